@@ -1,0 +1,1 @@
+"""Scenarios, the spawn pipeline, the directors and the pure `Match`."""

@@ -1,0 +1,1 @@
+"""The wire: commands, events, messages, codecs, digests and the replica. No I/O."""

@@ -1,0 +1,1 @@
+"""The daemon: tick loop, rooms, sessions, store and migration."""

@@ -1,0 +1,1 @@
+"""The simulated world: navmesh, crowd, enemy pool and combat."""
