@@ -6,6 +6,7 @@ give the same bits on every platform.
 """
 
 import hashlib
+import inspect
 import os
 import shutil
 from collections.abc import Callable
@@ -46,18 +47,49 @@ def _cache_folder() -> Path:
 CACHE_FOLDER = _cache_folder()
 
 
+def _widen(annotation: object, given: Any) -> Any:
+    if annotation is float and isinstance(given, numba.types.Integer | numba.types.Float):
+        return numba.float64
+    if annotation is int and isinstance(given, numba.types.Integer):
+        return numba.int64
+    return numba.types.unliteral(given) if annotation is bool else given
+
+
+def _honour_annotations(dispatcher: Any) -> None:
+    """Make other kernels pass an `int` or a `float` argument as 64 bits, whatever they hold.
+
+    Left alone, numba compiles a callee again for each literal and each width of its arguments,
+    and the copies round differently.
+    """
+    annotations = [p.annotation for p in inspect.signature(dispatcher.py_func).parameters.values()]
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, keywords: resolve(
+        tuple(map(_widen, annotations, args)), keywords
+    )
+
+
 def _compile(function: _F, **options: Any) -> _F:
     # numba reads the folder while it decorates. Restoring it leaves the user's own kernels alone.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:
-        return cast(_F, numba.njit(function, cache=True, error_model="numpy", **options))
+        dispatcher = numba.njit(
+            function, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options
+        )
     finally:
         numba.config.CACHE_DIR = theirs
+    if not numba.config.DISABLE_JIT:
+        _honour_annotations(dispatcher)
+    return cast(_F, dispatcher)
 
 
 def kernel(function: _F) -> _F:
     """Compile a function that allocates nothing, so that passing arrays counts no references."""
     return _compile(function, _nrt=False)
+
+
+def inline_kernel(function: _F) -> _F:
+    """A `kernel` that LLVM copies into its callers: for small steps of the hottest loops."""
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def slow_kernel(function: _F) -> _F:

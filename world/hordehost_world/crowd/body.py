@@ -1,0 +1,48 @@
+"""All the state of one body. To spawn one, zero its row and set the fields that are the owner's."""
+
+import numpy as np
+
+ABSENT = 0
+"""A free slot or a corpse: ignored."""
+STILL = 1
+"""Solid, but neither walks nor is shoved."""
+SEEK = 2
+"""Walks to its goal or, with no route there, as near as its island allows."""
+DRIVEN = 3
+"""Solid, and moves straight at the velocity that its owner sets, until a wall zeroes that."""
+
+# What a body's aim is.
+UNPLANNED = 0
+CORNER = 1
+"""A point on the way."""
+GOAL = 2
+"""The goal, which was in sight from here when it stood at the aim."""
+BRINK = 3
+"""The nearest point to a goal that is on another island."""
+
+BODY = np.dtype(
+    [
+        ("mode", "u2"),
+        ("aim", "u2"),  # The crowd's own, as are `aim_x_m` and `aim_z_m`.
+        ("poly", "i4"),
+        ("x_m", "f4"),
+        ("y_m", "f4"),
+        ("z_m", "f4"),
+        ("vx_mps", "f4"),
+        ("vz_mps", "f4"),
+        ("facing", "f4"),  # In turns. The crowd turns only bodies that seek.
+        ("radius_m", "f4"),
+        ("speed_mps", "f4"),
+        ("accel_mps2", "f4"),
+        ("goal_poly", "i4"),  # With -1, a body that seeks has no goal and only makes room.
+        ("goal_x_m", "f4"),
+        ("goal_y_m", "f4"),
+        ("goal_z_m", "f4"),
+        ("stop_m", "f4"),  # It stops this close to the goal, given a clear way there.
+        ("push_x_mps", "f4"),  # Knockback, which the crowd applies and decays.
+        ("push_z_mps", "f4"),
+        ("stuck_s", "f4"),  # Output: for how long it has sought a goal with no route.
+        ("aim_x_m", "f4"),
+        ("aim_z_m", "f4"),
+    ]
+)

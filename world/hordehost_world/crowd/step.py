@@ -1,0 +1,152 @@
+"""One tick of the crowd."""
+
+import math
+
+from hordehost_world.crowd.body import BRINK, CORNER, DRIVEN, GOAL, SEEK, STILL, UNPLANNED
+from hordehost_world.crowd.routing import plan
+from hordehost_world.crowd.scratch import Workspace
+from hordehost_world.crowd.spacing import gather, separate
+from hordehost_world.exact import heading
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.nav.ground import Ground
+from hordehost_world.nav.queries import closest_on, contains, height, length, sees, slide, trace
+
+KNOCKBACK_S = 0.2
+"""A push of v m/s carries a body v times this far."""
+
+_TURNS_PER_S = 2.0
+_FACING_SLACK = 3.0 / 256.0
+_REST_MPS = 0.05
+
+
+@kernel
+def step_crowd(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> None:
+    """Move every body by one tick. `space` must have room for them all."""
+    plan(ground, space, bodies, tick, dt_s)
+    count, size, stride = gather(space, bodies)
+    movers = space.movers[:count]
+    _steer(ground, movers, bodies, dt_s)
+    separate(space, count, size, stride)
+    _accelerate(movers, bodies, dt_s)
+    _move(ground, bodies, dt_s)
+
+
+@inline_kernel
+def _steer(ground: Ground, movers: Array, bodies: Array, dt_s: float) -> None:
+    """Write each mover's wish, and turn bodies to face it."""
+    for mover in movers:
+        body = bodies[mover["body"]]
+        mover["wish_x_mps"] = mover["wish_z_mps"] = 0.0
+        if body["aim"] == UNPLANNED:
+            continue
+        x, z = body["x_m"], body["z_m"]
+        if body["aim"] == GOAL:
+            dx, dz = body["goal_x_m"] - x, body["goal_z_m"] - z
+        else:
+            dx, dz = body["aim_x_m"] - x, body["aim_z_m"] - z
+        gap_m, speed_mps = length(dx, dz), body["speed_mps"]
+        if body["aim"] != CORNER:
+            speed_mps = _approach(ground, body, gap_m, dt_s)
+        if gap_m > 1e-3:
+            mover["wish_x_mps"] = dx * (speed_mps / gap_m)
+            mover["wish_z_mps"] = dz * (speed_mps / gap_m)
+        if body["aim"] == BRINK and gap_m < 1.0:
+            dx, dz = body["goal_x_m"] - x, body["goal_z_m"] - z
+        if abs(dx) + abs(dz) > 0.05:
+            _turn(body, heading(dx, dz), dt_s)
+
+
+@inline_kernel
+def _approach(ground: Ground, body: Record, gap_m: float, dt_s: float) -> float:
+    """The speed from which a body can still halt at its stopping distance."""
+    full_mps: float = body["speed_mps"]
+    # Halting a little inside leaves it within `stop_m` however the last step rounds.
+    left_m = max(gap_m - (0.98 * body["stop_m"] if body["aim"] == GOAL else 0.0), 0.0)
+    speed_mps = min(math.sqrt(body["accel_mps2"] * left_m), left_m / dt_s)
+    if speed_mps >= full_mps:
+        return full_mps
+    if body["aim"] == GOAL:
+        goal, goal_x, goal_z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
+        if not sees(ground, body["poly"], body["x_m"], body["z_m"], goal, goal_x, goal_z):
+            body["aim"] = UNPLANNED
+            return full_mps
+    return speed_mps
+
+
+@inline_kernel
+def _turn(body: Record, toward: float, dt_s: float) -> None:
+    turns = toward - body["facing"]
+    turns -= math.floor(turns + 0.5)
+    # Each small change would cost bytes on the wire, and show as a tremor.
+    turns = turns if abs(turns) > _FACING_SLACK else 0.0
+    facing = body["facing"] + min(max(turns, -_TURNS_PER_S * dt_s), _TURNS_PER_S * dt_s)
+    body["facing"] = facing - math.floor(facing)
+
+
+@inline_kernel
+def _accelerate(movers: Array, bodies: Array, dt_s: float) -> None:
+    """Bring the velocity of each body that seeks toward its wish and its dodge."""
+    for mover in movers:
+        body = bodies[mover["body"]]
+        if body["mode"] != SEEK:
+            continue
+        vx = mover["wish_x_mps"] + mover["dodge_x_mps"]
+        vz = mover["wish_z_mps"] + mover["dodge_z_mps"]
+        share = min(1.0, body["speed_mps"] / (length(vx, vz) + 1e-9))
+        dvx, dvz = vx * share - body["vx_mps"], vz * share - body["vz_mps"]
+        # Springs overshoot when many press at once, so a body in a crush responds more gently.
+        share = 1.0 / (1.0 + 0.5 * mover["contacts"])
+        share = min(share, body["accel_mps2"] * dt_s / (length(dvx, dvz) + 1e-9))
+        body["vx_mps"] += dvx * share
+        body["vz_mps"] += dvz * share
+
+
+@inline_kernel
+def _move(ground: Ground, bodies: Array, dt_s: float) -> None:
+    """Carry bodies along the mesh by their velocity and their knockback."""
+    for body in bodies:
+        if body["mode"] == SEEK:
+            _walk(ground, body, dt_s)
+        elif body["mode"] == DRIVEN:
+            _sweep(ground, body, dt_s)
+        elif body["mode"] == STILL:
+            body["vx_mps"] = body["vz_mps"] = 0.0
+        else:
+            continue
+        if body["push_x_mps"] != 0.0 or body["push_z_mps"] != 0.0:
+            _knock_back(ground, body, dt_s)
+
+
+@inline_kernel
+def _walk(ground: Ground, body: Record, dt_s: float) -> None:
+    poly, x, z = body["poly"], body["x_m"], body["z_m"]
+    dx, dz = body["vx_mps"] * dt_s, body["vz_mps"] * dt_s
+    if contains(ground, poly, x + dx, z + dz, 0.0):
+        body["x_m"], body["y_m"], body["z_m"] = x + dx, height(ground, poly, x + dx, z + dz), z + dz
+        return
+    body["poly"], to_x, body["y_m"], to_z = slide(ground, poly, x, z, dx, dz)
+    body["x_m"], body["z_m"] = to_x, to_z
+    body["vx_mps"], body["vz_mps"] = (to_x - x) / dt_s, (to_z - z) / dt_s
+
+
+@kernel
+def _sweep(ground: Ground, body: Record, dt_s: float) -> None:
+    x, z = body["x_m"], body["z_m"]
+    dx, dz = body["vx_mps"] * dt_s, body["vz_mps"] * dt_s
+    share, poly, wall = trace(ground, body["poly"], x, z, x + dx, z + dz)
+    x, z = x + share * dx, z + share * dz
+    if wall >= 0:
+        x, _, z = closest_on(ground.edges[wall], x, z)
+        body["vx_mps"] = body["vz_mps"] = 0.0
+    body["poly"], body["x_m"], body["y_m"], body["z_m"] = poly, x, height(ground, poly, x, z), z
+
+
+@kernel
+def _knock_back(ground: Ground, body: Record, dt_s: float) -> None:
+    push_x, push_z = body["push_x_mps"], body["push_z_mps"]
+    step_s = min(dt_s, KNOCKBACK_S)
+    body["poly"], body["x_m"], body["y_m"], body["z_m"] = slide(
+        ground, body["poly"], body["x_m"], body["z_m"], push_x * step_s, push_z * step_s
+    )
+    kept = 1.0 - step_s / KNOCKBACK_S if length(push_x, push_z) > _REST_MPS else 0.0
+    body["push_x_mps"], body["push_z_mps"] = push_x * kept, push_z * kept

@@ -1,0 +1,8 @@
+"""The navmesh: where bodies may stand, and the ways between those places."""
+
+from hordehost_world.nav.faces import MapError
+from hordehost_world.nav.ground import Ground
+from hordehost_world.nav.importers import from_outline, load_map
+from hordehost_world.nav.mesh import NavMesh, Route, Spot
+
+__all__ = ["Ground", "MapError", "NavMesh", "Route", "Spot", "from_outline", "load_map"]

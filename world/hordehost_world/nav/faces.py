@@ -1,0 +1,180 @@
+"""From faces as tools write them to the welded, convex, left-turning polygons of a navmesh."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
+
+import numpy as np
+
+from hordehost_protocol.errors import UserError
+from hordehost_world.jit import Array, slow_kernel
+from hordehost_world.nav.ground import Polygons
+
+WELD_M = 0.001
+COORDINATE_MAX_M = 50_000.0
+"""Bodies hold 32-bit positions, which are good to 2 mm this far out."""
+POLYGONS_MAX = 1_000_000
+CORNERS_MAX = 250
+"""Of one polygon, so that a route can name an edge in a byte. Larger faces are split."""
+
+_THIN_M = 1e-6
+
+Face = list[int]
+
+
+class MapError(UserError):
+    """A map that cannot be used."""
+
+
+def pack(vertices: Array, faces: Sequence[Sequence[int]]) -> Polygons:
+    sizes = np.fromiter(map(len, faces), np.int64, len(faces))
+    return Polygons(vertices, sizes, np.fromiter(chain.from_iterable(faces), np.int64))
+
+
+def unpack(polygons: Polygons) -> list[Face]:
+    corners = polygons.corners.tolist()
+    return [corners[a:b] for a, b in pairwise([0, *np.cumsum(polygons.sizes).tolist()])]
+
+
+def convex(polygons: Polygons) -> Array:
+    """Which polygons go once round to the left, enclosing some ground."""
+    owners, following = polygons.owners(), polygons.following()
+    x, _, z = polygons.vertices[polygons.corners].T
+    dx, dz = x[following] - x, z[following] - z
+    width = np.sqrt(dx * dx + dz * dz)
+    turn = dx * dz[following] - dz * dx[following]
+    flawed = (turn < -1e-9 * width * width[following]) | (width < _THIN_M)
+    flawed |= (turn <= 0.0) & (dx * dx[following] + dz * dz[following] < 0.0)
+    laps = np.bincount(owners, (dz <= 0.0) & (dz[following] > 0.0))
+    thick = _twice_areas(polygons) > _THIN_M * np.bincount(owners, width)
+    result: Array = (np.bincount(owners, flawed) == 0) & (laps == 1) & thick
+    return result & (polygons.sizes <= CORNERS_MAX)
+
+
+def tidy(vertices: Array, faces: Sequence[Face], where: Callable[[int], str]) -> Polygons:
+    """Weld, wind and split faces, and drop repeats and those that cover no ground.
+
+    `where` names a face's place in its file, for errors.
+    """
+    raw = pack(vertices, faces)
+    welded = raw._replace(corners=_weld(vertices)[raw.corners])
+    wound = _turn_left(welded)
+    whole: list[Face] = []
+    slivers: list[Face] = []
+    for index, (face, ready) in enumerate(zip(unpack(wound), convex(wound).tolist(), strict=True)):
+        if ready:
+            whole.append(face)
+            continue
+        face = [a for a, b in pairwise([*face, face[0]]) if a != b]
+        if len(set(face)) < 3:
+            continue
+        if _in_line(vertices[face][:, ::2]):
+            slivers.append(face)
+        else:
+            whole.extend(_split(vertices, face, where(index)))
+    unique = list({frozenset(face): face for face in whole}.values())
+    _absorb(vertices, unique, slivers)
+    polygons = pack(vertices, unique)
+    used, corners = np.unique(polygons.corners, return_inverse=True)
+    return Polygons(vertices[used], polygons.sizes, corners)
+
+
+def _twice_areas(polygons: Polygons) -> Array:
+    owners, following = polygons.owners(), polygons.following()
+    points = polygons.vertices[polygons.corners]
+    x, _, z = (points - points[np.cumsum(polygons.sizes) - 1][owners]).T
+    return np.bincount(owners, x * z[following] - z * x[following])
+
+
+def _turn_left(polygons: Polygons) -> Polygons:
+    owners, places = polygons.owners(), np.arange(len(polygons.corners))
+    mirrored = (2 * np.cumsum(polygons.sizes) - polygons.sizes - 1)[owners] - places
+    backward = (_twice_areas(polygons) < 0.0)[owners]
+    return polygons._replace(corners=polygons.corners[np.where(backward, mirrored, places)])
+
+
+def _weld(vertices: Array) -> Array:
+    """For each vertex, the one that stands for all within `WELD_M` of it."""
+    # Sweep along a skew unit vector, since levels line their vertices up on the axes.
+    depth = vertices[:, 0] * 0.5377 + vertices[:, 1] * 0.4164 + vertices[:, 2] * 0.7331
+    return _sweep(vertices, depth, np.argsort(depth, kind="stable"))
+
+
+@slow_kernel
+def _sweep(vertices: Array, depth: Array, order: Array) -> Array:
+    stand_ins = np.empty(len(order), np.int64)
+    kept = np.empty(len(order), np.int64)
+    oldest = count = 0
+    for vertex in order:
+        while oldest < count and depth[vertex] - depth[kept[oldest]] > WELD_M:
+            oldest += 1
+        for place in range(oldest, count):
+            gap2 = 0.0
+            for axis in range(3):
+                gap2 += (vertices[vertex, axis] - vertices[kept[place], axis]) ** 2
+            if gap2 <= WELD_M * WELD_M:
+                stand_ins[vertex] = kept[place]
+                break
+        else:
+            stand_ins[vertex] = kept[count] = vertex
+            count += 1
+    return stand_ins
+
+
+def _along(points: Array) -> Array:
+    """The points' coordinates on the axis that they span most of."""
+    return points[:, np.ptp(points, axis=0).argmax()]
+
+
+def _in_line(points: Array, tolerance_m: float = 4 * _THIN_M) -> bool:
+    along = _along(points)
+    if np.ptp(along) <= tolerance_m:
+        return True
+    start, end = points[along.argmin()], points[along.argmax()]
+    shares = (along - along.min()) / np.ptp(along)
+    return bool(np.abs(start + shares[:, None] * (end - start) - points).max() <= tolerance_m)
+
+
+def _split(vertices: Array, face: Face, place: str) -> Iterator[Face]:
+    """The face itself if it is convex, or else its triangles."""
+    if convex(pack(vertices, [face]))[0]:
+        yield face
+        return
+    import shapely
+
+    shape = shapely.Polygon(vertices[face][:, ::2])
+    # An outline may run in to a hole and back along the same line, which repair keeps whole.
+    repaired = shapely.make_valid(shape, method="structure", keep_collapsed=False)
+    vertex_at = dict(zip(map(tuple, vertices[face][:, ::2].tolist()), face, strict=True))
+    points = shapely.get_coordinates(shapely.constrained_delaunay_triangles(repaired)).tolist()
+    if any(tuple(point) not in vertex_at for point in points):
+        raise MapError(f"{place}: seen from above, this face crosses itself; reorder or split it")
+    corners = [vertex_at[tuple(point)] for point in points]
+    if corners:
+        rings = [corners[first : first + 3] for first in range(0, len(corners), 4)]
+        triangles = _turn_left(pack(vertices, rings))
+        yield from (t for t, ok in zip(unpack(triangles), convex(triangles), strict=True) if ok)
+
+
+def _absorb(vertices: Array, faces: list[Face], slivers: list[Face]) -> None:
+    """Give the middle vertices of faces with no width to the face along their long side.
+
+    Tools stitch one edge to several with such faces, so dropping them would cut the mesh.
+    Upright faces are walls, and join nothing.
+    """
+    seams = {}
+    for sliver in slivers:
+        if _in_line(vertices[sliver], WELD_M):
+            line = [sliver[i] for i in np.argsort(_along(vertices[sliver]), kind="stable")]
+            line = list(dict.fromkeys(line))
+            seams[line[0], line[-1]], seams[line[-1], line[0]] = line, line[::-1]
+    for index, face in enumerate(faces if seams else []):
+        ring = [*face, face[0]]
+        place = 0
+        while place < len(ring) - 1 and len(ring) <= CORNERS_MAX:
+            if line := seams.get((ring[place], ring[place + 1]), []):
+                ring[place : place + 2] = line
+            else:
+                place += 1
+        if len(ring) > len(face) + 1:
+            faces[index], *rest = list(_split(vertices, ring[:-1], "a stitched face")) or [face]
+            faces.extend(rest)

@@ -1,0 +1,209 @@
+"""The arrays in which kernels see a navmesh, and how they are derived from its polygons.
+
+A polygon's edges are consecutive and turn from +x toward +z. So "left" of (dx, dz) is (-dz, dx),
+and a polygon lies to the left of each of its edges.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hordehost_world.jit import Array, slow_kernel
+
+POLY = np.dtype(
+    [
+        ("first", "i4"),  # Its edges are first..end-1.
+        ("end", "i4"),
+        ("island", "i4"),
+        ("hub", "i4"),  # A polygon nearby, which stands for this one on routes from far away.
+        ("x", "f8"),  # The mean of its vertices.
+        ("y", "f8"),
+        ("z", "f8"),
+        ("rise_m", "f8"),  # From its lowest vertex to its highest.
+    ]
+)
+EDGE = np.dtype(
+    [
+        ("x0", "f8"),
+        ("z0", "f8"),
+        ("x1", "f8"),
+        ("z1", "f8"),
+        ("width_m", "f8"),
+        ("beyond", "i4"),  # The polygon on the other side, or -1 at a wall.
+        ("twin", "i4"),  # That polygon's copy of this edge.
+        ("poly", "i4"),
+        ("corner", "i4"),  # If a path can bend at the start: the wall that starts there. Else -1.
+        ("y0", "f8"),
+        ("y1", "f8"),
+        ("arrives", "i8"),  # For a corner's wall: the wall that ends where it starts.
+    ]
+)
+BOX = np.dtype([("low", "f8", 4), ("high", "f8", 4), ("poly", "i8")])
+"""Bounds in x, y, z and island. Box 1 is the root; box n holds boxes 2n and 2n + 1."""
+
+_HUB_POLYGONS = 192
+
+
+class Ground(NamedTuple):
+    """A navmesh as kernels take it. Each array costs time on every call from Python."""
+
+    polys: Array
+    edges: Array
+    boxes: Array
+
+
+class Polygons(NamedTuple):
+    """Polygon i has `sizes[i]` consecutive entries of `corners`, which index `vertices`."""
+
+    vertices: Array
+    sizes: Array
+    corners: Array
+
+    def owners(self) -> Array:
+        """The polygon of each corner."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    def following(self) -> Array:
+        """The place in `corners` of each corner's successor round its polygon."""
+        ends = np.cumsum(self.sizes)
+        places = np.arange(1, len(self.corners) + 1)
+        places[ends - 1] = ends - self.sizes
+        return places
+
+
+def build_ground(polygons: Polygons) -> Ground:
+    """Link convex, left-turning polygons. The same input gives the same bits everywhere."""
+    edges = _edges(polygons)
+    polys = _polys(polygons, edges)
+    _mark_corners(polys, edges)
+    polys["hub"] = _flood(polys, edges, _HUB_POLYGONS)
+    _, groups = np.unique(_flood(polys, edges, len(polys)), return_inverse=True)
+    areas = np.bincount(groups[edges["poly"]], fan_areas(polys, edges))
+    polys["island"] = np.argsort(np.argsort(-areas, kind="stable"))[groups]
+    ground = Ground(polys, edges, _boxes(polys, edges))
+    for array in ground:
+        array.setflags(write=False)
+    return ground
+
+
+def fan_areas(polys: Array, edges: Array) -> Array:
+    """The ground area between each edge and its polygon's centre."""
+    x, z = polys["x"][edges["poly"]], polys["z"][edges["poly"]]
+    twice: Array = (edges["x0"] - x) * (edges["z1"] - z) - (edges["z0"] - z) * (edges["x1"] - x)
+    return twice / 2.0
+
+
+def _edges(polygons: Polygons) -> Array:
+    starts, ends = polygons.corners, polygons.corners[polygons.following()]
+    edges = np.zeros(len(starts), EDGE)
+    edges["x0"], edges["y0"], edges["z0"] = polygons.vertices[starts].T
+    edges["x1"], edges["y1"], edges["z1"] = polygons.vertices[ends].T
+    dx, dz = edges["x1"] - edges["x0"], edges["z1"] - edges["z0"]
+    edges["width_m"] = np.sqrt(dx * dx + dz * dz)
+    edges["poly"] = polygons.owners()
+    edges["twin"] = _twins(starts, ends)
+    edges["beyond"] = np.where(edges["twin"] < 0, -1, edges["poly"][edges["twin"]])
+    edges["corner"] = edges["arrives"] = -1
+    return edges
+
+
+def _twins(starts: Array, ends: Array) -> Array:
+    """Pair each edge with its reverse. Where three faces meet, the first each way are paired."""
+    keys, firsts = np.unique(starts << 32 | ends, return_index=True)
+    reverse = (ends << 32 | starts)[firsts]
+    places = np.minimum(np.searchsorted(keys, reverse), len(keys) - 1)
+    twins = np.full(len(starts), -1)
+    twins[firsts] = np.where(keys[places] == reverse, firsts[places], -1)
+    return twins
+
+
+def _polys(polygons: Polygons, edges: Array) -> Array:
+    polys = np.zeros(len(polygons.sizes), POLY)
+    polys["end"] = np.cumsum(polygons.sizes)
+    polys["first"] = polys["end"] - polygons.sizes
+    for axis in "xyz":
+        polys[axis] = np.bincount(edges["poly"], edges[axis + "0"]) / polygons.sizes
+    lowest = np.minimum.reduceat(edges["y0"], polys["first"])
+    polys["rise_m"] = np.maximum.reduceat(edges["y0"], polys["first"]) - lowest
+    polys["y"] = np.where(polys["rise_m"] == 0.0, lowest, polys["y"])
+    return polys
+
+
+@slow_kernel
+def _mark_corners(polys: Array, edges: Array) -> None:
+    """Find where walls jut into the ground.
+
+    A corner belongs to one fan of polygons, not to a vertex, so ground that touches itself at a
+    single point is not joined there.
+    """
+    fan = np.empty(len(edges), np.int64)
+    for leaves in range(len(edges)):
+        if edges[leaves]["twin"] >= 0:
+            continue
+        count, at, arrives = 0, leaves, leaves
+        while at >= 0:
+            fan[count] = at
+            count += 1
+            poly = polys[edges[at]["poly"]]
+            arrives = (at if at > poly["first"] else poly["end"]) - 1
+            at = edges[arrives]["twin"]
+        a, b = edges[arrives], edges[leaves]
+        turn = (a["x1"] - a["x0"]) * (b["z1"] - b["z0"]) - (a["z1"] - a["z0"]) * (b["x1"] - b["x0"])
+        if turn <= 1e-9 * a["width_m"] * b["width_m"]:
+            b["arrives"] = arrives
+            for place in range(count):
+                edges[fan[place]]["corner"] = leaves
+
+
+@slow_kernel
+def _flood(polys: Array, edges: Array, limit: int) -> Array:
+    """Split the mesh into joined groups of at most `limit` polygons, each named for its seed."""
+    seeds = np.full(len(polys), -1)
+    queue = np.empty(len(polys), np.int64)
+    for seed in range(len(polys)):
+        if seeds[seed] >= 0:
+            continue
+        seeds[seed] = queue[0] = seed
+        done, count = 0, 1
+        while done < count:
+            poly = polys[queue[done]]
+            done += 1
+            for edge in range(poly["first"], poly["end"]):
+                beyond = edges[edge]["beyond"]
+                if beyond >= 0 and seeds[beyond] < 0 and count < limit:
+                    seeds[beyond] = seed
+                    queue[count] = beyond
+                    count += 1
+    return seeds
+
+
+def _boxes(polys: Array, edges: Array) -> Array:
+    """A balanced tree of bounds. Unlike a grid, it grows linearly whatever the polygons' shapes."""
+    leaves = 1 << (len(polys) - 1).bit_length()
+    order = np.lexsort((_z_order(polys), polys["island"]))
+    points = np.column_stack(
+        [edges["x0"], edges["y0"], edges["z0"], polys["island"][edges["poly"]]]
+    )
+    boxes = np.zeros(2 * leaves, BOX)
+    boxes["poly"] = -1
+    boxes["poly"][leaves : leaves + len(polys)] = order
+    for name, pick, empty in ("low", np.minimum, math.inf), ("high", np.maximum, -math.inf):
+        bounds = boxes[name]
+        bounds[:] = empty
+        bounds[leaves : leaves + len(polys)] = pick.reduceat(points, polys["first"])[order]
+        row = leaves
+        while row > 1:
+            bounds[row // 2 : row] = pick(bounds[row : 2 * row : 2], bounds[row + 1 : 2 * row : 2])
+            row //= 2
+    return boxes
+
+
+def _z_order(polys: Array) -> Array:
+    x, z = polys["x"] - polys["x"].min(), polys["z"] - polys["z"].min()
+    scale = 0xFFFF / max(x.max(), z.max(), 1.0)
+    column, row = (x * scale).astype(np.int64), (z * scale).astype(np.int64)
+    code = np.zeros(len(polys), np.int64)
+    for bit in range(16):
+        code |= (column >> bit & 1) << 2 * bit | (row >> bit & 1) << 2 * bit + 1
+    return code

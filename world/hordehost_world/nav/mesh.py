@@ -1,0 +1,155 @@
+"""The navmesh as Python code uses it."""
+
+import hashlib
+import math
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import msgpack
+import numpy as np
+
+from hordehost_world.jit import Array
+from hordehost_world.nav import queries
+from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, convex, pack, unpack
+from hordehost_world.nav.ground import Polygons, build_ground, fan_areas
+from hordehost_world.nav.paths import Point, shortest_path
+
+FORMAT_VERSION = 1
+
+
+class Spot(NamedTuple):
+    """A point on the mesh. The polygon says which floor it is on."""
+
+    poly: int
+    x: float
+    y: float
+    z: float
+
+
+class Route(NamedTuple):
+    """A shortest walk: its horizontal length, and its ends with the corners between them."""
+
+    length: float
+    points: list[Point]
+
+
+class NavMesh:
+    """Convex polygons, joined where they share an edge. It never changes, so rooms share it."""
+
+    def __init__(self, polygons: Polygons) -> None:
+        self._polygons = polygons
+        self.ground = build_ground(polygons)
+        polys, edges, _ = self.ground
+        areas = np.bincount(polys["island"][edges["poly"]], fan_areas(polys, edges))
+        self.polygons = len(polys)
+        self.island_areas: tuple[float, ...] = tuple(areas.tolist())
+        """In the ground plane, largest first."""
+        self.islands = len(areas)
+        self.area = math.fsum(self.island_areas)
+
+    @property
+    def bounds(self) -> tuple[Point, Point]:
+        """The lowest and the highest (x, y, z)."""
+        root = self.ground.boxes[1]
+        return tuple(root["low"][:3].tolist()), tuple(root["high"][:3].tolist())
+
+    @cached_property
+    def hash(self) -> str:
+        """The SHA-256 of `to_bytes()`, in hex."""
+        return hashlib.sha256(self.to_bytes()).hexdigest()
+
+    def to_bytes(self) -> bytes:
+        """The mesh as it travels to other hosts and to clients. docs/maps.md has the format."""
+        return self._bytes
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        vertices, polygons = self._polygons.vertices.ravel().tolist(), unpack(self._polygons)
+        return msgpack.packb(
+            {"version": FORMAT_VERSION, "vertices": vertices, "polygons": polygons}
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """The mesh that wrote these bytes, bit for bit."""
+        try:
+            fields = msgpack.unpackb(data)
+            if fields["version"] != FORMAT_VERSION:
+                raise MapError(f"the mesh has format {fields['version']}, not {FORMAT_VERSION}")
+            vertices = np.array(fields["vertices"], np.float64).reshape(-1, 3)
+            polygons = pack(vertices, fields["polygons"])
+            if not (
+                np.abs(vertices).max() <= COORDINATE_MAX_M
+                and polygons.sizes.min() >= 3
+                and polygons.corners.min() >= 0
+                and convex(polygons).all()
+            ):
+                raise ValueError("its polygons are not convex and in range")
+        except (ValueError, TypeError, LookupError, OverflowError) as error:
+            raise MapError(f"the mesh's bytes are damaged: {error}") from error
+        return cls(polygons)
+
+    def nearest(
+        self, point: Point, reach_m: float = math.inf, island: int | None = None
+    ) -> Spot | None:
+        """The spot nearest in 3D, if one is within reach. Over a slope, it is straight below."""
+        x, y, z = map(float, point)
+        only = -1 if island is None else int(island)
+        spot = Spot(*queries.nearest(self.ground, x, y, z, float(reach_m), only))
+        return spot if spot.poly >= 0 else None
+
+    def island(self, spot: Spot) -> int:
+        """Spots on one island can walk to each other. Island 0 is the largest."""
+        return int(self.ground.polys["island"][spot.poly])
+
+    def path(self, a: Spot, b: Spot) -> Route | None:
+        """The shortest walk, for a point that may touch walls. None between islands."""
+        if self.island(a) != self.island(b):
+            return None
+        start, goal = (a.x, a.y, a.z), (b.x, b.y, b.z)
+        if queries.sees(self.ground, *_flat(a), *_flat(b)):
+            return Route(queries.length(float(b.x - a.x), float(b.z - a.z)), [start, goal])
+        found = shortest_path(self.ground, int(a.poly), start, int(b.poly), goal)
+        return Route(*found) if found else None
+
+    def raycast(self, spot: Spot, x: float, z: float) -> Spot:
+        """Where a straight walk toward (x, z) stops."""
+        x, z = float(x), float(z)
+        poly, from_x, from_z = _flat(spot)
+        share, poly, wall = queries.trace(self.ground, poly, from_x, from_z, x, z)
+        if wall >= 0:
+            x, z = from_x + share * (x - from_x), from_z + share * (z - from_z)
+        return Spot(poly, x, queries.height(self.ground, poly, x, z), z)
+
+    def clearance(self, spot: Spot, limit_m: float) -> float:
+        """The distance to the nearest wall, or `limit_m` if that is less."""
+        return queries.clearance(self.ground, *_flat(spot), float(limit_m))
+
+    def point_on(self, island: int, u: float, v: float, w: float) -> Spot:
+        """A spot on an island, uniform by area if the three rolls are uniform in [0, 1)."""
+        order, running, starts = self._fans
+        first, end = starts[island], starts[island + 1]
+        area = running[first] + u * (running[end] - running[first])
+        edge = self.ground.edges[order[min(np.searchsorted(running, area, "right"), end) - 1]]
+        centre = self.ground.polys[edge["poly"]]
+        if v + w > 1.0:
+            v, w = 1.0 - v, 1.0 - w
+        x, y, z = (
+            float(centre[a] + v * (edge[a + "0"] - centre[a]) + w * (edge[a + "1"] - centre[a]))
+            for a in "xyz"
+        )
+        return Spot(int(edge["poly"]), x, y, z)
+
+    @cached_property
+    def _fans(self) -> tuple[Array, Array, Array]:
+        """The edges by island, the area that precedes each, and where each island starts."""
+        polys, edges, _ = self.ground
+        islands = polys["island"][edges["poly"]]
+        order = np.argsort(islands, kind="stable")
+        running = np.concatenate([[0.0], np.cumsum(fan_areas(polys, edges)[order])])
+        return order, running, np.searchsorted(islands[order], np.arange(self.islands + 1))
+
+
+def _flat(spot: Spot) -> tuple[int, float, float]:
+    """A spot as kernels take it. Numbers of any other type would compile them again."""
+    return int(spot.poly), float(spot.x), float(spot.z)

@@ -1,0 +1,206 @@
+"""Exact shortest paths: A* over the corners of walls, finding what each one sees on demand.
+
+Sight spreads from polygon to polygon through narrowing windows, so it stays on its own floor.
+A corner is numbered by the wall that starts there; the start and the goal follow the last edge.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.nav.ground import Ground
+from hordehost_world.nav.heap import ENTRY, offer, take
+from hordehost_world.nav.queries import closest_on, cross, inside, length
+
+Point = tuple[float, float, float]
+
+_NODE = np.dtype([("x", "f8"), ("z", "f8"), ("walked_m", "f8"), ("parent", "i4"), ("seen", "i4")])
+_MARK = np.dtype([("round", "i4"), ("listed", "i4"), ("holds_goal", "i4")])
+_WINDOW = np.dtype([("edge", "i8"), ("rx", "f8"), ("rz", "f8"), ("lx", "f8"), ("lz", "f8")])
+"""An edge through which to look, between unit directions on the right and on the left."""
+
+_TOUCH_M = 1e-7
+_NARROWEST = 1e-12
+
+
+class _Search(NamedTuple):
+    nodes: Array
+    heap: Array
+    marks: Array
+    windows: Array
+
+
+def shortest_path(
+    ground: Ground, poly_a: int, a: Point, poly_b: int, b: Point
+) -> tuple[float, list[Point]] | None:
+    """The horizontal length of the shortest walk, and its ends and bends."""
+    start, goal = len(ground.edges), len(ground.edges) + 1
+    # The system hands out large zeroed arrays page by page, so a short path touches little.
+    nodes, marks = np.zeros(goal + 1, _NODE), np.zeros(len(ground.polys), _MARK)
+    nodes[start], nodes[goal] = (a[0], a[2], 0.0, -1, 1), (b[0], b[2], 0.0, -1, 0)
+    search = _Search(nodes, np.zeros(goal + 1, ENTRY), marks, np.empty(start, _WINDOW))
+    if not _find(ground, search, poly_a, poly_b):
+        return None
+    points, node = [b], nodes[goal]["parent"]
+    while node != start:
+        wall = ground.edges[node]
+        point = (float(wall["x0"]), float(wall["y0"]), float(wall["z0"]))
+        if min(length(point[0] - end[0], point[2] - end[2]) for end in (a, b)) > _TOUCH_M:
+            points.append(point)
+        node = nodes[node]["parent"]
+    return float(nodes[goal]["walked_m"]), [a, *reversed(points)]
+
+
+@kernel
+def _find(ground: Ground, search: _Search, poly_a: int, poly_b: int) -> bool:
+    start, goal = len(ground.edges), len(ground.edges) + 1
+    for place in range(_list_holders(ground, search, goal, poly_b)):
+        search.marks[search.marks[place]["listed"]]["holds_goal"] = 1
+    queued = _look_round(ground, search, 0, start, poly_a)
+    while queued:
+        node, queued = take(search.heap, queued)
+        if node == goal:
+            return True
+        queued = _look_round(ground, search, queued, node, ground.edges[node]["poly"])
+    return False
+
+
+@kernel
+def _list_holders(ground: Ground, search: _Search, node: int, poly: int) -> int:
+    """List in `marks` the joined polygons that touch a node, and return how many there are."""
+    marks, x, z = search.marks, search.nodes[node]["x"], search.nodes[node]["z"]
+    marks[0]["listed"] = poly
+    marks[poly]["round"] = node + 1
+    done, count = 0, 1
+    while done < count:
+        holder = ground.polys[marks[done]["listed"]]
+        done += 1
+        for index in range(holder["first"], holder["end"]):
+            edge = ground.edges[index]
+            if edge["beyond"] < 0 or marks[edge["beyond"]]["round"] == node + 1:
+                continue
+            at_x, _, at_z = closest_on(edge, x, z)
+            if length(at_x - x, at_z - z) <= _TOUCH_M or _behind(edge, x, z):
+                marks[edge["beyond"]]["round"] = node + 1
+                marks[count]["listed"] = edge["beyond"]
+                count += 1
+    for place in range(count):
+        marks[marks[place]["listed"]]["round"] = 0
+    return count
+
+
+@inline_kernel
+def _behind(edge: Record, x: float, z: float) -> bool:
+    """Whether rounding has left a point just across an edge of the polygon that it names."""
+    at_x, _, at_z = closest_on(edge, x, z)
+    return inside(edge, x, z) < 0.0 and length(at_x - x, at_z - z) < 0.005
+
+
+@kernel
+def _bend(ground: Ground, search: _Search, node: int) -> tuple[bool, float, float]:
+    """Whether a taut path can go on from a node, and a direction to keep to the left of."""
+    if node >= len(ground.edges):
+        return True, 0.0, 0.0
+    here, parent = search.nodes[node], search.nodes[search.nodes[node]["parent"]]
+    dx, dz = here["x"] - parent["x"], here["z"] - parent["z"]
+    leaves = ground.edges[node]
+    arrives = ground.edges[leaves["arrives"]]
+    one = cross(dx, dz, leaves["x1"] - here["x"], leaves["z1"] - here["z"])
+    other = cross(dx, dz, arrives["x0"] - here["x"], arrives["z0"] - here["z"])
+    if min(one, other) < -_TOUCH_M and max(one, other) > _TOUCH_M:
+        return False, 0.0, 0.0
+    if abs(one + other) <= _TOUCH_M:
+        return True, 0.0, 0.0
+    return (True, dx, dz) if one + other > 0.0 else (True, -dx, -dz)
+
+
+@kernel
+def _look_round(ground: Ground, search: _Search, queued: int, node: int, poly: int) -> int:
+    """Offer all that a node sees. Returns the length of the queue."""
+    taut, bend_x, bend_z = _bend(ground, search, node)
+    if not taut:
+        return queued
+    x, z = search.nodes[node]["x"], search.nodes[node]["z"]
+    opened = 0
+    for place in range(_list_holders(ground, search, node, poly)):
+        holder = search.marks[place]["listed"]
+        queued = _offer_within(ground, search, queued, node, holder, 0.0, 0.0, 0.0, 0.0)
+        for index in range(ground.polys[holder]["first"], ground.polys[holder]["end"]):
+            opened = _open(ground, search, opened, index, x, z, bend_x, bend_z, -bend_x, -bend_z)
+    while opened:
+        opened -= 1
+        window = search.windows[opened]
+        rx, rz, lx, lz = window["rx"], window["rz"], window["lx"], window["lz"]
+        beyond = ground.edges[window["edge"]]["beyond"]
+        queued = _offer_within(ground, search, queued, node, beyond, rx, rz, lx, lz)
+        for index in range(ground.polys[beyond]["first"], ground.polys[beyond]["end"]):
+            opened = _open(ground, search, opened, index, x, z, rx, rz, lx, lz)
+    return queued
+
+
+@inline_kernel
+def _open(
+    ground: Ground,
+    search: _Search,
+    opened: int,
+    index: int,
+    x: float,
+    z: float,
+    rx: float,
+    rz: float,
+    lx: float,
+    lz: float,
+) -> int:
+    """Stack the part of an edge that (x, z) sees between two directions. A zero one is no bound."""
+    edge = ground.edges[index]
+    if edge["beyond"] < 0 or inside(edge, x, z) <= _TOUCH_M * edge["width_m"]:
+        return opened
+    ax, az, bx, bz = edge["x0"] - x, edge["z0"] - z, edge["x1"] - x, edge["z1"] - z
+    clip_a, clip_b = cross(rx, rz, ax, az) < 0.0, cross(bx, bz, lx, lz) < 0.0
+    if (clip_a and cross(rx, rz, bx, bz) < 0.0) or (clip_b and cross(ax, az, lx, lz) < 0.0):
+        return opened
+    if clip_a:
+        ax, az = rx, rz
+    if clip_b:
+        bx, bz = lx, lz
+    a_m, b_m = length(ax, az), length(bx, bz)
+    if cross(ax, az, bx, bz) <= _NARROWEST * a_m * b_m or opened == len(search.windows):
+        return opened
+    window = search.windows[opened]
+    window["edge"] = index
+    window["rx"], window["rz"], window["lx"], window["lz"] = ax / a_m, az / a_m, bx / b_m, bz / b_m
+    return opened + 1
+
+
+@inline_kernel
+def _offer_within(
+    ground: Ground,
+    search: _Search,
+    queued: int,
+    node: int,
+    poly: int,
+    rx: float,
+    rz: float,
+    lx: float,
+    lz: float,
+) -> int:
+    """Offer a polygon's corners, and the goal if it is there, that lie between two directions."""
+    here, goal = search.nodes[node], search.nodes[-1]
+    end = ground.polys[poly]["end"]
+    for index in range(ground.polys[poly]["first"], end + search.marks[poly]["holds_goal"]):
+        if index < end:
+            edge = ground.edges[index]
+            target, x, z = edge["corner"], edge["x0"], edge["z0"]
+        else:
+            target, x, z = len(search.nodes) - 1, goal["x"], goal["z"]
+        dx, dz = x - here["x"], z - here["z"]
+        if target < 0 or min(cross(rx, rz, dx, dz), cross(dx, dz, lx, lz)) < -_TOUCH_M:
+            continue
+        there, walked_m = search.nodes[target], here["walked_m"] + length(dx, dz)
+        if not there["seen"] or walked_m < there["walked_m"] - 1e-9:
+            there["x"], there["z"], there["walked_m"] = x, z, walked_m
+            there["parent"], there["seen"] = node, 1
+            estimate_m = walked_m + length(goal["x"] - x, goal["z"] - z)
+            queued = offer(search.heap, queued, target, estimate_m)
+    return queued

@@ -1,0 +1,268 @@
+"""Questions that kernels ask of the ground. None allocates, and distances are horizontal."""
+
+import math
+
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav.ground import Ground
+
+SKIN_M = 2e-4
+"""How far past a wall a point still counts as on the mesh, since positions are rounded."""
+
+_SLIDES_MAX = 4
+_SAME_FLOOR_M = 0.05
+
+
+@inline_kernel
+def cross(ax: float, az: float, bx: float, bz: float) -> float:
+    """Positive if b points to the left of a."""
+    return ax * bz - az * bx
+
+
+@inline_kernel
+def length(dx: float, dz: float) -> float:
+    """Unlike `math.hypot`, this rounds alike on every platform."""
+    return math.sqrt(dx * dx + dz * dz)
+
+
+@inline_kernel
+def inside(edge: Record, x: float, z: float) -> float:
+    """How far a point is on the polygon's side of an edge, times the edge's width."""
+    return cross(edge["x1"] - edge["x0"], edge["z1"] - edge["z0"], x - edge["x0"], z - edge["z0"])
+
+
+@kernel
+def closest_on(edge: Record, x: float, z: float) -> tuple[float, float, float]:
+    """The (x, y, z) of an edge that is nearest to a point."""
+    dx, dz = edge["x1"] - edge["x0"], edge["z1"] - edge["z0"]
+    share = ((x - edge["x0"]) * dx + (z - edge["z0"]) * dz) / (dx * dx + dz * dz)
+    share = min(max(share, 0.0), 1.0)
+    y = edge["y0"] + share * (edge["y1"] - edge["y0"])
+    return edge["x0"] + share * dx, y, edge["z0"] + share * dz
+
+
+@inline_kernel
+def contains(ground: Ground, poly: int, x: float, z: float, margin_m: float) -> bool:
+    """Whether a point is over a polygon, or within `margin_m` of each edge that it is beyond."""
+    within = True
+    for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
+        edge = ground.edges[index]
+        within &= inside(edge, x, z) >= -margin_m * edge["width_m"]
+    return within
+
+
+@inline_kernel
+def height(ground: Ground, poly: int, x: float, z: float) -> float:
+    """The height of a polygon at a point. One that is not flat is a fan round its centre."""
+    centre = ground.polys[poly]
+    y: float = centre["y"]
+    if centre["rise_m"] == 0.0:
+        return y
+    dx, dz = x - centre["x"], z - centre["z"]
+    for index in range(centre["first"], centre["end"]):
+        edge = ground.edges[index]
+        ax, az = edge["x0"] - centre["x"], edge["z0"] - centre["z"]
+        bx, bz = edge["x1"] - centre["x"], edge["z1"] - centre["z"]
+        of_a, of_b = cross(dx, dz, bx, bz), cross(ax, az, dx, dz)
+        if of_a >= 0.0 and of_b >= 0.0:
+            rise: float = of_a * (edge["y0"] - y) + of_b * (edge["y1"] - y)
+            return y + rise / max(cross(ax, az, bx, bz), of_a + of_b)
+    return y
+
+
+@inline_kernel
+def _exit(ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float) -> int:
+    """The edge by which a straight walk leaves a polygon, or -1 if it ends there.
+
+    The start may be a rounding error outside, so this takes the edge that the line misses least.
+    """
+    dx, dz = to_x - x, to_z - z
+    best, least = -1, math.inf
+    for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
+        edge = ground.edges[index]
+        wall = edge["beyond"] < 0
+        if inside(edge, to_x, to_z) >= -(SKIN_M if wall else 1e-9) * edge["width_m"]:
+            continue
+        start = cross(dx, dz, edge["x0"] - x, edge["z0"] - z)
+        miss = max(start, -cross(dx, dz, edge["x1"] - x, edge["z1"] - z))
+        # Through a vertex, take the open side.
+        miss += 1e-9 if wall else 0.0
+        if miss < least:
+            best, least = index, miss
+    return best
+
+
+@kernel
+def trace(
+    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float
+) -> tuple[float, int, int]:
+    """Walk straight. Returns the share walked, the last polygon, and the wall hit or -1."""
+    for _ in range(len(ground.polys)):
+        index = _exit(ground, poly, x, z, to_x, to_z)
+        if index < 0:
+            break
+        edge = ground.edges[index]
+        if edge["beyond"] < 0:
+            before = max(inside(edge, x, z), 0.0)
+            return before / (before - inside(edge, to_x, to_z)), poly, index
+        poly = edge["beyond"]
+    return 1.0, poly, -1
+
+
+@kernel
+def cast(
+    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float
+) -> tuple[float, int]:
+    """The share of a straight walk that is clear (1.0 for all), and the polygon where it stops."""
+    share, poly, _ = trace(ground, poly, x, z, to_x, to_z)
+    return share, poly
+
+
+@kernel
+def sees(
+    ground: Ground, poly_a: int, ax: float, az: float, poly_b: int, bx: float, bz: float
+) -> bool:
+    """Whether a straight walk from a is clear, and ends on b's floor."""
+    if poly_a == poly_b:
+        return True
+    _, last, wall = trace(ground, poly_a, ax, az, bx, bz)
+    if wall >= 0 or last == poly_b:
+        return wall < 0
+    # A point on an edge or a vertex is in several polygons.
+    if ground.polys[last]["island"] != ground.polys[poly_b]["island"]:
+        return False
+    return abs(height(ground, last, bx, bz) - height(ground, poly_b, bx, bz)) < _SAME_FLOOR_M
+
+
+@kernel
+def slide(
+    ground: Ground, poly: int, x: float, z: float, dx: float, dz: float
+) -> tuple[int, float, float, float]:
+    """Move by (dx, dz), sliding along walls. Returns the polygon and (x, y, z)."""
+    left_x, left_z = dx, dz
+    for _ in range(_SLIDES_MAX):
+        share, poly, index = trace(ground, poly, x, z, x + left_x, z + left_z)
+        if index < 0:
+            x, z = x + left_x, z + left_z
+            break
+        wall = ground.edges[index]
+        x, _y, z = closest_on(wall, x + share * left_x, z + share * left_z)
+        wall_x, wall_z = wall["x1"] - wall["x0"], wall["z1"] - wall["z0"]
+        along = (1.0 - share) * (left_x * wall_x + left_z * wall_z) / wall["width_m"] ** 2
+        left_x, left_z = along * wall_x, along * wall_z
+        # Sliding back out of a nook would shake whoever keeps walking into it.
+        if left_x * dx + left_z * dz <= 0.0:
+            break
+    return poly, x, height(ground, poly, x, z), z
+
+
+@inline_kernel
+def _skip(box: int) -> int:
+    """The box to visit after this one and all within it, or 0 at the end."""
+    while box & 1:
+        box >>= 1
+    return box + 1 if box else 0
+
+
+@inline_kernel
+def _outside(box: Record, axis: int, value: float) -> float:
+    gap: float = max(box["low"][axis] - value, value - box["high"][axis], 0.0)
+    return gap
+
+
+@kernel
+def locate(ground: Ground, x: float, y: float, z: float, height_m: float) -> tuple[int, float]:
+    """The polygon over or under (x, z) that is nearest to y and within `height_m`, and its height.
+
+    The polygon is -1 if there is none.
+    """
+    found, found_y, index = -1, y, 1
+    while index:
+        box = ground.boxes[index]
+        poly = box["poly"]
+        if max(_outside(box, 0, x), _outside(box, 2, z)) <= SKIN_M:
+            if 2 * index < len(ground.boxes):
+                index *= 2
+                continue
+            if poly >= 0 and contains(ground, poly, x, z, SKIN_M):
+                floor_y = height(ground, poly, x, z)
+                if abs(floor_y - y) <= height_m:
+                    found, found_y, height_m = poly, floor_y, abs(floor_y - y)
+        index = _skip(index)
+    return found, found_y
+
+
+@kernel
+def _closest_in(
+    ground: Ground, poly: int, x: float, y: float, z: float
+) -> tuple[float, float, float, float]:
+    """The squared 3D distance to a polygon and where: straight down if over it, or on its rim."""
+    if contains(ground, poly, x, z, 1e-9):
+        floor_y = height(ground, poly, x, z)
+        return (floor_y - y) ** 2, x, floor_y, z
+    best = (math.inf, x, y, z)
+    for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
+        at_x, at_y, at_z = closest_on(ground.edges[index], x, z)
+        gap2 = (at_x - x) ** 2 + (at_y - y) ** 2 + (at_z - z) ** 2
+        if gap2 < best[0]:
+            best = (gap2, at_x, at_y, at_z)
+    return best
+
+
+@kernel
+def _box_gap2(box: Record, x: float, y: float, z: float, island: int) -> float:
+    if island >= 0 and _outside(box, 3, island) > 0.0:
+        return math.inf
+    return _outside(box, 0, x) ** 2 + _outside(box, 1, y) ** 2 + _outside(box, 2, z) ** 2
+
+
+@kernel
+def nearest(
+    ground: Ground, x: float, y: float, z: float, reach_m: float, island: int
+) -> tuple[int, float, float, float]:
+    """The polygon and (x, y, z) nearest in 3D, on one island unless that is -1.
+
+    The polygon is -1 if nothing is within reach.
+    """
+    found, best2 = (-1, x, y, z), reach_m * reach_m + 1e-18
+    # The nearer of two boxes goes first. `waiting` has a bit for each level whose other is due.
+    index, waiting = 1, 0
+    while True:
+        box = ground.boxes[index]
+        if _box_gap2(box, x, y, z, island) < best2:
+            if 2 * index < len(ground.boxes):
+                first = _box_gap2(ground.boxes[2 * index], x, y, z, island)
+                second = _box_gap2(ground.boxes[2 * index + 1], x, y, z, island)
+                index, waiting = 2 * index + (second < first), 2 * waiting + 1
+                continue
+            gap2, at_x, at_y, at_z = _closest_in(ground, box["poly"], x, y, z)
+            if gap2 < best2:
+                found, best2 = (box["poly"], at_x, at_y, at_z), gap2
+        if waiting == 0:
+            return found
+        while not waiting & 1:
+            index, waiting = index >> 1, waiting >> 1
+        index, waiting = index ^ 1, waiting ^ 1
+
+
+@kernel
+def clearance(ground: Ground, poly: int, x: float, z: float, limit_m: float) -> float:
+    """The distance to the nearest wall of this floor, or `limit_m` if that is less."""
+    island, index = ground.polys[poly]["island"], 1
+    while index:
+        box = ground.boxes[index]
+        near = length(_outside(box, 0, x), _outside(box, 2, z)) < limit_m
+        if near and _outside(box, 3, island) == 0.0:
+            if 2 * index < len(ground.boxes):
+                index *= 2
+                continue
+            other = box["poly"]
+            for wall in range(ground.polys[other]["first"], ground.polys[other]["end"]):
+                if ground.edges[wall]["beyond"] >= 0:
+                    continue
+                at_x, _, at_z = closest_on(ground.edges[wall], x, z)
+                gap_m = length(at_x - x, at_z - z)
+                # The nearest wall is always in sight, and those of other floors never are.
+                if gap_m < limit_m and sees(ground, poly, x, z, other, at_x, at_z):
+                    limit_m = gap_m
+        index = _skip(index)
+    return limit_m
