@@ -22,6 +22,8 @@ _WINDOW = np.dtype([("edge", "i8"), ("rx", "f8"), ("rz", "f8"), ("lx", "f8"), ("
 
 _TOUCH_M = 1e-7
 _NARROWEST = 1e-12
+_GRAZING = 1e-3
+"""Radians. Exported walls are straight only to their last digit, so closer calls prune nothing."""
 
 
 class _Search(NamedTuple):
@@ -108,9 +110,10 @@ def _bend(ground: Ground, search: _Search, node: int) -> tuple[bool, float, floa
     arrives = ground.edges[leaves["arrives"]]
     one = cross(dx, dz, leaves["x1"] - here["x"], leaves["z1"] - here["z"])
     other = cross(dx, dz, arrives["x0"] - here["x"], arrives["z0"] - here["z"])
-    if min(one, other) < -_TOUCH_M and max(one, other) > _TOUCH_M:
+    one, other, grazing = one / leaves["width_m"], other / arrives["width_m"], _GRAZING * length(dx, dz)
+    if min(one, other) < -grazing and max(one, other) > grazing:
         return False, 0.0, 0.0
-    if abs(one + other) <= _TOUCH_M:
+    if abs(one + other) <= 2.0 * grazing:
         return True, 0.0, 0.0
     return (True, dx, dz) if one + other > 0.0 else (True, -dx, -dz)
 
