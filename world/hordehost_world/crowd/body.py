@@ -16,14 +16,14 @@ UNPLANNED = 0
 CORNER = 1
 """A point on the way."""
 GOAL = 2
-"""The goal, which was in sight from here when it stood at the aim."""
+"""The goal itself, wherever it moves to, since it was last seen in plain view."""
 BRINK = 3
 """The nearest point to a goal that is on another island."""
 
 BODY = np.dtype(
     [
         ("mode", "u2"),
-        ("aim", "u2"),  # The crowd's own, as are `aim_x_m` and `aim_z_m`.
+        ("aim", "u2"),  # The crowd's own, as are the last four fields.
         ("poly", "i4"),
         ("x_m", "f4"),
         ("y_m", "f4"),
@@ -44,5 +44,7 @@ BODY = np.dtype(
         ("stuck_s", "f4"),  # Output: for how long it has sought a goal with no route.
         ("aim_x_m", "f4"),
         ("aim_z_m", "f4"),
+        ("planned_x_m", "f4"),  # Where the goal was when the aim was chosen.
+        ("planned_z_m", "f4"),
     ]
 )

@@ -54,8 +54,9 @@ def _grow(ground: Ground, space: Workspace, row: int, goal: int, limit: int) -> 
     for poly in range(len(ways)):
         ways[poly] = UNREACHED
     ways[goal] = ARRIVED
-    reach[goal]["x"], reach[goal]["z"] = ground.polys[goal]["x"], ground.polys[goal]["z"]
-    reach[goal]["walked_m"] = 0.0
+    start = reach[goal]
+    start["x"], start["z"] = ground.polys[goal]["x"], ground.polys[goal]["z"]
+    start["walked_m"] = start["rx"] = start["rz"] = start["lx"] = start["lz"] = 0.0
     queued, hub = offer(heap, 0, goal, 0.0), ground.polys[goal]["hub"]
     # The far field ends at the hub, so the near field must take over by then.
     while queued and (limit > 0 or ways[hub] == UNREACHED):
@@ -67,10 +68,13 @@ def _grow(ground: Ground, space: Workspace, row: int, goal: int, limit: int) -> 
             if beyond < 0 or (ways[beyond] != UNREACHED and heap[beyond]["place"] == 0):
                 continue
             centre, best = ground.polys[beyond], reach[beyond]
-            x, z, walked_m = _last_bend(reach[poly], edge, centre["x"], centre["z"])
+            x, z, walked_m, rx, rz, lx, lz = _look_through(
+                reach[poly], edge, centre["x"], centre["z"]
+            )
             total_m = walked_m + length(centre["x"] - x, centre["z"] - z)
             if ways[beyond] == UNREACHED or total_m < best["total_m"]:
                 best["x"], best["z"], best["walked_m"], best["total_m"] = x, z, walked_m, total_m
+                best["rx"], best["rz"], best["lx"], best["lz"] = rx, rz, lx, lz
                 ways[beyond] = edge["twin"] - centre["first"]
                 queued = offer(heap, queued, beyond, total_m)
     for place in range(queued):
@@ -78,11 +82,22 @@ def _grow(ground: Ground, space: Workspace, row: int, goal: int, limit: int) -> 
 
 
 @inline_kernel
-def _last_bend(bend: Record, edge: Record, to_x: float, to_z: float) -> tuple[float, float, float]:
-    """Where the way from a bend through an edge to a point last turns, and how far that is."""
-    x, z = bend["x"], bend["z"]
-    if cross(to_x - x, to_z - z, edge["x0"] - x, edge["z0"] - z) > 0.0:
-        x, z = edge["x0"], edge["z0"]
-    elif cross(to_x - x, to_z - z, edge["x1"] - x, edge["z1"] - z) < 0.0:
-        x, z = edge["x1"], edge["z1"]
-    return x, z, bend["walked_m"] + length(x - bend["x"], z - bend["z"])
+def _look_through(
+    view: Record, edge: Record, to_x: float, to_z: float
+) -> tuple[float, float, float, float, float, float, float]:
+    """Narrow a view to an edge, and move its bend to the bound that hides a point, if one does.
+
+    Returns the first fields of a `REACH`.
+    """
+    x, z, rx, rz, lx, lz = view["x"], view["z"], view["rx"], view["rz"], view["lx"], view["lz"]
+    if cross(rx, rz, edge["x0"] - x, edge["z0"] - z) >= 0.0:
+        rx, rz = edge["x0"] - x, edge["z0"] - z
+    if cross(edge["x1"] - x, edge["z1"] - z, lx, lz) >= 0.0:
+        lx, lz = edge["x1"] - x, edge["z1"] - z
+    past_right, past_left = cross(rx, rz, to_x - x, to_z - z), cross(to_x - x, to_z - z, lx, lz)
+    if past_right >= 0.0 and past_left >= 0.0:
+        return x, z, view["walked_m"], rx, rz, lx, lz
+    right_m, left_m = length(rx, rz), length(lx, lz)
+    if past_right < 0.0 and (past_left >= 0.0 or right_m < left_m):
+        return x + rx, z + rz, view["walked_m"] + right_m, 0.0, 0.0, 0.0, 0.0
+    return x + lx, z + lz, view["walked_m"] + left_m, 0.0, 0.0, 0.0, 0.0

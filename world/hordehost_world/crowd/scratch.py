@@ -12,26 +12,34 @@ from hordehost_world.nav.heap import ENTRY
 FIELD_BYTES_MAX = 32 << 20
 CELLS_PER_BODY = 4
 
-REACH = np.dtype([("x", "f8"), ("z", "f8"), ("walked_m", "f8"), ("total_m", "f8")])
-"""While a field grows: the last bend before a polygon, and the distance to each of them."""
+REACH = np.dtype(
+    [(name, "f8") for name in ("x", "z", "walked_m", "rx", "rz", "lx", "lz", "total_m")]
+)
+"""While a field grows: the last bend before a polygon and the distance to it, the right and left
+bounds of the view from there into the polygon, and the distance to the polygon's centre."""
 
 MOVER = np.dtype(
     [
-        ("body", "i4"),
-        ("shoved", "f4"),  # 1 if others can move it, or else 0.
+        ("body", "u4"),
+        ("shoved", "i4"),  # Whether others can move it.
         ("x_m", "f4"),
         ("y_m", "f4"),
         ("z_m", "f4"),
-        ("radius_m", "f4"),
+        ("room_m", "f4"),  # The radius that it would like to keep clear.
+        ("vx_mps", "f4"),
+        ("vz_mps", "f4"),
         ("wish_x_mps", "f4"),  # The velocity that it would have if it were alone.
         ("wish_z_mps", "f4"),
         ("dodge_x_mps", "f4"),  # What its neighbours add to that.
         ("dodge_z_mps", "f4"),
-        ("cell", "i4"),
-        ("contacts", "f4"),
+        ("cell", "u4"),
+        ("contacts", "i4"),
+        ("pressure", "f4"),  # Its contacts, each counted from 0 to 1 by how deep it is.
     ]
 )
 """A body that is present, for one tick. Movers are sorted by cell, so neighbours are adjacent."""
+
+PAIR = np.dtype([("a", "u4"), ("b", "u4")])
 
 
 class Workspace(NamedTuple):
@@ -43,6 +51,7 @@ class Workspace(NamedTuple):
     """The row of each field, then the field in each row, then the row to fill next."""
     reach: Array
     heap: Array
+    pairs: Array
     movers: Array
     cells: Array
 
@@ -69,7 +78,7 @@ def new_workspace(mesh: NavMesh, bodies: int, field_bytes: int = FIELD_BYTES_MAX
     catalog[-1] = 0
     fields = np.empty((rows, polygons), np.uint8)
     reach, heap = np.zeros(polygons, REACH), np.zeros(polygons, ENTRY)
-    return Workspace(fields, catalog, reach, heap, *_room_for(bodies))
+    return Workspace(fields, catalog, reach, heap, np.zeros(512, PAIR), *_room_for(bodies))
 
 
 def _room_for(bodies: int) -> tuple[Array, Array]:

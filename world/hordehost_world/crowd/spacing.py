@@ -12,10 +12,19 @@ from hordehost_world.crowd.body import ABSENT, SEEK
 from hordehost_world.crowd.scratch import CELLS_PER_BODY, Workspace
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 
-_COMFORT = 1.25
+_f4 = np.float32
+
+_COMFORT = 1.22
 """Bodies start to make room at this multiple of the distance at which they touch."""
-_HEADROOM_M = 1.8
-_SPRING_PER_S = 6.0
+_HEADROOM_M = _f4(1.8)
+_SPRING_PER_S = _f4(14.0)
+_DAMPING = _f4(2.0)
+_DRAG = _f4(0.8)
+_FIRM_DEPTH = _f4(0.45)
+"""The share of their range by which two bodies overlap when they heed each other fully."""
+_YIELD_PER_MPS = _f4(0.05)
+_YIELD_BIAS_MAX = _f4(0.3)
+_CONTEST_MPS = _f4(1.0)
 _NEIGHBOURS_MAX = 24
 """For each row of cells. It keeps the work linear when a whole wave spawns on one spot."""
 _ORIGIN_M = 65536.0
@@ -66,55 +75,88 @@ def _cell(body: Record, per_m: float, size: int, stride: int) -> int:
 def _enlist(mover: Record, body: Record, index: int, cell: int) -> None:
     mover["body"], mover["cell"] = index, cell
     mover["x_m"], mover["y_m"], mover["z_m"] = body["x_m"], body["y_m"], body["z_m"]
-    mover["radius_m"] = body["radius_m"]
+    mover["vx_mps"], mover["vz_mps"] = body["vx_mps"], body["vz_mps"]
+    mover["room_m"] = _COMFORT * body["radius_m"]
     mover["shoved"] = body["mode"] == SEEK
-    mover["dodge_x_mps"] = mover["dodge_z_mps"] = mover["contacts"] = 0.0
+    mover["dodge_x_mps"] = mover["dodge_z_mps"] = mover["pressure"] = 0.0
+    mover["contacts"] = 0
 
 
 @kernel
 def separate(space: Workspace, count: int, size: int, stride: int) -> None:
-    """Visit each pair of neighbours once. Writes the movers' dodges."""
-    movers, cells = space.movers, space.cells
+    """Have each pair of neighbours meet once. Writes the movers' dodges, pressures and contacts."""
+    movers, cells, pairs = space.movers, space.cells, space.pairs
+    # Listing pairs first leaves two loops with few branches, which run much faster than one.
+    listed = 0
     for index in range(count):
-        mover = movers[index]
-        cell = mover["cell"]
+        cell = movers[index]["cell"]
         # The rest of its own cell and the next one, then three cells of the next row.
         below = (cell + stride - 1) & (size - 1)
-        _meet_run(movers, mover, index + 1, cells[min(cell + 2, size)])
-        _meet_run(movers, mover, cells[below], cells[min(below + 3, size)])
+        listed = _list(space, listed, index, index + 1, cells[min(cell + 2, size)])
+        listed = _list(space, listed, index, cells[below], cells[min(below + 3, size)])
         wrapped = max(cell + 2, below + 3) - size
         if wrapped > 0:
-            _meet_run(movers, mover, 0, cells[wrapped])
+            listed = _list(space, listed, index, 0, cells[wrapped])
+        if listed > len(pairs) - 3 * _NEIGHBOURS_MAX or index == count - 1:
+            for pair in pairs[:listed]:
+                _meet(movers[pair["a"]], movers[pair["b"]])
+            listed = 0
 
 
 @inline_kernel
-def _meet_run(movers: Array, a: Record, first: int, end: int) -> None:
-    for index in range(first, min(end, first + _NEIGHBOURS_MAX)):
-        b = movers[index]
-        dx, dz = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"]
-        range_m = np.float32(_COMFORT) * (a["radius_m"] + b["radius_m"])
-        if dx * dx + dz * dz < range_m * range_m and abs(b["y_m"] - a["y_m"]) < _HEADROOM_M:
-            _meet(a, b, dx, dz, range_m)
+def _list(space: Workspace, listed: int, index: int, first: int, end: int) -> int:
+    """Pair a mover with those in a run that are close to it. Returns the count of pairs."""
+    a, most = space.movers[np.uint64(index)], listed + _NEIGHBOURS_MAX
+    # Unsigned indices spare numba its check for negative ones.
+    for other in range(np.uint64(first), np.uint64(end)):
+        if listed == most:
+            break
+        b, pair = space.movers[other], space.pairs[np.uint64(listed)]
+        dx, dz, range_m = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"], a["room_m"] + b["room_m"]
+        pair["a"], pair["b"] = index, other
+        listed += (dx * dx + dz * dz < range_m * range_m) & (abs(b["y_m"] - a["y_m"]) < _HEADROOM_M)
+    return listed
 
 
 @inline_kernel
-def _meet(a: Record, b: Record, dx: float, dz: float, range_m: float) -> None:
-    """Spring two bodies apart, and have the one behind give up walking into the other."""
-    if dx == 0.0 and dz == 0.0:
-        dx, dz = ((a["body"] * 7 + b["body"]) % 16 - 7.5) * 1e-4, (b["body"] * 5 % 16 - 7.5) * 1e-4
-    gap_m = math.sqrt(dx * dx + dz * dz)
-    nx, nz = dx / gap_m, dz / gap_m
-    depth_m = range_m - gap_m
+def _meet(a: Record, b: Record) -> None:
+    """Join two bodies by a damped spring, and have them give up walking into each other."""
+    dx, dz, range_m = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"], a["room_m"] + b["room_m"]
+    if dx * dx + dz * dz < _f4(1e-12):
+        dx = _f4(((a["body"] * 7 + b["body"]) % 16 - 7.5) * 1e-5)
+        dz = _f4(((a["body"] + b["body"] * 5) % 16 - 7.5) * 1e-5)
+    gap_m = np.sqrt(dx * dx + dz * dz)
+    nx, nz, depth_m = dx / gap_m, dz / gap_m, range_m - gap_m
+    firmness = min(depth_m / (_FIRM_DEPTH * range_m), _f4(1))
+    slip_x, slip_z = firmness * (b["vx_mps"] - a["vx_mps"]), firmness * (b["vz_mps"] - a["vz_mps"])
+    spring_mps = _SPRING_PER_S * depth_m - _DAMPING * (slip_x * nx + slip_z * nz)
     a_toward = a["wish_x_mps"] * nx + a["wish_z_mps"] * nz
-    b_toward = -(b["wish_x_mps"] * nx + b["wish_z_mps"] * nz)
-    firmness = min(depth_m / (0.3 * range_m), 1.0)
-    a_yields = min(max(0.5 + 0.25 * (a_toward - b_toward), 0.1), 0.9)
-    spring_mps = 2.0 * _SPRING_PER_S * depth_m
-    a_mps = a_yields * (spring_mps + firmness * max(a_toward, 0.0))
-    b_mps = (1.0 - a_yields) * (spring_mps + firmness * max(b_toward, 0.0))
-    a["dodge_x_mps"] -= a_mps * nx
-    a["dodge_z_mps"] -= a_mps * nz
-    b["dodge_x_mps"] += b_mps * nx
-    b["dodge_z_mps"] += b_mps * nz
-    a["contacts"] += 1.0
-    b["contacts"] += 1.0
+    b_toward = -b["wish_x_mps"] * nx - b["wish_z_mps"] * nz
+    a_share = _yielding(a, b, a_toward, b_toward)
+    a_mps = a_share * (spring_mps + firmness * max(a_toward, _f4(0)))
+    b_mps = (_f4(1) - a_share) * (spring_mps + firmness * max(b_toward, _f4(0)))
+    # Matching a neighbour's velocity is what keeps a crush from shaking.
+    drag_x, drag_z = _DRAG * slip_x, _DRAG * slip_z
+    a["dodge_x_mps"] += drag_x - a_mps * nx
+    a["dodge_z_mps"] += drag_z - a_mps * nz
+    b["dodge_x_mps"] += b_mps * nx - drag_x
+    b["dodge_z_mps"] += b_mps * nz - drag_z
+    a["pressure"] += firmness
+    b["pressure"] += firmness
+    a["contacts"] += 1
+    b["contacts"] += 1
+
+
+@inline_kernel
+def _yielding(
+    a: Record, b: Record, a_toward_mps: np.float32, b_toward_mps: np.float32
+) -> np.float32:
+    """The share of making room that falls to a, given how fast each would walk into the other."""
+    if not a["shoved"] & b["shoved"]:
+        return _f4(a["shoved"])
+    # The one behind yields more, so the front of a crowd keeps its pace.
+    bias = _YIELD_PER_MPS * (a_toward_mps - b_toward_mps)
+    share = _f4(0.5) + min(max(bias, -_YIELD_BIAS_MAX), _YIELD_BIAS_MAX)
+    # Two that press on each other would wedge a door for good, so the later slot gives way.
+    contest = min(max(min(a_toward_mps, b_toward_mps), _f4(0)) / _CONTEST_MPS, _f4(1))
+    return share + contest * (_f4(a["body"] > b["body"]) - share)

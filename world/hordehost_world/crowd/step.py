@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from hordehost_world.crowd.body import BRINK, CORNER, DRIVEN, GOAL, SEEK, STILL, UNPLANNED
 from hordehost_world.crowd.routing import plan
 from hordehost_world.crowd.scratch import Workspace
@@ -14,6 +16,18 @@ from hordehost_world.nav.queries import closest_on, contains, height, length, se
 KNOCKBACK_S = 0.2
 """A push of v m/s carries a body v times this far."""
 
+_f4 = np.float32
+
+_RESPONSE = _f4(0.5)
+"""The share of a change of velocity that a body makes in one tick."""
+_HELD = _f4(0.7)
+_SIDESTEP = _f4(0.2)
+"""Both are shares of the speed that a body wishes for."""
+_SQUARE = _f4(0.1)
+"""Radians."""
+_SQUEEZE_M = _f4(0.6)
+_SQUEEZE = _f4(0.7)
+"""The share of what holds it back that a body ignores, that close to a corner."""
 _TURNS_PER_S = 2.0
 _FACING_SLACK = 3.0 / 256.0
 _REST_MPS = 0.05
@@ -21,7 +35,9 @@ _REST_MPS = 0.05
 
 @kernel
 def step_crowd(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> None:
-    """Move every body by one tick. `space` must have room for them all."""
+    """Move every body by one tick."""
+    if len(bodies) > len(space.movers):
+        raise ValueError("the workspace is too small for these bodies")
     plan(ground, space, bodies, tick, dt_s)
     count, size, stride = gather(space, bodies)
     movers = space.movers[:count]
@@ -90,15 +106,37 @@ def _accelerate(movers: Array, bodies: Array, dt_s: float) -> None:
         body = bodies[mover["body"]]
         if body["mode"] != SEEK:
             continue
-        vx = mover["wish_x_mps"] + mover["dodge_x_mps"]
-        vz = mover["wish_z_mps"] + mover["dodge_z_mps"]
-        share = min(1.0, body["speed_mps"] / (length(vx, vz) + 1e-9))
+        vx, vz = _compromise(mover, body)
+        share = _capped(vx, vz, body["speed_mps"], _f4(1))
         dvx, dvz = vx * share - body["vx_mps"], vz * share - body["vz_mps"]
         # Springs overshoot when many press at once, so a body in a crush responds more gently.
-        share = 1.0 / (1.0 + 0.5 * mover["contacts"])
-        share = min(share, body["accel_mps2"] * dt_s / (length(dvx, dvz) + 1e-9))
+        share = _RESPONSE / (_f4(1) + mover["pressure"])
+        share = _capped(dvx, dvz, body["accel_mps2"] * _f4(dt_s), share)
         body["vx_mps"] += dvx * share
         body["vz_mps"] += dvz * share
+
+
+@inline_kernel
+def _compromise(mover: Record, body: Record) -> tuple[np.float32, np.float32]:
+    """The sum of a wish and a dodge, with two exceptions that keep a crowd moving."""
+    wish_x, wish_z = mover["wish_x_mps"], mover["wish_z_mps"]
+    dodge_x, dodge_z = mover["dodge_x_mps"], mover["dodge_z_mps"]
+    wish2 = wish_x * wish_x + wish_z * wish_z + _f4(1e-12)
+    against, aside = -(wish_x * dodge_x + wish_z * dodge_z), wish_x * dodge_z - wish_z * dodge_x
+    # Held dead square by one neighbour, a body has no side to slip to until it picks one.
+    square = (against > _HELD * wish2) & (abs(aside) < _SQUARE * against) & (mover["contacts"] == 1)
+    left = _SIDESTEP if square else _f4(0)
+    # Whoever is at a corner holds up all behind, so it squeezes past rather than waits.
+    dx, dz = body["aim_x_m"] - body["x_m"], body["aim_z_m"] - body["z_m"]
+    at_corner = (body["aim"] == CORNER) & (dx * dx + dz * dz < _SQUEEZE_M * _SQUEEZE_M)
+    ahead = _f4(1) + (_SQUEEZE * max(against, _f4(0)) / wish2 if at_corner else _f4(0))
+    return ahead * wish_x - left * wish_z + dodge_x, ahead * wish_z + left * wish_x + dodge_z
+
+
+@inline_kernel
+def _capped(x: np.float32, z: np.float32, limit: np.float32, share: np.float32) -> np.float32:
+    """That share of a vector, or less if the result would be longer than the limit."""
+    return min(share, _f4(limit / np.sqrt(x * x + z * z + _f4(1e-18))))
 
 
 @inline_kernel

@@ -110,7 +110,11 @@ def _bend(ground: Ground, search: _Search, node: int) -> tuple[bool, float, floa
     arrives = ground.edges[leaves["arrives"]]
     one = cross(dx, dz, leaves["x1"] - here["x"], leaves["z1"] - here["z"])
     other = cross(dx, dz, arrives["x0"] - here["x"], arrives["z0"] - here["z"])
-    one, other, grazing = one / leaves["width_m"], other / arrives["width_m"], _GRAZING * length(dx, dz)
+    one, other, grazing = (
+        one / leaves["width_m"],
+        other / arrives["width_m"],
+        _GRAZING * length(dx, dz),
+    )
     if min(one, other) < -grazing and max(one, other) > grazing:
         return False, 0.0, 0.0
     if abs(one + other) <= 2.0 * grazing:

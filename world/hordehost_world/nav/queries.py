@@ -70,6 +70,11 @@ def height(ground: Ground, poly: int, x: float, z: float) -> float:
 
 
 @inline_kernel
+def _across(edge: Record, x: float, z: float) -> bool:
+    return bool(inside(edge, x, z) < -(SKIN_M if edge["beyond"] < 0 else 1e-9) * edge["width_m"])
+
+
+@inline_kernel
 def _exit(ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float) -> int:
     """The edge by which a straight walk leaves a polygon, or -1 if it ends there.
 
@@ -79,16 +84,33 @@ def _exit(ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: floa
     best, least = -1, math.inf
     for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
         edge = ground.edges[index]
-        wall = edge["beyond"] < 0
-        if inside(edge, to_x, to_z) >= -(SKIN_M if wall else 1e-9) * edge["width_m"]:
+        if not _across(edge, to_x, to_z):
             continue
         start = cross(dx, dz, edge["x0"] - x, edge["z0"] - z)
         miss = max(start, -cross(dx, dz, edge["x1"] - x, edge["z1"] - z))
         # Through a vertex, take the open side.
-        miss += 1e-9 if wall else 0.0
+        miss += 1e-9 if edge["beyond"] < 0 else 0.0
         if miss < least:
             best, least = index, miss
     return best
+
+
+@kernel
+def _round_corner(ground: Ground, wall: int, x: float, z: float, to_x: float, to_z: float) -> int:
+    """If a wall was hit on a corner that the walk only grazes, an edge from which it can go on."""
+    edges, poly = ground.edges, ground.polys[ground.edges[wall]["poly"]]
+    if length(edges[wall]["x0"] - x, edges[wall]["z0"] - z) > SKIN_M:
+        if length(edges[wall]["x1"] - x, edges[wall]["z1"] - z) > SKIN_M:
+            return -1
+        wall = wall + 1 if wall + 1 < poly["end"] else poly["first"]
+    leaves: int = edges[wall]["corner"]
+    while leaves >= 0:
+        poly = ground.polys[edges[leaves]["poly"]]
+        arrives = edges[(leaves if leaves > poly["first"] else poly["end"]) - 1]
+        if not (_across(edges[leaves], to_x, to_z) or _across(arrives, to_x, to_z)):
+            break
+        leaves = arrives["twin"]
+    return leaves
 
 
 @kernel
@@ -96,15 +118,24 @@ def trace(
     ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float
 ) -> tuple[float, int, int]:
     """Walk straight. Returns the share walked, the last polygon, and the wall hit or -1."""
-    for _ in range(len(ground.polys)):
+    walked = 0.0
+    for _ in range(len(ground.edges)):
         index = _exit(ground, poly, x, z, to_x, to_z)
         if index < 0:
             break
         edge = ground.edges[index]
-        if edge["beyond"] < 0:
-            before = max(inside(edge, x, z), 0.0)
-            return before / (before - inside(edge, to_x, to_z)), poly, index
-        poly = edge["beyond"]
+        if edge["beyond"] >= 0:
+            poly = edge["beyond"]
+            continue
+        before = max(inside(edge, x, z), 0.0)
+        share = before / (before - inside(edge, to_x, to_z))
+        walked += (1.0 - walked) * share
+        x, z = x + share * (to_x - x), z + share * (to_z - z)
+        onward = _round_corner(ground, index, x, z, to_x, to_z)
+        if onward < 0:
+            return walked, poly, index
+        edge = ground.edges[onward]
+        poly, x, z = edge["poly"], edge["x0"], edge["z0"]
     return 1.0, poly, -1
 
 

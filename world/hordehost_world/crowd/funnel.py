@@ -1,0 +1,149 @@
+"""Reading a field from one body's position: pulling its chain of edges taut, corner by corner."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hordehost_world.crowd.fields import ARRIVED
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.nav.ground import Ground
+from hordehost_world.nav.queries import closest_on, cross, inside, length
+
+_LOOK_AHEAD_EDGES = 24
+_COMPARE_EDGES = 10
+"""Within this many edges of the goal, a body measures other ways out of its polygon too."""
+_WORTH_M = 0.1
+_BERTH_M = 0.25
+"""How wide of a corner to aim. The mesh already keeps bodies clear; this spreads a crowd."""
+_ON_EDGE_M = 0.005
+
+# How a look along a route ends.
+_AT_GOAL = 0
+_AT_CORNER = 1
+_STILL_OPEN = 2
+
+
+class Route(NamedTuple):
+    """A field, and the goal that it leads toward."""
+
+    ways: Array
+    poly: np.int64
+    x: np.float64
+    z: np.float64
+
+
+@inline_kernel
+def next_aim(
+    ground: Ground, route: Route, poly: int, x: float, z: float
+) -> tuple[bool, float, float]:
+    """Whether the goal is in view from another polygon, and the point to walk toward."""
+    end, _, dx, dz, other_x, other_z = _look(ground, route, _exit(ground, route, poly, x, z), x, z)
+    if end == _AT_GOAL:
+        return True, route.x, route.z
+    if end == _STILL_OPEN:
+        return False, x + (dx + other_x) / 2.0, z + (dz + other_z) / 2.0
+    # Swing wide of the corner, but by no more than half of the view.
+    spread, ahead = cross(dx, dz, other_x, other_z), dx * other_x + dz * other_z
+    share = _BERTH_M / length(dx, dz)
+    if abs(spread) < 2.0 * share * ahead:
+        share = 0.5 * abs(spread) / ahead
+    share = math.copysign(share, spread)
+    return False, x + dx - share * dz, z + dz + share * dx
+
+
+@inline_kernel
+def _way_on(ground: Ground, route: Route, poly: int) -> int:
+    """The edge by which the field leaves a polygon, or -1 where it ends."""
+    way = route.ways[poly]
+    return -1 if poly == route.poly or way >= ARRIVED else int(ground.polys[poly]["first"] + way)
+
+
+@inline_kernel
+def _exit(ground: Ground, route: Route, poly: int, x: float, z: float) -> int:
+    """The best edge by which to leave a polygon from this point in it.
+
+    A field runs from centre to centre, which among large polygons can be the long way round.
+    The lengths compared here are real ones, so a body never wavers between two ways.
+    """
+    best = usual = _way_on(ground, route, poly)
+    best_m = -1.0
+    for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
+        edge = ground.edges[index]
+        if index == usual or edge["beyond"] < 0:
+            continue
+        if _way_on(ground, route, edge["beyond"]) == edge["twin"]:
+            continue
+        if _ends_soon(ground, route, index) and _ends_soon(ground, route, usual):
+            if best_m < 0.0:
+                best_m = _taut_m(ground, route, usual, x, z)
+            other_m = _taut_m(ground, route, index, x, z)
+            if other_m < best_m - _WORTH_M:
+                best, best_m = index, other_m
+    return best
+
+
+@kernel
+def _ends_soon(ground: Ground, route: Route, index: int) -> bool:
+    for _ in range(_COMPARE_EDGES):
+        poly = ground.edges[index]["beyond"]
+        index = _way_on(ground, route, poly)
+        if index < 0:
+            return bool(poly == route.poly)
+    return False
+
+
+@kernel
+def _taut_m(ground: Ground, route: Route, index: int, x: float, z: float) -> float:
+    """The length of the walk through an edge and on along the field, which must end soon."""
+    walked_m = 0.0
+    for _ in range(_COMPARE_EDGES + 1):
+        end, index, dx, dz, _other_x, _other_z = _look(ground, route, index, x, z)
+        if end != _AT_CORNER:
+            break
+        walked_m, x, z = walked_m + length(dx, dz), x + dx, z + dz
+    return walked_m + length(route.x - x, route.z - z)
+
+
+@kernel
+def _look(
+    ground: Ground, route: Route, index: int, x: float, z: float
+) -> tuple[int, int, float, float, float, float]:
+    """Look from a point through an edge and on along the field, until the view closes.
+
+    Returns how the look ends, the corner's edge, and the view's two bounds, the corner first.
+    """
+    rx = rz = lx = lz = 0.0  # Zero is no bound.
+    right = left = poly = -1
+    for _ in range(_LOOK_AHEAD_EDGES):
+        if index >= 0:
+            edge = ground.edges[index]
+            ax, az, bx, bz = edge["x0"] - x, edge["z0"] - z, edge["x1"] - x, edge["z1"] - z
+            poly = edge["beyond"]
+            if right < 0 and _stands_on(edge, x, z):
+                index = _way_on(ground, route, poly)
+                continue
+        elif poly == route.poly:
+            ax, az = bx, bz = route.x - x, route.z - z
+        else:
+            break
+        past_left, past_right = cross(ax, az, lx, lz) < 0.0, cross(rx, rz, bx, bz) < 0.0
+        # Past both bounds, the way doubles back behind us, and so about the nearer one.
+        if past_left and not (past_right and rx * rx + rz * rz < lx * lx + lz * lz):
+            return _AT_CORNER, left, lx, lz, rx, rz
+        if past_right or index < 0:
+            return _AT_CORNER if past_right else _AT_GOAL, right, rx, rz, lx, lz
+        if cross(rx, rz, ax, az) >= 0.0:
+            right, rx, rz = index, ax, az
+        if cross(bx, bz, lx, lz) >= 0.0:
+            left, lx, lz = index, bx, bz
+        index = _way_on(ground, route, poly)
+    return _STILL_OPEN, right, rx, rz, lx, lz
+
+
+@inline_kernel
+def _stands_on(edge: Record, x: float, z: float) -> bool:
+    if inside(edge, x, z) > _ON_EDGE_M * edge["width_m"]:
+        return False
+    at_x, _, at_z = closest_on(edge, x, z)
+    return length(at_x - x, at_z - z) <= _ON_EDGE_M
