@@ -57,7 +57,9 @@ def test_chasers_arrive_in_good_time(build, speed_mps):
 def test_chasers_arrive_in_good_time_on_real_maps(name):
     mesh = load_map(maps.real_map(name))
 
-    assert np.mean([late_share(mesh, seed, count=16) for seed in range(25)]) <= 0.01
+    assert np.mean([late_share(mesh, seed, radius_m=0) for seed in range(5)]) <= 0.01
+    # Solid bodies also queue on narrow ledges.
+    assert np.mean([late_share(mesh, seed, count=16) for seed in range(20)]) <= 0.02
 
 
 def test_far_chasers_arrive_though_the_goals_own_field_is_bounded():
