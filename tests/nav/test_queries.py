@@ -1,5 +1,6 @@
 import math
 
+import numba
 import numpy as np
 import pytest
 import shapely
@@ -30,6 +31,15 @@ def test_a_ramp_has_the_height_of_its_slope():
     mesh = two_floors()
 
     assert height(mesh.ground, mesh.nearest((12, 0, 1)).poly, 14.0, 0.3) == pytest.approx(0.75)
+
+
+@pytest.mark.parametrize("start", range(6))
+def test_the_floor_is_level_where_one_polygon_holds_it_and_a_ramp(start):
+    ring = [(0, 0, 0), (10, 0, 0), (16, 3, 0), (16, 3, 3), (10, 0, 3), (0, 0, 3)]
+    mesh = from_faces(ring[start:] + ring[:start])
+
+    for _, x, y, _ in spots(mesh, 50):
+        assert y == pytest.approx(max(0, (x - 10) / 2))
 
 
 def test_nearest_keeps_to_its_reach_and_its_island():
@@ -111,6 +121,16 @@ def test_no_run_of_rounded_moves_leaves_the_mesh(build):
         x, z = float(np.float32(x)), float(np.float32(z))
         assert off_polygon_m(mesh, poly, x, z) < 0.005
         assert math.dist(before, (x, z)) < math.hypot(dx, dz) + 0.005
+
+
+def test_a_kernel_takes_64_bits_whatever_its_caller_holds():
+    @numba.njit
+    def caller(ground):
+        narrow = cast(ground, np.int32(0), np.float32(1), np.float32(1), 2, 2)
+        return narrow == cast(ground, 0, 1.0, 1.0, 2.0, 2.0)
+
+    assert caller(from_faces(floor(0, 0, 4, 4)).ground)
+    assert not any(numba.float32 in signature for signature in cast.signatures)
 
 
 def test_random_points_are_even_by_area():

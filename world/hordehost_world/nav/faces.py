@@ -1,12 +1,13 @@
 """From faces as tools write them to the welded, convex, left-turning polygons of a navmesh."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
 
 import numpy as np
 
 from hordehost_protocol.errors import UserError
-from hordehost_world.jit import Array, slow_kernel
+from hordehost_world.jit import Array, kernel, slow_kernel
 from hordehost_world.nav.ground import Polygons
 
 WELD_M = 0.001
@@ -75,7 +76,40 @@ def tidy(vertices: Array, faces: Sequence[Face], where: Callable[[int], str]) ->
     _absorb(vertices, unique, slivers)
     polygons = pack(vertices, unique)
     used, corners = np.unique(polygons.corners, return_inverse=True)
-    return Polygons(vertices[used], polygons.sizes, corners)
+    return Polygons(
+        vertices[used], polygons.sizes, _smoothest_fans(vertices[used], polygons.sizes, corners)
+    )
+
+
+@slow_kernel
+def _smoothest_fans(vertices: Array, sizes: Array, corners: Array) -> Array:
+    """Start each polygon at the vertex from which its fan of triangles has the least area.
+
+    Bakers merge the foot of a ramp with the floor, and any other fan lifts that floor.
+    """
+    turned, first = corners.copy(), 0
+    for size in sizes:
+        ring, best, least = corners[first : first + size], 0, np.inf
+        for start in range(size):
+            area = 0.0
+            for step in range(start + 1, start + size - 1):
+                b, c = vertices[ring[step % size]], vertices[ring[(step + 1) % size]]
+                area += _twice_area_3d(vertices[ring[start]], b, c)
+            if area < least * (1.0 - 1e-9):
+                best, least = start, area
+        for place in range(size):
+            turned[first + place] = ring[(best + place) % size]
+        first += size
+    return turned
+
+
+@kernel
+def _twice_area_3d(a: Array, b: Array, c: Array) -> float:
+    total = 0.0
+    for i in range(3):
+        j = (i + 1) % 3
+        total += ((b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i])) ** 2
+    return math.sqrt(total)
 
 
 def _twice_areas(polygons: Polygons) -> Array:

@@ -134,11 +134,12 @@ class NavMesh:
         centre = self.ground.polys[edge["poly"]]
         if v + w > 1.0:
             v, w = 1.0 - v, 1.0 - w
-        x, y, z = (
+        x, z = (
             float(centre[a] + v * (edge[a + "0"] - centre[a]) + w * (edge[a + "1"] - centre[a]))
-            for a in "xyz"
+            for a in "xz"
         )
-        return Spot(int(edge["poly"]), x, y, z)
+        poly = int(edge["poly"])
+        return Spot(poly, x, queries.height(self.ground, poly, x, z), z)
 
     @cached_property
     def _fans(self) -> tuple[Array, Array, Array]:

@@ -52,20 +52,24 @@ def contains(ground: Ground, poly: int, x: float, z: float, margin_m: float) -> 
 
 @inline_kernel
 def height(ground: Ground, poly: int, x: float, z: float) -> float:
-    """The height of a polygon at a point. One that is not flat is a fan round its centre."""
-    centre = ground.polys[poly]
-    y: float = centre["y"]
-    if centre["rise_m"] == 0.0:
+    """The height of a polygon at a point. One that is not flat is a fan from its first vertex."""
+    shape = ground.polys[poly]
+    y: float = shape["y"]
+    if shape["rise_m"] == 0.0:
         return y
-    dx, dz = x - centre["x"], z - centre["z"]
-    for index in range(centre["first"], centre["end"]):
+    apex = ground.edges[shape["first"]]
+    dx, dz = x - apex["x0"], z - apex["z0"]
+    for index in range(shape["first"] + 1, shape["end"] - 1):
         edge = ground.edges[index]
-        ax, az = edge["x0"] - centre["x"], edge["z0"] - centre["z"]
-        bx, bz = edge["x1"] - centre["x"], edge["z1"] - centre["z"]
-        of_a, of_b = cross(dx, dz, bx, bz), cross(ax, az, dx, dz)
-        if of_a >= 0.0 and of_b >= 0.0:
-            rise: float = of_a * (edge["y0"] - y) + of_b * (edge["y1"] - y)
-            return y + rise / max(cross(ax, az, bx, bz), of_a + of_b)
+        ax, az = edge["x0"] - apex["x0"], edge["z0"] - apex["z0"]
+        bx, bz = edge["x1"] - apex["x0"], edge["z1"] - apex["z0"]
+        whole, of_a = cross(ax, az, bx, bz), cross(dx, dz, bx, bz)
+        if whole > 1e-9:
+            weight_a, weight_b = max(of_a, 0.0), max(cross(ax, az, dx, dz), 0.0)
+            rise = weight_a * (edge["y0"] - apex["y0"]) + weight_b * (edge["y1"] - apex["y0"])
+            y = apex["y0"] + rise / max(whole, weight_a + weight_b)
+            if of_a >= 0.0:
+                break
     return y
 
 
