@@ -14,7 +14,7 @@ _LOOK_AHEAD_EDGES = 24
 _COMPARE_EDGES = 10
 """Within this many edges of the goal, a body measures other ways out of its polygon too."""
 _WORTH_M = 0.1
-_BERTH_M = 0.25
+_BERTH_M = 0.3
 """How wide of a corner to aim. The mesh already keeps bodies clear; this spreads a crowd."""
 _ON_EDGE_M = 0.005
 

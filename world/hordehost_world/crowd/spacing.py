@@ -14,17 +14,19 @@ from hordehost_world.jit import Array, Record, inline_kernel, kernel
 
 _f4 = np.float32
 
-_COMFORT = 1.22
+_COMFORT = 1.15
 """Bodies start to make room at this multiple of the distance at which they touch."""
 _HEADROOM_M = _f4(1.8)
-_SPRING_PER_S = _f4(14.0)
-_DAMPING = _f4(2.0)
+_SPRING_PER_S = _f4(23.0)
+_DAMPING = _f4(5.0)
 _DRAG = _f4(0.8)
-_FIRM_DEPTH = _f4(0.45)
+_BRAKE = _f4(0.5)
+"""These trade overlap against pace and smoothness. `bench/run crowd` measures the first two."""
+_FIRM_DEPTH = _f4(0.7)
 """The share of their range by which two bodies overlap when they heed each other fully."""
-_YIELD_PER_MPS = _f4(0.05)
+_YIELD_PER_MPS = _f4(0.045)
 _YIELD_BIAS_MAX = _f4(0.3)
-_CONTEST_MPS = _f4(1.0)
+_CONTEST_MPS = _f4(2.0)
 _NEIGHBOURS_MAX = 24
 """For each row of cells. It keeps the work linear when a whole wave spawns on one spot."""
 _ORIGIN_M = 65536.0
@@ -120,7 +122,7 @@ def _list(space: Workspace, listed: int, index: int, first: int, end: int) -> in
 
 @inline_kernel
 def _meet(a: Record, b: Record) -> None:
-    """Join two bodies by a damped spring, and have them give up walking into each other."""
+    """Join two bodies by a damped spring, and have them ease off walking into each other."""
     dx, dz, range_m = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"], a["room_m"] + b["room_m"]
     if dx * dx + dz * dz < _f4(1e-12):
         dx = _f4(((a["body"] * 7 + b["body"]) % 16 - 7.5) * 1e-5)
@@ -133,8 +135,8 @@ def _meet(a: Record, b: Record) -> None:
     a_toward = a["wish_x_mps"] * nx + a["wish_z_mps"] * nz
     b_toward = -b["wish_x_mps"] * nx - b["wish_z_mps"] * nz
     a_share = _yielding(a, b, a_toward, b_toward)
-    a_mps = a_share * (spring_mps + firmness * max(a_toward, _f4(0)))
-    b_mps = (_f4(1) - a_share) * (spring_mps + firmness * max(b_toward, _f4(0)))
+    a_mps = a_share * (spring_mps + _BRAKE * firmness * max(a_toward, _f4(0)))
+    b_mps = (_f4(1) - a_share) * (spring_mps + _BRAKE * firmness * max(b_toward, _f4(0)))
     # Matching a neighbour's velocity is what keeps a crush from shaking.
     drag_x, drag_z = _DRAG * slip_x, _DRAG * slip_z
     a["dodge_x_mps"] += drag_x - a_mps * nx

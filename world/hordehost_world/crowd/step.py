@@ -26,7 +26,7 @@ _SIDESTEP = _f4(0.2)
 _SQUARE = _f4(0.1)
 """Radians."""
 _SQUEEZE_M = _f4(0.6)
-_SQUEEZE = _f4(0.7)
+_SQUEEZE = _f4(0.5)
 """The share of what holds it back that a body ignores, that close to a corner."""
 _TURNS_PER_S = 2.0
 _FACING_SLACK = 3.0 / 256.0
