@@ -1,5 +1,22 @@
-"""The base of every error that is a user's to fix."""
+"""Errors that are a user's to fix."""
+
+import difflib
+from collections.abc import Iterable
 
 
 class UserError(Exception):
     """Bad input. The message names the cause, so tools print it without a traceback."""
+
+
+class DecodeError(UserError):
+    """A message that breaks the protocol."""
+
+
+def choices(wrong: object, allowed: Iterable[str]) -> str:
+    """The end of a message about a wrong name: the likeliest fix and the allowed values."""
+    names = sorted(allowed)
+    if not names:
+        return "there are none to choose from"
+    close = difflib.get_close_matches(str(wrong)[:100], names, n=1)
+    hint = f"did you mean {close[0]!r}? C" if close else "c"
+    return f"{hint}hoose from {', '.join(names)}"

@@ -1,0 +1,139 @@
+"""Messages to bytes and back, in both formats."""
+
+import dataclasses
+import json
+from typing import Any
+
+import msgpack
+import pydantic_core
+
+from hordehost_protocol import state
+from hordehost_protocol.errors import DecodeError, choices
+from hordehost_protocol.events import EVENTS, Spawned, describe, stamp
+from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Frame, Snapshot
+from hordehost_protocol.units import Names
+
+MSGPACK = "hordehost.v1.msgpack"
+JSON = "hordehost.v1.json"
+CLIENT_MESSAGE_BYTES_MAX = 64 * 1024
+NESTING_MAX = 16
+
+_NO_NAMES = Names()
+_CLIENT_SHAPES = FROM_CLIENT.by_code
+
+
+def _plain(value: Any) -> Any:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    if hasattr(value, "tolist"):  # A game's view may hold numpy's numbers and vectors.
+        return value.tolist()
+    raise TypeError(f"cannot send a {type(value).__name__}")
+
+
+pack = msgpack.Packer(default=_plain).pack
+"""`msgpack.packb` without the cost of a new buffer for each call."""
+
+
+def encode_client(message: tuple[Any, ...]) -> bytes:
+    return pack(FROM_CLIENT.row(message))
+
+
+def decode_client(data: bytes) -> Any:
+    """A client's msgpack message, validated."""
+    try:
+        row = msgpack.unpackb(data)
+    except (ValueError, msgpack.UnpackException):
+        raise DecodeError("the message is not valid msgpack") from None
+    if type(row) is not list or not row or type(row[0]) is not int:
+        raise DecodeError("a message is an array that starts with its code")
+    shape = _CLIENT_SHAPES.get(row[0])
+    if shape is None:
+        raise DecodeError(f"no message has the code {row[0]}")
+    if row[0]:  # An input is flat, and most messages are inputs.
+        _check_nesting(row)
+    return shape.validate(row[1:])
+
+
+def decode_client_json(data: bytes) -> Any:
+    """A client's JSON message, validated."""
+    try:
+        named = pydantic_core.from_json(data, allow_inf_nan=False)
+    except ValueError as error:
+        raise DecodeError(f"the message is not valid JSON: {error}") from None
+    if not isinstance(named, dict) or not isinstance(kind := named.pop("type", None), str):
+        raise DecodeError('a message is an object with a "type"')
+    if kind not in FROM_CLIENT.by_name:
+        raise DecodeError(
+            f"no message is called {kind[:40]!r}; {choices(kind, FROM_CLIENT.by_name)}"
+        )
+    _check_nesting(named)
+    return FROM_CLIENT.by_name[kind].from_named(named, _NO_NAMES)
+
+
+def _check_nesting(value: Any) -> None:
+    """Refuse what the journal could not hold: deep nesting, and integers beyond 64 bits."""
+    level = [value]
+    for _ in range(NESTING_MAX):
+        inner: list[Any] = []
+        for item in level:
+            if type(item) is list:
+                inner += item
+            elif type(item) is dict:
+                inner += item.values()
+            elif type(item) is int and abs(item) >= 2**63:
+                raise DecodeError("the message holds a number that is too large")
+        if not (level := inner):
+            return
+    raise DecodeError(f"the message is nested more than {NESTING_MAX} deep")
+
+
+def encode_host(message: tuple[Any, ...]) -> bytes:
+    return pack(FROM_HOST.row(message))
+
+
+def decode_host(data: bytes) -> Any:
+    """A host's msgpack message, or None if this version does not know its code."""
+    code, *fields = msgpack.unpackb(data)
+    shape = FROM_HOST.by_code.get(code)
+    return shape and shape.cls(*fields[: len(shape.fields)])
+
+
+@dataclasses.dataclass(frozen=True)
+class Vocabulary:
+    """What it takes to spell out a room's frames and snapshots."""
+
+    names: Names
+    seats: int
+    tick_rate: int
+
+
+def encode_host_json(
+    message: tuple[Any, ...], room: Vocabulary | None = None, table: state.Table | None = None
+) -> bytes:
+    """A host's message as JSON. A frame or snapshot needs its `room` and that room's `table`."""
+    shape = FROM_HOST.by_type[type(message)]
+    if isinstance(message, Frame | Snapshot):
+        assert room is not None and table is not None
+        named = _spell_out(message, room, table)
+    else:
+        named = shape.to_named(message, _NO_NAMES)
+    return json.dumps({"type": shape.name, **named}, separators=(",", ":")).encode()
+
+
+def _spell_out(message: Frame | Snapshot, room: Vocabulary, table: state.Table) -> dict[str, Any]:
+    named: dict[str, Any] = {"tick": message.tick, "seq": message.seq}
+    if isinstance(message, Frame):
+        named["events"] = stamp(
+            message.events, message.seq, message.tick, room.tick_rate, room.names
+        )
+        named["acks"] = message.acks
+        if message.cells is None:
+            return named
+    else:
+        spawned = EVENTS.by_type[Spawned]
+        named["last_id"] = message.last_id
+        named["facts"] = [describe(row, room.names) for row in message.facts]
+        named["spawns"] = [spawned.to_named(row, room.names) for row in message.spawns]
+    named["players"] = state.players(table, room.seats)
+    named["enemies"] = state.enemies(table, room.seats, room.names)
+    return named

@@ -1,0 +1,73 @@
+"""All that can change a match. Each command is given together with the seat that it concerns."""
+
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+from pydantic import Field, JsonValue
+
+from hordehost_protocol.shapes import Family
+from hordehost_protocol.units import Angle, Axis, Count, Flag, Word
+
+COMMANDS = Family()
+Command: TypeAlias = tuple[int, Any]
+"""A seat and one of the NamedTuples below."""
+
+ADMIN = -1
+"""The seat of a command from the admin API."""
+
+
+@COMMANDS.add(0)
+class Input(NamedTuple):
+    """One tick of a player's controls. `seq` counts from 1; `tick` is the one on screen."""
+
+    seq: Count
+    tick: Count = 0
+    move_x: Axis = 0
+    move_z: Axis = 0
+    yaw: Angle = 0
+    fire: Flag = False
+
+
+@COMMANDS.add(1)
+class Request(NamedTuple):
+    """Ask the match to do something. `seq` counts from 1, and each gets one `reply`."""
+
+    seq: Count
+    action: Word
+    args: Annotated[dict[Word, JsonValue], Field(max_length=32)] = {}  # noqa: RUF012
+
+
+@COMMANDS.add(2)
+class Leave(NamedTuple):
+    """Give up the seat."""
+
+
+PLAYER_COMMANDS: tuple[type, ...] = (Input, Request, Leave)
+"""What a client may send. The host alone issues the rest."""
+
+
+@COMMANDS.add(16)
+class Join(NamedTuple):
+    """Take a free seat. `key` is the hash of its resume token."""
+
+    name: str
+    key: str
+
+
+@COMMANDS.add(17)
+class Away(NamedTuple):
+    """The seat's connection is gone."""
+
+
+@COMMANDS.add(18)
+class Back(NamedTuple):
+    """The seat has a connection again."""
+
+
+def to_rows(commands: list[Command]) -> list[tuple[int, int, Any]]:
+    """Commands as the journal keeps them."""
+    shapes = COMMANDS.by_type
+    return [(seat, shapes[type(command)].code, command) for seat, command in commands]
+
+
+def from_rows(rows: list[Any]) -> list[Command]:
+    return [(seat, COMMANDS.by_code[code].cls(*fields)) for seat, code, fields in rows]

@@ -1,0 +1,214 @@
+"""What happens in a match. Every player gets every event, once and in order."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from hordehost_protocol.shapes import Family
+from hordehost_protocol.units import Hundredths, Name, Names, Position
+
+EVENTS = Family()
+Event: TypeAlias = tuple[Any, ...]
+"""One of the NamedTuples below."""
+Row: TypeAlias = Sequence[Any]
+"""An event as it travels: its code, then its fields."""
+Named: TypeAlias = dict[str, Any]
+"""An event as listeners and JSON lines have it."""
+
+DESPAWN_REASONS = ("killed", "escaped", "expired", "cleared", "reset")
+
+
+@EVENTS.add(0)
+class Spawned(NamedTuple):
+    """An enemy appeared and can be hurt. Its `entrance` runs from `start` for `duration` s."""
+
+    id: int
+    kind: Name
+    position: Position
+    spawner: Name
+    wave: int
+    pattern: Name
+    effect: Name
+    look: Name
+    reused: bool
+    entrance: Name
+    start: Position
+    duration: Hundredths
+    speed: Hundredths
+    health: int
+
+
+@EVENTS.add(1)
+class Arrived(NamedTuple):
+    """An enemy's entrance is over, and it can act."""
+
+    id: int
+
+
+@EVENTS.add(2)
+class Despawned(NamedTuple):
+    """An enemy went back to the pool. All but `reason` is as it was in `spawned`."""
+
+    id: int
+    kind: Name
+    position: Position
+    spawner: Name
+    wave: int
+    pattern: Name
+    effect: Name
+    look: Name
+    reused: bool
+    reason: Name
+
+
+@EVENTS.add(3)
+class EnemyDamaged(NamedTuple):
+    """An enemy was hurt, by the player in seat `by` if that is not null."""
+
+    id: int
+    amount: Hundredths
+    damage_type: Name
+    by: int | None
+
+
+@EVENTS.add(4)
+class EnemyDied(NamedTuple):
+    """An enemy's health ran out. Its body lies for 0.7 s, then `despawned` follows."""
+
+    id: int
+    by: int | None
+
+
+@EVENTS.add(5)
+class Fired(NamedTuple):
+    """A player shot, and hit the enemy `hit` if that is not null."""
+
+    seat: int
+    hit: int | None
+
+
+@EVENTS.add(6)
+class PlayerDamaged(NamedTuple):
+    """The enemy `by` hurt a player."""
+
+    seat: int
+    amount: Hundredths
+    damage_type: Name
+    by: int
+
+
+@EVENTS.add(7)
+class PlayerDied(NamedTuple):
+    """The enemy `by` killed a player."""
+
+    seat: int
+    by: int
+
+
+@EVENTS.add(8)
+class PlayerRespawned(NamedTuple):
+    """A player is back at the start with full health."""
+
+    seat: int
+
+
+@EVENTS.add(9)
+class PlayerJoined(NamedTuple):
+    """A player took a seat."""
+
+    seat: int
+    name: str
+
+
+@EVENTS.add(10)
+class PlayerLeft(NamedTuple):
+    """A seat is free: its player `left`, or was away until the seat `timed_out`."""
+
+    seat: int
+    reason: str
+
+
+@EVENTS.add(11)
+class PlayerAway(NamedTuple):
+    """A player lost the connection. The seat is kept, and enemies ignore it."""
+
+    seat: int
+
+
+@EVENTS.add(12)
+class PlayerBack(NamedTuple):
+    """A player who was away has resumed."""
+
+    seat: int
+
+
+@EVENTS.add(13)
+class LeaderChanged(NamedTuple):
+    """The player in `seat` now leads."""
+
+    seat: int
+
+
+@EVENTS.add(14)
+class WaveStarted(NamedTuple):
+    """A wave began. `waves` is 0 if endless; `scale` has the curve's five multipliers."""
+
+    spawner: Name
+    wave: int
+    waves: int
+    name: str
+    total: int
+    rest: bool
+    scale: dict[str, float]
+
+
+@EVENTS.add(15)
+class WaveCleared(NamedTuple):
+    """Every enemy of a wave has come and gone. `escaped` counts all that were not killed."""
+
+    spawner: Name
+    wave: int
+    waves: int
+    name: str
+    killed: int
+    escaped: int
+    seconds: Hundredths
+
+
+@EVENTS.add(16)
+class AllWavesDone(NamedTuple):
+    """The last wave was cleared. The figures cover the whole run."""
+
+    spawner: Name
+    waves: int
+    killed: int
+    escaped: int
+    seconds: Hundredths
+
+
+@EVENTS.add(17)
+class SpawnerChanged(NamedTuple):
+    """What a spawner is doing. It is sent on change, at most five times a second."""
+
+    spawner: Name
+    phase: Name
+    wave: int
+    waves: int
+    alive: int
+    killed: int
+    escaped: int
+
+
+def describe(row: Row, names: Names) -> Named | None:
+    """An event by name and in plain units, or None if this version does not know its code."""
+    shape = EVENTS.by_code.get(row[0])
+    return shape and {"event": shape.name, **shape.to_named(row[1:], names)}
+
+
+def stamp(rows: Sequence[Row], seq: int, tick: int, tick_rate: int, names: Names) -> list[Named]:
+    """One tick's events by name, with their place in the stream. The last has the number `seq`."""
+    t = round(tick / tick_rate, 4)
+    return [
+        {"seq": number, "tick": tick, "t": t, **named}
+        for number, row in enumerate(rows, seq - len(rows) + 1)
+        if (named := describe(row, names))
+    ]

@@ -1,0 +1,153 @@
+"""What clients and hosts say to each other."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from hordehost_protocol.commands import COMMANDS, PLAYER_COMMANDS
+from hordehost_protocol.events import Row
+from hordehost_protocol.shapes import Family
+from hordehost_protocol.sync import View
+from hordehost_protocol.units import Count, Flag, Word
+
+FROM_CLIENT = Family()
+FROM_HOST = Family()
+
+for _command in PLAYER_COMMANDS:
+    FROM_CLIENT.add(COMMANDS.by_type[_command].code)(_command)
+
+ROOM_NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
+PlayerName = Annotated[str, Field(strict=True, max_length=32, pattern=r"^[^\p{Cc}]*$")]
+Secret = Annotated[str, Field(strict=True, min_length=16, max_length=128)]
+
+
+@FROM_CLIENT.add(32)
+class Hello(NamedTuple):
+    """The first message: join the room, or with a `token`, return to a seat."""
+
+    name: PlayerName = ""
+    scenario: Word | None = None
+    nonce: Secret | None = None
+    token: Secret | None = None
+    epoch: Count = 0
+    seq: Count | None = None
+    replied: Count = 0
+    redirected: Flag = False
+
+
+@FROM_CLIENT.add(33)
+class Standby(NamedTuple):
+    """To the host that `prepare` named: keep this socket open. To the old host: it is open."""
+
+
+@FROM_CLIENT.add(34)
+class DigestReply(NamedTuple):
+    """The answer to a digest: the replica's checksum, and the view if anything differs."""
+
+    tick: Count
+    checksum: Annotated[int, Field(strict=True, ge=0, lt=2**32)] | None = None
+    view: View | None = None
+
+
+@FROM_HOST.add(0)
+class Frame(NamedTuple):
+    """One tick. `seq` is the number of the room's latest event. Without state, `cells` is null."""
+
+    tick: int
+    seq: int
+    events: Sequence[Row]
+    acks: Sequence[int] = ()
+    cells: bytes | None = None
+    motion: bytes | None = None
+
+
+@FROM_HOST.add(1)
+class Welcome(NamedTuple):
+    """The seat is yours. Missed events and a snapshot follow."""
+
+    room: str
+    epoch: int
+    host: str
+    seat: int
+    token: str
+    ack: int
+    requests: int
+    rewound: bool
+    lost: int
+    scenario: dict[str, Any]
+
+
+@FROM_HOST.add(2)
+class Snapshot(NamedTuple):
+    """The whole room after `tick`. `facts` are events that rebuild it, not part of the stream."""
+
+    tick: int
+    seq: int
+    last_id: int
+    facts: Sequence[Row]
+    spawns: Sequence[Row]
+    table: bytes
+
+
+@FROM_HOST.add(3)
+class Digest(NamedTuple):
+    """A checksum of the frame just sent. Answer with `digest_reply`."""
+
+    tick: int
+    checksum: int
+
+
+@FROM_HOST.add(4)
+class Verdict(NamedTuple):
+    """The host's judgement of a digest's reply. `report` is null if it has not changed."""
+
+    tick: int
+    report: dict[str, Any] | None = None
+
+
+@FROM_HOST.add(5)
+class Reply(NamedTuple):
+    """The answer to request `seq`: a `result`, or the `reason` for a refusal."""
+
+    seq: int
+    ok: bool
+    reason: str | None = None
+    result: Any = None
+
+
+@FROM_HOST.add(6)
+class Hosts(NamedTuple):
+    """Where to look for the room if this host goes silent, likeliest first."""
+
+    urls: Sequence[str]
+
+
+@FROM_HOST.add(7)
+class Prepare(NamedTuple):
+    """The room may soon move to `url`. Connect there now and send `standby` to both hosts."""
+
+    url: str
+
+
+@FROM_HOST.add(8)
+class Redirect(NamedTuple):
+    """Say hello at `url`, or at any other host if it is null. This socket closes."""
+
+    url: str | None
+
+
+@FROM_HOST.add(9)
+class Paused(NamedTuple):
+    """The host is alive but cannot commit. It repeats until frames resume."""
+
+    reason: str
+
+
+@FROM_HOST.add(10)
+class Refused(NamedTuple):
+    """Why this socket closes. With `retry`, a later attempt or another host may succeed."""
+
+    code: str
+    reason: str
+    retry: bool = False

@@ -1,0 +1,149 @@
+"""A client's copy of a room, kept up to date from the host's messages."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hordehost_protocol import state
+from hordehost_protocol.events import EVENTS, Named, Spawned, describe, stamp
+from hordehost_protocol.messages import Digest, DigestReply, Frame, Snapshot
+from hordehost_protocol.sync import Truth, View, differences
+from hordehost_protocol.units import Names
+
+_SPAWNED = EVENTS.by_type[Spawned]
+
+
+class Replica:
+    """The room as of `tick`. Positions are in metres and match the host's to the centimetre."""
+
+    def __init__(self, scenario: Mapping[str, Any], seq: int | None = None) -> None:
+        self.scenario = scenario
+        self.names = Names(scenario["names"])
+        self.seats: int = scenario["seats"]
+        self.tick_rate: int = scenario["tick_rate"]
+        self.tick = 0
+        self.seq = seq
+        """The number of the latest event, or None before the first snapshot."""
+        self.table = state.empty_table()
+        self.spawns: dict[int, Named] = {}
+        """The `spawned` event of each enemy in play, by id."""
+        self.player_names: dict[int, str] = {}
+        self.leader: int | None = None
+        self.latest: dict[str, dict[str | None, Named]] = {}
+        """The last `*_changed` event of each name, by its spawner if it has one."""
+        self._last_id = 0
+        self._changed_at: dict[int | str, int] = {}
+
+    @property
+    def players(self) -> dict[int, Named]:
+        """By seat: `name`, `position`, `facing`, `health` and `state`."""
+        return {
+            player["seat"]: {**player, "name": self.player_names.get(player["seat"], "")}
+            for player in state.players(self.table, self.seats)
+        }
+
+    @property
+    def enemies(self) -> dict[int, Named]:
+        """By id: `kind`, `position`, `facing`, `health` and `state`."""
+        return {enemy["id"]: enemy for enemy in state.enemies(self.table, self.seats, self.names)}
+
+    @property
+    def spawners(self) -> dict[str, Named]:
+        """By name: the latest `spawner_changed`."""
+        return {
+            name: event for name, event in self.latest.get("spawner_changed", {}).items() if name
+        }
+
+    def load(self, snapshot: Snapshot) -> None:
+        """Replace all that is known."""
+        self.tick, self.seq, self._last_id = snapshot.tick, snapshot.seq, snapshot.last_id
+        self.table = state.unpack_table(snapshot.table)
+        self.spawns = {row[0]: _SPAWNED.to_named(row, self.names) for row in snapshot.spawns}
+        self.player_names, self.latest, self.leader = {}, {}, None
+        for row in snapshot.facts:
+            if fact := describe(row, self.names):
+                self._learn(fact)
+
+    def advance(self, frame: Frame) -> list[Named]:
+        """Apply a frame and return its events."""
+        self.tick, self.seq = frame.tick, frame.seq
+        if frame.cells is not None and frame.motion is not None:
+            self.table = state.advance(self.table, frame.cells, frame.motion)
+        if not frame.events:
+            return []
+        events = stamp(frame.events, frame.seq, frame.tick, self.tick_rate, self.names)
+        for event in events:
+            self._learn(event)
+        return events
+
+    def _learn(self, event: Named) -> None:
+        match name := event["event"]:
+            case "spawned":
+                self.spawns[event["id"]] = event
+                self._last_id = event["id"]
+                self._note_change(event["id"])
+            case "despawned":
+                self.spawns.pop(event["id"], None)
+                self._note_change(event["id"])
+            case "player_joined":
+                self.player_names[event["seat"]] = event["name"]
+            case "player_left":
+                self.player_names.pop(event["seat"], None)
+            case "leader_changed":
+                self.leader = event["seat"]
+            case "wave_started":
+                self._note_change(event["spawner"])
+        if name.endswith("_changed"):
+            self.latest.setdefault(name, {})[event.get("spawner")] = event
+
+    @property
+    def sync(self) -> Mapping[str, Any]:
+        """The sync settings in force."""
+        settings: Mapping[str, Any] = self.scenario["sync"]
+        return self.latest.get("sync_changed", {}).get(None, settings)
+
+    def _note_change(self, subject: int | str) -> None:
+        """Remember, oldest first, what has changed within the grace period."""
+        self._changed_at.pop(subject, None)
+        self._changed_at[subject] = self.tick
+        while not self._is_fresh(oldest := next(iter(self._changed_at))):
+            del self._changed_at[oldest]
+
+    def _is_fresh(self, subject: int | str) -> bool:
+        changed = self._changed_at.get(subject)
+        return changed is not None and self.tick - changed <= self.sync["grace"] * self.tick_rate
+
+    def truth(self) -> Truth:
+        rows = self.table[self.seats :]
+        rows = rows[rows[:, state.ID] != 0]
+        unknown = {"position": (0, 0, 0), "speed": 0}
+        spawns = [self.spawns.get(enemy, unknown) for enemy in rows[:, state.ID].tolist()]
+        spots = np.array([spawn["position"] for spawn in spawns], float).reshape(-1, 3)
+        speeds = np.array([spawn["speed"] for spawn in spawns], float)
+        spawners = self.spawners
+        waves = {name: spawners.get(name, {}).get("wave", 0) for name in self.scenario["spawners"]}
+        return Truth.of(rows, np.rint(spots * 100), np.rint(speeds * 100), waves, self._last_id)
+
+    def view(self) -> View:
+        """What a game that draws exactly this replica shows."""
+        return self.truth().view(self.names)
+
+    def answer(self, digest: Digest, shown: View | None = None) -> DigestReply:
+        """Reply to a digest, with detail only if the replica or what is `shown` is off."""
+        truth = self.truth()
+        checksum = truth.checksum()
+        if checksum != digest.checksum:
+            return DigestReply(digest.tick, checksum, (shown or truth.view(self.names)).window(0))
+        if shown is None:
+            return DigestReply(digest.tick, checksum)
+        problems = [
+            problem
+            for problem in differences(
+                truth, shown, self.names, self.sync["tolerance"], self.sync["grace"]
+            )
+            if problem.kind not in ("missing", "extra", "wave")
+            or not self._is_fresh(problem.subject)
+        ]
+        first_id = min((p.subject for p in problems if isinstance(p.subject, int)), default=0)
+        return DigestReply(digest.tick, checksum, shown.window(first_id) if problems else None)

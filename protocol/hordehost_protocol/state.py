@@ -1,0 +1,117 @@
+"""The state table, and the decoder of its changes.
+
+The table has a row for each seat and then one for each pool slot. A tick's changes are `cells`,
+plain writes, and `motion`, one byte per occupied row. docs/protocol.md gives the format.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hordehost_protocol.units import ANGLE_STEPS, Names, to_metres
+
+Table: TypeAlias = NDArray[np.int32]
+
+ID, KIND, STATE, HEALTH, X, Y, Z, FACING, VX, VY, VZ = range(11)
+SHOWN_COLUMNS = 8
+"""The columns that describe the match. The rest is the memory of the motion's coder."""
+COLUMNS = 11
+
+FACING_STEPS = 256
+ENEMY_STATES = ("entering", "idle", "chasing", "attacking", "dead")
+ENTERING, IDLE, CHASING, ATTACKING, DEAD = range(5)
+PLAYER_STATES = ("alive", "dead", "away")
+PLAYER_ALIVE, PLAYER_DEAD, PLAYER_AWAY = range(3)
+
+ESCAPE = 3
+"""The two-bit motion code that continues in the next number."""
+
+_NIBBLES = np.array([(byte & 15, byte >> 4) for byte in range(256)], np.int64)
+_CODES = np.array([[byte >> shift & 3 for shift in (0, 2, 4, 6)] for byte in range(256)], np.int64)
+
+
+def empty_table(rows: int = 0) -> Table:
+    return np.zeros((rows, COLUMNS), np.int32)
+
+
+def grown(table: Table, rows: int) -> Table:
+    """`table`, with empty rows added if it has fewer than `rows`."""
+    return table if len(table) >= rows else np.concatenate([table, empty_table(rows - len(table))])
+
+
+def pack_table(table: Table) -> bytes:
+    return table.astype("<i4", copy=False).tobytes()
+
+
+def unpack_table(data: bytes) -> Table:
+    return np.frombuffer(data, "<i4").reshape(-1, COLUMNS).astype(np.int32)
+
+
+def _numbers(cells: bytes) -> NDArray[np.int64]:
+    """Each nibble holds three bits of a number, lowest first, and a fourth if more follow."""
+    nibbles = _NIBBLES.take(np.frombuffer(cells, np.uint8), axis=0).ravel()
+    ends = (nibbles < 8).nonzero()[0]
+    numbers = nibbles[ends]
+    # Most numbers are one nibble. The longer ones are completed from their top nibble down.
+    longer = (nibbles[ends - 1] > 7).nonzero()[0]
+    at = ends[longer] - 1
+    while len(longer):
+        numbers[longer] = numbers[longer] << 3 | nibbles[at] & 7
+        more = nibbles[at - 1] > 7
+        longer, at = longer[more], at[more] - 1
+    return numbers
+
+
+def _signed(zigzag: NDArray[np.int64]) -> NDArray[np.int64]:
+    return (zigzag >> 1) ^ -(zigzag & 1)
+
+
+def advance(table: Table, cells: bytes, motion: bytes) -> Table:
+    """Apply one tick's changes, in place unless the table must grow."""
+    numbers = _numbers(cells)
+    writes_end = 1 + 2 * int(numbers[0])
+    if writes_end > 1:
+        places = numbers[1:writes_end:2].cumsum()
+        table = grown(table, int(places[-1]) // COLUMNS + 1)
+        table.put(places, _signed(numbers[2:writes_end:2]))
+
+    codes = _CODES.take(np.frombuffer(motion, np.uint8), axis=0).ravel()
+    escapes = (codes == ESCAPE).nonzero()[0]
+    codes[escapes] += numbers[writes_end : writes_end + len(escapes)]
+    steps = _signed(codes).reshape(-1, 4).T
+
+    occupied = table[:, ID].nonzero()[0]
+    columns = table.take(occupied, axis=0).T.copy()
+    columns[VX:] += steps[:3]
+    columns[X:FACING] += columns[VX:]
+    columns[FACING] += steps[3]
+    table[occupied] = columns.T
+    return table
+
+
+def players(table: Table, seats: int) -> list[dict[str, Any]]:
+    """The players in a table, by name and in plain units."""
+    return [
+        {"seat": seat, **_body(row, PLAYER_STATES, ANGLE_STEPS)}
+        for seat, row in enumerate(table[:seats].tolist())
+        if row[ID]
+    ]
+
+
+def enemies(table: Table, seats: int, names: Names) -> list[dict[str, Any]]:
+    """The enemies in a table, by name and in plain units."""
+    return [
+        {"id": row[ID], "kind": names.words[row[KIND]], **_body(row, ENEMY_STATES, FACING_STEPS)}
+        for row in table[seats:].tolist()
+        if row[ID]
+    ]
+
+
+def _body(row: list[int], states: tuple[str, ...], facing_steps: int) -> dict[str, Any]:
+    return {
+        "position": to_metres(row[X:FACING]),
+        "facing": row[FACING] * 360 / facing_steps,
+        "health": row[HEALTH],
+        "state": states[row[STATE]],
+    }

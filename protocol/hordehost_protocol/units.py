@@ -1,0 +1,68 @@
+"""Field types. A value is held as it travels in msgpack, and its unit gives its named form."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+
+
+class Names:
+    """A room's vocabulary. Kinds, spawners, effects and the like travel as an index into it."""
+
+    def __init__(self, words: Iterable[str] = ()) -> None:
+        self.words = tuple(dict.fromkeys(words))
+        self._codes = {word: code for code, word in enumerate(self.words)}
+
+    def __getitem__(self, word: str) -> int:
+        return self._codes[word]
+
+
+@dataclass(frozen=True)
+class Unit:
+    doc: str
+    to_named: Callable[[Any, Names], Any]
+    from_named: Callable[[Any, Names], Any]
+
+
+def _number(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise TypeError("should be a number")
+    return value
+
+
+def _scaled(doc: str, steps: float) -> Unit:
+    return Unit(doc, lambda value, _: value / steps, lambda value, _: round(_number(value) * steps))
+
+
+def to_cm(x: float, y: float, z: float) -> tuple[int, int, int]:
+    return round(x * 100), round(y * 100), round(z * 100)
+
+
+def to_metres(cm: Iterable[int]) -> list[float]:
+    return [value / 100 for value in cm]
+
+
+AXIS_STEPS = 32767
+ANGLE_STEPS = 65536
+
+NAME = Unit("name", lambda code, names: names.words[code], lambda word, names: names[word])
+POSITION = Unit("position", lambda cm, _: to_metres(cm), lambda at, _: to_cm(*map(_number, at)))
+ANGLE = Unit(
+    "angle",
+    lambda steps, _: steps * 360 / ANGLE_STEPS,
+    lambda degrees, _: round(_number(degrees) * ANGLE_STEPS / 360) % ANGLE_STEPS,
+)
+
+Count = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
+Flag = Annotated[bool, Field(strict=True)]
+Word = Annotated[str, Field(strict=True, max_length=64)]
+Name = Annotated[int, NAME]
+OptionalName = Annotated[int | None, NAME]
+Centimetres = Annotated[int, Field(strict=True, gt=-(2**31), lt=2**31)]
+Position = Annotated[tuple[Centimetres, Centimetres, Centimetres], POSITION]
+Hundredths = Annotated[int, _scaled("hundredths", 100)]
+Axis = Annotated[
+    int, Field(strict=True, ge=-AXIS_STEPS, le=AXIS_STEPS), _scaled("axis", AXIS_STEPS)
+]
+Angle = Annotated[int, Field(strict=True, ge=0, lt=ANGLE_STEPS), ANGLE]
