@@ -1,7 +1,7 @@
 """How kernels are compiled and cached.
 
 numba notices an edit to a kernel's own file but not to a callee's, so the cache lives in a folder
-named after all of this package's source. `fastmath` stays off: without it, arithmetic and `sqrt`
+named after all the source that kernels can read. `fastmath` stays off: without it, arithmetic and `sqrt`
 give the same bits on every platform.
 """
 
@@ -16,6 +16,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+
+import hordehost_protocol
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Record: TypeAlias = Any
@@ -36,7 +38,8 @@ def source_digest(*folders: Path) -> str:
 
 def _cache_folder() -> Path:
     root = Path(os.environ.get("HORDEHOST_CACHE_DIR") or platformdirs.user_cache_dir("hordehost"))
-    folder = root / "kernels" / source_digest(Path(__file__).parent)
+    protocol = Path(hordehost_protocol.__file__).parent
+    folder = root / "kernels" / source_digest(Path(__file__).parent, protocol)
     if not folder.exists():
         newest_first = sorted(folder.parent.glob("*"), key=lambda old: -old.stat().st_mtime)
         for old in newest_first[_CACHES_KEPT:]:
@@ -90,6 +93,11 @@ def kernel(function: _F) -> _F:
 def inline_kernel(function: _F) -> _F:
     """A `kernel` that LLVM copies into its callers: for small steps of the hottest loops."""
     return _compile(function, _nrt=False, forceinline=True)
+
+
+def watched_kernel(function: _F) -> _F:
+    """A `kernel` that lets other threads run, so that a watchdog can see it hang."""
+    return _compile(function, _nrt=False, nogil=True)
 
 
 def slow_kernel(function: _F) -> _F:

@@ -1,0 +1,46 @@
+"""Hurting enemies and players."""
+
+from hordehost_protocol.state import DEAD
+from hordehost_world.crowd import ABSENT
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.sim import log
+from hordehost_world.sim.records import Scene
+
+
+@inline_kernel
+def is_living(enemy: Record) -> bool:
+    return bool(enemy["id"] != 0 and enemy["state"] != DEAD)
+
+
+@inline_kernel
+def in_play(player: Record) -> bool:
+    """Whether a player can act, and be targeted and hurt."""
+    return bool(player["health"] > 0.0 and not player["away"])
+
+
+@kernel
+def hurt_enemy(
+    scene: Scene, slot: int, amount: float, damage_type: int, by: int, tick: int
+) -> None:
+    enemy = scene.enemies[slot]
+    amount = min(amount, enemy["health"])
+    enemy["health"] -= amount
+    log.report(scene, log.ENEMY_DAMAGED, enemy["id"], round(amount * 100.0), damage_type, by)
+    if enemy["health"] <= 0.0:
+        enemy["state"] = DEAD
+        enemy["until_tick"] = tick + scene.rules[0]["corpse_ticks"]
+        scene.bodies[slot]["mode"] = ABSENT
+        log.report(scene, log.ENEMY_DIED, enemy["id"], by, 0, 0)
+
+
+@kernel
+def hurt_player(
+    scene: Scene, seat: int, amount: float, damage_type: int, by: int, tick: int
+) -> None:
+    player = scene.players[seat]
+    amount = min(amount, player["health"])
+    player["health"] -= amount
+    log.report(scene, log.PLAYER_DAMAGED, seat, round(amount * 100.0), damage_type, by)
+    if player["health"] <= 0.0:
+        player["respawn_tick"] = tick + scene.rules[0]["respawn_ticks"]
+        log.report(scene, log.PLAYER_DIED, seat, by, 0, 0)

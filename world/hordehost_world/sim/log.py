@@ -1,0 +1,35 @@
+"""How kernels report events. A row of the log is an event as it travels, with -1 for null."""
+
+from hordehost_protocol import events
+from hordehost_world.jit import kernel
+from hordehost_world.sim.records import Scene
+
+
+def _code(event: type) -> int:
+    return events.EVENTS.by_type[event].code
+
+
+ARRIVED = _code(events.Arrived)
+ENEMY_DAMAGED = _code(events.EnemyDamaged)
+ENEMY_DIED = _code(events.EnemyDied)
+FIRED = _code(events.Fired)
+PLAYER_DAMAGED = _code(events.PlayerDamaged)
+PLAYER_DIED = _code(events.PlayerDied)
+PLAYER_RESPAWNED = _code(events.PlayerRespawned)
+
+RETIRED = -1
+"""Not an event: the enemy with this id should go back to the pool, for this reason."""
+KILLED, EXPIRED = (events.DESPAWN_REASONS.index(reason) for reason in ("killed", "expired"))
+
+ROWS_PER_ENEMY = 3
+ROWS_PER_INPUT = 3
+ROWS_PER_PLAYER = 2
+"""The most that each can log in one tick. The log is sized by these."""
+
+
+@kernel
+def report(scene: Scene, code: int, a: int, b: int, c: int, d: int) -> None:
+    log = scene.log
+    row = log[0, 0] + 1
+    log[0, 0] = row
+    log[row, 0], log[row, 1], log[row, 2], log[row, 3], log[row, 4] = code, a, b, c, d

@@ -1,0 +1,74 @@
+"""The enemy pool: slots that are made once for a kind and then reused."""
+
+from typing import Any
+
+import numpy as np
+
+from hordehost_world.crowd import BODY
+from hordehost_world.jit import Array
+from hordehost_world.sim.records import ENEMY, SPAWN
+from hordehost_world.sim.storage import pack_array, unpack_array
+
+
+class Pool:
+    """`enemies`, `bodies` and `spawns` have a row for each slot ever created."""
+
+    def __init__(self, kinds: int) -> None:
+        self._free: list[list[int]] = [[] for _ in range(kinds)]
+        self._storage = [np.zeros(0, dtype) for dtype in (ENEMY, BODY, SPAWN)]
+        self._resize(0)
+        self.slots: dict[int, int] = {}
+        """The slot of each enemy in play, by id, oldest first."""
+        self.last_id = 0
+
+    def __len__(self) -> int:
+        return len(self.enemies)
+
+    def _resize(self, slots: int) -> None:
+        if slots > len(self._storage[0]):
+            spare = max(slots // 2, 8)
+            self._storage = [_extended(array, slots + spare) for array in self._storage]
+        self.enemies, self.bodies, self.spawns = (array[:slots] for array in self._storage)
+
+    def acquire(self, kind: int) -> tuple[int, bool]:
+        """A slot for the enemy with the new `last_id`, and whether it was used before."""
+        reused = bool(self._free[kind])
+        if reused:
+            slot = self._free[kind].pop()
+        else:
+            slot = len(self)
+            self._resize(slot + 1)
+        self.last_id += 1
+        self.slots[self.last_id] = slot
+        return slot, reused
+
+    def release(self, enemy_id: int) -> None:
+        """Wipe the enemy's slot, so that the next one of its kind starts as a fresh one does."""
+        slot = self.slots.pop(enemy_id)
+        kind = self.enemies["kind"].item(slot)
+        for array, blank in zip(self._storage, _BLANKS, strict=True):
+            array[slot] = blank
+        self._free[kind].append(slot)
+
+    def save(self) -> dict[str, Any]:
+        arrays = [pack_array(array) for array in (self.enemies, self.bodies, self.spawns)]
+        return {"arrays": arrays, "free": self._free, "last_id": self.last_id}
+
+    def load(self, saved: dict[str, Any]) -> None:
+        self._storage = [
+            unpack_array(packed, array.dtype)
+            for packed, array in zip(saved["arrays"], self._storage, strict=True)
+        ]
+        self._resize(len(self._storage[0]))
+        self._free, self.last_id = saved["free"], saved["last_id"]
+        ids = self.enemies["id"].tolist()
+        self.slots = dict(sorted((enemy, slot) for slot, enemy in enumerate(ids) if enemy))
+
+
+_BLANKS = [np.zeros(1, dtype)[0] for dtype in (ENEMY, BODY, SPAWN)]
+
+
+def _extended(array: Array, rows: int) -> Array:
+    longer = np.zeros(rows, array.dtype)
+    longer[: len(array)] = array
+    return longer

@@ -1,0 +1,105 @@
+"""The arrays of a world. None has padding, since they are checkpointed and hashed as bytes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hordehost_protocol.events import EVENTS, Spawned
+from hordehost_protocol.units import POSITION
+from hordehost_world.jit import Array
+
+NOBODY = -1
+
+PLAYER = np.dtype(
+    [
+        ("x_m", "f8"),
+        ("y_m", "f8"),
+        ("z_m", "f8"),
+        ("push_x_mps", "f8"),
+        ("push_z_mps", "f8"),
+        ("health", "f8"),
+        ("poly", "i4"),
+        ("yaw", "i4"),  # In 65,536ths of a turn.
+        ("ack", "i4"),  # The last input taken.
+        ("clock", "i4"),  # The tick that the last input stood for. It cannot pass the match's.
+        ("fire_clock", "i4"),  # The `clock` from which the weapon is ready.
+        ("respawn_tick", "i4"),
+        ("seated", "i4"),
+        ("away", "i4"),
+    ]
+)
+
+ENEMY = np.dtype(
+    [
+        ("id", "i4"),  # 0 while the slot is in the pool.
+        ("kind", "i2"),  # A row of the kinds. A slot keeps its kind for good.
+        ("state", "i1"),
+        ("target", "i1"),  # A seat, or NOBODY.
+        ("health", "f4"),
+        ("damage", "f4"),
+        ("until_tick", "i4"),  # When its entrance ends, or its corpse goes.
+        ("attack_tick", "i4"),  # When it can next attack.
+    ]
+)
+
+_SPAWNED = EVENTS.by_type[Spawned]
+_CM = [("x", "i4"), ("y", "i4"), ("z", "i4")]
+SPAWN = np.dtype(
+    [
+        (field, _CM if _SPAWNED.units.get(field) is POSITION else "?" if hint is bool else "i4")
+        for field, hint in _SPAWNED.hints.items()
+    ]
+)
+"""An enemy's `spawned` event, kept for snapshots and digests."""
+
+KIND = np.dtype(
+    [
+        ("radius_m", "f8"),
+        ("accel_mps2", "f8"),
+        ("stop_m", "f8"),
+        ("range_m", "f8"),
+        ("knockback_mps", "f8"),
+        ("attack_ticks", "i4"),
+        ("damage_type", "i4"),
+        ("name", "i4"),
+    ]
+)
+
+START = np.dtype([("poly", "i8"), ("x_m", "f8"), ("y_m", "f8"), ("z_m", "f8")])
+
+RULES = np.dtype(
+    [
+        ("dt_s", "f8"),
+        ("player_speed_mps", "f8"),
+        ("player_health", "f8"),
+        ("weapon_damage", "f8"),
+        ("weapon_range_m", "f8"),
+        ("stuck_s", "f8"),
+        ("weapon_ticks", "i4"),
+        ("weapon_damage_type", "i4"),
+        ("auto_aim", "i4"),
+        ("through_walls", "i4"),
+        ("invulnerable", "i4"),
+        ("respawn_ticks", "i4"),
+        ("corpse_ticks", "i4"),
+        ("retarget_ticks", "i4"),
+        ("burst_ticks", "i4"),  # How many late inputs a player may catch up on.
+    ]
+)
+
+INPUT_COLUMNS = 7
+"""A seat, then the fields of `Input`."""
+LOG_COLUMNS = 5
+
+
+class Scene(NamedTuple):
+    """A world as kernels take it. `bodies` and `enemies` have a row for each pool slot."""
+
+    rules: Array
+    kinds: Array
+    starts: Array
+    players: Array
+    enemies: Array
+    bodies: Array
+    log: Array
+    """This tick's events: a code and up to four fields. The first cell counts the rows below."""

@@ -1,0 +1,35 @@
+"""Arrays in a checkpoint."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from hordehost_protocol.errors import UserError
+from hordehost_world.jit import Array
+
+
+class FormatError(UserError):
+    """Stored data in a format that this release does not know."""
+
+
+def require_format(what: str, found: object, known: int) -> None:
+    if found != known:
+        raise FormatError(f"the {what} has format {found}; this release reads format {known}")
+
+
+@cache
+def _layout(dtype: np.dtype[Any]) -> str:
+    return " ".join(f"{name}:{kind}" for name, kind, *_ in dtype.descr)
+
+
+def pack_array(array: Array) -> tuple[str, bytes]:
+    """The bytes, with the names and types of the fields, so that they cannot be misread."""
+    return _layout(array.dtype), array.tobytes()
+
+
+def unpack_array(packed: tuple[str, bytes], dtype: np.dtype[Any]) -> Array:
+    layout, data = packed
+    if layout != _layout(dtype):
+        raise FormatError(f"the checkpoint has records that this release does not know: {layout}")
+    return np.frombuffer(bytearray(data), dtype)
