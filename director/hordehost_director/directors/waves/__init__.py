@@ -1,0 +1,1 @@
+"""The `waves` director: a table of waves, made harder along a curve."""

@@ -1,0 +1,76 @@
+"""A wave's timetable. The director follows the same one that `hordehost plan` prints."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hordehost_director.directors.waves.curves import CurveName, Scale, scale_at
+from hordehost_director.directors.waves.table import Wave, WaveTable
+
+
+class Planned(NamedTuple):
+    """One spawn, `t` seconds into its wave. `health` and `speed` are its entry's multipliers."""
+
+    t: float
+    kind: str
+    point: str | None
+    look: str | None
+    health: float = 1.0
+    speed: float = 1.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    number: int
+    wave: Wave
+    curve: CurveName
+    scale: Scale
+
+    @property
+    def name(self) -> str:
+        return self.wave.name or f"Wave {self.number}"
+
+    @property
+    def total(self) -> int:
+        return len(self.wave.script) or sum(self._counts())
+
+    def spawns(self) -> Iterator[Planned]:
+        """In time order. They are made as needed, so a huge wave costs nothing to start."""
+        return self._scripted() if self.wave.script else self._listed()
+
+    def _counts(self) -> list[int]:
+        return [self.scale.times(entry.count) for entry in self.wave.enemies]
+
+    def _scripted(self) -> Iterator[Planned]:
+        points = itertools.cycle(self.wave.points or [None])
+        for line in sorted(self.wave.script, key=lambda line: line.at):
+            yield Planned(line.at, line.kind, line.point or next(points), line.look)
+
+    def _listed(self) -> Iterator[Planned]:
+        wave = self.wave
+        shared = itertools.cycle(wave.points or [None])
+        points = [itertools.cycle(e.points) if e.points else shared for e in wave.enemies]
+        runs = [itertools.repeat(index, count) for index, count in enumerate(self._counts())]
+        rounds = itertools.zip_longest(*runs) if wave.order == "mixed" else runs
+        indices = (index for run in rounds for index in run if index is not None)
+        gaps_s = 0.0
+        for position, index in enumerate(indices):
+            entry = wave.enemies[index]
+            if position:
+                gaps_s += wave.gap if entry.gap is None else entry.gap
+            t = round(gaps_s / self.scale.pace, 6)
+            yield Planned(t, entry.kind, next(points[index]), entry.look, entry.health, entry.speed)
+
+
+def plan_wave(
+    table: WaveTable,
+    number: int,
+    curve: CurveName = "steady",
+    strength: float = 1.0,
+    override: CurveName | None = None,
+) -> Plan:
+    """Wave `number`, from 1. Past its end the table repeats. A curve in the data beats `curve`."""
+    wave = table.waves[(number - 1) % len(table.waves)]
+    chosen = override or wave.curve or table.curve or curve
+    return Plan(number, wave, chosen, scale_at(chosen, number, strength))

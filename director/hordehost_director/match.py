@@ -1,0 +1,131 @@
+"""One match. A scenario, a seed and the commands decide all of it, bit for bit."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from hordehost_director import control
+from hordehost_director.party import Party, PartyState
+from hordehost_director.saving import restored, saved
+from hordehost_director.scenario.model import Sync
+from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.stage import Stage
+from hordehost_director.timeline import Timeline
+from hordehost_protocol import state
+from hordehost_protocol.commands import ADMIN, Command, Input, Request
+from hordehost_protocol.events import EVENTS, Row
+from hordehost_protocol.messages import Snapshot
+from hordehost_protocol.sync import Truth
+from hordehost_world.sim.storage import require_format
+from hordehost_world.sim.world import World
+
+FORMAT = 1
+
+
+class Match:
+    """After `step`, `timeline` has the tick's events, replies and decisions."""
+
+    def __init__(self, stage: Stage, seed: int) -> None:
+        scenario = stage.scenario
+        self.stage, self.seed = stage, seed
+        self.timeline = Timeline(scenario.tick_rate)
+        self.world = World(stage.blueprint)
+        self.party = Party(self.world, self.timeline, scenario.players.reconnect_grace)
+        self.pipeline = Pipeline(stage, self.world, self.timeline, seed)
+        self.directors = {
+            settings.name: settings.director_class()(settings, self.pipeline)
+            for settings in scenario.directors
+        }
+        self.sync: Sync = scenario.sync
+        self.seq = 0
+        """The number of the latest event."""
+        self.checksum = 0
+        """Of the state table after the latest tick."""
+
+    @property
+    def tick(self) -> int:
+        return self.timeline.tick
+
+    def step(self, commands: Iterable[Command] = ()) -> list[Row]:
+        """Play one tick and return its events."""
+        timeline = self.timeline
+        timeline.begin_tick()
+        inputs = []
+        for seat, command in commands:
+            if type(command) is Input:
+                inputs.append((seat, *command))
+            elif type(command) is Request:
+                self._answer(seat, command)
+            else:
+                self.party.apply(seat, command)
+                inputs = [row for row in inputs if self.party.state.seats[row[0]]]
+        if timeline.tick >= self.party.state.review_tick:
+            self.party.review()
+        if reported := self.world.step(inputs, timeline.tick):
+            self.pipeline.settle(reported)
+        for director in self.directors.values():
+            director.run()
+        self.checksum = self.world.publish()
+        self.seq += len(timeline.events)
+        return timeline.events
+
+    def _answer(self, number: int, request: Request) -> None:
+        if number != ADMIN:
+            seat = self.party.state.seats[number]
+            if seat is None or request.seq <= seat.requests:
+                return  # Clients resend after a reconnect.
+            seat.requests = request.seq
+        self.timeline.replies.append((number, control.answer(self, number, request)))
+
+    def snapshot(self, table: state.Table) -> Snapshot:
+        """What a joiner needs. `table` is the state table as the room's encoder last sent it."""
+        statuses = [director.published for director in self.directors.values()]
+        facts = [EVENTS.row(fact) for fact in (*self.party.facts(), *statuses) if fact]
+        pool = self.world.pool
+        spawns = pool.spawns[pool.enemies["id"] != 0].tolist()
+        return Snapshot(self.tick, self.seq, pool.last_id, facts, spawns, state.pack_table(table))
+
+    def truth(self) -> Truth:
+        """What a client's view is judged against."""
+        pool = self.world.pool
+        slots = pool.enemies["id"].nonzero()[0]
+        rows = self.world.table.take(slots + len(self.world.players), axis=0)
+        spots = np.column_stack([pool.spawns["position"][axis].take(slots) for axis in "xyz"])
+        waves = {name: d.published.wave if d.published else 0 for name, d in self.directors.items()}
+        return Truth.of(rows, spots, pool.spawns["speed"].take(slots), waves, pool.last_id)
+
+    def checkpoint(self) -> bytes:
+        return msgpack.packb(
+            {
+                "format": FORMAT,
+                "seed": self.seed,
+                "tick": self.tick,
+                "seq": self.seq,
+                "world": self.world.save(),
+                "party": saved(self.party.state),
+                "pipeline": self.pipeline.save(),
+                "directors": [director.save() for director in self.directors.values()],
+            }
+        )
+
+    @classmethod
+    def restore(cls, stage: Stage, checkpoint: bytes) -> "Match":
+        data: dict[str, Any] = msgpack.unpackb(checkpoint)
+        require_format("checkpoint", data.get("format"), FORMAT)
+        match = cls(stage, data["seed"])
+        match.timeline.tick, match.seq = data["tick"], data["seq"]
+        match.world.load(data["world"])
+        match.party.state = restored(PartyState, data["party"])
+        match.pipeline.load(data["pipeline"])
+        for director, saved_director in zip(
+            match.directors.values(), data["directors"], strict=True
+        ):
+            director.load(saved_director)
+        return match
+
+    def state_hash(self) -> str:
+        """Equal hashes mean equal futures."""
+        return hashlib.sha256(self.checkpoint()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Scenario files: their fields, and how they are read and checked."""

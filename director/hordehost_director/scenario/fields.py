@@ -1,0 +1,113 @@
+"""The base of all settings, and field types that several of them use."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+from hordehost_protocol.errors import choices
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """Stands in for the value of a misspelt key, so that its error can list the right ones."""
+
+    allowed: Collection[str]
+
+
+def snake_case(key: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])([A-Z])", r"_\1", key).lower()
+
+
+class Settings(BaseModel):
+    """A block of a scenario. A key with no value means the default."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+    accepts_camel_case: ClassVar[bool] = False
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        """Turn a short form of the block into a mapping."""
+        return data
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_keys(cls, data: Any) -> Any:
+        data = cls.expand(data)
+        if not isinstance(data, dict):
+            return data
+        fields, read = cls.model_fields, {}
+        for key, value in data.items():
+            field = snake_case(str(key)) if cls.accepts_camel_case else str(key)
+            if field in read:
+                raise ValueError(f"{field} is given twice, in two spellings")
+            if field not in fields:
+                read[str(key)] = Unknown(fields)
+            elif value is not None:
+                read[field] = value
+        return read
+
+
+def one_of(vocabulary: str) -> AfterValidator:
+    """Check a name against `vocabulary` in the validation context, if that has it."""
+
+    def check(name: str, info: ValidationInfo) -> str:
+        known = (info.context or {}).get(vocabulary)
+        if known is not None and name not in known:
+            raise ValueError(f"{name!r} is not defined; {choices(name, known)}")
+        return name
+
+    return AfterValidator(check)
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"should be a number, not {str(value).lower()}")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+def _point(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("should be three numbers, [x, y, z]")
+    return value
+
+
+BlankIsNone = BeforeValidator(lambda value: None if value == "" else value)
+CommaList = BeforeValidator(_listed)
+"""Lets a list of names be written as `a, b`."""
+
+Number = Annotated[float, BeforeValidator(_not_a_flag)]
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Label = Annotated[str, Field(min_length=1, max_length=64)]
+Seconds = Annotated[Number, Field(ge=0, le=86_400)]
+Metres = Annotated[Number, Field(ge=0, le=10_000)]
+Multiplier = Annotated[Number, Field(gt=0, le=100)]
+Coordinate = Annotated[Number, Field(ge=-100_000, le=100_000)]
+Point = Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(_point)]
+
+KindName = Annotated[Label, one_of("kinds")]
+PointName = Annotated[Label, one_of("points")]
+PointNames = Annotated[list[PointName], Field(max_length=256), CommaList]
+LookName = Annotated[Label, one_of("looks")]

@@ -1,0 +1,78 @@
+"""Enemy kinds: a way to move and a way to attack, with numbers."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from hordehost_director.scenario.fields import Label, Metres, Number, Seconds, Settings
+
+Health = Annotated[Number, Field(gt=0, le=100_000)]
+Damage = Annotated[Number, Field(ge=0, le=10_000)]
+Speed = Annotated[Number, Field(ge=0, le=100)]
+
+MELEE_REACH_M = 0.7
+
+
+class Primitive(Settings):
+    """A block that may be written as just its `type`."""
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        return {"type": data} if isinstance(data, str) else data
+
+
+class Movement(Primitive):
+    """How a kind gets about."""
+
+    type: Literal["walk", "hover"] = "walk"
+    """Both follow the navmesh. Clients draw a hovering body `height` above it."""
+    height: Metres = 0.0
+    """Metres above the ground."""
+    acceleration: Annotated[Number, Field(gt=0, le=1000)] = 20.0
+    """Metres per second squared."""
+    stop_at: Metres | None = None
+    """How close it comes to its target. Default: its range if ranged, or 80% of that."""
+
+
+class Attack(Primitive):
+    """How a kind hurts a player. It needs a clear line to the player."""
+
+    type: Literal["melee", "ranged"] = "melee"
+    """It decides the defaults of `range` and `stop_at`."""
+    range: Metres | None = None
+    """From centre to centre. Default: 8 if ranged, or 0.7 more than the body's radius."""
+    interval: Annotated[Seconds, Field(gt=0)] = 1.0
+    """Seconds between hits."""
+    damage_type: Label = "physical"
+    """Any id. Clients get it with the damage."""
+    knockback: Speed = 4.0
+    """The speed in m/s at which a hit pushes the player away. It carries a fifth as many metres."""
+
+
+class Kind(Settings):
+    """One kind of enemy. A built-in kind's name with some fields changes just those."""
+
+    health: Health = 40.0
+    """Hit points."""
+    speed: Speed = 2.6
+    """Metres per second."""
+    damage: Damage = 10.0
+    """For each hit."""
+    size: Annotated[Number, Field(ge=0.1, le=20)] = 0.9
+    """The body's width in metres."""
+    movement: Movement = Movement()
+    """How it gets about."""
+    attack: Attack = Attack()
+    """How it hurts players."""
+
+    @property
+    def range_m(self) -> float:
+        if self.attack.range is not None:
+            return self.attack.range
+        return 8.0 if self.attack.type == "ranged" else self.size / 2 + MELEE_REACH_M
+
+    @property
+    def stop_m(self) -> float:
+        if self.movement.stop_at is not None:
+            return self.movement.stop_at
+        return self.range_m if self.attack.type == "ranged" else 0.8 * self.range_m

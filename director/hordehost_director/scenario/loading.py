@@ -1,0 +1,176 @@
+"""From a file or a built-in name to a checked scenario."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ruamel.yaml import YAML, YAMLError
+
+from hordehost_director.directors.waves.table import WaveTable
+from hordehost_director.scenario.document import Document, Fault, Faults, ScenarioError, validate
+from hordehost_director.scenario.model import Scenario
+from hordehost_director.spawning.settings import LOOKS
+from hordehost_protocol.errors import UserError, choices
+
+if TYPE_CHECKING:
+    from hordehost_director.stage import Stage
+
+_HERE = Path(__file__).parent
+
+
+def builtin_scenarios() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((_HERE / "builtin").glob("*.yaml"))}
+
+
+@cache
+def builtin_kinds() -> Mapping[str, Any]:
+    kinds: dict[str, Any] = Document(_HERE / "kinds.yaml").data
+    return kinds
+
+
+def find(source: str | Path) -> Path:
+    """The file that a path or a built-in name stands for."""
+    builtin = builtin_scenarios()
+    if Path(source).is_file():
+        return Path(source)
+    if str(source) in builtin:
+        return builtin[str(source)]
+    raise ScenarioError(
+        f"{source}: no such file or built-in scenario; {choices(Path(source).stem, builtin)}"
+    )
+
+
+class Loaded(NamedTuple):
+    scenario: Scenario
+    document: Document
+
+    def stage(self) -> "Stage":
+        """Read the map too, and check the scenario's places against it."""
+        from hordehost_director.stage import Stage
+
+        with _located(self.document):
+            try:
+                mesh = self.scenario.map.build(self.document.path.parent)
+            except UserError as error:
+                raise Faults([Fault(("map",), str(error))]) from None
+            return Stage(self.scenario, mesh)
+
+
+def load_scenario(
+    source: str | Path, overrides: Sequence[str] = (), map_file: Path | None = None
+) -> Loaded:
+    """Read a scenario, with `PATH=VALUE` overrides, and fitted to `map_file` if that is given."""
+    document = Document(find(source))
+    data = document.data
+    if not isinstance(data, dict):
+        raise ScenarioError(f"{document.path}:1: a scenario is a mapping, with at least a `map`")
+    data["name"] = data.get("name") or document.path.stem[:64]
+    if map_file is not None:
+        data["map"] = {"file": str(map_file.resolve()), "fit": True}
+    for override in overrides:
+        _override(data, override)
+    faults = _include_wave_tables(document)
+    if isinstance(own := data.get("kinds") or {}, dict):
+        data["kinds"] = _merged(builtin_kinds(), own)
+    with _located(document, faults):
+        scenario = validate(Scenario, data, vocabulary(data))
+    return Loaded(scenario, document)
+
+
+def load_stage(
+    source: str | Path, overrides: Sequence[str] = (), map_file: Path | None = None
+) -> "Stage":
+    return load_scenario(source, overrides, map_file).stage()
+
+
+def is_wave_table(document: Document) -> bool:
+    data = document.data
+    return not isinstance(data, dict) or ("map" not in data and bool({"waves", "values"} & {*data}))
+
+
+def load_wave_table(document: Document, own_kinds: Sequence[str] = ()) -> WaveTable:
+    """A table on its own, which may use the built-in kinds and `own_kinds`."""
+    known = {"kinds": [*builtin_kinds(), *own_kinds], "looks": LOOKS}
+    with _located(document):
+        return validate(WaveTable, document.data, known)
+
+
+def vocabulary(data: Mapping[str, Any]) -> dict[str, Any]:
+    """The names that a scenario defines. It need not be valid, so that all faults show at once."""
+    points = _mapping(data.get("spawn_points"))
+    groups = [_mapping(point).get("group") for point in points.values()]
+    return {
+        "kinds": [str(kind) for kind in _mapping(data.get("kinds"))],
+        "points": {str(name) for name in (*points, *groups) if name is not None},
+        "looks": LOOKS,
+    }
+
+
+@contextmanager
+def _located(document: Document, earlier: Sequence[Fault] = ()) -> Iterator[None]:
+    try:
+        yield
+    except Faults as error:
+        raise document.error([*earlier, *error.faults]) from None
+    if earlier:
+        raise document.error(earlier)
+
+
+def _mapping(value: Any) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if changes is None:
+        return base or {}
+    if not (isinstance(base, Mapping) and isinstance(changes, dict)):
+        return changes
+    return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}
+
+
+def _include_wave_tables(document: Document) -> list[Fault]:
+    """Replace each `waves: FILE` with that file's table."""
+    directors, faults = document.data.get("directors"), []
+    for index, director in enumerate(directors if isinstance(directors, list) else []):
+        if isinstance(name := _mapping(director).get("waves"), str):
+            at = ("directors", index, "waves")
+            try:
+                director["waves"] = document.include(at, name)
+            except ScenarioError as error:
+                director["waves"] = None
+                faults.append(Fault(at, str(error)))
+    return faults
+
+
+def _override(data: dict[str, Any], override: str) -> None:
+    path, equals, text = override.partition("=")
+    steps = re.findall(r"[^.\[\]]+", path.strip())
+    if not equals or not steps:
+        raise ScenarioError(f"--set {override}: write PATH=VALUE, such as players.health=200")
+    try:
+        value = YAML(typ="safe", pure=True).load(text)
+    except YAMLError:
+        raise ScenarioError(f"--set {override}: the value is not valid YAML") from None
+    holder: Any = data
+    for step in steps[:-1]:
+        key = _key(holder, step, override)
+        if isinstance(holder, dict) and holder.get(key) is None:
+            holder[key] = {}
+        holder = holder[key]
+    holder[_key(holder, steps[-1], override)] = value
+
+
+def _key(holder: Any, step: str, override: str) -> str | int:
+    """A list's item is picked by its number or its `name`."""
+    if isinstance(holder, dict):
+        return step
+    if not isinstance(holder, list):
+        raise ScenarioError(f"--set {override}: {holder!r} has no field {step!r}")
+    items = {str(index): index for index in range(len(holder))}
+    items |= {str(_mapping(item).get("name", index)): index for index, item in enumerate(holder)}
+    if step not in items:
+        raise ScenarioError(f"--set {override}: there is no {step!r}; {choices(step, items)}")
+    return items[step]

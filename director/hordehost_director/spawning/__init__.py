@@ -1,0 +1,1 @@
+"""The one spawn pipeline that all directors share."""

@@ -1,0 +1,50 @@
+"""A match's clock, and all that the current tick has produced."""
+
+import math
+from typing import Any, NamedTuple
+
+from hordehost_protocol.events import EVENTS, Event, Row
+from hordehost_protocol.messages import Reply
+
+NEVER = 2**31 - 1
+
+
+class Decision(NamedTuple):
+    """Something that a director did or chose not to do, and why."""
+
+    tick: int
+    director: str
+    action: str
+    reason: str
+    inputs: dict[str, Any]
+
+
+def ticks(seconds: float, tick_rate: int) -> int:
+    """The nearest whole number of ticks."""
+    return math.floor(seconds * tick_rate + 0.5 + 1e-9)
+
+
+class Timeline:
+    def __init__(self, tick_rate: int) -> None:
+        self.tick_rate = tick_rate
+        self.tick = 0
+        self.events: list[Row] = []
+        self.replies: list[tuple[int, Reply]] = []
+        self.decisions: list[Decision] = []
+
+    def begin_tick(self) -> None:
+        self.tick += 1
+        self.events, self.replies, self.decisions = [], [], []
+
+    def emit(self, event: Event) -> None:
+        self.events.append(EVENTS.row(event))
+
+    def ticks(self, seconds: float) -> int:
+        return ticks(seconds, self.tick_rate)
+
+    def ticks_at_least(self, seconds: float) -> int:
+        return math.ceil(seconds * self.tick_rate - 1e-9)
+
+    def hundredths(self, ticks: int) -> int:
+        """A number of ticks in the hundredths of a second that events carry."""
+        return round(ticks * 100 / self.tick_rate)
