@@ -13,7 +13,7 @@ def _adapter(cls: Any) -> TypeAdapter[Any]:
     return TypeAdapter(cls)
 
 
-def saved(state: object) -> Any:
+def saved(state: Any) -> Any:
     """JSON mode writes an int in a float field as a float, as it would be after a restore."""
     return _adapter(state.__class__).dump_python(state, mode="json")
 

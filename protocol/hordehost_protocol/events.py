@@ -201,7 +201,7 @@ class SpawnerChanged(NamedTuple):
 def describe(row: Row, names: Names) -> Named | None:
     """An event by name and in plain units, or None if this version does not know its code."""
     shape = EVENTS.by_code.get(row[0])
-    return shape and {"event": shape.name, **shape.to_named(row[1:], names)}
+    return {"event": shape.name, **shape.to_named(row[1:], names)} if shape else None
 
 
 def stamp(rows: Sequence[Row], seq: int, tick: int, tick_rate: int, names: Names) -> list[Named]:

@@ -62,10 +62,10 @@ class Director(ABC, Generic[SettingsT, StateT]):
         """One of its orders became an enemy."""
         self._stirred = True
 
-    def on_despawned(self, spawn: Spawned, reason: str) -> None:  # noqa: B027
+    def on_despawned(self, spawn: Spawned, reason: str) -> None:
         """One of its enemies went back to the pool."""
 
-    def on_cancelled(self, order: Order, reason: str) -> None:  # noqa: B027
+    def on_cancelled(self, order: Order, reason: str) -> None:
         """One of its orders will never spawn."""
 
     def wake(self) -> None:

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.scenario.document import Document, Fault, Faults, ScenarioError, validate

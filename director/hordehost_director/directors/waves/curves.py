@@ -22,7 +22,7 @@ _SLOPES = {
 _STEEP_BASES = "1.32 1.12 1.06 1.28 1.15"
 _REST_STARTS, _REST_SLOPES = "0.5 0.7 1 0.9 1", "0.05 0 0 0.08 0"
 _FLOOR, _CEILINGS = Decimal("0.1"), "12 12 4 24 12"
-_STEEP_LEVEL_MAX = 100
+_STEEP_LEVEL_MAX = Decimal(100)
 """Every multiplier has long reached its ceiling here, and an endless run cannot overflow."""
 
 

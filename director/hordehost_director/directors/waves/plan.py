@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hordehost_director.directors.waves.curves import CurveName, Scale, scale_at
 from hordehost_director.directors.waves.table import Wave, WaveTable
@@ -38,6 +38,20 @@ class Plan:
     def spawns(self) -> Iterator[Planned]:
         """In time order. They are made as needed, so a huge wave costs nothing to start."""
         return self._scripted() if self.wave.script else self._listed()
+
+    def described(self) -> dict[str, Any]:
+        spawns = [{"index": n, **spawn._asdict()} for n, spawn in enumerate(self.spawns(), 1)]
+        return {
+            "wave": self.number,
+            "name": self.name,
+            "curve": self.curve,
+            "delay": self.wave.delay,
+            "total": self.total,
+            "duration": spawns[-1]["t"] if spawns else 0.0,
+            "rest": self.scale.rest,
+            "scale": self.scale.multipliers(),
+            "spawns": spawns,
+        }
 
     def _counts(self) -> list[int]:
         return [self.scale.times(entry.count) for entry in self.wave.enemies]

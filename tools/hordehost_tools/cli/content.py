@@ -1,0 +1,126 @@
+"""The commands for writing scenarios and wave tables."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hordehost_protocol.errors import UserError, choices
+
+if TYPE_CHECKING:
+    from hordehost_director.directors.waves.plan import Plan
+    from hordehost_director.directors.waves.settings import WavesSettings
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+
+_DOCUMENT_SUFFIXES = ("", ".yaml", ".yml", ".json")
+
+
+def plan(
+    file: Annotated[str, typer.Argument(help="A wave table, a scenario or a built-in name.")],
+    wave: Annotated[int, typer.Option(min=1, max=10**6, help="Past the end, it repeats.")] = 1,
+    curve: Annotated[str | None, typer.Option(help="Use it whatever the file says.")] = None,
+    strength: Annotated[float | None, typer.Option(help="0 is flat, 2 twice as steep.")] = None,
+    spawner: Annotated[str | None, typer.Option(help="Which of a scenario's spawners.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a wave's timetable: who spawns, when and where."""
+    from hordehost_director.directors.waves.curves import CURVES
+    from hordehost_director.directors.waves.plan import plan_wave
+
+    if curve is not None and curve not in CURVES:
+        raise UserError(f"--curve: {curve!r} is not a curve; {choices(curve, CURVES)}")
+    if strength is not None and not 0 <= strength <= 100:
+        raise UserError(f"--strength: should be from 0 to 100, not {strength:g}")
+    settings = _waves_in(file, spawner)
+    assert settings.waves is not None
+    strength = settings.curve_strength if strength is None else strength
+    planned = plan_wave(settings.waves, wave, settings.curve, strength, override=curve)
+    if as_json:
+        print(json.dumps(planned.described()))
+    else:
+        _print_plan(planned)
+
+
+def _waves_in(file: str, name: str | None) -> "WavesSettings":
+    from hordehost_director.directors.waves.settings import WavesSettings
+    from hordehost_director.scenario import loading
+    from hordehost_director.scenario.document import Document
+
+    document = Document(loading.find(file))
+    if loading.is_wave_table(document):
+        return WavesSettings(type="waves", name="waves", waves=loading.load_wave_table(document))
+    directors = loading.load_scenario(file).scenario.directors
+    tables = {d.name: d for d in directors if isinstance(d, WavesSettings) and d.waves}
+    if not tables:
+        raise UserError(f"{file}: none of its directors has a table of `waves`")
+    if name is None and len(tables) == 1:
+        return tables.popitem()[1]
+    if name is None or name not in tables:
+        raise UserError(
+            f"{file}: name a spawner that has waves in --spawner; {choices(name, tables)}"
+        )
+    return tables[name]
+
+
+def _print_plan(planned: "Plan") -> None:
+    rest = ", a breather" if planned.scale.rest else ""
+    print(f"wave {planned.number}, {planned.name}: {planned.total} enemies{rest}")
+    scale = ", ".join(f"{name} x{x:.3g}" for name, x in planned.scale.multipliers().items())
+    print(f"curve {planned.curve}: {scale}")
+    print(f"starts after {planned.wave.delay:g} s")
+    for spawn in planned.spawns():
+        print(
+            f"{spawn.t:8.2f} s  {spawn.kind:<12} {spawn.point or '':<16} {spawn.look or ''}".rstrip()
+        )
+
+
+def check(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Or built-in names.")],
+    as_json: AsJson = False,
+) -> None:
+    """Validate scenarios, wave tables and maps, and name every fault."""
+    results = [_checked(file) for file in files]
+    errors = [error for result in results for error in result["errors"]]
+    if as_json:
+        print(json.dumps({"ok": not errors, "files": results}))
+    else:
+        for result in results:
+            if result["ok"]:
+                print(f"{result['file']}: ok, {result['summary']}")
+    if errors:
+        raise UserError("\n".join(errors))
+
+
+def _checked(file: str) -> dict[str, Any]:
+    try:
+        return {"file": file, "ok": True, "summary": _summary(file), "errors": []}
+    except UserError as error:
+        return {"file": file, "ok": False, "summary": None, "errors": str(error).splitlines()}
+
+
+def _summary(file: str) -> str:
+    from hordehost_director.scenario import loading
+    from hordehost_director.scenario.document import Document
+
+    if Path(file).suffix.lower() not in _DOCUMENT_SUFFIXES:
+        from hordehost_world.nav import load_map
+
+        mesh = load_map(Path(file))
+        return (
+            f"a map with {_counted(mesh.polygons, 'polygon')} on {_counted(mesh.islands, 'island')}"
+        )
+    document = Document(loading.find(file))
+    if loading.is_wave_table(document):
+        return f"a table of {_counted(len(loading.load_wave_table(document).waves), 'wave')}"
+    stage = loading.load_stage(file)
+    directors = _counted(len(stage.scenario.directors), "director")
+    return f"a scenario with {directors} on {_counted(stage.mesh.polygons, 'polygon')}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+COMMANDS = [plan, check]
