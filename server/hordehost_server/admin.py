@@ -1,0 +1,191 @@
+"""The admin API: JSON over HTTP on a port of its own, always behind a credential."""
+
+import asyncio
+import hmac
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from aiohttp import web
+
+from hordehost_protocol import state
+from hordehost_protocol.codecs import CLIENT_MESSAGE_BYTES_MAX, check_nesting
+from hordehost_protocol.commands import COMMANDS, Request
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.events import describe
+from hordehost_protocol.messages import Refused, Reply
+from hordehost_server.cluster.custody import Held
+from hordehost_server.cluster.housekeeping import remove_room
+from hordehost_server.cluster.records import ROOMS, Deed
+from hordehost_server.host import Host
+from hordehost_server.net.gateway import cannot_listen
+from hordehost_server.settings import reachable
+from hordehost_server.tenure import Tenure
+
+ARRIVAL_TIMEOUT_S = 10.0
+
+Json = dict[str, Any]
+Action = Callable[[Tenure, str, Json], Coroutine[Any, Any, Json]]
+
+
+class NotHere(UserError):
+    pass
+
+
+def _held(tenure: Tenure, name: str) -> Held:
+    if name not in tenure.custody.rooms:
+        raise NotHere(f"this host has no room {name!r}")
+    return tenure.custody.rooms[name]
+
+
+def _summary(held: Held) -> Json:
+    match = held.room.match
+    return {
+        "room": held.room.name,
+        "scenario": held.deed.scenario,
+        "host": held.room.title.host,
+        "epoch": held.deed.epoch,
+        "tick": match.tick,
+        "players": held.room.connected,
+        "seats": len(held.room.guests),
+        "enemies": len(match.world.pool.slots),
+        "sync_problems": sum(g.record.judge.report.total for g in held.room.guests.values()),
+    }
+
+
+async def _status(tenure: Tenure, _name: str, _body: Json) -> Json:
+    me = tenure.profile
+    return {
+        **{field: getattr(me, field) for field in ("name", "url", "build", "load", "draining")},
+        "cpu_s": time.process_time(),
+        "room_ticks": tenure.ticker.ticks,
+        "late_room_ticks": tenure.ticker.late_ticks,
+        "rooms": [_summary(held) for held in tenure.custody.rooms.values()],
+    }
+
+
+async def _inspect(tenure: Tenure, name: str, _body: Json) -> Json:
+    async with tenure.custody.turn:  # So that it shows no tick that is not committed.
+        held = _held(tenure, name)
+        match, seats = held.room.match, held.room.match.party.seats
+        players = [
+            {
+                **player,
+                "name": seats[player["seat"]].name,
+                "sync": held.room.guests[player["seat"]].record.judge.report.to_wire(),
+            }
+            for player in state.players(match.world.table, len(match.world.players))
+        ]
+        facts = [describe(row, match.stage.names) for row in match.facts()]
+        return {
+            **_summary(held),
+            "state_hash": match.state_hash(),
+            "leader": match.party.state.leader,
+            "party": players,
+            "spawners": [fact for fact in facts if fact and fact["event"] == "spawner_changed"],
+        }
+
+
+async def _control(tenure: Tenure, name: str, body: Json) -> Json:
+    request = COMMANDS.by_type[Request].validate([0, body.get("action"), body.get("args", {})])
+    answered: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+
+    def answer(reply: Reply) -> None:
+        if not answered.done():
+            answered.set_result(reply)
+
+    _held(tenure, name).room.request(request.action, request.args, answer)
+    if not (reply := await answered).ok:
+        raise UserError(reply.reason)
+    return {"result": reply.result}
+
+
+async def _migrate(tenure: Tenure, name: str, body: Json) -> Json:
+    held, to = _held(tenure, name), body.get("to")
+    await tenure.handoffs.move(held, None if to is None else str(to))
+    for _ in range(int(ARRIVAL_TIMEOUT_S / 0.02)):
+        if (stored := await tenure.custody.store.read((ROOMS, name))) is None:
+            raise UserError("the room closed as it moved")
+        deed = Deed.from_bytes(stored.value)
+        if owner := tenure.survey.alive.get(deed.owner or ""):
+            return {"room": name, "host": owner.name, "epoch": deed.epoch}
+        await asyncio.sleep(0.02)
+    raise UserError("the room is parked, but no host has taken it yet")
+
+
+async def _close(tenure: Tenure, name: str, _body: Json) -> Json:
+    custody = tenure.custody
+    stored = await custody.store.read((ROOMS, name))
+    if name not in custody.rooms and stored and Deed.from_bytes(stored.value).owner is None:
+        closed = await remove_room(custody, name, stored)
+    else:
+        farewell = Refused("room_closed", "an admin closed the room")
+        closed = await custody.close(_held(tenure, name), farewell, lambda: True)
+    if not closed:
+        raise UserError("the room moved meanwhile; try again")
+    return {"room": name, "closed": True}
+
+
+async def _drain(tenure: Tenure, _name: str, body: Json) -> Json:
+    tenure.profile.draining = not body.get("undo")
+    before = len(tenure.custody.rooms)
+    stayed = await tenure.handoffs.drain() if tenure.profile.draining else {}
+    moved = before - len(tenure.custody.rooms)
+    return {"host": tenure.profile.name, "moved": moved, "stayed": stayed}
+
+
+_ROUTES: list[tuple[str, str, Action]] = [
+    ("GET", "/status", _status),
+    ("POST", "/drain", _drain),
+    ("GET", "/rooms/{name}", _inspect),
+    ("POST", "/rooms/{name}/control", _control),
+    ("POST", "/rooms/{name}/migrate", _migrate),
+    ("POST", "/rooms/{name}/close", _close),
+]
+
+
+def _handler(host: Host, action: Action) -> Callable[[web.Request], Awaitable[web.Response]]:
+    async def handle(request: web.Request) -> web.Response:
+        if not _is_admin(host, request.headers.get("Authorization", "")):
+            return web.json_response(
+                {"error": "the admin credential is missing or wrong"}, status=401
+            )
+        try:
+            body = await request.json() if request.can_read_body else {}
+            if not isinstance(body, dict):
+                raise ValueError
+            check_nesting(body)
+        except (ValueError, RecursionError, UserError):
+            return web.json_response({"error": "the body must be a JSON object"}, status=400)
+        name = request.match_info.get("name", "")
+        try:
+            return web.json_response(await host.perform(lambda tenure: action(tenure, name, body)))
+        except UserError as error:
+            status = 404 if isinstance(error, NotHere) else 409
+            return web.json_response({"error": str(error)}, status=status)
+
+    return handle
+
+
+def _is_admin(host: Host, header: str) -> bool:
+    fixed = host.settings.admin_token
+    tokens = [host.admin_token, *([fixed.get_secret_value()] if fixed else [])]
+    given = header.encode(errors="replace")
+    return any(hmac.compare_digest(given, f"Bearer {token}".encode()) for token in tokens)
+
+
+async def start_admin(host: Host) -> web.AppRunner:
+    """Listen, and tell the host its admin URL."""
+    app = web.Application(client_max_size=CLIENT_MESSAGE_BYTES_MAX)
+    for method, path, action in _ROUTES:
+        app.router.add_route(method, path, _handler(host, action))
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
+    await runner.setup()
+    address, port = host.settings.admin_host, host.settings.admin_port
+    try:
+        await web.TCPSite(runner, address, port).start()
+    except OSError as error:
+        await runner.cleanup()
+        raise cannot_listen(address, port, error) from None
+    host.admin_url = f"http://{reachable(address)}:{runner.addresses[0][1]}"
+    return runner

@@ -1,0 +1,1 @@
+"""How hosts share rooms through the store: leases, journals, recovery and hand-off."""

@@ -1,0 +1,155 @@
+"""From a client's hello to a seat: find the room, or open it, or send the client to its host."""
+
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any
+
+import structlog
+
+from hordehost_protocol.errors import choices
+from hordehost_protocol.messages import Hello, Redirect
+from hordehost_server.cluster.custody import Custody, Held
+from hordehost_server.cluster.records import ROOMS, Deed, Profile
+from hordehost_server.cluster.recovery import Recovery
+from hordehost_server.cluster.survey import Survey
+from hordehost_server.room.peer import Message, Peer, Refusal
+from hordehost_server.store import StoreError
+
+LOAD_MARGIN = 0.25
+"""A host passes a new room on only if another is this much of a core less busy."""
+
+log = structlog.get_logger()
+
+
+def least_loaded(
+    hosts: Iterable[Profile], scenario: str | None, sent: Counter[str] | None = None
+) -> Profile:
+    """The host for a new room. `sent` counts the rooms that its profile does not show yet."""
+    hosts = list(hosts)
+    able = [host for host in hosts if scenario is None or scenario in host.scenarios]
+    if hosts and not able:
+        known = {name for host in hosts for name in host.scenarios}
+        raise Refusal(
+            "unknown_scenario", f"no scenario is {scenario!r}; {choices(scenario, known)}"
+        )
+    if not (willing := [host for host in able if host.accepting]):
+        raise Refusal("at_capacity", "no host can open another room now", retry=True)
+    extra = sent or Counter()
+    return min(willing, key=lambda h: (h.load // LOAD_MARGIN, h.rooms + extra[h.id], h.id))
+
+
+def gone() -> Refusal:
+    return Refusal("room_closed", "the room no longer exists")
+
+
+class Admission:
+    """Clients that wait for the same room share one search for it."""
+
+    def __init__(
+        self,
+        custody: Custody,
+        survey: Survey,
+        recovery: Recovery,
+        max_rooms: int,
+        spawn: Callable[[Coroutine[Any, Any, None]], object],
+        hurry: Callable[[Held], None],
+    ) -> None:
+        self._custody, self._survey, self._recovery = custody, survey, recovery
+        self._me, self._max_rooms = custody.profile, max_rooms
+        self._spawn, self._hurry = spawn, hurry
+        self._waiting: dict[str, list[tuple[Peer, Hello]]] = {}
+        self._opening = 0
+
+    def admit(self, peer: Peer, name: str, hello: Hello) -> None:
+        if held := self._custody.rooms.get(name):
+            try:
+                if held.room.admit(peer, hello):
+                    self._hurry(held)
+            except Refusal as refusal:
+                peer.close(refusal.message)
+        elif name in self._waiting:
+            self._waiting[name].append((peer, hello))
+        else:
+            self._waiting[name] = [(peer, hello)]
+            self._spawn(self._serve(name))
+
+    async def _serve(self, name: str) -> None:
+        farewell: Message | None = Redirect(None)
+        try:
+            farewell = await self._find(name)
+        except Refusal as refusal:
+            farewell = refusal.message
+        except StoreError:
+            farewell = Refusal("store_down", "the host cannot reach its store", retry=True).message
+        finally:
+            for peer, hello in self._waiting.pop(name):
+                if farewell:
+                    peer.close(farewell)
+                elif not peer.closed:
+                    self.admit(peer, name, hello)
+
+    async def _find(self, name: str) -> Redirect | None:
+        """Returns None once the room is here, or nobody waits for it any more."""
+        owners_seen: dict[str, bytes | None] = {}
+        while name not in self._custody.rooms:
+            waiting = self._waiting[name] = [w for w in self._waiting[name] if not w[0].closed]
+            if not waiting:
+                break
+            stored = await self._custody.store.read((ROOMS, name))
+            if stored is None:
+                if redirect := await self._open(name, waiting):
+                    return redirect
+                continue
+            if (deed := self._recovery.read(name, stored)) is None:
+                why = self._recovery.unreadable[stored.value]
+                raise Refusal("incompatible", f"this host cannot run the room: {why}", retry=True)
+            if deed.quarantined:
+                raise Refusal("quarantined", "the room was stopped, because it harmed two hosts")
+            if self._recovery.is_orphan(deed):
+                await self._recovery.adopt_if_due(name, stored, deed)
+                if self._me.draining and name not in self._custody.rooms:
+                    return Redirect(None)
+            elif redirect := self._to_owner(deed, waiting, owners_seen):
+                return redirect
+            if name not in self._custody.rooms:
+                await self._survey.next()
+        return None
+
+    def _to_owner(
+        self, deed: Deed, waiting: list[tuple[Peer, Hello]], seen: dict[str, bytes | None]
+    ) -> Redirect | None:
+        """A returning player may have just seen the owner die, so it must first show life."""
+        owner = self._survey.alive.get(str(deed.owner))
+        if owner is None:
+            return None
+        record = self._survey.record_of(owner.id)
+        in_doubt = owner.url == self._me.url or any(hello.token for _, hello in waiting)
+        return (
+            None
+            if in_doubt and seen.setdefault(owner.id, record) == record
+            else Redirect(owner.url)
+        )
+
+    async def _open(self, name: str, waiting: list[tuple[Peer, Hello]]) -> Redirect | None:
+        if not self._recovery.is_settled:
+            raise Refusal("store_down", "the store has only just come back", retry=True)
+        for peer, hello in waiting:
+            if hello.token:
+                peer.close(gone().message)
+        if not (newcomers := [hello for _, hello in waiting if not hello.token]):
+            return None
+        hello = newcomers[0]
+        me, own = self._me, self._custody.library.own
+        scenario = hello.scenario or next(iter(own))
+        me.full |= len(self._custody.rooms) + self._opening >= self._max_rooms
+        best = least_loaded({**self._survey.alive, me.id: me}.values(), scenario)
+        stays = hello.redirected or me.load - best.load < LOAD_MARGIN
+        if not (scenario in own and me.accepting and stays):
+            return Redirect(best.url)
+        self._opening += 1
+        try:
+            if await self._custody.open(name, own[scenario]):
+                log.info("room opened", room=name, scenario=scenario)
+        finally:
+            self._opening -= 1
+        return None

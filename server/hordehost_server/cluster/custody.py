@@ -1,0 +1,219 @@
+"""The rooms that a host holds, and every write that gains, advances or gives up one."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import structlog
+
+from hordehost_director.match import Match
+from hordehost_director.stage import Stage
+from hordehost_protocol.messages import Redirect
+from hordehost_server.cluster.journal import Journal
+from hordehost_server.cluster.lease import Lease, StoreForgot
+from hordehost_server.cluster.library import Library, upload
+from hordehost_server.cluster.records import BLAME, CHECKPOINTS, HOSTS, ROOMS, Deed, Profile
+from hordehost_server.recording import Recorder, Tape
+from hordehost_server.room.ledger import Entry, Ledger, Title
+from hordehost_server.room.peer import Message
+from hordehost_server.room.room import Room
+from hordehost_server.store import Key, StoreError, Values
+
+CHECKPOINT_S = 2.0
+
+Step: TypeAlias = tuple[tuple[Any, ...], dict[Key, bytes | None] | None]
+"""A room's tick as it is committed: its row in the batch, and perhaps a checkpoint."""
+
+log = structlog.get_logger()
+
+
+@dataclass(eq=False)
+class Held:
+    room: Room
+    deed: Deed
+    tape: Tape | None
+    since: float
+    """When this host got it."""
+    attended_at: float | None = None
+    """When it last had a player connected here."""
+    tag: str = field(init=False)
+    checkpoint_ticks: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tag = self.deed.tag
+        self.checkpoint_ticks = self.room.match.timeline.ticks(CHECKPOINT_S)
+
+    def step(self) -> Step:
+        tick, checksum, commands = entry = self.room.step()
+        if self.tape:
+            self.tape.add(entry)
+        # Half a period from the room's digest, and apart from other rooms' checkpoints.
+        due = (tick + self.room.offset) % self.checkpoint_ticks == self.checkpoint_ticks // 2
+        return (self.tag, tick, checksum, commands), self.checkpoint() if due else None
+
+    def checkpoint(self) -> dict[Key, bytes | None]:
+        # The tape goes first: once the checkpoint is in, the journal no longer has these ticks.
+        if self.tape:
+            self.tape.flush()
+        return {(CHECKPOINTS, self.room.name): self.room.ledger.checkpoint()}
+
+
+class Custody:
+    """Whoever holds `turn` may write, and finds every room with all its ticks committed."""
+
+    def __init__(self, lease: Lease, library: Library, recorder: Recorder | None) -> None:
+        self.lease, self.store, self.profile = lease, lease.store, lease.profile
+        self.library = library
+        self.rooms: dict[str, Held] = {}
+        self.turn = asyncio.Lock()
+        self.on_gained: Callable[[Held], None] = lambda _: None
+        self.on_lost: Callable[[Held], None] = lambda _: None
+        self._journal = Journal(self.profile.id)
+        self._recorder = recorder
+
+    async def write(self, changes: Values, expect: Values | None = None) -> bool:
+        """Take a turn and write. Returns whether it was done."""
+        async with self.turn:
+            return await self._write(changes, expect)
+
+    async def _write(self, changes: Values, expect: Values | None = None) -> bool:
+        try:
+            return await self.lease.write(changes, expect)
+        except StoreForgot:
+            await self._write_everything_again()
+            return False
+
+    async def commit(self, ticks: Sequence[tuple[Held, Step]]) -> None:
+        """Commit one tick of each of these rooms. The caller holds `turn`."""
+        checkpoints: dict[Key, bytes | None] = {}
+        for held, (_, checkpoint) in ticks:
+            self._journal.needs_next(held.room.name)
+            if checkpoint:
+                checkpoints |= checkpoint
+        await self._write(self._journal.append([step[0] for _, step in ticks]) | checkpoints)
+        for _, name in checkpoints:
+            self._journal.superseded(name)
+
+    async def open(self, name: str, stage: Stage) -> bool:
+        """Open a new room, unless some host got there first."""
+        scenario, me = stage.scenario, self.profile
+        deed = Deed(secrets.token_hex(6), 1, me.id, scenario.name, stage.hash, me.build)
+        seed = secrets.randbits(53) if scenario.seed is None else scenario.seed
+        return await self.gain(name, None, deed, Ledger(Match(stage, seed)))
+
+    async def gain(
+        self,
+        name: str,
+        previous: bytes | None,
+        deed: Deed,
+        ledger: Ledger,
+        replayed: Sequence[Entry] = (),
+    ) -> bool:
+        """Take a room if its deed is still `previous`. `replayed` is what brought it up to date."""
+        room = Room(Title(name, deed.id, deed.epoch, self.profile.name, deed.rewound_epoch), ledger)
+        tape = self._recorder.start(room, self.profile.id, replayed) if self._recorder else None
+        held = Held(room, deed, tape, asyncio.get_running_loop().time())
+        changes = {(ROOMS, name): deed.to_bytes(), **held.checkpoint()}
+        async with self.turn:
+            if not await self._write(changes, {(ROOMS, name): previous}):
+                if tape:
+                    tape.discard()
+                return False
+            self._journal.superseded(name)
+            self.rooms[name] = held
+            self.on_gained(held)
+        return True
+
+    def holds(self, held: Held) -> bool:
+        return self.rooms.get(held.room.name) is held
+
+    async def release(self, held: Held, heir: Profile | None) -> bool:
+        """Park a room, for `heir` or for whichever host comes, and send its players after it."""
+        deed = replace(held.deed, owner=None, heir=heir.id if heir else None)
+        async with self.turn:
+            while self.holds(held):
+                if await self._write(
+                    {(ROOMS, held.room.name): deed.to_bytes(), **held.checkpoint()}
+                ):
+                    self._let_go(held, Redirect(heir.url if heir else None))
+                    return True
+        return False
+
+    async def close(self, held: Held, farewell: Message, only_if: Callable[[], bool]) -> bool:
+        """End a room for good."""
+        name = held.room.name
+        async with self.turn:
+            while self.holds(held) and only_if():
+                if held.tape:
+                    held.tape.flush(held.room.match.state_hash())
+                if await self._write({(ROOMS, name): None, (CHECKPOINTS, name): None}):
+                    self._let_go(held, farewell)
+                    return True
+        return False
+
+    def _let_go(self, held: Held, farewell: Message) -> None:
+        self._journal.superseded(held.room.name)
+        self._drop(held, farewell)
+
+    def _drop(self, held: Held, farewell: Message) -> None:
+        del self.rooms[held.room.name]
+        self.on_lost(held)
+        held.room.dismiss(farewell)
+
+    async def blame(self, held: Held, reason: str) -> None:
+        """Forget a room whose state cannot be trusted. It is rebuilt from what was committed.
+
+        The caller holds `turn`.
+        """
+        self._drop(held, Redirect(self.profile.url))
+        await self._write({(BLAME, held.tag): reason.encode(errors="replace")})
+
+    async def quarantine(self, name: str, previous: bytes, deed: bytes) -> bool:
+        if done := await self.write({(ROOMS, name): deed}, {(ROOMS, name): previous}):
+            self._journal.superseded(name)
+        return done
+
+    def drop_all(self) -> None:
+        for held in list(self.rooms.values()):
+            self._drop(held, Redirect(None))
+
+    async def resign(self) -> None:
+        async with self.turn:
+            await self.lease.resign(self._journal.trim())
+
+    async def _write_everything_again(self) -> None:
+        """The store lost writes. This host has the truth about its rooms, so it restores them."""
+        log.error("store lost writes", rooms=len(self.rooms))
+        while True:
+            try:
+                await self._try_writing_everything()
+                return
+            except StoreForgot:
+                continue
+            except StoreError:
+                await asyncio.sleep(0.05)
+
+    async def _try_writing_everything(self) -> None:
+        stages = {held.room.match.stage for held in self.rooms.values()}
+        await self.lease.write(upload([*stages, *self.library.own.values()]))
+        for name, held in list(self.rooms.items()):
+            while self.holds(held):
+                stored = await self.store.read((ROOMS, name))
+                if stored and await self._is_anothers(held.deed, Deed.from_bytes(stored.value)):
+                    self._let_go(held, Redirect(None))
+                    break
+                changes = {(ROOMS, name): held.deed.to_bytes(), **held.checkpoint()}
+                if await self.lease.write(
+                    changes, {(ROOMS, name): stored.value if stored else None}
+                ):
+                    self._journal.superseded(name)
+                    break
+
+    async def _is_anothers(self, mine: Deed, stored: Deed) -> bool:
+        if stored.id == mine.id:
+            return stored.epoch >= mine.epoch and stored.owner != mine.owner
+        if stored.owner in (None, mine.owner):
+            return False
+        return await self.store.read((HOSTS, str(stored.owner))) is not None

@@ -1,0 +1,66 @@
+"""Scenarios and maps. They travel through the store, so a host needs no files to take a room."""
+
+import asyncio
+import secrets
+from collections.abc import Collection, Iterable, Sequence
+
+from hordehost_director.stage import Stage
+from hordehost_protocol.errors import UserError
+from hordehost_server.cluster.records import MESHES, STAGES
+from hordehost_server.store import Key, Store
+from hordehost_world.nav import NavMesh
+
+LAST_UPLOAD: Key = ("library", "upload")
+"""Changes with each upload, so that a clean-up that began before it does nothing."""
+
+
+class Library:
+    def __init__(self, store: Store, own: Sequence[Stage]) -> None:
+        self._store = store
+        self.own = {stage.scenario.name: stage for stage in own}
+        """What this host opens rooms for, by name. The first is its default."""
+        if len(self.own) < len(own):
+            raise UserError("two scenarios have the same name; give each its own `name`")
+        self._stages = {stage.hash: stage for stage in own}
+        self._loading = asyncio.Lock()
+
+    def __contains__(self, stage_hash: str) -> bool:
+        return stage_hash in self._stages
+
+    def mesh(self, mesh_hash: str) -> NavMesh | None:
+        meshes = (stage.mesh for stage in self._stages.values())
+        return next((mesh for mesh in meshes if mesh.hash == mesh_hash), None)
+
+    async def get(self, stage_hash: str) -> Stage:
+        """Raises `UserError` if the store lacks the stage or this release cannot read it."""
+        if stage_hash not in self._stages:
+            async with self._loading:
+                if stage_hash not in self._stages:
+                    self._stages[stage_hash] = await self._load(stage_hash)
+        return self._stages[stage_hash]
+
+    async def _load(self, stage_hash: str) -> Stage:
+        data = await self._read((STAGES, stage_hash))
+        mesh_hash = Stage.mesh_hash(data)
+        # Threads, because a big map takes longer than a tick, or even than a lease.
+        mesh = self.mesh(mesh_hash) or await asyncio.to_thread(
+            NavMesh.from_bytes, await self._read((MESHES, mesh_hash))
+        )
+        return await asyncio.to_thread(Stage.from_bytes, data, mesh)
+
+    async def _read(self, key: Key) -> bytes:
+        if (stored := await self._store.read(key)) is None:
+            raise UserError(f"the store has no {key[1]} among its {key[0]}")
+        return stored.value
+
+    def keep_only(self, hashes: Collection[str]) -> None:
+        self._stages = {key: stage for key, stage in self._stages.items() if key in hashes}
+
+
+def upload(stages: Iterable[Stage]) -> dict[Key, bytes | None]:
+    """The changes that put these stages in the store."""
+    changes: dict[Key, bytes | None] = {LAST_UPLOAD: secrets.token_bytes(8)}
+    for stage in stages:
+        changes[STAGES, stage.hash] = stage.to_bytes()
+        changes[MESHES, stage.mesh.hash] = stage.mesh.to_bytes()
+    return changes

@@ -1,0 +1,121 @@
+"""What hosts keep in the store, shelf by shelf."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Self
+
+import msgpack
+
+from hordehost_protocol.codecs import pack
+from hordehost_world.sim.storage import require_format
+
+HOSTS = "hosts"
+"""By host id: a `Profile`. Every write by a host also rewrites this, as its sign of life."""
+EVICTED = "evicted"
+"""By host id: a mark that the host may never write again."""
+ROOMS = "rooms"
+"""By room name: a `Deed`."""
+CHECKPOINTS = "checkpoints"
+"""By room name."""
+BLAME = "blame"
+"""By `Deed.tag`: why the room is suspected of harming its host in that epoch."""
+STAGES = "stages"
+MESHES = "meshes"
+"""These two are by hash."""
+
+
+def journal_shelf(host_id: str) -> str:
+    """By batch number: the ticks that one commit held, for all of a host's rooms."""
+    return f"journal:{host_id}"
+
+
+class _Record:
+    FORMAT: ClassVar[int] = 1
+
+    def to_bytes(self) -> bytes:
+        return pack({"format": self.FORMAT, **vars(self)})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """Fields that a later release added within the same format are ignored."""
+        named: dict[str, Any] = msgpack.unpackb(data)
+        require_format(f"stored {cls.__name__.lower()}", named.get("format"), cls.FORMAT)
+        known = [field.name for field in fields(cls)]  # type: ignore[arg-type]
+        return cls(**{name: named[name] for name in known if name in named})
+
+
+@dataclass
+class Profile(_Record):
+    """A host as the others see it. Hosts say all that they have to say to each other here."""
+
+    id: str
+    """New for each start, and after each eviction. It is the owner token of its rooms."""
+    name: str
+    url: str
+    build: str
+    admin_url: str = ""
+    admin_token: str = ""
+    scenarios: list[str] = field(default_factory=list)
+    """The names that it can open rooms for. The first is its default."""
+    stages: list[str] = field(default_factory=list)
+    """The hashes of those, and of its rooms' scenarios."""
+    rooms: int = 0
+    load: float = 0.0
+    full: bool = False
+    draining: bool = False
+    offers: dict[str, list[str]] = field(default_factory=dict)
+    """By offer id: the host that is asked to take a room, and the room."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """By offer id: why it will not take the room, or nothing if it will."""
+
+    @property
+    def accepting(self) -> bool:
+        return not (self.full or self.draining)
+
+    def is_called(self, name: str) -> bool:
+        """By its name, id or URL, or by just that URL's address or port."""
+        address = self.url.partition("://")[2]
+        return name.rstrip("/") in (
+            self.name,
+            self.id,
+            self.url,
+            address,
+            address.rpartition(":")[2],
+        )
+
+
+SEQ_BYTES = 8
+"""A stored profile starts with the number of the host's latest write."""
+
+
+@dataclass(frozen=True)
+class Deed(_Record):
+    """Who has a room."""
+
+    id: str
+    epoch: int
+    owner: str | None
+    """The host whose journal continues the checkpoint. None while the room is parked."""
+    scenario: str
+    stage: str
+    build: str
+    """Of the last owner. Only the same build is sure to reproduce its journal."""
+    heir: str | None = None
+    """The host that a parked room is meant for."""
+    rewound_epoch: int = 0
+    quarantined: bool = False
+
+    @property
+    def tag(self) -> str:
+        return f"{self.id}.{self.epoch}"
+
+
+def succession(room_id: str, build: str, hosts: Iterable[Profile]) -> list[Profile]:
+    """Who takes a room over, best first. All hosts work it out alike, and rooms spread evenly."""
+
+    def rank(host: Profile) -> tuple[bool, bool, bytes]:
+        lot = hashlib.sha256(f"{room_id}/{host.id}".encode()).digest()
+        return host.full, host.build != build, lot
+
+    return sorted((host for host in hosts if not host.draining), key=rank)

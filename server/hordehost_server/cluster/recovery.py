@@ -1,0 +1,197 @@
+"""Taking on rooms that have no host: parked, handed over, or left by a host that died."""
+
+import asyncio
+from dataclasses import replace
+
+import structlog
+
+from hordehost_protocol.errors import UserError
+from hordehost_server.cluster.custody import Custody
+from hordehost_server.cluster.journal import read_journal
+from hordehost_server.cluster.records import (
+    BLAME,
+    CHECKPOINTS,
+    EVICTED,
+    HOSTS,
+    ROOMS,
+    Deed,
+    succession,
+)
+from hordehost_server.cluster.survey import Survey
+from hordehost_server.room.ledger import Diverged, Entry, Ledger
+from hordehost_server.store import Stored, StoreError
+from hordehost_world.sim.storage import FormatError
+
+ANY_HOST_S = 4.0
+"""When a room's preferred host has not claimed it after this long, any host may."""
+BLAMES_MAX = 2
+RESCAN_S = 30.0
+
+log = structlog.get_logger()
+
+
+class Recovery:
+    def __init__(self, custody: Custody, survey: Survey, lease_s: float, max_rooms: int) -> None:
+        self._custody, self._survey, self._store = custody, survey, custody.store
+        self._me, self._lease_s, self._max_rooms = custody.profile, lease_s, max_rooms
+        self._time = asyncio.get_running_loop().time
+        self._watching_since = self._looked_at = self._time()
+        self._scan_at = 0.0
+        self._adopting: set[str] = set()
+        self._journals: dict[str, dict[str, list[Entry]]] = {}
+        self._reading = asyncio.Lock()
+        self.unreadable: dict[bytes, str] = {}
+        """Deeds of rooms that this release cannot take, with the reason."""
+
+    @property
+    def is_settled(self) -> bool:
+        """False for a while after an outage, when owners may not yet have renewed or rewritten."""
+        return self._time() - self._custody.lease.troubled_at >= max(ANY_HOST_S, self._lease_s)
+
+    def scan_soon(self) -> None:
+        self._scan_at = 0.0
+
+    async def evict_the_silent(self) -> None:
+        """Fence off each host whose lease has run out. Call it after each look at the hosts."""
+        now = self._time()
+        if now - self._looked_at > self._lease_s:
+            self._watching_since = now  # Whatever held this host up may have held the others too.
+        self._looked_at = now
+        if now - self._watching_since < self._lease_s or not self.is_settled:
+            return
+        for host, seen in self._survey.sightings.items():
+            if host == self._me.id or seen.age_s < self._lease_s:
+                continue
+            changes = {(HOSTS, host): None, (EVICTED, host): b""}
+            if await self._custody.write(changes, {(HOSTS, host): seen.record}):
+                name = seen.profile.name if seen.profile else host
+                log.warning("host is silent", silent=name, seconds=round(seen.age_s, 2))
+            await self._survey.refresh()
+            self.scan_soon()
+
+    async def run(self) -> None:
+        """Look for rooms without a host whenever the hosts change, and now and then."""
+        hosts: set[str] = set()
+        while True:
+            await self._survey.next()
+            if hosts == self._survey.sightings.keys() and self._time() < self._scan_at:
+                continue
+            hosts, self._scan_at = set(self._survey.sightings), self._time() + RESCAN_S
+            try:
+                await self._scan()
+            except StoreError:
+                self.scan_soon()
+
+    async def _scan(self) -> None:
+        stored_rooms = await self._store.read_shelf(ROOMS)
+        values = {stored.value for stored in stored_rooms.values()}
+        self.unreadable = {deed: why for deed, why in self.unreadable.items() if deed in values}
+        orphans = 0
+        for name, stored in stored_rooms.items():
+            if name in self._custody.rooms or not (deed := self.read(name, stored)):
+                continue
+            if self.is_orphan(deed) and not deed.quarantined:
+                orphans += 1
+                await self.adopt_if_due(name, stored, deed)
+                await asyncio.sleep(0)
+        if orphans:
+            self._scan_at = min(self._scan_at, self._time() + self._lease_s / 2)
+        else:
+            self._journals.clear()
+
+    def read(self, name: str, stored: Stored) -> Deed | None:
+        """None if this release cannot take the room."""
+        try:
+            return None if stored.value in self.unreadable else Deed.from_bytes(stored.value)
+        except FormatError as error:
+            self._give_up(name, stored, error)
+            return None
+
+    def _give_up(self, name: str, stored: Stored, error: Exception) -> None:
+        self.unreadable[stored.value] = str(error)
+        log.error("room left for another release", room=name, reason=str(error))
+
+    def is_orphan(self, deed: Deed) -> bool:
+        """For a room that is not loaded here. One that this host owns was dropped after a fault."""
+        return deed.owner == self._me.id or deed.owner not in self._survey.sightings
+
+    async def adopt_if_due(self, name: str, stored: Stored, deed: Deed) -> None:
+        """Claim a room that seems to have no host, if it is this host's turn to."""
+        if name in self._adopting or name in self._custody.rooms or not self.is_settled:
+            return
+        self._adopting.add(name)
+        try:
+            if await self._is_my_turn(stored, deed):
+                await self._adopt(name, stored, deed)
+        except StoreError:
+            raise
+        except UserError as error:
+            self._give_up(name, stored, error)
+        finally:
+            self._adopting.remove(name)
+
+    async def _is_my_turn(self, stored: Stored, deed: Deed) -> bool:
+        if deed.owner == self._me.id:
+            return True
+        if self._me.draining or len(self._custody.rooms) >= self._max_rooms:
+            return False
+        waited_s = stored.age_s
+        if deed.owner is not None:
+            # The survey may be older than the owner. Only the mark proves that it is fenced off.
+            mark = await self._store.read((EVICTED, deed.owner))
+            if mark is None and await self._store.read((HOSTS, deed.owner)):
+                return False
+            waited_s = self._lease_s + mark.age_s if mark else ANY_HOST_S
+        alive = {**self._survey.alive, self._me.id: self._me}
+        heir = alive.get(deed.heir or "")
+        if heir is None or heir.draining:
+            heir = succession(deed.id, deed.build, alive.values())[0]
+        return heir is self._me or waited_s >= ANY_HOST_S
+
+    async def _adopt(self, name: str, stored: Stored, deed: Deed) -> None:
+        blames = [tag for tag in await self._store.read_shelf(BLAME) if tag.startswith(deed.id)]
+        if len(blames) >= BLAMES_MAX:
+            jailed = replace(deed, owner=None, quarantined=True).to_bytes()
+            if await self._custody.quarantine(name, stored.value, jailed):
+                log.error("room quarantined", room=name, blamed_in=blames)
+            return
+        ledger = await self.load(name, deed)
+        mine = replace(
+            deed, epoch=deed.epoch + 1, owner=self._me.id, build=self._me.build, heir=None
+        )
+        entries = [e for e in await self._entries(deed) if e.tick > ledger.match.tick]
+        fault = None
+        try:
+            ledger.replay(entries)
+        except Exception as error:  # Another build's commands may fail in any way.
+            fault = str(error) if isinstance(error, Diverged) else repr(error)
+            ledger, entries = await self.load(name, deed), []
+            mine = replace(mine, rewound_epoch=mine.epoch)
+        if await self._custody.gain(name, stored.value, mine, ledger, entries):
+            tick = ledger.match.tick
+            log.info(
+                "room taken over", room=name, epoch=mine.epoch, tick=tick, replayed=len(entries)
+            )
+            if fault:
+                log.error("room rewound", room=name, tick=tick, reason=fault)
+
+    async def load(self, name: str, deed: Deed) -> Ledger:
+        """A room as of its checkpoint. Raises `UserError` if this release cannot read that."""
+        stage = await self._custody.library.get(deed.stage)
+        if (checkpoint := await self._store.read((CHECKPOINTS, name))) is None:
+            raise UserError("the store has no checkpoint of the room")
+        try:
+            return Ledger.restore(stage, checkpoint.value)
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise FormatError(f"the room's checkpoint cannot be read: {error!r:.200}") from None
+
+    async def _entries(self, deed: Deed) -> list[Entry]:
+        if deed.owner is None:
+            return []
+        if deed.owner == self._me.id:
+            return (await read_journal(self._store, deed.owner)).get(deed.tag, [])
+        # An evicted host's journal is final, so one reading serves all its rooms.
+        async with self._reading:
+            if deed.owner not in self._journals:
+                self._journals[deed.owner] = await read_journal(self._store, deed.owner)
+            return self._journals[deed.owner].get(deed.tag, [])

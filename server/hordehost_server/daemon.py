@@ -1,0 +1,111 @@
+"""Running a host as a process: the event loop, signals, and the order of starting and stopping."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
+
+import structlog
+
+from hordehost_director.stage import Stage
+from hordehost_server import warmup
+from hordehost_server.admin import start_admin
+from hordehost_server.host import Host
+from hordehost_server.settings import HostSettings
+from hordehost_server.store import open_store
+from hordehost_server.watchdog import Watchdog
+
+_T = TypeVar("_T")
+LoadStages = Callable[[], Sequence[Stage]]
+
+log = structlog.get_logger()
+
+
+def run_loop(main: Coroutine[Any, Any, _T]) -> _T:
+    """`asyncio.run`, on uvloop wherever that exists."""
+    if sys.platform == "win32":
+        return asyncio.run(main)
+    import uvloop
+
+    return uvloop.run(main)
+
+
+def on_stop_signal(stop: Callable[[], None]) -> None:
+    """Call `stop` on SIGTERM or Ctrl-C. A second Ctrl-C ends the process at once."""
+    loop, interrupted = asyncio.get_running_loop(), False
+
+    def handle(number: int) -> None:
+        nonlocal interrupted
+        if number == signal.SIGINT and interrupted:
+            os._exit(130)  # As good as a crash, from which nothing is lost.
+        interrupted |= number == signal.SIGINT
+        stop()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        if sys.platform == "win32":
+            signal.signal(number, lambda number, _: loop.call_soon_threadsafe(handle, number))
+        else:
+            loop.add_signal_handler(number, handle, number)
+
+
+def raise_file_limit() -> None:
+    """The usual soft limit of 1,024 files is just 250 rooms of four."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            wanted = 65536 if hard == resource.RLIM_INFINITY else hard
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def prepare(load_stages: LoadStages) -> Sequence[Stage]:
+    """All that is slow, done before the first player is let in."""
+    if not warmup.is_compiled():
+        log.info("compiling kernels; this takes about a minute, once")
+    raise_file_limit()
+    stages = load_stages()
+    warmup.rehearse()
+    # With numba loaded, a full collection takes longer than a tick. This spares it all that.
+    gc.collect()
+    gc.freeze()
+    # A thread that loads a map gives the loop its turn sooner.
+    sys.setswitchinterval(0.0005)
+    return stages
+
+
+@asynccontextmanager
+async def listening_host(settings: HostSettings) -> AsyncIterator[Host]:
+    """A host with its store, ports and watchdog, ready for `Host.run`."""
+    connect = partial(open_store, settings.store.get_secret_value())
+    async with AsyncExitStack() as stack:
+        store = connect()
+        stack.push_async_callback(store.close)
+        await store.check(durable=not settings.trust_store)
+        host = Host(settings, store)
+        await host.listen()
+        stack.push_async_callback(host.gateway.close)
+        stack.push_async_callback((await start_admin(host)).cleanup)
+        stack.callback(Watchdog(host.stepping, connect).stop)
+        yield host
+
+
+async def serve(
+    settings: HostSettings, load_stages: LoadStages, on_start: Callable[[Host], None] | None = None
+) -> None:
+    """Run one host until it is told to stop."""
+    async with listening_host(settings) as host:
+        structlog.contextvars.bind_contextvars(host=host.name)
+        stages = await asyncio.to_thread(prepare, load_stages)
+        on_stop_signal(host.stop)
+        if on_start:
+            on_start(host)
+        scenarios = [stage.scenario.name for stage in stages]
+        log.info("serving", url=host.url, scenarios=scenarios, store=host.store.label)
+        await host.run(stages)
+        log.info("stopped")

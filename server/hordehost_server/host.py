@@ -1,0 +1,125 @@
+"""A host: one process's ports, store and rooms, from start to stop."""
+
+import asyncio
+import secrets
+import socket
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, TypeVar
+
+import structlog
+
+from hordehost_director.stage import Stage
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.messages import Hello, Refused
+from hordehost_server.cluster.lease import Evicted
+from hordehost_server.cluster.library import Library
+from hordehost_server.cluster.records import Profile
+from hordehost_server.net.gateway import Gateway
+from hordehost_server.recording import Recorder
+from hordehost_server.room.peer import Peer
+from hordehost_server.settings import HostSettings
+from hordehost_server.store import Store
+from hordehost_server.tenure import Tenure
+from hordehost_server.warmup import build_fingerprint
+from hordehost_server.watchdog import Stepping
+
+PARKING_S = 5.0
+"""After the hand-offs, how long a stopping host waits for a store that is down."""
+
+_T = TypeVar("_T")
+log = structlog.get_logger()
+
+
+class Host:
+    """`listen`, then `run` until `stop`. It answers `/readyz` with 503 in between the first two."""
+
+    def __init__(self, settings: HostSettings, store: Store) -> None:
+        self.settings, self.store = settings, store
+        self.gateway = Gateway(self, settings.allow_origin)
+        self.stepping = Stepping()
+        self.admin_url, self.admin_token = "", secrets.token_urlsafe(24)
+        self.tenure: Tenure | None = None
+        self._library: Library | None = None
+        self._stopping = asyncio.Event()
+
+    async def listen(self) -> None:
+        self.port = await self.gateway.listen(self.settings.host, self.settings.port)
+        self.url = self.settings.url(self.port)
+        self.name = self.settings.name or f"{socket.gethostname()}:{self.port}"
+
+    def stop(self) -> None:
+        """Hand off or park the rooms, then let `run` return."""
+        self._stopping.set()
+
+    async def run(self, stages: Sequence[Stage]) -> None:
+        self._library = library = Library(self.store, stages)
+        recorder = Recorder(self.settings.record) if self.settings.record else None
+        build, draining = build_fingerprint(), False
+        while not self._stopping.is_set():
+            profile = Profile(
+                secrets.token_hex(8),
+                self.name,
+                self.url,
+                build,
+                self.admin_url,
+                self.admin_token,
+                scenarios=list(library.own),
+                draining=draining,
+            )
+            self.tenure = Tenure(
+                self.settings, self.store, profile, library, recorder, self.stepping
+            )
+            try:
+                await self._serve(self.tenure)
+            except* Evicted:
+                if not self._stopping.is_set():
+                    log.warning("evicted; its rooms went to other hosts, and it starts over")
+            draining = profile.draining
+
+    async def _serve(self, tenure: Tenure) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            running = tasks.create_task(tenure.run())
+            await self._stopping.wait()
+            if tenure.is_open:
+                log.info("stopping", rooms=len(tenure.custody.rooms))
+                retiring = tenure.spawn(tenure.retire())
+                await asyncio.wait([retiring], timeout=self.settings.drain_timeout + PARKING_S)
+            running.cancel()
+
+    async def perform(self, work: Callable[[Tenure], Coroutine[Any, Any, _T]]) -> _T:
+        """Do an admin's work inside the tenure. It carries on if the admin hangs up."""
+        if not (tenure := self.tenure) or not tenure.is_open:
+            raise UserError("the host is starting")
+
+        async def attempt() -> _T | UserError:
+            try:
+                return await work(tenure)
+            except UserError as error:
+                return error
+
+        task = tenure.spawn(attempt())
+        await asyncio.wait([task])
+        if task.cancelled() or task.exception():
+            raise UserError("the host lost its rooms meanwhile")
+        if isinstance(outcome := task.result(), UserError):
+            raise outcome
+        return outcome  # type: ignore[no-any-return]
+
+    # What the gateway asks.
+
+    def admit(self, peer: Peer, name: str, hello: Hello) -> None:
+        if self.tenure and self.tenure.is_open:
+            self.tenure.admission.admit(peer, name, hello)
+        else:
+            peer.close(Refused("not_ready", "the host is starting", retry=True))
+
+    def why_not_ready(self) -> str | None:
+        if not self.tenure or not self.tenure.is_open:
+            return "starting"
+        if self.tenure.profile.draining:
+            return "draining"
+        return "the store is unreachable" if self.tenure.is_paused else None
+
+    def mesh_bytes(self, mesh_hash: str) -> bytes | None:
+        mesh = self._library.mesh(mesh_hash) if self._library else None
+        return mesh.to_bytes() if mesh else None

@@ -1,0 +1,33 @@
+"""Logs go to stderr: readable on a terminal, and JSON lines otherwise."""
+
+import logging
+import sys
+from typing import Any
+
+import structlog
+
+
+def configure(level: int = logging.INFO) -> None:
+    processors: list[Any] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+    ]
+    if sys.stderr.isatty():
+        # Values are shown quoted, so a player's text cannot pass for a line or an escape code.
+        # Tracebacks are plain, since rich ones show local variables, and with them tokens.
+        renderer = structlog.dev.ConsoleRenderer(
+            repr_native_str=True, exception_formatter=structlog.dev.plain_traceback, pad_event_to=20
+        )
+        processors += [structlog.processors.TimeStamper("%H:%M:%S", utc=False), renderer]
+    else:
+        processors += [
+            structlog.processors.TimeStamper("iso"),
+            structlog.processors.format_exc_info,
+            structlog.processors.JSONRenderer(),
+        ]
+    structlog.configure(
+        processors=processors,
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        # Looked up for each line, since a live display replaces stderr while it runs.
+        logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
+    )

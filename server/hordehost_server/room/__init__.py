@@ -1,0 +1,1 @@
+"""A room: one match and its players, without sockets or clocks."""

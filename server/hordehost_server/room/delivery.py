@@ -1,0 +1,94 @@
+"""What each player gets of a tick. Most get just the one shared frame."""
+
+from collections.abc import Iterator
+
+from hordehost_protocol.codecs import Vocabulary
+from hordehost_protocol.messages import Digest, Frame, Hello, Welcome
+from hordehost_server.room.encoder import StateEncoder
+from hordehost_server.room.guest import Guest
+from hordehost_server.room.ledger import Ledger, Title
+from hordehost_server.room.peer import Message, Packet, Peer
+
+
+class Delivery:
+    def __init__(self, title: Title, ledger: Ledger) -> None:
+        self._title, self._ledger, self._match = title, ledger, ledger.match
+        stage = ledger.match.stage
+        seats, tick_rate = stage.scenario.players.seats, stage.scenario.tick_rate
+        self._vocabulary = Vocabulary(stage.names, seats, tick_rate)
+        self._encoder = StateEncoder()
+        self._notices: dict[type, Message | None] = {}
+
+    def announce(self, kind: type, message: Message | None) -> None:
+        """Tell all players, now and as they join, until another of its kind replaces it."""
+        if message and message != self._notices.get(kind):
+            for guest in self._ledger.guests.values():
+                if guest.peer and not guest.hello:
+                    guest.outbox.append(message)
+        self._notices[kind] = message
+
+    def begin(self, digest: Digest | None) -> None:
+        """Encode the tick that the match has just played."""
+        match = self._match
+        timeline, world, encoder = match.timeline, match.world, self._encoder
+        cells, motion = encoder.encode(world.table)
+        frame = Frame(timeline.tick, match.seq, timeline.events, world.acks.tolist(), cells, motion)
+        self._frame, self._shared = frame, Packet(frame, self._vocabulary, encoder.sent)
+        self._digest = Packet(digest) if digest else None
+        self._snapshot: Packet | None = None
+
+    def parcel(self, guest: Guest, peer: Peer) -> bytes:
+        if self._digest or guest.hello or guest.outbox or guest.needs_snapshot or peer.congested:
+            return b"".join([packet.encoded(peer.json) for packet in self._personal(guest, peer)])
+        return self._shared.encoded(peer.json)
+
+    def _personal(self, guest: Guest, peer: Peer) -> Iterator[Packet]:
+        if guest.hello:
+            yield from map(self._packet, self._greeting(guest, guest.hello))
+            guest.hello, guest.needs_snapshot = None, True
+        elif peer.congested or guest.needs_snapshot:
+            yield self._packet(self._frame._replace(cells=None, motion=None))
+            guest.needs_snapshot = True
+        else:
+            yield self._shared
+        if guest.needs_snapshot and not peer.congested:
+            self._snapshot = self._snapshot or self._packet(
+                self._match.snapshot(self._encoder.sent)
+            )
+            yield self._snapshot
+            guest.needs_snapshot = False
+        yield from map(Packet, guest.outbox)
+        guest.outbox.clear()
+        if self._digest and not guest.needs_snapshot:
+            yield self._digest
+
+    def _greeting(self, guest: Guest, hello: Hello) -> Iterator[Message]:
+        """The welcome and the missed events. What must follow the snapshot goes in the outbox."""
+        match, title, seq = self._match, self._title, hello.seq
+        # A client can be ahead only if the store lost writes and their host then died too.
+        rewound = seq is not None and (
+            0 < hello.epoch < title.rewound_epoch or hello.epoch > title.epoch or seq > match.seq
+        )
+        if seq is None or rewound:
+            seq = match.seq
+        missed = list(self._ledger.history.after(seq))
+        assert hello.token is not None
+        yield Welcome(
+            room=title.name,
+            epoch=title.epoch,
+            host=title.host,
+            seat=guest.seat,
+            token=hello.token,
+            ack=match.world.acks.item(guest.seat),
+            requests=match.party.seats[guest.seat].requests,
+            rewound=rewound,
+            lost=match.seq - seq - sum(len(frame.events) for frame in missed),
+            scenario=match.stage.public,
+        )
+        yield from missed
+        guest.welcomed_tick = match.tick
+        guest.outbox += [reply for reply in guest.record.replies if reply.seq > hello.replied]
+        guest.outbox += filter(None, self._notices.values())
+
+    def _packet(self, message: Message) -> Packet:
+        return Packet(message, self._vocabulary, self._encoder.sent)

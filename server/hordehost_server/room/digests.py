@@ -1,0 +1,54 @@
+"""The host's side of the sync check."""
+
+import structlog
+
+from hordehost_director.match import Match
+from hordehost_protocol.messages import Digest, DigestReply, Verdict
+from hordehost_protocol.sync import Problem, Truth, differences
+from hordehost_server.room.guest import Guest
+
+DIGESTS_KEPT = 4
+
+log = structlog.get_logger()
+
+
+class Digests:
+    def __init__(self, match: Match, room: str) -> None:
+        self._match, self._room = match, room
+        self._recent: dict[int, tuple[Truth, int]] = {}
+
+    def issue(self) -> Digest:
+        truth = self._match.truth()
+        digest = Digest(self._match.tick, truth.checksum())
+        self._recent[digest.tick] = truth, digest.checksum
+        if len(self._recent) > DIGESTS_KEPT:
+            del self._recent[next(iter(self._recent))]
+        return digest
+
+    def judge(self, guest: Guest, reply: DigestReply) -> None:
+        """Queue a verdict, and a repair if one is needed. Each digest is judged once."""
+        if reply.tick not in self._recent or reply.tick <= guest.judged_tick:
+            return
+        guest.judged_tick = reply.tick
+        judge = guest.record.judge
+        was_ok = judge.report.ok
+        grace_ticks = self._match.timeline.ticks(self._match.sync.grace)
+        if new := judge.weigh(self._differences(reply), reply.tick, grace_ticks):
+            texts = [problem.text for problem in new[:3]]
+            log.warning(
+                "out of sync", room=self._room, seat=guest.seat, count=len(new), first=texts
+            )
+        unchanged = was_ok and judge.report.ok and guest.knows_report
+        guest.outbox.append(Verdict(reply.tick, None if unchanged else judge.report.to_wire()))
+        guest.knows_report = True
+        guest.needs_snapshot |= not judge.report.ok
+
+    def _differences(self, reply: DigestReply) -> list[Problem]:
+        truth, checksum = self._recent[reply.tick]
+        sync, names = self._match.sync, self._match.stage.names
+        found = []
+        if reply.view is not None:
+            found = list(differences(truth, reply.view, names, sync.tolerance, sync.grace))
+        if not found and reply.checksum not in (None, checksum):
+            found = [Problem("drift", 0, "the replica's checksum is not the host's")]
+        return found

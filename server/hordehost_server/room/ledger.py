@@ -1,0 +1,115 @@
+"""All of a room that must outlive its host, and the one routine by which it advances."""
+
+import zlib
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import msgpack
+
+from hordehost_director.match import Match
+from hordehost_director.saving import restored, saved
+from hordehost_director.stage import Stage
+from hordehost_protocol.codecs import pack
+from hordehost_protocol.commands import ADMIN, Command, from_rows
+from hordehost_server.room.guest import REPLIES_KEPT, Guest, GuestRecord
+from hordehost_server.room.history import History
+from hordehost_world.sim.storage import require_format
+
+FORMAT = 1
+UNSURE_S = 15.0
+"""A client may have missed this much before its connection is found to be dead."""
+
+
+class Title(NamedTuple):
+    """Which room this is, and by what right this host has it."""
+
+    name: str
+    id: str
+    """Tells it from earlier rooms of the same name."""
+    epoch: int = 1
+    host: str = ""
+    rewound_epoch: int = 0
+    """The last epoch that had to begin from a checkpoint without its journal."""
+
+
+class Entry(NamedTuple):
+    """One tick in a journal: its commands, and a checksum of all that players saw of it."""
+
+    tick: int
+    checksum: int
+    commands: list[Any]
+
+
+class Diverged(Exception):
+    """This build does not reproduce a journal."""
+
+
+class Ledger:
+    def __init__(self, match: Match) -> None:
+        self.match = match
+        self.history = History()
+        self.guests: dict[int, Guest] = {}
+        self.unsure_ticks = match.timeline.ticks(UNSURE_S)
+
+    def play(self, commands: list[Command]) -> int:
+        """Step the match and keep its events and replies. Returns the tick's checksum."""
+        match = self.match
+        if not (events := match.step(commands)):
+            checksum = match.checksum
+        else:
+            packed = pack(events)
+            self.history.entries.append((match.timeline.tick, match.seq, packed))
+            checksum = zlib.crc32(packed, match.checksum)
+        for seat, reply in match.timeline.replies:
+            if seat != ADMIN and (guest := self.guests.get(seat)):
+                guest.record.replies[:] = [*guest.record.replies, reply][-REPLIES_KEPT:]
+        return checksum
+
+    def replay(self, entries: Iterable[Entry]) -> None:
+        """Play the entries that follow the current tick, and check each."""
+        for tick, checksum, rows in entries:
+            if tick <= self.match.tick:
+                continue
+            if tick != self.match.tick + 1:
+                raise Diverged(f"the journal lacks tick {self.match.tick + 1}")
+            if self.play(from_rows(rows)) != checksum:
+                raise Diverged(f"tick {tick} turns out differently")
+            self.follow_seats()
+
+    def follow_seats(self) -> None:
+        seats = self.match.party.seats
+        self.guests = {
+            number: self.guests.get(number) or Guest(number, GuestRecord(seat.key))
+            for number, seat in seats.items()
+        }
+
+    def doubt(self, guest: Guest) -> None:
+        """Keep the events that a guest who just lost its connection may have missed."""
+        if guest.record.unsure_from_tick is None:
+            guest.record.unsure_from_tick = self.match.tick - self.unsure_ticks
+
+    def checkpoint(self) -> bytes:
+        seated = [self.guests[number] for number in self.match.party.seats]
+        keep_from_tick = self.match.tick - self.unsure_ticks
+        for guest in seated:
+            if guest.peer and not guest.hello and guest.welcomed_tick < keep_from_tick:
+                guest.record.unsure_from_tick = None
+        doubts = [guest.record.unsure_from_tick for guest in seated]
+        self.history.trim(min([keep_from_tick, *(tick for tick in doubts if tick is not None)]))
+        return pack(
+            {
+                "format": FORMAT,
+                "match": self.match.checkpoint(),
+                "history": list(self.history.entries),
+                "guests": [(guest.seat, saved(guest.record)) for guest in seated],
+            }
+        )
+
+    @classmethod
+    def restore(cls, stage: Stage, checkpoint: bytes) -> Self:
+        data = msgpack.unpackb(checkpoint)
+        require_format("room's checkpoint", data.get("format"), FORMAT)
+        ledger = cls(Match.restore(stage, data["match"]))
+        ledger.history = History(data["history"])
+        ledger.guests = {n: Guest(n, restored(GuestRecord, kept)) for n, kept in data["guests"]}
+        return ledger

@@ -1,0 +1,216 @@
+"""One room. Messages queue up, `step` plays a tick, and `flush` sends it once it is committed."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from hordehost_protocol.commands import ADMIN, Away, Back, Command, Input, Join, Request, to_rows
+from hordehost_protocol.messages import (
+    DigestReply,
+    Hello,
+    Hosts,
+    Prepare,
+    Refused,
+    Reply,
+    Standby,
+)
+from hordehost_server.room.delivery import Delivery
+from hordehost_server.room.digests import Digests
+from hordehost_server.room.guest import Guest, GuestRecord, resume_token, seat_key
+from hordehost_server.room.ledger import Ledger, Title
+from hordehost_server.room.peer import Message, Packet, Peer, Refusal
+
+COMMANDS_MAX = 4096
+"""Commands pile up only while the store is down. Past this, inputs are dropped."""
+PATIENCE_TICKS = 3
+"""After a move, how long the first player back waits for the others."""
+
+
+class Room:
+    def __init__(self, title: Title, ledger: Ledger) -> None:
+        self.title, self.ledger = title, ledger
+        self.name, self.match, self.guests = title.name, ledger.match, ledger.guests
+        self.offset = zlib.crc32(title.name.encode())
+        """Spreads periodic work, so that rooms do not all do it on one tick."""
+        self.connected = 0
+        self._delivery = Delivery(title, ledger)
+        self._digests = Digests(self.match, title.name)
+        self._commands: list[Command] = []
+        self._outbox: list[tuple[Peer, bytes]] = []
+        self._afterwards: list[Callable[[], None]] = []
+        self._admins: dict[int, Callable[[Reply], None]] = {}
+        self._admin_seq = 0
+        self._presence_changed = True
+        self._awaited = {n for n, seat in self.match.party.seats.items() if seat.away_tick is None}
+        self._patience = PATIENCE_TICKS
+        for guest in self.guests.values():
+            ledger.doubt(guest)
+
+    # Between ticks.
+
+    def admit(self, peer: Peer, hello: Hello) -> bool:
+        """Seat a client, or raise `Refusal`. Returns whether play was waiting for just this one."""
+        token = resume_token(self.title.id, hello)
+        key = seat_key(token)
+        guest = next((g for g in self.guests.values() if g.record.key == key), None)
+        if guest is None:
+            guest = self._seat(hello, key)
+        elif guest.peer:
+            guest.peer.close(Refused("replaced", "this seat was resumed on another connection"))
+            self._drop(guest)
+        was_waiting = not self.connected or bool(self._awaited)
+        guest.peer, guest.hello = peer, hello._replace(token=token)
+        peer.on_message, peer.on_close = partial(self._receive, guest), partial(self._drop, guest)
+        self.connected += 1
+        self._presence_changed = True
+        self._awaited.discard(guest.seat)
+        return was_waiting and not self._awaited
+
+    def _seat(self, hello: Hello, key: str) -> Guest:
+        scenario = self.match.stage.scenario
+        if hello.token:
+            raise Refusal("seat_expired", "no seat in this room has that resume token")
+        if hello.scenario not in (None, scenario.name):
+            raise Refusal("wrong_scenario", f"this room plays {scenario.name!r}")
+        seat = next((n for n in range(scenario.players.seats) if n not in self.guests), None)
+        if seat is None:
+            raise Refusal("room_full", f"all {scenario.players.seats} seats are taken")
+        self.guests[seat] = Guest(seat, GuestRecord(key))
+        self._commands.append((seat, Join(hello.name or f"Player {seat + 1}", key)))
+        return self.guests[seat]
+
+    def _receive(self, guest: Guest, message: Any) -> None:
+        kind = type(message)
+        if kind is DigestReply:
+            self._digests.judge(guest, message)
+        elif kind is Standby:
+            guest.standing_by = True
+        elif kind is Hello:
+            raise Refusal("malformed", "hello was sent twice")
+        elif len(self._commands) < COMMANDS_MAX:
+            self._commands.append((guest.seat, message))
+        elif kind is not Input:
+            raise Refusal("busy", "the room has too many commands waiting", retry=True)
+
+    def _drop(self, guest: Guest) -> None:
+        guest.peer = guest.hello = None
+        guest.outbox.clear()
+        guest.standing_by = guest.knows_report = False
+        self.connected -= 1
+        self._presence_changed = True
+        self.ledger.doubt(guest)
+        # An absent player's inputs would be acknowledged and not played. The client resends them.
+        self._commands = [
+            (seat, command)
+            for seat, command in self._commands
+            if seat != guest.seat or type(command) is not Input
+        ]
+
+    def request(self, action: str, args: dict[str, Any], answer: Callable[[Reply], None]) -> None:
+        """An admin's request. `answer` is called once the reply is committed."""
+        self._admin_seq += 1
+        self._admins[self._admin_seq] = answer
+        self._commands.append((ADMIN, Request(self._admin_seq, action, args)))
+
+    def set_fallbacks(self, urls: Sequence[str]) -> None:
+        self._delivery.announce(Hosts, Hosts(urls))
+
+    def prepare(self, url: str | None) -> None:
+        """Have the clients connect to the host that the room may move to. None calls it off."""
+        for guest in self.guests.values():
+            guest.standing_by = False
+        self._delivery.announce(Prepare, Prepare(url) if url else None)
+
+    @property
+    def all_standing_by(self) -> bool:
+        return all(guest.standing_by for guest in self.guests.values() if guest.peer)
+
+    def tell_now(self, message: Message) -> None:
+        """Bypass the outbox. It is only for messages that reveal nothing of the match."""
+        packet = Packet(message)
+        for guest in self.guests.values():
+            if guest.peer:
+                guest.peer.write(packet.encoded(guest.peer.json))
+
+    def dismiss(self, farewell: Message) -> None:
+        """The room is no longer this host's. Whatever was not committed is never sent."""
+        self._outbox, self._afterwards, self._commands = [], [], []
+        for guest in self.guests.values():
+            if guest.peer:
+                guest.peer.close(farewell)
+                guest.peer = None
+        self.connected = 0
+        for seq, answer in self._admins.items():
+            answer(Reply(seq, False, "the room left this host, so the outcome is not known"))
+
+    # The tick.
+
+    def is_due(self) -> bool:
+        """Call it once for each tick. A room stands still while nobody is there."""
+        if self._awaited and self.connected:
+            self._patience -= 1
+            return self._patience <= 0
+        return bool(self.connected or self._commands)
+
+    def step(self) -> tuple[int, int, list[Any]]:
+        """Play a tick and fill the outbox. Returns the fields of the tick's journal `Entry`."""
+        commands, self._commands = self._commands, []
+        if self._presence_changed:
+            commands = self._with_presence(commands)
+        checksum = self.ledger.play(commands)
+        timeline = self.match.timeline
+        for seat, reply in timeline.replies:
+            self._route(seat, reply)
+        self._post(timeline.tick)
+        return timeline.tick, checksum, to_rows(commands)
+
+    def _with_presence(self, commands: list[Command]) -> list[Command]:
+        """Tell the match who has come and gone. One who is back within a tick was never away."""
+        self._presence_changed = False
+        self._awaited.clear()
+        seats = self.match.party.state.seats
+        back: list[Command] = []
+        for number, guest in self.guests.items():
+            away = (seat := seats[number]) is not None and seat.away_tick is not None
+            if guest.peer and away:
+                back.append((number, Back()))
+            elif not guest.peer and not away:
+                commands.append((number, Away()))
+        return back + commands
+
+    def _route(self, seat: int, reply: Reply) -> None:
+        if seat == ADMIN:
+            self._afterwards.append(lambda: self._admins.pop(reply.seq)(reply))
+        elif (guest := self.guests[seat]).peer and not guest.hello:
+            guest.outbox.append(reply)
+
+    def _post(self, tick: int) -> None:
+        match, delivery = self.match, self._delivery
+        due = match.sync.enabled and (tick + self.offset) % match.digest_ticks == 0
+        delivery.begin(self._digests.issue() if due else None)
+        seats = match.party.state.seats
+        for guest in [*self.guests.values()]:
+            if seats[guest.seat] is None:
+                self._unseat(guest)
+            elif peer := guest.peer:
+                self._outbox.append((peer, delivery.parcel(guest, peer)))
+
+    def _unseat(self, guest: Guest) -> None:
+        del self.guests[guest.seat]
+        if peer := guest.peer:
+            peer.on_message, peer.on_close = _ignore, _ignore
+            self.connected -= 1
+            self._afterwards.append(partial(peer.close, None))
+
+    def flush(self) -> None:
+        """Send the tick that `step` played. Call it only after the store has that tick."""
+        for peer, data in self._outbox:
+            peer.write(data)
+        self._outbox.clear()
+        while self._afterwards:
+            self._afterwards.pop(0)()
+
+
+def _ignore(*_: object) -> None:
+    pass

@@ -1,0 +1,34 @@
+"""Where hosts keep rooms: SQLite for one machine, Redis or Valkey for many."""
+
+from pathlib import Path
+
+from hordehost_protocol.errors import UserError
+from hordehost_server.store.base import Key, Store, Stored, StoreError, Values
+
+__all__ = ["Key", "Store", "StoreError", "Stored", "Values", "open_store"]
+
+
+def open_store(url: str) -> Store:
+    scheme, _, rest = url.partition("://")
+    if scheme == "sqlite" and rest.startswith("/") and rest.strip("/"):
+        from hordehost_server.store.sqlite import SqliteStore
+
+        return SqliteStore(_sqlite_path(rest[1:]))
+    if scheme in ("redis", "rediss", "valkey", "valkeys"):
+        from hordehost_server.store.redis import RedisStore
+
+        return RedisStore(url.replace("valkey", "redis", 1) if scheme[0] == "v" else url)
+    # The URL is not repeated, since it may hold a password.
+    raise UserError("the store must be sqlite:///PATH, redis://HOST:PORT or rediss://HOST:PORT")
+
+
+def _sqlite_path(text: str) -> Path:
+    """`sqlite:///rooms.db` is relative and `sqlite:////data/rooms.db` absolute, as is usual."""
+    path = Path(text).expanduser()
+    if not path.is_absolute() and not path.parent.is_dir():
+        # One slash too few would otherwise make a second, empty store under the working folder.
+        raise UserError(
+            f"the store's folder {path.parent} does not exist here; "
+            f"for an absolute path, write sqlite:////{text}"
+        )
+    return path.resolve()

@@ -1,0 +1,131 @@
+"""The tick loop: step, commit, send."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+import structlog
+
+from hordehost_server.cluster.custody import Custody, Held, Step
+from hordehost_server.watchdog import Stepping
+
+PHASE_ROOMS = 20
+"""Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
+PHASES_MAX = 5
+CATCH_UP_S = 6.0
+"""Lost time up to this much is made good, and the rest is written off."""
+CATCH_UP_SPEED = 4
+LATE_S = 0.01
+_TIMER_SLACK_S = 0.0006
+"""uvloop's timers and clock are whole milliseconds."""
+
+log = structlog.get_logger()
+
+
+@dataclass(eq=False)
+class _Phase:
+    """Rooms of one tick rate that step at the same moment."""
+
+    period_s: float
+    deadline: float
+    not_before: float = 0.0
+    rooms: list[Held] = field(default_factory=list)
+
+
+class Ticker:
+    def __init__(self, custody: Custody, stepping: Stepping) -> None:
+        self._custody, self._stepping = custody, stepping
+        self._loop = asyncio.get_running_loop()
+        self._phases: dict[int, list[_Phase]] = {}
+        """By tick rate."""
+        self._active: list[_Phase] = []
+        self._hurried: list[Held] = []
+        self._alarm: asyncio.Future[None] | None = None
+        self.ticks = self.late_ticks = 0
+        """Room-ticks: all that were sent, and those sent more than `LATE_S` after their time."""
+
+    def add(self, held: Held) -> None:
+        rate, now = held.room.match.timeline.tick_rate, self._loop.time()
+        if rate not in self._phases:
+            offsets = (number / PHASES_MAX / rate for number in range(PHASES_MAX))
+            self._phases[rate] = [_Phase(1 / rate, now + offset) for offset in offsets]
+        phases = self._phases[rate]
+        phase = min(phases, key=lambda phase: max(len(phase.rooms), PHASE_ROOMS - 1))
+        if not phase.rooms:
+            phase.deadline = now + (phase.deadline - now) % phase.period_s
+            self._active.append(phase)
+            self._wake()
+        phase.rooms.append(held)
+
+    def remove(self, held: Held) -> None:
+        phase = next(phase for phase in self._active if held in phase.rooms)
+        phase.rooms.remove(held)
+        if not phase.rooms:
+            self._active.remove(phase)
+
+    def hurry(self, held: Held) -> None:
+        """Step a room now. It has stood still, and its players are waiting."""
+        self._hurried.append(held)
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._alarm and not self._alarm.done():
+            self._alarm.set_result(None)
+
+    async def run(self) -> None:
+        while True:
+            await self._sleep()
+            async with self._custody.turn:
+                await self._tick()
+
+    async def _sleep(self) -> None:
+        """It always yields, so that sockets are served between ticks however late they are."""
+        self._alarm = self._loop.create_future()
+        times = (max(phase.deadline, phase.not_before) for phase in self._active)
+        when = 0.0 if self._hurried else min(times, default=self._loop.time() + 60)
+        timer = self._loop.call_at(when, self._wake)
+        try:
+            await self._alarm
+        finally:
+            timer.cancel()
+
+    async def _tick(self) -> None:
+        custody, now = self._custody, self._loop.time()
+        phases = [p for p in self._active if max(p.deadline, p.not_before) <= now + _TIMER_SLACK_S]
+        rooms = [held for phase in phases for held in phase.rooms]
+        if self._hurried:
+            rooms = list(dict.fromkeys([*filter(custody.holds, self._hurried), *rooms]))
+            self._hurried = []
+        ticks, failures = self._step(rooms)
+        if ticks:
+            await custody.commit(ticks)
+            for held, _ in ticks:
+                held.room.flush()
+        for held, reason in failures:
+            if custody.holds(held):
+                await custody.blame(held, reason)
+        self._reschedule(phases, now, len(ticks))
+
+    def _step(self, rooms: list[Held]) -> tuple[list[tuple[Held, Step]], list[tuple[Held, str]]]:
+        ticks, failures, stepping = [], [], self._stepping
+        for held in rooms:
+            if not held.room.is_due():
+                continue
+            stepping.now = (held.tag, self.ticks)
+            try:
+                ticks.append((held, held.step()))
+            except Exception as error:
+                log.exception("room failed", room=held.room.name, tick=held.room.match.tick)
+                failures.append((held, repr(error)))
+        stepping.now = None
+        return ticks, failures
+
+    def _reschedule(self, phases: list[_Phase], began: float, sent: int) -> None:
+        now = self._loop.time()
+        self.ticks += sent
+        for phase in phases:
+            self.late_ticks += len(phase.rooms) * (sent > 0 and now - phase.deadline > LATE_S)
+            # Players were told that play had paused for an outage, so that time is not made good.
+            paused = self._custody.lease.troubled_at > phase.deadline
+            behind_s = now - phase.deadline - (0.0 if paused else CATCH_UP_S)
+            phase.deadline += (1 + max(0.0, behind_s // phase.period_s)) * phase.period_s
+            phase.not_before = began + phase.period_s / CATCH_UP_SPEED

@@ -1,0 +1,46 @@
+"""Compiles the kernels, or loads them from their cache, before any player is let in."""
+
+from pathlib import Path
+from typing import get_args
+
+import hordehost_director
+import hordehost_protocol
+import hordehost_world
+from hordehost_director.match import Match
+from hordehost_director.scenario.loading import load_stage
+from hordehost_director.spawning.settings import PatternName
+from hordehost_director.stage import Stage
+from hordehost_protocol.commands import Input, Join
+from hordehost_server.room.encoder import StateEncoder
+from hordehost_server.room.ledger import Ledger
+from hordehost_world.jit import CACHE_FOLDER, source_digest
+from hordehost_world.nav import NavMesh
+
+_DONE = CACHE_FOLDER / "rehearsed"
+
+
+def build_fingerprint() -> str:
+    """Hosts with the same fingerprint play every tick alike."""
+    packages = (hordehost_protocol, hordehost_world, hordehost_director)
+    return source_digest(*(Path(package.__path__[0]) for package in packages))
+
+
+def is_compiled() -> bool:
+    return _DONE.exists()
+
+
+def rehearse() -> None:
+    """Call every kernel that a room can call. Compiling one in a tick would cost the lease."""
+    spawners = [
+        f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
+    ]
+    stage = load_stage("arena", [f"directors=[{', '.join(spawners)}]", "map.fit=true"])
+    stage = Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
+    ledger = Ledger(Match(stage, 0))
+    ledger.play([(0, Join("", "")), (0, Input(1))])
+    ledger.play([])
+    StateEncoder().encode(ledger.match.world.table)
+    ledger.follow_seats()
+    Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])
+    if CACHE_FOLDER.is_dir() and not is_compiled():
+        _DONE.touch()

@@ -1,0 +1,66 @@
+"""Notices a room that hangs its host, and says so in the store before the next host takes it."""
+
+import asyncio
+import faulthandler
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import structlog
+
+from hordehost_protocol.errors import UserError
+from hordehost_server.cluster.records import BLAME
+from hordehost_server.store import Store
+
+LOOK_S = 0.1
+BLAME_LOOKS = 3
+EXIT_LOOKS = 50
+"""Looks are counted, not seconds, so that a process that was frozen as a whole blames nobody."""
+EXIT_CODE = 70
+
+log = structlog.get_logger()
+
+
+class Stepping:
+    now: tuple[str, int] | None = None
+    """The tag of the room that is being stepped, and something that differs from step to step."""
+
+
+class Watchdog:
+    def __init__(self, stepping: Stepping, open_store: Callable[[], Store]) -> None:
+        self._stepping, self._open_store = stepping, open_store
+        self._stop = threading.Event()
+        threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def _watch(self) -> None:
+        last, looks = None, 0
+        while not self._stop.wait(LOOK_S):
+            now = self._stepping.now
+            if now is None or now is not last:
+                if last and looks >= BLAME_LOOKS:
+                    self._record(last[0], None)  # It was slow, not stuck.
+                last, looks = now, 1
+                continue
+            looks += 1
+            if looks == BLAME_LOOKS:
+                self._record(now[0], b"its tick did not end")
+            elif looks == EXIT_LOOKS:
+                log.critical("a room is stuck; exiting", room_id=now[0])
+                with suppress(OSError, ValueError):  # If stderr is not a real file.
+                    faulthandler.dump_traceback()
+                os._exit(EXIT_CODE)
+
+    def _record(self, tag: str, reason: bytes | None) -> None:
+        async def write() -> None:
+            store = self._open_store()
+            try:
+                await store.transact({}, {(BLAME, tag): reason})
+            finally:
+                await store.close()
+
+        with suppress(UserError):
+            asyncio.run(write())

@@ -1,0 +1,224 @@
+"""`serve --workers N`: a host process for each core, behind one port that redirects to them."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections import Counter
+from contextlib import suppress
+from multiprocessing.process import BaseProcess
+
+import structlog
+
+from hordehost_director.stage import Stage
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.messages import Hello, Redirect, Refused
+from hordehost_server import daemon, logs
+from hordehost_server.cluster import survey as surveys
+from hordehost_server.cluster.admission import least_loaded
+from hordehost_server.cluster.records import ROOMS, Deed, Profile, succession
+from hordehost_server.cluster.survey import Survey
+from hordehost_server.host import PARKING_S, Host
+from hordehost_server.net.gateway import Gateway, cannot_listen
+from hordehost_server.room.peer import Message, Peer, Refusal
+from hordehost_server.settings import HostSettings
+from hordehost_server.store import Store, StoreError, open_store
+from hordehost_world.nav import NavMesh
+
+RESTART_S = 0.5
+ASSIGNMENT_S = 1.0
+"""How long the door remembers where it sent a new room. By then the store shows it."""
+
+log = structlog.get_logger()
+
+
+class Door:
+    """Sends each client to the host that has its room, or should open it."""
+
+    def __init__(self, settings: HostSettings, store: Store) -> None:
+        self._store, self._survey = store, Survey(store, settings.lease)
+        self.worker_urls: list[str] = []
+        self.meshes: dict[str, bytes] = {}
+        self.stopping = False
+        self._needed = 1
+        self._assigned: dict[str, Profile] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def watch(self) -> None:
+        while True:
+            try:
+                await self._survey.refresh()
+            except StoreError:
+                self._survey.sightings = {}
+            await asyncio.sleep(surveys.INTERVAL_S)
+
+    def _workers(self) -> list[Profile]:
+        return [host for host in self._survey.alive.values() if host.url in self.worker_urls]
+
+    def why_not_ready(self) -> str | None:
+        if self.stopping:
+            return "draining"
+        # At first it waits for all, so that the first rooms do not all go to one.
+        self._needed = 1 if len(self._workers()) >= self._needed else self._needed
+        return None if len(self._workers()) >= self._needed else "no worker is ready"
+
+    def expect(self, worker_urls: list[str]) -> None:
+        self.worker_urls, self._needed = worker_urls, len(worker_urls)
+
+    def mesh_bytes(self, mesh_hash: str) -> bytes | None:
+        return self.meshes.get(mesh_hash)
+
+    def admit(self, peer: Peer, name: str, hello: Hello) -> None:
+        task = asyncio.create_task(self._direct(peer, name, hello))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _direct(self, peer: Peer, name: str, hello: Hello) -> None:
+        farewell: Message
+        try:
+            farewell = Redirect((await self._host_for(name, hello)).url)
+        except Refusal as refusal:
+            farewell = refusal.message
+        except UserError:
+            farewell = Refused("store_down", "the host cannot read its store", retry=True)
+        peer.close(farewell)
+
+    async def _host_for(self, name: str, hello: Hello) -> Profile:
+        stored, alive = await self._store.read((ROOMS, name)), self._survey.alive
+        if stored:
+            deed = Deed.from_bytes(stored.value)
+            if host := alive.get(deed.owner or deed.heir or ""):
+                return host
+            if successors := succession(deed.id, deed.build, alive.values()):
+                return successors[0]
+        if self.why_not_ready():
+            raise Refusal("not_ready", "no worker is ready", retry=True)
+        if hello.token:
+            return self._workers()[0]  # It can tell a closed room from a store that is recovering.
+        if name not in self._assigned:
+            self._assigned[name] = self._choose(hello.scenario)
+            asyncio.get_running_loop().call_later(ASSIGNMENT_S, self._assigned.pop, name)
+        return self._assigned[name]
+
+    def _choose(self, scenario: str | None) -> Profile:
+        sent = Counter(host.id for host in self._assigned.values())
+        try:
+            return least_loaded(self._workers(), scenario, sent)
+        except Refusal:
+            return least_loaded(self._survey.alive.values(), scenario, sent)
+
+
+def _work(settings: HostSettings, packed_stages: list[tuple[bytes, bytes]]) -> None:
+    """A worker's process. It gets the stages that the parent read, whatever the files say now."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)  # Ctrl-C is for the parent, which stops the workers in good order.
+    logs.configure()
+
+    def load_stages() -> list[Stage]:
+        meshes = {data: NavMesh.from_bytes(data) for data in {mesh for _, mesh in packed_stages}}
+        return [Stage.from_bytes(stage, meshes[mesh]) for stage, mesh in packed_stages]
+
+    def stop_with_parent(host: Host) -> None:
+        loop, parent = asyncio.get_running_loop(), multiprocessing.parent_process()
+        assert parent is not None
+
+        def wait() -> None:
+            parent.join()
+            loop.call_soon_threadsafe(host.stop)
+
+        threading.Thread(target=wait, daemon=True).start()
+
+    try:
+        daemon.run_loop(daemon.serve(settings, load_stages, stop_with_parent))
+    except UserError as error:
+        log.error("worker cannot start", reason=str(error))
+        raise SystemExit(1) from None
+
+
+def _worker_port(settings: HostSettings, wanted: int) -> int:
+    """The ports after `--port`. On loopback no firewall cares, so a taken one is passed over."""
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        with socket.create_server((settings.host, wanted), family=family) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        if wanted and settings.is_loopback and not settings.public_url:
+            return _worker_port(settings, 0)
+        raise cannot_listen(settings.host, wanted, error) from None
+
+
+def _worker_settings(settings: HostSettings, door_port: int) -> list[HostSettings]:
+    if settings.public_url and "{port}" not in settings.public_url:
+        raise UserError("with --workers, --public-url needs {port}, so that each has its own URL")
+    if max(settings.port, settings.admin_port) + settings.workers > 65535:
+        raise UserError(
+            "the workers need the ports after --port and --admin-port; choose lower ones"
+        )
+    name = settings.name or f"{socket.gethostname()}:{door_port}"
+    return [
+        settings.model_copy(
+            update={
+                "name": f"{name}.{number}",
+                "port": _worker_port(settings, settings.port and settings.port + number),
+                "admin_port": settings.admin_port and settings.admin_port + number - 1,
+            }
+        )
+        for number in range(1, settings.workers + 1)
+    ]
+
+
+async def _keep_running(
+    settings: HostSettings, stages: list[tuple[bytes, bytes]], stop: asyncio.Event
+) -> None:
+    """Run one worker, and another in its place whenever it ends."""
+    while not stop.is_set():
+        worker = multiprocessing.get_context("spawn").Process(target=_work, args=(settings, stages))
+        await asyncio.to_thread(worker.start)
+        while worker.is_alive() and not stop.is_set():
+            await asyncio.sleep(0.05)
+        if stop.is_set():
+            await _end(worker, settings.drain_timeout + 2 * PARKING_S)
+            return
+        log.error("worker ended", worker=settings.name, exit_code=worker.exitcode)
+        worker.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), RESTART_S)
+
+
+async def _end(worker: BaseProcess, patience_s: float) -> None:
+    worker.terminate()
+    for _ in range(int(patience_s / 0.05)):
+        if worker.is_alive():
+            await asyncio.sleep(0.05)
+    worker.kill()
+
+
+async def serve(settings: HostSettings, load_stages: daemon.LoadStages) -> None:
+    store = open_store(settings.store.get_secret_value())
+    await store.check(durable=not settings.trust_store)
+    door = Door(settings, store)
+    gateway = Gateway(door, settings.allow_origin)
+    port = await gateway.listen(settings.host, settings.port)
+    try:
+        workers = _worker_settings(settings, port)
+        door.expect([worker.url(worker.port) for worker in workers])
+        # Compiled here, once, and not by every worker at the same time.
+        stages = await asyncio.to_thread(daemon.prepare, load_stages)
+        door.meshes = {stage.mesh.hash: stage.mesh.to_bytes() for stage in stages}
+        packed = [(stage.to_bytes(), stage.mesh.to_bytes()) for stage in stages]
+        stop = asyncio.Event()
+        daemon.on_stop_signal(stop.set)
+        log.info("serving", url=settings.url(port), workers=door.worker_urls, store=store.label)
+        async with asyncio.TaskGroup() as tasks:
+            watching = tasks.create_task(door.watch())
+            running = [tasks.create_task(_keep_running(each, packed, stop)) for each in workers]
+            await stop.wait()
+            door.stopping = True
+            await asyncio.wait(running)
+            watching.cancel()
+    finally:
+        await gateway.close()
+        await store.close()
