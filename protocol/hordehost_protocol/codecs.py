@@ -50,7 +50,7 @@ def decode_client(data: bytes) -> Any:
     if shape is None:
         raise DecodeError(f"no message has the code {row[0]}")
     if row[0]:  # An input is flat, and most messages are inputs.
-        _check_nesting(row)
+        check_nesting(row)
     return shape.validate(row[1:])
 
 
@@ -66,11 +66,11 @@ def decode_client_json(data: bytes) -> Any:
         raise DecodeError(
             f"no message is called {kind[:40]!r}; {choices(kind, FROM_CLIENT.by_name)}"
         )
-    _check_nesting(named)
+    check_nesting(named)
     return FROM_CLIENT.by_name[kind].from_named(named, _NO_NAMES)
 
 
-def _check_nesting(value: Any) -> None:
+def check_nesting(value: Any) -> None:
     """Refuse what the journal could not hold: deep nesting, and integers beyond 64 bits."""
     level = [value]
     for _ in range(NESTING_MAX):

@@ -70,15 +70,15 @@ def _signed(zigzag: NDArray[np.int64]) -> NDArray[np.int64]:
 def advance(table: Table, cells: bytes, motion: bytes) -> Table:
     """Apply one tick's changes, in place unless the table must grow."""
     numbers = _numbers(cells)
-    writes_end = 1 + 2 * int(numbers[0])
-    if writes_end > 1:
-        places = numbers[1:writes_end:2].cumsum()
+    writes_end = 2 * int(numbers[::2].argmin())  # Writes are pairs, and a gap of 0 ends them.
+    if writes_end:
+        places = numbers[:writes_end:2].cumsum() - 1
         table = grown(table, int(places[-1]) // COLUMNS + 1)
-        table.put(places, _signed(numbers[2:writes_end:2]))
+        table.put(places, _signed(numbers[1:writes_end:2]))
 
     codes = _CODES.take(np.frombuffer(motion, np.uint8), axis=0).ravel()
     escapes = (codes == ESCAPE).nonzero()[0]
-    codes[escapes] += numbers[writes_end : writes_end + len(escapes)]
+    codes[escapes] += numbers[writes_end + 1 :][: len(escapes)]
     steps = _signed(codes).reshape(-1, 4).T
 
     occupied = table[:, ID].nonzero()[0]

@@ -1,0 +1,352 @@
+"""One player's connection to one room."""
+
+import asyncio
+import hashlib
+import logging
+import math
+import re
+import secrets
+import urllib.request
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Self, TypeVar, overload
+
+from websockets.asyncio.client import ClientConnection
+
+from hordehost_client.dialer import NETWORK_ERRORS, Dialer, hang_up
+from hordehost_client.errors import ClientError, RefusedError
+from hordehost_client.listeners import Listener, Listeners
+from hordehost_client.outgoing import Outgoing
+from hordehost_protocol import messages
+from hordehost_protocol.codecs import (
+    CLIENT_MESSAGE_BYTES_MAX,
+    decode_client,
+    decode_host,
+    encode_client,
+)
+from hordehost_protocol.commands import Input, Leave, Request
+from hordehost_protocol.messages import Digest, Frame, Hello, Snapshot, Verdict, Welcome
+from hordehost_protocol.replica import Replica
+from hordehost_protocol.sync import Report, View
+from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS, Names
+
+SILENCE_CHECK_S = 0.25
+SILENT_CHECKS_MAX = 5
+"""A host sends a frame or `paused` several times a second, so this long a silence is its death."""
+PAUSES_MAX = 8
+"""A host that stays paused may alone be cut off from the store, with the room now elsewhere."""
+LEAVE_TIMEOUT_S = 3.0
+
+_L = TypeVar("_L", bound=Listener)
+log = logging.getLogger("hordehost_client")
+
+
+class Client:
+    """Use it with `async with`. It reconnects and follows its room between hosts by itself."""
+
+    replica: Replica
+    """The room as the latest frame left it."""
+    seat: int
+
+    def __init__(
+        self,
+        url: str | Sequence[str],
+        room: str,
+        *,
+        name: str = "",
+        scenario: str | None = None,
+        token: str | None = None,
+        view: Callable[[], View] | None = None,
+        connect_timeout: float = 10.0,
+        reconnect_timeout: float = 300.0,
+        **connect_options: Any,
+    ) -> None:
+        if not re.fullmatch(messages.ROOM_NAME, room):
+            raise ClientError(f"{room!r} is no room name: use up to 64 letters, digits, - and _")
+        self.room, self.token, self.view = room, token, view
+        self.epoch, self.host = 0, ""
+        self.sync_report = Report()
+        self.digests = self.bytes_received = 0
+        self._hello = Hello(name, scenario, secrets.token_hex(16))
+        self._timeouts = connect_timeout, reconnect_timeout
+        self._dialer = Dialer([url] if isinstance(url, str) else url, room, connect_options)
+        self._listeners, self._outgoing = Listeners(), Outgoing()
+        self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
+        self._seq: int | None = None
+        self._socket: ClientConnection | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._standing_by: asyncio.Task[None] | None = None
+        self._ticked: asyncio.Future[None] | None = None
+        self._ended: Exception | None = ClientError("the client is not connected")
+        self._silent_checks = self._pauses = 0
+        self._leaving = False
+
+    async def __aenter__(self) -> Self:
+        await self.connect()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @property
+    def connected(self) -> bool:
+        return self._socket is not None
+
+    @property
+    def url(self) -> str:
+        """Of the current host."""
+        return self._dialer.url
+
+    @overload
+    def on(self, name: str) -> Callable[[_L], _L]: ...
+    @overload
+    def on(self, name: str, listener: _L) -> _L: ...
+    def on(self, name: str, listener: _L | None = None) -> _L | Callable[[_L], _L]:
+        """Call `listener` for each event of this name, or all for `*`. It is also a decorator."""
+
+        def add(listener: _L) -> _L:
+            self._listeners.add(name, listener)
+            return listener
+
+        return add if listener is None else add(listener)
+
+    def off(self, name: str, listener: Listener) -> None:
+        self._listeners.remove(name, listener)
+
+    async def connect(self) -> None:
+        """Take a seat, and wait for the first snapshot."""
+        self._ended, self._leaving = None, False
+        self._task = asyncio.create_task(self._stay_connected())
+        try:
+            await self.next_frame()
+        except BaseException:
+            await self.close(leave=False)
+            raise
+
+    async def close(self, leave: bool = True) -> None:
+        """Give up the seat or, without `leave`, keep it for a later client with this `token`."""
+        if self._task is None:
+            return
+        task, self._task = self._task, None
+        try:
+            if leave and not task.done():
+                self._leaving = True
+                await self._send(Leave())
+                await asyncio.wait([task], timeout=LEAVE_TIMEOUT_S)
+        finally:
+            task.cancel()
+        await asyncio.wait([task])
+
+    async def next_frame(self) -> None:
+        """Wait until the replica has changed. Raises `ClientError` once the client has ended."""
+        if not self._ended:
+            self._ticked = self._ticked or asyncio.Future()
+            await asyncio.shield(self._ticked)
+        if self._ended:
+            raise self._ended
+
+    async def send_input(
+        self, move: tuple[float, float] = (0.0, 0.0), yaw: float = 0.0, fire: bool = False
+    ) -> None:
+        """One tick of controls. `move` is (x, z) up to length 1; `yaw` is degrees from +z to +x."""
+        steps = AXIS_STEPS / max(1.0, math.hypot(*move))
+        angle = round(yaw * ANGLE_STEPS / 360) % ANGLE_STEPS
+        await self.send(
+            Input(0, 0, round(move[0] * steps), round(move[1] * steps), angle, bool(fire))
+        )
+
+    async def send(self, command: tuple[Any, ...]) -> None:
+        """Send a command in its wire form. An `Input` is given its `seq` and `tick`."""
+        if self._ended:
+            raise self._ended
+        if type(command) is Input:
+            command = self._outgoing.add_input(command._replace(tick=self.replica.tick))
+        await self._send(command)
+
+    async def request(self, action: str, /, **args: Any) -> Any:
+        """Ask the match, exactly once. Returns the result, or raises `RequestError`."""
+        if self._ended:
+            raise self._ended
+        # The host would hang up on a malformed one, which would cost the seat's connection.
+        if len(data := encode_client(Request(0, action, args))) > CLIENT_MESSAGE_BYTES_MAX - 8:
+            raise ClientError(f"a request may have at most {CLIENT_MESSAGE_BYTES_MAX:,} bytes")
+        request, reply = self._outgoing.add_request(decode_client(data))
+        await self._send(request)
+        return await reply
+
+    async def fetch_mesh(self) -> bytes:
+        """The room's navmesh, in the format of docs/maps.md."""
+        wanted = self.replica.scenario["mesh"]
+        url = f"http{self.url.removeprefix('ws')}/meshes/{wanted}"
+        opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=self._dialer.tls)
+        )
+
+        def download() -> bytes:
+            with opener.open(url, timeout=30) as response:
+                return bytes(response.read())
+
+        try:
+            data = await asyncio.to_thread(download)
+        except OSError as error:
+            raise ClientError(f"cannot fetch {url}: {error}") from None
+        if hashlib.sha256(data).hexdigest() != wanted:
+            raise ClientError(f"{url} did not give the mesh with that hash")
+        return data
+
+    async def _send(self, message: tuple[Any, ...]) -> None:
+        if socket := self._socket:
+            try:
+                await socket.send(encode_client(message))
+            except NETWORK_ERRORS:
+                hang_up(socket)
+
+    def _next_hello(self) -> Hello:
+        replied = self._outgoing.replied
+        return self._hello._replace(
+            token=self.token, epoch=self.epoch, seq=self._seq, replied=replied
+        )
+
+    async def _stay_connected(self) -> None:
+        ended: Exception = ClientError("the client is closed")
+        first, redirected, patience_s = None, False, self._timeouts[0]
+        try:
+            while True:
+                socket, welcome = await self._dialer.dial(
+                    self._next_hello, first, redirected, patience_s
+                )
+                redirect, patience_s = await self._play(socket, welcome), self._timeouts[1]
+                if self._leaving and redirect is None:
+                    return
+                self._listeners.notice("disconnected")
+                first, redirected = (redirect.url, True) if redirect else (self.url, False)
+        except Exception as error:
+            ended = error
+        finally:
+            self._ended = ended
+            self._outgoing.fail(ended)
+            if self._standing_by:
+                self._standing_by.cancel()
+            self._dialer.close()
+            self._wake()
+
+    async def _play(self, socket: ClientConnection, welcome: Welcome) -> messages.Redirect | None:
+        """Until the connection ends. Returns where to go next, or None to try the same host."""
+        watching = asyncio.create_task(self._watch(socket))
+        try:
+            with suppress(*NETWORK_ERRORS):
+                await self._begin(socket, welcome)
+                while True:
+                    data = await socket.recv(decode=False)
+                    self._silent_checks = 0
+                    self.bytes_received += len(data)
+                    if type(message := decode_host(data)) is Frame:
+                        self._on_frame(message)
+                    elif redirect := await self._on_other(socket, message):
+                        return redirect
+            return messages.Redirect(None) if watching.done() else None
+        finally:
+            self._socket = None
+            watching.cancel()
+            hang_up(socket)
+
+    async def _watch(self, socket: ClientConnection) -> None:
+        """Checks are counted, not seconds, so that a stall of this process is not the host's."""
+        self._silent_checks = self._pauses = 0
+        while self._silent_checks < SILENT_CHECKS_MAX:
+            await asyncio.sleep(SILENCE_CHECK_S)
+            self._silent_checks += 1
+        hang_up(socket)
+
+    async def _begin(self, socket: ClientConnection, welcome: Welcome) -> None:
+        moved = self.epoch not in (0, welcome.epoch)
+        if not self.epoch:
+            self.replica = Replica(welcome.scenario)
+        self.replica.scenario, self.replica.names = (
+            welcome.scenario,
+            Names(welcome.scenario["names"]),
+        )
+        self.seat, self.token = welcome.seat, welcome.token
+        self.epoch, self.host = welcome.epoch, welcome.host
+        if welcome.rewound:
+            self._seq = None
+        elif self._seq is not None:
+            self._seq += welcome.lost
+        # Sending does not yield while the buffer is empty, so nothing newer can overtake these.
+        for message in [*self._outgoing.resume(welcome), *([Leave()] if self._leaving else [])]:
+            await socket.send(encode_client(message))
+        self._socket = socket
+        notice = self._listeners.notice
+        notice("connected", host=self.host, epoch=self.epoch)
+        if moved:
+            notice("migrated", host=self.host, epoch=self.epoch)
+        if welcome.rewound:
+            notice("rewound")
+        if welcome.lost:
+            notice("events_lost", count=welcome.lost)
+
+    def _on_frame(self, frame: Frame) -> None:
+        self._continue_from(frame.seq - len(frame.events), frame.seq)
+        for event in self.replica.advance(frame):
+            self._listeners.event(event)
+        if frame.cells is not None:
+            self._pauses = 0
+            self._outgoing.acknowledge(frame.acks[self.seat])
+            self._listeners.notice("frame", tick=frame.tick)
+            self._wake()
+
+    def _continue_from(self, before: int, after: int) -> None:
+        if self._seq not in (None, before):
+            raise ClientError(f"the host went from event {self._seq} to event {before + 1}")
+        self._seq = after
+
+    async def _on_other(self, socket: ClientConnection, message: Any) -> messages.Redirect | None:
+        match message:
+            case Snapshot():
+                self._continue_from(message.seq, message.seq)
+                self.replica.load(message)
+                self._listeners.notice("snapshot", tick=message.tick)
+                self._wake()
+            case Digest():
+                await self._send(self.replica.answer(message, self._shown()))
+            case Verdict():
+                self._on_verdict(message)
+            case messages.Reply():
+                self._outgoing.resolve(message)
+            case messages.Hosts():
+                self._dialer.fallbacks = message.urls
+            case messages.Prepare():
+                self._standing_by = asyncio.create_task(self._dialer.stand_by(message.url, socket))
+            case messages.Paused():
+                return self._on_paused(message.reason)
+            case messages.Redirect():
+                return message
+            case messages.Refused(retry=False):
+                raise RefusedError(message.code, message.reason)
+        return None
+
+    def _on_paused(self, reason: str) -> messages.Redirect | None:
+        self._pauses += 1
+        self._listeners.notice("paused", reason=reason)
+        look_elsewhere = self._pauses >= PAUSES_MAX and self._dialer.fallbacks
+        return messages.Redirect(None) if look_elsewhere else None
+
+    def _shown(self) -> View | None:
+        try:
+            return self.view() if self.view else None
+        except Exception:
+            log.exception("the view callback failed")
+            return View([], {})
+
+    def _on_verdict(self, verdict: Verdict) -> None:
+        self.digests += 1
+        if verdict.report is not None:
+            self.sync_report = Report.from_wire(verdict.report)
+        self._listeners.notice("verdict", ok=self.sync_report.ok, report=self.sync_report)
+        if not self.sync_report.ok:
+            self._listeners.notice("repair", problems=self.sync_report.problems)
+
+    def _wake(self) -> None:
+        if self._ticked:
+            self._ticked.set_result(None)
+            self._ticked = None

@@ -1,0 +1,138 @@
+"""Finds the host that has a room: it follows redirects, falls back, and retries."""
+
+import asyncio
+import random
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import InvalidStatus, InvalidURI, WebSocketException
+from websockets.typing import Subprotocol
+
+from hordehost_client.errors import ClientError, RefusedError
+from hordehost_protocol.codecs import MSGPACK, decode_host, encode_client
+from hordehost_protocol.messages import Hello, Redirect, Refused, Standby, Welcome
+
+OPEN_TIMEOUT_S = 2.0
+WELCOME_TIMEOUT_S = 6.0
+REDIRECTS_MAX = 8
+BACKOFF_S = (0.05, 1.0)
+
+NETWORK_ERRORS = (OSError, TimeoutError, WebSocketException)
+
+
+class _Failed(Exception):
+    """One attempt. The next may succeed."""
+
+
+def hang_up(socket: ClientConnection) -> None:
+    """Without the closing handshake, which a frozen host would never finish."""
+    socket.transport.abort()
+
+
+class Dialer:
+    def __init__(self, urls: Sequence[str], room: str, options: Mapping[str, Any]) -> None:
+        self._given, self._room = [url.rstrip("/") for url in urls], room
+        self._options = {"proxy": None, "open_timeout": OPEN_TIMEOUT_S, **options}
+        self.tls = options.get("ssl")
+        self.url = self._given[0]
+        """Of the host that last welcomed the client."""
+        self.fallbacks: Sequence[str] = ()
+        self._standby: tuple[str, ClientConnection] | None = None
+
+    async def dial(
+        self, hello: Callable[[], Hello], first: str | None, redirected: bool, patience_s: float
+    ) -> tuple[ClientConnection, Welcome]:
+        """Try `first`, then every address that is known, round after round."""
+        loop = asyncio.get_running_loop()
+        deadline, pause_s = loop.time() + patience_s, BACKOFF_S[0]
+        while True:
+            urls = [url for url in (first, *self.fallbacks, *self._given, self.url) if url]
+            failures = []
+            for url in dict.fromkeys(urls):
+                try:
+                    return await self._follow(url, hello, redirected and url == first)
+                except _Failed as failure:
+                    failures.append(failure.args[0])
+            full = all(getattr(why, "code", None) == "at_capacity" for why in failures)
+            if full or loop.time() + pause_s > deadline:
+                raise failures[-1]
+            await asyncio.sleep(pause_s * random.uniform(0.5, 1.0))
+            pause_s = min(2 * pause_s, BACKOFF_S[1])
+
+    async def _follow(
+        self, url: str, hello: Callable[[], Hello], redirected: bool
+    ) -> tuple[ClientConnection, Welcome]:
+        for _ in range(REDIRECTS_MAX):
+            socket, answer = await self._ask(url, hello()._replace(redirected=redirected))
+            if isinstance(answer, Welcome):
+                self.url = url
+                return socket, answer
+            if isinstance(answer, Refused):
+                error = RefusedError(answer.code, answer.reason)
+                raise _Failed(error) if answer.retry else error
+            if answer.url is None:
+                break
+            url, redirected = answer.url, True
+        raise _Failed(ClientError(f"no host has the room {self._room!r} now"))
+
+    async def _ask(
+        self, url: str, hello: Hello
+    ) -> tuple[ClientConnection, Welcome | Redirect | Refused]:
+        """The socket is left open only with a welcome."""
+        socket, answer = None, None
+        try:
+            socket = self._take_standby(url) or await self._open(url)
+            await socket.send(encode_client(hello))
+            async with asyncio.timeout(WELCOME_TIMEOUT_S):
+                while not isinstance(answer, Welcome | Redirect | Refused):
+                    answer = decode_host(await socket.recv(decode=False))
+            if isinstance(answer, Welcome) and answer.epoch < hello.epoch and not answer.rewound:
+                answer = Redirect(None)
+            return socket, answer
+        except InvalidURI:
+            raise ClientError(f"{url} is not a ws:// or wss:// address") from None
+        except NETWORK_ERRORS as error:
+            raise _Failed(ClientError(f"cannot reach {url}: {_reason(error)}")) from None
+        finally:
+            if socket and not isinstance(answer, Welcome):
+                hang_up(socket)
+
+    async def _open(self, url: str) -> ClientConnection:
+        return await connect(
+            f"{url}/rooms/{self._room}",
+            subprotocols=[Subprotocol(MSGPACK)],
+            compression=None,
+            ping_interval=None,
+            max_size=64 * 2**20,
+            **self._options,
+        )
+
+    async def stand_by(self, url: str, current: ClientConnection) -> None:
+        """Connect ahead to the host that the room may move to, and tell the current one."""
+        self.close()
+        with suppress(InvalidURI, *NETWORK_ERRORS):
+            self._standby = url, await self._open(url)
+            for socket in (self._standby[1], current):
+                await socket.send(encode_client(Standby()))
+
+    def _take_standby(self, url: str) -> ClientConnection | None:
+        if self._standby and self._standby[0] == url and self._standby[1].close_code is None:
+            (_, socket), self._standby = self._standby, None
+            return socket
+        return None
+
+    def close(self) -> None:
+        if self._standby:
+            hang_up(self._standby[1])
+            self._standby = None
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, InvalidStatus):
+        body = error.response.body.decode(errors="replace").strip()
+        return f"HTTP {error.response.status_code} {body[:200]!r}"
+    if isinstance(error, ConnectionRefusedError):
+        return "nothing listens there"
+    return "it does not answer" if isinstance(error, TimeoutError) else str(error)

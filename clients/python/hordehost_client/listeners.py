@@ -1,0 +1,63 @@
+"""Callbacks by event name, and a count of what has happened."""
+
+import logging
+from collections import Counter, deque
+from collections.abc import Callable
+
+from hordehost_protocol.errors import choices
+from hordehost_protocol.events import EVENTS, Named
+
+NOTICES = (
+    "connected",
+    "disconnected",
+    "migrated",
+    "paused",
+    "rewound",
+    "events_lost",
+    "snapshot",
+    "frame",
+    "verdict",
+    "repair",
+)
+"""News of the connection. Unlike the match's events, these are not counted or given to `*`."""
+RECENT_KEPT = 40
+
+Listener = Callable[[Named], object]
+log = logging.getLogger("hordehost_client")
+
+
+class Listeners:
+    def __init__(self) -> None:
+        self._by_name: dict[str, tuple[Listener, ...]] = dict.fromkeys(
+            ("*", *EVENTS.by_name, *NOTICES), ()
+        )
+        self.counts: Counter[str] = Counter()
+        self.recent: deque[Named] = deque(maxlen=RECENT_KEPT)
+
+    def add(self, name: str, listener: Listener) -> None:
+        self._by_name[self._known(name)] += (listener,)
+
+    def remove(self, name: str, listener: Listener) -> None:
+        self._by_name[name] = tuple(f for f in self._by_name[self._known(name)] if f != listener)
+
+    def _known(self, name: str) -> str:
+        if name not in self._by_name:
+            raise ValueError(f"no event is called {name!r}; {choices(name, self._by_name)}")
+        return name
+
+    def event(self, event: Named) -> None:
+        self.counts[event["event"]] += 1
+        self.recent.append(event)
+        _call(self._by_name[event["event"]] + self._by_name["*"], event)
+
+    def notice(self, name: str, **fields: object) -> None:
+        if listeners := self._by_name[name]:
+            _call(listeners, {"event": name, **fields})
+
+
+def _call(listeners: tuple[Listener, ...], event: Named) -> None:
+    for listener in listeners:
+        try:
+            listener(event)
+        except Exception:  # One faulty listener must not cost the others an event.
+            log.exception("a listener for %s failed", event["event"])
