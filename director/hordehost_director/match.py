@@ -49,6 +49,10 @@ class Match:
     def tick(self) -> int:
         return self.timeline.tick
 
+    @property
+    def digest_ticks(self) -> int:
+        return int(self.sync.interval * self.timeline.tick_rate)
+
     def step(self, commands: Iterable[Command] = ()) -> list[Row]:
         """Play one tick and return its events."""
         timeline = self.timeline
@@ -80,11 +84,14 @@ class Match:
             seat.requests = request.seq
         self.timeline.replies.append((number, control.answer(self, number, request)))
 
+    def facts(self) -> list[Row]:
+        """Events that tell a newcomer all that is neither in the state table nor a spawn."""
+        statuses = [director.published for director in self.directors.values()]
+        return [EVENTS.row(fact) for fact in (*self.party.facts(), *statuses) if fact]
+
     def snapshot(self, table: state.Table) -> Snapshot:
         """What a joiner needs. `table` is the state table as the room's encoder last sent it."""
-        statuses = [director.published for director in self.directors.values()]
-        facts = [EVENTS.row(fact) for fact in (*self.party.facts(), *statuses) if fact]
-        pool = self.world.pool
+        pool, facts = self.world.pool, self.facts()
         spawns = pool.spawns[pool.enemies["id"] != 0].tolist()
         return Snapshot(self.tick, self.seq, pool.last_id, facts, spawns, state.pack_table(table))
 

@@ -1,0 +1,104 @@
+"""The admin API's client. It finds hosts, and their credentials, in the store."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import aiohttp
+
+from hordehost_protocol.errors import UserError, choices
+from hordehost_server.cluster.records import ROOMS, Deed, Profile
+from hordehost_server.cluster.survey import Survey
+from hordehost_server.settings import HostSettings
+from hordehost_server.store import Store, open_store
+
+SILENT_S = 5.0
+Json = dict[str, Any]
+
+
+class Cluster:
+    def __init__(self, store: Store, http: aiohttp.ClientSession) -> None:
+        self._store, self._http = store, http
+        self._survey = Survey(store, SILENT_S)
+
+    async def hosts(self) -> list[Profile]:
+        await self._survey.refresh()
+        return sorted(self._survey.alive.values(), key=lambda host: host.name)
+
+    async def deeds(self) -> dict[str, Deed]:
+        stored = await self._store.read_shelf(ROOMS)
+        return {name: Deed.from_bytes(stored[name].value) for name in sorted(stored)}
+
+    async def host(self, name: str) -> Profile:
+        hosts = await self.hosts()
+        named = [host for host in hosts if host.is_called(name)]
+        if len(named) != 1:
+            fault = "more than one live host is" if named else "no live host is"
+            raise UserError(f"{fault} {name!r}; {choices(name, (host.name for host in hosts))}")
+        return named[0]
+
+    async def host_of(self, room: str, or_any: bool = False) -> Profile:
+        deeds, hosts = await self.deeds(), await self.hosts()
+        if room not in deeds:
+            raise UserError(
+                f"{self._store.label} has no room {room!r}; {choices(room, list(deeds)[:20])}"
+            )
+        owners = [host for host in hosts if host.id == deeds[room].owner]
+        if not (found := owners or (hosts if or_any else [])):
+            raise UserError(f"the room {room!r} has no live host")
+        return found[0]
+
+    async def call(self, host: Profile, path: str, body: Json | None = None) -> Json:
+        """A POST if there is a body, and otherwise a GET."""
+        method, headers = (
+            "GET" if body is None else "POST",
+            {"Authorization": f"Bearer {host.admin_token}"},
+        )
+        try:
+            async with self._http.request(
+                method, host.admin_url + path, json=body, headers=headers
+            ) as got:
+                answer: Json = await got.json()
+        except (aiohttp.ClientError, TimeoutError):
+            raise UserError(
+                f"cannot reach the admin API of {host.name} at {host.admin_url}"
+            ) from None
+        if "error" in answer:
+            raise UserError(answer["error"])
+        return answer
+
+    async def overview(self) -> Json:
+        """Every host, and every room with or without one."""
+        hosts: list[Json] = []
+        live: dict[str, Json] = {}
+        for host in await self.hosts():
+            try:
+                status = await self.call(host, "/status")
+            except UserError as error:
+                status = {"name": host.name, "url": host.url, "error": str(error), "rooms": []}
+            live |= {room["room"]: room for room in status["rooms"]}
+            hosts.append({**status, "rooms": len(status["rooms"]), "admin_url": host.admin_url})
+        rooms = [
+            {**live[name], "state": "playing" if live[name]["players"] else "waiting"}
+            if name in live
+            else {
+                "room": name,
+                "scenario": deed.scenario,
+                "epoch": deed.epoch,
+                "state": "quarantined" if deed.quarantined else "parked",
+            }
+            for name, deed in (await self.deeds()).items()
+        ]
+        return {"hosts": hosts, "rooms": rooms}
+
+
+@asynccontextmanager
+async def cluster(settings: HostSettings) -> AsyncIterator[Cluster]:
+    store = open_store(settings.store.get_secret_value())
+    try:
+        await store.check(durable=False)
+        timeout = aiohttp.ClientTimeout(total=600, sock_connect=3)
+        async with aiohttp.ClientSession(timeout=timeout) as http:
+            yield Cluster(store, http)
+    finally:
+        await store.close()

@@ -1,0 +1,1 @@
+"""Bots: one brain, played over sockets or offline."""

@@ -1,0 +1,189 @@
+"""Bots that play over real sockets, and what they saw."""
+
+import asyncio
+import gc
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from hordehost_client import Client, ClientError
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.events import Named
+from hordehost_server.daemon import raise_file_limit
+from hordehost_tools.bots.brain import Brain, rehearse
+from hordehost_world.nav import NavMesh
+
+JOINING_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class SwarmPlan:
+    urls: Sequence[str]
+    rooms: Sequence[str]
+    players: int
+    scenario: str | None = None
+    fight: bool = True
+    events: Path | None = None
+    seed: int = 1
+
+
+def get_ready() -> None:
+    """Prepare this process for many bots, so that none stalls once it is in a room."""
+    raise_file_limit()
+    rehearse()
+    gc.freeze()
+
+
+class Bot:
+    def __init__(self, client: Client, number: int, log: IO[str] | None) -> None:
+        self.client, self.number = client, number
+        self.error: str | None = None
+        self.joined = False
+        self.max_pause_s = 0.0
+        self.migration_pauses_s: list[float] = []
+        self.notices: Counter[str] = Counter()
+        self._frame_at: float | None = None
+        self._migrated = False
+        for name in ("frame", "snapshot"):
+            client.on(name, self._time_frame)
+        for name in ("migrated", "rewound", "events_lost", "disconnected"):
+            client.on(name, self._count)
+        for name in ("*", "rewound", "events_lost") if log else ():
+            client.on(name, lambda event: print(json.dumps(event), file=log))
+
+    def _count(self, notice: Named) -> None:
+        self.notices[notice["event"]] += 1
+        self._migrated |= notice["event"] == "migrated"
+
+    def _time_frame(self, _: Named) -> None:
+        """A pause is the time between two frames, so the shortest is one tick."""
+        now = time.perf_counter()
+        pause_s, self._frame_at = now - (self._frame_at or now), now
+        self.max_pause_s = max(self.max_pause_s, pause_s)
+        if self._migrated:
+            self._migrated = False
+            self.migration_pauses_s.append(pause_s)
+
+
+class Swarm:
+    def __init__(self, plan: SwarmPlan) -> None:
+        self.plan = plan
+        self.bots: list[Bot] = []
+        self._meshes: dict[str, NavMesh] = {}
+        self._fetching, self._joining = asyncio.Lock(), asyncio.Semaphore(JOINING_AT_ONCE)
+        self._files = ExitStack()
+        self._began = self._ended = 0.0
+        self._bytes_before = 0
+        for index, room in enumerate(plan.rooms):
+            # Each room's bots start at another address, and know them all.
+            turn = index % len(plan.urls)
+            urls = [*plan.urls[turn:], *plan.urls[:turn]]
+            for number in range(plan.players):
+                client = Client(urls, room, name=f"Bot {number + 1}", scenario=plan.scenario)
+                self.bots.append(Bot(client, number, self._open_log(f"{room}.{number}.jsonl")))
+
+    def _open_log(self, name: str) -> IO[str] | None:
+        if (folder := self.plan.events) is None:
+            return None
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            return self._files.enter_context((folder / name).open("w", encoding="utf-8"))
+        except OSError as error:
+            self._files.close()
+            raise UserError(f"cannot write {folder / name}: {error.strerror}") from None
+
+    @property
+    def seconds(self) -> float:
+        """Of play so far."""
+        return (self._ended or time.monotonic()) - self._began if self._began else 0.0
+
+    async def run(self, is_over: Callable[[], bool]) -> None:
+        """Join, play until `is_over`, and leave."""
+        with self._files:
+            playing = [asyncio.create_task(self._play(bot)) for bot in self.bots]
+            try:
+                while not is_over() and not all(task.done() for task in playing):
+                    if not self._began and all(bot.joined or bot.error for bot in self.bots):
+                        self._began, self._bytes_before = time.monotonic(), self._bytes()
+                    await asyncio.sleep(0.05)
+            finally:
+                self._ended = time.monotonic()
+                for task in playing:
+                    task.cancel()
+                await asyncio.gather(*(bot.client.close() for bot in self.bots))
+            for task in playing:
+                if not task.cancelled():
+                    task.result()
+
+    async def _play(self, bot: Bot) -> None:
+        client = bot.client
+        try:
+            async with self._joining:
+                # If the first to try could not get in, the others need not each wait to find out.
+                if (failed := self._first_error()) and not any(b.joined for b in self.bots):
+                    raise ClientError(failed)
+                await client.connect()
+            bot.joined = True
+            if not self.plan.fight:
+                while True:
+                    await client.next_frame()
+            brain = Brain(
+                await self._mesh(client), client.replica.scenario, client.seat, self.plan.seed
+            )
+            while True:
+                await client.next_frame()
+                await client.send(brain.act(client.replica.table, client.replica.tick))
+        except ClientError as error:
+            bot.error = str(error)
+
+    def _first_error(self) -> str | None:
+        return next((bot.error for bot in self.bots if bot.error), None)
+
+    async def _mesh(self, client: Client) -> NavMesh:
+        key = client.replica.scenario["mesh"]
+        async with self._fetching:
+            while key not in self._meshes:
+                epoch = client.epoch
+                try:
+                    self._meshes[key] = NavMesh.from_bytes(await client.fetch_mesh())
+                except ClientError:
+                    await asyncio.sleep(0.5)
+                    if client.connected and client.epoch == epoch:  # It was not the host's death.
+                        raise
+        return self._meshes[key]
+
+    def _bytes(self) -> int:
+        return sum(bot.client.bytes_received for bot in self.bots)
+
+    def summary(self) -> dict[str, Any]:
+        bots = self.bots
+        joined = sum(bot.joined for bot in bots)
+        notices = sum((bot.notices for bot in bots), Counter[str]())
+        errors = Counter(bot.error for bot in bots if bot.error)
+        if notices["events_lost"]:
+            errors["events were lost"] = notices["events_lost"]
+        received = self._bytes() - self._bytes_before if self._began else 0
+        # One bot speaks for each room, since all get the same events.
+        events = sum((bot.client.event_counts for bot in bots if bot.number == 0), Counter[str]())
+        return {
+            "clients": joined,
+            "rooms": len(self.plan.rooms),
+            "seconds": round(self.seconds, 1),
+            "digests": sum(bot.client.digests for bot in bots),
+            "sync_problems": sum(bot.client.sync_report.total for bot in bots),
+            "migrations": notices["migrated"],
+            "reconnects": notices["disconnected"],
+            "rewinds": notices["rewound"],
+            "max_pause_ms": round(1000 * max(bot.max_pause_s for bot in bots), 1),
+            "bytes_per_s_per_client": round(received / max(self.seconds * joined, 1e-9)),
+            "spawned": events["spawned"],
+            "killed": events["enemy_died"],
+            "waves_cleared": events["wave_cleared"],
+            "errors": errors.total(),
+            "error_reasons": dict(errors),
+        }

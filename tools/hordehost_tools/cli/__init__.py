@@ -1,0 +1,33 @@
+"""The `hordehost` command. Heavy imports wait inside the commands, so that `--help` is quick."""
+
+import os
+import sys
+from typing import Any
+
+import typer
+
+from hordehost_protocol.errors import UserError
+from hordehost_tools.cli import bots, content, demo, nav, offline, rooms, serve
+
+app = typer.Typer(
+    help="An authoritative server for co-op games against hordes.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_COMMANDS: list[Any] = [demo.demo, serve.serve, bots.bots, offline.sim, offline.replay]
+for _command in (*_COMMANDS, *content.COMMANDS):
+    app.command()(_command)
+app.add_typer(nav.app, name="nav")
+app.add_typer(rooms.app, name="rooms")
+
+
+def main() -> None:
+    # The hot path is single-threaded. A pool of idle BLAS threads would only cost memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="hordehost")
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        raise SystemExit(1) from None

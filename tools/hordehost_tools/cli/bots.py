@@ -1,0 +1,76 @@
+"""`hordehost bots`."""
+
+import secrets
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from hordehost_protocol.errors import UserError
+from hordehost_tools.cli.options import AsJson, seconds_option, show
+
+if TYPE_CHECKING:
+    from hordehost_tools.bots.swarm import SwarmPlan
+
+
+class Manner(StrEnum):
+    FIGHT = "fight"
+    IDLE = "idle"
+
+
+def bots(
+    urls: Annotated[list[str], typer.Argument(help="Hosts, such as ws://127.0.0.1:7420.")],
+    rooms: Annotated[int, Option(min=1, max=10_000, help="How many rooms to fill.")] = 1,
+    players: Annotated[int, Option(min=1, max=32, help="Bots in each room.")] = 4,
+    seconds: Annotated[float, seconds_option("How long to play, once all are in.")] = 30.0,
+    events: Annotated[
+        Path | None, Option(metavar="DIR", help="Write each bot's events to ROOM.PLAYER.jsonl.")
+    ] = None,
+    room: Annotated[
+        str | None,
+        Option(help="The room's name. Several get -1, -2 and so on. Default: a new one."),
+    ] = None,
+    scenario: Annotated[str | None, Option(help="Default: the host's first.")] = None,
+    manner: Annotated[Manner, Option("--bots", help="Idle bots only watch.")] = Manner.FIGHT,
+    as_json: AsJson = False,
+) -> None:
+    """Load-test hosts with bots. It fails if any bot meets an error or a sync problem."""
+    from hordehost_server.daemon import run_loop
+    from hordehost_tools.bots.swarm import SwarmPlan
+
+    hosts, _, in_url = zip(*(url.partition("/rooms/") for url in urls), strict=True)
+    given = room or in_url[0].strip("/")
+    stem = given or f"bots-{secrets.token_hex(2)}"
+    names = [stem] if given and rooms == 1 else [f"{stem}-{n + 1}" for n in range(rooms)]
+    hosts = tuple(_websocket_url(host) for host in hosts)
+    plan = SwarmPlan(hosts, names, players, scenario, manner is Manner.FIGHT, events)
+    summary = run_loop(_run(plan, seconds, progress=not as_json))
+    if not summary["clients"] and summary["errors"]:
+        raise UserError(next(iter(summary["error_reasons"])))
+    show(summary, as_json)
+    if summary["errors"] or summary["sync_problems"]:
+        raise typer.Exit(1)
+
+
+def _websocket_url(url: str) -> str:
+    """People also type the address that they would give a browser, or no scheme at all."""
+    if url.startswith(("http://", "https://")):
+        return f"ws{url.removeprefix('http')}"
+    return url if "://" in url else f"ws://{url}"
+
+
+async def _run(plan: "SwarmPlan", seconds: float, progress: bool) -> dict[str, Any]:
+    import asyncio
+
+    from hordehost_server.daemon import on_stop_signal
+    from hordehost_tools.bots import display
+    from hordehost_tools.bots.swarm import Swarm, get_ready
+
+    get_ready()
+    swarm, stop = Swarm(plan), asyncio.Event()
+    on_stop_signal(stop.set)
+    async with display.progress(swarm, seconds, enabled=progress):
+        await swarm.run(lambda: stop.is_set() or swarm.seconds > seconds)
+    return swarm.summary()

@@ -1,0 +1,134 @@
+"""`hordehost rooms`: see and move live rooms."""
+
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from hordehost_protocol.errors import UserError
+from hordehost_tools.cli.options import AsJson, StoreUrl, host_settings, show
+
+if TYPE_CHECKING:
+    from hordehost_tools.admin import Cluster
+
+Json = dict[str, Any]
+RoomName = Annotated[str, Argument(metavar="ROOM")]
+_HOST = "A host's name, URL, address or port."
+
+app = typer.Typer(help="List, inspect, control, move and close live rooms.")
+
+
+def _ask(store: str | None, work: Callable[["Cluster"], Awaitable[Json]]) -> Json:
+    import asyncio
+
+    from hordehost_tools.admin import cluster
+
+    async def run() -> Json:
+        async with cluster(host_settings(store=store)) as hosts:
+            return await work(hosts)
+
+    return asyncio.run(run())
+
+
+def _ask_room(store: str | None, room: str, action: str, body: Json | None = None) -> Json:
+    async def work(hosts: "Cluster") -> Json:
+        host = await hosts.host_of(room, or_any=action == "/close")
+        return await hosts.call(host, f"/rooms/{room}{action}", body)
+
+    return _ask(store, work)
+
+
+def _print_table(rows: Sequence[Json], columns: Sequence[str]) -> None:
+    cells = [[name.upper() for name in columns]]
+    cells += [[str(row.get(name, "-")) for name in columns] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for line in cells:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context, store: StoreUrl = None, as_json: AsJson = False) -> None:
+    if context.invoked_subcommand is None:
+        list_(store, as_json)
+    else:
+        context.default_map = {context.invoked_subcommand: {"store": store, "as_json": as_json}}
+
+
+@app.command("list")
+def list_(store: StoreUrl = None, as_json: AsJson = False) -> None:
+    """Show the hosts and the rooms. This is the default."""
+    overview = _ask(store, lambda hosts: hosts.overview())
+    if as_json:
+        show(overview, as_json)
+        return
+    _print_table(overview["hosts"], ("name", "url", "rooms", "load", "draining"))
+    print()
+    columns = ("room", "scenario", "state", "host", "epoch", "tick", "players", "enemies")
+    _print_table(overview["rooms"], (*columns, "sync_problems"))
+
+
+@app.command()
+def inspect(room: RoomName, store: StoreUrl = None, as_json: AsJson = False) -> None:
+    """Show a room's players with their sync reports, and its spawners."""
+    print(json.dumps(_ask_room(store, room, ""), indent=None if as_json else 2))
+
+
+@app.command()
+def control(
+    room: RoomName,
+    action: Annotated[str, Argument(help="As a client's request names it.")],
+    args: Annotated[list[str] | None, Argument(metavar="[NAME=VALUE]...")] = None,
+    store: StoreUrl = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a request of a room as an admin."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    named = {}
+    for name, equals, value in (arg.partition("=") for arg in args or ()):
+        try:
+            if not equals:
+                raise YAMLError
+            named[name] = YAML(typ="safe", pure=True).load(value)
+            json.dumps(named[name])
+        except (YAMLError, TypeError, ValueError):
+            raise UserError(f"{name}: write NAME=VALUE, with a value as in YAML") from None
+    show(_ask_room(store, room, "/control", {"action": action, "args": named}), as_json)
+
+
+@app.command()
+def migrate(
+    room: RoomName,
+    to: Annotated[str | None, Option(metavar="HOST", help=f"{_HOST} Default: the idlest.")] = None,
+    store: StoreUrl = None,
+    as_json: AsJson = False,
+) -> None:
+    """Move a room to another host while it plays."""
+    show(_ask_room(store, room, "/migrate", {"to": to}), as_json)
+
+
+@app.command()
+def drain(
+    host: Annotated[str, Argument(help=_HOST)],
+    undo: Annotated[bool, Option("--undo", help="Let the host take rooms again.")] = False,
+    store: StoreUrl = None,
+    as_json: AsJson = False,
+) -> None:
+    """Move all of a host's rooms away, and give it no more. It fails if any has to stay."""
+
+    async def work(hosts: "Cluster") -> Json:
+        return await hosts.call(await hosts.host(host), "/drain", {"undo": undo})
+
+    outcome = _ask(store, work)
+    show(outcome, as_json)
+    if outcome["stayed"]:
+        raise typer.Exit(1)
+
+
+@app.command()
+def close(room: RoomName, store: StoreUrl = None, as_json: AsJson = False) -> None:
+    """End a room for good."""
+    show(_ask_room(store, room, "/close", {}), as_json)
