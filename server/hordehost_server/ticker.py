@@ -1,11 +1,13 @@
 """The tick loop: step, commit, send."""
 
 import asyncio
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import structlog
 
-from hordehost_server.cluster.custody import Custody, Held, Step
+from hordehost_server.cluster.custody import Custody, Held
 from hordehost_server.watchdog import Stepping
 
 PHASE_ROOMS = 20
@@ -42,6 +44,9 @@ class Ticker:
         self._alarm: asyncio.Future[None] | None = None
         self.ticks = self.late_ticks = 0
         """Room-ticks: all that were sent, and those sent more than `LATE_S` after their time."""
+        self.cpu_s = dict.fromkeys(("play", "encode", "commit", "send", "other"), 0.0)
+        """Where the loop's time went."""
+        self._lap_s = time.thread_time()
 
     def add(self, held: Held) -> None:
         rate, now = held.room.match.timeline.tick_rate, self._loop.time()
@@ -95,29 +100,43 @@ class Ticker:
         if self._hurried:
             rooms = list(dict.fromkeys([*filter(custody.holds, self._hurried), *rooms]))
             self._hurried = []
-        ticks, failures = self._step(rooms)
-        if ticks:
-            await custody.commit(ticks)
-            for held, _ in ticks:
-                held.room.flush()
+        failures: list[tuple[Held, str]] = []
+        self._lap("other")
+        rooms = self._each([held for held in rooms if held.room.is_due()], Held.play, failures)
+        self._lap("play")
+        rooms = self._each(rooms, Held.encode, failures)
+        self._lap("encode")
+        if rooms:
+            await custody.commit(rooms)
+        self._lap("commit")
+        for held in rooms:
+            held.room.flush()
+        self._lap("send")
         for held, reason in failures:
             if custody.holds(held):
                 await custody.blame(held, reason)
-        self._reschedule(phases, now, len(ticks))
+        self._reschedule(phases, now, len(rooms))
 
-    def _step(self, rooms: list[Held]) -> tuple[list[tuple[Held, Step]], list[tuple[Held, str]]]:
-        ticks, failures, stepping = [], [], self._stepping
+    def _each(
+        self, rooms: list[Held], work: Callable[[Held], None], failures: list[tuple[Held, str]]
+    ) -> list[Held]:
+        """One kind of work for all rooms keeps its code in the CPU's cache. Returns the sound."""
+        sound, stepping = [], self._stepping
         for held in rooms:
-            if not held.room.is_due():
-                continue
             stepping.now = (held.tag, self.ticks)
             try:
-                ticks.append((held, held.step()))
+                work(held)
+                sound.append(held)
             except Exception as error:
                 log.exception("room failed", room=held.room.name, tick=held.room.match.tick)
                 failures.append((held, repr(error)))
         stepping.now = None
-        return ticks, failures
+        return sound
+
+    def _lap(self, ended: str) -> None:
+        now_s = time.thread_time()
+        self.cpu_s[ended] += now_s - self._lap_s
+        self._lap_s = now_s
 
     def _reschedule(self, phases: list[_Phase], began: float, sent: int) -> None:
         now = self._loop.time()

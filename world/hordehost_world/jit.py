@@ -1,8 +1,8 @@
 """How kernels are compiled and cached.
 
 numba notices an edit to a kernel's own file but not to a callee's, so the cache lives in a folder
-named after all the source that kernels can read. `fastmath` stays off: without it, arithmetic and `sqrt`
-give the same bits on every platform.
+named after all the source that kernels can read. `fastmath` stays off: without it, arithmetic and
+`sqrt` give the same bits on every platform.
 """
 
 import hashlib

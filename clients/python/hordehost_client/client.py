@@ -291,8 +291,8 @@ class Client:
             self._listeners.event(event)
         if frame.cells is not None:
             self._pauses = 0
-            self._outgoing.acknowledge(frame.acks[self.seat])
-            self._listeners.notice("frame", tick=frame.tick)
+            self._outgoing.acknowledge(ack := frame.acks[self.seat])
+            self._listeners.notice("frame", tick=frame.tick, ack=ack)
             self._wake()
 
     def _continue_from(self, before: int, after: int) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import structlog
 
@@ -23,9 +23,6 @@ from hordehost_server.store import Key, StoreError, Values
 
 CHECKPOINT_S = 2.0
 
-Step: TypeAlias = tuple[tuple[Any, ...], dict[Key, bytes | None] | None]
-"""A room's tick as it is committed: its row in the batch, and perhaps a checkpoint."""
-
 log = structlog.get_logger()
 
 
@@ -38,6 +35,10 @@ class Held:
     """When this host got it."""
     attended_at: float | None = None
     """When it last had a player connected here."""
+    row: tuple[Any, ...] = ()
+    """Its latest tick, as a row of the journal."""
+    unsaved: dict[Key, bytes | None] | None = None
+    """A checkpoint to commit with that tick."""
     tag: str = field(init=False)
     checkpoint_ticks: int = field(init=False)
 
@@ -45,13 +46,18 @@ class Held:
         self.tag = self.deed.tag
         self.checkpoint_ticks = self.room.match.timeline.ticks(CHECKPOINT_S)
 
-    def step(self) -> Step:
-        tick, checksum, commands = entry = self.room.step()
+    def play(self) -> None:
+        entry = self.room.step()
+        self.row = (self.tag, *entry)
         if self.tape:
             self.tape.add(entry)
+
+    def encode(self) -> None:
+        room, period = self.room, self.checkpoint_ticks
+        room.post()
         # Half a period from the room's digest, and apart from other rooms' checkpoints.
-        due = (tick + self.room.offset) % self.checkpoint_ticks == self.checkpoint_ticks // 2
-        return (self.tag, tick, checksum, commands), self.checkpoint() if due else None
+        if (self.row[1] + room.offset) % period == period // 2:
+            self.unsaved = self.checkpoint()
 
     def checkpoint(self) -> dict[Key, bytes | None]:
         # The tape goes first: once the checkpoint is in, the journal no longer has these ticks.
@@ -85,14 +91,15 @@ class Custody:
             await self._write_everything_again()
             return False
 
-    async def commit(self, ticks: Sequence[tuple[Held, Step]]) -> None:
-        """Commit one tick of each of these rooms. The caller holds `turn`."""
+    async def commit(self, rooms: Sequence[Held]) -> None:
+        """Commit the latest tick of each of these rooms. The caller holds `turn`."""
         checkpoints: dict[Key, bytes | None] = {}
-        for held, (_, checkpoint) in ticks:
+        for held in rooms:
             self._journal.needs_next(held.room.name)
-            if checkpoint:
-                checkpoints |= checkpoint
-        await self._write(self._journal.append([step[0] for _, step in ticks]) | checkpoints)
+            if held.unsaved:
+                checkpoints |= held.unsaved
+                held.unsaved = None
+        await self._write(self._journal.append([held.row for held in rooms]) | checkpoints)
         for _, name in checkpoints:
             self._journal.superseded(name)
 

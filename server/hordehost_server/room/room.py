@@ -1,4 +1,4 @@
-"""One room. Messages queue up, `step` plays a tick, and `flush` sends it once it is committed."""
+"""One room. `step` plays a tick, `post` encodes it, and `flush` sends it once it is committed."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -154,16 +154,12 @@ class Room:
         return bool(self.connected or self._commands)
 
     def step(self) -> tuple[int, int, list[Any]]:
-        """Play a tick and fill the outbox. Returns the fields of the tick's journal `Entry`."""
+        """Play a tick. Returns the fields of its journal `Entry`."""
         commands, self._commands = self._commands, []
         if self._presence_changed:
             commands = self._with_presence(commands)
         checksum = self.ledger.play(commands)
-        timeline = self.match.timeline
-        for seat, reply in timeline.replies:
-            self._route(seat, reply)
-        self._post(timeline.tick)
-        return timeline.tick, checksum, to_rows(commands)
+        return self.match.timeline.tick, checksum, to_rows(commands)
 
     def _with_presence(self, commands: list[Command]) -> list[Command]:
         """Tell the match who has come and gone. One who is back within a tick was never away."""
@@ -185,9 +181,12 @@ class Room:
         elif (guest := self.guests[seat]).peer and not guest.hello:
             guest.outbox.append(reply)
 
-    def _post(self, tick: int) -> None:
+    def post(self) -> None:
+        """Encode the tick that `step` played into the outbox."""
         match, delivery = self.match, self._delivery
-        due = match.sync.enabled and (tick + self.offset) % match.digest_ticks == 0
+        for seat, reply in match.timeline.replies:
+            self._route(seat, reply)
+        due = match.sync.enabled and (match.timeline.tick + self.offset) % match.digest_ticks == 0
         delivery.begin(self._digests.issue() if due else None)
         seats = match.party.state.seats
         for guest in [*self.guests.values()]:
@@ -204,7 +203,7 @@ class Room:
             self._afterwards.append(partial(peer.close, None))
 
     def flush(self) -> None:
-        """Send the tick that `step` played. Call it only after the store has that tick."""
+        """Send the outbox. Call it only after the store has the tick."""
         for peer, data in self._outbox:
             peer.write(data)
         self._outbox.clear()

@@ -1,0 +1,145 @@
+"""The workload on a real `hordehost serve` with default settings. It prints what colyseus/run does."""
+
+import argparse
+import asyncio
+import gc
+import json
+import math
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import uvloop
+import workload
+
+from hordehost_client import Client
+from hordehost_protocol import state
+from tests.rig.processes import Site
+
+SETTLE_TICKS = 60
+"""The peer gives its JIT 3 s after the warm-up. Skipping as much keeps to the same ticks."""
+
+
+class Patrol:
+    """Every room's four clients. All send their inputs at the same moment."""
+
+    def __init__(self, url, rooms, routes):
+        self.routes = routes
+        self.rooms = [[Client(url, f"room-{n}") for _ in routes] for n in range(rooms)]
+        self.clients = [client for room in self.rooms for client in room]
+        self.sent = 0
+        self.acks = {}
+
+    async def join(self):
+        async def fill(room):
+            for client in room:
+                client.on("frame", lambda frame, c=client: self.acks.update({c: frame["ack"]}))
+                await client.connect()
+
+        await asyncio.gather(*map(fill, self.rooms))
+
+    async def walk(self):
+        loop = asyncio.get_running_loop()
+        began = loop.time()
+        while True:
+            seats = range(len(self.routes))
+            inputs = [workload.input_for(self.routes, seat, self.sent) for seat in seats]
+            for client in self.clients:
+                await client.send(inputs[client.seat])
+            self.sent += 1
+            await asyncio.sleep(began + self.sent / workload.TICK_RATE - loop.time())
+
+    def route_error_m(self):
+        def error_m(client):
+            x, _, z = client.replica.players[client.seat]["position"]
+            return math.dist((x, z), workload.along(self.routes[client.seat], self.acks[client]))
+
+        return max(map(error_m, self.clients))
+
+    def enemies_seen(self):
+        rows = self.clients[0].replica.table[len(self.routes) :]
+        return int(((rows[:, state.ID] != 0) & (rows[:, state.STATE] != state.DEAD)).sum())
+
+
+async def reading(admin, patrol):
+    (host,) = await admin.hosts()
+    status = await admin.call(host, "/status")
+    return {
+        **{name: status[name] for name in ("cpu_s", "room_ticks", "late_room_ticks")},
+        **status["loop_cpu_s"],
+        "s": time.perf_counter(),
+        "bots_s": time.process_time(),
+        "bytes": sum(client.bytes_received for client in patrol.clients),
+        "inputs": sum(patrol.acks.values()),
+        "kills": sum(room[0].event_counts["enemy_died"] for room in patrol.rooms),
+    }
+
+
+async def measure(args, site):
+    scenario = workload.write_scenario(site.folder, args.enemies, args.map)
+    host = await site.host(scenario)
+    server = psutil.Process(host.process.pid)
+    idle_rss = server.memory_info().rss
+    patrol = Patrol(host.url, args.rooms, workload.read_routes(args.map))
+    await patrol.join()
+    gc.freeze()
+    walking = asyncio.create_task(patrol.walk())
+    await asyncio.sleep((args.warmup + SETTLE_TICKS) / workload.TICK_RATE)
+    async with site.admin() as admin:
+        before = await reading(admin, patrol)
+        await asyncio.sleep(args.seconds)
+        after = await reading(admin, patrol)
+    if walking.done():
+        walking.result()
+    spent = {name: after[name] - before[name] for name in after}
+    rss, clients, seconds = server.memory_info().rss, len(patrol.clients), spent["s"]
+    ms = {name: 1000 * value / spent["room_ticks"] for name, value in spent.items()}
+    figures = {
+        "peer": "hordehost",
+        "enemies": args.enemies,
+        "rooms": args.rooms,
+        "flags": "separation",
+        "encoding": "msgpack",
+        "store": args.store,
+        "cpu_ms_per_room_tick": ms["cpu_s"],
+        "rooms_per_core": 1000 / workload.TICK_RATE / ms["cpu_s"],
+        "crowd_ms": ms["play"],
+        "encode_ms": ms["encode"],
+        "commit_ms": ms["commit"],
+        "send_ms": ms["send"],
+        "receive_and_other_ms": ms["cpu_s"] - ms["play"] - ms["encode"] - ms["commit"] - ms["send"],
+        "bytes_per_s_per_client": round(spent["bytes"] / clients / seconds),
+        "rss_mb": rss / 2**20,
+        "rss_mb_per_room": (rss - idle_rss) / 2**20 / args.rooms,
+        "tick_hz": spent["room_ticks"] / args.rooms / seconds,
+        "input_hz": spent["inputs"] / clients / seconds,
+        "late_share": spent["late_room_ticks"] / spent["room_ticks"],
+        "clients": clients,
+        "kills_per_s": spent["kills"] / args.rooms / seconds,
+        "enemies_seen": patrol.enemies_seen(),
+        "route_error_m": patrol.route_error_m(),
+        "sync_problems": sum(client.sync_report.total for client in patrol.clients),
+        "server_load": spent["cpu_s"] / seconds,
+        "bots_load": spent["bots_s"] / seconds,
+    }
+    walking.cancel()
+    await asyncio.gather(*(client.close() for client in patrol.clients))
+    return {name: round(v, 4) if isinstance(v, float) else v for name, v in figures.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="bench/run rooms", description=__doc__)
+    parser.add_argument("--enemies", type=int, default=256)
+    parser.add_argument("--rooms", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--warmup", type=int, default=400, help="ticks")
+    parser.add_argument("--map", type=Path, default=workload.TOWN, metavar="PREFIX")
+    parser.add_argument("--store", choices=["sqlite", "redis"], default="sqlite")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, Site(folder, args.store) as site:
+        print(json.dumps(uvloop.run(measure(args, site))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,178 @@
+"""Real hosts and a real Redis as child processes on loopback, for tests and benchmarks."""
+
+import asyncio
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import aiohttp
+import psutil
+
+from hordehost_server.settings import HostSettings
+from hordehost_tools.admin import cluster
+
+COMMAND = [sys.executable, "-m", "hordehost_tools"]
+START_TIMEOUT_S = 240
+"""A cold start compiles the kernels."""
+
+
+def free_port():
+    """From below the range of outgoing sockets, so that none takes it while its owner is down."""
+    for _ in range(1000):
+        port = 10_000 + int.from_bytes(os.urandom(2)) % 20_000
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise RuntimeError("no port is free")
+
+
+async def until(condition, seconds=20.0, what=None):
+    """Wait for a function, plain or async, to give something true, and return that."""
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + seconds
+    while True:
+        value = condition()
+        if value := await value if asyncio.iscoroutine(value) else value:
+            return value
+        if loop.time() > deadline:
+            raise TimeoutError(f"still waiting after {seconds} s for {what or condition}")
+        await asyncio.sleep(0.02)
+
+
+async def hordehost(*args, env=None):
+    """Run a command to its end."""
+    return await asyncio.to_thread(
+        subprocess.run,
+        [*COMMAND, *map(str, args)],
+        capture_output=True,
+        text=True,
+        timeout=START_TIMEOUT_S,
+        env=env and {**os.environ, **env},
+    )
+
+
+async def http_get(url, **options):
+    """The status and body, or (None, "") if nothing answers."""
+    try:
+        timeout = aiohttp.ClientTimeout(total=2)
+        async with aiohttp.request("GET", url, timeout=timeout, **options) as response:
+            return response.status, await response.text()
+    except (aiohttp.ClientError, TimeoutError):
+        return None, ""
+
+
+class Child:
+    def __init__(self, command, log_path):
+        self.command, self.log_path, self.process = command, log_path, None
+
+    def launch(self):
+        with self.log_path.open("a") as log:
+            self.process = subprocess.Popen(self.command, stdout=log, stderr=log)
+
+    @property
+    def running(self):
+        return self.process is not None and self.process.poll() is None
+
+    def signal(self, number):
+        self.process.send_signal(number)
+
+    async def stop(self, number=signal.SIGTERM):
+        self.signal(number)
+        await until(lambda: not self.running, 40, "the process to end")
+        return self.process.returncode
+
+    def kill(self):
+        if self.running:
+            for worker in psutil.Process(self.process.pid).children():
+                worker.kill()
+            self.process.kill()
+            self.process.wait()
+
+
+class HostProcess(Child):
+    def __init__(self, folder, store, name, args):
+        self.name, self.port = name, free_port()
+        self.url, self.http = f"ws://127.0.0.1:{self.port}", f"http://127.0.0.1:{self.port}"
+        options = ["--port", self.port, "--store", store, "--name", name, *args]
+        super().__init__([*COMMAND, "serve", *map(str, options)], folder / f"{name}.log")
+
+    async def start(self):
+        self.launch()
+
+        async def is_ready():
+            assert self.running, self.log_path.read_text()
+            return (await http_get(f"{self.http}/readyz"))[0] == 200
+
+        await until(is_ready, START_TIMEOUT_S, f"{self.name} to be ready")
+        return self
+
+    def logged(self, event):
+        lines = self.log_path.read_text().splitlines()
+        records = [json.loads(line) for line in lines if line.startswith("{")]
+        return [record for record in records if record["event"] == event]
+
+
+class RedisProcess(Child):
+    DURABLE = ("--appendonly", "yes", "--appendfsync", "always")
+
+    def __init__(self, folder, options=DURABLE):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.folder = folder / f"redis-{self.port}"
+        self.folder.mkdir()
+        command = [redis_server(), "--bind", "127.0.0.1", "--port", self.port, "--save", ""]
+        command += ["--dir", self.folder, *options]
+        super().__init__([str(part) for part in command], folder / f"redis-{self.port}.log")
+
+    def start(self):
+        readied = self.log_path.read_text().count("Ready to accept") if self.process else 0
+        self.launch()
+        deadline = time.monotonic() + 30
+        while self.log_path.read_text().count("Ready to accept") == readied:
+            assert self.running and time.monotonic() < deadline, self.log_path.read_text()
+            time.sleep(0.01)
+        return self
+
+
+def redis_server():
+    return shutil.which("redis-server") or shutil.which("valkey-server")
+
+
+class Site:
+    """A store and the hosts that share it. As a context manager, it ends all that it started."""
+
+    def __init__(self, folder, store_kind="sqlite"):
+        self.folder, self.hosts = Path(folder), []
+        self.redis = RedisProcess(self.folder).start() if store_kind == "redis" else None
+        self.store = self.redis.url if self.redis else f"sqlite:///{self.folder / 'store.db'}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for child in [*self.hosts, self.redis]:
+            if child:
+                child.kill()
+
+    async def host(self, *args, store=None):
+        """Start `hordehost serve` with these arguments. Hosts are called a, b, c and so on."""
+        name = chr(ord("a") + len(self.hosts))
+        self.hosts.append(host := HostProcess(self.folder, store or self.store, name, args))
+        return await host.start()
+
+    async def rooms(self, *args):
+        """Run `hordehost rooms ... --json`."""
+        return await hordehost("rooms", *args, "--store", self.store, "--json")
+
+    def admin(self):
+        return cluster(HostSettings(store=self.store))
+
+    async def overview(self):
+        async with self.admin() as admin:
+            return await admin.overview()
