@@ -10,6 +10,7 @@ import argparse
 import json
 import math
 import tempfile
+import sys
 import time
 from pathlib import Path
 
@@ -188,3 +189,7 @@ def main(argv=None):
     routes = workload.read_routes(args.map)
     result = {"peer": "hordehost", "enemies": args.enemies, "ticks": args.ticks, "flags": "default"}
     print(json.dumps(result | patrol(args, routes) | arrivals(args, routes[0])))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -79,11 +79,11 @@ class Child:
     def running(self):
         return self.process is not None and self.process.poll() is None
 
-    def signal(self, number):
+    def send_signal(self, number):
         self.process.send_signal(number)
 
     async def stop(self, number=signal.SIGTERM):
-        self.signal(number)
+        self.send_signal(number)
         await until(lambda: not self.running, 40, "the process to end")
         return self.process.returncode
 
