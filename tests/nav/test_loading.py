@@ -4,7 +4,8 @@ import msgpack
 import numpy as np
 import pytest
 
-from hordehost_world.nav import MapError, NavMesh, from_outline, load_map
+from hordehost_world.nav import Link, MapError, NavMesh, from_outline, load_map
+from hordehost_world.nav.faces import tidy
 from tests.nav.maps import box, floor, from_faces, real_map, town, two_floors
 
 SQUARE = "v 0 0 0\nv 4 0 0\nv 4 0 4\nv 0 0 4\n"
@@ -165,6 +166,17 @@ def test_bytes_rebuild_the_same_mesh_bit_for_bit(build):
     assert [a.tobytes() for a in copy.ground] == [a.tobytes() for a in mesh.ground]
 
 
+def test_links_markers_and_the_baked_radius_travel_with_the_mesh():
+    ladder = Link((0, 0, 0), (1, 3, 1), two_way=False, kind="ladder", radius=0.5)
+    polygons = tidy(np.array(floor(0, 0, 4, 4), float), [[0, 1, 2, 3]], str)
+    mesh = NavMesh(polygons, [ladder], {"gate": (1, 0, 2)}, 0.4)
+
+    copy = NavMesh.from_bytes(mesh.to_bytes())
+
+    assert (copy.links, copy.markers, copy.baked_radius_m) == ((ladder,), {"gate": (1, 0, 2)}, 0.4)
+    assert copy.hash == mesh.hash != NavMesh(polygons).hash
+
+
 def test_the_bytes_are_plain_msgpack():
     mesh = from_faces([(0, 1, 0), (2, 1, 0), (0, 1, 3)])
 
@@ -172,6 +184,9 @@ def test_the_bytes_are_plain_msgpack():
         "version": 1,
         "vertices": [0, 1, 0, 2, 1, 0, 0, 1, 3],
         "polygons": [[0, 1, 2]],
+        "links": [],
+        "markers": {},
+        "baked_radius": 0,
     }
 
 
@@ -185,6 +200,9 @@ def test_the_bytes_are_plain_msgpack():
         {"polygons": [[0, 1, -1]]},
         {"polygons": [[2, 1, 0]]},
         {"polygons": None},
+        {"links": [{"start": [0, 0, 0]}]},
+        {"links": [{"start": [0, 0, 0], "end": [1, 0, 0], "kind": "swim"}]},
+        {"markers": {"gate": [0, float("nan"), 0]}},
     ],
 )
 def test_damaged_bytes_are_refused(change):

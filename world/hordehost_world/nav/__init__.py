@@ -2,7 +2,19 @@
 
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.importers import from_outline, load_map
+from hordehost_world.nav.importers import MapOptions, from_outline, load_map, load_triangles
+from hordehost_world.nav.links import Link
 from hordehost_world.nav.mesh import NavMesh, Route, Spot
 
-__all__ = ["Ground", "MapError", "NavMesh", "Route", "Spot", "from_outline", "load_map"]
+__all__ = [
+    "Ground",
+    "Link",
+    "MapError",
+    "MapOptions",
+    "NavMesh",
+    "Route",
+    "Spot",
+    "from_outline",
+    "load_map",
+    "load_triangles",
+]

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -12,6 +13,7 @@ from hordehost_world.jit import Array
 from hordehost_world.nav import queries
 from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, convex, pack, unpack
 from hordehost_world.nav.ground import Polygons, build_ground, fan_areas
+from hordehost_world.nav.links import LINK_KINDS, Link
 from hordehost_world.nav.paths import Point, shortest_path
 
 FORMAT_VERSION = 1
@@ -36,8 +38,19 @@ class Route(NamedTuple):
 class NavMesh:
     """Convex polygons, joined where they share an edge. It never changes, so rooms share it."""
 
-    def __init__(self, polygons: Polygons) -> None:
+    def __init__(
+        self,
+        polygons: Polygons,
+        links: Iterable[Link] = (),
+        markers: Mapping[str, Point] | None = None,
+        baked_radius_m: float = 0.0,
+    ) -> None:
         self._polygons = polygons
+        self.links = tuple(map(_checked_link, links))
+        self.markers = {name: _checked_point(at) for name, at in (markers or {}).items()}
+        """Places that the level's author named. They need not be on the mesh."""
+        self.baked_radius_m = float(baked_radius_m)
+        """How far the mesh's edges already stand back from the level's walls."""
         self.ground = build_ground(polygons)
         polys, edges, _ = self.ground
         areas = np.bincount(polys["island"][edges["poly"]], fan_areas(polys, edges))
@@ -64,9 +77,15 @@ class NavMesh:
 
     @cached_property
     def _bytes(self) -> bytes:
-        vertices, polygons = self._polygons.vertices.ravel().tolist(), unpack(self._polygons)
         return msgpack.packb(
-            {"version": FORMAT_VERSION, "vertices": vertices, "polygons": polygons}
+            {
+                "version": FORMAT_VERSION,
+                "vertices": self._polygons.vertices.ravel().tolist(),
+                "polygons": unpack(self._polygons),
+                "links": [link._asdict() for link in self.links],
+                "markers": self.markers,
+                "baked_radius": self.baked_radius_m,
+            }
         )
 
     @classmethod
@@ -85,9 +104,10 @@ class NavMesh:
                 and convex(polygons).all()
             ):
                 raise ValueError("its polygons are not convex and in range")
+            links = [Link(**link) for link in fields["links"]]
+            return cls(polygons, links, dict(fields["markers"]), fields["baked_radius"])
         except (ValueError, TypeError, LookupError, OverflowError) as error:
             raise MapError(f"the mesh's bytes are damaged: {error}") from error
-        return cls(polygons)
 
     def nearest(
         self, point: Point, reach_m: float = math.inf, island: int | None = None
@@ -149,6 +169,21 @@ class NavMesh:
         order = np.argsort(islands, kind="stable")
         running = np.concatenate([[0.0], np.cumsum(fan_areas(polys, edges)[order])])
         return order, running, np.searchsorted(islands[order], np.arange(self.islands + 1))
+
+
+def _checked_point(point: Point) -> Point:
+    x, y, z = map(float, point)
+    if not all(abs(value) <= COORDINATE_MAX_M for value in (x, y, z)):
+        raise MapError(f"({x}, {y}, {z}) is not within {COORDINATE_MAX_M:,.0f} m of the origin")
+    return x, y, z
+
+
+def _checked_link(link: Link) -> Link:
+    """The link in plain Python types, so that equal links give equal bytes."""
+    if link.kind not in LINK_KINDS or not 0.0 <= link.radius <= COORDINATE_MAX_M:
+        raise MapError(f"a link cannot have kind {link.kind!r} and radius {link.radius}")
+    start, end = _checked_point(link.start), _checked_point(link.end)
+    return Link(start, end, bool(link.two_way), link.kind, float(link.radius))
 
 
 def _flat(spot: Spot) -> tuple[int, float, float]:

@@ -1,15 +1,15 @@
 """Wavefront OBJ. Mesh libraries split polygons and forget line numbers, so this reads it itself."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from hordehost_world.nav.faces import COORDINATE_MAX_M, POLYGONS_MAX, Face, MapError, tidy
-from hordehost_world.nav.ground import Polygons
+from hordehost_world.jit import Array
+from hordehost_world.nav.faces import COORDINATE_MAX_M, POLYGONS_MAX, Face, MapError
 
 
-def read_obj(path: Path) -> Polygons:
+def read_obj(path: Path) -> tuple[Array, list[Face], Callable[[int], str]]:
     """Read the `v` and `f` statements. The others do not shape the ground."""
     vertices: list[tuple[float, float, float]] = []
     faces: list[Face] = []
@@ -37,7 +37,7 @@ def read_obj(path: Path) -> Polygons:
                 f"{path}:{number}: vertex {max(face) + 1} does not exist; "
                 f"the file has {len(vertices)}"
             )
-    return tidy(np.array(vertices), faces, lambda face: f"{path}:{lines[face]}")
+    return np.array(vertices), faces, lambda face: f"{path}:{lines[face]}"
 
 
 def _statements(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, tidy
+from hordehost_world.nav.links import Link
 from hordehost_world.nav.mesh import NavMesh
 
 if TYPE_CHECKING:
@@ -14,7 +15,13 @@ if TYPE_CHECKING:
 Ring = Sequence[tuple[float, float]]
 
 
-def from_outline(outline: Ring, obstacles: Sequence[Ring], y: float = 0.0) -> NavMesh:
+def from_outline(
+    outline: Ring,
+    obstacles: Sequence[Ring],
+    y: float = 0.0,
+    links: Sequence[Link] = (),
+    baked_radius_m: float = 0.0,
+) -> NavMesh:
     """The ground inside a ring of (x, z). Obstacles may overlap each other and the outline."""
     import shapely
 
@@ -28,7 +35,7 @@ def from_outline(outline: Ring, obstacles: Sequence[Ring], y: float = 0.0) -> Na
     if faces:
         polygons = tidy(np.column_stack([x, np.full(len(x), y), z]), faces, lambda _: "the outline")
         if len(polygons.sizes):
-            return NavMesh(polygons)
+            return NavMesh(polygons, links, baked_radius_m=baked_radius_m)
     raise MapError("no ground is left inside the outline and outside the obstacles")
 
 
