@@ -103,6 +103,7 @@ async def serve(
         structlog.contextvars.bind_contextvars(host=host.name)
         stages = await asyncio.to_thread(prepare, load_stages)
         on_stop_signal(host.stop)
+        host.gateway.dozer.enabled = True
         if on_start:
             on_start(host)
         scenarios = [stage.scenario.name for stage in stages]

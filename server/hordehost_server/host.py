@@ -67,7 +67,13 @@ class Host:
                 draining=draining,
             )
             self.tenure = Tenure(
-                self.settings, self.store, profile, library, recorder, self.stepping
+                self.settings,
+                self.store,
+                profile,
+                library,
+                recorder,
+                self.stepping,
+                self.gateway.dozer,
             )
             try:
                 await self._serve(self.tenure)
@@ -97,6 +103,7 @@ class Host:
             except UserError as error:
                 return error
 
+        self.gateway.dozer.stay_alert()
         task = tenure.spawn(attempt())
         await asyncio.wait([task])
         if task.cancelled() or task.exception():

@@ -20,6 +20,7 @@ from hordehost_server.cluster.library import Library, upload
 from hordehost_server.cluster.records import Profile, succession
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.cluster.survey import Survey
+from hordehost_server.dozer import Dozer
 from hordehost_server.recording import Recorder
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import Store, StoreError
@@ -43,6 +44,7 @@ class Tenure:
         library: Library,
         recorder: Recorder | None,
         stepping: Stepping,
+        dozer: Dozer,
     ) -> None:
         self._settings, self._library, self.profile = settings, library, profile
         self._time = asyncio.get_running_loop().time
@@ -50,7 +52,8 @@ class Tenure:
         self.lease = Lease(store, profile)
         self.survey = survey = Survey(store, settings.lease)
         self.custody = custody = Custody(self.lease, library, recorder)
-        self.ticker = Ticker(custody, stepping)
+        self.ticker = Ticker(custody, stepping, dozer)
+        self._dozer = dozer
         limit = settings.max_rooms
         self.recovery = recovery = Recovery(custody, survey, settings.lease, limit)
         self.handoffs = Handoffs(custody, survey, recovery, limit, self.spawn)
@@ -131,7 +134,15 @@ class Tenure:
             except StoreError:
                 self.lease.troubled_at = self._time()
             self.handoffs.consider_offers()
+            if self._is_needed_promptly():
+                self._dozer.stay_alert()
             await asyncio.sleep(self._until_next_look(began))
+
+    def _is_needed_promptly(self) -> bool:
+        """Rooms are moving, or may be about to."""
+        me, half_lease_s = self.profile, self._settings.lease / 2
+        fading = any(seen.age_s > half_lease_s for seen in self.survey.sightings.values())
+        return bool(me.offers or me.answers or me.draining or fading or self.recovery.is_busy)
 
     def _until_next_look(self, began: float) -> float:
         """The usual interval, or less if a lease runs out before that."""

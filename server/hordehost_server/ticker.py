@@ -8,17 +8,18 @@ from dataclasses import dataclass, field
 import structlog
 
 from hordehost_server.cluster.custody import Custody, Held
+from hordehost_server.dozer import Dozer
 from hordehost_server.watchdog import Stepping
 
-PHASE_ROOMS = 20
+PHASE_ROOMS = 32
 """Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
 PHASES_MAX = 5
 CATCH_UP_S = 6.0
 """Lost time up to this much is made good, and the rest is written off."""
 CATCH_UP_SPEED = 4
 LATE_S = 0.01
-_TIMER_SLACK_S = 0.0006
-"""uvloop's timers and clock are whole milliseconds."""
+_TIMER_SLACK_S = 0.0021
+"""uvloop's timers and clock are whole milliseconds, so a wake-up can seem early."""
 
 log = structlog.get_logger()
 
@@ -34,8 +35,8 @@ class _Phase:
 
 
 class Ticker:
-    def __init__(self, custody: Custody, stepping: Stepping) -> None:
-        self._custody, self._stepping = custody, stepping
+    def __init__(self, custody: Custody, stepping: Stepping, dozer: Dozer) -> None:
+        self._custody, self._stepping, self._dozer = custody, stepping, dozer
         self._loop = asyncio.get_running_loop()
         self._phases: dict[int, list[_Phase]] = {}
         """By tick rate."""
@@ -77,16 +78,23 @@ class Ticker:
             self._alarm.set_result(None)
 
     async def run(self) -> None:
+        turn = self._custody.turn
         while True:
-            await self._sleep()
-            async with self._custody.turn:
+            ticks = self.ticks
+            async with turn:
                 await self._tick()
+            await asyncio.sleep(0)  # Whoever waited for the turn now has it.
+            when = self._next()
+            dozed = self.ticks > ticks and not turn.locked() and self._dozer.doze(when)
+            await self._sleep_until(0.0 if dozed else when)
 
-    async def _sleep(self) -> None:
+    def _next(self) -> float:
+        times = (max(phase.deadline, phase.not_before) for phase in self._active)
+        return 0.0 if self._hurried else min(times, default=self._loop.time() + 1.0)
+
+    async def _sleep_until(self, when: float) -> None:
         """It always yields, so that sockets are served between ticks however late they are."""
         self._alarm = self._loop.create_future()
-        times = (max(phase.deadline, phase.not_before) for phase in self._active)
-        when = 0.0 if self._hurried else min(times, default=self._loop.time() + 60)
         timer = self._loop.call_at(when, self._wake)
         try:
             await self._alarm

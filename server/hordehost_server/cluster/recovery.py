@@ -48,6 +48,10 @@ class Recovery:
         """False for a while after an outage, when owners may not yet have renewed or rewritten."""
         return self._time() - self._custody.lease.troubled_at >= max(ANY_HOST_S, self._lease_s)
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._adopting) or self._scan_at <= self._time() + self._lease_s
+
     def scan_soon(self) -> None:
         self._scan_at = 0.0
 

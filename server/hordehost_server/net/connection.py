@@ -37,7 +37,7 @@ DOWNLOAD_S = 60.0
 _SLICE_BYTES = 1024
 """One read can hold 40,000 frames. It is parsed in slices, so that a flood is cut short."""
 _SUBPROTOCOLS = [Subprotocol(codecs.MSGPACK), Subprotocol(codecs.JSON)]
-_BINARY, _TEXT = Opcode.BINARY, Opcode.TEXT
+_BINARY = Opcode.BINARY
 
 log = structlog.get_logger()
 
@@ -65,6 +65,7 @@ class Connection(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(CONGESTED_BYTES)
         self._gateway.connections.add(self)
+        self._gateway.dozer.stay_alert()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._gateway.connections.discard(self)
@@ -77,33 +78,27 @@ class Connection(asyncio.Protocol):
         self.congested = False
 
     def data_received(self, data: bytes) -> None:
-        self._bytes_left -= len(data)
-        if len(data) <= _SLICE_BYTES:
-            self._feed(data)
+        if len(data) > _SLICE_BYTES:
+            for start in range(0, len(data), _SLICE_BYTES):
+                self.data_received(data[start : start + _SLICE_BYTES])
             return
-        for start in range(0, len(data), _SLICE_BYTES):
-            self._feed(data[start : start + _SLICE_BYTES])
-
-    def _feed(self, data: bytes) -> None:
-        if self.closed:
-            if self._bytes_left < 0:
-                self._transport.pause_reading()
+        self._bytes_left -= len(data)
+        if self.closed or self._bytes_left < 0:
+            self._ignore_input()
             return
         ws = self._ws
         ws.receive_data(data)
         try:
             for event in ws.events_received():
                 self._frames_left -= 1
-                if self._frames_left < 0 or self._bytes_left < 0:
-                    raise _flooding()
-                if type(event) is Frame:
-                    self._on_frame(event)
+                if self.closed or self._frames_left < 0:
+                    self._ignore_input()
+                elif type(event) is Frame and event.opcode is _BINARY and event.fin:
+                    self.on_message(self._decode(event.data))
+                elif isinstance(event, Frame):
+                    self._on_other_frame(event)
                 elif isinstance(event, Request):
                     self._on_request(event)
-                if self.closed:
-                    return
-            if self._bytes_left < 0:
-                raise _flooding()
         except DecodeError as error:
             self._expel(Refused("malformed", str(error)))
         except Refusal as refusal:
@@ -111,16 +106,21 @@ class Connection(asyncio.Protocol):
         if ws.writes:
             self._drain()
 
-    def _on_frame(self, frame: Frame) -> None:
-        opcode = frame.opcode
-        if frame.fin and (opcode is _BINARY or opcode is _TEXT):
-            self.on_message(self._decode(frame.data))
-        elif opcode in (_BINARY, _TEXT, Opcode.CONT):
+    def _ignore_input(self) -> None:
+        """The client is closed or over its allowance."""
+        if not self.closed:
+            limit = f"{FRAMES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
+            self._expel(Refused("flooding", f"the client sends more than {limit}"))
+        if self._bytes_left < 0 and not self._transport.is_closing():
+            self._transport.pause_reading()
+
+    def _on_other_frame(self, frame: Frame) -> None:
+        if frame.opcode in (_BINARY, Opcode.TEXT, Opcode.CONT):
             self._fragments += frame.data
             if frame.fin:
                 data, self._fragments = bytes(self._fragments), bytearray()
                 self.on_message(self._decode(data))
-        elif opcode is Opcode.PONG and frame.data == self._ping:
+        elif frame.opcode is Opcode.PONG and frame.data == self._ping:
             self._ping = None
 
     def _on_request(self, request: Request) -> None:
@@ -136,6 +136,7 @@ class Connection(asyncio.Protocol):
         if isinstance(message, Hello):
             self.on_message = _before_welcome
             self._hang_up_s = self._age_s + HELLO_S
+            self._gateway.dozer.stay_alert()
             self._gateway.admit(self, self._room, message)
         elif not isinstance(message, Standby):
             raise DecodeError("the first message must be hello")
@@ -144,7 +145,6 @@ class Connection(asyncio.Protocol):
         if self.closed:
             return
         self._transport.write(data)
-        self._gateway.bytes_sent += len(data)
         if self.congested and self._transport.get_write_buffer_size() > BUFFER_BYTES_MAX:
             self._expel(Refused("too_slow", "the client does not read fast enough", retry=True))
 
@@ -216,8 +216,3 @@ class Connection(asyncio.Protocol):
 
 def _before_welcome(message: Any) -> None:
     raise DecodeError("wait for the welcome before sending anything but hello")
-
-
-def _flooding() -> Refusal:
-    limit = f"{FRAMES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
-    return Refusal("flooding", f"the client sends more than {limit}")

@@ -16,10 +16,11 @@ from websockets.server import ServerProtocol
 
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import ROOM_NAME, Hello
+from hordehost_server.dozer import Dozer
 from hordehost_server.net.connection import LINGER_S, Connection
 from hordehost_server.room.peer import Peer
 
-SWEEP_SLICES = 10
+SWEEP_AT_ONCE = 128
 
 # Whatever comes before these is a proxy's own prefix.
 _ROOM = re.compile(rf"/rooms/({ROOM_NAME})$")
@@ -42,7 +43,7 @@ class Gateway:
         self.admit = desk.admit
         self.connections: set[Connection] = set()
         self.ping_payload = b""
-        self.bytes_sent = 0
+        self.dozer = Dozer()
         self._json_mesh: tuple[str, bytes] = ("", b"")
 
     async def listen(self, host: str, port: int) -> int:
@@ -77,9 +78,10 @@ class Gateway:
             elapsed_s, then = loop.time() - then, loop.time()
             self.ping_payload = secrets.token_bytes(4)
             connections = list(self.connections)
-            for start in range(SWEEP_SLICES):
-                await asyncio.sleep(1 / SWEEP_SLICES)
-                for connection in connections[start::SWEEP_SLICES]:
+            slices = 1 + len(connections) // SWEEP_AT_ONCE
+            for start in range(slices):
+                await asyncio.sleep(1 / slices)
+                for connection in connections[start::slices]:
                     connection.sweep(elapsed_s)
 
     def route(self, ws: ServerProtocol, request: Request) -> tuple[str, Response]:

@@ -27,20 +27,26 @@ class Delivery:
                     guest.outbox.append(message)
         self._notices[kind] = message
 
-    def begin(self, digest: Digest | None) -> None:
-        """Encode the tick that the match has just played."""
-        match = self._match
-        timeline, world, encoder = match.timeline, match.world, self._encoder
+    def parcels(self, digest: Digest | None) -> list[tuple[Peer, bytes]]:
+        """What to send to whom of the tick that the match has just played."""
+        match, encoder = self._match, self._encoder
+        timeline, world = match.timeline, match.world
         cells, motion = encoder.encode(world.table)
         frame = Frame(timeline.tick, match.seq, timeline.events, world.acks.tolist(), cells, motion)
         self._frame, self._shared = frame, Packet(frame, self._vocabulary, encoder.sent)
         self._digest = Packet(digest) if digest else None
         self._snapshot: Packet | None = None
-
-    def parcel(self, guest: Guest, peer: Peer) -> bytes:
-        if self._digest or guest.hello or guest.outbox or guest.needs_snapshot or peer.congested:
-            return b"".join([packet.encoded(peer.json) for packet in self._personal(guest, peer)])
-        return self._shared.encoded(peer.json)
+        binary, parcels = self._shared.encoded(False), []
+        for guest in self._ledger.guests.values():
+            if (peer := guest.peer) is None:
+                continue
+            special = digest or guest.hello or guest.outbox or guest.needs_snapshot
+            if special or peer.congested or peer.json:
+                parts = [packet.encoded(peer.json) for packet in self._personal(guest, peer)]
+                parcels.append((peer, b"".join(parts)))
+            else:
+                parcels.append((peer, binary))
+        return parcels
 
     def _personal(self, guest: Guest, peer: Peer) -> Iterator[Packet]:
         if guest.hello:

@@ -31,15 +31,17 @@ class Digests:
             return
         guest.judged_tick = reply.tick
         judge = guest.record.judge
-        was_ok = judge.report.ok
+        found = self._differences(reply)
+        if guest.knows_report and not found and not judge.suspects:
+            guest.outbox.append(Verdict(reply.tick))
+            return
         grace_ticks = self._match.timeline.ticks(self._match.sync.grace)
-        if new := judge.weigh(self._differences(reply), reply.tick, grace_ticks):
+        if new := judge.weigh(found, reply.tick, grace_ticks):
             texts = [problem.text for problem in new[:3]]
             log.warning(
                 "out of sync", room=self._room, seat=guest.seat, count=len(new), first=texts
             )
-        unchanged = was_ok and judge.report.ok and guest.knows_report
-        guest.outbox.append(Verdict(reply.tick, None if unchanged else judge.report.to_wire()))
+        guest.outbox.append(Verdict(reply.tick, judge.report.to_wire()))
         guest.knows_report = True
         guest.needs_snapshot |= not judge.report.ok
 

@@ -20,7 +20,7 @@ class History:
         entries = self.entries
         while entries and entries[0][0] < keep_from_tick:
             entries.popleft()
-        size = sum(len(entry[2]) for entry in entries)
+        size = sum([len(entry[2]) for entry in entries])
         while size > BYTES_MAX:
             size -= len(entries.popleft()[2])
 

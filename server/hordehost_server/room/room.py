@@ -183,17 +183,15 @@ class Room:
 
     def post(self) -> None:
         """Encode the tick that `step` played into the outbox."""
-        match, delivery = self.match, self._delivery
+        match = self.match
         for seat, reply in match.timeline.replies:
             self._route(seat, reply)
-        due = match.sync.enabled and (match.timeline.tick + self.offset) % match.digest_ticks == 0
-        delivery.begin(self._digests.issue() if due else None)
         seats = match.party.state.seats
-        for guest in [*self.guests.values()]:
-            if seats[guest.seat] is None:
+        if len(self.guests) > sum(map(bool, seats)):
+            for guest in [guest for guest in self.guests.values() if seats[guest.seat] is None]:
                 self._unseat(guest)
-            elif peer := guest.peer:
-                self._outbox.append((peer, delivery.parcel(guest, peer)))
+        due = (match.timeline.tick + self.offset) % match.digest_ticks == 0 and match.sync.enabled
+        self._outbox = self._delivery.parcels(self._digests.issue() if due else None)
 
     def _unseat(self, guest: Guest) -> None:
         del self.guests[guest.seat]
@@ -206,7 +204,7 @@ class Room:
         """Send the outbox. Call it only after the store has the tick."""
         for peer, data in self._outbox:
             peer.write(data)
-        self._outbox.clear()
+        self._outbox = []
         while self._afterwards:
             self._afterwards.pop(0)()
 
