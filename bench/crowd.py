@@ -9,8 +9,8 @@ the OBJ file as shapely sees it. Shortest paths are `NavMesh.path`, which the cr
 import argparse
 import json
 import math
-import tempfile
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -143,7 +143,7 @@ def point_along(loop, distance_m):
 def trial(prefix, start, seed):
     """The path ratio of each enemy that reaches a standing player in time."""
     match = open_match(prefix, TRIAL_ENEMIES, seed, 1, [f"start={json.dumps([start])}"])
-    mesh, goal = match.stage.mesh, match.stage.starts[0]
+    mesh, goal = match.stage.mesh, match.stage.places.starts[0]
     walks, ratios = {}, {}
     for tick in range(TRIAL_S * workload.TICK_RATE):
         _, ids, positions = shown(match)

@@ -34,6 +34,7 @@ def write_scenario(folder, enemies, prefix=TOWN):
         "ring_radius": 20,
         "ring_outer_radius": 60,
         "keep_away": 20,
+        "wall_margin": 0,
         "entrance_time": 0,
         "enemies": KINDS,
         "curve": "flat",

@@ -1,51 +1,288 @@
-"""Requests from players and admins: who may make them, and what they do."""
+"""Requests from players and admins: who may make them, and what they do.
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+An action is a block of arguments with a `run` method. Its docstrings feed the documentation.
+"""
 
-from hordehost_director.scenario.document import validate
-from hordehost_director.scenario.fields import Settings
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from hordehost_director import catalog
+from hordehost_director.directors.base import Director, Refusal
+from hordehost_director.directors.waves.curves import CurveName
+from hordehost_director.directors.waves.table import WaveTable
+from hordehost_director.places import NO_ROUTE
+from hordehost_director.scenario.document import Faults, dotted, validate
+from hordehost_director.scenario.fields import (
+    KindName,
+    LookName,
+    Multiplier,
+    PointName,
+    Population,
+    Settings,
+    SpawnerName,
+    Whole,
+    snake_case,
+)
+from hordehost_director.scenario.model import Sync
+from hordehost_director.spawning.settings import EffectName, PatternName
+from hordehost_director.spawning.spawner import Order
 from hordehost_protocol.commands import ADMIN, Request
 from hordehost_protocol.errors import UserError, choices
+from hordehost_protocol.events import SyncChanged
 from hordehost_protocol.messages import Reply
 
 if TYPE_CHECKING:
     from hordehost_director.match import Match
 
+VALUES_MAX = 2000
+"""In one request's arguments. It bounds the time that checking them takes from a tick."""
+EFFORT_PER_S, EFFORT_BURST_S = 1000, 5
+"""A player's allowance. A request takes its action's `effort`, and one more for each value."""
+_FAULTS_NAMED = 3
+_REASON_CHARS_MAX = 2000
 
-class Refusal(UserError):
-    """A request that is not carried out. It must be raised before anything has changed."""
+Reason = Literal["cleared", "killed", "escaped", "expired"]
 
 
-class Despawn(Settings):
+class Action(Settings):
+    read_only: ClassVar[bool] = False
+    """Anyone may ask for it."""
+    effort: ClassVar[int] = 20
+
+    @abstractmethod
+    def run(self, match: "Match") -> Any:
+        """Returns the reply's result. It raises `Refusal` before changing anything, or never."""
+
+
+class SpawnerAction(Action):
+    spawner: SpawnerName | None = None
+    """Its name. It may be left out if the room has only one."""
+
+    def director(self, match: "Match") -> Director[Any, Any]:
+        if self.spawner is None and len(match.directors) != 1:
+            raise Refusal(f"spawner: is required; {choices('', match.directors)}")
+        return match.directors[self.spawner or next(iter(match.directors))]
+
+
+class Start(SpawnerAction):
+    """Start from the beginning. Enemies that are out stay, and belong to no wave."""
+
+    effort = 100
+
+    def run(self, match: "Match") -> None:
+        director = self.director(match)
+        if match.referee and director.in_rounds and match.referee.state.phase != "playing":
+            raise Refusal(f"{director.settings.name} plays in rounds, and none is being played")
+        director.start()
+
+
+class Stop(SpawnerAction):
+    """Stop spawning. Enemies that are out stay."""
+
+    def run(self, match: "Match") -> None:
+        self.director(match).stop()
+
+
+class Reset(SpawnerAction):
+    """Stop, despawn its enemies with the reason `reset`, and go back to before the start."""
+
+    def run(self, match: "Match") -> None:
+        self.director(match).reset()
+
+
+class NextWave(SpawnerAction):
+    """Skip the wait before the next wave."""
+
+    def run(self, match: "Match") -> None:
+        self.director(match).next_wave()
+
+
+class Spawn(SpawnerAction):
+    """Spawn one enemy now, outside any wave and whatever `max_alive` is. Returns its `id`."""
+
+    kind: KindName | None = None
+    """Default: the spawner's `enemy`."""
+    point: PointName | None = None
+    """A spawn point or group."""
+    look: LookName | None = None
+    """Default: the spawner's."""
+    health: Multiplier = 1.0
+    """Multiplies the kind's health."""
+    speed: Multiplier = 1.0
+    """Multiplies the kind's speed."""
+
+    def run(self, match: "Match") -> dict[str, int]:
+        director = self.director(match)
+        if not match.pipeline.has_room():
+            raise Refusal(f"the room is at its max_enemies, {match.stage.scenario.max_enemies}")
+        kind = self.kind or director.settings.enemy
+        order = Order(kind, 0, self.point, self.look, self.health, self.speed)
+        if not (spawn := director.spawner.spawn_now(order)):
+            raise Refusal(f"the pattern {director.settings.pattern} found no place near a player")
+        return {"id": spawn.id}
+
+
+class Despawn(Action):
     """Send one enemy back to the pool."""
 
-    id: int
+    id: Whole
     """The enemy."""
+    reason: Reason = "cleared"
+    """What `despawned` says, and how the enemy is counted."""
+
+    def run(self, match: "Match") -> None:
+        if not match.world.is_living(self.id):
+            raise Refusal(f"enemy {self.id} is not alive")
+        match.pipeline.despawn(self.id, self.reason)
 
 
-def _despawn(match: "Match", args: Despawn) -> None:
-    if not match.world.is_living(args.id):
-        raise Refusal(f"enemy {args.id} is not alive")
-    match.pipeline.despawn(args.id, "cleared")
+class DespawnAll(SpawnerAction):
+    """Send a spawner's enemies back to the pool. Returns the `count` that were alive."""
+
+    reason: Reason = "cleared"
+    """What `despawned` says, and how the enemies are counted."""
+
+    def run(self, match: "Match") -> dict[str, int]:
+        return {"count": self.director(match).spawner.despawn_all(self.reason)}
 
 
-ACTIONS: dict[str, tuple[type[Settings], Callable[["Match", Any], Any]]] = {
-    "despawn": (Despawn, _despawn),
+class Prewarm(Action):
+    """Fill the pool ahead of time. Returns how many slots were `created`."""
+
+    kind: KindName
+    """Which kind."""
+    count: Population
+    """How many of it should be waiting."""
+
+    def run(self, match: "Match") -> dict[str, int]:
+        pool, limit = match.world.pool, match.stage.scenario.max_enemies
+        lacking = max(0, self.count - pool.waiting(match.stage.kind_rows[self.kind]))
+        if lacking and len(pool) + lacking > limit:
+            raise Refusal(f"{lacking} more slots would take the pool past max_enemies, {limit}")
+        match.pipeline.prewarm(self.kind, lacking)
+        return {"created": lacking}
+
+
+class SetPattern(SpawnerAction):
+    """Change the pattern from the next spawn. Waves give way to a trickle at the next start."""
+
+    pattern: PatternName
+    """The new pattern."""
+
+    def run(self, match: "Match") -> None:
+        director = self.director(match)
+        post = director.spawner.post
+        if self.pattern == "path" and post.points and not post.routes:
+            raise Refusal(NO_ROUTE)
+        director.change("pattern", self.pattern)
+
+
+class SetEffect(SpawnerAction):
+    """Change the effect from the next spawn."""
+
+    effect: EffectName
+    """The new effect, or `auto` for the pattern's own."""
+
+    def run(self, match: "Match") -> None:
+        self.director(match).change("effect", self.effect)
+
+
+class SetCurve(SpawnerAction):
+    """Change the curve from the next wave. One that the table names still beats it."""
+
+    curve: CurveName
+    """The new curve."""
+
+    def run(self, match: "Match") -> None:
+        self.director(match).change("curve", self.curve)
+
+
+class SetWaves(SpawnerAction):
+    """Replace the wave table from the next start."""
+
+    waves: Any
+    """A wave table, in any of its forms."""
+
+    def run(self, match: "Match") -> None:
+        director = self.director(match)
+        try:
+            table = validate(WaveTable, self.waves, match.stage.vocabulary, _FAULTS_NAMED)
+        except Faults as error:
+            raise Refusal("; ".join(_in_wave(*fault) for fault in error.faults)) from None
+        director.change("waves", table, at_next_start=True)
+
+
+def _in_wave(at: tuple[str | int, ...], text: str) -> str:
+    wave = f" (in wave {at[1] + 1})" if len(at) > 1 and isinstance(at[1], int) else ""
+    return f"{dotted(at)}{wave}: {text}"
+
+
+class SetSync(Sync, Action):
+    """Change the given settings of the sync check. Returns all four."""
+
+    def run(self, match: "Match") -> dict[str, Any]:
+        match.sync = match.sync.model_copy(update=self.model_dump(exclude_unset=True))
+        match.timeline.emit(SyncChanged(**match.sync.model_dump()))
+        return match.sync.model_dump()
+
+
+class Catalog(catalog.Query, Action):
+    """Anyone may ask. Returns the matching `entries`, the room's own too, and the `vocabulary`."""
+
+    read_only = True
+    effort = 200
+
+    def run(self, match: "Match") -> dict[str, Any]:
+        return catalog.look_up(match.stage.catalog, self)
+
+
+ACTIONS: dict[str, type[Action]] = {
+    snake_case(action.__name__): action
+    for action in (
+        *(Start, Stop, Reset, NextWave, Spawn, Despawn, DespawnAll, Prewarm),
+        *(SetPattern, SetEffect, SetCurve, SetWaves, SetSync, Catalog),
+    )
 }
 
 
 def answer(match: "Match", seat: int, request: Request) -> Reply:
     try:
-        if request.action not in ACTIONS:
-            raise Refusal(
-                f"no action is called {request.action!r}; {choices(request.action, ACTIONS)}"
-            )
-        _check_permission(match, seat)
-        model, act = ACTIONS[request.action]
-        return Reply(request.seq, True, result=act(match, validate(model, request.args, {})))
+        values = _count_values(request.args)
+        action = ACTIONS.get(request.action)
+        _charge(match, seat, (action or Action).effort + min(values, VALUES_MAX))
+        if action is None:
+            name = request.action
+            raise Refusal(f"no action is called {name!r}; {choices(name, ACTIONS)}")
+        if not action.read_only:
+            _check_permission(match, seat)
+        if values > VALUES_MAX:
+            raise Refusal(f"a request may hold at most {VALUES_MAX:,} values")
+        args = validate(action, request.args, match.stage.vocabulary, _FAULTS_NAMED)
+        return Reply(request.seq, True, result=args.run(match))
     except UserError as error:
-        return Reply(request.seq, False, str(error)[:2000])
+        return Reply(request.seq, False, str(error)[:_REASON_CHARS_MAX])
+
+
+def _count_values(args: dict[str, Any]) -> int:
+    """It stops counting once there are too many. A comma list counts for each of its names."""
+    total, values = 0, list(args.values())
+    for value in values:
+        total += 1 + value.count(",") if isinstance(value, str) else 1
+        if max(total, len(values)) > VALUES_MAX:
+            return VALUES_MAX + 1
+        if isinstance(value, dict | list):
+            values += value.values() if isinstance(value, dict) else value
+    return total
+
+
+def _charge(match: "Match", number: int, effort: int) -> None:
+    if number == ADMIN:
+        return
+    seat, now_s = match.party.seats[number], match.tick / match.timeline.tick_rate
+    rested_s = max(seat.rested_s, now_s) + effort / EFFORT_PER_S
+    if rested_s > now_s + EFFORT_BURST_S:
+        raise Refusal("too many requests; wait a moment and try again")
+    seat.rested_s = rested_s
 
 
 def _check_permission(match: "Match", seat: int) -> None:

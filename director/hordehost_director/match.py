@@ -9,14 +9,15 @@ import numpy as np
 
 from hordehost_director import control
 from hordehost_director.party import Party, PartyState
+from hordehost_director.rounds import Referee, Round
 from hordehost_director.saving import restored, saved
 from hordehost_director.scenario.model import Sync
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_director.stage import Stage
 from hordehost_director.timeline import Timeline
 from hordehost_protocol import state
-from hordehost_protocol.commands import ADMIN, Command, Input, Request
-from hordehost_protocol.events import EVENTS, Row
+from hordehost_protocol.commands import ADMIN, Camera, Command, Input, Request
+from hordehost_protocol.events import EVENTS, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.sync import Truth
 from hordehost_world.sim.storage import require_format
@@ -39,6 +40,13 @@ class Match:
             settings.name: settings.director_class()(settings, self.pipeline)
             for settings in scenario.directors
         }
+        self.referee: Referee | None = None
+        if scenario.rounds:
+            playing = [director for director in self.directors.values() if director.in_rounds]
+            self.referee = Referee(scenario.rounds, playing, self.party, self.world, self.timeline)
+        for director in self.directors.values():
+            if director.settings.auto_start and not director.in_rounds:
+                director.start()
         self.sync: Sync = scenario.sync
         self.seq = 0
         """The number of the latest event."""
@@ -61,6 +69,8 @@ class Match:
         for seat, command in commands:
             if type(command) is Input:
                 inputs.append((seat, *command))
+            elif type(command) is Camera:
+                self.world.set_camera(seat, command)
             elif type(command) is Request:
                 self._answer(seat, command)
             else:
@@ -72,6 +82,11 @@ class Match:
             self.pipeline.settle(reported)
         for director in self.directors.values():
             director.run()
+        if self.referee:
+            self.referee.review()
+        pool_status = self.pipeline.pool_status
+        if pool_status.stirred and timeline.tick >= pool_status.next_tick:
+            pool_status.post(timeline, self.world.pool.counters())
         self.checksum = self.world.publish()
         self.seq += len(timeline.events)
         return timeline.events
@@ -86,8 +101,11 @@ class Match:
 
     def facts(self) -> list[Row]:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""
-        statuses = [director.published for director in self.directors.values()]
-        return [EVENTS.row(fact) for fact in (*self.party.facts(), *statuses) if fact]
+        facts = [*self.party.facts(), *([self.referee.fact()] if self.referee else [])]
+        if self.sync != self.stage.scenario.sync:
+            facts.append(SyncChanged(**self.sync.model_dump()))
+        posted = [self.pipeline.pool_status.row, *(d.published for d in self.directors.values())]
+        return [*map(EVENTS.row, facts), *filter(None, posted)]
 
     def snapshot(self, table: state.Table) -> Snapshot:
         """What a joiner needs. `table` is the state table as the room's encoder last sent it."""
@@ -101,7 +119,7 @@ class Match:
         slots = pool.enemies["id"].nonzero()[0]
         rows = self.world.table.take(slots + len(self.world.players), axis=0)
         spots = np.column_stack([pool.spawns["position"][axis].take(slots) for axis in "xyz"])
-        waves = {name: d.published.wave if d.published else 0 for name, d in self.directors.items()}
+        waves = {name: director.published_wave for name, director in self.directors.items()}
         return Truth.of(rows, spots, pool.spawns["speed"].take(slots), waves, pool.last_id)
 
     def checkpoint(self) -> bytes:
@@ -113,6 +131,8 @@ class Match:
                 "seq": self.seq,
                 "world": self.world.save(),
                 "party": saved(self.party.state),
+                "sync": saved(self.sync),
+                "round": saved(self.referee.state) if self.referee else None,
                 "pipeline": self.pipeline.save(),
                 "directors": [director.save() for director in self.directors.values()],
             }
@@ -126,6 +146,9 @@ class Match:
         match.timeline.tick, match.seq = data["tick"], data["seq"]
         match.world.load(data["world"])
         match.party.state = restored(PartyState, data["party"])
+        match.sync = restored(Sync, data["sync"])
+        if match.referee:
+            match.referee.state = restored(Round, data["round"])
         match.pipeline.load(data["pipeline"])
         for director, saved_director in zip(
             match.directors.values(), data["directors"], strict=True

@@ -20,6 +20,8 @@ class Seat:
     away_tick: int | None = None
     requests: int = 0
     """The number of the last request answered."""
+    rested_s: float = 0.0
+    """The time of the match at which its allowance of requests is full again."""
 
 
 @dataclass

@@ -1,12 +1,14 @@
 """A match's clock, and all that the current tick has produced."""
 
 import math
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hordehost_protocol.events import EVENTS, Event, Row
 from hordehost_protocol.messages import Reply
 
 NEVER = 2**31 - 1
+BULLETIN_INTERVAL_S = 0.2
 
 
 class Decision(NamedTuple):
@@ -27,6 +29,7 @@ def ticks(seconds: float, tick_rate: int) -> int:
 class Timeline:
     def __init__(self, tick_rate: int) -> None:
         self.tick_rate = tick_rate
+        self.bulletin_ticks = self.ticks_at_least(BULLETIN_INTERVAL_S)
         self.tick = 0
         self.events: list[Row] = []
         self.replies: list[tuple[int, Reply]] = []
@@ -48,3 +51,22 @@ class Timeline:
     def hundredths(self, ticks: int) -> int:
         """A number of ticks in the hundredths of a second that events carry."""
         return round(ticks * 100 / self.tick_rate)
+
+
+@dataclass
+class Bulletin:
+    """A status that clients are told of when it changes, at most five times a second.
+
+    Its owner calls `post` when it is `stirred` and `next_tick` has come.
+    """
+
+    stirred: bool = True
+    next_tick: int = 0
+    row: list[Any] = field(default_factory=list)
+    """The event as it was last sent."""
+
+    def post(self, timeline: Timeline, status: Event) -> None:
+        self.stirred = False
+        if (row := [EVENTS.by_type[type(status)].code, *status]) != self.row:
+            self.row, self.next_tick = row, timeline.tick + timeline.bulletin_ticks
+            timeline.events.append(row)

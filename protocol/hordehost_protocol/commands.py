@@ -5,7 +5,16 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 from pydantic import Field, JsonValue
 
 from hordehost_protocol.shapes import Family
-from hordehost_protocol.units import Angle, Axis, Count, Flag, Word
+from hordehost_protocol.units import (
+    ANGLE_STEPS,
+    Angle,
+    Axis,
+    Count,
+    Flag,
+    Hundredths,
+    Position,
+    Word,
+)
 
 COMMANDS = Family()
 Command: TypeAlias = tuple[int, Any]
@@ -41,7 +50,21 @@ class Leave(NamedTuple):
     """Give up the seat."""
 
 
-PLAYER_COMMANDS: tuple[type, ...] = (Input, Request, Leave)
+@COMMANDS.add(3)
+class Camera(NamedTuple):
+    """What the player sees, so that `offscreen` spawns keep out of it. Send it when it moves.
+
+    A positive `pitch` looks up. `fov` is vertical, and `aspect` is width over height.
+    """
+
+    position: Position
+    yaw: Angle = 0
+    pitch: Angle = 0
+    fov: Annotated[Angle, Field(gt=0, lt=ANGLE_STEPS // 2)] = ANGLE_STEPS // 6
+    aspect: Annotated[Hundredths, Field(strict=True, ge=10, le=1000)] = 178
+
+
+PLAYER_COMMANDS: tuple[type, ...] = (Input, Request, Leave, Camera)
 """What a client may send. The host alone issues the rest."""
 
 

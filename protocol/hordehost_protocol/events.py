@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from hordehost_protocol.shapes import Family
-from hordehost_protocol.units import Hundredths, Name, Names, Position
+from hordehost_protocol.units import Hundredths, Name, Names, OptionalName, Position
 
 EVENTS = Family()
 Event: TypeAlias = tuple[Any, ...]
@@ -35,6 +35,11 @@ class Spawned(NamedTuple):
     duration: Hundredths
     speed: Hundredths
     health: int
+    telegraph: Name
+    """What marks `position` during the entrance: `shadow`, `mound` or `none`. With a mark, the
+    effect belongs to `arrived`."""
+    route: int
+    """The `id` of the scenario's route that it marches along, or 0."""
 
 
 @EVENTS.add(1)
@@ -191,11 +196,85 @@ class SpawnerChanged(NamedTuple):
 
     spawner: Name
     phase: Name
+    """`idle`, `stopped`, or one of its director's phases."""
     wave: int
+    """The last wave that started. Sync digests compare this counter."""
     waves: int
+    """How many it will play, or 0 if there is no end."""
     alive: int
     killed: int
     escaped: int
+    spawned_total: int
+    """Like `killed` and `escaped`, it counts from the spawner's start."""
+    running: bool
+    pattern: Name
+    effect: Name
+    curve: OptionalName
+    name: str
+    """The wave's name."""
+    spawned: int
+    """How many of the wave's `total` are out."""
+    total: int
+    wave_alive: int
+    """How many of the wave's enemies have yet to despawn."""
+    next_tick: int | None
+    """When the current wait ends."""
+
+
+@EVENTS.add(18)
+class PoolChanged(NamedTuple):
+    """The counters of the room's enemy pool. It is sent on change, at most five times a second."""
+
+    created: int
+    """Slots made, by a spawn or by prewarming."""
+    reused: int
+    """Spawns that found a slot waiting."""
+    released: int
+    active: int
+    """Enemies in play, bodies included."""
+    pooled: int
+    peak_active: int
+    entities: int
+    """Active and pooled together: how many objects a game that mirrors the pool holds."""
+
+
+@EVENTS.add(19)
+class RoundChanged(NamedTuple):
+    """The round entered a phase, or one more of its waves was cleared."""
+
+    round: int
+    phase: str
+    """`waiting`, `countdown`, `playing`, `victory`, `defeat` or `results`."""
+    ends_tick: int | None
+    """When the phase ends, if a clock ends it."""
+    waves_cleared: int
+    outcome: str | None
+    """`victory` or `defeat`, once the round is decided. The fields below are filled in then."""
+    reason: str | None
+    """`cleared`, `time_up`, `wiped_out` or `abandoned`."""
+    seconds: Hundredths
+    killed: int
+    escaped: int
+    kills: list[int]
+    """For each seat."""
+
+
+@EVENTS.add(20)
+class SyncChanged(NamedTuple):
+    """The sync check has new settings."""
+
+    enabled: bool
+    interval: float
+    grace: float
+    tolerance: float
+
+
+@EVENTS.add(21)
+class TurretFired(NamedTuple):
+    """A turret shot the enemy `hit`."""
+
+    turret: Name
+    hit: int
 
 
 def describe(row: Row, names: Names) -> Named | None:

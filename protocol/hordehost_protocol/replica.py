@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hordehost_protocol import state
-from hordehost_protocol.events import EVENTS, Named, Spawned, describe, stamp
+from hordehost_protocol.events import EVENTS, Named, PoolChanged, Spawned, describe, stamp
 from hordehost_protocol.messages import Digest, DigestReply, Frame, Snapshot
 from hordehost_protocol.sync import Truth, View, differences
 from hordehost_protocol.units import Names
@@ -50,10 +50,27 @@ class Replica:
 
     @property
     def spawners(self) -> dict[str, Named]:
-        """By name: the latest `spawner_changed`."""
+        """By name: the latest `spawner_changed`, with `next_in`, the seconds left of its wait."""
         return {
-            name: event for name, event in self.latest.get("spawner_changed", {}).items() if name
+            name: {**status, "next_in": self._seconds_until(status["next_tick"])}
+            for name, status in self.latest.get("spawner_changed", {}).items()
+            if name
         }
+
+    @property
+    def round(self) -> Named | None:
+        """The latest `round_changed`, with `ends_in` in seconds. None if there are no rounds."""
+        status = self.latest.get("round_changed", {}).get(None)
+        return status and {**status, "ends_in": self._seconds_until(status["ends_tick"])}
+
+    @property
+    def pool(self) -> Named:
+        """The pool's seven counters."""
+        status = self.latest.get("pool_changed", {}).get(None, {})
+        return {counter: status.get(counter, 0) for counter in PoolChanged._fields}
+
+    def _seconds_until(self, tick: int | None) -> float | None:
+        return None if tick is None else max(0, tick - self.tick) / self.tick_rate
 
     def load(self, snapshot: Snapshot) -> None:
         """Replace all that is known."""
@@ -94,8 +111,14 @@ class Replica:
                 self.leader = event["seat"]
             case "wave_started":
                 self._note_change(event["spawner"])
+            case "spawner_changed" if event["wave"] != self._wave_of(event["spawner"]):
+                self._note_change(event["spawner"])
         if name.endswith("_changed"):
             self.latest.setdefault(name, {})[event.get("spawner")] = event
+
+    def _wave_of(self, spawner: str) -> int:
+        wave: int = self.latest.get("spawner_changed", {}).get(spawner, {}).get("wave", 0)
+        return wave
 
     @property
     def sync(self) -> Mapping[str, Any]:
@@ -121,8 +144,7 @@ class Replica:
         spawns = [self.spawns.get(enemy, unknown) for enemy in rows[:, state.ID].tolist()]
         spots = np.array([spawn["position"] for spawn in spawns], float).reshape(-1, 3)
         speeds = np.array([spawn["speed"] for spawn in spawns], float)
-        spawners = self.spawners
-        waves = {name: spawners.get(name, {}).get("wave", 0) for name in self.scenario["spawners"]}
+        waves = {name: self._wave_of(name) for name in self.scenario["spawners"]}
         return Truth.of(rows, np.rint(spots * 100), np.rint(speeds * 100), waves, self._last_id)
 
     def view(self) -> View:

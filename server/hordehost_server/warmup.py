@@ -10,7 +10,7 @@ from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_stage
 from hordehost_director.spawning.settings import PatternName
 from hordehost_director.stage import Stage
-from hordehost_protocol.commands import Input, Join
+from hordehost_protocol.commands import Input, Join, Request
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.ledger import Ledger
 from hordehost_world.jit import CACHE_FOLDER, source_digest
@@ -34,10 +34,11 @@ def rehearse() -> None:
     spawners = [
         f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
     ]
-    stage = load_stage("arena", [f"directors=[{', '.join(spawners)}]", "map.fit=true"])
+    unlike_arena = ["map.fit=true", "spawn_points.ArenaNorth.size_x=1", "turrets.ArenaTurret.only="]
+    stage = load_stage("arena", [f"directors=[{', '.join(spawners)}]", *unlike_arena])
     stage = Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
     ledger = Ledger(Match(stage, 0))
-    ledger.play([(0, Join("", "")), (0, Input(1))])
+    ledger.play([(0, Join("", "")), (0, Input(1)), (0, Request(1, "catalog"))])
     ledger.play([])
     StateEncoder().encode(ledger.match.world.table)
     ledger.follow_seats()

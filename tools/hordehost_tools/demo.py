@@ -66,7 +66,8 @@ class _Show:
     def __init__(self, swarm: Swarm, stage: Stage, console: Console) -> None:
         self._swarm, self._client, self._console = swarm, swarm.bots[0].client, console
         self._unfinished = {director.name for director in stage.scenario.directors}
-        centre = [sum(axis) / len(stage.starts) for axis in [*zip(*stage.starts, strict=True)][1:]]
+        starts = stage.places.starts
+        centre = [sum(axis) / len(starts) for axis in [*zip(*starts, strict=True)][1:]]
         self._map = display.TextMap(stage.mesh, centre)
         self.waves: list[int] = []
         self.stop = asyncio.Event()

@@ -1,120 +1,206 @@
-"""What a match expects of a director."""
+"""What a match expects of a director, and what every director gets."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.saving import restored, saved
-from hordehost_director.spawning.pipeline import Order, Pipeline
-from hordehost_director.timeline import Decision
+from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.spawning.spawner import Order
+from hordehost_director.timeline import NEVER, Bulletin
+from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Spawned, SpawnerChanged
-
-STATUS_INTERVAL_S = 0.2
 
 SettingsT = TypeVar("SettingsT", bound=DirectorSettings)
 StateT = TypeVar("StateT")
 
+_WAVE_COLUMN = 1 + SpawnerChanged._fields.index("wave")
+
+
+class Refusal(UserError):
+    """A request that is not carried out. It must be raised before anything has changed."""
+
 
 class Status(NamedTuple):
-    """What clients may know of a director. `phase` is one of its `phases`."""
+    """What clients may know of a director, as in `spawner_changed`. Its last phase is `done`."""
 
     phase: str
     wave: int = 0
     waves: int = 0
+    curve: str | None = None
+    name: str = ""
+    spawned: int = 0
+    total: int = 0
+    wave_alive: int = 0
+    next_tick: int | None = None
 
 
 @dataclass
 class _Common:
-    wake_tick: int = 0
-    status_tick: int = 0
-    status: SpawnerChanged | None = None
+    halt: str | None = "idle"
+    """Why it is not running: `idle` or `stopped`."""
+    wake_tick: int = NEVER
+    status: Bulletin = field(default_factory=Bulletin)
+    changed: dict[str, Any] = field(default_factory=dict)
+    """The settings that differ from the scenario's, as plain data."""
+    queued: dict[str, Any] = field(default_factory=dict)
+    """Those that will at the next start."""
 
 
 class Director(ABC, Generic[SettingsT, StateT]):
     """Decides when to spawn and what. All that it remembers is in `state`, a dataclass."""
 
-    phases: ClassVar[tuple[str, ...]]
+    words: ClassVar[tuple[str, ...]]
+    """Its phases, and any other names that its events carry."""
 
     def __init__(self, settings: SettingsT, pipeline: Pipeline) -> None:
         self.settings = settings
-        self.timeline = pipeline.timeline
-        self.stage = pipeline.stage
+        self.pipeline, self.timeline, self.stage = pipeline, pipeline.timeline, pipeline.stage
         self.spawner = pipeline.add_spawner(settings, self)
+        self.note = self.spawner.note
+        self.code = self.stage.names[settings.name]
+        self.in_rounds = settings.in_rounds and self.stage.scenario.rounds is not None
         self.state = self.initial_state()
         self._common = _Common()
-        self._stirred = True
 
     @abstractmethod
-    def initial_state(self) -> StateT: ...
+    def initial_state(self) -> StateT:
+        """The state of a run that starts on this tick. It must change nothing else."""
 
     @abstractmethod
     def decide(self) -> int:
         """Place orders with `spawner`. Returns the tick at which to be asked again, or NEVER.
 
-        A director is also asked on any tick in which one of its enemies dies or leaves.
+        A running director is also asked whenever its population falls.
         """
 
     @abstractmethod
     def status(self) -> Status: ...
 
+    def can_finish(self) -> bool:
+        """Whether it can reach the phase `done`. A round is won when all that can have."""
+        return False
+
+    def first_kind(self) -> str:
+        """The kind that `prewarm` makes."""
+        return self.settings.enemy
+
+    def next_wave(self) -> None:
+        raise Refusal(f"{self.settings.name} has no waves")
+
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
-        """One of its orders became an enemy."""
-        self._stirred = True
+        """An order became an enemy. It may be one that a `spawn` request placed."""
 
     def on_despawned(self, spawn: Spawned, reason: str) -> None:
-        """One of its enemies went back to the pool."""
+        """One of its enemies went back to the pool. It may be from before the latest start."""
 
     def on_cancelled(self, order: Order, reason: str) -> None:
         """One of its orders will never spawn."""
 
+    @property
+    def running(self) -> bool:
+        return self._common.halt is None
+
+    def start(self) -> None:
+        """Begin a new run. Enemies that are out stay."""
+        self.stop()
+        queued, self._common.queued = self._common.queued, {}
+        self._apply(queued)
+        self._begin_anew(halt=None)
+        if wanted := self.settings.prewarm:
+            kind = self.first_kind()
+            made = self.pipeline.world.pool.created(self.stage.kind_rows[kind])
+            self.pipeline.prewarm(kind, wanted - made)
+
+    def stop(self) -> None:
+        self._common.halt = self._common.halt or "stopped"
+        self.spawner.cancel_all("the spawner stopped")
+        self.stir()
+
+    def reset(self) -> None:
+        self.stop()
+        self.spawner.despawn_all("reset")
+        self._begin_anew(halt="idle")
+
+    def _begin_anew(self, halt: str | None) -> None:
+        self.spawner.start_counting()
+        self.state, self._common.halt = self.initial_state(), halt
+        self.wake()
+
+    def change(self, setting: str, value: Any, at_next_start: bool = False) -> None:
+        """Replace one setting with a valid value. Checkpoints keep it."""
+        if setting not in type(self.settings).model_fields:
+            raise Refusal(f"{self.settings.name} has no setting called {setting}")
+        if at_next_start:
+            self._common.queued[setting] = saved(value)
+        else:
+            self._apply({setting: saved(value)})
+            self.stir()
+
+    def _apply(self, changes: dict[str, Any]) -> None:
+        if changes:
+            fields: Any = type(self.settings).model_fields
+            values = {name: restored(fields[name].annotation, changes[name]) for name in changes}
+            self.settings = self.settings.model_copy(update=values)
+            self.spawner.configure(self.settings)
+            self._common.changed |= changes
+
     def wake(self) -> None:
+        """Have `decide` called on this tick, or on the next if its turn is over."""
         self._common.wake_tick = 0
 
-    def note(self, action: str, reason: str, **inputs: Any) -> None:
-        """Record a decision, with all that it was based on."""
-        decision = Decision(self.timeline.tick, self.settings.name, action, reason, inputs)
-        self.timeline.decisions.append(decision)
+    def stir(self) -> None:
+        """Its status may have changed."""
+        self._common.status.stirred = True
 
     def run(self) -> None:
         """Its share of a tick."""
         common, now = self._common, self.timeline.tick
         if now >= common.wake_tick:
-            common.wake_tick = self.decide()
-            self._stirred = True
+            common.wake_tick = NEVER if common.halt else self.decide()
+            common.status.stirred = True
         if self.spawner.tally.pending:
             self.spawner.fulfil()
-        if self._stirred and now >= common.status_tick:
-            self._publish()
+        if common.status.stirred and now >= common.status.next_tick:
+            common.status.post(self.timeline, self._report())
 
     @property
-    def published(self) -> SpawnerChanged | None:
-        """The status that clients have."""
-        return self._common.status
+    def published(self) -> list[Any]:
+        """The `spawner_changed` that clients have, as a row. It is empty before the first."""
+        return self._common.status.row
 
-    def _publish(self) -> None:
-        """Tell clients of its status, if that has changed."""
-        common, now = self._common, self.timeline.tick
-        self._stirred = False
-        names, tally = self.stage.names, self.spawner.tally
-        phase, wave, waves = self.status()
-        status = SpawnerChanged(
-            names[self.settings.name],
-            names[phase],
-            wave,
-            waves,
+    @property
+    def published_wave(self) -> int:
+        return self.published[_WAVE_COLUMN] if self.published else 0
+
+    def _report(self) -> SpawnerChanged:
+        names, tally, settings = self.stage.names, self.spawner.tally, self.settings
+        halt, status = self._common.halt, self.status()
+        return SpawnerChanged(
+            self.code,
+            names[halt or status.phase],
+            status.wave,
+            status.waves,
             tally.alive,
             tally.killed,
             tally.escaped,
+            tally.spawned,
+            not halt and status.phase != "done",
+            names[settings.pattern],
+            names[settings.effect],
+            names[status.curve] if status.curve else None,
+            status.name,
+            status.spawned,
+            status.total,
+            status.wave_alive,
+            None if halt else status.next_tick,
         )
-        if status != common.status:
-            common.status = status
-            common.status_tick = now + self.timeline.ticks_at_least(STATUS_INTERVAL_S)
-            self.timeline.emit(status)
 
     def save(self) -> list[Any]:
         return [saved(self._common), saved(self.state)]
 
     def load(self, data: list[Any]) -> None:
         self._common = restored(_Common, data[0])
+        self._apply(self._common.changed)
         self.state = restored(type(self.state), data[1])

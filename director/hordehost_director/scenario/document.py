@@ -10,12 +10,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from hordehost_director.scenario.fields import Unknown, snake_case
+from hordehost_director.scenario.fields import Undefined, Unknown, snake_case
 from hordehost_protocol.errors import UserError, choices
 
 FILE_BYTES_MAX = 1024 * 1024
 VALUES_MAX = 500_000
 NESTING_MAX = 32
+FAULTS_MAX = 200
 
 Location: TypeAlias = tuple[str | int, ...]
 _M = TypeVar("_M", bound=BaseModel)
@@ -43,11 +44,17 @@ def dotted(at: Location) -> str:
     return "".join(steps).lstrip(".") or "top level"
 
 
-def validate(model: type[_M], data: Any, vocabulary: Mapping[str, Any]) -> _M:
+def validate(
+    model: type[_M], data: Any, vocabulary: Mapping[str, Any], faults_max: int = FAULTS_MAX
+) -> _M:
     try:
         return model.model_validate(data, context=vocabulary)
     except ValidationError as error:
-        raise Faults(Fault(e["loc"], _explain(e)) for e in error.errors()) from None
+        errors = error.errors(include_url=False)
+    faults = [Fault(error["loc"], _explain(error)) for error in errors[:faults_max]]
+    if more := len(errors[faults_max:]):
+        faults.append(Fault((), f"has {more:,} more faults"))
+    raise Faults(faults)
 
 
 def _explain(error: ErrorDetails) -> str:
@@ -59,11 +66,12 @@ def _explain(error: ErrorDetails) -> str:
             return "is required"
         case "literal_error":
             allowed = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-            return f"{given!r} is not allowed; {choices(given, allowed)}"
+            return f"{given!r:.60} is not allowed; {choices(given, allowed)}"
         case "model_type" | "dict_type":
             text = "should be a mapping of fields"
         case "value_error":
-            return text
+            cause = error["ctx"]["error"]
+            return cause.explain() if isinstance(cause, Undefined) else text
     text = text.removeprefix("Input ")
     return text if isinstance(given, dict | list) else f"{text}, not {str(given)[:60]!r}"
 

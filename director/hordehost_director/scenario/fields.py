@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from itertools import chain
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     AfterValidator,
@@ -11,11 +12,16 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationError,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 
 from hordehost_protocol.errors import choices
+
+ENEMIES_MAX = 50_000
 
 
 @dataclass(frozen=True)
@@ -40,11 +46,13 @@ class Settings(BaseModel):
         use_attribute_docstrings=True,
     )
     accepts_camel_case: ClassVar[bool] = False
+    short_form: ClassVar[str | None] = None
+    """The field that a bare string or list stands for."""
 
     @classmethod
     def expand(cls, data: Any) -> Any:
         """Turn a short form of the block into a mapping."""
-        return data
+        return {cls.short_form: data} if cls.short_form and isinstance(data, str | list) else data
 
     @model_validator(mode="before")
     @classmethod
@@ -64,13 +72,24 @@ class Settings(BaseModel):
         return read
 
 
-def one_of(vocabulary: str) -> AfterValidator:
+class Undefined(ValueError):
+    """A name that is not among the known. The search for a likely fix waits until it is shown."""
+
+    def __init__(self, name: str, *known: Collection[str]) -> None:
+        super().__init__("is not defined")
+        self._name, self._known = name, known
+
+    def explain(self) -> str:
+        return f"{self._name!r} is not defined; {choices(self._name, chain(*self._known))}"
+
+
+def one_of(vocabulary: str, also: Collection[str] = ()) -> AfterValidator:
     """Check a name against `vocabulary` in the validation context, if that has it."""
 
     def check(name: str, info: ValidationInfo) -> str:
         known = (info.context or {}).get(vocabulary)
-        if known is not None and name not in known:
-            raise ValueError(f"{name!r} is not defined; {choices(name, known)}")
+        if known is not None and name not in known and name not in also:
+            raise Undefined(name, known, also)
         return name
 
     return AfterValidator(check)
@@ -94,6 +113,13 @@ def _point(value: Any) -> Any:
     return value
 
 
+def _seconds_or_never(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return handler("never" if value == -1 else value)
+    except ValidationError:
+        raise ValueError(f"should be 0 to 86400 seconds or `never`, not {value!r:.60}") from None
+
+
 BlankIsNone = BeforeValidator(lambda value: None if value == "" else value)
 CommaList = BeforeValidator(_listed)
 """Lets a list of names be written as `a, b`."""
@@ -102,6 +128,9 @@ Number = Annotated[float, BeforeValidator(_not_a_flag)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Label = Annotated[str, Field(min_length=1, max_length=64)]
 Seconds = Annotated[Number, Field(ge=0, le=86_400)]
+SecondsOrNever = Annotated[Seconds | Literal["never"], WrapValidator(_seconds_or_never)]
+Population = Annotated[Whole, Field(ge=0, le=ENEMIES_MAX)]
+Seed = Annotated[Whole, Field(ge=0, lt=2**53)]
 Metres = Annotated[Number, Field(ge=0, le=10_000)]
 Multiplier = Annotated[Number, Field(gt=0, le=100)]
 Coordinate = Annotated[Number, Field(ge=-100_000, le=100_000)]
@@ -111,3 +140,21 @@ KindName = Annotated[Label, one_of("kinds")]
 PointName = Annotated[Label, one_of("points")]
 PointNames = Annotated[list[PointName], Field(max_length=256), CommaList]
 LookName = Annotated[Label, one_of("looks")]
+SpawnerName = Annotated[Label, one_of("spawners")]
+
+
+class About(Settings):
+    """How the catalog lists something. A bare string is the `description`."""
+
+    short_form = "description"
+
+    label: Label | None = None
+    """A name to show. Default: its id."""
+    family: Label | None = None
+    """One word for the things that are like it."""
+    description: Annotated[str, Field(max_length=200)] = ""
+    """One sentence."""
+    tags: Annotated[list[Label], Field(max_length=16), CommaList] = []
+    """Any words to find it by."""
+    genres: Annotated[list[Label], Field(max_length=16), CommaList] = []
+    """The games that it suits."""

@@ -1,10 +1,10 @@
 """Enemy kinds: a way to move and a way to attack, with numbers."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hordehost_director.scenario.fields import Label, Metres, Number, Seconds, Settings
+from hordehost_director.scenario.fields import About, Label, Metres, Number, Seconds, Settings
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
 Damage = Annotated[Number, Field(ge=0, le=10_000)]
@@ -16,9 +16,7 @@ MELEE_REACH_M = 0.7
 class Primitive(Settings):
     """A block that may be written as just its `type`."""
 
-    @classmethod
-    def expand(cls, data: Any) -> Any:
-        return {"type": data} if isinstance(data, str) else data
+    short_form = "type"
 
 
 class Movement(Primitive):
@@ -64,6 +62,8 @@ class Kind(Settings):
     """How it gets about."""
     attack: Attack = Attack()
     """How it hurts players."""
+    about: About = About()
+    """How the catalog lists it."""
 
     @property
     def range_m(self) -> float:

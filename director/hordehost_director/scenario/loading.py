@@ -13,7 +13,7 @@ from ruamel.yaml.error import YAMLError
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.scenario.document import Document, Fault, Faults, ScenarioError, validate
 from hordehost_director.scenario.model import Scenario
-from hordehost_director.spawning.settings import LOOKS
+from hordehost_director.spawning.settings import EFFECTS, LOOKS
 from hordehost_protocol.errors import UserError, choices
 
 if TYPE_CHECKING:
@@ -30,6 +30,11 @@ def builtin_scenarios() -> dict[str, Path]:
 def builtin_kinds() -> Mapping[str, Any]:
     kinds: dict[str, Any] = Document(_HERE / "kinds.yaml").data
     return kinds
+
+
+def starter() -> str:
+    """The text of a commented scenario to start from."""
+    return (_HERE / "starter.yaml").read_text(encoding="utf-8")
 
 
 def find(source: str | Path) -> Path:
@@ -103,10 +108,14 @@ def vocabulary(data: Mapping[str, Any]) -> dict[str, Any]:
     """The names that a scenario defines. It need not be valid, so that all faults show at once."""
     points = _mapping(data.get("spawn_points"))
     groups = [_mapping(point).get("group") for point in points.values()]
+    directors = [_mapping(director) for director in _listed(data.get("directors"))]
     return {
         "kinds": [str(kind) for kind in _mapping(data.get("kinds"))],
-        "points": {str(name) for name in (*points, *groups) if name is not None},
-        "looks": LOOKS,
+        "points": {str(name) for name in (*points, *groups) if name not in (None, "")},
+        "places": {str(name) for name in points},
+        "looks": {*LOOKS, *map(str, _listed(data.get("looks")))},
+        "effects": {*EFFECTS, *map(str, _listed(data.get("effects")))},
+        "spawners": {str(director.get("name") or director.get("type")) for director in directors},
     }
 
 
@@ -122,6 +131,10 @@ def _located(document: Document, earlier: Sequence[Fault] = ()) -> Iterator[None
 
 def _mapping(value: Any) -> dict[Any, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | dict) else []
 
 
 def _merged(base: Any, changes: Any) -> Any:

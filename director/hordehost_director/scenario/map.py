@@ -1,7 +1,7 @@
 """Where a scenario's navmesh comes from."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -35,6 +35,8 @@ class Link(Settings):
 class Map(Settings):
     """A navmesh file, or an outline with obstacles. A bare string is the `file`."""
 
+    short_form = "file"
+
     file: str | None = None
     """A path relative to the scenario."""
     outline: Ring | None = None
@@ -53,10 +55,6 @@ class Map(Settings):
     """Off-mesh links, beside those in the file."""
     fit: bool = False
     """Move the start to the middle of the largest island, and all other places along with it."""
-
-    @classmethod
-    def expand(cls, data: Any) -> Any:
-        return {"file": data} if isinstance(data, str) else data
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

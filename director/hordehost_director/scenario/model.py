@@ -1,6 +1,8 @@
 """The fields of a scenario."""
 
-from typing import Annotated, Any, Literal
+import functools
+import operator
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -9,17 +11,24 @@ from pydantic import (
     PlainValidator,
     SerializeAsAny,
     ValidationInfo,
+    model_validator,
 )
 
 from hordehost_director.directors import DIRECTOR_SETTINGS
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.scenario.fields import (
+    ENEMIES_MAX,
+    About,
+    BlankIsNone,
     Label,
     Metres,
     Number,
     Point,
     Seconds,
+    SecondsOrNever,
+    Seed,
     Settings,
+    SpawnerName,
     Whole,
 )
 from hordehost_director.scenario.kinds import Damage, Health, Kind, Speed
@@ -27,7 +36,6 @@ from hordehost_director.scenario.map import Map
 from hordehost_protocol.errors import choices
 
 SEATS_MAX = 32
-ENEMIES_MAX = 50_000
 
 
 class Weapon(Settings):
@@ -41,6 +49,8 @@ class Weapon(Settings):
     """In metres."""
     damage_type: Label = "physical"
     """Any id. Clients get it with the damage."""
+    knockback: Speed = 0.0
+    """The speed in m/s at which a hit pushes the enemy away."""
     auto_aim: bool = False
     """Hit the nearest enemy in range, wherever the player faces."""
     through_walls: bool = False
@@ -56,7 +66,7 @@ class Players(Settings):
     """Hit points."""
     speed: Speed = 5.0
     """Metres per second."""
-    respawn: Seconds | Literal["never"] = 5.0
+    respawn: SecondsOrNever = 5.0
     """Seconds from death until the player is back at the start."""
     invulnerable: bool = False
     """Enemies attack, but neither hurt nor push."""
@@ -82,14 +92,70 @@ class Sync(Settings):
 class SpawnPoint(Settings):
     """A named place. A bare [x, y, z] is the `position`."""
 
+    short_form = "position"
+
     position: Point
     """[x, y, z], within a metre of the navmesh."""
-    group: Label | None = None
-    """A name that stands for all the points that have it."""
+    group: Annotated[Label | None, BlankIsNone] = None
+    """A name that stands for all the points that have it. They also make a route."""
+    order: Number = 0.0
+    """Its place in its group, lowest first. Ties keep the order of the file."""
+    size_x: Metres = 0.0
+    """The width of the box in which `area`, `sky` and `burrow` pick a spot."""
+    size_z: Metres = 0.0
+    """The depth of that box."""
+    yaw: Annotated[Number, Field(ge=-360, le=360)] = 0.0
+    """Degrees by which the box is turned. At 90 its depth lies along x."""
+    marker: Literal["point", "area", "portal", "path", "none"] = "point"
+    """What clients draw there. Every pattern can use every point."""
+    color: Label = "orange"
+    """The marker's colour, for clients."""
 
-    @classmethod
-    def expand(cls, data: Any) -> Any:
-        return {"position": data} if isinstance(data, list) else data
+
+class Turret(Settings):
+    """A gun that shoots the nearest enemy by itself. Enemies ignore it."""
+
+    position: Point
+    """[x, y, z], within a metre of the navmesh."""
+    range: Metres = 10.0
+    """In metres."""
+    interval: Annotated[Seconds, Field(gt=0)] = 0.7
+    """Seconds between shots."""
+    damage: Damage = 15.0
+    """For each shot."""
+    damage_type: Label = "electric"
+    """Any id. Clients get it with the damage."""
+    knockback: Speed = 0.0
+    """The speed in m/s at which a shot pushes the enemy away."""
+    only: Annotated[SpawnerName | None, BlankIsNone] = None
+    """Shoot only this spawner's enemies."""
+    through_walls: bool = False
+    """Ignore walls and floors."""
+    color: Label = "cyan"
+    """Its colour, for clients."""
+
+
+class Rounds(Settings):
+    """Play in rounds, each of which is won or lost."""
+
+    min_players: Annotated[Whole, Field(ge=1, le=SEATS_MAX)] = 1
+    """How many players a countdown needs."""
+    countdown: Seconds = 3.0
+    """Seconds before play begins, with everyone at the start and at full health."""
+    waves: Annotated[Whole, Field(ge=0, le=1_000_000)] = 0
+    """Win by clearing this many waves. With 0, win when every spawner that can end has."""
+    time_limit: Seconds = 0.0
+    """Seconds of play. 0 is no limit."""
+    at_time_limit: Literal["defeat", "victory"] = "defeat"
+    """The outcome when time is up."""
+    defeat_on_wipe: bool = True
+    """Lose when all players are dead at once."""
+    outcome_time: Seconds = 2.0
+    """Seconds in the phase `victory` or `defeat`."""
+    results_time: Seconds = 8.0
+    """Seconds in the phase `results`."""
+    count: Annotated[Whole, Field(ge=0, le=1_000_000)] = 0
+    """After this many rounds the results stay. 0 is no end."""
 
 
 def _director(data: Any, info: ValidationInfo) -> DirectorSettings:
@@ -114,7 +180,26 @@ def _one_or_more(value: Any) -> Any:
     return [value] if single else value
 
 
-AnyDirector = SerializeAsAny[Annotated[DirectorSettings, PlainValidator(_director)]]
+_OneOrMore = BeforeValidator(_one_or_more, json_schema_input_type=Point | list[Point])
+
+
+def _labelled(value: Any) -> Any:
+    if isinstance(value, list) and all(isinstance(name, str) for name in value):
+        value = dict.fromkeys(value)
+    return (
+        {name: about or {} for name, about in value.items()} if isinstance(value, dict) else value
+    )
+
+
+OwnIds = Annotated[
+    dict[Label, About],
+    Field(max_length=64),
+    BeforeValidator(_labelled, json_schema_input_type=list[Label] | dict[Label, About]),
+]
+_ANY_SETTINGS: Any = functools.reduce(operator.or_, DIRECTOR_SETTINGS.values())
+AnyDirector = SerializeAsAny[
+    Annotated[DirectorSettings, PlainValidator(_director, json_schema_input_type=_ANY_SETTINGS)]
+]
 
 
 class Scenario(Settings):
@@ -122,18 +207,28 @@ class Scenario(Settings):
 
     name: Label
     """What clients ask for. Default: the file's name without its ending."""
+    about: About = About()
+    """How the catalog lists it."""
     map: Map
     """The navmesh."""
-    start: Annotated[list[Point], Field(max_length=SEATS_MAX), BeforeValidator(_one_or_more)] = []
+    start: Annotated[list[Point], Field(max_length=SEATS_MAX), _OneOrMore] = []
     """Where players begin: a point, or one for each seat. Default: mid-map."""
     spawn_points: dict[Label, SpawnPoint] = Field({}, max_length=4096)
     """Places to spawn at, by name."""
     kinds: dict[Label, Kind] = Field({}, max_length=256)
     """Kinds of enemy, by name, beside the built-in ones."""
+    effects: OwnIds = {}
+    """The game's own spawn effects: a list of ids, or ids with their labels."""
+    looks: OwnIds = {}
+    """The game's own looks, in the same form."""
+    turrets: dict[Label, Turret] = Field({}, max_length=256)
+    """Turrets, by name."""
     directors: Annotated[list[AnyDirector], Field(max_length=64), AfterValidator(_named_apart)] = []
     """What decides which enemies spawn, and when."""
     players: Players = Players()
     """The rules for players."""
+    rounds: Rounds | None = None
+    """With this, even as `{}`, the match is played in rounds."""
     control: Literal["leader", "anyone", "admins"] = "leader"
     """Who may control the spawners. Admins always may."""
     sync: Sync = Sync()
@@ -143,6 +238,12 @@ class Scenario(Settings):
     max_enemies: Annotated[Whole, Field(ge=1, le=ENEMIES_MAX)] = 4096
     """The most enemies in a room at once, bodies included. Further spawns wait."""
     stuck_timeout: Annotated[Seconds, Field(gt=0)] = 10.0
-    """Seconds after which an enemy with no route to any player expires."""
-    seed: Annotated[Whole, Field(ge=0, lt=2**53)] | None = None
+    """Seconds after which an enemy that is cut off, or gets no further on its march, expires."""
+    seed: Seed | None = None
     """The seed of every room. Default: a new one for each."""
+
+    @model_validator(mode="after")
+    def _rounds_can_start(self) -> Self:
+        if self.rounds and self.rounds.min_players > self.players.seats:
+            raise ValueError("rounds.min_players is more than players.seats")
+        return self

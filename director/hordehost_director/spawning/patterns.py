@@ -1,71 +1,191 @@
 """Where each pattern puts an enemy. A pattern returns None if it found no place on this tick."""
 
-import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+import numpy as np
+
+from hordehost_director.spawning.routes import Route, gap
+from hordehost_director.spawning.settings import TARGETS
+from hordehost_world.jit import Array
 from hordehost_world.nav import Spot
-from hordehost_world.sim.placement import on_ring
-from hordehost_world.sim.records import NOBODY
+from hordehost_world.sim.placement import in_box, on_ring, out_of_sight
+from hordehost_world.sim.records import NOBODY, PLAYER
 
 if TYPE_CHECKING:
-    from hordehost_director.spawning.pipeline import Order, Spawner
+    from hordehost_director.spawning.spawner import Order, Spawner
 
-RING_ATTEMPTS = 32
-WALL_MARGIN_M = 0.05
-"""A navmesh is where a body's centre may be, so this only keeps spawns off its very edge."""
 RING_SHRINKS_AFTER_S = 1.0
+OFFSCREEN_PATIENCE_S = 2.0
+
+_T = TypeVar("_T")
 
 
-def at_point(spawner: "Spawner", order: "Order") -> Spot:
-    """On the order's point, or the next of the spawner's. With no points at all, on the start."""
-    stage, tally = spawner.stage, spawner.tally
-    names = stage.points_named([order.point] if order.point else spawner.point_names)
-    if not names:
-        return stage.starts[0]
-    if len(names) > 1 and spawner.settings.point_order == "random":
-        return stage.points[names[tally.stream.below(len(names))]]
-    key = order.point or ""
-    turn = tally.turns[key] = (tally.turns.get(key, -1) + 1) % len(names)
-    return stage.points[names[turn]]
+class Site(NamedTuple):
+    """Where an enemy appears and, if it marches, along what and how far to the side."""
+
+    spot: Spot
+    route: Route | None = None
+    lane_m: float = 0.0
 
 
-def around_player(spawner: "Spawner", order: "Order") -> Spot | None:
-    """On a ring round a player. A ring that does not fit the map closes in until it does."""
-    settings, world, timeline = spawner.settings, spawner.world, spawner.timeline
-    waited_s = (timeline.tick - order.due_tick) / timeline.tick_rate
-    share = min(1.0, RING_SHRINKS_AFTER_S / max(waited_s, 1e-9))
-    inner_m = max(settings.ring_radius * share * share, settings.keep_away)
-    outer_m = max(settings.ring_outer_radius or settings.ring_radius, inner_m)
+def at_point(spawner: "Spawner", order: "Order") -> Site | None:
+    """Exactly on a spawn point."""
+    name = _next_point(spawner, order)
+    return Site(spawner.places.points[name]) if name else _without_point(spawner, order)
+
+
+def at_point_or_ring(spawner: "Spawner", order: "Order") -> Site | None:
+    name = _next_point(spawner, order)
+    return Site(spawner.places.points[name]) if name else around_target(spawner, order)
+
+
+def in_area(spawner: "Spawner", order: "Order") -> Site | None:
+    """Anywhere in a spawn point's box."""
+    if not (name := _next_point(spawner, order)):
+        return _without_point(spawner, order)
+    box, middle = spawner.stage.scenario.spawn_points[name], spawner.places.points[name]
+    if not (box.size_x or box.size_z):
+        return Site(middle)
+    ground, seed = spawner.world.mesh.ground, spawner.tally.stream.fork()
+    margin_m = _wall_margin_m(spawner, order)
+    spot = in_box(ground, middle[:], box.size_x, box.size_z, box.yaw / 360, margin_m, seed)
+    return Site(Spot._make(spot))
+
+
+def on_path(spawner: "Spawner", order: "Order") -> Site | None:
+    """At the start of a route, a little to one side."""
+    route = spawner.places.route_through(order.point) if order.point else None
+    if not (route or spawner.post.routes):
+        return around_target(spawner, order)
+    route = route or _take(spawner, "", spawner.post.routes)
+    lane_m = (2 * spawner.tally.stream.random() - 1) * spawner.settings.path_spread
+    mesh, start, (side_x, side_z) = spawner.world.mesh, route.spots[0], route.side(0)
+    aside = mesh.raycast(start, start.x + side_x * lane_m, start.z + side_z * lane_m)
+    margin_m = _wall_margin_m(spawner, order)
+    return Site(aside if mesh.clearance(aside, margin_m) >= margin_m else start, route, lane_m)
+
+
+def around_target(spawner: "Spawner", order: "Order") -> Site | None:
+    """On a ring. One that does not fit the map closes in until it does."""
+    settings, world = spawner.settings, spawner.world
+    inner_m = max(settings.ring_radius * _closing_in(spawner, order), settings.keep_away)
     spot = on_ring(
         world.mesh.ground,
         world.players,
-        _target(spawner),
+        *_centre(spawner),
         inner_m,
-        outer_m,
+        max(settings.ring_outer_radius or settings.ring_radius, inner_m),
         settings.keep_away,
-        WALL_MARGIN_M,
+        _wall_margin_m(spawner, order),
         spawner.tally.stream.fork(),
-        RING_ATTEMPTS,
     )
-    return Spot._make(spot) if spot[0] >= 0 else None
+    return Site(Spot._make(spot)) if spot[0] >= 0 else None
 
 
-def _target(spawner: "Spawner") -> int:
-    if spawner.settings.target == "random" or not (players := spawner.world.players_in_play()):
-        return NOBODY
-    if spawner.settings.target == "each":
-        return list(players)[spawner.tally.spawned % len(players)]
-    centre = spawner.stage.starts[0]
-    return min(players, key=lambda seat: _gap(players[seat], centre))
+def offscreen(spawner: "Spawner", order: "Order") -> Site | None:
+    """Where no player sees it or, once that has failed for long enough, where it is least seen."""
+    settings, world = spawner.settings, spawner.world
+    wanted_m = max(settings.offscreen_distance, settings.keep_away)
+    kind = spawner.stage.scenario.kinds[order.kind]
+    poly, x, y, z, hidden_m = out_of_sight(
+        world.mesh.ground,
+        world.players,
+        world.cameras,
+        *_centre(spawner),
+        wanted_m / 2 * _closing_in(spawner, order),
+        wanted_m,
+        settings.keep_away,
+        _wall_margin_m(spawner, order),
+        (kind.size + kind.movement.height) / 2,
+        settings.offscreen_margin,
+        spawner.tally.stream.fork(),
+    )
+    if poly < 0:
+        return None
+    if hidden_m < settings.offscreen_margin:
+        if _waited_s(spawner, order) < OFFSCREEN_PATIENCE_S:
+            return None
+        reason = f"no hidden spot turned up in {OFFSCREEN_PATIENCE_S:g} s"
+        inputs = {"outside_view": round(hidden_m, 2), "margin": settings.offscreen_margin}
+        spawner.note("take_least_visible", reason, kind=order.kind, **inputs)
+    return Site(Spot(poly, x, y, z))
 
 
-def _gap(a: Spot, b: Spot) -> float:
-    return math.sqrt((a.x - b.x) * (a.x - b.x) + (a.z - b.z) * (a.z - b.z))
+def _waited_s(spawner: "Spawner", order: "Order") -> float:
+    return (spawner.timeline.tick - order.due_tick) / spawner.timeline.tick_rate
 
 
-PATTERNS: dict[str, Callable[["Spawner", "Order"], Spot | None]] = {
+def _closing_in(spawner: "Spawner", order: "Order") -> float:
+    """The share of its distance that a search still insists on."""
+    share = RING_SHRINKS_AFTER_S / max(_waited_s(spawner, order), RING_SHRINKS_AFTER_S)
+    return share * share
+
+
+def _wall_margin_m(spawner: "Spawner", order: "Order") -> float:
+    margin_m = spawner.settings.wall_margin
+    return spawner.stage.scenario.kinds[order.kind].size / 2 if margin_m is None else margin_m
+
+
+def _take(spawner: "Spawner", key: str, options: Sequence[_T]) -> _T:
+    """One of the options, in turn or at random. `key` names whose turn is kept."""
+    if len(options) == 1:
+        return options[0]
+    if spawner.settings.point_order == "random":
+        return options[spawner.tally.stream.below(len(options))]
+    turns = spawner.tally.turns
+    turns[key] = (turns.get(key, -1) + 1) % len(options)
+    return options[turns[key]]
+
+
+def _next_point(spawner: "Spawner", order: "Order") -> str | None:
+    """The order's point, or else one of the spawner's, from which an enemy can get somewhere."""
+    places = spawner.places
+    named = places.points_named(order.point) if order.point else []
+    for key, names in ((order.point or "", named), ("", spawner.post.points)):
+        if len(places.islands) > 1:
+            names = [name for name in names if _leads_somewhere(spawner, places.points[name])]
+        if names:
+            return _take(spawner, key, names)
+    return None
+
+
+def _without_point(spawner: "Spawner", order: "Order") -> Site | None:
+    if spawner.post.points or not _leads_somewhere(spawner, spawner.post.spot):
+        return around_target(spawner, order)
+    return Site(spawner.post.spot)
+
+
+def _leads_somewhere(spawner: "Spawner", spot: Spot) -> bool:
+    """Whether it is on the island of the spawner's goal or of a player, if there are any."""
+    mesh, goal = spawner.world.mesh, spawner.settings.goal
+    ends = [spawner.places.points[goal]] if goal else spawner.world.players_in_play().values()
+    return not ends or any(mesh.island(end) == mesh.island(spot) for end in ends)
+
+
+def _centre(spawner: "Spawner") -> tuple[Array, int]:
+    """The `centres` and `index` of a search around the spawner's target."""
+    target, players = spawner.settings.target, spawner.world.players
+    if target not in TARGETS:
+        stand_in = np.zeros(1, PLAYER)
+        stand_in[["poly", "x_m", "y_m", "z_m"]] = spawner.places.points[target][:]
+        return stand_in, 0
+    if target == "random" or not (spots := spawner.world.players_in_play()):
+        return players, NOBODY
+    if target == "each":
+        return players, list(spots)[spawner.tally.spawned % len(spots)]
+    return players, min(spots, key=lambda seat: gap(spots[seat], spawner.post.spot))
+
+
+PATTERNS: dict[str, Callable[["Spawner", "Order"], Site | None]] = {
     "point": at_point,
+    "area": in_area,
+    "ring": around_target,
+    "offscreen": offscreen,
+    "path": on_path,
     "portal": at_point,
-    "ring": around_player,
+    "sky": in_area,
+    "burrow": in_area,
+    "trickle": at_point_or_ring,
+    "scripted": at_point,
 }

@@ -1,12 +1,33 @@
-"""How a spawner's enemies enter the world."""
+"""How a spawner's enemies enter the world, and what they do there."""
 
+import math
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from hordehost_director.scenario.fields import Label, Metres, PointNames, Settings, one_of
+from hordehost_director.scenario.fields import (
+    BlankIsNone,
+    Label,
+    Metres,
+    Multiplier,
+    Number,
+    Point,
+    PointNames,
+    Seconds,
+    Settings,
+    one_of,
+)
 
 LOOKS = ("toy", "neon")
+EFFECTS = ("smoke", "portal", "beam", "dirt", "impact", "sparkle", "none")
+TARGETS = ("nearest", "random", "each")
+
+_SKY_HEIGHT_M = 9.0
+
+PatternName = Literal[
+    "point", "area", "ring", "offscreen", "path", "portal", "sky", "burrow", "trickle", "scripted"
+]
+EffectName = Annotated[Label, one_of("effects", also=["auto"])]
 
 
 class Entry(NamedTuple):
@@ -15,36 +36,63 @@ class Entry(NamedTuple):
     entrance: str
     seconds: float
     effect: str
+    telegraph: str = "none"
+    start_above_m: float = 0.0
 
 
-PatternName = Literal["point", "portal", "ring"]
 ENTRIES: dict[str, Entry] = {
     "point": Entry("grow", 0.35, "smoke"),
-    "portal": Entry("grow", 0.8, "portal"),
+    "area": Entry("grow", 0.35, "sparkle"),
     "ring": Entry("grow", 0.35, "smoke"),
+    "offscreen": Entry("walk_in", 0.0, "none"),
+    "path": Entry("grow", 0.35, "none"),
+    "portal": Entry("grow", 0.8, "portal"),
+    "sky": Entry("drop", 0.85, "impact", "shadow"),
+    "burrow": Entry("rise", 1.1, "dirt", "mound"),
+    "trickle": Entry("grow", 0.35, "smoke"),
+    "scripted": Entry("grow", 0.35, "beam"),
 }
 
 
 class Placement(Settings):
-    """The settings that every director passes on to the pipeline."""
+    """Where and how a spawner's enemies appear."""
 
     pattern: PatternName = "point"
     """Where and how enemies appear."""
-    look: Annotated[Label, one_of("looks")] = "toy"
-    """The look that clients should give them."""
+    effect: EffectName = "auto"
+    """The effect that clients play. `auto` is the pattern's own."""
+    look: Annotated[Label, one_of("looks", also=["mixed"])] = "toy"
+    """The look that clients give them. `mixed` alternates `toy` and `neon`."""
+    position: Point | None = None
+    """The spawner's own place. Default: the middle of its points, or else the start."""
     points: PointNames = []
     """Spawn points or groups. Default: the group with this spawner's name, or else all points."""
     point_order: Literal["cycle", "random"] = "cycle"
     """How a spawn that names no point gets one."""
-    target: Literal["nearest", "random", "each"] = "nearest"
-    """Whom a ring surrounds: the player nearest to the start, any, or each in turn."""
+    target: Annotated[Label, one_of("places", also=TARGETS)] = "nearest"
+    """Whom `ring` and `offscreen` surround: the player `nearest` to the spawner, a `random` one,
+    `each` in turn, or a spawn point by name."""
     ring_radius: Metres = 9.0
-    """The ring's distance from the player."""
+    """The ring's distance from its target."""
     ring_outer_radius: Metres | None = None
     """With this, enemies appear anywhere between the two radii."""
     keep_away: Metres = 0.0
-    """The least distance of a ring spawn from every player."""
-    entrance_time: Annotated[float, Field(ge=0, le=60)] | None = None
+    """The least distance of a `ring` or `offscreen` spawn from every player."""
+    wall_margin: Annotated[Metres, Field(le=20)] | None = None
+    """How far from walls a random spot is, where there is room. Default: the body's radius."""
+    offscreen_margin: Metres = 4.0
+    """How far past the edge of every view an `offscreen` spawn is."""
+    offscreen_distance: Metres = 14.0
+    """How far from its target an `offscreen` spawn is, if it can be hidden there."""
+    sky_height: Annotated[Metres, Field(le=1000)] = _SKY_HEIGHT_M
+    """The height from which `sky` drops them. A higher fall takes longer."""
+    burrow_depth: Annotated[Metres, Field(le=1000)] = 1.6
+    """The depth from which `burrow` raises them."""
+    path_spread: Annotated[Metres, Field(le=100)] = 0.6
+    """How far to either side of a route they may march."""
+    show_path: bool = True
+    """Whether clients should draw its routes."""
+    entrance_time: Annotated[Seconds, Field(le=60)] | None = None
     """Seconds from `spawned` to `arrived`. Default: the pattern's own."""
 
     @model_validator(mode="after")
@@ -52,6 +100,44 @@ class Placement(Settings):
         outer = self.ring_radius if self.ring_outer_radius is None else self.ring_outer_radius
         if outer < self.ring_radius:
             raise ValueError("ring_outer_radius is less than ring_radius")
-        if outer < self.keep_away:
-            raise ValueError("keep_away is more than the ring's radius, so nothing could spawn")
+        reach = "offscreen_distance" if self.pattern == "offscreen" else "the ring's radius"
+        if self.keep_away > (self.offscreen_distance if self.pattern == "offscreen" else outer):
+            raise ValueError(f"keep_away is more than {reach}")
         return self
+
+    def entry(self) -> Entry:
+        """The pattern's entry, as these settings change it."""
+        entry = ENTRIES[self.pattern]
+        if self.pattern == "sky":
+            fall_s = entry.seconds * math.sqrt(self.sky_height / _SKY_HEIGHT_M)
+            entry = entry._replace(seconds=fall_s, start_above_m=self.sky_height)
+        elif self.pattern == "burrow":
+            entry = entry._replace(start_above_m=-self.burrow_depth)
+        return entry._replace(
+            seconds=entry.seconds if self.entrance_time is None else self.entrance_time,
+            effect=entry.effect if self.effect == "auto" else self.effect,
+        )
+
+
+class Conduct(Settings):
+    """What a spawner's enemies do once they have arrived."""
+
+    behavior: Literal["chase", "wander", "march", "hold"] = "chase"
+    """`march` walks to the `goal`, and chases if there is none. The `path` pattern always
+    marches its route. All strike a player who is in range."""
+    aggro_radius: Metres = 0.0
+    """They ignore players further than this from the spawner's `position`. 0 is any distance."""
+    wander_radius: Metres = 4.0
+    """How far they roam from where they appeared."""
+    goal: Annotated[Annotated[Label, one_of("places")] | None, BlankIsNone] = None
+    """The spawn point that chasers head for when nobody is in reach. They escape there."""
+    lifetime: Seconds = 0.0
+    """Seconds after which one expires. 0 is never."""
+    health_scale: Multiplier = 1.0
+    """Multiplies their health, on top of any curve."""
+    speed_scale: Annotated[Number, Field(ge=0, le=100)] = 1.0
+    """Multiplies their speed."""
+    damage_scale: Annotated[Number, Field(ge=0, le=100)] = 1.0
+    """Multiplies their damage."""
+    health_bars: bool = True
+    """Whether clients should draw their health."""

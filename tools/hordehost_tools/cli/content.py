@@ -1,6 +1,8 @@
 """The commands for writing scenarios and wave tables."""
 
 import json
+import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -71,9 +73,8 @@ def _print_plan(planned: "Plan") -> None:
     print(f"curve {planned.curve}: {scale}")
     print(f"starts after {planned.wave.delay:g} s")
     for spawn in planned.spawns():
-        print(
-            f"{spawn.t:8.2f} s  {spawn.kind:<12} {spawn.point or '':<16} {spawn.look or ''}".rstrip()
-        )
+        details = f"{spawn.kind:<12} {spawn.point or '':<16} {spawn.look or ''}"
+        print(f"{spawn.t:8.2f} s  {details.rstrip()}")
 
 
 def check(
@@ -123,4 +124,63 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-COMMANDS = [plan, check]
+def catalog(
+    scenario: Annotated[str | None, typer.Argument(help="List its own additions too.")] = None,
+    kind: Annotated[list[str] | None, typer.Option(help="Such as pattern or enemy.")] = None,
+    family: Annotated[list[str] | None, typer.Option(help="Such as entrance.")] = None,
+    genre: Annotated[list[str] | None, typer.Option(help="Such as tower_defense.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Such as zombies.")] = None,
+    name: Annotated[list[str] | None, typer.Option("--id", help="Such as portal.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List patterns, effects, curves, enemies, looks, directors and scenarios.
+
+    An entry must match every option. Repeat an option to accept any of several values.
+    """
+    from hordehost_director.catalog import Query, entries_for, look_up
+    from hordehost_director.scenario.document import validate
+    from hordehost_director.scenario.loading import load_scenario
+
+    asked = {"kind": kind, "family": family, "genre": genre, "tag": tag, "id": name}
+    query = validate(Query, {key: ",".join(values or []) for key, values in asked.items()}, {})
+    found = look_up(entries_for(load_scenario(scenario).scenario if scenario else None), query)
+    if as_json:
+        print(json.dumps(found))
+        return
+    for entry in found["entries"]:
+        family_name = entry["family"] or ""
+        print(f"{entry['kind']:<9} {entry['id']:<13} {family_name:<14} {entry['description']}")
+    if not found["entries"]:
+        print("Nothing matches.")
+    print(f"\ngenres: {', '.join(found['vocabulary']['genres'])}")
+
+
+def init(
+    file: Annotated[Path, typer.Argument(help="The file to write.")] = Path("scenario.yaml"),
+    as_json: AsJson = False,
+) -> None:
+    """Write a commented scenario to start from."""
+    from hordehost_director.scenario.loading import starter
+
+    if file.suffix.lower() not in (".yaml", ".yml"):
+        raise UserError(f"{file}: give a name that ends in .yaml")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as new:
+            new.write(starter())
+    except OSError as error:
+        raise UserError(f"{file}: {error.strerror}") from None
+    done = f"Wrote {file}. Play it with: hordehost demo {shlex.quote(str(file))}"
+    print(json.dumps({"file": str(file)}) if as_json else done)
+
+
+def schema(
+    as_json: Annotated[bool, typer.Option("--json", help="The output is JSON anyway.")] = False,
+) -> None:
+    """Print the JSON Schema of a scenario, which gives editors completion."""
+    from hordehost_director.scenario.schema import scenario_schema
+
+    print(json.dumps(scenario_schema(), indent=2))
+
+
+COMMANDS: list[Callable[..., None]] = [init, check, plan, catalog, schema]

@@ -3,6 +3,7 @@
 from hordehost_protocol.state import DEAD
 from hordehost_world.crowd import ABSENT
 from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav.queries import length
 from hordehost_world.sim import log
 from hordehost_world.sim.records import Scene
 
@@ -16,6 +17,15 @@ def is_living(enemy: Record) -> bool:
 def in_play(player: Record) -> bool:
     """Whether a player can act, and be targeted and hurt."""
     return bool(player["health"] > 0.0 and not player["away"])
+
+
+@inline_kernel
+def push(body: Record, dx: float, dz: float, speed_mps: float) -> None:
+    """Knock a player or an enemy back along (dx, dz)."""
+    # The latest blow wins. Adding them up would fling a player across the map from a crowd.
+    if speed_mps > 0.0:
+        share = speed_mps / max(length(dx, dz), 1e-6)
+        body["push_x_mps"], body["push_z_mps"] = dx * share, dz * share
 
 
 @kernel

@@ -16,13 +16,14 @@ FIRED = _code(events.Fired)
 PLAYER_DAMAGED = _code(events.PlayerDamaged)
 PLAYER_DIED = _code(events.PlayerDied)
 PLAYER_RESPAWNED = _code(events.PlayerRespawned)
+TURRET_FIRED = _code(events.TurretFired)
 
 RETIRED = -1
 """Not an event: the enemy with this id should go back to the pool, for this reason."""
-KILLED, EXPIRED = (events.DESPAWN_REASONS.index(reason) for reason in ("killed", "expired"))
+KILLED, ESCAPED, EXPIRED = map(events.DESPAWN_REASONS.index, ("killed", "escaped", "expired"))
 
 ROWS_PER_ENEMY = 3
-ROWS_PER_INPUT = 3
+ROWS_PER_SHOT = 3
 ROWS_PER_PLAYER = 2
 """The most that each can log in one tick. The log is sized by these."""
 

@@ -1,51 +1,140 @@
-"""Searches for a place to spawn."""
+"""Searches for a place to spawn. Each returns a polygon, -1 if it failed, and (x, y, z).
+
+A search is around one of `centres`, which are players or stand-ins for them. With NOBODY as
+`index`, each attempt picks one. A spot is always on the island of its centre.
+"""
 
 import math
 
 from hordehost_world.exact import direction, roll
-from hordehost_world.jit import Array, inline_kernel, kernel
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import clearance, locate
 from hordehost_world.sim.damage import in_play
 from hordehost_world.sim.records import NOBODY
+from hordehost_world.sim.sight import hidden_by_m
 
+ATTEMPTS = 48
+TIGHT_MARGIN_M = 0.05
+"""The last third of the attempts settles for this distance from walls, as a corridor may need."""
 _ANY_HEIGHT_M = 1e6
+_OFFSCREEN_STRETCH = 3.0
 
 
 @kernel
 def on_ring(
     ground: Ground,
     players: Array,
-    seat: int,
+    centres: Array,
+    index: int,
     inner_m: float,
     outer_m: float,
     keep_away_m: float,
     margin_m: float,
     seed: int,
-    attempts: int,
 ) -> tuple[int, float, float, float]:
-    """A spot between two radii of a player, uniform by area, from which that player is reachable.
-
-    With NOBODY as `seat`, each attempt picks a player. The polygon is -1 if all attempts fail.
-    """
-    for attempt in range(attempts):
-        chosen = seat if seat != NOBODY else _pick_player(players, roll(seed, 3 * attempt))
-        if chosen == NOBODY:
-            break
-        player = players[chosen]
-        dx, dz = direction(roll(seed, 3 * attempt + 1))
-        gap_m = math.sqrt(inner_m**2 + roll(seed, 3 * attempt + 2) * (outer_m**2 - inner_m**2))
-        x, z = player["x_m"] + dx * gap_m, player["z_m"] + dz * gap_m
-        if _near_a_player(players, x, z, keep_away_m):
-            continue
-        poly, y = locate(ground, x, player["y_m"], z, _ANY_HEIGHT_M)
-        if (
-            poly >= 0
-            and ground.polys[poly]["island"] == ground.polys[player["poly"]]["island"]
-            and clearance(ground, poly, x, z, margin_m) >= margin_m
-        ):
+    """A spot between two radii, uniform by area."""
+    for attempt in range(ATTEMPTS):
+        poly, x, y, z = _try_ring(ground, centres, index, inner_m, outer_m, margin_m, seed, attempt)
+        if poly >= 0 and not _near_a_player(players, x, z, keep_away_m):
             return poly, x, y, z
     return -1, 0.0, 0.0, 0.0
+
+
+@kernel
+def out_of_sight(
+    ground: Ground,
+    players: Array,
+    cameras: Array,
+    centres: Array,
+    index: int,
+    nearest_m: float,
+    wanted_m: float,
+    keep_away_m: float,
+    margin_m: float,
+    radius_m: float,
+    past_edge_m: float,
+    seed: int,
+) -> tuple[int, float, float, float, float]:
+    """The spot that is least far beyond `past_edge_m` outside all views, or else the best hidden.
+
+    A third of the attempts are at the wanted distance. Only if those fail are others tried.
+    Last comes how far outside the views the spot is.
+    """
+    best, best_m = (-1, 0.0, 0.0, 0.0), -math.inf
+    inner_m = outer_m = wanted_m
+    for attempt in range(ATTEMPTS):
+        if attempt == ATTEMPTS // 3:
+            if best_m >= past_edge_m:
+                break
+            inner_m = nearest_m
+        if attempt >= ATTEMPTS // 3:
+            outer_m = wanted_m * (_OFFSCREEN_STRETCH if attempt & 1 else 1.0)
+        poly, x, y, z = _try_ring(ground, centres, index, inner_m, outer_m, margin_m, seed, attempt)
+        if poly < 0 or _near_a_player(players, x, z, keep_away_m):
+            continue
+        hidden_m = hidden_by_m(ground, players, cameras, x, y, z, radius_m)
+        if past_edge_m <= hidden_m < best_m or best_m < min(hidden_m, past_edge_m):
+            best, best_m = (poly, x, y, z), hidden_m
+    return best[0], best[1], best[2], best[3], best_m
+
+
+@kernel
+def in_box(
+    ground: Ground,
+    middle: tuple[int, float, float, float],
+    size_x_m: float,
+    size_z_m: float,
+    yaw: float,
+    margin_m: float,
+    seed: int,
+) -> tuple[int, float, float, float]:
+    """A spot in a box that is turned by `yaw`, or else the box's middle."""
+    sin, cos = direction(yaw)
+    for attempt in range(ATTEMPTS):
+        across_m = (roll(seed, 2 * attempt) - 0.5) * size_x_m
+        along_m = (roll(seed, 2 * attempt + 1) - 0.5) * size_z_m
+        x = middle[1] + across_m * cos + along_m * sin
+        z = middle[3] - across_m * sin + along_m * cos
+        poly, y = _footing(ground, middle[0], x, middle[2], z, margin_m, attempt)
+        if poly >= 0:
+            return poly, x, y, z
+    return middle
+
+
+@kernel
+def _try_ring(
+    ground: Ground,
+    centres: Array,
+    index: int,
+    inner_m: float,
+    outer_m: float,
+    margin_m: float,
+    seed: int,
+    attempt: int,
+) -> tuple[int, float, float, float]:
+    chosen = index if index != NOBODY else _pick_player(centres, roll(seed, 3 * attempt))
+    if chosen == NOBODY:
+        return -1, 0.0, 0.0, 0.0
+    centre: Record = centres[chosen]
+    dx, dz = direction(roll(seed, 3 * attempt + 1))
+    gap_m = math.sqrt(inner_m**2 + roll(seed, 3 * attempt + 2) * (outer_m**2 - inner_m**2))
+    x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
+    poly, y = _footing(ground, centre["poly"], x, centre["y_m"], z, margin_m, attempt)
+    return poly, x, y, z
+
+
+@kernel
+def _footing(
+    ground: Ground, reaches: int, x: float, y: float, z: float, margin_m: float, attempt: int
+) -> tuple[int, float]:
+    """The floor at (x, z) nearest to y, if it is clear of walls and leads to polygon `reaches`."""
+    if attempt >= 2 * ATTEMPTS // 3:
+        margin_m = min(margin_m, TIGHT_MARGIN_M)
+    poly, y = locate(ground, x, y, z, _ANY_HEIGHT_M)
+    if poly < 0 or ground.polys[poly]["island"] != ground.polys[reaches]["island"]:
+        return -1, y
+    return poly if clearance(ground, poly, x, z, margin_m) >= margin_m else -1, y
 
 
 @inline_kernel

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hordehost_protocol.events import PoolChanged
 from hordehost_world.crowd import BODY
 from hordehost_world.jit import Array
 from hordehost_world.sim.records import ENEMY, SPAWN
@@ -19,7 +20,8 @@ class Pool:
         self._resize(0)
         self.slots: dict[int, int] = {}
         """The slot of each enemy in play, by id, oldest first."""
-        self.last_id = 0
+        self.last_id = self.reused = self.peak_active = 0
+        self._created = [0] * kinds
 
     def __len__(self) -> int:
         return len(self.enemies)
@@ -33,14 +35,32 @@ class Pool:
     def acquire(self, kind: int) -> tuple[int, bool]:
         """A slot for the enemy with the new `last_id`, and whether it was used before."""
         reused = bool(self._free[kind])
-        if reused:
-            slot = self._free[kind].pop()
-        else:
-            slot = len(self)
-            self._resize(slot + 1)
+        if not reused:
+            self.create(kind, 1)
         self.last_id += 1
-        self.slots[self.last_id] = slot
+        self.reused += reused
+        slot = self.slots[self.last_id] = self._free[kind].pop()
+        self.peak_active = max(self.peak_active, len(self.slots))
         return slot, reused
+
+    def create(self, kind: int, count: int) -> None:
+        first = len(self)
+        self._resize(first + count)
+        self._free[kind] += reversed(range(first, first + count))
+        self._created[kind] += count
+
+    def created(self, kind: int) -> int:
+        return self._created[kind]
+
+    def waiting(self, kind: int) -> int:
+        return len(self._free[kind])
+
+    def counters(self) -> PoolChanged:
+        created, active = len(self.enemies), len(self.slots)
+        released, pooled = self.last_id - active, created - active
+        return PoolChanged(
+            created, self.reused, released, active, pooled, self.peak_active, created
+        )
 
     def release(self, enemy_id: int) -> None:
         """Wipe the enemy's slot, so that the next one of its kind starts as a fresh one does."""
@@ -52,7 +72,8 @@ class Pool:
 
     def save(self) -> dict[str, Any]:
         arrays = [pack_array(array) for array in (self.enemies, self.bodies, self.spawns)]
-        return {"arrays": arrays, "free": self._free, "last_id": self.last_id}
+        counts = [self.last_id, self.reused, self.peak_active]
+        return {"arrays": arrays, "free": self._free, "created": self._created, "counts": counts}
 
     def load(self, saved: dict[str, Any]) -> None:
         self._storage = [
@@ -60,7 +81,8 @@ class Pool:
             for packed, array in zip(saved["arrays"], self._storage, strict=True)
         ]
         self._resize(len(self._storage[0]))
-        self._free, self.last_id = saved["free"], saved["last_id"]
+        self._free, self._created = saved["free"], saved["created"]
+        self.last_id, self.reused, self.peak_active = saved["counts"]
         ids = self.enemies["id"].tolist()
         self.slots = dict(sorted((enemy, slot) for slot, enemy in enumerate(ids) if enemy))
 

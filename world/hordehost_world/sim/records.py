@@ -10,6 +10,9 @@ from hordehost_world.jit import Array
 
 NOBODY = -1
 
+BEHAVIORS = ("chase", "wander", "march", "hold")
+CHASE, WANDER, MARCH, HOLD = range(4)
+
 PLAYER = np.dtype(
     [
         ("x_m", "f8"),
@@ -37,8 +40,63 @@ ENEMY = np.dtype(
         ("target", "i1"),  # A seat, or NOBODY.
         ("health", "f4"),
         ("damage", "f4"),
-        ("until_tick", "i4"),  # When its entrance ends, or its corpse goes.
+        ("until_tick", "i4"),  # When its entrance ends, it wanders on, or its corpse goes.
         ("attack_tick", "i4"),  # When it can next attack.
+        ("expire_tick", "i4"),
+        ("stall_tick", "i4"),  # On an errand, when it gives up unless it gets on. Otherwise 0.
+        ("post", "i1"),  # Its spawner's row of the posts.
+        ("behavior", "i1"),
+        ("waypoint", "i2"),  # The one that it marches toward, or -1.
+        ("lane_m", "f4"),  # How far to the side of its route it marches.
+        ("home_poly", "i4"),
+        ("home_x_m", "f4"),  # Where it appeared or, if it travels, where it last made progress.
+        ("home_z_m", "f4"),
+    ]
+)
+
+CAMERA = np.dtype(
+    [(field, "f8") for field in ("x_m", "y_m", "z_m", "yaw", "pitch", "fov", "aspect")]
+)
+"""Angles are in turns. `fov` is 0 until the seat reports a camera."""
+
+POST = np.dtype(
+    [
+        ("x_m", "f8"),
+        ("z_m", "f8"),
+        ("aggro_m", "f8"),  # Infinite if there is no limit.
+        ("wander_m", "f8"),
+        ("goal_poly", "i8"),  # -1 if there is no goal.
+        ("goal_x_m", "f8"),
+        ("goal_y_m", "f8"),
+        ("goal_z_m", "f8"),
+    ]
+)
+"""What the enemies of one spawner guard, and where they go when they have nobody to chase."""
+
+WAYPOINT = np.dtype(
+    [
+        ("poly", "i4"),
+        ("x_m", "f8"),
+        ("z_m", "f8"),
+        ("side_x", "f8"),  # A unit vector across the route.
+        ("side_z", "f8"),
+        ("last", "i4"),
+    ]
+)
+
+TURRET = np.dtype(
+    [
+        ("poly", "i4"),
+        ("x_m", "f8"),
+        ("z_m", "f8"),
+        ("range_m", "f8"),
+        ("damage", "f8"),
+        ("knockback_mps", "f8"),
+        ("damage_type", "i4"),
+        ("through_walls", "i4"),
+        ("interval_ticks", "i4"),
+        ("only", "i4"),  # The post whose enemies it shoots, or -1 for all.
+        ("name", "i4"),
     ]
 )
 
@@ -74,6 +132,7 @@ RULES = np.dtype(
         ("player_health", "f8"),
         ("weapon_damage", "f8"),
         ("weapon_range_m", "f8"),
+        ("weapon_knockback_mps", "f8"),
         ("stuck_s", "f8"),
         ("weapon_ticks", "i4"),
         ("weapon_damage_type", "i4"),
@@ -98,6 +157,8 @@ class Scene(NamedTuple):
     rules: Array
     kinds: Array
     starts: Array
+    posts: Array
+    waypoints: Array
     players: Array
     enemies: Array
     bodies: Array

@@ -13,30 +13,31 @@ from hordehost_world.sim.records import Scene
 
 @watched_kernel
 def advance(ground: Ground, space: Workspace, scene: Scene, inputs: Array, tick: int) -> int:
-    """Play one tick. Returns how many rows of the log it wrote."""
-    scene.log[0, 0] = 0
+    """Play one tick. Returns how many rows the log has, and lets the next tick overwrite them."""
     apply_inputs(ground, scene, inputs, tick)
     update_players(ground, scene, tick)
     update_enemies(ground, scene, tick)
     step_crowd(ground, space, scene.bodies, tick, scene.rules[0]["dt_s"])
-    return int(scene.log[0, 0])
+    rows = int(scene.log[0, 0])
+    scene.log[0, 0] = 0
+    return rows
 
 
 @kernel
-def publish(scene: Scene, table: Array) -> int:
+def publish(kinds: Array, players: Array, enemies: Array, bodies: Array, table: Array) -> int:
     """Write the state table, which is all that clients see of bodies. Returns its checksum."""
-    seats = len(scene.players)
+    seats = len(players)
     checksum = 0
     for seat in range(seats):
-        player = scene.players[seat]
+        player = players[seat]
         table[seat, state.ID] = player["seated"]
         table[seat, state.STATE] = _player_state(player)
         checksum = _write_body(table, seat, player, player["health"], player["yaw"], checksum)
-    for slot in range(len(scene.enemies)):
-        enemy, body, row = scene.enemies[slot], scene.bodies[slot], seats + slot
+    for slot in range(len(enemies)):
+        enemy, body, row = enemies[slot], bodies[slot], seats + slot
         table[row, state.ID] = enemy["id"]
         if enemy["id"] != 0:
-            table[row, state.KIND] = scene.kinds[enemy["kind"]]["name"]
+            table[row, state.KIND] = kinds[enemy["kind"]]["name"]
             table[row, state.STATE] = enemy["state"]
             facing = int(body["facing"] * state.FACING_STEPS + 0.5) & (state.FACING_STEPS - 1)
             checksum = _write_body(table, row, body, enemy["health"], facing, checksum)

@@ -7,15 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hordehost_protocol import state
+from hordehost_protocol.commands import Camera
 from hordehost_protocol.events import EVENTS, Row, Spawned
+from hordehost_protocol.units import ANGLE_STEPS, to_metres
 from hordehost_world import crowd
 from hordehost_world.jit import Array
 from hordehost_world.nav import NavMesh, Spot
 from hordehost_world.sim import log, tick
 from hordehost_world.sim.players import place_at_start
 from hordehost_world.sim.pool import Pool
-from hordehost_world.sim.records import INPUT_COLUMNS, LOG_COLUMNS, NOBODY, PLAYER, Scene
+from hordehost_world.sim.records import CAMERA, INPUT_COLUMNS, LOG_COLUMNS, NOBODY, PLAYER, Scene
 from hordehost_world.sim.storage import pack_array, unpack_array
+from hordehost_world.sim.weapons import fire_turrets
 
 _WIDTHS = {code: 1 + len(shape.fields) for code, shape in EVENTS.by_code.items()} | {log.RETIRED: 3}
 _NO_INPUTS = np.zeros((0, INPUT_COLUMNS), np.int32)
@@ -29,14 +32,26 @@ class Blueprint(NamedTuple):
     kinds: Array
     starts: Array
     """A row for each seat."""
+    posts: Array
+    """A row for each spawner."""
+    waypoints: Array
+    turrets: Array
 
 
-class Stats(NamedTuple):
-    """One enemy's figures, with every multiplier applied."""
+class Birth(NamedTuple):
+    """What sets one enemy apart from its kind, with every multiplier applied."""
 
+    kind: int
+    spot: Spot
     health: float
     speed_mps: float
     damage: float
+    arrive_tick: int
+    expire_tick: int
+    post: int
+    behavior: int
+    waypoint: int
+    lane_m: float
 
 
 class World:
@@ -44,51 +59,70 @@ class World:
         self.blueprint = blueprint
         self.mesh = blueprint.mesh
         self.players = np.zeros(len(blueprint.starts), PLAYER)
+        self.cameras = np.zeros(len(blueprint.starts), CAMERA)
         self.pool = Pool(len(blueprint.kinds))
+        self._turret_ready_ticks = np.zeros(len(blueprint.turrets), np.int32)
+        self._fresh_bodies = _fresh_bodies(blueprint.kinds)
         self._log_rows = 0
         self._bind()
 
     def _bind(self) -> None:
         """Point the scene and the table at the pool's arrays, which change as it grows."""
-        _, rules, kinds, starts = self.blueprint
+        _, rules, kinds, starts, posts, waypoints, turrets = self.blueprint
         seats, pool = len(self.players), self.pool
-        per_seat = log.ROWS_PER_PLAYER + log.ROWS_PER_INPUT * int(rules[0]["burst_ticks"])
-        log_rows = 1 + seats * per_seat + log.ROWS_PER_ENEMY * len(pool)
+        shots = seats * int(rules[0]["burst_ticks"]) + len(turrets)
+        log_rows = 1 + log.ROWS_PER_PLAYER * seats + log.ROWS_PER_SHOT * shots
+        log_rows += log.ROWS_PER_ENEMY * len(pool)
         if log_rows > self._log_rows:
             self._log_rows = log_rows * 3 // 2
             self._log = np.zeros((self._log_rows, LOG_COLUMNS), np.int32)
             self._table = np.zeros((seats + self._log_rows, state.SHOWN_COLUMNS), np.int32)
-        self.scene = Scene(rules, kinds, starts, self.players, pool.enemies, pool.bodies, self._log)
+        moving = self.players, pool.enemies, pool.bodies
+        self.scene = Scene(rules, kinds, starts, posts, waypoints, *moving, self._log)
         self.table: state.Table = self._table[: seats + len(pool)]
         self.acks = self.players["ack"]
+        self._shown = kinds, *moving, self.table
+        self._space = crowd.workspace(self.mesh, len(pool))
 
     def step(self, inputs: Sequence[tuple[int, ...]], now: int) -> list[Row]:
         """Play tick `now`. Returns its events, and a `RETIRED` row for each enemy that is done."""
-        space = crowd.workspace(self.mesh, len(self.pool.bodies))
+        ground, ready_ticks = self.mesh.ground, self._turret_ready_ticks
+        if len(ready_ticks):
+            fire_turrets(ground, self.scene, self.blueprint.turrets, ready_ticks, now)
         rows = np.array(inputs, np.int32) if inputs else _NO_INPUTS
-        count = tick.advance(self.mesh.ground, space, self.scene, rows, now)
+        count = tick.advance(ground, self._space, self.scene, rows, now)
         if not count:
             return []
         events: list[Row] = []
         for row in self._log[1 : 1 + count].tolist():
-            code, *fields = row[: _WIDTHS[row[0]]]
-            events.append((code, *[None if value == NOBODY else value for value in fields]))
+            del row[_WIDTHS[row[0]] :]
+            if row[-1] == NOBODY:  # Only an event's last field can be null.
+                row[-1] = None
+            events.append(row)
         return events
 
     def publish(self) -> int:
         """Bring `table` up to date, and return its checksum."""
-        return tick.publish(self.scene, self.table)
+        return tick.publish(*self._shown)
 
     def seat(self, seat: int) -> None:
         self.players[seat]["seated"] = 1
         self.players[seat]["clock"] = self.players[seat]["fire_clock"] = -(2**16)
+        self.respawn(seat)
+
+    def respawn(self, seat: int) -> None:
         place_at_start(self.scene, seat)
 
     def unseat(self, seat: int) -> None:
-        self.players[seat] = np.zeros(1, PLAYER)[0]
+        self.players[seat] = self.cameras[seat] = 0
 
     def set_away(self, seat: int, away: bool) -> None:
         self.players[seat]["away"] = away
+
+    def set_camera(self, seat: int, camera: Camera) -> None:
+        if self.players[seat]["seated"]:
+            turns = [angle / ANGLE_STEPS for angle in (camera.yaw, camera.pitch, camera.fov)]
+            self.cameras[seat] = (*to_metres(camera.position), *turns, camera.aspect / 100)
 
     def players_in_play(self) -> dict[int, Spot]:
         """Where each player stands who is alive and connected, by seat."""
@@ -97,6 +131,12 @@ class World:
         places = players[["poly", "x_m", "y_m", "z_m"]]
         return {seat: Spot._make(places.item(seat)) for seat in seats}
 
+    def prewarm(self, kind: int, count: int) -> None:
+        """Add that many free slots to the pool."""
+        if count > 0:
+            self.pool.create(kind, count)
+            self._bind()
+
     def acquire(self, kind: int) -> tuple[int, bool]:
         """Take a slot for `spawn`. Returns the new enemy's id, and whether the slot is reused."""
         _, reused = self.pool.acquire(kind)
@@ -104,39 +144,66 @@ class World:
             self._bind()
         return self.pool.last_id, reused
 
-    def spawn(self, event: Spawned, kind: int, spot: Spot, stats: Stats, arrives: int) -> None:
-        """Put an enemy that was acquired into play. It can act from the tick `arrives`."""
+    def spawn(self, event: Spawned, birth: Birth) -> None:
+        """Put an enemy that was acquired into play."""
         pool = self.pool
         slot = pool.slots[event.id]
         pool.spawns[slot] = event
-        enemy, body, figures = pool.enemies[slot], pool.bodies[slot], self.blueprint.kinds[kind]
-        enemy["id"], enemy["kind"], enemy["target"] = event.id, kind, NOBODY
-        enemy["state"], enemy["until_tick"] = state.ENTERING, arrives
-        enemy["health"], enemy["damage"] = stats.health, stats.damage
-        body["mode"], body["speed_mps"], body["goal_poly"] = crowd.STILL, stats.speed_mps, -1
-        body["poly"], body["x_m"], body["y_m"], body["z_m"] = spot
-        for field in ("radius_m", "accel_mps2", "stop_m"):
-            body[field] = figures[field]
+        pool.bodies[slot] = self._fresh_bodies[birth.kind]
+        enemy, body = pool.enemies[slot], pool.bodies[slot]
+        enemy["id"], enemy["kind"], enemy["target"] = event.id, birth.kind, NOBODY
+        enemy["state"], enemy["health"], enemy["damage"] = (
+            state.ENTERING,
+            birth.health,
+            birth.damage,
+        )
+        enemy["until_tick"], enemy["expire_tick"] = birth.arrive_tick, birth.expire_tick
+        enemy["post"], enemy["behavior"] = birth.post, birth.behavior
+        enemy["waypoint"], enemy["lane_m"] = birth.waypoint, birth.lane_m
+        enemy["home_poly"], enemy["home_x_m"], _, enemy["home_z_m"] = birth.spot
+        body["poly"], body["x_m"], body["y_m"], body["z_m"] = birth.spot
+        body["speed_mps"] = birth.speed_mps
 
     def spawn_of(self, enemy_id: int) -> Spawned:
         return Spawned._make(self.pool.spawns.item(self.pool.slots[enemy_id]))
 
-    def spawner_of(self, enemy_id: int) -> int:
-        code: int = self.pool.spawns["spawner"].item(self.pool.slots[enemy_id])
-        return code
+    def post_of(self, enemy_id: int) -> int:
+        post: int = self.pool.enemies["post"].item(self.pool.slots[enemy_id])
+        return post
+
+    def enemies_of(self, post: int) -> list[int]:
+        """The ids of one spawner's enemies, bodies included, oldest first."""
+        ids = self.pool.enemies["id"]
+        return sorted(ids[(ids != 0) & (self.pool.enemies["post"] == post)].tolist())
 
     def is_living(self, enemy_id: int) -> bool:
         slot = self.pool.slots.get(enemy_id)
         return slot is not None and self.pool.enemies["state"].item(slot) != state.DEAD
 
     def save(self) -> dict[str, Any]:
-        return {"players": pack_array(self.players), "pool": self.pool.save()}
+        return {
+            "players": pack_array(self.players),
+            "cameras": pack_array(self.cameras),
+            "turrets": self._turret_ready_ticks.tolist(),
+            "pool": self.pool.save(),
+        }
 
     def load(self, saved: dict[str, Any]) -> None:
         self.players = unpack_array(saved["players"], PLAYER)
+        self.cameras = unpack_array(saved["cameras"], CAMERA)
+        self._turret_ready_ticks[:] = saved["turrets"]
         self.pool.load(saved["pool"])
         self._bind()
         self.publish()
+
+
+def _fresh_bodies(kinds: Array) -> Array:
+    """For each kind, a body that is making its entrance."""
+    bodies = np.zeros(len(kinds), crowd.BODY)
+    bodies["mode"], bodies["goal_poly"] = crowd.STILL, -1
+    for field in ("radius_m", "accel_mps2", "stop_m"):
+        bodies[field] = kinds[field]
+    return bodies
 
 
 def shown_health(health: float) -> int:

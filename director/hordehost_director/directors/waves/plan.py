@@ -77,6 +77,23 @@ class Plan:
             yield Planned(t, entry.kind, next(points[index]), entry.look, entry.health, entry.speed)
 
 
+class Cursor:
+    """Remembers its place in a plan, so that following one makes each spawn only once."""
+
+    def __init__(self) -> None:
+        self._plan: Plan | None = None
+        self._spawns: Iterator[Planned] = iter(())
+        self._index = -1
+        self._spawn: Planned | None = None
+
+    def spawn_at(self, plan: Plan, index: int) -> Planned | None:
+        if plan != self._plan or index < self._index:
+            self._plan, self._spawns, self._index = plan, plan.spawns(), -1
+        while self._index < index:
+            self._index, self._spawn = self._index + 1, next(self._spawns, None)
+        return self._spawn
+
+
 def plan_wave(
     table: WaveTable,
     number: int,

@@ -1,14 +1,23 @@
 """The settings of the `waves` director."""
 
 import builtins
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.directors.waves.curves import CurveName
-from hordehost_director.directors.waves.table import Population, WaveTable
-from hordehost_director.scenario.fields import CommaList, KindName, Number, Whole
+from hordehost_director.directors.waves.table import WaveTable
+from hordehost_director.scenario.fields import (
+    About,
+    CommaList,
+    KindName,
+    Number,
+    Population,
+    SecondsOrNever,
+    Whole,
+)
 
 if TYPE_CHECKING:
     from hordehost_director.directors.waves.director import WavesDirector
@@ -16,6 +25,13 @@ if TYPE_CHECKING:
 
 class WavesSettings(DirectorSettings):
     """Plays a table of waves or, without one, an endless trickle."""
+
+    about = About(
+        family="authored",
+        description="Plays a table of waves along a difficulty curve, or a trickle.",
+        tags=["waves", "trickle", "scripted"],
+        genres=["wave_shooter", "tower_defense", "horde_mode", "arena"],
+    )
 
     type: Literal["waves"]
     """Which director this is."""
@@ -25,14 +41,38 @@ class WavesSettings(DirectorSettings):
     """How each wave gets harder. A curve in the table beats it."""
     curve_strength: Annotated[Number, Field(ge=0, le=100)] = 1.0
     """0 is flat, and 2 is twice as steep."""
+    waves_to_run: Annotated[Whole, Field(ge=0, le=1_000_000)] = 0
+    """How many waves to play, repeating the table if need be. 0 is all, or no end if it loops."""
+    loop: bool = False
+    """Loop the table, whatever it says itself."""
+    advance: Literal["cleared", "timer"] = "cleared"
+    """The next wave's delay starts once this one is `cleared` or, with `timer`, is all out."""
+    restart_delay: SecondsOrNever = "never"
+    """Seconds from the end until it starts again. Rounds ignore it."""
     max_alive: Population = 12
     """The most of its enemies alive at once. Further spawns wait. 0 is no limit."""
-    enemies: Annotated[list[KindName], Field(min_length=1, max_length=256), CommaList] = ["grunt"]
-    """The kinds that a trickle takes in turn."""
+    enemies: Annotated[list[KindName], Field(max_length=256), CommaList] = []
+    """The kinds that a trickle takes in turn. Default: `enemy`."""
     rate: Annotated[Number, Field(ge=0.0001, le=100_000)] = 1.0
     """A trickle's spawns per second."""
-    trickle_step: Annotated[Whole, Field(ge=1)] = 10
+    total: Annotated[Whole, Field(ge=0, lt=2**31)] = 0
+    """A trickle ends after this many spawns. 0 is never."""
+    trickle_step: Annotated[Whole, Field(ge=1, lt=2**31)] = 10
     """A trickle climbs one wave of the curve after this many spawns."""
+
+    @property
+    def wave_count(self) -> int:
+        """How many waves a run has, or 0 if there is no end."""
+        table = self.waves
+        return self.waves_to_run or (
+            0 if not table or table.loop or self.loop else len(table.waves)
+        )
+
+    def ordered_points(self) -> Iterator[str]:
+        for wave in self.waves.waves if self.waves else ():
+            yield from wave.points
+            yield from (point for entry in wave.enemies for point in entry.points)
+            yield from (line.point for line in wave.script if line.point)
 
     @staticmethod
     def director_class() -> "builtins.type[WavesDirector]":

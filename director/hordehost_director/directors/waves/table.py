@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from hordehost_director.directors.waves.curves import CurveName
 from hordehost_director.scenario.fields import (
+    ENEMIES_MAX,
     BlankIsNone,
     KindName,
     Label,
@@ -13,13 +14,10 @@ from hordehost_director.scenario.fields import (
     Multiplier,
     PointName,
     PointNames,
+    Population,
     Seconds,
     Settings,
-    Whole,
 )
-
-WAVE_ENEMIES_MAX = 50_000
-Population = Annotated[Whole, Field(ge=0, le=WAVE_ENEMIES_MAX)]
 
 
 class _Block(Settings):
@@ -84,13 +82,15 @@ class Wave(_Block):
     def _brings_enemies(self) -> Self:
         if not self.enemies and not self.script:
             raise ValueError("a wave needs `enemies` or a `script`")
-        if sum(entry.count for entry in self.enemies) > WAVE_ENEMIES_MAX:
-            raise ValueError(f"a wave may list at most {WAVE_ENEMIES_MAX:,} enemies")
+        if sum(entry.count for entry in self.enemies) > ENEMIES_MAX:
+            raise ValueError(f"a wave may list at most {ENEMIES_MAX:,} enemies")
         return self
 
 
 class WaveTable(_Block):
     """A list of waves. It may be just that list, or be wrapped in `contract` and `values`."""
+
+    short_form = "waves"
 
     waves: list[Wave] = Field(min_length=1, max_length=1000)
     """In the order in which they come."""
@@ -103,4 +103,4 @@ class WaveTable(_Block):
     def expand(cls, data: Any) -> Any:
         if isinstance(data, dict) and "values" in data and set(data) <= {"contract", "values"}:
             data = data["values"]
-        return {"waves": data} if isinstance(data, list) else data
+        return super().expand(data)

@@ -1,4 +1,7 @@
-# Three waves come out of four portals, in a walled yard with four pillars.
+about:
+  description: Three waves out of four portals, in a walled yard with a turret.
+  genres: [arena, wave_shooter, coop]
+
 map:
   outline: [[-16, -16], [16, -16], [16, 16], [-16, 16]]
   obstacles:
@@ -10,17 +13,23 @@ map:
 start: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1]]
 
 spawn_points:
-  ArenaNorth: { position: [0, 0, 9], group: Arena }
-  ArenaSouth: { position: [0, 0, -9], group: Arena }
-  ArenaEast: { position: [9, 0, 0], group: Arena }
-  ArenaWest: { position: [-9, 0, 0], group: Arena }
+  ArenaNorth: { position: [0, 0, 9], group: Arena, marker: portal }
+  ArenaSouth: { position: [0, 0, -9], group: Arena, marker: portal }
+  ArenaEast: { position: [9, 0, 0], group: Arena, marker: portal }
+  ArenaWest: { position: [-9, 0, 0], group: Arena, marker: portal }
+
+turrets:
+  ArenaTurret: { position: [0, 0, 0], range: 12, only: Arena }
 
 directors:
   - type: waves
     name: Arena
     pattern: portal
     curve: steady
+    position: [0, 0, 0]
     max_alive: 10
+    aggro_radius: 13
+    prewarm: 6
     waves:
       - name: Scouts
         delay: 3

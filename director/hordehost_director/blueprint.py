@@ -1,0 +1,116 @@
+"""A scenario's figures, as the arrays that kernels read."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from hordehost_director.places import Places
+from hordehost_director.scenario.model import Scenario
+from hordehost_director.timeline import ticks
+from hordehost_protocol.units import Names
+from hordehost_world.jit import Array
+from hordehost_world.nav import NavMesh, Spot
+from hordehost_world.sim.records import KIND, POST, RULES, START, TURRET, WAYPOINT
+from hordehost_world.sim.world import Blueprint
+
+CORPSE_S = 0.7
+RETARGET_S = 0.5
+INPUT_BURST_S = 1.0
+
+_Row = dict[str, Any]
+
+
+def draw_blueprint(scenario: Scenario, mesh: NavMesh, places: Places, names: Names) -> Blueprint:
+    starts = [places.starts[seat % len(places.starts)] for seat in range(scenario.players.seats)]
+    return Blueprint(
+        mesh,
+        _records(RULES, [_rules(scenario, names)]),
+        _records(KIND, _kinds(scenario, names)),
+        _records(START, map(_at, starts)),
+        _records(POST, _posts(scenario, places)),
+        _records(WAYPOINT, _waypoints(places)),
+        _records(TURRET, _turrets(scenario, places, names)),
+    )
+
+
+def _records(dtype: np.dtype[Any], rows: Iterable[_Row]) -> Array:
+    return np.array([tuple(row[field] for field in dtype.names or ()) for row in rows], dtype)
+
+
+def _at(spot: Spot, prefix: str = "") -> _Row:
+    return {prefix + f: value for f, value in zip(("poly", "x_m", "y_m", "z_m"), spot, strict=True)}
+
+
+def _ticks(scenario: Scenario, seconds: float) -> int:
+    return max(1, ticks(seconds, scenario.tick_rate))
+
+
+def _rules(scenario: Scenario, names: Names) -> _Row:
+    players, weapon = scenario.players, scenario.players.weapon
+    return {
+        "dt_s": 1 / scenario.tick_rate,
+        "player_speed_mps": players.speed,
+        "player_health": players.health,
+        "weapon_damage": weapon.damage,
+        "weapon_range_m": weapon.range,
+        "weapon_knockback_mps": weapon.knockback,
+        "stuck_s": scenario.stuck_timeout,
+        "weapon_ticks": _ticks(scenario, weapon.interval),
+        "weapon_damage_type": names[weapon.damage_type],
+        "auto_aim": weapon.auto_aim,
+        "through_walls": weapon.through_walls,
+        "invulnerable": players.invulnerable,
+        "respawn_ticks": -1 if players.respawn == "never" else _ticks(scenario, players.respawn),
+        "corpse_ticks": _ticks(scenario, CORPSE_S),
+        "retarget_ticks": _ticks(scenario, RETARGET_S),
+        "burst_ticks": _ticks(scenario, INPUT_BURST_S),
+    }
+
+
+def _kinds(scenario: Scenario, names: Names) -> Iterator[_Row]:
+    for name, kind in scenario.kinds.items():
+        yield {
+            "radius_m": kind.size / 2,
+            "accel_mps2": kind.movement.acceleration,
+            "stop_m": kind.stop_m,
+            "range_m": kind.range_m,
+            "knockback_mps": kind.attack.knockback,
+            "attack_ticks": _ticks(scenario, kind.attack.interval),
+            "damage_type": names[kind.attack.damage_type],
+            "name": names[name],
+        }
+
+
+def _posts(scenario: Scenario, places: Places) -> Iterator[_Row]:
+    for spawner in scenario.directors:
+        goal = places.points[spawner.goal] if spawner.goal else Spot(-1, 0.0, 0.0, 0.0)
+        yield {
+            **_at(places.posts[spawner.name].spot),
+            **_at(goal, "goal_"),
+            "aggro_m": spawner.aggro_radius or math.inf,
+            "wander_m": spawner.wander_radius,
+        }
+
+
+def _waypoints(places: Places) -> Iterator[_Row]:
+    for route in places.routes.values():
+        for index, spot in enumerate(route.spots):
+            x, z = route.side(index)
+            yield {**_at(spot), "side_x": x, "side_z": z, "last": index == len(route.spots) - 1}
+
+
+def _turrets(scenario: Scenario, places: Places, names: Names) -> Iterator[_Row]:
+    for name, turret in scenario.turrets.items():
+        yield {
+            **_at(places.turrets[name]),
+            "range_m": turret.range,
+            "damage": turret.damage,
+            "knockback_mps": turret.knockback,
+            "damage_type": names[turret.damage_type],
+            "through_walls": turret.through_walls,
+            "interval_ticks": _ticks(scenario, turret.interval),
+            "only": list(places.posts).index(turret.only) if turret.only else -1,
+            "name": names[name],
+        }

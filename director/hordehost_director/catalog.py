@@ -1,0 +1,96 @@
+"""All that a scenario can choose from, labelled so that it can be searched."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import Field
+
+from hordehost_director.directors import DIRECTOR_SETTINGS
+from hordehost_director.scenario.document import Document
+from hordehost_director.scenario.fields import About, CommaList, Label, Settings, snake_case
+from hordehost_director.scenario.kinds import Kind
+from hordehost_director.scenario.loading import builtin_kinds, builtin_scenarios
+from hordehost_director.scenario.model import Scenario
+from hordehost_director.spawning.settings import ENTRIES
+from hordehost_protocol.events import EVENTS
+
+EntryKind = Literal["pattern", "effect", "curve", "enemy", "look", "director", "scenario"]
+Entry = dict[str, Any]
+Labels = Annotated[list[Label], Field(max_length=64), CommaList]
+
+
+class Query(Settings):
+    """An entry must match every key that is given, with any of that key's values."""
+
+    kind: Annotated[list[EntryKind], Field(max_length=64), CommaList] = []
+    """What sort of thing."""
+    family: Labels = []
+    """Its family, such as `entrance`."""
+    genre: Labels = []
+    """A genre that it suits, such as `tower_defense`."""
+    tag: Labels = []
+    """One of its tags."""
+    id: Labels = []
+    """Its name in a scenario."""
+
+
+def look_up(entries: Sequence[Entry], query: Query) -> dict[str, Any]:
+    wanted = {key: {*values, *map(snake_case, values)} for key, values in query if values}
+    found = [e for e in entries if all(wanted[key] & _labels(e, key) for key in wanted)]
+    return {"entries": found, "vocabulary": _vocabulary(entries)}
+
+
+def _labels(entry: Entry, key: str) -> set[str]:
+    return {entry[key]} if key in entry else set(entry[f"{key}s"])
+
+
+def _vocabulary(entries: Sequence[Entry]) -> dict[str, Any]:
+    kinds = list(get_args(EntryKind))
+    families = {
+        kind: sorted({e["family"] for e in entries if e["kind"] == kind and e["family"]})
+        for kind in kinds
+    }
+    genres = sorted({genre for entry in entries for genre in entry["genres"]})
+    return {"kinds": kinds, "families": families, "genres": genres, "events": list(EVENTS.by_name)}
+
+
+def entries_for(scenario: Scenario | None = None) -> list[Entry]:
+    """The built-in entries, with a scenario's own kinds, effects and looks."""
+    entries = [*_builtin()]
+    if scenario:
+        entries += _enemies(scenario.kinds)
+        entries += (_entry("effect", name, about) for name, about in scenario.effects.items())
+        entries += (_entry("look", name, about) for name, about in scenario.looks.items())
+    unique = {(entry["kind"], entry["id"]): entry for entry in entries}
+    return sorted(unique.values(), key=lambda entry: get_args(EntryKind).index(entry["kind"]))
+
+
+@cache
+def _builtin() -> tuple[Entry, ...]:
+    entries = []
+    for kind, items in Document(Path(__file__).with_suffix(".yaml")).data.items():
+        for name, about in items.items():
+            entry = _entry(kind, name, About.model_validate(about))
+            if kind == "pattern":
+                how = ENTRIES[name]
+                entry |= {"effect": how.effect, "entrance": how.entrance, "duration": how.seconds}
+            entries.append(entry)
+    entries += _enemies({name: Kind.model_validate(k) for name, k in builtin_kinds().items()})
+    entries += (_entry("director", name, cls.about) for name, cls in DIRECTOR_SETTINGS.items())
+    for name, path in builtin_scenarios().items():
+        about = About.model_validate(Document(path).data.get("about", {}))
+        entries.append(_entry("scenario", name, about))
+    return tuple(entries)
+
+
+def _enemies(kinds: Mapping[str, Kind]) -> Iterator[Entry]:
+    for name, kind in kinds.items():
+        figures = kind.model_dump(include={"health", "speed", "damage", "size"})
+        yield _entry("enemy", name, kind.about) | figures
+
+
+def _entry(kind: str, name: str, about: About) -> Entry:
+    label = about.label or name.replace("_", " ").capitalize()
+    return {"kind": kind, "id": name, **about.model_dump(), "label": label}

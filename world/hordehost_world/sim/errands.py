@@ -1,0 +1,122 @@
+"""What an enemy does while it chases nobody: march a route, head for a goal, wander or hold."""
+
+import math
+
+from hordehost_world.exact import direction, roll
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import cast, height, length, slide
+from hordehost_world.sim import log
+from hordehost_world.sim.damage import in_play
+from hordehost_world.sim.records import CHASE, HOLD, MARCH, Scene
+
+REACHED_M = 0.6
+_SAME_FLOOR_M = 1.5
+_PROGRESS_M = 0.5
+_LEAD_MIN_M, _LEAD_MAX_M = 0.9, 6.0
+_PAUSE_MAX_S = 1.0
+_STROLL_MAX_S = 30.0
+
+
+@kernel
+def run_errand(ground: Ground, scene: Scene, enemy: Record, body: Record, tick: int) -> bool:
+    """Set the body's goal. Returns False, having reported why, if the enemy is to leave."""
+    post, rules = scene.posts[enemy["post"]], scene.rules[0]
+    begins = enemy["stall_tick"] == 0
+    if begins:
+        enemy["until_tick"], body["goal_poly"], body["stop_m"] = tick, -1, 0.0
+    if enemy["waypoint"] >= 0:
+        escaped, gets_on = _march(ground, scene, enemy, body), _made_progress(enemy, body)
+    elif post["goal_poly"] >= 0 and (enemy["behavior"] == CHASE or enemy["behavior"] == MARCH):
+        escaped, gets_on = _head_for_goal(post, body), _made_progress(enemy, body)
+    else:
+        if enemy["behavior"] != HOLD and tick >= enemy["until_tick"]:
+            _stroll(ground, enemy, body, post["wander_m"], tick, rules["dt_s"])
+        escaped, gets_on = False, not _is_stranded(ground, scene, body)
+    if begins or gets_on:
+        enemy["stall_tick"] = tick + math.ceil(rules["stuck_s"] / rules["dt_s"])
+    if escaped or tick >= enemy["stall_tick"]:
+        log.report(scene, log.RETIRED, enemy["id"], log.ESCAPED if escaped else log.EXPIRED, 0, 0)
+        return False
+    return True
+
+
+@inline_kernel
+def _goal_gap_m(body: Record) -> float:
+    return length(body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"])
+
+
+@inline_kernel
+def _is_at_goal(body: Record) -> bool:
+    return _goal_gap_m(body) < REACHED_M and abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M
+
+
+@inline_kernel
+def _march(ground: Ground, scene: Scene, enemy: Record, body: Record) -> bool:
+    """Keep the goal far enough along the route that the body need not brake. True at the end."""
+    braking_m = body["speed_mps"] * (body["speed_mps"] / body["accel_mps2"] + 0.1)
+    lead_m = min(max(braking_m, _LEAD_MIN_M), _LEAD_MAX_M)
+    if body["goal_poly"] < 0:
+        _aim_at(ground, scene.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
+    while not scene.waypoints[enemy["waypoint"]]["last"]:
+        if _goal_gap_m(body) > lead_m:
+            return False
+        enemy["waypoint"] += 1
+        _aim_at(ground, scene.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
+    return _is_at_goal(body)
+
+
+@kernel
+def _aim_at(ground: Ground, point: Record, lane_m: float, body: Record) -> None:
+    aside_x, aside_z = point["side_x"] * lane_m, point["side_z"] * lane_m
+    body["goal_poly"], body["goal_x_m"], body["goal_y_m"], body["goal_z_m"] = slide(
+        ground, point["poly"], point["x_m"], point["z_m"], aside_x, aside_z
+    )
+
+
+@inline_kernel
+def _head_for_goal(post: Record, body: Record) -> bool:
+    body["goal_poly"], body["goal_y_m"] = post["goal_poly"], post["goal_y_m"]
+    body["goal_x_m"], body["goal_z_m"] = post["goal_x_m"], post["goal_z_m"]
+    return _is_at_goal(body)
+
+
+@inline_kernel
+def _made_progress(enemy: Record, body: Record) -> bool:
+    if length(body["x_m"] - enemy["home_x_m"], body["z_m"] - enemy["home_z_m"]) < _PROGRESS_M:
+        return False
+    enemy["home_poly"], enemy["home_x_m"], enemy["home_z_m"] = (
+        body["poly"],
+        body["x_m"],
+        body["z_m"],
+    )
+    return True
+
+
+@kernel
+def _stroll(
+    ground: Ground, enemy: Record, body: Record, radius_m: float, tick: int, dt_s: float
+) -> None:
+    """Set out for a spot in plain view of home, and allow time to get there and to pause."""
+    x, z = enemy["home_x_m"], enemy["home_z_m"]
+    dx, dz = direction(roll(enemy["id"], 3 * tick))
+    reach_m = radius_m * math.sqrt(roll(enemy["id"], 3 * tick + 1))
+    share, poly = cast(ground, enemy["home_poly"], x, z, x + dx * reach_m, z + dz * reach_m)
+    x, z = x + dx * reach_m * share, z + dz * reach_m * share
+    body["goal_poly"], body["goal_y_m"] = poly, height(ground, poly, x, z)
+    body["goal_x_m"], body["goal_z_m"] = x, z
+    walk_s = min(_goal_gap_m(body) / max(body["speed_mps"], 1e-3), _STROLL_MAX_S)
+    pause_s = _PAUSE_MAX_S * roll(enemy["id"], 3 * tick + 2)
+    enemy["until_tick"] = tick + math.ceil((walk_s + pause_s) / dt_s)
+
+
+@inline_kernel
+def _is_stranded(ground: Ground, scene: Scene, body: Record) -> bool:
+    """Whether there are players, and none of them can walk to it."""
+    island, stranded = ground.polys[body["poly"]]["island"], False
+    for player in scene.players:
+        if in_play(player):
+            if ground.polys[player["poly"]]["island"] == island:
+                return False
+            stranded = True
+    return stranded
