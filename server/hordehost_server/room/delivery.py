@@ -42,8 +42,7 @@ class Delivery:
                 continue
             special = digest or guest.hello or guest.outbox or guest.needs_snapshot
             if special or peer.congested or peer.json:
-                parts = [packet.encoded(peer.json) for packet in self._personal(guest, peer)]
-                parcels.append((peer, b"".join(parts)))
+                parcels += [(peer, part.encoded(peer.json)) for part in self._personal(guest, peer)]
             else:
                 parcels.append((peer, binary))
         return parcels

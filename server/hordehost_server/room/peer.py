@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from websockets.frames import Frame, Opcode
-
 from hordehost_protocol.codecs import Vocabulary, encode_host, encode_host_json
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Refused
@@ -26,11 +24,10 @@ class Peer(Protocol):
     congested: bool
     """Its write buffer is filling, so it should be spared state."""
     closed: bool
+    send: Callable[[bytes], None]
+    """Send one encoded message. It never waits or raises."""
     on_message: Callable[[Any], None]
     on_close: Callable[[], None] | None
-
-    def write(self, data: bytes) -> None:
-        """Send what `Packet.encoded` made."""
 
     def close(self, farewell: Message | None) -> None:
         """Send a last message and hang up. Neither callback is called afterwards."""
@@ -48,14 +45,10 @@ class Packet:
         self._binary = self._text = b""
 
     def encoded(self, json: bool) -> bytes:
-        """A whole websocket frame. A server's frames have no mask, so all clients can share it."""
-        if not json:
-            if not self._binary:
-                self._binary = Frame(Opcode.BINARY, encode_host(self._message)).serialize(
-                    mask=False
-                )
-            return self._binary
-        if not self._text:
-            text = encode_host_json(self._message, self._vocabulary, self._table)
-            self._text = Frame(Opcode.TEXT, text).serialize(mask=False)
-        return self._text
+        if json:
+            self._text = self._text or encode_host_json(
+                self._message, self._vocabulary, self._table
+            )
+            return self._text
+        self._binary = self._binary or encode_host(self._message)
+        return self._binary

@@ -131,7 +131,7 @@ class Room:
         packet = Packet(message)
         for guest in self.guests.values():
             if guest.peer:
-                guest.peer.write(packet.encoded(guest.peer.json))
+                guest.peer.send(packet.encoded(guest.peer.json))
 
     def dismiss(self, farewell: Message) -> None:
         """The room is no longer this host's. Whatever was not committed is never sent."""
@@ -203,7 +203,7 @@ class Room:
     def flush(self) -> None:
         """Send the outbox. Call it only after the store has the tick."""
         for peer, data in self._outbox:
-            peer.write(data)
+            peer.send(data)
         self._outbox = []
         while self._afterwards:
             self._afterwards.pop(0)()
