@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 VALUES_MAX = 2000
 """In one request's arguments. It bounds the time that checking them takes from a tick."""
-EFFORT_PER_S, EFFORT_BURST_S = 1000, 5
+EFFORT_PER_S, EFFORT_BURST = 1000, 5000
 """A player's allowance. A request takes its action's `effort`, and one more for each value."""
 _FAULTS_NAMED = 3
 _REASON_CHARS_MAX = 2000
@@ -278,11 +278,11 @@ def _count_values(args: dict[str, Any]) -> int:
 def _charge(match: "Match", number: int, effort: int) -> None:
     if number == ADMIN:
         return
-    seat, now_s = match.party.seats[number], match.tick / match.timeline.tick_rate
-    rested_s = max(seat.rested_s, now_s) + effort / EFFORT_PER_S
-    if rested_s > now_s + EFFORT_BURST_S:
+    seat, earned = match.party.seats[number], match.tick * EFFORT_PER_S // match.timeline.tick_rate
+    spent = max(seat.spent, earned) + effort
+    if spent > earned + EFFORT_BURST:
         raise Refusal("too many requests; wait a moment and try again")
-    seat.rested_s = rested_s
+    seat.spent = spent
 
 
 def _check_permission(match: "Match", seat: int) -> None:

@@ -20,8 +20,8 @@ class Seat:
     away_tick: int | None = None
     requests: int = 0
     """The number of the last request answered."""
-    rested_s: float = 0.0
-    """The time of the match at which its allowance of requests is full again."""
+    spent: int = 0
+    """The effort of its requests, counted against all that the match's clock has allowed."""
 
 
 @dataclass

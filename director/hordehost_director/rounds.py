@@ -68,9 +68,11 @@ class Referee:
                 self._keep_score()
                 self._judge(time_is_up)
             case "victory" | "defeat" if time_is_up:
-                self._enter("results", self._rules.results_time)
+                is_last = state.round == self._rules.count
+                self._enter("results", None if is_last else self._rules.results_time)
             case "results" if time_is_up:
-                self._next_round()
+                self.state = Round(state.round + 1)
+                self._await_players()
         if (fact := self.fact()) != before or timeline.tick == 1:
             timeline.emit(fact)
 
@@ -128,10 +130,3 @@ class Referee:
             state.killed += director.spawner.tally.killed
             state.escaped += director.spawner.tally.escaped
             director.reset()
-
-    def _next_round(self) -> None:
-        if self.state.round == self._rules.count:
-            self._enter("results", None)
-        else:
-            self.state = Round(self.state.round + 1)
-            self._await_players()

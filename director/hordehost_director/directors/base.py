@@ -63,6 +63,8 @@ class Director(ABC, Generic[SettingsT, StateT]):
         self.in_rounds = settings.in_rounds and self.stage.scenario.rounds is not None
         self.state = self.initial_state()
         self._common = _Common()
+        self._queued: dict[str, Any] = {}
+        """The values that `_common.queued` stands for."""
 
     @abstractmethod
     def initial_state(self) -> StateT:
@@ -105,8 +107,9 @@ class Director(ABC, Generic[SettingsT, StateT]):
     def start(self) -> None:
         """Begin a new run. Enemies that are out stay."""
         self.stop()
-        queued, self._common.queued = self._common.queued, {}
-        self._apply(queued)
+        self._configure(self._queued)
+        self._common.changed |= self._common.queued
+        self._common.queued, self._queued = {}, {}
         self._begin_anew(halt=None)
         if wanted := self.settings.prewarm:
             kind = self.first_kind()
@@ -133,18 +136,20 @@ class Director(ABC, Generic[SettingsT, StateT]):
         if setting not in type(self.settings).model_fields:
             raise Refusal(f"{self.settings.name} has no setting called {setting}")
         if at_next_start:
-            self._common.queued[setting] = saved(value)
+            self._common.queued[setting], self._queued[setting] = saved(value), value
         else:
-            self._apply({setting: saved(value)})
+            self._common.changed[setting] = saved(value)
+            self._configure({setting: value})
             self.stir()
 
-    def _apply(self, changes: dict[str, Any]) -> None:
-        if changes:
-            fields: Any = type(self.settings).model_fields
-            values = {name: restored(fields[name].annotation, changes[name]) for name in changes}
+    def _configure(self, values: dict[str, Any]) -> None:
+        if values:
             self.settings = self.settings.model_copy(update=values)
             self.spawner.configure(self.settings)
-            self._common.changed |= changes
+
+    def _values(self, changes: dict[str, Any]) -> dict[str, Any]:
+        fields: Any = type(self.settings).model_fields
+        return {name: restored(fields[name].annotation, data) for name, data in changes.items()}
 
     def wake(self) -> None:
         """Have `decide` called on this tick, or on the next if its turn is over."""
@@ -202,5 +207,6 @@ class Director(ABC, Generic[SettingsT, StateT]):
 
     def load(self, data: list[Any]) -> None:
         self._common = restored(_Common, data[0])
-        self._apply(self._common.changed)
+        self._configure(self._values(self._common.changed))
+        self._queued = self._values(self._common.queued)
         self.state = restored(type(self.state), data[1])

@@ -22,6 +22,7 @@ from pydantic import (
 from hordehost_protocol.errors import choices
 
 ENEMIES_MAX = 50_000
+_KEY_CHARS_MAX = 80
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,14 @@ class Settings(BaseModel):
         if not isinstance(data, dict):
             return data
         fields, read = cls.model_fields, {}
-        for key, value in data.items():
-            field = snake_case(str(key)) if cls.accepts_camel_case else str(key)
+        for given, value in data.items():
+            field = key = str(given)[:_KEY_CHARS_MAX]
+            if cls.accepts_camel_case and key not in fields:
+                field = snake_case(key)
             if field in read:
                 raise ValueError(f"{field} is given twice, in two spellings")
             if field not in fields:
-                read[str(key)] = Unknown(fields)
+                read[key] = Unknown(fields)
             elif value is not None:
                 read[field] = value
         return read

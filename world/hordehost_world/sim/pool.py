@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hordehost_protocol.events import PoolChanged
-from hordehost_world.crowd import BODY
+from hordehost_world.crowd import ABSENT, BODY
 from hordehost_world.jit import Array
 from hordehost_world.sim.records import ENEMY, SPAWN
 from hordehost_world.sim.storage import pack_array, unpack_array
@@ -31,6 +31,9 @@ class Pool:
             spare = max(slots // 2, 8)
             self._storage = [_extended(array, slots + spare) for array in self._storage]
         self.enemies, self.bodies, self.spawns = (array[:slots] for array in self._storage)
+        # Making the view of a column costs more than using it.
+        self.ids, self.states, self.posts = (self.enemies[f] for f in ("id", "state", "post"))
+        self._kinds, self._modes = self.enemies["kind"], self.bodies["mode"]
 
     def acquire(self, kind: int) -> tuple[int, bool]:
         """A slot for the enemy with the new `last_id`, and whether it was used before."""
@@ -63,12 +66,9 @@ class Pool:
         )
 
     def release(self, enemy_id: int) -> None:
-        """Wipe the enemy's slot, so that the next one of its kind starts as a fresh one does."""
         slot = self.slots.pop(enemy_id)
-        kind = self.enemies["kind"].item(slot)
-        for array, blank in zip(self._storage, _BLANKS, strict=True):
-            array[slot] = blank
-        self._free[kind].append(slot)
+        self.ids[slot], self._modes[slot] = 0, ABSENT
+        self._free[self._kinds.item(slot)].append(slot)
 
     def save(self) -> dict[str, Any]:
         arrays = [pack_array(array) for array in (self.enemies, self.bodies, self.spawns)]
@@ -85,9 +85,6 @@ class Pool:
         self.last_id, self.reused, self.peak_active = saved["counts"]
         ids = self.enemies["id"].tolist()
         self.slots = dict(sorted((enemy, slot) for slot, enemy in enumerate(ids) if enemy))
-
-
-_BLANKS = [np.zeros(1, dtype)[0] for dtype in (ENEMY, BODY, SPAWN)]
 
 
 def _extended(array: Array, rows: int) -> Array:

@@ -145,40 +145,37 @@ class World:
         return self.pool.last_id, reused
 
     def spawn(self, event: Spawned, birth: Birth) -> None:
-        """Put an enemy that was acquired into play."""
+        """Put an enemy that was acquired into play. Nothing of its slot's last enemy remains."""
         pool = self.pool
         slot = pool.slots[event.id]
         pool.spawns[slot] = event
-        pool.bodies[slot] = self._fresh_bodies[birth.kind]
-        enemy, body = pool.enemies[slot], pool.bodies[slot]
-        enemy["id"], enemy["kind"], enemy["target"] = event.id, birth.kind, NOBODY
-        enemy["state"], enemy["health"], enemy["damage"] = (
-            state.ENTERING,
-            birth.health,
-            birth.damage,
+        poly, x, y, z = birth.spot
+        # One write in the order of ENEMY's fields is much cheaper than one for each.
+        pool.enemies[slot] = (
+            *(event.id, birth.kind, state.ENTERING, NOBODY, birth.health, birth.damage),
+            *(birth.arrive_tick, 0, birth.expire_tick, 0),
+            *(birth.post, birth.behavior, birth.waypoint, birth.lane_m, poly, x, z),
         )
-        enemy["until_tick"], enemy["expire_tick"] = birth.arrive_tick, birth.expire_tick
-        enemy["post"], enemy["behavior"] = birth.post, birth.behavior
-        enemy["waypoint"], enemy["lane_m"] = birth.waypoint, birth.lane_m
-        enemy["home_poly"], enemy["home_x_m"], _, enemy["home_z_m"] = birth.spot
-        body["poly"], body["x_m"], body["y_m"], body["z_m"] = birth.spot
+        pool.bodies[slot] = self._fresh_bodies[birth.kind]
+        body = pool.bodies[slot]
+        body["poly"], body["x_m"], body["y_m"], body["z_m"] = poly, x, y, z
         body["speed_mps"] = birth.speed_mps
 
     def spawn_of(self, enemy_id: int) -> Spawned:
         return Spawned._make(self.pool.spawns.item(self.pool.slots[enemy_id]))
 
     def post_of(self, enemy_id: int) -> int:
-        post: int = self.pool.enemies["post"].item(self.pool.slots[enemy_id])
+        post: int = self.pool.posts.item(self.pool.slots[enemy_id])
         return post
 
     def enemies_of(self, post: int) -> list[int]:
         """The ids of one spawner's enemies, bodies included, oldest first."""
-        ids = self.pool.enemies["id"]
-        return sorted(ids[(ids != 0) & (self.pool.enemies["post"] == post)].tolist())
+        ids = self.pool.ids
+        return sorted(ids[(ids != 0) & (self.pool.posts == post)].tolist())
 
     def is_living(self, enemy_id: int) -> bool:
         slot = self.pool.slots.get(enemy_id)
-        return slot is not None and self.pool.enemies["state"].item(slot) != state.DEAD
+        return slot is not None and self.pool.states.item(slot) != state.DEAD
 
     def save(self) -> dict[str, Any]:
         return {

@@ -1,0 +1,153 @@
+# ruff: noqa: E501
+import json
+
+import pytest
+
+from hordehost_director.scenario.document import ScenarioError
+from hordehost_director.scenario.loading import load_scenario, load_stage, starter
+
+MAP = "map: { outline: [[0, 0], [20, 0], [20, 20], [0, 20]] }\n"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(text, name="s.yaml"):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return name
+
+    return write
+
+
+def faults(path):
+    with pytest.raises(ScenarioError) as raised:
+        load_stage(path)
+    return str(raised.value).splitlines()
+
+
+def test_all_faults_are_named_at_once_by_file_line_and_field(write):
+    text = """\
+players:
+  helth: 5
+  respawn: soon
+directors:
+  - type: waves
+    pattern: protal
+    waves:
+      - name: Ambush
+        gap: -1
+        enemies: [{ kind: grunnt, count: 1.5 }]
+"""
+    expected = [
+        "s.yaml:3: players.helth: unknown field; did you mean 'health'?",
+        "s.yaml:4: players.respawn: should be 0 to 86400 seconds or `never`, not 'soon'",
+        "s.yaml:7: directors[0].pattern: 'protal' is not allowed; did you mean 'portal'? Choose from area, burrow,",
+        "s.yaml:10: directors[0].waves.waves[0].gap (in 'Ambush'): should be greater than or equal",
+        "s.yaml:11: directors[0].waves.waves[0].enemies[0].count (in 'Ambush'): should be a valid int",
+        "s.yaml:11: directors[0].waves.waves[0].enemies[0].kind (in 'Ambush'): 'grunnt' is not defined",
+    ]
+
+    found = faults(write(MAP + text))
+
+    assert [line[: len(start)] for line, start in zip(found, expected, strict=True)] == expected
+    assert found[-1].endswith("Choose from brute, flyer, grunt, runner, spitter")
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("seed: 1\nseed: 2", "s.yaml:3: the key 'seed' is given twice"),
+        ("players:\n\tseats: 2", "s.yaml:3: a tab is used for indentation"),
+        ("players: { speed: .nan }", "players.speed: should be a finite number"),
+        ("players: { speed: true }", "should be a number, not true"),
+        ("start: [1, 2]", "should be three numbers"),
+        (
+            "start: [30, 0, 5]",
+            "s.yaml:2: start[0]: is off the navmesh; the nearest point is [20.00,",
+        ),
+        ("turrets: { T: { position: [5, 9, 5] } }", "turrets.T.position: is off the navmesh"),
+        ("turrets: { T: { position: [5, 0, 5], only: X } }", "only: 'X' is not defined"),
+        ("directors: [{ type: wave }]", "did you mean 'waves'?"),
+        ("directors: [{ type: waves }, { type: waves }]", "more than one is called 'waves'"),
+        ("directors: [{ type: waves, maxAlive: 3 }]", "did you mean 'max_alive'?"),
+        ("directors: [{ type: waves, goal: Home }]", "goal: 'Home' is not defined"),
+        ("directors: [{ type: waves, effect: ink }]", "effect: 'ink' is not defined"),
+        ("directors: [{ type: waves, waves: [{ name: A }] }]", "needs `enemies` or a `script`"),
+        ("directors: [{ type: waves, waves: gone.yaml }]", "gone.yaml: No such file"),
+        (
+            "spawn_points: { A: [1, 0, 1] }\ndirectors: [{ type: waves, pattern: path }]",
+            "two or more",
+        ),
+        ("rounds: { min_players: 5 }", "more than players.seats"),
+        ("seed: !!python/object/apply:os.getpid []", "s.yaml:2: could not determine a constructor"),
+    ],
+)
+def test_a_fault_names_its_cause(write, text, fault):
+    (found,) = faults(write(MAP + text))
+
+    assert fault in found
+
+
+def test_a_fault_in_an_included_table_points_into_that_file(write):
+    write(
+        "contract: x\nvalues:\n  waves:\n    - maxAlive: -1\n      enemies: [{kind: grunt}]",
+        "w.yaml",
+    )
+
+    (found,) = faults(write(MAP + "directors: [{ type: waves, waves: w.yaml }]"))
+
+    assert found.startswith("w.yaml:4: waves[0].max_alive: should be greater")
+
+
+ALIAS_BOMB = "a0: &a0 [1]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("#" * 2**20 + "\n", "larger than 1 MiB"),
+        ("[" * 40 + "]" * 40, "nested more than 32 deep"),
+        ("[" * 50_000, "nested more than 32 deep"),
+        ("&a [*a]", "nested more than 32 deep"),
+        (ALIAS_BOMB, "more than 500,000 values"),
+        ("", "the file is empty"),
+        ("name: é".encode("latin-1"), "save it as UTF-8"),
+    ],
+    ids=["size", "deep", "very deep", "cycle", "aliases", "empty", "latin-1"],
+)
+def test_a_file_past_a_limit_is_refused(write, text, fault):
+    assert faults(write(text))[0].endswith(fault)
+
+
+def test_a_file_loads_the_same_however_it_was_saved(write):
+    text = starter().replace("Scouts", "Éclaireurs")
+    clean, document = load_scenario(write(text))
+    anchored = text.replace(
+        "{ position: [-16, 0, 14], group: Gates }", "&g { position: [-16, 0, 14], group: Gates }"
+    )
+    anchored = anchored.replace(
+        "{ position: [16, 0, 14], group: Gates }", "{ <<: *g, position: [16, 0, 14] }"
+    )
+
+    for variant in (
+        write("\ufeff" + text.replace("\n", "\r\n"), "s.yml"),
+        write(anchored),
+        write(json.dumps(document.data, indent="\t"), "s.json"),
+    ):
+        assert load_scenario(variant).scenario == clean
+    assert clean.directors[0].waves.waves[0].name == "Éclaireurs"
+
+
+def test_a_built_in_kind_changes_only_in_the_fields_given(write):
+    spitter = load_scenario(
+        write(MAP + "kinds: { spitter: { attack: { range: 3 } } }")
+    ).scenario.kinds["spitter"]
+
+    assert (spitter.health, spitter.attack.range, spitter.attack.interval) == (35, 3, 2)
+
+
+def test_set_reaches_a_director_by_name():
+    assert load_scenario("arena", ["directors.Arena.rate=3"]).scenario.directors[0].rate == 3
