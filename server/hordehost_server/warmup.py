@@ -34,7 +34,12 @@ def rehearse() -> None:
     spawners = [
         f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
     ]
-    unlike_arena = ["map.fit=true", "spawn_points.ArenaNorth.size_x=1", "turrets.ArenaTurret.only="]
+    unlike_arena = [
+        "map.fit=true",
+        "spawn_points.ArenaNorth.size_x=1",
+        "spawn_points.AgainstAWall=[0, 0, 99]",
+        "turrets.ArenaTurret.only=",
+    ]
     stage = load_stage("arena", [f"directors=[{', '.join(spawners)}]", *unlike_arena])
     stage = Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
     ledger = Ledger(Match(stage, 0))

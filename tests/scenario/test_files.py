@@ -59,6 +59,7 @@ directors:
     [
         ("seed: 1\nseed: 2", "s.yaml:3: the key 'seed' is given twice"),
         ("players:\n\tseats: 2", "s.yaml:3: a tab is used for indentation"),
+        ("players:\n  seats:\xa02\n  speed: 3", "line 3 is followed by a no-break space"),
         ("players: { speed: .nan }", "players.speed: should be a finite number"),
         ("players: { speed: true }", "should be a number, not true"),
         ("start: [1, 2]", "should be three numbers"),
@@ -123,7 +124,7 @@ def test_a_file_past_a_limit_is_refused(write, text, fault):
 
 
 def test_a_file_loads_the_same_however_it_was_saved(write):
-    text = starter().replace("Scouts", "Éclaireurs")
+    text = starter().replace("Scouts", "Éclaireurs 🐺")
     clean, document = load_scenario(write(text))
     anchored = text.replace(
         "{ position: [-16, 0, 14], group: Gates }", "&g { position: [-16, 0, 14], group: Gates }"
@@ -138,7 +139,7 @@ def test_a_file_loads_the_same_however_it_was_saved(write):
         write(json.dumps(document.data, indent="\t"), "s.json"),
     ):
         assert load_scenario(variant).scenario == clean
-    assert clean.directors[0].waves.waves[0].name == "Éclaireurs"
+    assert clean.directors[0].waves.waves[0].name == "Éclaireurs 🐺"
 
 
 def test_a_built_in_kind_changes_only_in_the_fields_given(write):

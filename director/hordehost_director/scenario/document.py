@@ -81,15 +81,16 @@ class Document:
         self.path = path
         self._included: dict[Location, Document] = {}
         yaml = YAML(typ="safe", pure=True)
+        text = self._read()
         try:
-            self._root: Node | None = yaml.compose(self._read())
+            self._root: Node | None = yaml.compose(text)
             if self._root is None:
                 raise ScenarioError(f"{path}: the file is empty")
             _check_size(path, self._root)
             self.data: Any = _unshared(yaml.constructor.construct_document(self._root))
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise ScenarioError(f"{path}:{line}: {_syntax_fault(error)}") from None
+            raise ScenarioError(f"{path}:{line}: {_syntax_fault(error, text)}") from None
         except (YAMLError, ValueError, TypeError) as error:
             raise ScenarioError(f"{path}: {str(error).splitlines()[0]}") from None
         except RecursionError:
@@ -161,15 +162,21 @@ def _check_size(path: Path, root: Node) -> None:
 
 def _unshared(data: Any) -> Any:
     """A copy in which an alias no longer shares its anchor's value, so that each can be edited."""
+    if isinstance(data, str):
+        # JSON escapes an emoji as two surrogates, which YAML leaves apart.
+        return data.encode("utf-16", "surrogatepass").decode("utf-16")
     if isinstance(data, dict):
-        return {key: _unshared(value) for key, value in data.items()}
+        return {_unshared(key): _unshared(value) for key, value in data.items()}
     return [_unshared(value) for value in data] if isinstance(data, list) else data
 
 
-def _syntax_fault(error: MarkedYAMLError) -> str:
+def _syntax_fault(error: MarkedYAMLError, text: str) -> str:
     problem = str(error.problem)
     if "'\\t'" in problem:
         return "a tab is used for indentation; use spaces"
     if problem.startswith("found duplicate key"):
         return f"the key {problem.split(chr(34))[1]!r} is given twice"
+    if (at := text.find(":\N{NO-BREAK SPACE}")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        return f"a colon on line {line} is followed by a no-break space; use a plain one"
     return f"{problem} {error.context}" if error.context else problem
