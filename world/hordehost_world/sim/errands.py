@@ -10,10 +10,12 @@ from hordehost_world.sim import log
 from hordehost_world.sim.damage import in_play
 from hordehost_world.sim.records import CHASE, HOLD, MARCH, Scene
 
-REACHED_M = 0.6
+_REACHED_M = 0.3
+"""From the edge of the body, so that two who press toward one spot cannot keep each other off."""
 _SAME_FLOOR_M = 1.5
 _PROGRESS_M = 0.5
 _LEAD_MIN_M, _LEAD_MAX_M = 0.9, 6.0
+_CARRIED_M = 3.0
 _PAUSE_MAX_S = 1.0
 _STROLL_MAX_S = 30.0
 
@@ -48,22 +50,32 @@ def _goal_gap_m(body: Record) -> float:
 
 @inline_kernel
 def _is_at_goal(body: Record) -> bool:
-    return _goal_gap_m(body) < REACHED_M and abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M
+    near = bool(_goal_gap_m(body) < body["radius_m"] + _REACHED_M)
+    return near and abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M
 
 
 @inline_kernel
 def _march(ground: Ground, scene: Scene, enemy: Record, body: Record) -> bool:
     """Keep the goal far enough along the route that the body need not brake. True at the end."""
     braking_m = body["speed_mps"] * (body["speed_mps"] / body["accel_mps2"] + 0.1)
-    lead_m = min(max(braking_m, _LEAD_MIN_M), _LEAD_MAX_M)
+    lead_m = min(max(braking_m, _LEAD_MIN_M), _LEAD_MAX_M) + body["radius_m"]
     if body["goal_poly"] < 0:
         _aim_at(ground, scene.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
     while not scene.waypoints[enemy["waypoint"]]["last"]:
-        if _goal_gap_m(body) > lead_m:
+        if _goal_gap_m(body) > lead_m and not _is_past(scene, enemy["waypoint"], body):
             return False
         enemy["waypoint"] += 1
         _aim_at(ground, scene.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
     return _is_at_goal(body)
+
+
+@inline_kernel
+def _is_past(scene: Scene, waypoint: int, body: Record) -> bool:
+    """A body that the crowd has carried past a waypoint must not turn back against it."""
+    here, onward = scene.waypoints[waypoint], scene.waypoints[waypoint + 1]
+    dx, dz = body["x_m"] - here["x_m"], body["z_m"] - here["z_m"]
+    step_x, step_z = onward["x_m"] - here["x_m"], onward["z_m"] - here["z_m"]
+    return bool(dx * step_x + dz * step_z > 0.0 and length(dx, dz) < _CARRIED_M)
 
 
 @kernel
