@@ -134,6 +134,7 @@ class Tenure:
             except StoreError:
                 self.lease.troubled_at = self._time()
             self.handoffs.consider_offers()
+            self._follow_successors()
             if self._is_needed_promptly():
                 self._dozer.stay_alert()
             await asyncio.sleep(self._until_next_look(began))
@@ -160,7 +161,6 @@ class Tenure:
             cpu_s, then = time.thread_time(), self._time()
             self.profile.load = round(0.75 * self.profile.load + 0.25 * min(load, 1.0), 2)
             self._describe()
-            self._follow_successors()
             for held in list(self.custody.rooms.values()):
                 await self._close_if_abandoned(held)
             await self._preload(unloadable)

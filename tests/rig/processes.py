@@ -160,11 +160,14 @@ class Site:
             if child:
                 child.kill()
 
-    async def host(self, *args, store=None):
-        """Start `hordehost serve` with these arguments. Hosts are called a, b, c and so on."""
+    def new_host(self, *args):
+        """`hordehost serve` with these arguments, not yet started. Hosts are called a, b, c..."""
         name = chr(ord("a") + len(self.hosts))
-        self.hosts.append(host := HostProcess(self.folder, store or self.store, name, args))
-        return await host.start()
+        self.hosts.append(host := HostProcess(self.folder, self.store, name, args))
+        return host
+
+    async def host(self, *args):
+        return await self.new_host(*args).start()
 
     async def rooms(self, *args):
         """Run `hordehost rooms ... --json`."""

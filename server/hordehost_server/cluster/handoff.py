@@ -124,6 +124,7 @@ class Handoffs:
 
     async def drain(self) -> dict[str, str]:
         """Move every room that can be moved. Returns why each of the others could not."""
+        await self._survey.next()  # A replacement may have started just now.
         stayed: dict[str, str] = {}
 
         async def move(held: Held) -> None:

@@ -1,0 +1,69 @@
+"""The pause that clients see when all of a host's rooms go to another, by SIGTERM and by kill -9.
+
+A pause is the time from the last frame of one host to the first of the next, so it includes a tick.
+"""
+
+import argparse
+import asyncio
+import json
+import signal
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import uvloop
+import workload
+
+from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
+from tests.rig.processes import Site, until
+
+
+async def pauses(swarm, host, how):
+    for bot in swarm.bots:
+        bot.migration_pauses_s.clear()
+    await host.stop(how)
+    await until(lambda: all(bot.migration_pauses_s or bot.error for bot in swarm.bots), 60)
+    ms = [1000 * pause_s for bot in swarm.bots for pause_s in bot.migration_pauses_s]
+    figures = dict(
+        zip(("p50_ms", "p99_ms", "max_ms"), np.percentile(ms, [50, 99, 100]), strict=True)
+    )
+    return {"clients": len(ms), **{name: round(value, 1) for name, value in figures.items()}}
+
+
+async def measure(args, site):
+    scenario = workload.write_scenario(site.folder, args.enemies, args.map)
+    first = await site.host(scenario)
+    get_ready()
+    names = [f"room-{n}" for n in range(args.rooms)]
+    swarm, over = Swarm(SwarmPlan([first.url], names, args.players)), asyncio.Event()
+    playing = asyncio.create_task(swarm.run(over.is_set))
+    await until(lambda: swarm.seconds > 0, 120)
+    result = {"store": args.store, "rooms": args.rooms, "enemies": args.enemies}
+    for name, how in (("planned", signal.SIGTERM), ("crash", signal.SIGKILL)):
+        source = site.hosts[-1]
+        await site.host(scenario)
+        await asyncio.sleep(args.seconds)
+        result[name] = await pauses(swarm, source, how)
+    await asyncio.sleep(5)  # For two digests, by which a sync problem would show.
+    over.set()
+    await playing
+    summary = swarm.summary()
+    return result | {key: summary[key] for key in ("digests", "sync_problems", "rewinds", "errors")}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="bench/run migration", description=__doc__)
+    parser.add_argument("--rooms", type=int, default=50)
+    parser.add_argument("--players", type=int, default=4)
+    parser.add_argument("--enemies", type=int, default=256)
+    parser.add_argument("--seconds", type=float, default=5, help="of play before each move")
+    parser.add_argument("--map", type=Path, default=workload.TOWN, metavar="PREFIX")
+    parser.add_argument("--store", choices=["sqlite", "redis", "both"], default="both")
+    args = parser.parse_args()
+    for args.store in ["sqlite", "redis"] if args.store == "both" else [args.store]:
+        with tempfile.TemporaryDirectory() as folder, Site(folder, args.store) as site:
+            print(json.dumps(uvloop.run(measure(args, site))), flush=True)
+
+
+if __name__ == "__main__":
+    main()

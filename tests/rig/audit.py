@@ -1,0 +1,45 @@
+"""Judges the promise from outside: what each player saw against a replay of the recorded commands."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from hordehost_server.recording import read_recording
+from hordehost_tools.replay import play_back
+
+BUSY = Path(__file__).with_name("busy.yaml")
+
+
+def replayed(recordings, room):
+    """The room's events by `seq`, and its recording. It raises if any tick's checksum differs."""
+    (folder,) = Path(recordings).glob(f"{room}.*")
+    recording = read_recording(folder)
+    events = play_back(recording, recording.new_match())
+    return {event["seq"]: event for event in json.loads(json.dumps(list(events)))}, recording
+
+
+def faults(seen, truth):
+    """How one player's events differ from an unbroken stretch of the true ones."""
+    found = Counter()
+    events = [event for event in json.loads(json.dumps(seen)) if "seq" in event]
+    numbers = [event["seq"] for event in events]
+    found["notices"] = len(seen) - len(events)
+    found["nothing_seen"] = not events
+    found["repeated"] = len(numbers) - len(set(numbers))
+    found["out_of_order"] = numbers != sorted(numbers)
+    found["lost"] = max(numbers) - min(numbers) + 1 - len(set(numbers)) if numbers else 0
+    found["changed"] = sum(event != truth.get(event["seq"]) for event in events)
+    return +found
+
+
+def audit_logs(events_folder, recordings):
+    """Check every `ROOM.PLAYER.jsonl`. Returns the faults, and how many events were checked."""
+    found, checked = Counter(), 0
+    for room in sorted({path.name.split(".")[0] for path in Path(events_folder).iterdir()}):
+        truth, recording = replayed(recordings, room)
+        found["no_final_hash"] += recording.final_hash is None
+        for path in Path(events_folder).glob(f"{room}.*.jsonl"):
+            seen = [json.loads(line) for line in path.read_text().splitlines()]
+            found += faults(seen, truth)
+            checked += len(seen)
+    return +found, checked

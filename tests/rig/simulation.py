@@ -1,0 +1,287 @@
+"""Real hosts and real clients on a made-up clock, network and store. A minute takes a moment."""
+
+import asyncio
+import functools
+import random
+import selectors
+from types import SimpleNamespace
+from unittest import mock
+
+from picows import WSMsgType
+
+from hordehost_client import Client
+from hordehost_client.dialer import Dialer
+from hordehost_director.scenario.loading import load_stage
+from hordehost_protocol.messages import FROM_HOST
+from hordehost_server.host import Host
+from hordehost_server.net.connection import Connection
+from hordehost_server.settings import HostSettings
+from hordehost_server.store import Stored, StoreError
+from tests.rig.audit import BUSY
+from tests.rig.processes import until
+
+
+class _Jumping(selectors.SelectSelector):
+    now = 0.0
+
+    def select(self, timeout=None):
+        assert timeout is not None, "everything is waiting, and nothing will ever happen"
+        self.now += timeout
+        return []
+
+
+class VirtualLoop(asyncio.SelectorEventLoop):
+    """Instead of sleeping, it jumps to the next timer."""
+
+    def __init__(self):
+        super().__init__(_Jumping())
+
+    def time(self):
+        return self._selector.now
+
+    def run_in_executor(self, executor, function, *args):
+        async def call():
+            return function(*args)
+
+        return self.create_task(call())
+
+
+class MemoryStore:
+    label = "memory"
+
+    def __init__(self):
+        self.entries = {}
+
+    async def check(self, durable):
+        pass
+
+    async def read(self, key):
+        return (await self.read_shelf(key[0])).get(key[1])
+
+    async def read_shelf(self, shelf):
+        now = asyncio.get_running_loop().time()
+        return {
+            name: Stored(value, now - written)
+            for (on, name), (value, written) in self.entries.items()
+            if on == shelf
+        }
+
+    async def transact(self, expect, write):
+        if any(self.entries.get(key, (None,))[0] != value for key, value in expect.items()):
+            return False
+        for key, value in write.items():
+            self.entries.pop(key, None)
+            if value is not None:
+                self.entries[key] = value, asyncio.get_running_loop().time()
+        return True
+
+    async def close(self):
+        pass
+
+
+class _StoreLink:
+    """One host's way to the store. A request and its answer each take time, and either can fail."""
+
+    label = "memory"
+
+    def __init__(self, node):
+        self._node, self._world = node, node.world
+
+    def __getattr__(self, method):
+        return functools.partial(self._call, method)
+
+    async def _call(self, method, *args):
+        await self._travel(f"{method} sent")
+        answer = await getattr(self._world.store, method)(*args)
+        await self._travel(f"{method} done")
+        return answer
+
+    async def _travel(self, step):
+        await asyncio.sleep(self._world.delay_s())
+        if step.startswith("transact"):
+            self._world.on_step(self._node, step)
+        await self._node.awake.wait()
+        if self._node.cut_off or self._world.random.random() < self._world.store_loss:
+            raise StoreError("the store is out of reach")
+
+
+class _Socket:
+    """Both ends of a websocket. The client's end is this; the host's is a real `Connection`."""
+
+    def __init__(self, node, room):
+        self._node, self._inbox, self._outbox = node, asyncio.Queue(), asyncio.Queue()
+        self.close_code, self.half_open = None, False
+        self.transport = SimpleNamespace(abort=self.cut)
+        self._connection = Connection(node.host.gateway, room, json=False)
+        self._host_end = mock.Mock(is_close_frame_sent=False, send=self._from_host)
+        self._host_end.send_close = lambda *_: self._from_host(None, None)
+        self._connection.on_ws_connected(self._host_end)
+        self._pump = asyncio.create_task(self._to_host())
+
+    def _from_host(self, _kind, data):
+        if self._node.alive and data is not None and data[1] != 0:  # Any but a frame.
+            self._node.world.on_step(self._node, FROM_HOST.by_code[data[1]].name)
+        if self._node.alive and self.close_code is None:
+            self._inbox.put_nowait(data)
+
+    async def _to_host(self):
+        while (data := await self._outbox.get()) is not None:
+            await asyncio.sleep(self._node.world.delay_s())
+            await self._node.awake.wait()
+            frame = SimpleNamespace(msg_type=WSMsgType.BINARY, fin=True, payload_size=len(data))
+            frame.get_payload_as_bytes = lambda data=data: data
+            self._connection._frames_left = 100
+            self._connection.on_ws_frame(self._host_end, frame)
+        await self._node.awake.wait()
+        self._connection.on_ws_disconnected(self._host_end)
+
+    async def send(self, data):
+        if self.close_code:
+            raise ConnectionResetError
+        self._outbox.put_nowait(data)
+
+    async def recv(self, decode):
+        if self.close_code or (data := await self._inbox.get()) is None:
+            self.close_code = 1006
+            raise ConnectionResetError
+        return data
+
+    def cut(self):
+        self.close_code = 1006
+        self._inbox.put_nowait(None)
+        if not self.half_open:
+            self._outbox.put_nowait(None)
+
+
+class Node:
+    """A host's process."""
+
+    def __init__(self, world, name, stages, settings):
+        self.world, self.name, self.url = world, name, f"ws://{name}"
+        self.alive, self.cut_off, self.sockets = True, False, []
+        self.awake = asyncio.Event()
+        self.awake.set()
+        self.host = Host(HostSettings(record=world.recordings, **settings), _StoreLink(self))
+        self.host.name, self.host.url = name, self.url
+        self.task = asyncio.create_task(self._live(stages))
+
+    async def _live(self, stages):
+        try:
+            await self.host.run(stages)
+        finally:
+            self.kill()
+
+    @property
+    def rooms(self):
+        return self.host.tenure.custody.rooms if self.alive else {}
+
+    def kill(self):
+        if self.alive:
+            self.alive = False
+            self.awake.clear()
+            for socket in self.sockets:
+                socket._inbox.put_nowait(None)
+            self.task.cancel()
+
+    async def stop(self):
+        self.host.stop()
+        await asyncio.wait([self.task])
+
+    async def migrate(self, room, to=None):
+        return await self.host.perform(lambda t: t.handoffs.move(t.custody.rooms[room], to))
+
+
+class Player:
+    """A client that shoots and circles, and keeps all that it is told."""
+
+    def __init__(self, client):
+        self.client, self.events, self.notices = client, [], []
+        client.on("*", self.events.append)
+        for name in ("rewound", "events_lost"):
+            client.on(name, self.events.append)
+        for name in ("migrated", "paused", "disconnected"):
+            client.on(name, lambda notice: self.notices.append(notice["event"]))
+
+    async def play(self):
+        while True:
+            await self.client.next_frame()
+            side = self.client.replica.tick // 15 % 4
+            await self.client.send_input([(1, 0), (0, 1), (-1, 0), (0, -1)][side], fire=True)
+
+    async def is_playing(self, seconds=15):
+        tick = self.client.replica.tick
+        await until(
+            lambda: self.task.done() or self.client.replica.tick > tick + 5, seconds, "play"
+        )
+        return not self.task.done()
+
+
+@functools.cache
+def busy_stage(*overrides):
+    return load_stage(BUSY, overrides)
+
+
+class World:
+    def __init__(self, seed, recordings):
+        self.random, self.recordings = random.Random(seed), recordings
+        self.store, self.store_loss = MemoryStore(), 0.0
+        self.nodes, self.players = {}, []
+        self.on_step = lambda node, step: None
+
+    def delay_s(self):
+        return self.random.uniform(0.0002, 0.003)
+
+    async def host(self, name, stages=None, **settings):
+        node = self.nodes[f"ws://{name}"] = Node(self, name, stages or [busy_stage()], settings)
+        await until(lambda: not node.host.why_not_ready())
+        await asyncio.sleep(0.15)  # For the others to see it.
+        return node
+
+    async def player(self, room, *nodes, idle=False, **options):
+        """It knows `nodes`, or else every host so far."""
+        player = Player(Client([node.url for node in nodes] or list(self.nodes), room, **options))
+        await player.client.connect()
+        player.task = asyncio.create_task(asyncio.Event().wait() if idle else player.play())
+        self.players.append(player)
+        return player
+
+    def owners(self, room):
+        return [node.name for node in self.nodes.values() if room in node.rooms]
+
+    async def open_socket(self, dialer, url):
+        await asyncio.sleep(self.delay_s())
+        if not (node := self.nodes.get(url)) or not node.alive:
+            raise ConnectionRefusedError
+        await asyncio.wait_for(node.awake.wait(), 2.0)
+        node.sockets.append(socket := _Socket(node, dialer._room))
+        return socket
+
+
+def simulate(story, recordings=None, seed=0):
+    """Run `story(world)`. An exception in any host fails it."""
+
+    async def run():
+        world = World(seed, recordings)
+        with mock.patch.object(Dialer, "_open", lambda *args: world.open_socket(*args)):
+            outcome = await story(world)
+        for node in world.nodes.values():
+            if node.task.done() and not node.task.cancelled():
+                node.task.result()
+        for player in world.players:
+            if player.task.done() and not player.task.cancelled():
+                player.task.exception()  # The story has judged it.
+        return outcome
+
+    # A made-up clock makes a real CPU's load meaningless.
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner, mock.patch("time.thread_time", float):
+        return runner.run(run())
+
+
+def simulated(story):
+    """Turns `async def test_...(world)` into a test, with recordings in a temporary folder."""
+
+    def test(tmp_path):
+        simulate(story, tmp_path)
+
+    test.__name__, test.__doc__ = story.__name__, story.__doc__
+    return test
