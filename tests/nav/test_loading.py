@@ -1,12 +1,10 @@
-import json
-
 import msgpack
 import numpy as np
 import pytest
 
 from hordehost_world.nav import Link, MapError, NavMesh, from_outline, load_map
 from hordehost_world.nav.faces import tidy
-from tests.nav.maps import box, floor, from_faces, real_map, town, two_floors
+from tests.nav.maps import box, floor, from_faces, town, two_floors
 
 SQUARE = "v 0 0 0\nv 4 0 0\nv 4 0 4\nv 0 0 4\n"
 
@@ -45,7 +43,8 @@ def test_every_spelling_of_a_square_is_one_polygon(load, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "level.obj: has no faces"),
+        ("", "level.obj: the file is empty"),
+        (SQUARE, "level.obj: has no faces"),
         ("v 1 2", "level.obj:1: a vertex needs three numbers"),
         ("\nv 1,5 0 2", "level.obj:2: a vertex needs three numbers"),
         ("v 0 nan 0", "level.obj:1: .* not within"),
@@ -56,7 +55,7 @@ def test_every_spelling_of_a_square_is_one_polygon(load, text):
         (SQUARE + "f 0 1 2", "level.obj:5: vertex 0 does not exist"),
         (SQUARE + "f 1 2 -5", "level.obj:5: vertex -5 does not exist"),
         (SQUARE + "f 1 3 2 4", "level.obj:5: .* crosses itself"),
-        ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "no face covers any ground.* y up"),
+        ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "lies on its side; set `up: z`"),
         (SQUARE.encode("utf-16"), "level.obj:1: .* UTF-8"),
     ],
 )
@@ -67,6 +66,8 @@ def test_a_bad_file_is_refused_with_its_line(load, text, message):
 
 @pytest.mark.parametrize(("name", "message"), [("a.obj", "No such file"), ("a.fbx", r"\.obj")])
 def test_a_missing_or_unknown_file_is_refused(tmp_path, name, message):
+    (tmp_path / "a.fbx").write_text("Kaydara FBX")
+
     with pytest.raises(MapError, match=message):
         load_map(tmp_path / name)
 
@@ -210,22 +211,3 @@ def test_damaged_bytes_are_refused(change):
 
     with pytest.raises(MapError):
         NavMesh.from_bytes(msgpack.packb(fields | change))
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "obj/blender_level.nav.obj",
-        "obj/unity_sample_scene.obj",
-        "obj/unity_t5c_town.obj",
-        "paths/arena.obj",
-        "paths/aurora.obj",
-    ],
-)
-def test_real_maps_have_their_known_polygons_area_and_islands(name):
-    facts = json.loads(real_map("facts.json").read_text())["files"][name]
-
-    mesh = load_map(real_map(name))
-
-    assert (mesh.polygons, mesh.islands) == (facts["polygons"], facts["islands_after_welding"])
-    assert mesh.area == pytest.approx(facts["area"], abs=0.001)

@@ -2,12 +2,20 @@
 
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.importers import MapOptions, from_outline, load_map, load_triangles
+from hordehost_world.nav.importers import (
+    Level,
+    MapOptions,
+    from_outline,
+    load_map,
+    load_triangles,
+    read_level,
+)
 from hordehost_world.nav.links import Link
 from hordehost_world.nav.mesh import NavMesh, Route, Spot
 
 __all__ = [
     "Ground",
+    "Level",
     "Link",
     "MapError",
     "MapOptions",
@@ -17,4 +25,5 @@ __all__ = [
     "from_outline",
     "load_map",
     "load_triangles",
+    "read_level",
 ]

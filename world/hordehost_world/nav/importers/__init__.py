@@ -1,52 +1,181 @@
-"""Navmeshes from files and from outlines. An importer finds faces; `faces.tidy` does the rest."""
+"""Navmeshes from files and from outlines.
 
-from collections.abc import Callable, Sequence
+A reader finds a file's faces, links and markers. The steps from there to a mesh are shared.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import Face, MapError, tidy
-from hordehost_world.nav.importers.obj import read_obj
+from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, pack, tidy
+from hordehost_world.nav.ground import Polygons
+from hordehost_world.nav.importers import detour, gltf, godot, obj, tiled
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.outline import from_outline
-from hordehost_world.nav.links import Link
+from hordehost_world.nav.importers.plausible import require_navmesh
+from hordehost_world.nav.importers.source import Source, as_point, read_bytes
+from hordehost_world.nav.links import LINKS_MAX, Link, Point
 from hordehost_world.nav.mesh import NavMesh
+from hordehost_world.nav.seams import Slack, join_seams
 
-__all__ = ["MapOptions", "from_outline", "load_map", "load_triangles"]
+__all__ = ["Level", "MapOptions", "from_outline", "load_map", "load_triangles", "read_level"]
 
-FILE_BYTES_MAX = 256 << 20
 USUAL_RADIUS_M = 0.5
 """What Unity and Godot bake for, unless told otherwise."""
+MARKERS_MAX = 4096
+MARKER_NAME_MAX = 56
 
-_READERS = {".obj": read_obj}
+
+class _Format(NamedTuple):
+    name: str
+    suffixes: str
+    read: Callable[[Path, MapOptions], Source]
+    settings: str
+    """Those that it takes, beside the ones that all do."""
+
+
+_DETOUR = _Format("Detour", ".bin .navmesh", detour.read, "disabled_flags")
+_FORMATS = (
+    _Format("OBJ", ".obj", obj.read, "walkable ignore_walls"),
+    _Format("glTF", ".gltf .glb", gltf.read, "walkable ignore_walls"),
+    _Format("Godot", ".tscn .tres .escn .res .scn", godot.read, "walkable"),
+    _DETOUR,
+    _Format(
+        "Tiled", ".tmx .tmj .json", tiled.read, "walkable blocking blocking_property tile_shapes"
+    ),
+)
 _DEFAULTS = MapOptions()
+
+
+class Level(NamedTuple):
+    """What a file holds, in metres with y up, and how it was read."""
+
+    polygons: Polygons
+    links: list[Link]
+    markers: dict[str, Point]
+    baked_radius_m: float
+    unjoined: Polygons
+    """The polygons before their seams were joined."""
+    polygons_read: int
+    scale: float
+    axes: list[str]
+    """The file's axes that became x, y and z. A 2D file has 0 for y."""
+    notes: list[str]
+
+    def mesh(self, links: Sequence[Link] = ()) -> NavMesh:
+        return NavMesh(self.polygons, [*self.links, *links], self.markers, self.baked_radius_m)
 
 
 def load_map(path: Path, options: MapOptions = _DEFAULTS, links: Sequence[Link] = ()) -> NavMesh:
     """Read the navmesh in a file, whose suffix names its format, and add `links` to its own."""
-    polygons = tidy(*_read(path, options))
+    return read_level(path, options).mesh(links)
+
+
+def read_level(path: Path, options: MapOptions = _DEFAULTS) -> Level:
+    source, options, vertices = _read(path, options)
+    scale = options.scale or 1.0
+    require_navmesh(source, pack(vertices, source.faces), options)
+    unjoined = tidy(vertices, source.faces, source.where)
+    try:
+        polygons = unjoined
+        if len(unjoined.sizes):
+            polygons = join_seams(unjoined, _slack(source, vertices, scale))
+    except MapError as error:
+        raise MapError(f"{path}: {error}") from None
     if not len(polygons.sizes):
-        raise MapError(f"{path}: no face covers any ground; export the navmesh with y up")
-    radius_m = USUAL_RADIUS_M if options.baked_radius is None else options.baked_radius
-    return NavMesh(polygons, links, baked_radius_m=radius_m)
+        raise MapError(f"{path}: no face covers any ground; check `scale` and `up`")
+    if len(source.links) > LINKS_MAX or len(source.markers) > MARKERS_MAX:
+        raise MapError(f"{path}: a map may have {LINKS_MAX:,} links and {MARKERS_MAX:,} markers")
+
+    def place(point: Point) -> Point:
+        return as_point(_in_range(path, options.to_world(np.array(point)))[0])
+
+    links = [
+        link._replace(start=place(link.start), end=place(link.end), radius=link.radius * scale)
+        for link in source.links
+    ]
+    markers = _named_apart((name, place(at)) for name, at in source.markers)
+    radius_m = options.baked_radius
+    if radius_m is None:
+        radius_m = USUAL_RADIUS_M if source.baked_radius is None else source.baked_radius * scale
+    axes = options.axes
+    if source.flat:
+        axes = [axes[0], "0", axes[2].replace("z", "y")]
+    count = source.polygon_count or len(source.faces)
+    return Level(polygons, links, markers, radius_m, unjoined, count, scale, axes, source.notes)
 
 
 def load_triangles(path: Path, options: MapOptions = _DEFAULTS) -> Array:
-    """Any geometry, walls and all, as an array of [triangle, corner, axis] in metres, y up."""
-    vertices, faces, _ = _read(path, options)
-    fans = [(face[0], *face[n : n + 2]) for face in faces for n in range(1, len(face) - 1)]
-    return vertices[np.array(fans)]
+    """Any geometry, walls and all, as an array of [triangle, corner, axis] in metres, y up.
+
+    Of `options`, only the scale and the axes apply.
+    """
+    source, _, vertices = _read(path, MapOptions(options.scale, options.up, options.mirror))
+    fans = [(face[0], *face[n : n + 2]) for face in source.faces for n in range(1, len(face) - 1)]
+    triangles: Array = vertices[np.array(fans)]
+    return triangles
 
 
-def _read(path: Path, options: MapOptions) -> tuple[Array, list[Face], Callable[[int], str]]:
-    reader = _READERS.get(path.suffix.lower())
-    if reader is None:
-        raise MapError(f"{path}: not a known kind of map; use one of: {', '.join(_READERS)}")
-    try:
-        if path.stat().st_size > FILE_BYTES_MAX:
-            raise MapError(f"{path}: a map may be at most {FILE_BYTES_MAX >> 20} MB")
-        vertices, faces, where = reader(path)
-    except OSError as error:
-        raise MapError(f"{path}: {error.strerror}") from error
-    return options.to_world(vertices), faces, where
+def _read(path: Path, options: MapOptions) -> tuple[Source, MapOptions, Array]:
+    """The file, the options with its format's scale filled in, and its vertices in the world."""
+    kind = _format(path)
+    for setting in dict.fromkeys(word for other in _FORMATS for word in other.settings.split()):
+        given = getattr(options, setting)
+        if given not in (getattr(_DEFAULTS, setting), []) and setting not in kind.settings.split():
+            raise MapError(f"{path}: `{setting}` does not apply to {kind.name} files")
+    # Damaged numbers overflow on their way to the checks that refuse them.
+    with np.errstate(all="ignore"):
+        source = kind.read(path, options)
+        if not source.faces:
+            raise MapError(f"{path}: has no walkable ground")
+        if source.flat and options.up not in (None, "y"):
+            raise MapError(f"{path}: `up` does not apply to a 2D map")
+        options = replace(options, scale=options.scale or source.scale)
+        return source, options, _in_range(path, options.to_world(np.vstack(source.blocks)))
+
+
+def _format(path: Path) -> _Format:
+    for kind in _FORMATS:
+        if path.suffix.lower() in kind.suffixes.split():
+            return kind
+    # Detour's files have no customary suffix.
+    if read_bytes(path, 4) in detour.MAGICS:
+        return _DETOUR
+    known = "; ".join(f"{kind.name} ({kind.suffixes})" for kind in _FORMATS)
+    raise MapError(f"{path}: not a known kind of map; export one of: {known}")
+
+
+def _in_range(path: Path, points: Array) -> Array:
+    if (far := ~(np.abs(points) <= COORDINATE_MAX_M).all(axis=1)).any():
+        raise MapError(
+            f"{path}: {as_point(points[far][0])} is not within {COORDINATE_MAX_M:,.0f} m of the "
+            "origin; if the file is not in metres, set `scale`"
+        )
+    return points
+
+
+def _slack(source: Source, vertices: Array, scale: float) -> Slack:
+    if not source.gap or len(source.blocks) == 1:
+        return Slack(source.step * scale)
+    parts = np.repeat(np.arange(len(source.blocks)), [len(block) for block in source.blocks])
+    part_at = dict(zip(map(as_point, vertices.tolist()), parts.tolist(), strict=True))
+    return Slack(source.step * scale, source.gap * scale, part_at)
+
+
+def _named_apart(markers: Iterable[tuple[str, Point]]) -> dict[str, Point]:
+    """Markers that share a name are numbered, from NAME_1."""
+    cut = [(name[:MARKER_NAME_MAX], at) for name, at in markers]
+    counts, numbers = Counter(name for name, _ in cut), Counter[str]()
+    named = {}
+    for stem, at in cut:
+        name = stem
+        while counts[name] > (name == stem):
+            numbers[stem] += 1
+            name = f"{stem}_{numbers[stem]}"
+        named[name] = at
+    return named

@@ -1,34 +1,41 @@
 """Wavefront OBJ. Mesh libraries split polygons and forget line numbers, so this reads it itself."""
 
-from collections.abc import Callable, Iterable, Iterator
+import io
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from hordehost_world.jit import Array
 from hordehost_world.nav.faces import COORDINATE_MAX_M, POLYGONS_MAX, Face, MapError
+from hordehost_world.nav.importers.options import MapOptions
+from hordehost_world.nav.importers.source import Source, read_bytes, require_names
 
 
-def read_obj(path: Path) -> tuple[Array, list[Face], Callable[[int], str]]:
-    """Read the `v` and `f` statements. The others do not shape the ground."""
+def read(path: Path, options: MapOptions) -> Source:
+    """Read the `v` and `f` statements, and the `o` and `g` that name them."""
     vertices: list[tuple[float, float, float]] = []
     faces: list[Face] = []
     lines: list[int] = []
-    # Only names and comments can hold bytes outside ASCII, and neither is used.
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, (keyword, *words) in _statements(file):
-            try:
-                if keyword == "v":
-                    vertices.append(_vertex(words))
-                elif keyword == "f":
-                    faces.append(_face(words, len(vertices)))
-                    lines.append(number)
-                elif not (keyword.isascii() and keyword.isidentifier()):
-                    raise MapError(f"{keyword[:20]!r} is not an OBJ statement in UTF-8 text")
-                if len(faces) > POLYGONS_MAX:
-                    raise MapError(f"a map may have at most {POLYGONS_MAX:,} faces")
-            except MapError as error:
-                raise MapError(f"{path}:{number}: {error}") from None
+    names = _Names(options.walkable)
+    limit = COORDINATE_MAX_M / (options.scale or 1.0)
+    # Only names and comments can hold bytes outside ASCII, and neither shapes the ground.
+    file = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig", errors="replace")
+    for number, (keyword, *words) in _statements(file):
+        try:
+            if keyword == "v":
+                vertices.append(_vertex(words, limit))
+            elif keyword == "f" and names.wanted:
+                faces.append(_face(words, len(vertices)))
+                lines.append(number)
+            elif keyword in ("o", "g"):
+                names.enter(keyword, words)
+            elif not (keyword.isascii() and keyword.isidentifier()):
+                raise MapError(f"{keyword[:20]!r} is not an OBJ statement in UTF-8 text")
+            if len(faces) > POLYGONS_MAX:
+                raise MapError(f"a map may have at most {POLYGONS_MAX:,} faces")
+        except MapError as error:
+            raise MapError(f"{path}:{number}: {error}") from None
+    require_names(path, "walkable", options.walkable, names.known)
     if not faces:
         raise MapError(f"{path}: has no faces (lines that start with 'f')")
     for face, number in zip(faces, lines, strict=True):
@@ -37,7 +44,27 @@ def read_obj(path: Path) -> tuple[Array, list[Face], Callable[[int], str]]:
                 f"{path}:{number}: vertex {max(face) + 1} does not exist; "
                 f"the file has {len(vertices)}"
             )
-    return np.array(vertices), faces, lambda face: f"{path}:{lines[face]}"
+    return Source(
+        path, [np.array(vertices)], faces, locate=lambda n: f"{path}:{lines[n]}", declared=False
+    )
+
+
+class _Names:
+    """The object and the groups that faces now belong to."""
+
+    def __init__(self, walkable: Iterable[str]) -> None:
+        self._walkable = set(walkable)
+        self._object: set[str] = set()
+        self.known: set[str] = set()
+        self.wanted = not self._walkable
+
+    def enter(self, keyword: str, words: list[str]) -> None:
+        # The format lists several groups on a line, but tools also write one name with spaces.
+        names = {" ".join(words), *(words if keyword == "g" else ())}
+        if keyword == "o":
+            self._object = names
+        self.known |= names
+        self.wanted = not self._walkable or bool(self._walkable & (names | self._object))
 
 
 def _statements(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
@@ -54,16 +81,17 @@ def _statements(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         yield number, words
 
 
-def _vertex(words: list[str]) -> tuple[float, float, float]:
+def _vertex(words: list[str], limit: float) -> tuple[float, float, float]:
     try:
         x, y, z = map(float, words[:3])
     except ValueError:
         found = " ".join(words)[:60]
         raise MapError(f"a vertex needs three numbers, as in 'v 1.5 0 2', not {found!r}") from None
-    if not (
-        abs(x) <= COORDINATE_MAX_M and abs(y) <= COORDINATE_MAX_M and abs(z) <= COORDINATE_MAX_M
-    ):
-        raise MapError(f"({x}, {y}, {z}) is not within {COORDINATE_MAX_M:,.0f} m of the origin")
+    if not (abs(x) <= limit and abs(y) <= limit and abs(z) <= limit):
+        raise MapError(
+            f"({x}, {y}, {z}) is not within {COORDINATE_MAX_M:,.0f} m of the origin; "
+            "if the file is not in metres, set `scale`"
+        )
     return x, y, z
 
 

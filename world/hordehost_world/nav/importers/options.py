@@ -1,5 +1,6 @@
 """How to read a map file: what the file itself does not say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,14 +8,18 @@ import numpy as np
 
 from hordehost_world.jit import Array
 
-Up = Literal["y", "z", "-z"]
+Up = Literal["y", "z", "x", "-y", "-z", "-x"]
 Mirror = Literal["x", "z"]
 
-_TURNS: dict[Up, list[list[int]]] = {
-    "y": [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
-    "z": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
-    "-z": [[1, 0, 0], [0, 0, -1], [0, 1, 0]],
+_TURNS: dict[Up, tuple[str, str, str]] = {
+    "y": ("x", "y", "z"),
+    "z": ("x", "z", "-y"),
+    "x": ("-y", "x", "z"),
+    "-y": ("x", "-y", "-z"),
+    "-z": ("x", "-z", "y"),
+    "-x": ("y", "-x", "z"),
 }
+"""The rotation that brings each axis up. None of them changes handedness."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +30,25 @@ class MapOptions:
     up: Up | None = None
     mirror: Mirror | None = None
     baked_radius: float | None = None
+    walkable: Sequence[str] = ()
+    blocking: Sequence[str] = ()
+    blocking_property: str | None = None
+    tile_shapes: bool = False
+    disabled_flags: int | None = None
+    ignore_walls: bool = False
+
+    @property
+    def axes(self) -> list[str]:
+        """The file's axes that become x, y and z, each with its sign."""
+        return [
+            f"-{source}".removeprefix("--") if axis == self.mirror else source
+            for axis, source in zip("xyz", _TURNS[self.up or "y"], strict=True)
+        ]
 
     def to_world(self, points: Array) -> Array:
         """A file's points in metres, with y up."""
-        signs = [-1 if axis == self.mirror else 1 for axis in "xyz"]
-        turned = np.reshape(points, (-1, 3)) @ np.transpose(_TURNS[self.up or "y"])
+        columns = ["xyz".index(axis[-1]) for axis in self.axes]
+        signs = np.array([-1.0 if axis[0] == "-" else 1.0 for axis in self.axes])
         # Adding zero clears the sign of -0.0, which would change the mesh's hash.
-        world: Array = turned * signs * (self.scale or 1.0) + 0.0
+        world: Array = points.reshape(-1, 3)[:, columns] * signs * (self.scale or 1.0) + 0.0
         return world

@@ -1,0 +1,125 @@
+"""Godot 3 and 4: a NavigationMesh or NavigationPolygon, or a scene with regions and links."""
+
+from pathlib import Path
+
+import numpy as np
+
+from hordehost_world.jit import Array
+from hordehost_world.nav.faces import MapError
+from hordehost_world.nav.importers.godot.scene import (
+    LINKS,
+    MARKERS,
+    REGIONS_2D,
+    REGIONS_3D,
+    Node,
+    Project,
+)
+from hordehost_world.nav.importers.godot.text import File, Section, Value
+from hordehost_world.nav.importers.options import MapOptions
+from hordehost_world.nav.importers.source import (
+    Source,
+    as_point,
+    engine_link,
+    moved,
+    require_names,
+)
+
+PIXEL_M = 0.05
+"""At this scale, Godot's default agents in 2D (10 px) and in 3D (0.5 m) are the same size."""
+
+_RESOURCES = ("NavigationMesh", "NavigationPolygon")
+_MESH_PROPERTIES = ("navigation_mesh", "navmesh", "navigation_polygon", "navpoly")
+_BAKE = "select the region in the editor, press Bake, and save"
+
+
+def read(path: Path, options: MapOptions) -> Source:
+    project = Project(path)
+    file = project.file(path)
+    if file.sections[0].tag == "gd_scene":
+        return _read_scene(path, project, options)
+    require_names(path, "walkable", options.walkable, [])
+    source = _source(path, flat=file.sections[0].get("type") == "NavigationPolygon")
+    _add_mesh(source, _main_resource(file), np.eye(4), "the resource")
+    return source
+
+
+def _source(path: Path, flat: bool) -> Source:
+    """The gaps are the engine's default `edge_connection_margin`."""
+    return Source(path, scale=PIXEL_M, flat=True, gap=1.0) if flat else Source(path, gap=0.25)
+
+
+def _read_scene(path: Path, project: Project, options: MapOptions) -> Source:
+    source = _source(path, flat=not project.root.types & REGIONS_3D)
+    regions, space = (REGIONS_2D, "2D") if source.flat else (REGIONS_3D, "3D")
+    known: set[str] = set()
+    for names, node, matrix in project.walk(source.flat) if project.root.types & regions else ():
+        if not node.flag("enabled", True):
+            continue
+        if node.type in regions:
+            known.update(names)
+            if not options.walkable or set(names) & set(options.walkable):
+                _add_region(source, project, node, matrix, f"region {names[-1]!r}")
+        elif node.type in LINKS and node.type.endswith(space):
+            start, end = (_link_end(node, end, matrix, source.flat) for end in ("start", "end"))
+            two_way = node.flag("bidirectional", True)
+            source.links.append(engine_link(start, end, two_way, 1 / source.scale, names[-1]))
+        elif node.type in MARKERS and node.type.endswith(space):
+            source.markers.append((names[-1], as_point(matrix[:3, 3])))
+    source.notes += (
+        f"the instanced scene {name} is missing or binary, so any regions in it are left out"
+        for name in project.missing
+    )
+    require_names(path, "walkable", options.walkable, known)
+    if not source.faces:
+        advice = f"has no enabled navigation region with a baked mesh; add one, {_BAKE}"
+        raise MapError("; ".join([f"{path}: {advice}", *source.notes[:3]]))
+    return source
+
+
+def _add_region(source: Source, project: Project, node: Node, matrix: Array, name: str) -> None:
+    value = next((node.properties[k] for k in _MESH_PROPERTIES if k in node.properties), None)
+    if value is None or value.text == "null":
+        source.notes.append(f"{name} has no mesh")
+        return
+    resource = value.reference()
+    if resource.tag == "ext_resource":
+        if (path := project.find(value)) is None:
+            raise value.error(
+                f"{name} uses {resource.get('path')}, which is not there; keep the scene in its "
+                "project, or put that file beside it"
+            )
+        resource = _main_resource(project.file(path))
+    _add_mesh(source, resource, matrix, name)
+
+
+def _main_resource(file: File) -> Section:
+    if (kind := file.sections[0].get("type")) not in _RESOURCES:
+        raise MapError(f"{file.path}: holds a {kind or 'scene'}, not a {' or '.join(_RESOURCES)}")
+    return file.resources.get(("resource", ""), Section("resource", {}, {}))
+
+
+def _add_mesh(source: Source, resource: Section, matrix: Array, name: str) -> None:
+    properties = resource.properties
+    faces = properties["polygons"].polygons() if "polygons" in properties else []
+    if not faces or "vertices" not in properties:
+        raise MapError(f"{source.path}: {name} has no polygons; {_BAKE}")
+    source.add(moved(matrix, _points(properties["vertices"], source.flat)), faces, name)
+    # Godot leaves out a setting that has its default value.
+    radius = 0.5 / source.scale
+    if value := properties.get("agent_radius") or properties.get("agent/radius"):
+        radius = max(0.0, float(value.numbers(1)[0]))
+    source.baked_radius = max(radius, source.baked_radius or 0.0)
+
+
+def _link_end(node: Node, end: str, matrix: Array, flat: bool) -> tuple[float, float, float]:
+    value = node.properties.get(f"{end}_position") or node.properties.get(f"{end}_location")
+    if value:
+        value.numbers(2 if flat else 3)
+    return as_point(moved(matrix, _points(value, flat) if value else np.zeros((1, 3)))[0])
+
+
+def _points(value: Value, flat: bool) -> Array:
+    numbers, width = value.numbers(), 2 if flat else 3
+    if len(numbers) % width:
+        raise value.error(f"{len(numbers):,} numbers do not make whole {width}D points")
+    return np.insert(numbers.reshape(-1, 2), 1, 0.0, axis=1) if flat else numbers.reshape(-1, 3)

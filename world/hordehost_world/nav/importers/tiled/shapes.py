@@ -1,0 +1,135 @@
+"""Tiled's cells and objects as shapes, in the map's pixels."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from pytiled_parser import Tileset, tiled_object
+
+from hordehost_world.jit import Array
+
+GID_BITS = 0x0FFF_FFFF
+"""The rest of a tile's number says how it is flipped."""
+
+_FLIP_X, _FLIP_Y, _FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+_BLOCK = 16
+"""Rectangles stay within blocks of this many cells, which bounds their neighbours and holes."""
+_LINE_PX = 1.0
+_CIRCLE = np.exp(2j * np.pi * np.arange(24) / 24).view(float).reshape(-1, 2)
+_SQUARE = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
+
+
+class Projection(NamedTuple):
+    """From cells to pixels: `cells @ matrix + origin`."""
+
+    matrix: Array
+    origin: Array
+    object_unit: Array
+    """The size of a cell in the coordinates of objects."""
+
+    @classmethod
+    def orthogonal(cls, width: int, height: int) -> "Projection":
+        return cls(np.diag([width, height]), np.zeros(2), np.array([width, height]))
+
+    @classmethod
+    def isometric(cls, width: int, height: int, rows: int) -> "Projection":
+        matrix = np.array([[width, height], [-width, height]]) / 2
+        return cls(matrix, np.array([rows * width / 2, 0]), np.array([height, height]))
+
+    def of_cells(self, cells: Array) -> Array:
+        pixels: Array = cells @ self.matrix + self.origin
+        return pixels
+
+    def of_objects(self, points: Array) -> Array:
+        return self.of_cells(points / self.object_unit)
+
+
+PLAIN = Projection.orthogonal(1, 1)
+
+
+def rectangles(mask: Array) -> Array:
+    """Few rectangles that cover the true cells, as [rectangle, corner, (column, row)]."""
+    found = []
+    growing: dict[tuple[int, int], int] = {}
+    for row in range(len(mask) + 1):
+        runs = dict.fromkeys(_runs(mask[row])) if row < len(mask) else {}
+        for run in [run for run in growing if run not in runs or row % _BLOCK == 0]:
+            found.append((run[0], growing.pop(run), run[1], row))
+        growing |= {run: row for run in runs if run not in growing}
+    return np.array(found, float).reshape(-1, 4)[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
+
+
+def _runs(cells: Array) -> Iterator[tuple[int, int]]:
+    seams = np.arange(len(cells) + 1) % _BLOCK == 0
+    before, after = np.append(False, cells), np.append(cells, False)
+    starts, ends = after & (seams | ~before), before & (seams | ~after)
+    return zip(np.flatnonzero(starts).tolist(), np.flatnonzero(ends).tolist(), strict=True)
+
+
+def object_shape(thing: Any, projection: Projection, alignment: str | None = None) -> Any:
+    """A polygon, or a point if the object has no extent. A polyline is a thin wall."""
+    at, size = np.array(thing.coordinates, float), np.array(thing.size, float)
+    pivot = projection.of_objects(at)
+    if isinstance(thing, tiled_object.Polygon | tiled_object.Polyline):
+        points = projection.of_objects(at + np.array(thing.points, float).reshape(-1, 2))
+    elif isinstance(thing, tiled_object.Tile):
+        points = pivot + (_SQUARE - _anchor(alignment, projection)) * size
+    elif isinstance(thing, tiled_object.Ellipse):
+        points = projection.of_objects(at + (_CIRCLE + 1) / 2 * size)
+    else:
+        points = projection.of_objects(at + _SQUARE * size)
+    cos, sin = np.cos(np.radians(float(thing.rotation))), np.sin(np.radians(float(thing.rotation)))
+    points = (pivot + (points - pivot) @ np.array([[cos, sin], [-sin, cos]])).round(6)
+    if not (np.abs(points) < 1e9).all():
+        raise ValueError(f"object {thing.id} has a position or size that is out of range")
+    if isinstance(thing, tiled_object.Polyline) and len(points) > 1:
+        return shapely.LineString(points).buffer(
+            _LINE_PX / 2, cap_style="square", join_style="mitre"
+        )
+    if len(points) > 2:
+        shape = shapely.make_valid(
+            shapely.Polygon(points), method="structure", keep_collapsed=False
+        )
+        if not shape.is_empty:
+            return shape
+    return shapely.Point(pivot)
+
+
+def _anchor(alignment: str | None, projection: Projection) -> Array:
+    """Where in a tile object its position is, as shares of its size."""
+    if alignment in (None, "unspecified"):
+        alignment = "bottom" if projection.origin.any() else "bottomleft"
+    across = 0.0 if "left" in str(alignment) else 1.0 if "right" in str(alignment) else 0.5
+    down = 0.0 if "top" in str(alignment) else 1.0 if "bottom" in str(alignment) else 0.5
+    return np.array([across, down])
+
+
+def collision_shape(gid: int, tile: Any, tileset: Tileset) -> Any:
+    """What the tile's collision editor holds, flipped as `gid` says, from its bottom left."""
+    things = tile.objects.tiled_objects if tile and tile.objects else []
+    shapes = [object_shape(thing, PLAIN) for thing in things]
+    if not (shapes := [shape for shape in shapes if shape.area]):
+        return None
+    size = np.array([tile.width or tileset.tile_width, tile.height or tileset.tile_height])
+    order = [1, 0] if gid & _FLIP_DIAGONAL else [0, 1]
+    flipped = np.array([gid & _FLIP_X, gid & _FLIP_Y], bool)
+    shift = np.array(tileset.tile_offset or (0, 0)) - [0, size[order][1]]
+    return shapely.transform(
+        shapely.union_all(shapes),
+        lambda xy: np.where(flipped, (size - xy)[:, order], xy[:, order]) + shift,
+    )
+
+
+def shifted(shape: Any, offset: Any) -> Any:
+    return shapely.transform(shape, lambda points: points + offset)
+
+
+def triangles(shapes: Array, holes: list[Any]) -> Array:
+    """The shapes without the holes, as [triangle, corner, (x, y)]."""
+    tree = shapely.STRtree(holes)
+    pieces = [
+        shape.difference(shapely.union_all(tree.geometries[tree.query(shape)])) for shape in shapes
+    ]
+    rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(pieces))
+    return rings.reshape(-1, 4, 2)[:, :3]
