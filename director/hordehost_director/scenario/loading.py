@@ -12,12 +12,14 @@ from ruamel.yaml.error import YAMLError
 
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.scenario.document import Document, Fault, Faults, ScenarioError, validate
+from hordehost_director.scenario.map import Map
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.spawning.settings import EFFECTS, LOOKS
 from hordehost_protocol.errors import UserError, choices
 
 if TYPE_CHECKING:
     from hordehost_director.stage import Stage
+    from hordehost_world.nav import NavMesh
 
 _HERE = Path(__file__).parent
 
@@ -52,16 +54,19 @@ def find(source: str | Path) -> Path:
 class Loaded(NamedTuple):
     scenario: Scenario
     document: Document
+    mesh: "NavMesh | None" = None
+    """The map, if it has been read already, for its markers."""
+
+    def navmesh(self) -> "NavMesh":
+        with _located(self.document):
+            return self.mesh or _build(self.scenario.map, self.document)
 
     def stage(self) -> "Stage":
         """Read the map too, and check the scenario's places against it."""
         from hordehost_director.stage import Stage
 
+        mesh = self.navmesh()
         with _located(self.document):
-            try:
-                mesh = self.scenario.map.build(self.document.path.parent)
-            except UserError as error:
-                raise Faults([Fault(("map",), str(error))]) from None
             return Stage(self.scenario, mesh)
 
 
@@ -76,20 +81,63 @@ def load_scenario(
     data["name"] = data.get("name") or document.path.stem[:64]
     if map_file is not None:
         data["map"] = {"file": str(map_file.resolve()), "fit": True}
+    if "map" in data:
+        data["map"] = Map.expand(data["map"])
     for override in overrides:
         _override(data, override)
     faults = _include_wave_tables(document)
     if isinstance(own := data.get("kinds") or {}, dict):
         data["kinds"] = _merged(builtin_kinds(), own)
+    try:
+        mesh = _adopt_markers(document)
+        known = vocabulary(data)
+    except Faults as error:
+        # With the map unread, any name might be one of its markers.
+        mesh, known = None, vocabulary(data) | {"points": None, "places": None}
+        faults += error.faults
     with _located(document, faults):
-        scenario = validate(Scenario, data, vocabulary(data))
-    return Loaded(scenario, document)
+        scenario = validate(Scenario, data, known)
+    return Loaded(scenario, document, mesh)
+
+
+def _adopt_markers(document: Document) -> "NavMesh | None":
+    """Waves may name the map's markers, so a map that can have any is read before validation."""
+    try:
+        settings = validate(Map, document.data.get("map"), {})
+    except Faults:
+        return None  # The scenario's own validation reports these.
+    if not settings.may_have_markers:
+        return None
+    from hordehost_director.markers import adopt_markers
+
+    mesh = _build(settings, document)
+    adopt_markers(document.data, settings, mesh)
+    return mesh
+
+
+def _build(settings: Map, document: Document) -> "NavMesh":
+    try:
+        return settings.build(document.path.parent)
+    except UserError as error:
+        raise Faults([Fault(("map",), str(error))]) from None
 
 
 def load_stage(
     source: str | Path, overrides: Sequence[str] = (), map_file: Path | None = None
 ) -> "Stage":
     return load_scenario(source, overrides, map_file).stage()
+
+
+def is_map(source: str) -> bool:
+    """As opposed to a scenario or a wave table. Tiled's JSON shares a suffix with those."""
+    path = Path(source)
+    if path.suffix.lower() != ".json":
+        return path.suffix.lower() not in ("", ".yaml", ".yml")
+    try:
+        with path.open("rb") as file:
+            return re.search(rb'"(layers|tilewidth)"\s*:', file.read(1 << 20)) is not None
+    except OSError:
+        return True
 
 
 def is_wave_table(document: Document) -> bool:

@@ -3,14 +3,21 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from hordehost_director.scenario.fields import Coordinate, Metres, Number, Point, Settings
+from hordehost_director.scenario.fields import CommaList, Coordinate, Metres, Number, Point, Settings
 
 if TYPE_CHECKING:
     from hordehost_world.nav import MapOptions, NavMesh
 
 Ring = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=3, max_length=10_000)]
+Names = Annotated[list[str], Field(max_length=256), CommaList]
+Mask = Annotated[
+    int,
+    Field(ge=0, le=0xFFFF),
+    BeforeValidator(lambda value: int(value, 0) if isinstance(value, str) else value),
+]
+_FOR_FILES = ("scale", "up", "mirror", "walkable", "blocking", "blocking_property", "tile_shapes")
 
 
 class Link(Settings):
@@ -44,13 +51,27 @@ class Map(Settings):
     obstacles: list[Ring] = Field([], max_length=10_000)
     """Outlines to cut out of that ground."""
     scale: Annotated[Number, Field(ge=1e-6, le=1e6)] | None = None
-    """Metres for each of the file's units."""
-    up: Literal["y", "z", "-z"] | None = None
+    """Metres for each of the file's units. Default: 1, a tile in Tiled, 20 px in Godot 2D."""
+    up: Literal["y", "z", "x", "-y", "-z", "-x"] | None = None
     """The file's axis that points up. Default: y."""
     mirror: Literal["x", "z"] | None = None
     """An axis to negate, if the file's handedness is not the engine's."""
     baked_radius: Metres | None = None
     """The body radius that the navmesh was baked for, in metres. Default: what the file says."""
+    walkable: Names = []
+    """Read only the objects, regions or layers with these names. Default: all."""
+    blocking: Names = []
+    """Tiled: the layers, and the names or classes of objects, that are walls."""
+    blocking_property: str | None = None
+    """Tiled: a property that makes a tile or an object a wall."""
+    tile_shapes: bool = False
+    """Tiled: the shapes in the tiles' collision editor are walls."""
+    disabled_flags: Mask | None = None
+    """Detour: leave out polygons with any of these flags. Default: 0x10."""
+    ignore_walls: bool = False
+    """Accept an OBJ or glTF file that looks like a level's model, and drop its upright faces."""
+    markers: Names = ["*"]
+    """Which of the file's markers become spawn points. `*` stands for any text."""
     links: list[Link] = Field([], max_length=10_000)
     """Off-mesh links, beside those in the file."""
     fit: bool = False
@@ -62,7 +83,13 @@ class Map(Settings):
             raise ValueError("needs either `file` or `outline`")
         if self.file and self.obstacles:
             raise ValueError("`obstacles` go with an `outline`, not with a `file`")
+        if self.outline and (given := [n for n in _FOR_FILES if getattr(self, n)]):
+            raise ValueError(f"`{given[0]}` goes with a `file`, not with an `outline`")
         return self
+
+    @property
+    def may_have_markers(self) -> bool:
+        return bool(self.file and self.markers) and not str(self.file).lower().endswith(".obj")
 
     @property
     def options(self) -> "MapOptions":

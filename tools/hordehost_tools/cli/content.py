@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hordehost_protocol.errors import UserError, choices
+from hordehost_tools.cli.map_options import MapSettings, with_map_flags
 
 if TYPE_CHECKING:
     from hordehost_director.directors.waves.plan import Plan
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 
-_DOCUMENT_SUFFIXES = ("", ".yaml", ".yml", ".json")
 
 
 def plan(
@@ -77,12 +77,15 @@ def _print_plan(planned: "Plan") -> None:
         print(f"{spawn.t:8.2f} s  {details.rstrip()}")
 
 
+@with_map_flags
 def check(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Or built-in names.")],
     as_json: AsJson = False,
+    *,
+    settings: MapSettings,
 ) -> None:
     """Validate scenarios, wave tables and maps, and name every fault."""
-    results = [_checked(file) for file in files]
+    results = [_checked(file, settings) for file in files]
     errors = [error for result in results for error in result["errors"]]
     if as_json:
         print(json.dumps({"ok": not errors, "files": results}))
@@ -90,34 +93,39 @@ def check(
         for result in results:
             if result["ok"]:
                 print(f"{result['file']}: ok, {result['summary']}")
+            for warning in result["warnings"]:
+                print(f"{result['file']}: warning: {warning}")
     if errors:
         raise UserError("\n".join(errors))
 
 
-def _checked(file: str) -> dict[str, Any]:
+def _checked(file: str, settings: MapSettings) -> dict[str, Any]:
     try:
-        return {"file": file, "ok": True, "summary": _summary(file), "errors": []}
+        (summary, warnings), errors = _summary(file, settings), []
     except UserError as error:
-        return {"file": file, "ok": False, "summary": None, "errors": str(error).splitlines()}
+        summary, warnings, errors = None, [], str(error).splitlines()
+    ok = not errors
+    return {"file": file, "ok": ok, "summary": summary, "errors": errors, "warnings": warnings}
 
 
-def _summary(file: str) -> str:
+def _summary(file: str, settings: MapSettings) -> tuple[str, list[str]]:
     from hordehost_director.scenario import loading
     from hordehost_director.scenario.document import Document
 
-    if Path(file).suffix.lower() not in _DOCUMENT_SUFFIXES:
-        from hordehost_world.nav import load_map
+    if not loading.is_map(file):
+        document = Document(loading.find(file))
+        if loading.is_wave_table(document):
+            return f"a table of {_counted(len(loading.load_wave_table(document).waves), 'wave')}", []
+    from hordehost_tools.maps import inspection
 
-        mesh = load_map(Path(file))
-        return (
-            f"a map with {_counted(mesh.polygons, 'polygon')} on {_counted(mesh.islands, 'island')}"
-        )
-    document = Document(loading.find(file))
-    if loading.is_wave_table(document):
-        return f"a table of {_counted(len(loading.load_wave_table(document).waves), 'wave')}"
-    stage = loading.load_stage(file)
-    directors = _counted(len(stage.scenario.directors), "director")
-    return f"a scenario with {directors} on {_counted(stage.mesh.polygons, 'polygon')}"
+    if loading.is_map(file):
+        what, found = "a map with", inspection.inspect(file, settings)
+    else:
+        loaded = inspection.load_scenario(file, settings)
+        what = f"a scenario with {_counted(len(loaded.stage().scenario.directors), 'director')} on"
+        found = inspection.inspect_scenario(loaded)
+    polygons, islands = found.mesh.polygons, found.mesh.islands
+    return f"{what} {_counted(polygons, 'polygon')} in {_counted(islands, 'island')}", found.warnings
 
 
 def _counted(count: int, noun: str) -> str:

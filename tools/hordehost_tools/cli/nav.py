@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hordehost_protocol.errors import UserError
+from hordehost_tools.cli.map_options import MapSettings, with_map_flags
+from hordehost_tools.cli.options import AsJson
 
 if TYPE_CHECKING:
     from hordehost_world.nav import NavMesh
@@ -15,36 +17,64 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Inspect a navmesh and find paths on it.", no_args_is_help=True)
 
 Point = tuple[float, float, float]
-MapFile = Annotated[Path, typer.Argument(metavar="MAP", help="A navmesh file.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+MapFile = Annotated[str, typer.Argument(metavar="MAP", help="A navmesh file, or a scenario.")]
 
 _ISLANDS_SHOWN = 8
 _QUERY = '{"from": [x, y, z], "to": [x, y, z]}'
 
 
 @app.command()
-def info(map_file: MapFile, as_json: AsJson = False) -> None:
-    """Show what was read: polygons, area, bounds and islands."""
-    from hordehost_world.nav import load_map
+@with_map_flags
+def info(map_file: MapFile, as_json: AsJson = False, *, settings: MapSettings) -> None:
+    """Show what was read: polygons, area, islands, links, and places that cannot be used."""
+    from hordehost_tools.maps.inspection import inspect, show
 
-    mesh = load_map(map_file)
+    found = inspect(map_file, settings)
+    mesh, facts = found.mesh, found.facts()
     if as_json:
-        names = ("polygons", "area", "islands", "island_areas", "bounds", "hash")
-        print(json.dumps({name: getattr(mesh, name) for name in names}))
+        print(json.dumps(facts))
         return
-    print(f"polygons  {mesh.polygons:,}")
-    print(f"area      {mesh.area:,.2f}")
-    print(f"bounds    {_show(mesh.bounds[0])} to {_show(mesh.bounds[1])}")
+    scale, before = facts["scale"], facts["islands_before_joining"]
+    print(f"polygons  {facts['polygons']:,}")
+    print(f"area      {facts['area']:,.2f}" + f" ({mesh.area:,.2f} square metres)" * (scale != 1))
+    print(f"position  ({', '.join(facts['axes'])}) of the file" + f" * {scale:g}" * (scale != 1))
+    print(f"bounds    {show(mesh.bounds[0])} to {show(mesh.bounds[1])}")
+    print(f"baked for a radius of {mesh.baked_radius_m:g} m")
     print(f"hash      {mesh.hash}")
-    print(f"islands   {mesh.islands:,}")
-    for island, area in enumerate(mesh.island_areas[:_ISLANDS_SHOWN]):
+    print(f"islands   {mesh.islands:,}" + f" ({before:,} before joining)" * (before != mesh.islands))
+    for island, area in enumerate(facts["island_areas"][:_ISLANDS_SHOWN]):
         spot = mesh.point_on(island, 0.5, 0.0, 0.0)
-        print(f"  {island}: area {area:,.2f}, such as at {_show(spot[1:])}")
-    if rest := mesh.island_areas[_ISLANDS_SHOWN:]:
+        print(f"  {island}: area {area:,.2f}, such as at {show(spot[1:])}")
+    if rest := facts["island_areas"][_ISLANDS_SHOWN:]:
         print(f"  and {len(rest):,} smaller, with area {sum(rest):,.2f} in all")
+    print(f"links     {len(mesh.links):,}")
+    print(f"points    {', '.join(found.points) or 'none'}")
+    for warning in facts["warnings"]:
+        print(f"warning: {warning}")
 
 
 @app.command()
+@with_map_flags
+def draw(
+    map_file: MapFile,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="Default: MAP.nav.png, in this folder.")
+    ] = None,
+    size: Annotated[int, typer.Option(min=200, max=6000, help="Pixels on the long side.")] = 1400,
+    as_json: AsJson = False,
+    *,
+    settings: MapSettings,
+) -> None:
+    """Write a picture of the map from above, with its islands, links and points."""
+    from hordehost_tools.maps import inspection, picture
+
+    out = out or Path(f"{Path(map_file).stem}.nav.png")
+    picture.draw(inspection.inspect(map_file, settings), out, size)
+    print(json.dumps({"picture": str(out)}) if as_json else f"wrote {out}")
+
+
+@app.command()
+@with_map_flags
 def path(
     map_file: MapFile,
     queries: Annotated[Path, typer.Option(metavar="FILE", help="JSON lines of `from` and `to`.")],
@@ -52,12 +82,14 @@ def path(
         float, typer.Option(min=0.0, help="How far off the mesh an end may be.")
     ] = 2.0,
     as_json: Annotated[bool, typer.Option("--json", help="The output is JSON anyway.")] = False,
+    *,
+    settings: MapSettings,
 ) -> None:
     """Find exact shortest paths. Prints a JSON line of `length` and `points` for each query."""
-    from hordehost_world.nav import load_map
+    from hordehost_tools.maps.inspection import inspect
 
     ends = _read_queries(queries)
-    mesh = load_map(map_file)
+    mesh = inspect(map_file, settings).mesh
     for start, goal in ends:
         print(json.dumps(_answer(mesh, start, goal, reach)))
 
@@ -100,7 +132,3 @@ def _point(fields: dict[str, Any], name: str, place: str) -> Point:
         case [float(x), float(y), float(z)] if math.isfinite(x + y + z):
             return x, y, z
     raise UserError(f"{place}: '{name}' must be three finite numbers, as in {_QUERY}")
-
-
-def _show(point: tuple[float, ...]) -> str:
-    return "(" + ", ".join(f"{value:.2f}" for value in point) + ")"

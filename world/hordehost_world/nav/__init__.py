@@ -3,19 +3,19 @@
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.importers import (
-    Level,
+    Imported,
     MapOptions,
     from_outline,
     load_map,
     load_triangles,
-    read_level,
+    import_map,
 )
 from hordehost_world.nav.links import Link
 from hordehost_world.nav.mesh import NavMesh, Route, Spot
 
 __all__ = [
     "Ground",
-    "Level",
+    "Imported",
     "Link",
     "MapError",
     "MapOptions",
@@ -25,5 +25,5 @@ __all__ = [
     "from_outline",
     "load_map",
     "load_triangles",
-    "read_level",
+    "import_map",
 ]

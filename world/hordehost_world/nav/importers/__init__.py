@@ -23,7 +23,7 @@ from hordehost_world.nav.links import LINKS_MAX, Link, Point
 from hordehost_world.nav.mesh import NavMesh
 from hordehost_world.nav.seams import Slack, join_seams
 
-__all__ = ["Level", "MapOptions", "from_outline", "load_map", "load_triangles", "read_level"]
+__all__ = ["Imported", "MapOptions", "from_outline", "load_map", "load_triangles", "import_map"]
 
 USUAL_RADIUS_M = 0.5
 """What Unity and Godot bake for, unless told otherwise."""
@@ -52,7 +52,7 @@ _FORMATS = (
 _DEFAULTS = MapOptions()
 
 
-class Level(NamedTuple):
+class Imported(NamedTuple):
     """What a file holds, in metres with y up, and how it was read."""
 
     polygons: Polygons
@@ -73,10 +73,10 @@ class Level(NamedTuple):
 
 def load_map(path: Path, options: MapOptions = _DEFAULTS, links: Sequence[Link] = ()) -> NavMesh:
     """Read the navmesh in a file, whose suffix names its format, and add `links` to its own."""
-    return read_level(path, options).mesh(links)
+    return import_map(path, options).mesh(links)
 
 
-def read_level(path: Path, options: MapOptions = _DEFAULTS) -> Level:
+def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
     source, options, vertices = _read(path, options)
     scale = options.scale or 1.0
     require_navmesh(source, pack(vertices, source.faces), options)
@@ -107,7 +107,7 @@ def read_level(path: Path, options: MapOptions = _DEFAULTS) -> Level:
     if source.flat:
         axes = [axes[0], "0", axes[2].replace("z", "y")]
     count = source.polygon_count or len(source.faces)
-    return Level(polygons, links, markers, radius_m, unjoined, count, scale, axes, source.notes)
+    return Imported(polygons, links, markers, radius_m, unjoined, count, scale, axes, source.notes)
 
 
 def load_triangles(path: Path, options: MapOptions = _DEFAULTS) -> Array:

@@ -1,0 +1,1 @@
+"""What the server makes of a map, in words and as a picture."""
