@@ -1,10 +1,15 @@
 import json
 
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from hordehost_protocol.errors import UserError
-from hordehost_tools.cli.nav import app
+from hordehost_tools.cli import app
+from hordehost_tools.cli.map_options import FLAGS
+from hordehost_world.nav import MapOptions
+from tests.nav import files
+from tests.nav.maps import floor
 
 TWO_ISLANDS = "v 0 0 0\nv 8 0 0\nv 0 0 8\nv 20 0 0\nv 22 0 0\nv 20 0 2\nf 1 2 3\nf 4 5 6\n"
 
@@ -16,6 +21,7 @@ def nav(tmp_path, monkeypatch):
 
     def nav(command, queries=""):
         (tmp_path / "q.jsonl").write_text(queries, encoding="utf-8")
+        command = command if command.startswith("check") else f"nav {command}"
         return CliRunner().invoke(app, command, catch_exceptions=False).stdout
 
     return nav
@@ -26,6 +32,55 @@ def test_info_reports_what_was_read(nav):
 
     assert (facts["polygons"], facts["area"], facts["islands"]) == (2, pytest.approx(34), 2)
     assert "1: area 2.00, such as at (20.67, 0.00, 0.67)" in nav("info level.obj")
+
+
+def test_info_gives_area_in_the_files_units_and_islands_before_joining(nav, tmp_path):
+    files.write(tmp_path, "cm.obj", files.obj(floor(0, 0, 400, 400), floor(400, 100, 500, 200)))
+
+    facts = json.loads(nav("info cm.obj --scale 0.01 --json"))
+
+    assert (facts["area"], facts["area_m2"]) == pytest.approx((170_000, 17))
+    assert (facts["islands"], facts["islands_before_joining"]) == (1, 2)
+
+
+def test_every_setting_for_reading_a_map_is_a_flag(nav, tmp_path):
+    files.write(tmp_path, "a.json", files.tmj(files.tmj_layer([[0, 1, 0, 0]] * 3)))
+
+    assert list(FLAGS) == list(MapOptions.__annotations__)
+    assert "ok, a map with 2 polygons in 2 islands" in nav("check a.json --blocking walls")
+    with pytest.raises(UserError, match="up: 'w' is not allowed"):
+        nav("info level.obj --up w")
+
+
+SCENARIO = """
+map: {file: level.obj, links: [{start: [1, 0, 1], end: [14, 0, 1]}]}
+start: [1, 0, 1]
+spawn_points: {near: [3, 0, 3], sky: [2, 9, 2], far: [20.5, 0, 0.5]}
+"""
+
+
+def test_info_names_the_places_and_links_that_cannot_be_used(nav, tmp_path):
+    files.write(tmp_path, "s.yaml", SCENARIO)
+
+    sky, far, link = json.loads(nav("info s.yaml --json"))["warnings"]
+
+    assert sky.startswith("sky is off the navmesh")
+    assert far.startswith("far is on an island with no way")
+    assert "(14.00, 0.00, 1.00) has an end off the navmesh" in link
+
+
+def test_a_picture_shows_islands_apart_and_points_by_whether_they_can_be_used(nav, tmp_path):
+    files.write(tmp_path, "s.yaml", SCENARIO)
+
+    nav("draw s.yaml --size 992")
+
+    with Image.open(tmp_path / "s.nav.png") as picture:
+        near, far, big, small, nothing = (
+            picture.getpixel((56 + 40 * x, 56 + 40 * z))
+            for x, z in [(3, 3), (20.5, 0.5), (1, 5), (21.4, 0.2), (12, 6)]
+        )
+    assert (near, far) == ((255, 159, 64), (255, 77, 94))
+    assert len({big, small, nothing}) == 3
 
 
 def test_each_query_gets_a_line_with_a_length_or_a_reason(nav):

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from hordehost_director.scenario.fields import CommaList, Coordinate, Metres, Number, Point, Settings
+from hordehost_director.scenario.fields import (
+    CommaList,
+    Coordinate,
+    Metres,
+    Number,
+    Point,
+    Settings,
+)
 
 if TYPE_CHECKING:
     from hordehost_world.nav import MapOptions, NavMesh

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 
 
-
 def plan(
     file: Annotated[str, typer.Argument(help="A wave table, a scenario or a built-in name.")],
     wave: Annotated[int, typer.Option(min=1, max=10**6, help="Past the end, it repeats.")] = 1,
@@ -115,7 +114,10 @@ def _summary(file: str, settings: MapSettings) -> tuple[str, list[str]]:
     if not loading.is_map(file):
         document = Document(loading.find(file))
         if loading.is_wave_table(document):
-            return f"a table of {_counted(len(loading.load_wave_table(document).waves), 'wave')}", []
+            return (
+                f"a table of {_counted(len(loading.load_wave_table(document).waves), 'wave')}",
+                [],
+            )
     from hordehost_tools.maps import inspection
 
     if loading.is_map(file):
@@ -125,7 +127,10 @@ def _summary(file: str, settings: MapSettings) -> tuple[str, list[str]]:
         what = f"a scenario with {_counted(len(loaded.stage().scenario.directors), 'director')} on"
         found = inspection.inspect_scenario(loaded)
     polygons, islands = found.mesh.polygons, found.mesh.islands
-    return f"{what} {_counted(polygons, 'polygon')} in {_counted(islands, 'island')}", found.warnings
+    return (
+        f"{what} {_counted(polygons, 'polygon')} in {_counted(islands, 'island')}",
+        found.warnings,
+    )
 
 
 def _counted(count: int, noun: str) -> str:

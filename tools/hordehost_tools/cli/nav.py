@@ -41,7 +41,9 @@ def info(map_file: MapFile, as_json: AsJson = False, *, settings: MapSettings) -
     print(f"bounds    {show(mesh.bounds[0])} to {show(mesh.bounds[1])}")
     print(f"baked for a radius of {mesh.baked_radius_m:g} m")
     print(f"hash      {mesh.hash}")
-    print(f"islands   {mesh.islands:,}" + f" ({before:,} before joining)" * (before != mesh.islands))
+    print(
+        f"islands   {mesh.islands:,}" + f" ({before:,} before joining)" * (before != mesh.islands)
+    )
     for island, area in enumerate(facts["island_areas"][:_ISLANDS_SHOWN]):
         spot = mesh.point_on(island, 0.5, 0.0, 0.0)
         print(f"  {island}: area {area:,.2f}, such as at {show(spot[1:])}")

@@ -1,6 +1,7 @@
 """A map, or a scenario's map, with its places and whatever is wrong with them."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +14,6 @@ from hordehost_director.scenario.document import Faults, dotted, validate
 from hordehost_director.scenario.map import Map
 from hordehost_world.nav import Imported, NavMesh, import_map
 from hordehost_world.nav.links import Point
-
 
 
 @dataclass
@@ -39,7 +39,11 @@ class Inspection:
 
     @property
     def loose_links(self) -> list[int]:
-        return sorted({*range(len(self.mesh.links))} - {*self.mesh.ground.hops["link"].tolist()})
+        return [
+            number
+            for number, link in enumerate(self.mesh.links)
+            if not all(self.mesh.nearest(end, math.hypot(link.radius, 2.0)) for end in link[:2])
+        ]
 
     def facts(self) -> dict[str, Any]:
         """Areas are in the file's units, to compare with the engine's. Positions are in metres."""

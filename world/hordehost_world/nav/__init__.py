@@ -6,9 +6,9 @@ from hordehost_world.nav.importers import (
     Imported,
     MapOptions,
     from_outline,
+    import_map,
     load_map,
     load_triangles,
-    import_map,
 )
 from hordehost_world.nav.links import Link
 from hordehost_world.nav.mesh import NavMesh, Route, Spot
@@ -23,7 +23,7 @@ __all__ = [
     "Route",
     "Spot",
     "from_outline",
+    "import_map",
     "load_map",
     "load_triangles",
-    "import_map",
 ]

@@ -23,7 +23,7 @@ from hordehost_world.nav.links import LINKS_MAX, Link, Point
 from hordehost_world.nav.mesh import NavMesh
 from hordehost_world.nav.seams import Slack, join_seams
 
-__all__ = ["Imported", "MapOptions", "from_outline", "load_map", "load_triangles", "import_map"]
+__all__ = ["Imported", "MapOptions", "from_outline", "import_map", "load_map", "load_triangles"]
 
 USUAL_RADIUS_M = 0.5
 """What Unity and Godot bake for, unless told otherwise."""
