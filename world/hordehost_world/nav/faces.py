@@ -56,7 +56,11 @@ def tidy(vertices: Array, faces: Sequence[Face], where: Callable[[int], str]) ->
 
     `where` names a face's place in its file, for errors.
     """
-    raw = pack(vertices, faces)
+    return tidy_packed(pack(vertices, faces), where)
+
+
+def tidy_packed(raw: Polygons, where: Callable[[int], str]) -> Polygons:
+    vertices = raw.vertices
     welded = raw._replace(corners=_weld(vertices)[raw.corners])
     wound = _turn_left(welded)
     whole: list[Face] = []
@@ -72,7 +76,7 @@ def tidy(vertices: Array, faces: Sequence[Face], where: Callable[[int], str]) ->
             slivers.append(face)
         else:
             whole.extend(_split(vertices, face, where(index)))
-    unique = list({frozenset(face): face for face in whole}.values())
+    unique = list({tuple(sorted(face)): face for face in whole}.values())
     _absorb(vertices, unique, slivers)
     polygons = pack(vertices, unique)
     used, corners = np.unique(polygons.corners, return_inverse=True)

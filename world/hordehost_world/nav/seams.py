@@ -1,13 +1,12 @@
 """Joins polygons that meet along an edge without sharing its vertices: T-junctions and steps."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import Face, MapError, convex, pack, tidy, unpack
+from hordehost_world.nav.faces import MapError, convex, tidy_packed
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.links import Point
 
@@ -31,42 +30,42 @@ class Slack(NamedTuple):
     """The part that each vertex came from."""
 
 
-class _Seam(NamedTuple):
-    """Two open edges, as places in `corners`, and where the short one's ends lie on the long."""
-
-    long: int
-    short: int
-    start_m: float
-    end_m: float
-    length_m: float
-    apart_m: float
+_SEAM = np.dtype(
+    [
+        ("long", "i8"),  # Two open edges, as places in `corners`.
+        ("short", "i8"),
+        ("start_m", "f8"),  # Where the short one's ends lie along the long one.
+        ("end_m", "f8"),
+        ("length_m", "f8"),
+        ("apart_m", "f8"),
+    ]
+)
 
 
 def join_seams(polygons: Polygons, slack: Slack) -> Polygons:
     """Give the two sides of each seam the same vertices. With no seam, returns `polygons`."""
-    step_m = max(STEP_M, slack.step_m)
+    slack = slack._replace(step_m=max(STEP_M, slack.step_m))
     starts, ends = polygons.corners, polygons.corners[polygons.following()]
-    seams = sorted(_find(polygons, ends, slack._replace(step_m=step_m)))
-    if not seams:
+    seams = np.concatenate([np.empty(0, _SEAM), *_find(polygons, ends, slack)])
+    if not len(seams):
         return polygons
-    merger = _Merger(polygons.vertices[:, 1], step_m)
-    extra: dict[int, list[int]] = defaultdict(list)
-    for long, short, start_m, end_m, length_m, apart_m in seams:
-        # The edges run opposite ways, so the start of each lies toward the end of the other.
-        for own, other, inside_m in (
-            (int(starts[long]), int(ends[short]), end_m),
-            (int(ends[long]), int(starts[short]), length_m - start_m),
-        ):
-            if abs(inside_m) <= max(OVERLAP_M / 2, apart_m):
-                merger.merge(own, other)
-            elif inside_m > 0:
-                extra[long].append(other)
-            else:
-                extra[short].append(own)
-    return _rebuilt(polygons, ends, merger.stand_ins(), extra)
+    seams = seams[np.lexsort((seams["short"], seams["long"]))]
+    # The edges run opposite ways, so at each end of a seam the start of one meets the other's end.
+    long, short = np.tile(seams["long"], 2), np.tile(seams["short"], 2)
+    of_long = np.concatenate([starts[seams["long"]], ends[seams["long"]]])
+    of_short = np.concatenate([ends[seams["short"]], starts[seams["short"]]])
+    inside_m = np.concatenate([seams["end_m"], seams["length_m"] - seams["start_m"]])
+    level = np.abs(inside_m) <= np.maximum(OVERLAP_M / 2, np.tile(seams["apart_m"], 2))
+
+    merger = _Merger(polygons.vertices[:, 1], slack.step_m)
+    for a, b in np.column_stack([of_long, of_short])[level & (of_long != of_short)].tolist():
+        merger.merge(a, b)
+    edges, added = np.where(inside_m > 0, [long, of_short], [short, of_long])[:, ~level]
+    grown = _inserted(polygons, ends, edges, added)
+    return _made_convex(grown._replace(corners=merger.stand_ins()[grown.corners]))
 
 
-def _find(polygons: Polygons, ends: Array, slack: Slack) -> Iterator[_Seam]:
+def _find(polygons: Polygons, ends: Array, slack: Slack) -> Iterator[Array]:
     starts, vertices = polygons.corners, polygons.vertices
     edges = np.flatnonzero(~np.isin(starts << 32 | ends, ends << 32 | starts))
     a, b = vertices[starts[edges]], vertices[ends[edges]]
@@ -87,7 +86,7 @@ def _find(polygons: Polygons, ends: Array, slack: Slack) -> Iterator[_Seam]:
         meet = (apart <= allowed) & (rise <= slack.step_m) & (owners[i] != owners[j])
         meet &= high - low >= np.maximum(OVERLAP_M, 2 * apart)
         columns = edges[long], edges[short], start[0], end[0], length, apart
-        yield from map(_Seam, *(column[meet].tolist() for column in columns))
+        yield np.rec.fromarrays([column[meet] for column in columns], _SEAM)
 
 
 def _beside(offsets: Array, runs: Array, lengths: Array) -> Array:
@@ -136,8 +135,8 @@ class _Merger:
         if highest - lowest <= 2 * self._step_m:
             self._parents[b], self._lowest[a], self._highest[a] = a, lowest, highest
 
-    def stand_ins(self) -> list[int]:
-        return [self._root(vertex) for vertex in range(len(self._parents))]
+    def stand_ins(self) -> Array:
+        return np.fromiter(map(self._root, range(len(self._parents))), np.int64)
 
     def _root(self, vertex: int) -> int:
         while (parent := self._parents[vertex]) != vertex:
@@ -145,28 +144,33 @@ class _Merger:
         return vertex
 
 
-def _rebuilt(
-    polygons: Polygons, ends: Array, stand_ins: list[int], extra: Mapping[int, list[int]]
-) -> Polygons:
-    """Insert the `extra` vertices into their edges."""
+def _inserted(polygons: Polygons, ends: Array, edges: Array, added: Array) -> Polygons:
+    """The polygons with each of the `added` vertices in its place along its edge."""
     vertices, corners = polygons.vertices, polygons.corners
-    edges = np.array([*range(len(corners)), *(e for e, more in extra.items() for _ in more)])
-    added = np.concatenate([corners, *extra.values()])
-    origins = vertices[corners[edges]]
-    along = ((vertices[added] - origins) * (vertices[ends[edges]] - origins))[:, ::2].sum(axis=1)
-    order = np.lexsort((along, edges))
+    edges, added = np.append(np.arange(len(corners)), edges), np.append(corners, added)
+    flat = vertices[:, ::2]
+    origins = flat[corners[edges]]
+    along = ((flat[added] - origins) * (flat[ends[edges]] - origins)).sum(axis=1)
     sizes = np.bincount(polygons.owners()[edges])
-    rings = unpack(Polygons(vertices, sizes, np.array(stand_ins)[added[order]]))
-    rings = [list(dict.fromkeys(ring)) for ring in rings]
+    return Polygons(vertices, sizes, added[np.lexsort((along, edges))])
 
-    # A vertex a hair off its edge dents the polygon. A fan from the middle needs no convexity.
-    faces: list[Face] = []
-    middles: list[Array] = []
-    for ring, whole in zip(rings, convex(pack(vertices, rings)).tolist(), strict=True):
-        if whole:
-            faces.append(ring)
-        elif len(ring) > 2:
-            middle = len(vertices) + len(middles)
-            faces += ([middle, ring[n - 1], ring[n]] for n in range(len(ring)))
-            middles.append(vertices[ring].mean(axis=0))
-    return tidy(np.vstack([vertices, *middles]), faces, lambda _: "a seam")
+
+def _made_convex(polygons: Polygons) -> Polygons:
+    """A vertex a hair off its edge dents a polygon. A fan from the middle has no such trouble."""
+    vertices, corners = polygons.vertices, polygons.corners
+    fresh = corners != corners[polygons.following()]
+    sizes = np.bincount(polygons.owners()[fresh])
+    rings = Polygons(vertices, sizes[sizes > 0], corners[fresh])
+    if not fresh.any():
+        return rings
+    whole, owners = convex(rings), rings.owners()
+    sums = np.add.reduceat(vertices[rings.corners], np.cumsum(rings.sizes) - rings.sizes)
+    middles = len(vertices) + np.cumsum(~whole) - 1
+    fans = np.column_stack([middles[owners], rings.corners, rings.corners[rings.following()]])
+    fans = fans[~whole[owners]]
+    pieces = Polygons(
+        np.vstack([vertices, (sums / rings.sizes[:, None])[~whole]]),
+        np.append(rings.sizes[whole], np.full(len(fans), 3)),
+        np.append(rings.corners[whole[owners]], fans),
+    )
+    return tidy_packed(pieces, lambda _: "a seam")

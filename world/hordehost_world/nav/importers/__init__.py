@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, pack, tidy
+from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, pack, tidy_packed
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.importers import detour, gltf, godot, obj, tiled
 from hordehost_world.nav.importers.options import MapOptions
@@ -79,8 +79,10 @@ def load_map(path: Path, options: MapOptions = _DEFAULTS, links: Sequence[Link] 
 def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
     source, options, vertices = _read(path, options)
     scale = options.scale or 1.0
-    require_navmesh(source, pack(vertices, source.faces), options)
-    unjoined = tidy(vertices, source.faces, source.where)
+    raw, count = pack(vertices, source.faces), source.polygon_count or len(source.faces)
+    source.faces.clear()  # As lists they are most of the memory in use.
+    require_navmesh(source, raw, options)
+    unjoined = tidy_packed(raw, source.where)
     try:
         polygons = unjoined
         if len(unjoined.sizes):
@@ -106,7 +108,6 @@ def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
     axes = options.axes
     if source.flat:
         axes = [axes[0], "0", axes[2].replace("z", "y")]
-    count = source.polygon_count or len(source.faces)
     return Imported(polygons, links, markers, radius_m, unjoined, count, scale, axes, source.notes)
 
 
