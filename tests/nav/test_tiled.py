@@ -94,6 +94,17 @@ def test_walkable_objects_are_the_ground_and_named_ones_are_markers(tmp_path):
     assert imported.markers == {"gate": (2.5, 0, 2), "yard": (0.5, 0, 0.5)}
 
 
+def test_a_floor_with_hundreds_of_pillars_stays_in_one_piece(tmp_path):
+    pillars = (
+        f'x="{30 * x + 5}" y="{30 * y + 5}" width="10" height="10"/>' for x, y in np.ndindex(21, 21)
+    )
+    text = tmx(objects(*pillars) + objects('x="0" y="0" width="620" height="620"/>', name="nav"))
+
+    mesh = read(tmp_path, "a.tmx", text, walkable=["nav"], blocking=["things"]).mesh()
+
+    assert mesh.island_areas == pytest.approx((62 * 62 - 21 * 21,))
+
+
 def test_an_instance_overrules_its_template(tmp_path):
     write(tmp_path, "crate.tj", json.dumps({"object": {"type": "crate", "width": 5, "height": 5}}))
     crate = {"id": 1, "template": "crate.tj", "x": 10, "y": 10, "width": 20}

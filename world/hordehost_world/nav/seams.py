@@ -16,6 +16,7 @@ OVERLAP_M = 0.01
 STEP_M = 0.25
 """Edges further apart in height are on different floors."""
 
+_BATCH = 50_000
 _PAIRS_AT_ONCE = 8_000_000
 _PAIRS_MAX = 60_000_000
 
@@ -67,7 +68,8 @@ def join_seams(polygons: Polygons, slack: Slack) -> Polygons:
 
 def _find(polygons: Polygons, ends: Array, slack: Slack) -> Iterator[Array]:
     starts, vertices = polygons.corners, polygons.vertices
-    edges = np.flatnonzero(~np.isin(starts << 32 | ends, ends << 32 | starts))
+    forward, backward = np.sort(starts << 32 | ends), ends << 32 | starts
+    edges = np.flatnonzero(forward.take(forward.searchsorted(backward), mode="clip") != backward)
     a, b = vertices[starts[edges]], vertices[ends[edges]]
     owners = polygons.owners()[edges]
     parts = np.zeros(len(edges), int)
@@ -103,21 +105,29 @@ def _facing_pairs(a: Array, b: Array, slack: Slack) -> Iterator[Array]:
     margin = np.array([1, 0, 1]) * max(APART_M, slack.gap_m) + [0, slack.step_m, 0]
     low, high = np.minimum(a, b) - margin / 2, np.maximum(a, b) + margin / 2
     boxes = shapely.box(low[:, 0], low[:, 2], high[:, 0], high[:, 2])
-    tree = shapely.STRtree(boxes)
     headings = (b - a)[:, 0] + 1j * (b - a)[:, 2]
     headings /= np.abs(headings)
-    # Any edge might touch all others, so only small batches keep memory bounded.
-    batch, seen = max(16, _PAIRS_AT_ONCE // max(len(a), 1)), 0
-    for first in range(0, len(a), batch):
-        pairs = tree.query(boxes[first : first + batch])
-        pairs[0] += first
-        if (seen := seen + pairs.shape[1]) > _PAIRS_MAX:
-            raise MapError("too many loose edges lie over each other for this to be a navmesh")
+    for pairs in _touching(boxes):
         i, j = pairs = pairs[:, pairs[0] < pairs[1]]
         facing = np.abs(headings[i] + headings[j]) < 0.5
-        facing &= (low[i, 1] <= high[j, 1]) & (low[j, 1] <= high[i, 1])
-        if facing.any():
-            yield pairs[:, facing]
+        yield pairs[:, facing & (low[i, 1] <= high[j, 1]) & (low[j, 1] <= high[i, 1])]
+
+
+def _touching(boxes: Array) -> Iterator[Array]:
+    """Batches of pairs. Any box might touch all others, so only small queries bound memory."""
+    import shapely
+
+    tree, step = shapely.STRtree(boxes), max(16, _PAIRS_AT_ONCE // max(len(boxes), 1))
+    found, seen, sent = [], 0, 0
+    for first in range(0, len(boxes), step):
+        pairs = tree.query(boxes[first : first + step])
+        pairs[0] += first
+        found.append(pairs)
+        if (seen := seen + pairs.shape[1]) > _PAIRS_MAX:
+            raise MapError("too many loose edges lie over each other for this to be a navmesh")
+        if seen - sent > _BATCH or first + step >= len(boxes):
+            yield np.hstack(found)
+            found, sent = [], seen
 
 
 class _Merger:

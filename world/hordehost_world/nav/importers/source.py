@@ -1,5 +1,6 @@
 """What every reader hands over, and what they all need."""
 
+import io
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -87,7 +88,7 @@ def read_bytes(path: Path, count: int = -1) -> bytes:
 
 def read_text(path: Path) -> str:
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         raise MapError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
 

@@ -15,6 +15,8 @@ GID_BITS = 0x0FFF_FFFF
 _FLIP_X, _FLIP_Y, _FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 _BLOCK = 16
 """Rectangles stay within blocks of this many cells, which bounds their neighbours and holes."""
+_HOLES_MAX = 256
+_PIECE_PX = 256
 _LINE_PX = 1.0
 _CIRCLE = np.exp(2j * np.pi * np.arange(24) / 24).view(float).reshape(-1, 2)
 _SQUARE = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
@@ -128,8 +130,22 @@ def shifted(shape: Any, offset: Any) -> Any:
 def triangles(shapes: Array, holes: list[Any]) -> Array:
     """The shapes without the holes, as [triangle, corner, (x, y)]."""
     tree = shapely.STRtree(holes)
-    pieces = [
-        shape.difference(shapely.union_all(tree.geometries[tree.query(shape)])) for shape in shapes
-    ]
+    pieces = [piece for shape in shapes for piece in _cut(shape, tree)]
     rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(pieces))
     return rings.reshape(-1, 4, 2)[:, :3]
+
+
+def _cut(shape: Any, holes: shapely.STRtree, halvings: int = 16) -> Iterator[Any]:
+    """Triangulating slows with the square of a shape's holes, so one with many is halved first."""
+    near = holes.geometries[holes.query(shape)]
+    left, top, right, bottom = shape.bounds
+    if len(near) <= _HOLES_MAX or not halvings or max(right - left, bottom - top) < _PIECE_PX:
+        yield shape.difference(shapely.union_all(near))
+        return
+    if right - left > bottom - top:
+        half = shapely.box(left, top, (left + right) / 2, bottom)
+    else:
+        half = shapely.box(left, top, right, (top + bottom) / 2)
+    for part in shapely.get_parts([shape.intersection(half), shape.difference(half)]):
+        if part.area:
+            yield from _cut(part, holes, halvings - 1)
