@@ -125,7 +125,7 @@ def test_a_file_past_a_limit_is_refused(write, text, fault):
 
 def test_a_file_loads_the_same_however_it_was_saved(write):
     text = starter().replace("Scouts", "Éclaireurs 🐺")
-    clean, document = load_scenario(write(text))
+    clean, document, _ = load_scenario(write(text))
     anchored = text.replace(
         "{ position: [-16, 0, 14], group: Gates }", "&g { position: [-16, 0, 14], group: Gates }"
     )
