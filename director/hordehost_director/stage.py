@@ -1,6 +1,7 @@
 """A scenario bound to its navmesh: all that rooms share, ready to play."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.loading import vocabulary
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.spawning.settings import EFFECTS, ENTRIES, LOOKS
-from hordehost_protocol.events import DESPAWN_REASONS
+from hordehost_protocol.events import DESPAWN_REASONS, ORIGINS
 from hordehost_protocol.units import Names
 from hordehost_world.nav import NavMesh, Spot
 from hordehost_world.sim.storage import require_format
@@ -50,7 +51,11 @@ class Stage:
             "seats": scenario.players.seats,
             "mesh": self.mesh.hash,
             "names": self.names.words,
-            "kinds": {n: kind.model_dump(exclude={"about"}) for n, kind in scenario.kinds.items()},
+            "kinds": {
+                name: kind.model_dump(exclude={"about"}, exclude_none=True)
+                for name, kind in scenario.kinds.items()
+            },
+            "modifiers": scenario.modifiers.model_dump(),
             "spawners": [director.name for director in scenario.directors],
             "posts": {director.name: self._post(director) for director in scenario.directors},
             "spawn_points": {
@@ -65,7 +70,9 @@ class Stage:
                 {"id": route.id, "points": [_metres(spot) for spot in route.spots]}
                 for route in places.routes.values()
             ],
-            **scenario.model_dump(mode="json", include={"players", "rounds", "sync", "control"}),
+            **scenario.model_dump(
+                mode="json", include={"players", "rounds", "sync", "control"}
+            ),
         }
 
     def _post(self, spawner: DirectorSettings) -> dict[str, Any]:
@@ -119,10 +126,8 @@ def _metres(spot: Spot) -> list[float]:
 
 def _words(scenario: Scenario) -> Iterator[str]:
     """Every name that an event can carry. The first 128 take one byte."""
-    yield from DESPAWN_REASONS
+    yield from (*DESPAWN_REASONS, *ORIGINS)
     yield from ("idle", "stopped", "auto", scenario.players.weapon.damage_type)
-    for name, kind in scenario.kinds.items():
-        yield from (name, kind.attack.damage_type)
     for pattern, entry in ENTRIES.items():
         yield from (pattern, entry.entrance, entry.telegraph)
     yield from (*EFFECTS, *scenario.effects, *LOOKS, *scenario.looks)
@@ -130,3 +135,7 @@ def _words(scenario: Scenario) -> Iterator[str]:
         yield from (director.name, *director.director_class().words)
     for name, turret in scenario.turrets.items():
         yield from (name, turret.damage_type)
+    # Any kind can be asked for in play, but those that the directors name get the short codes.
+    named = json.dumps([director.model_dump(mode="json") for director in scenario.directors])
+    for name in sorted(scenario.kinds, key=lambda name: json.dumps(name) not in named):
+        yield from (name, scenario.kinds[name].attack.damage_type)

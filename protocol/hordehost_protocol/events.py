@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from hordehost_protocol.shapes import Family
-from hordehost_protocol.units import Hundredths, Name, Names, OptionalName, Position
+from hordehost_protocol.units import Hundredths, ModifierBits, Name, Names, OptionalName, Position
 
 EVENTS = Family()
 Event: TypeAlias = tuple[Any, ...]
@@ -15,6 +15,7 @@ Named: TypeAlias = dict[str, Any]
 """An event as listeners and JSON lines have it."""
 
 DESPAWN_REASONS = ("killed", "escaped", "expired", "cleared", "reset")
+ORIGINS = ("purchase", "child", "boss")
 
 
 @EVENTS.add(0)
@@ -40,6 +41,14 @@ class Spawned(NamedTuple):
     effect belongs to `arrived`."""
     route: int
     """The `id` of the scenario's route that it marches along, or 0."""
+    group: int
+    """Its spawner's number for the group that it came with, or 0."""
+    cost: Hundredths
+    """What its director paid for it."""
+    origin: Name
+    """`child` if it was born of a death, `boss` for a director's boss, or else `purchase`."""
+    modifiers: ModifierBits
+    """Any of `fast`, `shielded`, `explosive` and `regenerating`: as a number, 1, 2, 4 and 8."""
 
 
 @EVENTS.add(1)
@@ -77,10 +86,12 @@ class EnemyDamaged(NamedTuple):
 
 @EVENTS.add(4)
 class EnemyDied(NamedTuple):
-    """An enemy's health ran out. Its body lies for 0.7 s, then `despawned` follows."""
+    """An enemy's health ran out. Its body lies for 0.7 s or until it explodes, then despawns."""
 
     id: int
     by: int | None
+    reward: Hundredths
+    """Its kind's reward, raised by its modifiers. It is 0 if it died of its own attack."""
 
 
 @EVENTS.add(5)

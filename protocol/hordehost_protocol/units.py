@@ -54,10 +54,24 @@ ANGLE = Unit(
     lambda degrees, _: round(_number(degrees) * ANGLE_STEPS / 360) % ANGLE_STEPS,
 )
 
+MODIFIERS = ("fast", "shielded", "explosive", "regenerating")
+
+
+def modifier_bits(modifiers: Iterable[str]) -> int:
+    return sum(1 << MODIFIERS.index(name) for name in set(modifiers))
+
+
+MODIFIER_BITS = Unit(
+    "modifiers",
+    lambda bits, _: [name for bit, name in enumerate(MODIFIERS) if bits >> bit & 1],
+    lambda modifiers, _: modifier_bits(modifiers),
+)
+
 Count = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Flag = Annotated[bool, Field(strict=True)]
 Word = Annotated[str, Field(strict=True, max_length=64)]
 Name = Annotated[int, NAME]
+ModifierBits = Annotated[int, MODIFIER_BITS]
 OptionalName = Annotated[int | None, NAME]
 Centimetres = Annotated[int, Field(strict=True, gt=-(2**31), lt=2**31)]
 Position = Annotated[tuple[Centimetres, Centimetres, Centimetres], POSITION]

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from hordehost_director.scenario.document import ScenarioError
-from hordehost_director.scenario.loading import load_scenario, load_stage, starter
+from hordehost_director.scenario.loading import builtin_kinds, load_scenario, load_stage, starter
 
 MAP = "map: { outline: [[0, 0], [20, 0], [20, 20], [0, 20]] }\n"
 
@@ -51,7 +51,7 @@ directors:
     found = faults(write(MAP + text))
 
     assert [line[: len(start)] for line, start in zip(found, expected, strict=True)] == expected
-    assert found[-1].endswith("Choose from brute, flyer, grunt, runner, spitter")
+    assert found[-1].endswith(f"Choose from {', '.join(sorted(builtin_kinds()))}")
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,13 @@ class Director(ABC, Generic[SettingsT, StateT]):
     def on_despawned(self, spawn: Spawned, reason: str) -> None:
         """One of its enemies went back to the pool. It may be from before the latest start."""
 
+    def on_split(self, parent: Spawned, children: list[Spawned]) -> None:
+        """One of its enemies died and left children, whatever its limits, running or not.
+
+        Each has had its `on_spawned`, with the origin `child`, the parent's group and no cost.
+        `decide` is never called between the death and the births.
+        """
+
     def on_cancelled(self, order: Order, reason: str) -> None:
         """One of its orders will never spawn."""
 

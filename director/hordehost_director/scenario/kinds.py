@@ -1,14 +1,22 @@
-"""Enemy kinds: a way to move and a way to attack, with numbers."""
+"""Enemy kinds: a way to move, ways to attack and a way to die, with numbers."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from hordehost_director.scenario.abilities import (
+    Charge,
+    Damage,
+    Death,
+    Shell,
+    Shot,
+    Slam,
+    Speed,
+    Support,
+)
 from hordehost_director.scenario.fields import About, Label, Metres, Number, Seconds, Settings
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
-Damage = Annotated[Number, Field(ge=0, le=10_000)]
-Speed = Annotated[Number, Field(ge=0, le=100)]
 
 MELEE_REACH_M = 0.7
 
@@ -30,13 +38,17 @@ class Movement(Primitive):
     """Metres per second squared."""
     stop_at: Metres | None = None
     """How close it comes to its target. Default: its range if ranged, or 80% of that."""
+    keep_away: Metres = 0.0
+    """It backs off from a target in sight that is nearer than this."""
+    orbit: Metres = 0.0
+    """If above 0, it circles a target in sight at this distance, and turns round at walls."""
 
 
 class Attack(Primitive):
     """How a kind hurts a player. It needs a clear line to the player."""
 
-    type: Literal["melee", "ranged"] = "melee"
-    """It decides the defaults of `range` and `stop_at`."""
+    type: Literal["melee", "ranged", "none"] = "melee"
+    """It decides the defaults of `range` and `stop_at`. With `none` it has only its abilities."""
     range: Metres | None = None
     """From centre to centre. Default: 8 if ranged, or 0.7 more than the body's radius."""
     interval: Annotated[Seconds, Field(gt=0)] = 1.0
@@ -45,6 +57,8 @@ class Attack(Primitive):
     """Any id. Clients get it with the damage."""
     knockback: Speed = 4.0
     """The speed in m/s at which a hit pushes the player away. It carries a fifth as many metres."""
+    sacrifice: bool = False
+    """It dies of its first hit, and nobody is rewarded."""
 
 
 class Kind(Settings):
@@ -61,7 +75,23 @@ class Kind(Settings):
     movement: Movement = Movement()
     """How it gets about."""
     attack: Attack = Attack()
-    """How it hurts players."""
+    """How it hurts players without warning."""
+    shot: Shot | None = None
+    """A telegraphed shot."""
+    shell: Shell | None = None
+    """A telegraphed shell."""
+    slam: Slam | None = None
+    """A telegraphed blow all around it."""
+    charge: Charge | None = None
+    """A telegraphed charge."""
+    support: Support | None = None
+    """How it helps its allies."""
+    on_death: Death | None = None
+    """What follows its death."""
+    cost: Annotated[Number, Field(gt=0, le=10_000)] = 1.0
+    """Its threat, for directors that spend a budget or keep under a cap."""
+    reward: Annotated[Number, Field(ge=0, le=100_000)] = 1.0
+    """What `enemy_died` reports for killing it. The game decides what that buys."""
     about: About = About()
     """How the catalog lists it."""
 

@@ -16,6 +16,7 @@ from pydantic import (
 
 from hordehost_director.directors import DIRECTOR_SETTINGS
 from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.scenario.abilities import Damage, Modifiers, Speed
 from hordehost_director.scenario.fields import (
     ENEMIES_MAX,
     About,
@@ -31,7 +32,7 @@ from hordehost_director.scenario.fields import (
     SpawnerName,
     Whole,
 )
-from hordehost_director.scenario.kinds import Damage, Health, Kind, Speed
+from hordehost_director.scenario.kinds import Health, Kind
 from hordehost_director.scenario.map import Map
 from hordehost_protocol.errors import choices
 
@@ -217,6 +218,8 @@ class Scenario(Settings):
     """Places to spawn at, by name."""
     kinds: dict[Label, Kind] = Field({}, max_length=256)
     """Kinds of enemy, by name, beside the built-in ones."""
+    modifiers: Modifiers = Modifiers()
+    """What `fast`, `shielded`, `explosive` and `regenerating` do."""
     effects: OwnIds = {}
     """The game's own spawn effects: a list of ids, or ids with their labels."""
     looks: OwnIds = {}

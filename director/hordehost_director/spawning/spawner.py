@@ -9,7 +9,7 @@ from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS,
 from hordehost_director.spawning.settings import LOOKS
 from hordehost_director.timeline import NEVER, Decision
 from hordehost_protocol.events import Spawned
-from hordehost_protocol.units import to_cm
+from hordehost_protocol.units import modifier_bits, to_cm
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH
 from hordehost_world.sim.world import Birth, shown_health
 
@@ -37,6 +37,12 @@ class Order:
     """These three multiply the kind's figures."""
     due_tick: int = 0
     """It is not placed before this tick."""
+    modifiers: tuple[str, ...] = ()
+    """Any of `hordehost_protocol.units.MODIFIERS`."""
+    group: int = 0
+    cost: float = 0.0
+    origin: str = "purchase"
+    """`spawned` carries these three. `cost` is what was paid, which need not be the kind's."""
 
 
 @dataclass
@@ -61,6 +67,7 @@ class Owner(Protocol):
     def on_spawned(self, order: Order, spawn: Spawned) -> None: ...
     def on_despawned(self, spawn: Spawned, reason: str) -> None: ...
     def on_cancelled(self, order: Order, reason: str) -> None: ...
+    def on_split(self, parent: Spawned, children: list[Spawned]) -> None: ...
 
 
 class Spawner:
@@ -166,6 +173,10 @@ class Spawner:
             health=shown_health(birth.health),
             telegraph=names[entry.telegraph],
             route=site.route.id if site.route else 0,
+            group=order.group,
+            cost=round(order.cost * 100),
+            origin=names[order.origin],
+            modifiers=modifier_bits(order.modifiers) if order.modifiers else 0,
         )
         self.world.spawn(event, birth)
         tally.alive += 1
@@ -180,11 +191,12 @@ class Spawner:
         settings, now = self.settings, self.timeline.tick
         kind = self.stage.scenario.kinds[order.kind]
         health = kind.health * order.health * settings.health_scale
+        haste = self.stage.scenario.modifiers.fast if "fast" in order.modifiers else 1.0
         return Birth(
             self.stage.kind_rows[order.kind],
             site.spot,
             min(max(health, HEALTH_MIN), HEALTH_MAX),
-            min(kind.speed * order.speed * settings.speed_scale, SPEED_MAX_MPS),
+            min(kind.speed * order.speed * settings.speed_scale * haste, SPEED_MAX_MPS),
             kind.damage * order.damage * settings.damage_scale,
             now + self._entrance_ticks,
             now + self._lifetime_ticks if settings.lifetime else NEVER,

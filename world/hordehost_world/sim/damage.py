@@ -7,6 +7,8 @@ from hordehost_world.nav.queries import length
 from hordehost_world.sim import log
 from hordehost_world.sim.records import Scene
 
+_REWARD_MAX = 10_000_000.0
+
 
 @inline_kernel
 def is_living(enemy: Record) -> bool:
@@ -37,10 +39,18 @@ def hurt_enemy(
     enemy["health"] -= amount
     log.report(scene, log.ENEMY_DAMAGED, enemy["id"], round(amount * 100.0), damage_type, by)
     if enemy["health"] <= 0.0:
-        enemy["state"] = DEAD
-        enemy["until_tick"] = tick + scene.rules[0]["corpse_ticks"]
-        scene.bodies[slot]["mode"] = ABSENT
-        log.report(scene, log.ENEMY_DIED, enemy["id"], by, 0, 0)
+        reward = scene.kinds[enemy["kind"]]["reward"]
+        for _ in range(enemy["modifiers"]):
+            reward *= scene.rules[0]["modifier_reward"]
+        die(scene, enemy, scene.bodies[slot], by, min(reward, _REWARD_MAX), tick)
+
+
+@kernel
+def die(scene: Scene, enemy: Record, body: Record, by: int, reward: float, tick: int) -> None:
+    enemy["state"], enemy["health"], enemy["shield"] = DEAD, 0.0, 0.0
+    enemy["until_tick"] = tick + scene.rules[0]["corpse_ticks"]
+    body["mode"] = ABSENT
+    log.report(scene, log.ENEMY_DIED, enemy["id"], by, round(reward * 100.0), 0)
 
 
 @kernel

@@ -9,12 +9,13 @@ from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import sees
 from hordehost_world.sim import log
-from hordehost_world.sim.damage import hurt_player, in_play, push
+from hordehost_world.sim.damage import die, hurt_player, in_play, push
 from hordehost_world.sim.errands import run_errand
 from hordehost_world.sim.records import CHASE, HOLD, NOBODY, Scene
 
 _OTHER_ISLAND_M2 = 1e12
 """Added to the squared distance of a player who cannot be reached, so that any other wins."""
+_UNASSIGNED_M2 = 1e11
 
 
 @kernel
@@ -30,7 +31,7 @@ def update_enemies(ground: Ground, scene: Scene, tick: int) -> None:
         if enemy["id"] == 0 or not _can_act(scene, enemy, body, tick):
             continue
         if retarget or enemy["target"] == NOBODY or not in_play(scene.players[enemy["target"]]):
-            enemy["target"] = _choose_target(ground, scene, enemy, body)
+            enemy["target"] = _choose_target(ground, scene, enemy, body, tick)
         if enemy["target"] != NOBODY and enemy["behavior"] == CHASE:
             _chase(scene, enemy, body)
         elif run_errand(ground, scene, enemy, body, tick):
@@ -59,17 +60,21 @@ def _can_act(scene: Scene, enemy: Record, body: Record, tick: int) -> bool:
 
 
 @inline_kernel
-def _choose_target(ground: Ground, scene: Scene, enemy: Record, body: Record) -> int:
-    """The nearest player within its spawner's aggro radius."""
+def _choose_target(ground: Ground, scene: Scene, enemy: Record, body: Record, tick: int) -> int:
+    """The nearest player that it is assigned to, or else within its spawner's aggro radius."""
     island, post = ground.polys[body["poly"]]["island"], scene.posts[enemy["post"]]
     nearest, nearest_m2 = NOBODY, math.inf
+    assigned = int(enemy["assigned"]) if tick < enemy["assigned_tick"] else 0
     for seat in range(len(scene.players)):
         player = scene.players[seat]
         x, z = player["x_m"], player["z_m"]
         from_post_m2 = (x - post["x_m"]) ** 2 + (z - post["z_m"]) ** 2
-        if not in_play(player) or from_post_m2 > post["aggro_m"] ** 2:
+        preferred = assigned >> seat & 1
+        if not in_play(player) or (from_post_m2 > post["aggro_m"] ** 2 and not preferred):
             continue
         gap_m2 = (x - body["x_m"]) ** 2 + (z - body["z_m"]) ** 2
+        if assigned and not preferred:
+            gap_m2 += _UNASSIGNED_M2
         if ground.polys[player["poly"]]["island"] != island:
             gap_m2 += _OTHER_ISLAND_M2
         if gap_m2 < nearest_m2:
@@ -107,7 +112,8 @@ def _strike(scene: Scene, enemy: Record, body: Record, dx: float, dz: float, tic
     enemy["attack_tick"] = tick + kind["attack_ticks"]
     if body["mode"] == STILL:
         body["facing"] = heading(dx, dz)
-    if scene.rules[0]["invulnerable"] or enemy["damage"] <= 0.0:
-        return
-    hurt_player(scene, enemy["target"], enemy["damage"], kind["damage_type"], enemy["id"], tick)
-    push(scene.players[enemy["target"]], dx, dz, kind["knockback_mps"])
+    if enemy["damage"] > 0.0 and not scene.rules[0]["invulnerable"]:
+        hurt_player(scene, enemy["target"], enemy["damage"], kind["damage_type"], enemy["id"], tick)
+        push(scene.players[enemy["target"]], dx, dz, kind["knockback_mps"])
+    if kind["sacrifice"]:
+        die(scene, enemy, body, NOBODY, 0.0, tick)

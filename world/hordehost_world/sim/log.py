@@ -22,8 +22,8 @@ RETIRED = -1
 """Not an event: the enemy with this id should go back to the pool, for this reason."""
 KILLED, ESCAPED, EXPIRED = map(events.DESPAWN_REASONS.index, ("killed", "escaped", "expired"))
 
-ROWS_PER_ENEMY = 3
-ROWS_PER_SHOT = 3
+ROWS_PER_ENEMY = 4
+ROWS_PER_SHOT = 4
 ROWS_PER_PLAYER = 2
 """The most that each can log in one tick. The log is sized by these."""
 

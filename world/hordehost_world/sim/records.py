@@ -5,13 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Spawned
-from hordehost_protocol.units import POSITION
+from hordehost_protocol.units import MODIFIER_BITS, NAME, POSITION
 from hordehost_world.jit import Array
 
 NOBODY = -1
 
 BEHAVIORS = ("chase", "wander", "march", "hold")
 CHASE, WANDER, MARCH, HOLD = range(4)
+
+FREE, STEERED, BUSY = range(3)
+"""An enemy's `grip`: its specials decide nothing, where it walks, or all that it does."""
 
 PLAYER = np.dtype(
     [
@@ -51,6 +54,11 @@ ENEMY = np.dtype(
         ("home_poly", "i4"),
         ("home_x_m", "f4"),  # Where it appeared or, if it travels, where it last made progress.
         ("home_z_m", "f4"),
+        ("shield", "f4"),  # It takes damage before health does.
+        ("assigned", "u4"),  # A bit for each seat that it prefers, until the next field.
+        ("assigned_tick", "i4"),
+        ("modifiers", "i1"),  # How many it has.
+        ("grip", "i1"),
     ]
 )
 
@@ -102,9 +110,10 @@ TURRET = np.dtype(
 
 _SPAWNED = EVENTS.by_type[Spawned]
 _CM = [("x", "i4"), ("y", "i4"), ("z", "i4")]
+_NARROW: dict[object, object] = {POSITION: _CM, NAME: "i2", MODIFIER_BITS: "i1"}
 SPAWN = np.dtype(
     [
-        (field, _CM if _SPAWNED.units.get(field) is POSITION else "?" if hint is bool else "i4")
+        (field, _NARROW.get(_SPAWNED.units.get(field)) or ("?" if hint is bool else "i4"))
         for field, hint in _SPAWNED.hints.items()
     ]
 )
@@ -117,6 +126,8 @@ KIND = np.dtype(
         ("stop_m", "f8"),
         ("range_m", "f8"),
         ("knockback_mps", "f8"),
+        ("reward", "f8"),
+        ("sacrifice", "i8"),
         ("attack_ticks", "i4"),
         ("damage_type", "i4"),
         ("name", "i4"),
@@ -134,6 +145,7 @@ RULES = np.dtype(
         ("weapon_range_m", "f8"),
         ("weapon_knockback_mps", "f8"),
         ("stuck_s", "f8"),
+        ("modifier_reward", "f8"),
         ("weapon_ticks", "i4"),
         ("weapon_damage_type", "i4"),
         ("auto_aim", "i4"),

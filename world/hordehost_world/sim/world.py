@@ -1,7 +1,7 @@
 """A room's world as Python code uses it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +16,21 @@ from hordehost_world.nav import NavMesh, Spot
 from hordehost_world.sim import log, tick
 from hordehost_world.sim.players import place_at_start
 from hordehost_world.sim.pool import Pool
-from hordehost_world.sim.records import CAMERA, INPUT_COLUMNS, LOG_COLUMNS, NOBODY, PLAYER, Scene
+from hordehost_world.sim.records import (
+    CAMERA,
+    FREE,
+    INPUT_COLUMNS,
+    LOG_COLUMNS,
+    NOBODY,
+    PLAYER,
+    Scene,
+)
 from hordehost_world.sim.storage import pack_array, unpack_array
 from hordehost_world.sim.weapons import fire_turrets
 
 _WIDTHS = {code: 1 + len(shape.fields) for code, shape in EVENTS.by_code.items()} | {log.RETIRED: 3}
+_NULLABLE = dict.fromkeys(_WIDTHS, -1) | {log.ENEMY_DIED: 2}
+"""The one field of each row that can be null."""
 _NO_INPUTS = np.zeros((0, INPUT_COLUMNS), np.int32)
 
 
@@ -96,8 +106,8 @@ class World:
         events: list[Row] = []
         for row in self._log[1 : 1 + count].tolist():
             del row[_WIDTHS[row[0]] :]
-            if row[-1] == NOBODY:  # Only an event's last field can be null.
-                row[-1] = None
+            if row[field := _NULLABLE[row[0]]] == NOBODY:
+                row[field] = None
             events.append(row)
         return events
 
@@ -155,11 +165,28 @@ class World:
             *(event.id, birth.kind, state.ENTERING, NOBODY, birth.health, birth.damage),
             *(birth.arrive_tick, 0, birth.expire_tick, 0),
             *(birth.post, birth.behavior, birth.waypoint, birth.lane_m, poly, x, z),
+            *(0.0, 0, 0, event.modifiers.bit_count(), FREE),
         )
         pool.bodies[slot] = self._fresh_bodies[birth.kind]
         body = pool.bodies[slot]
         body["poly"], body["x_m"], body["y_m"], body["z_m"] = poly, x, y, z
         body["speed_mps"] = birth.speed_mps
+
+    def assign(self, enemy_ids: Iterable[int], seats: Iterable[int], until_tick: int) -> None:
+        """Until that tick, these enemies go for the nearest of these players, aggro radius or not.
+
+        While none of those can be reached, or with no seats, they choose as usual. Enemies that
+        are gone are skipped.
+        """
+        slots = [slot for slot in map(self.pool.slots.get, enemy_ids) if slot is not None]
+        enemies = self.pool.enemies
+        enemies["assigned"][slots] = sum(1 << seat for seat in set(seats))
+        enemies["assigned_tick"][slots], enemies["target"][slots] = until_tick, NOBODY
+
+    def target_of(self, enemy_id: int) -> int | None:
+        """The seat that an enemy is after."""
+        seat: int = self.pool.enemies["target"].item(self.pool.slots[enemy_id])
+        return None if seat == NOBODY else seat
 
     def spawn_of(self, enemy_id: int) -> Spawned:
         return Spawned._make(self.pool.spawns.item(self.pool.slots[enemy_id]))
