@@ -105,6 +105,17 @@ def test_a_floor_with_hundreds_of_pillars_stays_in_one_piece(tmp_path):
     assert mesh.island_areas == pytest.approx((62 * 62 - 21 * 21,))
 
 
+def test_a_map_with_too_many_named_objects_loads_with_a_warning(tmp_path):
+    trees = objects(*['name="tree" x="5" y="5"/>'] * 2049)
+
+    imported = read(tmp_path, "a.tmx", tmx(tmx_layer(WALLS) + trees), blocking=["walls"])
+
+    assert (len(imported.markers), imported.notes) == (
+        2048,
+        ["only the first 2,048 markers are read"],
+    )
+
+
 def test_an_instance_overrules_its_template(tmp_path):
     write(tmp_path, "crate.tj", json.dumps({"object": {"type": "crate", "width": 5, "height": 5}}))
     crate = {"id": 1, "template": "crate.tj", "x": 10, "y": 10, "width": 20}

@@ -27,7 +27,7 @@ __all__ = ["Imported", "MapOptions", "from_outline", "import_map", "load_map", "
 
 USUAL_RADIUS_M = 0.5
 """What Unity and Godot bake for, unless told otherwise."""
-MARKERS_MAX = 4096
+MARKERS_MAX = 2048
 MARKER_NAME_MAX = 56
 
 
@@ -91,8 +91,12 @@ def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
         raise MapError(f"{path}: {error}") from None
     if not len(polygons.sizes):
         raise MapError(f"{path}: no face covers any ground; check `scale` and `up`")
-    if len(source.links) > LINKS_MAX or len(source.markers) > MARKERS_MAX:
-        raise MapError(f"{path}: a map may have {LINKS_MAX:,} links and {MARKERS_MAX:,} markers")
+    if len(source.links) > LINKS_MAX:
+        raise MapError(f"{path}: a map may have at most {LINKS_MAX:,} links")
+    if len(source.markers) > MARKERS_MAX:
+        # A name on every tree is no reason to refuse the ground.
+        source.notes.append(f"only the first {MARKERS_MAX:,} markers are read")
+        del source.markers[MARKERS_MAX:]
 
     def place(point: Point) -> Point:
         return as_point(_in_range(path, options.to_world(np.array(point)))[0])
