@@ -8,10 +8,13 @@ import numpy as np
 
 from hordehost_director.places import Places
 from hordehost_director.scenario.model import Scenario
+from hordehost_director.terrain import public_terrain
 from hordehost_director.timeline import ticks
 from hordehost_protocol.units import Names
+from hordehost_world.crowd.body import RIGID, WINGED
 from hordehost_world.jit import Array
-from hordehost_world.nav import NavMesh, Spot
+from hordehost_world.nav import Level, Spot
+from hordehost_world.nav.links import LINK_KINDS
 from hordehost_world.sim.records import KIND, POST, RULES, START, TURRET, WAYPOINT
 from hordehost_world.sim.world import Blueprint
 
@@ -22,16 +25,17 @@ INPUT_BURST_S = 1.0
 _Row = dict[str, Any]
 
 
-def draw_blueprint(scenario: Scenario, mesh: NavMesh, places: Places, names: Names) -> Blueprint:
+def draw_blueprint(scenario: Scenario, mesh: Level, places: Places, names: Names) -> Blueprint:
     starts = [places.starts[seat % len(places.starts)] for seat in range(scenario.players.seats)]
     return Blueprint(
         mesh,
         _records(RULES, [_rules(scenario, names)]),
-        _records(KIND, _kinds(scenario, names)),
+        _records(KIND, _kinds(scenario, mesh, names)),
         _records(START, map(_at, starts)),
         _records(POST, _posts(scenario, places)),
         _records(WAYPOINT, _waypoints(places)),
         _records(TURRET, _turrets(scenario, places, names)),
+        {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
     )
 
 
@@ -58,6 +62,7 @@ def _rules(scenario: Scenario, names: Names) -> _Row:
         "weapon_knockback_mps": weapon.knockback,
         "stuck_s": scenario.stuck_timeout,
         "modifier_reward": scenario.modifiers.reward,
+        "link_names": [names[kind] for kind in LINK_KINDS],
         "weapon_ticks": _ticks(scenario, weapon.interval),
         "weapon_damage_type": names[weapon.damage_type],
         "auto_aim": weapon.auto_aim,
@@ -70,10 +75,14 @@ def _rules(scenario: Scenario, names: Names) -> _Row:
     }
 
 
-def _kinds(scenario: Scenario, names: Names) -> Iterator[_Row]:
+def _kinds(scenario: Scenario, mesh: Level, names: Names) -> Iterator[_Row]:
     for name, kind in scenario.kinds.items():
         yield {
             "radius_m": kind.size / 2,
+            "height_m": kind.height_m,
+            "lift_m": kind.movement.height,
+            **mesh.fit(kind.size / 2)._asdict(),
+            "gait": WINGED * (kind.movement.type == "fly") | RIGID * (not kind.movement.squeeze),
             "accel_mps2": kind.movement.acceleration,
             "stop_m": kind.stop_m,
             "range_m": 0.0 if kind.attack.type == "none" else kind.range_m,

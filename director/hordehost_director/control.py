@@ -12,6 +12,7 @@ from hordehost_director.directors.waves.curves import CurveName
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.places import NO_ROUTE
 from hordehost_director.scenario.document import Faults, dotted, validate
+from hordehost_director.scenario.doors import DoorName
 from hordehost_director.scenario.fields import (
     KindName,
     LookName,
@@ -26,6 +27,7 @@ from hordehost_director.scenario.fields import (
 from hordehost_director.scenario.model import Sync
 from hordehost_director.spawning.settings import EffectName, PatternName
 from hordehost_director.spawning.spawner import Order
+from hordehost_director.terrain import set_doors
 from hordehost_protocol.commands import ADMIN, Request
 from hordehost_protocol.errors import UserError, choices
 from hordehost_protocol.events import SyncChanged
@@ -217,6 +219,22 @@ def _in_wave(at: tuple[str | int, ...], text: str) -> str:
     return f"{dotted(at)}{wave}: {text}"
 
 
+class SetDoor(Action):
+    """Open or shut a door. Whoever is in the doorway stays on the side that they are on."""
+
+    effort = 100
+
+    door: DoorName
+    """Its name."""
+    open: bool
+    """Whether it is to be open."""
+
+    def run(self, match: "Match") -> None:
+        if self.door not in match.world.doors:
+            raise Refusal("the scenario is fitted to another map, so it has no doors")
+        set_doors(match.world, match.timeline, {self.door: self.open})
+
+
 class SetSync(Sync, Action):
     """Change the given settings of the sync check. Returns all four."""
 
@@ -240,7 +258,7 @@ ACTIONS: dict[str, type[Action]] = {
     snake_case(action.__name__): action
     for action in (
         *(Start, Stop, Reset, NextWave, Spawn, Despawn, DespawnAll, Prewarm),
-        *(SetPattern, SetEffect, SetCurve, SetWaves, SetSync, Catalog),
+        *(SetPattern, SetEffect, SetCurve, SetWaves, SetDoor, SetSync, Catalog),
     )
 }
 

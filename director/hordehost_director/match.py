@@ -17,7 +17,7 @@ from hordehost_director.stage import Stage
 from hordehost_director.timeline import Timeline
 from hordehost_protocol import state
 from hordehost_protocol.commands import ADMIN, Camera, Command, Input, Request
-from hordehost_protocol.events import EVENTS, Row, SyncChanged
+from hordehost_protocol.events import EVENTS, DoorChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.sync import Truth
 from hordehost_world.sim.storage import require_format
@@ -102,6 +102,7 @@ class Match:
     def facts(self) -> list[Row]:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""
         facts = [*self.party.facts(), *([self.referee.fact()] if self.referee else [])]
+        facts += [DoorChanged(*door) for door in self.world.doors.items()]
         if self.sync != self.stage.scenario.sync:
             facts.append(SyncChanged(**self.sync.model_dump()))
         posted = [self.pipeline.pool_status.row, *(d.published for d in self.directors.values())]

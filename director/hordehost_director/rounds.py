@@ -7,6 +7,7 @@ from typing import Any
 from hordehost_director.directors.base import Director
 from hordehost_director.party import Party
 from hordehost_director.scenario.model import Rounds
+from hordehost_director.terrain import set_doors
 from hordehost_director.timeline import Timeline
 from hordehost_protocol.events import EVENTS, EnemyDied, PlayerRespawned, RoundChanged, WaveCleared
 from hordehost_world.sim.world import World
@@ -90,6 +91,7 @@ class Referee:
         self._enter("playing", self._rules.time_limit or None)
         self.state.started_tick = self._timeline.tick
         self.state.kills = [0] * len(self._world.players)
+        set_doors(self._world, self._timeline, self._world.blueprint.doors)
         for seat in self._party.seats:
             self._world.respawn(seat)
             self._timeline.emit(PlayerRespawned(seat))

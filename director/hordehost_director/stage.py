@@ -16,9 +16,12 @@ from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.loading import vocabulary
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.spawning.settings import EFFECTS, ENTRIES, LOOKS
+from hordehost_director.terrain import lay_level, public_terrain
 from hordehost_protocol.events import DESPAWN_REASONS, ORIGINS
 from hordehost_protocol.units import Names
+from hordehost_world import crowd
 from hordehost_world.nav import NavMesh, Spot
+from hordehost_world.nav.links import LINK_KINDS
 from hordehost_world.sim.storage import require_format
 
 FORMAT = 1
@@ -28,11 +31,13 @@ class Stage:
     """Immutable. Raises `Faults` if the scenario's places do not fit the mesh."""
 
     def __init__(self, scenario: Scenario, mesh: NavMesh, names: Names | None = None) -> None:
-        self.scenario, self.mesh = scenario, mesh
+        self.scenario = scenario
+        self.mesh = mesh = lay_level(scenario, mesh)
         self.names = names or Names(_words(scenario))
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
         self.places = Places(scenario, mesh)
         self.blueprint = draw_blueprint(scenario, mesh, self.places, self.names)
+        crowd.workspace(mesh, 0)  # Its routes take too long to work out in a tick.
         without_bulk: Any = {"map": True, "directors": {"__all__": {"waves"}}}
         self.vocabulary = vocabulary(scenario.model_dump(exclude=without_bulk))
         """The names that a request may use."""
@@ -56,6 +61,7 @@ class Stage:
                 for name, kind in scenario.kinds.items()
             },
             "modifiers": scenario.modifiers.model_dump(),
+            **public_terrain(scenario),
             "spawners": [director.name for director in scenario.directors],
             "posts": {director.name: self._post(director) for director in scenario.directors},
             "spawn_points": {
@@ -70,9 +76,7 @@ class Stage:
                 {"id": route.id, "points": [_metres(spot) for spot in route.spots]}
                 for route in places.routes.values()
             ],
-            **scenario.model_dump(
-                mode="json", include={"players", "rounds", "sync", "control"}
-            ),
+            **scenario.model_dump(mode="json", include={"players", "rounds", "sync", "control"}),
         }
 
     def _post(self, spawner: DirectorSettings) -> dict[str, Any]:
@@ -135,6 +139,7 @@ def _words(scenario: Scenario) -> Iterator[str]:
         yield from (director.name, *director.director_class().words)
     for name, turret in scenario.turrets.items():
         yield from (name, turret.damage_type)
+    yield from LINK_KINDS
     # Any kind can be asked for in play, but those that the directors name get the short codes.
     named = json.dumps([director.model_dump(mode="json") for director in scenario.directors])
     for name in sorted(scenario.kinds, key=lambda name: json.dumps(name) not in named):

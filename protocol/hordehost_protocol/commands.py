@@ -26,7 +26,10 @@ ADMIN = -1
 
 @COMMANDS.add(0)
 class Input(NamedTuple):
-    """One tick of a player's controls. `seq` counts from 1; `tick` is the one on screen."""
+    """One tick of a player's controls. `seq` counts from 1; `tick` is the one on screen.
+
+    A positive `pitch` aims up. At exactly 0, the host aims up or down for the player.
+    """
 
     seq: Count
     tick: Count = 0
@@ -34,6 +37,7 @@ class Input(NamedTuple):
     move_z: Axis = 0
     yaw: Angle = 0
     fire: Flag = False
+    pitch: Angle = 0
 
 
 @COMMANDS.add(1)

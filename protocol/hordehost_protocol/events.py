@@ -288,6 +288,24 @@ class TurretFired(NamedTuple):
     hit: int
 
 
+@EVENTS.add(48)
+class DoorChanged(NamedTuple):
+    """A door was opened or shut."""
+
+    door: str
+    open: bool
+
+
+@EVENTS.add(49)
+class LinkTaken(NamedTuple):
+    """An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links."""
+
+    id: int
+    link: int
+    link_kind: Name
+    duration: Hundredths
+
+
 def describe(row: Row, names: Names) -> Named | None:
     """An event by name and in plain units, or None if this version does not know its code."""
     shape = EVENTS.by_code.get(row[0])

@@ -31,7 +31,7 @@ class Replica:
         self.player_names: dict[int, str] = {}
         self.leader: int | None = None
         self.latest: dict[str, dict[str | None, Named]] = {}
-        """The last `*_changed` event of each name, by its spawner if it has one."""
+        """The last `*_changed` event of each name, by its spawner or door if it has one."""
         self._last_id = 0
         self._changed_at: dict[int | str, int] = {}
 
@@ -68,6 +68,12 @@ class Replica:
         """The pool's seven counters."""
         status = self.latest.get("pool_changed", {}).get(None, {})
         return {counter: status.get(counter, 0) for counter in PoolChanged._fields}
+
+    @property
+    def doors(self) -> dict[str, bool]:
+        """By name: whether each door is open."""
+        latest = self.latest.get("door_changed", {})
+        return {name: fact["open"] for name, fact in latest.items() if name}
 
     def _seconds_until(self, tick: int | None) -> float | None:
         return None if tick is None else max(0, tick - self.tick) / self.tick_rate
@@ -114,7 +120,7 @@ class Replica:
             case "spawner_changed" if event["wave"] != self._wave_of(event["spawner"]):
                 self._note_change(event["spawner"])
         if name.endswith("_changed"):
-            self.latest.setdefault(name, {})[event.get("spawner")] = event
+            self.latest.setdefault(name, {})[event.get("spawner", event.get("door"))] = event
 
     def _wave_of(self, spawner: str) -> int:
         wave: int = self.latest.get("spawner_changed", {}).get(spawner, {}).get("wave", 0)

@@ -48,5 +48,16 @@ def rehearse() -> None:
     StateEncoder().encode(ledger.match.world.table)
     ledger.follow_seats()
     Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])
+    _rehearse_passages()
     if CACHE_FOLDER.is_dir() and not is_compiled():
         _DONE.touch()
+
+
+def _rehearse_passages() -> None:
+    door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
+    links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
+    world = Match(load_stage("arena", [door, links, "map.holes=pits"]), 0).world
+    near, far = (world.mesh.nearest((0.0, 0.0, z)) for z in (1.0, 3.0))
+    assert near and far
+    world.mesh.path(near, far)
+    world.footing(near, 0)

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from hordehost_world.crowd import ABSENT, BODY, workspace
-from hordehost_world.crowd.fields import NEAR_POLYGONS, UNREACHED
+from hordehost_world.crowd.fields import NEAR_POLYGONS
 from hordehost_world.crowd.scratch import new_workspace
+from hordehost_world.crowd.search import UNREACHED
 from hordehost_world.nav import load_map
-from tests.crowd.herd import DT_S, Herd
+from tests.crowd.herd import DT_S, Herd, level
 from tests.nav import maps
 from tests.nav.maps import floor, from_faces, off_polygon_m, spots, tiles, two_floors, yard
 
@@ -63,12 +64,12 @@ def test_chasers_arrive_in_good_time_on_real_maps(name):
 
 
 def test_far_chasers_arrive_though_the_goals_own_field_is_bounded():
-    mesh = tiles(0, 70, blocked=0.15)
+    mesh = level(tiles(0, 70, blocked=0.15))
 
     assert late_share(mesh, 0) == 0
     space = workspace(mesh, 40)
-    near = space.fields[space.catalog[spots(mesh, 1)[0].poly]]
-    assert (near != UNREACHED).sum() < 1.2 * NEAR_POLYGONS < mesh.polygons / 2
+    fields = space.fields[: space.catalog[-1]["next"]]
+    assert (fields != UNREACHED).sum(axis=1).max() < 1.2 * NEAR_POLYGONS < mesh.polygons / 2
 
 
 def test_a_body_stops_at_its_distance_and_faces_the_goal():
@@ -129,7 +130,7 @@ def test_a_jostling_crowd_stays_on_the_mesh():
 
 @pytest.mark.parametrize("build", [maps.town, lambda: tiles(0, 60, blocked=0.15)])
 def test_no_state_of_the_workspace_changes_a_result(build):
-    mesh = build()
+    mesh = level(build())
     warm, evicting = new_workspace(mesh, 5000), new_workspace(mesh, 60, field_bytes=0)
     herds = [Herd(mesh, spots(mesh, 60)) for _ in range(3)]
     other_room = Herd(mesh, spots(mesh, 500, seed=2), spots(mesh, 1, seed=3)[0])
@@ -144,7 +145,7 @@ def test_no_state_of_the_workspace_changes_a_result(build):
 
 
 def test_a_workspace_is_shared_grows_and_dies_with_its_mesh():
-    mesh = yard()
+    mesh = level(yard())
     assert workspace(mesh, 10) is workspace(mesh, 5)
     assert len(workspace(mesh, 100).movers) >= 100
     fields = weakref.ref(workspace(mesh, 1).fields)

@@ -188,6 +188,7 @@ def test_the_bytes_are_plain_msgpack():
         "links": [],
         "markers": {},
         "baked_radius": 0,
+        "collision": [],
     }
 
 

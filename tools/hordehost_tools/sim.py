@@ -25,6 +25,8 @@ class Sim:
         tick, table = self.match.tick, self.match.world.table
         if tick == 0:
             return [(n, Join(f"Bot {n + 1}", f"bot-{n}")) for n in range(self._players)]
+        for brain in self._brains:
+            brain.see_doors(self.match.world.doors)
         acts = (brain.act(table, tick) for brain in self._brains)
         return [(seat, Input(tick, *act[1:])) for seat, act in enumerate(acts)]
 

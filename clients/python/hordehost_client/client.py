@@ -146,13 +146,20 @@ class Client:
             raise self._ended
 
     async def send_input(
-        self, move: tuple[float, float] = (0.0, 0.0), yaw: float = 0.0, fire: bool = False
+        self,
+        move: tuple[float, float] = (0.0, 0.0),
+        yaw: float = 0.0,
+        fire: bool = False,
+        pitch: float = 0.0,
     ) -> None:
-        """One tick of controls. `move` is (x, z) up to length 1; `yaw` is degrees from +z to +x."""
+        """One tick of controls. `move` is (x, z) up to length 1; `yaw` is degrees from +z to +x.
+
+        `pitch` is degrees upward. At 0, the host aims up or down for the player.
+        """
         steps = AXIS_STEPS / max(1.0, math.hypot(*move))
-        angle = round(yaw * ANGLE_STEPS / 360) % ANGLE_STEPS
+        turn, rise = (round(angle * ANGLE_STEPS / 360) % ANGLE_STEPS for angle in (yaw, pitch))
         await self.send(
-            Input(0, 0, round(move[0] * steps), round(move[1] * steps), angle, bool(fire))
+            Input(0, 0, round(move[0] * steps), round(move[1] * steps), turn, bool(fire), rise)
         )
 
     async def send(self, command: tuple[Any, ...]) -> None:

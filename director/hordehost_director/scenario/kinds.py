@@ -30,10 +30,12 @@ class Primitive(Settings):
 class Movement(Primitive):
     """How a kind gets about."""
 
-    type: Literal["walk", "hover"] = "walk"
-    """Both follow the navmesh. Clients draw a hovering body `height` above it."""
+    type: Literal["walk", "hover", "fly"] = "walk"
+    """The first two follow the navmesh. `fly` also goes straight over ledges and gaps."""
     height: Metres = 0.0
-    """Metres above the ground."""
+    """How far above its position the body is drawn and can be hit, in metres."""
+    squeeze: bool = True
+    """Whether it goes through a gap that is too narrow for it, when there is no other way."""
     acceleration: Annotated[Number, Field(gt=0, le=1000)] = 20.0
     """Metres per second squared."""
     stop_at: Metres | None = None
@@ -72,6 +74,8 @@ class Kind(Settings):
     """For each hit."""
     size: Annotated[Number, Field(ge=0.1, le=20)] = 0.9
     """The body's width in metres."""
+    body_height: Annotated[Number, Field(ge=0.1, le=100)] | None = None
+    """How tall it is to a shot, in metres. Default: its size, or twice that if it walks."""
     movement: Movement = Movement()
     """How it gets about."""
     attack: Attack = Attack()
@@ -94,6 +98,10 @@ class Kind(Settings):
     """What `enemy_died` reports for killing it. The game decides what that buys."""
     about: About = About()
     """How the catalog lists it."""
+
+    @property
+    def height_m(self) -> float:
+        return self.body_height or self.size * (2 if self.movement.type == "walk" else 1)
 
     @property
     def range_m(self) -> float:

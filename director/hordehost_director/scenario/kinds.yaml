@@ -40,11 +40,11 @@ flyer:
   speed: 3.6
   damage: 8
   size: 0.7
-  movement: { type: hover, height: 2 }
+  movement: { type: fly, height: 2 }
   about:
     label: Flyer
     family: flying
-    description: Quick, and drawn two metres above the ground.
+    description: Quick, two metres up, and not stopped by ledges or gaps.
     tags: [hover, airborne, drone]
     genres: [wave_shooter, bullet_hell, arena, survival]
 

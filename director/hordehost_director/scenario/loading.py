@@ -161,6 +161,7 @@ def vocabulary(data: Mapping[str, Any]) -> dict[str, Any]:
         "kinds": [str(kind) for kind in _mapping(data.get("kinds"))],
         "points": {str(name) for name in (*points, *groups) if name not in (None, "")},
         "places": {str(name) for name in points},
+        "doors": {str(name) for name in _mapping(data.get("doors"))},
         "looks": {*LOOKS, *map(str, _listed(data.get("looks")))},
         "effects": {*EFFECTS, *map(str, _listed(data.get("effects")))},
         "spawners": {str(director.get("name") or director.get("type")) for director in directors},

@@ -81,6 +81,10 @@ class Map(Settings):
     """Which of the file's markers become spawn points. `*` stands for any text."""
     links: list[Link] = Field([], max_length=10_000)
     """Off-mesh links, beside those in the file."""
+    collision: str | None = None
+    """A file with the level's solid geometry, in the same units and axes. It blocks sight."""
+    holes: Literal["walls", "pits"] = "walls"
+    """What holes in the navmesh are to sight and to flyers, if there is no `collision`."""
     fit: bool = False
     """Move the start to the middle of the largest island, and all other places along with it."""
 
@@ -105,6 +109,14 @@ class Map(Settings):
         return MapOptions(**self.model_dump(include=set(MapOptions.__annotations__)))
 
     def build(self, folder: Path) -> "NavMesh":
+        from hordehost_world import nav
+
+        mesh = self._navmesh(folder)
+        if self.collision is None:
+            return mesh
+        return mesh.with_collision(nav.load_triangles(folder / self.collision, self.options))
+
+    def _navmesh(self, folder: Path) -> "NavMesh":
         from hordehost_world import nav
 
         links = [nav.Link(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links]

@@ -17,6 +17,7 @@ from pydantic import (
 from hordehost_director.directors import DIRECTOR_SETTINGS
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.scenario.abilities import Damage, Modifiers, Speed
+from hordehost_director.scenario.doors import DOORS_MAX, Door
 from hordehost_director.scenario.fields import (
     ENEMIES_MAX,
     About,
@@ -224,6 +225,8 @@ class Scenario(Settings):
     """The game's own spawn effects: a list of ids, or ids with their labels."""
     looks: OwnIds = {}
     """The game's own looks, in the same form."""
+    doors: dict[Label, Door] = Field({}, max_length=DOORS_MAX)
+    """Doors and barricades, by name."""
     turrets: dict[Label, Turret] = Field({}, max_length=256)
     """Turrets, by name."""
     directors: Annotated[list[AnyDirector], Field(max_length=64), AfterValidator(_named_apart)] = []

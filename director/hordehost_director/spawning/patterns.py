@@ -143,7 +143,7 @@ def _next_point(spawner: "Spawner", order: "Order") -> str | None:
     places = spawner.places
     named = places.points_named(order.point) if order.point else []
     for key, names in ((order.point or "", named), ("", spawner.post.points)):
-        if len(places.islands) > 1:
+        if len(places.islands) > 1 or len(spawner.world.mesh.ground.joins):
             names = [name for name in names if _leads_somewhere(spawner, places.points[name])]
         if names:
             return _take(spawner, key, names)
@@ -157,10 +157,10 @@ def _without_point(spawner: "Spawner", order: "Order") -> Site | None:
 
 
 def _leads_somewhere(spawner: "Spawner", spot: Spot) -> bool:
-    """Whether it is on the island of the spawner's goal or of a player, if there are any."""
+    """Whether there is a way from it to the spawner's goal or to a player, if there are any."""
     mesh, goal = spawner.world.mesh, spawner.settings.goal
     ends = [spawner.places.points[goal]] if goal else spawner.world.players_in_play().values()
-    return not ends or any(mesh.island(end) == mesh.island(spot) for end in ends)
+    return not ends or any(mesh.reaches(spot, end) for end in ends)
 
 
 def _centre(spawner: "Spawner") -> tuple[Array, int]:

@@ -77,7 +77,7 @@ def _grounded(mesh: NavMesh, point: Point, beside: Spot) -> Spot | None:
 
 def _walk(mesh: NavMesh, start: Spot, end: Spot) -> Iterator[Spot]:
     """The spots after `start`, up to and including `end`."""
-    way, island = mesh.path(start, end), mesh.island(start)
+    way, island = mesh.path(start, end, links=False), mesh.island(start)
     assert way is not None
     for a, b in itertools.pairwise(Spot(-1, *point) for point in way.points):
         parts = max(1, round(gap(a, b) / SPACING_M))

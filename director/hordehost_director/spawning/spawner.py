@@ -151,6 +151,7 @@ class Spawner:
     def spawn(self, order: Order, site: Site) -> Spawned:
         """Put an enemy into play. The room must have room for it."""
         settings, names, entry, tally = self.settings, self.stage.names, self._entry, self.tally
+        site = site._replace(spot=self.world.footing(site.spot, self.stage.kind_rows[order.kind]))
         birth = self._birth(order, site)
         _, x, y, z = site.spot
         position = to_cm(x, y, z)

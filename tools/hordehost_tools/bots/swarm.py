@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from hordehost_client import Client, ClientError
+from hordehost_director.terrain import level_of
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
 from hordehost_server.daemon import raise_file_limit
 from hordehost_tools.bots.brain import Brain, rehearse
-from hordehost_world.nav import NavMesh
+from hordehost_world.nav import Level, NavMesh
 
 JOINING_AT_ONCE = 32
 
@@ -74,7 +75,7 @@ class Swarm:
     def __init__(self, plan: SwarmPlan) -> None:
         self.plan = plan
         self.bots: list[Bot] = []
-        self._meshes: dict[str, NavMesh] = {}
+        self._meshes: dict[str, Level] = {}
         self._fetching, self._joining = asyncio.Lock(), asyncio.Semaphore(JOINING_AT_ONCE)
         self._files = ExitStack()
         self._began = self._ended = 0.0
@@ -137,6 +138,7 @@ class Swarm:
             )
             while True:
                 await client.next_frame()
+                brain.see_doors(client.replica.doors)
                 await client.send(brain.act(client.replica.table, client.replica.tick))
         except ClientError as error:
             bot.error = str(error)
@@ -144,13 +146,15 @@ class Swarm:
     def _first_error(self) -> str | None:
         return next((bot.error for bot in self.bots if bot.error), None)
 
-    async def _mesh(self, client: Client) -> NavMesh:
-        key = client.replica.scenario["mesh"]
+    async def _mesh(self, client: Client) -> Level:
+        scenario = client.replica.scenario
+        key = repr([scenario[field] for field in ("mesh", "doors", "holes")])
         async with self._fetching:
             while key not in self._meshes:
                 epoch = client.epoch
                 try:
-                    self._meshes[key] = NavMesh.from_bytes(await client.fetch_mesh())
+                    mesh = NavMesh.from_bytes(await client.fetch_mesh())
+                    self._meshes[key] = level_of(mesh, scenario)
                 except ClientError:
                     await asyncio.sleep(0.5)
                     if client.connected and client.epoch == epoch:  # It was not the host's death.

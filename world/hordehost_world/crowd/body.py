@@ -15,15 +15,29 @@ DRIVEN = 3
 UNPLANNED = 0
 CORNER = 1
 """A point on the way."""
-GOAL = 2
+LINK = 2
+"""The start of its `hop`."""
+GOAL = 3
 """The goal itself, wherever it moves to, since it was last seen in plain view."""
-BRINK = 3
-"""The nearest point to a goal that is on another island."""
+BRINK = 4
+"""Where it waits: as near as it can get to its goal, or before what bars the way."""
+FLYING = 5
+CROSSING = 6
+"""With these two the body is aloft, and its `poly` is the one that it left."""
+
+# Bits of a body's gait.
+RIGID = 1
+"""It never squeezes through a gap that is too narrow, even with no other way."""
+WINGED = 2
 
 BODY = np.dtype(
     [
-        ("mode", "u2"),
-        ("aim", "u2"),  # The crowd's own, as are the last four fields.
+        ("mode", "u1"),
+        ("aim", "u1"),  # The crowd's own, as are the fields after `stuck_s`.
+        ("gait", "u1"),
+        ("build", "u1"),  # This and the next two come from `Level.fit`.
+        ("girth_m", "f4"),
+        ("margin_m", "f4"),
         ("poly", "i4"),
         ("x_m", "f4"),
         ("y_m", "f4"),
@@ -43,7 +57,11 @@ BODY = np.dtype(
         ("push_z_mps", "f4"),
         ("stuck_s", "f4"),  # Output: for how long it has sought a goal with no route.
         ("aim_x_m", "f4"),
+        ("aim_y_m", "f4"),
         ("aim_z_m", "f4"),
+        ("aim_poly", "i4"),
+        ("hop", "i4"),
+        ("aloft_s", "f4"),  # For how long it has been on its hop.
         ("planned_x_m", "f4"),  # Where the goal was when the aim was chosen.
         ("planned_z_m", "f4"),
     ]

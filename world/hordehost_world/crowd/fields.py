@@ -1,103 +1,148 @@
-"""Route fields: for one goal polygon, the edge by which to leave each other polygon.
+"""Route fields: for one goal, the way by which to leave each other place.
 
-A field depends on the mesh and its goal alone, so the cache that holds it changes no result.
-A near field covers the goal's surroundings, which bounds the work of the frequent miss, when a
-goal enters a new polygon. Bodies outside it follow the far field of the goal's hub, which covers
-the island and serves a whole neighbourhood of goals.
+A field depends on the level, its goal, the build of body and the shut doors alone, so the cache
+that holds it changes no result. A near field has the polygons round its goal. Bodies outside follow
+a far field, which has districts. So neither miss visits the polygons of a whole large map.
 """
 
+import math
+
 from hordehost_world.crowd.scratch import Workspace
+from hordehost_world.crowd.search import (
+    ARRIVED,
+    BY_HOP,
+    UNREACHED,
+    Search,
+    along_hop,
+    begin,
+    is_settled,
+    through_edge,
+    toll_m,
+)
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.heap import offer, take
-from hordehost_world.nav.queries import cross, length
 
 NEAR_POLYGONS = 1536
-
-# A field holds the place of an edge within its polygon, or one of these.
-ARRIVED = 254
-UNREACHED = 255
+CORRIDOR_POLYGONS = 26
 
 
 @inline_kernel
-def field_from(ground: Ground, space: Workspace, poly: int, goal: int) -> int:
-    """The row of a field that leads from a polygon toward a goal on its island."""
-    row = space.catalog[goal]
-    if row < 0:
-        row = _fill(ground, space, goal)
-    if space.fields[row, poly] == UNREACHED:
-        far = len(ground.polys) + ground.polys[goal]["hub"]
-        row = space.catalog[far]
-        if row < 0:
-            row = _fill(ground, space, far)
-    return int(row)
+def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
+    """The row of the ways toward a goal from the polygons round it, until the next call."""
+    row, cached = _row(ground, space, goal, 2 * body["build"])
+    if not cached:
+        _grow_near(ground, space, row, goal, body["build"], body["girth_m"])
+    return row
 
 
 @kernel
-def _fill(ground: Ground, space: Workspace, field: int) -> int:
-    """Grow a field in place of the oldest. Far fields are numbered after all the near ones."""
-    polygons, catalog = len(ground.polys), space.catalog
-    row = catalog[-1]
-    catalog[-1] = (row + 1) % len(space.fields)
-    evicted = catalog[2 * polygons + row]
-    if evicted >= 0:
-        catalog[evicted] = -1
-    catalog[2 * polygons + row], catalog[field] = field, row
-    _grow(ground, space, row, field % polygons, NEAR_POLYGONS if field < polygons else polygons)
-    return int(row)
+def lay_corridor(ground: Ground, space: Workspace, body: Record, goal: int) -> None:
+    """Write the start of a far body's route into the blank field, which is the last."""
+    homes, poly = space.homes[body["build"]], body["poly"]
+    row, cached = _row(ground, space, homes[goal]["district"], 2 * body["build"] + 1)
+    if not cached:
+        _grow_far(ground, space, row, homes[goal]["district"], body["build"])
+    for _ in range(CORRIDOR_POLYGONS):
+        home = homes[poly]
+        way = space.fields[row, home["district"]]
+        if way >= ARRIVED:
+            return
+        way = space.turns[
+            space.exits[homes[home["district"]]["first"] + way]["turns"] + home["place"]
+        ]
+        space.fields[-1, poly] = way
+        if way >= BY_HOP:
+            return
+        poly = ground.edges[ground.polys[poly]["first"] + way]["beyond"]
+
+
+@inline_kernel
+def lift_corridor(ground: Ground, space: Workspace, poly: int) -> None:
+    """Make the blank field blank again."""
+    while True:
+        way, space.fields[-1, poly] = space.fields[-1, poly], UNREACHED
+        if way >= BY_HOP:
+            return
+        poly = ground.edges[ground.polys[poly]["first"] + way]["beyond"]
+
+
+@inline_kernel
+def _row(ground: Ground, space: Workspace, goal: int, sort: int) -> tuple[int, bool]:
+    """The row of a field, and whether it is in there already."""
+    key = sort ^ ground.doors[0]["key"] if len(ground.doors) else sort
+    row = space.catalog[goal]["first"]
+    while row >= 0 and space.catalog[row]["key"] != key:
+        row = space.catalog[row]["next"]
+    return (int(row), True) if row >= 0 else (_claim(space, goal, key), False)
 
 
 @kernel
-def _grow(ground: Ground, space: Workspace, row: int, goal: int, limit: int) -> None:
-    """Dijkstra's search between polygons' centres, along lines that bend only where they must."""
-    ways, reach, heap = space.fields[row], space.reach, space.heap
+def _claim(space: Workspace, goal: int, key: int) -> int:
+    """Clear the oldest row for a new field."""
+    catalog = space.catalog
+    row: int = catalog[-1]["next"]
+    catalog[-1]["next"] = (row + 1) % (len(space.fields) - 1)
+    entry = catalog[row]
+    # Lists have their newest row first, so the oldest of all is the last of its list.
+    if entry["goal"] >= 0 and catalog[entry["goal"]]["first"] == row:
+        catalog[entry["goal"]]["first"] = -1
+    elif entry["goal"] >= 0:
+        newer = catalog[catalog[entry["goal"]]["first"]]
+        while newer["next"] != row:
+            newer = catalog[newer["next"]]
+        newer["next"] = -1
+    entry["goal"], entry["key"], entry["next"] = goal, key, catalog[goal]["first"]
+    catalog[goal]["first"] = row
+    ways = space.fields[row]
     for poly in range(len(ways)):
         ways[poly] = UNREACHED
-    ways[goal] = ARRIVED
-    start = reach[goal]
-    start["x"], start["z"] = ground.polys[goal]["x"], ground.polys[goal]["z"]
-    start["walked_m"] = start["rx"] = start["rz"] = start["lx"] = start["lz"] = 0.0
-    queued, hub = offer(heap, 0, goal, 0.0), ground.polys[goal]["hub"]
-    # The far field ends at the hub, so the near field must take over by then.
-    while queued and (limit > 0 or ways[hub] == UNREACHED):
-        poly, queued = take(heap, queued)
-        limit -= 1
-        for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
+    return row
+
+
+@kernel
+def _grow_near(
+    ground: Ground, space: Workspace, row: int, goal: int, build: int, girth_m: float
+) -> None:
+    search, homes = Search(space.fields[row], space.reach, space.heap), space.homes[build]
+    # Far fields end at the goal's district, so this one takes in all of that whatever the limit.
+    queued, left, district = begin(ground, search, goal), NEAR_POLYGONS, homes[goal]["district"]
+    while queued:
+        poly, queued = take(search.heap, queued)
+        left -= 1
+        if left < 0 and homes[poly]["district"] != district:
+            search.ways[poly] = UNREACHED
+            continue
+        shape, view = ground.polys[poly], search.reach[poly]
+        for index in range(shape["first"], shape["end"]):
             edge = ground.edges[index]
             beyond = edge["beyond"]
-            if beyond < 0 or (ways[beyond] != UNREACHED and heap[beyond]["place"] == 0):
+            if beyond < 0 or is_settled(search, beyond):
                 continue
-            centre, best = ground.polys[beyond], reach[beyond]
-            x, z, walked_m, rx, rz, lx, lz = _look_through(
-                reach[poly], edge, centre["x"], centre["z"]
-            )
-            total_m = walked_m + length(centre["x"] - x, centre["z"] - z)
-            if ways[beyond] == UNREACHED or total_m < best["total_m"]:
-                best["x"], best["z"], best["walked_m"], best["total_m"] = x, z, walked_m, total_m
-                best["rx"], best["rz"], best["lx"], best["lz"] = rx, rz, lx, lz
-                ways[beyond] = edge["twin"] - centre["first"]
-                queued = offer(heap, queued, beyond, total_m)
-    for place in range(queued):
-        heap[heap[place]["node"]]["place"] = 0
+            if left > 0 or homes[beyond]["district"] == district:
+                toll = toll_m(ground, edge["door"], edge["gap_m"] < girth_m)
+                queued = through_edge(ground, search, queued, view, edge, toll)
+        for index in range(shape["first_hop"], shape["end_hop"]):
+            hop = ground.hops[ground.hops[index]["twin"]]
+            if left > 0 and hop["usable"] and not is_settled(search, hop["poly"]):
+                queued = along_hop(ground, search, queued, view, ground.hops[index])
 
 
-@inline_kernel
-def _look_through(
-    view: Record, edge: Record, to_x: float, to_z: float
-) -> tuple[float, float, float, float, float, float, float]:
-    """Narrow a view to an edge, and move its bend to the bound that hides a point, if one does.
-
-    Returns the first fields of a `REACH`.
-    """
-    x, z, rx, rz, lx, lz = view["x"], view["z"], view["rx"], view["rz"], view["lx"], view["lz"]
-    if cross(rx, rz, edge["x0"] - x, edge["z0"] - z) >= 0.0:
-        rx, rz = edge["x0"] - x, edge["z0"] - z
-    if cross(edge["x1"] - x, edge["z1"] - z, lx, lz) >= 0.0:
-        lx, lz = edge["x1"] - x, edge["z1"] - z
-    past_right, past_left = cross(rx, rz, to_x - x, to_z - z), cross(to_x - x, to_z - z, lx, lz)
-    if past_right >= 0.0 and past_left >= 0.0:
-        return x, z, view["walked_m"], rx, rz, lx, lz
-    right_m, left_m = length(rx, rz), length(lx, lz)
-    if past_right < 0.0 and (past_left >= 0.0 or right_m < left_m):
-        return x + rx, z + rz, view["walked_m"] + right_m, 0.0, 0.0, 0.0, 0.0
-    return x + lx, z + lz, view["walked_m"] + left_m, 0.0, 0.0, 0.0, 0.0
+@kernel
+def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, build: int) -> None:
+    """Here a way is the place of an exit among those of its district."""
+    ways, reach, homes = space.fields[row], space.reach, space.homes[build]
+    ways[goal], reach[goal]["total_m"] = ARRIVED, 0.0
+    queued = offer(space.heap, 0, goal, 0.0)
+    while queued:
+        district, queued = take(space.heap, queued)
+        for way_out in space.exits[homes[district]["first"] : homes[district]["end"]]:
+            other, way_in = way_out["beyond"], space.exits[way_out["twin"]]
+            total_m = reach[district]["total_m"] + way_in["length_m"]
+            total_m += toll_m(ground, way_in["door"], way_in["narrow"] != 0)
+            if total_m < (math.inf if ways[other] == UNREACHED else reach[other]["total_m"]):
+                ways[other], reach[other]["total_m"] = (
+                    way_out["twin"] - homes[other]["first"],
+                    total_m,
+                )
+                queued = offer(space.heap, queued, other, total_m)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hordehost_world.crowd.fields import ARRIVED
+from hordehost_world.crowd.search import BY_HOP
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.queries import closest_on, cross, inside, length
+from hordehost_world.nav.queries import barred, closest_on, cross, inside, length
 
-_LOOK_AHEAD_EDGES = 24
+LOOK_AHEAD_EDGES = 24
 _COMPARE_EDGES = 10
 """Within this many edges of the goal, a body measures other ways out of its polygon too."""
 _WORTH_M = 0.1
@@ -25,12 +25,14 @@ _STILL_OPEN = 2
 
 
 class Route(NamedTuple):
-    """A field, and the goal that it leads toward."""
+    """A field, the goal that it leads toward, and the size of the body that follows it."""
 
     ways: Array
     poly: np.int64
     x: np.float64
     z: np.float64
+    girth_m: np.float64
+    margin_m: np.float64
 
 
 @inline_kernel
@@ -45,7 +47,7 @@ def next_aim(
         return False, x + (dx + other_x) / 2.0, z + (dz + other_z) / 2.0
     # Swing wide of the corner, but by no more than half of the view.
     spread, ahead = cross(dx, dz, other_x, other_z), dx * other_x + dz * other_z
-    share = _BERTH_M / length(dx, dz)
+    share = (_BERTH_M + float(route.margin_m)) / length(dx, dz)
     if abs(spread) < 2.0 * share * ahead:
         share = 0.5 * abs(spread) / ahead
     share = math.copysign(share, spread)
@@ -56,7 +58,7 @@ def next_aim(
 def _way_on(ground: Ground, route: Route, poly: int) -> int:
     """The edge by which the field leaves a polygon, or -1 where it ends."""
     way = route.ways[poly]
-    return -1 if poly == route.poly or way >= ARRIVED else int(ground.polys[poly]["first"] + way)
+    return -1 if poly == route.poly or way >= BY_HOP else int(ground.polys[poly]["first"] + way)
 
 
 @inline_kernel
@@ -70,7 +72,7 @@ def _exit(ground: Ground, route: Route, poly: int, x: float, z: float) -> int:
     best_m = -1.0
     for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
         edge = ground.edges[index]
-        if index == usual or edge["beyond"] < 0:
+        if index == usual or barred(ground, edge, route.girth_m):
             continue
         if _way_on(ground, route, edge["beyond"]) == edge["twin"]:
             continue
@@ -115,7 +117,7 @@ def _look(
     """
     rx = rz = lx = lz = 0.0  # Zero is no bound.
     right = left = poly = -1
-    for _ in range(_LOOK_AHEAD_EDGES):
+    for _ in range(LOOK_AHEAD_EDGES):
         if index >= 0:
             edge = ground.edges[index]
             ax, az, bx, bz = edge["x0"] - x, edge["z0"] - z, edge["x1"] - x, edge["z1"] - z

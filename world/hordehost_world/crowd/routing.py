@@ -2,13 +2,35 @@
 
 import numpy as np
 
-from hordehost_world.crowd.body import BRINK, CORNER, GOAL, SEEK, UNPLANNED
-from hordehost_world.crowd.fields import field_from
-from hordehost_world.crowd.funnel import Route, next_aim
+from hordehost_world.crowd.aloft import take_link, take_wing
+from hordehost_world.crowd.body import (
+    BRINK,
+    CORNER,
+    FLYING,
+    GOAL,
+    LINK,
+    RIGID,
+    SEEK,
+    UNPLANNED,
+    WINGED,
+)
+from hordehost_world.crowd.fields import lay_corridor, lift_corridor, near_field
+from hordehost_world.crowd.funnel import LOOK_AHEAD_EDGES, Route, next_aim
 from hordehost_world.crowd.scratch import Workspace
+from hordehost_world.crowd.search import ARRIVED, BY_HOP, UNREACHED
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.queries import length, nearest, sees
+from hordehost_world.nav.queries import (
+    NO_WAY,
+    OPEN,
+    access,
+    barred,
+    closest_on,
+    length,
+    nearest,
+    sees,
+    sees_wide,
+)
 
 _PLAN_TICKS = 16
 _REACHED_M = 0.45
@@ -18,21 +40,58 @@ _DRIFT_SHARE = 0.2
 """A plan stands until its goal has moved both that far and by this share of its distance."""
 _SHORTCUT_M = 12.0
 """This close to its goal, a body tries the straight line before it asks for a field."""
+_AT_BRINK_M = 2.0
+_AT_LINK_M = 0.5
 
 
 @kernel
-def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> None:
-    """Renew the aims that are reached, stale or due. Writes aims and `stuck_s`."""
+def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> int:
+    """Renew the aims that are reached, stale or due. Returns how many bodies took a link."""
+    taken = 0
     for index in range(len(bodies)):
         body = bodies[index]
+        if body["aim"] >= FLYING:
+            continue
         if body["mode"] != SEEK or body["goal_poly"] < 0:
             body["aim"], body["stuck_s"] = UNPLANNED, 0.0
             continue
-        cut_off = ground.polys[body["poly"]]["island"] != ground.polys[body["goal_poly"]]["island"]
-        changed = cut_off != (body["stuck_s"] > 0.0)
-        body["stuck_s"] = body["stuck_s"] + dt_s if cut_off else 0.0
+        way = access(ground, body["poly"], body["goal_poly"])
+        stuck = way != OPEN if not body["gait"] else _is_stuck(body, way)
+        changed = stuck != (body["stuck_s"] > 0.0)
+        body["stuck_s"] = body["stuck_s"] + dt_s if stuck else 0.0
         if changed or _due(body, tick + index):
-            _aim(ground, space, body, cut_off)
+            _aim(ground, space, body, way)
+        if body["aim"] == LINK and _at_link(ground, body):
+            take_link(ground, body)
+            taken += 1
+    return taken
+
+
+@inline_kernel
+def _is_stuck(body: Record, way: int) -> bool:
+    """A flyer with no route may yet find one, and a rigid body with a route may not fit it."""
+    if way != OPEN and not body["gait"] & WINGED:
+        return True
+    gap_m = length(body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"])
+    return _at_brink(body) and (way != OPEN or gap_m > body["stop_m"] + body["margin_m"])
+
+
+@inline_kernel
+def _to_aim_m(body: Record) -> float:
+    return length(body["aim_x_m"] - body["x_m"], body["aim_z_m"] - body["z_m"])
+
+
+@inline_kernel
+def _at_brink(body: Record) -> bool:
+    return bool(body["aim"] == BRINK and _to_aim_m(body) < _AT_BRINK_M + body["radius_m"])
+
+
+@inline_kernel
+def _at_link(ground: Ground, body: Record) -> bool:
+    hop = ground.hops[body["hop"]]
+    return _to_aim_m(body) < _AT_LINK_M + body["radius_m"] and sees(
+        ground, body["poly"], body["x_m"], body["z_m"], hop["poly"], hop["x"], hop["z"]
+    )
 
 
 @inline_kernel
@@ -46,7 +105,8 @@ def _due(body: Record, phase: int) -> bool:
     if drift2 > max(_DRIFT_M**2, _DRIFT_SHARE**2 * gap2):
         return True
     if body["aim"] != CORNER:
-        return False
+        # One that is shoved past a corner from its link must notice.
+        return bool(body["aim"] == LINK and phase % 4 == 0)
     reached_m = max(_REACHED_M, _REACHED_S * body["speed_mps"])
     reached = (body["aim_x_m"] - x) ** 2 + (body["aim_z_m"] - z) ** 2 < reached_m**2
     # Within its stopping distance, it must notice soon when the goal comes into view.
@@ -54,18 +114,61 @@ def _due(body: Record, phase: int) -> bool:
 
 
 @kernel
-def _aim(ground: Ground, space: Workspace, body: Record, cut_off: bool) -> None:
+def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
     poly, x, z = body["poly"], body["x_m"], body["z_m"]
     goal, goal_x, goal_z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
     body["planned_x_m"], body["planned_z_m"] = goal_x, goal_z
-    if cut_off:
-        island = ground.polys[poly]["island"]
+    winged = body["gait"] & WINGED != 0
+    if (
+        winged
+        and not sees(ground, poly, x, z, goal, goal_x, goal_z)
+        and take_wing(ground, body, way == NO_WAY and _at_brink(body))
+    ):
+        return
+    aim = GOAL
+    if way == NO_WAY:
+        island, aim = ground.polys[poly]["island"], BRINK
         goal, goal_x, _, goal_z = nearest(ground, goal_x, body["goal_y_m"], goal_z, 1e9, island)
-    near = poly == goal or length(goal_x - x, goal_z - z) < _SHORTCUT_M + body["stop_m"]
+    near = length(goal_x - x, goal_z - z) < _SHORTCUT_M + body["stop_m"] or body["aim"] == GOAL
+    girth_m = body["girth_m"]
+    if poly == goal or (near and sees_wide(ground, poly, x, z, goal, goal_x, goal_z, girth_m)):
+        body["aim"], body["aim_x_m"], body["aim_z_m"] = aim, goal_x, goal_z
+        return
+    ways = space.fields[near_field(ground, space, body, goal)]
+    far = ways[poly] == UNREACHED
+    if far:
+        lay_corridor(ground, space, body, goal)
+        ways = space.fields[-1]
+    if len(ground.hops) or len(ground.doors) or body["gait"] & RIGID:
+        aim, goal, goal_x, goal_z = _first_stop(ground, ways, body, aim, goal, goal_x, goal_z)
     clear, aim_x, aim_z = True, goal_x, goal_z
-    if not ((near or body["aim"] == GOAL) and sees(ground, poly, x, z, goal, goal_x, goal_z)):
-        ways = space.fields[field_from(ground, space, poly, goal)]
-        route = Route(ways, np.int64(goal), np.float64(goal_x), np.float64(goal_z))
+    if poly != goal:
+        size = np.float64(girth_m), np.float64(body["margin_m"])
+        route = Route(
+            ways, np.int64(goal), np.float64(goal_x), np.float64(goal_z), size[0], size[1]
+        )
         clear, aim_x, aim_z = next_aim(ground, route, poly, x, z)
-    body["aim"] = (BRINK if cut_off else GOAL) if clear else CORNER
-    body["aim_x_m"], body["aim_z_m"] = aim_x, aim_z
+    body["aim"], body["aim_x_m"], body["aim_z_m"] = aim if clear else CORNER, aim_x, aim_z
+    if far:
+        lift_corridor(ground, space, poly)
+
+
+@kernel
+def _first_stop(
+    ground: Ground, ways: Array, body: Record, aim: int, goal: int, goal_x: float, goal_z: float
+) -> tuple[int, int, float, float]:
+    """The aim, polygon and place of the first link or bar in view of a route, or the goal's."""
+    poly, girth_m = body["poly"], body["girth_m"] if body["gait"] & RIGID else 0.0
+    for _ in range(LOOK_AHEAD_EDGES + 1):
+        way = ways[poly]
+        if way >= ARRIVED:
+            break
+        if way >= BY_HOP:
+            body["hop"] = ground.polys[poly]["first_hop"] + way - BY_HOP
+            return LINK, poly, ground.hops[body["hop"]]["x"], ground.hops[body["hop"]]["z"]
+        edge = ground.edges[ground.polys[poly]["first"] + way]
+        if barred(ground, edge, girth_m):
+            x, _y, z = closest_on(edge, goal_x, goal_z)
+            return BRINK, poly, x, z
+        poly = edge["beyond"]
+    return aim, goal, goal_x, goal_z

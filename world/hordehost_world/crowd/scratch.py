@@ -1,22 +1,23 @@
-"""Memory that all rooms on a mesh share. Nothing in it outlives a tick, except as a cache."""
+"""Memory that all rooms on a level share. Nothing in it outlives a tick, except as a cache."""
 
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from hordehost_world.crowd.districts import divide
+from hordehost_world.crowd.search import REACH, UNREACHED, WAY
 from hordehost_world.jit import Array
-from hordehost_world.nav import NavMesh
+from hordehost_world.nav import Level
 from hordehost_world.nav.heap import ENTRY
 
-FIELD_BYTES_MAX = 32 << 20
+FIELD_BYTES_MAX = 64 << 20
+_FIELDS_PER_POLYGON = 16
 CELLS_PER_BODY = 4
 
-REACH = np.dtype(
-    [(name, "f8") for name in ("x", "z", "walked_m", "rx", "rz", "lx", "lz", "total_m")]
-)
-"""While a field grows: the last bend before a polygon and the distance to it, the right and left
-bounds of the view from there into the polygon, and the distance to the polygon's centre."""
+CATALOG = np.dtype([("first", "i4"), ("next", "i4"), ("goal", "i8"), ("key", "i8")])
+"""In row n: the newest field toward goal n; and field n's goal, key and next older field toward it.
+The very last `next` is the field to replace next."""
 
 MOVER = np.dtype(
     [
@@ -32,6 +33,7 @@ MOVER = np.dtype(
         ("wish_z_mps", "f4"),
         ("dodge_x_mps", "f4"),  # What its neighbours add to that.
         ("dodge_z_mps", "f4"),
+        ("insists", "f4"),  # The share of what holds it back that it ignores.
         ("cell", "u4"),
         ("contacts", "i4"),
         ("pressure", "f4"),  # Its contacts, each counted from 0 to 1 by how deep it is.
@@ -46,9 +48,11 @@ class Workspace(NamedTuple):
     """Rooms that share one must be stepped on one thread."""
 
     fields: Array
-    """A row for each cached field, with each polygon's way toward that field's goal."""
+    """A row for each cached field, and a blank one."""
     catalog: Array
-    """The row of each field, then the field in each row, then the row to fill next."""
+    homes: Array
+    exits: Array
+    turns: Array
     reach: Array
     heap: Array
     pairs: Array
@@ -56,29 +60,31 @@ class Workspace(NamedTuple):
     cells: Array
 
 
-_SHARED: WeakKeyDictionary[NavMesh, Workspace] = WeakKeyDictionary()
+_SHARED: WeakKeyDictionary[Level, Workspace] = WeakKeyDictionary()
 
 
-def workspace(mesh: NavMesh, bodies: int) -> Workspace:
-    """The mesh's shared workspace, grown to fit that many bodies."""
-    space = _SHARED.get(mesh)
+def workspace(level: Level, bodies: int) -> Workspace:
+    """The level's shared workspace, grown to fit that many bodies."""
+    space = _SHARED.get(level)
     if space is None:
-        space = _SHARED[mesh] = new_workspace(mesh, bodies)
+        space = _SHARED[level] = new_workspace(level, bodies)
     elif len(space.movers) < bodies:
         movers, cells = _room_for(2 * bodies)
-        space = _SHARED[mesh] = space._replace(movers=movers, cells=cells)
+        space = _SHARED[level] = space._replace(movers=movers, cells=cells)
     return space
 
 
-def new_workspace(mesh: NavMesh, bodies: int, field_bytes: int = FIELD_BYTES_MAX) -> Workspace:
+def new_workspace(level: Level, bodies: int, field_bytes: int = FIELD_BYTES_MAX) -> Workspace:
     """A workspace of one's own, with a cold cache of about that size."""
-    polygons = mesh.polygons
-    rows = max(2, min(2 * polygons, field_bytes // polygons))
-    catalog = np.full(2 * polygons + rows + 1, -1, np.int32)
-    catalog[-1] = 0
-    fields = np.empty((rows, polygons), np.uint8)
-    reach, heap = np.zeros(polygons, REACH), np.zeros(polygons, ENTRY)
-    return Workspace(fields, catalog, reach, heap, np.zeros(512, PAIR), *_room_for(bodies))
+    polygons = level.polygons
+    rows = max(1, min(_FIELDS_PER_POLYGON * polygons, field_bytes // (polygons * WAY().nbytes)))
+    catalog = np.full(max(polygons, rows) + 1, -1, CATALOG)
+    catalog[-1]["next"] = 0
+    fields = np.empty((rows + 1, polygons), WAY)
+    fields[-1] = UNREACHED
+    reach, heap, pairs = np.zeros(polygons, REACH), np.zeros(polygons, ENTRY), np.zeros(512, PAIR)
+    districts = divide(level.ground, level.builds_m)
+    return Workspace(fields, catalog, *districts, reach, heap, pairs, *_room_for(bodies))
 
 
 def _room_for(bodies: int) -> tuple[Array, Array]:

@@ -5,10 +5,11 @@ order in which sums are rounded.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from hordehost_world.crowd.body import ABSENT, SEEK
+from hordehost_world.crowd.body import ABSENT, CROSSING, SEEK
 from hordehost_world.crowd.scratch import CELLS_PER_BODY, Workspace
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 
@@ -30,29 +31,39 @@ _CONTEST_MPS = _f4(2.0)
 _NEIGHBOURS_MAX = 24
 """For each row of cells. It keeps the work linear when a whole wave spawns on one spot."""
 _ORIGIN_M = 65536.0
+_GIANT = 1.3
+"""Cells fit bodies of up to this many times the mean radius. Wider ones look further afield."""
+
+
+class Grid(NamedTuple):
+    """The movers of cell c are `cells[c]` up to `cells[c + 1]`."""
+
+    movers: int
+    size: int
+    stride: int
+    """The step between its rows."""
+    cell_m: float
+    has_giants: bool
+    """Whether some mover needs more room than a cell gives."""
 
 
 @kernel
-def gather(space: Workspace, bodies: Array) -> tuple[int, int, int]:
-    """Sort the bodies that are present into `movers`.
-
-    Returns their count, the grid's size and the step between its rows. The movers of cell c are
-    then `cells[c]` up to `cells[c + 1]`.
-    """
-    count, widest_m = 0, 0.05
+def gather(space: Workspace, bodies: Array) -> Grid:
+    """Sort the bodies that take up room into `movers`."""
+    count, widest_m, total_m = 0, 0.05, 0.0
     for body in bodies:
-        if body["mode"] != ABSENT:
+        if _takes_room(body):
             count += 1
-            widest_m = max(widest_m, body["radius_m"])
-    size = 64
+            widest_m, total_m = max(widest_m, body["radius_m"]), total_m + body["radius_m"]
+    size, usual_m = 64, min(widest_m, max(_GIANT * total_m / max(count, 1), 0.05))
     while size < CELLS_PER_BODY * count:
         size *= 2
-    stride, per_m = int(math.sqrt(size)) | 1, 1.0 / (2.0 * _COMFORT * widest_m)
-    cells = space.cells
+    stride, cell_m = int(math.sqrt(size)) | 1, 2.0 * _COMFORT * usual_m
+    cells, per_m = space.cells, 1.0 / cell_m
     for cell in range(size + 1):
         cells[cell] = 0
     for body in bodies:
-        if body["mode"] != ABSENT:
+        if _takes_room(body):
             cells[_cell(body, per_m, size, stride)] += 1
     total = 0
     for cell in range(size + 1):
@@ -60,11 +71,16 @@ def gather(space: Workspace, bodies: Array) -> tuple[int, int, int]:
         cells[cell] = total
     for index in range(len(bodies)):
         body = bodies[index]
-        if body["mode"] != ABSENT:
+        if _takes_room(body):
             cell = _cell(body, per_m, size, stride)
             cells[cell] -= 1
             _enlist(space.movers[cells[cell]], body, index, cell)
-    return count, size, stride
+    return Grid(count, size, stride, cell_m, widest_m > usual_m)
+
+
+@inline_kernel
+def _takes_room(body: Record) -> bool:
+    return bool((body["mode"] != ABSENT) & (body["aim"] != CROSSING))
 
 
 @inline_kernel
@@ -85,28 +101,59 @@ def _enlist(mover: Record, body: Record, index: int, cell: int) -> None:
 
 
 @kernel
-def separate(space: Workspace, count: int, size: int, stride: int) -> None:
+def separate(space: Workspace, grid: Grid) -> None:
     """Have each pair of neighbours meet once. Writes the movers' dodges, pressures and contacts."""
     movers, cells, pairs = space.movers, space.cells, space.pairs
+    count, size, stride, cell_m = grid.movers, grid.size, grid.stride, _f4(grid.cell_m)
     # Listing pairs first leaves two loops with few branches, which run much faster than one.
     listed = 0
     for index in range(count):
         cell = movers[index]["cell"]
         # The rest of its own cell and the next one, then three cells of the next row.
         below = (cell + stride - 1) & (size - 1)
-        listed = _list(space, listed, index, index + 1, cells[min(cell + 2, size)])
-        listed = _list(space, listed, index, cells[below], cells[min(below + 3, size)])
+        listed = _list(space, listed, index, index + 1, cells[min(cell + 2, size)], cell_m)
+        listed = _list(space, listed, index, cells[below], cells[min(below + 3, size)], cell_m)
         wrapped = max(cell + 2, below + 3) - size
         if wrapped > 0:
-            listed = _list(space, listed, index, 0, cells[wrapped])
+            listed = _list(space, listed, index, 0, cells[wrapped], cell_m)
         if listed > len(pairs) - 3 * _NEIGHBOURS_MAX or index == count - 1:
             for pair in pairs[:listed]:
                 _meet(movers[pair["a"]], movers[pair["b"]])
             listed = 0
+    for index in range(count if grid.has_giants else 0):
+        if 2.0 * movers[index]["room_m"] > cell_m:
+            _meet_afar(space, grid, movers[index])
+
+
+@kernel
+def _meet_afar(space: Workspace, grid: Grid, a: Record) -> None:
+    """Have a giant meet those no wider than itself that are over a cell away."""
+    per_m, cell_m = 1.0 / grid.cell_m, _f4(grid.cell_m)
+    span, own_row = int(2.0 * a["room_m"] * per_m) + 1, int((a["z_m"] + _ORIGIN_M) * per_m)
+    for rows in range(-span, span + 1):
+        first = a["cell"] + rows * grid.stride - span
+        for step in range(min(2 * span + 1, grid.size)):
+            cell = (first + step) & (grid.size - 1)
+            for b in space.movers[space.cells[cell] : space.cells[cell + 1]]:
+                dx, dz, range_m = (
+                    b["x_m"] - a["x_m"],
+                    b["z_m"] - a["z_m"],
+                    a["room_m"] + b["room_m"],
+                )
+                if (
+                    cell_m * cell_m <= dx * dx + dz * dz < range_m * range_m
+                    and abs(b["y_m"] - a["y_m"]) < _HEADROOM_M
+                    and (b["room_m"], b["body"]) < (a["room_m"], a["body"])
+                    # Rows share cells, since the grid is hashed.
+                    and int((b["z_m"] + _ORIGIN_M) * per_m) == own_row + rows
+                ):
+                    _meet(a, b)
 
 
 @inline_kernel
-def _list(space: Workspace, listed: int, index: int, first: int, end: int) -> int:
+def _list(
+    space: Workspace, listed: int, index: int, first: int, end: int, cell_m: np.float32
+) -> int:
     """Pair a mover with those in a run that are close to it. Returns the count of pairs."""
     a, most = space.movers[np.uint64(index)], listed + _NEIGHBOURS_MAX
     # Unsigned indices spare numba its check for negative ones.
@@ -114,7 +161,8 @@ def _list(space: Workspace, listed: int, index: int, first: int, end: int) -> in
         if listed == most:
             break
         b, pair = space.movers[other], space.pairs[np.uint64(listed)]
-        dx, dz, range_m = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"], a["room_m"] + b["room_m"]
+        dx, dz = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"]
+        range_m = min(a["room_m"] + b["room_m"], cell_m)
         pair["a"], pair["b"] = index, other
         listed += (dx * dx + dz * dz < range_m * range_m) & (abs(b["y_m"] - a["y_m"]) < _HEADROOM_M)
     return listed

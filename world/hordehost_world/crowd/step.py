@@ -4,14 +4,35 @@ import math
 
 import numpy as np
 
-from hordehost_world.crowd.body import BRINK, CORNER, DRIVEN, GOAL, SEEK, STILL, UNPLANNED
+from hordehost_world.crowd.aloft import cross_link, flight_mps, fly
+from hordehost_world.crowd.body import (
+    ABSENT,
+    BRINK,
+    CROSSING,
+    DRIVEN,
+    FLYING,
+    GOAL,
+    RIGID,
+    SEEK,
+    STILL,
+    UNPLANNED,
+)
 from hordehost_world.crowd.routing import plan
 from hordehost_world.crowd.scratch import Workspace
 from hordehost_world.crowd.spacing import gather, separate
+from hordehost_world.crowd.walls import off_walls
 from hordehost_world.exact import heading
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.queries import closest_on, contains, height, length, sees, slide, trace
+from hordehost_world.nav.queries import (
+    closest_on,
+    contains,
+    height,
+    length,
+    sees,
+    slide_wide,
+    trace_wide,
+)
 
 KNOCKBACK_S = 0.2
 """A push of v m/s carries a body v times this far."""
@@ -28,23 +49,28 @@ _SQUARE = _f4(0.1)
 _SQUEEZE_M = _f4(0.6)
 _SQUEEZE = _f4(0.5)
 """The share of what holds it back that a body ignores, that close to a corner."""
+_RING, _HOLD = 1.3, 0.9
+"""Likewise at its stopping distance, fading to nothing at that multiple of it."""
+_MARGIN_MIN_M = 0.1
+"""Bodies that overhang the mesh by less are not worth keeping off its walls."""
 _TURNS_PER_S = 2.0
 _FACING_SLACK = 3.0 / 256.0
 _REST_MPS = 0.05
 
 
 @kernel
-def step_crowd(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> None:
-    """Move every body by one tick."""
+def step_crowd(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> int:
+    """Move every body by one tick. Returns how many took a link: their `aloft_s` is one tick."""
     if len(bodies) > len(space.movers):
         raise ValueError("the workspace is too small for these bodies")
-    plan(ground, space, bodies, tick, dt_s)
-    count, size, stride = gather(space, bodies)
-    movers = space.movers[:count]
+    taken = plan(ground, space, bodies, tick, dt_s)
+    grid = gather(space, bodies)
+    movers = space.movers[: grid.movers]
     _steer(ground, movers, bodies, dt_s)
-    separate(space, count, size, stride)
+    separate(space, grid)
     _accelerate(movers, bodies, dt_s)
     _move(ground, bodies, dt_s)
+    return taken
 
 
 @inline_kernel
@@ -52,7 +78,7 @@ def _steer(ground: Ground, movers: Array, bodies: Array, dt_s: float) -> None:
     """Write each mover's wish, and turn bodies to face it."""
     for mover in movers:
         body = bodies[mover["body"]]
-        mover["wish_x_mps"] = mover["wish_z_mps"] = 0.0
+        mover["wish_x_mps"] = mover["wish_z_mps"] = mover["insists"] = 0.0
         if body["aim"] == UNPLANNED:
             continue
         x, z = body["x_m"], body["z_m"]
@@ -61,11 +87,23 @@ def _steer(ground: Ground, movers: Array, bodies: Array, dt_s: float) -> None:
         else:
             dx, dz = body["aim_x_m"] - x, body["aim_z_m"] - z
         gap_m, speed_mps = length(dx, dz), body["speed_mps"]
-        if body["aim"] != CORNER:
+        if body["aim"] == FLYING:
+            flight = flight_mps(body)
+            speed_mps = length(flight[0], flight[2])
+        elif body["aim"] >= GOAL:
             speed_mps = _approach(ground, body, gap_m, dt_s)
+            # Latecomers would else wedge the whole ring of attackers out of range.
+            if gap_m < _RING * body["stop_m"]:
+                beyond = max(gap_m / body["stop_m"] - 1.0, 0.0) / (_RING - 1.0)
+                mover["insists"] = _HOLD * (1.0 - beyond * beyond)
+        elif gap_m < _SQUEEZE_M:
+            # Whoever is at a corner holds up all behind, so it squeezes past rather than waits.
+            mover["insists"] = _SQUEEZE
         if gap_m > 1e-3:
             mover["wish_x_mps"] = dx * (speed_mps / gap_m)
             mover["wish_z_mps"] = dz * (speed_mps / gap_m)
+        if body["margin_m"] > _MARGIN_MIN_M and body["aim"] != FLYING:
+            off_walls(ground, body, mover)
         if body["aim"] == BRINK and gap_m < 1.0:
             dx, dz = body["goal_x_m"] - x, body["goal_z_m"] - z
         if abs(dx) + abs(dz) > 0.05:
@@ -106,7 +144,7 @@ def _accelerate(movers: Array, bodies: Array, dt_s: float) -> None:
         body = bodies[mover["body"]]
         if body["mode"] != SEEK:
             continue
-        vx, vz = _compromise(mover, body)
+        vx, vz = _compromise(mover)
         share = _capped(vx, vz, body["speed_mps"], _f4(1))
         dvx, dvz = vx * share - body["vx_mps"], vz * share - body["vz_mps"]
         # Springs overshoot when many press at once, so a body in a crush responds more gently.
@@ -117,7 +155,7 @@ def _accelerate(movers: Array, bodies: Array, dt_s: float) -> None:
 
 
 @inline_kernel
-def _compromise(mover: Record, body: Record) -> tuple[np.float32, np.float32]:
+def _compromise(mover: Record) -> tuple[np.float32, np.float32]:
     """The sum of a wish and a dodge, with two exceptions that keep a crowd moving."""
     wish_x, wish_z = mover["wish_x_mps"], mover["wish_z_mps"]
     dodge_x, dodge_z = mover["dodge_x_mps"], mover["dodge_z_mps"]
@@ -126,10 +164,7 @@ def _compromise(mover: Record, body: Record) -> tuple[np.float32, np.float32]:
     # Held dead square by one neighbour, a body has no side to slip to until it picks one.
     square = (against > _HELD * wish2) & (abs(aside) < _SQUARE * against) & (mover["contacts"] == 1)
     left = _SIDESTEP if square else _f4(0)
-    # Whoever is at a corner holds up all behind, so it squeezes past rather than waits.
-    dx, dz = body["aim_x_m"] - body["x_m"], body["aim_z_m"] - body["z_m"]
-    at_corner = (body["aim"] == CORNER) & (dx * dx + dz * dz < _SQUEEZE_M * _SQUEEZE_M)
-    ahead = _f4(1) + (_SQUEEZE * max(against, _f4(0)) / wish2 if at_corner else _f4(0))
+    ahead = _f4(1) + mover["insists"] * max(against, _f4(0)) / wish2
     return ahead * wish_x - left * wish_z + dodge_x, ahead * wish_z + left * wish_x + dodge_z
 
 
@@ -143,6 +178,9 @@ def _capped(x: np.float32, z: np.float32, limit: np.float32, share: np.float32) 
 def _move(ground: Ground, bodies: Array, dt_s: float) -> None:
     """Carry bodies along the mesh by their velocity and their knockback."""
     for body in bodies:
+        if body["aim"] >= FLYING:
+            _move_aloft(ground, body, dt_s)
+            continue
         if body["mode"] == SEEK:
             _walk(ground, body, dt_s)
         elif body["mode"] == DRIVEN:
@@ -156,13 +194,27 @@ def _move(ground: Ground, bodies: Array, dt_s: float) -> None:
 
 
 @inline_kernel
+def _move_aloft(ground: Ground, body: Record, dt_s: float) -> None:
+    if body["mode"] != ABSENT and body["aim"] == CROSSING:
+        cross_link(ground, body, dt_s)
+    elif body["mode"] == SEEK:
+        fly(ground, body, dt_s)
+
+
+@inline_kernel
+def _rigid_m(body: Record) -> float:
+    """The narrowest gap into which a body can be forced."""
+    return float(body["girth_m"]) if body["gait"] & RIGID else 0.0
+
+
+@inline_kernel
 def _walk(ground: Ground, body: Record, dt_s: float) -> None:
     poly, x, z = body["poly"], body["x_m"], body["z_m"]
     dx, dz = body["vx_mps"] * dt_s, body["vz_mps"] * dt_s
     if contains(ground, poly, x + dx, z + dz, 0.0):
         body["x_m"], body["y_m"], body["z_m"] = x + dx, height(ground, poly, x + dx, z + dz), z + dz
         return
-    body["poly"], to_x, body["y_m"], to_z = slide(ground, poly, x, z, dx, dz)
+    body["poly"], to_x, body["y_m"], to_z = slide_wide(ground, poly, x, z, dx, dz, _rigid_m(body))
     body["x_m"], body["z_m"] = to_x, to_z
     body["vx_mps"], body["vz_mps"] = (to_x - x) / dt_s, (to_z - z) / dt_s
 
@@ -171,7 +223,7 @@ def _walk(ground: Ground, body: Record, dt_s: float) -> None:
 def _sweep(ground: Ground, body: Record, dt_s: float) -> None:
     x, z = body["x_m"], body["z_m"]
     dx, dz = body["vx_mps"] * dt_s, body["vz_mps"] * dt_s
-    share, poly, wall = trace(ground, body["poly"], x, z, x + dx, z + dz)
+    share, poly, wall = trace_wide(ground, body["poly"], x, z, x + dx, z + dz, _rigid_m(body))
     x, z = x + share * dx, z + share * dz
     if wall >= 0:
         x, _, z = closest_on(ground.edges[wall], x, z)
@@ -183,8 +235,14 @@ def _sweep(ground: Ground, body: Record, dt_s: float) -> None:
 def _knock_back(ground: Ground, body: Record, dt_s: float) -> None:
     push_x, push_z = body["push_x_mps"], body["push_z_mps"]
     step_s = min(dt_s, KNOCKBACK_S)
-    body["poly"], body["x_m"], body["y_m"], body["z_m"] = slide(
-        ground, body["poly"], body["x_m"], body["z_m"], push_x * step_s, push_z * step_s
+    body["poly"], body["x_m"], body["y_m"], body["z_m"] = slide_wide(
+        ground,
+        body["poly"],
+        body["x_m"],
+        body["z_m"],
+        push_x * step_s,
+        push_z * step_s,
+        _rigid_m(body),
     )
     kept = 1.0 - step_s / KNOCKBACK_S if length(push_x, push_z) > _REST_MPS else 0.0
     body["push_x_mps"], body["push_z_mps"] = push_x * kept, push_z * kept

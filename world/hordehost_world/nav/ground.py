@@ -16,7 +16,9 @@ POLY = np.dtype(
         ("first", "i4"),  # Its edges are first..end-1.
         ("end", "i4"),
         ("island", "i4"),
-        ("hub", "i4"),  # A polygon nearby, which stands for this one on routes from far away.
+        ("region", "i4"),  # All of a region is joined both ways, whichever doors are shut.
+        ("first_hop", "i4"),  # The links that touch it are the hops first_hop..end_hop-1.
+        ("end_hop", "i4"),
         ("x", "f8"),  # The mean of its vertices.
         ("y", "f8"),
         ("z", "f8"),
@@ -31,7 +33,9 @@ EDGE = np.dtype(
         ("z1", "f8"),
         ("width_m", "f8"),
         ("beyond", "i4"),  # The polygon on the other side, or -1 at a wall.
-        ("twin", "i4"),  # That polygon's copy of this edge.
+        ("door", "i4"),  # The door that stands on it, or -1.
+        ("gap_m", "f4"),  # The width of the narrow place that it leads through, if it does.
+        ("twin", "i4"),  # The other polygon's copy of this edge.
         ("poly", "i4"),
         ("corner", "i4"),  # If a path can bend at the start: the wall that starts there. Else -1.
         ("y0", "f8"),
@@ -41,8 +45,32 @@ EDGE = np.dtype(
 )
 BOX = np.dtype([("low", "f8", 4), ("high", "f8", 4), ("poly", "i8")])
 """Bounds in x, y, z and island. Box 1 is the root; box n holds boxes 2n and 2n + 1."""
-
-_HUB_POLYGONS = 192
+HOP = np.dtype(
+    [
+        ("x", "f8"),  # Where it starts. It ends where its twin starts.
+        ("y", "f8"),
+        ("z", "f8"),
+        ("length_m", "f8"),
+        ("poly", "i4"),
+        ("twin", "i4"),
+        ("link", "i4"),  # Its place in the mesh's `links`.
+        ("kind", "i2"),  # Its place in `LINK_KINDS`.
+        ("usable", "i2"),  # The way back along a one-way link is not.
+    ]
+)
+"""One direction of an off-mesh link."""
+DOOR = np.dtype(
+    [
+        ("x0", "f8"),
+        ("z0", "f8"),
+        ("x1", "f8"),
+        ("z1", "f8"),
+        ("low_m", "f8"),  # The heights between which it blocks sight.
+        ("high_m", "f8"),
+        ("shut", "i8"),
+        ("key", "i8"),  # The same in every row: a hash of which doors are shut.
+    ]
+)
 
 
 class Ground(NamedTuple):
@@ -51,6 +79,13 @@ class Ground(NamedTuple):
     polys: Array
     edges: Array
     boxes: Array
+    hops: Array
+    doors: Array
+    """With `joins`, the only part that differs between rooms."""
+    joins: Array
+    """The `access` from region to region. Regions with no door or one-way link have no row."""
+    solid: Array
+    """The collision mesh. With no rows, each hole in the navmesh is taken for a wall."""
 
 
 class Polygons(NamedTuple):
@@ -76,12 +111,17 @@ def build_ground(polygons: Polygons) -> Ground:
     """Link convex, left-turning polygons. The same input gives the same bits everywhere."""
     edges = _edges(polygons)
     polys = _polys(polygons, edges)
-    _mark_corners(polys, edges)
-    polys["hub"] = _flood(polys, edges, _HUB_POLYGONS)
-    _, groups = np.unique(_flood(polys, edges, len(polys)), return_inverse=True)
+    mark_corners(polys, edges)
+    groups = flood(polys, edges, edges["beyond"] >= 0, len(polys))
     areas = np.bincount(groups[edges["poly"]], fan_areas(polys, edges))
-    polys["island"] = np.argsort(np.argsort(-areas, kind="stable"))[groups]
-    ground = Ground(polys, edges, _boxes(polys, edges))
+    polys["island"] = polys["region"] = np.argsort(np.argsort(-areas, kind="stable"))[groups]
+    hops, doors, joins = np.zeros(0, HOP), np.zeros(0, DOOR), np.zeros((0, 0), np.uint8)
+    solid = np.zeros((0, 3, 3), np.float32)
+    return sealed(Ground(polys, edges, _boxes(polys, edges), hops, doors, joins, solid))
+
+
+def sealed(ground: Ground) -> Ground:
+    """Make the arrays read-only. To kernels, a writable one would be another type."""
     for array in ground:
         array.setflags(write=False)
     return ground
@@ -104,7 +144,7 @@ def _edges(polygons: Polygons) -> Array:
     edges["poly"] = polygons.owners()
     edges["twin"] = _twins(starts, ends)
     edges["beyond"] = np.where(edges["twin"] < 0, -1, edges["poly"][edges["twin"]])
-    edges["corner"] = edges["arrives"] = -1
+    edges["door"], edges["gap_m"] = -1, math.inf
     return edges
 
 
@@ -131,13 +171,15 @@ def _polys(polygons: Polygons, edges: Array) -> Array:
 
 
 @slow_kernel
-def _mark_corners(polys: Array, edges: Array) -> None:
+def mark_corners(polys: Array, edges: Array) -> None:
     """Find where walls jut into the ground.
 
     A corner belongs to one fan of polygons, not to a vertex, so ground that touches itself at a
     single point is not joined there.
     """
     fan = np.empty(len(edges), np.int64)
+    for edge in edges:
+        edge["corner"] = edge["arrives"] = -1
     for leaves in range(len(edges)):
         if edges[leaves]["twin"] >= 0:
             continue
@@ -157,31 +199,33 @@ def _mark_corners(polys: Array, edges: Array) -> None:
 
 
 @slow_kernel
-def _flood(polys: Array, edges: Array, limit: int) -> Array:
-    """Split the mesh into joined groups of at most `limit` polygons, each named for its seed."""
-    seeds = np.full(len(polys), -1)
+def flood(polys: Array, edges: Array, crossable: Array, limit: int) -> Array:
+    """Number groups of at most `limit` polygons, each joined by edges that are `crossable`."""
+    groups = np.full(len(polys), -1)
     queue = np.empty(len(polys), np.int64)
+    group = 0
     for seed in range(len(polys)):
-        if seeds[seed] >= 0:
+        if groups[seed] >= 0:
             continue
-        seeds[seed] = queue[0] = seed
+        groups[seed], queue[0] = group, seed
         done, count = 0, 1
         while done < count:
             poly = polys[queue[done]]
             done += 1
             for edge in range(poly["first"], poly["end"]):
                 beyond = edges[edge]["beyond"]
-                if beyond >= 0 and seeds[beyond] < 0 and count < limit:
-                    seeds[beyond] = seed
+                if crossable[edge] and groups[beyond] < 0 and count < limit:
+                    groups[beyond] = group
                     queue[count] = beyond
                     count += 1
-    return seeds
+        group += 1
+    return groups
 
 
 def _boxes(polys: Array, edges: Array) -> Array:
     """A balanced tree of bounds. Unlike a grid, it grows linearly whatever the polygons' shapes."""
     leaves = 1 << (len(polys) - 1).bit_length()
-    order = np.lexsort((_z_order(polys), polys["island"]))
+    order = np.lexsort((z_order(polys["x"], polys["z"]), polys["island"]))
     points = np.column_stack(
         [edges["x0"], edges["y0"], edges["z0"], polys["island"][edges["poly"]]]
     )
@@ -199,11 +243,12 @@ def _boxes(polys: Array, edges: Array) -> Array:
     return boxes
 
 
-def _z_order(polys: Array) -> Array:
-    x, z = polys["x"] - polys["x"].min(), polys["z"] - polys["z"].min()
+def z_order(x: Array, z: Array) -> Array:
+    """Keys that sort points which are near each other together."""
+    x, z = x - x.min(), z - z.min()
     scale = 0xFFFF / max(x.max(), z.max(), 1.0)
     column, row = (x * scale).astype(np.int64), (z * scale).astype(np.int64)
-    code = np.zeros(len(polys), np.int64)
+    code = np.zeros(len(x), np.int64)
     for bit in range(16):
         code |= (column >> bit & 1) << 2 * bit | (row >> bit & 1) << 2 * bit + 1
     return code

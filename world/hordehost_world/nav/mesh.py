@@ -8,12 +8,14 @@ from typing import NamedTuple, Self
 
 import msgpack
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hordehost_world.jit import Array
 from hordehost_world.nav import queries
 from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, convex, pack, unpack
-from hordehost_world.nav.ground import Polygons, build_ground, fan_areas
+from hordehost_world.nav.ground import Ground, Polygons, build_ground, fan_areas
 from hordehost_world.nav.links import LINK_KINDS, Link
+from hordehost_world.nav.passages import connect
 from hordehost_world.nav.paths import Point, shortest_path
 
 FORMAT_VERSION = 1
@@ -44,6 +46,7 @@ class NavMesh:
         links: Iterable[Link] = (),
         markers: Mapping[str, Point] | None = None,
         baked_radius_m: float = 0.0,
+        collision: ArrayLike = (),
     ) -> None:
         self._polygons = polygons
         self.links = tuple(map(_checked_link, links))
@@ -51,8 +54,14 @@ class NavMesh:
         """Places that the level's author named. They need not be on the mesh."""
         self.baked_radius_m = float(baked_radius_m)
         """How far the mesh's edges already stand back from the level's walls."""
-        self.ground = build_ground(polygons)
-        polys, edges, _ = self.ground
+        self.collision: Array = np.array(collision, np.float32).reshape(-1, 3, 3)
+        """The corners of the triangles that block sight, if the level's own are known."""
+        if not (np.abs(self.collision) <= COORDINATE_MAX_M).all():
+            raise MapError(
+                f"the collision mesh is not within {COORDINATE_MAX_M:,.0f} m of the origin"
+            )
+        self.ground = connect(build_ground(polygons), self.links)
+        polys, edges = self.ground.polys, self.ground.edges
         areas = np.bincount(polys["island"][edges["poly"]], fan_areas(polys, edges))
         self.polygons = len(polys)
         self.island_areas: tuple[float, ...] = tuple(areas.tolist())
@@ -85,6 +94,7 @@ class NavMesh:
                 "links": [link._asdict() for link in self.links],
                 "markers": self.markers,
                 "baked_radius": self.baked_radius_m,
+                "collision": self.collision.ravel().tolist(),
             }
         )
 
@@ -105,7 +115,8 @@ class NavMesh:
             ):
                 raise ValueError("its polygons are not convex and in range")
             links = [Link(**link) for link in fields["links"]]
-            return cls(polygons, links, dict(fields["markers"]), fields["baked_radius"])
+            markers = dict(fields["markers"])
+            return cls(polygons, links, markers, fields["baked_radius"], fields["collision"])
         except (ValueError, TypeError, LookupError, OverflowError) as error:
             raise MapError(f"the mesh's bytes are damaged: {error}") from error
 
@@ -122,15 +133,28 @@ class NavMesh:
         """Spots on one island can walk to each other. Island 0 is the largest."""
         return int(self.ground.polys["island"][spot.poly])
 
-    def path(self, a: Spot, b: Spot) -> Route | None:
-        """The shortest walk, for a point that may touch walls. None between islands."""
-        if self.island(a) != self.island(b):
+    def reaches(self, a: Spot, b: Spot) -> bool:
+        """Whether an enemy can get from a to b, by ground, links and open doors."""
+        return queries.access(self.ground, int(a.poly), int(b.poly)) == queries.OPEN
+
+    def path(self, a: Spot, b: Spot, links: bool = True) -> Route | None:
+        """The shortest way, for a point that may touch walls, if there is one."""
+        if not self.reaches(a, b) or not (links or self.island(a) == self.island(b)):
             return None
         start, goal = (a.x, a.y, a.z), (b.x, b.y, b.z)
         if queries.sees(self.ground, *_flat(a), *_flat(b)):
             return Route(queries.length(float(b.x - a.x), float(b.z - a.z)), [start, goal])
-        found = shortest_path(self.ground, int(a.poly), start, int(b.poly), goal)
+        ground = self._walled()
+        ground = ground if links else ground._replace(hops=ground.hops[:0])
+        found = shortest_path(ground, int(a.poly), start, int(b.poly), goal)
         return Route(*found) if found else None
+
+    def with_collision(self, triangles: ArrayLike) -> "NavMesh":
+        return NavMesh(self._polygons, self.links, self.markers, self.baked_radius_m, triangles)
+
+    def _walled(self) -> Ground:
+        """The ground with a wall for each shut door."""
+        return self.ground
 
     def raycast(self, spot: Spot, x: float, z: float) -> Spot:
         """Where a straight walk toward (x, z) stops."""
@@ -164,7 +188,7 @@ class NavMesh:
     @cached_property
     def _fans(self) -> tuple[Array, Array, Array]:
         """The edges by island, the area that precedes each, and where each island starts."""
-        polys, edges, _ = self.ground
+        polys, edges = self.ground.polys, self.ground.edges
         islands = polys["island"][edges["poly"]]
         order = np.argsort(islands, kind="stable")
         running = np.concatenate([[0.0], np.cumsum(fan_areas(polys, edges)[order])])

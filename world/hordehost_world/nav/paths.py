@@ -1,9 +1,11 @@
 """Exact shortest paths: A* over the corners of walls, finding what each one sees on demand.
 
 Sight spreads from polygon to polygon through narrowing windows, so it stays on its own floor.
-A corner is numbered by the wall that starts there; the start and the goal follow the last edge.
+A corner is numbered by the wall that starts there; after the last edge come the start, each hop's
+take-off, each hop's landing, and the goal.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ _WINDOW = np.dtype([("edge", "i8"), ("rx", "f8"), ("rz", "f8"), ("lx", "f8"), ("
 """An edge through which to look, between unit directions on the right and on the left."""
 
 _TOUCH_M = 1e-7
+_SAME_M = 1e-6
 _NARROWEST = 1e-12
 _GRAZING = 1e-3
 """Radians. Exported walls are straight only to their last digit, so closer calls prune nothing."""
@@ -37,7 +40,7 @@ def shortest_path(
     ground: Ground, poly_a: int, a: Point, poly_b: int, b: Point
 ) -> tuple[float, list[Point]] | None:
     """The horizontal length of the shortest walk, and its ends and bends."""
-    start, goal = len(ground.edges), len(ground.edges) + 1
+    start, goal = len(ground.edges), len(ground.edges) + 2 * len(ground.hops) + 1
     # The system hands out large zeroed arrays page by page, so a short path touches little.
     nodes, marks = np.zeros(goal + 1, _NODE), np.zeros(len(ground.polys), _MARK)
     nodes[start], nodes[goal] = (a[0], a[2], 0.0, -1, 1), (b[0], b[2], 0.0, -1, 0)
@@ -46,17 +49,25 @@ def shortest_path(
         return None
     points, node = [b], nodes[goal]["parent"]
     while node != start:
-        wall = ground.edges[node]
-        point = (float(wall["x0"]), float(wall["y0"]), float(wall["z0"]))
-        if min(length(point[0] - end[0], point[2] - end[2]) for end in (a, b)) > _TOUCH_M:
+        point = _point_of(ground, node)
+        if min(math.dist(point, end) for end in (a, points[-1])) > _SAME_M:
             points.append(point)
         node = nodes[node]["parent"]
     return float(nodes[goal]["walked_m"]), [a, *reversed(points)]
 
 
+def _point_of(ground: Ground, node: int) -> Point:
+    hop = node - len(ground.edges) - 1
+    if hop < 0:
+        x, y, z = ground.edges[node][["x0", "y0", "z0"]].item()
+    else:
+        x, y, z = ground.hops[hop % len(ground.hops)][["x", "y", "z"]].item()
+    return x, y, z
+
+
 @kernel
 def _find(ground: Ground, search: _Search, poly_a: int, poly_b: int) -> bool:
-    start, goal = len(ground.edges), len(ground.edges) + 1
+    start, goal, hops = len(ground.edges), len(search.nodes) - 1, ground.hops
     for place in range(_list_holders(ground, search, goal, poly_b)):
         search.marks[search.marks[place]["listed"]]["holds_goal"] = 1
     queued = _look_round(ground, search, 0, start, poly_a)
@@ -64,7 +75,14 @@ def _find(ground: Ground, search: _Search, poly_a: int, poly_b: int) -> bool:
         node, queued = take(search.heap, queued)
         if node == goal:
             return True
-        queued = _look_round(ground, search, queued, node, ground.edges[node]["poly"])
+        hop = node - start - 1
+        if 0 <= hop < len(hops):
+            twin = hops[hop]["twin"]
+            landing = start + 1 + len(hops) + twin
+            queued = _offer(search, queued, node, landing, hops[twin]["x"], hops[twin]["z"])
+        else:
+            poly = ground.edges[node]["poly"] if hop < 0 else hops[hop - len(hops)]["poly"]
+            queued = _look_round(ground, search, queued, node, poly)
     return False
 
 
@@ -192,22 +210,36 @@ def _offer_within(
     lx: float,
     lz: float,
 ) -> int:
-    """Offer a polygon's corners, and the goal if it is there, that lie between two directions."""
-    here, goal = search.nodes[node], search.nodes[-1]
-    end = ground.polys[poly]["end"]
-    for index in range(ground.polys[poly]["first"], end + search.marks[poly]["holds_goal"]):
-        if index < end:
+    """Offer a polygon's corners, take-offs and the goal, if they lie between two directions."""
+    here, goal, shape = search.nodes[node], search.nodes[-1], ground.polys[poly]
+    hops_end = shape["end"] + (shape["end_hop"] - shape["first_hop"] if len(ground.hops) else 0)
+    for index in range(shape["first"], hops_end + search.marks[poly]["holds_goal"]):
+        if index < shape["end"]:
             edge = ground.edges[index]
             target, x, z = edge["corner"], edge["x0"], edge["z0"]
+        elif index < hops_end:
+            number = shape["first_hop"] + index - shape["end"]
+            hop = ground.hops[number]
+            target, x, z = (
+                len(ground.edges) + 1 + number if hop["usable"] else -1,
+                hop["x"],
+                hop["z"],
+            )
         else:
             target, x, z = len(search.nodes) - 1, goal["x"], goal["z"]
         dx, dz = x - here["x"], z - here["z"]
-        if target < 0 or min(cross(rx, rz, dx, dz), cross(dx, dz, lx, lz)) < -_TOUCH_M:
-            continue
-        there, walked_m = search.nodes[target], here["walked_m"] + length(dx, dz)
-        if not there["seen"] or walked_m < there["walked_m"] - 1e-9:
-            there["x"], there["z"], there["walked_m"] = x, z, walked_m
-            there["parent"], there["seen"] = node, 1
-            estimate_m = walked_m + length(goal["x"] - x, goal["z"] - z)
-            queued = offer(search.heap, queued, target, estimate_m)
+        if target >= 0 and min(cross(rx, rz, dx, dz), cross(dx, dz, lx, lz)) >= -_TOUCH_M:
+            queued = _offer(search, queued, node, target, x, z)
     return queued
+
+
+@inline_kernel
+def _offer(search: _Search, queued: int, node: int, target: int, x: float, z: float) -> int:
+    """Go straight from one node to another, if that is the shortest way there so far."""
+    here, there, goal = search.nodes[node], search.nodes[target], search.nodes[-1]
+    walked_m = here["walked_m"] + length(x - here["x"], z - here["z"])
+    if there["seen"] and walked_m >= there["walked_m"] - 1e-9:
+        return queued
+    there["x"], there["z"], there["walked_m"] = x, z, walked_m
+    there["parent"], there["seen"] = node, 1
+    return offer(search.heap, queued, target, walked_m + length(goal["x"] - x, goal["z"] - z))

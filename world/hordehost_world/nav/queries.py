@@ -8,6 +8,11 @@ from hordehost_world.nav.ground import Ground
 SKIN_M = 2e-4
 """How far past a wall a point still counts as on the mesh, since positions are rounded."""
 
+# How one polygon can be reached from another.
+NO_WAY = 0
+BY_SHUT_DOOR = 1
+OPEN = 2
+
 _SLIDES_MAX = 4
 _SAME_FLOOR_M = 0.05
 
@@ -74,12 +79,34 @@ def height(ground: Ground, poly: int, x: float, z: float) -> float:
 
 
 @inline_kernel
-def _across(edge: Record, x: float, z: float) -> bool:
-    return bool(inside(edge, x, z) < -(SKIN_M if edge["beyond"] < 0 else 1e-9) * edge["width_m"])
+def access(ground: Ground, poly: int, goal: int) -> int:
+    """Whether there is a way from one polygon to another, by ground, doors and links."""
+    here, there = ground.polys[poly]["region"], ground.polys[goal]["region"]
+    if here == there:
+        return OPEN
+    return int(ground.joins[here, there]) if max(here, there) < len(ground.joins) else NO_WAY
 
 
 @inline_kernel
-def _exit(ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float) -> int:
+def is_shut(ground: Ground, door: int) -> bool:
+    return 0 <= door < len(ground.doors) and ground.doors[door]["shut"] != 0
+
+
+@inline_kernel
+def barred(ground: Ground, edge: Record, girth_m: float) -> bool:
+    """Whether an edge stops a body that needs a gap of `girth_m` in the mesh."""
+    return bool(edge["beyond"] < 0 or edge["gap_m"] < girth_m or is_shut(ground, edge["door"]))
+
+
+@inline_kernel
+def _across(edge: Record, x: float, z: float, wall: bool) -> bool:
+    return bool(inside(edge, x, z) < -(SKIN_M if wall else 1e-9) * edge["width_m"])
+
+
+@inline_kernel
+def _exit(
+    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+) -> int:
     """The edge by which a straight walk leaves a polygon, or -1 if it ends there.
 
     The start may be a rounding error outside, so this takes the edge that the line misses least.
@@ -88,54 +115,78 @@ def _exit(ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: floa
     best, least = -1, math.inf
     for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
         edge = ground.edges[index]
-        if not _across(edge, to_x, to_z):
+        if not _across(edge, to_x, to_z, False):
+            continue
+        wall = barred(ground, edge, girth_m)
+        if not _across(edge, to_x, to_z, wall):
             continue
         start = cross(dx, dz, edge["x0"] - x, edge["z0"] - z)
         miss = max(start, -cross(dx, dz, edge["x1"] - x, edge["z1"] - z))
         # Through a vertex, take the open side.
-        miss += 1e-9 if edge["beyond"] < 0 else 0.0
+        miss += 1e-9 if wall else 0.0
         if miss < least:
             best, least = index, miss
     return best
 
 
+@inline_kernel
+def previous(ground: Ground, index: int) -> int:
+    """The edge of the same polygon that ends where this one starts."""
+    poly = ground.polys[ground.edges[index]["poly"]]
+    return int(index if index > poly["first"] else poly["end"]) - 1
+
+
 @kernel
-def _round_corner(ground: Ground, wall: int, x: float, z: float, to_x: float, to_z: float) -> int:
+def _round_corner(
+    ground: Ground, wall: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+) -> int:
     """If a wall was hit on a corner that the walk only grazes, an edge from which it can go on."""
     edges, poly = ground.edges, ground.polys[ground.edges[wall]["poly"]]
     if length(edges[wall]["x0"] - x, edges[wall]["z0"] - z) > SKIN_M:
         if length(edges[wall]["x1"] - x, edges[wall]["z1"] - z) > SKIN_M:
             return -1
         wall = wall + 1 if wall + 1 < poly["end"] else poly["first"]
-    leaves: int = edges[wall]["corner"]
-    while leaves >= 0:
-        poly = ground.polys[edges[leaves]["poly"]]
-        arrives = edges[(leaves if leaves > poly["first"] else poly["end"]) - 1]
-        if not (_across(edges[leaves], to_x, to_z) or _across(arrives, to_x, to_z)):
-            break
-        leaves = arrives["twin"]
-    return leaves
+    index, onward = edges[wall]["corner"], -1
+    while index >= 0:
+        leaves, arrives = edges[index], edges[previous(ground, index)]
+        if arrives["beyond"] >= 0 and barred(ground, arrives, girth_m):
+            return -1  # The corner is a doorpost.
+        if onward < 0 and not (
+            _across(leaves, to_x, to_z, leaves["beyond"] < 0)
+            or _across(arrives, to_x, to_z, arrives["beyond"] < 0)
+        ):
+            onward = index
+        index = arrives["twin"]
+    return onward
 
 
-@kernel
+@inline_kernel
 def trace(
     ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float
 ) -> tuple[float, int, int]:
     """Walk straight. Returns the share walked, the last polygon, and the wall hit or -1."""
+    return trace_wide(ground, poly, x, z, to_x, to_z, 0.0)
+
+
+@kernel
+def trace_wide(
+    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+) -> tuple[float, int, int]:
+    """As `trace`, with gaps narrower than `girth_m` for walls."""
     walked = 0.0
     for _ in range(len(ground.edges)):
-        index = _exit(ground, poly, x, z, to_x, to_z)
+        index = _exit(ground, poly, x, z, to_x, to_z, girth_m)
         if index < 0:
             break
         edge = ground.edges[index]
-        if edge["beyond"] >= 0:
+        if not barred(ground, edge, girth_m):
             poly = edge["beyond"]
             continue
         before = max(inside(edge, x, z), 0.0)
         share = before / (before - inside(edge, to_x, to_z))
         walked += (1.0 - walked) * share
         x, z = x + share * (to_x - x), z + share * (to_z - z)
-        onward = _round_corner(ground, index, x, z, to_x, to_z)
+        onward = _round_corner(ground, index, x, z, to_x, to_z, girth_m)
         if onward < 0:
             return walked, poly, index
         edge = ground.edges[onward]
@@ -152,30 +203,54 @@ def cast(
     return share, poly
 
 
-@kernel
+@inline_kernel
 def sees(
     ground: Ground, poly_a: int, ax: float, az: float, poly_b: int, bx: float, bz: float
 ) -> bool:
     """Whether a straight walk from a is clear, and ends on b's floor."""
-    if poly_a == poly_b:
-        return True
-    _, last, wall = trace(ground, poly_a, ax, az, bx, bz)
+    return poly_a == poly_b or sees_wide(ground, poly_a, ax, az, poly_b, bx, bz, 0.0)
+
+
+@kernel
+def sees_wide(
+    ground: Ground,
+    poly_a: int,
+    ax: float,
+    az: float,
+    poly_b: int,
+    bx: float,
+    bz: float,
+    girth_m: float,
+) -> bool:
+    """As `sees`, with gaps narrower than `girth_m` for walls."""
+    _, last, wall = trace_wide(ground, poly_a, ax, az, bx, bz, girth_m)
     if wall >= 0 or last == poly_b:
         return wall < 0
-    # A point on an edge or a vertex is in several polygons.
-    if ground.polys[last]["island"] != ground.polys[poly_b]["island"]:
+    # A point on an edge or a vertex is in several polygons, and a door may stand between them.
+    home = ground.polys[poly_b]
+    if ground.polys[last]["island"] != home["island"]:
+        return False
+    if len(ground.doors) and trace(ground, last, bx, bz, home["x"], home["z"])[2] >= 0:
         return False
     return abs(height(ground, last, bx, bz) - height(ground, poly_b, bx, bz)) < _SAME_FLOOR_M
 
 
-@kernel
+@inline_kernel
 def slide(
     ground: Ground, poly: int, x: float, z: float, dx: float, dz: float
 ) -> tuple[int, float, float, float]:
     """Move by (dx, dz), sliding along walls. Returns the polygon and (x, y, z)."""
+    return slide_wide(ground, poly, x, z, dx, dz, 0.0)
+
+
+@kernel
+def slide_wide(
+    ground: Ground, poly: int, x: float, z: float, dx: float, dz: float, girth_m: float
+) -> tuple[int, float, float, float]:
+    """As `slide`, with gaps narrower than `girth_m` for walls."""
     left_x, left_z = dx, dz
     for _ in range(_SLIDES_MAX):
-        share, poly, index = trace(ground, poly, x, z, x + left_x, z + left_z)
+        share, poly, index = trace_wide(ground, poly, x, z, x + left_x, z + left_z, girth_m)
         if index < 0:
             x, z = x + left_x, z + left_z
             break
@@ -191,7 +266,7 @@ def slide(
 
 
 @inline_kernel
-def _skip(box: int) -> int:
+def skip_box(box: int) -> int:
     """The box to visit after this one and all within it, or 0 at the end."""
     while box & 1:
         box >>= 1
@@ -199,7 +274,7 @@ def _skip(box: int) -> int:
 
 
 @inline_kernel
-def _outside(box: Record, axis: int, value: float) -> float:
+def outside(box: Record, axis: int, value: float) -> float:
     gap: float = max(box["low"][axis] - value, value - box["high"][axis], 0.0)
     return gap
 
@@ -214,7 +289,7 @@ def locate(ground: Ground, x: float, y: float, z: float, height_m: float) -> tup
     while index:
         box = ground.boxes[index]
         poly = box["poly"]
-        if max(_outside(box, 0, x), _outside(box, 2, z)) <= SKIN_M:
+        if max(outside(box, 0, x), outside(box, 2, z)) <= SKIN_M:
             if 2 * index < len(ground.boxes):
                 index *= 2
                 continue
@@ -222,7 +297,7 @@ def locate(ground: Ground, x: float, y: float, z: float, height_m: float) -> tup
                 floor_y = height(ground, poly, x, z)
                 if abs(floor_y - y) <= height_m:
                     found, found_y, height_m = poly, floor_y, abs(floor_y - y)
-        index = _skip(index)
+        index = skip_box(index)
     return found, found_y
 
 
@@ -245,9 +320,9 @@ def _closest_in(
 
 @kernel
 def _box_gap2(box: Record, x: float, y: float, z: float, island: int) -> float:
-    if island >= 0 and _outside(box, 3, island) > 0.0:
+    if island >= 0 and outside(box, 3, island) > 0.0:
         return math.inf
-    return _outside(box, 0, x) ** 2 + _outside(box, 1, y) ** 2 + _outside(box, 2, z) ** 2
+    return outside(box, 0, x) ** 2 + outside(box, 1, y) ** 2 + outside(box, 2, z) ** 2
 
 
 @kernel
@@ -281,23 +356,23 @@ def nearest(
 
 @kernel
 def clearance(ground: Ground, poly: int, x: float, z: float, limit_m: float) -> float:
-    """The distance to the nearest wall of this floor, or `limit_m` if that is less."""
+    """The distance to the nearest wall or shut door of this floor, or `limit_m` if that is less."""
     island, index = ground.polys[poly]["island"], 1
     while index:
         box = ground.boxes[index]
-        near = length(_outside(box, 0, x), _outside(box, 2, z)) < limit_m
-        if near and _outside(box, 3, island) == 0.0:
+        near = length(outside(box, 0, x), outside(box, 2, z)) < limit_m
+        if near and outside(box, 3, island) == 0.0:
             if 2 * index < len(ground.boxes):
                 index *= 2
                 continue
             other = box["poly"]
             for wall in range(ground.polys[other]["first"], ground.polys[other]["end"]):
-                if ground.edges[wall]["beyond"] >= 0:
+                if not barred(ground, ground.edges[wall], 0.0):
                     continue
                 at_x, _, at_z = closest_on(ground.edges[wall], x, z)
                 gap_m = length(at_x - x, at_z - z)
                 # The nearest wall is always in sight, and those of other floors never are.
                 if gap_m < limit_m and sees(ground, poly, x, z, other, at_x, at_z):
                     limit_m = gap_m
-        index = _skip(index)
+        index = skip_box(index)
     return limit_m

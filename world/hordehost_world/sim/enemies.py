@@ -7,8 +7,9 @@ from hordehost_world.crowd import SEEK, STILL
 from hordehost_world.exact import heading
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import sees
+from hordehost_world.nav.queries import OPEN, access
 from hordehost_world.sim import log
+from hordehost_world.sim.aim import can_strike
 from hordehost_world.sim.damage import die, hurt_player, in_play, push
 from hordehost_world.sim.errands import run_errand
 from hordehost_world.sim.records import CHASE, HOLD, NOBODY, Scene
@@ -62,7 +63,7 @@ def _can_act(scene: Scene, enemy: Record, body: Record, tick: int) -> bool:
 @inline_kernel
 def _choose_target(ground: Ground, scene: Scene, enemy: Record, body: Record, tick: int) -> int:
     """The nearest player that it is assigned to, or else within its spawner's aggro radius."""
-    island, post = ground.polys[body["poly"]]["island"], scene.posts[enemy["post"]]
+    post = scene.posts[enemy["post"]]
     nearest, nearest_m2 = NOBODY, math.inf
     assigned = int(enemy["assigned"]) if tick < enemy["assigned_tick"] else 0
     for seat in range(len(scene.players)):
@@ -75,7 +76,7 @@ def _choose_target(ground: Ground, scene: Scene, enemy: Record, body: Record, ti
         gap_m2 = (x - body["x_m"]) ** 2 + (z - body["z_m"]) ** 2
         if assigned and not preferred:
             gap_m2 += _UNASSIGNED_M2
-        if ground.polys[player["poly"]]["island"] != island:
+        if access(ground, body["poly"], player["poly"]) != OPEN:
             gap_m2 += _OTHER_ISLAND_M2
         if gap_m2 < nearest_m2:
             nearest, nearest_m2 = seat, gap_m2
@@ -95,11 +96,17 @@ def _chase(scene: Scene, enemy: Record, body: Record) -> None:
 @inline_kernel
 def _attack(ground: Ground, scene: Scene, enemy: Record, body: Record, tick: int) -> None:
     player = scene.players[enemy["target"]]
-    x, z = player["x_m"], player["z_m"]
-    dx, dz = x - body["x_m"], z - body["z_m"]
-    if dx * dx + dz * dz <= scene.kinds[enemy["kind"]]["range_m"] ** 2 and sees(
-        ground, body["poly"], body["x_m"], body["z_m"], player["poly"], x, z
-    ):
+    kind = scene.kinds[enemy["kind"]]
+    dx, dz = player["x_m"] - body["x_m"], player["z_m"] - body["z_m"]
+    if dx * dx + dz * dz > kind["range_m"] ** 2:
+        return
+    clear = can_strike(ground, body, player, kind["range_m"])
+    if enemy["stall_tick"] == 0:
+        # A crest or a prop can hide a player to whom the walk is straight, so it closes in.
+        body["stop_m"] = kind["stop_m"] if clear else 0.0
+    if clear:
+        # One that can fight from where it is does not expire for being cut off.
+        body["stuck_s"] = min(body["stuck_s"], scene.rules[0]["dt_s"])
         enemy["state"] = ATTACKING
         if tick >= enemy["attack_tick"]:
             _strike(scene, enemy, body, dx, dz, tick)

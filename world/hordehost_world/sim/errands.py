@@ -2,10 +2,11 @@
 
 import math
 
+from hordehost_world.crowd.body import FLYING
 from hordehost_world.exact import direction, roll
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import cast, height, length, slide
+from hordehost_world.nav.queries import OPEN, access, cast, height, length, slide
 from hordehost_world.sim import log
 from hordehost_world.sim.damage import in_play
 from hordehost_world.sim.records import CHASE, HOLD, MARCH, Scene
@@ -95,6 +96,8 @@ def _head_for_goal(post: Record, body: Record) -> bool:
 
 @inline_kernel
 def _made_progress(enemy: Record, body: Record) -> bool:
+    if body["aim"] >= FLYING:
+        return True  # Its home must stay on the ground.
     if length(body["x_m"] - enemy["home_x_m"], body["z_m"] - enemy["home_z_m"]) < _PROGRESS_M:
         return False
     enemy["home_poly"], enemy["home_x_m"], enemy["home_z_m"] = (
@@ -124,11 +127,11 @@ def _stroll(
 
 @inline_kernel
 def _is_stranded(ground: Ground, scene: Scene, body: Record) -> bool:
-    """Whether there are players, and none of them can walk to it."""
-    island, stranded = ground.polys[body["poly"]]["island"], False
+    """Whether there are players, and it can get to none of them."""
+    stranded = False
     for player in scene.players:
         if in_play(player):
-            if ground.polys[player["poly"]]["island"] == island:
+            if access(ground, body["poly"], player["poly"]) == OPEN:
                 return False
             stranded = True
     return stranded

@@ -13,6 +13,7 @@ ARRIVED = _code(events.Arrived)
 ENEMY_DAMAGED = _code(events.EnemyDamaged)
 ENEMY_DIED = _code(events.EnemyDied)
 FIRED = _code(events.Fired)
+LINK_TAKEN = _code(events.LinkTaken)
 PLAYER_DAMAGED = _code(events.PlayerDamaged)
 PLAYER_DIED = _code(events.PlayerDied)
 PLAYER_RESPAWNED = _code(events.PlayerRespawned)
@@ -22,7 +23,7 @@ RETIRED = -1
 """Not an event: the enemy with this id should go back to the pool, for this reason."""
 KILLED, ESCAPED, EXPIRED = map(events.DESPAWN_REASONS.index, ("killed", "escaped", "expired"))
 
-ROWS_PER_ENEMY = 4
+ROWS_PER_ENEMY = 5
 ROWS_PER_SHOT = 4
 ROWS_PER_PLAYER = 2
 """The most that each can log in one tick. The log is sized by these."""

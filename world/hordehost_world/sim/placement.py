@@ -1,7 +1,7 @@
 """Searches for a place to spawn. Each returns a polygon, -1 if it failed, and (x, y, z).
 
 A search is around one of `centres`, which are players or stand-ins for them. With NOBODY as
-`index`, each attempt picks one. A spot is always on the island of its centre.
+`index`, each attempt picks one. There is always a way from a spot to its centre.
 """
 
 import math
@@ -9,7 +9,7 @@ import math
 from hordehost_world.exact import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import clearance, locate
+from hordehost_world.nav.queries import OPEN, access, clearance, locate
 from hordehost_world.sim.damage import in_play
 from hordehost_world.sim.records import NOBODY
 from hordehost_world.sim.sight import hidden_by_m
@@ -132,7 +132,7 @@ def _footing(
     if attempt >= 2 * ATTEMPTS // 3:
         margin_m = min(margin_m, TIGHT_MARGIN_M)
     poly, y = locate(ground, x, y, z, _ANY_HEIGHT_M)
-    if poly < 0 or ground.polys[poly]["island"] != ground.polys[reaches]["island"]:
+    if poly < 0 or access(ground, poly, reaches) != OPEN:
         return -1, y
     return poly if clearance(ground, poly, x, z, margin_m) >= margin_m else -1, y
 

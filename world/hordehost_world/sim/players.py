@@ -32,7 +32,7 @@ def apply_inputs(ground: Ground, scene: Scene, inputs: Array, tick: int) -> None
         player["yaw"] = inputs[row, 5]
         if inputs[row, 6] and player["clock"] >= player["fire_clock"]:
             player["fire_clock"] = player["clock"] + rules["weapon_ticks"]
-            fire(ground, scene, seat, tick)
+            fire(ground, scene, seat, inputs[row, 7], tick)
 
 
 @kernel

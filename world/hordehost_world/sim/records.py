@@ -96,6 +96,7 @@ TURRET = np.dtype(
     [
         ("poly", "i4"),
         ("x_m", "f8"),
+        ("y_m", "f8"),
         ("z_m", "f8"),
         ("range_m", "f8"),
         ("damage", "f8"),
@@ -122,12 +123,18 @@ SPAWN = np.dtype(
 KIND = np.dtype(
     [
         ("radius_m", "f8"),
+        ("height_m", "f8"),
+        ("lift_m", "f8"),  # How far above its position its body begins.
         ("accel_mps2", "f8"),
         ("stop_m", "f8"),
         ("range_m", "f8"),
         ("knockback_mps", "f8"),
         ("reward", "f8"),
         ("sacrifice", "i8"),
+        ("girth_m", "f4"),  # This and the next three are as in a body.
+        ("margin_m", "f4"),
+        ("build", "i4"),
+        ("gait", "i4"),
         ("attack_ticks", "i4"),
         ("damage_type", "i4"),
         ("name", "i4"),
@@ -146,6 +153,7 @@ RULES = np.dtype(
         ("weapon_knockback_mps", "f8"),
         ("stuck_s", "f8"),
         ("modifier_reward", "f8"),
+        ("link_names", "i4", 3),  # For each of `LINK_KINDS`.
         ("weapon_ticks", "i4"),
         ("weapon_damage_type", "i4"),
         ("auto_aim", "i4"),
@@ -158,7 +166,7 @@ RULES = np.dtype(
     ]
 )
 
-INPUT_COLUMNS = 7
+INPUT_COLUMNS = 8
 """A seat, then the fields of `Input`."""
 LOG_COLUMNS = 5
 

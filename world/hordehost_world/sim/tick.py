@@ -7,6 +7,7 @@ from hordehost_world.crowd import Workspace, step_crowd
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.sim.enemies import update_enemies
+from hordehost_world.sim.footing import report_links
 from hordehost_world.sim.players import apply_inputs, update_players
 from hordehost_world.sim.records import Scene
 
@@ -17,7 +18,8 @@ def advance(ground: Ground, space: Workspace, scene: Scene, inputs: Array, tick:
     apply_inputs(ground, scene, inputs, tick)
     update_players(ground, scene, tick)
     update_enemies(ground, scene, tick)
-    step_crowd(ground, space, scene.bodies, tick, scene.rules[0]["dt_s"])
+    if step_crowd(ground, space, scene.bodies, tick, scene.rules[0]["dt_s"]):
+        report_links(ground, scene)
     rows = int(scene.log[0, 0])
     scene.log[0, 0] = 0
     return rows

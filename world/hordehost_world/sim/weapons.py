@@ -6,16 +6,16 @@ from hordehost_protocol.units import ANGLE_STEPS
 from hordehost_world.exact import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import sees
 from hordehost_world.sim import log
+from hordehost_world.sim.aim import eye, ray_to_body, shot_lands, shows
 from hordehost_world.sim.damage import hurt_enemy, is_living, push
 from hordehost_world.sim.records import NOBODY, Scene
 
 
 @kernel
-def fire(ground: Ground, scene: Scene, seat: int, tick: int) -> None:
+def fire(ground: Ground, scene: Scene, seat: int, pitch: int, tick: int) -> None:
     rules, player = scene.rules[0], scene.players[seat]
-    slot = _first_hit(ground, scene, player)
+    slot = _first_hit(ground, scene, player, pitch)
     if slot == NOBODY:
         log.report(scene, log.FIRED, seat, NOBODY, 0, 0)
         return
@@ -54,19 +54,20 @@ def _nearest_prey(ground: Ground, scene: Scene, turret: Record) -> int:
         if gap_m2 > nearest_m2 or not is_living(enemy):
             continue
         if (turret["only"] < 0 or turret["only"] == enemy["post"]) and (
-            turret["through_walls"]
-            or sees(ground, turret["poly"], x, z, body["poly"], body["x_m"], body["z_m"])
+            turret["through_walls"] or shows(ground, turret, body, scene.kinds[enemy["kind"]])
         ):
             prey, nearest_m2 = slot, gap_m2
     return prey
 
 
 @inline_kernel
-def _first_hit(ground: Ground, scene: Scene, player: Record) -> int:
+def _first_hit(ground: Ground, scene: Scene, player: Record, pitch: int) -> int:
     """The slot of the nearest enemy that the shot can reach."""
     rules = scene.rules[0]
     x, z = player["x_m"], player["z_m"]
     aim_x, aim_z = direction(player["yaw"] / ANGLE_STEPS)
+    rise, run = direction(pitch / ANGLE_STEPS)
+    ray = (run * aim_x, rise, run * aim_z)
     hit, nearest_m = NOBODY, rules["weapon_range_m"]
     for slot in range(len(scene.enemies)):
         body = scene.bodies[slot]
@@ -74,23 +75,15 @@ def _first_hit(ground: Ground, scene: Scene, player: Record) -> int:
         gap2 = dx * dx + dz * dz
         if gap2 > (nearest_m + body["radius_m"]) ** 2 or not is_living(scene.enemies[slot]):
             continue
-        if rules["auto_aim"]:
-            gap_m = math.sqrt(gap2)
-        else:
-            gap_m = _ray_to_circle(dx * aim_x + dz * aim_z, gap2, body["radius_m"])
+        kind = scene.kinds[scene.enemies[slot]["kind"]]
+        gap_m = math.sqrt(gap2) if rules["auto_aim"] else ray_to_body(eye(player), ray, body, kind)
         if gap_m < nearest_m and (
             rules["through_walls"]
-            or sees(ground, player["poly"], x, z, body["poly"], body["x_m"], body["z_m"])
+            or (
+                shows(ground, player, body, kind)
+                if rules["auto_aim"] or rise == 0.0
+                else shot_lands(ground, player, body, ray, gap_m)
+            )
         ):
             hit, nearest_m = slot, gap_m
     return hit
-
-
-@inline_kernel
-def _ray_to_circle(ahead_m: float, gap2: float, radius_m: float) -> float:
-    """How far a ray goes before it is in a circle whose centre is `ahead_m` along it."""
-    half_chord2 = radius_m * radius_m - (gap2 - ahead_m * ahead_m)
-    if half_chord2 < 0.0:
-        return math.inf
-    half_chord_m = math.sqrt(half_chord2)
-    return max(0.0, ahead_m - half_chord_m) if ahead_m + half_chord_m >= 0.0 else math.inf

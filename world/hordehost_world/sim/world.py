@@ -1,7 +1,7 @@
 """A room's world as Python code uses it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,9 @@ from hordehost_protocol.events import EVENTS, Row, Spawned
 from hordehost_protocol.units import ANGLE_STEPS, to_metres
 from hordehost_world import crowd
 from hordehost_world.jit import Array
-from hordehost_world.nav import NavMesh, Spot
+from hordehost_world.nav import Level, Spot
 from hordehost_world.sim import log, tick
+from hordehost_world.sim.footing import stand_clear
 from hordehost_world.sim.players import place_at_start
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import (
@@ -37,7 +38,7 @@ _NO_INPUTS = np.zeros((0, INPUT_COLUMNS), np.int32)
 class Blueprint(NamedTuple):
     """What all worlds of one scenario share."""
 
-    mesh: NavMesh
+    mesh: Level
     rules: Array
     kinds: Array
     starts: Array
@@ -46,6 +47,8 @@ class Blueprint(NamedTuple):
     """A row for each spawner."""
     waypoints: Array
     turrets: Array
+    doors: Mapping[str, bool]
+    """Whether each of the mesh's doors starts open, by name."""
 
 
 class Birth(NamedTuple):
@@ -67,7 +70,7 @@ class Birth(NamedTuple):
 class World:
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
-        self.mesh = blueprint.mesh
+        self.set_doors(blueprint.doors)
         self.players = np.zeros(len(blueprint.starts), PLAYER)
         self.cameras = np.zeros(len(blueprint.starts), CAMERA)
         self.pool = Pool(len(blueprint.kinds))
@@ -78,7 +81,7 @@ class World:
 
     def _bind(self) -> None:
         """Point the scene and the table at the pool's arrays, which change as it grows."""
-        _, rules, kinds, starts, posts, waypoints, turrets = self.blueprint
+        _, rules, kinds, starts, posts, waypoints, turrets, _ = self.blueprint
         seats, pool = len(self.players), self.pool
         shots = seats * int(rules[0]["burst_ticks"]) + len(turrets)
         log_rows = 1 + log.ROWS_PER_PLAYER * seats + log.ROWS_PER_SHOT * shots
@@ -92,7 +95,7 @@ class World:
         self.table: state.Table = self._table[: seats + len(pool)]
         self.acks = self.players["ack"]
         self._shown = kinds, *moving, self.table
-        self._space = crowd.workspace(self.mesh, len(pool))
+        self._space = crowd.workspace(self.blueprint.mesh, len(pool))
 
     def step(self, inputs: Sequence[tuple[int, ...]], now: int) -> list[Row]:
         """Play tick `now`. Returns its events, and a `RETIRED` row for each enemy that is done."""
@@ -114,6 +117,19 @@ class World:
     def publish(self) -> int:
         """Bring `table` up to date, and return its checksum."""
         return tick.publish(*self._shown)
+
+    def set_doors(self, doors: Mapping[str, bool]) -> None:
+        """Say of every door whether it is open. From then on, `mesh` has them so."""
+        self.doors = {name: doors[name] for name in self.blueprint.doors}
+        shut = (number for number, is_open in enumerate(self.doors.values()) if not is_open)
+        self.mesh = self.blueprint.mesh.shutting(shut)
+
+    def footing(self, spot: Spot, kind: int) -> Spot:
+        """The spot, or one beside it where a body of this kind is not in a wall."""
+        margin_m = self.blueprint.kinds["margin_m"].item(kind)
+        if not margin_m:
+            return spot
+        return Spot._make(stand_clear(self.mesh.ground, spot.poly, spot.x, spot.z, margin_m))
 
     def seat(self, seat: int) -> None:
         self.players[seat]["seated"] = 1
@@ -209,6 +225,7 @@ class World:
             "players": pack_array(self.players),
             "cameras": pack_array(self.cameras),
             "turrets": self._turret_ready_ticks.tolist(),
+            "doors": self.doors,
             "pool": self.pool.save(),
         }
 
@@ -216,6 +233,7 @@ class World:
         self.players = unpack_array(saved["players"], PLAYER)
         self.cameras = unpack_array(saved["cameras"], CAMERA)
         self._turret_ready_ticks[:] = saved["turrets"]
+        self.set_doors(saved["doors"])
         self.pool.load(saved["pool"])
         self._bind()
         self.publish()
@@ -225,7 +243,7 @@ def _fresh_bodies(kinds: Array) -> Array:
     """For each kind, a body that is making its entrance."""
     bodies = np.zeros(len(kinds), crowd.BODY)
     bodies["mode"], bodies["goal_poly"] = crowd.STILL, -1
-    for field in ("radius_m", "accel_mps2", "stop_m"):
+    for field in ("radius_m", "accel_mps2", "stop_m", "girth_m", "margin_m", "build", "gait"):
         bodies[field] = kinds[field]
     return bodies
 

@@ -1,0 +1,119 @@
+"""Bodies off the ground: on a link, or flying. Their aim is the spot where they will land."""
+
+import math
+
+from hordehost_world.crowd.body import CROSSING, FLYING, UNPLANNED
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav.ground import Ground
+from hordehost_world.nav.links import LINK_KINDS
+from hordehost_world.nav.queries import length, locate, nearest, sees
+from hordehost_world.nav.sight import EYE_M, in_sight, is_clear
+from hordehost_world.nav.solid import Vector
+
+_LADDER = LINK_KINDS.index("ladder")
+_GRAVITY_MPS2 = 9.8
+_LEAP_MPS = 5.0
+"""The least speed of a jump or a drop."""
+_CLIMB_MPS = 1.0
+"""The least speed on a ladder."""
+_ARC_M = 2.0
+"""The most by which a jump rises above a straight line."""
+_FLIGHT_M = 60.0
+"""The longest flight that is taken as a short cut."""
+_LANDED_M = 0.1
+
+
+@inline_kernel
+def crossing_s(body: Record, hop: Record) -> float:
+    """How long a body takes over a link."""
+    least_mps = _CLIMB_MPS if hop["kind"] == _LADDER else _LEAP_MPS
+    return max(float(hop["length_m"] / max(body["speed_mps"], least_mps)), 0.3)
+
+
+@kernel
+def take_link(ground: Ground, body: Record) -> None:
+    hop = ground.hops[body["hop"]]
+    end = ground.hops[hop["twin"]]
+    _leave_for(body, CROSSING, end["poly"], end["x"], end["y"], end["z"])
+    body["aloft_s"] = 0.0
+    body["vx_mps"] = body["vz_mps"] = 0.0
+
+
+@inline_kernel
+def _leave_for(body: Record, aim: int, poly: int, x: float, y: float, z: float) -> None:
+    body["aim"], body["aim_poly"], body["stuck_s"] = aim, poly, 0.0
+    body["aim_x_m"], body["aim_y_m"], body["aim_z_m"] = x, y, z
+
+
+@kernel
+def cross_link(ground: Ground, body: Record, dt_s: float) -> None:
+    """Carry a body on along its link: in a straight line on a ladder, or else in an arc."""
+    hop = ground.hops[body["hop"]]
+    whole_s = crossing_s(body, hop)
+    left_s = whole_s - body["aloft_s"]
+    if left_s <= 1.001 * dt_s:
+        land(body)
+        return
+    body["aloft_s"] += dt_s
+    share = dt_s / left_s
+    pull_mps2 = 0.0 if hop["kind"] == _LADDER else min(_GRAVITY_MPS2, 8.0 * _ARC_M / whole_s**2)
+    body["x_m"] += share * (body["aim_x_m"] - body["x_m"])
+    body["y_m"] += (
+        share * (body["aim_y_m"] - body["y_m"]) + pull_mps2 * dt_s * (left_s - dt_s) / 2.0
+    )
+    body["z_m"] += share * (body["aim_z_m"] - body["z_m"])
+
+
+@inline_kernel
+def land(body: Record) -> None:
+    """Put a body that is aloft where it was going."""
+    body["poly"], body["aim"] = body["aim_poly"], UNPLANNED
+    body["x_m"], body["y_m"], body["z_m"] = body["aim_x_m"], body["aim_y_m"], body["aim_z_m"]
+    body["push_x_mps"] = body["push_z_mps"] = 0.0
+
+
+@inline_kernel
+def _widened(x: float, y: float, z: float) -> Vector:
+    return x, y, z
+
+
+@kernel
+def take_wing(ground: Ground, body: Record, at_brink: bool) -> bool:
+    """Fly straight to a goal in sight. From the brink, fly to its island whether or not it is."""
+    x, y, z = _widened(body["x_m"], body["y_m"], body["z_m"])
+    to_x, to_y, to_z = _widened(body["goal_x_m"], body["goal_y_m"], body["goal_z_m"])
+    poly, here, there = body["goal_poly"], (x, y + EYE_M, z), (to_x, to_y + EYE_M, to_z)
+    near = at_brink or length(to_x - x, to_z - z) < _FLIGHT_M
+    if not (near and in_sight(ground, body["poly"], here, poly, there)):
+        if not at_brink:
+            return False
+        poly, to_x, to_y, to_z = nearest(ground, x, y, z, math.inf, ground.polys[poly]["island"])
+        if not is_clear(ground, here, (to_x, to_y + EYE_M, to_z)):
+            return False
+    _leave_for(body, FLYING, poly, to_x, to_y, to_z)
+    return True
+
+
+@inline_kernel
+def flight_mps(body: Record) -> tuple[float, float, float]:
+    """The velocity that takes a flyer to its landing."""
+    dx, dy = body["aim_x_m"] - body["x_m"], body["aim_y_m"] - body["y_m"]
+    dz = body["aim_z_m"] - body["z_m"]
+    scale = body["speed_mps"] / max(length(length(dx, dz), dy), _LANDED_M)
+    return dx * scale, dy * scale, dz * scale
+
+
+@kernel
+def fly(ground: Ground, body: Record, dt_s: float) -> None:
+    """Carry a flyer on, and set it down on the first ground from which its landing is a walk."""
+    to_x, to_z, dy = body["aim_x_m"], body["aim_z_m"], body["aim_y_m"] - body["y_m"]
+    step_m = body["speed_mps"] * dt_s
+    if abs(dy) <= step_m and length(to_x - body["x_m"], to_z - body["z_m"]) <= step_m + _LANDED_M:
+        land(body)
+        return
+    x, z = body["x_m"] + body["vx_mps"] * dt_s, body["z_m"] + body["vz_mps"] * dt_s
+    y = body["y_m"] + math.copysign(min(abs(flight_mps(body)[1]) * dt_s, abs(dy)), dy)
+    body["x_m"], body["y_m"], body["z_m"] = x, y, z
+    poly, floor_y = locate(ground, x, y, z, _LANDED_M)
+    if poly >= 0 and sees(ground, poly, x, z, body["aim_poly"], to_x, to_z):
+        body["poly"], body["y_m"], body["aim"] = poly, floor_y, UNPLANNED

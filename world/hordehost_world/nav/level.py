@@ -1,0 +1,104 @@
+"""A navmesh as one scenario plays it."""
+
+import copy
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from hordehost_world.nav.doors import Door, install
+from hordehost_world.nav.gaps import measure_gaps
+from hordehost_world.nav.ground import Ground, mark_corners, sealed
+from hordehost_world.nav.mesh import NavMesh
+from hordehost_world.nav.passages import connect, joins, passages
+from hordehost_world.nav.solid import build_solid
+
+BUILDS_MAX = 8
+"""Each build has routes of its own, so bodies beyond that many take those of a wider one."""
+
+_SLACK_M = 0.01
+"""A body fits a gap of exactly its own width, however the numbers round."""
+
+
+class Fit(NamedTuple):
+    build: int
+    girth_m: float
+    """The gap in the mesh by which its build is routed."""
+    margin_m: float
+    """By how much its radius exceeds the one that the mesh was baked for."""
+
+
+class Level(NavMesh):
+    """The mesh, cut at its doors and measured for bodies of these radii. Its doors are open.
+
+    Its bytes and its hash are those of the mesh. With `pits`, holes hide nothing and can be flown.
+    """
+
+    def __init__(
+        self,
+        mesh: NavMesh,
+        doors: Sequence[Door] = (),
+        radii_m: Iterable[float] = (),
+        pits: bool = False,
+    ) -> None:
+        self.source: NavMesh = mesh.source if isinstance(mesh, Level) else mesh
+        vars(self).update(vars(self.source))
+        vars(self).pop("_fans", None)
+        ground = self.source.ground
+        if doors:
+            ground = connect(install(self._polygons, ground, doors), self.links)
+        girths_m = sorted({0.0, *map(self._girth_m, radii_m)})
+        if girths_m[-1] > 0.0:
+            ground = measure_gaps(ground, girths_m[-1])
+        if pits or len(self.collision):
+            ground = sealed(ground._replace(solid=build_solid(self.collision)))
+        self.ground, self.polygons = ground, len(ground.polys)
+        # Girths that are kept out of the same gaps are one build.
+        gaps_m = np.unique(ground.edges["gap_m"]).astype(np.float64)
+        widest = {int(np.searchsorted(gaps_m, girth_m)): girth_m for girth_m in girths_m}
+        builds = list(widest.values())
+        picks = np.linspace(0, len(builds) - 1, min(len(builds), BUILDS_MAX)).astype(int)
+        self.builds_m = tuple(builds[pick] for pick in picks)
+        """The gap that each build of body is routed by."""
+        self._passages = passages(ground)
+        self._views: WeakValueDictionary[frozenset[int], Level] = WeakValueDictionary()
+        self._with_walls: Ground | None = ground
+
+    def _girth_m(self, radius_m: float) -> float:
+        """The gap in the mesh that a body needs, as the 32 bits in which bodies hold it."""
+        return float(np.float32(max(0.0, 2.0 * (radius_m - self.baked_radius_m) - _SLACK_M)))
+
+    def fit(self, radius_m: float) -> Fit:
+        """How a body with one of the radii that the level was measured for moves on it."""
+        girth_m = self._girth_m(radius_m)
+        build = int(np.searchsorted(self.builds_m, girth_m))
+        return Fit(build, self.builds_m[build], girth_m / 2.0)
+
+    def to_bytes(self) -> bytes:
+        return self.source.to_bytes()
+
+    def shutting(self, shut: Iterable[int]) -> "Level":
+        """The level as a room sees it in which just these doors are shut."""
+        shut = frozenset(shut)
+        if (view := self._views.get(shut)) is None:
+            doors = self.ground.doors.copy()
+            doors["shut"] = [door in shut for door in range(len(doors))]
+            digest = hashlib.sha256(doors["shut"].tobytes()).digest()
+            doors["key"] = int.from_bytes(digest[:8], signed=True)
+            view = self._views[shut] = copy.copy(self)
+            view.ground = sealed(
+                self.ground._replace(doors=doors, joins=joins(self._passages, doors))
+            )
+            view._with_walls = None if shut else view.ground
+        return view
+
+    def _walled(self) -> Ground:
+        if self._with_walls is None:
+            edges = self.ground.edges.copy()
+            shut = np.append(self.ground.doors["shut"], 0)[edges["door"]] != 0
+            edges["beyond"][shut] = edges["twin"][shut] = -1
+            mark_corners(self.ground.polys.copy(), edges)
+            self._with_walls = sealed(self.ground._replace(edges=edges))
+        return self._with_walls

@@ -1,0 +1,129 @@
+"""Links and doors as ways between regions of the ground."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hordehost_world.jit import Array, kernel, slow_kernel
+from hordehost_world.nav.faces import MapError
+from hordehost_world.nav.ground import HOP, Ground, flood, sealed
+from hordehost_world.nav.links import LINK_KINDS, Link
+from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN, locate, nearest
+
+REGIONS_MAX = 4096
+"""Of those that doors and one-way links join. A room keeps a byte for each pair."""
+
+_ATTACH_HEIGHT_M = 2.0
+
+PASSAGE = np.dtype([("start", "i8"), ("end", "i8"), ("door", "i8")])
+"""A way from one region into another: through a door or, with -1, along a one-way link."""
+
+
+def connect(ground: Ground, links: Sequence[Link]) -> Ground:
+    """Attach the links whose ends are at the mesh, and work out regions, with every door open."""
+    if not links and not len(ground.doors):
+        return ground
+    polys, hops = ground.polys.copy(), _hops(ground, links)
+    starts = np.searchsorted(hops["poly"], np.arange(len(polys) + 1))
+    polys["first_hop"], polys["end_hop"] = starts[:-1], starts[1:]
+    ground = ground._replace(polys=polys, hops=hops)
+    edges = ground.edges
+    patches = flood(ground.polys, edges, (edges["beyond"] >= 0) & (edges["door"] < 0), len(polys))
+    both_ways = hops[(hops["usable"] & hops["usable"][hops["twin"]]) != 0]
+    pairs = patches[both_ways["poly"]], patches[hops["poly"][both_ways["twin"]]]
+    polys["region"] = _merge(patches.max() + 1, *pairs)[patches]
+
+    joined = np.zeros(len(polys), bool)
+    joined[passages(ground)["start"]] = joined[passages(ground)["end"]] = True
+    if joined.sum() > REGIONS_MAX:
+        raise MapError(f"doors and one-way links may join at most {REGIONS_MAX:,} pieces of ground")
+    polys["region"] = np.argsort(np.argsort(~joined, kind="stable"))[polys["region"]]
+    return sealed(ground._replace(joins=joins(passages(ground), ground.doors)))
+
+
+def passages(ground: Ground) -> Array:
+    """Each passage once, sorted by the region that it leaves."""
+    regions, hops = ground.polys["region"], ground.hops
+    edges, usable = ground.edges[ground.edges["door"] >= 0], hops[hops["usable"] != 0]
+    found = np.zeros(len(edges) + len(usable), PASSAGE)
+    found["start"] = regions[np.concatenate([edges["poly"], usable["poly"]])]
+    found["end"] = regions[np.concatenate([edges["beyond"], hops["poly"][usable["twin"]]])]
+    found["door"] = np.concatenate([edges["door"], np.full(len(usable), -1)])
+    return np.unique(found[found["start"] != found["end"]])
+
+
+def joins(ways: Array, doors: Array) -> Array:
+    """The access from each region that has a passage to each other."""
+    regions = int(max(ways["start"].max(initial=-1), ways["end"].max(initial=-1))) + 1
+    table = np.zeros((regions, regions), np.uint8)
+    shut = np.append(doors["shut"], 0)[ways["door"]] != 0
+    for access, usable in (BY_SHUT_DOOR, ways), (OPEN, ways[~shut]):
+        starts = np.searchsorted(usable["start"], np.arange(regions + 1))
+        _mark_reached(table, starts, usable["end"].copy(), access)
+    return table
+
+
+@slow_kernel
+def _mark_reached(table: Array, starts: Array, ends: Array, access: int) -> None:
+    stack = np.empty(len(table), np.int64)
+    for source in range(len(table)):
+        table[source, source], stack[0], count = access, source, 1
+        while count:
+            count -= 1
+            for end in ends[starts[stack[count]] : starts[stack[count] + 1]]:
+                if table[source, end] != access:
+                    table[source, end], stack[count] = access, end
+                    count += 1
+
+
+@slow_kernel
+def _merge(count: int, ones: Array, others: Array) -> Array:
+    """For each number below `count`, the least of those that the pairs join it to."""
+    parents = np.arange(count)
+    for pair in range(len(ones)):
+        one, other = _root(parents, ones[pair]), _root(parents, others[pair])
+        parents[max(one, other)] = min(one, other)
+    for number in range(count):
+        parents[number] = _root(parents, number)
+    return parents
+
+
+@kernel
+def _root(parents: Array, number: int) -> int:
+    while parents[number] != number:
+        parents[number] = parents[parents[number]]
+        number = parents[number]
+    return number
+
+
+def _hops(ground: Ground, links: Sequence[Link]) -> Array:
+    """Both directions of each link that attaches, sorted by polygon."""
+    rows: list[tuple[float, ...]] = []
+    for number, link in enumerate(links):
+        start, end = (_attach(ground, *at, link.radius) for at in (link.start, link.end))
+        if start[0] < 0 or end[0] < 0:
+            continue
+        length_m = math.sqrt(
+            sum((a - b) * (a - b) for a, b in zip(start[1:], end[1:], strict=True))
+        )
+        kind = LINK_KINDS.index(link.kind)
+        for (poly, *at), usable in (start, True), (end, link.two_way):
+            rows.append((*at, length_m, poly, len(rows) ^ 1, number, kind, usable))
+    hops = np.array(rows, HOP)
+    order = np.argsort(hops["poly"], kind="stable")
+    hops["twin"] = np.argsort(order)[hops["twin"]]
+    return hops[order]
+
+
+@kernel
+def _attach(
+    ground: Ground, x: float, y: float, z: float, radius_m: float
+) -> tuple[int, float, float, float]:
+    """Where a link's end meets the mesh. The polygon is -1 if it does not."""
+    poly, at_x, at_y, at_z = nearest(ground, x, y, z, radius_m + _ATTACH_HEIGHT_M, -1)
+    beside_m2 = (at_x - x) ** 2 + (at_z - z) ** 2
+    if beside_m2 <= radius_m**2 + 1e-6 and abs(at_y - y) <= _ATTACH_HEIGHT_M:
+        return poly, at_x, at_y, at_z
+    poly, at_y = locate(ground, x, y, z, _ATTACH_HEIGHT_M)
+    return poly, x, at_y, z

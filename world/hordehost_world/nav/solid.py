@@ -1,0 +1,97 @@
+"""A collision mesh, as a balanced tree in one array.
+
+Row 1 is the root, and row n holds rows 2n and 2n + 1. In the first half, a row has the lowest and
+the highest corner of a box. In the second half, it has the three corners of a triangle.
+"""
+
+import numpy as np
+
+from hordehost_world.jit import Array, inline_kernel, kernel
+from hordehost_world.nav.ground import z_order
+from hordehost_world.nav.queries import skip_box
+
+Vector = tuple[float, float, float]
+
+_RIM = 1e-9
+"""Triangles overlap by this share, so that no ray slips between two."""
+
+
+def build_solid(triangles: Array) -> Array:
+    """The tree of triangles with shape (count, 3, 3). It has rows even if there are none."""
+    leaves = 1 << max(len(triangles) - 1, 1).bit_length()
+    solid = np.zeros((2 * leaves, 3, 3), np.float32)
+    if len(triangles):
+        x, _, z = (triangles[:, 0] + triangles[:, 1] + triangles[:, 2]).T
+        solid[leaves : leaves + len(triangles)] = triangles[
+            np.argsort(z_order(x, z), kind="stable")
+        ]
+        solid[leaves + len(triangles) :] = solid[leaves + len(triangles) - 1, 0]
+    low, high, row = solid[leaves:].min(axis=1), solid[leaves:].max(axis=1), leaves // 2
+    while row:
+        low, high = np.minimum(low[::2], low[1::2]), np.maximum(high[::2], high[1::2])
+        solid[row : 2 * row, 0], solid[row : 2 * row, 1] = low, high
+        row //= 2
+    return solid
+
+
+@kernel
+def hits_solid(solid: Array, start: Vector, ray: Vector) -> bool:
+    """Whether the segment from `start` to `start + ray` meets a triangle, from either side."""
+    index = 1 if len(solid) else 0
+    while index:
+        row = solid[index]
+        if 2 * index >= len(solid):
+            if hits_triangle(_vector(row[0]), _vector(row[1]), _vector(row[2]), start, ray):
+                return True
+        elif hits_box(row[0], row[1], start, ray):
+            index *= 2
+            continue
+        index = skip_box(index)
+    return False
+
+
+@inline_kernel
+def _vector(row: Array) -> Vector:
+    return np.float64(row[0]), np.float64(row[1]), np.float64(row[2])
+
+
+@inline_kernel
+def hits_box(low: Array, high: Array, start: Vector, ray: Vector) -> bool:
+    enters, leaves = 0.0, 1.0
+    for axis in range(3):
+        scale = 1.0 / (ray[axis] if ray[axis] != 0.0 else 1e-30)
+        near, far = (
+            (low[axis] - 1e-6 - start[axis]) * scale,
+            (high[axis] + 1e-6 - start[axis]) * scale,
+        )
+        if scale < 0.0:
+            near, far = far, near
+        enters, leaves = max(enters, near), min(leaves, far)
+    return enters <= leaves
+
+
+@inline_kernel
+def hits_triangle(a: Vector, b: Vector, c: Vector, start: Vector, ray: Vector) -> bool:
+    """Möller and Trumbore's test. A ray in the triangle's plane misses."""
+    ab, ac, offset = _minus(b, a), _minus(c, a), _minus(start, a)
+    normal, lever = _cross(ray, ac), _cross(offset, ab)
+    volume = _dot(ab, normal)
+    if volume == 0.0:
+        return False
+    u, v, share = _dot(offset, normal) / volume, _dot(ray, lever) / volume, _dot(ac, lever) / volume
+    return min(u, v, 1.0 - u - v) >= -_RIM and 0.0 <= share <= 1.0
+
+
+@inline_kernel
+def _minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@inline_kernel
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline_kernel
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

@@ -1,0 +1,86 @@
+"""Who can hit whom, in 3D. To a shot, an enemy is an upright cylinder."""
+
+import math
+
+import numpy as np
+
+from hordehost_world.crowd.body import FLYING
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import length, sees
+from hordehost_world.nav.sight import ALOFT, EYE_M, in_sight
+from hordehost_world.nav.solid import Vector
+
+_ARMS_LENGTH_M = 2.5
+"""Ground that can be walked in a line for this far has no room for a crest."""
+_HEAD = 0.9
+"""The share of its height at which a body shows over low cover."""
+
+
+@inline_kernel
+def eye(stands: Record) -> Vector:
+    """Of a player, a turret or a body."""
+    return np.float64(stands["x_m"]), stands["y_m"] + EYE_M, np.float64(stands["z_m"])
+
+
+@inline_kernel
+def _poly_under(body: Record) -> int:
+    return ALOFT if body["aim"] >= FLYING else int(body["poly"])
+
+
+@kernel
+def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> bool:
+    """Whether an enemy has a line to a player who is in range, seen from above."""
+    if abs(player["y_m"] - body["y_m"]) > range_m:
+        return False
+    poly, x, z = _poly_under(body), body["x_m"], body["z_m"]
+    close = length(player["x_m"] - x, player["z_m"] - z) < _ARMS_LENGTH_M
+    if (
+        close
+        and poly != ALOFT
+        and sees(ground, poly, x, z, player["poly"], player["x_m"], player["z_m"])
+    ):
+        return True
+    return in_sight(ground, poly, eye(body), player["poly"], eye(player))
+
+
+@kernel
+def shows(ground: Ground, shooter: Record, body: Record, kind: Record) -> bool:
+    """Whether a shooter who aims well can hit an enemy's head or its middle."""
+    for share in (_HEAD, 0.5):
+        y = body["y_m"] + kind["lift_m"] + share * kind["height_m"]
+        at = (np.float64(body["x_m"]), y, np.float64(body["z_m"]))
+        if in_sight(ground, shooter["poly"], eye(shooter), _poly_under(body), at):
+            return True
+    return False
+
+
+@kernel
+def shot_lands(ground: Ground, shooter: Record, body: Record, ray: Vector, gap_m: float) -> bool:
+    """Whether a shot along a unit vector gets to the enemy that it meets after `gap_m`."""
+    start = eye(shooter)
+    x, y, z = start[0] + gap_m * ray[0], start[1] + gap_m * ray[1], start[2] + gap_m * ray[2]
+    if not len(ground.solid):
+        # The navmesh is where centres may be, so it can judge only a line to one.
+        x, z = np.float64(body["x_m"]), np.float64(body["z_m"])
+    return in_sight(
+        ground, shooter["poly"], start, _poly_under(body), (x, max(y, body["y_m"] + 0.01), z)
+    )
+
+
+@inline_kernel
+def ray_to_body(start: Vector, ray: Vector, body: Record, kind: Record) -> float:
+    """How far a unit vector goes before it is in a body. A level one meets it at any height."""
+    dx, dz = body["x_m"] - start[0], body["z_m"] - start[2]
+    run = max(length(ray[0], ray[2]), 1e-9)
+    ahead_m = (dx * ray[0] + dz * ray[2]) / run
+    half_chord2 = body["radius_m"] ** 2 - (dx * dx + dz * dz - ahead_m * ahead_m)
+    if half_chord2 < 0.0:
+        return math.inf
+    half_chord_m = math.sqrt(half_chord2)
+    enters_m, leaves_m = max(0.0, (ahead_m - half_chord_m) / run), (ahead_m + half_chord_m) / run
+    if ray[1] != 0.0:
+        feet_m = body["y_m"] + kind["lift_m"] - start[1]
+        one_m, other_m = feet_m / ray[1], (feet_m + kind["height_m"]) / ray[1]
+        enters_m, leaves_m = max(enters_m, min(one_m, other_m)), min(leaves_m, max(one_m, other_m))
+    return enters_m if enters_m <= leaves_m else math.inf
