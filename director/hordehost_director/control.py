@@ -4,10 +4,13 @@ An action is a block of arguments with a `run` method. Its docstrings feed the d
 """
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, cast
+
+from pydantic import Field
 
 from hordehost_director import catalog
 from hordehost_director.directors.base import Director, Refusal
+from hordehost_director.directors.clock.settings import Fleet
 from hordehost_director.directors.waves.curves import CurveName
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.places import NO_ROUTE
@@ -15,10 +18,12 @@ from hordehost_director.scenario.document import Faults, dotted, validate
 from hordehost_director.scenario.doors import DoorName
 from hordehost_director.scenario.fields import (
     KindName,
+    Label,
     LookName,
     Multiplier,
     PointName,
     Population,
+    Seconds,
     Settings,
     SpawnerName,
     Whole,
@@ -30,10 +35,11 @@ from hordehost_director.spawning.spawner import Order
 from hordehost_director.terrain import set_doors
 from hordehost_protocol.commands import ADMIN, Request
 from hordehost_protocol.errors import UserError, choices
-from hordehost_protocol.events import SyncChanged
+from hordehost_protocol.events import CrescendoStarted, PartyChanged, SyncChanged
 from hordehost_protocol.messages import Reply
 
 if TYPE_CHECKING:
+    from hordehost_director.directors.zones.director import ZonesDirector
     from hordehost_director.match import Match
 
 VALUES_MAX = 2000
@@ -57,13 +63,19 @@ class Action(Settings):
 
 
 class SpawnerAction(Action):
+    needs: ClassVar[str | None] = None
+    """The type of director that it is for, if not for all."""
+
     spawner: SpawnerName | None = None
-    """Its name. It may be left out if the room has only one."""
+    """Its name. It may be left out if only one could be meant."""
 
     def director(self, match: "Match") -> Director[Any, Any]:
-        if self.spawner is None and len(match.directors) != 1:
-            raise Refusal(f"spawner: is required; {choices('', match.directors)}")
-        return match.directors[self.spawner or next(iter(match.directors))]
+        able = {n: d for n, d in match.directors.items() if self.needs in (None, d.settings.type)}
+        if self.needs and not (self.spawner in able if self.spawner else able):
+            raise Refusal(f"{self.spawner or 'the room'} has no `{self.needs}` director")
+        if self.spawner is None and len(able) != 1:
+            raise Refusal(f"spawner: is required; {choices('', able)}")
+        return able[self.spawner or next(iter(able))]
 
 
 class Start(SpawnerAction):
@@ -235,6 +247,65 @@ class SetDoor(Action):
         set_doors(match.world, match.timeline, {self.door: self.open})
 
 
+class Crescendo(Action):
+    """Turn up the pressure now. Returns the `spawners` that answered, each in its own way."""
+
+    spawner: SpawnerName | None = None
+    """Default: all that are running."""
+    seconds: Annotated[Seconds, Field(gt=0, le=3600)] = 30.0
+    """How long it lasts, for the directors that keep it up."""
+
+    def run(self, match: "Match") -> dict[str, list[str]]:
+        ticks = match.timeline.ticks(self.seconds)
+        answered = [
+            name
+            for name, director in match.directors.items()
+            if self.spawner in (None, name) and director.running and director.crescendo(ticks)
+        ]
+        if not answered:
+            raise Refusal(f"{self.spawner or 'the room'} has no crescendo to give just now")
+        match.timeline.emit(CrescendoStarted(answered))
+        return {"spawners": answered}
+
+
+class SetAway(Action):
+    """Mark the party as elsewhere, such as in a shop, or as back. Meanwhile all orders wait."""
+
+    away: bool = True
+    """False brings it back."""
+
+    def run(self, match: "Match") -> None:
+        if self.away != match.pipeline.party_away:
+            match.pipeline.party_away = self.away
+            match.timeline.emit(PartyChanged(self.away))
+
+
+class SetFleet(SpawnerAction):
+    """Tell a `clock` director how many ships the party has, from the next wave."""
+
+    needs = "clock"
+
+    ships: Fleet | None = None
+    """Default: one for each player."""
+
+    def run(self, match: "Match") -> None:
+        self.director(match).change("fleet", self.ships)
+
+
+class LightHub(SpawnerAction):
+    """Light a hub of a `zones` director, or darken it."""
+
+    needs = "zones"
+
+    hub: Label
+    """Its name."""
+    lit: bool = True
+    """False darkens it."""
+
+    def run(self, match: "Match") -> None:
+        cast("ZonesDirector", self.director(match)).light(self.hub, self.lit, "it was requested")
+
+
 class SetSync(Sync, Action):
     """Change the given settings of the sync check. Returns all four."""
 
@@ -259,6 +330,7 @@ ACTIONS: dict[str, type[Action]] = {
     for action in (
         *(Start, Stop, Reset, NextWave, Spawn, Despawn, DespawnAll, Prewarm),
         *(SetPattern, SetEffect, SetCurve, SetWaves, SetDoor, SetSync, Catalog),
+        *(Crescendo, SetAway, SetFleet, LightHub),
     )
 }
 

@@ -17,7 +17,7 @@ from hordehost_director.stage import Stage
 from hordehost_director.timeline import Timeline
 from hordehost_protocol import state
 from hordehost_protocol.commands import ADMIN, Camera, Command, Input, Request
-from hordehost_protocol.events import EVENTS, DoorChanged, Row, SyncChanged
+from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.sync import Truth
 from hordehost_world.sim.storage import require_format
@@ -105,7 +105,10 @@ class Match:
         facts += [DoorChanged(*door) for door in self.world.doors.items()]
         if self.sync != self.stage.scenario.sync:
             facts.append(SyncChanged(**self.sync.model_dump()))
-        posted = [self.pipeline.pool_status.row, *(d.published for d in self.directors.values())]
+        if self.pipeline.party_away:
+            facts.append(PartyChanged(away=True))
+        posted = [self.pipeline.pool_status.row]
+        posted += (row for director in self.directors.values() for row in director.facts())
         return [*map(EVENTS.row, facts), *filter(None, posted)]
 
     def snapshot(self, table: state.Table) -> Snapshot:
@@ -132,6 +135,7 @@ class Match:
                 "seq": self.seq,
                 "world": self.world.save(),
                 "party": saved(self.party.state),
+                "away": self.pipeline.party_away,
                 "sync": saved(self.sync),
                 "round": saved(self.referee.state) if self.referee else None,
                 "pipeline": self.pipeline.save(),
@@ -147,6 +151,7 @@ class Match:
         match.timeline.tick, match.seq = data["tick"], data["seq"]
         match.world.load(data["world"])
         match.party.state = restored(PartyState, data["party"])
+        match.pipeline.party_away = data["away"]
         match.sync = restored(Sync, data["sync"])
         if match.referee:
             match.referee.state = restored(Round, data["round"])

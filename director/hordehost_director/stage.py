@@ -38,6 +38,10 @@ class Stage:
         self.places = Places(scenario, mesh)
         self.blueprint = draw_blueprint(scenario, mesh, self.places, self.names)
         crowd.workspace(mesh, 0)  # Its routes take too long to work out in a tick.
+        self.layouts = {
+            director.name: director.director_class().lay_out(director, self.places, mesh)
+            for director in scenario.directors
+        }
         without_bulk: Any = {"map": True, "directors": {"__all__": {"waves"}}}
         self.vocabulary = vocabulary(scenario.model_dump(exclude=without_bulk))
         """The names that a request may use."""
@@ -85,6 +89,7 @@ class Stage:
             "position": _metres(post.spot),
             "routes": [route.id for route in post.routes],
             **spawner.model_dump(include={"type", "aggro_radius", "health_bars", "show_path"}),
+            **getattr(self.layouts[spawner.name], "public", {}),
         }
 
     def to_bytes(self) -> bytes:

@@ -288,6 +288,52 @@ class TurretFired(NamedTuple):
     hit: int
 
 
+@EVENTS.add(42)
+class HeatChanged(NamedTuple):
+    """The combo multiplier or the threat tier of an `adaptive` director changed."""
+
+    spawner: Name
+    multiplier: int
+    tier: Name
+    """`low`, `medium`, `high` or `critical`."""
+
+
+@EVENTS.add(43)
+class HubsChanged(NamedTuple):
+    """Which hubs of a `zones` director are `lit`, and which dark ones are being `held`."""
+
+    spawner: Name
+    lit: list[str]
+    held: list[str]
+
+
+@EVENTS.add(44)
+class ClockChanged(NamedTuple):
+    """A `clock` director turned. No message says when it will turn next."""
+
+    spawner: Name
+    phase: Name
+    """`quiet`, `warning` or `attack`."""
+    alert: str
+    """The text to show. It is empty outside a warning."""
+    period: Hundredths
+    """During a warning, the throb goes from 0 to 1 and back once in this much match time."""
+
+
+@EVENTS.add(45)
+class PartyChanged(NamedTuple):
+    """The party is `away`, so that nothing spawns, or is back."""
+
+    away: bool
+
+
+@EVENTS.add(46)
+class CrescendoStarted(NamedTuple):
+    """These spawners answered a `crescendo` request."""
+
+    spawners: list[str]
+
+
 @EVENTS.add(48)
 class DoorChanged(NamedTuple):
     """A door was opened or shut."""

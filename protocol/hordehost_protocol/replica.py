@@ -58,6 +58,18 @@ class Replica:
         }
 
     @property
+    def clocks(self) -> dict[str, Named]:
+        """By spawner: the latest `clock_changed`, with its `throb`, from 0 to 1."""
+        return {
+            name: {**clock, "throb": self._throb(clock["period"]) * (clock["phase"] == "warning")}
+            for name, clock in self.latest.get("clock_changed", {}).items()
+            if name
+        }
+
+    def _throb(self, period_s: float) -> float:
+        return 1.0 - abs(1.0 - 2.0 * (self.tick / self.tick_rate / period_s % 1.0))
+
+    @property
     def round(self) -> Named | None:
         """The latest `round_changed`, with `ends_in` in seconds. None if there are no rounds."""
         status = self.latest.get("round_changed", {}).get(None)

@@ -34,6 +34,10 @@ def rehearse() -> None:
     spawners = [
         f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
     ]
+    spawners += [
+        "{type: stress, distance: [5, 14]}",
+        "{type: adaptive, max_budget: 5}",
+    ]
     unlike_arena = [
         "map.fit=true",
         "spawn_points.ArenaNorth.size_x=1",
@@ -44,7 +48,9 @@ def rehearse() -> None:
     stage = Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
     ledger = Ledger(Match(stage, 0))
     ledger.play([(0, Join("", "")), (0, Input(1)), (0, Request(1, "catalog"))])
-    ledger.play([])
+    ledger.play([(0, Request(2, "crescendo"))])
+    for _ in range(5):
+        ledger.play([])
     StateEncoder().encode(ledger.match.world.table)
     ledger.follow_seats()
     Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])

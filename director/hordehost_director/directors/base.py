@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.places import Places
 from hordehost_director.saving import restored, saved
+from hordehost_director.spawning.patterns import PATTERNS, Site
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_director.spawning.spawner import Order
 from hordehost_director.timeline import NEVER, Bulletin
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Spawned, SpawnerChanged
+from hordehost_world.nav import NavMesh
 
 SettingsT = TypeVar("SettingsT", bound=DirectorSettings)
 StateT = TypeVar("StateT")
@@ -66,6 +69,11 @@ class Director(ABC, Generic[SettingsT, StateT]):
         self._queued: dict[str, Any] = {}
         """The values that `_common.queued` stands for."""
 
+    @staticmethod
+    def lay_out(settings: SettingsT, places: Places, mesh: NavMesh) -> Any:
+        """What it works out from the map, once for all rooms. Clients get any `public` of it."""
+        return None
+
     @abstractmethod
     def initial_state(self) -> StateT:
         """The state of a run that starts on this tick. It must change nothing else."""
@@ -90,6 +98,18 @@ class Director(ABC, Generic[SettingsT, StateT]):
 
     def next_wave(self) -> None:
         raise Refusal(f"{self.settings.name} has no waves")
+
+    def crescendo(self, ticks: int) -> bool:
+        """Turn up the pressure now. If it cannot, it changes nothing and returns False."""
+        return False
+
+    def place(self, order: Order) -> Site | None:
+        """Where an order that is due spawns. With None, it is asked again on the next tick."""
+        return PATTERNS[self.settings.pattern](self.spawner, order)
+
+    def facts(self) -> list[list[Any]]:
+        """The events that tell a newcomer of it, as rows. Empty ones are left out."""
+        return [self.published]
 
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
         """An order became an enemy. It may be one that a `spawn` request placed."""

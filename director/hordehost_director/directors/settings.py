@@ -3,9 +3,11 @@
 import builtins
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-from hordehost_director.scenario.fields import About, KindName, Label, Population, Seed
+from pydantic import Field
+
+from hordehost_director.scenario.fields import About, KindName, Label, Population, Seed, Whole
 from hordehost_director.spawning.settings import Conduct, Placement
 
 if TYPE_CHECKING:
@@ -31,6 +33,9 @@ class DirectorSettings(Conduct, Placement):
     """How many of its first kind the pool holds once it has started."""
     seed: Seed | None = None
     """The seed of its random choices. Default: the room's."""
+
+    priority: Annotated[Whole, Field(ge=-1000, le=1000)] = 0
+    """Under a `threat_cap`, room goes first to the spawners with the highest."""
 
     @classmethod
     def expand(cls, data: Any) -> Any:

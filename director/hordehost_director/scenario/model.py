@@ -243,6 +243,8 @@ class Scenario(Settings):
     """Ticks per second."""
     max_enemies: Annotated[Whole, Field(ge=1, le=ENEMIES_MAX)] = 4096
     """The most enemies in a room at once, bodies included. Further spawns wait."""
+    threat_cap: Annotated[Number, Field(gt=0, le=1_000_000)] | None = None
+    """The most that the `cost` of all living enemies may add up to. Further spawns wait."""
     stuck_timeout: Annotated[Seconds, Field(gt=0)] = 10.0
     """Seconds after which an enemy that is cut off, or gets no further on its march, expires."""
     seed: Seed | None = None

@@ -4,6 +4,7 @@ from typing import Any
 
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.saving import restored, saved
+from hordehost_director.spawning.census import Census
 from hordehost_director.spawning.spawner import Owner, Spawner, Tally
 from hordehost_director.stage import Stage
 from hordehost_director.timeline import Bulletin, Timeline
@@ -21,6 +22,8 @@ class Pipeline:
         self.spawners: list[Spawner] = []
         """In the order of the world's posts."""
         self.pool_status = Bulletin(stirred=False)
+        self.census = Census(stage, world)
+        self.party_away = False
 
     def add_spawner(self, settings: DirectorSettings, owner: Owner) -> Spawner:
         self.spawners.append(Spawner(self, settings, owner))

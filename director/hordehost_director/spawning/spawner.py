@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from hordehost_director.chance import Stream
 from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.spawning.gate import lets_through
 from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS, Site
 from hordehost_director.spawning.settings import LOOKS
 from hordehost_director.timeline import NEVER, Decision
@@ -57,6 +58,10 @@ class Tally:
     spawned: int = 0
     killed: int = 0
     escaped: int = 0
+    held: str = ""
+    """Why the room is holding up its orders, if it is."""
+    blameless_tick: int = 0
+    """Until this tick the ground was not why its orders waited, so they cannot expire for it."""
 
 
 class Owner(Protocol):
@@ -64,6 +69,7 @@ class Owner(Protocol):
 
     def wake(self) -> None: ...
     def stir(self) -> None: ...
+    def place(self, order: Order) -> Site | None: ...
     def on_spawned(self, order: Order, spawn: Spawned) -> None: ...
     def on_despawned(self, spawn: Spawned, reason: str) -> None: ...
     def on_cancelled(self, order: Order, reason: str) -> None: ...
@@ -91,6 +97,11 @@ class Spawner:
     def population(self) -> int:
         """Living enemies and pending orders. Bodies of the dead do not count."""
         return self.tally.alive + len(self.tally.pending)
+
+    def threat(self) -> float:
+        """The `cost` of the kinds in its population."""
+        census = self._pipeline.census
+        return census.threat(census.living(self._post_row), self.tally.pending)
 
     def note(self, action: str, reason: str, **inputs: Any) -> None:
         """Record a decision, with all that it was based on."""
@@ -128,12 +139,13 @@ class Spawner:
         for _ in range(BIRTHS_PER_TICK):
             if not pending or (order := pending[0]).due_tick > now:
                 return
-            has_room = self._pipeline.has_room()
-            if has_room and (site := PATTERNS[self.settings.pattern](self, order)):
+            order.due_tick = max(order.due_tick, self.tally.blameless_tick)
+            has_room = lets_through(self._pipeline, self, order)
+            if has_room and (site := self.owner.place(order)):
                 self.spawn(pending.pop(0), site)
                 continue
             if not has_room or not self.world.players_in_play():
-                order.due_tick = now + 1  # The ground is not to blame, so it cannot expire.
+                self.tally.blameless_tick = now + 1
             elif now - order.due_tick >= self.timeline.ticks(ORDER_LIFETIME_S):
                 self._cancel(f"no place was found in {ORDER_LIFETIME_S:g} s")
             return

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from hordehost_director.control import ACTIONS
 from hordehost_director.directors import DIRECTOR_SETTINGS
@@ -87,7 +88,8 @@ def _default(model: Model, name: str) -> str:
         return "" if name == "name" else "required"
     if isinstance(field.default, BaseModel) or field.default in (None, "", [], {}):
         return ""
-    return f"`{json.dumps(field.default).strip(chr(34)).removesuffix('.0')}`"
+    text = json.dumps(to_jsonable_python(field.default))
+    return f"`{text.strip(chr(34)).removesuffix('.0')}`"
 
 
 def _type(schema: dict[str, Any]) -> str:

@@ -56,11 +56,16 @@ class WavesDirector(Director[WavesSettings, WavesState]):
         return self.state.run.decide(self)
 
     def next_wave(self) -> None:
-        run = self.state.run
-        if not (self.running and isinstance(run, TableRun) and run.phase == "waiting"):
+        if not (self.running and self.crescendo(0)):
             raise Refusal(f"{self.settings.name} is not waiting for a wave")
+
+    def crescendo(self, ticks: int) -> bool:
+        run = self.state.run
+        if not (isinstance(run, TableRun) and run.phase == "waiting"):
+            return False
         run.due_tick = self.timeline.tick
         self.wake()
+        return True
 
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
         if order.wave and isinstance(run := self.state.run, TableRun):

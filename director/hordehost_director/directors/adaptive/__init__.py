@@ -1,0 +1,1 @@
+"""The `adaptive` director: one intensity, a breathing cycle, a budget and a cap."""

@@ -1,0 +1,1 @@
+"""The `clock` director: quiet, warning and attack, with no countdown."""

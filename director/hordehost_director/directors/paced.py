@@ -1,0 +1,130 @@
+"""What the directors that watch the fight have in common."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hordehost_director.directors.base import Director, SettingsT, StateT
+from hordehost_director.saving import restored, saved
+from hordehost_director.spawning.patterns import Site
+from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.spawning.spawner import Order
+from hordehost_director.timeline import Bulletin
+from hordehost_protocol.events import EVENTS, EnemyDied, Event, PlayerDamaged, PlayerDied, Row
+
+ENEMY_DIED, PLAYER_DAMAGED, PLAYER_DIED = (
+    EVENTS.by_type[event].code for event in (EnemyDied, PlayerDamaged, PlayerDied)
+)
+BEAT_S = 0.2
+
+
+@dataclass
+class _Pace:
+    beat_tick: int = 0
+    waiting_for: str = ""
+    notice: Bulletin = field(default_factory=Bulletin)
+
+
+class Paced(Director[SettingsT, StateT]):
+    """It sees each tick's events as they happen, and thinks five times a second."""
+
+    def __init__(self, settings: SettingsT, pipeline: Pipeline) -> None:
+        super().__init__(settings, pipeline)
+        self.world, self.census = pipeline.world, pipeline.census
+        self.beat_ticks = max(1, self.timeline.ticks(BEAT_S))
+        self.beat_s = self.beat_ticks / self.timeline.tick_rate
+        self._pace = _Pace()
+        self._sites: dict[int, Site] = {}
+        """For the orders of this tick alone: on a later one, a player may be standing there."""
+
+    @abstractmethod
+    def think(self) -> None:
+        """One beat."""
+
+    @abstractmethod
+    def inputs(self) -> dict[str, Any]:
+        """What all its decisions are based on."""
+
+    def watch(self, row: Row) -> None:
+        """One of this tick's events."""
+
+    def notice(self) -> Event | None:
+        """What clients are told beside its status, whenever that changes."""
+        return None
+
+    def decide(self) -> int:
+        if self.timeline.tick >= self._pace.beat_tick:
+            self._pace.beat_tick = self.timeline.tick + self.beat_ticks
+            self.think()
+            self.stir()
+        return self._pace.beat_tick
+
+    def run(self) -> None:
+        timeline, notice = self.timeline, self._pace.notice
+        if timeline.events and self.running:
+            for row in timeline.events:
+                self.watch(row)
+        super().run()
+        self._sites.clear()
+        if notice.stirred and timeline.tick >= notice.next_tick:
+            notice.stirred = False
+            if event := self.notice():
+                notice.post(timeline, event)
+
+    def start(self) -> None:
+        self._pace.beat_tick, self._pace.waiting_for = 0, ""
+        super().start()
+
+    def stir(self) -> None:
+        super().stir()
+        self._pace.notice.stirred = True
+
+    def facts(self) -> list[list[Any]]:
+        return [*super().facts(), self._pace.notice.row]
+
+    def record(self, action: str, reason: str, **inputs: Any) -> None:
+        self._pace.waiting_for = ""
+        shown = self.inputs() | inputs
+        self.note(action, reason, **{name: _rounded(value) for name, value in shown.items()})
+
+    def wait(self, reason: str, **inputs: Any) -> None:
+        """A wait is one decision, however many beats it lasts."""
+        if reason != self._pace.waiting_for:
+            self.record("wait", reason, **inputs)
+            self._pace.waiting_for = reason
+
+    def order(self, order: Order, site: Site | None = None) -> None:
+        self.spawner.reserve(order)
+        if site:
+            self._sites[id(order)] = site
+
+    def place(self, order: Order) -> Site | None:
+        return self._sites.pop(id(order), None) or self.search(order)
+
+    def search(self, order: Order) -> Site | None:
+        """A place for an order that came with none, or that was held up."""
+        return super().place(order)
+
+    def between(self, span: Sequence[float]) -> float:
+        return span[0] + self.spawner.tally.stream.random() * (span[1] - span[0])
+
+    def after(self, span_s: Sequence[float]) -> int:
+        """A tick that is a random number of seconds from now."""
+        return self.timeline.tick + self.timeline.ticks(self.between(span_s))
+
+    def seconds_since(self, tick: int) -> float:
+        return (self.timeline.tick - tick) / self.timeline.tick_rate
+
+    def save(self) -> list[Any]:
+        return [*super().save(), saved(self._pace)]
+
+    def load(self, data: list[Any]) -> None:
+        super().load(data)
+        self._pace = restored(_Pace, data[-1])
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _rounded(each) for key, each in value.items()}
+    return round(value, 3) if isinstance(value, float) else value

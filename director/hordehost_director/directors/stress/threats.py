@@ -1,0 +1,194 @@
+"""The three things that the `stress` director sends: wanderers, mobs and specials."""
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hordehost_director.directors.stress.scouting import loneliest
+from hordehost_director.spawning.patterns import Site
+from hordehost_director.spawning.spawner import Order
+from hordehost_director.timeline import NEVER
+from hordehost_protocol.events import Spawned
+from hordehost_world.nav import Spot
+from hordehost_world.sim.records import CHASE, WANDER
+
+if TYPE_CHECKING:
+    from hordehost_director.directors.stress.director import StressDirector
+
+SIDE_PATIENCE_S = 3.0
+"""A mob with no hidden spot on its side for this long comes from anywhere out of sight."""
+
+
+@dataclass
+class Plan:
+    """What the orders of one group are for."""
+
+    role: str
+    seat: int
+    side: str
+
+
+@dataclass
+class Slot:
+    ready_tick: int
+    group: int = 0
+    """Its special's, from the order until it is gone."""
+    enemy_id: int = 0
+
+
+@dataclass
+class Roster:
+    mob_tick: int | None = None
+    """None until the first beat has rolled it."""
+    slots: list[Slot] = field(default_factory=list)
+    wanderers: list[int] = field(default_factory=list)
+    """The ids of those that have not noticed anyone."""
+    plans: dict[int, Plan] = field(default_factory=dict)
+    """By group, while it has orders pending."""
+    groups: int = 0
+
+
+class Threats:
+    def __init__(self, director: "StressDirector") -> None:
+        self._director, self._spawner, self._world = director, director.spawner, director.world
+
+    @property
+    def _roster(self) -> Roster:
+        return self._director.state.roster
+
+    def call_mob(self) -> None:
+        self._roster.mob_tick = self._director.timeline.tick
+
+    def tend(self, players: dict[int, Spot]) -> None:
+        """Keep the books on what is out, in every phase."""
+        director, roster, specials = self._director, self._roster, self._director.settings.specials
+        if roster.mob_tick is None:
+            roster.mob_tick = director.after(director.settings.mobs.every)
+        while len(roster.slots) < specials.slots:
+            roster.slots.append(Slot(director.after(specials.cooldown)))
+        pending = {order.group for order in self._spawner.tally.pending}
+        roster.plans = {group: plan for group, plan in roster.plans.items() if group in pending}
+        for number, slot in enumerate(roster.slots):
+            if (
+                slot.group
+                and slot.group not in pending
+                and not self._world.is_living(slot.enemy_id)
+            ):
+                roster.slots[number] = Slot(director.after(specials.cooldown))
+        roster.wanderers = list(filter(self._world.is_living, roster.wanderers))
+        if players and roster.wanderers:
+            self._tend_wanderers(players)
+
+    def _tend_wanderers(self, players: dict[int, Spot]) -> None:
+        director, ids, rules = self._director, self._roster.wanderers[:], self._director.settings
+        slots = np.array([self._world.pool.slots[enemy_id] for enemy_id in ids])
+        gaps_m = director.census.gaps_m(slots, [*players.values()]).min(axis=0)
+        for index in (gaps_m < rules.wanderers.notice).nonzero()[0].tolist():
+            self.startle(ids[index])
+        for index in (gaps_m > rules.wanderers.forget).nonzero()[0].tolist():
+            kind = director.stage.names.words[self._world.spawn_of(ids[index]).kind]
+            if director.scout.is_hidden(director.census.spot(slots[index]), kind):
+                director.record("retire", "it is far off and unseen", id=ids[index])
+                director.pipeline.despawn(ids[index], "expired")
+
+    def startle(self, enemy_id: int) -> None:
+        if enemy_id in self._roster.wanderers:
+            self._roster.wanderers.remove(enemy_id)
+            self._world.pool.enemies["behavior"][self._world.pool.slots[enemy_id]] = CHASE
+
+    def press(self, players: dict[int, Spot], progress_m: dict[int, float]) -> None:
+        """Order the most pressing thing that is due."""
+        director, roster, now = self._director, self._roster, self._director.timeline.tick
+        ready = [slot for slot in roster.slots if not slot.group and now >= slot.ready_tick]
+        mob_is_due = roster.mob_tick is not None and now >= roster.mob_tick
+        if self._spawner.tally.pending:
+            director.wait("its last orders have yet to spawn")
+        elif mob_is_due and self._room >= min(director.settings.mobs.size[0], self._limit):
+            self._send_mob(players)
+        elif ready:
+            self._send_special(ready[0], players)
+        elif mob_is_due:
+            director.wait("a mob would pass max_alive")
+        elif len(roster.wanderers) < director.settings.wanderers.count and self._room > 0:
+            self._post_wanderer(max(progress_m, key=progress_m.__getitem__))
+        else:
+            director.wait("nothing is due", mob_tick=roster.mob_tick)
+
+    @property
+    def _limit(self) -> float:
+        return self._director.settings.max_alive or math.inf
+
+    @property
+    def _room(self) -> float:
+        return self._limit - self._spawner.population
+
+    def _group(self, plan: Plan) -> int:
+        self._roster.groups += 1
+        self._roster.plans[self._roster.groups] = plan
+        return self._roster.groups
+
+    def _anyone(self, players: dict[int, Spot]) -> int:
+        return list(players)[self._spawner.tally.stream.below(len(players))]
+
+    def _send_mob(self, players: dict[int, Spot]) -> None:
+        director, stream = self._director, self._spawner.tally.stream
+        mobs, timeline, state = director.settings.mobs, director.timeline, director.state
+        least, most = mobs.size
+        size = int(min(least + stream.below(most - least + 1), self._room))
+        side = "behind" if stream.random() < mobs.from_behind else "ahead"
+        group = self._group(plan := Plan("mob", self._anyone(players), side))
+        soon_tick = director.after(mobs.in_crescendo)
+        in_crescendo = state.phase == "crescendo" and soon_tick < state.until_tick
+        self._roster.mob_tick = soon_tick if in_crescendo else director.after(mobs.every)
+        director.record("mob", "one is due", group=group, size=size, side=side, seat=plan.seat)
+        for member in range(size):
+            due_tick = timeline.tick + timeline.ticks(member * mobs.gap)
+            director.order(Order(stream.pick(mobs.pool.items()), group=group, due_tick=due_tick))
+
+    def _send_special(self, slot: Slot, players: dict[int, Spot]) -> None:
+        director, specials = self._director, self._director.settings.specials
+        seat, apart_m = loneliest(players)
+        if not (alone := apart_m >= specials.alone):
+            seat = self._anyone(players)
+        kind = self._spawner.tally.stream.pick(specials.pool.items())
+        slot.group = self._group(Plan("special", seat, "anywhere"))
+        reason = "a slot is ready, and a player is alone" if alone else "a slot is ready"
+        director.record("special", reason, group=slot.group, kind=kind, seat=seat, apart=apart_m)
+        director.order(Order(kind, group=slot.group))
+
+    def _post_wanderer(self, seat: int) -> None:
+        """It is ordered only once it has a spot, so that a dead end holds up no mob."""
+        director = self._director
+        kind = self._spawner.tally.stream.pick(director.settings.wanderers.pool.items())
+        if not (site := director.scout.find(kind, seat, "ahead", director.settings.distance)):
+            return director.wait("there is no hidden spot ahead for a wanderer", seat=seat)
+        group = self._group(Plan("wanderer", seat, "ahead"))
+        director.record("wanderer", "too few are waiting", group=group, kind=kind, seat=seat)
+        return director.order(Order(kind, group=group), site)
+
+    def search(self, order: Order) -> Site | None:
+        director, plan = self._director, self._roster.plans[order.group]
+        if not (players := self._world.players_in_play()):
+            return None
+        if plan.seat not in players:
+            plan.seat = self._anyone(players)
+        waited_s = director.seconds_since(order.due_tick)
+        if plan.side != "anywhere" and waited_s >= SIDE_PATIENCE_S:
+            reason = f"no hidden spot turned up {plan.side} in {SIDE_PATIENCE_S:g} s"
+            director.record("take_any_side", reason, group=order.group, seat=plan.seat)
+            plan.side = "anywhere"
+        return director.scout.find(order.kind, plan.seat, plan.side, director.settings.distance)
+
+    def brief(self, order: Order, spawn: Spawned) -> None:
+        """Tell a new enemy what it is for."""
+        roster = self._roster
+        if order.origin == "child" or not (plan := roster.plans.get(order.group)):
+            return
+        if plan.role == "wanderer":
+            roster.wanderers.append(spawn.id)
+            self._world.pool.enemies["behavior"][self._world.pool.slots[spawn.id]] = WANDER
+        elif plan.role == "special":
+            next(slot for slot in roster.slots if slot.group == order.group).enemy_id = spawn.id
+            self._world.assign([spawn.id], [plan.seat], NEVER)

@@ -1,0 +1,1 @@
+"""The `zones` director: what spawns, and how often, depends on the ground."""

@@ -1,0 +1,168 @@
+"""Tries spots at a steady pace, and lets the zone of each decide."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from hordehost_director.directors.base import Refusal, Status
+from hordehost_director.directors.paced import PLAYER_DAMAGED, Paced
+from hordehost_director.directors.zones import rules
+from hordehost_director.directors.zones.grid import Grid
+from hordehost_director.directors.zones.settings import ZonesSettings
+from hordehost_director.places import Places
+from hordehost_director.spawning.patterns import Site
+from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.spawning.spawner import Order
+from hordehost_protocol.errors import choices
+from hordehost_protocol.events import HubsChanged, Row
+from hordehost_world.nav import NavMesh
+
+
+@dataclass
+class ZonesState:
+    started_tick: int
+    lit: list[str]
+    held_since: dict[str, int] = field(default_factory=dict)
+    """The dark hubs that have a player in them."""
+    hits: list[tuple[int, int, int]] = field(default_factory=list)
+    """The tick, seat and hundredths of damage of each recent hit on a player."""
+    tries_due: float = 0.0
+    no_spot_since: int | None = None
+    crescendo_tick: int = 0
+
+
+class ZonesDirector(Paced[ZonesSettings, ZonesState]):
+    words = ("spawning", "crescendo")
+
+    def __init__(self, settings: ZonesSettings, pipeline: Pipeline) -> None:
+        super().__init__(settings, pipeline)
+        self._grid: Grid | None = self.stage.layouts[settings.name]
+        self._zones = settings.zones
+        self._top_rate = max(zone.rate for zone in self._zones.values())
+        kinds = [kind for zone in self._zones.values() for kind in zone.pool]
+        self._widest = max(kinds, key=lambda kind: self.stage.scenario.kinds[kind].size)
+
+    @staticmethod
+    def lay_out(settings: ZonesSettings, places: Places, mesh: NavMesh) -> Grid | None:
+        return Grid(settings, places.points) if settings.hubs else None
+
+    def initial_state(self) -> ZonesState:
+        lit = [name for name, hub in self.settings.hubs.items() if hub.lit]
+        return ZonesState(self.timeline.tick, lit)
+
+    def status(self) -> Status:
+        return Status("crescendo" if self.timeline.tick < self.state.crescendo_tick else "spawning")
+
+    def notice(self) -> HubsChanged | None:
+        state = self.state
+        return HubsChanged(self.code, [*state.lit], [*state.held_since]) if self._grid else None
+
+    def first_kind(self) -> str:
+        return next(iter(next(iter(self._zones.values())).pool))
+
+    def inputs(self) -> dict[str, Any]:
+        figures, difficulty = self._difficulty()
+        return figures | difficulty._asdict()
+
+    def _difficulty(self) -> tuple[dict[str, Any], rules.Difficulty]:
+        """Relief goes by the weakest player who has been hurt enough, or else by the weakest."""
+        state, settings = self.state, self.settings
+        damage = dict.fromkeys(self.world.players_in_play(), 0)
+        for _, seat, hundredths in state.hits:
+            if seat in damage:
+                damage[seat] += hundredths
+        health, full = self.world.players["health"].tolist(), self.stage.scenario.players.health
+        players = [(health[seat] / full, hundredths / 100) for seat, hundredths in damage.items()]
+        hurt = [player for player in players if player[1] > settings.relief.damage]
+        health_share, recent = min(hurt or players, default=(1.0, 0.0))
+        run_s, lit = self.seconds_since(state.started_tick), len(state.lit)
+        difficulty = rules.difficulty(settings, run_s, health_share, recent, lit)
+        if self.timeline.tick < state.crescendo_tick and not difficulty.relief:
+            difficulty = difficulty._replace(multiplier=settings.rate_limits[1])
+        figures = {"run": run_s, "health": health_share, "recent_damage": recent, "lit_hubs": lit}
+        return figures, difficulty
+
+    def watch(self, row: Row) -> None:
+        if row[0] == PLAYER_DAMAGED:
+            self.state.hits.append((self.timeline.tick, row[1], row[2]))
+
+    def think(self) -> None:
+        state, settings = self.state, self.settings
+        oldest_tick = self.timeline.tick - self.timeline.ticks(settings.relief.window)
+        state.hits = [hit for hit in state.hits if hit[0] > oldest_tick]
+        if self._grid:
+            self._light_held_hubs(self._grid)
+        if self.spawner.tally.pending:
+            return self.wait("its last orders have yet to spawn")
+        # Tries come as often as the busiest zone could ever spawn, whatever the tick rate is.
+        tries_per_s = self._top_rate * settings.rate_limits[1]
+        tries, state.tries_due = divmod(state.tries_due + tries_per_s * self.beat_s, 1.0)
+        difficulty = self._difficulty()[1]
+        for _ in range(int(tries)):
+            if not self._try(difficulty, 1 / tries_per_s):
+                break
+        return None
+
+    def _try(self, difficulty: rules.Difficulty, dt_s: float) -> bool:
+        """Returns whether another try on this beat could do better."""
+        if 0 < self.settings.max_alive <= self.spawner.population:
+            self.wait("it is at max_alive", population=self.spawner.population)
+            return False
+        roll, multiplier = self.spawner.tally.stream.random(), difficulty.multiplier
+        if rules.should_spawn(self._top_rate, multiplier, dt_s, roll):
+            if not (site := self._candidate()):
+                self.wait("there is no spot near a player")
+                return False
+            spot, grid = site.spot, self._grid
+            zone = grid.zone_at(spot.x, spot.z, self.state.lit) if grid else "plain"
+            if rules.should_spawn(self._zones[zone].rate, multiplier, dt_s, roll):
+                self._order(zone, site, difficulty.elite_chance)
+                return True
+        self.wait("no roll has come in under its zone's rate")
+        return True
+
+    def _candidate(self) -> Site | None:
+        """A pattern settles for less the longer it has searched, so it is told for how long."""
+        state = self.state
+        since = self.timeline.tick if state.no_spot_since is None else state.no_spot_since
+        site = self.search(Order(self._widest, due_tick=since))
+        if site or not self.world.players_in_play():
+            state.no_spot_since = None
+        else:
+            state.no_spot_since = since
+        return site
+
+    def _order(self, name: str, site: Site, elite_chance: float) -> None:
+        zone, stream, options = (
+            self._zones[name],
+            self.spawner.tally.stream,
+            self.settings.modifiers,
+        )
+        kind = stream.pick(zone.pool.items())
+        modifiers = [options[stream.below(len(options))]] if stream.random() < elite_chance else []
+        figures = {"kind": kind, "modifiers": modifiers, "zone": name, "rate": zone.rate}
+        self.record("spawn", "the roll came in under the zone's rate", **figures)
+        self.order(Order(kind, modifiers=tuple(modifiers)), site)
+
+    def _light_held_hubs(self, grid: Grid) -> None:
+        state, now = self.state, self.timeline.tick
+        inside = (grid.hub_at(spot.x, spot.z) for spot in self.world.players_in_play().values())
+        state.held_since = {
+            hub: state.held_since.get(hub, now) for hub in inside if hub and hub not in state.lit
+        }
+        for hub, since in list(state.held_since.items()):
+            if now - since >= self.timeline.ticks(self.settings.hold):
+                self.light(hub, True, f"players held it for {self.settings.hold:g} s")
+
+    def light(self, hub: str, lit: bool, reason: str) -> None:
+        state, hubs = self.state, self.settings.hubs
+        if hub not in hubs:
+            raise Refusal(f"{self.settings.name} has no hub {hub!r}; {choices(hub, hubs)}")
+        state.lit = [name for name in hubs if (lit if name == hub else name in state.lit)]
+        state.held_since.pop(hub, None)
+        self.record("light" if lit else "darken", reason, hub=hub)
+        self.stir()
+
+    def crescendo(self, ticks: int) -> bool:
+        self.state.crescendo_tick = self.timeline.tick + ticks
+        self.record("crescendo", "a crescendo was called")
+        return True
