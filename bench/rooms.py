@@ -1,4 +1,4 @@
-"""The workload on a real `hordehost serve` with default settings. It prints what colyseus/run does."""
+"""The workload on a real `hordehost serve` with default settings, with colyseus/run's keys."""
 
 import argparse
 import asyncio

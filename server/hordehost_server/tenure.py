@@ -127,7 +127,7 @@ class Tenure:
             began = self._time()
             # A busy host's commits are signs of life enough.
             if self.lease.announce() or began - self.lease.written_at > surveys.INTERVAL_S * 0.6:
-                await self.custody.write({})
+                await self.custody.beat()
             try:
                 await self.survey.refresh()
                 await self.recovery.evict_the_silent()

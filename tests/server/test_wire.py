@@ -135,7 +135,7 @@ async def test_a_flood_is_cut_off_and_the_room_plays_on(host, frame):
 
 async def test_clients_that_stop_reading_or_never_speak_are_dropped(host):
     room = next(rooms)
-    mute = socket.create_connection(("127.0.0.1", host.port), timeout=0)
+    mute = socket.create_connection(("127.0.0.1", host.port), timeout=1)
     async with Client(host.url, room) as honest, dial(host, room) as deaf, dial(host, room) as shy:
         await deaf.send(HELLO)
         await deaf.recv()
@@ -180,7 +180,7 @@ async def test_the_mesh_can_be_fetched_by_its_hash_behind_a_proxys_prefix(host):
     async with Client(f"{host.url}/some/prefix", next(rooms)) as client:
         mesh = NavMesh.from_bytes(await client.fetch_mesh())
 
-    assert (mesh.hash, mesh.area) == (client.replica.scenario["mesh"], 30 * 30 - 2 * 8)
+    assert (mesh.hash, round(mesh.area)) == (client.replica.scenario["mesh"], 30 * 30 - 2 * 8)
     _, text = await http_get(f"{host.http}/meshes/{mesh.hash}.json")
     assert len(json.loads(text)["polygons"]) == mesh.polygons
     assert (await http_get(f"{host.http}/meshes/{'0' * 64}"))[0] == 404

@@ -84,6 +84,11 @@ class Custody:
         async with self.turn:
             return await self._write(changes, expect)
 
+    async def beat(self) -> None:
+        """A sign of life."""
+        async with self.turn:
+            await self._write(self._journal.trim())
+
     async def _write(self, changes: Values, expect: Values | None = None) -> bool:
         try:
             return await self.lease.write(changes, expect)
