@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --non-interactive)
 
-.PHONY: run test lint setup lock
+.PHONY: run test lint docs setup redis lock
 
 run: setup
 	$(BIN)/hordehost demo
 
-test: setup
+test: setup redis
 	$(BIN)/pytest
 
 lint: setup
@@ -14,6 +15,17 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The reference pages and the test vectors.
+docs: setup
+	$(BIN)/python -m hordehost_tools.docs
+
+# The tests start their own Redis. Where it cannot be installed they skip it, except in CI.
+redis:
+	@command -v redis-server >/dev/null || command -v valkey-server >/dev/null \
+	|| (command -v apt-get >/dev/null && export DEBIAN_FRONTEND=noninteractive \
+	    && $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq redis-server) \
+	|| echo "redis-server is not installed, so the Redis tests will be skipped"
 
 setup: .venv/installed
 

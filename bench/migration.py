@@ -38,7 +38,7 @@ async def measure(args, site):
     swarm, over = Swarm(SwarmPlan([first.url], names, args.players)), asyncio.Event()
     playing = asyncio.create_task(swarm.run(over.is_set))
     await until(lambda: swarm.seconds > 0, 120)
-    result = {"store": args.store, "rooms": args.rooms, "enemies": args.enemies}
+    result = {"rooms": args.rooms, "enemies": args.enemies}
     for name, how in (("planned", signal.SIGTERM), ("crash", signal.SIGKILL)):
         source = site.hosts[-1]
         await site.host(scenario)
@@ -60,9 +60,9 @@ def main():
     parser.add_argument("--map", type=Path, default=workload.TOWN, metavar="PREFIX")
     parser.add_argument("--store", choices=["sqlite", "redis", "both"], default="both")
     args = parser.parse_args()
-    for args.store in ["sqlite", "redis"] if args.store == "both" else [args.store]:
-        with tempfile.TemporaryDirectory() as folder, Site(folder, args.store) as site:
-            print(json.dumps(uvloop.run(measure(args, site))), flush=True)
+    for store in ["sqlite", "redis"] if args.store == "both" else [args.store]:
+        with tempfile.TemporaryDirectory() as folder, Site(folder, store) as site:
+            print(json.dumps({"store": store, **uvloop.run(measure(args, site))}), flush=True)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_director.stage import Stage
 from hordehost_director.timeline import Timeline
 from hordehost_protocol import state
+from hordehost_protocol.codecs import pack
 from hordehost_protocol.commands import ADMIN, Camera, Command, Input, Request
 from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
@@ -127,7 +128,7 @@ class Match:
         return Truth.of(rows, spots, pool.spawns["speed"].take(slots), waves, pool.last_id)
 
     def checkpoint(self) -> bytes:
-        return msgpack.packb(
+        return pack(
             {
                 "format": FORMAT,
                 "seed": self.seed,

@@ -28,12 +28,19 @@ class Hello(NamedTuple):
 
     name: PlayerName = ""
     scenario: Word | None = None
+    """What the room should play if this opens it. Null takes the host's default."""
     nonce: Secret | None = None
+    """16 to 128 random characters, kept for all attempts, so that a retried join takes one seat."""
     token: Secret | None = None
+    """From the last `welcome`."""
     epoch: Count = 0
+    """From the last `welcome`."""
     seq: Count | None = None
+    """The last event that the client has. With null, it gets none that it missed."""
     replied: Count = 0
+    """The client has the replies to all its requests up to this one."""
     redirected: Flag = False
+    """A `redirect` named this host."""
 
 
 @FROM_CLIENT.add(33)
@@ -58,6 +65,7 @@ class Frame(NamedTuple):
     seq: int
     events: Sequence[Row]
     acks: Sequence[int] = ()
+    """For each seat, the `seq` of the last input taken."""
     cells: bytes | None = None
     motion: bytes | None = None
 
@@ -68,13 +76,19 @@ class Welcome(NamedTuple):
 
     room: str
     epoch: int
+    """It rises each time that the room gets a new host."""
     host: str
     seat: int
     token: str
+    """A secret that resumes this seat on any host."""
     ack: int
+    """The last input taken."""
     requests: int
+    """The last request carried out."""
     rewound: bool
+    """The room went back to a checkpoint. Forget `seq`, and start over from the snapshot."""
     lost: int
+    """How many of the missed events are no longer held. They are the oldest."""
     scenario: dict[str, Any]
 
 
@@ -85,8 +99,10 @@ class Snapshot(NamedTuple):
     tick: int
     seq: int
     last_id: int
+    """The highest enemy id so far."""
     facts: Sequence[Row]
     spawns: Sequence[Row]
+    """For each enemy in play, the fields of its `spawned` event, without the code."""
     table: bytes
 
 

@@ -18,6 +18,16 @@ def _unit(hint: Any) -> Unit | None:
     return next((mark for mark in marks if isinstance(mark, Unit)), None)
 
 
+def _whole(value: Any) -> Any:
+    if type(value) is list:
+        return [_whole(item) for item in value]
+    if type(value) is dict:
+        return {key: _whole(item) for key, item in value.items()}
+    return (
+        int(value) if type(value) is float and value.is_integer() and abs(value) < 2**53 else value
+    )
+
+
 class Shape:
     """One kind of event, command or message."""
 
@@ -78,7 +88,8 @@ class Shape:
         if field not in named:
             return self._default(field)
         if field not in self.units:
-            return named[field]
+            # Some engines have only floats, and write a 7 that they parsed back as 7.0.
+            return _whole(named[field])
         try:
             return self.units[field].from_named(named[field], names)
         except (TypeError, ValueError, OverflowError, KeyError):

@@ -46,7 +46,7 @@ class HostSettings(BaseSettings):
     """The most rooms in one process."""
     max_load: Annotated[float, Field(gt=0, le=1)] = 0.85
     """The share of a core above which a process takes no new rooms."""
-    lease: Annotated[float, Field(ge=0.3, le=60)] = 0.5
+    lease: Annotated[float, Field(ge=0.5, le=60)] = 0.5
     """Seconds without a sign of life after which another host's rooms are taken over."""
     parked_timeout: Annotated[float, Field(gt=0)] = 300.0
     """Seconds for which a room that was taken over waits for its first player."""

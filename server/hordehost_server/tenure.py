@@ -126,8 +126,10 @@ class Tenure:
         while True:
             began = self._time()
             # A busy host's commits are signs of life enough.
-            if self.lease.announce() or began - self.lease.written_at > surveys.INTERVAL_S * 0.6:
+            idle = began - self.lease.written_at > surveys.INTERVAL_S * 0.6
+            if self.lease.announce() or idle:
                 await self.custody.beat()
+            awaited = self.survey.is_awaited
             try:
                 await self.survey.refresh()
                 await self.recovery.evict_the_silent()
@@ -135,9 +137,10 @@ class Tenure:
                 self.lease.troubled_at = self._time()
             self.handoffs.consider_offers()
             self._follow_successors()
-            if self._is_needed_promptly():
+            if prompt := awaited or self._is_needed_promptly():
                 self._dozer.stay_alert()
-            await asyncio.sleep(self._until_next_look(began))
+            interval_s = surveys.INTERVAL_S if prompt or idle else surveys.CALM_INTERVAL_S
+            await asyncio.sleep(self._until_next_look(began + interval_s))
 
     def _is_needed_promptly(self) -> bool:
         """Rooms are moving, or may be about to."""
@@ -145,10 +148,10 @@ class Tenure:
         fading = any(seen.age_s > half_lease_s for seen in self.survey.sightings.values())
         return bool(me.offers or me.answers or me.draining or fading or self.recovery.is_busy)
 
-    def _until_next_look(self, began: float) -> float:
+    def _until_next_look(self, usual: float) -> float:
         """The usual interval, or less if a lease runs out before that."""
         left = (self._settings.lease - seen.age_s for seen in self.survey.sightings.values())
-        usual_s = began + surveys.INTERVAL_S - self._time()
+        usual_s = usual - self._time()
         return max(0.005, min([usual_s, *(left_s + 0.002 for left_s in left if left_s > 0)]))
 
     async def _review(self) -> None:

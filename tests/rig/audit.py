@@ -1,4 +1,4 @@
-"""Judges the promise from outside: what each player saw against a replay of the recorded commands."""
+"""Judges the promise from outside: what each player saw, against a replay of the recording."""
 
 import json
 from collections import Counter

@@ -57,6 +57,12 @@ async def hordehost(*args, env=None):
     )
 
 
+async def python(program):
+    """What a program prints in a fresh interpreter."""
+    run = [sys.executable, "-c", program]
+    return await asyncio.to_thread(subprocess.check_output, run, text=True)
+
+
 async def http_get(url, **options):
     """The status and body, or (None, "") if nothing answers."""
     try:

@@ -234,7 +234,7 @@ class World:
     async def host(self, name, stages=None, **settings):
         node = self.nodes[f"ws://{name}"] = Node(self, name, stages or [busy_stage()], settings)
         await until(lambda: not node.host.why_not_ready())
-        await asyncio.sleep(0.15)  # For the others to see it.
+        await asyncio.sleep(0.35)  # For the others to see it.
         return node
 
     async def player(self, room, *nodes, idle=False, **options):

@@ -124,9 +124,10 @@ HANGS_ON_A_REQUEST = """
 from hordehost_director import control
 from hordehost_server import watchdog
 from hordehost_tools.cli import main
-def hang(*_):
-    while True:
+def hang(match, seat, request, answer=control.answer):
+    while request.action == "hang":
         pass
+    return answer(match, seat, request)
 control.answer, watchdog.EXIT_LOOKS = hang, 15
 main()
 """
@@ -138,7 +139,7 @@ async def test_a_room_that_hangs_two_hosts_does_not_get_a_third(site):
     player, bystander = await playing(urls, "poison"), await playing(urls, "other")
 
     with pytest.raises(RefusedError, match="quarantined"):
-        await player.client.request("despawn", id=1)
+        await player.client.request("hang")
 
     assert await bystander.is_playing() and is_unbroken(bystander)
     await until(lambda: sum(host.running for host in hosts) == 1)

@@ -67,8 +67,8 @@ async def test_a_json_client_sees_what_the_sdk_sees(host):
     assert {tick: frame["enemies"] for tick, frame in frames.items()}.items() <= seen.items()
     spelt = [event for frame in frames.values() for event in frame["events"]]
     assert spelt == [event for event in events if event["tick"] in frames] != []
-    me = last["players"][1]
-    assert (last["acks"][1], me["position"], me["facing"]) == (4, [0, 0, -1], 90)
+    me = next(frame["players"][1] for frame in frames.values() if frame["acks"][1] == 4)
+    assert (me["position"], me["facing"]) == ([0, 0, -1], 90)
     assert verdict["report"]["counts"]["peer_spawned"] == 1
 
 

@@ -77,7 +77,7 @@ class Recovery:
         """Look for rooms without a host whenever the hosts change, and now and then."""
         hosts: set[str] = set()
         while True:
-            await self._survey.next()
+            await self._survey.next(eager=False)
             if hosts == self._survey.sightings.keys() and self._time() < self._scan_at:
                 continue
             hosts, self._scan_at = set(self._survey.sightings), self._time() + RESCAN_S

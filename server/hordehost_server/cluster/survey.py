@@ -1,4 +1,4 @@
-"""What a host knows of the others. It looks ten times a second."""
+"""What a host knows of the others. It looks several times a second."""
 
 import asyncio
 from contextlib import suppress
@@ -9,6 +9,8 @@ from hordehost_server.store import Store, Stored
 from hordehost_world.sim.storage import FormatError
 
 INTERVAL_S = 0.1
+CALM_INTERVAL_S = 0.25
+"""For a busy host while nothing is moving. Each look costs as much as a small room's tick."""
 
 
 class Sighting(NamedTuple):
@@ -23,11 +25,13 @@ class Survey:
     def __init__(self, store: Store, lease_s: float) -> None:
         self._store, self._lease_s = store, lease_s
         self.sightings: dict[str, Sighting] = {}
+        self.is_awaited = False
         self._refreshed: asyncio.Future[None] | None = None
 
     async def refresh(self) -> None:
         stored = await self._store.read_shelf(HOSTS)
         self.sightings = {host: self._sighting(host, entry) for host, entry in stored.items()}
+        self.is_awaited = False
         if self._refreshed:
             self._refreshed.set_result(None)
             self._refreshed = None
@@ -40,8 +44,9 @@ class Survey:
                 profile = Profile.from_bytes(body)
         return Sighting(stored.value, stored.age_s, profile)
 
-    async def next(self) -> None:
-        """Wait for the next look."""
+    async def next(self, eager: bool = True) -> None:
+        """Wait for the next look. While someone is eager for them, looks come more often."""
+        self.is_awaited |= eager
         if self._refreshed is None:
             self._refreshed = asyncio.get_running_loop().create_future()
         await asyncio.shield(self._refreshed)

@@ -71,6 +71,11 @@ def _write_cells(table: Array, sent: Array, out: Array, nibble: int) -> int:
     """Write what motion cannot carry: id, kind, state and health, and all of a newcomer's row."""
     place = -1
     for row in range(len(table)):
+        changes = 0
+        for column in range(X):
+            changes |= table[row, column] ^ sent[row, column]
+        if changes == 0:
+            continue
         same_id = table[row, ID] == sent[row, ID]
         columns = 1 if table[row, ID] == 0 else X if same_id else COLUMNS
         for column in range(columns):

@@ -18,7 +18,7 @@ from hordehost_server.store.base import Key, Stored, StoreError, Values
 
 SCHEMA_VERSION = 1
 LOCK_PATIENCE_S = 0.25
-FOLD_INTERVAL_S = 1.0
+FOLD_INTERVAL_S = 4.0
 
 _T = TypeVar("_T")
 _SCHEMA = """
@@ -137,7 +137,7 @@ def _fold(db: sqlite3.Connection) -> None:
     """The log starts over only if a fold ends with no commit in between, so try a few times."""
     for _ in range(4):
         _, logged, _ = db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-        if logged < 1000:
+        if logged < 4000:
             return
     if logged > 16_000:
         db.execute("PRAGMA wal_checkpoint(RESTART)")  # This one holds up writers for its fsync.

@@ -1,0 +1,84 @@
+"""Whatever a client sends is either refused by name or safe for a room and its journal."""
+
+import json
+
+import msgpack
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hordehost_protocol.codecs import decode_client, decode_client_json, decode_host, pack
+from hordehost_protocol.commands import PLAYER_COMMANDS, from_rows, to_rows
+from hordehost_protocol.errors import DecodeError
+from hordehost_protocol.events import stamp
+from hordehost_protocol.messages import FROM_CLIENT, Digest
+from hordehost_protocol.units import Names
+
+SCALARS = st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.floats() | st.text()
+VALUES = st.recursive(
+    st.integers(0, 9) | SCALARS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=2),
+    max_leaves=6,
+)
+SHAPES = st.sampled_from(list(FROM_CLIENT.by_code.values()))
+
+
+def refused_or_journalled(decode, data):
+    try:
+        message = decode(data)
+    except DecodeError as error:
+        return 0 < len(str(error)) < 400 and bool(pack(str(error)))
+    if type(message) not in PLAYER_COMMANDS:
+        return type(message) in FROM_CLIENT.by_type
+    rows = pack(to_rows([(0, message)]))
+    return pack(to_rows(from_rows(msgpack.unpackb(rows)))) == rows
+
+
+@given(st.binary(max_size=40))
+def test_any_bytes(data):
+    assert refused_or_journalled(decode_client, data)
+    assert refused_or_journalled(decode_client_json, data)
+
+
+@settings(max_examples=400)
+@given(SHAPES, st.lists(VALUES, max_size=9))
+def test_any_fields_of_a_known_message(shape, values):
+    named = {"type": shape.name, **dict(zip(shape.fields, values, strict=False))}
+
+    assert refused_or_journalled(decode_client, msgpack.packb([shape.code, *values]))
+    assert refused_or_journalled(decode_client_json, json.dumps(named).encode())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"type": "inptu"}', "did you mean 'input'"),
+        ('{"type": "input"}', "input.seq is required"),
+        ('{"type": "input", "seq": 1, "mvoe_x": 1}', "did you mean 'move_x'"),
+        ('{"type": "input", "seq": 1, "move_x": "1"}', "input.move_x: not a valid axis"),
+        ('{"type": "input", "seq": 1, "yaw": NaN}', "not valid JSON"),
+        ('{"type": "hello", "name": "two\\nlines"}', "hello.name"),
+        ('{"type": "request", "seq": 1, "action": "a", "args": {"n": 1' + "0" * 30 + "}}", "large"),
+        ('{"type": "request", "args": ' + "[" * 50 + "]" * 50 + "}", "nested more than 16"),
+        ("[" * 60_000, "not valid JSON"),
+    ],
+    ids=range(9),
+)
+def test_a_refusal_names_its_cause(text, cause):
+    with pytest.raises(DecodeError, match=cause):
+        decode_client_json(text.encode())
+
+
+def test_json_may_write_a_whole_number_with_a_decimal_point():
+    """Some engines have only floats, and write back what they parsed."""
+    written = decode_client_json(b'{"type": "input", "seq": 7.0, "tick": 60.0}')
+
+    assert (written.seq, written.tick, type(written.seq)) == (7, 60, int)
+
+
+def test_what_a_later_version_adds_is_ignored():
+    assert decode_host(msgpack.packb([99, "new"])) is None
+    assert decode_host(msgpack.packb([3, 40, 7, "new"])) == Digest(40, 7)
+    assert stamp([[127], [1, 5, "new"]], seq=9, tick=20, tick_rate=20, names=Names()) == [
+        {"seq": 9, "tick": 20, "t": 1.0, "event": "arrived", "id": 5}
+    ]

@@ -1,0 +1,143 @@
+"""A room's tick, stepped by hand."""
+
+from hordehost_director.match import Match
+from hordehost_protocol.codecs import decode_host
+from hordehost_protocol.messages import Frame, Hello, Snapshot, Welcome
+from hordehost_protocol.replica import Replica
+from hordehost_server.room import history
+from hordehost_server.room.ledger import Ledger, Title
+from hordehost_server.room.room import Room
+from tests.rig.processes import python
+from tests.rig.simulation import busy_stage
+
+
+class Peer:
+    json = congested = closed = False
+
+    def __init__(self):
+        self.messages = []
+
+    def send(self, data):
+        self.messages.append(decode_host(data))
+
+    def close(self, farewell):
+        self.closed = True
+
+    def replica(self):
+        """With the numbers of the events that it was sent."""
+        replica, numbers = Replica(self.messages[0].scenario), []
+        for message in self.messages:
+            if isinstance(message, Snapshot):
+                replica.load(message)
+            elif isinstance(message, Frame):
+                numbers += [event["seq"] for event in replica.advance(message)]
+        return replica, numbers
+
+
+def room_of(*peers):
+    room = Room(Title("r", "id"), Ledger(Match(busy_stage(), seed=1)))
+    for peer in peers:
+        room.admit(peer, Hello())
+    return room
+
+
+def play(room, ticks):
+    for _ in range(ticks):
+        room.step()
+        room.post()
+        room.flush()
+
+
+def test_nothing_leaves_before_the_flush_and_nothing_at_all_if_the_room_is_lost_first():
+    room = room_of(peer := Peer())
+
+    room.step()
+    room.post()
+    room.dismiss(None)
+    room.flush()
+
+    assert (peer.messages, peer.closed) == ([], True)
+
+
+def test_a_player_who_joins_while_a_tick_is_being_committed_waits_for_the_next():
+    room = room_of(Peer())
+    room.step()
+    room.post()
+
+    room.admit(late := Peer(), Hello())
+    room.flush()
+    assert late.messages == []
+    play(room, 1)
+
+    assert [type(message) for message in late.messages[:2]] == [Welcome, Snapshot]
+
+
+def test_a_slow_client_skips_state_but_no_event_and_then_gets_a_snapshot():
+    room = room_of(slow := Peer(), quick := Peer())
+    play(room, 20)
+    before = len(slow.messages)
+
+    slow.congested = True
+    play(room, 100)
+    assert {message.cells for message in slow.messages[before:]} == {None}
+    slow.congested = False
+    play(room, 5)
+
+    (mine, my_numbers), (theirs, their_numbers) = slow.replica(), quick.replica()
+    assert my_numbers == their_numbers != []
+    assert mine.enemies == theirs.enemies != {}
+
+
+def test_a_returning_player_is_told_how_many_events_are_no_longer_held(monkeypatch):
+    monkeypatch.setattr(history, "BYTES_MAX", 200)
+    room = room_of(gone := Peer(), Peer())
+    play(room, 1)
+    welcome, seq = gone.messages[0], room.match.seq
+    gone.on_close()
+    play(room, 100)
+    room.ledger.checkpoint()
+
+    room.admit(back := Peer(), Hello(token=welcome.token, seq=seq))
+    play(room, 1)
+
+    lost = back.messages[0].lost
+    assert lost > 0
+    assert back.replica()[1] == list(range(seq + lost + 1, room.match.seq + 1))
+
+
+def test_a_checkpoint_holds_no_resume_token():
+    room = room_of(peer := Peer())
+    play(room, 1)
+
+    assert peer.messages[0].token.encode() not in room.ledger.checkpoint()
+
+
+UNREHEARSED = """
+import gc, sys
+from numba.core.dispatcher import Dispatcher
+from hordehost_director.match import Match
+from hordehost_director.scenario.loading import builtin_scenarios, load_stage
+from hordehost_protocol.commands import Input, Join
+from hordehost_server import warmup
+
+def compiled():
+    kernels = (each for each in gc.get_objects() if isinstance(each, Dispatcher))
+    return {(kernel.__name__, str(types)) for kernel in kernels for types in kernel.overloads}
+
+stages = [load_stage(name, ["players.weapon.auto_aim=true"]) for name in builtin_scenarios()]
+warmup.rehearse()
+before = compiled()
+for stage in stages:
+    match = Match(stage, 1)
+    match.step([(0, Join("", ""))])
+    for tick in range(1, 3000):
+        match.step([(0, Input(tick, fire=True))])
+    Match.restore(stage, match.checkpoint()).step()
+print(len(before), sorted(name for name, _ in compiled() - before))
+"""
+
+
+async def test_no_kernel_is_left_to_be_compiled_during_play():
+    rehearsed, late = (await python(UNREHEARSED)).split(" ", 1)
+
+    assert (int(rehearsed) > 3, late) == (True, "[]\n")
