@@ -211,6 +211,18 @@ class SetCurve(SpawnerAction):
         self.director(match).change("curve", self.curve)
 
 
+class SetLimit(SpawnerAction):
+    """Change a `credits` director's `population_limit`. Living enemies stay, even over it."""
+
+    limit: Population
+    """The new limit."""
+
+    def run(self, match: "Match") -> None:
+        director = self.director(match)
+        director.change("population_limit", self.limit)
+        director.wake()
+
+
 class SetWaves(SpawnerAction):
     """Replace the wave table from the next start."""
 
@@ -329,6 +341,7 @@ ACTIONS: dict[str, type[Action]] = {
     snake_case(action.__name__): action
     for action in (
         *(Start, Stop, Reset, NextWave, Spawn, Despawn, DespawnAll, Prewarm),
+        SetLimit,
         *(SetPattern, SetEffect, SetCurve, SetWaves, SetDoor, SetSync, Catalog),
         *(Crescendo, SetAway, SetFleet, LightHub),
     )

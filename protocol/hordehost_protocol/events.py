@@ -288,6 +288,37 @@ class TurretFired(NamedTuple):
     hit: int
 
 
+@EVENTS.add(36)
+class StageChanged(NamedTuple):
+    """How far a `credits` director has got with its stage."""
+
+    spawner: Name
+    stage: int
+    phase: str
+    """`exploring`, `summoning` until the boss is born, `boss`, `cleared`, `done` or `stopped`."""
+    kills: int
+    """How many of the kills that are `needed` for the boss have been made."""
+    needed: int
+    boss: int | None
+    """The boss's id, while it lives."""
+    blocked: str | None
+    """Why the boss has yet to be born, if it is held up."""
+
+
+@EVENTS.add(37)
+class DropChanged(NamedTuple):
+    """A transport brings a group. Its members are `spawned` one by one, within `radius`."""
+
+    spawner: Name
+    group: int
+    phase: str
+    """`incoming`, then `landed` at the first birth, or `cancelled` if there is none."""
+    position: Position
+    radius: Hundredths
+    lands_tick: int
+    """The earliest tick of its first birth. It waits while players are too near."""
+
+
 @EVENTS.add(42)
 class HeatChanged(NamedTuple):
     """The combo multiplier or the threat tier of an `adaptive` director changed."""

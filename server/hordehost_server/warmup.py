@@ -6,6 +6,7 @@ from typing import get_args
 import hordehost_director
 import hordehost_protocol
 import hordehost_world
+from hordehost_director.directors.credits.stragglers import is_seen
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_stage
 from hordehost_director.spawning.settings import PatternName
@@ -16,6 +17,10 @@ from hordehost_server.room.ledger import Ledger
 from hordehost_world.jit import CACHE_FOLDER, source_digest
 from hordehost_world.nav import NavMesh
 
+_CREDITS = (
+    "{type: credits, safe_ring: {inner: 1, outer: 9}, exploration: "
+    "{initial: 100, interval: 0.25, saving_chance: 0, modes: {single: 0, procedural: 1}}}"
+)
 _DONE = CACHE_FOLDER / "rehearsed"
 
 
@@ -37,6 +42,7 @@ def rehearse() -> None:
     spawners += [
         "{type: stress, distance: [5, 14]}",
         "{type: adaptive, max_budget: 5}",
+        _CREDITS,
     ]
     unlike_arena = [
         "map.fit=true",
@@ -49,8 +55,9 @@ def rehearse() -> None:
     ledger = Ledger(Match(stage, 0))
     ledger.play([(0, Join("", "")), (0, Input(1)), (0, Request(1, "catalog"))])
     ledger.play([(0, Request(2, "crescendo"))])
-    for _ in range(5):
+    for _ in range(10):
         ledger.play([])
+    is_seen(ledger.match.pipeline.spawners[0], 1)
     StateEncoder().encode(ledger.match.world.table)
     ledger.follow_seats()
     Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])

@@ -111,6 +111,13 @@ class Director(ABC, Generic[SettingsT, StateT]):
         """The events that tell a newcomer of it, as rows. Empty ones are left out."""
         return [self.published]
 
+    def spares(self, enemy_id: int) -> bool:
+        """Whether an enemy that has been cut off for `stuck_timeout` gets as long again."""
+        return False
+
+    def on_gone(self, enemy_id: int, reason: str) -> None:
+        """One of its enemies left the population: it died, or is about to despawn alive."""
+
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
         """An order became an enemy. It may be one that a `spawn` request placed."""
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 
 from hordehost_director.spawning.routes import Route, gap
-from hordehost_director.spawning.settings import TARGETS
+from hordehost_director.spawning.settings import TARGETS, Entry
 from hordehost_world.jit import Array
 from hordehost_world.nav import Spot
 from hordehost_world.sim.placement import in_box, on_ring, out_of_sight
@@ -27,6 +27,8 @@ class Site(NamedTuple):
     spot: Spot
     route: Route | None = None
     lane_m: float = 0.0
+    entry: Entry | None = None
+    """How it enters, if not as its spawner's pattern has it."""
 
 
 def at_point(spawner: "Spawner", order: "Order") -> Site | None:

@@ -43,18 +43,28 @@ class Pipeline:
         """Pass on what the world reported, and keep the books on deaths and departures."""
         for row in rows:
             if row[0] == log.RETIRED:
-                self.despawn(row[1], DESPAWN_REASONS[row[2]])
+                self._retire(row[1], DESPAWN_REASONS[row[2]])
                 continue
             self.timeline.events.append(row)
             if row[0] == log.ENEMY_DIED:
-                _strike_off(self.spawners[self.world.post_of(row[1])], "killed")
+                _strike_off(self.spawners[self.world.post_of(row[1])], row[1], "killed")
+
+    def _retire(self, enemy_id: int, reason: str) -> None:
+        if reason == "expired":
+            world, timeout_s = self.world, self.stage.scenario.stuck_timeout
+            body = world.pool.bodies[world.pool.slots[enemy_id]]
+            owner = self.spawners[world.post_of(enemy_id)].owner
+            if float(body["stuck_s"]) > timeout_s and owner.spares(enemy_id):
+                body["stuck_s"] = 0.0
+                return
+        self.despawn(enemy_id, reason)
 
     def despawn(self, enemy_id: int, reason: str) -> None:
         """Send an enemy back to the pool. A body always goes as `killed`."""
         world = self.world
         spawn, spawner = world.spawn_of(enemy_id), self.spawners[world.post_of(enemy_id)]
         if world.is_living(enemy_id):
-            _strike_off(spawner, reason)
+            _strike_off(spawner, enemy_id, reason)
         else:
             reason = "killed"
         world.pool.release(enemy_id)
@@ -71,8 +81,9 @@ class Pipeline:
             spawner.tally = restored(Tally, tally)
 
 
-def _strike_off(spawner: Spawner, reason: str) -> None:
+def _strike_off(spawner: Spawner, enemy_id: int, reason: str) -> None:
     spawner.tally.alive -= 1
     spawner.tally.killed += reason == "killed"
     spawner.tally.escaped += reason in ("escaped", "expired")
+    spawner.owner.on_gone(enemy_id, reason)
     spawner.owner.wake()

@@ -119,6 +119,25 @@ class Placement(Settings):
         )
 
 
+class SafeRing(Settings):
+    """Where a group may appear. Distances are horizontal, and it may be in view."""
+
+    inner: Metres = 20.0
+    """The least distance from every living player."""
+    outer: Metres = 60.0
+    """The greatest distance from some player whom the enemy can reach."""
+    footprint: Annotated[Metres, Field(ge=0.5, le=100)] = 6.0
+    """The width of the circle in which a group's members appear."""
+    bounds: Annotated[Annotated[Label, one_of("places")] | None, BlankIsNone] = None
+    """A spawn point whose box they must be inside. A size of 0 is no limit along that axis."""
+
+    @model_validator(mode="after")
+    def _has_width(self) -> Self:
+        if self.outer < self.inner + 1:
+            raise ValueError("outer should be at least 1 m more than inner")
+        return self
+
+
 class Conduct(Settings):
     """What a spawner's enemies do once they have arrived."""
 

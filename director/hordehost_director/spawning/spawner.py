@@ -70,6 +70,8 @@ class Owner(Protocol):
     def wake(self) -> None: ...
     def stir(self) -> None: ...
     def place(self, order: Order) -> Site | None: ...
+    def spares(self, enemy_id: int) -> bool: ...
+    def on_gone(self, enemy_id: int, reason: str) -> None: ...
     def on_spawned(self, order: Order, spawn: Spawned) -> None: ...
     def on_despawned(self, spawn: Spawned, reason: str) -> None: ...
     def on_cancelled(self, order: Order, reason: str) -> None: ...
@@ -80,7 +82,7 @@ class Spawner:
     def __init__(self, pipeline: "Pipeline", settings: DirectorSettings, owner: Owner) -> None:
         self.stage, self.world, self.timeline = pipeline.stage, pipeline.world, pipeline.timeline
         self.places = self.stage.places
-        self.post, self._post_row = self.places.posts[settings.name], len(pipeline.spawners)
+        self.post, self.post_row = self.places.posts[settings.name], len(pipeline.spawners)
         self.owner, self._pipeline = owner, pipeline
         seed = pipeline.seed if settings.seed is None else settings.seed
         self.tally = Tally(Stream.named(seed, f"spawner/{settings.name}"))
@@ -114,10 +116,10 @@ class Spawner:
 
     def cancel_all(self, reason: str) -> None:
         while self.tally.pending:
-            self._cancel(reason)
+            self.cancel(reason)
 
-    def _cancel(self, reason: str) -> None:
-        order = self.tally.pending.pop(0)
+    def cancel(self, reason: str, index: int = 0) -> None:
+        order = self.tally.pending.pop(index)
         self.note("cancel", reason, kind=order.kind, wave=order.wave)
         self.owner.on_cancelled(order, reason)
         self.owner.wake()
@@ -125,7 +127,7 @@ class Spawner:
     def despawn_all(self, reason: str) -> int:
         """Returns how many were alive."""
         alive = self.tally.alive
-        for enemy_id in self.world.enemies_of(self._post_row):
+        for enemy_id in self.world.enemies_of(self.post_row):
             self._pipeline.despawn(enemy_id, reason)
         return alive
 
@@ -147,7 +149,7 @@ class Spawner:
             if not has_room or not self.world.players_in_play():
                 self.tally.blameless_tick = now + 1
             elif now - order.due_tick >= self.timeline.ticks(ORDER_LIFETIME_S):
-                self._cancel(f"no place was found in {ORDER_LIFETIME_S:g} s")
+                self.cancel(f"no place was found in {ORDER_LIFETIME_S:g} s")
             return
 
     def spawn_now(self, order: Order) -> Spawned | None:
@@ -162,7 +164,8 @@ class Spawner:
 
     def spawn(self, order: Order, site: Site) -> Spawned:
         """Put an enemy into play. The room must have room for it."""
-        settings, names, entry, tally = self.settings, self.stage.names, self._entry, self.tally
+        settings, names, tally = self.settings, self.stage.names, self.tally
+        entry = site.entry or self._entry
         site = site._replace(spot=self.world.footing(site.spot, self.stage.kind_rows[order.kind]))
         birth = self._birth(order, site)
         _, x, y, z = site.spot
@@ -211,9 +214,9 @@ class Spawner:
             min(max(health, HEALTH_MIN), HEALTH_MAX),
             min(kind.speed * order.speed * settings.speed_scale * haste, SPEED_MAX_MPS),
             kind.damage * order.damage * settings.damage_scale,
-            now + self._entrance_ticks,
+            now + (self.timeline.ticks(site.entry.seconds) if site.entry else self._entrance_ticks),
             now + self._lifetime_ticks if settings.lifetime else NEVER,
-            self._post_row,
+            self.post_row,
             MARCH if site.route else self._behavior,
             site.route.first_waypoint if site.route else -1,
             site.lane_m,

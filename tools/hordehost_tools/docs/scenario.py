@@ -86,7 +86,7 @@ def _default(model: Model, name: str) -> str:
     field = model.model_fields[name]
     if field.is_required():
         return "" if name == "name" else "required"
-    if isinstance(field.default, BaseModel) or field.default in (None, "", [], {}):
+    if isinstance(field.default, BaseModel | dict) or field.default in (None, "", []):
         return ""
     text = json.dumps(to_jsonable_python(field.default))
     return f"`{text.strip(chr(34)).removesuffix('.0')}`"

@@ -1,0 +1,1 @@
+"""The `credits` director: it earns credits, buys groups, and ends each stage with a boss."""

@@ -1,0 +1,148 @@
+"""Which part of a split party each group goes for."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hordehost_director.directors.credits.ledger import Note
+from hordehost_director.directors.credits.pressure import Member, Reaches, flat_gap_m
+from hordehost_director.directors.credits.settings import Pursuit
+from hordehost_world.nav import Spot
+
+_DETOUR_M = 30.0
+"""A walk this long doubles how pressed a part seems, so a group seldom leaves a fight."""
+
+
+@dataclass
+class Assignment:
+    seats: list[int]
+    until_tick: int
+
+
+class Situation(NamedTuple):
+    """The party, and the rules by which groups follow it."""
+
+    now: int
+    until_tick: int
+    """When an assignment that is made now ends."""
+    players: Mapping[int, Spot]
+    parts: list[list[int]]
+    rules: Pursuit
+    elites: Sequence[str]
+    reaches: Reaches
+
+
+@dataclass
+class Assignments:
+    """While the party is together there are none, and each enemy goes for the nearest player."""
+
+    groups: dict[int, Assignment] = field(default_factory=dict)
+
+    @property
+    def seats(self) -> dict[int, list[int]]:
+        return {group: assignment.seats for group, assignment in self.groups.items()}
+
+    def send(self, note: Note, group: int, anchor: int, situation: Situation) -> None:
+        """Give a new group to its anchor's part."""
+        if len(situation.parts) > 1:
+            part = next(part for part in situation.parts if anchor in part)
+            self._set(note, group, Assignment(part, situation.until_tick), "it was bought for them")
+
+    def review(self, note: Note, members: Iterable[Member], situation: Situation) -> None:
+        squads: dict[int, list[Member]] = {}
+        for member in members:
+            if member.group:
+                squads.setdefault(member.group, []).append(member)
+        self.groups = {group: kept for group, kept in self.groups.items() if group in squads}
+        if len(situation.parts) < 2:
+            for group in list(self.groups):
+                self._set(note, group, None, "the party is not split")
+            return
+        roaming = [group for group, squad in squads.items() if _is_lone_elite(squad, situation)]
+        packs = {group: squad for group, squad in squads.items() if group not in roaming}
+        for group in packs:
+            self._renew(note, group, squads, situation)
+        for group in roaming:
+            if not self._join(note, group, squads[group][0], packs, situation):
+                self._renew(note, group, squads, situation)
+
+    def _renew(
+        self, note: Note, group: int, squads: Mapping[int, list[Member]], situation: Situation
+    ) -> None:
+        gaps_m = _parts_in_reach(squads[group], situation)
+        if (current := self.groups.get(group)) and situation.now < current.until_tick and gaps_m:
+            part = max(gaps_m, key=lambda part: len({*part} & {*current.seats}))
+            if {*part} & {*current.seats}:
+                followed = Assignment(list(part), current.until_tick)
+                self._set(note, group, followed, "its part of the party changed")
+                return
+        if not gaps_m:
+            self._set(note, group, None, "no part of the party is within reach")
+            return
+        others = {other: seats for other, seats in self.seats.items() if other != group}
+        loads = {part: _load(part, others | {group: list(part)}, squads) for part in gaps_m}
+        part = min(gaps_m, key=lambda part: loads[part] * (1 + gaps_m[part] / _DETOUR_M))
+        chosen = Assignment(list(part), situation.until_tick)
+        reason = "they are least pressed for their distance"
+        self._set(note, group, chosen, reason, load=loads[part], distance=round(gaps_m[part], 2))
+
+    def _join(
+        self,
+        note: Note,
+        group: int,
+        elite: Member,
+        packs: Mapping[int, list[Member]],
+        situation: Situation,
+    ) -> bool:
+        in_reach = _parts_in_reach([elite], situation)
+        near = [
+            (gap_m, other)
+            for other, squad in packs.items()
+            if other in self.groups and tuple(self.groups[other].seats) in in_reach
+            if (gap_m := min(flat_gap_m(elite.spot, member.spot) for member in squad))
+            <= situation.rules.join_distance
+        ]
+        if near:
+            _, other = min(near)
+            shared = Assignment(self.groups[other].seats, self.groups[other].until_tick)
+            self._set(note, group, shared, "a lone elite joins a group nearby", joined=other)
+        return bool(near)
+
+    def _set(
+        self, note: Note, group: int, assignment: Assignment | None, reason: str, **inputs: float
+    ) -> None:
+        before = self.groups[group].seats if group in self.groups else []
+        if assignment:
+            self.groups[group] = assignment
+        else:
+            self.groups.pop(group, None)
+        if (seats := assignment.seats if assignment else []) != before:
+            note("assign", reason, group=group, seats=list(seats), **inputs)
+
+
+def _is_lone_elite(squad: Sequence[Member], situation: Situation) -> bool:
+    return len(squad) == 1 and squad[0].id != 0 and squad[0].kind in situation.elites
+
+
+def _parts_in_reach(squad: Sequence[Member], situation: Situation) -> dict[tuple[int, ...], float]:
+    """How far each part that a group may pursue is from its oldest member."""
+    here, found = squad[0].spot, {}
+    for part in situation.parts:
+        spots = [situation.players[seat] for seat in part]
+        nearest = min(spots, key=lambda spot: flat_gap_m(here, spot))
+        gap_m = flat_gap_m(here, nearest)
+        if gap_m <= situation.rules.reach and situation.reaches(here, nearest):
+            found[tuple(part)] = gap_m
+    return found
+
+
+def _load(
+    part: Sequence[int], assigned: Mapping[int, list[int]], squads: Mapping[int, list[Member]]
+) -> float:
+    """The mean pressure that assigned groups put on a part's players."""
+    load = 0.0
+    for group, seats in assigned.items():
+        share = len({*seats} & {*part}) / len(seats)
+        for member in squads[group]:
+            load += share * member.weight
+    return load / len(part)

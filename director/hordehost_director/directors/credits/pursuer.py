@@ -1,0 +1,63 @@
+"""Keeps a director's enemies on a party that splits and moves."""
+
+from typing import TYPE_CHECKING
+
+from hordehost_director.directors.credits import census
+from hordehost_director.directors.credits.assignments import Situation
+from hordehost_director.directors.credits.pressure import Member, parts_of, pressure_on
+from hordehost_director.directors.credits.stragglers import is_seen
+from hordehost_world.nav import Spot
+
+if TYPE_CHECKING:
+    from hordehost_director.directors.credits.director import CreditsDirector
+
+
+class Pursuer:
+    """All that it remembers is in the director's state."""
+
+    def __init__(self, director: "CreditsDirector") -> None:
+        self._director, self._spawner = director, director.spawner
+        self._world, self._timeline = director.spawner.world, director.timeline
+        self._rules = director.settings.pursuit
+        self._elites = [name for name, card in director.settings.cards.items() if card.elite]
+
+    def pressure(self, members: list[Member]) -> dict[int, float]:
+        assigned = self._director.state.assignments.seats
+        return pressure_on(self._world.players_in_play(), members, assigned)
+
+    def send(self, group: int, anchor: int) -> None:
+        self._director.state.assignments.send(self._spawner.note, group, anchor, self._situation())
+
+    def brief(self, group: int, enemy_ids: list[int]) -> None:
+        """Pass a group's assignment, or its lack of one, on to these members."""
+        assignment = self._director.state.assignments.groups.get(group)
+        seats, until_tick = (assignment.seats, assignment.until_tick) if assignment else ([], 0)
+        # It outlasts the wait for the review that renews it.
+        self._world.assign(enemy_ids, seats, until_tick + self._timeline.tick_rate)
+
+    def review(self) -> None:
+        situation, assignments = self._situation(), self._director.state.assignments
+        self._retire(list(situation.players.values()))
+        if len(situation.parts) < 2 and not assignments.groups:
+            return
+        members, before = self._director.members(), dict(assignments.groups)
+        assignments.review(self._spawner.note, members, situation)
+        for group in before | assignments.groups:
+            if before.get(group) != assignments.groups.get(group):
+                self.brief(group, [member.id for member in members if member.group == group])
+
+    def _retire(self, players: list[Spot]) -> None:
+        timeline, far_m = self._timeline, self._rules.retire_distance
+        patience = timeline.ticks(self._rules.retire_after)
+        stragglers, members = self._director.state.stragglers, census.living(self._spawner)
+        for enemy_id in stragglers.overdue(members, players, far_m, timeline.tick, patience):
+            if not is_seen(self._spawner, enemy_id):
+                self._spawner.note("retire", "it is left behind and unseen", id=enemy_id)
+                self._director.pipeline.despawn(enemy_id, "expired")
+
+    def _situation(self) -> Situation:
+        now, players, rules = self._timeline.tick, self._world.players_in_play(), self._rules
+        reaches = self._world.mesh.reaches
+        parts = parts_of(players, rules.split_distance, reaches)
+        until_tick = now + self._timeline.ticks(rules.assignment_time)
+        return Situation(now, until_tick, players, parts, rules, self._elites, reaches)

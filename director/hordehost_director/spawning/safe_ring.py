@@ -1,0 +1,110 @@
+"""Placing a group together, at a safe distance from every player. Any director can use it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hordehost_director.spawning.settings import SafeRing
+from hordehost_world.jit import Array
+from hordehost_world.nav import Spot
+from hordehost_world.sim.footprint import FAULTS, Safety, fill_footprint, find_footprint
+
+if TYPE_CHECKING:
+    from hordehost_director.spawning.spawner import Spawner
+
+_EXPLAINED = {
+    "no_ground": "there is no ground",
+    "out_of_bounds": "the ground is out of bounds",
+    "too_near": "a player is too near",
+    "out_of_reach": "no player is within reach",
+    "no_clearance": "walls are too close",
+    "occupied": "enemies are in the way",
+}
+
+
+@dataclass
+class Footprint:
+    """The circle in which a group appears. It can be kept in a director's state."""
+
+    centre: Spot
+    seed: int
+    """Decides which of its points are tried."""
+
+
+class Surveyor:
+    """Finds footprints, and spots in them. `faults` tells of the latest search."""
+
+    def __init__(self, spawner: "Spawner", ring: SafeRing) -> None:
+        self._spawner, self._ring = spawner, ring
+        self._faults = np.zeros(len(FAULTS), np.int64)
+        box = (0.0, 0.0, math.inf, math.inf, 0.0)
+        if ring.bounds:
+            point = spawner.stage.scenario.spawn_points[ring.bounds]
+            middle = spawner.places.points[ring.bounds]
+            sizes = point.size_x or math.inf, point.size_z or math.inf
+            box = (middle.x, middle.z, *sizes, point.yaw / 360)
+        self._safety = Safety(ring.inner, ring.outer, ring.footprint / 2, box)
+
+    def footprint(self, anchor: Spot, kinds: Sequence[str]) -> Footprint | None:
+        """A circle on the ring around `anchor`, in which enemies of these kinds now fit."""
+        centre, seed = find_footprint(
+            self._spawner.world.mesh.ground,
+            self._actors(),
+            self._safety,
+            anchor[:],
+            (self._ring.inner, self._ring.outer),
+            self._radii_m(kinds),
+            self._spawner.tally.stream.fork(),
+            self._fresh_faults(),
+        )
+        return Footprint(Spot._make(centre), seed) if centre[0] >= 0 else None
+
+    def spot(self, footprint: Footprint, kind: str) -> Spot | None:
+        """Where one member can appear now. After a failure, other points are tried next time."""
+        spot = self._fill(self._safety, footprint, kind)
+        if spot is None:
+            footprint.seed = self._spawner.tally.stream.fork()
+        return spot
+
+    def spot_near(
+        self, centre: Spot, radius_m: float, keep_away_m: float, kind: str
+    ) -> Spot | None:
+        """A spot in an authored place. The ring does not apply, but every other rule does."""
+        safety = Safety(keep_away_m, math.inf, radius_m, self._safety.box)
+        return self._fill(safety, Footprint(centre, self._spawner.tally.stream.fork()), kind)
+
+    @property
+    def faults(self) -> dict[str, int]:
+        """How many spots were turned down, by cause."""
+        return {name: n for name, n in zip(FAULTS, self._faults.tolist(), strict=True) if n}
+
+    @property
+    def main_fault(self) -> str:
+        """The commonest cause, in words."""
+        return _EXPLAINED[FAULTS[self._faults.argmax()]]
+
+    def _fill(self, safety: Safety, footprint: Footprint, kind: str) -> Spot | None:
+        spot = fill_footprint(
+            self._spawner.world.mesh.ground,
+            self._actors(),
+            safety,
+            footprint.centre[:],
+            self._radii_m([kind]),
+            footprint.seed,
+            self._fresh_faults(),
+        )
+        return Spot._make(spot) if spot[0] >= 0 else None
+
+    def _actors(self) -> tuple[Array, Array, Array]:
+        world = self._spawner.world
+        return world.players, world.pool.enemies, world.pool.bodies
+
+    def _radii_m(self, kinds: Sequence[str]) -> Array:
+        return np.array([self._spawner.stage.scenario.kinds[kind].size / 2 for kind in kinds])
+
+    def _fresh_faults(self) -> Array:
+        self._faults.fill(0)
+        return self._faults
