@@ -103,7 +103,7 @@ class Spawner:
     def threat(self) -> float:
         """The `cost` of the kinds in its population."""
         census = self._pipeline.census
-        return census.threat(census.living(self._post_row), self.tally.pending)
+        return census.threat(census.living(self.post_row), self.tally.pending)
 
     def note(self, action: str, reason: str, **inputs: Any) -> None:
         """Record a decision, with all that it was based on."""
