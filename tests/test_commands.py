@@ -59,9 +59,13 @@ async def test_idle_bots_neither_shoot_nor_get_hurt(tmp_path):
         (("sim", "arena", "--seconds", "inf"), "number of seconds"),
         (("sim", "arena", "--events", "/no/such/folder/e"), "cannot write"),
         (("replay", "."), "no tapes here"),
-        (("rooms", "migrate", "nowhere"), "has no room 'nowhere'"),
+        (("rooms", "migrate", "nowhere"), "there is no store at"),
+        (("sim", "arena", "--seconds", "1e308"), "number of seconds"),
+        (("sim", "arena", "--events", "/dev/full"), "No space left"),
+        (("bots", "ws://127.0.0.1:99999"), "not a ws:// or wss:// address"),
+        (("serve", "arena", "arena", "--workers", 2, "--port", 0), "the same name"),
     ],
-    ids=range(6),
+    ids=range(10),
 )
 async def test_bad_input_is_a_message_and_no_traceback(args, cause):
     done = await hordehost(*args)

@@ -17,6 +17,7 @@ MSGPACK = "hordehost.v1.msgpack"
 JSON = "hordehost.v1.json"
 CLIENT_MESSAGE_BYTES_MAX = 64 * 1024
 NESTING_MAX = 16
+VALUES_MAX = 4096
 
 _NO_NAMES = Names()
 _CLIENT_SHAPES = FROM_CLIENT.by_code
@@ -71,8 +72,8 @@ def decode_client_json(data: bytes) -> Any:
 
 
 def check_nesting(value: Any) -> None:
-    """Refuse what the journal could not hold: deep nesting, and integers beyond 64 bits."""
-    level = [value]
+    """Refuse what would be slow to validate, or what the journal could not hold."""
+    level, total = [value], 0
     for _ in range(NESTING_MAX):
         inner: list[Any] = []
         for item in level:
@@ -84,6 +85,8 @@ def check_nesting(value: Any) -> None:
                 raise DecodeError("the message holds a number that is too large")
         if not (level := inner):
             return
+        if (total := total + len(level)) > VALUES_MAX:
+            raise DecodeError(f"the message holds more than {VALUES_MAX:,} values")
     raise DecodeError(f"the message is nested more than {NESTING_MAX} deep")
 
 

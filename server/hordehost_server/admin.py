@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
+import pydantic_core
 from aiohttp import web
 
 from hordehost_protocol import state
@@ -16,11 +17,12 @@ from hordehost_protocol.events import describe
 from hordehost_protocol.messages import Refused, Reply
 from hordehost_server.cluster.custody import Held
 from hordehost_server.cluster.housekeeping import remove_room
-from hordehost_server.cluster.records import ROOMS, Deed
+from hordehost_server.cluster.records import HOSTS, ROOMS, Deed
 from hordehost_server.host import Host
 from hordehost_server.net.gateway import cannot_listen
 from hordehost_server.settings import reachable
 from hordehost_server.tenure import Tenure
+from hordehost_world.sim.storage import FormatError
 
 ARRIVAL_TIMEOUT_S = 10.0
 
@@ -114,10 +116,18 @@ async def _migrate(tenure: Tenure, name: str, body: Json) -> Json:
     raise UserError("the room is parked, but no host has taken it yet")
 
 
+async def _is_unowned(tenure: Tenure, deed: bytes) -> bool:
+    try:
+        owner = Deed.from_bytes(deed).owner
+    except FormatError:
+        return True
+    return owner is None or await tenure.custody.store.read((HOSTS, owner)) is None
+
+
 async def _close(tenure: Tenure, name: str, _body: Json) -> Json:
     custody = tenure.custody
     stored = await custody.store.read((ROOMS, name))
-    if name not in custody.rooms and stored and Deed.from_bytes(stored.value).owner is None:
+    if name not in custody.rooms and stored and await _is_unowned(tenure, stored.value):
         closed = await remove_room(custody, name, stored)
     else:
         farewell = Refused("room_closed", "an admin closed the room")
@@ -152,11 +162,15 @@ def _handler(host: Host, action: Action) -> Callable[[web.Request], Awaitable[we
                 {"error": "the admin credential is missing or wrong"}, status=401
             )
         try:
-            body = await request.json() if request.can_read_body else {}
+            body = (
+                pydantic_core.from_json(await request.read(), allow_inf_nan=False)
+                if request.can_read_body
+                else {}
+            )
             if not isinstance(body, dict):
                 raise ValueError
             check_nesting(body)
-        except (ValueError, RecursionError, UserError):
+        except (ValueError, UserError):
             return web.json_response({"error": "the body must be a JSON object"}, status=400)
         name = request.match_info.get("name", "")
         try:

@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import socket
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
@@ -38,6 +37,7 @@ class Host:
         self.gateway = Gateway(self, settings.allow_origin)
         self.stepping = Stepping()
         self.admin_url, self.admin_token = "", secrets.token_urlsafe(24)
+        self.door: list[str] = []
         self.tenure: Tenure | None = None
         self._library: Library | None = None
         self._stopping = asyncio.Event()
@@ -45,7 +45,7 @@ class Host:
     async def listen(self) -> None:
         self.port = await self.gateway.listen(self.settings.host, self.settings.port)
         self.url = self.settings.url(self.port)
-        self.name = self.settings.name or f"{socket.gethostname()}:{self.port}"
+        self.name = self.settings.name_at(self.port)
 
     def stop(self) -> None:
         """Hand off or park the rooms, then let `run` return."""
@@ -61,8 +61,9 @@ class Host:
                 self.name,
                 self.url,
                 build,
-                self.admin_url,
-                self.admin_token,
+                door=self.door,
+                admin_url=self.admin_url,
+                admin_token=self.admin_token,
                 scenarios=list(library.own),
                 draining=draining,
             )
@@ -102,6 +103,13 @@ class Host:
                 return await work(tenure)
             except UserError as error:
                 return error
+            except (Evicted, ExceptionGroup):
+                raise
+            except (
+                Exception
+            ) as error:  # A fault here is no reason for the rooms to lose their host.
+                log.exception("admin request failed")
+                return UserError(f"the host failed at that: {error!r}")
 
         self.gateway.dozer.stay_alert()
         task = tenure.spawn(attempt())

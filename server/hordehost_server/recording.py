@@ -19,7 +19,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_server.room.ledger import Entry
 from hordehost_server.room.room import Room
 from hordehost_world.nav import NavMesh
-from hordehost_world.sim.storage import require_format
+from hordehost_world.sim.storage import reading, require_format
 
 FORMAT = 1
 
@@ -102,6 +102,11 @@ class Recording(NamedTuple):
 
 def read_recording(folder: Path) -> Recording:
     """Join the tapes in a room's folder."""
+    with reading(f"recording in {folder}"):
+        return _join(folder)
+
+
+def _join(folder: Path) -> Recording:
     tapes = [tape for path in folder.glob("*.tape") if (tape := list(_values(path)))]
     if not tapes:
         raise UserError(f"{folder}: no tapes here; give the folder of one room, named ROOM.ID")
@@ -122,11 +127,8 @@ def read_recording(folder: Path) -> Recording:
 
 def _values(path: Path) -> Iterator[Any]:
     """A value that a crash cut short at the end is left out."""
-    try:
-        with path.open("rb") as file:
-            for index, value in enumerate(msgpack.Unpacker(file)):
-                if index == 0:
-                    require_format("tape", value["format"], FORMAT)
-                yield value
-    except (ValueError, TypeError, KeyError, OSError):
-        raise UserError(f"{path}: the tape is damaged") from None
+    with path.open("rb") as file:
+        for index, value in enumerate(msgpack.Unpacker(file)):
+            if index == 0:
+                require_format("tape", value["format"], FORMAT)
+            yield value

@@ -64,6 +64,9 @@ class HostSettings(BaseSettings):
         except ValueError:
             return self.host == "localhost"
 
+    def name_at(self, port: int) -> str:
+        return self.name or f"{socket.gethostname()}:{port}"
+
     def url(self, port: int) -> str:
         if self.public_url:
             return self.public_url.replace("{port}", str(port)).rstrip("/")

@@ -9,6 +9,7 @@ import threading
 from collections import Counter
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
+from typing import NamedTuple
 
 import structlog
 
@@ -18,16 +19,18 @@ from hordehost_protocol.messages import Hello, Redirect, Refused
 from hordehost_server import daemon, logs
 from hordehost_server.cluster import survey as surveys
 from hordehost_server.cluster.admission import least_loaded
-from hordehost_server.cluster.records import ROOMS, Deed, Profile, succession
+from hordehost_server.cluster.library import Library
+from hordehost_server.cluster.records import ROOMS, Deed, Profile, aliases, succession
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.host import PARKING_S, Host
 from hordehost_server.net.gateway import Gateway, cannot_listen
+from hordehost_server.recording import Recorder
 from hordehost_server.room.peer import Message, Peer, Refusal
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import Store, StoreError, open_store
 from hordehost_world.nav import NavMesh
 
-RESTART_S = 0.5
+RESTART_S, RESTART_MAX_S = 0.5, 30.0
 ASSIGNMENT_S = 1.0
 """How long the door remembers where it sent a new room. By then the store shows it."""
 
@@ -110,20 +113,29 @@ class Door:
             return least_loaded(self._survey.alive.values(), scenario, sent)
 
 
-def _work(settings: HostSettings, packed_stages: list[tuple[bytes, bytes]]) -> None:
-    """A worker's process. It gets the stages that the parent read, whatever the files say now."""
+class _Brief(NamedTuple):
+    """What all workers are given."""
+
+    stages: list[tuple[bytes, bytes]]
+    """Each with its mesh, as the parent read them, whatever the files say now."""
+    door: list[str]
+
+
+def _work(settings: HostSettings, brief: _Brief) -> None:
+    """A worker's process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)  # Ctrl-C is for the parent, which stops the workers in good order.
     logs.configure()
 
     def load_stages() -> list[Stage]:
-        meshes = {data: NavMesh.from_bytes(data) for data in {mesh for _, mesh in packed_stages}}
-        return [Stage.from_bytes(stage, meshes[mesh]) for stage, mesh in packed_stages]
+        meshes = {data: NavMesh.from_bytes(data) for data in {mesh for _, mesh in brief.stages}}
+        return [Stage.from_bytes(stage, meshes[mesh]) for stage, mesh in brief.stages]
 
-    def stop_with_parent(host: Host) -> None:
+    def on_start(host: Host) -> None:
         loop, parent = asyncio.get_running_loop(), multiprocessing.parent_process()
         assert parent is not None
+        host.door = brief.door
 
         def wait() -> None:
             parent.join()
@@ -132,7 +144,7 @@ def _work(settings: HostSettings, packed_stages: list[tuple[bytes, bytes]]) -> N
         threading.Thread(target=wait, daemon=True).start()
 
     try:
-        daemon.run_loop(daemon.serve(settings, load_stages, stop_with_parent))
+        daemon.run_loop(daemon.serve(settings, load_stages, on_start))
     except UserError as error:
         log.error("worker cannot start", reason=str(error))
         raise SystemExit(1) from None
@@ -150,14 +162,13 @@ def _worker_port(settings: HostSettings, wanted: int) -> int:
         raise cannot_listen(settings.host, wanted, error) from None
 
 
-def _worker_settings(settings: HostSettings, door_port: int) -> list[HostSettings]:
+def _worker_settings(settings: HostSettings, name: str) -> list[HostSettings]:
     if settings.public_url and "{port}" not in settings.public_url:
         raise UserError("with --workers, --public-url needs {port}, so that each has its own URL")
     if max(settings.port, settings.admin_port) + settings.workers > 65535:
         raise UserError(
             "the workers need the ports after --port and --admin-port; choose lower ones"
         )
-    name = settings.name or f"{socket.gethostname()}:{door_port}"
     return [
         settings.model_copy(
             update={
@@ -170,12 +181,11 @@ def _worker_settings(settings: HostSettings, door_port: int) -> list[HostSetting
     ]
 
 
-async def _keep_running(
-    settings: HostSettings, stages: list[tuple[bytes, bytes]], stop: asyncio.Event
-) -> None:
+async def _keep_running(settings: HostSettings, brief: _Brief, stop: asyncio.Event) -> None:
     """Run one worker, and another in its place whenever it ends."""
+    pause_s = RESTART_S
     while not stop.is_set():
-        worker = multiprocessing.get_context("spawn").Process(target=_work, args=(settings, stages))
+        worker = multiprocessing.get_context("spawn").Process(target=_work, args=(settings, brief))
         await asyncio.to_thread(worker.start)
         while worker.is_alive() and not stop.is_set():
             await asyncio.sleep(0.05)
@@ -183,9 +193,11 @@ async def _keep_running(
             await _end(worker, settings.drain_timeout + 2 * PARKING_S)
             return
         log.error("worker ended", worker=settings.name, exit_code=worker.exitcode)
+        # One that cannot start, as when its port is taken, is tried less and less often.
+        pause_s = min(2 * pause_s, RESTART_MAX_S) if worker.exitcode == 1 else RESTART_S
         worker.close()
         with suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), RESTART_S)
+            await asyncio.wait_for(stop.wait(), pause_s)
 
 
 async def _end(worker: BaseProcess, patience_s: float) -> None:
@@ -203,18 +215,22 @@ async def serve(settings: HostSettings, load_stages: daemon.LoadStages) -> None:
     gateway = Gateway(door, settings.allow_origin)
     port = await gateway.listen(settings.host, settings.port)
     try:
-        workers = _worker_settings(settings, port)
+        name = settings.name_at(port)
+        workers = _worker_settings(settings, name)
         door.expect([worker.url(worker.port) for worker in workers])
         # Compiled here, once, and not by every worker at the same time.
         stages = await asyncio.to_thread(daemon.prepare, load_stages)
+        Library(store, stages)  # What a worker would refuse is refused here, once.
+        if settings.record:
+            Recorder(settings.record)
         door.meshes = {stage.mesh.hash: stage.mesh.to_bytes() for stage in stages}
         packed = [(stage.to_bytes(), stage.mesh.to_bytes()) for stage in stages]
-        stop = asyncio.Event()
+        brief, stop = _Brief(packed, aliases(name, settings.url(port))), asyncio.Event()
         daemon.on_stop_signal(stop.set)
         log.info("serving", url=settings.url(port), workers=door.worker_urls, store=store.label)
         async with asyncio.TaskGroup() as tasks:
             watching = tasks.create_task(door.watch())
-            running = [tasks.create_task(_keep_running(each, packed, stop)) for each in workers]
+            running = [tasks.create_task(_keep_running(each, brief, stop)) for each in workers]
             await stop.wait()
             door.stopping = True
             await asyncio.wait(running)

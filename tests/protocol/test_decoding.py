@@ -60,9 +60,10 @@ def test_any_fields_of_a_known_message(shape, values):
         ('{"type": "hello", "name": "two\\nlines"}', "hello.name"),
         ('{"type": "request", "seq": 1, "action": "a", "args": {"n": 1' + "0" * 30 + "}}", "large"),
         ('{"type": "request", "args": ' + "[" * 50 + "]" * 50 + "}", "nested more than 16"),
+        ('{"type": "request", "args": {"a": [' + "0," * 5000 + "0]}}", "more than 4,096 values"),
         ("[" * 60_000, "not valid JSON"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_refusal_names_its_cause(text, cause):
     with pytest.raises(DecodeError, match=cause):

@@ -114,12 +114,12 @@ class _Socket:
         self.transport = SimpleNamespace(abort=self.cut)
         self._connection = Connection(node.host.gateway, room, json=False)
         self._host_end = mock.Mock(is_close_frame_sent=False, send=self._from_host)
-        self._host_end.send_close = lambda *_: self._from_host(None, None)
+        self._host_end.send_close = lambda *_: self._from_host(None, b"")
         self._connection.on_ws_connected(self._host_end)
         self._pump = asyncio.create_task(self._to_host())
 
     def _from_host(self, _kind, data):
-        if self._node.alive and data is not None and data[1] != 0:  # Any but a frame.
+        if self._node.alive and data and data[1] != 0:  # Any but a frame.
             self._node.world.on_step(self._node, FROM_HOST.by_code[data[1]].name)
         if self._node.alive and self.close_code is None:
             self._inbox.put_nowait(data)
@@ -141,8 +141,8 @@ class _Socket:
         self._outbox.put_nowait(data)
 
     async def recv(self, decode):
-        if self.close_code or (data := await self._inbox.get()) is None:
-            self.close_code = 1006
+        if self.close_code or not (data := await self._inbox.get()):
+            self.close_code = self.close_code or (1000 if data == b"" else 1006)
             raise ConnectionResetError
         return data
 

@@ -164,6 +164,7 @@ async def test_an_admin_lists_moves_controls_drains_and_closes(any_site):
     assert await rooms("migrate", "r", "--to", b.url) == {"room": "r", "host": "b", "epoch": 2}
     (seat,) = (await rooms("inspect", "r"))["party"]
     assert (seat["name"], seat["sync"]["problems"]) == ("<b>Ann</b>", [])
+    assert "JSON" in (await site.rooms("control", "r", "spawn", 'kind="\\ud800"')).stderr
     assert "is not alive" in (await site.rooms("control", "r", "despawn", "id=99999")).stderr
     assert await rooms("drain", "b") == {"host": "b", "moved": 1, "stayed": {}}
     assert await http_get(f"{b.http}/readyz") == (503, "draining\n")
@@ -210,6 +211,10 @@ async def test_workers_share_the_rooms_behind_one_port_and_a_dead_one_is_replace
 
     assert all([await player.is_playing() and is_unbroken(player) for player in players])
     await until(lambda: len(door.logged("serving")) == 4, 60)
+    assert (
+        json.loads((await any_site.rooms("drain", door.port, "--undo")).stdout)["host"]
+        == "a.1, a.2"
+    )
     survivors = workers()
     assert (len(survivors), await door.stop()) == (2, 0)
     assert not any(worker.is_running() for worker in survivors)

@@ -247,6 +247,8 @@ async def test_a_host_of_the_same_build_is_preferred(world):
         await world.host("c")
     for number in range(8):
         await world.player(f"r{number}", a, idle=True)
+    b.host.settings.max_load = 0  # However busy it is.
+    await asyncio.sleep(1)
 
     a.kill()
     await asyncio.sleep(2)

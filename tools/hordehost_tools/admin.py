@@ -1,5 +1,6 @@
 """The admin API's client. It finds hosts, and their credentials, in the store."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,9 +12,22 @@ from hordehost_server.cluster.records import ROOMS, Deed, Profile
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import Store, open_store
+from hordehost_world.sim.storage import FormatError
 
 SILENT_S = 5.0
 Json = dict[str, Any]
+_UNREADABLE = Deed("", 0, None, "?", "", "")
+
+
+def _deed(value: bytes) -> Deed:
+    try:
+        return Deed.from_bytes(value)
+    except FormatError:
+        return _UNREADABLE
+
+
+def _idle_state(deed: Deed) -> str:
+    return "unreadable" if deed is _UNREADABLE else "quarantined" if deed.quarantined else "parked"
 
 
 class Cluster:
@@ -27,15 +41,27 @@ class Cluster:
 
     async def deeds(self) -> dict[str, Deed]:
         stored = await self._store.read_shelf(ROOMS)
-        return {name: Deed.from_bytes(stored[name].value) for name in sorted(stored)}
+        return {name: _deed(stored[name].value) for name in sorted(stored)}
 
-    async def host(self, name: str) -> Profile:
+    async def hosts_called(self, name: str) -> list[Profile]:
+        """One host, or all the workers behind one port."""
         hosts = await self.hosts()
         named = [host for host in hosts if host.is_called(name)]
-        if len(named) != 1:
+        if len({tuple(host.door) or host.id for host in named}) != 1:
             fault = "more than one live host is" if named else "no live host is"
             raise UserError(f"{fault} {name!r}; {choices(name, (host.name for host in hosts))}")
-        return named[0]
+        return named
+
+    async def drain(self, name: str, undo: bool) -> Json:
+        calls = (
+            self.call(host, "/drain", {"undo": undo}) for host in await self.hosts_called(name)
+        )
+        outcomes = await asyncio.gather(*calls)
+        return {
+            "host": ", ".join(outcome["host"] for outcome in outcomes),
+            "moved": sum(outcome["moved"] for outcome in outcomes),
+            "stayed": {room: why for each in outcomes for room, why in each["stayed"].items()},
+        }
 
     async def host_of(self, room: str, or_any: bool = False) -> Profile:
         deeds, hosts = await self.deeds(), await self.hosts()
@@ -85,7 +111,7 @@ class Cluster:
                 "room": name,
                 "scenario": deed.scenario,
                 "epoch": deed.epoch,
-                "state": "quarantined" if deed.quarantined else "parked",
+                "state": _idle_state(deed),
             }
             for name, deed in (await self.deeds()).items()
         ]
@@ -94,7 +120,7 @@ class Cluster:
 
 @asynccontextmanager
 async def cluster(settings: HostSettings) -> AsyncIterator[Cluster]:
-    store = open_store(settings.store.get_secret_value())
+    store = open_store(settings.store.get_secret_value(), create=False)
     try:
         await store.check(durable=False)
         timeout = aiohttp.ClientTimeout(total=600, sock_connect=3)

@@ -78,7 +78,7 @@ class _Show:
             self._console.print(line)
         if event["event"] == "wave_started":
             self.waves.append(event["total"])
-        elif event["event"] == "all_waves_done":
+        elif event["event"] == "spawner_changed" and event["phase"] == "done":
             self._unfinished.discard(event["spawner"])
 
     def is_over(self, seconds: float | None) -> bool:

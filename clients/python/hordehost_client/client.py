@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any, Self, TypeVar, overload
 
 from websockets.asyncio.client import ClientConnection
+from websockets.frames import CloseCode
 
 from hordehost_client.dialer import NETWORK_ERRORS, Dialer, hang_up
 from hordehost_client.errors import ClientError, RefusedError
@@ -36,6 +37,8 @@ SILENT_CHECKS_MAX = 5
 PAUSES_MAX = 8
 """A host that stays paused may alone be cut off from the store, with the room now elsewhere."""
 LEAVE_TIMEOUT_S = 3.0
+REQUESTS_AT_ONCE = 32
+"""A host keeps only a seat's last 64 replies for a client that reconnects."""
 
 _L = TypeVar("_L", bound=Listener)
 log = logging.getLogger("hordehost_client")
@@ -69,8 +72,11 @@ class Client:
         self.digests = self.bytes_received = 0
         self._hello = Hello(name, scenario, secrets.token_hex(16))
         self._timeouts = connect_timeout, reconnect_timeout
-        self._dialer = Dialer([url] if isinstance(url, str) else url, room, connect_options)
+        self._dialer = Dialer(
+            [url] if isinstance(url, str) else url, room, connect_options, self._say_paused
+        )
         self._listeners, self._outgoing = Listeners(), Outgoing()
+        self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
         self._seq: int | None = None
         self._socket: ClientConnection | None = None
@@ -136,6 +142,12 @@ class Client:
         finally:
             task.cancel()
         await asyncio.wait([task])
+        if leave:  # A later `connect` joins afresh.
+            self.token, self.epoch, self._seq = None, 0, None
+            self._hello, self._outgoing = (
+                self._hello._replace(nonce=secrets.token_hex(16)),
+                Outgoing(),
+            )
 
     async def next_frame(self) -> None:
         """Wait until the replica has changed. Raises `ClientError` once the client has ended."""
@@ -172,14 +184,16 @@ class Client:
 
     async def request(self, action: str, /, **args: Any) -> Any:
         """Ask the match, exactly once. Returns the result, or raises `RequestError`."""
-        if self._ended:
-            raise self._ended
         # The host would hang up on a malformed one, which would cost the seat's connection.
         if len(data := encode_client(Request(0, action, args))) > CLIENT_MESSAGE_BYTES_MAX - 8:
             raise ClientError(f"a request may have at most {CLIENT_MESSAGE_BYTES_MAX:,} bytes")
-        request, reply = self._outgoing.add_request(decode_client(data))
-        await self._send(request)
-        return await reply
+        checked = decode_client(data)
+        async with self._requests:
+            if self._ended:
+                raise self._ended
+            request, reply = self._outgoing.add_request(checked)
+            await self._send(request)
+            return await reply
 
     async def fetch_mesh(self) -> bytes:
         """The room's navmesh, in the format of docs/maps.md."""
@@ -223,7 +237,11 @@ class Client:
                     self._next_hello, first, redirected, patience_s
                 )
                 redirect, patience_s = await self._play(socket, welcome), self._timeouts[1]
-                if self._leaving and redirect is None:
+                if (
+                    self._leaving
+                    and redirect is None
+                    and socket.close_code == CloseCode.NORMAL_CLOSURE
+                ):
                     return
                 self._listeners.notice("disconnected")
                 first, redirected = (redirect.url, True) if redirect else (self.url, False)
@@ -332,9 +350,12 @@ class Client:
                 raise RefusedError(message.code, message.reason)
         return None
 
+    def _say_paused(self, reason: str) -> None:
+        self._listeners.notice("paused", reason=reason)
+
     def _on_paused(self, reason: str) -> messages.Redirect | None:
         self._pauses += 1
-        self._listeners.notice("paused", reason=reason)
+        self._say_paused(reason)
         look_elsewhere = self._pauses >= PAUSES_MAX and self._dialer.fallbacks
         return messages.Redirect(None) if look_elsewhere else None
 

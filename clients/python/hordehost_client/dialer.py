@@ -9,10 +9,11 @@ from typing import Any
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, InvalidURI, WebSocketException
 from websockets.typing import Subprotocol
+from websockets.uri import parse_uri
 
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_protocol.codecs import MSGPACK, decode_host, encode_client
-from hordehost_protocol.messages import Hello, Redirect, Refused, Standby, Welcome
+from hordehost_protocol.messages import Hello, Paused, Redirect, Refused, Standby, Welcome
 
 OPEN_TIMEOUT_S = 2.0
 WELCOME_TIMEOUT_S = 6.0
@@ -32,7 +33,14 @@ def hang_up(socket: ClientConnection) -> None:
 
 
 class Dialer:
-    def __init__(self, urls: Sequence[str], room: str, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        urls: Sequence[str],
+        room: str,
+        options: Mapping[str, Any],
+        on_paused: Callable[[str], None],
+    ) -> None:
+        self._on_paused, self._waiting_since = on_paused, 0.0
         self._given, self._room = [url.rstrip("/") for url in urls], room
         self._options = {"proxy": None, "open_timeout": OPEN_TIMEOUT_S, **options}
         self.tls = options.get("ssl")
@@ -46,7 +54,7 @@ class Dialer:
     ) -> tuple[ClientConnection, Welcome]:
         """Try `first`, then every address that is known, round after round."""
         loop = asyncio.get_running_loop()
-        deadline, pause_s = loop.time() + patience_s, BACKOFF_S[0]
+        self._waiting_since, pause_s = loop.time(), BACKOFF_S[0]
         while True:
             urls = [url for url in (first, *self.fallbacks, *self._given, self.url) if url]
             failures = []
@@ -56,8 +64,9 @@ class Dialer:
                 except _Failed as failure:
                     failures.append(failure.args[0])
             full = all(getattr(why, "code", None) == "at_capacity" for why in failures)
-            if full or loop.time() + pause_s > deadline:
-                raise failures[-1]
+            if full or loop.time() + pause_s > self._waiting_since + patience_s:
+                # What a host said explains more than that another was not there.
+                raise max(failures, key=lambda why: isinstance(why, RefusedError))
             await asyncio.sleep(pause_s * random.uniform(0.5, 1.0))
             pause_s = min(2 * pause_s, BACKOFF_S[1])
 
@@ -88,6 +97,9 @@ class Dialer:
             async with asyncio.timeout(WELCOME_TIMEOUT_S):
                 while not isinstance(answer, Welcome | Redirect | Refused):
                     answer = decode_host(await socket.recv(decode=False))
+                    if isinstance(answer, Paused) and hello.token:
+                        self._waiting_since = asyncio.get_running_loop().time()
+                        self._on_paused(answer.reason)
             if isinstance(answer, Welcome) and answer.epoch < hello.epoch and not answer.rewound:
                 answer = Redirect(None)
             return socket, answer
@@ -100,6 +112,10 @@ class Dialer:
                 hang_up(socket)
 
     async def _open(self, url: str) -> ClientConnection:
+        try:
+            parse_uri(url)
+        except ValueError as error:
+            raise InvalidURI(url, str(error)) from None
         return await connect(
             f"{url}/rooms/{self._room}",
             subprotocols=[Subprotocol(MSGPACK)],

@@ -1,5 +1,6 @@
 """Callbacks by event name, and a count of what has happened."""
 
+import asyncio
 import logging
 from collections import Counter, deque
 from collections.abc import Callable
@@ -55,9 +56,21 @@ class Listeners:
             _call(listeners, {"event": name, **fields})
 
 
+_running: set[asyncio.Task[object]] = set()
+"""Of `async` listeners. The loop holds only weak references to tasks."""
+
+
+def _finished(task: asyncio.Task[object]) -> None:
+    _running.discard(task)
+    if not task.cancelled() and (error := task.exception()):
+        log.error("a listener failed", exc_info=error)
+
+
 def _call(listeners: tuple[Listener, ...], event: Named) -> None:
     for listener in listeners:
         try:
-            listener(event)
+            if (result := listener(event)) is not None and asyncio.iscoroutine(result):
+                _running.add(task := asyncio.create_task(result))
+                task.add_done_callback(_finished)
         except Exception:  # One faulty listener must not cost the others an event.
             log.exception("a listener for %s failed", event["event"])

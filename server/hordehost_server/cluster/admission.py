@@ -1,5 +1,6 @@
 """From a client's hello to a seat: find the room, or open it, or send the client to its host."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any
@@ -7,16 +8,17 @@ from typing import Any
 import structlog
 
 from hordehost_protocol.errors import choices
-from hordehost_protocol.messages import Hello, Redirect
+from hordehost_protocol.messages import Hello, Redirect, Refused
 from hordehost_server.cluster.custody import Custody, Held
 from hordehost_server.cluster.records import ROOMS, Deed, Profile
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.room.peer import Message, Peer, Refusal
-from hordehost_server.store import StoreError
+from hordehost_server.store import Stored, StoreError
 
 LOAD_MARGIN = 0.25
 """A host passes a new room on only if another is this much of a core less busy."""
+SEARCH_S = 5.0
 
 log = structlog.get_logger()
 
@@ -36,10 +38,6 @@ def least_loaded(
         raise Refusal("at_capacity", "no host can open another room now", retry=True)
     extra = sent or Counter()
     return min(willing, key=lambda h: (h.load // LOAD_MARGIN, h.rooms + extra[h.id], h.id))
-
-
-def gone() -> Refusal:
-    return Refusal("room_closed", "the room no longer exists")
 
 
 class Admission:
@@ -91,7 +89,11 @@ class Admission:
     async def _find(self, name: str) -> Redirect | None:
         """Returns None once the room is here, or nobody waits for it any more."""
         owners_seen: dict[str, bytes | None] = {}
+        time = asyncio.get_running_loop().time
+        deadline = time() + SEARCH_S
         while name not in self._custody.rooms:
+            if time() > deadline:
+                raise Refusal("no_host", "no host can take the room over now", retry=True)
             waiting = self._waiting[name] = [w for w in self._waiting[name] if not w[0].closed]
             if not waiting:
                 break
@@ -100,11 +102,7 @@ class Admission:
                 if redirect := await self._open(name, waiting):
                     return redirect
                 continue
-            if (deed := self._recovery.read(name, stored)) is None:
-                why = self._recovery.unreadable[stored.value]
-                raise Refusal("incompatible", f"this host cannot run the room: {why}", retry=True)
-            if deed.quarantined:
-                raise Refusal("quarantined", "the room was stopped, because it harmed two hosts")
+            deed = self._playable(name, stored)
             if self._recovery.is_orphan(deed):
                 await self._recovery.adopt_if_due(name, stored, deed)
                 if self._me.draining and name not in self._custody.rooms:
@@ -114,6 +112,14 @@ class Admission:
             if name not in self._custody.rooms:
                 await self._survey.next()
         return None
+
+    def _playable(self, name: str, stored: Stored) -> Deed:
+        if (deed := self._recovery.read(name, stored)) is None:
+            why = self._recovery.unreadable[stored.value]
+            raise Refusal("incompatible", f"this host cannot run the room: {why}", retry=True)
+        if deed.quarantined:
+            raise Refusal("quarantined", "the room was stopped, because it harmed two hosts")
+        return deed
 
     def _to_owner(
         self, deed: Deed, waiting: list[tuple[Peer, Hello]], seen: dict[str, bytes | None]
@@ -135,7 +141,7 @@ class Admission:
             raise Refusal("store_down", "the store has only just come back", retry=True)
         for peer, hello in waiting:
             if hello.token:
-                peer.close(gone().message)
+                peer.close(Refused("room_closed", "the room no longer exists"))
         if not (newcomers := [hello for _, hello in waiting if not hello.token]):
             return None
         hello = newcomers[0]

@@ -4,12 +4,12 @@ import asyncio
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import structlog
 
 from hordehost_director.match import Match
 from hordehost_director.stage import Stage
+from hordehost_protocol.codecs import pack
 from hordehost_protocol.messages import Redirect
 from hordehost_server.cluster.journal import Journal
 from hordehost_server.cluster.lease import Lease, StoreForgot
@@ -20,6 +20,7 @@ from hordehost_server.room.ledger import Entry, Ledger, Title
 from hordehost_server.room.peer import Message
 from hordehost_server.room.room import Room
 from hordehost_server.store import Key, StoreError, Values
+from hordehost_world.sim.storage import FormatError
 
 CHECKPOINT_S = 2.0
 
@@ -35,7 +36,7 @@ class Held:
     """When this host got it."""
     attended_at: float | None = None
     """When it last had a player connected here."""
-    row: tuple[Any, ...] = ()
+    row: bytes = b""
     """Its latest tick, as a row of the journal."""
     unsaved: dict[Key, bytes | None] | None = None
     """A checkpoint to commit with that tick."""
@@ -48,7 +49,7 @@ class Held:
 
     def play(self) -> None:
         entry = self.room.step()
-        self.row = (self.tag, *entry)
+        self.row = pack((self.tag, *entry))
         if self.tape:
             self.tape.add(entry)
 
@@ -56,7 +57,7 @@ class Held:
         room, period = self.room, self.checkpoint_ticks
         room.post()
         # Half a period from the room's digest, and apart from other rooms' checkpoints.
-        if (self.row[1] + room.offset) % period == period // 2:
+        if (room.match.timeline.tick + room.offset) % period == period // 2:
             self.unsaved = self.checkpoint()
 
     def checkpoint(self) -> dict[Key, bytes | None]:
@@ -213,7 +214,7 @@ class Custody:
         for name, held in list(self.rooms.items()):
             while self.holds(held):
                 stored = await self.store.read((ROOMS, name))
-                if stored and await self._is_anothers(held.deed, Deed.from_bytes(stored.value)):
+                if stored and await self._is_anothers(held.deed, stored.value):
                     self._let_go(held, Redirect(None))
                     break
                 changes = {(ROOMS, name): held.deed.to_bytes(), **held.checkpoint()}
@@ -223,7 +224,11 @@ class Custody:
                     self._journal.superseded(name)
                     break
 
-    async def _is_anothers(self, mine: Deed, stored: Deed) -> bool:
+    async def _is_anothers(self, mine: Deed, value: bytes) -> bool:
+        try:
+            stored = Deed.from_bytes(value)
+        except FormatError:
+            return True
         if stored.id == mine.id:
             return stored.epoch >= mine.epoch and stored.owner != mine.owner
         if stored.owner in (None, mine.owner):

@@ -83,7 +83,7 @@ class Handoffs:
 
     async def _move_to(self, held: Held, target: Profile) -> None:
         room, offer = held.room, f"{self._me.id}/{next(self._numbers)}"
-        self._me.offers[offer] = [target.id, room.name]
+        self._me.offers[offer] = (target.id, room.name)
         try:
             await self._await_answer(offer, target)
             room.prepare(target.url)

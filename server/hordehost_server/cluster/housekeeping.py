@@ -8,7 +8,7 @@ from hordehost_server.cluster.custody import Custody
 from hordehost_server.cluster.library import LAST_UPLOAD
 from hordehost_server.cluster.records import SEQ_BYTES, Deed, Profile
 from hordehost_server.store import Key, Stored
-from hordehost_world.sim.storage import FormatError
+from hordehost_world.sim.storage import FormatError, reading
 
 EVICTION_KEPT_S = 24 * 3600
 """A host that wakes after longer than this takes its missing record for lost writes."""
@@ -17,7 +17,7 @@ QUARANTINE_KEPT_S = 24 * 3600
 
 async def tidy(custody: Custody) -> None:
     # If a later release has written something here, only that release knows what is in use.
-    with suppress(FormatError):
+    with suppress(FormatError), reading("store"):
         await _tidy(custody)
 
 

@@ -1,7 +1,7 @@
 """A host's journal. A commit adds one batch for all its rooms, so each costs almost nothing."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import msgpack
 
@@ -9,6 +9,7 @@ from hordehost_protocol.codecs import pack
 from hordehost_server.cluster.records import journal_shelf
 from hordehost_server.room.ledger import Entry
 from hordehost_server.store import Key, Store
+from hordehost_world.sim.storage import FormatError, reading
 
 TRIM_BATCHES = 16
 """Old batches are removed this many at a time."""
@@ -23,12 +24,12 @@ class Journal:
         self._needed_from: dict[str, int] = {}
         """By room: the first batch that has ticks after its checkpoint."""
 
-    def append(self, entries: Sequence[tuple[Any, ...]]) -> dict[Key, bytes | None]:
-        """The changes that add a batch. Each entry is a room's tag and then an `Entry`."""
+    def append(self, rows: Sequence[bytes]) -> dict[Key, bytes | None]:
+        """The changes that add a batch. Each row is a room's tag and an `Entry`, packed."""
         changes: dict[Key, bytes | None] = {}
         if self._next % TRIM_BATCHES == 0:
             changes = self.trim()
-        changes[self._shelf, f"{self._next:012}"] = pack(entries)
+        changes[self._shelf, f"{self._next:012}"] = pack(rows)
         self._next += 1
         return changes
 
@@ -46,10 +47,23 @@ class Journal:
         return {(self._shelf, f"{number:012}"): None for number in range(first, self._first)}
 
 
-async def read_journal(store: Store, host_id: str) -> dict[str, list[Entry]]:
-    """A host's entries, by the tag of their room and in order."""
-    rooms: dict[str, list[Entry]] = {}
-    for _, stored in sorted((await store.read_shelf(journal_shelf(host_id))).items()):
-        for tag, *entry in msgpack.unpackb(stored.value):
-            rooms.setdefault(tag, []).append(Entry(*entry))
-    return rooms
+class Written(NamedTuple):
+    """A host's journal as the store has it."""
+
+    entries: dict[str, list[Entry]]
+    """By the tag of their room, in order."""
+    damaged: bool
+
+
+async def read_journal(store: Store, host_id: str) -> Written:
+    batches = await store.read_shelf(journal_shelf(host_id))
+    entries: dict[str, list[Entry]] = {}
+    try:
+        with reading("journal"):
+            for _, stored in sorted(batches.items()):
+                for row in msgpack.unpackb(stored.value):
+                    tag, tick, checksum, commands = msgpack.unpackb(row)
+                    entries.setdefault(tag, []).append(Entry(int(tick), checksum, commands))
+    except FormatError:
+        return Written({}, damaged=True)
+    return Written(entries, damaged=False)

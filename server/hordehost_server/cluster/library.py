@@ -9,6 +9,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.records import MESHES, STAGES
 from hordehost_server.store import Key, Store
 from hordehost_world.nav import NavMesh
+from hordehost_world.sim.storage import reading
 
 LAST_UPLOAD: Key = ("library", "upload")
 """Changes with each upload, so that a clean-up that began before it does nothing."""
@@ -41,6 +42,10 @@ class Library:
 
     async def _load(self, stage_hash: str) -> Stage:
         data = await self._read((STAGES, stage_hash))
+        with reading("stored scenario"):
+            return await self._build(data)
+
+    async def _build(self, data: bytes) -> Stage:
         mesh_hash = Stage.mesh_hash(data)
         # Threads, because a big map takes longer than a tick, or even than a lease.
         mesh = self.mesh(mesh_hash) or await asyncio.to_thread(

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
 
 import msgpack
 
+from hordehost_director.saving import restored
 from hordehost_protocol.codecs import pack
-from hordehost_world.sim.storage import require_format
+from hordehost_world.sim.storage import reading, require_format
 
 HOSTS = "hosts"
 """By host id: a `Profile`. Every write by a host also rewrites this, as its sign of life."""
@@ -39,10 +40,10 @@ class _Record:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """Fields that a later release added within the same format are ignored."""
-        named: dict[str, Any] = msgpack.unpackb(data)
-        require_format(f"stored {cls.__name__.lower()}", named.get("format"), cls.FORMAT)
-        known = [field.name for field in fields(cls)]  # type: ignore[arg-type]
-        return cls(**{name: named[name] for name in known if name in named})
+        with reading(what := f"stored {cls.__name__.lower()}"):
+            named = msgpack.unpackb(data)
+            require_format(what, named.get("format"), cls.FORMAT)
+            return restored(cls, named)
 
 
 @dataclass
@@ -54,6 +55,8 @@ class Profile(_Record):
     name: str
     url: str
     build: str
+    door: list[str] = field(default_factory=list)
+    """For a worker, the names of the port that it shares with the others."""
     admin_url: str = ""
     admin_token: str = ""
     scenarios: list[str] = field(default_factory=list)
@@ -64,7 +67,7 @@ class Profile(_Record):
     load: float = 0.0
     full: bool = False
     draining: bool = False
-    offers: dict[str, list[str]] = field(default_factory=dict)
+    offers: dict[str, tuple[str, str]] = field(default_factory=dict)
     """By offer id: the host that is asked to take a room, and the room."""
     answers: dict[str, str] = field(default_factory=dict)
     """By offer id: why it will not take the room, or nothing if it will."""
@@ -75,14 +78,12 @@ class Profile(_Record):
 
     def is_called(self, name: str) -> bool:
         """By its name, id or URL, or by just that URL's address or port."""
-        address = self.url.partition("://")[2]
-        return name.rstrip("/") in (
-            self.name,
-            self.id,
-            self.url,
-            address,
-            address.rpartition(":")[2],
-        )
+        return name.rstrip("/") in (self.id, *aliases(self.name, self.url), *self.door)
+
+
+def aliases(name: str, url: str) -> list[str]:
+    address = url.partition("://")[2]
+    return [name, url, address, address.rpartition(":")[2]]
 
 
 SEQ_BYTES = 8
@@ -116,6 +117,6 @@ def succession(room_id: str, build: str, hosts: Iterable[Profile]) -> list[Profi
 
     def rank(host: Profile) -> tuple[bool, bool, bytes]:
         lot = hashlib.sha256(f"{room_id}/{host.id}".encode()).digest()
-        return host.full, host.build != build, lot
+        return host.build != build, host.full, lot
 
     return sorted((host for host in hosts if not host.draining), key=rank)

@@ -7,7 +7,7 @@ import structlog
 
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.custody import Custody
-from hordehost_server.cluster.journal import read_journal
+from hordehost_server.cluster.journal import Written, read_journal
 from hordehost_server.cluster.records import (
     BLAME,
     CHECKPOINTS,
@@ -18,9 +18,9 @@ from hordehost_server.cluster.records import (
     succession,
 )
 from hordehost_server.cluster.survey import Survey
-from hordehost_server.room.ledger import Diverged, Entry, Ledger
+from hordehost_server.room.ledger import Diverged, Ledger
 from hordehost_server.store import Stored, StoreError
-from hordehost_world.sim.storage import FormatError
+from hordehost_world.sim.storage import FormatError, reading
 
 ANY_HOST_S = 4.0
 """When a room's preferred host has not claimed it after this long, any host may."""
@@ -38,7 +38,7 @@ class Recovery:
         self._watching_since = self._looked_at = self._time()
         self._scan_at = 0.0
         self._adopting: set[str] = set()
-        self._journals: dict[str, dict[str, list[Entry]]] = {}
+        self._journals: dict[str, Written] = {}
         self._reading = asyncio.Lock()
         self.unreadable: dict[bytes, str] = {}
         """Deeds of rooms that this release cannot take, with the reason."""
@@ -113,7 +113,7 @@ class Recovery:
 
     def _give_up(self, name: str, stored: Stored, error: Exception) -> None:
         self.unreadable[stored.value] = str(error)
-        log.error("room left for another release", room=name, reason=str(error))
+        log.error("room cannot be read, and is left as it is", room=name, reason=str(error))
 
     def is_orphan(self, deed: Deed) -> bool:
         """For a room that is not loaded here. One that this host owns was dropped after a fault."""
@@ -137,8 +137,6 @@ class Recovery:
     async def _is_my_turn(self, stored: Stored, deed: Deed) -> bool:
         if deed.owner == self._me.id:
             return True
-        if self._me.draining or len(self._custody.rooms) >= self._max_rooms:
-            return False
         waited_s = stored.age_s
         if deed.owner is not None:
             # The survey may be older than the owner. Only the mark proves that it is fenced off.
@@ -146,6 +144,8 @@ class Recovery:
             if mark is None and await self._store.read((HOSTS, deed.owner)):
                 return False
             waited_s = self._lease_s + mark.age_s if mark else ANY_HOST_S
+        if self._me.draining or len(self._custody.rooms) >= self._max_rooms:
+            return False
         alive = {**self._survey.alive, self._me.id: self._me}
         heir = alive.get(deed.heir or "")
         if heir is None or heir.draining:
@@ -163,9 +163,11 @@ class Recovery:
         mine = replace(
             deed, epoch=deed.epoch + 1, owner=self._me.id, build=self._me.build, heir=None
         )
-        entries = [e for e in await self._entries(deed) if e.tick > ledger.match.tick]
-        fault = None
+        journal, fault = await self._journal_of(deed.owner), None
+        entries = [e for e in journal.entries.get(deed.tag, []) if e.tick > ledger.match.tick]
         try:
+            if journal.damaged:
+                raise Diverged("the journal is damaged")
             ledger.replay(entries)
         except Exception as error:  # Another build's commands may fail in any way.
             fault = str(error) if isinstance(error, Diverged) else repr(error)
@@ -184,18 +186,16 @@ class Recovery:
         stage = await self._custody.library.get(deed.stage)
         if (checkpoint := await self._store.read((CHECKPOINTS, name))) is None:
             raise UserError("the store has no checkpoint of the room")
-        try:
+        with reading("room's checkpoint"):
             return Ledger.restore(stage, checkpoint.value)
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
-            raise FormatError(f"the room's checkpoint cannot be read: {error!r:.200}") from None
 
-    async def _entries(self, deed: Deed) -> list[Entry]:
-        if deed.owner is None:
-            return []
-        if deed.owner == self._me.id:
-            return (await read_journal(self._store, deed.owner)).get(deed.tag, [])
+    async def _journal_of(self, host: str | None) -> Written:
+        if host is None:
+            return Written({}, damaged=False)
+        if host == self._me.id:
+            return await read_journal(self._store, host)
         # An evicted host's journal is final, so one reading serves all its rooms.
         async with self._reading:
-            if deed.owner not in self._journals:
-                self._journals[deed.owner] = await read_journal(self._store, deed.owner)
-            return self._journals[deed.owner].get(deed.tag, [])
+            if host not in self._journals:
+                self._journals[host] = await read_journal(self._store, host)
+            return self._journals[host]

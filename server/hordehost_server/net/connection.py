@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 FRAMES_PER_S, FRAMES_BURST = 200, 600
 BYTES_PER_S, BYTES_BURST = 128 * 1024, 512 * 1024
+LONG_MESSAGE_FRAMES = 40
 CONGESTED_BYTES = 64 * 1024
 BUFFER_BYTES_MAX = 8 * 1024 * 1024
 HELLO_S = 10.0
@@ -68,8 +69,9 @@ class Connection(WSListener):
         self.congested = False
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        self._frames_left -= 1
         self._bytes_left -= (size := frame.payload_size)
+        # A long message takes longer to validate, so it counts as several.
+        self._frames_left -= 1 if size < 128 else min(1 + size // 128, LONG_MESSAGE_FRAMES)
         try:
             if self._frames_left < 0 or self._bytes_left < 0:
                 self._on_flood()

@@ -112,4 +112,6 @@ class Ledger:
         ledger = cls(Match.restore(stage, data["match"]))
         ledger.history = History(data["history"])
         ledger.guests = {n: Guest(n, restored(GuestRecord, kept)) for n, kept in data["guests"]}
+        if ledger.guests.keys() != ledger.match.party.seats.keys():
+            raise ValueError("its guests are not its players")
         return ledger

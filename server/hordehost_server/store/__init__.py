@@ -8,12 +8,15 @@ from hordehost_server.store.base import Key, Store, Stored, StoreError, Values
 __all__ = ["Key", "Store", "StoreError", "Stored", "Values", "open_store"]
 
 
-def open_store(url: str) -> Store:
+def open_store(url: str, create: bool = True) -> Store:
     scheme, _, rest = url.partition("://")
     if scheme == "sqlite" and rest.startswith("/") and rest.strip("/"):
         from hordehost_server.store.sqlite import SqliteStore
 
-        return SqliteStore(_sqlite_path(rest[1:]))
+        path = _sqlite_path(rest[1:])
+        if not create and not path.exists():
+            raise UserError(f"there is no store at {path}; give the --store that the hosts have")
+        return SqliteStore(path)
     if scheme in ("redis", "rediss", "valkey", "valkeys"):
         from hordehost_server.store.redis import RedisStore
 

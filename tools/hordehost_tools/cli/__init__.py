@@ -28,6 +28,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="hordehost")
-    except UserError as error:
+    except (UserError, OSError) as error:  # The second is a full disk, a closed pipe or the like.
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(1) from None

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 import json
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,14 +13,14 @@ if TYPE_CHECKING:
     from hordehost_server.settings import HostSettings
 
 
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise typer.BadParameter("should be a number of seconds")
+def _bounded(value: float | None) -> float | None:
+    if value is not None and value > 1e7:
+        raise typer.BadParameter("should be a number of seconds up to ten million")
     return value
 
 
 def seconds_option(help_text: str) -> Any:
-    return typer.Option(min=0, callback=_finite, help=help_text)
+    return typer.Option(min=0, callback=_bounded, help=help_text)
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]

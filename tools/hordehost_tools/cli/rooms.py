@@ -118,11 +118,7 @@ def drain(
     as_json: AsJson = False,
 ) -> None:
     """Move all of a host's rooms away, and give it no more. It fails if any has to stay."""
-
-    async def work(hosts: "Cluster") -> Json:
-        return await hosts.call(await hosts.host(host), "/drain", {"undo": undo})
-
-    outcome = _ask(store, work)
+    outcome = _ask(store, lambda hosts: hosts.drain(host, undo))
     show(outcome, as_json)
     if outcome["stayed"]:
         raise typer.Exit(1)

@@ -1,5 +1,7 @@
 """Arrays in a checkpoint."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -16,6 +18,15 @@ class FormatError(UserError):
 def require_format(what: str, found: object, known: int) -> None:
     if found != known:
         raise FormatError(f"the {what} has format {found}; this release reads format {known}")
+
+
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    """Turn whatever damaged bytes make a reader raise into a `FormatError`."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        raise FormatError(f"the {what} is damaged: {error!r:.200}") from None
 
 
 @cache
