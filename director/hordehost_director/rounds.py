@@ -118,10 +118,11 @@ class Referee:
             self._end(self._rules.at_time_limit, "time_up")
 
     def _is_won(self) -> bool:
-        if self._rules.waves:
-            return self.state.waves_cleared >= self._rules.waves
-        finite = [director for director in self._directors if director.can_finish()]
-        return bool(finite) and all(director.status().phase == "done" for director in finite)
+        if 0 < self._rules.waves <= self.state.waves_cleared:
+            return True
+        # With a number of waves to clear, it is also won when no more can come.
+        awaited = [each for each in self._directors if self._rules.waves or each.can_finish()]
+        return bool(awaited) and all(director.status().phase == "done" for director in awaited)
 
     def _end(self, outcome: str, reason: str) -> None:
         state = self.state

@@ -105,9 +105,7 @@ class Host:
                 return error
             except (Evicted, ExceptionGroup):
                 raise
-            except (
-                Exception
-            ) as error:  # A fault here is no reason for the rooms to lose their host.
+            except Exception as error:  # No reason for the rooms to lose their host.
                 log.exception("admin request failed")
                 return UserError(f"the host failed at that: {error!r}")
 

@@ -37,6 +37,13 @@ def test_clearing_the_waves_wins_and_leads_to_results_and_the_next_round():
     assert len(game.all("round_changed", outcome="victory", reason="cleared", **score)) == 4
 
 
+def test_a_round_that_asks_for_more_waves_than_there_are_is_won_with_the_last():
+    game = game_of({"waves": 5, "count": 1})
+    game.play(30, fire=True)
+
+    assert game.last("round_changed", outcome="victory")["waves_cleared"] == 1
+
+
 def test_a_number_of_waves_wins_a_round_of_an_endless_table():
     game = game_of({"waves": 3, "count": 1}, loop=True)
     game.play(30, fire=True)
