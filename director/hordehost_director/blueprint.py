@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hordehost_director.places import Places
+from hordehost_director.repertoire import draw_repertoire
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.terrain import public_terrain
 from hordehost_director.timeline import ticks
@@ -36,6 +37,7 @@ def draw_blueprint(scenario: Scenario, mesh: Level, places: Places, names: Names
         _records(WAYPOINT, _waypoints(places)),
         _records(TURRET, _turrets(scenario, places, names)),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
+        draw_repertoire(scenario, names),
     )
 
 

@@ -14,6 +14,7 @@ from hordehost_director.directors.clock.settings import Fleet
 from hordehost_director.directors.waves.curves import CurveName
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.places import NO_ROUTE
+from hordehost_director.scenario.abilities import ModifierNames
 from hordehost_director.scenario.document import Faults, dotted, validate
 from hordehost_director.scenario.doors import DoorName
 from hordehost_director.scenario.fields import (
@@ -124,6 +125,8 @@ class Spawn(SpawnerAction):
     """Multiplies the kind's health."""
     speed: Multiplier = 1.0
     """Multiplies the kind's speed."""
+    modifiers: ModifierNames = []
+    """Modifiers for it."""
 
     def run(self, match: "Match") -> dict[str, int]:
         director = self.director(match)
@@ -131,6 +134,7 @@ class Spawn(SpawnerAction):
             raise Refusal(f"the room is at its max_enemies, {match.stage.scenario.max_enemies}")
         kind = self.kind or director.settings.enemy
         order = Order(kind, 0, self.point, self.look, self.health, self.speed)
+        order.modifiers = tuple(self.modifiers)
         if not (spawn := director.spawner.spawn_now(order)):
             raise Refusal(f"the pattern {director.settings.pattern} found no place near a player")
         return {"id": spawn.id}

@@ -81,6 +81,8 @@ class Match:
             self.party.review()
         if reported := self.world.step(inputs, timeline.tick):
             self.pipeline.settle(reported)
+        if self.world.troupe.rows:
+            self.pipeline.settle(self.world.troupe.step(timeline.tick))
         for director in self.directors.values():
             director.run()
         if self.referee:
@@ -104,6 +106,7 @@ class Match:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""
         facts = [*self.party.facts(), *([self.referee.fact()] if self.referee else [])]
         facts += [DoorChanged(*door) for door in self.world.doors.items()]
+        facts += self.world.troupe.facts()
         if self.sync != self.stage.scenario.sync:
             facts.append(SyncChanged(**self.sync.model_dump()))
         if self.pipeline.party_away:

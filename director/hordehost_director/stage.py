@@ -12,6 +12,7 @@ from hordehost_director import catalog
 from hordehost_director.blueprint import draw_blueprint
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.places import Places
+from hordehost_director.repertoire import words_of
 from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.loading import vocabulary
 from hordehost_director.scenario.model import Scenario
@@ -148,4 +149,4 @@ def _words(scenario: Scenario) -> Iterator[str]:
     # Any kind can be asked for in play, but those that the directors name get the short codes.
     named = json.dumps([director.model_dump(mode="json") for director in scenario.directors])
     for name in sorted(scenario.kinds, key=lambda name: json.dumps(name) not in named):
-        yield from (name, scenario.kinds[name].attack.damage_type)
+        yield from (name, *words_of(scenario.kinds[name], scenario))

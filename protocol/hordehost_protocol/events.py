@@ -288,6 +288,51 @@ class TurretFired(NamedTuple):
     hit: int
 
 
+@EVENTS.add(24)
+class Telegraphed(NamedTuple):
+    """An enemy marked where it is about to strike. It has at most one mark at a time."""
+
+    id: int
+    telegraph: Name
+    """What to draw: `shot`, `shell`, `slam`, `charge`, `pounce`, `blast` or a scenario's own."""
+    line: bool
+    """Whether the mark is a line from `start` to `position`, or else a circle around `position`."""
+    start: Position
+    """Where the enemy stands."""
+    position: Position
+    radius: Hundredths
+    """A player is hit who is this near to the line, or to the middle of the circle."""
+    duration: Hundredths
+    """For how long it shows in all."""
+    lands_tick: int
+    """When the blow lands, or the charge begins."""
+
+
+@EVENTS.add(25)
+class TelegraphEnded(NamedTuple):
+    """An enemy's mark is gone. Unless it `landed`, the enemy died or despawned, and none is hit."""
+
+    id: int
+    landed: bool
+
+
+@EVENTS.add(26)
+class Shielded(NamedTuple):
+    """An enemy's shield was raised or hit. It takes the next `shield` points of damage."""
+
+    id: int
+    shield: int
+
+
+@EVENTS.add(27)
+class Supported(NamedTuple):
+    """An enemy helped the enemy `ally`. If it raised a shield too, `shielded` follows."""
+
+    id: int
+    ally: int
+    healed: Hundredths
+
+
 @EVENTS.add(36)
 class StageChanged(NamedTuple):
     """How far a `credits` director has got with its stage."""

@@ -28,6 +28,10 @@ class Replica:
         self.table = state.empty_table()
         self.spawns: dict[int, Named] = {}
         """The `spawned` event of each enemy in play, by id."""
+        self.telegraphs: dict[int, Named] = {}
+        """The `telegraphed` event of each mark that shows, by its enemy's id."""
+        self.shields: dict[int, int] = {}
+        """The points of each shield that is up, by its enemy's id."""
         self.player_names: dict[int, str] = {}
         self.leader: int | None = None
         self.latest: dict[str, dict[str | None, Named]] = {}
@@ -96,6 +100,7 @@ class Replica:
         self.table = state.unpack_table(snapshot.table)
         self.spawns = {row[0]: _SPAWNED.to_named(row, self.names) for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
+        self.telegraphs, self.shields = {}, {}
         for row in snapshot.facts:
             if fact := describe(row, self.names):
                 self._learn(fact)
@@ -120,6 +125,7 @@ class Replica:
                 self._note_change(event["id"])
             case "despawned":
                 self.spawns.pop(event["id"], None)
+                self.shields.pop(event["id"], None)
                 self._note_change(event["id"])
             case "player_joined":
                 self.player_names[event["seat"]] = event["name"]
@@ -131,8 +137,21 @@ class Replica:
                 self._note_change(event["spawner"])
             case "spawner_changed" if event["wave"] != self._wave_of(event["spawner"]):
                 self._note_change(event["spawner"])
+            case "telegraphed" | "telegraph_ended" | "shielded" | "enemy_died":
+                self._learn_of_fighting(event)
         if name.endswith("_changed"):
             self.latest.setdefault(name, {})[event.get("spawner", event.get("door"))] = event
+
+    def _learn_of_fighting(self, event: Named) -> None:
+        match event["event"]:
+            case "telegraphed":
+                self.telegraphs[event["id"]] = event
+            case "telegraph_ended":
+                self.telegraphs.pop(event["id"], None)
+            case "shielded" if event["shield"]:
+                self.shields[event["id"]] = event["shield"]
+            case "shielded" | "enemy_died":
+                self.shields.pop(event["id"], None)
 
     def _wave_of(self, spawner: str) -> int:
         wave: int = self.latest.get("spawner_changed", {}).get(spawner, {}).get("wave", 0)

@@ -19,8 +19,11 @@ SHOWN_COLUMNS = 8
 COLUMNS = 11
 
 FACING_STEPS = 256
-ENEMY_STATES = ("entering", "idle", "chasing", "attacking", "dead")
-ENTERING, IDLE, CHASING, ATTACKING, DEAD = range(5)
+ENEMY_STATES = (
+    *("entering", "idle", "chasing", "attacking", "dead"),
+    *("winding_up", "charging", "recovering"),
+)
+ENTERING, IDLE, CHASING, ATTACKING, DEAD, WINDING, CHARGING, RECOVERING = range(8)
 PLAYER_STATES = ("alive", "dead", "away")
 PLAYER_ALIVE, PLAYER_DEAD, PLAYER_AWAY = range(3)
 

@@ -10,6 +10,7 @@ from hordehost_director.directors.credits.stragglers import is_seen
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_stage
 from hordehost_director.spawning.settings import PatternName
+from hordehost_director.spawning.spawner import Order
 from hordehost_director.stage import Stage
 from hordehost_protocol.commands import Input, Join, Request
 from hordehost_server.room.encoder import StateEncoder
@@ -58,6 +59,9 @@ def rehearse() -> None:
     for _ in range(10):
         ledger.play([])
     is_seen(ledger.match.pipeline.spawners[0], 1)
+    splitter = ledger.match.pipeline.spawners[0].spawn_now(Order("splitter"))
+    assert splitter is not None
+    ledger.match.world.troupe.nests(splitter.id, 0.5, 1)
     StateEncoder().encode(ledger.match.world.table)
     ledger.follow_seats()
     Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])

@@ -119,17 +119,17 @@ class Director(ABC, Generic[SettingsT, StateT]):
         """One of its enemies left the population: it died, or is about to despawn alive."""
 
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
-        """An order became an enemy. It may be one that a `spawn` request placed."""
+        """An order became an enemy. It may be one that a `spawn` request placed, or a child.
+
+        A child has the origin `child`, its parent's group and no cost, and is born whatever the
+        director's limits, running or not. `decide` never runs between a death and its children.
+        """
 
     def on_despawned(self, spawn: Spawned, reason: str) -> None:
         """One of its enemies went back to the pool. It may be from before the latest start."""
 
-    def on_split(self, parent: Spawned, children: list[Spawned]) -> None:
-        """One of its enemies died and left children, whatever its limits, running or not.
-
-        Each has had its `on_spawned`, with the origin `child`, the parent's group and no cost.
-        `decide` is never called between the death and the births.
-        """
+    def wave_of_children(self, parent: Spawned) -> int:
+        return parent.wave
 
     def on_cancelled(self, order: Order, reason: str) -> None:
         """One of its orders will never spawn."""

@@ -1,8 +1,8 @@
 """What a kind can do besides chase and hit, and the modifiers that any enemy can have."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from hordehost_director.scenario.fields import (
     CommaList,
@@ -49,7 +49,13 @@ class Ability(Blow):
     recovery: Moment = 0.5
     """Seconds for which the enemy stands still afterwards."""
     cooldown: Seconds = 3.0
-    """Seconds from the blow until it can begin again."""
+    """Seconds from the blow, or the end of a charge, until it can begin again."""
+
+    @model_validator(mode="after")
+    def _has_room_to_begin(self) -> Self:
+        if self.min_range >= self.range:
+            raise ValueError(f"range must be more than min_range, which is {self.min_range:g}")
+        return self
 
 
 class Shot(Ability):
@@ -155,6 +161,8 @@ class Modifiers(Settings):
     """What an `explosive` enemy does when it dies, after any blast of its kind."""
     regenerating: Multiplier = 0.1
     """The share of its health that a `regenerating` enemy regains in a second."""
+    regeneration_max: Damage = 20.0
+    """The most hit points that it regains in a second, so that a boss can still be worn down."""
     regeneration_delay: Seconds = 2.0
     """Seconds for which it must go unhurt first."""
     reward: Multiplier = 1.5

@@ -39,7 +39,8 @@ class Movement(Primitive):
     acceleration: Annotated[Number, Field(gt=0, le=1000)] = 20.0
     """Metres per second squared."""
     stop_at: Metres | None = None
-    """How close it comes to its target. Default: its range if ranged, or 80% of that."""
+    """How close it comes to its target. Default: its range if ranged, or else 80% of the range of
+    its attack or, if that is `none`, of its shot, shell or support."""
     keep_away: Metres = 0.0
     """It backs off from a target in sight that is nearer than this."""
     orbit: Metres = 0.0
@@ -113,4 +114,8 @@ class Kind(Settings):
     def stop_m(self) -> float:
         if self.movement.stop_at is not None:
             return self.movement.stop_at
-        return self.range_m if self.attack.type == "ranged" else 0.8 * self.range_m
+        reaches = [ability.range for ability in (self.shot, self.shell, self.support) if ability]
+        if self.attack.type == "none" and reaches:
+            return max(0.8 * min(reaches), self.movement.keep_away)
+        stop_m = self.range_m if self.attack.type == "ranged" else 0.8 * self.range_m
+        return max(stop_m, self.movement.keep_away)

@@ -96,7 +96,6 @@ shooter:
   health: 60
   speed: 3
   damage: 0
-  movement: { stop_at: 10 }
   attack: none
   shot: { range: 14, windup: 0.8, cooldown: 1.7, damage: 8, knockback: 0 }
   about:
@@ -113,7 +112,7 @@ shooter_elite:
   size: 1.1
   cost: 3
   reward: 3
-  movement: { stop_at: 12, keep_away: 6 }
+  movement: { keep_away: 6 }
   attack: none
   shot: { range: 18, windup: 0.6, recovery: 0.3, cooldown: 1.2, damage: 14, knockback: 2 }
   about:
@@ -129,7 +128,7 @@ keeper:
   damage: 0
   cost: 2
   reward: 2
-  movement: { stop_at: 12, keep_away: 8 }
+  movement: { keep_away: 7 }
   attack: none
   support: { range: 12, heal: 10, shield: 20 }
   about:
@@ -146,7 +145,6 @@ bombardier:
   size: 1.4
   cost: 4
   reward: 4
-  movement: { stop_at: 16 }
   attack: none
   shell: { range: 22, windup: 1.5, damage: 30, damage_type: explosive }
   about:

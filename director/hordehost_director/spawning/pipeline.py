@@ -5,10 +5,11 @@ from typing import Any
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.saving import restored, saved
 from hordehost_director.spawning.census import Census
+from hordehost_director.spawning.children import bear_children
 from hordehost_director.spawning.spawner import Owner, Spawner, Tally
 from hordehost_director.stage import Stage
 from hordehost_director.timeline import Bulletin, Timeline
-from hordehost_protocol.events import DESPAWN_REASONS, EVENTS, Despawned, Row
+from hordehost_protocol.events import DESPAWN_REASONS, EVENTS, Despawned, Row, TelegraphEnded
 from hordehost_world.sim import log
 from hordehost_world.sim.world import World
 
@@ -47,7 +48,10 @@ class Pipeline:
                 continue
             self.timeline.events.append(row)
             if row[0] == log.ENEMY_DIED:
-                _strike_off(self.spawners[self.world.post_of(row[1])], row[1], "killed")
+                spawner = self.spawners[self.world.post_of(row[1])]
+                _strike_off(spawner, row[1], "killed")
+                if row[1] in self.world.troupe.rows:
+                    bear_children(self, spawner, row[1])
 
     def _retire(self, enemy_id: int, reason: str) -> None:
         if reason == "expired":
@@ -67,6 +71,8 @@ class Pipeline:
             _strike_off(spawner, enemy_id, reason)
         else:
             reason = "killed"
+        if enemy_id in world.troupe.rows and world.troupe.dismiss(enemy_id):
+            self.timeline.emit(TelegraphEnded(enemy_id, landed=False))
         world.pool.release(enemy_id)
         self.pool_status.stirred = True
         self.timeline.events.append((_DESPAWNED, *spawn[:_AS_SPAWNED], self.stage.names[reason]))

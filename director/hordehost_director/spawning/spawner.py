@@ -7,11 +7,12 @@ from hordehost_director.chance import Stream
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.spawning.gate import lets_through
 from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS, Site
-from hordehost_director.spawning.settings import LOOKS
+from hordehost_director.spawning.settings import LOOKS, Entry
 from hordehost_director.timeline import NEVER, Decision
 from hordehost_protocol.events import Spawned
 from hordehost_protocol.units import modifier_bits, to_cm
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH
+from hordehost_world.sim.specials.troupe import Scales
 from hordehost_world.sim.world import Birth, shown_health
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class Owner(Protocol):
     def on_spawned(self, order: Order, spawn: Spawned) -> None: ...
     def on_despawned(self, spawn: Spawned, reason: str) -> None: ...
     def on_cancelled(self, order: Order, reason: str) -> None: ...
-    def on_split(self, parent: Spawned, children: list[Spawned]) -> None: ...
+    def wave_of_children(self, parent: Spawned) -> int: ...
 
 
 class Spawner:
@@ -167,6 +168,8 @@ class Spawner:
         settings, names, tally = self.settings, self.stage.names, self.tally
         entry = site.entry or self._entry
         site = site._replace(spot=self.world.footing(site.spot, self.stage.kind_rows[order.kind]))
+        if order.origin == "child":
+            entry = Entry("grow", entry.seconds, "none")
         birth = self._birth(order, site)
         _, x, y, z = site.spot
         position = to_cm(x, y, z)
@@ -198,10 +201,19 @@ class Spawner:
         tally.alive += 1
         tally.spawned += 1
         self.timeline.emit(event)
+        if order.modifiers or self.world.troupe.special_kinds[birth.kind]:
+            self._equip(order, event, birth)
         self._pipeline.pool_status.stirred = True
         self.owner.stir()
         self.owner.on_spawned(order, event)
         return event
+
+    def _equip(self, order: Order, spawn: Spawned, birth: Birth) -> None:
+        troupe, scales = self.world.troupe, Scales(order.health, order.speed, order.damage)
+        troupe.enlist(spawn, birth.kind, scales, order.damage * self.settings.damage_scale)
+        if "shielded" in order.modifiers:
+            points = birth.health * self.stage.scenario.modifiers.shielded
+            self.timeline.emit(troupe.shield(spawn.id, points))
 
     def _birth(self, order: Order, site: Site) -> Birth:
         settings, now = self.settings, self.timeline.tick

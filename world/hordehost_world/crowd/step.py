@@ -184,7 +184,7 @@ def _move(ground: Ground, bodies: Array, dt_s: float) -> None:
         if body["mode"] == SEEK:
             _walk(ground, body, dt_s)
         elif body["mode"] == DRIVEN:
-            _sweep(ground, body, dt_s)
+            sweep(ground, body, dt_s)
         elif body["mode"] == STILL:
             body["vx_mps"] = body["vz_mps"] = 0.0
         else:
@@ -220,7 +220,7 @@ def _walk(ground: Ground, body: Record, dt_s: float) -> None:
 
 
 @kernel
-def _sweep(ground: Ground, body: Record, dt_s: float) -> None:
+def sweep(ground: Ground, body: Record, dt_s: float) -> None:
     x, z = body["x_m"], body["z_m"]
     dx, dz = body["vx_mps"] * dt_s, body["vz_mps"] * dt_s
     share, poly, wall = trace_wide(ground, body["poly"], x, z, x + dx, z + dz, _rigid_m(body))

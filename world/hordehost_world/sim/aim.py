@@ -24,7 +24,7 @@ def eye(stands: Record) -> Vector:
 
 
 @inline_kernel
-def _poly_under(body: Record) -> int:
+def poly_under(body: Record) -> int:
     return ALOFT if body["aim"] >= FLYING else int(body["poly"])
 
 
@@ -33,7 +33,7 @@ def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> 
     """Whether an enemy has a line to a player who is in range, seen from above."""
     if abs(player["y_m"] - body["y_m"]) > range_m:
         return False
-    poly, x, z = _poly_under(body), body["x_m"], body["z_m"]
+    poly, x, z = poly_under(body), body["x_m"], body["z_m"]
     close = length(player["x_m"] - x, player["z_m"] - z) < _ARMS_LENGTH_M
     if (
         close
@@ -50,7 +50,7 @@ def shows(ground: Ground, shooter: Record, body: Record, kind: Record) -> bool:
     for share in (_HEAD, 0.5):
         y = body["y_m"] + kind["lift_m"] + share * kind["height_m"]
         at = (np.float64(body["x_m"]), y, np.float64(body["z_m"]))
-        if in_sight(ground, shooter["poly"], eye(shooter), _poly_under(body), at):
+        if in_sight(ground, shooter["poly"], eye(shooter), poly_under(body), at):
             return True
     return False
 
@@ -64,7 +64,7 @@ def shot_lands(ground: Ground, shooter: Record, body: Record, ray: Vector, gap_m
         # The navmesh is where centres may be, so it can judge only a line to one.
         x, z = np.float64(body["x_m"]), np.float64(body["z_m"])
     return in_sight(
-        ground, shooter["poly"], start, _poly_under(body), (x, max(y, body["y_m"] + 0.01), z)
+        ground, shooter["poly"], start, poly_under(body), (x, max(y, body["y_m"] + 0.01), z)
     )
 
 

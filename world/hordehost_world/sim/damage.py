@@ -1,5 +1,7 @@
 """Hurting enemies and players."""
 
+import math
+
 from hordehost_protocol.state import DEAD
 from hordehost_world.crowd import ABSENT
 from hordehost_world.jit import Record, inline_kernel, kernel
@@ -35,6 +37,12 @@ def hurt_enemy(
     scene: Scene, slot: int, amount: float, damage_type: int, by: int, tick: int
 ) -> None:
     enemy = scene.enemies[slot]
+    if enemy["shield"] > 0.0:
+        absorbed = min(amount, enemy["shield"])
+        set_shield(scene, enemy, enemy["shield"] - absorbed)
+        amount -= absorbed
+        if amount <= 0.0:
+            return
     amount = min(amount, enemy["health"])
     enemy["health"] -= amount
     log.report(scene, log.ENEMY_DAMAGED, enemy["id"], round(amount * 100.0), damage_type, by)
@@ -43,6 +51,12 @@ def hurt_enemy(
         for _ in range(enemy["modifiers"]):
             reward *= scene.rules[0]["modifier_reward"]
         die(scene, enemy, scene.bodies[slot], by, min(reward, _REWARD_MAX), tick)
+
+
+@kernel
+def set_shield(scene: Scene, enemy: Record, points: float) -> None:
+    enemy["shield"] = points
+    log.report(scene, log.SHIELDED, enemy["id"], math.ceil(enemy["shield"]), 0, 0)
 
 
 @kernel

@@ -12,7 +12,7 @@ from hordehost_world.sim import log
 from hordehost_world.sim.aim import can_strike
 from hordehost_world.sim.damage import die, hurt_player, in_play, push
 from hordehost_world.sim.errands import run_errand
-from hordehost_world.sim.records import CHASE, HOLD, NOBODY, Scene
+from hordehost_world.sim.records import BUSY, CHASE, FREE, HOLD, NOBODY, Scene
 
 _OTHER_ISLAND_M2 = 1e12
 """Added to the squared distance of a player who cannot be reached, so that any other wins."""
@@ -29,7 +29,7 @@ def update_enemies(ground: Ground, scene: Scene, tick: int) -> None:
         retarget = slot == next_to_retarget
         if retarget:
             next_to_retarget += rules["retarget_ticks"]
-        if enemy["id"] == 0 or not _can_act(scene, enemy, body, tick):
+        if enemy["id"] == 0 or not _can_act(scene, enemy, body, tick) or enemy["grip"] == BUSY:
             continue
         if retarget or enemy["target"] == NOBODY or not in_play(scene.players[enemy["target"]]):
             enemy["target"] = _choose_target(ground, scene, enemy, body, tick)
@@ -87,9 +87,10 @@ def _choose_target(ground: Ground, scene: Scene, enemy: Record, body: Record, ti
 def _chase(scene: Scene, enemy: Record, body: Record) -> None:
     if enemy["stall_tick"] != 0:  # It was on an errand.
         enemy["stall_tick"], body["stop_m"] = 0, scene.kinds[enemy["kind"]]["stop_m"]
-    player = scene.players[enemy["target"]]
-    body["goal_poly"], body["goal_y_m"] = player["poly"], player["y_m"]
-    body["goal_x_m"], body["goal_z_m"] = player["x_m"], player["z_m"]
+    if enemy["grip"] == FREE:
+        player = scene.players[enemy["target"]]
+        body["goal_poly"], body["goal_y_m"] = player["poly"], player["y_m"]
+        body["goal_x_m"], body["goal_z_m"] = player["x_m"], player["z_m"]
     enemy["state"] = CHASING
 
 
@@ -98,10 +99,10 @@ def _attack(ground: Ground, scene: Scene, enemy: Record, body: Record, tick: int
     player = scene.players[enemy["target"]]
     kind = scene.kinds[enemy["kind"]]
     dx, dz = player["x_m"] - body["x_m"], player["z_m"] - body["z_m"]
-    if dx * dx + dz * dz > kind["range_m"] ** 2:
+    if dx * dx + dz * dz >= kind["range_m"] ** 2:
         return
     clear = can_strike(ground, body, player, kind["range_m"])
-    if enemy["stall_tick"] == 0:
+    if enemy["stall_tick"] == 0 and enemy["grip"] == FREE:
         # A crest or a prop can hide a player to whom the walk is straight, so it closes in.
         body["stop_m"] = kind["stop_m"] if clear else 0.0
     if clear:

@@ -17,6 +17,11 @@ LINK_TAKEN = _code(events.LinkTaken)
 PLAYER_DAMAGED = _code(events.PlayerDamaged)
 PLAYER_DIED = _code(events.PlayerDied)
 PLAYER_RESPAWNED = _code(events.PlayerRespawned)
+SHIELDED = _code(events.Shielded)
+SUPPORTED = _code(events.Supported)
+TELEGRAPHED = _code(events.Telegraphed)
+"""Only its id is logged. Python reads the rest from the actor."""
+TELEGRAPH_ENDED = _code(events.TelegraphEnded)
 TURRET_FIRED = _code(events.TurretFired)
 
 RETIRED = -1
@@ -25,6 +30,7 @@ KILLED, ESCAPED, EXPIRED = map(events.DESPAWN_REASONS.index, ("killed", "escaped
 
 ROWS_PER_ENEMY = 5
 ROWS_PER_SHOT = 4
+ROWS_PER_ACTOR = 24
 ROWS_PER_PLAYER = 2
 """The most that each can log in one tick. The log is sized by these."""
 

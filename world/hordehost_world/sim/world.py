@@ -26,6 +26,8 @@ from hordehost_world.sim.records import (
     PLAYER,
     Scene,
 )
+from hordehost_world.sim.specials.records import Repertoire
+from hordehost_world.sim.specials.troupe import Troupe
 from hordehost_world.sim.storage import pack_array, unpack_array
 from hordehost_world.sim.weapons import fire_turrets
 
@@ -49,6 +51,7 @@ class Blueprint(NamedTuple):
     turrets: Array
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
+    repertoire: Repertoire
 
 
 class Birth(NamedTuple):
@@ -74,6 +77,7 @@ class World:
         self.players = np.zeros(len(blueprint.starts), PLAYER)
         self.cameras = np.zeros(len(blueprint.starts), CAMERA)
         self.pool = Pool(len(blueprint.kinds))
+        self.troupe = Troupe(self)
         self._turret_ready_ticks = np.zeros(len(blueprint.turrets), np.int32)
         self._fresh_bodies = _fresh_bodies(blueprint.kinds)
         self._log_rows = 0
@@ -81,11 +85,11 @@ class World:
 
     def _bind(self) -> None:
         """Point the scene and the table at the pool's arrays, which change as it grows."""
-        _, rules, kinds, starts, posts, waypoints, turrets, _ = self.blueprint
+        _, rules, kinds, starts, posts, waypoints, turrets, *_ = self.blueprint
         seats, pool = len(self.players), self.pool
         shots = seats * int(rules[0]["burst_ticks"]) + len(turrets)
         log_rows = 1 + log.ROWS_PER_PLAYER * seats + log.ROWS_PER_SHOT * shots
-        log_rows += log.ROWS_PER_ENEMY * len(pool)
+        log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_ACTOR
         if log_rows > self._log_rows:
             self._log_rows = log_rows * 3 // 2
             self._log = np.zeros((self._log_rows, LOG_COLUMNS), np.int32)
@@ -104,8 +108,10 @@ class World:
             fire_turrets(ground, self.scene, self.blueprint.turrets, ready_ticks, now)
         rows = np.array(inputs, np.int32) if inputs else _NO_INPUTS
         count = tick.advance(ground, self._space, self.scene, rows, now)
-        if not count:
-            return []
+        return self.logged(count) if count else []
+
+    def logged(self, count: int) -> list[Row]:
+        """The first rows of the log, as they travel."""
         events: list[Row] = []
         for row in self._log[1 : 1 + count].tolist():
             del row[_WIDTHS[row[0]] :]
@@ -227,6 +233,7 @@ class World:
             "turrets": self._turret_ready_ticks.tolist(),
             "doors": self.doors,
             "pool": self.pool.save(),
+            "troupe": self.troupe.save(),
         }
 
     def load(self, saved: dict[str, Any]) -> None:
@@ -235,6 +242,7 @@ class World:
         self._turret_ready_ticks[:] = saved["turrets"]
         self.set_doors(saved["doors"])
         self.pool.load(saved["pool"])
+        self.troupe.load(saved["troupe"])
         self._bind()
         self.publish()
 

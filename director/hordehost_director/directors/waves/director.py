@@ -69,7 +69,11 @@ class WavesDirector(Director[WavesSettings, WavesState]):
 
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
         if order.wave and isinstance(run := self.state.run, TableRun):
-            run.count_spawn(self, order.wave)
+            run.count_spawn(self, order.wave, is_child=order.origin == "child")
+
+    def wave_of_children(self, parent: Spawned) -> int:
+        run = self.state.run
+        return parent.wave if isinstance(run, TableRun) and parent.id >= run.first_id else 0
 
     def on_despawned(self, spawn: Spawned, reason: str) -> None:
         if spawn.wave and isinstance(run := self.state.run, TableRun) and spawn.id >= run.first_id:
@@ -92,6 +96,6 @@ class WavesDirector(Director[WavesSettings, WavesState]):
     def order(self, spawn: Planned, scale: Scale, wave: int, number: int) -> None:
         self.note("spawn", "it is due", kind=spawn.kind, wave=wave, number=number)
         health, speed = scale.health * spawn.health, scale.speed * spawn.speed
-        self.spawner.reserve(
-            Order(spawn.kind, wave, spawn.point, spawn.look, health, speed, scale.damage)
-        )
+        order = Order(spawn.kind, wave, spawn.point, spawn.look, health, speed, scale.damage)
+        order.modifiers = spawn.modifiers
+        self.spawner.reserve(order)

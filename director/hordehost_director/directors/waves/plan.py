@@ -18,6 +18,7 @@ class Planned(NamedTuple):
     look: str | None
     health: float = 1.0
     speed: float = 1.0
+    modifiers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Plan:
     def _scripted(self) -> Iterator[Planned]:
         points = itertools.cycle(self.wave.points or [None])
         for line in sorted(self.wave.script, key=lambda line: line.at):
-            yield Planned(line.at, line.kind, line.point or next(points), line.look)
+            point = line.point or next(points)
+            yield Planned(line.at, line.kind, point, line.look, modifiers=tuple(line.modifiers))
 
     def _listed(self) -> Iterator[Planned]:
         wave = self.wave
@@ -74,7 +76,8 @@ class Plan:
             if position:
                 gaps_s += wave.gap if entry.gap is None else entry.gap
             t = round(gaps_s / self.scale.pace, 6)
-            yield Planned(t, entry.kind, next(points[index]), entry.look, entry.health, entry.speed)
+            figures = entry.health, entry.speed, tuple(entry.modifiers)
+            yield Planned(t, entry.kind, next(points[index]), entry.look, *figures)
 
 
 class Cursor:

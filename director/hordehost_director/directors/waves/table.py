@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from hordehost_director.directors.waves.curves import CurveName
+from hordehost_director.scenario.abilities import ModifierNames
 from hordehost_director.scenario.fields import (
     ENEMIES_MAX,
     BlankIsNone,
@@ -41,6 +42,8 @@ class WaveEntry(_Block):
     """Multiplies the kind's health."""
     speed: Multiplier = 1.0
     """Multiplies the kind's speed."""
+    modifiers: ModifierNames = []
+    """Modifiers for each of them."""
 
 
 class ScriptLine(_Block):
@@ -54,6 +57,8 @@ class ScriptLine(_Block):
     """A spawn point or group. Default: the wave's, in turn."""
     look: Annotated[LookName | None, BlankIsNone] = None
     """Default: the spawner's."""
+    modifiers: ModifierNames = []
+    """Modifiers for it."""
 
 
 class Wave(_Block):

@@ -81,10 +81,12 @@ class TableRun:
             return self._follow_timetable(director)
         return max(self.due_tick, now + 1) if self.phase == "waiting" else NEVER
 
-    def count_spawn(self, director: "WavesDirector", wave: int) -> None:
+    def count_spawn(self, director: "WavesDirector", wave: int, is_child: bool = False) -> None:
         score = self.open[wave]
         score.spawned += 1
-        if score.spawned == score.total:
+        if is_child:
+            score.total += 1
+        elif score.spawned == score.total:
             self._all_are_out(director)
 
     def count_departure(self, director: "WavesDirector", wave: int, reason: str) -> None:
