@@ -100,6 +100,21 @@ def test_a_hundred_bodies_pass_a_door_for_one_at_one_a_second_or_better(play_m):
     assert herd["x_m"].min() > 21
 
 
+@pytest.mark.parametrize("baked_m", [0.001, 0.4])
+@pytest.mark.parametrize(
+    ("radius_m", "speed_mps"), [(0.3, 5.2), (0.45, 2.6), (0.45, 1), (0.8, 1.5), (1.2, 2)]
+)
+def test_a_hundred_bodies_of_any_size_and_pace_pass_a_door_for_one(radius_m, speed_mps, baked_m):
+    gap_m = 2 * max(radius_m - baked_m, 0) + 0.1
+    jambs = [box(39.5, -1, 40.5, 20), box(39.5, 20 + gap_m, 40.5, 41)]
+    mesh = from_outline(box(0, 0, 90, 40), jambs, baked_radius_m=baked_m)
+    starts = [(12 + 2.5 * i, 0, 8 + 2.5 * j) for i, j in np.ndindex(10, 10)]
+    herd = Herd(mesh, starts, (85, 0, 20), radius_m=radius_m, speed_mps=speed_mps)
+
+    # Each may take as long as it needs to walk four times its own width.
+    assert herd.run((40 + 100 * 8 * radius_m) / speed_mps)["x_m"].min() > 41
+
+
 def test_a_crowd_surrounds_its_goal_and_comes_to_rest():
     herd = Herd(field(), ranks(10, 0, 7), (0, 0, 0), stop_m=1.2).run(45)
     before = herd.at

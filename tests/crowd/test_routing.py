@@ -1,4 +1,5 @@
 import gc
+import json
 import weakref
 
 import numpy as np
@@ -8,10 +9,11 @@ from hordehost_world.crowd import ABSENT, BODY, workspace
 from hordehost_world.crowd.fields import NEAR_POLYGONS
 from hordehost_world.crowd.scratch import new_workspace
 from hordehost_world.crowd.search import UNREACHED
-from hordehost_world.nav import load_map
+from hordehost_world.nav import MapOptions, from_outline, load_map
 from tests.crowd.herd import DT_S, Herd, level
 from tests.nav import maps
 from tests.nav.maps import floor, from_faces, off_polygon_m, spots, tiles, two_floors, yard
+from tests.nav.test_importing import SETTINGS
 
 
 def late_share(mesh, seed, count=40, speed_mps=3.5, **fields):
@@ -23,7 +25,11 @@ def late_share(mesh, seed, count=40, speed_mps=3.5, **fields):
     while herd["mode"].any():
         assert herd.tick * DT_S < 2 * due_s.max(), herd.bodies[herd["mode"] != ABSENT]
         took_s[herd.run(0.2)["mode"] != ABSENT] += 0.2
-        herd["mode"][herd.gaps_m(goal[1:]) < 1] = ABSENT
+        dx, dy, dz = (herd.at - goal[1:]).T
+        reach_m = np.maximum(1, herd["radius_m"] + 0.7)
+        herd["mode"][np.maximum(np.hypot(dx, dz), abs(dy)) < reach_m] = ABSENT
+    for poly, x, z in herd.bodies[["poly", "x_m", "z_m"]].tolist():
+        assert off_polygon_m(mesh, poly, x, z) < 0.005
     return np.mean(took_s > due_s)
 
 
@@ -45,22 +51,35 @@ def test_chasers_arrive_in_good_time(build, speed_mps):
     assert np.mean(late) <= 0.01
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "obj/blender_level.nav.obj",
-        "obj/unity_sample_scene.obj",
-        "obj/unity_t5c_town.obj",
-        "paths/arena.obj",
-        "paths/aurora.obj",
-    ],
-)
-def test_chasers_arrive_in_good_time_on_real_maps(name):
-    mesh = load_map(maps.real_map(name))
+def test_solid_chasers_arrive_in_good_time_on_every_real_map():
+    for name in json.loads(maps.real_map("facts.json").read_text())["files"]:
+        mesh = load_map(maps.real_map(name), MapOptions(**SETTINGS.get(name, {})))
+        grunts = {"count": 16, "radius_m": 0.45, "speed_mps": 2.6}
+        seeds = range(40 if mesh.area < 500 else 8 if mesh.polygons < 10_000 else 2)
 
-    assert np.mean([late_share(mesh, seed, radius_m=0) for seed in range(5)]) <= 0.01
-    # Solid bodies also queue on narrow ledges.
-    assert np.mean([late_share(mesh, seed, count=16) for seed in range(20)]) <= 0.02
+        late = [late_share(level(mesh, radii_m=[0.45]), seed, **grunts) for seed in seeds]
+
+        assert np.mean(late) <= 0.01, name
+
+
+def test_no_jam_lasts_though_a_small_map_is_packed_with_brutes():
+    mesh = level(load_map(maps.real_map("obj/blender_level.nav.obj")), radii_m=[0.8])
+    for seed in range(150):
+        goal, *starts = spots(mesh, 17, seed)
+        herd = Herd(mesh, starts, goal, radius_m=0.8, speed_mps=1.5)
+        while herd["mode"].any():
+            assert herd.tick * DT_S < 80, seed
+            herd["mode"][herd.run(0.5).gaps_m(goal[1:]) < 1.5] = ABSENT
+
+
+def test_far_chasers_arrive_in_good_time_where_large_polygons_lie_beside_small_ones():
+    rng = np.random.default_rng(0)
+    posts = [maps.box(x, z, x + 0.5, z + 0.5) for x, z in rng.uniform(0, 50, (500, 2)).tolist()]
+    houses = [maps.box(x, z, x + 14, z + 14) for x in (0, 25, 50) for z in (60, 85, 110)]
+    mesh = level(from_outline(maps.box(-10, 0, 80, 135), posts + houses))
+
+    assert mesh.polygons > NEAR_POLYGONS
+    assert np.mean([late_share(mesh, seed, radius_m=0) for seed in range(6)]) == 0
 
 
 def test_far_chasers_arrive_though_the_goals_own_field_is_bounded():

@@ -103,3 +103,21 @@ def watched_kernel(function: _F) -> _F:
 def slow_kernel(function: _F) -> _F:
     """Compile a function that may allocate, and that lets other threads run meanwhile."""
     return _compile(function, nogil=True)
+
+
+def unchecked(function: _F) -> _F:
+    """Call a kernel whose arguments always have the types of its first call's.
+
+    numba would look at each array of each tuple again, which costs more than a small room's tick.
+    """
+    if numba.config.DISABLE_JIT:
+        return function
+    entry_point = None
+
+    def call(*args: Any) -> Any:
+        nonlocal entry_point
+        if entry_point is None:
+            entry_point = cast(Any, function).compile(tuple(map(numba.typeof, args)))
+        return entry_point(*args)
+
+    return cast(_F, call)

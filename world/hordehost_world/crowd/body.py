@@ -56,6 +56,7 @@ BODY = np.dtype(
         ("push_x_mps", "f4"),  # Knockback, which the crowd applies and decays.
         ("push_z_mps", "f4"),
         ("stuck_s", "f4"),  # Output: for how long it has sought a goal with no route.
+        ("jammed_s", "f4"),  # It rises while the body is held at a corner, and else falls.
         ("aim_x_m", "f4"),
         ("aim_y_m", "f4"),
         ("aim_z_m", "f4"),

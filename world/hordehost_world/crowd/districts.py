@@ -4,6 +4,7 @@ A route from far away is then a search over districts alone. Each build of body 
 own, which hold no door and no gap too narrow for it, so nothing in them depends on a room.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,10 +24,12 @@ from hordehost_world.crowd.search import (
 )
 from hordehost_world.jit import Array, kernel, watched_kernel
 from hordehost_world.nav import MapError
-from hordehost_world.nav.ground import Ground, flood
+from hordehost_world.nav.ground import Ground, fan_areas, flood
 from hordehost_world.nav.heap import ENTRY, take
 
-_POLYGONS_MAX = 128
+_DISTRICTS = 1024
+_POLYGONS_MIN, _POLYGONS_MAX = 8, 128
+"""Smaller districts give shorter routes, and fewer of them a quicker search."""
 
 HOME = np.dtype([("district", "i4"), ("place", "i4"), ("first", "i4"), ("end", "i4")])
 """In row n: polygon n's district and its place in that, and the exits of district n."""
@@ -68,7 +71,10 @@ def _divide(ground: Ground, girth_m: float) -> Districts:
     polys, edges = ground.polys, ground.edges
     narrow = edges["gap_m"].astype(np.float64) < girth_m
     plain = (edges["beyond"] >= 0) & (edges["door"] < 0) & ~narrow
-    district = flood(polys, edges, plain, _POLYGONS_MAX)
+    limit = min(max(len(polys) // _DISTRICTS, _POLYGONS_MIN), _POLYGONS_MAX)
+    # Routes are measured between middles, so a district of large polygons must have fewer.
+    reach_m = math.sqrt(limit * math.fsum(fan_areas(polys, edges)) / len(polys))
+    district = flood(polys, edges, plain, limit, reach_m)
     sizes, members = np.bincount(district), np.argsort(district, kind="stable")
     starts = np.concatenate([[0], np.cumsum(sizes)])
     homes = np.zeros(len(polys), HOME)

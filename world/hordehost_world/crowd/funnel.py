@@ -85,7 +85,7 @@ def _exit(ground: Ground, route: Route, poly: int, x: float, z: float) -> int:
     return best
 
 
-@kernel
+@inline_kernel
 def _ends_soon(ground: Ground, route: Route, index: int) -> bool:
     for _ in range(_COMPARE_EDGES):
         poly = ground.edges[index]["beyond"]

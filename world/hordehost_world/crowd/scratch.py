@@ -22,11 +22,13 @@ The very last `next` is the field to replace next."""
 MOVER = np.dtype(
     [
         ("body", "u4"),
-        ("shoved", "i4"),  # Whether others can move it.
+        ("shoved", "i2"),  # Whether others can move it.
+        ("contacts", "i2"),
         ("x_m", "f4"),
         ("y_m", "f4"),
         ("z_m", "f4"),
         ("room_m", "f4"),  # The radius that it would like to keep clear.
+        ("near_m", "f4"),  # As much of that as fits the grid.
         ("vx_mps", "f4"),
         ("vz_mps", "f4"),
         ("wish_x_mps", "f4"),  # The velocity that it would have if it were alone.
@@ -34,8 +36,8 @@ MOVER = np.dtype(
         ("dodge_x_mps", "f4"),  # What its neighbours add to that.
         ("dodge_z_mps", "f4"),
         ("insists", "f4"),  # The share of what holds it back that it ignores.
+        ("contest_per_mps", "f4"),
         ("cell", "u4"),
-        ("contacts", "i4"),
         ("pressure", "f4"),  # Its contacts, each counted from 0 to 1 by how deep it is.
     ]
 )

@@ -17,7 +17,9 @@ _f4 = np.float32
 
 _COMFORT = 1.15
 """Bodies start to make room at this multiple of the distance at which they touch."""
-_HEADROOM_M = _f4(1.8)
+_LEVEL = _f4(0.6)
+"""Bodies whose heights differ by this share of their range are on different ground."""
+_STOREY_M = _f4(1.8)
 _SPRING_PER_S = _f4(23.0)
 _DAMPING = _f4(5.0)
 _DRAG = _f4(0.8)
@@ -27,7 +29,8 @@ _FIRM_DEPTH = _f4(0.7)
 """The share of their range by which two bodies overlap when they heed each other fully."""
 _YIELD_PER_MPS = _f4(0.045)
 _YIELD_BIAS_MAX = _f4(0.3)
-_CONTEST_MPS = _f4(2.0)
+_CONTEST_MPS, _CONTEST_SHARE = _f4(2.0), _f4(0.6)
+"""Bodies that each press on at that speed, or that share of their own, contest a place fully."""
 _NEIGHBOURS_MAX = 24
 """For each row of cells. It keeps the work linear when a whole wave spawns on one spot."""
 _ORIGIN_M = 65536.0
@@ -74,7 +77,7 @@ def gather(space: Workspace, bodies: Array) -> Grid:
         if _takes_room(body):
             cell = _cell(body, per_m, size, stride)
             cells[cell] -= 1
-            _enlist(space.movers[cells[cell]], body, index, cell)
+            _enlist(space.movers[cells[cell]], body, index, cell, usual_m)
     return Grid(count, size, stride, cell_m, widest_m > usual_m)
 
 
@@ -90,11 +93,14 @@ def _cell(body: Record, per_m: float, size: int, stride: int) -> int:
 
 
 @inline_kernel
-def _enlist(mover: Record, body: Record, index: int, cell: int) -> None:
+def _enlist(mover: Record, body: Record, index: int, cell: int, usual_m: float) -> None:
     mover["body"], mover["cell"] = index, cell
     mover["x_m"], mover["y_m"], mover["z_m"] = body["x_m"], body["y_m"], body["z_m"]
     mover["vx_mps"], mover["vz_mps"] = body["vx_mps"], body["vz_mps"]
     mover["room_m"] = _COMFORT * body["radius_m"]
+    mover["near_m"] = _COMFORT * min(body["radius_m"], usual_m)
+    contest_mps = min(_CONTEST_MPS, _CONTEST_SHARE * body["speed_mps"] + _f4(1e-3))
+    mover["contest_per_mps"] = _f4(1) / contest_mps
     mover["shoved"] = body["mode"] == SEEK
     mover["dodge_x_mps"] = mover["dodge_z_mps"] = mover["pressure"] = 0.0
     mover["contacts"] = 0
@@ -104,31 +110,31 @@ def _enlist(mover: Record, body: Record, index: int, cell: int) -> None:
 def separate(space: Workspace, grid: Grid) -> None:
     """Have each pair of neighbours meet once. Writes the movers' dodges, pressures and contacts."""
     movers, cells, pairs = space.movers, space.cells, space.pairs
-    count, size, stride, cell_m = grid.movers, grid.size, grid.stride, _f4(grid.cell_m)
+    count, size, stride = grid.movers, grid.size, grid.stride
     # Listing pairs first leaves two loops with few branches, which run much faster than one.
     listed = 0
     for index in range(count):
         cell = movers[index]["cell"]
         # The rest of its own cell and the next one, then three cells of the next row.
         below = (cell + stride - 1) & (size - 1)
-        listed = _list(space, listed, index, index + 1, cells[min(cell + 2, size)], cell_m)
-        listed = _list(space, listed, index, cells[below], cells[min(below + 3, size)], cell_m)
+        listed = _list(space, listed, index, index + 1, cells[min(cell + 2, size)])
+        listed = _list(space, listed, index, cells[below], cells[min(below + 3, size)])
         wrapped = max(cell + 2, below + 3) - size
         if wrapped > 0:
-            listed = _list(space, listed, index, 0, cells[wrapped], cell_m)
+            listed = _list(space, listed, index, 0, cells[wrapped])
         if listed > len(pairs) - 3 * _NEIGHBOURS_MAX or index == count - 1:
             for pair in pairs[:listed]:
                 _meet(movers[pair["a"]], movers[pair["b"]])
             listed = 0
     for index in range(count if grid.has_giants else 0):
-        if 2.0 * movers[index]["room_m"] > cell_m:
+        if movers[index]["room_m"] > movers[index]["near_m"]:
             _meet_afar(space, grid, movers[index])
 
 
 @kernel
 def _meet_afar(space: Workspace, grid: Grid, a: Record) -> None:
-    """Have a giant meet those no wider than itself that are over a cell away."""
-    per_m, cell_m = 1.0 / grid.cell_m, _f4(grid.cell_m)
+    """Have a giant meet those no wider than itself that were too far to be listed."""
+    per_m = 1.0 / grid.cell_m
     span, own_row = int(2.0 * a["room_m"] * per_m) + 1, int((a["z_m"] + _ORIGIN_M) * per_m)
     for rows in range(-span, span + 1):
         first = a["cell"] + rows * grid.stride - span
@@ -141,8 +147,8 @@ def _meet_afar(space: Workspace, grid: Grid, a: Record) -> None:
                     a["room_m"] + b["room_m"],
                 )
                 if (
-                    cell_m * cell_m <= dx * dx + dz * dz < range_m * range_m
-                    and abs(b["y_m"] - a["y_m"]) < _HEADROOM_M
+                    (a["near_m"] + b["near_m"]) ** 2 <= dx * dx + dz * dz < range_m * range_m
+                    and abs(b["y_m"] - a["y_m"]) < min(_LEVEL * range_m, _STOREY_M)
                     and (b["room_m"], b["body"]) < (a["room_m"], a["body"])
                     # Rows share cells, since the grid is hashed.
                     and int((b["z_m"] + _ORIGIN_M) * per_m) == own_row + rows
@@ -151,9 +157,7 @@ def _meet_afar(space: Workspace, grid: Grid, a: Record) -> None:
 
 
 @inline_kernel
-def _list(
-    space: Workspace, listed: int, index: int, first: int, end: int, cell_m: np.float32
-) -> int:
+def _list(space: Workspace, listed: int, index: int, first: int, end: int) -> int:
     """Pair a mover with those in a run that are close to it. Returns the count of pairs."""
     a, most = space.movers[np.uint64(index)], listed + _NEIGHBOURS_MAX
     # Unsigned indices spare numba its check for negative ones.
@@ -162,9 +166,10 @@ def _list(
             break
         b, pair = space.movers[other], space.pairs[np.uint64(listed)]
         dx, dz = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"]
-        range_m = min(a["room_m"] + b["room_m"], cell_m)
+        range_m = a["near_m"] + b["near_m"]
         pair["a"], pair["b"] = index, other
-        listed += (dx * dx + dz * dz < range_m * range_m) & (abs(b["y_m"] - a["y_m"]) < _HEADROOM_M)
+        level = abs(b["y_m"] - a["y_m"]) < min(_LEVEL * range_m, _STOREY_M)
+        listed += (dx * dx + dz * dz < range_m * range_m) & level
     return listed
 
 
@@ -208,5 +213,6 @@ def _yielding(
     bias = _YIELD_PER_MPS * (a_toward_mps - b_toward_mps)
     share = _f4(0.5) + min(max(bias, -_YIELD_BIAS_MAX), _YIELD_BIAS_MAX)
     # Two that press on each other would wedge a door for good, so the later slot gives way.
-    contest = min(max(min(a_toward_mps, b_toward_mps), _f4(0)) / _CONTEST_MPS, _f4(1))
+    contest = min(a_toward_mps * a["contest_per_mps"], b_toward_mps * b["contest_per_mps"])
+    contest = min(max(contest, _f4(0)), _f4(1))
     return share + contest * (_f4(a["body"] > b["body"]) - share)

@@ -49,8 +49,10 @@ _SQUARE = _f4(0.1)
 _SQUEEZE_M = _f4(0.6)
 _SQUEEZE = _f4(0.5)
 """The share of what holds it back that a body ignores, that close to a corner."""
+_JAM_M, _JAM, _PATIENCE_S, _SHRINK = 4.0, 0.1, 3.0, 0.8
+"""That near a corner, below that share of its speed for so long, it gives up that much room."""
 _RING, _HOLD = 1.3, 0.9
-"""Likewise at its stopping distance, fading to nothing at that multiple of it."""
+"""What it ignores at its stopping distance, fading to nothing at that multiple of it."""
 _MARGIN_MIN_M = 0.1
 """Bodies that overhang the mesh by less are not worth keeping off its walls."""
 _TURNS_PER_S = 2.0
@@ -96,9 +98,11 @@ def _steer(ground: Ground, movers: Array, bodies: Array, dt_s: float) -> None:
             if gap_m < _RING * body["stop_m"]:
                 beyond = max(gap_m / body["stop_m"] - 1.0, 0.0) / (_RING - 1.0)
                 mover["insists"] = _HOLD * (1.0 - beyond * beyond)
-        elif gap_m < _SQUEEZE_M:
+        else:
             # Whoever is at a corner holds up all behind, so it squeezes past rather than waits.
-            mover["insists"] = _SQUEEZE
+            mover["insists"] = _SQUEEZE * (gap_m < _SQUEEZE_M)
+            if body["margin_m"] > _MARGIN_MIN_M and gap_m < _JAM_M:
+                _ease_jam(mover, body, dt_s)
         if gap_m > 1e-3:
             mover["wish_x_mps"] = dx * (speed_mps / gap_m)
             mover["wish_z_mps"] = dz * (speed_mps / gap_m)
@@ -108,6 +112,18 @@ def _steer(ground: Ground, movers: Array, bodies: Array, dt_s: float) -> None:
             dx, dz = body["goal_x_m"] - x, body["goal_z_m"] - z
         if abs(dx) + abs(dz) > 0.05:
             _turn(body, heading(dx, dz), dt_s)
+
+
+@inline_kernel
+def _ease_jam(mover: Record, body: Record, dt_s: float) -> None:
+    """Bodies wider than a map was made for can lock each other in, so in time they give up room."""
+    held = body["vx_mps"] ** 2 + body["vz_mps"] ** 2 < (_JAM * body["speed_mps"]) ** 2
+    jammed_s = body["jammed_s"] + (dt_s if held and body["stuck_s"] == 0.0 else -dt_s)
+    body["jammed_s"] = min(max(jammed_s, 0.0), 2.0 * _PATIENCE_S)
+    if jammed_s > _PATIENCE_S:
+        share = 1.0 - _SHRINK * (body["jammed_s"] / _PATIENCE_S - 1.0)
+        mover["room_m"] *= share
+        mover["near_m"] *= share
 
 
 @inline_kernel

@@ -5,6 +5,8 @@ from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.queries import barred, closest_on, inside, length
 
 _SPRING_PER_S = 12.0
+_PUSH_MAX = 0.5
+"""As a share of the body's speed. Any more would wedge slow bodies in the middle of a doorway."""
 
 _Pushes = tuple[float, float, float, float]
 """The strongest toward -x, +x, -z and +z. Unlike a sum, it ignores how a wall is divided."""
@@ -31,6 +33,8 @@ def off_walls(ground: Ground, body: Record, mover: Record) -> None:
     push_x, push_z = pushes[0] + pushes[1], pushes[2] + pushes[3]
     if push_x == 0.0 and push_z == 0.0:
         return
+    share = min(1.0, _PUSH_MAX * body["speed_mps"] / length(push_x, push_z))
+    push_x, push_z = share * push_x, share * push_z
     wish_x, wish_z = mover["wish_x_mps"], mover["wish_z_mps"]
     back = min(push_x * wish_x + push_z * wish_z, 0.0) / (wish_x * wish_x + wish_z * wish_z + 1e-6)
     mover["wish_x_mps"] += push_x - back * wish_x

@@ -112,7 +112,7 @@ def build_ground(polygons: Polygons) -> Ground:
     edges = _edges(polygons)
     polys = _polys(polygons, edges)
     mark_corners(polys, edges)
-    groups = flood(polys, edges, edges["beyond"] >= 0, len(polys))
+    groups = flood(polys, edges, edges["beyond"] >= 0, len(polys), math.inf)
     areas = np.bincount(groups[edges["poly"]], fan_areas(polys, edges))
     polys["island"] = polys["region"] = np.argsort(np.argsort(-areas, kind="stable"))[groups]
     hops, doors, joins = np.zeros(0, HOP), np.zeros(0, DOOR), np.zeros((0, 0), np.uint8)
@@ -199,8 +199,8 @@ def mark_corners(polys: Array, edges: Array) -> None:
 
 
 @slow_kernel
-def flood(polys: Array, edges: Array, crossable: Array, limit: int) -> Array:
-    """Number groups of at most `limit` polygons, each joined by edges that are `crossable`."""
+def flood(polys: Array, edges: Array, crossable: Array, limit: int, reach_m: float) -> Array:
+    """Number groups of up to `limit` polygons within reach of a seed, joined by crossable edges."""
     groups = np.full(len(polys), -1)
     queue = np.empty(len(polys), np.int64)
     group = 0
@@ -214,7 +214,13 @@ def flood(polys: Array, edges: Array, crossable: Array, limit: int) -> Array:
             done += 1
             for edge in range(poly["first"], poly["end"]):
                 beyond = edges[edge]["beyond"]
-                if crossable[edge] and groups[beyond] < 0 and count < limit:
+                if not crossable[edge] or groups[beyond] >= 0 or count == limit:
+                    continue
+                dx, dz = (
+                    polys[beyond]["x"] - polys[seed]["x"],
+                    polys[beyond]["z"] - polys[seed]["z"],
+                )
+                if dx * dx + dz * dz <= reach_m * reach_m:
                     groups[beyond] = group
                     queue[count] = beyond
                     count += 1

@@ -29,7 +29,8 @@ def connect(ground: Ground, links: Sequence[Link]) -> Ground:
     polys["first_hop"], polys["end_hop"] = starts[:-1], starts[1:]
     ground = ground._replace(polys=polys, hops=hops)
     edges = ground.edges
-    patches = flood(ground.polys, edges, (edges["beyond"] >= 0) & (edges["door"] < 0), len(polys))
+    doorless = (edges["beyond"] >= 0) & (edges["door"] < 0)
+    patches = flood(polys, edges, doorless, len(polys), math.inf)
     both_ways = hops[(hops["usable"] & hops["usable"][hops["twin"]]) != 0]
     pairs = patches[both_ways["poly"]], patches[hops["poly"][both_ways["twin"]]]
     polys["region"] = _merge(patches.max() + 1, *pairs)[patches]

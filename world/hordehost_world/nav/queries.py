@@ -173,6 +173,13 @@ def trace_wide(
     ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
 ) -> tuple[float, int, int]:
     """As `trace`, with gaps narrower than `girth_m` for walls."""
+    return _trace(ground, poly, x, z, to_x, to_z, girth_m)
+
+
+@inline_kernel
+def _trace(
+    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+) -> tuple[float, int, int]:
     walked = 0.0
     for _ in range(len(ground.edges)):
         index = _exit(ground, poly, x, z, to_x, to_z, girth_m)
@@ -223,7 +230,7 @@ def sees_wide(
     girth_m: float,
 ) -> bool:
     """As `sees`, with gaps narrower than `girth_m` for walls."""
-    _, last, wall = trace_wide(ground, poly_a, ax, az, bx, bz, girth_m)
+    _, last, wall = _trace(ground, poly_a, ax, az, bx, bz, girth_m)
     if wall >= 0 or last == poly_b:
         return wall < 0
     # A point on an edge or a vertex is in several polygons, and a door may stand between them.
@@ -250,7 +257,7 @@ def slide_wide(
     """As `slide`, with gaps narrower than `girth_m` for walls."""
     left_x, left_z = dx, dz
     for _ in range(_SLIDES_MAX):
-        share, poly, index = trace_wide(ground, poly, x, z, x + left_x, z + left_z, girth_m)
+        share, poly, index = _trace(ground, poly, x, z, x + left_x, z + left_z, girth_m)
         if index < 0:
             x, z = x + left_x, z + left_z
             break

@@ -28,7 +28,7 @@ def poly_under(body: Record) -> int:
     return ALOFT if body["aim"] >= FLYING else int(body["poly"])
 
 
-@kernel
+@inline_kernel
 def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> bool:
     """Whether an enemy has a line to a player who is in range, seen from above."""
     if abs(player["y_m"] - body["y_m"]) > range_m:

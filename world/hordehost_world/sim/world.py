@@ -11,7 +11,7 @@ from hordehost_protocol.commands import Camera
 from hordehost_protocol.events import EVENTS, Row, Spawned
 from hordehost_protocol.units import ANGLE_STEPS, to_metres
 from hordehost_world import crowd
-from hordehost_world.jit import Array
+from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Level, Spot
 from hordehost_world.sim import log, tick
 from hordehost_world.sim.footing import stand_clear
@@ -34,6 +34,7 @@ from hordehost_world.sim.weapons import fire_turrets
 _WIDTHS = {code: 1 + len(shape.fields) for code, shape in EVENTS.by_code.items()} | {log.RETIRED: 3}
 _NULLABLE = dict.fromkeys(_WIDTHS, -1) | {log.ENEMY_DIED: 2}
 """The one field of each row that can be null."""
+_advance = unchecked(tick.advance)
 _NO_INPUTS = np.zeros((0, INPUT_COLUMNS), np.int32)
 
 
@@ -107,7 +108,7 @@ class World:
         if len(ready_ticks):
             fire_turrets(ground, self.scene, self.blueprint.turrets, ready_ticks, now)
         rows = np.array(inputs, np.int32) if inputs else _NO_INPUTS
-        count = tick.advance(ground, self._space, self.scene, rows, now)
+        count = _advance(ground, self._space, self.scene, rows, now)
         return self.logged(count) if count else []
 
     def logged(self, count: int) -> list[Row]:
