@@ -218,6 +218,8 @@ class SetCurve(SpawnerAction):
 class SetLimit(SpawnerAction):
     """Change a `credits` director's `population_limit`. Living enemies stay, even over it."""
 
+    needs = "credits"
+
     limit: Population
     """The new limit."""
 

@@ -58,10 +58,10 @@ def rehearse() -> None:
     ledger.play([(0, Request(2, "crescendo"))])
     for _ in range(10):
         ledger.play([])
-    is_seen(ledger.match.pipeline.spawners[0], 1)
     splitter = ledger.match.pipeline.spawners[0].spawn_now(Order("splitter"))
     assert splitter is not None
     ledger.match.world.troupe.nests(splitter.id, 0.5, 1)
+    is_seen(ledger.match.world, splitter.id)
     StateEncoder().encode(ledger.match.world.table)
     ledger.follow_seats()
     Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])

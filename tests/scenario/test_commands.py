@@ -125,7 +125,7 @@ def test_the_scenario_reference_is_up_to_date(repository):
     assert (repository / reference.PAGE).read_text(encoding="utf-8") == reference.render()
 
 
-@pytest.mark.parametrize("page", ["scenarios.md", "spawners.md"])
+@pytest.mark.parametrize("page", ["credits.md", "scenarios.md", "spawners.md"])
 def test_the_examples_in_the_guides_are_valid(repository, page):
     text = (repository / "docs" / page).read_text(encoding="utf-8")
     examples = re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)

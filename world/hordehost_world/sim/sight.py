@@ -2,11 +2,14 @@
 
 import math
 
+import numpy as np
+
 from hordehost_protocol.units import ANGLE_STEPS
 from hordehost_world.exact import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length, locate
+from hordehost_world.sim.aim import shows
 
 _EYE_M = 1.6
 _FOV_TURNS, _ASPECT = 60 / 360, 16 / 9
@@ -33,6 +36,23 @@ def hidden_by_m(
             if outside_m < least_m and not _is_covered(ground, player, camera, x, y, z, radius_m):
                 least_m = outside_m
     return least_m
+
+
+@kernel
+def is_watched(ground: Ground, players: Array, cameras: Array, body: Record, kind: Record) -> bool:
+    """Whether a connected player might see an enemy vanish. Cover that it shows over is none."""
+    x, y, z = np.float64(body["x_m"]), body["y_m"] + kind["lift_m"], np.float64(body["z_m"])
+    radius_m = max(kind["radius_m"], kind["height_m"] / 2)
+    for seat in range(len(players)):
+        player, camera = players[seat], cameras[seat]
+        if not player["seated"] or player["away"]:
+            continue
+        if _outside_view_m(player, camera, x, y + radius_m, z) <= radius_m and (
+            not _is_covered(ground, player, camera, x, y, z, radius_m)
+            or shows(ground, player, body, kind)
+        ):
+            return True
+    return False
 
 
 @inline_kernel

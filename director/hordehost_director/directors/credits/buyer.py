@@ -43,6 +43,8 @@ class Buyer:
         assert state.ledger.bank is not None
         if state.arrival:
             return Verdict("wait", f"group {state.arrival.group} is still arriving")
+        if self._director.pipeline.party_away:
+            return state.saver.sit_out(self._timeline.tick, "the party is away")
         if not self._spawner.world.players_in_play():
             return state.saver.sit_out(self._timeline.tick, "nobody is in play")
         families = Counter(self._director.settings.family(member.kind) for member in members)

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hordehost_director.directors.base import Director, Status
-from hordehost_director.directors.credits import census
 from hordehost_director.directors.credits.arrivals import Arrival, Usher
 from hordehost_director.directors.credits.assignments import Assignments
 from hordehost_director.directors.credits.buyer import Buyer
 from hordehost_director.directors.credits.ledger import Ledger, income_per_s
+from hordehost_director.directors.credits.members import living_members, pending_members
 from hordehost_director.directors.credits.pressure import Member
 from hordehost_director.directors.credits.pursuer import Pursuer
 from hordehost_director.directors.credits.saving import Saver
@@ -83,8 +83,8 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
     def members(self) -> list[Member]:
         """All that the population limit counts: the living and the pending, but no boss."""
         arrival = self.state.arrival
-        pending = census.pending(self.spawner, arrival.region) if arrival else []
-        return census.living(self.spawner) + pending
+        pending = pending_members(self.spawner, arrival.region) if arrival else []
+        return living_members(self.pipeline.census, self.spawner) + pending
 
     def decide(self) -> int:
         state, now = self.state, self.timeline.tick
@@ -243,7 +243,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             progress.lose_boss(health / full, reason)
 
     def spares(self, enemy_id: int) -> bool:
-        if not is_seen(self.spawner, enemy_id):
+        if not is_seen(self.pipeline.world, enemy_id):
             return False
         self.note("spare", "it is cut off from all players, but in view", id=enemy_id)
         return True

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from hordehost_director.directors.credits import census
 from hordehost_director.directors.credits.assignments import Situation
+from hordehost_director.directors.credits.members import living_members
 from hordehost_director.directors.credits.pressure import Member, parts_of, pressure_on
 from hordehost_director.directors.credits.stragglers import is_seen
 from hordehost_world.nav import Spot
@@ -49,9 +49,10 @@ class Pursuer:
     def _retire(self, players: list[Spot]) -> None:
         timeline, far_m = self._timeline, self._rules.retire_distance
         patience = timeline.ticks(self._rules.retire_after)
-        stragglers, members = self._director.state.stragglers, census.living(self._spawner)
+        stragglers = self._director.state.stragglers
+        members = living_members(self._director.pipeline.census, self._spawner)
         for enemy_id in stragglers.overdue(members, players, far_m, timeline.tick, patience):
-            if not is_seen(self._spawner, enemy_id):
+            if not is_seen(self._world, enemy_id):
                 self._spawner.note("retire", "it is left behind and unseen", id=enemy_id)
                 self._director.pipeline.despawn(enemy_id, "expired")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from hordehost_director.directors.credits.pressure import Member, flat_gap_m
-from hordehost_director.spawning.spawner import Spawner
 from hordehost_world.nav import Spot
-from hordehost_world.sim.sight import hidden_by_m
+from hordehost_world.sim.sight import is_watched
+from hordehost_world.sim.world import World
 
 
 @dataclass
@@ -25,9 +25,7 @@ class Stragglers:
         return [enemy_id for enemy_id, since in self.since_ticks.items() if now - since >= ticks]
 
 
-def is_seen(spawner: Spawner, enemy_id: int) -> bool:
-    world = spawner.world
-    kind = spawner.stage.scenario.kinds[spawner.stage.names.words[world.spawn_of(enemy_id).kind]]
-    x, y, z = world.pool.bodies[["x_m", "y_m", "z_m"]].item(world.pool.slots[enemy_id])
-    radius_m = (kind.size + kind.movement.height) / 2
-    return hidden_by_m(world.mesh.ground, world.players, world.cameras, x, y, z, radius_m) <= 0
+def is_seen(world: World, enemy_id: int) -> bool:
+    slot = world.pool.slots[enemy_id]
+    body, kind = world.pool.bodies[slot], world.blueprint.kinds[world.pool.enemies[slot]["kind"]]
+    return is_watched(world.mesh.ground, world.players, world.cameras, body, kind)
