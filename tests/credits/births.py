@@ -107,10 +107,11 @@ class Judge:
     def _island_of(self, places, slack_m):
         """-1 for a place that is on none."""
         points, found = shapely.points(places), np.full(len(places), -1)
-        tree = shapely.STRtree(points)
-        for within_m in (slack_m, 0):  # An island that holds it beats one that is near.
-            islands, held = tree.query(self._islands, "dwithin", within_m)
-            found[held] = islands
+        islands, held = shapely.STRtree(points).query(self._islands, "intersects")
+        found[held] = islands
+        (off,) = (found < 0).nonzero()
+        islands, near = shapely.STRtree(points[off]).query(self._islands, "dwithin", slack_m)
+        found[off[near]] = islands
         return found
 
     def faults(self, births):
