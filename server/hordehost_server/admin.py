@@ -2,8 +2,11 @@
 
 import asyncio
 import hmac
+import json
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pydantic_core
@@ -25,6 +28,8 @@ from hordehost_server.tenure import Tenure
 from hordehost_world.sim.storage import FormatError
 
 ARRIVAL_TIMEOUT_S = 10.0
+HEARTBEAT_S = 1.0
+DECISIONS_PER_WRITE = 128
 
 Json = dict[str, Any]
 Action = Callable[[Tenure, str, Json], Coroutine[Any, Any, Json]]
@@ -158,9 +163,7 @@ _ROUTES: list[tuple[str, str, Action]] = [
 def _handler(host: Host, action: Action) -> Callable[[web.Request], Awaitable[web.Response]]:
     async def handle(request: web.Request) -> web.Response:
         if not _is_admin(host, request.headers.get("Authorization", "")):
-            return web.json_response(
-                {"error": "the admin credential is missing or wrong"}, status=401
-            )
+            return _not_admin()
         try:
             body = (
                 pydantic_core.from_json(await request.read(), allow_inf_nan=False)
@@ -182,6 +185,27 @@ def _handler(host: Host, action: Action) -> Callable[[web.Request], Awaitable[we
     return handle
 
 
+async def _follow(host: Host, request: web.Request) -> web.StreamResponse:
+    """A room's decisions as JSON lines, for whenever it plays here. A blank line is a heartbeat."""
+    if not _is_admin(host, request.headers.get("Authorization", "")):
+        return _not_admin()
+    if not (tenure := host.tenure):
+        return web.json_response({"error": "the host is starting"}, status=409)
+    response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
+    audience = tenure.custody.audience
+    with audience.following(request.match_info["name"]) as follower, suppress(ConnectionError):
+        await response.prepare(request)
+        while host.tenure is tenure:
+            lines = await follower.take(DECISIONS_PER_WRITE, HEARTBEAT_S)
+            await response.write("\n".join(map(json.dumps, lines)).encode() + b"\n")
+            await asyncio.sleep(0)  # A long backlog must not hold up a tick.
+    return response
+
+
+def _not_admin() -> web.Response:
+    return web.json_response({"error": "the admin credential is missing or wrong"}, status=401)
+
+
 def _is_admin(host: Host, header: str) -> bool:
     fixed = host.settings.admin_token
     tokens = [host.admin_token, *([fixed.get_secret_value()] if fixed else [])]
@@ -194,6 +218,7 @@ async def start_admin(host: Host) -> web.AppRunner:
     app = web.Application(client_max_size=CLIENT_MESSAGE_BYTES_MAX)
     for method, path, action in _ROUTES:
         app.router.add_route(method, path, _handler(host, action))
+    app.router.add_route("GET", "/rooms/{name}/decisions", partial(_follow, host))
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
     await runner.setup()
     address, port = host.settings.admin_host, host.settings.admin_port

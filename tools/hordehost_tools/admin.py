@@ -43,6 +43,10 @@ class Cluster:
         stored = await self._store.read_shelf(ROOMS)
         return {name: _deed(stored[name].value) for name in sorted(stored)}
 
+    async def deed(self, room: str) -> Deed | None:
+        stored = await self._store.read((ROOMS, room))
+        return _deed(stored.value) if stored else None
+
     async def hosts_called(self, name: str) -> list[Profile]:
         """One host, or all the workers behind one port."""
         hosts = await self.hosts()
@@ -93,6 +97,18 @@ class Cluster:
             raise UserError(answer["error"])
         return answer
 
+    async def lines(self, host: Profile, path: str) -> AsyncIterator[bytes]:
+        """Those of an answer with no end. It raises `aiohttp.ClientError` if the host goes."""
+        async with self._http.get(
+            host.admin_url + path,
+            headers={"Authorization": f"Bearer {host.admin_token}"},
+            timeout=aiohttp.ClientTimeout(sock_connect=3, sock_read=SILENT_S),
+            raise_for_status=True,
+        ) as got:
+            async for line in got.content:
+                if line.strip() and line.endswith(b"\n"):
+                    yield line
+
     async def overview(self) -> Json:
         """Every host, and every room with or without one."""
         hosts: list[Json] = []
@@ -124,7 +140,8 @@ async def cluster(settings: HostSettings) -> AsyncIterator[Cluster]:
     try:
         await store.check(durable=False)
         timeout = aiohttp.ClientTimeout(total=600, sock_connect=3)
-        async with aiohttp.ClientSession(timeout=timeout) as http:
+        unlimited = aiohttp.TCPConnector(limit=0)  # A follower keeps one open to each host.
+        async with aiohttp.ClientSession(timeout=timeout, connector=unlimited) as http:
             yield Cluster(store, http)
     finally:
         await store.close()

@@ -16,6 +16,7 @@ from hordehost_server.cluster.lease import Lease, StoreForgot
 from hordehost_server.cluster.library import Library, upload
 from hordehost_server.cluster.records import BLAME, CHECKPOINTS, HOSTS, ROOMS, Deed, Profile
 from hordehost_server.recording import Recorder, Tape
+from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Entry, Ledger, Title
 from hordehost_server.room.peer import Message
 from hordehost_server.room.room import Room
@@ -74,6 +75,7 @@ class Custody:
         self.lease, self.store, self.profile = lease, lease.store, lease.profile
         self.library = library
         self.rooms: dict[str, Held] = {}
+        self.audience = Audience()
         self.turn = asyncio.Lock()
         self.on_gained: Callable[[Held], None] = lambda _: None
         self.on_lost: Callable[[Held], None] = lambda _: None
@@ -125,7 +127,8 @@ class Custody:
         replayed: Sequence[Entry] = (),
     ) -> bool:
         """Take a room if its deed is still `previous`. `replayed` is what brought it up to date."""
-        room = Room(Title(name, deed.id, deed.epoch, self.profile.name, deed.rewound_epoch), ledger)
+        title = Title(name, deed.id, deed.epoch, self.profile.name, deed.rewound_epoch)
+        room = Room(title, ledger, self.audience)
         tape = self._recorder.start(room, self.profile.id, replayed) if self._recorder else None
         held = Held(room, deed, tape, asyncio.get_running_loop().time())
         changes = {(ROOMS, name): deed.to_bytes(), **held.checkpoint()}

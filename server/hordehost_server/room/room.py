@@ -17,6 +17,7 @@ from hordehost_protocol.messages import (
 )
 from hordehost_server.room.delivery import Delivery
 from hordehost_server.room.digests import Digests
+from hordehost_server.room.followers import Audience
 from hordehost_server.room.guest import Guest, GuestRecord, resume_token, seat_key
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.peer import Message, Packet, Peer, Refusal
@@ -28,8 +29,8 @@ PATIENCE_TICKS = 3
 
 
 class Room:
-    def __init__(self, title: Title, ledger: Ledger) -> None:
-        self.title, self.ledger = title, ledger
+    def __init__(self, title: Title, ledger: Ledger, audience: Audience) -> None:
+        self.title, self.ledger, self._audience = title, ledger, audience
         self.name, self.match, self.guests = title.name, ledger.match, ledger.guests
         self.offset = zlib.crc32(title.name.encode())
         """Spreads periodic work, so that rooms do not all do it on one tick."""
@@ -186,6 +187,9 @@ class Room:
         match = self.match
         for seat, reply in match.timeline.replies:
             self._route(seat, reply)
+        if self._audience.by_room and (decisions := match.timeline.decisions):
+            rate = match.timeline.tick_rate
+            self._afterwards.append(partial(self._audience.tell, self.name, decisions, rate))
         seats = match.party.state.seats
         if len(self.guests) > sum(map(bool, seats)):
             for guest in [guest for guest in self.guests.values() if seats[guest.seat] is None]:

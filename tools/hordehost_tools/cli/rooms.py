@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from hordehost_protocol.errors import UserError
-from hordehost_tools.cli.options import AsJson, StoreUrl, host_settings, show
+from hordehost_protocol.errors import UserError, choices
+from hordehost_tools.cli.options import AsJson, StoreUrl, host_settings, seconds_option, show
 
 if TYPE_CHECKING:
     from hordehost_tools.admin import Cluster
@@ -17,7 +18,7 @@ Json = dict[str, Any]
 RoomName = Annotated[str, Argument(metavar="ROOM")]
 _HOST = "A host's name, URL, address or port."
 
-app = typer.Typer(help="List, inspect, control, move and close live rooms.")
+app = typer.Typer(help="List, inspect, follow, control, move and close live rooms.")
 
 
 def _ask(store: str | None, work: Callable[["Cluster"], Awaitable[Json]]) -> Json:
@@ -73,6 +74,35 @@ def list_(store: StoreUrl = None, as_json: AsJson = False) -> None:
 def inspect(room: RoomName, store: StoreUrl = None, as_json: AsJson = False) -> None:
     """Show a room's players with their sync reports, and its spawners."""
     print(json.dumps(_ask_room(store, room, ""), indent=None if as_json else 2))
+
+
+@app.command()
+def follow(
+    room: RoomName,
+    director: Annotated[str | None, Option(metavar="NAME", help="Show only this one's.")] = None,
+    seconds: Annotated[float | None, seconds_option("Default: until the room closes.")] = None,
+    store: StoreUrl = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON lines.")] = False,
+) -> None:
+    """Show each decision of a room's directors as it is made, whichever host has the room."""
+    import asyncio
+
+    from hordehost_tools import following
+
+    def show_line(line: Json) -> None:
+        if director in (None, line.get("director", director)):
+            print(json.dumps(line) if as_json else following.as_text(line), flush=True)
+
+    async def work(hosts: "Cluster") -> Json:
+        if director is not None:
+            status = await hosts.call(await hosts.host_of(room), f"/rooms/{room}")
+            if director not in (names := [spawner["spawner"] for spawner in status["spawners"]]):
+                raise UserError(f"{room} has no director {director!r}; {choices(director, names)}")
+        with suppress(TimeoutError):
+            await asyncio.wait_for(following.follow(hosts, room, show_line), seconds)
+        return {}
+
+    _ask(store, work)
 
 
 @app.command()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hordehost_director.directors.zones.settings import ZonesSettings
 from hordehost_director.markers import marker_faults, start_markers
 from hordehost_director.places import Places
 from hordehost_director.scenario import loading
@@ -25,6 +26,7 @@ class Inspection:
     points: dict[str, Point] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
     """What is wrong with each place, by its name."""
+    zones: list[ZonesSettings] = field(default_factory=list)
 
     @property
     def warnings(self) -> list[str]:
@@ -103,6 +105,7 @@ def inspect_scenario(loaded: loading.Loaded) -> Inspection:
         found.points = {name: point.position for name, point in scenario.spawn_points.items()}
         for at, text in error.faults:
             found.faults[str(at[1]) if at[0] == "spawn_points" else dotted(at)] = text
+    found.zones = [each for each in scenario.directors if isinstance(each, ZonesSettings)]
     unused = {name: at for name, at in mesh.markers.items() if name not in found.points}
     if unused and not found.faults:
         found.faults = marker_faults(mesh, unused, found.starts)

@@ -16,6 +16,7 @@ _MARGIN_PX = 56
 _LABELS_MAX = 200
 _PAPER, _INK = "#14171c", "#f2f4f8"
 _LINK, _START, _POINT, _FAULT = "#ffe14d", "#5cff9d", "#ff9f40", "#ff4d5e"
+_DARK, _LIT = "#8a4dff", "#fff3b0"
 
 Pixel = tuple[float, float]
 
@@ -77,6 +78,26 @@ def _shade(island: int, light: float) -> tuple[int, ...]:
     return tuple(round(255 * channel) for channel in channels)
 
 
+def _zones(canvas: Canvas, found: Inspection) -> None:
+    """Spokes and hubs as they start, as a tint through which the ground still shows."""
+    if not found.zones:
+        return
+    tint = canvas.image.copy()
+    pen, scale = ImageDraw.Draw(tint), canvas.px_per_m
+    for zones in found.zones:
+        middles = {hub: [*map(_fine, canvas.at(*found.points[hub][::2]))] for hub in zones.hubs}
+        for a, b in zones.spokes:
+            colour = _LIT if zones.hubs[a].lit and zones.hubs[b].lit else _DARK
+            pen.line([*middles[a], *middles[b]], colour, _fine(zones.spoke_width * scale))
+        for name, hub in zones.hubs.items():
+            colour = _LIT if hub.lit else _DARK
+            pen.circle(middles[name], _fine(hub.radius * scale), colour, _INK, _fine(1))
+    canvas.image.paste(Image.blend(canvas.image, tint, 0.55))
+    for place, (name, colour) in enumerate([("dark zone", _DARK), ("lit zone", _LIT)]):
+        canvas.dot((_MARGIN_PX + 5 + 100 * place, 36), colour, 5)
+        canvas.text((_MARGIN_PX + 15 + 100 * place, 36), name)
+
+
 def _island_numbers(canvas: Canvas, found: Inspection) -> None:
     mesh = found.mesh
     for island, area in enumerate(mesh.island_areas[:12] if mesh.islands > 1 else ()):
@@ -126,6 +147,7 @@ def _legend(canvas: Canvas, found: Inspection) -> None:
 
 LAYERS: list[Callable[[Canvas, Inspection], None]] = [
     _ground,
+    _zones,
     _island_numbers,
     _links,
     _places,
