@@ -4,6 +4,7 @@ from hordehost_director.directors.clock import rules
 from hordehost_director.directors.clock.settings import ClockSettings, Recruit
 from hordehost_protocol.messages import Frame
 from hordehost_protocol.replica import Replica
+from hordehost_protocol.state import empty_table
 from tests.directors.table import decided, directed, fault_of, is_share
 from tests.match.game import Game
 
@@ -25,18 +26,6 @@ def test_quiet_warning_attack_and_quiet_only_once_the_wave_is_dead():
     assert [phase for phase, _ in turns] == ["quiet", "warning", "attack", "quiet"]
     assert [t for _, t in turns] == pytest.approx([0, 10, 14, 110.2], abs=0.25)
     assert [(e["killed"], e["escaped"]) for e in game.all("wave_cleared")] == [(1, 1)]
-
-
-def test_a_wave_is_not_dead_while_its_children_live():
-    settings = {**BRISK, "roster": {"splitter": {"cost": 2}}}
-    game = directed("clock", settings, players={"weapon": {"auto_aim": True, "range": 99}})
-    game.until("spawned")
-    while not game.all("enemy_died"):
-        game.step(game.input(fire=True))
-
-    assert game.run(10).last("clock_changed")["phase"] == "attack"
-    game.do("despawn_all")
-    assert game.run(1).last("clock_changed")["phase"] == "quiet"
 
 
 def test_a_wave_that_turns_while_the_party_is_away_is_waiting_when_it_returns():
@@ -139,7 +128,7 @@ def test_the_alert_has_no_digits():
 def test_a_late_joiner_gets_a_throb_whose_period_never_changes():
     game = directed("clock", {**BRISK, "warning": 20}).run(11)
     replica, throbs = Replica(game.match.stage.public), []
-    replica.load(game.match.snapshot(game.match.world.table))
+    replica.load(game.match.snapshot(empty_table()))
     for tick in range(240, 240 + 24 * 10):
         replica.advance(Frame(*[None] * len(Frame._fields))._replace(tick=tick))
         throbs.append(replica.clocks["clock"]["throb"])

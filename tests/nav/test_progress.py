@@ -18,7 +18,7 @@ def test_progress_is_a_little_over_the_shortest_walk_and_never_under(name):
     for _ in range(200):
         spot = mesh.point_on(0, chance.random(), chance.random(), chance.random())
         shortest = mesh.path(start, spot).length
-        assert shortest - 1e-6 <= progress.at(spot) <= 1.1 * shortest + 3
+        assert shortest - 1e-6 <= progress.at(spot) <= 1.05 * shortest + 1
 
 
 def test_no_walk_leads_to_another_island():

@@ -121,6 +121,8 @@ class Spawner:
 
     def cancel(self, reason: str, index: int = 0) -> None:
         order = self.tally.pending.pop(index)
+        if not self.tally.pending:
+            self.tally.held = ""
         self.note("cancel", reason, kind=order.kind, wave=order.wave)
         self.owner.on_cancelled(order, reason)
         self.owner.wake()

@@ -10,6 +10,7 @@ from hordehost_director.scenario.loading import load_stage
 from hordehost_protocol.codecs import decode_client_json, encode_client
 from hordehost_protocol.commands import Input, Request
 from hordehost_protocol.messages import DigestReply, Hello, Paused, Redirect, Refused
+from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.peer import Message, Packet
 from hordehost_server.room.room import Room
@@ -57,7 +58,8 @@ class _Listener:
 
 def _session(as_json: bool) -> list[bytes]:
     """A late joiner's stream. It walks, shoots, falls behind once, and is handed off."""
-    room = Room(Title("demo", "0", host="a"), Ledger(Match(load_stage("arena", _BRISK), seed=1)))
+    ledger = Ledger(Match(load_stage("arena", _BRISK), seed=1))
+    room = Room(Title("demo", "0", host="a"), ledger, Audience())
     room.admit(_Listener(as_json), Hello("First", nonce="a" * 16))
     room.set_fallbacks(["ws://127.0.0.1:7421"])
     client = _Listener(as_json)
