@@ -28,6 +28,18 @@ def test_quiet_warning_attack_and_quiet_only_once_the_wave_is_dead():
     assert [(e["killed"], e["escaped"]) for e in game.all("wave_cleared")] == [(1, 1)]
 
 
+def test_a_wave_is_not_dead_while_its_children_live():
+    settings = {**BRISK, "roster": {"splitter": {"cost": 2}}}
+    game = directed("clock", settings, players={"weapon": {"auto_aim": True, "range": 99}})
+    game.until("spawned")
+    while not game.all("enemy_died"):
+        game.step(game.input(fire=True))
+
+    assert game.run(10).last("clock_changed")["phase"] == "attack"
+    game.do("despawn_all")
+    assert game.run(1).last("clock_changed")["phase"] == "quiet"
+
+
 def test_a_wave_that_turns_while_the_party_is_away_is_waiting_when_it_returns():
     game = directed("clock", {**BRISK, "max_roamers": 3, "roam_every": 1, "fleet": 3})
     game.do("set_away")

@@ -128,6 +128,32 @@ def test_a_mob_with_no_room_behind_comes_from_elsewhere_and_says_so():
     assert "behind" in decided(game, "take_any_side")[0].reason
 
 
+def test_mobs_that_could_not_come_from_behind_are_made_up_later():
+    game = in_the_street({"mobs": {"every": 5, "size": 1}, "lifetime": 0.4}, tick_rate=5)
+    put(game, 0, 0)
+    game.run(300)
+    put(game, 0, 100)
+
+    spots = game.run(1500).column("spawned", "position")
+
+    assert [z < 100 for _, _, z in spots[62:122]] == [True] * 60
+    assert is_share([50 < z < 100 for _, _, z in spots], 0.75)
+
+
+def test_a_mob_from_behind_goes_for_a_player_who_has_left_the_start():
+    game = in_the_street({"mobs": {"every": 1, "size": 1, "from_behind": 1}}, seated=2).run(20)
+
+    assert {mob.inputs["seat"] for mob in decided(game, "mob")} == {0}
+
+
+def test_on_a_small_map_a_mob_comes_from_closer_by():
+    game = directed("stress", {**BARE, "mobs": {"every": 5}}, map={"outline": box(-9, -9, 9, 9)})
+
+    x, _, z = game.until("spawned", 20)["position"]
+
+    assert z < abs(x) and flat_gap([x, 0, z], [0, 0, 0]) >= 4
+
+
 def test_with_nowhere_to_hide_nothing_spawns():
     game = directed("stress", {"mobs": {"every": 5}, "specials": {"cooldown": 1}})
     game.step((0, Camera((0, 30_000, 0), pitch=3 * ANGLE_STEPS // 4)))

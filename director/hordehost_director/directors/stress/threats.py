@@ -1,6 +1,7 @@
 """The three things that the `stress` director sends: wanderers, mobs and specials."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 SIDE_PATIENCE_S = 3.0
 """A mob with no hidden spot on its side for this long comes from anywhere out of sight."""
+NEAREST_M = 4.0
+"""After that the search closes in, as a small map needs, but no nearer than this."""
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Plan:
     role: str
     seat: int
     side: str
+    begun: bool = False
 
 
 @dataclass
@@ -48,6 +52,8 @@ class Roster:
     plans: dict[int, Plan] = field(default_factory=dict)
     """By group, while it has orders pending."""
     groups: int = 0
+    owed_behind: int = 0
+    """Mobs that were to come from behind and could not."""
 
 
 class Threats:
@@ -106,7 +112,7 @@ class Threats:
         if self._spawner.tally.pending:
             director.wait("its last orders have yet to spawn")
         elif mob_is_due and self._room >= min(director.settings.mobs.size[0], self._limit):
-            self._send_mob(players)
+            self._send_mob(progress_m)
         elif ready:
             self._send_special(ready[0], players)
         elif mob_is_due:
@@ -129,23 +135,33 @@ class Threats:
         self._roster.plans[self._roster.groups] = plan
         return self._roster.groups
 
-    def _anyone(self, players: dict[int, Spot]) -> int:
+    def _anyone(self, players: Collection[int]) -> int:
         return list(players)[self._spawner.tally.stream.below(len(players))]
 
-    def _send_mob(self, players: dict[int, Spot]) -> None:
+    def _send_mob(self, progress_m: dict[int, float]) -> None:
         director, stream = self._director, self._spawner.tally.stream
         mobs, timeline, state = director.settings.mobs, director.timeline, director.state
         least, most = mobs.size
         size = int(min(least + stream.below(most - least + 1), self._room))
-        side = "behind" if stream.random() < mobs.from_behind else "ahead"
-        group = self._group(plan := Plan("mob", self._anyone(players), side))
+        group = self._group(plan := self._plan_mob(progress_m))
         soon_tick = director.after(mobs.in_crescendo)
         in_crescendo = state.phase == "crescendo" and soon_tick < state.until_tick
         self._roster.mob_tick = soon_tick if in_crescendo else director.after(mobs.every)
-        director.record("mob", "one is due", group=group, size=size, side=side, seat=plan.seat)
+        director.record("mob", "one is due", group=group, size=size, side=plan.side, seat=plan.seat)
         for member in range(size):
             due_tick = timeline.tick + timeline.ticks(member * mobs.gap)
             director.order(Order(stream.pick(mobs.pool.items()), group=group, due_tick=due_tick))
+
+    def _plan_mob(self, progress_m: dict[int, float]) -> Plan:
+        """Near the start there is no behind. The share is made up once there is."""
+        settings, roster = self._director.settings, self._roster
+        behind = self._spawner.tally.stream.random() < settings.mobs.from_behind
+        well_on = [seat for seat, metres in progress_m.items() if metres > settings.distance[1]]
+        if not behind and well_on and roster.owed_behind:
+            behind, roster.owed_behind = True, roster.owed_behind - 1
+        if behind:
+            return Plan("mob", self._anyone(well_on or progress_m), "behind")
+        return Plan("mob", self._anyone(progress_m), "ahead")
 
     def _send_special(self, slot: Slot, players: dict[int, Spot]) -> None:
         director, specials = self._director, self._director.settings.specials
@@ -178,14 +194,18 @@ class Threats:
         if plan.side != "anywhere" and waited_s >= SIDE_PATIENCE_S:
             reason = f"no hidden spot turned up {plan.side} in {SIDE_PATIENCE_S:g} s"
             director.record("take_any_side", reason, group=order.group, seat=plan.seat)
+            self._roster.owed_behind += plan.side == "behind" and not plan.begun
             plan.side = "anywhere"
-        return director.scout.find(order.kind, plan.seat, plan.side, director.settings.distance)
+        share = SIDE_PATIENCE_S / max(waited_s, SIDE_PATIENCE_S)
+        distance_m = [max(m * share, min(m, NEAREST_M)) for m in director.settings.distance]
+        return director.scout.find(order.kind, plan.seat, plan.side, distance_m)
 
     def brief(self, order: Order, spawn: Spawned) -> None:
         """Tell a new enemy what it is for."""
         roster = self._roster
         if order.origin == "child" or not (plan := roster.plans.get(order.group)):
             return
+        plan.begun = True
         if plan.role == "wanderer":
             roster.wanderers.append(spawn.id)
             self._world.pool.enemies["behavior"][self._world.pool.slots[spawn.id]] = WANDER
