@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from hordehost_protocol import state
-from hordehost_protocol.events import EVENTS, Named, PoolChanged, Spawned, describe, stamp
+from hordehost_protocol.events import EVENTS, Named, PoolChanged, Row, Spawned, describe, stamp
 from hordehost_protocol.messages import Digest, DigestReply, Frame, Snapshot
 from hordehost_protocol.sync import Truth, View, differences
 from hordehost_protocol.units import Names
 
 _SPAWNED = EVENTS.by_type[Spawned]
+_POSITION, _SPEED = map(Spawned._fields.index, ("position", "speed"))
 
 
 class Replica:
@@ -26,8 +27,7 @@ class Replica:
         self.seq = seq
         """The number of the latest event, or None before the first snapshot."""
         self.table = state.empty_table()
-        self.spawns: dict[int, Named] = {}
-        """The `spawned` event of each enemy in play, by id."""
+        self._spawn_rows: dict[int, Row] = {}
         self.telegraphs: dict[int, Named] = {}
         """The `telegraphed` event of each mark that shows, by its enemy's id."""
         self.shields: dict[int, int] = {}
@@ -51,6 +51,11 @@ class Replica:
     def enemies(self) -> dict[int, Named]:
         """By id: `kind`, `position`, `facing`, `health` and `state`."""
         return {enemy["id"]: enemy for enemy in state.enemies(self.table, self.seats, self.names)}
+
+    @property
+    def spawns(self) -> dict[int, Named]:
+        """By id: the fields of its `spawned` event."""
+        return {enemy: _SPAWNED.to_named(row, self.names) for enemy, row in self._spawn_rows.items()}
 
     @property
     def spawners(self) -> dict[str, Named]:
@@ -98,7 +103,7 @@ class Replica:
         """Replace all that is known."""
         self.tick, self.seq, self._last_id = snapshot.tick, snapshot.seq, snapshot.last_id
         self.table = state.unpack_table(snapshot.table)
-        self.spawns = {row[0]: _SPAWNED.to_named(row, self.names) for row in snapshot.spawns}
+        self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
         self.telegraphs, self.shields = {}, {}
         for row in snapshot.facts:
@@ -112,6 +117,9 @@ class Replica:
             self.table = state.advance(self.table, frame.cells, frame.motion)
         if not frame.events:
             return []
+        for row in frame.events:
+            if row[0] == _SPAWNED.code:
+                self._spawn_rows[row[1]] = row[1:]
         events = stamp(frame.events, frame.seq, frame.tick, self.tick_rate, self.names)
         for event in events:
             self._learn(event)
@@ -120,11 +128,10 @@ class Replica:
     def _learn(self, event: Named) -> None:
         match name := event["event"]:
             case "spawned":
-                self.spawns[event["id"]] = event
                 self._last_id = event["id"]
                 self._note_change(event["id"])
             case "despawned":
-                self.spawns.pop(event["id"], None)
+                self._spawn_rows.pop(event["id"], None)
                 self.shields.pop(event["id"], None)
                 self._note_change(event["id"])
             case "player_joined":
@@ -177,12 +184,11 @@ class Replica:
     def truth(self) -> Truth:
         rows = self.table[self.seats :]
         rows = rows[rows[:, state.ID] != 0]
-        unknown = {"position": (0, 0, 0), "speed": 0}
-        spawns = [self.spawns.get(enemy, unknown) for enemy in rows[:, state.ID].tolist()]
-        spots = np.array([spawn["position"] for spawn in spawns], float).reshape(-1, 3)
-        speeds = np.array([spawn["speed"] for spawn in spawns], float)
+        spawns = [self._spawn_rows.get(enemy) for enemy in rows[:, state.ID].tolist()]
+        known = [(*spawn[_POSITION], spawn[_SPEED]) if spawn else (0, 0, 0, 0) for spawn in spawns]
+        births = np.array(known, np.int32).reshape(-1, 4)
         waves = {name: self._wave_of(name) for name in self.scenario["spawners"]}
-        return Truth.of(rows, np.rint(spots * 100), np.rint(speeds * 100), waves, self._last_id)
+        return Truth.of(rows, births[:, :3], births[:, 3], waves, self._last_id)
 
     def view(self) -> View:
         """What a game that draws exactly this replica shows."""

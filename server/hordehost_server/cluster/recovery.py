@@ -25,6 +25,8 @@ from hordehost_world.sim.storage import FormatError, reading
 ANY_HOST_S = 4.0
 """When a room's preferred host has not claimed it after this long, any host may."""
 BLAMES_MAX = 2
+ADOPTIONS_AT_ONCE = 3
+"""Each takes some milliseconds, and the rooms that are already here must tick in between."""
 RESCAN_S = 30.0
 
 log = structlog.get_logger()
@@ -39,6 +41,7 @@ class Recovery:
         self._scan_at = 0.0
         self._adopting: set[str] = set()
         self._journals: dict[str, Written] = {}
+        self._lanes = asyncio.Semaphore(ADOPTIONS_AT_ONCE)
         self._reading = asyncio.Lock()
         self.unreadable: dict[bytes, str] = {}
         """Deeds of rooms that this release cannot take, with the reason."""
@@ -97,7 +100,6 @@ class Recovery:
             if self.is_orphan(deed) and not deed.quarantined:
                 orphans += 1
                 await self.adopt_if_due(name, stored, deed)
-                await asyncio.sleep(0)
         if orphans:
             self._scan_at = min(self._scan_at, self._time() + self._lease_s / 2)
         else:
@@ -125,8 +127,10 @@ class Recovery:
             return
         self._adopting.add(name)
         try:
-            if await self._is_my_turn(stored, deed):
-                await self._adopt(name, stored, deed)
+            async with self._lanes:
+                await asyncio.sleep(0)
+                if await self._is_my_turn(stored, deed):
+                    await self._adopt(name, stored, deed)
         except StoreError:
             raise
         except UserError as error:
