@@ -55,7 +55,9 @@ class Replica:
     @property
     def spawns(self) -> dict[int, Named]:
         """By id: the fields of its `spawned` event."""
-        return {enemy: _SPAWNED.to_named(row, self.names) for enemy, row in self._spawn_rows.items()}
+        return {
+            enemy: _SPAWNED.to_named(row, self.names) for enemy, row in self._spawn_rows.items()
+        }
 
     @property
     def spawners(self) -> dict[str, Named]:
