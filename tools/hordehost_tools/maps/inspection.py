@@ -1,7 +1,6 @@
 """A map, or a scenario's map, with its places and whatever is wrong with them."""
 
 import json
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,11 +40,7 @@ class Inspection:
 
     @property
     def loose_links(self) -> list[int]:
-        return [
-            number
-            for number, link in enumerate(self.mesh.links)
-            if not all(self.mesh.nearest(end, math.hypot(link.radius, 2.0)) for end in link[:2])
-        ]
+        return sorted({*range(len(self.mesh.links))} - {*self.mesh.ground.hops["link"].tolist()})
 
     def facts(self) -> dict[str, Any]:
         """Areas are in the file's units, to compare with the engine's. Positions are in metres."""

@@ -28,8 +28,8 @@ ALOFT = -1
 
 _LEDGE_M = 2.5
 """The widest bare strip between an upper and a lower floor."""
-_STEP_M = 0.3
-"""Floors that differ by less are level, so what parts them is a wall."""
+_STEP_M = 0.8
+"""Floors that differ by less are level, so what parts them is a wall, as round a raised house."""
 _PROBE_M = 0.2
 _PROBES_MAX = 128
 _INSET_M = 0.02

@@ -121,9 +121,27 @@ def load_triangles(path: Path, options: MapOptions = _DEFAULTS) -> Array:
     Of `options`, only the scale and the axes apply.
     """
     source, _, vertices = _read(path, MapOptions(options.scale, options.up, options.mirror))
-    fans = [(face[0], *face[n : n + 2]) for face in source.faces for n in range(1, len(face) - 1)]
-    triangles: Array = vertices[np.array(fans)]
-    return triangles
+    if source.declared:
+        raise MapError(f"{path}: is a navmesh; export the level's geometry as OBJ or glTF")
+    plain = np.array([face for face in source.faces if len(face) == 3], int).reshape(-1, 3)
+    others = (_triangulated(vertices[face]) for face in source.faces if len(face) > 3)
+    return np.concatenate([vertices[plain], *others])
+
+
+def _triangulated(corners: Array) -> Array:
+    """A face may be concave, like a wall with a doorway, which a fan would close."""
+    edges = np.roll(corners, -1, axis=0) - corners
+    turns = np.cross(edges, np.roll(edges, -1, axis=0))
+    normal = np.cross(corners, np.roll(corners, -1, axis=0)).sum(axis=0)
+    if (turns @ normal < 0).any():
+        import shapely
+
+        axes = np.argsort(np.abs(normal))  # The one that it faces most becomes the height.
+        if (face := shapely.Polygon(corners[:, axes])).is_valid:
+            pieces = shapely.constrained_delaunay_triangles(face)
+            rings = shapely.get_coordinates(pieces, include_z=True).reshape(-1, 4, 3)
+            return rings[:, :3][:, :, np.argsort(axes)]
+    return corners[[(0, n, n + 1) for n in range(1, len(corners) - 1)], :]
 
 
 def _read(path: Path, options: MapOptions) -> tuple[Source, MapOptions, Array]:

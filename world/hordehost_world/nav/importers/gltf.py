@@ -89,20 +89,32 @@ def _source(path: Path, header: Any, scene: Any, options: MapOptions) -> Source:
     }
     joints = (joint for skin in header.get("skins", []) for joint in skin["joints"])
     empties -= {None, *(header["nodes"][joint].get("name") for joint in joints)}
-    known = set()
-    for node, matrix, wanted in _nodes(path, scene, set(options.walkable)):
-        name = node["frame_to"]
+    known, names = set(), _own_names(header)
+    asked = {frame for frame, name in names.items() if name in options.walkable}
+    for node, matrix, wanted in _nodes(path, scene, asked | {*options.walkable}):
+        name = names.get(node["frame_to"], node["frame_to"])
         known.add(name)
         if "geometry" not in node:
-            # trimesh numbers the nodes that repeat a name.
-            if stem := next((n for n in (name, name.rpartition("_")[0]) if n in empties), None):
-                source.markers.append((stem, as_point(matrix[:3, 3])))
+            if name in empties:
+                source.markers.append((name, as_point(matrix[:3, 3])))
         elif wanted and "faces" in (mesh := scene["geometry"][node["geometry"]]):
             if len(mesh["faces"]) > POLYGONS_MAX:
                 raise too_many_faces(path)
             source.add(moved(matrix, mesh["vertices"]), mesh["faces"].tolist(), f"node {name!r}")
     require_names(path, "walkable", options.walkable, known)
     return source
+
+
+def _own_names(header: Any) -> dict[str, str]:
+    """The file's name for each of trimesh's, which numbers the nodes that repeat one."""
+    from trimesh.util import unique_name
+
+    names: dict[str, str] = {}
+    counts: dict[str, int] = {}
+    for number, node in enumerate(header.get("nodes", [])):
+        own = node.get("name", str(number))
+        names[unique_name(own, names, counts=counts)] = own
+    return names
 
 
 def _nodes(path: Path, scene: Any, walkable: set[str]) -> Iterator[tuple[Any, Array, bool]]:

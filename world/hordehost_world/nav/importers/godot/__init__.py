@@ -65,6 +65,8 @@ def _read_scene(path: Path, project: Project, options: MapOptions) -> Source:
             source.links.append(engine_link(start, end, two_way, 1 / source.scale, names[-1]))
         elif node.type in MARKERS and node.type.endswith(space):
             source.markers.append((names[-1], as_point(matrix[:3, 3])))
+    if project.models:
+        source.notes.append("imported models are not read, so any navmesh inside one is left out")
     source.notes += (
         f"the instanced scene {name} is missing or binary, so any regions in it are left out"
         for name in project.missing

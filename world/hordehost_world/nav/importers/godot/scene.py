@@ -51,6 +51,8 @@ class Project:
         self._path = path
         self._files: dict[Path, File] = {}
         self._scenes: dict[Path, Node] = {}
+        self.models = 0
+        """How many instances are of imported models, whose contents are not read."""
         self.missing: dict[str, None] = {}
         """Instanced scenes that were not found. Most are props, which is no reason to refuse."""
 
@@ -120,6 +122,7 @@ class Project:
         value = section.attributes["instance"]
         name = value.reference().get("path")
         if not name.endswith((".tscn", ".escn", ".scn")):
+            self.models += 1
             return None
         if (path := self.find(value)) is None or path.suffix == ".scn":
             self.missing[name] = None

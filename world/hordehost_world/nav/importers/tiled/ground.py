@@ -104,9 +104,13 @@ class Survey:
         blocks = bool(names & {*self._options.blocking}) or self._has_property(thing)
         walkable = bool(names & {*self._options.walkable})
         alignment = None
-        if hasattr(thing, "gid") and (blocks or walkable or self._options.blocking_property):
+        by_tile = self._options.blocking_property or self._options.tile_shapes
+        if hasattr(thing, "gid") and (blocks or walkable or by_tile):
             tile, tileset = self._tile(thing.gid)
             blocks, alignment = blocks or self._has_property(tile), tileset.alignment
+            if self._options.tile_shapes:
+                solids = shapes.prop_shapes(thing, tile, tileset, self._projection)
+                self._walls += (shapes.shifted(solid, layer.offset) for solid in solids)
         if not (blocks or walkable or thing.name):
             return
         shape = shapes.shifted(

@@ -81,10 +81,7 @@ def object_shape(thing: Any, projection: Projection, alignment: str | None = Non
         points = projection.of_objects(at + (_CIRCLE + 1) / 2 * size)
     else:
         points = projection.of_objects(at + _SQUARE * size)
-    cos, sin = np.cos(np.radians(float(thing.rotation))), np.sin(np.radians(float(thing.rotation)))
-    points = (pivot + (points - pivot) @ np.array([[cos, sin], [-sin, cos]])).round(6)
-    if not (np.abs(points) < 1e9).all():
-        raise ValueError(f"object {thing.id} has a position or size that is out of range")
+    points = _turned(thing, points, pivot)
     if isinstance(thing, tiled_object.Polyline) and len(points) > 1:
         return shapely.LineString(points).buffer(
             _LINE_PX / 2, cap_style="square", join_style="mitre"
@@ -96,6 +93,24 @@ def object_shape(thing: Any, projection: Projection, alignment: str | None = Non
         if not shape.is_empty:
             return shape
     return shapely.Point(pivot)
+
+
+def _turned(thing: Any, points: Array, pivot: Array) -> Array:
+    cos, sin = np.cos(np.radians(float(thing.rotation))), np.sin(np.radians(float(thing.rotation)))
+    points = (pivot + (points - pivot) @ np.array([[cos, sin], [-sin, cos]])).round(6)
+    if not (np.abs(points) < 1e9).all():
+        raise ValueError(f"object {thing.id} has a position or size that is out of range")
+    return points
+
+
+def prop_shapes(thing: Any, tile: Any, tileset: Tileset, projection: Projection) -> list[Any]:
+    """The collision shape of a tile that was placed as an object, if it has one."""
+    if (shape := collision_shape(thing.gid, tile, tileset)) is None or min(thing.size) <= 0:
+        return []
+    size, pivot = np.array(thing.size, float), projection.of_objects(np.array(thing.coordinates))
+    stretch = size / [tile.width or tileset.tile_width, tile.height or tileset.tile_height]
+    bottom_left = pivot + (np.array([0, 1]) - _anchor(tileset.alignment, projection)) * size
+    return [shapely.transform(shape, lambda xy: _turned(thing, bottom_left + xy * stretch, pivot))]
 
 
 def _anchor(alignment: str | None, projection: Projection) -> Array:
