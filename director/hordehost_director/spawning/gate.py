@@ -24,7 +24,8 @@ def _objection(
         return "the party is away", {}
     if not pipeline.has_room():
         return "the room is at max_enemies", {"max_enemies": scenario.max_enemies}
-    if (cap := scenario.threat_cap) is None:
+    # A match cannot go on without its boss, so the cap never holds that back.
+    if (cap := scenario.threat_cap) is None or order.origin == "boss":
         return "", {}
     census, priority = pipeline.census, spawner.settings.priority
     ahead = [

@@ -168,7 +168,12 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
             return self.wait("this peak has had its formation")
         if not self.world.players_in_play():
             return self.wait("nobody is in play")
+        # A formation that was held up would lose its shape.
+        if self.pipeline.party_away:
+            return self.wait("the party is away")
         room, budget = self._cap - self.spawner.threat() + SLACK, state.budget
+        if (shared_cap := self.stage.scenario.threat_cap) is not None:
+            room = min(room, shared_cap - self.census.threat(self.census.living(), []))
         if self._phase_share < 0.5 and room < self._cap * (1 - self.settings.pressure.cap_share):
             return self.wait("the field is too full for a formation")
         if self._phase_share < 0.5 and budget.spendable < min(room, budget.ceiling):

@@ -66,6 +66,12 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             return CreditsState(progress, Ledger(), Lasting())
         return CreditsState(progress, Ledger(self.state.ledger.generation), self.state.lasting)
 
+    def start(self) -> None:
+        """The last run's boss would be outside every count, so it goes."""
+        if (boss_id := self.state.progress.boss_id) and self.pipeline.world.is_living(boss_id):
+            self.pipeline.despawn(boss_id, "cleared")
+        super().start()
+
     def status(self) -> Status:
         progress = self.state.progress
         stages, next_tick = self.settings.last_stage, progress.resume_tick

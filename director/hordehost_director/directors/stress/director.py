@@ -49,6 +49,15 @@ class StressDirector(Paced[StressSettings, StressState]):
     def initial_state(self) -> StressState:
         return StressState([Nerves() for _ in self.pipeline.world.players])
 
+    def stop(self) -> None:
+        """Nobody would watch over its wanderers any more, so they attack."""
+        for enemy_id in [*self.state.roster.wanderers]:
+            self._threats.startle(enemy_id)
+        super().stop()
+
+    def on_gone(self, enemy_id: int, reason: str) -> None:
+        self._threats.startle(enemy_id)  # Its children take after it.
+
     def status(self) -> Status:
         return Status(self.state.phase)
 

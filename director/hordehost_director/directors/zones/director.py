@@ -112,13 +112,21 @@ class ZonesDirector(Paced[ZonesSettings, ZonesState]):
             if not (site := self._candidate()):
                 self.wait("there is no spot near a player")
                 return False
-            spot, grid = site.spot, self._grid
-            zone = grid.zone_at(spot.x, spot.z, self.state.lit) if grid else "plain"
+            zone = self._zone_at(site)
             if rules.should_spawn(self._zones[zone].rate, multiplier, dt_s, roll):
                 self._order(zone, site, difficulty.elite_chance)
                 return True
         self.wait("no roll has come in under its zone's rate")
         return True
+
+    def _zone_at(self, site: Site) -> str:
+        spot, grid = site.spot, self._grid
+        return grid.zone_at(spot.x, spot.z, self.state.lit) if grid else "plain"
+
+    def place(self, order: Order) -> Site | None:
+        """An order that was held up is placed anew, but never where nothing spawns."""
+        site = super().place(order)
+        return site if site and self._zones[self._zone_at(site)].rate else None
 
     def _candidate(self) -> Site | None:
         """A pattern settles for less the longer it has searched, so it is told for how long."""

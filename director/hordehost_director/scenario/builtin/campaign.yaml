@@ -30,6 +30,7 @@ directors:
     priority: 2
     quiet: [70, 100]
     per_ship: 3
+    roster: { chaser: { cost: 1 }, lancer: { cost: 3, min_strength: 14 } }
     max_roamers: 0
     target: random
     ring_radius: 20
