@@ -5,6 +5,7 @@ from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.messages import Frame, Hello, Snapshot, Welcome
 from hordehost_protocol.replica import Replica
 from hordehost_server.room import history
+from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.room import Room
 from tests.rig.processes import python
@@ -35,7 +36,7 @@ class Peer:
 
 
 def room_of(*peers):
-    room = Room(Title("r", "id"), Ledger(Match(busy_stage(), seed=1)))
+    room = Room(Title("r", "id"), Ledger(Match(busy_stage(), seed=1)), Audience())
     for peer in peers:
         room.admit(peer, Hello())
     return room
