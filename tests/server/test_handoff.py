@@ -125,7 +125,7 @@ async def test_rooms_move_a_few_at_a_time_and_spread_over_the_hosts(world):
     await a.stop()
     await asyncio.sleep(0.5)
 
-    assert max(offers) == 8
+    assert max(offers) == 4
     assert len(b.rooms) + len(c.rooms) == 20
     assert min(len(b.rooms), len(c.rooms)) >= 6
 

@@ -68,6 +68,14 @@ class Held:
         return {(CHECKPOINTS, self.room.name): self.room.ledger.checkpoint()}
 
 
+@dataclass
+class _Claim:
+    held: Held
+    previous: bytes | None
+    changes: dict[Key, bytes | None]
+    granted: bool = False
+
+
 class Custody:
     """Whoever holds `turn` may write, and finds every room with all its ticks committed."""
 
@@ -81,6 +89,7 @@ class Custody:
         self.on_lost: Callable[[Held], None] = lambda _: None
         self._journal = Journal(self.profile.id)
         self._recorder = recorder
+        self._claims: list[_Claim] = []
 
     async def write(self, changes: Values, expect: Values | None = None) -> bool:
         """Take a turn and write. Returns whether it was done."""
@@ -131,15 +140,32 @@ class Custody:
         room = Room(title, ledger, self.audience)
         tape = self._recorder.start(room, self.profile.id, replayed) if self._recorder else None
         held = Held(room, deed, tape, asyncio.get_running_loop().time())
-        changes = {(ROOMS, name): deed.to_bytes(), **held.checkpoint()}
+        claim = _Claim(held, previous, {(ROOMS, name): deed.to_bytes()})
+        if previous is None or replayed:
+            claim.changes |= held.checkpoint()
+        elif tape:
+            tape.flush()  # The checkpoint in the store is this very state.
+        self._claims.append(claim)
         async with self.turn:
-            if not await self._write(changes, {(ROOMS, name): previous}):
-                if tape:
-                    tape.discard()
-                return False
+            # Those that queued for the turn share one write, and so one fsync.
+            claims, self._claims = self._claims, []
+            if claims and not await self._claim(claims) and len(claims) > 1:
+                for each in claims:
+                    await self._claim([each])
+        if tape and not claim.granted:
+            tape.discard()
+        return claim.granted
+
+    async def _claim(self, claims: Sequence[_Claim]) -> bool:
+        changes = {key: value for claim in claims for key, value in claim.changes.items()}
+        expect = {(ROOMS, claim.held.room.name): claim.previous for claim in claims}
+        if len(expect) < len(claims) or not await self._write(changes, expect):
+            return False
+        for claim in claims:
+            claim.granted, name = True, claim.held.room.name
             self._journal.superseded(name)
-            self.rooms[name] = held
-            self.on_gained(held)
+            self.rooms[name] = claim.held
+            self.on_gained(claim.held)
         return True
 
     def holds(self, held: Held) -> bool:

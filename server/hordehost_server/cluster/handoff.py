@@ -21,7 +21,7 @@ from hordehost_server.cluster.records import ROOMS, Deed, Profile
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.cluster.survey import Survey
 
-MOVES_AT_ONCE = 8
+MOVES_AT_ONCE = 4
 ANSWER_TIMEOUT_S = 15.0
 """Enough to load a big map. A target that dies is given up on much sooner."""
 STANDBY_TIMEOUT_S = 1.0

@@ -25,7 +25,7 @@ from hordehost_world.sim.storage import FormatError, reading
 ANY_HOST_S = 4.0
 """When a room's preferred host has not claimed it after this long, any host may."""
 BLAMES_MAX = 2
-ADOPTIONS_AT_ONCE = 3
+ADOPTIONS_AT_ONCE = 6
 """Each takes some milliseconds, and the rooms that are already here must tick in between."""
 RESCAN_S = 30.0
 
