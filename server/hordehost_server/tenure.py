@@ -101,6 +101,7 @@ class Tenure:
         self.ticker.add(held)
         self._name_fallbacks(held)
         self._count_rooms()
+        self.admission.on_gained(held.room.name)
 
     def _lost(self, held: Held) -> None:
         self.ticker.remove(held)

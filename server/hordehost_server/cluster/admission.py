@@ -71,6 +71,17 @@ class Admission:
             self._waiting[name] = [(peer, hello)]
             self._spawn(self._serve(name))
 
+    def on_gained(self, name: str) -> None:
+        """Seat those who wait for a room now, and not at their search's next look."""
+        if waiting := self._waiting.get(name):
+            self._waiting[name] = []
+            self._seat(name, waiting)
+
+    def _seat(self, name: str, waiting: list[tuple[Peer, Hello]]) -> None:
+        for peer, hello in waiting:
+            if not peer.closed:
+                self.admit(peer, name, hello)
+
     async def _serve(self, name: str) -> None:
         farewell: Message | None = Redirect(None)
         try:
@@ -80,11 +91,10 @@ class Admission:
         except StoreError:
             farewell = Refusal("store_down", "the host cannot reach its store", retry=True).message
         finally:
-            for peer, hello in self._waiting.pop(name):
-                if farewell:
-                    peer.close(farewell)
-                elif not peer.closed:
-                    self.admit(peer, name, hello)
+            waiting = self._waiting.pop(name)
+            for peer, _ in waiting if farewell else ():
+                peer.close(farewell)
+            self._seat(name, waiting)
 
     async def _find(self, name: str) -> Redirect | None:
         """Returns None once the room is here, or nobody waits for it any more."""
