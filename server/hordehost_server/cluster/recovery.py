@@ -1,7 +1,9 @@
 """Taking on rooms that have no host: parked, handed over, or left by a host that died."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import structlog
 
@@ -15,21 +17,31 @@ from hordehost_server.cluster.records import (
     HOSTS,
     ROOMS,
     Deed,
+    Profile,
     succession,
 )
 from hordehost_server.cluster.survey import Survey
-from hordehost_server.room.ledger import Diverged, Ledger
+from hordehost_server.room.ledger import Diverged, Entry, Ledger
 from hordehost_server.store import Stored, StoreError
 from hordehost_world.sim.storage import FormatError, reading
 
 ANY_HOST_S = 4.0
 """When a room's preferred host has not claimed it after this long, any host may."""
+FADING = 0.4
+"""The share of its lease after which a silent host is expected to have died."""
 BLAMES_MAX = 2
 ADOPTIONS_AT_ONCE = 6
 """Each takes some milliseconds, and the rooms that are already here must tick in between."""
 RESCAN_S = 30.0
 
 log = structlog.get_logger()
+
+
+class _Rebuilt(NamedTuple):
+    ledger: Ledger
+    replayed: list[Entry]
+    fault: str | None
+    """Why it is only the checkpoint."""
 
 
 class Recovery:
@@ -41,6 +53,10 @@ class Recovery:
         self._scan_at = 0.0
         self._adopting: set[str] = set()
         self._journals: dict[str, Written] = {}
+        self._foreseen: dict[str, _Rebuilt] = {}
+        """By the tag of the room."""
+        self._foreseen_at: dict[str, bytes] = {}
+        """By host: its record when that was done."""
         self._lanes = asyncio.Semaphore(ADOPTIONS_AT_ONCE)
         self._reading = asyncio.Lock()
         self.unreadable: dict[bytes, str] = {}
@@ -81,6 +97,8 @@ class Recovery:
         hosts: set[str] = set()
         while True:
             await self._survey.next(eager=False)
+            with suppress(UserError):
+                await self._foresee()
             if hosts == self._survey.sightings.keys() and self._time() < self._scan_at:
                 continue
             hosts, self._scan_at = set(self._survey.sightings), self._time() + RESCAN_S
@@ -104,6 +122,8 @@ class Recovery:
             self._scan_at = min(self._scan_at, self._time() + self._lease_s / 2)
         else:
             self._journals.clear()
+            self._foreseen.clear()
+            self._foreseen_at.clear()
 
     def read(self, name: str, stored: Stored) -> Deed | None:
         """None if this release cannot take the room."""
@@ -163,20 +183,16 @@ class Recovery:
             if await self._custody.quarantine(name, stored.value, jailed):
                 log.error("room quarantined", room=name, blamed_in=blames)
             return
-        ledger = await self.load(name, deed)
-        mine = replace(
-            deed, epoch=deed.epoch + 1, owner=self._me.id, build=self._me.build, heir=None
-        )
-        journal, fault = await self._journal_of(deed.owner), None
-        entries = [e for e in journal.entries.get(deed.tag, []) if e.tick > ledger.match.tick]
-        try:
-            if journal.damaged:
-                raise Diverged("the journal is damaged")
-            ledger.replay(entries)
-        except Exception as error:  # Another build's commands may fail in any way.
-            fault = str(error) if isinstance(error, Diverged) else repr(error)
-            ledger, entries = await self.load(name, deed), []
-            mine = replace(mine, rewound_epoch=mine.epoch)
+        journal = await self._journal_of(deed.owner)
+        rebuilt = self._foreseen.pop(deed.tag, None)
+        written = journal.entries.get(deed.tag)
+        if not (rebuilt and written and rebuilt.ledger.match.tick == written[-1].tick):
+            rebuilt = await self._rebuild(name, deed, journal)
+        ledger, entries, fault = rebuilt
+        me, epoch = self._me, deed.epoch + 1
+        mine = replace(deed, epoch=epoch, owner=me.id, build=me.build, heir=None)
+        if fault:
+            mine = replace(mine, rewound_epoch=epoch)
         if await self._custody.gain(name, stored.value, mine, ledger, entries):
             tick = ledger.match.tick
             log.info(
@@ -184,6 +200,42 @@ class Recovery:
             )
             if fault:
                 log.error("room rewound", room=name, tick=tick, reason=fault)
+
+    async def _rebuild(self, name: str, deed: Deed, journal: Written) -> _Rebuilt:
+        ledger = await self.load(name, deed)
+        entries = [e for e in journal.entries.get(deed.tag, []) if e.tick > ledger.match.tick]
+        try:
+            if journal.damaged:
+                raise Diverged("the journal is damaged")
+            ledger.replay(entries)
+        except Exception as error:  # Another build's commands may fail in any way.
+            fault = str(error) if isinstance(error, Diverged) else repr(error)
+            return _Rebuilt(await self.load(name, deed), [], fault)
+        return _Rebuilt(ledger, entries, None)
+
+    async def _foresee(self) -> None:
+        """Rebuild the rooms of a host that is falling silent, while its lease runs out.
+
+        One is used only if it has reached the last tick of the host's final journal.
+        """
+        for host, seen in self._survey.sightings.items():
+            fading = seen.age_s > self._lease_s * FADING and host != self._me.id
+            if not fading or self._foreseen_at.get(host) == seen.record or self._me.draining:
+                continue
+            self._foreseen_at[host] = seen.record
+            journal = await read_journal(self._store, host)
+            heirs = [each for each in self._survey.alive.values() if each.id != host]
+            for name, stored in (await self._store.read_shelf(ROOMS)).items():
+                deed = self.read(name, stored)
+                if self._survey.record_of(host) != seen.record:
+                    break
+                if deed and deed.owner == host and self._is_first(deed, heirs):
+                    await asyncio.sleep(0)
+                    if not (rebuilt := await self._rebuild(name, deed, journal)).fault:
+                        self._foreseen[deed.tag] = rebuilt
+
+    def _is_first(self, deed: Deed, hosts: list[Profile]) -> bool:
+        return any(host.id == self._me.id for host in succession(deed.id, deed.build, hosts)[:1])
 
     async def load(self, name: str, deed: Deed) -> Ledger:
         """A room as of its checkpoint. Raises `UserError` if this release cannot read that."""
