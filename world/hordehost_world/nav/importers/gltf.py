@@ -110,7 +110,7 @@ def _own_names(header: Any) -> dict[str, str]:
     from trimesh.util import unique_name
 
     names: dict[str, str] = {}
-    counts: dict[str, int] = {}
+    counts: dict[str | None, int] = {}
     for number, node in enumerate(header.get("nodes", [])):
         own = node.get("name", str(number))
         names[unique_name(own, names, counts=counts)] = own

@@ -97,10 +97,10 @@ def object_shape(thing: Any, projection: Projection, alignment: str | None = Non
 
 def _turned(thing: Any, points: Array, pivot: Array) -> Array:
     cos, sin = np.cos(np.radians(float(thing.rotation))), np.sin(np.radians(float(thing.rotation)))
-    points = (pivot + (points - pivot) @ np.array([[cos, sin], [-sin, cos]])).round(6)
-    if not (np.abs(points) < 1e9).all():
+    turned: Array = (pivot + (points - pivot) @ np.array([[cos, sin], [-sin, cos]])).round(6)
+    if not (np.abs(turned) < 1e9).all():
         raise ValueError(f"object {thing.id} has a position or size that is out of range")
-    return points
+    return turned
 
 
 def prop_shapes(thing: Any, tile: Any, tileset: Tileset, projection: Projection) -> list[Any]:
