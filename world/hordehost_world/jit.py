@@ -1,8 +1,8 @@
 """How kernels are compiled and cached.
 
 numba notices an edit to a kernel's own file but not to a callee's, so the cache lives in a folder
-named after all the source that kernels can read. `fastmath` stays off: without it, arithmetic and
-`sqrt` give the same bits on every platform.
+named after all the source that kernels can read, and not after where that is installed. `fastmath`
+stays off: without it, arithmetic and `sqrt` give the same bits on every platform.
 """
 
 import hashlib
@@ -16,8 +16,9 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba.core.caching import UserProvidedCacheLocator
 
-import hordehost_protocol
+from hordehost_protocol import state, units
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Record: TypeAlias = Any
@@ -27,19 +28,20 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 _CACHES_KEPT = 16
 
 
-def source_digest(*folders: Path) -> str:
-    """A short hash of the Python files under `folders`, whatever their line endings."""
+def source_digest(*places: Path) -> str:
+    """A short hash of Python files and folders of them, whatever their line endings."""
     digest = hashlib.sha256()
-    for folder in folders:
-        for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
+    for place in places:
+        for path in sorted(place.rglob("*.py"), key=Path.as_posix) or [place]:
             digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:16]
 
 
 def _cache_folder() -> Path:
     root = Path(os.environ.get("HORDEHOST_CACHE_DIR") or platformdirs.user_cache_dir("hordehost"))
-    protocol = Path(hordehost_protocol.__file__).parent
-    folder = root / "kernels" / source_digest(Path(__file__).parent, protocol)
+    # Of the protocol, kernels read only these constants and event codes, which never change.
+    constants = (Path(inspect.getfile(module)) for module in (state, units))
+    folder = root / "kernels" / source_digest(Path(__file__).parent, *constants)
     if not folder.exists():
         newest_first = sorted(folder.parent.glob("*"), key=lambda old: -old.stat().st_mtime)
         for old in newest_first[_CACHES_KEPT:]:
@@ -48,6 +50,22 @@ def _cache_folder() -> Path:
 
 
 CACHE_FOLDER = _cache_folder()
+
+
+class Locator(UserProvidedCacheLocator):  # type: ignore[misc]
+    """Tells numba to keep a kernel in `CACHE_FOLDER`, under its module's name."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        self._py_file, self._lineno = file, function.__code__.co_firstlineno
+        self._cache_path = str(CACHE_FOLDER / function.__module__)
+
+    def ensure_cache_path(self) -> None:
+        """numba would insist on writing there, but an image's compiled cache is read-only."""
+        Path(self._cache_path).mkdir(parents=True, exist_ok=True)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "Locator":
+        return cls(function, file)
 
 
 def _widen(annotation: object, given: Any) -> Any:
@@ -72,14 +90,15 @@ def _honour_annotations(dispatcher: Any) -> None:
 
 
 def _compile(function: _F, **options: Any) -> _F:
-    # numba reads the folder while it decorates. Restoring it leaves the user's own kernels alone.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    # numba reads this while it decorates. Restoring it leaves the user's own kernels alone.
+    theirs = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Locator.__name__}"
     try:
         dispatcher = numba.njit(
             function, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options
         )
     finally:
-        numba.config.CACHE_DIR = theirs
+        numba.config.CACHE_LOCATOR_CLASSES = theirs
     if not numba.config.DISABLE_JIT:
         _honour_annotations(dispatcher)
     return cast(_F, dispatcher)
