@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --non-interactive)
 
-.PHONY: run test lint docs setup redis lock
+.PHONY: run test lint docs setup programs lock
 
 run: setup
 	$(BIN)/hordehost demo
 
-test: setup redis
+test: setup programs
 	$(BIN)/pytest
 
 lint: setup
@@ -20,12 +20,18 @@ lint: setup
 docs: setup
 	$(BIN)/python -m hordehost_tools.docs
 
-# The tests start their own Redis. Where it cannot be installed they skip it, except in CI.
-redis:
-	@command -v redis-server >/dev/null || command -v valkey-server >/dev/null \
-	|| (command -v apt-get >/dev/null && export DEBIAN_FRONTEND=noninteractive \
-	    && $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq redis-server) \
-	|| echo "redis-server is not installed, so the Redis tests will be skipped"
+# What the tests run beside Python, as COMMAND:DEBIAN_PACKAGE. Where one cannot be installed its
+# tests are skipped, except in CI.
+PROGRAMS := redis-server:redis-server node:nodejs npm:npm chromium:chromium nginx:nginx-light \
+    mcs:mono-mcs mono:mono-runtime
+
+programs:
+	@missing=$$(for each in $(PROGRAMS); do \
+	    PATH="$$PATH:/usr/sbin" command -v $${each%:*} >/dev/null || echo $${each#*:}; done); \
+	[ -z "$$missing" ] || (command -v apt-get >/dev/null && $(AS_ROOT) apt-get update -qq \
+	    && $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+	        --no-install-recommends $$missing) \
+	|| echo "these are not installed, so their tests will be skipped:" $$missing
 
 setup: .venv/installed
 

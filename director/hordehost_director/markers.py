@@ -11,7 +11,8 @@ import numpy as np
 from hordehost_director.places import SNAP_M, Places
 from hordehost_director.scenario.document import Faults, validate
 from hordehost_director.scenario.map import Map
-from hordehost_director.scenario.model import SEATS_MAX, Scenario
+from hordehost_director.scenario.model import Scenario
+from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_director.spawning.routes import Point
 from hordehost_world.nav import NavMesh
 

@@ -8,7 +8,7 @@ import msgpack
 import numpy as np
 
 from hordehost_director import control
-from hordehost_director.party import Party, PartyState
+from hordehost_director.party import PARTY_COMMANDS, Party, PartyState
 from hordehost_director.rounds import Referee, Round
 from hordehost_director.saving import restored, saved
 from hordehost_director.scenario.model import Sync
@@ -17,7 +17,7 @@ from hordehost_director.stage import Stage
 from hordehost_director.timeline import Timeline
 from hordehost_protocol import state
 from hordehost_protocol.codecs import pack
-from hordehost_protocol.commands import ADMIN, Camera, Command, Input, Request
+from hordehost_protocol.commands import ADMIN, Command, Input, Request
 from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.sync import Truth
@@ -70,13 +70,13 @@ class Match:
         for seat, command in commands:
             if type(command) is Input:
                 inputs.append((seat, *command))
-            elif type(command) is Camera:
-                self.world.set_camera(seat, command)
             elif type(command) is Request:
                 self._answer(seat, command)
-            else:
+            elif type(command) in PARTY_COMMANDS:
                 self.party.apply(seat, command)
                 inputs = [row for row in inputs if self.party.state.seats[row[0]]]
+            else:
+                self.world.obey(seat, command)
         if timeline.tick >= self.party.state.review_tick:
             self.party.review()
         if reported := self.world.step(inputs, timeline.tick):
@@ -106,7 +106,7 @@ class Match:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""
         facts = [*self.party.facts(), *([self.referee.fact()] if self.referee else [])]
         facts += [DoorChanged(*door) for door in self.world.doors.items()]
-        facts += self.world.troupe.facts()
+        facts += self.world.facts()
         if self.sync != self.stage.scenario.sync:
             facts.append(SyncChanged(**self.sync.model_dump()))
         if self.pipeline.party_away:

@@ -10,6 +10,7 @@ from hordehost_protocol.events import Event
 from hordehost_world.sim.world import World
 
 LEADER_HANDOVER_S = 0.5
+PARTY_COMMANDS = (Join, Leave, Away, Back)
 
 
 @dataclass

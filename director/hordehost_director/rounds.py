@@ -6,7 +6,7 @@ from typing import Any
 
 from hordehost_director.directors.base import Director
 from hordehost_director.party import Party
-from hordehost_director.scenario.model import Rounds
+from hordehost_director.scenario.rounds import Rounds
 from hordehost_director.terrain import set_doors
 from hordehost_director.timeline import Timeline
 from hordehost_protocol.events import EVENTS, EnemyDied, PlayerRespawned, RoundChanged, WaveCleared

@@ -34,10 +34,15 @@ class Timeline:
         self.events: list[Row] = []
         self.replies: list[tuple[int, Reply]] = []
         self.decisions: list[Decision] = []
+        self.notices: list[tuple[int, str, Any]] = []
+        """For one player alone: a seat, a name and JSON data."""
+        self.dispatches: list[tuple[str, dict[str, Any]]] = []
+        """For the studio's backend: a name and JSON data."""
 
     def begin_tick(self) -> None:
         self.tick += 1
         self.events, self.replies, self.decisions = [], [], []
+        self.notices, self.dispatches = [], []
 
     def emit(self, event: Event) -> None:
         self.events.append(EVENTS.row(event))

@@ -27,55 +27,16 @@ from hordehost_director.scenario.fields import (
     Number,
     Point,
     Seconds,
-    SecondsOrNever,
     Seed,
     Settings,
     SpawnerName,
     Whole,
 )
-from hordehost_director.scenario.kinds import Health, Kind
+from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.map import Map
+from hordehost_director.scenario.players import SEATS_MAX, Players
+from hordehost_director.scenario.rounds import Rounds
 from hordehost_protocol.errors import choices
-
-SEATS_MAX = 32
-
-
-class Weapon(Settings):
-    """The players' weapon. It hits at once, and hits the first enemy in its way."""
-
-    damage: Damage = 20.0
-    """For each hit."""
-    interval: Annotated[Seconds, Field(gt=0)] = 0.25
-    """The least time between shots, in seconds."""
-    range: Metres = 30.0
-    """In metres."""
-    damage_type: Label = "physical"
-    """Any id. Clients get it with the damage."""
-    knockback: Speed = 0.0
-    """The speed in m/s at which a hit pushes the enemy away."""
-    auto_aim: bool = False
-    """Hit the nearest enemy in range, wherever the player faces."""
-    through_walls: bool = False
-    """Ignore walls and floors."""
-
-
-class Players(Settings):
-    """The rules for players."""
-
-    seats: Annotated[Whole, Field(ge=1, le=SEATS_MAX)] = 4
-    """How many can play in a room."""
-    health: Health = 100.0
-    """Hit points."""
-    speed: Speed = 5.0
-    """Metres per second."""
-    respawn: SecondsOrNever = 5.0
-    """Seconds from death until the player is back at the start."""
-    invulnerable: bool = False
-    """Enemies attack, but neither hurt nor push."""
-    reconnect_grace: Annotated[Seconds, Field(le=600)] = 30.0
-    """Seconds of play for which a seat is kept after its connection is lost."""
-    weapon: Weapon = Weapon()
-    """What they shoot with."""
 
 
 class Sync(Settings):
@@ -135,29 +96,6 @@ class Turret(Settings):
     """Ignore walls and floors."""
     color: Label = "cyan"
     """Its colour, for clients."""
-
-
-class Rounds(Settings):
-    """Play in rounds, each of which is won or lost."""
-
-    min_players: Annotated[Whole, Field(ge=1, le=SEATS_MAX)] = 1
-    """How many players a countdown needs."""
-    countdown: Seconds = 3.0
-    """Seconds before play begins, with everyone at the start and at full health."""
-    waves: Annotated[Whole, Field(ge=0, le=1_000_000)] = 0
-    """Win by clearing this many waves. With 0, win when every spawner that can end has."""
-    time_limit: Seconds = 0.0
-    """Seconds of play. 0 is no limit."""
-    at_time_limit: Literal["defeat", "victory"] = "defeat"
-    """The outcome when time is up."""
-    defeat_on_wipe: bool = True
-    """Lose when all players are dead at once."""
-    outcome_time: Seconds = 2.0
-    """Seconds in the phase `victory` or `defeat`."""
-    results_time: Seconds = 8.0
-    """Seconds in the phase `results`."""
-    count: Annotated[Whole, Field(ge=0, le=1_000_000)] = 0
-    """After this many rounds the results stay. 0 is no end."""
 
 
 def _director(data: Any, info: ValidationInfo) -> DirectorSettings:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hordehost_protocol import state
 from hordehost_protocol.commands import Camera
-from hordehost_protocol.events import EVENTS, Row, Spawned
+from hordehost_protocol.events import EVENTS, Event, Row, Spawned
 from hordehost_protocol.units import ANGLE_STEPS, to_metres
 from hordehost_world import crowd
 from hordehost_world.jit import Array, unchecked
@@ -152,7 +152,12 @@ class World:
     def set_away(self, seat: int, away: bool) -> None:
         self.players[seat]["away"] = away
 
-    def set_camera(self, seat: int, camera: Camera) -> None:
+    def facts(self) -> list[Event]:
+        """Events that tell a newcomer what the state table does not."""
+        return [*self.troupe.facts()]
+
+    def obey(self, seat: int, camera: Camera) -> None:
+        """Take a player's command other than an input."""
         if self.players[seat]["seated"]:
             turns = [angle / ANGLE_STEPS for angle in (camera.yaw, camera.pitch, camera.fov)]
             self.cameras[seat] = (*to_metres(camera.position), *turns, camera.aspect / 100)

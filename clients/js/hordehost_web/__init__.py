@@ -1,0 +1,1 @@
+"""The JavaScript client and the viewer, as the files that a host serves."""

@@ -1,0 +1,8 @@
+"""What happens in a match. Every player gets every event, once and in order."""
+
+from hordehost_protocol.events.combat import *
+from hordehost_protocol.events.enemies import *
+from hordehost_protocol.events.party import *
+from hordehost_protocol.events.rules import *
+from hordehost_protocol.events.spawning import *
+from hordehost_protocol.events.stream import *
