@@ -13,6 +13,7 @@ from hordehost_protocol.units import Names
 
 _SPAWNED = EVENTS.by_type[Spawned]
 _POSITION, _SPEED = map(Spawned._fields.index, ("position", "speed"))
+_SUBJECTS = ("spawner", "door", "seat")
 
 
 class Replica:
@@ -34,8 +35,14 @@ class Replica:
         """The points of each shield that is up, by its enemy's id."""
         self.player_names: dict[int, str] = {}
         self.leader: int | None = None
-        self.latest: dict[str, dict[str | None, Named]] = {}
-        """The last `*_changed` event of each name, by its spawner or door if it has one."""
+        self.latest: dict[str, dict[Any, Named]] = {}
+        """The last `*_changed` event of each name, by its spawner, door or seat if it has one."""
+        self.props: dict[str, Any] = {}
+        """The properties that the game's rules have given the room."""
+        self.player_props: dict[int, dict[str, Any]] = {}
+        """Those of each player who has any, by seat."""
+        self.enemy_props: dict[int, dict[str, Any]] = {}
+        """Those of each enemy that has any, by id."""
         self._last_id = 0
         self._changed_at: dict[int | str, int] = {}
 
@@ -108,6 +115,7 @@ class Replica:
         self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
         self.telegraphs, self.shields = {}, {}
+        self.props, self.player_props, self.enemy_props = {}, {}, {}
         for row in snapshot.facts:
             if fact := describe(row, self.names):
                 self._learn(fact)
@@ -135,11 +143,12 @@ class Replica:
             case "despawned":
                 self._spawn_rows.pop(event["id"], None)
                 self.shields.pop(event["id"], None)
+                self.enemy_props.pop(event["id"], None)
                 self._note_change(event["id"])
             case "player_joined":
                 self.player_names[event["seat"]] = event["name"]
             case "player_left":
-                self.player_names.pop(event["seat"], None)
+                self._forget_player(event["seat"])
             case "leader_changed":
                 self.leader = event["seat"]
             case "wave_started":
@@ -148,8 +157,24 @@ class Replica:
                 self._note_change(event["spawner"])
             case "telegraphed" | "telegraph_ended" | "shielded" | "enemy_died":
                 self._learn_of_fighting(event)
-        if name.endswith("_changed"):
-            self.latest.setdefault(name, {})[event.get("spawner", event.get("door"))] = event
+            case "room_property" | "player_property" | "enemy_property":
+                self._learn_property(event)
+        if name.endswith("_changed") and name != "leader_changed":
+            subject = next((event[field] for field in _SUBJECTS if field in event), None)
+            self.latest.setdefault(name, {})[subject] = event
+
+    def _forget_player(self, seat: int) -> None:
+        for by_seat in (self.player_names, self.player_props, *self.latest.values()):
+            by_seat.pop(seat, None)
+
+    def _learn_property(self, event: Named) -> None:
+        if event["event"] == "room_property":
+            _put(self.props, event)
+            return
+        owners = self.player_props if "seat" in event else self.enemy_props
+        owner = event["seat" if "seat" in event else "id"]
+        if not _put(owners.setdefault(owner, {}), event):
+            del owners[owner]
 
     def _learn_of_fighting(self, event: Named) -> None:
         match event["event"]:
@@ -214,3 +239,11 @@ class Replica:
         ]
         first_id = min((p.subject for p in problems if isinstance(p.subject, int)), default=0)
         return DigestReply(digest.tick, checksum, shown.window(first_id) if problems else None)
+
+
+def _put(props: dict[str, Any], event: Named) -> dict[str, Any]:
+    if event["value"] is None:
+        props.pop(event["key"], None)
+    else:
+        props[event["key"]] = event["value"]
+    return props
