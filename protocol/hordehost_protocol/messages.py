@@ -1,7 +1,7 @@
 """What clients and hosts say to each other."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from pydantic import Field
 
@@ -20,6 +20,8 @@ for _command in PLAYER_COMMANDS:
 ROOM_NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 PlayerName = Annotated[str, Field(strict=True, max_length=32, pattern=r"^[^\p{Cc}]*$")]
 Secret = Annotated[str, Field(strict=True, min_length=16, max_length=128)]
+SignedTicket = Annotated[str, Field(strict=True, min_length=1, max_length=4096)]
+SeatCount = Annotated[int, Field(strict=True, ge=1, le=32)]
 
 
 @FROM_CLIENT.add(32)
@@ -41,6 +43,12 @@ class Hello(NamedTuple):
     """The client has the replies to all its requests up to this one."""
     redirected: Flag = False
     """A `redirect` named this host."""
+    ticket: SignedTicket | None = None
+    """The signed join token, if the host asks for one. A hello with a `token` needs none."""
+    spectate: Flag = False
+    """Watch without a seat. It never opens a room."""
+    noticed: Count = 0
+    """The `seq` of the last `notice` that the client has."""
 
 
 @FROM_CLIENT.add(33)
@@ -55,6 +63,64 @@ class DigestReply(NamedTuple):
     tick: Count
     checksum: Annotated[int, Field(strict=True, ge=0, lt=2**32)] | None = None
     view: View | None = None
+
+
+@FROM_CLIENT.add(35)
+class Ping(NamedTuple):
+    """Asks for a `pong`."""
+
+    sent: Annotated[float, Field(strict=True, allow_inf_nan=False)]
+    """The client's clock, in any unit."""
+
+
+@FROM_CLIENT.add(36)
+class CreateRoom(NamedTuple):
+    """To `/lobby`: open a room with a new code. The answer is `room_found`."""
+
+    scenario: Word | None = None
+    """Null takes the host's default."""
+    public: Flag = False
+    """List it, and let quick-joins fill it."""
+    seats: SeatCount | None = None
+    """Fewer than the scenario's."""
+    ticket: SignedTicket | None = None
+    redirects: Count = 0
+    """How many times this message has been answered with `redirect`."""
+
+
+@FROM_CLIENT.add(37)
+class FindRoom(NamedTuple):
+    """To `/lobby`: look up a code, as a player typed it. The answer is `room_found`."""
+
+    code: Word
+    ticket: SignedTicket | None = None
+    redirects: Count = 0
+
+
+@FROM_CLIENT.add(38)
+class QuickJoin(NamedTuple):
+    """To `/lobby`: hold a seat in a public room, new if need be. The answer is `room_found`."""
+
+    scenario: Word | None = None
+    """Null takes the host's default."""
+    nonce: Secret | None = None
+    """Required without a ticket. The seat is held for the `hello` that has the same one."""
+    ticket: SignedTicket | None = None
+    redirects: Count = 0
+
+
+@FROM_CLIENT.add(39)
+class ListRooms(NamedTuple):
+    """To `/lobby`: the public rooms of all hosts. The answer is `room_list`."""
+
+    scenario: Word | None = None
+    """Null lists those of every scenario."""
+    ticket: SignedTicket | None = None
+    redirects: Count = 0
+
+
+LobbyMessage: TypeAlias = CreateRoom | FindRoom | QuickJoin | ListRooms
+"""The one message that a socket to `/lobby` sends."""
 
 
 @FROM_HOST.add(0)
@@ -78,7 +144,8 @@ class Welcome(NamedTuple):
     epoch: int
     """It rises each time that the room gets a new host."""
     host: str
-    seat: int
+    seat: int | None
+    """Null for a spectator."""
     token: str
     """A secret that resumes this seat on any host."""
     ack: int
@@ -90,6 +157,10 @@ class Welcome(NamedTuple):
     lost: int
     """How many of the missed events are no longer held. They are the oldest."""
     scenario: dict[str, Any]
+    noticed: int = 0
+    """The next `notice` follows this one. If it is above the hello's, those between are lost."""
+    code: str | None = None
+    """What friends type to join, if the lobby opened this room."""
 
 
 @FROM_HOST.add(2)
@@ -167,3 +238,44 @@ class Refused(NamedTuple):
     code: str
     reason: str
     retry: bool = False
+
+
+@FROM_HOST.add(11)
+class Pong(NamedTuple):
+    """Follows the frame of the first tick played after the `ping` arrived.
+
+    Like an input, a ping waits up to a tick for that, so the least round trip is the network's.
+    """
+
+    sent: float
+    tick: int
+
+
+@FROM_HOST.add(12)
+class Notice(NamedTuple):
+    """A private event from the game's rules. `seq` counts this seat's notices from 1."""
+
+    seq: int
+    tick: int
+    name: str
+    data: Any = None
+
+
+@FROM_HOST.add(13)
+class RoomFound(NamedTuple):
+    """Say hello at `url`, in `room`. This socket closes."""
+
+    room: str
+    code: str
+    url: str
+
+
+@FROM_HOST.add(14)
+class RoomList(NamedTuple):
+    """Up to 100 public rooms, the best to join first. This socket closes."""
+
+    rooms: Sequence[dict[str, Any]]
+    """Each has `room`, `code`, `url`, `scenario`, `players`, `seats`, `spectators`, `phase` and
+    `joinable`."""
+    total: int
+    """How many there are in all."""

@@ -9,7 +9,7 @@ import structlog
 
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.messages import Hello, Refused
+from hordehost_protocol.messages import Hello, LobbyMessage, Refused
 from hordehost_server.cluster.lease import Evicted
 from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.records import Profile
@@ -125,6 +125,9 @@ class Host:
             self.tenure.admission.admit(peer, name, hello)
         else:
             peer.close(Refused("not_ready", "the host is starting", retry=True))
+
+    def lobby(self, peer: Peer, message: LobbyMessage) -> None:
+        peer.close(Refused("not_ready", "the host is starting", retry=True))
 
     def why_not_ready(self) -> str | None:
         if not self.tenure or not self.tenure.is_open:

@@ -15,7 +15,7 @@ import structlog
 
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.messages import Hello, Redirect, Refused
+from hordehost_protocol.messages import Hello, LobbyMessage, Redirect, Refused
 from hordehost_server import daemon, logs
 from hordehost_server.cluster import survey as surveys
 from hordehost_server.cluster.admission import least_loaded
@@ -77,6 +77,13 @@ class Door:
         task = asyncio.create_task(self._direct(peer, name, hello))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+
+    def lobby(self, peer: Peer, message: LobbyMessage) -> None:
+        """Any worker can answer, so the least busy one does."""
+        if workers := self._workers():
+            peer.close(Redirect(min(workers, key=lambda h: (not h.accepting, h.rooms)).url))
+        else:
+            peer.close(Refused("not_ready", "no worker is ready", retry=True))
 
     async def _direct(self, peer: Peer, name: str, hello: Hello) -> None:
         farewell: Message

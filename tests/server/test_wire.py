@@ -81,7 +81,7 @@ async def test_a_json_client_sees_what_the_sdk_sees(host):
         (msgpack.packb([16, "me", "key"]), "malformed", "no message has the code 16"),
         (msgpack.packb([0, 1, 0, 40_000]), "malformed", "input.move_x"),
         (msgpack.packb([0, 1, 0, float("nan")]), "malformed", "input.move_x"),
-        (HELLO, "malformed", "hello was sent twice"),
+        (HELLO, "malformed", "hello must be a first message"),
         (b"x" * 70_000, "too_big", "at most 65,536 bytes"),
         ([b"x" * 30_000] * 3, "too_big", "at most 65,536 bytes"),
     ],

@@ -18,6 +18,7 @@ from hordehost_client.dialer import NETWORK_ERRORS, Dialer, hang_up
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.listeners import Listener, Listeners
 from hordehost_client.outgoing import Outgoing
+from hordehost_client.tickets import Ticket, fresh
 from hordehost_protocol import messages
 from hordehost_protocol.codecs import (
     CLIENT_MESSAGE_BYTES_MAX,
@@ -50,6 +51,7 @@ class Client:
     replica: Replica
     """The room as the latest frame left it."""
     seat: int
+    """-1 for a spectator."""
 
     def __init__(
         self,
@@ -59,6 +61,8 @@ class Client:
         name: str = "",
         scenario: str | None = None,
         token: str | None = None,
+        ticket: Ticket = None,
+        spectate: bool = False,
         view: Callable[[], View] | None = None,
         connect_timeout: float = 10.0,
         reconnect_timeout: float = 300.0,
@@ -70,7 +74,8 @@ class Client:
         self.epoch, self.host = 0, ""
         self.sync_report = Report()
         self.digests = self.bytes_received = 0
-        self._hello = Hello(name, scenario, secrets.token_hex(16))
+        self._hello = Hello(name, scenario, secrets.token_hex(16), spectate=spectate)
+        self._ticket = ticket
         self._timeouts = connect_timeout, reconnect_timeout
         self._dialer = Dialer(
             [url] if isinstance(url, str) else url, room, connect_options, self._say_paused
@@ -222,10 +227,13 @@ class Client:
             except NETWORK_ERRORS:
                 hang_up(socket)
 
-    def _next_hello(self) -> Hello:
-        replied = self._outgoing.replied
+    async def _next_hello(self) -> Hello:
         return self._hello._replace(
-            token=self.token, epoch=self.epoch, seq=self._seq, replied=replied
+            token=self.token,
+            epoch=self.epoch,
+            seq=self._seq,
+            replied=self._outgoing.replied,
+            ticket=None if self.token else await fresh(self._ticket),
         )
 
     async def _stay_connected(self) -> None:
@@ -291,7 +299,7 @@ class Client:
             welcome.scenario,
             Names(welcome.scenario["names"]),
         )
-        self.seat, self.token = welcome.seat, welcome.token
+        self.seat, self.token = -1 if welcome.seat is None else welcome.seat, welcome.token
         self.epoch, self.host = welcome.epoch, welcome.host
         if welcome.rewound:
             self._seq = None
@@ -338,6 +346,8 @@ class Client:
                 self._on_verdict(message)
             case messages.Reply():
                 self._outgoing.resolve(message)
+            case messages.Pong():
+                self._listeners.notice("pong", sent=message.sent, tick=message.tick)
             case messages.Hosts():
                 self._dialer.fallbacks = message.urls
             case messages.Prepare():

@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -50,7 +50,11 @@ class Dialer:
         self._standby: tuple[str, ClientConnection] | None = None
 
     async def dial(
-        self, hello: Callable[[], Hello], first: str | None, redirected: bool, patience_s: float
+        self,
+        hello: Callable[[], Awaitable[Hello]],
+        first: str | None,
+        redirected: bool,
+        patience_s: float,
     ) -> tuple[ClientConnection, Welcome]:
         """Try `first`, then every address that is known, round after round."""
         loop = asyncio.get_running_loop()
@@ -71,10 +75,10 @@ class Dialer:
             pause_s = min(2 * pause_s, BACKOFF_S[1])
 
     async def _follow(
-        self, url: str, hello: Callable[[], Hello], redirected: bool
+        self, url: str, hello: Callable[[], Awaitable[Hello]], redirected: bool
     ) -> tuple[ClientConnection, Welcome]:
         for _ in range(REDIRECTS_MAX):
-            socket, answer = await self._ask(url, hello()._replace(redirected=redirected))
+            socket, answer = await self._ask(url, (await hello())._replace(redirected=redirected))
             if isinstance(answer, Welcome):
                 self.url = url
                 return socket, answer

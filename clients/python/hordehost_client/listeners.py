@@ -17,6 +17,7 @@ NOTICES = (
     "events_lost",
     "snapshot",
     "frame",
+    "pong",
     "verdict",
     "repair",
 )

@@ -16,7 +16,7 @@ class PlayerJoined(NamedTuple):
 
 @EVENTS.add(10)
 class PlayerLeft(NamedTuple):
-    """A seat is free: its player `left`, or was away until the seat `timed_out`."""
+    """A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`."""
 
     seat: int
     reason: str
@@ -72,3 +72,15 @@ class SyncChanged(NamedTuple):
     interval: float
     grace: float
     tolerance: float
+
+
+@EVENTS.add(112)
+class LobbyChanged(NamedTuple):
+    """Who may join, who is ready, and how many watch."""
+
+    public: bool
+    seats: int
+    """The most players that the room takes now."""
+    ready: list[int]
+    """The seats whose players are ready."""
+    spectators: int

@@ -5,11 +5,24 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from hordehost_protocol.commands import ADMIN, Away, Back, Command, Input, Join, Request, to_rows
+from hordehost_protocol.commands import (
+    ADMIN,
+    PLAYER_COMMANDS,
+    Away,
+    Back,
+    Command,
+    Input,
+    Join,
+    Request,
+    to_rows,
+)
 from hordehost_protocol.messages import (
+    FROM_CLIENT,
     DigestReply,
     Hello,
     Hosts,
+    Ping,
+    Pong,
     Prepare,
     Refused,
     Reply,
@@ -85,10 +98,12 @@ class Room:
         kind = type(message)
         if kind is DigestReply:
             self._digests.judge(guest, message)
+        elif kind is Ping:
+            guest.outbox.append(Pong(message.sent, self.match.tick + 1))
         elif kind is Standby:
             guest.standing_by = True
-        elif kind is Hello:
-            raise Refusal("malformed", "hello was sent twice")
+        elif kind not in PLAYER_COMMANDS:
+            raise Refusal("malformed", f"{FROM_CLIENT.by_type[kind].name} must be a first message")
         elif len(self._commands) < COMMANDS_MAX:
             self._commands.append((guest.seat, message))
         elif kind is not Input:
