@@ -17,7 +17,7 @@ async def figures(*args):
 
 
 async def test_the_demo_shows_four_bots_clearing_the_arena():
-    done = await hordehost("demo", *SHORT)
+    done = await hordehost("demo", "--once", *SHORT)
 
     assert (done.returncode, done.stderr) == (0, "")
     for line in (

@@ -1,4 +1,4 @@
-"""`hordehost demo`."""
+"""`hordehost demo` and `hordehost console`: the two that put the viewer in a browser."""
 
 from typing import Annotated
 
@@ -9,25 +9,54 @@ from hordehost_tools.cli.options import (
     MapOverride,
     Overrides,
     ScenarioName,
+    StoreUrl,
+    host_settings,
     seconds_option,
     show,
 )
+
+ViewerPort = Annotated[
+    int | None,
+    Option(min=0, max=65535, help="The viewer's port. Default: 7400, or any if that is taken."),
+]
 
 
 def demo(
     scenario: ScenarioName = "arena",
     players: Annotated[int, Option(min=1, max=32, help="How many bots play.")] = 4,
-    seconds: Annotated[
-        float | None, seconds_option("Default: until the waves are done, or Ctrl-C.")
-    ] = None,
+    seconds: Annotated[float | None, seconds_option("Default: until Ctrl-C.")] = None,
+    once: Annotated[
+        bool,
+        Option("--once", help="Stop when the waves are done, as --json does without --seconds."),
+    ] = False,
+    port: ViewerPort = None,
     overrides: Overrides = None,
     map_file: MapOverride = None,
     as_json: AsJson = False,
 ) -> None:
-    """Watch bots play a scenario on a server of their own."""
-    from hordehost_director.scenario.loading import load_scenario
+    """Run two hosts with bots, and play beside them in a browser."""
     from hordehost_server.daemon import run_loop
-    from hordehost_tools.demo import run_demo
+    from hordehost_tools.demo.show import Programme, run_demo
 
-    loaded = load_scenario(scenario, overrides or (), map_file)
-    show(run_loop(run_demo(loaded, players, seconds, quiet=as_json)), as_json)
+    once |= as_json and seconds is None
+    programme = Programme(scenario, overrides or [], map_file, players, seconds, once, port)
+    show(run_loop(run_demo(programme, quiet=as_json)), as_json)
+
+
+def console(store: StoreUrl = None, port: ViewerPort = None) -> None:
+    """Watch, tune and move live rooms in a browser on this machine."""
+    import asyncio
+
+    from hordehost_server.daemon import on_stop_signal, run_loop
+    from hordehost_tools.admin import cluster
+    from hordehost_tools.console.app import serving
+    from hordehost_tools.console.door import pairing_code
+
+    async def run() -> None:
+        code, stop = pairing_code(), asyncio.Event()
+        on_stop_signal(stop.set)
+        async with cluster(host_settings(store=store)) as hosts, serving(hosts, port, code) as url:
+            print(f"Open {url} and enter the pairing code {code}", flush=True)
+            await stop.wait()
+
+    run_loop(run())

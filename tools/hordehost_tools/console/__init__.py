@@ -1,0 +1,1 @@
+"""A local web server that puts the admin API behind the viewer."""

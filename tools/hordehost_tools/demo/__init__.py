@@ -1,0 +1,1 @@
+"""Two hosts, bots and the console, with one command."""

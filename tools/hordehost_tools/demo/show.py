@@ -1,0 +1,148 @@
+"""Bots play on two hosts, and anyone on this machine can join them in a browser."""
+
+import asyncio
+import logging
+import tempfile
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import SecretStr
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from hordehost_director.scenario.loading import Loaded, load_scenario
+from hordehost_director.scenario.players import SEATS_MAX
+from hordehost_director.stage import Stage
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.events import Named
+from hordehost_server import daemon, logs, warmup
+from hordehost_server.settings import HostSettings
+from hordehost_server.store import open_store
+from hordehost_tools.admin import Cluster, cluster
+from hordehost_tools.bots import display
+from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
+from hordehost_tools.cli.options import host_settings
+from hordehost_tools.console.app import serving
+from hordehost_tools.demo.hosts import Hosts
+
+ROOM = "demo"
+GUEST_SEATS = 4
+"""Kept beside the bots' seats, for people."""
+INTERVAL_S = 3.0
+"""Between the last wave and the first again."""
+
+
+class Programme(NamedTuple):
+    scenario: str
+    overrides: list[str]
+    map_file: Path | None
+    bots: int
+    seconds: float | None
+    once: bool
+    """Stop when the waves are done, rather than start them again."""
+    port: int | None
+
+    def load(self) -> Loaded:
+        loaded = load_scenario(self.scenario, self.overrides, self.map_file)
+        if loaded.scenario.players.seats >= (seats := min(SEATS_MAX, self.bots + GUEST_SEATS)):
+            return loaded
+        overrides = [f"players.seats={seats}", *self.overrides]
+        return load_scenario(self.scenario, overrides, self.map_file)
+
+
+async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
+    loaded = programme.load()
+    logs.configure(logging.WARNING)
+    terminal = Console(quiet=quiet, highlight=False, soft_wrap=True)
+    if not warmup.is_compiled():
+        terminal.print("Compiling kernels. This takes about a minute, once.")
+    async with AsyncExitStack() as stack:
+        with terminal.status("Getting ready"):
+            # Compiled here, once, and not by both hosts at the same time.
+            (stage,) = daemon.prepare(lambda: [loaded.stage()])
+            get_ready()
+            settings = await _private_settings(stack)
+            admin = await stack.enter_async_context(cluster(settings))
+            hosts = Hosts(settings, programme.load, admin)
+            viewer = await stack.enter_async_context(
+                serving(admin, programme.port, code=None, kill=hosts.kill)
+            )
+            await stack.enter_async_context(hosts.running())
+        bots = min(programme.bots, stage.scenario.players.seats)
+        swarm = Swarm(SwarmPlan(hosts.urls, [ROOM], bots))
+        show = _Show(swarm, stage, terminal, f"{viewer}?room={ROOM}")
+        daemon.on_stop_signal(show.stop.set)
+        if not programme.once:
+            stack.callback(asyncio.create_task(show.repeat(admin)).cancel)
+        async with display.live(terminal, show.draw):
+            await swarm.run(lambda: show.is_over(programme))
+    return {**swarm.summary(), "waves": show.waves}
+
+
+async def _private_settings(stack: AsyncExitStack) -> HostSettings:
+    """On a new store. Of the environment, which may be a real server's, only the lease counts."""
+    folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+    url = f"sqlite:///{Path(folder) / 'store.db'}"
+    store = open_store(url)
+    await store.check(durable=False)
+    await store.close()
+    return HostSettings.model_construct(store=SecretStr(url), lease=host_settings().lease)
+
+
+class _Show:
+    def __init__(self, swarm: Swarm, stage: Stage, terminal: Console, viewer: str) -> None:
+        self._swarm, self._client, self._terminal = swarm, swarm.bots[0].client, terminal
+        self._scenario = stage.scenario
+        self._invitation = Text.assemble("Play or watch at ", (viewer, "bold underline"))
+        self._done: set[str] = set()
+        self._epoch = 0
+        starts = stage.places.starts
+        centre = [sum(axis) / len(starts) for axis in [*zip(*starts, strict=True)][1:]]
+        self._map = display.TextMap(stage.mesh, centre)
+        self.waves: list[int] = []
+        self.stop = asyncio.Event()
+        self._client.on("*", self._on_event)
+        self._client.on("snapshot", self._on_snapshot)
+
+    def _on_snapshot(self, _: Named) -> None:
+        """The address is given only once there is a room behind it."""
+        client, say = self._client, self._terminal.print
+        if not self._epoch:
+            url = f"{self._swarm.plan.urls[0]}/rooms/{ROOM}"
+            say(Text(f"{len(self._swarm.bots)} bots are playing {self._scenario.name} at {url}"))
+            say(self._invitation)
+        elif client.epoch != self._epoch:
+            say(Text(f"the room moved to {client.host}"))
+        self._epoch = client.epoch
+
+    def _on_event(self, event: Named) -> None:
+        if line := display.narrate(event):
+            self._terminal.print(line)
+        if event["event"] == "wave_started":
+            self.waves.append(event["total"])
+        elif event["event"] == "spawner_changed":
+            (self._done.add if event["phase"] == "done" else self._done.discard)(event["spawner"])
+
+    @property
+    def _is_done(self) -> bool:
+        return len(self._done) == len(self._scenario.directors)
+
+    async def repeat(self, admin: Cluster) -> None:
+        """Start the spawners again whenever all are done. Rounds see to that themselves."""
+        while not self._scenario.rounds:
+            was_done = self._is_done
+            await asyncio.sleep(INTERVAL_S)
+            with suppress(UserError):  # The room is between hosts, so it has to be next time.
+                for spawner in sorted(self._done) if was_done and self._is_done else ():
+                    start = {"action": "start", "args": {"spawner": spawner}}
+                    await admin.call(await admin.host_of(ROOM), f"/rooms/{ROOM}/control", start)
+
+    def is_over(self, programme: Programme) -> bool:
+        is_late = programme.seconds is not None and self._swarm.seconds > programme.seconds
+        return self.stop.is_set() or is_late or (programme.once and self._is_done)
+
+    def draw(self) -> RenderableType:
+        if not (self._terminal.is_terminal and self._swarm.bots[0].joined):
+            return ""
+        return Group(self._map.draw(self._client.replica), self._invitation + ". Ctrl-C stops.")
