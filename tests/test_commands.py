@@ -58,7 +58,7 @@ async def test_idle_bots_neither_shoot_nor_get_hurt(tmp_path):
         (("sim", "arena", "--set", "players.helth=1"), "did you mean 'health'"),
         (("sim", "arena", "--seconds", "inf"), "number of seconds"),
         (("sim", "arena", "--events", "/no/such/folder/e"), "cannot write"),
-        (("replay", "."), "no tapes here"),
+        (("replay", "."), "is a folder"),
         (("rooms", "migrate", "nowhere"), "there is no store at"),
         (("sim", "arena", "--seconds", "1e308"), "number of seconds"),
         (("sim", "arena", "--events", "/dev/full"), "No space left"),

@@ -4,17 +4,18 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from hordehost_server.recording import read_recording
-from hordehost_tools.replay import play_back
+from hordehost_server.recording import read_recording, wait_for_disk
+from hordehost_tools.replay.verifying import Rerun
 
 BUSY = Path(__file__).with_name("busy.yaml")
 
 
 def replayed(recordings, room):
     """The room's events by `seq`, and its recording. It raises if any tick's checksum differs."""
-    (folder,) = Path(recordings).glob(f"{room}.*")
-    recording = read_recording(folder)
-    events = play_back(recording, recording.new_match())
+    wait_for_disk()
+    (file,) = Path(recordings).glob(f"{room}.*")
+    recording = read_recording(file)
+    events = Rerun(recording).events()
     return {event["seq"]: event for event in json.loads(json.dumps(list(events)))}, recording
 
 
@@ -37,7 +38,7 @@ def audit_logs(events_folder, recordings):
     found, checked = Counter(), 0
     for room in sorted({path.name.split(".")[0] for path in Path(events_folder).iterdir()}):
         truth, recording = replayed(recordings, room)
-        found["no_final_hash"] += recording.final_hash is None
+        found["no_final_hash"] += recording.end is None
         for path in Path(events_folder).glob(f"{room}.*.jsonl"):
             seen = [json.loads(line) for line in path.read_text().splitlines()]
             found += faults(seen, truth)

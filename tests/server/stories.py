@@ -28,7 +28,7 @@ async def finish(world, *rooms):
     await until(all_closed, 60)
     for room in rooms:
         truth, recording = replayed(world.recordings, room)
-        assert recording.final_hash
+        assert recording.end
         for player in world.players:
             if player.client.room == room:
                 assert not faults(player.events, truth)

@@ -7,7 +7,7 @@ from hordehost_client import Client
 from hordehost_director.scenario.loading import load_stage
 from hordehost_director.timeline import Decision
 from hordehost_server.room.followers import BACKLOG_MAX, Audience
-from hordehost_tools.replay import play_back
+from hordehost_tools.replay.verifying import Rerun
 from tests.rig.audit import replayed
 from tests.rig.processes import COMMAND, http_get, until
 from tests.rig.simulation import simulated
@@ -21,17 +21,8 @@ async def all_taken(follower):
 
 
 def decisions_in(recording):
-    match, decisions = recording.new_match(), []
-    step = match.step
-
-    def noting(commands):
-        rows = step(commands)
-        decisions.extend(match.timeline.decisions)
-        return rows
-
-    match.step = noting
-    list(play_back(recording, match))
-    return [decision._asdict() for decision in decisions]
+    rerun = Rerun(recording)
+    return [each._asdict() for _ in rerun.ticks() for each in rerun.match.timeline.decisions]
 
 
 @simulated

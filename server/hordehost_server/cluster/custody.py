@@ -49,10 +49,7 @@ class Held:
         self.checkpoint_ticks = self.room.match.timeline.ticks(CHECKPOINT_S)
 
     def play(self) -> None:
-        entry = self.room.step()
-        self.row = pack((self.tag, *entry))
-        if self.tape:
-            self.tape.add(entry)
+        self.row = pack((self.tag, *self.room.step()))
 
     def encode(self) -> None:
         room, period = self.room, self.checkpoint_ticks
@@ -62,10 +59,12 @@ class Held:
             self.unsaved = self.checkpoint()
 
     def checkpoint(self) -> dict[Key, bytes | None]:
-        # The tape goes first: once the checkpoint is in, the journal no longer has these ticks.
-        if self.tape:
-            self.tape.flush()
         return {(CHECKPOINTS, self.room.name): self.room.ledger.checkpoint()}
+
+    def record(self, closing: bool = False) -> None:
+        """Call it once a checkpoint is committed, so that a recording holds no other ticks."""
+        if self.tape:
+            self.tape.save(closing)
 
 
 @dataclass
@@ -88,7 +87,7 @@ class Custody:
         self.on_gained: Callable[[Held], None] = lambda _: None
         self.on_lost: Callable[[Held], None] = lambda _: None
         self._journal = Journal(self.profile.id)
-        self._recorder = recorder
+        self.recorder = recorder
         self._claims: list[_Claim] = []
 
     async def write(self, changes: Values, expect: Values | None = None) -> bool:
@@ -119,6 +118,8 @@ class Custody:
         await self._write(self._journal.append([held.row for held in rooms]) | checkpoints)
         for _, name in checkpoints:
             self._journal.superseded(name)
+            if held_still := self.rooms.get(name):
+                held_still.record()
 
     async def open(self, name: str, stage: Stage) -> bool:
         """Open a new room, unless some host got there first."""
@@ -138,13 +139,11 @@ class Custody:
         """Take a room if its deed is still `previous`. `replayed` is what brought it up to date."""
         title = Title(name, deed.id, deed.epoch, self.profile.name, deed.rewound_epoch)
         room = Room(title, ledger, self.audience)
-        tape = self._recorder.start(room, self.profile.id, replayed) if self._recorder else None
+        tape = self.recorder.start(title, ledger) if self.recorder else None
         held = Held(room, deed, tape, asyncio.get_running_loop().time())
         claim = _Claim(held, previous, {(ROOMS, name): deed.to_bytes()})
         if previous is None or replayed:
             claim.changes |= held.checkpoint()
-        elif tape:
-            tape.flush()  # The checkpoint in the store is this very state.
         self._claims.append(claim)
         async with self.turn:
             # Those that queued for the turn share one write, and so one fsync.
@@ -152,8 +151,8 @@ class Custody:
             if claims and not await self._claim(claims) and len(claims) > 1:
                 for each in claims:
                     await self._claim([each])
-        if tape and not claim.granted:
-            tape.discard()
+        if claim.granted and replayed:
+            held.record()
         return claim.granted
 
     async def _claim(self, claims: Sequence[_Claim]) -> bool:
@@ -179,6 +178,7 @@ class Custody:
                 if await self._write(
                     {(ROOMS, held.room.name): deed.to_bytes(), **held.checkpoint()}
                 ):
+                    held.record()
                     self._let_go(held, Redirect(heir.url if heir else None))
                     return True
         return False
@@ -188,9 +188,8 @@ class Custody:
         name = held.room.name
         async with self.turn:
             while self.holds(held) and only_if():
-                if held.tape:
-                    held.tape.flush(held.room.match.state_hash())
                 if await self._write({(ROOMS, name): None, (CHECKPOINTS, name): None}):
+                    held.record(closing=True)
                     self._let_go(held, farewell)
                     return True
         return False

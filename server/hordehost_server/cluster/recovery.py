@@ -243,7 +243,10 @@ class Recovery:
         if (checkpoint := await self._store.read((CHECKPOINTS, name))) is None:
             raise UserError("the store has no checkpoint of the room")
         with reading("room's checkpoint"):
-            return Ledger.restore(stage, checkpoint.value)
+            ledger = Ledger.restore(stage, checkpoint.value)
+        if self._custody.recorder:
+            ledger.reel.roll()  # The ticks that the journal brings back are recorded too.
+        return ledger
 
     async def _journal_of(self, host: str | None) -> Written:
         if host is None:

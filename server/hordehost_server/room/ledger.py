@@ -13,6 +13,7 @@ from hordehost_protocol.codecs import pack
 from hordehost_protocol.commands import ADMIN, Command, from_rows
 from hordehost_server.room.guest import REPLIES_KEPT, Guest, GuestRecord
 from hordehost_server.room.history import History
+from hordehost_server.room.reel import Reel, Scene
 from hordehost_world.sim.storage import require_format
 
 FORMAT = 1
@@ -48,6 +49,7 @@ class Ledger:
     def __init__(self, match: Match) -> None:
         self.match = match
         self.history = History()
+        self.reel = Reel(match)
         self.guests: dict[int, Guest] = {}
         self.unsure_ticks = match.timeline.ticks(UNSURE_S)
 
@@ -63,6 +65,8 @@ class Ledger:
         for seat, reply in match.timeline.replies:
             if seat != ADMIN and (guest := self.guests.get(seat)):
                 guest.record.replies[:] = [*guest.record.replies, reply][-REPLIES_KEPT:]
+        if self.reel.rolling:
+            self.reel.add(commands, checksum)
         return checksum
 
     def replay(self, entries: Iterable[Entry]) -> None:
@@ -101,6 +105,7 @@ class Ledger:
                 "format": FORMAT,
                 "match": self.match.checkpoint(),
                 "history": list(self.history.entries),
+                "unrecorded": self.reel.cut(),
                 "guests": [(guest.seat, saved(guest.record)) for guest in seated],
             }
         )
@@ -111,6 +116,7 @@ class Ledger:
         require_format("room's checkpoint", data.get("format"), FORMAT)
         ledger = cls(Match.restore(stage, data["match"]))
         ledger.history = History(data["history"])
+        ledger.reel.scenes = [Scene(scene) for scene in data["unrecorded"]]
         ledger.guests = {n: Guest(n, restored(GuestRecord, kept)) for n, kept in data["guests"]}
         if ledger.guests.keys() != ledger.match.party.seats.keys():
             raise ValueError("its guests are not its players")

@@ -3,6 +3,7 @@
 import json
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Annotated
@@ -42,11 +43,15 @@ def sim(
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="Write the directors' decisions as JSON lines.")
     ] = None,
+    record: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep the match for `hordehost replay`.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a match offline with bots, at full speed."""
     from hordehost_director.scenario.loading import load_stage
     from hordehost_protocol.events import EVENTS
+    from hordehost_tools.replay.offline import recorded
     from hordehost_tools.sim import Sim
 
     idle = ["players.invulnerable=true"] if bots is Manner.IDLE else []
@@ -57,8 +62,9 @@ def sim(
     match, began = played.match, time.perf_counter()
     with ExitStack() as files:
         event_file, decision_file = _create(files, events), _create(files, decisions)
+        step = files.enter_context(recorded(played, record)) if record else played.step
         for _ in range(match.timeline.ticks(seconds)):
-            if rows := played.step():
+            if rows := step():
                 codes.update([row[0] for row in rows])
             for event in played.named_events() if event_file else ():
                 print(json.dumps(event), file=event_file)
@@ -82,26 +88,57 @@ def sim(
 
 
 def replay(
-    recording: Annotated[Path, typer.Argument(help="A room's folder from `serve --record`.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="A recording, or each host's part of one."),
+    ],
+    view: Annotated[bool, Option("--view", help="Show it in the viewer instead.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="For --view. Default: any free port.")] = 0,
     events: EventsFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Play a recorded room again, and check every tick and the final state."""
+    """Play a recording again and check every tick, or watch it."""
     from hordehost_server.recording import read_recording
-    from hordehost_tools.replay import play_back
+    from hordehost_tools.replay.verifying import Rerun, Unverified
 
-    recorded = read_recording(recording)
-    match = recorded.new_match()
-    with ExitStack() as files:
-        event_file = _create(files, events)
-        for event in play_back(recorded, match):
-            if event_file:
-                print(json.dumps(event), file=event_file)
-    figures = {"ticks": match.tick, "events": match.seq, "state_hash": match.state_hash()}
-    show({**figures, "recorded_hash": recorded.final_hash}, as_json)
+    recording = read_recording(*files)
+    rerun, fault = Rerun(recording), None
+    with ExitStack() as stack:
+        event_file = _create(stack, events, spare=files)
+        try:
+            for event in rerun.events() if event_file else rerun.ticks():
+                if event_file:
+                    print(json.dumps(event), file=event_file)
+        except Unverified as error:
+            fault = error
+    figures = {
+        "room": recording.room.name,
+        "scenario": rerun.match.stage.scenario.name,
+        "seed": recording.room.seed,
+        "ticks": recording.last_tick,
+        "verified": fault is None,
+        "first_bad_tick": fault and fault.tick,
+        "events": rerun.match.seq,
+        "state_hash": rerun.match.state_hash(),
+        "recorded_hash": recording.end and recording.end.state_hash,
+    }
+    if as_json:
+        show(figures, as_json)
+    elif not fault:
+        known = {name: value for name, value in figures.items() if value is not None}
+        show({name: _printable(value) for name, value in known.items()}, as_json)
+    if fault:
+        raise UserError(f"{_printable(fault)}. --view still shows what was recorded.")
 
 
-def _create(files: ExitStack, path: Path | None) -> IO[str] | None:
+def _printable(value: object) -> str:
+    """A file's text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in str(value))
+
+
+def _create(files: ExitStack, path: Path | None, spare: Sequence[Path] = ()) -> IO[str] | None:
+    if path and path.exists() and any(map(path.samefile, spare)):
+        raise UserError(f"{path} is the recording; write the events to another file")
     try:
         return files.enter_context(path.open("w", encoding="utf-8")) if path else None
     except OSError as error:

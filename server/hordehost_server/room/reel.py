@@ -1,0 +1,68 @@
+"""The part of a room's recording that is not yet on disk.
+
+It travels in the room's checkpoint, so no tick waits for a disk, and a crash loses none of it.
+"""
+
+from dataclasses import dataclass
+
+from hordehost_director.match import Match
+from hordehost_director.saving import saved
+from hordehost_protocol.codecs import encode_host, pack
+from hordehost_protocol.commands import Command, to_rows
+from hordehost_protocol.messages import Frame
+from hordehost_server.room.encoder import StateEncoder
+
+KEYFRAME_S = 10.0
+SCENES_MAX = 8
+"""While the disk takes nothing, older ones are dropped, and the recording gets a gap."""
+
+
+@dataclass
+class Scene:
+    """The ticks from one checkpoint to the next, packed."""
+
+    data: bytes
+    written: bool = False
+    """The writer's thread sets this."""
+
+
+class Reel:
+    def __init__(self, match: Match) -> None:
+        self.rolling = False
+        self.scenes: list[Scene] = []
+        self._match = match
+        self._ticks: list[tuple[int, bytes, bytes]] = []
+
+    def roll(self) -> None:
+        """Record from now on."""
+        if not self.rolling:
+            self.rolling, self._encoder = True, StateEncoder()
+            self._encoder.encode(self._match.world.table)
+            self._take_keyframe()
+            # Whoever opens a room sets its party up before the first tick, and not by a command.
+            self._opening = None if self._match.tick else pack(saved(self._match.party.state))
+
+    def _take_keyframe(self) -> None:
+        match = self._match
+        self._keyframe: bytes | None = encode_host(match.snapshot(self._encoder.sent))
+        self._keyframe_due_tick = match.tick + match.timeline.ticks(KEYFRAME_S)
+
+    def add(self, commands: list[Command], checksum: int) -> None:
+        """Keep the tick that the match has just played."""
+        match, world = self._match, self._match.world
+        changes = self._encoder.encode(world.table)
+        frame = Frame(match.tick, match.seq, match.timeline.events, world.acks.tolist(), *changes)
+        self._ticks.append((checksum, pack(to_rows(commands)), encode_host(frame)))
+
+    def cut(self) -> list[bytes]:
+        """End the current scene. Returns all that are not known to be on disk."""
+        if self._ticks:
+            after_tick = self._match.tick - len(self._ticks)
+            scene = after_tick, self._keyframe, self._ticks, self._opening
+            self.scenes.append(Scene(pack(scene)))
+            self._ticks, self._keyframe, self._opening = [], None, None
+            if self._match.tick >= self._keyframe_due_tick:
+                self._take_keyframe()
+        self.scenes = [each for each in self.scenes if self.rolling and not each.written]
+        del self.scenes[:-SCENES_MAX]
+        return [scene.data for scene in self.scenes]

@@ -1,0 +1,95 @@
+"""Plays a recording's commands again, and checks that each tick turns out as it did."""
+
+import json
+from collections.abc import Iterator
+from itertools import zip_longest
+
+import msgpack
+
+from hordehost_director.match import Match
+from hordehost_director.party import PARTY_COMMANDS, PartyState
+from hordehost_director.saving import restored
+from hordehost_director.stage import Stage
+from hordehost_protocol.codecs import decode_host, pack
+from hordehost_protocol.commands import COMMANDS, Command, Request
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.events import Named, Row, describe, stamp
+from hordehost_server.recording import Recording
+from hordehost_server.recording.reading import Tick
+from hordehost_server.room.ledger import Ledger
+from hordehost_server.warmup import build_fingerprint
+from hordehost_world.nav import NavMesh
+from hordehost_world.sim.storage import reading
+
+_OF_ANY_SEAT = (Request, *PARTY_COMMANDS)
+"""An admin's and a spectator's commands have seats that the world does not."""
+
+
+class Unverified(UserError):
+    """A tick that is missing, or that turns out differently."""
+
+    def __init__(self, tick: int, reason: str) -> None:
+        super().__init__(f"tick {tick} {reason}")
+        self.tick = tick
+
+
+class Rerun:
+    def __init__(self, recording: Recording) -> None:
+        self.recording, setting = recording, recording.setting
+        with reading("recording's scenario"):
+            stage = Stage.from_bytes(setting.stage, NavMesh.from_bytes(setting.mesh))
+            self.match = Match(stage, recording.room.seed)
+            if opening := recording.stretches[0].opening:
+                self.match.party.state = restored(PartyState, opening)
+        self._ledger = Ledger(self.match)
+
+    def ticks(self) -> Iterator[int]:
+        """Yield after each tick that is as recorded. Raises `Unverified` at the first other."""
+        gaps, end = self.recording.gaps, self.recording.end
+        for tick in self.recording.ticks():
+            if tick.tick != self.match.tick + 1:
+                break
+            self._play(tick)
+            yield tick.tick
+        if gaps:
+            raise Unverified(gaps[0][0], f"is missing; the recording lacks all up to {gaps[0][1]}")
+        # The hash is of a checkpoint, which another build may lay out in another way.
+        if end and end.build == build_fingerprint() and end.state_hash != self.match.state_hash():
+            raise Unverified(end.tick, "differs: the final state has another hash")
+
+    def events(self) -> Iterator[Named]:
+        """As `ticks`, but it yields their events."""
+        match, timeline = self.match, self.match.timeline
+        for tick in self.ticks():
+            yield from stamp(
+                timeline.events, match.seq, tick, timeline.tick_rate, match.stage.names
+            )
+
+    def _play(self, tick: Tick) -> None:
+        try:
+            commands = [self._command(*row) for row in msgpack.unpackb(tick.commands)]
+            checksum = self._ledger.play(commands)
+        except Exception as error:  # Another build's commands may fail in any way.
+            raise Unverified(tick.tick, f"cannot be played: {error!r:.200}") from None
+        self._ledger.history.entries.clear()
+        if checksum != tick.checksum:
+            with reading("recording"):
+                raise Unverified(tick.tick, f"differs: {self._difference(tick)}")
+
+    def _command(self, seat: int, code: int, fields: list[object]) -> Command:
+        """Kernels trust their inputs, so a file's are checked as a client's would be."""
+        shape, seats = COMMANDS.by_code[code], range(len(self.match.world.players))
+        if type(seat) is not int or not (seat in seats or shape.cls in _OF_ANY_SEAT):
+            raise ValueError(f"there is no seat {seat!r}")
+        # The match judges a request, and an admin's may be larger than a client's.
+        return seat, shape.cls(*fields) if shape.cls is Request else shape.validate(fields)
+
+    def _difference(self, tick: Tick) -> str:
+        played = msgpack.unpackb(pack(self.match.timeline.events))
+        for then, now in zip_longest(decode_host(tick.frame).events, played):
+            if then != now:
+                return f"the recording has {self._spelt(then)}, the replay {self._spelt(now)}"
+        return "its events are the same, but a position, health or state is not"
+
+    def _spelt(self, row: Row | None) -> str:
+        return json.dumps(describe(row, self.match.stage.names) or row) if row else "no event"
