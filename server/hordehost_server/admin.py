@@ -22,7 +22,7 @@ from hordehost_server.cluster.custody import Held
 from hordehost_server.cluster.housekeeping import remove_room
 from hordehost_server.cluster.records import HOSTS, ROOMS, Deed
 from hordehost_server.host import Host
-from hordehost_server.net.gateway import cannot_listen
+from hordehost_server.net.listener import cannot_listen
 from hordehost_server.settings import reachable
 from hordehost_server.tenure import Tenure
 from hordehost_world.sim.storage import FormatError

@@ -34,7 +34,7 @@ class Host:
 
     def __init__(self, settings: HostSettings, store: Store) -> None:
         self.settings, self.store = settings, store
-        self.gateway = Gateway(self, settings.allow_origin)
+        self.gateway = Gateway(self, settings)
         self.stepping = Stepping()
         self.admin_url, self.admin_token = "", secrets.token_urlsafe(24)
         self.door: list[str] = []

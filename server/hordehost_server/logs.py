@@ -2,12 +2,30 @@
 
 import logging
 import sys
+import time
+from collections import Counter
 from typing import Any
 
 import structlog
 
+LINES_PER_MINUTE = 60
 
-def configure(level: int = logging.INFO) -> None:
+
+class Throttle:
+    """For lines that a stranger can cause. The metrics still count every case."""
+
+    def __init__(self) -> None:
+        self._minute = 0.0
+        self._lines: Counter[str] = Counter()
+
+    def allows(self, topic: str) -> bool:
+        if (minute := time.monotonic() // 60) != self._minute:
+            self._minute, self._lines = minute, Counter()
+        self._lines[topic] += 1
+        return self._lines[topic] <= LINES_PER_MINUTE
+
+
+def configure(level: int | str = logging.INFO) -> None:
     processors: list[Any] = [
         structlog.contextvars.merge_contextvars,
         structlog.processors.add_log_level,

@@ -1,39 +1,75 @@
-"""A host's settings. Each can also be given in the environment, as HORDEHOST_ and its name."""
+"""A host's settings. This model is the one list of them: flags, variables, keys and docs follow."""
 
 import ipaddress
 import socket
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr
+
+from hordehost_server.net.origins import origin_pattern
 
 DEFAULT_PORT = 7420
 Port = Annotated[int, Field(ge=0, le=65535)]
+Credential = Annotated[SecretStr, Field(min_length=16)]
 
 
 def default_store() -> SecretStr:
     return SecretStr(f"sqlite:///{Path(platformdirs.user_state_dir('hordehost')) / 'store.db'}")
 
 
-class HostSettings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="HORDEHOST_", extra="ignore", use_attribute_docstrings=True
-    )
+def _public_url(text: str) -> str:
+    url = urlsplit(text.replace("{port}", "1"))
+    if url.scheme not in ("ws", "wss") or not url.hostname or url.port == 0 or " " in text:
+        raise ValueError("should be ws://HOST or wss://HOST, with a port and a path if needed")
+    if url.query or url.fragment or url.username:
+        raise ValueError("is shown to every player, so it may have no query or password")
+    return text
 
+
+def _network(text: str) -> str:
+    return str(ipaddress.ip_network(text, strict=False))
+
+
+class HostSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+    scenarios: Annotated[list[str], Field(min_length=1)] = ["arena"]
+    """Files or built-in names. A room plays the first, unless its opener asks for another."""
     host: str = "127.0.0.1"
     """The address to listen on."""
     port: Port = DEFAULT_PORT
     """The players' port. 0 takes any free one."""
-    public_url: Annotated[str, Field(pattern=r"^wss?://\S+$")] | None = None
+    public_url: Annotated[str, AfterValidator(_public_url)] | None = None
     """Where clients reach this host, if not at its own address. `{port}` stands for its port."""
+    ticket_secret: Annotated[SecretStr, Field(min_length=32)] | None = None
+    """Players need a ticket signed with this shared secret, of at least 32 characters."""
+    ticket_public_key: Path | None = None
+    """Players need a ticket signed by the holder of one of the public keys in this PEM file."""
+    open: bool = False
+    """Let anyone join without a ticket, even from other machines."""
+    tls_cert: Path | None = None
+    """A PEM certificate chain, which makes the players' port speak TLS."""
+    tls_key: Path | None = None
+    """Its private key, unless the same file has it."""
+    allow_origin: list[Annotated[str, AfterValidator(origin_pattern)]] = []
+    """Sites whose pages may connect, such as https://game.example. `*` is a wildcard."""
+    trusted_proxy: list[Annotated[str, AfterValidator(_network)]] = []
+    """Addresses or networks whose X-Forwarded-For header is believed."""
+    max_connections_per_address: Annotated[int, Field(ge=1)] = 64
+    """For each process. Loopback is exempt."""
+    viewer: bool = True
+    """Serve the viewer's pages on the players' port."""
     admin_host: str = "127.0.0.1"
     """The address that the admin API listens on."""
     admin_port: Port = 0
     """The admin API's port. 0 takes any free one; `hordehost rooms` finds it in the store."""
-    admin_token: Annotated[SecretStr, Field(min_length=16)] | None = None
+    admin_token: Credential | None = None
     """A credential for the admin API, beside the one that the host makes for itself."""
+    metrics_token: Credential | None = None
+    """A credential for `/metrics` alone."""
     store: SecretStr = Field(default_factory=default_store)
     """sqlite:///PATH, redis://... or rediss://... Default: a file in the user's state folder."""
     trust_store: bool = False
@@ -52,17 +88,24 @@ class HostSettings(BaseSettings):
     """Seconds for which a room that was taken over waits for its first player."""
     drain_timeout: Annotated[float, Field(ge=0)] = 20.0
     """Seconds that hand-offs may take after SIGTERM. The remaining rooms are then parked."""
-    allow_origin: list[str] = []
-    """Web origins that may connect, beside those on this host's name. `*` allows all."""
     record: Path | None = None
     """A folder in which to keep every room's commands."""
+    webhook_url: SecretStr | None = None
+    """Where results and dispatches are posted."""
+    webhook_secret: SecretStr | None = None
+    """What signs them: whsec_ and base64. Several, with spaces between, sign side by side."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """One of debug, info, warning and error."""
 
     @property
     def is_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
+        return _is_loopback(self.host)
+
+    @property
+    def is_public(self) -> bool:
+        """Whether other machines can reach the players' port, directly or through a proxy."""
+        advertised = urlsplit(self.url(1)).hostname or ""
+        return not (self.is_loopback and _is_loopback(advertised))
 
     def name_at(self, port: int) -> str:
         return self.name or f"{socket.gethostname()}:{port}"
@@ -70,7 +113,14 @@ class HostSettings(BaseSettings):
     def url(self, port: int) -> str:
         if self.public_url:
             return self.public_url.replace("{port}", str(port)).rstrip("/")
-        return f"ws://{reachable(self.host)}:{port}"
+        return f"{'wss' if self.tls_cert else 'ws'}://{reachable(self.host)}:{port}"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def reachable(address: str) -> str:

@@ -23,7 +23,8 @@ from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.records import ROOMS, Deed, Profile, aliases, succession
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.host import PARKING_S, Host
-from hordehost_server.net.gateway import Gateway, cannot_listen
+from hordehost_server.net.gateway import Gateway
+from hordehost_server.net.listener import cannot_listen
 from hordehost_server.recording import Recorder
 from hordehost_server.room.peer import Message, Peer, Refusal
 from hordehost_server.settings import HostSettings
@@ -219,7 +220,7 @@ async def serve(settings: HostSettings, load_stages: daemon.LoadStages) -> None:
     store = open_store(settings.store.get_secret_value())
     await store.check(durable=not settings.trust_store)
     door = Door(settings, store)
-    gateway = Gateway(door, settings.allow_origin)
+    gateway = Gateway(door, settings)
     port = await gateway.listen(settings.host, settings.port)
     try:
         name = settings.name_at(port)

@@ -161,6 +161,7 @@ async def test_clients_that_stop_reading_or_never_speak_are_dropped(host):
         ("x" * 65, {}, 404),
         ("r", {"subprotocol": "hordehost.v9.xml"}, 400),
         ("r", {"origin": "https://other.example"}, 403),
+        ("r", {"origin": "http://127.0.0.1:3000"}, 403),
     ],
 )
 async def test_a_bad_handshake_is_refused(host, path, options, status):
@@ -170,9 +171,9 @@ async def test_a_bad_handshake_is_refused(host, path, options, status):
     assert refused.value.response.status_code == status
 
 
-@pytest.mark.parametrize("origin", ["https://game.example", "http://127.0.0.1:3000"])
-async def test_allowed_and_same_host_origins_may_connect(host, origin):
-    async with dial(host, "r", origin=origin) as ws:
+@pytest.mark.parametrize("origin", ["https://game.example", "http://127.0.0.1:{port}"])
+async def test_pages_of_allowed_sites_and_the_hosts_own_may_connect(host, origin):
+    async with dial(host, "r", origin=origin.format(port=host.port)) as ws:
         assert ws.subprotocol == MSGPACK
 
 

@@ -1,7 +1,6 @@
 """One client's websocket: its limits, and messages in and out. Nothing here waits for a client."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -9,8 +8,11 @@ from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
 from hordehost_protocol import codecs
 from hordehost_protocol.errors import DecodeError
-from hordehost_protocol.messages import Hello, Refused, Standby
+from hordehost_protocol.messages import Refused, Standby
+from hordehost_server.logs import Throttle
+from hordehost_server.net.tickets import Ticket
 from hordehost_server.room.peer import Message, Packet, Refusal
+from hordehost_server.tally import TALLY
 
 if TYPE_CHECKING:
     from hordehost_server.net.gateway import Gateway
@@ -32,13 +34,18 @@ _MESSAGE_BYTES_MAX = codecs.CLIENT_MESSAGE_BYTES_MAX
 _CLOSE_CODES = {"too_big": WSCloseCode.MESSAGE_TOO_BIG}
 
 log = structlog.get_logger()
+_throttle = Throttle()
 
 
 class Connection(WSListener):
-    send: Callable[[bytes], None]
-
-    def __init__(self, gateway: "Gateway", room: str, json: bool) -> None:
-        self._gateway, self._room = gateway, room
+    def __init__(
+        self, gateway: "Gateway", room: str | None, json: bool, household: str | None = None
+    ) -> None:
+        """`room` is None at the lobby, and `household` for an address that has no limits."""
+        self._gateway, self._room, self.household = gateway, room, household
+        self._kind = WSMsgType.TEXT if json else _BINARY
+        self.send: Callable[[bytes], None] = self._send
+        self.ticket: Ticket | None = None
         self._decode = codecs.decode_client_json if json else codecs.decode_client
         self._fragments = b""
         self._frames_left, self._bytes_left = FRAMES_BURST, BYTES_BURST
@@ -55,12 +62,15 @@ class Connection(WSListener):
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._ws, self._socket = transport, transport.underlying_transport
         self._socket.set_write_buffer_limits(CONGESTED_BYTES)
-        self.send = partial(transport.send, WSMsgType.TEXT if self.json else _BINARY)
         self._gateway.connections.add(self)
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._gateway.connections.discard(self)
         self._end()
+
+    def _send(self, data: bytes) -> None:
+        TALLY.sent_bytes += len(data)
+        self._ws.send(self._kind, data)
 
     def pause_writing(self) -> None:
         self.congested = True
@@ -70,6 +80,7 @@ class Connection(WSListener):
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         self._bytes_left -= (size := frame.payload_size)
+        TALLY.received_bytes += size
         # A long message takes longer to validate, so it counts as several.
         self._frames_left -= 1 if size < 128 else min(1 + size // 128, LONG_MESSAGE_FRAMES)
         try:
@@ -80,14 +91,18 @@ class Connection(WSListener):
             elif not self.closed:
                 self.on_message(self._decode(frame.get_payload_as_bytes()))
         except DecodeError as error:
-            self._expel(Refused("malformed", str(error)))
+            self._say_goodbye(Refused("malformed", str(error)))
         except Refusal as refusal:
-            self._expel(refusal.message)
+            self._say_goodbye(refusal.message)
+        except Exception:
+            if _throttle.allows("failed"):
+                log.exception("message failed", room=self._room)
+            self._say_goodbye(Refused("malformed", "the host could not handle that message"))
 
     def _on_flood(self) -> None:
         if not self.closed:
             limit = f"{FRAMES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
-            self._expel(Refused("flooding", f"the client sends more than {limit}"))
+            self._say_goodbye(Refused("flooding", f"the client sends more than {limit}"))
         if self._socket.is_reading():
             self._socket.pause_reading()
 
@@ -111,22 +126,14 @@ class Connection(WSListener):
             self._ping = None
 
     def _before_hello(self, message: Any) -> None:
-        if isinstance(message, Hello):
+        if not isinstance(message, Standby):
             self.on_message = _before_welcome
             self._hang_up_s = self._age_s + HELLO_S
-            self._gateway.dozer.stay_alert()
-            self._gateway.admit(self, self._room, message)
-        elif not isinstance(message, Standby):
-            raise DecodeError("the first message must be hello")
+            self._gateway.receive_first(self, self._room, message)
 
     def close(self, farewell: Message | None) -> None:
         self.on_close = None
         self._say_goodbye(farewell)
-
-    def _expel(self, refused: Refused) -> None:
-        if not self.closed:
-            log.info("client refused", room=self._room, code=refused.code, reason=refused.reason)
-        self._say_goodbye(refused)
 
     def _say_goodbye(self, farewell: Message | None) -> None:
         if self.closed:
@@ -134,11 +141,20 @@ class Connection(WSListener):
         if farewell:
             self.send(Packet(farewell).encoded(self.json))
         if isinstance(farewell, Refused):
+            self._note(farewell)
             usual = WSCloseCode.TRY_AGAIN_LATER if farewell.retry else WSCloseCode.POLICY_VIOLATION
             self._ws.send_close(_CLOSE_CODES.get(farewell.code, usual), farewell.code.encode())
         else:
             self._ws.send_close(WSCloseCode.OK)
         self._end()
+
+    def _note(self, refused: Refused) -> None:
+        code, reason = refused.code, refused.reason
+        TALLY.refusals[code] += 1
+        if _throttle.allows(code):
+            log.info(
+                "client refused", room=self._room, address=self.household, code=code, reason=reason
+            )
 
     def _end(self) -> None:
         if not self.closed:
@@ -151,9 +167,8 @@ class Connection(WSListener):
         """Renew the allowances and look for signs of life. It is called about once a second."""
         # Time for which this process stood still is not the client's silence.
         self._age_s += min(elapsed_s, 1.5)
-        if (
-            self._ws.is_close_frame_sent
-        ):  # Perhaps by the library, for a frame that broke its rules.
+        # The library may have sent it, for a frame that broke its rules.
+        if self._ws.is_close_frame_sent:
             self._end()
             if self._age_s > self._hang_up_s:
                 self.abort()
@@ -163,13 +178,13 @@ class Connection(WSListener):
         if self.on_close is not None:
             self._check_liveness()
         elif self._age_s > self._hang_up_s:
-            self._expel(Refused("timeout", f"no seat was taken in {HELLO_S:g} s", retry=True))
+            self._say_goodbye(Refused("timeout", f"no seat was taken in {HELLO_S:g} s", retry=True))
 
     def _check_liveness(self) -> None:
         since_ping_s = self._age_s - self._pinged_s
         overflowing = self.congested and self._socket.get_write_buffer_size() > BUFFER_BYTES_MAX
         if overflowing or (self._ping is not None and since_ping_s >= PONG_S):
-            self._expel(
+            self._say_goodbye(
                 Refused("too_slow", "the client does not keep up with the room", retry=True)
             )
         elif self._ping is None and since_ping_s >= PING_S:

@@ -1,39 +1,43 @@
-"""The players' port: it accepts sockets, answers plain HTTP, and passes each hello on."""
+"""The players' port: it answers plain HTTP, checks who may come in, and passes each hello on."""
 
 import asyncio
 import re
 import secrets
-import socket
-from collections.abc import Sequence
+from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Protocol
-from urllib.parse import urlsplit
+from typing import Any, Protocol
 
 import msgpack
 import pydantic_core
-from picows import (
-    WSUpgradeRequest,
-    WSUpgradeResponse,
-    WSUpgradeResponseWithListener,
-    ws_create_server,
-)
+import structlog
+from picows import WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithListener
 
-from hordehost_protocol.codecs import CLIENT_MESSAGE_BYTES_MAX, JSON, MSGPACK
-from hordehost_protocol.errors import UserError
-from hordehost_protocol.messages import ROOM_NAME, Hello
+import hordehost_web
+from hordehost_protocol.codecs import JSON, MSGPACK
+from hordehost_protocol.errors import DecodeError, UserError
+from hordehost_protocol.messages import ROOM_NAME, Hello, LobbyMessage
 from hordehost_server.dozer import Dozer
+from hordehost_server.net.addresses import Addresses, household
 from hordehost_server.net.connection import LINGER_S, Connection
-from hordehost_server.room.peer import Peer
+from hordehost_server.net.listener import Caller, Listener
+from hordehost_server.net.listener import cannot_listen as cannot_listen
+from hordehost_server.net.origins import Origins
+from hordehost_server.net.tickets import BadTicket, Tickets
+from hordehost_server.net.tls import Certificate
+from hordehost_server.room.peer import Peer, Refusal
+from hordehost_server.settings import HostSettings
+from hordehost_server.tally import TALLY
 
 SWEEP_AT_ONCE = 128
-FRAME_BYTES_MAX = 4 * CLIENT_MESSAGE_BYTES_MAX
-"""Up to here an oversized message is read and refused by name. Beyond, the socket just closes."""
-UNREAD_MS = 30_000
-"""The kernel drops a socket whose data is not taken for this long, such as a stalled download."""
+RENEWAL_SWEEPS = 10
+JSON_MESHES_KEPT = 8
 
 # Whatever comes before these is a proxy's own prefix.
-_ROOM = re.compile(rf"/rooms/({ROOM_NAME})$")
-_MESH = re.compile(r"/meshes/([0-9a-f]{64})(\.json)?$")
+_SOCKET = re.compile(rf"/(?:rooms/({ROOM_NAME})|lobby)\Z")
+_MESH = re.compile(r"/meshes/([0-9a-f]{64})(\.json)?\Z")
+
+Response = WSUpgradeResponseWithListener
+log = structlog.get_logger()
 
 
 class Desk(Protocol):
@@ -47,53 +51,53 @@ class Desk(Protocol):
 
 
 class Gateway:
-    def __init__(self, desk: Desk, origins: Sequence[str]) -> None:
-        self._desk, self._origins = desk, origins
-        self.admit = desk.admit
+    def __init__(self, desk: Desk, settings: HostSettings) -> None:
+        self._desk, self._settings = desk, settings
+        self.tickets = Tickets(settings)
+        self._origins = Origins(settings.allow_origin, self.tickets.required)
+        self._addresses = Addresses(settings.max_connections_per_address, settings.trusted_proxy)
+        chain, key = settings.tls_cert, settings.tls_key
+        if key and not chain:
+            raise UserError("--tls-key needs --tls-cert")
+        self._certificate = Certificate(chain, key) if chain else None
         self.connections: set[Connection] = set()
         self.ping_payload = b""
         self.dozer = Dozer()
-        self._json_mesh: tuple[str, bytes] = ("", b"")
+        self._json_meshes: dict[str, bytes] = {}
 
     async def listen(self, host: str, port: int) -> int:
         """Returns the port, which is news if it was 0."""
-        try:
-            self._server = await ws_create_server(
-                self._route,
-                host,
-                port,
-                backlog=4096,
-                enable_auto_pong=False,  # Pings count against a client's allowance.
-                max_frame_size=FRAME_BYTES_MAX,
-                read_buffer_init_size=4096,
-                use_aiofastnet=False,
-            )
-        except OSError as error:
-            raise cannot_listen(host, port, error) from None
-        for listener in self._server.sockets if hasattr(socket, "TCP_USER_TIMEOUT") else ():
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNREAD_MS)
+        if self._settings.viewer:
+            hordehost_web.asset("/viewer/")  # Its files are read now, and not during a tick.
+        alert = self.dozer.stay_alert
+        self._listener = Listener(self._addresses, self._certificate, self._route, alert)
+        port = self._listener.listen(host, port)
+        self._url = self._settings.url(port)
         self._sweeping = asyncio.create_task(self._sweep_forever())
-        return int(self._server.sockets[0].getsockname()[1])
+        return port
 
     async def close(self) -> None:
         """Stop accepting, and give the clients a moment to read their farewells."""
-        self._server.close()
+        await self._listener.stop_accepting()
         self._sweeping.cancel()
         for connection in list(self.connections):
             connection.close(None)
         for _ in range(int(LINGER_S / 0.01)):
             if self.connections:
                 await asyncio.sleep(0.01)
-        for connection in list(self.connections):
-            connection.abort()
+        await self._listener.drop_all()
 
     async def _sweep_forever(self) -> None:
         """Once a second for each connection, a slice at a time, so that no tick waits for it."""
         loop = asyncio.get_running_loop()
-        then = loop.time() - 1.0
+        then, sweeps = loop.time() - 1.0, 0
         while True:
-            elapsed_s, then = loop.time() - then, loop.time()
+            elapsed_s, then, sweeps = loop.time() - then, loop.time(), sweeps + 1
             self.ping_payload = secrets.token_bytes(4)
+            self._addresses.forgive(elapsed_s)
+            self._remember_cluster()
+            if self._certificate and sweeps % RENEWAL_SWEEPS == 0:
+                self._certificate.refresh()
             connections = list(self.connections)
             slices = 1 + len(connections) // SWEEP_AT_ONCE
             for start in range(slices):
@@ -101,47 +105,97 @@ class Gateway:
                 for connection in connections[start::slices]:
                     connection.sweep(elapsed_s)
 
-    def _route(self, request: WSUpgradeRequest) -> WSUpgradeResponseWithListener:
+    def _remember_cluster(self) -> None:
+        self._origins.remember([self._url, *getattr(self._desk, "cluster_urls", list)()])
+
+    def receive_first(self, peer: Connection, room: str | None, message: Any) -> None:
+        """A socket's first message. `room` is None at the lobby."""
         self.dozer.stay_alert()
+        if room is None:
+            if not isinstance(message, LobbyMessage):
+                raise DecodeError("that is not one of the lobby's messages")
+            self._check_newcomer(peer, message)
+            self._desk.lobby(peer, message)  # type: ignore[attr-defined]
+        elif not isinstance(message, Hello):
+            raise DecodeError("the first message must be hello")
+        elif message.token:
+            self._desk.admit(peer, room, message)
+        else:
+            self._check_newcomer(peer, message)
+            if peer.ticket and peer.ticket.room not in (None, room):
+                raise Refusal("wrong_room", f"the ticket is for the room {peer.ticket.room!r}")
+            self._desk.admit(peer, room, message)
+
+    def _check_newcomer(self, peer: Connection, message: Hello | LobbyMessage) -> None:
+        if not self._addresses.may_join(peer.household):
+            raise Refusal("too_many_joins", "this address asks for seats too often", retry=True)
+        try:
+            peer.ticket = self.tickets.verify(message.ticket)
+        except BadTicket as error:
+            raise Refusal(error.code, str(error)) from None
+
+    def _route(self, caller: Caller, request: WSUpgradeRequest) -> Response:
+        self.dozer.stay_alert()
+        try:
+            return self._turn_away(caller, request) or self._answer(caller, request)
+        except Exception:  # The library would show it to the caller instead.
+            log.exception("request failed")
+            return _text(HTTPStatus.INTERNAL_SERVER_ERROR, "The host failed at that.")
+
+    def _turn_away(self, caller: Caller, request: WSUpgradeRequest) -> Response | None:
+        headers, addresses = request.headers, self._addresses
+        if addresses.is_proxy(caller.address):
+            caller.address = addresses.behind(caller.address, headers.getall("X-Forwarded-For", []))
+            who = None if addresses.is_proxy(caller.address) else household(caller.address)
+            if not addresses.enter(who):
+                TALLY.refusals["too_many_connections"] += 1
+                hint = f"An address may have {addresses.connections_max} connections."
+                return _text(HTTPStatus.TOO_MANY_REQUESTS, hint)
+            caller.counted_as = who
+        page = headers.get("Origin"), headers.get("Host", ""), bool(self._certificate)
+        if not self._origins.allows(*page):
+            self._remember_cluster()  # It may come from a host that has only just started.
+            if not self._origins.allows(*page):
+                TALLY.refusals["origin"] += 1
+                return _text(HTTPStatus.FORBIDDEN, "This origin is not in --allow-origin.")
+        return None
+
+    def _answer(self, caller: Caller, request: WSUpgradeRequest) -> Response:
         path = request.path.decode(errors="replace").partition("?")[0]
-        if not self._allows(request):
-            return _text(HTTPStatus.FORBIDDEN, "This origin is not in --allow-origin.")
-        if room := _ROOM.search(path):
-            return self._upgrade(request, room[1])
+        if socket := _SOCKET.search(path):
+            return self._upgrade(caller, request, socket[1])
         if path.endswith("/healthz"):
             return _text(HTTPStatus.OK, "ok")
         if path.endswith("/readyz"):
             why = self._desk.why_not_ready()
             return _text(HTTPStatus.SERVICE_UNAVAILABLE if why else HTTPStatus.OK, why or "ready")
-        if (mesh := _MESH.search(path)) and (data := self._desk.mesh_bytes(mesh[1])):
-            return self._mesh(mesh[1], data, as_json=bool(mesh[2]))
+        if (mesh := _MESH.search(path)) and (found := self._mesh(mesh[1], bool(mesh[2]))):
+            return found
+        may_be_page = self._settings.viewer and "Upgrade" not in request.headers
+        if may_be_page and (asset := hordehost_web.asset(path)):
+            return _response(asset.status, asset.body, asset.headers)
         hint = "Connect to /rooms/NAME. A name has up to 64 letters, digits, - and _."
         return _text(HTTPStatus.NOT_FOUND, hint)
 
-    def _allows(self, request: WSUpgradeRequest) -> bool:
-        """Browsers let any page open a websocket, so other sites' pages are refused here."""
-        if (origin := request.headers.get("Origin")) is None or {"*", origin} & {*self._origins}:
-            return True
-        try:
-            own = urlsplit(f"//{request.headers.get('Host')}").hostname
-            return urlsplit(origin).hostname == own
-        except ValueError:
-            return False
-
-    def _upgrade(self, request: WSUpgradeRequest, room: str) -> WSUpgradeResponseWithListener:
+    def _upgrade(self, caller: Caller, request: WSUpgradeRequest, room: str | None) -> Response:
         header = "Sec-WebSocket-Protocol"
         offered = [name.strip() for name in ",".join(request.headers.getall(header, [])).split(",")]
         if not (chosen := next((name for name in offered if name in (MSGPACK, JSON)), None)):
             hint = f"Open a websocket with the subprotocol {MSGPACK} or {JSON}."
             return _text(HTTPStatus.BAD_REQUEST, hint)
-        response = WSUpgradeResponse.create_101_response({header: chosen})
-        return WSUpgradeResponseWithListener(response, Connection(self, room, chosen == JSON))
+        caller.is_websocket = True
+        connection = Connection(self, room, chosen == JSON, caller.counted_as)
+        return Response(WSUpgradeResponse.create_101_response({header: chosen}), connection)
 
-    def _mesh(self, mesh_hash: str, data: bytes, as_json: bool) -> WSUpgradeResponseWithListener:
+    def _mesh(self, mesh_hash: str, as_json: bool) -> Response | None:
+        if not (data := self._desk.mesh_bytes(mesh_hash)):
+            return None
         if as_json:
-            if self._json_mesh[0] != mesh_hash:
-                self._json_mesh = mesh_hash, pydantic_core.to_json(msgpack.unpackb(data))
-            data = self._json_mesh[1]
+            kept = self._json_meshes
+            data = kept.pop(mesh_hash, None) or pydantic_core.to_json(msgpack.unpackb(data))
+            kept[mesh_hash] = data
+            if len(kept) > JSON_MESHES_KEPT:
+                del kept[next(iter(kept))]
         headers = {
             "Content-Type": "application/json" if as_json else "application/msgpack",
             "Cache-Control": "public, max-age=31536000, immutable",
@@ -150,18 +204,11 @@ class Gateway:
         return _response(HTTPStatus.OK, data, headers)
 
 
-def _text(status: HTTPStatus, text: str) -> WSUpgradeResponseWithListener:
+def _text(status: HTTPStatus, text: str) -> Response:
     return _response(status, f"{text}\n".encode(), {"Content-Type": "text/plain; charset=utf-8"})
 
 
-def _response(
-    status: HTTPStatus, body: bytes, headers: dict[str, str]
-) -> WSUpgradeResponseWithListener:
-    response = WSUpgradeResponse.create_ok_response(body, headers)
+def _response(status: HTTPStatus, body: bytes, headers: Mapping[str, str]) -> Response:
+    response = WSUpgradeResponse.create_ok_response(body, dict(headers))
     response.status = status
-    return WSUpgradeResponseWithListener(response, None)
-
-
-def cannot_listen(host: str, port: int, error: OSError) -> UserError:
-    reason = (error.strerror or str(error)).rpartition(": ")[2]
-    return UserError(f"cannot listen on {host}:{port}: {reason}")
+    return Response(response, None)

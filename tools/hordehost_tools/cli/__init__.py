@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from hordehost_protocol.errors import UserError
-from hordehost_tools.cli import bots, content, demo, nav, offline, rooms, serve
+from hordehost_tools.cli import bots, content, demo, nav, offline, rooms, serve, token
 
 app = typer.Typer(
     help="An authoritative server for co-op games against hordes.",
@@ -16,8 +16,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_COMMANDS: list[Any] = [demo.demo, serve.serve, bots.bots, offline.sim, offline.replay]
-for _command in (*_COMMANDS, *content.COMMANDS):
+_COMMANDS: list[Any] = [demo.demo, demo.console, bots.bots, offline.sim, offline.replay]
+app.command(cls=serve.ServeCommand)(serve.serve)
+for _command in (*_COMMANDS, token.token, *content.COMMANDS):
     app.command()(_command)
 app.add_typer(nav.app, name="nav")
 app.add_typer(rooms.app, name="rooms")

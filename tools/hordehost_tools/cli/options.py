@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hordehost_protocol.errors import UserError
-
 if TYPE_CHECKING:
     from hordehost_server.settings import HostSettings
 
@@ -42,22 +40,16 @@ StoreUrl = Annotated[
         help="sqlite:///PATH or redis://... Default: a file that this user's hosts share.",
     ),
 ]
+ConfigFile = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="A host's settings, in YAML.")
+]
 
 
-def host_settings(**given: Any) -> "HostSettings":
-    """Flags beat the environment. A flag that was not given is None."""
-    from pydantic import ValidationError
-    from pydantic_settings import SettingsError
+def host_settings(config: Path | None = None, **flags: Any) -> "HostSettings":
+    """The settings named, or all, as a host would find them. A flag not given is None."""
+    from hordehost_server.config import FIELDS, load_settings
 
-    from hordehost_server.settings import HostSettings
-
-    try:
-        return HostSettings(**{name: value for name, value in given.items() if value is not None})
-    except ValidationError as error:
-        faults = (f"{str(e['loc'][0]).replace('_', '-')}: {e['msg']}" for e in error.errors())
-        raise UserError("; ".join(faults)) from None
-    except SettingsError as error:
-        raise UserError(str(error)) from None
+    return load_settings(flags, config, only=flags or FIELDS)
 
 
 def show(figures: Mapping[str, Any], as_json: bool) -> None:

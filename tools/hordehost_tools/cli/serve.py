@@ -1,56 +1,85 @@
-"""`hordehost serve`."""
+"""`hordehost serve`. Its flags are made from the settings' model."""
 
+import inspect
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from typer import Option
+from typer.core import TyperCommand
 
-from hordehost_tools.cli.options import MapOverride, Overrides, StoreUrl, host_settings
+from hordehost_tools.cli.options import ConfigFile, MapOverride, Overrides
+
+_PLAIN_SECRETS = ("store", "webhook_url")
+"""Other users can read a command line, so the other secrets have only a flag for their file."""
 
 
-def serve(
-    scenarios: Annotated[
-        list[str] | None,
-        typer.Argument(help="Files or built-in names. The first is the default. Default: arena."),
-    ] = None,
-    host: Annotated[
-        str | None, Option(help="The address to listen on. Default: 127.0.0.1.")
-    ] = None,
-    port: Annotated[int | None, Option(help="The players' port. Default: 7420.")] = None,
-    public_url: Annotated[str | None, Option(help="Where clients reach this host.")] = None,
-    admin_port: Annotated[int | None, Option(help="Default: any free port.")] = None,
-    store: StoreUrl = None,
-    trust_store: Annotated[bool, Option("--trust-store", help="Skip Redis's check.")] = False,
-    workers: Annotated[int | None, Option(help="Processes that host rooms. Default: 1.")] = None,
-    name: Annotated[str | None, Option(help="What to call this host.")] = None,
-    max_rooms: Annotated[int | None, Option(help="For each process. Default: 400.")] = None,
-    allow_origin: Annotated[
-        list[str] | None, Option(help="A site whose pages may connect.")
-    ] = None,
-    record: Annotated[Path | None, Option(metavar="DIR", help="Keep every command here.")] = None,
+def serve() -> None:
+    """Run the server. SIGTERM or Ctrl-C hands its rooms to another host, or parks them."""
+
+
+class ServeCommand(TyperCommand):
+    """Stands in for the real command, so that no other has to import the model."""
+
+    def make_context(self, *args: Any, **options: Any) -> Any:
+        def command(**given: Any) -> None:
+            _serve(**given)
+
+        own = list(inspect.signature(_serve).parameters.values())[:-1]
+        command.__signature__ = inspect.Signature([*_setting_parameters(), *own])  # type: ignore[attr-defined]
+        app = typer.Typer(add_completion=False, rich_markup_mode=None)
+        epilog = "Each setting is also a variable, such as HORDEHOST_PORT, and a key in --config."
+        app.command("serve", help=self.help, epilog=epilog)(command)
+        return typer.main.get_command(app).make_context(*args, **options)
+
+
+def _setting_parameters() -> list[inspect.Parameter]:
+    from hordehost_server.config import FIELDS, LISTS, SECRETS, flag, variable
+
+    hints: dict[str, Any] = {}
+    for name, field in FIELDS.items():
+        text = str(field.description).replace("`", "")
+        if field.default not in (None, [], False) and not field.default_factory:
+            shown = ", ".join(field.default) if name in LISTS else field.default
+            text += f" Default: {'on' if shown is True else shown}."
+        if name == "scenarios":
+            hints[name] = Annotated[list[str] | None, typer.Argument(help=text)]
+        elif field.annotation is bool:
+            hints[name] = Annotated[bool | None, typer.Option(help=text, show_default=False)]
+        elif name not in SECRETS or name in _PLAIN_SECRETS:
+            option = typer.Option(flag(name), metavar=_metavar(name, field.default), help=text)
+            hints[name] = Annotated[(list[str] if name in LISTS else str) | None, option]
+        if name in SECRETS:
+            text = f"A file that holds {variable(name)}. {'' if name in hints else text}"
+            hints[f"{name}_file"] = Annotated[Path | None, typer.Option(metavar="PATH", help=text)]
+    return [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+        for name, hint in hints.items()
+    ]
+
+
+def _metavar(name: str, default: object) -> str:
+    from hordehost_server.config import PATHS
+
+    if isinstance(default, int | float):
+        return "N"
+    return "PATH" if name in PATHS else name.rpartition("_")[2].upper()
+
+
+def _serve(
+    *,
+    config: ConfigFile = None,
     overrides: Overrides = None,
     map_file: MapOverride = None,
+    **flags: Any,
 ) -> None:
-    """Run the server. SIGTERM or Ctrl-C hands its rooms to another host, or parks them."""
-    from hordehost_director.scenario.loading import load_scenario
-    from hordehost_server import daemon, logs
-    from hordehost_server import workers as pool
+    from hordehost_server.config import load_settings
 
-    settings = host_settings(
-        host=host,
-        port=port,
-        public_url=public_url,
-        admin_port=admin_port,
-        store=store,
-        trust_store=trust_store or None,
-        workers=workers,
-        name=name,
-        max_rooms=max_rooms,
-        allow_origin=allow_origin or None,
-        record=record,
-    )
-    loaded = [load_scenario(each, overrides or (), map_file) for each in scenarios or ["arena"]]
-    logs.configure()
-    run = daemon.serve if settings.workers == 1 else pool.serve
+    settings = load_settings(flags, config)
+
+    from hordehost_director.scenario.loading import load_scenario
+    from hordehost_server import daemon, logs, workers
+
+    loaded = [load_scenario(each, overrides or (), map_file) for each in settings.scenarios]
+    logs.configure(settings.log_level)
+    run = daemon.serve if settings.workers == 1 else workers.serve
     daemon.run_loop(run(settings, lambda: [each.stage() for each in loaded]))

@@ -1,0 +1,143 @@
+"""Gathers a host's settings: flags beat the environment, which beats the settings file."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from pydantic import SecretStr, ValidationError
+
+from hordehost_protocol.errors import UserError, choices
+from hordehost_server.settings import HostSettings
+
+PREFIX = "HORDEHOST_"
+FILE_BYTES_MAX = 256 * 1024
+FIELDS = HostSettings.model_fields
+
+
+def _mentions(hint: Any, kind: type) -> bool:
+    return kind in (hint, get_origin(hint)) or any(_mentions(arg, kind) for arg in get_args(hint))
+
+
+def _fields_with(kind: type) -> list[str]:
+    return [name for name, field in FIELDS.items() if _mentions(field.annotation, kind)]
+
+
+LISTS, SECRETS, PATHS = _fields_with(list), _fields_with(SecretStr), _fields_with(Path)
+SECRET_FILES = {f"{name}_file": name for name in SECRETS}
+"""Any secret may be given as a file that holds it."""
+NAMES = [*FIELDS, *SECRET_FILES]
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def variable(name: str) -> str:
+    return f"{PREFIX}{name.upper()}"
+
+
+def load_settings(
+    flags: Mapping[str, Any], file: Path | None = None, only: Collection[str] = FIELDS
+) -> HostSettings:
+    """A flag that was not given is None. Settings other than `only` are left at their defaults."""
+    path = file or os.environ.get(variable("config"))
+    layers: list[tuple[dict[str, Any], Callable[[str], str]]] = [
+        (_from_file(Path(path)) if path else {}, lambda name: f"{path}: {name}"),
+        (_from_environment(), variable),
+        ({name: value for name, value in flags.items() if value not in (None, [])}, flag),
+    ]
+    given: dict[str, tuple[str, Any, str]] = {}
+    for values, spell in layers:
+        for name, value in values.items():
+            field = SECRET_FILES.get(name, name)
+            if field != name and field in values:
+                raise UserError(f"{spell(name)} and {spell(field)} are both set; keep one")
+            given[field] = name, value, spell(name)
+    chosen = {
+        field: value if name == field else read_text(Path(value), source).strip()
+        for field, (name, value, source) in given.items()
+        if field in only
+    }
+    try:
+        return HostSettings(**chosen)
+    except ValidationError as error:
+        faults = (
+            f"{given[str(fault['loc'][0])][2]}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        )
+        raise UserError("; ".join(faults)) from None
+
+
+def _from_environment() -> dict[str, Any]:
+    values: dict[str, Any] = {
+        name: text for name in NAMES if (text := os.environ.get(variable(name), "").strip())
+    }
+    # Kubernetes sets HORDEHOST_PORT=tcp://... in every pod beside a service of that name.
+    values = {name: text for name, text in values.items() if not text.startswith("tcp://")}
+    return values | {name: _split(values[name]) for name in LISTS if name in values}
+
+
+def _split(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in _parse(path).items():
+        name = str(key).replace("-", "_")
+        if name not in NAMES:
+            raise UserError(f"{path}: no setting is called {key!r}; {choices(name, NAMES)}")
+        if name in values:
+            raise UserError(f"{path}: {name} is set twice")
+        if name in LISTS and isinstance(value, str):
+            value = _split(value)
+        if name in SECRET_FILES and not isinstance(value, str):
+            raise UserError(f"{path}: {name} should be a file's path")
+        if value not in ("", "~", "null", []):
+            values[name] = _beside(path.parent, name, value)
+    return values
+
+
+def _parse(path: Path) -> dict[Any, Any]:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        # All values stay text, as in the environment, so a secret of digits is not a number.
+        document = YAML(typ="base", pure=True).load(read_text(path, "the settings file")) or {}
+    except (YAMLError, RecursionError) as error:
+        # The parser's own message quotes the line, which may hold a secret.
+        mark = getattr(error, "problem_mark", None)
+        fault = "a key is set twice" if "Duplicate" in type(error).__name__ else "not valid YAML"
+        raise UserError(f"{path}{f':{mark.line + 1}' if mark else ''}: {fault}") from None
+    if not isinstance(document, dict):
+        raise UserError(f"{path}: write one setting on each line, such as port: 7420")
+    return document
+
+
+def _beside(folder: Path, name: str, value: Any) -> Any:
+    """A file's paths start from its own folder, so that it means the same wherever it is used."""
+    if isinstance(value, list) and name == "scenarios":
+        return [str(folder / each) if Path(str(each)).suffix else each for each in value]
+    if not isinstance(value, str):
+        return value
+    if name in PATHS or name in SECRET_FILES:
+        return folder / Path(value).expanduser()
+    if name == "store" and (rest := value.removeprefix("sqlite:///")) != value:
+        return f"sqlite:///{folder / Path(rest).expanduser()}"
+    return value
+
+
+def read_text(path: Path, purpose: str) -> str:
+    """A small file that a setting names."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(FILE_BYTES_MAX + 1)
+    except OSError as error:
+        raise UserError(f"{purpose}: cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{purpose}: {path} is not UTF-8 text") from None
+    if len(text) > FILE_BYTES_MAX:
+        raise UserError(f"{purpose}: {path} has more than {FILE_BYTES_MAX // 1024} KiB")
+    return text
