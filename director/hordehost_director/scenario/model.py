@@ -33,6 +33,7 @@ from hordehost_director.scenario.fields import (
     Whole,
 )
 from hordehost_director.scenario.kinds import Kind
+from hordehost_director.scenario.lobby import Lobby
 from hordehost_director.scenario.map import Map
 from hordehost_director.scenario.players import SEATS_MAX, Players
 from hordehost_director.scenario.rounds import Rounds
@@ -173,6 +174,8 @@ class Scenario(Settings):
     """The rules for players."""
     rounds: Rounds | None = None
     """With this, even as `{}`, the match is played in rounds."""
+    lobby: Lobby = Lobby()
+    """Spectators and late joins."""
     control: Literal["leader", "anyone", "admins"] = "leader"
     """Who may control the spawners. Admins always may."""
     sync: Sync = Sync()
