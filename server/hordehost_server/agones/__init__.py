@@ -1,0 +1,1 @@
+"""Running as a game server of an Agones fleet."""
