@@ -8,7 +8,8 @@ run: setup
 	$(BIN)/hordehost demo
 
 test: setup programs
-	$(BIN)/pytest
+	$(BIN)/hordehost compile
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """The `hordehost` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
 import os
+import signal
 import sys
 from typing import Any
 
@@ -8,6 +9,7 @@ import typer
 
 from hordehost_protocol.errors import UserError
 from hordehost_tools.cli import bots, content, demo, nav, offline, rooms, serve, token
+from hordehost_tools.cli.compile import compile_kernels
 
 app = typer.Typer(
     help="An authoritative server for co-op games against hordes.",
@@ -20,6 +22,7 @@ _COMMANDS: list[Any] = [demo.demo, demo.console, bots.bots, offline.sim, offline
 app.command(cls=serve.ServeCommand)(serve.serve)
 for _command in (*_COMMANDS, token.token, *content.COMMANDS):
     app.command()(_command)
+app.command("compile")(compile_kernels)
 app.add_typer(nav.app, name="nav")
 app.add_typer(rooms.app, name="rooms")
 
@@ -27,6 +30,8 @@ app.add_typer(rooms.app, name="rooms")
 def main() -> None:
     # The hot path is single-threaded. A pool of idle BLAS threads would only cost memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if os.getpid() == 1:  # A container's first process ignores a signal that has no handler.
+        signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
     try:
         app(prog_name="hordehost")
     except (UserError, OSError) as error:  # The second is a full disk, a closed pipe or the like.
