@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import importlib
 import json
 import time
 from collections.abc import Awaitable, Callable, Coroutine
@@ -11,25 +12,29 @@ from typing import Any
 
 import pydantic_core
 from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
 
 from hordehost_protocol import state
 from hordehost_protocol.codecs import CLIENT_MESSAGE_BYTES_MAX, check_nesting
 from hordehost_protocol.commands import COMMANDS, Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import describe
-from hordehost_protocol.messages import Refused, Reply
+from hordehost_protocol.messages import ROOM_NAME, Refused, Reply
 from hordehost_server.cluster.custody import Held
 from hordehost_server.cluster.housekeeping import remove_room
 from hordehost_server.cluster.records import HOSTS, ROOMS, Deed
 from hordehost_server.host import Host
 from hordehost_server.net.listener import cannot_listen
+from hordehost_server.net.tickets import Ticket
 from hordehost_server.settings import reachable
+from hordehost_server.tally import TALLY
 from hordehost_server.tenure import Tenure
 from hordehost_world.sim.storage import FormatError
 
 ARRIVAL_TIMEOUT_S = 10.0
 HEARTBEAT_S = 1.0
 DECISIONS_PER_WRITE = 128
+TICKET_S = 60.0
 
 Json = dict[str, Any]
 Action = Callable[[Tenure, str, Json], Coroutine[Any, Any, Json]]
@@ -162,8 +167,6 @@ _ROUTES: list[tuple[str, str, Action]] = [
 
 def _handler(host: Host, action: Action) -> Callable[[web.Request], Awaitable[web.Response]]:
     async def handle(request: web.Request) -> web.Response:
-        if not _is_admin(host, request.headers.get("Authorization", "")):
-            return _not_admin()
         try:
             body = (
                 pydantic_core.from_json(await request.read(), allow_inf_nan=False)
@@ -187,8 +190,6 @@ def _handler(host: Host, action: Action) -> Callable[[web.Request], Awaitable[we
 
 async def _follow(host: Host, request: web.Request) -> web.StreamResponse:
     """A room's decisions as JSON lines, for whenever it plays here. A blank line is a heartbeat."""
-    if not _is_admin(host, request.headers.get("Authorization", "")):
-        return _not_admin()
     if not (tenure := host.tenure):
         return web.json_response({"error": "the host is starting"}, status=409)
     response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
@@ -202,23 +203,58 @@ async def _follow(host: Host, request: web.Request) -> web.StreamResponse:
     return response
 
 
-def _not_admin() -> web.Response:
-    return web.json_response({"error": "the admin credential is missing or wrong"}, status=401)
+async def _ticket(host: Host, request: web.Request) -> web.Response:
+    """Lets an admin watch a room, even where the host has only a public key."""
+    ticket = Ticket("admin", request.match_info["name"], "spectator", "Admin")
+    return web.json_response({"ticket": host.gateway.tickets.issue(ticket, TICKET_S)})
 
 
-def _is_admin(host: Host, header: str) -> bool:
-    fixed = host.settings.admin_token
-    tokens = [host.admin_token, *([fixed.get_secret_value()] if fixed else [])]
-    given = header.encode(errors="replace")
-    return any(hmac.compare_digest(given, f"Bearer {token}".encode()) for token in tokens)
+async def _metrics(host: Host, _request: web.Request) -> web.Response:
+    # The first import takes longer than a tick can spare.
+    metrics = await asyncio.to_thread(importlib.import_module, "hordehost_server.metrics")
+    body = await asyncio.to_thread(metrics.Reading(host).render)
+    return web.Response(body=body, headers={"Content-Type": metrics.CONTENT_TYPE})
+
+
+def _guard(host: Host) -> Middleware:
+    """It stands before every route, so a new one cannot forget it."""
+
+    @web.middleware
+    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if "Origin" in request.headers:
+            TALLY.refusals["origin"] += 1
+            return web.json_response({"error": "web pages may not call the admin API"}, status=403)
+        if not _has_credential(host, request):
+            TALLY.refusals["admin_credential"] += 1
+            wrong = {"error": "the admin credential is missing or wrong"}
+            return web.json_response(wrong, status=401, headers={"WWW-Authenticate": "Bearer"})
+        try:
+            return await handler(request)
+        except web.HTTPClientError as error:
+            return web.json_response({"error": error.reason.lower()}, status=error.status)
+
+    return guard
+
+
+def _has_credential(host: Host, request: web.Request) -> bool:
+    settings = host.settings
+    fixed = [settings.admin_token, settings.metrics_token if request.path == "/metrics" else None]
+    tokens = [host.admin_token, *(token.get_secret_value() for token in fixed if token)]
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    shown = given.strip().encode(errors="replace")
+    return scheme.lower() == "bearer" and any(
+        hmac.compare_digest(shown, token.encode()) for token in tokens
+    )
 
 
 async def start_admin(host: Host) -> web.AppRunner:
     """Listen, and tell the host its admin URL."""
-    app = web.Application(client_max_size=CLIENT_MESSAGE_BYTES_MAX)
+    app = web.Application(middlewares=[_guard(host)], client_max_size=CLIENT_MESSAGE_BYTES_MAX)
     for method, path, action in _ROUTES:
         app.router.add_route(method, path, _handler(host, action))
     app.router.add_route("GET", "/rooms/{name}/decisions", partial(_follow, host))
+    app.router.add_route("POST", f"/rooms/{{name:{ROOM_NAME}}}/ticket", partial(_ticket, host))
+    app.router.add_route("GET", "/metrics", partial(_metrics, host))
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
     await runner.setup()
     address, port = host.settings.admin_host, host.settings.admin_port

@@ -60,19 +60,24 @@ def load_settings(
         if field in only
     }
     try:
-        return HostSettings(**chosen)
+        settings = HostSettings(**chosen)
     except ValidationError as error:
         faults = (
             f"{given[str(fault['loc'][0])][2]}: {fault['msg'].removeprefix('Value error, ')}"
             for fault in error.errors()
         )
         raise UserError("; ".join(faults)) from None
+    if settings.agones_port and settings.workers > 1:
+        raise UserError("a game server of an Agones fleet is one process; leave out --workers")
+    return settings
 
 
 def _from_environment() -> dict[str, Any]:
     values: dict[str, Any] = {
         name: text for name in NAMES if (text := os.environ.get(variable(name), "").strip())
     }
+    if sidecar_port := os.environ.get("AGONES_SDK_HTTP_PORT"):
+        values.setdefault("agones_port", sidecar_port)
     # Kubernetes sets HORDEHOST_PORT=tcp://... in every pod beside a service of that name.
     values = {name: text for name, text in values.items() if not text.startswith("tcp://")}
     return values | {name: _split(values[name]) for name in LISTS if name in values}

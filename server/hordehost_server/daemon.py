@@ -15,6 +15,7 @@ import structlog
 from hordehost_director.stage import Stage
 from hordehost_server import warmup
 from hordehost_server.admin import start_admin
+from hordehost_server.agones.attendant import attended
 from hordehost_server.host import Host
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import open_store
@@ -99,7 +100,7 @@ async def serve(
     settings: HostSettings, load_stages: LoadStages, on_start: Callable[[Host], None] | None = None
 ) -> None:
     """Run one host until it is told to stop."""
-    async with listening_host(settings) as host:
+    async with listening_host(settings) as host, attended(host, settings.agones_port):
         structlog.contextvars.bind_contextvars(host=host.name)
         stages = await asyncio.to_thread(prepare, load_stages)
         on_stop_signal(host.stop)

@@ -94,6 +94,8 @@ class HostSettings(BaseModel):
     """Where results and dispatches are posted."""
     webhook_secret: SecretStr | None = None
     """What signs them: whsec_ and base64. Several, with spaces between, sign side by side."""
+    agones_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    """The Agones sidecar's port. Agones gives it, as AGONES_SDK_HTTP_PORT."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """One of debug, info, warning and error."""
 

@@ -9,6 +9,7 @@ import structlog
 
 from hordehost_server.cluster.custody import Custody, Held
 from hordehost_server.dozer import Dozer
+from hordehost_server.tally import TALLY
 from hordehost_server.watchdog import Stepping
 
 PHASE_ROOMS = 32
@@ -109,21 +110,26 @@ class Ticker:
             rooms = list(dict.fromkeys([*filter(custody.holds, self._hurried), *rooms]))
             self._hurried = []
         failures: list[tuple[Held, str]] = []
+        began_s = time.perf_counter()
         self._lap("other")
         rooms = self._each([held for held in rooms if held.room.is_due()], Held.play, failures)
         self._lap("play")
         rooms = self._each(rooms, Held.encode, failures)
         self._lap("encode")
         if rooms:
+            encoded_s = time.perf_counter()
             await custody.commit(rooms)
+            TALLY.commits.add(time.perf_counter() - encoded_s)
         self._lap("commit")
         for held in rooms:
             held.room.flush()
         self._lap("send")
+        if rooms:
+            TALLY.ticks.add(time.perf_counter() - began_s)
         for held, reason in failures:
             if custody.holds(held):
                 await custody.blame(held, reason)
-        self._reschedule(phases, now, len(rooms))
+        self._reschedule(phases, now, rooms)
 
     def _each(
         self, rooms: list[Held], work: Callable[[Held], None], failures: list[tuple[Held, str]]
@@ -137,6 +143,7 @@ class Ticker:
                 sound.append(held)
             except Exception as error:
                 log.exception("room failed", room=held.room.name, tick=held.room.match.tick)
+                TALLY.room_failures += 1
                 failures.append((held, repr(error)))
         stepping.now = None
         return sound
@@ -146,11 +153,15 @@ class Ticker:
         self.cpu_s[ended] += now_s - self._lap_s
         self._lap_s = now_s
 
-    def _reschedule(self, phases: list[_Phase], began: float, sent: int) -> None:
+    def _reschedule(self, phases: list[_Phase], began: float, sent: list[Held]) -> None:
         now = self._loop.time()
-        self.ticks += sent
+        self.ticks += len(sent)
+        TALLY.room_ticks += len(sent)
         for phase in phases:
-            self.late_ticks += len(phase.rooms) * (sent > 0 and now - phase.deadline > LATE_S)
+            if now - phase.deadline > LATE_S:
+                late = len(set(phase.rooms).intersection(sent))
+                self.late_ticks += late
+                TALLY.late_room_ticks += late
             # Players were told that play had paused for an outage, so that time is not made good.
             paused = self._custody.lease.troubled_at > phase.deadline
             behind_s = now - phase.deadline - (0.0 if paused else CATCH_UP_S)

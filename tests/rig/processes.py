@@ -63,10 +63,10 @@ async def python(program):
     return await asyncio.to_thread(subprocess.check_output, run, text=True)
 
 
-async def http_get(url, **options):
+async def http_get(url, seconds=2, **options):
     """The status and body, or (None, "") if nothing answers."""
     try:
-        timeout = aiohttp.ClientTimeout(total=2)
+        timeout = aiohttp.ClientTimeout(total=seconds)
         async with aiohttp.request("GET", url, timeout=timeout, **options) as response:
             return response.status, await response.text()
     except (aiohttp.ClientError, TimeoutError):
@@ -104,7 +104,9 @@ class Child:
 class HostProcess(Child):
     def __init__(self, folder, store, name, args):
         self.name, self.port = name, free_port()
-        self.url, self.http = f"ws://127.0.0.1:{self.port}", f"http://127.0.0.1:{self.port}"
+        secure = "s" if "--tls-cert" in args else ""
+        self.url = f"ws{secure}://127.0.0.1:{self.port}"
+        self.http = f"http{secure}://127.0.0.1:{self.port}"
         options = ["--port", self.port, "--store", store, "--name", name, *args]
         super().__init__([*COMMAND, "serve", *map(str, options)], folder / f"{name}.log")
 
@@ -113,7 +115,7 @@ class HostProcess(Child):
 
         async def is_ready():
             assert self.running, self.log_path.read_text()
-            return (await http_get(f"{self.http}/readyz"))[0] == 200
+            return (await http_get(f"{self.http}/readyz", ssl=False))[0] == 200
 
         await until(is_ready, START_TIMEOUT_S, f"{self.name} to be ready")
         return self
@@ -181,6 +183,16 @@ class Site:
 
     def admin(self):
         return cluster(HostSettings(store=self.store))
+
+    async def metrics(self, host):
+        """A host's samples, by name and labels as Prometheus writes them."""
+        async with self.admin() as admin:
+            (profile,) = await admin.hosts_called(host.name)
+        credential = {"Authorization": f"Bearer {profile.admin_token}"}
+        status, text = await http_get(f"{profile.admin_url}/metrics", 20, headers=credential)
+        assert status == 200, text
+        samples = (line.rpartition(" ") for line in text.splitlines() if line[0] != "#")
+        return {name.removeprefix("hordehost_"): float(value) for name, _, value in samples}
 
     async def overview(self):
         async with self.admin() as admin:

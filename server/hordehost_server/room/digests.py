@@ -5,11 +5,14 @@ import structlog
 from hordehost_director.match import Match
 from hordehost_protocol.messages import Digest, DigestReply, Verdict
 from hordehost_protocol.sync import Problem, Truth, differences
+from hordehost_server.logs import Throttle
 from hordehost_server.room.guest import Guest
+from hordehost_server.tally import TALLY
 
 DIGESTS_KEPT = 4
 
 log = structlog.get_logger()
+_throttle = Throttle()
 
 
 class Digests:
@@ -36,7 +39,9 @@ class Digests:
             guest.outbox.append(Verdict(reply.tick))
             return
         grace_ticks = self._match.timeline.ticks(self._match.sync.grace)
-        if new := judge.weigh(found, reply.tick, grace_ticks):
+        new = judge.weigh(found, reply.tick, grace_ticks)
+        TALLY.sync_problems.update(problem.kind for problem in new)
+        if new and _throttle.allows("out of sync"):
             texts = [problem.text for problem in new[:3]]
             log.warning(
                 "out of sync", room=self._room, seat=guest.seat, count=len(new), first=texts

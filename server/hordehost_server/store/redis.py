@@ -44,6 +44,9 @@ class RedisStore:
     def __init__(self, url: str) -> None:
         try:
             parts = urlsplit(url)
+            # A password with / ? or # in it would otherwise be shown, as part of the address.
+            if not parts.hostname or "@" in parts.path + parts.query + parts.fragment:
+                raise ValueError
             self.label = f"{parts.scheme}://{parts.hostname}:{parts.port or 6379}{parts.path}"
             # The caller retries, since it alone can tell whether a write went through.
             pool = redis.BlockingConnectionPool.from_url(
@@ -54,8 +57,13 @@ class RedisStore:
                 socket_connect_timeout=TIMEOUT_S,
                 retry=Retry(NoBackoff(), 0),
             )
-        except ValueError:
-            raise UserError("the store's URL is not redis://[:PASSWORD@]HOST[:PORT][/DB]") from None
+            pool.make_connection()  # It opens no socket, but refuses an option that is unknown.
+            int(parts.path.strip("/") or 0)
+        except (ValueError, TypeError, RedisError):
+            raise UserError(
+                "the store's URL is not redis://[:PASSWORD@]HOST[:PORT][/DB][?OPTION=VALUE], "
+                "with a known option, and %-escapes for any of /?#@ in the password"
+            ) from None
         self._redis = redis.Redis.from_pool(pool)
         self._read, self._read_shelf, self._transact = (
             self._redis.register_script(script) for script in (_READ, _READ_SHELF, _TRANSACT)

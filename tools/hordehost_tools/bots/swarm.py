@@ -3,11 +3,13 @@
 import asyncio
 import gc
 import json
+import ssl
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,10 +18,12 @@ from hordehost_director.terrain import level_of
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
 from hordehost_server.daemon import raise_file_limit
+from hordehost_server.net.tickets import Key, Ticket
 from hordehost_tools.bots.brain import Brain, rehearse
 from hordehost_world.nav import Level, NavMesh
 
 JOINING_AT_ONCE = 32
+TICKET_S = 300
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,10 @@ class SwarmPlan:
     fight: bool = True
     events: Path | None = None
     seed: int = 1
+    key: Key | None = None
+    """What signs the bots' tickets."""
+    authority: Path | None = None
+    """Certificates to trust instead of the system's."""
 
 
 def get_ready() -> None:
@@ -38,6 +46,21 @@ def get_ready() -> None:
     raise_file_limit()
     rehearse()
     gc.freeze()
+
+
+def _tls_options(plan: SwarmPlan) -> dict[str, Any]:
+    """One context for all, since loading the system's certificates takes longer than a tick."""
+    secure = [url.startswith("wss://") for url in plan.urls]
+    if not all(secure):
+        if any(secure) or plan.authority:
+            raise UserError("with --ca or any wss:// address, every address must be wss://")
+        return {}
+    try:
+        return {"ssl": ssl.create_default_context(cafile=plan.authority)}
+    except ssl.SSLError:
+        raise UserError(f"{plan.authority} has no certificate in PEM form") from None
+    except OSError as error:
+        raise UserError(f"cannot read {plan.authority}: {error.strerror}") from None
 
 
 class Bot:
@@ -80,13 +103,20 @@ class Swarm:
         self._files = ExitStack()
         self._began = self._ended = 0.0
         self._bytes_before = 0
+        self._options = _tls_options(plan)
         for index, room in enumerate(plan.rooms):
             # Each room's bots start at another address, and know them all.
             turn = index % len(plan.urls)
             urls = [*plan.urls[turn:], *plan.urls[:turn]]
             for number in range(plan.players):
-                client = Client(urls, room, name=f"Bot {number + 1}", scenario=plan.scenario)
+                client = self._client(urls, room, number)
                 self.bots.append(Bot(client, number, self._open_log(f"{room}.{number}.jsonl")))
+
+    def _client(self, urls: Sequence[str], room: str, number: int) -> Client:
+        plan, name = self.plan, f"Bot {number + 1}"
+        claims = Ticket(f"bot:{room}:{number}", room)
+        ticket = partial(plan.key.sign, claims, TICKET_S) if plan.key else None
+        return Client(urls, room, name=name, scenario=plan.scenario, ticket=ticket, **self._options)
 
     def _open_log(self, name: str) -> IO[str] | None:
         if (folder := self.plan.events) is None:

@@ -9,7 +9,8 @@ import typer
 from typer import Option
 
 from hordehost_protocol.errors import UserError
-from hordehost_tools.cli.options import AsJson, seconds_option, show
+from hordehost_tools.cli.options import AsJson, ConfigFile, seconds_option, show
+from hordehost_tools.cli.token import PrivateKey, SecretFile, signing_key
 
 if TYPE_CHECKING:
     from hordehost_tools.bots.swarm import SwarmPlan
@@ -34,6 +35,12 @@ def bots(
     ] = None,
     scenario: Annotated[str | None, Option(help="Default: the host's first.")] = None,
     manner: Annotated[Manner, Option("--bots", help="Idle bots only watch.")] = Manner.FIGHT,
+    ca: Annotated[
+        Path | None, Option("--ca", metavar="PATH", help="Trust these PEM certificates for wss://.")
+    ] = None,
+    ticket_secret_file: SecretFile = None,
+    private_key: PrivateKey = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Load-test hosts with bots. It fails if any bot meets an error or a sync problem."""
@@ -45,7 +52,9 @@ def bots(
     stem = given or f"bots-{secrets.token_hex(2)}"
     names = [stem] if given and rooms == 1 else [f"{stem}-{n + 1}" for n in range(rooms)]
     hosts = tuple(_websocket_url(host) for host in hosts)
-    plan = SwarmPlan(hosts, names, players, scenario, manner is Manner.FIGHT, events)
+    key = signing_key(config, ticket_secret_file, private_key)
+    fight = manner is Manner.FIGHT
+    plan = SwarmPlan(hosts, names, players, scenario, fight, events, key=key, authority=ca)
     summary = run_loop(_run(plan, seconds, progress=not as_json))
     if not summary["clients"] and summary["errors"]:
         raise UserError(next(iter(summary["error_reasons"])))

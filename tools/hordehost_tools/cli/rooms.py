@@ -9,7 +9,14 @@ import typer
 from typer import Argument, Option
 
 from hordehost_protocol.errors import UserError, choices
-from hordehost_tools.cli.options import AsJson, StoreUrl, host_settings, seconds_option, show
+from hordehost_tools.cli.options import (
+    AsJson,
+    ConfigFile,
+    StoreUrl,
+    host_settings,
+    seconds_option,
+    show,
+)
 
 if TYPE_CHECKING:
     from hordehost_tools.admin import Cluster
@@ -50,7 +57,14 @@ def _print_table(rows: Sequence[Json], columns: Sequence[str]) -> None:
 
 
 @app.callback(invoke_without_command=True)
-def _default(context: typer.Context, store: StoreUrl = None, as_json: AsJson = False) -> None:
+def _default(
+    context: typer.Context,
+    store: StoreUrl = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    if config:
+        store = host_settings(config, store=store).store.get_secret_value()
     if context.invoked_subcommand is None:
         list_(store, as_json)
     else:

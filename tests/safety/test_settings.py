@@ -1,0 +1,146 @@
+"""Settings by flag, environment and file, and what is said of bad ones."""
+
+import os
+import socket
+
+import pytest
+from typer.testing import CliRunner
+
+from hordehost_protocol.errors import UserError
+from hordehost_server import config
+from hordehost_server.config import load_settings
+from hordehost_server.net.tls import Certificate
+from hordehost_server.store import open_store
+from hordehost_tools.cli import app
+from tests.rig.keys import SECRET, certificate, secret_file
+from tests.rig.processes import hordehost, python
+
+
+@pytest.fixture(autouse=True)
+def _bare_environment(monkeypatch):
+    for name in set(map(config.variable, config.NAMES)) & set(os.environ):
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(text, encoding="utf-8"):
+        (path := tmp_path / "host.yaml").write_bytes(text.encode(encoding))
+        return path
+
+    return write
+
+
+def test_a_flag_beats_the_environment_which_beats_the_file(written, monkeypatch):
+    path = written("port: 1\r\nmax-rooms: 1\r\nworkers: 3\r\nopen: yes\r\nname:\r\n", "utf-8-sig")
+    monkeypatch.setenv("HORDEHOST_CONFIG", str(path))
+    monkeypatch.setenv("HORDEHOST_PORT", "2")
+    monkeypatch.setenv("HORDEHOST_MAX_ROOMS", "2")
+    monkeypatch.setenv("HORDEHOST_WORKERS", "")
+    monkeypatch.setenv("HORDEHOST_ALLOW_ORIGIN", "https://a.example, https://b.example/")
+
+    settings = load_settings({"port": "0", "max_rooms": None})
+
+    assert (settings.port, settings.max_rooms, settings.workers, settings.open) == (0, 2, 3, True)
+    assert settings.allow_origin == ["https://a.example", "https://b.example"]
+
+
+def test_a_files_paths_start_from_its_folder(written, tmp_path):
+    secret_file(tmp_path)
+    text = "scenarios: [arena, my.yaml]\nstore: sqlite:///r.db\nticket_secret_file: ticket-secret"
+
+    settings = load_settings({}, written(text))
+
+    assert settings.scenarios == ["arena", str(tmp_path / "my.yaml")]
+    assert settings.store.get_secret_value() == f"sqlite:///{tmp_path / 'r.db'}"
+    assert settings.ticket_secret.get_secret_value() == SECRET
+
+
+def test_the_address_that_kubernetes_gives_a_service_is_not_a_port(monkeypatch):
+    monkeypatch.setenv("HORDEHOST_PORT", "tcp://10.0.0.1:80")
+
+    assert load_settings({}).port == 7420
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("prot: 1", "did you mean 'port'"),
+        ("port: 70000", "host.yaml: port: Input should be less"),
+        ("port: 1\nport: 2", "host.yaml:2: a key is set twice"),
+        ("- port", "one setting on each line"),
+        ("drain_timeout: inf", "finite"),
+        ("admin_token: hush", "at least 16"),
+        ("admin_token: 'hush", "not valid YAML"),
+        ("admin_token: hush\nadmin_token_file: x", "both set"),
+        ("admin_token_file: absent", "admin_token_file: cannot read .*absent"),
+        ("public_url: wss://me:hush@a.example", "no query or password"),
+        ("public_url: https://a.example", "should be ws://HOST"),
+        ("allow_origin: game.example", "such as https://game.example"),
+        ("trusted_proxy: [proxy]", "IPv4 or IPv6 network"),
+        ("port: " + "[" * 5000, "not valid YAML"),
+    ],
+    ids=range(14),
+)
+def test_a_bad_setting_is_named_and_no_secret_is_repeated(written, text, fault):
+    with pytest.raises(UserError, match=fault) as error:
+        load_settings({}, written(text))
+
+    assert "hush" not in str(error.value) and "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["redis://:1/hush@db", "redis://u:1#hush@db", "redis://:hush@db/x", "redis://:hush@db?a=1"],
+)
+def test_a_bad_store_url_is_refused_without_showing_its_password(url):
+    with pytest.raises(UserError, match="the store's URL") as error:
+        open_store(url)
+
+    assert "hush" not in str(error.value)
+
+
+def test_every_setting_has_a_flag_and_a_credential_only_one_for_its_file():
+    words = CliRunner().invoke(app, ["serve", "--help"]).output.split()
+
+    missing = {name for name in config.NAMES if config.flag(name) not in words}
+    assert missing == {"scenarios", *config.SECRETS} - {"store", "webhook_url"}
+
+
+def test_a_renewed_certificate_is_used_once_its_key_is_there_too(tmp_path):
+    chain, key = certificate(tmp_path)
+    held, old_key = Certificate(chain, key), key.read_bytes()
+    first = held.context
+    new_key = certificate(tmp_path)[1].read_bytes()
+    key.write_bytes(old_key)
+
+    held.refresh()
+    assert held.context is first
+    with pytest.raises(UserError, match="is not the key of"):
+        Certificate(chain, key)
+    key.write_bytes(new_key)
+    held.refresh()
+    assert held.context is not first
+
+
+@pytest.mark.parametrize(
+    ("args", "fault"),
+    [
+        (["--port", "{taken}"], "cannot listen on 127.0.0.1:{taken}: address already in use"),
+        (["--port", "0", "--admin-port", "{taken}"], ":{taken}: address already in use"),
+        (["--tls-cert", "absent.pem"], "--tls-cert: cannot read absent.pem"),
+    ],
+)
+async def test_a_host_that_cannot_start_says_why_in_one_line(args, fault):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        taken = other.getsockname()[1]
+        result = await hordehost("serve", *(arg.format(taken=taken) for arg in args))
+
+    assert result.returncode == 1 and result.stderr.count("\n") == 1
+    assert fault.format(taken=taken) in result.stderr
+
+
+async def test_a_host_without_a_key_loads_no_library_for_keys_or_metrics():
+    loaded = await python("import sys, hordehost_server.workers; print(*sys.modules)")
+
+    assert not {"jwt", "cryptography", "prometheus_client"} & set(loaded.split())
