@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from operator import length_hint
 
 import structlog
 
@@ -22,6 +23,7 @@ LATE_S = 0.01
 _TIMER_SLACK_S = 0.0021
 """uvloop's timers and clock are whole milliseconds, so a wake-up can seem early."""
 
+Failure = tuple[Held, str]
 log = structlog.get_logger()
 
 
@@ -109,42 +111,60 @@ class Ticker:
         if self._hurried:
             rooms = list(dict.fromkeys([*filter(custody.holds, self._hurried), *rooms]))
             self._hurried = []
-        failures: list[tuple[Held, str]] = []
-        began_s = time.perf_counter()
+        due, sent = iter([held for held in rooms if held.room.is_due()]), []
+        while True:
+            batch, failures = await self._batch(filter(custody.holds, due))
+            sent += batch
+            if not failures:
+                break
+            for held, reason in failures:
+                if custody.holds(held):
+                    await custody.blame(held, reason)
+        self._reschedule(phases, now, sent)
+
+    async def _batch(self, due: Iterator[Held]) -> tuple[list[Held], list[Failure]]:
+        """Play rooms up to the first that fails, then commit and send them.
+
+        Failing can take long, and rooms with one bug fail together. The write in between keeps the
+        host's lease.
+        """
+        began_s, failures = time.perf_counter(), list[Failure]()
         self._lap("other")
-        rooms = self._each([held for held in rooms if held.room.is_due()], Held.play, failures)
+        played = self._each(due, Held.play, failures)
         self._lap("play")
-        rooms = self._each(rooms, Held.encode, failures)
+        rooms, unencoded = [], iter(played)
+        while length_hint(unencoded):
+            rooms += self._each(unencoded, Held.encode, failures)
         self._lap("encode")
         if rooms:
             encoded_s = time.perf_counter()
-            await custody.commit(rooms)
+            await self._custody.commit(rooms)
             TALLY.commits.add(time.perf_counter() - encoded_s)
-        self._lap("commit")
-        for held in rooms:
-            held.room.flush()
-        self._lap("send")
-        if rooms:
+            self._lap("commit")
+            for held in rooms:
+                held.room.flush()
+            self._lap("send")
             TALLY.ticks.add(time.perf_counter() - began_s)
-        for held, reason in failures:
-            if custody.holds(held):
-                await custody.blame(held, reason)
-        self._reschedule(phases, now, rooms)
+        return rooms, failures
 
     def _each(
-        self, rooms: list[Held], work: Callable[[Held], None], failures: list[tuple[Held, str]]
+        self, rooms: Iterator[Held], work: Callable[[Held], None], failures: list[Failure]
     ) -> list[Held]:
-        """One kind of work for all rooms keeps its code in the CPU's cache. Returns the sound."""
+        """One kind of work for all rooms keeps its code in the CPU's cache. Returns the sound.
+
+        It stops after a room that fails, and leaves the rest in `rooms`.
+        """
         sound, stepping = [], self._stepping
         for held in rooms:
             stepping.now = (held.tag, self.ticks)
             try:
                 work(held)
-                sound.append(held)
             except Exception as error:
                 log.exception("room failed", room=held.room.name, tick=held.room.match.tick)
                 TALLY.room_failures += 1
                 failures.append((held, repr(error)))
+                break
+            sound.append(held)
         stepping.now = None
         return sound
 

@@ -53,7 +53,7 @@ async def answer(door, path, client=None, type="hello", **fields):
     async with dial(door, path, client) as ws:
         await ws.send(json.dumps({"type": type, **fields}))
         said = json.loads(await ws.recv())
-    return said.get("code", said["type"]), said
+    return said["code" if said["type"] == "refused" else "type"], said
 
 
 async def profile(door):

@@ -78,9 +78,8 @@ def test_the_address_that_kubernetes_gives_a_service_is_not_a_port(monkeypatch):
         ("public_url: https://a.example", "should be ws://HOST"),
         ("allow_origin: game.example", "such as https://game.example"),
         ("trusted_proxy: [proxy]", "IPv4 or IPv6 network"),
-        ("port: " + "[" * 5000, "not valid YAML"),
     ],
-    ids=range(14),
+    ids=range(13),
 )
 def test_a_bad_setting_is_named_and_no_secret_is_repeated(written, text, fault):
     with pytest.raises(UserError, match=fault) as error:

@@ -20,7 +20,8 @@ KEYED = Tickets(HostSettings(ticket_secret=SECRET))
 
 def signed(key=SECRET, algorithm="HS256", **changes):
     claims = {"sub": "ann", "aud": "hordehost", "exp": time.time() + 600} | changes
-    return jwt.encode({k: v for k, v in claims.items() if v is not None}, key, algorithm)
+    claims = {name: value for name, value in claims.items() if value is not None}
+    return jwt.encode(claims, key and jwt.Key.load(key, algorithm), algorithm)
 
 
 def test_a_ticket_carries_its_player_room_role_and_name():

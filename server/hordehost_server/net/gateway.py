@@ -45,6 +45,8 @@ class Desk(Protocol):
 
     def admit(self, peer: Peer, name: str, hello: Hello) -> None: ...
 
+    def lobby(self, peer: Peer, message: LobbyMessage) -> None: ...
+
     def why_not_ready(self) -> str | None: ...
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None: ...
@@ -115,7 +117,7 @@ class Gateway:
             if not isinstance(message, LobbyMessage):
                 raise DecodeError("that is not one of the lobby's messages")
             self._check_newcomer(peer, message)
-            self._desk.lobby(peer, message)  # type: ignore[attr-defined]
+            self._desk.lobby(peer, message)
         elif not isinstance(message, Hello):
             raise DecodeError("the first message must be hello")
         elif message.token:

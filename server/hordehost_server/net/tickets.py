@@ -5,7 +5,7 @@ import secrets
 import time
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -13,6 +13,9 @@ from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import ROOM_NAME, PlayerName
 from hordehost_server.config import read_text
 from hordehost_server.settings import HostSettings
+
+if TYPE_CHECKING:
+    import jwt
 
 AUDIENCE = "hordehost"
 CLOCK_SKEW_S = 10
@@ -42,15 +45,14 @@ class BadTicket(UserError):
 class Key(NamedTuple):
     """A key is good for one algorithm, so a ticket cannot choose how it is checked."""
 
-    algorithm: str
-    material: Any
+    bound: "jwt.Key"
 
     def sign(self, ticket: Ticket, lifetime_s: float) -> str:
         import jwt
 
         claims = {name: value for name, value in zip(_CLAIMS, ticket, strict=True) if value}
         terms = {"aud": AUDIENCE, "exp": round(time.time() + lifetime_s)}
-        return jwt.encode({**claims, **terms}, self.material, self.algorithm)
+        return jwt.encode({**claims, **terms}, self.bound)
 
 
 _check = TypeAdapter(Ticket).validate_python
@@ -69,13 +71,13 @@ def shared_key(secret: str) -> Key:
     import jwt
 
     try:
-        jwt.get_algorithm_by_name("HS256").prepare_key(secret)
+        return Key(jwt.Key.load(secret, "HS256"))
     except jwt.InvalidKeyError:
         raise UserError("the ticket secret is a key; give that as --ticket-public-key") from None
-    return Key("HS256", secret)
 
 
 def pem_keys(path: Path, private: bool) -> list[Key]:
+    import jwt
     from cryptography.exceptions import UnsupportedAlgorithm
     from cryptography.hazmat.primitives.serialization import (
         load_pem_private_key,
@@ -91,7 +93,10 @@ def pem_keys(path: Path, private: bool) -> list[Key]:
         raise UserError(f"{path} has a key that is damaged or needs a passphrase") from None
     if not keys:
         raise UserError(f"{path} has no {kind.lower()} in PEM form (-----BEGIN {kind}-----)")
-    return [Key(_algorithm(key.public_key() if private else key, path), key) for key in keys]
+    return [
+        Key(jwt.Key.load(key, _algorithm(key.public_key() if private else key, path)))
+        for key in keys
+    ]
 
 
 def _algorithm(public_key: Any, path: Path) -> str:
@@ -150,9 +155,8 @@ class Tickets:
             try:
                 return jwt.decode(
                     text,
-                    key.material,
-                    [key.algorithm],
-                    {"require": ["sub", "exp"], "verify_iat": False},
+                    key.bound,
+                    options={"require": ["sub", "exp"], "verify_iat": False},
                     audience=AUDIENCE,
                     leeway=CLOCK_SKEW_S,
                 )
