@@ -1,0 +1,165 @@
+// The two wire formats. Both give messages and events by name, in metres, degrees and text.
+
+import { pack, unpack } from "./msgpack.js";
+import { EVENTS, FROM_CLIENT, FROM_HOST } from "./protocol.js";
+import { family } from "./shapes.js";
+import { Table } from "./table.js";
+
+/** @import { ClientMessages, Facts, HostMessages, Position } from "./protocol.js" */
+/** @import { Named, Shape } from "./shapes.js" */
+
+/** @typedef {"msgpack" | "json"} Format */
+/** @typedef {string | ArrayBuffer | Uint8Array} Data A websocket message. */
+
+/**
+ * An event's place in the room's stream.
+ * @typedef {object} Stamp
+ * @property {number} seq From 1, with no gaps.
+ * @property {number} tick
+ * @property {number} t The tick in seconds.
+ */
+/** @typedef {{ [Name in keyof Facts]: Facts[Name] & Stamp }} Events Each event, by its name. */
+/** @typedef {Events[keyof Events]} RoomEvent */
+/** @typedef {Facts[keyof Facts]} Fact An event without its place in the stream. */
+
+/**
+ * The rules of a room. Its blocks have the fields of the scenario reference.
+ * @typedef {{ name: string, tick_rate: number, seats: number, mesh: string, names: string[],
+ *   spawners: string[], [block: string]: any }} Scenario
+ */
+
+/** @typedef {{ position: Position, facing: number, health: number, state: any }} Spelled */
+/**
+ * State comes as the table, or spelled out, or not at all.
+ * @typedef {object} State
+ * @property {Table} [table]
+ * @property {Array<Spelled & { seat: number }>} [players]
+ * @property {Array<Spelled & { id: number }>} [enemies]
+ */
+/**
+ * @typedef {Omit<HostMessages["frame"], "events" | "cells" | "motion"> & State
+ *   & { events: RoomEvent[] }} Frame
+ */
+/**
+ * @typedef {Omit<HostMessages["snapshot"], "facts" | "spawns" | "table"> & State
+ *   & { facts: Fact[], spawns: Facts["spawned"][] }} Snapshot
+ */
+/** @typedef {Omit<HostMessages["welcome"], "scenario"> & { scenario: Scenario }} Welcome */
+/**
+ * @typedef {Omit<HostMessages, "frame" | "snapshot" | "welcome">
+ *   & { frame: Frame, snapshot: Snapshot, welcome: Welcome }} Messages
+ */
+/** @typedef {Messages[keyof Messages]} Message */
+/** @typedef {ClientMessages[keyof ClientMessages]} Command */
+
+/**
+ * @typedef {object} Codec One stream's two directions. Messages must be decoded in order.
+ * @property {string} subprotocol
+ * @property {(command: Command) => string | Uint8Array<ArrayBuffer>} encode
+ * @property {(data: Data) => Message | null} decode Null for what this version does not know.
+ */
+
+const COMMANDS = family(FROM_CLIENT, "type");
+const MESSAGES = family(FROM_HOST, "type");
+const FACTS = family(EVENTS, "event");
+const SPAWNED = /** @type {Shape} */ (FACTS.get("spawned"));
+
+/**
+ * @param {Format} format
+ * @returns {Codec}
+ */
+export function codecFor(format) {
+  if (format === "msgpack") return new MsgpackCodec();
+  if (format === "json") return new JsonCodec();
+  throw new TypeError(`there is no format "${format}"; choose from msgpack, json`);
+}
+
+/**
+ * A command as the host will have it: with its defaults, and rounded as it travels.
+ * @template {Command} T
+ * @param {T} command
+ * @returns {Required<T>}
+ */
+export function rounded(command) {
+  const shape = shapeOf(command);
+  return shape.read(shape.write(command), []);
+}
+
+/** @param {Command} command */
+function shapeOf({ type }) {
+  const shape = COMMANDS.get(type);
+  if (!shape) throw new TypeError(`a client has no message "${type}"`);
+  return shape;
+}
+
+class MsgpackCodec {
+  subprotocol = "hordehost.v1.msgpack";
+  /** @type {Pick<Scenario, "names" | "tick_rate">} */
+  #scenario = { names: [], tick_rate: 1 };
+  #table = new Table();
+
+  /** @param {Command} command */
+  encode(command) {
+    return pack(shapeOf(command).write(command));
+  }
+
+  /** @param {Data} data */
+  decode(data) {
+    if (typeof data === "string") throw new TypeError("a msgpack message is bytes, not text");
+    const row = unpack(data instanceof Uint8Array ? data : new Uint8Array(data));
+    const message = MESSAGES.get(row[0])?.read(row, this.#scenario.names) ?? null;
+    if (message?.type === "frame") return this.#frame(message);
+    if (message?.type === "snapshot") return this.#snapshot(message);
+    if (message?.type === "welcome") this.#scenario = message.scenario;
+    return message;
+  }
+
+  /** @param {HostMessages["frame"]} frame */
+  #frame({ cells, motion, ...frame }) {
+    const { tick, seq, events } = frame;
+    const t = Math.round((tick / this.#scenario.tick_rate) * 1e4) / 1e4;
+    const first = seq - events.length + 1;
+    frame.events = this.#named(events, (index) => ({ seq: first + index, tick, t }));
+    if (!cells || !motion) return frame;
+    this.#table.advance(cells, motion);
+    return { ...frame, table: this.#table };
+  }
+
+  /** @param {HostMessages["snapshot"]} snapshot */
+  #snapshot(snapshot) {
+    this.#table.load(snapshot.table);
+    return {
+      ...snapshot,
+      facts: this.#named(snapshot.facts, () => ({})),
+      spawns: snapshot.spawns.map((row) => SPAWNED.read(row, this.#scenario.names, {}, 0)),
+      table: this.#table,
+    };
+  }
+
+  /**
+   * @param {any[][]} rows
+   * @param {(index: number) => Named} stamp
+   */
+  #named(rows, stamp) {
+    const { names } = this.#scenario;
+    return rows.map((row, at) => FACTS.get(row[0])?.read(row, names, stamp(at))).filter(Boolean);
+  }
+}
+
+class JsonCodec {
+  subprotocol = "hordehost.v1.json";
+
+  /** @param {Command} command */
+  encode(command) {
+    return JSON.stringify(rounded(command));
+  }
+
+  /** @param {Data} data */
+  decode(data) {
+    const message = JSON.parse(typeof data === "string" ? data : new TextDecoder().decode(data));
+    if (message.type === "snapshot") {
+      for (const spawn of message.spawns) spawn.event = "spawned";
+    }
+    return MESSAGES.has(message.type) ? message : null;
+  }
+}

@@ -1,0 +1,22 @@
+export { Client } from "./client.js";
+export { ClientError, Refused, Rejected } from "./errors.js";
+export { Feed } from "./feed.js";
+export { Mesh } from "./mesh.js";
+export { Enemy, Player, Room } from "./room.js";
+
+/** @typedef {import("./client.js").Controls} Controls */
+/** @typedef {import("./client.js").Options} Options */
+/** @typedef {import("./codecs.js").Events} Events */
+/** @typedef {import("./codecs.js").Format} Format */
+/** @typedef {import("./codecs.js").Frame} Frame */
+/** @typedef {import("./codecs.js").RoomEvent} RoomEvent */
+/** @typedef {import("./codecs.js").Scenario} Scenario */
+/** @typedef {import("./feed.js").News} News */
+/** @typedef {import("./link.js").Status} Status */
+/** @typedef {import("./protocol.js").Facts} Facts */
+/** @typedef {import("./protocol.js").Position} Position */
+/** @typedef {import("./scene.js").Scene} Scene */
+/** @typedef {import("./scene.js").SceneEnemy} SceneEnemy */
+/** @typedef {import("./scene.js").ScenePlayer} ScenePlayer */
+/** @typedef {import("./sync.js").Report} Report */
+/** @typedef {import("./sync.js").View} View */

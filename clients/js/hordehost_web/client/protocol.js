@@ -1,0 +1,686 @@
+// `make docs` writes this file from the protocol's definitions.
+
+/** @typedef {[x: number, y: number, z: number]} Position In metres, with y up. */
+
+/** @typedef {(typeof MODIFIERS)[number]} Modifier */
+export const MODIFIERS = /** @type {const} */ (["fast", "shielded", "explosive", "regenerating"]);
+
+/** @typedef {(typeof PLAYER_STATES)[number]} PlayerState */
+export const PLAYER_STATES = /** @type {const} */ (["alive", "dead", "away"]);
+
+/** @typedef {(typeof ENEMY_STATES)[number]} EnemyState */
+export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering"]);
+
+/** @type {import("./shapes.js").ShapeRow[]} */
+export const FROM_CLIENT = [
+  [0, "input", [["seq", "integer"], ["tick", "integer", 0], ["move_x", "axis", 0.0], ["move_z", "axis", 0.0], ["yaw", "angle", 0.0], ["fire", "flag", false], ["pitch", "angle", 0.0]]],
+  [1, "request", [["seq", "integer"], ["action", "text"], ["args", "map", {}]]],
+  [2, "leave", []],
+  [3, "camera", [["position", "position"], ["yaw", "angle", 0.0], ["pitch", "angle", 0.0], ["fov", "angle", 60.0], ["aspect", "hundredths", 1.78]]],
+  [32, "hello", [["name", "text", ""], ["scenario", "text", null], ["nonce", "text", null], ["token", "text", null], ["epoch", "integer", 0], ["seq", "integer", null], ["replied", "integer", 0], ["redirected", "flag", false]]],
+  [33, "standby", []],
+  [34, "digest_reply", [["tick", "integer"], ["checksum", "integer", null], ["view", "record", null]]],
+];
+
+/**
+ * One tick of a player's controls. `seq` counts from 1; `tick` is the one on screen.
+ *
+ * A positive `pitch` aims up. At exactly 0, the host aims up or down for the player.
+ * @typedef {object} InputCommand
+ * @property {"input"} type
+ * @property {number} seq
+ * @property {number} [tick]
+ * @property {number} [move_x]
+ * @property {number} [move_z]
+ * @property {number} [yaw]
+ * @property {boolean} [fire]
+ * @property {number} [pitch]
+ */
+
+/**
+ * Ask the match to do something. `seq` counts from 1, and each gets one `reply`.
+ * @typedef {object} RequestCommand
+ * @property {"request"} type
+ * @property {number} seq
+ * @property {string} action
+ * @property {Record<string, any>} [args]
+ */
+
+/**
+ * Give up the seat.
+ * @typedef {object} LeaveCommand
+ * @property {"leave"} type
+ */
+
+/**
+ * What the player sees, so that `offscreen` spawns keep out of it. Send it when it moves.
+ *
+ * A positive `pitch` looks up. `fov` is vertical, and `aspect` is width over height.
+ * @typedef {object} CameraCommand
+ * @property {"camera"} type
+ * @property {Position} position
+ * @property {number} [yaw]
+ * @property {number} [pitch]
+ * @property {number} [fov]
+ * @property {number} [aspect]
+ */
+
+/**
+ * The first message: join the room, or with a `token`, return to a seat.
+ * @typedef {object} HelloCommand
+ * @property {"hello"} type
+ * @property {string} [name]
+ * @property {string | null} [scenario] What the room should play if this opens it. Null takes the host's default.
+ * @property {string | null} [nonce] 16 to 128 random characters, kept for all attempts, so that a retried join takes one seat.
+ * @property {string | null} [token] From the last `welcome`.
+ * @property {number} [epoch] From the last `welcome`.
+ * @property {number | null} [seq] The last event that the client has. With null, it gets none that it missed.
+ * @property {number} [replied] The client has the replies to all its requests up to this one.
+ * @property {boolean} [redirected] A `redirect` named this host.
+ */
+
+/**
+ * To the host that `prepare` named: keep this socket open. To the old host: it is open.
+ * @typedef {object} StandbyCommand
+ * @property {"standby"} type
+ */
+
+/**
+ * The answer to a digest: the replica's checksum, and the view if anything differs.
+ * @typedef {object} DigestReplyCommand
+ * @property {"digest_reply"} type
+ * @property {number} tick
+ * @property {number | null} [checksum]
+ * @property {{ enemies: Array<{ id: number, kind: string, spawned_at: Array<number>, position: Array<number> }>, waves: Record<string, number>, delay?: number, first_id?: number, last_id?: number } | null} [view]
+ */
+
+/**
+ * @typedef {object} ClientMessages
+ * @property {InputCommand} input One tick of a player's controls. `seq` counts from 1; `tick` is the one on screen. A positive `pitch` aims up. At exactly 0, the host aims up or down for the player.
+ * @property {RequestCommand} request Ask the match to do something. `seq` counts from 1, and each gets one `reply`.
+ * @property {LeaveCommand} leave Give up the seat.
+ * @property {CameraCommand} camera What the player sees, so that `offscreen` spawns keep out of it. Send it when it moves. A positive `pitch` looks up. `fov` is vertical, and `aspect` is width over height.
+ * @property {HelloCommand} hello The first message: join the room, or with a `token`, return to a seat.
+ * @property {StandbyCommand} standby To the host that `prepare` named: keep this socket open. To the old host: it is open.
+ * @property {DigestReplyCommand} digest_reply The answer to a digest: the replica's checksum, and the view if anything differs.
+ */
+
+/** @type {import("./shapes.js").ShapeRow[]} */
+export const FROM_HOST = [
+  [0, "frame", [["tick", "integer"], ["seq", "integer"], ["events", "list"], ["acks", "list", []], ["cells", "bytes", null], ["motion", "bytes", null]]],
+  [1, "welcome", [["room", "text"], ["epoch", "integer"], ["host", "text"], ["seat", "integer"], ["token", "text"], ["ack", "integer"], ["requests", "integer"], ["rewound", "flag"], ["lost", "integer"], ["scenario", "map"]]],
+  [2, "snapshot", [["tick", "integer"], ["seq", "integer"], ["last_id", "integer"], ["facts", "list"], ["spawns", "list"], ["table", "bytes"]]],
+  [3, "digest", [["tick", "integer"], ["checksum", "integer"]]],
+  [4, "verdict", [["tick", "integer"], ["report", "map", null]]],
+  [5, "reply", [["seq", "integer"], ["ok", "flag"], ["reason", "text", null], ["result", "any", null]]],
+  [6, "hosts", [["urls", "list"]]],
+  [7, "prepare", [["url", "text"]]],
+  [8, "redirect", [["url", "text"]]],
+  [9, "paused", [["reason", "text"]]],
+  [10, "refused", [["code", "text"], ["reason", "text"], ["retry", "flag", false]]],
+];
+
+/**
+ * One tick. `seq` is the number of the room's latest event. Without state, `cells` is null.
+ * @typedef {object} FrameMessage
+ * @property {"frame"} type
+ * @property {number} tick
+ * @property {number} seq
+ * @property {Array<Array<any>>} events
+ * @property {Array<number>} acks For each seat, the `seq` of the last input taken.
+ * @property {Uint8Array | null} cells
+ * @property {Uint8Array | null} motion
+ */
+
+/**
+ * The seat is yours. Missed events and a snapshot follow.
+ * @typedef {object} WelcomeMessage
+ * @property {"welcome"} type
+ * @property {string} room
+ * @property {number} epoch It rises each time that the room gets a new host.
+ * @property {string} host
+ * @property {number} seat
+ * @property {string} token A secret that resumes this seat on any host.
+ * @property {number} ack The last input taken.
+ * @property {number} requests The last request carried out.
+ * @property {boolean} rewound The room went back to a checkpoint. Forget `seq`, and start over from the snapshot.
+ * @property {number} lost How many of the missed events are no longer held. They are the oldest.
+ * @property {Record<string, any>} scenario
+ */
+
+/**
+ * The whole room after `tick`. `facts` are events that rebuild it, not part of the stream.
+ * @typedef {object} SnapshotMessage
+ * @property {"snapshot"} type
+ * @property {number} tick
+ * @property {number} seq
+ * @property {number} last_id The highest enemy id so far.
+ * @property {Array<Array<any>>} facts
+ * @property {Array<Array<any>>} spawns For each enemy in play, the fields of its `spawned` event, without the code.
+ * @property {Uint8Array} table
+ */
+
+/**
+ * A checksum of the frame just sent. Answer with `digest_reply`.
+ * @typedef {object} DigestMessage
+ * @property {"digest"} type
+ * @property {number} tick
+ * @property {number} checksum
+ */
+
+/**
+ * The host's judgement of a digest's reply. `report` is null if it has not changed.
+ * @typedef {object} VerdictMessage
+ * @property {"verdict"} type
+ * @property {number} tick
+ * @property {Record<string, any> | null} report
+ */
+
+/**
+ * The answer to request `seq`: a `result`, or the `reason` for a refusal.
+ * @typedef {object} ReplyMessage
+ * @property {"reply"} type
+ * @property {number} seq
+ * @property {boolean} ok
+ * @property {string | null} reason
+ * @property {any} result
+ */
+
+/**
+ * Where to look for the room if this host goes silent, likeliest first.
+ * @typedef {object} HostsMessage
+ * @property {"hosts"} type
+ * @property {Array<string>} urls
+ */
+
+/**
+ * The room may soon move to `url`. Connect there now and send `standby` to both hosts.
+ * @typedef {object} PrepareMessage
+ * @property {"prepare"} type
+ * @property {string} url
+ */
+
+/**
+ * Say hello at `url`, or at any other host if it is null. This socket closes.
+ * @typedef {object} RedirectMessage
+ * @property {"redirect"} type
+ * @property {string | null} url
+ */
+
+/**
+ * The host is alive but cannot commit. It repeats until frames resume.
+ * @typedef {object} PausedMessage
+ * @property {"paused"} type
+ * @property {string} reason
+ */
+
+/**
+ * Why this socket closes. With `retry`, a later attempt or another host may succeed.
+ * @typedef {object} RefusedMessage
+ * @property {"refused"} type
+ * @property {string} code
+ * @property {string} reason
+ * @property {boolean} retry
+ */
+
+/**
+ * @typedef {object} HostMessages
+ * @property {FrameMessage} frame One tick. `seq` is the number of the room's latest event. Without state, `cells` is null.
+ * @property {WelcomeMessage} welcome The seat is yours. Missed events and a snapshot follow.
+ * @property {SnapshotMessage} snapshot The whole room after `tick`. `facts` are events that rebuild it, not part of the stream.
+ * @property {DigestMessage} digest A checksum of the frame just sent. Answer with `digest_reply`.
+ * @property {VerdictMessage} verdict The host's judgement of a digest's reply. `report` is null if it has not changed.
+ * @property {ReplyMessage} reply The answer to request `seq`: a `result`, or the `reason` for a refusal.
+ * @property {HostsMessage} hosts Where to look for the room if this host goes silent, likeliest first.
+ * @property {PrepareMessage} prepare The room may soon move to `url`. Connect there now and send `standby` to both hosts.
+ * @property {RedirectMessage} redirect Say hello at `url`, or at any other host if it is null. This socket closes.
+ * @property {PausedMessage} paused The host is alive but cannot commit. It repeats until frames resume.
+ * @property {RefusedMessage} refused Why this socket closes. With `retry`, a later attempt or another host may succeed.
+ */
+
+/** @type {import("./shapes.js").ShapeRow[]} */
+export const EVENTS = [
+  [0, "spawned", [["id", "integer"], ["kind", "name"], ["position", "position"], ["spawner", "name"], ["wave", "integer"], ["pattern", "name"], ["effect", "name"], ["look", "name"], ["reused", "flag"], ["entrance", "name"], ["start", "position"], ["duration", "hundredths"], ["speed", "hundredths"], ["health", "integer"], ["telegraph", "name"], ["route", "integer"], ["group", "integer"], ["cost", "hundredths"], ["origin", "name"], ["modifiers", "modifiers"]]],
+  [1, "arrived", [["id", "integer"]]],
+  [2, "despawned", [["id", "integer"], ["kind", "name"], ["position", "position"], ["spawner", "name"], ["wave", "integer"], ["pattern", "name"], ["effect", "name"], ["look", "name"], ["reused", "flag"], ["reason", "name"]]],
+  [3, "enemy_damaged", [["id", "integer"], ["amount", "hundredths"], ["damage_type", "name"], ["by", "integer"]]],
+  [4, "enemy_died", [["id", "integer"], ["by", "integer"], ["reward", "hundredths"]]],
+  [5, "fired", [["seat", "integer"], ["hit", "integer"]]],
+  [6, "player_damaged", [["seat", "integer"], ["amount", "hundredths"], ["damage_type", "name"], ["by", "integer"]]],
+  [7, "player_died", [["seat", "integer"], ["by", "integer"]]],
+  [8, "player_respawned", [["seat", "integer"]]],
+  [9, "player_joined", [["seat", "integer"], ["name", "text"]]],
+  [10, "player_left", [["seat", "integer"], ["reason", "text"]]],
+  [11, "player_away", [["seat", "integer"]]],
+  [12, "player_back", [["seat", "integer"]]],
+  [13, "leader_changed", [["seat", "integer"]]],
+  [14, "wave_started", [["spawner", "name"], ["wave", "integer"], ["waves", "integer"], ["name", "text"], ["total", "integer"], ["rest", "flag"], ["scale", "map"]]],
+  [15, "wave_cleared", [["spawner", "name"], ["wave", "integer"], ["waves", "integer"], ["name", "text"], ["killed", "integer"], ["escaped", "integer"], ["seconds", "hundredths"]]],
+  [16, "all_waves_done", [["spawner", "name"], ["waves", "integer"], ["killed", "integer"], ["escaped", "integer"], ["seconds", "hundredths"]]],
+  [17, "spawner_changed", [["spawner", "name"], ["phase", "name"], ["wave", "integer"], ["waves", "integer"], ["alive", "integer"], ["killed", "integer"], ["escaped", "integer"], ["spawned_total", "integer"], ["running", "flag"], ["pattern", "name"], ["effect", "name"], ["curve", "name"], ["name", "text"], ["spawned", "integer"], ["total", "integer"], ["wave_alive", "integer"], ["next_tick", "integer"]]],
+  [18, "pool_changed", [["created", "integer"], ["reused", "integer"], ["released", "integer"], ["active", "integer"], ["pooled", "integer"], ["peak_active", "integer"], ["entities", "integer"]]],
+  [19, "round_changed", [["round", "integer"], ["phase", "text"], ["ends_tick", "integer"], ["waves_cleared", "integer"], ["outcome", "text"], ["reason", "text"], ["seconds", "hundredths"], ["killed", "integer"], ["escaped", "integer"], ["kills", "list"]]],
+  [20, "sync_changed", [["enabled", "flag"], ["interval", "number"], ["grace", "number"], ["tolerance", "number"]]],
+  [21, "turret_fired", [["turret", "name"], ["hit", "integer"]]],
+  [24, "telegraphed", [["id", "integer"], ["telegraph", "name"], ["line", "flag"], ["start", "position"], ["position", "position"], ["radius", "hundredths"], ["duration", "hundredths"], ["lands_tick", "integer"]]],
+  [25, "telegraph_ended", [["id", "integer"], ["landed", "flag"]]],
+  [26, "shielded", [["id", "integer"], ["shield", "integer"]]],
+  [27, "supported", [["id", "integer"], ["ally", "integer"], ["healed", "hundredths"]]],
+  [36, "stage_changed", [["spawner", "name"], ["stage", "integer"], ["phase", "text"], ["kills", "integer"], ["needed", "integer"], ["boss", "integer"], ["blocked", "text"]]],
+  [37, "drop_changed", [["spawner", "name"], ["group", "integer"], ["phase", "text"], ["position", "position"], ["radius", "hundredths"], ["lands_tick", "integer"]]],
+  [42, "heat_changed", [["spawner", "name"], ["multiplier", "integer"], ["tier", "name"]]],
+  [43, "hubs_changed", [["spawner", "name"], ["lit", "list"], ["held", "list"]]],
+  [44, "clock_changed", [["spawner", "name"], ["phase", "name"], ["alert", "text"], ["period", "hundredths"]]],
+  [45, "party_changed", [["away", "flag"]]],
+  [46, "crescendo_started", [["spawners", "list"]]],
+  [48, "door_changed", [["door", "text"], ["open", "flag"]]],
+  [49, "link_taken", [["id", "integer"], ["link", "integer"], ["link_kind", "name"], ["duration", "hundredths"]]],
+];
+
+/**
+ * An enemy appeared and can be hurt. Its `entrance` runs from `start` for `duration` s.
+ * @typedef {object} SpawnedFact
+ * @property {"spawned"} event
+ * @property {number} id
+ * @property {string} kind
+ * @property {Position} position
+ * @property {string} spawner
+ * @property {number} wave
+ * @property {string} pattern
+ * @property {string} effect
+ * @property {string} look
+ * @property {boolean} reused
+ * @property {string} entrance
+ * @property {Position} start
+ * @property {number} duration
+ * @property {number} speed
+ * @property {number} health
+ * @property {string} telegraph What marks `position` during the entrance: `shadow`, `mound` or `none`. With a mark, the effect belongs to `arrived`.
+ * @property {number} route The `id` of the scenario's route that it marches along, or 0.
+ * @property {number} group Its spawner's number for the group that it came with, or 0.
+ * @property {number} cost What its director paid for it.
+ * @property {string} origin `child` if it was born of a death, `boss` for a director's boss, or else `purchase`.
+ * @property {Modifier[]} modifiers Any of `fast`, `shielded`, `explosive` and `regenerating`: as a number, 1, 2, 4 and 8.
+ */
+
+/**
+ * An enemy's entrance is over, and it can act.
+ * @typedef {object} ArrivedFact
+ * @property {"arrived"} event
+ * @property {number} id
+ */
+
+/**
+ * An enemy went back to the pool. All but `reason` is as it was in `spawned`.
+ * @typedef {object} DespawnedFact
+ * @property {"despawned"} event
+ * @property {number} id
+ * @property {string} kind
+ * @property {Position} position
+ * @property {string} spawner
+ * @property {number} wave
+ * @property {string} pattern
+ * @property {string} effect
+ * @property {string} look
+ * @property {boolean} reused
+ * @property {string} reason
+ */
+
+/**
+ * An enemy was hurt, by the player in seat `by` if that is not null.
+ * @typedef {object} EnemyDamagedFact
+ * @property {"enemy_damaged"} event
+ * @property {number} id
+ * @property {number} amount
+ * @property {string} damage_type
+ * @property {number | null} by
+ */
+
+/**
+ * An enemy's health ran out. Its body lies for 0.7 s or until it explodes, then despawns.
+ * @typedef {object} EnemyDiedFact
+ * @property {"enemy_died"} event
+ * @property {number} id
+ * @property {number | null} by
+ * @property {number} reward Its kind's reward, raised by its modifiers. It is 0 if it died of its own attack.
+ */
+
+/**
+ * A player shot, and hit the enemy `hit` if that is not null.
+ * @typedef {object} FiredFact
+ * @property {"fired"} event
+ * @property {number} seat
+ * @property {number | null} hit
+ */
+
+/**
+ * The enemy `by` hurt a player.
+ * @typedef {object} PlayerDamagedFact
+ * @property {"player_damaged"} event
+ * @property {number} seat
+ * @property {number} amount
+ * @property {string} damage_type
+ * @property {number} by
+ */
+
+/**
+ * The enemy `by` killed a player.
+ * @typedef {object} PlayerDiedFact
+ * @property {"player_died"} event
+ * @property {number} seat
+ * @property {number} by
+ */
+
+/**
+ * A player is back at the start with full health.
+ * @typedef {object} PlayerRespawnedFact
+ * @property {"player_respawned"} event
+ * @property {number} seat
+ */
+
+/**
+ * A player took a seat.
+ * @typedef {object} PlayerJoinedFact
+ * @property {"player_joined"} event
+ * @property {number} seat
+ * @property {string} name
+ */
+
+/**
+ * A seat is free: its player `left`, or was away until the seat `timed_out`.
+ * @typedef {object} PlayerLeftFact
+ * @property {"player_left"} event
+ * @property {number} seat
+ * @property {string} reason
+ */
+
+/**
+ * A player lost the connection. The seat is kept, and enemies ignore it.
+ * @typedef {object} PlayerAwayFact
+ * @property {"player_away"} event
+ * @property {number} seat
+ */
+
+/**
+ * A player who was away has resumed.
+ * @typedef {object} PlayerBackFact
+ * @property {"player_back"} event
+ * @property {number} seat
+ */
+
+/**
+ * The player in `seat` now leads.
+ * @typedef {object} LeaderChangedFact
+ * @property {"leader_changed"} event
+ * @property {number} seat
+ */
+
+/**
+ * A wave began. `waves` is 0 if endless; `scale` has the curve's five multipliers.
+ * @typedef {object} WaveStartedFact
+ * @property {"wave_started"} event
+ * @property {string} spawner
+ * @property {number} wave
+ * @property {number} waves
+ * @property {string} name
+ * @property {number} total
+ * @property {boolean} rest
+ * @property {Record<string, number>} scale
+ */
+
+/**
+ * Every enemy of a wave has come and gone. `escaped` counts all that were not killed.
+ * @typedef {object} WaveClearedFact
+ * @property {"wave_cleared"} event
+ * @property {string} spawner
+ * @property {number} wave
+ * @property {number} waves
+ * @property {string} name
+ * @property {number} killed
+ * @property {number} escaped
+ * @property {number} seconds
+ */
+
+/**
+ * The last wave was cleared. The figures cover the whole run.
+ * @typedef {object} AllWavesDoneFact
+ * @property {"all_waves_done"} event
+ * @property {string} spawner
+ * @property {number} waves
+ * @property {number} killed
+ * @property {number} escaped
+ * @property {number} seconds
+ */
+
+/**
+ * What a spawner is doing. It is sent on change, at most five times a second.
+ * @typedef {object} SpawnerChangedFact
+ * @property {"spawner_changed"} event
+ * @property {string} spawner
+ * @property {string} phase `idle`, `stopped`, or one of its director's phases.
+ * @property {number} wave The last wave that started. Sync digests compare this counter.
+ * @property {number} waves How many it will play, or 0 if there is no end.
+ * @property {number} alive
+ * @property {number} killed
+ * @property {number} escaped
+ * @property {number} spawned_total Like `killed` and `escaped`, it counts from the spawner's start.
+ * @property {boolean} running
+ * @property {string} pattern
+ * @property {string} effect
+ * @property {string | null} curve
+ * @property {string} name The wave's name.
+ * @property {number} spawned How many of the wave's `total` are out.
+ * @property {number} total
+ * @property {number} wave_alive How many of the wave's enemies have yet to despawn.
+ * @property {number | null} next_tick When the current wait ends.
+ */
+
+/**
+ * The counters of the room's enemy pool. It is sent on change, at most five times a second.
+ * @typedef {object} PoolChangedFact
+ * @property {"pool_changed"} event
+ * @property {number} created Slots made, by a spawn or by prewarming.
+ * @property {number} reused Spawns that found a slot waiting.
+ * @property {number} released
+ * @property {number} active Enemies in play, bodies included.
+ * @property {number} pooled
+ * @property {number} peak_active
+ * @property {number} entities Active and pooled together: how many objects a game that mirrors the pool holds.
+ */
+
+/**
+ * The round entered a phase, or one more of its waves was cleared.
+ * @typedef {object} RoundChangedFact
+ * @property {"round_changed"} event
+ * @property {number} round
+ * @property {string} phase `waiting`, `countdown`, `playing`, `victory`, `defeat` or `results`.
+ * @property {number | null} ends_tick When the phase ends, if a clock ends it.
+ * @property {number} waves_cleared
+ * @property {string | null} outcome `victory` or `defeat`, once the round is decided. The fields below are filled in then.
+ * @property {string | null} reason `cleared`, `time_up`, `wiped_out` or `abandoned`.
+ * @property {number} seconds
+ * @property {number} killed
+ * @property {number} escaped
+ * @property {Array<number>} kills For each seat.
+ */
+
+/**
+ * The sync check has new settings.
+ * @typedef {object} SyncChangedFact
+ * @property {"sync_changed"} event
+ * @property {boolean} enabled
+ * @property {number} interval
+ * @property {number} grace
+ * @property {number} tolerance
+ */
+
+/**
+ * A turret shot the enemy `hit`.
+ * @typedef {object} TurretFiredFact
+ * @property {"turret_fired"} event
+ * @property {string} turret
+ * @property {number} hit
+ */
+
+/**
+ * An enemy marked where it is about to strike. It has at most one mark at a time.
+ * @typedef {object} TelegraphedFact
+ * @property {"telegraphed"} event
+ * @property {number} id
+ * @property {string} telegraph What to draw: `shot`, `shell`, `slam`, `charge`, `pounce`, `blast` or a scenario's own.
+ * @property {boolean} line Whether the mark is a line from `start` to `position`, or else a circle around `position`.
+ * @property {Position} start Where the enemy stands.
+ * @property {Position} position
+ * @property {number} radius A player is hit who is this near to the line, or to the middle of the circle.
+ * @property {number} duration For how long it shows in all.
+ * @property {number} lands_tick When the blow lands, or the charge begins.
+ */
+
+/**
+ * An enemy's mark is gone. Unless it `landed`, the enemy died or despawned, and none is hit.
+ * @typedef {object} TelegraphEndedFact
+ * @property {"telegraph_ended"} event
+ * @property {number} id
+ * @property {boolean} landed
+ */
+
+/**
+ * An enemy's shield was raised or hit. It takes the next `shield` points of damage.
+ * @typedef {object} ShieldedFact
+ * @property {"shielded"} event
+ * @property {number} id
+ * @property {number} shield
+ */
+
+/**
+ * An enemy helped the enemy `ally`. If it raised a shield too, `shielded` follows.
+ * @typedef {object} SupportedFact
+ * @property {"supported"} event
+ * @property {number} id
+ * @property {number} ally
+ * @property {number} healed
+ */
+
+/**
+ * How far a `credits` director has got with its stage.
+ * @typedef {object} StageChangedFact
+ * @property {"stage_changed"} event
+ * @property {string} spawner
+ * @property {number} stage
+ * @property {string} phase `exploring`, `summoning` until the boss is born, `boss`, `cleared`, `done` or `stopped`.
+ * @property {number} kills How many of the kills that are `needed` for the boss have been made.
+ * @property {number} needed
+ * @property {number | null} boss The boss's id, while it lives.
+ * @property {string | null} blocked Why the boss has yet to be born, if it is held up.
+ */
+
+/**
+ * A transport brings a group. Its members are `spawned` one by one, within `radius`.
+ * @typedef {object} DropChangedFact
+ * @property {"drop_changed"} event
+ * @property {string} spawner
+ * @property {number} group
+ * @property {string} phase `incoming`, then `landed` at the first birth, or `cancelled` if there is none.
+ * @property {Position} position
+ * @property {number} radius
+ * @property {number} lands_tick The earliest tick of its first birth. It waits while players are too near.
+ */
+
+/**
+ * The combo multiplier or the threat tier of an `adaptive` director changed.
+ * @typedef {object} HeatChangedFact
+ * @property {"heat_changed"} event
+ * @property {string} spawner
+ * @property {number} multiplier
+ * @property {string} tier `low`, `medium`, `high` or `critical`.
+ */
+
+/**
+ * Which hubs of a `zones` director are `lit`, and which dark ones are being `held`.
+ * @typedef {object} HubsChangedFact
+ * @property {"hubs_changed"} event
+ * @property {string} spawner
+ * @property {Array<string>} lit
+ * @property {Array<string>} held
+ */
+
+/**
+ * A `clock` director turned. No message says when it will turn next.
+ * @typedef {object} ClockChangedFact
+ * @property {"clock_changed"} event
+ * @property {string} spawner
+ * @property {string} phase `quiet`, `warning` or `attack`.
+ * @property {string} alert The text to show. It is empty outside a warning.
+ * @property {number} period During a warning, the throb goes from 0 to 1 and back once in this much match time.
+ */
+
+/**
+ * The party is `away`, so that nothing spawns, or is back.
+ * @typedef {object} PartyChangedFact
+ * @property {"party_changed"} event
+ * @property {boolean} away
+ */
+
+/**
+ * These spawners answered a `crescendo` request.
+ * @typedef {object} CrescendoStartedFact
+ * @property {"crescendo_started"} event
+ * @property {Array<string>} spawners
+ */
+
+/**
+ * A door was opened or shut.
+ * @typedef {object} DoorChangedFact
+ * @property {"door_changed"} event
+ * @property {string} door
+ * @property {boolean} open
+ */
+
+/**
+ * An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * @typedef {object} LinkTakenFact
+ * @property {"link_taken"} event
+ * @property {number} id
+ * @property {number} link
+ * @property {string} link_kind
+ * @property {number} duration
+ */
+
+/**
+ * @typedef {object} Facts
+ * @property {SpawnedFact} spawned An enemy appeared and can be hurt. Its `entrance` runs from `start` for `duration` s.
+ * @property {ArrivedFact} arrived An enemy's entrance is over, and it can act.
+ * @property {DespawnedFact} despawned An enemy went back to the pool. All but `reason` is as it was in `spawned`.
+ * @property {EnemyDamagedFact} enemy_damaged An enemy was hurt, by the player in seat `by` if that is not null.
+ * @property {EnemyDiedFact} enemy_died An enemy's health ran out. Its body lies for 0.7 s or until it explodes, then despawns.
+ * @property {FiredFact} fired A player shot, and hit the enemy `hit` if that is not null.
+ * @property {PlayerDamagedFact} player_damaged The enemy `by` hurt a player.
+ * @property {PlayerDiedFact} player_died The enemy `by` killed a player.
+ * @property {PlayerRespawnedFact} player_respawned A player is back at the start with full health.
+ * @property {PlayerJoinedFact} player_joined A player took a seat.
+ * @property {PlayerLeftFact} player_left A seat is free: its player `left`, or was away until the seat `timed_out`.
+ * @property {PlayerAwayFact} player_away A player lost the connection. The seat is kept, and enemies ignore it.
+ * @property {PlayerBackFact} player_back A player who was away has resumed.
+ * @property {LeaderChangedFact} leader_changed The player in `seat` now leads.
+ * @property {WaveStartedFact} wave_started A wave began. `waves` is 0 if endless; `scale` has the curve's five multipliers.
+ * @property {WaveClearedFact} wave_cleared Every enemy of a wave has come and gone. `escaped` counts all that were not killed.
+ * @property {AllWavesDoneFact} all_waves_done The last wave was cleared. The figures cover the whole run.
+ * @property {SpawnerChangedFact} spawner_changed What a spawner is doing. It is sent on change, at most five times a second.
+ * @property {PoolChangedFact} pool_changed The counters of the room's enemy pool. It is sent on change, at most five times a second.
+ * @property {RoundChangedFact} round_changed The round entered a phase, or one more of its waves was cleared.
+ * @property {SyncChangedFact} sync_changed The sync check has new settings.
+ * @property {TurretFiredFact} turret_fired A turret shot the enemy `hit`.
+ * @property {TelegraphedFact} telegraphed An enemy marked where it is about to strike. It has at most one mark at a time.
+ * @property {TelegraphEndedFact} telegraph_ended An enemy's mark is gone. Unless it `landed`, the enemy died or despawned, and none is hit.
+ * @property {ShieldedFact} shielded An enemy's shield was raised or hit. It takes the next `shield` points of damage.
+ * @property {SupportedFact} supported An enemy helped the enemy `ally`. If it raised a shield too, `shielded` follows.
+ * @property {StageChangedFact} stage_changed How far a `credits` director has got with its stage.
+ * @property {DropChangedFact} drop_changed A transport brings a group. Its members are `spawned` one by one, within `radius`.
+ * @property {HeatChangedFact} heat_changed The combo multiplier or the threat tier of an `adaptive` director changed.
+ * @property {HubsChangedFact} hubs_changed Which hubs of a `zones` director are `lit`, and which dark ones are being `held`.
+ * @property {ClockChangedFact} clock_changed A `clock` director turned. No message says when it will turn next.
+ * @property {PartyChangedFact} party_changed The party is `away`, so that nothing spawns, or is back.
+ * @property {CrescendoStartedFact} crescendo_started These spawners answered a `crescendo` request.
+ * @property {DoorChangedFact} door_changed A door was opened or shut.
+ * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ */

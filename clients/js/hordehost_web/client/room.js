@@ -1,0 +1,207 @@
+// The replica: a room as of the latest tick, exact to the centimetre.
+
+import { ENEMY_STATES, PLAYER_STATES } from "./protocol.js";
+import { ANGLE_STEPS } from "./shapes.js";
+import { COLUMNS, FACING, HEALTH, ID, STATE, X } from "./table.js";
+
+/** @import { Fact, Scenario, Snapshot, Spelled, State } from "./codecs.js" */
+/** @import { EnemyState, Facts, PlayerState, Position } from "./protocol.js" */
+
+/** @typedef {Extract<keyof Facts, `${string}_changed`>} Lasting Events that a room remembers. */
+
+const ENEMY_FACING_STEPS = 256;
+
+/** @template {string} StateName */
+class Body {
+  x = 0;
+  y = 0;
+  z = 0;
+  /** In degrees: 0 faces +z, and 90 faces +x. */
+  facing = 0;
+  health = 0;
+
+  /** @param {StateName} state */
+  constructor(state) {
+    this.state = state;
+  }
+
+  /** @returns {Position} */
+  get position() {
+    return [this.x, this.y, this.z];
+  }
+}
+
+/** @extends {Body<PlayerState>} */
+export class Player extends Body {
+  /** @param {Facts["player_joined"]} joined */
+  constructor({ seat, name }) {
+    super("alive");
+    this.seat = seat;
+    this.name = name;
+  }
+}
+
+/** @extends {Body<EnemyState>} */
+export class Enemy extends Body {
+  /** @type {Facts["telegraphed"] | null} The mark of the blow that it is about to strike. */
+  telegraph = null;
+  shield = 0;
+
+  /** @param {Facts["spawned"]} spawn */
+  constructor(spawn) {
+    super("entering");
+    this.id = spawn.id;
+    this.kind = spawn.kind;
+    this.spawn = spawn;
+    this.health = spawn.health;
+    [this.x, this.y, this.z] = spawn.start;
+  }
+
+  /** Whether its entrance is over. */
+  get arrived() {
+    return this.state !== "entering";
+  }
+}
+
+export class Room {
+  tick = 0;
+  /** @type {Scenario} */
+  scenario = { name: "", tick_rate: 20, seats: 0, mesh: "", names: [], spawners: [] };
+  /** @type {Map<number, Player>} By seat. */
+  players = new Map();
+  /** @type {Map<number, Enemy>} By id, in rising order. */
+  enemies = new Map();
+  /** @type {Map<string, Map<string, any>>} */
+  #lasting = new Map();
+
+  /** The leader's seat. */
+  get leader() {
+    const seat = this.latest("leader_changed")?.seat;
+    return seat !== undefined && this.players.has(seat) ? seat : null;
+  }
+
+  /**
+   * The last event of this name, for the spawner or door `subject` if it is about one.
+   * @template {Lasting} Name
+   * @param {Name} name
+   * @param {string} [subject]
+   * @returns {Facts[Name] | undefined}
+   */
+  latest(name, subject = "") {
+    return this.#lasting.get(name)?.get(subject);
+  }
+
+  /**
+   * The last event of this name for each spawner or door.
+   * @template {Lasting} Name
+   * @param {Name} name
+   * @returns {Facts[Name][]}
+   */
+  every(name) {
+    return [...(this.#lasting.get(name)?.values() ?? [])];
+  }
+
+  /**
+   * Start over from a snapshot.
+   * @param {Snapshot} snapshot
+   */
+  restore(snapshot) {
+    for (const known of [this.players, this.enemies, this.#lasting]) known.clear();
+    for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
+    for (const fact of snapshot.facts) this.apply(fact);
+    this.move(snapshot);
+  }
+
+  /** @param {Fact} fact */
+  apply(fact) {
+    switch (fact.event) {
+      case "spawned":
+        return void this.enemies.set(fact.id, new Enemy(fact));
+      case "despawned":
+        return void this.enemies.delete(fact.id);
+      case "telegraphed":
+        return this.#amend(fact.id, { telegraph: fact });
+      case "telegraph_ended":
+        return this.#amend(fact.id, { telegraph: null });
+      case "shielded":
+        return this.#amend(fact.id, { shield: fact.shield });
+      case "player_joined":
+        return void this.players.set(fact.seat, new Player(fact));
+      case "player_left":
+        return void this.players.delete(fact.seat);
+      default:
+        if (fact.event.endsWith("_changed")) this.#remember(fact);
+    }
+  }
+
+  /**
+   * Take the state of a frame or snapshot.
+   * @param {State & { tick: number }} state
+   * @returns {boolean} Whether it had any.
+   */
+  move({ tick, table, players, enemies }) {
+    if (table) {
+      this.#readTable(table.cells);
+    } else if (players && enemies) {
+      for (const each of players) readSpelled(this.players.get(each.seat), each);
+      for (const each of enemies) readSpelled(this.enemies.get(each.id), each);
+    } else {
+      return false;
+    }
+    this.tick = tick;
+    return true;
+  }
+
+  /** @param {Int32Array} cells */
+  #readTable(cells) {
+    for (const player of this.players.values()) {
+      readRow(player, cells, player.seat * COLUMNS, PLAYER_STATES, ANGLE_STEPS);
+    }
+    for (let row = this.scenario.seats * COLUMNS; row < cells.length; row += COLUMNS) {
+      const enemy = cells[row + ID] && this.enemies.get(cells[row + ID]);
+      if (enemy) readRow(enemy, cells, row, ENEMY_STATES, ENEMY_FACING_STEPS);
+    }
+  }
+
+  /**
+   * @param {number} id
+   * @param {Partial<Enemy>} changes
+   */
+  #amend(id, changes) {
+    Object.assign(this.enemies.get(id) ?? {}, changes);
+  }
+
+  /** @param {{ event: string, spawner?: string, door?: string }} fact */
+  #remember(fact) {
+    const subjects = this.#lasting.get(fact.event) ?? new Map();
+    this.#lasting.set(fact.event, subjects.set(fact.spawner ?? fact.door ?? "", fact));
+  }
+}
+
+/**
+ * @param {Player | Enemy} body
+ * @param {Int32Array} cells
+ * @param {number} row
+ * @param {readonly any[]} states
+ * @param {number} turn The steps of facing in a whole turn: a power of two.
+ */
+function readRow(body, cells, row, states, turn) {
+  body.x = cells[row + X] / 100;
+  body.y = cells[row + X + 1] / 100;
+  body.z = cells[row + X + 2] / 100;
+  body.facing = ((cells[row + FACING] & (turn - 1)) * 360) / turn;
+  body.health = cells[row + HEALTH];
+  body.state = states[cells[row + STATE]];
+}
+
+/**
+ * @param {Player | Enemy | undefined} body
+ * @param {Spelled} spelled
+ */
+function readSpelled(body, { position, facing, health, state }) {
+  if (!body) return;
+  [body.x, body.y, body.z] = position;
+  body.facing = facing;
+  body.health = health;
+  body.state = state;
+}

@@ -1,0 +1,182 @@
+// Interpolation: the room between two ticks, with no garbage from one picture to the next.
+
+/** @import { EnemyState, PlayerState } from "./protocol.js" */
+/** @import { Enemy, Player, Room } from "./room.js" */
+
+/** @typedef {{ x: number, y: number, z: number, facing: number, health: number }} Pose */
+/**
+ * @typedef {Pose & { seat: number, name: string, state: PlayerState, player: Player }} ScenePlayer
+ */
+/** @typedef {Pose & { id: number, kind: string, state: EnemyState, enemy: Enemy }} SceneEnemy */
+/**
+ * What to draw. It and all in it are overwritten by the next one.
+ * @typedef {object} Scene
+ * @property {number} tick With a fraction.
+ * @property {ScenePlayer[]} players By rising seat.
+ * @property {SceneEnemy[]} enemies By rising id.
+ */
+
+const [KEY, X, Y, Z, FACING, HEALTH, STRIDE] = [0, 1, 2, 3, 4, 5, 6];
+/** What moves faster than this was put somewhere else, and is not drawn on the way there. */
+const TELEPORT_MPS = 60;
+
+/**
+ * Players or enemies at one tick, by rising key.
+ * @template {Player | Enemy} T
+ */
+class Crowd {
+  /** @type {T[]} */
+  bodies = [];
+  /** @type {T["state"][]} */
+  states = [];
+  values = new Float64Array(0);
+
+  /**
+   * @param {Map<number, T>} bodies
+   */
+  record(bodies) {
+    if (this.values.length < bodies.size * STRIDE) {
+      this.values = new Float64Array(2 * bodies.size * STRIDE);
+    }
+    const { values } = this;
+    let count = 0;
+    bodies.forEach((body, key) => {
+      const at = count * STRIDE;
+      values[at + KEY] = key;
+      values[at + X] = body.x;
+      values[at + Y] = body.y;
+      values[at + Z] = body.z;
+      values[at + FACING] = body.facing;
+      values[at + HEALTH] = body.health;
+      this.states[count] = body.state;
+      this.bodies[count++] = body;
+    });
+    this.bodies.length = count;
+  }
+
+  /**
+   * Pose each of `shown` a `share` of the way to where `next` has it.
+   * @param {Pose[]} shown
+   * @param {Crowd<T>} next
+   * @param {number} share
+   * @param {number} reachM The furthest that one can move between the two.
+   */
+  blend(shown, next, share, reachM) {
+    const [a, b, end] = [this.values, next.values, next.bodies.length * STRIDE];
+    for (let index = 0, to = 0; index < shown.length; index++) {
+      const [pose, at] = [shown[index], index * STRIDE];
+      while (to < end && b[to + KEY] < a[at + KEY]) to += STRIDE;
+      pose.x = a[at + X];
+      pose.y = a[at + Y];
+      pose.z = a[at + Z];
+      pose.facing = a[at + FACING];
+      pose.health = a[at + HEALTH];
+      if (to === end || b[to + KEY] !== a[at + KEY]) continue;
+      const dx = b[to + X] - pose.x;
+      const dz = b[to + Z] - pose.z;
+      if (dx * dx + dz * dz > reachM * reachM) continue;
+      pose.x += dx * share;
+      pose.y += (b[to + Y] - pose.y) * share;
+      pose.z += dz * share;
+      const turn = ((b[to + FACING] - pose.facing + 540) % 360) - 180;
+      pose.facing = (pose.facing + turn * share + 360) % 360;
+    }
+  }
+}
+
+class Sample {
+  tick = 0;
+  /** @type {Crowd<Player>} */
+  players = new Crowd();
+  /** @type {Crowd<Enemy>} */
+  enemies = new Crowd();
+}
+
+/** The last few ticks of a room. */
+export class History {
+  /** @type {Sample[]} Oldest first. */
+  #samples = [];
+  /** @type {Scene} */
+  #scene = { tick: 0, players: [], enemies: [] };
+  #tickRate = 1;
+
+  /**
+   * Add the room's latest tick, and let go of those more than `keepTicks` before it.
+   * @param {Room} room
+   * @param {number} keepTicks
+   */
+  record(room, keepTicks) {
+    const samples = this.#samples;
+    // A snapshot may repeat a tick, or go back.
+    while (samples.length && samples[samples.length - 1].tick >= room.tick) samples.pop();
+    const spare = samples.length > 1 && samples[1].tick <= room.tick - keepTicks;
+    const sample = (spare && samples.shift()) || new Sample();
+    sample.tick = room.tick;
+    sample.players.record(new Map([...room.players].sort(([a], [b]) => a - b)));
+    sample.enemies.record(room.enemies);
+    samples.push(sample);
+    this.#tickRate = room.scenario.tick_rate;
+  }
+
+  /**
+   * The room at `tick`, or as near to it as is known. Nothing is extrapolated.
+   * @param {number} tick
+   */
+  at(tick) {
+    const [samples, scene] = [this.#samples, this.#scene];
+    if (!samples.length) return scene;
+    const index = samples.findLastIndex((sample) => sample.tick <= tick);
+    const from = samples[Math.max(0, index)];
+    const to = samples[index + 1] ?? from;
+    const span = to.tick - from.tick;
+    const share = span && (tick - from.tick) / span;
+    const reachM = (TELEPORT_MPS * span) / this.#tickRate;
+    scene.tick = from.tick + share * span;
+    cast(scene.players, from.players, castPlayer);
+    cast(scene.enemies, from.enemies, castEnemy);
+    from.players.blend(scene.players, to.players, share, reachM);
+    from.enemies.blend(scene.enemies, to.enemies, share, reachM);
+    return scene;
+  }
+}
+
+/**
+ * Give `shown` one object for each of the crowd, reusing those that it has.
+ * @template {Player | Enemy} T
+ * @template {{ state: T["state"] }} Shown
+ * @param {Shown[]} shown
+ * @param {Crowd<T>} crowd
+ * @param {(body: T, shown?: Shown) => Shown} assign
+ */
+function cast(shown, { bodies, states }, assign) {
+  for (let index = 0; index < bodies.length; index++) {
+    shown[index] = assign(bodies[index], shown[index]);
+    shown[index].state = states[index];
+  }
+  shown.length = bodies.length;
+}
+
+/**
+ * @param {Player} player
+ * @param {ScenePlayer} [shown]
+ */
+function castPlayer(player, shown) {
+  const { seat, name, x, y, z, facing, health, state } = player;
+  if (!shown) return { seat, name, x, y, z, facing, health, state, player };
+  return Object.assign(shown, { seat, name, player });
+}
+
+/**
+ * @param {Enemy} enemy
+ * @param {SceneEnemy} [shown]
+ */
+function castEnemy(enemy, shown) {
+  if (!shown) {
+    const { id, kind, x, y, z, facing, health, state } = enemy;
+    return { id, kind, x, y, z, facing, health, state, enemy };
+  }
+  shown.id = enemy.id;
+  shown.kind = enemy.kind;
+  shown.enemy = enemy;
+  return shown;
+}

@@ -1,0 +1,14 @@
+// The entry for Node. Node 20 has no WebSocket, and that of later versions cannot drop a socket
+// whose host has frozen, which would keep the process from ending.
+
+import { WebSocket } from "ws";
+import { Client as PortableClient } from "./hordehost_web/client/index.js";
+
+export * from "./hordehost_web/client/index.js";
+
+export class Client extends PortableClient {
+  /** @param {ConstructorParameters<typeof PortableClient>} args */
+  constructor(...[url, options]) {
+    super(url, { WebSocket, ...options });
+  }
+}
