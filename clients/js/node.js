@@ -2,12 +2,19 @@
 // whose host has frozen, which would keep the process from ending.
 
 import { WebSocket } from "ws";
-import { Client as PortableClient } from "./hordehost_web/client/index.js";
+import { Client as PortableClient, Lobby as PortableLobby } from "./hordehost_web/client/index.js";
 
 export * from "./hordehost_web/client/index.js";
 
 export class Client extends PortableClient {
   /** @param {ConstructorParameters<typeof PortableClient>} args */
+  constructor(...[url, options]) {
+    super(url, { WebSocket, ...options });
+  }
+}
+
+export class Lobby extends PortableLobby {
+  /** @param {ConstructorParameters<typeof PortableLobby>} args */
   constructor(...[url, options]) {
     super(url, { WebSocket, ...options });
   }

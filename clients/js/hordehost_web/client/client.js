@@ -4,6 +4,7 @@ import { rounded } from "./codecs.js";
 import { ClientError } from "./errors.js";
 import { Feed } from "./feed.js";
 import { Link } from "./link.js";
+import { newNonce, ticketOf } from "./identity.js";
 import { fetchMesh } from "./mesh.js";
 import { Inputs, Requests } from "./outbox.js";
 import { Route } from "./route.js";
@@ -12,6 +13,7 @@ import { Witness } from "./sync.js";
 /** @import { Command, Format, Message, Welcome } from "./codecs.js" */
 /** @import { News } from "./feed.js" */
 /** @import { Status } from "./link.js" */
+/** @import { Ticket } from "./identity.js" */
 /** @import { Mesh } from "./mesh.js" */
 /** @import { DigestMessage, HelloCommand, InputCommand } from "./protocol.js" */
 /** @import { WebSocketClass } from "./socket.js" */
@@ -24,12 +26,16 @@ import { Witness } from "./sync.js";
  * @property {string} [name] The player's name.
  * @property {string | null} [scenario] What the room should play, if this join opens it.
  * @property {string | null} [token] The `token` of an earlier client, to take its seat.
+ * @property {Ticket} [ticket] The signed join token, if the host asks for one.
+ * @property {boolean} [spectate] Watch without a seat.
+ * @property {string} [nonce] What a quick-join's seat is held for. By default, a new one.
  * @property {Format} [format] By default, msgpack.
  * @property {string[]} [hosts] More hosts to try, each as `ws://HOST:PORT`.
  * @property {() => View} [view] What the game shows, for the sync check. By default, the replica.
  * @property {number} [connectTimeoutMs] By default, 10 seconds.
  * @property {number} [reconnectTimeoutMs] By default, 5 minutes.
  * @property {WebSocketClass} [WebSocket] In place of the platform's.
+ * @property {typeof fetch} [fetch] The same, for the mesh.
  */
 
 /** A host plays this much of late input at once, so more would only be ignored. */
@@ -37,8 +43,10 @@ const LATE_INPUT_S = 1;
 const UNCONFIRMED_INPUT_S = 3;
 
 export class Client extends Feed {
-  /** @type {number | null} */
+  /** @type {number | null} Null for a spectator. */
   seat = null;
+  /** @type {string | null} What friends type to join, if the lobby opened this room. */
+  code = null;
   /** @type {string | null} A secret that resumes this seat. */
   token = null;
   /** @type {string | null} The name of the host that has the room. */
@@ -53,7 +61,8 @@ export class Client extends Feed {
   #options;
   #route;
   #link;
-  #nonce = nonce();
+  #nonce;
+  #noticed = 0;
   /** @type {Inputs<Required<InputCommand>>} */
   #inputs = new Inputs();
   #requests = new Requests();
@@ -73,12 +82,14 @@ export class Client extends Feed {
     this.#options = options;
     this.#route = new Route(url, options.hosts);
     this.token = options.token ?? null;
+    this.#nonce = options.nonce ?? newNonce();
     this.#link = new Link({
       codec: this.codec,
       route: this.#route,
       WebSocket: options.WebSocket ?? globalThis.WebSocket,
       connectTimeoutMs: options.connectTimeoutMs ?? 10_000,
       reconnectTimeoutMs: options.reconnectTimeoutMs ?? 300_000,
+      epoch: () => this.epoch,
       hello: () => this.#hello(),
       take: (message, bytes) => this.#take(message, bytes),
       onStatus: (status, error) => this.#onStatus(status, error),
@@ -205,19 +216,21 @@ export class Client extends Feed {
   /** The room's navmesh. It is fetched once. */
   async mesh() {
     if (!this.scenario.mesh) await this.next("welcome");
-    this.#mesh ??= fetchMesh(this.#route.hosts(), this.scenario.mesh).catch((error) => {
+    const { fetch } = this.#options;
+    this.#mesh ??= fetchMesh(this.#route.hosts(), this.scenario.mesh, fetch).catch((error) => {
       this.#mesh = null;
       throw error;
     });
     return this.#mesh;
   }
 
-  /** @returns {HelloCommand} */
-  #hello() {
-    const { name, scenario } = this.#options;
+  /** @returns {Promise<HelloCommand>} */
+  async #hello() {
+    const { name, scenario, spectate } = this.#options;
     const { token, epoch, seq } = this;
-    const { replied } = this.#requests;
-    return { type: "hello", name, scenario, nonce: this.#nonce, token, epoch, seq, replied };
+    const ticket = token ? null : await ticketOf(this.#options);
+    const known = { token, epoch, seq, replied: this.#requests.replied, noticed: this.#noticed };
+    return { type: "hello", name, scenario, spectate, ticket, nonce: this.#nonce, ...known };
   }
 
   /**
@@ -236,6 +249,8 @@ export class Client extends Feed {
     } else if (message.type === "reply") {
       this.#requests.settle(message);
       this.#sendRequests();
+    } else if (message.type === "notice") {
+      this.#noticed = message.seq;
     } else if (message.type === "digest") {
       this.#answer(message);
     } else if (message.type === "verdict") {
@@ -249,6 +264,8 @@ export class Client extends Feed {
     if (this.host !== null)
       this.stats[welcome.epoch === this.epoch ? "reconnects" : "migrations"]++;
     this.seat = welcome.seat;
+    this.code = welcome.code;
+    this.#noticed = welcome.noticed;
     this.token = welcome.token;
     this.host = welcome.host;
     this.epoch = welcome.epoch;
@@ -289,10 +306,4 @@ export class Client extends Feed {
   #checkOpen() {
     if (this.status === "closed") throw this.#ending();
   }
-}
-
-/** Not `randomUUID`, which a page served without TLS does not have. */
-function nonce() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -29,6 +29,7 @@ export class Feed extends Emitter {
   delayMs = 100;
   /** @protected */
   codec;
+  #speed = 1;
   #clock = new Clock();
   #history = new History();
 
@@ -40,6 +41,19 @@ export class Feed extends Emitter {
 
   get scenario() {
     return this.room.scenario;
+  }
+
+  /** How many times faster than real time the frames come, as in a replay. */
+  get speed() {
+    return this.#speed;
+  }
+
+  set speed(speed) {
+    if (!(speed > 0)) throw new RangeError(`speed must be above 0, not ${speed}`);
+    if (speed === this.#speed) return;
+    this.#speed = speed;
+    this.#clock = new Clock();
+    this.#observe(performance.now());
   }
 
   /**
@@ -86,6 +100,7 @@ export class Feed extends Emitter {
     if (message.type === "frame") {
       this.#advance(message, nowMs);
     } else if (message.type === "snapshot") {
+      if (message.tick < this.room.tick) this.#clock.reset();
       this.room.restore(message);
       this.seq = message.seq;
       this.#record(nowMs);
@@ -113,12 +128,17 @@ export class Feed extends Emitter {
 
   /** @param {number} nowMs */
   #record(nowMs) {
-    this.#clock.observe((1000 * this.room.tick) / this.scenario.tick_rate, nowMs);
+    this.#observe(nowMs);
     this.#history.record(this.room, this.#ticks(this.delayMs + SPARE_MS));
+  }
+
+  /** @param {number} nowMs */
+  #observe(nowMs) {
+    this.#clock.observe(this.room.tick / this.#ticks(1), nowMs);
   }
 
   /** @param {number} ms */
   #ticks(ms) {
-    return (ms * this.scenario.tick_rate) / 1000;
+    return (ms * this.#speed * this.scenario.tick_rate) / 1000;
   }
 }

@@ -1,6 +1,7 @@
 export { Client } from "./client.js";
 export { ClientError, Refused, Rejected } from "./errors.js";
 export { Feed } from "./feed.js";
+export { Lobby } from "./lobby.js";
 export { Mesh } from "./mesh.js";
 export { Enemy, Player, Room } from "./room.js";
 

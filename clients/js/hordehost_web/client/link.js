@@ -1,6 +1,7 @@
 // Keeps one socket to whichever host has the room, through redirects, hand-offs and crashes.
 
 import { ClientError, Refused } from "./errors.js";
+import { backoffMs } from "./route.js";
 import { Socket } from "./socket.js";
 
 /** @import { Codec, Command, Data, Message } from "./codecs.js" */
@@ -17,7 +18,8 @@ import { Socket } from "./socket.js";
  * @property {WebSocketClass} WebSocket
  * @property {number} connectTimeoutMs
  * @property {number} reconnectTimeoutMs
- * @property {() => HelloCommand} hello
+ * @property {() => number} epoch
+ * @property {() => Promise<HelloCommand>} hello
  * @property {(message: Message, bytes: number) => void} take
  * @property {(status: Status, error?: Error) => void} onStatus
  */
@@ -30,7 +32,6 @@ const ANSWER_MS = 12_000;
 const SILENCE_MS = 1000;
 const PAUSED_MS = 3000;
 const LEAVE_MS = 2000;
-const [BACKOFF_MS, BACKOFF_MAX_MS] = [50, 2000];
 const REDIRECTS_MAX = 4;
 
 /** One hello to one host, and the stay that follows if it is welcomed. */
@@ -126,15 +127,14 @@ export class Link {
     visit?.socket.end("closed");
   }
 
+  /** @returns {void} */
   #tryNext() {
     this.#timer = undefined;
     this.#redirects = 0;
     const host = this.#untried.shift();
-    if (host) return this.#greet(host, false);
+    if (host) return void this.#greet(host, false);
     this.#untried = this.#session.route.hosts();
-    // At random, so that the clients of a crashed host do not all come back at once.
-    const pauseMs = Math.min(BACKOFF_MAX_MS, BACKOFF_MS * 2 ** this.#rounds++);
-    this.#timer = setTimeout(() => this.#tryNext(), pauseMs * (0.5 + Math.random() / 2));
+    this.#timer = setTimeout(() => this.#tryNext(), backoffMs(this.#rounds++));
   }
 
   /** @param {string} host */
@@ -152,7 +152,7 @@ export class Link {
    * @param {string} host
    * @param {boolean} redirected
    */
-  #greet(host, redirected) {
+  async #greet(host, redirected) {
     const standby = this.#standby;
     this.#standby = null;
     const ready = standby?.host === host && !standby.socket.ended;
@@ -162,7 +162,12 @@ export class Link {
     this.#visit = visit;
     visit.socket.onData = (data) => this.#receive(visit, data);
     visit.socket.onEnd = (why) => this.#visit === visit && this.#moveOn(visit, why);
-    visit.socket.send(this.#session.codec.encode({ ...this.#session.hello(), redirected }));
+    try {
+      const hello = await this.#session.hello();
+      visit.socket.send(this.#session.codec.encode({ ...hello, redirected }));
+    } catch (error) {
+      this.close(/** @type {Error} */ (error));
+    }
   }
 
   /**
@@ -199,7 +204,7 @@ export class Link {
     }
     if (!message) return;
     if (message.type === "welcome") {
-      if (message.epoch < (this.#session.hello().epoch ?? 0) && !message.rewound) {
+      if (message.epoch < this.#session.epoch() && !message.rewound) {
         return this.#moveOn(visit, "it has an old copy of the room");
       }
       visit.welcomed = true;

@@ -34,8 +34,9 @@ export class Mesh {
  * The mesh with this hash, from the first host that has it.
  * @param {string[]} hosts
  * @param {string} hash
+ * @param {typeof globalThis.fetch} fetch
  */
-export async function fetchMesh(hosts, hash) {
+export async function fetchMesh(hosts, hash, fetch = globalThis.fetch) {
   const failures = [];
   for (const host of hosts) {
     const url = `${host.replace(/^ws/, "http")}/meshes/${hash}`;

@@ -10,6 +10,10 @@ import { COLUMNS, FACING, HEALTH, ID, STATE, X } from "./table.js";
 /** @typedef {Extract<keyof Facts, `${string}_changed`>} Lasting Events that a room remembers. */
 
 const ENEMY_FACING_STEPS = 256;
+const NO_SCENARIO = {
+  ...{ name: "", tick_rate: 20, seats: 0, mesh: "", names: [], spawners: [] },
+  ...{ kinds: {}, posts: {}, spawn_points: {}, turrets: {}, doors: {} },
+};
 
 /** @template {string} StateName */
 class Body {
@@ -19,6 +23,8 @@ class Body {
   /** In degrees: 0 faces +z, and 90 faces +x. */
   facing = 0;
   health = 0;
+  /** @type {Map<string, any>} The properties that the game's rules have given it. */
+  props = new Map();
 
   /** @param {StateName} state */
   constructor(state) {
@@ -66,12 +72,14 @@ export class Enemy extends Body {
 export class Room {
   tick = 0;
   /** @type {Scenario} */
-  scenario = { name: "", tick_rate: 20, seats: 0, mesh: "", names: [], spawners: [] };
+  scenario = NO_SCENARIO;
+  /** @type {Map<string, any>} The properties that the game's rules have given the room. */
+  props = new Map();
   /** @type {Map<number, Player>} By seat. */
   players = new Map();
   /** @type {Map<number, Enemy>} By id, in rising order. */
   enemies = new Map();
-  /** @type {Map<string, Map<string, any>>} */
+  /** @type {Map<string, Map<string | number, any>>} */
   #lasting = new Map();
 
   /** The leader's seat. */
@@ -81,10 +89,10 @@ export class Room {
   }
 
   /**
-   * The last event of this name, for the spawner or door `subject` if it is about one.
+   * The last event of this name, for the spawner, door or seat `subject` if it is about one.
    * @template {Lasting} Name
    * @param {Name} name
-   * @param {string} [subject]
+   * @param {string | number} [subject]
    * @returns {Facts[Name] | undefined}
    */
   latest(name, subject = "") {
@@ -92,7 +100,7 @@ export class Room {
   }
 
   /**
-   * The last event of this name for each spawner or door.
+   * The last event of this name for each spawner, door or seat.
    * @template {Lasting} Name
    * @param {Name} name
    * @returns {Facts[Name][]}
@@ -106,7 +114,7 @@ export class Room {
    * @param {Snapshot} snapshot
    */
   restore(snapshot) {
-    for (const known of [this.players, this.enemies, this.#lasting]) known.clear();
+    for (const known of [this.players, this.enemies, this.props, this.#lasting]) known.clear();
     for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
     for (const fact of snapshot.facts) this.apply(fact);
     this.move(snapshot);
@@ -128,7 +136,14 @@ export class Room {
       case "player_joined":
         return void this.players.set(fact.seat, new Player(fact));
       case "player_left":
+        for (const subjects of this.#lasting.values()) subjects.delete(fact.seat);
         return void this.players.delete(fact.seat);
+      case "room_property":
+        return setProperty(this, fact);
+      case "player_property":
+        return setProperty(this.players.get(fact.seat), fact);
+      case "enemy_property":
+        return setProperty(this.enemies.get(fact.id), fact);
       default:
         if (fact.event.endsWith("_changed")) this.#remember(fact);
     }
@@ -171,11 +186,21 @@ export class Room {
     Object.assign(this.enemies.get(id) ?? {}, changes);
   }
 
-  /** @param {{ event: string, spawner?: string, door?: string }} fact */
+  /** @param {{ event: string, spawner?: string, door?: string, seat?: number }} fact */
   #remember(fact) {
     const subjects = this.#lasting.get(fact.event) ?? new Map();
-    this.#lasting.set(fact.event, subjects.set(fact.spawner ?? fact.door ?? "", fact));
+    const seat = fact.event === "leader_changed" ? undefined : fact.seat;
+    this.#lasting.set(fact.event, subjects.set(fact.spawner ?? fact.door ?? seat ?? "", fact));
   }
+}
+
+/**
+ * @param {{ props: Map<string, unknown> } | undefined} owner
+ * @param {{ key: string, value: unknown }} property
+ */
+function setProperty(owner, { key, value }) {
+  if (value === null) owner?.props.delete(key);
+  else owner?.props.set(key, value);
 }
 
 /**

@@ -1,19 +1,46 @@
 // Where a room may be, and in which order to look.
 
-const ROOM_URL = /^(wss?:\/\/[^?#]+)\/rooms\/([A-Za-z0-9][\w-]{0,63})\/?$/;
+const ROOM_URL = /^(.+)\/rooms\/([A-Za-z0-9][\w-]{0,63})\/?$/;
+const [BACKOFF_MS, BACKOFF_MAX_MS] = [50, 2000];
+
+/**
+ * A host's address in its usual form. It may be given as that of its web pages.
+ * @param {string | URL} url
+ */
+export function hostOf(url) {
+  const host = String(url).trim().replace(/^http/, "ws").replace(/\/$/, "");
+  if (/^wss?:\/\/[^?#]+$/.test(host)) return host;
+  throw new TypeError(`"${url}" is not a host's address: write ws://HOST:PORT`);
+}
+
+/**
+ * Whether secrets meant for one host may go to another that it names: not from TLS to none.
+ * @param {string} from
+ * @param {string} to
+ */
+export function mayFollow(from, to) {
+  return !from.startsWith("wss:") || to.startsWith("wss:");
+}
+
+/**
+ * The pause after a round of attempts. It is random, so that clients do not all come at once.
+ * @param {number} round From 0.
+ */
+export function backoffMs(round) {
+  return Math.min(BACKOFF_MAX_MS, BACKOFF_MS * 2 ** round) * (0.5 + Math.random() / 2);
+}
 
 export class Route {
   /** @type {string[]} From the last `hosts` message. */
   #others = [];
   #given;
-  #secure;
 
   /**
    * @param {string | URL} url A room's address.
    * @param {string[]} fallbacks More hosts that share its store.
    */
   constructor(url, fallbacks = []) {
-    const [, host, room] = ROOM_URL.exec(String(url).replace(/^http/, "ws")) ?? [];
+    const [, host, room] = ROOM_URL.exec(String(url).trim()) ?? [];
     if (!room) {
       throw new TypeError(
         `"${url}" is not a room's address: write ws://HOST:PORT/rooms/NAME, ` +
@@ -22,22 +49,18 @@ export class Route {
     }
     this.room = room;
     /** The host that last welcomed the client. */
-    this.host = host;
-    this.#given = [host, ...fallbacks];
-    this.#secure = host.startsWith("wss:");
+    this.host = hostOf(host);
+    this.#given = [this.host, ...fallbacks.map(hostOf)];
   }
 
   /** @param {string[]} hosts */
   learn(hosts) {
-    this.#others = hosts;
+    this.#others = hosts.filter((host) => this.allows(host));
   }
 
-  /**
-   * Whether a seat's token may go there. What began encrypted stays so.
-   * @param {string} host
-   */
+  /** @param {string} host */
   allows(host) {
-    return !this.#secure || host.startsWith("wss:");
+    return mayFollow(this.#given[0], host);
   }
 
   /**
@@ -45,13 +68,13 @@ export class Route {
    * @param {boolean} doubted Whether the last host is better tried last.
    */
   hosts(doubted = false) {
-    const rest = new Set([...this.#others, ...this.#given].filter((it) => this.allows(it)));
+    const rest = new Set([...this.#others, ...this.#given]);
     rest.delete(this.host);
     return doubted ? [...rest, this.host] : [this.host, ...rest];
   }
 
   /** @param {string} host */
   urlAt(host) {
-    return `${host.replace(/\/$/, "")}/rooms/${this.room}`;
+    return `${hostOf(host)}/rooms/${this.room}`;
   }
 }

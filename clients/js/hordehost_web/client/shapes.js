@@ -9,7 +9,7 @@ import { MODIFIERS } from "./protocol.js";
 const AXIS_STEPS = 32767;
 export const ANGLE_STEPS = 65536;
 
-/** @type {Record<string, (value: any, names: string[]) => unknown>} */
+/** @type {Partial<Record<string, (value: any, names: string[]) => unknown>>} */
 const FROM_WIRE = {
   name: (code, names) => names[code],
   position: (cm) => [cm[0] / 100, cm[1] / 100, cm[2] / 100],
@@ -19,7 +19,7 @@ const FROM_WIRE = {
   axis: (steps) => steps / AXIS_STEPS,
 };
 
-/** @type {Record<string, (value: any) => unknown>} */
+/** @type {Partial<Record<string, (value: any) => unknown>>} */
 const TO_WIRE = {
   position: ([x, y, z]) => [scaled(x, 100), scaled(y, 100), scaled(z, 100)],
   hundredths: (value) => scaled(value, 100),

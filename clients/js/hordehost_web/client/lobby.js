@@ -1,0 +1,174 @@
+// Finding a room: create one, look up a code, quick-join, or list them.
+
+import { Client } from "./client.js";
+import { codecFor } from "./codecs.js";
+import { ClientError, Refused } from "./errors.js";
+import { newNonce, ticketOf } from "./identity.js";
+import { backoffMs, hostOf, mayFollow } from "./route.js";
+import { Socket } from "./socket.js";
+
+/** @import { Options } from "./client.js" */
+/** @import { Command, Message } from "./codecs.js" */
+/** @import { CreateRoomCommand, RoomFoundMessage, RoomListMessage } from "./protocol.js" */
+
+/** @typedef {Extract<Command, { redirects?: number }>} Question */
+/**
+ * @typedef {{ room: string, code: string, url: string, scenario: string, players: number,
+ *   seats: number, spectators: number, phase: string, joinable: boolean }} Listing
+ */
+
+const REDIRECTS_MAX = 8;
+const QUICK_JOINS_MAX = 5;
+/** What a room may say if it changed between the lobby's answer and the hello. */
+const MISSED = ["room_full", "room_closed", "no_such_room", "round_in_play"];
+
+/**
+ * Each way of joining gives a connected client. `prepare` is called with it before it connects,
+ * which is the time to add listeners that must not miss an event.
+ */
+export class Lobby {
+  #hosts;
+  #options;
+
+  /**
+   * @param {string | URL} url Any host, as `ws://HOST:PORT`.
+   * @param {Options} options For the lobby, and for the clients that it makes.
+   */
+  constructor(url, options = {}) {
+    this.#hosts = [url, ...(options.hosts ?? [])].map(hostOf);
+    this.#options = options;
+  }
+
+  /**
+   * Open a room and join it. Friends join with the client's `code`.
+   * @param {Pick<CreateRoomCommand, "scenario" | "public" | "seats">} room
+   * @param {(client: Client) => void} [prepare]
+   */
+  async create(room = {}, prepare) {
+    const { scenario } = this.#options;
+    return this.#enter(await this.#ask({ scenario, ...room, type: "create_room" }), prepare);
+  }
+
+  /**
+   * @param {string} code As a player typed it.
+   * @param {(client: Client) => void} [prepare]
+   */
+  async join(code, prepare) {
+    return this.#enter(await this.#ask({ type: "find_room", code }), prepare);
+  }
+
+  /**
+   * Join a public room, which is opened if none has a seat.
+   * @param {string | null} [scenario]
+   * @param {(client: Client) => void} [prepare] Called again if the room turns out to be full.
+   */
+  async quickJoin(scenario = this.#options.scenario, prepare) {
+    const nonce = newNonce();
+    for (let attempt = 1; ; attempt++) {
+      const found = await this.#ask({ type: "quick_join", scenario, nonce });
+      try {
+        return await this.#enter(found, prepare, nonce);
+      } catch (error) {
+        const missed = error instanceof Refused && MISSED.includes(error.code);
+        if (!missed || attempt === QUICK_JOINS_MAX) throw error;
+      }
+    }
+  }
+
+  /**
+   * Up to 100 public rooms, the best to join first, and how many there are in all.
+   * @param {string | null} [scenario] By default, those of every scenario.
+   * @returns {Promise<{ rooms: Listing[], total: number }>}
+   */
+  async list(scenario) {
+    const { rooms, total } = await this.#ask({ type: "list_rooms", scenario });
+    return { rooms: /** @type {Listing[]} */ (rooms), total };
+  }
+
+  /**
+   * @param {RoomFoundMessage} found
+   * @param {(client: Client) => void} [prepare]
+   * @param {string} [nonce]
+   */
+  #enter({ url, room }, prepare, nonce) {
+    const host = mayFollow(this.#hosts[0], url) ? url : this.#hosts[0];
+    const options = { ...this.#options, scenario: null, hosts: this.#hosts, nonce };
+    const client = new Client(`${hostOf(host)}/rooms/${room}`, options);
+    prepare?.(client);
+    return client.connect();
+  }
+
+  /**
+   * Ask each host in turn, until one answers or time is up.
+   * @template {Question} Q
+   * @param {Q} question
+   * @returns {Promise<Q extends { type: "list_rooms" } ? RoomListMessage : RoomFoundMessage>}
+   */
+  async #ask(question) {
+    const timeoutMs = this.#options.connectTimeoutMs ?? 10_000;
+    const deadlineMs = performance.now() + timeoutMs;
+    let failure = "";
+    for (let round = 0; performance.now() < deadlineMs; round++) {
+      for (const host of this.#hosts) {
+        const answer = await this.#follow(host, question, timeoutMs / this.#hosts.length);
+        if (typeof answer !== "string") return /** @type {any} */ (answer);
+        failure = `${host}: ${answer}`;
+      }
+      await new Promise((resolve) => setTimeout(resolve, backoffMs(round)));
+    }
+    throw new ClientError(`no lobby was reached in ${timeoutMs / 1000} s (${failure})`);
+  }
+
+  /**
+   * @param {string} host
+   * @param {Question} question
+   * @param {number} timeoutMs
+   * @returns {Promise<Message | string>} The answer, or why another attempt is needed.
+   */
+  async #follow(host, question, timeoutMs) {
+    const ticket = await ticketOf(this.#options);
+    for (let redirects = 0, at = host; redirects <= REDIRECTS_MAX; redirects++) {
+      const answer = await this.#exchange(at, { ...question, ticket, redirects }, timeoutMs);
+      if (typeof answer === "string") return answer;
+      if (answer.type === "refused") {
+        if (answer.retry) return answer.reason;
+        throw new Refused(answer.code, answer.reason);
+      }
+      if (answer.type !== "redirect") return answer;
+      if (!answer.url || !mayFollow(host, answer.url)) break;
+      at = hostOf(answer.url);
+    }
+    return "its redirects led to no answer";
+  }
+
+  /**
+   * @param {string} host
+   * @param {Question} question
+   * @param {number} timeoutMs
+   * @returns {Promise<Message | string>}
+   */
+  #exchange(host, question, timeoutMs) {
+    const { WebSocket = globalThis.WebSocket, format = "msgpack" } = this.#options;
+    const codec = codecFor(format);
+    const data = codec.encode(question);
+    const socket = new Socket(WebSocket, `${host}/lobby`, codec.subprotocol);
+    const timer = setTimeout(() => socket.end("it does not answer"), timeoutMs);
+    socket.send(data);
+    return new Promise((resolve) => {
+      socket.onData = (data) => {
+        try {
+          const answer = codec.decode(data);
+          if (!answer) return;
+          resolve(answer);
+          socket.end("answered");
+        } catch (error) {
+          socket.end(`its answer could not be read: ${error}`);
+        }
+      };
+      socket.onEnd = (why) => {
+        clearTimeout(timer);
+        resolve(why);
+      };
+    });
+  }
+}
