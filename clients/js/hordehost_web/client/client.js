@@ -3,8 +3,8 @@
 import { rounded } from "./codecs.js";
 import { ClientError } from "./errors.js";
 import { Feed } from "./feed.js";
-import { Link } from "./link.js";
 import { newNonce, ticketOf } from "./identity.js";
+import { Link } from "./link.js";
 import { fetchMesh } from "./mesh.js";
 import { Inputs, Requests } from "./outbox.js";
 import { Route } from "./route.js";

@@ -17,9 +17,14 @@ export const FROM_CLIENT = [
   [1, "request", [["seq", "integer"], ["action", "text"], ["args", "map", {}]]],
   [2, "leave", []],
   [3, "camera", [["position", "position"], ["yaw", "angle", 0.0], ["pitch", "angle", 0.0], ["fov", "angle", 60.0], ["aspect", "hundredths", 1.78]]],
-  [32, "hello", [["name", "text", ""], ["scenario", "text", null], ["nonce", "text", null], ["token", "text", null], ["epoch", "integer", 0], ["seq", "integer", null], ["replied", "integer", 0], ["redirected", "flag", false]]],
+  [32, "hello", [["name", "text", ""], ["scenario", "text", null], ["nonce", "text", null], ["token", "text", null], ["epoch", "integer", 0], ["seq", "integer", null], ["replied", "integer", 0], ["redirected", "flag", false], ["ticket", "text", null], ["spectate", "flag", false], ["noticed", "integer", 0]]],
   [33, "standby", []],
   [34, "digest_reply", [["tick", "integer"], ["checksum", "integer", null], ["view", "record", null]]],
+  [35, "ping", [["sent", "number"]]],
+  [36, "create_room", [["scenario", "text", null], ["public", "flag", false], ["seats", "integer", null], ["ticket", "text", null], ["redirects", "integer", 0]]],
+  [37, "find_room", [["code", "text"], ["ticket", "text", null], ["redirects", "integer", 0]]],
+  [38, "quick_join", [["scenario", "text", null], ["nonce", "text", null], ["ticket", "text", null], ["redirects", "integer", 0]]],
+  [39, "list_rooms", [["scenario", "text", null], ["ticket", "text", null], ["redirects", "integer", 0]]],
 ];
 
 /**
@@ -77,6 +82,9 @@ export const FROM_CLIENT = [
  * @property {number | null} [seq] The last event that the client has. With null, it gets none that it missed.
  * @property {number} [replied] The client has the replies to all its requests up to this one.
  * @property {boolean} [redirected] A `redirect` named this host.
+ * @property {string | null} [ticket] The signed join token, if the host asks for one. A hello with a `token` needs none.
+ * @property {boolean} [spectate] Watch without a seat. It never opens a room.
+ * @property {number} [noticed] The `seq` of the last `notice` that the client has.
  */
 
 /**
@@ -95,6 +103,52 @@ export const FROM_CLIENT = [
  */
 
 /**
+ * Asks for a `pong`.
+ * @typedef {object} PingCommand
+ * @property {"ping"} type
+ * @property {number} sent The client's clock, in any unit.
+ */
+
+/**
+ * To `/lobby`: open a room with a new code. The answer is `room_found`.
+ * @typedef {object} CreateRoomCommand
+ * @property {"create_room"} type
+ * @property {string | null} [scenario] Null takes the host's default.
+ * @property {boolean} [public] List it, and let quick-joins fill it.
+ * @property {number | null} [seats] Fewer than the scenario's.
+ * @property {string | null} [ticket]
+ * @property {number} [redirects] How many times this message has been answered with `redirect`.
+ */
+
+/**
+ * To `/lobby`: look up a code, as a player typed it. The answer is `room_found`.
+ * @typedef {object} FindRoomCommand
+ * @property {"find_room"} type
+ * @property {string} code
+ * @property {string | null} [ticket]
+ * @property {number} [redirects]
+ */
+
+/**
+ * To `/lobby`: hold a seat in a public room, new if need be. The answer is `room_found`.
+ * @typedef {object} QuickJoinCommand
+ * @property {"quick_join"} type
+ * @property {string | null} [scenario] Null takes the host's default.
+ * @property {string | null} [nonce] Required without a ticket. The seat is held for the `hello` that has the same one.
+ * @property {string | null} [ticket]
+ * @property {number} [redirects]
+ */
+
+/**
+ * To `/lobby`: the public rooms of all hosts. The answer is `room_list`.
+ * @typedef {object} ListRoomsCommand
+ * @property {"list_rooms"} type
+ * @property {string | null} [scenario] Null lists those of every scenario.
+ * @property {string | null} [ticket]
+ * @property {number} [redirects]
+ */
+
+/**
  * @typedef {object} ClientMessages
  * @property {InputCommand} input One tick of a player's controls. `seq` counts from 1; `tick` is the one on screen. A positive `pitch` aims up. At exactly 0, the host aims up or down for the player.
  * @property {RequestCommand} request Ask the match to do something. `seq` counts from 1, and each gets one `reply`.
@@ -103,12 +157,17 @@ export const FROM_CLIENT = [
  * @property {HelloCommand} hello The first message: join the room, or with a `token`, return to a seat.
  * @property {StandbyCommand} standby To the host that `prepare` named: keep this socket open. To the old host: it is open.
  * @property {DigestReplyCommand} digest_reply The answer to a digest: the replica's checksum, and the view if anything differs.
+ * @property {PingCommand} ping Asks for a `pong`.
+ * @property {CreateRoomCommand} create_room To `/lobby`: open a room with a new code. The answer is `room_found`.
+ * @property {FindRoomCommand} find_room To `/lobby`: look up a code, as a player typed it. The answer is `room_found`.
+ * @property {QuickJoinCommand} quick_join To `/lobby`: hold a seat in a public room, new if need be. The answer is `room_found`.
+ * @property {ListRoomsCommand} list_rooms To `/lobby`: the public rooms of all hosts. The answer is `room_list`.
  */
 
 /** @type {import("./shapes.js").ShapeRow[]} */
 export const FROM_HOST = [
   [0, "frame", [["tick", "integer"], ["seq", "integer"], ["events", "list"], ["acks", "list", []], ["cells", "bytes", null], ["motion", "bytes", null]]],
-  [1, "welcome", [["room", "text"], ["epoch", "integer"], ["host", "text"], ["seat", "integer"], ["token", "text"], ["ack", "integer"], ["requests", "integer"], ["rewound", "flag"], ["lost", "integer"], ["scenario", "map"]]],
+  [1, "welcome", [["room", "text"], ["epoch", "integer"], ["host", "text"], ["seat", "integer"], ["token", "text"], ["ack", "integer"], ["requests", "integer"], ["rewound", "flag"], ["lost", "integer"], ["scenario", "map"], ["noticed", "integer", 0], ["code", "text", null]]],
   [2, "snapshot", [["tick", "integer"], ["seq", "integer"], ["last_id", "integer"], ["facts", "list"], ["spawns", "list"], ["table", "bytes"]]],
   [3, "digest", [["tick", "integer"], ["checksum", "integer"]]],
   [4, "verdict", [["tick", "integer"], ["report", "map", null]]],
@@ -118,6 +177,10 @@ export const FROM_HOST = [
   [8, "redirect", [["url", "text"]]],
   [9, "paused", [["reason", "text"]]],
   [10, "refused", [["code", "text"], ["reason", "text"], ["retry", "flag", false]]],
+  [11, "pong", [["sent", "number"], ["tick", "integer"]]],
+  [12, "notice", [["seq", "integer"], ["tick", "integer"], ["name", "text"], ["data", "any", null]]],
+  [13, "room_found", [["room", "text"], ["code", "text"], ["url", "text"]]],
+  [14, "room_list", [["rooms", "list"], ["total", "integer"]]],
 ];
 
 /**
@@ -139,13 +202,15 @@ export const FROM_HOST = [
  * @property {string} room
  * @property {number} epoch It rises each time that the room gets a new host.
  * @property {string} host
- * @property {number} seat
+ * @property {number | null} seat Null for a spectator.
  * @property {string} token A secret that resumes this seat on any host.
  * @property {number} ack The last input taken.
  * @property {number} requests The last request carried out.
  * @property {boolean} rewound The room went back to a checkpoint. Forget `seq`, and start over from the snapshot.
  * @property {number} lost How many of the missed events are no longer held. They are the oldest.
  * @property {Record<string, any>} scenario
+ * @property {number} noticed The next `notice` follows this one. If it is above the hello's, those between are lost.
+ * @property {string | null} code What friends type to join, if the lobby opened this room.
  */
 
 /**
@@ -224,6 +289,43 @@ export const FROM_HOST = [
  */
 
 /**
+ * Follows the frame of the first tick played after the `ping` arrived.
+ *
+ * Like an input, a ping waits up to a tick for that, so the least round trip is the network's.
+ * @typedef {object} PongMessage
+ * @property {"pong"} type
+ * @property {number} sent
+ * @property {number} tick
+ */
+
+/**
+ * A private event from the game's rules. `seq` counts this seat's notices from 1.
+ * @typedef {object} NoticeMessage
+ * @property {"notice"} type
+ * @property {number} seq
+ * @property {number} tick
+ * @property {string} name
+ * @property {any} data
+ */
+
+/**
+ * Say hello at `url`, in `room`. This socket closes.
+ * @typedef {object} RoomFoundMessage
+ * @property {"room_found"} type
+ * @property {string} room
+ * @property {string} code
+ * @property {string} url
+ */
+
+/**
+ * Up to 100 public rooms, the best to join first. This socket closes.
+ * @typedef {object} RoomListMessage
+ * @property {"room_list"} type
+ * @property {Array<Record<string, any>>} rooms Each has `room`, `code`, `url`, `scenario`, `players`, `seats`, `spectators`, `phase` and `joinable`.
+ * @property {number} total How many there are in all.
+ */
+
+/**
  * @typedef {object} HostMessages
  * @property {FrameMessage} frame One tick. `seq` is the number of the room's latest event. Without state, `cells` is null.
  * @property {WelcomeMessage} welcome The seat is yours. Missed events and a snapshot follow.
@@ -236,6 +338,10 @@ export const FROM_HOST = [
  * @property {RedirectMessage} redirect Say hello at `url`, or at any other host if it is null. This socket closes.
  * @property {PausedMessage} paused The host is alive but cannot commit. It repeats until frames resume.
  * @property {RefusedMessage} refused Why this socket closes. With `retry`, a later attempt or another host may succeed.
+ * @property {PongMessage} pong Follows the frame of the first tick played after the `ping` arrived. Like an input, a ping waits up to a tick for that, so the least round trip is the network's.
+ * @property {NoticeMessage} notice A private event from the game's rules. `seq` counts this seat's notices from 1.
+ * @property {RoomFoundMessage} room_found Say hello at `url`, in `room`. This socket closes.
+ * @property {RoomListMessage} room_list Up to 100 public rooms, the best to join first. This socket closes.
  */
 
 /** @type {import("./shapes.js").ShapeRow[]} */
@@ -275,6 +381,11 @@ export const EVENTS = [
   [46, "crescendo_started", [["spawners", "list"]]],
   [48, "door_changed", [["door", "text"], ["open", "flag"]]],
   [49, "link_taken", [["id", "integer"], ["link", "integer"], ["link_kind", "name"], ["duration", "hundredths"]]],
+  [96, "custom", [["name", "text"], ["data", "map"]]],
+  [97, "room_property", [["key", "text"], ["value", "any"]]],
+  [98, "player_property", [["seat", "integer"], ["key", "text"], ["value", "any"]]],
+  [99, "enemy_property", [["id", "integer"], ["key", "text"], ["value", "any"]]],
+  [112, "lobby_changed", [["public", "flag"], ["seats", "integer"], ["ready", "list"], ["spectators", "integer"]]],
 ];
 
 /**
@@ -387,7 +498,7 @@ export const EVENTS = [
  */
 
 /**
- * A seat is free: its player `left`, or was away until the seat `timed_out`.
+ * A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`.
  * @typedef {object} PlayerLeftFact
  * @property {"player_left"} event
  * @property {number} seat
@@ -647,6 +758,50 @@ export const EVENTS = [
  */
 
 /**
+ * The game's rules announced something. `data` is an object of JSON values.
+ * @typedef {object} CustomFact
+ * @property {"custom"} event
+ * @property {string} name
+ * @property {Record<string, any>} data
+ */
+
+/**
+ * The rules gave a property of the room a new JSON `value`. Null removes it.
+ * @typedef {object} RoomPropertyFact
+ * @property {"room_property"} event
+ * @property {string} key
+ * @property {any} value
+ */
+
+/**
+ * The same for a player. All of a seat's properties go with its `player_left`.
+ * @typedef {object} PlayerPropertyFact
+ * @property {"player_property"} event
+ * @property {number} seat
+ * @property {string} key
+ * @property {any} value
+ */
+
+/**
+ * The same for an enemy. All of its properties go with its `despawned`.
+ * @typedef {object} EnemyPropertyFact
+ * @property {"enemy_property"} event
+ * @property {number} id
+ * @property {string} key
+ * @property {any} value
+ */
+
+/**
+ * Who may join, who is ready, and how many watch.
+ * @typedef {object} LobbyChangedFact
+ * @property {"lobby_changed"} event
+ * @property {boolean} public
+ * @property {number} seats The most players that the room takes now.
+ * @property {Array<number>} ready The seats whose players are ready.
+ * @property {number} spectators
+ */
+
+/**
  * @typedef {object} Facts
  * @property {SpawnedFact} spawned An enemy appeared and can be hurt. Its `entrance` runs from `start` for `duration` s.
  * @property {ArrivedFact} arrived An enemy's entrance is over, and it can act.
@@ -658,7 +813,7 @@ export const EVENTS = [
  * @property {PlayerDiedFact} player_died The enemy `by` killed a player.
  * @property {PlayerRespawnedFact} player_respawned A player is back at the start with full health.
  * @property {PlayerJoinedFact} player_joined A player took a seat.
- * @property {PlayerLeftFact} player_left A seat is free: its player `left`, or was away until the seat `timed_out`.
+ * @property {PlayerLeftFact} player_left A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`.
  * @property {PlayerAwayFact} player_away A player lost the connection. The seat is kept, and enemies ignore it.
  * @property {PlayerBackFact} player_back A player who was away has resumed.
  * @property {LeaderChangedFact} leader_changed The player in `seat` now leads.
@@ -683,4 +838,9 @@ export const EVENTS = [
  * @property {CrescendoStartedFact} crescendo_started These spawners answered a `crescendo` request.
  * @property {DoorChangedFact} door_changed A door was opened or shut.
  * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * @property {CustomFact} custom The game's rules announced something. `data` is an object of JSON values.
+ * @property {RoomPropertyFact} room_property The rules gave a property of the room a new JSON `value`. Null removes it.
+ * @property {PlayerPropertyFact} player_property The same for a player. All of a seat's properties go with its `player_left`.
+ * @property {EnemyPropertyFact} enemy_property The same for an enemy. All of its properties go with its `despawned`.
+ * @property {LobbyChangedFact} lobby_changed Who may join, who is ready, and how many watch.
  */
