@@ -11,11 +11,12 @@ test: setup programs
 	$(BIN)/hordehost compile
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
-lint: setup
+lint: setup programs clients/js/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm --prefix clients/js run --silent lint
 
 # The reference pages and the test vectors.
 docs: setup
@@ -33,6 +34,10 @@ programs:
 	    && $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
 	        --no-install-recommends $$missing) \
 	|| echo "these are not installed, so their tests will be skipped:" $$missing
+
+clients/js/node_modules: clients/js/package-lock.json
+	npm --prefix clients/js ci --silent
+	touch $@
 
 setup: .venv/installed
 
