@@ -2,39 +2,64 @@
 
 from hordehost_director.match import Match
 from hordehost_director.stage import Stage
-from hordehost_protocol.commands import Command, Input, Join
+from hordehost_protocol.commands import Command, Join
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.events import Named, Row, stamp
-from hordehost_tools.bots.brain import Brain
+from hordehost_protocol.events import EVENTS, Named, Row, stamp
+from hordehost_tools.bots.brain import Squad
+from hordehost_tools.bots.skills import DEFAULT_SKILL
+
+_NEWS = frozenset(
+    EVENTS.by_name[name].code for name in ("telegraphed", "telegraph_ended", "door_changed")
+)
+"""What bots know beside the state table. Spelling out every event would cost more than they do."""
+
+
+def check_seats(stage: Stage, players: int) -> None:
+    if players > (seats := stage.scenario.players.seats):
+        raise UserError(f"{stage.scenario.name} has {seats} seats; raise players.seats for more")
 
 
 class Sim:
-    """`match` may be replaced by its restored self between steps."""
+    """`match` may be replaced by its restored self after `commands`."""
 
-    def __init__(self, stage: Stage, seed: int, players: int, fight: bool = True) -> None:
-        if players > (seats := stage.scenario.players.seats):
-            raise UserError(
-                f"{stage.scenario.name} has {seats} seats; raise players.seats for more"
-            )
+    def __init__(
+        self, stage: Stage, seed: int, players: int, fight: bool = True, skill: str = DEFAULT_SKILL
+    ) -> None:
+        check_seats(stage, players)
         self.match = Match(stage, seed)
         self._players = players
-        self._brains = [Brain(stage.mesh, stage.public, n, seed) for n in range(players * fight)]
+        self._squad = Squad(stage.mesh, stage.public, range(players * fight), seed, skill)
+        self._squad.see_doors(self.match.world.doors)
+        self._telegraphs: dict[int, Named] = {}
 
     def commands(self) -> list[Command]:
         """What the bots want on the next tick. Ask once for each tick."""
-        tick, table = self.match.tick, self.match.world.table
-        if tick == 0:
+        match, timeline = self.match, self.match.timeline
+        if timeline.tick == 0:
             return [(n, Join(f"Bot {n + 1}", f"bot-{n}")) for n in range(self._players)]
-        for brain in self._brains:
-            brain.see_doors(self.match.world.doors)
-        acts = (brain.act(table, tick) for brain in self._brains)
-        return [(seat, Input(tick, *act[1:])) for seat, act in enumerate(acts)]
+        if timeline.events and (news := [row for row in timeline.events if row[0] in _NEWS]):
+            for event in self._named(news):
+                self._hear(event)
+        return list(enumerate(self._squad.decide(match.world.table, timeline.tick)))
+
+    def _hear(self, event: Named) -> None:
+        match event["event"]:
+            case "door_changed":
+                self._squad.see_doors(self.match.world.doors)
+            case "telegraphed":
+                self._telegraphs[event["id"]] = event
+                self._squad.see_marks(self._telegraphs)
+            case "telegraph_ended":
+                self._telegraphs.pop(event["id"], None)
+                self._squad.see_marks(self._telegraphs)
 
     def step(self) -> list[Row]:
         return self.match.step(self.commands())
 
     def named_events(self) -> list[Named]:
         """The latest tick's, as clients have them."""
+        return self._named(self.match.timeline.events)
+
+    def _named(self, rows: list[Row]) -> list[Named]:
         match = self.match
-        timeline = match.timeline
-        return stamp(timeline.events, match.seq, match.tick, timeline.tick_rate, match.stage.names)
+        return stamp(rows, match.seq, match.tick, match.timeline.tick_rate, match.stage.names)

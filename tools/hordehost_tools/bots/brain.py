@@ -1,7 +1,6 @@
-"""A bot's choices. With the same seed and the same tables, it makes the same ones."""
+"""Bots' choices. With the same seed and the same view of a match, they make the same ones."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,92 +9,125 @@ from hordehost_director.chance import Stream
 from hordehost_director.scenario.kinds import Kind
 from hordehost_protocol import state
 from hordehost_protocol.commands import Input
-from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS
-from hordehost_tools.bots import senses
-from hordehost_world.exact import direction, heading
+from hordehost_protocol.events import Named
+from hordehost_protocol.replica import Replica
+from hordehost_tools.bots import tactics
+from hordehost_tools.bots.skills import DEFAULT_SKILL, skill_named
+from hordehost_world.exact import direction
+from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Door, Level, NavMesh, Spot, from_outline
 
-FLEE_M = 4.0
 SHOOT_M = 14.0
 STROLL_M = 7.0
 REPLAN_S = 0.5
 
+_think = unchecked(tactics.think)
 
-class Brain:
-    """Shoots what it sees, backs off from what is close, hunts the rest, and else strolls."""
 
-    def __init__(self, mesh: Level, scenario: Mapping[str, Any], seat: int, seed: int) -> None:
-        self._mesh, self._seat, self._seats = mesh, seat, scenario["seats"]
-        self._range_m = min(SHOOT_M, 0.9 * float(scenario["players"]["weapon"]["range"]))
-        self._step_m = scenario["players"]["speed"] / scenario["tick_rate"]
+class Squad:
+    """The bots of one match. They shoot, dodge, back off, hunt, and else stroll."""
+
+    def __init__(
+        self,
+        mesh: Level,
+        scenario: Mapping[str, Any],
+        seats: Sequence[int],
+        seed: int,
+        skill: str = DEFAULT_SKILL,
+    ) -> None:
+        self._mesh, self._seats = mesh, scenario["seats"]
         self._replan_ticks = round(REPLAN_S * scenario["tick_rate"])
-        self._stream = Stream.named(seed, f"bot/{seat}")
-        self._home: Spot | None = None
-        self._route: list[tuple[float, float, float]] = []
-        self._replan_tick = 0
-        self._yaw = 0
-        self._middles_m = np.zeros(len(scenario["names"]))
-        for name, fields in scenario["kinds"].items():
-            kind = Kind.model_validate(fields)
-            self._middles_m[scenario["names"].index(name)] = (
-                kind.movement.height + kind.height_m / 2
-            )
-        self._doors = list(scenario["doors"])
+        self._doors, self._middles_m = list(scenario["doors"]), _middles_m(scenario)
+        self._streams = [Stream.named(seed, f"bot/{seat}") for seat in seats]
+        self._homes: dict[int, Spot] = {}
+        self._marks = np.zeros(0, tactics.MARK)
+        self._acts = np.zeros((len(seats), tactics.ACT_COLUMNS), np.int32)
+        self._minds = minds = np.zeros(len(seats), tactics.MIND)
+        knack, players = skill_named(skill), scenario["players"]
+        minds["seat"], minds["seed"] = seats, [stream.fork() for stream in self._streams]
+        minds["reaction_ticks"] = round(knack.reaction_s * scenario["tick_rate"])
+        minds["aim_error_turns"] = knack.aim_error_deg / 360
+        minds["flee_m"], minds["pace"] = knack.flee_m, knack.pace
+        minds["dodge_chance"] = knack.dodge_chance
+        minds["step_m"] = players["speed"] / scenario["tick_rate"]
+        minds["range_m"] = min(SHOOT_M, 0.9 * players["weapon"]["range"])
 
     def see_doors(self, doors: Mapping[str, bool]) -> None:
         """Learn which doors are open."""
         if doors:
-            self._mesh = self._mesh.shutting(
-                n for n, door in enumerate(self._doors) if not doors[door]
-            )
+            shut = (number for number, door in enumerate(self._doors) if not doors[door])
+            self._mesh = self._mesh.shutting(shut)
 
-    def act(self, table: state.Table, tick: int) -> Input:
-        """The input for the next tick. Its `seq` is the caller's to set."""
-        ground, seat = self._mesh.ground, self._seat
-        if table.item(seat, state.STATE) != state.PLAYER_ALIVE:
-            return Input(0, tick, 0, 0, self._yaw)
-        closest, target, gap_m, pitch = senses.look(
-            ground, table, self._middles_m, self._seats, seat, self._range_m
-        )
-        x, z = table.item(seat, state.X) / 100, table.item(seat, state.Z) / 100
-        if target == senses.NONE:
-            if tick >= self._replan_tick and (closest != senses.NONE or not self._route):
-                self._plan(table, closest, tick)
-            move = self._follow_route(x, z)
-            if move != (0.0, 0.0):
-                self._face(*move)
+    def see_marks(self, telegraphs: Mapping[int, Named]) -> None:
+        """Learn the `telegraphed` event of each mark that shows."""
+        self._marks = np.array([_mark(event) for event in telegraphs.values()], tactics.MARK)
+
+    def decide(self, table: state.Table, tick: int) -> list[Input]:
+        """Each bot's input for the next tick, with the tick as its `seq`."""
+        ground, minds, acts = self._mesh.ground, self._minds, self._acts
+        if _think(ground, table, self._seats, self._middles_m, self._marks, minds, acts, tick):
+            for index in minds["lost"].nonzero()[0].tolist():
+                self._plan(table, index, tick)
+        return [
+            Input(tick, tick, move_x, move_z, yaw, fire == 1, pitch)
+            for move_x, move_z, yaw, fire, pitch in acts.tolist()
+        ]
+
+    def _plan(self, table: state.Table, index: int, tick: int) -> None:
+        mesh, mind = self._mesh, self._minds[index]
+        here = Spot(*tactics.stand(mesh.ground, table, int(mind["seat"])))
+        home = self._homes.setdefault(index, here)
+        if (quarry := int(mind["quarry"])) != tactics.NONE:
+            goal = tactics.stand(mesh.ground, table, quarry)[1:]
         else:
-            self._route = []
-            self._face(table.item(target, state.X) / 100 - x, table.item(target, state.Z) / 100 - z)
-            move = senses.escape(ground, table, self._seats, seat) if gap_m < FLEE_M else (0.0, 0.0)
-        move_x, move_z = round(move[0] * AXIS_STEPS), round(move[1] * AXIS_STEPS)
-        return Input(0, tick, move_x, move_z, self._yaw, target != senses.NONE, pitch)
-
-    def _face(self, dx: float, dz: float) -> None:
-        self._yaw = round(heading(dx, dz) * ANGLE_STEPS) % ANGLE_STEPS
-
-    def _plan(self, table: state.Table, quarry: int, tick: int) -> None:
-        mesh = self._mesh
-        here = Spot(*senses.stand(mesh.ground, table, self._seat))
-        home = self._home = self._home or here
-        if quarry != senses.NONE:
-            goal = senses.stand(mesh.ground, table, quarry)[1:]
-        else:
-            dx, dz = direction(self._stream.random())
+            dx, dz = direction(self._streams[index].random())
             goal = (home.x + dx * STROLL_M, home.y, home.z + dz * STROLL_M)
         spot = mesh.nearest(goal, island=mesh.island(here))
         route = mesh.path(here, spot, links=False) if spot else None
-        self._route = route.points[:0:-1] if route else []
-        self._replan_tick = tick + self._replan_ticks
+        corners = route.points[1 : 1 + tactics.CORNERS_MAX][::-1] if route else []
+        for place, (x, _, z) in enumerate(corners):
+            mind["corner_x"][place], mind["corner_z"][place] = x, z
+        mind["corners"], mind["replan_tick"] = len(corners), tick + self._replan_ticks
 
-    def _follow_route(self, x: float, z: float) -> tuple[float, float]:
-        """It turns just short of each corner and slides round it, which forgives some lag."""
-        while self._route:
-            dx, dz = self._route[-1][0] - x, self._route[-1][2] - z
-            if (gap_m := math.sqrt(dx * dx + dz * dz)) > 0.6 * self._step_m:
-                return dx / gap_m, dz / gap_m
-            self._route.pop()
-        return 0.0, 0.0
+
+class Brain(Squad):
+    """One bot that plays over a socket."""
+
+    def __init__(
+        self,
+        mesh: Level,
+        scenario: Mapping[str, Any],
+        seat: int,
+        seed: int,
+        skill: str = DEFAULT_SKILL,
+    ) -> None:
+        super().__init__(mesh, scenario, [seat], seed, skill)
+        self._seq: int | None = None
+
+    def play(self, replica: Replica) -> Input:
+        """The command for the next tick. Its `seq` is the client's to set."""
+        if replica.seq != self._seq:  # Only an event changes these.
+            self._seq = replica.seq
+            self.see_doors(replica.doors)
+            if replica.telegraphs or len(self._marks):
+                self.see_marks(replica.telegraphs)
+        return self.act(replica.table, replica.tick)
+
+    def act(self, table: state.Table, tick: int) -> Input:
+        return self.decide(table, tick)[0]
+
+
+def _middles_m(scenario: Mapping[str, Any]) -> Array:
+    middles_m = np.zeros(len(scenario["names"]))
+    for name, fields in scenario["kinds"].items():
+        kind = Kind.model_validate(fields)
+        middles_m[scenario["names"].index(name)] = kind.movement.height + kind.height_m / 2
+    return middles_m
+
+
+def _mark(event: Named) -> tuple[float, ...]:
+    (x0, _, z0), (x1, _, z1) = event["start" if event["line"] else "position"], event["position"]
+    return x0, z0, x1, z1, event["radius"], event.get("tick", 0)
 
 
 def rehearse() -> None:
@@ -114,8 +146,7 @@ def rehearse() -> None:
         "tick_rate": 20,
         "players": {"speed": 5, "weapon": {"range": 30}},
     }
-    for enemy_x in (800, 200):
-        table = np.zeros((2, state.COLUMNS), np.int32)
-        table[:, state.ID], table[:, state.X], table[:, state.Z] = 1, (100, enemy_x), 400
-        Brain(level, scenario, 0, 0).act(table, 0)
+    table = np.zeros((2, state.COLUMNS), np.int32)
+    table[:, state.ID], table[:, state.X], table[:, state.Z] = 1, (100, 800), 400
+    Squad(level, scenario, [0], 0).decide(table, 0)
     direction(Stream().random())
