@@ -125,7 +125,7 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _assemble(data: bytes) -> Recording:
-    found, stretches = defaultdict(list), []
+    found, stretches = defaultdict[str, list[Any]](list), []
     for record, packed in records.scan(data):
         require_format("recording", record["format"], records.FORMAT)
         if record["type"] == "scene":

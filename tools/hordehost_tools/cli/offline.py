@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from hordehost_protocol.errors import UserError
+from hordehost_tools.bots.skills import DEFAULT_SKILL, SKILLS
 from hordehost_tools.cli.bots import Manner
 from hordehost_tools.cli.options import (
     AsJson,
@@ -21,6 +22,9 @@ from hordehost_tools.cli.options import (
     seconds_option,
     show,
 )
+
+if TYPE_CHECKING:
+    from hordehost_server.recording import Recording
 
 EventsFile = Annotated[Path | None, Option(metavar="FILE", help="Write the events as JSON lines.")]
 
@@ -37,6 +41,9 @@ def sim(
     bots: Annotated[
         Manner, Option(help="Idle bots stand still and take no damage.")
     ] = Manner.FIGHT,
+    skill: Annotated[
+        str, Option(metavar="|".join(SKILLS), help="How well the bots fight.")
+    ] = DEFAULT_SKILL,
     map_file: MapOverride = None,
     overrides: Overrides = None,
     events: EventsFile = None,
@@ -58,7 +65,7 @@ def sim(
     stage = load_stage(scenario, [*(overrides or ()), *idle], map_file)
     seed = next(each for each in (seed, stage.scenario.seed, 1) if each is not None)
     players = min(4, stage.scenario.players.seats) if players is None else players
-    played, codes = Sim(stage, seed, players, fight=not idle), Counter[int]()
+    played, codes = Sim(stage, seed, players, not idle, skill), Counter[int]()
     match, began = played.match, time.perf_counter()
     with ExitStack() as files:
         event_file, decision_file = _create(files, events), _create(files, decisions)
@@ -102,6 +109,9 @@ def replay(
     from hordehost_tools.replay.verifying import Rerun, Unverified
 
     recording = read_recording(*files)
+    if view:
+        _view(recording, port, as_json)
+        return
     rerun, fault = Rerun(recording), None
     with ExitStack() as stack:
         event_file = _create(stack, events, spare=files)
@@ -129,6 +139,19 @@ def replay(
         show({name: _printable(value) for name, value in known.items()}, as_json)
     if fault:
         raise UserError(f"{_printable(fault)}. --view still shows what was recorded.")
+
+
+def _view(recording: "Recording", port: int, as_json: bool) -> None:
+    from hordehost_server import logs
+    from hordehost_server.daemon import run_loop
+    from hordehost_tools.replay import theatre
+
+    def announce(url: str) -> None:
+        text = json.dumps({"url": url}) if as_json else f"Watch it at {url}\nCtrl-C stops."
+        print(text, flush=True)
+
+    logs.configure()
+    run_loop(theatre.show(recording, port, announce))
 
 
 def _printable(value: object) -> str:

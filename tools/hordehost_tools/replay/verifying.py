@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from itertools import zip_longest
+from typing import Any
 
 import msgpack
 
@@ -76,7 +77,7 @@ class Rerun:
             with reading("recording"):
                 raise Unverified(tick.tick, f"differs: {self._difference(tick)}")
 
-    def _command(self, seat: int, code: int, fields: list[object]) -> Command:
+    def _command(self, seat: int, code: int, fields: list[Any]) -> Command:
         """Kernels trust their inputs, so a file's are checked as a client's would be."""
         shape, seats = COMMANDS.by_code[code], range(len(self.match.world.players))
         if type(seat) is not int or not (seat in seats or shape.cls in _OF_ANY_SEAT):

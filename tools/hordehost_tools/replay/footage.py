@@ -1,0 +1,102 @@
+"""A recording's frames, from any tick on. It needs no match, so it works for any build's file."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any
+
+from hordehost_protocol import state
+from hordehost_protocol.codecs import decode_host
+from hordehost_protocol.events import EVENTS, Despawned, Named, Spawned, describe
+from hordehost_protocol.messages import Frame, Snapshot
+from hordehost_protocol.units import Names
+from hordehost_server.recording import Recording
+from hordehost_server.recording.reading import Stretch
+from hordehost_world.sim.storage import FormatError
+
+MARKS_MAX = 500
+
+_SPAWNED, _DESPAWNED = (EVENTS.by_type[event].code for event in (Spawned, Despawned))
+_MARKED = {
+    EVENTS.by_name[name].code
+    for name in ("wave_started", "stage_changed", "round_changed", "player_died")
+}
+
+
+class Footage:
+    def __init__(self, recording: Recording) -> None:
+        self._shots: list[list[Stretch]] = []
+        """Each is a keyframe's stretch and those that follow it without a gap."""
+        for stretch in recording.stretches:
+            if stretch.has_keyframe:
+                self._shots.append([stretch])
+            elif self._shots and self._shots[-1][-1].last_tick == stretch.after_tick:
+                self._shots[-1].append(stretch)
+        if not self._shots:
+            raise FormatError("the recording has no keyframe to show it from")
+        self._starts = [shot[0].after_tick for shot in self._shots]
+        self.first_tick, self.last_tick = self._starts[0] + 1, self._shots[-1][-1].last_tick
+
+    def play(self, tick: int) -> Iterator[tuple[Snapshot | Frame, state.Table]]:
+        """A snapshot at `tick` and then frames, with the table after each.
+
+        Where a gap or another host breaks the run of frames, there is a snapshot again.
+        """
+        table, had_tick = state.empty_table(), -1
+        for shot in self._shots[max(0, bisect_right(self._starts, tick) - 1) :]:
+            keyframe = decode_host(shot[0].unpack()[0] or b"")
+            runs_on = keyframe.tick == had_tick and keyframe.table == state.pack_table(table)
+            table, passed = state.unpack_table(keyframe.table), []
+            for frame in (decode_host(each.frame) for part in shot for each in part.unpack()[1]):
+                table = state.advance(table, frame.cells, frame.motion)
+                if runs_on:
+                    yield frame, table
+                else:
+                    passed.append(frame)
+                    if runs_on := frame.tick >= tick:
+                        yield _advanced(keyframe, passed, table), table
+            had_tick = shot[-1].last_tick if runs_on else -1
+
+    def marks(self, names: Names) -> list[dict[str, Any]]:
+        """Turning points, for the seek bar."""
+        found = (
+            (each.tick, _caption(event))
+            for shot in self._shots
+            for stretch in shot
+            for each in stretch.unpack()[1]
+            for row in decode_host(each.frame).events
+            if row[0] in _MARKED and (event := describe(row, names))
+        )
+        # A status is sent again when only its counts change.
+        told, marks = dict[str, str](), []
+        for tick, (topic, text) in found:
+            if not topic or told.get(topic) != text:
+                marks.append({"tick": tick, "text": text})
+            told[topic] = text
+        return marks[:: 1 + len(marks) // MARKS_MAX]
+
+
+def _advanced(keyframe: Snapshot, frames: list[Frame], table: state.Table) -> Snapshot:
+    """Facts are events, so all that happened since the keyframe can be told as facts."""
+    spawns, facts = {spawn[0]: spawn for spawn in keyframe.spawns}, list(keyframe.facts)
+    last_id = keyframe.last_id
+    for row in (row for frame in frames for row in frame.events):
+        if row[0] == _SPAWNED:
+            spawns[last_id := row[1]] = row[1:]
+            continue
+        if row[0] == _DESPAWNED:
+            spawns.pop(row[1], None)
+        facts.append(row)
+    tick, seq = frames[-1].tick, frames[-1].seq
+    return Snapshot(tick, seq, last_id, facts, list(spawns.values()), state.pack_table(table))
+
+
+def _caption(event: Named) -> tuple[str, str]:
+    """Whose status it is, if it is one, and its text."""
+    match event["event"]:
+        case "wave_started":
+            return "", f"{event['spawner']}: {event['name']}"
+        case "stage_changed":
+            return event["spawner"], f"Stage {event['stage']}: {event['phase']}"
+        case "round_changed":
+            return " round", f"Round {event['round']}: {event['phase']}"
+    return "", f"Player {event['seat'] + 1} died"

@@ -1,0 +1,166 @@
+"""Serves a recording as a room that one can watch. Each spectator has a playhead of their own."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from hordehost_protocol.codecs import MSGPACK, Vocabulary
+from hordehost_protocol.commands import Request
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.messages import Frame, Hello, Ping, Pong, Refused, Reply, Welcome
+from hordehost_protocol.units import Names
+from hordehost_server.daemon import on_stop_signal
+from hordehost_server.net.gateway import Gateway
+from hordehost_server.recording import Recording
+from hordehost_server.room.peer import Message, Packet, Peer
+from hordehost_server.settings import HostSettings
+from hordehost_tools.replay.footage import Footage
+from hordehost_world.sim.storage import FormatError, reading
+
+ROOM = "replay"
+STILL_S = 0.25
+"""While paused, how often an empty frame shows that the host is alive."""
+LAG_MAX_S = 0.5
+"""Time that is lost beyond this is not made good."""
+
+
+class Controls(BaseModel, extra="forbid", strict=True):
+    """The arguments of the request `replay`."""
+
+    paused: bool | None = None
+    speed: Annotated[float, Field(ge=0.1, le=16)] | None = None
+    tick: int | None = None
+
+
+class Theatre:
+    """What stands behind the port, in place of a host."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._setting = setting = recording.setting
+        if setting.protocol != MSGPACK:
+            raise FormatError(f"its frames are in {setting.protocol!r}, and not in {MSGPACK}")
+        self._mesh_hash, public = setting.mesh_hash, setting.public
+        with reading("recording"):
+            self.footage = footage = Footage(recording)
+            names, tick_rate = Names(public["names"]), int(public["tick_rate"])
+            if tick_rate < 1:
+                raise ValueError("its tick rate is not positive")
+            self.vocabulary = Vocabulary(names, int(public["seats"]), tick_rate)
+            replay = {
+                "room": recording.room.name,
+                "first_tick": footage.first_tick,
+                "last_tick": footage.last_tick,
+                "marks": footage.marks(names),
+            }
+        self.scenario = public | {"mesh": self._mesh_hash, "replay": replay}
+        self._showing: set[asyncio.Task[None]] = set()
+
+    def admit(self, peer: Peer, name: str, hello: Hello) -> None:
+        task = asyncio.create_task(Playhead(self, peer, name).run())
+        self._showing.add(task)
+        task.add_done_callback(self._showing.discard)
+        peer.on_close = task.cancel  # type: ignore[assignment]
+
+    def lobby(self, peer: Peer, message: object) -> None:
+        peer.close(Refused("no_such_room", f"this is a recording; watch the room {ROOM!r}"))
+
+    def why_not_ready(self) -> str | None:
+        return None
+
+    def mesh_bytes(self, mesh_hash: str) -> bytes | None:
+        return self._setting.mesh if mesh_hash == self._mesh_hash else None
+
+
+class Playhead:
+    def __init__(self, theatre: Theatre, peer: Peer, room: str) -> None:
+        self._theatre, self._footage, self._peer = theatre, theatre.footage, peer
+        self._welcome = Welcome(
+            room, 1, "replay", None, secrets.token_urlsafe(18), 0, 0, False, 0, theatre.scenario
+        )
+        self._paused, self._speed = False, 1.0
+        self._tick = self._seq = 0
+        self._inbox = asyncio.Queue[Request | Ping]()
+        peer.on_message = self._receive
+
+    def _receive(self, message: object) -> None:
+        if isinstance(message, Request | Ping):
+            self._inbox.put_nowait(message)
+
+    async def run(self) -> None:
+        try:
+            with reading("recording"):
+                self._send(self._welcome)
+                self._seek(self._footage.first_tick)
+                await self._play()
+        except UserError as error:
+            self._peer.close(Refused("room_closed", str(error)))
+
+    async def _play(self) -> None:
+        loop = asyncio.get_running_loop()
+        shown_at = loop.time()
+        while True:
+            period_s = 1 / (self._speed * self._theatre.vocabulary.tick_rate)
+            due = shown_at + (STILL_S if self._paused else period_s)
+            try:
+                async with asyncio.timeout_at(due):
+                    self._answer(await self._inbox.get())
+            except TimeoutError:
+                shown_at = max(due, loop.time() - LAG_MAX_S)
+                if self._paused:
+                    self._send(Frame(self._tick, self._seq, ()))
+                elif not self._peer.congested:
+                    self._show_next()
+
+    def _answer(self, message: Request | Ping) -> None:
+        if isinstance(message, Ping):
+            self._send(Pong(message.sent, self._tick))
+        elif message.action != "replay":
+            self._send(Reply(message.seq, False, "a recording takes only the request `replay`"))
+        else:
+            self._send(self._obey(message))
+
+    def _obey(self, request: Request) -> Reply:
+        try:
+            controls = Controls.model_validate(request.args)
+        except ValidationError as error:
+            first = error.errors()[0]
+            return Reply(request.seq, False, f"{first['loc'][0]}: {first['msg']}")
+        self._speed = controls.speed or self._speed
+        if controls.paused is not None:
+            self._paused = controls.paused
+        if controls.tick is not None:
+            self._seek(controls.tick)
+        elif controls.paused is False and self._tick >= self._footage.last_tick:
+            self._seek(self._footage.first_tick)
+        status = {"paused": self._paused, "speed": self._speed, "tick": self._tick}
+        return Reply(request.seq, True, None, status)
+
+    def _seek(self, tick: int) -> None:
+        self._ahead = self._footage.play(min(tick, self._footage.last_tick))
+        self._show_next()
+
+    def _show_next(self) -> None:
+        message, table = next(self._ahead, (None, None))
+        if message:
+            # Clients insist on numbers without a gap, so they run on across a seek.
+            self._seq += len(message.events) if isinstance(message, Frame) else 0
+            self._tick = message.tick
+            self._send(message._replace(seq=self._seq), table)
+        self._paused |= not message or self._tick >= self._footage.last_tick
+
+    def _send(self, message: Message, table: Any = ()) -> None:
+        packet = Packet(message, self._theatre.vocabulary, table)
+        self._peer.send(packet.encoded(self._peer.json))
+
+
+async def show(recording: Recording, port: int, on_ready: Callable[[str], None]) -> None:
+    """Serve on loopback until Ctrl-C. `on_ready` gets the viewer's address."""
+    gateway, stop = Gateway(Theatre(recording), HostSettings(viewer=True)), asyncio.Event()
+    port = await gateway.listen("127.0.0.1", port)
+    on_stop_signal(stop.set)
+    on_ready(f"http://127.0.0.1:{port}/viewer/?room={ROOM}&watch")
+    await stop.wait()
+    await gateway.close()
