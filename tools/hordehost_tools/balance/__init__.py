@@ -1,0 +1,1 @@
+"""`hordehost balance`: many matches, their statistics, and a report."""

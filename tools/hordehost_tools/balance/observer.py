@@ -1,0 +1,136 @@
+"""Plays one match with bots, and takes its measurements."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hordehost_director.stage import Stage
+from hordehost_protocol import events, state
+from hordehost_protocol.events import EVENTS
+from hordehost_tools.balance.blocks import Block, Blocks
+from hordehost_tools.balance.judge import Judge
+from hordehost_tools.balance.plan import Group
+from hordehost_tools.sim import Sim
+
+SAMPLES_MAX = 300
+LAYERS = ("spawns", "enemy_deaths", "player_deaths")
+_NO_KIND = "(other)"
+
+
+@dataclass
+class Outcome:
+    group: Group
+    seed: int
+    verdict: str = ""
+    reason: str = ""
+    ticks: int = 0
+    seconds: float = 0.0
+    clear_s: float | None = None
+    state_hash: str = ""
+    shots: int = 0
+    hits: int = 0
+    threat: list[float] = field(default_factory=list)
+    """The `cost` of all living enemies, every `sample_s`."""
+    health: list[float] = field(default_factory=list)
+    """The party's, as a share of its full health. The fallen count as 0."""
+    spawned: Counter[str] = field(default_factory=Counter)
+    """By kind, as are the next three."""
+    killed: Counter[str] = field(default_factory=Counter)
+    damage_hundredths: Counter[str] = field(default_factory=Counter)
+    falls: Counter[str] = field(default_factory=Counter)
+    """Players whom it killed or downed."""
+    places: Counter[tuple[str, int, int]] = field(default_factory=Counter)
+    """By layer, and whole metres of x and z."""
+    blocked_s: dict[Block, float] = field(default_factory=dict)
+
+
+def sample_s(seconds: float) -> int:
+    return max(1, math.ceil(seconds / SAMPLES_MAX))
+
+
+def play(stage: Stage, group: Group, seed: int, seconds: float) -> Outcome:
+    sim = Sim(stage, seed, group.players, skill=group.skill)
+    observer, timeline = _Observer(sim, Outcome(group, seed)), sim.match.timeline
+    sample_ticks, handlers = timeline.ticks(sample_s(seconds)), observer.handlers
+    for tick in range(1, timeline.ticks(seconds) + 1):
+        rows = sim.step()
+        for decision in timeline.decisions:
+            observer.blocks.on_decision(decision)
+        for row in rows:
+            if handler := handlers.get(row[0]):
+                handler[1](handler[0](row[1:]))
+        if tick % sample_ticks == 0:
+            observer.sample()
+        if observer.judge.is_over:
+            break
+    return observer.finish()
+
+
+class _Observer:
+    def __init__(self, sim: Sim, outcome: Outcome) -> None:
+        self._match, self._outcome = sim.match, outcome
+        self._words = sim.match.stage.names.words
+        self._kinds: dict[int, str] = {}
+        self.judge, self.blocks = Judge(sim.match, outcome.group.players), Blocks(sim.match)
+        listeners: dict[Any, Callable[[Any], None]] = {
+            events.Spawned: self._on_spawn,
+            events.EnemyDied: self._on_kill,
+            events.Fired: self._on_shot,
+            events.PlayerDamaged: self._on_damage,
+            events.PlayerDied: self._on_fall,
+            events.RoundChanged: self.judge.on_round,
+            events.StageChanged: self.judge.on_stage,
+            events.SpawnerChanged: self.judge.on_spawner,
+        }
+        self.handlers = {EVENTS.by_type[cls].code: (cls._make, on) for cls, on in listeners.items()}
+        """By code: what makes the event of its fields, and what takes it."""
+
+    def _on_spawn(self, event: events.Spawned) -> None:
+        self._kinds[event.id] = kind = self._words[event.kind]
+        self._outcome.spawned[kind] += 1
+        self._outcome.places["spawns", event.position[0] // 100, event.position[2] // 100] += 1
+        self.blocks.end(self._words[event.spawner])
+
+    def _on_kill(self, event: events.EnemyDied) -> None:
+        self._outcome.killed[self._kinds.get(event.id, _NO_KIND)] += 1
+        world = self._match.world
+        if (slot := world.pool.slots.get(event.id)) is not None:
+            self._mark("enemy_deaths", len(world.players) + slot)
+
+    def _on_shot(self, event: events.Fired) -> None:
+        self._outcome.shots += 1
+        self._outcome.hits += event.hit is not None
+
+    def _on_damage(self, event: events.PlayerDamaged) -> None:
+        self._outcome.damage_hundredths[self._kinds.get(event.by, _NO_KIND)] += event.amount
+
+    def _on_fall(self, event: events.PlayerDied) -> None:
+        self._outcome.falls[self._kinds.get(event.by, _NO_KIND)] += 1
+        self._mark("player_deaths", event.seat)
+        self.judge.on_fall()
+
+    def _mark(self, layer: str, row: int) -> None:
+        table = self._match.world.table
+        x_cm, z_cm = table.item(row, state.X), table.item(row, state.Z)
+        self._outcome.places[layer, x_cm // 100, z_cm // 100] += 1
+
+    def sample(self) -> None:
+        match, outcome = self._match, self._outcome
+        census, players = match.pipeline.census, outcome.group.players
+        outcome.threat.append(census.threat(census.living(), []))
+        rows = match.world.table[:players].tolist()
+        health = sum(row[state.HEALTH] for row in rows if row[state.STATE] == state.PLAYER_ALIVE)
+        outcome.health.append(min(1.0, health / (players * match.stage.scenario.players.health)))
+        self.blocks.look_for_overdue_orders()
+
+    def finish(self) -> Outcome:
+        match, outcome, judge = self._match, self._outcome, self.judge
+        judge.on_time_up()
+        rate = match.timeline.tick_rate
+        outcome.verdict, outcome.reason = judge.verdict, judge.reason
+        outcome.ticks, outcome.seconds = match.tick, match.tick / rate
+        outcome.clear_s = judge.clear_tick and judge.clear_tick / rate
+        outcome.state_hash, outcome.blocked_s = match.state_hash(), self.blocks.seconds()
+        return outcome

@@ -1,0 +1,54 @@
+"""Which matches to play."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from hordehost_director.scenario.loading import load_stage
+from hordehost_director.stage import Stage
+
+MATCHES_MAX = 20_000
+
+
+class Tuning(NamedTuple):
+    """A scenario as the user named it, from which each process can load it."""
+
+    source: str
+    overrides: tuple[str, ...] = ()
+    map_file: Path | None = None
+
+    def load(self) -> Stage:
+        return load_stage(*self)
+
+    @property
+    def label(self) -> str:
+        return " ".join([self.source, *self.overrides])
+
+
+class Group(NamedTuple):
+    """Matches that differ only in their seed."""
+
+    tuning: int
+    players: int
+    skill: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    tunings: tuple[Tuning, ...]
+    seeds: range
+    players: tuple[int, ...]
+    skills: tuple[str, ...]
+    seconds: float
+
+    @property
+    def groups(self) -> list[Group]:
+        """The two tunings of one party are neighbours."""
+        parties = product(self.players, self.skills, range(len(self.tunings)))
+        return [Group(tuning, players, skill) for players, skill, tuning in parties]
+
+    def matches(self) -> Iterator[tuple[int, Group]]:
+        """Seed by seed, so that a run that is cut short leaves whole seeds."""
+        return product(self.seeds, self.groups)

@@ -1,0 +1,79 @@
+"""Spreads a plan's matches over processes. Which process plays a match never changes it."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Generator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from functools import cache, partial
+
+from hordehost_director.stage import Stage
+from hordehost_protocol.errors import UserError
+from hordehost_tools.balance.observer import Outcome, play
+from hordehost_tools.balance.plan import Group, Plan, Tuning
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def outcomes(plan: Plan, stages: Sequence[Stage], workers: int) -> Generator[Outcome, None, None]:
+    """In the plan's order. Closing the iterator ends the workers."""
+    matches = list(plan.matches())
+    if (workers := min(workers, len(matches))) == 1:
+        yield from (_play(plan, stages[group.tuning], seed, group) for seed, group in matches)
+        return
+    work = partial(_play_in_worker, plan, tuple(stage.hash for stage in stages))
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+    others = set(multiprocessing.active_children())
+    try:
+        # Workers inherit this, so that a Ctrl-C during their imports prints no traceback.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            results = [pool.submit(work, match) for match in matches[:workers]]
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        results += [pool.submit(work, match) for match in matches[workers:]]
+        yield from (result.result() for result in results)
+    except BrokenExecutor:
+        raise UserError("a worker died, perhaps for want of memory; try fewer --workers") from None
+    finally:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        pool.shutdown()
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _play_in_worker(plan: Plan, hashes: Sequence[str], match: tuple[int, Group]) -> Outcome:
+    seed, group = match
+    return _play(plan, _stage(plan.tunings[group.tuning], hashes[group.tuning]), seed, group)
+
+
+@cache
+def _stage(tuning: Tuning, expected_hash: str) -> Stage:
+    if (stage := tuning.load()).hash != expected_hash:
+        raise UserError(f"{tuning.source} changed while the run was starting; run it again")
+    return stage
+
+
+def _play(plan: Plan, stage: Stage, seed: int, group: Group) -> Outcome:
+    try:
+        return play(stage, group, seed, plan.seconds)
+    except Exception as error:
+        how = f"--seed {seed} --players {group.players} --skill {group.skill}"
+        hint = f"in {plan.tunings[group.tuning].label}, which `sim` repeats with {how}"
+        if isinstance(error, UserError):
+            raise UserError(f"{error}\n{hint}") from None
+        error.add_note(hint)
+        raise

@@ -1,0 +1,89 @@
+"""A whole run of `hordehost balance`: check, play with a progress bar, and write."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rich import progress
+from rich.console import Console
+
+from hordehost_director.stage import Stage
+from hordehost_protocol.errors import UserError
+from hordehost_server import warmup
+from hordehost_tools.balance import report, runner
+from hordehost_tools.balance.observer import Outcome
+from hordehost_tools.balance.plan import MATCHES_MAX, Plan
+from hordehost_tools.balance.tables import Tables, tabulate, write_csv
+from hordehost_tools.bots import brain
+from hordehost_tools.bots.skills import skill_named
+from hordehost_tools.sim import check_seats
+
+
+class Findings(NamedTuple):
+    plan: Plan
+    """Its seeds are those that were played."""
+    tables: Tables
+    files: list[Path]
+    """The report, and then the CSV files."""
+    cut_short: bool
+
+
+def study(plan: Plan, stages: Sequence[Stage], workers: int, out: Path) -> Findings:
+    """After a Ctrl-C it reports on the seeds that are complete, and raises if there are none."""
+    _check(plan, stages, out)
+    played = _play(plan, stages, workers)
+    if not (seeds := len(played) // len(plan.groups)):
+        raise KeyboardInterrupt
+    cut_short, plan = seeds < len(plan.seeds), replace(plan, seeds=plan.seeds[:seeds])
+    tables, files = tabulate(plan, played[: seeds * len(plan.groups)]), [out]
+    try:
+        page = report.render(plan, stages, tables, cut_short)
+        out.write_text(page, encoding="utf-8", errors="replace")
+        for name, rows in tables.items():
+            path = out.with_suffix(f".{name}.csv")
+            # An earlier run's table must not pass for this one's.
+            if rows or path.exists():
+                files.append(path)
+                write_csv(path, rows)
+    except OSError as error:
+        raise UserError(f"cannot write {files[-1]}: {error.strerror}") from None
+    return Findings(plan, tables, files, cut_short)
+
+
+def _check(plan: Plan, stages: Sequence[Stage], out: Path) -> None:
+    """All that could fail, before minutes are spent."""
+    if (matches := len(plan.seeds) * len(plan.groups)) > MATCHES_MAX:
+        raise UserError(f"that is {matches:,} matches; one run plays at most {MATCHES_MAX:,}")
+    for skill in plan.skills:
+        skill_named(skill)
+    for stage in stages:
+        check_seats(stage, max(plan.players))
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise UserError(f"--out {out}: name a file that ends in .html")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise UserError(f"cannot write in {out.parent}: {error.strerror}") from None
+
+
+def _play(plan: Plan, stages: Sequence[Stage], workers: int) -> list[Outcome]:
+    console, played = Console(stderr=True), []
+    if not warmup.is_compiled():  # Once here, and not in every worker at the same time.
+        console.print("Compiling kernels. This takes about a minute, once.")
+        warmup.rehearse()
+        brain.rehearse()
+    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
+    with (
+        suppress(KeyboardInterrupt),
+        progress.Progress(*columns, console=console, refresh_per_second=4) as bar,
+        closing(runner.outcomes(plan, stages, workers)) as outcomes,
+    ):
+        task = bar.add_task("Playing", total=len(plan.seeds) * len(plan.groups))
+        for outcome in outcomes:
+            played.append(outcome)
+            bar.advance(task)
+    return played

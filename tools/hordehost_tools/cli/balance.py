@@ -1,0 +1,117 @@
+"""`hordehost balance`."""
+
+import json
+import re
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from hordehost_protocol.errors import UserError
+from hordehost_tools.bots.skills import SKILLS
+from hordehost_tools.cli.options import AsJson, MapOverride, Overrides, ScenarioName
+
+if TYPE_CHECKING:
+    from hordehost_tools.balance.study import Findings
+
+PARTY_SIZES = (1, 2, 4)
+
+
+def balance(
+    scenario: ScenarioName,
+    seeds: Annotated[
+        int, Option(min=1, max=10**6, help="Matches for each party size and skill.")
+    ] = 20,
+    first_seed: Annotated[int, Option(min=0, max=2**52, help="The seeds count up from it.")] = 1,
+    players: Annotated[
+        list[str] | None,
+        Option(metavar="N,...", help="Party sizes. Default: 1,2,4, as far as there are seats."),
+    ] = None,
+    skills: Annotated[
+        list[str] | None, Option(metavar="NAME,...", help=f"Default: {','.join(SKILLS)}.")
+    ] = None,
+    seconds: Annotated[
+        int, Option(min=1, max=86_400, help="The most match time that each may take.")
+    ] = 600,
+    vs: Annotated[
+        str | None, Option(metavar="OTHER", help="A scenario to compare, on the same seeds.")
+    ] = None,
+    vs_set: Annotated[
+        list[str] | None,
+        Option(metavar="PATH=VALUE", help="A change to compare. It is made to OTHER, if given."),
+    ] = None,
+    overrides: Overrides = None,
+    map_file: MapOverride = None,
+    out: Annotated[
+        Path, Option(metavar="FILE", help="The report. Its CSV files are put beside it.")
+    ] = Path("balance.html"),
+    workers: Annotated[
+        int | None, Option(min=1, max=1024, help="Processes. Default: one for each core.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play many matches with bots, and write a report on how they went."""
+    from hordehost_tools.balance.plan import Plan, Tuning
+    from hordehost_tools.balance.runner import usable_cores
+    from hordehost_tools.balance.study import study
+
+    began, sizes = time.perf_counter(), _party_sizes(players)
+    tunings = [Tuning(scenario, tuple(overrides or ()), map_file)]
+    if vs or vs_set:
+        tunings.append(Tuning(vs or scenario, (*(overrides or ()), *(vs_set or ())), map_file))
+    stages = [tuning.load() for tuning in tunings]
+    seats = min(stage.scenario.players.seats for stage in stages)
+    plan = Plan(
+        tuple(tunings),
+        range(first_seed, first_seed + seeds),
+        sizes or tuple(sorted({min(size, seats) for size in PARTY_SIZES})),
+        _listed(skills) or tuple(SKILLS),
+        seconds,
+    )
+    findings = study(plan, stages, workers or usable_cores(), out)
+    (_print_json if as_json else _print_table)(findings, time.perf_counter() - began)
+    if findings.cut_short:
+        print(f"Stopped after {len(findings.plan.seeds)} of {seeds} seeds.", file=sys.stderr)
+        raise typer.Exit(130)
+
+
+def _listed(values: list[str] | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(re.findall(r"[^,\s]+", ",".join(values or ()).lower())))
+
+
+def _party_sizes(values: list[str] | None) -> tuple[int, ...]:
+    for word in (words := _listed(values)):
+        if not re.fullmatch(r"[1-9][0-9]{0,3}", word):
+            raise UserError(f"--players {word}: give party sizes from 1 up, such as 1,2,4")
+    return tuple(sorted(map(int, words)))
+
+
+def _print_json(findings: "Findings", took_s: float) -> None:
+    tables, (report, *csv_files) = findings.tables, map(str, findings.files)
+    figures = {
+        "matches": len(tables["matches"]),
+        "ticks": sum(row["ticks"] for row in tables["matches"]),
+        "seeds": len(findings.plan.seeds),
+        "complete": not findings.cut_short,
+        "took_s": round(took_s, 2),
+        "report": report,
+        "csv": csv_files,
+    }
+    shown = ("tunings", "summary", "differences", "enemies", "blocks")
+    print(json.dumps(figures | {name: tables[name] for name in shown}))
+
+
+def _print_table(findings: "Findings", took_s: float) -> None:
+    from hordehost_tools.balance.markup import clock
+
+    tables = findings.tables
+    print("tuning  players  skill    win rate (95%)   clear  deaths")
+    for row in tables["summary"]:
+        rate = f"{row['win_rate']:4.0%} ({row['win_rate_low']:.0%}-{row['win_rate_high']:.0%})"
+        clear = clock(row["clear_s_median"]) if row["cleared"] else "-"
+        party = f"{row['tuning']:6}  {row['players']:7}  {row['skill']:7}"
+        print(f"{party}  {rate:15}  {clear:>5}  {row['player_deaths']:6.1f}")
+    print(f"\n{len(tables['matches']):,} matches in {took_s:.1f} s. Report: {findings.files[0]}")
