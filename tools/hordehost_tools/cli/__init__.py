@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 from hordehost_protocol.errors import UserError
-from hordehost_tools.cli import bots, content, demo, nav, offline, rooms, serve, token
+from hordehost_tools.cli import balance, bots, content, demo, nav, offline, rooms, serve, token
 from hordehost_tools.cli.compile import compile_kernels
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 _COMMANDS: list[Any] = [demo.demo, demo.console, bots.bots, offline.sim, offline.replay]
 app.command(cls=serve.ServeCommand)(serve.serve)
-for _command in (*_COMMANDS, token.token, *content.COMMANDS):
+for _command in (*_COMMANDS, balance.balance, token.token, *content.COMMANDS):
     app.command()(_command)
 app.command("compile")(compile_kernels)
 app.add_typer(nav.app, name="nav")
