@@ -32,7 +32,8 @@ class Api:
             web.get("/api/overview", _answering(lambda _: self._cluster.overview())),
             web.get(room, _answering(self._inspect)),
             web.get(f"{room}/decisions", self._decisions),
-            web.post(f"{room}/{{action:control|migrate|ticket}}", _answering(self._pass_on)),
+            web.post(f"{room}/{{action:control|migrate}}", _answering(self._pass_on)),
+            web.post(f"{room}/way-in", _answering(self._way_in)),
             web.post(f"{room}/kill", _answering(self._kill_host)),
         ]
 
@@ -48,8 +49,18 @@ class Api:
             body = None
         if not isinstance(body, dict):
             raise UserError("the body must be a JSON object")
-        host = await self._cluster.host_of(room, or_any=action == "ticket")
+        host = await self._cluster.host_of(room)
         return await self._cluster.call(host, f"/rooms/{room}/{action}", body)
+
+    async def _way_in(self, request: web.Request) -> Json:
+        """The host to ask for a room, which may be a new one, and a ticket to watch it there."""
+        room, hosts = request.match_info["room"], await self._cluster.hosts()
+        if not hosts:
+            raise UserError("no host is running")
+        deed = await self._cluster.deed(room)
+        host = next((each for each in hosts if deed and each.id == deed.owner), hosts[0])
+        ticket = await self._cluster.call(host, f"/rooms/{room}/ticket", {})
+        return {**ticket, "host": host.url, "hosts": [each.url for each in hosts]}
 
     async def _kill_host(self, request: web.Request) -> Json:
         if not self._kill:

@@ -1,0 +1,125 @@
+// The keyboard and the mouse: they move the camera, and the player if there is one.
+
+/** @import { MapView } from "./map/map.js" */
+
+/** By where the keys are, so that they work in any layout. @type {Record<string, number[]>} */
+const MOVES = {
+  KeyW: [0, 1],
+  KeyA: [-1, 0],
+  KeyS: [0, -1],
+  KeyD: [1, 0],
+  ArrowUp: [0, 1],
+  ArrowLeft: [-1, 0],
+  ArrowDown: [0, -1],
+  ArrowRight: [1, 0],
+};
+const DRAG_FROM_PX = 4;
+const WHEEL_PX_PER_DOUBLING = 400;
+const WHEEL_LINE_PX = 30;
+
+export class Controls {
+  /** The player's seat, or null while watching. @type {number | null} */
+  seat = null;
+  #map;
+  /** Key codes, and `Mouse` for the left button. @type {Set<string>} */
+  #held = new Set();
+  /** Those pressed since the last input, so that a tap between two ticks counts. */
+  #tapped = new Set();
+  #pointer = { x: 0, y: 0 };
+  /** How far the current drag has gone, or null if there is none. @type {number | null} */
+  #draggedPx = null;
+
+  /** @param {MapView} map */
+  constructor(map) {
+    this.#map = map;
+    const { canvas } = map;
+    addEventListener("keydown", (event) => this.#keyDown(event));
+    addEventListener("keyup", ({ code }) => this.#held.delete(code));
+    addEventListener("blur", () => this.#held.clear());
+    canvas.addEventListener("pointerdown", (event) => this.#pointerDown(event));
+    canvas.addEventListener("pointermove", (event) => this.#pointerMove(event));
+    canvas.addEventListener("lostpointercapture", () => this.#pointerUp());
+    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+    canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+  }
+
+  /** One tick's input. */
+  read() {
+    const down = new Set([...this.#held, ...this.#tapped]);
+    this.#tapped.clear();
+    /** @param {number} axis */
+    const sum = (axis) => [...down].reduce((total, key) => total + (MOVES[key]?.[axis] ?? 0), 0);
+    const aim = this.#map.camera.ground(this.#pointer.x, this.#pointer.y);
+    const from = this.#map.find(this.seat === null ? null : { seat: this.seat }) ?? aim;
+    return {
+      move_x: Math.sign(sum(0)),
+      move_z: Math.sign(sum(1)),
+      yaw: ((Math.atan2(aim.x - from.x, aim.z - from.z) * 180) / Math.PI + 360) % 360,
+      fire: down.has("Mouse") || down.has("Space"),
+    };
+  }
+
+  /** @param {string} code */
+  #press(code) {
+    this.#held.add(code);
+    this.#tapped.add(code);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #keyDown(event) {
+    const { target, code, key } = event;
+    const isTyping = target instanceof Element && target.matches("input, select");
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (code === "Space" && target !== document.body) return; // It presses a button.
+    const map = this.#map;
+    if (key === "+" || key === "=") map.camera.zoom(1.25);
+    else if (key === "-") map.camera.zoom(0.8);
+    else if (key === "0") map.fit();
+    else if (code === "KeyF" && this.seat !== null) map.subject = { seat: this.seat };
+    else if (this.seat !== null) this.#press(code);
+    else if (code in MOVES) this.#pan(-40 * MOVES[code][0], 40 * MOVES[code][1]);
+    if (code in MOVES || code === "Space") event.preventDefault();
+  }
+
+  /** @param {PointerEvent} event */
+  #pointerDown(event) {
+    this.#map.canvas.setPointerCapture(event.pointerId);
+    this.#pointer = { x: event.offsetX, y: event.offsetY };
+    if (this.seat !== null && event.button === 0) this.#press("Mouse");
+    else this.#draggedPx = 0;
+  }
+
+  /** @param {PointerEvent} event */
+  #pointerMove({ offsetX: x, offsetY: y }) {
+    const [right, down] = [x - this.#pointer.x, y - this.#pointer.y];
+    this.#pointer = { x, y };
+    if (this.#draggedPx === null) return;
+    this.#draggedPx += Math.hypot(right, down);
+    if (this.#draggedPx > DRAG_FROM_PX) this.#pan(right, down);
+  }
+
+  #pointerUp() {
+    if (this.#draggedPx !== null && this.#draggedPx <= DRAG_FROM_PX) {
+      const own = this.seat === null ? null : { seat: this.seat };
+      this.#map.subject = this.#map.pick(this.#pointer.x, this.#pointer.y) ?? own;
+    }
+    this.#draggedPx = null;
+    this.#held.delete("Mouse");
+  }
+
+  /** @param {number} rightPx @param {number} downPx */
+  #pan(rightPx, downPx) {
+    this.#map.subject = null;
+    this.#map.camera.drag(rightPx, downPx);
+  }
+
+  /** @param {WheelEvent} event */
+  #wheel(event) {
+    event.preventDefault();
+    const { camera, subject } = this.#map;
+    const turnedPx = event.deltaY * (event.deltaMode ? WHEEL_LINE_PX : 1);
+    const factor = 2 ** (-turnedPx / WHEEL_PX_PER_DOUBLING);
+    if (subject) camera.zoom(factor);
+    else camera.zoom(factor, event.offsetX, event.offsetY);
+  }
+}

@@ -1,0 +1,164 @@
+// What flashes and fades. An effect is timed in ticks, so it plays when the scene gets to its event,
+// and stands still with a paused replay.
+
+import { INK, seatColour, toward } from "./pen.js";
+import { known } from "./places.js";
+
+/** @import { Client, Facts } from "../../client/index.js" */
+/** @import { Frame } from "./map.js" */
+/** @import { Pen } from "./pen.js" */
+
+/**
+ * `x` and `y` are pixels, `metre` is a metre in pixels, and `age` runs from 0 to 1.
+ * @typedef {(pen: Pen, x: number, y: number, metre: number, age: number) => void} Burst
+ * @typedef {(frame: Frame, age: number) => void} Draw
+ */
+
+const EFFECTS_MAX = 250;
+
+/** @param {string} colour @param {number} bits @param {number} sizeM @returns {Burst} */
+const scatter = (colour, bits, sizeM) => (pen, x, y, metre, age) => {
+  pen.use(colour, 0.8 * (1 - age));
+  for (let bit = 0; bit < bits; bit++) {
+    const reach = (0.3 + Math.sqrt(age) * (0.8 + 0.4 * (bit % 2))) * metre;
+    pen.disc(...toward(x, y, (360 * bit) / bits + 20, reach), sizeM * metre);
+  }
+};
+
+/** @param {string} colour @param {number} fromM @param {number} toM @returns {Burst} */
+const ripple = (colour, fromM, toM) => (pen, x, y, metre, age) => {
+  pen.use(colour, 1 - age, 2.5).ring(x, y, (fromM + (toM - fromM) * Math.sqrt(age)) * metre);
+};
+
+/** @param {string} colour @param {number} radiusM @returns {Burst} */
+const flash = (colour, radiusM) => (pen, x, y, metre, age) => {
+  pen.use(colour, 0.6 * (1 - age)).disc(x, y, radiusM * metre);
+};
+
+/** By a spawn's `effect`. A scenario's own gets a plain ripple. */
+const SPAWN_EFFECTS = new Map([
+  ["smoke", scatter("#9aa7b8", 7, 0.35)],
+  ["portal", ripple("#c77dff", 2, 0.2)],
+  ["beam", flash(INK.shield, 1)],
+  ["dirt", scatter("#a9784d", 9, 0.14)],
+  ["impact", ripple("#ffd166", 0.3, 2.4)],
+  ["sparkle", scatter("#fff3b0", 10, 0.07)],
+]);
+
+export class Effects {
+  /** @type {{ tick: number, seconds: number, draw: Draw }[]} */
+  #playing = [];
+  #client;
+
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+    client.on("snapshot", () => {
+      this.#playing = [];
+    });
+    this.#watchEnemies(client);
+    this.#watchShots(client);
+  }
+
+  /** @param {Frame} frame */
+  draw(frame) {
+    this.#playing = this.#playing.filter(({ tick, seconds, draw }) => {
+      const age = (frame.scene.tick - tick) / frame.scenario.tick_rate / seconds;
+      if (age >= 0 && age < 1) draw(frame, age);
+      return age < 1;
+    });
+  }
+
+  /** @param {Client} client */
+  #watchEnemies(client) {
+    const { enemies } = client.room;
+    /** @type {Map<number, Facts["telegraphed"]>} */
+    const marks = new Map();
+    client.on("spawned", (spawn) => {
+      if (spawn.telegraph === "none") this.#appear(spawn.tick, spawn);
+    });
+    client.on("arrived", ({ tick, id }) => {
+      const spawn = enemies.get(id)?.spawn;
+      if (spawn && spawn.telegraph !== "none") this.#appear(tick, spawn);
+    });
+    client.on("enemy_damaged", ({ tick, id }) => {
+      this.#burst(tick, 0.15, this.#enemy(id), flash("#fff", 0.5));
+    });
+    client.on("enemy_died", ({ tick, id }) => {
+      this.#burst(tick, 0.4, this.#enemy(id), scatter("#ffb199", 6, 0.09));
+    });
+    client.on("supported", ({ tick, id, ally }) => {
+      this.#beam(tick, 0.4, this.#enemy(id), this.#enemy(ally), INK.good);
+    });
+    client.on("snapshot", () => marks.clear());
+    client.on("telegraphed", (mark) => marks.set(mark.id, mark));
+    client.on("telegraph_ended", ({ tick, id, landed }) => {
+      const mark = marks.get(id);
+      marks.delete(id);
+      if (!mark || !landed) return;
+      if (mark.line) this.#beam(tick, 0.2, mark.start, mark.position, INK.danger);
+      else this.#burst(tick, 0.35, mark.position, flash("#ff9a76", mark.radius));
+    });
+  }
+
+  /** @param {Client} client */
+  #watchShots(client) {
+    client.on("turret_fired", ({ tick, turret, hit }) => {
+      const { position, color } = client.scenario.turrets[turret];
+      this.#beam(tick, 0.2, position, this.#enemy(hit), known(color));
+    });
+    client.on("player_damaged", ({ tick, seat }) => {
+      const { position } = client.room.players.get(seat) ?? {};
+      this.#burst(tick, 0.3, position, ripple(INK.danger, 0.5, 1.1));
+    });
+    client.on("fired", ({ tick, seat, hit }) => {
+      const player = client.room.players.get(seat);
+      if (!player) return;
+      const [x, y, z] = player.position;
+      const [dx, dz] = toward(0, 0, player.facing, client.scenario.players.weapon.range);
+      const end = (hit && this.#enemy(hit)) || [x + dx, y, z - dz];
+      this.#beam(tick, 0.15, [x, y, z], end, seatColour(seat));
+    });
+  }
+
+  /** @param {number} id */
+  #enemy(id) {
+    return this.#client.room.enemies.get(id)?.position;
+  }
+
+  /** @param {number} tick @param {Facts["spawned"]} spawn */
+  #appear(tick, { effect, position }) {
+    if (effect === "none") return;
+    this.#burst(tick, 0.7, position, SPAWN_EFFECTS.get(effect) ?? ripple(INK.text, 0.3, 1.5));
+  }
+
+  /**
+   * @param {number} tick @param {number} seconds
+   * @param {ArrayLike<number> | undefined} position @param {Burst} burst
+   */
+  #burst(tick, seconds, position, burst) {
+    if (!position) return;
+    const at = Array.from(position);
+    this.#add(tick, seconds, ({ pen, camera }, age) => {
+      const [x, y] = camera.screen(at);
+      if (camera.sees(x, y, 8 * camera.scale)) burst(pen, x, y, camera.scale, age);
+    });
+  }
+
+  /**
+   * @param {number} tick @param {number} seconds @param {ArrayLike<number> | undefined} start
+   * @param {ArrayLike<number> | undefined} end @param {string} colour
+   */
+  #beam(tick, seconds, start, end, colour) {
+    if (!start || !end) return;
+    const [from, to] = [Array.from(start), Array.from(end)];
+    this.#add(tick, seconds, ({ pen, camera }, age) => {
+      pen.use(colour, 0.9 * (1 - age), 2).line(camera.screen(from), camera.screen(to));
+    });
+  }
+
+  /** The oldest gives way, since a hidden tab draws none. @param {number} tick @param {number} seconds @param {Draw} draw */
+  #add(tick, seconds, draw) {
+    if (this.#playing.push({ tick, seconds, draw }) > EFFECTS_MAX) this.#playing.shift();
+  }
+}

@@ -1,0 +1,133 @@
+// Enemies, their entrances and their marks. This runs for thousands of them in each frame.
+
+import { clamped, INK } from "./pen.js";
+
+/** @import { Facts, Scene } from "../../client/index.js" */
+/** @import { Look } from "./kinds.js" */
+/** @import { Frame } from "./map.js" */
+/** @typedef {Scene["enemies"][number]} Shown */
+
+const RADIUS_MIN_PX = 2.5;
+const DETAIL_FROM_PX = 4;
+/** @type {Record<string, string>} */
+const MODIFIERS = {
+  fast: INK.warning,
+  shielded: INK.shield,
+  explosive: INK.danger,
+  regenerating: INK.good,
+};
+
+/** @param {Frame} frame @param {Look} look */
+export const radiusOf = (frame, look) => Math.max(RADIUS_MIN_PX, look.radiusM * frame.camera.scale);
+
+/**
+ * Bodies come in one pass and details in another, so that the browser can batch the copies.
+ * @param {Frame} frame
+ */
+export function drawEnemies(frame) {
+  const { pen, camera, scene, looks } = frame;
+  const { context } = pen;
+  for (const pass of [drawBody, drawDetails]) {
+    let kind = "";
+    let look;
+    let radius = 0;
+    for (const shown of scene.enemies) {
+      if (shown.kind !== kind) {
+        kind = shown.kind;
+        look = looks.get(kind);
+        radius = look ? radiusOf(frame, look) : 0;
+        if (pass === drawBody) look?.prepare(radius * frame.density);
+      }
+      const x = camera.screenX(shown.x);
+      const y = camera.screenY(shown.z);
+      if (look && camera.sees(x, y, 3 * radius)) pass(frame, shown, look, x, y, radius);
+    }
+    context.globalAlpha = 1;
+  }
+}
+
+/**
+ * @typedef {(
+ *   frame: Frame, shown: Shown, look: Look, x: number, y: number, radius: number
+ * ) => void} Pass
+ */
+
+/** @type {Pass} */
+function drawBody(frame, shown, look, x, y, radius) {
+  const { context } = frame.pen;
+  let size = 1;
+  let alpha = shown.state === "dead" ? 0.3 : 1;
+  if (shown.state === "entering") {
+    const share = entered(frame, shown.enemy.spawn);
+    const { entrance } = shown.enemy.spawn;
+    if (entrance === "drop") size = 2.2 - 1.2 * share;
+    else if (entrance !== "walk_in") size = 0.2 + 0.8 * share;
+    alpha = 0.25 + 0.75 * share;
+  } else if (look.liftM && radius > DETAIL_FROM_PX) {
+    frame.pen.use("#000", 0.35).disc(x + radius / 2, y + radius, 0.8 * radius);
+  }
+  context.globalAlpha = alpha;
+  look.stamp(context, x, y, radius * size, shown.facing);
+}
+
+/** @type {Pass} */
+function drawDetails({ pen, layers, scenario }, shown, _look, x, y, radius) {
+  if (radius < DETAIL_FROM_PX || shown.state === "dead") return;
+  const { spawn, shield } = shown.enemy;
+  for (let index = 0; index < spawn.modifiers.length; index++) {
+    const arc = 1 / spawn.modifiers.length;
+    pen.use(MODIFIERS[spawn.modifiers[index]] ?? INK.text, 0.9);
+    pen.ring(x, y, 1.25 * radius + 2, index * arc + 0.04, (index + 1) * arc - 0.04);
+  }
+  if (shield > 0) pen.use(INK.shield, 0.3).disc(x, y, 1.25 * radius + 2);
+  const isHurt = shown.health < spawn.health;
+  if (isHurt && layers.has("health") && scenario.posts[spawn.spawner]?.health_bars !== false) {
+    pen.context.globalAlpha = 1;
+    pen.bar(x, y - 1.25 * radius - 7, Math.max(12, 2 * radius), shown.health / spawn.health);
+  }
+}
+
+/**
+ * How much of its entrance is over. A snapshot does not say when one began.
+ * @param {Frame} frame @param {Facts["spawned"] & { tick?: number }} spawn
+ */
+function entered({ scene, scenario }, spawn) {
+  return clamped((scene.tick - (spawn.tick ?? 0)) / scenario.tick_rate / spawn.duration);
+}
+
+/** What warns of a blow or an arrival, on the ground under everyone. @param {Frame} frame */
+export function drawMarks(frame) {
+  const { pen, camera, scene, room, scenario } = frame;
+  for (const { state, enemy } of scene.enemies) {
+    if (enemy.telegraph) drawTelegraph(frame, enemy.telegraph);
+    if (state === "entering" && enemy.spawn.telegraph !== "none") {
+      const radiusM = (0.4 + entered(frame, enemy.spawn)) * 0.7 * scenario.kinds[enemy.kind].size;
+      pen.use(enemy.spawn.telegraph === "mound" ? "#8a6240" : "#000", 0.6);
+      pen.disc(...camera.screen(enemy.spawn.position), radiusM * camera.scale);
+    }
+  }
+  for (const drop of room.every("drop_changed")) {
+    if (drop.phase !== "incoming") continue;
+    const [x, y] = camera.screen(drop.position);
+    pen.use(INK.warning, 0.08).disc(x, y, drop.radius * camera.scale);
+    pen.use(INK.warning, 0.8).dashed(() => pen.ring(x, y, drop.radius * camera.scale));
+    pen.label("drop incoming", x, y);
+  }
+}
+
+/** It fills up as the blow nears. @param {Frame} frame @param {Facts["telegraphed"]} mark */
+function drawTelegraph({ pen, camera, scene, scenario }, mark) {
+  const share = 1 - clamped((mark.lands_tick - scene.tick) / scenario.tick_rate / mark.duration);
+  const [x, y] = camera.screen(mark.position);
+  const radius = mark.radius * camera.scale;
+  if (mark.line) {
+    const [fromX, fromY] = camera.screen(mark.start);
+    pen.use(INK.danger, 0.14, 2 * radius).line([fromX, fromY], [x, y]);
+    pen.use(INK.danger, 0.28, 2 * radius);
+    pen.line([fromX, fromY], [fromX + (x - fromX) * share, fromY + (y - fromY) * share]);
+  } else if (camera.sees(x, y, radius)) {
+    pen.use(INK.danger, 0.1).disc(x, y, radius);
+    pen.use(INK.danger, 0.22).disc(x, y, radius * share);
+    pen.use(INK.danger, 0.8).ring(x, y, radius);
+  }
+}

@@ -1,0 +1,113 @@
+// How each kind of enemy looks. The shape says how it fights, and the colour tells it from the rest.
+
+import { INK, TURN } from "./pen.js";
+
+/** @import { Scenario } from "../../client/index.js" */
+
+/** Outlines in a circle of radius 1, facing up. */
+const SHAPES = {
+  walker: "M0-1.15L.72-.62A.95.95 0 1 1-.72-.62Z",
+  runner: "M0-1.2L.95.9 0 .45-.95.9Z",
+  heavy: "M0-1.1L.95-.55V.55L0 1.05-.95.55V-.55Z",
+  flyer: "M0-1.1L.35-.25 1.2.45.3.5 0 1-.3.5-1.2.45-.35-.25Z",
+  shooter: "M-.22-1.2H.22V-.75L1 0 0 1-1 0-.22-.75Z",
+  support: "M-.38-1H.38V-.38H1V.38H.38V1H-.38V.38H-1V-.38H-.38Z",
+};
+const COLOURS = ["#ff7a59", "#ffd166", "#ef476f", "#c77dff", "#f4a261", "#ff9ecb", "#d9e35b"];
+const FACINGS = 32;
+const SHEET_COLUMNS = 8;
+const SIZES_PER_DOUBLING = 3;
+const RADIUS_MAX_PX = 64;
+
+/** @param {Scenario["kinds"][string]} kind */
+function shapeOf(kind) {
+  if (kind.movement.type !== "walk") return SHAPES.flyer;
+  if (kind.support) return SHAPES.support;
+  if (kind.size >= 1.4) return SHAPES.heavy;
+  if (kind.shot || kind.shell || kind.attack.type === "ranged") return SHAPES.shooter;
+  return kind.charge || kind.speed >= 4 ? SHAPES.runner : SHAPES.walker;
+}
+
+export class Look {
+  /** The shape at every facing, so that drawing an enemy is one copy and no path. */
+  #sheet = document.createElement("canvas");
+  #size = NaN;
+  #cellPx = 0;
+  #reach = 0;
+
+  /** @param {Scenario["kinds"][string]} kind @param {string} colour */
+  constructor(kind, colour) {
+    this.shape = shapeOf(kind);
+    this.colour = colour;
+    this.radiusM = kind.size / 2;
+    this.liftM = kind.movement.type === "walk" ? 0 : kind.movement.height;
+  }
+
+  /** Call it before `stamp` whenever the zoom may have changed. @param {number} radiusPx Device. */
+  prepare(radiusPx) {
+    const size = Math.ceil(SIZES_PER_DOUBLING * Math.log2(Math.min(radiusPx, RADIUS_MAX_PX)));
+    if (size === this.#size) return;
+    this.#size = size;
+    const radius = 2 ** (size / SIZES_PER_DOUBLING);
+    const cell = 2 * Math.ceil(1.35 * radius + 1);
+    this.#cellPx = cell;
+    this.#reach = cell / 2 / radius;
+    this.#sheet.width = cell * SHEET_COLUMNS;
+    this.#sheet.height = (cell * FACINGS) / SHEET_COLUMNS;
+    const context = /** @type {CanvasRenderingContext2D} */ (this.#sheet.getContext("2d"));
+    const outline = new Path2D(this.shape);
+    context.fillStyle = this.colour;
+    context.strokeStyle = INK.void;
+    context.lineJoin = "round";
+    context.lineWidth = 0.24;
+    for (let facing = 0; facing < FACINGS; facing++) {
+      const [column, row] = [facing % SHEET_COLUMNS, Math.floor(facing / SHEET_COLUMNS)];
+      context.setTransform(radius, 0, 0, radius, (column + 0.5) * cell, (row + 0.5) * cell);
+      context.rotate((facing / FACINGS) * TURN);
+      context.stroke(outline);
+      context.fill(outline);
+    }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context @param {number} x @param {number} y
+   * @param {number} radius @param {number} facing Degrees.
+   */
+  stamp(context, x, y, radius, facing) {
+    const cell = this.#cellPx;
+    const step = Math.round((facing / 360) * FACINGS) & (FACINGS - 1);
+    const left = (step % SHEET_COLUMNS) * cell;
+    const top = Math.floor(step / SHEET_COLUMNS) * cell;
+    const reach = radius * this.#reach;
+    context.drawImage(
+      this.#sheet,
+      left,
+      top,
+      cell,
+      cell,
+      x - reach,
+      y - reach,
+      2 * reach,
+      2 * reach,
+    );
+  }
+}
+
+/**
+ * The vocabulary has the kinds that a scenario plays first, so those get different colours.
+ * @param {Scenario} scenario
+ */
+export function looksOf(scenario) {
+  const rank = (/** @type {string} */ name) => {
+    // One such as `boss` is also an earlier word, whether it plays or not.
+    const place = scenario.names.indexOf(name, scenario.names.indexOf(scenario.spawners[0]));
+    return place < 0 ? scenario.names.length : place;
+  };
+  const names = Object.keys(scenario.kinds).sort((a, b) => rank(a) - rank(b));
+  return new Map(
+    names.map((name, index) => [
+      name,
+      new Look(scenario.kinds[name], COLOURS[index % COLOURS.length]),
+    ]),
+  );
+}

@@ -1,0 +1,34 @@
+import { INK, seatColour, toward } from "./pen.js";
+
+/** @import { Frame } from "./map.js" */
+
+const RADIUS_M = 0.45;
+const RADIUS_MIN_PX = 4.5;
+
+/** @param {Frame} frame */
+export function drawPlayers(frame) {
+  const { pen, camera, scene, scenario, layers } = frame;
+  const radius = Math.max(RADIUS_MIN_PX, RADIUS_M * camera.scale);
+  for (const player of scene.players) {
+    const [x, y] = [camera.screenX(player.x), camera.screenY(player.z)];
+    const colour = seatColour(player.seat);
+    const isOwn = player.seat === frame.seat;
+    if (isOwn) pen.use(colour, 0.16).disc(x, y, 1.9 * radius);
+    if (player.state === "alive") {
+      pen.use(colour, 1, 0.45 * radius).line([x, y], toward(x, y, player.facing, 1.6 * radius));
+      pen.disc(x, y, radius);
+      pen.use(INK.void, 0.75).disc(x, y, 0.5 * radius);
+    } else if (player.state === "dead") {
+      const arm = 0.7 * radius;
+      pen.use(colour, 0.6, 2.5).line([x - arm, y - arm], [x + arm, y + arm]);
+      pen.line([x - arm, y + arm], [x + arm, y - arm]);
+    } else pen.use(colour, 0.7, 2).dashed(() => pen.ring(x, y, radius));
+    const share = player.health / scenario.players.health;
+    if (layers.has("health") && player.state === "alive" && share < 1) {
+      pen.use(colour).bar(x, y - radius - 9, Math.max(16, 2.2 * radius), share);
+    }
+    if (layers.has("names") && (isOwn || camera.scale > 7)) {
+      pen.use(colour, isOwn ? 1 : 0.8).label(player.name, x, y + radius + 12);
+    }
+  }
+}

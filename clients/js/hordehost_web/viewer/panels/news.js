@@ -1,0 +1,95 @@
+// The lines that come and go in the corner of the map.
+
+import { h } from "../dom.js";
+import { count, pairs, plain, several, spaced } from "../words.js";
+
+/** @import { Client, RoomEvent } from "../../client/index.js" */
+
+const LINES_MAX = 6;
+const SHOWN_MS = 8000;
+
+export class News {
+  /** @type {{ text: string, mood: string, untilMs: number }[]} */
+  #lines = [];
+  /** Players who have left are gone from the replica. @type {Map<number, string>} */
+  #names = new Map();
+
+  /** @param {Client} client */
+  constructor(client) {
+    client.on("event", (event) => {
+      if (event.event === "player_joined") this.#names.set(event.seat, event.name);
+      const text = this.#narrate(event);
+      if (text) this.say(text);
+    });
+    client.on("notice", ({ name, data }) => this.say(`${spaced(name)} ${plain(data ?? "")}`));
+    client.on("snapshot", () => {
+      if (client.scenario.replay) this.#lines = [];
+      for (const { seat, name } of client.room.players.values()) this.#names.set(seat, name);
+    });
+    this.#watchMoves(client);
+  }
+
+  /** @param {Client} client */
+  #watchMoves(client) {
+    let [epoch, heardMs] = [0, 0];
+    client.on("frame", () => {
+      if (client.status === "playing") heardMs = performance.now();
+    });
+    client.on("welcome", (welcome) => {
+      if (epoch && welcome.epoch !== epoch) {
+        const pauseMs = count(Math.round(performance.now() - heardMs));
+        this.say(`The room moved to ${welcome.host}, with ${pauseMs} ms between two ticks`, "good");
+        if (welcome.rewound) this.warn("It went back to its last checkpoint");
+      }
+      epoch = welcome.epoch;
+    });
+  }
+
+  /** @param {string} text */
+  say(text, mood = "") {
+    this.#lines.push({ text, mood, untilMs: performance.now() + SHOWN_MS });
+    if (this.#lines.length <= LINES_MAX) return;
+    // A busy room's chatter gives way before a refusal does.
+    this.#lines.splice(
+      Math.max(
+        0,
+        this.#lines.findIndex((line) => !line.mood),
+      ),
+      1,
+    );
+  }
+
+  /** @param {string} text */
+  warn(text) {
+    this.say(text, "warning");
+  }
+
+  view() {
+    const lines = this.#lines.filter(({ untilMs }) => untilMs > performance.now());
+    const rows = lines.map(({ text, mood }) => h("p", { class: mood }, text));
+    return h("div", { id: "news", role: "log" }, rows);
+  }
+
+  /** @param {RoomEvent} event */
+  #narrate(event) {
+    const who = "seat" in event ? this.#names.get(event.seat) : "";
+    switch (event.event) {
+      case "wave_started":
+        return `${event.spawner}: wave ${event.wave}${event.name && `, ${event.name}`}`;
+      case "all_waves_done":
+        return `${event.spawner}: ${several(event.waves, "wave")} done, ${event.killed} killed`;
+      case "player_joined":
+        return `${who} joined`;
+      case "player_left":
+        return `${who} ${event.reason === "kicked" ? "was kicked" : spaced(event.reason)}`;
+      case "player_died":
+        return `${who} died`;
+      case "crescendo_started":
+        return "A crescendo begins";
+      case "door_changed":
+        return `${event.door} ${event.open ? "opened" : "shut"}`;
+      case "custom":
+        return `${spaced(event.name)} ${pairs(event.data)}`;
+    }
+  }
+}

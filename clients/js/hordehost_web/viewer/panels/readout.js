@@ -1,0 +1,143 @@
+// The panel on the left: the pool, the spawners, the party and the enemies in play.
+
+import { h } from "../dom.js";
+import { isMarker } from "../map/markers.js";
+import { healthColour, seatColour } from "../map/pen.js";
+import { count, pairs, plain, spaced } from "../words.js";
+import { dot, meter, row, section, stat } from "./parts.js";
+
+/** @import { Facts, Player } from "../../client/index.js" */
+/** @import { MapView } from "../map/map.js" */
+/** @import { Visit } from "../visit.js" */
+
+const PROPERTIES_MAX = 40;
+
+/** @param {Visit} visit @param {MapView} map */
+export function readout(visit, map) {
+  return [pool(visit), party(visit, map), game(visit), enemies(visit), spawners(visit)];
+}
+
+/** @param {Visit} visit */
+function pool({ client }) {
+  const now = client.room.latest("pool_changed");
+  const { created = 0, reused = 0, active = 0, pooled = 0, peak_active = 0 } = now ?? {};
+  const share = reused / (created + reused || 1);
+  return section(
+    "Pool",
+    `${Math.round(100 * share)}% reused`,
+    meter(share),
+    h(
+      "div.stats",
+      {},
+      stat("created", count(created)),
+      stat("reused", count(reused)),
+      stat("in play", count(active)),
+      stat("pooled", count(pooled)),
+      stat("peak", count(peak_active)),
+    ),
+  );
+}
+
+/** @param {Visit} visit */
+function spawners(visit) {
+  const rows = visit.client.room.every("spawner_changed").map((now) => {
+    const tally = `${count(now.alive)} alive · ${count(now.killed)} killed`;
+    return h(
+      "div.entry",
+      {},
+      row(
+        h("b", {}, now.spawner),
+        h("span.tag", { class: now.running && "live" }, spaced(now.phase)),
+      ),
+      progress(visit, now),
+      h("p.hint", {}, tally, now.escaped > 0 && ` · ${count(now.escaped)} escaped`),
+    );
+  });
+  return section("Spawners", null, rows);
+}
+
+/** @param {Visit} visit @param {Facts["spawner_changed"]} now */
+function progress(visit, now) {
+  const { room } = visit.client;
+  const next = now.next_tick === null ? "" : `next in ${visit.secondsUntil(now.next_tick)} s`;
+  const stage = room.latest("stage_changed", now.spawner);
+  if (stage) {
+    const goal = stage.needed ? `${Math.min(stage.kills, stage.needed)}/${stage.needed} kills` : "";
+    return [row(`stage ${stage.stage}`, next || goal), meter(stage.kills / stage.needed)];
+  }
+  const heat = room.latest("heat_changed", now.spawner);
+  if (heat) return [row(`${heat.tier} threat`, `combo ×${heat.multiplier}`)];
+  if (now.phase === "done") return [row(now.waves ? `all ${now.waves} waves done` : "done", next)];
+  if (!now.wave && !now.waves) return [row(now.pattern, next)];
+  const wave = `wave ${now.wave}${now.waves ? `/${now.waves}` : ""}`;
+  return [
+    row(now.name ? `${wave} · ${now.name}` : wave, next || `${now.spawned}/${now.total} out`),
+    meter((now.spawned - now.wave_alive) / now.total),
+  ];
+}
+
+/** @param {Visit} visit @param {MapView} map */
+function party(visit, map) {
+  const { room, scenario } = visit.client;
+  const lobby = room.latest("lobby_changed");
+  const seats = `${room.players.size}/${lobby?.seats ?? scenario.seats}`;
+  const players = [...room.players.values()].sort((a, b) => a.seat - b.seat);
+  return section(
+    "Party",
+    lobby?.spectators ? `${seats} · ${lobby.spectators} watching` : seats,
+    players.map((player) => member(visit, map, player)),
+  );
+}
+
+/** A click follows the player. @param {Visit} visit @param {MapView} map @param {Player} player */
+function member({ client }, map, { seat, name, state, health, props }) {
+  const { room, scenario } = client;
+  const isFollowed = map.subject?.seat === seat;
+  const tags = [
+    seat === client.seat && "you",
+    seat === room.leader && "leader",
+    room.latest("lobby_changed")?.ready.includes(seat) && "ready",
+    state !== "alive" && state,
+  ];
+  const share = health / scenario.players.health;
+  const onclick = () => {
+    map.subject = isFollowed ? null : { seat };
+  };
+  return h(
+    "button.entry.member",
+    { type: "button", "aria-pressed": String(isFollowed), title: "Follow", onclick },
+    row([dot(seatColour(seat)), h("bdi", {}, name)], tags.filter(Boolean).join(" · ")),
+    meter(share, healthColour(share)),
+    props.size > 0 && h("p.hint", {}, pairs(Object.fromEntries(props))),
+  );
+}
+
+/** The properties that the rules have given the room, but for those on the map. @param {Visit} visit */
+function game({ client }) {
+  const listed = [...client.room.props].filter(([, value]) => !isMarker(value));
+  const rows = listed.slice(0, PROPERTIES_MAX).map(([key, value]) => row(key, plain(value)));
+  return rows.length > 0 && section("Game", null, rows);
+}
+
+/** It is also the map's legend. @param {Visit} visit */
+function enemies({ client, looks, kindsSeen }) {
+  /** @type {Map<string, number>} */
+  const living = new Map();
+  for (const { kind, state } of client.room.enemies.values()) {
+    if (state !== "dead") living.set(kind, (living.get(kind) ?? 0) + 1);
+  }
+  const rows = [...looks]
+    .filter(([kind]) => kindsSeen.has(kind))
+    .map(([kind, { shape, colour }]) => {
+      const icon = h(
+        "svg.kind",
+        { viewBox: "-1.3 -1.3 2.6 2.6" },
+        h("path", { d: shape, fill: colour }),
+      );
+      return row([icon, spaced(kind)], count(living.get(kind) ?? 0), {
+        class: !living.has(kind) && "absent",
+      });
+    });
+  const total = [...living.values()].reduce((sum, each) => sum + each, 0);
+  return section("Enemies", count(total), h("div.columns", {}, rows));
+}

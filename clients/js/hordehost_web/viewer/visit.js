@@ -1,0 +1,63 @@
+// One stay in one room, as a player or a spectator.
+
+import { Effects } from "./map/effects.js";
+import { Ground } from "./map/ground.js";
+import { looksOf } from "./map/kinds.js";
+import { News } from "./panels/news.js";
+import { Transport } from "./panels/transport.js";
+import { reasonOf } from "./words.js";
+
+/** @import { Client } from "../client/index.js" */
+
+export class Visit {
+  /** Null until the room can be drawn. @type {Ground | null} */
+  ground = null;
+  /** @type {ReturnType<typeof looksOf>} */
+  looks = new Map();
+  /** The kinds of enemy that have been in play. @type {Set<string>} */
+  kindsSeen = new Set();
+  /** Only for a recording. @type {Transport | null} */
+  transport = null;
+  room = "";
+
+  /** @param {Client} client One that has yet to connect. */
+  constructor(client) {
+    this.client = client;
+    this.effects = new Effects(this.client);
+    this.news = new News(this.client);
+    this.client.on("welcome", ({ room }) => {
+      this.room = room;
+    });
+    this.client.on("spawned", ({ kind }) => this.kindsSeen.add(kind));
+    this.client.on("snapshot", () => {
+      for (const { kind } of this.client.room.enemies.values()) this.kindsSeen.add(kind);
+    });
+  }
+
+  async begin() {
+    const { client } = this;
+    try {
+      await client.connect();
+      this.looks = looksOf(client.scenario);
+      this.ground = new Ground(await client.mesh());
+    } catch (error) {
+      await client.leave();
+      throw error;
+    }
+    if (client.scenario.replay) this.transport = new Transport(this);
+  }
+
+  /**
+   * A request whose refusal is shown, and not thrown.
+   * @param {string} action @param {Record<string, unknown>} args
+   */
+  ask(action, args = {}) {
+    return this.client.request(action, args).catch((error) => this.news.warn(reasonOf(error)));
+  }
+
+  /** Whole seconds from now, rounded up. @param {number} tick */
+  secondsUntil(tick) {
+    const { room, scenario } = this.client;
+    return Math.max(0, Math.ceil((tick - room.tick) / scenario.tick_rate));
+  }
+}
