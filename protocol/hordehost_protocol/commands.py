@@ -78,6 +78,8 @@ class Join(NamedTuple):
 
     name: str
     key: str
+    player: str | None = None
+    """Who it is, if a ticket said so."""
 
 
 @COMMANDS.add(17)

@@ -7,6 +7,7 @@ from typing import Any
 
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_stage
+from hordehost_protocol import messages
 from hordehost_protocol.codecs import decode_client_json, encode_client
 from hordehost_protocol.commands import Input, Request
 from hordehost_protocol.messages import DigestReply, Hello, Paused, Redirect, Refused
@@ -28,6 +29,11 @@ _FROM_CLIENT: list[dict[str, Any]] = [
     {"type": "camera", "position": [1.5, 2, -4.25], "yaw": 90, "pitch": -10, "fov": 60},
     {"type": "digest_reply", "tick": 40, "checksum": 4_000_000_000},
     {"type": "digest_reply", "tick": 40, "view": {"enemies": [_SHOWN], "waves": {"Arena": 1}}},
+    {"type": "ping", "sent": 12.5},
+    {"type": "create_room", "scenario": "arena", "public": True, "seats": 2},
+    {"type": "find_room", "code": "k7qm-3xwp"},
+    {"type": "quick_join", "scenario": "arena", "nonce": "0123456789abcdef"},
+    {"type": "list_rooms"},
     {"type": "standby"},
     {"type": "leave"},
 ]
@@ -43,6 +49,7 @@ class _Listener:
     """A client that keeps what it is sent."""
 
     congested = closed = False
+    ticket = None
     on_message: Callable[[Any], None]
     on_close: Callable[[], None] | None
 
@@ -76,6 +83,10 @@ def _session(as_json: bool) -> list[bytes]:
         room.step()
         room.post()
         room.flush()
+    room.tell_now(messages.Pong(12.5, 7))
+    room.tell_now(messages.Notice(1, 7, "loot", {"gold": 5}))
+    room.tell_now(messages.RoomFound("lobby-K7QM3XWP", "K7QM-3XWP", "ws://127.0.0.1:7420"))
+    room.tell_now(messages.RoomList([], 0))
     room.tell_now(Paused("the host cannot reach its store"))
     room.tell_now(Refused("too_slow", "the client does not keep up with the room", retry=True))
     room.dismiss(Redirect("ws://127.0.0.1:7421"))
