@@ -1,18 +1,16 @@
-"""Requests from players and admins: who may make them, and what they do.
+"""Requests from players and admins: what each does, and how one is answered."""
 
-An action is a block of arguments with a `run` method. Its docstrings feed the documentation.
-"""
-
-from abc import abstractmethod
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, cast
 
 from pydantic import Field
 
 from hordehost_director import catalog
+from hordehost_director.action import Action, SeatAction, Who
 from hordehost_director.directors.base import Director, Refusal
 from hordehost_director.directors.clock.settings import Fleet
 from hordehost_director.directors.waves.curves import CurveName
 from hordehost_director.directors.waves.table import WaveTable
+from hordehost_director.lobby import Kick, Ready, SetRoom
 from hordehost_director.places import NO_ROUTE
 from hordehost_director.scenario.abilities import ModifierNames
 from hordehost_director.scenario.document import Faults, dotted, validate
@@ -25,7 +23,6 @@ from hordehost_director.scenario.fields import (
     PointName,
     Population,
     Seconds,
-    Settings,
     SpawnerName,
     Whole,
     snake_case,
@@ -51,16 +48,6 @@ _FAULTS_NAMED = 3
 _REASON_CHARS_MAX = 2000
 
 Reason = Literal["cleared", "killed", "escaped", "expired"]
-
-
-class Action(Settings):
-    read_only: ClassVar[bool] = False
-    """Anyone may ask for it."""
-    effort: ClassVar[int] = 20
-
-    @abstractmethod
-    def run(self, match: "Match") -> Any:
-        """Returns the reply's result. It raises `Refusal` before changing anything, or never."""
 
 
 class SpawnerAction(Action):
@@ -336,20 +323,24 @@ class SetSync(Sync, Action):
 class Catalog(catalog.Query, Action):
     """Anyone may ask. Returns the matching `entries`, the room's own too, and the `vocabulary`."""
 
-    read_only = True
     effort = 200
+
+    @classmethod
+    def open_to(cls, match: "Match") -> Who:
+        return "anyone"
 
     def run(self, match: "Match") -> dict[str, Any]:
         return catalog.look_up(match.stage.catalog, self)
 
 
-ACTIONS: dict[str, type[Action]] = {
+ACTIONS: dict[str, type[SeatAction]] = {
     snake_case(action.__name__): action
     for action in (
         *(Start, Stop, Reset, NextWave, Spawn, Despawn, DespawnAll, Prewarm),
         SetLimit,
         *(SetPattern, SetEffect, SetCurve, SetWaves, SetDoor, SetSync, Catalog),
         *(Crescendo, SetAway, SetFleet, LightHub),
+        *(Ready, Kick, SetRoom),
     )
 }
 
@@ -362,12 +353,11 @@ def answer(match: "Match", seat: int, request: Request) -> Reply:
         if action is None:
             name = request.action
             raise Refusal(f"no action is called {name!r}; {choices(name, ACTIONS)}")
-        if not action.read_only:
-            _check_permission(match, seat)
+        action.check_permission(match, seat)
         if values > VALUES_MAX:
             raise Refusal(f"a request may hold at most {VALUES_MAX:,} values")
         args = validate(action, request.args, match.stage.vocabulary, _FAULTS_NAMED)
-        return Reply(request.seq, True, result=args.run(match))
+        return Reply(request.seq, True, result=args.run_for(match, seat))
     except UserError as error:
         return Reply(request.seq, False, str(error)[:_REASON_CHARS_MAX])
 
@@ -392,13 +382,3 @@ def _charge(match: "Match", number: int, effort: int) -> None:
     if spent > earned + EFFORT_BURST:
         raise Refusal("too many requests; wait a moment and try again")
     seat.spent = spent
-
-
-def _check_permission(match: "Match", seat: int) -> None:
-    who = match.stage.scenario.control
-    if seat == ADMIN or who == "anyone":
-        return
-    if who == "admins":
-        raise Refusal("only admins may control this room")
-    if seat != match.party.state.leader:
-        raise Refusal("only the leader may control this room")

@@ -1,8 +1,10 @@
-"""Who sits where, who is away, and who leads."""
+"""Who sits where, who watches, who is away or ready, and who leads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from hordehost_director.scenario.model import Scenario
+from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_director.timeline import NEVER, Timeline
 from hordehost_protocol import events
 from hordehost_protocol.commands import Away, Back, Join, Leave
@@ -11,6 +13,9 @@ from hordehost_world.sim.world import World
 
 LEADER_HANDOVER_S = 0.5
 PARTY_COMMANDS = (Join, Leave, Away, Back)
+FIRST_SPECTATOR = SEATS_MAX
+"""Spectators come and go by the same commands as players, under the numbers from here on."""
+BANS_KEPT = 256
 
 
 @dataclass
@@ -18,7 +23,10 @@ class Seat:
     name: str
     key: str
     """The hash of the token that resumes it."""
+    player: str | None = None
+    """Who it is, if a ticket said so."""
     away_tick: int | None = None
+    ready: bool = False
     requests: int = 0
     """The number of the last request answered."""
     spent: int = 0
@@ -28,44 +36,114 @@ class Seat:
 @dataclass
 class PartyState:
     seats: list[Seat | None] = field(default_factory=list)
+    spectators: dict[int, Seat] = field(default_factory=dict)
     leader: int | None = None
+    public: bool = False
+    limit: int | None = None
+    """How many players the room takes, if not one for each seat."""
+    banned: list[tuple[str, str | None]] = field(default_factory=list)
+    """The `key` and `player` of each who was kicked."""
     handover_tick: int = NEVER
     review_tick: int = NEVER
     """The next tick on which a seat may time out or the lead pass."""
 
 
 class Party:
-    def __init__(self, world: World, timeline: Timeline, grace_s: float) -> None:
+    def __init__(self, world: World, timeline: Timeline, scenario: Scenario) -> None:
         self.state = PartyState([None] * len(world.players))
+        self.on_leaving: Callable[[int, str], None] = lambda number, reason: None
+        """Called while the seat is still taken."""
         self._world, self._timeline = world, timeline
-        self._grace_ticks = timeline.ticks(grace_s)
+        self._grace_ticks = timeline.ticks(scenario.players.reconnect_grace)
 
     @property
     def seats(self) -> dict[int, Seat]:
         """Those that are taken."""
         return {number: seat for number, seat in enumerate(self.state.seats) if seat}
 
+    @property
+    def everyone(self) -> dict[int, Seat]:
+        """Players and spectators."""
+        return self.seats | self.state.spectators
+
+    @property
+    def limit(self) -> int:
+        return self.state.limit or len(self.state.seats)
+
+    def at(self, number: int) -> Seat | None:
+        state = self.state
+        return state.seats[number] if number < FIRST_SPECTATOR else state.spectators.get(number)
+
+    def is_banned(self, key: str, player: str | None) -> bool:
+        return any(key == k or (player is not None and player == p) for k, p in self.state.banned)
+
     def apply(self, number: int, command: Join | Leave | Away | Back) -> None:
         """A command that does not fit the seat's state changes nothing."""
-        seat, emit = self.state.seats[number], self._timeline.emit
-        if seat is None:
-            if isinstance(command, Join):
-                self.state.seats[number] = Seat(command.name, command.key)
-                self._world.seat(number)
-                emit(events.PlayerJoined(number, command.name))
-        elif isinstance(command, Leave):
+        before = self.lobby()
+        if isinstance(command, Join) and self.is_banned(command.key, command.player):
+            return
+        if number >= FIRST_SPECTATOR:
+            self._apply_to_spectator(number, command)
+        elif isinstance(command, Join):
+            self._join(number, command)
+        elif seat := self.state.seats[number]:
+            self._apply_to_player(number, seat, command)
+        self.state.review_tick = 0
+        self._tell_of_lobby(before)
+
+    def _join(self, number: int, join: Join) -> None:
+        if seat := self.state.seats[number]:
+            if join.player is not None and join.player == seat.player:
+                seat.key = join.key  # The same player on another device. The old token is void.
+        elif len(self.seats) < self.limit:
+            self.state.seats[number] = Seat(join.name, join.key, join.player)
+            self._world.seat(number)
+            self._timeline.emit(events.PlayerJoined(number, join.name))
+
+    def _apply_to_player(self, number: int, seat: Seat, command: Leave | Away | Back) -> None:
+        if isinstance(command, Leave):
             self._free(number, "left")
         elif isinstance(command, Away) and seat.away_tick is None:
             seat.away_tick = self._timeline.tick
             self._world.set_away(number, True)
-            emit(events.PlayerAway(number))
+            self._timeline.emit(events.PlayerAway(number))
         elif isinstance(command, Back) and seat.away_tick is not None:
             seat.away_tick = None
             self._world.set_away(number, False)
-            emit(events.PlayerBack(number))
-        self.state.review_tick = 0
+            self._timeline.emit(events.PlayerBack(number))
+
+    def _apply_to_spectator(self, number: int, command: Join | Leave | Away | Back) -> None:
+        spectators = self.state.spectators
+        if isinstance(command, Join):
+            spectators[number] = Seat(command.name, command.key, command.player)
+        elif isinstance(command, Leave):
+            spectators.pop(number, None)
+        elif number in spectators:
+            spectators[number].away_tick = self._timeline.tick if type(command) is Away else None
+
+    def kick(self, number: int) -> None:
+        """Free a seat, and keep its player out for as long as the room lasts."""
+        before, state, seat = self.lobby(), self.state, self.seats[number]
+        state.banned = [*state.banned, (seat.key, seat.player)][-BANS_KEPT:]
+        self._free(number, "kicked")
+        state.review_tick = 0
+        self._tell_of_lobby(before)
+
+    def set_ready(self, numbers: list[int], ready: bool) -> None:
+        before = self.lobby()
+        for number in numbers:
+            self.seats[number].ready = ready
+        self._tell_of_lobby(before)
+
+    def arrange(self, public: bool, limit: int) -> None:
+        before = self.lobby()
+        self.state.public, self.state.limit = public, limit
+        self._tell_of_lobby(before)
 
     def _free(self, number: int, reason: str) -> None:
+        if self.state.spectators.pop(number, None):
+            return
+        self.on_leaving(number, reason)
         self.state.seats[number] = None
         self._world.unseat(number)
         self._timeline.emit(events.PlayerLeft(number, reason))
@@ -80,14 +158,15 @@ class Party:
 
     def review(self) -> None:
         """Free the seats whose grace is over, and see that someone present leads."""
-        now, timeouts = self._timeline.tick, []
-        for number, seat in self.seats.items():
+        now, timeouts, before = self._timeline.tick, [], self.lobby()
+        for number, seat in self.everyone.items():
             if seat.away_tick is None:
                 continue
             if now >= seat.away_tick + self._grace_ticks:
                 self._free(number, "timed_out")
             else:
                 timeouts.append(seat.away_tick + self._grace_ticks)
+        self._tell_of_lobby(before)
         self._review_leader()
         handover_tick = self.state.handover_tick
         self.state.review_tick = min([*timeouts, handover_tick if handover_tick > now else NEVER])
@@ -104,8 +183,18 @@ class Party:
             state.leader, state.handover_tick = present[0], NEVER
             self._timeline.emit(events.LeaderChanged(present[0]))
 
+    def lobby(self) -> events.LobbyChanged:
+        ready = [number for number, seat in self.seats.items() if seat.ready]
+        watching = sum(each.away_tick is None for each in self.state.spectators.values())
+        return events.LobbyChanged(self.state.public, self.limit, ready, watching)
+
+    def _tell_of_lobby(self, before: events.LobbyChanged) -> None:
+        if (now := self.lobby()) != before:
+            self._timeline.emit(now)
+
     def facts(self) -> Iterator[Event]:
         for number, seat in self.seats.items():
             yield events.PlayerJoined(number, seat.name)
         if self.state.leader is not None:
             yield events.LeaderChanged(self.state.leader)
+        yield self.lobby()

@@ -1,8 +1,8 @@
 """Rounds: waiting for players, a countdown, play, the outcome, the results, and again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from hordehost_director.directors.base import Director
 from hordehost_director.party import Party
@@ -15,9 +15,19 @@ from hordehost_world.sim.world import World
 _ENEMY_DIED, _WAVE_CLEARED = (EVENTS.by_type[event].code for event in (EnemyDied, WaveCleared))
 
 
+DEPARTED_KEPT = 128
+
+
+class Result(NamedTuple):
+    """The dispatch that tells of a round's end."""
+
+    name: str
+    data: dict[str, Any]
+
+
 @dataclass
 class Round:
-    """The fields of `round_changed`, and when play began."""
+    """The fields of `round_changed`, and what else its result needs."""
 
     round: int = 1
     phase: str = "waiting"
@@ -30,6 +40,10 @@ class Round:
     escaped: int = 0
     kills: list[int] = field(default_factory=list)
     started_tick: int = 0
+    verdict: tuple[str, str] | None = None
+    """An outcome and a reason that the game's rules have given."""
+    departed: list[dict[str, Any]] = field(default_factory=list)
+    """The figures of those who left during play."""
 
 
 class Referee:
@@ -46,6 +60,14 @@ class Referee:
         self._rules, self._directors = rules, directors
         self._party, self._world, self._timeline = party, world, timeline
         self.state = Round()
+        self.figures: Callable[[int | None], dict[str, Any]] = lambda seat: {}
+        """What the game adds to a result, for a seat or, given None, for the room."""
+        party.on_leaving = self._note_departure
+
+    def end(self, outcome: str, reason: str) -> None:
+        """Decide the round that is being played, at the end of this tick. The first call counts."""
+        if self.state.phase == "playing":
+            self.state.verdict = self.state.verdict or (outcome, reason)
 
     def fact(self) -> RoundChanged:
         fact = RoundChanged._make(getattr(self.state, name) for name in RoundChanged._fields)
@@ -55,13 +77,13 @@ class Referee:
         """Call it last in a tick. Only an event or the clock can change a round."""
         state, timeline = self.state, self._timeline
         time_is_up = state.ends_tick is not None and timeline.tick >= state.ends_tick
-        if not (timeline.events or time_is_up or timeline.tick == 1):
+        if not (timeline.events or time_is_up or state.verdict or timeline.tick == 1):
             return
         before = self.fact()
         match state.phase:
             case "waiting":
                 self._await_players()
-            case "countdown" if len(self._party.seats) < self._rules.min_players:
+            case "countdown" if len(self._party.seats) < self._rules.min_players or self._lingers():
                 self._enter("waiting", None)
             case "countdown" if time_is_up:
                 self._play()
@@ -84,13 +106,19 @@ class Referee:
 
     def _await_players(self) -> None:
         present = sum(seat.away_tick is None for seat in self._party.seats.values())
-        if present >= self._rules.min_players:
+        if present >= self._rules.min_players and not self._lingers():
             self._enter("countdown", self._rules.countdown)
+
+    def _lingers(self) -> bool:
+        """Someone is not ready. Nobody waits for a player who is away."""
+        seats = self._party.seats.values()
+        return self._rules.ready_up and any(s.away_tick is None and not s.ready for s in seats)
 
     def _play(self) -> None:
         self._enter("playing", self._rules.time_limit or None)
         self.state.started_tick = self._timeline.tick
         self.state.kills = [0] * len(self._world.players)
+        self._party.set_ready(list(self._party.seats), False)
         set_doors(self._world, self._timeline, self._world.blueprint.doors)
         for seat in self._party.seats:
             self._world.respawn(seat)
@@ -108,7 +136,9 @@ class Referee:
                 self.state.waves_cleared += any(d.code == row[1] for d in self._directors)
 
     def _judge(self, time_is_up: bool) -> None:
-        if self._is_won():
+        if self.state.verdict:
+            self._end(*self.state.verdict)
+        elif self._is_won():
             self._end("victory", "cleared")
         elif not self._party.seats:
             self._end("defeat", "abandoned")
@@ -125,11 +155,48 @@ class Referee:
         return bool(awaited) and all(director.status().phase == "done" for director in awaited)
 
     def _end(self, outcome: str, reason: str) -> None:
-        state = self.state
+        state, result = self.state, self.result(outcome, reason)
+        self._timeline.dispatches.append(result)
         self._enter(outcome, self._rules.outcome_time)
-        state.outcome, state.reason = outcome, reason
+        state.outcome, state.reason, state.verdict, state.departed = outcome, reason, None, []
         state.seconds = self._timeline.hundredths(self._timeline.tick - state.started_tick)
+        state.killed, state.escaped = result.data["killed"], result.data["escaped"]
         for director in self._directors:
-            state.killed += director.spawner.tally.killed
-            state.escaped += director.spawner.tally.escaped
             director.reset()
+
+    def result(self, outcome: str, reason: str) -> Result:
+        """Of the round that is being played, if it ended now. It changes nothing."""
+        state, timeline = self.state, self._timeline
+        tallies = [director.spawner.tally for director in self._directors]
+        stayed = [
+            self._figures_of(number, "present" if seat.away_tick is None else "away")
+            for number, seat in self._party.seats.items()
+        ]
+        data = {
+            "round": state.round,
+            "outcome": outcome,
+            "reason": reason,
+            "seconds": timeline.hundredths(timeline.tick - state.started_tick) / 100,
+            "waves_cleared": state.waves_cleared,
+            "killed": sum(tally.killed for tally in tallies),
+            "escaped": sum(tally.escaped for tally in tallies),
+            "figures": self.figures(None),
+            "players": [*stayed, *state.departed],
+        }
+        return Result("round.ended", data)
+
+    def _figures_of(self, number: int, status: str) -> dict[str, Any]:
+        seat = self._party.seats[number]
+        return {
+            "player": seat.player,
+            "name": seat.name,
+            "seat": number,
+            "status": status,
+            "kills": self.state.kills[number],
+            "figures": self.figures(number),
+        }
+
+    def _note_departure(self, number: int, reason: str) -> None:
+        if (state := self.state).phase == "playing":
+            state.departed = [*state.departed, self._figures_of(number, reason)][-DEPARTED_KEPT:]
+            state.kills[number] = 0  # Whoever takes the seat next does not inherit them.

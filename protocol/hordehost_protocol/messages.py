@@ -266,7 +266,8 @@ class RoomFound(NamedTuple):
     """Say hello at `url`, in `room`. This socket closes."""
 
     room: str
-    code: str
+    code: str | None
+    """Null for a room that was opened by name and then made public."""
     url: str
 
 

@@ -19,6 +19,8 @@ class Rounds(Settings):
 
     min_players: Annotated[Whole, Field(ge=1, le=SEATS_MAX)] = 1
     """How many players a countdown needs."""
+    ready_up: bool = False
+    """A countdown also needs every player who is present to have sent `ready`."""
     countdown: Seconds = 3.0
     """Seconds before play begins, with everyone at the start and at full health."""
     waves: Annotated[Whole, Field(ge=0, le=1_000_000)] = 0

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hordehost_protocol.codecs import Vocabulary
 from hordehost_protocol.messages import Digest, Frame, Hello, Welcome
+from hordehost_server.room.codes import code_of
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.guest import Guest
 from hordehost_server.room.ledger import Ledger, Title
@@ -17,15 +18,15 @@ class Delivery:
         seats, tick_rate = stage.scenario.players.seats, stage.scenario.tick_rate
         self._vocabulary = Vocabulary(stage.names, seats, tick_rate)
         self._encoder = StateEncoder()
-        self._notices: dict[type, Message | None] = {}
+        self._announced: dict[type, Message | None] = {}
 
     def announce(self, kind: type, message: Message | None) -> None:
         """Tell all players, now and as they join, until another of its kind replaces it."""
-        if message and message != self._notices.get(kind):
+        if message and message != self._announced.get(kind):
             for guest in self._ledger.guests.values():
                 if guest.peer and not guest.hello:
                     guest.outbox.append(message)
-        self._notices[kind] = message
+        self._announced[kind] = message
 
     def parcels(self, digest: Digest | None) -> list[tuple[Peer, bytes]]:
         """What to send to whom of the tick that the match has just played."""
@@ -77,23 +78,28 @@ class Delivery:
         if seq is None or rewound:
             seq = match.seq
         missed = list(self._ledger.history.after(seq))
+        notices = guest.notices.after(guest.notices.last if rewound else hello.noticed)
+        seat = None if guest.is_spectator else guest.seat
         assert hello.token is not None
         yield Welcome(
             room=title.name,
             epoch=title.epoch,
             host=title.host,
-            seat=guest.seat,
+            seat=seat,
             token=hello.token,
-            ack=match.world.acks.item(guest.seat),
-            requests=match.party.seats[guest.seat].requests,
+            ack=0 if seat is None else match.world.acks.item(seat),
+            requests=0 if seat is None else match.party.seats[seat].requests,
             rewound=rewound,
             lost=match.seq - seq - sum(len(frame.events) for frame in missed),
             scenario=match.stage.public,
+            noticed=guest.notices.last - len(notices),
+            code=code_of(title.name),
         )
         yield from missed
         guest.welcomed_tick = match.tick
+        guest.outbox += notices
         guest.outbox += [reply for reply in guest.record.replies if reply.seq > hello.replied]
-        guest.outbox += filter(None, self._notices.values())
+        guest.outbox += filter(None, self._announced.values())
 
     def _packet(self, message: Message) -> Packet:
         return Packet(message, self._vocabulary, self._encoder.sent)

@@ -1,37 +1,20 @@
-"""What a room knows of a seat, beyond what its match does."""
+"""What a room knows of a player or spectator, beyond what its match does."""
 
-import hashlib
-import secrets
 from dataclasses import dataclass, field
 
+from hordehost_director.party import FIRST_SPECTATOR
 from hordehost_protocol.messages import Hello, Reply
 from hordehost_protocol.sync import Judge
+from hordehost_server.room.history import Notices
 from hordehost_server.room.peer import Message, Peer
 
 REPLIES_KEPT = 64
 
 
-def resume_token(room_id: str, hello: Hello) -> str:
-    """The same nonce gives the same token, so a join whose welcome was lost finds its own seat."""
-    if hello.token:
-        return hello.token
-    return _hash(f"{room_id}/{hello.nonce or secrets.token_hex(16)}")
-
-
-def seat_key(token: str) -> str:
-    """What is stored of a token. It cannot be used to resume."""
-    return _hash(token)
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
 @dataclass
 class GuestRecord:
-    """The part that is checkpointed."""
+    """The part that is checkpointed, with the notices."""
 
-    key: str
     judge: Judge = field(default_factory=Judge)
     replies: list[Reply] = field(default_factory=list)
     unsure_from_tick: int | None = None
@@ -41,7 +24,11 @@ class GuestRecord:
 @dataclass(eq=False)
 class Guest:
     seat: int
-    record: GuestRecord
+    key: str
+    player: str | None
+    """These two are the seat's, from the hello on, and so a tick sooner than the match has them."""
+    record: GuestRecord = field(default_factory=GuestRecord)
+    notices: Notices = field(default_factory=Notices)
     peer: Peer | None = None
     hello: Hello | None = None
     """Set until it has been welcomed."""
@@ -51,3 +38,7 @@ class Guest:
     judged_tick: int = 0
     knows_report: bool = False
     standing_by: bool = False
+
+    @property
+    def is_spectator(self) -> bool:
+        return self.seat >= FIRST_SPECTATOR

@@ -1,31 +1,58 @@
-"""Recent events, kept for players who return."""
+"""Recent events and notices, kept for clients that return."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
 
 import msgpack
 
-from hordehost_protocol.messages import Frame
+from hordehost_protocol.messages import Frame, Notice
 
 BYTES_MAX = 4 * 1024 * 1024
+NOTICE_BYTES_MAX = 128 * 1024
+"""For each seat."""
+
+Entry = tuple[int, int, bytes]
+
+
+def _trim(entries: deque[Entry], keep_from_tick: int, bytes_max: int) -> None:
+    while entries and entries[0][0] < keep_from_tick:
+        entries.popleft()
+    size = sum([len(entry[2]) for entry in entries])
+    while size > bytes_max:
+        size -= len(entries.popleft()[2])
 
 
 class History:
     """Each entry is a tick, the number of its last event, and its events packed."""
 
-    def __init__(self, entries: Iterable[tuple[int, int, bytes]] = ()) -> None:
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.entries = deque(entries)
 
     def trim(self, keep_from_tick: int) -> None:
-        entries = self.entries
-        while entries and entries[0][0] < keep_from_tick:
-            entries.popleft()
-        size = sum([len(entry[2]) for entry in entries])
-        while size > BYTES_MAX:
-            size -= len(entries.popleft()[2])
+        _trim(self.entries, keep_from_tick, BYTES_MAX)
 
     def after(self, seq: int) -> Iterator[Frame]:
         """Frames without state for the events after `seq`, as far as they are still held."""
         for tick, last_seq, packed in self.entries:
             if last_seq > seq:
                 yield Frame(tick, last_seq, msgpack.unpackb(packed)[seq - last_seq :])
+
+
+class Notices:
+    """One seat's. Each entry is a tick, a notice's number, and its name and data packed."""
+
+    def __init__(self, last: int = 0, entries: Iterable[Entry] = ()) -> None:
+        self.last, self.entries = last, deque(entries)
+
+    def add(self, tick: int, packed: bytes) -> None:
+        self.last += 1
+        self.entries.append((tick, self.last, packed))
+
+    def trim(self, keep_from_tick: int) -> None:
+        _trim(self.entries, keep_from_tick, NOTICE_BYTES_MAX)
+
+    def after(self, seq: int) -> list[Notice]:
+        """As far as they are still held."""
+        count = min(self.last - seq, len(self.entries))
+        entries = (self.entries[-back] for back in range(count, 0, -1))
+        return [Notice(number, tick, *msgpack.unpackb(packed)) for tick, number, packed in entries]

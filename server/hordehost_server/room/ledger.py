@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, Self
 import msgpack
 
 from hordehost_director.match import Match
+from hordehost_director.party import Seat
 from hordehost_director.saving import restored, saved
 from hordehost_director.stage import Stage
 from hordehost_protocol.codecs import pack
 from hordehost_protocol.commands import ADMIN, Command, from_rows
 from hordehost_server.room.guest import REPLIES_KEPT, Guest, GuestRecord
-from hordehost_server.room.history import History
+from hordehost_server.room.history import History, Notices
 from hordehost_server.room.reel import Reel, Scene
 from hordehost_world.sim.storage import require_format
 
@@ -31,6 +32,8 @@ class Title(NamedTuple):
     host: str = ""
     rewound_epoch: int = 0
     """The last epoch that had to begin from a checkpoint without its journal."""
+    secret: str = ""
+    """Makes its resume tokens unguessable."""
 
 
 class Entry(NamedTuple):
@@ -51,6 +54,7 @@ class Ledger:
         self.history = History()
         self.reel = Reel(match)
         self.guests: dict[int, Guest] = {}
+        """Players and spectators."""
         self.unsure_ticks = match.timeline.ticks(UNSURE_S)
 
     def play(self, commands: list[Command]) -> int:
@@ -65,9 +69,24 @@ class Ledger:
         for seat, reply in match.timeline.replies:
             if seat != ADMIN and (guest := self.guests.get(seat)):
                 guest.record.replies[:] = [*guest.record.replies, reply][-REPLIES_KEPT:]
+        if match.timeline.notices:
+            checksum = self._keep_notices(checksum)
         if self.reel.rolling:
             self.reel.add(commands, checksum)
         return checksum
+
+    def _keep_notices(self, checksum: int) -> int:
+        for number, name, data in self.match.timeline.notices:
+            checksum = zlib.crc32(packed := pack((name, data)), checksum)
+            if seat := self.match.party.at(number):
+                self._guest(number, seat).notices.add(self.match.tick, packed)
+        return checksum
+
+    def _guest(self, number: int, seat: Seat) -> Guest:
+        """In a replay, nobody has said hello."""
+        if number not in self.guests:
+            self.guests[number] = Guest(number, seat.key, seat.player)
+        return self.guests[number]
 
     def replay(self, entries: Iterable[Entry]) -> None:
         """Play the entries that follow the current tick, and check each."""
@@ -81,11 +100,10 @@ class Ledger:
             self.follow_seats()
 
     def follow_seats(self) -> None:
-        seats = self.match.party.seats
-        self.guests = {
-            number: self.guests.get(number) or Guest(number, GuestRecord(seat.key))
-            for number, seat in seats.items()
-        }
+        everyone = self.match.party.everyone
+        self.guests = {number: self._guest(number, seat) for number, seat in everyone.items()}
+        for number, guest in self.guests.items():
+            guest.key, guest.player = everyone[number].key, everyone[number].player
 
     def doubt(self, guest: Guest) -> None:
         """Keep the events that a guest who just lost its connection may have missed."""
@@ -93,11 +111,14 @@ class Ledger:
             guest.record.unsure_from_tick = self.match.tick - self.unsure_ticks
 
     def checkpoint(self) -> bytes:
-        seated = [self.guests[number] for number in self.match.party.seats]
+        seated = [self.guests[number] for number in self.match.party.everyone]
         keep_from_tick = self.match.tick - self.unsure_ticks
         for guest in seated:
             if guest.peer and not guest.hello and guest.welcomed_tick < keep_from_tick:
                 guest.record.unsure_from_tick = None
+            if guest.notices.entries:
+                doubt = guest.record.unsure_from_tick
+                guest.notices.trim(keep_from_tick if doubt is None else min(doubt, keep_from_tick))
         doubts = [guest.record.unsure_from_tick for guest in seated]
         self.history.trim(min([keep_from_tick, *(tick for tick in doubts if tick is not None)]))
         return pack(
@@ -106,7 +127,10 @@ class Ledger:
                 "match": self.match.checkpoint(),
                 "history": list(self.history.entries),
                 "unrecorded": self.reel.cut(),
-                "guests": [(guest.seat, saved(guest.record)) for guest in seated],
+                "guests": [
+                    (guest.seat, saved(guest.record), guest.notices.last, [*guest.notices.entries])
+                    for guest in seated
+                ],
             }
         )
 
@@ -117,7 +141,10 @@ class Ledger:
         ledger = cls(Match.restore(stage, data["match"]))
         ledger.history = History(data["history"])
         ledger.reel.scenes = [Scene(scene) for scene in data["unrecorded"]]
-        ledger.guests = {n: Guest(n, restored(GuestRecord, kept)) for n, kept in data["guests"]}
-        if ledger.guests.keys() != ledger.match.party.seats.keys():
+        ledger.follow_seats()
+        if ledger.guests.keys() != {number for number, *_ in data["guests"]}:
             raise ValueError("its guests are not its players")
+        for number, record, last, notices in data["guests"]:
+            guest = ledger.guests[number]
+            guest.record, guest.notices = restored(GuestRecord, record), Notices(last, notices)
         return ledger

@@ -1,6 +1,7 @@
 """One room. `step` plays a tick, `post` encodes it, and `flush` sends it once it is committed."""
 
 import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ from hordehost_protocol.commands import (
     Back,
     Command,
     Input,
-    Join,
+    Leave,
     Request,
     to_rows,
 )
@@ -31,9 +32,10 @@ from hordehost_protocol.messages import (
 from hordehost_server.room.delivery import Delivery
 from hordehost_server.room.digests import Digests
 from hordehost_server.room.followers import Audience
-from hordehost_server.room.guest import Guest, GuestRecord, resume_token, seat_key
+from hordehost_server.room.guest import Guest
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.peer import Message, Packet, Peer, Refusal
+from hordehost_server.room.seating import Seating, kicked
 
 COMMANDS_MAX = 4096
 """Commands pile up only while the store is down. Past this, inputs are dropped."""
@@ -42,12 +44,16 @@ PATIENCE_TICKS = 3
 
 
 class Room:
-    def __init__(self, title: Title, ledger: Ledger, audience: Audience) -> None:
+    def __init__(
+        self, title: Title, ledger: Ledger, audience: Audience, clock: Callable[[], float] = float
+    ) -> None:
         self.title, self.ledger, self._audience = title, ledger, audience
-        self.name, self.match, self.guests = title.name, ledger.match, ledger.guests
+        self.name, self.match, self._guests = title.name, ledger.match, ledger.guests
         self.offset = zlib.crc32(title.name.encode())
         """Spreads periodic work, so that rooms do not all do it on one tick."""
-        self.connected = 0
+        self.connected = self.watching = 0
+        """Players and spectators that have a connection."""
+        self.seating = Seating(title, ledger, clock)
         self._delivery = Delivery(title, ledger)
         self._digests = Digests(self.match, title.name)
         self._commands: list[Command] = []
@@ -58,41 +64,45 @@ class Room:
         self._presence_changed = True
         self._awaited = {n for n, seat in self.match.party.seats.items() if seat.away_tick is None}
         self._patience = PATIENCE_TICKS
-        for guest in self.guests.values():
+        for guest in self._guests.values():
             ledger.doubt(guest)
 
     # Between ticks.
 
+    @property
+    def guests(self) -> dict[int, Guest]:
+        """The players, by seat."""
+        return {number: guest for number, guest in self._guests.items() if not guest.is_spectator}
+
     def admit(self, peer: Peer, hello: Hello) -> bool:
         """Seat a client, or raise `Refusal`. Returns whether play was waiting for just this one."""
-        token = resume_token(self.title.id, hello)
-        key = seat_key(token)
-        guest = next((g for g in self.guests.values() if g.record.key == key), None)
-        if guest is None:
-            guest = self._seat(hello, key)
-        elif guest.peer:
+        guest, token, join = self.seating.place(peer, hello)
+        if guest.peer:
             guest.peer.close(Refused("replaced", "this seat was resumed on another connection"))
             self._drop(guest)
-        was_waiting = not self.connected or bool(self._awaited)
+        if join:
+            self._commands.append((guest.seat, join))
+        was_waiting = bool(self._awaited) or not (self.connected or self.watching)
         guest.peer, guest.hello = peer, hello._replace(token=token)
-        peer.on_message, peer.on_close = partial(self._receive, guest), partial(self._drop, guest)
-        self.connected += 1
+        receive = self._hear_spectator if guest.is_spectator else self._receive
+        peer.on_message, peer.on_close = partial(receive, guest), partial(self._drop, guest)
+        self._count(guest, +1)
         self._presence_changed = True
         self._awaited.discard(guest.seat)
-        return was_waiting and not self._awaited
+        return was_waiting and not self._awaited and not guest.is_spectator
 
-    def _seat(self, hello: Hello, key: str) -> Guest:
-        scenario = self.match.stage.scenario
-        if hello.token:
-            raise Refusal("seat_expired", "no seat in this room has that resume token")
-        if hello.scenario not in (None, scenario.name):
-            raise Refusal("wrong_scenario", f"this room plays {scenario.name!r}")
-        seat = next((n for n in range(scenario.players.seats) if n not in self.guests), None)
-        if seat is None:
-            raise Refusal("room_full", f"all {scenario.players.seats} seats are taken")
-        self.guests[seat] = Guest(seat, GuestRecord(key))
-        self._commands.append((seat, Join(hello.name or f"Player {seat + 1}", key)))
-        return self.guests[seat]
+    def _count(self, guest: Guest, change: int) -> None:
+        if guest.is_spectator:
+            self.watching += change
+        else:
+            self.connected += change
+
+    def _hear_spectator(self, guest: Guest, message: Any) -> None:
+        kind = type(message)
+        if kind is Request:
+            guest.outbox.append(Reply(message.seq, False, "a spectator can make no requests"))
+        elif kind is Leave or kind not in PLAYER_COMMANDS:
+            self._receive(guest, message)
 
     def _receive(self, guest: Guest, message: Any) -> None:
         kind = type(message)
@@ -113,7 +123,7 @@ class Room:
         guest.peer = guest.hello = None
         guest.outbox.clear()
         guest.standing_by = guest.knows_report = False
-        self.connected -= 1
+        self._count(guest, -1)
         self._presence_changed = True
         self.ledger.doubt(guest)
         # An absent player's inputs would be acknowledged and not played. The client resends them.
@@ -134,29 +144,29 @@ class Room:
 
     def prepare(self, url: str | None) -> None:
         """Have the clients connect to the host that the room may move to. None calls it off."""
-        for guest in self.guests.values():
+        for guest in self._guests.values():
             guest.standing_by = False
         self._delivery.announce(Prepare, Prepare(url) if url else None)
 
     @property
     def all_standing_by(self) -> bool:
-        return all(guest.standing_by for guest in self.guests.values() if guest.peer)
+        return all(guest.standing_by for guest in self._guests.values() if guest.peer)
 
     def tell_now(self, message: Message) -> None:
         """Bypass the outbox. It is only for messages that reveal nothing of the match."""
         packet = Packet(message)
-        for guest in self.guests.values():
+        for guest in self._guests.values():
             if guest.peer:
                 guest.peer.send(packet.encoded(guest.peer.json))
 
     def dismiss(self, farewell: Message) -> None:
         """The room is no longer this host's. Whatever was not committed is never sent."""
         self._outbox, self._afterwards, self._commands = [], [], []
-        for guest in self.guests.values():
+        for guest in self._guests.values():
             if guest.peer:
                 guest.peer.close(farewell)
                 guest.peer = None
-        self.connected = 0
+        self.connected = self.watching = 0
         for seq, answer in self._admins.items():
             answer(Reply(seq, False, "the room left this host, so the outcome is not known"))
 
@@ -164,10 +174,11 @@ class Room:
 
     def is_due(self) -> bool:
         """Call it once for each tick. A room stands still while nobody is there."""
-        if self._awaited and self.connected:
+        attended = self.connected or self.watching
+        if self._awaited and attended:
             self._patience -= 1
             return self._patience <= 0
-        return bool(self.connected or self._commands)
+        return bool(attended or self._commands)
 
     def step(self) -> tuple[int, int, list[Any]]:
         """Play a tick. Returns the fields of its journal `Entry`."""
@@ -181,10 +192,9 @@ class Room:
         """Tell the match who has come and gone. One who is back within a tick was never away."""
         self._presence_changed = False
         self._awaited.clear()
-        seats = self.match.party.state.seats
         back: list[Command] = []
-        for number, guest in self.guests.items():
-            away = (seat := seats[number]) is not None and seat.away_tick is not None
+        for number, guest in self._guests.items():
+            away = (seat := self.match.party.at(number)) is not None and seat.away_tick is not None
             if guest.peer and away:
                 back.append((number, Back()))
             elif not guest.peer and not away:
@@ -194,30 +204,44 @@ class Room:
     def _route(self, seat: int, reply: Reply) -> None:
         if seat == ADMIN:
             self._afterwards.append(lambda: self._admins.pop(reply.seq)(reply))
-        elif (guest := self.guests[seat]).peer and not guest.hello:
+        elif (guest := self._guests[seat]).peer and not guest.hello:
             guest.outbox.append(reply)
+
+    def _route_notices(self) -> None:
+        for number, count in Counter(seat for seat, *_ in self.match.timeline.notices).items():
+            guest = self._guests.get(number)
+            if guest and guest.peer and not guest.hello and self.match.party.at(number):
+                guest.outbox += guest.notices.after(guest.notices.last - count)
 
     def post(self) -> None:
         """Encode the tick that `step` played into the outbox."""
         match = self.match
+        if match.timeline.notices:
+            self._route_notices()
         for seat, reply in match.timeline.replies:
             self._route(seat, reply)
         if self._audience.by_room and (decisions := match.timeline.decisions):
             rate = match.timeline.tick_rate
             self._afterwards.append(partial(self._audience.tell, self.name, decisions, rate))
-        seats = match.party.state.seats
-        if len(self.guests) > sum(map(bool, seats)):
-            for guest in [guest for guest in self.guests.values() if seats[guest.seat] is None]:
+        party = match.party.state
+        if len(self._guests) > sum(map(bool, party.seats)) + len(party.spectators):
+            for guest in [g for g in self._guests.values() if not match.party.at(g.seat)]:
                 self._unseat(guest)
         due = (match.timeline.tick + self.offset) % match.digest_ticks == 0 and match.sync.enabled
         self._outbox = self._delivery.parcels(self._digests.issue() if due else None)
 
     def _unseat(self, guest: Guest) -> None:
-        del self.guests[guest.seat]
+        del self._guests[guest.seat]
         if peer := guest.peer:
             peer.on_message, peer.on_close = _ignore, _ignore
-            self.connected -= 1
-            self._afterwards.append(partial(peer.close, None))
+            self._count(guest, -1)
+            self._afterwards.append(partial(peer.close, self._farewell(guest)))
+
+    def _farewell(self, guest: Guest) -> Refused | None:
+        if self.match.party.is_banned(guest.key, guest.player):
+            return kicked().message
+        # Only a join that met a lower seat limit in its own tick ends before its welcome.
+        return Refused("room_full", "all seats are taken") if guest.hello else None
 
     def flush(self) -> None:
         """Send the outbox. Call it only after the store has the tick."""
