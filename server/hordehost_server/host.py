@@ -21,10 +21,12 @@ from hordehost_server.store import Store
 from hordehost_server.tenure import Tenure
 from hordehost_server.warmup import build_fingerprint
 from hordehost_server.watchdog import Stepping
+from hordehost_server.webhooks.endpoint import endpoint_of
 
 PARKING_S = 5.0
 """After the hand-offs, how long a stopping host waits for a store that is down."""
 
+_STARTING = Refused("not_ready", "the host is starting", retry=True)
 _T = TypeVar("_T")
 log = structlog.get_logger()
 
@@ -35,6 +37,7 @@ class Host:
     def __init__(self, settings: HostSettings, store: Store) -> None:
         self.settings, self.store = settings, store
         self.gateway = Gateway(self, settings)
+        self.endpoint = endpoint_of(settings)
         self.stepping = Stepping()
         self.admin_url, self.admin_token = "", secrets.token_urlsafe(24)
         self.door: list[str] = []
@@ -75,6 +78,7 @@ class Host:
                 recorder,
                 self.stepping,
                 self.gateway.dozer,
+                self.endpoint,
             )
             try:
                 await self._serve(self.tenure)
@@ -124,10 +128,13 @@ class Host:
         if self.tenure and self.tenure.is_open:
             self.tenure.admission.admit(peer, name, hello)
         else:
-            peer.close(Refused("not_ready", "the host is starting", retry=True))
+            peer.close(_STARTING)
 
     def lobby(self, peer: Peer, message: LobbyMessage) -> None:
-        peer.close(Refused("not_ready", "the host is starting", retry=True))
+        if self.tenure and self.tenure.is_open:
+            self.tenure.spawn(self.tenure.matchmaker.answer(peer, message))
+        else:
+            peer.close(_STARTING)
 
     def why_not_ready(self) -> str | None:
         if not self.tenure or not self.tenure.is_open:

@@ -17,20 +17,28 @@ from hordehost_server.cluster.handoff import Handoffs
 from hordehost_server.cluster.housekeeping import tidy
 from hordehost_server.cluster.lease import Lease
 from hordehost_server.cluster.library import Library, upload
+from hordehost_server.cluster.listings import Listings
+from hordehost_server.cluster.matchmaking import Matchmaker
 from hordehost_server.cluster.records import Profile, succession
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.dozer import Dozer
 from hordehost_server.recording import Recorder
+from hordehost_server.room import codes
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import Store, StoreError
 from hordehost_server.ticker import Ticker
 from hordehost_server.watchdog import Stepping
+from hordehost_server.webhooks.courier import Courier
+from hordehost_server.webhooks.endpoint import Endpoint
 
 FALLBACKS_MAX = 4
 PAUSE_NOTICE_S = 0.4
 REVIEW_S = 0.5
 TIDY_S = 30.0
+UNCLAIMED_S = 30.0
+"""How long a room that the lobby opened waits for its first player."""
+LAST_WEBHOOKS_S = 2.0
 
 log = structlog.get_logger()
 
@@ -45,6 +53,7 @@ class Tenure:
         recorder: Recorder | None,
         stepping: Stepping,
         dozer: Dozer,
+        endpoint: Endpoint | None,
     ) -> None:
         self._settings, self._library, self.profile = settings, library, profile
         self._time = asyncio.get_running_loop().time
@@ -58,6 +67,9 @@ class Tenure:
         self.recovery = recovery = Recovery(custody, survey, settings.lease, limit)
         self.handoffs = Handoffs(custody, survey, recovery, limit, self.spawn)
         self.admission = Admission(custody, survey, recovery, limit, self.spawn, self.ticker.hurry)
+        self.listings = Listings(custody, survey)
+        self.matchmaker = Matchmaker(custody, survey, self.admission, self.listings)
+        self.courier = Courier(custody, survey, endpoint)
         custody.on_gained, custody.on_lost = self._gained, self._lost
         self.is_open = False
         """Whether it is in the store, and its tasks are running."""
@@ -76,6 +88,7 @@ class Tenure:
                     self.spawn(self.ticker.run())
                     self.spawn(self.recovery.run())
                     for chore in (
+                        self.courier.run,
                         self._watch_hosts,
                         self._review,
                         self._tell_of_pauses,
@@ -167,6 +180,7 @@ class Tenure:
             self._describe()
             for held in list(self.custody.rooms.values()):
                 await self._close_if_abandoned(held)
+            await self.listings.publish()
             await self._preload(unloadable)
 
     def _follow_successors(self) -> None:
@@ -189,8 +203,13 @@ class Tenure:
             )
         if room.guests and (now < deadline or not self.recovery.is_settled):
             return
+        is_new = held.attended_at is None and now < held.since + UNCLAIMED_S
+        if room.seating.held or (is_new and room.name.startswith(codes.PREFIX)):
+            return
         # A player whose hello arrives during the write finds no room on the next try.
-        if await self.custody.close(held, Redirect(self.profile.url), lambda: not room.connected):
+        if await self.custody.close(
+            held, Redirect(self.profile.url), lambda: not (room.connected or room.seating.held)
+        ):
             log.info("room closed", room=room.name, tick=room.match.tick)
 
     async def _preload(self, unloadable: set[str]) -> None:
@@ -235,4 +254,5 @@ class Tenure:
             if await self.custody.release(held, None):
                 log.info("room parked", room=held.room.name, tick=held.room.match.tick)
         with suppress(StoreError):
-            await self.custody.resign()
+            await self.courier.finish(LAST_WEBHOOKS_S)
+        await self.custody.resign()

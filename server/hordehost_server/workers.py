@@ -29,6 +29,7 @@ from hordehost_server.recording import Recorder
 from hordehost_server.room.peer import Message, Peer, Refusal
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import Store, StoreError, open_store
+from hordehost_server.webhooks.endpoint import endpoint_of
 from hordehost_world.nav import NavMesh
 
 RESTART_S, RESTART_MAX_S = 0.5, 30.0
@@ -217,6 +218,7 @@ async def _end(worker: BaseProcess, patience_s: float) -> None:
 
 
 async def serve(settings: HostSettings, load_stages: daemon.LoadStages) -> None:
+    endpoint_of(settings)  # What a worker would refuse is refused here, once.
     store = open_store(settings.store.get_secret_value())
     await store.check(durable=not settings.trust_store)
     door = Door(settings, store)
@@ -228,7 +230,7 @@ async def serve(settings: HostSettings, load_stages: daemon.LoadStages) -> None:
         door.expect([worker.url(worker.port) for worker in workers])
         # Compiled here, once, and not by every worker at the same time.
         stages = await asyncio.to_thread(daemon.prepare, load_stages)
-        Library(store, stages)  # What a worker would refuse is refused here, once.
+        Library(store, stages)
         if settings.record:
             Recorder(settings.record)
         door.meshes = {stage.mesh.hash: stage.mesh.to_bytes() for stage in stages}

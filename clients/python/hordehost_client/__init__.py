@@ -2,6 +2,20 @@
 
 from hordehost_client.client import Client
 from hordehost_client.errors import ClientError, RefusedError, RequestError
+from hordehost_client.lobby import list_rooms
+from hordehost_protocol.messages import CreateRoom, FindRoom, QuickJoin
 from hordehost_protocol.sync import Report, Shown, View
 
-__all__ = ["Client", "ClientError", "RefusedError", "Report", "RequestError", "Shown", "View"]
+__all__ = [
+    "Client",
+    "ClientError",
+    "CreateRoom",
+    "FindRoom",
+    "QuickJoin",
+    "RefusedError",
+    "Report",
+    "RequestError",
+    "Shown",
+    "View",
+    "list_rooms",
+]

@@ -27,7 +27,17 @@ from hordehost_protocol.codecs import (
     encode_client,
 )
 from hordehost_protocol.commands import Input, Leave, Request
-from hordehost_protocol.messages import Digest, Frame, Hello, Snapshot, Verdict, Welcome
+from hordehost_protocol.messages import (
+    CreateRoom,
+    Digest,
+    FindRoom,
+    Frame,
+    Hello,
+    QuickJoin,
+    Snapshot,
+    Verdict,
+    Welcome,
+)
 from hordehost_protocol.replica import Replica
 from hordehost_protocol.sync import Report, View
 from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS, Names
@@ -38,6 +48,9 @@ SILENT_CHECKS_MAX = 5
 PAUSES_MAX = 8
 """A host that stays paused may alone be cut off from the store, with the room now elsewhere."""
 LEAVE_TIMEOUT_S = 3.0
+QUICK_JOIN_TRIES = 5
+SEAT_IS_GONE = ("room_full", "no_such_room", "round_in_play")
+"""A seat that was held for a quick-join is forgotten if its room changes hosts."""
 REQUESTS_AT_ONCE = 32
 """A host keeps only a seat's last 64 replies for a client that reconnects."""
 
@@ -56,7 +69,7 @@ class Client:
     def __init__(
         self,
         url: str | Sequence[str],
-        room: str,
+        room: str | CreateRoom | FindRoom | QuickJoin,
         *,
         name: str = "",
         scenario: str | None = None,
@@ -68,18 +81,21 @@ class Client:
         reconnect_timeout: float = 300.0,
         **connect_options: Any,
     ) -> None:
-        if not re.fullmatch(messages.ROOM_NAME, room):
+        if isinstance(room, str) and not re.fullmatch(messages.ROOM_NAME, room):
             raise ClientError(f"{room!r} is no room name: use up to 64 letters, digits, - and _")
-        self.room, self.token, self.view = room, token, view
+        self.token, self.view, self._wanted = token, view, room
+        self.code: str | None = None
+        """What friends type to join, if the lobby opened the room."""
+        self.noticed = 0
+        """The `seq` of the last notice."""
         self.epoch, self.host = 0, ""
         self.sync_report = Report()
         self.digests = self.bytes_received = 0
         self._hello = Hello(name, scenario, secrets.token_hex(16), spectate=spectate)
         self._ticket = ticket
         self._timeouts = connect_timeout, reconnect_timeout
-        self._dialer = Dialer(
-            [url] if isinstance(url, str) else url, room, connect_options, self._say_paused
-        )
+        named = room if isinstance(room, str) else ""
+        self._dialer = Dialer(url, named, connect_options, self._say_paused)
         self._listeners, self._outgoing = Listeners(), Outgoing()
         self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
@@ -102,6 +118,11 @@ class Client:
     @property
     def connected(self) -> bool:
         return self._socket is not None
+
+    @property
+    def room(self) -> str:
+        """Its name. From the lobby, it is known once the client has connected."""
+        return self._dialer.room
 
     @property
     def url(self) -> str:
@@ -148,7 +169,7 @@ class Client:
             task.cancel()
         await asyncio.wait([task])
         if leave:  # A later `connect` joins afresh.
-            self.token, self.epoch, self._seq = None, 0, None
+            self.token, self.epoch, self._seq, self.noticed = None, 0, None, 0
             self._hello, self._outgoing = (
                 self._hello._replace(nonce=secrets.token_hex(16)),
                 Outgoing(),
@@ -233,18 +254,32 @@ class Client:
             epoch=self.epoch,
             seq=self._seq,
             replied=self._outgoing.replied,
+            noticed=self.noticed,
             ticket=None if self.token else await fresh(self._ticket),
         )
 
+    async def _enter(self) -> tuple[ClientConnection, Welcome]:
+        wanted, dialer, patience_s = self._wanted, self._dialer, self._timeouts[0]
+        if isinstance(wanted, str) or self.token:
+            return await dialer.dial(self._next_hello, None, False, patience_s)
+        tries = 1
+        if isinstance(wanted, QuickJoin):
+            wanted, tries = wanted._replace(nonce=self._hello.nonce), QUICK_JOIN_TRIES
+        while True:
+            found = await dialer.ask_lobby(wanted, self._ticket, patience_s)
+            dialer.room, tries = found.room, tries - 1
+            try:
+                return await dialer.dial(self._next_hello, found.url, False, patience_s)
+            except RefusedError as error:
+                if not tries or error.code not in SEAT_IS_GONE:
+                    raise
+
     async def _stay_connected(self) -> None:
         ended: Exception = ClientError("the client is closed")
-        first, redirected, patience_s = None, False, self._timeouts[0]
         try:
+            socket, welcome = await self._enter()
             while True:
-                socket, welcome = await self._dialer.dial(
-                    self._next_hello, first, redirected, patience_s
-                )
-                redirect, patience_s = await self._play(socket, welcome), self._timeouts[1]
+                redirect = await self._play(socket, welcome)
                 if (
                     self._leaving
                     and redirect is None
@@ -253,6 +288,9 @@ class Client:
                     return
                 self._listeners.notice("disconnected")
                 first, redirected = (redirect.url, True) if redirect else (self.url, False)
+                socket, welcome = await self._dialer.dial(
+                    self._next_hello, first, redirected, self._timeouts[1]
+                )
         except Exception as error:
             ended = error
         finally:
@@ -292,8 +330,8 @@ class Client:
         hang_up(socket)
 
     async def _begin(self, socket: ClientConnection, welcome: Welcome) -> None:
-        moved = self.epoch not in (0, welcome.epoch)
-        if not self.epoch:
+        moved, returning = self.epoch not in (0, welcome.epoch), self.epoch > 0
+        if not returning:
             self.replica = Replica(welcome.scenario)
         self.replica.scenario, self.replica.names = (
             welcome.scenario,
@@ -301,6 +339,8 @@ class Client:
         )
         self.seat, self.token = -1 if welcome.seat is None else welcome.seat, welcome.token
         self.epoch, self.host = welcome.epoch, welcome.host
+        notices_lost = 0 if welcome.rewound else welcome.noticed - self.noticed
+        self.code, self.noticed = welcome.code, welcome.noticed
         if welcome.rewound:
             self._seq = None
         elif self._seq is not None:
@@ -317,6 +357,8 @@ class Client:
             notice("rewound")
         if welcome.lost:
             notice("events_lost", count=welcome.lost)
+        if notices_lost > 0 and returning:
+            notice("notices_lost", count=notices_lost)
 
     def _on_frame(self, frame: Frame) -> None:
         self._continue_from(frame.seq - len(frame.events), frame.seq)
@@ -324,7 +366,7 @@ class Client:
             self._listeners.event(event)
         if frame.cells is not None:
             self._pauses = 0
-            self._outgoing.acknowledge(ack := frame.acks[self.seat])
+            self._outgoing.acknowledge(ack := frame.acks[self.seat] if self.seat >= 0 else 0)
             self._listeners.notice("frame", tick=frame.tick, ack=ack)
             self._wake()
 
@@ -346,6 +388,9 @@ class Client:
                 self._on_verdict(message)
             case messages.Reply():
                 self._outgoing.resolve(message)
+            case messages.Notice():
+                self.noticed = message.seq
+                self._listeners.notice("notice", **message._asdict())
             case messages.Pong():
                 self._listeners.notice("pong", sent=message.sent, tick=message.tick)
             case messages.Hosts():

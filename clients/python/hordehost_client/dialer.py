@@ -2,9 +2,9 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, InvalidURI, WebSocketException
@@ -12,8 +12,17 @@ from websockets.typing import Subprotocol
 from websockets.uri import parse_uri
 
 from hordehost_client.errors import ClientError, RefusedError
+from hordehost_client.tickets import Ticket, fresh
 from hordehost_protocol.codecs import MSGPACK, decode_host, encode_client
-from hordehost_protocol.messages import Hello, Paused, Redirect, Refused, Standby, Welcome
+from hordehost_protocol.messages import (
+    Hello,
+    LobbyMessage,
+    Paused,
+    Redirect,
+    Refused,
+    Standby,
+    Welcome,
+)
 
 OPEN_TIMEOUT_S = 2.0
 WELCOME_TIMEOUT_S = 6.0
@@ -21,6 +30,8 @@ REDIRECTS_MAX = 8
 BACKOFF_S = (0.05, 1.0)
 
 NETWORK_ERRORS = (OSError, TimeoutError, WebSocketException)
+
+_T = TypeVar("_T")
 
 
 class _Failed(Exception):
@@ -35,13 +46,14 @@ def hang_up(socket: ClientConnection) -> None:
 class Dialer:
     def __init__(
         self,
-        urls: Sequence[str],
+        urls: str | Sequence[str],
         room: str,
         options: Mapping[str, Any],
         on_paused: Callable[[str], None],
     ) -> None:
         self._on_paused, self._waiting_since = on_paused, 0.0
-        self._given, self._room = [url.rstrip("/") for url in urls], room
+        self._given = [url.rstrip("/") for url in ([urls] if isinstance(urls, str) else urls)]
+        self.room = room
         self._options = {"proxy": None, "open_timeout": OPEN_TIMEOUT_S, **options}
         self.tls = options.get("ssl")
         self.url = self._given[0]
@@ -56,6 +68,43 @@ class Dialer:
         redirected: bool,
         patience_s: float,
     ) -> tuple[ClientConnection, Welcome]:
+        return await self._try_hosts(
+            lambda url: self._follow(url, hello, redirected and url == first), first, patience_s
+        )
+
+    async def ask_lobby(self, message: LobbyMessage, ticket: Ticket, patience_s: float) -> Any:
+        """Returns the `RoomFound` or `RoomList`."""
+
+        async def attempt(url: str) -> Any:
+            signed = message._replace(ticket=await fresh(ticket))
+            for redirects in range(REDIRECTS_MAX):
+                answer = await self._ask_once(url, signed._replace(redirects=redirects))
+                if isinstance(answer, Refused):
+                    raise _refusal(answer)
+                if not isinstance(answer, Redirect):
+                    return answer
+                if answer.url is None:
+                    break
+                url = answer.url
+            raise _Failed(ClientError("no host's lobby answers now"))
+
+        return await self._try_hosts(attempt, None, patience_s)
+
+    async def _ask_once(self, url: str, message: LobbyMessage) -> Any:
+        with _reaching(url):
+            socket = await self._open(url, "/lobby")
+            try:
+                await socket.send(encode_client(message))
+                async with asyncio.timeout(WELCOME_TIMEOUT_S):
+                    while (answer := decode_host(await socket.recv(decode=False))) is None:
+                        pass
+                return answer
+            finally:
+                hang_up(socket)
+
+    async def _try_hosts(
+        self, attempt: Callable[[str], Awaitable[_T]], first: str | None, patience_s: float
+    ) -> _T:
         """Try `first`, then every address that is known, round after round."""
         loop = asyncio.get_running_loop()
         self._waiting_since, pause_s = loop.time(), BACKOFF_S[0]
@@ -64,7 +113,7 @@ class Dialer:
             failures = []
             for url in dict.fromkeys(urls):
                 try:
-                    return await self._follow(url, hello, redirected and url == first)
+                    return await attempt(url)
                 except _Failed as failure:
                     failures.append(failure.args[0])
             full = all(getattr(why, "code", None) == "at_capacity" for why in failures)
@@ -83,12 +132,11 @@ class Dialer:
                 self.url = url
                 return socket, answer
             if isinstance(answer, Refused):
-                error = RefusedError(answer.code, answer.reason)
-                raise _Failed(error) if answer.retry else error
+                raise _refusal(answer)
             if answer.url is None:
                 break
             url, redirected = answer.url, True
-        raise _Failed(ClientError(f"no host has the room {self._room!r} now"))
+        raise _Failed(ClientError(f"no host has the room {self.room!r} now"))
 
     async def _ask(
         self, url: str, hello: Hello
@@ -96,32 +144,29 @@ class Dialer:
         """The socket is left open only with a welcome."""
         socket, answer = None, None
         try:
-            socket = self._take_standby(url) or await self._open(url)
-            await socket.send(encode_client(hello))
-            async with asyncio.timeout(WELCOME_TIMEOUT_S):
-                while not isinstance(answer, Welcome | Redirect | Refused):
-                    answer = decode_host(await socket.recv(decode=False))
-                    if isinstance(answer, Paused) and hello.token:
-                        self._waiting_since = asyncio.get_running_loop().time()
-                        self._on_paused(answer.reason)
+            with _reaching(url):
+                socket = self._take_standby(url) or await self._open(url, f"/rooms/{self.room}")
+                await socket.send(encode_client(hello))
+                async with asyncio.timeout(WELCOME_TIMEOUT_S):
+                    while not isinstance(answer, Welcome | Redirect | Refused):
+                        answer = decode_host(await socket.recv(decode=False))
+                        if isinstance(answer, Paused) and hello.token:
+                            self._waiting_since = asyncio.get_running_loop().time()
+                            self._on_paused(answer.reason)
             if isinstance(answer, Welcome) and answer.epoch < hello.epoch and not answer.rewound:
                 answer = Redirect(None)
             return socket, answer
-        except InvalidURI:
-            raise ClientError(f"{url} is not a ws:// or wss:// address") from None
-        except NETWORK_ERRORS as error:
-            raise _Failed(ClientError(f"cannot reach {url}: {_reason(error)}")) from None
         finally:
             if socket and not isinstance(answer, Welcome):
                 hang_up(socket)
 
-    async def _open(self, url: str) -> ClientConnection:
+    async def _open(self, url: str, path: str) -> ClientConnection:
         try:
             parse_uri(url)
         except ValueError as error:
             raise InvalidURI(url, str(error)) from None
         return await connect(
-            f"{url}/rooms/{self._room}",
+            url + path,
             subprotocols=[Subprotocol(MSGPACK)],
             compression=None,
             ping_interval=None,
@@ -133,7 +178,7 @@ class Dialer:
         """Connect ahead to the host that the room may move to, and tell the current one."""
         self.close()
         with suppress(InvalidURI, *NETWORK_ERRORS):
-            self._standby = url, await self._open(url)
+            self._standby = url, await self._open(url, f"/rooms/{self.room}")
             for socket in (self._standby[1], current):
                 await socket.send(encode_client(Standby()))
 
@@ -147,6 +192,21 @@ class Dialer:
         if self._standby:
             hang_up(self._standby[1])
             self._standby = None
+
+
+def _refusal(refused: Refused) -> Exception:
+    error = RefusedError(refused.code, refused.reason)
+    return _Failed(error) if refused.retry else error
+
+
+@contextmanager
+def _reaching(url: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidURI:
+        raise ClientError(f"{url} is not a ws:// or wss:// address") from None
+    except NETWORK_ERRORS as error:
+        raise _Failed(ClientError(f"cannot reach {url}: {_reason(error)}")) from None
 
 
 def _reason(error: Exception) -> str:

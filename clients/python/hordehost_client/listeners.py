@@ -18,6 +18,8 @@ NOTICES = (
     "snapshot",
     "frame",
     "pong",
+    "notice",
+    "notices_lost",
     "verdict",
     "repair",
 )
@@ -52,7 +54,7 @@ class Listeners:
         self.recent.append(event)
         _call(self._by_name[event["event"]] + self._by_name["*"], event)
 
-    def notice(self, name: str, **fields: object) -> None:
+    def notice(self, name: str, /, **fields: object) -> None:
         if listeners := self._by_name[name]:
             _call(listeners, {"event": name, **fields})
 

@@ -7,13 +7,16 @@ from typing import Any
 
 import structlog
 
+from hordehost_director.match import Match
 from hordehost_protocol.errors import choices
 from hordehost_protocol.messages import Hello, Redirect, Refused
 from hordehost_server.cluster.custody import Custody, Held
 from hordehost_server.cluster.records import ROOMS, Deed, Profile
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.cluster.survey import Survey
+from hordehost_server.room import codes
 from hordehost_server.room.peer import Message, Peer, Refusal
+from hordehost_server.room.seating import watches
 from hordehost_server.store import Stored, StoreError
 
 LOAD_MARGIN = 0.25
@@ -23,10 +26,8 @@ SEARCH_S = 5.0
 log = structlog.get_logger()
 
 
-def least_loaded(
-    hosts: Iterable[Profile], scenario: str | None, sent: Counter[str] | None = None
-) -> Profile:
-    """The host for a new room. `sent` counts the rooms that its profile does not show yet."""
+def able_hosts(hosts: Iterable[Profile], scenario: str | None) -> list[Profile]:
+    """Those that have the scenario."""
     hosts = list(hosts)
     able = [host for host in hosts if scenario is None or scenario in host.scenarios]
     if hosts and not able:
@@ -34,7 +35,14 @@ def least_loaded(
         raise Refusal(
             "unknown_scenario", f"no scenario is {scenario!r}; {choices(scenario, known)}"
         )
-    if not (willing := [host for host in able if host.accepting]):
+    return able
+
+
+def least_loaded(
+    hosts: Iterable[Profile], scenario: str | None, sent: Counter[str] | None = None
+) -> Profile:
+    """The host for a new room. `sent` counts the rooms that its profile does not show yet."""
+    if not (willing := [host for host in able_hosts(hosts, scenario) if host.accepting]):
         raise Refusal("at_capacity", "no host can open another room now", retry=True)
     extra = sent or Counter()
     return min(willing, key=lambda h: (h.load // LOAD_MARGIN, h.rooms + extra[h.id], h.id))
@@ -109,10 +117,10 @@ class Admission:
                 break
             stored = await self._custody.store.read((ROOMS, name))
             if stored is None:
-                if redirect := await self._open(name, waiting):
+                if redirect := await self._open_for(name, waiting):
                     return redirect
                 continue
-            deed = self._playable(name, stored)
+            deed = self.playable(name, stored)
             if self._recovery.is_orphan(deed):
                 await self._recovery.adopt_if_due(name, stored, deed)
                 if self._me.draining and name not in self._custody.rooms:
@@ -123,7 +131,7 @@ class Admission:
                 await self._survey.next()
         return None
 
-    def _playable(self, name: str, stored: Stored) -> Deed:
+    def playable(self, name: str, stored: Stored) -> Deed:
         if (deed := self._recovery.read(name, stored)) is None:
             why = self._recovery.unreadable[stored.value]
             raise Refusal("incompatible", f"this host cannot run the room: {why}", retry=True)
@@ -146,26 +154,55 @@ class Admission:
             else Redirect(owner.url)
         )
 
-    async def _open(self, name: str, waiting: list[tuple[Peer, Hello]]) -> Redirect | None:
-        if not self._recovery.is_settled:
-            raise Refusal("store_down", "the store has only just come back", retry=True)
+    async def _open_for(self, name: str, waiting: list[tuple[Peer, Hello]]) -> Redirect | None:
+        self.require_settled()
+        openers = [hello for peer, hello in waiting if not (hello.token or watches(peer, hello))]
+        if name.startswith(codes.PREFIX):
+            openers = []
         for peer, hello in waiting:
             if hello.token:
                 peer.close(Refused("room_closed", "the room no longer exists"))
-        if not (newcomers := [hello for _, hello in waiting if not hello.token]):
+            elif not openers:
+                peer.close(Refused("no_such_room", f"no room is called {name!r}"))
+        if not openers:
             return None
-        hello = newcomers[0]
-        me, own = self._me, self._custody.library.own
-        scenario = hello.scenario or next(iter(own))
-        me.full |= len(self._custody.rooms) + self._opening >= self._max_rooms
-        best = least_loaded({**self._survey.alive, me.id: me}.values(), scenario)
-        stays = hello.redirected or me.load - best.load < LOAD_MARGIN
-        if not (scenario in own and me.accepting and stays):
-            return Redirect(best.url)
+        scenario = openers[0].scenario or next(iter(self._custody.library.own))
+        host = self.host_for_new_room(scenario, insist=openers[0].redirected)
+        if host is not self._me:
+            return Redirect(host.url)
+        await self.open(name, scenario)
+        return None
+
+    # Opening a room.
+
+    def require_settled(self) -> None:
+        """A room that the store lacks may be one that its host is about to write again."""
+        if not self._recovery.is_settled:
+            raise Refusal("store_down", "the store has only just come back", retry=True)
+
+    def hosts(self) -> Iterable[Profile]:
+        """Those that are alive, with this one as it is now."""
+        self._me.full |= len(self._custody.rooms) + self._opening >= self._max_rooms
+        return {**self._survey.alive, self._me.id: self._me}.values()
+
+    def least_loaded(self, scenario: str) -> Profile:
+        return least_loaded(self.hosts(), scenario)
+
+    def host_for_new_room(self, scenario: str, insist: bool) -> Profile:
+        """This one if it can and, unless the client was sent here, is not much the busier."""
+        me, best = self._me, self.least_loaded(scenario)
+        stays = insist or me.load - best.load < LOAD_MARGIN
+        return me if scenario in self._custody.library.own and me.accepting and stays else best
+
+    async def open(
+        self, name: str, scenario: str, arrange: Callable[[Match], None] = lambda match: None
+    ) -> bool:
+        """Returns False if the name is taken."""
         self._opening += 1
         try:
-            if await self._custody.open(name, own[scenario]):
-                log.info("room opened", room=name, scenario=scenario)
+            opened = await self._custody.open(name, self._custody.library.own[scenario], arrange)
         finally:
             self._opening -= 1
-        return None
+        if opened:
+            log.info("room opened", room=name, scenario=scenario)
+        return opened

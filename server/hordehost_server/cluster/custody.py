@@ -21,6 +21,8 @@ from hordehost_server.room.ledger import Entry, Ledger, Title
 from hordehost_server.room.peer import Message
 from hordehost_server.room.room import Room
 from hordehost_server.store import Key, StoreError, Values
+from hordehost_server.webhooks.letters import Letter, last_letters_of, letters_of
+from hordehost_server.webhooks.mailbags import Mailbags
 from hordehost_world.sim.storage import FormatError
 
 CHECKPOINT_S = 2.0
@@ -41,6 +43,8 @@ class Held:
     """Its latest tick, as a row of the journal."""
     unsaved: dict[Key, bytes | None] | None = None
     """A checkpoint to commit with that tick."""
+    letters: list[Letter] | None = None
+    """Webhooks to commit with it."""
     tag: str = field(init=False)
     checkpoint_ticks: int = field(init=False)
 
@@ -54,6 +58,8 @@ class Held:
     def encode(self) -> None:
         room, period = self.room, self.checkpoint_ticks
         room.post()
+        if dispatches := room.match.timeline.dispatches:
+            self.letters = letters_of(room, dispatches)
         # Half a period from the room's digest, and apart from other rooms' checkpoints.
         if (room.match.timeline.tick + room.offset) % period == period // 2:
             self.unsaved = self.checkpoint()
@@ -83,6 +89,8 @@ class Custody:
         self.library = library
         self.rooms: dict[str, Held] = {}
         self.audience = Audience()
+        self.mailbags: Mailbags | None = None
+        """None if the host has no webhook."""
         self.turn = asyncio.Lock()
         self.on_gained: Callable[[Held], None] = lambda _: None
         self.on_lost: Callable[[Held], None] = lambda _: None
@@ -107,26 +115,45 @@ class Custody:
             await self._write_everything_again()
             return False
 
+    async def _write_with(self, letters: list[Letter], changes: Values) -> bool:
+        """Letters go in the same write as what they tell of, and are sent only after it."""
+        if not (letters and self.mailbags):
+            return await self._write(changes)
+        parcels = self.mailbags.wrap(letters)
+        if done := await self._write({**changes, **self.mailbags.changes(parcels)}):
+            self.mailbags.add(parcels)
+        return done
+
     async def commit(self, rooms: Sequence[Held]) -> None:
         """Commit the latest tick of each of these rooms. The caller holds `turn`."""
         checkpoints: dict[Key, bytes | None] = {}
+        letters: list[Letter] = []
         for held in rooms:
             self._journal.needs_next(held.room.name)
             if held.unsaved:
                 checkpoints |= held.unsaved
                 held.unsaved = None
-        await self._write(self._journal.append([held.row for held in rooms]) | checkpoints)
+            if held.letters:
+                letters += held.letters
+                held.letters = None
+        changes = self._journal.append([held.row for held in rooms]) | checkpoints
+        if not await self._write_with(letters, changes):
+            # The store forgot, and has been given checkpoints that include this tick.
+            while letters and not await self._write_with(letters, {}):
+                pass
         for _, name in checkpoints:
             self._journal.superseded(name)
             if held_still := self.rooms.get(name):
                 held_still.record()
 
-    async def open(self, name: str, stage: Stage) -> bool:
-        """Open a new room, unless some host got there first."""
+    async def open(self, name: str, stage: Stage, arrange: Callable[[Match], None]) -> bool:
+        """Open a new room, unless some host got there first. `arrange` sets its party up."""
         scenario, me = stage.scenario, self.profile
         deed = Deed(secrets.token_hex(6), 1, me.id, scenario.name, stage.hash, me.build)
+        deed = replace(deed, secret=secrets.token_hex(16))
         seed = secrets.randbits(53) if scenario.seed is None else scenario.seed
-        return await self.gain(name, None, deed, Ledger(Match(stage, seed)))
+        arrange(match := Match(stage, seed))
+        return await self.gain(name, None, deed, Ledger(match))
 
     async def gain(
         self,
@@ -137,10 +164,11 @@ class Custody:
         replayed: Sequence[Entry] = (),
     ) -> bool:
         """Take a room if its deed is still `previous`. `replayed` is what brought it up to date."""
-        title = Title(name, deed.id, deed.epoch, self.profile.name, deed.rewound_epoch)
-        room = Room(title, ledger, self.audience)
+        title = Title(name, deed.id, deed.epoch, self.profile.name, deed.rewound_epoch, deed.secret)
+        clock = asyncio.get_running_loop().time
+        room = Room(title, ledger, self.audience, clock)
         tape = self.recorder.start(title, ledger) if self.recorder else None
-        held = Held(room, deed, tape, asyncio.get_running_loop().time())
+        held = Held(room, deed, tape, clock())
         claim = _Claim(held, previous, {(ROOMS, name): deed.to_bytes()})
         if previous is None or replayed:
             claim.changes |= held.checkpoint()
@@ -188,7 +216,9 @@ class Custody:
         name = held.room.name
         async with self.turn:
             while self.holds(held) and only_if():
-                if await self._write({(ROOMS, name): None, (CHECKPOINTS, name): None}):
+                changes: dict[Key, bytes | None] = {(ROOMS, name): None, (CHECKPOINTS, name): None}
+                letters = last_letters_of(held.room) if self.mailbags else []
+                if await self._write_with(letters, changes):
                     held.record(closing=True)
                     self._let_go(held, farewell)
                     return True
@@ -239,6 +269,8 @@ class Custody:
     async def _try_writing_everything(self) -> None:
         stages = {held.room.match.stage for held in self.rooms.values()}
         await self.lease.write(upload([*stages, *self.library.own.values()]))
+        if self.mailbags:
+            await self.lease.write(self.mailbags.changes(self.mailbags.parcels.values()))
         for name, held in list(self.rooms.items()):
             while self.holds(held):
                 stored = await self.store.read((ROOMS, name))

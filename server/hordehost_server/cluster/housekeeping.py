@@ -27,6 +27,7 @@ async def _tidy(custody: Custody) -> None:
     upload = await store.read(LAST_UPLOAD)
     evicted = await store.read_shelf(records.EVICTED)
     blames = await store.read_shelf(records.BLAME)
+    listings = await store.read_shelf(records.LISTINGS)
     hosts = await store.read_shelf(records.HOSTS)
     stored_rooms = await store.read_shelf(records.ROOMS)
     deeds = {name: Deed.from_bytes(stored.value) for name, stored in stored_rooms.items()}
@@ -37,6 +38,7 @@ async def _tidy(custody: Custody) -> None:
 
     owners, ids = {deed.owner for deed in deeds.values()}, {deed.id for deed in deeds.values()}
     unused: list[Key] = [(records.BLAME, tag) for tag in blames if tag.split(".")[0] not in ids]
+    unused += [(records.LISTINGS, host) for host in listings if host not in hosts]
     for host, mark in evicted.items():
         if host in owners:
             continue

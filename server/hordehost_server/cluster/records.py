@@ -21,6 +21,12 @@ CHECKPOINTS = "checkpoints"
 """By room name."""
 BLAME = "blame"
 """By `Deed.tag`: why the room is suspected of harming its host in that epoch."""
+LISTINGS = "listings"
+"""By host id: its public rooms."""
+OPENERS = "openers"
+"""By scenario name: the id of the one host that opens rooms for its quick-joins."""
+MAILBAGS = "mailbags"
+"""By the id of the host that filled one: the id of the host that delivers its letters now."""
 STAGES = "stages"
 MESHES = "meshes"
 """These two are by hash."""
@@ -29,6 +35,11 @@ MESHES = "meshes"
 def journal_shelf(host_id: str) -> str:
     """By batch number: the ticks that one commit held, for all of a host's rooms."""
     return f"journal:{host_id}"
+
+
+def letter_shelf(mailbag: str) -> str:
+    """By webhook id: a body that the studio's backend has yet to take."""
+    return f"letters:{mailbag}"
 
 
 class _Record:
@@ -106,6 +117,8 @@ class Deed(_Record):
     """The host that a parked room is meant for."""
     rewound_epoch: int = 0
     quarantined: bool = False
+    secret: str = field(default="", repr=False)
+    """Makes its resume tokens unguessable."""
 
     @property
     def tag(self) -> str:

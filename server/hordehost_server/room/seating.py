@@ -133,10 +133,10 @@ class Seating:
             return True
         return self._guest_of(player, watching=False) is not None
 
-    def shuns(self, player: str | None, nonce: str | None) -> bool:
+    def has_a_seat_for(self, player: str | None, nonce: str | None) -> bool:
         party = self._party
-        return bool(party.state.banned) and party.is_banned(
-            _hash(self._token(player, nonce, watching=False)), player
+        return self.taken < party.limit and not (
+            party.state.banned and party.is_banned(_hash(self._token(player, nonce, False)), player)
         )
 
     def _holder(self, player: str | None, nonce: str | None) -> str:

@@ -1,0 +1,146 @@
+"""The public rooms of all hosts. Each host publishes its own, and reads the others' on demand."""
+
+import asyncio
+import heapq
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+import msgpack
+
+from hordehost_protocol.codecs import pack
+from hordehost_protocol.messages import RoomList
+from hordehost_server.cluster.custody import Custody
+from hordehost_server.cluster.records import LISTINGS, Profile
+from hordehost_server.cluster.survey import Survey
+from hordehost_server.room.codes import code_of
+from hordehost_server.room.room import Room
+from hordehost_world.sim.storage import FormatError, reading
+
+LISTED_MAX = 100
+FRESH_S = 0.5
+"""However many clients ask, the store is read at most this often."""
+
+
+class Listing(NamedTuple):
+    """Listings sort with the best to join first: open, not in mid-round, nearly full."""
+
+    shut: bool
+    playing: bool
+    free: int
+    room: str
+    players: int
+    seats: int
+    spectators: int
+    phase: str | None
+
+    @classmethod
+    def of(cls, room: Room) -> "Listing":
+        referee, seating, seats = room.match.referee, room.seating, room.match.party.limit
+        phase = referee.state.phase if referee else None
+        is_over = referee is not None and phase == "results" and referee.state.ends_tick is None
+        free = seats - seating.taken
+        shut = free <= 0 or seating.is_in_play or is_over
+        players = len(room.guests)
+        return cls(shut, phase == "playing", free, room.name, players, seats, room.watching, phase)
+
+
+class _Page(NamedTuple):
+    """One host's public rooms of one scenario."""
+
+    total: int
+    best: list[list[Any]]
+    """The fields of up to `LISTED_MAX` listings, in order."""
+
+
+class Listings:
+    def __init__(self, custody: Custody, survey: Survey) -> None:
+        self._custody, self._survey = custody, survey
+        self._time = asyncio.get_running_loop().time
+        self._published: bytes | None = None
+        self._published_at = self._read_at = float("-inf")
+        self._reading = asyncio.Lock()
+        self._pages: dict[str, dict[str, _Page]] = {}
+        """By host, then by scenario."""
+        self._lists: dict[str | None, RoomList] = {}
+
+    def public_rooms(self) -> Iterator[Room]:
+        return (h.room for h in self._custody.rooms.values() if h.room.match.party.state.public)
+
+    async def publish(self) -> None:
+        """Write this host's public rooms, if they have changed. One with nobody in it is hidden."""
+        by_scenario: dict[str, list[Listing]] = {}
+        for room in self.public_rooms():
+            if room.connected:
+                by_scenario.setdefault(room.match.stage.scenario.name, []).append(Listing.of(room))
+        pages = {
+            name: (len(rooms), sorted(rooms)[:LISTED_MAX]) for name, rooms in by_scenario.items()
+        }
+        record, now = pack(pages) if pages else None, self._time()
+        may_be_lost = self._custody.lease.troubled_at >= self._published_at and bool(record)
+        if (record != self._published or may_be_lost) and await self._custody.write(
+            {(LISTINGS, self._custody.profile.id): record}
+        ):
+            self._published, self._published_at = record, now
+
+    async def _refresh(self) -> None:
+        async with self._reading:
+            if self._time() - self._read_at < FRESH_S:
+                return
+            shelf = await self._custody.store.read_shelf(LISTINGS)
+            self._read_at, self._pages, self._lists = self._time(), {}, {}
+            for host, stored in shelf.items():
+                with suppress(FormatError), reading("listing"):
+                    pages = msgpack.unpackb(stored.value).items()
+                    self._pages[host] = {scenario: _Page(*page) for scenario, page in pages}
+
+    def _pages_of(self, wanted: str | None) -> Iterator[tuple[Profile, str, _Page]]:
+        for host in self._survey.alive.values():
+            for scenario, page in self._pages.get(host.id, {}).items():
+                if wanted in (None, scenario):
+                    yield host, scenario, page
+
+    async def host_with_a_seat(self, scenario: str) -> Profile | None:
+        """Another host that lately had a seat free. Only that host knows if it still has."""
+        await self._refresh()
+        offers = [
+            (listing, host)
+            for host, _, page in self._pages_of(scenario)
+            if host.id != self._custody.profile.id and not (listing := _listing(page.best[0])).shut
+        ]
+        return min(offers, key=lambda offer: offer[0])[1] if offers else None
+
+    async def room_list(self, scenario: str | None) -> RoomList:
+        await self._refresh()
+        if scenario not in self._lists:
+            pages = list(self._pages_of(scenario))
+            merged = heapq.merge(*(_rows(*page) for page in pages))
+            rooms = [_shown(*row) for row in islice(merged, LISTED_MAX)]
+            # For a moment after a move, both hosts list the room.
+            rooms = list({room["room"]: room for room in rooms}.values())
+            self._lists[scenario] = RoomList(rooms, sum(page.total for *_, page in pages))
+        return self._lists[scenario]
+
+
+def _listing(fields: list[Any]) -> Listing:
+    """Fields that a later release appended are ignored."""
+    return Listing._make(fields[: len(Listing._fields)])
+
+
+def _rows(host: Profile, scenario: str, page: _Page) -> Iterator[tuple[Listing, str, str]]:
+    return ((_listing(fields), host.url, scenario) for fields in page.best)
+
+
+def _shown(listing: Listing, url: str, scenario: str) -> dict[str, Any]:
+    return {
+        "room": listing.room,
+        "code": code_of(listing.room),
+        "url": url,
+        "scenario": scenario,
+        "players": listing.players,
+        "seats": listing.seats,
+        "spectators": listing.spectators,
+        "phase": listing.phase,
+        "joinable": not listing.shut,
+    }

@@ -1,0 +1,160 @@
+"""Answers `/lobby`: it opens, finds, fills and lists rooms.
+
+Only a room's own host gives out its seats, so none is overfilled. Only one host at a time opens
+rooms for a scenario's quick-joins, and only when its own are full, so a crowd fills them one by one.
+"""
+
+import asyncio
+from collections import defaultdict
+
+from hordehost_director.lobby import SetRoom
+from hordehost_director.match import Match
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.messages import (
+    CreateRoom,
+    FindRoom,
+    ListRooms,
+    LobbyMessage,
+    QuickJoin,
+    Redirect,
+    Refused,
+    RoomFound,
+)
+from hordehost_server.cluster.admission import LOAD_MARGIN, Admission, able_hosts
+from hordehost_server.cluster.custody import Custody
+from hordehost_server.cluster.listings import Listing, Listings
+from hordehost_server.cluster.records import OPENERS, ROOMS, Profile
+from hordehost_server.cluster.survey import Survey
+from hordehost_server.room import codes
+from hordehost_server.room.peer import Message, Peer, Refusal
+from hordehost_server.room.room import Room
+from hordehost_server.room.seating import player_of
+from hordehost_server.store import StoreError
+
+HEARSAY_REDIRECTS = 3
+"""Listings are a little old, so two hosts may each think that the other has a seat."""
+LAST_REDIRECT = 6
+"""Past this, a quick-join gets a room wherever it is."""
+ROOMS_MARGIN = 8
+"""Load is measured slowly. In a rush, the opener's job passes on at a lead of this many rooms."""
+
+
+class Matchmaker:
+    def __init__(
+        self, custody: Custody, survey: Survey, admission: Admission, listings: Listings
+    ) -> None:
+        self._custody, self._survey, self._me = custody, survey, custody.profile
+        self._admission, self._listings = admission, listings
+        self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        """Of quick-joins, by scenario."""
+
+    async def answer(self, peer: Peer, message: LobbyMessage) -> None:
+        farewell: Message | None = Redirect(None)
+        try:
+            _check_ticket(peer, message)
+            farewell = await self._answer(peer, message)
+        except Refusal as refusal:
+            farewell = refusal.message
+        except StoreError:
+            farewell = Refused("store_down", "the host cannot reach its store", retry=True)
+        finally:
+            peer.close(farewell)
+
+    async def _answer(self, peer: Peer, message: LobbyMessage) -> Message | None:
+        if isinstance(message, FindRoom):
+            return await self._find(codes.room_of(message.code))
+        if isinstance(message, ListRooms):
+            able_hosts(self._admission.hosts(), message.scenario)
+            return await self._listings.room_list(message.scenario)
+        scenario = message.scenario or next(iter(self._custody.library.own))
+        if isinstance(message, CreateRoom):
+            return await self._create(scenario, message)
+        able_hosts(self._admission.hosts(), scenario)
+        async with self._queues[scenario]:
+            return None if peer.closed else await self._quick_join(scenario, peer, message)
+
+    async def _find(self, name: str) -> RoomFound:
+        if name in self._custody.rooms:
+            return self._found(name, self._me)
+        if stored := await self._custody.store.read((ROOMS, name)):
+            owner = self._admission.playable(name, stored).owner
+            return self._found(name, self._survey.alive.get(str(owner), self._me))
+        self._admission.require_settled()
+        raise Refusal("unknown_code", f"no room has the code {codes.code_of(name)}")
+
+    def _found(self, name: str, host: Profile) -> RoomFound:
+        return RoomFound(name, codes.code_of(name), host.url)
+
+    async def _create(self, scenario: str, message: CreateRoom) -> Message:
+        host = self._admission.host_for_new_room(scenario, insist=message.redirects > 0)
+        if host is not self._me:
+            return Redirect(host.url)
+        room = await self._open(scenario, SetRoom(public=message.public, seats=message.seats))
+        return self._found(room.name, host)
+
+    async def _open(self, scenario: str, settings: SetRoom) -> Room:
+        def arrange(match: Match) -> None:
+            try:
+                settings.run(match)
+            except UserError as error:
+                raise Refusal("wrong_seats", str(error)) from None
+
+        while not await self._admission.open(name := codes.new_room_name(), scenario, arrange):
+            pass  # The code was in use.
+        if held := self._custody.rooms.get(name):
+            return held.room
+        raise Refusal("busy", "the new room has left this host", retry=True)
+
+    async def _quick_join(self, scenario: str, peer: Peer, message: QuickJoin) -> Message:
+        who = player_of(peer), message.nonce
+        if (room := self._best_room_here(scenario, *who)) is None:
+            host = None
+            if message.redirects < HEARSAY_REDIRECTS:
+                host = await self._listings.host_with_a_seat(scenario)
+            host = host or await self._opener(scenario, message.redirects)
+            if host is not self._me:
+                return Redirect(host.url)
+            room = await self._open(scenario, SetRoom(public=True))
+        room.seating.hold(*who)
+        return self._found(room.name, self._me)
+
+    def _best_room_here(self, scenario: str, player: str | None, nonce: str | None) -> Room | None:
+        offers = []
+        for room in self._listings.public_rooms():
+            if room.match.stage.scenario.name != scenario:
+                continue
+            if room.seating.expects(player, nonce):
+                return room
+            if room.seating.has_a_seat_for(player, nonce) and (room.connected or room.seating.held):
+                offers.append((Listing.of(room), room))
+        return min((offer for offer in offers if not offer[0].shut), default=(None, None))[1]
+
+    async def _opener(self, scenario: str, redirects: int) -> Profile:
+        """The host that opens the next room. Only the one that has that job, if alive, passes it."""
+        key, me = (OPENERS, scenario), self._me
+        while redirects < LAST_REDIRECT:
+            stored = await self._custody.store.read(key)
+            previous = stored.value if stored else None
+            able = able_hosts(self._admission.hosts(), scenario)
+            opener = next((host for host in able if host.id.encode() == previous), None)
+            if opener and opener is not me:
+                return opener
+            best = self._admission.least_loaded(scenario)
+            leads = me.load - best.load >= LOAD_MARGIN or me.rooms - best.rooms >= ROOMS_MARGIN
+            if opener and me.accepting and not leads:
+                return self._admission.host_for_new_room(scenario, insist=True)
+            if await self._custody.write({key: best.id.encode()}, {key: previous}):
+                return best
+        return self._admission.host_for_new_room(scenario, insist=True)
+
+
+def _check_ticket(peer: Peer, message: LobbyMessage) -> None:
+    ticket = peer.ticket
+    if ticket is None:
+        if isinstance(message, QuickJoin) and message.nonce is None:
+            raise Refusal("malformed", "quick_join.nonce is required without a ticket")
+    elif ticket.room is not None:
+        if not (isinstance(message, FindRoom) and codes.room_of(message.code) == ticket.room):
+            raise Refusal("forbidden", "the ticket is for one room only")
+    elif ticket.role == "spectator" and isinstance(message, CreateRoom | QuickJoin):
+        raise Refusal("forbidden", "the ticket is a spectator's")

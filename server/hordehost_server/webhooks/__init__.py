@@ -1,0 +1,1 @@
+"""Results and dispatches, on their way to the studio's backend."""
