@@ -1,5 +1,6 @@
 """Requests from players and admins: what each does, and how one is answered."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, cast
 
 from pydantic import Field
@@ -28,6 +29,7 @@ from hordehost_director.scenario.fields import (
     snake_case,
 )
 from hordehost_director.scenario.model import Sync
+from hordehost_director.scripting.errors import RulesError
 from hordehost_director.spawning.settings import EffectName, PatternName
 from hordehost_director.spawning.spawner import Order
 from hordehost_director.terrain import set_doors
@@ -345,19 +347,23 @@ ACTIONS: dict[str, type[SeatAction]] = {
 }
 
 
-def answer(match: "Match", seat: int, request: Request) -> Reply:
+def answer(
+    match: "Match", seat: int, request: Request, actions: Mapping[str, type[SeatAction]] = ACTIONS
+) -> Reply:
     try:
         values = _count_values(request.args)
-        action = ACTIONS.get(request.action)
+        action = actions.get(request.action)
         _charge(match, seat, (action or Action).effort + min(values, VALUES_MAX))
         if action is None:
             name = request.action
-            raise Refusal(f"no action is called {name!r}; {choices(name, ACTIONS)}")
+            raise Refusal(f"no action is called {name!r}; {choices(name, actions)}")
         action.check_permission(match, seat)
         if values > VALUES_MAX:
             raise Refusal(f"a request may hold at most {VALUES_MAX:,} values")
         args = validate(action, request.args, match.stage.vocabulary, _FAULTS_NAMED)
         return Reply(request.seq, True, result=args.run_for(match, seat))
+    except RulesError:
+        raise  # A fault of the room, not of the request.
     except UserError as error:
         return Reply(request.seq, False, str(error)[:_REASON_CHARS_MAX])
 

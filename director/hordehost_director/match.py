@@ -35,7 +35,7 @@ class Match:
         self.stage, self.seed = stage, seed
         self.timeline = Timeline(scenario.tick_rate)
         self.world = World(stage.blueprint)
-        self.party = Party(self.world, self.timeline, scenario)
+        self.party = Party(self.world, self.timeline, scenario.players.reconnect_grace)
         self.pipeline = Pipeline(stage, self.world, self.timeline, seed)
         self.directors = {
             settings.name: settings.director_class()(settings, self.pipeline)

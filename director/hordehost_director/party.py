@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from hordehost_director.scenario.model import Scenario
 from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_director.timeline import NEVER, Timeline
 from hordehost_protocol import events
@@ -49,12 +48,12 @@ class PartyState:
 
 
 class Party:
-    def __init__(self, world: World, timeline: Timeline, scenario: Scenario) -> None:
+    def __init__(self, world: World, timeline: Timeline, grace_s: float) -> None:
         self.state = PartyState([None] * len(world.players))
         self.on_leaving: Callable[[int, str], None] = lambda number, reason: None
         """Called while the seat is still taken."""
         self._world, self._timeline = world, timeline
-        self._grace_ticks = timeline.ticks(scenario.players.reconnect_grace)
+        self._grace_ticks = timeline.ticks(grace_s)
 
     @property
     def seats(self) -> dict[int, Seat]:

@@ -18,6 +18,7 @@ from hordehost_server.recording import Recorder
 from hordehost_server.room.peer import Peer
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import Store
+from hordehost_server.tally import TALLY
 from hordehost_server.tenure import Tenure
 from hordehost_server.warmup import build_fingerprint
 from hordehost_server.watchdog import Stepping
@@ -84,6 +85,7 @@ class Host:
                 await self._serve(self.tenure)
             except* Evicted:
                 if not self._stopping.is_set():
+                    TALLY.evictions += 1
                     log.warning("evicted; its rooms went to other hosts, and it starts over")
             draining = profile.draining
 
@@ -142,6 +144,9 @@ class Host:
         if self.tenure.profile.draining:
             return "draining"
         return "the store is unreachable" if self.tenure.is_paused else None
+
+    def cluster_urls(self) -> list[str]:
+        return self.tenure.survey.urls if self.tenure else []
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None:
         mesh = self._library.mesh(mesh_hash) if self._library else None

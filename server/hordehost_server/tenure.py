@@ -133,7 +133,7 @@ class Tenure:
 
     def _name_fallbacks(self, held: Held) -> None:
         others = [host for host in self.survey.alive.values() if host.id != self.profile.id]
-        ranked = succession(held.deed.id, held.deed.build, others)
+        ranked = succession(held.deed, others)
         held.room.set_fallbacks([host.url for host in ranked[:FALLBACKS_MAX]])
 
     async def _watch_hosts(self) -> None:

@@ -72,6 +72,9 @@ class Door:
     def expect(self, worker_urls: list[str]) -> None:
         self.worker_urls, self._needed = worker_urls, len(worker_urls)
 
+    def cluster_urls(self) -> list[str]:
+        return self._survey.urls
+
     def mesh_bytes(self, mesh_hash: str) -> bytes | None:
         return self.meshes.get(mesh_hash)
 
@@ -103,7 +106,7 @@ class Door:
             deed = Deed.from_bytes(stored.value)
             if host := alive.get(deed.owner or deed.heir or ""):
                 return host
-            if successors := succession(deed.id, deed.build, alive.values()):
+            if successors := succession(deed, alive.values()):
                 return successors[0]
         if self.why_not_ready():
             raise Refusal("not_ready", "no worker is ready", retry=True)
@@ -135,7 +138,7 @@ def _work(settings: HostSettings, brief: _Brief) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)  # Ctrl-C is for the parent, which stops the workers in good order.
-    logs.configure()
+    logs.configure(settings.log_level)
 
     def load_stages() -> list[Stage]:
         meshes = {data: NavMesh.from_bytes(data) for data in {mesh for _, mesh in brief.stages}}

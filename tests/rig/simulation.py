@@ -162,7 +162,7 @@ class Node:
         self.awake = asyncio.Event()
         self.awake.set()
         self.host = Host(HostSettings(record=world.recordings, **settings), _StoreLink(self))
-        self.host.name, self.host.url = name, self.url
+        self.host.name, self.host.url, self.host.endpoint = name, self.url, world.backend
         self.task = asyncio.create_task(self._live(stages))
 
     async def _live(self, stages):
@@ -226,6 +226,8 @@ class World:
         self.random, self.recordings = random.Random(seed), recordings
         self.store, self.store_loss = MemoryStore(), 0.0
         self.nodes, self.players = {}, []
+        self.backend = None
+        """Takes the webhooks of the hosts that start from now on."""
         self.on_step = lambda node, step: None
 
     def delay_s(self):
@@ -248,12 +250,14 @@ class World:
     def owners(self, room):
         return [node.name for node in self.nodes.values() if room in node.rooms]
 
-    async def open_socket(self, dialer, url):
+    async def open_socket(self, dialer, url, path):
         await asyncio.sleep(self.delay_s())
         if not (node := self.nodes.get(url)) or not node.alive:
             raise ConnectionRefusedError
         await asyncio.wait_for(node.awake.wait(), 2.0)
-        node.sockets.append(socket := _Socket(node, dialer._room))
+        node.sockets.append(
+            socket := _Socket(node, path.rpartition("/")[2] if "/rooms/" in path else None)
+        )
         return socket
 
 

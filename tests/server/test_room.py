@@ -14,6 +14,7 @@ from tests.rig.simulation import busy_stage
 
 class Peer:
     json = congested = closed = False
+    ticket = None
 
     def __init__(self):
         self.messages = []

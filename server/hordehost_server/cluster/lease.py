@@ -11,6 +11,7 @@ import structlog
 
 from hordehost_server.cluster.records import EVICTED, HOSTS, SEQ_BYTES, Profile
 from hordehost_server.store import Store, StoreError, Values
+from hordehost_server.tally import TALLY
 
 RETRY_S = 0.05
 
@@ -61,6 +62,7 @@ class Lease:
                 except StoreError as error:
                     if not failed:
                         log.error("store is down", reason=str(error))
+                    TALLY.store_errors += 1
                     self.troubled_at, failed = self._time(), True
                     await asyncio.sleep(RETRY_S)
         finally:

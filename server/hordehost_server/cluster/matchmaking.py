@@ -1,7 +1,7 @@
 """Answers `/lobby`: it opens, finds, fills and lists rooms.
 
 Only a room's own host gives out its seats, so none is overfilled. Only one host at a time opens
-rooms for a scenario's quick-joins, and only when its own are full, so a crowd fills them one by one.
+rooms for a scenario's quick-joins, and only when its own are full, so a crowd fills them in turn.
 """
 
 import asyncio
@@ -130,7 +130,7 @@ class Matchmaker:
         return min((offer for offer in offers if not offer[0].shut), default=(None, None))[1]
 
     async def _opener(self, scenario: str, redirects: int) -> Profile:
-        """The host that opens the next room. Only the one that has that job, if alive, passes it."""
+        """The host that opens the next room. While it lives, only it passes the job on."""
         key, me = (OPENERS, scenario), self._me
         while redirects < LAST_REDIRECT:
             stored = await self._custody.store.read(key)

@@ -117,6 +117,8 @@ class Deed(_Record):
     """The host that a parked room is meant for."""
     rewound_epoch: int = 0
     quarantined: bool = False
+    has_rules: bool = False
+    """Only a host that has its scenario's files can run it."""
     secret: str = field(default="", repr=False)
     """Makes its resume tokens unguessable."""
 
@@ -125,11 +127,13 @@ class Deed(_Record):
         return f"{self.id}.{self.epoch}"
 
 
-def succession(room_id: str, build: str, hosts: Iterable[Profile]) -> list[Profile]:
+def succession(deed: Deed, hosts: Iterable[Profile]) -> list[Profile]:
     """Who takes a room over, best first. All hosts work it out alike, and rooms spread evenly."""
 
-    def rank(host: Profile) -> tuple[bool, bool, bytes]:
-        lot = hashlib.sha256(f"{room_id}/{host.id}".encode()).digest()
-        return host.build != build, host.full, lot
+    def rank(host: Profile) -> tuple[bool, bool, bool, bool, bytes]:
+        lot = hashlib.sha256(f"{deed.id}/{host.id}".encode()).digest()
+        lacks_rules = deed.has_rules and deed.scenario not in host.scenarios
+        lacks_version = deed.has_rules and deed.stage not in host.stages
+        return lacks_rules, lacks_version, host.build != deed.build, host.full, lot
 
     return sorted((host for host in hosts if not host.draining), key=rank)

@@ -23,6 +23,7 @@ from hordehost_server.cluster.records import (
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.room.ledger import Diverged, Entry, Ledger
 from hordehost_server.store import Stored, StoreError
+from hordehost_server.tally import TALLY
 from hordehost_world.sim.storage import FormatError, reading
 
 ANY_HOST_S = 4.0
@@ -149,8 +150,9 @@ class Recovery:
         try:
             async with self._lanes:
                 await asyncio.sleep(0)
-                if await self._is_my_turn(stored, deed):
-                    await self._adopt(name, stored, deed)
+                waited_s = await self._hostless_s(stored, deed)
+                if waited_s is not None and self._is_my_turn(deed, waited_s):
+                    await self._adopt(name, stored, deed, waited_s)
         except StoreError:
             raise
         except UserError as error:
@@ -158,25 +160,30 @@ class Recovery:
         finally:
             self._adopting.remove(name)
 
-    async def _is_my_turn(self, stored: Stored, deed: Deed) -> bool:
+    async def _hostless_s(self, stored: Stored, deed: Deed) -> float | None:
+        """For how long the room has had no host, or None if it has one after all."""
+        if deed.owner is None:
+            return stored.age_s
+        if deed.owner == self._me.id:
+            return 0.0
+        # The survey may be older than the owner. Only the mark proves that it is fenced off.
+        if mark := await self._store.read((EVICTED, deed.owner)):
+            return self._lease_s + mark.age_s
+        return None if await self._store.read((HOSTS, deed.owner)) else ANY_HOST_S
+
+    def _is_my_turn(self, deed: Deed, waited_s: float) -> bool:
         if deed.owner == self._me.id:
             return True
-        waited_s = stored.age_s
-        if deed.owner is not None:
-            # The survey may be older than the owner. Only the mark proves that it is fenced off.
-            mark = await self._store.read((EVICTED, deed.owner))
-            if mark is None and await self._store.read((HOSTS, deed.owner)):
-                return False
-            waited_s = self._lease_s + mark.age_s if mark else ANY_HOST_S
         if self._me.draining or len(self._custody.rooms) >= self._max_rooms:
             return False
         alive = {**self._survey.alive, self._me.id: self._me}
         heir = alive.get(deed.heir or "")
         if heir is None or heir.draining:
-            heir = succession(deed.id, deed.build, alive.values())[0]
+            heir = succession(deed, alive.values())[0]
         return heir is self._me or waited_s >= ANY_HOST_S
 
-    async def _adopt(self, name: str, stored: Stored, deed: Deed) -> None:
+    async def _adopt(self, name: str, stored: Stored, deed: Deed, waited_s: float) -> None:
+        began = self._time()
         blames = [tag for tag in await self._store.read_shelf(BLAME) if tag.startswith(deed.id)]
         if len(blames) >= BLAMES_MAX:
             jailed = replace(deed, owner=None, quarantined=True).to_bytes()
@@ -194,7 +201,8 @@ class Recovery:
         if fault:
             mine = replace(mine, rewound_epoch=epoch)
         if await self._custody.gain(name, stored.value, mine, ledger, entries):
-            tick = ledger.match.tick
+            tick, claim_s = ledger.match.tick, self._time() - began
+            TALLY.moved("recovery" if deed.owner else "handoff", waited_s + claim_s)
             log.info(
                 "room taken over", room=name, epoch=mine.epoch, tick=tick, replayed=len(entries)
             )
@@ -235,7 +243,7 @@ class Recovery:
                         self._foreseen[deed.tag] = rebuilt
 
     def _is_first(self, deed: Deed, hosts: list[Profile]) -> bool:
-        return any(host.id == self._me.id for host in succession(deed.id, deed.build, hosts)[:1])
+        return any(host.id == self._me.id for host in succession(deed, hosts)[:1])
 
     async def load(self, name: str, deed: Deed) -> Ledger:
         """A room as of its checkpoint. Raises `UserError` if this release cannot read that."""

@@ -63,3 +63,10 @@ class Survey:
             for host, seen in self.sightings.items()
             if seen.profile and seen.age_s < self._lease_s
         }
+
+    @property
+    def urls(self) -> list[str]:
+        """Of the hosts that are alive, and of the ports that workers share."""
+        return [
+            url for host in self.alive.values() for url in (host.url, *host.door) if "://" in url
+        ]

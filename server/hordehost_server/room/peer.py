@@ -7,6 +7,7 @@ from hordehost_protocol.codecs import Vocabulary, encode_host, encode_host_json
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Refused
 from hordehost_protocol.state import Table
+from hordehost_server.net.tickets import Ticket
 
 Message = tuple[Any, ...]
 
@@ -24,6 +25,8 @@ class Peer(Protocol):
     congested: bool
     """Its write buffer is filling, so it should be spared state."""
     closed: bool
+    ticket: Ticket | None
+    """Verified. None on an open host, and for a hello with a resume token."""
     send: Callable[[bytes], None]
     """Send one encoded message. It never waits or raises."""
     on_message: Callable[[Any], None]

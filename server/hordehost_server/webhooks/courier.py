@@ -49,7 +49,7 @@ class Courier:
                 await endpoint.close()
 
     async def finish(self, patience_s: float) -> None:
-        """Let the attempts that are due end. Whatever is left stays in the store for another host."""
+        """Let the attempts that are due end. The rest stay in the store for another host."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._mailbags.due.join(), patience_s)
         await self._erase()

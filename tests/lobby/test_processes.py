@@ -1,0 +1,79 @@
+"""The lobby and webhooks through real processes and sockets."""
+
+import asyncio
+import json
+import signal
+from collections import Counter
+
+from aiohttp import web
+from websockets.asyncio.client import connect
+
+from hordehost_client import Client, CreateRoom, FindRoom, QuickJoin, list_rooms
+from hordehost_protocol.codecs import JSON
+from tests.lobby.helpers import WEBHOOK_SECRET, is_signed, receiver
+from tests.rig.processes import Site, until
+
+SCENARIO = """
+map: {outline: [[-9, -9], [9, -9], [9, 9], [-9, 9]]}
+start: [0, 0, 0]
+rounds: {ready_up: true, countdown: 0, time_limit: 0.2, at_time_limit: victory, count: 1}
+"""
+
+
+async def test_the_lobby_works_behind_workers_in_both_formats(tmp_path, monkeypatch):
+    monkeypatch.setenv("HORDEHOST_LEASE", "5")
+    with Site(tmp_path) as site:
+        door = await site.host("arena", "--workers", 2)
+        crowd = [Client(door.url, QuickJoin("arena")) for _ in range(10)]
+        await asyncio.gather(*(client.connect() for client in crowd))
+        assert sorted(Counter(client.room for client in crowd).values()) == [2, 4, 4]
+
+        async with Client(door.url, CreateRoom()) as ann:
+            async with Client(door.url, FindRoom(ann.code), spectate=True) as watcher:
+                assert list(watcher.replica.players) == [0]
+
+            async def counts():
+                return [room["players"] for room in await list_rooms(door.url)] == [2, 4, 4]
+
+            await until(counts)
+            answer = {"type": "redirect", "url": door.url}
+            while answer["type"] == "redirect":
+                async with connect(answer["url"] + "/lobby", subprotocols=[JSON], proxy=None) as ws:
+                    await ws.send(json.dumps({"type": "find_room", "code": ann.code}))
+                    answer = json.loads(await ws.recv())
+            assert answer == {
+                "type": "room_found",
+                "room": ann.room,
+                "code": ann.code,
+                "url": ann.url,
+            }
+        await asyncio.gather(*(client.close() for client in crowd))
+
+
+async def test_a_result_that_a_killed_host_was_posting_comes_again_with_its_id(
+    tmp_path, monkeypatch
+):
+    (scenario := tmp_path / "short.yaml").write_text(SCENARIO)
+    monkeypatch.setenv("HORDEHOST_WEBHOOK_SECRET", WEBHOOK_SECRET)
+
+    async def answer(_):
+        await asyncio.sleep(60 if len(requests) == 1 else 0)
+        return web.Response()
+
+    async with receiver(answer) as (url, requests):
+        with Site(tmp_path) as site:
+            host = await site.host(scenario, "--webhook-url", url)
+            async with Client(host.url, CreateRoom(), name="Zoë") as client:
+                await client.request("ready")
+                await until(lambda: requests)
+                tick = client.replica.tick
+                await until(lambda: client.replica.tick > tick + 5)
+            await host.stop(signal.SIGKILL)
+            await host.start()
+            await until(lambda: len(requests) == 2)
+
+    (_, first, body), (_, second, again) = requests
+    assert (first["webhook-id"], body) == (second["webhook-id"], again)
+    assert is_signed(second, again)
+    assert json.loads(body)["data"]["players"][0]["name"] == "Zoë"
+    assert WEBHOOK_SECRET not in host.log_path.read_text()
