@@ -125,10 +125,10 @@ def test_any_run_of_lobby_commands_keeps_the_limit_and_survives_a_restore():
             tick = chance.choices(commands, k=2)
             for game in games:
                 game.step(*tick)
-            if n % 7 == 0:
-                games[1].restore()
             party = games[0].match.party
             assert len(party.seats) <= party.limit
             assert games[0].match.timeline.dispatches == games[1].match.timeline.dispatches
+            if n % 7 == 0:
+                games[1].restore()
         assert games[0].events == games[1].events
         assert games[0].match.state_hash() == games[1].match.state_hash()

@@ -129,8 +129,9 @@ def test_quick_joins_that_race_on_three_hosts_fill_rooms_one_by_one(seed):
 
 @simulated
 async def test_a_public_room_is_still_filled_and_listed_once_after_it_moves_or_its_host_dies(world):
-    a, b, c = await hosts(world, 3)
+    a = await world.host("a")
     players = [await world.player(QuickJoin(), a)]
+    b, c = await world.host("b"), await world.host("c")
     room = players[0].client.room
 
     await a.migrate(room, "b")

@@ -244,6 +244,8 @@ class World:
         player = Player(Client([node.url for node in nodes] or list(self.nodes), room, **options))
         await player.client.connect()
         player.task = asyncio.create_task(asyncio.Event().wait() if idle else player.play())
+        # The story judges how it ended.
+        player.task.add_done_callback(lambda task: task.cancelled() or task.exception())
         self.players.append(player)
         return player
 
@@ -271,9 +273,6 @@ def simulate(story, recordings=None, seed=0):
         for node in world.nodes.values():
             if node.task.done() and not node.task.cancelled():
                 node.task.result()
-        for player in world.players:
-            if player.task.done() and not player.task.cancelled():
-                player.task.exception()  # The story has judged it.
         return outcome
 
     # A made-up clock makes a real CPU's load meaningless.

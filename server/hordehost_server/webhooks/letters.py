@@ -30,9 +30,12 @@ def last_letters_of(room: Room) -> list[Letter]:
     if referee is None or referee.state.phase != "playing":
         return []
     try:
-        return letters_of(
-            room, [referee.result("defeat", "closed" if room.connected else "abandoned")]
-        )
+        result = referee.result("defeat", "closed" if room.connected else "abandoned")
+        # The match stands still without players, so it has not heard that the last one is gone.
+        for player in result.data["players"]:
+            if player["status"] == "present" and not room.guests[player["seat"]].peer:
+                player["status"] = "away"
+        return letters_of(room, [result])
     except Exception:  # The game's own figures must not keep a room from closing.
         log.exception("the last round has no result", room=room.name)
         return []
