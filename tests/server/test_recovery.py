@@ -40,7 +40,7 @@ async def test_any_host_takes_over_after_four_seconds(world):
     a, b, c = [await world.host(name) for name in "abc"]
     players = await party(world, "r", a)
     preferred = world.nodes[players[0].client._dialer.fallbacks[0]]
-    preferred.host.tenure.recovery._is_my_turn = mock.AsyncMock(return_value=False)
+    preferred.host.tenure.recovery._is_my_turn = mock.Mock(return_value=False)
 
     a.kill()
 
@@ -305,7 +305,7 @@ async def test_a_stall_is_made_good_in_bounded_steps(world):
     asyncio.get_running_loop()._selector.now += 5
     await asyncio.sleep(60)
 
-    assert abs(player.client.replica.tick - tick - (now() - began) * 20) <= 1
+    assert abs(player.client.replica.tick - tick - round((now() - began) * 20, 6)) <= 1
     assert sum(time < began + 6 for time in times) <= 4 * 20 + 1
 
 

@@ -6,6 +6,7 @@ once another host has removed the record, nothing of this host's is ever written
 """
 
 import asyncio
+from contextlib import suppress
 
 import structlog
 
@@ -89,4 +90,5 @@ class Lease:
     async def resign(self, changes: Values) -> None:
         """A last write, which removes the host. Any rooms that it has go to the others."""
         farewell = {self._key: None, (EVICTED, self.profile.id): b"", **changes}
-        await self.store.transact({self._key: self._held}, farewell)
+        with suppress(StoreError):  # Then its lease runs out, to the same end.
+            await self.store.transact({self._key: self._held}, farewell)
