@@ -2,10 +2,10 @@
 
 import asyncio
 import base64
-import hashlib
-import hmac
 import json
+import re
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 from aiohttp import web
@@ -79,7 +79,12 @@ async def receiver(answer):
         await runner.cleanup()
 
 
+def documented(page, language):
+    """The first block of code in that language."""
+    text = (Path(__file__).parents[2] / "docs" / page).read_text()
+    return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+
 def is_signed(headers, body):
-    signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
-    digest = base64.b64encode(hmac.new(WEBHOOK_KEY, signed, hashlib.sha256).digest()).decode()
-    return f"v1,{digest}" in headers["webhook-signature"].split()
+    exec(documented("webhooks.md", "python"), names := {})
+    return names["is_genuine"](headers, body, WEBHOOK_SECRET)

@@ -1,9 +1,11 @@
 """Creating, finding, filling and listing rooms, on simulated hosts."""
 
+import ast
 import asyncio
 from collections import Counter
 
 import pytest
+from ruamel.yaml import YAML
 
 from hordehost_client import CreateRoom, FindRoom, QuickJoin, list_rooms
 from hordehost_client.dialer import Dialer
@@ -11,7 +13,8 @@ from hordehost_server.cluster.records import LISTINGS, ROOMS
 from hordehost_server.room import codes
 from hordehost_server.room.peer import Refusal
 from hordehost_server.room.seating import HOLD_S
-from tests.lobby.helpers import TICKET_SECRET, lobby_of, refusal, ticket
+from tests.lobby.helpers import TICKET_SECRET, documented, lobby_of, refusal, ticket
+from tests.match.game import stage_of
 from tests.rig.processes import until
 from tests.rig.simulation import busy_stage, simulate, simulated
 from tests.server.stories import finish
@@ -205,3 +208,16 @@ async def test_the_lobby_gives_no_more_than_a_ticket_allows(world):
     assert await refusal(world.player(CreateRoom(), ticket=watcher)) == "forbidden"
     assert (await world.player(FindRoom(ann.client.code), ticket=invited)).client.seat == 1
     assert (await world.player(FindRoom(ann.client.code), ticket=watcher)).client.seat == -1
+
+
+@simulated
+async def test_the_manuals_examples_run(world):
+    settings = YAML(typ="safe").load(documented("lobbies.md", "yaml"))
+    a = await world.host("a", [stage_of(name="arena", **settings)])
+    program = compile(
+        documented("lobbies.md", "python"), "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    )
+
+    await eval(program, names := {"url": a.url})
+
+    assert names["ann"].code == names["bo"].code != names["cy"].code

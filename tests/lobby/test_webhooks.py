@@ -14,7 +14,15 @@ from hordehost_server.settings import HostSettings
 from hordehost_server.webhooks import courier, mailbags
 from hordehost_server.webhooks.endpoint import Failure, endpoint_of, signature
 from hordehost_server.webhooks.letters import Letter
-from tests.lobby.helpers import TICKET_SECRET, WEBHOOK_SECRET, Backend, is_signed, receiver, ticket
+from tests.lobby.helpers import (
+    TICKET_SECRET,
+    WEBHOOK_SECRET,
+    Backend,
+    documented,
+    is_signed,
+    receiver,
+    ticket,
+)
 from tests.rig.processes import until
 from tests.rig.simulation import busy_stage, simulate, simulated
 
@@ -96,6 +104,12 @@ async def test_a_result_says_what_the_players_were_told_and_who_they_are(world):
     assert (player["player"], player["name"]) == ("id-1", "Ann")
     assert player["kills"] == told["kills"][0] > 0
     assert not stored_letters(world)
+    example = json.loads(documented("webhooks.md", "json"))
+    assert [*example, *example["data"], *example["data"]["players"][0]] == [
+        *letter,
+        *result,
+        *player,
+    ]
 
 
 @simulated
