@@ -1,6 +1,7 @@
 """`serve --workers N`: a host process for each core, behind one port that redirects to them."""
 
 import asyncio
+import itertools
 import multiprocessing
 import os
 import signal
@@ -47,7 +48,7 @@ class Door:
         self.worker_urls: list[str] = []
         self.meshes: dict[str, bytes] = {}
         self.stopping = False
-        self._needed = 1
+        self._needed, self._turns = 1, itertools.count()
         self._assigned: dict[str, Profile] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -84,9 +85,10 @@ class Door:
         task.add_done_callback(self._tasks.discard)
 
     def lobby(self, peer: Peer, message: LobbyMessage) -> None:
-        """Any worker can answer, so the least busy one does."""
-        if workers := self._workers():
-            peer.close(Redirect(min(workers, key=lambda h: (not h.accepting, h.rooms)).url))
+        """Any worker can answer, so they take turns."""
+        workers = sorted(self._workers(), key=lambda host: host.url)
+        if workers := [host for host in workers if host.accepting] or workers:
+            peer.close(Redirect(workers[next(self._turns) % len(workers)].url))
         else:
             peer.close(Refused("not_ready", "no worker is ready", retry=True))
 

@@ -83,6 +83,8 @@ class Client:
     ) -> None:
         if isinstance(room, str) and not re.fullmatch(messages.ROOM_NAME, room):
             raise ClientError(f"{room!r} is no room name: use up to 64 letters, digits, - and _")
+        if token and not isinstance(room, str):
+            raise ClientError("to resume with a token, give the earlier client's `room`")
         self.token, self.view, self._wanted = token, view, room
         self.code: str | None = None
         """What friends type to join, if the lobby opened the room."""
