@@ -313,7 +313,7 @@ export const FROM_HOST = [
  * @typedef {object} RoomFoundMessage
  * @property {"room_found"} type
  * @property {string} room
- * @property {string} code
+ * @property {string | null} code Null for a room that was opened by name and then made public.
  * @property {string} url
  */
 
