@@ -57,7 +57,7 @@ class RedisStore:
                 socket_connect_timeout=TIMEOUT_S,
                 retry=Retry(NoBackoff(), 0),
             )
-            pool.make_connection()  # It opens no socket, but refuses an option that is unknown.
+            pool.connection_class(**pool.connection_kwargs)  # It refuses an unknown option.
             int(parts.path.strip("/") or 0)
         except (ValueError, TypeError, RedisError):
             raise UserError(

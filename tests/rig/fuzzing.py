@@ -1,0 +1,263 @@
+"""Throws made-up messages at real hosts on the simulated clock, and checks that nothing gives.
+
+Each goes through a real connection and decoder. Rooms are handed off, and their hosts killed, so
+that whatever a message left behind must also survive a checkpoint and the journal's replay.
+"""
+
+import asyncio
+import functools
+import json
+from collections import Counter
+from types import SimpleNamespace
+
+import numpy as np
+import structlog
+from picows import WSMsgType
+from structlog.testing import LogCapture
+
+from hordehost_director.scenario.loading import load_stage
+from hordehost_protocol import codecs
+from hordehost_protocol.errors import DecodeError
+from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Hello, LobbyMessage
+from hordehost_server.net.connection import Connection
+from hordehost_server.room.ledger import Ledger
+from tests.rig.mischief import Mischief
+from tests.rig.processes import until
+from tests.rig.simulation import simulate
+
+ROOM = "fuzz"
+CALLERS = 4
+PER_TICK = 5
+"""Messages from each caller, which keeps it within its allowance."""
+_UNREAD = {FROM_HOST.by_name[name].code for name in ("frame", "snapshot")}
+
+
+class Line:
+    """A connection, with this object for its websocket."""
+
+    is_close_frame_sent = False
+
+    def __init__(self, node, room, as_json, hear):
+        self.node, self.as_json, self._hear = node, as_json, hear
+        self.underlying_transport = self
+        self.connection = Connection(node.host.gateway, room, as_json)
+        self.connection.on_ws_connected(self)
+
+    def say(self, data):
+        kind = WSMsgType.TEXT if self.as_json else WSMsgType.BINARY
+        frame = SimpleNamespace(msg_type=kind, fin=True, payload_size=len(data))
+        frame.get_payload_as_bytes = lambda: data
+        self.connection._frames_left, self.connection._bytes_left = 1000, 2**20
+        self.connection.on_ws_frame(self, frame)
+
+    def send(self, _kind, data):
+        if self.as_json:
+            self._hear(json.loads(data, parse_constant=_not_json))
+        elif data[1] not in _UNREAD:
+            message = codecs.decode_host(data)
+            self._hear({"type": FROM_HOST.by_type[type(message)].name, **message._asdict()})
+
+    def send_close(self, *_):
+        self.node.host.gateway.connections.discard(self.connection)
+
+    def set_write_buffer_limits(self, _):
+        pass
+
+    def hang_up(self):
+        self.connection.on_ws_disconnected(self)
+
+
+def _not_json(constant):
+    raise AssertionError(f"the host sent {constant} as JSON")
+
+
+class Caller:
+    """It keeps coming back to its seat, whatever it was thrown out for."""
+
+    def __init__(self, bout):
+        self._bout, self._mischief = bout, bout.mischief
+        self._line, self._seated, self._token = None, False, None
+        self._seqs, self._asked, self._digest_tick = Counter(), {}, 0
+
+    def _hear(self, message):
+        match message["type"]:
+            case "welcome":
+                assert not message["rewound"], "a journal did not replay"
+                self._seated, self._token = True, message["token"]
+                self._seqs = Counter(input=message["ack"], request=message["requests"])
+            case "digest":
+                self._digest_tick = message["tick"]
+            case "reply":
+                action = self._asked.pop(message["seq"], None)
+                self._bout.counts["granted"][action] += message["ok"]
+            case "refused":
+                self._bout.counts["refused"][message["code"]] += 1
+                if message["code"] in ("seat_expired", "room_closed", "kicked"):
+                    self._token = None
+
+    def _dial(self, room, hear):
+        node = self._bout.node()
+        return Line(node, room, self._mischief.chance(0.25), hear)
+
+    def act(self):
+        line, mischief = self._line, self._mischief
+        if not line or line.connection.closed or not line.node.alive:
+            line = self._line = self._dial(ROOM, self._hear)
+            self._seated, shape = False, FROM_CLIENT.by_type[Hello]
+            hello = Hello(token=self._token, spectate=not self._token and mischief.chance(0.02))
+            line.say(mischief.encode(shape, hello._asdict(), line.as_json, spoilt=False))
+        elif mischief.chance(0.005):
+            line.connection.congested = not line.connection.congested
+        elif mischief.chance(0.005):
+            line.hang_up()
+        for _ in range(PER_TICK):
+            if self._seated and not line.connection.closed:
+                self._send_one(line)
+
+    def _send_one(self, line):
+        mischief, shape = self._mischief, self._mischief.shape()
+        fields = self._fields(shape)
+        data = mischief.encode(shape, fields, line.as_json, spoilt=mischief.chance(0.35))
+        self._bout.sent(data)
+        try:
+            message = (codecs.decode_client_json if line.as_json else codecs.decode_client)(data)
+            shape = FROM_CLIENT.by_type[type(message)]
+            self._bout.counts["decoded"][shape.name] += 1
+        except DecodeError:
+            message = None
+        ends_the_stay = shape.name == "leave" or isinstance(message, Hello | LobbyMessage | None)
+        if not ends_the_stay or mischief.chance(0.03):
+            line.say(data)
+        else:  # As a stranger's first message, or nobody would stay long enough to do harm.
+            room = None if isinstance(message, LobbyMessage) else ROOM
+            self._bout.strangers.append(Line(self._bout.node(), room, line.as_json, _ignore))
+            self._bout.strangers[-1].say(data)
+
+    def _fields(self, shape):
+        mischief = self._mischief
+        fields = mischief.fields(shape)
+        if shape.name == "request" and mischief.chance(0.95):
+            fields |= mischief.request()
+        if shape.name != "hello" and "seq" in fields and mischief.chance(0.999):
+            self._seqs[shape.name] += 1
+            fields["seq"] = self._seqs[shape.name]
+        if shape.name == "request":
+            self._asked[fields["seq"]] = fields["action"]
+        elif "tick" in fields and mischief.chance(0.7):
+            behind = 0 if shape.name == "digest_reply" else mischief.random.randrange(-40, 8)
+            fields["tick"] = max(0, self._digest_tick - behind)
+        return fields
+
+
+def _ignore(_):
+    pass
+
+
+class Bout:
+    """One room's life under fire."""
+
+    def __init__(self, world, stage, counts):
+        self._world, self._stage, self.counts = world, stage, counts
+        self.mischief = Mischief(world.random, stage.vocabulary)
+        self.inputs, self.strangers, self.latest = 0, [], []
+
+    def sent(self, data):
+        self.inputs += 1
+        self.latest = [*self.latest[-99:], data]
+
+    def _live(self):
+        return [node for node in self._world.nodes.values() if node.alive]
+
+    def _owner(self):
+        return next((node for node in self._live() if ROOM in node.rooms), None)
+
+    def node(self):
+        return self._owner() or self._world.random.choice(self._live())
+
+    async def _start_host(self):
+        await self._world.host(f"host-{len(self._world.nodes)}", [self._stage], max_rooms=3)
+
+    async def run(self, inputs, check_logs):
+        await self._start_host()
+        callers, ticks = [Caller(self) for _ in range(CALLERS)], 0
+        while self.inputs < inputs and (ticks := ticks + 1) < inputs:
+            for caller in callers:
+                caller.act()
+            await asyncio.sleep(1 / self._stage.scenario.tick_rate)
+            while self.strangers:
+                self.strangers.pop().hang_up()
+            check_logs()
+            if ticks % 20 == 0 and (owner := self._owner()):
+                await self._audit(owner)
+                if ticks % 100 == 0:
+                    await self._move(owner, by_crash=ticks % 200 == 100)
+
+    async def _audit(self, owner):
+        async with owner.host.tenure.custody.turn:
+            if held := owner.rooms.get(ROOM):
+                match = held.room.match
+                again = Ledger.restore(self._stage, held.room.ledger.checkpoint()).match
+                assert again.state_hash() == match.state_hash(), "a checkpoint lost something"
+                assert not _nans(match.world), f"NaN reached {_nans(match.world)}"
+                self.counts["checked"]["restores"] += 1
+
+    async def _move(self, owner, by_crash):
+        await self._start_host()
+        if by_crash:
+            owner.kill()
+        else:
+            await owner.stop()
+        await until(self._owner, 10, "another host to take the room")
+        assert not self._owner().rooms[ROOM].deed.rewound_epoch, "a journal did not replay"
+        self.counts["checked"]["crashes" if by_crash else "handoffs"] += 1
+
+
+def _nans(world):
+    """The names of the kernels' arrays that hold one."""
+    parts = [world, *(part for part in vars(world).values() if hasattr(part, "__dict__"))]
+    return [
+        f"{name}.{field}"
+        for part in parts
+        for name, array in vars(part).items()
+        if isinstance(array, np.ndarray) and array.dtype.names
+        for field in array.dtype.names
+        if array[field].dtype.kind == "f" and np.isnan(array[field]).any()
+    ]
+
+
+@functools.cache
+def _stage(scenario):
+    # Strangers' seats must come free again, and digests come often enough to be answered.
+    settings = (
+        "control=anyone",
+        "players.seats=6",
+        "players.reconnect_grace=2",
+        "sync.interval=0.5",
+    )
+    return load_stage(scenario, settings)
+
+
+def new_counts():
+    return {name: Counter() for name in ("decoded", "granted", "refused", "checked")}
+
+
+def fuzz(scenario, seed, inputs, counts):
+    """Adds to `counts`, and returns how many inputs were sent. A fault raises."""
+    captured, before = LogCapture(), structlog.get_config()["processors"]
+
+    async def story(world):
+        bout = Bout(world, _stage(scenario), counts)
+
+        def check_logs():
+            faults = [line for line in captured.entries if line["log_level"] == "error"]
+            assert not faults, f"{faults[0].get('exception', faults[0])}\nafter {bout.latest[-25:]}"
+            captured.entries.clear()
+
+        await bout.run(inputs, check_logs)
+        return bout.inputs
+
+    structlog.configure(processors=[structlog.processors.format_exc_info, captured])
+    try:
+        return simulate(story, seed=seed)
+    finally:
+        structlog.configure(processors=before)
