@@ -1,0 +1,68 @@
+"""Honest rooms on a real host with a key, first in peace and then beside the besiegers."""
+
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from hordehost_server.net.tickets import shared_key
+from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
+from tests.rig.audit import BUSY
+from tests.rig.keys import SECRET, secret_file
+from tests.rig.processes import until
+
+
+async def _watch(site, host, swarm, seconds):
+    """What the honest players and the host's metrics show of the next so many seconds."""
+    before, began = await site.metrics(host), time.monotonic()
+    ticks = [bot.client.replica.tick for bot in swarm.bots]
+    for bot in swarm.bots:
+        bot.max_pause_s = 0.0
+    await asyncio.sleep(seconds)
+    played = [bot.client.replica.tick - tick for bot, tick in zip(swarm.bots, ticks, strict=True)]
+    elapsed_s, after = time.monotonic() - began, await site.metrics(host)
+    rose = {name: value - before.get(name, 0) for name, value in after.items()}
+    refusals = {name.split('"')[1]: n for name, n in rose.items() if name.startswith("refusals")}
+    return {
+        "slowest_tick_rate": round(min(played) / elapsed_s, 2),
+        "late_share": round(rose["late_room_ticks_total"] / rose["room_ticks_total"], 4),
+        "max_pause_ms": round(1000 * max(bot.max_pause_s for bot in swarm.bots)),
+        "host_cores": round(rose["process_cpu_seconds_total"] / elapsed_s, 2),
+        "host_mb": round(after["process_resident_memory_bytes"] / 2**20),
+        "players": after["players"],
+        "refusals": refusals,
+    }
+
+
+async def besiege(site, rooms, players, besiegers, seconds):
+    seats = players - (-besiegers // 2 // rooms)
+    host = await site.host(
+        *(BUSY, "--set", f"players.seats={seats}", "--set", "control=admins"),
+        *("--ticket-secret-file", secret_file(site.folder)),
+    )
+    get_ready()
+    names, over = [f"honest-{n}" for n in range(rooms)], asyncio.Event()
+    swarm = Swarm(SwarmPlan([host.url], names, players, key=shared_key(SECRET)))
+    playing = asyncio.create_task(swarm.run(over.is_set))
+    await until(lambda: swarm.seconds > 0, 120)
+    result = {"peace": await _watch(site, host, swarm, seconds / 4)}
+    command = [sys.executable, "-m", "tests.rig.besiegers", str(host.port), str(besiegers), *names]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2], **pipes) as mob:
+
+        async def have_come():
+            assert mob.poll() is None
+            await asyncio.sleep(0.2)
+            return (await site.metrics(host))["players"] > rooms * players
+
+        await until(have_come, 60)
+        result["siege"] = await _watch(site, host, swarm, seconds)
+        result["connections"] = json.loads((await asyncio.to_thread(mob.communicate))[0])
+    over.set()
+    await playing
+    summary = swarm.summary()
+    honest = ("clients", "digests", "sync_problems", "reconnects", "errors")
+    tracebacks = host.log_path.read_text().count("Traceback")
+    return result | {name: summary[name] for name in honest} | {"tracebacks": tracebacks}
