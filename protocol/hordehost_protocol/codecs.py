@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from math import isfinite
 from typing import Any
 
 import msgpack
@@ -42,8 +43,10 @@ def encode_client(message: tuple[Any, ...]) -> bytes:
 def decode_client(data: bytes) -> Any:
     """A client's msgpack message, validated."""
     try:
-        row = msgpack.unpackb(data)
-    except (ValueError, msgpack.UnpackException):
+        row = msgpack.unpackb(data, max_array_len=VALUES_MAX)
+    except (ValueError, msgpack.UnpackException) as error:
+        if "max_array_len" in str(error):
+            raise DecodeError(f"the message holds more than {VALUES_MAX:,} values") from None
         raise DecodeError("the message is not valid msgpack") from None
     if type(row) is not list or not row or type(row[0]) is not int:
         raise DecodeError("a message is an array that starts with its code")
@@ -72,17 +75,21 @@ def decode_client_json(data: bytes) -> Any:
 
 
 def check_nesting(value: Any) -> None:
-    """Refuse what would be slow to validate, or what the journal could not hold."""
+    """Refuse what would be slow to validate, or what the journal or JSON could not hold."""
     level, total = [value], 0
     for _ in range(NESTING_MAX):
         inner: list[Any] = []
         for item in level:
-            if type(item) is list:
+            kind = type(item)
+            if kind is list:
                 inner += item
-            elif type(item) is dict:
+            elif kind is dict and bytes not in map(type, item):
                 inner += item.values()
-            elif type(item) is int and abs(item) >= 2**63:
-                raise DecodeError("the message holds a number that is too large")
+            elif kind is float or kind is int:
+                if not (isfinite(item) if kind is float else abs(item) < 2**63):
+                    raise DecodeError("the message holds NaN, or a number that is too large")
+            elif kind is not str and kind is not bool and item is not None:
+                raise DecodeError("the message holds binary data, which JSON could not")
         if not (level := inner):
             return
         if (total := total + len(level)) > VALUES_MAX:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, GetPydanticSchema
 
 from hordehost_protocol.state import FACING, ID, KIND, Table, X
 from hordehost_protocol.units import Count, Names, Word, to_metres
@@ -21,7 +21,9 @@ SPAWN_SPOT_M = 0.1
 
 _WEIGHTS = np.array([31**power % 2**32 for power in range(7, -1, -1)], np.uint32)
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
-_Point = Annotated[Sequence[_Coordinate], Field(min_length=3, max_length=3)]
+_Triple = Annotated[list[_Coordinate], Field(min_length=3, max_length=3)]
+# A game may give any sequence, but on the wire it is a list, which is far quicker to check.
+_Point = Annotated[Sequence[float], GetPydanticSchema(lambda _, build: build(_Triple))]
 
 
 @dataclass(slots=True)
@@ -38,7 +40,7 @@ class Shown:
 class View:
     """What a game shows, `delay` seconds behind the stream, of the ids `first_id` to `last_id`."""
 
-    enemies: Annotated[list[Shown], Field(max_length=VIEW_ENEMIES_MAX)]
+    enemies: Annotated[list[Shown], Field(max_length=VIEW_ENEMIES_MAX, fail_fast=True)]
     waves: Annotated[dict[Word, Count], Field(max_length=256)]
     delay: Annotated[float, Field(ge=0, le=60)] = 0.0
     first_id: Count = 0

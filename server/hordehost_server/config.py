@@ -37,6 +37,14 @@ def variable(name: str) -> str:
     return f"{PREFIX}{name.upper()}"
 
 
+def shown_default(name: str) -> str:
+    """Empty for a setting that is off or unset, or whose description gives its default."""
+    field = FIELDS[name]
+    if field.default_factory or field.default in (None, [], False):
+        return ""
+    return ", ".join(field.default) if name in LISTS else str(field.default).lower()
+
+
 def load_settings(
     flags: Mapping[str, Any], file: Path | None = None, only: Collection[str] = FIELDS
 ) -> HostSettings:
@@ -69,6 +77,8 @@ def load_settings(
         raise UserError("; ".join(faults)) from None
     if settings.agones_port and settings.workers > 1:
         raise UserError("a game server of an Agones fleet is one process; leave out --workers")
+    if settings.watch and settings.workers > 1:
+        raise UserError("--watch needs --workers 1")
     return settings
 
 

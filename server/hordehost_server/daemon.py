@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -97,9 +97,12 @@ async def listening_host(settings: HostSettings) -> AsyncIterator[Host]:
 
 
 async def serve(
-    settings: HostSettings, load_stages: LoadStages, on_start: Callable[[Host], None] | None = None
+    settings: HostSettings,
+    load_stages: LoadStages,
+    on_start: Callable[[Host], None] | None = None,
+    reloaders: Sequence[Callable[[], Stage]] = (),
 ) -> None:
-    """Run one host until it is told to stop."""
+    """Run one host until it is told to stop. `reloaders` load its stages again after an edit."""
     async with listening_host(settings) as host, attended(host, settings.agones_port):
         structlog.contextvars.bind_contextvars(host=host.name)
         stages = await asyncio.to_thread(prepare, load_stages)
@@ -109,5 +112,10 @@ async def serve(
             on_start(host)
         scenarios = [stage.scenario.name for stage in stages]
         log.info("serving", url=host.url, scenarios=scenarios, store=host.store.label)
-        await host.run(stages)
+        with ExitStack() as stack:
+            if reloaders:
+                from hordehost_server.watching import watch
+
+                stack.callback(asyncio.create_task(watch(host, reloaders, stages)).cancel)
+            await host.run(stages)
         log.info("stopped")

@@ -65,7 +65,7 @@ class HostSettings(BaseModel):
     admin_host: str = "127.0.0.1"
     """The address that the admin API listens on."""
     admin_port: Port = 0
-    """The admin API's port. 0 takes any free one; `hordehost rooms` finds it in the store."""
+    """The admin API's port. Default: any free one; `hordehost rooms` finds it in the store."""
     admin_token: Credential | None = None
     """A credential for the admin API, beside the one that the host makes for itself."""
     metrics_token: Credential | None = None
@@ -90,6 +90,8 @@ class HostSettings(BaseModel):
     """Seconds that hand-offs may take after SIGTERM. The remaining rooms are then parked."""
     record: Path | None = None
     """A folder in which to keep every room's commands."""
+    watch: bool = False
+    """Load a scenario again when one of its files is edited. Rooms that are open keep theirs."""
     webhook_url: SecretStr | None = None
     """Where results and dispatches are posted."""
     webhook_secret: SecretStr | None = None

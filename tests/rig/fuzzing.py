@@ -234,7 +234,9 @@ def _stage(scenario):
         "players.reconnect_grace=2",
         "sync.interval=0.5",
     )
-    return load_stage(scenario, settings)
+    x, y, z = load_stage(scenario).places.starts[0][-3:]
+    door = f"doors.Gate={{start: [{x - 2}, {y}, {z + 1}], end: [{x + 2}, {y}, {z + 1}]}}"
+    return load_stage(scenario, (*settings, door))
 
 
 def new_counts():

@@ -94,4 +94,4 @@ class Soak:
         import redis
 
         with redis.Redis.from_url(self._site.store) as store:
-            return sum(store.memory_usage(key, samples=0) or 0 for key in store.keys())
+            return sum(store.memory_usage(key, samples=0) or 0 for key in store.scan_iter())

@@ -83,9 +83,9 @@ def test_one_ipv6_network_is_one_address_and_loopback_is_none():
 
 
 def test_an_address_may_join_in_a_burst_and_then_once_a_second():
-    addresses = Addresses(2, [])
+    addresses = Addresses(64, [])
 
-    assert [addresses.may_join("a") for _ in range(5)] == [True] * 4 + [False]
-    assert addresses.may_join("b") and all(addresses.may_join(None) for _ in range(9))
+    assert [addresses.joins.spend("a") for _ in range(129)] == [True] * 128 + [False]
+    assert addresses.joins.spend("b") and all(addresses.joins.spend(None) for _ in range(200))
     addresses.forgive(1.0)
-    assert [addresses.may_join("a") for _ in range(2)] == [True, False]
+    assert [addresses.joins.spend("a") for _ in range(2)] == [True, False]

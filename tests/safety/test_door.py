@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import ssl
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
@@ -149,6 +150,14 @@ async def test_the_metrics_follow_play(door):
     assert rose["store_commit_seconds_count"] == rose["tick_seconds_count"]
     assert (after["players"], after["ready"], after["hosts"]) == (1, 1, 1)
     assert min(after["enemies"], after["rooms"], after["process_open_fds"]) > 0
+
+
+async def test_the_manual_names_every_metric(door, repository):
+    manual = (repository / "docs/hosting.md").read_text(encoding="utf-8")
+    samples = await door.site.metrics(door.host)
+
+    names = {re.sub(r"(_bucket|_count|_sum)?({.*)?$", "", name) for name in samples}
+    assert {n for n in names if f"`{n}`" not in manual and not n.startswith("process_")} == set()
 
 
 async def test_no_secret_reaches_a_log_a_metric_a_recording_or_an_admins_view(door):

@@ -12,6 +12,7 @@ from hordehost_server.config import load_settings
 from hordehost_server.net.tls import Certificate
 from hordehost_server.store import open_store
 from hordehost_tools.cli import app
+from hordehost_tools.docs import settings as settings_page
 from tests.rig.keys import SECRET, certificate, secret_file
 from tests.rig.processes import hordehost, python
 
@@ -104,6 +105,10 @@ def test_every_setting_has_a_flag_and_a_credential_only_one_for_its_file():
 
     missing = {name for name in config.NAMES if config.flag(name) not in words}
     assert missing == {"scenarios", *config.SECRETS} - {"store", "webhook_url"}
+
+
+def test_the_reference_page_is_up_to_date(repository):
+    assert (repository / settings_page.PAGE).read_text(encoding="utf-8") == settings_page.render()
 
 
 def test_a_renewed_certificate_is_used_once_its_key_is_there_too(tmp_path):

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 Address = IPv4Address | IPv6Address
-JOINS_PER_S = 1.0
-"""After a burst of twice its connections, an address may ask for this many new seats."""
 
 
 def parse(text: str) -> Address | None:
@@ -28,12 +26,36 @@ def household(address: Address | None) -> str | None:
     return str(address if address.version == 4 else IPv6Address(int(address) >> 64 << 64))
 
 
+class Allowance:
+    """How often each address may do something."""
+
+    def __init__(self, burst: int, per_s: float) -> None:
+        self._burst, self._per_s = burst, per_s
+        self._spent: dict[str, float] = {}
+
+    def spend(self, who: str | None) -> bool:
+        if who is not None:
+            if (spent := self._spent.get(who, 0.0) + 1) > self._burst:
+                return False
+            self._spent[who] = spent
+        return True
+
+    def forgive(self, elapsed_s: float) -> None:
+        forgiven = self._per_s * elapsed_s
+        self._spent = {who: n - forgiven for who, n in self._spent.items() if n > forgiven}
+
+
 class Addresses:
     def __init__(self, connections_max: int, proxies: Sequence[str]) -> None:
         self.connections_max = connections_max
         self._proxies = [ip_network(network) for network in proxies]
         self._connections: Counter[str] = Counter()
-        self._joins: dict[str, float] = {}
+        self.sockets = Allowance(16 * connections_max, connections_max)
+        """Each may cost a TLS handshake, and a page takes one for each of its files."""
+        self.websockets = Allowance(8 * connections_max, connections_max / 8)
+        """Each starts with a full allowance of messages."""
+        self.joins = Allowance(2 * connections_max, connections_max / 64)
+        """A new seat, and its room, outlast the connection."""
 
     def is_proxy(self, address: Address | None) -> bool:
         return address is not None and any(address in network for network in self._proxies)
@@ -48,7 +70,7 @@ class Addresses:
     def enter(self, who: str | None) -> bool:
         """Count a connection, unless it is one too many."""
         if who is not None:
-            if self._connections[who] >= self.connections_max:
+            if self._connections[who] >= self.connections_max or not self.sockets.spend(who):
                 return False
             self._connections[who] += 1
         return True
@@ -59,14 +81,6 @@ class Addresses:
             if not self._connections[who]:
                 del self._connections[who]
 
-    def may_join(self, who: str | None) -> bool:
-        """A seat and its room outlast the connection, so joins have an allowance of their own."""
-        if who is not None:
-            if (joins := self._joins.get(who, 0.0) + 1) > 2 * self.connections_max:
-                return False
-            self._joins[who] = joins
-        return True
-
     def forgive(self, elapsed_s: float) -> None:
-        forgiven = JOINS_PER_S * elapsed_s
-        self._joins = {who: n - forgiven for who, n in self._joins.items() if n > forgiven}
+        for allowance in (self.sockets, self.websockets, self.joins):
+            allowance.forgive(elapsed_s)

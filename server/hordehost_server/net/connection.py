@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 FRAMES_PER_S, FRAMES_BURST = 200, 600
 BYTES_PER_S, BYTES_BURST = 128 * 1024, 512 * 1024
 LONG_MESSAGE_FRAMES = 40
+FIRST_MESSAGE_BYTES_MAX = 8 * 1024
+"""Until a client is let in, it cannot make the host decode much."""
 CONGESTED_BYTES = 64 * 1024
 BUFFER_BYTES_MAX = 8 * 1024 * 1024
 HELLO_S = 10.0
@@ -30,7 +32,6 @@ LINGER_S = 1.0
 
 _BINARY = WSMsgType.BINARY
 _DATA = (WSMsgType.BINARY, WSMsgType.TEXT, WSMsgType.CONTINUATION)
-_MESSAGE_BYTES_MAX = codecs.CLIENT_MESSAGE_BYTES_MAX
 _CLOSE_CODES = {"too_big": WSCloseCode.MESSAGE_TOO_BIG}
 
 log = structlog.get_logger()
@@ -47,7 +48,7 @@ class Connection(WSListener):
         self.send: Callable[[bytes], None] = self._send
         self.ticket: Ticket | None = None
         self._decode = codecs.decode_client_json if json else codecs.decode_client
-        self._fragments = b""
+        self._fragments, self._size_max = b"", FIRST_MESSAGE_BYTES_MAX
         self._frames_left, self._bytes_left = FRAMES_BURST, BYTES_BURST
         self._age_s = 0.0
         self._hang_up_s = HELLO_S
@@ -86,7 +87,7 @@ class Connection(WSListener):
         try:
             if self._frames_left < 0 or self._bytes_left < 0:
                 self._on_flood()
-            elif frame.msg_type is not _BINARY or not frame.fin or size > _MESSAGE_BYTES_MAX:
+            elif frame.msg_type is not _BINARY or not frame.fin or size > self._size_max:
                 self._on_other_frame(frame)
             elif not self.closed:
                 self.on_message(self._decode(frame.get_payload_as_bytes()))
@@ -115,8 +116,10 @@ class Connection(WSListener):
             return
         elif kind in _DATA:
             self._fragments += payload
-            if len(self._fragments) > _MESSAGE_BYTES_MAX:
-                raise Refusal("too_big", f"a message may have at most {_MESSAGE_BYTES_MAX:,} bytes")
+            if self.on_close:
+                self._size_max = codecs.CLIENT_MESSAGE_BYTES_MAX
+            if len(self._fragments) > self._size_max:
+                raise Refusal("too_big", f"a message may have at most {self._size_max:,} bytes")
             if frame.fin:
                 data, self._fragments = self._fragments, b""
                 self.on_message(self._decode(data))

@@ -19,7 +19,7 @@ from hordehost_protocol.messages import ROOM_NAME, Hello, LobbyMessage
 from hordehost_server.dozer import Dozer
 from hordehost_server.net.addresses import Addresses, household
 from hordehost_server.net.connection import LINGER_S, Connection
-from hordehost_server.net.listener import Caller, Listener
+from hordehost_server.net.listener import TOO_MANY, Caller, Listener
 from hordehost_server.net.listener import cannot_listen as cannot_listen
 from hordehost_server.net.origins import Origins
 from hordehost_server.net.tickets import BadTicket, Tickets
@@ -129,7 +129,7 @@ class Gateway:
             self._desk.admit(peer, room, message)
 
     def _check_newcomer(self, peer: Connection, message: Hello | LobbyMessage) -> None:
-        if not self._addresses.may_join(peer.household):
+        if not self._addresses.joins.spend(peer.household):
             raise Refusal("too_many_joins", "this address asks for seats too often", retry=True)
         try:
             peer.ticket = self.tickets.verify(message.ticket)
@@ -150,9 +150,7 @@ class Gateway:
             caller.address = addresses.behind(caller.address, headers.getall("X-Forwarded-For", []))
             who = None if addresses.is_proxy(caller.address) else household(caller.address)
             if not addresses.enter(who):
-                TALLY.refusals["too_many_connections"] += 1
-                hint = f"An address may have {addresses.connections_max} connections."
-                return _text(HTTPStatus.TOO_MANY_REQUESTS, hint)
+                return _too_many()
             caller.counted_as = who
         page = headers.get("Origin"), headers.get("Host", ""), bool(self._certificate)
         if not self._origins.allows(*page):
@@ -185,6 +183,8 @@ class Gateway:
         if not (chosen := next((name for name in offered if name in (MSGPACK, JSON)), None)):
             hint = f"Open a websocket with the subprotocol {MSGPACK} or {JSON}."
             return _text(HTTPStatus.BAD_REQUEST, hint)
+        if not self._addresses.websockets.spend(caller.counted_as):
+            return _too_many()
         caller.is_websocket = True
         connection = Connection(self, room, chosen == JSON, caller.counted_as)
         return Response(WSUpgradeResponse.create_101_response({header: chosen}), connection)
@@ -204,6 +204,11 @@ class Gateway:
             "Access-Control-Allow-Origin": "*",
         }
         return _response(HTTPStatus.OK, data, headers)
+
+
+def _too_many() -> Response:
+    TALLY.refusals["too_many_connections"] += 1
+    return _text(HTTPStatus.TOO_MANY_REQUESTS, TOO_MANY)
 
 
 def _text(status: HTTPStatus, text: str) -> Response:

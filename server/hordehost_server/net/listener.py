@@ -26,6 +26,7 @@ FRAME_BYTES_MAX = 4 * CLIENT_MESSAGE_BYTES_MAX
 DOWNLOAD_S = 60.0
 UNREAD_MS = 30_000
 """The kernel drops a socket whose data is not taken for this long."""
+TOO_MANY = "This address is past the host's --max-connections-per-address, or connects too often."
 
 log = structlog.get_logger()
 # The library would write a line for each broken frame, as fast as a stranger cares to send them.
@@ -102,7 +103,7 @@ class Listener:
             TALLY.refusals["too_many_connections"] += 1
             with accepted, suppress(OSError):
                 if not self._certificate:
-                    accepted.send(b"HTTP/1.1 429 Too Many Requests\r\nContent-Length: 0\r\n\r\n")
+                    accepted.send(f"HTTP/1.1 429 Too Many Requests\r\n\r\n{TOO_MANY}\n".encode())
             return
         self._on_accept()
         task = asyncio.create_task(self._serve(accepted, Caller(address, who)))

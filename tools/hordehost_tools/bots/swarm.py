@@ -168,8 +168,7 @@ class Swarm:
             )
             while True:
                 await client.next_frame()
-                brain.see_doors(client.replica.doors)
-                await client.send(brain.act(client.replica.table, client.replica.tick))
+                await client.send(brain.play(client.replica))
         except ClientError as error:
             bot.error = str(error)
 

@@ -1,6 +1,7 @@
 """`hordehost serve`. Its flags are made from the settings' model."""
 
 import inspect
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,14 +34,13 @@ class ServeCommand(TyperCommand):
 
 
 def _setting_parameters() -> list[inspect.Parameter]:
-    from hordehost_server.config import FIELDS, LISTS, SECRETS, flag, variable
+    from hordehost_server.config import FIELDS, LISTS, SECRETS, flag, shown_default, variable
 
     hints: dict[str, Any] = {}
     for name, field in FIELDS.items():
         text = str(field.description).replace("`", "")
-        if field.default not in (None, [], False) and not field.default_factory:
-            shown = ", ".join(field.default) if name in LISTS else field.default
-            text += f" Default: {'on' if shown is True else shown}."
+        if default := shown_default(name):
+            text += f" Default: {default}."
         if name == "scenarios":
             hints[name] = Annotated[list[str] | None, typer.Argument(help=text)]
         elif field.annotation is bool:
@@ -76,10 +76,15 @@ def _serve(
 
     settings = load_settings(flags, config)
 
-    from hordehost_director.scenario.loading import load_scenario
+    from hordehost_director.scenario.loading import load_scenario, load_stage
     from hordehost_server import daemon, logs, workers
 
     loaded = [load_scenario(each, overrides or (), map_file) for each in settings.scenarios]
     logs.configure(settings.log_level)
-    run = daemon.serve if settings.workers == 1 else workers.serve
+    run: Any = daemon.serve if settings.workers == 1 else workers.serve
+    if settings.watch:
+        loaders = [
+            partial(load_stage, each, overrides or (), map_file) for each in settings.scenarios
+        ]
+        run = partial(daemon.serve, reloaders=loaders)
     daemon.run_loop(run(settings, lambda: [each.stage() for each in loaded]))

@@ -1,0 +1,182 @@
+"""Limits and timing, on the simulated clock or with a gateway in this process."""
+
+import asyncio
+import math
+from contextlib import AsyncExitStack
+from types import SimpleNamespace
+from unittest import mock
+
+import msgpack
+import pytest
+from picows import WSMsgType
+
+from hordehost_protocol.codecs import decode_client, decode_client_json, encode_client
+from hordehost_protocol.errors import DecodeError
+from hordehost_protocol.messages import Hello
+from hordehost_server import logs
+from hordehost_server.dozer import Dozer
+from hordehost_server.net import connection, listener
+from hordehost_server.net.gateway import Gateway
+from hordehost_server.settings import HostSettings
+from hordehost_server.ticker import Ticker
+from hordehost_server.watchdog import Stepping
+from tests.rig.fuzzing import Line
+from tests.rig.processes import http_get, until
+from tests.rig.simulation import simulated
+
+
+class Watched(Line):
+    """A client that can be told to answer pings, and to have a backlog."""
+
+    backlog, answers = 0, True
+
+    def __init__(self, node):
+        self.heard, self.pings, self.aborted = [], 0, False
+        super().__init__(node, "r", False, self.heard.append)
+
+    def send_ping(self, payload):
+        self.pings += 1
+        pong = SimpleNamespace(msg_type=WSMsgType.PONG, payload_size=4)
+        pong.get_payload_as_bytes = lambda: payload
+        if self.answers:
+            self.connection.on_ws_frame(self, pong)
+
+    def get_write_buffer_size(self):
+        return self.backlog
+
+    def send_close(self, *_):
+        self.is_close_frame_sent = True
+
+    def disconnect(self, graceful):
+        self.aborted = not graceful
+
+    async def sit(self):
+        self.say(encode_client(Hello()))
+        await until(lambda: self.heard)
+        return self
+
+    def wait(self, seconds):
+        for _ in range(seconds):
+            self.connection.sweep(1.0)
+
+
+@simulated
+async def test_a_client_with_nothing_to_say_stays_and_its_socket_is_never_idle(world):
+    client = await Watched(await world.host("a")).sit()
+
+    client.wait(120)
+
+    assert not client.connection.closed and client.pings == 40
+
+
+@simulated
+async def test_a_silent_peer_is_noticed_within_ten_seconds(world):
+    node = await world.host("a")
+    for moment in range(4):
+        client = await Watched(node).sit()
+        client.wait(10 + moment)
+        client.answers = False
+
+        client.wait(9)
+
+        assert client.heard[-1]["code"] == "too_slow"
+
+
+@simulated
+async def test_a_client_past_the_cap_of_unsent_bytes_is_aborted(world):
+    client = await Watched(await world.host("a")).sit()
+    client.connection.pause_writing()
+    client.backlog = connection.BUFFER_BYTES_MAX
+    client.wait(5)
+    assert not client.connection.closed
+
+    client.backlog += 1
+    client.wait(3)
+
+    assert client.heard[-1]["code"] == "too_slow" and client.aborted
+
+
+@simulated
+async def test_only_a_client_that_was_let_in_may_send_a_long_message(world):
+    node, long = await world.host("a"), msgpack.packb([1, 1, "catalog", {"text": "x" * 9000}])
+    stranger, player = Watched(node), await Watched(node).sit()
+
+    stranger.say(long)
+    player.say(long)
+
+    assert stranger.heard[-1]["code"] == "too_big"
+    await until(lambda: any(message["type"] == "reply" for message in player.heard))
+
+
+@simulated
+async def test_a_host_is_not_ready_without_its_store_or_while_it_drains(world):
+    node = await world.host("a")
+
+    node.cut_off = True
+    await until(lambda: node.host.why_not_ready() == "the store is unreachable", 2)
+    node.cut_off = False
+    await until(lambda: node.host.why_not_ready() is None, 2)
+    node.host.tenure.profile.draining = True
+
+    assert node.host.why_not_ready() == "draining"
+
+
+@simulated
+async def test_an_hour_of_ticks_drifts_by_less_than_one(world):
+    async def commit(_):
+        await asyncio.sleep(world.delay_s())
+
+    class Room:
+        match = SimpleNamespace(timeline=SimpleNamespace(tick_rate=7))  # Its period is not exact.
+        tag, room, is_due, flush = "", property(lambda self: self), object, object
+
+    lease = SimpleNamespace(troubled_at=-math.inf)
+    custody = SimpleNamespace(turn=asyncio.Lock(), lease=lease, commit=commit, holds=bool)
+    ticker = Ticker(custody, Stepping(), Dozer())
+    ticker.add(Room())
+
+    with mock.patch("hordehost_server.ticker.Held", SimpleNamespace(play=bool, encode=bool)):
+        await asyncio.wait([running := asyncio.create_task(ticker.run())], timeout=3600 - 1 / 14)
+        running.cancel()
+
+    assert (ticker.ticks, ticker.late_ticks) == (7 * 3600, 0)
+
+
+@pytest.mark.parametrize(
+    "value", [math.nan, math.inf, 2**64 - 1, b"x", {b"k": 1}, msgpack.ExtType(1, b""), [0] * 5000]
+)
+def test_a_request_holds_only_what_json_could_and_not_much_of_it(value):
+    with pytest.raises(DecodeError, match="the message holds"):
+        decode_client(msgpack.packb([1, 1, "spawn", {"deep": [value]}]))
+
+
+def test_a_json_number_that_overflows_is_not_taken_for_infinity():
+    with pytest.raises(DecodeError):
+        decode_client_json(b'{"type": "request", "seq": 1, "action": "a", "args": {"b": 1e999}}')
+
+
+async def test_sockets_that_never_speak_count_against_their_address(monkeypatch):
+    monkeypatch.setattr(listener, "household", str)  # As if loopback were not exempt.
+    gateway = Gateway(SimpleNamespace(), HostSettings(max_connections_per_address=3))
+    port = await gateway.listen("127.0.0.1", 0)
+
+    async def is_served():
+        return (await http_get(f"http://127.0.0.1:{port}/healthz"))[0] == 200
+
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(gateway.close)
+        *mute, (reader, last) = [await asyncio.open_connection("127.0.0.1", port) for _ in range(4)]
+        assert (await reader.read()).startswith(b"HTTP/1.1 429")
+        for writer in (last, *(writer for _, writer in mute)):
+            writer.close()
+        await until(is_served)
+
+
+def test_a_stranger_can_cause_only_so_many_log_lines_a_minute(monkeypatch):
+    throttle = logs.Throttle()
+    monkeypatch.setattr(logs.time, "monotonic", lambda: 60.0)
+
+    assert sum(throttle.allows("flooding") for _ in range(1000)) == logs.LINES_PER_MINUTE
+    assert throttle.allows("bad_ticket")
+    monkeypatch.setattr(logs.time, "monotonic", lambda: 120.0)
+    assert throttle.allows("flooding")
