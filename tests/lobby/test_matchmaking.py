@@ -221,3 +221,24 @@ async def test_the_manuals_examples_run(world):
     await eval(program, names := {"url": a.url})
 
     assert names["ann"].code == names["bo"].code != names["cy"].code
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rush_of_quick_joins_gets_seats_though_the_opener_dies_in_the_middle_of_it(seed):
+    async def story(world):
+        await hosts(world, 3)
+
+        async def arrive():
+            await asyncio.sleep(world.random.uniform(0, 2))
+            nodes = world.random.sample(list(world.nodes.values()), 3)
+            return await world.player(QuickJoin(), *nodes, idle=True)
+
+        arriving = asyncio.gather(*(arrive() for _ in range(24)))
+        await asyncio.sleep(world.random.uniform(0.5, 1))
+        next(node for node in world.nodes.values() if node.rooms).kill()
+        players = await arriving
+
+        assert len({(player.client.room, player.client.seat) for player in players}) == 24
+        assert max(sizes(players)) == 4 and len(sizes(players)) <= 7
+
+    simulate(story, seed=seed)

@@ -8,6 +8,7 @@ import json
 import pytest
 from aiohttp import web
 
+from hordehost_director.match import Match
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.records import MAILBAGS
 from hordehost_server.settings import HostSettings
@@ -220,3 +221,43 @@ async def test_storage_is_bounded_and_dispatches_leave_space_for_results(monkeyp
         bags.add(bags.wrap(Letter(f"{kind} {n}", b"{}", is_result) for n in range(100)))
 
     assert [name.split()[0] for _, name in bags.parcels] == ["dispatch"] * 10 + ["result"] * 30
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_dispatch_of_a_tick_that_was_played_arrives_despite_crashes_and_outages(
+    seed, monkeypatch
+):
+    step = Match.step
+
+    def dispatch(match, commands=()):
+        events = step(match, commands)
+        match.timeline.dispatches.append(("beat", {"n": match.tick}))
+        return events
+
+    monkeypatch.setattr(Match, "step", dispatch)
+    monkeypatch.setattr(mailbags, "BAG_BYTES", 20 * mailbags.LEAST_BYTES)
+
+    async def story(world):
+        world.backend = backend = Backend()
+        for name in "abcd":
+            await world.host(name)
+        client = (await world.player("r")).client
+        for turn in range(3):
+            backend.is_up = turn % 2 == seed % 2
+            await asyncio.sleep(world.random.uniform(1, 3))
+            (owner,) = await until(lambda: world.owners("r"))
+            node = world.nodes[f"ws://{owner}"]
+            if turn == 1:
+                await node.stop()
+            else:
+                node.kill()
+        await client.close()
+        backend.is_up = True
+        await asyncio.sleep(65)
+
+        ticks = sorted(n for _, n in {(name, it["data"]["n"]) for name, it in backend.taken})
+        assert ticks == list(range(1, len(ticks) + 1)) and len(ticks) >= client.replica.tick
+        assert {letter["type"] for _, letter in backend.taken} == {"game.beat"}
+        assert not stored_letters(world) and len(await world.store.read_shelf(MAILBAGS)) <= 1
+
+    simulate(story, seed=seed)

@@ -29,7 +29,6 @@ class Courier:
         self._me, self._loop = custody.profile.id, asyncio.get_running_loop()
         self._mailbags = Mailbags(self._me)
         custody.mailbags = self._mailbags if endpoint else None
-        self._adopted: set[str] = set()
         self._done: list[Key] = []
         """Letters that are finished with, and still in the store."""
         self._failing: str | None = None
@@ -95,7 +94,7 @@ class Courier:
             if hosts != self._survey.sightings.keys() or self._loop.time() >= scan_at:
                 hosts, scan_at = set(self._survey.sightings), self._loop.time() + RESCAN_S
                 try:
-                    await self._adopt_orphans()
+                    await self._review_bags()
                 except StoreError:
                     scan_at = 0.0
 
@@ -105,23 +104,28 @@ class Courier:
             while not await self._custody.write(dict.fromkeys(keys)):
                 pass
 
-    async def _adopt_orphans(self) -> None:
-        store, mailbags = self._custody.store, self._mailbags
-        for bag, stored in (await store.read_shelf(MAILBAGS)).items():
-            holder, key = stored.value.decode(), (MAILBAGS, bag)
-            if holder != self._me:
-                # Without its record the holder is fenced off, so the bag's letters are final.
-                if holder in self._survey.sightings or not await self._custody.write(
-                    {key: self._me.encode()}, {key: stored.value, (HOSTS, holder): None}
-                ):
-                    continue
-            elif bag == self._me:
+    async def _review_bags(self) -> None:
+        """Adopt those of hosts that are gone, and throw away the empty."""
+        mailbags = self._mailbags
+        for bag, stored in (await self._custody.store.read_shelf(MAILBAGS)).items():
+            if bag == mailbags.open_bag or not await self._claim(bag, stored.value.decode()):
                 continue
-            if bag not in self._adopted:
-                letters, now = await store.read_shelf(letter_shelf(bag)), self._loop.time()
-                oldest_first = sorted(letters.items(), key=lambda letter: -letter[1].age_s)
-                mailbags.add(Parcel(bag, n, it.value, now - it.age_s) for n, it in oldest_first)
-                self._adopted.add(bag)
+            if bag not in mailbags.counts:
+                await self._unpack(bag)
             if not mailbags.counts[bag]:
                 await self._erase()
-                await self._custody.write({key: None})
+                await self._custody.write({(MAILBAGS, bag): None})
+                del mailbags.counts[bag]
+
+    async def _claim(self, bag: str, holder: str) -> bool:
+        if holder == self._me or holder in self._survey.sightings:
+            return holder == self._me
+        # Without its record the holder is fenced off, so the bag's letters are final.
+        expect = {(MAILBAGS, bag): holder.encode(), (HOSTS, holder): None}
+        return await self._custody.write({(MAILBAGS, bag): self._me.encode()}, expect)
+
+    async def _unpack(self, bag: str) -> None:
+        await asyncio.sleep(0.01)  # There may be many, and the rooms must tick in between.
+        letters, now = await self._custody.store.read_shelf(letter_shelf(bag)), self._loop.time()
+        oldest_first = sorted(letters.items(), key=lambda letter: -letter[1].age_s)
+        self._mailbags.add(Parcel(bag, name, it.value, now - it.age_s) for name, it in oldest_first)

@@ -1,9 +1,10 @@
 """The letters that a host has yet to deliver. It works out what to write, and never reads.
 
-A host puts its letters in a bag of its own. They belong to no room, so they outlast theirs.
+A host puts its letters in bags of its own. They belong to no room, so they outlast theirs.
 """
 
 import asyncio
+import secrets
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from hordehost_server.webhooks.letters import Letter
 BYTES_MAX = 32 * 1024 * 1024
 DISPATCH_SHARE = 0.25
 """A game's dispatches are taken only up to this much of that, so they never crowd results out."""
+BAG_BYTES = 512 * 1024
+"""A bag is read whole when it is adopted, which must not take long enough to delay a tick."""
 LEAST_BYTES = 1024
 """A shorter letter counts as this long, which bounds their number."""
 
@@ -50,19 +53,24 @@ class Mailbags:
         """All that are committed and not yet delivered."""
         self.due: asyncio.Queue[Parcel] = asyncio.Queue()
         self.counts: Counter[str] = Counter()
-        """By bag."""
+        """By bag, for each bag whose letters are all in `parcels`."""
+        self.open_bag, self._open_bytes = secrets.token_hex(8), 0
+        """The one that takes new letters."""
         self._bytes = 0
         self._is_dropping = False
 
     def wrap(self, letters: Iterable[Letter]) -> list[Parcel]:
-        """Those that there is space for."""
+        """Those that there is space for. Earlier ones must have been added, or given up."""
+        if self._open_bytes >= BAG_BYTES:
+            self.open_bag, self._open_bytes = secrets.token_hex(8), 0
         parcels, total_bytes = [], self._bytes
         for letter in letters:
-            parcel = Parcel(self._host_id, letter.id, letter.body, self._time())
+            parcel = Parcel(self.open_bag, letter.id, letter.body, self._time())
             share = 1.0 if letter.is_result else DISPATCH_SHARE
             if total_bytes + parcel.size_bytes <= BYTES_MAX * share:
                 parcels.append(parcel)
                 total_bytes += parcel.size_bytes
+                self._open_bytes += parcel.size_bytes
             else:
                 self._drop(letter)
         return parcels
