@@ -41,6 +41,7 @@ import { Witness } from "./sync.js";
 /** A host plays this much of late input at once, so more would only be ignored. */
 const LATE_INPUT_S = 1;
 const UNCONFIRMED_INPUT_S = 3;
+const MESSAGE_BYTES_MAX = 64 * 1024;
 
 export class Client extends Feed {
   /** @type {number | null} Null for a spectator. */
@@ -200,7 +201,15 @@ export class Client extends Feed {
    */
   async request(action, args = {}) {
     this.#checkOpen();
-    const result = this.#requests.add(action, JSON.parse(JSON.stringify(args)));
+    // A copy, since it may be sent again after the caller has changed its own.
+    const copy = JSON.parse(JSON.stringify(args));
+    const { size } = new Blob([
+      this.codec.encode({ type: "request", seq: 2 ** 30, action, args: copy }),
+    ]);
+    if (size > MESSAGE_BYTES_MAX) {
+      throw new RangeError(`the request has ${size} bytes, and a host takes ${MESSAGE_BYTES_MAX}`);
+    }
+    const result = this.#requests.add(action, copy);
     this.#sendRequests();
     return result;
   }

@@ -152,7 +152,10 @@ class JsonCodec {
 
   /** @param {Command} command */
   encode(command) {
-    return JSON.stringify(rounded(command));
+    // Hosts refuse half a character, as cutting a name short can leave. msgpack mends it likewise.
+    return JSON.stringify(rounded(command), (_, value) =>
+      typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value,
+    );
   }
 
   /** @param {Data} data */

@@ -65,7 +65,8 @@ export class Link {
   #searchedMs = 0;
   #silenceMs = SILENCE_MS;
   #failure = "no host answered";
-  #leaving = false;
+  /** @type {ReturnType<typeof setTimeout> | undefined} Set once the player has asked to leave. */
+  #leaving;
   /** @type {ReturnType<typeof setInterval> | undefined} */
   #beat;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -96,16 +97,16 @@ export class Link {
 
   /** Give up the seat, and close once the host has taken note. */
   leave() {
-    if (!this.seated) return this.close();
+    if (!this.seated && this.status !== "reconnecting") return this.close();
     this.send({ type: "leave" });
-    this.#leaving = true;
-    this.#timer ??= setTimeout(() => this.close(), LEAVE_MS);
+    this.#leaving ??= setTimeout(() => this.close(), LEAVE_MS);
   }
 
   /** @param {Error} [error] */
   close(error) {
     clearInterval(this.#beat);
     clearTimeout(this.#timer);
+    clearTimeout(this.#leaving);
     this.#hangUp();
     this.#standby?.socket.end("closed");
     this.#become("closed", error);
@@ -129,7 +130,6 @@ export class Link {
 
   /** @returns {void} */
   #tryNext() {
-    this.#timer = undefined;
     this.#redirects = 0;
     const host = this.#untried.shift();
     if (host) return void this.#greet(host, false);
@@ -177,7 +177,7 @@ export class Link {
    * @param {string | null} [next]
    */
   #moveOn(visit, why, next) {
-    if (this.#leaving) return this.close();
+    if (this.#leaving && visit.welcomed && !next) return this.close();
     this.#hangUp();
     this.#failure = `${visit.host}: ${why}`;
     // If the last host still has the room, any other will redirect to it.
@@ -199,8 +199,7 @@ export class Link {
     try {
       message = this.#session.codec.decode(data);
     } catch (error) {
-      // The snapshot that comes with a new welcome mends whatever this has broken.
-      return this.#moveOn(visit, `a message could not be read: ${error}`);
+      return this.close(new ClientError(`${visit.host} sent what cannot be read (${error})`));
     }
     if (!message) return;
     if (message.type === "welcome") {
@@ -222,6 +221,9 @@ export class Link {
   #follow(visit, message) {
     const { route } = this.#session;
     switch (message.type) {
+      case "welcome":
+        if (this.#leaving) this.send({ type: "leave" });
+        return;
       case "snapshot":
         this.#rounds = this.#redirects = this.#searchedMs = 0;
         return this.#become("playing");
@@ -243,7 +245,7 @@ export class Link {
         return this.#moveOn(visit, "it does not have the room", message.url);
       case "refused":
         if (message.retry) return this.#moveOn(visit, message.reason);
-        return this.close(new Refused(message.code, message.reason));
+        return this.close(this.#leaving ? undefined : new Refused(message.code, message.reason));
     }
   }
 

@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Feed } from "../hordehost_web/client/index.js";
+import { enemy, frame, snapshot, spawned, welcome } from "./rig.js";
+
+/** A feed whose snapshot of tick 0 came at time 0, and a way to tell it more. */
+function fed(room) {
+  const feed = new Feed("json");
+  const tell = (message, atMs = 50 * message.tick) => feed.receive(JSON.stringify(message), atMs);
+  tell(welcome(), 0);
+  tell(snapshot({ tick: 0, ...room }));
+  return [feed, tell];
+}
+
+const oneEnemy = (changes) => ({ spawns: [spawned(1)], enemies: [enemy(1, [0, 0, 0], changes)] });
+
+test("the scene is between the two ticks around 100 ms ago, and turns the short way", () => {
+  const [feed, tell] = fed(oneEnemy({ facing: 350 }));
+  tell(frame(1, { enemies: [enemy(1, [1, 0, -2], { facing: 30, health: 5 })] }));
+  tell(frame(2, { enemies: [enemy(1, [2, 0, -2])] }));
+
+  const { tick, enemies } = feed.scene(125);
+
+  const { x, z, facing, health } = enemies[0];
+  assert.deepEqual([tick, x, z, facing, health], [0.5, 0.5, -1, 10, 40]);
+});
+
+test("an enemy appears and goes when the scene reaches its tick", () => {
+  const [feed, tell] = fed(oneEnemy());
+  const events = [{ event: "despawned", id: 1 }, spawned(2)];
+  tell(frame(1, { events, enemies: [enemy(2, [1, 0, 0])] }));
+
+  const shown = (tick) => feed.sceneAt(tick).enemies.map(({ id, x }) => [id, x]);
+
+  assert.deepEqual([shown(0.9), shown(1)], [[[1, 0]], [[2, 1]]]);
+});
+
+test("a teleport is not drawn on its way, and a stall is not guessed through", () => {
+  const [feed, tell] = fed(oneEnemy());
+  tell(frame(1, { enemies: [enemy(1, [30, 0, 0])] }));
+
+  assert.equal(feed.sceneAt(0.5).enemies[0].x, 0);
+  assert.deepEqual([feed.scene(5000).tick, feed.scene(5000).enemies[0].x], [1, 30]);
+});
+
+test("a frame without state brings its events and moves nothing", () => {
+  const [feed, tell] = fed(oneEnemy());
+
+  tell({ type: "frame", tick: 5, seq: 1, acks: [], events: [spawned(2, [4, 0, 0])] });
+
+  assert.deepEqual([feed.room.tick, feed.room.enemies.get(2).position], [0, [4, 0, 0]]);
+});
+
+test("frames that come with jitter and a drifting clock still give a steady picture", () => {
+  const [feed, tell] = fed(oneEnemy());
+  let [seed, next, dueMs, last] = [1, 1, 50, 0];
+  const steps = [];
+
+  for (let nowMs = 0; nowMs < 60_000; nowMs += 10) {
+    while (dueMs <= nowMs) {
+      tell(frame(next++), nowMs);
+      seed = (seed * 48271) % 2147483647;
+      dueMs = next * 50.25 + (seed % 40);
+    }
+    const { tick } = feed.scene(nowMs);
+    if (nowMs > 200) steps.push(tick - last);
+    last = tick;
+  }
+
+  assert.ok(Math.min(...steps) > 0.179 && Math.max(...steps) < 0.221, "0.2 ticks, within a tenth");
+});
+
+test("a replay at four times the speed is drawn as far behind in real time", (t) => {
+  t.mock.method(performance, "now", () => 0);
+  const [feed, tell] = fed(oneEnemy());
+  feed.speed = 4;
+
+  for (let tick = 1; tick <= 40; tick++) tell(frame(tick), tick * 12.5);
+
+  assert.ok(Math.abs(feed.scene(500).tick - 32) < 1e-9);
+});
+
+test("what a room knows of a seat goes with its player", () => {
+  const facts = [
+    { event: "player_joined", seat: 1, name: "Ann" },
+    { event: "leader_changed", seat: 1 },
+    { event: "score_changed", seat: 1, score: 9 },
+    { event: "player_property", seat: 1, key: "gold", value: 3 },
+    { event: "room_property", key: "shop", value: "open" },
+    { event: "door_changed", door: "gate", open: true },
+  ];
+  const [{ room }, tell] = fed({ facts });
+  const known = () => [
+    room.leader,
+    room.latest("score_changed", 1)?.score,
+    room.players.get(1)?.props.get("gold"),
+    room.props.has("shop"),
+    room.latest("door_changed", "gate").open,
+  ];
+  assert.deepEqual(known(), [1, 9, 3, true, true]);
+
+  const events = [
+    { event: "player_left", seat: 1 },
+    { event: "room_property", key: "shop", value: null },
+  ];
+  tell(frame(1, { events }));
+
+  assert.deepEqual(known(), [null, undefined, undefined, false, true]);
+});
