@@ -188,7 +188,7 @@ export class Client extends Feed {
       if (given) this.input(given);
     };
     const stop = () => clearTimeout(timer);
-    timer = setTimeout(step);
+    timer = setTimeout(step, 0);
     this.closed.then(stop);
     return stop;
   }
