@@ -1,12 +1,10 @@
 """One player's connection to one room."""
 
 import asyncio
-import hashlib
 import logging
 import math
 import re
 import secrets
-import urllib.request
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self, TypeVar, overload
@@ -17,6 +15,8 @@ from websockets.frames import CloseCode
 from hordehost_client.dialer import NETWORK_ERRORS, Dialer, hang_up
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.listeners import Listener, Listeners
+from hordehost_client.lobby import enter
+from hordehost_client.meshes import download_mesh
 from hordehost_client.outgoing import Outgoing
 from hordehost_client.tickets import Ticket, fresh
 from hordehost_protocol import messages
@@ -48,9 +48,6 @@ SILENT_CHECKS_MAX = 5
 PAUSES_MAX = 8
 """A host that stays paused may alone be cut off from the store, with the room now elsewhere."""
 LEAVE_TIMEOUT_S = 3.0
-QUICK_JOIN_TRIES = 5
-SEAT_IS_GONE = ("room_full", "no_such_room", "round_in_play")
-"""A seat that was held for a quick-join is forgotten if its room changes hosts."""
 REQUESTS_AT_ONCE = 32
 """A host keeps only a seat's last 64 replies for a client that reconnects."""
 
@@ -226,22 +223,7 @@ class Client:
     async def fetch_mesh(self) -> bytes:
         """The room's navmesh, in the format of docs/maps.md."""
         wanted = self.replica.scenario["mesh"]
-        url = f"http{self.url.removeprefix('ws')}/meshes/{wanted}"
-        opener = urllib.request.build_opener(
-            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=self._dialer.tls)
-        )
-
-        def download() -> bytes:
-            with opener.open(url, timeout=30) as response:
-                return bytes(response.read())
-
-        try:
-            data = await asyncio.to_thread(download)
-        except OSError as error:
-            raise ClientError(f"cannot fetch {url}: {error}") from None
-        if hashlib.sha256(data).hexdigest() != wanted:
-            raise ClientError(f"{url} did not give the mesh with that hash")
-        return data
+        return await asyncio.to_thread(download_mesh, self.url, wanted, self._dialer.tls)
 
     async def _send(self, message: tuple[Any, ...]) -> None:
         if socket := self._socket:
@@ -264,17 +246,9 @@ class Client:
         wanted, dialer, patience_s = self._wanted, self._dialer, self._timeouts[0]
         if isinstance(wanted, str) or self.token:
             return await dialer.dial(self._next_hello, None, False, patience_s)
-        tries = 1
         if isinstance(wanted, QuickJoin):
-            wanted, tries = wanted._replace(nonce=self._hello.nonce), QUICK_JOIN_TRIES
-        while True:
-            found = await dialer.ask_lobby(wanted, self._ticket, patience_s)
-            dialer.room, tries = found.room, tries - 1
-            try:
-                return await dialer.dial(self._next_hello, found.url, False, patience_s)
-            except RefusedError as error:
-                if not tries or error.code not in SEAT_IS_GONE:
-                    raise
+            wanted = wanted._replace(nonce=self._hello.nonce)
+        return await enter(dialer, wanted, self._ticket, self._next_hello, patience_s)
 
     async def _stay_connected(self) -> None:
         ended: Exception = ClientError("the client is closed")

@@ -1,11 +1,18 @@
-"""Asks the lobby: one message and one answer, from whichever host can give it."""
+"""The lobby's rooms: listing them, and getting into one."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
+from websockets.asyncio.client import ClientConnection
+
 from hordehost_client.dialer import Dialer
+from hordehost_client.errors import RefusedError
 from hordehost_client.tickets import Ticket
-from hordehost_protocol.messages import ListRooms
+from hordehost_protocol.messages import Hello, ListRooms, LobbyMessage, QuickJoin, Welcome
+
+QUICK_JOIN_TRIES = 5
+SEAT_IS_GONE = ("room_full", "no_such_room", "round_in_play")
+"""A seat that was held for a quick-join is forgotten if its room changes hosts."""
 
 
 async def list_rooms(
@@ -19,3 +26,22 @@ async def list_rooms(
     """Up to 100 public rooms, from all hosts, the best to join first."""
     dialer = Dialer(url, "", connect_options, lambda reason: None)
     return list((await dialer.ask_lobby(ListRooms(scenario), ticket, connect_timeout)).rooms)
+
+
+async def enter(
+    dialer: Dialer,
+    wanted: LobbyMessage,
+    ticket: Ticket,
+    hello: Callable[[], Awaitable[Hello]],
+    patience_s: float,
+) -> tuple[ClientConnection, Welcome]:
+    """Ask the lobby for a room, and join it."""
+    tries = QUICK_JOIN_TRIES if isinstance(wanted, QuickJoin) else 1
+    while True:
+        found = await dialer.ask_lobby(wanted, ticket, patience_s)
+        dialer.room, tries = found.room, tries - 1
+        try:
+            return await dialer.dial(hello, found.url, False, patience_s)
+        except RefusedError as error:
+            if not tries or error.code not in SEAT_IS_GONE:
+                raise
