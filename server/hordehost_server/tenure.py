@@ -25,6 +25,7 @@ from hordehost_server.cluster.survey import Survey
 from hordehost_server.dozer import Dozer
 from hordehost_server.recording import Recorder
 from hordehost_server.room import codes
+from hordehost_server.room.room import PARKED
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import Store, StoreError
 from hordehost_server.ticker import Ticker
@@ -233,9 +234,12 @@ class Tenure:
     async def _tell_of_pauses(self) -> None:
         while True:
             await asyncio.sleep(PAUSE_NOTICE_S)
-            if self.is_paused:
-                for held in self.custody.rooms.values():
+            is_paused = self.is_paused
+            for held in self.custody.rooms.values():
+                if is_paused:
                     held.room.tell_now(Paused("the host cannot reach its store"))
+                elif held.room.watching and held.room.is_parked:
+                    held.room.tell_now(Paused(PARKED))
 
     async def _tidy(self) -> None:
         while True:

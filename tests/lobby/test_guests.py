@@ -86,6 +86,22 @@ async def test_a_spectator_neither_opens_a_room_nor_keeps_one_open(world):
 
 
 @simulated
+async def test_a_spectator_does_not_shorten_the_wait_for_players_after_a_crash(world):
+    a, _ = await world.host("a"), await world.host("b")
+    ann = await world.player("r", a, idle=True)
+    watcher = await world.player("r", spectate=True)
+    a.kill()
+    await ann.client.close(leave=False)
+
+    await asyncio.sleep(100)
+
+    assert "paused" in watcher.notices
+    assert await refusal(world.player("r", spectate=True)) == "busy"
+    assert (await world.player("r", token=ann.client.token)).client.seat == 0
+    assert await watcher.is_playing()
+
+
+@simulated
 async def test_spectators_are_limited_and_one_who_is_away_gives_way(world):
     await world.host("a", [busy_stage("lobby.spectators=2")])
     await world.player("r")

@@ -35,12 +35,13 @@ from hordehost_server.room.followers import Audience
 from hordehost_server.room.guest import Guest
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.peer import Message, Packet, Peer, Refusal
-from hordehost_server.room.seating import Seating, kicked
+from hordehost_server.room.seating import Seating, kicked, watches
 
 COMMANDS_MAX = 4096
 """Commands pile up only while the store is down. Past this, inputs are dropped."""
 PATIENCE_TICKS = 3
 """After a move, how long the first player back waits for the others."""
+PARKED = "the room is waiting for its players to return"
 
 
 class Room:
@@ -74,8 +75,15 @@ class Room:
         """The players, by seat."""
         return {number: guest for number, guest in self._guests.items() if not guest.is_spectator}
 
+    @property
+    def is_parked(self) -> bool:
+        """It has moved here, and no player is back yet. Spectators must not run their grace out."""
+        return bool(self._awaited) and not self.connected
+
     def admit(self, peer: Peer, hello: Hello) -> bool:
         """Seat a client, or raise `Refusal`. Returns whether play was waiting for just this one."""
+        if self.is_parked and not hello.token and watches(peer, hello):
+            raise Refusal("busy", PARKED, retry=True)
         guest, token, join = self.seating.place(peer, hello)
         if guest.peer:
             guest.peer.close(Refused("replaced", "this seat was resumed on another connection"))
@@ -174,11 +182,10 @@ class Room:
 
     def is_due(self) -> bool:
         """Call it once for each tick. A room stands still while nobody is there."""
-        attended = self.connected or self.watching
-        if self._awaited and attended:
+        if self._awaited and self.connected:
             self._patience -= 1
             return self._patience <= 0
-        return bool(attended or self._commands)
+        return bool(self.connected or self._commands or (self.watching and not self._awaited))
 
     def step(self) -> tuple[int, int, list[Any]]:
         """Play a tick. Returns the fields of its journal `Entry`."""
