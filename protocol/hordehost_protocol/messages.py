@@ -226,7 +226,7 @@ class Redirect(NamedTuple):
 
 @FROM_HOST.add(9)
 class Paused(NamedTuple):
-    """The host is alive, but cannot commit or awaits the players. It repeats until frames resume."""
+    """The host cannot commit, or awaits the players. It repeats until frames resume."""
 
     reason: str
 

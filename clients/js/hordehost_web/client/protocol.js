@@ -273,7 +273,7 @@ export const FROM_HOST = [
  */
 
 /**
- * The host is alive, but cannot commit or awaits the players. It repeats until frames resume.
+ * The host cannot commit, or awaits the players. It repeats until frames resume.
  * @typedef {object} PausedMessage
  * @property {"paused"} type
  * @property {string} reason
@@ -336,7 +336,7 @@ export const FROM_HOST = [
  * @property {HostsMessage} hosts Where to look for the room if this host goes silent, likeliest first.
  * @property {PrepareMessage} prepare The room may soon move to `url`. Connect there now and send `standby` to both hosts.
  * @property {RedirectMessage} redirect Say hello at `url`, or at any other host if it is null. This socket closes.
- * @property {PausedMessage} paused The host is alive, but cannot commit or awaits the players. It repeats until frames resume.
+ * @property {PausedMessage} paused The host cannot commit, or awaits the players. It repeats until frames resume.
  * @property {RefusedMessage} refused Why this socket closes. With `retry`, a later attempt or another host may succeed.
  * @property {PongMessage} pong Follows the frame of the first tick played after the `ping` arrived. Like an input, a ping waits up to a tick for that, so the least round trip is the network's.
  * @property {NoticeMessage} notice A private event from the game's rules. `seq` counts this seat's notices from 1.
