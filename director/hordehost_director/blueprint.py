@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hordehost_director.armament import player_rules, weapon_row
 from hordehost_director.places import Places
 from hordehost_director.repertoire import draw_repertoire
 from hordehost_director.scenario.model import Scenario
@@ -16,21 +17,23 @@ from hordehost_world.crowd.body import RIGID, WINGED
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level, Spot
 from hordehost_world.nav.links import LINK_KINDS
+from hordehost_world.sim.arms.records import WEAPON
 from hordehost_world.sim.records import KIND, POST, RULES, START, TURRET, WAYPOINT
 from hordehost_world.sim.world import Blueprint
 
 CORPSE_S = 0.7
 RETARGET_S = 0.5
-INPUT_BURST_S = 1.0
 
 _Row = dict[str, Any]
 
 
 def draw_blueprint(scenario: Scenario, mesh: Level, places: Places, names: Names) -> Blueprint:
     starts = [places.starts[seat % len(places.starts)] for seat in range(scenario.players.seats)]
+    arsenal = scenario.players.arsenal
+    weapons = (weapon_row(*each, scenario.tick_rate, names) for each in arsenal.items())
     return Blueprint(
         mesh,
-        _records(RULES, [_rules(scenario, names)]),
+        _records(RULES, [_rules(scenario, mesh, names)]),
         _records(KIND, _kinds(scenario, mesh, names)),
         _records(START, map(_at, starts)),
         _records(POST, _posts(scenario, places)),
@@ -38,6 +41,9 @@ def draw_blueprint(scenario: Scenario, mesh: Level, places: Places, names: Names
         _records(TURRET, _turrets(scenario, places, names)),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         draw_repertoire(scenario, names),
+        _records(WEAPON, weapons),
+        tuple(arsenal),
+        tuple(number for number, weapon in enumerate(arsenal.values()) if weapon.carried),
     )
 
 
@@ -53,27 +59,15 @@ def _ticks(scenario: Scenario, seconds: float) -> int:
     return max(1, ticks(seconds, scenario.tick_rate))
 
 
-def _rules(scenario: Scenario, names: Names) -> _Row:
-    players, weapon = scenario.players, scenario.players.weapon
+def _rules(scenario: Scenario, mesh: Level, names: Names) -> _Row:
     return {
+        **player_rules(scenario.players, scenario.tick_rate, mesh.baked_radius_m),
         "dt_s": 1 / scenario.tick_rate,
-        "player_speed_mps": players.speed,
-        "player_health": players.health,
-        "weapon_damage": weapon.damage,
-        "weapon_range_m": weapon.range,
-        "weapon_knockback_mps": weapon.knockback,
         "stuck_s": scenario.stuck_timeout,
         "modifier_reward": scenario.modifiers.reward,
         "link_names": [names[kind] for kind in LINK_KINDS],
-        "weapon_ticks": _ticks(scenario, weapon.interval),
-        "weapon_damage_type": names[weapon.damage_type],
-        "auto_aim": weapon.auto_aim,
-        "through_walls": weapon.through_walls,
-        "invulnerable": players.invulnerable,
-        "respawn_ticks": -1 if players.respawn == "never" else _ticks(scenario, players.respawn),
         "corpse_ticks": _ticks(scenario, CORPSE_S),
         "retarget_ticks": _ticks(scenario, RETARGET_S),
-        "burst_ticks": _ticks(scenario, INPUT_BURST_S),
     }
 
 

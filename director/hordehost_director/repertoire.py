@@ -64,6 +64,8 @@ def _write_ability(row: Record, blow: _Marked, kind: Kind, rate: int, names: Nam
         row["range_m"], row["min_range_m"] = blow.range, blow.min_range
         row["recovery_ticks"] = ticks(blow.recovery, rate)
         row["cooldown_ticks"] = ticks(blow.cooldown, rate)
+    if isinstance(blow, Shot):
+        row["speed_mps"] = blow.speed or 0.0
     if not isinstance(blow, Charge):
         row["radius_m"] = blow.radius
         return

@@ -9,6 +9,7 @@ from typing import Any
 import msgpack
 
 from hordehost_director import catalog
+from hordehost_director.armament import catch_up_ticks, weapon_words
 from hordehost_director.blueprint import draw_blueprint
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.places import Places
@@ -54,7 +55,7 @@ class Stage:
     @cached_property
     def public(self) -> dict[str, Any]:
         """What clients are told of the scenario. It has nothing on what will spawn, or when."""
-        scenario, places = self.scenario, self.places
+        scenario, places, cuts = self.scenario, self.places, self.mesh.cuts
         return {
             "name": scenario.name,
             "tick_rate": scenario.tick_rate,
@@ -67,6 +68,12 @@ class Stage:
             },
             "modifiers": scenario.modifiers.model_dump(),
             **public_terrain(scenario),
+            "cuts": {**cuts, "doors": dict(zip(self.blueprint.doors, cuts["doors"], strict=True))},
+            "catch_up_ticks": catch_up_ticks(scenario.players, scenario.tick_rate),
+            "weapons": [
+                {"name": name, **weapon.model_dump()}
+                for name, weapon in scenario.players.arsenal.items()
+            ],
             "spawners": [director.name for director in scenario.directors],
             "posts": {director.name: self._post(director) for director in scenario.directors},
             "spawn_points": {
@@ -137,7 +144,7 @@ def _metres(spot: Spot) -> list[float]:
 def _words(scenario: Scenario) -> Iterator[str]:
     """Every name that an event can carry. The first 128 take one byte."""
     yield from (*DESPAWN_REASONS, *ORIGINS)
-    yield from ("idle", "stopped", "auto", scenario.players.weapon.damage_type)
+    yield from ("idle", "stopped", "auto", *weapon_words(scenario.players))
     for pattern, entry in ENTRIES.items():
         yield from (pattern, entry.entrance, entry.telegraph)
     yield from (*EFFECTS, *scenario.effects, *LOOKS, *scenario.looks)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from hordehost_protocol.shapes import Family
 from hordehost_protocol.units import (
@@ -13,6 +13,8 @@ from hordehost_protocol.units import (
     Flag,
     Hundredths,
     Position,
+    TickFraction,
+    WeaponNumber,
     Word,
 )
 
@@ -22,6 +24,7 @@ Command: TypeAlias = tuple[int, Any]
 
 ADMIN = -1
 """The seat of a command from the admin API."""
+CLAIMED_HITS_MAX = 256
 
 
 @COMMANDS.add(0)
@@ -38,6 +41,13 @@ class Input(NamedTuple):
     yaw: Angle = 0
     fire: Flag = False
     pitch: Angle = 0
+    fraction: TickFraction = 0
+    """How far the screen is from `tick` to the next."""
+    equip: WeaponNumber = 0
+    """Switch to this one of the scenario's `weapons`, counted from 1. 0 keeps the one in hand."""
+    reload: Flag = False
+    revive: Flag = False
+    """Hold it beside a teammate who is down."""
 
 
 @COMMANDS.add(1)
@@ -46,7 +56,7 @@ class Request(NamedTuple):
 
     seq: Count
     action: Word
-    args: Annotated[dict[Word, JsonValue], Field(max_length=32)] = {}  # noqa: RUF012
+    args: Annotated[dict[Word, Any], Field(max_length=32)] = {}  # noqa: RUF012
 
 
 @COMMANDS.add(2)
@@ -68,7 +78,41 @@ class Camera(NamedTuple):
     aspect: Annotated[Hundredths, Field(strict=True, ge=10, le=1000)] = 178
 
 
-PLAYER_COMMANDS: tuple[type, ...] = (Input, Request, Leave, Camera)
+@COMMANDS.add(4)
+class Pose(NamedTuple):
+    """Where the game's own controller has put the player's feet, if `players.movement` is `poses`.
+
+    It takes the place of an `input`, with the same run of `seq` and the same controls.
+    """
+
+    seq: Count
+    position: Position
+    placement: Count
+    """From the seat's latest `movement_changed`. With an older one, `position` is ignored."""
+    tick: Count = 0
+    yaw: Angle = 0
+    fire: Flag = False
+    pitch: Angle = 0
+    fraction: TickFraction = 0
+    equip: WeaponNumber = 0
+    reload: Flag = False
+    revive: Flag = False
+
+
+@COMMANDS.add(5)
+class Claim(NamedTuple):
+    """One shot that the game judged itself, with a weapon that allows `claims`."""
+
+    hits: Annotated[list[Count], Field(max_length=CLAIMED_HITS_MAX)]
+    """An enemy's id for each pellet that hit it. It is empty for a miss."""
+    after: Count = 0
+    """The `seq` of the last input or pose sent before it."""
+    tick: Count = 0
+    fraction: TickFraction = 0
+    """With `tick`, what was on screen."""
+
+
+PLAYER_COMMANDS: tuple[type, ...] = (Input, Request, Leave, Camera, Pose, Claim)
 """What a client may send. The host alone issues the rest."""
 
 

@@ -17,6 +17,8 @@ ID, KIND, STATE, HEALTH, X, Y, Z, FACING, VX, VY, VZ = range(11)
 SHOWN_COLUMNS = 8
 """The columns that describe the match. The rest is the memory of the motion's coder."""
 COLUMNS = 11
+ROWS_MAX = 2**21
+"""A slot keeps its kind, so a pool can have several times `max_enemies`."""
 
 FACING_STEPS = 256
 ENEMY_STATES = (
@@ -24,8 +26,8 @@ ENEMY_STATES = (
     *("winding_up", "charging", "recovering"),
 )
 ENTERING, IDLE, CHASING, ATTACKING, DEAD, WINDING, CHARGING, RECOVERING = range(8)
-PLAYER_STATES = ("alive", "dead", "away")
-PLAYER_ALIVE, PLAYER_DEAD, PLAYER_AWAY = range(3)
+PLAYER_STATES = ("alive", "dead", "away", "downed")
+PLAYER_ALIVE, PLAYER_DEAD, PLAYER_AWAY, PLAYER_DOWNED = range(4)
 
 ESCAPE = 3
 """The two-bit motion code that continues in the next number."""
@@ -76,6 +78,8 @@ def advance(table: Table, cells: bytes, motion: bytes) -> Table:
     writes_end = 2 * int(numbers[::2].argmin())  # Writes are pairs, and a gap of 0 ends them.
     if writes_end:
         places = numbers[:writes_end:2].cumsum() - 1
+        if places[-1] >= ROWS_MAX * COLUMNS:
+            raise ValueError("the frame has more rows than any room")
         table = grown(table, int(places[-1]) // COLUMNS + 1)
         table.put(places, _signed(numbers[1:writes_end:2]))
 

@@ -1,5 +1,6 @@
 """Field types. A value is held as it travels in msgpack, and its unit gives its named form."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -45,6 +46,8 @@ def to_metres(cm: Iterable[int]) -> list[float]:
 
 AXIS_STEPS = 32767
 ANGLE_STEPS = 65536
+TICK_STEPS = 256
+WEAPONS_MAX = 32
 
 NAME = Unit("name", lambda code, names: names.words[code], lambda word, names: names[word])
 POSITION = Unit("position", lambda cm, _: to_metres(cm), lambda at, _: to_cm(*map(_number, at)))
@@ -80,3 +83,13 @@ Axis = Annotated[
     int, Field(strict=True, ge=-AXIS_STEPS, le=AXIS_STEPS), _scaled("axis", AXIS_STEPS)
 ]
 Angle = Annotated[int, Field(strict=True, ge=0, lt=ANGLE_STEPS), ANGLE]
+TickFraction = Annotated[
+    int,
+    Field(strict=True, ge=0, lt=TICK_STEPS),
+    Unit(
+        "fraction",
+        lambda steps, _: steps / TICK_STEPS,
+        lambda share, _: math.floor(_number(share) * TICK_STEPS),
+    ),
+]
+WeaponNumber = Annotated[int, Field(strict=True, ge=0, le=WEAPONS_MAX)]

@@ -17,6 +17,7 @@ from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.ledger import Ledger
 from hordehost_world.jit import CACHE_FOLDER, source_digest
 from hordehost_world.nav import NavMesh
+from hordehost_world.sim.world import World
 
 _CREDITS = (
     "{type: credits, safe_ring: {inner: 1, outer: 9}, exploration: "
@@ -66,6 +67,7 @@ def rehearse() -> None:
     ledger.follow_seats()
     Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])
     _rehearse_passages()
+    _rehearse_squad(ledger.match.world, splitter.id)
     if CACHE_FOLDER.is_dir() and not is_compiled():
         _DONE.touch()
 
@@ -78,3 +80,15 @@ def _rehearse_passages() -> None:
     assert near and far
     world.mesh.path(near, far)
     world.footing(near, 0)
+
+
+def _rehearse_squad(world: World, enemy_id: int) -> None:
+    squad = world.squad
+    squad.damage_enemy(enemy_id, 1, 0)
+    squad.boost(0, speed=2)
+    squad.equip(0, "weapon")
+    squad.damage_player(0, 1e9, 0)
+    squad.revive(0)
+    squad.damage_player(0, 1e9, 0)
+    squad.respawn_dead()
+    world.armory.fly(world.now)

@@ -18,7 +18,7 @@ import numpy as np
 import platformdirs
 from numba.core.caching import UserProvidedCacheLocator
 
-from hordehost_protocol import state, units
+from hordehost_protocol import sliding, state, units
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Record: TypeAlias = Any
@@ -39,8 +39,8 @@ def source_digest(*places: Path) -> str:
 
 def _cache_folder() -> Path:
     root = Path(os.environ.get("HORDEHOST_CACHE_DIR") or platformdirs.user_cache_dir("hordehost"))
-    # Of the protocol, kernels read only these constants and event codes, which never change.
-    constants = (Path(inspect.getfile(module)) for module in (state, units))
+    # Of the protocol, kernels read only these modules and event codes, which never change.
+    constants = (Path(inspect.getfile(module)) for module in (sliding, state, units))
     folder = root / "kernels" / source_digest(Path(__file__).parent, *constants)
     if not folder.exists():
         newest_first = sorted(folder.parent.glob("*"), key=lambda old: -old.stat().st_mtime)

@@ -65,6 +65,8 @@ class Shot(Ability):
     """The id that clients draw it by."""
     radius: Radius = 0.5
     """How near to the line a player is hit."""
+    speed: Annotated[Speed, Field(ge=1)] | None = None
+    """With this, it flies along the line at that many m/s and can be dodged. Default: at once."""
 
 
 class Shell(Ability):

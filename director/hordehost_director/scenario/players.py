@@ -1,42 +1,56 @@
 """The rules for players."""
 
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field, model_validator
 
-from hordehost_director.scenario.abilities import Damage, Speed
+from hordehost_director.scenario.abilities import Speed
 from hordehost_director.scenario.fields import (
     Label,
     Metres,
+    Number,
     Seconds,
     SecondsOrNever,
     Settings,
     Whole,
 )
 from hordehost_director.scenario.kinds import Health
+from hordehost_director.scenario.weapons import Lasting, Share, Weapon
+from hordehost_protocol.units import WEAPONS_MAX
 
 SEATS_MAX = 32
 
+Reach = Annotated[Metres, Field(le=100)]
 
-class Weapon(Settings):
-    """The players' weapon. It hits at once, and hits the first enemy in its way."""
 
-    damage: Damage = 20.0
-    """For each hit."""
-    interval: Annotated[Seconds, Field(gt=0)] = 0.25
-    """The least time between shots, in seconds."""
-    range: Metres = 30.0
-    """In metres."""
-    damage_type: Label = "physical"
-    """Any id. Clients get it with the damage."""
-    knockback: Speed = 0.0
-    """The speed in m/s at which a hit pushes the enemy away."""
-    auto_aim: bool = False
-    """Hit the nearest enemy in range, wherever the player faces."""
-    through_walls: bool = False
-    """Ignore walls and floors."""
+class Poses(Settings):
+    """What the game's own controller can do, besides run at `speed`."""
+
+    jump: Reach = 1.5
+    """How high it jumps, in metres."""
+    leap: Reach = 5.0
+    """How far it can be from the last ground while in the air, in metres."""
+    dash: Reach = 0.0
+    """How many metres a dash adds."""
+    dash_cooldown: Lasting = 1.0
+    """Seconds from one dash to the next."""
+    tolerance: Share = 0.05
+    """By what share it may be faster than all that, since clocks and positions are not exact."""
+
+
+class Downed(Settings):
+    """A player whose health runs out goes down. They cannot shoot, and enemies leave them be."""
+
+    bleed_out: SecondsOrNever = 30.0
+    """Seconds until they die. The clock waits while they are being revived, or are away."""
+    speed: Speed = 0.0
+    """How fast they crawl, in m/s."""
+    revive_time: Lasting = 3.0
+    """Seconds for which a teammate must hold `revive`."""
+    revive_range: Reach = 2.0
+    """How near the teammate must stay, in metres."""
+    revive_health: Annotated[Share, Field(gt=0)] = 0.5
+    """The share of their health that they get up with."""
 
 
 class Players(Settings):
@@ -48,11 +62,43 @@ class Players(Settings):
     """Hit points."""
     speed: Speed = 5.0
     """Metres per second."""
+    movement: Literal["inputs", "poses"] = "inputs"
+    """The host moves players by their `inputs`, or the game moves them and reports `poses`."""
+    poses: Poses = Poses()
+    """What poses are checked against."""
+    catch_up: Annotated[Number, Field(ge=0.25, le=3)] = 1.0
+    """Seconds of play that a client can make up at once, after its connection has stalled."""
+    rewind: Annotated[Number, Field(ge=0, le=1)] = 0.25
+    """The most seconds by which a shot is judged in the past, as its shooter saw enemies."""
+    downed: Downed | None = None
+    """With it, even as `{}`, players go down and can be revived before they die."""
     respawn: SecondsOrNever = 5.0
-    """Seconds from death until the player is back at the start."""
+    """Seconds from death until the player is back."""
+    respawn_on_wave: bool = False
+    """The dead are also back whenever a wave starts."""
+    respawn_at: Literal["start", "teammate", "body"] = "start"
+    """Where. `teammate` is the healthiest one, or the start if none is up."""
+    respawns: Annotated[Whole, Field(ge=0, le=10_000)] | None = None
+    """How many each player has in a round. Default: no limit."""
     invulnerable: bool = False
     """Enemies attack, but neither hurt nor push."""
     reconnect_grace: Annotated[Seconds, Field(le=600)] = 30.0
     """Seconds of play for which a seat is kept after its connection is lost."""
     weapon: Weapon = Weapon()
-    """What they shoot with."""
+    """What they shoot with, if there is just one weapon. Its name is `weapon`."""
+    weapons: Annotated[dict[Label, Weapon], Field(max_length=WEAPONS_MAX)] = {}
+    """Several weapons, by name. Players start with the first that is `carried` in hand."""
+
+    @property
+    def arsenal(self) -> dict[str, Weapon]:
+        return self.weapons or {"weapon": self.weapon}
+
+    @model_validator(mode="after")
+    def _is_armed(self) -> Self:
+        if self.weapons and self.weapon != Weapon():
+            raise ValueError("give either weapon or weapons, not both")
+        if not any(weapon.carried for weapon in self.arsenal.values()):
+            raise ValueError("at least one weapon must be carried")
+        if self.movement != "poses" and self.poses != Poses():
+            raise ValueError("poses has no effect without `movement: poses`")
+        return self

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hordehost_protocol.floor import Cuts
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import Face, MapError, pack, unpack
 from hordehost_world.nav.ground import DOOR, Ground, Polygons, build_ground, sealed
@@ -35,8 +36,8 @@ class DoorError(MapError):
         self.door = door
 
 
-def install(polygons: Polygons, ground: Ground, doors: Sequence[Door]) -> Ground:
-    """The ground of these polygons with open doors in it, and no links."""
+def install(polygons: Polygons, ground: Ground, doors: Sequence[Door]) -> tuple[Ground, Cuts]:
+    """The ground of these polygons with open doors in it and no links, and how it was cut."""
     lines = [_Line(ground, door) for door in doors]
     cutter = _Cutter(polygons, ground)
     for line in lines:
@@ -52,7 +53,8 @@ def install(polygons: Polygons, ground: Ground, doors: Sequence[Door]) -> Ground
         edges["door"][under] = number
         low_m, high_m = sorted((door.start[1], door.end[1]))
         rows[number] = (*line.ends(), low_m - _FLOOR_M, high_m + door.height_m, 0, 0)
-    return sealed(ground._replace(edges=edges, doors=rows))
+    under_doors = [np.flatnonzero(edges["door"] == door).tolist() for door in range(len(doors))]
+    return sealed(ground._replace(edges=edges, doors=rows)), cutter.cuts(under_doors)
 
 
 class _Line:
@@ -121,13 +123,23 @@ class _Cutter:
     def __init__(self, polygons: Polygons, ground: Ground) -> None:
         self._ground = ground
         self._vertices: list[list[float]] = polygons.vertices.tolist()
-        self._pieces = [[face] for face in unpack(polygons)]
+        self._uncut = len(self._vertices), unpack(polygons)
+        self._pieces = [[face] for face in self._uncut[1]]
         self._middles: dict[tuple[int, int], int] = {}
         """The vertex that has been put into an edge."""
 
     def polygons(self) -> Polygons:
         faces = [self._current(face) for pieces in self._pieces for face in pieces]
         return pack(np.array(self._vertices), faces)
+
+    def cuts(self, doors: list[list[int]]) -> Cuts:
+        vertices, faces = self._uncut
+        now = ([self._current(face) for face in pieces] for pieces in self._pieces)
+        return {
+            "vertices": [value for vertex in self._vertices[vertices:] for value in vertex],
+            "pieces": [(poly, parts) for poly, parts in enumerate(now) if parts != [faces[poly]]],
+            "doors": doors,
+        }
 
     def cut(self, line: _Line) -> None:
         for poly in line.polygons_near(self._ground):

@@ -9,7 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hordehost_protocol import sliding
 from hordehost_world.jit import Array, slow_kernel
+from hordehost_world.nav.adoption import adopted
+
+mark_corners = adopted(sliding.mark_corners, slow_kernel)
 
 POLY = np.dtype(
     [
@@ -168,34 +172,6 @@ def _polys(polygons: Polygons, edges: Array) -> Array:
     polys["rise_m"] = np.maximum.reduceat(edges["y0"], polys["first"]) - lowest
     polys["y"] = np.where(polys["rise_m"] == 0.0, lowest, polys["y"])
     return polys
-
-
-@slow_kernel
-def mark_corners(polys: Array, edges: Array) -> None:
-    """Find where walls jut into the ground.
-
-    A corner belongs to one fan of polygons, not to a vertex, so ground that touches itself at a
-    single point is not joined there.
-    """
-    fan = np.empty(len(edges), np.int64)
-    for edge in edges:
-        edge["corner"] = edge["arrives"] = -1
-    for leaves in range(len(edges)):
-        if edges[leaves]["twin"] >= 0:
-            continue
-        count, at, arrives = 0, leaves, leaves
-        while at >= 0:
-            fan[count] = at
-            count += 1
-            poly = polys[edges[at]["poly"]]
-            arrives = (at if at > poly["first"] else poly["end"]) - 1
-            at = edges[arrives]["twin"]
-        a, b = edges[arrives], edges[leaves]
-        turn = (a["x1"] - a["x0"]) * (b["z1"] - b["z0"]) - (a["z1"] - a["z0"]) * (b["x1"] - b["x0"])
-        if turn <= 1e-9 * a["width_m"] * b["width_m"]:
-            b["arrives"] = arrives
-            for place in range(count):
-                edges[fan[place]]["corner"] = leaves
 
 
 @slow_kernel

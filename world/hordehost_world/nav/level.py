@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from hordehost_protocol.floor import Cuts
 from hordehost_world.nav.doors import Door, install
 from hordehost_world.nav.gaps import measure_gaps
 from hordehost_world.nav.ground import Ground, mark_corners, sealed
@@ -47,8 +48,10 @@ class Level(NavMesh):
         vars(self).update(vars(self.source))
         vars(self).pop("_fans", None)
         ground = self.source.ground
+        self.cuts: Cuts = {"vertices": [], "pieces": [], "doors": []}
         if doors:
-            ground = connect(install(self._polygons, ground, doors), self.links)
+            ground, self.cuts = install(self._polygons, ground, doors)
+            ground = connect(ground, self.links)
         girths_m = sorted({0.0, *map(self._girth_m, radii_m)})
         if girths_m[-1] > 0.0:
             ground = measure_gaps(ground, girths_m[-1])

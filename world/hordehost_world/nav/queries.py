@@ -2,47 +2,36 @@
 
 import math
 
+from hordehost_protocol import sliding
 from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav.adoption import adopted
 from hordehost_world.nav.ground import Ground
 
-SKIN_M = 2e-4
-"""How far past a wall a point still counts as on the mesh, since positions are rounded."""
+SKIN_M = sliding.SKIN_M
 
 # How one polygon can be reached from another.
 NO_WAY = 0
 BY_SHUT_DOOR = 1
 OPEN = 2
 
-_SLIDES_MAX = 4
 _SAME_FLOOR_M = 0.05
 
-
-@inline_kernel
-def cross(ax: float, az: float, bx: float, bz: float) -> float:
-    """Positive if b points to the left of a."""
-    return ax * bz - az * bx
-
-
-@inline_kernel
-def length(dx: float, dz: float) -> float:
-    """Unlike `math.hypot`, this rounds alike on every platform."""
-    return math.sqrt(dx * dx + dz * dz)
-
-
-@inline_kernel
-def inside(edge: Record, x: float, z: float) -> float:
-    """How far a point is on the polygon's side of an edge, times the edge's width."""
-    return cross(edge["x1"] - edge["x0"], edge["z1"] - edge["z0"], x - edge["x0"], z - edge["z0"])
-
-
-@kernel
-def closest_on(edge: Record, x: float, z: float) -> tuple[float, float, float]:
-    """The (x, y, z) of an edge that is nearest to a point."""
-    dx, dz = edge["x1"] - edge["x0"], edge["z1"] - edge["z0"]
-    share = ((x - edge["x0"]) * dx + (z - edge["z0"]) * dz) / (dx * dx + dz * dz)
-    share = min(max(share, 0.0), 1.0)
-    y = edge["y0"] + share * (edge["y1"] - edge["y0"])
-    return edge["x0"] + share * dx, y, edge["z0"] + share * dz
+cross = adopted(sliding.cross, inline_kernel)
+length = adopted(sliding.length, inline_kernel)
+inside = adopted(sliding.inside, inline_kernel)
+closest_on = adopted(sliding.closest_on, kernel)
+height = adopted(sliding.height, inline_kernel)
+is_shut = adopted(sliding.is_shut, inline_kernel)
+barred = adopted(sliding.barred, inline_kernel)
+across = adopted(sliding.across, inline_kernel)
+exit_edge = adopted(sliding.exit_edge, inline_kernel)
+previous = adopted(sliding.previous, inline_kernel)
+round_corner = adopted(sliding.round_corner, kernel)
+walk_straight = adopted(sliding.walk_straight, inline_kernel)
+slide_wide = adopted(sliding.slide_wide, kernel)
+shift = adopted(sliding.shift, inline_kernel)
+stride = adopted(sliding.stride, inline_kernel)
+drift = adopted(sliding.drift, inline_kernel)
 
 
 @inline_kernel
@@ -56,108 +45,12 @@ def contains(ground: Ground, poly: int, x: float, z: float, margin_m: float) -> 
 
 
 @inline_kernel
-def height(ground: Ground, poly: int, x: float, z: float) -> float:
-    """The height of a polygon at a point. One that is not flat is a fan from its first vertex."""
-    shape = ground.polys[poly]
-    y: float = shape["y"]
-    if shape["rise_m"] == 0.0:
-        return y
-    apex = ground.edges[shape["first"]]
-    dx, dz = x - apex["x0"], z - apex["z0"]
-    for index in range(shape["first"] + 1, shape["end"] - 1):
-        edge = ground.edges[index]
-        ax, az = edge["x0"] - apex["x0"], edge["z0"] - apex["z0"]
-        bx, bz = edge["x1"] - apex["x0"], edge["z1"] - apex["z0"]
-        whole, of_a = cross(ax, az, bx, bz), cross(dx, dz, bx, bz)
-        if whole > 1e-9:
-            weight_a, weight_b = max(of_a, 0.0), max(cross(ax, az, dx, dz), 0.0)
-            rise = weight_a * (edge["y0"] - apex["y0"]) + weight_b * (edge["y1"] - apex["y0"])
-            y = apex["y0"] + rise / max(whole, weight_a + weight_b)
-            if of_a >= 0.0:
-                break
-    return y
-
-
-@inline_kernel
 def access(ground: Ground, poly: int, goal: int) -> int:
     """Whether there is a way from one polygon to another, by ground, doors and links."""
     here, there = ground.polys[poly]["region"], ground.polys[goal]["region"]
     if here == there:
         return OPEN
     return int(ground.joins[here, there]) if max(here, there) < len(ground.joins) else NO_WAY
-
-
-@inline_kernel
-def is_shut(ground: Ground, door: int) -> bool:
-    return 0 <= door < len(ground.doors) and ground.doors[door]["shut"] != 0
-
-
-@inline_kernel
-def barred(ground: Ground, edge: Record, girth_m: float) -> bool:
-    """Whether an edge stops a body that needs a gap of `girth_m` in the mesh."""
-    return bool(edge["beyond"] < 0 or edge["gap_m"] < girth_m or is_shut(ground, edge["door"]))
-
-
-@inline_kernel
-def _across(edge: Record, x: float, z: float, wall: bool) -> bool:
-    return bool(inside(edge, x, z) < -(SKIN_M if wall else 1e-9) * edge["width_m"])
-
-
-@inline_kernel
-def _exit(
-    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
-) -> int:
-    """The edge by which a straight walk leaves a polygon, or -1 if it ends there.
-
-    The start may be a rounding error outside, so this takes the edge that the line misses least.
-    """
-    dx, dz = to_x - x, to_z - z
-    best, least = -1, math.inf
-    for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
-        edge = ground.edges[index]
-        if not _across(edge, to_x, to_z, False):
-            continue
-        wall = barred(ground, edge, girth_m)
-        if not _across(edge, to_x, to_z, wall):
-            continue
-        start = cross(dx, dz, edge["x0"] - x, edge["z0"] - z)
-        miss = max(start, -cross(dx, dz, edge["x1"] - x, edge["z1"] - z))
-        # Through a vertex, take the open side.
-        miss += 1e-9 if wall else 0.0
-        if miss < least:
-            best, least = index, miss
-    return best
-
-
-@inline_kernel
-def previous(ground: Ground, index: int) -> int:
-    """The edge of the same polygon that ends where this one starts."""
-    poly = ground.polys[ground.edges[index]["poly"]]
-    return int(index if index > poly["first"] else poly["end"]) - 1
-
-
-@kernel
-def _round_corner(
-    ground: Ground, wall: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
-) -> int:
-    """If a wall was hit on a corner that the walk only grazes, an edge from which it can go on."""
-    edges, poly = ground.edges, ground.polys[ground.edges[wall]["poly"]]
-    if length(edges[wall]["x0"] - x, edges[wall]["z0"] - z) > SKIN_M:
-        if length(edges[wall]["x1"] - x, edges[wall]["z1"] - z) > SKIN_M:
-            return -1
-        wall = wall + 1 if wall + 1 < poly["end"] else poly["first"]
-    index, onward = edges[wall]["corner"], -1
-    while index >= 0:
-        leaves, arrives = edges[index], edges[previous(ground, index)]
-        if arrives["beyond"] >= 0 and barred(ground, arrives, girth_m):
-            return -1  # The corner is a doorpost.
-        if onward < 0 and not (
-            _across(leaves, to_x, to_z, leaves["beyond"] < 0)
-            or _across(arrives, to_x, to_z, arrives["beyond"] < 0)
-        ):
-            onward = index
-        index = arrives["twin"]
-    return onward
 
 
 @inline_kernel
@@ -173,32 +66,7 @@ def trace_wide(
     ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
 ) -> tuple[float, int, int]:
     """As `trace`, with gaps narrower than `girth_m` for walls."""
-    return _trace(ground, poly, x, z, to_x, to_z, girth_m)
-
-
-@inline_kernel
-def _trace(
-    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
-) -> tuple[float, int, int]:
-    walked = 0.0
-    for _ in range(len(ground.edges)):
-        index = _exit(ground, poly, x, z, to_x, to_z, girth_m)
-        if index < 0:
-            break
-        edge = ground.edges[index]
-        if not barred(ground, edge, girth_m):
-            poly = edge["beyond"]
-            continue
-        before = max(inside(edge, x, z), 0.0)
-        share = before / (before - inside(edge, to_x, to_z))
-        walked += (1.0 - walked) * share
-        x, z = x + share * (to_x - x), z + share * (to_z - z)
-        onward = _round_corner(ground, index, x, z, to_x, to_z, girth_m)
-        if onward < 0:
-            return walked, poly, index
-        edge = ground.edges[onward]
-        poly, x, z = edge["poly"], edge["x0"], edge["z0"]
-    return 1.0, poly, -1
+    return walk_straight(ground, poly, x, z, to_x, to_z, girth_m)
 
 
 @kernel
@@ -230,7 +98,7 @@ def sees_wide(
     girth_m: float,
 ) -> bool:
     """As `sees`, with gaps narrower than `girth_m` for walls."""
-    _, last, wall = _trace(ground, poly_a, ax, az, bx, bz, girth_m)
+    _, last, wall = walk_straight(ground, poly_a, ax, az, bx, bz, girth_m)
     if wall >= 0 or last == poly_b:
         return wall < 0
     # A point on an edge or a vertex is in several polygons, and a door may stand between them.
@@ -248,28 +116,6 @@ def slide(
 ) -> tuple[int, float, float, float]:
     """Move by (dx, dz), sliding along walls. Returns the polygon and (x, y, z)."""
     return slide_wide(ground, poly, x, z, dx, dz, 0.0)
-
-
-@kernel
-def slide_wide(
-    ground: Ground, poly: int, x: float, z: float, dx: float, dz: float, girth_m: float
-) -> tuple[int, float, float, float]:
-    """As `slide`, with gaps narrower than `girth_m` for walls."""
-    left_x, left_z = dx, dz
-    for _ in range(_SLIDES_MAX):
-        share, poly, index = _trace(ground, poly, x, z, x + left_x, z + left_z, girth_m)
-        if index < 0:
-            x, z = x + left_x, z + left_z
-            break
-        wall = ground.edges[index]
-        x, _y, z = closest_on(wall, x + share * left_x, z + share * left_z)
-        wall_x, wall_z = wall["x1"] - wall["x0"], wall["z1"] - wall["z0"]
-        along = (1.0 - share) * (left_x * wall_x + left_z * wall_z) / wall["width_m"] ** 2
-        left_x, left_z = along * wall_x, along * wall_z
-        # Sliding back out of a nook would shake whoever keeps walking into it.
-        if left_x * dx + left_z * dz <= 0.0:
-            break
-    return poly, x, height(ground, poly, x, z), z
 
 
 @inline_kernel

@@ -155,7 +155,7 @@ def _past_ledge(
         beyond = -inside(edge, x, z) > _LEDGE_M * edge["width_m"]
         if beyond and (found >= 0 or not aloft):
             return found_share, found
-        poly, floor_y = _floor_below(ground, x, y, z)
+        poly, floor_y = floor_below(ground, x, y, z)
         if poly < 0:
             continue
         level = abs(floor_y - rim_y) < _STEP_M
@@ -172,7 +172,7 @@ def _between(a: Vector, b: Vector, share: float) -> Vector:
 
 
 @kernel
-def _floor_below(ground: Ground, x: float, y: float, z: float) -> tuple[int, float]:
+def floor_below(ground: Ground, x: float, y: float, z: float) -> tuple[int, float]:
     """The highest polygon under a point, or -1, and its height."""
     found, found_y, index = -1, -math.inf, 1
     while index:

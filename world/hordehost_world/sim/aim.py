@@ -44,43 +44,40 @@ def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> 
     return in_sight(ground, poly, eye(body), player["poly"], eye(player))
 
 
-@kernel
+@inline_kernel
 def shows(ground: Ground, shooter: Record, body: Record, kind: Record) -> bool:
     """Whether a shooter who aims well can hit an enemy's head or its middle."""
+    at = (np.float64(body["x_m"]), np.float64(body["y_m"]), np.float64(body["z_m"]))
+    return shows_from(ground, shooter["poly"], eye(shooter), poly_under(body), at, kind)
+
+
+@kernel
+def shows_from(
+    ground: Ground, poly: int, start: Vector, its_poly: int, at: Vector, kind: Record
+) -> bool:
+    """As `shows`, from any point and for an enemy at any place."""
     for share in (_HEAD, 0.5):
-        y = body["y_m"] + kind["lift_m"] + share * kind["height_m"]
-        at = (np.float64(body["x_m"]), y, np.float64(body["z_m"]))
-        if in_sight(ground, shooter["poly"], eye(shooter), poly_under(body), at):
+        y = at[1] + kind["lift_m"] + share * kind["height_m"]
+        if in_sight(ground, poly, start, its_poly, (at[0], y, at[2])):
             return True
     return False
 
 
-@kernel
-def shot_lands(ground: Ground, shooter: Record, body: Record, ray: Vector, gap_m: float) -> bool:
-    """Whether a shot along a unit vector gets to the enemy that it meets after `gap_m`."""
-    start = eye(shooter)
-    x, y, z = start[0] + gap_m * ray[0], start[1] + gap_m * ray[1], start[2] + gap_m * ray[2]
-    if not len(ground.solid):
-        # The navmesh is where centres may be, so it can judge only a line to one.
-        x, z = np.float64(body["x_m"]), np.float64(body["z_m"])
-    return in_sight(
-        ground, shooter["poly"], start, poly_under(body), (x, max(y, body["y_m"] + 0.01), z)
-    )
-
-
 @inline_kernel
-def ray_to_body(start: Vector, ray: Vector, body: Record, kind: Record) -> float:
-    """How far a unit vector goes before it is in a body. A level one meets it at any height."""
-    dx, dz = body["x_m"] - start[0], body["z_m"] - start[2]
+def ray_to_cylinder(
+    start: Vector, ray: Vector, foot: Vector, radius_m: float, height_m: float
+) -> float:
+    """How far a unit vector goes before it is inside. A level one meets it at any height."""
+    dx, dz = foot[0] - start[0], foot[2] - start[2]
     run = max(length(ray[0], ray[2]), 1e-9)
     ahead_m = (dx * ray[0] + dz * ray[2]) / run
-    half_chord2 = body["radius_m"] ** 2 - (dx * dx + dz * dz - ahead_m * ahead_m)
+    half_chord2 = radius_m * radius_m - (dx * dx + dz * dz - ahead_m * ahead_m)
     if half_chord2 < 0.0:
         return math.inf
     half_chord_m = math.sqrt(half_chord2)
     enters_m, leaves_m = max(0.0, (ahead_m - half_chord_m) / run), (ahead_m + half_chord_m) / run
     if ray[1] != 0.0:
-        feet_m = body["y_m"] + kind["lift_m"] - start[1]
-        one_m, other_m = feet_m / ray[1], (feet_m + kind["height_m"]) / ray[1]
+        feet_m = foot[1] - start[1]
+        one_m, other_m = feet_m / ray[1], (feet_m + height_m) / ray[1]
         enters_m, leaves_m = max(enters_m, min(one_m, other_m)), min(leaves_m, max(one_m, other_m))
     return enters_m if enters_m <= leaves_m else math.inf

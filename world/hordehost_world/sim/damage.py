@@ -2,12 +2,23 @@
 
 import math
 
+from hordehost_protocol.sliding import KNOCKBACK_S
 from hordehost_protocol.state import DEAD
 from hordehost_world.crowd import ABSENT
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.queries import length
 from hordehost_world.sim import log
-from hordehost_world.sim.records import Scene
+from hordehost_world.sim.records import (
+    LIVED,
+    MOVED,
+    NEVER,
+    NEW_STATE,
+    NOBODY,
+    SCORED,
+    SHOVED,
+    TOO_FAST,
+    Scene,
+)
 
 _REWARD_MAX = 10_000_000.0
 
@@ -33,6 +44,40 @@ def push(body: Record, dx: float, dz: float, speed_mps: float) -> None:
 
 
 @kernel
+def note_move(player: Record, reason: int) -> None:
+    """Have clients told of a player's exact place, which their own controls no longer give."""
+    if reason >= TOO_FAST:
+        player["placement"] += 1
+        player["lean_x_m"] = player["lean_y_m"] = player["lean_z_m"] = 0.0
+    if reason > TOO_FAST:
+        player["push_x_mps"] = player["push_z_mps"] = 0.0
+    player["move_reason"] = max(player["move_reason"], reason)
+    player["news"] |= MOVED
+
+
+@kernel
+def set_speed(rules: Record, player: Record) -> None:
+    """Call it when a player falls, rises or is boosted."""
+    if player["health"] > 0.0:
+        player["speed_mps"] = rules["player_speed_mps"] * player["speed_boost"]
+    else:
+        player["speed_mps"] = rules["crawl_mps"] if player["downed"] else 0.0
+    note_move(player, NEW_STATE)
+
+
+@kernel
+def shove(scene: Scene, seat: int, dx: float, dz: float, speed_mps: float) -> None:
+    """Knock back a player who is on their feet."""
+    player = scene.players[seat]
+    if speed_mps > 0.0 and player["health"] > 0.0:
+        push(player, dx, dz, speed_mps)
+        note_move(player, SHOVED)
+        if scene.rules[0]["poses"]:
+            player["allowance_m"] += speed_mps * KNOCKBACK_S
+            player["shoved_m"] = speed_mps * KNOCKBACK_S
+
+
+@kernel
 def hurt_enemy(
     scene: Scene, slot: int, amount: float, damage_type: int, by: int, tick: int
 ) -> None:
@@ -46,6 +91,8 @@ def hurt_enemy(
     amount = min(amount, enemy["health"])
     enemy["health"] -= amount
     log.report(scene, log.ENEMY_DAMAGED, enemy["id"], round(amount * 100.0), damage_type, by)
+    if by != NOBODY:
+        scene.players[by]["damage"] += amount
     if enemy["health"] <= 0.0:
         reward = scene.kinds[enemy["kind"]]["reward"]
         for _ in range(enemy["modifiers"]):
@@ -65,6 +112,11 @@ def die(scene: Scene, enemy: Record, body: Record, by: int, reward: float, tick:
     enemy["until_tick"] = tick + scene.rules[0]["corpse_ticks"]
     body["mode"] = ABSENT
     log.report(scene, log.ENEMY_DIED, enemy["id"], by, round(reward * 100.0), 0)
+    if by != NOBODY:
+        player = scene.players[by]
+        player["kills"] += 1
+        player["score"] += reward
+        player["news"] |= SCORED
 
 
 @kernel
@@ -75,6 +127,31 @@ def hurt_player(
     amount = min(amount, player["health"])
     player["health"] -= amount
     log.report(scene, log.PLAYER_DAMAGED, seat, round(amount * 100.0), damage_type, by)
-    if player["health"] <= 0.0:
-        player["respawn_tick"] = tick + scene.rules[0]["respawn_ticks"]
-        log.report(scene, log.PLAYER_DIED, seat, by, 0, 0)
+    player["damage_taken"] += amount
+    if player["health"] > 0.0:
+        return
+    if scene.rules[0]["bleed_ticks"]:
+        player["downs"] += 1
+        _fall(scene, player, 1, tick + scene.rules[0]["bleed_ticks"])
+        log.report(scene, log.PLAYER_DOWNED, seat, by, 0, 0)
+    else:
+        kill_player(scene, seat, by, tick)
+
+
+@kernel
+def kill_player(scene: Scene, seat: int, by: int, tick: int) -> None:
+    player = scene.players[seat]
+    player["deaths"] += 1
+    _fall(scene, player, 0, tick + scene.rules[0]["respawn_ticks"] if player["respawns"] else NEVER)
+    log.report(scene, log.PLAYER_DIED, seat, by, 0, 0)
+
+
+@kernel
+def _fall(scene: Scene, player: Record, downed: int, ends_tick: int) -> None:
+    player["downed"], player["ends_tick"] = downed, min(ends_tick, NEVER)
+    player["reviver"], player["helping_tick"] = NOBODY, 0
+    player["push_x_mps"] = player["push_z_mps"] = player["allowance_m"] = 0.0
+    player["lean_x_m"] = player["lean_y_m"] = player["lean_z_m"] = 0.0
+    player["placement"] += 1
+    player["news"] |= LIVED
+    set_speed(scene.rules[0], player)

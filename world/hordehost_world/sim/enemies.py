@@ -10,7 +10,7 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access
 from hordehost_world.sim import log
 from hordehost_world.sim.aim import can_strike
-from hordehost_world.sim.damage import die, hurt_player, in_play, push
+from hordehost_world.sim.damage import die, hurt_player, in_play, shove
 from hordehost_world.sim.errands import run_errand
 from hordehost_world.sim.records import BUSY, CHASE, FREE, HOLD, NOBODY, Scene
 
@@ -122,6 +122,6 @@ def _strike(scene: Scene, enemy: Record, body: Record, dx: float, dz: float, tic
         body["facing"] = heading(dx, dz)
     if enemy["damage"] > 0.0 and not scene.rules[0]["invulnerable"]:
         hurt_player(scene, enemy["target"], enemy["damage"], kind["damage_type"], enemy["id"], tick)
-        push(scene.players[enemy["target"]], dx, dz, kind["knockback_mps"])
+        shove(scene, enemy["target"], dx, dz, kind["knockback_mps"])
     if kind["sacrifice"]:
         die(scene, enemy, body, NOBODY, 0.0, tick)

@@ -1,72 +1,87 @@
-"""Players: inputs, knockback and respawning."""
+"""What players' controls do. docs/prediction.md has the rule by which inputs move them."""
 
-from hordehost_protocol.units import AXIS_STEPS
-from hordehost_world.crowd.step import KNOCKBACK_S
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import length, slide
-from hordehost_world.sim import log
-from hordehost_world.sim.damage import in_play
-from hordehost_world.sim.records import Scene
-from hordehost_world.sim.weapons import fire
+from hordehost_world.nav.queries import drift, length, shift, stride
+from hordehost_world.sim import controls, life, poses
+from hordehost_world.sim.arms import magazine, shooting
+from hordehost_world.sim.arms.records import Arsenal
+from hordehost_world.sim.controls import SEAT, SEEN_TICK, SEQ, VERB
+from hordehost_world.sim.damage import in_play, note_move
+from hordehost_world.sim.records import NEW_STATE, TOO_FAST, Scene
 
-_REST_MPS = 0.05
+_HOLD_S = 0.5
+"""`revive` stays held for this long without word, so that a stall does not break it off."""
 
 
 @kernel
-def apply_inputs(ground: Ground, scene: Scene, inputs: Array, tick: int) -> None:
-    """Each input is worth one tick of play, and a player gets no more ticks than the match."""
+def apply_controls(ground: Ground, scene: Scene, arsenal: Arsenal, rows: Array, tick: int) -> None:
     rules = scene.rules[0]
-    for row in range(len(inputs)):
-        seat, seq = inputs[row, 0], inputs[row, 1]
-        player = scene.players[seat]
-        if not player["seated"] or seq <= player["ack"]:
-            continue  # Clients resend after a reconnect.
-        player["ack"] = seq
-        if player["clock"] >= tick or not in_play(player):
+    for index in range(len(rows)):
+        row = rows[index]
+        player, verb = scene.players[row[SEAT]], row[VERB] if len(row) > VERB else controls.INPUT
+        if verb == controls.CLAIM and in_play(player):
+            magazine.wind_clock(player, rules, row[SEEN_TICK], 0, tick)
+            hits = rows[index + 1 : index + 1 + row[controls.HITS]]
+            shooting.claim(ground, scene, arsenal, row, hits, tick)
+        # Clients resend after a reconnect.
+        if verb >= controls.CLAIM or not player["seated"] or row[SEQ] <= player["ack"]:
             continue
-        player["clock"] = max(player["clock"] + 1, tick - rules["burst_ticks"] + 1)
-        move_x, move_z = inputs[row, 3] / AXIS_STEPS, inputs[row, 4] / AXIS_STEPS
-        step_m = rules["player_speed_mps"] * rules["dt_s"] / max(1.0, length(move_x, move_z))
-        _move(ground, player, move_x * step_m, move_z * step_m)
-        player["yaw"] = inputs[row, 5]
-        if inputs[row, 6] and player["clock"] >= player["fire_clock"]:
-            player["fire_clock"] = player["clock"] + rules["weapon_ticks"]
-            fire(ground, scene, seat, inputs[row, 7], tick)
+        if verb == controls.POSE:
+            poses.follow(ground, rules, player, row, tick)
+            played = True
+        else:
+            played = _walk(ground, rules, player, row, tick)
+        player["ack"] = row[SEQ]
+        if played and in_play(player):
+            magazine.wind_clock(player, rules, row[SEEN_TICK], int(verb == controls.INPUT), tick)
+            _act(ground, scene, arsenal, row, tick)
+
+
+@inline_kernel
+def _walk(ground: Ground, rules: Record, player: Record, row: Array, tick: int) -> bool:
+    """Each input is worth one tick of play, and a player gets no more ticks than the match."""
+    if player["clock"] >= tick or player["away"]:
+        note_move(player, TOO_FAST)
+        return False
+    if row[SEQ] != player["ack"] + 1:  # The client may have predicted those that were lost.
+        note_move(player, NEW_STATE)
+    player["clock"] = max(player["clock"] + 1, tick - rules["burst_ticks"] + 1)
+    dx, dz = stride(row[controls.MOVE_X], row[controls.MOVE_Z], player["speed_mps"], rules["dt_s"])
+    if not rules["poses"] or poses.spend(player, length(dx, dz), tick):
+        shift(ground, player, dx, dz)
+    if player["speed_mps"] > 0.0 or in_play(player):
+        player["yaw"] = row[controls.YAW]
+    return True
+
+
+@inline_kernel
+def _act(ground: Ground, scene: Scene, arsenal: Arsenal, row: Array, tick: int) -> None:
+    player, weapons = scene.players[row[SEAT]], arsenal.weapons
+    held_ticks = int(_HOLD_S / scene.rules[0]["dt_s"]) + 1
+    player["helping_tick"] = tick + held_ticks if row[controls.REVIVE] else 0
+    magazine.finish_reload(player, weapons[player["weapon"]], player["arms_clock"])
+    if row[controls.EQUIP]:
+        magazine.equip(player, weapons, row[controls.EQUIP] - 1, tick)
+    if row[controls.RELOAD]:
+        magazine.begin_reload(player, weapons[player["weapon"]], tick)
+    if row[controls.FIRE] and player["arms_clock"] >= player["ready_clock"]:
+        shooting.fire(ground, scene, arsenal, row, tick)
 
 
 @kernel
-def update_players(ground: Ground, scene: Scene, tick: int) -> None:
-    """Respawn those whose time has come, and carry the others by their knockback."""
+def update_players(ground: Ground, scene: Scene, weapons: Array, tick: int) -> None:
+    """What happens to each player whether or not they send anything."""
     rules = scene.rules[0]
     for seat in range(len(scene.players)):
         player = scene.players[seat]
+        if not player["seated"]:
+            continue
+        if rules["poses"]:
+            poses.earn(rules, player, tick)
+        else:
+            drift(ground, player, rules["dt_s"])
         if player["health"] > 0.0:
-            _knock_back(ground, player, min(rules["dt_s"], KNOCKBACK_S))
-        elif player["seated"] and rules["respawn_ticks"] >= 0 and tick >= player["respawn_tick"]:
-            place_at_start(scene, seat)
-            log.report(scene, log.PLAYER_RESPAWNED, seat, 0, 0, 0)
-
-
-@kernel
-def place_at_start(scene: Scene, seat: int) -> None:
-    player, start = scene.players[seat], scene.starts[seat]
-    player["poly"], player["health"] = start["poly"], scene.rules[0]["player_health"]
-    player["x_m"], player["y_m"], player["z_m"] = start["x_m"], start["y_m"], start["z_m"]
-    player["push_x_mps"] = player["push_z_mps"] = 0.0
-
-
-@inline_kernel
-def _knock_back(ground: Ground, player: Record, step_s: float) -> None:
-    push_x, push_z = player["push_x_mps"], player["push_z_mps"]
-    if push_x != 0.0 or push_z != 0.0:
-        _move(ground, player, push_x * step_s, push_z * step_s)
-        kept = 1.0 - step_s / KNOCKBACK_S if length(push_x, push_z) > _REST_MPS else 0.0
-        player["push_x_mps"], player["push_z_mps"] = push_x * kept, push_z * kept
-
-
-@inline_kernel
-def _move(ground: Ground, player: Record, dx: float, dz: float) -> None:
-    player["poly"], player["x_m"], player["y_m"], player["z_m"] = slide(
-        ground, player["poly"], player["x_m"], player["z_m"], dx, dz
-    )
+            magazine.finish_reload(player, weapons[player["weapon"]], tick - rules["burst_ticks"])
+        else:
+            life.tend(ground, scene, seat, tick)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Spawned
-from hordehost_protocol.units import MODIFIER_BITS, NAME, POSITION
+from hordehost_protocol.units import MODIFIER_BITS, NAME, POSITION, WEAPONS_MAX
 from hordehost_world.jit import Array
 
 NOBODY = -1
+NEVER = 2**31 - 1
 
 BEHAVIORS = ("chase", "wander", "march", "hold")
 CHASE, WANDER, MARCH, HOLD = range(4)
@@ -16,22 +17,60 @@ CHASE, WANDER, MARCH, HOLD = range(4)
 FREE, STEERED, BUSY = range(3)
 """An enemy's `grip`: its specials decide nothing, where it walks, or all that it does."""
 
+RESPAWN_PLACES = ("start", "teammate", "body")
+AT_START, AT_TEAMMATE, AT_BODY = range(3)
+
+MOVED, ARMED, LIVED, SCORED, REFUSED = (1 << bit for bit in range(5))
+"""The bits of a player's `news`: what clients must be told at the end of the tick."""
+NEW_STATE, SHOVED, DOOR_MOVED, TOO_FAST, BLOCKED, TELEPORTED, RESPAWNED = range(1, 8)
+"""Places in `MOVE_REASONS`. From `TOO_FAST` on, the host overrules the player's position."""
+
 PLAYER = np.dtype(
     [
-        ("x_m", "f8"),
+        ("x_m", "f8"),  # Always on the mesh.
         ("y_m", "f8"),
         ("z_m", "f8"),
+        ("lean_x_m", "f8"),  # From there to the pose that the game reported.
+        ("lean_y_m", "f8"),
+        ("lean_z_m", "f8"),
         ("push_x_mps", "f8"),
         ("push_z_mps", "f8"),
+        ("speed_mps", "f8"),
+        ("allowance_m", "f8"),  # How far poses may still go.
+        ("shoved_m", "f8"),  # How much of that is knockback.
         ("health", "f8"),
+        ("damage_boost", "f8"),
+        ("speed_boost", "f8"),
+        ("health_boost", "f8"),
+        ("ready_clock", "f8"),  # The `arms_clock` from which a weapon can fire.
+        ("carried", "i8"),  # A bit for each weapon.
+        ("score", "f8"),
+        ("damage", "f8"),
+        ("damage_taken", "f8"),
+        *((figure, "i4") for figure in ("kills", "shots", "hits", "downs", "deaths", "revives")),
         ("poly", "i4"),
         ("yaw", "i4"),  # In 65,536ths of a turn.
         ("ack", "i4"),  # The last input taken.
         ("clock", "i4"),  # The tick that the last input stood for. It cannot pass the match's.
-        ("fire_clock", "i4"),  # The `clock` from which the weapon is ready.
-        ("respawn_tick", "i4"),
-        ("seated", "i4"),
-        ("away", "i4"),
+        ("placement", "i4"),
+        ("posed_tick", "i4"),
+        ("arms_clock", "i4"),  # The tick that it is to the player's weapons.
+        ("weapon", "i4"),
+        ("reloaded_clock", "i4"),  # When the reload ends, by the `arms_clock`.
+        ("reloaded_tick", "i4"),  # The same by the match's, or 0 with no reload.
+        ("loaded", "i4", (WEAPONS_MAX,)),
+        ("spare", "i4", (WEAPONS_MAX,)),
+        ("ends_tick", "i4"),  # When they bleed out or respawn.
+        ("respawns", "i4"),  # How many are left. -1 is no limit.
+        ("helping_tick", "i4"),  # Until when they hold `revive`.
+        ("revived_tick", "i4"),
+        ("reviver", "i1"),
+        ("downed", "i1"),
+        ("seated", "i1"),
+        ("away", "i1"),
+        ("news", "i2"),
+        ("move_reason", "i1"),
+        ("claim_fault", "i1"),
     ]
 )
 
@@ -148,27 +187,34 @@ RULES = np.dtype(
         ("dt_s", "f8"),
         ("player_speed_mps", "f8"),
         ("player_health", "f8"),
-        ("weapon_damage", "f8"),
-        ("weapon_range_m", "f8"),
-        ("weapon_knockback_mps", "f8"),
+        ("speed_tolerance", "f8"),  # This and the next five are for poses.
+        ("jump_m", "f8"),
+        ("leap_m", "f8"),
+        ("dash_m", "f8"),
+        ("dash_mps", "f8"),
+        ("margin_m", "f8"),
+        ("crawl_mps", "f8"),
+        ("revive_m", "f8"),
+        ("revive_share", "f8"),
         ("stuck_s", "f8"),
         ("modifier_reward", "f8"),
         ("link_names", "i4", 3),  # For each of `LINK_KINDS`.
-        ("weapon_ticks", "i4"),
-        ("weapon_damage_type", "i4"),
-        ("auto_aim", "i4"),
-        ("through_walls", "i4"),
+        ("poses", "i4"),
         ("invulnerable", "i4"),
+        ("bleed_ticks", "i4"),  # 0 if players do not go down. This and the next can be NEVER.
         ("respawn_ticks", "i4"),
+        ("respawn_at", "i4"),
+        ("respawn_on_wave", "i4"),
+        ("respawns", "i4"),
+        ("revive_ticks", "i4"),
+        ("rewind_ticks", "i4"),
         ("corpse_ticks", "i4"),
         ("retarget_ticks", "i4"),
         ("burst_ticks", "i4"),  # How many late inputs a player may catch up on.
     ]
 )
 
-INPUT_COLUMNS = 8
-"""A seat, then the fields of `Input`."""
-LOG_COLUMNS = 5
+LOG_COLUMNS = 6
 
 
 class Scene(NamedTuple):
@@ -183,4 +229,4 @@ class Scene(NamedTuple):
     enemies: Array
     bodies: Array
     log: Array
-    """This tick's events: a code and up to four fields. The first cell counts the rows below."""
+    """This tick's events: a code and up to five fields. The first cell counts the rows below."""

@@ -2,27 +2,38 @@
 
 import math
 
+import numpy as np
+
 from hordehost_protocol import state
 from hordehost_world.crowd import Workspace, step_crowd
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground
+from hordehost_world.nav.solid import Vector
+from hordehost_world.sim import log
+from hordehost_world.sim.arms.records import Arsenal
+from hordehost_world.sim.arms.rewind import centimetres, remember
+from hordehost_world.sim.arms.wounds import fester
 from hordehost_world.sim.enemies import update_enemies
 from hordehost_world.sim.footing import report_links
-from hordehost_world.sim.players import apply_inputs, update_players
+from hordehost_world.sim.players import apply_controls, update_players
 from hordehost_world.sim.records import Scene
 
 
 @watched_kernel
-def advance(ground: Ground, space: Workspace, scene: Scene, inputs: Array, tick: int) -> int:
+def advance(
+    ground: Ground, space: Workspace, scene: Scene, arsenal: Arsenal, controls: Array, tick: int
+) -> int:
     """Play one tick. Returns how many rows the log has, and lets the next tick overwrite them."""
-    apply_inputs(ground, scene, inputs, tick)
-    update_players(ground, scene, tick)
+    apply_controls(ground, scene, arsenal, controls, tick)
+    if len(arsenal.trails):
+        remember(scene, arsenal.trails, tick)
+    if len(arsenal.ailments):
+        fester(scene, arsenal, tick)
+    update_players(ground, scene, arsenal.weapons, tick)
     update_enemies(ground, scene, tick)
     if step_crowd(ground, space, scene.bodies, tick, scene.rules[0]["dt_s"]):
         report_links(ground, scene)
-    rows = int(scene.log[0, 0])
-    scene.log[0, 0] = 0
-    return rows
+    return log.take(scene)
 
 
 @kernel
@@ -34,7 +45,9 @@ def publish(kinds: Array, players: Array, enemies: Array, bodies: Array, table: 
         player = players[seat]
         table[seat, state.ID] = player["seated"]
         table[seat, state.STATE] = _player_state(player)
-        checksum = _write_body(table, seat, player, player["health"], player["yaw"], checksum)
+        x, z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
+        at = (x, player["y_m"] + player["lean_y_m"], z)
+        checksum = _write_body(table, seat, at, player["health"], player["yaw"], checksum)
     for slot in range(len(enemies)):
         enemy, body, row = enemies[slot], bodies[slot], seats + slot
         table[row, state.ID] = enemy["id"]
@@ -42,7 +55,8 @@ def publish(kinds: Array, players: Array, enemies: Array, bodies: Array, table: 
             table[row, state.KIND] = kinds[enemy["kind"]]["name"]
             table[row, state.STATE] = enemy["state"]
             facing = int(body["facing"] * state.FACING_STEPS + 0.5) & (state.FACING_STEPS - 1)
-            checksum = _write_body(table, row, body, enemy["health"], facing, checksum)
+            at = (np.float64(body["x_m"]), np.float64(body["y_m"]), np.float64(body["z_m"]))
+            checksum = _write_body(table, row, at, enemy["health"], facing, checksum)
     return (checksum ^ checksum >> 32) & 0xFFFFFFFF
 
 
@@ -50,18 +64,15 @@ def publish(kinds: Array, players: Array, enemies: Array, bodies: Array, table: 
 def _player_state(player: Record) -> int:
     if player["away"]:
         return state.PLAYER_AWAY
+    if player["downed"]:
+        return state.PLAYER_DOWNED
     return state.PLAYER_ALIVE if player["health"] > 0.0 else state.PLAYER_DEAD
 
 
 @inline_kernel
-def _write_body(table: Array, row: int, at: Record, health: float, facing: int, sum_: int) -> int:
-    x, y, z, points = _cm(at["x_m"]), _cm(at["y_m"]), _cm(at["z_m"]), math.ceil(health)
+def _write_body(table: Array, row: int, at: Vector, health: float, facing: int, sum_: int) -> int:
+    x, y, z, points = centimetres(at[0]), centimetres(at[1]), centimetres(at[2]), math.ceil(health)
     table[row, state.X], table[row, state.Y], table[row, state.Z] = x, y, z
     table[row, state.HEALTH], table[row, state.FACING] = points, facing
     looks = (points << 20) + (facing << 4) + int(table[row, state.STATE])
     return sum_ * 1_000_003 + (x << 32) + (y << 16) + z + looks * 8191
-
-
-@inline_kernel
-def _cm(metres: float) -> int:
-    return math.floor(metres * 100.0 + 0.5)

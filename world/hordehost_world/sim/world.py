@@ -7,20 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hordehost_protocol import state
-from hordehost_protocol.commands import Camera
-from hordehost_protocol.events import EVENTS, Event, Row, Spawned
+from hordehost_protocol.commands import Camera, Claim, Pose
+from hordehost_protocol.events import EVENTS, Event, Row, Spawned, WaveStarted
 from hordehost_protocol.units import ANGLE_STEPS, to_metres
 from hordehost_world import crowd
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Level, Spot
-from hordehost_world.sim import log, tick
+from hordehost_world.sim import controls, log, tick
+from hordehost_world.sim.arms.armory import Armory
+from hordehost_world.sim.arms.records import FLYING
+from hordehost_world.sim.arms.turrets import fire_turrets
 from hordehost_world.sim.footing import stand_clear
-from hordehost_world.sim.players import place_at_start
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import (
     CAMERA,
     FREE,
-    INPUT_COLUMNS,
+    LIVED,
     LOG_COLUMNS,
     NOBODY,
     PLAYER,
@@ -28,14 +30,20 @@ from hordehost_world.sim.records import (
 )
 from hordehost_world.sim.specials.records import Repertoire
 from hordehost_world.sim.specials.troupe import Troupe
+from hordehost_world.sim.squad import Score, Squad
 from hordehost_world.sim.storage import pack_array, unpack_array
-from hordehost_world.sim.weapons import fire_turrets
 
 _WIDTHS = {code: 1 + len(shape.fields) for code, shape in EVENTS.by_code.items()} | {log.RETIRED: 3}
-_NULLABLE = dict.fromkeys(_WIDTHS, -1) | {log.ENEMY_DIED: 2}
-"""The one field of each row that can be null."""
+_WIDTHS |= {log.EXPLODED: 6, log.PROJECTILE_ENDED: 5}
+_NULLABLE = dict.fromkeys(_WIDTHS, -1) | {log.ENEMY_DIED: 2, log.FIRED: 2, log.EXPLODED: 1}
+_NULLABLE |= {log.PROJECTILE_ENDED: 1, log.PROJECTILE_LAUNCHED: 1}
+"""The one field of each row that can be null, or else one that is never negative."""
+_WAVE_STARTED = EVENTS.by_type[WaveStarted].code
+_MOTION = [
+    *("placement", "ack", "clock", "poly", "move_reason", "x_m", "y_m", "z_m"),
+    *("lean_x_m", "lean_y_m", "lean_z_m", "push_x_mps", "push_z_mps", "speed_mps"),
+]
 _advance = unchecked(tick.advance)
-_NO_INPUTS = np.zeros((0, INPUT_COLUMNS), np.int32)
 
 
 class Blueprint(NamedTuple):
@@ -53,6 +61,10 @@ class Blueprint(NamedTuple):
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
     repertoire: Repertoire
+    weapons: Array
+    weapon_names: tuple[str, ...]
+    loadout: tuple[int, ...]
+    """The weapons that a player starts with."""
 
 
 class Birth(NamedTuple):
@@ -74,42 +86,62 @@ class Birth(NamedTuple):
 class World:
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
-        self.set_doors(blueprint.doors)
+        self.now = 0
+        """The latest tick that it has played."""
+        self._shut_doors(blueprint.doors)
         self.players = np.zeros(len(blueprint.starts), PLAYER)
         self.cameras = np.zeros(len(blueprint.starts), CAMERA)
         self.pool = Pool(len(blueprint.kinds))
-        self.troupe = Troupe(self)
+        self.troupe, self.armory, self.squad = Troupe(self), Armory(self), Squad(self)
+        self._reports: list[tuple[int, Pose | Claim]] = []
+        self._respawns_on_wave = bool(blueprint.rules[0]["respawn_on_wave"])
         self._turret_ready_ticks = np.zeros(len(blueprint.turrets), np.int32)
         self._fresh_bodies = _fresh_bodies(blueprint.kinds)
-        self._log_rows = 0
+        self._log_rows, self._table = 0, state.empty_table()
         self._bind()
 
     def _bind(self) -> None:
         """Point the scene and the table at the pool's arrays, which change as it grows."""
         _, rules, kinds, starts, posts, waypoints, turrets, *_ = self.blueprint
         seats, pool = len(self.players), self.pool
-        shots = seats * int(rules[0]["burst_ticks"]) + len(turrets)
-        log_rows = 1 + log.ROWS_PER_PLAYER * seats + log.ROWS_PER_SHOT * shots
+        log_rows = 1 + log.ROWS_PER_PLAYER * seats + log.ROWS_PER_HIT * len(turrets)
+        log_rows += self.armory.log_rows(len(pool))
         log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_ACTOR
         if log_rows > self._log_rows:
             self._log_rows = log_rows * 3 // 2
             self._log = np.zeros((self._log_rows, LOG_COLUMNS), np.int32)
-            self._table = np.zeros((seats + self._log_rows, state.SHOWN_COLUMNS), np.int32)
+        if seats + len(pool) > len(self._table):
+            self._table = np.zeros((2 * (seats + len(pool)), state.SHOWN_COLUMNS), np.int32)
         moving = self.players, pool.enemies, pool.bodies
         self.scene = Scene(rules, kinds, starts, posts, waypoints, *moving, self._log)
         self.table: state.Table = self._table[: seats + len(pool)]
-        self.acks = self.players["ack"]
+        self.acks, self._news = self.players["ack"], self.players["news"]
+        self.motion = self.players[_MOTION]
+        self.armory.bind()
         self._shown = kinds, *moving, self.table
         self._space = crowd.workspace(self.blueprint.mesh, len(pool))
 
     def step(self, inputs: Sequence[tuple[int, ...]], now: int) -> list[Row]:
         """Play tick `now`. Returns its events, and a `RETIRED` row for each enemy that is done."""
+        self.now, armory = now, self.armory
         ground, ready_ticks = self.mesh.ground, self._turret_ready_ticks
+        events = armory.fly(now) if armory.counts.item(FLYING) else []
         if len(ready_ticks):
             fire_turrets(ground, self.scene, self.blueprint.turrets, ready_ticks, now)
-        rows = np.array(inputs, np.int32) if inputs else _NO_INPUTS
-        count = _advance(ground, self._space, self.scene, rows, now)
-        return self.logged(count) if count else []
+        if self._reports:
+            rows, self._reports = controls.merged(inputs, self._reports, self.pool.slots), []
+        else:
+            rows = np.array(inputs, np.int32) if inputs else controls.NO_CONTROLS
+        count = _advance(ground, self._space, self.scene, armory.arsenal, rows, now)
+        return events + self.logged(count) if count else events
+
+    def close_tick(self, events: list[Row]) -> None:
+        """Call it last in a tick, with all its events. It adds what has changed about players."""
+        if self._respawns_on_wave and any(row[0] == _WAVE_STARTED for row in events):
+            events += self.squad.respawn_dead()
+        if any(news := self._news.tolist()):
+            for seat, topics in enumerate(news):
+                events += map(EVENTS.row, self.squad.news(seat, topics)) if topics else ()
 
     def logged(self, count: int) -> list[Row]:
         """The first rows of the log, as they travel."""
@@ -118,7 +150,8 @@ class World:
             del row[_WIDTHS[row[0]] :]
             if row[field := _NULLABLE[row[0]]] == NOBODY:
                 row[field] = None
-            events.append(row)
+            complete = self.armory.completions.get(row[0])
+            events.append(complete(row) if complete else row)
         return events
 
     def publish(self) -> int:
@@ -127,6 +160,10 @@ class World:
 
     def set_doors(self, doors: Mapping[str, bool]) -> None:
         """Say of every door whether it is open. From then on, `mesh` has them so."""
+        self._shut_doors(doors)
+        self.squad.note_doors()
+
+    def _shut_doors(self, doors: Mapping[str, bool]) -> None:
         self.doors = {name: doors[name] for name in self.blueprint.doors}
         shut = (number for number, is_open in enumerate(self.doors.values()) if not is_open)
         self.mesh = self.blueprint.mesh.shutting(shut)
@@ -139,28 +176,47 @@ class World:
         return Spot._make(stand_clear(self.mesh.ground, spot.poly, spot.x, spot.z, margin_m))
 
     def seat(self, seat: int) -> None:
-        self.players[seat]["seated"] = 1
-        self.players[seat]["clock"] = self.players[seat]["fire_clock"] = -(2**16)
-        self.respawn(seat)
+        self.squad.enrol(seat)
 
     def respawn(self, seat: int) -> None:
-        place_at_start(self.scene, seat)
+        """Make a player as new, for a new round."""
+        self.squad.outfit(seat)
+
+    def reset_players(self) -> None:
+        """Put all at the start as new: health, weapons, boosts, respawns and scores."""
+        for seat in self.squad.seats():
+            self.squad.outfit(seat)
 
     def unseat(self, seat: int) -> None:
         self.players[seat] = self.cameras[seat] = 0
+        self._reports = [report for report in self._reports if report[0] != seat]
+        self.armory.disown(seat)
 
     def set_away(self, seat: int, away: bool) -> None:
-        self.players[seat]["away"] = away
+        player = self.players[seat]
+        player["away"] = away
+        player["news"] |= LIVED * player["downed"]
+
+    def is_wiped(self) -> bool:
+        """Whether nobody is on their feet. One who is away still is, while the seat is kept."""
+        return not self.players["health"].any()
+
+    def scores(self) -> dict[int, Score]:
+        return {seat: self.squad.score(seat) for seat in self.squad.seats()}
 
     def facts(self) -> list[Event]:
         """Events that tell a newcomer what the state table does not."""
-        return [*self.troupe.facts()]
+        return [*self.troupe.facts(), *self.squad.facts(), *self.armory.facts()]
 
-    def obey(self, seat: int, camera: Camera) -> None:
-        """Take a player's command other than an input."""
-        if self.players[seat]["seated"]:
-            turns = [angle / ANGLE_STEPS for angle in (camera.yaw, camera.pitch, camera.fov)]
-            self.cameras[seat] = (*to_metres(camera.position), *turns, camera.aspect / 100)
+    def obey(self, seat: int, command: Camera | Pose | Claim) -> None:
+        """Take a player's command other than an input, before the `step` of its tick."""
+        if not self.players[seat]["seated"]:
+            return
+        if isinstance(command, Camera):
+            turns = [angle / ANGLE_STEPS for angle in (command.yaw, command.pitch, command.fov)]
+            self.cameras[seat] = (*to_metres(command.position), *turns, command.aspect / 100)
+        else:
+            self._reports.append((seat, command))
 
     def players_in_play(self) -> dict[int, Spot]:
         """Where each player stands who is alive and connected, by seat."""
@@ -240,13 +296,17 @@ class World:
             "doors": self.doors,
             "pool": self.pool.save(),
             "troupe": self.troupe.save(),
+            "armory": self.armory.save(),
+            "now": self.now,
         }
 
     def load(self, saved: dict[str, Any]) -> None:
         self.players = unpack_array(saved["players"], PLAYER)
         self.cameras = unpack_array(saved["cameras"], CAMERA)
         self._turret_ready_ticks[:] = saved["turrets"]
-        self.set_doors(saved["doors"])
+        self._shut_doors(saved["doors"])
+        self.now = saved["now"]
+        self.armory.load(saved["armory"])
         self.pool.load(saved["pool"])
         self.troupe.load(saved["troupe"])
         self._bind()

@@ -9,6 +9,7 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, sees
 from hordehost_world.nav.sight import ALOFT
 from hordehost_world.sim.aim import can_strike
+from hordehost_world.sim.arms.records import Arsenal
 from hordehost_world.sim.records import BUSY, FREE, HOLD, Scene
 from hordehost_world.sim.specials import charge, telegraphs
 from hordehost_world.sim.specials.records import (
@@ -104,7 +105,9 @@ def _warn(scene: Scene, actor: Record, ability: Record, tick: int) -> None:
 
 
 @kernel
-def carry_on(ground: Ground, scene: Scene, actor: Record, ability: Record, tick: int) -> None:
+def carry_on(
+    ground: Ground, scene: Scene, arsenal: Arsenal, actor: Record, ability: Record, tick: int
+) -> None:
     """One tick of the ability that it has begun."""
     enemy, body = scene.enemies[actor["slot"]], scene.bodies[actor["slot"]]
     enemy["stall_tick"] += enemy["stall_tick"] != 0  # Its errand waits.
@@ -124,18 +127,22 @@ def carry_on(ground: Ground, scene: Scene, actor: Record, ability: Record, tick:
         if ability["rock_m"] > 0.0:
             charge.rock(ground, actor, body, ability, tick)
     else:
-        _release(ground, scene, actor, ability, tick)
+        _release(ground, scene, arsenal, actor, ability, tick)
 
 
 @inline_kernel
-def _release(ground: Ground, scene: Scene, actor: Record, ability: Record, tick: int) -> None:
+def _release(
+    ground: Ground, scene: Scene, arsenal: Arsenal, actor: Record, ability: Record, tick: int
+) -> None:
     enemy, body = scene.enemies[actor["slot"]], scene.bodies[actor["slot"]]
     telegraphs.hide(scene, actor, True)
     if actor["form"] == CHARGE:
         actor["phase"], enemy["state"] = CHARGING, state.CHARGING
         actor["run_m"] = max(actor["run_m"], 1e-3)
         return
-    if actor["form"] == SHOT:
+    if actor["form"] == SHOT and ability["speed_mps"] > 0.0:
+        telegraphs.loose(scene, arsenal, actor, body, ability)
+    elif actor["form"] == SHOT:
         telegraphs.shoot(ground, scene, actor, body, ability, tick)
     else:
         telegraphs.burst(ground, scene, actor, ability, tick)

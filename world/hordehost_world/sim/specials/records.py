@@ -92,3 +92,6 @@ class Repertoire(NamedTuple):
     """A row for each kind."""
     abilities: Array
     """A row for each kind, and a column for each form."""
+
+    def has_projectiles(self) -> bool:
+        return bool(self.abilities["speed_mps"][:, SHOT].any())

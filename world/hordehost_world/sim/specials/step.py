@@ -7,6 +7,7 @@ from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_ke
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, height, nearest
 from hordehost_world.sim import log
+from hordehost_world.sim.arms.records import Arsenal
 from hordehost_world.sim.damage import in_play
 from hordehost_world.sim.records import CHASE, FREE, NOBODY, Scene
 from hordehost_world.sim.specials.abilities import begin, carry_on, lie_dead
@@ -21,6 +22,7 @@ _FALL_MAX_M = 10.0
 def perform(
     ground: Ground,
     scene: Scene,
+    arsenal: Arsenal,
     repertoire: Repertoire,
     actors: Array,
     spawns: Array,
@@ -30,16 +32,20 @@ def perform(
     """Play the actors from `first` until the log is full. Returns the next one, and the rows."""
     room = len(scene.log) - log.ROWS_PER_ACTOR - log.ROWS_PER_PLAYER * len(scene.players)
     while first < len(actors) and scene.log[0, 0] < room:
-        _play(ground, scene, repertoire, actors[first], spawns, tick)
+        _play(ground, scene, arsenal, repertoire, actors[first], spawns, tick)
         first += 1
-    rows = int(scene.log[0, 0])
-    scene.log[0, 0] = 0
-    return first, rows
+    return first, log.take(scene)
 
 
 @inline_kernel
 def _play(
-    ground: Ground, scene: Scene, repertoire: Repertoire, actor: Record, spawns: Array, tick: int
+    ground: Ground,
+    scene: Scene,
+    arsenal: Arsenal,
+    repertoire: Repertoire,
+    actor: Record,
+    spawns: Array,
+    tick: int,
 ) -> None:
     enemy = scene.enemies[actor["slot"]]
     trait, abilities = repertoire.traits[enemy["kind"]], repertoire.abilities[enemy["kind"]]
@@ -50,7 +56,7 @@ def _play(
             actor["support_tick"] = tick + trait["support_ticks"]
             support(ground, scene, actor, repertoire.traits, spawns)
         if actor["phase"] != READY:
-            carry_on(ground, scene, actor, abilities[actor["form"]], tick)
+            carry_on(ground, scene, arsenal, actor, abilities[actor["form"]], tick)
         elif enemy["target"] != NOBODY and in_play(scene.players[enemy["target"]]):
             if enemy["behavior"] == CHASE:
                 steer(ground, scene, actor, trait)

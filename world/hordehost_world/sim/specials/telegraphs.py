@@ -9,8 +9,10 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length
 from hordehost_world.nav.sight import EYE_M, in_sight
 from hordehost_world.sim import log
-from hordehost_world.sim.aim import can_strike, eye
-from hordehost_world.sim.damage import hurt_player, in_play, push
+from hordehost_world.sim.aim import can_strike, eye, poly_under
+from hordehost_world.sim.arms.flight import launch, next_shot, point
+from hordehost_world.sim.arms.records import Arsenal
+from hordehost_world.sim.damage import hurt_player, in_play, shove
 from hordehost_world.sim.records import NOBODY, Scene
 
 LEVEL_M = 2.0
@@ -86,6 +88,21 @@ def shoot(
 
 
 @kernel
+def loose(scene: Scene, arsenal: Arsenal, actor: Record, body: Record, blow: Record) -> None:
+    """Send a projectile along the line."""
+    shot = next_shot(arsenal)
+    copy_place(actor, shot)
+    shot["poly"], shot["y_m"] = poly_under(body), shot["y_m"] + EYE_M
+    dx, dz = actor["mark_x_m"] - actor["x_m"], actor["mark_z_m"] - actor["z_m"]
+    shot["left_m"] = point(shot, dx, actor["mark_y_m"] - actor["y_m"], dz)
+    shot["enemy"], shot["look"] = actor["id"], blow["telegraph"]
+    shot["speed_mps"], shot["radius_m"] = blow["speed_mps"], blow["radius_m"]
+    shot["damage"], shot["damage_type"] = blow["damage"] * actor["power"], blow["damage_type"]
+    shot["knockback_mps"] = blow["knockback_mps"]
+    launch(scene, arsenal)
+
+
+@kernel
 def burst(ground: Ground, scene: Scene, actor: Record, blow: Record, tick: int) -> None:
     """Hit every player in the circle who is in sight of its middle."""
     x, y, z = np.float64(actor["mark_x_m"]), actor["mark_y_m"], np.float64(actor["mark_z_m"])
@@ -109,4 +126,4 @@ def hit(
         damage = blow["damage"] * actor["power"]
         if damage > 0.0:
             hurt_player(scene, seat, damage, blow["damage_type"], actor["id"], tick)
-        push(scene.players[seat], dx, dz, blow["knockback_mps"])
+        shove(scene, seat, dx, dz, blow["knockback_mps"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from hordehost_protocol.events import EVENTS, Event, Row, Shielded, Spawned, Telegraphed
 from hordehost_protocol.units import modifier_bits, to_cm
+from hordehost_world.jit import unchecked
 from hordehost_world.nav import Spot
 from hordehost_world.sim import log
 from hordehost_world.sim.specials.records import ACTOR, CHARGE, SHOT
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from hordehost_world.sim.world import World
 
 _EXPLOSIVE, _REGENERATING = modifier_bits(["explosive"]), modifier_bits(["regenerating"])
+_perform = unchecked(perform)
 _NESTS = [
     *((eighths / 8, radii) for radii in (1.05, 2.1) for eighths in (2, 6, 0, 4, 1, 5, 3, 7)),
     (0.0, 0.0),
@@ -66,11 +68,11 @@ class Troupe:
     def step(self, now: int) -> list[Row]:
         """The actors' share of tick `now`, after the world's. Returns its events."""
         world, actors = self._world, self._storage[: len(self.rows)]
-        setting = world.mesh.ground, world.scene, self._repertoire, actors, world.pool.spawns
+        setting = world.mesh.ground, world.scene, world.armory.arsenal, self._repertoire
         events: list[Row] = []
         done = 0
         while done < len(actors):
-            done, count = perform(*setting, done, now)
+            done, count = _perform(*setting, actors, world.pool.spawns, done, now)
             events += map(self._completed, world.logged(count)) if count else ()
         return events
 

@@ -1,0 +1,150 @@
+"""Playing in real time: prediction, interpolation, and shots that are judged as they were seen."""
+
+import asyncio
+import math
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+from hordehost_client.client import Client
+from hordehost_client.errors import ClientError
+from hordehost_protocol.commands import Claim, Input, Pose
+from hordehost_protocol.errors import choices
+from hordehost_protocol.events import Named
+from hordehost_protocol.floor import Floor
+from hordehost_protocol.messages import Ping
+from hordehost_protocol.prediction import Correction, Predictor
+from hordehost_protocol.timing import Clock, Interpolator
+from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS, TICK_STEPS, to_cm
+
+PING_S = 1.0
+CORRECTIONS_KEPT = 256
+
+
+class Pilot:
+    """Make it with `await Pilot.of(client)`, and from then on send all controls through it."""
+
+    def __init__(self, client: Client, mesh: bytes) -> None:
+        if client.seat < 0:
+            raise ClientError("a spectator has no player to pilot")
+        replica = client.replica
+        self._client, self._now = client, asyncio.get_running_loop().time
+        self.clock = Clock(replica.tick_rate)
+        self.corrections: deque[Correction] = deque(maxlen=CORRECTIONS_KEPT)
+        """The latest times that `position` jumped. With poses, move the game's player there."""
+        self._history = Interpolator(replica.seats, replica.tick_rate, replica.names)
+        self._floor = Floor(mesh, replica.scenario)
+        self._movement = movement = replica.latest["movement_changed"][client.seat]
+        self._predictor = Predictor(self._floor, replica.scenario, movement)
+        self._posing = replica.scenario["players"]["movement"] == "poses"
+        self._pose = self._predictor.position
+        self._weapons = [weapon["name"] for weapon in replica.scenario["weapons"]]
+        self._last_seq, self._ping_at_s = 0, 0.0
+        self._on_frame({"ack": 0}, fresh=True)
+        self.look()
+        client.on("frame", self._on_frame)
+        client.on("snapshot", self._on_frame)
+        client.on("pong", lambda pong: self.clock.on_pong(pong["sent"], self._now()))
+
+    @classmethod
+    async def of(cls, client: Client) -> Self:
+        return cls(client, await client.fetch_mesh())
+
+    @property
+    def position(self) -> tuple[float, float, float]:
+        """Where to draw the player."""
+        return self._pose if self._posing else self._predictor.position
+
+    def look(self) -> dict[int, Named]:
+        """The enemies to draw now. Shots are judged against the latest look."""
+        self.screen_tick = math.floor(self.clock.screen_tick(self._now()) * TICK_STEPS) / TICK_STEPS
+        return self._history.enemies(self.screen_tick)
+
+    def teammates(self) -> dict[int, Named]:
+        """The other players, as of the latest look."""
+        players = self._history.players(self.screen_tick)
+        return {seat: player for seat, player in players.items() if seat != self._client.seat}
+
+    async def steer(self, move: Sequence[float] = (0.0, 0.0), **controls: Any) -> bool:
+        """Send one tick of controls. Returns False, having done nothing, if it must wait.
+
+        `move` is (x, z), up to length 1. The controls are `yaw` and `pitch` in degrees, `fire`,
+        `reload`, `revive`, and the name of a `weapon` to switch to.
+        """
+        if self._posing:
+            raise ClientError("in this scenario the game moves its player: use `pose`")
+        if not self._predictor.may_send:
+            return False
+        steps = AXIS_STEPS / max(1.0, math.hypot(*move))
+        command = Input(self._next_seq(), move_x=round(move[0] * steps), move_z=round(move[1] * steps))
+        command = command._replace(**self._controls(**controls))
+        self._predictor.sent(command)
+        await self._send(command)
+        return True
+
+    async def pose(self, position: Sequence[float], **controls: Any) -> None:
+        """Report where the game's own controller has put the player's feet."""
+        if not self._posing:
+            raise ClientError("in this scenario the host moves players: use `steer`")
+        x, y, z = position
+        fields = self._controls(**controls)
+        self._pose = x, y, z
+        await self._send(Pose(self._next_seq(), to_cm(x, y, z), self._movement["placement"], **fields))
+
+    async def claim(self, hits: Iterable[int] = ()) -> None:
+        """Report a shot that the game judged itself: an enemy's id for each pellet that hit."""
+        await self._send(Claim(list(hits), self._last_seq, **self._seen()))
+
+    def _next_seq(self) -> int:
+        self._last_seq = self._client.last_input + 1
+        return self._last_seq
+
+    def _seen(self) -> dict[str, Any]:
+        tick, fraction = divmod(round(self.screen_tick * TICK_STEPS), TICK_STEPS)
+        return {"tick": tick, "fraction": fraction}
+
+    def _controls(
+        self,
+        yaw: float = 0.0,
+        pitch: float = 0.0,
+        fire: bool = False,
+        reload: bool = False,
+        revive: bool = False,
+        weapon: str | None = None,
+    ) -> dict[str, Any]:
+        if weapon is not None and weapon not in self._weapons:
+            raise ClientError(f"there is no weapon {weapon!r}; {choices(weapon, self._weapons)}")
+        turn, rise = (round(angle * ANGLE_STEPS / 360) % ANGLE_STEPS for angle in (yaw, pitch))
+        equip = 0 if weapon is None else self._weapons.index(weapon) + 1
+        buttons = {"fire": bool(fire), "reload": bool(reload), "revive": bool(revive)}
+        return {**self._seen(), "yaw": turn, "pitch": rise, "equip": equip, **buttons}
+
+    async def _send(self, command: Input | Pose | Claim) -> None:
+        await self._client.send(command)
+        if (now_s := self._now()) >= self._ping_at_s:
+            self._ping_at_s = now_s + PING_S
+            await self._client.send(Ping(now_s))
+
+    def _on_frame(self, frame: Named, fresh: bool = False) -> None:
+        replica, seat = self._client.replica, self._client.seat
+        self.clock.on_frame(replica.tick, self._now())
+        self._history.add(replica.tick, replica.table)
+        movement = replica.latest.get("movement_changed", {}).get(seat)
+        if movement is None:  # The seat has been given up.
+            return
+        before, self._movement = self._movement, movement
+        if fresh or movement is not before:
+            for door in replica.doors.items():
+                self._floor.set_door(*door)
+        if self._posing:
+            correction = self._place(movement) if movement["placement"] != before["placement"] else None
+        elif movement is not before:
+            correction = self._predictor.overrule(movement)
+        else:
+            correction = self._predictor.advance(frame["ack"], replica.players[seat]["position"])
+        if correction and not fresh:
+            self.corrections.append(correction)
+
+    def _place(self, movement: Named) -> Correction:
+        before, self._pose = self._pose, (movement["x"], movement["y"], movement["z"])
+        return Correction(movement["reason"], math.dist(before, self._pose))

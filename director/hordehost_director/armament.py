@@ -1,0 +1,88 @@
+"""The rules for players and their weapons, as the rows that kernels read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hordehost_director.scenario.players import Downed, Players
+from hordehost_director.scenario.weapons import Burn, Slow, Weapon
+from hordehost_director.timeline import ticks
+from hordehost_protocol.units import Names
+from hordehost_world.sim.arms.records import ENDLESS, WEAPON_TYPES
+from hordehost_world.sim.records import NEVER, RESPAWN_PLACES
+
+BODY_RADIUS_M = 0.5
+"""How far past a ledge a game's own controller can still stand."""
+
+
+def _ticks(seconds: float | str, tick_rate: int) -> int:
+    return NEVER if isinstance(seconds, str) else max(1, ticks(seconds, tick_rate))
+
+
+def catch_up_ticks(players: Players, tick_rate: int) -> int:
+    return _ticks(players.catch_up, tick_rate)
+
+
+def player_rules(players: Players, tick_rate: int, baked_radius_m: float) -> dict[str, Any]:
+    downed, poses = players.downed or Downed(), players.poses
+    aimed = not all(weapon.auto_aim and not weapon.claims for weapon in players.arsenal.values())
+    return {
+        "player_speed_mps": players.speed,
+        "player_health": players.health,
+        "invulnerable": players.invulnerable,
+        "burst_ticks": catch_up_ticks(players, tick_rate),
+        "rewind_ticks": ticks(players.rewind, tick_rate) * aimed,
+        "poses": players.movement == "poses",
+        "speed_tolerance": 1 + poses.tolerance,
+        "jump_m": poses.jump,
+        "leap_m": poses.leap,
+        "dash_m": poses.dash,
+        "dash_mps": poses.dash / poses.dash_cooldown,
+        "margin_m": baked_radius_m + BODY_RADIUS_M,
+        "respawn_ticks": _ticks(players.respawn, tick_rate),
+        "respawn_at": RESPAWN_PLACES.index(players.respawn_at),
+        "respawn_on_wave": players.respawn_on_wave,
+        "respawns": ENDLESS if players.respawns is None else players.respawns,
+        "bleed_ticks": _ticks(downed.bleed_out, tick_rate) if players.downed else 0,
+        "crawl_mps": downed.speed,
+        "revive_ticks": _ticks(downed.revive_time, tick_rate),
+        "revive_m": downed.revive_range,
+        "revive_share": downed.revive_health,
+    }
+
+
+def weapon_row(name: str, weapon: Weapon, tick_rate: int, names: Names) -> dict[str, Any]:
+    slow, burn = weapon.slow or Slow(), weapon.burn or Burn()
+    same = ("damage", "falloff", "pellets", "pierce", "targets", "auto_aim", "through_walls")
+    return {
+        **{field: getattr(weapon, field) for field in (*same, "claims")},
+        "name": names[name],
+        "type": WEAPON_TYPES.index(weapon.type),
+        "damage_type": names[weapon.damage_type],
+        "range_m": weapon.range,
+        "knockback_mps": weapon.knockback,
+        "interval_ticks": max(1.0, weapon.interval * tick_rate),
+        "spread": weapon.spread / 360,
+        "arc": weapon.arc / 720,
+        "speed_mps": weapon.speed,
+        "gravity_mps2": weapon.gravity,
+        "radius_m": weapon.size / 2,
+        "blast_m": weapon.radius,
+        "magazine": weapon.magazine or 0,
+        "ammo": ENDLESS if weapon.ammo is None else weapon.ammo,
+        "reload_ticks": _ticks(weapon.reload, tick_rate),
+        "slow_share": slow.share,
+        "slow_ticks": _ticks(slow.seconds, tick_rate) if weapon.slow else 0,
+        "burn_damage": burn.damage,
+        "burn_ticks": _ticks(burn.seconds, tick_rate) if weapon.burn else 0,
+        "burn_type": names[burn.damage_type] if weapon.burn else 0,
+        "pulse_ticks": _ticks(burn.interval, tick_rate),
+    }
+
+
+def weapon_words(players: Players) -> Iterator[str]:
+    """The names that weapons put in events."""
+    yield "physical"
+    for name, weapon in players.arsenal.items():
+        yield from (name, weapon.damage_type)
+        if weapon.burn:
+            yield weapon.burn.damage_type

@@ -1,0 +1,66 @@
+"""A room's navmesh with its doors, as a client walks on it."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any, TypedDict
+
+import msgpack
+
+from hordehost_protocol import sliding
+from hordehost_protocol.sliding import Record
+
+
+class Cuts(TypedDict):
+    """How a mesh is cut so that each door stands on edges of its own."""
+
+    vertices: list[float]
+    """Further coordinates, which follow the mesh's."""
+    pieces: list[tuple[int, list[list[int]]]]
+    """A polygon's number, and the polygons that take its place."""
+    doors: list[list[int]]
+    """The numbers of the edges under each door. Clients get them by the door's name."""
+
+
+class Floor:
+    """Made from the bytes at `/meshes/HASH` and the `scenario` of a welcome."""
+
+    def __init__(self, mesh: bytes, scenario: Mapping[str, Any]) -> None:
+        fields, cuts = msgpack.unpackb(mesh), scenario["cuts"]
+        flat, pieces = fields["vertices"] + cuts["vertices"], dict(cuts["pieces"])
+        vertices = list(zip(flat[0::3], flat[1::3], flat[2::3], strict=True))
+        self.polys: list[Record] = []
+        self.edges: list[Record] = []
+        for number, uncut in enumerate(fields["polygons"]):
+            for corners in pieces.get(number, [uncut]):
+                self._add(corners, vertices)
+        self._join()
+        sliding.mark_corners(self.polys, self.edges)
+        self._doors = {name: {"shut": not door["open"]} for name, door in scenario["doors"].items()}
+        self.doors = list(self._doors.values())
+        for door, name in enumerate(self._doors):
+            for edge in cuts["doors"][name]:
+                self.edges[edge]["door"] = door
+
+    def set_door(self, name: str, is_open: bool) -> None:
+        self._doors[name]["shut"] = not is_open
+
+    def _add(self, corners: list[int], vertices: list[tuple[float, float, float]]) -> None:
+        first, heights = len(self.edges), [vertices[corner][1] for corner in corners]
+        for ends in pairwise([*corners, corners[0]]):
+            (x0, y0, z0), (x1, y1, z1) = vertices[ends[0]], vertices[ends[1]]
+            self.edges.append(
+                {"x0": x0, "y0": y0, "z0": z0, "x1": x1, "y1": y1, "z1": z1, "ends": ends}
+                | {"width_m": sliding.length(x1 - x0, z1 - z0), "gap_m": 0.0}
+                | {"poly": len(self.polys), "twin": -1, "beyond": -1, "door": -1}
+            )
+        low_m, end = min(heights), len(self.edges)
+        self.polys.append({"first": first, "end": end, "y": low_m, "rise_m": max(heights) - low_m})
+
+    def _join(self) -> None:
+        """Where three polygons share an edge, the first that runs each way are joined."""
+        firsts: dict[tuple[int, int], int] = {}
+        for number, edge in enumerate(self.edges):
+            firsts.setdefault(edge["ends"], number)
+        for (start, end), number in firsts.items():
+            if (twin := firsts.get((end, start))) is not None:
+                self.edges[number] |= {"twin": twin, "beyond": self.edges[twin]["poly"]}

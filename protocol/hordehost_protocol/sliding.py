@@ -1,0 +1,239 @@
+"""How a point slides over a navmesh. Hosts compile this source and clients run it as it is.
+
+So it keeps to what numba and Python do alike, and to arithmetic that rounds alike everywhere. A
+record is a row of a structured array in a host, and a dict in a client.
+"""
+
+import math
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from hordehost_protocol.units import AXIS_STEPS
+
+Record: TypeAlias = Any
+
+SKIN_M = 2e-4
+"""How far past a wall a point still counts as on the mesh, since positions are rounded."""
+SLIDES_MAX = 4
+KNOCKBACK_S = 0.2
+"""A push of v m/s carries a body v times this far."""
+REST_MPS = 0.05
+
+
+class Ground(Protocol):
+    @property
+    def polys(self) -> Any: ...
+    @property
+    def edges(self) -> Any: ...
+    @property
+    def doors(self) -> Any: ...
+
+
+def cross(ax: float, az: float, bx: float, bz: float) -> float:
+    """Positive if b points to the left of a."""
+    return ax * bz - az * bx
+
+
+def length(dx: float, dz: float) -> float:
+    """Unlike `math.hypot`, this rounds alike on every platform."""
+    return math.sqrt(dx * dx + dz * dz)
+
+
+def inside(edge: Record, x: float, z: float) -> float:
+    """How far a point is on the polygon's side of an edge, times the edge's width."""
+    return cross(edge["x1"] - edge["x0"], edge["z1"] - edge["z0"], x - edge["x0"], z - edge["z0"])
+
+
+def closest_on(edge: Record, x: float, z: float) -> tuple[float, float, float]:
+    """The (x, y, z) of an edge that is nearest to a point."""
+    dx, dz = edge["x1"] - edge["x0"], edge["z1"] - edge["z0"]
+    share = ((x - edge["x0"]) * dx + (z - edge["z0"]) * dz) / (dx * dx + dz * dz)
+    share = min(max(share, 0.0), 1.0)
+    y = edge["y0"] + share * (edge["y1"] - edge["y0"])
+    return edge["x0"] + share * dx, y, edge["z0"] + share * dz
+
+
+def height(ground: Ground, poly: int, x: float, z: float) -> float:
+    """The height of a polygon at a point. One that is not flat is a fan from its first vertex."""
+    shape = ground.polys[poly]
+    y: float = shape["y"]
+    if shape["rise_m"] == 0.0:
+        return y
+    apex = ground.edges[shape["first"]]
+    dx, dz = x - apex["x0"], z - apex["z0"]
+    for index in range(shape["first"] + 1, shape["end"] - 1):
+        edge = ground.edges[index]
+        ax, az = edge["x0"] - apex["x0"], edge["z0"] - apex["z0"]
+        bx, bz = edge["x1"] - apex["x0"], edge["z1"] - apex["z0"]
+        whole, of_a = cross(ax, az, bx, bz), cross(dx, dz, bx, bz)
+        if whole > 1e-9:
+            weight_a, weight_b = max(of_a, 0.0), max(cross(ax, az, dx, dz), 0.0)
+            rise = weight_a * (edge["y0"] - apex["y0"]) + weight_b * (edge["y1"] - apex["y0"])
+            y = apex["y0"] + rise / max(whole, weight_a + weight_b)
+            if of_a >= 0.0:
+                break
+    return y
+
+
+def is_shut(ground: Ground, door: int) -> bool:
+    return 0 <= door < len(ground.doors) and ground.doors[door]["shut"] != 0
+
+
+def barred(ground: Ground, edge: Record, girth_m: float) -> bool:
+    """Whether an edge stops a body that needs a gap of `girth_m` in the mesh."""
+    return bool(edge["beyond"] < 0 or edge["gap_m"] < girth_m or is_shut(ground, edge["door"]))
+
+
+def across(edge: Record, x: float, z: float, wall: bool) -> bool:
+    return bool(inside(edge, x, z) < -(SKIN_M if wall else 1e-9) * edge["width_m"])
+
+
+def exit_edge(
+    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+) -> int:
+    """The edge by which a straight walk leaves a polygon, or -1 if it ends there.
+
+    The start may be a rounding error outside, so this takes the edge that the line misses least.
+    """
+    dx, dz = to_x - x, to_z - z
+    best, least = -1, math.inf
+    for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
+        edge = ground.edges[index]
+        if not across(edge, to_x, to_z, False):
+            continue
+        wall = barred(ground, edge, girth_m)
+        if not across(edge, to_x, to_z, wall):
+            continue
+        start = cross(dx, dz, edge["x0"] - x, edge["z0"] - z)
+        miss = max(start, -cross(dx, dz, edge["x1"] - x, edge["z1"] - z))
+        # Through a vertex, take the open side.
+        miss += 1e-9 if wall else 0.0
+        if miss < least:
+            best, least = index, miss
+    return best
+
+
+def previous(ground: Ground, index: int) -> int:
+    """The edge of the same polygon that ends where this one starts."""
+    poly = ground.polys[ground.edges[index]["poly"]]
+    return int(index if index > poly["first"] else poly["end"]) - 1
+
+
+def round_corner(
+    ground: Ground, wall: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+) -> int:
+    """If a wall was hit on a corner that the walk only grazes, an edge from which it can go on."""
+    edges, poly = ground.edges, ground.polys[ground.edges[wall]["poly"]]
+    if length(edges[wall]["x0"] - x, edges[wall]["z0"] - z) > SKIN_M:
+        if length(edges[wall]["x1"] - x, edges[wall]["z1"] - z) > SKIN_M:
+            return -1
+        wall = wall + 1 if wall + 1 < poly["end"] else poly["first"]
+    index, onward = edges[wall]["corner"], -1
+    while index >= 0:
+        leaves, arrives = edges[index], edges[previous(ground, index)]
+        if arrives["beyond"] >= 0 and barred(ground, arrives, girth_m):
+            return -1  # The corner is a doorpost.
+        if onward < 0 and not (
+            across(leaves, to_x, to_z, leaves["beyond"] < 0)
+            or across(arrives, to_x, to_z, arrives["beyond"] < 0)
+        ):
+            onward = index
+        index = arrives["twin"]
+    return onward
+
+
+def walk_straight(
+    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+) -> tuple[float, int, int]:
+    walked = 0.0
+    for _ in range(len(ground.edges)):
+        index = exit_edge(ground, poly, x, z, to_x, to_z, girth_m)
+        if index < 0:
+            break
+        edge = ground.edges[index]
+        if not barred(ground, edge, girth_m):
+            poly = edge["beyond"]
+            continue
+        before = max(inside(edge, x, z), 0.0)
+        share = before / (before - inside(edge, to_x, to_z))
+        walked += (1.0 - walked) * share
+        x, z = x + share * (to_x - x), z + share * (to_z - z)
+        onward = round_corner(ground, index, x, z, to_x, to_z, girth_m)
+        if onward < 0:
+            return walked, poly, index
+        edge = ground.edges[onward]
+        poly, x, z = edge["poly"], edge["x0"], edge["z0"]
+    return 1.0, poly, -1
+
+
+def slide_wide(
+    ground: Ground, poly: int, x: float, z: float, dx: float, dz: float, girth_m: float
+) -> tuple[int, float, float, float]:
+    """As `slide`, with gaps narrower than `girth_m` for walls."""
+    left_x, left_z = dx, dz
+    for _ in range(SLIDES_MAX):
+        share, poly, index = walk_straight(ground, poly, x, z, x + left_x, z + left_z, girth_m)
+        if index < 0:
+            x, z = x + left_x, z + left_z
+            break
+        wall = ground.edges[index]
+        x, _y, z = closest_on(wall, x + share * left_x, z + share * left_z)
+        wall_x, wall_z = wall["x1"] - wall["x0"], wall["z1"] - wall["z0"]
+        width_m = wall["width_m"]
+        along = (1.0 - share) * (left_x * wall_x + left_z * wall_z) / (width_m * width_m)
+        left_x, left_z = along * wall_x, along * wall_z
+        # Sliding back out of a nook would shake whoever keeps walking into it.
+        if left_x * dx + left_z * dz <= 0.0:
+            break
+    return poly, x, height(ground, poly, x, z), z
+
+
+def mark_corners(polys: Any, edges: Any) -> None:
+    """Find where walls jut into the ground.
+
+    A corner belongs to one fan of polygons, not to a vertex, so ground that touches itself at a
+    single point is not joined there.
+    """
+    fan = np.empty(len(edges), np.int64)
+    for edge in edges:
+        edge["corner"] = edge["arrives"] = -1
+    for leaves in range(len(edges)):
+        if edges[leaves]["twin"] >= 0:
+            continue
+        count, at, arrives = 0, leaves, leaves
+        while at >= 0:
+            fan[count] = at
+            count += 1
+            poly = polys[edges[at]["poly"]]
+            arrives = (at if at > poly["first"] else poly["end"]) - 1
+            at = edges[arrives]["twin"]
+        a, b = edges[arrives], edges[leaves]
+        turn = (a["x1"] - a["x0"]) * (b["z1"] - b["z0"]) - (a["z1"] - a["z0"]) * (b["x1"] - b["x0"])
+        if turn <= 1e-9 * a["width_m"] * b["width_m"]:
+            b["arrives"] = arrives
+            for place in range(count):
+                edges[fan[place]]["corner"] = leaves
+
+
+def shift(ground: Ground, player: Record, dx: float, dz: float) -> None:
+    player["poly"], player["x_m"], player["y_m"], player["z_m"] = slide_wide(
+        ground, player["poly"], player["x_m"], player["z_m"], dx, dz, 0.0
+    )
+
+
+def stride(move_x: int, move_z: int, speed_mps: float, dt_s: float) -> tuple[float, float]:
+    """The (dx, dz) that one input asks for."""
+    x, z = move_x / AXIS_STEPS, move_z / AXIS_STEPS
+    step_m = speed_mps * dt_s / max(1.0, length(x, z))
+    return x * step_m, z * step_m
+
+
+def drift(ground: Ground, player: Record, dt_s: float) -> None:
+    """Carry a player by one tick of their knockback."""
+    push_x, push_z = player["push_x_mps"], player["push_z_mps"]
+    if push_x != 0.0 or push_z != 0.0:
+        step_s = min(dt_s, KNOCKBACK_S)
+        shift(ground, player, push_x * step_s, push_z * step_s)
+        kept = 1.0 - step_s / KNOCKBACK_S if length(push_x, push_z) > REST_MPS else 0.0
+        player["push_x_mps"], player["push_z_mps"] = push_x * kept, push_z * kept

@@ -1,0 +1,104 @@
+"""Test vectors for the movement rule, played by a real match."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from hordehost_director.match import Match
+from hordehost_director.scenario.document import validate
+from hordehost_director.scenario.model import Scenario
+from hordehost_director.stage import Stage
+from hordehost_protocol.commands import Input, Join
+from hordehost_protocol.units import AXIS_STEPS
+from hordehost_world.nav import NavMesh, from_outline
+from hordehost_world.nav.faces import pack as pack_faces
+
+PAGE = Path("docs/movement-vectors.json")
+
+_Leg = tuple[float, float, int] | dict[str, Any]
+"""A direction that is held for some ticks, or what changes before the next tick."""
+
+
+def _yard() -> NavMesh:
+    """A pillar, a slanted wall, and a sharp nook at (10, 10)."""
+    outline = [(0, 0), (8, 0), (6, 4), (10, 10), (4, 6), (0, 7)]
+    return from_outline(outline, [[(2, 2), (3, 2), (3, 3), (2, 3)]])
+
+
+def _ramp() -> NavMesh:
+    """A floor, a warped ramp, and a deck that turns back over the floor."""
+    low = [(0, 0, 0), (2, 0, 0), (2, 0, 3), (0, 0, 3), (4, 0, 0), (4, 0, 3)]
+    high = [(2, 2.5, 7), (0, 2, 7), (2, 2.5, 9), (0, 2, 9), (4, 2.5, 7), (4, 2.5, 9)]
+    deck = [(2, 2.5, 1), (4, 2.5, 1)]
+    faces = [[0, 1, 2, 3], [1, 4, 5, 2], [3, 2, 6, 7], [7, 6, 8, 9], [6, 10, 11, 8], [12, 13, 10, 6]]
+    return NavMesh(pack_faces(np.array([*low, *high, *deck], float), faces))
+
+
+_GATE = {"Gate": {"start": [0, 0, 5], "end": [6.7, 0, 5]}}
+_SCREEN = {"Screen": {"start": [4, 0, 1], "end": [5, 0, 2]}}
+_CASES: list[tuple[str, Any, dict[str, Any], list[float], list[_Leg]]] = [
+    ("open ground", _yard, {}, [4, 0, 1], [(0, 1, 4), (1, 1, 4), (-0.3, 0.1, 4), (0, 0, 2)]),
+    ("along a wall into a corner", _yard, {}, [1, 0, 0.4], [(-0.6, -1, 12), (0, 1, 2)]),
+    ("a slanted wall", _yard, {}, [6, 0, 1], [(1, 0.8, 30)]),
+    ("a sharp nook", _yard, {}, [7, 0, 7], [(1, 1, 24), (0, -1, 4)]),
+    ("round a pillar", _yard, {}, [2.4, 0, 1.2], [(0.4, 1, 18), (-1, -0.3, 10)]),
+    ("grazing a corner", _yard, {}, [1, 0, 2], [(1, 0, 12), (-1, 1, 10), (0, -1, 10)]),
+    ("up a slope and over the floor", _ramp, {}, [1, 0, 2], [(0.1, 1, 24), (1, 0, 6), (0, -1, 30)]),
+    ("under the deck", _ramp, {}, [1, 0, 2], [(1, 0, 8), (0, 1, 8)]),
+    (
+        "a door that opens and shuts",
+        _yard,
+        _GATE,
+        [1, 0, 4],
+        [(0.3, 1, 8), {"doors": {"Gate": True}}, (0, 1, 3), {"doors": {"Gate": False}}, (0, -1, 6)],
+    ),
+    ("round the end of a door", _yard, _SCREEN, [5, 0, 1], [(-0.4, 1, 16)]),
+    ("knockback into a wall", _yard, {}, [1, 0, 1], [{"push": [-9.0, 2.0]}, (0.5, 0, 22)]),
+]
+
+
+def _steps(match: Match, legs: list[_Leg]) -> Iterator[dict[str, Any]]:
+    world, before = match.world, {}
+    for leg in legs:
+        if isinstance(leg, dict):
+            before = leg
+            world.set_doors(world.doors | leg.get("doors", {}))
+            world.players[["push_x_mps", "push_z_mps"]][0] = tuple(leg.get("push", (0.0, 0.0)))
+            continue
+        move = round(leg[0] * AXIS_STEPS), round(leg[1] * AXIS_STEPS)
+        for _ in range(leg[2]):
+            match.step([(0, Input(match.tick, 0, *move))])
+            yield {**before, "move": move, **_place(match)}
+            before = {}
+
+
+def _place(match: Match) -> dict[str, Any]:
+    poly, *position = match.world.players_in_play()[0]
+    return {"poly": poly, "position": position}
+
+
+def _case(name: str, build: Any, doors: dict[str, Any], start: list[float], legs: list[_Leg]) -> str:
+    mesh = build()
+    settings = {"name": "vectors", "map": {"outline": [[0, 0], [1, 0], [0, 1]]}, "doors": doors}
+    stage = Stage(validate(Scenario, settings | {"start": start, "directors": []}, {}), mesh)
+    match = Match(stage, 0)
+    match.step([(0, Join("", ""))])
+    fields = msgpack.unpackb(mesh.to_bytes())
+    head = {
+        "name": name,
+        "mesh": {key: fields[key] for key in ("vertices", "polygons")},
+        "scenario": {key: stage.public[key] for key in ("tick_rate", "doors", "cuts")},
+        "speed": stage.scenario.players.speed,
+        "start": _place(match),
+    }
+    steps = ",\n".join(map(json.dumps, _steps(match, legs)))
+    return f'{json.dumps(head)[:-1]}, "steps": [\n{steps}\n]}}'
+
+
+def render() -> str:
+    cases = ",\n".join(_case(*case) for case in _CASES)
+    return f"[\n{cases}\n]\n"

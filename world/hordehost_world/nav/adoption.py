@@ -1,0 +1,18 @@
+"""Making kernels of the plain functions that hosts share with clients."""
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+from hordehost_protocol import sliding
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_NAMESPACE = dict(vars(sliding))
+
+
+def adopted(function: _F, compiled: Callable[[_F], _F]) -> _F:
+    """A kernel made from a function of `sliding`. It calls the kernels made from the others."""
+    copy = FunctionType(function.__code__, _NAMESPACE)
+    copy.__annotations__ = function.__annotations__
+    _NAMESPACE[function.__name__] = kernel = compiled(cast(_F, copy))
+    return kernel

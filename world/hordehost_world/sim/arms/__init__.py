@@ -1,0 +1,1 @@
+"""Weapons: what a shot hits, what that does, and what flies."""

@@ -1,0 +1,78 @@
+"""When a player's weapon can fire: its rate, its rounds, reloading and switching.
+
+These go by the player's `arms_clock`, so that controls which a stall has bunched up count as if
+they had come on time.
+"""
+
+from hordehost_protocol.events import CLAIM_FAULTS
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.sim.arms.records import ENDLESS
+from hordehost_world.sim.records import ARMED
+
+READY = -1
+TOO_SOON, EMPTY = map(CLAIM_FAULTS.index, ("rate", "ammo"))
+_CARRY_TICKS = 0.999
+"""What a shot is late by, up to this, comes off the next wait. So an interval need not be whole."""
+
+
+@inline_kernel
+def wind_clock(player: Record, rules: Record, seen_tick: int, step: int, tick: int) -> None:
+    """It follows the player's own time, but never passes the match's nor falls far behind."""
+    oldest = tick - rules["burst_ticks"] + 1
+    player["arms_clock"] = min(tick, max(player["arms_clock"] + step, seen_tick, oldest))
+
+
+@kernel
+def equip(player: Record, weapons: Array, number: int, tick: int) -> None:
+    """Switching breaks off a reload, and does not cut short the wait after a shot."""
+    if number != player["weapon"] and player["carried"] >> number & 1:
+        player["weapon"], player["reloaded_tick"] = number, 0
+        player["news"] |= ARMED
+        if not player["loaded"][number]:
+            begin_reload(player, weapons[number], tick)
+
+
+@kernel
+def begin_reload(player: Record, weapon: Record, tick: int) -> None:
+    held = player["weapon"]
+    wanted = player["loaded"][held] < weapon["magazine"] and player["spare"][held] != 0
+    if wanted and not player["reloaded_tick"]:
+        player["reloaded_clock"] = player["arms_clock"] + weapon["reload_ticks"]
+        player["reloaded_tick"] = tick + weapon["reload_ticks"]
+        player["news"] |= ARMED
+
+
+@inline_kernel
+def finish_reload(player: Record, weapon: Record, clock: float) -> None:
+    if not player["reloaded_tick"] or clock < player["reloaded_clock"]:
+        return
+    held = player["weapon"]
+    rounds = weapon["magazine"] - player["loaded"][held]
+    if player["spare"][held] != ENDLESS:
+        rounds = min(rounds, player["spare"][held])
+        player["spare"][held] -= rounds
+    player["loaded"][held] += rounds
+    player["reloaded_tick"] = 0
+    player["news"] |= ARMED
+
+
+@kernel
+def spend_round(player: Record, weapon: Record, slack_ticks: float, tick: int) -> int:
+    """Count a shot and return `READY`, or else say why there can be none."""
+    clock, held = player["arms_clock"], player["weapon"]
+    if clock + slack_ticks < player["ready_clock"]:
+        return TOO_SOON
+    finish_reload(player, weapon, clock + slack_ticks)
+    rounds = player["loaded"] if weapon["magazine"] else player["spare"]
+    if player["reloaded_tick"] or not rounds[held]:
+        begin_reload(player, weapon, tick)
+        return EMPTY
+    ready_clock = max(player["ready_clock"], clock - _CARRY_TICKS)
+    player["ready_clock"] = ready_clock + weapon["interval_ticks"]
+    player["shots"] += 1
+    if rounds[held] != ENDLESS:
+        rounds[held] -= 1
+        player["news"] |= ARMED
+        if not rounds[held]:
+            begin_reload(player, weapon, tick)
+    return READY

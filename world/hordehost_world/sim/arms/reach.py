@@ -1,0 +1,144 @@
+"""Which enemies a shot reaches."""
+
+import math
+
+from hordehost_world.exact import direction
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import length, slide
+from hordehost_world.nav.sight import ALOFT, in_sight
+from hordehost_world.nav.solid import Vector
+from hordehost_world.sim.aim import poly_under, ray_to_cylinder, shows_from
+from hordehost_world.sim.arms.records import Arsenal
+from hordehost_world.sim.arms.rewind import seen_at
+from hordehost_world.sim.damage import is_living
+from hordehost_world.sim.records import Scene
+
+RAY, NEAREST, ARC, BALL = range(4)
+"""The shapes of a shot."""
+
+
+@inline_kernel
+def place(shot: Record) -> Vector:
+    return shot["x_m"], shot["y_m"], shot["z_m"]
+
+
+@inline_kernel
+def muzzle(shot: Record) -> Vector:
+    return shot["x_m"] + shot["lean_x_m"], shot["y_m"], shot["z_m"] + shot["lean_z_m"]
+
+
+@inline_kernel
+def way(shot: Record) -> Vector:
+    return shot["way_x"], shot["way_y"], shot["way_z"]
+
+
+@inline_kernel
+def ahead(shot: Record, gap_m: float) -> Vector:
+    x, y, z = muzzle(shot)
+    return x + gap_m * shot["way_x"], y + gap_m * shot["way_y"], z + gap_m * shot["way_z"]
+
+
+@kernel
+def gather(
+    ground: Ground,
+    scene: Scene,
+    arsenal: Arsenal,
+    shot: Record,
+    shape: int,
+    range_m: float,
+    most: int,
+    tick: int,
+) -> int:
+    """Put the nearest enemies that a shot reaches in `hits`, up to `most`. Returns how many."""
+    weapon, count = arsenal.weapons[shot["weapon"]], 0
+    rim = direction(weapon["arc"])
+    for slot in range(len(scene.enemies)):
+        enemy = scene.enemies[slot]
+        if not is_living(enemy):
+            continue
+        at = seen_at(scene, arsenal.trails, slot, shot["lag_ticks"], tick)
+        kind = scene.kinds[enemy["kind"]]
+        gap_m = _gap_m(shot, shape, rim, at, kind)
+        if gap_m >= range_m or _has_struck(shot, enemy["id"]):
+            continue
+        along_m = gap_m if shape == RAY and shot["way_y"] != 0.0 else -1.0
+        if weapon["through_walls"] or is_exposed(
+            ground, shot, scene.bodies[slot], kind, at, along_m
+        ):
+            count = min(count + 1, most)
+            _insert(arsenal.hits, count, gap_m, slot)
+            if count == most:
+                range_m = arsenal.hits[count - 1]["gap_m"]
+    return count
+
+
+@inline_kernel
+def _insert(hits: Array, count: int, gap_m: float, slot: int) -> None:
+    """Sort a hit into the first `count`, in place of the last."""
+    at = count - 1
+    while at and hits[at - 1]["gap_m"] > gap_m:
+        hits[at]["gap_m"], hits[at]["slot"] = hits[at - 1]["gap_m"], hits[at - 1]["slot"]
+        at -= 1
+    hits[at]["gap_m"], hits[at]["slot"] = gap_m, slot
+
+
+@inline_kernel
+def _has_struck(shot: Record, enemy_id: int) -> bool:
+    struck = False
+    for index in range(shot["pierced"]):
+        struck |= shot["struck"][index] == enemy_id
+    return struck
+
+
+@inline_kernel
+def _gap_m(shot: Record, shape: int, rim: tuple[float, float], at: Vector, kind: Record) -> float:
+    """How far the shot must go, or infinity. `rim` has the sine and cosine of half of an arc."""
+    start, pad_m = muzzle(shot), shot["radius_m"]
+    dx, dz = at[0] - start[0], at[2] - start[2]
+    if shape == NEAREST:
+        return length(dx, dz)
+    if shape == RAY:
+        foot = (at[0], at[1] + kind["lift_m"] - pad_m, at[2])
+        height_m = kind["height_m"] + 2.0 * pad_m
+        return ray_to_cylinder(start, way(shot), foot, kind["radius_m"] + pad_m, height_m)
+    if shape == ARC and length(dx, dz) > kind["radius_m"]:
+        ahead_m = dx * shot["way_x"] + dz * shot["way_z"]
+        aside_m = abs(dx * shot["way_z"] - dz * shot["way_x"])
+        if aside_m * rim[1] - ahead_m * rim[0] > kind["radius_m"] or ahead_m < 0.0 < rim[1]:
+            return math.inf
+    return gap_to_body_m(start, at, kind)
+
+
+@inline_kernel
+def gap_to_body_m(start: Vector, at: Vector, kind: Record) -> float:
+    low_m = at[1] + kind["lift_m"] - start[1]
+    level_m = length(at[0] - start[0], at[2] - start[2]) - kind["radius_m"]
+    return length(max(level_m, 0.0), max(low_m, -low_m - kind["height_m"], 0.0))
+
+
+@kernel
+def is_exposed(
+    ground: Ground, shot: Record, body: Record, kind: Record, at: Vector, along_m: float
+) -> bool:
+    """Whether a shot gets to an enemy at `at`: that far along its way or, with -1, by any line."""
+    poly, (x, y, z) = poly_under(body), at
+    if poly != ALOFT and (x != body["x_m"] or z != body["z_m"]):
+        # Rounding may have put a remembered place just inside a wall.
+        poly, x, y, z = _walked_back(ground, body, at)
+    if along_m < 0.0:
+        return shows_from(ground, shot["poly"], place(shot), poly, (x, y, z), kind)
+    end = ahead(shot, along_m)
+    if len(ground.solid):
+        # Otherwise it is judged by the navmesh, which is only where centres may be.
+        x, z = end[0], end[2]
+    return in_sight(ground, shot["poly"], place(shot), poly, (x, max(end[1], y + 0.01), z))
+
+
+@inline_kernel
+def _walked_back(ground: Ground, body: Record, at: Vector) -> tuple[int, float, float, float]:
+    x, z = body["x_m"], body["z_m"]
+    spot = slide(ground, body["poly"], x, z, at[0] - x, at[2] - z)
+    if length(spot[1] - at[0], spot[3] - at[2]) < 0.02:
+        return spot
+    return body["poly"], at[0], at[1], at[2]  # It has since gone round a corner or over a link.

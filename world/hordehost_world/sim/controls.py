@@ -1,0 +1,49 @@
+"""Players' commands as the rows that kernels take."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from operator import attrgetter, itemgetter
+
+import numpy as np
+
+from hordehost_protocol.commands import Claim, Input, Pose
+from hordehost_world.jit import Array
+from hordehost_world.sim.records import NOBODY
+
+SEAT, SEQ, SEEN_TICK, MOVE_X, MOVE_Z, YAW, FIRE, PITCH, FRACTION, EQUIP, RELOAD, REVIVE = range(12)
+"""A seat, then the fields of `Input`. In a tick that has only inputs, rows end here."""
+VERB, X_CM, Y_CM, Z_CM, PLACEMENT = range(12, 17)
+INPUT, POSE, CLAIM, HIT = range(4)
+HITS = X_CM
+"""Of a claim: how many rows of hits follow it."""
+TARGET, SLOT, TIMES = X_CM, Y_CM, Z_CM
+"""Of a hit."""
+
+NO_CONTROLS = np.zeros((0, VERB), np.int32)
+_SHARED = attrgetter(*Input._fields[4:])
+_Rows = list[tuple[int, ...]]
+
+
+def merged(
+    inputs: Sequence[tuple[int, ...]],
+    others: Sequence[tuple[int, Pose | Claim]],
+    slots: Mapping[int, int],
+) -> Array:
+    """Inputs, poses and claims in the order that each player sent them."""
+    turns: list[tuple[float, _Rows]] = [(row[SEQ], [(*row, INPUT, 0, 0, 0, 0)]) for row in inputs]
+    for seat, command in others:
+        if isinstance(command, Pose):
+            controls = (seat, command.seq, command.tick, 0, 0, *_SHARED(command))
+            turns.append((command.seq, [(*controls, POSE, *command.position, command.placement)]))
+        else:
+            turns.append((command.after + 0.5, _claim(seat, command, slots)))
+    turns.sort(key=itemgetter(0))
+    return np.array([row for _, rows in turns for row in rows], np.int32)
+
+
+def _claim(seat: int, claim: Claim, slots: Mapping[int, int]) -> _Rows:
+    controls, hits = (seat, *Input(0, claim.tick, fraction=claim.fraction)), Counter(claim.hits)
+    return [
+        (*controls, CLAIM, len(hits), 0, 0, 0),
+        *((*controls, HIT, enemy, slots.get(enemy, NOBODY), n, 0) for enemy, n in hits.items()),
+    ]

@@ -1,0 +1,121 @@
+"""Checking the poses of a game that moves its own players.
+
+A player keeps a place on the mesh, which enemies go for and from which sight is judged. A pose may
+`lean` from it: up in a jump, out over a gap, or into the strip that a baker leaves along walls.
+"""
+
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import length, slide
+from hordehost_world.nav.sight import ALOFT, floor_below, in_sight
+from hordehost_world.nav.solid import Vector
+from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
+from hordehost_world.sim.damage import note_move
+from hordehost_world.sim.records import BLOCKED, TOO_FAST
+
+_STEP_M = 0.6
+"""By this much a game's floor may differ from the navmesh."""
+_ROUNDING_M = 0.02
+_AIRBORNE_M = 0.1
+_GAP_S = 0.5
+"""One pose may cover this long a run, and a dash."""
+_SILENCE_S = 10.0
+"""A stall this long is still made up for."""
+_APPROACHES = 3
+_Spot = tuple[int, float, float, float]
+
+
+@inline_kernel
+def _top_speed_mps(rules: Record, player: Record) -> float:
+    dashing_mps = rules["dash_mps"] if player["health"] > 0.0 else 0.0
+    return float((player["speed_mps"] + dashing_mps) * rules["speed_tolerance"])
+
+
+@inline_kernel
+def usual_allowance_m(rules: Record, player: Record) -> float:
+    dash_m = rules["dash_m"] if player["health"] > 0.0 else 0.0
+    return float(_top_speed_mps(rules, player) * rules["burst_ticks"] * rules["dt_s"] + dash_m)
+
+
+@inline_kernel
+def earn(rules: Record, player: Record, tick: int) -> None:
+    """A player who is not heard from saves up distance. Once heard again, they use or lose it."""
+    top_mps, usual_m = _top_speed_mps(rules, player), usual_allowance_m(rules, player)
+    allowance_m, step_m = player["allowance_m"], top_mps * rules["dt_s"]
+    if player["posed_tick"] != tick:
+        player["allowance_m"] = min(allowance_m + step_m, usual_m + top_mps * _SILENCE_S)
+    else:
+        player["allowance_m"] = min(allowance_m + step_m, max(usual_m, allowance_m - step_m))
+
+
+@inline_kernel
+def spend(player: Record, gap_m: float, tick: int) -> bool:
+    player["posed_tick"] = tick
+    if gap_m > player["allowance_m"]:
+        return False
+    player["allowance_m"] -= gap_m
+    return True
+
+
+@kernel
+def follow(ground: Ground, rules: Record, player: Record, row: Array, tick: int) -> None:
+    """Put a player at their pose, or overrule it."""
+    if player["away"] or not (player["health"] > 0.0 or player["downed"]):
+        return
+    player["yaw"] = row[YAW]
+    if not rules["poses"] or row[PLACEMENT] != player["placement"]:
+        return
+    to = (row[X_CM] / 100.0, row[Y_CM] / 100.0, row[Z_CM] / 100.0)
+    from_x, from_z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
+    gap_m = length(to[0] - from_x, to[2] - from_z)
+    most_m = player["speed_mps"] * _GAP_S + rules["dash_m"] + player["shoved_m"]
+    if gap_m > most_m + _ROUNDING_M or not spend(player, gap_m, tick):
+        note_move(player, TOO_FAST)
+        return
+    poly, x, y, z = _footing(ground, rules, player, to)
+    if poly < 0:
+        note_move(player, BLOCKED)
+        return
+    player["shoved_m"] = max(player["shoved_m"] - gap_m, 0.0)
+    player["poly"], player["x_m"], player["y_m"], player["z_m"] = poly, x, y, z
+    player["lean_x_m"], player["lean_y_m"], player["lean_z_m"] = to[0] - x, to[1] - y, to[2] - z
+
+
+@inline_kernel
+def _footing(ground: Ground, rules: Record, player: Record, to: Vector) -> _Spot:
+    """The place on the mesh that goes with a pose. Its polygon is -1 if the pose cannot be."""
+    near = poly, x, y, z = _approach(ground, player, to)
+    nowhere, was_y = (-1, x, y, z), player["y_m"] + player["lean_y_m"]
+    if to[1] > max(max(y, player["y_m"]) + rules["jump_m"] + _STEP_M, was_y + 1e-6):
+        return nowhere
+    gap_m, rise_m = length(to[0] - x, to[2] - z), to[1] - y
+    below, floor_y = floor_below(ground, to[0], to[1] + _STEP_M, to[2])
+    if gap_m <= _ROUNDING_M and rise_m >= -_STEP_M and floor_y < y + _STEP_M:
+        return near
+    start, end = (x, max(y, was_y, to[1]) + _STEP_M, z), (to[0], to[1] + _STEP_M, to[2])
+    reach_m = rules["leap_m"] + rules["margin_m"]
+    if below >= 0 and (floor_y > y - _STEP_M or rise_m < -_AIRBORNE_M):
+        grounded = max(rise_m, was_y - y) < _AIRBORNE_M and abs(floor_y - y) < _AIRBORNE_M
+        if gap_m <= (rules["margin_m"] if grounded else reach_m) and in_sight(
+            ground, poly, start, below, end
+        ):
+            return below, to[0], floor_y, to[2]
+        if floor_y > y - _STEP_M:
+            return nowhere  # A wall or a door parts the two floors.
+    if gap_m <= rules["margin_m"] and rise_m >= -_STEP_M:
+        return near
+    airborne = abs(rise_m) > _AIRBORNE_M or abs(was_y - y) > _AIRBORNE_M
+    if airborne and _ROUNDING_M < gap_m <= reach_m and rise_m > -reach_m:
+        return near if in_sight(ground, poly, start, ALOFT, end) else nowhere
+    return nowhere
+
+
+@inline_kernel
+def _approach(ground: Ground, player: Record, to: Vector) -> _Spot:
+    """As near as a walk gets. A line between two poses may cut a corner that the player rounded."""
+    poly, x, y, z = int(player["poly"]), player["x_m"], player["y_m"], player["z_m"]
+    for _ in range(_APPROACHES):
+        poly, x, y, z = slide(ground, poly, x, z, to[0] - x, to[2] - z)
+        if length(to[0] - x, to[2] - z) <= _ROUNDING_M:
+            break
+    return poly, x, y, z
