@@ -6,17 +6,19 @@
 export const MODIFIERS = /** @type {const} */ (["fast", "shielded", "explosive", "regenerating"]);
 
 /** @typedef {(typeof PLAYER_STATES)[number]} PlayerState */
-export const PLAYER_STATES = /** @type {const} */ (["alive", "dead", "away"]);
+export const PLAYER_STATES = /** @type {const} */ (["alive", "dead", "away", "downed"]);
 
 /** @typedef {(typeof ENEMY_STATES)[number]} EnemyState */
 export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering"]);
 
 /** @type {import("./shapes.js").ShapeRow[]} */
 export const FROM_CLIENT = [
-  [0, "input", [["seq", "integer"], ["tick", "integer", 0], ["move_x", "axis", 0.0], ["move_z", "axis", 0.0], ["yaw", "angle", 0.0], ["fire", "flag", false], ["pitch", "angle", 0.0]]],
+  [0, "input", [["seq", "integer"], ["tick", "integer", 0], ["move_x", "axis", 0.0], ["move_z", "axis", 0.0], ["yaw", "angle", 0.0], ["fire", "flag", false], ["pitch", "angle", 0.0], ["fraction", "fraction", 0.0], ["equip", "integer", 0], ["reload", "flag", false], ["revive", "flag", false]]],
   [1, "request", [["seq", "integer"], ["action", "text"], ["args", "map", {}]]],
   [2, "leave", []],
   [3, "camera", [["position", "position"], ["yaw", "angle", 0.0], ["pitch", "angle", 0.0], ["fov", "angle", 60.0], ["aspect", "hundredths", 1.78]]],
+  [4, "pose", [["seq", "integer"], ["position", "position"], ["placement", "integer"], ["tick", "integer", 0], ["yaw", "angle", 0.0], ["fire", "flag", false], ["pitch", "angle", 0.0], ["fraction", "fraction", 0.0], ["equip", "integer", 0], ["reload", "flag", false], ["revive", "flag", false]]],
+  [5, "claim", [["hits", "list"], ["after", "integer", 0], ["tick", "integer", 0], ["fraction", "fraction", 0.0]]],
   [32, "hello", [["name", "text", ""], ["scenario", "text", null], ["nonce", "text", null], ["token", "text", null], ["epoch", "integer", 0], ["seq", "integer", null], ["replied", "integer", 0], ["redirected", "flag", false], ["ticket", "text", null], ["spectate", "flag", false], ["noticed", "integer", 0]]],
   [33, "standby", []],
   [34, "digest_reply", [["tick", "integer"], ["checksum", "integer", null], ["view", "record", null]]],
@@ -40,6 +42,10 @@ export const FROM_CLIENT = [
  * @property {number} [yaw]
  * @property {boolean} [fire]
  * @property {number} [pitch]
+ * @property {any} [fraction] How far the screen is from `tick` to the next.
+ * @property {number} [equip] Switch to this one of the scenario's `weapons`, counted from 1. 0 keeps the one in hand.
+ * @property {boolean} [reload]
+ * @property {boolean} [revive] Hold it beside a teammate who is down.
  */
 
 /**
@@ -68,6 +74,35 @@ export const FROM_CLIENT = [
  * @property {number} [pitch]
  * @property {number} [fov]
  * @property {number} [aspect]
+ */
+
+/**
+ * Where the game's own controller has put the player's feet, if `players.movement` is `poses`.
+ *
+ * It takes the place of an `input`, with the same run of `seq` and the same controls.
+ * @typedef {object} PoseCommand
+ * @property {"pose"} type
+ * @property {number} seq
+ * @property {Position} position
+ * @property {number} placement From the seat's latest `movement_changed`. With an older one, `position` is ignored.
+ * @property {number} [tick]
+ * @property {number} [yaw]
+ * @property {boolean} [fire]
+ * @property {number} [pitch]
+ * @property {any} [fraction]
+ * @property {number} [equip]
+ * @property {boolean} [reload]
+ * @property {boolean} [revive]
+ */
+
+/**
+ * One shot that the game judged itself, with a weapon that allows `claims`.
+ * @typedef {object} ClaimCommand
+ * @property {"claim"} type
+ * @property {Array<number>} hits An enemy's id for each pellet that hit it. It is empty for a miss.
+ * @property {number} [after] The `seq` of the last input or pose sent before it.
+ * @property {number} [tick]
+ * @property {any} [fraction] With `tick`, what was on screen.
  */
 
 /**
@@ -154,6 +189,8 @@ export const FROM_CLIENT = [
  * @property {RequestCommand} request Ask the match to do something. `seq` counts from 1, and each gets one `reply`.
  * @property {LeaveCommand} leave Give up the seat.
  * @property {CameraCommand} camera What the player sees, so that `offscreen` spawns keep out of it. Send it when it moves. A positive `pitch` looks up. `fov` is vertical, and `aspect` is width over height.
+ * @property {PoseCommand} pose Where the game's own controller has put the player's feet, if `players.movement` is `poses`. It takes the place of an `input`, with the same run of `seq` and the same controls.
+ * @property {ClaimCommand} claim One shot that the game judged itself, with a weapon that allows `claims`.
  * @property {HelloCommand} hello The first message: join the room, or with a `token`, return to a seat.
  * @property {StandbyCommand} standby To the host that `prepare` named: keep this socket open. To the old host: it is open.
  * @property {DigestReplyCommand} digest_reply The answer to a digest: the replica's checksum, and the view if anything differs.
@@ -351,7 +388,7 @@ export const EVENTS = [
   [2, "despawned", [["id", "integer"], ["kind", "name"], ["position", "position"], ["spawner", "name"], ["wave", "integer"], ["pattern", "name"], ["effect", "name"], ["look", "name"], ["reused", "flag"], ["reason", "name"]]],
   [3, "enemy_damaged", [["id", "integer"], ["amount", "hundredths"], ["damage_type", "name"], ["by", "integer"]]],
   [4, "enemy_died", [["id", "integer"], ["by", "integer"], ["reward", "hundredths"]]],
-  [5, "fired", [["seat", "integer"], ["hit", "integer"]]],
+  [5, "fired", [["seat", "integer"], ["hit", "integer"], ["weapon", "name"], ["pitch", "angle"], ["late", "flag"]]],
   [6, "player_damaged", [["seat", "integer"], ["amount", "hundredths"], ["damage_type", "name"], ["by", "integer"]]],
   [7, "player_died", [["seat", "integer"], ["by", "integer"]]],
   [8, "player_respawned", [["seat", "integer"]]],
@@ -381,6 +418,18 @@ export const EVENTS = [
   [46, "crescendo_started", [["spawners", "list"]]],
   [48, "door_changed", [["door", "text"], ["open", "flag"]]],
   [49, "link_taken", [["id", "integer"], ["link", "integer"], ["link_kind", "name"], ["duration", "hundredths"]]],
+  [64, "movement_changed", [["seat", "integer"], ["reason", "text"], ["placement", "integer"], ["ack", "integer"], ["credit", "integer"], ["poly", "integer"], ["x", "number"], ["y", "number"], ["z", "number"], ["push_x", "number"], ["push_z", "number"], ["speed", "number"]]],
+  [65, "weapon_changed", [["seat", "integer"], ["weapon", "name"], ["loaded", "integer"], ["spare", "integer"], ["reloaded_tick", "integer"], ["carried", "list"]]],
+  [66, "life_changed", [["seat", "integer"], ["state", "text"], ["max_health", "integer"], ["ends_tick", "integer"], ["respawns", "integer"], ["reviver", "integer"], ["revived_tick", "integer"]]],
+  [67, "score_changed", [["seat", "integer"], ["score", "hundredths"], ["kills", "integer"]]],
+  [68, "player_downed", [["seat", "integer"], ["by", "integer"]]],
+  [69, "player_revived", [["seat", "integer"], ["by", "integer"]]],
+  [70, "projectile_launched", [["id", "integer"], ["look", "name"], ["seat", "integer"], ["enemy", "integer"], ["position", "position"], ["velocity", "position"], ["gravity", "hundredths"], ["radius", "hundredths"], ["from_tick", "integer"]]],
+  [71, "projectile_ended", [["id", "integer"], ["position", "position"]]],
+  [72, "exploded", [["seat", "integer"], ["weapon", "name"], ["position", "position"], ["radius", "hundredths"]]],
+  [73, "slowed", [["id", "integer"], ["share", "hundredths"], ["ends_tick", "integer"]]],
+  [74, "burning", [["id", "integer"], ["damage_type", "name"], ["ends_tick", "integer"]]],
+  [75, "claim_refused", [["seat", "integer"], ["reason", "text"]]],
   [96, "custom", [["name", "text"], ["data", "map"]]],
   [97, "room_property", [["key", "text"], ["value", "any"]]],
   [98, "player_property", [["seat", "integer"], ["key", "text"], ["value", "any"]]],
@@ -457,33 +506,36 @@ export const EVENTS = [
  */
 
 /**
- * A player shot, and hit the enemy `hit` if that is not null.
+ * A player shot, and hit the enemy `hit` first if that is not null.
  * @typedef {object} FiredFact
  * @property {"fired"} event
  * @property {number} seat
  * @property {number | null} hit
+ * @property {string} weapon
+ * @property {number} pitch
+ * @property {boolean} late The tick on screen was older than `players.rewind`, so a newer one was judged.
  */
 
 /**
- * The enemy `by` hurt a player.
+ * A player was hurt, by the enemy `by` if that is not null.
  * @typedef {object} PlayerDamagedFact
  * @property {"player_damaged"} event
  * @property {number} seat
  * @property {number} amount
  * @property {string} damage_type
- * @property {number} by
+ * @property {number | null} by
  */
 
 /**
- * The enemy `by` killed a player.
+ * A player was killed by the enemy `by` or, if that is null, by bleeding or the rules.
  * @typedef {object} PlayerDiedFact
  * @property {"player_died"} event
  * @property {number} seat
- * @property {number} by
+ * @property {number | null} by
  */
 
 /**
- * A player is back at the start with full health.
+ * A player is back in play with full health.
  * @typedef {object} PlayerRespawnedFact
  * @property {"player_respawned"} event
  * @property {number} seat
@@ -758,6 +810,133 @@ export const EVENTS = [
  */
 
 /**
+ * A player's exact place at the end of this tick, when their own controls do not tell it.
+ * @typedef {object} MovementChangedFact
+ * @property {"movement_changed"} event
+ * @property {number} seat
+ * @property {string} reason `respawn`, `teleport`, `blocked`, `too_fast`, `door`, `knockback` or `state`: the first of these that applies. `state` is a new speed, a fall or a rise. In a snapshot it is `none`.
+ * @property {number} placement It rises each time that the host overrules the player's position.
+ * @property {number} ack The last input or pose taken.
+ * @property {number} credit How many more inputs the host would have played on this tick.
+ * @property {number} poly
+ * @property {number} x
+ * @property {number} y
+ * @property {number} z In metres, and not rounded.
+ * @property {number} push_x
+ * @property {number} push_z Knockback, in m/s.
+ * @property {number} speed In m/s. It is 0 for the dead.
+ */
+
+/**
+ * A player switched weapons, got one, used or gained rounds, or began or ended a reload.
+ * @typedef {object} WeaponChangedFact
+ * @property {"weapon_changed"} event
+ * @property {number} seat
+ * @property {string} weapon
+ * @property {number | null} loaded Rounds in its magazine, or null if it has none.
+ * @property {number | null} spare Rounds to reload from, or null if there is no end to them.
+ * @property {number | null} reloaded_tick During a reload, about when it ends.
+ * @property {Array<number>} carried The numbers that `equip` can choose.
+ */
+
+/**
+ * A player fell or rose, a revive began or broke off, or their full health changed.
+ * @typedef {object} LifeChangedFact
+ * @property {"life_changed"} event
+ * @property {number} seat
+ * @property {string} state `alive`, `downed` or `dead`.
+ * @property {number} max_health
+ * @property {number | null} ends_tick When the downed bleed out or the dead respawn, if a clock runs.
+ * @property {number | null} respawns How many are left, or null if there is no limit.
+ * @property {number | null} reviver The seat that is reviving them.
+ * @property {number | null} revived_tick When that revive will be done. It takes `players.downed.revive_time` in all.
+ */
+
+/**
+ * A player's score for the round: the rewards of their kills, and what the rules added.
+ * @typedef {object} ScoreChangedFact
+ * @property {"score_changed"} event
+ * @property {number} seat
+ * @property {number} score
+ * @property {number} kills
+ */
+
+/**
+ * A player fell, to the enemy `by` if that is not null, and can be revived.
+ * @typedef {object} PlayerDownedFact
+ * @property {"player_downed"} event
+ * @property {number} seat
+ * @property {number | null} by
+ */
+
+/**
+ * A player got up, with the help of the seat `by` if that is not null.
+ * @typedef {object} PlayerRevivedFact
+ * @property {"player_revived"} event
+ * @property {number} seat
+ * @property {number | null} by
+ */
+
+/**
+ * After t s from `from_tick` it is at `position` + `velocity` t, less `gravity` t² / 2 in y.
+ * @typedef {object} ProjectileLaunchedFact
+ * @property {"projectile_launched"} event
+ * @property {number} id
+ * @property {string} look The name of the weapon, or the `telegraph` of an enemy's shot.
+ * @property {number | null} seat
+ * @property {number | null} enemy One of these two shot it.
+ * @property {Position} position
+ * @property {Position} velocity
+ * @property {number} gravity
+ * @property {number} radius
+ * @property {number} from_tick
+ */
+
+/**
+ * A projectile hit something at `position`, or got to the end of its range.
+ * @typedef {object} ProjectileEndedFact
+ * @property {"projectile_ended"} event
+ * @property {number} id
+ * @property {Position} position
+ */
+
+/**
+ * A player's shot burst. `seat` is null if they have left.
+ * @typedef {object} ExplodedFact
+ * @property {"exploded"} event
+ * @property {number | null} seat
+ * @property {string} weapon
+ * @property {Position} position
+ * @property {number} radius
+ */
+
+/**
+ * An enemy keeps only `share` of its speed until `ends_tick`.
+ * @typedef {object} SlowedFact
+ * @property {"slowed"} event
+ * @property {number} id
+ * @property {number} share
+ * @property {number} ends_tick
+ */
+
+/**
+ * An enemy takes damage over time until `ends_tick`. Each pulse is an `enemy_damaged`.
+ * @typedef {object} BurningFact
+ * @property {"burning"} event
+ * @property {number} id
+ * @property {string} damage_type
+ * @property {number} ends_tick
+ */
+
+/**
+ * A claim, or a hit in it, had no effect. A seat gets at most one of these in a tick.
+ * @typedef {object} ClaimRefusedFact
+ * @property {"claim_refused"} event
+ * @property {number} seat
+ * @property {string} reason `weapon`, `rate`, `ammo`, `count`, `range` or `sight`.
+ */
+
+/**
  * The game's rules announced something. `data` is an object of JSON values.
  * @typedef {object} CustomFact
  * @property {"custom"} event
@@ -808,10 +987,10 @@ export const EVENTS = [
  * @property {DespawnedFact} despawned An enemy went back to the pool. All but `reason` is as it was in `spawned`.
  * @property {EnemyDamagedFact} enemy_damaged An enemy was hurt, by the player in seat `by` if that is not null.
  * @property {EnemyDiedFact} enemy_died An enemy's health ran out. Its body lies for 0.7 s or until it explodes, then despawns.
- * @property {FiredFact} fired A player shot, and hit the enemy `hit` if that is not null.
- * @property {PlayerDamagedFact} player_damaged The enemy `by` hurt a player.
- * @property {PlayerDiedFact} player_died The enemy `by` killed a player.
- * @property {PlayerRespawnedFact} player_respawned A player is back at the start with full health.
+ * @property {FiredFact} fired A player shot, and hit the enemy `hit` first if that is not null.
+ * @property {PlayerDamagedFact} player_damaged A player was hurt, by the enemy `by` if that is not null.
+ * @property {PlayerDiedFact} player_died A player was killed by the enemy `by` or, if that is null, by bleeding or the rules.
+ * @property {PlayerRespawnedFact} player_respawned A player is back in play with full health.
  * @property {PlayerJoinedFact} player_joined A player took a seat.
  * @property {PlayerLeftFact} player_left A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`.
  * @property {PlayerAwayFact} player_away A player lost the connection. The seat is kept, and enemies ignore it.
@@ -838,6 +1017,18 @@ export const EVENTS = [
  * @property {CrescendoStartedFact} crescendo_started These spawners answered a `crescendo` request.
  * @property {DoorChangedFact} door_changed A door was opened or shut.
  * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * @property {MovementChangedFact} movement_changed A player's exact place at the end of this tick, when their own controls do not tell it.
+ * @property {WeaponChangedFact} weapon_changed A player switched weapons, got one, used or gained rounds, or began or ended a reload.
+ * @property {LifeChangedFact} life_changed A player fell or rose, a revive began or broke off, or their full health changed.
+ * @property {ScoreChangedFact} score_changed A player's score for the round: the rewards of their kills, and what the rules added.
+ * @property {PlayerDownedFact} player_downed A player fell, to the enemy `by` if that is not null, and can be revived.
+ * @property {PlayerRevivedFact} player_revived A player got up, with the help of the seat `by` if that is not null.
+ * @property {ProjectileLaunchedFact} projectile_launched After t s from `from_tick` it is at `position` + `velocity` t, less `gravity` t² / 2 in y.
+ * @property {ProjectileEndedFact} projectile_ended A projectile hit something at `position`, or got to the end of its range.
+ * @property {ExplodedFact} exploded A player's shot burst. `seat` is null if they have left.
+ * @property {SlowedFact} slowed An enemy keeps only `share` of its speed until `ends_tick`.
+ * @property {BurningFact} burning An enemy takes damage over time until `ends_tick`. Each pulse is an `enemy_damaged`.
+ * @property {ClaimRefusedFact} claim_refused A claim, or a hit in it, had no effect. A seat gets at most one of these in a tick.
  * @property {CustomFact} custom The game's rules announced something. `data` is an object of JSON values.
  * @property {RoomPropertyFact} room_property The rules gave a property of the room a new JSON `value`. Null removes it.
  * @property {PlayerPropertyFact} player_property The same for a player. All of a seat's properties go with its `player_left`.
