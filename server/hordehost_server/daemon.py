@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import structlog
 
 from hordehost_director.stage import Stage
-from hordehost_server import warmup
+from hordehost_server import logs, warmup
 from hordehost_server.admin import start_admin
 from hordehost_server.agones.attendant import attended
 from hordehost_server.host import Host
@@ -104,7 +104,7 @@ async def serve(
 ) -> None:
     """Run one host until it is told to stop. `reloaders` load its stages again after an edit."""
     async with listening_host(settings) as host, attended(host, settings.agones_port):
-        structlog.contextvars.bind_contextvars(host=host.name)
+        logs.label(host=host.name)
         stages = await asyncio.to_thread(prepare, load_stages)
         on_stop_signal(host.stop)
         host.gateway.dozer.enabled = True

@@ -10,6 +10,8 @@ import structlog
 
 LINES_PER_MINUTE = 60
 
+_labels: dict[str, str] = {}
+
 
 class Throttle:
     """For lines that a stranger can cause. The metrics still count every case."""
@@ -25,9 +27,14 @@ class Throttle:
         return self._lines[topic] <= LINES_PER_MINUTE
 
 
+def label(**labels: str) -> None:
+    """Put these on every later line of this process, from whichever task or thread."""
+    _labels.update(labels)
+
+
 def configure(level: int | str = logging.INFO) -> None:
     processors: list[Any] = [
-        structlog.contextvars.merge_contextvars,
+        lambda _logger, _level, line: {**line, **_labels},
         structlog.processors.add_log_level,
     ]
     if sys.stderr.isatty():

@@ -19,6 +19,7 @@ from hordehost_server.tally import TALLY, Durations
 
 CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 _VERSION = version("hordehost")
+_WATCHED = ("at_capacity", "bad_ticket", "quarantined", "store_down", "too_many_connections")
 _PROCESS = ProcessCollector(registry=None)
 
 
@@ -44,10 +45,12 @@ def _gauges(host: Host) -> Iterator[Metric]:
     rooms, me = [held.room for held in tenure.custody.rooms.values()], tenure.profile
     yield _gauge("rooms", "Rooms that it holds.", len(rooms))
     yield _gauge("players", "Connected players.", sum(room.connected for room in rooms))
+    yield _gauge("spectators", "Connected spectators.", sum(room.watching for room in rooms))
     yield _gauge("enemies", "Enemies in play.", sum(len(r.match.world.pool.slots) for r in rooms))
     yield _gauge("load", "The share of a core that its loop uses.", me.load)
     yield _gauge("draining", "1 while it gives its rooms away.", me.draining)
     yield _gauge("hosts", "Live hosts that it sees, with itself.", len(tenure.survey.alive))
+    yield _gauge("webhooks_pending", "Not yet delivered.", tenure.courier.pending)
     build = GaugeMetricFamily("hordehost_build_info", "Always 1.", labels=["version", "build"])
     build.add_metric([_VERSION, me.build], 1)
     yield build
@@ -68,7 +71,7 @@ def _counters() -> Iterator[Metric]:
         "evictions": "Times that other hosts took it for dead.",
     }.items():
         yield CounterMetricFamily(f"hordehost_{name}", meaning, getattr(TALLY, name))
-    yield _counts("refusals", "Clients turned away.", "code", TALLY.refusals)
+    yield _counts("refusals", "Clients turned away.", "code", TALLY.refusals, _WATCHED)
     yield _counts(
         "sync_problems", "Found in clients' views.", "kind", TALLY.sync_problems, PROBLEMS
     )

@@ -69,6 +69,26 @@ async def test_only_a_ticket_for_the_room_opens_it(door):
     assert (await answer(door, "rooms/a", token="a guess at a token"))[0] == "room_closed"
     assert "a" not in [room["room"] for room in (await door.site.overview())["rooms"]]
     assert (await answer(door, "rooms/a", ticket=ticket("ann", "a")))[0] == "welcome"
+    assert door.host.logged("room opened")[-1]["host"] == door.host.name
+
+
+async def test_a_ticket_decides_a_players_name_and_role(door):
+    async with Client(
+        door.host.url, "k", name="Liar", ticket=ticket("bo", None, "player", "Bo"), ssl=door.tls
+    ):
+        _, watcher = await answer(door, "rooms/k", ticket=ticket("cy", "k", "spectator"))
+        async with door.site.admin() as admin:
+            party = (await admin.call(await profile(door), "/rooms/k"))["party"]
+
+    assert ([player["name"] for player in party], watcher["seat"]) == (["Bo"], None)
+
+
+async def test_a_weak_nonce_does_not_give_away_another_players_seat(door):
+    hellos = [{"ticket": ticket(player), "nonce": "0" * 16} for player in ("ann", "eve")]
+
+    (_, ann), (_, eve) = [await answer(door, "rooms/l", **hello) for hello in hellos]
+
+    assert ann["seat"] != eve["seat"] and ann["token"] != eve["token"]
 
 
 async def test_a_resume_token_needs_no_ticket_and_fits_only_its_own_seat(door):

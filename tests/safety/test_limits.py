@@ -155,8 +155,11 @@ def test_a_json_number_that_overflows_is_not_taken_for_infinity():
         decode_client_json(b'{"type": "request", "seq": 1, "action": "a", "args": {"b": 1e999}}')
 
 
-async def test_sockets_that_never_speak_count_against_their_address(monkeypatch):
-    monkeypatch.setattr(listener, "household", str)  # As if loopback were not exempt.
+@pytest.mark.parametrize(
+    "patch", [("household", str), ("_sockets_max", lambda: 3)], ids=["one address", "descriptors"]
+)
+async def test_sockets_that_never_speak_count_against_the_limits(monkeypatch, patch):
+    monkeypatch.setattr(listener, *patch)
     gateway = Gateway(SimpleNamespace(), HostSettings(max_connections_per_address=3))
     port = await gateway.listen("127.0.0.1", 0)
 
@@ -170,6 +173,18 @@ async def test_sockets_that_never_speak_count_against_their_address(monkeypatch)
         for writer in (last, *(writer for _, writer in mute)):
             writer.close()
         await until(is_served)
+
+
+async def test_an_address_may_fetch_only_so_much_mesh(monkeypatch):
+    monkeypatch.setattr(listener, "household", str)  # As if loopback were not exempt.
+    desk = SimpleNamespace(mesh_bytes=lambda _: b"x" * 6 * 2**20)
+    gateway = Gateway(desk, HostSettings(max_connections_per_address=2))
+    url = f"http://127.0.0.1:{await gateway.listen('127.0.0.1', 0)}/meshes/{'0' * 64}"
+
+    statuses = [(await http_get(url, 20))[0] for _ in range(2)]
+
+    await gateway.close()
+    assert statuses == [200, 429]
 
 
 def test_a_stranger_can_cause_only_so_many_log_lines_a_minute(monkeypatch):

@@ -33,9 +33,9 @@ class Allowance:
         self._burst, self._per_s = burst, per_s
         self._spent: dict[str, float] = {}
 
-    def spend(self, who: str | None) -> bool:
+    def spend(self, who: str | None, amount: float = 1) -> bool:
         if who is not None:
-            if (spent := self._spent.get(who, 0.0) + 1) > self._burst:
+            if (spent := self._spent.get(who, 0.0) + amount) > self._burst:
                 return False
             self._spent[who] = spent
         return True
@@ -56,6 +56,8 @@ class Addresses:
         """Each starts with a full allowance of messages."""
         self.joins = Allowance(2 * connections_max, connections_max / 64)
         """A new seat, and its room, outlast the connection."""
+        self.mesh_mib = Allowance(4 * connections_max, connections_max / 4)
+        """A download that is never read stays in memory."""
 
     def is_proxy(self, address: Address | None) -> bool:
         return address is not None and any(address in network for network in self._proxies)
@@ -82,5 +84,5 @@ class Addresses:
                 del self._connections[who]
 
     def forgive(self, elapsed_s: float) -> None:
-        for allowance in (self.sockets, self.websockets, self.joins):
+        for allowance in (self.sockets, self.websockets, self.joins, self.mesh_mib):
             allowance.forgive(elapsed_s)

@@ -169,7 +169,7 @@ class Gateway:
         if path.endswith("/readyz"):
             why = self._desk.why_not_ready()
             return _text(HTTPStatus.SERVICE_UNAVAILABLE if why else HTTPStatus.OK, why or "ready")
-        if (mesh := _MESH.search(path)) and (found := self._mesh(mesh[1], bool(mesh[2]))):
+        if (mesh := _MESH.search(path)) and (found := self._mesh(caller, mesh[1], bool(mesh[2]))):
             return found
         may_be_page = self._settings.viewer and "Upgrade" not in request.headers
         if may_be_page and (asset := hordehost_web.asset(path)):
@@ -189,7 +189,7 @@ class Gateway:
         connection = Connection(self, room, chosen == JSON, caller.counted_as)
         return Response(WSUpgradeResponse.create_101_response({header: chosen}), connection)
 
-    def _mesh(self, mesh_hash: str, as_json: bool) -> Response | None:
+    def _mesh(self, caller: Caller, mesh_hash: str, as_json: bool) -> Response | None:
         if not (data := self._desk.mesh_bytes(mesh_hash)):
             return None
         if as_json:
@@ -198,6 +198,8 @@ class Gateway:
             kept[mesh_hash] = data
             if len(kept) > JSON_MESHES_KEPT:
                 del kept[next(iter(kept))]
+        if not self._addresses.mesh_mib.spend(caller.counted_as, len(data) / 2**20):
+            return _too_many()
         headers = {
             "Content-Type": "application/json" if as_json else "application/msgpack",
             "Cache-Control": "public, max-age=31536000, immutable",

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,9 +25,11 @@ HANDSHAKE_S = 5.0
 FRAME_BYTES_MAX = 4 * CLIENT_MESSAGE_BYTES_MAX
 """Up to here an oversized message is read and refused by name. Beyond, the socket just closes."""
 DOWNLOAD_S = 60.0
+SPARE_DESCRIPTORS = 128
+"""Clients never get the last of them, which the store and the admin API need."""
 UNREAD_MS = 30_000
 """The kernel drops a socket whose data is not taken for this long."""
-TOO_MANY = "This address is past the host's --max-connections-per-address, or connects too often."
+TOO_MANY = "Too many connections; try again later. The host may need --max-connections-per-address."
 
 log = structlog.get_logger()
 # The library would write a line for each broken frame, as fast as a stranger cares to send them.
@@ -99,7 +102,7 @@ class Listener:
 
     def _welcome(self, accepted: socket.socket, address: Address | None) -> None:
         who = None if self._addresses.is_proxy(address) else household(address)
-        if not self._addresses.enter(who):
+        if len(self._serving) >= _sockets_max() or not self._addresses.enter(who):
             TALLY.refusals["too_many_connections"] += 1
             with accepted, suppress(OSError):
                 if not self._certificate:
@@ -132,6 +135,15 @@ class Listener:
             accepted.close()
         finally:
             self._addresses.leave(caller.counted_as)
+
+
+def _sockets_max() -> int:
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    most, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return sys.maxsize if most == resource.RLIM_INFINITY else most - SPARE_DESCRIPTORS
 
 
 def _websocket(route: Callable[[WSUpgradeRequest], WSUpgradeResponseWithListener]) -> Any:

@@ -135,9 +135,13 @@ class SqliteStore:
 
 def _fold(db: sqlite3.Connection) -> None:
     """The log starts over only if a fold ends with no commit in between, so try a few times."""
+    logged = 0
     for _ in range(4):
-        _, logged, _ = db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-        if logged < 4000:
+        before, (_, logged, folded) = (
+            logged,
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone(),
+        )
+        if 0 <= logged <= before and folded == logged:
             return
     if logged > 16_000:
         db.execute("PRAGMA wal_checkpoint(RESTART)")  # This one holds up writers for its fsync.
