@@ -120,8 +120,8 @@ class Referee:
         self.state.kills = [0] * len(self._world.players)
         self._party.set_ready(list(self._party.seats), False)
         set_doors(self._world, self._timeline, self._world.blueprint.doors)
+        self._world.reset_players()
         for seat in self._party.seats:
-            self._world.respawn(seat)
             self._timeline.emit(PlayerRespawned(seat))
         for director in self._directors:
             director.reset()
@@ -142,7 +142,7 @@ class Referee:
             self._end("victory", "cleared")
         elif not self._party.seats:
             self._end("defeat", "abandoned")
-        elif self._rules.defeat_on_wipe and not self._world.players["health"].any():
+        elif self._rules.defeat_on_wipe and self._world.is_wiped():
             self._end("defeat", "wiped_out")
         elif time_is_up:
             self._end(self._rules.at_time_limit, "time_up")
@@ -192,7 +192,7 @@ class Referee:
             "name": seat.name,
             "seat": number,
             "status": status,
-            "kills": self.state.kills[number],
+            **self._world.scores()[number]._asdict(),
             "figures": self.figures(number),
         }
 

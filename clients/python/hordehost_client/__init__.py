@@ -3,6 +3,7 @@
 from hordehost_client.client import Client
 from hordehost_client.errors import ClientError, RefusedError, RequestError
 from hordehost_client.lobby import list_rooms
+from hordehost_client.pilot import Pilot
 from hordehost_protocol.messages import CreateRoom, FindRoom, QuickJoin
 from hordehost_protocol.sync import Report, Shown, View
 
@@ -11,6 +12,7 @@ __all__ = [
     "ClientError",
     "CreateRoom",
     "FindRoom",
+    "Pilot",
     "QuickJoin",
     "RefusedError",
     "Report",

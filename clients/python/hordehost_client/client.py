@@ -26,7 +26,7 @@ from hordehost_protocol.codecs import (
     decode_host,
     encode_client,
 )
-from hordehost_protocol.commands import Input, Leave, Request
+from hordehost_protocol.commands import Input, Leave, Pose, Request
 from hordehost_protocol.messages import (
     CreateRoom,
     Digest,
@@ -124,6 +124,11 @@ class Client:
         return self._dialer.room
 
     @property
+    def last_input(self) -> int:
+        """The `seq` of the latest input or pose."""
+        return self._outgoing.last_input
+
+    @property
     def url(self) -> str:
         """Of the current host."""
         return self._dialer.url
@@ -200,11 +205,12 @@ class Client:
         )
 
     async def send(self, command: tuple[Any, ...]) -> None:
-        """Send a command in its wire form. An `Input` is given its `seq` and `tick`."""
+        """Send a command in its wire form. An `Input` or `Pose` gets its `seq`, and a `tick`."""
         if self._ended:
             raise self._ended
-        if type(command) is Input:
-            command = self._outgoing.add_input(command._replace(tick=self.replica.tick))
+        if isinstance(command, Input | Pose):
+            tick = command.tick or self.replica.tick
+            command = self._outgoing.add_input(command._replace(tick=tick))
         await self._send(command)
 
     async def request(self, action: str, /, **args: Any) -> Any:

@@ -5,15 +5,15 @@ from collections import deque
 from typing import Any
 
 from hordehost_client.errors import RequestError
-from hordehost_protocol.commands import Input, Request
+from hordehost_protocol.commands import Input, Pose, Request
 from hordehost_protocol.messages import Reply, Welcome
 
-INPUTS_KEPT = 64
+INPUTS_KEPT = 512
 
 
 class Outgoing:
     def __init__(self) -> None:
-        self.inputs: deque[Input] = deque(maxlen=INPUTS_KEPT)
+        self.inputs: deque[Input | Pose] = deque(maxlen=INPUTS_KEPT)
         self.last_input = 0
         self._requests: dict[int, tuple[Request, asyncio.Future[Any]]] = {}
         self._last_request = 0
@@ -23,7 +23,7 @@ class Outgoing:
         """Every request up to this one has had its reply."""
         return min(self._requests, default=self._last_request + 1) - 1
 
-    def add_input(self, command: Input) -> Input:
+    def add_input(self, command: Input | Pose) -> Input | Pose:
         self.last_input += 1
         self.inputs.append(command := command._replace(seq=self.last_input))
         return command
@@ -45,7 +45,7 @@ class Outgoing:
             else:
                 pending[1].set_exception(RequestError(reply.reason))
 
-    def resume(self, welcome: Welcome) -> list[Input | Request]:
+    def resume(self, welcome: Welcome) -> list[Input | Pose | Request]:
         """Carry on from the host's numbers. Returns what it has not had."""
         self.acknowledge(welcome.ack)
         self.last_input = max(self.last_input, welcome.ack)

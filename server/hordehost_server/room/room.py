@@ -14,6 +14,7 @@ from hordehost_protocol.commands import (
     Command,
     Input,
     Leave,
+    Pose,
     Request,
     to_rows,
 )
@@ -42,6 +43,9 @@ COMMANDS_MAX = 4096
 PATIENCE_TICKS = 3
 """After a move, how long the first player back waits for the others."""
 PARKED = "the room is waiting for its players to return"
+
+_CONTROLS = (Input, Pose)
+"""They are acknowledged, and a client resends those that were not."""
 
 
 class Room:
@@ -124,7 +128,7 @@ class Room:
             raise Refusal("malformed", f"{FROM_CLIENT.by_type[kind].name} must be a first message")
         elif len(self._commands) < COMMANDS_MAX:
             self._commands.append((guest.seat, message))
-        elif kind is not Input:
+        elif kind not in _CONTROLS:
             raise Refusal("busy", "the room has too many commands waiting", retry=True)
 
     def _drop(self, guest: Guest) -> None:
@@ -138,7 +142,7 @@ class Room:
         self._commands = [
             (seat, command)
             for seat, command in self._commands
-            if seat != guest.seat or type(command) is not Input
+            if seat != guest.seat or type(command) not in _CONTROLS
         ]
 
     def request(self, action: str, args: dict[str, Any], answer: Callable[[Reply], None]) -> None:
