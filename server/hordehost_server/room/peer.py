@@ -25,12 +25,14 @@ class Peer(Protocol):
     congested: bool
     """Its write buffer is filling, so it should be spared state."""
     closed: bool
-    ticket: Ticket | None
-    """Verified. None on an open host, and for a hello with a resume token."""
     send: Callable[[bytes], None]
     """Send one encoded message. It never waits or raises."""
     on_message: Callable[[Any], None]
     on_close: Callable[[], None] | None
+
+    @property
+    def ticket(self) -> Ticket | None:
+        """Verified. None on an open host, and for a hello with a resume token."""
 
     def close(self, farewell: Message | None) -> None:
         """Send a last message and hang up. Neither callback is called afterwards."""
