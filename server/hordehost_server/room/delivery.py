@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hordehost_protocol.codecs import Vocabulary
-from hordehost_protocol.messages import Digest, Frame, Hello, Welcome
+from hordehost_protocol.messages import Digest, Hello, Welcome
 from hordehost_server.room.codes import code_of
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.guest import Guest
@@ -30,11 +30,8 @@ class Delivery:
 
     def parcels(self, digest: Digest | None) -> list[tuple[Peer, bytes]]:
         """What to send to whom of the tick that the match has just played."""
-        match, encoder = self._match, self._encoder
-        timeline, world = match.timeline, match.world
-        cells, motion = encoder.encode(world.table)
-        frame = Frame(timeline.tick, match.seq, timeline.events, world.acks.tolist(), cells, motion)
-        self._frame, self._shared = frame, Packet(frame, self._vocabulary, encoder.sent)
+        self._frame = self._encoder.frame(self._match)
+        self._shared = Packet(self._frame, self._vocabulary, self._encoder.sent)
         self._digest = Packet(digest) if digest else None
         self._snapshot: Packet | None = None
         binary, parcels = self._shared.encoded(False), []

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from hordehost_director.match import Match
 from hordehost_protocol import state
+from hordehost_protocol.messages import Frame
 from hordehost_protocol.state import COLUMNS, ESCAPE, FACING, ID, VX, X
 from hordehost_world.jit import Array, inline_kernel, kernel
 
@@ -29,6 +31,12 @@ class StateEncoder:
     def __init__(self) -> None:
         self.sent = state.empty_table()
         """The table as every client that is up to date has it."""
+
+    def frame(self, match: Match) -> Frame:
+        """Of the tick that the match has just played."""
+        timeline, world = match.timeline, match.world
+        cells, motion = self.encode(world.table)
+        return Frame(timeline.tick, match.seq, timeline.events, world.acks.tolist(), cells, motion)
 
     def encode(self, table: state.Table) -> tuple[bytes, bytes]:
         """The `cells` and `motion` that bring `sent` up to `table`."""
