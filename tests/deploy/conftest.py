@@ -1,0 +1,1 @@
+from tests.server.conftest import _compiled  # noqa: F401
