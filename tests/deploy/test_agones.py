@@ -16,7 +16,7 @@ class Pod:
     """A simulated host with its game server."""
 
     async def start(self, world, name):
-        self.node = await world.host(name, public_url=f"ws://{name}")
+        self.node = await world.host(name, public_url=f"ws://{name}", open=True)
         self.server = GameServer()
         self.sidecar = DirectSidecar(self.server)
         self._settling = asyncio.create_task(self.server.keep_settling(1.0))
