@@ -17,7 +17,9 @@ from aiohttp import web
 from hordehost_server.agones.sidecar import Sidecar, SidecarError
 from tests.rig.processes import free_port
 
-CONTRACT = Path(os.environ.get("HORDEHOST_SHARED") or Path(__file__).parents[3] / "shared", "agones")
+CONTRACT = Path(
+    os.environ.get("HORDEHOST_SHARED") or Path(__file__).parents[3] / "shared", "agones"
+)
 _STATES = {"/ready": "Ready", "/allocate": "Allocated", "/shutdown": "Shutdown"}
 _INT64 = r"^-?\d+$"
 

@@ -1,0 +1,86 @@
+"""What no schema can tell: that the files agree with each other and with the server."""
+
+import json
+import re
+
+import jsonschema
+import pytest
+
+from hordehost_server import config
+from hordehost_server.agones import attendant, sidecar, steward
+from hordehost_server.host import PARKING_S
+from hordehost_server.settings import HostSettings
+from tests.deploy.agones import CONTRACT, strict
+from tests.deploy.files import DEPLOY, compose, documents, host_pod, manifest, pod_environment, unit
+
+KINDS = ["Deployment", "Fleet"]
+STOPPING_S = HostSettings().drain_timeout + PARKING_S + attendant.FAREWELL_S
+
+
+def test_every_variable_is_one_that_the_server_reads(repository):
+    paths = [repository / "Dockerfile", *DEPLOY.rglob("*.yaml"), *DEPLOY.rglob("*.service")]
+
+    used = {name for path in paths for name in re.findall(r"HORDEHOST_\w+", path.read_text())}
+
+    assert used - {*map(config.variable, config.NAMES)} == {"HORDEHOST_CACHE_DIR"}
+
+
+def test_the_image_is_built_from_every_package(repository):
+    copied = re.findall(r"^COPY (\w+) \1$", (repository / "Dockerfile").read_text(), re.M)
+    packages = re.findall(
+        r'"(\w+)/[\w/]*hordehost_\w+",', (repository / "pyproject.toml").read_text()
+    )
+
+    assert {*copied} == {*packages}
+
+
+def test_a_host_is_not_killed_before_it_has_handed_off_or_parked_its_rooms():
+    for pod in (host_pod(kind)["spec"] for kind in KINDS):
+        delay_s = pod["containers"][0]["lifecycle"]["preStop"]["sleep"]["seconds"]
+        assert pod["terminationGracePeriodSeconds"] > delay_s + STOPPING_S
+    assert int(compose()["services"]["host-a"]["stop_grace_period"].rstrip("s")) > STOPPING_S
+    assert int(unit("TimeoutStopSec")[0][0]) > STOPPING_S
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_pod_is_selected_by_its_service_and_has_the_files_that_it_is_told_to_read(kind):
+    pod, env = host_pod(kind), pod_environment(kind, "a", "10.0.0.1")
+    (mount,), (volume,) = pod["spec"]["containers"][0]["volumeMounts"], pod["spec"]["volumes"]
+
+    assert manifest("Service", "hosts")["spec"]["selector"] == pod["metadata"]["labels"]
+    mounted = {f"{mount['mountPath']}/{item['path']}" for item in volume["secret"]["items"]}
+    assert mounted == {path for name, path in env.items() if name.endswith("_FILE")}
+
+
+@pytest.mark.parametrize(
+    ("address", "routed"),
+    [
+        *((each, True) for each in ("10.4.0.17", "100.96.1.2", "172.31.0.9", "192.168.9.1")),
+        *((each, False) for each in ("127.0.0.1", "100.128.0.1", "172.32.0.1", "203.0.113.5")),
+        *((each, False) for each in ("10.0.0.1.example", "10.0.0.1:22", "valkey")),
+    ],
+)
+def test_the_kubernetes_proxy_routes_only_to_private_addresses(address, routed):
+    pattern = re.search(r'"~(.*)"', (DEPLOY / "kubernetes/hosts.conf").read_text())[1]
+
+    assert bool(re.search(pattern.replace("(?<pod>", "("), address)) == routed
+
+
+def test_the_fleet_and_its_allocations_use_the_servers_names():
+    fleet = manifest("Fleet", "hordehost")["spec"]
+    server, (allocation,) = fleet["template"]["spec"], documents("kubernetes/allocation.yaml")
+    max_rooms = int(pod_environment("Fleet", "a", "10.0.0.1")["HORDEHOST_MAX_ROOMS"])
+
+    assert fleet["allocationOverflow"]["labels"] == {steward.RETIRE_LABEL: "true"}
+    assert server["counters"] == {sidecar.COUNTER: {"count": 0, "capacity": max_rooms}}
+    assert server["ports"][0]["name"] == attendant.PORT_NAME
+    for selector in allocation["spec"]["selectors"]:
+        assert selector["matchLabels"][sidecar.SDK_PREFIX + steward.OPEN_LABEL] == "true"
+
+
+@pytest.mark.skipif(not CONTRACT.is_dir(), reason="Agones's schemas are not here")
+@pytest.mark.parametrize("kind", ["Fleet", "FleetAutoscaler"])
+def test_agones_resources_fit_their_schemas(kind):
+    schema = strict(json.loads((CONTRACT / f"{kind.lower()}.schema.json").read_text()))
+
+    jsonschema.Draft4Validator(schema).validate({"spec": manifest(kind, "hordehost")["spec"]})
