@@ -156,6 +156,7 @@ def stop(container):
 
 def try_out(containers):
     expect(containers.json("compile")["compiled"] == 0, "no kernel is left to compile")
+    expect(containers.json("sim", "campaign", "--seconds", "20")["spawned"], "it plays offline")
     refusal = containers.start(containers.default).communicate(timeout=60)[1]
     expect("HORDEHOST_TICKET_SECRET" in refusal, "it refuses to serve without a ticket key")
 

@@ -15,7 +15,15 @@ from hordehost_client import Client
 from hordehost_server.net.tickets import Ticket, shared_key
 from tests.conftest import require
 from tests.deploy.files import DEPLOY
-from tests.rig.processes import COMMAND, Child, free_port, http_get, redis_server, until
+from tests.rig.processes import (
+    COMMAND,
+    Child,
+    HostProcess,
+    free_port,
+    http_get,
+    redis_server,
+    until,
+)
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
 PROXY, FIRST, SECOND = "127.0.74.2", "127.0.74.11", "127.0.74.12"
@@ -25,6 +33,8 @@ _BALANCED = f"proxy_bind {PROXY}; set_real_ip_from 127.0.0.1; real_ip_header Tes
 
 
 class Program(Child):
+    logged = HostProcess.logged
+
     def __init__(self, command, log_path, env):
         super().__init__([str(word) for word in command], log_path)
         self._env = {**os.environ, **env}
@@ -66,7 +76,6 @@ class Stack:
             "172.29.74.": "127.0.74.",
             r"(?:10\.": r"(?:127\.",
             "hosts:7420": f"{FIRST}:{self.host_port}",
-            "valkey:6379": f"127.0.0.1:{self.store_port}",
             "7420": self.host_port,
             "7421": self.admin_port,
             "listen 8443": f"listen 127.0.0.1:{self.port}",
@@ -75,7 +84,7 @@ class Stack:
             "worker_processes auto": "worker_processes 1",
             "/run/secrets": self.secrets,
             "/etc/hordehost": self.secrets,
-            "/etc/valkey": folder,
+            "/etc/valkey": self.secrets,
             "/etc/proxy": self.secrets,
             "dir /data": f"dir {folder}\nbind 127.0.0.1\nport {self.store_port}",
         }
@@ -101,8 +110,9 @@ class Stack:
 
     async def valkey(self, command):
         require(redis_server(), "redis-server")
-        self.copy(DEPLOY / "valkey.conf", self.folder / "valkey.conf")
-        self.copy(self.secrets / "store", self.secrets / "store")
+        self.copy(DEPLOY / "valkey.conf", self.secrets / "valkey.conf")
+        store = self.secrets / "store"
+        store.write_text(store.read_text().replace("valkey:6379", f"127.0.0.1:{self.store_port}"))
         program = self.launch("valkey", [redis_server(), *map(self.local, command[1:])])
         await program.until(lambda: listens("127.0.0.1", self.store_port))
 

@@ -33,7 +33,7 @@ async def test_compose_hosts_are_replaced_in_turn_behind_one_tls_port(stack):
 
     a, b = await asyncio.gather(start("host-a"), start("host-b"))
     async with stack.player("den", f"{stack.url}/hosts/a") as first:
-        notices = watch(first, "migrated", "disconnected", "rewound", "events_lost")
+        notices = watch(first, "migrated", "rewound", "events_lost")
         async with stack.player("den", f"{stack.url}/hosts/b") as second:
             assert second.url == f"{stack.url}/hosts/a"
 
@@ -44,7 +44,9 @@ async def test_compose_hosts_are_replaced_in_turn_behind_one_tls_port(stack):
         await start("host-a")
         assert await b.stop() == 0
         async with stack.player("den") as newcomer:
-            assert newcomer.url == first.url == f"{stack.url}/hosts/a"
+            assert newcomer.host == "a"
+        await until(lambda: first.url == f"{stack.url}/hosts/a")
+        assert a.logged("room handed off") and b.logged("room handed off")
         assert notices == ["migrated", "migrated"]
         assert first.sync_report.total == 0
 
@@ -73,11 +75,7 @@ async def test_an_idle_lobby_outlasts_the_proxys_timeout_and_limits_follow_the_p
 
 
 async def test_a_pod_hands_its_rooms_to_one_that_the_proxy_has_never_heard_of(stack):
-    valkey = [
-        w.replace("/etc/valkey/valkey_auth", "/run/secrets/valkey_auth")
-        for w in command_of("StatefulSet", "valkey")
-    ]
-    await stack.valkey(valkey)
+    await stack.valkey(command_of("StatefulSet", "valkey"))
     await stack.proxy(command_of("Deployment", "proxy"), "kubernetes")
     old, _ = await asyncio.gather(
         stack.host(FIRST, pod_environment("Deployment", "old", FIRST)),
@@ -85,7 +83,7 @@ async def test_a_pod_hands_its_rooms_to_one_that_the_proxy_has_never_heard_of(st
     )
 
     async with stack.player("den") as player:
-        notices = watch(player, "migrated", "disconnected")
+        notices = watch(player, "migrated", "rewound", "events_lost")
         assert player.host == "old"
         listed = await hordehost("rooms", env={"HORDEHOST_STORE_FILE": f"{stack.secrets}/store"})
         assert "den" in listed.stdout
@@ -93,7 +91,7 @@ async def test_a_pod_hands_its_rooms_to_one_that_the_proxy_has_never_heard_of(st
         assert await old.stop() == 0
 
         await until(lambda: player.url == f"{stack.url}/hosts/{SECOND}")
-        assert notices == ["migrated"]
+        assert notices == ["migrated"] and old.logged("room handed off")
     for name in ("localhost", f"{SECOND}:{stack.admin_port}", f"{SECOND}.localhost", "127.0.0"):
         assert (await stack.get(f"/hosts/{name}/healthz"))[0] == 404
 

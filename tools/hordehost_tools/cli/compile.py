@@ -18,10 +18,12 @@ def compile_kernels(as_json: AsJson = False) -> None:
         from numba.core import event
 
         from hordehost_server import warmup
+        from hordehost_tools.bots import swarm
         from hordehost_world.jit import CACHE_FOLDER
 
         with event.install_recorder("numba:compile") as compilations:
             warmup.rehearse()
+            swarm.get_ready()
     except OSError as error:
         raise UserError(f"cannot keep kernels: {error}; set HORDEHOST_CACHE_DIR") from None
     figures = {
