@@ -81,7 +81,7 @@ class Stack:
             "listen 8443": f"listen 127.0.0.1:{self.port}",
             "wss://game.example.com": self.url,
             "proxy_read_timeout 60s;": f"proxy_read_timeout {IDLE_TIMEOUT_S}s; {_BALANCED}",
-            "worker_processes auto": "worker_processes 1",
+            "worker_processes 4": "worker_processes 1",
             "/run/secrets": self.secrets,
             "/etc/hordehost": self.secrets,
             "/etc/valkey": self.secrets,
@@ -115,6 +115,7 @@ class Stack:
         store.write_text(store.read_text().replace("valkey:6379", f"127.0.0.1:{self.store_port}"))
         program = self.launch("valkey", [redis_server(), *map(self.local, command[1:])])
         await program.until(lambda: listens("127.0.0.1", self.store_port))
+        return program
 
     async def proxy(self, command, platform):
         require(NGINX, "nginx")
@@ -123,6 +124,7 @@ class Stack:
         words = [self.folder if word == "/tmp" else self.local(word) for word in command[1:]]
         program = self.launch("nginx", [NGINX, *words])
         await program.until(lambda: listens("127.0.0.1", self.port))
+        return program
 
     async def host(self, address, env, *args):
         """A container of the image with this environment."""

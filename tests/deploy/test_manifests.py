@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -84,3 +86,14 @@ def test_agones_resources_fit_their_schemas(kind):
     schema = strict(json.loads((CONTRACT / f"{kind.lower()}.schema.json").read_text()))
 
     jsonschema.Draft4Validator(schema).validate({"spec": manifest(kind, "hordehost")["spec"]})
+
+
+def test_the_images_kernels_are_keyed_by_no_machines_cpu(repository):
+    text = (repository / "Dockerfile").read_text()
+    text = text.replace("${CPU}", re.search(r"ARG CPU=(.*)", text)[1])
+    env = dict(re.findall(r'(NUMBA_\w+)="?([\w-]*)', text))
+    program = "from numba.core.codegen import JITCPUCodegen as C; print(C('').magic_tuple()[1:])"
+
+    key = subprocess.check_output([sys.executable, "-c", program], env=env, text=True)
+
+    assert key.strip() == "('generic', '')"
