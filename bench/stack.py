@@ -33,7 +33,7 @@ async def measure(stack, rooms, seconds):
         "host": (host := await stack.host(FIRST, services["host-a"]["environment"])),
     }
     figures = {"empty_host_mb": megabytes(host)}
-    options = ["--rooms", rooms, "--players", PLAYERS, "--seconds", seconds + 20, "--json"]
+    options = ["--rooms", rooms, "--players", PLAYERS, "--seconds", seconds + 300, "--json"]
     options += ["--ca", stack.secrets / "tls.crt"]
     key = {"HORDEHOST_TICKET_SECRET_FILE": str(stack.secrets / "ticket_secret")}
     bots = stack.launch("bots", [*COMMAND, "bots", stack.url, *options], key)
@@ -51,7 +51,8 @@ async def measure(stack, rooms, seconds):
     await host.stop()
     figures |= {"stop_s": round(time.monotonic() - began, 1)}
     figures |= {"handed_off": len(host.logged("room handed off"))}
-    await asyncio.to_thread(bots.process.wait)
+    await asyncio.sleep(1)
+    await bots.stop()
     return figures | json.loads(bots.log_path.read_text().splitlines()[-1])
 
 

@@ -11,6 +11,7 @@ x-settings: &settings
   HORDEHOST_SCENARIOS: ${SCENARIOS:-arena}
   HORDEHOST_ALLOW_ORIGIN: ${ALLOW_ORIGIN:-}
   HORDEHOST_TRUSTED_PROXY: 172.29.74.2
+  HORDEHOST_DRAIN_TIMEOUT: "60"
   HORDEHOST_ADMIN_PORT: "7421"
   HORDEHOST_STORE_FILE: /run/secrets/store
   HORDEHOST_TICKET_SECRET_FILE: /run/secrets/ticket_secret
@@ -21,7 +22,7 @@ x-host: &host
   <<: *confined
   image: ${IMAGE:-hordehost}
   secrets: [store, ticket_secret, metrics_token]
-  stop_grace_period: 40s
+  stop_grace_period: 75s
   depends_on:
     valkey: {condition: service_healthy}
 

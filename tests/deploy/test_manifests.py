@@ -11,12 +11,11 @@ import pytest
 from hordehost_server import config
 from hordehost_server.agones import attendant, sidecar, steward
 from hordehost_server.host import PARKING_S
-from hordehost_server.settings import HostSettings
 from tests.deploy.agones import CONTRACT, strict
 from tests.deploy.files import DEPLOY, compose, documents, host_pod, manifest, pod_environment, unit
 
 KINDS = ["Deployment", "Fleet"]
-STOPPING_S = HostSettings().drain_timeout + PARKING_S + attendant.FAREWELL_S
+DRAIN = config.variable("drain_timeout")
 
 
 def test_every_variable_is_one_that_the_server_reads(repository):
@@ -37,11 +36,17 @@ def test_the_image_is_built_from_every_package(repository):
 
 
 def test_a_host_is_not_killed_before_it_has_handed_off_or_parked_its_rooms():
-    for pod in (host_pod(kind)["spec"] for kind in KINDS):
+    service, (settings,) = compose()["services"]["host-a"], documents("systemd/hordehost.yaml")
+    spare_s = [
+        int(service["stop_grace_period"][:-1]) - int(service["environment"][DRAIN]),
+        int(unit("TimeoutStopSec")[0][0]) - settings["drain_timeout"],
+    ]
+    for kind in KINDS:
+        pod, drain_s = host_pod(kind)["spec"], int(pod_environment(kind, "a", "10.0.0.1")[DRAIN])
         delay_s = pod["containers"][0]["lifecycle"]["preStop"]["sleep"]["seconds"]
-        assert pod["terminationGracePeriodSeconds"] > delay_s + STOPPING_S
-    assert int(compose()["services"]["host-a"]["stop_grace_period"].rstrip("s")) > STOPPING_S
-    assert int(unit("TimeoutStopSec")[0][0]) > STOPPING_S
+        spare_s.append(pod["terminationGracePeriodSeconds"] - delay_s - drain_s)
+
+    assert min(spare_s) > PARKING_S + attendant.FAREWELL_S
 
 
 @pytest.mark.parametrize("kind", KINDS)

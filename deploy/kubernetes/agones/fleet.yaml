@@ -22,7 +22,7 @@ spec:
         metadata:
           labels: {app: hordehost}
         spec:
-          terminationGracePeriodSeconds: 40
+          terminationGracePeriodSeconds: 75
           containers:
             - name: host
               image: hordehost:0.1.0

@@ -12,6 +12,7 @@ data:
   # Two lost packets in a row to the store take longer than the default of 0.5 s.
   HORDEHOST_LEASE: "1"
   HORDEHOST_MAX_ROOMS: "200"
+  HORDEHOST_DRAIN_TIMEOUT: "60"
   HORDEHOST_ADMIN_PORT: "7421"
   HORDEHOST_STORE_FILE: /etc/hordehost/store
   HORDEHOST_TICKET_SECRET_FILE: /etc/hordehost/ticket_secret

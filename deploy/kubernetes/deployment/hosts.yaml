@@ -21,7 +21,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: {app: hordehost}
-      terminationGracePeriodSeconds: 40
+      terminationGracePeriodSeconds: 75
       containers:
         - name: host
           image: hordehost:0.1.0
