@@ -12,6 +12,7 @@ from hordehost_director.party import PARTY_COMMANDS, Party, PartyState
 from hordehost_director.rounds import Referee, Round
 from hordehost_director.saving import restored, saved
 from hordehost_director.scenario.model import Sync
+from hordehost_director.scripting.runtime import Runtime
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_director.stage import Stage
 from hordehost_director.timeline import Timeline
@@ -48,6 +49,7 @@ class Match:
         for director in self.directors.values():
             if director.settings.auto_start and not director.in_rounds:
                 director.start()
+        self.rules = Runtime(stage.rulebook, self) if stage.rulebook else None
         self.sync: Sync = scenario.sync
         self.seq = 0
         """The number of the latest event."""
@@ -63,9 +65,40 @@ class Match:
         return int(self.sync.interval * self.timeline.tick_rate)
 
     def step(self, commands: Iterable[Command] = ()) -> list[Row]:
-        """Play one tick and return its events."""
-        timeline = self.timeline
+        """Play one tick and return its events. Raises `RulesError` if the game's rules fail."""
+        timeline, rules = self.timeline, self.rules
         timeline.begin_tick()
+        if rules:
+            rules.begin()
+        inputs = self._obey(commands)
+        if timeline.tick >= self.party.state.review_tick:
+            self.party.review()
+        if reported := self.world.step(inputs, timeline.tick):
+            self.pipeline.settle(reported)
+        if self.world.troupe.rows:
+            self.pipeline.settle(self.world.troupe.step(timeline.tick))
+        if rules:
+            rules.play()
+        for director in self.directors.values():
+            director.run()
+            if rules:
+                rules.react()
+        if self.referee:
+            self.referee.review()
+        if rules:
+            rules.react()
+        pool_status = self.pipeline.pool_status
+        if pool_status.stirred and timeline.tick >= pool_status.next_tick:
+            pool_status.post(timeline, self.world.pool.counters())
+        self.world.close_tick(timeline.events)
+        if rules:
+            rules.end()
+        self.checksum = self.world.publish()
+        self.seq += len(timeline.events)
+        return timeline.events
+
+    def _obey(self, commands: Iterable[Command]) -> list[tuple[int, ...]]:
+        """Carry out all but the inputs, which it returns for the world's step."""
         inputs = []
         for seat, command in commands:
             if type(command) is Input:
@@ -75,24 +108,11 @@ class Match:
             elif type(command) in PARTY_COMMANDS:
                 self.party.apply(seat, command)
                 inputs = [row for row in inputs if self.party.state.seats[row[0]]]
+                if self.rules:
+                    self.rules.react()  # Before the next command gives the seat to another.
             else:
                 self.world.obey(seat, command)
-        if timeline.tick >= self.party.state.review_tick:
-            self.party.review()
-        if reported := self.world.step(inputs, timeline.tick):
-            self.pipeline.settle(reported)
-        if self.world.troupe.rows:
-            self.pipeline.settle(self.world.troupe.step(timeline.tick))
-        for director in self.directors.values():
-            director.run()
-        if self.referee:
-            self.referee.review()
-        pool_status = self.pipeline.pool_status
-        if pool_status.stirred and timeline.tick >= pool_status.next_tick:
-            pool_status.post(timeline, self.world.pool.counters())
-        self.checksum = self.world.publish()
-        self.seq += len(timeline.events)
-        return timeline.events
+        return inputs
 
     def _answer(self, number: int, request: Request) -> None:
         if number != ADMIN:
@@ -100,13 +120,16 @@ class Match:
             if seat is None or request.seq <= seat.requests:
                 return  # Clients resend after a reconnect.
             seat.requests = request.seq
-        self.timeline.replies.append((number, control.answer(self, number, request)))
+        actions = self.rules.rules.actions if self.rules else control.ACTIONS
+        self.timeline.replies.append((number, control.answer(self, number, request, actions)))
 
     def facts(self) -> list[Row]:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""
         facts = [*self.party.facts(), *([self.referee.fact()] if self.referee else [])]
         facts += [DoorChanged(*door) for door in self.world.doors.items()]
         facts += self.world.facts()
+        if self.rules:
+            facts += self.rules.board.facts()
         if self.sync != self.stage.scenario.sync:
             facts.append(SyncChanged(**self.sync.model_dump()))
         if self.pipeline.party_away:
@@ -144,6 +167,7 @@ class Match:
                 "round": saved(self.referee.state) if self.referee else None,
                 "pipeline": self.pipeline.save(),
                 "directors": [director.save() for director in self.directors.values()],
+                "rules": self.rules.save() if self.rules else None,
             }
         )
 
@@ -164,6 +188,8 @@ class Match:
             match.directors.values(), data["directors"], strict=True
         ):
             director.load(saved_director)
+        if match.rules:
+            match.rules.load(data["rules"])
         return match
 
     def state_hash(self) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ from hordehost_director.repertoire import words_of
 from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.loading import vocabulary
 from hordehost_director.scenario.model import Scenario
+from hordehost_director.scripting.rulebook import Rulebook, check_fit, pick
 from hordehost_director.spawning.settings import EFFECTS, ENTRIES, LOOKS
 from hordehost_director.terrain import lay_level, public_terrain
 from hordehost_protocol.events import DESPAWN_REASONS, ORIGINS
@@ -32,10 +33,18 @@ FORMAT = 1
 class Stage:
     """Immutable. Raises `Faults` if the scenario's places do not fit the mesh."""
 
-    def __init__(self, scenario: Scenario, mesh: NavMesh, names: Names | None = None) -> None:
-        self.scenario = scenario
+    def __init__(
+        self,
+        scenario: Scenario,
+        mesh: NavMesh,
+        words: Iterable[str] = (),
+        rulebook: Rulebook | None = None,
+    ) -> None:
+        """`words` are names that must keep the first codes."""
+        check_fit(scenario, rulebook)
+        self.scenario, self.rulebook = scenario, rulebook
         self.mesh = mesh = lay_level(scenario, mesh)
-        self.names = names or Names(_words(scenario))
+        self.names = Names([*words, *_words(scenario), *(rulebook.words if rulebook else ())])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
         self.places = Places(scenario, mesh)
         self.blueprint = draw_blueprint(scenario, mesh, self.places, self.names)
@@ -111,6 +120,7 @@ class Stage:
                 "format": FORMAT,
                 "mesh": self.mesh.hash,
                 "names": self.names.words,
+                "rules": self.rulebook and self.rulebook.edition,
                 "scenario": self.scenario.model_dump(mode="json"),
             }
         )
@@ -127,12 +137,13 @@ class Stage:
         return str(fields["mesh"])
 
     @classmethod
-    def from_bytes(cls, data: bytes, mesh: NavMesh) -> "Stage":
+    def from_bytes(cls, data: bytes, mesh: NavMesh, rulebooks: Iterable[Rulebook] = ()) -> "Stage":
+        """It imports nothing: any rules that it needs must be among `rulebooks`."""
         fields = msgpack.unpackb(data)
         require_format("scenario", fields.get("format"), FORMAT)
         scenario = validate(Scenario, fields["scenario"], {})
         # Checkpoints and clients hold codes, so a later release may only add names at the end.
-        stage = cls(scenario, mesh, Names([*fields["names"], *_words(scenario)]))
+        stage = cls(scenario, mesh, fields["names"], pick(fields.get("rules"), rulebooks))
         stage._bytes = data
         return stage
 

@@ -33,6 +33,8 @@ class Replica:
         """The `telegraphed` event of each mark that shows, by its enemy's id."""
         self.shields: dict[int, int] = {}
         """The points of each shield that is up, by its enemy's id."""
+        self.projectiles: dict[int, Named] = {}
+        """The `projectile_launched` event of each that is in the air, by its id."""
         self.player_names: dict[int, str] = {}
         self.leader: int | None = None
         self.latest: dict[str, dict[Any, Named]] = {}
@@ -114,7 +116,7 @@ class Replica:
         self.table = state.unpack_table(snapshot.table)
         self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
-        self.telegraphs, self.shields = {}, {}
+        self.telegraphs, self.shields, self.projectiles = {}, {}, {}
         self.props, self.player_props, self.enemy_props = {}, {}, {}
         for row in snapshot.facts:
             if fact := describe(row, self.names):
@@ -155,10 +157,10 @@ class Replica:
                 self._note_change(event["spawner"])
             case "spawner_changed" if event["wave"] != self._wave_of(event["spawner"]):
                 self._note_change(event["spawner"])
-            case "telegraphed" | "telegraph_ended" | "shielded" | "enemy_died":
-                self._learn_of_fighting(event)
             case "room_property" | "player_property" | "enemy_property":
                 self._learn_property(event)
+            case _:
+                self._learn_of_fighting(event)
         if name.endswith("_changed") and name != "leader_changed":
             subject = next((event[field] for field in _SUBJECTS if field in event), None)
             self.latest.setdefault(name, {})[subject] = event
@@ -182,6 +184,10 @@ class Replica:
                 self.telegraphs[event["id"]] = event
             case "telegraph_ended":
                 self.telegraphs.pop(event["id"], None)
+            case "projectile_launched":
+                self.projectiles[event["id"]] = event
+            case "projectile_ended":
+                self.projectiles.pop(event["id"], None)
             case "shielded" if event["shield"]:
                 self.shields[event["id"]] = event["shield"]
             case "shielded" | "enemy_died":

@@ -3,6 +3,7 @@
 from hordehost_director.directors.adaptive.settings import AdaptiveSettings
 from hordehost_director.directors.clock.settings import ClockSettings
 from hordehost_director.directors.credits.settings import CreditsSettings
+from hordehost_director.directors.scripted.settings import ScriptedSettings
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.directors.stress.settings import StressSettings
 from hordehost_director.directors.waves.settings import WavesSettings
@@ -15,4 +16,5 @@ DIRECTOR_SETTINGS: dict[str, type[DirectorSettings]] = {
     "zones": ZonesSettings,
     "clock": ClockSettings,
     "stress": StressSettings,
+    "rules": ScriptedSettings,
 }

@@ -111,6 +111,10 @@ class Director(ABC, Generic[SettingsT, StateT]):
         """The events that tell a newcomer of it, as rows. Empty ones are left out."""
         return [self.published]
 
+    def dials(self) -> dict[str, Any]:
+        """The figures that it steers by, for admins to watch. It must change nothing."""
+        return {}
+
     def spares(self, enemy_id: int) -> bool:
         """Whether an enemy that has been cut off for `stuck_timeout` gets as long again."""
         return False

@@ -83,6 +83,9 @@ class Paced(Director[SettingsT, StateT]):
     def facts(self) -> list[list[Any]]:
         return [*super().facts(), self._pace.notice.row]
 
+    def dials(self) -> dict[str, Any]:
+        return {name: _rounded(value) for name, value in self.inputs().items()}
+
     def record(self, action: str, reason: str, **inputs: Any) -> None:
         self._pace.waiting_for = ""
         shown = self.inputs() | inputs

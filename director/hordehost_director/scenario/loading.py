@@ -14,6 +14,8 @@ from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.scenario.document import Document, Fault, Faults, ScenarioError, validate
 from hordehost_director.scenario.map import Map
 from hordehost_director.scenario.model import Scenario
+from hordehost_director.scripting.errors import RulesError
+from hordehost_director.scripting.rulebook import Rulebook, load_rulebook
 from hordehost_director.spawning.settings import EFFECTS, LOOKS
 from hordehost_protocol.errors import UserError, choices
 
@@ -62,12 +64,20 @@ class Loaded(NamedTuple):
             return self.mesh or _build(self.scenario.map, self.document)
 
     def stage(self) -> "Stage":
-        """Read the map too, and check the scenario's places against it."""
+        """Read the map and import the rules too, and check the scenario against them."""
         from hordehost_director.stage import Stage
 
         mesh = self.navmesh()
         with _located(self.document):
-            return Stage(self.scenario, mesh)
+            return Stage(self.scenario, mesh, rulebook=self._rulebook())
+
+    def _rulebook(self) -> Rulebook | None:
+        if (name := self.scenario.rules) is None:
+            return None
+        try:
+            return load_rulebook(self.document.path.parent / name)
+        except RulesError as error:
+            raise Faults([Fault(("rules",), str(error))]) from None
 
 
 def load_scenario(

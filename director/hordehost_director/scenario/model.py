@@ -170,6 +170,8 @@ class Scenario(Settings):
     """Turrets, by name."""
     directors: Annotated[list[AnyDirector], Field(max_length=64), AfterValidator(_named_apart)] = []
     """What decides which enemies spawn, and when."""
+    rules: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
+    """The game's own [rules](rules.md): the path of a Python file, or of a package's folder."""
     players: Players = Players()
     """The rules for players."""
     rounds: Rounds | None = None
@@ -195,4 +197,10 @@ class Scenario(Settings):
     def _rounds_can_start(self) -> Self:
         if self.rounds and self.rounds.min_players > self.players.seats:
             raise ValueError("rounds.min_players is more than players.seats")
+        return self
+
+    @model_validator(mode="after")
+    def _directors_have_their_rules(self) -> Self:
+        if not self.rules and any(director.type == "rules" for director in self.directors):
+            raise ValueError("a director of type `rules` needs the scenario to name its `rules`")
         return self

@@ -21,6 +21,7 @@ def report(what: str, error: BaseException) -> RulesError:
     ]
     lines = traceback.StackSummary.extract(theirs[-FRAMES_SHOWN:]).format()
     heading = ["Traceback (most recent call last):\n"] if lines else []
+    error.__context__ = None  # It is not shown, and formatting would walk all of its chain.
     *details, last = traceback.format_exception_only(error)
     details.append(last.removeprefix(f"{type(error).__module__}."))
     return RulesError("".join([f"{what}:\n", *heading, *lines, *details]).rstrip())

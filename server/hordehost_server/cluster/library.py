@@ -1,4 +1,7 @@
-"""Scenarios and maps. They travel through the store, so a host needs no files to take a room."""
+"""Scenarios and maps. They travel through the store, so a host needs no files to take a room.
+
+Rules do not: a stored scenario can only name rules that this host was started with.
+"""
 
 import asyncio
 import secrets
@@ -28,12 +31,16 @@ class Library:
     def __contains__(self, stage_hash: str) -> bool:
         return stage_hash in self._stages
 
+    def offer(self, stage: Stage) -> None:
+        """Open new rooms with this, in place of any scenario of its name."""
+        self.own[stage.scenario.name] = self._stages[stage.hash] = stage
+
     def mesh(self, mesh_hash: str) -> NavMesh | None:
         meshes = (stage.mesh for stage in self._stages.values())
         return next((mesh for mesh in meshes if mesh.hash == mesh_hash), None)
 
     async def get(self, stage_hash: str) -> Stage:
-        """Raises `UserError` if the store lacks the stage or this release cannot read it."""
+        """Raises `UserError` if the store lacks the stage, or this host cannot read or play it."""
         if stage_hash not in self._stages:
             async with self._loading:
                 if stage_hash not in self._stages:
@@ -51,7 +58,9 @@ class Library:
         mesh = self.mesh(mesh_hash) or await asyncio.to_thread(
             NavMesh.from_bytes, await self._read((MESHES, mesh_hash))
         )
-        return await asyncio.to_thread(Stage.from_bytes, data, mesh)
+        stages = (*self.own.values(), *self._stages.values())
+        rulebooks = [stage.rulebook for stage in stages if stage.rulebook]
+        return await asyncio.to_thread(Stage.from_bytes, data, mesh, rulebooks)
 
     async def _read(self, key: Key) -> bytes:
         if (stored := await self._store.read(key)) is None:

@@ -2,7 +2,9 @@
 
 import json
 import shlex
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -79,12 +81,19 @@ def _print_plan(planned: "Plan") -> None:
 @with_map_flags
 def check(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Or built-in names.")],
+    seconds: Annotated[
+        int, typer.Option(min=0, max=86_400, help="How long bots play a scenario that has rules.")
+    ] = 60,
     as_json: AsJson = False,
     *,
     settings: MapSettings,
 ) -> None:
-    """Validate scenarios, wave tables and maps, and name every fault."""
-    results = [_checked(file, settings) for file in files]
+    """Validate scenarios, wave tables and maps, and name every fault.
+
+    A scenario with rules is played several times, to see that they give the same match each time.
+    """
+    with redirect_stdout(sys.stderr):  # Rules may print.
+        results = [_checked(file, settings, seconds) for file in files]
     errors = [error for result in results for error in result["errors"]]
     if as_json:
         print(json.dumps({"ok": not errors, "files": results}))
@@ -98,16 +107,16 @@ def check(
         raise UserError("\n".join(errors))
 
 
-def _checked(file: str, settings: MapSettings) -> dict[str, Any]:
+def _checked(file: str, settings: MapSettings, seconds: int) -> dict[str, Any]:
     try:
-        (summary, warnings), errors = _summary(file, settings), []
+        (summary, warnings), errors = _summary(file, settings, seconds), []
     except UserError as error:
         summary, warnings, errors = None, [], str(error).splitlines()
     ok = not errors
     return {"file": file, "ok": ok, "summary": summary, "errors": errors, "warnings": warnings}
 
 
-def _summary(file: str, settings: MapSettings) -> tuple[str, list[str]]:
+def _summary(file: str, settings: MapSettings, seconds: int) -> tuple[str, list[str]]:
     from hordehost_director.scenario import loading
     from hordehost_director.scenario.document import Document
 
@@ -120,16 +129,23 @@ def _summary(file: str, settings: MapSettings) -> tuple[str, list[str]]:
             )
     from hordehost_tools.maps import inspection
 
+    of_rules = []
     if loading.is_map(file):
         what, found = "a map with", inspection.inspect(file, settings)
     else:
         loaded = inspection.load_scenario(file, settings)
-        what = f"a scenario with {_counted(len(loaded.stage().scenario.directors), 'director')} on"
-        found = inspection.inspect_scenario(loaded)
+        stage, found = loaded.stage(), inspection.inspect_scenario(loaded)
+        parts = [_counted(len(stage.scenario.directors), "director")]
+        if stage.rulebook:
+            from hordehost_tools.determinism import audit
+
+            parts.append(f"the rules {stage.rulebook.edition.name!r}")
+            of_rules = audit(stage, seconds)
+        what = f"a scenario with {' and '.join(parts)} on"
     polygons, islands = found.mesh.polygons, found.mesh.islands
     return (
         f"{what} {_counted(polygons, 'polygon')} in {_counted(islands, 'island')}",
-        found.warnings,
+        [*found.warnings, *of_rules],
     )
 
 

@@ -72,6 +72,9 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             self.pipeline.despawn(boss_id, "cleared")
         super().start()
 
+    def dials(self) -> dict[str, Any]:
+        return {"bank": round(self.state.ledger.balance, 2), "kills": self.state.progress.kills}
+
     def status(self) -> Status:
         progress = self.state.progress
         stages, next_tick = self.settings.last_stage, progress.resume_tick

@@ -1,0 +1,1 @@
+"""The director whose decisions a game's own rules make."""

@@ -1,0 +1,135 @@
+"""Keeps the books of waves for a function of the game's rules."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from hordehost_director.directors.base import Director, Refusal, Status
+from hordehost_director.directors.scripted.settings import ScriptedSettings
+from hordehost_director.spawning.patterns import Site
+from hordehost_director.spawning.spawner import Order
+from hordehost_director.timeline import NEVER
+from hordehost_protocol.events import Spawned, WaveCleared, WaveStarted
+
+_FLAT = dict.fromkeys(("count", "pace", "speed", "health", "damage"), 1.0)
+
+
+@dataclass
+class _Wave:
+    name: str
+    began_tick: int
+    announced: bool = False
+    total: int = 0
+    spawned: int = 0
+    killed: int = 0
+    escaped: int = 0
+
+    @property
+    def is_over(self) -> bool:
+        return self.killed + self.escaped >= self.total
+
+
+@dataclass
+class ScriptedState:
+    first_id: int
+    """Enemies with lower ids are from before the latest start."""
+    wave: int = 0
+    waves: dict[int, _Wave] = field(default_factory=dict)
+    """Those that are not cleared, by number."""
+    finished: bool = False
+
+
+class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
+    words = ("waiting", "spawning", "clearing", "done")
+
+    script: Callable[[], int] | None = None
+    """Places orders, and returns the tick at which to be called again."""
+    finishes = False
+
+    def initial_state(self) -> ScriptedState:
+        return ScriptedState(self.pipeline.world.pool.last_id + 1)
+
+    def can_finish(self) -> bool:
+        return self.finishes
+
+    def decide(self) -> int:
+        return self.script() if self.script and not self.state.finished else NEVER
+
+    def run(self) -> None:
+        if self.state.waves:
+            self._review_waves()
+        super().run()
+
+    def status(self) -> Status:
+        state, tally = self.state, self.spawner.tally
+        phase = "spawning" if tally.pending else "clearing" if tally.alive else "waiting"
+        if state.finished and phase == "waiting" and not state.waves:
+            phase = "done"
+        if (wave := state.waves.get(state.wave)) is None:
+            return Status(phase, state.wave)
+        out = wave.spawned - wave.killed - wave.escaped
+        return Status(phase, state.wave, 0, None, wave.name, wave.spawned, wave.total, out)
+
+    def begin_wave(self, name: str) -> int:
+        self._require_running()
+        self.state.wave += 1
+        self.state.waves[self.state.wave] = _Wave(name, self.timeline.tick)
+        self.note("wave", "the rules began it", wave=self.state.wave)
+        return self.state.wave
+
+    def queue(self, order: Order, gap_ticks: int) -> None:
+        self._require_running()
+        if wave := self.state.waves.get(self.state.wave):
+            order.wave = self.state.wave
+            wave.total += 1
+        if pending := self.spawner.tally.pending:
+            order.due_tick = pending[-1].due_tick + gap_ticks
+        self.note("spawn", "the rules ordered it", kind=order.kind, wave=order.wave)
+        self.spawner.reserve(order)
+        self.stir()
+
+    def finish(self) -> None:
+        self.state.finished = True
+        self.stir()
+
+    def _require_running(self) -> None:
+        if not self.running:
+            raise Refusal(f"{self.settings.name} is not running")
+
+    def place(self, order: Order) -> Site | None:
+        self._review_waves()  # A wave is announced before its first spawn, once its size is known.
+        return super().place(order)
+
+    def _review_waves(self) -> None:
+        timeline = self.timeline
+        for number, wave in list(self.state.waves.items()):
+            heading = self.code, number, 0, wave.name
+            if not wave.announced:
+                wave.announced = True
+                timeline.emit(WaveStarted(*heading, wave.total, False, _FLAT))
+                self.stir()
+            if wave.is_over:
+                del self.state.waves[number]
+                seconds = timeline.hundredths(timeline.tick - wave.began_tick)
+                timeline.emit(WaveCleared(*heading, wave.killed, wave.escaped, seconds))
+                self.stir()
+
+    def wave_of_children(self, parent: Spawned) -> int:
+        return parent.wave if parent.id >= self.state.first_id else 0
+
+    def on_spawned(self, order: Order, spawn: Spawned) -> None:
+        if wave := self.state.waves.get(order.wave):
+            wave.spawned += 1
+            wave.total += order.origin == "child"
+
+    def on_gone(self, enemy_id: int, reason: str) -> None:
+        number = self.pipeline.world.spawn_of(enemy_id).wave
+        if enemy_id >= self.state.first_id and (wave := self.state.waves.get(number)):
+            wave.killed += reason == "killed"
+            wave.escaped += reason != "killed"
+
+    def on_cancelled(self, order: Order, reason: str) -> None:
+        if not self.running:
+            self.state.waves.pop(order.wave, None)  # A wave that was cut short is never cleared.
+        elif wave := self.state.waves.get(order.wave):
+            wave.spawned += 1
+            wave.escaped += 1

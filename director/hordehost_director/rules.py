@@ -1,0 +1,23 @@
+"""All that a game's rules import. docs/rules.md is the manual."""
+
+from hordehost_director.directors.base import Refusal
+from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
+from hordehost_director.scripting.basics import Dice, Vec
+from hordehost_director.scripting.game import Game
+from hordehost_director.scripting.props import Props
+from hordehost_director.scripting.registry import Rules
+from hordehost_director.scripting.spawners import Spawner
+
+__all__ = [
+    "Dice",
+    "Enemy",
+    "Game",
+    "Hit",
+    "Player",
+    "Props",
+    "Refusal",
+    "Rules",
+    "Spawner",
+    "Vec",
+    "Wave",
+]

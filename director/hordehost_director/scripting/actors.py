@@ -1,0 +1,260 @@
+"""Players and enemies as rules see them. A handle is good for the tick that gave it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from hordehost_director.scripting.basics import Vec, known, number
+from hordehost_director.scripting.props import Board, Props
+from hordehost_director.scripting.values import Json
+from hordehost_world.sim.squad import Score, Squad
+
+if TYPE_CHECKING:
+    from hordehost_director.scripting.runtime import Runtime
+
+_By = TypeVar("_By")
+AMOUNT_MAX = 10_000_000
+ACT_STEPS = 30
+"""What a call that changes the world costs."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit(Generic[_By]):
+    """The health that was lost, its damage `type`, and who dealt it, if anyone did."""
+
+    amount: float
+    type: str
+    by: _By | None
+
+
+class Wave(NamedTuple):
+    """A wave: its `spawner`, its `number` from 1, and its `name`."""
+
+    spawner: str
+    number: int
+    name: str
+
+
+class Player:
+    """Whoever has a seat."""
+
+    __slots__ = ("_id", "_name", "_run", "_seat")
+
+    def __init__(self, run: "Runtime", seat: int, name: str, player_id: str | None) -> None:
+        self._run, self._seat, self._name, self._id = run, seat, name, player_id
+
+    def __repr__(self) -> str:
+        return f"Player({self._seat}, {self._name!r})"
+
+    @property
+    def seat(self) -> int:
+        """From 0. Someone else may take it once the player has left."""
+        return self._seat
+
+    @property
+    def name(self) -> str:
+        """As the player gave it."""
+        return self._name
+
+    @property
+    def id(self) -> str | None:
+        """Who the player's ticket says that this is, or None without one."""
+        return self._id
+
+    @property
+    def position(self) -> Vec:
+        """Of the feet."""
+        return Vec(*self._squad.position(self._seat))
+
+    @property
+    def health(self) -> float:
+        """In points."""
+        health: float = self._run.match.world.players["health"].item(self._seat)
+        return health
+
+    @property
+    def max_health(self) -> float:
+        """The scenario's, times any boost."""
+        return self._squad.status(self._seat).max_health
+
+    @property
+    def status(self) -> str:
+        """`alive`, `downed`, `dead` or `away`."""
+        return self._squad.status(self._seat).state
+
+    @property
+    def in_play(self) -> bool:
+        """Standing and connected."""
+        return self.health > 0 and not self._run.match.world.players["away"].item(self._seat)
+
+    @property
+    def weapon(self) -> str:
+        """The name of the one in hand."""
+        return self._squad.status(self._seat).weapon
+
+    @property
+    def score(self) -> Score:
+        """The figures that the server keeps for the round."""
+        return self._squad.score(self._seat)
+
+    @property
+    def is_leader(self) -> bool:
+        """Whether the player leads the party."""
+        return self._seat == self._run.match.party.state.leader
+
+    @property
+    def props(self) -> Props:
+        """The player's properties, which every client gets."""
+        return Props(self._run.board, ("player", self._seat))
+
+    @property
+    def figures(self) -> Props:
+        """What the round's result adds for this player."""
+        return Props(self._run.board, ("figures", self._seat))
+
+    def tell(self, name: str, /, **data: Json) -> None:
+        """Send a notice to this player alone."""
+        notice = self._run.outgoing(name, data)
+        if self._is_seated:
+            self._run.match.timeline.notices.append((self._seat, *notice))
+
+    def damage(self, amount: float, type: str = "rules", by: "Enemy | None" = None) -> None:
+        """Hurt a player who is in play."""
+        blow = _amount(amount), _damage_type(self._run, type), by.id if by else None
+        self._run.match.pipeline.settle(self._act().damage_player(self._seat, *blow))
+
+    def heal(self, amount: float) -> float:
+        """Heal a player who is standing. Returns the health gained."""
+        return self._act().heal_player(self._seat, _amount(amount))
+
+    def revive(self) -> None:
+        """Stand up a player who is downed or dead, where they lie."""
+        self._run.match.pipeline.settle(self._act().revive(self._seat))
+
+    def teleport(self, position: Sequence[float]) -> bool:
+        """Returns False, and does nothing, if there is no ground there."""
+        if spot := self._run.ground(position):
+            self._act().teleport(self._seat, spot)
+        return spot is not None
+
+    def give_weapon(self, name: str, equip: bool = True) -> None:
+        """One of the scenario's weapons, loaded. One that is carried already is not refilled."""
+        squad = self._act()
+        (squad.equip if equip else squad.give_weapon)(self._seat, name)
+
+    def add_ammo(self, weapon: str, rounds: int) -> None:
+        """Spare rounds for a weapon that is carried. A negative number takes some away."""
+        self._act().add_ammo(self._seat, weapon, int(number("rounds", rounds, -1e6, 1e6)))
+
+    def boost(
+        self, damage: float | None = None, speed: float | None = None, health: float | None = None
+    ) -> None:
+        """Set multipliers, where 1 is normal, until the next round."""
+        self._act().boost(self._seat, damage, speed, health)
+
+    def add_score(self, points: float) -> None:
+        """Add to `score.score`, which clients are told of."""
+        self._act().add_score(self._seat, points)
+
+    def _act(self) -> Squad:
+        self._run.meter.spend(ACT_STEPS)
+        return self._squad
+
+    @property
+    def _squad(self) -> Squad:
+        return self._run.match.world.squad
+
+    @property
+    def _is_seated(self) -> bool:
+        return self._run.players.get(self._seat) is self
+
+
+class Enemy:
+    """An enemy, alive or lately dead. Two handles are equal if their `id` is."""
+
+    __slots__ = ("_id", "_last_position", "_run", "_spawn")
+
+    def __init__(self, run: "Runtime", spawn: tuple[int, ...], position: Vec) -> None:
+        """`spawn` has the fields with which both `spawned` and `despawned` begin."""
+        self._run, self._id, self._spawn, self._last_position = run, spawn[0], spawn, position
+
+    def __repr__(self) -> str:
+        return f"Enemy({self._id}, {self.kind!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Enemy) and other._id == self._id
+
+    def __hash__(self) -> int:
+        return self._id
+
+    @property
+    def id(self) -> int:
+        """It is never reused."""
+        return self._id
+
+    @property
+    def kind(self) -> str:
+        """Such as `grunt`."""
+        return self._run.match.stage.names.words[self._spawn[1]]
+
+    @property
+    def spawner(self) -> str:
+        """The name of its director."""
+        return self._run.match.stage.names.words[self._spawn[3]]
+
+    @property
+    def wave(self) -> int:
+        """Its wave's number, or 0."""
+        return self._spawn[4]
+
+    @property
+    def position(self) -> Vec:
+        """Where it stands, or fell."""
+        pool = self._run.match.world.pool
+        slot = pool.slots.get(self._id)
+        return self._last_position if slot is None else self._run.position_of(pool.bodies, slot)
+
+    @property
+    def health(self) -> float:
+        """In points."""
+        pool = self._run.match.world.pool
+        slot = pool.slots.get(self._id)
+        return 0.0 if slot is None else float(pool.enemies["health"].item(slot))
+
+    @property
+    def alive(self) -> bool:
+        """False once it has died or despawned."""
+        return self._run.match.world.is_living(self._id)
+
+    @property
+    def props(self) -> Props:
+        """Its properties, which every client gets."""
+        run = self._run
+        board = run.board if self._id in run.match.world.pool.slots else Board(run.meter)
+        return Props(board, ("enemy", self._id))
+
+    def damage(self, amount: float, type: str = "rules", by: Player | None = None) -> None:
+        """Hurt it, shield first. `by` gets the credit for a kill."""
+        run = self._run
+        run.meter.spend(ACT_STEPS)
+        blow = _amount(amount), _damage_type(run, type), by.seat if by else None
+        run.match.pipeline.settle(run.match.world.squad.damage_enemy(self._id, *blow))
+
+    def heal(self, amount: float) -> float:
+        """Up to the health that it spawned with. Returns the health gained."""
+        self._run.meter.spend(ACT_STEPS)
+        return self._run.match.world.squad.heal_enemy(self._id, _amount(amount))
+
+    def despawn(self) -> None:
+        """Remove it without a death."""
+        self._run.meter.spend(ACT_STEPS)
+        if self.alive:
+            self._run.match.pipeline.despawn(self._id, "cleared")
+
+
+def _damage_type(run: "Runtime", name: str) -> int:
+    return run.match.stage.names[known("damage type", name, run.rules.damage_types)]
+
+
+def _amount(value: float) -> float:
+    return number("amount", value, 0, AMOUNT_MAX)

@@ -1,0 +1,172 @@
+"""`Game`: all that a hook can see and do."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, TypeVarTuple
+
+import numpy as np
+
+from hordehost_director.control import ACTIONS
+from hordehost_director.scenario.document import Faults, validate
+from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player
+from hordehost_director.scripting.basics import Dice, Vec, known, number, point
+from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
+from hordehost_director.scripting.spawners import Spawner
+from hordehost_director.scripting.values import Json, checked_name
+from hordehost_protocol.commands import ADMIN
+from hordehost_protocol.events import Custom
+
+if TYPE_CHECKING:
+    from hordehost_director.scripting.runtime import Runtime
+
+S = TypeVar("S")
+_Args = TypeVarTuple("_Args")
+DISPATCHES_MAX = 64
+"""In one tick."""
+REQUEST_STEPS = 300
+
+
+class Game(Generic[S]):
+    """One room's match."""
+
+    __slots__ = ("_run",)
+
+    def __init__(self, run: "Runtime") -> None:
+        self._run = run
+
+    @property
+    def state(self) -> S:
+        """All that the rules remember. It is saved, and moves with the room."""
+        state: S = self._run.state.touch()
+        return state
+
+    @property
+    def props(self) -> Props:
+        """The room's properties, which every client gets."""
+        return Props(self._run.board, ROOM)
+
+    @property
+    def figures(self) -> Props:
+        """What the round's result adds for the room."""
+        return Props(self._run.board, ROOM_FIGURES)
+
+    @property
+    def random(self) -> Dice:
+        """The only source of chance that replays."""
+        return Dice(self._run.stream)
+
+    @property
+    def tick(self) -> int:
+        """The tick that is being played, from 1."""
+        return self._run.match.tick
+
+    @property
+    def time(self) -> float:
+        """Seconds of play since the room opened."""
+        return self.tick / self._run.match.timeline.tick_rate
+
+    @property
+    def phase(self) -> str:
+        """The round's, as in `round_changed`. Without rounds it is always `playing`."""
+        referee = self._run.match.referee
+        return referee.state.phase if referee else "playing"
+
+    @property
+    def players(self) -> list[Player]:
+        """All who have a seat, in its order."""
+        return [player for _, player in sorted(self._run.players.items())]
+
+    def player(self, seat: int) -> Player | None:
+        """Whoever is in a seat."""
+        return self._run.players.get(seat)
+
+    def enemies(self, near: Sequence[float] | None = None, within: float = 0.0) -> list[Enemy]:
+        """The living, oldest first: all of them, or those `within` so many metres of `near`."""
+        run = self._run
+        pool, slots = run.match.world.pool, run.match.pipeline.census.living()
+        run.meter.spend(ACT_STEPS + len(slots) // 16)
+        if near is not None:
+            axes = zip(("x_m", "y_m", "z_m"), point(near), strict=True)
+            dx, dy, dz = (pool.bodies[axis][slots].astype(np.float64) - at for axis, at in axes)
+            slots = slots[np.sqrt(dx * dx + dy * dy + dz * dz) <= number("within", within, 0, 1e6)]
+        run.meter.spend(len(slots) * 10)
+        return [enemy for each in sorted(pool.ids[slots].tolist()) if (enemy := run.enemy(each))]
+
+    def enemy(self, enemy_id: int) -> Enemy | None:
+        """The enemy with an id, if it is alive."""
+        self._run.meter.spend(10)
+        return self._run.enemy(enemy_id) if self._run.match.world.is_living(enemy_id) else None
+
+    def point(self, name: str) -> Vec:
+        """Where one of the scenario's `spawn_points` is."""
+        points = self._run.match.stage.places.points
+        return Vec(*points[known("spawn point", name, points)][1:])
+
+    def ground(self, position: Sequence[float]) -> Vec | None:
+        """The nearest point of the navmesh, or None if there is none within 2 m."""
+        self._run.meter.spend(ACT_STEPS)
+        spot = self._run.ground(position)
+        return Vec(*spot[1:]) if spot else None
+
+    def spawner(self, name: str | None = None) -> Spawner:
+        """A director by its name. Default: the first of type `rules`, or else the first."""
+        directors = self._run.match.directors
+        if not directors:
+            raise ValueError("the scenario has no directors; add `directors: [{type: rules}]`")
+        if name is None:
+            name = min(directors, key=lambda name: directors[name].settings.type != "rules")
+        return Spawner(self._run, directors[known("director", name, directors)])
+
+    def is_open(self, door: str) -> bool:
+        """Whether a door is open."""
+        doors = self._run.match.world.doors
+        return doors[known("door", door, doors)]
+
+    def set_door(self, door: str, open: bool) -> None:
+        """Open or shut a door."""
+        self.request("set_door", door=door, open=open)
+
+    def request(self, action: str, /, **args: Any) -> Any:
+        """Any control request, as an admin. Returns its result, or raises `Refusal`."""
+        match = self._run.match
+        self._run.meter.spend(REQUEST_STEPS)
+        try:
+            model = ACTIONS[known("action", action, ACTIONS)]
+            checked = validate(model, args, match.stage.vocabulary)
+        except Faults as error:
+            raise ValueError(f"{action}: {error}") from None
+        return checked.run_for(match, ADMIN)
+
+    def after(
+        self, seconds: float, timer: Callable[["Game[S]", *_Args], object], *args: *_Args
+    ) -> int:
+        """Call a `@rules.timer` function on a later tick. Returns an id for `cancel`."""
+        run, name = self._run, getattr(timer, "__name__", "")
+        run.meter.spend(ACT_STEPS)
+        if run.rules.timers.get(name) is not timer:
+            raise TypeError(f"put @rules.timer above {name}, so that any host can find it by name")
+        delay_ticks = max(1, run.match.timeline.ticks(number("seconds", seconds, 0, 1e7)))
+        keeper = run.rules.timer_keepers[name]
+        saved = keeper.save(run.rules.with_defaults(name, args))
+        keeper.restore(saved)
+        return run.timers.add(self.tick + delay_ticks, name, saved)
+
+    def cancel(self, timer_id: int) -> bool:
+        """Call off a timer. Returns whether it was still waiting."""
+        return self._run.timers.cancel(timer_id)
+
+    def emit(self, name: str, /, **data: Json) -> None:
+        """Send every client a `custom` event."""
+        self._run.match.timeline.emit(Custom(*self._run.outgoing(name, data)))
+
+    def dispatch(self, name: str, /, **data: Json) -> None:
+        """Send the studio's backend a webhook of type `game.NAME`."""
+        self._run.dispatched += 1
+        if self._run.dispatched > DISPATCHES_MAX:
+            raise ValueError(f"a tick may have {DISPATCHES_MAX} dispatches")
+        self._run.match.timeline.dispatches.append(self._run.outgoing(name, data))
+
+    def end_round(self, outcome: Literal["victory", "defeat"], reason: str = "rules") -> None:
+        """Decide the round, if one is being played."""
+        if (referee := self._run.match.referee) is None:
+            raise ValueError("the scenario has no rounds; add `rounds: {}`")
+        referee.end(known("outcome", outcome, ("victory", "defeat")), checked_name(reason))

@@ -1,0 +1,46 @@
+"""A game's own requests. They are checked, charged for and answered like the built-in ones."""
+
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, get_type_hints
+
+from pydantic import ConfigDict, Field, create_model
+
+from hordehost_director.action import SeatAction, Who
+
+if TYPE_CHECKING:
+    from hordehost_director.match import Match
+
+
+class Message(SeatAction):
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
+    effort = 40
+    handler: ClassVar[Callable[..., Any]]
+    from_admins: ClassVar[bool]
+
+    @classmethod
+    def open_to(cls, match: "Match") -> Who:
+        return "admins" if cls.from_admins else "anyone"
+
+    def run_for(self, match: "Match", seat: int) -> Any:
+        assert match.rules is not None
+        cls = type(self)
+        return match.rules.serve(cls.handler, cls.from_admins, seat, dict(self))
+
+
+def message_action(handler: Callable[..., Any], from_admins: bool) -> type[Message]:
+    """An action whose fields are the handler's parameters, after `game` and any `player`."""
+    hints = get_type_hints(handler, include_extras=True)
+    fields: dict[str, Any] = {}
+    for each in list(inspect.signature(handler).parameters.values())[2 - from_admins :]:
+        named = each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+        if not named or each.name not in hints:
+            raise TypeError(f"{handler.__name__}: `{each.name}` should be named and annotated")
+        if each.name.startswith("_") or each.name in (*dir(Message), *Message.__class_vars__):
+            raise TypeError(f"{handler.__name__}: call `{each.name}` something else")
+        default = Field() if each.default is each.empty else each.default
+        fields[each.name] = hints[each.name], default
+    action = create_model(handler.__name__, __base__=Message, **fields)
+    action.handler, action.from_admins = handler, from_admins
+    return action

@@ -1,0 +1,138 @@
+"""Named JSON values on the room, a player or an enemy."""
+
+from collections.abc import Iterator, MutableMapping
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+import msgpack
+
+from hordehost_director.scripting.meter import Meter
+from hordehost_director.scripting.values import Json, checked_name, plain
+from hordehost_protocol.events import EnemyProperty, Event, PlayerProperty, RoomProperty
+
+PROPS_MAX = 16_384
+PROPS_BYTES_MAX = 512 * 1024
+"""Both are for a whole room, figures included. A joiner's snapshot has to carry them."""
+BYTES_PER_STEP = 2
+
+Owner: TypeAlias = tuple[str, int]
+"""`room`, `player`, `enemy` or `figures`, and a seat or an id."""
+ROOM: Owner = ("room", 0)
+ROOM_FIGURES: Owner = ("figures", -1)
+
+
+class Board:
+    """All of a room's properties and figures. Values are held packed, so nothing can alter one."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        self.bags: dict[Owner, dict[str, bytes]] = {}
+        self.stale: dict[Owner, dict[str, bytes | None]] = {}
+        """What clients have for each key that was set in this tick."""
+        self._count = self._bytes = 0
+
+    def put(self, owner: Owner, key: str, packed: bytes | None) -> None:
+        bag = self.bags.get(owner, {})
+        if (old := bag.get(key)) == packed:
+            return
+        count = self._count + (packed is not None) - (old is not None)
+        size = self._bytes + _size(key, packed) - _size(key, old)
+        if count > PROPS_MAX or size > PROPS_BYTES_MAX:
+            raise ValueError(
+                f"a room may have {PROPS_MAX:,} properties, of {PROPS_BYTES_MAX:,} bytes in all"
+            )
+        self._count, self._bytes = count, size
+        if owner[0] != "figures":
+            self.stale.setdefault(owner, {}).setdefault(key, old)
+        if packed is None:
+            del bag[key]
+        else:
+            bag[key] = packed
+        if bag:
+            self.bags[owner] = bag
+        else:
+            del self.bags[owner]
+
+    def forget(self, owner: Owner) -> None:
+        """Without an event, since clients do the same when an owner goes."""
+        for key in list(self.bags.get(owner, ())):
+            self.put(owner, key, None)
+        self.stale.pop(owner, None)
+
+    def changes(self) -> Iterator[Event]:
+        """An event for each value that differs from the one at the last call."""
+        stale, self.stale = self.stale, {}
+        for owner, olds in stale.items():
+            bag = self.bags.get(owner, {})
+            yield from (
+                _event(owner, k, bag.get(k)) for k, old in olds.items() if bag.get(k) != old
+            )
+
+    def facts(self) -> Iterator[Event]:
+        for owner, bag in self.bags.items():
+            if owner[0] != "figures":
+                yield from (_event(owner, *entry) for entry in bag.items())
+
+    def figures(self, seat: int | None) -> dict[str, Any]:
+        bag = self.bags.get(ROOM_FIGURES if seat is None else ("figures", seat), {})
+        return {key: msgpack.unpackb(packed) for key, packed in bag.items()}
+
+    def save(self) -> list[Any]:
+        return list(self.bags.items())
+
+    def load(self, saved: list[Any]) -> None:
+        self.bags = {tuple(owner): bag for owner, bag in saved}
+        sizes = [_size(*entry) for bag in self.bags.values() for entry in bag.items()]
+        self._count, self._bytes = len(sizes), sum(sizes)
+
+
+def _size(key: str, packed: bytes | None) -> int:
+    return 0 if packed is None else len(key.encode()) + len(packed)
+
+
+def _event(owner: Owner, key: str, packed: bytes | None) -> Event:
+    value = None if packed is None else msgpack.unpackb(packed)
+    if owner == ROOM:
+        return RoomProperty(key, value)
+    return (PlayerProperty if owner[0] == "player" else EnemyProperty)(owner[1], key, value)
+
+
+class Props(MutableMapping[str, Any]):
+    """A dict of JSON values. Setting None removes one, and what is read cannot be altered."""
+
+    __slots__ = ("_board", "_owner")
+
+    def __init__(self, board: Board, owner: Owner) -> None:
+        self._board, self._owner = board, owner
+
+    @property
+    def _bag(self) -> dict[str, bytes]:
+        return self._board.bags.get(self._owner, {})
+
+    def __getitem__(self, key: str) -> Any:
+        packed = self._bag[key]
+        self._board.meter.spend(1 + len(packed) // BYTES_PER_STEP // 8)
+        return msgpack.unpackb(packed, use_list=False, object_hook=MappingProxyType)
+
+    def __setitem__(self, key: str, value: Json) -> None:
+        packed = None if value is None else plain(value)[1]
+        self._board.meter.spend(10 + len(packed or b"") // BYTES_PER_STEP)
+        self._board.put(self._owner, checked_name(key), packed)
+
+    def __delitem__(self, key: str) -> None:
+        if key not in self._bag:
+            raise KeyError(key)
+        self[key] = None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._board.meter.consumed(list(self._bag)))
+
+    def __len__(self) -> int:
+        return len(self._bag)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def clear(self) -> None:
+        for key in self:
+            del self[key]

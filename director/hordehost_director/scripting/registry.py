@@ -1,0 +1,230 @@
+"""`Rules`: which of a game's functions are called when."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
+
+from hordehost_director.control import ACTIONS
+from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
+from hordehost_director.scripting.game import Game
+from hordehost_director.scripting.messages import message_action
+from hordehost_director.scripting.spawners import Spawner
+from hordehost_director.scripting.values import Keeper, checked_name
+from hordehost_protocol.errors import choices
+from hordehost_protocol.events import EVENTS
+
+S = TypeVar("S")
+_F = TypeVar("_F", bound=Callable[..., Any])
+Hook = Callable[..., Any]
+_OnGame = Callable[[Game[S]], object]
+_OnPlayer = Callable[[Game[S], Player], object]
+_OnEnemy = Callable[[Game[S], Enemy], object]
+_OnKill = Callable[[Game[S], Enemy, Player | None], object]
+_OnDamage = Callable[[Game[S], Enemy, Hit[Player]], object]
+_OnPlayerDamage = Callable[[Game[S], Player, Hit[Enemy]], object]
+_OnWave = Callable[[Game[S], Wave], object]
+_OnOutcome = Callable[[Game[S], str], object]
+_OnEvent = Callable[[Game[S], dict[str, Any]], object]
+_Decide = Callable[[Game[S], Spawner], float | None]
+
+_UNHEARD = ("room_property", "player_property", "enemy_property")
+
+
+class OwnDirector(NamedTuple):
+    decide: Hook
+    finishes: bool
+
+
+class Rules(Generic[S]):
+    """A game's hooks, which its module registers with the decorators below.
+
+    `state` is the dataclass that holds all that the rules remember. A room moves between hosts
+    whose rules have the same `name` and `version`.
+    """
+
+    def __init__(
+        self, name: str, state: type[S], *, version: int = 1, damage_types: Iterable[str] = ()
+    ) -> None:
+        self.name, self.version, self.new_state = checked_name(name), int(version), state
+        self.damage_types = ("rules", *map(checked_name, damage_types))
+        self.hooks: dict[str, list[Hook]] = {}
+        self.listeners: dict[int, list[Hook]] = {}
+        """By the code of their event."""
+        self.beats: list[tuple[float, Hook]] = []
+        self.timers: dict[str, Hook] = {}
+        self.directors: dict[str, OwnDirector] = {}
+        self._messages: dict[str, tuple[Hook, bool]] = {}
+        self._sealed = False
+
+    def seal(self) -> None:
+        """Read the annotations, once all that they may name is defined."""
+        self._sealed = True
+        _require_fields(self.new_state)
+        self.keeper: Keeper[S] = Keeper(self.new_state, self.new_state.__name__)
+        self.first_state = self.keeper.save(self.new_state())
+        self.keeper.restore(self.first_state)
+        self.timer_keepers = {name: _keeper_of(timer) for name, timer in self.timers.items()}
+        self._timer_signatures = {name: inspect.signature(t) for name, t in self.timers.items()}
+        self.actions = ACTIONS | {
+            name: message_action(*message) for name, message in self._messages.items()
+        }
+
+    def on_start(self, hook: _OnGame[S]) -> _OnGame[S]:
+        """The room has opened. It is called once, before anyone joins."""
+        return self._add("start", hook, "game")
+
+    def on_join(self, hook: _OnPlayer[S]) -> _OnPlayer[S]:
+        """A player took a seat. One who reconnects does not join again."""
+        return self._add("join", hook, "game, player")
+
+    def on_leave(self, hook: _OnPlayer[S]) -> _OnPlayer[S]:
+        """A seat was freed. The player's `name`, `id` and `props` can still be read."""
+        return self._add("leave", hook, "game, player")
+
+    def on_spawn(self, hook: _OnEnemy[S]) -> _OnEnemy[S]:
+        """An enemy appeared."""
+        return self._add("spawn", hook, "game, enemy")
+
+    def on_damage(self, hook: _OnDamage[S]) -> _OnDamage[S]:
+        """An enemy lost health."""
+        return self._add("damage", hook, "game, enemy, hit")
+
+    def on_kill(self, hook: _OnKill[S]) -> _OnKill[S]:
+        """An enemy died, at the hands of a player unless `by` is None."""
+        return self._add("kill", hook, "game, enemy, by")
+
+    def on_player_damage(self, hook: _OnPlayerDamage[S]) -> _OnPlayerDamage[S]:
+        """A player lost health."""
+        return self._add("player_damage", hook, "game, player, hit")
+
+    def on_player_death(self, hook: _OnPlayer[S]) -> _OnPlayer[S]:
+        """A player died."""
+        return self._add("player_death", hook, "game, player")
+
+    def on_wave_start(self, hook: _OnWave[S]) -> _OnWave[S]:
+        """A wave began."""
+        return self._add("wave_start", hook, "game, wave")
+
+    def on_wave_clear(self, hook: _OnWave[S]) -> _OnWave[S]:
+        """All of a wave's enemies have come and gone."""
+        return self._add("wave_clear", hook, "game, wave")
+
+    def on_round_start(self, hook: _OnGame[S]) -> _OnGame[S]:
+        """Play began. All `figures` have been cleared."""
+        return self._add("round_start", hook, "game")
+
+    def on_round_end(self, hook: _OnOutcome[S]) -> _OnOutcome[S]:
+        """The round ended in `victory` or `defeat`. Its result has been written."""
+        return self._add("round_end", hook, "game, outcome")
+
+    def on_event(self, name: str) -> Callable[[_OnEvent[S]], _OnEvent[S]]:
+        """Any other event, as the dict that clients get."""
+        if name not in (known := [each for each in EVENTS.by_name if each not in _UNHEARD]):
+            raise ValueError(f"rules can hear no event called {name!r}; {choices(name, known)}")
+
+        def register(hook: _OnEvent[S]) -> _OnEvent[S]:
+            code = EVENTS.by_name[name].code
+            self.listeners.setdefault(code, []).append(self._checked(hook, "game, event"))
+            return hook
+
+        return register
+
+    def every(self, seconds: float) -> Callable[[_OnGame[S]], _OnGame[S]]:
+        """Again and again, for as long as the room plays. 0 means every tick."""
+        if not isinstance(seconds, int | float) or not 0 <= seconds <= 86_400:
+            raise ValueError("give the seconds between calls, as in @rules.every(0.5)")
+
+        def register(hook: _OnGame[S]) -> _OnGame[S]:
+            self.beats.append((seconds, self._checked(hook, "game")))
+            return hook
+
+        return register
+
+    def timer(self, function: _F) -> _F:
+        """Let `game.after` call it. The arguments after `game` need annotations."""
+        self.timers[_new_name(function, self.timers)] = self._checked(function, "game, ...")
+        return function
+
+    def on_message(self, handler: _F) -> _F:
+        """A request of the function's name, from any player: `(game, player, ...)`.
+
+        The other arguments are checked against their annotations. What it returns is the reply's
+        result, and the text of a `Refusal` that it raises is the reply's reason.
+        """
+        name = _new_name(handler, [*ACTIONS, *self._messages])
+        self._messages[name] = self._checked(handler, "game, player, ..."), False
+        return handler
+
+    def on_admin_message(self, handler: _F) -> _F:
+        """The same from the admin API alone: `(game, ...)`."""
+        name = _new_name(handler, [*ACTIONS, *self._messages])
+        self._messages[name] = self._checked(handler, "game, ..."), True
+        return handler
+
+    def director(self, name: str, finishes: bool = False) -> Callable[[_Decide[S]], _Decide[S]]:
+        """Decide for the scenario's director of this name, whose type is `rules`.
+
+        The function returns the seconds until it is next called, or None. It is also called when
+        the population falls. If it `finishes`, a round is not won until it has called `finish`.
+        """
+        if not isinstance(name, str) or name in self.directors:
+            raise ValueError('name each director once, as in @rules.director("Hunters")')
+
+        def register(decide: _Decide[S]) -> _Decide[S]:
+            self.directors[name] = OwnDirector(self._checked(decide, "game, spawner"), finishes)
+            return decide
+
+        return register
+
+    def with_defaults(self, timer: str, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        """All of a timer's arguments after `game`. Raises `TypeError` if these do not fit it."""
+        bound = self._timer_signatures[timer].bind(None, *args)
+        bound.apply_defaults()
+        return bound.args[1:]
+
+    def _add(self, when: str, hook: _F, parameters: str) -> _F:
+        self.hooks.setdefault(when, []).append(self._checked(hook, parameters))
+        return hook
+
+    def _checked(self, hook: _F, parameters: str) -> _F:
+        """A hook that cannot be called must not wait until wave 9 to say so."""
+        if self._sealed:
+            raise RuntimeError("hooks are registered when the rules are imported, not in play")
+        lazy = inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction
+        if any(is_kind(hook) for is_kind in lazy):
+            raise TypeError(f"{hook.__name__} cannot be async or yield; to wait, use game.after")
+        signature, given = inspect.signature(hook), parameters.removesuffix(", ...")
+        bind = signature.bind if given == parameters else signature.bind_partial
+        try:
+            bind(*given.split(", "))
+        except TypeError:
+            raise TypeError(f"{hook.__name__} should take ({parameters})") from None
+        return hook
+
+
+def _require_fields(state: type) -> None:
+    if not dataclasses.is_dataclass(state):
+        raise TypeError(f"the state should be a class with @dataclass above it, not {state!r:.60}")
+    for name, value in vars(state).items():
+        is_data = not (name.startswith("_") or callable(value) or hasattr(value, "__get__"))
+        if is_data and name not in inspect.get_annotations(state):
+            raise TypeError(f"annotate {state.__name__}.{name}, or it will not be saved")
+
+
+def _new_name(function: Hook, taken: Iterable[str]) -> str:
+    if (name := checked_name(function.__name__)) in taken:
+        raise ValueError(f"the name {name!r} is taken; call the function something else")
+    return name
+
+
+def _keeper_of(timer: Hook) -> Keeper[tuple[Any, ...]]:
+    hints, (_, *names) = get_type_hints(timer), inspect.signature(timer).parameters
+    for name in names:
+        if hints.get(name, Any) in (Any, Player, Enemy):
+            raise TypeError(
+                f"{timer.__name__}: annotate `{name}` with a type that can be saved; "
+                "for a player or an enemy, pass its seat or id"
+            )
+    arguments = tuple.__class_getitem__(tuple(hints[name] for name in names))
+    return Keeper(arguments, f"an argument of {timer.__name__}")

@@ -1,0 +1,182 @@
+"""Rules as they were read from the operator's files. Nothing else makes a host run new code."""
+
+import hashlib
+import itertools
+import sys
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hordehost_director.scenario.document import Fault, Faults
+from hordehost_director.scenario.model import Scenario
+from hordehost_director.scripting.errors import RulesError, report
+from hordehost_director.scripting.meter import Meter, metered
+
+if TYPE_CHECKING:
+    from hordehost_director.scripting.registry import Rules
+
+IMPORT_STEPS = 2_000_000
+FILES_MAX = 500
+
+_numbers = itertools.count()
+
+
+class Edition(NamedTuple):
+    """All that a store or a recording holds of the rules. It can only pick among loaded ones."""
+
+    name: str
+    version: int
+    digest: str
+    """Of their source."""
+
+
+class _Source(NamedTuple):
+    path: Path
+    text: str
+    meter: Meter
+
+
+class _Finder(Loader):
+    """Imports from the text that was read, so an edit cannot reach rules that are running."""
+
+    def __init__(self) -> None:
+        self.sources: dict[str, _Source] = {}
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if (source := self.sources.get(name)) is None:
+            return None
+        is_package = source.path.name == "__init__.py"
+        spec = ModuleSpec(name, self, origin=str(source.path), is_package=is_package)
+        spec.has_location = True
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        path, text, meter = self.sources[module.__name__]
+        vars(module).update(meter.namespace())
+        exec(metered(text, str(path)), vars(module))
+
+    def discard(self, names: Iterable[str]) -> None:
+        for name in names:
+            del self.sources[name]
+            sys.modules.pop(name, None)
+
+
+_finder = _Finder()
+
+
+class Rulebook:
+    """One imported copy of a game's rules. Raises `RulesError` if they cannot be imported."""
+
+    def __init__(self, path: Path, texts: Mapping[Path, str]) -> None:
+        self.path, self._texts = path, texts
+        self.files = list(texts)
+        self.meter = Meter()
+        # Each copy has a name of its own, so that two games may both call theirs `rules`.
+        root = f"rules_{next(_numbers)}"
+        self._names = [".".join([root, *_module_path(path, file)]) for file in texts]
+        for name, (file, text) in zip(self._names, texts.items(), strict=True):
+            _finder.sources[name] = _Source(file, text, self.meter)
+        weakref.finalize(self, _finder.discard, self._names)
+        if _finder not in sys.meta_path:
+            sys.meta_path.insert(0, _finder)
+        self.rules = self._import(root)
+        self.words = self.rules.damage_types
+        """The names that its events can carry."""
+        contents = [(_module_path(path, file), text) for file, text in texts.items()]
+        digest = hashlib.sha256(ascii(sorted(contents)).encode()).hexdigest()[:16]
+        self.edition = Edition(self.rules.name, self.rules.version, digest)
+
+    def _import(self, root: str) -> "Rules[Any]":
+        from hordehost_director.scripting.registry import Rules
+
+        self.meter.grant(IMPORT_STEPS)
+        try:
+            rules = getattr(import_module(root), "rules", None)
+            if isinstance(rules, Rules):
+                rules.seal()
+            self.meter.spend(0)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            failure = self.meter.overrun or error
+            raise report(f"{self.path.name} could not be imported", failure) from None
+        if not isinstance(rules, Rules):
+            raise RulesError(f'{self.path.name} needs a line like: rules = Rules("my-game", State)')
+        return rules
+
+    @property
+    def modules(self) -> list[ModuleType]:
+        return [sys.modules[name] for name in self._names if name in sys.modules]
+
+    def fresh(self) -> "Rulebook":
+        """The same text imported again, as another host would have it."""
+        return Rulebook(self.path, self._texts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that a process can hand its children the very text that it read."""
+        return Rulebook, (self.path, self._texts)
+
+
+def _module_path(root: Path, file: Path) -> list[str]:
+    parts = file.relative_to(root).with_suffix("").parts if file != root else ()
+    return [part for part in parts if part != "__init__"]
+
+
+def load_rulebook(path: Path) -> Rulebook:
+    """Import a Python file, or a package's folder. The path must come from the operator."""
+    path = path.absolute()
+    if not path.is_dir():
+        if path.suffix != ".py":
+            raise RulesError(f"{path}: should be a .py file or a package's folder")
+        files = [path]
+    elif not (path / "__init__.py").is_file():
+        raise RulesError(f"{path}: a folder of rules needs an __init__.py")
+    elif len(files := list(itertools.islice(_package(path), FILES_MAX + 1))) > FILES_MAX:
+        raise RulesError(f"{path}: has more than {FILES_MAX} Python files")
+    return Rulebook(path, {file: _read(file) for file in files})
+
+
+def _package(folder: Path) -> Iterable[Path]:
+    yield from (file for file in sorted(folder.glob("*.py")) if file.stem.isidentifier())
+    for marker in sorted(folder.glob("*/__init__.py")):
+        yield from _package(marker.parent)
+
+
+def _read(file: Path) -> str:
+    try:
+        return decode_source(file.read_bytes())
+    except OSError as error:
+        raise RulesError(f"{file}: {error.strerror}") from None
+    except (SyntaxError, UnicodeDecodeError):
+        raise RulesError(f"{file}: not UTF-8 text; save it as UTF-8") from None
+
+
+def check_fit(scenario: Scenario, book: Rulebook | None) -> None:
+    """Raises `Faults` unless these rules can play this scenario."""
+    if (scenario.rules is None) != (book is None):
+        raise Faults([Fault(("rules",), "does not agree with the rules that are loaded")])
+    own = [director.name for director in scenario.directors if director.type == "rules"]
+    for name in book.rules.directors if book else ():
+        if name not in own:
+            text = f"the rules decide for {name!r}, so add {{type: rules, name: {name}}}"
+            raise Faults([Fault(("directors",), text)])
+
+
+def pick(stored: Sequence[Any] | None, loaded: Iterable[Rulebook]) -> Rulebook | None:
+    """The rules to go on with a stored room: the same source, or else the same name and version."""
+    if stored is None:
+        return None
+    wanted = Edition(*stored)
+    fitting = [book for book in loaded if book.edition[:2] == wanted[:2]]
+    if not fitting:
+        raise RulesError(
+            f"it needs the rules {wanted.name!r:.80}, version {wanted.version!r:.20}, "
+            "which are not loaded here"
+        )
+    return max(fitting, key=lambda book: book.edition == wanted)

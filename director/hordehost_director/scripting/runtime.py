@@ -1,0 +1,256 @@
+"""Runs one room's rules within its ticks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from hordehost_director.chance import Stream
+from hordehost_director.directors.base import Refusal
+from hordehost_director.directors.scripted.director import ScriptedDirector
+from hordehost_director.scripting.actors import Enemy, Player
+from hordehost_director.scripting.basics import Vec, number, point
+from hordehost_director.scripting.errors import RulesError, report
+from hordehost_director.scripting.game import Game
+from hordehost_director.scripting.hooks import PLAIN_HOOKS, code
+from hordehost_director.scripting.props import BYTES_PER_STEP, Board
+from hordehost_director.scripting.registry import Hook
+from hordehost_director.scripting.rulebook import Rulebook
+from hordehost_director.scripting.spawners import Spawner
+from hordehost_director.scripting.state import Container
+from hordehost_director.scripting.timers import Timers
+from hordehost_director.scripting.values import Json, checked_name, plain
+from hordehost_director.timeline import NEVER
+from hordehost_protocol import events
+from hordehost_protocol.events import Row, describe
+from hordehost_protocol.units import to_metres
+from hordehost_world.jit import Array
+from hordehost_world.nav import Spot
+
+if TYPE_CHECKING:
+    from hordehost_director.match import Match
+
+STEPS = 200_000
+"""For a tick. A message has as many of its own, so that no player can use up the room's."""
+EVENT_STEPS = 50
+"""What an event or a notice costs, beside its bytes."""
+CASCADE_MAX = 32
+"""How many times in a row hooks may answer events that hooks caused."""
+GROUND_REACH_M = 2.0
+
+_T = TypeVar("_T")
+_JOINED, _LEFT, _DESPAWNED, _ROUND = map(
+    code, (events.PlayerJoined, events.PlayerLeft, events.Despawned, events.RoundChanged)
+)
+
+
+class Runtime:
+    """Any method that calls the rules may raise `RulesError`. The match is void after that."""
+
+    def __init__(self, book: Rulebook, match: "Match") -> None:
+        self.match, self.rules, self.meter = match, book.rules, book.meter
+        self.game: Game[Any] = Game(self)
+        self.board, self.timers = Board(self.meter), Timers()
+        self.stream = Stream.named(match.seed, "rules")
+        self.players: dict[int, Player] = {}
+        self.dispatched = 0
+        self._phase = ""
+        self._heard = 0
+        """How many of this tick's events the hooks have had."""
+        self._plain = {
+            event: (self.rules.hooks[when], arguments)
+            for when, (event, arguments) in PLAIN_HOOKS.items()
+            if when in self.rules.hooks
+        }
+        self._wanted = {_JOINED, _LEFT, _DESPAWNED, _ROUND, *self._plain, *self.rules.listeners}
+        self._beats = [(max(1, match.timeline.ticks(s)), hook) for s, hook in self.rules.beats]
+        self._fill(self.rules.first_state)
+        for name, own in self.rules.directors.items():
+            director = match.directors[name]
+            assert isinstance(director, ScriptedDirector)
+            director.script = partial(self._decide, own.decide, Spawner(self, director))
+            director.finishes = own.finishes
+        if match.referee:
+            match.referee.figures = self.board.figures
+
+    def _fill(self, saved: bytes) -> None:
+        self.meter.grant(STEPS)
+        self.state = self._guarded("their state", Container, self.rules.keeper, saved)
+
+    # A tick, in order.
+
+    def begin(self) -> None:
+        self._heard = self.dispatched = 0
+        self.meter.grant(STEPS)
+        if self.match.timeline.tick == 1:
+            self._call_all("start")
+
+    def serve(self, handler: Hook, from_admin: bool, seat: int, args: dict[str, Any]) -> Any:
+        """Answer a message. Raises `Refusal` if its handler does."""
+        self.react()
+        left, dispatched = self.meter.left, self.dispatched
+        self.meter.grant(STEPS)
+        self.dispatched = 0
+        sender = () if from_admin else (self.players.get(seat),)
+        if None in sender:
+            raise Refusal("only a player may send this")
+
+        def answer() -> Any:
+            try:
+                return plain(handler(self.game, *sender, **args))[0]
+            except Refusal as refusal:
+                return refusal
+
+        result = self._guarded(handler.__name__, answer)
+        self.react()
+        self.meter.left, self.dispatched = left, dispatched
+        if isinstance(result, Refusal):
+            raise result
+        return result
+
+    def play(self) -> None:
+        """Once the world has moved: its events, then the timers, then the regular hooks."""
+        self.react()
+        tick = self.match.timeline.tick
+        for timer in self.timers.due(tick):
+            keeper = self.rules.timer_keepers[timer.function]
+            args = self._guarded(timer.function, keeper.restore, timer.arguments)
+            self._call(self.rules.timers[timer.function], *args)
+        for period_ticks, hook in self._beats:
+            if tick % period_ticks == 0:
+                self._call(hook)
+        self.react()
+
+    def react(self) -> None:
+        """Call the hooks for each event that they have not had, and then for those they cause."""
+        rows = self.match.timeline.events
+        for _ in range(CASCADE_MAX):
+            if self._heard == len(rows):
+                return
+            batch, self._heard = rows[self._heard :], len(rows)
+            # Handles are made first, since one hook may despawn the subject of the next.
+            calls = [(row, self._arguments(row)) for row in batch if row[0] in self._wanted]
+            for row, arguments in calls:
+                self._hear(row, arguments)
+        if causes := [row for row in rows[self._heard :] if row[0] in self._wanted]:
+            raise RulesError(
+                f"{self._failed('a chain of hooks')}: {CASCADE_MAX} in a row each caused an event "
+                f"for the next, and the last was `{events.EVENTS.by_code[causes[0][0]].name}`; "
+                "does a hook cause its own event?"
+            )
+
+    def end(self) -> None:
+        self.react()
+        if self.state.touched:
+            self._guarded("their state", self.state.settle)
+        if self.board.stale:
+            for event in self.board.changes():
+                self.match.timeline.emit(event)
+
+    def _arguments(self, row: Row) -> tuple[Any, ...]:
+        return self._plain[row[0]][1](self, row) if row[0] in self._plain else ()
+
+    def _hear(self, row: Row, arguments: tuple[Any, ...]) -> None:
+        if arguments and arguments[0] is not None:
+            for hook in self._plain[row[0]][0]:
+                self._call(hook, *arguments)
+        elif row[0] == _JOINED:
+            seat = self.match.party.state.seats[row[1]]
+            self.players[row[1]] = Player(self, row[1], row[2], seat.player if seat else None)
+            self._call_all("join", self.players[row[1]])
+        elif row[0] == _LEFT:
+            self._call_all("leave", self.players.pop(row[1]))
+            self.board.forget(("player", row[1]))
+            self.board.forget(("figures", row[1]))
+        elif row[0] == _DESPAWNED:
+            self.board.forget(("enemy", row[1]))
+        elif row[0] == _ROUND and row[2] != self._phase:
+            self._enter(row[2])
+        for hook in self.rules.listeners.get(row[0], ()):
+            self._call(hook, describe(row, self.match.stage.names))
+
+    def _enter(self, phase: str) -> None:
+        self._phase = phase
+        if phase == "playing":
+            for owner in [owner for owner in self.board.bags if owner[0] == "figures"]:
+                self.board.forget(owner)
+            self._call_all("round_start")
+        elif phase in ("victory", "defeat"):
+            self._call_all("round_end", phase)
+
+    def _decide(self, decide: Hook, spawner: Spawner) -> int:
+        def next_tick() -> int:
+            if (wait_s := decide(self.game, spawner)) is None:
+                return NEVER
+            wait_ticks = self.match.timeline.ticks(number("what it returns", wait_s, 0, 86_400))
+            return self.match.tick + max(1, wait_ticks)
+
+        self.react()
+        return self._guarded(decide.__name__, next_tick)
+
+    def _call_all(self, when: str, *args: Any) -> None:
+        for hook in self.rules.hooks.get(when, ()):
+            self._call(hook, *args)
+
+    def _call(self, hook: Hook, *args: Any) -> None:
+        self._guarded(hook.__name__, hook, self.game, *args)
+
+    def _guarded(self, where: str, function: Callable[..., _T], *args: Any) -> _T:
+        try:
+            result = function(*args)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            raise report(self._failed(where), self.meter.overrun or error) from None
+        if self.meter.overrun:  # They caught it, but were cut short all the same.
+            raise report(self._failed(where), self.meter.overrun)
+        return result
+
+    def _failed(self, where: str) -> str:
+        return f"the rules {self.rules.name!r} failed at tick {self.match.tick}, in {where}"
+
+    # For the handles.
+
+    def outgoing(self, name: str, data: Mapping[str, Json]) -> tuple[str, dict[str, Any]]:
+        copy, packed = plain(data)
+        self.meter.spend(EVENT_STEPS + len(packed) // BYTES_PER_STEP)
+        return checked_name(name), copy
+
+    def enemy(self, enemy_id: int | None) -> Enemy | None:
+        """One that is in the world, or that left it in this tick."""
+        pool = self.match.world.pool
+        if (slot := pool.slots.get(enemy_id or 0)) is not None:
+            return Enemy(self, pool.spawns.item(slot), self.position_of(pool.bodies, slot))
+        if not enemy_id:
+            return None
+        gone = (r for r in self.match.timeline.events if r[0] == _DESPAWNED and r[1] == enemy_id)
+        row = next(gone, None)
+        return Enemy(self, tuple(row[1:]), Vec(*to_metres(row[3]))) if row else None
+
+    @staticmethod
+    def position_of(bodies: Array, row: int) -> Vec:
+        body = bodies[row]
+        return Vec(float(body["x_m"]), float(body["y_m"]), float(body["z_m"]))
+
+    def ground(self, position: Sequence[float]) -> Spot | None:
+        return self.match.world.mesh.nearest(point(position), GROUND_REACH_M)
+
+    # Checkpoints.
+
+    def save(self) -> list[Any]:
+        saved = [self.state.saved, self.stream.drawn, self._phase]
+        return [*saved, self.board.save(), self.timers.save()]
+
+    def load(self, saved: list[Any]) -> None:
+        """Raises `RulesError` if it was saved by an edition of the rules that these cannot read."""
+        state, self.stream.drawn, self._phase, board, timers = saved
+        self._fill(state)
+        self.board.load(board)
+        self.timers.load(timers)
+        for timer in self.timers.queue:
+            if (keeper := self.rules.timer_keepers.get(timer.function)) is None:
+                raise RulesError(f"the room waits on the timer {timer.function}, which is gone")
+            self._guarded(timer.function, keeper.restore, timer.arguments)
+        self.players = {
+            number: Player(self, number, seat.name, seat.player)
+            for number, seat in self.match.party.seats.items()
+        }

@@ -1,0 +1,159 @@
+"""Directors as rules see them: any can be controlled, and the game's own can be given orders."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from hordehost_director.directors.base import Director
+from hordehost_director.directors.scripted.director import ScriptedDirector
+from hordehost_director.scripting.actors import ACT_STEPS, Enemy
+from hordehost_director.scripting.basics import known, number
+from hordehost_director.scripting.values import checked_name
+from hordehost_director.spawning.patterns import Site
+from hordehost_director.spawning.spawner import Order
+from hordehost_protocol.units import MODIFIERS
+
+if TYPE_CHECKING:
+    from hordehost_director.scripting.runtime import Runtime
+
+SPAWN_STEPS = 300
+PENDING_MAX = 4096
+
+
+class Spawner:
+    """One of the scenario's directors. A call that it cannot carry out raises `Refusal`."""
+
+    __slots__ = ("_director", "_run")
+
+    def __init__(self, run: "Runtime", director: Director[Any, Any]) -> None:
+        self._run, self._director = run, director
+
+    @property
+    def name(self) -> str:
+        """As in the scenario."""
+        return self._director.settings.name
+
+    @property
+    def running(self) -> bool:
+        """Started, and not stopped since."""
+        return self._director.running
+
+    @property
+    def population(self) -> int:
+        """Its living enemies, and its orders that have yet to spawn."""
+        return self._director.spawner.population
+
+    @property
+    def wave(self) -> int:
+        """The last wave that began since it started, or 0."""
+        return self._director.status().wave
+
+    def start(self) -> None:
+        """Start from the beginning."""
+        self._request("start")
+
+    def stop(self) -> None:
+        """Stop spawning. Enemies that are out stay."""
+        self._request("stop")
+
+    def reset(self) -> None:
+        """Stop, and despawn its enemies."""
+        self._request("reset")
+
+    def next_wave(self) -> None:
+        """Skip the wait before the next wave."""
+        self._request("next_wave")
+
+    def set_fleet(self, ships: int | None) -> None:
+        """Tell a `clock` director the fleet's strength. None is one ship for each player."""
+        self._request("set_fleet", ships=ships)
+
+    def light_hub(self, hub: str, lit: bool = True) -> None:
+        """Light or darken a hub of a `zones` director."""
+        self._request("light_hub", hub=hub, lit=lit)
+
+    def _request(self, action: str, **args: Any) -> None:
+        self._run.game.request(action, spawner=self.name, **args)
+
+    def spawn(
+        self,
+        kind: str,
+        at: Sequence[float] | str | None = None,
+        *,
+        health: float = 1.0,
+        speed: float = 1.0,
+        damage: float = 1.0,
+        modifiers: Sequence[str] = (),
+    ) -> Enemy | None:
+        """Spawn now, outside any wave: at a position, at a spawn point, or by its pattern.
+
+        The three figures multiply the kind's. It returns None if the room is at `max_enemies`, or
+        there is no ground there.
+        """
+        run, spawner = self._run, self._director.spawner
+        run.meter.spend(SPAWN_STEPS)
+        point = at if isinstance(at, str) else None
+        order = self._order(kind, point, health, speed, damage, modifiers)
+        if not run.match.pipeline.has_room():
+            return None
+        if at is None or isinstance(at, str):
+            spawn = spawner.spawn_now(order)
+        else:
+            spawn = spawner.spawn(order, Site(spot)) if (spot := run.ground(at)) else None
+        return run.enemy(spawn.id) if spawn else None
+
+    def order(
+        self,
+        kind: str,
+        count: int = 1,
+        *,
+        point: str | None = None,
+        interval: float = 0.0,
+        health: float = 1.0,
+        speed: float = 1.0,
+        damage: float = 1.0,
+        modifiers: Sequence[str] = (),
+    ) -> None:
+        """Queue enemies, `interval` seconds apart. Only for a director of type `rules`.
+
+        They are placed by its pattern as soon as there is room, and belong to any wave in play.
+        """
+        room = PENDING_MAX - len(self._director.spawner.tally.pending)
+        count = int(number("count", count, 0, room))
+        self._run.meter.spend(ACT_STEPS * count)
+        gap_ticks = self._director.timeline.ticks(number("interval", interval, 0, 86_400))
+        for _ in range(count):
+            self._own.queue(self._order(kind, point, health, speed, damage, modifiers), gap_ticks)
+
+    def begin_wave(self, name: str = "Wave") -> int:
+        """Begin the next wave, and return its number. It is cleared when its orders have gone."""
+        self._run.meter.spend(ACT_STEPS)
+        return self._own.begin_wave(checked_name(name))
+
+    def finish(self) -> None:
+        """There is no more to order. The director is done once its population is 0."""
+        self._own.finish()
+
+    @property
+    def _own(self) -> ScriptedDirector:
+        if not isinstance(self._director, ScriptedDirector):
+            raise TypeError(f"{self.name} decides for itself; this needs a `type: rules` director")
+        return self._director
+
+    def _order(
+        self,
+        kind: str,
+        point: str | None,
+        health: float,
+        speed: float,
+        damage: float,
+        modifiers: Sequence[str],
+    ) -> Order:
+        vocabulary = self._director.stage.vocabulary
+        return Order(
+            known("kind", kind, vocabulary["kinds"]),
+            point=None if point is None else known("spawn point", point, vocabulary["points"]),
+            health=number("health", health, 0.001, 10_000),
+            speed=number("speed", speed, 0, 100),
+            damage=number("damage", damage, 0, 10_000),
+            modifiers=tuple(known("modifier", name, MODIFIERS) for name in modifiers),
+        )

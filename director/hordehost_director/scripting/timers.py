@@ -1,0 +1,50 @@
+"""Calls that the rules have put off."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+TIMERS_MAX = 4096
+ARGUMENT_BYTES_MAX = 256
+
+
+class Timer(NamedTuple):
+    due_tick: int
+    id: int
+    function: str
+    arguments: bytes
+
+
+class Timers:
+    def __init__(self) -> None:
+        self.queue: list[Timer] = []
+        """Soonest first, and then in the order that they were set."""
+        self._by_id: dict[int, Timer] = {}
+        self._last_id = 0
+
+    def add(self, due_tick: int, function: str, arguments: bytes) -> int:
+        if len(self.queue) >= TIMERS_MAX:
+            raise ValueError(f"a room may have {TIMERS_MAX:,} timers waiting")
+        if len(arguments) > ARGUMENT_BYTES_MAX:
+            raise ValueError(f"a timer's arguments may take {ARGUMENT_BYTES_MAX} bytes as JSON")
+        self._last_id += 1
+        timer = self._by_id[self._last_id] = Timer(due_tick, self._last_id, function, arguments)
+        insort(self.queue, timer)
+        return timer.id
+
+    def cancel(self, timer_id: int) -> bool:
+        if timer := self._by_id.pop(timer_id, None):
+            del self.queue[bisect_left(self.queue, timer)]
+        return timer is not None
+
+    def due(self, tick: int) -> Iterator[Timer]:
+        while self.queue and (timer := self.queue[0]).due_tick <= tick:
+            self.cancel(timer.id)
+            yield timer
+
+    def save(self) -> list[Any]:
+        return [self._last_id, self.queue]
+
+    def load(self, saved: list[Any]) -> None:
+        self._last_id, self.queue = saved[0], [Timer(*timer) for timer in saved[1]]
+        self._by_id = {timer.id: timer for timer in self.queue}

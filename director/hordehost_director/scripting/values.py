@@ -1,0 +1,104 @@
+"""The two kinds of data that rules hand over: JSON for others to read, and typed state to keep."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
+from pydantic_core import PydanticSerializationError
+
+from hordehost_protocol.codecs import pack
+
+NAME_CHARS_MAX = 64
+VALUE_BYTES_MAX = 16 * 1024
+NESTING_MAX = 8
+_WHOLE_MAX = 2**53
+"""JavaScript's numbers are exact up to here."""
+_UNKEPT = {
+    "set": "a set, whose order differs between processes; use a list or a dict",
+    "frozenset": "a frozenset, whose order differs between processes; use a tuple",
+    "any": "a value of no stated type; write list[int] and not list, and avoid Any",
+}
+
+Json: TypeAlias = bool | int | float | str | list[Any] | tuple[Any, ...] | Mapping[str, Any] | None
+_T = TypeVar("_T")
+
+
+def checked_name(name: object) -> str:
+    if not isinstance(name, str) or not 0 < len(name) <= NAME_CHARS_MAX:
+        raise ValueError(f"a name is text of 1 to {NAME_CHARS_MAX} characters, not {name!r:.80}")
+    name.encode()  # Half of a surrogate pair could not be sent.
+    return name
+
+
+def plain(value: Json) -> tuple[Any, bytes]:
+    """A copy that every client can read, and its msgpack. Raises if there is none."""
+    copy = _copied(value, NESTING_MAX, iter(range(VALUE_BYTES_MAX)))
+    if len(packed := pack(copy)) > VALUE_BYTES_MAX:
+        raise ValueError(f"a value may take {VALUE_BYTES_MAX:,} bytes, not {len(packed):,}")
+    return copy, packed
+
+
+def _copied(value: object, depth: int, allowance: Iterator[int]) -> Any:
+    if next(allowance, None) is None:
+        raise ValueError(f"a value may take {VALUE_BYTES_MAX:,} bytes, and this has more parts")
+    if value is None or isinstance(value, bool | str):
+        return value
+    if isinstance(value, int | float):
+        if not -_WHOLE_MAX <= value <= _WHOLE_MAX:
+            raise ValueError(f"a number must be finite and within 2**53, not {value!r:.40}")
+        return int(value) if value == math.floor(value) else float(value)
+    if not depth:
+        raise ValueError(f"a value may be nested {NESTING_MAX} deep")
+    if isinstance(value, list | tuple):
+        return [_copied(item, depth - 1, allowance) for item in value]
+    if isinstance(value, Mapping):
+        return {checked_name(k): _copied(item, depth - 1, allowance) for k, item in value.items()}
+    raise TypeError(f"a {type(value).__name__} is not JSON; use numbers, text, lists and dicts")
+
+
+class Keeper(Generic[_T]):
+    """Saves and restores values of one annotated type. `what` names them in errors."""
+
+    def __init__(self, annotation: Any, what: str) -> None:
+        self._what = what
+        try:
+            # A dataclass takes no config of its own, but inherits one from what holds it.
+            config = ConfigDict(ser_json_inf_nan="constants")
+            self._adapter: TypeAdapter[tuple[_T]] = TypeAdapter(tuple[annotation], config=config)
+            self._adapter.rebuild()
+        except (PydanticUserError, NameError) as error:
+            problem = str(error).partition(". ")[0].splitlines()[0]
+            raise TypeError(f"{what} cannot be saved: {problem}") from None
+        for path, problem in _unkept(self._adapter.core_schema, ""):
+            raise TypeError(f"{what}{path} has {problem}")
+
+    def save(self, value: _T) -> bytes:
+        try:
+            return self._adapter.dump_json((value,), warnings="error")
+        except PydanticSerializationError as error:
+            problem = " ".join(str(error).split()).partition("UnexpectedValue(")[2] or str(error)
+            raise TypeError(f"{self._what} is not as annotated: {problem:.300}") from None
+
+    def restore(self, saved: bytes) -> _T:
+        try:
+            return self._adapter.validate_json(saved)[0]
+        except ValidationError as error:
+            first = error.errors()[0]
+            path = "".join(f".{step}" for step in first["loc"][1:])
+            raise TypeError(f"{self._what}{path} is not as annotated: {first['msg']}") from None
+
+
+def _unkept(schema: Any, path: str) -> Iterator[tuple[str, str]]:
+    """The parts of one of pydantic's schemas that would not come back as they were."""
+    if isinstance(schema, list | tuple):
+        for item in schema:
+            yield from _unkept(item, path)
+    elif isinstance(schema, dict):
+        if isinstance(name := schema.get("name"), str):
+            path += f".{name}"
+        if isinstance(kind := schema.get("type"), str) and kind in _UNKEPT:
+            yield path, _UNKEPT[kind]
+        for key, inner in schema.items():
+            if key not in ("default", "metadata", "serialization"):
+                yield from _unkept(inner, path)

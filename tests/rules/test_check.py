@@ -1,0 +1,52 @@
+"""`check` finds rules that would not survive a move."""
+
+import pytest
+
+from hordehost_director.scripting.errors import RulesError
+from hordehost_tools.determinism import audit
+from tests.match.game import stage_of
+
+
+def warnings(rules_file, source):
+    return "\n".join(audit(stage_of(rules=rules_file(source)), seconds=3))
+
+
+def test_it_warns_of_chance_from_outside(rules_file):
+    source = "import random\nrules.every(1)(lambda game: game.emit('e', n=random.random()))"
+    assert "two runs differ by second 1" in warnings(rules_file, source)
+
+
+def test_it_warns_of_a_module_variable_and_names_it(rules_file):
+    found = warnings(
+        rules_file,
+        """
+        seen = []
+
+        @rules.on_message
+        def buy(game, player, item: Literal["hat"]):
+            seen.append(item)
+            return len(seen)
+        """,
+    )
+    assert "the rules change `seen`" in found
+
+
+def test_it_warns_of_state_that_hides_in_a_closure(rules_file):
+    source = """
+        def counting(count=iter(range(999))):
+            return lambda game: game.emit("e", n=next(count))
+
+        rules.every(1)(counting())
+    """
+    assert "a room that is moved differs by second 2" in warnings(rules_file, source)
+
+
+def test_it_warns_of_a_loop_over_a_set(rules_file):
+    source = "rules.every(1)(lambda game: game.emit('e', order=list(set('abcdefghijkl'))))"
+    assert "another process differs" in warnings(rules_file, source)
+
+
+def test_it_fails_for_a_handler_that_a_player_could_crash(rules_file):
+    source = "@rules.on_message\ndef buy(game, player, item: str): return {'hat': 1}[item]"
+    with pytest.raises(RulesError, match="KeyError"):
+        warnings(rules_file, source)
