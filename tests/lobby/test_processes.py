@@ -5,10 +5,12 @@ import json
 import signal
 from collections import Counter
 
+import pytest
 from aiohttp import web
 from websockets.asyncio.client import connect
 
 from hordehost_client import Client, CreateRoom, FindRoom, QuickJoin, list_rooms
+from hordehost_client.dialer import Dialer
 from hordehost_protocol.codecs import JSON
 from tests.lobby.helpers import WEBHOOK_SECRET, is_signed, receiver
 from tests.rig.processes import Site, until
@@ -77,3 +79,12 @@ async def test_a_result_that_a_killed_host_was_posting_comes_again_with_its_id(
     assert is_signed(second, again)
     assert json.loads(body)["data"]["players"][0]["name"] == "Zoë"
     assert WEBHOOK_SECRET not in host.log_path.read_text()
+
+
+async def test_a_client_that_began_with_tls_takes_its_ticket_nowhere_without_it():
+    async with receiver(None) as (url, requests):
+        dialer = Dialer("wss://127.0.0.1:1", "r", {}, print)
+        with pytest.raises(ConnectionError, match="without TLS"):
+            await dialer._open(url.replace("http", "ws"), "/lobby")
+
+    assert not requests

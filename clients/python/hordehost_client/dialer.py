@@ -165,6 +165,8 @@ class Dialer:
             parse_uri(url)
         except ValueError as error:
             raise InvalidURI(url, str(error)) from None
+        if not _is_secure(url) and all(map(_is_secure, self._given)):
+            raise ConnectionError("a ticket or token would go there without TLS")
         return await connect(
             url + path,
             subprotocols=[Subprotocol(MSGPACK)],
@@ -192,6 +194,10 @@ class Dialer:
         if self._standby:
             hang_up(self._standby[1])
             self._standby = None
+
+
+def _is_secure(url: str) -> bool:
+    return url.lower().startswith("wss://")
 
 
 def _refusal(refused: Refused) -> Exception:
