@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import structlog
 
+from hordehost_director.scripting.rulebook import Rulebook
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Redirect, Refused
@@ -132,6 +133,7 @@ class _Brief(NamedTuple):
 
     stages: list[tuple[bytes, bytes]]
     """Each with its mesh, as the parent read them, whatever the files say now."""
+    rulebooks: list[Rulebook]
     door: list[str]
 
 
@@ -144,7 +146,9 @@ def _work(settings: HostSettings, brief: _Brief) -> None:
 
     def load_stages() -> list[Stage]:
         meshes = {data: NavMesh.from_bytes(data) for data in {mesh for _, mesh in brief.stages}}
-        return [Stage.from_bytes(stage, meshes[mesh]) for stage, mesh in brief.stages]
+        return [
+            Stage.from_bytes(stage, meshes[mesh], brief.rulebooks) for stage, mesh in brief.stages
+        ]
 
     def on_start(host: Host) -> None:
         loop, parent = asyncio.get_running_loop(), multiprocessing.parent_process()
@@ -240,7 +244,8 @@ async def serve(settings: HostSettings, load_stages: daemon.LoadStages) -> None:
             Recorder(settings.record)
         door.meshes = {stage.mesh.hash: stage.mesh.to_bytes() for stage in stages}
         packed = [(stage.to_bytes(), stage.mesh.to_bytes()) for stage in stages]
-        brief, stop = _Brief(packed, aliases(name, settings.url(port))), asyncio.Event()
+        rulebooks = [stage.rulebook for stage in stages if stage.rulebook]
+        brief, stop = _Brief(packed, rulebooks, aliases(name, settings.url(port))), asyncio.Event()
         daemon.on_stop_signal(stop.set)
         log.info("serving", url=settings.url(port), workers=door.worker_urls, store=store.label)
         async with asyncio.TaskGroup() as tasks:

@@ -63,6 +63,16 @@ def test_only_the_leader_kicks_even_where_anyone_controls_the_spawners():
     assert game.all("player_left", seat=2, reason="kicked")
 
 
+def test_what_a_player_sent_in_the_tick_of_the_kick_does_nothing():
+    game = Game(ENDLESS, seated=2)
+    kick = (0, Request(1, "kick", {"seat": 1}))
+
+    game.step(game.input(x=1, fire=True, seat=1), kick, game.input(x=1, fire=True, seat=1))
+    game.step((1, Join("New", "key")))
+
+    assert not game.all("fired") and game.match.world.acks[1] == 0
+
+
 def test_a_scenario_can_keep_the_room_out_of_the_leaders_hands():
     game = Game(ENDLESS, lobby={"managed_by": "admins"})
 

@@ -19,14 +19,51 @@ SCENARIO = """
 map: {outline: [[-9, -9], [9, -9], [9, 9], [-9, 9]]}
 start: [0, 0, 0]
 rounds: {ready_up: true, countdown: 0, time_limit: 0.2, at_time_limit: victory, count: 1}
+rules: rules.py
+"""
+RULES = """
+from dataclasses import dataclass
+
+from hordehost_director.rules import Rules
+
+
+@dataclass
+class State:
+    pass
+
+
+rules = Rules("greeter", State)
+
+
+@rules.on_join
+def greet(game, player):
+    player.tell("hello", seat=player.seat)
+
+
+@rules.on_round_start
+def pay(game):
+    for player in game.players:
+        player.figures["gold"] = 7
 """
 
 
-async def test_the_lobby_works_behind_workers_in_both_formats(tmp_path, monkeypatch):
+@pytest.fixture
+def scenario(tmp_path):
+    (tmp_path / "rules.py").write_text(RULES)
+    (path := tmp_path / "short.yaml").write_text(SCENARIO)
+    return path
+
+
+async def test_the_lobby_works_behind_workers_in_both_formats(scenario, tmp_path, monkeypatch):
     monkeypatch.setenv("HORDEHOST_LEASE", "5")
     with Site(tmp_path) as site:
-        door = await site.host("arena", "--workers", 2)
-        crowd = [Client(door.url, QuickJoin("arena")) for _ in range(10)]
+        door = await site.host(scenario, "--workers", 2)
+        crowd = [Client(door.url, QuickJoin("short")) for _ in range(10)]
+        greetings = []
+        for client in crowd:
+            client.on(
+                "notice", lambda it, to=client: greetings.append(it["data"]["seat"] == to.seat)
+            )
         await asyncio.gather(*(client.connect() for client in crowd))
         assert sorted(Counter(client.room for client in crowd).values()) == [2, 4, 4]
 
@@ -50,12 +87,12 @@ async def test_the_lobby_works_behind_workers_in_both_formats(tmp_path, monkeypa
                 "url": ann.url,
             }
         await asyncio.gather(*(client.close() for client in crowd))
+        assert greetings == [True] * 10
 
 
 async def test_a_result_that_a_killed_host_was_posting_comes_again_with_its_id(
-    tmp_path, monkeypatch
+    scenario, tmp_path, monkeypatch
 ):
-    (scenario := tmp_path / "short.yaml").write_text(SCENARIO)
     monkeypatch.setenv("HORDEHOST_WEBHOOK_SECRET", WEBHOOK_SECRET)
 
     async def answer(_):
@@ -77,7 +114,8 @@ async def test_a_result_that_a_killed_host_was_posting_comes_again_with_its_id(
     (_, first, body), (_, second, again) = requests
     assert (first["webhook-id"], body) == (second["webhook-id"], again)
     assert is_signed(second, again)
-    assert json.loads(body)["data"]["players"][0]["name"] == "Zoë"
+    (player,) = json.loads(body)["data"]["players"]
+    assert (player["name"], player["figures"]) == ("Zoë", {"gold": 7})
     assert WEBHOOK_SECRET not in host.log_path.read_text()
 
 

@@ -150,7 +150,7 @@ class Custody:
         """Open a new room, unless some host got there first. `arrange` sets its party up."""
         scenario, me = stage.scenario, self.profile
         deed = Deed(secrets.token_hex(6), 1, me.id, scenario.name, stage.hash, me.build)
-        deed = replace(deed, secret=secrets.token_hex(16))
+        deed = replace(deed, secret=secrets.token_hex(16), has_rules=stage.rulebook is not None)
         seed = secrets.randbits(53) if scenario.seed is None else scenario.seed
         arrange(match := Match(stage, seed))
         return await self.gain(name, None, deed, Ledger(match))
