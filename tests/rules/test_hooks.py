@@ -309,3 +309,52 @@ def test_enemies_are_found_by_distance_and_none_spawns_off_the_map(play):
     """)
 
     assert game.do("look") == [None, 1, 2]
+
+
+def test_rules_hurt_and_heal_enemies_and_their_kills_count(play):
+    game = play(
+        """
+        rules = Rules("test", State, damage_types=["holy"])
+
+        @rules.on_message
+        def smite(game, player):
+            enemy = game.spawner().spawn("grunt", (0, 0, 20))
+            enemy.damage(10, "holy")
+            gained = enemy.heal(99)
+            enemy.damage(1000, by=player)
+            return [gained, enemy.alive, player.score.kills]
+
+        rules.on_kill(lambda game, enemy, by: by.add_score(100))
+        """
+    )
+
+    assert game.ask("smite", seat=0).result == [10, False, 1]
+    assert game.column("enemy_damaged", "damage_type") == ["holy", "rules"]
+    assert game.last("score_changed")["score"] >= 100
+    assert game.status()["killed"] == 1
+
+
+def test_rules_hurt_revive_and_move_players(play):
+    game = play("""
+        @rules.on_message
+        def trap(game, player):
+            player.boost(health=2)
+            player.damage(30)
+            gained = player.heal(5)
+            player.damage(player.health)
+            return [gained, player.max_health, player.in_play]
+
+        @rules.on_player_damage
+        def hurt(game, player, hit):
+            game.emit("said", amount=hit.amount, by=hit.by)
+
+        @rules.on_player_death
+        def second_wind(game, player):
+            player.revive()
+            assert player.teleport((7, 0, 7)) and not player.teleport((700, 0, 0))
+    """)
+
+    assert game.ask("trap", seat=0).result == [5, 200, False]
+    assert said(game) == [{"amount": 30, "by": None}, {"amount": 175, "by": None}]
+    assert game.player()["health"] > 0
+    assert game.player()["position"] == [7, 0, 7]

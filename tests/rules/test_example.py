@@ -1,0 +1,124 @@
+"""The example game, and the pages that teach the API."""
+
+import asyncio
+import re
+import runpy
+import signal
+
+import pytest
+
+from hordehost_client import Client
+from hordehost_director import rules
+from hordehost_director.scenario.loading import load_stage
+from hordehost_tools.determinism import audit
+from hordehost_tools.sim import Sim
+from tests.match.game import Game, stage_of
+from tests.rig.processes import until
+
+
+@pytest.fixture
+def example(repository):
+    return repository / "examples" / "salvage"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_tutorial_builds_the_example_and_plays_after_each_step(repository, example, tmp_path):
+    page = repository / "docs" / "tutorial.md"
+    (*steps, client), (yard, thieves) = blocks(page, "python"), blocks(page, "yaml")
+    drops = []
+    for count in range(1, len(steps) + 1):
+        source = "\n\n".join(steps[:count])
+        (tmp_path / "rules.py").write_text(source)
+        (tmp_path / "scenario.yaml").write_text(yard + thieves * ("Thieves" in source))
+        sim = Sim(load_stage(tmp_path / "scenario.yaml"), seed=1, players=2)
+        keys = [e.get("key") for _ in range(200) if sim.step() for e in sim.named_events()]
+        drops.append("scrap:1" in keys)
+
+    assert drops == [False] + [True] * 5
+    assert source.split() == (example / "rules.py").read_text().split()
+    assert yard + thieves == (example / "scenario.yaml").read_text()
+    assert client == (example / "client.py").read_text()
+
+
+def test_the_example_is_short_and_deterministic(example):
+    source = (example / "rules.py").read_text()
+
+    assert len(source.splitlines()) < 150
+    assert re.findall(r"^(?:from|import) (hordehost\S+)", source, re.M) == [rules.__name__]
+    assert not re.search(r"\._", source)
+    assert audit(load_stage(example / "scenario.yaml"), seconds=15) == []
+
+
+def test_the_manual_has_every_name_of_the_api(repository):
+    manual = (repository / "docs" / "rules.md").read_text(encoding="utf-8")
+    written = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+    handles = (rules.Game, rules.Player, rules.Enemy, rules.Spawner, rules.Dice, rules.Vec)
+    names = {name for cls in handles for name in vars(cls) if not name.startswith("_")}
+    names |= {name for name in vars(rules.Rules) if name.startswith("on_")}
+
+    assert (names | {*rules.__all__}) - written == set()
+
+
+def test_the_manuals_code_runs(repository, rules_file):
+    source = "\n".join(blocks(repository / "docs" / "rules.md", "python"))
+    hunters = {"type": "rules", "name": "Hunters", "pattern": "ring"}
+    sim = Sim(stage_of(rules=rules_file(source, heading=""), directors=[hunters]), 1, players=1)
+
+    events = [event for _ in range(400) if sim.step() for event in sim.named_events()]
+
+    assert any(event.get("key") == "gold" for event in events)
+    assert any(event["event"] == "wave_cleared" for event in events)
+
+
+def test_the_shop_takes_scrap_only_from_those_who_are_there_and_have_it(example):
+    game = Game(stage=load_stage(example / "scenario.yaml", ["start=[0, 0, -8]"])).run(1.5)
+    assert game.ask("buy", seat=0, item="barrel").reason == "barrel costs 6 scrap"
+
+    player = game.match.rules.players[0]
+    player.props["scrap"] = 40
+    replies = [game.ask("buy", seat=0, item="barrel") for _ in range(4)]
+    assert [reply.result or reply.reason for reply in replies] == [
+        *(34, 28, 22, "barrel is at its best")
+    ]
+    assert game.match.world.squad.boosts(0).damage == 2.5
+
+    player.teleport((0, 0, 0))
+    assert game.ask("buy", seat=0, item="boots").reason == "walk to the shop first"
+
+
+async def test_loot_survives_a_kill_9_in_mid_round(site, example):
+    scenario, take_turn = (
+        example / "scenario.yaml",
+        runpy.run_path(example / "client.py")["take_turn"],
+    )
+    first, second = await asyncio.gather(site.host(scenario), site.host(scenario))
+
+    def loot():
+        return dict(room.player_props[client.seat]), dict(room.props)
+
+    async def play_until(condition):
+        async with asyncio.timeout(90):
+            while not condition():
+                await take_turn(client)
+                await client.next_frame()
+
+    async with Client([first.url, second.url], "yard") as client:
+        room = client.replica
+        await play_until(lambda: loot()[0]["barrel"] and any(loot()[1].keys() - {"shop"}))
+        # Out of reach of all scrap, since it has just been at the shop, and sending no inputs.
+        await client.request("catalog", id="grunt")
+        before, owner = loot(), first if client.host == first.name else second
+        await owner.stop(signal.SIGKILL)
+        await until(lambda: client.epoch > 1 and client.connected)
+        await client.request("catalog", id="grunt")
+
+        assert room.round["phase"] == "playing"
+        assert loot() == before
+        assert not client.event_counts["rewound"]
+        old_drops = before[1].keys() - {"shop"}
+        picked_up = client.event_counts["custom"]
+        await play_until(lambda: old_drops - room.props.keys())
+        assert client.event_counts["custom"] > picked_up  # The private state has them too.
