@@ -99,7 +99,7 @@ class Match:
 
     def _obey(self, commands: Iterable[Command]) -> list[tuple[int, ...]]:
         """Carry out all but the inputs, which it returns for the world's step."""
-        inputs = []
+        inputs: list[tuple[int, ...]] = []
         for seat, command in commands:
             if type(command) is Input:
                 inputs.append((seat, *command))

@@ -166,7 +166,8 @@ class Replica:
             self.latest.setdefault(name, {})[subject] = event
 
     def _forget_player(self, seat: int) -> None:
-        for by_seat in (self.player_names, self.player_props, *self.latest.values()):
+        self.player_names.pop(seat, None)
+        for by_seat in (self.player_props, *self.latest.values()):
             by_seat.pop(seat, None)
 
     def _learn_property(self, event: Named) -> None:

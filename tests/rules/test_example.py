@@ -3,6 +3,7 @@
 import asyncio
 import re
 import runpy
+import shutil
 import signal
 
 import pytest
@@ -90,14 +91,22 @@ def test_the_shop_takes_scrap_only_from_those_who_are_there_and_have_it(example)
 
 
 async def test_loot_survives_a_kill_9_in_mid_round(site, example):
-    scenario, take_turn = (
-        example / "scenario.yaml",
-        runpy.run_path(example / "client.py")["take_turn"],
-    )
+    # With the gates beside the shop, the first purchase takes seconds.
+    folder = shutil.copytree(example, site.folder / "salvage")
+    scenario = folder / "scenario.yaml"
+    scenario.write_text(scenario.read_text().replace("14, 0, 14", "4, 0, 0"))
+    take_turn = runpy.run_path(folder / "client.py")["take_turn"]
     first, second = await asyncio.gather(site.host(scenario), site.host(scenario))
 
-    def loot():
-        return dict(room.player_props[client.seat]), dict(room.props)
+    def lying():
+        return {key: int(drop["label"]) for key, drop in room.props.items() if key != "shop"}
+
+    async def loot():
+        """The player may yet pick up what is at its feet, which leaves the total as it is."""
+        await client.request("catalog", id="grunt")  # Once it is answered, no shot is on its way.
+        await client.next_frame()
+        mine = room.player_props[client.seat]
+        return mine["barrel"], mine["scrap"] + sum(lying().values())
 
     async def play_until(condition):
         async with asyncio.timeout(90):
@@ -107,18 +116,15 @@ async def test_loot_survives_a_kill_9_in_mid_round(site, example):
 
     async with Client([first.url, second.url], "yard") as client:
         room = client.replica
-        await play_until(lambda: loot()[0]["barrel"] and any(loot()[1].keys() - {"shop"}))
-        # Out of reach of all scrap, since it has just been at the shop, and sending no inputs.
-        await client.request("catalog", id="grunt")
-        before, owner = loot(), first if client.host == first.name else second
-        await owner.stop(signal.SIGKILL)
-        await until(lambda: client.epoch > 1 and client.connected)
-        await client.request("catalog", id="grunt")
+        await play_until(lambda: room.player_props[client.seat]["barrel"] and len(lying()) > 1)
+        before, dropped, epoch = await loot(), lying(), client.epoch
 
+        await (first if client.host == first.name else second).stop(signal.SIGKILL)
+        await until(lambda: client.epoch > epoch and client.connected)
+
+        assert await loot() == before
         assert room.round["phase"] == "playing"
-        assert loot() == before
         assert not client.event_counts["rewound"]
-        old_drops = before[1].keys() - {"shop"}
         picked_up = client.event_counts["custom"]
-        await play_until(lambda: old_drops - room.props.keys())
+        await play_until(lambda: not dropped.keys() & lying().keys())
         assert client.event_counts["custom"] > picked_up  # The private state has them too.

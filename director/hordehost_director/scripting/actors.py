@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hordehost_director.scripting.basics import Vec, known, number
 from hordehost_director.scripting.props import Board, Props
@@ -174,9 +174,10 @@ class Enemy:
 
     __slots__ = ("_id", "_last_position", "_run", "_spawn")
 
-    def __init__(self, run: "Runtime", spawn: tuple[int, ...], position: Vec) -> None:
+    def __init__(self, run: "Runtime", spawn: tuple[Any, ...], position: Vec) -> None:
         """`spawn` has the fields with which both `spawned` and `despawned` begin."""
-        self._run, self._id, self._spawn, self._last_position = run, spawn[0], spawn, position
+        self._run, self._spawn, self._last_position = run, spawn, position
+        self._id: int = spawn[0]
 
     def __repr__(self) -> str:
         return f"Enemy({self._id}, {self.kind!r})"
@@ -195,17 +196,17 @@ class Enemy:
     @property
     def kind(self) -> str:
         """Such as `grunt`."""
-        return self._run.match.stage.names.words[self._spawn[1]]
+        return self._run.match.stage.names.words[int(self._spawn[1])]
 
     @property
     def spawner(self) -> str:
         """The name of its director."""
-        return self._run.match.stage.names.words[self._spawn[3]]
+        return self._run.match.stage.names.words[int(self._spawn[3])]
 
     @property
     def wave(self) -> int:
         """Its wave's number, or 0."""
-        return self._spawn[4]
+        return int(self._spawn[4])
 
     @property
     def position(self) -> Vec:

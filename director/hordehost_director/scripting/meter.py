@@ -70,9 +70,8 @@ def meter_at(frame: FrameType | None) -> Meter | None:
 
 
 def metered(source: str, file: str) -> CodeType:
-    tree = _Metering().visit(ast.parse(source, file))
-    code: CodeType = compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
-    return code
+    _Metering().visit(tree := ast.parse(source, file))
+    return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
 
 
 def _call(method: str, at: ast.AST, *args: ast.expr) -> ast.expr:

@@ -125,7 +125,8 @@ class Props(MutableMapping[str, Any]):
         self[key] = None
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._board.meter.consumed(list(self._bag)))
+        self._board.meter.consumed(keys := list(self._bag))
+        return iter(keys)
 
     def __len__(self) -> int:
         return len(self._bag)

@@ -218,10 +218,11 @@ class Runtime:
     def enemy(self, enemy_id: int | None) -> Enemy | None:
         """One that is in the world, or that left it in this tick."""
         pool = self.match.world.pool
-        if (slot := pool.slots.get(enemy_id or 0)) is not None:
-            return Enemy(self, pool.spawns.item(slot), self.position_of(pool.bodies, slot))
-        if not enemy_id:
+        if enemy_id is None:
             return None
+        if (slot := pool.slots.get(enemy_id)) is not None:
+            spawn = self.match.world.spawn_of(enemy_id)
+            return Enemy(self, spawn, self.position_of(pool.bodies, slot))
         gone = (r for r in self.match.timeline.events if r[0] == _DESPAWNED and r[1] == enemy_id)
         row = next(gone, None)
         return Enemy(self, tuple(row[1:]), Vec(*to_metres(row[3]))) if row else None

@@ -30,7 +30,7 @@ class Spawner:
     @property
     def name(self) -> str:
         """As in the scenario."""
-        return self._director.settings.name
+        return str(self._director.settings.name)
 
     @property
     def running(self) -> bool:
