@@ -36,7 +36,7 @@ class Reel:
     def roll(self) -> None:
         """Record from now on."""
         if not self.rolling:
-            self.rolling, self._encoder = True, StateEncoder()
+            self.rolling, self._encoder, self._after_tick = True, StateEncoder(), self._match.tick
             self._encoder.encode(self._match.world.table)
             self._take_keyframe()
             # Whoever opens a room sets its party up before the first tick, and not by a command.
@@ -57,9 +57,9 @@ class Reel:
     def cut(self) -> list[bytes]:
         """End the current scene. Returns all that are not known to be on disk."""
         if self._ticks:
-            after_tick = self._match.tick - len(self._ticks)
-            scene = after_tick, self._keyframe, self._ticks, self._opening
+            scene = self._after_tick, self._keyframe, self._ticks, self._opening
             self.scenes.append(Scene(pack(scene)))
+            self._after_tick += len(self._ticks)
             self._ticks, self._keyframe, self._opening = [], None, None
             if self._match.tick >= self._keyframe_due_tick:
                 self._take_keyframe()

@@ -33,5 +33,10 @@ def recorded(sim: Sim, path: Path) -> Iterator[Callable[[], list[Row]]]:
             tape.save_now()
         return match.timeline.events
 
-    yield step
+    try:
+        yield step
+    except BaseException:  # What led up to a fault is the best part of a recording.
+        ledger.reel.cut()
+        tape.save_now()
+        raise
     tape.save_now(closing=True)

@@ -2,7 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -156,11 +157,21 @@ class Playhead:
         self._peer.send(packet.encoded(self._peer.json))
 
 
-async def show(recording: Recording, port: int, on_ready: Callable[[str], None]) -> None:
-    """Serve on loopback until Ctrl-C. `on_ready` gets the viewer's address."""
-    gateway, stop = Gateway(Theatre(recording), HostSettings(viewer=True)), asyncio.Event()
+@asynccontextmanager
+async def showing(recording: Recording, port: int) -> AsyncIterator[str]:
+    """Serve it on loopback. Gives the viewer's address."""
+    gateway = Gateway(Theatre(recording), HostSettings(viewer=True))
     port = await gateway.listen("127.0.0.1", port)
-    on_stop_signal(stop.set)
-    on_ready(f"http://127.0.0.1:{port}/viewer/?room={ROOM}&watch")
-    await stop.wait()
-    await gateway.close()
+    try:
+        yield f"http://127.0.0.1:{port}/viewer/?room={ROOM}&watch"
+    finally:
+        await gateway.close()
+
+
+async def show(recording: Recording, port: int, on_ready: Callable[[str], None]) -> None:
+    """Until Ctrl-C."""
+    stop = asyncio.Event()
+    async with showing(recording, port) as page:
+        on_stop_signal(stop.set)
+        on_ready(page)
+        await stop.wait()

@@ -1,0 +1,134 @@
+"""A recording verifies, names the first tick that does not, and is never trusted."""
+
+import json
+import random
+import zlib
+
+import pytest
+
+from hordehost_protocol.errors import UserError
+from hordehost_server.recording import read_recording, records
+from hordehost_tools.replay.footage import Footage
+from hordehost_tools.replay.verifying import Rerun, Unverified
+from tests.replay.films import change_commands, change_scenario, film, rewrite
+from tests.rig.processes import hordehost
+
+
+def verified_ticks(*paths):
+    return sum(1 for _ in Rerun(read_recording(*paths)).ticks())
+
+
+def fault_in(path):
+    with pytest.raises(Unverified) as caught:
+        verified_ticks(path)
+    return caught.value
+
+
+async def test_a_replay_gives_the_events_and_the_hash_of_the_sim_that_it_recorded(tmp_path):
+    file, first, second = (tmp_path / name for name in ("a.replay", "1.jsonl", "2.jsonl"))
+    options = ("--seconds", 30, "--record", file, "--events", first, "--json")
+    played = json.loads((await hordehost("sim", "arena", *options)).stdout)
+
+    replayed = json.loads((await hordehost("replay", file, "--events", second, "--json")).stdout)
+
+    assert (replayed["verified"], replayed["ticks"]) == (True, 600)
+    assert replayed["state_hash"] == replayed["recorded_hash"] == played["state_hash"]
+    assert first.read_text() == second.read_text() != ""
+
+
+async def test_the_command_names_the_first_tick_that_differs_and_fails(path):
+    change_commands(path, 321, lambda rows: [*rows, [1, 2, []]])  # The second bot leaves.
+
+    done = await hordehost("replay", path, "--json")
+
+    assert (done.returncode, json.loads(done.stdout)["first_bad_tick"]) == (1, 321)
+    assert "tick 321 differs" in done.stderr and "player_left" in done.stderr
+
+
+def test_a_final_hash_binds_only_the_build_that_wrote_it(path):
+    rewrite(path, "end", lambda end: end.update(state_hash="0"))
+    assert "final state" in str(fault_in(path))
+
+    rewrite(path, "end", lambda end: end.update(build="another"))
+    assert verified_ticks(path) == 500
+
+
+def test_a_torn_last_write_costs_only_its_own_scene(path):
+    data = path.read_bytes()
+    end = data.rindex(records.MARKER)
+    last_scene = data.rindex(records.MARKER, 0, end)
+
+    for size in (last_scene + 3, last_scene + 20, end - 1):
+        path.write_bytes(data[:size])
+        assert (verified_ticks(path), read_recording(path).end) == (400, None)
+
+
+def test_a_lost_scene_is_named_and_the_rest_can_be_shown(path):
+    parts = path.read_bytes().split(records.MARKER)
+    parts[4] = parts[4][:50]
+    path.write_bytes(records.MARKER.join(parts))
+
+    assert str(fault_in(path)) == "tick 201 is missing; the recording lacks all up to 400"
+    shown = [message.tick for message, _ in Footage(read_recording(path)).play(199)]
+    assert shown == [199, 200, *range(401, 501)]
+
+
+def test_parts_join_in_any_order_but_not_with_another_rooms(path, tmp_path):
+    data = path.read_bytes()
+    cut = data.index(records.MARKER, len(data) // 2)
+    (start := tmp_path / "start").write_bytes(data[:cut])
+    (rest := tmp_path / "rest").write_bytes(data[cut:])
+    film(other := tmp_path / "other", ticks=5)
+
+    assert verified_ticks(rest, start, rest) == 500
+    with pytest.raises(UserError, match="different rooms"):
+        read_recording(path, other)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [[10**6, 0, [9999]], [-1, 0, [9999]], [0, 0, [9999, 0, 10**9]], [0, 999, []], "x"],
+    ids=["seat", "admin", "axis", "code", "shape"],
+)
+def test_a_command_that_no_host_would_take_never_reaches_the_match(path, row):
+    change_commands(path, 7, lambda _: [row])
+
+    assert str(fault_in(path)).startswith("tick 7 cannot be played")
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "not a recording"),
+        (b"map: arena", "not a recording"),
+        (records.encode("room", format=2), "has format 2; this release reads format 1"),
+        (records.MARKER + zlib.compress(b"\x01"), "damaged"),
+        (records.encode("room", name="0" * 40_000_000), "200 times its size"),
+    ],
+    ids=["empty", "text", "later", "no map", "bomb"],
+)
+def test_what_is_no_recording_is_refused_by_its_cause(tmp_path, data, message):
+    (path := tmp_path / "odd").write_bytes(data)
+
+    with pytest.raises(UserError, match=message):
+        read_recording(path)
+
+
+def test_no_damaged_byte_passes_for_a_whole_recording(path):
+    data, dice = path.read_bytes(), random.Random(1)
+    for _ in range(25):
+        spoilt = bytearray(data)
+        spoilt[dice.randrange(len(data) - 200)] ^= 0xFF
+        path.write_bytes(spoilt)
+
+        with pytest.raises(UserError):
+            verified_ticks(path)
+
+
+def test_a_build_that_cannot_load_the_scenario_can_still_show_it(path):
+    change_scenario(path, lambda scenario: scenario.update(since_removed=1))
+    recording = read_recording(path)
+
+    with pytest.raises(UserError, match="since_removed"):
+        Rerun(recording)
+    assert sum(1 for _ in Footage(recording).play(0)) == 500

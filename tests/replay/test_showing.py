@@ -1,0 +1,74 @@
+"""A recording as a spectator gets it."""
+
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+
+import pytest
+
+from hordehost_client import Client, ClientError
+from hordehost_director.scenario.loading import load_stage
+from hordehost_protocol.replica import Replica
+from hordehost_server.recording import read_recording
+from hordehost_tools.replay import theatre
+from hordehost_tools.replay.footage import Footage
+from tests.replay.films import film
+from tests.rig.processes import http_get, until
+
+
+def picture(replica):
+    known = replica.players, replica.enemies, replica.spawns, replica.pool, replica.shields
+    marks = {enemy: mark["lands_tick"] for enemy, mark in replica.telegraphs.items()}
+    waves = {name: status["spawned_total"] for name, status in replica.spawners.items()}
+    return known, marks, waves, replica.truth().checksum()
+
+
+def test_a_seek_shows_just_what_playing_up_to_that_tick_shows(tmp_path):
+    film(path := tmp_path / "a", 1300, stage=load_stage("expedition"))
+    recording = read_recording(path)
+    footage, public = Footage(recording), recording.setting.public
+    played, shown = Replica(public), footage.play(0)
+    played.load(next(shown)[0])
+
+    for frame, _ in shown:
+        played.advance(frame)
+        if frame.tick % 97 == 0 or frame.tick in (200, 201, 1300):
+            sought = Replica(public)
+            sought.load(next(footage.play(frame.tick))[0])
+            assert (sought.tick, picture(sought)) == (frame.tick, picture(played))
+    assert played.pool["released"] > 3
+
+
+@asynccontextmanager
+async def spectator(path):
+    async with theatre.showing(read_recording(path), 0) as page:
+        client = Client(f"ws://{urlsplit(page).netloc}", "replay", spectate=True)
+        await client.connect()
+        yield client, page
+        await client.close()
+
+
+async def test_a_spectator_pauses_seeks_back_and_plays_to_the_end(tmp_path):
+    tables = film(path := tmp_path / "a")
+    async with spectator(path) as (client, page):
+        replica = client.replica
+        assert replica.scenario["replay"]["last_tick"] == 500
+        assert (await http_get(page))[0] == 200 and await client.fetch_mesh()
+
+        for tick in (450, 230, 231):
+            status = await client.request("replay", paused=True, tick=tick)
+            assert (status["tick"], replica.tick) == (tick, tick)
+            assert (replica.table[:2, :8] == tables[tick][:2]).all()
+
+        await client.request("replay", paused=False, speed=16)
+        await until(lambda: replica.tick == 500)
+        assert (replica.table[:2, :8] == tables[500][:2]).all()
+        assert await client.request("replay") == {"paused": True, "speed": 16, "tick": 500}
+        assert (await client.request("replay", paused=False))["tick"] == 1
+
+
+async def test_a_recording_takes_no_orders(path):
+    async with spectator(path) as (client, _):
+        with pytest.raises(ClientError, match="speed"):
+            await client.request("replay", speed=1000)
+        with pytest.raises(ClientError, match="only the request"):
+            await client.request("start")
