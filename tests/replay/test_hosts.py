@@ -36,7 +36,7 @@ async def test_the_frames_show_every_tick_through_a_hand_off_and_a_crash(world):
     a, b = await world.host("a"), await world.host("b")
     await party(world, "r", a, seconds=11.3)
     await a.migrate("r")
-    await asyncio.sleep(3.3)
+    await asyncio.sleep(7.3)
     b.kill()
     await finish(world, "r")
 

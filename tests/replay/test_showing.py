@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from hordehost_client import Client, ClientError
+from hordehost_client import Client, RequestError
 from hordehost_director.scenario.loading import load_stage
 from hordehost_protocol.replica import Replica
 from hordehost_server.recording import read_recording
@@ -68,7 +68,7 @@ async def test_a_spectator_pauses_seeks_back_and_plays_to_the_end(tmp_path):
 
 async def test_a_recording_takes_no_orders(path):
     async with spectator(path) as (client, _):
-        with pytest.raises(ClientError, match="speed"):
+        with pytest.raises(RequestError, match="speed"):
             await client.request("replay", speed=1000)
-        with pytest.raises(ClientError, match="only the request"):
+        with pytest.raises(RequestError, match="only the request"):
             await client.request("start")

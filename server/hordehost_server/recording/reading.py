@@ -135,7 +135,9 @@ def _assemble(data: bytes) -> Recording:
         elif record["type"] != "stage" or not found["stage"]:
             found[record["type"]].append(record)
     if not (found["room"] and found["stage"]):
-        raise UserError("its start is missing" if found or stretches else "this is not a recording")
+        raise UserError(
+            "its start is missing" if records.MARKER in data else "this is not a recording"
+        )
     room, *others = {RoomRecord.model_validate(record) for record in found["room"]}
     if others:
         raise UserError("these are recordings of different rooms")

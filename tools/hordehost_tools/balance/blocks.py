@@ -9,7 +9,10 @@ from hordehost_director.timeline import Decision
 
 HELD, WAITING = "held", "waiting"
 _BLOCKS = {"hold": HELD, "retry": HELD, "wait": WAITING, "save": WAITING}
-_RELEASES = ("purchase", "cancel", "enter", "phase", "start_wave")
+_RELEASES = (
+    *("spawn", "purchase", "formation", "mob", "special", "wanderer"),
+    *("cancel", "enter", "phase", "start_wave"),
+)
 _TIMETABLE = frozenset(("delay", "restart_delay", "until_tick", "mob_tick"))
 """A wait with one of these inputs is a pause that the designer set, and no obstacle."""
 
@@ -21,40 +24,56 @@ class Block(NamedTuple):
     reason: str
 
 
+class _Spell(NamedTuple):
+    block: Block
+    since_tick: int
+    of_order: bool
+    """It ends with a spawn. One of the director's own ends with its next order."""
+
+
 class Blocks:
     """Directors repeat some reasons and give others once, so it measures time and not counts."""
 
     def __init__(self, match: Match) -> None:
         self._match = match
-        self._current: dict[str, tuple[Block, int]] = {}
+        self._current: dict[str, _Spell] = {}
         self._ticks = Counter[Block]()
 
+    def on_spawn(self, director: str) -> None:
+        if (spell := self._current.get(director)) and spell.of_order:
+            self._end(director)
+
     def on_decision(self, decision: Decision) -> None:
+        """Call it after the same tick's `on_spawn`."""
         if (sort := _BLOCKS.get(decision.action)) and _TIMETABLE.isdisjoint(decision.inputs):
             # Without its figures, one cause is one row.
             reason = re.sub(r"\b\d+(\.\d+)?\b", "N", decision.reason)
-            self._begin(Block(decision.director, sort, reason))
+            of_order = sort == HELD and "kind" in decision.inputs
+            self._begin(Block(decision.director, sort, reason), of_order)
         elif sort or decision.action in _RELEASES:
-            self.end(decision.director)
+            self._end(decision.director)
 
-    def look_for_overdue_orders(self) -> None:
-        """A pattern that finds no place just tries again, and records no decision."""
+    def review(self) -> None:
+        """Catch what leaves no decision, as when a pattern finds no place and just tries again."""
         for name, director in self._match.directors.items():
-            pending = director.spawner.tally.pending
-            if pending and pending[0].due_tick < self._match.tick and name not in self._current:
-                self._begin(Block(name, HELD, "no place was found"))
+            tally = director.spawner.tally
+            if not director.running:
+                self._end(name)
+            elif not tally.pending:
+                self.on_spawn(name)
+            elif tally.pending[0].due_tick < self._match.tick and name not in self._current:
+                self._begin(Block(name, HELD, tally.held or "no place was found"), of_order=True)
 
-    def _begin(self, block: Block) -> None:
-        self.end(block.director)
-        self._current[block.director] = block, self._match.tick
+    def _begin(self, block: Block, of_order: bool) -> None:
+        self._end(block.director)
+        self._current[block.director] = _Spell(block, self._match.tick, of_order)
 
-    def end(self, director: str) -> None:
-        if current := self._current.pop(director, None):
-            block, since_tick = current
-            self._ticks[block] += self._match.tick - since_tick
+    def _end(self, director: str) -> None:
+        if spell := self._current.pop(director, None):
+            self._ticks[spell.block] += self._match.tick - spell.since_tick
 
     def seconds(self) -> dict[Block, float]:
         for director in list(self._current):
-            self.end(director)
+            self._end(director)
         rate = self._match.timeline.tick_rate
         return {block: ticks / rate for block, ticks in self._ticks.items() if ticks}

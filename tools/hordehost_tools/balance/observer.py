@@ -56,11 +56,11 @@ def play(stage: Stage, group: Group, seed: int, seconds: float) -> Outcome:
     sample_ticks, handlers = timeline.ticks(sample_s(seconds)), observer.handlers
     for tick in range(1, timeline.ticks(seconds) + 1):
         rows = sim.step()
-        for decision in timeline.decisions:
-            observer.blocks.on_decision(decision)
         for row in rows:
             if handler := handlers.get(row[0]):
                 handler[1](handler[0](row[1:]))
+        for decision in timeline.decisions:
+            observer.blocks.on_decision(decision)
         if tick % sample_ticks == 0:
             observer.sample()
         if observer.judge.is_over:
@@ -91,7 +91,7 @@ class _Observer:
         self._kinds[event.id] = kind = self._words[event.kind]
         self._outcome.spawned[kind] += 1
         self._outcome.places["spawns", event.position[0] // 100, event.position[2] // 100] += 1
-        self.blocks.end(self._words[event.spawner])
+        self.blocks.on_spawn(self._words[event.spawner])
 
     def _on_kill(self, event: events.EnemyDied) -> None:
         self._outcome.killed[self._kinds.get(event.id, _NO_KIND)] += 1
@@ -123,7 +123,7 @@ class _Observer:
         rows = match.world.table[:players].tolist()
         health = sum(row[state.HEALTH] for row in rows if row[state.STATE] == state.PLAYER_ALIVE)
         outcome.health.append(min(1.0, health / (players * match.stage.scenario.players.health)))
-        self.blocks.look_for_overdue_orders()
+        self.blocks.review()
 
     def finish(self) -> Outcome:
         match, outcome, judge = self._match, self._outcome, self.judge

@@ -1,6 +1,6 @@
 """A recording's frames, from any tick on. It needs no match, so it works for any build's file."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,7 +42,7 @@ class Footage:
         Where a gap or another host breaks the run of frames, there is a snapshot again.
         """
         table, had_tick = state.empty_table(), -1
-        for shot in self._shots[max(0, bisect_right(self._starts, tick) - 1) :]:
+        for shot in self._shots[max(0, bisect_left(self._starts, tick) - 1) :]:
             keyframe = decode_host(shot[0].unpack()[0] or b"")
             runs_on = keyframe.tick == had_tick and keyframe.table == state.pack_table(table)
             table, passed = state.unpack_table(keyframe.table), []
