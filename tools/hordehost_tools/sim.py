@@ -5,11 +5,12 @@ from hordehost_director.stage import Stage
 from hordehost_protocol.commands import Command, Join
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import EVENTS, Named, Row, stamp
-from hordehost_tools.bots.brain import Squad
+from hordehost_tools.bots.brain import STATUSES, Squad
 from hordehost_tools.bots.skills import DEFAULT_SKILL
 
 _NEWS = frozenset(
-    EVENTS.by_name[name].code for name in ("telegraphed", "telegraph_ended", "door_changed")
+    EVENTS.by_name[name].code
+    for name in ("telegraphed", "telegraph_ended", "door_changed", *STATUSES)
 )
 """What bots know beside the state table. Spelling out every event would cost more than they do."""
 
@@ -52,6 +53,8 @@ class Sim:
             case "telegraph_ended":
                 self._telegraphs.pop(event["id"], None)
                 self._squad.see_marks(self._telegraphs)
+            case _:
+                self._squad.see_status(event, self.match.tick)
 
     def step(self) -> list[Row]:
         return self.match.step(self.commands())

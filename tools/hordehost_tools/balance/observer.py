@@ -72,14 +72,18 @@ class _Observer:
     def __init__(self, sim: Sim, outcome: Outcome) -> None:
         self._match, self._outcome = sim.match, outcome
         self._words = sim.match.stage.names.words
-        self._kinds: dict[int, str] = {}
+        self._kinds: dict[int | None, str] = {}
+        self._fallen: set[int] = set()
         self.judge, self.blocks = Judge(sim.match, outcome.group.players), Blocks(sim.match)
         listeners: dict[Any, Callable[[Any], None]] = {
             events.Spawned: self._on_spawn,
             events.EnemyDied: self._on_kill,
             events.Fired: self._on_shot,
             events.PlayerDamaged: self._on_damage,
+            events.PlayerDowned: self._on_fall,
             events.PlayerDied: self._on_fall,
+            events.PlayerRevived: self._on_rise,
+            events.PlayerRespawned: self._on_rise,
             events.RoundChanged: self.judge.on_round,
             events.StageChanged: self.judge.on_stage,
             events.SpawnerChanged: self.judge.on_spawner,
@@ -106,10 +110,16 @@ class _Observer:
     def _on_damage(self, event: events.PlayerDamaged) -> None:
         self._outcome.damage_hundredths[self._kinds.get(event.by, _NO_KIND)] += event.amount
 
-    def _on_fall(self, event: events.PlayerDied) -> None:
+    def _on_fall(self, event: events.PlayerDowned | events.PlayerDied) -> None:
+        if event.seat in self._fallen:
+            return  # Being downed and then bleeding out is one fall.
+        self._fallen.add(event.seat)
         self._outcome.falls[self._kinds.get(event.by, _NO_KIND)] += 1
         self._mark("player_deaths", event.seat)
         self.judge.on_fall()
+
+    def _on_rise(self, event: events.PlayerRevived | events.PlayerRespawned) -> None:
+        self._fallen.discard(event.seat)
 
     def _mark(self, layer: str, row: int) -> None:
         table = self._match.world.table

@@ -7,25 +7,31 @@ import numpy as np
 
 from hordehost_director.chance import Stream
 from hordehost_director.scenario.kinds import Kind
+from hordehost_director.scenario.players import Players
+from hordehost_director.scenario.weapons import Weapon
 from hordehost_protocol import state
-from hordehost_protocol.commands import Input
+from hordehost_protocol.commands import Input, Pose
 from hordehost_protocol.events import Named
 from hordehost_protocol.replica import Replica
+from hordehost_protocol.units import to_cm
 from hordehost_tools.bots import tactics
+from hordehost_tools.bots.arms import Kit, arms_of
 from hordehost_tools.bots.skills import DEFAULT_SKILL, skill_named
 from hordehost_world.exact import direction
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Door, Level, NavMesh, Spot, from_outline
 
-SHOOT_M = 14.0
 STROLL_M = 7.0
 REPLAN_S = 0.5
+STATUSES = ("weapon_changed", "movement_changed")
+"""The events of its own seat that a bot must hear."""
 
+_STALE = 2**31 - 1
 _think = unchecked(tactics.think)
 
 
 class Squad:
-    """The bots of one match. They shoot, dodge, back off, hunt, and else stroll."""
+    """The bots of one match. They shoot, dodge, back off, revive, hunt, and else stroll."""
 
     def __init__(
         self,
@@ -50,7 +56,12 @@ class Squad:
         minds["flee_m"], minds["pace"] = knack.flee_m, knack.pace
         minds["dodge_chance"] = knack.dodge_chance
         minds["step_m"] = players["speed"] / scenario["tick_rate"]
-        minds["range_m"] = min(SHOOT_M, 0.9 * players["weapon"]["range"])
+        minds["revive_m"] = players["downed"]["revive_range"] if players["downed"] else 0.0
+        minds["poses"] = self._poses = players["movement"] == "poses"
+        self._tick_rate, self._arms = scenario["tick_rate"], arms_of(scenario)
+        self._indexes = {seat: index for index, seat in enumerate(seats)}
+        self._kits = [Kit(scenario, self._arms, mind) for mind in minds]
+        self._placements = [0] * len(seats)
 
     def see_doors(self, doors: Mapping[str, bool]) -> None:
         """Learn which doors are open."""
@@ -62,15 +73,35 @@ class Squad:
         """Learn the `telegraphed` event of each mark that shows."""
         self._marks = np.array([_mark(event) for event in telegraphs.values()], tactics.MARK)
 
-    def decide(self, table: state.Table, tick: int) -> list[Input]:
-        """Each bot's input for the next tick, with the tick as its `seq`."""
-        ground, minds, acts = self._mesh.ground, self._minds, self._acts
-        if _think(ground, table, self._seats, self._middles_m, self._marks, minds, acts, tick):
+    def see_status(self, status: Named, tick: int) -> None:
+        """Learn one of `STATUSES`."""
+        if (index := self._indexes.get(status["seat"])) is None:
+            return
+        if status["event"] == "weapon_changed":
+            self._kits[index].see(status, tick)
+            return
+        self._minds[index]["step_m"] = status["speed"] / self._tick_rate
+        if status["placement"] != self._placements[index]:
+            self._placements[index], self._minds[index]["placed"] = status["placement"], 0
+
+    def decide(self, table: state.Table, tick: int) -> list[Input] | list[Pose]:
+        """Each bot's command for the next tick, with the tick as its `seq`."""
+        minds, known = self._minds, (self._middles_m, self._arms, self._marks)
+        if _think(self._mesh.ground, table, self._seats, *known, minds, self._acts, tick):
             for index in minds["lost"].nonzero()[0].tolist():
                 self._plan(table, index, tick)
+        inputs = [
+            Input(tick, tick, x, z, yaw, fire == 1, pitch, 0, equip, reload == 1, revive == 1)
+            for x, z, yaw, fire, pitch, equip, reload, revive in self._acts.tolist()
+        ]
+        return self._as_poses(inputs) if self._poses else inputs
+
+    def _as_poses(self, inputs: list[Input]) -> list[Pose]:
+        places = self._minds[["placed", "x", "y", "z"]].tolist()
+        # One who is not up has no place of its own, which a stale placement tells the host.
         return [
-            Input(tick, tick, move_x, move_z, yaw, fire == 1, pitch)
-            for move_x, move_z, yaw, fire, pitch in acts.tolist()
+            Pose(each.seq, to_cm(*at), placement if placed else _STALE, each.tick, *each[4:])
+            for each, (placed, *at), placement in zip(inputs, places, self._placements, strict=True)
         ]
 
     def _plan(self, table: state.Table, index: int, tick: int) -> None:
@@ -102,19 +133,22 @@ class Brain(Squad):
         skill: str = DEFAULT_SKILL,
     ) -> None:
         super().__init__(mesh, scenario, [seat], seed, skill)
-        self._seq: int | None = None
+        self._seat, self._seq = seat, -1
+        self._heard: dict[str, Named] = {}
 
-    def play(self, replica: Replica) -> Input:
+    def play(self, replica: Replica) -> Input | Pose:
         """The command for the next tick. Its `seq` is the client's to set."""
         if replica.seq != self._seq:  # Only an event changes these.
-            self._seq = replica.seq
+            self._seq = replica.seq or 0
             self.see_doors(replica.doors)
             if replica.telegraphs or len(self._marks):
                 self.see_marks(replica.telegraphs)
-        return self.act(replica.table, replica.tick)
-
-    def act(self, table: state.Table, tick: int) -> Input:
-        return self.decide(table, tick)[0]
+            for name in STATUSES:
+                status = replica.latest.get(name, {}).get(self._seat)
+                if status and status is not self._heard.get(name):
+                    self._heard[name] = status
+                    self.see_status(status, replica.tick)
+        return self.decide(replica.table, replica.tick)[0]
 
 
 def _middles_m(scenario: Mapping[str, Any]) -> Array:
@@ -144,7 +178,8 @@ def rehearse() -> None:
         "doors": {},
         "seats": 1,
         "tick_rate": 20,
-        "players": {"speed": 5, "weapon": {"range": 30}},
+        "players": Players().model_dump(),
+        "weapons": [{"name": "weapon", **Weapon().model_dump()}],
     }
     table = np.zeros((2, state.COLUMNS), np.int32)
     table[:, state.ID], table[:, state.X], table[:, state.Z] = 1, (100, 800), 400
