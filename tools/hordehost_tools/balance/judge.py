@@ -1,8 +1,9 @@
 """What it means to win a scenario, and whether one match did."""
 
+from typing import Any
+
 from hordehost_director.directors.base import Director
 from hordehost_director.match import Match
-from hordehost_protocol import state
 from hordehost_protocol.events import RoundChanged, StageChanged
 
 GOALS = {
@@ -17,15 +18,15 @@ def goal_of(match: Match) -> str:
     return "round" if match.referee else "finish" if _finite(match) else "survive"
 
 
-def _finite(match: Match) -> list[Director]:  # type: ignore[type-arg]
+def _finite(match: Match) -> list[Director[Any, Any]]:
     return [each for each in match.directors.values() if each.running and each.can_finish()]
 
 
 class Judge:
     """The first verdict stands, though play may go on after it."""
 
-    def __init__(self, match: Match, players: int) -> None:
-        self._match, self._players = match, players
+    def __init__(self, match: Match) -> None:
+        self._match = match
         self._goal, self._awaited = goal_of(match), _finite(match)
         self.verdict, self.reason = UNDECIDED, "time_up"
         self.clear_tick: int | None = None
@@ -47,8 +48,7 @@ class Judge:
             self.is_over = True
 
     def on_fall(self) -> None:
-        states = self._match.world.table[: self._players, state.STATE]
-        if self._goal != "round" and state.PLAYER_ALIVE not in states:
+        if self._goal != "round" and self._match.world.is_wiped():
             self._decide(LOST, "wiped_out")
 
     def on_time_up(self) -> None:

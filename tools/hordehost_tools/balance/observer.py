@@ -74,7 +74,7 @@ class _Observer:
         self._words = sim.match.stage.names.words
         self._kinds: dict[int | None, str] = {}
         self._fallen: set[int] = set()
-        self.judge, self.blocks = Judge(sim.match, outcome.group.players), Blocks(sim.match)
+        self.judge, self.blocks = Judge(sim.match), Blocks(sim.match)
         listeners: dict[Any, Callable[[Any], None]] = {
             events.Spawned: self._on_spawn,
             events.EnemyDied: self._on_kill,

@@ -6,7 +6,7 @@ from typing import Any
 
 from hordehost_protocol import state
 from hordehost_protocol.codecs import decode_host
-from hordehost_protocol.events import EVENTS, Despawned, Named, Spawned, describe
+from hordehost_protocol.events import EVENTS, Despawned, Row, Spawned
 from hordehost_protocol.messages import Frame, Snapshot
 from hordehost_protocol.units import Names
 from hordehost_server.recording import Recording
@@ -59,12 +59,12 @@ class Footage:
     def marks(self, names: Names) -> list[dict[str, Any]]:
         """Turning points, for the seek bar."""
         found = (
-            (each.tick, _caption(event))
+            (each.tick, _caption(row, names))
             for shot in self._shots
             for stretch in shot
             for each in stretch.unpack()[1]
             for row in decode_host(each.frame).events
-            if row[0] in _MARKED and (event := describe(row, names))
+            if row[0] in _MARKED
         )
         # A status is sent again when only its counts change.
         told, marks = dict[str, str](), []
@@ -90,13 +90,15 @@ def _advanced(keyframe: Snapshot, frames: list[Frame], table: state.Table) -> Sn
     return Snapshot(tick, seq, last_id, facts, list(spawns.values()), state.pack_table(table))
 
 
-def _caption(event: Named) -> tuple[str, str]:
+def _caption(row: Row, names: Names) -> tuple[str, str]:
     """Whose status it is, if it is one, and its text."""
-    match event["event"]:
+    shape = EVENTS.by_code[row[0]]
+    event = dict(zip(shape.fields, row[1:], strict=False))  # An older release's has fewer fields.
+    match shape.name:
         case "wave_started":
-            return "", f"{event['spawner']}: {event['name']}"
+            return "", f"{names.words[event['spawner']]}: {event['name']}"
         case "stage_changed":
-            return event["spawner"], f"Stage {event['stage']}: {event['phase']}"
+            return f"stage {event['spawner']}", f"Stage {event['stage']}: {event['phase']}"
         case "round_changed":
-            return " round", f"Round {event['round']}: {event['phase']}"
+            return "round", f"Round {event['round']}: {event['phase']}"
     return "", f"Player {event['seat'] + 1} died"
