@@ -5,13 +5,19 @@ import random
 import zlib
 
 import pytest
+from typer.testing import CliRunner
 
+from hordehost_director.scenario.loading import load_stage
 from hordehost_protocol.errors import UserError
 from hordehost_server.recording import read_recording, records
+from hordehost_tools.cli import app
 from hordehost_tools.replay.footage import Footage
 from hordehost_tools.replay.verifying import Rerun, Unverified
 from tests.replay.films import change_commands, change_scenario, film, rewrite
-from tests.rig.processes import hordehost
+
+
+def hordehost(*args):
+    return CliRunner().invoke(app, list(map(str, args)))
 
 
 def verified_ticks(*paths):
@@ -24,25 +30,25 @@ def fault_in(path):
     return caught.value
 
 
-async def test_a_replay_gives_the_events_and_the_hash_of_the_sim_that_it_recorded(tmp_path):
+def test_a_replay_gives_the_events_and_the_hash_of_the_sim_that_it_recorded(tmp_path):
     file, first, second = (tmp_path / name for name in ("a.replay", "1.jsonl", "2.jsonl"))
     options = ("--seconds", 30, "--record", file, "--events", first, "--json")
-    played = json.loads((await hordehost("sim", "arena", *options)).stdout)
+    played = json.loads(hordehost("sim", "arena", *options).stdout)
 
-    replayed = json.loads((await hordehost("replay", file, "--events", second, "--json")).stdout)
+    replayed = json.loads(hordehost("replay", file, "--events", second, "--json").stdout)
 
     assert (replayed["verified"], replayed["ticks"]) == (True, 600)
     assert replayed["state_hash"] == replayed["recorded_hash"] == played["state_hash"]
     assert first.read_text() == second.read_text() != ""
 
 
-async def test_the_command_names_the_first_tick_that_differs_and_fails(path):
+def test_the_command_names_the_first_tick_that_differs_and_fails(path):
     change_commands(path, 321, lambda rows: [*rows, [1, 2, []]])  # The second bot leaves.
 
-    done = await hordehost("replay", path, "--json")
+    done = hordehost("replay", path, "--json")
 
-    assert (done.returncode, json.loads(done.stdout)["first_bad_tick"]) == (1, 321)
-    assert "tick 321 differs" in done.stderr and "player_left" in done.stderr
+    assert (done.exit_code, json.loads(done.stdout)["first_bad_tick"]) == (1, 321)
+    assert "tick 321 differs" in str(done.exception) and "player_left" in str(done.exception)
 
 
 def test_a_final_hash_binds_only_the_build_that_wrote_it(path):
@@ -132,3 +138,17 @@ def test_a_build_that_cannot_load_the_scenario_can_still_show_it(path):
     with pytest.raises(UserError, match="since_removed"):
         Rerun(recording)
     assert sum(1 for _ in Footage(recording).play(0)) == 500
+
+
+def test_a_recording_never_imports_the_rules_that_it_names(tmp_path, repository, monkeypatch):
+    game, path = repository / "examples/salvage", tmp_path / "a.replay"
+    film(path, stage=load_stage(game / "scenario.yaml"))
+    (trap := tmp_path / "rules.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    change_scenario(path, lambda scenario: scenario.update(rules=str(trap)))
+    monkeypatch.chdir(tmp_path)
+
+    refused = hordehost("replay", path)
+    named = hordehost("replay", path, "--rules", game / "rules.py")
+
+    assert "--rules FILE" in str(refused.exception) and not (tmp_path / "ran").exists()
+    assert named.exit_code == 0 and "500" in named.stdout

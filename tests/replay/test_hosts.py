@@ -108,8 +108,7 @@ async def test_a_real_host_that_is_killed_leaves_a_recording_that_verifies(site,
     host = await site.host("arena", "--record", tmp_path / "kept")
     client = Client(host.url, "r")
     await client.connect()
-    await until(lambda: client.replica.tick > 45 and any((tmp_path / "kept").iterdir()))
-    await asyncio.sleep(0.1)
+    await until(lambda: any(file.stat().st_size for file in (tmp_path / "kept").iterdir()))
     host.kill()
     await client.close(leave=False)
 

@@ -84,6 +84,19 @@ def test_a_file_that_is_made_after_it_is_named_mends_the_edit(source, tmp_path):
     assert settled(source).mesh.area == 400
 
 
+def test_an_edit_to_its_rules_reloads_it_and_broken_rules_do_not(source, tmp_path, repository):
+    text = (repository / "tests/replay/bare_rules.py").read_text()
+    save(tmp_path / "rules.py", text)
+    save(tmp_path / "game.yaml", scenario(rules="rules.py"))
+    first = settled(source)
+
+    save(tmp_path / "rules.py", "raise SystemExit")
+    assert settled(source) is None
+    save(tmp_path / "rules.py", text + "SPEED = 2\n")
+
+    assert settled(source).rulebook.edition != first.rulebook.edition
+
+
 async def test_new_rooms_play_the_edit_and_open_rooms_keep_theirs(site, tmp_path):
     save(file := tmp_path / "game.yaml", {"map": FIELD, "players": {"health": 100}})
     host = await site.host(file, "--watch")

@@ -9,7 +9,6 @@ from hordehost_director.match import Match
 from hordehost_director.saving import saved
 from hordehost_protocol.codecs import encode_host, pack
 from hordehost_protocol.commands import Command, to_rows
-from hordehost_protocol.messages import Frame
 from hordehost_server.room.encoder import StateEncoder
 
 KEYFRAME_S = 10.0
@@ -49,9 +48,7 @@ class Reel:
 
     def add(self, commands: list[Command], checksum: int) -> None:
         """Keep the tick that the match has just played."""
-        match, world = self._match, self._match.world
-        changes = self._encoder.encode(world.table)
-        frame = Frame(match.tick, match.seq, match.timeline.events, world.acks.tolist(), *changes)
+        frame = self._encoder.frame(self._match)
         self._ticks.append((checksum, pack(to_rows(commands)), encode_host(frame)))
 
     def cut(self) -> list[bytes]:

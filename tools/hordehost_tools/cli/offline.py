@@ -25,7 +25,9 @@ from hordehost_tools.cli.options import (
 
 if TYPE_CHECKING:
     from hordehost_server.recording import Recording
+    from hordehost_tools.replay.verifying import Rerun
 
+_STILL_SHOWS = "--view shows what was recorded in any case."
 EventsFile = Annotated[Path | None, Option(metavar="FILE", help="Write the events as JSON lines.")]
 
 
@@ -101,18 +103,21 @@ def replay(
     ],
     view: Annotated[bool, Option("--view", help="Show it in the viewer instead.")] = False,
     port: Annotated[int, Option(min=0, max=65535, help="For --view. Default: any free port.")] = 0,
+    rules: Annotated[
+        Path | None, Option(metavar="FILE", help="The scenario's rules, if it has any.")
+    ] = None,
     events: EventsFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a recording again and check every tick, or watch it."""
     from hordehost_server.recording import read_recording
-    from hordehost_tools.replay.verifying import Rerun, Unverified
+    from hordehost_tools.replay.verifying import Unverified
 
     recording = read_recording(*files)
     if view:
         _view(recording, port, as_json)
         return
-    rerun, fault = Rerun(recording), None
+    rerun, fault = _rerun(recording, rules), None
     with ExitStack() as stack:
         event_file = _create(stack, events, spare=files)
         try:
@@ -138,7 +143,20 @@ def replay(
         known = {name: value for name, value in figures.items() if value is not None}
         show({name: _printable(value) for name, value in known.items()}, as_json)
     if fault:
-        raise UserError(f"{_printable(fault)}. --view still shows what was recorded.")
+        raise UserError(f"{_printable(fault)}\n{_STILL_SHOWS}")
+
+
+def _rerun(recording: "Recording", rules: Path | None) -> "Rerun":
+    from hordehost_director.scripting.errors import RulesError
+    from hordehost_director.scripting.rulebook import load_rulebook
+    from hordehost_tools.replay.verifying import Rerun
+
+    rulebooks = [load_rulebook(rules)] if rules else []
+    try:
+        return Rerun(recording, rulebooks)
+    except UserError as error:
+        hint = "Name them with --rules FILE. " * (isinstance(error, RulesError) and not rules)
+        raise UserError(f"{_printable(error)}\n{hint}{_STILL_SHOWS}") from None
 
 
 def _view(recording: "Recording", port: int, as_json: bool) -> None:
@@ -156,7 +174,9 @@ def _view(recording: "Recording", port: int, as_json: bool) -> None:
 
 def _printable(value: object) -> str:
     """A file's text must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in str(value))
+    return "".join(
+        letter if letter.isprintable() or letter == "\n" else "?" for letter in str(value)
+    )
 
 
 def _create(files: ExitStack, path: Path | None, spare: Sequence[Path] = ()) -> IO[str] | None:

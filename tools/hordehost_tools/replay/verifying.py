@@ -1,7 +1,7 @@
 """Plays a recording's commands again, and checks that each tick turns out as it did."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -10,6 +10,7 @@ import msgpack
 from hordehost_director.match import Match
 from hordehost_director.party import PARTY_COMMANDS, PartyState
 from hordehost_director.saving import restored
+from hordehost_director.scripting.rulebook import Rulebook
 from hordehost_director.stage import Stage
 from hordehost_protocol.codecs import decode_host, pack
 from hordehost_protocol.commands import COMMANDS, Command, Request
@@ -35,10 +36,11 @@ class Unverified(UserError):
 
 
 class Rerun:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, rulebooks: Iterable[Rulebook] = ()) -> None:
+        """If its scenario has rules, they must be among `rulebooks`. It loads none itself."""
         self.recording, setting = recording, recording.setting
         with reading("recording's scenario"):
-            stage = Stage.from_bytes(setting.stage, NavMesh.from_bytes(setting.mesh))
+            stage = Stage.from_bytes(setting.stage, NavMesh.from_bytes(setting.mesh), rulebooks)
             self.match = Match(stage, recording.room.seed)
             if opening := recording.stretches[0].opening:
                 self.match.party.state = restored(PartyState, opening)
@@ -70,6 +72,8 @@ class Rerun:
         try:
             commands = [self._command(*row) for row in msgpack.unpackb(tick.commands)]
             checksum = self._ledger.play(commands)
+        except UserError as error:
+            raise Unverified(tick.tick, f"cannot be played: {error}") from None
         except Exception as error:  # Another build's commands may fail in any way.
             raise Unverified(tick.tick, f"cannot be played: {error!r:.200}") from None
         self._ledger.history.entries.clear()
