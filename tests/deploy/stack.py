@@ -27,7 +27,7 @@ from tests.rig.processes import (
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
 PROXY, FIRST, SECOND = "127.0.74.2", "127.0.74.11", "127.0.74.12"
-IDLE_TIMEOUT_S = 3
+IDLE_TIMEOUT_S = 4
 # As behind a load balancer, so that a test can come from an address that is not loopback's.
 _BALANCED = f"proxy_bind {PROXY}; set_real_ip_from 127.0.0.1; real_ip_header Test-Address;"
 

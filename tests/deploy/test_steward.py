@@ -99,9 +99,12 @@ def test_an_empty_server_goes_back_to_ready_after_a_minute(counter):
     assert pod.server.allocate()
 
 
-def test_an_allocation_at_the_last_moment_keeps_the_server_allocated(pod):
+@pytest.mark.parametrize("replaced", [False, True], ids=["ready", "shutdown"])
+def test_an_allocation_at_the_last_moment_keeps_an_empty_server_allocated(pod, replaced):
     pod.run(rooms=1)
     pod.run(HOLD - 2, rooms=0)
+    if replaced:
+        pod.server.overflow()
     while not (calls := pod.decide()):
         pass
     for call in calls:
@@ -110,8 +113,8 @@ def test_an_allocation_at_the_last_moment_keeps_the_server_allocated(pod):
     assert pod.server.allocate()
 
     pod.server.settle()
+    assert pod.server.state == "Allocated"
     assert [pod.run(1).state for _ in range(5)] == ["Allocated"] * 5
-    assert pod.server.is_open
 
 
 def test_a_full_host_offers_the_autoscaler_no_space(pod):

@@ -76,7 +76,10 @@ class Steward:
         is_open = host.ready and takes_rooms and state in _IN_SERVICE and not idle
         label = meta.labels.get(SDK_PREFIX + OPEN_LABEL)
 
-        calls = self._count(now, host, takes_rooms, counter) if counter else []
+        # The autoscaler must not count on space that this host would refuse. But a lower capacity
+        # would cut an allocation off the count, so it waits until there can be none.
+        space = host.max_rooms if takes_rooms or label == "true" else 0
+        calls = self._count(now, host.rooms, space, counter) if counter else []
         if meta.annotations.get(SDK_PREFIX + URL_ANNOTATION) != host.url:
             calls.append(sidecar.set_annotation(URL_ANNOTATION, host.url))
         if label != (wanted := str(is_open).lower()):
@@ -90,10 +93,9 @@ class Steward:
             calls.append(sidecar.READY)
         return calls
 
-    def _count(self, now: float, host: Standing, takes_rooms: bool, counter: Counter) -> list[Call]:
-        difference = self._tally.correction(now, host.rooms, counter.count)
-        # The autoscaler must not count on space that this host would refuse.
-        capacity = max(host.max_rooms if takes_rooms else 0, counter.count + difference)
+    def _count(self, now: float, rooms: int, space: int, counter: Counter) -> list[Call]:
+        difference = self._tally.correction(now, rooms, counter.count)
+        capacity = max(space, counter.count + difference)
         count = [sidecar.add_to_count(difference)] if difference else []
         resize = [sidecar.set_capacity(capacity)] if capacity != counter.capacity else []
         # The sidecar refuses a count above the capacity, and cuts a count down to a new one.
