@@ -13,7 +13,7 @@ from pathlib import Path
 
 from hordehost_director.control import ACTIONS
 from hordehost_protocol.messages import FROM_CLIENT
-from tests.rig.fuzzing import fuzz, new_counts
+from tests.rig.fuzzing import VARIANTS, fuzz, new_counts
 
 BOUT_INPUTS = 10_000
 ROOT = Path(__file__).parent.parent
@@ -34,7 +34,7 @@ def main():
     args = parser.parse_args()
     names, counts, sent, faults, seed = args.scenario or scenarios(), new_counts(), 0, 0, args.seed
     while sent < args.inputs and faults < 10:
-        name = names[seed % len(names)]
+        name = names[seed // len(VARIANTS) % len(names)]
         try:
             sent += fuzz(name, seed, min(BOUT_INPUTS, args.inputs - sent), counts)
         except Exception:

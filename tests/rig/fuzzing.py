@@ -18,6 +18,7 @@ from structlog.testing import LogCapture
 from hordehost_director.scenario.loading import load_stage
 from hordehost_protocol import codecs
 from hordehost_protocol.errors import DecodeError
+from hordehost_protocol.events import describe
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Hello, LobbyMessage
 from hordehost_server.net.connection import Connection
 from hordehost_server.room.ledger import Ledger
@@ -29,6 +30,13 @@ ROOM = "fuzz"
 CALLERS = 4
 PER_TICK = 5
 """Messages from each caller, which keeps it within its allowance."""
+# Strangers' seats must come free again, and digests come often enough to be answered.
+SETTINGS = ("control=anyone", "players.seats=6", "players.reconnect_grace=2", "sync.interval=0.5")
+ARSENAL = """players.weapons={
+    rifle: {claims: true, pellets: 4, magazine: 5, range: 200}, axe: melee,
+    mortar: {type: projectile, gravity: 9, radius: 3}, nova: {type: explosion, radius: 9}}"""
+VARIANTS = [(), ("players.downed={}",), ("players.movement=poses",)]
+"""By seed, so that every kind of message meets a room that acts on it."""
 _UNREAD = {FROM_HOST.by_name[name].code for name in ("frame", "snapshot")}
 
 
@@ -83,7 +91,7 @@ class Caller:
         match message["type"]:
             case "welcome":
                 assert not message["rewound"], "a journal did not replay"
-                self._seated, self._token = True, message["token"]
+                self._seated, self._token, self._seat = True, message["token"], message["seat"]
                 self._seqs = Counter(input=message["ack"], request=message["requests"])
             case "digest":
                 self._digest_tick = message["tick"]
@@ -139,8 +147,10 @@ class Caller:
         if shape.name == "request" and mischief.chance(0.95):
             fields |= mischief.request()
         if shape.name != "hello" and "seq" in fields and mischief.chance(0.999):
-            self._seqs[shape.name] += 1
-            fields["seq"] = self._seqs[shape.name]
+            run = "request" if shape.name == "request" else "input"
+            fields["seq"] = self._seqs[run] = self._seqs[run] + 1
+        if "placement" in fields and mischief.chance(0.8):
+            fields |= self._bout.whereabouts(self._seat, near=mischief.chance(0.7))
         if shape.name == "request":
             self._asked[fields["seq"]] = fields["action"]
         elif "tick" in fields and mischief.chance(0.7):
@@ -170,6 +180,17 @@ class Bout:
 
     def _owner(self):
         return next((node for node in self._live() if ROOM in node.rooms), None)
+
+    def whereabouts(self, seat, near):
+        """What makes the host look at a pose: the right placement, and perhaps a likely spot."""
+        if seat is None or not (owner := self._owner()):
+            return {}
+        facts = (describe(row, self._stage.names) for row in owner.rooms[ROOM].room.match.facts())
+        placed = [f for f in facts if f["event"] == "movement_changed" and f["seat"] == seat]
+        if not placed or not near:
+            return {"placement": placed[0]["placement"]} if placed else {}
+        spot = [round(100 * placed[0][axis] + self._world.random.gauss(0, 15)) for axis in "xyz"]
+        return {"placement": placed[0]["placement"], "position": spot}
 
     def node(self):
         return self._owner() or self._world.random.choice(self._live())
@@ -226,17 +247,13 @@ def _nans(world):
 
 
 @functools.cache
-def _stage(scenario):
-    # Strangers' seats must come free again, and digests come often enough to be answered.
-    settings = (
-        "control=anyone",
-        "players.seats=6",
-        "players.reconnect_grace=2",
-        "sync.interval=0.5",
-    )
-    x, y, z = load_stage(scenario).places.starts[0][-3:]
+def _stage(scenario, variant):
+    plain = load_stage(scenario)
+    x, y, z = plain.places.starts[0][-3:]
     door = f"doors.Gate={{start: [{x - 2}, {y}, {z + 1}], end: [{x + 2}, {y}, {z + 1}]}}"
-    return load_stage(scenario, (*settings, door))
+    is_armed = bool(plain.scenario.players.weapons)
+    arms = () if is_armed or not variant else ("players.weapon={}", ARSENAL)
+    return load_stage(scenario, (*SETTINGS, door, *arms, *VARIANTS[variant]))
 
 
 def new_counts():
@@ -248,7 +265,7 @@ def fuzz(scenario, seed, inputs, counts):
     captured, before = LogCapture(), structlog.get_config()["processors"]
 
     async def story(world):
-        bout = Bout(world, _stage(scenario), counts)
+        bout = Bout(world, _stage(scenario, seed % len(VARIANTS)), counts)
 
         def check_logs():
             faults = [line for line in captured.entries if line["log_level"] == "error"]

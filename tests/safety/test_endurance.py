@@ -14,7 +14,7 @@ from tests.rig.soak import Soak
 def test_no_message_harms_a_room_or_the_host_that_takes_it_over():
     counts = new_counts()
 
-    sent = fuzz("gallery", seed=1, inputs=5000, counts=counts)
+    sent = fuzz("gallery", seed=2, inputs=5000, counts=counts)
 
     assert sent >= 5000 and counts["refused"]["malformed"]
     assert counts["decoded"].keys() == FROM_CLIENT.by_name.keys()
