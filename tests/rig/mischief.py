@@ -18,7 +18,7 @@ from hordehost_protocol.units import Names
 NUMBERS = [0, 1, -1, 2, 255, 65536, 2**31 - 1, 2**31, -(2**31), 2**53, 2**63 - 1, 2**64 - 1]
 NUMBERS += [0.5, -0.0, 1e-300, 5e-324, 1e7, 1e39, 1e308, -1e308, math.nan, math.inf, -math.inf]
 TEXTS = ["", " ", ",", "\0", "\n", "é" * 64, "💀", "a" * 65, "1e999", "nan", "../..", "{0}%s", "-1"]
-NESTING = 5
+NESTING = 8
 
 
 @functools.cache
@@ -34,7 +34,8 @@ def field_schemas(shape):
 class Mischief:
     def __init__(self, random, vocabulary):
         """`vocabulary` has a scenario's names, by what they are names of."""
-        self.random = random
+        self.random, self._mild = random, False
+        """A mild request has few extremes, so that even a large one may be granted."""
         self._names = {what: sorted(names) for what, names in vocabulary.items() if names}
         self._words = sorted({name for names in self._names.values() for name in names})
 
@@ -52,7 +53,7 @@ class Mischief:
         }
 
     def request(self):
-        name = self.random.choice(list(ACTIONS))
+        name, self._mild = self.random.choice(list(ACTIONS)), self.chance(0.5)
         schema = schema_of(ACTIONS[name])
         return {"action": name, "args": self._value(schema, schema, name, 0)}
 
@@ -82,6 +83,8 @@ class Mischief:
         high = schema.get("maximum", schema.get("exclusiveMaximum", 2**62) - step)
         near = self.random.uniform(-1, 1) * 10 ** self.random.choice([0, 0.5, 1, 1, 2, 3, 5, 9])
         value = self.random.choice([low, high, near, abs(near), abs(near), abs(near)])
+        if self._mild and self.chance(0.85):
+            value = self.random.uniform(0, self.random.choice([1, 5, 30]))
         value = min(max(value, low), high)
         return int(value) if whole else float(value)
 
@@ -96,7 +99,7 @@ class Mischief:
     def _array(self, schema, root, field, depth):
         if items := schema.get("prefixItems"):
             return [self._value(item, root, field, depth) for item in items]
-        count = self.random.choice([0, 1, 1, 2, 3, 40 if depth == 1 else 4])
+        count = self.random.choice([1, 2] if self._mild else [0, 1, 2, 3, 40 if depth == 1 else 4])
         count = min(max(count, schema.get("minItems", 0)), schema.get("maxItems", count))
         return [self._value(schema.get("items", {}), root, field, depth) for _ in range(count)]
 
@@ -105,6 +108,9 @@ class Mischief:
         wanted = [
             name for name in known if name in required or self.chance(min(0.5, 2 / len(known)))
         ]
+        lists = [name for name in known if known[name].get("type") == "array"]
+        if self._mild and lists and not set(lists) & set(wanted):
+            wanted.append(self.random.choice(lists))
         if isinstance(other := schema.get("additionalProperties"), dict) and not known:
             known = {self._text({}, field): other for _ in range(self.random.randrange(3))}
             wanted = list(known)
