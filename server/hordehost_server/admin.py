@@ -59,6 +59,7 @@ def _summary(held: Held) -> Json:
         "epoch": held.deed.epoch,
         "tick": match.tick,
         "players": held.room.connected,
+        "spectators": held.room.watching,
         "seats": len(held.room.guests),
         "enemies": len(match.world.pool.slots),
         "sync_problems": sum(g.record.judge.report.total for g in held.room.guests.values()),

@@ -33,6 +33,7 @@ def framed(data, opcode=Opcode.BINARY):
 
 INPUT = framed(encode_client(Input(1)))
 FLOODS = [INPUT * 5000, framed(b"", Opcode.PING) * 5000, framed(b"x" * 60_000) * 4]
+FLOODS += [framed(b"x" * 260_000) + framed(b"") * 50_000]
 GHOSTS = View([Shown(0, "grunt", (0, 0, 0), (0, 0, 0))] * 250, {})
 
 

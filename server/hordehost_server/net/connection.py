@@ -56,7 +56,7 @@ class Connection(WSListener):
         self._pinged_s = 0.0
         self._ping: bytes | None = None
         self.json = json
-        self.congested = self.closed = False
+        self.congested = self.closed = self._deaf = False
         self.on_message: Callable[[Any], None] = self._before_hello
         self.on_close: Callable[[], None] | None = None
 
@@ -68,6 +68,8 @@ class Connection(WSListener):
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._gateway.connections.discard(self)
         self._end()
+        # Otherwise it, and its room, would wait for a full collection.
+        self.on_message, self.send, self.on_close = _ignore, _ignore, None
 
     def _send(self, data: bytes) -> None:
         TALLY.sent_bytes += len(data)
@@ -101,11 +103,13 @@ class Connection(WSListener):
             self._say_goodbye(Refused("malformed", "the host could not handle that message"))
 
     def _on_flood(self) -> None:
+        if self._deaf:
+            return
         if not self.closed:
             limit = f"{FRAMES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
             self._say_goodbye(Refused("flooding", f"the client sends more than {limit}"))
-        if self._socket.is_reading():
-            self._socket.pause_reading()
+        self._deaf = True
+        self._socket.pause_reading()
 
     def _on_other_frame(self, frame: WSFrame) -> None:
         kind, payload = frame.msg_type, frame.get_payload_as_bytes()
@@ -197,6 +201,10 @@ class Connection(WSListener):
 
     def abort(self) -> None:
         self._ws.disconnect(graceful=False)
+
+
+def _ignore(_: object) -> None:
+    pass
 
 
 def _before_welcome(message: Any) -> None:

@@ -24,6 +24,8 @@ HANDSHAKE_S = 5.0
 """For TLS, and again for the HTTP request."""
 FRAME_BYTES_MAX = 4 * CLIENT_MESSAGE_BYTES_MAX
 """Up to here an oversized message is read and refused by name. Beyond, the socket just closes."""
+RECEIVE_BYTES = 32 * 1024
+"""All the frames of one read are parsed before any can be refused, so reads are kept short."""
 DOWNLOAD_S = 60.0
 SPARE_DESCRIPTORS = 128
 """Clients never get the last of them, which the store and the admin API need."""
@@ -73,6 +75,7 @@ class Listener:
         except (OSError, UnicodeError) as error:
             raise cannot_listen(host, port, error) from None
         self._socket.setblocking(False)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BYTES)
         if hasattr(socket, "TCP_USER_TIMEOUT"):
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNREAD_MS)
         self._accepting = [asyncio.create_task(self._accept_forever())]
