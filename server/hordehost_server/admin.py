@@ -96,6 +96,7 @@ async def _inspect(tenure: Tenure, name: str, _body: Json) -> Json:
             "state_hash": match.state_hash(),
             "leader": match.party.state.leader,
             "party": players,
+            "dials": {name: director.dials() for name, director in match.directors.items()},
             "spawners": [fact for fact in facts if fact and fact["event"] == "spawner_changed"],
         }
 

@@ -17,6 +17,7 @@ from hordehost_server import logs, warmup
 from hordehost_server.admin import start_admin
 from hordehost_server.agones.attendant import attended
 from hordehost_server.host import Host
+from hordehost_server.interrupter import interrupting
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import open_store
 from hordehost_server.watchdog import Watchdog
@@ -112,7 +113,8 @@ async def serve(
             on_start(host)
         scenarios = [stage.scenario.name for stage in stages]
         log.info("serving", url=host.url, scenarios=scenarios, store=host.store.label)
-        with ExitStack() as stack:
+        has_rules = bool(reloaders) or any(stage.rulebook for stage in stages)
+        with interrupting(has_rules), ExitStack() as stack:
             if reloaders:
                 from hordehost_server.watching import watch
 
