@@ -120,8 +120,9 @@ class Match:
             if seat is None or request.seq <= seat.requests:
                 return  # Clients resend after a reconnect.
             seat.requests = request.seq
-        actions = self.rules.rules.actions if self.rules else control.ACTIONS
-        self.timeline.replies.append((number, control.answer(self, number, request, actions)))
+        rules = self.rules
+        reply = rules.answer(number, request) if rules else control.answer(self, number, request)
+        self.timeline.replies.append((number, reply))
 
     def facts(self) -> list[Row]:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""

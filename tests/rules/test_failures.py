@@ -124,10 +124,28 @@ def test_a_hook_that_causes_its_own_event_for_ever_is_stopped(play):
         """)
 
 
-def test_a_handler_that_raises_fails_the_match_and_is_not_taken_for_a_refusal(play):
-    game = play("@rules.on_message\ndef buy(game, player): 1 / 0")
-    with pytest.raises(RulesError, match="ZeroDivisionError"):
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [("1 / 0", "ZeroDivisionError"), ("player.give_weapon('wand')", "'wand' is not defined")],
+)
+def test_a_handler_that_raises_fails_the_match_and_is_not_taken_for_a_refusal(play, body, message):
+    game = play(f"@rules.on_message\ndef buy(game, player): {body}")
+    with pytest.raises(RulesError, match=message):
         game.ask("buy", seat=0)
+
+
+def test_an_endless_validator_of_a_message_is_stopped_too(play):
+    game = play("""
+        from pydantic import AfterValidator
+
+        def stall(value):
+            while True: pass
+
+        @rules.on_message
+        def buy(game, player, count: Annotated[int, AfterValidator(stall)]): pass
+    """)
+    with pytest.raises(RulesError, match="endless"):
+        game.ask("buy", seat=0, count=1)
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
 _By = TypeVar("_By")
 AMOUNT_MAX = 10_000_000
+LOOK_STEPS = 10
 ACT_STEPS = 30
-"""What a call that changes the world costs."""
+"""What it costs to read from the world, and to change it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,10 +159,11 @@ class Player:
 
     def _act(self) -> Squad:
         self._run.meter.spend(ACT_STEPS)
-        return self._squad
+        return self._run.match.world.squad
 
     @property
     def _squad(self) -> Squad:
+        self._run.meter.spend(LOOK_STEPS)
         return self._run.match.world.squad
 
     @property
@@ -211,6 +213,7 @@ class Enemy:
     @property
     def position(self) -> Vec:
         """Where it stands, or fell."""
+        self._run.meter.spend(LOOK_STEPS // 2)
         pool = self._run.match.world.pool
         slot = pool.slots.get(self._id)
         return self._last_position if slot is None else self._run.position_of(pool.bodies, slot)

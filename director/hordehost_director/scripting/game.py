@@ -73,6 +73,7 @@ class Game(Generic[S]):
     @property
     def players(self) -> list[Player]:
         """All who have a seat, in its order."""
+        self._run.meter.spend(2 + len(self._run.players) // 4)
         return [player for _, player in sorted(self._run.players.items())]
 
     def player(self, seat: int) -> Player | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from hordehost_director import control
 from hordehost_director.chance import Stream
 from hordehost_director.directors.base import Refusal
 from hordehost_director.directors.scripted.director import ScriptedDirector
@@ -21,7 +22,10 @@ from hordehost_director.scripting.timers import Timers
 from hordehost_director.scripting.values import Json, checked_name, plain
 from hordehost_director.timeline import NEVER
 from hordehost_protocol import events
+from hordehost_protocol.commands import Request
+from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Row, describe
+from hordehost_protocol.messages import Reply
 from hordehost_protocol.units import to_metres
 from hordehost_world.jit import Array
 from hordehost_world.nav import Spot
@@ -32,7 +36,7 @@ if TYPE_CHECKING:
 STEPS = 200_000
 """For a tick. A message has as many of its own, so that no player can use up the room's."""
 EVENT_STEPS = 50
-"""What an event or a notice costs, beside its bytes."""
+"""What sending an event costs, beside its bytes, and what each from the world adds to a tick."""
 CASCADE_MAX = 32
 """How many times in a row hooks may answer events that hooks caused."""
 GROUND_REACH_M = 2.0
@@ -84,31 +88,35 @@ class Runtime:
         if self.match.timeline.tick == 1:
             self._call_all("start")
 
-    def serve(self, handler: Hook, from_admin: bool, seat: int, args: dict[str, Any]) -> Any:
-        """Answer a message. Raises `Refusal` if its handler does."""
+    def answer(self, seat: int, request: Request) -> Reply:
+        """Any request. A message's annotations may run the rules' code too, so all is guarded."""
+        args = self.match, seat, request, self.rules.actions
+        if request.action in control.ACTIONS:
+            return control.answer(*args)
         self.react()
-        left, dispatched = self.meter.left, self.dispatched
+        left, dispatched, self.dispatched = self.meter.left, self.dispatched, 0
         self.meter.grant(STEPS)
-        self.dispatched = 0
+        reply = self._guarded(request.action, control.answer, *args)
+        self.react()
+        self.meter.left, self.dispatched = left, dispatched
+        return reply
+
+    def serve(self, handler: Hook, from_admin: bool, seat: int, args: dict[str, Any]) -> Any:
+        """Call a message's handler. Only a `Refusal` of its own becomes the reply."""
         sender = () if from_admin else (self.players.get(seat),)
         if None in sender:
             raise Refusal("only a player may send this")
-
-        def answer() -> Any:
-            try:
-                return plain(handler(self.game, *sender, **args))[0]
-            except Refusal as refusal:
-                return refusal
-
-        result = self._guarded(handler.__name__, answer)
-        self.react()
-        self.meter.left, self.dispatched = left, dispatched
-        if isinstance(result, Refusal):
-            raise result
-        return result
+        try:
+            return plain(handler(self.game, *sender, **args))[0]
+        except Refusal:
+            raise
+        except UserError as error:
+            raise report(self._failed(handler.__name__), error) from None
 
     def play(self) -> None:
         """Once the world has moved: its events, then the timers, then the regular hooks."""
+        # One blast may kill thousands, and hooks that are cheap for each must not fail for that.
+        self.meter.left += EVENT_STEPS * (len(self.match.timeline.events) - self._heard)
         self.react()
         tick = self.match.timeline.tick
         for timer in self.timers.due(tick):
@@ -197,7 +205,7 @@ class Runtime:
     def _guarded(self, where: str, function: Callable[..., _T], *args: Any) -> _T:
         try:
             result = function(*args)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, RulesError):
             raise
         except BaseException as error:
             raise report(self._failed(where), self.meter.overrun or error) from None
