@@ -46,7 +46,7 @@ class Stage:
         self.mesh = mesh = lay_level(scenario, mesh)
         self.names = Names([*words, *_words(scenario), *(rulebook.words if rulebook else ())])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
-        self.places = Places(scenario, mesh)
+        self.places: Places = Places(scenario, mesh)
         self.blueprint = draw_blueprint(scenario, mesh, self.places, self.names)
         crowd.workspace(mesh, 0)  # Its routes take too long to work out in a tick.
         self.layouts = {

@@ -77,7 +77,7 @@ def test_an_exception_shows_the_frames_of_the_rules_and_no_others(play):
         ("game.spawner().order('grunt', 5000)", "count should be a number from 0 to 4096"),
         ("game.set_door('Gate', True)", "'Gate' is not defined"),
         ("game.end_round('victory')", "no rounds"),
-        ("game.after(1, print)", "put @rules.timer above print"),
+        ("game.after(1, think)", "put @rules.timer above think"),
         ("game.score = 1", "no attribute 'score'"),
         ("game.props['a'] = {1, 2}", "a set is not JSON"),
         ("game.props['a'] = {1: 2}", "a name is text"),

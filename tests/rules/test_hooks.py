@@ -1,7 +1,10 @@
 """When hooks are called, and what they can do."""
 
 import random
+from unittest import mock
 
+from hordehost_director.spawning.patterns import Site
+from hordehost_director.spawning.spawner import Order
 from hordehost_protocol import state
 from hordehost_protocol.commands import Away, Back, Join, Leave, Request
 from hordehost_protocol.messages import Frame
@@ -358,3 +361,44 @@ def test_rules_hurt_revive_and_move_players(play):
     assert said(game) == [{"amount": 30, "by": None}, {"amount": 175, "by": None}]
     assert game.player()["health"] > 0
     assert game.player()["position"] == [7, 0, 7]
+
+
+def test_a_director_that_a_hook_stops_between_waves_is_not_asked_again(play):
+    game = play("""
+        @rules.director("Own")
+        def direct(game, spawner):
+            spawner.begin_wave()
+            spawner.order("grunt")
+
+        rules.on_spawn(lambda game, enemy: enemy.despawn())
+        rules.on_wave_clear(lambda game, wave: game.spawner().stop())
+    """)
+
+    assert game.run(1).column("wave_started", "wave") == [1]
+
+
+def test_one_blow_may_kill_thousands_that_each_drop_something(play):
+    game = play(
+        """
+        @rules.on_kill
+        def drop(game, enemy, by):
+            game.props[str(enemy.id)] = {"position": enemy.position, "label": "gold"}
+            game.emit("dropped")
+        """,
+        directors=[{"type": "waves", "name": "S"}],
+    )
+    match = game.match
+    spawner, spot = match.directors["S"].spawner, match.stage.mesh.nearest((30, 0, 30))
+    ids = [spawner.spawn(Order("grunt"), Site(spot)).id for _ in range(2000)]
+    deaths = [row for each in ids for row in match.world.squad.damage_enemy(each, 999, 0)]
+
+    with mock.patch.object(match.world, "step", return_value=deaths):
+        game.step()
+
+    assert len(game.all("room_property")) == 2000
+
+
+def test_what_rules_print_stays_out_of_a_commands_output(play, capsys):
+    play("rules.on_join(lambda game, player: print('hello', player.name))")
+
+    assert capsys.readouterr() == ("", "hello P0\n")

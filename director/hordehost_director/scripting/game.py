@@ -80,7 +80,9 @@ class Game(Generic[S]):
         """Whoever is in a seat."""
         return self._run.players.get(seat)
 
-    def enemies(self, near: Sequence[float] | None = None, within: float = 0.0) -> list[Enemy]:
+    def enemies(
+        self, near: Sequence[float] | None = None, within: float | None = None
+    ) -> list[Enemy]:
         """The living, oldest first: all of them, or those `within` so many metres of `near`."""
         run = self._run
         pool, slots = run.match.world.pool, run.match.pipeline.census.living()

@@ -57,9 +57,9 @@ class Meter:
             return (item for item in items if self.spend())
         return items
 
-    def namespace(self) -> dict[str, Any]:
-        """What `metered` code needs among its globals."""
-        return {_METER: self}
+    def install(self, namespace: dict[str, Any]) -> None:
+        """Put it where `metered` code looks for it."""
+        namespace[_METER] = self
 
 
 def meter_at(frame: FrameType | None) -> Meter | None:

@@ -58,13 +58,19 @@ class _Finder(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         path, text, meter = self.sources[module.__name__]
-        vars(module).update(meter.namespace())
+        meter.install(vars(module))
+        vars(module)["print"] = _print
         exec(metered(text, str(path)), vars(module))
 
     def discard(self, names: Iterable[str]) -> None:
         for name in names:
             del self.sources[name]
             sys.modules.pop(name, None)
+
+
+def _print(*values: object, **options: Any) -> None:
+    """Goes with the logs, since a command's stdout may be one JSON object."""
+    print(*values, **{"file": sys.stderr, **options})
 
 
 _finder = _Finder()

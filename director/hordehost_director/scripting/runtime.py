@@ -72,7 +72,7 @@ class Runtime:
             director = match.directors[name]
             assert isinstance(director, ScriptedDirector)
             director.script = partial(self._decide, own.decide, Spawner(self, director))
-            director.finishes = own.finishes
+            director.catch_up, director.finishes = self.react, own.finishes
         if match.referee:
             match.referee.figures = self.board.figures
 
@@ -192,7 +192,6 @@ class Runtime:
             wait_ticks = self.match.timeline.ticks(number("what it returns", wait_s, 0, 86_400))
             return self.match.tick + max(1, wait_ticks)
 
-        self.react()
         return self._guarded(decide.__name__, next_tick)
 
     def _call_all(self, when: str, *args: Any) -> None:

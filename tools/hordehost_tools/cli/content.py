@@ -2,9 +2,7 @@
 
 import json
 import shlex
-import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -92,8 +90,7 @@ def check(
 
     A scenario with rules is played several times, to see that they give the same match each time.
     """
-    with redirect_stdout(sys.stderr):  # Rules may print.
-        results = [_checked(file, settings, seconds) for file in files]
+    results = [_checked(file, settings, seconds) for file in files]
     errors = [error for result in results for error in result["errors"]]
     if as_json:
         print(json.dumps({"ok": not errors, "files": results}))

@@ -43,6 +43,8 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
 
     script: Callable[[], int] | None = None
     """Places orders, and returns the tick at which to be called again."""
+    catch_up: Callable[[], None]
+    """Lets hooks hear of a cleared wave before `script` is called. They may stop this director."""
     finishes = False
 
     def initial_state(self) -> ScriptedState:
@@ -52,7 +54,10 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
         return self.finishes
 
     def decide(self) -> int:
-        return self.script() if self.script and not self.state.finished else NEVER
+        if self.script is None:
+            return NEVER
+        self.catch_up()
+        return self.script() if self.running and not self.state.finished else NEVER
 
     def run(self) -> None:
         if self.state.waves:
