@@ -22,7 +22,7 @@ ROOT = Path(__file__).parent.parent
 def scenarios():
     built_in = files("hordehost_director.scenario").joinpath("builtin").iterdir()
     names = sorted(Path(path.name).stem for path in built_in if path.name.endswith(".yaml"))
-    examples = (path for path in ROOT.glob("examples/*/*.yaml") if path.stem == path.parent.name)
+    examples = ROOT.glob("examples/*/scenario.yaml")
     return [*names, *sorted(map(str, examples))]
 
 
@@ -43,7 +43,7 @@ def main():
         seed += 1
     undecoded = [name for name in FROM_CLIENT.by_name if not counts["decoded"][name]]
     ungranted = [name for name in ACTIONS if not counts["granted"][name]]
-    counts["granted"] = {name: counts["granted"][name] for name in ACTIONS}
+    counts["granted"] = +counts["granted"]
     figures = {"inputs": sent, "faults": faults, "cpu_s": round(time.process_time())}
     print(json.dumps({**figures, "never_through": undecoded + ungranted, **counts}))
     raise SystemExit(bool(faults or undecoded or ungranted))

@@ -15,6 +15,8 @@ import structlog
 from picows import WSMsgType
 from structlog.testing import LogCapture
 
+from hordehost_director.control import ACTIONS
+from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_stage
 from hordehost_protocol import codecs
 from hordehost_protocol.errors import DecodeError
@@ -168,7 +170,9 @@ class Bout:
 
     def __init__(self, world, stage, counts):
         self._world, self._stage, self.counts = world, stage, counts
-        self.mischief = Mischief(world.random, stage.vocabulary)
+        rules = Match(stage, 0).rules
+        actions = rules.rules.actions if rules else ACTIONS
+        self.mischief = Mischief(world.random, stage.vocabulary, actions)
         self.inputs, self.strangers, self.latest = 0, [], []
 
     def sent(self, data):

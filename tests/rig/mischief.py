@@ -1,6 +1,6 @@
 """Makes up client messages: valid, at the edge of valid, and broken.
 
-It works from the types of `FROM_CLIENT` and `ACTIONS`, so a new message or request is covered.
+It works from the types of `FROM_CLIENT` and of a room's requests, so any new one is covered.
 """
 
 import functools
@@ -10,7 +10,6 @@ import math
 import msgpack
 from pydantic import TypeAdapter
 
-from hordehost_director.control import ACTIONS
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_protocol.messages import FROM_CLIENT
 from hordehost_protocol.units import Names
@@ -32,10 +31,11 @@ def field_schemas(shape):
 
 
 class Mischief:
-    def __init__(self, random, vocabulary):
+    def __init__(self, random, vocabulary, actions):
         """`vocabulary` has a scenario's names, by what they are names of."""
         self.random, self._mild = random, False
         """A mild request has few extremes, so that even a large one may be granted."""
+        self._actions = actions
         self._names = {what: sorted(names) for what, names in vocabulary.items() if names}
         self._words = sorted({name for names in self._names.values() for name in names})
 
@@ -53,8 +53,8 @@ class Mischief:
         }
 
     def request(self):
-        name, self._mild = self.random.choice(list(ACTIONS)), self.chance(0.5)
-        schema = schema_of(ACTIONS[name])
+        name, self._mild = self.random.choice(list(self._actions)), self.chance(0.5)
+        schema = schema_of(self._actions[name])
         return {"action": name, "args": self._value(schema, schema, name, 0)}
 
     def _value(self, schema, root, field, depth):
