@@ -97,8 +97,7 @@ class Caller:
                 self._seqs = Counter(input=message["ack"], request=message["requests"])
             case "digest":
                 self._digest_tick = message["tick"]
-            case "reply":
-                action = self._asked.pop(message["seq"], None)
+            case "reply" if action := self._asked.pop(message["seq"], None):
                 self._bout.counts["granted"][action] += message["ok"]
             case "refused":
                 self._bout.counts["refused"][message["code"]] += 1

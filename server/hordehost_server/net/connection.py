@@ -56,7 +56,7 @@ class Connection(WSListener):
         self._pinged_s = 0.0
         self._ping: bytes | None = None
         self.json = json
-        self.congested = self.closed = self._deaf = False
+        self.congested = self.closed = False
         self.on_message: Callable[[Any], None] = self._before_hello
         self.on_close: Callable[[], None] | None = None
 
@@ -103,13 +103,11 @@ class Connection(WSListener):
             self._say_goodbye(Refused("malformed", "the host could not handle that message"))
 
     def _on_flood(self) -> None:
-        if self._deaf:
-            return
         if not self.closed:
             limit = f"{FRAMES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
             self._say_goodbye(Refused("flooding", f"the client sends more than {limit}"))
-        self._deaf = True
-        self._socket.pause_reading()
+        if self._socket.is_reading():
+            self._socket.pause_reading()
 
     def _on_other_frame(self, frame: WSFrame) -> None:
         kind, payload = frame.msg_type, frame.get_payload_as_bytes()

@@ -20,7 +20,6 @@ from hordehost_server.dozer import Dozer
 from hordehost_server.net.addresses import Addresses, household
 from hordehost_server.net.connection import LINGER_S, Connection
 from hordehost_server.net.listener import TOO_MANY, Caller, Listener
-from hordehost_server.net.listener import cannot_listen as cannot_listen
 from hordehost_server.net.origins import Origins
 from hordehost_server.net.tickets import BadTicket, Tickets
 from hordehost_server.net.tls import Certificate
