@@ -18,6 +18,7 @@ from hordehost_server.dozer import Dozer
 from hordehost_server.net import connection, listener
 from hordehost_server.net.gateway import Gateway
 from hordehost_server.settings import HostSettings
+from hordehost_server.store import sqlite
 from hordehost_server.ticker import Ticker
 from hordehost_server.watchdog import Stepping
 from tests.rig.fuzzing import Line
@@ -185,6 +186,21 @@ async def test_an_address_may_fetch_only_so_much_mesh(monkeypatch):
 
     await gateway.close()
     assert statuses == [200, 429]
+
+
+async def test_a_sqlite_store_shrinks_again_after_a_burst(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "FOLD_INTERVAL_S", 0.01)
+    store, log = sqlite.SqliteStore(tmp_path / "s.db"), tmp_path / "s.db-wal"
+    await store.check(durable=True)
+    await store.transact({}, {("shelf", "big"): bytes(2**21)})
+    assert log.stat().st_size > 2**21
+
+    async def has_shrunk():
+        await store.transact({}, {("shelf", "small"): b"x"})
+        return log.stat().st_size < 2**18
+
+    await until(has_shrunk)
+    await store.close()
 
 
 def test_a_stranger_can_cause_only_so_many_log_lines_a_minute(monkeypatch):

@@ -8,6 +8,7 @@ into the database, with its fsyncs, by a thread.
 import asyncio
 import sqlite3
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,9 @@ from hordehost_server.store.base import Key, Stored, StoreError, Values
 SCHEMA_VERSION = 1
 LOCK_PATIENCE_S = 0.25
 FOLD_INTERVAL_S = 4.0
+FOLDS_REMEMBERED = 8
+_FRAME_BYTES = 4096 + 24
+"""A page in the log, with its header."""
 
 _T = TypeVar("_T")
 _SCHEMA = """
@@ -62,7 +66,6 @@ class SqliteStore:
         # A commit then survives the death of any process, though not a power cut.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA wal_autocheckpoint = 0")
-        db.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
         if version == 0:
             db.execute(_SCHEMA)
             db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
@@ -121,11 +124,14 @@ class SqliteStore:
             await asyncio.sleep(0.001)
 
     async def _fold_forever(self) -> None:
-        db = self._connect()
+        db, recent = self._connect(), deque[int](maxlen=FOLDS_REMEMBERED)
         while True:
             await asyncio.sleep(FOLD_INTERVAL_S)
             with suppress(sqlite3.Error):  # A store that is full or broken shows in the commits.
-                await asyncio.to_thread(_fold, db)
+                recent.append(await asyncio.to_thread(_fold, db))
+                # The log's file keeps the size of its longest run, unless it is cut back. Cutting
+                # it to less than is needed again would slow every commit.
+                self._db.execute(f"PRAGMA journal_size_limit = {max(recent) * _FRAME_BYTES}")
 
     async def close(self) -> None:
         if self._folding:
@@ -133,8 +139,11 @@ class SqliteStore:
         self._db.close()
 
 
-def _fold(db: sqlite3.Connection) -> None:
-    """The log starts over only if a fold ends with no commit in between, so try a few times."""
+def _fold(db: sqlite3.Connection) -> int:
+    """The log starts over only if a fold ends with no commit in between, so try a few times.
+
+    Returns how many pages the log had.
+    """
     logged = 0
     for _ in range(4):
         before, (_, logged, folded) = (
@@ -142,6 +151,7 @@ def _fold(db: sqlite3.Connection) -> None:
             db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone(),
         )
         if 0 <= logged <= before and folded == logged:
-            return
+            return max(logged, before)
     if logged > 16_000:
         db.execute("PRAGMA wal_checkpoint(RESTART)")  # This one holds up writers for its fsync.
+    return max(logged, 0)
