@@ -160,7 +160,7 @@ def test_each_notice_reaches_its_seat_alone_exactly_once(whispering, seed, tmp_p
             await until(lambda: all(p.client.connected for p in players) and world.owners("r"))
             owner = world.nodes[f"ws://{world.owners('r')[0]}"]
             if step == "cut":
-                players[0].client._socket.cut()
+                players[0].client._socket.hang_up()
             elif step == "move":
                 await owner.migrate("r")
             else:

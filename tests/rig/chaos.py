@@ -85,7 +85,7 @@ class Chaos:
         """Half of the players' connections, and all of the hosts' to Redis."""
         for bot in self.swarm.bots:
             if (socket := bot.client._socket) and self.random.random() < 0.5:
-                socket.transport.abort()
+                socket.hang_up()
         if self.site.redis:
             async with redis.from_url(self.site.redis.url) as connection:
                 await connection.client_kill_filter(_type="normal")

@@ -12,6 +12,7 @@ from picows import WSMsgType
 from hordehost_client import Client
 from hordehost_client.dialer import Dialer
 from hordehost_director.scenario.loading import load_stage
+from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.messages import FROM_HOST
 from hordehost_server.host import Host
 from hordehost_server.net.connection import Connection
@@ -111,7 +112,6 @@ class _Socket:
     def __init__(self, node, room):
         self._node, self._inbox, self._outbox = node, asyncio.Queue(), asyncio.Queue()
         self.close_code, self.half_open = None, False
-        self.transport = SimpleNamespace(abort=self.cut)
         self._connection = Connection(node.host.gateway, room, json=False)
         self._host_end = mock.Mock(is_close_frame_sent=False, send=self._from_host)
         self._host_end.send_close = lambda *_: self._from_host(None, b"")
@@ -135,18 +135,17 @@ class _Socket:
         await self._node.awake.wait()
         self._connection.on_ws_disconnected(self._host_end)
 
-    async def send(self, data):
-        if self.close_code:
-            raise ConnectionResetError
-        self._outbox.put_nowait(data)
+    def send(self, message):
+        if not self.close_code:
+            self._outbox.put_nowait(encode_client(message))
 
-    async def recv(self, decode):
+    async def receive(self):
         if self.close_code or not (data := await self._inbox.get()):
             self.close_code = self.close_code or (1000 if data == b"" else 1006)
             raise ConnectionResetError
         return data
 
-    def cut(self):
+    def hang_up(self):
         self.close_code = 1006
         self._inbox.put_nowait(None)
         if not self.half_open:

@@ -9,7 +9,6 @@ from contextlib import suppress
 import psutil
 
 from hordehost_client import Client, ClientError
-from hordehost_client.dialer import hang_up
 from hordehost_server.net.tickets import shared_key
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
 from tests.rig.audit import BUSY
@@ -70,7 +69,7 @@ class Soak:
                 continue
             client = self._random.choice(self._random.choice(swarms).bots).client
             if self._random.random() < 0.5 and client.connected:
-                hang_up(client._socket)
+                client._socket.hang_up()
                 self.counts["drops"] += 1
                 continue
             given = ticket("visitor", seconds=self._random.choice([-60, 60]))

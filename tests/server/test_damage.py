@@ -139,7 +139,7 @@ async def test_a_client_leaves_even_as_its_connection_drops_and_can_join_again(w
     async def note(event):
         spawns.append(event["id"])
 
-    a.sockets[0].cut()
+    a.sockets[0].hang_up()
     await player.client.close()
     await asyncio.sleep(0.2)
     assert list(witness.client.replica.players) == [1]

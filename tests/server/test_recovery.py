@@ -368,4 +368,4 @@ async def _isolate(world, node):
 
 async def _cut(world, node):
     for socket in node.sockets:
-        socket.cut()
+        socket.hang_up()

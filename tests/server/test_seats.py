@@ -105,7 +105,7 @@ async def test_a_returning_player_gets_every_event_of_a_long_absence(world):
         return await dial(*args)
 
     absent.client._dialer.dial = dial_late
-    a.sockets[0].cut()
+    a.sockets[0].hang_up()
     await asyncio.sleep(30)
 
     assert named(present, "player_away", "player_back") == [("player_away", 0), ("player_back", 0)]
@@ -132,10 +132,10 @@ async def test_the_late_close_of_a_half_open_socket_changes_nothing(world):
     old = a.sockets[0]
 
     old.half_open = True
-    old.cut()
+    old.hang_up()
     await asyncio.sleep(2)
     old.half_open = False
-    old.cut()
+    old.hang_up()
     await asyncio.sleep(40)
 
     assert player.notices == ["disconnected"]
@@ -195,7 +195,7 @@ async def test_a_thousand_drops_and_returns_leave_no_seat_or_room_behind(world):
     (player, _) = await party(world, "r", a)
 
     for _ in range(1000):
-        player.client._socket.cut()
+        player.client._socket.hang_up()
         await until(lambda: player.client.connected and not player.client._socket.close_code)
 
     assert player.notices.count("disconnected") == 1000

@@ -9,15 +9,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self, TypeVar, overload
 
-from websockets.asyncio.client import ClientConnection
-from websockets.frames import CloseCode
+from picows import WSCloseCode
 
-from hordehost_client.dialer import NETWORK_ERRORS, Dialer, hang_up
+from hordehost_client.dialer import Dialer
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.listeners import Listener, Listeners
 from hordehost_client.lobby import enter
 from hordehost_client.meshes import download_mesh
 from hordehost_client.outgoing import Outgoing
+from hordehost_client.socket import Socket
 from hordehost_client.tickets import Ticket, fresh
 from hordehost_protocol import messages
 from hordehost_protocol.codecs import (
@@ -51,6 +51,7 @@ LEAVE_TIMEOUT_S = 3.0
 REQUESTS_AT_ONCE = 32
 """A host keeps only a seat's last 64 replies for a client that reconnects."""
 
+_NUMBERED = (Input, Pose)
 _L = TypeVar("_L", bound=Listener)
 log = logging.getLogger("hordehost_client")
 
@@ -99,10 +100,10 @@ class Client:
         self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
         self._seq: int | None = None
-        self._socket: ClientConnection | None = None
+        self._socket: Socket | None = None
         self._task: asyncio.Task[None] | None = None
         self._standing_by: asyncio.Task[None] | None = None
-        self._ticked: asyncio.Future[None] | None = None
+        self._waiters: list[asyncio.Future[None]] = []
         self._ended: Exception | None = ClientError("the client is not connected")
         self._silent_checks = self._pauses = 0
         self._leaving = False
@@ -167,7 +168,7 @@ class Client:
         try:
             if leave and not task.done():
                 self._leaving = True
-                await self._send(Leave())
+                self._send(Leave())
                 await asyncio.wait([task], timeout=LEAVE_TIMEOUT_S)
         finally:
             task.cancel()
@@ -182,8 +183,8 @@ class Client:
     async def next_frame(self) -> None:
         """Wait until the replica has changed. Raises `ClientError` once the client has ended."""
         if not self._ended:
-            self._ticked = self._ticked or asyncio.Future()
-            await asyncio.shield(self._ticked)
+            self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+            await waiter
         if self._ended:
             raise self._ended
 
@@ -208,10 +209,9 @@ class Client:
         """Send a command in its wire form. An `Input` or `Pose` gets its `seq`, and a `tick`."""
         if self._ended:
             raise self._ended
-        if isinstance(command, Input | Pose):
-            tick = command.tick or self.replica.tick
-            command = self._outgoing.add_input(command._replace(tick=tick))
-        await self._send(command)
+        if isinstance(command, _NUMBERED):
+            command = self._outgoing.add_input(command, self.replica.tick)
+        self._send(command)
 
     async def request(self, action: str, /, **args: Any) -> Any:
         """Ask the match, exactly once. Returns the result, or raises `RequestError`."""
@@ -223,7 +223,7 @@ class Client:
             if self._ended:
                 raise self._ended
             request, reply = self._outgoing.add_request(checked)
-            await self._send(request)
+            self._send(request)
             return await reply
 
     async def fetch_mesh(self) -> bytes:
@@ -231,12 +231,9 @@ class Client:
         wanted = self.replica.scenario["mesh"]
         return await asyncio.to_thread(download_mesh, self.url, wanted, self._dialer.tls)
 
-    async def _send(self, message: tuple[Any, ...]) -> None:
-        if socket := self._socket:
-            try:
-                await socket.send(encode_client(message))
-            except NETWORK_ERRORS:
-                hang_up(socket)
+    def _send(self, message: tuple[Any, ...]) -> None:
+        if self._socket:
+            self._socket.send(message)
 
     async def _next_hello(self) -> Hello:
         return self._hello._replace(
@@ -248,7 +245,7 @@ class Client:
             ticket=None if self.token else await fresh(self._ticket),
         )
 
-    async def _enter(self) -> tuple[ClientConnection, Welcome]:
+    async def _enter(self) -> tuple[Socket, Welcome]:
         wanted, dialer, patience_s = self._wanted, self._dialer, self._timeouts[0]
         if isinstance(wanted, str) or self.token:
             return await dialer.dial(self._next_hello, None, False, patience_s)
@@ -262,11 +259,7 @@ class Client:
             socket, welcome = await self._enter()
             while True:
                 redirect = await self._play(socket, welcome)
-                if (
-                    self._leaving
-                    and redirect is None
-                    and socket.close_code == CloseCode.NORMAL_CLOSURE
-                ):
+                if self._leaving and redirect is None and socket.close_code == WSCloseCode.OK:
                     return
                 self._listeners.notice("disconnected")
                 first, redirected = (redirect.url, True) if redirect else (self.url, False)
@@ -283,35 +276,35 @@ class Client:
             self._dialer.close()
             self._wake()
 
-    async def _play(self, socket: ClientConnection, welcome: Welcome) -> messages.Redirect | None:
+    async def _play(self, socket: Socket, welcome: Welcome) -> messages.Redirect | None:
         """Until the connection ends. Returns where to go next, or None to try the same host."""
         watching = asyncio.create_task(self._watch(socket))
         try:
-            with suppress(*NETWORK_ERRORS):
-                await self._begin(socket, welcome)
+            with suppress(ConnectionResetError):
+                self._begin(socket, welcome)
                 while True:
-                    data = await socket.recv(decode=False)
+                    data = await socket.receive()
                     self._silent_checks = 0
                     self.bytes_received += len(data)
                     if type(message := decode_host(data)) is Frame:
                         self._on_frame(message)
-                    elif redirect := await self._on_other(socket, message):
+                    elif redirect := self._on_other(socket, message):
                         return redirect
             return messages.Redirect(None) if watching.done() else None
         finally:
             self._socket = None
             watching.cancel()
-            hang_up(socket)
+            socket.hang_up()
 
-    async def _watch(self, socket: ClientConnection) -> None:
+    async def _watch(self, socket: Socket) -> None:
         """Checks are counted, not seconds, so that a stall of this process is not the host's."""
         self._silent_checks = self._pauses = 0
         while self._silent_checks < SILENT_CHECKS_MAX:
             await asyncio.sleep(SILENCE_CHECK_S)
             self._silent_checks += 1
-        hang_up(socket)
+        socket.hang_up()
 
-    async def _begin(self, socket: ClientConnection, welcome: Welcome) -> None:
+    def _begin(self, socket: Socket, welcome: Welcome) -> None:
         moved, returning = self.epoch not in (0, welcome.epoch), self.epoch > 0
         if not returning:
             self.replica = Replica(welcome.scenario)
@@ -327,9 +320,8 @@ class Client:
             self._seq = None
         elif self._seq is not None:
             self._seq += welcome.lost
-        # Sending does not yield while the buffer is empty, so nothing newer can overtake these.
         for message in [*self._outgoing.resume(welcome), *([Leave()] if self._leaving else [])]:
-            await socket.send(encode_client(message))
+            socket.send(message)
         self._socket = socket
         notice = self._listeners.notice
         notice("connected", host=self.host, epoch=self.epoch)
@@ -357,7 +349,7 @@ class Client:
             raise ClientError(f"the host went from event {self._seq} to event {before + 1}")
         self._seq = after
 
-    async def _on_other(self, socket: ClientConnection, message: Any) -> messages.Redirect | None:
+    def _on_other(self, socket: Socket, message: Any) -> messages.Redirect | None:
         match message:
             case Snapshot():
                 self._continue_from(message.seq, message.seq)
@@ -365,7 +357,7 @@ class Client:
                 self._listeners.notice("snapshot", tick=message.tick)
                 self._wake()
             case Digest():
-                await self._send(self.replica.answer(message, self._shown()))
+                self._send(self.replica.answer(message, self._shown()))
             case Verdict():
                 self._on_verdict(message)
             case messages.Reply():
@@ -412,6 +404,6 @@ class Client:
             self._listeners.notice("repair", problems=self.sync_report.problems)
 
     def _wake(self) -> None:
-        if self._ticked:
-            self._ticked.set_result(None)
-            self._ticked = None
+        while self._waiters:
+            if not (waiter := self._waiters.pop(0)).done():
+                waiter.set_result(None)

@@ -6,14 +6,12 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import InvalidStatus, InvalidURI, WebSocketException
-from websockets.typing import Subprotocol
-from websockets.uri import parse_uri
+from picows import WSError, WSHandshakeError, WSInvalidURL
 
 from hordehost_client.errors import ClientError, RefusedError
+from hordehost_client.socket import Socket
 from hordehost_client.tickets import Ticket, fresh
-from hordehost_protocol.codecs import MSGPACK, decode_host, encode_client
+from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.messages import (
     Hello,
     LobbyMessage,
@@ -24,23 +22,17 @@ from hordehost_protocol.messages import (
     Welcome,
 )
 
-OPEN_TIMEOUT_S = 2.0
 WELCOME_TIMEOUT_S = 6.0
 REDIRECTS_MAX = 8
 BACKOFF_S = (0.05, 1.0)
 
-NETWORK_ERRORS = (OSError, TimeoutError, WebSocketException)
+NETWORK_ERRORS = (OSError, TimeoutError, WSError)
 
 _T = TypeVar("_T")
 
 
 class _Failed(Exception):
     """One attempt. The next may succeed."""
-
-
-def hang_up(socket: ClientConnection) -> None:
-    """Without the closing handshake, which a frozen host would never finish."""
-    socket.transport.abort()
 
 
 class Dialer:
@@ -54,12 +46,12 @@ class Dialer:
         self._on_paused, self._waiting_since = on_paused, 0.0
         self._given = [url.rstrip("/") for url in ([urls] if isinstance(urls, str) else urls)]
         self.room = room
-        self._options = {"proxy": None, "open_timeout": OPEN_TIMEOUT_S, **options}
-        self.tls = options.get("ssl")
+        self._options = dict(options)
+        self.tls = self._options.pop("ssl", None)
         self.url = self._given[0]
         """Of the host that last welcomed the client."""
         self.fallbacks: Sequence[str] = ()
-        self._standby: tuple[str, ClientConnection] | None = None
+        self._standby: tuple[str, Socket] | None = None
 
     async def dial(
         self,
@@ -67,7 +59,7 @@ class Dialer:
         first: str | None,
         redirected: bool,
         patience_s: float,
-    ) -> tuple[ClientConnection, Welcome]:
+    ) -> tuple[Socket, Welcome]:
         return await self._try_hosts(
             lambda url: self._follow(url, hello, redirected and url == first), first, patience_s
         )
@@ -94,13 +86,13 @@ class Dialer:
         with _reaching(url):
             socket = await self._open(url, "/lobby")
             try:
-                await socket.send(encode_client(message))
+                socket.send(message)
                 async with asyncio.timeout(WELCOME_TIMEOUT_S):
-                    while (answer := decode_host(await socket.recv(decode=False))) is None:
+                    while (answer := decode_host(await socket.receive())) is None:
                         pass
                 return answer
             finally:
-                hang_up(socket)
+                socket.hang_up()
 
     async def _try_hosts(
         self, attempt: Callable[[str], Awaitable[_T]], first: str | None, patience_s: float
@@ -125,7 +117,7 @@ class Dialer:
 
     async def _follow(
         self, url: str, hello: Callable[[], Awaitable[Hello]], redirected: bool
-    ) -> tuple[ClientConnection, Welcome]:
+    ) -> tuple[Socket, Welcome]:
         for _ in range(REDIRECTS_MAX):
             socket, answer = await self._ask(url, (await hello())._replace(redirected=redirected))
             if isinstance(answer, Welcome):
@@ -138,18 +130,16 @@ class Dialer:
             url, redirected = answer.url, True
         raise _Failed(ClientError(f"no host has the room {self.room!r} now"))
 
-    async def _ask(
-        self, url: str, hello: Hello
-    ) -> tuple[ClientConnection, Welcome | Redirect | Refused]:
+    async def _ask(self, url: str, hello: Hello) -> tuple[Socket, Welcome | Redirect | Refused]:
         """The socket is left open only with a welcome."""
         socket, answer = None, None
         try:
             with _reaching(url):
                 socket = self._take_standby(url) or await self._open(url, f"/rooms/{self.room}")
-                await socket.send(encode_client(hello))
+                socket.send(hello)
                 async with asyncio.timeout(WELCOME_TIMEOUT_S):
                     while not isinstance(answer, Welcome | Redirect | Refused):
-                        answer = decode_host(await socket.recv(decode=False))
+                        answer = decode_host(await socket.receive())
                         if isinstance(answer, Paused) and hello.token:
                             self._waiting_since = asyncio.get_running_loop().time()
                             self._on_paused(answer.reason)
@@ -158,33 +148,27 @@ class Dialer:
             return socket, answer
         finally:
             if socket and not isinstance(answer, Welcome):
-                hang_up(socket)
+                socket.hang_up()
 
-    async def _open(self, url: str, path: str) -> ClientConnection:
-        try:
-            parse_uri(url)
-        except ValueError as error:
-            raise InvalidURI(url, str(error)) from None
+    async def _open(self, url: str, path: str) -> Socket:
         if not _is_secure(url) and all(map(_is_secure, self._given)):
             raise ConnectionError("a ticket or token would go there without TLS")
-        return await connect(
-            url + path,
-            subprotocols=[Subprotocol(MSGPACK)],
-            compression=None,
-            ping_interval=None,
-            max_size=64 * 2**20,
-            **self._options,
-        )
+        try:
+            return await Socket.open(url + path, ssl_context=self.tls, **self._options)
+        except (ValueError, OverflowError) as error:
+            if isinstance(error, OSError):  # A certificate's faults are both.
+                raise
+            raise WSInvalidURL(url, str(error)) from None
 
-    async def stand_by(self, url: str, current: ClientConnection) -> None:
+    async def stand_by(self, url: str, current: Socket) -> None:
         """Connect ahead to the host that the room may move to, and tell the current one."""
         self.close()
-        with suppress(InvalidURI, *NETWORK_ERRORS):
+        with suppress(*NETWORK_ERRORS):
             self._standby = url, await self._open(url, f"/rooms/{self.room}")
             for socket in (self._standby[1], current):
-                await socket.send(encode_client(Standby()))
+                socket.send(Standby())
 
-    def _take_standby(self, url: str) -> ClientConnection | None:
+    def _take_standby(self, url: str) -> Socket | None:
         if self._standby and self._standby[0] == url and self._standby[1].close_code is None:
             (_, socket), self._standby = self._standby, None
             return socket
@@ -192,7 +176,7 @@ class Dialer:
 
     def close(self) -> None:
         if self._standby:
-            hang_up(self._standby[1])
+            self._standby[1].hang_up()
             self._standby = None
 
 
@@ -209,16 +193,16 @@ def _refusal(refused: Refused) -> Exception:
 def _reaching(url: str) -> Iterator[None]:
     try:
         yield
-    except InvalidURI:
+    except WSInvalidURL:
         raise ClientError(f"{url} is not a ws:// or wss:// address") from None
     except NETWORK_ERRORS as error:
         raise _Failed(ClientError(f"cannot reach {url}: {_reason(error)}")) from None
 
 
 def _reason(error: Exception) -> str:
-    if isinstance(error, InvalidStatus):
-        body = error.response.body.decode(errors="replace").strip()
-        return f"HTTP {error.response.status_code} {body[:200]!r}"
+    if isinstance(error, WSHandshakeError) and error.response:
+        body = (error.raw_body or b"").decode(errors="replace").strip()
+        return f"HTTP {error.response.status.value} {body[:200]!r}"
     if isinstance(error, ConnectionRefusedError):
         return "nothing listens there"
     return "it does not answer" if isinstance(error, TimeoutError) else str(error)

@@ -3,10 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from websockets.asyncio.client import ClientConnection
-
 from hordehost_client.dialer import Dialer
 from hordehost_client.errors import RefusedError
+from hordehost_client.socket import Socket
 from hordehost_client.tickets import Ticket
 from hordehost_protocol.messages import Hello, ListRooms, LobbyMessage, QuickJoin, Welcome
 
@@ -34,7 +33,7 @@ async def enter(
     ticket: Ticket,
     hello: Callable[[], Awaitable[Hello]],
     patience_s: float,
-) -> tuple[ClientConnection, Welcome]:
+) -> tuple[Socket, Welcome]:
     """Ask the lobby for a room, and join it."""
     tries = QUICK_JOIN_TRIES if isinstance(wanted, QuickJoin) else 1
     while True:

@@ -23,9 +23,11 @@ class Outgoing:
         """Every request up to this one has had its reply."""
         return min(self._requests, default=self._last_request + 1) - 1
 
-    def add_input(self, command: Input | Pose) -> Input | Pose:
+    def add_input(self, command: Input | Pose, tick: int) -> Input | Pose:
+        """Give it its `seq`, and that tick if it names none."""
         self.last_input += 1
-        self.inputs.append(command := command._replace(seq=self.last_input))
+        command = command._replace(seq=self.last_input, tick=command.tick or tick)
+        self.inputs.append(command)
         return command
 
     def acknowledge(self, seq: int) -> None:
