@@ -8,7 +8,7 @@ from tests.match.game import stage_of
 
 
 def warnings(rules_file, source):
-    return "\n".join(audit(stage_of(rules=rules_file(source)), seconds=3))
+    return "\n".join(audit(stage_of(rules=rules_file(source)), seconds=6))
 
 
 def test_it_warns_of_chance_from_outside(rules_file):
@@ -29,6 +29,7 @@ def test_it_warns_of_a_module_variable_and_names_it(rules_file):
         """,
     )
     assert "the rules change `seen`" in found
+    assert "a room that is moved differs by second 5" in found
 
 
 def test_it_warns_of_state_that_hides_in_a_closure(rules_file):
