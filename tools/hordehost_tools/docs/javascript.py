@@ -19,7 +19,7 @@ _TYPES = {
     "bytes": "Uint8Array",
     "position": "Position",
     "modifiers": "Modifier[]",
-    **dict.fromkeys(["integer", "number", "hundredths", "angle", "axis"], "number"),
+    **dict.fromkeys(["integer", "number", "hundredths", "angle", "axis", "fraction"], "number"),
 }
 
 

@@ -6,20 +6,25 @@ import { Feed } from "./feed.js";
 import { newNonce, ticketOf } from "./identity.js";
 import { Link } from "./link.js";
 import { fetchMesh } from "./mesh.js";
-import { Inputs, Requests } from "./outbox.js";
+import { Pilot } from "./pilot.js";
+import { Requests } from "./requests.js";
+import { Pinger } from "./clock.js";
+import { Floor } from "./floor.js";
+import { Glide } from "./scene.js";
 import { Route } from "./route.js";
 import { Witness } from "./sync.js";
 
-/** @import { Command, Format, Message, Welcome } from "./codecs.js" */
+/** @import { Command, Format, Frame, Message, Snapshot, Welcome } from "./codecs.js" */
 /** @import { News } from "./feed.js" */
 /** @import { Status } from "./link.js" */
 /** @import { Ticket } from "./identity.js" */
 /** @import { Mesh } from "./mesh.js" */
-/** @import { DigestMessage, HelloCommand, InputCommand } from "./protocol.js" */
+/** @import { Control } from "./pilot.js" */
+/** @import { DigestMessage, HelloCommand, InputCommand, PoseCommand, Position } from "./protocol.js" */
 /** @import { WebSocketClass } from "./socket.js" */
 /** @import { Report, View } from "./sync.js" */
 
-/** @typedef {Omit<InputCommand, "type" | "seq">} Controls */
+/** @typedef {Omit<InputCommand, "type" | "seq"> | Omit<PoseCommand, "type" | "seq" | "placement">} Controls */
 
 /**
  * @typedef {object} Options
@@ -29,6 +34,7 @@ import { Witness } from "./sync.js";
  * @property {Ticket} [ticket] The signed join token, if the host asks for one.
  * @property {boolean} [spectate] Watch without a seat.
  * @property {string} [nonce] What a quick-join's seat is held for. By default, a new one.
+ * @property {boolean} [predict] False leaves the mesh unfetched, and the player unpredicted.
  * @property {Format} [format] By default, msgpack.
  * @property {string[]} [hosts] More hosts to try, each as `ws://HOST:PORT`.
  * @property {() => View} [view] What the game shows, for the sync check. By default, the replica.
@@ -38,9 +44,7 @@ import { Witness } from "./sync.js";
  * @property {typeof fetch} [fetch] The same, for the mesh.
  */
 
-/** A host plays this much of late input at once, so more would only be ignored. */
-const LATE_INPUT_S = 1;
-const UNCONFIRMED_INPUT_S = 3;
+const SCENE_FRESH_MS = 250;
 const MESSAGE_BYTES_MAX = 64 * 1024;
 
 export class Client extends Feed {
@@ -64,8 +68,14 @@ export class Client extends Feed {
   #link;
   #nonce;
   #noticed = 0;
-  /** @type {Inputs<Required<InputCommand>>} */
-  #inputs = new Inputs();
+  #pilot = new Pilot(this.room);
+  #glide = new Glide();
+  /** @type {number | null} */
+  #yaw = null;
+  /** @type {number | null} */
+  #placement = null;
+  #drawn = { tick: 0, atMs: Number.NEGATIVE_INFINITY };
+  #pinger = new Pinger();
   #requests = new Requests();
   #witness = new Witness();
   /** @type {Promise<Mesh> | null} */
@@ -92,7 +102,10 @@ export class Client extends Feed {
       reconnectTimeoutMs: options.reconnectTimeoutMs ?? 300_000,
       epoch: () => this.epoch,
       hello: () => this.#hello(),
-      take: (message, bytes) => this.#take(message, bytes),
+      take: (message, bytes) => {
+        this.stats.bytes += bytes;
+        this.take(message, performance.now());
+      },
       onStatus: (status, error) => this.#onStatus(status, error),
     });
     this.closed = new Promise((resolve) => {
@@ -112,6 +125,16 @@ export class Client extends Feed {
   /** This client's own player, as the host last had it. */
   get me() {
     return this.seat === null ? undefined : this.room.players.get(this.seat);
+  }
+
+  /** Whether `input` would send now. Not while too many inputs are on their way to the host. */
+  get ready() {
+    return this.#placement !== null && this.status !== "closed" && this.#pilot.ready;
+  }
+
+  /** The least of the latest round trips, or null before the first. */
+  get roundTripMs() {
+    return this.#pinger.roundTripMs;
   }
 
   /** Take a seat. It resolves once the room is known. */
@@ -155,19 +178,18 @@ export class Client extends Feed {
   }
 
   /**
-   * Send one tick of controls.
+   * Send one tick of controls. With `players.movement: poses`, they have the player's `position`.
    * @param {Controls} controls
-   * @returns {boolean} False if it was dropped, because the room has been out of reach too long.
+   * @returns {boolean} False if they were dropped, because the client was not `ready`.
    */
   input(controls = {}) {
-    const { pending, nextSeq: seq } = this.#inputs;
-    const tick = Math.round(Math.min(this.tickAt(performance.now()), this.room.tick)) || 0;
-    const input = rounded({ tick: Math.max(0, tick), ...controls, type: "input", seq });
-    const limitS = this.status === "playing" ? UNCONFIRMED_INPUT_S : LATE_INPUT_S;
-    if (this.seat === null || pending.length >= limitS * this.scenario.tick_rate) return false;
-    this.#inputs.add(input);
-    this.#link.send(input);
-    return this.status !== "closed";
+    const control = this.#control(controls);
+    if (!this.ready) return false;
+    this.#pilot.add(control);
+    this.#link.send(control);
+    this.#yaw = control.yaw;
+    this.#glideOn(performance.now());
+    return true;
   }
 
   /**
@@ -180,17 +202,56 @@ export class Client extends Feed {
     /** @type {ReturnType<typeof setTimeout>} */
     let timer;
     const step = () => {
-      const tickMs = 1000 / this.scenario.tick_rate;
       // Late ticks are made up, but not those of a tab that slept.
-      dueMs = Math.max(dueMs + tickMs, performance.now() - 4 * tickMs);
+      dueMs = Math.max(dueMs + this.#tickMs, performance.now() - 4 * this.#tickMs);
       timer = setTimeout(step, Math.max(0, dueMs - performance.now()));
-      const given = this.seat === null ? null : controls();
+      const given = this.ready && controls();
       if (given) this.input(given);
     };
     const stop = () => clearTimeout(timer);
     timer = setTimeout(step, 0);
     this.closed.then(stop);
     return stop;
+  }
+
+  /**
+   * Report a shot that the game judged itself. It is lost if the room is out of reach.
+   * @param {number[]} hits An enemy's id for each pellet that hit it.
+   */
+  claim(hits) {
+    this.#link.send({ type: "claim", hits, after: this.#pilot.nextSeq - 1, ...this.#onScreen() });
+  }
+
+  /**
+   * Where the player will be after the inputs so far and, if given, this next one. A shot leaves
+   * from there. Without prediction, it is where the host last had the player.
+   * @param {Controls} [next]
+   * @returns {Position | undefined}
+   */
+  predict(next) {
+    const body = next ? this.#pilot.after(this.#control(next)) : this.#pilot.predicted;
+    return body ? [body.x, body.y, body.z] : this.me?.position;
+  }
+
+  /**
+   * What to draw at `nowMs`: the others a little in the past, and this player as predicted.
+   * @param {number} nowMs On the clock of `performance.now()`.
+   */
+  scene(nowMs = performance.now()) {
+    const scene = super.scene(nowMs);
+    this.#drawn = { tick: scene.tick, atMs: nowMs };
+    const me = scene.players.find(({ seat }) => seat === this.seat);
+    const point = this.#glide.at(nowMs);
+    if (me && point) Object.assign(me, point, { facing: this.#yaw ?? me.facing });
+    return scene;
+  }
+
+  /**
+   * The tick that the host is playing at `nowMs`, with a fraction.
+   * @param {number} nowMs
+   */
+  hostTick(nowMs = performance.now()) {
+    return this.ticksIn(this.clock.soonest(nowMs) + (this.roundTripMs ?? 0) / 2) || 0;
   }
 
   /**
@@ -243,45 +304,107 @@ export class Client extends Feed {
   }
 
   /**
-   * @param {Message} message
-   * @param {number} bytes
+   * @param {Controls} controls
+   * @returns {Control}
    */
-  #take(message, bytes) {
-    const nowMs = performance.now();
-    this.stats.bytes += bytes;
-    if (message.type === "frame") {
-      this.#inputs.confirm(message.acks[this.seat ?? -1] ?? 0);
-      this.stats.longestPauseMs = Math.max(this.stats.longestPauseMs, nowMs - this.#frameMs || 0);
-      this.#frameMs = nowMs;
-    } else if (message.type === "welcome") {
-      this.#resume(message);
-    } else if (message.type === "reply") {
-      this.#requests.settle(message);
-      this.#sendRequests();
-    } else if (message.type === "notice") {
-      this.#noticed = message.seq;
-    } else if (message.type === "digest") {
-      this.#answer(message);
-    } else if (message.type === "verdict") {
-      this.report = /** @type {Report | null} */ (message.report) ?? this.report;
+  #control(controls) {
+    const shown = "tick" in controls ? {} : this.#onScreen();
+    const known = { ...shown, seq: this.#pilot.nextSeq };
+    if (this.scenario.players.movement !== "poses") {
+      return rounded(/** @type {InputCommand} */ ({ ...controls, ...known, type: "input" }));
     }
-    this.take(message, nowMs);
+    const placement = this.#placement ?? 0;
+    return rounded(/** @type {PoseCommand} */ ({ ...controls, ...known, placement, type: "pose" }));
+  }
+
+  /** A game that has not asked for a scene lately is taken to show the replica. */
+  #onScreen() {
+    const isFresh = performance.now() - this.#drawn.atMs < SCENE_FRESH_MS;
+    const tick = isFresh ? this.#drawn.tick : this.room.tick;
+    return { tick: Math.floor(tick), fraction: tick % 1 };
+  }
+
+  get #tickMs() {
+    return 1000 / this.scenario.tick_rate;
+  }
+
+  /** @param {number} nowMs */
+  #glideOn(nowMs) {
+    this.#glide.aim(this.#pilot.predicted, nowMs, this.#tickMs);
+  }
+
+  /**
+   * @protected
+   * @param {Message} message
+   * @param {number} nowMs
+   */
+  apply(message, nowMs) {
+    super.apply(message, nowMs);
+    switch (message.type) {
+      case "frame":
+        this.stats.longestPauseMs = Math.max(this.stats.longestPauseMs, nowMs - this.#frameMs || 0);
+        this.#frameMs = nowMs;
+        return this.#follow(message, nowMs);
+      case "snapshot":
+        return this.#follow(message, nowMs);
+      case "welcome":
+        return this.#resume(message);
+      case "reply":
+        this.#requests.settle(message);
+        return this.#sendRequests();
+      case "notice":
+        this.#noticed = message.seq;
+        return;
+      case "pong":
+        return this.#pinger.note(nowMs - message.sent);
+      case "digest":
+        return this.#answer(message);
+      case "verdict":
+        this.report = /** @type {Report | null} */ (message.report) ?? this.report;
+    }
+  }
+
+  /**
+   * @param {Frame | Snapshot} message
+   * @param {number} nowMs
+   */
+  #follow(message, nowMs) {
+    if (this.seat === null) return;
+    this.#pilot.follow(message, this.seat);
+    this.#glideOn(nowMs);
+    const moved = this.room.latest("movement_changed", this.seat);
+    if (!moved || moved.placement === this.#placement) return;
+    this.#placement = moved.placement;
+    this.emit("placed", [moved.x, moved.y, moved.z]);
   }
 
   /** @param {Welcome} welcome */
   #resume(welcome) {
-    if (this.host !== null)
-      this.stats[welcome.epoch === this.epoch ? "reconnects" : "migrations"]++;
+    if (this.host) this.stats[welcome.epoch === this.epoch ? "reconnects" : "migrations"]++;
     this.seat = welcome.seat;
     this.code = welcome.code;
-    this.#noticed = welcome.noticed;
     this.token = welcome.token;
     this.host = welcome.host;
     this.epoch = welcome.epoch;
-    this.#inputs.resume(welcome);
+    this.#noticed = welcome.noticed;
+    if (welcome.rewound) this.#placement = null;
+    this.#pilot.resume(welcome);
     this.#requests.resume(welcome);
-    for (const input of this.#inputs.pending) this.#link.send(input);
+    for (const control of this.#pilot.pending) this.#link.send(control);
     this.#sendRequests();
+    this.#pinger.start(() => this.send({ type: "ping", sent: performance.now() }), this.#tickMs);
+    this.#startPredicting();
+  }
+
+  /** If the mesh cannot be had, the next welcome tries again. */
+  #startPredicting() {
+    const { players, cuts } = this.scenario;
+    if (this.seat === null || players.movement === "poses" || this.#options.predict === false) return;
+    this.#pilot
+      .predictOn(async () => new Floor(await this.mesh(), cuts))
+      .catch((error) => {
+        if (this.status !== "closed") console.warn("hordehost: playing without prediction:", error);
+      });
   }
 
   #sendRequests() {
@@ -304,7 +427,10 @@ export class Client extends Feed {
    */
   #onStatus(status, error) {
     this.#failure = error ?? null;
-    if (status === "closed") this.#requests.abandon(this.#ending());
+    if (status === "closed") {
+      this.#pinger.stop();
+      this.#requests.abandon(this.#ending());
+    }
     this.emit("status", status);
   }
 

@@ -7,30 +7,33 @@ import { EVENTS, FROM_HOST } from "./protocol.js";
 import { Room } from "./room.js";
 import { History } from "./scene.js";
 
-/** @import { Data, Events, Format, Frame, Message, Messages, RoomEvent } from "./codecs.js" */
+/** @import { Data, Events, Format, Message, Messages, RoomEvent } from "./codecs.js" */
 /** @import { Status } from "./link.js" */
+/** @import { Position } from "./protocol.js" */
 
 /**
- * What can be listened to: each event and each message by its name, every event as `event`, and a
- * client's `status`.
- * @typedef {Events & Messages & { event: RoomEvent, status: Status }} News
+ * What can be listened to: each event and each message by its name, every event as `event`, a
+ * client's `status`, and where the host has `placed` its player.
+ * @typedef {Events & Messages & { event: RoomEvent, status: Status, placed: Position }} News
  */
 
-const NAMES = [...[...EVENTS, ...FROM_HOST].map(([, name]) => name), "event", "status"];
-/** How much more than the delay is kept, for frames that come in a burst. */
-const SPARE_MS = 300;
+const NAMES = [...[...EVENTS, ...FROM_HOST].map(([, name]) => name), "event", "status", "placed"];
+/** How much of the past is kept to draw from. */
+const HISTORY_MS = 500;
 
 /** @extends {Emitter<News>} */
 export class Feed extends Emitter {
   room = new Room();
   /** @type {number | null} The number of the last event. */
   seq = null;
-  /** How far behind the stream the scene is, so that there is a later tick to move toward. */
-  delayMs = 100;
+  /** More delay than the scene needs. It rides out worse jitter, but uses up a shooter's rewind. */
+  extraDelayMs = 0;
   /** @protected */
   codec;
   #speed = 1;
-  #clock = new Clock();
+  /** @protected */
+  clock = new Clock();
+  #drawnTick = 0;
   #history = new History();
 
   /** @param {Format} format */
@@ -52,7 +55,7 @@ export class Feed extends Emitter {
     if (!(speed > 0)) throw new RangeError(`speed must be above 0, not ${speed}`);
     if (speed === this.#speed) return;
     this.#speed = speed;
-    this.#clock = new Clock();
+    this.clock = new Clock();
     this.#observe(performance.now());
   }
 
@@ -72,7 +75,10 @@ export class Feed extends Emitter {
    * @param {number} nowMs On the clock of `performance.now()`.
    */
   scene(nowMs = performance.now()) {
-    return this.sceneAt(this.tickAt(nowMs));
+    // A tick behind the stream, so that there is a later one to move toward.
+    const tick = this.ticksIn(this.clock.steady(nowMs) - this.extraDelayMs) - 1;
+    if (tick > this.#drawnTick) this.#drawnTick = Math.min(tick, this.room.tick);
+    return this.sceneAt(this.#drawnTick);
   }
 
   /**
@@ -84,11 +90,18 @@ export class Feed extends Emitter {
   }
 
   /**
+   * Apply a message, and only then tell the listeners.
    * @protected
+   * @param {Message} message
    * @param {number} nowMs
    */
-  tickAt(nowMs) {
-    return this.#ticks(this.#clock.matchMs(nowMs) - this.delayMs);
+  take(message, nowMs) {
+    this.apply(message, nowMs);
+    for (const event of message.type === "frame" ? message.events : []) {
+      this.emit("event", event);
+      this.emit(event.event, event);
+    }
+    this.emit(message.type, message);
   }
 
   /**
@@ -96,49 +109,42 @@ export class Feed extends Emitter {
    * @param {Message} message
    * @param {number} nowMs
    */
-  take(message, nowMs) {
+  apply(message, nowMs) {
     if (message.type === "frame") {
-      this.#advance(message, nowMs);
+      for (const event of message.events) this.room.apply(event);
+      this.seq = message.seq;
+      if (this.room.move(message)) this.#record(nowMs);
     } else if (message.type === "snapshot") {
-      if (message.tick < this.room.tick) this.#clock.reset();
+      if (message.tick < this.room.tick) {
+        this.clock = new Clock();
+        this.#drawnTick = 0;
+      }
       this.room.restore(message);
       this.seq = message.seq;
       this.#record(nowMs);
     } else if (message.type === "welcome") {
       this.room.scenario = message.scenario;
-      this.#clock.reset();
+      this.clock.reset();
       if (message.rewound) this.seq = null;
-    }
-    this.emit(message.type, message);
-  }
-
-  /**
-   * @param {Frame} frame
-   * @param {number} nowMs
-   */
-  #advance(frame, nowMs) {
-    for (const event of frame.events) this.room.apply(event);
-    this.seq = frame.seq;
-    if (this.room.move(frame)) this.#record(nowMs);
-    for (const event of frame.events) {
-      this.emit("event", event);
-      this.emit(event.event, event);
     }
   }
 
   /** @param {number} nowMs */
   #record(nowMs) {
     this.#observe(nowMs);
-    this.#history.record(this.room, this.#ticks(this.delayMs + SPARE_MS));
+    this.#history.record(this.room, this.ticksIn(HISTORY_MS + this.extraDelayMs));
   }
 
   /** @param {number} nowMs */
   #observe(nowMs) {
-    this.#clock.observe(this.room.tick / this.#ticks(1), nowMs);
+    this.clock.observe(this.room.tick / this.ticksIn(1), nowMs);
   }
 
-  /** @param {number} ms */
-  #ticks(ms) {
+  /**
+   * @protected
+   * @param {number} ms
+   */
+  ticksIn(ms) {
     return (ms * this.#speed * this.scenario.tick_rate) / 1000;
   }
 }

@@ -12,7 +12,7 @@ import { COLUMNS, FACING, HEALTH, ID, STATE, X } from "./table.js";
 const ENEMY_FACING_STEPS = 256;
 const NO_SCENARIO = {
   ...{ name: "", tick_rate: 20, seats: 0, mesh: "", names: [], spawners: [] },
-  ...{ kinds: {}, posts: {}, spawn_points: {}, turrets: {}, doors: {} },
+  ...{ kinds: {}, posts: {}, spawn_points: {}, turrets: {}, doors: {}, players: {} },
 };
 
 /** @template {string} StateName */
@@ -52,6 +52,10 @@ export class Enemy extends Body {
   /** @type {Facts["telegraphed"] | null} The mark of the blow that it is about to strike. */
   telegraph = null;
   shield = 0;
+  /** @type {Facts["slowed"] | null} */
+  slowed = null;
+  /** @type {Facts["burning"] | null} */
+  burning = null;
 
   /** @param {Facts["spawned"]} spawn */
   constructor(spawn) {
@@ -79,6 +83,10 @@ export class Room {
   players = new Map();
   /** @type {Map<number, Enemy>} By id, in rising order. */
   enemies = new Map();
+  /** @type {Map<number, Facts["projectile_launched"]>} Those in flight, by id. */
+  projectiles = new Map();
+  /** @type {Set<Facts["slowed" | "burning"]>} Effects that no event will end. */
+  #timed = new Set();
   /** @type {Map<string, Map<string | number, any>>} */
   #lasting = new Map();
 
@@ -114,7 +122,10 @@ export class Room {
    * @param {Snapshot} snapshot
    */
   restore(snapshot) {
-    for (const known of [this.players, this.enemies, this.props, this.#lasting]) known.clear();
+    const { players, enemies, projectiles, props } = this;
+    for (const known of [players, enemies, projectiles, props, this.#lasting, this.#timed]) {
+ known.clear();
+}
     for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
     for (const fact of snapshot.facts) this.apply(fact);
     this.move(snapshot);
@@ -133,6 +144,14 @@ export class Room {
         return this.#amend(fact.id, { telegraph: null });
       case "shielded":
         return this.#amend(fact.id, { shield: fact.shield });
+      case "slowed":
+      case "burning":
+        this.#timed.add(fact);
+        return this.#amend(fact.id, { [fact.event]: fact });
+      case "projectile_launched":
+        return void this.projectiles.set(fact.id, fact);
+      case "projectile_ended":
+        return void this.projectiles.delete(fact.id);
       case "player_joined":
         return void this.players.set(fact.seat, new Player(fact));
       case "player_left":
@@ -164,7 +183,17 @@ export class Room {
       return false;
     }
     this.tick = tick;
+    this.#expire();
     return true;
+  }
+
+  #expire() {
+    for (const effect of this.#timed) {
+      if (effect.ends_tick > this.tick) continue;
+      this.#timed.delete(effect);
+      const enemy = this.enemies.get(effect.id);
+      if (enemy?.[effect.event] === effect) enemy[effect.event] = null;
+    }
   }
 
   /** @param {Int32Array} cells */

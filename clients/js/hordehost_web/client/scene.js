@@ -1,19 +1,22 @@
-// Interpolation: the room between two ticks, with no garbage from one picture to the next.
+// Interpolation: the room between two ticks, with no garbage for each enemy from one picture to the next.
 
-/** @import { EnemyState, PlayerState } from "./protocol.js" */
+/** @import { EnemyState, Facts, PlayerState } from "./protocol.js" */
 /** @import { Enemy, Player, Room } from "./room.js" */
 
-/** @typedef {{ x: number, y: number, z: number, facing: number, health: number }} Pose */
+/** @typedef {Point & { facing: number, health: number }} Pose */
 /**
  * @typedef {Pose & { seat: number, name: string, state: PlayerState, player: Player }} ScenePlayer
  */
 /** @typedef {Pose & { id: number, kind: string, state: EnemyState, enemy: Enemy }} SceneEnemy */
+/** @typedef {{ x: number, y: number, z: number }} Point */
+/** @typedef {Facts["projectile_launched"] & Point} SceneProjectile */
 /**
  * What to draw. It and all in it are overwritten by the next one.
  * @typedef {object} Scene
  * @property {number} tick With a fraction.
  * @property {ScenePlayer[]} players By rising seat.
  * @property {SceneEnemy[]} enemies By rising id.
+ * @property {SceneProjectile[]} projectiles
  */
 
 const [KEY, X, Y, Z, FACING, HEALTH, STRIDE] = [0, 1, 2, 3, 4, 5, 6];
@@ -90,6 +93,8 @@ class Sample {
   players = new Crowd();
   /** @type {Crowd<Enemy>} */
   enemies = new Crowd();
+  /** @type {Facts["projectile_launched"][]} */
+  projectiles = [];
 }
 
 /** The last few ticks of a room. */
@@ -97,7 +102,7 @@ export class History {
   /** @type {Sample[]} Oldest first. */
   #samples = [];
   /** @type {Scene} */
-  #scene = { tick: 0, players: [], enemies: [] };
+  #scene = { tick: 0, players: [], enemies: [], projectiles: [] };
   #tickRate = 1;
 
   /**
@@ -114,6 +119,7 @@ export class History {
     sample.tick = room.tick;
     sample.players.record(new Map([...room.players].sort(([a], [b]) => a - b)));
     sample.enemies.record(room.enemies);
+    sample.projectiles = [...room.projectiles.values()];
     samples.push(sample);
     this.#tickRate = room.scenario.tick_rate;
   }
@@ -136,8 +142,55 @@ export class History {
     cast(scene.enemies, from.enemies, castEnemy);
     from.players.blend(scene.players, to.players, share, reachM);
     from.enemies.blend(scene.enemies, to.enemies, share, reachM);
+    scene.projectiles = from.projectiles.map((shot) =>
+      inFlight(shot, (scene.tick - shot.from_tick) / this.#tickRate),
+    );
     return scene;
   }
+}
+
+/** Follows a point that moves in steps, such as the predicted player, one step's time behind. */
+export class Glide {
+  /** @type {Point | null} */
+  #from = null;
+  /** @type {Point | null} */
+  #to = null;
+  #sinceMs = 0;
+  #stepMs = 1;
+
+  /**
+   * @param {Point | null} to
+   * @param {number} nowMs
+   * @param {number} stepMs
+   */
+  aim(to, nowMs, stepMs) {
+    if (!to || (this.#to && gap(to, this.#to) === 0)) return;
+    const from = this.at(nowMs);
+    this.#from = from && gap(from, to) <= (TELEPORT_MPS * stepMs) / 1000 ? from : to;
+    [this.#to, this.#sinceMs, this.#stepMs] = [to, nowMs, stepMs];
+  }
+
+  /** @param {number} nowMs */
+  at(nowMs) {
+    const [from, to] = [this.#from, this.#to];
+    if (!from || !to) return null;
+    const share = Math.max(0, Math.min(1, (nowMs - this.#sinceMs) / this.#stepMs));
+    /** @param {keyof Point} axis */
+    const along = (axis) => to[axis] * share + from[axis] * (1 - share);
+    return { x: along("x"), y: along("y"), z: along("z") };
+  }
+}
+
+/** @type {(a: Point, b: Point) => number} */
+const gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
+
+/**
+ * @param {Facts["projectile_launched"]} shot
+ * @param {number} seconds
+ */
+function inFlight(shot, seconds) {
+  const [x, y, z] = shot.position.map((start, axis) => start + shot.velocity[axis] * seconds);
+  return { ...shot, x, y: y - (shot.gravity * seconds * seconds) / 2, z };
 }
 
 /**

@@ -7,6 +7,7 @@ import { MODIFIERS } from "./protocol.js";
 /** @typedef {Record<string, any>} Named */
 
 const AXIS_STEPS = 32767;
+const TICK_STEPS = 256;
 export const ANGLE_STEPS = 65536;
 
 /** @type {Partial<Record<string, (value: any, names: string[]) => unknown>>} */
@@ -17,6 +18,7 @@ const FROM_WIRE = {
   modifiers: (bits) => MODIFIERS.filter((_, bit) => (bits >> bit) & 1),
   angle: (steps) => (steps * 360) / ANGLE_STEPS,
   axis: (steps) => steps / AXIS_STEPS,
+  fraction: (steps) => steps / TICK_STEPS,
 };
 
 /** @type {Partial<Record<string, (value: any) => unknown>>} */
@@ -25,16 +27,17 @@ const TO_WIRE = {
   hundredths: (value) => scaled(value, 100),
   angle: (degrees) => scaled(degrees, ANGLE_STEPS / 360) & (ANGLE_STEPS - 1),
   axis: (value) => Math.max(-AXIS_STEPS, Math.min(AXIS_STEPS, scaled(value, AXIS_STEPS))),
+  fraction: (share) => Math.floor(finite(share) * TICK_STEPS),
   flag: Boolean,
 };
 
-/**
- * @param {number} value
- * @param {number} steps
- */
-function scaled(value, steps) {
-  if (!Number.isFinite(value)) throw new TypeError(`${value} is not a finite number`);
-  return Math.round(value * steps);
+/** @type {(value: number, steps: number) => number} */
+const scaled = (value, steps) => Math.round(finite(value) * steps);
+
+/** @param {number} value */
+function finite(value) {
+  if (Number.isFinite(value)) return value;
+  throw new TypeError(`${value} is not a finite number`);
 }
 
 /** One kind of message or event. */

@@ -8,7 +8,7 @@ export const FACING = 7;
 const VELOCITY = 8;
 export const COLUMNS = 11;
 
-const ROWS_MAX = 1 << 20;
+const ROWS_MAX = 1 << 21;
 
 export class Table {
   /** Row after row. Those past the last that was written are empty. */

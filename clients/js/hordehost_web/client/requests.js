@@ -1,4 +1,4 @@
-// Inputs and requests that the host has yet to confirm. They are sent again after a reconnect.
+// Requests that the host has yet to answer. They are sent again after a reconnect.
 
 import { Rejected } from "./errors.js";
 
@@ -7,34 +7,6 @@ import { Rejected } from "./errors.js";
 
 /** More requests than this wait their turn, so that a burst is not taken for a flood. */
 const REQUESTS_IN_FLIGHT_MAX = 8;
-
-/** @template {Command & { seq: number }} Input */
-export class Inputs {
-  /** @type {Input[]} Oldest first. */
-  pending = [];
-  nextSeq = 1;
-
-  /** @param {Input} input */
-  add(input) {
-    this.pending.push(input);
-    this.nextSeq = input.seq + 1;
-  }
-
-  /** @param {number} ack */
-  confirm(ack) {
-    while (this.pending.length && this.pending[0].seq <= ack) this.pending.shift();
-  }
-
-  /** @param {Welcome} welcome */
-  resume({ ack, rewound }) {
-    if (rewound) this.pending = [];
-    this.confirm(ack);
-    this.pending.forEach((input, index) => {
-      input.seq = ack + 1 + index;
-    });
-    this.nextSeq = ack + 1 + this.pending.length;
-  }
-}
 
 /**
  * @typedef {object} Asked

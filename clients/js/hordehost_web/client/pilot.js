@@ -1,0 +1,149 @@
+// A seat's controls: those that the host has yet to take, and where they will put the player.
+
+/** @import { Frame, Snapshot, Welcome } from "./codecs.js" */
+/** @import { Floor, Walker } from "./floor.js" */
+/** @import { Facts, InputCommand, PoseCommand } from "./protocol.js" */
+/** @import { Room } from "./room.js" */
+
+/** @typedef {Required<InputCommand | PoseCommand>} Control */
+/** @typedef {{ inputs: Control[], shut: ReadonlySet<string> }} Played One of the host's ticks. */
+
+/** Poses are not rationed like inputs, but must not pile up without end. */
+const POSES_UNCONFIRMED_S = 3;
+
+export class Pilot {
+  /** @type {Control[]} Not yet acknowledged, oldest first. */
+  pending = [];
+  nextSeq = 1;
+  /** @type {Walker | null} Where the host will have the player once it has taken all pending. */
+  predicted = null;
+  /** @type {Floor | null} */
+  #floor = null;
+  /** @type {Walker | null} */
+  #known = null;
+  /** @type {Played[] | null} Ticks that `#known` has yet to follow, while the floor is awaited. */
+  #backlog = null;
+  #credit = 0;
+  #room;
+
+  /** @param {Room} room */
+  constructor(room) {
+    this.#room = room;
+  }
+
+  /** Whether the host would play one more, however a stall bunches them. */
+  get ready() {
+    const { players, catch_up_ticks, tick_rate } = this.#room.scenario;
+    if (players.movement === "poses") return this.pending.length < POSES_UNCONFIRMED_S * tick_rate;
+    return this.pending.length < Math.min(this.#credit + 1, catch_up_ticks);
+  }
+
+  /**
+   * Predict, as soon as the floor is there. Call it before a snapshot.
+   * @param {() => Promise<Floor>} load
+   */
+  async predictOn(load) {
+    if (this.#backlog) return;
+    this.#backlog = [];
+    try {
+      this.#floor = await load();
+      this.#reconcile();
+    } catch (error) {
+      this.#backlog = null;
+      throw error;
+    }
+  }
+
+  /** @param {Control} control */
+  add(control) {
+    this.pending.push(control);
+    this.nextSeq = control.seq + 1;
+    this.predicted = this.after(control);
+  }
+
+  /**
+   * Where one more input would put the player.
+   * @param {Control} control
+   */
+  after(control) {
+    if (!this.predicted) return null;
+    const body = { ...this.predicted };
+    this.#play(body, [control]);
+    return body;
+  }
+
+  /** @param {Welcome} welcome */
+  resume({ ack, rewound }) {
+    if (rewound) this.pending = [];
+    this.#confirm(ack);
+    this.pending.forEach((control, index) => {
+      control.seq = ack + 1 + index;
+    });
+    this.nextSeq = ack + 1 + this.pending.length;
+  }
+
+  /**
+   * Take a frame or snapshot that the room has taken.
+   * @param {Frame | Snapshot} message
+   * @param {number} seat
+   */
+  follow(message, seat) {
+    const isFrame = message.type === "frame";
+    const ack = isFrame ? (message.acks[seat] ?? 0) : 0;
+    // A snapshot comes before the next frame with state, so nothing need be followed till then.
+    if (!message.table && !message.players) return void this.#confirm(ack);
+    const moved = /** @type {Facts["movement_changed"] | undefined} */ (
+      (isFrame ? message.events : message.facts).findLast(
+        (fact) => fact.event === "movement_changed" && fact.seat === seat,
+      )
+    );
+    const inputs = this.#confirm(moved?.ack ?? ack);
+    if (moved) {
+      const { poly, x, y, z, push_x, push_z, speed } = moved;
+      this.#known = { poly, x, y, z, push_x, push_z, speed };
+      this.#credit = moved.credit;
+      this.#backlog &&= [];
+    } else {
+      this.#credit = Math.min(this.#credit + 1, this.#room.scenario.catch_up_ticks) - inputs.length;
+      this.#backlog?.push({ inputs, shut: this.#shutDoors() });
+    }
+    this.#reconcile();
+  }
+
+  /** @param {number} ack */
+  #confirm(ack) {
+    const open = this.pending.findIndex(({ seq }) => seq > ack);
+    return this.pending.splice(0, open < 0 ? this.pending.length : open);
+  }
+
+  #reconcile() {
+    if (!this.#floor || !this.#known || !this.#backlog) return;
+    for (const { inputs, shut } of this.#backlog.splice(0)) {
+      this.#floor.shut = shut;
+      this.#play(this.#known, inputs);
+    }
+    this.#floor.shut = this.#shutDoors();
+    this.predicted = { ...this.#known };
+    for (const control of this.pending) this.#play(this.predicted, [control]);
+  }
+
+  /**
+   * One tick.
+   * @param {Walker} body
+   * @param {Control[]} inputs
+   */
+  #play(body, inputs) {
+    const dtS = 1 / this.#room.scenario.tick_rate;
+    for (const input of inputs) {
+      if (input.type === "input") this.#floor?.walk(body, input.move_x, input.move_z, dtS);
+    }
+    this.#floor?.drift(body, dtS);
+  }
+
+  #shutDoors() {
+    const { doors } = this.#room.scenario;
+    /** @param {string} name */
+    const isShut = (name) => !(this.#room.latest("door_changed", name) ?? doors[name]).open;
+    return new Set(Object.keys(doors).filter(isShut));
+  }
+}
