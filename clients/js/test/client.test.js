@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { EVENTS, FROM_HOST } from "../hordehost_web/client/protocol.js";
-import { frame, network, snapshot, welcome } from "./rig.js";
+import { frame, network, seated, snapshot, welcome } from "./rig.js";
 
 const numbers = (socket, type) => socket.heard(type).map(({ seq }) => seq);
 const reply = (seq, result) => ({ type: "reply", seq, ok: true, result });
@@ -81,7 +81,11 @@ test("after a rewind, numbers follow on from the host's", async (t) => {
   for (let count = 0; count < 5; count++) client.input();
   await net.last.drop();
 
-  await net.last.say(welcome({ epoch: 2, rewound: true, ack: 1 }), snapshot(), reply(1, "B"));
+  await net.last.say(
+    welcome({ epoch: 2, rewound: true, ack: 1 }),
+    snapshot(seated({ ack: 1 })),
+    reply(1, "B"),
+  );
   client.input();
 
   assert.deepEqual([numbers(net.last, "request"), numbers(net.last, "input")], [[1], [2]]);
@@ -134,6 +138,6 @@ test("listening to a name that nothing has is a mistake", (t) => {
 });
 
 test("no two things that can be listened to share a name", () => {
-  const names = [...[...EVENTS, ...FROM_HOST].map(([, name]) => name), "event", "status"];
+  const names = [...[...EVENTS, ...FROM_HOST].map(([, name]) => name), "event", "status", "placed"];
   assert.deepEqual(names, [...new Set(names)]);
 });

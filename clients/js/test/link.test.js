@@ -74,7 +74,7 @@ test("a hand-off uses the socket that was prepared for it", async (t) => {
 
   assert.equal(hostsTried(net), "a b");
   assert.deepEqual(
-    net.last.sent.map(({ type, redirected }) => [type, redirected]),
+    net.last.sent.slice(0, 2).map(({ type, redirected }) => [type, redirected]),
     [
       ["standby", undefined],
       ["hello", true],

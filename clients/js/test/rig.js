@@ -6,11 +6,13 @@ export const SCENARIO = {
   name: "test",
   tick_rate: 20,
   seats: 2,
-  mesh: "",
+  mesh: "hash",
   names: ["grunt", "Ring"],
   spawners: ["Ring"],
   doors: {},
-  players: { speed: 5 },
+  players: { movement: "inputs" },
+  catch_up_ticks: 20,
+  cuts: { vertices: [], pieces: [], doors: {} },
   sync: { tolerance: 1.5, grace: 1.5 },
 };
 
@@ -29,6 +31,19 @@ export const spawned = (id, position = [0, 0, 0]) => ({
 export const enemy = (id, position, changes) => ({
   ...{ id, position, facing: 0, health: 40, state: "chasing" },
   ...changes,
+});
+
+export const moved = (changes) => ({
+  event: "movement_changed",
+  ...{ seat: 0, placement: 1, ack: 0, credit: 20, poly: 0, x: 0, y: 0, z: 0 },
+  ...{ push_x: 0, push_z: 0, speed: 5 },
+  ...changes,
+});
+
+/** The facts and state of seat 0. */
+export const seated = (changes) => ({
+  facts: [{ event: "player_joined", seat: 0, name: "Ann" }, moved(changes)],
+  players: [{ seat: 0, position: [0, 0, 0], facing: 0, health: 100, state: "alive" }],
 });
 
 export const snapshot = (changes) => ({
@@ -97,7 +112,7 @@ export function network(t) {
 
   const net = {
     sockets,
-    options: { format: "json", WebSocket },
+    options: { format: "json", WebSocket, predict: false },
     get last() {
       return sockets.at(-1);
     },
@@ -110,7 +125,7 @@ export function network(t) {
     },
     client: (options, url = "ws://a/rooms/r") => new Client(url, { ...net.options, ...options }),
     /** A client that plays on host a, and knows of b. */
-    async playing(options, room = snapshot()) {
+    async playing(options, room = snapshot(seated())) {
       const client = net.client(options);
       const connected = client.connect();
       await net.last.say(welcome(), room, { type: "hosts", urls: ["ws://b"] });

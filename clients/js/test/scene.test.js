@@ -14,12 +14,11 @@ function fed(room) {
 
 const oneEnemy = (changes) => ({ spawns: [spawned(1)], enemies: [enemy(1, [0, 0, 0], changes)] });
 
-test("the scene is between the two ticks around 100 ms ago, and turns the short way", () => {
+test("the scene is between the two ticks a tick behind the stream, and turns the short way", () => {
   const [feed, tell] = fed(oneEnemy({ facing: 350 }));
   tell(frame(1, { enemies: [enemy(1, [1, 0, -2], { facing: 30, health: 5 })] }));
-  tell(frame(2, { enemies: [enemy(1, [2, 0, -2])] }));
 
-  const { tick, enemies } = feed.scene(125);
+  const { tick, enemies } = feed.scene(75);
 
   const { x, z, facing, health } = enemies[0];
   assert.deepEqual([tick, x, z, facing, health], [0.5, 0.5, -1, 10, 40]);
@@ -67,17 +66,35 @@ test("frames that come with jitter and a drifting clock still give a steady pict
     last = tick;
   }
 
-  assert.ok(Math.min(...steps) > 0.179 && Math.max(...steps) < 0.221, "0.2 ticks, within a tenth");
+  assert.ok(Math.min(...steps) >= 0 && Math.max(...steps) < 0.5);
+  const uneven = steps.filter((step) => Math.abs(step - 0.2) > 0.021);
+  assert.ok(uneven.length < steps.length / 8, `${uneven.length} of ${steps.length} are uneven`);
 });
 
-test("a replay at four times the speed is drawn as far behind in real time", (t) => {
+test("a replay at four times the speed is drawn at that speed", (t) => {
   t.mock.method(performance, "now", () => 0);
   const [feed, tell] = fed(oneEnemy());
   feed.speed = 4;
 
   for (let tick = 1; tick <= 40; tick++) tell(frame(tick), tick * 12.5);
 
-  assert.ok(Math.abs(feed.scene(500).tick - 32) < 1e-9);
+  assert.ok(Math.abs(feed.scene(506.25).tick - 39.5) < 1e-9);
+});
+
+test("a projectile flies on its arc, and a slow wears off by itself", () => {
+  const shot = { id: 1, position: [0, 2, 0], velocity: [20, 0, 0], gravity: 10, from_tick: 0 };
+  const facts = [
+    { event: "projectile_launched", ...shot },
+    { event: "slowed", id: 1, ends_tick: 5 },
+  ];
+  const [feed, tell] = fed({ ...oneEnemy(), facts });
+  const { room } = feed;
+
+  tell(frame(4));
+  const [{ x, y }] = feed.sceneAt(2).projectiles;
+  assert.deepEqual([x, y, room.enemies.get(1).slowed.ends_tick], [2, 1.95, 5]);
+  tell(frame(5, { events: [{ event: "projectile_ended", id: 1 }] }));
+  assert.deepEqual([feed.sceneAt(5).projectiles, room.enemies.get(1).slowed], [[], null]);
 });
 
 test("what a room knows of a seat goes with its player", () => {

@@ -1,17 +1,17 @@
 // One player in one room.
 
+import { Pinger } from "./clock.js";
 import { rounded } from "./codecs.js";
 import { ClientError } from "./errors.js";
 import { Feed } from "./feed.js";
+import { Floor } from "./floor.js";
 import { newNonce, ticketOf } from "./identity.js";
 import { Link } from "./link.js";
 import { fetchMesh } from "./mesh.js";
 import { Pilot } from "./pilot.js";
 import { Requests } from "./requests.js";
-import { Pinger } from "./clock.js";
-import { Floor } from "./floor.js";
-import { Glide } from "./scene.js";
 import { Route } from "./route.js";
+import { Glide } from "./scene.js";
 import { Witness } from "./sync.js";
 
 /** @import { Command, Format, Frame, Message, Snapshot, Welcome } from "./codecs.js" */
@@ -310,11 +310,11 @@ export class Client extends Feed {
   #control(controls) {
     const shown = "tick" in controls ? {} : this.#onScreen();
     const known = { ...shown, seq: this.#pilot.nextSeq };
-    if (this.scenario.players.movement !== "poses") {
-      return rounded(/** @type {InputCommand} */ ({ ...controls, ...known, type: "input" }));
+    if (!("position" in controls)) return rounded({ ...controls, ...known, type: "input" });
+    if (this.scenario.players.movement === "inputs") {
+      throw new TypeError("a position needs a scenario with players.movement: poses");
     }
-    const placement = this.#placement ?? 0;
-    return rounded(/** @type {PoseCommand} */ ({ ...controls, ...known, placement, type: "pose" }));
+    return rounded({ ...controls, ...known, placement: this.#placement ?? 0, type: "pose" });
   }
 
   /** A game that has not asked for a scene lately is taken to show the replica. */
@@ -399,9 +399,11 @@ export class Client extends Feed {
   /** If the mesh cannot be had, the next welcome tries again. */
   #startPredicting() {
     const { players, cuts } = this.scenario;
-    if (this.seat === null || players.movement === "poses" || this.#options.predict === false) return;
+    if (this.seat === null || players.movement === "poses" || this.#options.predict === false)
+      return;
     this.#pilot
       .predictOn(async () => new Floor(await this.mesh(), cuts))
+      .then(() => this.#glideOn(performance.now()))
       .catch((error) => {
         if (this.status !== "closed") console.warn("hordehost: playing without prediction:", error);
       });

@@ -80,7 +80,7 @@ export class Floor {
   #edgeCount;
 
   /**
-   * @param {Mesh} mesh
+   * @param {Pick<Mesh, "vertices" | "polygons">} mesh
    * @param {Cuts} cuts
    */
   constructor(mesh, cuts) {
@@ -167,7 +167,13 @@ export class Floor {
       const before = Math.max(edge.inside(x, z), 0);
       const share = before / (before - edge.inside(toX, toZ));
       walked += (1 - walked) * share;
-      const onward = this.#roundCorner(edge, x + share * (toX - x), z + share * (toZ - z), toX, toZ);
+      const onward = this.#roundCorner(
+        edge,
+        x + share * (toX - x),
+        z + share * (toZ - z),
+        toX,
+        toZ,
+      );
       if (!onward) return { share: walked, poly, wall: edge };
       ({ poly, x0: x, z0: z } = onward);
     }
@@ -256,7 +262,9 @@ function fan(edge) {
   const edges = [first];
   let back = first.previous;
   for (; back.twin; back = back.twin.previous) edges.push(back.twin);
-  return cross(back.dx, back.dz, first.dx, first.dz) <= TINY * back.width * first.width ? edges : [];
+  return cross(back.dx, back.dz, first.dx, first.dz) <= TINY * back.width * first.width
+    ? edges
+    : [];
 }
 
 /**

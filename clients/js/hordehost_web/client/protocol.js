@@ -42,7 +42,7 @@ export const FROM_CLIENT = [
  * @property {number} [yaw]
  * @property {boolean} [fire]
  * @property {number} [pitch]
- * @property {any} [fraction] How far the screen is from `tick` to the next.
+ * @property {number} [fraction] How far the screen is from `tick` to the next.
  * @property {number} [equip] Switch to this one of the scenario's `weapons`, counted from 1. 0 keeps the one in hand.
  * @property {boolean} [reload]
  * @property {boolean} [revive] Hold it beside a teammate who is down.
@@ -89,7 +89,7 @@ export const FROM_CLIENT = [
  * @property {number} [yaw]
  * @property {boolean} [fire]
  * @property {number} [pitch]
- * @property {any} [fraction]
+ * @property {number} [fraction]
  * @property {number} [equip]
  * @property {boolean} [reload]
  * @property {boolean} [revive]
@@ -102,7 +102,7 @@ export const FROM_CLIENT = [
  * @property {Array<number>} hits An enemy's id for each pellet that hit it. It is empty for a miss.
  * @property {number} [after] The `seq` of the last input or pose sent before it.
  * @property {number} [tick]
- * @property {any} [fraction] With `tick`, what was on screen.
+ * @property {number} [fraction] With `tick`, what was on screen.
  */
 
 /**

@@ -124,8 +124,8 @@ export class Room {
   restore(snapshot) {
     const { players, enemies, projectiles, props } = this;
     for (const known of [players, enemies, projectiles, props, this.#lasting, this.#timed]) {
- known.clear();
-}
+      known.clear();
+    }
     for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
     for (const fact of snapshot.facts) this.apply(fact);
     this.move(snapshot);
@@ -215,7 +215,7 @@ export class Room {
     Object.assign(this.enemies.get(id) ?? {}, changes);
   }
 
-  /** @param {{ event: string, spawner?: string, door?: string, seat?: number }} fact */
+  /** @param {{ event: string, spawner?: string, door?: string, seat?: number | null }} fact */
   #remember(fact) {
     const subjects = this.#lasting.get(fact.event) ?? new Map();
     const seat = fact.event === "leader_changed" ? undefined : fact.seat;

@@ -29,6 +29,7 @@ const TO_WIRE = {
   axis: (value) => Math.max(-AXIS_STEPS, Math.min(AXIS_STEPS, scaled(value, AXIS_STEPS))),
   fraction: (share) => Math.floor(finite(share) * TICK_STEPS),
   flag: Boolean,
+  integer: whole,
 };
 
 /** @type {(value: number, steps: number) => number} */
@@ -38,6 +39,12 @@ const scaled = (value, steps) => Math.round(finite(value) * steps);
 function finite(value) {
   if (Number.isFinite(value)) return value;
   throw new TypeError(`${value} is not a finite number`);
+}
+
+/** @param {number} value */
+function whole(value) {
+  if (Number.isInteger(value)) return value;
+  throw new TypeError(`${value} is not a whole number`);
 }
 
 /** One kind of message or event. */

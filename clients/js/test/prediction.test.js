@@ -1,0 +1,152 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { Floor } from "../hordehost_web/client/floor.js";
+import { pack } from "../hordehost_web/client/msgpack.js";
+import { frame, moved, network, SCENARIO, seated, settled, snapshot, welcome } from "./rig.js";
+
+const walks = JSON.parse(
+  readFileSync(new URL("../../../docs/movement-vectors.json", import.meta.url), "utf8"),
+);
+
+test("every step of the movement vectors ends exactly where the host's does", () => {
+  assert.ok(walks.length > 0);
+  for (const { name, mesh, scenario, speed, start, steps } of walks) {
+    const floor = new Floor(mesh, scenario.cuts);
+    const [x, y, z] = start.position;
+    const body = { poly: start.poly, x, y, z, push_x: 0, push_z: 0, speed };
+    const doors = Object.fromEntries(
+      Object.entries(scenario.doors).map(([it, { open }]) => [it, open]),
+    );
+
+    steps.forEach((step, number) => {
+      Object.assign(doors, step.doors);
+      floor.shut = new Set(Object.keys(doors).filter((door) => !doors[door]));
+      if (step.push) [body.push_x, body.push_z] = step.push;
+      floor.walk(body, step.move[0] / 32767, step.move[1] / 32767, 1 / scenario.tick_rate);
+      floor.drift(body, 1 / scenario.tick_rate);
+
+      const ours = [body.poly, body.x, body.y, body.z];
+      assert.deepEqual(ours, [step.poly, ...step.position], `${name}, step ${number}`);
+    });
+  }
+});
+
+const SQUARE = {
+  ...{ version: 1, vertices: [-9, 0, -9, 9, 0, -9, 9, 0, 9, -9, 0, 9], polygons: [[0, 1, 2, 3]] },
+  ...{ links: [], markers: {}, baked_radius: 0, collision: [] },
+};
+const served = async () => ({ ok: true, arrayBuffer: async () => pack(SQUARE) });
+const predicting = (net, fetch = served) => net.playing({ predict: true, fetch });
+
+test("the player moves at once, glides there in a tick, and stays when the host agrees", async (t) => {
+  const net = network(t);
+  const client = await predicting(net);
+
+  client.input({ move_x: 1, yaw: 90 });
+  client.input({ move_x: 1, yaw: 90 });
+  const { x, facing } = client.scene(25).players[0];
+  await net.last.say(frame(2, { acks: [1, 0] }));
+
+  assert.deepEqual([x, facing, client.predict()], [0.25, 90, [0.5, 0, 0]]);
+  assert.deepEqual(client.predict({ move_z: -1 }), [0.5, 0, -0.25]);
+});
+
+test("after a correction, the inputs that the host has yet to take are played again", async (t) => {
+  const net = network(t);
+  const client = await predicting(net);
+  for (let count = 0; count < 3; count++) client.input({ move_x: 1 });
+
+  await net.last.say(frame(2, { acks: [1, 0], events: [moved({ ack: 1, x: 5, z: 2 })] }));
+
+  assert.deepEqual(client.predict(), [5.5, 0, 2]);
+});
+
+test("what was played before the mesh came is not forgotten", async (t) => {
+  const net = network(t);
+  let serve;
+  const client = await predicting(
+    net,
+    () =>
+      new Promise((resolve) => {
+        serve = resolve;
+      }),
+  );
+  for (let count = 0; count < 3; count++) client.input({ move_x: 1 });
+  await net.last.say(frame(2, { acks: [2, 0] }));
+
+  serve(served());
+  await settled();
+
+  assert.deepEqual(client.predict(), [0.75, 0, 0]);
+});
+
+test("without the mesh the game goes on, and the next host is asked for it", async (t) => {
+  const net = network(t);
+  const warned = t.mock.method(console, "warn", () => {});
+  let fetch = async () => ({ ok: false, status: 503 });
+  const client = await predicting(net, () => fetch());
+  assert.deepEqual([client.input({ move_x: 1 }), client.predict()], [true, [0, 0, 0]]);
+  assert.match(`${warned.mock.calls[0].arguments}`, /status 503/);
+
+  fetch = served;
+  await net.last.drop();
+  await net.last.say(welcome({ epoch: 2 }), snapshot(seated()));
+
+  assert.deepEqual(client.predict(), [0.25, 0, 0]);
+});
+
+test("no more inputs are on their way than the host would play", async (t) => {
+  const net = network(t);
+  const client = await net.playing({}, snapshot(seated({ credit: 1 })));
+  const taken = () => Array.from({ length: 9 }, () => client.input()).filter(Boolean).length;
+
+  assert.equal(taken(), 2);
+  await net.last.say(frame(2, { acks: [0, 0] }), frame(3, { acks: [2, 0] }));
+  assert.equal(taken(), 2);
+});
+
+test("inputs and claims carry the tick that was drawn", async (t) => {
+  const net = network(t);
+  const client = await net.playing();
+  await net.wait(50);
+  await net.last.say(frame(2));
+
+  client.scene(62.5);
+  client.input({ fire: true });
+  client.claim([7]);
+
+  const [input, claim] = net.last.sent.slice(-2);
+  assert.deepEqual([input.tick, input.fraction], [1, 0.25]);
+  assert.deepEqual(claim, { type: "claim", hits: [7], after: 1, tick: 1, fraction: 0.25 });
+});
+
+test("a pose has the number of the placement that the game was last told of", async (t) => {
+  const net = network(t);
+  const client = net.client();
+  const placed = [];
+  client.on("placed", (position) => placed.push(position));
+  client.connect();
+  const scenario = { ...SCENARIO, players: { movement: "poses" } };
+
+  await net.last.say(welcome({ scenario }), snapshot(seated()));
+  await net.last.say(frame(2, { events: [moved({ speed: 2 })] }));
+  await net.last.say(frame(3, { events: [moved({ placement: 2, x: 4 })] }));
+  client.input({ position: [4.1, 0, 0] });
+
+  assert.deepEqual(placed, [
+    [0, 0, 0],
+    [4, 0, 0],
+  ]);
+  assert.equal(net.last.heard("pose")[0].placement, 2);
+});
+
+test("the round trip is the least of the latest, and dates the host's tick", async (t) => {
+  const net = network(t);
+  const client = await net.playing();
+
+  await net.wait(200);
+  await net.last.say(...[20, 100, 50].map((sent) => ({ type: "pong", sent, tick: 1 })));
+
+  assert.deepEqual([client.roundTripMs, client.hostTick()], [100, 6]);
+});
