@@ -11,6 +11,7 @@ from tests.rig.processes import until
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "clients/js"
+BUSY = ROOT / "tests/rig/busy.yaml"
 
 
 def run(*command, cwd=PACKAGE, stdin=None):

@@ -1,30 +1,16 @@
 """The JavaScript client on real hosts."""
 
 import asyncio
-import json
 import signal
 from contextlib import asynccontextmanager
 
 import pytest
 
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
-from tests.js.node import ROOT, NodeBot, read_events, script
-from tests.rig.processes import Site, until
+from tests.js.node import BUSY, NodeBot, read_events, script
+from tests.rig.processes import until
 
-BUSY = ROOT / "tests/rig/busy.yaml"
 both_formats = pytest.mark.parametrize("format", ["msgpack", "json"])
-
-
-@pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    """One for all the tests that do it no harm, each in a room of its own."""
-    with Site(tmp_path_factory.mktemp("site")) as site:
-        yield asyncio.run(site.host(BUSY))
-
-
-@pytest.fixture
-def url(host, tmp_path):
-    return f"{host.url}/rooms/{tmp_path.name}"
 
 
 @asynccontextmanager
@@ -141,7 +127,7 @@ async def test_the_host_finds_what_a_game_shows_wrongly(url, format):
         const view = () => ({
           enemies: [...client.room.enemies.values()]
             .filter(({ id }) => id !== lost)
-            .map((enemy) => ({ ...enemy, position: enemy.position, spawned_at: enemy.spawn.position })),
+            .map((it) => ({ ...it, position: it.position, spawned_at: it.spawn.position })),
         });
         const client = await new Client(url, { format, view }).connect();
         await client.request("set_sync", { interval: 0.25, grace: 0 });
@@ -169,12 +155,16 @@ async def test_friends_meet_by_code_and_by_quick_join_and_one_watches(host, form
         const refusal = (joined) => joined.catch((error) => error.code);
         const refusals = [await refusal(lobby().join(ann.code)), await refusal(lobby().join("x"))];
         const names = [...fan.room.players.values()].map((player) => player.name);
-        const listed = (await lobby().list()).rooms.some((room) => room.code === ann.code);
+        let listed;
+        while (listed?.players !== 3) {
+          await ann.next("frame", ({ tick }) => tick % 5 === 0);
+          listed = (await lobby().list()).rooms.find((room) => room.code === ann.code);
+        }
         await ann.request("kick", { seat: bob.seat });
         refusals.push((await bob.closed).code);
         await ann.request("set_room", { public: false });
         await Promise.all([ann, cy, fan].map((client) => client.leave()));
-        return { names, refusals, listed, fan: [fan.seat, fan.input({ fire: true })] };
+        return { names, refusals, joinable: listed.joinable, fan: [fan.seat, fan.input()] };
         """,
         host=host.url,
         format=format,
@@ -183,6 +173,6 @@ async def test_friends_meet_by_code_and_by_quick_join_and_one_watches(host, form
     assert seen == {
         "names": ["Ann", "Bob", "Cy"],
         "refusals": ["room_full", "unknown_code", "kicked"],
-        "listed": True,
+        "joinable": False,
         "fan": [None, False],
     }
