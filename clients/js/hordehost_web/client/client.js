@@ -1,17 +1,15 @@
 // One player in one room.
 
+import { Avatar } from "./avatar.js";
 import { Pinger } from "./clock.js";
-import { rounded } from "./codecs.js";
 import { ClientError } from "./errors.js";
 import { Feed } from "./feed.js";
 import { Floor } from "./floor.js";
 import { newNonce, ticketOf } from "./identity.js";
 import { Link } from "./link.js";
 import { fetchMesh } from "./mesh.js";
-import { Pilot } from "./pilot.js";
 import { Requests } from "./requests.js";
 import { Route } from "./route.js";
-import { Glide } from "./scene.js";
 import { Witness } from "./sync.js";
 
 /** @import { Command, Format, Frame, Message, Snapshot, Welcome } from "./codecs.js" */
@@ -19,12 +17,10 @@ import { Witness } from "./sync.js";
 /** @import { Status } from "./link.js" */
 /** @import { Ticket } from "./identity.js" */
 /** @import { Mesh } from "./mesh.js" */
-/** @import { Control } from "./pilot.js" */
-/** @import { DigestMessage, HelloCommand, InputCommand, PoseCommand, Position } from "./protocol.js" */
+/** @import { Controls } from "./avatar.js" */
+/** @import { DigestMessage, HelloCommand, Position } from "./protocol.js" */
 /** @import { WebSocketClass } from "./socket.js" */
 /** @import { Report, View } from "./sync.js" */
-
-/** @typedef {Omit<InputCommand, "type" | "seq"> | Omit<PoseCommand, "type" | "seq" | "placement">} Controls */
 
 /**
  * @typedef {object} Options
@@ -44,7 +40,6 @@ import { Witness } from "./sync.js";
  * @property {typeof fetch} [fetch] The same, for the mesh.
  */
 
-const SCENE_FRESH_MS = 250;
 const MESSAGE_BYTES_MAX = 64 * 1024;
 
 export class Client extends Feed {
@@ -68,13 +63,7 @@ export class Client extends Feed {
   #link;
   #nonce;
   #noticed = 0;
-  #pilot = new Pilot(this.room);
-  #glide = new Glide();
-  /** @type {number | null} */
-  #yaw = null;
-  /** @type {number | null} */
-  #placement = null;
-  #drawn = { tick: 0, atMs: Number.NEGATIVE_INFINITY };
+  #avatar = new Avatar(this.room);
   #pinger = new Pinger();
   #requests = new Requests();
   #witness = new Witness();
@@ -129,7 +118,7 @@ export class Client extends Feed {
 
   /** Whether `input` would send now. Not while too many inputs are on their way to the host. */
   get ready() {
-    return this.#placement !== null && this.status !== "closed" && this.#pilot.ready;
+    return this.status !== "closed" && this.#avatar.ready;
   }
 
   /** The least of the latest round trips, or null before the first. */
@@ -183,12 +172,10 @@ export class Client extends Feed {
    * @returns {boolean} False if they were dropped, because the client was not `ready`.
    */
   input(controls = {}) {
-    const control = this.#control(controls);
+    const control = this.#avatar.control(controls);
     if (!this.ready) return false;
-    this.#pilot.add(control);
+    this.#avatar.play(control);
     this.#link.send(control);
-    this.#yaw = control.yaw;
-    this.#glideOn(performance.now());
     return true;
   }
 
@@ -219,7 +206,8 @@ export class Client extends Feed {
    * @param {number[]} hits An enemy's id for each pellet that hit it.
    */
   claim(hits) {
-    this.#link.send({ type: "claim", hits, after: this.#pilot.nextSeq - 1, ...this.#onScreen() });
+    const { pilot, onScreen } = this.#avatar;
+    this.#link.send({ type: "claim", hits, after: pilot.nextSeq - 1, ...onScreen });
   }
 
   /**
@@ -229,7 +217,8 @@ export class Client extends Feed {
    * @returns {Position | undefined}
    */
   predict(next) {
-    const body = next ? this.#pilot.after(this.#control(next)) : this.#pilot.predicted;
+    const { pilot } = this.#avatar;
+    const body = next ? pilot.after(this.#avatar.control(next)) : pilot.predicted;
     return body ? [body.x, body.y, body.z] : this.me?.position;
   }
 
@@ -238,12 +227,7 @@ export class Client extends Feed {
    * @param {number} nowMs On the clock of `performance.now()`.
    */
   scene(nowMs = performance.now()) {
-    const scene = super.scene(nowMs);
-    this.#drawn = { tick: scene.tick, atMs: nowMs };
-    const me = scene.players.find(({ seat }) => seat === this.seat);
-    const point = this.#glide.at(nowMs);
-    if (me && point) Object.assign(me, point, { facing: this.#yaw ?? me.facing });
-    return scene;
+    return this.#avatar.appear(super.scene(nowMs), nowMs);
   }
 
   /**
@@ -303,34 +287,8 @@ export class Client extends Feed {
     return { type: "hello", name, scenario, spectate, ticket, nonce: this.#nonce, ...known };
   }
 
-  /**
-   * @param {Controls} controls
-   * @returns {Control}
-   */
-  #control(controls) {
-    const shown = "tick" in controls ? {} : this.#onScreen();
-    const known = { ...shown, seq: this.#pilot.nextSeq };
-    if (!("position" in controls)) return rounded({ ...controls, ...known, type: "input" });
-    if (this.scenario.players.movement === "inputs") {
-      throw new TypeError("a position needs a scenario with players.movement: poses");
-    }
-    return rounded({ ...controls, ...known, placement: this.#placement ?? 0, type: "pose" });
-  }
-
-  /** A game that has not asked for a scene lately is taken to show the replica. */
-  #onScreen() {
-    const isFresh = performance.now() - this.#drawn.atMs < SCENE_FRESH_MS;
-    const tick = isFresh ? this.#drawn.tick : this.room.tick;
-    return { tick: Math.floor(tick), fraction: tick % 1 };
-  }
-
   get #tickMs() {
     return 1000 / this.scenario.tick_rate;
-  }
-
-  /** @param {number} nowMs */
-  #glideOn(nowMs) {
-    this.#glide.aim(this.#pilot.predicted, nowMs, this.#tickMs);
   }
 
   /**
@@ -344,9 +302,9 @@ export class Client extends Feed {
       case "frame":
         this.stats.longestPauseMs = Math.max(this.stats.longestPauseMs, nowMs - this.#frameMs || 0);
         this.#frameMs = nowMs;
-        return this.#follow(message, nowMs);
+        return this.#follow(message);
       case "snapshot":
-        return this.#follow(message, nowMs);
+        return this.#follow(message);
       case "welcome":
         return this.#resume(message);
       case "reply":
@@ -364,18 +322,10 @@ export class Client extends Feed {
     }
   }
 
-  /**
-   * @param {Frame | Snapshot} message
-   * @param {number} nowMs
-   */
-  #follow(message, nowMs) {
-    if (this.seat === null) return;
-    this.#pilot.follow(message, this.seat);
-    this.#glideOn(nowMs);
-    const moved = this.room.latest("movement_changed", this.seat);
-    if (!moved || moved.placement === this.#placement) return;
-    this.#placement = moved.placement;
-    this.emit("placed", [moved.x, moved.y, moved.z]);
+  /** @param {Frame | Snapshot} message */
+  #follow(message) {
+    const placed = this.#avatar.follow(message);
+    if (placed) this.emit("placed", placed);
   }
 
   /** @param {Welcome} welcome */
@@ -387,10 +337,9 @@ export class Client extends Feed {
     this.host = welcome.host;
     this.epoch = welcome.epoch;
     this.#noticed = welcome.noticed;
-    if (welcome.rewound) this.#placement = null;
-    this.#pilot.resume(welcome);
+    this.#avatar.resume(welcome);
     this.#requests.resume(welcome);
-    for (const control of this.#pilot.pending) this.#link.send(control);
+    for (const control of this.#avatar.pilot.pending) this.#link.send(control);
     this.#sendRequests();
     this.#pinger.start(() => this.send({ type: "ping", sent: performance.now() }), this.#tickMs);
     this.#startPredicting();
@@ -401,9 +350,8 @@ export class Client extends Feed {
     const { players, cuts } = this.scenario;
     if (this.seat === null || players.movement === "poses" || this.#options.predict === false)
       return;
-    this.#pilot
+    this.#avatar.pilot
       .predictOn(async () => new Floor(await this.mesh(), cuts))
-      .then(() => this.#glideOn(performance.now()))
       .catch((error) => {
         if (this.status !== "closed") console.warn("hordehost: playing without prediction:", error);
       });

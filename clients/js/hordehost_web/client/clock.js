@@ -1,6 +1,8 @@
 // The host's time and the time to draw, from when frames and pongs arrive.
 
 const WINDOW_MS = 3000;
+/** A recording may be fed much faster than it was played. */
+const WINDOW_FRAMES = 256;
 /** The share of frames that may come too late to be drawn toward. More delay would cost rewind. */
 const LATE_SHARE = 0.2;
 /** How much faster or slower than real time the picture may run to catch up. */
@@ -11,8 +13,8 @@ const JUMP_MS = 250;
 export class Clock {
   /** @type {{ atMs: number, leadMs: number }[]} How far the match was ahead as each frame came. */
   #recent = [];
-  #soonestMs = Number.NaN;
-  #usualMs = Number.NaN;
+  /** @type {Float64Array | null} Those leads in rising order, once they are asked for. */
+  #sorted = null;
   #easedMs = Number.NaN;
   #readMs = 0;
 
@@ -22,15 +24,15 @@ export class Clock {
    * @param {number} atMs
    */
   observe(matchMs, atMs) {
-    this.#recent = this.#recent.filter((frame) => frame.atMs > atMs - WINDOW_MS);
-    this.#recent.push({ atMs, leadMs: matchMs - atMs });
-    const leads = this.#recent.map((frame) => frame.leadMs).sort((a, b) => a - b);
-    this.#soonestMs = leads[leads.length - 1];
-    this.#usualMs = leads[Math.floor(leads.length * LATE_SHARE)];
+    const recent = this.#recent;
+    recent.push({ atMs, leadMs: matchMs - atMs });
+    while (recent.length > WINDOW_FRAMES || recent[0].atMs <= atMs - WINDOW_MS) recent.shift();
+    this.#sorted = null;
   }
 
   /** Forget the frames so far, since a new host keeps its own time. */
   reset() {
+    this.#leadMs(0); // What they say serves until the next one comes.
     this.#recent = [];
   }
 
@@ -39,7 +41,7 @@ export class Clock {
    * @param {number} nowMs
    */
   soonest(nowMs) {
-    return nowMs + this.#soonestMs;
+    return nowMs + this.#leadMs(1);
   }
 
   /**
@@ -47,12 +49,20 @@ export class Clock {
    * @param {number} nowMs
    */
   steady(nowMs) {
-    const error = this.#usualMs - this.#easedMs;
+    const usualMs = this.#leadMs(LATE_SHARE);
+    const error = usualMs - this.#easedMs;
     const most = SLEW * Math.max(0, nowMs - this.#readMs);
     if (Math.abs(error) < JUMP_MS) this.#easedMs += Math.max(-most, Math.min(most, error));
-    else this.#easedMs = this.#usualMs;
+    else this.#easedMs = usualMs;
     this.#readMs = nowMs;
     return nowMs + this.#easedMs;
+  }
+
+  /** @param {number} share Of the recent leads, how many are below the one wanted. */
+  #leadMs(share) {
+    this.#sorted ??= Float64Array.from(this.#recent, (frame) => frame.leadMs).sort();
+    const { length } = this.#sorted;
+    return this.#sorted[Math.min(length - 1, Math.floor(length * share))] ?? Number.NaN;
   }
 }
 

@@ -5,7 +5,7 @@ export { Lobby } from "./lobby.js";
 export { Mesh } from "./mesh.js";
 export { Enemy, Player, Room } from "./room.js";
 
-/** @typedef {import("./client.js").Controls} Controls */
+/** @typedef {import("./avatar.js").Controls} Controls */
 /** @typedef {import("./client.js").Options} Options */
 /** @typedef {import("./codecs.js").Events} Events */
 /** @typedef {import("./codecs.js").Format} Format */
@@ -21,3 +21,5 @@ export { Enemy, Player, Room } from "./room.js";
 /** @typedef {import("./scene.js").ScenePlayer} ScenePlayer */
 /** @typedef {import("./sync.js").Report} Report */
 /** @typedef {import("./sync.js").View} View */
+/** @typedef {import("./scene.js").SceneProjectile} SceneProjectile */
+/** @typedef {import("./lobby.js").Listing} Listing */

@@ -25,10 +25,15 @@ export class Pilot {
   #backlog = null;
   #credit = 0;
   #room;
+  #onPredicted;
 
-  /** @param {Room} room */
-  constructor(room) {
+  /**
+   * @param {Room} room
+   * @param {(body: Walker) => void} onPredicted
+   */
+  constructor(room, onPredicted) {
     this.#room = room;
+    this.#onPredicted = onPredicted;
   }
 
   /** Whether the host would play one more, however a stall bunches them. */
@@ -59,6 +64,7 @@ export class Pilot {
     this.pending.push(control);
     this.nextSeq = control.seq + 1;
     this.predicted = this.after(control);
+    if (this.predicted) this.#onPredicted(this.predicted);
   }
 
   /**
@@ -125,6 +131,7 @@ export class Pilot {
     this.#floor.shut = this.#shutDoors();
     this.predicted = { ...this.#known };
     for (const control of this.pending) this.#play(this.predicted, [control]);
+    this.#onPredicted(this.predicted);
   }
 
   /**

@@ -159,12 +159,12 @@ export class Glide {
   #stepMs = 1;
 
   /**
-   * @param {Point | null} to
+   * @param {Point} to
    * @param {number} nowMs
    * @param {number} stepMs
    */
   aim(to, nowMs, stepMs) {
-    if (!to || (this.#to && gap(to, this.#to) === 0)) return;
+    if (this.#to && gap(to, this.#to) === 0) return;
     const from = this.at(nowMs);
     this.#from = from && gap(from, to) <= (TELEPORT_MPS * stepMs) / 1000 ? from : to;
     [this.#to, this.#sinceMs, this.#stepMs] = [to, nowMs, stepMs];

@@ -34,7 +34,7 @@ export class Socket {
     };
     // Browsers do not say what went wrong.
     websocket.onerror = (/** @type {ErrorEvent} */ event) => {
-      this.end(event.message || "the connection failed");
+      this.end(event.message || "it is down, or does not allow the origin of this page");
     };
     websocket.onclose = () => this.end("the connection closed");
   }

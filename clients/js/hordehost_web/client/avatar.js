@@ -1,0 +1,104 @@
+// The client's own player: between the controls that a game gives and the scene that it draws.
+
+import { rounded } from "./codecs.js";
+import { Pilot } from "./pilot.js";
+import { Glide } from "./scene.js";
+
+/** @import { Frame, Snapshot, Welcome } from "./codecs.js" */
+/** @import { Control } from "./pilot.js" */
+/** @import { InputCommand, PoseCommand, Position } from "./protocol.js" */
+/** @import { Room } from "./room.js" */
+/** @import { Scene } from "./scene.js" */
+
+/**
+ * @typedef {Omit<InputCommand, "type" | "seq">
+ *   | Omit<PoseCommand, "type" | "seq" | "placement">} Controls
+ */
+
+/** A game that has not asked for a scene in this long is taken to show the replica. */
+const SCENE_FRESH_MS = 250;
+
+export class Avatar {
+  #room;
+  #glide = new Glide();
+  /** @type {number | null} */
+  #seat = null;
+  /** @type {number | null} */
+  #yaw = null;
+  /** @type {number | null} Null until the host has said where the player is. */
+  #placement = null;
+  #drawn = { tick: 0, atMs: Number.NEGATIVE_INFINITY };
+
+  /** @param {Room} room */
+  constructor(room) {
+    this.#room = room;
+    this.pilot = new Pilot(room, (body) => {
+      this.#glide.aim(body, performance.now(), 1000 / room.scenario.tick_rate);
+    });
+  }
+
+  get ready() {
+    return this.#placement !== null && this.pilot.ready;
+  }
+
+  /** The moment that the player sees, as shots name it. */
+  get onScreen() {
+    const isFresh = performance.now() - this.#drawn.atMs < SCENE_FRESH_MS;
+    const tick = isFresh ? this.#drawn.tick : this.#room.tick;
+    return { tick: Math.floor(tick), fraction: tick % 1 };
+  }
+
+  /**
+   * The next input or pose, as the host would have it.
+   * @param {Controls} controls
+   * @returns {Control}
+   */
+  control(controls) {
+    const known = { ...("tick" in controls ? {} : this.onScreen), seq: this.pilot.nextSeq };
+    if (!("position" in controls)) return rounded({ ...controls, ...known, type: "input" });
+    if (this.#room.scenario.players.movement === "inputs") {
+      throw new TypeError("a position needs a scenario with players.movement: poses");
+    }
+    return rounded({ ...controls, ...known, placement: this.#placement ?? 0, type: "pose" });
+  }
+
+  /** @param {Control} control */
+  play(control) {
+    this.#yaw = control.yaw;
+    this.pilot.add(control);
+  }
+
+  /**
+   * Put the predicted player in a scene that is about to be drawn.
+   * @param {Scene} scene
+   * @param {number} nowMs
+   */
+  appear(scene, nowMs) {
+    this.#drawn = { tick: scene.tick, atMs: nowMs };
+    const me = scene.players.find(({ seat }) => seat === this.#seat);
+    const point = this.#glide.at(nowMs);
+    if (me && point) Object.assign(me, point, { facing: this.#yaw ?? me.facing });
+    return scene;
+  }
+
+  /** @param {Welcome} welcome */
+  resume(welcome) {
+    this.#seat = welcome.seat;
+    if (welcome.rewound) this.#placement = null;
+    this.pilot.resume(welcome);
+  }
+
+  /**
+   * Take a frame or snapshot that the room has taken.
+   * @param {Frame | Snapshot} message
+   * @returns {Position | null} Where the host has put the player, if that is news.
+   */
+  follow(message) {
+    if (this.#seat === null) return null;
+    this.pilot.follow(message, this.#seat);
+    const moved = this.#room.latest("movement_changed", this.#seat);
+    if (!moved || moved.placement === this.#placement) return null;
+    this.#placement = moved.placement;
+    return [moved.x, moved.y, moved.z];
+  }
+}
