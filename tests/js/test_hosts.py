@@ -2,8 +2,10 @@
 
 import asyncio
 import signal
+import time
 from contextlib import asynccontextmanager
 
+import jwt
 import pytest
 
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
@@ -36,13 +38,14 @@ async def test_node_and_python_agree_on_every_event_through_a_hand_off_and_a_kil
             NodeBot(tmp_path, url, "Spelled", "--format", "json") as spelled,
         ):
             watcher = swarm.bots[0].client
+            await watcher.request("set_sync", interval=0.25, grace=0)
             for how in (signal.SIGTERM, signal.SIGKILL):
-                await asyncio.gather(packed.hears(100), spelled.hears(100))
+                await asyncio.gather(packed.hears(50), spelled.hears(50))
                 holder = next(each for each in site.hosts if each.name == watcher.host)
                 await holder.stop(how)
                 await until(lambda holder=holder: watcher.host != holder.name, 60)
             digests = watcher.digests
-            await until(lambda: watcher.digests >= digests + 2, 60)
+            await until(lambda: watcher.digests >= digests + 4, 60)
             await asyncio.gather(packed.hears(20), spelled.hears(20))
             summaries = [await packed.leave(), await spelled.leave()]
             await until(lambda: watcher.event_counts["player_left"] == 2)
@@ -63,10 +66,10 @@ async def test_node_and_python_agree_on_every_event_through_a_hand_off_and_a_kil
 async def test_a_frozen_host_is_left_and_does_not_keep_node_from_ending(site, tmp_path):
     first, _ = await asyncio.gather(site.host(BUSY), site.host(BUSY))
     with NodeBot(tmp_path, f"{first.url}/rooms/r", "Ann") as bot:
-        await bot.hears(60)
+        await bot.hears(40)
 
         first.send_signal(signal.SIGSTOP)
-        await bot.hears(60)
+        await bot.hears(40)
         summary = await bot.leave()
 
     numbers = [event["seq"] for event in bot.events]
@@ -75,31 +78,59 @@ async def test_a_frozen_host_is_left_and_does_not_keep_node_from_ending(site, tm
 
 
 @both_formats
-async def test_a_burst_of_requests_is_answered_in_order_across_a_cut(url, format):
-    totals, rejection, reconnects = await script(
+async def test_requests_notices_and_custom_events_each_come_once_across_a_cut(url, format):
+    seen = await script(
         """
         const { WebSocket: Real } = await import("ws");
         let socket;
         class WebSocket extends Real {
           constructor(...args) { socket = super(...args); }
         }
-        const client = await new Client(url, { format, WebSocket }).connect();
-        const asked = Array.from({ length: 40 }, (_, at) =>
-          client.request("prewarm", { kind: "brute", count: at + 1 }));
+        const client = new Client(url, { format, WebSocket, scenario: "gifts" });
+        const notices = [], gifts = [];
+        client.on("notice", ({ data }) => notices.push(data.number));
+        client.on("custom", ({ data }) => gifts.push(data.what));
+        await client.connect();
+
+        const asked = [...Array(40).keys()].map((at) => client.request("give", { what: `é${at}` }));
         await asked[10];
         socket.terminate();
         const results = await Promise.all(asked);
-        const error = await client.request("spawn", { kind: "brut" }).catch((error) => error);
-        await client.leave();
-        return [results, `${error}`, client.stats.reconnects];
+        const error = await client.request("giv").catch((error) => `${error}`);
+        const late = await new Client(url, { format }).connect();
+        const props = [late.room.props.get("last"), client.me.props.get("has")];
+        await Promise.all([client.leave(), late.leave()]);
+        return { results, notices, gifts, props, error, reconnects: client.stats.reconnects };
         """,
         url=url,
         format=format,
     )
 
-    assert totals == [{"created": 1}] * 40
-    assert rejection.startswith("Rejected") and "brute" in rejection
-    assert reconnects == 1
+    assert seen["results"] == seen["notices"] == list(range(1, 41))
+    assert seen["gifts"] == [f"é{at}" for at in range(40)]
+    assert (seen["props"], seen["reconnects"]) == ([{"what": "é39"}] * 2, 1)
+    assert seen["error"].startswith("Rejected") and "give" in seen["error"]
+
+
+async def test_a_host_with_a_key_takes_only_those_with_a_ticket(site, tmp_path):
+    (tmp_path / "secret").write_text(secret := "s" * 64)
+    host = await site.host(BUSY, "--ticket-secret-file", tmp_path / "secret")
+    claims = {"sub": "ann", "aud": "hordehost", "exp": int(time.time()) + 300, "name": "Ann"}
+
+    seen = await script(
+        """
+        const refused = await new Client(`${host}/rooms/r`).connect().catch(({ code }) => code);
+        const client = await new Lobby(host, { ticket: async () => ticket }).quickJoin();
+        const { polygons } = await client.mesh();
+        const seen = [refused, client.me.name, polygons.length > 0];
+        await client.leave();
+        return seen;
+        """,
+        host=host.url,
+        ticket=jwt.encode(claims, secret, "HS256"),
+    )
+
+    assert seen == ["ticket_required", "Ann", True]
 
 
 async def test_a_token_takes_over_the_seat_and_the_earlier_client_is_told(url):

@@ -1,0 +1,3 @@
+map:
+  outline: [[-4, -4], [4, -4], [4, 4], [-4, 4]]
+rules: gifts.py
