@@ -113,7 +113,7 @@ async def test_requests_notices_and_custom_events_each_come_once_across_a_cut(ur
 
 
 async def test_a_host_with_a_key_takes_only_those_with_a_ticket(site, tmp_path):
-    (tmp_path / "secret").write_text(secret := "s" * 64)
+    (tmp_path / "secret").write_text(secret := "0123456789abcdef" * 4)
     host = await site.host(BUSY, "--ticket-secret-file", tmp_path / "secret")
     claims = {"sub": "ann", "aud": "hordehost", "exp": int(time.time()) + 300, "name": "Ann"}
 
