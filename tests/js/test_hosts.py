@@ -127,7 +127,7 @@ async def test_a_host_with_a_key_takes_only_those_with_a_ticket(site, tmp_path):
         return seen;
         """,
         host=host.url,
-        ticket=jwt.encode(claims, secret, "HS256"),
+        ticket=jwt.encode(claims, jwt.Key.load(secret, "HS256"), "HS256"),
     )
 
     assert seen == ["ticket_required", "Ann", True]

@@ -25,7 +25,7 @@ _TYPES = {
 
 class _Family(NamedTuple):
     key: str
-    index: str
+    by_name: str
     """The type that maps each shape's name to its type."""
     suffix: str
     tag: str
@@ -66,7 +66,7 @@ def _cell(field: Entry) -> list[object]:
 
 
 def _typedefs(family: _Family, shapes: list[Entry]) -> Iterator[str]:
-    index = [f"@typedef {{object}} {family.index}"]
+    index = [f"@typedef {{object}} {family.by_name}"]
     for shape in shapes:
         name = shape["name"].title().replace("_", "") + family.suffix
         index.append(f"@property {{{name}}} {shape['name']} {' '.join(shape['doc'].split())}")
@@ -97,7 +97,7 @@ def _type(kind: Entry) -> str:
             text = f"{{ {', '.join(keys)} }}"
         case _:
             text = _TYPES.get(kind["type"], "any")
-    return text + " | null" * kind.get("nullable", False)
+    return f"{text} | null" if kind.get("nullable") else text
 
 
 def _comment(*lines: str) -> str:
