@@ -109,7 +109,7 @@ def test_a_command_that_no_host_would_take_never_reaches_the_match(path, row):
         (b"map: arena", "not a recording"),
         (records.encode("room", format=2), "has format 2; this release reads format 1"),
         (records.MARKER + zlib.compress(b"\x01"), "damaged"),
-        (records.encode("room", name="0" * 40_000_000), "200 times its size"),
+        (records.encode("room", name="0" * 40_000_000), "50 times its size"),
     ],
     ids=["empty", "text", "later", "no map", "bomb"],
 )

@@ -1,7 +1,6 @@
 """Reading recordings. It builds no match and loads no code, so any release can do it."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -52,7 +51,7 @@ class Stretch(NamedTuple):
         return msgpack.unpackb(records.decode(self.packed)["scene"])
 
 
-class RoomRecord(BaseModel, strict=True, frozen=True):
+class RoomRecord(BaseModel, strict=True):
     name: str
     id: str
     seed: int
@@ -125,27 +124,29 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _assemble(data: bytes) -> Recording:
-    found, stretches = defaultdict[str, list[Any]](list), []
+    room, setting, end, stretches = None, None, None, []
     for record, packed in records.scan(data):
         require_format("recording", record["format"], records.FORMAT)
-        if record["type"] == "scene":
-            after, keyframe, ticks, _ = _SCENE.validate_python(msgpack.unpackb(record["scene"]))
-            epoch = int(record["epoch"])
-            stretches.append(Stretch(epoch, after, after + len(ticks), bool(keyframe), packed))
-        elif record["type"] != "stage" or not found["stage"]:
-            found[record["type"]].append(record)
-    if not (found["room"] and found["stage"]):
+        match record["type"]:
+            case "room":
+                earlier, room = room, RoomRecord.model_validate(record)
+                if earlier not in (None, room):
+                    raise UserError("these are recordings of different rooms")
+            case "stage":
+                setting = setting or StageRecord.model_validate(record)
+            case "scene":
+                after, keyframe, ticks, _ = _SCENE.validate_python(msgpack.unpackb(record["scene"]))
+                epoch = int(record["epoch"])
+                stretches.append(Stretch(epoch, after, after + len(ticks), bool(keyframe), packed))
+            case "end":
+                end = EndRecord.model_validate(record)
+    if not (room and setting):
         raise UserError(
-            "its start is missing" if records.MARKER in data else "this is not a recording"
+            "its start is lost" if records.MARKER in data else "this is not a recording"
         )
-    room, *others = {RoomRecord.model_validate(record) for record in found["room"]}
-    if others:
-        raise UserError("these are recordings of different rooms")
     if not (kept := _history(stretches)):
         raise UserError("it holds no whole tick")
-    ends = [EndRecord.model_validate(record) for record in found["end"]]
-    end = next((end for end in ends if end.tick >= kept[-1].last_tick), None)
-    return Recording(room, StageRecord.model_validate(found["stage"][0]), kept, end)
+    return Recording(room, setting, kept, end if end and end.tick >= kept[-1].last_tick else None)
 
 
 def _history(stretches: Sequence[Stretch]) -> list[Stretch]:

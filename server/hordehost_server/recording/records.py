@@ -15,10 +15,11 @@ from hordehost_protocol.errors import UserError
 FORMAT = 1
 SUFFIX = ".replay"
 MARKER = b"\x89hordehost\r\n\x1a\n\xff\x00"
-SWELLING_MAX = 200
-"""How many times its size a file may unpack to, beyond `_ALLOWANCE`. Real ones stay under 30."""
+SWELLING_MAX = 50
+"""How many times its size a record may unpack to, beyond `_ALLOWANCE`."""
 
-_ALLOWANCE = 16 * 2**20
+_ALLOWANCE = 32 * 2**20
+"""A scene of a large pool that stands empty is nearly all zeros."""
 
 
 def encode(kind: str, **fields: Any) -> bytes:
@@ -33,14 +34,13 @@ def decode(packed: bytes) -> Any:
 
 def scan(data: bytes) -> Iterator[tuple[Any, bytes]]:
     """Each whole record in a file's bytes, both decoded and still packed."""
-    allowed = _ALLOWANCE + SWELLING_MAX * len(data)
     for packed in data.split(MARKER)[1:]:
-        inflater = zlib.decompressobj()
+        inflater, allowed = zlib.decompressobj(), _ALLOWANCE + SWELLING_MAX * len(packed)
         try:
             plain = inflater.decompress(packed, allowed + 1)
         except zlib.error:
             continue
-        if (allowed := allowed - len(plain)) < 0:
-            raise UserError(f"it unpacks to more than {SWELLING_MAX} times its size")
+        if len(plain) > allowed:
+            raise UserError(f"a record unpacks to more than {SWELLING_MAX} times its size")
         if inflater.eof:
             yield msgpack.unpackb(plain), packed

@@ -16,7 +16,9 @@ from hordehost_tools.balance.tables import Row
 from hordehost_world.nav import NavMesh
 
 _BAR_PX = 160
-_WIDE_PX, _HIGH_PX, _LEFT_PX, _TOP_PX, _RIGHT_PX, _BOTTOM_PX = 360, 210, 40, 10, 16, 24
+ROW_PX = 1080
+"""The width that a row of charts shares."""
+_HIGH_PX, _LEFT_PX, _TOP_PX, _RIGHT_PX, _BOTTOM_PX = 210, 40, 10, 16, 24
 _POINTS_MAX = 50
 _MAP_PX, _MAP_CELLS = 720, 48
 _TIME_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800)
@@ -44,17 +46,14 @@ class Axes(NamedTuple):
     end_s: float
     top: float
     spell: Callable[[float], str]
+    wide_px: int
 
     def at(self, t: float, value: float) -> tuple[float, float]:
-        x = _LEFT_PX + t / self.end_s * (_WIDE_PX - _LEFT_PX - _RIGHT_PX)
+        x = _LEFT_PX + t / self.end_s * (self.wide_px - _LEFT_PX - _RIGHT_PX)
         return x, _TOP_PX + (1 - value / self.top) * (_HIGH_PX - _TOP_PX - _BOTTOM_PX)
 
     def points(self, rows: Sequence[Row], column: str) -> list[str]:
-        """Neighbours are averaged, since a line with more points would show only noise."""
-        run = math.ceil(self.end_s / rows[0]["t"] / _POINTS_MAX)
-        runs = (rows[start : start + run] for start in range(0, len(rows), run))
-        means = ([fmean(row[name] for row in each) for name in ("t", column)] for each in runs)
-        return ["{:.1f},{:.1f}".format(*self.at(*mean)) for mean in means]
+        return ["{:.1f},{:.1f}".format(*self.at(row["t"], row[column])) for row in rows]
 
     def grid(self) -> Iterator[Html]:
         for value in (self.top * quarter / 4 for quarter in range(5)):
@@ -65,6 +64,14 @@ class Axes(NamedTuple):
         step_s = next((step for step in _TIME_STEPS_S if self.end_s <= 6 * step), hours_s)
         for t in range(0, int(self.end_s) + 1, step_s):
             yield tag("text", clock(t), x=self.at(t, 0)[0], y=_HIGH_PX - 6, text_anchor="middle")
+
+
+def smoothed(rows: Sequence[Row], end_s: float) -> list[Row]:
+    """Neighbours are averaged, since a line with more points would show only noise."""
+    run = math.ceil(end_s / rows[0]["t"] / _POINTS_MAX)
+    columns = [name for name, value in rows[0].items() if not isinstance(value, str)]
+    runs = (rows[start : start + run] for start in range(0, len(rows), run))
+    return [{name: fmean(row[name] for row in each) for name in columns} for each in runs]
 
 
 def round_top(peak: float) -> float:
@@ -83,15 +90,18 @@ def lines(axes: Axes, column: str, series: dict[str, list[Row]], label: str, ban
         means.append(tag(f"polyline.{classes}", points=" ".join(mean)))
         if banded:
             bands.append(tag(f"polygon.band.{classes}", points=" ".join(low + high[::-1])))
-    box = f"0 0 {_WIDE_PX} {_HIGH_PX}"
+    box = f"0 0 {axes.wide_px} {_HIGH_PX}"
     return tag("svg.chart", axes.grid(), bands, means, viewBox=box, role="img", aria_label=label)
 
 
 class Plat:
-    """The square of a map in which things happened, with x to the right and z down."""
+    """A map from above: all of it, unless things happened in just a small part."""
 
     def __init__(self, mesh: NavMesh, places: Sequence[Row]) -> None:
-        spots = np.array([(row["x"], row["z"]) for row in places] or np.array(mesh.bounds)[:, ::2])
+        whole = np.array(mesh.bounds)[:, ::2]
+        spots = np.array([(row["x"], row["z"]) for row in places] or whole)
+        if np.ptp(whole, axis=0).max() <= max(60.0, 2 * np.ptp(spots, axis=0).max()):
+            spots = whole
         self.side_m = max(20.0, 1.12 * float(np.ptp(spots, axis=0).max()))
         self._corner = (spots.min(axis=0) + spots.max(axis=0) - self.side_m) / 2
         self._mesh = mesh
@@ -125,7 +135,7 @@ class Plat:
         for cell, count in cells.items():
             x, z = ((index + 0.5) * cell_m for index in cell)
             cx, cy = (((x, z) - self._corner) * px_per_m).tolist()
-            radius_px = max(2.0, 0.9 * cell_m * px_per_m * math.sqrt(count / most))
+            radius_px = max(3.0, 0.9 * cell_m * px_per_m * math.sqrt(count / most))
             note = tag("title", f"{count:,} near x {x:g}, z {z:g}")
             discs.append(tag("circle", note, cx=cx, cy=cy, r=radius_px))
         bar_m = 10 ** math.floor(math.log10(self.side_m / 2))

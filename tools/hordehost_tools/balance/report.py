@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
 from importlib.resources import files
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 from typing import Any
 
 from hordehost_director.match import Match
@@ -95,7 +96,11 @@ class _Page:
         blocks = self._rows("blocks", tuning=row["tuning"])
         tiles = (
             ("Win rate", percent(row["win_rate"]), f"{_interval(row)}, over all parties"),
-            ("Time to clear", clock(row["clear_s_median"]), f"median of {row['cleared']:,} clears"),
+            (
+                "Time to clear",
+                clock(row["clear_s_median"]),
+                f"median of {row['cleared']:,} clears" if row["cleared"] else "none was cleared",
+            ),
             ("Player deaths", number(row["player_deaths"]), "in an average match"),
             (
                 "Longest block",
@@ -141,7 +146,7 @@ class _Page:
                 charts.span(row["win_rate_low"], row["win_rate"], row["win_rate_high"], tuning),
             ),
             tag("td.number", row["undecided"]),
-            tag("td.number", clock(times_s[1]), tag("small", f"of {row['cleared']}")),
+            tag("td.number", clock(times_s[1]), tag("small", f"of {row['cleared']}" * bool(high))),
             tag("td", charts.span(low, middle, high, tuning) if row["cleared"] else None),
             _numbers(row, "player_deaths", "killed"),
             tag("td.number", percent(row["accuracy"])),
@@ -179,14 +184,17 @@ class _Page:
         if not rows:
             return None
         end_s = max(row["t"] for row in rows)
-        axes = charts.Axes(end_s, 1.0, percent)
+        panels: dict[int, dict[str, list[Row]]] = {}
+        for (players, skill, tuning), line in groupby(
+            rows, itemgetter("players", "skill", "tuning")
+        ):
+            classes = f"{skill}.{styles[tuning]}"
+            panels.setdefault(players, {})[classes] = charts.smoothed(list(line), end_s)
+        axes = charts.Axes(end_s, 1.0, percent, charts.ROW_PX // min(3, len(panels)))
         if column == "threat":
-            peak = max(max(row["threat"], row["threat_p90"]) for row in rows)
-            axes = charts.Axes(end_s, charts.round_top(peak), "{:,g}".format)
-        panels: dict[int, dict[str, list[Row]]] = {players: {} for players in plan.players}
-        for row in rows:
-            classes = f"{row['skill']}.{styles[row['tuning']]}"
-            panels[row["players"]].setdefault(classes, []).append(row)
+            shown = (row for panel in panels.values() for line in panel.values() for row in line)
+            peak = max(max(row["threat"], row["threat_p90"]) for row in shown)
+            axes = axes._replace(top=charts.round_top(peak), spell="{:,g}".format)
         keys = [tag(f"span.{skill}", skill) for skill in plan.skills]
         keys += [tag(f"span.{style}", name) for name, style in styles.items() if self.compares]
         banded = len(keys) <= 3  # More would hide one another.

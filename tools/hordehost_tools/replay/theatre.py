@@ -68,6 +68,9 @@ class Theatre:
     def lobby(self, peer: Peer, message: object) -> None:
         peer.close(Refused("no_such_room", f"this is a recording; watch the room {ROOM!r}"))
 
+    def cluster_urls(self) -> list[str]:
+        return []
+
     def why_not_ready(self) -> str | None:
         return None
 
