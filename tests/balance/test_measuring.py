@@ -66,6 +66,12 @@ def test_a_block_lasts_from_its_decision_to_the_next_spawn():
     assert (outcome.threat[-1], outcome.health[-1]) == (1, 1)
 
 
+def test_a_directors_own_pacing_is_no_block():
+    blocks = play(load_stage("zones"), Group(0, 2, "expert"), 1, 60).blocked_s
+
+    assert sum(blocks.values()) < 10
+
+
 def test_better_bots_hit_more_and_are_hurt_less():
     stage = load_stage("expedition")
     novice, average, expert = (

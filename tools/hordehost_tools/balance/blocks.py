@@ -15,6 +15,13 @@ _RELEASES = (
 )
 _TIMETABLE = frozenset(("delay", "restart_delay", "until_tick", "mob_tick"))
 """A wait with one of these inputs is a pause that the designer set, and no obstacle."""
+_PACING = (
+    "no roll has come in under its zone's rate",
+    "the party has a respite",
+    "this phase spawns nothing",
+    "this peak has had its formation",
+)
+"""Nor are these."""
 
 
 class Block(NamedTuple):
@@ -45,7 +52,8 @@ class Blocks:
 
     def on_decision(self, decision: Decision) -> None:
         """Call it after the same tick's `on_spawn`."""
-        if (sort := _BLOCKS.get(decision.action)) and _TIMETABLE.isdisjoint(decision.inputs):
+        sort = _BLOCKS.get(decision.action)
+        if sort and _TIMETABLE.isdisjoint(decision.inputs) and decision.reason not in _PACING:
             # Without its figures, one cause is one row.
             reason = re.sub(r"\b\d+(\.\d+)?\b", "N", decision.reason)
             of_order = sort == HELD and "kind" in decision.inputs

@@ -266,7 +266,7 @@ class _Page:
         return _section(
             "What blocked spawns most",
             "Held: an enemy was due and could not spawn. Waiting: the director ordered none. "
-            "Timed pauses are left out.",
+            "Pauses that are part of its pacing are left out.",
             _table(heads, rows) if rows else tag("p", "Nothing held a spawn up."),
         )
 
