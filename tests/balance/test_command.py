@@ -30,7 +30,7 @@ def rows(path):
 def test_the_files_do_not_depend_on_the_number_of_workers(tmp_path):
     for workers in (1, 2):
         out = tmp_path / str(workers) / "b.html"
-        balance(out, "arena", *SMALL, "--vs", "zones", workers=workers)
+        balance(out, "arena", *SMALL, "--vs", "stress", workers=workers)
 
     one, two = ({f.name: f.read_bytes() for f in (tmp_path / n).iterdir()} for n in "12")
     assert one == two and len(one) == 9

@@ -124,7 +124,8 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _assemble(data: bytes) -> Recording:
-    room, setting, end, stretches = None, None, None, []
+    room: RoomRecord | None = None
+    setting, end, stretches = None, None, []
     for record, packed in records.scan(data):
         require_format("recording", record["format"], records.FORMAT)
         match record["type"]:
