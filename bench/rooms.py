@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psutil
 import uvloop
-import workload
 
+from bench import workload
 from hordehost_client import Client
 from hordehost_protocol import state
 from tests.rig.processes import Site
