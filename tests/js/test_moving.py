@@ -1,4 +1,4 @@
-"""Prediction, poses and claims on a real host."""
+"""Prediction, knockback, poses and claims on a real host."""
 
 import pytest
 
@@ -85,3 +85,25 @@ async def test_a_claimed_hit_hurts(url, format):
     )
 
     assert (hurt["id"], hurt["by"]) == (target, 0)
+
+
+async def test_knockback_is_followed_as_the_host_plays_it(url, format):
+    compared = await script(
+        """
+        const client = await new Client(url, { format }).connect();
+        await client.mesh();
+        await client.next("movement_changed", ({ reason }) => reason === "knockback");
+        const compared = [];
+        while (compared.length < 10) {
+          await client.next("frame", () => compared.push([client.predict(), client.me.position]));
+        }
+        await client.leave();
+        return compared;
+        """,
+        url=url,
+        format=format,
+    )
+
+    assert compared[0] != compared[-1]
+    for predicted, actual in compared:
+        assert predicted == pytest.approx(actual, abs=0.00501)

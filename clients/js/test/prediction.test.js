@@ -96,6 +96,24 @@ test("without the mesh the game goes on, and the next host is asked for it", asy
   assert.deepEqual(client.predict(), [0.25, 0, 0]);
 });
 
+test("a mesh that is still on its way is given up when the client closes", async (t) => {
+  const signals = [];
+  const client = await predicting(network(t), (_, { signal }) => {
+    signals.push(signal);
+    return new Promise((_, reject) =>
+      signal.addEventListener("abort", () => reject(signal.reason)),
+    );
+  });
+
+  client.close();
+
+  await assert.rejects(client.mesh(), /no host gave the mesh/);
+  assert.deepEqual(
+    signals.map(({ aborted }) => aborted),
+    [true],
+  );
+});
+
 test("no more inputs are on their way than the host would play", async (t) => {
   const net = network(t);
   const client = await net.playing({}, snapshot(seated({ credit: 1 })));

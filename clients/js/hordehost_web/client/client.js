@@ -69,6 +69,7 @@ export class Client extends Feed {
   #witness = new Witness();
   /** @type {Promise<Mesh> | null} */
   #mesh = null;
+  #ended = new AbortController();
   #frameMs = Number.NaN;
   /** @type {Error | null} */
   #failure = null;
@@ -270,11 +271,13 @@ export class Client extends Feed {
   /** The room's navmesh. It is fetched once. */
   async mesh() {
     if (!this.scenario.mesh) await this.next("welcome");
-    const { fetch } = this.#options;
-    this.#mesh ??= fetchMesh(this.#route.hosts(), this.scenario.mesh, fetch).catch((error) => {
-      this.#mesh = null;
-      throw error;
-    });
+    const [hosts, { signal }] = [this.#route.hosts(), this.#ended];
+    this.#mesh ??= fetchMesh(hosts, this.scenario.mesh, signal, this.#options.fetch).catch(
+      (error) => {
+        this.#mesh = null;
+        throw error;
+      },
+    );
     return this.#mesh;
   }
 
@@ -348,8 +351,8 @@ export class Client extends Feed {
   /** If the mesh cannot be had, the next welcome tries again. */
   #startPredicting() {
     const { players, cuts } = this.scenario;
-    if (this.seat === null || players.movement === "poses" || this.#options.predict === false)
-      return;
+    const { predict = true } = this.#options;
+    if (!predict || this.seat === null || players.movement === "poses") return;
     this.#avatar.pilot
       .predictOn(async () => new Floor(await this.mesh(), cuts))
       .catch((error) => {
@@ -379,6 +382,7 @@ export class Client extends Feed {
     this.#failure = error ?? null;
     if (status === "closed") {
       this.#pinger.stop();
+      this.#ended.abort();
       this.#requests.abandon(this.#ending());
     }
     this.emit("status", status);

@@ -34,18 +34,27 @@ export class Mesh {
  * The mesh with this hash, from the first host that has it.
  * @param {string[]} hosts
  * @param {string} hash
+ * @param {AbortSignal} unwanted Ends the search, which would keep a process from ending.
  * @param {typeof globalThis.fetch} fetch
  */
-export async function fetchMesh(hosts, hash, fetch = globalThis.fetch) {
+export async function fetchMesh(hosts, hash, unwanted, fetch = globalThis.fetch) {
   const failures = [];
   for (const host of hosts) {
     const url = `${host.replace(/^ws/, "http")}/meshes/${hash}`;
+    const attempt = new AbortController();
+    const abort = () => attempt.abort();
+    const timer = setTimeout(abort, FETCH_TIMEOUT_MS);
+    unwanted.addEventListener("abort", abort);
     try {
-      const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+      unwanted.throwIfAborted();
+      const response = await fetch(url, { signal: attempt.signal });
       if (!response.ok) throw new Error(`status ${response.status}`);
       return new Mesh(unpack(new Uint8Array(await response.arrayBuffer())));
     } catch (error) {
       failures.push(`${url}: ${/** @type {Error} */ (error).message}`);
+    } finally {
+      clearTimeout(timer);
+      unwanted.removeEventListener("abort", abort);
     }
   }
   throw new ClientError(`no host gave the mesh (${failures.join("; ")})`);
