@@ -11,8 +11,13 @@ from hordehost_protocol.events import Named
 from hordehost_protocol.floor import Floor
 
 _FIELDS = {
-    **{"poly": "poly", "x_m": "x", "y_m": "y", "z_m": "z"},
-    **{"push_x_mps": "push_x", "push_z_mps": "push_z", "speed_mps": "speed"},
+    "poly": "poly",
+    "x_m": "x",
+    "y_m": "y",
+    "z_m": "z",
+    "push_x_mps": "push_x",
+    "push_z_mps": "push_z",
+    "speed_mps": "speed",
 }
 """A player's record, and the fields of `movement_changed` that it is read from."""
 _NOTICEABLE_M = 0.001
@@ -34,6 +39,7 @@ class Predictor:
         self._floor, self._dt_s = floor, 1 / scenario["tick_rate"]
         self._credit_max: int = scenario["catch_up_ticks"]
         self._pending: deque[Input] = deque()
+        self._credit = 0
         self._adopt(movement)
         self._replay()
 
@@ -73,7 +79,7 @@ class Predictor:
 
     def _adopt(self, movement: Named) -> None:
         self._known = {field: movement[source] for field, source in _FIELDS.items()}
-        self._credit: int = movement["credit"]
+        self._credit = movement["credit"]
         while self._pending and self._pending[0].seq <= movement["ack"]:
             self._pending.popleft()
 

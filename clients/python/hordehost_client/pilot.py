@@ -39,6 +39,7 @@ class Pilot:
         self._posing = replica.scenario["players"]["movement"] == "poses"
         self._pose = self._predictor.position
         self._weapons = [weapon["name"] for weapon in replica.scenario["weapons"]]
+        self._patience_s: float = replica.scenario["players"]["catch_up"] / 2
         self._last_seq, self._ping_at_s = 0, 0.0
         self._on_frame({"ack": 0}, fresh=True)
         self.look()
@@ -54,6 +55,13 @@ class Pilot:
     def position(self) -> tuple[float, float, float]:
         """Where to draw the player."""
         return self._pose if self._posing else self._predictor.position
+
+    @property
+    def may_move(self) -> bool:
+        """False while the host is too far behind, or may have stopped. Hold the player still."""
+        if self._posing:
+            return self._now() - self._heard_at_s < self._patience_s
+        return self._predictor.may_send
 
     def look(self) -> dict[int, Named]:
         """The enemies to draw now. Shots are judged against the latest look."""
@@ -73,10 +81,12 @@ class Pilot:
         """
         if self._posing:
             raise ClientError("in this scenario the game moves its player: use `pose`")
-        if not self._predictor.may_send:
+        if not self.may_move:
             return False
         steps = AXIS_STEPS / max(1.0, math.hypot(*move))
-        command = Input(self._next_seq(), move_x=round(move[0] * steps), move_z=round(move[1] * steps))
+        command = Input(
+            self._next_seq(), move_x=round(move[0] * steps), move_z=round(move[1] * steps)
+        )
         command = command._replace(**self._controls(**controls))
         self._predictor.sent(command)
         await self._send(command)
@@ -89,7 +99,9 @@ class Pilot:
         x, y, z = position
         fields = self._controls(**controls)
         self._pose = x, y, z
-        await self._send(Pose(self._next_seq(), to_cm(x, y, z), self._movement["placement"], **fields))
+        await self._send(
+            Pose(self._next_seq(), to_cm(x, y, z), self._movement["placement"], **fields)
+        )
 
     async def claim(self, hits: Iterable[int] = ()) -> None:
         """Report a shot that the game judged itself: an enemy's id for each pellet that hit."""
@@ -127,7 +139,8 @@ class Pilot:
 
     def _on_frame(self, frame: Named, fresh: bool = False) -> None:
         replica, seat = self._client.replica, self._client.seat
-        self.clock.on_frame(replica.tick, self._now())
+        self._heard_at_s = self._now()
+        self.clock.on_frame(replica.tick, self._heard_at_s)
         self._history.add(replica.tick, replica.table)
         movement = replica.latest.get("movement_changed", {}).get(seat)
         if movement is None:  # The seat has been given up.
@@ -137,7 +150,9 @@ class Pilot:
             for door in replica.doors.items():
                 self._floor.set_door(*door)
         if self._posing:
-            correction = self._place(movement) if movement["placement"] != before["placement"] else None
+            correction = (
+                self._place(movement) if movement["placement"] != before["placement"] else None
+            )
         elif movement is not before:
             correction = self._predictor.overrule(movement)
         else:

@@ -34,7 +34,14 @@ def _ramp() -> NavMesh:
     low = [(0, 0, 0), (2, 0, 0), (2, 0, 3), (0, 0, 3), (4, 0, 0), (4, 0, 3)]
     high = [(2, 2.5, 7), (0, 2, 7), (2, 2.5, 9), (0, 2, 9), (4, 2.5, 7), (4, 2.5, 9)]
     deck = [(2, 2.5, 1), (4, 2.5, 1)]
-    faces = [[0, 1, 2, 3], [1, 4, 5, 2], [3, 2, 6, 7], [7, 6, 8, 9], [6, 10, 11, 8], [12, 13, 10, 6]]
+    faces = [
+        [0, 1, 2, 3],
+        [1, 4, 5, 2],
+        [3, 2, 6, 7],
+        [7, 6, 8, 9],
+        [6, 10, 11, 8],
+        [12, 13, 10, 6],
+    ]
     return NavMesh(pack_faces(np.array([*low, *high, *deck], float), faces))
 
 
@@ -81,7 +88,9 @@ def _place(match: Match) -> dict[str, Any]:
     return {"poly": poly, "position": position}
 
 
-def _case(name: str, build: Any, doors: dict[str, Any], start: list[float], legs: list[_Leg]) -> str:
+def _case(
+    name: str, build: Any, doors: dict[str, Any], start: list[float], legs: list[_Leg]
+) -> str:
     mesh = build()
     settings = {"name": "vectors", "map": {"outline": [[0, 0], [1, 0], [0, 1]]}, "doors": doors}
     stage = Stage(validate(Scenario, settings | {"start": start, "directors": []}, {}), mesh)

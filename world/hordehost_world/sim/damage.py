@@ -150,8 +150,10 @@ def kill_player(scene: Scene, seat: int, by: int, tick: int) -> None:
 def _fall(scene: Scene, player: Record, downed: int, ends_tick: int) -> None:
     player["downed"], player["ends_tick"] = downed, min(ends_tick, NEVER)
     player["reviver"], player["helping_tick"] = NOBODY, 0
-    player["push_x_mps"] = player["push_z_mps"] = player["allowance_m"] = 0.0
+    player["push_x_mps"] = player["push_z_mps"] = 0.0
     player["lean_x_m"] = player["lean_y_m"] = player["lean_z_m"] = 0.0
     player["placement"] += 1
     player["news"] |= LIVED
-    set_speed(scene.rules[0], player)
+    rules = scene.rules[0]
+    set_speed(rules, player)
+    player["allowance_m"] = player["speed_mps"] * rules["burst_ticks"] * rules["dt_s"]

@@ -6,7 +6,7 @@ A player keeps a place on the mesh, which enemies go for and from which sight is
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import length, slide
+from hordehost_world.nav.queries import length, slide, trace
 from hordehost_world.nav.sight import ALOFT, floor_below, in_sight
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
@@ -22,6 +22,7 @@ _GAP_S = 0.5
 _SILENCE_S = 10.0
 """A stall this long is still made up for."""
 _APPROACHES = 3
+_DETOUR_M = 0.6
 _Spot = tuple[int, float, float, float]
 
 
@@ -70,7 +71,8 @@ def follow(ground: Ground, rules: Record, player: Record, row: Array, tick: int)
     gap_m = length(to[0] - from_x, to[2] - from_z)
     most_m = player["speed_mps"] * _GAP_S + rules["dash_m"] + player["shoved_m"]
     if gap_m > most_m + _ROUNDING_M or not spend(player, gap_m, tick):
-        note_move(player, TOO_FAST)
+        if gap_m > _ROUNDING_M:  # One who cannot move is not exactly on a centimetre.
+            note_move(player, TOO_FAST)
         return
     poly, x, y, z = _footing(ground, rules, player, to)
     if poly < 0:
@@ -88,7 +90,7 @@ def _footing(ground: Ground, rules: Record, player: Record, to: Vector) -> _Spot
     nowhere, was_y = (-1, x, y, z), player["y_m"] + player["lean_y_m"]
     if to[1] > max(max(y, player["y_m"]) + rules["jump_m"] + _STEP_M, was_y + 1e-6):
         return nowhere
-    gap_m, rise_m = length(to[0] - x, to[2] - z), to[1] - y
+    gap_m, rise_m = _gap_m(near, to), to[1] - y
     below, floor_y = floor_below(ground, to[0], to[1] + _STEP_M, to[2])
     if gap_m <= _ROUNDING_M and rise_m >= -_STEP_M and floor_y < y + _STEP_M:
         return near
@@ -110,12 +112,36 @@ def _footing(ground: Ground, rules: Record, player: Record, to: Vector) -> _Spot
     return nowhere
 
 
-@inline_kernel
+@kernel
 def _approach(ground: Ground, player: Record, to: Vector) -> _Spot:
     """As near as a walk gets. A line between two poses may cut a corner that the player rounded."""
-    poly, x, y, z = int(player["poly"]), player["x_m"], player["y_m"], player["z_m"]
+    stuck = _walk(ground, (int(player["poly"]), player["x_m"], player["y_m"], player["z_m"]), to)
+    poly, x, _, z = stuck
+    index = trace(ground, poly, x, z, to[0], to[2])[2] if _gap_m(stuck, to) > _ROUNDING_M else -1
+    if index < 0:
+        return stuck
+    # Sliding does not get round a corner that is sharper than square.
+    wall = ground.edges[index]
+    for share in (-_ROUNDING_M / wall["width_m"], 1.0 + _ROUNDING_M / wall["width_m"]):
+        dx = wall["x0"] + share * (wall["x1"] - wall["x0"]) - x
+        dz = wall["z0"] + share * (wall["z1"] - wall["z0"]) - z
+        if length(dx, dz) <= _DETOUR_M:
+            around = _walk(ground, slide(ground, poly, x, z, dx, dz), to)
+            if _gap_m(around, to) <= _ROUNDING_M:
+                return around
+    return stuck
+
+
+@kernel
+def _walk(ground: Ground, spot: _Spot, to: Vector) -> _Spot:
     for _ in range(_APPROACHES):
-        poly, x, y, z = slide(ground, poly, x, z, to[0] - x, to[2] - z)
-        if length(to[0] - x, to[2] - z) <= _ROUNDING_M:
+        poly, x, _y, z = spot
+        spot = slide(ground, poly, x, z, to[0] - x, to[2] - z)
+        if _gap_m(spot, to) <= _ROUNDING_M:
             break
-    return poly, x, y, z
+    return spot
+
+
+@inline_kernel
+def _gap_m(spot: _Spot, to: Vector) -> float:
+    return length(to[0] - spot[1], to[2] - spot[3])

@@ -6,7 +6,8 @@ an enemy that is dead or gone, makes a method do nothing.
 
 import math
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hordehost_protocol import events
 from hordehost_protocol.errors import UserError, choices
@@ -25,6 +26,17 @@ if TYPE_CHECKING:
 ROUNDS_MAX = 1_000_000
 SCORE_MAX = 1e13
 _LONG_AGO = -(2**16)
+
+
+def _fields(*names: str) -> Callable[[Any], tuple[Any, ...]]:
+    """Picks from a player's `item()`, which is quicker than reading fields one by one."""
+    return itemgetter(*map((records.PLAYER.names or ()).index, names))
+
+
+_PLACE = _fields("x_m", "y_m", "z_m", "lean_x_m", "lean_y_m", "lean_z_m")
+_MOTION = _fields(
+    "placement", "ack", "clock", "poly", "move_reason", "push_x_mps", "push_z_mps", "speed_mps"
+)
 
 
 class Score(NamedTuple):
@@ -151,9 +163,8 @@ class Squad:
     # Place, weapons, boosts and score.
 
     def position(self, seat: int) -> tuple[float, float, float]:
-        player = self._world.players[seat]
-        x, y, z = (float(player[f"{axis}_m"] + player[f"lean_{axis}_m"]) for axis in "xyz")
-        return x, y, z
+        x, y, z, lean_x, lean_y, lean_z = _PLACE(self._world.players.item(seat))
+        return x + lean_x, y + lean_y, z + lean_z
 
     def teleport(self, seat: int, spot: Spot) -> None:
         if (player := self._world.players[seat])["seated"]:
@@ -258,12 +269,10 @@ class Squad:
                 yield self._reporters[topic](seat, self._world.players[seat])
 
     def _movement(self, seat: int, player: Record) -> Event:
-        placement, ack, clock, poly, reason, *motion = self._world.motion.item(seat)
+        placement, ack, clock, poly, reason, *rates = _MOTION(player.item())
         credit = min(self._world.now - clock, int(self._rules["burst_ticks"]))
-        x, y, z, lean_x, lean_y, lean_z, *rates = motion
-        at = x + lean_x, y + lean_y, z + lean_z
         return events.MovementChanged(
-            seat, MOVE_REASONS[reason], placement, ack, credit, poly, *at, *rates
+            seat, MOVE_REASONS[reason], placement, ack, credit, poly, *self.position(seat), *rates
         )
 
     def _weapon(self, seat: int, player: Record) -> Event:

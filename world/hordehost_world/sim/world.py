@@ -39,10 +39,6 @@ _NULLABLE = dict.fromkeys(_WIDTHS, -1) | {log.ENEMY_DIED: 2, log.FIRED: 2, log.E
 _NULLABLE |= {log.PROJECTILE_ENDED: 1, log.PROJECTILE_LAUNCHED: 1}
 """The one field of each row that can be null, or else one that is never negative."""
 _WAVE_STARTED = EVENTS.by_type[WaveStarted].code
-_MOTION = [
-    *("placement", "ack", "clock", "poly", "move_reason", "x_m", "y_m", "z_m"),
-    *("lean_x_m", "lean_y_m", "lean_z_m", "push_x_mps", "push_z_mps", "speed_mps"),
-]
 _advance = unchecked(tick.advance)
 
 
@@ -116,7 +112,6 @@ class World:
         self.scene = Scene(rules, kinds, starts, posts, waypoints, *moving, self._log)
         self.table: state.Table = self._table[: seats + len(pool)]
         self.acks, self._news = self.players["ack"], self.players["news"]
-        self.motion = self.players[_MOTION]
         self.armory.bind()
         self._shown = kinds, *moving, self.table
         self._space = crowd.workspace(self.blueprint.mesh, len(pool))
@@ -177,10 +172,6 @@ class World:
 
     def seat(self, seat: int) -> None:
         self.squad.enrol(seat)
-
-    def respawn(self, seat: int) -> None:
-        """Make a player as new, for a new round."""
-        self.squad.outfit(seat)
 
     def reset_players(self) -> None:
         """Put all at the start as new: health, weapons, boosts, respawns and scores."""

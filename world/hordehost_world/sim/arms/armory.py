@@ -1,6 +1,5 @@
 """A world's weapons, as Python code uses them."""
 
-import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -48,8 +47,9 @@ class Armory:
         wide = (weapons["type"] == MELEE) | (weapons["blast_m"] > 0)
         rows = 2 + log.ROWS_PER_HIT * np.where(wide, weapons["targets"], weapons["pierce"] + 1)
         self._rows_each = int(rows.max())
-        self._burst_rows = int((pellets * rows).max())
-        self._launches = math.ceil((pellets * (weapons["type"] == PROJECTILE)).max())
+        flies = weapons["type"] == PROJECTILE
+        self._burst_rows = int((pellets * np.where(flies, 2, rows)).max())
+        self._launches = int((pellets * flies).max())
         self.completions: dict[int, Callable[[Row], Row]] = {
             log.FIRED: lambda row: (*row[:5], bool(row[5])),
             log.PROJECTILE_LAUNCHED: lambda row: EVENTS.row(self._launched(row[1])),
@@ -60,7 +60,7 @@ class Armory:
 
     def log_rows(self, slots: int) -> int:
         """The most that weapons can log in one call of a kernel."""
-        return self._burst_rows + self._ails * log.ROWS_PER_HIT * slots
+        return self._burst_rows + self._rows_each + self._ails * log.ROWS_PER_HIT * slots
 
     def bind(self) -> None:
         """Make room for the pool as it is, and for all that the next tick can launch."""

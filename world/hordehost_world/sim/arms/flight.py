@@ -25,19 +25,19 @@ _STANDOFF_M = 0.02
 
 @inline_kernel
 def next_shot(arsenal: Arsenal) -> Record:
-    """The row in which to make a shot. It holds what an earlier shot left."""
+    """The row in which to make a shot. Its maker must set each field that this does not."""
     shot = arsenal.shots[arsenal.counts[FLYING]]
     shot["lean_x_m"] = shot["lean_z_m"] = shot["lag_ticks"] = 0.0
     shot["speed_mps"] = shot["gravity_mps2"] = shot["radius_m"] = 0.0
     shot["seat"] = shot["enemy"] = shot["weapon"] = NOBODY
     shot["id"] = shot["pierced"] = 0
-    shot["struck"][0] = 0
+    shot["struck"][:] = 0
     return shot
 
 
 @kernel
 def point(shot: Record, dx: float, dy: float, dz: float) -> float:
-    """Send a shot along a vector, and return its length. The way is never exactly level."""
+    """Send a shot along a vector, and return its length. It is never quite level."""
     size = length(length(dx, dz), dy)
     if size == 0.0:
         shot["way_x"], shot["way_y"], shot["way_z"] = 0.0, -1.0, 0.0

@@ -7,6 +7,7 @@ from hordehost_protocol.units import ANGLE_STEPS, TICK_STEPS
 from hordehost_world.exact import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import length
 from hordehost_world.nav.sight import EYE_M
 from hordehost_world.sim import log
 from hordehost_world.sim.arms import magazine
@@ -117,20 +118,8 @@ def _strike(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: 
 def _throw(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: int) -> int:
     """Launch a projectile, or burst where the aim lands. Returns the id of whom that met."""
     weapon = arsenal.weapons[shot["weapon"]]
-    dx, dy, dz = shot["way_x"], shot["way_y"], shot["way_z"]
-    shape = NEAREST if weapon["auto_aim"] else RAY
-    if (weapon["auto_aim"] or dy == 0.0) and gather(
-        ground, scene, arsenal, shot, shape, weapon["range_m"], 1, tick
-    ):
-        slot = arsenal.hits[0]["slot"]
-        kind = scene.kinds[scene.enemies[slot]["kind"]]
-        x, y, z = seen_at(scene, arsenal.trails, slot, shot["lag_ticks"], tick)
-        dy = y + kind["lift_m"] + kind["height_m"] / 2.0 - shot["y_m"]
-        if weapon["auto_aim"]:
-            dx, dz = x - shot["x_m"], z - shot["z_m"]
-        else:
-            dy /= max(arsenal.hits[0]["gap_m"] + kind["radius_m"], 1e-3)
-    point(shot, dx, dy, dz)
+    if weapon["auto_aim"] or shot["way_y"] == 0.0:
+        _assist(ground, scene, arsenal, shot, tick)
     shot["lean_x_m"] = shot["lean_z_m"] = 0.0  # A lean might reach through a wall.
     if weapon["type"] == PROJECTILE:
         shot["speed_mps"], shot["gravity_mps2"] = weapon["speed_mps"], weapon["gravity_mps2"]
@@ -141,6 +130,24 @@ def _throw(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: i
     hit = int(shot["struck"][0]) or NOBODY
     explode(ground, scene, arsenal, shot, tick)
     return hit
+
+
+@inline_kernel
+def _assist(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: int) -> None:
+    """Aim at the middle of the enemy that a ray would hit, unless a level flight will do."""
+    weapon = arsenal.weapons[shot["weapon"]]
+    shape = NEAREST if weapon["auto_aim"] else RAY
+    if not gather(ground, scene, arsenal, shot, shape, weapon["range_m"], 1, tick):
+        return
+    slot = arsenal.hits[0]["slot"]
+    kind = scene.kinds[scene.enemies[slot]["kind"]]
+    x, y, z = seen_at(scene, arsenal.trails, slot, shot["lag_ticks"], tick)
+    dx, dz = x - shot["x_m"], z - shot["z_m"]
+    dy = y + kind["lift_m"] + kind["height_m"] / 2.0 - shot["y_m"]
+    if weapon["auto_aim"]:
+        point(shot, dx, dy, dz)
+    elif weapon["type"] != PROJECTILE or abs(dy) > EYE_M:
+        point(shot, shot["way_x"], dy / max(length(dx, dz), 1e-3), shot["way_z"])
 
 
 @kernel

@@ -1,0 +1,183 @@
+import math
+import random
+
+import pytest
+
+from hordehost_protocol.commands import Pose
+from tests.combat.fights import Fight, line
+from tests.match.game import FIELD, ISLANDS, SECOND, WALLED, flat_gap
+from tests.nav.maps import floor, from_faces, rubble, spots, town, two_floors
+
+DOOR = {"doors": {"D": {"start": [-9, 0, 5], "end": [9, 0, 5]}}}
+
+
+def posing(*places, poses=(), players=(), **scenario):
+    players = {"movement": "poses", "poses": dict(poses), **dict(players)}
+    return Fight(*places, players=players, **scenario)
+
+
+def on(mesh, monkeypatch):
+    monkeypatch.setattr("hordehost_director.scenario.map.Map.build", lambda *_: mesh)
+
+
+def jump(start, end, height=1.2, seconds=0.8):
+    path = line(start, end, seconds)
+    shares = [(step + 1) / len(path) for step in range(len(path))]
+    return [[x, y + 4 * height * s * (1 - s), z] for (x, y, z), s in zip(path, shares, strict=True)]
+
+
+def test_a_jump_shows_to_all():
+    fight = posing().report(jump([0, 0, 0], [4, 0, 0])[:8])
+
+    assert (fight.player()["position"], fight.overrulings()) == ([2, 1.2, 0], [])
+
+
+@pytest.mark.parametrize("to", [(30, 0, 0), (3, 0, 0), (0, 9, 0), (0, -9, 0)])
+def test_a_teleport_has_no_effect(to):
+    fight = posing().run(20).report([to])
+
+    assert (fight.player()["position"], len(fight.overrulings())) == ([0, 0, 0], 1)
+
+
+@pytest.mark.parametrize("poses_a_tick", [1, 6])
+def test_speeding_gains_no_more_than_the_catch_up_and_the_tolerance(poses_a_tick):
+    fight = posing(start=[-39, 0, 0])
+    for _ in range(10 * SECOND):
+        x = fight.player()["position"][0]
+        fight.step(
+            *(fight.pose(x + 0.2 * (n + 1) * 3 / poses_a_tick, 0, 0) for n in range(poses_a_tick))
+        )
+
+    assert fight.player()["position"][0] + 39 <= 5 * 1.05 * 11
+
+
+def test_inputs_and_poses_together_go_no_faster():
+    fight = posing(start=[-39, 0, 0])
+    for _ in range(10 * SECOND):
+        fight.step(fight.pose(fight.player()["position"][0] + 0.25, 0, 0), fight.input(x=1))
+
+    assert fight.player()["position"][0] + 39 <= 5 * 1.05 * 11
+
+
+def test_a_pose_moves_nobody_where_the_host_moves_players():
+    assert Fight().report([(0.2, 0, 0)]).player()["position"] == [0, 0, 0]
+
+
+def test_a_dash_is_allowed_once_in_each_cooldown():
+    def run(every_s):
+        fight, x = posing(poses={"dash": 4, "dash_cooldown": 2}, start=[-39, 0, 0]), -39
+        for tick in range(8 * SECOND):
+            x += 0.25 + 4 * (tick % (every_s * SECOND) == 0)
+            fight.step(fight.pose(min(x, 39), 0, 0))
+        return fight.overrulings()
+
+    assert (run(every_s=2), run(every_s=0.5)[0]) == ([], "too_fast")
+
+
+@pytest.mark.parametrize("wall", [{"map": WALLED}, DOOR], ids=list)
+@pytest.mark.parametrize(
+    "path", [line([0, 0, 3], [0, 0, 8], 1), jump([0, 0, 3], [0, 0, 7]), [(0, 0, 5.4)]]
+)
+def test_no_pose_gets_through_a_wall_or_a_door(wall, path):
+    fight = posing(start=[0, 0, 3], **wall).report(path)
+
+    assert (fight.player()["position"][2] <= 5.1, fight.overrulings()[0]) == (True, "blocked")
+
+
+def test_leaning_into_a_wall_gives_no_shot_through_it():
+    thick = {**FIELD, "obstacles": [[[-9, 5], [9, 5], [9, 5.5], [-9, 5.5]]]}
+    fight = posing((0, 0, 9), start=[0, 0, 5], map=thick)
+    fight.step(fight.pose(0, 0, 5.45, fire=True))
+
+    assert (fight.overrulings(), fight.last("fired")["hit"]) == ([], None)
+
+
+def test_poses_sent_before_a_correction_arrived_cause_no_more():
+    fight = posing()
+    stale = [fight.pose(9 + n, 0, 0) for n in range(5)]
+    for pose in stale:
+        fight.step(pose)
+    fight.report([(0.2, 0, 0)])
+
+    assert (fight.overrulings(), fight.player()["position"]) == (["too_fast"], [0.2, 0, 0])
+
+
+def test_a_pit_can_be_jumped_but_not_walked():
+    pits = {"map": ISLANDS | {"holes": "pits"}, "start": [0, 0, 19]}
+
+    assert posing(**pits).report(jump([0, 0, 19], [0, 0, 23])).overrulings() == []
+    assert posing(**pits).report(line([0, 0, 19], [0, 0, 23], 0.8)).overrulings()
+
+
+def test_a_player_can_drop_from_a_ledge_and_jump_on_a_crate_but_not_on_a_roof(monkeypatch):
+    def overrulings(height, path):
+        on(from_faces(floor(-5, -5, 5, 2, y=height), floor(-5, 2.4, 5, 20)), monkeypatch)
+        return posing(start=path[0]).report(path).overrulings()
+
+    drop = [[0, 4 - min(4, 5 * (n / 20) ** 2), 2 + n / 5] for n in range(25)]
+    assert overrulings(4, drop) == []
+    assert overrulings(1, [[0, 0, 4], *jump([0, 0, 4], [0, 1, 1], 0.8)]) == []
+    assert overrulings(4, drop[::-1])
+
+
+def test_no_pose_sinks_through_a_floor(monkeypatch):
+    on(two_floors(), monkeypatch)
+    fight = posing(start=[5.5, 3, 2]).report([(5.5, 0, 2)])
+
+    assert (fight.overrulings(), fight.player()["position"]) == (["blocked"], [5.5, 3, 2])
+
+
+@pytest.mark.parametrize("mesh", [town, lambda: rubble(1)[0], lambda: rubble(2)[0], two_floors])
+@pytest.mark.parametrize("ticks_a_pose", [1, 2])
+def test_running_and_hopping_along_shortest_paths_is_never_corrected(
+    mesh, ticks_a_pose, monkeypatch
+):
+    on(mesh := mesh(), monkeypatch)
+    here, *goals = spots(mesh, 12)
+    fight, ticks = posing(start=list(here[1:])), 0
+    for goal in goals:
+        for x, _, z in route.points[1:] if (route := mesh.path(here, goal, links=False)) else ():
+            while (gap := math.hypot(x - here.x, z - here.z)) > 1e-3 and ticks < 1500:
+                share, ticks = min(1, 0.25 / gap), ticks + 1
+                here = mesh.raycast(
+                    here, here.x + share * (x - here.x), here.z + share * (z - here.z)
+                )
+                hop = max(0, 1.2 * math.sin(ticks / 6))
+                sent = [fight.pose(here.x, here.y + hop, here.z)] * (ticks % ticks_a_pose == 0)
+                fight.step(*sent)
+
+    assert (fight.overrulings(), ticks > 100) == ([], True)
+
+
+@pytest.mark.parametrize("stall_s", [0.3, 2, 8])
+def test_a_stall_of_any_usual_length_is_made_up_for(stall_s):
+    fight, chance, held = posing(start=[-39, 0, 0]), random.Random(1), []
+    for tick, place in enumerate(line([-39, 0, 0], [36, 0, 0], 15)):
+        held.append(fight.pose(*place))
+        count = 0 if 40 <= tick < 40 + stall_s * SECOND else chance.randrange(25)
+        fight.step(*held[:count])
+        del held[:count]
+
+    assert fight.overrulings() == []
+
+
+def test_knockback_is_the_games_to_apply_and_is_allowed_for():
+    kind = {"attack": {"type": "melee", "knockback": 40, "interval": 60}}
+    fight = posing((0, 0, 1), kind=kind)
+    fight.run(0.1)
+    shove = fight.last("movement_changed", reason="knockback")
+
+    assert (shove["push_z"], fight.player()["position"]) == (-40, [0, 0, 0])
+    assert fight.report(line([0, 0, 0], [0, 0, -9], 0.2)).overrulings() == []
+
+
+def test_the_dead_stay_put_and_old_poses_do_not_undo_a_respawn():
+    fight = posing(players={"respawn": 1}).report(line([0, 0, 0], [2, 0, 0], 1))
+    old = fight.last("movement_changed")["placement"]
+    fight.hurt()
+    fight.report([(2.2, 0, 0)])
+
+    assert fight.player()["position"] == [2, 0, 0]
+    fight.until("player_respawned")
+    fight.step((0, Pose(99, (200, 0, 0), old)))
+    assert flat_gap(fight.player()["position"], [0, 0, 0]) == 0
