@@ -111,7 +111,10 @@ export class App {
     this.map.show(visit);
     this.admin?.attend(visit);
     this.controls.seat = visit?.client.seat ?? null;
-    visit?.client.drive(() => this.controls.read());
+    visit?.client.drive(() => {
+      const held = visit.client.room.latest("weapon_changed", visit.client.seat ?? -1);
+      return this.visit === visit ? this.controls.read(held?.carried ?? []) : null;
+    });
     this.form.room = visit?.room ?? this.form.room;
     history.replaceState(null, "", visit ? `?room=${visit.room}` : location.pathname);
     document.title = visit ? `${visit.room} · hordehost` : "hordehost";

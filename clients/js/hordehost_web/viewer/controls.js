@@ -43,8 +43,8 @@ export class Controls {
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
 
-  /** One tick's input. */
-  read() {
+  /** One tick's input. @param {number[]} carried The weapons that the keys 1 to 9 stand for. */
+  read(carried) {
     const down = new Set([...this.#held, ...this.#tapped]);
     this.#tapped.clear();
     /** @param {number} axis */
@@ -56,6 +56,9 @@ export class Controls {
       move_z: Math.sign(sum(1)),
       yaw: ((Math.atan2(aim.x - from.x, aim.z - from.z) * 180) / Math.PI + 360) % 360,
       fire: down.has("Mouse") || down.has("Space"),
+      equip: carried.find((_, place) => down.has(`Digit${place + 1}`)) ?? 0,
+      reload: down.has("KeyR"),
+      revive: down.has("KeyE"),
     };
   }
 

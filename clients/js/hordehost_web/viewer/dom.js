@@ -57,7 +57,9 @@ function element(old, wanted) {
   const before = fits ? last.props : {};
   render(node, wanted.children);
   for (const name of Object.keys({ ...before, ...wanted.props })) {
-    if (before[name] !== wanted.props[name]) assign(node, name, wanted.props[name]);
+    // A value also changes by itself: the user picks another, or a list's options are replaced.
+    const had = name === "value" ? Reflect.get(node, name) : before[name];
+    if (had !== wanted.props[name]) assign(node, name, wanted.props[name]);
   }
   shown.set(node, wanted);
   return node;

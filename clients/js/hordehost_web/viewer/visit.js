@@ -9,6 +9,8 @@ import { reasonOf } from "./words.js";
 
 /** @import { Client } from "../client/index.js" */
 
+const WATCHING_DELAY_MS = 50;
+
 export class Visit {
   /** Null until the room can be drawn. @type {Ground | null} */
   ground = null;
@@ -44,6 +46,8 @@ export class Visit {
       await client.leave();
       throw error;
     }
+    // One who only watches gains nothing from the freshest picture, and would see each late frame.
+    if (client.seat === null) client.extraDelayMs = WATCHING_DELAY_MS;
     if (client.scenario.replay) this.transport = new Transport(this);
   }
 

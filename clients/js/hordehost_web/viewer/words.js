@@ -15,14 +15,21 @@ export const several = (number, noun) => `${count(number)} ${noun}${number === 1
 /** @param {string} name In snake_case. */
 export const spaced = (name) => name.replaceAll("_", " ");
 
+/** A wave that was given no name has its number for one. @param {string} label @param {{ wave: number, name: string }} wave */
+export const withName = (label, { wave, name }) =>
+  name && name !== `Wave ${wave}` ? `${label} · ${name}` : label;
+
 /** @param {number} seconds */
 export function clock(seconds) {
   const whole = Math.max(0, Math.floor(seconds));
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
 }
 
-/** @param {unknown} value Any JSON. */
-export const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+/** With at most three decimals in each number. @param {unknown} value Any JSON. */
+export function plain(value) {
+  if (typeof value === "string") return value;
+  return JSON.stringify(value, (_, each) => (Number.isFinite(each) ? +each.toFixed(3) : each));
+}
 
 /** @param {object} fields */
 export const pairs = (fields) =>

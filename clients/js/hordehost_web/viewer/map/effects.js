@@ -4,7 +4,7 @@
 import { INK, seatColour, toward } from "./pen.js";
 import { known } from "./places.js";
 
-/** @import { Client, Facts } from "../../client/index.js" */
+/** @import { Client, Events, Facts } from "../../client/index.js" */
 /** @import { Frame } from "./map.js" */
 /** @import { Pen } from "./pen.js" */
 
@@ -111,13 +111,32 @@ export class Effects {
       const { position } = client.room.players.get(seat) ?? {};
       this.#burst(tick, 0.3, position, ripple(INK.danger, 0.5, 1.1));
     });
-    client.on("fired", ({ tick, seat, hit }) => {
-      const player = client.room.players.get(seat);
+    client.on("exploded", ({ tick, position, radius }) => {
+      this.#burst(tick, 0.35, position, flash("#ffd166", radius));
+    });
+    client.on("projectile_ended", ({ tick, position }) => {
+      this.#burst(tick, 0.2, position, ripple(INK.text, 0.1, 0.6));
+    });
+    client.on("fired", (shot) => this.#fire(shot));
+  }
+
+  /** A shot that travels is drawn as a projectile. @param {Events["fired"]} shot */
+  #fire({ tick, seat, hit, weapon: name }) {
+    const { room, scenario } = this.#client;
+    const weapon = scenario.weapons.find((/** @type {any} */ each) => each.name === name);
+    const facing = room.players.get(seat)?.facing;
+    if (facing === undefined || !["melee", "hitscan"].includes(weapon.type)) return;
+    const struck = hit && this.#enemy(hit);
+    // From wherever the player is drawn, since one's own is predicted and so ahead of the stream.
+    this.#add(tick, 0.15, ({ pen, camera, scene }, age) => {
+      const player = scene.players.find((each) => each.seat === seat);
       if (!player) return;
-      const [x, y, z] = player.position;
-      const [dx, dz] = toward(0, 0, player.facing, client.scenario.players.weapon.range);
-      const end = (hit && this.#enemy(hit)) || [x + dx, y, z - dz];
-      this.#beam(tick, 0.15, [x, y, z], end, seatColour(seat));
+      const [x, y] = [camera.screenX(player.x), camera.screenY(player.z)];
+      const reach = weapon.range * camera.scale;
+      pen.use(seatColour(seat), 0.9 * (1 - age), 2);
+      if (weapon.type === "melee") {
+        pen.ring(x, y, reach, (facing - weapon.arc / 2) / 360, (facing + weapon.arc / 2) / 360);
+      } else pen.line([x, y], struck ? camera.screen(struck) : toward(x, y, facing, reach));
     });
   }
 

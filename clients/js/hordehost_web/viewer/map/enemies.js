@@ -21,29 +21,18 @@ const MODIFIERS = {
 export const radiusOf = (frame, look) => Math.max(RADIUS_MIN_PX, look.radiusM * frame.camera.scale);
 
 /**
- * Bodies come in one pass and details in another, so that the browser can batch the copies.
+ * Bodies get a pass of their own, so that the browser can batch the copies.
  * @param {Frame} frame
  */
 export function drawEnemies(frame) {
-  const { pen, camera, scene, looks } = frame;
-  const { context } = pen;
-  for (const pass of [drawBody, drawDetails]) {
-    let kind = "";
-    let look;
-    let radius = 0;
-    for (const shown of scene.enemies) {
-      if (shown.kind !== kind) {
-        kind = shown.kind;
-        look = looks.get(kind);
-        radius = look ? radiusOf(frame, look) : 0;
-        if (pass === drawBody) look?.prepare(radius * frame.density);
-      }
-      const x = camera.screenX(shown.x);
-      const y = camera.screenY(shown.z);
-      if (look && camera.sees(x, y, 3 * radius)) pass(frame, shown, look, x, y, radius);
-    }
-    context.globalAlpha = 1;
-  }
+  const { context } = frame.pen;
+  frame.pen.use("#000", 0.35);
+  forEachInView(frame, drawShadow);
+  context.save();
+  context.resetTransform();
+  forEachInView(frame, drawBody);
+  context.restore();
+  forEachInView(frame, drawDetails);
 }
 
 /**
@@ -52,9 +41,29 @@ export function drawEnemies(frame) {
  * ) => void} Pass
  */
 
+/** @param {Frame} frame @param {Pass} pass */
+function forEachInView(frame, pass) {
+  const { camera, scene, looks } = frame;
+  for (const shown of scene.enemies) {
+    const look = looks.get(shown.kind);
+    if (!look) continue;
+    const x = camera.screenX(shown.x);
+    const y = camera.screenY(shown.z);
+    const radius = radiusOf(frame, look);
+    if (camera.sees(x, y, 3 * radius)) pass(frame, shown, look, x, y, radius);
+  }
+}
+
+/** @type {Pass} */
+function drawShadow({ pen }, shown, look, x, y, radius) {
+  if (look.isAloft && radius > DETAIL_FROM_PX && shown.state !== "entering") {
+    pen.disc(x + radius / 2, y + radius, 0.8 * radius);
+  }
+}
+
 /** @type {Pass} */
 function drawBody(frame, shown, look, x, y, radius) {
-  const { context } = frame.pen;
+  const { pen, density } = frame;
   let size = 1;
   let alpha = shown.state === "dead" ? 0.3 : 1;
   if (shown.state === "entering") {
@@ -63,23 +72,23 @@ function drawBody(frame, shown, look, x, y, radius) {
     if (entrance === "drop") size = 2.2 - 1.2 * share;
     else if (entrance !== "walk_in") size = 0.2 + 0.8 * share;
     alpha = 0.25 + 0.75 * share;
-  } else if (look.liftM && radius > DETAIL_FROM_PX) {
-    frame.pen.use("#000", 0.35).disc(x + radius / 2, y + radius, 0.8 * radius);
   }
-  context.globalAlpha = alpha;
-  look.stamp(context, x, y, radius * size, shown.facing);
+  pen.context.globalAlpha = alpha;
+  look.stamp(pen.context, x * density, y * density, radius * density, shown.facing, size);
 }
 
 /** @type {Pass} */
 function drawDetails({ pen, layers, scenario }, shown, _look, x, y, radius) {
   if (radius < DETAIL_FROM_PX || shown.state === "dead") return;
-  const { spawn, shield } = shown.enemy;
+  const { spawn, shield, slowed, burning } = shown.enemy;
   for (let index = 0; index < spawn.modifiers.length; index++) {
     const arc = 1 / spawn.modifiers.length;
     pen.use(MODIFIERS[spawn.modifiers[index]] ?? INK.text, 0.9);
     pen.ring(x, y, 1.25 * radius + 2, index * arc + 0.04, (index + 1) * arc - 0.04);
   }
   if (shield > 0) pen.use(INK.shield, 0.3).disc(x, y, 1.25 * radius + 2);
+  if (slowed) pen.use("#60a5fa", 1, 2).ring(x, y, 0.55 * radius);
+  if (burning) pen.use("#fff3b0").disc(x, y, 0.35 * radius);
   const isHurt = shown.health < spawn.health;
   if (isHurt && layers.has("health") && scenario.posts[spawn.spawner]?.health_bars !== false) {
     pen.context.globalAlpha = 1;

@@ -13,10 +13,21 @@ const SHAPES = {
   shooter: "M-.22-1.2H.22V-.75L1 0 0 1-1 0-.22-.75Z",
   support: "M-.38-1H.38V-.38H1V.38H.38V1H-.38V.38H-1V-.38H-.38Z",
 };
-const COLOURS = ["#ff7a59", "#ffd166", "#ef476f", "#c77dff", "#f4a261", "#ff9ecb", "#d9e35b"];
+const COLOURS = [
+  "#ff7a59",
+  "#ffd166",
+  "#ef476f",
+  "#c77dff",
+  "#f4a261",
+  "#ff9ecb",
+  "#d9e35b",
+  "#e040fb",
+  "#d4a373",
+  "#ff4d4d",
+  "#ffe5d0",
+];
 const FACINGS = 32;
 const SHEET_COLUMNS = 8;
-const SIZES_PER_DOUBLING = 3;
 const RADIUS_MAX_PX = 64;
 
 /** @param {Scenario["kinds"][string]} kind */
@@ -29,32 +40,48 @@ function shapeOf(kind) {
 }
 
 export class Look {
-  /** The shape at every facing, so that drawing an enemy is one copy and no path. */
-  #sheet = document.createElement("canvas");
-  #size = NaN;
+  /** The shape at every facing, so that drawing an enemy is one copy. @type {ImageBitmap | null} */
+  #sheet = null;
+  #radiusPx = 0;
   #cellPx = 0;
-  #reach = 0;
 
   /** @param {Scenario["kinds"][string]} kind @param {string} colour */
   constructor(kind, colour) {
     this.shape = shapeOf(kind);
     this.colour = colour;
     this.radiusM = kind.size / 2;
-    this.liftM = kind.movement.type === "walk" ? 0 : kind.movement.height;
+    this.isAloft = kind.movement.type !== "walk";
   }
 
-  /** Call it before `stamp` whenever the zoom may have changed. @param {number} radiusPx Device. */
-  prepare(radiusPx) {
-    const size = Math.ceil(SIZES_PER_DOUBLING * Math.log2(Math.min(radiusPx, RADIUS_MAX_PX)));
-    if (size === this.#size) return;
-    this.#size = size;
-    const radius = 2 ** (size / SIZES_PER_DOUBLING);
-    const cell = 2 * Math.ceil(1.35 * radius + 1);
-    this.#cellPx = cell;
-    this.#reach = cell / 2 / radius;
-    this.#sheet.width = cell * SHEET_COLUMNS;
-    this.#sheet.height = (cell * FACINGS) / SHEET_COLUMNS;
-    const context = /** @type {CanvasRenderingContext2D} */ (this.#sheet.getContext("2d"));
+  /**
+   * All in device pixels. At its usual size it goes on whole ones, which needs no filtering.
+   * @param {CanvasRenderingContext2D} context @param {number} x @param {number} y
+   * @param {number} radius @param {number} facing Degrees. @param {number} size Times the usual.
+   */
+  stamp(context, x, y, radius, facing, size) {
+    const painted = Math.min(radius, RADIUS_MAX_PX);
+    const sheet = painted === this.#radiusPx && this.#sheet ? this.#sheet : this.#paint(painted);
+    const cell = this.#cellPx;
+    const step = Math.round((facing / 360) * FACINGS) & (FACINGS - 1);
+    const side = cell * size * (radius / painted);
+    context.drawImage(
+      sheet,
+      (step % SHEET_COLUMNS) * cell,
+      Math.floor(step / SHEET_COLUMNS) * cell,
+      cell,
+      cell,
+      Math.round(x - side / 2),
+      Math.round(y - side / 2),
+      side,
+      side,
+    );
+  }
+
+  /** @param {number} radius */
+  #paint(radius) {
+    const cell = 2 * Math.ceil(1.35 * radius);
+    const canvas = new OffscreenCanvas(cell * SHEET_COLUMNS, (cell * FACINGS) / SHEET_COLUMNS);
+    const context = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
     const outline = new Path2D(this.shape);
     context.fillStyle = this.colour;
     context.strokeStyle = INK.void;
@@ -67,29 +94,11 @@ export class Look {
       context.stroke(outline);
       context.fill(outline);
     }
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context @param {number} x @param {number} y
-   * @param {number} radius @param {number} facing Degrees.
-   */
-  stamp(context, x, y, radius, facing) {
-    const cell = this.#cellPx;
-    const step = Math.round((facing / 360) * FACINGS) & (FACINGS - 1);
-    const left = (step % SHEET_COLUMNS) * cell;
-    const top = Math.floor(step / SHEET_COLUMNS) * cell;
-    const reach = radius * this.#reach;
-    context.drawImage(
-      this.#sheet,
-      left,
-      top,
-      cell,
-      cell,
-      x - reach,
-      y - reach,
-      2 * reach,
-      2 * reach,
-    );
+    this.#sheet?.close();
+    this.#radiusPx = radius;
+    this.#cellPx = cell;
+    this.#sheet = canvas.transferToImageBitmap();
+    return this.#sheet;
   }
 }
 

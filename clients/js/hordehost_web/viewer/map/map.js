@@ -6,6 +6,7 @@ import { drawMarkers } from "./markers.js";
 import { INK, Pen } from "./pen.js";
 import { drawFixtures, drawPaths, drawSpawnPoints, drawZones } from "./places.js";
 import { drawPlayers } from "./players.js";
+import { drawProjectiles } from "./projectiles.js";
 
 /** @import { Client, Scenario, Scene } from "../../client/index.js" */
 /** @import { Visit } from "../visit.js" */
@@ -29,7 +30,8 @@ import { drawPlayers } from "./players.js";
 
 export const LAYERS = ["mesh", "zones", "paths", "spawn points", "health", "effects", "names"];
 const PICK_PX = 14;
-const PLAYING_SPAN_M = 36;
+const PLAYING_SPAN_M = 40;
+const LEGIBLE_SCALE = 6;
 
 export class MapView {
   camera = new Camera();
@@ -56,12 +58,14 @@ export class MapView {
       this.camera.width = Math.max(1, contentRect.width);
       this.camera.height = Math.max(1, contentRect.height);
     }).observe(canvas);
+    this.show(null);
     requestAnimationFrame(this.#animate);
   }
 
   /** @param {Visit | null} visit */
   show(visit) {
     this.#visit = visit;
+    this.canvas.style.opacity = visit ? "1" : "0";
     this.#frame = this.subject = null;
     this.#isPlaced = false;
   }
@@ -116,12 +120,11 @@ export class MapView {
   /** @param {number} elapsedS */
   #draw(elapsedS) {
     const { canvas, camera, pen, layers } = this;
+    if (!this.#visit?.ground) return;
     const density = devicePixelRatio;
     const [width, height] = [camera.width, camera.height].map((px) => Math.round(px * density));
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
-    pen.use(INK.void).context.resetTransform();
-    if (!this.#visit?.ground) return pen.context.fillRect(0, 0, width, height);
 
     const { client, ground, looks, effects } = this.#visit;
     const { room, scenario, seat } = client;
@@ -130,6 +133,7 @@ export class MapView {
     const frame = { pen, camera, density, scene, seconds, room, scenario, seat, looks, layers };
     this.#frame = frame;
     this.#aim(frame, elapsedS);
+    pen.context.globalAlpha = 1;
     ground.draw(pen.context, camera, density, layers.has("mesh"));
     pen.context.scale(density, density);
     pen.context.lineCap = pen.context.lineJoin = "round";
@@ -141,17 +145,22 @@ export class MapView {
     drawMarks(frame);
     drawEnemies(frame);
     if (layers.has("effects")) effects.draw(frame);
+    drawProjectiles(frame);
     drawPlayers(frame);
     this.#drawSubject(frame);
   }
 
-  /** A visit begins on the player, or on the whole map. @param {Frame} frame @param {number} elapsedS */
-  #aim({ seat, camera }, elapsedS) {
+  /**
+   * A visit begins on the player. A spectator's begins on the whole map, unless that is too large.
+   * @param {Frame} frame @param {number} elapsedS
+   */
+  #aim({ seat, camera, room }, elapsedS) {
     if (!this.#isPlaced) {
       this.#isPlaced = true;
       this.fit();
-      if (seat !== null) {
-        this.subject = { seat };
+      const followed = seat ?? (camera.scale < LEGIBLE_SCALE ? room.leader : null);
+      if (followed !== null) {
+        this.subject = { seat: followed };
         camera.scale = Math.max(camera.scale, camera.height / PLAYING_SPAN_M);
       }
     }

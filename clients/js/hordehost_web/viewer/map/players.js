@@ -1,4 +1,5 @@
-import { INK, seatColour, toward } from "./pen.js";
+import { healthShare, reviveShare } from "../players.js";
+import { clamped, INK, seatColour, toward } from "./pen.js";
 
 /** @import { Frame } from "./map.js" */
 
@@ -7,7 +8,7 @@ const RADIUS_MIN_PX = 4.5;
 
 /** @param {Frame} frame */
 export function drawPlayers(frame) {
-  const { pen, camera, scene, scenario, layers } = frame;
+  const { pen, camera, scene, room, layers } = frame;
   const radius = Math.max(RADIUS_MIN_PX, RADIUS_M * camera.scale);
   for (const player of scene.players) {
     const [x, y] = [camera.screenX(player.x), camera.screenY(player.z)];
@@ -22,8 +23,10 @@ export function drawPlayers(frame) {
       const arm = 0.7 * radius;
       pen.use(colour, 0.6, 2.5).line([x - arm, y - arm], [x + arm, y + arm]);
       pen.line([x - arm, y + arm], [x + arm, y - arm]);
+    } else if (player.state === "downed") {
+      drawDowned(frame, player.seat, x, y, radius);
     } else pen.use(colour, 0.7, 2).dashed(() => pen.ring(x, y, radius));
-    const share = player.health / scenario.players.health;
+    const share = healthShare(room, player);
     if (layers.has("health") && player.state === "alive" && share < 1) {
       pen.use(colour).bar(x, y - radius - 9, Math.max(16, 2.2 * radius), share);
     }
@@ -31,4 +34,17 @@ export function drawPlayers(frame) {
       pen.use(colour, isOwn ? 1 : 0.8).label(player.name, x, y + radius + 12);
     }
   }
+}
+
+/**
+ * The outer ring is how near a teammate must come. It fills as they revive.
+ * @param {Frame} frame @param {number} seat @param {number} x @param {number} y
+ * @param {number} radius
+ */
+function drawDowned({ pen, camera, room, scene, scenario }, seat, x, y, radius) {
+  const reach = scenario.players.downed.revive_range * camera.scale;
+  pen.use(seatColour(seat), 0.5).disc(x, y, radius);
+  pen.use(INK.danger, 0.8).dashed(() => pen.ring(x, y, reach));
+  const share = reviveShare(room, seat, scene.tick);
+  if (share !== null) pen.use(INK.good, 1, 3).ring(x, y, reach, 0, clamped(share));
 }

@@ -1,9 +1,12 @@
-// The player's own health and keys.
+// The player's own health, weapons and keys.
 
 import { h } from "../dom.js";
-import { healthColour } from "../map/pen.js";
+import { healthColour, INK } from "../map/pen.js";
+import { healthShare, reviveShare } from "../players.js";
+import { spaced } from "../words.js";
 import { button, meter, row } from "./parts.js";
 
+/** @import { Facts, Player } from "../../client/index.js" */
 /** @import { Visit } from "../visit.js" */
 
 /** @param {string} keys @param {string} what */
@@ -11,23 +14,45 @@ const hint = (keys, what) => h("span.hint", {}, h("kbd", {}, keys), what);
 
 /** @param {Visit} visit */
 export function hud(visit) {
-  const { me, scenario } = visit.client;
+  const { me, room, scenario } = visit.client;
   if (!me) return null;
-  const share = me.health / scenario.players.health;
+  const held = room.latest("weapon_changed", me.seat);
+  const isNeeded = [...room.players.values()].some(({ state }) => state === "downed");
   return h(
     "div.card.dock",
     { id: "hud" },
-    h(
-      "div.vital",
-      {},
-      row(me.state === "alive" ? "health" : me.state, me.health),
-      meter(share, healthColour(share)),
-    ),
+    h("div.vital", {}, vital(visit, me)),
+    held && (held.loaded !== null || scenario.weapons.length > 1) && weapon(visit, held),
     readiness(visit, me.seat),
     hint("WASD", "move"),
     hint("Click", "fire"),
-    hint("F", "follow"),
+    held && held.carried.length > 1 && hint(`1–${Math.min(9, held.carried.length)}`, "weapon"),
+    held && held.loaded !== null && hint("R", "reload"),
+    isNeeded && me.state === "alive" && hint("E", "revive"),
   );
+}
+
+/** @param {Visit} visit @param {Player} me */
+function vital(visit, me) {
+  const { room } = visit.client;
+  const share = healthShare(room, me);
+  if (me.state === "alive") return [row("health", me.health), meter(share, healthColour(share))];
+  const revived = reviveShare(room, me.seat, room.tick);
+  if (revived !== null) return [row("being revived", ""), meter(revived, INK.good)];
+  const endsTick = room.latest("life_changed", me.seat)?.ends_tick;
+  return [row(me.state, endsTick ? `${visit.secondsUntil(endsTick)} s` : ""), meter(0)];
+}
+
+/** @param {Visit} visit @param {Facts["weapon_changed"]} held */
+function weapon({ client }, { weapon: name, loaded, spare, reloaded_tick }) {
+  const { room, scenario } = client;
+  const { magazine, reload } = scenario.weapons.find((/** @type {any} */ it) => it.name === name);
+  const rounds = loaded === null ? (spare ?? "") : `${loaded}/${spare ?? "∞"}`;
+  const fill =
+    reloaded_tick === null
+      ? meter(loaded === null ? 1 : loaded / magazine)
+      : meter(1 - (reloaded_tick - room.tick) / scenario.tick_rate / reload, INK.warning);
+  return h("div.vital", { id: "weapon" }, row(spaced(name), rounds), fill);
 }
 
 /** @param {Visit} visit @param {number} seat */

@@ -1,11 +1,11 @@
 // The lines that come and go in the corner of the map.
 
 import { h } from "../dom.js";
-import { count, pairs, plain, several, spaced } from "../words.js";
+import { count, pairs, plain, several, spaced, withName } from "../words.js";
 
 /** @import { Client, RoomEvent } from "../../client/index.js" */
 
-const LINES_MAX = 6;
+const LINES_MAX = 4;
 const SHOWN_MS = 8000;
 
 export class News {
@@ -72,10 +72,10 @@ export class News {
 
   /** @param {RoomEvent} event */
   #narrate(event) {
-    const who = "seat" in event ? this.#names.get(event.seat) : "";
+    const who = "seat" in event ? this.#names.get(event.seat ?? -1) : "";
     switch (event.event) {
       case "wave_started":
-        return `${event.spawner}: wave ${event.wave}${event.name && `, ${event.name}`}`;
+        return withName(`${event.spawner}: wave ${event.wave}`, event);
       case "all_waves_done":
         return `${event.spawner}: ${several(event.waves, "wave")} done, ${event.killed} killed`;
       case "player_joined":
@@ -84,6 +84,10 @@ export class News {
         return `${who} ${event.reason === "kicked" ? "was kicked" : spaced(event.reason)}`;
       case "player_died":
         return `${who} died`;
+      case "player_downed":
+        return `${who} is down`;
+      case "player_revived":
+        return `${who} is back up`;
       case "crescendo_started":
         return "A crescendo begins";
       case "door_changed":

@@ -43,7 +43,7 @@ export const select = (label, options, value, choose) =>
     {
       "aria-label": label,
       value: options.includes(value) ? value : options[0],
-      onchange: (/** @type {any} */ { target }) => choose(target.value),
+      oninput: (/** @type {any} */ { target }) => choose(target.value),
     },
     options.map((option) => h("option", { value: option }, option)),
   );

@@ -3,7 +3,8 @@
 import { h } from "../dom.js";
 import { isMarker } from "../map/markers.js";
 import { healthColour, seatColour } from "../map/pen.js";
-import { count, pairs, plain, spaced } from "../words.js";
+import { healthShare } from "../players.js";
+import { count, pairs, plain, several, spaced, withName } from "../words.js";
 import { dot, meter, row, section, stat } from "./parts.js";
 
 /** @import { Facts, Player } from "../../client/index.js" */
@@ -68,10 +69,10 @@ function progress(visit, now) {
   const heat = room.latest("heat_changed", now.spawner);
   if (heat) return [row(`${heat.tier} threat`, `combo ×${heat.multiplier}`)];
   if (now.phase === "done") return [row(now.waves ? `all ${now.waves} waves done` : "done", next)];
-  if (!now.wave && !now.waves) return [row(now.pattern, next)];
+  if (!now.wave && !now.waves) return [row(`pattern ${now.pattern}`, next)];
   const wave = `wave ${now.wave}${now.waves ? `/${now.waves}` : ""}`;
   return [
-    row(now.name ? `${wave} · ${now.name}` : wave, next || `${now.spawned}/${now.total} out`),
+    row(withName(wave, now), next || `${now.spawned}/${now.total} out`),
     meter((now.spawned - now.wave_alive) / now.total),
   ];
 }
@@ -91,15 +92,17 @@ function party(visit, map) {
 
 /** A click follows the player. @param {Visit} visit @param {MapView} map @param {Player} player */
 function member({ client }, map, { seat, name, state, health, props }) {
-  const { room, scenario } = client;
+  const { room } = client;
+  const score = room.latest("score_changed", seat)?.score;
   const isFollowed = map.subject?.seat === seat;
   const tags = [
     seat === client.seat && "you",
     seat === room.leader && "leader",
     room.latest("lobby_changed")?.ready.includes(seat) && "ready",
     state !== "alive" && state,
+    score && several(score, "point"),
   ];
-  const share = health / scenario.players.health;
+  const share = healthShare(room, { seat, health });
   const onclick = () => {
     map.subject = isFollowed ? null : { seat };
   };

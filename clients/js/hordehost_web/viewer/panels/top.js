@@ -22,7 +22,8 @@ export function topBar(app) {
     h("div.spacer"),
     host(visit),
     !visit.transport && verdict(visit),
-    seat !== null && button("Watch", () => app.enter(visit.room, true)),
+    // A room closes when its last player goes.
+    seat !== null && room.players.size > 1 && button("Watch", () => app.enter(visit.room, true)),
     !visit.transport && button("Leave", () => app.leave()),
   ];
 }

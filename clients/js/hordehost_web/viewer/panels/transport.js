@@ -52,7 +52,7 @@ export class Transport {
       "aria-label": "Tick",
       min,
       max,
-      value: tick,
+      value: String(tick),
       oninput: (/** @type {any} */ { target }) => {
         this.#heldTick = target.valueAsNumber;
       },
@@ -62,8 +62,8 @@ export class Transport {
       "div.card.dock",
       { id: "transport" },
       button(this.#isPaused ? "Play" : "Pause", () => this.#toggle(), { class: "primary" }),
-      button("‹", () => step(-1), { title: "One tick back" }),
-      button("›", () => step(1), { title: "One tick on" }),
+      button("‹", () => step(-1), { title: "One tick back", "aria-label": "One tick back" }),
+      button("›", () => step(1), { title: "One tick on", "aria-label": "One tick on" }),
       h("div.track", {}, h("div.marks", {}, this.#marks()), slider),
       h(
         "span.clock",
