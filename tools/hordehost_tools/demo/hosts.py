@@ -32,39 +32,50 @@ class Hosts:
             name: shared.model_copy(update={"name": name, "port": port})
             for name, port in zip(NAMES, _free_ports(len(NAMES)), strict=True)
         }
-        self._processes: dict[str, BaseProcess] = {}
-        self._restarts: dict[str, asyncio.Task[None]] = {}
+        self._serving: dict[str, BaseProcess] = {}
+        """Those that take rooms just now."""
         self.urls = [settings.url(settings.port) for settings in self._settings.values()]
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        keepers = [asyncio.create_task(self._keep(name)) for name in NAMES]
         try:
-            await asyncio.gather(*map(self._start, NAMES))
+            while len(self._serving) < len(NAMES):
+                for ended in (await asyncio.wait(keepers, timeout=_LOOK_S))[0]:
+                    ended.result()
             yield
         finally:
-            for restart in self._restarts.values():
-                restart.cancel()
-            for process in self._processes.values():
-                process.kill()  # Their store is about to go, so there is nothing to hand off.
-                process.join()
+            for keeper in keepers:
+                keeper.cancel()
+            await asyncio.gather(*keepers, return_exceptions=True)
 
     async def kill(self, name: str) -> None:
         """As `kill -9` does."""
-        for other, restart in self._restarts.items():
-            if not restart.done():
-                raise UserError(f"wait until {other} is back")
-        self._processes[name].kill()
-        self._restarts[name] = asyncio.create_task(self._start(name, after_s=DOWNTIME_S))
+        if down := [each for each in NAMES if each not in self._serving]:
+            raise UserError(f"wait until {down[0]} is back")
+        self._serving.pop(name).kill()
 
-    async def _start(self, name: str, after_s: float = 0.0) -> None:
-        """Returns once the host takes rooms."""
-        await asyncio.sleep(after_s)
-        known = {host.id for host in await self._cluster.hosts()}
-        process = multiprocessing.get_context("spawn").Process(
-            target=_serve, args=(self._settings[name], self._load)
-        )
-        process.start()
-        self._processes[name] = process
+    async def _keep(self, name: str) -> None:
+        """Run one host, and another in its place whenever it ends."""
+        while True:
+            known = {host.id for host in await self._cluster.hosts()}
+            process = multiprocessing.get_context("spawn").Process(
+                target=_serve, args=(self._settings[name], self._load)
+            )
+            process.start()
+            try:
+                await self._wait_for(name, process, known)
+                self._serving[name] = process
+                while process.is_alive():
+                    await asyncio.sleep(_LOOK_S)
+            finally:
+                self._serving.pop(name, None)
+                process.kill()  # The store is about to go, so there is nothing to hand off.
+                process.join()
+            await asyncio.sleep(DOWNTIME_S)
+
+    async def _wait_for(self, name: str, process: BaseProcess, known: set[str]) -> None:
+        """Until it is in the store, under an id that none before it had."""
         while not any(h.name == name and h.id not in known for h in await self._cluster.hosts()):
             if not process.is_alive():
                 raise UserError(f"the host {name} could not start")
@@ -86,7 +97,10 @@ def _serve(settings: HostSettings, load: Load) -> None:
         os.setpgid(0, 0)  # Ctrl-C is for the demo, whose bots leave before the hosts go.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     logs.configure(logging.ERROR)
-    daemon.run_loop(daemon.serve(settings, lambda: [load().stage()]))
+    try:
+        daemon.run_loop(daemon.serve(settings, lambda: [load().stage()]))
+    except UserError as error:  # Such as a scenario that has been edited badly since the start.
+        raise SystemExit(f"error: {settings.name}: {error}") from None
 
 
 def _end_with_parent() -> None:
