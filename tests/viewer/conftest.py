@@ -1,0 +1,16 @@
+import pytest
+
+from tests.conftest import require
+from tests.viewer.browser import chromium, open_tab
+
+
+@pytest.fixture
+async def tab(monkeypatch):
+    """Whatever a test does in it, the page may log no error and load nothing from elsewhere."""
+    require(chromium(), "chromium")
+    # A browser that starts can keep a host waiting for longer than the usual lease.
+    monkeypatch.setenv("HORDEHOST_LEASE", "2")
+    async with open_tab() as tab:
+        yield tab
+    assert tab.errors == []
+    assert [url for url in tab.fetched if "://127.0.0.1:" not in url[:20]] == []

@@ -1,0 +1,55 @@
+"""The demo, and with it the admin's panel, in a real browser."""
+
+import re
+import signal
+
+import psutil
+from playwright.async_api import expect
+
+from tests.rig.processes import until
+from tests.viewer.browser import command
+
+
+async def host_shown(tab, epoch):
+    await tab.shows("#host", f"epoch {epoch}")
+    return re.search("alpha|beta", await tab.page.locator("#host").inner_text())[0]
+
+
+async def test_a_newcomer_plays_beside_the_bots_and_kills_each_host_in_turn(tab, tmp_path):
+    async with command(tmp_path, "demo", "expedition", "--port", 0) as demo:
+        await tab.page.goto(demo.url)
+        await tab.shows("#party", "Bot 4")
+        await tab.play("Ann")
+        await tab.shows("#party", re.compile("Ann.*you"))
+
+        await tab.shows("#director", re.compile(r"exploring.*population\d.*bank\d"))
+        await tab.press("Stop")
+        await tab.shows("#spawners", "stopped")
+        await tab.shows("#decisions", "the spawner stopped")
+        await tab.press("Next wave")
+        await tab.shows("#news", "Expedition has no waves")
+
+        hosts = [await host_shown(tab, 1)]
+        for epoch, button in enumerate(["Migrate the room", "Kill its host", "Kill its host"], 2):
+            await tab.press(button)
+            hosts.append(await host_shown(tab, epoch))
+        assert hosts[:2] == hosts[2:] and hosts[0] != hosts[1]
+
+        await tab.press("Start")
+        await tab.shows("#decisions li:first-child", re.compile("open|phase|earn|purchase|birth"))
+        await tab.passes_another_sync_check()
+        await expect(tab.page.locator("#party .member")).to_have_count(5)
+
+        await tab.page.close()
+        children = psutil.Process(demo.process.pid).children()
+        demo.process.send_signal(signal.SIGINT)
+        await until(lambda: not demo.running and not any(map(is_running, children)))
+        assert demo.process.returncode == 0
+        assert re.search(r"sync problems +0\nmigrations +12\n", demo.log_path.read_text())
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
