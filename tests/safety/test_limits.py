@@ -161,7 +161,9 @@ def test_a_json_number_that_overflows_is_not_taken_for_infinity():
 )
 async def test_sockets_that_never_speak_count_against_the_limits(monkeypatch, patch):
     monkeypatch.setattr(listener, *patch)
-    gateway = Gateway(SimpleNamespace(), HostSettings(max_connections_per_address=3))
+    gateway = Gateway(
+        SimpleNamespace(cluster_urls=list), HostSettings(max_connections_per_address=3)
+    )
     port = await gateway.listen("127.0.0.1", 0)
 
     async def is_served():
@@ -178,7 +180,7 @@ async def test_sockets_that_never_speak_count_against_the_limits(monkeypatch, pa
 
 async def test_an_address_may_fetch_only_so_much_mesh(monkeypatch):
     monkeypatch.setattr(listener, "household", str)  # As if loopback were not exempt.
-    desk = SimpleNamespace(mesh_bytes=lambda _: b"x" * 6 * 2**20)
+    desk = SimpleNamespace(cluster_urls=list, mesh_bytes=lambda _: b"x" * 6 * 2**20)
     gateway = Gateway(desk, HostSettings(max_connections_per_address=2))
     url = f"http://127.0.0.1:{await gateway.listen('127.0.0.1', 0)}/meshes/{'0' * 64}"
 

@@ -46,6 +46,8 @@ class Desk(Protocol):
 
     def lobby(self, peer: Peer, message: LobbyMessage) -> None: ...
 
+    def cluster_urls(self) -> list[str]: ...
+
     def why_not_ready(self) -> str | None: ...
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None: ...
@@ -107,7 +109,7 @@ class Gateway:
                     connection.sweep(elapsed_s)
 
     def _remember_cluster(self) -> None:
-        self._origins.remember([self._url, *getattr(self._desk, "cluster_urls", list)()])
+        self._origins.remember([self._url, *self._desk.cluster_urls()])
 
     def receive_first(self, peer: Connection, room: str | None, message: Any) -> None:
         """A socket's first message. `room` is None at the lobby."""
