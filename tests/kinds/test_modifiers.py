@@ -115,7 +115,7 @@ def test_an_unknown_modifier_is_refused_with_the_known_ones():
         ({"on_death": {"split": "splintr"}}, "did you mean 'splinter'"),
         ({"on_death": {"split": {"kind": "swarm", "count": 3}}}, "split.count"),
         ({"charge": {"range": 5, "min_range": 6}}, "must be more than min_range"),
-        ({"shot": {"speed": 5}}, "shot.speed"),
+        ({"shot": {"arc": 5}}, "shot.arc"),
     ],
 )
 def test_a_faulty_kind_is_refused_with_its_cause(kind, cause):
