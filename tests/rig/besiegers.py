@@ -58,6 +58,11 @@ class Besieger:
                     self._writer.transport.abort()
             await asyncio.sleep(PAUSE_S)
 
+    def _write(self, data):
+        if self._writer.is_closing():  # uvloop would raise a RuntimeError.
+            raise EOFError
+        self._writer.write(data)
+
     def _upgrade_request(self, subprotocol=MSGPACK):
         return (
             f"GET /rooms/{self._room} HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\n"
@@ -66,7 +71,7 @@ class Besieger:
         ).encode()
 
     async def _upgrade(self, subprotocol=MSGPACK):
-        self._writer.write(self._upgrade_request(subprotocol))
+        self._write(self._upgrade_request(subprotocol))
         await self._reader.readuntil(b"\r\n\r\n")
 
     async def _next_message(self):
@@ -80,12 +85,12 @@ class Besieger:
                 raise EOFError
             if first & 15 != Opcode.PING:
                 return payload
-            self._writer.write(framed(payload, Opcode.PONG))
+            self._write(framed(payload, Opcode.PONG))
 
     async def _sit(self, as_json=False):
         await self._upgrade(JSON if as_json else MSGPACK)
         named = json.dumps({"type": "hello", **self._hello._asdict()}).encode()
-        self._writer.write(framed(named if as_json else encode_client(self._hello)))
+        self._write(framed(named if as_json else encode_client(self._hello)))
         answer = await self._next_message()
         answer = json.loads(answer) if as_json else decode_host(answer)._asdict()
         if "seat" not in answer:
@@ -105,11 +110,11 @@ class Besieger:
         while True:
             message = await self._next_message()
             if message[1] == 0:  # A frame.
-                self._writer.write(make())
+                self._write(make())
 
     async def flood(self):
         await self._sit()
-        self._writer.write(FLOODS[self._counts["flood"] % len(FLOODS)])
+        self._write(FLOODS[self._counts["flood"] % len(FLOODS)])
         await self._wait_to_be_dropped()
 
     async def send_inputs_at_the_limit(self):
@@ -141,7 +146,7 @@ class Besieger:
 
     async def trickle_a_request(self):
         for byte in self._upgrade_request():
-            self._writer.write(bytes([byte]))
+            self._write(bytes([byte]))
             await asyncio.sleep(0.5)
             if self._reader.at_eof():
                 return
@@ -152,12 +157,12 @@ class Besieger:
 
     async def flood_without_a_seat(self):
         await self._upgrade()
-        self._writer.write(framed(msgpack.packb([33])) * 5000)
+        self._write(framed(msgpack.packb([33])) * 5000)
         await self._wait_to_be_dropped()
 
     async def forge_a_ticket(self):
         await self._upgrade()
-        self._writer.write(framed(encode_client(Hello(ticket=self._hello.ticket[:-4] + "AAAA"))))
+        self._write(framed(encode_client(Hello(ticket=self._hello.ticket[:-4] + "AAAA"))))
         await self._next_message()
 
 
