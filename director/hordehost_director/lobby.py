@@ -33,28 +33,37 @@ class Ready(SeatAction):
 class Kick(SeatAction):
     """Free a player's seat, and keep that player out. `lobby.managed_by` says who may ask."""
 
-    seat: Annotated[Whole, Field(ge=0, lt=SEATS_MAX)]
+    seat: Annotated[Whole, Field(ge=0, lt=SEATS_MAX)] | None = None
     """Whose."""
+    spectators: bool = False
+    """In place of a seat: all who are watching."""
 
     @classmethod
     def open_to(cls, match: "Match") -> Who:
         return match.stage.scenario.lobby.managed_by
 
     def run_for(self, match: "Match", seat: int) -> None:
-        if self.seat not in match.party.seats:
+        if (self.seat is not None) == self.spectators:
+            raise Refusal("give either a `seat` or `spectators: true`")
+        if self.seat is None:
+            match.party.kick(list(match.party.state.spectators))
+        elif self.seat not in match.party.seats:
             raise Refusal(f"nobody is in seat {self.seat}")
-        if self.seat == seat:
+        elif self.seat == seat:
             raise Refusal("that is your own seat; leave instead")
-        match.party.kick(self.seat)
+        else:
+            match.party.kick([self.seat])
 
 
 class SetRoom(Action):
-    """Change who may join. Returns both settings. `lobby.managed_by` says who may ask."""
+    """Change who may join. Returns `public` and `seats`. `lobby.managed_by` says who may ask."""
 
     public: bool | None = None
     """Whether the room is listed and filled by quick-joins."""
     seats: Annotated[Whole, Field(ge=1, le=SEATS_MAX)] | None = None
     """The most players, from as many as there are now up to the scenario's `players.seats`."""
+    watchable: bool | None = None
+    """False lets no new spectator in."""
 
     @classmethod
     def open_to(cls, match: "Match") -> Who:
@@ -71,4 +80,6 @@ class SetRoom(Action):
         if seats < len(party.seats):
             raise Refusal(f"seats: {len(party.seats)} are taken")
         party.arrange(public, seats)
+        if self.watchable is not None:
+            party.state.watchable = self.watchable
         return {"public": public, "seats": seats}

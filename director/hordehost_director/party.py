@@ -38,6 +38,7 @@ class PartyState:
     spectators: dict[int, Seat] = field(default_factory=dict)
     leader: int | None = None
     public: bool = False
+    watchable: bool = True
     limit: int | None = None
     """How many players the room takes, if not one for each seat."""
     banned: list[tuple[str, str | None]] = field(default_factory=list)
@@ -120,11 +121,16 @@ class Party:
         elif number in spectators:
             spectators[number].away_tick = self._timeline.tick if type(command) is Away else None
 
-    def kick(self, number: int) -> None:
-        """Free a seat, and keep its player out for as long as the room lasts."""
-        before, state, seat = self.lobby(), self.state, self.seats[number]
-        state.banned = [*state.banned, (seat.key, seat.player)][-BANS_KEPT:]
-        self._free(number, "kicked")
+    def kick(self, numbers: list[int]) -> None:
+        """Free these places, and keep those who had them out for as long as the room lasts."""
+        before, state, everyone = self.lobby(), self.state, self.everyone
+        for number in numbers:
+            seat = everyone[number]
+            # One who both plays and watches is banned only for the sake of the seat.
+            plays = any(each.player == seat.player for each in self.seats.values())
+            player = None if number >= FIRST_SPECTATOR and plays else seat.player
+            state.banned = [*state.banned, (seat.key, player)][-BANS_KEPT:]
+            self._free(number, "kicked")
         state.review_tick = 0
         self._tell_of_lobby(before)
 

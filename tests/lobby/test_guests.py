@@ -114,6 +114,22 @@ async def test_spectators_are_limited_and_one_who_is_away_gives_way(world):
 
 
 @simulated
+async def test_spectators_can_be_kicked_and_kept_out(world):
+    a, _ = await world.host("a", **GUARDED), await world.host("b", **GUARDED)
+    ann = await world.player("r", a, ticket=ticket("ann"))
+    watchers = [await world.player("r", ticket=ticket(who), spectate=True) for who in ("ann", "bo")]
+
+    await ann.client.request("kick", spectators=True)
+
+    assert [await ending(watcher) for watcher in watchers] == ["kicked", "kicked"]
+    assert await refusal(world.player("r", ticket=ticket("bo"), spectate=True)) == "kicked"
+    await ann.client.request("set_room", watchable=False)
+    a.kill()
+    assert await ann.is_playing() and lobby_of(ann)["spectators"] == 0
+    assert await refusal(world.player("r", ticket=ticket("cy"), spectate=True)) == "spectators_full"
+
+
+@simulated
 async def test_a_pong_follows_the_frame_of_its_tick(world):
     await world.host("a")
     client, pongs = (await world.player("r")).client, []

@@ -96,7 +96,7 @@ class Seating:
 
     def _free_stand(self) -> int:
         """One who is away gives way, so that reloading a page does not use the places up."""
-        most = self._scenario.lobby.spectators
+        most = self._scenario.lobby.spectators if self._party.state.watchable else 0
         numbers = range(FIRST_SPECTATOR, FIRST_SPECTATOR + most)
         free = [n for n in numbers if n not in self._guests]
         if not (free := free or [n for n in numbers if not self._guests[n].peer]):
