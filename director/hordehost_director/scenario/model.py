@@ -179,7 +179,7 @@ class Scenario(Settings):
     lobby: Lobby = Lobby()
     """Spectators and late joins."""
     control: Literal["leader", "anyone", "admins"] = "leader"
-    """Who may control the spawners. Admins always may."""
+    """Who may control spawners and doors. With `rules` or `rounds`, the default is `admins`."""
     sync: Sync = Sync()
     """The check that every player sees the same enemies."""
     tick_rate: Annotated[Whole, Field(ge=5, le=120)] = 20
@@ -192,6 +192,14 @@ class Scenario(Settings):
     """Seconds after which an enemy that is cut off, or gets no further on its march, expires."""
     seed: Seed | None = None
     """The seed of every room. Default: a new one for each."""
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        """Where there is loot or a result to be had, a leader must not be able to arrange it."""
+        if not isinstance(data, dict) or data.get("control") is not None:
+            return data
+        has_stakes = data.get("rules") is not None or data.get("rounds") is not None
+        return data | {"control": "admins"} if has_stakes else data
 
     @model_validator(mode="after")
     def _rounds_can_start(self) -> Self:

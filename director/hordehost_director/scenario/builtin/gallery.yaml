@@ -12,6 +12,7 @@ map:
 start: [[-2, 0, -4], [2, 0, -4], [2, 0, -6], [-2, 0, -6]]
 
 rounds: { waves: 3 }
+control: leader
 
 spawn_points:
   ArenaNorth: { position: [0, 0, 9], group: Arena, marker: portal }
