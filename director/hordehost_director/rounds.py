@@ -9,12 +9,10 @@ from hordehost_director.party import Party
 from hordehost_director.scenario.rounds import Rounds
 from hordehost_director.terrain import set_doors
 from hordehost_director.timeline import Timeline
-from hordehost_protocol.events import EVENTS, EnemyDied, PlayerRespawned, RoundChanged, WaveCleared
+from hordehost_protocol.events import EVENTS, PlayerRespawned, RoundChanged, WaveCleared
 from hordehost_world.sim.world import World
 
-_ENEMY_DIED, _WAVE_CLEARED = (EVENTS.by_type[event].code for event in (EnemyDied, WaveCleared))
-
-
+_WAVE_CLEARED = EVENTS.by_type[WaveCleared].code
 DEPARTED_KEPT = 128
 
 
@@ -70,14 +68,15 @@ class Referee:
             self.state.verdict = self.state.verdict or (outcome, reason)
 
     def fact(self) -> RoundChanged:
-        fact = RoundChanged._make(getattr(self.state, name) for name in RoundChanged._fields)
-        return fact if fact.outcome else fact._replace(kills=[])
+        return RoundChanged._make(getattr(self.state, name) for name in RoundChanged._fields)
 
     def review(self) -> None:
         """Call it last in a tick. Only an event or the clock can change a round."""
         state, timeline = self.state, self._timeline
         time_is_up = state.ends_tick is not None and timeline.tick >= state.ends_tick
-        if not (timeline.events or time_is_up or state.verdict or timeline.tick == 1):
+        # What a game's rules do as play begins comes after that tick's review.
+        is_new = timeline.tick == state.started_tick + 1
+        if not (timeline.events or time_is_up or state.verdict or is_new):
             return
         before = self.fact()
         match state.phase:
@@ -88,7 +87,7 @@ class Referee:
             case "countdown" if time_is_up:
                 self._play()
             case "playing":
-                self._keep_score()
+                self._count_waves()
                 self._judge(time_is_up)
             case "victory" | "defeat" if time_is_up:
                 is_last = state.round == self._rules.count
@@ -117,7 +116,6 @@ class Referee:
     def _play(self) -> None:
         self._enter("playing", self._rules.time_limit or None)
         self.state.started_tick = self._timeline.tick
-        self.state.kills = [0] * len(self._world.players)
         self._party.set_ready(list(self._party.seats), False)
         set_doors(self._world, self._timeline, self._world.blueprint.doors)
         self._world.reset_players()
@@ -128,11 +126,9 @@ class Referee:
             if director.settings.auto_start:
                 director.start()
 
-    def _keep_score(self) -> None:
+    def _count_waves(self) -> None:
         for row in self._timeline.events:
-            if row[0] == _ENEMY_DIED and row[2] is not None:
-                self.state.kills[row[2]] += 1
-            elif row[0] == _WAVE_CLEARED:
+            if row[0] == _WAVE_CLEARED:
                 self.state.waves_cleared += any(d.code == row[1] for d in self._directors)
 
     def _judge(self, time_is_up: bool) -> None:
@@ -161,6 +157,8 @@ class Referee:
         state.outcome, state.reason, state.verdict, state.departed = outcome, reason, None, []
         state.seconds = self._timeline.hundredths(self._timeline.tick - state.started_tick)
         state.killed, state.escaped = result.data["killed"], result.data["escaped"]
+        kills = {seat: score.kills for seat, score in self._world.scores().items()}
+        state.kills = [kills.get(seat, 0) for seat in range(len(self._world.players))]
         for director in self._directors:
             director.reset()
 
@@ -199,4 +197,3 @@ class Referee:
     def _note_departure(self, number: int, reason: str) -> None:
         if (state := self.state).phase == "playing":
             state.departed = [*state.departed, self._figures_of(number, reason)][-DEPARTED_KEPT:]
-            state.kills[number] = 0  # Whoever takes the seat next does not inherit them.
