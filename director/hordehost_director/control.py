@@ -388,3 +388,9 @@ def _charge(match: "Match", number: int, effort: int) -> None:
     if spent > earned + EFFORT_BURST:
         raise Refusal("too many requests; wait a moment and try again")
     seat.spent = spent
+
+
+def surcharge(match: "Match", number: int, effort: int) -> None:
+    """For work that could not be foreseen. Later requests wait until it is paid off."""
+    if number != ADMIN and (seat := match.party.at(number)):
+        seat.spent += effort

@@ -38,11 +38,13 @@ class Timeline:
         """For one player alone: a seat, a name and JSON data."""
         self.dispatches: list[tuple[str, dict[str, Any]]] = []
         """For the studio's backend: a name and JSON data."""
+        self.faults: list[str] = []
+        """For the log: the tracebacks of messages that were undone."""
 
     def begin_tick(self) -> None:
         self.tick += 1
         self.events, self.replies, self.decisions = [], [], []
-        self.notices, self.dispatches = [], []
+        self.notices, self.dispatches, self.faults = [], [], []
 
     def emit(self, event: Event) -> None:
         self.events.append(EVENTS.row(event))

@@ -51,3 +51,8 @@ def test_it_fails_for_a_handler_that_a_player_could_crash(rules_file):
     source = "@rules.on_message\ndef buy(game, player, item: str): return {'hat': 1}[item]"
     with pytest.raises(RulesError, match="KeyError"):
         warnings(rules_file, source)
+
+
+def test_it_warns_of_a_hook_without_its_decorator(rules_file):
+    stage = stage_of(rules=rules_file("def on_kill(game, enemy, by): pass"))
+    assert audit(stage, 0) == ["`on_kill` is never called as a hook; put @rules.on_kill above it"]

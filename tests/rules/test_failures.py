@@ -1,9 +1,12 @@
 """Rules that are wrong say where, and stop."""
 
+from pathlib import Path
+
 import pytest
 
 from hordehost_director.scenario.document import ScenarioError
 from hordehost_director.scripting.errors import RulesError
+from hordehost_director.scripting.rulebook import load_rulebook
 
 ENDLESS = {
     "a loop": "while True: pass",
@@ -31,6 +34,12 @@ ENDLESS = {
 def indented(body, spaces):
     lines = body.replace("\n        ", "\n").strip().splitlines()
     return "".join(f"{' ' * spaces}{line}\n" for line in lines)
+
+
+def state(annotation, factory):
+    field = f"a: {annotation} = field(default_factory={factory})"
+    imports = "import enum\nfrom collections import defaultdict, deque"
+    return f"{imports}\n@dataclass\nclass S:\n  {field}\nrules = Rules('t', S)\n"
 
 
 def each_tick(body):
@@ -78,6 +87,8 @@ def test_an_exception_shows_the_frames_of_the_rules_and_no_others(play):
         ("game.set_door('Gate', True)", "'Gate' is not defined"),
         ("game.end_round('victory')", "no rounds"),
         ("game.after(1, think)", "put @rules.timer above think"),
+        ("game.state.cuont = 1", "State has no field 'cuont'; did you mean 'count'"),
+        ("game.enemies(within=3)", "both `near` and `within`"),
         ("game.score = 1", "no attribute 'score'"),
         ("game.props['a'] = {1, 2}", "a set is not JSON"),
         ("game.props['a'] = {1: 2}", "a name is text"),
@@ -124,16 +135,6 @@ def test_a_hook_that_causes_its_own_event_for_ever_is_stopped(play):
         """)
 
 
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [("1 / 0", "ZeroDivisionError"), ("player.give_weapon('wand')", "'wand' is not defined")],
-)
-def test_a_handler_that_raises_fails_the_match_and_is_not_taken_for_a_refusal(play, body, message):
-    game = play(f"@rules.on_message\ndef buy(game, player): {body}")
-    with pytest.raises(RulesError, match=message):
-        game.ask("buy", seat=0)
-
-
 def test_an_endless_validator_of_a_message_is_stopped_too(play):
     game = play("""
         from pydantic import AfterValidator
@@ -144,8 +145,8 @@ def test_an_endless_validator_of_a_message_is_stopped_too(play):
         @rules.on_message
         def buy(game, player, count: Annotated[int, AfterValidator(stall)]): pass
     """)
-    with pytest.raises(RulesError, match="endless"):
-        game.ask("buy", seat=0, count=1)
+    assert not game.ask("buy", seat=0, count=1).ok
+    assert "endless" in game.match.timeline.faults[0]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,16 @@ def test_an_endless_validator_of_a_message_is_stopped_too(play):
     [
         ("def broken(:", r"(?s)rules.py\", line 11.*SyntaxError"),
         ("del rules", "needs a line like"),
-        ("@rules.on_kil\ndef f(game): pass", "no attribute 'on_kil'"),
+        ("@rules.on_kil\ndef f(game): pass", "did you mean 'on_kill'"),
+        ("@rules.on_message('buy')\ndef f(game, player): pass", "takes no arguments"),
+        ("@rules.on_event\ndef f(game, event): pass", "name the event"),
+        ("@rules.on_message\ndef f(game, player, a: set[str]): pass", "of f has a set"),
+        ("from . import shop", "put them in a folder"),
+        (state("dict[tuple[int, int], int]", "dict"), "S.a has keys that cannot be saved"),
+        (state("dict[Vec, Vec]", "dict"), "S.a has keys that cannot be saved"),
+        (state("dict[enum.Enum('E', 'a'), int]", "dict"), "S.a has keys that cannot be saved"),
+        (state("dict[str, int]", "lambda: defaultdict(int)"), "annotate S.a as a defaultdict"),
+        (state("deque[int]", "lambda: deque(maxlen=2)"), "maxlen of S.a"),
         ("@rules.on_kill\ndef f(game, enemy): pass", r"f should take \(game, enemy, by\)"),
         ("@rules.on_start\nasync def f(game): pass", "cannot be async"),
         ("@rules.every\ndef f(game): pass", "give the seconds"),
@@ -172,3 +182,28 @@ def test_an_endless_validator_of_a_message_is_stopped_too(play):
 def test_a_mistake_that_shows_at_import_does_not_wait_for_play(play, source, message):
     with pytest.raises(ScenarioError, match=message):
         play(source)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "key"),
+    [
+        ("dict[int, int]", "1"),
+        ("dict[(E := enum.IntEnum('E', 'a')), int]", "E.a"),
+        ("dict[(E := enum.Enum('E', {'a': 'x'})), int]", "E.a"),
+    ],
+)
+def test_keys_that_can_be_saved_are_let_through(play, annotation, key):
+    source = f"import enum\nA = {annotation}\n" + state("A", "dict")
+    game = play(source + each_tick(f"game.state.a[{key}] = game.tick")).run(0.1)
+    assert list(game.match.rules.game.state.a.values()) == [3]
+
+
+def test_importing_a_file_beside_the_rules_says_how_to(rules_file):
+    path = Path(rules_file("import prices"))
+    path.with_name("prices.py").touch()
+    with pytest.raises(RulesError, match="put them in a folder"):
+        load_rulebook(path)
+
+    path.rename(path.with_name("__init__.py"))
+    with pytest.raises(RulesError, match=r"write: from \. import prices"):
+        load_rulebook(path.parent)

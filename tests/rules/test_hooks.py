@@ -135,7 +135,7 @@ def test_a_flood_of_messages_is_refused_and_uses_none_of_the_rooms_steps(play):
     game = play("""
         @rules.on_message
         def work(game, player):
-            for _ in range(5000): pass
+            for _ in range(4000): pass
             game.dispatch("worked")
     """)
     game.step(*((0, Request(seq, "work")) for seq in range(1, 301)))
@@ -402,3 +402,45 @@ def test_what_rules_print_stays_out_of_a_commands_output(play, capsys):
     play("rules.on_join(lambda game, player: print('hello', player.name))")
 
     assert capsys.readouterr() == ("", "hello P0\n")
+
+
+def test_a_kill_in_the_tick_that_a_round_starts_counts_for_it(play):
+    source = """
+        @rules.on_round_start
+        def cull(game):
+            game.spawner().spawn("grunt", (9, 0, 9)).damage(1000, by=game.player(0))
+            game.end_round("victory")
+    """
+    ended = play(source, rounds={"countdown": 1}).until("round_changed", phase="victory")
+    assert ended["kills"] == [1, 0, 0, 0]
+
+
+def test_an_enemy_that_despawns_as_it_dies_still_has_its_properties_in_on_kill(play):
+    game = play("""
+        @rules.on_spawn
+        def mark(game, enemy):
+            enemy.props["bounty"] = 7
+
+        @rules.on_message
+        def purge(game, player):
+            game.enemy(1).damage(1000)
+            game.spawner().reset()
+
+        @rules.on_kill
+        def pay(game, enemy, by):
+            game.emit("paid", gold=enemy.props["bounty"])
+            enemy.props["late"] = True
+    """)
+    game.do("spawn")
+    game.do("purge", seat=0)
+
+    assert game.last("custom")["data"] == {"gold": 7}
+    assert game.column("enemy_property", "key") == ["bounty"]
+    assert not game.match.rules.board.bags
+
+
+def test_a_round_that_is_decided_as_it_starts_ends_on_the_next_tick(play):
+    source = "rules.on_round_start(lambda game: game.request('kick', seat=0))"
+    game = play(source, rounds={"countdown": 1}, directors=[])
+    began = game.until("round_changed", phase="playing")
+    assert game.until("round_changed", 1, reason="abandoned")["tick"] == began["tick"] + 1

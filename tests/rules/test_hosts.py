@@ -128,6 +128,7 @@ import re, time
 
 @rules.on_message
 def hang(game, player, how: str):
+    player.heal(1)  # So that it cannot be undone.
     if how == "sleep":
         time.sleep(3600)
     elif how == "regex":

@@ -25,6 +25,7 @@ from hordehost_world.nav import NavMesh
 SEED = 1
 MOVE_EVERY_S = 3
 HASH_SEEDS = (1, 2)
+_NOT_HOOKS = ("event", "message", "admin_message")
 _DATA = (int, float, str, bytes, tuple, list, dict, set)
 _SAMPLES: dict[str, list[Any]] = {
     "boolean": [True, False],
@@ -48,6 +49,10 @@ def audit(stage: Stage, seconds: int) -> list[str]:
     warnings = [
         f"the rules change `{name}`, which all rooms share and no move keeps; use game.state"
         for name in changed
+    ]
+    warnings += [
+        f"`{name}` is never called as a hook; put @rules.{name} above it"
+        for name in _undecorated(played.rulebook)
     ]
     if at := _parting(expected, _play(_afresh(stage), seconds)):
         cause = "two runs differ", "use game.random and game.time, and read no files"
@@ -82,6 +87,8 @@ def _play(stage: Stage, seconds: int, moving: bool = False) -> Iterator[str]:
         for _ in range(stage.scenario.tick_rate):
             sim.match.step([*sim.commands(), *extra])
             timeline, extra = sim.match.timeline, []
+            if timeline.faults:
+                raise RulesError(timeline.faults[0])
             sent.update(
                 pack([timeline.events, timeline.replies, timeline.notices, timeline.dispatches])
             )
@@ -149,6 +156,16 @@ def _variables(book: Rulebook) -> Iterator[tuple[str, str]]:
                 is_own = type(each).__module__ == module.__name__
                 if "__" not in key and (is_own or isinstance(each, _DATA)):
                     yield key, repr(getattr(each, "__dict__", None) or each)
+
+
+def _undecorated(book: Rulebook) -> Iterator[str]:
+    """Functions that have the name of a hook, where nothing is registered for that hook."""
+    for module in book.modules:
+        for name, value in vars(module).items():
+            when = name.removeprefix("on_")
+            is_hook = when != name and when not in _NOT_HOOKS and hasattr(book.rules, name)
+            if is_hook and inspect.isfunction(value) and when not in book.rules.hooks:
+                yield name
 
 
 def _serve_parent() -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hordehost_director.scripting.basics import Vec, known, number
-from hordehost_director.scripting.props import Board, Props
+from hordehost_director.scripting.props import Props
+from hordehost_director.scripting.undo import acts
 from hordehost_director.scripting.values import Json
 from hordehost_world.sim.squad import Score, Squad
 
@@ -119,40 +120,48 @@ class Player:
         if self._is_seated:
             self._run.match.timeline.notices.append((self._seat, *notice))
 
+    @acts
     def damage(self, amount: float, type: str = "rules", by: "Enemy | None" = None) -> None:
         """Hurt a player who is in play."""
         blow = _amount(amount), _damage_type(self._run, type), by.id if by else None
         self._run.match.pipeline.settle(self._act().damage_player(self._seat, *blow))
 
+    @acts
     def heal(self, amount: float) -> float:
         """Heal a player who is standing. Returns the health gained."""
         return self._act().heal_player(self._seat, _amount(amount))
 
+    @acts
     def revive(self) -> None:
         """Stand up a player who is downed or dead, where they lie."""
         self._run.match.pipeline.settle(self._act().revive(self._seat))
 
+    @acts
     def teleport(self, position: Sequence[float]) -> bool:
         """Returns False, and does nothing, if there is no ground there."""
         if spot := self._run.ground(position):
             self._act().teleport(self._seat, spot)
         return spot is not None
 
+    @acts
     def give_weapon(self, name: str, equip: bool = True) -> None:
         """One of the scenario's weapons, loaded. One that is carried already is not refilled."""
         squad = self._act()
         (squad.equip if equip else squad.give_weapon)(self._seat, name)
 
+    @acts
     def add_ammo(self, weapon: str, rounds: int) -> None:
         """Spare rounds for a weapon that is carried. A negative number takes some away."""
         self._act().add_ammo(self._seat, weapon, int(number("rounds", rounds, -1e6, 1e6)))
 
+    @acts
     def boost(
         self, damage: float | None = None, speed: float | None = None, health: float | None = None
     ) -> None:
         """Set multipliers, where 1 is normal, until the next round."""
         self._act().boost(self._seat, damage, speed, health)
 
+    @acts
     def add_score(self, points: float) -> None:
         """Add to `score.score`, which clients are told of."""
         self._act().add_score(self._seat, points)
@@ -232,11 +241,10 @@ class Enemy:
 
     @property
     def props(self) -> Props:
-        """Its properties, which every client gets."""
-        run = self._run
-        board = run.board if self._id in run.match.world.pool.slots else Board(run.meter)
-        return Props(board, ("enemy", self._id))
+        """Its properties, which every client gets. They last to the end of its last tick."""
+        return Props(self._run.board, ("enemy", self._id))
 
+    @acts
     def damage(self, amount: float, type: str = "rules", by: Player | None = None) -> None:
         """Hurt it, shield first. `by` gets the credit for a kill."""
         run = self._run
@@ -244,11 +252,13 @@ class Enemy:
         blow = _amount(amount), _damage_type(run, type), by.seat if by else None
         run.match.pipeline.settle(run.match.world.squad.damage_enemy(self._id, *blow))
 
+    @acts
     def heal(self, amount: float) -> float:
         """Up to the health that it spawned with. Returns the health gained."""
         self._run.meter.spend(ACT_STEPS)
         return self._run.match.world.squad.heal_enemy(self._id, _amount(amount))
 
+    @acts
     def despawn(self) -> None:
         """Remove it without a death."""
         self._run.meter.spend(ACT_STEPS)

@@ -2,14 +2,19 @@
 
 import traceback
 
+from hordehost_director.scripting.meter import Interruption
 from hordehost_protocol.errors import UserError
 
 FRAMES_SHOWN = 20
+_OF_THIS_HOST = (Interruption, MemoryError, OSError, RecursionError)
 _OURS = ("hordehost_director.", "hordehost_world.", "importlib")
 
 
 class RulesError(UserError):
-    """The rules could not be loaded, or they failed. A match in which they failed is void."""
+    """The rules could not be loaded, or they failed. A match that raises it is void."""
+
+    repeats = False
+    """Whether every host would fail at the same point."""
 
 
 def report(what: str, error: BaseException) -> RulesError:
@@ -24,4 +29,6 @@ def report(what: str, error: BaseException) -> RulesError:
     error.__context__ = None  # It is not shown, and formatting would walk all of its chain.
     *details, last = traceback.format_exception_only(error)
     details.append(last.removeprefix(f"{type(error).__module__}."))
-    return RulesError("".join([f"{what}:\n", *heading, *lines, *details]).rstrip())
+    failure = RulesError("".join([f"{what}:\n", *heading, *lines, *details]).rstrip())
+    failure.repeats = not isinstance(error, _OF_THIS_HOST)
+    return failure

@@ -11,6 +11,7 @@ from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player
 from hordehost_director.scripting.basics import Dice, Vec, known, number, point
 from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
+from hordehost_director.scripting.undo import acts
 from hordehost_director.scripting.values import Json, checked_name
 from hordehost_protocol.commands import ADMIN
 from hordehost_protocol.events import Custom
@@ -87,6 +88,8 @@ class Game(Generic[S]):
         run = self._run
         pool, slots = run.match.world.pool, run.match.pipeline.census.living()
         run.meter.spend(ACT_STEPS + len(slots) // 16)
+        if (near is None) != (within is None):
+            raise ValueError("give both `near` and `within`, or neither")
         if near is not None:
             axes = zip(("x_m", "y_m", "z_m"), point(near), strict=True)
             dx, dy, dz = (pool.bodies[axis][slots].astype(np.float64) - at for axis, at in axes)
@@ -128,6 +131,7 @@ class Game(Generic[S]):
         """Open or shut a door."""
         self.request("set_door", door=door, open=open)
 
+    @acts
     def request(self, action: str, /, **args: Any) -> Any:
         """Any control request, as an admin. Returns its result, or raises `Refusal`."""
         match = self._run.match
@@ -168,6 +172,7 @@ class Game(Generic[S]):
             raise ValueError(f"a tick may have {DISPATCHES_MAX} dispatches")
         self._run.match.timeline.dispatches.append(self._run.outgoing(name, data))
 
+    @acts
     def end_round(self, outcome: Literal["victory", "defeat"], reason: str = "rules") -> None:
         """Decide the round, if one is being played."""
         if (referee := self._run.match.referee) is None:

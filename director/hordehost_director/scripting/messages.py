@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, get_type_hints
 from pydantic import ConfigDict, Field, create_model
 
 from hordehost_director.action import SeatAction, Who
+from hordehost_director.scripting.values import require_order
 
 if TYPE_CHECKING:
     from hordehost_director.match import Match
@@ -42,5 +43,6 @@ def message_action(handler: Callable[..., Any], from_admins: bool) -> type[Messa
         default = Field() if each.default is each.empty else each.default
         fields[each.name] = hints[each.name], default
     action = create_model(handler.__name__, __base__=Message, **fields)
+    require_order(action.__pydantic_core_schema__, f"an argument of {handler.__name__}")
     action.handler, action.from_admins = handler, from_admins
     return action

@@ -23,6 +23,10 @@ class Overrun(BaseException):
     """Not an `Exception`, so that a handler for those lets it pass."""
 
 
+class Interruption(Overrun):
+    """By the clock, so another host might have let the rules finish."""
+
+
 class Meter:
     """One for each loaded copy of the rules. Their rooms take turns with it."""
 
@@ -37,16 +41,26 @@ class Meter:
         self.overrun: Overrun | None = None
         self.turn += 1
 
+    @property
+    def spent(self) -> int:
+        return self._granted - self.left
+
     def spend(self, steps: int = 1) -> bool:
         self.left -= steps
         if self.left < 0:
-            self.stop(f"they took more than {self._granted:,} steps; is this an endless loop?")
+            why = f"they took more than {self._granted:,} steps; is this an endless loop?"
+            self._halt(Overrun(why))
         return True
 
     def stop(self, why: str) -> None:
+        """For whoever watches the clock."""
+        if not isinstance(self.overrun, Interruption):
+            self.overrun = None
+        self._halt(Interruption(why))
+
+    def _halt(self, error: Overrun) -> None:
         """Raise now, and at every later step of this turn."""
         self.left = -1
-        error = Overrun(str(self.overrun or why))
         self.overrun = self.overrun or error
         raise error
 

@@ -29,6 +29,8 @@ class Board:
         self.bags: dict[Owner, dict[str, bytes]] = {}
         self.stale: dict[Owner, dict[str, bytes | None]] = {}
         """What clients have for each key that was set in this tick."""
+        self.overwritten: list[tuple[Owner, str, bytes | None]] | None = None
+        """While it is a list, it gets what `roll_back` needs."""
         self._count = self._bytes = 0
 
     def put(self, owner: Owner, key: str, packed: bytes | None) -> None:
@@ -42,6 +44,8 @@ class Board:
                 f"a room may have {PROPS_MAX:,} properties, of {PROPS_BYTES_MAX:,} bytes in all"
             )
         self._count, self._bytes = count, size
+        if self.overwritten is not None:
+            self.overwritten.append((owner, key, old))
         if owner[0] != "figures":
             self.stale.setdefault(owner, {}).setdefault(key, old)
         if packed is None:
@@ -52,6 +56,11 @@ class Board:
             self.bags[owner] = bag
         else:
             del self.bags[owner]
+
+    def roll_back(self) -> None:
+        overwritten, self.overwritten = self.overwritten or [], None
+        for entry in reversed(overwritten):
+            self.put(*entry)
 
     def forget(self, owner: Owner) -> None:
         """Without an event, since clients do the same when an owner goes."""

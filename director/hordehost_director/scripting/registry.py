@@ -2,8 +2,9 @@
 
 import dataclasses
 import inspect
+from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, get_type_hints
 
 from hordehost_director.control import ACTIONS
 from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
@@ -54,20 +55,27 @@ class Rules(Generic[S]):
         self.beats: list[tuple[float, Hook]] = []
         self.timers: dict[str, Hook] = {}
         self.directors: dict[str, OwnDirector] = {}
-        self._messages: dict[str, tuple[Hook, bool]] = {}
+        self.messages: dict[str, tuple[Hook, bool]] = {}
         self._sealed = False
+
+    if not TYPE_CHECKING:  # A type checker must still see a wrong name.
+
+        def __getattr__(self, name):
+            hooks = [each for each in vars(Rules) if each.startswith("on_")]
+            known = [*hooks, "every", "timer", "director"]
+            raise AttributeError(f"no hook is called {name!r}; {choices(name, known)}")
 
     def seal(self) -> None:
         """Read the annotations, once all that they may name is defined."""
         self._sealed = True
         _require_fields(self.new_state)
         self.keeper: Keeper[S] = Keeper(self.new_state, self.new_state.__name__)
-        self.first_state = self.keeper.save(self.new_state())
-        self.keeper.restore(self.first_state)
+        self.first_state = self.keeper.save(first := self.new_state())
+        _require_same_kinds(first, self.keeper.restore(self.first_state))
         self.timer_keepers = {name: _keeper_of(timer) for name, timer in self.timers.items()}
         self._timer_signatures = {name: inspect.signature(t) for name, t in self.timers.items()}
         self.actions = ACTIONS | {
-            name: message_action(*message) for name, message in self._messages.items()
+            name: message_action(*message) for name, message in self.messages.items()
         }
 
     def on_start(self, hook: _OnGame[S]) -> _OnGame[S]:
@@ -120,6 +128,8 @@ class Rules(Generic[S]):
 
     def on_event(self, name: str) -> Callable[[_OnEvent[S]], _OnEvent[S]]:
         """Any other event, as the dict that clients get."""
+        if callable(name):
+            raise TypeError('name the event, as in @rules.on_event("door_changed")')
         if name not in (known := [each for each in EVENTS.by_name if each not in _UNHEARD]):
             raise ValueError(f"rules can hear no event called {name!r}; {choices(name, known)}")
 
@@ -152,14 +162,14 @@ class Rules(Generic[S]):
         The other arguments are checked against their annotations. What it returns is the reply's
         result, and the text of a `Refusal` that it raises is the reply's reason.
         """
-        name = _new_name(handler, [*ACTIONS, *self._messages])
-        self._messages[name] = self._checked(handler, "game, player, ..."), False
+        name = _new_name(handler, [*ACTIONS, *self.messages])
+        self.messages[name] = self._checked(handler, "game, player, ..."), False
         return handler
 
     def on_admin_message(self, handler: _F) -> _F:
         """The same from the admin API alone: `(game, ...)`."""
-        name = _new_name(handler, [*ACTIONS, *self._messages])
-        self._messages[name] = self._checked(handler, "game, ..."), True
+        name = _new_name(handler, [*ACTIONS, *self.messages])
+        self.messages[name] = self._checked(handler, "game, ..."), True
         return handler
 
     def director(self, name: str, finishes: bool = False) -> Callable[[_Decide[S]], _Decide[S]]:
@@ -212,7 +222,22 @@ def _require_fields(state: type) -> None:
             raise TypeError(f"annotate {state.__name__}.{name}, or it will not be saved")
 
 
+def _require_same_kinds(first: Any, restored: Any) -> None:
+    """These compare equal to what they come back as, and then behave differently."""
+    for field in dataclasses.fields(first):
+        before, after = getattr(first, field.name), getattr(restored, field.name)
+        where = f"{type(first).__name__}.{field.name}"
+        if isinstance(before, dict) and type(before) is not type(after):
+            raise TypeError(
+                f"annotate {where} as a {type(before).__name__}, or it will not stay one"
+            )
+        if isinstance(before, deque) and before.maxlen != after.maxlen:
+            raise TypeError(f"the maxlen of {where} is not saved; trim it yourself")
+
+
 def _new_name(function: Hook, taken: Iterable[str]) -> str:
+    if not callable(function):
+        raise TypeError("this decorator takes no arguments; the function's own name is used")
     if (name := checked_name(function.__name__)) in taken:
         raise ValueError(f"the name {name!r} is taken; call the function something else")
     return name

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 IMPORT_STEPS = 2_000_000
 FILES_MAX = 500
+_SEVERAL_FILES = (
+    "\nFor rules in several files, put them in a folder with this one as its __init__.py, "
+    "name the folder in `rules:`, and write `from . import NAME`."
+)
 
 _numbers = itertools.count()
 
@@ -111,10 +115,22 @@ class Rulebook:
             raise
         except BaseException as error:
             failure = self.meter.overrun or error
-            raise report(f"{self.path.name} could not be imported", failure) from None
+            told = report(f"{self.path.name} could not be imported", failure)
+            raise RulesError(f"{told}{self._hint(failure)}") from None
         if not isinstance(rules, Rules):
             raise RulesError(f'{self.path.name} needs a line like: rules = Rules("my-game", State)')
         return rules
+
+    def _hint(self, error: BaseException) -> str:
+        """Only the files that were read are metered, and count towards the edition."""
+        if not isinstance(error, ImportError):
+            return ""
+        is_package, name = self.files != [self.path], error.name or ""
+        folder = self.path if is_package else self.path.parent
+        is_beside = (folder / f"{name}.py").is_file() or (folder / name).is_dir()
+        if is_package:
+            return f"\nWithin the rules, write: from . import {name}" if name and is_beside else ""
+        return _SEVERAL_FILES if is_beside else ""
 
     @property
     def modules(self) -> list[ModuleType]:

@@ -19,6 +19,7 @@ from hordehost_director.scripting.rulebook import Rulebook
 from hordehost_director.scripting.spawners import Spawner
 from hordehost_director.scripting.state import Container
 from hordehost_director.scripting.timers import Timers
+from hordehost_director.scripting.undo import Savepoint
 from hordehost_director.scripting.values import Json, checked_name, plain
 from hordehost_director.timeline import NEVER
 from hordehost_protocol import events
@@ -39,6 +40,12 @@ EVENT_STEPS = 50
 """What sending an event costs, beside its bytes, and what each from the world adds to a tick."""
 CASCADE_MAX = 32
 """How many times in a row hooks may answer events that hooks caused."""
+STEPS_PER_LOT, EFFORT_PER_LOT = 5000, 100
+"""Whole lots are charged to a message's sender, so that ordinary messages cost nothing extra."""
+STATE_BYTES_PER_STEP = 8
+FAULT_STEPS = 50_000
+"""The least that a failed message counts as, which holds a player to one traceback a second."""
+UNDONE = "the game's rules failed at that, so nothing was changed"
 GROUND_REACH_M = 2.0
 
 _T = TypeVar("_T")
@@ -57,9 +64,13 @@ class Runtime:
         self.stream = Stream.named(match.seed, "rules")
         self.players: dict[int, Player] = {}
         self.dispatched = 0
+        self.acts = 0
+        """A count that rises whenever the rules change the world."""
         self._phase = ""
         self._heard = 0
         """How many of this tick's events the hooks have had."""
+        self._gone: dict[int, Row] = {}
+        """The `despawned` among those, by id."""
         self._plain = {
             event: (self.rules.hooks[when], arguments)
             for when, (event, arguments) in PLAIN_HOOKS.items()
@@ -89,17 +100,39 @@ class Runtime:
             self._call_all("start")
 
     def answer(self, seat: int, request: Request) -> Reply:
-        """Any request. A message's annotations may run the rules' code too, so all is guarded."""
-        args = self.match, seat, request, self.rules.actions
-        if request.action in control.ACTIONS:
-            return control.answer(*args)
+        """Any request. A player pays for a message by the work that it makes."""
+        if request.action not in self.rules.messages:
+            return control.answer(self.match, seat, request, self.rules.actions)
         self.react()
+        self._settle()
         left, dispatched, self.dispatched = self.meter.left, self.dispatched, 0
+        reply, steps = self._attempt(seat, request)
         self.meter.grant(STEPS)
-        reply = self._guarded(request.action, control.answer, *args)
         self.react()
+        lots = (steps + self.meter.spent) // STEPS_PER_LOT
+        control.surcharge(self.match, seat, lots * EFFORT_PER_LOT)
         self.meter.left, self.dispatched = left, dispatched
         return reply
+
+    def _attempt(self, seat: int, request: Request) -> tuple[Reply, int]:
+        """The reply, and the steps that it took. Annotations may run the rules' code too."""
+        self.meter.grant(STEPS)
+        savepoint, args = Savepoint(self), (self.match, seat, request, self.rules.actions)
+        try:
+            reply = self._guarded(request.action, control.answer, *args)
+            copied_bytes = len(self.state.saved) if self.state.touched else 0
+            self._settle()
+            return reply, self.meter.spent + copied_bytes // STATE_BYTES_PER_STEP
+        except RulesError as error:
+            if not (error.repeats and savepoint.can_undo):
+                raise
+            steps = min(max(self.meter.spent, FAULT_STEPS), STEPS)
+            self.meter.grant(STEPS)
+            self._guarded("their state", savepoint.undo)
+            self.match.timeline.faults.append(str(error))
+            return Reply(request.seq, False, UNDONE), steps
+        finally:
+            savepoint.release()
 
     def serve(self, handler: Hook, from_admin: bool, seat: int, args: dict[str, Any]) -> Any:
         """Call a message's handler. Only a `Refusal` of its own becomes the reply."""
@@ -135,6 +168,7 @@ class Runtime:
             if self._heard == len(rows):
                 return
             batch, self._heard = rows[self._heard :], len(rows)
+            self._gone |= {row[1]: row for row in batch if row[0] == _DESPAWNED}
             # Handles are made first, since one hook may despawn the subject of the next.
             calls = [(row, self._arguments(row)) for row in batch if row[0] in self._wanted]
             for row, arguments in calls:
@@ -148,11 +182,23 @@ class Runtime:
 
     def end(self) -> None:
         self.react()
+        self._settle()
+        if self.board.stale or self._gone:
+            self._publish()
+
+    def _settle(self) -> None:
         if self.state.touched:
             self._guarded("their state", self.state.settle)
-        if self.board.stale:
-            for event in self.board.changes():
-                self.match.timeline.emit(event)
+
+    def _publish(self) -> None:
+        """Hooks may hear of a death after its despawn, so properties are kept until now."""
+        present = self.match.world.pool.slots
+        for owner in [*self.board.stale, *(("enemy", enemy_id) for enemy_id in self._gone)]:
+            if owner[0] == "enemy" and owner[1] not in present:
+                self.board.forget(owner)
+        self._gone.clear()
+        for event in self.board.changes():
+            self.match.timeline.emit(event)
 
     def _arguments(self, row: Row) -> tuple[Any, ...]:
         return self._plain[row[0]][1](self, row) if row[0] in self._plain else ()
@@ -169,8 +215,6 @@ class Runtime:
             self._call_all("leave", self.players.pop(row[1]))
             self.board.forget(("player", row[1]))
             self.board.forget(("figures", row[1]))
-        elif row[0] == _DESPAWNED:
-            self.board.forget(("enemy", row[1]))
         elif row[0] == _ROUND and row[2] != self._phase:
             self._enter(row[2])
         for hook in self.rules.listeners.get(row[0], ()):
@@ -230,8 +274,7 @@ class Runtime:
         if (slot := pool.slots.get(enemy_id)) is not None:
             spawn = self.match.world.spawn_of(enemy_id)
             return Enemy(self, spawn, self.position_of(pool.bodies, slot))
-        gone = (r for r in self.match.timeline.events if r[0] == _DESPAWNED and r[1] == enemy_id)
-        row = next(gone, None)
+        row = self._gone.get(enemy_id)
         return Enemy(self, tuple(row[1:]), Vec(*to_metres(row[3]))) if row else None
 
     @staticmethod

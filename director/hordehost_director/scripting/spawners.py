@@ -7,6 +7,7 @@ from hordehost_director.directors.base import Director
 from hordehost_director.directors.scripted.director import ScriptedDirector
 from hordehost_director.scripting.actors import ACT_STEPS, Enemy
 from hordehost_director.scripting.basics import known, number
+from hordehost_director.scripting.undo import acts
 from hordehost_director.scripting.values import checked_name
 from hordehost_director.spawning.patterns import Site
 from hordehost_director.spawning.spawner import Order
@@ -89,18 +90,23 @@ class Spawner:
         The three figures multiply the kind's. It returns None if the room is at `max_enemies`, or
         there is no ground there.
         """
-        run, spawner = self._run, self._director.spawner
+        run = self._run
         run.meter.spend(SPAWN_STEPS)
         point = at if isinstance(at, str) else None
         order = self._order(kind, point, health, speed, damage, modifiers)
         if not run.match.pipeline.has_room():
             return None
         if at is None or isinstance(at, str):
-            spawn = spawner.spawn_now(order)
-        else:
-            spawn = spawner.spawn(order, Site(spot)) if (spot := run.ground(at)) else None
-        return run.enemy(spawn.id) if spawn else None
+            return self._place(order, None)
+        return self._place(order, Site(spot)) if (spot := run.ground(at)) else None
 
+    @acts
+    def _place(self, order: Order, site: Site | None) -> Enemy | None:
+        spawner = self._director.spawner
+        spawn = spawner.spawn(order, site) if site else spawner.spawn_now(order)
+        return self._run.enemy(spawn.id) if spawn else None
+
+    @acts
     def order(
         self,
         kind: str,
@@ -124,11 +130,13 @@ class Spawner:
         for _ in range(count):
             self._own.queue(self._order(kind, point, health, speed, damage, modifiers), gap_ticks)
 
+    @acts
     def begin_wave(self, name: str = "Wave") -> int:
         """Begin the next wave, and return its number. It is cleared when its orders have gone."""
         self._run.meter.spend(ACT_STEPS)
         return self._own.begin_wave(checked_name(name))
 
+    @acts
     def finish(self) -> None:
         """There is no more to order. The director is done once its population is 0."""
         self._own.finish()

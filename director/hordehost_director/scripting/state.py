@@ -23,8 +23,12 @@ class Container:
         self.touched = True
         return self._value
 
+    def roll_back(self) -> None:
+        if self.touched:
+            self._value, self.touched = self._keeper.restore(self.saved), False
+
     def settle(self) -> None:
-        """Call it at the end of a tick that `touched` it."""
+        """Call it at the end of a tick or a message that `touched` it."""
         saved = self._keeper.save(self._value)
         if len(saved) > STATE_BYTES_MAX:
             raise ValueError(f"the state may take {STATE_BYTES_MAX:,} bytes, not {len(saved):,}")
@@ -32,6 +36,7 @@ class Container:
         if saved != self.saved and copy != self._value:
             raise ValueError(
                 "the state is not the same once it is saved and restored; "
-                "look for a NaN, or a value that is not of its annotated type"
+                "look for a NaN, a value that is not of its annotated type, or a dataclass "
+                "with eq=False, init=False or a __post_init__ that changes a field"
             )
         self._value, self.saved, self.touched = copy, saved, False

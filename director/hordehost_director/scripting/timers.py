@@ -43,7 +43,7 @@ class Timers:
             yield timer
 
     def save(self) -> list[Any]:
-        return [self._last_id, self.queue]
+        return [self._last_id, self.queue.copy()]
 
     def load(self, saved: list[Any]) -> None:
         self._last_id, self.queue = saved[0], [Timer(*timer) for timer in saved[1]]

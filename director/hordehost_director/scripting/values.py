@@ -8,17 +8,16 @@ from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
 
 from hordehost_protocol.codecs import pack
+from hordehost_protocol.errors import choices
 
 NAME_CHARS_MAX = 64
 VALUE_BYTES_MAX = 16 * 1024
 NESTING_MAX = 8
 _WHOLE_MAX = 2**53
 """JavaScript's numbers are exact up to here."""
-_UNKEPT = {
-    "set": "a set, whose order differs between processes; use a list or a dict",
-    "frozenset": "a frozenset, whose order differs between processes; use a tuple",
-    "any": "a value of no stated type; write list[int] and not list, and avoid Any",
-}
+_UNORDERED = {"set": "a list or a dict", "frozenset": "a tuple"}
+_UNTYPED = "a value of no stated type; write list[int] and not list, and avoid Any"
+_UNKEYED = 'keys that cannot be saved; use numbers, a StrEnum or text, such as f"{x},{z}"'
 
 Json: TypeAlias = bool | int | float | str | list[Any] | tuple[Any, ...] | Mapping[str, Any] | None
 _T = TypeVar("_T")
@@ -70,8 +69,20 @@ class Keeper(Generic[_T]):
         except (PydanticUserError, NameError) as error:
             problem = str(error).partition(". ")[0].splitlines()[0]
             raise TypeError(f"{what} cannot be saved: {problem}") from None
-        for path, problem in _unkept(self._adapter.core_schema, ""):
-            raise TypeError(f"{what}{path} has {problem}")
+        require_order(self._adapter.core_schema, what)
+        self._admit(list(_parts(self._adapter.core_schema)))
+
+    def _admit(self, parts: list[tuple[str, dict[str, Any]]]) -> None:
+        """Refuse the types that would not come back as they were, and guard the dataclasses."""
+        defined = {part["ref"]: part for _, part in parts if "ref" in part}
+        for path, part in parts:
+            keys = part.get("keys_schema")
+            if part["type"] == "any":
+                raise TypeError(f"{self._what}{path} has {_UNTYPED}")
+            if keys and not _is_key(defined.get(keys.get("schema_ref"), keys)):
+                raise TypeError(f"{self._what}{path} has {_UNKEYED}")
+            if part["type"] == "dataclass" and part["cls"].__setattr__ is object.__setattr__:
+                part["cls"].__setattr__ = _set_field
 
     def save(self, value: _T) -> bytes:
         try:
@@ -89,16 +100,38 @@ class Keeper(Generic[_T]):
             raise TypeError(f"{self._what}{path} is not as annotated: {first['msg']}") from None
 
 
-def _unkept(schema: Any, path: str) -> Iterator[tuple[str, str]]:
-    """The parts of one of pydantic's schemas that would not come back as they were."""
+def _parts(schema: Any, path: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each type in one of pydantic's schemas, with the names that lead to it."""
     if isinstance(schema, list | tuple):
         for item in schema:
-            yield from _unkept(item, path)
+            yield from _parts(item, path)
     elif isinstance(schema, dict):
         if isinstance(name := schema.get("name"), str):
             path += f".{name}"
-        if isinstance(kind := schema.get("type"), str) and kind in _UNKEPT:
-            yield path, _UNKEPT[kind]
+        if isinstance(schema.get("type"), str):
+            yield path, schema
         for key, inner in schema.items():
             if key not in ("default", "metadata", "serialization"):
-                yield from _unkept(inner, path)
+                yield from _parts(inner, path)
+
+
+def require_order(schema: Any, what: str) -> None:
+    for path, part in _parts(schema):
+        if instead := _UNORDERED.get(part["type"]):
+            problem = f"a {part['type']}, whose order differs between processes"
+            raise TypeError(f"{what}{path} has {problem}; use {instead}")
+
+
+def _is_key(schema: dict[str, Any]) -> bool:
+    """Whether it can be read back from the text that JSON makes of a dict's key."""
+    if schema["type"] == "enum":
+        return all(isinstance(m, str | int) or isinstance(m.value, str) for m in schema["members"])
+    return schema["type"] not in ("tuple", "named-tuple", "call", "dataclass", "nullable")
+
+
+def _set_field(instance: Any, name: str, value: object) -> None:
+    """Any other attribute would be gone by the next tick."""
+    cls, fields = type(instance), instance.__dataclass_fields__
+    if name not in fields and not hasattr(getattr(cls, name, None), "__set__"):
+        raise AttributeError(f"{cls.__name__} has no field {name!r}; {choices(name, fields)}")
+    object.__setattr__(instance, name, value)
