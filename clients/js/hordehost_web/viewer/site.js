@@ -7,7 +7,10 @@ export async function loadSite() {
   return (await fetch("site.json")).json();
 }
 
-/** An address beside the viewer's folder, under whatever prefix a proxy adds. @param {string} path */
+/**
+ * An address beside the viewer's folder, under whatever prefix a proxy adds.
+ * @param {string} path
+ */
 export const beside = (path) => new URL(`../${path}`, location.href).href;
 
 /** The host that serves this page. */

@@ -15,7 +15,10 @@ export const several = (number, noun) => `${count(number)} ${noun}${number === 1
 /** @param {string} name In snake_case. */
 export const spaced = (name) => name.replaceAll("_", " ");
 
-/** A wave that was given no name has its number for one. @param {string} label @param {{ wave: number, name: string }} wave */
+/**
+ * A wave that was given no name has its number for one.
+ * @param {string} label @param {{ wave: number, name: string }} wave
+ */
 export const withName = (label, { wave, name }) =>
   name && name !== `Wave ${wave}` ? `${label} · ${name}` : label;
 

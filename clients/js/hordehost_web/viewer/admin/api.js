@@ -16,7 +16,10 @@ export class Api {
     return answer;
   }
 
-  /** Each JSON line of an answer that has no end. @param {string} path @param {AbortSignal} signal */
+  /**
+   * Each JSON line of an answer that has no end.
+   * @param {string} path @param {AbortSignal} signal
+   */
   async *lines(path, signal) {
     const { body } = await this.#fetch(path, { signal });
     const reader = body?.pipeThrough(new TextDecoderStream()).getReader();

@@ -4,7 +4,10 @@ import { h } from "../dom.js";
 import { field, section } from "../panels/parts.js";
 import { clock, count, pairs, spaced } from "../words.js";
 
-/** @typedef {{ director: string, time: string, action: string, reason: string, inputs: string }} Line */
+/**
+ * @typedef {{ director: string, time: string, action: string, reason: string, inputs: string
+ * }} Line
+ */
 
 const KEPT_MAX = 2000;
 const SHOWN_MAX = 60;

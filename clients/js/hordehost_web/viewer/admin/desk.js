@@ -54,7 +54,10 @@ export class Desk {
     this.#closing.abort();
   }
 
-  /** A failure is passed over, since a room is now and then between hosts. @param {number} pauseMs @param {() => Promise<void>} work */
+  /**
+   * A failure is passed over, since a room is now and then between hosts.
+   * @param {number} pauseMs @param {() => Promise<void>} work
+   */
   async #repeat(pauseMs, work) {
     while (!this.#closing.signal.aborted) {
       await work().catch(() => {});

@@ -1,4 +1,4 @@
-// Each director's phase and figures over the last minute.
+// Each director's phase and figures over about the last minute.
 
 import { h } from "../dom.js";
 import { row } from "../panels/parts.js";
@@ -78,7 +78,10 @@ function dial(name, now, kind, shapes) {
   return h("div.dial", { title: name }, row(name, now), h("svg", frame, shapes));
 }
 
-/** From zero to its own peak, with the latest on the right. @param {number[]} values @param {string} colour */
+/**
+ * From zero to its own peak, with the latest on the right.
+ * @param {number[]} values @param {string} colour
+ */
 function curve(values, colour) {
   const peak = Math.max(...values, 1e-9);
   const left = SAMPLES - values.length + 1;

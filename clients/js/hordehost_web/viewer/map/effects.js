@@ -1,5 +1,5 @@
-// What flashes and fades. An effect is timed in ticks, so it plays when the scene gets to its event,
-// and stands still with a paused replay.
+// What flashes and fades. An effect is timed in ticks, so it plays when the scene gets to its
+// event, and stands still with a paused replay.
 
 import { INK, seatColour, toward } from "./pen.js";
 import { known } from "./places.js";
@@ -176,7 +176,10 @@ export class Effects {
     });
   }
 
-  /** The oldest gives way, since a hidden tab draws none. @param {number} tick @param {number} seconds @param {Draw} draw */
+  /**
+   * The oldest gives way, since a hidden tab draws none.
+   * @param {number} tick @param {number} seconds @param {Draw} draw
+   */
   #add(tick, seconds, draw) {
     if (this.#playing.push({ tick, seconds, draw }) > EFFECTS_MAX) this.#playing.shift();
   }

@@ -1,4 +1,4 @@
-// How each kind of enemy looks. The shape says how it fights, and the colour tells it from the rest.
+// How each kind of enemy looks. Its shape says how it fights, and its colour sets it apart.
 
 import { INK, TURN } from "./pen.js";
 

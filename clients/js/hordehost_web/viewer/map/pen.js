@@ -44,7 +44,10 @@ export class Pen {
     this.context.fill();
   }
 
-  /** Clockwise from the top, in turns. @param {number} x @param {number} y @param {number} radius */
+  /**
+   * Clockwise from the top, in turns.
+   * @param {number} x @param {number} y @param {number} radius
+   */
   ring(x, y, radius, from = 0, to = 1) {
     this.context.beginPath();
     this.context.arc(x, y, Math.max(0, radius), (from - 0.25) * TURN, (to - 0.25) * TURN);

@@ -29,7 +29,10 @@ export const button = (text, onclick, props = {}) =>
 /** @param {string} colour */
 export const dot = (colour) => h("i.dot", { style: { color: colour } });
 
-/** A name on the left, and a figure on the right. @param {Part | Part[]} left @param {Part} right */
+/**
+ * A name on the left, and a figure on the right.
+ * @param {Part | Part[]} left @param {Part} right
+ */
 export const row = (left, right, props = {}) =>
   h("div.row", props, h("span.name", {}, left), h("span.value", {}, right));
 

@@ -115,7 +115,10 @@ function member({ client }, map, { seat, name, state, health, props }) {
   );
 }
 
-/** The properties that the rules have given the room, but for those on the map. @param {Visit} visit */
+/**
+ * The properties that the rules have given the room, but for those on the map.
+ * @param {Visit} visit
+ */
 function game({ client }) {
   const listed = [...client.room.props].filter(([, value]) => !isMarker(value));
   const rows = listed.slice(0, PROPERTIES_MAX).map(([key, value]) => row(key, plain(value)));
