@@ -5,8 +5,11 @@ from tests.viewer.browser import chromium, open_tab
 
 
 @pytest.fixture
-async def tab(monkeypatch):
-    """Whatever a test does in it, the page may log no error and load nothing from elsewhere."""
+async def tab(site, monkeypatch):
+    """Whatever a test does in it, the page may log no error and load nothing from elsewhere.
+
+    It asks for `site` so as to close before the hosts go, which the page would rightly log.
+    """
     require(chromium(), "chromium")
     # A browser that starts can keep a host waiting for longer than the usual lease.
     monkeypatch.setenv("HORDEHOST_LEASE", "2")
