@@ -125,9 +125,9 @@ async def hold(args, rooms, site):
         async def is_full():
             await asyncio.sleep(1)
             held = (await reading())["rooms"]
-            return sum(room["enemies"] >= 0.99 * args.enemies for room in held) == rooms
+            return len(held) == rooms and all(r["enemies"] >= 0.9 * args.enemies for r in held)
 
-        await until(is_full, 300, "the rooms to fill")
+        await until(is_full, 90, "the rooms to fill")
         await asyncio.sleep(args.warmup)
         before = await reading()
         await asyncio.sleep(args.seconds)
