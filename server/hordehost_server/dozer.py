@@ -16,6 +16,8 @@ class Dozer:
     def __init__(self) -> None:
         self.enabled = False
         """Only for a host that has its event loop to itself."""
+        # uvloop reads the sockets before it resumes a task that yields; asyncio's loop does not.
+        self._reads_first = not isinstance(asyncio.get_running_loop(), asyncio.BaseEventLoop)
         self._time = asyncio.get_running_loop().time
         self._alert_until = 0.0
 
@@ -26,7 +28,8 @@ class Dozer:
     def doze(self, until: float) -> bool:
         """Block until just before the loop's time `until`. Returns whether it did."""
         now = self._time()
-        if not self.enabled or now < self._alert_until or until - now <= EARLY_S:
+        may = self.enabled and self._reads_first
+        if not may or now < self._alert_until or until - now <= EARLY_S:
             return False
         time.sleep(until - now - EARLY_S)
         return True

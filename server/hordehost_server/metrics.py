@@ -64,7 +64,7 @@ def _counters() -> Iterator[Metric]:
     for name, meaning in {
         "room_ticks": "Ticks sent, for all rooms.",
         "late_room_ticks": "Those sent more than 10 ms after their time.",
-        "sent_bytes": "In websocket messages.",
+        "sent_bytes": "In the messages of rooms' ticks.",
         "received_bytes": "In websocket frames.",
         "store_errors": "Writes that failed and were tried again.",
         "room_failures": "Exceptions in a room's tick.",

@@ -1,6 +1,7 @@
 """One client's websocket: its limits, and messages in and out. Nothing here waits for a client."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -44,8 +45,7 @@ class Connection(WSListener):
     ) -> None:
         """`room` is None at the lobby, and `household` for an address that has no limits."""
         self._gateway, self._room, self.household = gateway, room, household
-        self._kind = WSMsgType.TEXT if json else _BINARY
-        self.send: Callable[[bytes], None] = self._send
+        self.send: Callable[[bytes], None] = _ignore
         self.ticket: Ticket | None = None
         self._decode = codecs.decode_client_json if json else codecs.decode_client
         self._fragments, self._size_max = b"", FIRST_MESSAGE_BYTES_MAX
@@ -63,6 +63,7 @@ class Connection(WSListener):
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._ws, self._socket = transport, transport.underlying_transport
         self._socket.set_write_buffer_limits(CONGESTED_BYTES)
+        self.send = partial(transport.send, WSMsgType.TEXT if self.json else _BINARY)
         self._gateway.connections.add(self)
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
@@ -70,10 +71,6 @@ class Connection(WSListener):
         self._end()
         # Otherwise it, and its room, would wait for a full collection.
         self.on_message, self.send, self.on_close = _ignore, _ignore, None
-
-    def _send(self, data: bytes) -> None:
-        TALLY.sent_bytes += len(data)
-        self._ws.send(self._kind, data)
 
     def pause_writing(self) -> None:
         self.congested = True

@@ -1,14 +1,24 @@
 """What each player gets of a tick. Most get just the one shared frame."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from hordehost_protocol.codecs import Vocabulary
-from hordehost_protocol.messages import Digest, Hello, Welcome
+from hordehost_protocol.codecs import Vocabulary, encode_host, encode_host_json
+from hordehost_protocol.messages import Digest, Frame, Hello, Welcome
 from hordehost_server.room.codes import code_of
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.guest import Guest
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.peer import Message, Packet, Peer
+
+
+@dataclass(slots=True)
+class _Shared:
+    """What is worth encoding only once in a tick."""
+
+    frame: Frame
+    packet: Packet
+    snapshot: Packet | None = None
 
 
 class Delivery:
@@ -30,40 +40,41 @@ class Delivery:
 
     def parcels(self, digest: Digest | None) -> list[tuple[Peer, bytes]]:
         """What to send to whom of the tick that the match has just played."""
-        self._frame = self._encoder.frame(self._match)
-        self._shared = Packet(self._frame, self._vocabulary, self._encoder.sent)
-        self._digest = Packet(digest) if digest else None
-        self._snapshot: Packet | None = None
-        binary, parcels = self._shared.encoded(False), []
+        frame = self._encoder.frame(self._match)
+        binary, parcels = encode_host(frame), []
+        shared: _Shared | None = None
         for guest in self._ledger.guests.values():
             if (peer := guest.peer) is None:
                 continue
-            special = digest or guest.hello or guest.outbox or guest.needs_snapshot
-            if special or peer.congested or peer.json:
-                parcels += [(peer, part.encoded(peer.json)) for part in self._personal(guest, peer)]
+            if guest.hello or guest.needs_snapshot or peer.congested or peer.json:
+                shared = shared or _Shared(frame, self._packet(frame))
+                packets = self._catching_up(guest, peer, shared)
+                parcels += [(peer, packet.encoded(peer.json)) for packet in packets]
             else:
                 parcels.append((peer, binary))
+            if digest and not guest.needs_snapshot:
+                guest.outbox.append(digest)
+            if guest.outbox:
+                encode = encode_host_json if peer.json else encode_host
+                parcels += [(peer, encode(message)) for message in guest.outbox]
+                guest.outbox.clear()
         return parcels
 
-    def _personal(self, guest: Guest, peer: Peer) -> Iterator[Packet]:
+    def _catching_up(self, guest: Guest, peer: Peer, shared: _Shared) -> Iterator[Packet]:
+        """The tick, for one who cannot take it as the one binary frame."""
         if guest.hello:
             yield from map(self._packet, self._greeting(guest, guest.hello))
             guest.hello, guest.needs_snapshot = None, True
         elif peer.congested or guest.needs_snapshot:
-            yield self._packet(self._frame._replace(cells=None, motion=None))
+            yield self._packet(shared.frame._replace(cells=None, motion=None))
             guest.needs_snapshot = True
         else:
-            yield self._shared
+            yield shared.packet
         if guest.needs_snapshot and not peer.congested:
-            self._snapshot = self._snapshot or self._packet(
-                self._match.snapshot(self._encoder.sent)
-            )
-            yield self._snapshot
+            if shared.snapshot is None:
+                shared.snapshot = self._packet(self._match.snapshot(self._encoder.sent))
+            yield shared.snapshot
             guest.needs_snapshot = False
-        yield from map(Packet, guest.outbox)
-        guest.outbox.clear()
-        if self._digest and not guest.needs_snapshot:
-            yield self._digest
 
     def _greeting(self, guest: Guest, hello: Hello) -> Iterator[Message]:
         """The welcome and the missed events. What must follow the snapshot goes in the outbox."""

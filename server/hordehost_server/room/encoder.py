@@ -6,7 +6,7 @@ from hordehost_director.match import Match
 from hordehost_protocol import state
 from hordehost_protocol.messages import Frame
 from hordehost_protocol.state import COLUMNS, ESCAPE, FACING, ID, VX, X
-from hordehost_world.jit import Array, inline_kernel, kernel
+from hordehost_world.jit import Array, inline_kernel, kernel, unchecked
 
 _NUMBER_BYTES_MAX = 6
 _ROW_NUMBERS_MAX = 2 * COLUMNS + 4
@@ -45,7 +45,7 @@ class StateEncoder:
             self.sent = state.grown(self.sent, rows)
         if rows > _Scratch.rows:
             _Scratch.fit(rows)
-        motion_end, cells_end = _encode(table, self.sent, _Scratch.buffer)
+        motion_end, cells_end = _encode_unchecked(table, self.sent, _Scratch.buffer)
         return _Scratch.view[rows:cells_end].tobytes(), _Scratch.view[:motion_end].tobytes()
 
 
@@ -72,6 +72,9 @@ def _encode(table: Array, sent: Array, out: Array) -> tuple[int, int]:
         out[occupied] = codes
         occupied += 1
     return occupied, (nibble + 1) >> 1
+
+
+_encode_unchecked = unchecked(_encode)
 
 
 @inline_kernel

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 import msgpack
 
@@ -17,7 +18,7 @@ Entry = tuple[int, int, bytes]
 def _trim(entries: deque[Entry], keep_from_tick: int, bytes_max: int) -> None:
     while entries and entries[0][0] < keep_from_tick:
         entries.popleft()
-    size = sum([len(entry[2]) for entry in entries])
+    size = sum(map(len, map(itemgetter(2), entries)))
     while size > bytes_max:
         size -= len(entries.popleft()[2])
 

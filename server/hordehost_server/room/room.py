@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import structlog
+
 from hordehost_protocol.commands import (
     ADMIN,
     PLAYER_COMMANDS,
@@ -37,6 +39,7 @@ from hordehost_server.room.guest import Guest
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.peer import Message, Packet, Peer, Refusal
 from hordehost_server.room.seating import Seating, kicked, watches
+from hordehost_server.tally import TALLY
 
 COMMANDS_MAX = 4096
 """Commands pile up only while the store is down. Past this, inputs are dropped."""
@@ -46,6 +49,8 @@ PARKED = "the room is waiting for its players to return"
 
 _CONTROLS = (Input, Pose)
 """They are acknowledged, and a client resends those that were not."""
+
+log = structlog.get_logger()
 
 
 class Room:
@@ -118,18 +123,19 @@ class Room:
 
     def _receive(self, guest: Guest, message: Any) -> None:
         kind = type(message)
-        if kind is DigestReply:
+        if kind in PLAYER_COMMANDS:
+            if len(self._commands) < COMMANDS_MAX:
+                self._commands.append((guest.seat, message))
+            elif kind not in _CONTROLS:
+                raise Refusal("busy", "the room has too many commands waiting", retry=True)
+        elif kind is DigestReply:
             self._digests.judge(guest, message)
         elif kind is Ping:
             guest.outbox.append(Pong(message.sent, self.match.tick + 1))
         elif kind is Standby:
             guest.standing_by = True
-        elif kind not in PLAYER_COMMANDS:
+        else:
             raise Refusal("malformed", f"{FROM_CLIENT.by_type[kind].name} must be a first message")
-        elif len(self._commands) < COMMANDS_MAX:
-            self._commands.append((guest.seat, message))
-        elif kind not in _CONTROLS:
-            raise Refusal("busy", "the room has too many commands waiting", retry=True)
 
     def _drop(self, guest: Guest) -> None:
         guest.peer = guest.hello = None
@@ -226,19 +232,21 @@ class Room:
 
     def post(self) -> None:
         """Encode the tick that `step` played into the outbox."""
-        match = self.match
-        if match.timeline.notices:
+        match, timeline = self.match, self.match.timeline
+        for fault in timeline.faults:
+            log.error("message failed", room=self.name, tick=timeline.tick, exception=fault)
+        if timeline.notices:
             self._route_notices()
-        for seat, reply in match.timeline.replies:
+        for seat, reply in timeline.replies:
             self._route(seat, reply)
-        if self._audience.by_room and (decisions := match.timeline.decisions):
-            rate = match.timeline.tick_rate
+        if self._audience.by_room and (decisions := timeline.decisions):
+            rate = timeline.tick_rate
             self._afterwards.append(partial(self._audience.tell, self.name, decisions, rate))
         party = match.party.state
         if len(self._guests) > sum(map(bool, party.seats)) + len(party.spectators):
             for guest in [g for g in self._guests.values() if not match.party.at(g.seat)]:
                 self._unseat(guest)
-        due = (match.timeline.tick + self.offset) % match.digest_ticks == 0 and match.sync.enabled
+        due = (timeline.tick + self.offset) % match.digest_ticks == 0 and match.sync.enabled
         self._outbox = self._delivery.parcels(self._digests.issue() if due else None)
 
     def _unseat(self, guest: Guest) -> None:
@@ -258,6 +266,7 @@ class Room:
         """Send the outbox. Call it only after the store has the tick."""
         for peer, data in self._outbox:
             peer.send(data)
+            TALLY.sent_bytes += len(data)
         self._outbox = []
         while self._afterwards:
             self._afterwards.pop(0)()

@@ -1,5 +1,6 @@
 """Players' commands as the rows that kernels take."""
 
+import struct
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter, itemgetter
@@ -19,9 +20,22 @@ HITS = X_CM
 TARGET, SLOT, TIMES = X_CM, Y_CM, Z_CM
 """Of a hit."""
 
-NO_CONTROLS = np.zeros((0, VERB), np.int32)
+_INPUT = struct.Struct(f"={VERB}i")
+_SCRATCH = np.zeros((64, VERB), np.int32)
+_SCRATCH_BYTES, _FIRST_ROWS = _SCRATCH.data, [_SCRATCH[:rows] for rows in range(len(_SCRATCH) + 1)]
 _SHARED = attrgetter(*Input._fields[4:])
 _Rows = list[tuple[int, ...]]
+
+
+def of_inputs(inputs: Sequence[tuple[int, ...]]) -> Array:
+    """Good until the next call. For a few rows, `np.array` would cost as much as a small crowd."""
+    if len(inputs) > len(_SCRATCH):
+        return np.array(inputs, np.int32)
+    offset = 0
+    for row in inputs:
+        _INPUT.pack_into(_SCRATCH_BYTES, offset, *row)
+        offset += _INPUT.size
+    return _FIRST_ROWS[len(inputs)]
 
 
 def merged(

@@ -39,7 +39,7 @@ _NULLABLE = dict.fromkeys(_WIDTHS, -1) | {log.ENEMY_DIED: 2, log.FIRED: 2, log.E
 _NULLABLE |= {log.PROJECTILE_ENDED: 1, log.PROJECTILE_LAUNCHED: 1}
 """The one field of each row that can be null, or else one that is never negative."""
 _WAVE_STARTED = EVENTS.by_type[WaveStarted].code
-_advance = unchecked(tick.advance)
+_advance, _publish = unchecked(tick.advance), unchecked(tick.publish)
 
 
 class Blueprint(NamedTuple):
@@ -126,7 +126,7 @@ class World:
         if self._reports:
             rows, self._reports = controls.merged(inputs, self._reports, self.pool.slots), []
         else:
-            rows = np.array(inputs, np.int32) if inputs else controls.NO_CONTROLS
+            rows = controls.of_inputs(inputs)
         count = _advance(ground, self._space, self.scene, armory.arsenal, rows, now)
         return events + self.logged(count) if count else events
 
@@ -151,7 +151,7 @@ class World:
 
     def publish(self) -> int:
         """Bring `table` up to date, and return its checksum."""
-        return tick.publish(*self._shown)
+        return _publish(*self._shown)
 
     def set_doors(self, doors: Mapping[str, bool]) -> None:
         """Say of every door whether it is open. From then on, `mesh` has them so."""
