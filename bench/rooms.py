@@ -67,7 +67,7 @@ async def reading(admin, patrol):
     status = await admin.call(host, "/status")
     return {
         **{name: status[name] for name in ("cpu_s", "room_ticks", "late_room_ticks")},
-        **status["busy_s"],
+        **status["loop_cpu_s"],
         "s": time.perf_counter(),
         "bots_s": time.process_time(),
         "bytes": sum(client.bytes_received for client in patrol.clients),

@@ -71,7 +71,7 @@ async def _status(tenure: Tenure, _name: str, _body: Json) -> Json:
     return {
         **{field: getattr(me, field) for field in ("name", "url", "build", "load", "draining")},
         "cpu_s": time.process_time(),
-        "busy_s": tenure.ticker.busy_s,
+        "loop_cpu_s": tenure.ticker.cpu_s,
         "room_ticks": tenure.ticker.ticks,
         "late_room_ticks": tenure.ticker.late_ticks,
         "rooms": [_summary(held) for held in tenure.custody.rooms.values()],

@@ -48,8 +48,9 @@ class Ticker:
         self._alarm: asyncio.Future[None] | None = None
         self.ticks = self.late_ticks = 0
         """Room-ticks: all that were sent, and those sent more than `LATE_S` after their time."""
-        self.busy_s = dict.fromkeys(("play", "encode", "commit", "send"), 0.0)
-        """Where the ticks' time went."""
+        self.cpu_s = dict.fromkeys(("play", "encode", "commit", "send", "other"), 0.0)
+        """Where the loop's time went."""
+        self._lap_s = time.thread_time()
 
     def add(self, held: Held) -> None:
         rate, now = held.room.match.timeline.tick_rate, self._loop.time()
@@ -130,18 +131,22 @@ class Ticker:
         host's lease.
         """
         began_s, failures = time.perf_counter(), list[Failure]()
+        self._lap("other")
         played = self._each(due, Held.play, failures)
-        played_s = time.perf_counter()
+        self._lap("play")
         rooms, unencoded = [], iter(played)
         while length_hint(unencoded):
             rooms += self._each(unencoded, Held.encode, failures)
+        self._lap("encode")
         if rooms:
             encoded_s = time.perf_counter()
             await self._custody.commit(rooms)
-            committed_s = time.perf_counter()
+            TALLY.commits.add(time.perf_counter() - encoded_s)
+            self._lap("commit")
             for held in rooms:
                 held.room.flush()
-            self._count(began_s, played_s, encoded_s, committed_s, time.perf_counter())
+            self._lap("send")
+            TALLY.ticks.add(time.perf_counter() - began_s)
         return rooms, failures
 
     def _each(
@@ -165,16 +170,10 @@ class Ticker:
         stepping.now = None
         return sound
 
-    def _count(
-        self, began: float, played: float, encoded: float, committed: float, sent: float
-    ) -> None:
-        busy_s = self.busy_s
-        busy_s["play"] += played - began
-        busy_s["encode"] += encoded - played
-        busy_s["commit"] += committed - encoded
-        busy_s["send"] += sent - committed
-        TALLY.commits.add(committed - encoded)
-        TALLY.ticks.add(sent - began)
+    def _lap(self, ended: str) -> None:
+        now_s = time.thread_time()
+        self.cpu_s[ended] += now_s - self._lap_s
+        self._lap_s = now_s
 
     def _reschedule(self, phases: list[_Phase], began: float, sent: list[Held]) -> None:
         now = self._loop.time()
