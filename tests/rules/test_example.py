@@ -91,10 +91,11 @@ def test_the_shop_takes_scrap_only_from_those_who_are_there_and_have_it(example)
 
 
 async def test_loot_survives_a_kill_9_in_mid_round(site, example):
-    # With the gates beside the shop, the first purchase takes seconds.
+    # With the gates beside the shop and no wait for two waves, the first purchase takes seconds.
     folder = shutil.copytree(example, site.folder / "salvage")
     scenario = folder / "scenario.yaml"
-    scenario.write_text(scenario.read_text().replace("14, 0, 14", "4, 0, 0"))
+    text = scenario.read_text().replace("14, 0, 14", "4, 0, -4").replace("delay: 8", "delay: 0", 1)
+    scenario.write_text(re.sub(r"(countdown|delay): 1\b", r"\1: 0", text))
     take_turn = runpy.run_path(folder / "client.py")["take_turn"]
     first, second = await asyncio.gather(site.host(scenario), site.host(scenario))
 
