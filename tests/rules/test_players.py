@@ -80,7 +80,13 @@ def test_a_failure_that_another_host_might_not_have_is_not_taken_for_a_refusal(p
 
 
 @pytest.mark.parametrize(
-    ("body", "served"), [("pass", 100), ("for _ in range(150_000): pass", 2), ("1 / 0", 5)]
+    ("body", "served"),
+    [
+        ("pass", 100),
+        ("for _ in range(150_000): pass", 2),
+        ("return [0] * 16_000", 36),
+        ("1 / 0", 5),
+    ],
 )
 def test_a_burst_of_messages_is_cut_short_by_the_work_that_they_make(play, body, served):
     game = play(f"@rules.on_message\ndef work(game, player):\n  {body}")

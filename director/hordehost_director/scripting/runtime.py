@@ -140,7 +140,9 @@ class Runtime:
         if None in sender:
             raise Refusal("only a player may send this")
         try:
-            return plain(handler(self.game, *sender, **args))[0]
+            result, packed = plain(handler(self.game, *sender, **args))
+            self.meter.spend(len(packed) // BYTES_PER_STEP)
+            return result
         except Refusal:
             raise
         except UserError as error:
