@@ -7,7 +7,7 @@ import shutil
 import msgpack
 import pytest
 
-from hordehost_client import Client, RefusedError
+from hordehost_client import Client, RefusedError, RequestError
 from hordehost_director.scripting.errors import RulesError
 from hordehost_director.scripting.rulebook import load_rulebook
 from hordehost_director.stage import Stage
@@ -127,6 +127,10 @@ STUCK = """
 import re, time
 
 @rules.on_message
+def slip(game, player):
+    raise RuntimeError("undone")
+
+@rules.on_message
 def hang(game, player, how: str):
     player.heal(1)  # So that it cannot be undone.
     if how == "sleep":
@@ -157,10 +161,14 @@ async def test_rooms_whose_rules_hang_or_raise_cost_no_other_room_its_match(site
 
     async with Client(host.url, "bystander") as bystander:
         await asyncio.gather(*map(hang, ("sleep", "regex", "raise", "loop")))
+        with pytest.raises(RequestError, match="nothing was changed"):
+            await bystander.request("slip")
         tick = bystander.replica.tick
         await until(lambda: bystander.replica.tick > tick + 2)
         assert bystander.epoch == 1
 
+    (slipped,) = host.logged("message failed")
+    assert slipped["room"] == "bystander" and "RuntimeError: undone" in slipped["exception"]
     logged = "\n".join(record["exception"] for record in host.logged("room failed"))
     for line in ("time.sleep(3600)", "re.fullmatch", "RuntimeError: out of cheese", "endless loop"):
         assert line in logged
