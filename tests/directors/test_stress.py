@@ -224,3 +224,16 @@ def test_a_crescendo_brings_mob_after_mob_and_then_fades():
 
     assert len(decided(game.run(80), "mob")) in (3, 4)
     assert [name for name, _ in phases(game)][:3] == ["crescendo", "fade", "relax"]
+
+
+@pytest.mark.parametrize(("players", "status"), [({}, "dead"), ({"downed": {}}, "downed")])
+def test_going_down_is_as_stressful_as_dying(players, status):
+    game = directed("stress", BARE, **STREET, seated=2, players=players)
+    world = game.match.world
+    world.players["health"][0] = 0.01
+
+    for row in world.squad.damage_player(0, 0.01, 0):
+        game.match.directors["stress"].watch(row)
+
+    assert world.squad.status(0).state == status
+    assert nerves_of(game).stress == pytest.approx(STRAIN.down, rel=0.01)

@@ -17,6 +17,7 @@ from hordehost_director.spawning.spawner import Order
 from hordehost_protocol.events import EVENTS, EnemyDamaged, Row, Spawned
 from hordehost_world.nav import NavMesh, Spot
 from hordehost_world.nav.progress import Progress
+from hordehost_world.sim.log import PLAYER_DOWNED
 from hordehost_world.sim.records import WANDER
 
 _ENEMY_DAMAGED = EVENTS.by_type[EnemyDamaged].code
@@ -77,7 +78,7 @@ class StressDirector(Paced[StressSettings, StressState]):
         strain, nerves, slots = self.settings.strain, self.state.nerves, self.world.pool.slots
         if row[0] == PLAYER_DAMAGED:
             nerves[row[1]].hurt(strain, row[2] / 100 / self.stage.scenario.players.health)
-        elif row[0] == PLAYER_DIED:
+        elif row[0] in (PLAYER_DIED, PLAYER_DOWNED):
             nerves[row[1]].go_down(strain)
         elif row[0] == _ENEMY_DAMAGED and row[1] in slots:
             self._threats.startle(row[1])
