@@ -9,9 +9,17 @@ import statistics
 import subprocess
 from pathlib import Path
 
+from bench import chart
+
 BENCH = Path(__file__).parent
 SIZES = {32: (64, 1800), 256: (16, 1800), 2048: (2, 900)}
 """For each number of enemies: the rooms and the crowd's ticks."""
+STAGES = ("crowd_ms", "encode_ms", "send_ms", "receive_and_other_ms")
+TITLES = (
+    "Rooms per core, against Colyseus with DetourCrowd",
+    "Fewer bytes per client, against Colyseus",
+    "Crowd step, against native DetourCrowd",
+)
 QUALITY = ("overlap_share", "player_gap_m", "arrived_share", "path_ratio", "off_mesh", "off_height")
 
 
@@ -32,8 +40,9 @@ def numeric(result):
 
 
 def row(label, ours, theirs, factor=1.0):
-    gain = f"{theirs / ours:5.2f}x" if ours else ""
+    gain = f"{theirs / ours:5.2f}x"
     print(f"  {label:34} {ours * factor:10.5g} {theirs * factor:10.5g}  {gain}", flush=True)
+    return theirs / ours
 
 
 def compare(enemies, args):
@@ -43,15 +52,25 @@ def compare(enemies, args):
     served = [*shared, "--rooms", rooms, "--seconds", args.seconds]
     colyseus = [BENCH / "peers/colyseus/run", *served, "--encoding"]
     ours, packed = medians([[BENCH / "run", "rooms", *served], [*colyseus, "packed"]], args.runs)
-    row("CPU µs per room-tick (packed)", *(r["cpu_ms_per_room_tick"] for r in (ours, packed)), 1000)
+    costs = (result["cpu_ms_per_room_tick"] for result in (ours, packed))
+    rooms_gain = row("CPU µs per room-tick (packed)", *costs, 1000)
+    for key in STAGES:
+        print(
+            f"    {key.removesuffix('_ms'):32} {ours[key] * 1000:10.4g} {packed[key] * 1000:10.4g}"
+        )
     schema = run([*colyseus, "schema"])
-    row("bytes/s per client (schema)", *(r["bytes_per_s_per_client"] for r in (ours, schema)))
+    sizes = (result["bytes_per_s_per_client"] for result in (ours, schema))
+    bytes_gain = row("bytes/s per client (schema)", *sizes)
     stepped = [*shared, "--ticks", ticks]
     crowds = [[BENCH / "run", "crowd", *stepped], [BENCH / "peers/detour/run", *stepped]]
     ours, detour = medians(crowds, args.runs)
-    row("crowd µs per tick (Detour)", ours["cpu_us_per_tick"], detour["cpu_us_per_tick"])
+    crowd_gain = row(
+        "crowd step, µs (Detour)", ours["world_us_per_tick"], detour["cpu_us_per_tick"]
+    )
+    row("all of Match.step, µs", ours["cpu_us_per_tick"], detour["cpu_us_per_tick"])
     for key in QUALITY:
         print(f"  {key:34} {ours[key]:10.4g} {detour[key]:10.4g}")
+    return rooms_gain, bytes_gain, crowd_gain
 
 
 def main():
@@ -60,9 +79,14 @@ def main():
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=8)
     parser.add_argument("--map", type=Path, default=BENCH / "peers/maps/town", metavar="PREFIX")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the gains as SVG")
     args = parser.parse_args()
+    gains = {title: {} for title in TITLES}
     for enemies in args.enemies:
-        compare(enemies, args)
+        for title, gain in zip(TITLES, compare(enemies, args), strict=True):
+            gains[title][enemies] = gain
+    if args.chart:
+        args.chart.write_text(chart.draw(gains), encoding="utf-8")
 
 
 if __name__ == "__main__":
