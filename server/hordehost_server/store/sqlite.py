@@ -66,6 +66,8 @@ class SqliteStore:
         # A commit then survives the death of any process, though not a power cut.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA wal_autocheckpoint = 0")
+        # Some builds would also write zeros over every page that a checkpoint leaves.
+        db.execute("PRAGMA secure_delete = FAST")
         if version == 0:
             db.execute(_SCHEMA)
             db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
