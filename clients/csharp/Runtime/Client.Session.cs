@@ -1,0 +1,181 @@
+using System;
+using System.Security.Cryptography;
+
+namespace Hordehost
+{
+    // What the client says to each new socket, and what it makes of the host's messages.
+    public sealed partial class Client : ICaller
+    {
+        private const double StaleS = 0.5;
+
+        private readonly string nonce = NewNonce();
+        private readonly LobbyQuestion question;
+        private readonly bool anyRoom;
+        private long noticed;
+        private double lastFrameS = double.NaN;
+        private bool hasSnapshot, joined, frameIsLive;
+
+        bool ICaller.NeedsTicket => Token == null || RoomName == null;
+
+        private MovementChangedEvent? MyMovement =>
+            Seat != null && Room.Latest.Movement.TryGetValue(Seat.Value, out var mine) ? mine : default(MovementChangedEvent?);
+
+        ClientMessage ICaller.Greeting(string ticket, int redirects)
+        {
+            if (RoomName == null) return question(ticket, redirects, nonce);
+            return new HelloMessage
+            {
+                Name = options.Name ?? "",
+                Scenario = question == null ? options.Scenario : null,
+                Spectate = options.Spectate,
+                Nonce = nonce,
+                Ticket = ticket,
+                Token = Token,
+                Epoch = Epoch,
+                Seq = feed.Seq,
+                Replied = (int)requests.Replied,
+                Noticed = (int)noticed,
+                Redirected = redirects > 0,
+            };
+        }
+
+        void ICaller.Take(HostCode code, int count, double ageSeconds)
+        {
+            var reader = feed.Reader;
+            switch (code)
+            {
+                case HostCode.Frame: OnFrame(new FrameMessage(reader, count), ageSeconds); break;
+                case HostCode.Snapshot: OnSnapshot(new SnapshotMessage(reader, count)); break;
+                case HostCode.Welcome: OnWelcome(new WelcomeMessage(reader, count)); break;
+                case HostCode.Digest: OnDigest(new DigestMessage(reader, count), ageSeconds); break;
+                case HostCode.Verdict: OnVerdict(new VerdictMessage(reader, count)); break;
+                case HostCode.Notice: OnNotice(new NoticeMessage(reader, count)); break;
+                case HostCode.Reply: requests.Take(new ReplyMessage(reader, count)); break;
+                case HostCode.Pong: clock.NotePong(options.Now() - ageSeconds - new PongMessage(reader, count).Sent); break;
+                case HostCode.RoomFound: OnRoomFound(new RoomFoundMessage(reader, count)); break;
+            }
+        }
+
+        private void OnRoomFound(RoomFoundMessage found)
+        {
+            RoomName = found.Room;
+            Code = found.Code;
+            link.Seek("/rooms/" + RoomName, found.Url);
+        }
+
+        private void OnWelcome(WelcomeMessage welcome)
+        {
+            if (welcome.Epoch < Epoch && !welcome.Rewound)
+            {
+                link.Drop("it has an old copy of the room");
+                return;
+            }
+            if (Host != null && welcome.Epoch != Epoch) stats.Migrations++;
+            else if (Host != null) stats.Reconnects++;
+            Host = welcome.Host;
+            Epoch = welcome.Epoch;
+            Seat = welcome.Seat;
+            Token = welcome.Token;
+            Code = welcome.Code;
+            noticed = welcome.Noticed;
+            hasSnapshot = false;
+            link.Settle();
+            feed.Take(welcome);
+            clock.Restart(Room.TickRate);
+            steering.Resume(welcome);
+            requests.Resume(welcome.Requests);
+            Callbacks.Call(Welcomed, welcome);
+        }
+
+        private void OnSnapshot(SnapshotMessage snapshot)
+        {
+            feed.Take(snapshot);
+            hasSnapshot = true;
+            if (MyMovement != null) Place(MyMovement.Value);
+            if (joined) return;
+            joined = true;
+            Callbacks.Call(Joined);
+        }
+
+        private void OnFrame(FrameMessage frame, double ageSeconds)
+        {
+            if (link.Paused) clock.Restart(Room.TickRate);
+            link.Resume();
+            var hasState = frame.Cells.Array != null;
+            frameIsLive = hasState && ageSeconds < StaleS;
+            if (hasState) NoteArrival(frame.Tick, options.Now() - ageSeconds);
+            feed.Reader.Start(frame.Acks);
+            if (Seat < feed.Reader.Array())
+            {
+                feed.Reader.Skip(Seat.Value);
+                steering.Acknowledge(feed.Reader.Long());
+            }
+            feed.Take(frame);
+        }
+
+        private void NoteArrival(int tick, double arrivedS)
+        {
+            clock.NoteFrame(tick, arrivedS);
+            if (!double.IsNaN(lastFrameS)) stats.LongestPauseMs = Math.Max(stats.LongestPauseMs, 1000 * (arrivedS - lastFrameS));
+            lastFrameS = arrivedS;
+        }
+
+        private void OnMovement(MovementChangedEvent e)
+        {
+            if (e.Seat != Seat) return;
+            Place(e);
+            if (frameIsLive && (e.PushX != 0 || e.PushZ != 0)) Callbacks.Call(Pushed, new Vec3((float)e.PushX, 0, (float)e.PushZ));
+        }
+
+        private void Place(MovementChangedEvent e)
+        {
+            if (e.Placement == steering.Placement) return;
+            steering.Placement = e.Placement;
+            Callbacks.Call(Placed, new Vec3((float)e.X, (float)e.Y, (float)e.Z));
+        }
+
+        private void OnDigest(DigestMessage digest, double ageSeconds)
+        {
+            stats.Digests++;
+            // A game that has not been polling has not been drawing either, and that is no drift.
+            var delayS = (Room.Tick - Room.DrawnTick) / Room.TickRate;
+            var drawing = ageSeconds < StaleS && delayS < StaleS + ExtraDelayMs / 1000;
+            sync.Answer(digest, drawing ? DescribeView : null, delayS);
+            // As a callback, because a NaN in the game's view throws.
+            Callbacks.Call(client => client.link.Send(client.sync.Reply), this);
+        }
+
+        private void OnVerdict(VerdictMessage verdict)
+        {
+            if (!verdict.Report.IsNull) Callbacks.Call(Reported, Report = verdict.Report);
+        }
+
+        private void OnNotice(NoticeMessage notice)
+        {
+            if (notice.Seq <= noticed) return;
+            noticed = notice.Seq;
+            Callbacks.Call(Notice, notice);
+        }
+
+        private void OnFailure(ClientException error)
+        {
+            var missedSeat = error.Code == "room_full" || error.Code == "no_such_room" || error.Code == "round_in_play";
+            if (anyRoom && missedSeat && Host == null)
+            {
+                RoomName = Code = null;
+                link.Seek(Lobby.Path);
+                link.Rest();
+                return;
+            }
+            Error = error;
+            Close();
+        }
+
+        private static string NewNonce()
+        {
+            var bytes = new byte[18];
+            using (var random = RandomNumberGenerator.Create()) random.GetBytes(bytes);
+            return Convert.ToBase64String(bytes);
+        }
+    }
+}

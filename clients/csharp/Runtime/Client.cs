@@ -1,0 +1,230 @@
+using System;
+using System.Collections.Generic;
+using System.Text.RegularExpressions;
+
+namespace Hordehost
+{
+    public enum ClientStatus { Connecting, Playing, Paused, Reconnecting, Closed }
+
+    public struct ClientStats
+    {
+        /// <summary>Returns to the room on a new host, and on the same one.</summary>
+        public int Migrations, Reconnects;
+        public int Digests;
+        public long Bytes;
+
+        /// <summary>The longest wait between two frames.</summary>
+        public double LongestPauseMs;
+    }
+
+    /// <summary>
+    /// One player in one room. Call <see cref="Poll"/> once a frame, from one thread: it connects,
+    /// follows the room between hosts, and makes every callback.
+    /// </summary>
+    public sealed partial class Client : IDisposable
+    {
+        private const double PingEveryS = 1, CatchUpS = 0.25;
+
+        private readonly Feed feed = new Feed();
+        private readonly Clock clock = new Clock();
+        private readonly PingMessage ping = new PingMessage();
+        private readonly ClientOptions options;
+        private readonly Link link;
+        private readonly Requests requests;
+        private readonly Steering steering;
+        private readonly SyncCheck sync;
+        private ClientStatus announced;
+        private ClientStats stats;
+        private double pingAtS, driveAtS;
+        private bool closed;
+
+        /// <summary>A client for the room at <c>ws://HOST:PORT/rooms/NAME</c>. Add listeners, and then poll it.</summary>
+        public Client(string url, ClientOptions options = null) : this(Split(url).Groups[1].Value, options, null)
+        {
+            RoomName = Split(url).Groups[2].Value;
+            link.Seek("/rooms/" + RoomName);
+        }
+
+        internal Client(string hostUrl, ClientOptions options, LobbyQuestion question, bool anyRoom = false)
+        {
+            this.options = options ?? new ClientOptions();
+            this.question = question;
+            this.anyRoom = anyRoom;
+            Token = this.options.Token;
+            link = new Link(hostUrl, this.options, feed.Reader, this);
+            requests = new Requests(link, Callbacks);
+            steering = new Steering(link);
+            sync = new SyncCheck(Room);
+            Events.MovementChanged += OnMovement;
+            if (question != null) link.Seek(Lobby.Path);
+        }
+
+        /// <summary>The room is known for the first time.</summary>
+        public event Action Joined;
+
+        /// <summary>Each join and return. With <c>Rewound</c> or <c>Lost</c>, events were undone or missed.</summary>
+        public event Action<WelcomeMessage> Welcomed;
+
+        public event Action<ClientStatus> StatusChanged;
+
+        /// <summary>The client has ended: with null after <see cref="Leave"/> or <see cref="Close"/>.</summary>
+        public event Action<ClientException> Closed;
+
+        /// <summary>The game's rules told this seat alone. Each comes once.</summary>
+        public event Action<NoticeMessage> Notice;
+
+        /// <summary>The host has put your player here: move your controller.</summary>
+        public event Action<Vec3> Placed;
+
+        /// <summary>Knockback in m/s, to apply once. It should carry the player a fifth as many metres.</summary>
+        public event Action<Vec3> Pushed;
+
+        /// <summary>The sync check has a new <see cref="Report"/>.</summary>
+        public event Action<Value> Reported;
+
+        /// <summary>Gives the player's controls. It is called once per tick of the room.</summary>
+        public Func<Controls> Drive { get; set; }
+
+        /// <summary>Lists what the game shows, for the sync check. Without it, the client's own room is checked.</summary>
+        public Action<View> DescribeView { get; set; }
+
+        /// <summary>Draws further in the past, which rides out worse jitter but uses up rewind.</summary>
+        public double ExtraDelayMs { get; set; }
+
+        public Room Room => feed.Room;
+        public Events Events => feed.Events;
+        public ClientException Error { get; private set; }
+        public string RoomName { get; private set; }
+
+        /// <summary>What friends type to join, if the lobby opened the room.</summary>
+        public string Code { get; private set; }
+
+        /// <summary>A secret that resumes this seat.</summary>
+        public string Token { get; private set; }
+
+        /// <summary>Null for a spectator, and before the welcome.</summary>
+        public int? Seat { get; private set; }
+        public Player Me => Seat != null && Room.Players.TryGetValue(Seat.Value, out var me) ? me : null;
+
+        /// <summary>How fast the player may run now, in m/s.</summary>
+        public float Speed => (float)(MyMovement?.Speed ?? 0);
+
+        public string Host { get; private set; }
+        public string Url => link.Url;
+        public int Epoch { get; private set; }
+        public double RoundTripMs => clock.RoundTripS * 1000;
+        public double HostTick => clock.HostTick(options.Now(), Room.Tick);
+
+        /// <summary>The sync check's <c>problems</c> that stand, their <c>counts</c>, and the <c>recent</c> ones.</summary>
+        public Value Report { get; private set; } = Value.Null;
+
+        /// <summary>Where the room's navmesh is served over HTTP, once it is known. Add <c>.json</c> for JSON.</summary>
+        public string MeshUrl => Room.Scenario.IsNull ? null : $"http{Url.Substring(2)}/meshes/{Room.Scenario["mesh"].AsString()}";
+
+        /// <summary>Whether <see cref="Input"/> would be sent now.</summary>
+        public bool Ready => CanAct && steering.HasRoom;
+
+        public ClientStatus Status =>
+            closed ? ClientStatus.Closed
+            : link.Paused ? ClientStatus.Paused
+            : link.Settled && hasSnapshot ? ClientStatus.Playing
+            : joined ? ClientStatus.Reconnecting : ClientStatus.Connecting;
+
+        public ClientStats Stats
+        {
+            get
+            {
+                stats.Bytes = link.BytesReceived;
+                return stats;
+            }
+        }
+
+        private Callbacks Callbacks => Room.Callbacks;
+        private bool CanAct => Status == ClientStatus.Playing && Seat != null;
+
+        /// <summary>Does all that is due, without waiting. What a callback throws is thrown when all is done.</summary>
+        public void Poll() => Callbacks.Run(client => client.Step(), this);
+
+        /// <summary>Sends one tick's controls, for a game with its own fixed step. False if they were dropped.</summary>
+        public bool Input(Controls controls)
+        {
+            if (!Ready) return false;
+            steering.Send(controls, Room.DrawnTick);
+            return true;
+        }
+
+        /// <summary>Reports a shot that the game judged itself: an enemy's id for each pellet that hit.</summary>
+        public bool Claim(IReadOnlyList<int> hits)
+        {
+            if (CanAct) steering.Claim(hits ?? throw new ArgumentNullException(nameof(hits)), Room.DrawnTick);
+            return CanAct;
+        }
+
+        /// <summary>Tells the host what the player sees. False if it was dropped.</summary>
+        public bool Send(CameraMessage camera)
+        {
+            if (CanAct) link.Send(camera);
+            return CanAct;
+        }
+
+        /// <summary>Asks the match or its rules for something. It is carried out once, even across a crash.</summary>
+        public void Request(string action, Value args = null, Action<Reply> done = null) =>
+            requests.Add(action, args ?? Value.Map(), done);
+
+        /// <summary>Gives up the seat.</summary>
+        public void Leave()
+        {
+            if (link.Settled) link.Send(new LeaveMessage());
+            Close();
+        }
+
+        /// <summary>Hangs up, and keeps the seat for a client with this <see cref="Token"/>.</summary>
+        public void Close()
+        {
+            closed = true;
+            link.Dispose();
+        }
+
+        /// <summary>Gives up the seat, unless the client is closed already. No callback comes after this.</summary>
+        public void Dispose()
+        {
+            Callbacks.Muted = true;
+            Leave();
+        }
+
+        private void Step()
+        {
+            try { if (!closed) link.Poll(); }
+            catch (ClientException error) { OnFailure(error); }
+            var nowS = options.Now();
+            if (Status == ClientStatus.Playing) SendWhatIsDue(nowS);
+            Room.DrawnTick = clock.Draw(nowS, Room.DrawnTick, Room.Tick, ExtraDelayMs / 1000);
+            if (closed) requests.Abandon();
+            if (announced == Status) return;
+            Callbacks.Call(StatusChanged, announced = Status);
+            if (announced == ClientStatus.Closed) Callbacks.Call(Closed, Error);
+        }
+
+        private void SendWhatIsDue(double nowS)
+        {
+            requests.Flush(nowS);
+            if (nowS >= pingAtS)
+            {
+                ping.Sent = nowS;
+                pingAtS = nowS + PingEveryS;
+                link.Send(ping);
+            }
+            // A slow frame is made up for. A stall is not, since the player gave no input in it.
+            if (nowS - driveAtS > CatchUpS) driveAtS = nowS;
+            for (; driveAtS <= nowS; driveAtS += 1.0 / Room.TickRate)
+                if (Drive != null && Ready) Callbacks.Call(client => client.Input(client.Drive()), this);
+        }
+
+        private static Match Split(string url)
+        {
+            var parts = Regex.Match(url ?? "", @"^\s*(.+)/rooms/([A-Za-z0-9][A-Za-z0-9_-]{0,63})/?\s*$");
+            if (parts.Success) return parts;
+            throw new ArgumentException($"'{url}' is not ws://HOST:PORT/rooms/NAME, with a name of 1 to 64 letters, digits, - and _");
+        }
+    }
+}

@@ -1,0 +1,60 @@
+using System;
+using System.Collections.Generic;
+
+namespace Hordehost
+{
+    /// <summary>The host's tick and the tick to draw, from when frames and pongs arrive.</summary>
+    internal sealed class Clock
+    {
+        private const int WindowS = 3, Pongs = 8;
+        private const double JumpS = 0.25, Easing = 0.1;
+
+        private readonly Queue<double> leads = new Queue<double>();
+        private readonly List<double> sorted = new List<double>();
+        private readonly Queue<double> trips = new Queue<double>(Pongs);
+        private int tickRate;
+        private double drawnAtS;
+
+        public double RoundTripS { get; private set; }
+
+        /// <summary>Forgets the frames so far: after a pause or a move, ticks fall at other times.</summary>
+        public void Restart(int rate)
+        {
+            tickRate = rate;
+            leads.Clear();
+            sorted.Clear();
+        }
+
+        public void NoteFrame(int tick, double arrivedS)
+        {
+            if (leads.Count == WindowS * tickRate) sorted.RemoveAt(sorted.BinarySearch(leads.Dequeue()));
+            var lead = tick - arrivedS * tickRate;
+            var at = sorted.BinarySearch(lead);
+            sorted.Insert(at < 0 ? ~at : at, lead);
+            leads.Enqueue(lead);
+        }
+
+        public void NotePong(double tripS)
+        {
+            if (trips.Count == Pongs) trips.Dequeue();
+            trips.Enqueue(tripS);
+            RoundTripS = tripS;
+            foreach (var trip in trips) RoundTripS = Math.Min(RoundTripS, trip);
+        }
+
+        public double HostTick(double nowS, int latest) =>
+            sorted.Count == 0 ? latest : (nowS + RoundTripS / 2) * tickRate + sorted[sorted.Count - 1];
+
+        /// <summary>The tick to draw next, which is never before the last or past the latest.</summary>
+        public double Draw(double nowS, double drawn, int latest, double extraDelayS)
+        {
+            var step = (nowS - drawnAtS) * tickRate;
+            drawnAtS = nowS;
+            if (sorted.Count == 0) return drawn;
+            var wanted = (nowS - extraDelayS) * tickRate - 1 + sorted[sorted.Count / 5];
+            var error = wanted - (drawn + step);
+            var next = Math.Abs(error) > JumpS * tickRate ? wanted : drawn + step + Math.Clamp(error, -Easing * step, Easing * step);
+            return Math.Min(Math.Max(next, drawn), latest);
+        }
+    }
+}

@@ -1,0 +1,240 @@
+using System;
+using System.IO;
+using System.Threading.Tasks;
+
+namespace Hordehost
+{
+    /// <summary>What a link carries: a first message for each socket, and the host's answers.</summary>
+    internal interface ICaller
+    {
+        bool NeedsTicket { get; }
+        ClientMessage Greeting(string ticket, int redirects);
+        void Take(HostCode code, int count, double ageSeconds);
+    }
+
+    /// <summary>
+    /// Keeps one socket to whichever host answers at a path. Its timers count only time in which the
+    /// game polls, so a level load or a breakpoint is not taken for a host's silence.
+    /// </summary>
+    internal sealed class Link : IDisposable
+    {
+        private const string Subprotocol = "hordehost.v1.msgpack";
+        private const double StepMaxS = 0.25, OpenS = 3, AnswerS = 12, SilenceS = 1.5, PausedS = 3;
+        private const double PauseMinS = 0.05, PauseMaxS = 2;
+        private const int RedirectsMax = 8;
+
+        private readonly ClientOptions options;
+        private readonly ICaller caller;
+        private readonly Reader reader;
+        private readonly Writer writer = new Writer();
+        private readonly Addresses addresses;
+        private readonly Random jitter = new Random(Guid.NewGuid().GetHashCode());
+        private ITransport socket, standby;
+        private Task<string> ticket;
+        private string path, target, standbyUrl, settledUrl, trouble = "no host answered";
+        private double polledS = double.NaN, nowS, heardS, dialAtS, giveUpAtS, pauseS, pausedSinceS = double.NaN;
+        private int redirects;
+        private bool standbyAnnounced, settledWentSilent, disposed;
+
+        public Link(string url, ClientOptions options, Reader reader, ICaller caller)
+        {
+            addresses = new Addresses(url, options.Hosts);
+            this.options = options;
+            this.reader = reader;
+            this.caller = caller;
+        }
+
+        /// <summary>The host of the latest socket.</summary>
+        public string Url { get; private set; }
+
+        /// <summary>Whether this socket has been welcomed.</summary>
+        public bool Settled { get; private set; }
+        public bool Paused => !double.IsNaN(pausedSinceS);
+        public long BytesReceived { get; private set; }
+
+        /// <summary>Starts to look for a path, on this host first if there is one.</summary>
+        public void Seek(string newPath, string url = null)
+        {
+            HangUp();
+            if (path == null) giveUpAtS = options.ConnectTimeout.TotalSeconds;
+            path = newPath;
+            redirects = 0;
+            target = url != null && addresses.Allows(url) ? Addresses.Trim(url) : null;
+            addresses.StartRound(target, false);
+        }
+
+        public void Settle()
+        {
+            Settled = true;
+            settledUrl = Url;
+            redirects = 0;
+            pauseS = 0;
+        }
+
+        public void Resume() => pausedSinceS = double.NaN;
+        public ArraySegment<byte> Encode(ClientMessage message) => writer.Encode(message);
+        public void Send(ArraySegment<byte> message) => socket?.Send(message);
+        public void Send(ClientMessage message) => Send(Encode(message));
+
+        /// <summary>Hands over what has arrived, and redials. It throws <see cref="ClientException"/> at the end.</summary>
+        public void Poll()
+        {
+            var realS = options.Now();
+            if (!double.IsNaN(polledS)) nowS += Math.Min(realS - polledS, StepMaxS);
+            polledS = realS;
+            if (socket != null) Drain();
+            if (disposed) return;
+            if (socket != null) Watch();
+            if (!Settled && !Paused && nowS > giveUpAtS) throw new ClientException("unreachable", trouble);
+            if (socket == null && nowS >= dialAtS) Dial();
+        }
+
+        /// <summary>Gives this socket up, for the next host's.</summary>
+        public void Drop(string reason, bool silent = false)
+        {
+            trouble = $"{Url}: {reason}";
+            redirects = 0;
+            if (Settled || Paused) giveUpAtS = nowS + options.ReconnectTimeout.TotalSeconds;
+            if (Settled) addresses.StartRound(settledUrl, settledWentSilent = silent);
+            HangUp();
+            if (addresses.RoundIsOver) Rest();
+        }
+
+        /// <summary>Waits a little longer than last time, and by chance, so that a host's clients do not return as one.</summary>
+        public void Rest()
+        {
+            pauseS = Math.Clamp(pauseS * 1.5, PauseMinS, PauseMaxS);
+            dialAtS = nowS + pauseS * (0.5 + jitter.NextDouble() / 2);
+            addresses.StartRound(settledUrl, settledWentSilent);
+        }
+
+        public void Dispose()
+        {
+            disposed = true;
+            HangUp();
+            DropStandby();
+        }
+
+        private void Drain()
+        {
+            var draining = socket;
+            var endReason = draining.EndReason; // Read first, so that no last message is missed.
+            while (socket == draining && draining.TryReceive(out var message, out var ageSeconds))
+            {
+                heardS = nowS;
+                BytesReceived += message.Count;
+                try { Take(reader.Open(message, out var count), count, ageSeconds); }
+                catch (Exception error) when (error is InvalidDataException || error is InvalidCastException || error is IndexOutOfRangeException)
+                {
+                    throw new ClientException("bad_message", $"{Url} broke the protocol: {error.Message}", error);
+                }
+            }
+            if (socket == draining && endReason != null) Drop(endReason);
+        }
+
+        private void Take(HostCode code, int count, double ageSeconds)
+        {
+            switch (code)
+            {
+                case HostCode.Hosts: addresses.Learn(new HostsMessage(reader, count).Urls); break;
+                case HostCode.Prepare: Prepare(new PrepareMessage(reader, count).Url); break;
+                case HostCode.Redirect: Follow(new RedirectMessage(reader, count).Url); break;
+                case HostCode.Paused: pausedSinceS = Paused ? pausedSinceS : nowS; break;
+                case HostCode.Refused:
+                    var refused = new RefusedMessage(reader, count);
+                    if (!refused.Retry) throw new ClientException(refused.Code, refused.Reason);
+                    Drop(refused.Reason);
+                    break;
+                default: caller.Take(code, count, ageSeconds); break;
+            }
+        }
+
+        private void Watch()
+        {
+            if (standby != null && standby.HasOpened && Settled && !standbyAnnounced)
+            {
+                standbyAnnounced = true;
+                Send(new StandbyMessage());
+            }
+            var patienceS = Settled ? Math.Max(SilenceS, Paused ? PausedS : 0) : socket.HasOpened ? AnswerS : OpenS;
+            if (nowS - heardS > patienceS) Drop("it does not answer", silent: true);
+            else if (nowS - pausedSinceS > PausedS)
+            {
+                pausedSinceS = nowS;
+                if (addresses.HasOtherThan(Url)) Drop("it stays paused", silent: true);
+            }
+        }
+
+        private void Prepare(string url)
+        {
+            DropStandby();
+            if (!addresses.Allows(url)) return;
+            standby = Open(standbyUrl = Addresses.Trim(url));
+            standby.Send(Encode(new StandbyMessage()));
+            standbyAnnounced = false;
+        }
+
+        private void Follow(string url)
+        {
+            var hops = redirects + 1;
+            var followed = url != null && addresses.Allows(url) && hops <= RedirectsMax;
+            if (Settled || !followed) Drop(url == null ? "it sent the client away" : $"it sent the client to {url}", silent: true);
+            if (!followed) return;
+            HangUp();
+            redirects = hops;
+            target = Addresses.Trim(url);
+            dialAtS = nowS;
+        }
+
+        private void Dial()
+        {
+            if (!TryTicket(out var signed)) return;
+            if (target == null && addresses.RoundIsOver) addresses.StartRound(settledUrl, settledWentSilent);
+            Url = target ?? addresses.Next();
+            target = null;
+            if (standby != null && standbyUrl == Url && standby.EndReason == null)
+            {
+                socket = standby;
+                standby = null;
+            }
+            DropStandby();
+            socket = socket ?? Open(Url);
+            heardS = nowS;
+            Send(caller.Greeting(signed, redirects));
+        }
+
+        private bool TryTicket(out string signed)
+        {
+            signed = caller.NeedsTicket ? options.Ticket : null;
+            if (!caller.NeedsTicket || options.FetchTicket == null) return true;
+            try
+            {
+                ticket = ticket ?? options.FetchTicket();
+                if (!ticket.IsCompleted) return false;
+                signed = ticket.GetAwaiter().GetResult();
+            }
+            catch (Exception error)
+            {
+                throw new ClientException("no_ticket", error.Message, error);
+            }
+            ticket = null;
+            return true;
+        }
+
+        private ITransport Open(string url) => options.Transport(new Uri(url + path), Subprotocol);
+
+        private void HangUp()
+        {
+            socket?.Dispose();
+            socket = null;
+            Settled = false;
+            Resume();
+        }
+
+        private void DropStandby()
+        {
+            standby?.Dispose();
+            standby = null;
+        }
+    }
+}

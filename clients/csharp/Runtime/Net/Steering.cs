@@ -1,0 +1,103 @@
+using System;
+using System.Collections.Generic;
+
+namespace Hordehost
+{
+    /// <summary>One tick of a player's controls.</summary>
+    public struct Controls
+    {
+        /// <summary>Where the game's controller has put the player's feet, if the scenario takes poses.</summary>
+        public Vec3 Position;
+
+        /// <summary>From -1 to 1 along the world's axes, if the scenario takes inputs.</summary>
+        public float MoveX, MoveZ;
+
+        /// <summary>In degrees: 0 faces +z, and 90 faces +x.</summary>
+        public float Yaw;
+
+        /// <summary>In degrees, positive upward. At exactly 0, the host aims up or down for the player.</summary>
+        public float Pitch;
+
+        /// <summary>Switch to this one of the scenario's weapons, counted from 1.</summary>
+        public int Equip;
+
+        public bool Fire, Reload, Revive;
+    }
+
+    /// <summary>Numbers inputs and poses, and keeps them until the host has taken them.</summary>
+    internal sealed class Steering
+    {
+        private readonly Queue<Step> unacked = new Queue<Step>();
+        private readonly InputMessage input = new InputMessage();
+        private readonly PoseMessage pose = new PoseMessage();
+        private readonly ClaimMessage claim = new ClaimMessage();
+        private readonly Link link;
+        private long lastSeq;
+        private int window;
+
+        public Steering(Link link) => this.link = link;
+
+        public bool TakesPoses { get; private set; }
+        public int? Placement { get; set; }
+        public bool HasRoom => unacked.Count < window;
+
+        public void Resume(WelcomeMessage welcome)
+        {
+            TakesPoses = welcome.Scenario["players"]["movement"].AsString() == "poses";
+            window = welcome.Scenario["catch_up_ticks"].AsInt();
+            lastSeq = Math.Max(lastSeq, welcome.Ack);
+            if (welcome.Rewound) Placement = null;
+            Acknowledge(welcome.Ack);
+            foreach (var step in unacked) link.Send(Fill(step));
+        }
+
+        public void Acknowledge(long seq)
+        {
+            while (unacked.Count > 0 && unacked.Peek().Seq <= seq) unacked.Dequeue();
+        }
+
+        public void Send(Controls controls, double drawnTick)
+        {
+            var step = new Step { Seq = lastSeq + 1, Controls = controls, Drawn = drawnTick, Placement = Placement ?? 0 };
+            link.Send(Fill(step));
+            lastSeq++;
+            unacked.Enqueue(step);
+        }
+
+        public void Claim(IReadOnlyList<int> hits, double drawnTick)
+        {
+            claim.Hits = hits;
+            claim.After = (int)lastSeq;
+            claim.Tick = (int)drawnTick;
+            claim.Fraction = (float)(drawnTick % 1);
+            link.Send(claim);
+        }
+
+        private ClientMessage Fill(Step step)
+        {
+            var controls = step.Controls;
+            pose.Seq = input.Seq = step.Seq;
+            pose.Tick = input.Tick = (int)step.Drawn;
+            pose.Fraction = input.Fraction = (float)(step.Drawn % 1);
+            pose.Yaw = input.Yaw = controls.Yaw;
+            pose.Pitch = input.Pitch = controls.Pitch;
+            pose.Fire = input.Fire = controls.Fire;
+            pose.Equip = input.Equip = controls.Equip;
+            pose.Reload = input.Reload = controls.Reload;
+            pose.Revive = input.Revive = controls.Revive;
+            pose.Position = controls.Position;
+            pose.Placement = step.Placement;
+            input.MoveX = controls.MoveX;
+            input.MoveZ = controls.MoveZ;
+            return TakesPoses ? (ClientMessage)pose : input;
+        }
+
+        private struct Step
+        {
+            public long Seq;
+            public Controls Controls;
+            public double Drawn;
+            public int Placement;
+        }
+    }
+}

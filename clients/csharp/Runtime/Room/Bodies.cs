@@ -1,0 +1,176 @@
+using System;
+
+namespace Hordehost
+{
+    /// <summary>A player or an enemy.</summary>
+    public abstract class Body
+    {
+        private const int History = 32;
+
+        private readonly Sample[] samples = new Sample[History];
+        private readonly Room room;
+        private readonly int turn;
+        private int firstTick, lastTick;
+
+        internal int KindNumber, StateNumber;
+
+        internal Body(Room room, int turn)
+        {
+            this.room = room;
+            this.turn = turn;
+        }
+
+        /// <summary>Yours, for the game object that shows it. It is cleared after the removal is announced.</summary>
+        public object Tag { get; set; }
+
+        public int Health { get; private set; }
+
+        /// <summary>What the game's rules have set on it.</summary>
+        public Keyed<string, Value> Props { get; } = new Keyed<string, Value>();
+
+        /// <summary>Where its feet are at the latest tick.</summary>
+        public Vec3 Position => At(lastTick).Position;
+
+        /// <summary>In degrees: 0 faces +z, and 90 faces +x.</summary>
+        public float Facing => Degrees(At(lastTick).Facing);
+
+        /// <summary>Where to draw it now: between two ticks, a little in the past.</summary>
+        public Vec3 DrawnPosition
+        {
+            get
+            {
+                var share = Between(out var before, out var after);
+                return before.Position + (after.Position - before.Position) * share;
+            }
+        }
+
+        /// <summary>Which way to draw it now. It turns the short way round.</summary>
+        public float DrawnFacing
+        {
+            get
+            {
+                var share = Between(out var before, out var after);
+                var swing = (after.Facing - before.Facing + turn / 2 & turn - 1) - turn / 2;
+                return (Degrees(before.Facing) + swing * share * 360 / turn + 360) % 360;
+            }
+        }
+
+        internal Sample Exact => At(lastTick);
+
+        internal void Record(int tick, int[] cells, int row)
+        {
+            if (tick != lastTick + 1 && tick != lastTick) firstTick = tick;
+            lastTick = tick;
+            ref var sample = ref samples[tick & History - 1];
+            sample.X = cells[row + StateTable.X];
+            sample.Y = cells[row + StateTable.Y];
+            sample.Z = cells[row + StateTable.Z];
+            sample.Facing = cells[row + StateTable.Facing];
+            KindNumber = cells[row + StateTable.Kind];
+            StateNumber = cells[row + StateTable.State];
+            Health = cells[row + StateTable.Health];
+        }
+
+        internal bool HasState => lastTick >= 0;
+
+        /// <summary>Forgets its past, and stands at a place until its row is known.</summary>
+        internal void Reset(Vec3 at)
+        {
+            firstTick = lastTick = -2;
+            samples[lastTick & History - 1] = Sample.Of(at);
+            StateNumber = Health = 0;
+        }
+
+        internal static void Set(Keyed<string, Value> props, string key, Value value)
+        {
+            if (value.IsNull) props.Remove(key);
+            else props.Put(key, value);
+        }
+
+        private Sample At(int tick) => samples[tick & History - 1];
+        private float Degrees(int facing) => (facing & turn - 1) * 360f / turn;
+
+        private float Between(out Sample before, out Sample after)
+        {
+            var tick = Math.Clamp(room.DrawnTick, Math.Max(firstTick, lastTick - History + 1), lastTick);
+            var whole = (int)tick;
+            before = At(whole);
+            after = At(Math.Min(whole + 1, lastTick));
+            return (float)(tick - whole);
+        }
+
+        /// <summary>In centimetres, and in the table's steps of a turn.</summary>
+        internal struct Sample
+        {
+            public int X, Y, Z, Facing;
+
+            public Vec3 Position => Vec3.FromCentimetres(X, Y, Z);
+
+            public static Sample Of(Vec3 at) => new Sample
+            {
+                X = (int)Math.Round(at.X * 100.0),
+                Y = (int)Math.Round(at.Y * 100.0),
+                Z = (int)Math.Round(at.Z * 100.0),
+            };
+        }
+    }
+
+    public sealed class Player : Body
+    {
+        internal Player(Room room, int seat) : base(room, 65536)
+        {
+            Seat = seat;
+            Reset(default(Vec3));
+        }
+
+        public int Seat { get; }
+        public string Name { get; internal set; }
+        public PlayerState State => (PlayerState)StateNumber;
+    }
+
+    /// <summary>An enemy in play. Once it has been removed, the same object stands for a later one.</summary>
+    public sealed class Enemy : Body
+    {
+        internal Enemy(Room room) : base(room, 256) { }
+
+        public int Id { get; internal set; }
+        public string Kind => Spawn.Kind;
+        public EnemyState State => (EnemyState)StateNumber;
+
+        /// <summary>Whether its entrance is over.</summary>
+        public bool HasArrived { get; internal set; }
+
+        /// <summary>How much damage its shield has yet to take.</summary>
+        public int Shield { get; internal set; }
+
+        /// <summary>The event that brought it, with its look, its entrance and its full health.</summary>
+        public SpawnedEvent Spawn { get; internal set; }
+
+        /// <summary>Its mark, while that is up.</summary>
+        public TelegraphedEvent? Telegraph { get; internal set; }
+
+        /// <summary>The last that it got, which holds until its <c>EndsTick</c>.</summary>
+        public SlowedEvent? Slowed { get; internal set; }
+
+        /// <summary>The last that it got, which holds until its <c>EndsTick</c>.</summary>
+        public BurningEvent? Burning { get; internal set; }
+
+        /// <summary>Forgets all that a snapshot tells anew.</summary>
+        internal void ClearFacts()
+        {
+            Props.Clear();
+            Shield = 0;
+            Telegraph = null;
+        }
+
+        internal void Become(int id)
+        {
+            Id = id;
+            HasArrived = false;
+            Slowed = null;
+            Burning = null;
+            ClearFacts();
+            Reset(default(Vec3));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Hordehost
+{
+    public sealed partial class Room
+    {
+        /// <summary>While a snapshot is read, its events change the room and are not announced.</summary>
+        internal bool Replacing { get; private set; }
+
+        /// <summary>Takes a snapshot, and announces only how it differs from the room that the game knows.</summary>
+        internal void Replace(int tick, StateTable table, List<SpawnedEvent> spawns, Action readFacts, bool rewound)
+        {
+            // After a rewind, an id may be given out again, to another enemy.
+            var staying = new HashSet<int>(rewound ? Enumerable.Empty<int>() : spawns.Select(spawn => spawn.Id));
+            foreach (var enemy in known.Values.Where(each => !staying.Contains(each.Id)).ToList()) Release(enemy);
+            var newcomers = spawns.Where(spawn => !Enemies.ContainsKey(spawn.Id)).ToList();
+            var seated = Players.ToDictionary(player => player, player => player.Name);
+
+            Replacing = true;
+            ClearFacts();
+            Record(tick, table);
+            foreach (var spawn in spawns) Apply(spawn);
+            readFacts();
+            Replacing = false;
+
+            if (rewound || DrawnTick == 0) DrawnTick = tick;
+            AnnouncePlayers(seated);
+            foreach (var spawn in newcomers) Callbacks.Call(EnemyAdded, Enemies[spawn.Id]);
+            foreach (var enemy in Enemies)
+                if (enemy.State != EnemyState.Entering && enemy.State != EnemyState.Dead) Arrive(enemy);
+            Callbacks.Call(Replaced);
+        }
+
+        private void ClearFacts()
+        {
+            Players.Clear();
+            Projectiles.Clear();
+            Props.Clear();
+            Latest.Clear();
+            foreach (var player in seats) player.Props.Clear();
+            foreach (var enemy in Enemies) enemy.ClearFacts();
+        }
+
+        private void AnnouncePlayers(Dictionary<Player, string> before)
+        {
+            var staying = Players.Where(player => before.TryGetValue(player, out var name) && name == player.Name).ToList();
+            foreach (var player in before.Keys.Except(staying)) Dismiss(player);
+            foreach (var player in Players.Except(staying)) Callbacks.Call(PlayerAdded, player);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Hordehost
+{
+    /// <summary>
+    /// The room as of the latest tick. Its own events say what to show and hide, whether the news came
+    /// as an event or in a snapshot, so a game that follows them needs no code for joins and reconnects.
+    /// </summary>
+    public sealed partial class Room
+    {
+        internal readonly Callbacks Callbacks = new Callbacks();
+
+        /// <summary>The enemies in play, and those whose row has come ahead of their event.</summary>
+        private readonly Dictionary<int, Enemy> known = new Dictionary<int, Enemy>();
+        private readonly Stack<Enemy> spare = new Stack<Enemy>();
+        private Player[] seats = new Player[0];
+        private Enemy[] byRow = new Enemy[0];
+
+        internal Room() { }
+
+        /// <summary>An enemy is in play: take an object from your pool.</summary>
+        public event Action<Enemy> EnemyAdded;
+
+        /// <summary>Its entrance is over, or was over when you joined. One that dies first never arrives.</summary>
+        public event Action<Enemy> EnemyArrived;
+
+        /// <summary>It is gone: put its object back.</summary>
+        public event Action<Enemy> EnemyRemoved;
+
+        public event Action<Player> PlayerAdded;
+        public event Action<Player> PlayerRemoved;
+
+        /// <summary>A tick's state and events have all been taken.</summary>
+        public event Action Ticked;
+
+        /// <summary>A snapshot replaced the room: on each join and return, and to repair it.</summary>
+        public event Action Replaced;
+
+        /// <summary>The welcome's <c>scenario</c>.</summary>
+        public Value Scenario { get; private set; } = Value.Null;
+        public int TickRate { get; private set; }
+        public int Tick { get; private set; }
+
+        /// <summary>The moment at which <see cref="Body.DrawnPosition"/> is taken. A client sets it in each poll.</summary>
+        public double DrawnTick { get; set; }
+
+        public Keyed<int, Player> Players { get; } = new Keyed<int, Player>();
+        public Keyed<int, Enemy> Enemies { get; } = new Keyed<int, Enemy>();
+        public Keyed<int, ProjectileLaunchedEvent> Projectiles { get; } = new Keyed<int, ProjectileLaunchedEvent>();
+        public Keyed<string, Value> Props { get; } = new Keyed<string, Value>();
+        public Latest Latest { get; } = new Latest();
+        public int? Leader => Latest.Leader?.Seat;
+
+        internal string[] Spawners { get; private set; } = new string[0];
+
+        /// <summary>Where to draw a projectile now.</summary>
+        public Vec3 DrawnPosition(ProjectileLaunchedEvent shot)
+        {
+            var seconds = (float)Math.Max(0, (DrawnTick - shot.FromTick) / TickRate);
+            return shot.Position + shot.Velocity * seconds - new Vec3(0, shot.Gravity * seconds * seconds / 2, 0);
+        }
+
+        internal int WaveOf(string spawner) => Latest.Spawner.TryGetValue(spawner, out var latest) ? latest.Wave : 0;
+
+        internal void Adopt(Value scenario)
+        {
+            Scenario = scenario;
+            TickRate = scenario["tick_rate"].AsInt();
+            Spawners = scenario["spawners"].Items.Select(name => name.AsString()).ToArray();
+            seats = Enumerable.Range(0, scenario["seats"].AsInt())
+                .Select(seat => seats.ElementAtOrDefault(seat) ?? new Player(this, seat)).ToArray();
+        }
+
+        internal void Record(int tick, StateTable table)
+        {
+            Tick = tick;
+            if (byRow.Length < table.Rows) Array.Resize(ref byRow, 2 * table.Rows);
+            var cells = table.Cells;
+            for (int row = 0, rows = table.Rows; row < rows; row++)
+            {
+                var id = cells[row * StateTable.Width + StateTable.Id];
+                if (id == 0) continue;
+                Body body = byRow[row];
+                if (row < seats.Length) body = seats[row];
+                else if (body == null || byRow[row].Id != id) body = byRow[row] = Claim(id);
+                body.Record(tick, cells, row * StateTable.Width);
+            }
+        }
+
+        internal void EndTick() => Callbacks.Call(Ticked);
+
+        /// <summary>Most events leave nothing to keep. The overloads below take the others.</summary>
+        internal void Apply<T>(T e) { }
+
+        internal void Apply(SpawnedEvent e)
+        {
+            var enemy = Claim(e.Id);
+            enemy.Spawn = e;
+            if (!enemy.HasState) enemy.Reset(e.Start);
+            Enemies.Put(e.Id, enemy);
+            if (!Replacing) Callbacks.Call(EnemyAdded, enemy);
+        }
+
+        internal void Apply(PlayerJoinedEvent e)
+        {
+            seats[e.Seat].Name = e.Name;
+            Players.Put(e.Seat, seats[e.Seat]);
+            if (!Replacing) Callbacks.Call(PlayerAdded, seats[e.Seat]);
+        }
+
+        internal void Apply(PlayerLeftEvent e)
+        {
+            Latest.Forget(e.Seat);
+            if (Players.Remove(e.Seat)) Dismiss(seats[e.Seat]);
+            seats[e.Seat].Props.Clear();
+        }
+
+        internal void Apply(ArrivedEvent e) { if (Enemies.TryGetValue(e.Id, out var enemy)) Arrive(enemy); }
+        internal void Apply(DespawnedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) Release(enemy); }
+        internal void Apply(ShieldedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Shield = e.Shield; }
+        internal void Apply(TelegraphedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Telegraph = e; }
+        internal void Apply(TelegraphEndedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Telegraph = null; }
+        internal void Apply(SlowedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Slowed = e; }
+        internal void Apply(BurningEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Burning = e; }
+        internal void Apply(EnemyPropertyEvent e) { if (known.TryGetValue(e.Id, out var enemy)) Body.Set(enemy.Props, e.Key, e.Value); }
+        internal void Apply(PlayerPropertyEvent e) => Body.Set(seats[e.Seat].Props, e.Key, e.Value);
+        internal void Apply(RoomPropertyEvent e) => Body.Set(Props, e.Key, e.Value);
+        internal void Apply(ProjectileLaunchedEvent e) => Projectiles.Put(e.Id, e);
+        internal void Apply(ProjectileEndedEvent e) => Projectiles.Remove(e.Id);
+
+        private Enemy Claim(int id)
+        {
+            if (known.TryGetValue(id, out var enemy)) return enemy;
+            known[id] = enemy = spare.Count > 0 ? spare.Pop() : new Enemy(this);
+            enemy.Become(id);
+            return enemy;
+        }
+
+        private void Arrive(Enemy enemy)
+        {
+            if (enemy.HasArrived) return;
+            enemy.HasArrived = true;
+            Callbacks.Call(EnemyArrived, enemy);
+        }
+
+        private void Release(Enemy enemy)
+        {
+            known.Remove(enemy.Id);
+            if (Enemies.Remove(enemy.Id)) Callbacks.Call(EnemyRemoved, enemy);
+            enemy.Tag = null;
+            enemy.Id = 0;
+            spare.Push(enemy);
+        }
+
+        private void Dismiss(Player player)
+        {
+            Callbacks.Call(PlayerRemoved, player);
+            player.Tag = null;
+        }
+    }
+}
