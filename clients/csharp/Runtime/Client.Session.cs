@@ -91,7 +91,7 @@ namespace Hordehost
         {
             feed.Take(snapshot);
             hasSnapshot = true;
-            if (MyMovement != null) Place(MyMovement.Value);
+            if (MyMovement != null) Correct(MyMovement.Value);
             if (joined) return;
             joined = true;
             Callbacks.Call(Joined);
@@ -105,10 +105,10 @@ namespace Hordehost
             frameIsLive = hasState && ageSeconds < StaleS;
             if (hasState) NoteArrival(frame.Tick, options.Now() - ageSeconds);
             feed.Reader.Start(frame.Acks);
-            if (Seat < feed.Reader.Array())
+            if (hasState && Seat < feed.Reader.Array())
             {
                 feed.Reader.Skip(Seat.Value);
-                steering.Acknowledge(feed.Reader.Long());
+                steering.Tick(feed.Reader.Long());
             }
             feed.Take(frame);
         }
@@ -123,12 +123,13 @@ namespace Hordehost
         private void OnMovement(MovementChangedEvent e)
         {
             if (e.Seat != Seat) return;
-            Place(e);
+            Correct(e);
             if (frameIsLive && (e.PushX != 0 || e.PushZ != 0)) Callbacks.Call(Pushed, new Vec3((float)e.PushX, 0, (float)e.PushZ));
         }
 
-        private void Place(MovementChangedEvent e)
+        private void Correct(MovementChangedEvent e)
         {
+            steering.Correct(e);
             if (e.Placement == steering.Placement) return;
             steering.Placement = e.Placement;
             Callbacks.Call(Placed, new Vec3((float)e.X, (float)e.Y, (float)e.Z));

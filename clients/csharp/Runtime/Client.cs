@@ -121,7 +121,7 @@ namespace Hordehost
         /// <summary>Where the room's navmesh is served over HTTP, once it is known. Add <c>.json</c> for JSON.</summary>
         public string MeshUrl => Room.Scenario.IsNull ? null : $"http{Url.Substring(2)}/meshes/{Room.Scenario["mesh"].AsString()}";
 
-        /// <summary>Whether <see cref="Input"/> would be sent now.</summary>
+        /// <summary>Whether controls would be sent now. A game that reports poses holds its player still while they would not.</summary>
         public bool Ready => CanAct && steering.HasRoom;
 
         public ClientStatus Status =>

@@ -1,4 +1,4 @@
-"""The C# client's events and messages, written from the protocol's schema, and Unity's .meta files."""
+"""The C# client's events and messages, from the protocol's schema, and Unity's .meta files."""
 
 import json
 import textwrap
@@ -231,7 +231,9 @@ def _events(shapes: list[Entry]) -> list[str]:
         ]
         cases += _block(f"case {shape['code']}:", steps)[:-1]
     switch = _block("switch (code)", [*cases, "default:", "    reader.Skip(count);", "    break;"])
-    method = _block("private void Dispatch(int code, Reader reader, int count, Stamp stamp)", switch)
+    method = _block(
+        "private void Dispatch(int code, Reader reader, int count, Stamp stamp)", switch
+    )
     return _block("public sealed partial class Events", [*members, *method])
 
 

@@ -33,27 +33,33 @@ namespace Hordehost
         private readonly ClaimMessage claim = new ClaimMessage();
         private readonly Link link;
         private long lastSeq;
-        private int window;
+        private int creditMax, credit;
 
         public Steering(Link link) => this.link = link;
 
         public bool TakesPoses { get; private set; }
         public int? Placement { get; set; }
-        public bool HasRoom => unacked.Count < window;
+
+        /// <summary>Whether the host would play one more, even if a stall bunched it with those on their way.</summary>
+        public bool HasRoom => unacked.Count < Math.Min(credit + 1, creditMax);
 
         public void Resume(WelcomeMessage welcome)
         {
             TakesPoses = welcome.Scenario["players"]["movement"].AsString() == "poses";
-            window = welcome.Scenario["catch_up_ticks"].AsInt();
+            creditMax = welcome.Scenario["catch_up_ticks"].AsInt();
             lastSeq = Math.Max(lastSeq, welcome.Ack);
             if (welcome.Rewound) Placement = null;
             Acknowledge(welcome.Ack);
             foreach (var step in unacked) link.Send(Fill(step));
         }
 
-        public void Acknowledge(long seq)
+        /// <summary>Each tick earns one credit, and each step that the host took costs one.</summary>
+        public void Tick(long ack) => credit = Math.Max(0, Math.Min(credit + 1, creditMax) - Acknowledge(ack));
+
+        public void Correct(MovementChangedEvent e)
         {
-            while (unacked.Count > 0 && unacked.Peek().Seq <= seq) unacked.Dequeue();
+            Acknowledge(e.Ack);
+            credit = e.Credit;
         }
 
         public void Send(Controls controls, double drawnTick)
@@ -71,6 +77,13 @@ namespace Hordehost
             claim.Tick = (int)drawnTick;
             claim.Fraction = (float)(drawnTick % 1);
             link.Send(claim);
+        }
+
+        private int Acknowledge(long seq)
+        {
+            var taken = 0;
+            for (; unacked.Count > 0 && unacked.Peek().Seq <= seq; taken++) unacked.Dequeue();
+            return taken;
         }
 
         private ClientMessage Fill(Step step)

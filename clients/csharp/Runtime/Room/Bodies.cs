@@ -32,7 +32,7 @@ namespace Hordehost
         public Vec3 Position => At(lastTick).Position;
 
         /// <summary>In degrees: 0 faces +z, and 90 faces +x.</summary>
-        public float Facing => Degrees(At(lastTick).Facing);
+        public float Facing => (At(lastTick).Facing & turn - 1) * 360f / turn;
 
         /// <summary>Where to draw it now: between two ticks, a little in the past.</summary>
         public Vec3 DrawnPosition
@@ -40,7 +40,12 @@ namespace Hordehost
             get
             {
                 var share = Between(out var before, out var after);
-                return before.Position + (after.Position - before.Position) * share;
+                ref var from = ref samples[before];
+                ref var to = ref samples[after];
+                return new Vec3(
+                    (from.X + (to.X - from.X) * share) / 100,
+                    (from.Y + (to.Y - from.Y) * share) / 100,
+                    (from.Z + (to.Z - from.Z) * share) / 100);
             }
         }
 
@@ -50,8 +55,10 @@ namespace Hordehost
             get
             {
                 var share = Between(out var before, out var after);
-                var swing = (after.Facing - before.Facing + turn / 2 & turn - 1) - turn / 2;
-                return (Degrees(before.Facing) + swing * share * 360 / turn + 360) % 360;
+                var from = samples[before].Facing & turn - 1;
+                var swing = (samples[after].Facing - from + turn / 2 & turn - 1) - turn / 2;
+                var degrees = (from + swing * share) * 360 / turn;
+                return degrees < 0 ? degrees + 360 : degrees < 360 ? degrees : degrees - 360;
             }
         }
 
@@ -88,15 +95,15 @@ namespace Hordehost
         }
 
         private Sample At(int tick) => samples[tick & History - 1];
-        private float Degrees(int facing) => (facing & turn - 1) * 360f / turn;
 
-        private float Between(out Sample before, out Sample after)
+        /// <summary>The places in the history of the ticks around the drawn one, and how far it is between them.</summary>
+        private float Between(out int before, out int after)
         {
-            var tick = Math.Clamp(room.DrawnTick, Math.Max(firstTick, lastTick - History + 1), lastTick);
-            var whole = (int)tick;
-            before = At(whole);
-            after = At(Math.Min(whole + 1, lastTick));
-            return (float)(tick - whole);
+            var tick = (int)room.DrawnTick;
+            var oldest = Math.Max(firstTick, lastTick - History + 1);
+            before = Math.Min(Math.Max(tick, oldest), lastTick) & History - 1;
+            after = Math.Min(Math.Max(tick + 1, oldest), lastTick) & History - 1;
+            return (float)(room.DrawnTick - tick);
         }
 
         /// <summary>In centimetres, and in the table's steps of a turn.</summary>

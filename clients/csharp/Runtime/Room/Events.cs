@@ -19,7 +19,7 @@ namespace Hordehost
         public double Seconds => (double)Tick / tickRate;
 
         internal Value Describe(string name) =>
-            (Seq == 0 ? Value.Map() : Value.Map().With("seq", Seq).With("tick", Tick).With("t", Seconds)).With("event", name);
+            (Seq == 0 ? Value.Map() : Value.Map().With("seq", Seq).With("tick", Tick).With("t", Math.Round(Seconds, 4))).With("event", name);
     }
 
     public interface IEvent

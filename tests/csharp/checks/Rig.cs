@@ -1,0 +1,120 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using Hordehost;
+
+/// <summary>A client with a clock that the test turns, and sockets whose other end it plays.</summary>
+internal sealed class Rig
+{
+    public readonly List<Socket> Sockets = new List<Socket>();
+    public readonly List<string> Log = new List<string>();
+    public readonly Client Client;
+    public double NowS = 100;
+    public int Credit = 20;
+
+    public Rig(string url = "ws://a/rooms/r")
+    {
+        var options = new ClientOptions { Now = () => NowS };
+        options.Transport = (address, subprotocol) =>
+        {
+            Sockets.Add(new Socket { Url = address.ToString() });
+            return Last;
+        };
+        Client = new Client(url, options);
+        Client.Room.EnemyAdded += enemy => Log.Add($"+{enemy.Id}");
+        Client.Room.EnemyArrived += enemy => Log.Add($"!{enemy.Id}");
+        Client.Room.EnemyRemoved += enemy => Log.Add($"-{enemy.Id}");
+        Client.Poll();
+    }
+
+    public Socket Last => Sockets.Last();
+    public string Heard => string.Join(" ", Log);
+
+    public static Value L(params Value[] items) => Value.List(items);
+    public static Value Spawn(int id) => L(id, 0, L(0, 0, 0), 0, 1, 0, 0, 0, false, 0, L(0, 0, 0), 0, 100, 9, 0, 0, 0, 0, 0, 0);
+
+    public Rig Welcome(int epoch = 1, int ack = 0, int requests = 0, bool rewound = false, string movement = "inputs")
+    {
+        var scenario = Value.Map().With("names", L("grunt")).With("tick_rate", 20).With("seats", 1).With("spawners", L())
+            .With("catch_up_ticks", 20).With("players", Value.Map().With("movement", movement))
+            .With("sync", Value.Map().With("tolerance", 1).With("grace", 1));
+        return Say(1, "r", epoch, "host", 0, "secret", ack, requests, rewound, 0, scenario, 0, Value.Null);
+    }
+
+    /// <summary>With a player, and these enemies chasing along x at a metre a tick.</summary>
+    public Rig Snapshot(params int[] ids)
+    {
+        var table = ids.Prepend(1).SelectMany(id => new[] { id, 0, 2, 9, 0, 0, 0, 250, 100, 0, 0 }).SelectMany(BitConverter.GetBytes);
+        return Say(L(2, 10, 5, 9, L(L(9, 0, "Ann"), L(64, 0, "none", 1, 0, Credit, 0, 0, 0, 0, 0, 0, 5)), L(ids.Select(Spawn).ToArray())), table.ToArray());
+    }
+
+    /// <summary>In which each row turns by one step.</summary>
+    public Rig Frame(int tick, int rows, int seq = 5, params Value[] events) =>
+        Say(L(0, tick, seq, L(events), L(0)), new byte[1], Enumerable.Repeat((byte)0x80, rows).ToArray());
+
+    public Rig Say(params Value[] fields) => Say(L(fields), new byte[0][]);
+
+    public Rig Say(Value fields, params byte[][] binaries)
+    {
+        var head = new Writer().Encode(new Raw { Fields = fields, More = binaries.Length });
+        var tail = binaries.SelectMany(bytes => new byte[] { 0xc5, (byte)(bytes.Length >> 8), (byte)bytes.Length }.Concat(bytes));
+        Last.Inbox.Enqueue(head.Concat(tail).ToArray());
+        return this;
+    }
+
+    public Rig Wait(double seconds = 0)
+    {
+        Client.Poll();
+        for (; seconds > 0.001; seconds -= 0.01)
+        {
+            NowS += 0.01;
+            Client.Poll();
+        }
+        return this;
+    }
+
+    public Rig Cut()
+    {
+        Last.EndReason = "cut";
+        return Wait();
+    }
+
+    private sealed class Raw : ClientMessage
+    {
+        public Value Fields;
+        public int More;
+
+        internal override void Write(Writer writer)
+        {
+            writer.Array(Fields.Items.Count + More);
+            foreach (var field in Fields.Items) writer.Any(field);
+        }
+    }
+
+    public sealed class Socket : ITransport
+    {
+        public readonly Queue<byte[]> Inbox = new Queue<byte[]>();
+        public readonly List<Value> Sent = new List<Value>();
+        public string Url;
+
+        public bool HasOpened => true;
+        public string EndReason { get; set; }
+        public Value[] SentWith(int code) => Sent.Where(message => message[0].AsInt() == code).ToArray();
+        public void Dispose() => EndReason = "disposed";
+
+        public void Send(ArraySegment<byte> message)
+        {
+            var unpacker = new Unpacker();
+            unpacker.Start(message);
+            Sent.Add(unpacker.Tree());
+        }
+
+        public bool TryReceive(out ArraySegment<byte> message, out double ageSeconds)
+        {
+            var found = Inbox.TryDequeue(out var bytes);
+            message = bytes ?? new byte[0];
+            ageSeconds = 0;
+            return found;
+        }
+    }
+}

@@ -1,0 +1,189 @@
+using System;
+using System.Linq;
+using Hordehost;
+using static Program;
+using static Rig;
+
+internal static class Rules
+{
+    private static Rig Playing(params int[] enemies) => new Rig().Welcome().Snapshot(enemies).Wait();
+    private static string Seqs(Value[] messages) => string.Join(" ", messages.Select(message => message[1]));
+
+    public static void A_snapshot_announces_only_what_differs() =>
+        Same("+1 +2 !1 !2 -1 +3 !3", Playing(1, 2).Snapshot(2, 3).Wait().Heard);
+
+    public static void After_a_rewind_an_id_is_another_enemy() =>
+        Same("+1 !1 -1 +1 !1", Playing(1).Cut().Welcome(rewound: true).Snapshot(1).Wait().Heard);
+
+    public static void An_event_that_comes_twice_is_heard_once()
+    {
+        var rig = Playing();
+        rig.Client.Events.PlayerAway += e => rig.Log.Add($"{e.Stamp.Seq}");
+        Same("6 7", rig.Frame(11, 1, 6, L(11, 0)).Frame(12, 1, 7, L(11, 0), L(11, 0)).Wait().Heard);
+    }
+
+    public static void A_body_is_drawn_between_two_ticks_and_turns_the_short_way()
+    {
+        var rig = Playing(1);
+        for (var tick = 11; tick <= 16; tick++) rig.Frame(tick, 2);
+        var room = rig.Wait().Client.Room;
+        room.DrawnTick = 15.5;
+        Same(new Vec3(5.5f, 0, 0), room.Enemies[1].DrawnPosition);
+        Same(255.5f * 360 / 256, room.Enemies[1].DrawnFacing);
+    }
+
+    public static void The_drawn_tick_runs_evenly_through_jitter()
+    {
+        var rig = Playing();
+        var random = new Random(1);
+        for (int step = 0, tick = 11, due = 0; step < 600; step++)
+        {
+            if (step >= due)
+            {
+                rig.Frame(tick++, 1);
+                due = 5 * (tick - 11) + random.Next(3);
+            }
+            var before = rig.Client.Room.DrawnTick;
+            var moved = rig.Wait(0.01).Client.Room.DrawnTick - before;
+            if (step > 300) Same(true, moved > 0.15 && moved < 0.221 && rig.Client.Room.Tick - before < 2);
+        }
+    }
+
+    public static void What_a_listener_throws_comes_after_the_tick_is_whole()
+    {
+        var rig = new Rig().Welcome().Snapshot(1, 2);
+        rig.Client.Room.EnemyAdded += enemy => { if (enemy.Id == 1) throw new FormatException(); };
+        Throws<FormatException>(rig.Client.Poll);
+        Same("+1 +2 !1 !2", rig.Wait().Heard);
+        Same(ClientStatus.Playing, rig.Client.Status);
+    }
+
+    public static void Dispose_in_a_listener_leaves_and_ends_all_callbacks()
+    {
+        var rig = new Rig().Welcome().Snapshot(1, 2);
+        rig.Client.Room.EnemyAdded += enemy => rig.Client.Dispose();
+        Same("+1", rig.Wait(5).Heard);
+        Same("[2]", rig.Sockets.Single().Sent.Last().ToString());
+    }
+
+    public static void A_return_resends_only_what_the_host_has_not_taken()
+    {
+        var rig = Playing();
+        for (var count = 0; count < 3; count++)
+        {
+            rig.Client.Input(new Controls());
+            rig.Client.Request("start");
+        }
+        rig.Wait().Cut().Welcome(ack: 1, requests: 2).Wait();
+        Same("2 3", Seqs(rig.Last.SentWith(0)));
+        Same("3", Seqs(rig.Last.SentWith(1)));
+        Same("secret", rig.Last.Sent[0][4].AsString());
+    }
+
+    public static void No_more_controls_are_on_their_way_than_the_host_has_credit_for()
+    {
+        var rig = new Rig { Credit = 2 }.Welcome().Snapshot().Wait();
+        Func<int> burst = () => Enumerable.Range(0, 50).Count(each => rig.Client.Input(new Controls()));
+        Same(3, burst());
+        rig.Frame(11, 1).Wait();
+        Same(1, burst());
+    }
+
+    public static void A_level_load_is_not_silence_and_sends_no_burst()
+    {
+        var rig = Playing();
+        rig.Client.Drive = () => new Controls();
+        rig.NowS += 20;
+        Same("1", Seqs(rig.Wait().Sockets.Single().SentWith(0)));
+    }
+
+    public static void A_silent_host_is_tried_last() =>
+        Same("ws://b/rooms/r", Playing().Say(6, L("ws://b")).Wait(1.6).Last.Url);
+
+    public static void A_host_that_stays_paused_is_left()
+    {
+        var rig = Playing().Say(6, L("ws://b"));
+        for (var count = 0; count < 6; count++) Same(ClientStatus.Paused, rig.Say(9, "store").Wait(0.49).Client.Status);
+        Same("ws://b/rooms/r", rig.Wait(0.2).Last.Url);
+    }
+
+    public static void A_hand_off_says_hello_on_the_standby_socket()
+    {
+        var rig = Playing().Say(7, "ws://b").Wait();
+        rig.Sockets.Reverse();
+        rig.Say(8, "ws://b").Wait().Sockets.Reverse();
+        Same(2, rig.Sockets.Count);
+        Same(1, rig.Sockets[0].SentWith(33).Length);
+        Same("33 32", string.Join(" ", rig.Last.Sent.Select(message => message[0])));
+    }
+
+    public static void A_client_that_began_with_tls_follows_no_plain_address()
+    {
+        var rig = new Rig("wss://a/rooms/r").Welcome().Snapshot().Say(6, L("ws://b")).Say(7, "ws://b").Say(8, "ws://b").Wait(40);
+        Same("wss://a/rooms/r", rig.Sockets.Select(socket => socket.Url).Distinct().Single());
+    }
+
+    public static void An_older_epoch_is_hung_up_on() =>
+        Same(3, Playing().Cut().Welcome(epoch: 3).Wait().Cut().Welcome(epoch: 2).Wait().Client.Epoch);
+
+    public static void A_refusal_ends_the_client_and_its_requests()
+    {
+        var rig = Playing();
+        rig.Client.Request("start", done: reply => rig.Log.Add($"{reply.Ok}"));
+        rig.Client.Closed += error => rig.Log.Add(error.Code);
+        Same("False kicked", rig.Say(10, "kicked", "", false).Wait(1).Heard);
+    }
+
+    public static void A_host_that_never_answers_is_unreachable() => Same("unreachable", new Rig().Wait(10.1).Client.Error.Code);
+
+    public static void A_placement_is_told_once_and_numbers_the_poses()
+    {
+        var rig = new Rig().Welcome(movement: "poses").Snapshot().Wait();
+        rig.Client.Placed += at => rig.Log.Add($"placed {at}");
+        rig.Client.Pushed += by => rig.Log.Add($"pushed {by}");
+        rig.Frame(11, 1, 7, L(64, 0, "teleport", 4, 0, 0, 0, -1.5, 0, 2, 0, 0, 5), L(64, 0, "knockback", 4, 0, 0, 0, 0, 0, 0, 3, 0, 5));
+        Same("placed (-1.5, 0, 2) pushed (3, 0, 0)", rig.Wait().Heard);
+        rig.Client.Input(new Controls());
+        Same(4, rig.Last.SentWith(4).Single()[3].AsInt());
+    }
+
+    public static void A_view_is_sent_only_if_it_differs_and_from_the_first_id_that_does()
+    {
+        var rig = Playing(Enumerable.Range(1, 150).ToArray());
+        var hidden = 0;
+        rig.Client.DescribeView = view =>
+        {
+            foreach (var enemy in rig.Client.Room.Enemies.Where(each => each.Id != hidden)) view.Add(enemy.Id, "grunt", enemy.Position, enemy.Position);
+            for (var id = 200; hidden > 0 && id < 600; id++) view.Add(id, "grunt", default(Vec3), default(Vec3));
+        };
+        rig.Say(3, 10, SyncCheck.Checksum(rig.Client.Room)).Wait();
+        hidden = 100;
+        var replies = rig.Say(3, 10, SyncCheck.Checksum(rig.Client.Room)).Wait().Last.SentWith(34);
+        Same(true, replies[0][3].IsNull);
+        Same("100 256 405", $"{replies[1][3]["first_id"]} {replies[1][3]["enemies"].Items.Count} {replies[1][3]["last_id"]}");
+    }
+
+    public static void What_a_host_would_hang_up_on_throws_in_the_game()
+    {
+        var client = Playing().Client;
+        Throws<ArgumentException>(() => client.Input(new Controls { Yaw = float.NaN }));
+        Throws<ArgumentException>(() => client.Request("say", Value.Map().With("text", new string('x', 70000))));
+        Throws<ArgumentException>(() => client.Claim(new int[5000]));
+        Throws<ArgumentException>(() => new Client("http://a/rooms/r"));
+        Throws<ArgumentException>(() => new Client("ws://a/rooms/a b"));
+    }
+
+    public static void A_damaged_message_throws_nothing_out_of_poll()
+    {
+        var random = new Random(1);
+        var ended = 0;
+        for (var trial = 0; trial < 1000; trial++)
+        {
+            var rig = new Rig().Welcome().Snapshot(1, 2).Frame(11, 3, 7, L(1, 1), L(10, 0, "left"));
+            var message = rig.Last.Inbox.ElementAt(random.Next(3));
+            message[random.Next(message.Length)] = (byte)random.Next(256);
+            if (rig.Wait().Client.Error?.Code == "bad_message") ended++;
+        }
+        Same(true, ended > 100);
+    }
+}

@@ -1,0 +1,123 @@
+"""The C# client without a host: the vectors, every event, its rules and its generated files."""
+
+import json
+import re
+from random import Random
+
+import msgpack
+import pytest
+
+from hordehost_protocol.events.stream import stamp
+from hordehost_protocol.units import Names
+from hordehost_tools.docs import csharp
+from hordehost_tools.docs.schema import describe
+from tests.csharp.mono import PACKAGE, ROOT, RUNTIME, build, run
+
+HERE = ROOT / "tests/csharp"
+VECTORS = json.loads((ROOT / "docs/protocol-vectors.json").read_text(encoding="utf-8"))
+RULES = re.findall(r"public static void (\w+)\(\)", (HERE / "checks/Rules.cs").read_text())
+
+
+def through(checks, method, messages):
+    lines = "".join(f"{message}\n" for message in messages)
+    return run("mono", checks, "Vectors", method, stdin=lines.encode()).splitlines()
+
+
+def bodies(described):
+    """In a fixed order, and with states spelled alike."""
+    spelled = [{**body, "state": body["state"].replace("_", "").lower()} for body in described]
+    return sorted(spelled, key=lambda body: body.get("id") or body["seat"])
+
+
+def test_the_generated_files_are_up_to_date():
+    files = csharp.render(ROOT)
+
+    assert {path: (ROOT / path).read_text("utf-8") for path in files} == files, "run `make docs`"
+    assert {path.relative_to(ROOT) for path in PACKAGE.rglob("*.meta")} <= set(files)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_rule(checks, rule):
+    run("mono", checks, "Rules", rule)
+
+
+def test_each_message_is_written_as_in_the_vectors(checks):
+    vectors = VECTORS["from_client"]
+
+    written = through(checks, "Encode", [msgpack.packb(each["json"]).hex() for each in vectors])
+
+    assert [line.lower() for line in written] == [each["msgpack"] for each in vectors]
+
+
+def test_the_hosts_stream_is_read_as_in_the_vectors(checks):
+    vectors = VECTORS["from_host"]
+
+    lines = through(checks, "Decode", [each["msgpack"] for each in vectors])
+
+    for vector, read in zip(vectors, map(json.loads, lines), strict=True):
+        for key, expected in vector["json"].items():
+            if key in ("players", "enemies"):
+                assert bodies(read[key]) == bodies(expected)
+            elif key == "events":
+                assert read[key] == expected
+            elif key == "checksum":
+                assert read["own_checksum"] == read["Checksum"] == expected
+            elif key not in ("type", "acks", "facts", "spawns"):
+                assert read[key.title().replace("_", "")] == expected
+
+
+def made_up(field, random):
+    """A value for a field, in its msgpack form."""
+    if field.get("nullable") and random.random() < 0.5:
+        return None
+    match field["type"]:
+        case "list":
+            return [made_up(field["of"], random) for _ in range(random.choice([0, 2, 20]))]
+        case "map" | "any":
+            return {"a": [1, -2.5, None, True, -(2**40)], 'Zoë "\\\n😀': {}}
+        case "position":
+            return [random.randint(-5_000_000, 5_000_000) for _ in range(3)]
+    return random.choice(
+        {
+            "text": ["", "İı\t", "x" * 300],
+            "flag": [False, True],
+            "number": [-0.1, 1e-7, 12345.678],
+            "name": range(50),
+            "modifiers": range(16),
+            "angle": range(65536),
+            "hundredths": range(-1000, 10_000_000),
+            "integer": range(4) if field.get("name") == "seat" else range(-200, 70_000),
+        }[field["type"]]
+    )
+
+
+def test_every_event_reads_as_in_python_whatever_a_newer_host_adds(checks):
+    random, welcome = Random(1), VECTORS["from_host"][0]
+    rows = [
+        [shape["code"], *(made_up(field, random) for field in shape["fields"])]
+        for shape in describe()["events"] * 8
+    ]
+    newer = [[*row, {"more": [1]}] for row in rows]
+    frame = msgpack.packb([0, 7, len(rows) + 1, [*newer, [999, [1]]], [], None, None, "more"])
+
+    _, line = through(checks, "Decode", [welcome["msgpack"], frame.hex()])
+
+    names = Names(welcome["json"]["scenario"]["names"])
+    assert json.loads(line)["events"] == stamp(rows, len(rows), 7, 20, names)
+
+
+def snippets(page, folder):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    for number, code in enumerate(re.findall(r"```csharp\n(using .*?)```", text, re.DOTALL)):
+        (path := folder / f"{number}.cs").write_text(code, encoding="utf-8")
+        yield path
+
+
+@pytest.mark.parametrize("page", ["csharp-client.md", "engines/unity.md", "engines/godot.md"])
+def test_the_guides_and_the_sample_compile_against_stand_ins(built, tmp_path, page):
+    sources = [*snippets(page, tmp_path)]
+    assert sources
+    if "unity" in page:
+        sources += ["-define:UNITY_2021_2_OR_NEWER", *(PACKAGE / "Samples~").rglob("*.cs")]
+
+    build(tmp_path / "Game.dll", *RUNTIME, HERE / "Engines.cs", *sources)

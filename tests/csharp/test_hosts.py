@@ -1,0 +1,107 @@
+"""The C# client on real hosts."""
+
+import asyncio
+import json
+import re
+import signal
+import subprocess
+import time
+
+import jwt
+
+from tests.csharp.mono import PACKAGE, ROOT, build, run
+from tests.js.node import NodeBot, install, read_events
+from tests.js.test_hosts import BUSY, python_bots
+from tests.rig.processes import until
+
+SECRET = "0123456789abcdef" * 4
+COUNTER = """
+from dataclasses import dataclass
+
+from hordehost_director.rules import Rules
+
+@dataclass
+class State:
+    calls: int = 0
+
+rules = Rules("counter", State)
+
+@rules.on_message
+def count(game, player, number: int):
+    game.state.calls += 1
+    player.tell("counted", number=number)
+    return game.state.calls
+"""
+
+
+class CSharpBot(NodeBot):
+    """Examples~/Bot.cs, which prints what the Node bot does."""
+
+    def __init__(self, folder, room_url, program):
+        self.path = folder / "csharp.jsonl"
+        with self.path.open("w") as out:
+            pipes = {"stdin": subprocess.PIPE, "stdout": out, "stderr": subprocess.PIPE}
+            self.process = subprocess.Popen(["mono", program, room_url, "Zoë"], text=True, **pipes)
+
+    async def leave(self):
+        self.process.stdin.write("\n")
+        self.process.stdin.flush()
+        await until(lambda: self.process.poll() is not None)
+        return json.loads(self.process.stderr.read())
+
+
+async def test_three_languages_agree_on_every_event_through_a_hand_off_and_a_kill(
+    site, tmp_path, library
+):
+    install()
+    program = build(library.with_name("Bot.exe"), f"-r:{library}", PACKAGE / "Examples~/Bot.cs")
+    first, *_ = await asyncio.gather(*(site.host(BUSY) for _ in range(3)))
+    url = f"{first.url}/rooms/r"
+
+    async with python_bots(first, "r", 2, tmp_path) as swarm:
+        watcher = swarm.bots[0].client
+        with NodeBot(tmp_path, url, "Node") as node:
+            await node.hears(1)
+            with CSharpBot(tmp_path, url, program) as sharp:
+                for how in (signal.SIGTERM, signal.SIGKILL):
+                    await asyncio.gather(sharp.hears(50), node.hears(50))
+                    holder = next(each for each in site.hosts if each.name == watcher.host)
+                    await holder.stop(how)
+                    await until(lambda holder=holder: watcher.host != holder.name, 60)
+                await sharp.hears(20)
+                digests = watcher.digests
+                await until(lambda: watcher.digests > digests, 60)
+                await sharp.hears(20)
+                summary = await sharp.leave()
+            await until(lambda: any(event["event"] == "player_left" for event in node.events))
+        await until(lambda: all(bot.client.event_counts["player_left"] for bot in swarm.bots))
+
+    heard = sharp.events
+    assert swarm.summary()["errors"] == 0
+    assert (summary["error"], summary["migrations"] >= 2) == (None, True)
+    assert not any(summary["report"]["counts"].values())
+    assert any(e["event"] == "fired" and e["seat"] == summary["seat"] for e in heard)
+    for log in (node.path, tmp_path / "r.0.jsonl", tmp_path / "r.1.jsonl"):
+        by_number = {event["seq"]: event for event in read_events(log)}
+        assert heard == [by_number[seq] for seq in range(heard[0]["seq"], heard[-1]["seq"] + 1)]
+
+
+async def test_the_rules_that_need_a_host_hold(site, tmp_path, checks):
+    scenario = BUSY.read_text().replace(
+        "players:", "players:\n  movement: poses\n  invulnerable: true"
+    )
+    (tmp_path / "game.yaml").write_text(f"{scenario}rules: counter.py\n")
+    (tmp_path / "counter.py").write_text(COUNTER)
+    (tmp_path / "secret").write_text(SECRET)
+    host = await site.host(tmp_path / "game.yaml", "--ticket-secret-file", tmp_path / "secret")
+    claims = {"aud": "hordehost", "exp": int(time.time()) + 300}
+    tickets = [jwt.encode({"sub": name, **claims}, SECRET) for name in "abc"]
+    rules = re.findall(r"void (\w+_\w+)\(", (ROOT / "tests/csharp/checks/Live.cs").read_text())
+    assert rules
+
+    await asyncio.gather(
+        *(
+            asyncio.to_thread(run, "mono", checks, "Live", rule, host.url, *tickets)
+            for rule in rules
+        )
+    )
