@@ -106,7 +106,7 @@ class Admission:
 
     async def _find(self, name: str) -> Redirect | None:
         """Returns None once the room is here, or nobody waits for it any more."""
-        owners_seen: dict[str, bytes | None] = {}
+        owners_seen: dict[str, set[bytes | None]] = {}
         time = asyncio.get_running_loop().time
         deadline = time() + SEARCH_S
         while name not in self._custody.rooms:
@@ -140,19 +140,17 @@ class Admission:
         return deed
 
     def _to_owner(
-        self, deed: Deed, waiting: list[tuple[Peer, Hello]], seen: dict[str, bytes | None]
+        self, deed: Deed, waiting: list[tuple[Peer, Hello]], seen: dict[str, set[bytes | None]]
     ) -> Redirect | None:
         """A returning player may have just seen the owner die, so it must first show life."""
         owner = self._survey.alive.get(str(deed.owner))
         if owner is None:
             return None
-        record = self._survey.record_of(owner.id)
+        records = seen.setdefault(owner.id, set())
+        records.add(self._survey.record_of(owner.id))
         in_doubt = owner.url == self._me.url or any(hello.token for _, hello in waiting)
-        return (
-            None
-            if in_doubt and seen.setdefault(owner.id, record) == record
-            else Redirect(owner.url)
-        )
+        # The first record is from before the hello, so the second may be a dead host's last.
+        return None if in_doubt and len(records) < 3 else Redirect(owner.url)
 
     async def _open_for(self, name: str, waiting: list[tuple[Peer, Hello]]) -> Redirect | None:
         self.require_settled()
