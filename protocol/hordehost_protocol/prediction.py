@@ -3,10 +3,10 @@
 import math
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from hordehost_protocol import sliding
-from hordehost_protocol.commands import Input
+from hordehost_protocol.commands import Input, Pose
 from hordehost_protocol.events import Named
 from hordehost_protocol.floor import Floor
 
@@ -22,6 +22,7 @@ _FIELDS = {
 """A player's record, and the fields of `movement_changed` that it is read from."""
 _NOTICEABLE_M = 0.001
 _ROUNDING_M = 0.01
+_Control = TypeVar("_Control", Input, Pose)
 
 
 class Correction(NamedTuple):
@@ -32,14 +33,42 @@ class Correction(NamedTuple):
     metres: float
 
 
+class Ration(Generic[_Control]):
+    """The inputs or poses that are on their way, and how many more may follow them."""
+
+    def __init__(self, scenario: Mapping[str, Any], movement: Named) -> None:
+        self.pending: deque[_Control] = deque()
+        self._credit_max: int = scenario["catch_up_ticks"]
+        self._credit: int = movement["credit"]
+
+    @property
+    def may_send(self) -> bool:
+        """Whether the host is sure to play one more, however the network bunches them."""
+        return len(self.pending) < min(self._credit + 1, self._credit_max)
+
+    def advance(self, ack: int) -> list[_Control]:
+        """Take a frame that has no `movement_changed` for the player. Returns what it played."""
+        played = self._confirm(ack)
+        self._credit = min(self._credit + 1, self._credit_max) - len(played)
+        return played
+
+    def overrule(self, movement: Named) -> None:
+        self._confirm(movement["ack"])
+        self._credit = movement["credit"]
+
+    def _confirm(self, ack: int) -> list[_Control]:
+        confirmed = []
+        while self.pending and self.pending[0].seq <= ack:
+            confirmed.append(self.pending.popleft())
+        return confirmed
+
+
 class Predictor:
     """Tell it of each input sent and each frame received, and draw the player at `position`."""
 
     def __init__(self, floor: Floor, scenario: Mapping[str, Any], movement: Named) -> None:
         self._floor, self._dt_s = floor, 1 / scenario["tick_rate"]
-        self._credit_max: int = scenario["catch_up_ticks"]
-        self._pending: deque[Input] = deque()
-        self._credit = 0
+        self._ration = Ration[Input](scenario, movement)
         self._adopt(movement)
         self._replay()
 
@@ -49,22 +78,18 @@ class Predictor:
 
     @property
     def may_send(self) -> bool:
-        """Whether the host is sure to play one more input, however the network bunches them."""
-        return len(self._pending) < min(self._credit + 1, self._credit_max)
+        return self._ration.may_send
 
     def sent(self, command: Input) -> None:
-        self._pending.append(command)
-        self._walk(self._ahead, command)
-        sliding.drift(self._floor, self._ahead, self._dt_s)
+        self._ration.pending.append(command)
+        self._play_ahead(command)
 
     def advance(self, ack: int, shown: Sequence[float]) -> Correction | None:
         """Take a frame that has no `movement_changed` for the player, who is at `shown` in it."""
         known = self._known
         reason = "knockback" if known["push_x_mps"] or known["push_z_mps"] else "drift"
-        self._credit = min(self._credit + 1, self._credit_max)
-        while self._pending and self._pending[0].seq <= ack:
-            self._walk(known, self._pending.popleft())
-            self._credit -= 1
+        for command in self._ration.advance(ack):
+            self._walk(known, command)
         sliding.drift(self._floor, known, self._dt_s)
         dx, dz = shown[0] - known["x_m"], shown[2] - known["z_m"]
         if max(abs(dx), abs(dz)) > _ROUNDING_M:
@@ -79,9 +104,7 @@ class Predictor:
 
     def _adopt(self, movement: Named) -> None:
         self._known = {field: movement[source] for field, source in _FIELDS.items()}
-        self._credit = movement["credit"]
-        while self._pending and self._pending[0].seq <= movement["ack"]:
-            self._pending.popleft()
+        self._ration.overrule(movement)
 
     def _reconcile(self, reason: str) -> Correction | None:
         before = self.position
@@ -90,9 +113,13 @@ class Predictor:
         return Correction(reason, gap_m) if gap_m > _NOTICEABLE_M else None
 
     def _replay(self) -> None:
-        pending, self._pending, self._ahead = self._pending, deque(), dict(self._known)
-        for command in pending:
-            self.sent(command)
+        self._ahead = dict(self._known)
+        for command in self._ration.pending:
+            self._play_ahead(command)
+
+    def _play_ahead(self, command: Input) -> None:
+        self._walk(self._ahead, command)
+        sliding.drift(self._floor, self._ahead, self._dt_s)
 
     def _walk(self, player: dict[str, Any], command: Input) -> None:
         step = sliding.stride(command.move_x, command.move_z, player["speed_mps"], self._dt_s)

@@ -85,3 +85,9 @@ def line(start, end, seconds):
         [a + (b - a) * step / steps for a, b in zip(start, end, strict=True)]
         for step in range(1, steps + 1)
     ]
+
+
+def jump(start, end, height=1.2, seconds=0.8):
+    path = line(start, end, seconds)
+    shares = [(step + 1) / len(path) for step in range(len(path))]
+    return [[x, y + 4 * height * s * (1 - s), z] for (x, y, z), s in zip(path, shares, strict=True)]

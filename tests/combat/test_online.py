@@ -11,6 +11,7 @@ import pytest
 from hordehost_client import Client
 from hordehost_client.pilot import Pilot
 from hordehost_server import warmup
+from tests.combat.fights import jump
 from tests.match.game import FIELD, stage_of
 from tests.nav.maps import box
 from tests.rig.processes import until
@@ -149,9 +150,9 @@ async def wander(pilot, movement, mesh, seconds, seed):
             turn = math.atan2(-spot.x, -spot.z) + chance.uniform(-2, 2)
         move = math.sin(turn), math.cos(turn)
         if movement == "poses":
-            step_m = 0.25 * pilot.may_move
-            spot = mesh.raycast(spot, spot.x + step_m * move[0], spot.z + step_m * move[1])
-            await pilot.pose((spot.x, abs(math.sin(tick / 5)), spot.z))
+            if pilot.may_move:
+                spot = mesh.raycast(spot, spot.x + 0.25 * move[0], spot.z + 0.25 * move[1])
+                await pilot.pose((spot.x, abs(math.sin(tick / 5)), spot.z))
         else:
             await pilot.steer(move)
             spot = mesh.nearest(pilot.position)
@@ -225,6 +226,28 @@ async def test_a_pilot_predicts_and_hits_through_a_real_server(site, tmp_path):
     assert (pilot.position, list(pilot.corrections)) == ((-2, 0, 0), [])
     assert {shot["weapon"] for shot in shots} == {"rifle"}
     assert hit_rate([shot for shot in shots if not shot["late"]]) >= 0.98
+
+
+async def test_a_game_jumps_dashes_and_claims_through_a_real_server_but_cannot_teleport(
+    site, tmp_path
+):
+    path = tmp_path / "course.json"
+    players = {"movement": "poses", "poses": {"dash": 3}, "weapon": {"claims": True, "range": 99}}
+    path.write_text(json.dumps({**RUNNERS, "map": FIELD, "start": [0, 0, 0], "players": players}))
+    host, hits = await site.host(path), []
+    async with Client(host.url, "course") as client:
+        pilot = await Pilot.of(client)
+        client.on("enemy_damaged", hits.append)
+        for x, y, z in [*jump([0, 0, 0], [4, 0, 0]), (7, 0, 0)]:
+            while not await pilot.pose((x, y, z)):
+                await client.next_frame()
+        await until(lambda: shown(client) == [7, 0, 0] and pilot.look() and pilot.may_move)
+        await pilot.claim([target := min(pilot.look())])
+        await pilot.pose((30, 0, 0))
+        await until(lambda: pilot.corrections and hits)
+
+    assert (list(pilot.corrections), pilot.position) == ([("too_fast", 23)], (7, 0, 0))
+    assert [(hit["id"], hit["by"]) for hit in hits] == [(target, 0)]
 
 
 async def test_the_guides_scenario_and_client_run(site, tmp_path, repository):

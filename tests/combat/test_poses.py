@@ -4,7 +4,8 @@ import random
 import pytest
 
 from hordehost_protocol.commands import Pose
-from tests.combat.fights import Fight, line
+from hordehost_protocol.prediction import Ration
+from tests.combat.fights import Fight, jump, line
 from tests.match.game import FIELD, ISLANDS, SECOND, WALLED, flat_gap
 from tests.nav.maps import floor, from_faces, rubble, spots, town, two_floors
 
@@ -18,12 +19,6 @@ def posing(*places, poses=(), players=(), **scenario):
 
 def on(mesh, monkeypatch):
     monkeypatch.setattr("hordehost_director.scenario.map.Map.build", lambda *_: mesh)
-
-
-def jump(start, end, height=1.2, seconds=0.8):
-    path = line(start, end, seconds)
-    shares = [(step + 1) / len(path) for step in range(len(path))]
-    return [[x, y + 4 * height * s * (1 - s), z] for (x, y, z), s in zip(path, shares, strict=True)]
 
 
 def test_a_jump_shows_to_all():
@@ -40,7 +35,7 @@ def test_a_teleport_has_no_effect(to):
 
 
 @pytest.mark.parametrize("poses_a_tick", [1, 6])
-def test_speeding_gains_no_more_than_the_catch_up_and_the_tolerance(poses_a_tick):
+def test_speeding_gains_no_more_than_the_catch_up(poses_a_tick):
     fight = posing(start=[-39, 0, 0])
     for _ in range(10 * SECOND):
         x = fight.player()["position"][0]
@@ -48,7 +43,58 @@ def test_speeding_gains_no_more_than_the_catch_up_and_the_tolerance(poses_a_tick
             *(fight.pose(x + 0.2 * (n + 1) * 3 / poses_a_tick, 0, 0) for n in range(poses_a_tick))
         )
 
-    assert fight.player()["position"][0] + 39 <= 5 * 1.05 * 11
+    assert fight.player()["position"][0] + 39 <= 5 * 11.1
+
+
+def test_running_a_little_too_fast_gains_nothing_in_the_long_run():
+    fight, way, run_m = posing(), 1, 0
+    for _ in range(120 * SECOND):
+        x = fight.player()["position"][0]
+        way = -way if x * way > 30 else way
+        fight.step(fight.pose(x + 0.26 * way, 0, 0))
+        run_m += abs(fight.player()["position"][0] - x)
+
+    assert 5 * 120 < run_m < 5 * 121.2
+
+
+def sprint_m(fight):
+    """How far a flood of poses gets in one tick."""
+    x, _, z = fight.player()["position"]
+    fight.step(*(fight.pose(x + 0.2 * n, 0, z) for n in range(1, 190)))
+    return fight.player()["position"][0] - x
+
+
+def test_silence_saves_up_no_more_than_the_catch_up():
+    assert sprint_m(posing().run(10)) == pytest.approx(5.4)
+
+
+def test_knockback_that_is_ignored_cannot_be_saved_up():
+    def beaten():
+        attack = {"type": "melee", "knockback": 5, "interval": 0.2}
+        return posing((0, 0, 1), kind={"attack": attack, "damage": 1}).run(8)
+
+    fight = beaten()
+    fight.match.world.squad.damage_enemy(1, 1000, 0)
+
+    assert sprint_m(beaten()) < 10, "it was shoved 40 m in all"
+    assert sprint_m(fight.run(2.2)) == pytest.approx(5.4)
+
+
+def test_a_speed_boost_keeps_the_whole_catch_up():
+    fight = posing().run(1)
+    fight.squad.boost(0, speed=3)
+
+    assert sprint_m(fight) >= 15
+
+
+@pytest.mark.parametrize(("tick_rate", "speed"), [(20, 5), (20, 0.5), (120, 1.3)])
+def test_rounding_never_makes_a_straight_run_too_fast(tick_rate, speed):
+    fight = posing(players={"speed": speed}, tick_rate=tick_rate, start=[-39, 0, -20])
+    sprint_m(fight), fight.run(0.3)
+    (x, _, z), step_m = fight.player()["position"], speed / tick_rate
+    fight.report((x + 0.832 * step_m * n, 0, z + 0.5547 * step_m * n) for n in range(300))
+
+    assert fight.overrulings() == ["too_fast"]
 
 
 def test_inputs_and_poses_together_go_no_faster():
@@ -56,7 +102,7 @@ def test_inputs_and_poses_together_go_no_faster():
     for _ in range(10 * SECOND):
         fight.step(fight.pose(fight.player()["position"][0] + 0.25, 0, 0), fight.input(x=1))
 
-    assert fight.player()["position"][0] + 39 <= 5 * 1.05 * 11
+    assert fight.player()["position"][0] + 39 <= 5 * 11.1
 
 
 def test_a_pose_moves_nobody_where_the_host_moves_players():
@@ -150,15 +196,23 @@ def test_running_and_hopping_along_shortest_paths_is_never_corrected(
 
 
 @pytest.mark.parametrize("stall_s", [0.3, 2, 8])
-def test_a_stall_of_any_usual_length_is_made_up_for(stall_s):
+@pytest.mark.parametrize("room_stands", [False, True])
+def test_a_game_that_keeps_to_its_ration_is_never_corrected(stall_s, room_stands):
     fight, chance, held = posing(start=[-39, 0, 0]), random.Random(1), []
-    for tick, place in enumerate(line([-39, 0, 0], [36, 0, 0], 15)):
-        held.append(fight.pose(*place))
-        count = 0 if 40 <= tick < 40 + stall_s * SECOND else chance.randrange(25)
-        fight.step(*held[:count])
+    ration, x = Ration({"catch_up_ticks": SECOND}, fight.last("movement_changed")), -39
+    for tick in range(round((12 + 4 * stall_s) * SECOND)):
+        if ration.may_send:
+            x += 0.25 * (1 if x < 39 else 0)
+            held.append(fight.pose(x, 0, 0))
+            ration.pending.append(held[-1][1])
+        stalled = tick / SECOND % (3 + stall_s) >= 3
+        count = 0 if stalled else chance.randrange(25)
+        if not (stalled and room_stands):
+            fight.step(*held[:count])
+            ration.advance(fight.match.world.acks[0])
         del held[:count]
 
-    assert fight.overrulings() == []
+    assert (fight.overrulings(), x > 20) == ([], True)
 
 
 def test_knockback_is_the_games_to_apply_and_is_allowed_for():

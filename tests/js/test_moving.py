@@ -69,6 +69,26 @@ async def test_a_pose_is_taken_unless_it_is_out_of_reach(url, format):
     assert placed < 20
 
 
+async def test_poses_wait_for_the_host_as_inputs_do(url, format):
+    sent, moved, placed = await script(
+        """
+        const client = await new Client(url, { format, scenario: "poses" }).connect();
+        const [x, y, z] = client.me.position;
+        let sent = 0, placed = 0;
+        client.on("placed", () => placed++);
+        while (client.input({ position: [x + 0.25 * (sent + 1), y, z] })) sent++;
+        await client.next("frame", ({ acks }) => acks[0] === sent);
+        const moved = client.me.x - x;
+        await client.leave();
+        return [sent, moved, placed];
+        """,
+        url=url,
+        format=format,
+    )
+
+    assert (sent, moved, placed) == (20, pytest.approx(5), 0)
+
+
 async def test_a_claimed_hit_hurts(url, format):
     hurt, target = await script(
         """

@@ -13,7 +13,7 @@ from hordehost_protocol.errors import choices
 from hordehost_protocol.events import Named
 from hordehost_protocol.floor import Floor
 from hordehost_protocol.messages import Ping
-from hordehost_protocol.prediction import Correction, Predictor
+from hordehost_protocol.prediction import Correction, Predictor, Ration
 from hordehost_protocol.timing import Clock, Interpolator
 from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS, TICK_STEPS, to_cm
 
@@ -37,9 +37,8 @@ class Pilot:
         self._movement = movement = replica.latest["movement_changed"][client.seat]
         self._predictor = Predictor(self._floor, replica.scenario, movement)
         self._posing = replica.scenario["players"]["movement"] == "poses"
-        self._pose = self._predictor.position
+        self._pose, self._poses = self._predictor.position, Ration[Pose](replica.scenario, movement)
         self._weapons = [weapon["name"] for weapon in replica.scenario["weapons"]]
-        self._patience_s: float = replica.scenario["players"]["catch_up"] / 2
         self._last_seq, self._ping_at_s = 0, 0.0
         self._on_frame({"ack": 0}, fresh=True)
         self.look()
@@ -59,9 +58,7 @@ class Pilot:
     @property
     def may_move(self) -> bool:
         """False while the host is too far behind, or may have stopped. Hold the player still."""
-        if self._posing:
-            return self._now() - self._heard_at_s < self._patience_s
-        return self._predictor.may_send
+        return (self._poses if self._posing else self._predictor).may_send
 
     def look(self) -> dict[int, Named]:
         """The enemies to draw now. Shots are judged against the latest look."""
@@ -92,16 +89,19 @@ class Pilot:
         await self._send(command)
         return True
 
-    async def pose(self, position: Sequence[float], **controls: Any) -> None:
-        """Report where the game's own controller has put the player's feet."""
+    async def pose(self, position: Sequence[float], **controls: Any) -> bool:
+        """As `steer`, with where the game's own controller has put the player's feet."""
         if not self._posing:
             raise ClientError("in this scenario the host moves players: use `steer`")
+        if not self.may_move:
+            return False
         x, y, z = position
         fields = self._controls(**controls)
+        command = Pose(self._next_seq(), to_cm(x, y, z), self._movement["placement"], **fields)
         self._pose = x, y, z
-        await self._send(
-            Pose(self._next_seq(), to_cm(x, y, z), self._movement["placement"], **fields)
-        )
+        self._poses.pending.append(command)
+        await self._send(command)
+        return True
 
     async def claim(self, hits: Iterable[int] = ()) -> None:
         """Report a shot that the game judged itself: an enemy's id for each pellet that hit."""
@@ -139,8 +139,7 @@ class Pilot:
 
     def _on_frame(self, frame: Named, fresh: bool = False) -> None:
         replica, seat = self._client.replica, self._client.seat
-        self._heard_at_s = self._now()
-        self.clock.on_frame(replica.tick, self._heard_at_s)
+        self.clock.on_frame(replica.tick, self._now())
         self._history.add(replica.tick, replica.table)
         movement = replica.latest.get("movement_changed", {}).get(seat)
         if movement is None:  # The seat has been given up.
@@ -150,9 +149,7 @@ class Pilot:
             for door in replica.doors.items():
                 self._floor.set_door(*door)
         if self._posing:
-            correction = (
-                self._place(movement) if movement["placement"] != before["placement"] else None
-            )
+            correction = self._follow_poses(before, movement, frame)
         elif movement is not before:
             correction = self._predictor.overrule(movement)
         else:
@@ -160,6 +157,12 @@ class Pilot:
         if correction and not fresh:
             self.corrections.append(correction)
 
-    def _place(self, movement: Named) -> Correction:
-        before, self._pose = self._pose, (movement["x"], movement["y"], movement["z"])
-        return Correction(movement["reason"], math.dist(before, self._pose))
+    def _follow_poses(self, before: Named, movement: Named, frame: Named) -> Correction | None:
+        if movement is before:
+            self._poses.advance(frame["ack"])
+        else:
+            self._poses.overrule(movement)
+        if movement["placement"] == before["placement"]:
+            return None
+        shown, self._pose = self._pose, (movement["x"], movement["y"], movement["z"])
+        return Correction(movement["reason"], math.dist(shown, self._pose))

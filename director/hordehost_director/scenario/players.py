@@ -34,8 +34,8 @@ class Poses(Settings):
     """How many metres a dash adds."""
     dash_cooldown: Lasting = 1.0
     """Seconds from one dash to the next."""
-    tolerance: Share = 0.05
-    """By what share it may be faster than all that, since clocks and positions are not exact."""
+    tolerance: Share = 0.0
+    """By what share it may be faster than all that, for good. Lag and rounding need none."""
 
 
 class Downed(Settings):

@@ -21,6 +21,9 @@ from hordehost_world.sim.records import (
 )
 
 _REWARD_MAX = 10_000_000.0
+_SHOVE_S = 1.0
+"""A game has this long, and the catch-up, to report where knockback carried its player."""
+_SHOVES_KEPT = 3
 
 
 @inline_kernel
@@ -58,10 +61,14 @@ def note_move(player: Record, reason: int) -> None:
 @kernel
 def set_speed(rules: Record, player: Record) -> None:
     """Call it when a player falls, rises or is boosted."""
+    was_mps = player["speed_mps"]
     if player["health"] > 0.0:
         player["speed_mps"] = rules["player_speed_mps"] * player["speed_boost"]
     else:
         player["speed_mps"] = rules["crawl_mps"] if player["downed"] else 0.0
+    # The catch-up that they had is worth more metres now.
+    gain_mps = max(player["speed_mps"] - was_mps, 0.0)
+    player["allowance_m"] += gain_mps * rules["burst_ticks"] * rules["dt_s"]
     note_move(player, NEW_STATE)
 
 
@@ -73,8 +80,16 @@ def shove(scene: Scene, seat: int, dx: float, dz: float, speed_mps: float) -> No
         push(player, dx, dz, speed_mps)
         note_move(player, SHOVED)
         if scene.rules[0]["poses"]:
-            player["allowance_m"] += speed_mps * KNOCKBACK_S
-            player["shoved_m"] = speed_mps * KNOCKBACK_S
+            _allow_for_shove(scene.rules[0], player, speed_mps * KNOCKBACK_S)
+
+
+@inline_kernel
+def _allow_for_shove(rules: Record, player: Record, far_m: float) -> None:
+    """A few can be on their way at once, but a game that ignores them cannot hoard them."""
+    shoved_m = player["shoved_m"]
+    player["allowance_m"] += far_m
+    player["shoved_m"] = max(shoved_m, min(shoved_m + far_m, _SHOVES_KEPT * far_m))
+    player["shoved_ticks"] = rules["burst_ticks"] + int(_SHOVE_S / rules["dt_s"])
 
 
 @kernel
@@ -150,7 +165,7 @@ def kill_player(scene: Scene, seat: int, by: int, tick: int) -> None:
 def _fall(scene: Scene, player: Record, downed: int, ends_tick: int) -> None:
     player["downed"], player["ends_tick"] = downed, min(ends_tick, NEVER)
     player["reviver"], player["helping_tick"] = NOBODY, 0
-    player["push_x_mps"] = player["push_z_mps"] = 0.0
+    player["push_x_mps"] = player["push_z_mps"] = player["shoved_m"] = 0.0
     player["lean_x_m"] = player["lean_y_m"] = player["lean_z_m"] = 0.0
     player["placement"] += 1
     player["news"] |= LIVED

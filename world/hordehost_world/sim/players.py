@@ -28,14 +28,20 @@ def apply_controls(ground: Ground, scene: Scene, arsenal: Arsenal, rows: Array, 
         if verb >= controls.CLAIM or not player["seated"] or row[SEQ] <= player["ack"]:
             continue
         if verb == controls.POSE:
-            poses.follow(ground, rules, player, row, tick)
+            poses.follow(ground, rules, player, row)
+            _count_tick(rules, player, tick)
             played = True
         else:
             played = _walk(ground, rules, player, row, tick)
         player["ack"] = row[SEQ]
         if played and in_play(player):
-            magazine.wind_clock(player, rules, row[SEEN_TICK], int(verb == controls.INPUT), tick)
+            magazine.wind_clock(player, rules, row[SEEN_TICK], 1, tick)
             _act(ground, scene, arsenal, row, tick)
+
+
+@inline_kernel
+def _count_tick(rules: Record, player: Record, tick: int) -> None:
+    player["clock"] = min(max(player["clock"] + 1, tick - rules["burst_ticks"] + 1), tick)
 
 
 @inline_kernel
@@ -46,9 +52,9 @@ def _walk(ground: Ground, rules: Record, player: Record, row: Array, tick: int) 
         return False
     if row[SEQ] != player["ack"] + 1:  # The client may have predicted those that were lost.
         note_move(player, NEW_STATE)
-    player["clock"] = max(player["clock"] + 1, tick - rules["burst_ticks"] + 1)
+    _count_tick(rules, player, tick)
     dx, dz = stride(row[controls.MOVE_X], row[controls.MOVE_Z], player["speed_mps"], rules["dt_s"])
-    if not rules["poses"] or poses.spend(player, length(dx, dz), tick):
+    if not rules["poses"] or poses.spend(player, length(dx, dz)):
         shift(ground, player, dx, dz)
     if player["speed_mps"] > 0.0 or in_play(player):
         player["yaw"] = row[controls.YAW]
@@ -78,7 +84,7 @@ def update_players(ground: Ground, scene: Scene, weapons: Array, tick: int) -> N
         if not player["seated"]:
             continue
         if rules["poses"]:
-            poses.earn(rules, player, tick)
+            poses.earn(rules, player)
         else:
             drift(ground, player, rules["dt_s"])
         if player["health"] > 0.0:

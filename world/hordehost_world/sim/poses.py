@@ -19,8 +19,10 @@ _ROUNDING_M = 0.02
 _AIRBORNE_M = 0.1
 _GAP_S = 0.5
 """One pose may cover this long a run, and a dash."""
-_SILENCE_S = 10.0
-"""A stall this long is still made up for."""
+_SPARE_TICKS = 2
+"""A game's frames do not fall on ticks, so a pose may be worth more than one."""
+_JAGGED_M = 0.01
+"""Rounding to centimetres makes a straight run zigzag, and so a little longer."""
 _APPROACHES = 3
 _DETOUR_M = 0.6
 _Spot = tuple[int, float, float, float]
@@ -35,23 +37,24 @@ def _top_speed_mps(rules: Record, player: Record) -> float:
 @inline_kernel
 def usual_allowance_m(rules: Record, player: Record) -> float:
     dash_m = rules["dash_m"] if player["health"] > 0.0 else 0.0
-    return float(_top_speed_mps(rules, player) * rules["burst_ticks"] * rules["dt_s"] + dash_m)
+    seconds = (rules["burst_ticks"] + _SPARE_TICKS) * rules["dt_s"]
+    return float(_top_speed_mps(rules, player) * seconds + dash_m)
 
 
 @inline_kernel
-def earn(rules: Record, player: Record, tick: int) -> None:
-    """A player who is not heard from saves up distance. Once heard again, they use or lose it."""
-    top_mps, usual_m = _top_speed_mps(rules, player), usual_allowance_m(rules, player)
-    allowance_m, step_m = player["allowance_m"], top_mps * rules["dt_s"]
-    if player["posed_tick"] != tick:
-        player["allowance_m"] = min(allowance_m + step_m, usual_m + top_mps * _SILENCE_S)
+def earn(rules: Record, player: Record) -> None:
+    """One tick's distance. As with inputs, no silence saves up more than the catch-up."""
+    if player["shoved_ticks"]:
+        player["shoved_ticks"] -= 1
     else:
-        player["allowance_m"] = min(allowance_m + step_m, max(usual_m, allowance_m - step_m))
+        player["shoved_m"] = 0.0
+    step_m = _top_speed_mps(rules, player) * rules["dt_s"]
+    allowance_m = player["allowance_m"] + length(step_m, min(step_m / 2.0, _JAGGED_M))
+    player["allowance_m"] = min(allowance_m, usual_allowance_m(rules, player) + player["shoved_m"])
 
 
 @inline_kernel
-def spend(player: Record, gap_m: float, tick: int) -> bool:
-    player["posed_tick"] = tick
+def spend(player: Record, gap_m: float) -> bool:
     if gap_m > player["allowance_m"]:
         return False
     player["allowance_m"] -= gap_m
@@ -59,7 +62,7 @@ def spend(player: Record, gap_m: float, tick: int) -> bool:
 
 
 @kernel
-def follow(ground: Ground, rules: Record, player: Record, row: Array, tick: int) -> None:
+def follow(ground: Ground, rules: Record, player: Record, row: Array) -> None:
     """Put a player at their pose, or overrule it."""
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
         return
@@ -70,7 +73,7 @@ def follow(ground: Ground, rules: Record, player: Record, row: Array, tick: int)
     from_x, from_z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
     gap_m = length(to[0] - from_x, to[2] - from_z)
     most_m = player["speed_mps"] * _GAP_S + rules["dash_m"] + player["shoved_m"]
-    if gap_m > most_m + _ROUNDING_M or not spend(player, gap_m, tick):
+    if gap_m > most_m + _ROUNDING_M or not spend(player, gap_m):
         if gap_m > _ROUNDING_M:  # One who cannot move is not exactly on a centimetre.
             note_move(player, TOO_FAST)
         return
@@ -78,7 +81,6 @@ def follow(ground: Ground, rules: Record, player: Record, row: Array, tick: int)
     if poly < 0:
         note_move(player, BLOCKED)
         return
-    player["shoved_m"] = max(player["shoved_m"] - gap_m, 0.0)
     player["poly"], player["x_m"], player["y_m"], player["z_m"] = poly, x, y, z
     player["lean_x_m"], player["lean_y_m"], player["lean_z_m"] = to[0] - x, to[1] - y, to[2] - z
 

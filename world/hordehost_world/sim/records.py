@@ -37,7 +37,7 @@ PLAYER = np.dtype(
         ("push_z_mps", "f8"),
         ("speed_mps", "f8"),
         ("allowance_m", "f8"),  # How far poses may still go.
-        ("shoved_m", "f8"),  # How much of that is knockback.
+        ("shoved_m", "f8"),  # By how much knockback has raised its limit.
         ("health", "f8"),
         ("damage_boost", "f8"),
         ("speed_boost", "f8"),
@@ -51,9 +51,9 @@ PLAYER = np.dtype(
         ("poly", "i4"),
         ("yaw", "i4"),  # In 65,536ths of a turn.
         ("ack", "i4"),  # The last input taken.
-        ("clock", "i4"),  # The tick that the last input stood for. It cannot pass the match's.
+        ("clock", "i4"),  # The tick that the last control stood for, never past the match's.
         ("placement", "i4"),
-        ("posed_tick", "i4"),
+        ("shoved_ticks", "i4"),  # For how long `shoved_m` still counts.
         ("arms_clock", "i4"),  # The tick that it is to the player's weapons.
         ("weapon", "i4"),
         ("reloaded_clock", "i4"),  # When the reload ends, by the `arms_clock`.

@@ -8,9 +8,6 @@
 /** @typedef {Required<InputCommand | PoseCommand>} Control */
 /** @typedef {{ inputs: Control[], shut: ReadonlySet<string> }} Played One of the host's ticks. */
 
-/** Poses are not rationed like inputs, but must not pile up without end. */
-const POSES_UNCONFIRMED_S = 3;
-
 export class Pilot {
   /** @type {Control[]} Not yet acknowledged, oldest first. */
   pending = [];
@@ -38,9 +35,7 @@ export class Pilot {
 
   /** Whether the host would play one more, however a stall bunches them. */
   get ready() {
-    const { players, catch_up_ticks, tick_rate } = this.#room.scenario;
-    if (players.movement === "poses") return this.pending.length < POSES_UNCONFIRMED_S * tick_rate;
-    return this.pending.length < Math.min(this.#credit + 1, catch_up_ticks);
+    return this.pending.length < Math.min(this.#credit + 1, this.#room.scenario.catch_up_ticks);
   }
 
   /**

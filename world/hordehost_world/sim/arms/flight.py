@@ -4,7 +4,7 @@ import math
 
 from hordehost_world.jit import Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import length, trace
+from hordehost_world.nav.queries import height, length, trace
 from hordehost_world.nav.sight import ALOFT, floor_below, in_sight, is_clear
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim import log
@@ -142,8 +142,13 @@ def _hit_player(ground: Ground, scene: Scene, shot: Record, step_m: float, tick:
 @inline_kernel
 def _move(ground: Ground, shot: Record, gap_m: float) -> None:
     x, y, z = ahead(shot, gap_m)
-    shot["poly"], _ = floor_below(ground, x, y, z)
-    shot["x_m"], shot["y_m"], shot["z_m"] = x, y, z
+    poly, floor_y = floor_below(ground, x, y, z)
+    if len(ground.doors) and shot["poly"] != ALOFT:
+        # Right at a door, both sides are below it. It is on the one that it came from.
+        _, traced, wall = trace(ground, shot["poly"], shot["x_m"], shot["z_m"], x, z)
+        if wall < 0 and abs(height(ground, traced, x, z) - floor_y) < _STANDOFF_M:
+            poly = traced
+    shot["poly"], shot["x_m"], shot["y_m"], shot["z_m"] = poly, x, y, z
 
 
 @kernel

@@ -1,0 +1,38 @@
+"""Kernels check no bounds, so the fullest tick must fit the arrays that Python made for it."""
+
+import pytest
+
+from hordehost_protocol.commands import Input
+from tests.combat.fights import Fight
+from tests.match.game import SECOND
+
+AILING = {"interval": 0.01, "damage": 0.01, "slow": {}, "burn": {"damage": 0.01, "interval": 0.05}}
+WEAPONS = {
+    "rifle": {"pellets": 32, "pierce": 16},
+    "axe": {"type": "melee", "arc": 360, "range": 50, "targets": 30},
+    "bolt": {"type": "projectile", "pellets": 32, "pierce": 16, "speed": 1000, "size": 10},
+    "rocket": {"type": "projectile", "pellets": 8, "radius": 100, "targets": 30},
+    "flak": {"type": "explosion", "radius": 100, "targets": 30},
+}
+
+
+@pytest.mark.parametrize("weapon", WEAPONS)
+def test_a_whole_partys_catch_up_in_one_tick_fits_and_survives_a_restore(weapon, monkeypatch):
+    row = [(0, 0, 2 + n * 0.9) for n in range(30)]
+    players = {"seats": 2, "catch_up": 0.25}
+    fight = Fight.armed(WEAPONS[weapon] | AILING, *row, seated=2, players=players).run(1)
+    world, logged, spare_rows = fight.match.world, fight.match.world.logged, []
+
+    def measure(count):
+        arsenal = world.armory.arsenal
+        spare_rows.append(min(len(world.scene.log) - count, len(arsenal.shots) - arsenal.counts[0]))
+        return logged(count)
+
+    monkeypatch.setattr(world, "logged", measure)
+    flood = [(seat, Input(seq, fire=True)) for seq in range(1, SECOND) for seat in (0, 1)]
+    fight.step(*flood)
+    twin = type(fight.match).restore(fight.match.stage, fight.match.checkpoint())
+
+    assert len(fight.all("fired")) == 2 * 5
+    assert all(fight.match.step() == twin.step() for _ in range(5))
+    assert (min(spare_rows) > 0, fight.squad.score(0).hits >= 5 * 30) == (True, True)
