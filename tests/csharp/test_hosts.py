@@ -94,8 +94,9 @@ async def test_the_rules_that_need_a_host_hold(site, tmp_path, checks):
     (tmp_path / "counter.py").write_text(COUNTER)
     (tmp_path / "secret").write_text(SECRET)
     host = await site.host(tmp_path / "game.yaml", "--ticket-secret-file", tmp_path / "secret")
+    key = jwt.Key.load(SECRET, "HS256")
     claims = {"aud": "hordehost", "exp": int(time.time()) + 300}
-    tickets = [jwt.encode({"sub": name, **claims}, SECRET) for name in "abc"]
+    tickets = [jwt.encode({"sub": name, **claims}, key, "HS256") for name in "abc"]
     rules = re.findall(r"void (\w+_\w+)\(", (ROOT / "tests/csharp/checks/Live.cs").read_text())
     assert rules
 

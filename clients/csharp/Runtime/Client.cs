@@ -140,7 +140,7 @@ namespace Hordehost
         }
 
         private Callbacks Callbacks => Room.Callbacks;
-        private bool CanAct => Status == ClientStatus.Playing && Seat != null;
+        private bool CanAct => Status == ClientStatus.Playing && Me != null;
 
         /// <summary>Does all that is due, without waiting. What a callback throws is thrown when all is done.</summary>
         public void Poll() => Callbacks.Run(client => client.Step(), this);

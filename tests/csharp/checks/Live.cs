@@ -89,6 +89,7 @@ internal static class Live
         Thread.Sleep(8000); // Longer than a host waits for the answer to a websocket ping.
         Until(client, () => client.Room.Tick > tick + 170);
         Same("0 True", $"{client.Stats.Reconnects} {seq > 0}");
+        Same("True", string.Join(" ", client.Room.Enemies.Where(each => each.State != EnemyState.Entering).Select(each => each.HasArrived).Distinct()));
     }
 
     public static void A_domain_with_a_live_client_can_be_unloaded(string url, string a, string b, string c)

@@ -40,12 +40,12 @@ namespace Hordehost
             get
             {
                 var share = Between(out var before, out var after);
-                ref var from = ref samples[before];
-                ref var to = ref samples[after];
+                ref var start = ref samples[before];
+                ref var end = ref samples[after];
                 return new Vec3(
-                    (from.X + (to.X - from.X) * share) / 100,
-                    (from.Y + (to.Y - from.Y) * share) / 100,
-                    (from.Z + (to.Z - from.Z) * share) / 100);
+                    (start.X + (end.X - start.X) * share) / 100,
+                    (start.Y + (end.Y - start.Y) * share) / 100,
+                    (start.Z + (end.Z - start.Z) * share) / 100);
             }
         }
 
@@ -55,9 +55,9 @@ namespace Hordehost
             get
             {
                 var share = Between(out var before, out var after);
-                var from = samples[before].Facing & turn - 1;
-                var swing = (samples[after].Facing - from + turn / 2 & turn - 1) - turn / 2;
-                var degrees = (from + swing * share) * 360 / turn;
+                var start = samples[before].Facing & turn - 1;
+                var swing = (samples[after].Facing - start + turn / 2 & turn - 1) - turn / 2;
+                var degrees = (start + swing * share) * 360 / turn;
                 return degrees < 0 ? degrees + 360 : degrees < 360 ? degrees : degrees - 360;
             }
         }
