@@ -19,6 +19,6 @@ def run(*command, stdin=b"", env=None):
 
 def build(out, *arguments):
     target = "library" if out.suffix == ".dll" else "exe"
-    options = ["-langversion:7.2", "-warnaserror", "-optimize", f"-target:{target}", f"-out:{out}"]
+    options = ["-langversion:7", "-warnaserror", "-optimize", f"-target:{target}", f"-out:{out}"]
     run("mcs", *options, *arguments)
     return out

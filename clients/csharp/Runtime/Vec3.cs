@@ -3,7 +3,7 @@ using System;
 namespace Hordehost
 {
     /// <summary>A position or a velocity, in metres with y up. Unity takes it as a Vector3.</summary>
-    public readonly struct Vec3 : IEquatable<Vec3>
+    public struct Vec3 : IEquatable<Vec3>
     {
         public readonly float X, Y, Z;
 

@@ -183,14 +183,14 @@ def _event(shape: Entry) -> Iterator[str]:
         "public override string ToString() => ToValue().ToString();",
         "\n".join(["public Value ToValue() => Stamp.Describe(EventName)", *pairs]) + ";",
     ]
-    yield from [*_doc(shape), *_block(f"public readonly struct {name} : IEvent", body)]
+    yield from [*_doc(shape), *_block(f"public struct {name} : IEvent", body)]
 
 
 def _incoming(shape: Entry) -> Iterator[str]:
     name = f"{_pascal(shape)}Message"
     access = "internal" if shape["name"] in _INTERNAL else "public"
     body = [*_fields(shape), *_block(f"internal {name}(Reader reader, int count)", _reads(shape))]
-    yield from [*_doc(shape), *_block(f"{access} readonly struct {name}", body)]
+    yield from [*_doc(shape), *_block(f"{access} struct {name}", body)]
 
 
 def _outgoing(shape: Entry) -> Iterator[str]:

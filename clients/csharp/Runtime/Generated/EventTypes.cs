@@ -5,7 +5,7 @@ using System.Collections.Generic;
 namespace Hordehost
 {
     /// <summary>An enemy appeared and can be hurt. Its <c>entrance</c> runs from <c>start</c> for <c>duration</c> s.</summary>
-    public readonly struct SpawnedEvent : IEvent
+    public struct SpawnedEvent : IEvent
     {
         public readonly int Id;
         public readonly string Kind;
@@ -88,7 +88,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy's entrance is over, and it can act.</summary>
-    public readonly struct ArrivedEvent : IEvent
+    public struct ArrivedEvent : IEvent
     {
         public readonly int Id;
 
@@ -108,7 +108,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy went back to the pool. All but <c>reason</c> is as it was in <c>spawned</c>.</summary>
-    public readonly struct DespawnedEvent : IEvent
+    public struct DespawnedEvent : IEvent
     {
         public readonly int Id;
         public readonly string Kind;
@@ -155,7 +155,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy was hurt, by the player in seat <c>by</c> if that is not null.</summary>
-    public readonly struct EnemyDamagedEvent : IEvent
+    public struct EnemyDamagedEvent : IEvent
     {
         public readonly int Id;
         public readonly float Amount;
@@ -184,7 +184,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy's health ran out. Its body lies for 0.7 s or until it explodes, then despawns.</summary>
-    public readonly struct EnemyDiedEvent : IEvent
+    public struct EnemyDiedEvent : IEvent
     {
         public readonly int Id;
         public readonly int? By;
@@ -211,7 +211,7 @@ namespace Hordehost
     }
 
     /// <summary>A player shot, and hit the enemy <c>hit</c> first if that is not null.</summary>
-    public readonly struct FiredEvent : IEvent
+    public struct FiredEvent : IEvent
     {
         public readonly int Seat;
         public readonly int? Hit;
@@ -244,7 +244,7 @@ namespace Hordehost
     }
 
     /// <summary>A player was hurt, by the enemy <c>by</c> if that is not null.</summary>
-    public readonly struct PlayerDamagedEvent : IEvent
+    public struct PlayerDamagedEvent : IEvent
     {
         public readonly int Seat;
         public readonly float Amount;
@@ -273,7 +273,7 @@ namespace Hordehost
     }
 
     /// <summary>A player was killed by the enemy <c>by</c> or, if that is null, by bleeding or the rules.</summary>
-    public readonly struct PlayerDiedEvent : IEvent
+    public struct PlayerDiedEvent : IEvent
     {
         public readonly int Seat;
         public readonly int? By;
@@ -296,7 +296,7 @@ namespace Hordehost
     }
 
     /// <summary>A player is back in play with full health.</summary>
-    public readonly struct PlayerRespawnedEvent : IEvent
+    public struct PlayerRespawnedEvent : IEvent
     {
         public readonly int Seat;
 
@@ -316,7 +316,7 @@ namespace Hordehost
     }
 
     /// <summary>A player took a seat.</summary>
-    public readonly struct PlayerJoinedEvent : IEvent
+    public struct PlayerJoinedEvent : IEvent
     {
         public readonly int Seat;
         public readonly string Name;
@@ -339,7 +339,7 @@ namespace Hordehost
     }
 
     /// <summary>A seat is free: its player <c>left</c>, was <c>kicked</c>, or was away until the seat <c>timed_out</c>.</summary>
-    public readonly struct PlayerLeftEvent : IEvent
+    public struct PlayerLeftEvent : IEvent
     {
         public readonly int Seat;
         public readonly string Reason;
@@ -362,7 +362,7 @@ namespace Hordehost
     }
 
     /// <summary>A player lost the connection. The seat is kept, and enemies ignore it.</summary>
-    public readonly struct PlayerAwayEvent : IEvent
+    public struct PlayerAwayEvent : IEvent
     {
         public readonly int Seat;
 
@@ -382,7 +382,7 @@ namespace Hordehost
     }
 
     /// <summary>A player who was away has resumed.</summary>
-    public readonly struct PlayerBackEvent : IEvent
+    public struct PlayerBackEvent : IEvent
     {
         public readonly int Seat;
 
@@ -402,7 +402,7 @@ namespace Hordehost
     }
 
     /// <summary>The player in <c>seat</c> now leads.</summary>
-    public readonly struct LeaderChangedEvent : IEvent
+    public struct LeaderChangedEvent : IEvent
     {
         public readonly int Seat;
 
@@ -422,7 +422,7 @@ namespace Hordehost
     }
 
     /// <summary>A wave began. <c>waves</c> is 0 if endless; <c>scale</c> has the curve's five multipliers.</summary>
-    public readonly struct WaveStartedEvent : IEvent
+    public struct WaveStartedEvent : IEvent
     {
         public readonly string Spawner;
         public readonly int Wave;
@@ -460,7 +460,7 @@ namespace Hordehost
     }
 
     /// <summary>Every enemy of a wave has come and gone. <c>escaped</c> counts all that were not killed.</summary>
-    public readonly struct WaveClearedEvent : IEvent
+    public struct WaveClearedEvent : IEvent
     {
         public readonly string Spawner;
         public readonly int Wave;
@@ -498,7 +498,7 @@ namespace Hordehost
     }
 
     /// <summary>The last wave was cleared. The figures cover the whole run.</summary>
-    public readonly struct AllWavesDoneEvent : IEvent
+    public struct AllWavesDoneEvent : IEvent
     {
         public readonly string Spawner;
         public readonly int Waves;
@@ -530,7 +530,7 @@ namespace Hordehost
     }
 
     /// <summary>What a spawner is doing. It is sent on change, at most five times a second.</summary>
-    public readonly struct SpawnerChangedEvent : IEvent
+    public struct SpawnerChangedEvent : IEvent
     {
         public readonly string Spawner;
         /// <summary><c>idle</c>, <c>stopped</c>, or one of its director's phases.</summary>
@@ -606,7 +606,7 @@ namespace Hordehost
     }
 
     /// <summary>The counters of the room's enemy pool. It is sent on change, at most five times a second.</summary>
-    public readonly struct PoolChangedEvent : IEvent
+    public struct PoolChangedEvent : IEvent
     {
         /// <summary>Slots made, by a spawn or by prewarming.</summary>
         public readonly int Created;
@@ -648,7 +648,7 @@ namespace Hordehost
     }
 
     /// <summary>The round entered a phase, or one more of its waves was cleared.</summary>
-    public readonly struct RoundChangedEvent : IEvent
+    public struct RoundChangedEvent : IEvent
     {
         public readonly int Round;
         /// <summary><c>waiting</c>, <c>countdown</c>, <c>playing</c>, <c>victory</c>, <c>defeat</c> or <c>results</c>.</summary>
@@ -700,7 +700,7 @@ namespace Hordehost
     }
 
     /// <summary>The sync check has new settings.</summary>
-    public readonly struct SyncChangedEvent : IEvent
+    public struct SyncChangedEvent : IEvent
     {
         public readonly bool Enabled;
         public readonly double Interval;
@@ -729,7 +729,7 @@ namespace Hordehost
     }
 
     /// <summary>A turret shot the enemy <c>hit</c>.</summary>
-    public readonly struct TurretFiredEvent : IEvent
+    public struct TurretFiredEvent : IEvent
     {
         public readonly string Turret;
         public readonly int Hit;
@@ -752,7 +752,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy marked where it is about to strike. It has at most one mark at a time.</summary>
-    public readonly struct TelegraphedEvent : IEvent
+    public struct TelegraphedEvent : IEvent
     {
         public readonly int Id;
         /// <summary>What to draw: <c>shot</c>, <c>shell</c>, <c>slam</c>, <c>charge</c>, <c>pounce</c>, <c>blast</c> or a scenario's own.</summary>
@@ -799,7 +799,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy's mark is gone. Unless it <c>landed</c>, the enemy died or despawned, and none is hit.</summary>
-    public readonly struct TelegraphEndedEvent : IEvent
+    public struct TelegraphEndedEvent : IEvent
     {
         public readonly int Id;
         public readonly bool Landed;
@@ -822,7 +822,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy's shield was raised or hit. It takes the next <c>shield</c> points of damage.</summary>
-    public readonly struct ShieldedEvent : IEvent
+    public struct ShieldedEvent : IEvent
     {
         public readonly int Id;
         public readonly int Shield;
@@ -845,7 +845,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy helped the enemy <c>ally</c>. If it raised a shield too, <c>shielded</c> follows.</summary>
-    public readonly struct SupportedEvent : IEvent
+    public struct SupportedEvent : IEvent
     {
         public readonly int Id;
         public readonly int Ally;
@@ -871,7 +871,7 @@ namespace Hordehost
     }
 
     /// <summary>How far a <c>credits</c> director has got with its stage.</summary>
-    public readonly struct StageChangedEvent : IEvent
+    public struct StageChangedEvent : IEvent
     {
         public readonly string Spawner;
         public readonly int Stage;
@@ -913,7 +913,7 @@ namespace Hordehost
     }
 
     /// <summary>A transport brings a group. Its members are <c>spawned</c> one by one, within <c>radius</c>.</summary>
-    public readonly struct DropChangedEvent : IEvent
+    public struct DropChangedEvent : IEvent
     {
         public readonly string Spawner;
         public readonly int Group;
@@ -950,7 +950,7 @@ namespace Hordehost
     }
 
     /// <summary>The combo multiplier or the threat tier of an <c>adaptive</c> director changed.</summary>
-    public readonly struct HeatChangedEvent : IEvent
+    public struct HeatChangedEvent : IEvent
     {
         public readonly string Spawner;
         public readonly int Multiplier;
@@ -977,7 +977,7 @@ namespace Hordehost
     }
 
     /// <summary>Which hubs of a <c>zones</c> director are <c>lit</c>, and which dark ones are being <c>held</c>.</summary>
-    public readonly struct HubsChangedEvent : IEvent
+    public struct HubsChangedEvent : IEvent
     {
         public readonly string Spawner;
         public readonly IReadOnlyList<string> Lit;
@@ -1003,7 +1003,7 @@ namespace Hordehost
     }
 
     /// <summary>A <c>clock</c> director turned. No message says when it will turn next.</summary>
-    public readonly struct ClockChangedEvent : IEvent
+    public struct ClockChangedEvent : IEvent
     {
         public readonly string Spawner;
         /// <summary><c>quiet</c>, <c>warning</c> or <c>attack</c>.</summary>
@@ -1035,7 +1035,7 @@ namespace Hordehost
     }
 
     /// <summary>The party is <c>away</c>, so that nothing spawns, or is back.</summary>
-    public readonly struct PartyChangedEvent : IEvent
+    public struct PartyChangedEvent : IEvent
     {
         public readonly bool Away;
 
@@ -1055,7 +1055,7 @@ namespace Hordehost
     }
 
     /// <summary>These spawners answered a <c>crescendo</c> request.</summary>
-    public readonly struct CrescendoStartedEvent : IEvent
+    public struct CrescendoStartedEvent : IEvent
     {
         public readonly IReadOnlyList<string> Spawners;
 
@@ -1075,7 +1075,7 @@ namespace Hordehost
     }
 
     /// <summary>A door was opened or shut.</summary>
-    public readonly struct DoorChangedEvent : IEvent
+    public struct DoorChangedEvent : IEvent
     {
         public readonly string Door;
         public readonly bool Open;
@@ -1098,7 +1098,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy set off on a <c>jump</c>, <c>drop</c> or <c>ladder</c>: number <c>link</c> of the mesh's links.</summary>
-    public readonly struct LinkTakenEvent : IEvent
+    public struct LinkTakenEvent : IEvent
     {
         public readonly int Id;
         public readonly int Link;
@@ -1127,7 +1127,7 @@ namespace Hordehost
     }
 
     /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
-    public readonly struct MovementChangedEvent : IEvent
+    public struct MovementChangedEvent : IEvent
     {
         public readonly int Seat;
         /// <summary><c>respawn</c>, <c>teleport</c>, <c>blocked</c>, <c>too_fast</c>, <c>door</c>, <c>knockback</c> or <c>state</c>: the first of these that applies. <c>state</c> is a new speed, a fall or a rise. In a snapshot it is <c>none</c>.</summary>
@@ -1187,7 +1187,7 @@ namespace Hordehost
     }
 
     /// <summary>A player switched weapons, got one, used or gained rounds, or began or ended a reload.</summary>
-    public readonly struct WeaponChangedEvent : IEvent
+    public struct WeaponChangedEvent : IEvent
     {
         public readonly int Seat;
         public readonly string Weapon;
@@ -1226,7 +1226,7 @@ namespace Hordehost
     }
 
     /// <summary>A player fell or rose, a revive began or broke off, or their full health changed.</summary>
-    public readonly struct LifeChangedEvent : IEvent
+    public struct LifeChangedEvent : IEvent
     {
         public readonly int Seat;
         /// <summary><c>alive</c>, <c>downed</c> or <c>dead</c>.</summary>
@@ -1269,7 +1269,7 @@ namespace Hordehost
     }
 
     /// <summary>A player's score for the round: the rewards of their kills, and what the rules added.</summary>
-    public readonly struct ScoreChangedEvent : IEvent
+    public struct ScoreChangedEvent : IEvent
     {
         public readonly int Seat;
         public readonly double Score;
@@ -1295,7 +1295,7 @@ namespace Hordehost
     }
 
     /// <summary>A player fell, to the enemy <c>by</c> if that is not null, and can be revived.</summary>
-    public readonly struct PlayerDownedEvent : IEvent
+    public struct PlayerDownedEvent : IEvent
     {
         public readonly int Seat;
         public readonly int? By;
@@ -1318,7 +1318,7 @@ namespace Hordehost
     }
 
     /// <summary>A player got up, with the help of the seat <c>by</c> if that is not null.</summary>
-    public readonly struct PlayerRevivedEvent : IEvent
+    public struct PlayerRevivedEvent : IEvent
     {
         public readonly int Seat;
         public readonly int? By;
@@ -1341,7 +1341,7 @@ namespace Hordehost
     }
 
     /// <summary>After t s from <c>from_tick</c> it is at <c>position</c> + <c>velocity</c> t, less <c>gravity</c> t² / 2 in y.</summary>
-    public readonly struct ProjectileLaunchedEvent : IEvent
+    public struct ProjectileLaunchedEvent : IEvent
     {
         public readonly int Id;
         /// <summary>The name of the weapon, or the <c>telegraph</c> of an enemy's shot.</summary>
@@ -1387,7 +1387,7 @@ namespace Hordehost
     }
 
     /// <summary>A projectile hit something at <c>position</c>, or got to the end of its range.</summary>
-    public readonly struct ProjectileEndedEvent : IEvent
+    public struct ProjectileEndedEvent : IEvent
     {
         public readonly int Id;
         public readonly Vec3 Position;
@@ -1410,7 +1410,7 @@ namespace Hordehost
     }
 
     /// <summary>A player's shot burst. <c>seat</c> is null if they have left.</summary>
-    public readonly struct ExplodedEvent : IEvent
+    public struct ExplodedEvent : IEvent
     {
         public readonly int? Seat;
         public readonly string Weapon;
@@ -1439,7 +1439,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy keeps only <c>share</c> of its speed until <c>ends_tick</c>.</summary>
-    public readonly struct SlowedEvent : IEvent
+    public struct SlowedEvent : IEvent
     {
         public readonly int Id;
         public readonly float Share;
@@ -1465,7 +1465,7 @@ namespace Hordehost
     }
 
     /// <summary>An enemy takes damage over time until <c>ends_tick</c>. Each pulse is an <c>enemy_damaged</c>.</summary>
-    public readonly struct BurningEvent : IEvent
+    public struct BurningEvent : IEvent
     {
         public readonly int Id;
         public readonly string DamageType;
@@ -1491,7 +1491,7 @@ namespace Hordehost
     }
 
     /// <summary>A claim, or a hit in it, had no effect. A seat gets at most one of these in a tick.</summary>
-    public readonly struct ClaimRefusedEvent : IEvent
+    public struct ClaimRefusedEvent : IEvent
     {
         public readonly int Seat;
         /// <summary><c>weapon</c>, <c>rate</c>, <c>ammo</c>, <c>count</c>, <c>range</c> or <c>sight</c>.</summary>
@@ -1515,7 +1515,7 @@ namespace Hordehost
     }
 
     /// <summary>The game's rules announced something. <c>data</c> is an object of JSON values.</summary>
-    public readonly struct CustomEvent : IEvent
+    public struct CustomEvent : IEvent
     {
         public readonly string Name;
         public readonly Value Data;
@@ -1538,7 +1538,7 @@ namespace Hordehost
     }
 
     /// <summary>The rules gave a property of the room a new JSON <c>value</c>. Null removes it.</summary>
-    public readonly struct RoomPropertyEvent : IEvent
+    public struct RoomPropertyEvent : IEvent
     {
         public readonly string Key;
         public readonly Value Value;
@@ -1561,7 +1561,7 @@ namespace Hordehost
     }
 
     /// <summary>The same for a player. All of a seat's properties go with its <c>player_left</c>.</summary>
-    public readonly struct PlayerPropertyEvent : IEvent
+    public struct PlayerPropertyEvent : IEvent
     {
         public readonly int Seat;
         public readonly string Key;
@@ -1587,7 +1587,7 @@ namespace Hordehost
     }
 
     /// <summary>The same for an enemy. All of its properties go with its <c>despawned</c>.</summary>
-    public readonly struct EnemyPropertyEvent : IEvent
+    public struct EnemyPropertyEvent : IEvent
     {
         public readonly int Id;
         public readonly string Key;
@@ -1613,7 +1613,7 @@ namespace Hordehost
     }
 
     /// <summary>Who may join, who is ready, and how many watch.</summary>
-    public readonly struct LobbyChangedEvent : IEvent
+    public struct LobbyChangedEvent : IEvent
     {
         public readonly bool Public;
         /// <summary>The most players that the room takes now.</summary>

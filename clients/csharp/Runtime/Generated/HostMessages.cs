@@ -5,7 +5,7 @@ using System.Collections.Generic;
 namespace Hordehost
 {
     /// <summary>One tick. <c>seq</c> is the number of the room's latest event. Without state, <c>cells</c> is null.</summary>
-    internal readonly struct FrameMessage
+    internal struct FrameMessage
     {
         public readonly int Tick;
         public readonly long Seq;
@@ -29,7 +29,7 @@ namespace Hordehost
     }
 
     /// <summary>The seat is yours. Missed events and a snapshot follow.</summary>
-    public readonly struct WelcomeMessage
+    public struct WelcomeMessage
     {
         public readonly string Room;
         /// <summary>It rises each time that the room gets a new host.</summary>
@@ -73,7 +73,7 @@ namespace Hordehost
     }
 
     /// <summary>The whole room after <c>tick</c>. <c>facts</c> are events that rebuild it, not part of the stream.</summary>
-    internal readonly struct SnapshotMessage
+    internal struct SnapshotMessage
     {
         public readonly int Tick;
         public readonly long Seq;
@@ -98,7 +98,7 @@ namespace Hordehost
     }
 
     /// <summary>A checksum of the frame just sent. Answer with <c>digest_reply</c>.</summary>
-    public readonly struct DigestMessage
+    public struct DigestMessage
     {
         public readonly int Tick;
         public readonly long Checksum;
@@ -113,7 +113,7 @@ namespace Hordehost
     }
 
     /// <summary>The host's judgement of a digest's reply. <c>report</c> is null if it has not changed.</summary>
-    public readonly struct VerdictMessage
+    public struct VerdictMessage
     {
         public readonly int Tick;
         public readonly Value Report;
@@ -128,7 +128,7 @@ namespace Hordehost
     }
 
     /// <summary>The answer to request <c>seq</c>: a <c>result</c>, or the <c>reason</c> for a refusal.</summary>
-    public readonly struct ReplyMessage
+    public struct ReplyMessage
     {
         public readonly long Seq;
         public readonly bool Ok;
@@ -147,7 +147,7 @@ namespace Hordehost
     }
 
     /// <summary>Where to look for the room if this host goes silent, likeliest first.</summary>
-    public readonly struct HostsMessage
+    public struct HostsMessage
     {
         public readonly IReadOnlyList<string> Urls;
 
@@ -160,7 +160,7 @@ namespace Hordehost
     }
 
     /// <summary>The room may soon move to <c>url</c>. Connect there now and send <c>standby</c> to both hosts.</summary>
-    public readonly struct PrepareMessage
+    public struct PrepareMessage
     {
         public readonly string Url;
 
@@ -173,7 +173,7 @@ namespace Hordehost
     }
 
     /// <summary>Say hello at <c>url</c>, or at any other host if it is null. This socket closes.</summary>
-    public readonly struct RedirectMessage
+    public struct RedirectMessage
     {
         public readonly string Url;
 
@@ -186,7 +186,7 @@ namespace Hordehost
     }
 
     /// <summary>The host cannot commit, or awaits the players. It repeats until frames resume.</summary>
-    public readonly struct PausedMessage
+    public struct PausedMessage
     {
         public readonly string Reason;
 
@@ -199,7 +199,7 @@ namespace Hordehost
     }
 
     /// <summary>Why this socket closes. With <c>retry</c>, a later attempt or another host may succeed.</summary>
-    public readonly struct RefusedMessage
+    public struct RefusedMessage
     {
         public readonly string Code;
         public readonly string Reason;
@@ -216,7 +216,7 @@ namespace Hordehost
     }
 
     /// <summary>Follows the frame of the first tick played after the <c>ping</c> arrived. Like an input, a ping waits up to a tick for that, so the least round trip is the network's.</summary>
-    public readonly struct PongMessage
+    public struct PongMessage
     {
         public readonly double Sent;
         public readonly int Tick;
@@ -231,7 +231,7 @@ namespace Hordehost
     }
 
     /// <summary>A private event from the game's rules. <c>seq</c> counts this seat's notices from 1.</summary>
-    public readonly struct NoticeMessage
+    public struct NoticeMessage
     {
         public readonly long Seq;
         public readonly int Tick;
@@ -250,7 +250,7 @@ namespace Hordehost
     }
 
     /// <summary>Say hello at <c>url</c>, in <c>room</c>. This socket closes.</summary>
-    public readonly struct RoomFoundMessage
+    public struct RoomFoundMessage
     {
         public readonly string Room;
         /// <summary>Null for a room that was opened by name and then made public.</summary>
@@ -268,7 +268,7 @@ namespace Hordehost
     }
 
     /// <summary>Up to 100 public rooms, the best to join first. This socket closes.</summary>
-    public readonly struct RoomListMessage
+    public struct RoomListMessage
     {
         /// <summary>Each has <c>room</c>, <c>code</c>, <c>url</c>, <c>scenario</c>, <c>players</c>, <c>seats</c>, <c>spectators</c>, <c>phase</c> and <c>joinable</c>.</summary>
         public readonly Value Rooms;

@@ -4,7 +4,7 @@ using System.Collections.Generic;
 namespace Hordehost
 {
     /// <summary>What came of a request: its result, or the reason why there is none.</summary>
-    public readonly struct Reply
+    public struct Reply
     {
         public readonly bool Ok;
         public readonly string Reason;

@@ -3,7 +3,7 @@ using System;
 namespace Hordehost
 {
     /// <summary>An event's place in the room's stream. One that came in a snapshot has a <c>Seq</c> of 0.</summary>
-    public readonly struct Stamp
+    public struct Stamp
     {
         public readonly long Seq;
         public readonly int Tick;
