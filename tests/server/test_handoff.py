@@ -115,17 +115,14 @@ async def test_with_no_other_host_a_room_is_parked_and_resumes_when_one_starts(w
 
 
 @simulated
-async def test_rooms_move_a_few_at_a_time_and_spread_over_the_hosts(world):
+async def test_a_stopping_hosts_rooms_spread_over_the_others(world):
     a, b, c = [await world.host(name) for name in "abc"]
     for number in range(20):
         await world.player(f"r{number}", a, idle=True)
-    offers = []
-    world.on_step = lambda *_: offers.append(len(a.host.tenure.profile.offers))
 
     await a.stop()
     await asyncio.sleep(0.5)
 
-    assert max(offers) == 4
     assert len(b.rooms) + len(c.rooms) == 20
     assert min(len(b.rooms), len(c.rooms)) >= 6
 
@@ -192,3 +189,41 @@ async def test_the_audit_notices_each_kind_of_fault(world):
     assert faults([*seen[:3], *seen[4:]], truth) == {"lost": 1}
     assert faults([*seen, seen[-1]], truth) == {"repeated": 1}
     assert faults([{**seen[0], "tick": 0}, *seen[1:]], truth) == {"changed": 1}
+
+
+async def _many_rooms(world, host, count):
+    quiet = [await world.player(f"r{n}", host, idle=True) for n in range(count)]
+    assert len(host.rooms) == count
+    return quiet
+
+
+@simulated
+async def test_a_drain_is_quick_enough_for_a_full_host_but_switches_few_rooms_at_once(world):
+    a = await world.host("a", [busy_stage("map.obstacles=[]", "max_enemies=1")])
+    players, time = await _many_rooms(world, a, 40), asyncio.get_running_loop().time
+    b, left_at = await world.host("b"), []
+    custody, settings = a.host.tenure.custody, a.host.settings
+    lost = custody.on_lost
+    custody.on_lost = lambda held: (lost(held), left_at.append(time()))
+
+    await a.stop()
+
+    rooms_per_s = len(left_at) / (left_at[-1] - left_at[0])
+    assert rooms_per_s * settings.drain_timeout > 1.5 * settings.max_rooms
+    assert min(later - at for at, later in zip(left_at, left_at[4:], strict=False)) > 0.05
+    await until(lambda: all("migrated" in player.notices for player in players))
+    assert len(b.rooms) == 40
+
+
+@simulated
+async def test_a_drain_that_is_undone_starts_no_more_moves(world):
+    a, _ = await world.host("a"), await world.host("b")
+    await _many_rooms(world, a, 3)
+    tenure = a.host.tenure
+    tenure.handoffs._lanes, tenure.profile.draining = asyncio.Semaphore(1), True
+    draining = tenure.spawn(tenure.handoffs.drain())
+    await until(lambda: tenure.profile.offers)
+
+    tenure.profile.draining = False
+
+    assert (await draining).keys() == a.rooms.keys() == {"r1", "r2"}

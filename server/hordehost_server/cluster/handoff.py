@@ -21,7 +21,10 @@ from hordehost_server.cluster.records import ROOMS, Deed, Profile
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.cluster.survey import Survey
 
-MOVES_AT_ONCE = 4
+MOVES_AT_ONCE = 32
+"""A move is mostly waiting, for half a second, while its room plays on."""
+SWITCHES_AT_ONCE = 4
+"""For each look at the hosts. Rooms that switch together pause until the target has loaded all."""
 ANSWER_TIMEOUT_S = 15.0
 """Enough to load a big map. A target that dies is given up on much sooner."""
 STANDBY_TIMEOUT_S = 1.0
@@ -45,19 +48,24 @@ class Handoffs:
         self._custody, self._survey, self._recovery = custody, survey, recovery
         self._me, self._max_rooms, self._spawn = custody.profile, max_rooms, spawn
         self._lanes = asyncio.Semaphore(MOVES_AT_ONCE)
+        self._switches = asyncio.Semaphore(SWITCHES_AT_ONCE)
         self._numbers = itertools.count()
         self._moving: set[Held] = set()
         self._considered: set[str] = set()
 
     # The source.
 
-    async def move(self, held: Held, to: str | None = None) -> Profile:
+    async def move(
+        self, held: Held, to: str | None = None, only_if: Callable[[], bool] = lambda: True
+    ) -> Profile:
         """Hand a room to the host called `to`, or to the least loaded one that will have it."""
         if held in self._moving:
             raise HandoffError("the room is already moving")
         self._moving.add(held)
         try:
             async with self._lanes:
+                if not only_if():
+                    raise HandoffError("the move was called off")
                 refusals = []
                 for target in self._targets(to):
                     try:
@@ -91,9 +99,10 @@ class Handoffs:
                 async with asyncio.timeout(STANDBY_TIMEOUT_S):
                     while not room.all_standing_by:
                         await asyncio.sleep(0.01)
-            await self._await_sign_of_life(target)
-            if not await self._custody.release(held, target):
-                raise HandoffError("the room is no longer here")
+            async with self._switches:
+                await self._await_sign_of_life(target)
+                if not await self._custody.release(held, target):
+                    raise HandoffError("the room is no longer here")
             log.info("room handed off", room=room.name, to=target.name, tick=room.match.tick)
         finally:
             del self._me.offers[offer]
@@ -123,13 +132,13 @@ class Handoffs:
         return profile
 
     async def drain(self) -> dict[str, str]:
-        """Move every room that can be moved. Returns why each of the others could not."""
+        """Move rooms while the host is draining. Returns why each of the others stayed."""
         await self._survey.next()  # A replacement may have started just now.
         stayed: dict[str, str] = {}
 
         async def move(held: Held) -> None:
             try:
-                await self.move(held)
+                await self.move(held, only_if=lambda: self._me.draining)
             except HandoffError as error:
                 stayed[held.room.name] = str(error)
 
