@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import pydantic_core
+import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
@@ -24,6 +25,7 @@ from hordehost_server.cluster.custody import Held
 from hordehost_server.cluster.housekeeping import remove_room
 from hordehost_server.cluster.records import HOSTS, ROOMS, Deed
 from hordehost_server.host import Host
+from hordehost_server.logs import SILENT
 from hordehost_server.net.listener import cannot_listen
 from hordehost_server.net.tickets import Ticket
 from hordehost_server.settings import reachable
@@ -38,6 +40,8 @@ TICKET_S = 60.0
 
 Json = dict[str, Any]
 Action = Callable[[Tenure, str, Json], Coroutine[Any, Any, Json]]
+
+log = structlog.get_logger()
 
 
 class NotHere(UserError):
@@ -150,7 +154,9 @@ async def _close(tenure: Tenure, name: str, _body: Json) -> Json:
 
 
 async def _drain(tenure: Tenure, _name: str, body: Json) -> Json:
-    tenure.profile.draining = not body.get("undo")
+    if not isinstance(undo := body.get("undo", False), bool):
+        raise UserError("undo must be true or false")
+    tenure.profile.draining = not undo
     before = len(tenure.custody.rooms)
     stayed = await tenure.handoffs.drain() if tenure.profile.draining else {}
     moved = before - len(tenure.custody.rooms)
@@ -234,6 +240,9 @@ def _guard(host: Host) -> Middleware:
             return await handler(request)
         except web.HTTPClientError as error:
             return web.json_response({"error": error.reason.lower()}, status=error.status)
+        except Exception:
+            log.exception("admin request failed")
+            raise
 
     return guard
 
@@ -257,7 +266,7 @@ async def start_admin(host: Host) -> web.AppRunner:
     app.router.add_route("GET", "/rooms/{name}/decisions", partial(_follow, host))
     app.router.add_route("POST", f"/rooms/{{name:{ROOM_NAME}}}/ticket", partial(_ticket, host))
     app.router.add_route("GET", "/metrics", partial(_metrics, host))
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
+    runner = web.AppRunner(app, access_log=None, logger=SILENT, shutdown_timeout=0.5)
     await runner.setup()
     address, port = host.settings.admin_host, host.settings.admin_port
     try:

@@ -1,9 +1,12 @@
 """Gathers a host's settings: flags beat the environment, which beats the settings file."""
 
+import difflib
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, get_args, get_origin
+from urllib.parse import urlsplit
 
 from pydantic import SecretStr, ValidationError
 
@@ -13,6 +16,10 @@ from hordehost_server.settings import HostSettings
 PREFIX = "HORDEHOST_"
 FILE_BYTES_MAX = 256 * 1024
 FIELDS = HostSettings.model_fields
+TYPO_LIKENESS = 0.85
+"""Other programs have variables with the prefix too, so only one this like a setting is a typo."""
+
+_LIKE_A_SECRET = re.compile(r"-----BEGIN|:/.*@|whsec_|[A-Za-z0-9+=]{24}|[\w-]{32}$")
 
 
 def _mentions(hint: Any, kind: type) -> bool:
@@ -75,14 +82,39 @@ def load_settings(
             for fault in error.errors()
         )
         raise UserError("; ".join(faults)) from None
-    if settings.agones_port and settings.workers > 1:
-        raise UserError("a game server of an Agones fleet is one process; leave out --workers")
-    if settings.watch and settings.workers > 1:
-        raise UserError("--watch needs --workers 1")
+    _check_together(settings)
     return settings
 
 
+def _check_together(settings: HostSettings) -> None:
+    workers, public_url = settings.workers, urlsplit(settings.public_url or "")
+    if settings.agones_port and workers > 1:
+        raise UserError("a game server of an Agones fleet is one process; leave out --workers")
+    if settings.watch and workers > 1:
+        raise UserError("--watch needs --workers 1")
+    if settings.tls_cert and public_url.scheme == "ws":
+        raise UserError("with --tls-cert, --public-url must start with wss://")
+    if settings.proxy_secret and not public_url.path.strip("/"):
+        raise UserError("the proxy secret needs a --public-url whose path names this host")
+    port, admin_port = settings.port, settings.admin_port
+    if workers > 1 and port and admin_port and port - workers < admin_port <= port + workers:
+        raise UserError(
+            f"the players need the ports {port} to {port + workers}, and the workers' admin APIs "
+            f"{admin_port} to {admin_port + workers - 1}; choose another --admin-port"
+        )
+
+
+def _refuse_typos() -> None:
+    for given, text in os.environ.items():
+        name = given.removeprefix(PREFIX).lower()
+        if not given.startswith(PREFIX) or name in NAMES or not text.strip():
+            continue
+        if meant := difflib.get_close_matches(name, NAMES, 1, TYPO_LIKENESS):
+            raise UserError(f"no setting is called {given}; did you mean {variable(meant[0])}?")
+
+
 def _from_environment() -> dict[str, Any]:
+    _refuse_typos()
     values: dict[str, Any] = {
         name: text for name in NAMES if (text := os.environ.get(variable(name), "").strip())
     }
@@ -150,6 +182,9 @@ def read_text(path: Path, purpose: str) -> str:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(FILE_BYTES_MAX + 1)
     except OSError as error:
+        if _LIKE_A_SECRET.search(str(path)):
+            hint = "it takes a file's path, and not the secret itself"
+            raise UserError(f"{purpose}: cannot read the file: {error.strerror}; {hint}") from None
         raise UserError(f"{purpose}: cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UserError(f"{purpose}: {path} is not UTF-8 text") from None

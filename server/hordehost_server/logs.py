@@ -10,6 +10,9 @@ import structlog
 
 LINES_PER_MINUTE = 60
 
+SILENT = logging.Logger("silent", logging.CRITICAL)
+"""For libraries that would quote each broken request, secrets and all, as fast as they come."""
+
 _labels: dict[str, str] = {}
 
 

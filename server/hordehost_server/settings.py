@@ -1,6 +1,10 @@
 """A host's settings. This model is the one list of them: flags, variables, keys and docs follow."""
 
+import base64
+import hashlib
 import ipaddress
+import os
+import re
 import socket
 from pathlib import Path
 from typing import Annotated, Literal
@@ -13,7 +17,26 @@ from hordehost_server.net.origins import origin_pattern
 
 DEFAULT_PORT = 7420
 Port = Annotated[int, Field(ge=0, le=65535)]
-Credential = Annotated[SecretStr, Field(min_length=16)]
+ListenAddress = Annotated[str, Field(min_length=1)]
+"""An empty one, as from an unset shell variable, would mean every address."""
+
+_PLACEHOLDER = re.compile(r"\$[A-Z_]+|\$\{.*\}|\$\(.*\)|\{\{.*\}\}|<.*>|%[A-Z_]+%")
+
+
+def _credential(secret: SecretStr) -> SecretStr:
+    """What people give by mistake is often long enough, and always easy to guess."""
+    text = secret.get_secret_value()
+    if _PLACEHOLDER.fullmatch(text.strip("'\"")):
+        raise ValueError("is a placeholder that nothing has filled in")
+    if os.path.isfile(text):  # noqa: PTH113  `Path` raises for a text that is too long for one.
+        raise ValueError("is a file's path; give that as the setting whose name ends in _file")
+    if "\n" in text.strip():
+        raise ValueError("should be one secret on one line")
+    return SecretStr(text.strip())
+
+
+Credential = Annotated[SecretStr, Field(min_length=16), AfterValidator(_credential)]
+Secret = Annotated[SecretStr, Field(min_length=32), AfterValidator(_credential)]
 
 
 def default_store() -> SecretStr:
@@ -24,13 +47,15 @@ def _public_url(text: str) -> str:
     url = urlsplit(text.replace("{port}", "1"))
     if url.scheme not in ("ws", "wss") or not url.hostname or url.port == 0 or " " in text:
         raise ValueError("should be ws://HOST or wss://HOST, with a port and a path if needed")
-    if url.query or url.fragment or url.username:
+    if url.query or url.fragment or "@" in url.netloc:
         raise ValueError("is shown to every player, so it may have no query or password")
     return text
 
 
 def _network(text: str) -> str:
-    return str(ipaddress.ip_network(text, strict=False))
+    if not (network := ipaddress.ip_network(text, strict=False)).prefixlen:
+        raise ValueError("would exempt everyone from the limits; name the proxy's own network")
+    return str(network)
 
 
 class HostSettings(BaseModel):
@@ -38,13 +63,13 @@ class HostSettings(BaseModel):
 
     scenarios: Annotated[list[str], Field(min_length=1)] = ["arena"]
     """Files or built-in names. A room plays the first, unless its opener asks for another."""
-    host: str = "127.0.0.1"
+    host: ListenAddress = "127.0.0.1"
     """The address to listen on."""
     port: Port = DEFAULT_PORT
     """The players' port. 0 takes any free one."""
     public_url: Annotated[str, AfterValidator(_public_url)] | None = None
     """Where clients reach this host, if not at its own address. `{port}` stands for its port."""
-    ticket_secret: Annotated[SecretStr, Field(min_length=32)] | None = None
+    ticket_secret: Secret | None = None
     """Players need a ticket signed with this shared secret, of at least 32 characters."""
     ticket_public_key: Path | None = None
     """Players need a ticket signed by the holder of one of the public keys in this PEM file."""
@@ -58,11 +83,13 @@ class HostSettings(BaseModel):
     """Sites whose pages may connect, such as https://game.example. `*` is a wildcard."""
     trusted_proxy: list[Annotated[str, AfterValidator(_network)]] = []
     """Addresses or networks whose X-Forwarded-For header is believed."""
+    proxy_secret: Secret | None = None
+    """Adds a seal to `public_url`, by which a proxy knows that its last part names a host."""
     max_connections_per_address: Annotated[int, Field(ge=1)] = 64
     """For each process. Loopback is exempt."""
     viewer: bool = True
     """Serve the viewer's pages on the players' port."""
-    admin_host: str = "127.0.0.1"
+    admin_host: ListenAddress = "127.0.0.1"
     """The address that the admin API listens on."""
     admin_port: Port = 0
     """The admin API's port. Default: any free one; `hordehost rooms` finds it in the store."""
@@ -109,15 +136,23 @@ class HostSettings(BaseModel):
     def is_public(self) -> bool:
         """Whether other machines can reach the players' port, directly or through a proxy."""
         advertised = urlsplit(self.url(1)).hostname or ""
-        return not (self.is_loopback and _is_loopback(advertised))
+        return bool(self.trusted_proxy) or not (self.is_loopback and _is_loopback(advertised))
 
     def name_at(self, port: int) -> str:
         return self.name or f"{socket.gethostname()}:{port}"
 
     def url(self, port: int) -> str:
         if self.public_url:
-            return self.public_url.replace("{port}", str(port)).rstrip("/")
+            return self.sealed(self.public_url.replace("{port}", str(port)).rstrip("/"))
         return f"{'wss' if self.tls_cert else 'ws'}://{reachable(self.host)}:{port}"
+
+    def sealed(self, url: str) -> str:
+        """As nginx's `secure_link` checks it, which knows only MD5. The secret comes last."""
+        if not self.proxy_secret:
+            return url
+        text = f"{url.rpartition('/')[2]} {self.proxy_secret.get_secret_value()}"
+        seal = base64.urlsafe_b64encode(hashlib.md5(text.encode()).digest())
+        return f"{url}~{seal.decode().rstrip('=')}"
 
 
 def _is_loopback(host: str) -> bool:

@@ -6,6 +6,7 @@ import re
 import ssl
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import aiohttp
 import pytest
@@ -16,7 +17,7 @@ from hordehost_client import Client
 from hordehost_protocol.codecs import JSON
 from tests.rig.audit import BUSY
 from tests.rig.keys import SECRET, certificate, secret_file, ticket
-from tests.rig.processes import Site, hordehost, http_get, until
+from tests.rig.processes import Site, free_port, hordehost, http_get, until
 
 METRICS_TOKEN = "only for reading the metrics"
 
@@ -152,6 +153,34 @@ async def test_the_metrics_token_reads_the_metrics_and_nothing_else(door):
     assert await status("/unknown", "") == 401
     assert await status("/status", host.admin_token, Origin="http://127.0.0.1:3000") == 403
     assert (await http_get(f"{door.host.http}/metrics", ssl=door.tls))[0] == 404
+
+
+async def test_a_broken_request_does_not_put_its_credential_in_the_log(door):
+    port = int((await profile(door)).admin_url.rpartition(":")[2])
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+
+    # As curl sends it when the token's file was saved on Windows.
+    writer.write(
+        f"GET /metrics HTTP/1.1\r\nAuthorization: Bearer {METRICS_TOKEN}\r\r\n\r\n".encode()
+    )
+
+    assert b" 400 " in await reader.read()
+    writer.close()
+    assert METRICS_TOKEN not in door.host.log_path.read_text()
+
+
+async def test_the_rooms_of_a_host_whose_admin_port_is_out_of_reach_are_not_called_parked(door):
+    await answer(door, "rooms/m", ticket=ticket("ann"))
+    async with door.site.admin() as admin:
+        (host,) = await admin.hosts()
+        host.admin_url = f"http://127.0.0.1:{free_port()}"
+        admin.hosts = AsyncMock(return_value=[host])
+
+        overview = await admin.overview()
+
+    (room,) = (each for each in overview["rooms"] if each["room"] == "m")
+    assert (room["state"], room["host"]) == ("unknown", host.name)
+    assert "--admin-host" in overview["hosts"][0]["error"]
 
 
 async def test_the_metrics_follow_play(door):

@@ -1,7 +1,9 @@
 """Settings by flag, environment and file, and what is said of bad ones."""
 
+import itertools
 import os
 import socket
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -9,6 +11,7 @@ from typer.testing import CliRunner
 from hordehost_protocol.errors import UserError
 from hordehost_server import config
 from hordehost_server.config import load_settings
+from hordehost_server.net.tickets import Tickets
 from hordehost_server.net.tls import Certificate
 from hordehost_server.store import open_store
 from hordehost_tools.cli import app
@@ -79,8 +82,21 @@ def test_the_address_that_kubernetes_gives_a_service_is_not_a_port(monkeypatch):
         ("public_url: https://a.example", "should be ws://HOST"),
         ("allow_origin: game.example", "such as https://game.example"),
         ("trusted_proxy: [proxy]", "IPv4 or IPv6 network"),
+        ("trusted_proxy: 0.0.0.0/0", "exempt everyone"),
+        ("public_url: wss://:hush@a.example", "no query or password"),
+        ("public_url: ws://a.example\ntls_cert: c.pem", "must start with wss://"),
+        (f"proxy_secret: {'hush' * 8}", "needs a --public-url"),
+        ("workers: 2\nadmin_port: 7422", "ports 7420 to 7422, .* 7422 to 7423"),
+        ("workers: 2\nadmin_port: 7419", "another --admin-port"),
+        ("admin_token: ${HORDEHOST_ADMIN_TOKEN}", "placeholder"),
+        ("admin_token: $(openssl rand -hex 32)", "placeholder"),
+        ("ticket_secret: <a secret of at least 32 characters>", "placeholder"),
+        (f"ticket_secret: {__file__}", "ends in _file"),
+        (f'ticket_secret: "{"hush" * 8}\\n{"hush" * 8}"', "one secret on one line"),
+        (f"ticket_secret_file: {'hush' * 8}", "not the secret itself"),
+        ("store_file: redis://:hush@db", "not the secret itself"),
     ],
-    ids=range(13),
+    ids=itertools.count(),
 )
 def test_a_bad_setting_is_named_and_no_secret_is_repeated(written, text, fault):
     with pytest.raises(UserError, match=fault) as error:
@@ -98,6 +114,51 @@ def test_a_bad_store_url_is_refused_without_showing_its_password(url):
         open_store(url)
 
     assert "hush" not in str(error.value)
+
+
+def test_a_key_given_in_place_of_its_path_is_not_repeated(tmp_path):
+    chain, key = certificate(tmp_path)
+
+    with pytest.raises(UserError, match="not the secret itself") as error:
+        Certificate(chain, Path(key.read_text()))
+
+    assert key.read_text().splitlines()[1] not in str(error.value)
+
+
+def test_help_does_not_show_the_password_of_a_files_store(written):
+    path = written("store: redis://:hush@db")
+
+    shown = CliRunner().invoke(app, ["rooms", "--config", str(path), "list", "--help"]).output
+
+    assert "--store" in shown and "hush" not in shown
+
+
+@pytest.mark.parametrize(
+    ("typo", "meant"),
+    [("SCENARIO", "SCENARIOS"), ("TRUSTED_PROXIES", "TRUSTED_PROXY"), ("MAXROOMS", "MAX_ROOMS")],
+)
+def test_a_misspelt_variable_is_not_ignored(monkeypatch, typo, meant):
+    monkeypatch.setenv(f"HORDEHOST_{typo}", "1")
+
+    with pytest.raises(UserError, match=f"did you mean HORDEHOST_{meant}\\?"):
+        load_settings({})
+
+
+def test_variables_that_are_for_other_programs_are_left_alone(monkeypatch):
+    for name in ("CACHE_DIR", "URL", "TICKET", "SERVICE_HOST", "SERVICE_PORT", "PORT_7420_TCP"):
+        monkeypatch.setenv(f"HORDEHOST_{name}", "1")
+
+    assert load_settings({}).port == 7420
+
+
+def test_an_empty_address_does_not_mean_every_address():
+    with pytest.raises(UserError, match="--admin-host"):
+        load_settings({"admin_host": ""})
+
+
+def test_a_host_on_loopback_behind_a_proxy_needs_a_key():
+    with pytest.raises(UserError, match="other machines could join"):
+        Tickets(load_settings({"trusted_proxy": ["127.0.0.1"]}))
 
 
 def test_every_setting_has_a_flag_and_a_credential_only_one_for_its_file():

@@ -15,6 +15,8 @@ from hordehost_server.store import Store, open_store
 from hordehost_world.sim.storage import FormatError
 
 SILENT_S = 5.0
+ACTION_S = 600.0
+"""A drain answers only when all its rooms have moved."""
 Json = dict[str, Any]
 _UNREADABLE = Deed("", 0, None, "?", "", "")
 
@@ -26,8 +28,17 @@ def _deed(value: bytes) -> Deed:
         return _UNREADABLE
 
 
-def _idle_state(deed: Deed) -> str:
-    return "unreadable" if deed is _UNREADABLE else "quarantined" if deed.quarantined else "parked"
+def _unreported(name: str, deed: Deed, owner: Profile | None) -> Json:
+    """A room that no host has told of."""
+    row = {"room": name, "scenario": deed.scenario, "epoch": deed.epoch}
+    if owner:
+        return {**row, "state": "unknown", "host": owner.name}
+    state = "unreadable" if deed is _UNREADABLE else "quarantined" if deed.quarantined else "parked"
+    return {**row, "state": state}
+
+
+def _credential(host: Profile) -> dict[str, str]:
+    return {"Authorization": f"Bearer {host.admin_token}"}
 
 
 class Cluster:
@@ -80,18 +91,20 @@ class Cluster:
 
     async def call(self, host: Profile, path: str, body: Json | None = None) -> Json:
         """A POST if there is a body, and otherwise a GET."""
-        method, headers = (
-            "GET" if body is None else "POST",
-            {"Authorization": f"Bearer {host.admin_token}"},
-        )
+        method, patience_s = ("GET", 2 * SILENT_S) if body is None else ("POST", ACTION_S)
         try:
             async with self._http.request(
-                method, host.admin_url + path, json=body, headers=headers
+                method,
+                host.admin_url + path,
+                json=body,
+                headers=_credential(host),
+                timeout=aiohttp.ClientTimeout(total=patience_s, sock_connect=3),
             ) as got:
                 answer: Json = await got.json()
         except (aiohttp.ClientError, TimeoutError):
             raise UserError(
-                f"cannot reach the admin API of {host.name} at {host.admin_url}"
+                f"cannot reach the admin API of {host.name} at {host.admin_url}; "
+                "from another machine, that needs the host's --admin-host"
             ) from None
         if "error" in answer:
             raise UserError(answer["error"])
@@ -101,7 +114,7 @@ class Cluster:
         """Those of an answer with no end. It raises `aiohttp.ClientError` if the host goes."""
         async with self._http.get(
             host.admin_url + path,
-            headers={"Authorization": f"Bearer {host.admin_token}"},
+            headers=_credential(host),
             timeout=aiohttp.ClientTimeout(sock_connect=3, sock_read=SILENT_S),
             raise_for_status=True,
         ) as got:
@@ -109,26 +122,27 @@ class Cluster:
                 if line.strip() and line.endswith(b"\n"):
                     yield line
 
+    async def _status(self, host: Profile) -> Json:
+        try:
+            status = await self.call(host, "/status")
+        except UserError as error:
+            status = {"name": host.name, "url": host.url, "error": str(error), "rooms": []}
+        return {**status, "admin_url": host.admin_url}
+
     async def overview(self) -> Json:
         """Every host, and every room with or without one."""
-        hosts: list[Json] = []
-        live: dict[str, Json] = {}
-        for host in await self.hosts():
-            try:
-                status = await self.call(host, "/status")
-            except UserError as error:
-                status = {"name": host.name, "url": host.url, "error": str(error), "rooms": []}
-            live |= {room["room"]: room for room in status["rooms"]}
-            hosts.append({**status, "rooms": len(status["rooms"]), "admin_url": host.admin_url})
+        profiles = await self.hosts()
+        statuses = await asyncio.gather(*map(self._status, profiles))
+        live = {room["room"]: room for status in statuses for room in status["rooms"]}
+        hosts = [
+            {**status, "rooms": host.rooms if "error" in status else len(status["rooms"])}
+            for host, status in zip(profiles, statuses, strict=True)
+        ]
+        mute = {host.id: host for host, row in zip(profiles, hosts, strict=True) if "error" in row}
         rooms = [
             {**live[name], "state": "playing" if live[name]["players"] else "waiting"}
             if name in live
-            else {
-                "room": name,
-                "scenario": deed.scenario,
-                "epoch": deed.epoch,
-                "state": _idle_state(deed),
-            }
+            else _unreported(name, deed, mute.get(deed.owner or ""))
             for name, deed in (await self.deeds()).items()
         ]
         return {"hosts": hosts, "rooms": rooms}
@@ -139,9 +153,8 @@ async def cluster(settings: HostSettings) -> AsyncIterator[Cluster]:
     store = open_store(settings.store.get_secret_value(), create=False)
     try:
         await store.check(durable=False)
-        timeout = aiohttp.ClientTimeout(total=600, sock_connect=3)
         unlimited = aiohttp.TCPConnector(limit=0)  # A follower keeps one open to each host.
-        async with aiohttp.ClientSession(timeout=timeout, connector=unlimited) as http:
+        async with aiohttp.ClientSession(connector=unlimited) as http:
             yield Cluster(store, http)
     finally:
         await store.close()

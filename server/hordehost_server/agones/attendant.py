@@ -42,7 +42,7 @@ def public_url(settings: HostSettings, status: Status) -> str | None:
             raise UserError("the game server has no port; give it one, or set --public-url")
         port = ports.get(PORT_NAME) or next(iter(ports.values()))
         url = url.replace("{address}", reachable(status.address)).replace("{port}", str(port))
-    return url.rstrip("/")
+    return settings.sealed(url.rstrip("/"))
 
 
 async def _drain(tenure: Tenure) -> None:

@@ -1,7 +1,6 @@
 """Accepts sockets, and counts each against its address before it has cost a handshake."""
 
 import asyncio
-import logging
 import socket
 import sys
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from picows import WSAutoPingStrategy, WSUpgradeRequest, WSUpgradeResponseWithLi
 
 from hordehost_protocol.codecs import CLIENT_MESSAGE_BYTES_MAX
 from hordehost_protocol.errors import UserError
+from hordehost_server.logs import SILENT
 from hordehost_server.net.addresses import Address, Addresses, household, parse
 from hordehost_server.net.tls import Certificate
 from hordehost_server.tally import TALLY
@@ -34,8 +34,6 @@ UNREAD_MS = 30_000
 TOO_MANY = "Too many connections; try again later. The host may need --max-connections-per-address."
 
 log = structlog.get_logger()
-# The library would write a line for each broken frame, as fast as a stranger cares to send them.
-_SILENT = logging.Logger("picows", logging.CRITICAL)
 
 
 @dataclass
@@ -156,7 +154,7 @@ def _websocket(route: Callable[[WSUpgradeRequest], WSUpgradeResponseWithListener
         ws_path=None,
         is_client_side=False,
         ws_listener_factory=route,
-        logger=_SILENT,
+        logger=SILENT,
         disconnect_on_exception=True,
         websocket_handshake_timeout=HANDSHAKE_S,
         enable_auto_ping=False,

@@ -37,6 +37,7 @@ StoreUrl = Annotated[
     str | None,
     typer.Option(
         metavar="URL",
+        show_default=False,  # It may be the one in a settings file, with its password.
         help="sqlite:///PATH or redis://... Default: a file that this user's hosts share.",
     ),
 ]

@@ -1,6 +1,7 @@
 """`hordehost rooms`: see and move live rooms."""
 
 import json
+import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
@@ -82,6 +83,9 @@ def list_(store: StoreUrl = None, as_json: AsJson = False) -> None:
     print()
     columns = ("room", "scenario", "state", "host", "epoch", "tick", "players", "enemies")
     _print_table(overview["rooms"], (*columns, "sync_problems"))
+    for host in overview["hosts"]:
+        if "error" in host:
+            print(f"warning: {host['name']}: {host['error']}", file=sys.stderr)
 
 
 @app.command()
