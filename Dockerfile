@@ -16,6 +16,11 @@ RUN python -m venv /app \
     && python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" > requirements.txt \
     && pip install --no-cache-dir --no-compile --only-binary :all: --constraint constraints.txt --requirement requirements.txt
 
+# Left to itself, pip would build with whichever backend is the newest.
+COPY deploy/image/build-requirements.txt ./
+RUN python -m venv /backend \
+    && /backend/bin/pip install --no-cache-dir --no-deps --only-binary :all: --requirement build-requirements.txt
+
 COPY README.md ./
 COPY protocol protocol
 COPY world world
@@ -24,7 +29,8 @@ COPY server server
 COPY clients clients
 COPY tools tools
 COPY deploy/image/healthcheck.py ./
-RUN pip install --no-cache-dir --no-compile --no-deps . \
+RUN /backend/bin/python -m hatchling build --target wheel \
+    && pip install --no-cache-dir --no-compile --no-deps --no-index dist/*.whl \
     && pip uninstall --yes pip setuptools \
     && find /app/lib -type d -name tests -prune -exec rm -r {} + \
     && rm -r /app/bytecode \

@@ -74,7 +74,6 @@ class Stack:
         self.tls = ssl.create_default_context(cafile=self.secrets / "tls.crt")
         self._changes = {
             "172.29.74.": "127.0.74.",
-            r"(?:10\.": r"(?:127\.",
             "hosts:7420": f"{FIRST}:{self.host_port}",
             "7420": self.host_port,
             "7421": self.admin_port,
@@ -139,10 +138,12 @@ class Stack:
         await program.until(is_ready)
         return program
 
-    def player(self, room, url=None, **options):
+    def ticket(self):
         key = shared_key((self.secrets / "ticket_secret").read_text().strip())
-        ticket = key.sign(Ticket(os.urandom(4).hex()), 600)
-        return Client(url or self.url, room, ticket=ticket, ssl=self.tls, **options)
+        return key.sign(Ticket(os.urandom(4).hex()), 600)
+
+    def player(self, room, url=None):
+        return Client(url or self.url, room, ticket=self.ticket(), ssl=self.tls)
 
     async def get(self, path, **headers):
         return await http_get(self.https + path, ssl=self.tls, headers=headers)

@@ -59,18 +59,23 @@ def test_a_pod_is_selected_by_its_service_and_has_the_files_that_it_is_told_to_r
     assert mounted == {path for name, path in env.items() if name.endswith("_FILE")}
 
 
-@pytest.mark.parametrize(
-    ("address", "routed"),
-    [
-        *((each, True) for each in ("10.4.0.17", "100.96.1.2", "172.31.0.9", "192.168.9.1")),
-        *((each, False) for each in ("127.0.0.1", "100.128.0.1", "172.32.0.1", "203.0.113.5")),
-        *((each, False) for each in ("10.0.0.1.example", "10.0.0.1:22", "valkey")),
-    ],
-)
-def test_the_kubernetes_proxy_routes_only_to_private_addresses(address, routed):
-    pattern = re.search(r'"~(.*)"', (DEPLOY / "kubernetes/hosts.conf").read_text())[1]
+def test_the_kubernetes_proxy_has_every_file_that_it_includes():
+    (_, config_volume) = manifest("Deployment", "proxy")["spec"]["template"]["spec"]["volumes"]
+    sources = [each for source in config_volume["projected"]["sources"] for each in source.values()]
+    text = (DEPLOY / "nginx.conf").read_text() + (DEPLOY / "kubernetes/hosts.conf").read_text()
 
-    assert bool(re.search(pattern.replace("(?<pod>", "("), address)) == routed
+    needed = re.findall(r"^ *(?:include|ssl_certificate\w*) (\S+);", text, re.M)
+
+    assert {item["path"] for each in sources for item in each["items"]} == {"nginx.conf", *needed}
+
+
+def test_the_image_installs_only_pinned_packages(repository):
+    installs = re.findall(r"pip install .*", (repository / "Dockerfile").read_text())
+    backend = (DEPLOY / "image/build-requirements.txt").read_text().splitlines()[1:]
+
+    assert len(installs) == 3 and all("==" in line for line in backend)
+    for line in installs:
+        assert re.search(r"--constraint|--no-deps .*(build-requirements.txt|\.whl)", line)
 
 
 def test_the_fleet_and_its_allocations_use_the_servers_names():

@@ -3,8 +3,9 @@ import re
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from hordehost_client import Client
 from tests.deploy.files import DEPLOY, compose, documents
-from tests.rig.processes import free_port, hordehost, http_get
+from tests.rig.processes import free_port, http_get
 
 ALERTS = documents("monitoring/alerts.yaml")[0]["groups"][0]["rules"]
 DASHBOARD = json.loads((DEPLOY / "monitoring/dashboard.json").read_text())
@@ -15,11 +16,11 @@ _ADDED_BY_PROMETHEUS = ("job", "instance")
 
 async def test_every_query_names_only_what_a_real_host_exports(site, monkeypatch):
     monkeypatch.setenv("HORDEHOST_METRICS_TOKEN", token := "m" * 16)
-    host = await site.host("--admin-port", port := free_port(), "--max-rooms", 1)
-    await hordehost("bots", host.url, "--rooms", 2, "--players", 1, "--seconds", 0)
-
+    host = await site.host("--admin-port", port := free_port())
     headers = {"Authorization": f"Bearer {token}"}
-    _, text = await http_get(f"http://127.0.0.1:{port}/metrics", headers=headers)
+
+    async with Client(host.url, "den"):
+        _, text = await http_get(f"http://127.0.0.1:{port}/metrics", 20, headers=headers)
 
     samples = [each for family in text_string_to_metric_families(text) for each in family.samples]
     for query in QUERIES:

@@ -1,10 +1,14 @@
 """Each way to deploy, with its own settings, behind the real nginx and on the real store."""
 
 import asyncio
+import json
 import shutil
 import subprocess
 import sys
 
+from websockets.asyncio.client import connect
+
+from hordehost_protocol.codecs import JSON
 from tests.conftest import require
 from tests.deploy.files import DEPLOY, compose, manifest, pod_environment, unit
 from tests.deploy.stack import FIRST, IDLE_TIMEOUT_S, SECOND
@@ -61,17 +65,26 @@ async def test_an_idle_lobby_outlasts_the_proxys_timeout_and_limits_follow_the_p
     waiting = ("--set", "rounds.min_players=2", "--max-connections-per-address", 1)
     await stack.host(FIRST, services["host-a"]["environment"], *waiting)
 
-    async with stack.player("den", additional_headers={"Test-Address": "203.0.113.7"}) as idler:
-        notices = watch(idler, "disconnected")
+    async with connect(
+        f"{stack.url}/rooms/den",
+        additional_headers={"Test-Address": "203.0.113.7"},
+        subprotocols=[JSON],
+        ssl=stack.tls,
+        proxy=None,
+        max_queue=None,
+    ) as idler:
+        await idler.send(json.dumps({"type": "hello", "ticket": stack.ticket()}))
+        assert json.loads(await idler.recv())["type"] == "welcome"
+        idle = asyncio.create_task(asyncio.sleep(IDLE_TIMEOUT_S + 1))
         lie = {"Test-Address": "203.0.113.7", "X-Forwarded-For": "203.0.113.8"}
         assert (await stack.get("/healthz", **lie))[0] == 429
         assert (await stack.get("/healthz", **{"Test-Address": "203.0.113.8"}))[0] == 200
         assert (await stack.get("/healthz", Origin=stack.https))[0] == 200
         assert (await stack.get("/healthz", Origin="https://other.example"))[0] == 403
 
-        await asyncio.sleep(IDLE_TIMEOUT_S + 1)
+        await idle
 
-        assert idler.connected and notices == []
+        await asyncio.wait_for(await idler.ping(), 20)
 
 
 async def test_a_pod_hands_its_rooms_to_one_that_the_proxy_has_never_heard_of(stack):
@@ -90,9 +103,12 @@ async def test_a_pod_hands_its_rooms_to_one_that_the_proxy_has_never_heard_of(st
 
         assert await old.stop() == 0
 
-        await until(lambda: player.url == f"{stack.url}/hosts/{SECOND}")
+        await until(lambda: player.url.startswith(f"{stack.url}/hosts/{SECOND}~"))
         assert notices == ["migrated"] and old.logged("room handed off")
-    for name in ("localhost", f"{SECOND}:{stack.admin_port}", f"{SECOND}.localhost", "127.0.0"):
+    seal = player.url.rpartition("~")[2]
+    assert (await stack.get(f"/hosts/{SECOND}~{seal}/healthz"))[0] == 200
+    unsealed = (SECOND, f"{SECOND}~", f"{SECOND}~{'A' * 22}", f"{FIRST}~{seal}", "localhost")
+    for name in (*unsealed, f"{SECOND}:{stack.admin_port}~{seal}"):
         assert (await stack.get(f"/hosts/{name}/healthz"))[0] == 404
 
 

@@ -16,6 +16,7 @@ data:
   HORDEHOST_ADMIN_PORT: "7421"
   HORDEHOST_STORE_FILE: /etc/hordehost/store
   HORDEHOST_TICKET_SECRET_FILE: /etc/hordehost/ticket_secret
+  HORDEHOST_PROXY_SECRET_FILE: /etc/hordehost/proxy_secret
   HORDEHOST_METRICS_TOKEN_FILE: /etc/hordehost/metrics_token
 ---
 apiVersion: v1

@@ -53,7 +53,10 @@ spec:
                   items: [{key: nginx.conf, path: nginx.conf}, {key: hosts.conf, path: hosts.conf}]
               - secret:
                   name: hordehost
-                  items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
+                  items:
+                    - {key: tls.crt, path: tls.crt}
+                    - {key: tls.key, path: tls.key}
+                    - {key: proxy_secret.conf, path: proxy_secret.conf}
 ---
 apiVersion: v1
 kind: Service

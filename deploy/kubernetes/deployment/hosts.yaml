@@ -69,6 +69,7 @@ spec:
             items:
               - {key: store, path: store}
               - {key: ticket_secret, path: ticket_secret}
+              - {key: proxy_secret, path: proxy_secret}
               - {key: metrics_token, path: metrics_token}
 ---
 apiVersion: policy/v1
