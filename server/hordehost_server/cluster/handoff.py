@@ -24,10 +24,10 @@ from hordehost_server.cluster.survey import Survey
 MOVES_AT_ONCE = 32
 """A move is mostly waiting, for half a second, while its room plays on."""
 SWITCHES_AT_ONCE = 4
-"""For each look at the hosts. Rooms that switch together pause until the target has loaded all."""
+"""Rooms that switch together pause until the target has loaded all."""
 ANSWER_TIMEOUT_S = 15.0
 """Enough to load a big map. A target that dies is given up on much sooner."""
-STANDBY_TIMEOUT_S = 1.0
+STANDBY_TIMEOUT_S = CLAIM_TIMEOUT_S = 1.0
 
 log = structlog.get_logger()
 
@@ -101,9 +101,12 @@ class Handoffs:
                         await asyncio.sleep(0.01)
             async with self._switches:
                 await self._await_sign_of_life(target)
+                is_followed = room.connected and room.all_standing_by
                 if not await self._custody.release(held, target):
                     raise HandoffError("the room is no longer here")
-            log.info("room handed off", room=room.name, to=target.name, tick=room.match.tick)
+                log.info("room handed off", room=room.name, to=target.name, tick=room.match.tick)
+                if is_followed:
+                    await self._await_claim(room.name)
         finally:
             del self._me.offers[offer]
             room.prepare(None)
@@ -125,6 +128,15 @@ class Handoffs:
                 return
             await self._survey.next()
         raise HandoffError("it is draining")
+
+    async def _await_claim(self, name: str) -> None:
+        """A busy target gets its rooms more slowly, so that they do not queue there, paused."""
+        with suppress(TimeoutError, UserError):
+            async with asyncio.timeout(CLAIM_TIMEOUT_S):
+                while stored := await self._custody.store.read((ROOMS, name)):
+                    if Deed.from_bytes(stored.value).owner:
+                        return
+                    await asyncio.sleep(0.02)
 
     def _latest(self, target: Profile) -> Profile:
         if (profile := self._survey.alive.get(target.id)) is None:
