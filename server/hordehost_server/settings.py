@@ -6,6 +6,7 @@ import ipaddress
 import os
 import re
 import socket
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -23,20 +24,22 @@ ListenAddress = Annotated[str, Field(min_length=1)]
 _PLACEHOLDER = re.compile(r"\$[A-Z_]+|\$\{.*\}|\$\(.*\)|\{\{.*\}\}|<.*>|%[A-Z_]+%")
 
 
-def _credential(secret: SecretStr) -> SecretStr:
+def _credential(length_min: int, secret: SecretStr) -> SecretStr:
     """What people give by mistake is often long enough, and always easy to guess."""
-    text = secret.get_secret_value()
+    text = secret.get_secret_value().strip()
     if _PLACEHOLDER.fullmatch(text.strip("'\"")):
         raise ValueError("is a placeholder that nothing has filled in")
     if os.path.isfile(text):  # noqa: PTH113  `Path` raises for a text that is too long for one.
         raise ValueError("is a file's path; give that as the setting whose name ends in _file")
-    if "\n" in text.strip():
+    if "\n" in text:
         raise ValueError("should be one secret on one line")
-    return SecretStr(text.strip())
+    if len(text) < length_min:
+        raise ValueError(f"should have at least {length_min} characters; try openssl rand -hex 32")
+    return SecretStr(text)
 
 
-Credential = Annotated[SecretStr, Field(min_length=16), AfterValidator(_credential)]
-Secret = Annotated[SecretStr, Field(min_length=32), AfterValidator(_credential)]
+Credential = Annotated[SecretStr, AfterValidator(partial(_credential, 16))]
+Secret = Annotated[SecretStr, AfterValidator(partial(_credential, 32))]
 
 
 def default_store() -> SecretStr:

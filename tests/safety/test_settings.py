@@ -74,7 +74,7 @@ def test_the_address_that_kubernetes_gives_a_service_is_not_a_port(monkeypatch):
         ("port: 1\nport: 2", "host.yaml:2: a key is set twice"),
         ("- port", "one setting on each line"),
         ("drain_timeout: inf", "finite"),
-        ("admin_token: hush", "at least 16"),
+        ("admin_token: hush", "at least 16 characters"),
         ("admin_token: 'hush", "not valid YAML"),
         ("admin_token: hush\nadmin_token_file: x", "both set"),
         ("admin_token_file: absent", "admin_token_file: cannot read .*absent"),
