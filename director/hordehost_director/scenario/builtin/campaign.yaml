@@ -16,6 +16,9 @@ map:
 
 start: [[-53, 0, -1], [-51, 0, -1], [-51, 0, 1], [-53, 0, 1]]
 
+# A teammate who is quick can pick up the fallen.
+players: { downed: { bleed_out: 8, speed: 1, revive_time: 2 }, respawn: 1 }
+
 spawn_points:
   Gate: { position: [-52, 0, 0], marker: none }
   Market: { position: [0, 0, 0], marker: none }

@@ -26,6 +26,10 @@ map:
 
 start: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1]]
 
+# The elite's shot flies, so it can still be dodged once it is loosed.
+kinds:
+  shooter_elite: { shot: { speed: 30 } }
+
 spawn_points:
   Altar: { position: [0, 0, 35], marker: portal }
 

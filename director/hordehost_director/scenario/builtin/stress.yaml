@@ -36,5 +36,8 @@ map:
 
 start: [[4, 0, 7], [6, 0, 7], [6, 0, 9], [4, 0, 9]]
 
+# A teammate who is quick can pick up the fallen.
+players: { downed: { bleed_out: 8, speed: 1, revive_time: 2 }, respawn: 1 }
+
 directors:
   - type: stress
