@@ -91,3 +91,7 @@ def jump(start, end, height=1.2, seconds=0.8):
     path = line(start, end, seconds)
     shares = [(step + 1) / len(path) for step in range(len(path))]
     return [[x, y + 4 * height * s * (1 - s), z] for (x, y, z), s in zip(path, shares, strict=True)]
+
+
+def on(mesh, monkeypatch):
+    monkeypatch.setattr("hordehost_director.scenario.map.Map.build", lambda *_: mesh)

@@ -5,7 +5,7 @@ import pytest
 
 from hordehost_protocol.commands import Pose
 from hordehost_protocol.prediction import Ration
-from tests.combat.fights import Fight, jump, line
+from tests.combat.fights import Fight, jump, line, on
 from tests.match.game import FIELD, ISLANDS, SECOND, WALLED, flat_gap
 from tests.nav.maps import floor, from_faces, rubble, spots, town, two_floors
 
@@ -15,10 +15,6 @@ DOOR = {"doors": {"D": {"start": [-9, 0, 5], "end": [9, 0, 5]}}}
 def posing(*places, poses=(), players=(), **scenario):
     players = {"movement": "poses", "poses": dict(poses), **dict(players)}
     return Fight(*places, players=players, **scenario)
-
-
-def on(mesh, monkeypatch):
-    monkeypatch.setattr("hordehost_director.scenario.map.Map.build", lambda *_: mesh)
 
 
 def test_a_jump_shows_to_all():

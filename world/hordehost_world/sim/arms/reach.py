@@ -129,10 +129,20 @@ def is_exposed(
     if along_m < 0.0:
         return shows_from(ground, shot["poly"], place(shot), poly, (x, y, z), kind)
     end = ahead(shot, along_m)
+    if shot["radius_m"] > 0.0:  # A wide projectile touches what its middle cannot get to.
+        end = _nearest_on_body(end, (x, y, z), kind)
     if len(ground.solid):
         # Otherwise it is judged by the navmesh, which is only where centres may be.
         x, z = end[0], end[2]
     return in_sight(ground, shot["poly"], place(shot), poly, (x, max(end[1], y + 0.01), z))
+
+
+@inline_kernel
+def _nearest_on_body(point: Vector, at: Vector, kind: Record) -> Vector:
+    dx, dz, low_m = point[0] - at[0], point[2] - at[2], at[1] + kind["lift_m"]
+    share = min(kind["radius_m"] / max(length(dx, dz), 1e-9), 1.0)
+    y = min(max(point[1], low_m), low_m + kind["height_m"])
+    return at[0] + share * dx, y, at[2] + share * dz
 
 
 @inline_kernel
