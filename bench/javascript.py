@@ -9,8 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import workload
-
+from bench import workload
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_stage
 from hordehost_protocol.messages import Hello

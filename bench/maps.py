@@ -65,8 +65,12 @@ def write(folder, name, count):
     return files.write(folder, name, MAPS[name](count))
 
 
+def options_for(path):
+    return MapOptions(blocking=["walls"] if path.suffix == ".tmx" else ())
+
+
 def measure(small, large):
-    options = MapOptions(blocking=["walls"] if large.suffix == ".tmx" else ())
+    options = options_for(large)
     load_map(small, options)
     before_kb, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
     mesh = load_map(large, options)

@@ -1,0 +1,154 @@
+"""Real hosts in this process. Each figure is the longest that their loop was held."""
+
+import asyncio
+import gc
+import secrets
+import time
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import aiohttp
+
+from bench import chase, maps
+from bench.javascript import Tap
+from bench.timings import Timing, cpu_s
+from bench.timings.room import crowded, hello
+from hordehost_director.scenario.loading import load_stage
+from hordehost_server import daemon
+from hordehost_server.cluster.housekeeping import tidy
+from hordehost_server.cluster.records import Deed
+from hordehost_server.settings import HostSettings
+from tests.rig.processes import until
+
+PULSE_S = 0.001
+PATIENCE_S = 120
+
+
+class Client(Tap):
+    """It takes no part, and keeps only whether it has been sent anything."""
+
+    def __init__(self):
+        self.json = self.heard = False
+
+    def send(self, _data):
+        self.heard = True
+
+    def close(self, _farewell):
+        self.closed = True
+
+
+async def hold_s(work):
+    """The most CPU time between two turns of a timer while `work` is done."""
+    task, longest_s = asyncio.ensure_future(work), 0.0
+    while not task.done():
+        began_s = time.thread_time()
+        await asyncio.sleep(PULSE_S)
+        longest_s = max(longest_s, time.thread_time() - began_s)
+    task.result()
+    return longest_s
+
+
+def new_store(folder):
+    return f"sqlite:///{folder / secrets.token_hex(4)}.db"
+
+
+@asynccontextmanager
+async def running(store, stage):
+    settings = HostSettings(port=0, store=store, lease=30, max_rooms=10_000, max_load=1)
+    async with daemon.listening_host(settings) as host:
+        task = asyncio.create_task(host.run([stage]))
+        await until(lambda: not host.why_not_ready(), PATIENCE_S)
+        try:
+            yield host
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+
+async def join(host, room):
+    host.admit(client := Client(), room, hello())
+    await until(lambda: client.heard or client.closed, PATIENCE_S)
+    assert client.heard, f"{room} turned a player away"
+    return client
+
+
+async def download(session, url, token=""):
+    async with session.get(url, headers={"Authorization": f"Bearer {token}"}) as response:
+        response.raise_for_status()
+        while await response.content.readany():
+            pass
+
+
+async def by_enemies(folder, enemies):
+    ledger, store = crowded(folder, enemies), new_store(folder)
+    stage = ledger.match.stage
+    async with running(store, stage) as first, running(store, stage) as second:
+        custody, me = first.tenure.custody, first.tenure.profile
+        deed = Deed("0", 1, me.id, stage.scenario.name, stage.hash, me.build)
+        await custody.gain("wide", None, replace(deed, secret="0"), ledger)
+        await join(first, "wide")
+        await until(lambda: len(first.tenure.survey.alive) == 2, PATIENCE_S)
+        await _until_checkpoint_is_due(custody.rooms["wide"])
+        yield Timing("Recovery, from a checkpoint and journal", await hold_s(_recover(first)))
+        yield Timing("A hand-off", await hold_s(_hand_off(first, second)))
+
+
+async def _until_checkpoint_is_due(held):
+    """So that the journal is nearly at its longest."""
+    room, period = held.room, held.checkpoint_ticks
+    await until(lambda: room.match.tick > period, PATIENCE_S)
+    await until(lambda: (room.match.tick + room.offset - period // 2) % period > 0.8 * period)
+
+
+async def _recover(host):
+    custody = host.tenure.custody
+    async with custody.turn:
+        await custody.blame(custody.rooms["wide"], "to time its recovery")
+    (await join(host, "wide")).on_close()
+
+
+async def _hand_off(first, second):
+    await first.perform(lambda tenure: tenure.handoffs.move(tenure.custody.rooms["wide"], None))
+    await until(lambda: "wide" in second.tenure.custody.rooms, PATIENCE_S)
+
+
+async def by_polygons(folder, polygons):
+    path = maps.write(folder / f"open-{polygons}", "squares.obj", polygons)
+    stage, store = chase.stage_on(path, ["directors.0.auto_start=true"]), new_store(folder)
+    async with running(store, stage) as host, aiohttp.ClientSession() as session:
+        yield Timing("Opening a room, and its first 2 s", await hold_s(_open(host)))
+        url = f"http://127.0.0.1:{host.port}/meshes/{stage.mesh.hash}"
+        yield Timing("A mesh download, msgpack", await hold_s(download(session, url)))
+        yield Timing("A mesh download, JSON", await hold_s(download(session, f"{url}.json")))
+
+
+async def _open(host):
+    client = await join(host, "wide")
+    await asyncio.sleep(2)
+    client.on_close()
+
+
+async def by_rooms(folder, rooms):
+    stage = load_stage("expedition", ["players.reconnect_grace=600"])
+    gc.collect()
+    gc.freeze()
+    async with running(new_store(folder), stage) as host, aiohttp.ClientSession() as session:
+        joins = (join(host, f"room-{number}") for number in range(rooms) for _ in range(4))
+        everyone = asyncio.gather(*joins)
+        yield Timing("All rooms open at once, with four players", await hold_s(everyone))
+        yield Timing("They play for 3 s", await hold_s(asyncio.sleep(3)))
+        yield Timing("A full garbage collection", cpu_s(gc.collect))
+        for client in everyone.result():
+            client.on_close()
+        await asyncio.sleep(0.2)  # The rooms now stand still, and add nothing to what follows.
+        for what, path in ("An admin's listing", "status"), ("A metrics scrape", "metrics"):
+            request = download(session, f"{host.admin_url}/{path}", host.admin_token)
+            yield Timing(what, await hold_s(request))
+        yield Timing("Housekeeping", await hold_s(tidy(host.tenure.custody)))
+
+
+def on_a_loop(timings):
+    async def gather(*args):
+        return [timing async for timing in timings(*args)]
+
+    return lambda *args: daemon.run_loop(gather(*args))
