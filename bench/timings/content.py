@@ -30,9 +30,9 @@ def scenarios(_folder, players):
 
 
 def wave_tables(folder, waves):
-    table = [{"count": 5 + number, "enemy": "grunt"} for number in range(waves)]
+    table = [{"enemies": {"grunt": 5 + number}} for number in range(waves)]
     (path := folder / "table.json").write_text(json.dumps(table, indent=2))
-    overrides = [f"directors=[{{type: waves, waves: {path}}}]"]
+    overrides = [f"directors=[{{type: waves, name: Arena, waves: {path}}}]"]
     yield Timing("Loading a scenario", cpu_s(load_stage, "arena", overrides), holds_loop=False)
     match = Match(load_stage("arena", overrides), SEED)
     for action, args in ("set_waves", {"waves": table}), ("start", {}), ("catalog", {}):
@@ -53,6 +53,8 @@ def hooks(folder, items):
 
 
 def importers(folder, polygons):
+    for name in maps.MAPS:  # The first of each imports a library.
+        load_map(small := maps.write(folder / "small", name, 100), maps.options_for(small))
     paths = {name: maps.write(folder / f"import-{polygons}", name, polygons) for name in maps.MAPS}
     for name, path in paths.items():
         import_s = cpu_s(load_map, path, maps.options_for(path))
