@@ -22,6 +22,7 @@ from hordehost_protocol.commands import ADMIN, Command, Input, Request
 from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.sync import Truth
+from hordehost_world.jit import Array
 from hordehost_world.sim.storage import require_format
 from hordehost_world.sim.world import World
 
@@ -141,9 +142,14 @@ class Match:
 
     def snapshot(self, table: state.Table) -> Snapshot:
         """What a joiner needs. `table` is the state table as the room's encoder last sent it."""
-        pool, facts = self.world.pool, self.facts()
-        spawns = pool.spawns[pool.enemies["id"] != 0].tolist()
-        return Snapshot(self.tick, self.seq, pool.last_id, facts, spawns, state.pack_table(table))
+        bare, spawns = self.snapshot_parts(table)
+        return bare._replace(spawns=spawns.tolist())
+
+    def snapshot_parts(self, table: state.Table) -> tuple[Snapshot, Array]:
+        """A snapshot without its spawns, and those as the pool's records."""
+        pool, packed = self.world.pool, state.pack_table(table)
+        spawns = pool.spawns.take(pool.ids.nonzero()[0])
+        return Snapshot(self.tick, self.seq, pool.last_id, self.facts(), (), packed), spawns
 
     def truth(self) -> Truth:
         """What a client's view is judged against."""

@@ -1,7 +1,6 @@
 """Messages to bytes and back, in both formats."""
 
 import dataclasses
-import json
 from math import isfinite
 from typing import Any
 
@@ -121,17 +120,17 @@ def encode_host_json(
     message: tuple[Any, ...], room: Vocabulary | None = None, table: state.Table | None = None
 ) -> bytes:
     """A host's message as JSON. A frame or snapshot needs its `room` and that room's `table`."""
-    shape = FROM_HOST.by_type[type(message)]
     if isinstance(message, Frame | Snapshot):
         assert room is not None and table is not None
-        named = _spell_out(message, room, table)
-    else:
-        named = shape.to_named(message, _NO_NAMES)
-    return json.dumps({"type": shape.name, **named}, separators=(",", ":")).encode()
+        return pydantic_core.to_json(spell_out(message, room, table))
+    shape = FROM_HOST.by_type[type(message)]
+    return pydantic_core.to_json({"type": shape.name, **shape.to_named(message, _NO_NAMES)})
 
 
-def _spell_out(message: Frame | Snapshot, room: Vocabulary, table: state.Table) -> dict[str, Any]:
-    named: dict[str, Any] = {"tick": message.tick, "seq": message.seq}
+def spell_out(message: Frame | Snapshot, room: Vocabulary, table: state.Table) -> dict[str, Any]:
+    """What its JSON holds."""
+    kind = FROM_HOST.by_type[type(message)].name
+    named: dict[str, Any] = {"type": kind, "tick": message.tick, "seq": message.seq}
     if isinstance(message, Frame):
         named["events"] = stamp(
             message.events, message.seq, message.tick, room.tick_rate, room.names

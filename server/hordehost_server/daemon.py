@@ -18,6 +18,7 @@ from hordehost_server.admin import start_admin
 from hordehost_server.agones.attendant import attended
 from hordehost_server.host import Host
 from hordehost_server.interrupter import interrupting
+from hordehost_server.net.meshes import mesh_json
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import open_store
 from hordehost_server.watchdog import Watchdog
@@ -72,6 +73,8 @@ def prepare(load_stages: LoadStages) -> Sequence[Stage]:
         log.info("compiling kernels; this takes about a minute, once")
     raise_file_limit()
     stages = load_stages()
+    for stage in stages:
+        mesh_json(stage.mesh.to_bytes())
     warmup.rehearse()
     # With numba loaded, a full collection takes longer than a tick. This spares it all that.
     gc.collect()
@@ -113,7 +116,7 @@ async def serve(
             on_start(host)
         scenarios = [stage.scenario.name for stage in stages]
         log.info("serving", url=host.url, scenarios=scenarios, store=host.store.label)
-        has_rules = bool(reloaders) or any(stage.rulebook for stage in stages)
+        has_rules = settings.watch or any(stage.rulebook for stage in stages)
         with interrupting(has_rules), ExitStack() as stack:
             if reloaders:
                 from hordehost_server.watching import watch

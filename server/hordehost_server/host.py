@@ -81,6 +81,7 @@ class Host:
                 self.gateway.dozer,
                 self.endpoint,
             )
+            self.tenure.custody.pacer.on_work = self.gateway.dozer.stay_alert
             try:
                 await self._serve(self.tenure)
             except* Evicted:

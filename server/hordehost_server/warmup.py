@@ -15,6 +15,7 @@ from hordehost_director.stage import Stage
 from hordehost_protocol.commands import Input, Join, Request
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.ledger import Ledger
+from hordehost_server.room.printing import packed_snapshot
 from hordehost_world.jit import CACHE_FOLDER, source_digest
 from hordehost_world.nav import NavMesh
 from hordehost_world.sim.world import World
@@ -64,6 +65,7 @@ def rehearse() -> None:
     ledger.match.world.troupe.nests(splitter.id, 0.5, 1)
     is_seen(ledger.match.world, splitter.id)
     StateEncoder().encode(ledger.match.world.table)
+    packed_snapshot(*ledger.match.snapshot_parts(ledger.match.world.table))
     ledger.follow_seats()
     Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])
     _rehearse_passages()

@@ -1,10 +1,15 @@
 """A room's tick, stepped by hand."""
 
+import json
+from types import SimpleNamespace
+
+import pytest
+
 from hordehost_director.match import Match
 from hordehost_protocol.codecs import decode_host
-from hordehost_protocol.messages import Frame, Hello, Snapshot, Welcome
+from hordehost_protocol.messages import Frame, Hello, Ping, Snapshot, Welcome
 from hordehost_protocol.replica import Replica
-from hordehost_server.room import history
+from hordehost_server.room import delivery, history
 from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.room import Room
@@ -105,6 +110,38 @@ def test_a_returning_player_is_told_how_many_events_are_no_longer_held(monkeypat
     lost = back.messages[0].lost
     assert lost > 0
     assert back.replica()[1] == list(range(seq + lost + 1, room.match.seq + 1))
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_a_long_backlog_comes_over_several_ticks_and_before_all_else(monkeypatch, as_json):
+    monkeypatch.setattr(delivery, "JSON_BACKLOG_BYTES" if as_json else "BACKLOG_BYTES", 100)
+    room = room_of(Peer(), leaver := Peer())
+    play(room, 1)
+    seq = room.match.seq
+    leaver.on_close()
+    play(room, 100)
+    sent = []
+    back = SimpleNamespace(json=as_json, congested=False, ticket=None, send=sent.append)
+    room.admit(back, Hello(token=leaver.messages[0].token, seq=seq))
+    back.on_message(Ping(1))
+
+    play(room, 1)
+    at_first = len(sent)
+    play(room, 100)
+
+    told = [json.loads(data) if as_json else named(decode_host(data)) for data in sent]
+    kinds = [message["type"] for message in told]
+    missed = told[1 : kinds.index("snapshot")]
+    assert at_first < len(missed) and {frame["type"] for frame in missed} == {"frame"}
+    assert told[0]["lost"] == 0 and "pong" in kinds
+    for frame in (message for message in told if message["type"] == "frame"):
+        seq += len(frame["events"])
+        assert frame["seq"] == seq
+    assert seq == room.match.seq
+
+
+def named(message):
+    return {"type": type(message).__name__.lower(), **message._asdict()}
 
 
 def test_a_checkpoint_holds_no_resume_token():

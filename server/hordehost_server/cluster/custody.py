@@ -14,6 +14,7 @@ from hordehost_protocol.messages import Redirect
 from hordehost_server.cluster.journal import Journal
 from hordehost_server.cluster.lease import Lease, StoreForgot
 from hordehost_server.cluster.library import Library, upload
+from hordehost_server.cluster.pacing import Pacer
 from hordehost_server.cluster.records import BLAME, CHECKPOINTS, HOSTS, ROOMS, Deed, Profile
 from hordehost_server.recording import Recorder, Tape
 from hordehost_server.room.followers import Audience
@@ -92,6 +93,7 @@ class Custody:
         self.mailbags: Mailbags | None = None
         """None if the host has no webhook."""
         self.turn = asyncio.Lock()
+        self.pacer = Pacer()
         self.on_gained: Callable[[Held], None] = lambda _: None
         self.on_lost: Callable[[Held], None] = lambda _: None
         self._journal = Journal(self.profile.id)
@@ -148,6 +150,7 @@ class Custody:
 
     async def open(self, name: str, stage: Stage, arrange: Callable[[Match], None]) -> bool:
         """Open a new room, unless some host got there first. `arrange` sets its party up."""
+        await self.pacer.wait()
         scenario, me = stage.scenario, self.profile
         deed = Deed(secrets.token_hex(6), 1, me.id, scenario.name, stage.hash, me.build)
         deed = replace(deed, secret=secrets.token_hex(16), has_rules=stage.rulebook is not None)

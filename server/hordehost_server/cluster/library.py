@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.records import MESHES, STAGES
+from hordehost_server.net.meshes import mesh_json
 from hordehost_server.store import Key, Store
 from hordehost_world.nav import NavMesh
 from hordehost_world.sim.storage import reading
@@ -58,6 +59,7 @@ class Library:
         mesh = self.mesh(mesh_hash) or await asyncio.to_thread(
             NavMesh.from_bytes, await self._read((MESHES, mesh_hash))
         )
+        await asyncio.to_thread(lambda: mesh_json(mesh.to_bytes()))
         stages = (*self.own.values(), *self._stages.values())
         rulebooks = [stage.rulebook for stage in stages if stage.rulebook]
         return await asyncio.to_thread(Stage.from_bytes, data, mesh, rulebooks)

@@ -32,8 +32,12 @@ FADING = 0.4
 """The share of its lease after which a silent host is expected to have died."""
 BLAMES_MAX = 2
 ADOPTIONS_AT_ONCE = 6
-"""Each takes some milliseconds, and the rooms that are already here must tick in between."""
+"""They share a write. More would only make the first of them wait for the last."""
 RESCAN_S = 30.0
+REPLAY_SLICE = 5000
+"""How much of a journal is replayed in one go: enemies times ticks."""
+_BARE_TICK = 150
+"""A tick without enemies costs as much as this many add to it."""
 
 log = structlog.get_logger()
 
@@ -149,7 +153,6 @@ class Recovery:
         self._adopting.add(name)
         try:
             async with self._lanes:
-                await asyncio.sleep(0)
                 waited_s = await self._hostless_s(stored, deed)
                 if waited_s is not None and self._is_my_turn(deed, waited_s):
                     await self._adopt(name, stored, deed, waited_s)
@@ -215,11 +218,17 @@ class Recovery:
         try:
             if journal.damaged:
                 raise Diverged("the journal is damaged")
-            ledger.replay(entries)
+            await self._replay(ledger, entries)
         except Exception as error:  # Another build's commands may fail in any way.
             fault = str(error) if isinstance(error, Diverged) else repr(error)
             return _Rebuilt(await self.load(name, deed), [], fault)
         return _Rebuilt(ledger, entries, None)
+
+    async def _replay(self, ledger: Ledger, entries: list[Entry]) -> None:
+        ticks = 1 + REPLAY_SLICE // (_BARE_TICK + len(ledger.match.world.pool.slots))
+        for start in range(0, len(entries), ticks):
+            await self._custody.pacer.wait()
+            ledger.replay(entries[start : start + ticks])
 
     async def _foresee(self) -> None:
         """Rebuild the rooms of a host that is falling silent, while its lease runs out.
@@ -238,8 +247,8 @@ class Recovery:
                 if self._survey.record_of(host) != seen.record:
                     break
                 if deed and deed.owner == host and self._is_first(deed, heirs):
-                    await asyncio.sleep(0)
-                    if not (rebuilt := await self._rebuild(name, deed, journal)).fault:
+                    rebuilt = await self._rebuild(name, deed, journal)
+                    if not rebuilt.fault:
                         self._foreseen[deed.tag] = rebuilt
 
     def _is_first(self, deed: Deed, hosts: list[Profile]) -> bool:
@@ -250,6 +259,7 @@ class Recovery:
         stage = await self._custody.library.get(deed.stage)
         if (checkpoint := await self._store.read((CHECKPOINTS, name))) is None:
             raise UserError("the store has no checkpoint of the room")
+        await self._custody.pacer.wait()
         with reading("room's checkpoint"):
             ledger = Ledger.restore(stage, checkpoint.value)
         if self._custody.recorder:

@@ -1,15 +1,20 @@
 """What each player gets of a tick. Most get just the one shared frame."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 from hordehost_protocol.codecs import Vocabulary, encode_host, encode_host_json
 from hordehost_protocol.messages import Digest, Frame, Hello, Welcome
 from hordehost_server.room.codes import code_of
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.guest import Guest
+from hordehost_server.room.history import Backlog
 from hordehost_server.room.ledger import Ledger, Title
-from hordehost_server.room.peer import Message, Packet, Peer
+from hordehost_server.room.peer import Message, Peer
+from hordehost_server.room.printing import packed_snapshot, spelt
+
+BACKLOG_BYTES, JSON_BACKLOG_BYTES = 96 * 1024, 12 * 1024
+"""How much of its missed events, as packed, a client gets in a tick: about 2 ms of work."""
 
 
 @dataclass(slots=True)
@@ -17,8 +22,9 @@ class _Shared:
     """What is worth encoding only once in a tick."""
 
     frame: Frame
-    packet: Packet
-    snapshot: Packet | None = None
+    text: bytes = b""
+    snapshots: dict[bool, bytes] = field(default_factory=dict)
+    """By whether it is JSON."""
 
 
 class Delivery:
@@ -47,37 +53,52 @@ class Delivery:
             if (peer := guest.peer) is None:
                 continue
             if guest.hello or guest.needs_snapshot or peer.congested or peer.json:
-                shared = shared or _Shared(frame, self._packet(frame))
-                packets = self._catching_up(guest, peer, shared)
-                parcels += [(peer, packet.encoded(peer.json)) for packet in packets]
+                shared = shared or _Shared(frame)
+                parcels += [(peer, data) for data in self._catching_up(guest, peer, shared)]
             else:
                 parcels.append((peer, binary))
             if digest and not guest.needs_snapshot:
                 guest.outbox.append(digest)
-            if guest.outbox:
-                encode = encode_host_json if peer.json else encode_host
+            if guest.outbox and not guest.backlog:
+                encode = _encoder_for(peer)
                 parcels += [(peer, encode(message)) for message in guest.outbox]
                 guest.outbox.clear()
         return parcels
 
-    def _catching_up(self, guest: Guest, peer: Peer, shared: _Shared) -> Iterator[Packet]:
+    def _catching_up(self, guest: Guest, peer: Peer, shared: _Shared) -> Iterator[bytes]:
         """The tick, for one who cannot take it as the one binary frame."""
-        if guest.hello:
-            yield from map(self._packet, self._greeting(guest, guest.hello))
-            guest.hello, guest.needs_snapshot = None, True
+        if guest.hello or guest.backlog:
+            if guest.hello:
+                yield _encoder_for(peer)(self._welcome(guest, guest.hello))
+            assert guest.backlog is not None
+            for frame in guest.backlog.take(JSON_BACKLOG_BYTES if peer.json else BACKLOG_BYTES):
+                yield self._stateless(frame, peer)
+            guest.hello, guest.needs_snapshot, guest.welcomed_tick = None, True, self._match.tick
         elif peer.congested or guest.needs_snapshot:
-            yield self._packet(shared.frame._replace(cells=None, motion=None))
+            yield self._stateless(shared.frame._replace(cells=None, motion=None), peer)
             guest.needs_snapshot = True
         else:
-            yield shared.packet
-        if guest.needs_snapshot and not peer.congested:
-            if shared.snapshot is None:
-                shared.snapshot = self._packet(self._match.snapshot(self._encoder.sent))
-            yield shared.snapshot
+            shared.text = shared.text or spelt(shared.frame, self._vocabulary, self._encoder.sent)
+            yield shared.text
+        if guest.needs_snapshot and not peer.congested and not guest.backlog:
+            if peer.json not in shared.snapshots:
+                shared.snapshots[peer.json] = self._snapshot(peer.json)
+            yield shared.snapshots[peer.json]
             guest.needs_snapshot = False
 
-    def _greeting(self, guest: Guest, hello: Hello) -> Iterator[Message]:
-        """The welcome and the missed events. What must follow the snapshot goes in the outbox."""
+    def _stateless(self, frame: Frame, peer: Peer) -> bytes:
+        if peer.json:
+            return encode_host_json(frame, self._vocabulary, self._encoder.sent)
+        return encode_host(frame)
+
+    def _snapshot(self, as_json: bool) -> bytes:
+        bare, spawns = self._match.snapshot_parts(table := self._encoder.sent)
+        if as_json:
+            return spelt(bare, self._vocabulary, table, spawns)
+        return packed_snapshot(bare, spawns)
+
+    def _welcome(self, guest: Guest, hello: Hello) -> Welcome:
+        """It also sets out the missed events, and in the outbox what must follow the snapshot."""
         match, title, seq = self._match, self._title, hello.seq
         # A client can be ahead only if the store lost writes and their host then died too.
         rewound = seq is not None and (
@@ -85,11 +106,14 @@ class Delivery:
         )
         if seq is None or rewound:
             seq = match.seq
-        missed = list(self._ledger.history.after(seq))
+        guest.backlog = Backlog(self._ledger.history, seq)
         notices = guest.notices.after(guest.notices.last if rewound else hello.noticed)
         seat = None if guest.is_spectator else guest.seat
         assert hello.token is not None
-        yield Welcome(
+        guest.outbox += notices
+        guest.outbox += [reply for reply in guest.record.replies if reply.seq > hello.replied]
+        guest.outbox += filter(None, self._announced.values())
+        return Welcome(
             room=title.name,
             epoch=title.epoch,
             host=title.host,
@@ -98,16 +122,12 @@ class Delivery:
             ack=0 if seat is None else match.world.acks.item(seat),
             requests=0 if seat is None else match.party.seats[seat].requests,
             rewound=rewound,
-            lost=match.seq - seq - sum(len(frame.events) for frame in missed),
+            lost=match.seq - seq - guest.backlog.held(),
             scenario=match.stage.public,
             noticed=guest.notices.last - len(notices),
             code=code_of(title.name),
         )
-        yield from missed
-        guest.welcomed_tick = match.tick
-        guest.outbox += notices
-        guest.outbox += [reply for reply in guest.record.replies if reply.seq > hello.replied]
-        guest.outbox += filter(None, self._announced.values())
 
-    def _packet(self, message: Message) -> Packet:
-        return Packet(message, self._vocabulary, self._encoder.sent)
+
+def _encoder_for(peer: Peer) -> Callable[[Message], bytes]:
+    return encode_host_json if peer.json else encode_host

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from hordehost_director.party import FIRST_SPECTATOR
 from hordehost_protocol.messages import Hello, Reply
 from hordehost_protocol.sync import Judge
-from hordehost_server.room.history import Notices
+from hordehost_server.room.history import Backlog, Notices
 from hordehost_server.room.peer import Message, Peer
 
 REPLIES_KEPT = 64
@@ -33,6 +33,8 @@ class Guest:
     hello: Hello | None = None
     """Set until it has been welcomed."""
     outbox: list[Message] = field(default_factory=list)
+    backlog: Backlog | None = None
+    """Missed events that are still to be sent. All else waits behind them."""
     needs_snapshot: bool = False
     welcomed_tick: int = 0
     judged_tick: int = 0

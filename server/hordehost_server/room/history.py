@@ -32,11 +32,40 @@ class History:
     def trim(self, keep_from_tick: int) -> None:
         _trim(self.entries, keep_from_tick, BYTES_MAX)
 
-    def after(self, seq: int) -> Iterator[Frame]:
-        """Frames without state for the events after `seq`, as far as they are still held."""
-        for tick, last_seq, packed in self.entries:
-            if last_seq > seq:
-                yield Frame(tick, last_seq, msgpack.unpackb(packed)[seq - last_seq :])
+
+class Backlog:
+    """The events after `seq` that are still held, for a client that returns. False once sent."""
+
+    def __init__(self, history: History, seq: int) -> None:
+        self._history, self._seq = history, seq
+        self._entries = deque(entry for entry in history.entries if entry[1] > seq)
+
+    def __bool__(self) -> bool:
+        return bool(self._entries)
+
+    def held(self) -> int:
+        """How many events it has."""
+        if not self._entries:
+            return 0
+        first = self._frame(self._entries[0])
+        return len(first.events) + self._entries[-1][1] - first.seq
+
+    def take(self, size: int) -> Iterator[Frame]:
+        """Frames without state, for about `size` more packed bytes than the latest tick added.
+
+        Call it once in each tick.
+        """
+        held = self._history.entries
+        if self._entries and held and held[-1][1] > self._entries[-1][1]:
+            self._entries.append(held[-1])
+            size += len(held[-1][2])
+        while self._entries and size > 0:
+            size -= len(self._entries[0][2])
+            yield self._frame(self._entries.popleft())
+
+    def _frame(self, entry: Entry) -> Frame:
+        tick, last_seq, packed = entry
+        return Frame(tick, last_seq, msgpack.unpackb(packed)[self._seq - last_seq :])
 
 
 class Notices:

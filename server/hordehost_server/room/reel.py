@@ -10,6 +10,7 @@ from hordehost_director.saving import saved
 from hordehost_protocol.codecs import encode_host, pack
 from hordehost_protocol.commands import Command, to_rows
 from hordehost_server.room.encoder import StateEncoder
+from hordehost_server.room.printing import packed_snapshot
 
 KEYFRAME_S = 10.0
 SCENES_MAX = 8
@@ -43,7 +44,7 @@ class Reel:
 
     def _take_keyframe(self) -> None:
         match = self._match
-        self._keyframe: bytes | None = encode_host(match.snapshot(self._encoder.sent))
+        self._keyframe: bytes | None = packed_snapshot(*match.snapshot_parts(self._encoder.sent))
         self._keyframe_due_tick = match.tick + match.timeline.ticks(KEYFRAME_S)
 
     def add(self, commands: list[Command], checksum: int) -> None:
