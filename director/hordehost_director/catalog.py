@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
+from ruamel.yaml import YAML
 
 from hordehost_director.directors import DIRECTOR_SETTINGS
 from hordehost_director.scenario.document import Document
@@ -79,10 +80,14 @@ def _builtin() -> tuple[Entry, ...]:
             entries.append(entry)
     entries += _enemies({name: Kind.model_validate(k) for name, k in builtin_kinds().items()})
     entries += (_entry("director", name, cls.about) for name, cls in DIRECTOR_SETTINGS.items())
-    for name, path in builtin_scenarios().items():
-        about = About.model_validate(Document(path).data.get("about", {}))
-        entries.append(_entry("scenario", name, about))
+    entries += (_entry("scenario", name, _about(at)) for name, at in builtin_scenarios().items())
     return tuple(entries)
+
+
+def _about(path: Path) -> About:
+    """A built-in scenario's first paragraph. Parsing the rest would slow a host's start."""
+    opening = path.read_text(encoding="utf-8").partition("\n\n")[0]
+    return About.model_validate(YAML(typ="safe", pure=True).load(opening)["about"])
 
 
 def _enemies(kinds: Mapping[str, Kind]) -> Iterator[Entry]:

@@ -69,8 +69,6 @@ def raise_file_limit() -> None:
 
 def prepare(load_stages: LoadStages) -> Sequence[Stage]:
     """All that is slow, done before the first player is let in."""
-    if not warmup.is_compiled():
-        log.info("compiling kernels; this takes about a minute, once")
     raise_file_limit()
     stages = load_stages()
     for stage in stages:
@@ -79,6 +77,7 @@ def prepare(load_stages: LoadStages) -> Sequence[Stage]:
     # With numba loaded, a full collection takes longer than a tick. This spares it all that.
     gc.collect()
     gc.freeze()
+    gc.enable()
     # A thread that loads a map gives the loop its turn sooner.
     sys.setswitchinterval(0.0005)
     return stages

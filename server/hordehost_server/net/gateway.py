@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any, Protocol
 
-import msgpack
-import pydantic_core
 import structlog
 from picows import WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithListener
 
@@ -20,6 +18,7 @@ from hordehost_server.dozer import Dozer
 from hordehost_server.net.addresses import Addresses, household
 from hordehost_server.net.connection import LINGER_S, Connection
 from hordehost_server.net.listener import TOO_MANY, Caller, Listener
+from hordehost_server.net.meshes import mesh_json
 from hordehost_server.net.origins import Origins
 from hordehost_server.net.tickets import BadTicket, Tickets
 from hordehost_server.net.tls import Certificate
@@ -29,7 +28,6 @@ from hordehost_server.tally import TALLY
 
 SWEEP_AT_ONCE = 128
 RENEWAL_SWEEPS = 10
-JSON_MESHES_KEPT = 8
 
 # Whatever comes before these is a proxy's own prefix.
 _SOCKET = re.compile(rf"/(?:rooms/({ROOM_NAME})|lobby)\Z")
@@ -66,7 +64,6 @@ class Gateway:
         self.connections: set[Connection] = set()
         self.ping_payload = b""
         self.dozer = Dozer()
-        self._json_meshes: dict[str, bytes] = {}
 
     async def listen(self, host: str, port: int) -> int:
         """Returns the port, which is news if it was 0."""
@@ -194,11 +191,7 @@ class Gateway:
         if not (data := self._desk.mesh_bytes(mesh_hash)):
             return None
         if as_json:
-            kept = self._json_meshes
-            data = kept.pop(mesh_hash, None) or pydantic_core.to_json(msgpack.unpackb(data))
-            kept[mesh_hash] = data
-            if len(kept) > JSON_MESHES_KEPT:
-                del kept[next(iter(kept))]
+            data = mesh_json(data)
         if not self._addresses.mesh_mib.spend(caller.counted_as, len(data) / 2**20):
             return _too_many()
         headers = {

@@ -17,11 +17,11 @@ def compile_kernels(as_json: AsJson = False) -> None:
     try:
         from numba.core import event
 
-        from hordehost_server import warmup
+        from hordehost_server import compiling, warmup
         from hordehost_tools.bots import swarm
         from hordehost_world.jit import CACHE_FOLDER
 
-        with event.install_recorder("numba:compile") as compilations:
+        with event.install_recorder("numba:compile") as compilations, compiling.progress():
             warmup.rehearse()
             swarm.get_ready()
     except OSError as error:

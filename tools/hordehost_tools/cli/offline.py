@@ -32,6 +32,7 @@ EventsFile = Annotated[Path | None, Option(metavar="FILE", help="Write the event
 
 
 def sim(
+    context: typer.Context,
     scenario: ScenarioName,
     seconds: Annotated[float, seconds_option("How much match time to play.")] = 120.0,
     seed: Annotated[
@@ -60,9 +61,11 @@ def sim(
     """Play a match offline with bots, at full speed."""
     from hordehost_director.scenario.loading import load_stage
     from hordehost_protocol.events import EVENTS
+    from hordehost_server import compiling
     from hordehost_tools.replay.offline import recorded
     from hordehost_tools.sim import Sim
 
+    context.with_resource(compiling.progress())
     idle = ["players.invulnerable=true"] if bots is Manner.IDLE else []
     stage = load_stage(scenario, [*(overrides or ()), *idle], map_file)
     seed = next(each for each in (seed, stage.scenario.seed, 1) if each is not None)

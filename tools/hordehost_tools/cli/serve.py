@@ -1,5 +1,6 @@
 """`hordehost serve`. Its flags are made from the settings' model."""
 
+import gc
 import inspect
 from functools import partial
 from pathlib import Path
@@ -72,19 +73,21 @@ def _serve(
     map_file: MapOverride = None,
     **flags: Any,
 ) -> None:
+    gc.disable()  # Imports make no garbage worth looking for. `daemon.prepare` turns it on again.
     from hordehost_server.config import load_settings
 
     settings = load_settings(flags, config)
 
     from hordehost_director.scenario.loading import load_scenario, load_stage
-    from hordehost_server import daemon, logs, workers
+    from hordehost_server import compiling, daemon, logs, workers
 
-    loaded = [load_scenario(each, overrides or (), map_file) for each in settings.scenarios]
     logs.configure(settings.log_level)
-    run: Any = daemon.serve if settings.workers == 1 else workers.serve
-    if settings.watch:
-        loaders = [
-            partial(load_stage, each, overrides or (), map_file) for each in settings.scenarios
-        ]
-        run = partial(daemon.serve, reloaders=loaders)
-    daemon.run_loop(run(settings, lambda: [each.stage() for each in loaded]))
+    with compiling.progress(daemon.log.info):
+        loaded = [load_scenario(each, overrides or (), map_file) for each in settings.scenarios]
+        run: Any = daemon.serve if settings.workers == 1 else workers.serve
+        if settings.watch:
+            loaders = [
+                partial(load_stage, each, overrides or (), map_file) for each in settings.scenarios
+            ]
+            run = partial(daemon.serve, reloaders=loaders)
+        daemon.run_loop(run(settings, lambda: [each.stage() for each in loaded]))

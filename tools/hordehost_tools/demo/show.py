@@ -16,7 +16,7 @@ from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
-from hordehost_server import daemon, logs, warmup
+from hordehost_server import compiling, daemon, logs
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import open_store
 from hordehost_tools.admin import Cluster, cluster
@@ -55,10 +55,8 @@ async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
     loaded = programme.load()
     logs.configure(logging.WARNING)
     terminal = Console(quiet=quiet, highlight=False, soft_wrap=True)
-    if not warmup.is_compiled():
-        terminal.print("Compiling kernels. This takes about a minute, once.")
     async with AsyncExitStack() as stack:
-        with terminal.status("Getting ready"):
+        with terminal.status("Getting ready"), compiling.progress(terminal.print):
             # Compiled here, once, and not by both hosts at the same time.
             (stage,) = daemon.prepare(lambda: [loaded.stage()])
             get_ready()

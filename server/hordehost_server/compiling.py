@@ -1,0 +1,49 @@
+"""Tells how the first compile of the kernels is going. With kernels cached it says nothing."""
+
+import gc
+import sys
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import cast
+
+from numba.core import event
+from numba.core.dispatcher import Dispatcher
+
+INTERVAL_S = 5.0
+
+_to_stderr = partial(print, file=sys.stderr)
+
+
+class _Progress(event.Listener):  # type: ignore[misc]
+    def __init__(self, tell: Callable[[str], object]) -> None:
+        self._tell = tell
+        self._told_at: float | None = None
+
+    def on_start(self, _: event.Event) -> None:
+        if self._told_at is None:
+            gc.enable()  # A host starts without it, but the compiler leaves much garbage.
+            self._say("compiling kernels; this takes a minute or two, once")
+
+    def on_end(self, _: event.Event) -> None:
+        if self._told_at is not None and time.monotonic() - self._told_at >= INTERVAL_S:
+            kernels = _kernels()
+            ready = sum(bool(kernel.overloads) for kernel in kernels)
+            self._say(f"compiling kernels: {ready} of at most {len(kernels)}")
+
+    def _say(self, text: str) -> None:
+        self._told_at = time.monotonic()
+        self._tell(text)
+
+
+def _kernels() -> set[Dispatcher]:
+    modules = [each for name, each in [*sys.modules.items()] if name.startswith("hordehost_")]
+    values = (value for module in modules for value in [*vars(module).values()])
+    return {value for value in values if isinstance(value, Dispatcher)}
+
+
+def progress(tell: Callable[[str], object] = _to_stderr) -> AbstractContextManager[object]:
+    """Within it, `tell` gets a line when compiling begins, and every few seconds while it lasts."""
+    listening = event.install_listener("numba:compile", _Progress(tell))
+    return cast(AbstractContextManager[object], listening)
