@@ -90,8 +90,6 @@ def _check_together(settings: HostSettings) -> None:
     workers, public_url = settings.workers, urlsplit(settings.public_url or "")
     if settings.agones_port and workers > 1:
         raise UserError("a game server of an Agones fleet is one process; leave out --workers")
-    if settings.watch and workers > 1:
-        raise UserError("--watch needs --workers 1")
     if settings.tls_cert and public_url.scheme == "ws":
         raise UserError("with --tls-cert, --public-url must start with wss://")
     if settings.proxy_secret and not public_url.path.strip("/"):

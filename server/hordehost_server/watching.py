@@ -7,7 +7,7 @@ folder that is mounted into a container.
 import asyncio
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
@@ -109,19 +109,27 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-async def watch(
-    host: Host, loaders: Sequence[Callable[[], Stage]], stages: Sequence[Stage]
-) -> None:
-    """Run until cancelled. `loaders` read from their files the `stages` that the host has."""
+async def edits(
+    loaders: Sequence[Callable[[], Stage]], stages: Sequence[Stage]
+) -> AsyncIterator[Stage]:
+    """Each sound edit, for ever. `loaders` read `stages` from their files."""
     sources = [Source(*pair) for pair in zip(loaders, stages, strict=True)]
     while True:
         for source in sources:
             if stage := await asyncio.to_thread(source.poll):
-                await _publish(host, stage)
+                yield stage
         await asyncio.sleep(POLL_S)
 
 
-async def _publish(host: Host, stage: Stage) -> None:
+async def watch(
+    host: Host, loaders: Sequence[Callable[[], Stage]], stages: Sequence[Stage]
+) -> None:
+    async for stage in edits(loaders, stages):
+        await publish(host, stage)
+
+
+async def publish(host: Host, stage: Stage) -> None:
+    """Have the host open new rooms with it."""
     while True:
         try:
             await host.perform(partial(_offer, stage))

@@ -3,12 +3,14 @@
 import asyncio
 import itertools
 import multiprocessing
-import os
-import signal
 import socket
 import threading
 from collections import Counter
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple
 
@@ -18,13 +20,14 @@ from hordehost_director.scripting.rulebook import Rulebook
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Redirect, Refused
-from hordehost_server import daemon, logs
+from hordehost_server import children, daemon, logs, watching
 from hordehost_server.cluster import survey as surveys
 from hordehost_server.cluster.admission import least_loaded
 from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.records import ROOMS, Deed, Profile, aliases, succession
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.host import PARKING_S, Host
+from hordehost_server.interrupter import interrupting
 from hordehost_server.net.gateway import Gateway
 from hordehost_server.net.listener import cannot_listen
 from hordehost_server.recording import Recorder
@@ -128,44 +131,81 @@ class Door:
             return least_loaded(self._survey.alive.values(), scenario, sent)
 
 
+class _Parcel(NamedTuple):
+    """A stage as the parent read it, whatever its files say now."""
+
+    stage: bytes
+    mesh: bytes
+    rulebook: Rulebook | None
+
+    @classmethod
+    def of(cls, stage: Stage) -> "_Parcel":
+        return cls(stage.to_bytes(), stage.mesh.to_bytes(), stage.rulebook)
+
+
+def _unpack(parcels: Sequence[_Parcel]) -> list[Stage]:
+    meshes = {data: NavMesh.from_bytes(data) for data in {each.mesh for each in parcels}}
+    return [
+        Stage.from_bytes(stage, meshes[mesh], [rulebook] if rulebook else [])
+        for stage, mesh, rulebook in parcels
+    ]
+
+
 class _Brief(NamedTuple):
     """What all workers are given."""
 
-    stages: list[tuple[bytes, bytes]]
-    """Each with its mesh, as the parent read them, whatever the files say now."""
-    rulebooks: list[Rulebook]
+    parcels: dict[str, _Parcel]
+    """By scenario. In the parent, `--watch` keeps them up to date."""
     door: list[str]
 
 
-def _work(settings: HostSettings, brief: _Brief) -> None:
+def _work(settings: HostSettings, brief: _Brief, edits: Connection) -> None:
     """A worker's process."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "setpgid"):
-        os.setpgid(0, 0)  # Ctrl-C is for the parent, which stops the workers in good order.
+    children.leave_ctrl_c_to_parent()
     logs.configure(settings.log_level)
-
-    def load_stages() -> list[Stage]:
-        meshes = {data: NavMesh.from_bytes(data) for data in {mesh for _, mesh in brief.stages}}
-        return [
-            Stage.from_bytes(stage, meshes[mesh], brief.rulebooks) for stage, mesh in brief.stages
-        ]
+    load_stages = partial(_unpack, list(brief.parcels.values()))
 
     def on_start(host: Host) -> None:
-        loop, parent = asyncio.get_running_loop(), multiprocessing.parent_process()
-        assert parent is not None
+        loop = asyncio.get_running_loop()
         host.door = brief.door
-
-        def wait() -> None:
-            parent.join()
-            loop.call_soon_threadsafe(host.stop)
-
-        threading.Thread(target=wait, daemon=True).start()
+        children.end_with_parent(partial(loop.call_soon_threadsafe, host.stop))
+        if settings.watch:
+            threading.Thread(target=_take_edits, args=(host, loop, edits), daemon=True).start()
 
     try:
-        daemon.run_loop(daemon.serve(settings, load_stages, on_start))
+        with interrupting(settings.watch):  # An edit may bring rules.
+            daemon.run_loop(daemon.serve(settings, load_stages, on_start))
     except UserError as error:
         log.error("worker cannot start", reason=str(error))
         raise SystemExit(1) from None
+
+
+def _take_edits(host: Host, loop: asyncio.AbstractEventLoop, edits: Connection) -> None:
+    with suppress(EOFError, CancelledError):
+        while True:
+            (stage,) = _unpack([edits.recv()])
+            asyncio.run_coroutine_threadsafe(watching.publish(host, stage), loop).result()
+
+
+async def _send_edits(
+    latest: Mapping[str, _Parcel], sent: dict[str, _Parcel], to: Connection
+) -> None:
+    with suppress(OSError):  # The worker has ended, and the next will start with the latest.
+        while True:
+            for name, parcel in latest.items():
+                if sent[name] is not parcel:
+                    sent[name] = parcel
+                    await asyncio.to_thread(to.send, parcel)
+            await asyncio.sleep(watching.POLL_S)
+
+
+async def _gather_edits(edits: AsyncIterator[Stage], brief: _Brief, door: Door) -> None:
+    """Only the parent reads files, so all workers agree on what the last good edit was."""
+    async for stage in edits:
+        brief.parcels[stage.scenario.name] = parcel = _Parcel.of(stage)
+        meshes = door.meshes | {stage.mesh.hash: parcel.mesh}
+        in_use = [each.mesh for each in brief.parcels.values()]
+        door.meshes = {key: mesh for key, mesh in meshes.items() if mesh in in_use}
 
 
 def _worker_port(settings: HostSettings, wanted: int) -> int:
@@ -201,12 +241,16 @@ def _worker_settings(settings: HostSettings, name: str) -> list[HostSettings]:
 
 async def _keep_running(settings: HostSettings, brief: _Brief, stop: asyncio.Event) -> None:
     """Run one worker, and another in its place whenever it ends."""
-    pause_s = RESTART_S
+    pause_s, context = RESTART_S, multiprocessing.get_context("spawn")
     while not stop.is_set():
-        worker = multiprocessing.get_context("spawn").Process(target=_work, args=(settings, brief))
-        await asyncio.to_thread(worker.start)
+        (reader, writer), given = context.Pipe(duplex=False), dict(brief.parcels)
+        worker = context.Process(target=_work, args=(settings, _Brief(given, brief.door), reader))
+        with reader:
+            await asyncio.to_thread(worker.start)
+        sending = asyncio.create_task(_send_edits(brief.parcels, given, writer))
         while worker.is_alive() and not stop.is_set():
             await asyncio.sleep(0.05)
+        sending.cancel()
         if stop.is_set():
             await _end(worker, settings.drain_timeout + 2 * PARKING_S)
             return
@@ -226,7 +270,11 @@ async def _end(worker: BaseProcess, patience_s: float) -> None:
     worker.kill()
 
 
-async def serve(settings: HostSettings, load_stages: daemon.LoadStages) -> None:
+async def serve(
+    settings: HostSettings,
+    load_stages: daemon.LoadStages,
+    reloaders: Sequence[Callable[[], Stage]] = (),
+) -> None:
     endpoint_of(settings)  # What a worker would refuse is refused here, once.
     store = open_store(settings.store.get_secret_value())
     await store.check(durable=not settings.trust_store)
@@ -243,18 +291,21 @@ async def serve(settings: HostSettings, load_stages: daemon.LoadStages) -> None:
         if settings.record:
             Recorder(settings.record)
         door.meshes = {stage.mesh.hash: stage.mesh.to_bytes() for stage in stages}
-        packed = [(stage.to_bytes(), stage.mesh.to_bytes()) for stage in stages]
-        rulebooks = [stage.rulebook for stage in stages if stage.rulebook]
-        brief, stop = _Brief(packed, rulebooks, aliases(name, settings.url(port))), asyncio.Event()
+        parcels = {stage.scenario.name: _Parcel.of(stage) for stage in stages}
+        brief, stop = _Brief(parcels, aliases(name, settings.url(port))), asyncio.Event()
         daemon.on_stop_signal(stop.set)
         log.info("serving", url=settings.url(port), workers=door.worker_urls, store=store.label)
         async with asyncio.TaskGroup() as tasks:
-            watching = tasks.create_task(door.watch())
+            chores = [tasks.create_task(door.watch())]
+            if reloaders:
+                edits = watching.edits(reloaders, stages)
+                chores.append(tasks.create_task(_gather_edits(edits, brief, door)))
             running = [tasks.create_task(_keep_running(each, brief, stop)) for each in workers]
             await stop.wait()
             door.stopping = True
             await asyncio.wait(running)
-            watching.cancel()
+            for chore in chores:
+                chore.cancel()
     finally:
         await gateway.close()
         await store.close()

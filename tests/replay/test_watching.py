@@ -3,6 +3,7 @@
 import json
 from functools import partial
 
+import psutil
 import pytest
 from structlog.testing import capture_logs
 
@@ -10,7 +11,7 @@ from hordehost_client import Client
 from hordehost_director.scenario.loading import load_stage
 from hordehost_server.watching import Source
 from tests.match.game import FIELD
-from tests.rig.processes import until
+from tests.rig.processes import START_TIMEOUT_S, until
 
 SQUARE = "v 0 0 0\nv 0 0 {0}\nv {0} 0 {0}\nv {0} 0 0\nf 1 2 3 4\n"
 
@@ -117,3 +118,29 @@ async def test_new_rooms_play_the_edit_and_open_rooms_keep_theirs(site, tmp_path
     assert [client.replica.players[0]["health"] for client in clients] == [100, 250, 250]
     for client in clients:
         await client.close()
+
+
+async def test_all_workers_play_the_last_good_edit_and_so_does_a_restarted_one(
+    site, tmp_path, repository
+):
+    async def health_in(room):
+        async with Client(door.url, room) as client:
+            return client.replica.players[0]["health"]
+
+    save(file := tmp_path / "game.yaml", {"map": FIELD})
+    door = await site.host(file, "--watch", "--workers", 2)
+    save(tmp_path / "rules.py", (repository / "tests/replay/bare_rules.py").read_text())
+    save(file, {"map": FIELD, "players": {"health": 250}, "rules": "rules.py"})
+    await until(lambda: len(door.logged("scenario reloaded")) == 2)
+    assert await health_in("first") == 250
+
+    save(file, "map: [")
+    await until(lambda: door.logged("edit refused; keeping the last good one"))
+    for child in psutil.Process(door.process.pid).children():
+        if "spawn_main" in " ".join(child.cmdline()):
+            child.kill()
+    await until(lambda: len(door.logged("serving")) == 5, START_TIMEOUT_S)
+
+    assert await health_in("second") == 250
+    assert len(door.logged("edit refused; keeping the last good one")) == 1
+    assert await door.stop() == 0

@@ -3,13 +3,13 @@
 import multiprocessing
 import os
 import signal
-import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cache, partial
 
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
+from hordehost_server.children import end_with_parent
 from hordehost_tools.balance.observer import Outcome, play
 from hordehost_tools.balance.plan import Group, Plan, Tuning
 
@@ -45,14 +45,8 @@ def outcomes(plan: Plan, stages: Sequence[Stage], workers: int) -> Generator[Out
 
 
 def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # It stays in the group, so Ctrl-Z stops it too.
+    end_with_parent()
 
 
 def _play_in_worker(plan: Plan, hashes: Sequence[str], match: tuple[int, Group]) -> Outcome:

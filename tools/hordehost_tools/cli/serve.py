@@ -85,9 +85,6 @@ def _serve(
     with compiling.progress(daemon.log.info):
         loaded = [load_scenario(each, overrides or (), map_file) for each in settings.scenarios]
         run: Any = daemon.serve if settings.workers == 1 else workers.serve
-        if settings.watch:
-            loaders = [
-                partial(load_stage, each, overrides or (), map_file) for each in settings.scenarios
-            ]
-            run = partial(daemon.serve, reloaders=loaders)
-        daemon.run_loop(run(settings, lambda: [each.stage() for each in loaded]))
+        watched = settings.scenarios if settings.watch else ()
+        loaders = [partial(load_stage, each, overrides or (), map_file) for each in watched]
+        daemon.run_loop(run(settings, lambda: [each.stage() for each in loaded], reloaders=loaders))
