@@ -1,18 +1,22 @@
 """`hordehost balance`, and what it writes."""
 
+import base64
 import csv
+import io
 import json
 import re
 from html import escape
 from unittest import mock
 
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from hordehost_protocol.errors import UserError
-from hordehost_tools.balance import runner
+from hordehost_tools.balance import charts, runner
+from hordehost_tools.balance.tables import NO_CHANGE
 from hordehost_tools.cli import app
-from tests.match.game import FIELD, wave
+from tests.match.game import FIELD, stage_of, wave
 
 SMALL = ("--seeds", "3", "--seconds", "30", "--players", "1,2", "--skills", "novice, Expert")
 
@@ -43,7 +47,9 @@ def test_a_tuning_does_not_differ_from_itself_and_a_harder_one_does(tmp_path):
         return found["differences"]
 
     assert {(row["change"], row["significant"]) for row in changes("--vs", "arena")} == {(0, False)}
+    assert NO_CHANGE in (tmp_path / "b.html").read_text(encoding="utf-8")
     harder = changes("--vs-set", "kinds.grunt.health=5000")
+    assert NO_CHANGE not in (tmp_path / "b.html").read_text(encoding="utf-8")
     assert all(row["high"] < 0 for row in harder if row["measure"] == "killed") and harder
     assert changes() == rows(tmp_path / "b.differences.csv") == []
 
@@ -69,6 +75,20 @@ def test_a_scenario_in_which_nothing_happens_still_gets_its_report(tmp_path):
 
     assert json.loads(done.stdout)["matches"] == 9
     assert "Nothing spawned" in (tmp_path / "b.html").read_text(encoding="utf-8")
+
+
+def test_a_map_has_z_up_as_the_viewer_does():
+    # Ground only in the half of the square that is towards +z.
+    mesh = stage_of(map={"outline": [[-20, -20], [20, 20], [-20, 20]]}, start=[-9, 0, 9]).mesh
+    plat = charts.Plat(mesh, [])
+
+    svg = plat.heat("ground", [{"x": -9.5, "z": 15.5, "count": 1}], "spawns")
+    png = base64.b64decode(re.search('base64,(.*?)"', plat.ground("ground"))[1])
+
+    disc = tuple(round(float(at)) for at in re.search('cx="(.*?)" cy="(.*?)"', svg).groups())
+    assert disc == (207, 111)
+    ground = Image.open(io.BytesIO(png))
+    assert ground.getpixel(disc)[1] > 0 == ground.getpixel((207, 720 - 111))[1]
 
 
 def test_ctrl_c_leaves_a_report_of_the_whole_seeds(tmp_path):

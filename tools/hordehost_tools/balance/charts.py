@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
 from hordehost_tools.balance.markup import Html, clock, tag
@@ -95,7 +96,7 @@ def lines(axes: Axes, column: str, series: dict[str, list[Row]], label: str, ban
 
 
 class Plat:
-    """A map from above: all of it, unless things happened in just a small part."""
+    """A map as the viewer has it: all of it, unless things happened in just a small part."""
 
     def __init__(self, mesh: NavMesh, places: Sequence[Row]) -> None:
         whole = np.array(mesh.bounds)[:, ::2]
@@ -106,12 +107,18 @@ class Plat:
         self._corner = (spots.min(axis=0) + spots.max(axis=0) - self.side_m) / 2
         self._mesh = mesh
 
+    def _shares(self, places: ArrayLike) -> NDArray[np.float64]:
+        """How far to the right and down each x and z is, from 0 to 1."""
+        shares: NDArray[np.float64] = (np.asarray(places) - self._corner) / self.side_m
+        shares[..., 1] = 1 - shares[..., 1]
+        return shares
+
     def ground(self, name: str) -> Html:
         """A picture for `heat` to refer to. As pixels, a huge mesh weighs no more than a small."""
         size_px, polys, edges = 2 * _MAP_PX, self._mesh.ground.polys, self._mesh.ground.edges
         image = Image.new("LA", (size_px, size_px))
         pen, corners = ImageDraw.Draw(image), np.column_stack([edges["x0"], edges["z0"]])
-        pixels = list(map(tuple, ((corners - self._corner) * size_px / self.side_m).tolist()))
+        pixels = list(map(tuple, (self._shares(corners) * size_px).tolist()))
         walls = (edges["beyond"] < 0).tolist()
         for first, end in polys[["first", "end"]][np.argsort(polys["y"], kind="stable")].tolist():
             pen.polygon(pixels[first:end], (140, 48))
@@ -134,7 +141,7 @@ class Plat:
         most, discs = max(cells.values(), default=1), []
         for cell, count in cells.items():
             x, z = ((index + 0.5) * cell_m for index in cell)
-            cx, cy = (((x, z) - self._corner) * px_per_m).tolist()
+            cx, cy = (self._shares((x, z)) * _MAP_PX).tolist()
             radius_px = max(3.0, 0.9 * cell_m * px_per_m * math.sqrt(count / most))
             note = tag("title", f"{count:,} near x {x:g}, z {z:g}")
             discs.append(tag("circle", note, cx=cx, cy=cy, r=radius_px))

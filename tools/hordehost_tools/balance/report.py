@@ -14,7 +14,7 @@ from hordehost_tools.balance.judge import GOALS, goal_of
 from hordehost_tools.balance.markup import Html, clock, number, percent, tag
 from hordehost_tools.balance.observer import LAYERS
 from hordehost_tools.balance.plan import Plan
-from hordehost_tools.balance.tables import LETTERS, Row, Tables
+from hordehost_tools.balance.tables import LETTERS, NO_CHANGE, Row, Tables, changes_nothing
 
 BLOCKS_SHOWN = 8
 
@@ -90,6 +90,7 @@ class _Page:
             tag("h1", title),
             tag("p", facts, goals if len(goals) == 1 else None),
             tag("p.warning", "The run was stopped early.") if cut_short else None,
+            tag("p.warning", NO_CHANGE) if changes_nothing(self._tables) else None,
         )
 
     def headline(self, row: Row) -> Iterator[Html | None]:
@@ -232,7 +233,8 @@ class _Page:
     def maps(self) -> Html:
         return _section(
             "Spawns and deaths",
-            "All matches from above: x runs right, and z down. Point at a disc for its count.",
+            "All matches from above, as in the viewer: x runs right, and z up. "
+            "Point at a disc for its count.",
             map(self._maps_of, self._stages),
         )
 

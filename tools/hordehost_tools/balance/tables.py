@@ -28,6 +28,7 @@ MEASURES: dict[str, Callable[[Outcome], float | None]] = {
     "mean_threat": lambda match: fmean(match.threat or [0]),
 }
 """What is averaged over matches, and compared between tunings."""
+NO_CHANGE = "Every match of B went just as in A, so these matches never use what B changes."
 
 
 def tabulate(plan: Plan, outcomes: Sequence[Outcome]) -> Tables:
@@ -56,6 +57,15 @@ def tabulate(plan: Plan, outcomes: Sequence[Outcome]) -> Tables:
         "places": by_tuning(_places),
     }
     return {name: [_rounded(row) for row in rows] for name, rows in tables.items()}
+
+
+def changes_nothing(tables: Tables) -> bool:
+    """As when B tunes a kind that never spawns. That is not the same as too small an effect."""
+    a, b = (
+        [row | {"tuning": ""} for row in tables["matches"] if row["tuning"] == name]
+        for name in LETTERS
+    )
+    return a == b
 
 
 def _key(group: Group) -> Row:

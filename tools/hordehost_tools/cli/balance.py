@@ -106,6 +106,7 @@ def _print_json(findings: "Findings", took_s: float) -> None:
 
 def _print_table(findings: "Findings", took_s: float) -> None:
     from hordehost_tools.balance.markup import clock
+    from hordehost_tools.balance.tables import NO_CHANGE, changes_nothing
 
     tables = findings.tables
     print("tuning  players  skill    win rate (95%)   clear  deaths")
@@ -114,4 +115,6 @@ def _print_table(findings: "Findings", took_s: float) -> None:
         clear = clock(row["clear_s_median"]) if row["cleared"] else "-"
         party = f"{row['tuning']:6}  {row['players']:7}  {row['skill']:7}"
         print(f"{party}  {rate:15}  {clear:>5}  {row['player_deaths']:6.1f}")
+    if changes_nothing(tables):
+        print(f"\n{NO_CHANGE}")
     print(f"\n{len(tables['matches']):,} matches in {took_s:.1f} s. Report: {findings.files[0]}")
