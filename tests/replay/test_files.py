@@ -69,6 +69,24 @@ def test_a_torn_last_write_costs_only_its_own_scene(path):
         assert (verified_ticks(path), read_recording(path).end) == (400, None)
 
 
+def test_a_file_that_is_cut_short_does_not_pass_for_the_whole_match(path):
+    assert json.loads(hordehost("replay", path, "--json").stdout)["complete"]
+    path.write_bytes(path.read_bytes()[:-500])
+
+    figures = json.loads(hordehost("replay", path, "--json").stdout)
+
+    assert (figures["verified"], figures["complete"]) == (True, False)
+    assert "It has no end" in hordehost("replay", path).stdout
+
+
+def test_no_output_is_dropped_or_written_over_another(path):
+    clash = hordehost("sim", "arena", "--record", path, "--events", path)
+    unused = hordehost("replay", path, "--view", "--events", path.with_suffix(".jsonl"))
+
+    assert "--events and --record are both" in str(clash.exception)
+    assert "leave out --view" in str(unused.exception) and verified_ticks(path) == 500
+
+
 def test_a_lost_scene_is_named_and_the_rest_can_be_shown(path):
     parts = path.read_bytes().split(records.MARKER)
     parts[4] = parts[4][:50]

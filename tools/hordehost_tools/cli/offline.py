@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import combinations
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from hordehost_tools.replay.verifying import Rerun
 
 _STILL_SHOWS = "--view shows what was recorded in any case."
+_HAS_NO_END = "It has no end: its room had not closed, or the rest is in another file or lost."
 EventsFile = Annotated[Path | None, Option(metavar="FILE", help="Write the events as JSON lines.")]
 
 
@@ -66,6 +68,7 @@ def sim(
     from hordehost_tools.sim import Sim
 
     context.with_resource(compiling.progress())
+    _check_distinct(events=events, decisions=decisions, record=record)
     idle = ["players.invulnerable=true"] if bots is Manner.IDLE else []
     stage = load_stage(scenario, [*(overrides or ()), *idle], map_file)
     seed = next(each for each in (seed, stage.scenario.seed, 1) if each is not None)
@@ -118,6 +121,8 @@ def replay(
 
     recording = read_recording(*files)
     if view:
+        if events:
+            raise UserError("--events comes from playing it again, so leave out --view")
         _view(recording, port, as_json)
         return
     rerun, fault = _rerun(recording, rules), None
@@ -135,6 +140,7 @@ def replay(
         "seed": recording.room.seed,
         "ticks": recording.last_tick,
         "verified": fault is None,
+        "complete": recording.end is not None and not recording.gaps,
         "first_bad_tick": fault and fault.tick,
         "events": rerun.match.seq,
         "state_hash": rerun.match.state_hash(),
@@ -145,6 +151,8 @@ def replay(
     elif not fault:
         known = {name: value for name, value in figures.items() if value is not None}
         show({name: _printable(value) for name, value in known.items()}, as_json)
+        if not recording.end:
+            print(f"\n{_HAS_NO_END}")
     if fault:
         raise UserError(f"{_printable(fault)}\n{_STILL_SHOWS}")
 
@@ -180,6 +188,14 @@ def _printable(value: object) -> str:
     return "".join(
         letter if letter.isprintable() or letter == "\n" else "?" for letter in str(value)
     )
+
+
+def _check_distinct(**outputs: Path | None) -> None:
+    given = [(name, path) for name, path in outputs.items() if path]
+    for (one, path), (other, other_path) in combinations(given, 2):
+        # A device, such as the terminal, can take both.
+        if path.resolve() == other_path.resolve() and (path.is_file() or not path.exists()):
+            raise UserError(f"--{one} and --{other} are both {path}; give each a file of its own")
 
 
 def _create(files: ExitStack, path: Path | None, spare: Sequence[Path] = ()) -> IO[str] | None:
