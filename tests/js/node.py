@@ -1,6 +1,7 @@
 """Node as a child process, for the tests of any client that plays beside it."""
 
 import asyncio
+import fcntl
 import json
 import shutil
 import subprocess
@@ -25,8 +26,10 @@ def run(*command, cwd=PACKAGE, stdin=None):
 
 def install():
     require(shutil.which("node") and shutil.which("npm"), "Node")
-    if not (PACKAGE / "node_modules").exists():
-        run("npm", "ci")
+    with (PACKAGE / "package.json").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Tests may run in several processes.
+        if not (PACKAGE / "node_modules/.package-lock.json").exists():
+            run("npm", "ci", "--prefer-offline", "--no-audit")
 
 
 async def script(body, **values):
