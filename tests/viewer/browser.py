@@ -57,7 +57,9 @@ async def open_tab(width=1100, height=560):
 @asynccontextmanager
 async def command(folder, *args):
     """Runs one that prints the viewer's address, which it then has as `url`."""
-    child = Child([*COMMAND, *map(str, args)], folder / f"{args[0]}.log")
+    (temporary := folder / "tmp").mkdir(exist_ok=True)
+    words = ["env", f"TMPDIR={temporary}", *COMMAND, *map(str, args)]
+    child = Child(words, folder / f"{args[0]}.log")
     child.launch()
 
     def address():

@@ -2,10 +2,12 @@
 
 import re
 import signal
+from types import SimpleNamespace
 
 import psutil
 from playwright.async_api import expect
 
+from hordehost_tools.bots.display import narrate
 from tests.rig.processes import until
 from tests.viewer.browser import command
 
@@ -46,6 +48,24 @@ async def test_a_newcomer_plays_beside_the_bots_and_kills_each_host_in_turn(tab,
         await until(lambda: not demo.running and not any(map(is_running, children)))
         assert demo.process.returncode == 0
         assert re.search(r"sync problems +0\nmigrations +12\n", demo.log_path.read_text())
+
+
+async def test_closing_the_demos_terminal_leaves_no_store_behind(tmp_path):
+    async with command(tmp_path, "demo", "--players", 1, "--port", 0) as demo:
+        assert list(tmp_path.glob("tmp/*/store.db"))
+
+        await demo.stop(signal.SIGHUP)
+
+    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+def test_the_terminal_names_who_died_and_whose_wave_it_is():
+    room = SimpleNamespace(players={4: {"name": "Ann"}}, scenario={"spawners": ["East", "West"]})
+    death = {"event": "player_died", "t": 1, "seat": 4}
+    clear = {"event": "wave_cleared", "t": 2, "spawner": "West", "wave": 1, "seconds": 2}
+
+    assert narrate(death, room).plain.endswith(" Ann died")
+    assert "West: wave 1 cleared" in narrate(clear, room).plain
 
 
 def is_running(process):

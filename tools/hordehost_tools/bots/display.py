@@ -65,7 +65,7 @@ async def progress(swarm: Swarm, seconds: float, enabled: bool) -> AsyncIterator
         task.cancel()
 
 
-def narrate(event: Named) -> Text | None:
+def narrate(event: Named, replica: Replica) -> Text | None:
     """A line for each event that a spectator would care about."""
     match event["event"]:
         case "wave_started":
@@ -76,9 +76,11 @@ def narrate(event: Named) -> Text | None:
         case "all_waves_done":
             said = f"all {event['waves']} waves done: {event['killed']} killed"
         case "player_died":
-            said = f"the bot in seat {event['seat']} died"
+            said = f"{replica.players.get(event['seat'], {}).get('name', 'a player')} died"
         case _:
             return None
+    if "spawner" in event and len(replica.scenario["spawners"]) > 1:
+        said = f"{event['spawner']}: {said}"
     return Text.assemble((f"{event['t']:5.1f} s  ", "dim"), said)
 
 

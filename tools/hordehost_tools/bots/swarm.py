@@ -20,6 +20,7 @@ from hordehost_protocol.events import Named
 from hordehost_server.daemon import raise_file_limit
 from hordehost_server.net.tickets import Key, Ticket
 from hordehost_tools.bots.brain import Brain, rehearse
+from hordehost_tools.bots.skills import DEFAULT_SKILL
 from hordehost_world.nav import Level, NavMesh
 
 JOINING_AT_ONCE = 32
@@ -39,6 +40,7 @@ class SwarmPlan:
     """What signs the bots' tickets."""
     authority: Path | None = None
     """Certificates to trust instead of the system's."""
+    skill: str = DEFAULT_SKILL
 
 
 def get_ready() -> None:
@@ -163,9 +165,8 @@ class Swarm:
             if not self.plan.fight:
                 while True:
                     await client.next_frame()
-            brain = Brain(
-                await self._mesh(client), client.replica.scenario, client.seat, self.plan.seed
-            )
+            mesh, plan = await self._mesh(client), self.plan
+            brain = Brain(mesh, client.replica.scenario, client.seat, plan.seed, plan.skill)
             while True:
                 await client.next_frame()
                 await client.send(brain.play(client.replica))

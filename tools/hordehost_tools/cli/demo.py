@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from hordehost_tools.bots.skills import SKILLS
 from hordehost_tools.cli.options import (
     AsJson,
     MapOverride,
@@ -24,6 +25,9 @@ ViewerPort = Annotated[
 def demo(
     scenario: ScenarioName = "arena",
     players: Annotated[int, Option(min=1, max=32, help="How many bots play.")] = 4,
+    skill: Annotated[
+        str, Option(metavar="|".join(SKILLS), help="Better bots leave you less to do.")
+    ] = "novice",
     seconds: Annotated[float | None, seconds_option("Default: until Ctrl-C.")] = None,
     once: Annotated[
         bool,
@@ -39,7 +43,7 @@ def demo(
     from hordehost_tools.demo.show import Programme, run_demo
 
     once |= as_json and seconds is None
-    programme = Programme(scenario, overrides or [], map_file, players, seconds, once, port)
+    programme = Programme(scenario, overrides or [], map_file, players, skill, seconds, once, port)
     show(run_loop(run_demo(programme, quiet=as_json)), as_json)
 
 

@@ -3,17 +3,14 @@
 import asyncio
 import logging
 import multiprocessing
-import os
-import signal
 import socket
-import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from multiprocessing.process import BaseProcess
 
 from hordehost_director.scenario.loading import Loaded
 from hordehost_protocol.errors import UserError
-from hordehost_server import daemon, logs
+from hordehost_server import children, daemon, logs
 from hordehost_server.settings import HostSettings
 from hordehost_tools.admin import Cluster
 
@@ -92,18 +89,10 @@ def _free_ports(count: int) -> list[int]:
 
 def _serve(settings: HostSettings, load: Load) -> None:
     """A host's process."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "setpgid"):
-        os.setpgid(0, 0)  # Ctrl-C is for the demo, whose bots leave before the hosts go.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    children.leave_ctrl_c_to_parent()
+    children.end_with_parent()
     logs.configure(logging.ERROR)
     try:
         daemon.run_loop(daemon.serve(settings, lambda: [load().stage()]))
     except UserError as error:  # Such as a scenario that has been edited badly since the start.
         raise SystemExit(f"error: {settings.name}: {error}") from None
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

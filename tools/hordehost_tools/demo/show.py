@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import signal
+import sys
 import tempfile
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -21,6 +23,7 @@ from hordehost_server.settings import HostSettings
 from hordehost_server.store import open_store
 from hordehost_tools.admin import Cluster, cluster
 from hordehost_tools.bots import display
+from hordehost_tools.bots.skills import skill_named
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
 from hordehost_tools.cli.options import host_settings
 from hordehost_tools.console.app import serving
@@ -38,6 +41,7 @@ class Programme(NamedTuple):
     overrides: list[str]
     map_file: Path | None
     bots: int
+    skill: str
     seconds: float | None
     once: bool
     """Stop when the waves are done, rather than start them again."""
@@ -52,6 +56,7 @@ class Programme(NamedTuple):
 
 
 async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
+    skill_named(programme.skill)
     loaded = programme.load()
     logs.configure(logging.WARNING)
     terminal = Console(quiet=quiet, highlight=False, soft_wrap=True)
@@ -68,9 +73,12 @@ async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
             )
             await stack.enter_async_context(hosts.running())
         bots = min(programme.bots, stage.scenario.players.seats)
-        swarm = Swarm(SwarmPlan(hosts.urls, [ROOM], bots))
+        swarm = Swarm(SwarmPlan(hosts.urls, [ROOM], bots, skill=programme.skill))
         show = _Show(swarm, stage, terminal, f"{viewer}?room={ROOM}")
         daemon.on_stop_signal(show.stop.set)
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            # Closing its terminal must not leave the store behind.
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, show.stop.set)
         if not programme.once:
             stack.callback(asyncio.create_task(show.repeat(admin)).cancel)
         async with display.live(terminal, show.draw):
@@ -115,7 +123,7 @@ class _Show:
         self._epoch = client.epoch
 
     def _on_event(self, event: Named) -> None:
-        if line := display.narrate(event):
+        if line := display.narrate(event, self._client.replica):
             self._terminal.print(line)
         if event["event"] == "wave_started":
             self.waves.append(event["total"])
