@@ -93,6 +93,7 @@ class Stage:
                 name: turret.model_dump() | {"position": _metres(places.turrets[name])}
                 for name, turret in scenario.turrets.items()
             },
+            "messages": self.rulebook.rules.public_messages if self.rulebook else {},
             "routes": [
                 {"id": route.id, "points": [_metres(spot) for spot in route.spots]}
                 for route in places.routes.values()

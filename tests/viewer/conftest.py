@@ -3,6 +3,12 @@ import pytest
 from tests.conftest import require
 from tests.viewer.browser import chromium, open_tab
 
+SLOW_DISPLAY = """
+const request = requestAnimationFrame;
+window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 150);
+"""
+"""Without a GPU, painting at full rate takes a whole core from the hosts and other tests."""
+
 
 @pytest.fixture
 async def tab(site, monkeypatch):
@@ -14,6 +20,7 @@ async def tab(site, monkeypatch):
     # A browser that starts can keep a host waiting for longer than the usual lease.
     monkeypatch.setenv("HORDEHOST_LEASE", "2")
     async with open_tab() as tab:
+        await tab.page.add_init_script(SLOW_DISPLAY)
         yield tab
     assert tab.errors == []
     assert [url for url in tab.fetched if "://127.0.0.1:" not in url[:20]] == []

@@ -1,14 +1,24 @@
 """The viewer as a host serves it, in a real browser."""
 
+import asyncio
 import re
 from pathlib import Path
 
+import pytest
+from playwright.async_api import expect
+
 from hordehost_client import Client
 from hordehost_protocol.messages import FindRoom
-from tests.rig.processes import until
+from tests.rig.processes import Site, until
 
 RANGE = Path(__file__).with_name("range.yaml")
 HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("shop")) as site:
+        yield asyncio.run(site.host(RANGE.with_name("shop.yaml"), "--lease", 10))
 
 
 async def inspect(site):
@@ -48,17 +58,17 @@ async def shoot_east(tab, site):
 
 
 async def test_a_player_moves_and_kills_through_a_hand_off_and_a_crash(tab, site):
-    first = await site.host(RANGE)
+    first, second = await asyncio.gather(site.host(RANGE), site.host(RANGE))
     await tab.page.goto(first.http)
     await tab.page.get_by_label("Room", exact=True).fill("den")
     await tab.play("Ann")
-    second = await site.host(RANGE)
 
     east, north = await walk(tab, site, "d")
     assert east > 0 == north
     await shoot_east(tab, site)
 
-    assert (await site.rooms("migrate", "den", "--to", "b")).returncode == 0
+    async with site.admin() as admin:
+        await admin.call(await admin.host_of("den"), "/rooms/den/migrate", {})
     await tab.shows("#host", "b · epoch 2")
     await tab.page.keyboard.press("2")
     await tab.shows("#weapon", "launcher50/∞")
@@ -77,14 +87,43 @@ async def test_a_player_moves_and_kills_through_a_hand_off_and_a_crash(tab, site
     await tab.shows("#pool", re.compile(r"[1-9]\d*reused"))
 
 
-async def test_a_hostile_name_that_joins_by_code_stays_text(tab, site):
-    host = await site.host(RANGE)
-    await tab.page.goto(host.http)
+async def test_a_hostile_name_that_joins_by_code_stays_text(tab, shop):
+    await tab.page.goto(shop.http)
     await tab.press("New private room")
     code = await tab.page.locator("header #code b").inner_text()
 
-    async with Client(host.url, FindRoom(code), name=HOSTILE):
+    async with Client(shop.url, FindRoom(code), name=HOSTILE):
         await tab.shows("#party", HOSTILE)
         await tab.shows("#news", f"{HOSTILE} joined")
 
         assert await tab.page.locator("img[onerror]").count() == 0
+
+
+async def test_a_quick_joiner_readies_up_and_sends_the_games_own_requests(tab, shop):
+    await tab.page.goto(shop.http)
+    await tab.press("Quick join")
+    await tab.shows("#round", "waiting")
+    await tab.press("Ready")
+    await tab.shows("#round", "playing")
+
+    await tab.press("buy")
+    await tab.shows("#news", "buy: 1 boots for nobody")
+    await tab.page.get_by_label("item").select_option("medkit")
+    await tab.page.get_by_label("friend").fill("12")
+    await tab.page.get_by_label("amount").fill("3")
+    await tab.press("buy")
+    await tab.shows("#news", "buy: 3 medkit for 12")
+    await tab.page.get_by_label("amount").fill("many")
+    await tab.press("buy")
+    await tab.shows("#news .warning", "amount")
+    assert "restock" not in await tab.page.locator("#requests").inner_text()
+
+
+async def test_a_small_window_hides_neither_the_way_in_nor_the_top_bar(tab, shop):
+    await tab.page.set_viewport_size({"width": 480, "height": 360})
+    await tab.page.goto(shop.http)
+    await expect(tab.page.locator(".entrance")).to_be_in_viewport(ratio=1)
+    await tab.press("New private room")
+
+    for part in ("#sync", "#host", "header #code", "header button"):
+        await expect(tab.page.locator(part)).to_be_in_viewport(ratio=0.99)

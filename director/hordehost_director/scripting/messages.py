@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, get_type_hints
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import ConfigDict, Field, create_model
+from pydantic_core import to_jsonable_python
 
 from hordehost_director.action import SeatAction, Who
 from hordehost_director.scripting.values import require_order
@@ -24,10 +25,22 @@ class Message(SeatAction):
     def open_to(cls, match: "Match") -> Who:
         return "admins" if cls.from_admins else "anyone"
 
+    @classmethod
+    def arguments(cls) -> dict[str, str | list[Any]]:
+        """Enough to make a form from: each one's choices, or else `text` or `json`."""
+        own = (each for each in cls.model_fields.items() if each[0] not in Message.model_fields)
+        return {name: _takes(field.annotation) for name, field in own}
+
     def run_for(self, match: "Match", seat: int) -> Any:
         assert match.rules is not None
         cls = type(self)
         return match.rules.serve(cls.handler, cls.from_admins, seat, dict(self))
+
+
+def _takes(annotation: Any) -> str | list[Any]:
+    if get_origin(annotation) is Literal:
+        return [to_jsonable_python(each) for each in get_args(annotation)]
+    return "text" if annotation in (str, str | None) else "json"
 
 
 def message_action(handler: Callable[..., Any], from_admins: bool) -> type[Message]:

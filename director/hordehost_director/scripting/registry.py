@@ -74,8 +74,10 @@ class Rules(Generic[S]):
         _require_same_kinds(first, self.keeper.restore(self.first_state))
         self.timer_keepers = {name: _keeper_of(timer) for name, timer in self.timers.items()}
         self._timer_signatures = {name: inspect.signature(t) for name, t in self.timers.items()}
-        self.actions = ACTIONS | {
-            name: message_action(*message) for name, message in self.messages.items()
+        own = {name: message_action(*message) for name, message in self.messages.items()}
+        self.actions = ACTIONS | own
+        self.public_messages = {
+            name: action.arguments() for name, action in own.items() if not action.from_admins
         }
 
     def on_start(self, hook: _OnGame[S]) -> _OnGame[S]:

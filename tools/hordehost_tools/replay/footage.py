@@ -13,7 +13,8 @@ from hordehost_server.recording import Recording
 from hordehost_server.recording.reading import Stretch
 from hordehost_world.sim.storage import FormatError
 
-MARKS_MAX = 500
+MARKS_MAX = 200
+"""A seek bar has no room for more, so they are thinned out evenly."""
 
 _SPAWNED, _DESPAWNED = (EVENTS.by_type[event].code for event in (Spawned, Despawned))
 _MARKED = {

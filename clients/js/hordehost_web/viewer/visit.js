@@ -3,6 +3,7 @@
 import { Effects } from "./map/effects.js";
 import { Ground } from "./map/ground.js";
 import { looksOf } from "./map/kinds.js";
+import { Messages } from "./panels/messages.js";
 import { News } from "./panels/news.js";
 import { Transport } from "./panels/transport.js";
 import { reasonOf } from "./words.js";
@@ -27,6 +28,7 @@ export class Visit {
     this.client = client;
     this.effects = new Effects(this.client);
     this.news = new News(this.client);
+    this.messages = new Messages(this);
     this.client.on("welcome", ({ room }) => {
       this.room = room;
     });

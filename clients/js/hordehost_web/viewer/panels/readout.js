@@ -15,7 +15,8 @@ const PROPERTIES_MAX = 40;
 
 /** @param {Visit} visit @param {MapView} map */
 export function readout(visit, map) {
-  return [pool(visit), party(visit, map), game(visit), enemies(visit), spawners(visit)];
+  const ofRules = [visit.messages.view(), game(visit)];
+  return [pool(visit), party(visit, map), ...ofRules, enemies(visit), spawners(visit)];
 }
 
 /** @param {Visit} visit */

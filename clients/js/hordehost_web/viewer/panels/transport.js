@@ -7,7 +7,6 @@ import { button, select } from "./parts.js";
 /** @import { Visit } from "../visit.js" */
 
 const SPEEDS = ["0.25×", "0.5×", "1×", "2×", "4×", "8×", "16×"];
-const MARKS_MAX = 200;
 
 export class Transport {
   #visit;
@@ -18,10 +17,11 @@ export class Transport {
   /** @param {Visit} visit */
   constructor(visit) {
     this.#visit = visit;
-    addEventListener("keydown", ({ code, target, repeat }) => {
-      const isLive = visit.client.status !== "closed";
-      if (code === "Space" && target === document.body && !repeat && isLive) this.#toggle();
-    });
+    const onKey = (/** @type {KeyboardEvent} */ { code, target, repeat }) => {
+      if (code === "Space" && target === document.body && !repeat) this.#toggle();
+    };
+    addEventListener("keydown", onKey);
+    visit.client.closed.then(() => removeEventListener("keydown", onKey));
   }
 
   /** At its last tick a recording pauses by itself. */
@@ -78,7 +78,7 @@ export class Transport {
 
   #marks() {
     const { first_tick, last_tick, marks } = this.#visit.client.scenario.replay;
-    return marks.slice(0, MARKS_MAX).map((/** @type {any} */ { tick, text }) => {
+    return marks.map((/** @type {any} */ { tick, text }) => {
       const left = `${(100 * (tick - first_tick)) / (last_tick - first_tick || 1)}%`;
       return button("", () => this.#set({ tick }), { title: text, style: { left } });
     });
