@@ -48,7 +48,7 @@ async def test_node_and_python_agree_on_every_event_through_a_hand_off_and_a_kil
             await until(lambda: watcher.digests >= digests + 4, 60)
             await asyncio.gather(packed.hears(20), spelled.hears(20))
             summaries = [await packed.leave(), await spelled.leave()]
-            await until(lambda: watcher.event_counts["player_left"] == 2)
+            await until(lambda: all(b.client.event_counts["player_left"] == 2 for b in swarm.bots))
 
     assert swarm.summary()["errors"] == 0
     for summary in summaries:
