@@ -208,16 +208,22 @@ async def _gather_edits(edits: AsyncIterator[Stage], brief: _Brief, door: Door) 
         door.meshes = {key: mesh for key, mesh in meshes.items() if mesh in in_use}
 
 
-def _worker_port(settings: HostSettings, wanted: int) -> int:
-    """The ports after `--port`. On loopback no firewall cares, so a taken one is passed over."""
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+def _probe(address: str, port: int) -> int:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
-        with socket.create_server((settings.host, wanted), family=family) as probe:
+        with socket.create_server((address, port), family=family) as probe:
             return int(probe.getsockname()[1])
     except OSError as error:
-        if wanted and settings.is_loopback and not settings.public_url:
-            return _worker_port(settings, 0)
-        raise cannot_listen(settings.host, wanted, error) from None
+        raise cannot_listen(address, port, error) from None
+
+
+def _worker_port(settings: HostSettings, wanted: int) -> int:
+    """The ports after `--port`. On loopback no firewall cares, so a taken one is passed over."""
+    if settings.is_loopback and not settings.public_url:
+        with suppress(UserError):
+            return _probe(settings.host, wanted)
+        wanted = 0
+    return _probe(settings.host, wanted)
 
 
 def _worker_settings(settings: HostSettings, name: str) -> list[HostSettings]:
@@ -232,7 +238,8 @@ def _worker_settings(settings: HostSettings, name: str) -> list[HostSettings]:
             update={
                 "name": f"{name}.{number}",
                 "port": _worker_port(settings, settings.port and settings.port + number),
-                "admin_port": settings.admin_port and settings.admin_port + number - 1,
+                "admin_port": settings.admin_port
+                and _probe(settings.admin_host, settings.admin_port + number - 1),
             }
         )
         for number in range(1, settings.workers + 1)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import shutil
 import signal
+import socket
 import sys
 from collections import Counter
 
@@ -11,9 +12,12 @@ import psutil
 import pytest
 
 from hordehost_client import Client, RefusedError
+from hordehost_protocol.errors import UserError
+from hordehost_server.settings import HostSettings
+from hordehost_server.workers import serve as serve_workers
 from tests.rig.audit import BUSY, audit_logs
 from tests.rig.chaos import Chaos
-from tests.rig.processes import COMMAND, hordehost, http_get, until
+from tests.rig.processes import COMMAND, free_port, hordehost, http_get, until
 from tests.rig.simulation import Player
 
 
@@ -219,6 +223,14 @@ async def test_workers_share_the_rooms_behind_one_port_and_a_dead_one_is_replace
     assert (len(survivors), await door.stop()) == (2, 0)
     assert not any(worker.is_running() for worker in survivors)
     assert [room["state"] for room in (await any_site.overview())["rooms"]] == ["parked"] * 4
+
+
+async def test_a_workers_admin_port_that_is_taken_is_refused_at_the_start(site):
+    with socket.create_server(("127.0.0.1", port := free_port())):
+        settings = HostSettings(store=site.store, port=0, workers=2, admin_port=port)
+
+        with pytest.raises(UserError, match=f"cannot listen on 127.0.0.1:{port}"):
+            await serve_workers(settings, list)
 
 
 async def test_a_host_that_cannot_start_says_why_in_one_line(site):
