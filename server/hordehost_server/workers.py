@@ -27,7 +27,6 @@ from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.records import ROOMS, Deed, Profile, aliases, succession
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.host import PARKING_S, Host
-from hordehost_server.interrupter import interrupting
 from hordehost_server.net.gateway import Gateway
 from hordehost_server.net.listener import cannot_listen
 from hordehost_server.recording import Recorder
@@ -173,8 +172,7 @@ def _work(settings: HostSettings, brief: _Brief, edits: Connection) -> None:
             threading.Thread(target=_take_edits, args=(host, loop, edits), daemon=True).start()
 
     try:
-        with interrupting(settings.watch):  # An edit may bring rules.
-            daemon.run_loop(daemon.serve(settings, load_stages, on_start))
+        daemon.run_loop(daemon.serve(settings, load_stages, on_start))
     except UserError as error:
         log.error("worker cannot start", reason=str(error))
         raise SystemExit(1) from None

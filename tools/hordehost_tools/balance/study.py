@@ -12,7 +12,7 @@ from rich.console import Console
 
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
-from hordehost_server import warmup
+from hordehost_server import compiling, warmup
 from hordehost_tools.balance import report, runner
 from hordehost_tools.balance.observer import Outcome
 from hordehost_tools.balance.plan import MATCHES_MAX, Plan
@@ -73,9 +73,9 @@ def _check(plan: Plan, stages: Sequence[Stage], out: Path) -> None:
 def _play(plan: Plan, stages: Sequence[Stage], workers: int) -> list[Outcome]:
     console, played = Console(stderr=True), []
     if not warmup.is_compiled():  # Once here, and not in every worker at the same time.
-        console.print("Compiling kernels. This takes about a minute, once.")
-        warmup.rehearse()
-        brain.rehearse()
+        with compiling.progress(console.print):
+            warmup.rehearse()
+            brain.rehearse()
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
     with (
         suppress(KeyboardInterrupt),
