@@ -31,7 +31,7 @@ def _credential(length_min: int, secret: SecretStr) -> SecretStr:
         raise ValueError("is a placeholder that nothing has filled in")
     if os.path.isfile(text):  # noqa: PTH113  `Path` raises for a text that is too long for one.
         raise ValueError("is a file's path; give that as the setting whose name ends in _file")
-    if "\n" in text:
+    if "\n" in text and "-----BEGIN" not in text:  # Whoever loads a key says where it belongs.
         raise ValueError("should be one secret on one line")
     if len(text) < length_min:
         raise ValueError(f"should have at least {length_min} characters; try openssl rand -hex 32")

@@ -151,9 +151,10 @@ def test_variables_that_are_for_other_programs_are_left_alone(monkeypatch):
     assert load_settings({}).port == 7420
 
 
-def test_an_empty_address_does_not_mean_every_address():
-    with pytest.raises(UserError, match="--admin-host"):
-        load_settings({"admin_host": ""})
+@pytest.mark.parametrize("name", ["host", "admin_host"])
+def test_an_empty_address_does_not_mean_every_address(name):
+    with pytest.raises(UserError, match=config.flag(name)):
+        load_settings({name: ""})
 
 
 def test_a_host_on_loopback_behind_a_proxy_needs_a_key():

@@ -107,7 +107,7 @@ def test_a_private_or_weak_key_is_refused_at_the_start(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "reach", [{"host": "0.0.0.0"}, {"host": ""}, {"host": "::"}, {"public_url": "wss://a.example"}]
+    "reach", [{"host": "0.0.0.0"}, {"host": "::"}, {"public_url": "wss://a.example"}]
 )
 def test_a_host_that_other_machines_can_reach_needs_a_key_or_open(reach):
     with pytest.raises(UserError, match="--open"):
