@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import math
-import re
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any, Self, TypeVar, overload
 
 from picows import WSCloseCode
 
+from hordehost_client.addresses import Wanted, wanted_room
 from hordehost_client.dialer import Dialer
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.listeners import Listener, Listeners
@@ -28,9 +28,7 @@ from hordehost_protocol.codecs import (
 )
 from hordehost_protocol.commands import Input, Leave, Pose, Request
 from hordehost_protocol.messages import (
-    CreateRoom,
     Digest,
-    FindRoom,
     Frame,
     Hello,
     QuickJoin,
@@ -67,7 +65,7 @@ class Client:
     def __init__(
         self,
         url: str | Sequence[str],
-        room: str | CreateRoom | FindRoom | QuickJoin,
+        room: Wanted | None = None,
         *,
         name: str = "",
         scenario: str | None = None,
@@ -79,8 +77,7 @@ class Client:
         reconnect_timeout: float = 300.0,
         **connect_options: Any,
     ) -> None:
-        if isinstance(room, str) and not re.fullmatch(messages.ROOM_NAME, room):
-            raise ClientError(f"{room!r} is no room name: use up to 64 letters, digits, - and _")
+        room = wanted_room(url, room)
         if token and not isinstance(room, str):
             raise ClientError("to resume with a token, give the earlier client's `room`")
         self.token, self.view, self._wanted = token, view, room

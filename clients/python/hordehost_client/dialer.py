@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from picows import WSError, WSHandshakeError, WSInvalidURL
 
+from hordehost_client.addresses import hosts_and_room
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.socket import Socket
 from hordehost_client.tickets import Ticket, fresh
@@ -44,7 +45,7 @@ class Dialer:
         on_paused: Callable[[str], None],
     ) -> None:
         self._on_paused, self._waiting_since = on_paused, 0.0
-        self._given = [url.rstrip("/") for url in ([urls] if isinstance(urls, str) else urls)]
+        self._given = hosts_and_room(urls)[0]
         self.room = room
         self._options = dict(options)
         self.tls = self._options.pop("ssl", None)

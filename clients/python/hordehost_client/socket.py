@@ -26,12 +26,14 @@ class Socket(WSListener):
     @classmethod
     async def open(cls, url: str, **options: Any) -> Self:
         socket = cls()
+        headers = dict(options.pop("extra_headers", None) or ())
+        headers["Sec-WebSocket-Protocol"] = MSGPACK
         try:
             async with asyncio.timeout(OPEN_TIMEOUT_S):
                 await ws_connect(
                     lambda: socket,
                     url,
-                    extra_headers={"Sec-WebSocket-Protocol": MSGPACK},
+                    extra_headers=headers,
                     max_frame_size=MESSAGE_BYTES_MAX,
                     max_redirects=0,  # One could take a ticket to another site.
                     **options,

@@ -2,13 +2,14 @@
 #
 #   hordehost check FILE            names every mistake
 #   hordehost plan FILE --wave 2    prints a wave's timetable
-#   hordehost demo FILE             lets bots play it
+#   hordehost demo FILE             lets you play it in a browser, beside bots
 #   hordehost catalog               lists patterns, effects, curves and enemies
 #
 # For completion in an editor, run `hordehost schema > scenario.schema.json` and make this
 # the first line: `# yaml-language-server: $schema=scenario.schema.json`
 
-# Flat ground as [x, z] corners. For your own navmesh, write `map: level.obj`.
+# Flat ground as [x, z] corners. To try your own navmesh, run `hordehost demo FILE --map level.obj`.
+# To keep it, write `map: level.obj` and move the places below: `check` says where there is ground.
 map:
   outline: [[-20, -20], [20, -20], [20, 20], [-20, 20]]
   obstacles:
@@ -20,7 +21,10 @@ start: [0, 0, -5]
 players:
   seats: 4
   health: 100
-  weapon: { damage: 20, interval: 0.25 }
+  weapons: # They start with the first in hand.
+    rifle: { damage: 20, interval: 0.25 }
+    shotgun: { damage: 8, interval: 0.8, range: 12, pellets: 8, spread: 7, magazine: 6 }
+  downed: { bleed_out: 30, revive_time: 3 } # A teammate can revive one who falls.
 
 # Waves name a point, or a group to take its points in turn.
 spawn_points:
@@ -28,11 +32,12 @@ spawn_points:
   East: { position: [16, 0, 14], group: Gates }
   Field: { position: [0, 0, 14], size_x: 12, size_z: 6 }
 
-# Your own enemies, beside grunt, runner, brute, flyer and spitter.
+# Your own enemies, beside the built-in ones: `hordehost catalog --kind enemy`.
 kinds:
   goblin: { health: 30, speed: 4, damage: 5, size: 0.8 }
 
-# Each director is one spawner. A room can have several.
+# Each director is one spawner, and a room can have several. The other types need no list of
+# waves: `hordehost catalog --kind director`.
 directors:
   - type: waves
     name: Horde
@@ -53,5 +58,5 @@ directors:
 
 # Remove the `#` from any of these to try it.
 # turrets: { Guard: { position: [0, 0, 0], range: 10 } }
-# rounds: { min_players: 1, countdown: 3 }
-# control: anyone
+# rounds: { min_players: 1, countdown: 3 } # Victory, defeat, and then the next round.
+# control: anyone # Any player may start, stop and change the spawners.

@@ -22,7 +22,9 @@ class Manner(StrEnum):
 
 
 def bots(
-    urls: Annotated[list[str], typer.Argument(help="Hosts, such as ws://127.0.0.1:7420.")],
+    urls: Annotated[
+        list[str], typer.Argument(metavar="URL", help="Hosts, such as ws://127.0.0.1:7420.")
+    ],
     rooms: Annotated[int, Option(min=1, max=10_000, help="How many rooms to fill.")] = 1,
     players: Annotated[int, Option(min=1, max=32, help="Bots in each room.")] = 4,
     seconds: Annotated[float, seconds_option("How long to play, once all are in.")] = 30.0,
@@ -44,17 +46,17 @@ def bots(
     as_json: AsJson = False,
 ) -> None:
     """Load-test hosts with bots. It fails if any bot meets an error or a sync problem."""
+    from hordehost_client.addresses import hosts_and_room
     from hordehost_server.daemon import run_loop
     from hordehost_tools.bots.swarm import SwarmPlan
 
-    hosts, _, in_url = zip(*(url.partition("/rooms/") for url in urls), strict=True)
-    given = room or in_url[0].strip("/")
+    hosts, in_url = hosts_and_room([_websocket_url(url) for url in urls])
+    given = room or in_url
     stem = given or f"bots-{secrets.token_hex(2)}"
     names = [stem] if given and rooms == 1 else [f"{stem}-{n + 1}" for n in range(rooms)]
-    hosts = tuple(_websocket_url(host) for host in hosts)
     key = signing_key(config, ticket_secret_file, private_key)
     fight = manner is Manner.FIGHT
-    plan = SwarmPlan(hosts, names, players, scenario, fight, events, key=key, authority=ca)
+    plan = SwarmPlan(tuple(hosts), names, players, scenario, fight, events, key=key, authority=ca)
     summary = run_loop(_run(plan, seconds, progress=not as_json))
     if not summary["clients"] and summary["errors"]:
         raise UserError(next(iter(summary["error_reasons"])))

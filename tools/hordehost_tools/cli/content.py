@@ -10,23 +10,27 @@ import typer
 
 from hordehost_protocol.errors import UserError, choices
 from hordehost_tools.cli.map_options import MapSettings, with_map_flags
+from hordehost_tools.cli.options import AsJson
 
 if TYPE_CHECKING:
     from hordehost_director.directors.waves.plan import Plan
     from hordehost_director.directors.waves.settings import WavesSettings
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
-
 
 def plan(
     file: Annotated[str, typer.Argument(help="A wave table, a scenario or a built-in name.")],
-    wave: Annotated[int, typer.Option(min=1, max=10**6, help="Past the end, it repeats.")] = 1,
-    curve: Annotated[str | None, typer.Option(help="Use it whatever the file says.")] = None,
-    strength: Annotated[float | None, typer.Option(help="0 is flat, 2 twice as steep.")] = None,
+    wave: Annotated[int, typer.Option(min=1, max=10**6, help="Which wave, from 1.")] = 1,
+    curve: Annotated[str | None, typer.Option(help="A curve in place of the file's.")] = None,
+    strength: Annotated[
+        float | None, typer.Option(help="The curve's: 0 is flat, and 2 twice as steep.")
+    ] = None,
     spawner: Annotated[str | None, typer.Option(help="Which of a scenario's spawners.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a wave's timetable: who spawns, when and where."""
+    """Show a wave's timetable: who spawns, when and where.
+
+    Past its last wave, a table repeats.
+    """
     from hordehost_director.directors.waves.curves import CURVES
     from hordehost_director.directors.waves.plan import plan_wave
 
@@ -78,7 +82,10 @@ def _print_plan(planned: "Plan") -> None:
 
 @with_map_flags
 def check(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Or built-in names.")],
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE", help="Scenarios, wave tables, maps or built-in names."),
+    ],
     seconds: Annotated[
         int, typer.Option(min=0, max=86_400, help="How long bots play a scenario that has rules.")
     ] = 60,
@@ -150,18 +157,23 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def _filter(flag: str, example: str) -> Any:
+    return typer.Option(flag, metavar="NAME", help=f"Such as {example}.")
+
+
 def catalog(
     scenario: Annotated[str | None, typer.Argument(help="List its own additions too.")] = None,
-    kind: Annotated[list[str] | None, typer.Option(help="Such as pattern or enemy.")] = None,
-    family: Annotated[list[str] | None, typer.Option(help="Such as entrance.")] = None,
-    genre: Annotated[list[str] | None, typer.Option(help="Such as tower_defense.")] = None,
-    tag: Annotated[list[str] | None, typer.Option(help="Such as zombies.")] = None,
-    name: Annotated[list[str] | None, typer.Option("--id", help="Such as portal.")] = None,
+    kind: Annotated[list[str] | None, _filter("--kind", "pattern or enemy")] = None,
+    family: Annotated[list[str] | None, _filter("--family", "entrance")] = None,
+    genre: Annotated[list[str] | None, _filter("--genre", "tower_defense")] = None,
+    tag: Annotated[list[str] | None, _filter("--tag", "zombies")] = None,
+    name: Annotated[list[str] | None, _filter("--id", "portal")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List patterns, effects, curves, enemies, looks, directors and scenarios.
+    """List what a scenario can use, and the built-in scenarios.
 
-    An entry must match every option. Repeat an option to accept any of several values.
+    There are patterns, effects, curves, enemies, looks and directors. An entry must match every
+    option. Repeat an option to accept any of several values.
     """
     from hordehost_director.catalog import Query, entries_for, look_up
     from hordehost_director.scenario.document import validate
@@ -203,7 +215,7 @@ def init(
 def schema(
     as_json: Annotated[bool, typer.Option("--json", help="The output is JSON anyway.")] = False,
 ) -> None:
-    """Print the JSON Schema of a scenario, which gives editors completion."""
+    """Print a scenario's JSON Schema, for completion in editors."""
     from hordehost_director.scenario.schema import scenario_schema
 
     print(json.dumps(scenario_schema(), indent=2))

@@ -26,7 +26,7 @@ _QUERY = '{"from": [x, y, z], "to": [x, y, z]}'
 @app.command()
 @with_map_flags
 def info(map_file: MapFile, as_json: AsJson = False, *, settings: MapSettings) -> None:
-    """Show what was read: polygons, area, islands, links, and places that cannot be used."""
+    """Show what was read, and places that cannot be used."""
     from hordehost_tools.maps.inspection import inspect, show
 
     found = inspect(map_file, settings)
@@ -67,7 +67,7 @@ def draw(
     *,
     settings: MapSettings,
 ) -> None:
-    """Write a picture of the map from above, with its islands, links and points."""
+    """Draw the map from above, with its islands, links and points."""
     from hordehost_tools.maps import inspection, picture
 
     out = out or Path(f"{Path(map_file).stem}.nav.png")
@@ -81,7 +81,7 @@ def path(
     map_file: MapFile,
     queries: Annotated[Path, typer.Option(metavar="FILE", help="JSON lines of `from` and `to`.")],
     reach: Annotated[
-        float, typer.Option(min=0.0, help="How far off the mesh an end may be.")
+        float, typer.Option(min=0.0, help="How many metres off the mesh an end may be.")
     ] = 2.0,
     as_json: Annotated[bool, typer.Option("--json", help="The output is JSON anyway.")] = False,
     *,
