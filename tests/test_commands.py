@@ -1,6 +1,7 @@
 """The command line, as a script would use it."""
 
 import json
+from importlib.metadata import version
 
 import pytest
 
@@ -72,6 +73,12 @@ async def test_bad_input_is_a_message_and_no_traceback(args, cause):
 
     assert (bool(done.returncode), done.stdout) == (True, "")
     assert cause in done.stderr and "Traceback" not in done.stderr
+
+
+async def test_the_version_is_the_installed_packages():
+    done = await hordehost("--version")
+
+    assert (done.returncode, done.stdout) == (0, f"hordehost {version('hordehost')}\n")
 
 
 async def test_help_and_the_client_load_no_simulation():

@@ -19,6 +19,8 @@ values:
   waves:
     - { maxAlive: 4, order: inOrder, points: [Gate], enemies: [{ kind: grunt, count: 25 }] }
 """
+GUIDES = ["credits", "directors", "enemies", "lobbies", "players", "scenarios", "spawners"]
+GUIDES += [f"directors/{name}" for name in ("adaptive", "clock", "stress", "zones")]
 
 
 @pytest.fixture(autouse=True)
@@ -125,9 +127,9 @@ def test_the_scenario_reference_is_up_to_date(repository):
     assert (repository / reference.PAGE).read_text(encoding="utf-8") == reference.render()
 
 
-@pytest.mark.parametrize("page", ["credits.md", "scenarios.md", "spawners.md"])
+@pytest.mark.parametrize("page", GUIDES)
 def test_the_examples_in_the_guides_are_valid(repository, page):
-    text = (repository / "docs" / page).read_text(encoding="utf-8")
+    text = (repository / "docs" / f"{page}.md").read_text(encoding="utf-8")
     examples = re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)
     ground = "map: { outline: [[-30, -30], [30, -30], [30, 30], [-30, 30]] }\n"
 

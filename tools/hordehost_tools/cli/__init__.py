@@ -3,7 +3,8 @@
 import os
 import signal
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -12,16 +13,39 @@ from hordehost_tools.cli import balance, bots, content, demo, nav, offline, room
 from hordehost_tools.cli.compile import compile_kernels
 
 app = typer.Typer(
-    help="An authoritative server for co-op games against hordes.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_COMMANDS: list[Any] = [demo.demo, demo.console, bots.bots, offline.sim, offline.replay]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"hordehost {version('hordehost')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """An authoritative server for co-op games against hordes."""
+
+
+def _add(*commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command()(command)
+
+
+# `--help` lists them in this order, in which a new user needs them.
+_add(demo.demo, *content.COMMANDS, offline.sim, balance.balance, offline.replay)
 app.command(cls=serve.ServeCommand)(serve.serve)
-for _command in (*_COMMANDS, balance.balance, token.token, *content.COMMANDS):
-    app.command()(_command)
+_add(demo.console, bots.bots, token.token)
 app.command("compile")(compile_kernels)
 app.add_typer(nav.app, name="nav")
 app.add_typer(rooms.app, name="rooms")
