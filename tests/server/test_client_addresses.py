@@ -3,6 +3,7 @@
 import pytest
 
 from hordehost_client import Client, ClientError, QuickJoin, list_rooms
+from hordehost_client.meshes import download_mesh
 from tests.rig.audit import BUSY
 
 HOST = "ws://127.0.0.1:1"
@@ -39,12 +40,14 @@ def test_an_unclear_room_is_refused(url, room, cause):
         Client(url, room)
 
 
-async def test_a_games_own_headers_reach_the_host_on_every_socket(site):
+async def test_a_games_own_headers_reach_the_host_on_sockets_and_downloads(site):
     host = await site.host(BUSY, "--allow-origin", "https://game.example")
     url = f"{host.url}/rooms/den"
     ours, theirs = {"Origin": "https://game.example"}, [("Origin", "https://other.example")]
 
     async with Client(url, extra_headers=ours) as client:
-        assert client.seat == 0
+        assert await client.fetch_mesh()
+    with pytest.raises(ClientError, match="403"):
+        download_mesh(host.url, client.replica.scenario["mesh"], None, dict(theirs))
     with pytest.raises(ClientError, match="HTTP 403"):
         await list_rooms(url, extra_headers=theirs, connect_timeout=0.5)

@@ -225,8 +225,8 @@ class Client:
 
     async def fetch_mesh(self) -> bytes:
         """The room's navmesh, in the format of docs/maps.md."""
-        wanted = self.replica.scenario["mesh"]
-        return await asyncio.to_thread(download_mesh, self.url, wanted, self._dialer.tls)
+        wanted, dialer = self.replica.scenario["mesh"], self._dialer
+        return await asyncio.to_thread(download_mesh, self.url, wanted, dialer.tls, dialer.headers)
 
     def _send(self, message: tuple[Any, ...]) -> None:
         if self._socket:

@@ -49,6 +49,7 @@ class Dialer:
         self.room = room
         self._options = dict(options)
         self.tls = self._options.pop("ssl", None)
+        self.headers = dict(self._options.pop("extra_headers", None) or ())
         self.url = self._given[0]
         """Of the host that last welcomed the client."""
         self.fallbacks: Sequence[str] = ()
@@ -155,7 +156,9 @@ class Dialer:
         if not _is_secure(url) and all(map(_is_secure, self._given)):
             raise ConnectionError("a ticket or token would go there without TLS")
         try:
-            return await Socket.open(url + path, ssl_context=self.tls, **self._options)
+            return await Socket.open(
+                url + path, self.headers, ssl_context=self.tls, **self._options
+            )
         except (ValueError, OverflowError) as error:
             if isinstance(error, OSError):  # A certificate's faults are both.
                 raise

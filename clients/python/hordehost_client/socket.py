@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Mapping
 from typing import Any, Self
 
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport, ws_connect
@@ -24,16 +25,14 @@ class Socket(WSListener):
         self._reader: asyncio.Future[None] | None = None
 
     @classmethod
-    async def open(cls, url: str, **options: Any) -> Self:
+    async def open(cls, url: str, headers: Mapping[str, str] | None = None, **options: Any) -> Self:
         socket = cls()
-        headers = dict(options.pop("extra_headers", None) or ())
-        headers["Sec-WebSocket-Protocol"] = MSGPACK
         try:
             async with asyncio.timeout(OPEN_TIMEOUT_S):
                 await ws_connect(
                     lambda: socket,
                     url,
-                    extra_headers=headers,
+                    extra_headers={**(headers or {}), "Sec-WebSocket-Protocol": MSGPACK},
                     max_frame_size=MESSAGE_BYTES_MAX,
                     max_redirects=0,  # One could take a ticket to another site.
                     **options,
