@@ -5,8 +5,9 @@ from collections import Counter
 import pytest
 
 from hordehost_director.scenario.loading import load_stage
-from hordehost_tools.balance.observer import play
-from hordehost_tools.balance.plan import Group
+from hordehost_tools.balance.observer import Outcome, play
+from hordehost_tools.balance.plan import Group, Plan, Tuning
+from hordehost_tools.balance.tables import tabulate
 from hordehost_tools.sim import Sim
 from tests.match.game import stage_of, wave
 
@@ -54,6 +55,16 @@ def test_the_figures_are_those_of_the_same_match_in_sim():
     assert layers["player_deaths"] == outcome.falls.total() == counts["player_died"] > 0
     cleared = next(e for e in events if e["event"] == "stage_changed" and e["phase"] == "cleared")
     assert outcome.clear_s == cleared["t"]
+
+
+@pytest.mark.parametrize(
+    ("clears_s", "headline_s"), [([10, 20, 90], 20), ([10, 20, None], 20), ([10, None, None], None)]
+)
+def test_losing_the_slow_matches_does_not_make_a_tuning_look_quicker(clears_s, headline_s):
+    plan = Plan((Tuning("arena"),), range(3), (1,), ("expert",), 100)
+    played = [Outcome(*plan.groups, seed, clear_s=each) for seed, each in enumerate(clears_s)]
+
+    assert tabulate(plan, played)["tunings"][0]["half_cleared_s"] == headline_s
 
 
 def test_a_block_lasts_from_its_decision_to_the_next_spawn():

@@ -99,8 +99,8 @@ class _Page:
             ("Win rate", percent(row["win_rate"]), f"{_interval(row)}, over all parties"),
             (
                 "Time to clear",
-                clock(row["clear_s_median"]),
-                f"median of {row['cleared']:,} clears" if row["cleared"] else "none was cleared",
+                clock(row["half_cleared_s"]),
+                f"until half had cleared; {row['cleared']:,} of {row['matches']:,} ever did",
             ),
             ("Player deaths", number(row["player_deaths"]), "in an average match"),
             (
@@ -124,9 +124,9 @@ class _Page:
         heads = ("Party", "Skill", "#Win rate", "", "#Undecided", "#Time to clear", "")
         return _section(
             "Win rate and time to clear",
-            "Win rates have their Wilson interval, and times their middle half. A match that was "
-            "undecided when time ran out is not a win. Where there is no end, a clear is that of "
-            "the first stage.",
+            "Win rates have their Wilson interval, and the clears their middle half. A match that "
+            "was undecided when time ran out is not a win. Where there is no end, a clear is that "
+            "of the first stage.",
             _table(
                 (*heads, "#Deaths", "#Kills", "#Accuracy"),
                 (self._result(row, longest_s) for row in rows),

@@ -1,10 +1,11 @@
 """A run's figures as tables. The CSV files, the JSON and the report all show these same rows."""
 
 import csv
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,8 @@ def _summary(matches: Sequence[Outcome]) -> Row:
     rate = wilson(verdicts[WON], len(matches))
     clears_s = [match.clear_s for match in matches if match.clear_s is not None]
     quartiles = np.percentile(clears_s, (25, 50, 75)).tolist() if clears_s else [None] * 3
+    # The clears alone would make a tuning look quicker for having put the slow ones out of reach.
+    half_cleared_s = median(math.inf if each.clear_s is None else each.clear_s for each in matches)
     shots = sum(match.shots for match in matches)
     return {
         "matches": len(matches),
@@ -94,6 +97,7 @@ def _summary(matches: Sequence[Outcome]) -> Row:
         **dict(zip(("win_rate", "win_rate_low", "win_rate_high"), rate, strict=True)),
         "cleared": len(clears_s),
         **dict(zip(("clear_s_q1", "clear_s_median", "clear_s_q3"), quartiles, strict=True)),
+        "half_cleared_s": half_cleared_s if half_cleared_s < math.inf else None,
         **{
             name: fmean(measure(match) or 0 for match in matches)
             for name, measure in MEASURES.items()
