@@ -1,5 +1,6 @@
 """A recording as a spectator gets it."""
 
+import asyncio
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
@@ -7,6 +8,7 @@ import pytest
 
 from hordehost_client import Client, RequestError
 from hordehost_director.scenario.loading import load_stage
+from hordehost_protocol.commands import Leave
 from hordehost_protocol.replica import Replica
 from hordehost_server.recording import read_recording
 from hordehost_tools.replay import theatre
@@ -72,3 +74,13 @@ async def test_a_recording_takes_no_orders(path):
             await client.request("replay", speed=1000)
         with pytest.raises(RequestError, match="only the request"):
             await client.request("start")
+
+
+async def test_a_spectator_who_leaves_is_let_go(path):
+    async with spectator(path) as (client, _):
+        (showing,) = (task for task in asyncio.all_tasks() if "Playhead.run" in repr(task))
+        client.on("disconnected", (hung_up := []).append)
+
+        await client.send(Leave())
+
+        assert await until(lambda: hung_up and showing.done())

@@ -42,7 +42,7 @@ class Tab:
         await self.shows("#sync", "ok")
         checks = int(re.search(r"\d+", await self.page.locator("#sync").inner_text())[0])
         # The verdict on one digest has come by the time of the next.
-        later = "|".join(map(str, range(checks + 2, checks + 100)))
+        later = "|".join(map(str, range(checks + 2, checks + 200)))
         await self.shows("#sync", re.compile(rf"ok · ({later}) checks"))
 
 

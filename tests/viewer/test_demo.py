@@ -18,7 +18,8 @@ async def host_shown(tab, epoch):
 
 
 async def test_a_newcomer_plays_beside_the_bots_and_kills_each_host_in_turn(tab, tmp_path):
-    async with command(tmp_path, "demo", "expedition", "--port", 0) as demo:
+    options = "--port", 0, "--set", "sync.interval=0.25"
+    async with command(tmp_path, "demo", "expedition", *options) as demo:
         await tab.page.goto(demo.url)
         await tab.shows("#party", "Bot 4")
         await tab.play("Ann")

@@ -2,13 +2,13 @@
 
 import re
 
-from tests.rig.processes import hordehost
+from tests.replay.test_files import hordehost
 from tests.viewer.browser import command
 
 
 async def test_a_recording_can_be_paused_stepped_and_sought_both_ways(tab, tmp_path):
-    done = await hordehost("sim", "arena", "--seconds", 60, "--record", tmp_path / "a.replay")
-    assert done.returncode == 0, done.stderr
+    done = hordehost("sim", "arena", "--seconds", 60, "--record", tmp_path / "a.replay")
+    assert done.exit_code == 0, done.exception
 
     async with command(tmp_path, "replay", tmp_path / "a.replay", "--view") as replay:
         await tab.page.goto(replay.url)
@@ -26,7 +26,7 @@ async def test_a_recording_can_be_paused_stepped_and_sought_both_ways(tab, tmp_p
         await slider.fill("800")
         await tab.page.get_by_label("Speed").select_option(index=6)
         await tab.shows("header .clock", "0:40")
-        await tab.press("Play")
+        await slider.press("Space")
         await tab.shows("#transport", re.compile("Play.*1:00 / 1:00"))
         await tab.shows("#spawners", "28 killed")
         await tab.page.close()

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 
 from hordehost_protocol.codecs import MSGPACK, Vocabulary
-from hordehost_protocol.commands import Request
+from hordehost_protocol.commands import Leave, Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Frame, Hello, Ping, Pong, Refused, Reply, Welcome
 from hordehost_protocol.units import Names
@@ -92,6 +92,9 @@ class Playhead:
     def _receive(self, message: object) -> None:
         if isinstance(message, Request | Ping):
             self._inbox.put_nowait(message)
+        elif isinstance(message, Leave):
+            self._peer.on_close()  # It ends the showing, and `close` does not call it.
+            self._peer.close(None)
 
     async def run(self) -> None:
         try:

@@ -18,7 +18,8 @@ export class Transport {
   constructor(visit) {
     this.#visit = visit;
     const onKey = (/** @type {KeyboardEvent} */ { code, target, repeat }) => {
-      if (code === "Space" && target === document.body && !repeat) this.#toggle();
+      const isIdle = target instanceof Element && target.matches("body, [type=range]");
+      if (code === "Space" && isIdle && !repeat) this.#toggle();
     };
     addEventListener("keydown", onKey);
     visit.client.closed.then(() => removeEventListener("keydown", onKey));
