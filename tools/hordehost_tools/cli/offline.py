@@ -105,7 +105,7 @@ def sim(
 def replay(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="A recording, or each host's part of one."),
+        typer.Argument(metavar="FILE", help="A recording, or each host's part of one."),
     ],
     view: Annotated[bool, Option("--view", help="Show it in the viewer instead.")] = False,
     port: Annotated[int, Option(min=0, max=65535, help="For --view. Default: any free port.")] = 0,

@@ -86,15 +86,12 @@ class Playhead:
         )
         self._paused, self._speed = False, 1.0
         self._tick = self._seq = 0
-        self._inbox = asyncio.Queue[Request | Ping]()
+        self._inbox = asyncio.Queue[Request | Ping | Leave]()
         peer.on_message = self._receive
 
     def _receive(self, message: object) -> None:
-        if isinstance(message, Request | Ping):
+        if isinstance(message, Request | Ping | Leave):
             self._inbox.put_nowait(message)
-        elif isinstance(message, Leave):
-            self._peer.on_close()  # It ends the showing, and `close` does not call it.
-            self._peer.close(None)
 
     async def run(self) -> None:
         try:
@@ -102,10 +99,12 @@ class Playhead:
                 self._send(self._welcome)
                 self._seek(self._footage.first_tick)
                 await self._play()
+            self._peer.close(None)
         except UserError as error:
             self._peer.close(Refused("room_closed", str(error)))
 
     async def _play(self) -> None:
+        """Until the spectator leaves."""
         loop = asyncio.get_running_loop()
         shown_at = loop.time()
         while True:
@@ -113,7 +112,10 @@ class Playhead:
             due = shown_at + (STILL_S if self._paused else period_s)
             try:
                 async with asyncio.timeout_at(due):
-                    self._answer(await self._inbox.get())
+                    message = await self._inbox.get()
+                if isinstance(message, Leave):
+                    return
+                self._answer(message)
             except TimeoutError:
                 shown_at = max(due, loop.time() - LAG_MAX_S)
                 if self._paused:
