@@ -30,7 +30,7 @@ def scenarios(_folder, players):
 
 
 def wave_tables(folder, waves):
-    table = [{"enemies": [{"enemy": "grunt", "count": 5 + number}]} for number in range(waves)]
+    table = [{"enemies": [{"kind": "grunt", "count": 5 + number}]} for number in range(waves)]
     (path := folder / "table.json").write_text(json.dumps(table, indent=2))
     overrides = [f"directors=[{{type: waves, name: Arena, waves: {path}}}]"]
     yield Timing("Loading a scenario", cpu_s(load_stage, "arena", overrides), holds_loop=False)

@@ -5,7 +5,6 @@ import gc
 import secrets
 import time
 from contextlib import asynccontextmanager
-from dataclasses import replace
 
 import aiohttp
 
@@ -16,7 +15,9 @@ from bench.timings.room import crowded, hello
 from hordehost_director.scenario.loading import load_stage
 from hordehost_server import daemon
 from hordehost_server.cluster.housekeeping import tidy
+from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.records import Deed
+from hordehost_server.net.meshes import mesh_json
 from hordehost_server.settings import HostSettings
 from tests.rig.processes import until
 
@@ -37,13 +38,22 @@ class Client(Tap):
         self.closed = True
 
 
-async def hold_s(work):
+class Visitor(Client):
+    """It leaves once it is welcomed, so that its room's ticks are not timed."""
+
+    def send(self, _data):
+        if not self.heard:
+            asyncio.get_running_loop().call_soon(self.on_close)
+        self.heard = True
+
+
+async def hold_s(work, clock=time.thread_time):
     """The most CPU time between two turns of a timer while `work` is done."""
     task, longest_s = asyncio.ensure_future(work), 0.0
     while not task.done():
-        began_s = time.thread_time()
+        began_s = clock()
         await asyncio.sleep(PULSE_S)
-        longest_s = max(longest_s, time.thread_time() - began_s)
+        longest_s = max(longest_s, clock() - began_s)
     task.result()
     return longest_s
 
@@ -84,8 +94,8 @@ async def by_enemies(folder, enemies):
     stage = ledger.match.stage
     async with running(store, stage) as first, running(store, stage) as second:
         custody, me = first.tenure.custody, first.tenure.profile
-        deed = Deed("0", 1, me.id, stage.scenario.name, stage.hash, me.build)
-        await custody.gain("wide", None, replace(deed, secret="0"), ledger)
+        deed = Deed("0", 1, me.id, stage.scenario.name, stage.hash, me.build, secret="0")
+        await custody.gain("wide", None, deed, ledger)
         await join(first, "wide")
         await until(lambda: len(first.tenure.survey.alive) == 2, PATIENCE_S)
         await _until_checkpoint_is_due(custody.rooms["wide"])
@@ -115,11 +125,15 @@ async def _hand_off(first, second):
 async def by_polygons(folder, polygons):
     path = maps.write(folder / f"open-{polygons}", "squares.obj", polygons)
     stage, store = chase.stage_on(path, ["directors.0.auto_start=true"]), new_store(folder)
+    mesh_json(stage.mesh.to_bytes())  # As a host does before it is ready.
     async with running(store, stage) as host, aiohttp.ClientSession() as session:
         yield Timing("Opening a room, and its first 2 s", await hold_s(_open(host)))
         url = f"http://127.0.0.1:{host.port}/meshes/{stage.mesh.hash}"
         yield Timing("A mesh download, msgpack", await hold_s(download(session, url)))
         yield Timing("A mesh download, JSON", await hold_s(download(session, f"{url}.json")))
+        library = Library(host.store, [])
+        loading = hold_s(library.get(stage.hash), time.process_time)
+        yield Timing("Loading another host's map, on a thread", await loading)
 
 
 async def _open(host):
@@ -129,16 +143,20 @@ async def _open(host):
 
 
 async def by_rooms(folder, rooms):
-    stage = load_stage("expedition", ["players.reconnect_grace=600"])
+    stage = load_stage("expedition", ["players.seats=5", "players.reconnect_grace=600"])
     gc.collect()
     gc.freeze()
     async with running(new_store(folder), stage) as host, aiohttp.ClientSession() as session:
-        joins = (join(host, f"room-{number}") for number in range(rooms) for _ in range(4))
-        everyone = asyncio.gather(*joins)
-        yield Timing("All rooms open at once, with four players", await hold_s(everyone))
-        yield Timing("They play for 3 s", await hold_s(asyncio.sleep(3)))
+        names = [f"room-{number}" for number in range(rooms)]
+        visitors = [Visitor() for _ in names]
+        for name, visitor in zip(names, visitors, strict=True):
+            host.admit(visitor, name, hello())
+        opened = until(lambda: all(visitor.heard for visitor in visitors), PATIENCE_S)
+        yield Timing("Opening them all at once", await hold_s(opened))
+        players = await asyncio.gather(*(join(host, name) for name in names * 4))
+        await asyncio.sleep(3)
         yield Timing("A full garbage collection", cpu_s(gc.collect))
-        for client in everyone.result():
+        for client in players:
             client.on_close()
         await asyncio.sleep(0.2)  # The rooms now stand still, and add nothing to what follows.
         for what, path in ("An admin's listing", "status"), ("A metrics scrape", "metrics"):
