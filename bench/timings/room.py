@@ -78,7 +78,7 @@ def _expect_success(reply):
 
 def measure(folder, enemies):
     scene = Scene(ledger := crowded(folder, enemies))
-    scene.ticks_s(20)
+    yield Timing("The first tick, when every enemy needs a route", max(scene.ticks_s(20)))
     ticks_s = scene.ticks_s(40)
     yield Timing("A tick", statistics.median(ticks_s))
     yield Timing("The worst tick of 40, with digests", max(ticks_s))

@@ -74,8 +74,9 @@ def prepare(load_stages: LoadStages) -> Sequence[Stage]:
     for stage in stages:
         mesh_json(stage.mesh.to_bytes())
     warmup.rehearse()
+    if gc.isenabled():  # It is not in a host that only loaded its kernels, and left little garbage.
+        gc.collect()
     # With numba loaded, a full collection takes longer than a tick. This spares it all that.
-    gc.collect()
     gc.freeze()
     gc.enable()
     # A thread that loads a map gives the loop its turn sooner.

@@ -10,7 +10,7 @@ from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.guest import Guest
 from hordehost_server.room.history import Backlog
 from hordehost_server.room.ledger import Ledger, Title
-from hordehost_server.room.peer import Message, Peer
+from hordehost_server.room.peer import Message, Packet, Peer
 from hordehost_server.room.printing import packed_snapshot, spelt
 
 BACKLOG_BYTES, JSON_BACKLOG_BYTES = 96 * 1024, 12 * 1024
@@ -87,9 +87,7 @@ class Delivery:
             guest.needs_snapshot = False
 
     def _stateless(self, frame: Frame, peer: Peer) -> bytes:
-        if peer.json:
-            return encode_host_json(frame, self._vocabulary, self._encoder.sent)
-        return encode_host(frame)
+        return Packet(frame, self._vocabulary, self._encoder.sent).encoded(peer.json)
 
     def _snapshot(self, as_json: bool) -> bytes:
         bare, spawns = self._match.snapshot_parts(table := self._encoder.sent)
