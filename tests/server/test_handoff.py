@@ -3,11 +3,13 @@
 import asyncio
 import itertools
 from contextlib import suppress
+from unittest import mock
 
 import msgpack
 import pytest
 
 from hordehost_protocol.errors import UserError
+from hordehost_server.cluster import handoff
 from hordehost_server.cluster.records import CHECKPOINTS
 from hordehost_server.room import ledger
 from tests.rig.audit import faults, replayed
@@ -206,7 +208,9 @@ async def test_a_drain_is_quick_enough_for_a_full_host_but_switches_few_rooms_at
     lost = custody.on_lost
     custody.on_lost = lambda held: (lost(held), left_at.append(time()))
 
-    await a.stop()
+    # It has a tenth of a full host's rooms, so it gets a tenth of the time.
+    with mock.patch.object(handoff, "DRAIN_S", handoff.DRAIN_S * 40 / settings.max_rooms):
+        await a.stop()
 
     rooms_per_s = len(left_at) / (left_at[-1] - left_at[0])
     assert rooms_per_s * settings.drain_timeout > 1.5 * settings.max_rooms

@@ -25,6 +25,8 @@ MOVES_AT_ONCE = 32
 """A move is mostly waiting, for half a second, while its room plays on."""
 SWITCHES_AT_ONCE = 4
 """Rooms that switch together pause until the target has loaded all."""
+DRAIN_S, MOVES_PER_S_MIN = 10.0, 8
+"""A drain's moves start evenly, and no faster than it needs, since haste lengthens each pause."""
 ANSWER_TIMEOUT_S = 15.0
 """Enough to load a big map. A target that dies is given up on much sooner."""
 STANDBY_TIMEOUT_S = CLAIM_TIMEOUT_S = 1.0
@@ -156,10 +158,14 @@ class Handoffs:
 
         # Rooms that were being opened or adopted when the drain began are caught by another round.
         while rest := [held for name, held in self._custody.rooms.items() if name not in stayed]:
+            gap_s = min(DRAIN_S / len(rest), 1 / MOVES_PER_S_MIN)
             async with asyncio.TaskGroup() as moves:
                 for held in rest:
-                    if held not in self._moving:
+                    if self._custody.holds(held) and held not in self._moving:
                         moves.create_task(move(held))
+                        await asyncio.sleep(0)
+                        if held in self._moving:  # With nowhere to go, it has failed by now.
+                            await asyncio.sleep(gap_s)
                 await asyncio.sleep(0.01)
         return {name: why for name, why in stayed.items() if name in self._custody.rooms}
 
