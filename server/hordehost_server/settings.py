@@ -119,7 +119,7 @@ class HostSettings(BaseModel):
     drain_timeout: Annotated[float, Field(ge=0)] = 20.0
     """Seconds that hand-offs may take after SIGTERM. The remaining rooms are then parked."""
     record: Path | None = None
-    """A folder in which to keep every room's commands."""
+    """A folder in which to keep a recording of every room."""
     watch: bool = False
     """Load a scenario again when one of its files is edited. Rooms that are open keep theirs."""
     webhook_url: SecretStr | None = None

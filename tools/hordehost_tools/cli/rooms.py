@@ -127,7 +127,7 @@ def follow(
 def control(
     room: RoomName,
     action: Annotated[str, Argument(help="As a client's request names it.")],
-    args: Annotated[list[str] | None, Argument(metavar="[NAME=VALUE]...")] = None,
+    args: Annotated[list[str] | None, Argument(metavar="NAME=VALUE")] = None,
     store: StoreUrl = None,
     as_json: AsJson = False,
 ) -> None:
