@@ -19,6 +19,7 @@ import platformdirs
 from numba.core.caching import UserProvidedCacheLocator
 
 from hordehost_protocol import sliding, state, units
+from hordehost_world.dispatchers import Entry
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Record: TypeAlias = Any
@@ -68,40 +69,19 @@ class Locator(UserProvidedCacheLocator):  # type: ignore[misc]
         return cls(function, file)
 
 
-def _widen(annotation: object, given: Any) -> Any:
-    if annotation is float and isinstance(given, numba.types.Integer | numba.types.Float):
-        return numba.float64
-    if annotation is int and isinstance(given, numba.types.Integer):
-        return numba.int64
-    return numba.types.unliteral(given) if annotation is bool else given
-
-
-def _honour_annotations(dispatcher: Any) -> None:
-    """Make other kernels pass an `int` or a `float` argument as 64 bits, whatever they hold.
-
-    Left alone, numba compiles a callee again for each literal and each width of its arguments,
-    and the copies round differently.
-    """
-    annotations = [p.annotation for p in inspect.signature(dispatcher.py_func).parameters.values()]
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, keywords: resolve(
-        tuple(map(_widen, annotations, args)), keywords
-    )
-
-
 def _compile(function: _F, **options: Any) -> _F:
-    # numba reads this while it decorates. Restoring it leaves the user's own kernels alone.
+    if numba.config.DISABLE_JIT:
+        return function
+    options |= {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    entry = Entry(function, targetoptions=options)
+    # numba reads this as caching is enabled. Restoring it leaves the user's own kernels alone.
     theirs = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Locator.__name__}"
     try:
-        dispatcher = numba.njit(
-            function, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options
-        )
+        entry.enable_caching()
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = theirs
-    if not numba.config.DISABLE_JIT:
-        _honour_annotations(dispatcher)
-    return cast(_F, dispatcher)
+    return cast(_F, entry)
 
 
 def kernel(function: _F) -> _F:
