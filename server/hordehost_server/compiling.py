@@ -9,7 +9,8 @@ from functools import partial
 from typing import cast
 
 from numba.core import event
-from numba.core.dispatcher import Dispatcher
+
+from hordehost_world.dispatchers import Entry
 
 INTERVAL_S = 5.0
 
@@ -24,12 +25,12 @@ class _Progress(event.Listener):  # type: ignore[misc]
     def on_start(self, _: event.Event) -> None:
         if self._told_at is None:
             gc.enable()  # A host starts without it, but the compiler leaves much garbage.
-            self._say("compiling kernels; this takes a minute or two, once")
+            self._say("compiling kernels; this takes about a minute, once")
 
     def on_end(self, _: event.Event) -> None:
         if self._told_at is not None and time.monotonic() - self._told_at >= INTERVAL_S:
             kernels = _kernels()
-            ready = sum(bool(kernel.overloads) for kernel in kernels)
+            ready = sum(kernel.is_compiled for kernel in kernels)
             self._say(f"compiling kernels: {ready} of at most {len(kernels)}")
 
     def _say(self, text: str) -> None:
@@ -37,10 +38,10 @@ class _Progress(event.Listener):  # type: ignore[misc]
         self._tell(text)
 
 
-def _kernels() -> set[Dispatcher]:
+def _kernels() -> set[Entry]:
     modules = [each for name, each in [*sys.modules.items()] if name.startswith("hordehost_")]
     values = (value for module in modules for value in [*vars(module).values()])
-    return {value for value in values if isinstance(value, Dispatcher)}
+    return {value for value in values if isinstance(value, Entry)}
 
 
 def progress(tell: Callable[[str], object] = _to_stderr) -> AbstractContextManager[object]:

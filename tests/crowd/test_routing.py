@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hordehost_world.crowd import ABSENT, BODY, workspace
+from hordehost_world.crowd.body import UNPLANNED
 from hordehost_world.crowd.fields import NEAR_POLYGONS
 from hordehost_world.crowd.scratch import new_workspace
 from hordehost_world.crowd.search import UNREACHED
@@ -184,3 +185,11 @@ def test_a_workspace_that_is_too_small_is_refused():
 
 def test_a_body_has_no_padding_to_spoil_a_hash():
     assert BODY.itemsize == sum(BODY[name].itemsize for name in BODY.names)
+
+
+def test_a_whole_horde_that_needs_a_route_gets_it_over_a_few_ticks():
+    starts = [(1 + n % 50, 0, 1 + n // 50) for n in range(2000)]
+    herd = Herd(from_faces(floor(0, 0, 60, 60)), starts, (59, 0, 59))
+
+    assert 256 <= (herd.run()["aim"] != UNPLANNED).sum() < 400
+    assert (herd.run(0.35)["aim"] != UNPLANNED).all()

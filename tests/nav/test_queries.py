@@ -130,7 +130,8 @@ def test_a_kernel_takes_64_bits_whatever_its_caller_holds():
         return narrow == cast(ground, 0, 1.0, 1.0, 2.0, 2.0)
 
     assert caller(from_faces(floor(0, 0, 4, 4)).ground)
-    assert not any(numba.float32 in signature for signature in cast.signatures)
+    (signature,) = cast._callee.signatures
+    assert signature[1:] == (numba.int64, *[numba.float64] * 4)
 
 
 def test_random_points_are_even_by_area():

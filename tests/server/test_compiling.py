@@ -1,11 +1,12 @@
-import numba
-
 from hordehost_server import compiling
+from hordehost_world.dispatchers import Entry
 
 
 def test_a_compile_tells_how_far_it_is_and_a_compiled_kernel_tells_nothing(monkeypatch):
     monkeypatch.setattr(compiling, "INTERVAL_S", 0)
-    first, second = numba.njit(lambda: 1), numba.njit(lambda: 2)
+    first, second = (
+        Entry(each, targetoptions={"nopython": True}) for each in (lambda: 1, lambda: 2)
+    )
     monkeypatch.setattr(compiling, "_kernels", lambda: {first, second})
     lines = []
 
@@ -14,6 +15,6 @@ def test_a_compile_tells_how_far_it_is_and_a_compiled_kernel_tells_nothing(monke
             kernel()
 
     assert lines == [
-        "compiling kernels; this takes a minute or two, once",
+        "compiling kernels; this takes about a minute, once",
         "compiling kernels: 1 of at most 2",
     ]

@@ -3,6 +3,8 @@
 import json
 from types import SimpleNamespace
 
+import lz4.frame
+import msgpack
 import pytest
 
 from hordehost_director.match import Match
@@ -148,19 +150,20 @@ def test_a_checkpoint_holds_no_resume_token():
     room = room_of(peer := Peer())
     play(room, 1)
 
-    assert peer.messages[0].token.encode() not in room.ledger.checkpoint()
+    stored = lz4.frame.decompress(msgpack.unpackb(room.ledger.checkpoint())["lz4"])
+    assert peer.messages[0].token.encode() not in stored
 
 
 UNREHEARSED = """
 import gc, sys
-from numba.core.dispatcher import Dispatcher
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import builtin_scenarios, load_stage
 from hordehost_protocol.commands import Input, Join
 from hordehost_server import warmup
+from hordehost_world.dispatchers import Entry
 
 def compiled():
-    kernels = (each for each in gc.get_objects() if isinstance(each, Dispatcher))
+    kernels = (each for each in gc.get_objects() if isinstance(each, Entry))
     return {(kernel.__name__, str(types)) for kernel in kernels for types in kernel.overloads}
 
 stages = [load_stage(name, ["players.weapon.auto_aim=true"]) for name in builtin_scenarios()]

@@ -204,3 +204,14 @@ async def test_the_client_counts_events_and_survives_a_faulty_listener(host, cap
     assert "ZeroDivisionError" in caplog.text
     with pytest.raises(ClientError, match="closed"):
         await client.send_input()
+
+
+async def test_a_host_that_dies_in_the_handshake_is_given_up_at_once():
+    async def hang_up(reader, writer):
+        await reader.readline()
+        writer.close()
+
+    async with await asyncio.start_server(hang_up, "127.0.0.1", 0) as dying:
+        url = f"ws://127.0.0.1:{dying.sockets[0].getsockname()[1]}"
+        with pytest.raises(ClientError, match="it hung up"):
+            await Client(url, "r", connect_timeout=0).connect()

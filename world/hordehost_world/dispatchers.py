@@ -67,5 +67,10 @@ class Entry(CPUDispatcher):  # type: ignore[misc]
         return _Callee(self.py_func, targetoptions=options, pipeline_class=_CalleeCompiler)
 
     @property
+    def is_compiled(self) -> bool:
+        """For Python, or for another kernel."""
+        return bool(self.overloads or self._callee.overloads)
+
+    @property
     def _numba_type_(self) -> Any:
         return self._callee._numba_type_

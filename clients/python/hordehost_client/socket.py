@@ -37,6 +37,8 @@ class Socket(WSListener):
                     max_redirects=0,  # One could take a ticket to another site.
                     **options,
                 )
+            if socket._ws is None:  # picows takes a hang-up for the end of the handshake.
+                raise ConnectionResetError("it hung up")
         except BaseException:
             socket.hang_up()
             raise

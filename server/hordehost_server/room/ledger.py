@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
+import lz4.frame
 import msgpack
 
 from hordehost_director.match import Match
@@ -121,9 +122,8 @@ class Ledger:
                 guest.notices.trim(keep_from_tick if doubt is None else min(doubt, keep_from_tick))
         doubts = [guest.record.unsure_from_tick for guest in seated]
         self.history.trim(min([keep_from_tick, *(tick for tick in doubts if tick is not None)]))
-        return pack(
+        whole = pack(
             {
-                "format": FORMAT,
                 "match": self.match.checkpoint(),
                 "history": list(self.history.entries),
                 "unrecorded": self.reel.cut(),
@@ -133,11 +133,17 @@ class Ledger:
                 ],
             }
         )
+        # A third of the bytes to write, and a checksum, for less than writing them would cost.
+        return pack({"format": FORMAT, "lz4": lz4.frame.compress(whole, content_checksum=True)})
 
     @classmethod
     def restore(cls, stage: Stage, checkpoint: bytes) -> Self:
-        data = msgpack.unpackb(checkpoint)
-        require_format("room's checkpoint", data.get("format"), FORMAT)
+        outer = msgpack.unpackb(checkpoint)
+        require_format("room's checkpoint", outer.get("format"), FORMAT)
+        try:
+            data = msgpack.unpackb(lz4.frame.decompress(outer["lz4"]))
+        except RuntimeError as error:
+            raise ValueError(str(error)) from None
         ledger = cls(Match.restore(stage, data["match"]))
         ledger.history = History(data["history"])
         ledger.reel.scenes = [Scene(scene) for scene in data["unrecorded"]]

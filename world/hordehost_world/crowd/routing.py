@@ -33,6 +33,8 @@ from hordehost_world.nav.queries import (
 )
 
 _PLAN_TICKS = 16
+_SPARE_AIMS = 256
+"""Aims in one tick beside those whose turn it is. When a whole horde needs one, the rest wait."""
 _REACHED_M = 0.45
 _REACHED_S = 0.12
 _DRIFT_M = 2.0
@@ -47,7 +49,7 @@ _AT_LINK_M = 0.5
 @kernel
 def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> int:
     """Renew the aims that are reached, stale or due. Returns how many bodies took a link."""
-    taken = 0
+    taken, spare = 0, max(_SPARE_AIMS, len(bodies) // _PLAN_TICKS)
     for index in range(len(bodies)):
         body = bodies[index]
         if body["aim"] >= FLYING:
@@ -60,7 +62,12 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
         changed = stuck != (body["stuck_s"] > 0.0)
         body["stuck_s"] = body["stuck_s"] + dt_s if stuck else 0.0
         if changed or _due(body, tick + index):
-            _aim(ground, space, body, way)
+            its_turn = (tick + index) % _PLAN_TICKS == 0
+            if its_turn or spare > 0:
+                spare -= 0 if its_turn else 1
+                _aim(ground, space, body, way)
+            elif changed:
+                body["aim"] = UNPLANNED
         if body["aim"] == LINK and _at_link(ground, body):
             take_link(ground, body)
             taken += 1
