@@ -218,8 +218,9 @@ class Replica:
     def truth(self) -> Truth:
         rows = self.table[self.seats :]
         rows = rows[rows[:, state.ID] != 0]
-        spawns = [self._spawn_rows.get(enemy) for enemy in rows[:, state.ID].tolist()]
-        known = [(*spawn[_POSITION], spawn[_SPEED]) if spawn else (0, 0, 0, 0) for spawn in spawns]
+        known: list[int] = []
+        for spawn in map(self._spawn_rows.get, rows[:, state.ID].tolist()):
+            known += (*spawn[_POSITION], spawn[_SPEED]) if spawn else (0, 0, 0, 0)
         births = np.array(known, np.int32).reshape(-1, 4)
         waves = {name: self._wave_of(name) for name in self.scenario["spawners"]}
         return Truth.of(rows, births[:, :3], births[:, 3], waves, self._last_id)

@@ -15,6 +15,8 @@ from hordehost_server.watchdog import Stepping
 
 PHASE_ROOMS = 32
 """Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
+PHASE_CPU_S = 0.004
+"""A phase that usually takes longer passes rooms to a lighter one."""
 PHASES_MAX = 5
 CATCH_UP_S = 6.0
 """Lost time up to this much is made good, and the rest is written off."""
@@ -35,6 +37,8 @@ class _Phase:
     deadline: float
     not_before: float = 0.0
     rooms: list[Held] = field(default_factory=list)
+    cpu_s: float = 0.0
+    """What a tick of it has lately cost."""
 
 
 class Ticker:
@@ -58,8 +62,11 @@ class Ticker:
             offsets = (number / PHASES_MAX / rate for number in range(PHASES_MAX))
             self._phases[rate] = [_Phase(1 / rate, now + offset) for offset in offsets]
         phases = self._phases[rate]
-        phase = min(phases, key=lambda phase: max(len(phase.rooms), PHASE_ROOMS - 1))
+        self._join(min(phases, key=lambda phase: max(len(phase.rooms), PHASE_ROOMS - 1)), held)
+
+    def _join(self, phase: _Phase, held: Held) -> None:
         if not phase.rooms:
+            now, phase.cpu_s = self._loop.time(), 0.0
             phase.deadline = now + (phase.deadline - now) % phase.period_s
             self._active.append(phase)
             self._wake()
@@ -110,9 +117,13 @@ class Ticker:
         custody, now = self._custody, self._loop.time()
         phases = [p for p in self._active if max(p.deadline, p.not_before) <= now + _TIMER_SLACK_S]
         rooms = [held for phase in phases for held in phase.rooms]
+        if len(phases) == 1 and phases[0].cpu_s > PHASE_CPU_S:
+            self._relieve(phases[0], rooms)
         if self._hurried:
             rooms = list(dict.fromkeys([*filter(custody.holds, self._hurried), *rooms]))
             self._hurried = []
+        self._lap("other")
+        began_cpu_s = self._lap_s
         due, sent = iter([held for held in rooms if held.room.is_due()]), []
         while True:
             batch, failures = await self._batch(filter(custody.holds, due))
@@ -122,7 +133,20 @@ class Ticker:
             for held, reason in failures:
                 if custody.holds(held):
                     await custody.blame(held, reason)
+        if len(phases) == 1:
+            phases[0].cpu_s += (self._lap_s - began_cpu_s - phases[0].cpu_s) / 20
         self._reschedule(phases, now, sent)
+
+    def _relieve(self, phase: _Phase, due: list[Held]) -> None:
+        """Pass the newest room to the lightest phase. Its ticks shift by less than one."""
+        held, share_s = phase.rooms[-1], phase.cpu_s / len(phase.rooms)
+        phases = self._phases[held.room.match.timeline.tick_rate]
+        lightest = min(phases, key=lambda other: other.cpu_s if other.rooms else 0.0)
+        if (lightest.cpu_s if lightest.rooms else 0.0) + 2 * share_s <= phase.cpu_s:
+            self._join(lightest, phase.rooms.pop())
+            phase.cpu_s, lightest.cpu_s = phase.cpu_s - share_s, lightest.cpu_s + share_s
+            if phases.index(lightest) > phases.index(phase):
+                due.remove(held)  # That phase's turn in this tick is still to come.
 
     async def _batch(self, due: Iterator[Held]) -> tuple[list[Held], list[Failure]]:
         """Play rooms up to the first that fails, then commit and send them.
@@ -131,7 +155,6 @@ class Ticker:
         host's lease.
         """
         began_s, failures = time.perf_counter(), list[Failure]()
-        self._lap("other")
         played = self._each(due, Held.play, failures)
         self._lap("play")
         rooms, unencoded = [], iter(played)
