@@ -1,6 +1,7 @@
 """The tick loop: step, commit, send."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,13 +16,15 @@ from hordehost_server.watchdog import Stepping
 
 PHASE_ROOMS = 32
 """Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
-PHASE_CPU_S = 0.004
+PHASE_CPU_S = 0.0045
 """A phase that usually takes longer passes rooms to a lighter one."""
 PHASES_MAX = 5
 CATCH_UP_S = 6.0
 """Lost time up to this much is made good, and the rest is written off."""
 CATCH_UP_SPEED = 4
 LATE_S = 0.01
+_COST_STEP_S = 0.00005
+"""A phase's cost follows its ticks' by this much each, so that a burst of spawns splits none."""
 _TIMER_SLACK_S = 0.0021
 """uvloop's timers and clock are whole milliseconds, so a wake-up can seem early."""
 
@@ -134,7 +137,9 @@ class Ticker:
                 if custody.holds(held):
                     await custody.blame(held, reason)
         if len(phases) == 1:
-            phases[0].cpu_s += (self._lap_s - began_cpu_s - phases[0].cpu_s) / 20
+            phases[0].cpu_s += math.copysign(
+                _COST_STEP_S, self._lap_s - began_cpu_s - phases[0].cpu_s
+            )
         self._reschedule(phases, now, sent)
 
     def _relieve(self, phase: _Phase, due: list[Held]) -> None:

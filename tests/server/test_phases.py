@@ -16,7 +16,7 @@ async def test_dear_rooms_are_spread_over_the_phases_and_keep_their_pace(world):
     arrivals = Counter()
 
     with mock.patch("time.thread_time", lambda: 0.001 * sum(match.tick for match in matches)):
-        await asyncio.sleep(10)
+        await asyncio.sleep(30)
         for client in clients:
             client.on("frame", lambda _: arrivals.update([round(loop.time(), 4)]))
         await asyncio.sleep(1)
@@ -25,3 +25,19 @@ async def test_dear_rooms_are_spread_over_the_phases_and_keep_their_pace(world):
     assert arrivals.total() >= 15 * 19
     for match, tick in zip(matches, ticks, strict=True):
         assert abs(match.tick - tick - round((loop.time() - began) * 20, 6)) <= 1
+
+
+@simulated
+async def test_a_few_dear_ticks_leave_the_rooms_in_one_commit(world):
+    node, loop = await world.host("a"), asyncio.get_running_loop()
+    clients = [(await world.player(f"r{n}", idle=True)).client for n in range(4)]
+    match, arrivals = node.rooms["r0"].room.match, Counter()
+    last_dear_tick = match.tick + 40
+
+    with mock.patch("time.thread_time", lambda: 0.02 * min(match.tick, last_dear_tick)):
+        await asyncio.sleep(3)
+    for client in clients:
+        client.on("frame", lambda _: arrivals.update([round(loop.time(), 4)]))
+    await asyncio.sleep(1)
+
+    assert set(arrivals.values()) == {4}
