@@ -16,7 +16,7 @@ from hordehost_server.watchdog import Stepping
 
 PHASE_ROOMS = 32
 """Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
-PHASE_CPU_S = 0.0045
+PHASE_CPU_S = 0.0038
 """A phase that usually takes longer passes rooms to a lighter one."""
 PHASES_MAX = 5
 CATCH_UP_S = 6.0
