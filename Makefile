@@ -9,7 +9,7 @@ run: setup
 
 test: setup programs
 	$(BIN)/hordehost compile
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(BIN)/pytest --numprocesses=3 --dist=worksteal
 
 lint: setup programs clients/js/node_modules
 	$(BIN)/ruff check .
