@@ -1,6 +1,7 @@
 """Judges the promise from outside: what each player saw, against a replay of the recording."""
 
 import json
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -33,10 +34,20 @@ def faults(seen, truth):
     return +found
 
 
+def _wait_for_end(recordings, room):
+    """A host writes a room's last ticks on a thread, just after it has closed the room."""
+    deadline = time.monotonic() + 10
+    while time.monotonic() < deadline:
+        if all(read_recording(file).end for file in Path(recordings).glob(f"{room}.*")):
+            return
+        time.sleep(0.05)
+
+
 def audit_logs(events_folder, recordings):
     """Check every `ROOM.PLAYER.jsonl`. Returns the faults, and how many events were checked."""
     found, checked = Counter(), 0
     for room in sorted({path.name.split(".")[0] for path in Path(events_folder).iterdir()}):
+        _wait_for_end(recordings, room)
         truth, recording = replayed(recordings, room)
         found["no_final_hash"] += recording.end is None
         for path in Path(events_folder).glob(f"{room}.*.jsonl"):

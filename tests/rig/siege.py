@@ -24,7 +24,8 @@ async def _watch(site, host, swarm, seconds):
     played = [bot.client.replica.tick - tick for bot, tick in zip(swarm.bots, ticks, strict=True)]
     elapsed_s, after = time.monotonic() - began, await site.metrics(host)
     rose = {name: value - before.get(name, 0) for name, value in after.items()}
-    refusals = {name.split('"')[1]: n for name, n in rose.items() if name.startswith("refusals")}
+    # All so far, since a flood can be refused before the last besieger has come.
+    refusals = {name.split('"')[1]: n for name, n in after.items() if name.startswith("refusals")}
     return {
         "slowest_tick_rate": round(min(played) / elapsed_s, 2),
         "late_share": round(rose["late_room_ticks_total"] / rose["room_ticks_total"], 4),
