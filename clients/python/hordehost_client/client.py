@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any, Self, TypeVar, overload
 from picows import WSCloseCode
 
 from hordehost_client.addresses import Wanted, wanted_room
+from hordehost_client.controls import angle, axes
 from hordehost_client.dialer import Dialer
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.listeners import Listener, Listeners
@@ -38,7 +38,7 @@ from hordehost_protocol.messages import (
 )
 from hordehost_protocol.replica import Replica
 from hordehost_protocol.sync import Report, View
-from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS, Names
+from hordehost_protocol.units import Names
 
 SILENCE_CHECK_S = 0.25
 SILENT_CHECKS_MAX = 5
@@ -196,11 +196,9 @@ class Client:
 
         `pitch` is degrees upward. At 0, the host aims up or down for the player.
         """
-        steps = AXIS_STEPS / max(1.0, math.hypot(*move))
-        turn, rise = (round(angle * ANGLE_STEPS / 360) % ANGLE_STEPS for angle in (yaw, pitch))
-        await self.send(
-            Input(0, 0, round(move[0] * steps), round(move[1] * steps), turn, bool(fire), rise)
-        )
+        move_x, move_z = axes(move)
+        turn, rise = angle(yaw), angle(pitch)
+        await self.send(Input(0, 0, move_x, move_z, turn, bool(fire), rise))
 
     async def send(self, command: tuple[Any, ...]) -> None:
         """Send a command in its wire form. An `Input` or `Pose` gets its `seq`, and a `tick`."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from hordehost_client.client import Client
+from hordehost_client.controls import angle, axes
 from hordehost_client.errors import ClientError
 from hordehost_protocol.commands import Claim, Input, Pose
 from hordehost_protocol.errors import choices
@@ -15,7 +16,7 @@ from hordehost_protocol.floor import Floor
 from hordehost_protocol.messages import Ping
 from hordehost_protocol.prediction import Correction, Predictor, Ration
 from hordehost_protocol.timing import Clock, Interpolator
-from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS, TICK_STEPS, to_cm
+from hordehost_protocol.units import TICK_STEPS, to_cm
 
 PING_S = 1.0
 CORRECTIONS_KEPT = 256
@@ -80,10 +81,8 @@ class Pilot:
             raise ClientError("in this scenario the game moves its player: use `pose`")
         if not self.may_move:
             return False
-        steps = AXIS_STEPS / max(1.0, math.hypot(*move))
-        command = Input(
-            self._next_seq(), move_x=round(move[0] * steps), move_z=round(move[1] * steps)
-        )
+        move_x, move_z = axes(move)
+        command = Input(self._next_seq(), move_x=move_x, move_z=move_z)
         command = command._replace(**self._controls(**controls))
         self._predictor.sent(command)
         await self._send(command)
@@ -126,7 +125,7 @@ class Pilot:
     ) -> dict[str, Any]:
         if weapon is not None and weapon not in self._weapons:
             raise ClientError(f"there is no weapon {weapon!r}; {choices(weapon, self._weapons)}")
-        turn, rise = (round(angle * ANGLE_STEPS / 360) % ANGLE_STEPS for angle in (yaw, pitch))
+        turn, rise = angle(yaw), angle(pitch)
         equip = 0 if weapon is None else self._weapons.index(weapon) + 1
         buttons = {"fire": bool(fire), "reload": bool(reload), "revive": bool(revive)}
         return {**self._seen(), "yaw": turn, "pitch": rise, "equip": equip, **buttons}
