@@ -15,8 +15,8 @@ from hordehost_server.settings import HostSettings
 from hordehost_tools.admin import Cluster
 
 NAMES = ("alpha", "beta")
-DOWNTIME_S = 2.0
-"""How long a killed host stays down, so that it is the other that recovers the room."""
+DOWNTIME_S = 1.5
+"""How long a killed host stays down after its lease, so that the other recovers the room."""
 _LOOK_S = 0.05
 
 Load = Callable[[], Loaded]
@@ -48,6 +48,8 @@ class Hosts:
 
     async def kill(self, name: str) -> None:
         """As `kill -9` does."""
+        if len(self._serving) < len(NAMES):
+            await asyncio.sleep(4 * _LOOK_S)  # The page may have seen the other come back first.
         if down := [each for each in NAMES if each not in self._serving]:
             raise UserError(f"wait until {down[0]} is back")
         self._serving.pop(name).kill()
@@ -69,7 +71,7 @@ class Hosts:
                 self._serving.pop(name, None)
                 process.kill()  # The store is about to go, so there is nothing to hand off.
                 process.join()
-            await asyncio.sleep(DOWNTIME_S)
+            await asyncio.sleep(self._settings[name].lease + DOWNTIME_S)
 
     async def _wait_for(self, name: str, process: BaseProcess, known: set[str]) -> None:
         """Until it is in the store, under an id that none before it had."""
