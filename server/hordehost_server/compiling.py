@@ -3,14 +3,14 @@
 import gc
 import sys
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import cast
 
 from numba.core import event
 
 from hordehost_world.dispatchers import Entry
+from hordehost_world.turns import WAITING
 
 INTERVAL_S = 5.0
 
@@ -25,7 +25,7 @@ class _Progress(event.Listener):  # type: ignore[misc]
     def on_start(self, _: event.Event) -> None:
         if self._told_at is None:
             gc.enable()  # A host starts without it, but the compiler leaves much garbage.
-            self._say("compiling kernels; this takes about a minute, once")
+            self._say("compiling kernels; this takes up to a minute, once")
 
     def on_end(self, _: event.Event) -> None:
         if self._told_at is not None and time.monotonic() - self._told_at >= INTERVAL_S:
@@ -44,7 +44,9 @@ def _kernels() -> set[Entry]:
     return {value for value in values if isinstance(value, Entry)}
 
 
-def progress(tell: Callable[[str], object] = _to_stderr) -> AbstractContextManager[object]:
+@contextmanager
+def progress(tell: Callable[[str], object] = _to_stderr) -> Iterator[None]:
     """Within it, `tell` gets a line when compiling begins, and every few seconds while it lasts."""
-    listening = event.install_listener("numba:compile", _Progress(tell))
-    return cast(AbstractContextManager[object], listening)
+    teller = _Progress(tell)
+    with event.install_listener("numba:compile", teller), event.install_listener(WAITING, teller):
+        yield

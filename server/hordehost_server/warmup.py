@@ -1,7 +1,11 @@
 """Compiles the kernels, or loads them from their cache, before any player is let in."""
 
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import get_args
+
+import numba
 
 import hordehost_director
 import hordehost_protocol
@@ -13,12 +17,12 @@ from hordehost_director.spawning.settings import PatternName
 from hordehost_director.spawning.spawner import Order
 from hordehost_director.stage import Stage
 from hordehost_protocol.commands import Input, Join, Request
+from hordehost_server import crew
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.ledger import Ledger
 from hordehost_server.room.printing import packed_snapshot
 from hordehost_world.jit import CACHE_FOLDER, source_digest
 from hordehost_world.nav import NavMesh
-from hordehost_world.sim.world import World
 
 _CREDITS = (
     "{type: credits, safe_ring: {inner: 1, outer: 9}, exploration: "
@@ -39,6 +43,28 @@ def is_compiled() -> bool:
 
 def rehearse() -> None:
     """Call every kernel that a room can call. Compiling one in a tick would cost the lease."""
+    is_cold = not (is_compiled() or numba.config.DISABLE_JIT)
+    with ExitStack() as stack:
+        if is_cold:
+            jobs = [["-m", __name__, str(first)] for first in range(len(_SIDE_ACTS))]
+            stack.enter_context(crew.helping(jobs, CACHE_FOLDER / "crew.lock"))
+            stack.enter_context(crew.collecting_seldom())
+        stage = _busy_stage()
+        # The tick is nearly half of the work. After it, this meets the first helper coming back.
+        for act in (_rehearse_tick, *reversed(_SIDE_ACTS), _rehearse_room):
+            act(stage)
+    if is_cold:
+        _DONE.touch()
+
+
+def _help(first: int) -> None:
+    with crew.collecting_seldom():
+        stage = _busy_stage()
+        for act in _SIDE_ACTS[first:] + _SIDE_ACTS[:first]:
+            act(stage)
+
+
+def _busy_stage() -> Stage:
     spawners = [
         f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
     ]
@@ -54,27 +80,55 @@ def rehearse() -> None:
         "turrets.ArenaTurret.only=",
     ]
     stage = load_stage("arena", [f"directors=[{', '.join(spawners)}]", *unlike_arena])
-    stage = Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
+    return Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
+
+
+def _rehearse_tick(stage: Stage) -> None:
+    Match(stage, 0).world.step([], 1)
+
+
+def _rehearse_room(stage: Stage) -> None:
     ledger = Ledger(Match(stage, 0))
+    _play_a_while(ledger)
+    ledger.follow_seats()
+    Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])
+
+
+def _play_a_while(ledger: Ledger) -> None:
     ledger.play([(0, Join("", "")), (0, Input(1)), (0, Request(1, "catalog"))])
     ledger.play([(0, Request(2, "crescendo"))])
     for _ in range(10):
         ledger.play([])
-    splitter = ledger.match.pipeline.spawners[0].spawn_now(Order("splitter"))
+
+
+def _rehearse_directors(stage: Stage) -> None:
+    match = Match(stage, 0)
+    match.world.step = lambda inputs, now: []  # type: ignore[method-assign]  # Another act's kernel.
+    _play_a_while(Ledger(match))
+    StateEncoder().encode(match.world.table)
+    packed_snapshot(*match.snapshot_parts(match.world.table))
+
+
+def _rehearse_combat(stage: Stage) -> None:
+    match = Match(stage, 0)
+    world, squad = match.world, match.world.squad
+    match.party.apply(0, Join("", ""))
+    splitter = match.pipeline.spawners[0].spawn_now(Order("splitter"))
     assert splitter is not None
-    ledger.match.world.troupe.nests(splitter.id, 0.5, 1)
-    is_seen(ledger.match.world, splitter.id)
-    StateEncoder().encode(ledger.match.world.table)
-    packed_snapshot(*ledger.match.snapshot_parts(ledger.match.world.table))
-    ledger.follow_seats()
-    Ledger.restore(stage, ledger.checkpoint()).play([(0, Input(2))])
-    _rehearse_passages()
-    _rehearse_squad(ledger.match.world, splitter.id)
-    if CACHE_FOLDER.is_dir() and not is_compiled():
-        _DONE.touch()
+    world.armory.fly(world.now)
+    world.troupe.step(world.now)
+    world.troupe.nests(splitter.id, 0.5, 1)
+    is_seen(world, splitter.id)
+    squad.damage_enemy(splitter.id, 1, 0)
+    squad.boost(0, speed=2)
+    squad.equip(0, "weapon")
+    squad.damage_player(0, 1e9, 0)
+    squad.revive(0)
+    squad.damage_player(0, 1e9, 0)
+    squad.respawn_dead()
 
 
-def _rehearse_passages() -> None:
+def _rehearse_passages(_: Stage) -> None:
     door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
     links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
     world = Match(load_stage("arena", [door, links, "map.holes=pits"]), 0).world
@@ -84,13 +138,8 @@ def _rehearse_passages() -> None:
     world.footing(near, 0)
 
 
-def _rehearse_squad(world: World, enemy_id: int) -> None:
-    squad = world.squad
-    squad.damage_enemy(enemy_id, 1, 0)
-    squad.boost(0, speed=2)
-    squad.equip(0, "weapon")
-    squad.damage_player(0, 1e9, 0)
-    squad.revive(0)
-    squad.damage_player(0, 1e9, 0)
-    squad.respawn_dead()
-    world.armory.fly(world.now)
+_SIDE_ACTS = (_rehearse_combat, _rehearse_directors, _rehearse_passages)
+"""None of these needs the tick's kernel, so other processes can compile them meanwhile."""
+
+if __name__ == "__main__":
+    _help(int(sys.argv[1]))

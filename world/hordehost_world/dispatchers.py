@@ -6,13 +6,19 @@ pyproject.toml allows only the release that it was tested with.
 """
 
 import inspect
+from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+
+from hordehost_world.turns import turn
 
 
 class _Unassembled(JITCodeLibrary):  # type: ignore[misc]
@@ -58,8 +64,34 @@ def _widen(annotation: object, given: Any) -> Any:
     return numba.types.unliteral(given) if annotation is bool else given
 
 
+class _SharedCache(FunctionCache):  # type: ignore[misc]
+    """numba's own would have each process compile a missing kernel, and race to index it."""
+
+    def __init__(self, function: Any, held: ExitStack) -> None:
+        super().__init__(function)
+        self._held, self._lock = held, Path(self.cache_path, f"{function.__name__}.lock")
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if found := super().load_overload(signature, context):
+            return found
+        self._held.enter_context(turn(self._lock))
+        return super().load_overload(signature, context)
+
+
 class Entry(CPUDispatcher):  # type: ignore[misc]
     """A kernel as Python calls it."""
+
+    @cached_property
+    def _held(self) -> ExitStack:
+        """This process's turn, from missing the kernel in the cache until it is saved there."""
+        return ExitStack()
+
+    def enable_caching(self) -> None:
+        self._cache = _SharedCache(self.py_func, self._held)
+
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock, self._held:
+            return super().compile(signature)
 
     @cached_property
     def _callee(self) -> _Callee:

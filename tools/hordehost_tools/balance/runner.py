@@ -1,7 +1,6 @@
 """Spreads a plan's matches over processes. Which process plays a match never changes it."""
 
 import multiprocessing
-import os
 import signal
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
@@ -12,10 +11,6 @@ from hordehost_protocol.errors import UserError
 from hordehost_server.children import end_with_parent
 from hordehost_tools.balance.observer import Outcome, play
 from hordehost_tools.balance.plan import Group, Plan, Tuning
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def outcomes(plan: Plan, stages: Sequence[Stage], workers: int) -> Generator[Outcome, None, None]:

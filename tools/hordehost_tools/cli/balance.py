@@ -54,8 +54,8 @@ def balance(
     as_json: AsJson = False,
 ) -> None:
     """Play many matches with bots, and write a report on how they went."""
+    from hordehost_server.crew import usable_cores
     from hordehost_tools.balance.plan import Plan, Tuning
-    from hordehost_tools.balance.runner import usable_cores
     from hordehost_tools.balance.study import study
 
     began, sizes = time.perf_counter(), _party_sizes(players)
