@@ -76,7 +76,7 @@ def test_a_picture_shows_islands_apart_and_points_by_whether_they_can_be_used(na
 
     with Image.open(tmp_path / "s.nav.png") as picture:
         near, far, big, small, nothing = (
-            picture.getpixel((56 + 40 * x, 56 + 40 * z))
+            picture.getpixel((56 + 40 * x, 56 + 40 * (8 - z)))  # +z is up, as in the viewer.
             for x, z in [(3, 3), (20.5, 0.5), (1, 5), (21.4, 0.2), (12, 6)]
         )
     assert (near, far) == ((255, 159, 64), (255, 77, 94))

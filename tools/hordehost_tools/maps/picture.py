@@ -1,9 +1,10 @@
-"""A map from above, with x to the right and z down. `LAYERS` lists what is drawn."""
+"""A map from above, as in the viewer: x to the right, and z up. `LAYERS` lists what is drawn."""
 
 import colorsys
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -27,7 +28,8 @@ class Canvas:
     def __init__(self, found: Inspection, size_px: int) -> None:
         ends = [end for link in found.mesh.links for end in link[:2]]
         everything = np.array([*found.mesh.bounds, *found.points.values(), *found.starts, *ends])
-        self.low, extent = everything.min(axis=0)[::2], np.ptp(everything, axis=0)[::2]
+        self.left, self.top = everything[:, 0].min(), everything[:, 2].max()
+        extent = np.ptp(everything, axis=0)[::2]
         self.px_per_m = (size_px - 2 * _MARGIN_PX) / extent.max()
         size = np.maximum(extent * self.px_per_m + 2 * _MARGIN_PX, [min(size_px, 720), 0])
         width, self.height_px = (round(side) for side in size)
@@ -35,9 +37,10 @@ class Canvas:
         self.pen = ImageDraw.Draw(self.image)
         self._font = ImageFont.load_default(_fine(13))
 
-    def at(self, x: float, z: float) -> Pixel:
-        left, top = self.low
-        return (x - left) * self.px_per_m + _MARGIN_PX, (z - top) * self.px_per_m + _MARGIN_PX
+    def at(self, x: Any, z: Any) -> Pixel:
+        """Of one place, or of arrays of them."""
+        scale = self.px_per_m
+        return (x - self.left) * scale + _MARGIN_PX, (self.top - z) * scale + _MARGIN_PX
 
     def line(self, pixels: Sequence[Pixel], colour: str, width_px: float) -> None:
         self.pen.line([(_fine(x), _fine(y)) for x, y in pixels], colour, _fine(width_px))
@@ -58,8 +61,7 @@ def _ground(canvas: Canvas, found: Inspection) -> None:
     """A hue for each island, lighter where it is higher. Upper floors cover lower ones."""
     polys, edges = found.mesh.ground.polys, found.mesh.ground.edges
     (_, bottom, _), (_, top, _) = found.mesh.bounds
-    corners = np.column_stack([edges["x0"], edges["z0"]])
-    corners = (((corners - canvas.low) * canvas.px_per_m + _MARGIN_PX) * _SUPERSAMPLING).tolist()
+    corners = (np.column_stack(canvas.at(edges["x0"], edges["z0"])) * _SUPERSAMPLING).tolist()
     walls = (edges["beyond"] < 0).tolist()
     rows = polys[["first", "end", "island", "y"]][np.argsort(polys["y"], kind="stable")]
     for first, end, island, y in rows.tolist():
@@ -140,8 +142,8 @@ def _legend(canvas: Canvas, found: Inspection) -> None:
     for place, (name, colour) in enumerate(keys):
         canvas.dot((x + 80 + 100 * place, y), colour, 5)
         canvas.text((x + 90 + 100 * place, y), name)
-    left, top = canvas.low
-    title = f"islands: {found.mesh.islands:,}; top left is x {left:.1f}, z {top:.1f}; z runs down"
+    left, top = canvas.left, canvas.top
+    title = f"islands: {found.mesh.islands:,}; top left is x {left:.1f}, z {top:.1f}; z runs up"
     canvas.text((_MARGIN_PX, 16), title)
 
 
