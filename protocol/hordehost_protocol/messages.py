@@ -49,6 +49,8 @@ class Hello(NamedTuple):
     """Watch without a seat. It never opens a room."""
     noticed: Count = 0
     """The `seq` of the last `notice` that the client has."""
+    code: Word | None = None
+    """From `room_found`. A private room of the lobby's takes nobody new without it."""
 
 
 @FROM_CLIENT.add(33)

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 
 from hordehost_client import CreateRoom, FindRoom, QuickJoin, list_rooms
 from hordehost_client.dialer import Dialer
+from hordehost_protocol.messages import Hello
 from hordehost_server.cluster.records import LISTINGS, ROOMS
 from hordehost_server.room import codes
 from hordehost_server.room.peer import Refusal
@@ -33,12 +34,12 @@ def sizes(players):
     return sorted(Counter(player.client.room for player in players).values())
 
 
-@pytest.mark.parametrize("typed", ["K7QM-3XWP", "k7qm3xwp", " k7qm 3xwp\n", "K7QM\u20133XWP"])
+@pytest.mark.parametrize("typed", ["k7qmb3xwpd", " k7qmb 3xwpd\n", "K7QMB\u20133XWPD"])
 def test_a_code_may_be_typed_in_any_case_with_or_without_its_dash(typed):
-    assert codes.code_of(codes.room_of(typed)) == "K7QM-3XWP"
+    assert (codes.tidy(typed), codes.room_of(typed)) == ("K7QMB-3XWPD", "lobby-K7QMB")
 
 
-@pytest.mark.parametrize(("typed", "why"), [("K7QM-3XW", "not 7"), ("K7QM-3XW0", "has '0'")])
+@pytest.mark.parametrize(("typed", "why"), [("K7QMB-3XWP", "not 9"), ("K7QMB-3XWP0", "has '0'")])
 def test_what_cannot_be_a_code_is_refused_with_the_reason(typed, why):
     with pytest.raises(Refusal, match=why):
         codes.room_of(typed)
@@ -60,11 +61,51 @@ async def test_a_friend_joins_a_private_room_by_its_code_on_any_host_even_after_
 
 
 @simulated
+async def test_a_private_rooms_name_lets_nobody_in_wherever_the_room_goes(world):
+    a, b = await hosts(world, 2)
+    ann = await world.player(CreateRoom(), a)
+    room, code = ann.client.room, ann.client.code
+    guess = code[:-1] + ("B" if code[-1] != "B" else "C")
+
+    async def hello_with_the_guess():
+        return Hello(code=guess)
+
+    for mover, heir in (a, "b"), (b, "a"):
+        assert await refusal(world.player(room)) == "unknown_code"
+        assert await refusal(world.player(room, spectate=True)) == "unknown_code"
+        for node in a, b:
+            assert await refusal(ask(node, FindRoom(guess))) == "unknown_code"
+        dialing = Dialer(a.url, room, {}, print).dial(hello_with_the_guess, None, False, 5)
+        assert await refusal(dialing) == "unknown_code"
+        await mover.migrate(room, heir)
+        await asyncio.sleep(1)
+        assert (await world.player(FindRoom(code))).client.code == code
+
+    await ann.client.request("set_room", public=True)
+    assert (await world.player(room)).client.seat == 3
+
+
+def test_a_name_tells_nothing_of_the_second_half_of_its_code():
+    halves = {codes.code_of("lobby-K7QMB", str(secret))[6:] for secret in range(200)}
+
+    assert (len(halves), set("".join(halves))) == (200, set(codes.ALPHABET))
+
+
+@simulated
+async def test_a_ticket_stands_for_the_code_only_if_it_names_the_room(world):
+    await hosts(world, 1, ticket_secret=TICKET_SECRET)
+    room = (await world.player(CreateRoom(), ticket=ticket("ann"))).client.room
+
+    assert await refusal(world.player(room, ticket=ticket("bo"))) == "unknown_code"
+    assert (await world.player(room, ticket=ticket("bo", room=room))).client.seat == 1
+
+
+@simulated
 async def test_a_wrong_code_never_opens_a_room(world):
     await hosts(world, 1)
 
-    assert await refusal(world.player(FindRoom("K7QM-3XWP"))) == "unknown_code"
-    assert await refusal(world.player("lobby-K7QM3XWP")) == "no_such_room"
+    assert await refusal(world.player(FindRoom("K7QMB-3XWPD"))) == "unknown_code"
+    assert await refusal(world.player("lobby-K7QMB")) == "no_such_room"
     assert await refusal(world.player(CreateRoom(seats=5))) == "wrong_seats"
     assert await refusal(world.player(QuickJoin("nowhere"))) == "unknown_scenario"
     assert not await world.store.read_shelf(ROOMS)

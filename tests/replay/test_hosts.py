@@ -6,15 +6,14 @@ import threading
 from contextlib import contextmanager
 from unittest import mock
 
-from hordehost_client import Client
+from hordehost_client import Client, CreateRoom
 from hordehost_protocol import state
 from hordehost_protocol.replica import Replica
 from hordehost_server.recording import Tape, read_recording, records, wait_for_disk
-from hordehost_server.room.codes import code_of, new_room_name
 from hordehost_tools.replay.footage import Footage
 from hordehost_tools.replay.verifying import Rerun
 from tests.rig.processes import until
-from tests.rig.simulation import busy_stage, simulated
+from tests.rig.simulation import simulated
 from tests.server.stories import finish, party
 
 
@@ -95,17 +94,16 @@ async def test_no_tick_waits_for_a_disk_that_hangs(world):
 
 @simulated
 async def test_a_recording_holds_no_token_and_no_lobby_code(world):
-    node, room = await world.host("a"), new_room_name()
-    await node.host.perform(lambda tenure: tenure.custody.open(room, busy_stage(), lambda _: None))
-    tokens = [player.client.token for player in await party(world, room, node)]
-    await finish(world, room)
+    node = await world.host("a")
+    ann = (await world.player(CreateRoom())).client
+    hidden = ann.token, node.host.admin_token, ann.code.partition("-")[2]
+    await finish(world, ann.room)
 
-    contents = repr([record for record, _ in records.scan(file_of(world).read_bytes())])
+    path = file_of(world)
+    contents = repr([path.name, *(record for record, _ in records.scan(path.read_bytes()))])
 
     assert "Player 1" in contents
-    assert not [
-        secret for secret in (*tokens, node.host.admin_token, code_of(room)) if secret in contents
-    ]
+    assert not [secret for secret in hidden if secret in contents]
 
 
 async def test_a_real_host_that_is_killed_leaves_a_recording_that_verifies(site, tmp_path):

@@ -99,6 +99,18 @@ async def test_a_hostile_name_that_joins_by_code_stays_text(tab, shop):
         assert await tab.page.locator("img[onerror]").count() == 0
 
 
+async def test_a_private_room_outlasts_a_reload_though_no_address_has_its_code(tab, shop):
+    await tab.page.goto(shop.http)
+    await tab.press("New private room")
+    code = await tab.page.locator("header #code b").inner_text()
+
+    async with Client(shop.url, FindRoom(code), name="Bo"):
+        await tab.page.reload()
+        await tab.shows("#party", "Bo")
+
+    assert [url for url in (tab.page.url, *tab.fetched) if code[-5:] in url] == []
+
+
 async def test_a_quick_joiner_readies_up_and_sends_the_games_own_requests(tab, shop):
     await tab.page.goto(shop.http)
     await tab.press("Quick join")

@@ -31,6 +31,7 @@ namespace Hordehost
                 Nonce = nonce,
                 Ticket = ticket,
                 Token = Token,
+                Code = Code,
                 Epoch = Epoch,
                 Seq = feed.Seq,
                 Replied = (int)requests.Replied,

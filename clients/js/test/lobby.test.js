@@ -22,6 +22,7 @@ test("a quick-join follows redirects, keeps its nonce, and tries again if the ro
     ["a/lobby", "b/lobby", "b/rooms/one", "a/lobby", "b/rooms/two"],
   );
   assert.equal(net.sockets[1].sent[0].redirects, 1);
+  assert.equal(net.last.sent[0].code, "CODE");
   assert.equal(new Set(net.sockets.map(({ sent }) => sent[0].nonce)).size, 1);
 });
 

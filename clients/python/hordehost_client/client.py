@@ -230,8 +230,9 @@ class Client:
         if self._socket:
             self._socket.send(message)
 
-    async def _next_hello(self) -> Hello:
+    async def _next_hello(self, code: str | None = None) -> Hello:
         return self._hello._replace(
+            code=code,
             token=self.token,
             epoch=self.epoch,
             seq=self._seq,

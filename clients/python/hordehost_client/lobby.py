@@ -1,6 +1,7 @@
 """The lobby's rooms: listing them, and getting into one."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any
 
 from hordehost_client.dialer import Dialer
@@ -31,7 +32,7 @@ async def enter(
     dialer: Dialer,
     wanted: LobbyMessage,
     ticket: Ticket,
-    hello: Callable[[], Awaitable[Hello]],
+    hello: Callable[[str | None], Awaitable[Hello]],
     patience_s: float,
 ) -> tuple[Socket, Welcome]:
     """Ask the lobby for a room, and join it."""
@@ -40,7 +41,7 @@ async def enter(
         found = await dialer.ask_lobby(wanted, ticket, patience_s)
         dialer.room, tries = found.room, tries - 1
         try:
-            return await dialer.dial(hello, found.url, False, patience_s)
+            return await dialer.dial(partial(hello, found.code), found.url, False, patience_s)
         except RefusedError as error:
             if not tries or error.code not in SEAT_IS_GONE:
                 raise

@@ -14,7 +14,6 @@ from hordehost_protocol.messages import RoomList
 from hordehost_server.cluster.custody import Custody
 from hordehost_server.cluster.records import LISTINGS, Profile
 from hordehost_server.cluster.survey import Survey
-from hordehost_server.room.codes import code_of
 from hordehost_server.room.room import Room
 from hordehost_world.sim.storage import FormatError, reading
 
@@ -34,6 +33,7 @@ class Listing(NamedTuple):
     seats: int
     spectators: int
     phase: str | None
+    code: str | None
 
     @classmethod
     def of(cls, room: Room) -> "Listing":
@@ -42,8 +42,8 @@ class Listing(NamedTuple):
         is_over = referee is not None and phase == "results" and referee.state.ends_tick is None
         free = seats - seating.taken
         shut = free <= 0 or seating.is_in_play or is_over
-        players = len(room.guests)
-        return cls(shut, phase == "playing", free, room.name, players, seats, room.watching, phase)
+        counts = len(room.guests), seats, room.watching
+        return cls(shut, phase == "playing", free, room.name, *counts, phase, seating.code)
 
 
 class _Page(NamedTuple):
@@ -135,7 +135,7 @@ def _rows(host: Profile, scenario: str, page: _Page) -> Iterator[tuple[Listing, 
 def _shown(listing: Listing, url: str, scenario: str) -> dict[str, Any]:
     return {
         "room": listing.room,
-        "code": code_of(listing.room),
+        "code": listing.code,
         "url": url,
         "scenario": scenario,
         "players": listing.players,

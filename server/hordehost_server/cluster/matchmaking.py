@@ -62,7 +62,7 @@ class Matchmaker:
 
     async def _answer(self, peer: Peer, message: LobbyMessage) -> Message | None:
         if isinstance(message, FindRoom):
-            return await self._find(codes.room_of(message.code))
+            return await self._find(message.code)
         if isinstance(message, ListRooms):
             able_hosts(self._admission.hosts(), message.scenario)
             return await self._listings.room_list(message.scenario)
@@ -73,24 +73,27 @@ class Matchmaker:
         async with self._queues[scenario]:
             return None if peer.closed else await self._quick_join(scenario, peer, message)
 
-    async def _find(self, name: str) -> RoomFound:
-        if name in self._custody.rooms:
-            return self._found(name, self._me)
-        if stored := await self._custody.store.read((ROOMS, name)):
-            owner = self._admission.playable(name, stored).owner
-            return self._found(name, self._survey.alive.get(str(owner), self._me))
-        self._admission.require_settled()
-        raise Refusal("unknown_code", f"no room has the code {codes.code_of(name)}")
+    async def _find(self, typed: str) -> RoomFound:
+        name = codes.room_of(typed)
+        if held := self._custody.rooms.get(name):
+            deed = held.deed
+        elif stored := await self._custody.store.read((ROOMS, name)):
+            deed = self._admission.playable(name, stored)
+        else:
+            self._admission.require_settled()
+            raise codes.unknown()
+        codes.require(typed, code := codes.code_of(name, deed.secret))
+        return RoomFound(name, code, self._survey.alive.get(str(deed.owner), self._me).url)
 
-    def _found(self, name: str, host: Profile) -> RoomFound:
-        return RoomFound(name, codes.code_of(name), host.url)
+    def _found(self, room: Room) -> RoomFound:
+        return RoomFound(room.name, room.seating.code, self._me.url)
 
     async def _create(self, scenario: str, message: CreateRoom) -> Message:
         host = self._admission.host_for_new_room(scenario, insist=message.redirects > 0)
         if host is not self._me:
             return Redirect(host.url)
         room = await self._open(scenario, SetRoom(public=message.public, seats=message.seats))
-        return self._found(room.name, host)
+        return self._found(room)
 
     async def _open(self, scenario: str, settings: SetRoom) -> Room:
         def arrange(match: Match) -> None:
@@ -100,7 +103,7 @@ class Matchmaker:
                 raise Refusal("wrong_seats", str(error)) from None
 
         while not await self._admission.open(name := codes.new_room_name(), scenario, arrange):
-            pass  # The code was in use.
+            pass  # The name was in use.
         if held := self._custody.rooms.get(name):
             return held.room
         raise Refusal("busy", "the new room has left this host", retry=True)
@@ -116,7 +119,7 @@ class Matchmaker:
                 return Redirect(host.url)
             room = await self._open(scenario, SetRoom(public=True))
         room.seating.hold(*who)
-        return self._found(room.name, self._me)
+        return self._found(room)
 
     def _best_room_here(self, scenario: str, player: str | None, nonce: str | None) -> Room | None:
         offers = []

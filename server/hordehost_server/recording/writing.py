@@ -12,7 +12,6 @@ from hordehost_director.stage import Stage
 from hordehost_protocol.codecs import MSGPACK
 from hordehost_protocol.errors import UserError
 from hordehost_server.recording import records
-from hordehost_server.room.codes import code_of
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.reel import Scene
 from hordehost_server.warmup import build_fingerprint
@@ -84,9 +83,7 @@ class Tape:
 
     def _introduction(self) -> bytes:
         title, match = self._title, self._match
-        # The name of a lobby's room spells the code that lets one in.
-        name = title.id if code_of(title.name) else title.name
-        room = records.encode("room", name=name, id=title.id, seed=match.seed)
+        room = records.encode("room", name=title.name, id=title.id, seed=match.seed)
         return room + _stage_record(match.stage)
 
 

@@ -123,7 +123,7 @@ class Delivery:
             lost=match.seq - seq - guest.backlog.held(),
             scenario=match.stage.public,
             noticed=guest.notices.last - len(notices),
-            code=code_of(title.name),
+            code=code_of(title.name, title.secret),
         )
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hordehost_director.party import FIRST_SPECTATOR
 from hordehost_protocol.commands import Join
 from hordehost_protocol.messages import Hello
+from hordehost_server.room import codes
 from hordehost_server.room.guest import Guest
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.peer import Peer, Refusal
@@ -44,6 +45,7 @@ class Seating:
         self._title, self._guests, self._clock = title, ledger.guests, clock
         self._match, self._party = ledger.match, ledger.match.party
         self._scenario = ledger.match.stage.scenario
+        self.code = codes.code_of(title.name, title.secret)
         self._holds: dict[str, float] = {}
         """By the key of whom a seat is held for: until when."""
 
@@ -67,11 +69,20 @@ class Seating:
             key = _hash(token)
         guest = self._guest_of(player, watching)
         if guest is None:
+            self._require_invitation(peer, hello)
             number = self._free_stand() if watching else self._free_seat(holder)
             guest = self._guests[number] = Guest(number, key, player)
         guest.key = key
         name = (peer.ticket and peer.ticket.name) or hello.name or f"Player {guest.seat + 1}"
         return Placed(guest, token, Join("" if watching else name, key, player))
+
+    def _require_invitation(self, peer: Peer, hello: Hello) -> None:
+        """A private room's name is no secret. It takes its code, or a ticket that names it."""
+        is_invited = peer.ticket is not None and peer.ticket.room == self._title.name
+        if self.code and not (self._party.state.public or is_invited):
+            if hello.code is None:
+                raise Refusal("unknown_code", "this room is private: join it by its code")
+            codes.require(hello.code, self.code)
 
     def _token(self, player: str | None, nonce: str | None, watching: bool) -> str:
         """The same nonce gives the same token, so a join whose welcome was lost finds its seat."""

@@ -34,7 +34,7 @@ _FROM_CLIENT: list[dict[str, Any]] = [
     {"type": "digest_reply", "tick": 40, "view": {"enemies": [_SHOWN], "waves": {"Arena": 1}}},
     {"type": "ping", "sent": 12.5},
     {"type": "create_room", "scenario": "arena", "public": True, "seats": 2},
-    {"type": "find_room", "code": "k7qm-3xwp"},
+    {"type": "find_room", "code": "k7qmb-3xwpd"},
     {"type": "quick_join", "scenario": "arena", "nonce": "0123456789abcdef"},
     {"type": "list_rooms"},
     {"type": "standby"},
@@ -88,7 +88,7 @@ def _session(as_json: bool) -> list[bytes]:
         room.flush()
     room.tell_now(messages.Pong(12.5, 7))
     room.tell_now(messages.Notice(1, 7, "loot", {"gold": 5}))
-    room.tell_now(messages.RoomFound("lobby-K7QM3XWP", "K7QM-3XWP", "ws://127.0.0.1:7420"))
+    room.tell_now(messages.RoomFound("lobby-K7QMB", "K7QMB-3XWPD", "ws://127.0.0.1:7420"))
     room.tell_now(messages.RoomList([], 0))
     room.tell_now(Paused("the host cannot reach its store"))
     room.tell_now(Refused("too_slow", "the client does not keep up with the room", retry=True))

@@ -169,10 +169,12 @@ namespace Hordehost
         public bool Spectate;
         /// <summary>The <c>seq</c> of the last <c>notice</c> that the client has.</summary>
         public int Noticed;
+        /// <summary>From <c>room_found</c>. A private room of the lobby's takes nobody new without it.</summary>
+        public string Code;
 
         internal override void Write(Writer writer)
         {
-            writer.Array(12);
+            writer.Array(13);
             writer.Int(32);
             writer.Text(Name);
             writer.Text(Scenario);
@@ -185,6 +187,7 @@ namespace Hordehost
             writer.Text(Ticket);
             writer.Flag(Spectate);
             writer.Int(Noticed);
+            writer.Text(Code);
         }
     }
 

@@ -30,6 +30,7 @@ import { Witness } from "./sync.js";
  * @property {Ticket} [ticket] The signed join token, if the host asks for one.
  * @property {boolean} [spectate] Watch without a seat.
  * @property {string} [nonce] What a quick-join's seat is held for. By default, a new one.
+ * @property {string | null} [code] What a private room asks for. A `Lobby` passes it on.
  * @property {boolean} [predict] False leaves the mesh unfetched, and the player unpredicted.
  * @property {Format} [format] By default, msgpack.
  * @property {string[]} [hosts] More hosts to try, each as `ws://HOST:PORT`.
@@ -283,11 +284,12 @@ export class Client extends Feed {
 
   /** @returns {Promise<HelloCommand>} */
   async #hello() {
-    const { name, scenario, spectate } = this.#options;
+    const { name, scenario, spectate, code } = this.#options;
     const { token, epoch, seq } = this;
     const ticket = token ? null : await ticketOf(this.#options);
     const known = { token, epoch, seq, replied: this.#requests.replied, noticed: this.#noticed };
-    return { type: "hello", name, scenario, spectate, ticket, nonce: this.#nonce, ...known };
+    const nonce = this.#nonce;
+    return { type: "hello", name, scenario, spectate, ticket, code, nonce, ...known };
   }
 
   get #tickMs() {

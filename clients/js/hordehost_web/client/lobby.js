@@ -90,9 +90,9 @@ export class Lobby {
    * @param {(client: Client) => void} [prepare]
    * @param {string} [nonce]
    */
-  #enter({ url, room }, prepare, nonce) {
+  #enter({ url, room, code }, prepare, nonce) {
     const host = mayFollow(this.#hosts[0], url) ? url : this.#hosts[0];
-    const options = { ...this.#options, scenario: null, hosts: this.#hosts, nonce };
+    const options = { ...this.#options, scenario: null, hosts: this.#hosts, nonce, code };
     const client = new Client(`${hostOf(host)}/rooms/${room}`, options);
     prepare?.(client);
     return client.connect();

@@ -19,7 +19,7 @@ export const FROM_CLIENT = [
   [3, "camera", [["position", "position"], ["yaw", "angle", 0.0], ["pitch", "angle", 0.0], ["fov", "angle", 60.0], ["aspect", "hundredths", 1.78]]],
   [4, "pose", [["seq", "integer"], ["position", "position"], ["placement", "integer"], ["tick", "integer", 0], ["yaw", "angle", 0.0], ["fire", "flag", false], ["pitch", "angle", 0.0], ["fraction", "fraction", 0.0], ["equip", "integer", 0], ["reload", "flag", false], ["revive", "flag", false]]],
   [5, "claim", [["hits", "list"], ["after", "integer", 0], ["tick", "integer", 0], ["fraction", "fraction", 0.0]]],
-  [32, "hello", [["name", "text", ""], ["scenario", "text", null], ["nonce", "text", null], ["token", "text", null], ["epoch", "integer", 0], ["seq", "integer", null], ["replied", "integer", 0], ["redirected", "flag", false], ["ticket", "text", null], ["spectate", "flag", false], ["noticed", "integer", 0]]],
+  [32, "hello", [["name", "text", ""], ["scenario", "text", null], ["nonce", "text", null], ["token", "text", null], ["epoch", "integer", 0], ["seq", "integer", null], ["replied", "integer", 0], ["redirected", "flag", false], ["ticket", "text", null], ["spectate", "flag", false], ["noticed", "integer", 0], ["code", "text", null]]],
   [33, "standby", []],
   [34, "digest_reply", [["tick", "integer"], ["checksum", "integer", null], ["view", "record", null]]],
   [35, "ping", [["sent", "number"]]],
@@ -120,6 +120,7 @@ export const FROM_CLIENT = [
  * @property {string | null} [ticket] The signed join token, if the host asks for one. A hello with a `token` needs none.
  * @property {boolean} [spectate] Watch without a seat. It never opens a room.
  * @property {number} [noticed] The `seq` of the last `notice` that the client has.
+ * @property {string | null} [code] From `room_found`. A private room of the lobby's takes nobody new without it.
  */
 
 /**

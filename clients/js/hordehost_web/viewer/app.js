@@ -45,7 +45,8 @@ export class App {
   /** @param {string} room @param {boolean} spectate */
   enter(room, spectate) {
     return this.#join(async (prepare) => {
-      const options = { ...this.#identity(), spectate };
+      const code = history.state?.room === room ? history.state.code : null;
+      const options = { ...this.#identity(), spectate, code };
       let host = ownHost();
       if (this.admin) {
         const way = await this.admin.wayInto(room);
@@ -116,7 +117,9 @@ export class App {
       return this.visit === visit ? this.controls.read(held?.carried ?? []) : null;
     });
     this.form.room = visit?.room ?? this.form.room;
-    history.replaceState(null, "", visit ? `?room=${visit.room}` : location.pathname);
+    // A private room's code outlasts a reload here, where no address or log shows it.
+    const state = visit && { room: visit.room, code: visit.client.code };
+    history.replaceState(state, "", visit ? `?room=${visit.room}` : location.pathname);
     document.title = visit ? `${visit.room} · hordehost` : "hordehost";
   }
 }
