@@ -67,6 +67,9 @@ class Line:
             message = codecs.decode_host(data)
             self._hear({"type": FROM_HOST.by_type[type(message)].name, **message._asdict()})
 
+    def send_ping(self, _payload):
+        self.send_close()  # Only a farewell is followed by one.
+
     def send_close(self, *_):
         self.node.host.gateway.connections.discard(self.connection)
 

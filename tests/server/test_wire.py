@@ -99,6 +99,21 @@ async def test_a_bad_message_gets_a_close_that_names_the_cause(host, message, co
     assert reason in said_reason
 
 
+async def test_a_json_clients_close_waits_until_it_has_read_the_farewell(host):
+    async with dial(host, next(rooms), JSON) as ws:
+        await ws.send('{"type": "hello", "scenario": "none"}')
+        send_frame, held = ws.protocol.send_frame, []
+        ws.protocol.send_frame = held.append
+        await until(lambda: held)
+        ws.protocol.send_frame = send_frame
+
+        assert [frame.opcode for frame in held] == [Opcode.PONG]
+        assert json.loads(await ws.recv())["code"] == "unknown_scenario"
+        await ws.pong(held[0].data)
+        await ws.wait_closed()
+    assert (ws.close_code, ws.close_reason) == (1008, "unknown_scenario")
+
+
 async def test_a_huge_frame_is_refused_from_its_header(host):
     async with dial(host, next(rooms)) as ws:
         ws.transport.write(Frame(Opcode.BINARY, b"x" * 2**24).serialize(mask=True)[:100])

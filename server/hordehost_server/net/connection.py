@@ -33,6 +33,7 @@ LINGER_S = 1.0
 
 _BINARY = WSMsgType.BINARY
 _DATA = (WSMsgType.BINARY, WSMsgType.TEXT, WSMsgType.CONTINUATION)
+_READ_IT = b"farewell"
 _CLOSE_CODES = {"too_big": WSCloseCode.MESSAGE_TOO_BIG}
 
 log = structlog.get_logger()
@@ -55,6 +56,7 @@ class Connection(WSListener):
         """The age at which to give up on it, while it is not in a room."""
         self._pinged_s = 0.0
         self._ping: bytes | None = None
+        self._farewell: Message | None = None
         self.json = json
         self.congested = self.closed = False
         self.on_message: Callable[[Any], None] = self._before_hello
@@ -104,15 +106,18 @@ class Connection(WSListener):
             limit = f"{FRAMES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
             self._say_goodbye(Refused("flooding", f"the client sends more than {limit}"))
         if self._socket.is_reading():
+            self._send_close()  # No pong will be read.
             self._socket.pause_reading()
 
     def _on_other_frame(self, frame: WSFrame) -> None:
         kind, payload = frame.msg_type, frame.get_payload_as_bytes()
         if kind is WSMsgType.CLOSE:
-            self._say_goodbye(None)
+            self._send_close()
+            self._end()
             self._ws.disconnect()
         elif self.closed:
-            return
+            if payload == _READ_IT:
+                self._send_close()
         elif kind in _DATA:
             self._fragments += payload
             if self.on_close:
@@ -140,15 +145,25 @@ class Connection(WSListener):
     def _say_goodbye(self, farewell: Message | None) -> None:
         if self.closed:
             return
-        if farewell:
-            self.send(Packet(farewell).encoded(self.json))
+        self._farewell = farewell
         if isinstance(farewell, Refused):
             self._note(farewell)
+        if farewell:
+            self.send(Packet(farewell).encoded(self.json))
+        if farewell and self.json:
+            # Godot drops the messages that come with a close, so that waits for this one's pong.
+            self._ws.send_ping(_READ_IT)
+        else:
+            self._send_close()
+        self.send = _ignore
+        self._end()
+
+    def _send_close(self) -> None:
+        if isinstance(farewell := self._farewell, Refused):
             usual = WSCloseCode.TRY_AGAIN_LATER if farewell.retry else WSCloseCode.POLICY_VIOLATION
             self._ws.send_close(_CLOSE_CODES.get(farewell.code, usual), farewell.code.encode())
         else:
             self._ws.send_close(WSCloseCode.OK)
-        self._end()
 
     def _note(self, refused: Refused) -> None:
         code, reason = refused.code, refused.reason
@@ -161,7 +176,8 @@ class Connection(WSListener):
     def _end(self) -> None:
         if not self.closed:
             self.closed, self._fragments = True, b""
-            self._hang_up_s = self._age_s + LINGER_S
+            # The next sweep may come at once, so that one alone must not end the wait.
+            self._hang_up_s = self._age_s + LINGER_S + 0.5
             if self.on_close:
                 self.on_close()
 
@@ -172,7 +188,9 @@ class Connection(WSListener):
         # The library may have sent it, for a frame that broke its rules.
         if self._ws.is_close_frame_sent:
             self._end()
+        if self.closed:
             if self._age_s > self._hang_up_s:
+                self._send_close()
                 self.abort()
             return
         self._frames_left = min(FRAMES_BURST, self._frames_left + int(FRAMES_PER_S * elapsed_s))
