@@ -1,10 +1,21 @@
 // The entry for Node. Node 20 has no WebSocket, and that of later versions cannot drop a socket
 // whose host has frozen, which would keep the process from ending.
 
-import { WebSocket } from "ws";
+import { WebSocket as Ws } from "ws";
 import { Client as PortableClient, Lobby as PortableLobby } from "./hordehost_web/client/index.js";
 
 export * from "./hordehost_web/client/index.js";
+
+/** As in a browser, code that awaits one message runs before the next, even if both came at once. */
+class WebSocket extends Ws {
+  /**
+   * @param {string} url
+   * @param {string} subprotocol
+   */
+  constructor(url, subprotocol) {
+    super(url, subprotocol, { allowSynchronousEvents: false });
+  }
+}
 
 export class Client extends PortableClient {
   /** @param {ConstructorParameters<typeof PortableClient>} args */

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from hordehost_client import RefusedError
+from hordehost_client import Client, RefusedError
 from hordehost_server.cluster.records import ROOMS
 from tests.rig.processes import until
 from tests.rig.simulation import busy_stage, simulated
@@ -203,3 +203,27 @@ async def test_a_thousand_drops_and_returns_leave_no_seat_or_room_behind(world):
     await finish(world, "r")
     assert (a.rooms, a.host.gateway.connections) == ({}, set())
     assert await world.store.read_shelf(ROOMS) == {}
+
+
+@simulated
+async def test_connecting_ends_before_the_frames_that_came_with_the_snapshot(world):
+    node, open_socket = await world.host("a"), world.open_socket
+
+    async def open_a_slow_one(*address):
+        socket = await open_socket(*address)
+        receive = socket.receive
+
+        async def receive_late():
+            socket.receive = receive
+            await asyncio.sleep(1)
+            return await receive()
+
+        socket.receive = receive_late
+        return socket
+
+    world.open_socket = open_a_slow_one
+    async with Client(node.url, "r") as client:
+        client.on("spawned", (spawns := []).append)
+        await client.next_frame()
+
+        assert len(spawns) == client.event_counts["spawned"] > 0

@@ -286,6 +286,9 @@ class Client:
                         self._on_frame(message)
                     elif redirect := self._on_other(socket, message):
                         return redirect
+                    elif type(message) is Snapshot:
+                        # Listeners that are added as `connect` returns miss no frame behind it.
+                        await asyncio.sleep(0)
             return messages.Redirect(None) if watching.done() else None
         finally:
             self._socket = None

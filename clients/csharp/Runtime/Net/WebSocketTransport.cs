@@ -12,7 +12,7 @@ namespace Hordehost
     /// </summary>
     public sealed class WebSocketTransport : ITransport
     {
-        private const int BacklogBytesMax = 32 << 20, FlushMs = 100, CloseMs = 1000;
+        private const int BacklogBytesMax = 32 << 20, FlushMs = 500, CloseMs = 1000;
         private const double BacklogMaxS = 60;
 
         private readonly ClientWebSocket socket = new ClientWebSocket();
