@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.rig.processes import Site, redis_server
+from tests.rig.processes import LEASE_S, Site, redis_server
 
 # No deadline, since an example may be the one that compiles a kernel.
 settings.register_profile(
@@ -29,6 +29,13 @@ def _private_state(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.delenv("HORDEHOST_STORE", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _long_lease():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HORDEHOST_LEASE", str(LEASE_S))
         yield
 
 

@@ -55,7 +55,7 @@ async def test_three_languages_agree_on_every_event_through_a_hand_off_and_a_kil
 ):
     install()
     program = build(library.with_name("Bot.exe"), f"-r:{library}", PACKAGE / "Examples~/Bot.cs")
-    first, *_ = await asyncio.gather(*(site.host(BUSY) for _ in range(3)))
+    first, *_ = await site.cluster(3, BUSY)
     url = f"{first.url}/rooms/r"
 
     async with python_bots(first, "r", 2, tmp_path) as swarm:

@@ -21,7 +21,7 @@ def game(tmp_path_factory):
     """A new project that has installed the client's tarball."""
     folder, source = tmp_path_factory.mktemp("game"), tmp_path_factory.mktemp("source")
     # Packing writes beside the source, where another process may be packing too.
-    built = shutil.ignore_patterns("node_modules", "dist")
+    built = shutil.ignore_patterns("node_modules", "dist", "__pycache__")
     shutil.copytree(PACKAGE, source, ignore=built, dirs_exist_ok=True)
     (source / "node_modules").symlink_to(PACKAGE / "node_modules")
     (folder / "package.json").write_text('{"type": "module"}')

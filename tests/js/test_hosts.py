@@ -29,7 +29,7 @@ async def python_bots(host, room, count, folder):
 
 
 async def test_node_and_python_agree_on_every_event_through_a_hand_off_and_a_kill(site, tmp_path):
-    first, *_ = await asyncio.gather(*(site.host(BUSY) for _ in range(3)))
+    first, *_ = await site.cluster(3, BUSY)
     url = f"{first.url}/rooms/r"
 
     async with python_bots(first, "r", 2, tmp_path) as swarm:
@@ -64,7 +64,7 @@ async def test_node_and_python_agree_on_every_event_through_a_hand_off_and_a_kil
 
 
 async def test_a_frozen_host_is_left_and_does_not_keep_node_from_ending(site, tmp_path):
-    first, _ = await asyncio.gather(site.host(BUSY), site.host(BUSY))
+    first, _ = await site.cluster(2, BUSY)
     with NodeBot(tmp_path, f"{first.url}/rooms/r", "Ann") as bot:
         await bot.hears(40)
 
@@ -162,7 +162,8 @@ async def test_the_host_finds_what_a_game_shows_wrongly(url, format):
         });
         const client = await new Client(url, { format, view }).connect();
         await client.request("set_sync", { interval: 0.25, grace: 0 });
-        lost = (await client.next("spawned")).id;
+        await client.next("frame", () => client.room.enemies.size);
+        [lost] = client.room.enemies.keys();
         await client.next("verdict", () => client.report.problems.length);
         await client.leave();
         return [client.report.problems, lost];
@@ -207,3 +208,19 @@ async def test_friends_meet_by_code_and_by_quick_join_and_one_watches(host, form
         "joinable": False,
         "fan": [None, False],
     }
+
+
+async def test_code_that_awaits_each_frame_misses_none_of_those_that_came_at_once(url):
+    ticks = await script(
+        """
+        const client = await new Client(url).connect();
+        const ticks = [client.room.tick];
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
+        while (ticks.length < 8) ticks.push((await client.next("frame")).tick);
+        await client.leave();
+        return ticks;
+        """,
+        url=url,
+    )
+
+    assert ticks == list(range(ticks[0], ticks[0] + 8))

@@ -20,7 +20,7 @@ LAGGING = """
 
 
 async def test_the_host_puts_the_player_where_each_input_was_predicted_to(url, format):
-    compared = await script(
+    compared, path = await script(
         LAGGING
         + """
         const client = await new Client(url, { format, WebSocket, scenario: "yard" }).connect();
@@ -37,7 +37,7 @@ async def test_the_host_puts_the_player_where_each_input_was_predicted_to(url, f
         await client.next("frame", ({ acks }) => acks[0] >= 45);
         stop();
         await client.leave();
-        return compared;
+        return [compared, predicted.slice(0, 45)];
         """,
         url=url,
         format=format,
@@ -45,7 +45,7 @@ async def test_the_host_puts_the_player_where_each_input_was_predicted_to(url, f
 
     for predicted, actual in compared:
         assert predicted == pytest.approx(actual, abs=0.00501)
-    assert -1.3 < min(x for _, (x, _, _) in compared) < -1, "it walked into the gate"
+    assert -1.3 < min(x for x, _, _ in path) < -1, "it walked into the gate"
 
 
 async def test_a_pose_is_taken_unless_it_is_out_of_reach(url, format):

@@ -54,10 +54,10 @@ def scenario(tmp_path):
     return path
 
 
-async def test_the_lobby_works_behind_workers_in_both_formats(scenario, tmp_path, monkeypatch):
-    monkeypatch.setenv("HORDEHOST_LEASE", "5")
+async def test_the_lobby_works_behind_workers_in_both_formats(scenario, tmp_path):
     with Site(tmp_path) as site:
         door = await site.host(scenario, "--workers", 2)
+        await site.until_acquainted(2)
         crowd = [Client(door.url, QuickJoin("short")) for _ in range(10)]
         greetings = []
         for client in crowd:

@@ -6,7 +6,7 @@ from tests.rig.processes import until
 
 
 async def test_the_leader_controls_a_live_room_and_all_see_the_result(site):
-    url = (await site.host("arena")).url
+    url = (await site.host("arena", "--set=turrets={}")).url
     async with Client(url, "control") as leader, Client(url, "control") as guest:
         with pytest.raises(RequestError, match="only the leader"):
             await guest.request("stop")

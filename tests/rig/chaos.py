@@ -9,6 +9,7 @@ from contextlib import suppress
 import redis.asyncio as redis
 
 from hordehost_protocol.errors import UserError
+from hordehost_server.settings import HostSettings
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
 from tests.rig.audit import BUSY, audit_logs
 from tests.rig.processes import until
@@ -25,13 +26,13 @@ class Chaos:
         events, recordings = self.site.folder / "events", self.site.folder / "recordings"
         # A long grace, since it is the hosts that are on trial, and they may be down for a while.
         args = (BUSY, "--record", recordings, "--set", "players.reconnect_grace=600")
-        hosts = await asyncio.gather(*(self.site.host(*args) for _ in range(3)))
+        hosts = await self.site.cluster(3, *args, "--lease", HostSettings().lease)
         get_ready()
         names = [f"room-{n}" for n in range(rooms)]
         self.swarm = Swarm(SwarmPlan([host.url for host in hosts], names, players, events=events))
         over, dealt = asyncio.Event(), Counter()
         playing = asyncio.create_task(self.swarm.run(over.is_set))
-        await until(lambda: self.swarm.seconds > 1)
+        await until(lambda: self.swarm.seconds > 1, 60)
         while dealt.total() < count:
             for fault in self.random.sample(self.faults, len(self.faults))[: count - dealt.total()]:
                 await fault(await self._victim())
@@ -39,6 +40,7 @@ class Chaos:
                 await asyncio.gather(*(host.start() for host in hosts if not host.running))
                 await asyncio.sleep(self.random.uniform(0, 0.5))
         await self._until_all_play()
+        await self._until_well_tried()
         over.set()
         await playing
         await until(self._all_closed, 30)
@@ -65,6 +67,16 @@ class Chaos:
         await until(
             lambda: all(b.error or b.client.replica.tick > t + 20 for b, t in ticks.items()), 60
         )
+
+    async def _until_well_tried(self):
+        """Where hosts restart quickly, the faults are soon over, and several make just one move."""
+        bots = self.swarm.bots
+        for _ in bots:
+            if self.swarm.summary()["migrations"] < len(bots):
+                await self.sigterm(victim := await self._victim())
+                await victim.start()
+                await self._until_all_play()
+        await until(lambda: all(b.error or b.client.event_counts.total() > 100 for b in bots), 60)
 
     async def _all_closed(self):
         async with self.site.admin() as admin:

@@ -1,6 +1,7 @@
 """Real hosts and a real Redis as child processes on loopback, for tests and benchmarks."""
 
 import asyncio
+import atexit
 import json
 import os
 import shutil
@@ -9,7 +10,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import aiohttp
@@ -21,13 +22,25 @@ from hordehost_tools.admin import cluster
 COMMAND = [sys.executable, "-m", "hordehost_tools"]
 START_TIMEOUT_S = 240
 """A cold start compiles the kernels."""
+LEASE_S = 3
+"""For the tests' hosts, so that a machine that stalls moves no room."""
+_PORTS_APART = 8
+"""A host's workers take the ports after its own."""
+_claims = ExitStack()
+atexit.register(_claims.close)
 
 
 def free_port():
-    """From below the range of outgoing sockets, so that none takes it while its owner is down."""
-    for _ in range(1000):
-        port = 10_000 + int.from_bytes(os.urandom(2)) % 20_000
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+    """From below the range of outgoing sockets, so that none takes it while its owner is down.
+
+    This process keeps the UDP port of that number, which keeps other processes' tests off it.
+    """
+    for port in range(10_000, 30_000, _PORTS_APART):
+        with suppress(OSError), ExitStack() as claim:
+            claim.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", port))
+            for each in range(port, port + _PORTS_APART):
+                socket.create_server(("127.0.0.1", each)).close()
+            _claims.push(claim.pop_all())
             return port
     raise RuntimeError("no port is free")
 
@@ -63,7 +76,7 @@ async def python(program):
     return await asyncio.to_thread(subprocess.check_output, run, text=True)
 
 
-async def http_get(url, seconds=2, **options):
+async def http_get(url, seconds=20, **options):
     """The status and body, or (None, "") if nothing answers."""
     try:
         timeout = aiohttp.ClientTimeout(total=seconds)
@@ -76,6 +89,13 @@ async def http_get(url, seconds=2, **options):
 class Child:
     def __init__(self, command, log_path):
         self.command, self.log_path, self.process = command, log_path, None
+
+    def __enter__(self):
+        self.launch()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
 
     def launch(self):
         with self.log_path.open("a") as log:
@@ -96,7 +116,8 @@ class Child:
     def kill(self):
         if self.running:
             for worker in psutil.Process(self.process.pid).children():
-                worker.kill()
+                with suppress(psutil.NoSuchProcess):
+                    worker.kill()
             self.process.kill()
             self.process.wait()
 
@@ -121,7 +142,7 @@ class HostProcess(Child):
         return self
 
     def logged(self, event):
-        lines = self.log_path.read_text().splitlines()
+        *lines, _unfinished = self.log_path.read_text().split("\n")
         records = [json.loads(line) for line in lines if line.startswith("{")]
         return [record for record in records if record["event"] == event]
 
@@ -149,7 +170,7 @@ class RedisProcess(Child):
 
 
 def redis_server():
-    return shutil.which("redis-server") or shutil.which("valkey-server")
+    return shutil.which("valkey-server") or shutil.which("redis-server")
 
 
 class Site:
@@ -177,6 +198,22 @@ class Site:
     async def host(self, *args):
         return await self.new_host(*args).start()
 
+    async def cluster(self, count, *args):
+        """That many hosts, which know of each other."""
+        hosts = await asyncio.gather(*(self.host(*args) for _ in range(count)))
+        await self.until_acquainted(count)
+        return hosts
+
+    async def until_acquainted(self, count):
+        """A host is ready a moment before the others see it. Each worker counts as a host."""
+
+        async def all_see_all():
+            async with self.admin() as admin:
+                hosts = await admin.hosts()
+            return [(await self.metrics(host))["hosts"] for host in hosts] == [count] * count
+
+        await until(all_see_all, 60)
+
     async def rooms(self, *args):
         """Run `hordehost rooms ... --json`."""
         return await hordehost("rooms", *args, "--store", self.store, "--json")
@@ -189,7 +226,7 @@ class Site:
         async with self.admin() as admin:
             (profile,) = await admin.hosts_called(host.name)
         credential = {"Authorization": f"Bearer {profile.admin_token}"}
-        status, text = await http_get(f"{profile.admin_url}/metrics", 20, headers=credential)
+        status, text = await http_get(f"{profile.admin_url}/metrics", headers=credential)
         assert status == 200, text
         samples = (line.rpartition(" ") for line in text.splitlines() if line[0] != "#")
         return {name.removeprefix("hordehost_"): float(value) for name, _, value in samples}

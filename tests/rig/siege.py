@@ -13,14 +13,26 @@ from tests.rig.audit import BUSY
 from tests.rig.keys import SECRET, secret_file
 from tests.rig.processes import until
 
+_FLOODS = 'refusals_total{code="flooding"}'
 
-async def _watch(site, host, swarm, seconds):
-    """What the honest players and the host's metrics show of the next so many seconds."""
+
+async def _watch(site, host, swarm, seconds, awaited="room_ticks_total"):
+    """What the honest players and the host's metrics show of the next so many seconds.
+
+    It lasts longer if the `awaited` metric is still 0, or a player has had no sync check in it.
+    """
     before, began = await site.metrics(host), time.monotonic()
     ticks = [bot.client.replica.tick for bot in swarm.bots]
+    digests = {bot: bot.client.digests for bot in swarm.bots}
     for bot in swarm.bots:
         bot.max_pause_s = 0.0
+
+    async def has_shown_enough():
+        checked = all(bot.error or bot.client.digests > n for bot, n in digests.items())
+        return checked and (await site.metrics(host)).get(awaited)
+
     await asyncio.sleep(seconds)
+    await until(has_shown_enough, 60)
     played = [bot.client.replica.tick - tick for bot, tick in zip(swarm.bots, ticks, strict=True)]
     elapsed_s, after = time.monotonic() - began, await site.metrics(host)
     rose = {name: value - before.get(name, 0) for name, value in after.items()}
@@ -59,7 +71,7 @@ async def besiege(site, rooms, players, besiegers, seconds):
             return (await site.metrics(host))["players"] > rooms * players
 
         await until(have_come, 60)
-        result["siege"] = await _watch(site, host, swarm, seconds)
+        result["siege"] = await _watch(site, host, swarm, seconds, _FLOODS)
         result["connections"] = json.loads((await asyncio.to_thread(mob.communicate))[0])
     over.set()
     await playing

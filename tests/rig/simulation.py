@@ -4,6 +4,7 @@ import asyncio
 import functools
 import random
 import selectors
+from contextlib import contextmanager
 from types import SimpleNamespace
 from unittest import mock
 
@@ -201,6 +202,13 @@ class Player:
         for name in ("migrated", "paused", "disconnected"):
             client.on(name, lambda notice: self.notices.append(notice["event"]))
 
+    async def start(self, idle=False):
+        await self.client.connect()
+        self.task = asyncio.create_task(asyncio.Event().wait() if idle else self.play())
+        # The test judges how it ended.
+        self.task.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return self
+
     async def play(self):
         while True:
             await self.client.next_frame()
@@ -241,11 +249,7 @@ class World:
     async def player(self, room, *nodes, idle=False, **options):
         """It knows `nodes`, or else every host so far."""
         player = Player(Client([node.url for node in nodes] or list(self.nodes), room, **options))
-        await player.client.connect()
-        player.task = asyncio.create_task(asyncio.Event().wait() if idle else player.play())
-        # The story judges how it ended.
-        player.task.add_done_callback(lambda task: task.cancelled() or task.exception())
-        self.players.append(player)
+        self.players.append(await player.start(idle))
         return player
 
     def owners(self, room):
@@ -262,12 +266,25 @@ class World:
         return socket
 
 
+@contextmanager
+def _seeded(seed):
+    """Hosts and clients draw their ids, rooms' seeds, codes and pauses by chance."""
+    chance = random.Random(f"secrets {seed}")
+    draws = {"token_bytes": lambda size: chance.randbytes(size or 32), "choice": chance.choice}
+    with (
+        mock.patch.multiple("secrets", randbits=chance.getrandbits, **draws),
+        mock.patch("random.uniform", chance.uniform),
+    ):
+        yield
+
+
 def simulate(story, recordings=None, seed=0):
     """Run `story(world)`. An exception in any host fails it."""
 
     async def run():
         world = World(seed, recordings)
-        with mock.patch.object(Dialer, "_open", lambda *args: world.open_socket(*args)):
+        opening = mock.patch.object(Dialer, "_open", lambda *args: world.open_socket(*args))
+        with opening, _seeded(seed):
             outcome = await story(world)
         for node in world.nodes.values():
             if node.task.done() and not node.task.cancelled():

@@ -28,7 +28,7 @@ class Soak:
     async def run(self, handoffs, on_sample):
         options = ("--set", "players.reconnect_grace=5", "--set", "players.seats=6")
         options += ("--ticket-secret-file", secret_file(self._site.folder))
-        self.hosts = await asyncio.gather(*(self._site.host(BUSY, *options) for _ in range(2)))
+        self.hosts = await self._site.cluster(2, BUSY, *options)
         self._urls = [host.url for host in self.hosts]
         get_ready()
         await self._drain(self.hosts[1])
@@ -41,13 +41,18 @@ class Soak:
                 await asyncio.sleep(self._period_s)
                 on_sample(await self.sample())
                 await self._drain(self.hosts[1 - turn % 2], undo=True)
-                await asyncio.sleep(0.5)  # For the other host to see that.
                 self.counts["rooms_moved"] += (await self._drain(self.hosts[turn % 2]))["moved"]
             self._over.set()
 
     async def _drain(self, host, undo=False):
         async with self._site.admin() as admin:
-            return await admin.drain(host.name, undo)
+            outcome = await admin.drain(host.name, undo)
+
+            async def is_announced():
+                return (await admin.hosts_called(host.name))[0].draining != undo
+
+            await until(is_announced)
+        return outcome
 
     async def _keep_a_room(self, lasting):
         while not self._over.is_set():

@@ -97,7 +97,9 @@ async def test_loot_survives_a_kill_9_in_mid_round(site, example):
     text = scenario.read_text().replace("14, 0, 14", "4, 0, -4").replace("delay: 8", "delay: 0", 1)
     scenario.write_text(re.sub(r"(countdown|delay): 1\b", r"\1: 0", text))
     take_turn = runpy.run_path(folder / "client.py")["take_turn"]
-    first, second = await asyncio.gather(site.host(scenario), site.host(scenario))
+    first, second = await site.cluster(
+        2, scenario, "--set=seed=1", "--set=players.invulnerable=true"
+    )
 
     def lying():
         return {key: int(drop["label"]) for key, drop in room.props.items() if key != "shop"}

@@ -146,7 +146,7 @@ async def test_the_metrics_token_reads_the_metrics_and_nothing_else(door):
 
     async def status(path, token, **headers):
         headers["Authorization"] = f"Bearer {token}"
-        return (await http_get(host.admin_url + path, 20, headers=headers))[0]
+        return (await http_get(host.admin_url + path, headers=headers))[0]
 
     assert await status("/metrics", METRICS_TOKEN) == 200
     assert await status("/metrics", "") == await status("/status", METRICS_TOKEN) == 401

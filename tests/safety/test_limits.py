@@ -184,7 +184,7 @@ async def test_an_address_may_fetch_only_so_much_mesh(monkeypatch):
     gateway = Gateway(desk, HostSettings(max_connections_per_address=2))
     url = f"http://127.0.0.1:{await gateway.listen('127.0.0.1', 0)}/meshes/{'0' * 64}"
 
-    statuses = [(await http_get(url, 20))[0] for _ in range(2)]
+    statuses = [(await http_get(url))[0] for _ in range(2)]
 
     await gateway.close()
     assert statuses == [200, 429]

@@ -17,15 +17,12 @@ from hordehost_server.settings import HostSettings
 from hordehost_server.workers import serve as serve_workers
 from tests.rig.audit import BUSY, audit_logs
 from tests.rig.chaos import Chaos
-from tests.rig.processes import COMMAND, free_port, hordehost, http_get, until
+from tests.rig.processes import COMMAND, LEASE_S, Child, free_port, hordehost, http_get, until
 from tests.rig.simulation import Player
 
 
 async def playing(*args, **options):
-    player = Player(Client(*args, **options))
-    await player.client.connect()
-    player.task = asyncio.create_task(player.play())
-    return player
+    return await Player(Client(*args, **options)).start()
 
 
 def is_unbroken(player):
@@ -35,17 +32,28 @@ def is_unbroken(player):
 
 async def test_bots_play_through_a_sigterm_and_the_recording_replays(site, tmp_path):
     scenario = shutil.copy(BUSY, tmp_path)
-    first = await site.host(scenario, "--record", tmp_path / "tapes")
-    options = ("--rooms", 3, "--seconds", 6, "--events", tmp_path / "events", "--json")
-    bots = asyncio.create_task(hordehost("bots", first.url, *options))
-    await site.host("arena", "--record", tmp_path / "tapes")
-    await until(lambda: len(first.logged("room opened")) == 3, 120)
-    await asyncio.sleep(1.5)
+    first, _ = await asyncio.gather(
+        *(site.host(each, "--record", tmp_path / "tapes") for each in (scenario, "arena"))
+    )
+    await site.until_acquainted(2)
+    options = ("--rooms", "3", "--seconds", "200", "--events", tmp_path / "events", "--json")
+    bots = Child([*COMMAND, "bots", first.url, *options], tmp_path / "bots.log")
 
-    (tmp_path / "busy.yaml").write_text("this no longer matters")
-    assert await first.stop() == 0
+    async def reached(host, tick):
+        """The latest room's tick, once all the bots are there and each room is past this one."""
+        rooms = [room for room in (await site.overview())["rooms"] if room.get("host") == host]
+        ticks = [room["tick"] for room in rooms if room.get("players") == 4]
+        return len(ticks) == 3 and min(ticks) > tick and max(ticks)
 
-    summary = json.loads((await bots).stdout)
+    with bots:
+        await until(lambda: reached("a", 30), 120)
+        (tmp_path / "busy.yaml").write_text("this no longer matters")
+        assert await first.stop() == 0
+        moved_at = await until(lambda: reached("b", 0))
+        await until(lambda: reached("b", moved_at + 60))
+        assert await bots.stop() == 0, bots.log_path.read_text()
+
+    summary = json.loads(bots.log_path.read_text())
     assert (summary["clients"], summary["migrations"]) == (12, 12)
     assert (summary["sync_problems"], summary["errors"], summary["digests"] >= 12) == (0, 0, True)
     await until(lambda: len(site.hosts[1].logged("room closed")) == 3)
@@ -111,10 +119,13 @@ async def test_a_host_frozen_in_a_sqlite_write_pauses_all_and_loses_nothing(site
     frozen, other = await asyncio.gather(
         altered_host(site, FREEZES_IN_A_WRITE, trigger), site.host(BUSY)
     )
+    await site.until_acquainted(2)
     inside, outside = await playing(frozen.url, "in"), await playing(other.url, "out")
     assert await inside.is_playing()
 
     trigger.touch()
+    await until(lambda: psutil.Process(frozen.process.pid).status() == psutil.STATUS_STOPPED)
+    await asyncio.sleep(LEASE_S)  # After which its rooms would be taken, if it were to blame.
     await until(lambda: "paused" in outside.notices and "disconnected" in inside.notices)
     assert (await http_get(f"{other.http}/readyz"))[0] == 503
     frozen.send_signal(ending)
@@ -139,12 +150,15 @@ main()
 
 async def test_a_room_that_hangs_two_hosts_does_not_get_a_third(site):
     hosts = await asyncio.gather(*(altered_host(site, HANGS_ON_A_REQUEST) for _ in range(3)))
+    await site.until_acquainted(3)
     urls = [host.url for host in hosts]
     player, bystander = await playing(urls, "poison"), await playing(urls, "other")
 
     with pytest.raises(RefusedError, match="quarantined"):
         await player.client.request("hang")
 
+    await until(player.task.done)
+    assert player.task.exception().code == "quarantined"
     assert await bystander.is_playing() and is_unbroken(bystander)
     await until(lambda: sum(host.running for host in hosts) == 1)
     assert Counter(host.process.returncode for host in hosts) == {70: 2, None: 1}
@@ -157,7 +171,7 @@ async def test_a_room_that_hangs_two_hosts_does_not_get_a_third(site):
 
 async def test_an_admin_lists_moves_controls_drains_and_closes(any_site):
     site = any_site
-    a, b = await asyncio.gather(site.host(BUSY), site.host(BUSY))
+    a, b = await site.cluster(2, BUSY)
     player = await playing(a.url, "r", name="<b>Ann</b>")
 
     async def rooms(*args):
@@ -215,6 +229,7 @@ async def test_workers_share_the_rooms_behind_one_port_and_a_dead_one_is_replace
 
     assert all([await player.is_playing() and is_unbroken(player) for player in players])
     await until(lambda: len(door.logged("serving")) == 4, 60)
+    await any_site.until_acquainted(2)
     assert (
         json.loads((await any_site.rooms("drain", door.port, "--undo")).stdout)["host"]
         == "a.1, a.2"

@@ -111,7 +111,10 @@ def _count_up(url, times):
         while done < times:
             held = await store.read(A)
             before = held and held.value
-            done += await store.transact({A: before}, {A: b"%d" % (int(before or 0) + 1)})
+            try:
+                done += await store.transact({A: before}, {A: b"%d" % (int(before or 0) + 1)})
+            except StoreError as error:  # A rival that stalls keeps SQLite's lock.
+                assert "locked" in str(error)
         await store.close()
 
     asyncio.run(count())

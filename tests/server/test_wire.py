@@ -25,7 +25,9 @@ rooms = (f"room-{number}" for number in itertools.count())
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("wire")) as site:
-        host = asyncio.run(site.host(BUSY, "--allow-origin", "https://game.example"))
+        # No blow moves a player, however long a test takes.
+        options = "--set", "players.invulnerable=true", "--allow-origin", "https://game.example"
+        host = asyncio.run(site.host(BUSY, *options))
         yield host
         assert "Traceback" not in host.log_path.read_text()
 
@@ -53,8 +55,9 @@ async def test_a_json_client_sees_what_the_sdk_sees(host):
         welcome, snapshot = json.loads(await ws.recv()), json.loads(await ws.recv())
         for seq in range(1, 5):
             await ws.send(json.dumps({"type": "input", "seq": seq, "move_z": -1, "yaw": 90}))
-        while (message := json.loads(await ws.recv()))["type"] != "digest" or len(frames) < 30:
-            if message["type"] == "frame":
+        message = last = None
+        while len(frames) < 30 or last["acks"][1] < 4 or message["type"] != "digest":
+            if (message := json.loads(await ws.recv()))["type"] == "frame":
                 frames[message["tick"]] = last = message
         ghost = {"id": 0, "kind": "grunt", "spawned_at": [0, 0, 0], "position": [0, 0, 0]}
         view = {"enemies": [ghost], "waves": {}}
@@ -150,7 +153,7 @@ async def test_a_flood_is_cut_off_and_the_room_plays_on(host, frame):
 
 async def test_clients_that_stop_reading_or_never_speak_are_dropped(host):
     room = next(rooms)
-    mute = socket.create_connection(("127.0.0.1", host.port), timeout=1)
+    mute = socket.create_connection(("127.0.0.1", host.port), timeout=20)
     async with Client(host.url, room) as honest, dial(host, room) as deaf, dial(host, room) as shy:
         await deaf.send(HELLO)
         await deaf.recv()

@@ -58,7 +58,7 @@ async def shoot_east(tab, site):
 
 
 async def test_a_player_moves_and_kills_through_a_hand_off_and_a_crash(tab, site):
-    first, second = await asyncio.gather(site.host(RANGE), site.host(RANGE))
+    first, second = await site.cluster(2, RANGE)
     await tab.page.goto(first.http)
     await tab.page.get_by_label("Room", exact=True).fill("den")
     await tab.play("Ann")
@@ -77,6 +77,8 @@ async def test_a_player_moves_and_kills_through_a_hand_off_and_a_crash(tab, site
 
     second.kill()
     await tab.shows("#host", "a · epoch 3")
+    # While a take-over lasts, the page may try the dead host, and the browser logs that.
+    tab.errors[:] = [error for error in tab.errors if f"to '{second.url}/" not in error]
     await shoot_east(tab, site)
     assert (await walk(tab, site, "w"))[1] > 0
 

@@ -26,21 +26,36 @@ internal static class Live
     private static Client Joined(Client client) => Until(client, () => client.Status == ClientStatus.Playing);
     private static string Refusal(Client client) => Until(client, () => client.Error != null).Error.Code;
 
+    /// <summary>The one public room. A list may be a second old, so it asks until the room is in it.</summary>
+    private static RoomListing Listed(Lobby lobby, Client member)
+    {
+        var search = lobby.List();
+        Until(member, () =>
+        {
+            if (!search.Poll()) return false;
+            if (search.Error != null) throw search.Error;
+            if (search.Rooms.Count > 0) return true;
+            Thread.Sleep(50);
+            search = lobby.List();
+            return false;
+        });
+        return search.Rooms.Single();
+    }
+
     public static void Friends_meet_by_code_and_by_quick_join_and_one_watches(string url, string a, string b, string c)
     {
         var ann = Joined(new Lobby(url, Options(a)).Create(isPublic: true, seats: 2));
         var fan = Joined(new Lobby(url, Options(c, spectate: true)).Join($" {ann.Code.ToLowerInvariant()} "));
         var bob = Joined(new Lobby(url, Options(b)).QuickJoin());
         Same($"{ann.Code} 1 ", $"{bob.Code} {bob.Seat} {fan.Seat}");
-        var search = new Lobby(url, Options(c)).List();
-        Until(ann, search.Poll);
-        Same($"{url}/rooms/{ann.RoomName}", search.Rooms.Single().RoomUrl);
+        var listed = Listed(new Lobby(url, Options(c)), ann);
+        Same($"{url}/rooms/{ann.RoomName}", listed.RoomUrl);
         Same("unknown_code", Refusal(new Lobby(url, Options(c)).Join("x")));
         Same("ticket_required", Refusal(new Lobby(url).Join(ann.Code)));
-        bob.Dispose();
         Until(fan, () => fan.Room.Players.Count == 2);
+        bob.Dispose();
         Until(fan, () => fan.Room.Players.Count == 1);
-        Same(0, Joined(new Client(search.Rooms[0].RoomUrl, new ClientOptions { Token = ann.Token })).Seat);
+        Same(0, Joined(new Client(listed.RoomUrl, new ClientOptions { Token = ann.Token })).Seat);
         Same("replaced", Refusal(ann));
     }
 
