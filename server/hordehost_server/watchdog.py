@@ -18,6 +18,7 @@ BLAME_LOOKS = 3
 EXIT_LOOKS = 50
 """Looks are counted, not seconds, so that a process that was frozen as a whole blames nobody."""
 EXIT_CODE = 70
+_STUCK = b"its tick did not end"
 
 log = structlog.get_logger()
 
@@ -47,7 +48,7 @@ class Watchdog:
                 continue
             looks += 1
             if looks == BLAME_LOOKS:
-                self._record(now[0], b"its tick did not end")
+                self._record(now[0], _STUCK)
             elif looks == EXIT_LOOKS:
                 log.critical("a room is stuck; exiting", room_id=now[0])
                 with suppress(OSError, ValueError):  # If stderr is not a real file.
@@ -55,10 +56,12 @@ class Watchdog:
                 os._exit(EXIT_CODE)
 
     def _record(self, tag: str, reason: bytes | None) -> None:
+        """A slow tick may also fail, and the blame for that is neither replaced nor withdrawn."""
+
         async def write() -> None:
-            store = self._open_store()
+            store, key = self._open_store(), (BLAME, tag)
             try:
-                await store.transact({}, {(BLAME, tag): reason})
+                await store.transact({key: None if reason else _STUCK}, {key: reason})
             finally:
                 await store.close()
 

@@ -1,0 +1,33 @@
+"""What the watchdog leaves in the store after a tick that was slow."""
+
+import pytest
+
+from hordehost_server import watchdog
+from hordehost_server.cluster.records import BLAME
+from tests.rig.processes import until
+from tests.rig.simulation import MemoryStore
+
+
+class CountingStore(MemoryStore):
+    writes = 0
+
+    async def close(self):
+        self.writes += 1
+
+
+@pytest.mark.parametrize("failure", [{}, {"r": b"its rules failed"}], ids=["ends", "fails"])
+async def test_a_slow_tick_keeps_only_the_blame_that_it_earns_by_failing(monkeypatch, failure):
+    monkeypatch.setattr(watchdog, "LOOK_S", 0.001)
+    monkeypatch.setattr(watchdog, "EXIT_LOOKS", None)
+    store, stepping = CountingStore(), watchdog.Stepping()
+    stepping.now = "r", 1
+    dog = watchdog.Watchdog(stepping, lambda: store)
+    await until(lambda: store.writes == 1)
+    assert await store.read((BLAME, "r"))
+
+    await store.transact({}, {(BLAME, tag): reason for tag, reason in failure.items()})
+    stepping.now = None
+    await until(lambda: store.writes == 2)
+    dog.stop()
+
+    assert {tag: each.value for tag, each in (await store.read_shelf(BLAME)).items()} == failure
