@@ -44,10 +44,11 @@ class CSharpBot(NodeBot):
             self.process = subprocess.Popen(["mono", program, room_url, "Zoë"], text=True, **pipes)
 
     async def leave(self):
+        """It does not wait for the end: now and then, Mono waits a minute for an idle thread."""
         self.process.stdin.write("\n")
         self.process.stdin.flush()
-        await until(lambda: self.process.poll() is not None)
-        return json.loads(self.process.stderr.read())
+        async with asyncio.timeout(60):
+            return json.loads(await asyncio.to_thread(self.process.stderr.readline))
 
 
 async def test_three_languages_agree_on_every_event_through_a_hand_off_and_a_kill(
@@ -73,7 +74,7 @@ async def test_three_languages_agree_on_every_event_through_a_hand_off_and_a_kil
                 await until(lambda: watcher.digests > digests, 60)
                 await sharp.hears(20)
                 summary = await sharp.leave()
-            await until(lambda: any(event["event"] == "player_left" for event in node.events))
+                await until(lambda: any(event["event"] == "player_left" for event in node.events))
         await until(lambda: all(bot.client.event_counts["player_left"] for bot in swarm.bots))
 
     heard = sharp.events

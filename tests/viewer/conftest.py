@@ -11,14 +11,12 @@ window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 150);
 
 
 @pytest.fixture
-async def tab(site, monkeypatch):
+async def tab(site):
     """Whatever a test does in it, the page may log no error and load nothing from elsewhere.
 
     It asks for `site` so as to close before the hosts go, which the page would rightly log.
     """
     require(chromium(), "chromium")
-    # A browser that starts can keep a host waiting for longer than the usual lease.
-    monkeypatch.setenv("HORDEHOST_LEASE", "2")
     async with open_tab() as tab:
         await tab.page.add_init_script(SLOW_DISPLAY)
         yield tab
