@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import psutil
 from playwright.async_api import expect
 
+from hordehost_client import Client
 from hordehost_tools.bots.display import narrate
 from tests.rig.processes import until
 from tests.viewer.browser import command
@@ -49,6 +50,15 @@ async def test_a_newcomer_plays_beside_the_bots_and_kills_each_host_in_turn(tab,
         await until(lambda: not demo.running and not any(map(is_running, children)))
         assert demo.process.returncode == 0
         assert re.search(r"sync problems +0\nmigrations +12\n", demo.log_path.read_text())
+
+
+async def test_the_arena_gets_a_horde_when_a_person_joins_the_bots(tmp_path):
+    async with command(tmp_path, "demo", "--port", 0) as demo:
+        said = demo.log_path.read_text
+        await until(lambda: "Scouts: 6 enemies" in said())
+
+        async with Client(re.search(r"ws://\S+", said())[0], name="Ann"):
+            await until(lambda: "The Swarm: 100 enemies" in said())
 
 
 async def test_closing_the_demos_terminal_leaves_no_store_behind(tmp_path):

@@ -27,6 +27,7 @@ from hordehost_tools.bots.skills import skill_named
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
 from hordehost_tools.cli.options import host_settings
 from hordehost_tools.console.app import serving
+from hordehost_tools.demo import horde
 from hordehost_tools.demo.hosts import Hosts
 
 ROOM = "demo"
@@ -34,6 +35,7 @@ GUEST_SEATS = 4
 """Kept beside the bots' seats, for people."""
 INTERVAL_S = 3.0
 """Between the last wave and the first again."""
+_LOOK_S = 0.25
 
 
 class Programme(NamedTuple):
@@ -47,12 +49,17 @@ class Programme(NamedTuple):
     """Stop when the waves are done, rather than start them again."""
     port: int | None
 
+    @property
+    def has_a_horde(self) -> bool:
+        """A scenario that the user has tuned is played as it is."""
+        return self.scenario == "arena" and not (self.overrides or self.map_file or self.once)
+
     def load(self) -> Loaded:
-        loaded = load_scenario(self.scenario, self.overrides, self.map_file)
+        overrides = horde.OVERRIDES if self.has_a_horde else self.overrides
+        loaded = load_scenario(self.scenario, overrides, self.map_file)
         if loaded.scenario.players.seats >= (seats := min(SEATS_MAX, self.bots + GUEST_SEATS)):
             return loaded
-        overrides = [f"players.seats={seats}", *self.overrides]
-        return load_scenario(self.scenario, overrides, self.map_file)
+        return load_scenario(self.scenario, [f"players.seats={seats}", *overrides], self.map_file)
 
 
 async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
@@ -81,6 +88,8 @@ async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, show.stop.set)
         if not programme.once:
             stack.callback(asyncio.create_task(show.repeat(admin)).cancel)
+        if programme.has_a_horde:
+            stack.callback(asyncio.create_task(show.welcome(admin)).cancel)
         async with display.live(terminal, show.draw):
             await swarm.run(lambda: show.is_over(programme))
     return {**swarm.summary(), "waves": show.waves}
@@ -94,6 +103,11 @@ async def _private_settings(stack: AsyncExitStack) -> HostSettings:
     await store.check(durable=False)
     await store.close()
     return HostSettings.model_construct(store=SecretStr(url), lease=host_settings().lease)
+
+
+async def _control(admin: Cluster, action: str, **args: object) -> None:
+    request = {"action": action, "args": args}
+    await admin.call(await admin.host_of(ROOM), f"/rooms/{ROOM}/control", request)
 
 
 class _Show:
@@ -141,8 +155,17 @@ class _Show:
             await asyncio.sleep(INTERVAL_S)
             with suppress(UserError):  # The room is between hosts, so it has to be next time.
                 for spawner in sorted(self._done) if was_done and self._is_done else ():
-                    start = {"action": "start", "args": {"spawner": spawner}}
-                    await admin.call(await admin.host_of(ROOM), f"/rooms/{ROOM}/control", start)
+                    await _control(admin, "start", spawner=spawner)
+
+    async def welcome(self, admin: Cluster) -> None:
+        """Let the horde in when the first person takes a seat."""
+        while True:
+            await asyncio.sleep(_LOOK_S)
+            if self._epoch and len(self._client.replica.players) > len(self._swarm.bots):
+                with suppress(UserError):
+                    await _control(admin, "set_waves", waves=horde.WAVES)
+                    await _control(admin, "start")
+                    return
 
     def is_over(self, programme: Programme) -> bool:
         is_late = programme.seconds is not None and self._swarm.seconds > programme.seconds
