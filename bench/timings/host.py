@@ -133,7 +133,7 @@ async def by_polygons(folder, polygons):
         yield Timing("A mesh download, JSON", await hold_s(download(session, f"{url}.json")))
         library = Library(host.store, [])
         loading = hold_s(library.get(stage.hash), time.process_time)
-        yield Timing("Loading another host's map, on a thread", await loading)
+        yield Timing("Loading another host's map", await loading)
 
 
 async def _open(host):

@@ -23,7 +23,7 @@ from hordehost_director.terrain import lay_level, public_terrain
 from hordehost_protocol.events import DESPAWN_REASONS, ORIGINS
 from hordehost_protocol.units import Names
 from hordehost_world import crowd
-from hordehost_world.nav import NavMesh, Spot
+from hordehost_world.nav import Level, NavMesh, Spot
 from hordehost_world.nav.links import LINK_KINDS
 from hordehost_world.sim.storage import require_format
 
@@ -39,11 +39,12 @@ class Stage:
         mesh: NavMesh,
         words: Iterable[str] = (),
         rulebook: Rulebook | None = None,
+        level: Level | None = None,
     ) -> None:
-        """`words` are names that must keep the first codes."""
+        """`words` must keep the first codes. `level` is what `lay_level` gives, if that is done."""
         check_fit(scenario, rulebook)
         self.scenario, self.rulebook = scenario, rulebook
-        self.mesh = mesh = lay_level(scenario, mesh)
+        self.mesh = mesh = level or lay_level(scenario, mesh)
         self.names = Names([*words, *_words(scenario), *(rulebook.words if rulebook else ())])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
         self.places: Places = Places(scenario, mesh)
@@ -133,20 +134,32 @@ class Stage:
     @staticmethod
     def mesh_hash(data: bytes) -> str:
         """Which mesh `from_bytes` needs."""
-        fields = msgpack.unpackb(data)
-        require_format("scenario", fields.get("format"), FORMAT)
-        return str(fields["mesh"])
+        return str(_fields(data)["mesh"])
+
+    @staticmethod
+    def scenario_in(data: bytes) -> Scenario:
+        return validate(Scenario, _fields(data)["scenario"], {})
 
     @classmethod
-    def from_bytes(cls, data: bytes, mesh: NavMesh, rulebooks: Iterable[Rulebook] = ()) -> "Stage":
+    def from_bytes(
+        cls,
+        data: bytes,
+        mesh: NavMesh,
+        rulebooks: Iterable[Rulebook] = (),
+        level: Level | None = None,
+    ) -> "Stage":
         """It imports nothing: any rules that it needs must be among `rulebooks`."""
-        fields = msgpack.unpackb(data)
-        require_format("scenario", fields.get("format"), FORMAT)
-        scenario = validate(Scenario, fields["scenario"], {})
+        fields, scenario = _fields(data), cls.scenario_in(data)
         # Checkpoints and clients hold codes, so a later release may only add names at the end.
-        stage = cls(scenario, mesh, fields["names"], pick(fields.get("rules"), rulebooks))
+        stage = cls(scenario, mesh, fields["names"], pick(fields.get("rules"), rulebooks), level)
         stage._bytes = data
         return stage
+
+
+def _fields(data: bytes) -> dict[str, Any]:
+    fields: dict[str, Any] = msgpack.unpackb(data)
+    require_format("scenario", fields.get("format"), FORMAT)
+    return fields
 
 
 def _metres(spot: Spot) -> list[float]:

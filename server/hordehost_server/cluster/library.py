@@ -9,12 +9,15 @@ from collections.abc import Collection, Iterable, Sequence
 
 from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
+from hordehost_server.cluster.groundwork import lay_elsewhere
 from hordehost_server.cluster.records import MESHES, STAGES
 from hordehost_server.net.meshes import mesh_json
 from hordehost_server.store import Key, Store
 from hordehost_world.nav import NavMesh
 from hordehost_world.sim.storage import reading
 
+LARGE_MESH_BYTES = 64 << 10
+"""About 1,500 polygons. Laying out more in this process would make ticks late."""
 LAST_UPLOAD: Key = ("library", "upload")
 """Changes with each upload, so that a clean-up that began before it does nothing."""
 
@@ -55,14 +58,18 @@ class Library:
 
     async def _build(self, data: bytes) -> Stage:
         mesh_hash = Stage.mesh_hash(data)
-        # Threads, because a big map takes longer than a tick, or even than a lease.
-        mesh = self.mesh(mesh_hash) or await asyncio.to_thread(
-            NavMesh.from_bytes, await self._read((MESHES, mesh_hash))
-        )
-        await asyncio.to_thread(lambda: mesh_json(mesh.to_bytes()))
+        known = self.mesh(mesh_hash)
+        packed = known.to_bytes() if known else await self._read((MESHES, mesh_hash))
         stages = (*self.own.values(), *self._stages.values())
         rulebooks = [stage.rulebook for stage in stages if stage.rulebook]
-        return await asyncio.to_thread(Stage.from_bytes, data, mesh, rulebooks)
+
+        def build() -> Stage:
+            level = lay_elsewhere(data, packed) if len(packed) > LARGE_MESH_BYTES else None
+            mesh = level or known or NavMesh.from_bytes(packed)
+            mesh_json(mesh.to_bytes())
+            return Stage.from_bytes(data, mesh, rulebooks, level)
+
+        return await asyncio.to_thread(build)
 
     async def _read(self, key: Key) -> bytes:
         if (stored := await self._store.read(key)) is None:

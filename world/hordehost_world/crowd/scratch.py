@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from hordehost_world.crowd.districts import divide
+from hordehost_world.crowd.districts import Districts, divide
 from hordehost_world.crowd.search import REACH, UNREACHED, WAY
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level
@@ -76,7 +76,17 @@ def workspace(level: Level, bodies: int) -> Workspace:
     return space
 
 
-def new_workspace(level: Level, bodies: int, field_bytes: int = FIELD_BYTES_MAX) -> Workspace:
+def share(level: Level, districts: Districts) -> None:
+    """Give the level its shared workspace, with districts that are already worked out."""
+    _SHARED[level] = new_workspace(level, 0, districts=districts)
+
+
+def new_workspace(
+    level: Level,
+    bodies: int,
+    field_bytes: int = FIELD_BYTES_MAX,
+    districts: Districts | None = None,
+) -> Workspace:
     """A workspace of one's own, with a cold cache of about that size."""
     polygons = level.polygons
     rows = max(1, min(_FIELDS_PER_POLYGON * polygons, field_bytes // (polygons * WAY().nbytes)))
@@ -85,7 +95,7 @@ def new_workspace(level: Level, bodies: int, field_bytes: int = FIELD_BYTES_MAX)
     fields = np.empty((rows + 1, polygons), WAY)
     fields[-1] = UNREACHED
     reach, heap, pairs = np.zeros(polygons, REACH), np.zeros(polygons, ENTRY), np.zeros(512, PAIR)
-    districts = divide(level.ground, level.builds_m)
+    districts = districts or divide(level.ground, level.builds_m)
     return Workspace(fields, catalog, *districts, reach, heap, pairs, *_room_for(bodies))
 
 

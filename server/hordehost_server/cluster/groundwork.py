@@ -1,0 +1,55 @@
+"""Lays a scenario's large map out in another process, which this module also is.
+
+A thread would do it sooner, but would hold the interpreter for tens of milliseconds at a time, and
+take it again whenever a tick called a kernel or the store.
+"""
+
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from typing import IO, Any, cast
+from weakref import WeakValueDictionary
+
+from hordehost_director.stage import Stage
+from hordehost_director.terrain import lay_level
+from hordehost_server.net.meshes import mesh_json, remember_json
+from hordehost_world import crowd
+from hordehost_world.nav import Level, NavMesh
+
+
+def lay_elsewhere(stage: bytes, mesh: bytes) -> Level | None:
+    """None if that fails. The caller then lays it itself, and so learns why. It blocks."""
+    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+    with (
+        suppress(OSError, EOFError, pickle.UnpicklingError),
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child,
+    ):
+        assert child.stdin and child.stdout
+        pickle.dump((stage, mesh), child.stdin)
+        child.stdin.close()
+        # Arrays are read from the pipe straight into place, while other threads run.
+        level, districts, json = pickle.load(child.stdout)
+        crowd.share(level, districts)
+        remember_json(level.to_bytes(), json)
+        return cast(Level, level)
+    return None
+
+
+def _lay(asked: IO[bytes], answer: IO[bytes]) -> None:
+    stage, packed = pickle.load(asked)
+    mesh = NavMesh.from_bytes(packed)
+    _ = mesh.hash  # It is kept, and so travels too.
+    level = lay_level(Stage.scenario_in(stage), mesh)
+    districts = crowd.divide(level.ground, level.builds_m)
+    pickler = pickle.Pickler(answer, protocol=5)
+    pickler.dispatch_table = {WeakValueDictionary: _as_empty}
+    pickler.dump((level, districts, mesh_json(packed)))
+
+
+def _as_empty(cache: Any) -> tuple[Any, ...]:
+    return type(cache), ()
+
+
+if __name__ == "__main__":
+    _lay(sys.stdin.buffer, sys.stdout.buffer)
