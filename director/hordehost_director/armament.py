@@ -1,5 +1,6 @@
 """The rules for players and their weapons, as the rows that kernels read."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from hordehost_world.sim.records import NEVER, RESPAWN_PLACES
 
 BODY_RADIUS_M = 0.5
 """How far past a ledge a game's own controller can still stand."""
+_GRAVITY_MPS2 = 9.8
+_AIR_TIME_MIN_S = 2.0
 
 
 def _ticks(seconds: float | str, tick_rate: int) -> int:
@@ -20,6 +23,14 @@ def _ticks(seconds: float | str, tick_rate: int) -> int:
 
 def catch_up_ticks(players: Players, tick_rate: int) -> int:
     return _ticks(players.catch_up, tick_rate)
+
+
+def _air_time(players: Players) -> float | str:
+    poses = players.poses
+    if poses.air_time is not None:
+        return poses.air_time
+    jump_s = 2 * math.sqrt(2 * poses.jump / _GRAVITY_MPS2)
+    return max(_AIR_TIME_MIN_S, 2 * jump_s + poses.leap / max(players.speed, 1.0))
 
 
 def player_rules(players: Players, tick_rate: int, baked_radius_m: float) -> dict[str, Any]:
@@ -35,6 +46,7 @@ def player_rules(players: Players, tick_rate: int, baked_radius_m: float) -> dic
         "speed_tolerance": 1 + poses.tolerance,
         "jump_m": poses.jump,
         "leap_m": poses.leap,
+        "air_ticks": _ticks(_air_time(players), tick_rate),
         "dash_m": poses.dash,
         "dash_mps": poses.dash / poses.dash_cooldown,
         "margin_m": baked_radius_m + BODY_RADIUS_M,

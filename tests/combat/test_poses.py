@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from hordehost_director.match import Match
 from hordehost_protocol.commands import Pose
 from hordehost_protocol.prediction import Ration
 from tests.combat.fights import Fight, jump, line, on
@@ -62,6 +63,76 @@ def sprint_m(fight):
 
 def test_silence_saves_up_no_more_than_the_catch_up():
     assert sprint_m(posing().run(10)) == pytest.approx(5.4)
+
+
+def test_only_silence_earns_back_more_than_half_a_second_of_catch_up():
+    fight = posing(start=[-39, 0, 0]).run(2)
+    first_m = sprint_m(fight)
+    fight.report([fight.player()["position"]] * 3 * SECOND)
+
+    assert (first_m, sprint_m(fight)) == pytest.approx((5.4, 3.2), abs=0.1)
+    assert sprint_m(fight.run(1.2)) == pytest.approx(5.4)
+
+
+def test_a_game_that_hitches_while_its_poses_go_on_is_never_corrected():
+    fight = posing(start=[-39, 0, 0]).run(2)
+    fight.step(*(fight.pose(-39 + 0.25 * n, 0, 0) for n in range(1, SECOND + 1)))
+    fight.report([(-34, 0, 0)] * SECOND)
+    fight.report((-34 + 2.25 * (n // 9), 0, 0) for n in range(10 * SECOND))
+
+    assert fight.overrulings() == []
+
+
+PITS = {"map": ISLANDS | {"holes": "pits"}, "start": [0, 0, 19]}
+
+
+@pytest.mark.parametrize(
+    ("where", "path"), [({}, [(0, 1.5, 0)]), (PITS, jump([0, 0, 19], [0, 0, 23])[:9])]
+)
+@pytest.mark.parametrize("by_inputs", [False, True])
+def test_nobody_hovers_for_longer_than_the_air_time(where, path, by_inputs):
+    fight = posing(poses={"air_time": 2}, **where).report(path)
+
+    def hang(seconds):
+        for _ in range(round(seconds * SECOND)):
+            if not fight.overrulings():
+                fight.step(fight.input() if by_inputs else fight.pose(*path[-1]))
+        return fight.overrulings(), fight.player()["position"][1]
+
+    assert hang(1.7)[0] == []
+    assert hang(0.4) == (["blocked"], 0)
+
+
+def test_air_time_survives_a_checkpoint_and_can_be_turned_off():
+    fight = posing().report([(0, 1.5, 0)] * 3 * SECOND)
+    fight.match = Match.restore(fight.match.stage, fight.match.checkpoint())
+    flier = posing(poses={"air_time": "never"}).report([(0, 1.5, 0)] * 9 * SECOND)
+
+    assert (fight.overrulings(), flier.overrulings()) == ([], [])
+    assert fight.report([(0, 1.5, 0)] * (SECOND // 2)).overrulings() == ["blocked"]
+
+
+@pytest.mark.parametrize("height", [0.5, 1.5, 20])
+@pytest.mark.parametrize("gravity", [9.8, 30])
+def test_endless_hopping_through_stalls_is_never_corrected(height, gravity):
+    fight, chance = posing(poses={"jump": height}), random.Random(1)
+    hop_s = 2 * math.sqrt(2 * height / gravity)
+    for tick in range(30 * SECOND):
+        share = tick / SECOND % hop_s / hop_s
+        fight.report([(0, 4 * height * share * (1 - share), 0)])
+        if chance.random() < 0.01:
+            fight.run(4)
+
+    assert fight.overrulings() == []
+
+
+def test_a_long_drop_and_a_perch_beside_a_wall_take_no_air_time(monkeypatch):
+    crate = {**FIELD, "obstacles": [[[-1, 5], [1, 5], [1, 7], [-1, 7]]]}
+    perched = posing(start=[0, 0, 5], map=crate).report([(0, 1, 5.3)] * 9 * SECOND)
+    on(from_faces(floor(-5, -5, 5, 2, y=30), floor(-5, 2.4, 5, 20)), monkeypatch)
+    path = line([0, 30, 2], [0, 29, 4], 0.5) + line([0, 29, 4], [0, 0, 4], 9)
+
+    assert (perched.overrulings(), posing(start=[0, 30, 2]).report(path).overrulings()) == ([], [])
 
 
 def test_knockback_that_is_ignored_cannot_be_saved_up():
@@ -145,10 +216,8 @@ def test_poses_sent_before_a_correction_arrived_cause_no_more():
 
 
 def test_a_pit_can_be_jumped_but_not_walked():
-    pits = {"map": ISLANDS | {"holes": "pits"}, "start": [0, 0, 19]}
-
-    assert posing(**pits).report(jump([0, 0, 19], [0, 0, 23])).overrulings() == []
-    assert posing(**pits).report(line([0, 0, 19], [0, 0, 23], 0.8)).overrulings()
+    assert posing(**PITS).report(jump([0, 0, 19], [0, 0, 23])).overrulings() == []
+    assert posing(**PITS).report(line([0, 0, 19], [0, 0, 23], 0.8)).overrulings()
 
 
 def test_a_player_can_drop_from_a_ledge_and_jump_on_a_crate_but_not_on_a_roof(monkeypatch):

@@ -27,12 +27,16 @@ def apply_controls(ground: Ground, scene: Scene, arsenal: Arsenal, rows: Array, 
         # Clients resend after a reconnect.
         if verb >= controls.CLAIM or not player["seated"] or row[SEQ] <= player["ack"]:
             continue
+        was_clock, was_y_m = player["clock"], poses.height_m(player)
         if verb == controls.POSE:
             poses.follow(ground, rules, player, row)
             _count_tick(rules, player, tick)
             played = True
         else:
             played = _walk(ground, rules, player, row, tick)
+        if rules["poses"]:
+            player["heard"] = True
+            poses.weigh(rules, player, player["clock"] > was_clock, was_y_m)
         player["ack"] = row[SEQ]
         if played and in_play(player):
             magazine.wind_clock(player, rules, row[SEEN_TICK], 1, tick)

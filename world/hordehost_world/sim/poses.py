@@ -23,6 +23,9 @@ _SPARE_TICKS = 2
 """A game's frames do not fall on ticks, so a pose may be worth more than one."""
 _JAGGED_M = 0.01
 """Rounding to centimetres makes a straight run zigzag, and so a little longer."""
+_LANDING_MPS = 10.0
+"""A hop may touch the ground between two poses, at about this speed."""
+_FALLING_MPS = 1.0
 _APPROACHES = 3
 _DETOUR_M = 0.6
 _Spot = tuple[int, float, float, float]
@@ -37,7 +40,9 @@ def _top_speed_mps(rules: Record, player: Record) -> float:
 @inline_kernel
 def usual_allowance_m(rules: Record, player: Record) -> float:
     dash_m = rules["dash_m"] if player["health"] > 0.0 else 0.0
-    seconds = (rules["burst_ticks"] + _SPARE_TICKS) * rules["dt_s"]
+    # A game may hitch while its poses go on, so what one pose may cover is always earned back.
+    spent_ticks = max(0.0, player["spent_ticks"] - _GAP_S / rules["dt_s"])
+    seconds = (rules["burst_ticks"] - spent_ticks + _SPARE_TICKS) * rules["dt_s"]
     return float(_top_speed_mps(rules, player) * seconds + dash_m)
 
 
@@ -48,9 +53,47 @@ def earn(rules: Record, player: Record) -> None:
         player["shoved_ticks"] -= 1
     else:
         player["shoved_m"] = 0.0
+    if not player["heard"]:
+        player["spent_ticks"] = max(0.0, player["spent_ticks"] - 1.0)
+    player["heard"] = False
+    if not _is_aloft(rules, player):
+        player["air_ticks"] = 0
     step_m = _top_speed_mps(rules, player) * rules["dt_s"]
     allowance_m = player["allowance_m"] + length(step_m, min(step_m / 2.0, _JAGGED_M))
     player["allowance_m"] = min(allowance_m, usual_allowance_m(rules, player) + player["shoved_m"])
+    if step_m > 0.0:
+        missing_ticks = rules["burst_ticks"] - player["allowance_m"] / step_m
+        player["spent_ticks"] = max(player["spent_ticks"], missing_ticks)
+
+
+@inline_kernel
+def height_m(player: Record) -> float:
+    return float(player["y_m"] + player["lean_y_m"])
+
+
+@inline_kernel
+def weigh(rules: Record, player: Record, took_a_tick: bool, was_y_m: float) -> None:
+    """Ground a player who hangs in the air. It counts their ticks, so a stall adds nothing."""
+    if not _is_aloft(rules, player):
+        player["air_ticks"] = 0
+        return
+    is_high = player["lean_y_m"] > rules["jump_m"] + _STEP_M
+    is_dropping = is_high and was_y_m - height_m(player) >= _FALLING_MPS * rules["dt_s"]
+    if took_a_tick and not is_dropping:
+        player["air_ticks"] += 1
+        if player["air_ticks"] > rules["air_ticks"]:
+            note_move(player, BLOCKED)
+
+
+@inline_kernel
+def _is_aloft(rules: Record, player: Record) -> bool:
+    """Just off the mesh's edge, they may be on a prop that the baker cut out."""
+    overhang_m = length(player["lean_x_m"], player["lean_z_m"])
+    if player["away"] or not (player["health"] > 0.0 or player["downed"]):
+        return False
+    if overhang_m > _ROUNDING_M:
+        return bool(overhang_m > rules["margin_m"])
+    return bool(player["lean_y_m"] > _STEP_M + _LANDING_MPS * rules["dt_s"] / 2.0)
 
 
 @inline_kernel
@@ -89,7 +132,7 @@ def follow(ground: Ground, rules: Record, player: Record, row: Array) -> None:
 def _footing(ground: Ground, rules: Record, player: Record, to: Vector) -> _Spot:
     """The place on the mesh that goes with a pose. Its polygon is -1 if the pose cannot be."""
     near = poly, x, y, z = _approach(ground, player, to)
-    nowhere, was_y = (-1, x, y, z), player["y_m"] + player["lean_y_m"]
+    nowhere, was_y = (-1, x, y, z), height_m(player)
     if to[1] > max(max(y, player["y_m"]) + rules["jump_m"] + _STEP_M, was_y + 1e-6):
         return nowhere
     gap_m, rise_m = _gap_m(near, to), to[1] - y

@@ -38,6 +38,7 @@ PLAYER = np.dtype(
         ("speed_mps", "f8"),
         ("allowance_m", "f8"),  # How far poses may still go.
         ("shoved_m", "f8"),  # By how much knockback has raised its limit.
+        ("spent_ticks", "f8"),  # Of the catch-up. Only silence earns them back.
         ("health", "f8"),
         ("damage_boost", "f8"),
         ("speed_boost", "f8"),
@@ -54,6 +55,7 @@ PLAYER = np.dtype(
         ("clock", "i4"),  # The tick that the last control stood for, never past the match's.
         ("placement", "i4"),
         ("shoved_ticks", "i4"),  # For how long `shoved_m` still counts.
+        ("air_ticks", "i4"),  # For how many of their controls they have hung in the air.
         ("arms_clock", "i4"),  # The tick that it is to the player's weapons.
         ("weapon", "i4"),
         ("reloaded_clock", "i4"),  # When the reload ends, by the `arms_clock`.
@@ -68,6 +70,7 @@ PLAYER = np.dtype(
         ("downed", "i1"),
         ("seated", "i1"),
         ("away", "i1"),
+        ("heard", "i1"),  # In this tick, if the game moves its own players.
         ("news", "i2"),
         ("move_reason", "i1"),
         ("claim_fault", "i1"),
@@ -187,12 +190,13 @@ RULES = np.dtype(
         ("dt_s", "f8"),
         ("player_speed_mps", "f8"),
         ("player_health", "f8"),
-        ("speed_tolerance", "f8"),  # This and the next five are for poses.
+        ("speed_tolerance", "f8"),  # This and the next six are for poses.
         ("jump_m", "f8"),
         ("leap_m", "f8"),
         ("dash_m", "f8"),
         ("dash_mps", "f8"),
         ("margin_m", "f8"),
+        ("air_ticks", "i8"),
         ("crawl_mps", "f8"),
         ("revive_m", "f8"),
         ("revive_share", "f8"),
