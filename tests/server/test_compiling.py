@@ -7,13 +7,12 @@ import pytest
 from hordehost_server import compiling, crew
 from hordehost_world import turns
 from hordehost_world.dispatchers import Entry
+from hordehost_world.jit import unchecked
 
 
 def test_a_compile_tells_how_far_it_is_and_a_compiled_kernel_tells_nothing(monkeypatch):
     monkeypatch.setattr(compiling, "INTERVAL_S", 0)
-    first, second = (
-        Entry(each, targetoptions={"nopython": True}) for each in (lambda: 1, lambda: 2)
-    )
+    first, second = (Entry(each, {"nopython": True}) for each in (lambda: 1, lambda: 2))
     monkeypatch.setattr(compiling, "_kernels", lambda: {first, second})
     lines = []
 
@@ -89,3 +88,12 @@ def test_one_crew_at_a_time_takes_the_spare_cores(tmp_path, monkeypatch, cores, 
         assert len(set(children()) - before) == helpers
 
     assert set(children()) <= before
+
+
+def test_an_unchecked_kernel_takes_a_fraction_after_a_whole_number():
+    def half(metres: float) -> float:
+        return metres / 2
+
+    call = unchecked(Entry(half, {"nopython": True}))
+
+    assert [call(1), call(0.5)] == [0.5, 0.25]

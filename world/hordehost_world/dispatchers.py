@@ -6,12 +6,14 @@ pyproject.toml allows only the release that it was tested with.
 """
 
 import inspect
+from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite.binding import Linkage
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -37,6 +39,27 @@ class _CalleeCompiler(Compiler):  # type: ignore[misc]
         self.state.flags.no_compile = True
 
 
+class _Whole(JITCodeLibrary):  # type: ignore[misc]
+    """An entry and all that it calls.
+
+    A call would copy every word of every array in a tuple to the stack. Once LLVM knows that it
+    sees all callers, it passes only those that are used.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
+
+
+class _EntryCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, _library: None, *rest: Any) -> None:
+        library = _Whole(target.codegen(), "entry")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *rest)
+
+
 class _Callee(CPUDispatcher):  # type: ignore[misc]
     """A kernel as other kernels call it."""
 
@@ -46,14 +69,19 @@ class _Callee(CPUDispatcher):  # type: ignore[misc]
         Otherwise it is compiled again for each literal and each width of its arguments, and the
         copies round differently.
         """
-        annotations = [p.annotation for p in inspect.signature(self.py_func).parameters.values()]
-        return super().get_call_template(tuple(map(_widen, annotations, args)), keywords)
+        return super().get_call_template(widened(self.py_func, args), keywords)
 
     def add_overload(self, result: Any) -> None:
         # numba knows a function by its entry point, and this one has none.
         result = result._replace(entry_point=object())
         self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
         self.overloads[tuple(result.signature.args)] = result
+
+
+def widened(function: Any, types: Iterable[Any]) -> tuple[Any, ...]:
+    """The types of a function's arguments, with 64 bits for each `int` and `float`."""
+    annotations = [each.annotation for each in inspect.signature(function).parameters.values()]
+    return tuple(map(_widen, annotations, types))
 
 
 def _widen(annotation: object, given: Any) -> Any:
@@ -80,6 +108,9 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
 
 class Entry(CPUDispatcher):  # type: ignore[misc]
     """A kernel as Python calls it."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=options, pipeline_class=_EntryCompiler)
 
     @cached_property
     def _held(self) -> ExitStack:

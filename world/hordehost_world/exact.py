@@ -5,10 +5,13 @@ arithmetic. Angles are in turns; a heading of 0 faces +z and 0.25 faces +x.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from hordehost_world.jit import kernel
+from hordehost_world.jit import inline_kernel, kernel
+
+_f4 = np.float32
 
 
 @kernel
@@ -25,19 +28,19 @@ def direction(turns: float) -> tuple[float, float]:
     return (-sin, -cos) if quarter & 2 else (sin, cos)
 
 
-@kernel
-def heading(dx: float, dz: float) -> float:
-    """The heading of (dx, dz) in [0, 1], to about 0.1 degrees. No direction gives 0."""
-    across, along = abs(dx), abs(dz)
-    if across + along == 0.0:
-        return 0.0
-    ratio = min(across, along) / max(across, along)
-    turns = ratio * (0.125 + (1.0 - ratio) * (0.03895 + 0.01055 * ratio))
-    if across > along:
-        turns = 0.25 - turns
-    if dz < 0.0:
-        turns = 0.5 - turns
-    return 1.0 - turns if dx < 0.0 else turns
+@inline_kernel
+def heading(dx: float, dz: float) -> Any:
+    """The heading of (dx, dz) in [0, 1], to about 0.1 degrees. No direction gives 0.
+
+    It has 32 bits and no branches, so that the crowd can work out several at a time.
+    """
+    x, z = _f4(dx), _f4(dz)
+    across, along = abs(x), abs(z)
+    ratio = min(across, along) / max(across, along, _f4(1e-30))
+    turns = ratio * (_f4(0.125) + (_f4(1) - ratio) * (_f4(0.03895) + _f4(0.01055) * ratio))
+    turns = _f4(0.25) - turns if across > along else turns
+    turns = _f4(0.5) - turns if z < _f4(0) else turns
+    return _f4(1) - turns if x < _f4(0) else turns
 
 
 @kernel

@@ -19,7 +19,7 @@ import platformdirs
 from numba.core.caching import UserProvidedCacheLocator
 
 from hordehost_protocol import sliding, state, units
-from hordehost_world.dispatchers import Entry
+from hordehost_world.dispatchers import Entry, widened
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Record: TypeAlias = Any
@@ -73,7 +73,7 @@ def _compile(function: _F, **options: Any) -> _F:
     if numba.config.DISABLE_JIT:
         return function
     options |= {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    entry = Entry(function, targetoptions=options)
+    entry = Entry(function, options)
     # numba reads this as caching is enabled. Restoring it leaves the user's own kernels alone.
     theirs = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Locator.__name__}"
@@ -105,7 +105,7 @@ def slow_kernel(function: _F) -> _F:
 
 
 def unchecked(function: _F) -> _F:
-    """Call a kernel whose arguments always have the types of its first call's.
+    """Call a kernel whose arrays always have the types of its first call's.
 
     numba would look at each array of each tuple again, which costs more than a small room's tick.
     """
@@ -116,7 +116,7 @@ def unchecked(function: _F) -> _F:
     def call(*args: Any) -> Any:
         nonlocal entry_point
         if entry_point is None:
-            entry_point = cast(Any, function).compile(tuple(map(numba.typeof, args)))
+            entry_point = cast(Any, function).compile(widened(function, map(numba.typeof, args)))
         return entry_point(*args)
 
     return cast(_F, call)

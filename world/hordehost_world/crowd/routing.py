@@ -35,10 +35,8 @@ from hordehost_world.nav.queries import (
 _PLAN_TICKS = 16
 _SPARE_AIMS = 256
 """Aims in one tick beside those whose turn it is. When a whole horde needs one, the rest wait."""
-_REACHED_M = 0.45
-_REACHED_S = 0.12
-_DRIFT_M = 2.0
-_DRIFT_SHARE = 0.2
+_REACHED_M, _REACHED_S = np.float32(0.45), np.float32(0.12)
+_DRIFT_M, _DRIFT_SHARE = np.float32(2.0), np.float32(0.2)
 """A plan stands until its goal has moved both that far and by this share of its distance."""
 _SHORTCUT_M = 12.0
 """This close to its goal, a body tries the straight line before it asks for a field."""
@@ -104,20 +102,20 @@ def _at_link(ground: Ground, body: Record) -> bool:
 @inline_kernel
 def _due(body: Record, phase: int) -> bool:
     """Whether an aim needs renewing. Phases differ from body to body, to spread the work."""
-    if phase % _PLAN_TICKS == 0 or body["aim"] == UNPLANNED:
-        return True
     x, z, goal_x, goal_z = body["x_m"], body["z_m"], body["goal_x_m"], body["goal_z_m"]
     gap2 = (goal_x - x) ** 2 + (goal_z - z) ** 2
     drift2 = (goal_x - body["planned_x_m"]) ** 2 + (goal_z - body["planned_z_m"]) ** 2
-    if drift2 > max(_DRIFT_M**2, _DRIFT_SHARE**2 * gap2):
-        return True
-    if body["aim"] != CORNER:
-        # One that is shoved past a corner from its link must notice.
-        return bool(body["aim"] == LINK and phase % 4 == 0)
+    drifted = (drift2 > _DRIFT_M * _DRIFT_M) & (drift2 > _DRIFT_SHARE * _DRIFT_SHARE * gap2)
     reached_m = max(_REACHED_M, _REACHED_S * body["speed_mps"])
-    reached = (body["aim_x_m"] - x) ** 2 + (body["aim_z_m"] - z) ** 2 < reached_m**2
+    reached = (body["aim_x_m"] - x) ** 2 + (body["aim_z_m"] - z) ** 2 < reached_m * reached_m
     # Within its stopping distance, it must notice soon when the goal comes into view.
-    return bool(reached or (gap2 < body["stop_m"] ** 2 and phase % 2 == 0))
+    at_corner = (body["aim"] == CORNER) & (
+        reached | (gap2 < body["stop_m"] ** 2) & (phase % 2 == 0)
+    )
+    # One that is shoved past a corner from its link must notice.
+    on_link = (body["aim"] == LINK) & (phase % 4 == 0)
+    its_turn = (phase % _PLAN_TICKS == 0) | (body["aim"] == UNPLANNED)
+    return bool(its_turn | drifted | at_corner | on_link)
 
 
 @kernel

@@ -21,28 +21,27 @@ The very last `next` is the field to replace next."""
 
 MOVER = np.dtype(
     [
-        ("body", "u4"),
-        ("shoved", "i2"),  # Whether others can move it.
-        ("contacts", "i2"),
         ("x_m", "f4"),
-        ("y_m", "f4"),
         ("z_m", "f4"),
-        ("room_m", "f4"),  # The radius that it would like to keep clear.
-        ("near_m", "f4"),  # As much of that as fits the grid.
+        ("y_m", "f4"),
+        ("near_m", "f4"),  # As much of `room_m` as fits the grid.
         ("vx_mps", "f4"),
         ("vz_mps", "f4"),
         ("wish_x_mps", "f4"),  # The velocity that it would have if it were alone.
         ("wish_z_mps", "f4"),
-        ("dodge_x_mps", "f4"),  # What its neighbours add to that.
-        ("dodge_z_mps", "f4"),
-        ("insists", "f4"),  # The share of what holds it back that it ignores.
+        ("room_m", "f4"),  # The radius that it would like to keep clear.
         ("contest_per_mps", "f4"),
-        ("cell", "u4"),
+        ("rank", "i4"),  # The higher gives way in a contest. Below 0, others cannot move it.
+        ("insists", "f4"),  # The share of what holds it back that it ignores.
+        ("dodge_x_mps", "f4"),  # What its neighbours add to its wish.
+        ("dodge_z_mps", "f4"),
         ("pressure", "f4"),  # Its contacts, each counted from 0 to 1 by how deep it is.
+        ("contacts", "i4"),
     ]
 )
 """A body that is present, for one tick. Movers are sorted by cell, so neighbours are adjacent."""
 
+PLACE = np.dtype([("body", "u4"), ("cell", "u4")])
 PAIR = np.dtype([("a", "u4"), ("b", "u4")])
 
 
@@ -59,6 +58,8 @@ class Workspace(NamedTuple):
     heap: Array
     pairs: Array
     movers: Array
+    places: Array
+    """Each mover's body and cell, and after them the bodies that take no room."""
     cells: Array
 
 
@@ -70,9 +71,9 @@ def workspace(level: Level, bodies: int) -> Workspace:
     space = _SHARED.get(level)
     if space is None:
         space = _SHARED[level] = new_workspace(level, bodies)
-    elif len(space.movers) < bodies:
-        movers, cells = _room_for(2 * bodies)
-        space = _SHARED[level] = space._replace(movers=movers, cells=cells)
+    elif len(space.places) < bodies:
+        movers, places, cells = _room_for(2 * bodies)
+        space = _SHARED[level] = space._replace(movers=movers, places=places, cells=cells)
     return space
 
 
@@ -94,10 +95,11 @@ def new_workspace(
     catalog[-1]["next"] = 0
     fields = np.empty((rows + 1, polygons), WAY)
     fields[-1] = UNREACHED
-    reach, heap, pairs = np.zeros(polygons, REACH), np.zeros(polygons, ENTRY), np.zeros(512, PAIR)
+    reach, heap, pairs = np.zeros(polygons, REACH), np.zeros(polygons, ENTRY), np.zeros(2048, PAIR)
     districts = districts or divide(level.ground, level.builds_m)
     return Workspace(fields, catalog, *districts, reach, heap, pairs, *_room_for(bodies))
 
 
-def _room_for(bodies: int) -> tuple[Array, Array]:
-    return np.zeros(bodies, MOVER), np.zeros(2 * CELLS_PER_BODY * bodies + 128, np.int32)
+def _room_for(bodies: int) -> tuple[Array, Array, Array]:
+    cells = np.zeros(2 * CELLS_PER_BODY * bodies + 128, np.int32)
+    return np.zeros(bodies, MOVER), np.zeros(bodies, PLACE), cells

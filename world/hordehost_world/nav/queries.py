@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from hordehost_protocol import sliding
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.adoption import adopted
@@ -37,10 +39,11 @@ drift = adopted(sliding.drift, inline_kernel)
 @inline_kernel
 def contains(ground: Ground, poly: int, x: float, z: float, margin_m: float) -> bool:
     """Whether a point is over a polygon, or within `margin_m` of each edge that it is beyond."""
-    within = True
-    for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
+    # Unsigned indices spare numba its check for negative ones.
+    within, shape = True, ground.polys[np.uint32(poly)]
+    for index in range(np.uint64(shape["first"]), np.uint64(shape["end"])):
         edge = ground.edges[index]
-        within &= inside(edge, x, z) >= -margin_m * edge["width_m"]
+        within &= inside(edge, x, z) >= (-margin_m * edge["width_m"] if margin_m else 0.0)
     return within
 
 
