@@ -1,13 +1,16 @@
 """Messages to bytes and back, in both formats."""
 
 import dataclasses
+from collections.abc import Callable, Iterator
 from math import isfinite
 from typing import Any
 
 import msgpack
+import msgspec
 import pydantic_core
 
 from hordehost_protocol import state
+from hordehost_protocol.commands import Input, Pose
 from hordehost_protocol.errors import DecodeError, choices
 from hordehost_protocol.events import EVENTS, Spawned, describe, stamp
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Frame, Snapshot
@@ -19,28 +22,45 @@ CLIENT_MESSAGE_BYTES_MAX = 64 * 1024
 NESTING_MAX = 16
 VALUES_MAX = 4096
 
+_ARRAY = 0x90
+"""In msgpack, this plus its length starts an array of up to 15."""
 _NO_NAMES = Names()
 _CLIENT_SHAPES = FROM_CLIENT.by_code
 
 
 def _plain(value: Any) -> Any:
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return dataclasses.asdict(value)
     if hasattr(value, "tolist"):  # A game's view may hold numpy's numbers and vectors.
         return value.tolist()
     raise TypeError(f"cannot send a {type(value).__name__}")
 
 
-pack = msgpack.Packer(default=_plain).pack
-"""`msgpack.packb` without the cost of a new buffer for each call."""
+pack = msgspec.msgpack.Encoder(enc_hook=_plain).encode
+"""`msgpack.packb` at four times the speed. A dataclass becomes a map."""
 
 
 def encode_client(message: tuple[Any, ...]) -> bytes:
     return pack(FROM_CLIENT.row(message))
 
 
+def _quick_readers() -> Iterator[tuple[bytes, tuple[bytes, Callable[[bytes], Any]]]]:
+    """By the first two bytes of an input or pose: its header without the code, and its reader."""
+    for command in Input, Pose:
+        shape, read = FROM_CLIENT.by_type[command], msgspec.msgpack.Decoder(command).decode
+        for count in range(len(shape.fields) + 1):
+            yield bytes([_ARRAY + 1 + count, shape.code]), (bytes([_ARRAY + count]), read)
+
+
+_QUICK_READERS = dict(_quick_readers())
+
+
 def decode_client(data: bytes) -> Any:
     """A client's msgpack message, validated."""
+    if quick := _QUICK_READERS.get(data[:2]):
+        header, read = quick
+        try:
+            return read(header + data[2:])
+        except msgspec.MsgspecError:
+            pass  # Nearly all messages end above. The long way names this one's fault.
     try:
         row = msgpack.unpackb(data, max_array_len=VALUES_MAX)
     except (ValueError, msgpack.UnpackException) as error:
@@ -52,7 +72,7 @@ def decode_client(data: bytes) -> Any:
     shape = _CLIENT_SHAPES.get(row[0])
     if shape is None:
         raise DecodeError(f"no message has the code {row[0]}")
-    if row[0]:  # An input is flat, and most messages are inputs.
+    if row[0]:  # An input is flat, and its validation names the field.
         check_nesting(row)
     return shape.validate(row[1:])
 

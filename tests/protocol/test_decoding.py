@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hordehost_protocol.codecs import decode_client, decode_client_json, decode_host, pack
-from hordehost_protocol.commands import PLAYER_COMMANDS, from_rows, to_rows
+from hordehost_protocol.commands import PLAYER_COMMANDS, Input, Pose, from_rows, to_rows
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.events import stamp
 from hordehost_protocol.messages import FROM_CLIENT, Digest
@@ -83,3 +83,30 @@ def test_what_a_later_version_adds_is_ignored():
     assert stamp([[127], [1, 5, "new"]], seq=9, tick=20, tick_rate=20, names=Names()) == [
         {"seq": 9, "tick": 20, "t": 1.0, "event": "arrived", "id": 5}
     ]
+
+
+EDGES = [
+    sign * (limit + step)
+    for limit in (0, 32, 2**8, 2**15, 2**16, 2**31)
+    for step in (-1, 0, 1)
+    for sign in (1, -1)
+]
+
+
+@pytest.mark.parametrize("sound", [Input(1), Pose(1, (0, 0, 0), 0)], ids=["input", "pose"])
+def test_the_quick_reader_of_controls_takes_just_what_is_valid(sound):
+    shape = FROM_CLIENT.by_type[type(sound)]
+    odd = [*EDGES, True, 1.0, None, "1", [0, 0], [0, 0, True], *([0, 0, cm] for cm in EDGES)]
+    rows = [[*sound, 0][:count] for count in range(len(sound) + 2)]
+    rows += [[*sound[:at], value, *sound[at + 1 :]] for at in range(len(sound)) for value in odd]
+
+    def outcome(read, given):
+        try:
+            return repr(read(given))
+        except DecodeError:
+            return None
+
+    for row in rows:
+        quick = outcome(decode_client, pack([shape.code, *row]))
+        assert quick == outcome(shape.validate, row), row
+    assert outcome(decode_client, pack([shape.code, *sound]) + b"\0") is None
