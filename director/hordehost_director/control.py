@@ -317,7 +317,7 @@ class SetSync(Sync, Action):
     """Change the given settings of the sync check. Returns all four."""
 
     def run(self, match: "Match") -> dict[str, Any]:
-        match.sync = match.sync.model_copy(update=self.model_dump(exclude_unset=True))
+        match.set_sync(match.sync.model_copy(update=self.model_dump(exclude_unset=True)))
         match.timeline.emit(SyncChanged(**match.sync.model_dump()))
         return match.sync.model_dump()
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgpack
-import numpy as np
 
 from hordehost_director import control
 from hordehost_director.party import PARTY_COMMANDS, Party, PartyState
@@ -51,7 +50,7 @@ class Match:
             if director.settings.auto_start and not director.in_rounds:
                 director.start()
         self.rules = Runtime(stage.rulebook, self) if stage.rulebook else None
-        self.sync: Sync = scenario.sync
+        self.set_sync(scenario.sync)
         self.seq = 0
         """The number of the latest event."""
         self.checksum = 0
@@ -61,9 +60,8 @@ class Match:
     def tick(self) -> int:
         return self.timeline.tick
 
-    @property
-    def digest_ticks(self) -> int:
-        return int(self.sync.interval * self.timeline.tick_rate)
+    def set_sync(self, sync: Sync) -> None:
+        self.sync, self.digest_ticks = sync, int(sync.interval * self.timeline.tick_rate)
 
     def step(self, commands: Iterable[Command] = ()) -> list[Row]:
         """Play one tick and return its events. Raises `RulesError` if the game's rules fail."""
@@ -154,11 +152,11 @@ class Match:
     def truth(self) -> Truth:
         """What a client's view is judged against."""
         pool = self.world.pool
-        slots = pool.enemies["id"].nonzero()[0]
-        rows = self.world.table.take(slots + len(self.world.players), axis=0)
-        spots = np.column_stack([pool.spawns["position"][axis].take(slots) for axis in "xyz"])
+        slots = pool.ids.nonzero()[0]
+        rows = self.world.table[len(self.world.players) :].take(slots, axis=0)
+        spots, speeds = pool.spots_cm.take(slots, axis=0), pool.speeds_cmps.take(slots)
         waves = {name: director.published_wave for name, director in self.directors.items()}
-        return Truth.of(rows, spots, pool.spawns["speed"].take(slots), waves, pool.last_id)
+        return Truth.of(rows, spots, speeds, waves, pool.last_id)
 
     def checkpoint(self) -> bytes:
         return pack(
@@ -187,7 +185,7 @@ class Match:
         match.world.load(data["world"])
         match.party.state = restored(PartyState, data["party"])
         match.pipeline.party_away = data["away"]
-        match.sync = restored(Sync, data["sync"])
+        match.set_sync(restored(Sync, data["sync"]))
         if match.referee:
             match.referee.state = restored(Round, data["round"])
         match.pipeline.load(data["pipeline"])

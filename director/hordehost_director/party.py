@@ -32,7 +32,7 @@ class Seat:
     """The effort of its requests, counted against all that the match's clock has allowed."""
 
 
-@dataclass
+@dataclass(slots=True)
 class PartyState:
     seats: list[Seat | None] = field(default_factory=list)
     spectators: dict[int, Seat] = field(default_factory=dict)
@@ -53,6 +53,8 @@ class Party:
         self.state = PartyState([None] * len(world.players))
         self.on_leaving: Callable[[int, str], None] = lambda number, reason: None
         """Called while the seat is still taken."""
+        self.stirred_tick = 0
+        """The latest on which a seat may have been refused or freed."""
         self._world, self._timeline = world, timeline
         self._grace_ticks = timeline.ticks(grace_s)
 
@@ -79,7 +81,7 @@ class Party:
 
     def apply(self, number: int, command: Join | Leave | Away | Back) -> None:
         """A command that does not fit the seat's state changes nothing."""
-        before = self.lobby()
+        before, self.stirred_tick = self.lobby(), self._timeline.tick
         if isinstance(command, Join) and self.is_banned(command.key, command.player):
             return
         if number >= FIRST_SPECTATOR:
@@ -146,6 +148,7 @@ class Party:
         self._tell_of_lobby(before)
 
     def _free(self, number: int, reason: str) -> None:
+        self.stirred_tick = self._timeline.tick
         if self.state.spectators.pop(number, None):
             return
         self.on_leaving(number, reason)

@@ -60,7 +60,7 @@ class Timeline:
         return round(ticks * 100 / self.tick_rate)
 
 
-@dataclass
+@dataclass(slots=True)
 class Bulletin:
     """A status that clients are told of when it changes, at most five times a second.
 

@@ -19,7 +19,6 @@ RECENT_KEPT = 8
 SPAWN_SPOT_M = 0.1
 """How far a shown spawn spot may be off. It is copied, not interpolated."""
 
-_WEIGHTS = np.array([31**power % 2**32 for power in range(7, -1, -1)], np.uint32)
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
 _Triple = Annotated[list[_Coordinate], Field(min_length=3, max_length=3)]
 # A game may give any sequence, but on the wire it is a list, which is far quicker to check.
@@ -76,14 +75,14 @@ class Truth(NamedTuple):
         cls, rows: Table, spots: Any, speeds: Any, waves: Mapping[str, int], last_id: int
     ) -> "Truth":
         """From the state table's enemy rows, and each one's `spawned` position and speed."""
-        columns = [rows[:, ID], rows[:, KIND], spots, rows[:, X:FACING], speeds]
-        return cls(np.column_stack(columns).astype(np.int32, copy=False), waves, last_id)
+        columns = rows[:, ID : KIND + 1], spots, rows[:, X:FACING], speeds[:, None]
+        return cls(np.concatenate(columns, axis=1), waves, last_id)
 
     def checksum(self) -> int:
-        values = self.enemies[:, :8].astype(np.uint32)
-        total = int(((values @ _WEIGHTS) * (values[:, 0] * 2 + 1)).sum(dtype=np.uint32))
-        for wave in self.waves.values():
-            total = (total * 31 + wave) % 2**32
+        values, total = self.enemies.view(np.uint32), 0
+        # Each enemy's hash is linear in its fields, so the columns can be summed first.
+        for value in (*((values[:, 0] * 2 + 1) @ values).tolist()[:8], *self.waves.values()):
+            total = (total * 31 + value) % 2**32
         return total
 
     def view(self, names: Names) -> View:

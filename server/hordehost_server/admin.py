@@ -76,8 +76,8 @@ async def _status(tenure: Tenure, _name: str, _body: Json) -> Json:
         **{field: getattr(me, field) for field in ("name", "url", "build", "load", "draining")},
         "cpu_s": time.process_time(),
         "loop_cpu_s": tenure.ticker.cpu_s,
-        "room_ticks": tenure.ticker.ticks,
-        "late_room_ticks": tenure.ticker.late_ticks,
+        "room_ticks": TALLY.room_ticks,
+        "late_room_ticks": TALLY.late_room_ticks,
         "rooms": [_summary(held) for held in tenure.custody.rooms.values()],
     }
 

@@ -25,6 +25,8 @@ from hordehost_server.watchdog import Watchdog
 
 _T = TypeVar("_T")
 LoadStages = Callable[[], Sequence[Stage]]
+YOUNG_OBJECTS = 5000
+"""Python's 700 are fewer than one tick's inputs, so it would collect on every tick."""
 
 log = structlog.get_logger()
 
@@ -79,6 +81,7 @@ def prepare(load_stages: LoadStages) -> Sequence[Stage]:
     # With numba loaded, a full collection takes longer than a tick. This spares it all that.
     gc.freeze()
     gc.enable()
+    gc.set_threshold(YOUNG_OBJECTS)
     # A thread that loads a map gives the loop its turn sooner.
     sys.setswitchinterval(0.0005)
     return stages

@@ -53,8 +53,6 @@ class Ticker:
         self._active: list[_Phase] = []
         self._hurried: list[Held] = []
         self._alarm: asyncio.Future[None] | None = None
-        self.ticks = self.late_ticks = 0
-        """Room-ticks: all that were sent, and those sent more than `LATE_S` after their time."""
         self.cpu_s = dict.fromkeys(("play", "encode", "commit", "send", "other"), 0.0)
         """Where the loop's time went."""
         self._lap_s = time.thread_time()
@@ -93,12 +91,11 @@ class Ticker:
     async def run(self) -> None:
         turn = self._custody.turn
         while True:
-            ticks = self.ticks
             async with turn:
-                await self._tick()
+                has_sent = await self._tick()
             await asyncio.sleep(0)  # Whoever waited for the turn now has it.
             when = self._next()
-            if self.ticks > ticks and not turn.locked() and self._dozer.doze(when):
+            if has_sent and not turn.locked() and self._dozer.doze(when):
                 await asyncio.sleep(0)  # The inputs that have gathered are read.
             else:
                 await self._sleep_until(when)
@@ -116,7 +113,8 @@ class Ticker:
         finally:
             timer.cancel()
 
-    async def _tick(self) -> None:
+    async def _tick(self) -> bool:
+        """Returns whether any room was due."""
         custody, now = self._custody, self._loop.time()
         phases = [p for p in self._active if max(p.deadline, p.not_before) <= now + _TIMER_SLACK_S]
         rooms = [held for phase in phases for held in phase.rooms]
@@ -129,18 +127,20 @@ class Ticker:
         began_cpu_s = self._lap_s
         due, sent = iter([held for held in rooms if held.room.is_due()]), []
         while True:
-            batch, failures = await self._batch(filter(custody.holds, due))
+            batch, failures = await self._batch(due)
             sent += batch
             if not failures:
                 break
             for held, reason in failures:
                 if custody.holds(held):
                     await custody.blame(held, reason)
+            due = filter(custody.holds, due)
         if len(phases) == 1:
             phases[0].cpu_s += math.copysign(
                 _COST_STEP_S, self._lap_s - began_cpu_s - phases[0].cpu_s
             )
         self._reschedule(phases, now, sent)
+        return bool(sent)
 
     def _relieve(self, phase: _Phase, due: list[Held]) -> None:
         """Pass the newest room to the lightest phase. Its ticks shift by less than one."""
@@ -159,7 +159,8 @@ class Ticker:
         Failing can take long, and rooms with one bug fail together. The write in between keeps the
         host's lease.
         """
-        began_s, failures = time.perf_counter(), list[Failure]()
+        began_s = time.perf_counter()
+        failures: list[Failure] = []
         played = self._each(due, Held.play, failures)
         self._lap("play")
         rooms, unencoded = [], iter(played)
@@ -186,7 +187,7 @@ class Ticker:
         """
         sound, stepping = [], self._stepping
         for held in rooms:
-            stepping.now = (held.tag, self.ticks)
+            stepping.now = (held.tag, TALLY.room_ticks)
             try:
                 work(held)
             except Exception as error:
@@ -205,13 +206,10 @@ class Ticker:
 
     def _reschedule(self, phases: list[_Phase], began: float, sent: list[Held]) -> None:
         now = self._loop.time()
-        self.ticks += len(sent)
         TALLY.room_ticks += len(sent)
         for phase in phases:
             if now - phase.deadline > LATE_S:
-                late = len(set(phase.rooms).intersection(sent))
-                self.late_ticks += late
-                TALLY.late_room_ticks += late
+                TALLY.late_room_ticks += len(set(phase.rooms).intersection(sent))
             # Players were told that play had paused for an outage, so that time is not made good.
             paused = self._custody.lease.troubled_at > phase.deadline
             behind_s = now - phase.deadline - (0.0 if paused else CATCH_UP_S)

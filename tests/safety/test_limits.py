@@ -19,6 +19,7 @@ from hordehost_server.net import connection, listener
 from hordehost_server.net.gateway import Gateway
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import sqlite
+from hordehost_server.tally import Tally
 from hordehost_server.ticker import Ticker
 from hordehost_server.watchdog import Stepping
 from tests.rig.fuzzing import Line
@@ -136,11 +137,12 @@ async def test_an_hour_of_ticks_drifts_by_less_than_one(world):
     ticker = Ticker(custody, Stepping(), Dozer())
     ticker.add(Room())
 
-    with mock.patch("hordehost_server.ticker.Held", SimpleNamespace(play=bool, encode=bool)):
+    held, tally = SimpleNamespace(play=bool, encode=bool), Tally()
+    with mock.patch.multiple("hordehost_server.ticker", Held=held, TALLY=tally):
         await asyncio.wait([running := asyncio.create_task(ticker.run())], timeout=3600 - 1 / 14)
         running.cancel()
 
-    assert (ticker.ticks, ticker.late_ticks) == (7 * 3600, 0)
+    assert (tally.room_ticks, tally.late_room_ticks) == (7 * 3600, 0)
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,7 @@ def test_a_slow_client_skips_state_but_no_event_and_then_gets_a_snapshot():
 
 def test_a_returning_player_is_told_how_many_events_are_no_longer_held(monkeypatch):
     monkeypatch.setattr(history, "BYTES_MAX", 200)
+    monkeypatch.setattr(history, "PAGE_BYTES", 50)
     room = room_of(gone := Peer(), Peer())
     play(room, 1)
     welcome, seq = gone.messages[0], room.match.seq

@@ -39,7 +39,7 @@ class Status(NamedTuple):
     next_tick: int | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class _Common:
     halt: str | None = "idle"
     """Why it is not running: `idle` or `stopped`."""

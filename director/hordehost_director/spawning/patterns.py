@@ -7,7 +7,7 @@ import numpy as np
 
 from hordehost_director.spawning.routes import Route, gap
 from hordehost_director.spawning.settings import TARGETS, Entry
-from hordehost_world.jit import Array
+from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Spot
 from hordehost_world.sim.placement import in_box, on_ring, out_of_sight
 from hordehost_world.sim.records import NOBODY, PLAYER
@@ -19,6 +19,7 @@ RING_SHRINKS_AFTER_S = 1.0
 OFFSCREEN_PATIENCE_S = 2.0
 
 _T = TypeVar("_T")
+_on_ring = unchecked(on_ring)
 
 
 class Site(NamedTuple):
@@ -72,7 +73,7 @@ def around_target(spawner: "Spawner", order: "Order") -> Site | None:
     """On a ring. One that does not fit the map closes in until it does."""
     settings, world = spawner.settings, spawner.world
     inner_m = max(settings.ring_radius * _closing_in(spawner, order), settings.keep_away)
-    spot = on_ring(
+    spot = _on_ring(
         world.mesh.ground,
         world.players,
         *_centre(spawner),

@@ -47,7 +47,7 @@ class Order:
     """`spawned` carries these three. `cost` is what was paid, which need not be the kind's."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Tally:
     """All that the pipeline remembers of one spawner."""
 
@@ -169,11 +169,10 @@ class Spawner:
         """Put an enemy into play. The room must have room for it."""
         settings, names, tally = self.settings, self.stage.names, self.tally
         entry = site.entry or self._entry
-        site = site._replace(spot=self.world.footing(site.spot, self.stage.kind_rows[order.kind]))
         if order.origin == "child":
             entry = Entry("grow", entry.seconds, "none")
         birth = self._birth(order, site)
-        _, x, y, z = site.spot
+        _, x, y, z = birth.spot
         position = to_cm(x, y, z)
         look = order.look or settings.look
         enemy_id, reused = self.world.acquire(birth.kind)
@@ -219,12 +218,12 @@ class Spawner:
 
     def _birth(self, order: Order, site: Site) -> Birth:
         settings, now = self.settings, self.timeline.tick
-        kind = self.stage.scenario.kinds[order.kind]
+        kind, row = self.stage.scenario.kinds[order.kind], self.stage.kind_rows[order.kind]
         health = kind.health * order.health * settings.health_scale
         haste = self.stage.scenario.modifiers.fast if "fast" in order.modifiers else 1.0
         return Birth(
-            self.stage.kind_rows[order.kind],
-            site.spot,
+            row,
+            self.world.footing(site.spot, row),
             min(max(health, HEALTH_MIN), HEALTH_MAX),
             min(kind.speed * order.speed * settings.speed_scale * haste, SPEED_MAX_MPS),
             kind.damage * order.damage * settings.damage_scale,

@@ -31,7 +31,7 @@ CHECKPOINT_S = 2.0
 log = structlog.get_logger()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Held:
     room: Room
     deed: Deed

@@ -12,7 +12,7 @@ from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.messages import Refused, Standby
 from hordehost_server.logs import Throttle
 from hordehost_server.net.tickets import Ticket
-from hordehost_server.room.peer import Message, Packet, Refusal
+from hordehost_server.room.peer import Message, Refusal, encoded
 from hordehost_server.tally import TALLY
 
 if TYPE_CHECKING:
@@ -41,6 +41,22 @@ _throttle = Throttle()
 
 
 class Connection(WSListener):
+    # Without these, a subclass of an extension type looks each attribute up in a dict.
+    __slots__ = (
+        *("_bytes_left", "_frames_left", "_size_max", "_decode", "on_message", "closed"),
+        *("send", "json", "congested", "on_close", "ticket", "household", "_gateway", "_room"),
+        *(
+            "_ws",
+            "_socket",
+            "_fragments",
+            "_age_s",
+            "_hang_up_s",
+            "_pinged_s",
+            "_ping",
+            "_farewell",
+        ),
+    )
+
     def __init__(
         self, gateway: "Gateway", room: str | None, json: bool, household: str | None = None
     ) -> None:
@@ -149,7 +165,7 @@ class Connection(WSListener):
         if isinstance(farewell, Refused):
             self._note(farewell)
         if farewell:
-            self.send(Packet(farewell).encoded(self.json))
+            self.send(encoded(farewell, self.json))
         if farewell and self.json:
             # Godot drops the messages that come with a close, so that waits for this one's pong.
             self._ws.send_ping(_READ_IT)

@@ -1,16 +1,17 @@
 """What each player gets of a tick. Most get just the one shared frame."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 
-from hordehost_protocol.codecs import Vocabulary, encode_host, encode_host_json
+from hordehost_protocol.codecs import Vocabulary, encode_host
 from hordehost_protocol.messages import Digest, Frame, Hello, Welcome
 from hordehost_server.room.codes import code_of
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.guest import Guest
 from hordehost_server.room.history import Backlog
 from hordehost_server.room.ledger import Ledger, Title
-from hordehost_server.room.peer import Message, Packet, Peer
+from hordehost_server.room.peer import Message, Peer, encoded
 from hordehost_server.room.printing import packed_snapshot, spelt
 
 BACKLOG_BYTES, JSON_BACKLOG_BYTES = 96 * 1024, 12 * 1024
@@ -47,21 +48,22 @@ class Delivery:
     def parcels(self, digest: Digest | None) -> list[tuple[Peer, bytes]]:
         """What to send to whom of the tick that the match has just played."""
         frame = self._encoder.frame(self._match)
-        binary, parcels = encode_host(frame), []
+        binary = encode_host(frame)
+        parcels: list[tuple[Peer, bytes]] = []
         shared: _Shared | None = None
         for guest in self._ledger.guests.values():
             if (peer := guest.peer) is None:
                 continue
             if guest.hello or guest.needs_snapshot or peer.congested or peer.json:
                 shared = shared or _Shared(frame)
-                parcels += [(peer, data) for data in self._catching_up(guest, peer, shared)]
+                parcels += zip(repeat(peer), self._catching_up(guest, peer, shared))
             else:
                 parcels.append((peer, binary))
             if digest and not guest.needs_snapshot:
                 guest.outbox.append(digest)
             if guest.outbox and not guest.backlog:
-                encode = _encoder_for(peer)
-                parcels += [(peer, encode(message)) for message in guest.outbox]
+                for message in guest.outbox:
+                    parcels.append((peer, encoded(message, peer.json)))
                 guest.outbox.clear()
         return parcels
 
@@ -69,7 +71,7 @@ class Delivery:
         """The tick, for one who cannot take it as the one binary frame."""
         if guest.hello or guest.backlog:
             if guest.hello:
-                yield _encoder_for(peer)(self._welcome(guest, guest.hello))
+                yield encoded(self._welcome(guest, guest.hello), peer.json)
             assert guest.backlog is not None
             for frame in guest.backlog.take(JSON_BACKLOG_BYTES if peer.json else BACKLOG_BYTES):
                 yield self._stateless(frame, peer)
@@ -87,7 +89,7 @@ class Delivery:
             guest.needs_snapshot = False
 
     def _stateless(self, frame: Frame, peer: Peer) -> bytes:
-        return Packet(frame, self._vocabulary, self._encoder.sent).encoded(peer.json)
+        return encoded(frame, peer.json, self._vocabulary, self._encoder.sent)
 
     def _snapshot(self, as_json: bool) -> bytes:
         bare, spawns = self._match.snapshot_parts(table := self._encoder.sent)
@@ -125,7 +127,3 @@ class Delivery:
             noticed=guest.notices.last - len(notices),
             code=code_of(title.name, title.secret),
         )
-
-
-def _encoder_for(peer: Peer) -> Callable[[Message], bytes]:
-    return encode_host_json if peer.json else encode_host

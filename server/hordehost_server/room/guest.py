@@ -21,7 +21,7 @@ class GuestRecord:
     """While it is away or only just back: the first tick whose events it may not have."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Guest:
     seat: int
     key: str

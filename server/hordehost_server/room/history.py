@@ -6,9 +6,11 @@ from operator import itemgetter
 
 import msgpack
 
+from hordehost_protocol.codecs import pack
 from hordehost_protocol.messages import Frame, Notice
 
 BYTES_MAX = 4 * 1024 * 1024
+PAGE_BYTES = 32 * 1024
 NOTICE_BYTES_MAX = 128 * 1024
 """For each seat."""
 
@@ -24,13 +26,40 @@ def _trim(entries: deque[Entry], keep_from_tick: int, bytes_max: int) -> None:
 
 
 class History:
-    """Each entry is a tick, the number of its last event, and its events packed."""
+    """Each entry is a tick, the number of its last event, and its events packed.
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self.entries = deque(entries)
+    A page is the last entry's two numbers, and entries packed end to end. So a checkpoint copies a
+    few blocks, and does not visit hundreds of objects.
+    """
+
+    def __init__(self, pages: Iterable[Entry] = ()) -> None:
+        self.pages = deque(pages)
+        self._open = bytearray()
+        self._tick = self._seq = 0
+
+    def add(self, tick: int, seq: int, events: bytes) -> None:
+        self._open += pack((tick, seq, events))
+        self._tick, self._seq = tick, seq
+        if len(self._open) > PAGE_BYTES:
+            self._turn_page()
+
+    def _turn_page(self) -> None:
+        self.pages.append((self._tick, self._seq, bytes(self._open)))
+        self._open.clear()
 
     def trim(self, keep_from_tick: int) -> None:
-        _trim(self.entries, keep_from_tick, BYTES_MAX)
+        """Afterwards, `pages` has all that is kept."""
+        if self._open:
+            self._turn_page()
+        _trim(self.pages, keep_from_tick, BYTES_MAX)
+
+    def after(self, seq: int) -> list[Entry]:
+        """The entries that have an event after that one."""
+        unpacker = msgpack.Unpacker(use_list=False)
+        for _, last_seq, page in (*self.pages, (self._tick, self._seq, bytes(self._open))):
+            if last_seq > seq:
+                unpacker.feed(page)
+        return [entry for entry in unpacker if entry[1] > seq]
 
 
 class Backlog:
@@ -38,7 +67,7 @@ class Backlog:
 
     def __init__(self, history: History, seq: int) -> None:
         self._history, self._seq = history, seq
-        self._entries = deque(entry for entry in history.entries if entry[1] > seq)
+        self._entries = deque(history.after(seq))
 
     def __bool__(self) -> bool:
         return bool(self._entries)
@@ -55,10 +84,9 @@ class Backlog:
 
         Call it once in each tick.
         """
-        held = self._history.entries
-        if self._entries and held and held[-1][1] > self._entries[-1][1]:
-            self._entries.append(held[-1])
-            size += len(held[-1][2])
+        for entry in self._history.after(self._entries[-1][1]) if self._entries else ():
+            self._entries.append(entry)
+            size += len(entry[2])
         while self._entries and size > 0:
             size -= len(self._entries[0][2])
             yield self._frame(self._entries.popleft())

@@ -9,7 +9,7 @@ import msgpack
 
 from hordehost_director.match import Match
 from hordehost_director.party import Seat
-from hordehost_director.saving import restored, saved
+from hordehost_director.saving import restored
 from hordehost_director.stage import Stage
 from hordehost_protocol.codecs import pack
 from hordehost_protocol.commands import ADMIN, Command, from_rows
@@ -65,7 +65,7 @@ class Ledger:
             checksum = match.checksum
         else:
             packed = pack(events)
-            self.history.entries.append((match.timeline.tick, match.seq, packed))
+            self.history.add(match.timeline.tick, match.seq, packed)
             checksum = zlib.crc32(packed, match.checksum)
         for seat, reply in match.timeline.replies:
             if seat != ADMIN and (guest := self.guests.get(seat)):
@@ -125,16 +125,16 @@ class Ledger:
         whole = pack(
             {
                 "match": self.match.checkpoint(),
-                "history": list(self.history.entries),
+                "history": list(self.history.pages),
                 "unrecorded": self.reel.cut(),
                 "guests": [
-                    (guest.seat, saved(guest.record), guest.notices.last, [*guest.notices.entries])
+                    (guest.seat, guest.record, guest.notices.last, [*guest.notices.entries])
                     for guest in seated
                 ],
             }
         )
         # A third of the bytes to write, and a checksum, for less than writing them would cost.
-        return pack({"format": FORMAT, "lz4": lz4.frame.compress(whole, content_checksum=True)})
+        return pack({"format": FORMAT, "lz4": lz4.frame.compress(whole, block_checksum=True)})
 
     @classmethod
     def restore(cls, stage: Stage, checkpoint: bytes) -> Self:

@@ -38,22 +38,8 @@ class Peer(Protocol):
         """Send a last message and hang up. Neither callback is called afterwards."""
 
 
-class Packet:
-    """A message that is encoded at most once for each format, however many get it."""
-
-    __slots__ = ("_binary", "_message", "_table", "_text", "_vocabulary")
-
-    def __init__(
-        self, message: Message, vocabulary: Vocabulary | None = None, table: Table | None = None
-    ) -> None:
-        self._message, self._vocabulary, self._table = message, vocabulary, table
-        self._binary = self._text = b""
-
-    def encoded(self, json: bool) -> bytes:
-        if json:
-            self._text = self._text or encode_host_json(
-                self._message, self._vocabulary, self._table
-            )
-            return self._text
-        self._binary = self._binary or encode_host(self._message)
-        return self._binary
+def encoded(
+    message: Message, json: bool, room: Vocabulary | None = None, table: Table | None = None
+) -> bytes:
+    """In a peer's format. A frame or snapshot needs its `room` and that room's `table`."""
+    return encode_host_json(message, room, table) if json else encode_host(message)

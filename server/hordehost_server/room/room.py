@@ -37,7 +37,7 @@ from hordehost_server.room.digests import Digests
 from hordehost_server.room.followers import Audience
 from hordehost_server.room.guest import Guest
 from hordehost_server.room.ledger import Ledger, Title
-from hordehost_server.room.peer import Message, Packet, Peer, Refusal
+from hordehost_server.room.peer import Message, Peer, Refusal, encoded
 from hordehost_server.room.seating import Seating, kicked, watches
 from hordehost_server.tally import TALLY
 
@@ -67,7 +67,7 @@ class Room:
         self._delivery = Delivery(title, ledger)
         self._digests = Digests(self.match, title.name)
         self._commands: list[Command] = []
-        self._outbox: list[tuple[Peer, bytes]] = []
+        self._outbox: Sequence[tuple[Peer, bytes]] = ()
         self._afterwards: list[Callable[[], None]] = []
         self._admins: dict[int, Callable[[Reply], None]] = {}
         self._admin_seq = 0
@@ -172,14 +172,13 @@ class Room:
 
     def tell_now(self, message: Message) -> None:
         """Bypass the outbox. It is only for messages that reveal nothing of the match."""
-        packet = Packet(message)
         for guest in self._guests.values():
             if guest.peer:
-                guest.peer.send(packet.encoded(guest.peer.json))
+                guest.peer.send(encoded(message, guest.peer.json))
 
     def dismiss(self, farewell: Message) -> None:
         """The room is no longer this host's. Whatever was not committed is never sent."""
-        self._outbox, self._afterwards, self._commands = [], [], []
+        self._outbox, self._afterwards, self._commands = (), [], []
         for guest in self._guests.values():
             if guest.peer:
                 guest.peer.close(farewell)
@@ -242,8 +241,7 @@ class Room:
         if self._audience.by_room and (decisions := timeline.decisions):
             rate = timeline.tick_rate
             self._afterwards.append(partial(self._audience.tell, self.name, decisions, rate))
-        party = match.party.state
-        if len(self._guests) > sum(map(bool, party.seats)) + len(party.spectators):
+        if match.party.stirred_tick == timeline.tick:
             for guest in [g for g in self._guests.values() if not match.party.at(g.seat)]:
                 self._unseat(guest)
         due = (timeline.tick + self.offset) % match.digest_ticks == 0 and match.sync.enabled
@@ -264,10 +262,12 @@ class Room:
 
     def flush(self) -> None:
         """Send the outbox. Call it only after the store has the tick."""
+        sent_bytes = 0
         for peer, data in self._outbox:
             peer.send(data)
-            TALLY.sent_bytes += len(data)
-        self._outbox = []
+            sent_bytes += len(data)
+        TALLY.sent_bytes += sent_bytes
+        self._outbox = ()
         while self._afterwards:
             self._afterwards.pop(0)()
 

@@ -13,7 +13,7 @@ from hordehost_protocol.commands import Input, Request
 from hordehost_protocol.messages import DigestReply, Hello, Paused, Redirect, Refused
 from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Ledger, Title
-from hordehost_server.room.peer import Message, Packet
+from hordehost_server.room.peer import Message, encoded
 from hordehost_server.room.room import Room
 
 PAGE = Path("docs/protocol-vectors.json")
@@ -63,7 +63,7 @@ class _Listener:
 
     def close(self, farewell: Message | None) -> None:
         if farewell:
-            self.send(Packet(farewell).encoded(self.json))
+            self.send(encoded(farewell, self.json))
 
 
 def _session(as_json: bool) -> list[bytes]:

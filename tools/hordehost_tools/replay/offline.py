@@ -28,7 +28,7 @@ def recorded(sim: Sim, path: Path) -> Iterator[Callable[[], list[Row]]]:
     def step() -> list[Row]:
         ledger.play(sim.commands())
         if match.tick % scene_ticks == 0:
-            ledger.history.entries.clear()
+            ledger.history.trim(match.tick + 1)
             ledger.reel.cut()
             tape.save_now()
         return match.timeline.events

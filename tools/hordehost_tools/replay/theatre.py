@@ -16,7 +16,7 @@ from hordehost_protocol.units import Names
 from hordehost_server.daemon import on_stop_signal
 from hordehost_server.net.gateway import Gateway
 from hordehost_server.recording import Recording
-from hordehost_server.room.peer import Message, Packet, Peer
+from hordehost_server.room.peer import Message, Peer, encoded
 from hordehost_server.settings import HostSettings
 from hordehost_tools.replay.footage import Footage
 from hordehost_world.sim.storage import FormatError, reading
@@ -161,8 +161,7 @@ class Playhead:
         self._paused |= not message or self._tick >= self._footage.last_tick
 
     def _send(self, message: Message, table: Any = ()) -> None:
-        packet = Packet(message, self._theatre.vocabulary, table)
-        self._peer.send(packet.encoded(self._peer.json))
+        self._peer.send(encoded(message, self._peer.json, self._theatre.vocabulary, table))
 
 
 @asynccontextmanager

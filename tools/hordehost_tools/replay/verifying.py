@@ -76,7 +76,7 @@ class Rerun:
             raise Unverified(tick.tick, f"cannot be played: {error}") from None
         except Exception as error:  # Another build's commands may fail in any way.
             raise Unverified(tick.tick, f"cannot be played: {error!r:.200}") from None
-        self._ledger.history.entries.clear()
+        self._ledger.history.trim(self.match.tick + 1)
         if checksum != tick.checksum:
             with reading("recording"):
                 raise Unverified(tick.tick, f"differs: {self._difference(tick)}")

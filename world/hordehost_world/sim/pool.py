@@ -33,6 +33,7 @@ class Pool:
         self.enemies, self.bodies, self.spawns = (array[:slots] for array in self._storage)
         # Making the view of a column costs more than using it.
         self.ids, self.states, self.posts = (self.enemies[f] for f in ("id", "state", "post"))
+        self.spots_cm, self.speeds_cmps = self.spawns["position"].view("3i4"), self.spawns["speed"]
         self._kinds, self._modes = self.enemies["kind"], self.bodies["mode"]
 
     def acquire(self, kind: int) -> tuple[int, bool]:

@@ -34,9 +34,9 @@ def _layout(dtype: np.dtype[Any]) -> str:
     return " ".join(f"{name}:{kind}" for name, kind, *_ in dtype.descr)
 
 
-def pack_array(array: Array) -> tuple[str, bytes]:
-    """The bytes, with the names and types of the fields, so that they cannot be misread."""
-    return _layout(array.dtype), array.tobytes()
+def pack_array(array: Array) -> tuple[str, memoryview]:
+    """A view of the bytes, with the fields' names and types, so that they cannot be misread."""
+    return _layout(array.dtype), array.view(np.uint8).data
 
 
 def unpack_array(packed: tuple[str, bytes], dtype: np.dtype[Any]) -> Array:
