@@ -147,7 +147,8 @@ class Match:
         """A snapshot without its spawns, and those as the pool's records."""
         pool, packed = self.world.pool, state.pack_table(table)
         spawns = pool.spawns.take(pool.ids.nonzero()[0])
-        return Snapshot(self.tick, self.seq, pool.last_id, self.facts(), (), packed), spawns
+        acks = self.world.acks.tolist()
+        return Snapshot(self.tick, self.seq, pool.last_id, acks, self.facts(), (), packed), spawns
 
     def truth(self) -> Truth:
         """What a client's view is judged against."""

@@ -139,7 +139,10 @@ class Vocabulary:
 def encode_host_json(
     message: tuple[Any, ...], room: Vocabulary | None = None, table: state.Table | None = None
 ) -> bytes:
-    """A host's message as JSON. A frame or snapshot needs its `room` and that room's `table`."""
+    """A host's message as JSON. A frame or snapshot needs its `room` and that room's `table`.
+
+    A frame's `acks` are written as they are, so they must be the totals and not the changes.
+    """
     if isinstance(message, Frame | Snapshot):
         assert room is not None and table is not None
         return pydantic_core.to_json(spell_out(message, room, table))

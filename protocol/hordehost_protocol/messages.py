@@ -133,7 +133,8 @@ class Frame(NamedTuple):
     seq: int
     events: Sequence[Row]
     acks: Sequence[int] = ()
-    """For each seat, the `seq` of the last input taken."""
+    """For each seat, the `seq` of the last input taken. On the wire, a msgpack frame with state has
+    the change in each instead."""
     cells: bytes | None = None
     motion: bytes | None = None
 
@@ -173,6 +174,8 @@ class Snapshot(NamedTuple):
     seq: int
     last_id: int
     """The highest enemy id so far."""
+    acks: Sequence[int]
+    """Only in msgpack: each seat's ack, to which the frames that follow add theirs."""
     facts: Sequence[Row]
     spawns: Sequence[Row]
     """For each enemy in play, the fields of its `spawned` event, without the code."""

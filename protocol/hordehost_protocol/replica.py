@@ -1,6 +1,7 @@
 """A client's copy of a room, kept up to date from the host's messages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Replica:
         self.seq = seq
         """The number of the latest event, or None before the first snapshot."""
         self.table = state.empty_table()
+        self.acks: Sequence[int] = [0] * self.seats
+        """For each seat, the `seq` of the last input that the table reflects."""
         self._spawn_rows: dict[int, Row] = {}
         self.telegraphs: dict[int, Named] = {}
         """The `telegraphed` event of each mark that shows, by its enemy's id."""
@@ -113,7 +116,7 @@ class Replica:
     def load(self, snapshot: Snapshot) -> None:
         """Replace all that is known."""
         self.tick, self.seq, self._last_id = snapshot.tick, snapshot.seq, snapshot.last_id
-        self.table = state.unpack_table(snapshot.table)
+        self.table, self.acks = state.unpack_table(snapshot.table), snapshot.acks
         self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
         self.telegraphs, self.shields, self.projectiles = {}, {}, {}
@@ -127,6 +130,7 @@ class Replica:
         self.tick, self.seq = frame.tick, frame.seq
         if frame.cells is not None and frame.motion is not None:
             self.table = state.advance(self.table, frame.cells, frame.motion)
+            self.acks = [*map(add, self.acks, frame.acks)]
         if not frame.events:
             return []
         for row in frame.events:

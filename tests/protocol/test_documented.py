@@ -67,6 +67,7 @@ def test_the_replica_follows_the_stream_as_its_json_form_spells_it_out():
         if "enemies" in named:
             assert list(replica.enemies.values()) == named["enemies"]
             assert state.players(replica.table, replica.seats) == named["players"]
+            assert replica.acks == named.get("acks", message.acks)
     assert replica.player_names == {0: "First", 1: "Zoë"}
 
 
@@ -75,7 +76,7 @@ def test_the_printed_decoder_and_checksum_agree_with_every_digest():
     for vector in VECTORS["from_host"]:
         events = []
         match msgpack.unpackb(bytes.fromhex(vector["msgpack"])):
-            case [2, _, _, _, events, spawns, cells]:
+            case [2, _, _, _, _, events, spawns, cells]:
                 table = np.frombuffer(cells, "<i4").reshape(-1, 11).tolist()
                 events += [[0, *spawn] for spawn in spawns]
             case [0, _, _, events, _, cells, motion] if cells is not None:

@@ -93,7 +93,7 @@ def test_a_lost_scene_is_named_and_the_rest_can_be_shown(path):
     path.write_bytes(records.MARKER.join(parts))
 
     assert str(fault_in(path)) == "tick 201 is missing; the recording lacks all up to 400"
-    shown = [message.tick for message, _ in Footage(read_recording(path)).play(199)]
+    shown = [message.tick for message, *_ in Footage(read_recording(path)).play(199)]
     assert shown == [199, 200, *range(401, 501)]
 
 

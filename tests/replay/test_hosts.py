@@ -42,10 +42,10 @@ async def test_the_frames_show_every_tick_through_a_hand_off_and_a_crash(world):
 
     recording = read_recording(file_of(world))
     rerun, replica = Rerun(recording), Replica(recording.setting.public)
-    for tick, (message, _) in zip(rerun.ticks(), Footage(recording).play(0), strict=True):
+    for tick, (message, *_) in zip(rerun.ticks(), Footage(recording).play(0), strict=True):
         (replica.load if hasattr(message, "facts") else replica.advance)(message)
         true, seats = rerun.match.world.table, replica.seats
-        assert replica.tick == tick
+        assert (replica.tick, replica.acks) == (tick, rerun.match.world.acks.tolist())
         assert state.enemies(true, seats, replica.names) == list(replica.enemies.values())
     assert {stretch.epoch for stretch in recording.stretches} == {1, 2, 3}
 

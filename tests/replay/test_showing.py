@@ -1,13 +1,16 @@
 """A recording as a spectator gets it."""
 
 import asyncio
+import json
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import pytest
+from websockets.asyncio.client import connect
 
 from hordehost_client import Client, RequestError
 from hordehost_director.scenario.loading import load_stage
+from hordehost_protocol.codecs import JSON
 from hordehost_protocol.commands import Leave
 from hordehost_protocol.replica import Replica
 from hordehost_server.recording import read_recording
@@ -21,7 +24,7 @@ def picture(replica):
     known = replica.players, replica.enemies, replica.spawns, replica.pool, replica.shields
     marks = {enemy: mark["lands_tick"] for enemy, mark in replica.telegraphs.items()}
     waves = {name: status["spawned_total"] for name, status in replica.spawners.items()}
-    return known, marks, waves, replica.truth().checksum()
+    return known, replica.acks, marks, waves, replica.truth().checksum()
 
 
 def test_a_seek_shows_just_what_playing_up_to_that_tick_shows(tmp_path):
@@ -31,8 +34,9 @@ def test_a_seek_shows_just_what_playing_up_to_that_tick_shows(tmp_path):
     played, shown = Replica(public), footage.play(0)
     played.load(next(shown)[0])
 
-    for frame, _ in shown:
+    for frame, _, acks in shown:
         played.advance(frame)
+        assert played.acks == acks
         if frame.tick % 97 == 0 or frame.tick in (200, 201, 1300):
             sought = Replica(public)
             sought.load(next(footage.play(frame.tick))[0])
@@ -66,6 +70,20 @@ async def test_a_spectator_pauses_seeks_back_and_plays_to_the_end(tmp_path):
         assert (replica.table[:2, :8] == tables[500][:2]).all()
         assert await client.request("replay") == {"paused": True, "speed": 16, "tick": 500}
         assert (await client.request("replay", paused=False))["tick"] == 1
+
+
+async def test_a_spectator_in_json_gets_the_acks_and_not_their_changes(path):
+    recording = read_recording(path)
+    totals = {message.tick: acks for message, _, acks in Footage(recording).play(0)}
+    async with (
+        theatre.showing(recording, 0) as page,
+        connect(f"ws://{urlsplit(page).netloc}/rooms/replay", subprotocols=[JSON]) as socket,
+    ):
+        await socket.send('{"type": "hello", "spectate": true}')
+        while (frame := json.loads(await socket.recv())).get("tick", 0) < 4:
+            pass
+
+    assert frame["acks"] == totals[4] and max(totals[4]) > 1
 
 
 async def test_a_recording_takes_no_orders(path):

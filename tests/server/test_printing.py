@@ -37,7 +37,7 @@ def random_room(rows):
 @pytest.mark.parametrize("rows", [0, 1, 500])
 def test_a_snapshot_is_the_same_in_both_formats(rows):
     table, spawns = random_room(rows)
-    bare = Snapshot(7, 9, 3, [], (), state.pack_table(table))
+    bare = Snapshot(7, 9, 3, [5, 70_000], [], (), state.pack_table(table))
     whole = bare._replace(spawns=spawns.tolist())
 
     assert packed_snapshot(bare, spawns) == encode_host(whole)

@@ -11,7 +11,7 @@ namespace Hordehost
         private readonly string nonce = NewNonce();
         private readonly LobbyQuestion question;
         private readonly bool anyRoom;
-        private long noticed;
+        private long noticed, ack;
         private double lastFrameS = double.NaN;
         private bool hasSnapshot, joined, frameIsLive;
 
@@ -90,6 +90,7 @@ namespace Hordehost
 
         private void OnSnapshot(SnapshotMessage snapshot)
         {
+            ack = Mine(snapshot.Acks);
             feed.Take(snapshot);
             hasSnapshot = true;
             if (MyMovement != null) Correct(MyMovement.Value);
@@ -104,14 +105,22 @@ namespace Hordehost
             link.Resume();
             var hasState = frame.Cells.Array != null;
             frameIsLive = hasState && ageSeconds < StaleS;
-            if (hasState) NoteArrival(frame.Tick, options.Now() - ageSeconds);
-            feed.Reader.Start(frame.Acks);
-            if (hasState && Seat < feed.Reader.Array())
+            if (hasState)
             {
-                feed.Reader.Skip(Seat.Value);
-                steering.Tick(feed.Reader.Long());
+                NoteArrival(frame.Tick, options.Now() - ageSeconds);
+                ack += Mine(frame.Acks);
+                if (Seat != null) steering.Tick(ack);
             }
             feed.Take(frame);
+        }
+
+        /// <summary>This seat's number in a list that has one for each, or 0 for a spectator.</summary>
+        private long Mine(ArraySegment<byte> bySeat)
+        {
+            feed.Reader.Start(bySeat);
+            if (Seat == null || Seat >= feed.Reader.Array()) return 0;
+            feed.Reader.Skip(Seat.Value);
+            return feed.Reader.Long();
         }
 
         private void NoteArrival(int tick, double arrivedS)

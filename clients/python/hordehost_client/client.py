@@ -339,7 +339,7 @@ class Client:
             self._listeners.event(event)
         if frame.cells is not None:
             self._pauses = 0
-            self._outgoing.acknowledge(ack := frame.acks[self.seat] if self.seat >= 0 else 0)
+            self._outgoing.acknowledge(ack := self.replica.acks[self.seat] if self.seat >= 0 else 0)
             self._listeners.notice("frame", tick=frame.tick, ack=ack)
             self._wake()
 

@@ -23,6 +23,7 @@ class _Shared:
     """What is worth encoding only once in a tick."""
 
     frame: Frame
+    """With the acks themselves, as JSON and a frame without state have them."""
     text: bytes = b""
     snapshots: dict[bool, bytes] = field(default_factory=dict)
     """By whether it is JSON."""
@@ -55,7 +56,7 @@ class Delivery:
             if (peer := guest.peer) is None:
                 continue
             if guest.hello or guest.needs_snapshot or peer.congested or peer.json:
-                shared = shared or _Shared(frame)
+                shared = shared or _Shared(frame._replace(acks=self._match.world.acks.tolist()))
                 parcels += zip(repeat(peer), self._catching_up(guest, peer, shared))
             else:
                 parcels.append((peer, binary))

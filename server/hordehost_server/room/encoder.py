@@ -1,5 +1,9 @@
 """Encodes the state table's changes. `hordehost_protocol.state.advance` is the decoder."""
 
+from collections.abc import Iterable
+from itertools import repeat
+from operator import sub
+
 import numpy as np
 
 from hordehost_director.match import Match
@@ -31,12 +35,15 @@ class StateEncoder:
     def __init__(self) -> None:
         self.sent = state.empty_table()
         """The table as every client that is up to date has it."""
+        self._acks: Iterable[int] = repeat(0)
 
     def frame(self, match: Match) -> Frame:
-        """Of the tick that the match has just played."""
+        """Of the tick that the match has just played, as changes since the last call."""
         timeline, world = match.timeline, match.world
         cells, motion = self.encode(world.table)
-        return Frame(timeline.tick, match.seq, timeline.events, world.acks.tolist(), cells, motion)
+        before, self._acks = self._acks, world.acks.tolist()
+        ack_changes = [*map(sub, self._acks, before)]
+        return Frame(timeline.tick, match.seq, timeline.events, ack_changes, cells, motion)
 
     def encode(self, table: state.Table) -> tuple[bytes, bytes]:
         """The `cells` and `motion` that bring `sent` up to `table`."""

@@ -37,7 +37,7 @@ class Reel:
         """Record from now on."""
         if not self.rolling:
             self.rolling, self._encoder, self._after_tick = True, StateEncoder(), self._match.tick
-            self._encoder.encode(self._match.world.table)
+            self._encoder.frame(self._match)  # The first that is kept starts from this one.
             self._take_keyframe()
             # Whoever opens a room sets its party up before the first tick, and not by a command.
             self._opening = None if self._match.tick else pack(saved(self._match.party.state))

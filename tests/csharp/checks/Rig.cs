@@ -10,7 +10,7 @@ internal sealed class Rig
     public readonly List<string> Log = new List<string>();
     public readonly Client Client;
     public double NowS = 100;
-    public int Credit = 20;
+    public int Credit = 20, Ack, AckChange;
 
     public Rig(string url = "ws://a/rooms/r")
     {
@@ -45,12 +45,12 @@ internal sealed class Rig
     public Rig Snapshot(params int[] ids)
     {
         var table = ids.Prepend(1).SelectMany(id => new[] { id, 0, 2, 9, 0, 0, 0, 250, 100, 0, 0 }).SelectMany(BitConverter.GetBytes);
-        return Say(L(2, 10, 5, 9, L(L(9, 0, "Ann"), L(64, 0, "none", 1, 0, Credit, 0, 0, 0, 0, 0, 0, 5)), L(ids.Select(Spawn).ToArray())), table.ToArray());
+        return Say(L(2, 10, 5, 9, L(Ack), L(L(9, 0, "Ann"), L(64, 0, "none", 1, Ack, Credit, 0, 0, 0, 0, 0, 0, 5)), L(ids.Select(Spawn).ToArray())), table.ToArray());
     }
 
     /// <summary>In which each row turns by one step.</summary>
     public Rig Frame(int tick, int rows, int seq = 5, params Value[] events) =>
-        Say(L(0, tick, seq, L(events), L(0)), new byte[1], Enumerable.Repeat((byte)0x80, rows).ToArray());
+        Say(L(0, tick, seq, L(events), L(AckChange)), new byte[1], Enumerable.Repeat((byte)0x80, rows).ToArray());
 
     public Rig Say(params Value[] fields) => Say(L(fields), new byte[0][]);
 

@@ -89,6 +89,14 @@ internal static class Rules
         Same(1, burst());
     }
 
+    public static void A_frames_ack_adds_to_the_snapshots()
+    {
+        var rig = new Rig { Ack = 70000, AckChange = 1 }.Welcome(ack: 70000).Snapshot().Wait();
+        for (var count = 0; count < 3; count++) rig.Client.Input(new Controls());
+        rig.Frame(11, 1).Say(0, 12, 5, L(), L(70001), Value.Null, Value.Null).Frame(13, 1).Wait().Cut().Welcome(ack: 70000).Wait();
+        Same("70003", Seqs(rig.Last.SentWith(0)));
+    }
+
     public static void A_level_load_is_not_silence_and_sends_no_burst()
     {
         var rig = Playing();

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from operator import add
 from typing import Any
 
 from hordehost_protocol import state
@@ -37,24 +38,26 @@ class Footage:
         self._starts = [shot[0].after_tick for shot in self._shots]
         self.first_tick, self.last_tick = self._starts[0] + 1, self._shots[-1][-1].last_tick
 
-    def play(self, tick: int) -> Iterator[tuple[Snapshot | Frame, state.Table]]:
-        """A snapshot at `tick` and then frames, with the table after each.
+    def play(self, tick: int) -> Iterator[tuple[Snapshot | Frame, state.Table, list[int]]]:
+        """A snapshot at `tick` and then frames, with the table and the acks after each.
 
         Where a gap or another host breaks the run of frames, there is a snapshot again.
         """
-        table, had_tick = state.empty_table(), -1
+        table, acks, had_tick = state.empty_table(), list[int](), -1
         for shot in self._shots[max(0, bisect_left(self._starts, tick) - 1) :]:
             keyframe = decode_host(shot[0].unpack()[0] or b"")
-            runs_on = keyframe.tick == had_tick and keyframe.table == state.pack_table(table)
-            table, passed = state.unpack_table(keyframe.table), []
+            had = had_tick, acks, state.pack_table(table)
+            runs_on = (keyframe.tick, keyframe.acks, keyframe.table) == had
+            table, acks, passed = state.unpack_table(keyframe.table), keyframe.acks, []
             for frame in (decode_host(each.frame) for part in shot for each in part.unpack()[1]):
                 table = state.advance(table, frame.cells, frame.motion)
+                acks = [*map(add, acks, frame.acks)]
                 if runs_on:
-                    yield frame, table
+                    yield frame, table, acks
                 else:
                     passed.append(frame)
                     if runs_on := frame.tick >= tick:
-                        yield _advanced(keyframe, passed, table), table
+                        yield _advanced(keyframe, passed, table, acks), table, acks
             had_tick = shot[-1].last_tick if runs_on else -1
 
     def marks(self, names: Names) -> list[dict[str, Any]]:
@@ -76,7 +79,9 @@ class Footage:
         return marks[:: 1 + len(marks) // MARKS_MAX]
 
 
-def _advanced(keyframe: Snapshot, frames: list[Frame], table: state.Table) -> Snapshot:
+def _advanced(
+    keyframe: Snapshot, frames: list[Frame], table: state.Table, acks: list[int]
+) -> Snapshot:
     """Facts are events, so all that happened since the keyframe can be told as facts."""
     spawns, facts = {spawn[0]: spawn for spawn in keyframe.spawns}, list(keyframe.facts)
     last_id = keyframe.last_id
@@ -88,7 +93,7 @@ def _advanced(keyframe: Snapshot, frames: list[Frame], table: state.Table) -> Sn
             spawns.pop(row[1], None)
         facts.append(row)
     tick, seq = frames[-1].tick, frames[-1].seq
-    return Snapshot(tick, seq, last_id, facts, list(spawns.values()), state.pack_table(table))
+    return Snapshot(tick, seq, last_id, acks, facts, list(spawns.values()), state.pack_table(table))
 
 
 def _caption(row: Row, names: Names) -> tuple[str, str]:

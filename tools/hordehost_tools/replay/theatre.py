@@ -152,12 +152,13 @@ class Playhead:
         self._show_next()
 
     def _show_next(self) -> None:
-        message, table = next(self._ahead, (None, None))
+        message, table, totals = next(self._ahead, (None, None, ()))
         if message:
             # Clients insist on numbers without a gap, so they run on across a seek.
             self._seq += len(message.events) if isinstance(message, Frame) else 0
             self._tick = message.tick
-            self._send(message._replace(seq=self._seq), table)
+            acks = totals if self._peer.json else message.acks
+            self._send(message._replace(seq=self._seq, acks=acks), table)
         self._paused |= not message or self._tick >= self._footage.last_tick
 
     def _send(self, message: Message, table: Any = ()) -> None:

@@ -10,7 +10,7 @@ namespace Hordehost
         public readonly int Tick;
         public readonly long Seq;
         public readonly ArraySegment<byte> Events;
-        /// <summary>For each seat, the <c>seq</c> of the last input taken.</summary>
+        /// <summary>For each seat, the <c>seq</c> of the last input taken. On the wire, a msgpack frame with state has the change in each instead.</summary>
         public readonly ArraySegment<byte> Acks;
         public readonly ArraySegment<byte> Cells;
         public readonly ArraySegment<byte> Motion;
@@ -79,6 +79,8 @@ namespace Hordehost
         public readonly long Seq;
         /// <summary>The highest enemy id so far.</summary>
         public readonly int LastId;
+        /// <summary>Only in msgpack: each seat's ack, to which the frames that follow add theirs.</summary>
+        public readonly ArraySegment<byte> Acks;
         public readonly ArraySegment<byte> Facts;
         /// <summary>For each enemy in play, the fields of its <c>spawned</c> event, without the code.</summary>
         public readonly ArraySegment<byte> Spawns;
@@ -86,10 +88,11 @@ namespace Hordehost
 
         internal SnapshotMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 6);
+            var unknown = reader.Surplus(count, 7);
             Tick = reader.Int();
             Seq = reader.Long();
             LastId = reader.Int();
+            Acks = reader.Raw();
             Facts = reader.Raw();
             Spawns = reader.Raw();
             Table = reader.Bytes();

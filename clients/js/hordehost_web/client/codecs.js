@@ -42,7 +42,7 @@ import { Table } from "./table.js";
  *   & { events: RoomEvent[] }} Frame
  */
 /**
- * @typedef {Omit<HostMessages["snapshot"], "facts" | "spawns" | "table"> & State
+ * @typedef {Omit<HostMessages["snapshot"], "acks" | "facts" | "spawns" | "table"> & State
  *   & { facts: Fact[], spawns: Facts["spawned"][] }} Snapshot
  */
 /** @typedef {Omit<HostMessages["welcome"], "scenario"> & { scenario: Scenario }} Welcome */
@@ -98,6 +98,8 @@ class MsgpackCodec {
   /** @type {Pick<Scenario, "names" | "tick_rate">} */
   #scenario = { names: [], tick_rate: 1 };
   #table = new Table();
+  /** @type {number[]} */
+  #acks = [];
 
   /** @param {Command} command */
   encode(command) {
@@ -123,11 +125,13 @@ class MsgpackCodec {
     frame.events = this.#named(events, (index) => ({ seq: first + index, tick, t }));
     if (!cells || !motion) return frame;
     this.#table.advance(cells, motion);
-    return { ...frame, table: this.#table };
+    this.#acks = frame.acks.map((change, seat) => this.#acks[seat] + change);
+    return { ...frame, acks: [...this.#acks], table: this.#table };
   }
 
   /** @param {HostMessages["snapshot"]} snapshot */
-  #snapshot(snapshot) {
+  #snapshot({ acks, ...snapshot }) {
+    this.#acks = acks;
     this.#table.load(snapshot.table);
     return {
       ...snapshot,

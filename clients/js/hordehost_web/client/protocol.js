@@ -206,7 +206,7 @@ export const FROM_CLIENT = [
 export const FROM_HOST = [
   [0, "frame", [["tick", "integer"], ["seq", "integer"], ["events", "list"], ["acks", "list", []], ["cells", "bytes", null], ["motion", "bytes", null]]],
   [1, "welcome", [["room", "text"], ["epoch", "integer"], ["host", "text"], ["seat", "integer"], ["token", "text"], ["ack", "integer"], ["requests", "integer"], ["rewound", "flag"], ["lost", "integer"], ["scenario", "map"], ["noticed", "integer", 0], ["code", "text", null]]],
-  [2, "snapshot", [["tick", "integer"], ["seq", "integer"], ["last_id", "integer"], ["facts", "list"], ["spawns", "list"], ["table", "bytes"]]],
+  [2, "snapshot", [["tick", "integer"], ["seq", "integer"], ["last_id", "integer"], ["acks", "list"], ["facts", "list"], ["spawns", "list"], ["table", "bytes"]]],
   [3, "digest", [["tick", "integer"], ["checksum", "integer"]]],
   [4, "verdict", [["tick", "integer"], ["report", "map", null]]],
   [5, "reply", [["seq", "integer"], ["ok", "flag"], ["reason", "text", null], ["result", "any", null]]],
@@ -228,7 +228,7 @@ export const FROM_HOST = [
  * @property {number} tick
  * @property {number} seq
  * @property {Array<Array<any>>} events
- * @property {Array<number>} acks For each seat, the `seq` of the last input taken.
+ * @property {Array<number>} acks For each seat, the `seq` of the last input taken. On the wire, a msgpack frame with state has the change in each instead.
  * @property {Uint8Array | null} cells
  * @property {Uint8Array | null} motion
  */
@@ -258,6 +258,7 @@ export const FROM_HOST = [
  * @property {number} tick
  * @property {number} seq
  * @property {number} last_id The highest enemy id so far.
+ * @property {Array<number>} acks Only in msgpack: each seat's ack, to which the frames that follow add theirs.
  * @property {Array<Array<any>>} facts
  * @property {Array<Array<any>>} spawns For each enemy in play, the fields of its `spawned` event, without the code.
  * @property {Uint8Array} table
