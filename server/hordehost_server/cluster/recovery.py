@@ -55,7 +55,7 @@ class Recovery:
         self._me, self._lease_s, self._max_rooms = custody.profile, lease_s, max_rooms
         self._time = asyncio.get_running_loop().time
         self._watching_since = self._looked_at = self._time()
-        self._scan_at = 0.0
+        self.scan_soon()
         self._adopting: set[str] = set()
         self._journals: dict[str, Written] = {}
         self._foreseen: dict[str, _Rebuilt] = {}
@@ -74,10 +74,11 @@ class Recovery:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._adopting) or self._scan_at <= self._time() + self._lease_s
+        """It is adopting rooms, or knows that it may have to."""
+        return bool(self._adopting) or self._is_searching
 
     def scan_soon(self) -> None:
-        self._scan_at = 0.0
+        self._scan_at, self._is_searching = 0.0, True
 
     async def evict_the_silent(self) -> None:
         """Fence off each host whose lease has run out. Call it after each look at the hosts."""
@@ -125,7 +126,8 @@ class Recovery:
                 await self.adopt_if_due(name, stored, deed)
         if orphans:
             self._scan_at = min(self._scan_at, self._time() + self._lease_s / 2)
-        else:
+        self._is_searching = self._scan_at <= self._time() + self._lease_s
+        if not orphans:
             self._journals.clear()
             self._foreseen.clear()
             self._foreseen_at.clear()
