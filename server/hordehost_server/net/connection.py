@@ -107,7 +107,8 @@ class Connection(WSListener):
             elif frame.msg_type is not _BINARY or not frame.fin or size > self._size_max:
                 self._on_other_frame(frame)
             elif not self.closed:
-                self.on_message(self._decode(frame.get_payload_as_bytes()))
+                take, decode = self.on_message, self._decode  # Quicker than as methods.
+                take(decode(frame.get_payload_as_bytes()))
         except DecodeError as error:
             self._say_goodbye(Refused("malformed", str(error)))
         except Refusal as refusal:

@@ -264,7 +264,8 @@ class Room:
         """Send the outbox. Call it only after the store has the tick."""
         sent_bytes = 0
         for peer, data in self._outbox:
-            peer.send(data)
+            send = peer.send  # Quicker than as a method.
+            send(data)
             sent_bytes += len(data)
         TALLY.sent_bytes += sent_bytes
         self._outbox = ()

@@ -3,6 +3,7 @@
 import struct
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import starmap
 from operator import attrgetter, itemgetter
 
 import numpy as np
@@ -22,7 +23,8 @@ TARGET, SLOT, TIMES = X_CM, Y_CM, Z_CM
 
 _INPUT = struct.Struct(f"={VERB}i")
 _SCRATCH = np.zeros((64, VERB), np.int32)
-_SCRATCH_BYTES, _FIRST_ROWS = _SCRATCH.data, [_SCRATCH[:rows] for rows in range(len(_SCRATCH) + 1)]
+_SCRATCH_BYTES = _SCRATCH.data.cast("B")
+_FIRST_ROWS = [_SCRATCH[:rows] for rows in range(len(_SCRATCH) + 1)]
 _SHARED = attrgetter(*Input._fields[4:])
 _Rows = list[tuple[int, ...]]
 
@@ -31,10 +33,7 @@ def of_inputs(inputs: Sequence[tuple[int, ...]]) -> Array:
     """Good until the next call. For a few rows, `np.array` would cost as much as a small crowd."""
     if len(inputs) > len(_SCRATCH):
         return np.array(inputs, np.int32)
-    offset = 0
-    for row in inputs:
-        _INPUT.pack_into(_SCRATCH_BYTES, offset, *row)
-        offset += _INPUT.size
+    _SCRATCH_BYTES[: len(inputs) * _INPUT.size] = b"".join(starmap(_INPUT.pack, inputs))
     return _FIRST_ROWS[len(inputs)]
 
 

@@ -10,6 +10,8 @@ from hordehost_world.jit import Array
 from hordehost_world.sim.records import ENEMY, SPAWN
 from hordehost_world.sim.storage import pack_array, unpack_array
 
+_XYZ = np.dtype((np.int32, 3))
+
 
 class Pool:
     """`enemies`, `bodies` and `spawns` have a row for each slot ever created."""
@@ -33,7 +35,7 @@ class Pool:
         self.enemies, self.bodies, self.spawns = (array[:slots] for array in self._storage)
         # Making the view of a column costs more than using it.
         self.ids, self.states, self.posts = (self.enemies[f] for f in ("id", "state", "post"))
-        self.spots_cm, self.speeds_cmps = self.spawns["position"].view("3i4"), self.spawns["speed"]
+        self.spots_cm, self.speeds_cmps = self.spawns["position"].view(_XYZ), self.spawns["speed"]
         self._kinds, self._modes = self.enemies["kind"], self.bodies["mode"]
 
     def acquire(self, kind: int) -> tuple[int, bool]:
