@@ -25,8 +25,9 @@ from hordehost_server.watchdog import Watchdog
 
 _T = TypeVar("_T")
 LoadStages = Callable[[], Sequence[Stage]]
-YOUNG_OBJECTS = 5000
-"""Python's 700 are fewer than one tick's inputs, so it would collect on every tick."""
+GC_THRESHOLDS = 5000, 3, 3
+"""Python's 700 young objects are fewer than one tick's inputs, so it would collect on every tick.
+Full collections, which free closed rooms, stay as frequent as with its own 700, 10 and 10."""
 
 log = structlog.get_logger()
 
@@ -81,7 +82,7 @@ def prepare(load_stages: LoadStages) -> Sequence[Stage]:
     # With numba loaded, a full collection takes longer than a tick. This spares it all that.
     gc.freeze()
     gc.enable()
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(*GC_THRESHOLDS)
     # A thread that loads a map gives the loop its turn sooner.
     sys.setswitchinterval(0.0005)
     return stages
