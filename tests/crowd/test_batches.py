@@ -3,8 +3,11 @@
 import json
 
 import numpy as np
+import pytest
 
+from hordehost_world.crowd import ABSENT, DRIVEN, SEEK, STILL
 from hordehost_world.crowd.lanes import LANES
+from hordehost_world.crowd.scratch import PAIR, new_workspace
 from tests.crowd.herd import Herd
 from tests.crowd.test_moving import field
 from tests.rig.processes import python
@@ -26,3 +29,30 @@ def crush():
 
 async def test_a_crush_moves_as_it_does_when_python_steps_one_body_after_another():
     np.testing.assert_allclose(crush(), json.loads(await python(UNCOMPILED)), atol=1e-3)
+
+
+def motley(seed):
+    """Bodies of extreme sizes and paces in every mode, on one spot or near it."""
+    pick = np.random.default_rng(seed)
+    count = pick.choice([LANES, LANES + 1, 10 * LANES])
+    spots = pick.uniform(0, pick.choice([0, 0.5, 4]), (count, 3)) * [1, 0, 1]
+    options = {
+        "radius_m": [0.05, 0.4, 0.4, 1.5, 10],
+        "speed_mps": [0, 3.5, 30],
+        "accel_mps2": [0, 20, 1000],
+        "stop_m": [0, 1, 8],
+        "mode": [ABSENT, STILL, DRIVEN, SEEK, SEEK],
+    }
+    fields = {name: pick.choice(values, count) for name, values in options.items()}
+    return Herd(field(), spots.tolist(), goal=(5, 0, 2), **fields)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_neither_the_size_of_a_workspace_nor_what_it_last_held_changes_a_bit(seed):
+    clean, other = motley(seed), motley(seed)
+    used = new_workspace(other.level, 3 * len(other.bodies))._replace(pairs=np.zeros(128, PAIR))
+    for array in used.movers, used.places, used.cells, used.pairs:
+        array.view(np.uint8).fill(255)
+
+    assert np.isfinite(clean.run(1).at).all()
+    assert other.run(1, used).bodies.tobytes() == clean.bodies.tobytes()

@@ -55,6 +55,7 @@ def meet(movers: Array, pairs: Array) -> None:
 def _describe(contact: Record, a: Record, b: Record) -> None:
     dx, dz = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"]
     if dx * dx + dz * dz < _f4(1e-12):
+        # Two on one spot have no line between them, so their ranks pick one.
         dx = _f4(((a["rank"] * 7 + b["rank"]) % 16 - 7.5) * 1e-5)
         dz = _f4(((a["rank"] + b["rank"] * 5) % 16 - 7.5) * 1e-5)
     contact["dx_m"], contact["dz_m"], contact["range_m"] = dx, dz, a["room_m"] + b["room_m"]

@@ -47,8 +47,8 @@ def _on_the_stack(_: Any, layout: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _cells_on(_: Any, batch: Any, index: Any) -> Any:
-    """To numba a record is a pointer, and a batch is its own first row."""
+def _row_of(_: Any, batch: Any, index: Any) -> Any:
+    """To numba a record is a pointer. A batch points at its row 0, and row n is n cells on."""
 
     def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         first = builder.bitcast(args[0], _CELL.as_pointer())
@@ -64,6 +64,7 @@ def _as_array(layout: np.dtype[Any]) -> Batch:
 new_batch: Callable[[np.dtype[Any]], Batch]
 """For a kernel, until it returns. Its cells start with any value."""
 lane: Callable[[Batch, int], Record]
+"""A batch's row, to read and write like a record. The index is not checked."""
 new_batch, lane = (
-    (_as_array, np.ndarray.__getitem__) if numba.config.DISABLE_JIT else (_on_the_stack, _cells_on)
+    (_as_array, np.ndarray.__getitem__) if numba.config.DISABLE_JIT else (_on_the_stack, _row_of)
 )

@@ -109,9 +109,8 @@ def _due(body: Record, phase: int) -> bool:
     reached_m = max(_REACHED_M, _REACHED_S * body["speed_mps"])
     reached = (body["aim_x_m"] - x) ** 2 + (body["aim_z_m"] - z) ** 2 < reached_m * reached_m
     # Within its stopping distance, it must notice soon when the goal comes into view.
-    at_corner = (body["aim"] == CORNER) & (
-        reached | (gap2 < body["stop_m"] ** 2) & (phase % 2 == 0)
-    )
+    may_see_goal = (gap2 < body["stop_m"] ** 2) & (phase % 2 == 0)
+    at_corner = (body["aim"] == CORNER) & (reached | may_see_goal)
     # One that is shoved past a corner from its link must notice.
     on_link = (body["aim"] == LINK) & (phase % 4 == 0)
     its_turn = (phase % _PLAN_TICKS == 0) | (body["aim"] == UNPLANNED)

@@ -23,9 +23,12 @@ _COMFORT = _f4(1.15)
 _LEVEL = _f4(0.6)
 """Bodies whose heights differ by this share of their range are on different ground."""
 _STOREY_M = _f4(1.8)
-_NEIGHBOURS_MAX = 32
-"""For each row of cells. It keeps the work linear when a whole wave spawns on one spot."""
+_NEIGHBOURS_MAX, _CANDIDATES_MAX = 32, 512
+"""In each row of cells, a mover meets so many of the first so many. That keeps the work linear
+when a whole wave spawns on one spot."""
 _AT_ONCE = 4
+_PAIRS_PER_MOVER = 3 * _NEIGHBOURS_MAX + _AT_ONCE
+"""The most that listing one mover's three runs can write."""
 _ORIGIN_M = 65536.0
 _GIANT = 1.3
 """Cells fit bodies of up to this many times the mean radius. Wider ones look further afield."""
@@ -93,6 +96,7 @@ def _line(grid: Grid, at_m: float) -> int:
 
 @inline_kernel
 def enlist(mover: Record, body: Record, index: int, grid: Grid) -> None:
+    """Start the mover of the body in slot `index`. Steering adds its wish."""
     mover["x_m"], mover["y_m"], mover["z_m"] = body["x_m"], body["y_m"], body["z_m"]
     mover["vx_mps"], mover["vz_mps"] = body["vx_mps"], body["vz_mps"]
     room_m = mover["room_m"] = _COMFORT * body["radius_m"]
@@ -111,12 +115,12 @@ def separate(space: Workspace, grid: Grid) -> None:
         cell = int(space.places[index]["cell"])
         # The rest of its own cell and the next one, then three cells of the next row.
         below = (cell + grid.stride - 1) & (size - 1)
-        listed = _list(pairs, listed, index, index + 1, cells[_u8(min(cell + 2, size))])
-        listed = _list(pairs, listed, index, cells[_u8(below)], cells[_u8(min(below + 3, size))])
+        listed = _list(space, listed, index, index + 1, cells[_u8(min(cell + 2, size))])
+        listed = _list(space, listed, index, cells[_u8(below)], cells[_u8(min(below + 3, size))])
         wrapped = max(cell + 2, below + 3) - size
         if wrapped > 0:
-            listed = _list(pairs, listed, index, 0, cells[wrapped])
-        if listed > len(pairs) - 4 * _NEIGHBOURS_MAX or index == grid.movers - 1:
+            listed = _list(space, listed, index, 0, cells[wrapped])
+        if listed > len(pairs) - _PAIRS_PER_MOVER or index == grid.movers - 1:
             meet(space.movers, pairs[: _sift(space.movers, pairs[:listed])])
             listed = 0
     for index in range(grid.movers if grid.has_giants else 0):
@@ -125,19 +129,34 @@ def separate(space: Workspace, grid: Grid) -> None:
 
 
 @inline_kernel
-def _list(pairs: Array, listed: int, index: int, first: int, end: int) -> int:
+def _list(space: Workspace, listed: int, index: int, first: int, end: int) -> int:
     """Pair a mover with a run of others. Returns the count of pairs.
 
     A loop as long as the run would be mispredicted, so it writes a few too many and counts fewer.
     """
-    count, done = min(end - first, _NEIGHBOURS_MAX), 0
+    count, done = end - first, 0
+    if count > _NEIGHBOURS_MAX:
+        return _list_close(space.movers, space.pairs, listed, index, first, end)
     while True:
         for step in range(_AT_ONCE):
-            pair = pairs[_u8(listed + done + step)]
+            pair = space.pairs[_u8(listed + done + step)]
             pair["a"], pair["b"] = index, first + done + step
         done += _AT_ONCE
         if done >= count:
             return listed + count
+
+
+@kernel
+def _list_close(movers: Array, pairs: Array, listed: int, index: int, first: int, end: int) -> int:
+    """For a run too long to list whole, as where small bodies fill cells made for wider ones."""
+    a, most = movers[index], listed + _NEIGHBOURS_MAX
+    for other in range(_u8(first), _u8(min(end, first + _CANDIDATES_MAX))):
+        b, pair = movers[other], pairs[_u8(listed)]
+        pair["a"], pair["b"] = index, other
+        listed += _are_within(a, b, a["near_m"] + b["near_m"])
+        if listed == most:
+            break
+    return listed
 
 
 @inline_kernel

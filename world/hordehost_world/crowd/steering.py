@@ -138,6 +138,7 @@ def _approach(ground: Ground, body: Record, gap_m: float, dt_s: float) -> float:
 
 @inline_kernel
 def _work_out(course: Record, dt_s: np.float32) -> None:
+    """Write the wish and the new facing. It is vectorised, so it must have no branches."""
     dx, dz = course["way_x_m"], course["way_z_m"]
     per_s = course["pace_mps"] / np.sqrt(dx * dx + dz * dz + _f4(1e-6))
     course["wish_x_mps"], course["wish_z_mps"] = dx * per_s, dz * per_s
@@ -159,6 +160,7 @@ def _turn(course: Record, most: np.float32) -> None:
 
 @inline_kernel
 def _adopt(ground: Ground, body: Record, mover: Record, course: Record) -> None:
+    """Copy what was worked out to the mover and its body."""
     mover["wish_x_mps"], mover["wish_z_mps"] = course["wish_x_mps"], course["wish_z_mps"]
     mover["contest_per_mps"], body["facing"] = course["contest_per_mps"], course["facing"]
     if body["margin_m"] > _MARGIN_MIN_M and UNPLANNED < body["aim"] < FLYING:
