@@ -31,6 +31,11 @@ _CLIENT_SHAPES = FROM_CLIENT.by_code
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):  # A game's view may hold numpy's numbers and vectors.
         return value.tolist()
+    # msgspec leaves their subclasses to this hook, and a game's text or number may be of one.
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int | float):
+        return int(value) if isinstance(value, int) else float(value)
     raise TypeError(f"cannot send a {type(value).__name__}")
 
 
@@ -72,7 +77,7 @@ def decode_client(data: bytes) -> Any:
     shape = _CLIENT_SHAPES.get(row[0])
     if shape is None:
         raise DecodeError(f"no message has the code {row[0]}")
-    if row[0]:  # An input is flat, and its validation names the field.
+    if row[0]:  # All but an input, which is flat: its validation finds any fault.
         check_nesting(row)
     return shape.validate(row[1:])
 

@@ -1,0 +1,23 @@
+"""What a game hands over to be sent."""
+
+import enum
+
+import msgpack
+import numpy as np
+import pytest
+
+from hordehost_protocol.codecs import pack
+
+
+@pytest.mark.parametrize("value", ["hat", 7, 0.5])
+def test_a_games_own_kind_of_text_or_number_is_sent_as_the_plain_one(value):
+    own = type("Own", (type(value),), {"__str__": lambda _: "only for show"})(value)
+    member = enum.Enum("Choice", {"ONLY": value}, type=type(value)).ONLY
+
+    for each in own, member, np.array([value])[0]:
+        assert pack({each: [each]}) == msgpack.packb({value: [value]})
+
+
+def test_what_cannot_be_sent_is_named():
+    with pytest.raises(TypeError, match="cannot send a complex"):
+        pack([1j])
