@@ -46,6 +46,7 @@ def player_rules(players: Players, tick_rate: int, baked_radius_m: float) -> dic
         "speed_tolerance": 1 + poses.tolerance,
         "jump_m": poses.jump,
         "leap_m": poses.leap,
+        "perch_m": poses.jump if poses.perch is None else poses.perch,
         "air_ticks": _ticks(_air_time(players), tick_rate),
         "dash_m": poses.dash,
         "dash_mps": poses.dash / poses.dash_cooldown,

@@ -8,7 +8,8 @@ from hordehost_protocol.commands import Pose
 from hordehost_protocol.prediction import Ration
 from tests.combat.fights import Fight, jump, line, on
 from tests.match.game import FIELD, ISLANDS, SECOND, WALLED, flat_gap
-from tests.nav.maps import floor, from_faces, rubble, spots, town, two_floors
+from tests.nav.files import crate, obj
+from tests.nav.maps import box, floor, from_faces, rubble, spots, town, two_floors
 
 DOOR = {"doors": {"D": {"start": [-9, 0, 5], "end": [9, 0, 5]}}}
 
@@ -91,7 +92,7 @@ PITS = {"map": ISLANDS | {"holes": "pits"}, "start": [0, 0, 19]}
 )
 @pytest.mark.parametrize("by_inputs", [False, True])
 def test_nobody_hovers_for_longer_than_the_air_time(where, path, by_inputs):
-    fight = posing(poses={"air_time": 2}, **where).report(path)
+    fight = posing(poses={"air_time": 2, "perch": 0}, **where).report(path)
 
     def hang(seconds):
         for _ in range(round(seconds * SECOND)):
@@ -104,9 +105,9 @@ def test_nobody_hovers_for_longer_than_the_air_time(where, path, by_inputs):
 
 
 def test_air_time_survives_a_checkpoint_and_can_be_turned_off():
-    fight = posing().report([(0, 1.5, 0)] * 3 * SECOND)
+    fight = posing(poses={"perch": 0}).report([(0, 1.5, 0)] * 3 * SECOND)
     fight.match = Match.restore(fight.match.stage, fight.match.checkpoint())
-    flier = posing(poses={"air_time": "never"}).report([(0, 1.5, 0)] * 9 * SECOND)
+    flier = posing(poses={"air_time": "never", "perch": 0}).report([(0, 1.5, 0)] * 9 * SECOND)
 
     assert (fight.overrulings(), flier.overrulings()) == ([], [])
     assert fight.report([(0, 1.5, 0)] * (SECOND // 2)).overrulings() == ["blocked"]
@@ -115,7 +116,7 @@ def test_air_time_survives_a_checkpoint_and_can_be_turned_off():
 @pytest.mark.parametrize("height", [0.5, 1.5, 20])
 @pytest.mark.parametrize("gravity", [9.8, 30])
 def test_endless_hopping_through_stalls_is_never_corrected(height, gravity):
-    fight, chance = posing(poses={"jump": height}), random.Random(1)
+    fight, chance = posing(poses={"jump": height, "perch": 0}), random.Random(1)
     hop_s = 2 * math.sqrt(2 * height / gravity)
     for tick in range(30 * SECOND):
         share = tick / SECOND % hop_s / hop_s
@@ -127,12 +128,31 @@ def test_endless_hopping_through_stalls_is_never_corrected(height, gravity):
 
 
 def test_a_long_drop_and_a_perch_beside_a_wall_take_no_air_time(monkeypatch):
-    crate = {**FIELD, "obstacles": [[[-1, 5], [1, 5], [1, 7], [-1, 7]]]}
-    perched = posing(start=[0, 0, 5], map=crate).report([(0, 1, 5.3)] * 9 * SECOND)
+    prop = {**FIELD, "obstacles": [[[-1, 5], [1, 5], [1, 7], [-1, 7]]]}
+    perched = posing(start=[0, 0, 5], map=prop).report([(0, 1, 5.3)] * 9 * SECOND)
     on(from_faces(floor(-5, -5, 5, 2, y=30), floor(-5, 2.4, 5, 20)), monkeypatch)
     path = line([0, 30, 2], [0, 29, 4], 0.5) + line([0, 29, 4], [0, 0, 4], 9)
 
     assert (perched.overrulings(), posing(start=[0, 30, 2]).report(path).overrulings()) == ([], [])
+
+
+def test_standing_on_a_loose_crate_is_never_corrected():
+    path = jump([0, 0, 0], [2, 1.4, 0], 0.5) + [(2, 1.4, 0)] * 9 * SECOND
+
+    assert posing().report(path).overrulings() == []
+
+
+@pytest.mark.parametrize(("height", "overrulings"), [(1, []), (2, ["blocked"])])
+@pytest.mark.parametrize("holes", [[], [box(-2, 5, 2, 9)]], ids=["on the mesh", "cut out"])
+def test_the_collision_mesh_can_be_stood_on_but_not_hovered_over(
+    holes, height, overrulings, tmp_path
+):
+    (solid := tmp_path / "crate.obj").write_text(obj(*crate(-2, 5, 2, 9, 0, 1)))
+    level = {**FIELD, "obstacles": holes, "collision": str(solid)}
+    path = line([0, height, 4], [0, height, 7], 1) + [(0, height, 7)] * 9 * SECOND
+    fight = posing(poses={"perch": 0}, start=[0, 0, 4], map=level)
+
+    assert fight.report(path).overrulings()[:1] == overrulings
 
 
 def test_knockback_that_is_ignored_cannot_be_saved_up():

@@ -30,6 +30,8 @@ class Poses(Settings):
     """How high it jumps, in metres."""
     leap: Reach = 5.0
     """How far it can be from the last ground while in the air, in metres."""
+    perch: Reach | None = None
+    """How high above the navmesh it can stand, as on a loose crate, in metres. Default: `jump`."""
     air_time: SecondsOrNever | None = None
     """The longest that it stays in the air. Default: two such jumps on Earth, and a leap."""
     dash: Reach = 0.0

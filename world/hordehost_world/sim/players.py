@@ -36,7 +36,7 @@ def apply_controls(ground: Ground, scene: Scene, arsenal: Arsenal, rows: Array, 
             played = _walk(ground, rules, player, row, tick)
         if rules["poses"]:
             player["heard"] = True
-            poses.weigh(rules, player, player["clock"] > was_clock, was_y_m)
+            poses.weigh(ground, rules, player, player["clock"] > was_clock, was_y_m)
         player["ack"] = row[SEQ]
         if played and in_play(player):
             magazine.wind_clock(player, rules, row[SEEN_TICK], 1, tick)

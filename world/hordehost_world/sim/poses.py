@@ -8,7 +8,7 @@ from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, slide, trace
 from hordehost_world.nav.sight import ALOFT, floor_below, in_sight
-from hordehost_world.nav.solid import Vector
+from hordehost_world.nav.solid import Vector, hits_solid
 from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
 from hordehost_world.sim.damage import note_move
 from hordehost_world.sim.records import BLOCKED, TOO_FAST
@@ -72,9 +72,9 @@ def height_m(player: Record) -> float:
 
 
 @inline_kernel
-def weigh(rules: Record, player: Record, took_a_tick: bool, was_y_m: float) -> None:
+def weigh(ground: Ground, rules: Record, player: Record, took_a_tick: bool, was_y_m: float) -> None:
     """Ground a player who hangs in the air. It counts their ticks, so a stall adds nothing."""
-    if not _is_aloft(rules, player):
+    if not _is_aloft(rules, player) or _is_on_solid(ground, rules, player):
         player["air_ticks"] = 0
         return
     is_high = player["lean_y_m"] > rules["jump_m"] + _STEP_M
@@ -93,7 +93,19 @@ def _is_aloft(rules: Record, player: Record) -> bool:
         return False
     if overhang_m > _ROUNDING_M:
         return bool(overhang_m > rules["margin_m"])
-    return bool(player["lean_y_m"] > _STEP_M + _LANDING_MPS * rules["dt_s"] / 2.0)
+    return bool(player["lean_y_m"] > rules["perch_m"] + _underfoot_m(rules))
+
+
+@kernel
+def _is_on_solid(ground: Ground, rules: Record, player: Record) -> bool:
+    x, z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
+    down = (0.0, -_STEP_M - _underfoot_m(rules), 0.0)
+    return hits_solid(ground.solid, (x, height_m(player) + _STEP_M, z), down)
+
+
+@inline_kernel
+def _underfoot_m(rules: Record) -> float:
+    return float(_STEP_M + _LANDING_MPS * rules["dt_s"] / 2.0)
 
 
 @inline_kernel

@@ -190,9 +190,10 @@ RULES = np.dtype(
         ("dt_s", "f8"),
         ("player_speed_mps", "f8"),
         ("player_health", "f8"),
-        ("speed_tolerance", "f8"),  # This and the next six are for poses.
+        ("speed_tolerance", "f8"),  # This and the next seven are for poses.
         ("jump_m", "f8"),
         ("leap_m", "f8"),
+        ("perch_m", "f8"),
         ("dash_m", "f8"),
         ("dash_mps", "f8"),
         ("margin_m", "f8"),
