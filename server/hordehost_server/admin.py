@@ -97,6 +97,7 @@ async def _inspect(tenure: Tenure, name: str, _body: Json) -> Json:
         facts = [describe(row, match.stage.names) for row in match.facts()]
         return {
             **_summary(held),
+            "code": held.room.seating.code,
             "state_hash": match.state_hash(),
             "leader": match.party.state.leader,
             "party": players,

@@ -13,7 +13,7 @@ from hordehost_client import Client, CreateRoom, FindRoom, QuickJoin, list_rooms
 from hordehost_client.dialer import Dialer
 from hordehost_protocol.codecs import JSON
 from tests.lobby.helpers import WEBHOOK_SECRET, is_signed, receiver
-from tests.rig.processes import Site, until
+from tests.rig.processes import Site, hordehost, until
 
 SCENARIO = """
 map: {outline: [[-9, -9], [9, -9], [9, 9], [-9, 9]]}
@@ -88,6 +88,16 @@ async def test_the_lobby_works_behind_workers_in_both_formats(scenario, tmp_path
             }
         await asyncio.gather(*(client.close() for client in crowd))
         assert greetings == [True] * 10
+
+
+async def test_an_operator_sends_bots_into_a_private_room(site):
+    host = await site.host("arena")
+    async with Client(host.url, CreateRoom()) as ann:
+        code = json.loads((await site.rooms("inspect", ann.room)).stdout)["code"]
+        played = await hordehost("bots", host.url, "--code", code, "--players", 2, "--seconds", 1)
+
+        assert played.returncode == 0, played.stderr
+        await until(lambda: ann.event_counts["player_left"] == 2)
 
 
 async def test_a_result_that_a_killed_host_was_posting_comes_again_with_its_id(

@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from hordehost_client import Client
+from hordehost_client import Client, CreateRoom
 from hordehost_server.net.tickets import Ticket, shared_key
 from hordehost_server.store import open_store
 from hordehost_tools.console.app import serving
@@ -102,4 +102,19 @@ async def test_a_paired_admin_watches_a_room_that_needs_tickets(tab, site, monke
         await tab.shows("#party", "Ann")
         assert "Kill" not in await tab.page.locator("#hosts").inner_text()
         assert [url for url in tab.fetched if code in url.upper()] == []
+        await tab.page.close()
+
+
+async def test_an_admin_watches_a_private_room_on_a_host_that_needs_no_tickets(tab, site):
+    host = await site.host(RANGE)
+    async with (
+        Client(host.url, CreateRoom(), name="Ann") as ann,
+        site.admin() as admin,
+        serving(admin, 0, CODE) as url,
+    ):
+        await tab.page.goto(url)
+        await tab.page.get_by_label("The code that the console printed").fill(CODE)
+        await tab.press("Pair")
+        await tab.page.get_by_role("button", name=f"{ann.room} range").click()
+        await tab.shows("#party", "Ann")
         await tab.page.close()

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from hordehost_client import Client, ClientError
+from hordehost_client import Client, ClientError, FindRoom
 from hordehost_director.terrain import level_of
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
@@ -41,6 +41,8 @@ class SwarmPlan:
     authority: Path | None = None
     """Certificates to trust instead of the system's."""
     skill: str = DEFAULT_SKILL
+    code: str | None = None
+    """Of the only room, if the lobby opened it."""
 
 
 def get_ready() -> None:
@@ -118,7 +120,10 @@ class Swarm:
         plan, name = self.plan, f"Bot {number + 1}"
         claims = Ticket(f"bot:{room}:{number}", room)
         ticket = partial(plan.key.sign, claims, TICKET_S) if plan.key else None
-        return Client(urls, room, name=name, scenario=plan.scenario, ticket=ticket, **self._options)
+        wanted = FindRoom(plan.code) if plan.code else room
+        return Client(
+            urls, wanted, name=name, scenario=plan.scenario, ticket=ticket, **self._options
+        )
 
     def _open_log(self, name: str) -> IO[str] | None:
         if (folder := self.plan.events) is None:

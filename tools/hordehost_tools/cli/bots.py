@@ -35,6 +35,7 @@ def bots(
         str | None,
         Option(help="The room's name. Several get -1, -2 and so on. Default: a new one."),
     ] = None,
+    code: Annotated[str | None, Option(help="Join the lobby's room that has this code.")] = None,
     scenario: Annotated[str | None, Option(help="Default: the host's first.")] = None,
     manner: Annotated[Manner, Option("--bots", help="Idle bots only watch.")] = Manner.FIGHT,
     ca: Annotated[
@@ -48,15 +49,22 @@ def bots(
     """Load-test hosts with bots. It fails if any bot meets an error or a sync problem."""
     from hordehost_client.addresses import hosts_and_room
     from hordehost_server.daemon import run_loop
+    from hordehost_server.room.codes import room_of
     from hordehost_tools.bots.swarm import SwarmPlan
 
     hosts, in_url = hosts_and_room([_websocket_url(url) for url in urls])
     given = room or in_url
+    if code:
+        if given or rooms > 1:
+            raise UserError("--code names the only room, so give no other")
+        given = room_of(code)
     stem = given or f"bots-{secrets.token_hex(2)}"
     names = [stem] if given and rooms == 1 else [f"{stem}-{n + 1}" for n in range(rooms)]
     key = signing_key(config, ticket_secret_file, private_key)
     fight = manner is Manner.FIGHT
-    plan = SwarmPlan(tuple(hosts), names, players, scenario, fight, events, key=key, authority=ca)
+    plan = SwarmPlan(
+        tuple(hosts), names, players, scenario, fight, events, key=key, authority=ca, code=code
+    )
     summary = run_loop(_run(plan, seconds, progress=not as_json))
     if not summary["clients"] and summary["errors"]:
         raise UserError(next(iter(summary["error_reasons"])))

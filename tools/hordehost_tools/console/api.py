@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler
 
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import ROOM_NAME
+from hordehost_server.room.codes import code_of
 from hordehost_tools.admin import Cluster, Json
 from hordehost_tools.following import follow
 
@@ -53,14 +54,15 @@ class Api:
         return await self._cluster.call(host, f"/rooms/{room}/{action}", body)
 
     async def _way_in(self, request: web.Request) -> Json:
-        """The host to ask for a room, which may be a new one, and a ticket to watch it there."""
+        """The host to ask for a room, which may be a new one, and a ticket and code to enter it."""
         room, hosts = request.match_info["room"], await self._cluster.hosts()
         if not hosts:
             raise UserError("no host is running")
         deed = await self._cluster.deed(room)
         host = next((each for each in hosts if deed and each.id == deed.owner), hosts[0])
         ticket = await self._cluster.call(host, f"/rooms/{room}/ticket", {})
-        return {**ticket, "host": host.url, "hosts": [each.url for each in hosts]}
+        code = deed and code_of(room, deed.secret)
+        return {**ticket, "code": code, "host": host.url, "hosts": [each.url for each in hosts]}
 
     async def _kill_host(self, request: web.Request) -> Json:
         if not self._kill:

@@ -51,7 +51,7 @@ export class App {
       if (this.admin) {
         const way = await this.admin.wayInto(room);
         host = way.host;
-        Object.assign(options, THROUGH_CONSOLE, { hosts: way.hosts });
+        Object.assign(options, THROUGH_CONSOLE, { hosts: way.hosts, code: way.code });
         if (spectate) options.ticket = way.ticket;
       }
       prepare(new Client(`${host}/rooms/${room}`, options));

@@ -61,7 +61,7 @@ export class Admin {
     setTimeout(this.#survey, OVERVIEW_INTERVAL_MS);
   };
 
-  /** Where to ask for a room, and with what ticket. @param {string} room */
+  /** Where to ask for a room, and with what ticket and code. @param {string} room */
   async wayInto(room) {
     return this.#api.call(`rooms/${encodeURIComponent(room)}/way-in`, {});
   }
