@@ -7,17 +7,24 @@ import gc
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from hordehost_world.turns import turn_if_free
 
 _GARBAGE_OBJECTS = 100_000
+_CPU_LIMIT = Path("/sys/fs/cgroup/cpu.max")
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """A container sees all of its machine's cores, whatever its limit."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError, ValueError):  # With no limit, the quota is "max".
+        quota_us, period_us = map(int, _CPU_LIMIT.read_bytes().split())
+        cores = min(cores or 1, quota_us // period_us)
+    return cores or 1
 
 
 @contextmanager
@@ -26,15 +33,24 @@ def helping(jobs: Sequence[Sequence[str]], lock: Path) -> Iterator[None]:
     with turn_if_free(lock) as is_first, ExitStack() as stack:
         for job in jobs[: usable_cores() - 1] if is_first else ():
             # Not multiprocessing, which would run the user's main module again.
-            helper = subprocess.Popen(
-                [sys.executable, "-P", *job],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-            )
-            stack.enter_context(helper)
-            stack.callback(helper.kill)
+            command, nowhere = [sys.executable, "-P", *job], subprocess.DEVNULL
+            with suppress(OSError):
+                helper = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere
+                )
+                stack.enter_context(helper)
+                stack.callback(helper.kill)
         yield
+
+
+def enlist() -> None:
+    """A job calls this first, so as to end with its parent, even if that is killed."""
+
+    def wait() -> None:
+        os.read(0, 1)  # Nothing is ever written, but the pipe closes.
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 @contextmanager

@@ -70,6 +70,13 @@ def raise_file_limit() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
+async def prepare_aside(load_stages: LoadStages) -> Sequence[Stage]:
+    """On a thread, so that the ports answer meanwhile."""
+    # There is nothing to hand off yet, and an orderly exit would wait for the compile.
+    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    return await asyncio.to_thread(prepare, load_stages)
+
+
 def prepare(load_stages: LoadStages) -> Sequence[Stage]:
     """All that is slow, done before the first player is let in."""
     raise_file_limit()
@@ -113,7 +120,7 @@ async def serve(
     """Run one host until it is told to stop. `reloaders` load its stages again after an edit."""
     async with listening_host(settings) as host, attended(host, settings.agones_port):
         logs.label(host=host.name)
-        stages = await asyncio.to_thread(prepare, load_stages)
+        stages = await prepare_aside(load_stages)
         on_stop_signal(host.stop)
         host.gateway.dozer.enabled = True
         if on_start:

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import get_args
 
@@ -31,8 +32,12 @@ _CREDITS = (
 _DONE = CACHE_FOLDER / "rehearsed"
 
 
+@cache
 def build_fingerprint() -> str:
-    """Hosts with the same fingerprint play every tick alike."""
+    """Hosts with the same fingerprint play every tick alike.
+
+    It is kept from a host's start, since an upgrade may replace the files under it.
+    """
     packages = (hordehost_protocol, hordehost_world, hordehost_director)
     return source_digest(*(Path(package.__path__[0]) for package in packages))
 
@@ -58,6 +63,7 @@ def rehearse() -> None:
 
 
 def _help(first: int) -> None:
+    crew.enlist()
     with crew.collecting_seldom():
         stage = _busy_stage()
         for act in _SIDE_ACTS[first:] + _SIDE_ACTS[:first]:

@@ -291,7 +291,7 @@ async def serve(
         workers = _worker_settings(settings, name)
         door.expect([worker.url(worker.port) for worker in workers])
         # Compiled here, once, and not by every worker at the same time.
-        stages = await asyncio.to_thread(daemon.prepare, load_stages)
+        stages = await daemon.prepare_aside(load_stages)
         Library(store, stages)
         if settings.record:
             Recorder(settings.record)

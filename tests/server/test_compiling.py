@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from hordehost_server import compiling, crew
 from hordehost_world import turns
 from hordehost_world.dispatchers import Entry
 from hordehost_world.jit import unchecked
+from tests.rig.processes import COMMAND, Child, until
 
 
 def test_a_compile_tells_how_far_it_is_and_a_compiled_kernel_tells_nothing(monkeypatch):
@@ -88,6 +90,53 @@ def test_one_crew_at_a_time_takes_the_spare_cores(tmp_path, monkeypatch, cores, 
         assert len(set(children()) - before) == helpers
 
     assert set(children()) <= before
+
+
+@pytest.mark.parametrize(
+    ("limit", "cores"), [("max 100000", 8), ("50000 100000", 1), ("250000 100000", 2)]
+)
+def test_a_container_has_only_the_cores_of_its_limit(tmp_path, monkeypatch, limit, cores):
+    (path := tmp_path / "cpu.max").write_text(f"{limit}\n")
+    monkeypatch.setattr(crew, "_CPU_LIMIT", path)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
+
+    assert crew.usable_cores() == cores
+
+
+def test_a_helper_that_cannot_start_is_done_without(tmp_path, monkeypatch):
+    monkeypatch.setattr(crew, "usable_cores", lambda: 2)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    before = psutil.Process().children()
+
+    with crew.helping([["-c", "pass"]], tmp_path / "lock"):
+        assert set(psutil.Process().children()) <= set(before)
+
+
+@pytest.fixture
+def cold(tmp_path, monkeypatch):
+    """Gives the cached kernels of the tick's package, which are not the first to be compiled."""
+    monkeypatch.setenv("HORDEHOST_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("HORDEHOST_STORE", f"sqlite:///{tmp_path / 'store.db'}")
+    return lambda: list(tmp_path.glob("kernels/*/hordehost_world.sim.*/*.nbi"))
+
+
+@pytest.mark.parametrize("command", [["serve", "arena", "--port", "0"], ["demo"]])
+async def test_ctrl_c_does_not_wait_for_the_compile(tmp_path, cold, command):
+    with Child([*COMMAND, *command], log := tmp_path / "log") as child:
+        await until(lambda: "compiling kernels" in log.read_text())
+
+        assert (await child.stop(signal.SIGINT), cold()) == (130, [])
+
+
+@pytest.mark.skipif(crew.usable_cores() < 2, reason="it needs a spare core")
+async def test_helpers_end_with_a_parent_that_is_killed(tmp_path, cold):
+    with Child([*COMMAND, "compile"], tmp_path / "log") as child:
+        children = psutil.Process(child.process.pid).children
+        helper, *_ = await until(lambda: [each for each in children() if "-P" in each.cmdline()])
+        await child.stop(signal.SIGKILL)
+
+    await until(lambda: not helper.is_running() or helper.status() == psutil.STATUS_ZOMBIE)
+    assert cold() == []
 
 
 def test_an_unchecked_kernel_takes_a_fraction_after_a_whole_number():

@@ -69,9 +69,12 @@ async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
     terminal = Console(quiet=quiet, highlight=False, soft_wrap=True)
     async with AsyncExitStack() as stack:
         with terminal.status("Getting ready"), compiling.progress(terminal.print):
+            # asyncio's way with Ctrl-C would wait for the compile.
+            orderly = signal.signal(signal.SIGINT, signal.default_int_handler)
             # Compiled here, once, and not by both hosts at the same time.
             (stage,) = daemon.prepare(lambda: [loaded.stage()])
             get_ready()
+            signal.signal(signal.SIGINT, orderly)
             settings = await _private_settings(stack)
             admin = await stack.enter_async_context(cluster(settings))
             hosts = Hosts(settings, programme.load, admin)
