@@ -9,7 +9,7 @@ from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_stage
 from hordehost_protocol.commands import Join
 from hordehost_protocol.errors import UserError
-from hordehost_server.cluster import library
+from hordehost_server.cluster import groundwork, library
 from hordehost_server.cluster.library import Library, upload
 from hordehost_server.cluster.records import MESHES
 from hordehost_server.net import meshes
@@ -58,6 +58,13 @@ async def test_a_large_map_is_laid_out_in_another_process_and_plays_the_same(sto
     assert kernel_types(loaded) == kernel_types(stage)
     assert played(loaded) == played(stage)
     assert json.loads(meshes.mesh_json(loaded.mesh.to_bytes()))["polygons"]
+
+
+def test_a_host_takes_no_map_from_the_release_that_was_installed_over_it(monkeypatch):
+    stage = load_stage("arena")
+    monkeypatch.setattr(groundwork, "build_fingerprint", lambda: "older")
+
+    assert groundwork.lay_elsewhere(stage.to_bytes(), stage.mesh.to_bytes()) is None
 
 
 async def test_a_large_map_that_is_damaged_is_refused_with_the_cause(store):

@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 from hordehost_director.stage import Stage
 from hordehost_director.terrain import lay_level
 from hordehost_server.net.meshes import mesh_json, remember_json
+from hordehost_server.warmup import build_fingerprint
 from hordehost_world import crowd
 from hordehost_world.nav import Level, NavMesh
 
@@ -26,7 +27,7 @@ def lay_elsewhere(stage: bytes, mesh: bytes) -> Level | None:
         subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child,
     ):
         assert child.stdin and child.stdout
-        pickle.dump((stage, mesh), child.stdin)
+        pickle.dump((build_fingerprint(), stage, mesh), child.stdin)
         child.stdin.close()
         # Arrays are read from the pipe straight into place, while other threads run.
         level, districts, json = pickle.load(child.stdout)
@@ -37,7 +38,9 @@ def lay_elsewhere(stage: bytes, mesh: bytes) -> Level | None:
 
 
 def _lay(asked: IO[bytes], answer: IO[bytes]) -> None:
-    stage, packed = pickle.load(asked)
+    build, stage, packed = pickle.load(asked)
+    if build != build_fingerprint():
+        return  # An upgrade has replaced the files, and the host's kernels may misread our arrays.
     mesh = NavMesh.from_bytes(packed)
     _ = mesh.hash  # It is kept, and so travels too.
     level = lay_level(Stage.scenario_in(stage), mesh)
