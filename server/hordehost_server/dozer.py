@@ -5,11 +5,12 @@ before its tick. So between ticks the whole process sleeps, unless somebody is w
 """
 
 import asyncio
+import math
 import time
 
 ALERT_S = 0.25
-EARLY_S = 0.0005
-"""It wakes this long before a tick, to read what has gathered."""
+EARLY_MAX_S = 0.002
+_EARLY_STEP_S = 0.00002
 
 
 class Dozer:
@@ -20,16 +21,22 @@ class Dozer:
         self._reads_first = not isinstance(asyncio.get_running_loop(), asyncio.BaseEventLoop)
         self._time = asyncio.get_running_loop().time
         self._alert_until = 0.0
+        self._early_s = 0.0
+        """How long it usually takes to read what has gathered."""
 
     def stay_alert(self) -> None:
         """Work has begun that takes many turns of the loop, such as a join or a hand-off."""
         self._alert_until = self._time() + ALERT_S
 
-    def doze(self, until: float) -> bool:
-        """Block until just before the loop's time `until`. Returns whether it did."""
+    async def doze(self, until: float) -> bool:
+        """Block, and then read the sockets, by the loop's time `until`. Returns whether it did."""
         now = self._time()
-        may = self.enabled and self._reads_first
-        if not may or now < self._alert_until or until - now <= EARLY_S:
+        asleep_s = until - now - self._early_s
+        if not (self.enabled and self._reads_first) or now < self._alert_until or asleep_s <= 0:
             return False
-        time.sleep(until - now - EARLY_S)
+        time.sleep(asleep_s)
+        woke_s = time.perf_counter()
+        await asyncio.sleep(0)
+        reading_s = min(time.perf_counter() - woke_s, EARLY_MAX_S)
+        self._early_s += math.copysign(_EARLY_STEP_S, reading_s - self._early_s)
         return True

@@ -14,10 +14,11 @@ from hordehost_server.dozer import Dozer
 from hordehost_server.tally import TALLY
 from hordehost_server.watchdog import Stepping
 
-PHASE_ROOMS = 32
+PHASE_ROOMS = 64
 """Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
-PHASE_CPU_S = 0.0038
-"""A phase that usually takes longer passes rooms to a lighter one."""
+PHASE_CPU_S, ONLY_PHASE_CPU_S = 0.0038, 0.0055
+"""A phase that usually takes longer passes rooms to a lighter one. While it is the only one it may
+take more, since waking for a second would cost such a host a tenth of its CPU."""
 PHASES_MAX = 5
 CATCH_UP_S = 6.0
 """Lost time up to this much is made good, and the rest is written off."""
@@ -95,9 +96,7 @@ class Ticker:
                 has_sent = await self._tick()
             await asyncio.sleep(0)  # Whoever waited for the turn now has it.
             when = self._next()
-            if has_sent and not turn.locked() and self._dozer.doze(when):
-                await asyncio.sleep(0)  # The inputs that have gathered are read.
-            else:
+            if not (has_sent and not turn.locked() and await self._dozer.doze(when)):
                 await self._sleep_until(when)
 
     def _next(self) -> float:
@@ -118,7 +117,8 @@ class Ticker:
         custody, now = self._custody, self._loop.time()
         phases = [p for p in self._active if max(p.deadline, p.not_before) <= now + _TIMER_SLACK_S]
         rooms = [held for phase in phases for held in phase.rooms]
-        if len(phases) == 1 and phases[0].cpu_s > PHASE_CPU_S:
+        most_s = PHASE_CPU_S if len(self._active) > 1 else ONLY_PHASE_CPU_S
+        if len(phases) == 1 and phases[0].cpu_s > most_s:
             self._relieve(phases[0], rooms)
         if self._hurried:
             rooms = list(dict.fromkeys([*filter(custody.holds, self._hurried), *rooms]))

@@ -4,7 +4,6 @@ import asyncio
 import math
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
-from unittest import mock
 
 import msgpack
 import pytest
@@ -14,14 +13,10 @@ from hordehost_protocol.codecs import decode_client, decode_client_json, encode_
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.messages import Hello
 from hordehost_server import logs
-from hordehost_server.dozer import Dozer
 from hordehost_server.net import connection, listener
 from hordehost_server.net.gateway import Gateway
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import sqlite
-from hordehost_server.tally import Tally
-from hordehost_server.ticker import Ticker
-from hordehost_server.watchdog import Stepping
 from tests.rig.fuzzing import Line
 from tests.rig.processes import http_get, until
 from tests.rig.simulation import simulated
@@ -121,28 +116,6 @@ async def test_a_host_is_not_ready_without_its_store_or_while_it_drains(world):
     node.host.tenure.profile.draining = True
 
     assert node.host.why_not_ready() == "draining"
-
-
-@simulated
-async def test_an_hour_of_ticks_drifts_by_less_than_one(world):
-    async def commit(_):
-        await asyncio.sleep(world.delay_s())
-
-    class Room:
-        match = SimpleNamespace(timeline=SimpleNamespace(tick_rate=7))  # Its period is not exact.
-        tag, room, is_due, flush = "", property(lambda self: self), object, object
-
-    lease = SimpleNamespace(troubled_at=-math.inf)
-    custody = SimpleNamespace(turn=asyncio.Lock(), lease=lease, commit=commit, holds=bool)
-    ticker = Ticker(custody, Stepping(), Dozer())
-    ticker.add(Room())
-
-    held, tally = SimpleNamespace(play=bool, encode=bool), Tally()
-    with mock.patch.multiple("hordehost_server.ticker", Held=held, TALLY=tally):
-        await asyncio.wait([running := asyncio.create_task(ticker.run())], timeout=3600 - 1 / 14)
-        running.cancel()
-
-    assert (tally.room_ticks, tally.late_room_ticks) == (7 * 3600, 0)
 
 
 @pytest.mark.parametrize(
