@@ -16,7 +16,7 @@ from hordehost_server.watchdog import Stepping
 
 PHASE_ROOMS = 64
 """Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
-PHASE_CPU_S, ONLY_PHASE_CPU_S = 0.0038, 0.0055
+PHASE_CPU_S, ONLY_PHASE_CPU_S = 0.003, 0.0055
 """A phase that usually takes longer passes rooms to a lighter one. While it is the only one it may
 take more, since waking for a second would cost such a host a tenth of its CPU."""
 PHASES_MAX = 5
