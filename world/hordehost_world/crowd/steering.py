@@ -76,9 +76,8 @@ def _intend(ground: Ground, body: Record, mover: Record, course: Record, dt_s: f
     course["facing"] = body["facing"]
     # Whoever is at a corner holds up all behind, so it squeezes past rather than waits.
     mover["insists"] = _SQUEEZE if (aim < GOAL) & (gap2 < _SQUEEZE_M * _SQUEEZE_M) else _f4(0)
-    slowing_m = _f4(_RING) * body["stop_m"] + speed_mps * (
-        speed_mps / body["accel_mps2"] + _f4(dt_s)
-    )
+    braking_m = speed_mps * (speed_mps / body["accel_mps2"] + _f4(dt_s))
+    slowing_m = _f4(_RING) * body["stop_m"] + braking_m
     is_arriving = (aim == GOAL) & (gap2 < slowing_m * slowing_m)
     if is_arriving | (aim == UNPLANNED) | (aim > GOAL) | (body["margin_m"] > _MARGIN_MIN_M):
         _reconsider(ground, body, mover, course, dt_s)
