@@ -1,8 +1,7 @@
-"""A real Prometheus, which $PROMETHEUS names, with our settings beside the Compose hosts."""
+"""A real Prometheus with our settings beside the Compose hosts."""
 
 import asyncio
 import json
-import os
 import signal
 
 import pytest
@@ -11,8 +10,6 @@ from tests.deploy.files import DEPLOY, compose
 from tests.deploy.stack import FIRST, SECOND
 from tests.deploy.test_monitoring import ALERTS, DASHBOARD
 from tests.rig.processes import free_port, http_get, until
-
-PROMETHEUS = os.environ.get("PROMETHEUS")
 
 
 class Prometheus:
@@ -23,7 +20,7 @@ class Prometheus:
         self._address = f"127.0.0.1:{free_port()}"
         options = [f"--config.file={path}", f"--web.listen-address={self._address}"]
         options.append(f"--storage.tsdb.path={stack.folder}/samples")
-        stack.launch("prometheus", [PROMETHEUS, *options])
+        stack.launch("prometheus", ["prometheus", *options])
 
     async def get(self, path, **params):
         status, text = await http_get(f"http://{self._address}/api/v1/{path}", params=params)
@@ -38,7 +35,7 @@ class Prometheus:
         return {each["metric"]["alertname"] for each in found}
 
 
-@pytest.mark.skipif(not PROMETHEUS, reason="set PROMETHEUS to its command")
+@pytest.mark.extra
 async def test_every_panel_gets_data_and_a_killed_host_fires_its_alert(stack):
     services = compose(PORT=stack.port)["services"]
     await stack.valkey(services["valkey"]["command"])

@@ -1,4 +1,4 @@
-"""The guide's GDScript in a headless Godot 4, which $GODOT names, on real hosts."""
+"""The guide's GDScript in a headless Godot 4, `godot` or $GODOT, on real hosts."""
 
 import asyncio
 import json
@@ -15,7 +15,7 @@ from hordehost_client import Client
 from tests.js.node import BUSY, ROOT
 from tests.rig.processes import Child, until
 
-GODOT = os.environ.get("GODOT")
+GODOT = os.environ.get("GODOT", "godot")
 POSES = (BUSY, "--set", "players.movement=poses", "--set", "players.health=100000")
 PROJECT = """config_version=5
 [application]
@@ -28,7 +28,7 @@ SCENE = """[gd_scene format=3]
 script = ExtResource("1")
 """
 
-pytestmark = pytest.mark.skipif(not GODOT, reason="set GODOT to the command of Godot 4")
+pytestmark = pytest.mark.extra
 
 
 class Game(Child):
