@@ -1,5 +1,6 @@
 """Redis or Valkey, for hosts on many machines. A shelf is a hash, and each call is one script."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -104,10 +105,17 @@ class RedisStore:
         return bool(await self._call(self._transact, shelves, args))
 
     async def _call(self, script: Any, shelves: Sequence[str], args: Sequence[Any]) -> Any:
+        task = asyncio.current_task()
+        assert task is not None
+        cancellations = task.cancelling()
         try:
             return await script([_PREFIX + shelf for shelf in shelves], args)
         except (RedisError, OSError) as error:
             raise StoreError(f"{self.label}: {error}") from None
+        finally:
+            # redis-py sends through `wait_for`, which in Python 3.11 can swallow a cancellation.
+            if task.cancelling() > cancellations:
+                raise asyncio.CancelledError
 
     async def close(self) -> None:
         await self._redis.aclose()
