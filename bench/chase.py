@@ -17,9 +17,9 @@ import psutil
 
 from bench.maps import write
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
-from hordehost_protocol import state
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import ADMIN, Join, Request
+from hordehost_protocol.wire import state
 from hordehost_world.crowd.body import FLYING
 from hordehost_world.nav.queries import contains
 
@@ -36,7 +36,7 @@ def stage_on(path, overrides):
     }
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "chase.json").write_text(json.dumps(scenario))
-        return load_stage(Path(folder) / "chase.json", overrides)
+        return load_compiled(Path(folder) / "chase.json", overrides)
 
 
 def scattered(stage, seed, count):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import Input, Join, Pose
 from hordehost_server.warmup import rehearse
 
@@ -36,7 +36,7 @@ def match_of(enemies, players):
     }
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "combat.json").write_text(json.dumps(scenario))
-        match = Match(load_stage(path), 1)
+        match = Match(load_compiled(path), 1)
     match.step([(seat, Join("", str(seat))) for seat in range(SEATS)])
     for _ in range(TICKS):
         match.step()

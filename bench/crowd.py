@@ -19,9 +19,9 @@ import shapely
 
 from bench import workload
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
-from hordehost_protocol import state
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import Join
+from hordehost_protocol.wire import state
 
 OVERLAP_M, HEIGHT_M = 0.6, 1.8
 OFF_MESH_M, OFF_HEIGHT_M = 0.05, 0.5
@@ -69,7 +69,9 @@ def shown(match):
 
 def open_match(prefix, enemies, seed, players, overrides=()):
     with tempfile.TemporaryDirectory() as folder:
-        match = Match(load_stage(workload.write_scenario(folder, enemies, prefix), overrides), seed)
+        match = Match(
+            load_compiled(workload.write_scenario(folder, enemies, prefix), overrides), seed
+        )
     match.step([(seat, Join(f"player {seat}", "")) for seat in range(players)])
     return match
 
@@ -94,7 +96,9 @@ def patrol(args, routes):
     return {
         "cpu_us_per_tick": round(np.mean(costs_ns) / 1e3, 1),
         "cpu_us_p99": round(np.percentile(costs_ns, 99) / 1e3, 1),
-        "world_us_per_tick": world_cost_us(Match.restore(match.stage, warm), script[args.warmup :]),
+        "world_us_per_tick": world_cost_us(
+            Match.restore(match.compiled, warm), script[args.warmup :]
+        ),
         **judge(views, Surface(f"{args.map}.obj")),
         # The ring replaces each enemy that is killed.
         "kills_per_s": round(
@@ -143,7 +147,7 @@ def point_along(loop, distance_m):
 def trial(prefix, start, seed):
     """The path ratio of each enemy that reaches a standing player in time."""
     match = open_match(prefix, TRIAL_ENEMIES, seed, 1, [f"start={json.dumps([start])}"])
-    mesh, goal = match.stage.mesh, match.stage.places.starts[0]
+    mesh, goal = match.compiled.mesh, match.compiled.places.starts[0]
     walks, ratios = {}, {}
     for tick in range(TRIAL_S * workload.TICK_RATE):
         _, ids, positions = shown(match)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_server.warmup import rehearse
 from hordehost_tools.sim import Sim
 
@@ -37,7 +37,7 @@ def clock(sim: Sim, spawn: dict[str, Any], why: dict[str, Any]) -> Iterator[Tria
 
 def stress(sim: Sim, spawn: dict[str, Any], why: dict[str, Any]) -> Iterator[Trial]:
     """A mob is judged by exact paths from the start to its first member and to its target."""
-    stage, player = sim.match.stage, sim.match.world.players_in_play().get(why["seat"])
+    stage, player = sim.match.compiled, sim.match.world.players_in_play().get(why["seat"])
     if "size" in why and player:
         ends = stage.mesh.nearest(spawn["position"]), player
         mob_m, player_m = (stage.mesh.path(stage.places.starts[0], end).length for end in ends)
@@ -63,7 +63,7 @@ def trials(sim: Sim, judge: Any, seconds: int, tick_s: list[float]) -> Iterator[
 
 
 def measure(name: str, judge: Any, seeds: int, seconds: int) -> dict[str, Any]:
-    stage, hits, tick_s = load_stage(name), defaultdict(list), []
+    stage, hits, tick_s = load_compiled(name), defaultdict(list), []
     for seed in range(seeds):
         for share, stated, hit in trials(Sim(stage, seed, players=4), judge, seconds, tick_s):
             hits[share, stated].append(hit)

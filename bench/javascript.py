@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bench import workload
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.messages import Hello
 from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Ledger, Title
@@ -34,7 +34,7 @@ class Tap:
 
 
 def record(folder, enemies, ticks):
-    stage = load_stage(str(workload.write_scenario(folder, enemies)))
+    stage = load_compiled(str(workload.write_scenario(folder, enemies)))
     room = Room(Title("bench", "0", host="a"), Ledger(Match(stage, seed=1)), Audience())
     routes = workload.read_routes(workload.TOWN)
     taps = [Tap(as_json=seat == 1) for seat in range(4)]

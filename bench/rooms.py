@@ -14,7 +14,7 @@ import uvloop
 
 from bench import workload
 from hordehost_client import Client
-from hordehost_protocol import state
+from hordehost_protocol.wire import state
 from tests.rig.processes import Site
 
 SETTLE_TICKS = 60

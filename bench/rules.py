@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_director.scripting.errors import RulesError
 from hordehost_tools.sim import Sim
 
@@ -41,7 +41,7 @@ def cost_us(source, folder, seconds):
     (rules := folder / "rules.py").write_text(source or "")
     overrides = [f"rules={rules if source else ''}", "directors.Thieves.type=waves"]
     overrides.append("directors.Thieves.auto_start=false")
-    sim, spent_s = Sim(load_stage(EXAMPLE / "scenario.yaml", overrides), 1, players=4), 0.0
+    sim, spent_s = Sim(load_compiled(EXAMPLE / "scenario.yaml", overrides), 1, players=4), 0.0
     for _ in range(seconds * 20):
         commands, began_s = sim.commands(), time.thread_time()
         try:

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from hordehost_protocol.commands import Input
-from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS
+from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS
 
 TOWN = Path(__file__).parent / "peers" / "maps" / "town"
 TICK_RATE = 20

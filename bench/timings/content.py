@@ -11,7 +11,7 @@ import psutil
 from bench import chase, directors, maps, rules
 from bench.timings import Timing, cpu_s
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import builtin_scenarios, load_stage
+from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
 from hordehost_protocol.commands import ADMIN, Request
 from hordehost_tools.sim import Sim
 from hordehost_world.nav import load_map
@@ -23,7 +23,7 @@ SEED = 4099
 
 def scenarios(_folder, players):
     for name in builtin_scenarios():
-        stage, ticks_s = load_stage(name, ["players.seats=32"]), []
+        stage, ticks_s = load_compiled(name, ["players.seats=32"]), []
         list(directors.trials(Sim(stage, SEED, players), None, PLAYED_S, ticks_s))
         yield Timing(f"`{name}`: the mean step", statistics.mean(ticks_s))
         yield Timing(f"`{name}`: the worst step", max(ticks_s))
@@ -33,8 +33,8 @@ def wave_tables(folder, waves):
     table = [{"enemies": [{"kind": "grunt", "count": 5 + number}]} for number in range(waves)]
     (path := folder / "table.json").write_text(json.dumps(table, indent=2))
     overrides = [f"directors=[{{type: waves, name: Arena, waves: {path}}}]"]
-    yield Timing("Loading a scenario", cpu_s(load_stage, "arena", overrides), holds_loop=False)
-    match = Match(load_stage("arena", overrides), SEED)
+    yield Timing("Loading a scenario", cpu_s(load_compiled, "arena", overrides), holds_loop=False)
+    match = Match(load_compiled("arena", overrides), SEED)
     for action, args in ("set_waves", {"waves": table}), ("start", {}), ("catalog", {}):
         step_s = cpu_s(match.step, [(ADMIN, Request(1, action, args))])
         assert match.timeline.replies[0][1].ok, match.timeline.replies

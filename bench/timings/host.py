@@ -12,7 +12,7 @@ from bench import chase, maps
 from bench.javascript import Tap
 from bench.timings import Timing, cpu_s
 from bench.timings.room import crowded, hello
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_server import daemon
 from hordehost_server.cluster.housekeeping import tidy
 from hordehost_server.cluster.library import Library
@@ -91,7 +91,7 @@ async def download(session, url, token=""):
 
 async def by_enemies(folder, enemies):
     ledger, store = crowded(folder, enemies), new_store(folder)
-    stage = ledger.match.stage
+    stage = ledger.match.compiled
     async with running(store, stage) as first, running(store, stage) as second:
         custody, me = first.tenure.custody, first.tenure.profile
         deed = Deed("0", 1, me.id, stage.scenario.name, stage.hash, me.build, secret="0")
@@ -143,7 +143,7 @@ async def _open(host):
 
 
 async def by_rooms(folder, rooms):
-    stage = load_stage("expedition", ["players.seats=5", "players.reconnect_grace=600"])
+    stage = load_compiled("expedition", ["players.seats=5", "players.reconnect_grace=600"])
     gc.collect()
     gc.freeze()
     async with running(new_store(folder), stage) as host, aiohttp.ClientSession() as session:

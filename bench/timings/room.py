@@ -11,7 +11,7 @@ from bench.javascript import READER, Tap
 from bench.timings import Timing, cpu_s
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.messages import Frame, Hello, Snapshot, Welcome
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
 from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.room import Room
@@ -85,7 +85,7 @@ def measure(folder, enemies):
     yield from _python_client(scene.tap.stream)
     yield from _clients(scene)
     yield Timing("A checkpoint", cpu_s(ledger.checkpoint))
-    yield Timing("A restore", cpu_s(Ledger.restore, scene.match.stage, ledger.checkpoint()))
+    yield Timing("A restore", cpu_s(Ledger.restore, scene.match.compiled, ledger.checkpoint()))
     yield from _returns(scene)
     scene.ask("despawn_all")
     yield Timing("A tick with `despawn_all`", max(scene.ticks_s(3)))

@@ -20,7 +20,7 @@ class SeatAction(Settings):
 
     @classmethod
     def open_to(cls, match: "Match") -> Who:
-        return match.stage.scenario.control
+        return match.compiled.scenario.control
 
     @classmethod
     def check_permission(cls, match: "Match", seat: int) -> None:

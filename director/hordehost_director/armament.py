@@ -7,7 +7,7 @@ from typing import Any
 from hordehost_director.scenario.players import Downed, Players
 from hordehost_director.scenario.weapons import Burn, Slow, Weapon
 from hordehost_director.timeline import ticks
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire.units import Names
 from hordehost_world.sim.arms.records import ENDLESS, WEAPON_TYPES
 from hordehost_world.sim.records import NEVER, RESPAWN_PLACES
 

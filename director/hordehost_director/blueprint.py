@@ -12,7 +12,7 @@ from hordehost_director.repertoire import draw_repertoire
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.terrain import public_terrain
 from hordehost_director.timeline import ticks
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire.units import Names
 from hordehost_world.crowd.body import RIGID, WINGED
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level, Spot

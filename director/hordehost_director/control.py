@@ -120,7 +120,7 @@ class Spawn(SpawnerAction):
     def run(self, match: "Match") -> dict[str, int]:
         director = self.director(match)
         if not match.pipeline.has_room():
-            raise Refusal(f"the room is at its max_enemies, {match.stage.scenario.max_enemies}")
+            raise Refusal(f"the room is at its max_enemies, {match.compiled.scenario.max_enemies}")
         kind = self.kind or director.settings.enemy
         order = Order(kind, 0, self.point, self.look, self.health, self.speed)
         order.modifiers = tuple(self.modifiers)
@@ -162,8 +162,8 @@ class Prewarm(Action):
     """How many of it should be waiting."""
 
     def run(self, match: "Match") -> dict[str, int]:
-        pool, limit = match.world.pool, match.stage.scenario.max_enemies
-        lacking = max(0, self.count - pool.waiting(match.stage.kind_rows[self.kind]))
+        pool, limit = match.world.pool, match.compiled.scenario.max_enemies
+        lacking = max(0, self.count - pool.waiting(match.compiled.kind_rows[self.kind]))
         if lacking and len(pool) + lacking > limit:
             raise Refusal(f"{lacking} more slots would take the pool past max_enemies, {limit}")
         match.pipeline.prewarm(self.kind, lacking)
@@ -227,7 +227,7 @@ class SetWaves(SpawnerAction):
     def run(self, match: "Match") -> None:
         director = self.director(match)
         try:
-            table = validate(WaveTable, self.waves, match.stage.vocabulary, _FAULTS_NAMED)
+            table = validate(WaveTable, self.waves, match.compiled.vocabulary, _FAULTS_NAMED)
         except Faults as error:
             raise Refusal("; ".join(_in_wave(*fault) for fault in error.faults)) from None
         director.change("waves", table, at_next_start=True)
@@ -332,7 +332,7 @@ class Catalog(catalog.Query, Action):
         return "anyone"
 
     def run(self, match: "Match") -> dict[str, Any]:
-        return catalog.look_up(match.stage.catalog, self)
+        return catalog.look_up(match.compiled.catalog, self)
 
 
 ACTIONS: dict[str, type[SeatAction]] = {
@@ -360,7 +360,7 @@ def answer(
         action.check_permission(match, seat)
         if values > VALUES_MAX:
             raise Refusal(f"a request may hold at most {VALUES_MAX:,} values")
-        args = validate(action, request.args, match.stage.vocabulary, _FAULTS_NAMED)
+        args = validate(action, request.args, match.compiled.vocabulary, _FAULTS_NAMED)
         return Reply(request.seq, True, result=args.run_for(match, seat))
     except RulesError:
         raise  # A fault of the room, not of the request.

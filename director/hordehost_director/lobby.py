@@ -40,7 +40,7 @@ class Kick(SeatAction):
 
     @classmethod
     def open_to(cls, match: "Match") -> Who:
-        return match.stage.scenario.lobby.managed_by
+        return match.compiled.scenario.lobby.managed_by
 
     def run_for(self, match: "Match", seat: int) -> None:
         if (self.seat is not None) == self.spectators:
@@ -67,10 +67,10 @@ class SetRoom(Action):
 
     @classmethod
     def open_to(cls, match: "Match") -> Who:
-        return match.stage.scenario.lobby.managed_by
+        return match.compiled.scenario.lobby.managed_by
 
     def run(self, match: "Match") -> dict[str, Any]:
-        party, scenario = match.party, match.stage.scenario
+        party, scenario = match.party, match.compiled.scenario
         public = party.state.public if self.public is None else self.public
         seats, needed = self.seats or party.limit, scenario.rounds and scenario.rounds.min_players
         if seats > scenario.players.seats:

@@ -4,25 +4,22 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any
 
-import msgpack
-
 from hordehost_director import control
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.party import PARTY_COMMANDS, Party, PartyState
 from hordehost_director.rounds import Referee, Round
-from hordehost_director.saving import restored, saved
 from hordehost_director.scenario.model import Sync
 from hordehost_director.scripting.runtime import Runtime
 from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_director.stage import Stage
 from hordehost_director.timeline import Timeline
-from hordehost_protocol import state
-from hordehost_protocol.codecs import pack
 from hordehost_protocol.commands import ADMIN, Command, Input, Request
+from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
-from hordehost_protocol.sync import Truth
+from hordehost_protocol.replication.sync import Truth
+from hordehost_protocol.stored import require_format, restored, saved
+from hordehost_protocol.wire import state
 from hordehost_world.jit import Array
-from hordehost_world.sim.storage import require_format
 from hordehost_world.sim.world import World
 
 FORMAT = 1
@@ -31,9 +28,9 @@ FORMAT = 1
 class Match:
     """After `step`, `timeline` has the tick's events, replies and decisions."""
 
-    def __init__(self, stage: Stage, seed: int) -> None:
+    def __init__(self, stage: CompiledScenario, seed: int) -> None:
         scenario = stage.scenario
-        self.stage, self.seed = stage, seed
+        self.compiled, self.seed = stage, seed
         self.timeline = Timeline(scenario.tick_rate)
         self.world = World(stage.blueprint)
         self.party = Party(self.world, self.timeline, scenario.players.reconnect_grace)
@@ -130,7 +127,7 @@ class Match:
         facts += self.world.facts()
         if self.rules:
             facts += self.rules.board.facts()
-        if self.sync != self.stage.scenario.sync:
+        if self.sync != self.compiled.scenario.sync:
             facts.append(SyncChanged(**self.sync.model_dump()))
         if self.pipeline.party_away:
             facts.append(PartyChanged(away=True))
@@ -178,8 +175,8 @@ class Match:
         )
 
     @classmethod
-    def restore(cls, stage: Stage, checkpoint: bytes) -> "Match":
-        data: dict[str, Any] = msgpack.unpackb(checkpoint)
+    def restore(cls, stage: CompiledScenario, checkpoint: bytes) -> "Match":
+        data: dict[str, Any] = unpack(checkpoint)
         require_format("checkpoint", data.get("format"), FORMAT)
         match = cls(stage, data["seed"])
         match.timeline.tick, match.seq = data["tick"], data["seq"]

@@ -8,7 +8,7 @@ from hordehost_director.scenario.abilities import Ability, Blast, Charge, Shell,
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.timeline import ticks
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire.units import Names
 from hordehost_world.jit import Record
 from hordehost_world.sim.specials.records import ABILITY, EXPLOSION, FORMS, TRAIT, Repertoire
 

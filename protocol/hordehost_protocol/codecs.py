@@ -9,12 +9,13 @@ import msgpack
 import msgspec
 import pydantic_core
 
-from hordehost_protocol import state
 from hordehost_protocol.commands import Input, Pose
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.errors import DecodeError, choices
 from hordehost_protocol.events import EVENTS, Spawned, describe, stamp
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Frame, Snapshot
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.units import Names
 
 MSGPACK = "hordehost.v1.msgpack"
 JSON = "hordehost.v1.json"
@@ -26,21 +27,6 @@ _ARRAY = 0x90
 """In msgpack, this plus its length starts an array of up to 15."""
 _NO_NAMES = Names()
 _CLIENT_SHAPES = FROM_CLIENT.by_code
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):  # A game's view may hold numpy's numbers and vectors.
-        return value.tolist()
-    # msgspec leaves their subclasses to this hook, and a game's text or number may be of one.
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, int | float):
-        return int(value) if isinstance(value, int) else float(value)
-    raise TypeError(f"cannot send a {type(value).__name__}")
-
-
-pack = msgspec.msgpack.Encoder(enc_hook=_plain).encode
-"""`msgpack.packb` at four times the speed. A dataclass becomes a map."""
 
 
 def encode_client(message: tuple[Any, ...]) -> bytes:

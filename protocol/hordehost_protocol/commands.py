@@ -4,8 +4,8 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from pydantic import Field
 
-from hordehost_protocol.shapes import Family
-from hordehost_protocol.units import (
+from hordehost_protocol.wire.shapes import Family
+from hordehost_protocol.wire.units import (
     ANGLE_STEPS,
     Angle,
     Axis,

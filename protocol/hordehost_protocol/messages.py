@@ -7,9 +7,9 @@ from pydantic import Field
 
 from hordehost_protocol.commands import COMMANDS, PLAYER_COMMANDS
 from hordehost_protocol.events import Row
-from hordehost_protocol.shapes import Family
-from hordehost_protocol.sync import View
-from hordehost_protocol.units import Count, Flag, Word
+from hordehost_protocol.wire.shapes import Family
+from hordehost_protocol.wire.shown import View
+from hordehost_protocol.wire.units import Count, Flag, Word
 
 FROM_CLIENT = Family()
 FROM_HOST = Family()

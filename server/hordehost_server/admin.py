@@ -15,12 +15,13 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from hordehost_protocol import state
 from hordehost_protocol.codecs import CLIENT_MESSAGE_BYTES_MAX, check_nesting
 from hordehost_protocol.commands import COMMANDS, Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import describe
 from hordehost_protocol.messages import ROOM_NAME, Refused, Reply
+from hordehost_protocol.stored import FormatError
+from hordehost_protocol.wire import state
 from hordehost_server.cluster.custody import Held
 from hordehost_server.cluster.housekeeping import remove_room
 from hordehost_server.cluster.records import HOSTS, ROOMS, Deed
@@ -31,7 +32,6 @@ from hordehost_server.net.tickets import Ticket
 from hordehost_server.settings import reachable
 from hordehost_server.tally import TALLY
 from hordehost_server.tenure import Tenure
-from hordehost_world.sim.storage import FormatError
 
 ARRIVAL_TIMEOUT_S = 10.0
 HEARTBEAT_S = 1.0
@@ -94,7 +94,7 @@ async def _inspect(tenure: Tenure, name: str, _body: Json) -> Json:
             }
             for player in state.players(match.world.table, len(match.world.players))
         ]
-        facts = [describe(row, match.stage.names) for row in match.facts()]
+        facts = [describe(row, match.compiled.names) for row in match.facts()]
         return {
             **_summary(held),
             "code": held.room.seating.code,

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import structlog
 
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_server import logs, warmup
 from hordehost_server.admin import start_admin
 from hordehost_server.agones.attendant import attended
@@ -24,7 +24,7 @@ from hordehost_server.store import open_store
 from hordehost_server.watchdog import Watchdog
 
 _T = TypeVar("_T")
-LoadStages = Callable[[], Sequence[Stage]]
+LoadStages = Callable[[], Sequence[CompiledScenario]]
 GC_THRESHOLDS = 5000, 3, 3
 """Python's 700 young objects are fewer than one tick's inputs, so it would collect on every tick.
 Full collections, which free closed rooms, stay as frequent as with its own 700, 10 and 10."""
@@ -70,14 +70,14 @@ def raise_file_limit() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
-async def prepare_aside(load_stages: LoadStages) -> Sequence[Stage]:
+async def prepare_aside(load_stages: LoadStages) -> Sequence[CompiledScenario]:
     """On a thread, so that the ports answer meanwhile."""
     # There is nothing to hand off yet, and an orderly exit would wait for the compile.
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     return await asyncio.to_thread(prepare, load_stages)
 
 
-def prepare(load_stages: LoadStages) -> Sequence[Stage]:
+def prepare(load_stages: LoadStages) -> Sequence[CompiledScenario]:
     """All that is slow, done before the first player is let in."""
     raise_file_limit()
     stages = load_stages()
@@ -115,7 +115,7 @@ async def serve(
     settings: HostSettings,
     load_stages: LoadStages,
     on_start: Callable[[Host], None] | None = None,
-    reloaders: Sequence[Callable[[], Stage]] = (),
+    reloaders: Sequence[Callable[[], CompiledScenario]] = (),
 ) -> None:
     """Run one host until it is told to stop. `reloaders` load its stages again after an edit."""
     async with listening_host(settings) as host, attended(host, settings.agones_port):

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import structlog
 
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Refused
 from hordehost_server.cluster.lease import Evicted
@@ -55,7 +55,7 @@ class Host:
         """Hand off or park the rooms, then let `run` return."""
         self._stopping.set()
 
-    async def run(self, stages: Sequence[Stage]) -> None:
+    async def run(self, stages: Sequence[CompiledScenario]) -> None:
         self._library = library = Library(self.store, stages)
         recorder = Recorder(self.settings.record) if self.settings.record else None
         build, draining = build_fingerprint(), False

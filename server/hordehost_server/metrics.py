@@ -13,7 +13,7 @@ from prometheus_client.core import (
 )
 from prometheus_client.utils import floatToGoString
 
-from hordehost_protocol.sync import PROBLEMS
+from hordehost_protocol.replication.sync import PROBLEMS
 from hordehost_server.host import Host
 from hordehost_server.tally import TALLY, Durations
 

@@ -200,7 +200,7 @@ class Tenure:
             deadline = held.since + self._settings.parked_timeout
         else:
             deadline = (
-                held.attended_at + REVIEW_S + room.match.stage.scenario.players.reconnect_grace
+                held.attended_at + REVIEW_S + room.match.compiled.scenario.players.reconnect_grace
             )
         if room.guests and (now < deadline or not self.recovery.is_settled):
             return

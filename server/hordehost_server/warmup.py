@@ -11,12 +11,12 @@ import numba
 import hordehost_director
 import hordehost_protocol
 import hordehost_world
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.directors.credits.stragglers import is_seen
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_director.spawning.settings import PatternName
 from hordehost_director.spawning.spawner import Order
-from hordehost_director.stage import Stage
 from hordehost_protocol.commands import Input, Join, Request
 from hordehost_server import crew
 from hordehost_server.room.encoder import StateEncoder
@@ -70,7 +70,7 @@ def _help(first: int) -> None:
             act(stage)
 
 
-def _busy_stage() -> Stage:
+def _busy_stage() -> CompiledScenario:
     spawners = [
         f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
     ]
@@ -85,15 +85,15 @@ def _busy_stage() -> Stage:
         "spawn_points.AgainstAWall=[0, 0, 99]",
         "turrets.ArenaTurret.only=",
     ]
-    stage = load_stage("arena", [f"directors=[{', '.join(spawners)}]", *unlike_arena])
-    return Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
+    stage = load_compiled("arena", [f"directors=[{', '.join(spawners)}]", *unlike_arena])
+    return CompiledScenario.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
 
 
-def _rehearse_tick(stage: Stage) -> None:
+def _rehearse_tick(stage: CompiledScenario) -> None:
     Match(stage, 0).world.step([], 1)
 
 
-def _rehearse_room(stage: Stage) -> None:
+def _rehearse_room(stage: CompiledScenario) -> None:
     ledger = Ledger(Match(stage, 0))
     _play_a_while(ledger)
     ledger.follow_seats()
@@ -107,7 +107,7 @@ def _play_a_while(ledger: Ledger) -> None:
         ledger.play([])
 
 
-def _rehearse_directors(stage: Stage) -> None:
+def _rehearse_directors(stage: CompiledScenario) -> None:
     match = Match(stage, 0)
     match.world.step = lambda inputs, now: []  # type: ignore[method-assign]  # Another act's kernel.
     _play_a_while(Ledger(match))
@@ -115,7 +115,7 @@ def _rehearse_directors(stage: Stage) -> None:
     packed_snapshot(*match.snapshot_parts(match.world.table))
 
 
-def _rehearse_combat(stage: Stage) -> None:
+def _rehearse_combat(stage: CompiledScenario) -> None:
     match = Match(stage, 0)
     world, squad = match.world, match.world.squad
     match.party.apply(0, Join("", ""))
@@ -134,10 +134,10 @@ def _rehearse_combat(stage: Stage) -> None:
     squad.respawn_dead()
 
 
-def _rehearse_passages(_: Stage) -> None:
+def _rehearse_passages(_: CompiledScenario) -> None:
     door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
     links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
-    world = Match(load_stage("arena", [door, links, "map.holes=pits"]), 0).world
+    world = Match(load_compiled("arena", [door, links, "map.holes=pits"]), 0).world
     near, far = (world.mesh.nearest((0.0, 0.0, z)) for z in (1.0, 3.0))
     assert near and far
     world.mesh.path(near, far)

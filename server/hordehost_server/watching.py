@@ -15,7 +15,7 @@ from typing import Any
 
 import structlog
 
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.library import upload
 from hordehost_server.host import Host
@@ -32,7 +32,7 @@ _opened: ContextVar[Stamps | None] = ContextVar("opened", default=None)
 class Source:
     """A scenario, and every file that loading it opens: wave tables, maps, tilesets and rules."""
 
-    def __init__(self, load: Callable[[], Stage], stage: Stage) -> None:
+    def __init__(self, load: Callable[[], CompiledScenario], stage: CompiledScenario) -> None:
         self._load, self.stage = load, stage
         self._loaded: Stamps | None = None
         """The files as they were when they were last read."""
@@ -40,7 +40,7 @@ class Source:
         self._fault = ""
         _listen_for_opens()
 
-    def poll(self) -> Stage | None:
+    def poll(self) -> CompiledScenario | None:
         """The scenario, if it has changed and is sound. It blocks, so call it in a thread."""
         if self._loaded is not None:
             before, self._seen = self._seen, _stamps(self._loaded)
@@ -49,7 +49,7 @@ class Source:
                 return None
         return self._reload()
 
-    def _reload(self) -> Stage | None:
+    def _reload(self) -> CompiledScenario | None:
         name, opened = self.stage.scenario.name, Stamps()
         try:
             stage = self._load_noting(opened)
@@ -70,7 +70,7 @@ class Source:
         self.stage = stage
         return stage
 
-    def _load_noting(self, opened: Stamps) -> Stage:
+    def _load_noting(self, opened: Stamps) -> CompiledScenario:
         token = _opened.set(opened)
         try:
             stage = self._load()
@@ -110,8 +110,8 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
 
 
 async def edits(
-    loaders: Sequence[Callable[[], Stage]], stages: Sequence[Stage]
-) -> AsyncIterator[Stage]:
+    loaders: Sequence[Callable[[], CompiledScenario]], stages: Sequence[CompiledScenario]
+) -> AsyncIterator[CompiledScenario]:
     """Each sound edit, for ever. `loaders` read `stages` from their files."""
     sources = [Source(*pair) for pair in zip(loaders, stages, strict=True)]
     while True:
@@ -122,13 +122,15 @@ async def edits(
 
 
 async def watch(
-    host: Host, loaders: Sequence[Callable[[], Stage]], stages: Sequence[Stage]
+    host: Host,
+    loaders: Sequence[Callable[[], CompiledScenario]],
+    stages: Sequence[CompiledScenario],
 ) -> None:
     async for stage in edits(loaders, stages):
         await publish(host, stage)
 
 
-async def publish(host: Host, stage: Stage) -> None:
+async def publish(host: Host, stage: CompiledScenario) -> None:
     """Have the host open new rooms with it."""
     while True:
         try:
@@ -140,7 +142,7 @@ async def publish(host: Host, stage: Stage) -> None:
             return
 
 
-async def _offer(stage: Stage, tenure: Tenure) -> None:
+async def _offer(stage: CompiledScenario, tenure: Tenure) -> None:
     """The upload is in line for the store before any room that plays this stage can be."""
     tenure.custody.library.offer(stage)
     tenure.profile.stages = [*tenure.profile.stages, stage.hash]  # Or a clean-up would delete it.

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import structlog
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.scripting.rulebook import Rulebook
-from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Redirect, Refused
 from hordehost_server import children, daemon, logs, watching
@@ -138,14 +138,14 @@ class _Parcel(NamedTuple):
     rulebook: Rulebook | None
 
     @classmethod
-    def of(cls, stage: Stage) -> "_Parcel":
+    def of(cls, stage: CompiledScenario) -> "_Parcel":
         return cls(stage.to_bytes(), stage.mesh.to_bytes(), stage.rulebook)
 
 
-def _unpack(parcels: Sequence[_Parcel]) -> list[Stage]:
+def _unpack(parcels: Sequence[_Parcel]) -> list[CompiledScenario]:
     meshes = {data: NavMesh.from_bytes(data) for data in {each.mesh for each in parcels}}
     return [
-        Stage.from_bytes(stage, meshes[mesh], [rulebook] if rulebook else [])
+        CompiledScenario.from_bytes(stage, meshes[mesh], [rulebook] if rulebook else [])
         for stage, mesh, rulebook in parcels
     ]
 
@@ -197,7 +197,7 @@ async def _send_edits(
             await asyncio.sleep(watching.POLL_S)
 
 
-async def _gather_edits(edits: AsyncIterator[Stage], brief: _Brief, door: Door) -> None:
+async def _gather_edits(edits: AsyncIterator[CompiledScenario], brief: _Brief, door: Door) -> None:
     """Only the parent reads files, so all workers agree on what the last good edit was."""
     async for stage in edits:
         brief.parcels[stage.scenario.name] = parcel = _Parcel.of(stage)
@@ -278,7 +278,7 @@ async def _end(worker: BaseProcess, patience_s: float) -> None:
 async def serve(
     settings: HostSettings,
     load_stages: daemon.LoadStages,
-    reloaders: Sequence[Callable[[], Stage]] = (),
+    reloaders: Sequence[Callable[[], CompiledScenario]] = (),
 ) -> None:
     endpoint_of(settings)  # What a worker would refuse is refused here, once.
     store = open_store(settings.store.get_secret_value())

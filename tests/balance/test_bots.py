@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from hordehost_protocol.messages import Frame
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_tools.bots.brain import Brain
 from hordehost_tools.sim import Sim
@@ -94,7 +94,7 @@ def test_only_the_skilled_step_out_of_telegraphs():
 def test_a_bot_with_a_clients_view_plays_just_as_one_in_sim(movement):
     players = {"weapon": {"magazine": 4}, "movement": movement}
     sim = sim_of(players, [wave(5, "shooter")])
-    match, stage, encoder = sim.match, sim.match.stage, StateEncoder()
+    match, stage, encoder = sim.match, sim.match.compiled, StateEncoder()
     brain, replica = Brain(stage.mesh, stage.public, 0, 1), Replica(stage.public)
     sim.step()
 

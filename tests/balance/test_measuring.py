@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_tools.balance.observer import Outcome, play
 from hordehost_tools.balance.plan import Group, Plan, Tuning
 from hordehost_tools.balance.tables import tabulate
@@ -39,7 +39,7 @@ def test_an_endless_scenario_is_won_by_lasting_and_is_played_in_full():
 
 
 def test_the_figures_are_those_of_the_same_match_in_sim():
-    stage = load_stage("expedition")
+    stage = load_compiled("expedition")
     sim, events = Sim(stage, 3, 2, skill="novice"), []
     for _ in range(200 * 20):
         sim.step()
@@ -78,13 +78,13 @@ def test_a_block_lasts_from_its_decision_to_the_next_spawn():
 
 
 def test_a_directors_own_pacing_is_no_block():
-    blocks = play(load_stage("zones"), Group(0, 2, "expert"), 1, 60).blocked_s
+    blocks = play(load_compiled("zones"), Group(0, 2, "expert"), 1, 60).blocked_s
 
     assert sum(blocks.values()) < 10
 
 
 def test_better_bots_hit_more_and_are_hurt_less():
-    stage = load_stage("expedition")
+    stage = load_compiled("expedition")
     novice, average, expert = (
         play(stage, Group(0, 1, skill), 1, 200) for skill in ("novice", "average", "expert")
     )

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from hordehost_protocol.commands import Claim, Input, Pose
-from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS, to_cm
+from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS, to_cm
 from tests.match.game import SECOND, Game
 
 DUMMY = {"health": 1000, "size": 1, "speed": 4, "attack": "none", "reward": 3}
@@ -57,7 +57,7 @@ class Fight(Game):
 
     def hurt(self, seat=0, amount=1000):
         """As a game's rules would, between two ticks."""
-        rows = self.squad.damage_player(seat, amount, self.match.stage.names["physical"])
+        rows = self.squad.damage_player(seat, amount, self.match.compiled.names["physical"])
         self.step()
         return rows
 

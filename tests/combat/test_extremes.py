@@ -31,7 +31,7 @@ def test_a_whole_partys_catch_up_in_one_tick_fits_and_survives_a_restore(weapon,
     monkeypatch.setattr(world, "logged", measure)
     flood = [(seat, Input(seq, fire=True)) for seq in range(1, SECOND) for seat in (0, 1)]
     fight.step(*flood)
-    twin = type(fight.match).restore(fight.match.stage, fight.match.checkpoint())
+    twin = type(fight.match).restore(fight.match.compiled, fight.match.checkpoint())
 
     assert len(fight.all("fired")) == 2 * 5
     assert all(fight.match.step() == twin.step() for _ in range(5))

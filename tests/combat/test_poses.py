@@ -5,7 +5,7 @@ import pytest
 
 from hordehost_director.match import Match
 from hordehost_protocol.commands import Pose
-from hordehost_protocol.prediction import Ration
+from hordehost_protocol.movement.prediction import InputWindow
 from tests.combat.fights import Fight, jump, line, on
 from tests.match.game import FIELD, ISLANDS, SECOND, WALLED, flat_gap
 from tests.nav.files import crate, obj
@@ -106,7 +106,7 @@ def test_nobody_hovers_for_longer_than_the_air_time(where, path, by_inputs):
 
 def test_air_time_survives_a_checkpoint_and_can_be_turned_off():
     fight = posing(poses={"perch": 0}).report([(0, 1.5, 0)] * 3 * SECOND)
-    fight.match = Match.restore(fight.match.stage, fight.match.checkpoint())
+    fight.match = Match.restore(fight.match.compiled, fight.match.checkpoint())
     flier = posing(poses={"air_time": "never", "perch": 0}).report([(0, 1.5, 0)] * 9 * SECOND)
 
     assert (fight.overrulings(), flier.overrulings()) == ([], [])
@@ -284,17 +284,17 @@ def test_running_and_hopping_along_shortest_paths_is_never_corrected(
 @pytest.mark.parametrize("room_stands", [False, True])
 def test_a_game_that_keeps_to_its_ration_is_never_corrected(stall_s, room_stands):
     fight, chance, held = posing(start=[-39, 0, 0]), random.Random(1), []
-    ration, x = Ration({"catch_up_ticks": SECOND}, fight.last("movement_changed")), -39
+    window, x = InputWindow({"catch_up_ticks": SECOND}, fight.last("movement_changed")), -39
     for tick in range(round((12 + 4 * stall_s) * SECOND)):
-        if ration.may_send:
+        if window.may_send:
             x += 0.25 * (1 if x < 39 else 0)
             held.append(fight.pose(x, 0, 0))
-            ration.pending.append(held[-1][1])
+            window.pending.append(held[-1][1])
         stalled = tick / SECOND % (3 + stall_s) >= 3
         count = 0 if stalled else chance.randrange(25)
         if not (stalled and room_stands):
             fight.step(*held[:count])
-            ration.advance(fight.match.world.acks[0])
+            window.advance(fight.match.world.acks[0])
         del held[:count]
 
     assert (fight.overrulings(), x > 20) == ([], True)

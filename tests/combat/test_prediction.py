@@ -12,9 +12,9 @@ import msgpack
 import pytest
 
 from hordehost_protocol.commands import Input
-from hordehost_protocol.floor import Floor
-from hordehost_protocol.prediction import Predictor
-from hordehost_protocol.timing import Clock
+from hordehost_protocol.movement.floor import Floor
+from hordehost_protocol.movement.prediction import Predictor
+from hordehost_protocol.replication.interpolation import Clock
 from hordehost_tools.docs import movement
 from tests.combat.fights import Fight
 from tests.nav.maps import rubble, spots, tiles, town, two_floors
@@ -85,7 +85,7 @@ def test_any_walk_is_predicted_bit_for_bit(mesh, monkeypatch):
     _, x, y, z = spots(mesh, 1)[0]
     door = {"start": [x - 1, y, z + 0.1], "end": [x + 1, y, z + 0.2]}
     fight = Fight(start=[x, y, z], doors={"D": door})
-    public, start = fight.match.stage.public, fight.last("movement_changed")
+    public, start = fight.match.compiled.public, fight.last("movement_changed")
     floor = Floor(mesh.to_bytes(), public)
     predictor = Predictor(floor, public, start)
     printed = Printed(floor, start["poly"], [start[axis] for axis in "xyz"], 5)
@@ -102,8 +102,8 @@ def test_any_walk_is_predicted_bit_for_bit(mesh, monkeypatch):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_host_plays_every_input_that_the_predictor_allows_however_it_is_delayed(seed):
     fight, chance = Fight(), random.Random(seed)
-    public = fight.match.stage.public
-    floor = Floor(fight.match.stage.mesh.to_bytes(), public)
+    public = fight.match.compiled.public
+    floor = Floor(fight.match.compiled.mesh.to_bytes(), public)
     predictor, sent, acks = Predictor(floor, public, fight.last("movement_changed")), [], []
     for _ in range(600):
         # This client even tries to run fast.

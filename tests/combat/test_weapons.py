@@ -234,7 +234,7 @@ def test_a_restore_at_any_tick_has_the_same_future_and_facts(movement):
         players=EVERYTHING | {"movement": movement},
         map={**FIELD, "obstacles": [box(2, 2, 4, 4)]},
     )
-    twin = Match.restore(fight.match.stage, fight.match.checkpoint())
+    twin = Match.restore(fight.match.compiled, fight.match.checkpoint())
     for tick in range(20 * SECOND):
         commands = [fight.claim(*chance.sample(range(30), 3)), fight.pose(*fight.squad.position(0))]
         for seat in range(3):
@@ -250,7 +250,7 @@ def test_a_restore_at_any_tick_has_the_same_future_and_facts(movement):
                 fight.match.state_hash(),
                 fight.match.facts(),
             )
-            twin = Match.restore(twin.stage, twin.checkpoint())
+            twin = Match.restore(twin.compiled, twin.checkpoint())
 
     happened = {event["event"] for event in fight.events}
     assert {"exploded", "slowed", "burning", "player_downed", "projectile_ended"} <= happened

@@ -10,9 +10,9 @@ import numpy as np
 import shapely
 
 from hordehost_director.match import Match
-from hordehost_protocol import state
 from hordehost_protocol.commands import Join
 from hordehost_protocol.events import EVENTS, Spawned
+from hordehost_protocol.wire import state
 from tests.match.game import stage_of
 
 SEATS = 4

@@ -70,7 +70,7 @@ def test_groups_keep_away_from_a_player_who_is_away():
 
 def test_groups_stay_within_the_stage_bounds():
     points = {"Stage": {"position": [30, 0, 0], "size_x": 20, "size_z": 60, "yaw": 90}}
-    run = Run(BUSY | {"safe_ring": {"bounds": "Stage"}}, spawn_points=points).run(20)
+    run = Run(BUSY | {"safe_ring": {"bounds": "CompiledScenario"}}, spawn_points=points).run(20)
 
     spots = run.column("spawned", "position")
 
@@ -130,7 +130,7 @@ def test_a_transport_is_announced_once_and_its_members_still_come_04_s_apart():
 
     drop = run.until("drop_changed", phase="incoming")
 
-    facts = [describe(row, run.match.stage.names) for row in run.match.facts()]
+    facts = [describe(row, run.match.compiled.names) for row in run.match.facts()]
     assert any(fact.items() <= drop.items() for fact in facts)
     spawns = run.run(4).all("spawned", entrance="drop", duration=1.25)
     assert [spawn["tick"] - drop["tick"] for spawn in spawns] == [40, 48, 56]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_tools.sim import Sim
 from tests.credits.run import SHOOTERS, Run, books, packs_of
 from tests.match.game import flat_gap
@@ -189,7 +189,7 @@ def test_a_reset_cancels_a_boss_that_is_waiting():
 
 @pytest.mark.parametrize(("players", "seed"), [(4, 1), (2, 2)])
 def test_bots_finish_two_stages_of_the_expedition(players, seed):
-    sim = Sim(load_stage("expedition"), seed, players)
+    sim = Sim(load_compiled("expedition"), seed, players)
     progress, deaths = [], []
 
     while (2, "cleared") not in progress and sim.match.tick < 15 * 60 * 20:

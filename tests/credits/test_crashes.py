@@ -6,7 +6,7 @@ import functools
 import pytest
 
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_tools.sim import Sim
 from tests.rig.simulation import simulate
 from tests.server.stories import finish, party
@@ -25,7 +25,7 @@ def brisk_expedition():
     changes = ["boss.kills=6", "stagger=1", "exploration.interval=2", "exploration.drop_chance=0.4"]
     changes += ["exploration.saving_chance=0.6"]
     players = "players={invulnerable: true, weapon: {auto_aim: true, range: 90, damage: 200}}"
-    return load_stage(
+    return load_compiled(
         "expedition", ["seed=1", players, *(f"directors.0.{change}" for change in changes)]
     )
 

@@ -8,7 +8,7 @@ import msgpack
 import pytest
 
 from hordehost_protocol.events.stream import stamp
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire.units import Names
 from hordehost_tools.docs import csharp
 from hordehost_tools.docs.schema import describe
 from tests.csharp.mono import PACKAGE, ROOT, RUNTIME, build, run

@@ -3,8 +3,8 @@ import pytest
 from hordehost_director.directors.clock import rules
 from hordehost_director.directors.clock.settings import ClockSettings, Recruit
 from hordehost_protocol.messages import Frame
-from hordehost_protocol.replica import Replica
-from hordehost_protocol.state import empty_table
+from hordehost_protocol.replication.replica import Replica
+from hordehost_protocol.wire.state import empty_table
 from tests.directors.table import decided, directed, fault_of, is_share
 from tests.match.game import Game
 
@@ -113,7 +113,7 @@ def test_a_big_wave_waits_at_max_alive():
 
 
 def all_that_clients_get(game, seconds):
-    match, told = game.match, [game.match.stage.public]
+    match, told = game.match, [game.match.compiled.public]
     for _ in range(seconds * 20):
         game.step()
         told += [match.timeline.events, match.snapshot(match.world.table), match.truth().checksum()]
@@ -139,7 +139,7 @@ def test_the_alert_has_no_digits():
 
 def test_a_late_joiner_gets_a_throb_whose_period_never_changes():
     game = directed("clock", {**BRISK, "warning": 20}).run(11)
-    replica, throbs = Replica(game.match.stage.public), []
+    replica, throbs = Replica(game.match.compiled.public), []
     replica.load(game.match.snapshot(empty_table()))
     for tick in range(240, 240 + 24 * 10):
         replica.advance(Frame(*[None] * len(Frame._fields))._replace(tick=tick))

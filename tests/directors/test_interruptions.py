@@ -1,11 +1,11 @@
 """Directors that are held up, restarted or layered at an awkward moment."""
 
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from tests.match.game import Game, flat_gap
 
 
 def playing(scenario, *overrides, seated=1):
-    stage = load_stage(scenario, ["players.invulnerable=true", *overrides])
+    stage = load_compiled(scenario, ["players.invulnerable=true", *overrides])
     return Game(stage=stage, seated=seated)
 
 
@@ -39,7 +39,7 @@ def test_a_held_order_is_never_placed_in_a_lit_hub():
     for _ in range(40):
         game.run(3).do("despawn_all")
 
-    camp = game.match.stage.places.points["Camp"][1:]
+    camp = game.match.compiled.places.points["Camp"][1:]
     gaps_m = [flat_gap(position, camp) for position in game.column("spawned", "position")]
     assert len(gaps_m) > 10 and min(gaps_m) > 16.5  # Less half a cell's diagonal.
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import ADMIN, Request
 from hordehost_protocol.events import describe
 from hordehost_tools.sim import Sim
@@ -50,11 +50,11 @@ def test_an_enemy_dearer_than_the_whole_cap_comes_alone():
 
 @pytest.mark.parametrize("name", [*SCENARIOS, "arena", "expedition"])
 def test_nothing_spawns_while_the_party_is_away(name):
-    game = Game(stage=load_stage(name, ["players.invulnerable=true"]))
+    game = Game(stage=load_compiled(name, ["players.invulnerable=true"]))
     game.do("set_away")
 
     assert [spawn for spawn in game.run(100).all("spawned") if spawn["tick"] > 1] == []
-    facts = [describe(row, game.match.stage.names) for row in game.match.facts()]
+    facts = [describe(row, game.match.compiled.names) for row in game.match.facts()]
     assert {"event": "party_changed", "away": True} in facts
     game.do("set_away", away=False)
     assert game.until("spawned", 30)
@@ -75,7 +75,7 @@ def test_a_crescendo_reaches_every_director_that_can_answer():
 
 
 def test_the_campaign_layers_three_directors_under_a_cap():
-    scenario = load_stage("campaign").scenario
+    scenario = load_compiled("campaign").scenario
 
     assert len({director.type for director in scenario.directors}) == 3
     assert scenario.threat_cap
@@ -83,7 +83,7 @@ def test_the_campaign_layers_three_directors_under_a_cap():
 
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_bots_play_ten_minutes_and_a_restore_at_any_tick_changes_nothing(name):
-    stage, chance = load_stage(name), random.Random(name)
+    stage, chance = load_compiled(name), random.Random(name)
     sim, twin, decisions = Sim(stage, 3, players=2), None, []
     for _ in range(600 * stage.scenario.tick_rate):
         commands = sim.commands()

@@ -5,9 +5,9 @@ import shapely
 
 from hordehost_director.directors.stress.nerves import Nerves
 from hordehost_director.directors.stress.settings import Strain
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import Camera, Join, Leave
-from hordehost_protocol.units import ANGLE_STEPS
+from hordehost_protocol.wire.units import ANGLE_STEPS
 from tests.directors.table import decided, directed, is_share, put
 from tests.match.game import Game, flat_gap
 from tests.nav.maps import box
@@ -164,7 +164,7 @@ def test_with_nowhere_to_hide_nothing_spawns():
 
 def test_every_spawn_is_behind_a_wall_or_outside_every_view():
     mobs = "directors.0.mobs.every=3"
-    stage = load_stage("stress", [mobs, "directors.0.lifetime=0.5", "players.invulnerable=true"])
+    stage = load_compiled("stress", [mobs, "directors.0.lifetime=0.5", "players.invulnerable=true"])
     walls = shapely.union_all([shapely.Polygon(ring) for ring in stage.scenario.map.obstacles])
     game, eyes = Game(stage=stage, seated=2), [(60, 24), (76, 22)]
     for seat, eye in enumerate(eyes):

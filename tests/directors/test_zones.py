@@ -7,7 +7,7 @@ from PIL import Image
 from hordehost_director.chance import weighted
 from hordehost_director.directors.zones import rules
 from hordehost_director.directors.zones.settings import ZonesSettings
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.events import describe
 from hordehost_tools.maps import inspection, picture
 from tests.directors.table import decided, directed, fault_of, is_share, put
@@ -63,7 +63,7 @@ def test_a_spawn_needs_a_roll_under_rate_times_multiplier_times_dt():
 
 
 def test_the_grid_agrees_with_exact_geometry_away_from_the_borders():
-    grid, chance = load_stage("zones").layouts["zones"], random.Random(1)
+    grid, chance = load_compiled("zones").layouts["zones"], random.Random(1)
     hubs = {n: shapely.Point(h["position"][::2]) for n, h in grid.public["hubs"].items()}
     roads = [shapely.LineString([hubs[a], hubs[b]]) for a, b in grid.public["spokes"]]
     seen = set()
@@ -134,7 +134,7 @@ def test_holding_a_hub_for_eight_seconds_lights_it_and_leaving_starts_over():
     put(game, -20, 0)
 
     assert game.until("hubs_changed", lit=["A"])["t"] == pytest.approx(16, abs=0.3)
-    facts = [describe(row, game.match.stage.names) for row in game.match.facts()]
+    facts = [describe(row, game.match.compiled.names) for row in game.match.facts()]
     assert {"event": "hubs_changed", "spawner": "zones", "lit": ["A"], "held": []} in facts
 
 

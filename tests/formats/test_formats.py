@@ -19,7 +19,7 @@ import pytest
 from hordehost_client import Client, CreateRoom
 from hordehost_director.scenario.loading import builtin_scenarios
 from hordehost_protocol.codecs import decode_host
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
 from hordehost_server.recording import read_recording
 from tests.rig.processes import Site, until
 

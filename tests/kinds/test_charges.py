@@ -148,7 +148,7 @@ def test_chargers_in_a_cluttered_yard_never_leave_the_ground():
         map={**FIELD, "obstacles": pillars},
         players=STURDY,
     )
-    chance, mesh = random.Random(1), game.match.stage.mesh
+    chance, mesh = random.Random(1), game.match.compiled.mesh
 
     for _ in range(120):
         game.play(0.25, x=chance.uniform(-1, 1), z=chance.uniform(-1, 1))

@@ -5,7 +5,7 @@ import pytest
 from hordehost_director.match import Match
 from hordehost_director.scenario.document import ScenarioError
 from hordehost_director.scenario.loading import builtin_kinds
-from hordehost_protocol.units import MODIFIERS
+from hordehost_protocol.wire.units import MODIFIERS
 from tests.kinds.duels import DEADLY, shoot
 from tests.match.game import WALLED, Game, stage_of
 
@@ -153,7 +153,7 @@ def test_every_kind_with_every_modifier_survives_restores():
 
     for tick in range(600):
         if tick % 7 == 0:
-            twin = Match.restore(twin.stage, twin.checkpoint())
+            twin = Match.restore(twin.compiled, twin.checkpoint())
             assert twin.facts() == game.match.facts()
         command = game.input(x=0.3, fire=True)
         game.step(command)

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from hordehost_director import catalog
 from hordehost_director.scenario.loading import builtin_kinds
-from hordehost_protocol.units import MODIFIERS
+from hordehost_protocol.wire.units import MODIFIERS
 from hordehost_tools.sim import Sim
 from tests.match.game import WALLED, stage_of
 from tests.rig.processes import until

@@ -73,8 +73,8 @@ def test_a_restore_on_every_tick_of_an_attack_changes_nothing(kind, gap, telegra
     twin, restored_marks = game.match, set()
 
     for _ in range(60):
-        twin = Match.restore(twin.stage, twin.checkpoint())
-        facts = [describe(row, twin.stage.names) for row in twin.facts()]
+        twin = Match.restore(twin.compiled, twin.checkpoint())
+        facts = [describe(row, twin.compiled.names) for row in twin.facts()]
         restored_marks |= {fact["telegraph"] for fact in facts if fact["event"] == "telegraphed"}
         game.step()
         assert twin.step() == game.match.timeline.events

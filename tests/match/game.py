@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
-from hordehost_protocol import state
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import ADMIN, Input, Join, Request
 from hordehost_protocol.events import stamp
-from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS
 from tests.nav.maps import box
 
 FIELD = {"outline": box(-40, -40, 40, 40)}
@@ -23,7 +23,7 @@ def stage_of(**scenario):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "test.json"
         path.write_text(json.dumps({"map": FIELD, "start": [0, 0, 0], **scenario}))
-        return load_stage(path)
+        return load_compiled(path)
 
 
 def wave(count=1, kind="grunt", **fields):
@@ -60,7 +60,7 @@ class Game:
         match = self.match
         rows = match.step(commands)
         self.events += stamp(
-            rows, match.seq, match.tick, match.timeline.tick_rate, match.stage.names
+            rows, match.seq, match.tick, match.timeline.tick_rate, match.compiled.names
         )
         self.decisions += match.timeline.decisions
 
@@ -118,11 +118,11 @@ class Game:
     @property
     def enemies(self):
         world = self.match.world
-        found = state.enemies(world.table, len(world.players), self.match.stage.names)
+        found = state.enemies(world.table, len(world.players), self.match.compiled.names)
         return sorted(found, key=lambda enemy: enemy["id"])
 
     def restore(self):
-        self.match = Match.restore(self.match.stage, self.match.checkpoint())
+        self.match = Match.restore(self.match.compiled, self.match.checkpoint())
 
 
 def _matching(events, name, fields):

@@ -6,18 +6,18 @@ import statistics
 
 import pytest
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.directors.waves.curves import CURVES
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import builtin_scenarios, load_stage
+from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
 from hordehost_director.spawning.settings import EFFECTS, ENTRIES
-from hordehost_director.stage import Stage
-from hordehost_protocol import state
 from hordehost_protocol.commands import Camera
+from hordehost_protocol.wire import state
 from hordehost_tools.sim import Sim
 from hordehost_world.nav import NavMesh
 from tests.nav.maps import real_map
 
-stage_named = functools.cache(load_stage)
+stage_named = functools.cache(load_compiled)
 
 
 def events_of(sim, seconds):
@@ -33,7 +33,9 @@ def named(events, name):
 @pytest.mark.parametrize("name", builtin_scenarios())
 def test_a_match_restored_at_any_tick_has_the_same_future(name):
     stage, chance = stage_named(name), random.Random(name)
-    elsewhere = Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes()))
+    elsewhere = CompiledScenario.from_bytes(
+        stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes())
+    )
     sim, twin, fought = Sim(stage, 7, players=2), Match(elsewhere, 7), False
 
     for _ in range(75 * stage.scenario.tick_rate):
@@ -79,7 +81,7 @@ def test_the_turret_alone_does_not_keep_players_alive():
 
 
 def test_the_arena_is_cleared_when_it_is_fitted_to_a_real_map():
-    stage = load_stage("arena", map_file=real_map("obj/unity_t5c_town.obj"))
+    stage = load_compiled("arena", map_file=real_map("obj/unity_t5c_town.obj"))
 
     (done,) = named(events_of(Sim(stage, 1, players=4), 90), "all_waves_done")
 

@@ -27,7 +27,7 @@ def test_each_kind_has_its_figures_and_rhythm(
     after = game.run(2).enemies[0]
     game.run(25)
 
-    assert (before["health"], game.match.stage.public["kinds"][kind]["size"]) == (health, size)
+    assert (before["health"], game.match.compiled.public["kinds"][kind]["size"]) == (health, size)
     assert flat_gap(before["position"], after["position"]) / 2 == pytest.approx(speed, abs=0.02)
     hits = game.all("player_damaged")
     assert {(hit["amount"], hit["damage_type"]) for hit in hits} == {(damage, damage_type)}

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from hordehost_director.control import ACTIONS
 from hordehost_director.spawning.settings import ENTRIES
 from hordehost_protocol.commands import ADMIN, Away, Back, Request
-from hordehost_protocol.replica import Replica
-from hordehost_protocol.state import empty_table
+from hordehost_protocol.replication.replica import Replica
+from hordehost_protocol.wire.state import empty_table
 from tests.match.game import Game, stage_of, wave
 
 
@@ -151,7 +151,7 @@ def test_a_late_joiner_learns_the_spawners_the_pool_the_round_and_the_sync_setti
     game.run(3.9).do("spawn")
     game.restore()
 
-    replica = Replica(game.match.stage.public)
+    replica = Replica(game.match.compiled.public)
     replica.load(game.match.snapshot(empty_table()))
 
     assert replica.sync.items() >= {"interval": 0.5, "tolerance": 3, "grace": 1.5}.items()
@@ -212,7 +212,7 @@ def requests(draw):
 def test_any_request_is_answered_a_refused_one_changes_nothing_and_the_books_hold(commands):
     game = Game(stage=fuzzed_stage())
     for command in commands:
-        twin = type(game.match).restore(game.match.stage, game.match.checkpoint())
+        twin = type(game.match).restore(game.match.compiled, game.match.checkpoint())
         sent = [(ADMIN if isinstance(command, Request) else 0, command)]
         game.step(*sent)
         replies = [reply for _, reply in game.match.timeline.replies]

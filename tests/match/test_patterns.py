@@ -6,7 +6,7 @@ import shapely
 
 from hordehost_director.spawning.settings import ENTRIES
 from hordehost_protocol.commands import Camera
-from hordehost_protocol.units import ANGLE_STEPS
+from hordehost_protocol.wire.units import ANGLE_STEPS
 from tests.match.game import FIELD, ISLANDS, Game, flat_gap, wave
 from tests.nav.maps import box
 
@@ -188,7 +188,7 @@ def test_offscreen_takes_the_least_visible_spot_after_two_seconds_and_says_why()
 
 
 def test_a_route_is_a_smooth_curve_through_its_points_every_0_6_m():
-    (route,) = Game({"pattern": "path"}, spawn_points=LANE).match.stage.public["routes"]
+    (route,) = Game({"pattern": "path"}, spawn_points=LANE).match.compiled.public["routes"]
     points = route["points"]
 
     assert [at for at in points if at in [p["position"] for p in LANE.values()]] == [
@@ -206,7 +206,7 @@ def test_a_route_is_a_smooth_curve_through_its_points_every_0_6_m():
 def test_marchers_keep_to_the_route_at_full_speed_and_escape_at_its_end(kind):
     game = Game({"pattern": "path", "waves": [wave(1, kind)]}, spawn_points=LANE)
     spawned = game.last("spawned", route=1)
-    line = shapely.LineString([at[::2] for at in game.match.stage.public["routes"][0]["points"]])
+    line = shapely.LineString([at[::2] for at in game.match.compiled.public["routes"][0]["points"]])
 
     while game.enemies:
         assert line.distance(shapely.Point(game.enemies[0]["position"][::2])) < 0.9
@@ -220,7 +220,7 @@ def test_marchers_keep_to_the_route_at_full_speed_and_escape_at_its_end(kind):
 def test_a_route_and_a_column_on_it_go_round_a_wall():
     ground = {**FIELD, "obstacles": [box(-12, 5, -8, 25)]}
     game = Game({"pattern": "path", "waves": [wave(10, gap=0.2)]}, spawn_points=LANE, map=ground)
-    line = shapely.LineString([at[::2] for at in game.match.stage.public["routes"][0]["points"]])
+    line = shapely.LineString([at[::2] for at in game.match.compiled.public["routes"][0]["points"]])
 
     assert not line.intersects(shapely.box(-12, 5, -8, 25).buffer(-0.2))
     assert game.until("all_waves_done")["escaped"] == 10

@@ -3,13 +3,13 @@ import math
 import numpy as np
 import pytest
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_director.scenario.document import ScenarioError
-from hordehost_director.stage import Stage
-from hordehost_protocol import state
 from hordehost_protocol.commands import Join
-from hordehost_protocol.replica import Replica
-from hordehost_protocol.units import ANGLE_STEPS
+from hordehost_protocol.replication.replica import Replica
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.units import ANGLE_STEPS
 from hordehost_tools.sim import Sim
 from hordehost_world.nav import NavMesh
 from tests.match.game import FIELD, ISLANDS, Game, flat_gap, stage_of
@@ -70,7 +70,7 @@ def test_a_door_survives_a_restore_and_a_late_joiner_knows_of_it():
 
     game.restore()
 
-    replica = Replica(game.match.stage.public)
+    replica = Replica(game.match.compiled.public)
     replica.load(game.match.snapshot(state.empty_table()))
     assert replica.doors == {"Gate": True, "Fence": False}
     assert len(game.all("door_changed")) == 1
@@ -109,7 +109,7 @@ def test_nothing_spawns_half_in_a_wall_or_on_an_island(pattern, kind):
     points = {"A": {"position": [2, 0, 2], "size_x": 30, "size_z": 60}, "B": [0.5, 0, -9]}
     spawner = {"pattern": pattern, "auto_start": False, "ring_radius": 25}
     game = Game(spawner, map=level, spawn_points=points, players=TOUGH)
-    mesh, radius_m = game.match.stage.mesh, game.match.stage.scenario.kinds[kind].size / 2
+    mesh, radius_m = game.match.compiled.mesh, game.match.compiled.scenario.kinds[kind].size / 2
 
     for _ in range(30):
         game.do("spawn", kind=kind)
@@ -232,9 +232,13 @@ def test_a_shot_must_be_pitched_up_to_a_flyer_unless_it_is_left_level():
 
 def test_a_collision_mesh_gives_cover_on_any_host(tmp_path):
     level = {**FIELD, "collision": obj(tmp_path / "solid.obj", wall(-5, 9, 5, 9, 1.2))}
-    stage = Game.duel("post", [0, 0, 10], map=level, kinds=POST).match.stage
+    stage = Game.duel("post", [0, 0, 10], map=level, kinds=POST).match.compiled
     (tmp_path / "solid.obj").unlink()
-    game = Game(stage=Stage.from_bytes(stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes())))
+    game = Game(
+        stage=CompiledScenario.from_bytes(
+            stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes())
+        )
+    )
     game.do("spawn", kind="post", point="P")
 
     assert not shoot(game, [0, 0.8, 10])

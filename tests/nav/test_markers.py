@@ -2,9 +2,9 @@
 
 import pytest
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.scenario.document import ScenarioError
-from hordehost_director.scenario.loading import load_stage
-from hordehost_director.stage import Stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_world.nav import Link, NavMesh
 from tests.nav.files import godot_node, godot_region, godot_scene, write
 
@@ -26,7 +26,7 @@ WAVE = "directors: [{type: waves, waves: [{points: [%s], enemies: [{kind: %s, co
 @pytest.fixture
 def stage(tmp_path):
     write(tmp_path, "level.tscn", LEVEL)
-    return lambda text, *more: load_stage(write(tmp_path, "s.yaml", text), *more)
+    return lambda text, *more: load_compiled(write(tmp_path, "s.yaml", text), *more)
 
 
 def test_usable_markers_become_spawn_points_in_groups_and_the_start(stage):
@@ -75,7 +75,7 @@ def test_fitting_a_scenario_to_a_map_leaves_its_markers_in_place(stage, tmp_path
 def test_markers_and_links_reach_another_host_without_the_file(stage):
     here = stage("map: level.tscn", ["map.links=[{start: [11, 0, 1], end: [3, 0, 1], kind: drop}]"])
 
-    there = Stage.from_bytes(here.to_bytes(), NavMesh.from_bytes(here.mesh.to_bytes()))
+    there = CompiledScenario.from_bytes(here.to_bytes(), NavMesh.from_bytes(here.mesh.to_bytes()))
 
     assert there.public == here.public
     assert "Gate2" in there.public["spawn_points"]

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_world.nav import from_outline
 from hordehost_world.nav.progress import Progress
 from tests.nav.maps import box
@@ -11,7 +11,7 @@ from tests.nav.maps import box
 
 @pytest.mark.parametrize("name", ["stress", "campaign", "zones"])
 def test_progress_is_a_little_over_the_shortest_walk_and_never_under(name):
-    stage, chance = load_stage(name), random.Random(1)
+    stage, chance = load_compiled(name), random.Random(1)
     mesh, start = stage.mesh, stage.places.starts[0]
     progress = Progress(mesh, start)
 

@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hordehost_protocol.codecs import decode_client, decode_client_json, decode_host, pack
+from hordehost_protocol.codecs import decode_client, decode_client_json, decode_host
 from hordehost_protocol.commands import PLAYER_COMMANDS, Input, Pose, from_rows, to_rows
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.events import stamp
 from hordehost_protocol.messages import FROM_CLIENT, Digest
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire.units import Names
 
 SCALARS = st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.floats() | st.text()
 VALUES = st.recursive(

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hordehost_protocol import state
 from hordehost_protocol.codecs import decode_client, decode_client_json, decode_host
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Digest, Frame, Snapshot
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
+from hordehost_protocol.wire import state
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_tools.docs import protocol, vectors
 

@@ -6,7 +6,7 @@ import msgpack
 import numpy as np
 import pytest
 
-from hordehost_protocol.codecs import pack
+from hordehost_protocol.encoding import pack
 
 
 @pytest.mark.parametrize("value", ["hat", 7, 0.5])

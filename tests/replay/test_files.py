@@ -7,7 +7,7 @@ import zlib
 import pytest
 from typer.testing import CliRunner
 
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.errors import UserError
 from hordehost_server.recording import read_recording, records
 from hordehost_tools.cli import app
@@ -160,7 +160,7 @@ def test_a_build_that_cannot_load_the_scenario_can_still_show_it(path):
 
 def test_a_recording_never_imports_the_rules_that_it_names(tmp_path, repository, monkeypatch):
     game, path = repository / "examples/salvage", tmp_path / "a.replay"
-    film(path, stage=load_stage(game / "scenario.yaml"))
+    film(path, stage=load_compiled(game / "scenario.yaml"))
     (trap := tmp_path / "rules.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     change_scenario(path, lambda scenario: scenario.update(rules=str(trap)))
     monkeypatch.chdir(tmp_path)

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from unittest import mock
 
 from hordehost_client import Client, CreateRoom
-from hordehost_protocol import state
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
+from hordehost_protocol.wire import state
 from hordehost_server.recording import Tape, read_recording, records, wait_for_disk
 from hordehost_tools.replay.footage import Footage
 from hordehost_tools.replay.verifying import Rerun

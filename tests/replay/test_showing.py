@@ -9,10 +9,10 @@ import pytest
 from websockets.asyncio.client import connect
 
 from hordehost_client import Client, RequestError
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.codecs import JSON
 from hordehost_protocol.commands import Leave
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
 from hordehost_server.recording import read_recording
 from hordehost_tools.replay import theatre
 from hordehost_tools.replay.footage import Footage
@@ -28,7 +28,7 @@ def picture(replica):
 
 
 def test_a_seek_shows_just_what_playing_up_to_that_tick_shows(tmp_path):
-    film(path := tmp_path / "a", 1300, stage=load_stage("expedition"))
+    film(path := tmp_path / "a", 1300, stage=load_compiled("expedition"))
     recording = read_recording(path)
     footage, public = Footage(recording), recording.setting.public
     played, shown = Replica(public), footage.play(0)

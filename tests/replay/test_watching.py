@@ -8,7 +8,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from hordehost_client import Client
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_server.watching import Source
 from tests.match.game import FIELD
 from tests.rig.processes import START_TIMEOUT_S, until
@@ -38,7 +38,7 @@ def source(tmp_path):
     save(tmp_path / "game.yaml", scenario())
     save(tmp_path / "map.obj", SQUARE.format(30))
     save(tmp_path / "tables/waves.yaml", table(1))
-    load = partial(load_stage, tmp_path / "game.yaml")
+    load = partial(load_compiled, tmp_path / "game.yaml")
     source = Source(load, load())
     assert source.poll() is None
     return source

@@ -19,7 +19,7 @@ from websockets.frames import Frame, Opcode
 from hordehost_protocol.codecs import JSON, MSGPACK, decode_host, encode_client
 from hordehost_protocol.commands import Input, Request
 from hordehost_protocol.messages import DigestReply, Hello
-from hordehost_protocol.sync import Shown, View
+from hordehost_protocol.wire.shown import Shown, View
 from tests.rig.keys import ticket
 
 PAUSE_S = 0.25

@@ -17,7 +17,7 @@ from structlog.testing import LogCapture
 
 from hordehost_director.control import ACTIONS
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol import codecs
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.events import describe
@@ -254,12 +254,12 @@ def _nans(world):
 
 @functools.cache
 def _stage(scenario, variant):
-    plain = load_stage(scenario)
+    plain = load_compiled(scenario)
     x, y, z = plain.places.starts[0][-3:]
     door = f"doors.Gate={{start: [{x - 2}, {y}, {z + 1}], end: [{x + 2}, {y}, {z + 1}]}}"
     is_armed = bool(plain.scenario.players.weapons)
     arms = () if is_armed or not variant else ("players.weapon={}", ARSENAL)
-    return load_stage(scenario, (*SETTINGS, door, *arms, *VARIANTS[variant]))
+    return load_compiled(scenario, (*SETTINGS, door, *arms, *VARIANTS[variant]))
 
 
 def new_counts():

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_protocol.messages import FROM_CLIENT
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire.units import Names
 
 NUMBERS = [0, 1, -1, 2, 255, 65536, 2**31 - 1, 2**31, -(2**31), 2**53, 2**63 - 1, 2**64 - 1]
 NUMBERS += [0.5, -0.0, 1e-300, 5e-324, 1e7, 1e39, 1e308, -1e308, math.nan, math.inf, -math.inf]

@@ -12,7 +12,7 @@ from picows import WSMsgType
 
 from hordehost_client import Client
 from hordehost_client.dialer import Dialer
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.messages import FROM_HOST
 from hordehost_server.host import Host
@@ -225,7 +225,7 @@ class Player:
 
 @functools.cache
 def busy_stage(*overrides):
-    return load_stage(BUSY, overrides)
+    return load_compiled(BUSY, overrides)
 
 
 class World:

@@ -10,7 +10,7 @@ import pytest
 
 from hordehost_client import Client
 from hordehost_director import rules
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_tools.determinism import audit
 from hordehost_tools.sim import Sim
 from tests.match.game import Game, stage_of
@@ -34,7 +34,7 @@ def test_the_tutorial_builds_the_example_and_plays_after_each_step(repository, e
         source = "\n\n".join(steps[:count])
         (tmp_path / "rules.py").write_text(source)
         (tmp_path / "scenario.yaml").write_text(yard + thieves * ("Thieves" in source))
-        sim = Sim(load_stage(tmp_path / "scenario.yaml"), seed=1, players=2)
+        sim = Sim(load_compiled(tmp_path / "scenario.yaml"), seed=1, players=2)
         keys = [e.get("key") for _ in range(200) if sim.step() for e in sim.named_events()]
         drops.append("scrap:1" in keys)
 
@@ -50,7 +50,7 @@ def test_the_example_is_short_and_deterministic(example):
     assert len(source.splitlines()) < 150
     assert re.findall(r"^(?:from|import) (hordehost\S+)", source, re.M) == [rules.__name__]
     assert not re.search(r"\._", source)
-    assert audit(load_stage(example / "scenario.yaml"), seconds=15) == []
+    assert audit(load_compiled(example / "scenario.yaml"), seconds=15) == []
 
 
 def test_the_manual_has_every_name_of_the_api(repository):
@@ -75,7 +75,7 @@ def test_the_manuals_code_runs(repository, rules_file):
 
 
 def test_the_shop_takes_scrap_only_from_those_who_are_there_and_have_it(example):
-    game = Game(stage=load_stage(example / "scenario.yaml", ["start=[0, 0, -8]"])).run(1.5)
+    game = Game(stage=load_compiled(example / "scenario.yaml", ["start=[0, 0, -8]"])).run(1.5)
     assert game.ask("buy", seat=0, item="barrel").reason == "barrel costs 6 scrap"
 
     player = game.match.rules.players[0]

@@ -5,10 +5,10 @@ from unittest import mock
 
 from hordehost_director.spawning.patterns import Site
 from hordehost_director.spawning.spawner import Order
-from hordehost_protocol import state
 from hordehost_protocol.commands import Away, Back, Join, Leave, Request
 from hordehost_protocol.messages import Frame
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
+from hordehost_protocol.wire import state
 from tests.match.game import wave
 
 ROUNDS = {"countdown": 0.1, "outcome_time": 0.1, "results_time": 0.1}
@@ -188,7 +188,7 @@ CHURN = """
 
 def test_restores_change_nothing_and_a_follower_has_what_a_joiner_gets(play):
     steady, moved, dice = play(CHURN, seated=2), play(CHURN, seated=2), random.Random(1)
-    follower, joiner = (Replica(steady.match.stage.public) for _ in range(2))
+    follower, joiner = (Replica(steady.match.compiled.public) for _ in range(2))
     follower.load(steady.match.snapshot(state.empty_table()))
     held = set()
     for _ in range(300):
@@ -388,7 +388,7 @@ def test_one_blow_may_kill_thousands_that_each_drop_something(play):
         directors=[{"type": "waves", "name": "S"}],
     )
     match = game.match
-    spawner, spot = match.directors["S"].spawner, match.stage.mesh.nearest((30, 0, 30))
+    spawner, spot = match.directors["S"].spawner, match.compiled.mesh.nearest((30, 0, 30))
     ids = [spawner.spawn(Order("grunt"), Site(spot)).id for _ in range(2000)]
     deaths = [row for each in ids for row in match.world.squad.damage_enemy(each, 999, 0)]
 

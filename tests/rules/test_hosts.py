@@ -8,9 +8,9 @@ import msgpack
 import pytest
 
 from hordehost_client import Client, RefusedError, RequestError
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.scripting.errors import RulesError
 from hordehost_director.scripting.rulebook import load_rulebook
-from hordehost_director.stage import Stage
 from tests.match.game import Game, stage_of
 from tests.rig.processes import until
 from tests.rig.simulation import simulate
@@ -47,9 +47,9 @@ def test_a_stored_scenario_imports_nothing(rules_file, tmp_path):
     unnamed = msgpack.packb(msgpack.unpackb(stage.to_bytes()) | {"rules": None})
 
     with pytest.raises(RulesError, match="needs the rules 'test', version 1, which are not"):
-        Stage.from_bytes(stage.to_bytes(), stage.mesh)
+        CompiledScenario.from_bytes(stage.to_bytes(), stage.mesh)
     with pytest.raises(Exception, match="does not agree with the rules that are loaded"):
-        Stage.from_bytes(unnamed, stage.mesh)
+        CompiledScenario.from_bytes(unnamed, stage.mesh)
     assert not mark.exists()
 
 
@@ -57,7 +57,7 @@ def test_the_same_source_is_picked_before_a_newer_one(edition):
     old, new = edition(), edition(step=10)
 
     assert old.hash != new.hash
-    picked = Stage.from_bytes(old.to_bytes(), old.mesh, [new.rulebook, old.rulebook])
+    picked = CompiledScenario.from_bytes(old.to_bytes(), old.mesh, [new.rulebook, old.rulebook])
     assert picked.rulebook is old.rulebook
 
 
@@ -82,7 +82,7 @@ def test_a_package_runs_as_it_was_read_whatever_becomes_of_its_files(rules_file,
     shutil.rmtree(folder)
 
     handed_on = pickle.loads(pickle.dumps(stage.rulebook))
-    for each in (stage, Stage.from_bytes(stage.to_bytes(), stage.mesh, [handed_on])):
+    for each in (stage, CompiledScenario.from_bytes(stage.to_bytes(), stage.mesh, [handed_on])):
         assert Game(stage=each).ask("price", seat=0).result == 3
 
 

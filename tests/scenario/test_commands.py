@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from hordehost_director.directors.waves.curves import CURVES
-from hordehost_director.scenario.loading import builtin_scenarios, load_stage
+from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
 from hordehost_director.spawning.settings import EFFECTS, ENTRIES, LOOKS
 from hordehost_protocol.errors import UserError
 from hordehost_tools.cli import app
@@ -89,7 +89,7 @@ def test_the_options_that_init_comments_out_work():
     file = Path("scenario.yaml")
     file.write_text(re.sub(r"(?m)^# (?=(turrets|rounds|control):)", "", file.read_text()))
 
-    scenario = load_stage(file).scenario
+    scenario = load_compiled(file).scenario
 
     assert (list(scenario.turrets), scenario.rounds.countdown) == (["Guard"], 3)
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from hordehost_director.scenario.document import ScenarioError
-from hordehost_director.scenario.loading import builtin_kinds, load_scenario, load_stage, starter
+from hordehost_director.scenario.loading import builtin_kinds, load_compiled, load_scenario, starter
 
 MAP = "map: { outline: [[0, 0], [20, 0], [20, 20], [0, 20]] }\n"
 
@@ -22,7 +22,7 @@ def write(tmp_path, monkeypatch):
 
 def faults(path):
     with pytest.raises(ScenarioError) as raised:
-        load_stage(path)
+        load_compiled(path)
     return str(raised.value).splitlines()
 
 

@@ -6,10 +6,11 @@ from random import Random
 import pytest
 
 from hordehost_director.match import Match
-from hordehost_protocol.codecs import decode_host, pack
+from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.commands import Input, Leave
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.messages import Frame, Hello, Snapshot, Welcome
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
 from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Ledger, Title
 from hordehost_server.room.room import Room

@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from hordehost_client import Client
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_director.timeline import Decision
 from hordehost_server.room.followers import BACKLOG_MAX, Audience
 from hordehost_tools.replay.verifying import Rerun
@@ -27,7 +27,7 @@ def decisions_in(recording):
 
 @simulated
 async def test_a_follower_at_both_hosts_gets_every_decision_once_across_a_hand_off(world):
-    a, b = [await world.host(name, [load_stage("zones", LIVELY)]) for name in "ab"]
+    a, b = [await world.host(name, [load_compiled("zones", LIVELY)]) for name in "ab"]
     first, second = (node.host.tenure.custody.audience for node in (a, b))
     with first.following("r") as at_a, second.following("r") as at_b, first.following("x") as other:
         players = await party(world, "r", a)
@@ -47,7 +47,7 @@ async def test_a_follower_at_both_hosts_gets_every_decision_once_across_a_hand_o
 
 @simulated
 async def test_a_decision_leaves_only_once_its_tick_is_committed(world):
-    a = await world.host("a", [load_stage("zones", LIVELY)])
+    a = await world.host("a", [load_compiled("zones", LIVELY)])
     await party(world, "r", a)
     room = a.rooms["r"].room
 

@@ -6,7 +6,7 @@ import numba
 import pytest
 
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import Join
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster import groundwork, library
@@ -41,14 +41,14 @@ def kernel_types(stage):
 
 
 async def test_a_large_map_is_laid_out_in_another_process_and_plays_the_same(store, monkeypatch):
-    stage = load_stage("arena", [DOOR, "map.holes=pits"])
+    stage = load_compiled("arena", [DOOR, "map.holes=pits"])
     await store.transact({}, upload([stage]))
     monkeypatch.setattr(meshes, "_MADE", {})
 
     with monkeypatch.context() as here:
         for heavy in (
             "hordehost_world.nav.NavMesh.from_bytes",
-            "hordehost_director.stage.lay_level",
+            "hordehost_director.compiled.scenario.lay_level",
             "hordehost_world.crowd.scratch.divide",
             "hordehost_server.net.meshes.pydantic_core",
         ):
@@ -61,14 +61,14 @@ async def test_a_large_map_is_laid_out_in_another_process_and_plays_the_same(sto
 
 
 def test_a_host_takes_no_map_from_the_release_that_was_installed_over_it(monkeypatch):
-    stage = load_stage("arena")
+    stage = load_compiled("arena")
     monkeypatch.setattr(groundwork, "build_fingerprint", lambda: "older")
 
     assert groundwork.lay_elsewhere(stage.to_bytes(), stage.mesh.to_bytes()) is None
 
 
 async def test_a_large_map_that_is_damaged_is_refused_with_the_cause(store):
-    stage = load_stage("arena")
+    stage = load_compiled("arena")
     await store.transact({}, upload([stage]) | {(MESHES, stage.mesh.hash): b"\x80"})
 
     with pytest.raises(UserError, match="the mesh's bytes are damaged"):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from numpy.lib.recfunctions import unstructured_to_structured
 
-from hordehost_protocol import state, units
 from hordehost_protocol.codecs import Vocabulary, encode_host, encode_host_json
 from hordehost_protocol.events import EVENTS, Spawned
 from hordehost_protocol.messages import Frame, Snapshot
+from hordehost_protocol.wire import state, units
 from hordehost_server.room.printing import packed_snapshot, spelt
 from hordehost_world.sim.records import SPAWN
 

@@ -10,7 +10,7 @@ import pytest
 from hordehost_director.match import Match
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.messages import Frame, Hello, Ping, Snapshot, Welcome
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
 from hordehost_server.room import delivery, history
 from hordehost_server.room.followers import Audience
 from hordehost_server.room.ledger import Ledger, Title

@@ -7,8 +7,8 @@ from collections import deque
 import pytest
 
 from hordehost_client import Shown
-from hordehost_protocol import state
-from hordehost_protocol.sync import PROBLEMS
+from hordehost_protocol.replication.sync import PROBLEMS
+from hordehost_protocol.wire import state
 from tests.rig.simulation import busy_stage, simulate, simulated
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import aiohttp
 
 from hordehost_protocol.errors import UserError, choices
+from hordehost_protocol.stored import FormatError
 from hordehost_server.cluster.records import ROOMS, Deed, Profile
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import Store, open_store
-from hordehost_world.sim.storage import FormatError
 
 SILENT_S = 5.0
 ACTION_S = 600.0

@@ -12,13 +12,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from typing import Any
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_director.scripting.errors import RulesError
 from hordehost_director.scripting.messages import Message
 from hordehost_director.scripting.rulebook import Rulebook
-from hordehost_director.stage import Stage
-from hordehost_protocol.codecs import pack
 from hordehost_protocol.commands import ADMIN, Command, Leave, Request
+from hordehost_protocol.encoding import pack
 from hordehost_tools.sim import Sim
 from hordehost_world.nav import NavMesh
 
@@ -39,7 +39,7 @@ Trace = list[str]
 """For each second, a hash of the state and of all that was sent."""
 
 
-def audit(stage: Stage, seconds: int) -> list[str]:
+def audit(stage: CompiledScenario, seconds: int) -> list[str]:
     """Warnings about the stage's rules. Raises `RulesError` if they fail in plain play."""
     played = _afresh(stage)
     assert played.rulebook is not None
@@ -65,14 +65,14 @@ def audit(stage: Stage, seconds: int) -> list[str]:
     return [*warnings, f"the rules are not deterministic: {cause[0]} by second {at}; {cause[1]}"]
 
 
-def _afresh(stage: Stage) -> Stage:
+def _afresh(stage: CompiledScenario) -> CompiledScenario:
     assert stage.rulebook is not None
     other = copy.copy(stage)
     other.rulebook = stage.rulebook.fresh()
     return other
 
 
-def _play(stage: Stage, seconds: int, moving: bool = False) -> Iterator[str]:
+def _play(stage: CompiledScenario, seconds: int, moving: bool = False) -> Iterator[str]:
     """Bots fight, the first sends a message each second, and the last leaves near the end."""
     players = min(stage.scenario.players.seats, 4)
     sim, messages, sent = Sim(stage, SEED, players), _messages(stage), hashlib.sha256()
@@ -97,7 +97,7 @@ def _play(stage: Stage, seconds: int, moving: bool = False) -> Iterator[str]:
             sim.match = Match.restore(_afresh(stage), sim.match.checkpoint())
 
 
-def _messages(stage: Stage) -> list[tuple[str, bool, dict[str, list[Any]]]]:
+def _messages(stage: CompiledScenario) -> list[tuple[str, bool, dict[str, list[Any]]]]:
     """Each message, with some values for each of its arguments that has a simple type."""
     assert stage.rulebook is not None
     found = []
@@ -128,7 +128,7 @@ def _parting(expected: Trace, other: Iterator[str]) -> int | None:
     return None
 
 
-def _parting_elsewhere(expected: Trace, stage: Stage, seconds: int) -> int | None:
+def _parting_elsewhere(expected: Trace, stage: CompiledScenario, seconds: int) -> int | None:
     brief = pickle.dumps((stage.to_bytes(), stage.mesh.to_bytes(), stage.rulebook, seconds))
 
     def parting(hash_seed: int) -> int | None:
@@ -171,7 +171,9 @@ def _undecorated(book: Rulebook) -> Iterator[str]:
 def _serve_parent() -> None:
     with redirect_stdout(sys.stderr):
         data, mesh, book, seconds = pickle.load(sys.stdin.buffer)
-        trace = list(_play(Stage.from_bytes(data, NavMesh.from_bytes(mesh), [book]), seconds))
+        trace = list(
+            _play(CompiledScenario.from_bytes(data, NavMesh.from_bytes(mesh), [book]), seconds)
+        )
     print(*trace)
 
 

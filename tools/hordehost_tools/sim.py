@@ -1,7 +1,7 @@
 """A match played offline by bots, at full speed."""
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
-from hordehost_director.stage import Stage
 from hordehost_protocol.commands import Command, Join
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import EVENTS, Named, Row, stamp
@@ -15,7 +15,7 @@ _NEWS = frozenset(
 """What bots know beside the state table. Spelling out every event would cost more than they do."""
 
 
-def check_seats(stage: Stage, players: int) -> None:
+def check_seats(stage: CompiledScenario, players: int) -> None:
     if players > (seats := stage.scenario.players.seats):
         raise UserError(f"{stage.scenario.name} has {seats} seats; raise players.seats for more")
 
@@ -24,7 +24,12 @@ class Sim:
     """`match` may be replaced by its restored self after `commands`."""
 
     def __init__(
-        self, stage: Stage, seed: int, players: int, fight: bool = True, skill: str = DEFAULT_SKILL
+        self,
+        stage: CompiledScenario,
+        seed: int,
+        players: int,
+        fight: bool = True,
+        skill: str = DEFAULT_SKILL,
     ) -> None:
         check_seats(stage, players)
         self.match = Match(stage, seed)
@@ -65,4 +70,4 @@ class Sim:
 
     def _named(self, rows: list[Row]) -> list[Named]:
         match = self.match
-        return stamp(rows, match.seq, match.tick, match.timeline.tick_rate, match.stage.names)
+        return stamp(rows, match.seq, match.tick, match.timeline.tick_rate, match.compiled.names)

@@ -18,7 +18,8 @@ import numpy as np
 import platformdirs
 from numba.core.caching import UserProvidedCacheLocator
 
-from hordehost_protocol import sliding, state, units
+from hordehost_protocol.movement import sliding
+from hordehost_protocol.wire import state, units
 from hordehost_world.dispatchers import Entry, widened
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]

@@ -5,7 +5,8 @@ from hordehost_client.errors import ClientError, RefusedError, RequestError
 from hordehost_client.lobby import list_rooms
 from hordehost_client.pilot import Pilot
 from hordehost_protocol.messages import CreateRoom, FindRoom, QuickJoin
-from hordehost_protocol.sync import Report, Shown, View
+from hordehost_protocol.replication.sync import Report
+from hordehost_protocol.wire.shown import Shown, View
 
 __all__ = [
     "Client",

@@ -36,9 +36,10 @@ from hordehost_protocol.messages import (
     Verdict,
     Welcome,
 )
-from hordehost_protocol.replica import Replica
-from hordehost_protocol.sync import Report, View
-from hordehost_protocol.units import Names
+from hordehost_protocol.replication.replica import Replica
+from hordehost_protocol.replication.sync import Report
+from hordehost_protocol.wire.shown import View
+from hordehost_protocol.wire.units import Names
 
 SILENCE_CHECK_S = 0.25
 SILENT_CHECKS_MAX = 5

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS
+from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS
 
 
 def axes(move: Sequence[float]) -> tuple[int, int]:

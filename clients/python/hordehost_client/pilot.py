@@ -12,11 +12,11 @@ from hordehost_client.errors import ClientError
 from hordehost_protocol.commands import Claim, Input, Pose
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import Named
-from hordehost_protocol.floor import Floor
 from hordehost_protocol.messages import Ping
-from hordehost_protocol.prediction import Correction, Predictor, Ration
-from hordehost_protocol.timing import Clock, Interpolator
-from hordehost_protocol.units import TICK_STEPS, to_cm
+from hordehost_protocol.movement.floor import Floor
+from hordehost_protocol.movement.prediction import Correction, InputWindow, Predictor
+from hordehost_protocol.replication.interpolation import Clock, Interpolator
+from hordehost_protocol.wire.units import TICK_STEPS, to_cm
 
 PING_S = 1.0
 CORRECTIONS_KEPT = 256
@@ -38,7 +38,10 @@ class Pilot:
         self._movement = movement = replica.latest["movement_changed"][client.seat]
         self._predictor = Predictor(self._floor, replica.scenario, movement)
         self._posing = replica.scenario["players"]["movement"] == "poses"
-        self._pose, self._poses = self._predictor.position, Ration[Pose](replica.scenario, movement)
+        self._pose, self._poses = (
+            self._predictor.position,
+            InputWindow[Pose](replica.scenario, movement),
+        )
         self._weapons = [weapon["name"] for weapon in replica.scenario["weapons"]]
         self._last_seq, self._ping_at_s = 0, 0.0
         self._on_frame({"ack": 0}, fresh=True)

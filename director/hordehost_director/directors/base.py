@@ -6,13 +6,13 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.places import Places
-from hordehost_director.saving import restored, saved
 from hordehost_director.spawning.patterns import PATTERNS, Site
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_director.spawning.spawner import Order
 from hordehost_director.timeline import NEVER, Bulletin
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Spawned, SpawnerChanged
+from hordehost_protocol.stored import restored, saved
 from hordehost_world.nav import NavMesh
 
 SettingsT = TypeVar("SettingsT", bound=DirectorSettings)
@@ -59,11 +59,11 @@ class Director(ABC, Generic[SettingsT, StateT]):
 
     def __init__(self, settings: SettingsT, pipeline: Pipeline) -> None:
         self.settings = settings
-        self.pipeline, self.timeline, self.stage = pipeline, pipeline.timeline, pipeline.stage
+        self.pipeline, self.timeline, self.compiled = pipeline, pipeline.timeline, pipeline.compiled
         self.spawner = pipeline.add_spawner(settings, self)
         self.note = self.spawner.note
-        self.code = self.stage.names[settings.name]
-        self.in_rounds = settings.in_rounds and self.stage.scenario.rounds is not None
+        self.code = self.compiled.names[settings.name]
+        self.in_rounds = settings.in_rounds and self.compiled.scenario.rounds is not None
         self.state = self.initial_state()
         self._common = _Common()
         self._queued: dict[str, Any] = {}
@@ -151,7 +151,7 @@ class Director(ABC, Generic[SettingsT, StateT]):
         self._begin_anew(halt=None)
         if wanted := self.settings.prewarm:
             kind = self.first_kind()
-            made = self.pipeline.world.pool.created(self.stage.kind_rows[kind])
+            made = self.pipeline.world.pool.created(self.compiled.kind_rows[kind])
             self.pipeline.prewarm(kind, wanted - made)
 
     def stop(self) -> None:
@@ -218,7 +218,7 @@ class Director(ABC, Generic[SettingsT, StateT]):
         return self.published[_WAVE_COLUMN] if self.published else 0
 
     def _report(self) -> SpawnerChanged:
-        names, tally, settings = self.stage.names, self.spawner.tally, self.settings
+        names, tally, settings = self.compiled.names, self.spawner.tally, self.settings
         halt, status = self._common.halt, self.status()
         return SpawnerChanged(
             self.code,

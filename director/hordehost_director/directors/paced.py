@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hordehost_director.directors.base import Director, SettingsT, StateT
-from hordehost_director.saving import restored, saved
 from hordehost_director.spawning.patterns import Site
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_director.spawning.spawner import Order
 from hordehost_director.timeline import Bulletin
 from hordehost_protocol.events import EVENTS, EnemyDied, Event, PlayerDamaged, PlayerDied, Row
+from hordehost_protocol.stored import restored, saved
 
 ENEMY_DIED, PLAYER_DAMAGED, PLAYER_DIED = (
     EVENTS.by_type[event].code for event in (EnemyDied, PlayerDamaged, PlayerDied)

@@ -20,7 +20,7 @@ from hordehost_director.spawning.settings import EFFECTS, LOOKS
 from hordehost_protocol.errors import UserError, choices
 
 if TYPE_CHECKING:
-    from hordehost_director.stage import Stage
+    from hordehost_director.compiled.scenario import CompiledScenario
     from hordehost_world.nav import NavMesh
 
 _HERE = Path(__file__).parent
@@ -63,13 +63,13 @@ class Loaded(NamedTuple):
         with _located(self.document):
             return self.mesh or _build(self.scenario.map, self.document)
 
-    def stage(self) -> "Stage":
+    def compiled(self) -> "CompiledScenario":
         """Read the map and import the rules too, and check the scenario against them."""
-        from hordehost_director.stage import Stage
+        from hordehost_director.compiled.scenario import CompiledScenario
 
         mesh = self.navmesh()
         with _located(self.document):
-            return Stage(self.scenario, mesh, rulebook=self._rulebook())
+            return CompiledScenario(self.scenario, mesh, rulebook=self._rulebook())
 
     def _rulebook(self) -> Rulebook | None:
         if (name := self.scenario.rules) is None:
@@ -132,10 +132,10 @@ def _build(settings: Map, document: Document) -> "NavMesh":
         raise Faults([Fault(("map",), str(error))]) from None
 
 
-def load_stage(
+def load_compiled(
     source: str | Path, overrides: Sequence[str] = (), map_file: Path | None = None
-) -> "Stage":
-    return load_scenario(source, overrides, map_file).stage()
+) -> "CompiledScenario":
+    return load_scenario(source, overrides, map_file).compiled()
 
 
 def is_map(source: str) -> bool:

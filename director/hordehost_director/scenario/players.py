@@ -16,7 +16,7 @@ from hordehost_director.scenario.fields import (
 )
 from hordehost_director.scenario.kinds import Health
 from hordehost_director.scenario.weapons import Lasting, Share, Weapon
-from hordehost_protocol.units import WEAPONS_MAX
+from hordehost_protocol.wire.units import WEAPONS_MAX
 
 SEATS_MAX = 32
 

@@ -207,12 +207,12 @@ class Enemy:
     @property
     def kind(self) -> str:
         """Such as `grunt`."""
-        return self._run.match.stage.names.words[int(self._spawn[1])]
+        return self._run.match.compiled.names.words[int(self._spawn[1])]
 
     @property
     def spawner(self) -> str:
         """The name of its director."""
-        return self._run.match.stage.names.words[int(self._spawn[3])]
+        return self._run.match.compiled.names.words[int(self._spawn[3])]
 
     @property
     def wave(self) -> int:
@@ -267,7 +267,7 @@ class Enemy:
 
 
 def _damage_type(run: "Runtime", name: str) -> int:
-    return run.match.stage.names[known("damage type", name, run.rules.damage_types)]
+    return run.match.compiled.names[known("damage type", name, run.rules.damage_types)]
 
 
 def _amount(value: float) -> float:

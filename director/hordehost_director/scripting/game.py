@@ -104,7 +104,7 @@ class Game(Generic[S]):
 
     def point(self, name: str) -> Vec:
         """Where one of the scenario's `spawn_points` is."""
-        points = self._run.match.stage.places.points
+        points = self._run.match.compiled.places.points
         return Vec(*points[known("spawn point", name, points)][1:])
 
     def ground(self, position: Sequence[float]) -> Vec | None:
@@ -138,7 +138,7 @@ class Game(Generic[S]):
         self._run.meter.spend(REQUEST_STEPS)
         try:
             model = ACTIONS[known("action", action, ACTIONS)]
-            checked = validate(model, args, match.stage.vocabulary)
+            checked = validate(model, args, match.compiled.vocabulary)
         except Faults as error:
             raise ValueError(f"{action}: {error}") from None
         return checked.run_for(match, ADMIN)

@@ -30,7 +30,7 @@ def _player_damage(run: "Runtime", row: Row) -> tuple[Any, ...]:
 
 
 def _hit(run: "Runtime", row: Row, by: Any) -> Hit[Any]:
-    return Hit(row[2] / 100, run.match.stage.names.words[row[3]], by)
+    return Hit(row[2] / 100, run.match.compiled.names.words[row[3]], by)
 
 
 def _player(run: "Runtime", row: Row) -> tuple[Any, ...]:
@@ -38,7 +38,7 @@ def _player(run: "Runtime", row: Row) -> tuple[Any, ...]:
 
 
 def _wave(run: "Runtime", row: Row) -> tuple[Any, ...]:
-    return (Wave(run.match.stage.names.words[row[1]], row[2], row[4]),)
+    return (Wave(run.match.compiled.names.words[row[1]], row[2], row[4]),)
 
 
 def code(event: type) -> int:

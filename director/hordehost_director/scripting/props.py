@@ -1,13 +1,11 @@
 """Named JSON values on the room, a player or an enemy."""
 
 from collections.abc import Iterator, MutableMapping
-from types import MappingProxyType
 from typing import Any, TypeAlias
-
-import msgpack
 
 from hordehost_director.scripting.meter import Meter
 from hordehost_director.scripting.values import Json, checked_name, plain
+from hordehost_protocol.encoding import unpack, unpack_frozen
 from hordehost_protocol.events import EnemyProperty, Event, PlayerProperty, RoomProperty
 
 PROPS_MAX = 16_384
@@ -84,7 +82,7 @@ class Board:
 
     def figures(self, seat: int | None) -> dict[str, Any]:
         bag = self.bags.get(ROOM_FIGURES if seat is None else ("figures", seat), {})
-        return {key: msgpack.unpackb(packed) for key, packed in bag.items()}
+        return {key: unpack(packed) for key, packed in bag.items()}
 
     def save(self) -> list[Any]:
         return list(self.bags.items())
@@ -100,7 +98,7 @@ def _size(key: str, packed: bytes | None) -> int:
 
 
 def _event(owner: Owner, key: str, packed: bytes | None) -> Event:
-    value = None if packed is None else msgpack.unpackb(packed)
+    value = None if packed is None else unpack(packed)
     if owner == ROOM:
         return RoomProperty(key, value)
     return (PlayerProperty if owner[0] == "player" else EnemyProperty)(owner[1], key, value)
@@ -121,7 +119,7 @@ class Props(MutableMapping[str, Any]):
     def __getitem__(self, key: str) -> Any:
         packed = self._bag[key]
         self._board.meter.spend(1 + len(packed) // BYTES_PER_STEP // 8)
-        return msgpack.unpackb(packed, use_list=False, object_hook=MappingProxyType)
+        return unpack_frozen(packed)
 
     def __setitem__(self, key: str, value: Json) -> None:
         packed = None if value is None else plain(value)[1]

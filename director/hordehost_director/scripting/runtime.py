@@ -27,7 +27,7 @@ from hordehost_protocol.commands import Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Row, describe
 from hordehost_protocol.messages import Reply
-from hordehost_protocol.units import to_metres
+from hordehost_protocol.wire.units import to_metres
 from hordehost_world.jit import Array
 from hordehost_world.nav import Spot
 
@@ -220,7 +220,7 @@ class Runtime:
         elif row[0] == _ROUND and row[2] != self._phase:
             self._enter(row[2])
         for hook in self.rules.listeners.get(row[0], ()):
-            self._call(hook, describe(row, self.match.stage.names))
+            self._call(hook, describe(row, self.match.compiled.names))
 
     def _enter(self, phase: str) -> None:
         self._phase = phase

@@ -11,7 +11,7 @@ from hordehost_director.scripting.undo import acts
 from hordehost_director.scripting.values import checked_name
 from hordehost_director.spawning.patterns import Site
 from hordehost_director.spawning.spawner import Order
-from hordehost_protocol.units import MODIFIERS
+from hordehost_protocol.wire.units import MODIFIERS
 
 if TYPE_CHECKING:
     from hordehost_director.scripting.runtime import Runtime
@@ -156,7 +156,7 @@ class Spawner:
         damage: float,
         modifiers: Sequence[str],
     ) -> Order:
-        vocabulary = self._director.stage.vocabulary
+        vocabulary = self._director.compiled.vocabulary
         return Order(
             known("kind", kind, vocabulary["kinds"]),
             point=None if point is None else known("spawn point", point, vocabulary["points"]),

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
 
-from hordehost_protocol.codecs import pack
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.errors import choices
 
 NAME_CHARS_MAX = 64

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hordehost_director.stage import Stage
-from hordehost_protocol.state import DEAD
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_protocol.wire.state import DEAD
 from hordehost_world.jit import Array
 from hordehost_world.nav import Spot
 from hordehost_world.sim.world import World
@@ -18,7 +18,7 @@ _PARTS = 1000
 
 
 class Census:
-    def __init__(self, stage: Stage, world: World) -> None:
+    def __init__(self, stage: CompiledScenario, world: World) -> None:
         self._world, self._rows = world, stage.kind_rows
         self._costs = [round(kind.cost * _PARTS) for kind in stage.scenario.kinds.values()]
         self._cost_column = np.array(self._costs, np.int64)

@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
 def bear_children(pipeline: "Pipeline", spawner: Spawner, parent_id: int) -> None:
     """Spawn them now or never. Of all limits, only the room's `max_enemies` applies."""
-    world, kinds, words = pipeline.world, pipeline.stage.scenario.kinds, pipeline.stage.names.words
+    world, kinds, words = (
+        pipeline.world,
+        pipeline.compiled.scenario.kinds,
+        pipeline.compiled.names.words,
+    )
     parent = world.spawn_of(parent_id)
     death = kinds[words[parent.kind]].on_death
     if not (death and (split := death.split)) or words[parent.origin] == "child":

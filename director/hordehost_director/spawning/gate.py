@@ -19,7 +19,7 @@ def lets_through(pipeline: "Pipeline", spawner: "Spawner", order: "Order") -> bo
 def _objection(
     pipeline: "Pipeline", spawner: "Spawner", order: "Order"
 ) -> tuple[str, dict[str, float]]:
-    scenario = pipeline.stage.scenario
+    scenario = pipeline.compiled.scenario
     if pipeline.party_away:
         return "the party is away", {}
     if not pipeline.has_room():

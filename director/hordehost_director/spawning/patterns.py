@@ -47,7 +47,7 @@ def in_area(spawner: "Spawner", order: "Order") -> Site | None:
     """Anywhere in a spawn point's box."""
     if not (name := _next_point(spawner, order)):
         return _without_point(spawner, order)
-    box, middle = spawner.stage.scenario.spawn_points[name], spawner.places.points[name]
+    box, middle = spawner.compiled.scenario.spawn_points[name], spawner.places.points[name]
     if not (box.size_x or box.size_z):
         return Site(middle)
     ground, seed = spawner.world.mesh.ground, spawner.tally.stream.fork()
@@ -90,7 +90,7 @@ def offscreen(spawner: "Spawner", order: "Order") -> Site | None:
     """Where no player sees it or, once that has failed for long enough, where it is least seen."""
     settings, world = spawner.settings, spawner.world
     wanted_m = max(settings.offscreen_distance, settings.keep_away)
-    kind = spawner.stage.scenario.kinds[order.kind]
+    kind = spawner.compiled.scenario.kinds[order.kind]
     poly, x, y, z, hidden_m = out_of_sight(
         world.mesh.ground,
         world.players,
@@ -127,7 +127,7 @@ def _closing_in(spawner: "Spawner", order: "Order") -> float:
 
 def _wall_margin_m(spawner: "Spawner", order: "Order") -> float:
     margin_m = spawner.settings.wall_margin
-    return spawner.stage.scenario.kinds[order.kind].size / 2 if margin_m is None else margin_m
+    return spawner.compiled.scenario.kinds[order.kind].size / 2 if margin_m is None else margin_m
 
 
 def _take(spawner: "Spawner", key: str, options: Sequence[_T]) -> _T:

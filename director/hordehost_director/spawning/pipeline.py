@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.directors.settings import DirectorSettings
-from hordehost_director.saving import restored, saved
 from hordehost_director.spawning.census import Census
 from hordehost_director.spawning.children import bear_children
 from hordehost_director.spawning.spawner import Owner, Spawner, Tally
-from hordehost_director.stage import Stage
 from hordehost_director.timeline import Bulletin, Timeline
 from hordehost_protocol.events import DESPAWN_REASONS, EVENTS, Despawned, Row, TelegraphEnded
+from hordehost_protocol.stored import restored, saved
 from hordehost_world.sim import log
 from hordehost_world.sim.world import World
 
@@ -18,8 +18,10 @@ _AS_SPAWNED = len(Despawned._fields) - 1
 
 
 class Pipeline:
-    def __init__(self, stage: Stage, world: World, timeline: Timeline, seed: int) -> None:
-        self.stage, self.world, self.timeline, self.seed = stage, world, timeline, seed
+    def __init__(
+        self, stage: CompiledScenario, world: World, timeline: Timeline, seed: int
+    ) -> None:
+        self.compiled, self.world, self.timeline, self.seed = stage, world, timeline, seed
         self.spawners: list[Spawner] = []
         """In the order of the world's posts."""
         self.pool_status = Bulletin(stirred=False)
@@ -31,13 +33,13 @@ class Pipeline:
         return self.spawners[-1]
 
     def has_room(self) -> bool:
-        return len(self.world.pool.slots) < self.stage.scenario.max_enemies
+        return len(self.world.pool.slots) < self.compiled.scenario.max_enemies
 
     def prewarm(self, kind: str, count: int) -> None:
         """Make that many more slots for a kind, as far as `max_enemies` allows."""
-        count = min(count, self.stage.scenario.max_enemies - len(self.world.pool))
+        count = min(count, self.compiled.scenario.max_enemies - len(self.world.pool))
         if count > 0:
-            self.world.prewarm(self.stage.kind_rows[kind], count)
+            self.world.prewarm(self.compiled.kind_rows[kind], count)
             self.pool_status.stirred = True
 
     def settle(self, rows: list[Row]) -> None:
@@ -55,7 +57,7 @@ class Pipeline:
 
     def _retire(self, enemy_id: int, reason: str) -> None:
         if reason == "expired":
-            world, timeout_s = self.world, self.stage.scenario.stuck_timeout
+            world, timeout_s = self.world, self.compiled.scenario.stuck_timeout
             body = world.pool.bodies[world.pool.slots[enemy_id]]
             owner = self.spawners[world.post_of(enemy_id)].owner
             if float(body["stuck_s"]) > timeout_s and owner.spares(enemy_id):
@@ -75,7 +77,7 @@ class Pipeline:
             self.timeline.emit(TelegraphEnded(enemy_id, landed=False))
         world.pool.release(enemy_id)
         self.pool_status.stirred = True
-        self.timeline.events.append((_DESPAWNED, *spawn[:_AS_SPAWNED], self.stage.names[reason]))
+        self.timeline.events.append((_DESPAWNED, *spawn[:_AS_SPAWNED], self.compiled.names[reason]))
         spawner.owner.on_despawned(spawn, reason)
 
     def save(self) -> list[Any]:

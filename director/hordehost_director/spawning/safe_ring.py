@@ -42,7 +42,7 @@ class Surveyor:
         self._faults = np.zeros(len(FAULTS), np.int64)
         box = (0.0, 0.0, math.inf, math.inf, 0.0)
         if ring.bounds:
-            point = spawner.stage.scenario.spawn_points[ring.bounds]
+            point = spawner.compiled.scenario.spawn_points[ring.bounds]
             middle = spawner.places.points[ring.bounds]
             sizes = point.size_x or math.inf, point.size_z or math.inf
             box = (middle.x, middle.z, *sizes, point.yaw / 360)
@@ -103,7 +103,7 @@ class Surveyor:
         return world.players, world.pool.enemies, world.pool.bodies
 
     def _radii_m(self, kinds: Sequence[str]) -> Array:
-        return np.array([self._spawner.stage.scenario.kinds[kind].size / 2 for kind in kinds])
+        return np.array([self._spawner.compiled.scenario.kinds[kind].size / 2 for kind in kinds])
 
     def _fresh_faults(self) -> Array:
         self._faults.fill(0)

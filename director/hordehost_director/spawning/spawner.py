@@ -10,7 +10,7 @@ from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS,
 from hordehost_director.spawning.settings import LOOKS, Entry
 from hordehost_director.timeline import NEVER, Decision
 from hordehost_protocol.events import Spawned
-from hordehost_protocol.units import modifier_bits, to_cm
+from hordehost_protocol.wire.units import modifier_bits, to_cm
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH
 from hordehost_world.sim.specials.troupe import Scales
 from hordehost_world.sim.world import Birth, shown_health
@@ -40,7 +40,7 @@ class Order:
     due_tick: int = 0
     """It is not placed before this tick."""
     modifiers: tuple[str, ...] = ()
-    """Any of `hordehost_protocol.units.MODIFIERS`."""
+    """Any of `hordehost_protocol.wire.units.MODIFIERS`."""
     group: int = 0
     cost: float = 0.0
     origin: str = "purchase"
@@ -81,8 +81,12 @@ class Owner(Protocol):
 
 class Spawner:
     def __init__(self, pipeline: "Pipeline", settings: DirectorSettings, owner: Owner) -> None:
-        self.stage, self.world, self.timeline = pipeline.stage, pipeline.world, pipeline.timeline
-        self.places = self.stage.places
+        self.compiled, self.world, self.timeline = (
+            pipeline.compiled,
+            pipeline.world,
+            pipeline.timeline,
+        )
+        self.places = self.compiled.places
         self.post, self.post_row = self.places.posts[settings.name], len(pipeline.spawners)
         self.owner, self._pipeline = owner, pipeline
         seed = pipeline.seed if settings.seed is None else settings.seed
@@ -167,7 +171,7 @@ class Spawner:
 
     def spawn(self, order: Order, site: Site) -> Spawned:
         """Put an enemy into play. The room must have room for it."""
-        settings, names, tally = self.settings, self.stage.names, self.tally
+        settings, names, tally = self.settings, self.compiled.names, self.tally
         entry = site.entry or self._entry
         if order.origin == "child":
             entry = Entry("grow", entry.seconds, "none")
@@ -213,14 +217,14 @@ class Spawner:
         troupe, scales = self.world.troupe, Scales(order.health, order.speed, order.damage)
         troupe.enlist(spawn, birth.kind, scales, order.damage * self.settings.damage_scale)
         if "shielded" in order.modifiers:
-            points = birth.health * self.stage.scenario.modifiers.shielded
+            points = birth.health * self.compiled.scenario.modifiers.shielded
             self.timeline.emit(troupe.shield(spawn.id, points))
 
     def _birth(self, order: Order, site: Site) -> Birth:
         settings, now = self.settings, self.timeline.tick
-        kind, row = self.stage.scenario.kinds[order.kind], self.stage.kind_rows[order.kind]
+        kind, row = self.compiled.scenario.kinds[order.kind], self.compiled.kind_rows[order.kind]
         health = kind.health * order.health * settings.health_scale
-        haste = self.stage.scenario.modifiers.fast if "fast" in order.modifiers else 1.0
+        haste = self.compiled.scenario.modifiers.fast if "fast" in order.modifiers else 1.0
         return Birth(
             row,
             self.world.footing(site.spot, row),

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hordehost_protocol.events.stream import EVENTS
-from hordehost_protocol.units import Angle, Hundredths, Name, Position
+from hordehost_protocol.wire.units import Angle, Hundredths, Name, Position
 
 MOVE_REASONS = ("none", "state", "knockback", "door", "too_fast", "blocked", "teleport", "respawn")
 CLAIM_FAULTS = ("weapon", "rate", "ammo", "count", "range", "sight")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hordehost_protocol.events.stream import EVENTS
-from hordehost_protocol.units import Hundredths, ModifierBits, Name, Position
+from hordehost_protocol.wire.units import Hundredths, ModifierBits, Name, Position
 
 DESPAWN_REASONS = ("killed", "escaped", "expired", "cleared", "reset")
 ORIGINS = ("purchase", "child", "boss")

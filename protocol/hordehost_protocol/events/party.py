@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hordehost_protocol.events.stream import EVENTS
-from hordehost_protocol.units import Hundredths
+from hordehost_protocol.wire.units import Hundredths
 
 
 @EVENTS.add(9)

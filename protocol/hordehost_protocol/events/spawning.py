@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hordehost_protocol.events.stream import EVENTS
-from hordehost_protocol.units import Hundredths, Name, OptionalName, Position
+from hordehost_protocol.wire.units import Hundredths, Name, OptionalName, Position
 
 
 @EVENTS.add(14)

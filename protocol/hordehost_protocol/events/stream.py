@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from hordehost_protocol.shapes import Family
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire.shapes import Family
+from hordehost_protocol.wire.units import Names
 
 EVENTS = Family()
 Event: TypeAlias = tuple[Any, ...]

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import structlog
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
-from hordehost_director.stage import Stage
-from hordehost_protocol.codecs import pack
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.messages import Redirect
+from hordehost_protocol.stored import FormatError
 from hordehost_server.cluster.journal import Journal
 from hordehost_server.cluster.lease import Lease, StoreForgot
 from hordehost_server.cluster.library import Library, upload
@@ -24,7 +25,6 @@ from hordehost_server.room.room import Room
 from hordehost_server.store import Key, StoreError, Values
 from hordehost_server.webhooks.letters import Letter, last_letters_of, letters_of
 from hordehost_server.webhooks.mailbags import Mailbags
-from hordehost_world.sim.storage import FormatError
 
 CHECKPOINT_S = 2.0
 
@@ -148,7 +148,9 @@ class Custody:
             if held_still := self.rooms.get(name):
                 held_still.record()
 
-    async def open(self, name: str, stage: Stage, arrange: Callable[[Match], None]) -> bool:
+    async def open(
+        self, name: str, stage: CompiledScenario, arrange: Callable[[Match], None]
+    ) -> bool:
         """Open a new room, unless some host got there first. `arrange` sets its party up."""
         await self.pacer.wait()
         scenario, me = stage.scenario, self.profile
@@ -270,7 +272,7 @@ class Custody:
                 await asyncio.sleep(0.05)
 
     async def _try_writing_everything(self) -> None:
-        stages = {held.room.match.stage for held in self.rooms.values()}
+        stages = {held.room.match.compiled for held in self.rooms.values()}
         await self.lease.write(upload([*stages, *self.library.own.values()]))
         if self.mailbags:
             await self.lease.write(self.mailbags.changes(self.mailbags.parcels.values()))

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import IO, Any, cast
 from weakref import WeakValueDictionary
 
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.terrain import lay_level
 from hordehost_server.net.meshes import mesh_json, remember_json
 from hordehost_server.warmup import build_fingerprint
@@ -43,7 +43,7 @@ def _lay(asked: IO[bytes], answer: IO[bytes]) -> None:
         return  # An upgrade has replaced the files, and the host's kernels may misread our arrays.
     mesh = NavMesh.from_bytes(packed)
     _ = mesh.hash  # It is kept, and so travels too.
-    level = lay_level(Stage.scenario_in(stage), mesh)
+    level = lay_level(CompiledScenario.scenario_in(stage), mesh)
     districts = crowd.divide(level.ground, level.builds_m)
     pickler = pickle.Pickler(answer, protocol=5)
     pickler.dispatch_table = {WeakValueDictionary: _as_empty}

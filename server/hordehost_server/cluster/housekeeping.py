@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster import records
 from hordehost_server.cluster.custody import Custody
 from hordehost_server.cluster.library import LAST_UPLOAD
 from hordehost_server.cluster.records import SEQ_BYTES, Deed, Profile
 from hordehost_server.store import Key, Stored
-from hordehost_world.sim.storage import FormatError, reading
 
 EVICTION_KEPT_S = 24 * 3600
 """A host that wakes after longer than this takes its missing record for lost writes."""
@@ -52,7 +52,7 @@ async def _tidy(custody: Custody) -> None:
     profiles = [Profile.from_bytes(stored.value[SEQ_BYTES:]) for stored in hosts.values()]
     used = {deed.stage for deed in deeds.values()} | {s for p in profiles for s in p.stages}
     stages = await store.read_shelf(records.STAGES)
-    meshes = {key: Stage.mesh_hash(stored.value) for key, stored in stages.items()}
+    meshes = {key: CompiledScenario.mesh_hash(stored.value) for key, stored in stages.items()}
     used_meshes = {mesh for key, mesh in meshes.items() if key in used}
     unused += [(records.STAGES, key) for key in stages if key not in used]
     unused += [(records.MESHES, mesh) for mesh in meshes.values() if mesh not in used_meshes]

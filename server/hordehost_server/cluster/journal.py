@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import msgpack
 
-from hordehost_protocol.codecs import pack
+from hordehost_protocol.encoding import pack
+from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster.records import journal_shelf
 from hordehost_server.room.ledger import Entry
 from hordehost_server.store import Key, Store
-from hordehost_world.sim.storage import FormatError, reading
 
 TRIM_BATCHES = 16
 """Old batches are removed this many at a time."""

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import msgpack
 
-from hordehost_protocol.codecs import pack
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.messages import RoomList
+from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster.custody import Custody
 from hordehost_server.cluster.records import LISTINGS, Profile
 from hordehost_server.cluster.survey import Survey
 from hordehost_server.room.room import Room
-from hordehost_world.sim.storage import FormatError, reading
 
 LISTED_MAX = 100
 FRESH_S = 0.5
@@ -73,7 +73,9 @@ class Listings:
         by_scenario: dict[str, list[Listing]] = {}
         for room in self.public_rooms():
             if room.connected:
-                by_scenario.setdefault(room.match.stage.scenario.name, []).append(Listing.of(room))
+                by_scenario.setdefault(room.match.compiled.scenario.name, []).append(
+                    Listing.of(room)
+                )
         pages = {
             name: (len(rooms), sorted(rooms)[:LISTED_MAX]) for name, rooms in by_scenario.items()
         }

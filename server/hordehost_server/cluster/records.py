@@ -7,9 +7,8 @@ from typing import ClassVar, Self
 
 import msgpack
 
-from hordehost_director.saving import restored
-from hordehost_protocol.codecs import pack
-from hordehost_world.sim.storage import reading, require_format
+from hordehost_protocol.encoding import pack
+from hordehost_protocol.stored import reading, require_format, restored
 
 HOSTS = "hosts"
 """By host id: a `Profile`. Every write by a host also rewrites this, as its sign of life."""

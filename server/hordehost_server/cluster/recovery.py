@@ -8,6 +8,7 @@ from typing import NamedTuple
 import structlog
 
 from hordehost_protocol.errors import UserError
+from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster.custody import Custody
 from hordehost_server.cluster.journal import Written, read_journal
 from hordehost_server.cluster.records import (
@@ -24,7 +25,6 @@ from hordehost_server.cluster.survey import Survey
 from hordehost_server.room.ledger import Diverged, Entry, Ledger
 from hordehost_server.store import Stored, StoreError
 from hordehost_server.tally import TALLY
-from hordehost_world.sim.storage import FormatError, reading
 
 ANY_HOST_S = 4.0
 """When a room's preferred host has not claimed it after this long, any host may."""

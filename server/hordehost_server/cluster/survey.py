@@ -4,9 +4,9 @@ import asyncio
 from contextlib import suppress
 from typing import NamedTuple
 
+from hordehost_protocol.stored import FormatError
 from hordehost_server.cluster.records import HOSTS, SEQ_BYTES, Profile
 from hordehost_server.store import Store, Stored
-from hordehost_world.sim.storage import FormatError
 
 INTERVAL_S = 0.1
 CALM_INTERVAL_S = 0.25

@@ -11,9 +11,9 @@ import msgpack
 from pydantic import BaseModel, TypeAdapter
 
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.units import Count
+from hordehost_protocol.stored import FormatError, reading, require_format
+from hordehost_protocol.wire.units import Count
 from hordehost_server.recording import records
-from hordehost_world.sim.storage import FormatError, reading, require_format
 
 FILE_BYTES_MAX = 4 * 2**30
 

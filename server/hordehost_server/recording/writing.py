@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.codecs import MSGPACK
 from hordehost_protocol.errors import UserError
 from hordehost_server.recording import records
@@ -84,11 +84,11 @@ class Tape:
     def _introduction(self) -> bytes:
         title, match = self._title, self._match
         room = records.encode("room", name=title.name, id=title.id, seed=match.seed)
-        return room + _stage_record(match.stage)
+        return room + _stage_record(match.compiled)
 
 
 @lru_cache(maxsize=8)
-def _stage_record(stage: Stage) -> bytes:
+def _stage_record(stage: CompiledScenario) -> bytes:
     return records.encode(
         "stage",
         stage=stage.to_bytes(),

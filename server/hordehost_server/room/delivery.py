@@ -32,7 +32,7 @@ class _Shared:
 class Delivery:
     def __init__(self, title: Title, ledger: Ledger) -> None:
         self._title, self._ledger, self._match = title, ledger, ledger.match
-        stage = ledger.match.stage
+        stage = ledger.match.compiled
         seats, tick_rate = stage.scenario.players.seats, stage.scenario.tick_rate
         self._vocabulary = Vocabulary(stage.names, seats, tick_rate)
         self._encoder = StateEncoder()
@@ -124,7 +124,7 @@ class Delivery:
             requests=0 if seat is None else match.party.seats[seat].requests,
             rewound=rewound,
             lost=match.seq - seq - guest.backlog.held(),
-            scenario=match.stage.public,
+            scenario=match.compiled.public,
             noticed=guest.notices.last - len(notices),
             code=code_of(title.name, title.secret),
         )

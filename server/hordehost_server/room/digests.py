@@ -4,7 +4,7 @@ import structlog
 
 from hordehost_director.match import Match
 from hordehost_protocol.messages import Digest, DigestReply, Verdict
-from hordehost_protocol.sync import Problem, Truth, differences
+from hordehost_protocol.replication.sync import Problem, Truth, differences
 from hordehost_server.logs import Throttle
 from hordehost_server.room.guest import Guest
 from hordehost_server.tally import TALLY
@@ -52,7 +52,7 @@ class Digests:
 
     def _differences(self, reply: DigestReply) -> list[Problem]:
         truth, checksum = self._recent[reply.tick]
-        sync, names = self._match.sync, self._match.stage.names
+        sync, names = self._match.sync, self._match.compiled.names
         found = []
         if reply.view is not None:
             found = list(differences(truth, reply.view, names, sync.tolerance, sync.grace))

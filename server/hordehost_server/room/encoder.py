@@ -1,4 +1,4 @@
-"""Encodes the state table's changes. `hordehost_protocol.state.advance` is the decoder."""
+"""Encodes the state table's changes. `hordehost_protocol.wire.state.advance` is the decoder."""
 
 from collections.abc import Iterable
 from itertools import repeat
@@ -7,9 +7,9 @@ from operator import sub
 import numpy as np
 
 from hordehost_director.match import Match
-from hordehost_protocol import state
 from hordehost_protocol.messages import Frame
-from hordehost_protocol.state import COLUMNS, ESCAPE, FACING, ID, VX, X
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.state import COLUMNS, ESCAPE, FACING, ID, VX, X
 from hordehost_world.jit import Array, inline_kernel, kernel, unchecked
 
 _NUMBER_BYTES_MAX = 6

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hordehost_director.party import FIRST_SPECTATOR
 from hordehost_protocol.messages import Hello, Reply
-from hordehost_protocol.sync import Judge
+from hordehost_protocol.replication.sync import SyncChecker
 from hordehost_server.room.history import Backlog, Notices
 from hordehost_server.room.peer import Message, Peer
 
@@ -15,7 +15,7 @@ REPLIES_KEPT = 64
 class GuestRecord:
     """The part that is checkpointed, with the notices."""
 
-    judge: Judge = field(default_factory=Judge)
+    judge: SyncChecker = field(default_factory=SyncChecker)
     replies: list[Reply] = field(default_factory=list)
     unsure_from_tick: int | None = None
     """While it is away or only just back: the first tick whose events it may not have."""

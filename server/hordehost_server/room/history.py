@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import msgpack
 
-from hordehost_protocol.codecs import pack
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.messages import Frame, Notice
 
 BYTES_MAX = 4 * 1024 * 1024

@@ -7,16 +7,15 @@ from typing import Any, NamedTuple, Self
 import lz4.frame
 import msgpack
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_director.party import Seat
-from hordehost_director.saving import restored
-from hordehost_director.stage import Stage
-from hordehost_protocol.codecs import pack
 from hordehost_protocol.commands import ADMIN, Command, from_rows
+from hordehost_protocol.encoding import pack
+from hordehost_protocol.stored import require_format, restored
 from hordehost_server.room.guest import REPLIES_KEPT, Guest, GuestRecord
 from hordehost_server.room.history import History, Notices
 from hordehost_server.room.reel import Reel, Scene
-from hordehost_world.sim.storage import require_format
 
 FORMAT = 1
 UNSURE_S = 15.0
@@ -137,7 +136,7 @@ class Ledger:
         return pack({"format": FORMAT, "lz4": lz4.frame.compress(whole, block_checksum=True)})
 
     @classmethod
-    def restore(cls, stage: Stage, checkpoint: bytes) -> Self:
+    def restore(cls, stage: CompiledScenario, checkpoint: bytes) -> Self:
         outer = msgpack.unpackb(checkpoint)
         require_format("room's checkpoint", outer.get("format"), FORMAT)
         try:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from hordehost_protocol.codecs import Vocabulary, encode_host, encode_host_json
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Refused
-from hordehost_protocol.state import Table
+from hordehost_protocol.wire.state import Table
 from hordehost_server.net.tickets import Ticket
 
 Message = tuple[Any, ...]

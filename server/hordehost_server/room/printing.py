@@ -13,10 +13,11 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 from pydantic_core import to_json
 
-from hordehost_protocol import state, units
-from hordehost_protocol.codecs import Vocabulary, pack, spell_out
+from hordehost_protocol.codecs import Vocabulary, spell_out
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.events import EVENTS, Spawned
 from hordehost_protocol.messages import FROM_HOST, Frame, Snapshot
+from hordehost_protocol.wire import state, units
 from hordehost_world.jit import Array, inline_kernel, kernel
 
 _WHOLE, _HUNDREDTHS, _PACKED, _CHOICE = range(4)

@@ -6,9 +6,10 @@ It travels in the room's checkpoint, so no tick waits for a disk, and a crash lo
 from dataclasses import dataclass
 
 from hordehost_director.match import Match
-from hordehost_director.saving import saved
-from hordehost_protocol.codecs import encode_host, pack
+from hordehost_protocol.codecs import encode_host
 from hordehost_protocol.commands import Command, to_rows
+from hordehost_protocol.encoding import pack
+from hordehost_protocol.stored import saved
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_server.room.printing import packed_snapshot
 

@@ -44,7 +44,7 @@ class Seating:
     def __init__(self, title: Title, ledger: Ledger, clock: Callable[[], float]) -> None:
         self._title, self._guests, self._clock = title, ledger.guests, clock
         self._match, self._party = ledger.match, ledger.match.party
-        self._scenario = ledger.match.stage.scenario
+        self._scenario = ledger.match.compiled.scenario
         self.code = codes.code_of(title.name, title.secret)
         self._holds: dict[str, float] = {}
         """By the key of whom a seat is held for: until when."""

@@ -52,7 +52,7 @@ def _letter(room: Room, index: int, dispatch: tuple[str, dict[str, Any]]) -> Let
         "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "room": room.name,
         "match": room.title.id,
-        "scenario": match.stage.scenario.name,
+        "scenario": match.compiled.scenario.name,
         "tick": match.tick,
         "data": data,
     }

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hordehost_director.stage import Stage
-from hordehost_protocol import events, state
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS
+from hordehost_protocol.wire import state
 from hordehost_tools.balance.blocks import Block, Blocks
 from hordehost_tools.balance.judge import Judge
 from hordehost_tools.balance.plan import Group
@@ -50,7 +51,7 @@ def sample_s(seconds: float) -> int:
     return max(1, math.ceil(seconds / SAMPLES_MAX))
 
 
-def play(stage: Stage, group: Group, seed: int, seconds: float) -> Outcome:
+def play(stage: CompiledScenario, group: Group, seed: int, seconds: float) -> Outcome:
     sim = Sim(stage, seed, group.players, skill=group.skill)
     observer, timeline = _Observer(sim, Outcome(group, seed)), sim.match.timeline
     sample_ticks, handlers = timeline.ticks(sample_s(seconds)), observer.handlers
@@ -71,7 +72,7 @@ def play(stage: Stage, group: Group, seed: int, seconds: float) -> Outcome:
 class _Observer:
     def __init__(self, sim: Sim, outcome: Outcome) -> None:
         self._match, self._outcome = sim.match, outcome
-        self._words = sim.match.stage.names.words
+        self._words = sim.match.compiled.names.words
         self._kinds: dict[int | None, str] = {}
         self._fallen: set[int] = set()
         self.judge, self.blocks = Judge(sim.match), Blocks(sim.match)
@@ -132,7 +133,7 @@ class _Observer:
         outcome.threat.append(census.threat(census.living(), []))
         rows = match.world.table[:players].tolist()
         health = sum(row[state.HEALTH] for row in rows if row[state.STATE] == state.PLAYER_ALIVE)
-        outcome.health.append(min(1.0, health / (players * match.stage.scenario.players.health)))
+        outcome.health.append(min(1.0, health / (players * match.compiled.scenario.players.health)))
         self.blocks.review()
 
     def finish(self) -> Outcome:

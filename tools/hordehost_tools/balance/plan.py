@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from hordehost_director.scenario.loading import load_stage
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.scenario.loading import load_compiled
 
 MATCHES_MAX = 20_000
 
@@ -19,8 +19,8 @@ class Tuning(NamedTuple):
     overrides: tuple[str, ...] = ()
     map_file: Path | None = None
 
-    def load(self) -> Stage:
-        return load_stage(*self)
+    def load(self) -> CompiledScenario:
+        return load_compiled(*self)
 
     @property
     def label(self) -> str:

@@ -7,8 +7,8 @@ from itertools import groupby, product
 from operator import itemgetter
 from typing import Any
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
-from hordehost_director.stage import Stage
 from hordehost_tools.balance import charts
 from hordehost_tools.balance.judge import GOALS, goal_of
 from hordehost_tools.balance.markup import Html, clock, number, percent, tag
@@ -34,7 +34,9 @@ _CHANGES: dict[str, tuple[str, Callable[[float], str]]] = {
 }
 
 
-def render(plan: Plan, stages: Sequence[Stage], tables: Tables, cut_short: bool = False) -> str:
+def render(
+    plan: Plan, stages: Sequence[CompiledScenario], tables: Tables, cut_short: bool = False
+) -> str:
     page = _Page(plan, stages, tables)
     style = Html(files(__package__).joinpath("report.css").read_text(encoding="utf-8"))
     title = " against ".join(dict.fromkeys(stage.scenario.name for stage in stages))
@@ -58,7 +60,7 @@ def render(plan: Plan, stages: Sequence[Stage], tables: Tables, cut_short: bool 
 
 
 class _Page:
-    def __init__(self, plan: Plan, stages: Sequence[Stage], tables: Tables) -> None:
+    def __init__(self, plan: Plan, stages: Sequence[CompiledScenario], tables: Tables) -> None:
         self._plan, self._tables = plan, tables
         self._stages = dict(zip(LETTERS, stages, strict=False))
         self.compares = len(stages) > 1

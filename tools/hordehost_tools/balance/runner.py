@@ -6,14 +6,16 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cache, partial
 
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_server.children import end_with_parent
 from hordehost_tools.balance.observer import Outcome, play
 from hordehost_tools.balance.plan import Group, Plan, Tuning
 
 
-def outcomes(plan: Plan, stages: Sequence[Stage], workers: int) -> Generator[Outcome, None, None]:
+def outcomes(
+    plan: Plan, stages: Sequence[CompiledScenario], workers: int
+) -> Generator[Outcome, None, None]:
     """In the plan's order. Closing the iterator ends the workers."""
     matches = list(plan.matches())
     if (workers := min(workers, len(matches))) == 1:
@@ -50,13 +52,13 @@ def _play_in_worker(plan: Plan, hashes: Sequence[str], match: tuple[int, Group])
 
 
 @cache
-def _stage(tuning: Tuning, expected_hash: str) -> Stage:
+def _stage(tuning: Tuning, expected_hash: str) -> CompiledScenario:
     if (stage := tuning.load()).hash != expected_hash:
         raise UserError(f"{tuning.source} changed while the run was starting; run it again")
     return stage
 
 
-def _play(plan: Plan, stage: Stage, seed: int, group: Group) -> Outcome:
+def _play(plan: Plan, stage: CompiledScenario, seed: int, group: Group) -> Outcome:
     try:
         return play(stage, group, seed, plan.seconds)
     except Exception as error:

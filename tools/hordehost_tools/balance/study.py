@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rich import progress
 from rich.console import Console
 
-from hordehost_director.stage import Stage
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_server import compiling, warmup
 from hordehost_tools.balance import report, runner
@@ -31,7 +31,7 @@ class Findings(NamedTuple):
     cut_short: bool
 
 
-def study(plan: Plan, stages: Sequence[Stage], workers: int, out: Path) -> Findings:
+def study(plan: Plan, stages: Sequence[CompiledScenario], workers: int, out: Path) -> Findings:
     """After a Ctrl-C it reports on the seeds that are complete, and raises if there are none."""
     _check(plan, stages, out)
     played = _play(plan, stages, workers)
@@ -53,7 +53,7 @@ def study(plan: Plan, stages: Sequence[Stage], workers: int, out: Path) -> Findi
     return Findings(plan, tables, files, cut_short)
 
 
-def _check(plan: Plan, stages: Sequence[Stage], out: Path) -> None:
+def _check(plan: Plan, stages: Sequence[CompiledScenario], out: Path) -> None:
     """All that could fail, before minutes are spent."""
     if (matches := len(plan.seeds) * len(plan.groups)) > MATCHES_MAX:
         raise UserError(f"that is {matches:,} matches; one run plays at most {MATCHES_MAX:,}")
@@ -70,7 +70,7 @@ def _check(plan: Plan, stages: Sequence[Stage], out: Path) -> None:
         raise UserError(f"cannot write in {out.parent}: {error.strerror}") from None
 
 
-def _play(plan: Plan, stages: Sequence[Stage], workers: int) -> list[Outcome]:
+def _play(plan: Plan, stages: Sequence[CompiledScenario], workers: int) -> list[Outcome]:
     console, played = Console(stderr=True), []
     if not warmup.is_compiled():  # Once here, and not in every worker at the same time.
         with compiling.progress(console.print):

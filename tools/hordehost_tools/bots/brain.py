@@ -9,11 +9,11 @@ from hordehost_director.chance import Stream
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.players import Players
 from hordehost_director.scenario.weapons import Weapon
-from hordehost_protocol import state
 from hordehost_protocol.commands import Input, Pose
 from hordehost_protocol.events import Named
-from hordehost_protocol.replica import Replica
-from hordehost_protocol.units import to_cm
+from hordehost_protocol.replication.replica import Replica
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.units import to_cm
 from hordehost_tools.bots import tactics
 from hordehost_tools.bots.arms import Kit, arms_of
 from hordehost_tools.bots.skills import DEFAULT_SKILL, skill_named

@@ -10,7 +10,7 @@ from rich.live import Live
 from rich.text import Text
 
 from hordehost_protocol.events import Named
-from hordehost_protocol.replica import Replica
+from hordehost_protocol.replication.replica import Replica
 from hordehost_tools.bots.swarm import Swarm
 from hordehost_world.nav import NavMesh
 

@@ -7,8 +7,18 @@ import math
 
 import numpy as np
 
-from hordehost_protocol.state import DEAD, ID, KIND, PLAYER_ALIVE, PLAYER_DOWNED, STATE, X, Y, Z
-from hordehost_protocol.units import ANGLE_STEPS, AXIS_STEPS
+from hordehost_protocol.wire.state import (
+    DEAD,
+    ID,
+    KIND,
+    PLAYER_ALIVE,
+    PLAYER_DOWNED,
+    STATE,
+    X,
+    Y,
+    Z,
+)
+from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS
 from hordehost_world.exact import direction, heading, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground

@@ -138,7 +138,7 @@ def _summary(file: str, settings: MapSettings, seconds: int) -> tuple[str, list[
         what, found = "a map with", inspection.inspect(file, settings)
     else:
         loaded = inspection.load_scenario(file, settings)
-        stage, found = loaded.stage(), inspection.inspect_scenario(loaded)
+        stage, found = loaded.compiled(), inspection.inspect_scenario(loaded)
         parts = [_counted(len(stage.scenario.directors), "director")]
         if stage.rulebook:
             from hordehost_tools.determinism import audit

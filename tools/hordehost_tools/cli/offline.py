@@ -61,7 +61,7 @@ def sim(
     as_json: AsJson = False,
 ) -> None:
     """Play a match offline with bots, at full speed."""
-    from hordehost_director.scenario.loading import load_stage
+    from hordehost_director.scenario.loading import load_compiled
     from hordehost_protocol.events import EVENTS
     from hordehost_server import compiling
     from hordehost_tools.replay.offline import recorded
@@ -70,7 +70,7 @@ def sim(
     context.with_resource(compiling.progress())
     _check_distinct(events=events, decisions=decisions, record=record)
     idle = ["players.invulnerable=true"] if bots is Manner.IDLE else []
-    stage = load_stage(scenario, [*(overrides or ()), *idle], map_file)
+    stage = load_compiled(scenario, [*(overrides or ()), *idle], map_file)
     seed = next(each for each in (seed, stage.scenario.seed, 1) if each is not None)
     players = min(4, stage.scenario.players.seats) if players is None else players
     played, codes = Sim(stage, seed, players, not idle, skill), Counter[int]()
@@ -136,7 +136,7 @@ def replay(
             fault = error
     figures = {
         "room": recording.room.name,
-        "scenario": rerun.match.stage.scenario.name,
+        "scenario": rerun.match.compiled.scenario.name,
         "seed": recording.room.seed,
         "ticks": recording.last_tick,
         "verified": fault is None,

@@ -78,7 +78,7 @@ def _serve(
 
     settings = load_settings(flags, config)
 
-    from hordehost_director.scenario.loading import load_scenario, load_stage
+    from hordehost_director.scenario.loading import load_compiled, load_scenario
     from hordehost_server import compiling, daemon, logs, workers
 
     logs.configure(settings.log_level)
@@ -86,5 +86,7 @@ def _serve(
         loaded = [load_scenario(each, overrides or (), map_file) for each in settings.scenarios]
         run: Any = daemon.serve if settings.workers == 1 else workers.serve
         watched = settings.scenarios if settings.watch else ()
-        loaders = [partial(load_stage, each, overrides or (), map_file) for each in watched]
-        daemon.run_loop(run(settings, lambda: [each.stage() for each in loaded], reloaders=loaders))
+        loaders = [partial(load_compiled, each, overrides or (), map_file) for each in watched]
+        daemon.run_loop(
+            run(settings, lambda: [each.compiled() for each in loaded], reloaders=loaders)
+        )

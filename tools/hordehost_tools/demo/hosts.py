@@ -95,6 +95,6 @@ def _serve(settings: HostSettings, load: Load) -> None:
     children.end_with_parent()
     logs.configure(logging.ERROR)
     try:
-        daemon.run_loop(daemon.serve(settings, lambda: [load().stage()]))
+        daemon.run_loop(daemon.serve(settings, lambda: [load().compiled()]))
     except UserError as error:  # Such as a scenario that has been edited badly since the start.
         raise SystemExit(f"error: {settings.name}: {error}") from None

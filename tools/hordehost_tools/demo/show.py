@@ -13,9 +13,9 @@ from pydantic import SecretStr
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.scenario.loading import Loaded, load_scenario
 from hordehost_director.scenario.players import SEATS_MAX
-from hordehost_director.stage import Stage
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
 from hordehost_server import compiling, daemon, logs
@@ -72,7 +72,7 @@ async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
             # asyncio's way with Ctrl-C would wait for the compile.
             orderly = signal.signal(signal.SIGINT, signal.default_int_handler)
             # Compiled here, once, and not by both hosts at the same time.
-            (stage,) = daemon.prepare(lambda: [loaded.stage()])
+            (stage,) = daemon.prepare(lambda: [loaded.compiled()])
             get_ready()
             signal.signal(signal.SIGINT, orderly)
             settings = await _private_settings(stack)
@@ -114,7 +114,9 @@ async def _control(admin: Cluster, action: str, **args: object) -> None:
 
 
 class _Show:
-    def __init__(self, swarm: Swarm, stage: Stage, terminal: Console, viewer: str) -> None:
+    def __init__(
+        self, swarm: Swarm, stage: CompiledScenario, terminal: Console, viewer: str
+    ) -> None:
         self._swarm, self._client, self._terminal = swarm, swarm.bots[0].client, terminal
         self._scenario = stage.scenario
         self._invitation = Text.assemble("Play or watch at ", (viewer, "bold underline"))

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import msgpack
 import numpy as np
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.model import Scenario
-from hordehost_director.stage import Stage
 from hordehost_protocol.commands import Input, Join
-from hordehost_protocol.units import AXIS_STEPS
+from hordehost_protocol.encoding import unpack
+from hordehost_protocol.wire.units import AXIS_STEPS
 from hordehost_world.nav import NavMesh, from_outline
 from hordehost_world.nav.faces import pack as pack_faces
 
@@ -93,10 +93,12 @@ def _case(
 ) -> str:
     mesh = build()
     settings = {"name": "vectors", "map": {"outline": [[0, 0], [1, 0], [0, 1]]}, "doors": doors}
-    stage = Stage(validate(Scenario, settings | {"start": start, "directors": []}, {}), mesh)
+    stage = CompiledScenario(
+        validate(Scenario, settings | {"start": start, "directors": []}, {}), mesh
+    )
     match = Match(stage, 0)
     match.step([(0, Join("", ""))])
-    fields = msgpack.unpackb(mesh.to_bytes())
+    fields = unpack(mesh.to_bytes())
     head = {
         "name": name,
         "mesh": {key: fields[key] for key in ("vertices", "polygons")},

@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
 
-from hordehost_protocol import state, units
 from hordehost_protocol.events import EVENTS
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST
-from hordehost_protocol.shapes import Shape
+from hordehost_protocol.wire import state, units
+from hordehost_protocol.wire.shapes import Shape
 
 PAGE = Path("docs/protocol-schema.json")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_stage
+from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol import messages
 from hordehost_protocol.codecs import decode_client_json, encode_client
 from hordehost_protocol.commands import Input, Request
@@ -68,7 +68,7 @@ class _Listener:
 
 def _session(as_json: bool) -> list[bytes]:
     """A late joiner's stream. It walks, shoots, falls behind once, and is handed off."""
-    ledger = Ledger(Match(load_stage("arena", _BRISK), seed=1))
+    ledger = Ledger(Match(load_compiled("arena", _BRISK), seed=1))
     room = Room(Title("demo", "0", host="a"), ledger, Audience())
     room.admit(_Listener(as_json), Hello("First", nonce="a" * 16))
     room.set_fallbacks(["ws://127.0.0.1:7421"])

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from operator import add
 from typing import Any
 
-from hordehost_protocol import state
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.events import EVENTS, Despawned, Row, Spawned
 from hordehost_protocol.messages import Frame, Snapshot
-from hordehost_protocol.units import Names
+from hordehost_protocol.stored import FormatError
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.units import Names
 from hordehost_server.recording import Recording
 from hordehost_server.recording.reading import Stretch
-from hordehost_world.sim.storage import FormatError
 
 MARKS_MAX = 200
 """A seek bar has no room for more, so they are thinned out evenly."""

@@ -12,14 +12,14 @@ from hordehost_protocol.codecs import MSGPACK, Vocabulary
 from hordehost_protocol.commands import Leave, Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Frame, Hello, Ping, Pong, Refused, Reply, Welcome
-from hordehost_protocol.units import Names
+from hordehost_protocol.stored import FormatError, reading
+from hordehost_protocol.wire.units import Names
 from hordehost_server.daemon import on_stop_signal
 from hordehost_server.net.gateway import Gateway
 from hordehost_server.recording import Recording
 from hordehost_server.room.peer import Message, Peer, encoded
 from hordehost_server.settings import HostSettings
 from hordehost_tools.replay.footage import Footage
-from hordehost_world.sim.storage import FormatError, reading
 
 ROOM = "replay"
 STILL_S = 0.25

@@ -5,23 +5,21 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
-import msgpack
-
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_director.party import PARTY_COMMANDS, PartyState
-from hordehost_director.saving import restored
 from hordehost_director.scripting.rulebook import Rulebook
-from hordehost_director.stage import Stage
-from hordehost_protocol.codecs import decode_host, pack
+from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.commands import COMMANDS, Command, Request
+from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named, Row, describe, stamp
+from hordehost_protocol.stored import reading, restored
 from hordehost_server.recording import Recording
 from hordehost_server.recording.reading import Tick
 from hordehost_server.room.ledger import Ledger
 from hordehost_server.warmup import build_fingerprint
 from hordehost_world.nav import NavMesh
-from hordehost_world.sim.storage import reading
 
 _OF_ANY_SEAT = (Request, *PARTY_COMMANDS)
 """An admin's and a spectator's commands have seats that the world does not."""
@@ -40,7 +38,9 @@ class Rerun:
         """If its scenario has rules, they must be among `rulebooks`. It loads none itself."""
         self.recording, setting = recording, recording.setting
         with reading("recording's scenario"):
-            stage = Stage.from_bytes(setting.stage, NavMesh.from_bytes(setting.mesh), rulebooks)
+            stage = CompiledScenario.from_bytes(
+                setting.stage, NavMesh.from_bytes(setting.mesh), rulebooks
+            )
             self.match = Match(stage, recording.room.seed)
             if opening := recording.stretches[0].opening:
                 self.match.party.state = restored(PartyState, opening)
@@ -65,12 +65,12 @@ class Rerun:
         match, timeline = self.match, self.match.timeline
         for tick in self.ticks():
             yield from stamp(
-                timeline.events, match.seq, tick, timeline.tick_rate, match.stage.names
+                timeline.events, match.seq, tick, timeline.tick_rate, match.compiled.names
             )
 
     def _play(self, tick: Tick) -> None:
         try:
-            commands = [self._command(*row) for row in msgpack.unpackb(tick.commands)]
+            commands = [self._command(*row) for row in unpack(tick.commands)]
             checksum = self._ledger.play(commands)
         except UserError as error:
             raise Unverified(tick.tick, f"cannot be played: {error}") from None
@@ -90,11 +90,11 @@ class Rerun:
         return seat, shape.cls(*fields) if shape.cls is Request else shape.validate(fields)
 
     def _difference(self, tick: Tick) -> str:
-        played = msgpack.unpackb(pack(self.match.timeline.events))
+        played = unpack(pack(self.match.timeline.events))
         for then, now in zip_longest(decode_host(tick.frame).events, played):
             if then != now:
                 return f"the recording has {self._spelt(then)}, the replay {self._spelt(now)}"
         return "its events are the same, but a position, health or state is not"
 
     def _spelt(self, row: Row | None) -> str:
-        return json.dumps(describe(row, self.match.stage.names) or row) if row else "no event"
+        return json.dumps(describe(row, self.match.compiled.names) or row) if row else "no event"

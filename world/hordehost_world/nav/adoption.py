@@ -4,7 +4,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
-from hordehost_protocol import sliding
+from hordehost_protocol.movement import sliding
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _NAMESPACE = dict(vars(sliding))

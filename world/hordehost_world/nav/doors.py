@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hordehost_protocol.floor import Cuts
+from hordehost_protocol.movement.floor import Cuts
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import Face, MapError, pack, unpack
 from hordehost_world.nav.ground import DOOR, Ground, Polygons, build_ground, sealed

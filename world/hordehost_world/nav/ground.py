@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hordehost_protocol import sliding
+from hordehost_protocol.movement import sliding
 from hordehost_world.jit import Array, slow_kernel
 from hordehost_world.nav.adoption import adopted
 

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from hordehost_protocol.floor import Cuts
+from hordehost_protocol.movement.floor import Cuts
 from hordehost_world.nav.doors import Door, install
 from hordehost_world.nav.gaps import measure_gaps
 from hordehost_world.nav.ground import Ground, mark_corners, sealed

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
-import msgpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hordehost_protocol import encoding
 from hordehost_world.jit import Array
 from hordehost_world.nav import queries
 from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, convex, pack, unpack
@@ -86,7 +86,7 @@ class NavMesh:
 
     @cached_property
     def _bytes(self) -> bytes:
-        return msgpack.packb(
+        return encoding.pack(
             {
                 "version": FORMAT_VERSION,
                 "vertices": self._polygons.vertices.ravel().tolist(),
@@ -102,7 +102,7 @@ class NavMesh:
     def from_bytes(cls, data: bytes) -> Self:
         """The mesh that wrote these bytes, bit for bit."""
         try:
-            fields = msgpack.unpackb(data)
+            fields = encoding.unpack(data)
             if fields["version"] != FORMAT_VERSION:
                 raise MapError(f"the mesh has format {fields['version']}, not {FORMAT_VERSION}")
             vertices = np.array(fields["vertices"], np.float64).reshape(-1, 3)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hordehost_protocol import sliding
+from hordehost_protocol.movement import sliding
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.adoption import adopted
 from hordehost_world.nav.ground import Ground

@@ -2,8 +2,8 @@
 
 import math
 
-from hordehost_protocol.sliding import KNOCKBACK_S
-from hordehost_protocol.state import DEAD
+from hordehost_protocol.movement.sliding import KNOCKBACK_S
+from hordehost_protocol.wire.state import DEAD
 from hordehost_world.crowd import ABSENT
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.queries import length

@@ -2,7 +2,7 @@
 
 import math
 
-from hordehost_protocol.state import ATTACKING, CHASING, DEAD, ENTERING, IDLE
+from hordehost_protocol.wire.state import ATTACKING, CHASING, DEAD, ENTERING, IDLE
 from hordehost_world.crowd import SEEK, STILL
 from hordehost_world.exact import heading
 from hordehost_world.jit import Record, inline_kernel, kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Spawned
-from hordehost_protocol.units import MODIFIER_BITS, NAME, POSITION, WEAPONS_MAX
+from hordehost_protocol.wire.units import MODIFIER_BITS, NAME, POSITION, WEAPONS_MAX
 from hordehost_world.jit import Array
 
 NOBODY = -1

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hordehost_protocol.units import ANGLE_STEPS
+from hordehost_protocol.wire.units import ANGLE_STEPS
 from hordehost_world.exact import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground

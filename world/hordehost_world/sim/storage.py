@@ -1,32 +1,12 @@
 """Arrays in a checkpoint."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from hordehost_protocol.errors import UserError
+from hordehost_protocol.stored import FormatError
 from hordehost_world.jit import Array
-
-
-class FormatError(UserError):
-    """Stored data in a format that this release does not know."""
-
-
-def require_format(what: str, found: object, known: int) -> None:
-    if found != known:
-        raise FormatError(f"the {what} has format {found}; this release reads format {known}")
-
-
-@contextmanager
-def reading(what: str) -> Iterator[None]:
-    """Turn whatever damaged bytes make a reader raise into a `FormatError`."""
-    try:
-        yield
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
-        raise FormatError(f"the {what} is damaged: {error!r:.200}") from None
 
 
 @cache

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hordehost_protocol import state
+from hordehost_protocol.wire import state
 from hordehost_world.crowd import Workspace, step_crowd
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground

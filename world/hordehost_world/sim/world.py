@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hordehost_protocol import state
 from hordehost_protocol.commands import Camera, Claim, Pose
 from hordehost_protocol.events import EVENTS, Event, Row, Spawned, WaveStarted
-from hordehost_protocol.units import ANGLE_STEPS, to_metres
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.units import ANGLE_STEPS, to_metres
 from hordehost_world import crowd
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Level, Spot

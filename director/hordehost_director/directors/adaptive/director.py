@@ -12,7 +12,7 @@ from hordehost_director.directors.paced import ENEMY_DIED, Paced
 from hordehost_director.spawning.patterns import Site
 from hordehost_director.spawning.spawner import BIRTHS_PER_TICK, Order
 from hordehost_protocol.events import HeatChanged, Row, Spawned
-from hordehost_protocol.units import ANGLE_STEPS
+from hordehost_protocol.wire.units import ANGLE_STEPS
 
 _SHOULDER_ROOM_M = 0.4
 _NEAREST_SHARE = 0.4
@@ -48,7 +48,7 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
         return Status(self.state.phase, self.state.cycle)
 
     def notice(self) -> HeatChanged:
-        return HeatChanged(self.code, self._multiplier, self.stage.names[self._tier])
+        return HeatChanged(self.code, self._multiplier, self.compiled.names[self._tier])
 
     def first_kind(self) -> str:
         return next(iter(self.settings.roster))
@@ -91,7 +91,7 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
         return self.seconds_since(self.state.phase_tick) / length_s
 
     def _cost(self, kind: str) -> float:
-        return self.stage.scenario.kinds[kind].cost
+        return self.compiled.scenario.kinds[kind].cost
 
     def watch(self, row: Row) -> None:
         if row[0] == ENEMY_DIED and row[2] is not None:
@@ -172,7 +172,7 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
         if self.pipeline.party_away:
             return self.wait("the party is away")
         room, budget = self._cap - self.spawner.threat() + SLACK, state.budget
-        if (shared_cap := self.stage.scenario.threat_cap) is not None:
+        if (shared_cap := self.compiled.scenario.threat_cap) is not None:
             room = min(room, shared_cap - self.census.threat(self.census.living(), []))
         if self._phase_share < 0.5 and room < self._cap * (1 - self.settings.pressure.cap_share):
             return self.wait("the field is too full for a formation")
@@ -201,7 +201,7 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
     def _drop(self, formation: str, kinds: list[str]) -> None:
         players, distance_m = self.world.players_in_play(), self.settings.formation_distance
         seat = list(players)[self.spawner.tally.stream.below(len(players))]
-        size_m = max(self.stage.scenario.kinds[kind].size for kind in kinds)
+        size_m = max(self.compiled.scenario.kinds[kind].size for kind in kinds)
         away_m = max(self.settings.keep_away, _NEAREST_SHARE * distance_m)
         fitting = Fitting(self.world.mesh, players[seat], [*players.values()], away_m, size_m / 2)
         offsets = shape(formation, len(kinds), distance_m, size_m + _SHOULDER_ROOM_M)

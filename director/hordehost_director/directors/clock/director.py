@@ -51,7 +51,7 @@ class ClockDirector(Paced[ClockSettings, ClockState]):
         phase = self.state.phase if self.running else "quiet"
         alert = self.settings.alert if phase == "warning" else ""
         period = round(self.settings.throb * 100)
-        return ClockChanged(self.code, self.stage.names[phase], alert, period)
+        return ClockChanged(self.code, self.compiled.names[phase], alert, period)
 
     def first_kind(self) -> str:
         return next(iter(self.settings.roster))

@@ -7,7 +7,7 @@ from hordehost_director.spawning.patterns import Site
 from hordehost_director.spawning.safe_ring import Footprint, Surveyor
 from hordehost_director.spawning.spawner import Order
 from hordehost_protocol.events import EVENTS, DropChanged
-from hordehost_protocol.units import to_cm
+from hordehost_protocol.wire.units import to_cm
 from hordehost_world.nav import Spot
 
 if TYPE_CHECKING:

@@ -145,7 +145,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
 
     def _clear_field(self) -> None:
         """Nobody is credited. Bodies go too, apart from the boss's, since one may yet explode."""
-        world, boss = self.pipeline.world, self.stage.names["boss"]
+        world, boss = self.pipeline.world, self.compiled.names["boss"]
         for enemy_id in world.enemies_of(self.spawner.post_row):
             if world.is_living(enemy_id) or world.spawn_of(enemy_id).origin != boss:
                 self.pipeline.despawn(enemy_id, "cleared")
@@ -247,7 +247,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             resume_tick = self.timeline.tick + max(1, self.timeline.ticks(settings.stage_pause))
             progress.defeat_boss(settings.last_stage, resume_tick)
         else:
-            full = self.stage.scenario.kinds[settings.boss.kind].health * settings.health_scale
+            full = self.compiled.scenario.kinds[settings.boss.kind].health * settings.health_scale
             health = world.pool.enemies["health"].item(world.pool.slots[enemy_id])
             progress.lose_boss(health / full, reason)
 

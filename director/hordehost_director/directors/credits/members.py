@@ -8,7 +8,7 @@ from hordehost_world.nav import Spot
 
 def living_members(census: Census, spawner: Spawner) -> list[Member]:
     """Oldest first, and without bosses, which are outside every count."""
-    pool, words = spawner.world.pool, spawner.stage.names.words
+    pool, words = spawner.world.pool, spawner.compiled.names.words
     slots = census.living(spawner.post_row)
     spawns = pool.spawns[["id", "kind", "group", "cost", "origin"]][slots].tolist()
     spots = pool.bodies[["poly", "x_m", "y_m", "z_m"]][slots].tolist()

@@ -40,7 +40,7 @@ class StressDirector(Paced[StressSettings, StressState]):
 
     def __init__(self, settings: StressSettings, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
-        self.scout = Scout(self.spawner, self.stage.layouts[settings.name])
+        self.scout = Scout(self.spawner, self.compiled.layouts[settings.name])
         self._threats = Threats(self)
 
     @staticmethod
@@ -77,7 +77,7 @@ class StressDirector(Paced[StressSettings, StressState]):
     def watch(self, row: Row) -> None:
         strain, nerves, slots = self.settings.strain, self.state.nerves, self.world.pool.slots
         if row[0] == PLAYER_DAMAGED:
-            nerves[row[1]].hurt(strain, row[2] / 100 / self.stage.scenario.players.health)
+            nerves[row[1]].hurt(strain, row[2] / 100 / self.compiled.scenario.players.health)
         elif row[0] in (PLAYER_DIED, PLAYER_DOWNED):
             nerves[row[1]].go_down(strain)
         elif row[0] == _ENEMY_DAMAGED and row[1] in slots:

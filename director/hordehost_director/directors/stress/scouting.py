@@ -29,7 +29,7 @@ class Scout:
         return {seat: metres if metres < math.inf else 0.0 for seat, metres in walked.items()}
 
     def is_hidden(self, spot: Spot, kind_name: str) -> bool:
-        world, kind = self._world, self._spawner.stage.scenario.kinds[kind_name]
+        world, kind = self._world, self._spawner.compiled.scenario.kinds[kind_name]
         radius_m = (kind.size + kind.movement.height) / 2
         hidden_m = hidden_by_m(world.mesh.ground, world.players, world.cameras, *spot[1:], radius_m)
         return hidden_m >= self._spawner.settings.offscreen_margin
@@ -39,7 +39,7 @@ class Scout:
         spawner, world, (inner_m, outer_m) = self._spawner, self._world, distance_m
         here_m = self._progress.at(world.players_in_play()[seat])
         away_m = max(inner_m, spawner.settings.keep_away)
-        radius_m = spawner.stage.scenario.kinds[kind].size / 2
+        radius_m = spawner.compiled.scenario.kinds[kind].size / 2
         for _ in range(TRIES):
             ring = seat, inner_m, outer_m, away_m, radius_m, spawner.tally.stream.fork()
             spot = Spot._make(on_ring(world.mesh.ground, world.players, world.players, *ring))

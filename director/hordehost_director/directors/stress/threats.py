@@ -94,7 +94,7 @@ class Threats:
         for index in (gaps_m < rules.wanderers.notice).nonzero()[0].tolist():
             self.startle(ids[index])
         for index in (gaps_m > rules.wanderers.forget).nonzero()[0].tolist():
-            kind = director.stage.names.words[self._world.spawn_of(ids[index]).kind]
+            kind = director.compiled.names.words[self._world.spawn_of(ids[index]).kind]
             if director.scout.is_hidden(director.census.spot(slots[index]), kind):
                 director.record("retire", "it is far off and unseen", id=ids[index])
                 director.pipeline.despawn(ids[index], "expired")

@@ -35,11 +35,11 @@ class ZonesDirector(Paced[ZonesSettings, ZonesState]):
 
     def __init__(self, settings: ZonesSettings, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
-        self._grid: Grid | None = self.stage.layouts[settings.name]
+        self._grid: Grid | None = self.compiled.layouts[settings.name]
         self._zones = settings.zones
         self._top_rate = max(zone.rate for zone in self._zones.values())
         kinds = [kind for zone in self._zones.values() for kind in zone.pool]
-        self._widest = max(kinds, key=lambda kind: self.stage.scenario.kinds[kind].size)
+        self._widest = max(kinds, key=lambda kind: self.compiled.scenario.kinds[kind].size)
 
     @staticmethod
     def lay_out(settings: ZonesSettings, places: Places, mesh: NavMesh) -> Grid | None:
@@ -70,7 +70,7 @@ class ZonesDirector(Paced[ZonesSettings, ZonesState]):
         for _, seat, hundredths in state.hits:
             if seat in damage:
                 damage[seat] += hundredths
-        health, full = self.world.players["health"].tolist(), self.stage.scenario.players.health
+        health, full = self.world.players["health"].tolist(), self.compiled.scenario.players.health
         players = [(health[seat] / full, hundredths / 100) for seat, hundredths in damage.items()]
         hurt = [player for player in players if player[1] > settings.relief.damage]
         health_share, recent = min(hurt or players, default=(1.0, 0.0))

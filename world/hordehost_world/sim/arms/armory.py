@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Burning, Event, ProjectileLaunched, Row, Slowed
-from hordehost_protocol.state import DEAD
-from hordehost_protocol.units import to_cm
+from hordehost_protocol.wire.state import DEAD
+from hordehost_protocol.wire.units import to_cm
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import log
 from hordehost_world.sim.arms import flight

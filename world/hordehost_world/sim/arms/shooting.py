@@ -3,7 +3,7 @@
 import math
 
 from hordehost_protocol.events import CLAIM_FAULTS
-from hordehost_protocol.units import ANGLE_STEPS, TICK_STEPS
+from hordehost_protocol.wire.units import ANGLE_STEPS, TICK_STEPS
 from hordehost_world.exact import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground

@@ -1,6 +1,6 @@
 """An ability's course: choose, wind up, strike, recover. Death cancels it, and lights fuses."""
 
-from hordehost_protocol import state
+from hordehost_protocol.wire import state
 from hordehost_world.crowd import SEEK, STILL
 from hordehost_world.crowd.body import CROSSING, FLYING
 from hordehost_world.exact import direction, heading

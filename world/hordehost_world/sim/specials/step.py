@@ -1,6 +1,6 @@
 """The kernels that Python calls."""
 
-from hordehost_protocol.state import DEAD, ENTERING
+from hordehost_protocol.wire.state import DEAD, ENTERING
 from hordehost_world.crowd.body import FLYING
 from hordehost_world.exact import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Event, Row, Shielded, Spawned, Telegraphed
-from hordehost_protocol.units import modifier_bits, to_cm
+from hordehost_protocol.wire.units import modifier_bits, to_cm
 from hordehost_world.jit import unchecked
 from hordehost_world.nav import Spot
 from hordehost_world.sim import log

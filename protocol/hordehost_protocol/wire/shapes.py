@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from hordehost_protocol.errors import DecodeError, choices
-from hordehost_protocol.units import Names, Unit
+from hordehost_protocol.wire.units import Names, Unit
 
 _T = TypeVar("_T")
 

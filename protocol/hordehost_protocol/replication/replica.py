@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from hordehost_protocol import state
 from hordehost_protocol.events import EVENTS, Named, PoolChanged, Row, Spawned, describe, stamp
 from hordehost_protocol.messages import Digest, DigestReply, Frame, Snapshot
-from hordehost_protocol.sync import Truth, View, differences
-from hordehost_protocol.units import Names
+from hordehost_protocol.replication.sync import Truth, differences
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.shown import View
+from hordehost_protocol.wire.units import Names
 
 _SPAWNED = EVENTS.by_type[Spawned]
 _POSITION, _SPEED = map(Spawned._fields.index, ("position", "speed"))

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hordehost_protocol.units import ANGLE_STEPS, Names, to_metres
+from hordehost_protocol.wire.units import ANGLE_STEPS, Names, to_metres
 
 Table: TypeAlias = NDArray[np.int32]
 

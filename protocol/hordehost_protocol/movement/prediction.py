@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from hordehost_protocol import sliding
 from hordehost_protocol.commands import Input, Pose
 from hordehost_protocol.events import Named
-from hordehost_protocol.floor import Floor
+from hordehost_protocol.movement import sliding
+from hordehost_protocol.movement.floor import Floor
 
 _FIELDS = {
     "poly": "poly",
@@ -33,7 +33,7 @@ class Correction(NamedTuple):
     metres: float
 
 
-class Ration(Generic[_Control]):
+class InputWindow(Generic[_Control]):
     """The inputs or poses that are on their way, and how many more may follow them."""
 
     def __init__(self, scenario: Mapping[str, Any], movement: Named) -> None:
@@ -68,7 +68,7 @@ class Predictor:
 
     def __init__(self, floor: Floor, scenario: Mapping[str, Any], movement: Named) -> None:
         self._floor, self._dt_s = floor, 1 / scenario["tick_rate"]
-        self._ration = Ration[Input](scenario, movement)
+        self._window = InputWindow[Input](scenario, movement)
         self._adopt(movement)
         self._replay()
 
@@ -78,17 +78,17 @@ class Predictor:
 
     @property
     def may_send(self) -> bool:
-        return self._ration.may_send
+        return self._window.may_send
 
     def sent(self, command: Input) -> None:
-        self._ration.pending.append(command)
+        self._window.pending.append(command)
         self._play_ahead(command)
 
     def advance(self, ack: int, shown: Sequence[float]) -> Correction | None:
         """Take a frame that has no `movement_changed` for the player, who is at `shown` in it."""
         known = self._known
         reason = "knockback" if known["push_x_mps"] or known["push_z_mps"] else "drift"
-        for command in self._ration.advance(ack):
+        for command in self._window.advance(ack):
             self._walk(known, command)
         sliding.drift(self._floor, known, self._dt_s)
         dx, dz = shown[0] - known["x_m"], shown[2] - known["z_m"]
@@ -104,7 +104,7 @@ class Predictor:
 
     def _adopt(self, movement: Named) -> None:
         self._known = {field: movement[source] for field, source in _FIELDS.items()}
-        self._ration.overrule(movement)
+        self._window.overrule(movement)
 
     def _reconcile(self, reason: str) -> Correction | None:
         before = self.position
@@ -114,7 +114,7 @@ class Predictor:
 
     def _replay(self) -> None:
         self._ahead = dict(self._known)
-        for command in self._ration.pending:
+        for command in self._window.pending:
             self._play_ahead(command)
 
     def _play_ahead(self, command: Input) -> None:

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, TypedDict
 
-import msgpack
-
-from hordehost_protocol import sliding
-from hordehost_protocol.sliding import Record
+from hordehost_protocol.encoding import unpack
+from hordehost_protocol.movement import sliding
+from hordehost_protocol.movement.sliding import Record
 
 
 class Cuts(TypedDict):
@@ -25,7 +24,7 @@ class Floor:
     """Made from the bytes at `/meshes/HASH` and the `scenario` of a welcome."""
 
     def __init__(self, mesh: bytes, scenario: Mapping[str, Any]) -> None:
-        fields, cuts = msgpack.unpackb(mesh), scenario["cuts"]
+        fields, cuts = unpack(mesh), scenario["cuts"]
         flat, pieces = fields["vertices"] + cuts["vertices"], dict(cuts["pieces"])
         vertices = list(zip(flat[0::3], flat[1::3], flat[2::3], strict=True))
         self.polys: list[Record] = []

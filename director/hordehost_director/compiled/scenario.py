@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-import msgpack
-
 from hordehost_director import catalog
 from hordehost_director.armament import catch_up_ticks, weapon_words
 from hordehost_director.blueprint import draw_blueprint
@@ -20,17 +18,18 @@ from hordehost_director.scenario.model import Scenario
 from hordehost_director.scripting.rulebook import Rulebook, check_fit, pick
 from hordehost_director.spawning.settings import EFFECTS, ENTRIES, LOOKS
 from hordehost_director.terrain import lay_level, public_terrain
+from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.events import DESPAWN_REASONS, ORIGINS
-from hordehost_protocol.units import Names
+from hordehost_protocol.stored import require_format
+from hordehost_protocol.wire.units import Names
 from hordehost_world import crowd
 from hordehost_world.nav import Level, NavMesh, Spot
 from hordehost_world.nav.links import LINK_KINDS
-from hordehost_world.sim.storage import require_format
 
 FORMAT = 1
 
 
-class Stage:
+class CompiledScenario:
     """Immutable. Raises `Faults` if the scenario's places do not fit the mesh."""
 
     def __init__(
@@ -117,7 +116,7 @@ class Stage:
 
     @cached_property
     def _bytes(self) -> bytes:
-        return msgpack.packb(
+        return pack(
             {
                 "format": FORMAT,
                 "mesh": self.mesh.hash,
@@ -147,7 +146,7 @@ class Stage:
         mesh: NavMesh,
         rulebooks: Iterable[Rulebook] = (),
         level: Level | None = None,
-    ) -> "Stage":
+    ) -> "CompiledScenario":
         """It imports nothing: any rules that it needs must be among `rulebooks`."""
         fields, scenario = _fields(data), cls.scenario_in(data)
         # Checkpoints and clients hold codes, so a later release may only add names at the end.
@@ -157,7 +156,7 @@ class Stage:
 
 
 def _fields(data: bytes) -> dict[str, Any]:
-    fields: dict[str, Any] = msgpack.unpackb(data)
+    fields: dict[str, Any] = unpack(data)
     require_format("scenario", fields.get("format"), FORMAT)
     return fields
 

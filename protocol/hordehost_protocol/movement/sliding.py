@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from hordehost_protocol.units import AXIS_STEPS
+from hordehost_protocol.wire.units import AXIS_STEPS
 
 Record: TypeAlias = Any
 

@@ -3,9 +3,9 @@
 import math
 from collections import deque
 
-from hordehost_protocol import state
 from hordehost_protocol.events import Named
-from hordehost_protocol.units import Names
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.units import Names
 
 _WINDOW_S = 3.0
 _LATE_SHARE = 0.2

@@ -1,0 +1,1 @@
+"""A scenario bound to its map, in the form that rooms play."""

@@ -1,0 +1,1 @@
+"""How a player moves over the navmesh. Hosts and clients share this code."""
