@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 
-from hordehost_server import warmup
+from hordehost_server.process import warmup
 from hordehost_tools.bots import brain
 
 GOAL_S_PER_MATCH = 90 / 100
@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--skill", default="average")
     options = parser.parse_args()
-    warmup.rehearse()
+    warmup.warm_up()
     brain.rehearse()
     with tempfile.TemporaryDirectory() as folder:
         command = [

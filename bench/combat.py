@@ -11,7 +11,7 @@ from pathlib import Path
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import Input, Join, Pose
-from hordehost_server.warmup import rehearse
+from hordehost_server.process.warmup import warm_up
 
 SEATS, TICKS = 4, 200
 CASES = {
@@ -59,7 +59,7 @@ def measure(enemies, players):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--enemies", type=int, nargs="+", default=[32, 2000])
-    rehearse()
+    warm_up()
     for size in parser.parse_args().enemies:
         for name, players in CASES.items():
             alive, tick_us, checkpoint_kb = measure(size, players)

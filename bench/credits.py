@@ -15,7 +15,7 @@ import numpy as np
 
 from hordehost_director.chance import Stream
 from hordehost_director.spawning.safe_ring import Surveyor
-from tests.credits.births import Judge, busy_stage, play
+from tests.credits.births import Judge, busy_scenario, play
 from tests.credits.hardest import hardest_composition
 from tests.credits.run import Run
 from tests.nav.maps import REPO, box
@@ -56,7 +56,7 @@ def main():
     print(json.dumps({"hardest_placement": timed(hardest_placement())}), flush=True)
     broken = False
     for obj in args.maps:
-        stage, judge = busy_stage(obj.resolve()), Judge(obj)
+        stage, judge = busy_scenario(obj.resolve()), Judge(obj)
         play(stage, 100, args.seed)
         gc.disable()  # It would walk the record of births in the middle of a timed tick.
         births, ticks_s = play(stage, args.births, args.seed)

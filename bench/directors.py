@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hordehost_director.scenario.loading import load_compiled
-from hordehost_server.warmup import rehearse
+from hordehost_server.process.warmup import warm_up
 from hordehost_tools.sim import Sim
 
 Trial = tuple[str, float, bool]
@@ -88,7 +88,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--seconds", type=int, default=600)
     args = parser.parse_args()
-    rehearse()
+    warm_up()
     for name in args.scenarios:
         print(json.dumps(measure(name, judges.get(name), args.seeds, args.seconds)), flush=True)
 

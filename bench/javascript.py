@@ -13,9 +13,10 @@ from bench import workload
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.messages import Hello
-from hordehost_server.room.followers import Audience
-from hordehost_server.room.ledger import Ledger, Title
+from hordehost_server.loop.decision_feed import DecisionFeed
+from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.room import Room
+from hordehost_server.room.state import RoomState
 
 READER = Path(__file__).with_suffix(".mjs")
 
@@ -34,8 +35,10 @@ class Tap:
 
 
 def record(folder, enemies, ticks):
-    stage = load_compiled(str(workload.write_scenario(folder, enemies)))
-    room = Room(Title("bench", "0", host="a"), Ledger(Match(stage, seed=1)), Audience())
+    compiled = load_compiled(str(workload.write_scenario(folder, enemies)))
+    room = Room(
+        RoomIdentity("bench", "0", host="a"), RoomState(Match(compiled, seed=1)), DecisionFeed()
+    )
     routes = workload.read_routes(workload.TOWN)
     taps = [Tap(as_json=seat == 1) for seat in range(4)]
     for seat, tap in enumerate(taps):
@@ -44,7 +47,7 @@ def record(folder, enemies, ticks):
         for seat, tap in enumerate(taps if tick else ()):
             tap.on_message(workload.input_for(routes, seat, tick - 1))
         room.step()
-        room.post()
+        room.encode()
         room.flush()
     return {"msgpack": taps[0].stream, "json": taps[1].stream}
 

@@ -20,7 +20,7 @@ def main():
     parser = argparse.ArgumentParser(prog="bench/run siege", description=__doc__)
     parser.add_argument("--rooms", type=int, default=40)
     parser.add_argument("--players", type=int, default=4, help="honest ones, in each room")
-    parser.add_argument("--besiegers", type=int, default=200)
+    parser.add_argument("--bad_clients", type=int, default=200)
     parser.add_argument("--seconds", type=float, default=60)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Site(folder) as site:

@@ -7,8 +7,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from bench.timings import content, host, room
-from hordehost_server import daemon, logs
-from hordehost_server.ticker import LATE_S
+from hordehost_server.loop.ticker import LATE_S
+from hordehost_server.process import daemon
+from hordehost_server.telemetry import logs
 from hordehost_tools.bots import brain
 
 PARTS = {

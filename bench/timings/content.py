@@ -23,8 +23,8 @@ SEED = 4099
 
 def scenarios(_folder, players):
     for name in builtin_scenarios():
-        stage, ticks_s = load_compiled(name, ["players.seats=32"]), []
-        list(directors.trials(Sim(stage, SEED, players), None, PLAYED_S, ticks_s))
+        compiled, ticks_s = load_compiled(name, ["players.seats=32"]), []
+        list(directors.trials(Sim(compiled, SEED, players), None, PLAYED_S, ticks_s))
         yield Timing(f"`{name}`: the mean step", statistics.mean(ticks_s))
         yield Timing(f"`{name}`: the worst step", max(ticks_s))
 
@@ -73,9 +73,9 @@ def _command(what, *args):
 
 
 def commands(folder, minutes):
-    tape, seconds = folder / "wide.rec", f"--seconds={60 * minutes}"
-    yield _command("`sim --record`", "sim", "stress", seconds, "--record", tape)
-    yield _command("`replay`", "replay", tape)
+    writer, seconds = folder / "wide.rec", f"--seconds={60 * minutes}"
+    yield _command("`sim --record`", "sim", "stress", seconds, "--record", writer)
+    yield _command("`replay`", "replay", writer)
     study = "--seeds=4", "--workers=1", "--players=4", "--skills=average"
     report = f"--out={folder / 'balance.html'}"
     yield _command("`balance`, four matches", "balance", "stress", seconds, *study, report)

@@ -13,12 +13,13 @@ from bench.javascript import Tap
 from bench.timings import Timing, cpu_s
 from bench.timings.room import crowded, hello
 from hordehost_director.scenario.loading import load_compiled
-from hordehost_server import daemon
-from hordehost_server.cluster.housekeeping import tidy
+from hordehost_server.cluster.cleanup import clean_up
 from hordehost_server.cluster.library import Library
-from hordehost_server.cluster.records import Deed
-from hordehost_server.net.meshes import mesh_json
-from hordehost_server.settings import HostSettings
+from hordehost_server.cluster.records import Ownership
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.loop.commit import CHECKPOINT_S
+from hordehost_server.process import daemon
+from hordehost_server.replication.mesh_json import mesh_json
 from tests.rig.processes import until
 
 PULSE_S = 0.001
@@ -34,7 +35,7 @@ class Client(Tap):
     def send(self, _data):
         self.heard = True
 
-    def close(self, _farewell):
+    def close(self, _last_message):
         self.closed = True
 
 
@@ -63,10 +64,10 @@ def new_store(folder):
 
 
 @asynccontextmanager
-async def running(store, stage):
+async def running(store, compiled):
     settings = HostSettings(port=0, store=store, lease=30, max_rooms=10_000, max_load=1)
     async with daemon.listening_host(settings) as host:
-        task = asyncio.create_task(host.run([stage]))
+        task = asyncio.create_task(host.run([compiled]))
         await until(lambda: not host.why_not_ready(), PATIENCE_S)
         try:
             yield host
@@ -90,49 +91,51 @@ async def download(session, url, token=""):
 
 
 async def by_enemies(folder, enemies):
-    ledger, store = crowded(folder, enemies), new_store(folder)
-    stage = ledger.match.compiled
-    async with running(store, stage) as first, running(store, stage) as second:
-        custody, me = first.tenure.custody, first.tenure.profile
-        deed = Deed("0", 1, me.id, stage.scenario.name, stage.hash, me.build, secret="0")
-        await custody.gain("wide", None, deed, ledger)
+    state, store = crowded(folder, enemies), new_store(folder)
+    compiled = state.match.compiled
+    async with running(store, compiled) as first, running(store, compiled) as second:
+        owned_rooms, me = first.session.rooms, first.session.me
+        ownership = Ownership(
+            "0", 1, me.id, compiled.scenario.name, compiled.hash, me.build, secret="0"
+        )
+        await owned_rooms.claim("wide", None, ownership, state, save=True)
         await join(first, "wide")
-        await until(lambda: len(first.tenure.survey.alive) == 2, PATIENCE_S)
-        await _until_checkpoint_is_due(custody.rooms["wide"])
+        await until(lambda: len(first.session.membership.alive) == 2, PATIENCE_S)
+        await _until_checkpoint_is_due(owned_rooms.by_name["wide"])
         yield Timing("Recovery, from a checkpoint and journal", await hold_s(_recover(first)))
         yield Timing("A hand-off", await hold_s(_hand_off(first, second)))
 
 
-async def _until_checkpoint_is_due(held):
+async def _until_checkpoint_is_due(owned):
     """So that the journal is nearly at its longest."""
-    room, period = held.room, held.checkpoint_ticks
+    room, period = owned.room, CHECKPOINT_S * owned.room.tick_rate
     await until(lambda: room.match.tick > period, PATIENCE_S)
     await until(lambda: (room.match.tick + room.offset - period // 2) % period > 0.8 * period)
 
 
 async def _recover(host):
-    custody = host.tenure.custody
-    async with custody.turn:
-        await custody.blame(custody.rooms["wide"], "to time its recovery")
+    owned_rooms = host.session.rooms
+    async with host.session.node.writer.lock:
+        await owned_rooms.blame(owned_rooms.by_name["wide"], "to time its recovery")
     (await join(host, "wide")).on_close()
 
 
 async def _hand_off(first, second):
-    await first.perform(lambda tenure: tenure.handoffs.move(tenure.custody.rooms["wide"], None))
-    await until(lambda: "wide" in second.tenure.custody.rooms, PATIENCE_S)
+    await first.perform(lambda session: session.handoffs.move(session.rooms.by_name["wide"], None))
+    await until(lambda: "wide" in second.session.rooms.by_name, PATIENCE_S)
 
 
 async def by_polygons(folder, polygons):
     path = maps.write(folder / f"open-{polygons}", "squares.obj", polygons)
-    stage, store = chase.stage_on(path, ["directors.0.auto_start=true"]), new_store(folder)
-    mesh_json(stage.mesh.to_bytes())  # As a host does before it is ready.
-    async with running(store, stage) as host, aiohttp.ClientSession() as session:
+    compiled, store = chase.stage_on(path, ["directors.0.auto_start=true"]), new_store(folder)
+    mesh_json(compiled.mesh.to_bytes())  # As a host does before it is ready.
+    async with running(store, compiled) as host, aiohttp.ClientSession() as session:
         yield Timing("Opening a room, and its first 2 s", await hold_s(_open(host)))
-        url = f"http://127.0.0.1:{host.port}/meshes/{stage.mesh.hash}"
+        url = f"http://127.0.0.1:{host.port}/meshes/{compiled.mesh.hash}"
         yield Timing("A mesh download, msgpack", await hold_s(download(session, url)))
         yield Timing("A mesh download, JSON", await hold_s(download(session, f"{url}.json")))
         library = Library(host.store, [])
-        loading = hold_s(library.get(stage.hash), time.process_time)
+        loading = hold_s(library.get(compiled.hash), time.process_time)
         yield Timing("Loading another host's map", await loading)
 
 
@@ -143,10 +146,10 @@ async def _open(host):
 
 
 async def by_rooms(folder, rooms):
-    stage = load_compiled("expedition", ["players.seats=5", "players.reconnect_grace=600"])
+    compiled = load_compiled("expedition", ["players.seats=5", "players.reconnect_grace=600"])
     gc.collect()
     gc.freeze()
-    async with running(new_store(folder), stage) as host, aiohttp.ClientSession() as session:
+    async with running(new_store(folder), compiled) as host, aiohttp.ClientSession() as session:
         names = [f"room-{number}" for number in range(rooms)]
         visitors = [Visitor() for _ in names]
         for name, visitor in zip(names, visitors, strict=True):
@@ -162,7 +165,7 @@ async def by_rooms(folder, rooms):
         for what, path in ("An admin's listing", "status"), ("A metrics scrape", "metrics"):
             request = download(session, f"{host.admin_url}/{path}", host.admin_token)
             yield Timing(what, await hold_s(request))
-        yield Timing("Housekeeping", await hold_s(tidy(host.tenure.custody)))
+        yield Timing("Housekeeping", await hold_s(clean_up(host.session.node)))
 
 
 def on_a_loop(timings):

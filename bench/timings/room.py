@@ -12,9 +12,9 @@ from bench.timings import Timing, cpu_s
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.messages import Frame, Hello, Snapshot, Welcome
 from hordehost_protocol.replication.replica import Replica
-from hordehost_server.room.followers import Audience
-from hordehost_server.room.ledger import Ledger, Title
+from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.room import Room
+from hordehost_server.room.state import RoomState
 
 TURNOVER_TICKS = 400
 """Enemies are replaced at a pace that renews them all in this long."""
@@ -37,15 +37,15 @@ def field_for(folder, enemies):
 
 
 def crowded(folder, enemies):
-    ledger = Ledger(chase.scattered(field_for(folder, enemies), 1, enemies)[0])
-    ledger.follow_seats()
-    return ledger
+    state = RoomState(chase.scattered(field_for(folder, enemies), 1, enemies)[0])
+    state.follow_seats()
+    return state
 
 
-class Scene:
-    def __init__(self, ledger):
-        self.room = Room(Title("wide", "0", host="a"), ledger, Audience())
-        self.match, self.tap = ledger.match, self.join(False, hello())
+class Segment:
+    def __init__(self, state):
+        self.room = Room(RoomIdentity("wide", "0", host="a"), state)
+        self.match, self.tap = state.match, self.join(False, hello())
         self._enemies = len(self.match.world.pool.slots)
 
     def join(self, as_json, greeting):
@@ -57,7 +57,7 @@ class Scene:
 
     def tick(self):
         self.room.step()
-        self.room.post()
+        self.room.encode()
         self.room.flush()
 
     def ticks_s(self, count):
@@ -77,25 +77,25 @@ def _expect_success(reply):
 
 
 def measure(folder, enemies):
-    scene = Scene(ledger := crowded(folder, enemies))
-    yield Timing("The first tick, when every enemy needs a route", max(scene.ticks_s(20)))
-    ticks_s = scene.ticks_s(40)
+    segment = Segment(state := crowded(folder, enemies))
+    yield Timing("The first tick, when every enemy needs a route", max(segment.ticks_s(20)))
+    ticks_s = segment.ticks_s(40)
     yield Timing("A tick", statistics.median(ticks_s))
     yield Timing("The worst tick of 40, with digests", max(ticks_s))
-    yield from _python_client(scene.tap.stream)
-    yield from _clients(scene)
-    yield Timing("A checkpoint", cpu_s(ledger.checkpoint))
-    yield Timing("A restore", cpu_s(Ledger.restore, scene.match.compiled, ledger.checkpoint()))
-    yield from _returns(scene)
-    scene.ask("despawn_all")
-    yield Timing("A tick with `despawn_all`", max(scene.ticks_s(3)))
+    yield from _python_client(segment.tap.stream)
+    yield from _clients(segment)
+    yield Timing("A checkpoint", cpu_s(state.checkpoint))
+    yield Timing("A restore", cpu_s(RoomState.restore, segment.match.compiled, state.checkpoint()))
+    yield from _returns(segment)
+    segment.ask("despawn_all")
+    yield Timing("A tick with `despawn_all`", max(segment.ticks_s(3)))
 
 
-def _clients(scene):
+def _clients(segment):
     for name, as_json in FORMATS.items():
-        tap = scene.join(as_json, hello())
-        yield Timing(f"A tick with a late join, {name}", max(scene.ticks_s(2)))
-        ticks_s = scene.ticks_s(10)
+        tap = segment.join(as_json, hello())
+        yield Timing(f"A tick with a late join, {name}", max(segment.ticks_s(2)))
+        ticks_s = segment.ticks_s(10)
         if as_json:
             yield Timing("A tick with a JSON client", statistics.median(ticks_s))
         tap.on_close()
@@ -104,17 +104,17 @@ def _clients(scene):
         yield Timing(f"JavaScript client: a frame, {name}", frame_s, holds_loop=False)
 
 
-def _returns(scene):
-    taps = {name: scene.join(False, hello()) for name in FORMATS}
-    scene.tick()
-    seq = scene.match.seq
+def _returns(segment):
+    taps = {name: segment.join(False, hello()) for name in FORMATS}
+    segment.tick()
+    seq = segment.match.seq
     for tap in taps.values():
         tap.on_close()
-    scene.turn_over(AWAY_TICKS)
+    segment.turn_over(AWAY_TICKS)
     for name, as_json in FORMATS.items():
         welcome = decode_host(next(_messages(taps[name].stream)))
-        tap = scene.join(as_json, Hello(token=welcome.token, seq=seq, epoch=welcome.epoch))
-        yield Timing(f"A tick with a return after 10 s, {name}", max(scene.ticks_s(3)))
+        tap = segment.join(as_json, Hello(token=welcome.token, seq=seq, epoch=welcome.epoch))
+        yield Timing(f"A tick with a return after 10 s, {name}", max(segment.ticks_s(3)))
         tap.on_close()
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any
 
 from hordehost_director import control
 from hordehost_director.compiled.scenario import CompiledScenario
@@ -17,12 +16,12 @@ from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.replication.sync import Truth
-from hordehost_protocol.stored import require_format, restored, saved
+from hordehost_protocol.stored import Format, restored, saved
 from hordehost_protocol.wire import state
 from hordehost_world.jit import Array
 from hordehost_world.sim.world import World
 
-FORMAT = 1
+FORMAT = Format("checkpoint")
 
 
 class Match:
@@ -159,7 +158,7 @@ class Match:
     def checkpoint(self) -> bytes:
         return pack(
             {
-                "format": FORMAT,
+                "format": FORMAT.number,
                 "seed": self.seed,
                 "tick": self.tick,
                 "seq": self.seq,
@@ -176,8 +175,7 @@ class Match:
 
     @classmethod
     def restore(cls, stage: CompiledScenario, checkpoint: bytes) -> "Match":
-        data: dict[str, Any] = unpack(checkpoint)
-        require_format("checkpoint", data.get("format"), FORMAT)
+        data = FORMAT.upgrade(unpack(checkpoint))
         match = cls(stage, data["seed"])
         match.timeline.tick, match.seq = data["tick"], data["seq"]
         match.world.load(data["world"])

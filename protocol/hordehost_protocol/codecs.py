@@ -1,19 +1,14 @@
 """Messages to bytes and back, in both formats."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
 from math import isfinite
 from typing import Any
 
-import msgpack
-import msgspec
-import pydantic_core
-
 from hordehost_protocol.commands import Input, Pose
-from hordehost_protocol.encoding import pack
+from hordehost_protocol.encoding import from_json, pack, to_json, unpack
 from hordehost_protocol.errors import DecodeError, choices
 from hordehost_protocol.events import EVENTS, Spawned, describe, stamp
-from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Frame, Snapshot
+from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Frame, Message, Snapshot
 from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import Names
 
@@ -23,55 +18,37 @@ CLIENT_MESSAGE_BYTES_MAX = 64 * 1024
 NESTING_MAX = 16
 VALUES_MAX = 4096
 
-_ARRAY = 0x90
-"""In msgpack, this plus its length starts an array of up to 15."""
 _NO_NAMES = Names()
-_CLIENT_SHAPES = FROM_CLIENT.by_code
+_CLIENT_TYPES = FROM_CLIENT.by_code
+_FLAT = frozenset(FROM_CLIENT.by_type[command].code for command in (Input, Pose))
+"""Nearly all messages are these. They hold only numbers, so their validation finds any fault."""
 
 
-def encode_client(message: tuple[Any, ...]) -> bytes:
+def encode_client(message: Message) -> bytes:
     return pack(FROM_CLIENT.row(message))
-
-
-def _quick_readers() -> Iterator[tuple[bytes, tuple[bytes, Callable[[bytes], Any]]]]:
-    """By the first two bytes of an input or pose: its header without the code, and its reader."""
-    for command in Input, Pose:
-        shape, read = FROM_CLIENT.by_type[command], msgspec.msgpack.Decoder(command).decode
-        for count in range(len(shape.fields) + 1):
-            yield bytes([_ARRAY + 1 + count, shape.code]), (bytes([_ARRAY + count]), read)
-
-
-_QUICK_READERS = dict(_quick_readers())
 
 
 def decode_client(data: bytes) -> Any:
     """A client's msgpack message, validated."""
-    if quick := _QUICK_READERS.get(data[:2]):
-        header, read = quick
-        try:
-            return read(header + data[2:])
-        except msgspec.MsgspecError:
-            pass  # Nearly all messages end above. The long way names this one's fault.
     try:
-        row = msgpack.unpackb(data, max_array_len=VALUES_MAX)
-    except (ValueError, msgpack.UnpackException) as error:
+        row = unpack(data, max_array_len=VALUES_MAX)
+    except ValueError as error:
         if "max_array_len" in str(error):
             raise DecodeError(f"the message holds more than {VALUES_MAX:,} values") from None
         raise DecodeError("the message is not valid msgpack") from None
-    if type(row) is not list or not row or type(row[0]) is not int:
+    if type(row) is not list or not row or type(code := row.pop(0)) is not int:
         raise DecodeError("a message is an array that starts with its code")
-    shape = _CLIENT_SHAPES.get(row[0])
-    if shape is None:
-        raise DecodeError(f"no message has the code {row[0]}")
-    if row[0]:  # All but an input, which is flat: its validation finds any fault.
-        check_nesting(row)
-    return shape.validate(row[1:])
+    if code not in _CLIENT_TYPES:
+        raise DecodeError(f"no message has the code {code}")
+    if code not in _FLAT:
+        check_nesting([code, *row])
+    return _CLIENT_TYPES[code].validate(row)
 
 
 def decode_client_json(data: bytes) -> Any:
     """A client's JSON message, validated."""
     try:
-        named = pydantic_core.from_json(data, allow_inf_nan=False)
+        named = from_json(data)
     except ValueError as error:
         raise DecodeError(f"the message is not valid JSON: {error}") from None
     if not isinstance(named, dict) or not isinstance(kind := named.pop("type", None), str):
@@ -107,20 +84,20 @@ def check_nesting(value: Any) -> None:
     raise DecodeError(f"the message is nested more than {NESTING_MAX} deep")
 
 
-def encode_host(message: tuple[Any, ...]) -> bytes:
+def encode_host(message: Message) -> bytes:
     return pack(FROM_HOST.row(message))
 
 
 def decode_host(data: bytes) -> Any:
     """A host's msgpack message, or None if this version does not know its code."""
-    code, *fields = msgpack.unpackb(data)
-    shape = FROM_HOST.by_code.get(code)
-    return shape and shape.cls(*fields[: len(shape.fields)])
+    code, *fields = unpack(data)
+    row_type = FROM_HOST.by_code.get(code)
+    return row_type and row_type.cls(*fields[: len(row_type.fields)])
 
 
 @dataclasses.dataclass(frozen=True)
-class Vocabulary:
-    """What it takes to spell out a room's frames and snapshots."""
+class RoomContext:
+    """What JSON needs to know of a room to give its frames and snapshots by name."""
 
     names: Names
     seats: int
@@ -128,7 +105,7 @@ class Vocabulary:
 
 
 def encode_host_json(
-    message: tuple[Any, ...], room: Vocabulary | None = None, table: state.Table | None = None
+    message: Message, room: RoomContext | None = None, table: state.Table | None = None
 ) -> bytes:
     """A host's message as JSON. A frame or snapshot needs its `room` and that room's `table`.
 
@@ -136,12 +113,17 @@ def encode_host_json(
     """
     if isinstance(message, Frame | Snapshot):
         assert room is not None and table is not None
-        return pydantic_core.to_json(spell_out(message, room, table))
-    shape = FROM_HOST.by_type[type(message)]
-    return pydantic_core.to_json({"type": shape.name, **shape.to_named(message, _NO_NAMES)})
+        return to_json(as_named(message, room, table))
+    row_type = FROM_HOST.by_type[type(message)]
+    return to_json({"type": row_type.name, **row_type.to_named(message, _NO_NAMES)})
 
 
-def spell_out(message: Frame | Snapshot, room: Vocabulary, table: state.Table) -> dict[str, Any]:
+def encode_for(json: bool, message: Message) -> bytes:
+    """A host's message, other than a frame or snapshot, in a client's format."""
+    return encode_host_json(message) if json else encode_host(message)
+
+
+def as_named(message: Frame | Snapshot, room: RoomContext, table: state.Table) -> dict[str, Any]:
     """What its JSON holds."""
     kind = FROM_HOST.by_type[type(message)].name
     named: dict[str, Any] = {"type": kind, "tick": message.tick, "seq": message.seq}

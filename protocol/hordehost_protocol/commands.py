@@ -4,7 +4,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from pydantic import Field
 
-from hordehost_protocol.wire.shapes import Family
+from hordehost_protocol.wire.rows import RowTypes
 from hordehost_protocol.wire.units import (
     ANGLE_STEPS,
     Angle,
@@ -18,7 +18,7 @@ from hordehost_protocol.wire.units import (
     Word,
 )
 
-COMMANDS = Family()
+COMMANDS = RowTypes()
 Command: TypeAlias = tuple[int, Any]
 """A seat and one of the NamedTuples below."""
 

@@ -7,12 +7,14 @@ from pydantic import Field
 
 from hordehost_protocol.commands import COMMANDS, PLAYER_COMMANDS
 from hordehost_protocol.events import Row
-from hordehost_protocol.wire.shapes import Family
+from hordehost_protocol.wire.rows import RowTypes
 from hordehost_protocol.wire.shown import View
 from hordehost_protocol.wire.units import Count, Flag, Word
 
-FROM_CLIENT = Family()
-FROM_HOST = Family()
+FROM_CLIENT = RowTypes()
+FROM_HOST = RowTypes()
+Message: TypeAlias = tuple[Any, ...]
+"""One of the NamedTuples here, or a player's command."""
 
 for _command in PLAYER_COMMANDS:
     FROM_CLIENT.add(COMMANDS.by_type[_command].code)(_command)

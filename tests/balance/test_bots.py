@@ -6,7 +6,7 @@ import pytest
 
 from hordehost_protocol.messages import Frame
 from hordehost_protocol.replication.replica import Replica
-from hordehost_server.room.encoder import StateEncoder
+from hordehost_server.replication.state_encoder import StateEncoder
 from hordehost_tools.bots.brain import Brain
 from hordehost_tools.sim import Sim
 from tests.match.game import WALLED, stage_of, wave

@@ -10,7 +10,7 @@ import pytest
 
 from hordehost_client import Client
 from hordehost_client.pilot import Pilot
-from hordehost_server import warmup
+from hordehost_server.process import warmup
 from tests.combat.fights import jump
 from tests.match.game import FIELD, stage_of
 from tests.nav.maps import box
@@ -41,7 +41,7 @@ PILLARS = {**FIELD, "obstacles": [box(1, 1, 2, 2), [[-3, 0], [-1, 2], [-4, 3]], 
 
 @pytest.fixture(autouse=True, scope="module")
 def _compiled():
-    warmup.rehearse()
+    warmup.warm_up()
 
 
 class BadLine:

@@ -31,7 +31,7 @@ class Birth(NamedTuple):
     """The x, z and radius of every other living enemy."""
 
 
-def busy_stage(obj, **credits):
+def busy_scenario(obj, **credits):
     modes = {"single": 1, "procedural": 1}
     profile = {"income": 9999, "ceiling": 999, "interval": 0.25, "saving_chance": 0, "modes": modes}
     director = {"type": "credits", "behavior": "hold", "stagger": 0, "pending_lifetime": 1}

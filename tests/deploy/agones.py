@@ -14,7 +14,7 @@ from pathlib import Path
 import jsonschema
 from aiohttp import web
 
-from hordehost_server.agones.sidecar import Sidecar, SidecarError
+from hordehost_server.process.agones.sidecar import Sidecar, SidecarError
 from tests.rig.processes import free_port
 
 CONTRACT = Path(

@@ -12,7 +12,8 @@ from contextlib import suppress
 import pytest
 
 from hordehost_client import Client
-from hordehost_server.net.tickets import Ticket, shared_key
+from hordehost_server.room.peer import Ticket
+from hordehost_server.transport.tickets import shared_key
 from tests.conftest import require
 from tests.deploy.files import DEPLOY
 from tests.rig.processes import (

@@ -5,8 +5,8 @@ import itertools
 import random
 
 from hordehost_client import Client
-from hordehost_server.agones.attendant import SIGTERM_WAIT_S, Attendant
-from hordehost_server.agones.sidecar import TIMEOUT_S, SidecarError
+from hordehost_server.process.agones.agent import SIGTERM_WAIT_S, AgonesAgent
+from hordehost_server.process.agones.sidecar import TIMEOUT_S, SidecarError
 from tests.deploy.agones import DirectSidecar, GameServer, HttpSidecar
 from tests.rig.processes import http_get, until
 from tests.rig.simulation import simulated
@@ -25,7 +25,7 @@ class Pod:
         return self
 
     async def _attend(self):
-        async with Attendant(self.node.host, self.sidecar).attending():
+        async with AgonesAgent(self.node.host, self.sidecar).running():
             await asyncio.wait([self.node.task])
 
 

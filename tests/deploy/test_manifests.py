@@ -8,14 +8,14 @@ import sys
 import jsonschema
 import pytest
 
-from hordehost_server import config
-from hordehost_server.agones import attendant, sidecar, steward
-from hordehost_server.host import PARKING_S
+from hordehost_server.config import loading
+from hordehost_server.process.agones import agent, policy, sidecar
+from hordehost_server.process.host import PARKING_S
 from tests.deploy.agones import CONTRACT, strict
 from tests.deploy.files import DEPLOY, compose, documents, host_pod, manifest, pod_environment, unit
 
 KINDS = ["Deployment", "Fleet"]
-DRAIN = config.variable("drain_timeout")
+DRAIN = loading.variable("drain_timeout")
 
 
 def test_every_variable_is_one_that_the_server_reads(repository):
@@ -23,7 +23,7 @@ def test_every_variable_is_one_that_the_server_reads(repository):
 
     used = {name for path in paths for name in re.findall(r"HORDEHOST_\w+", path.read_text())}
 
-    assert used - {*map(config.variable, config.NAMES)} == {"HORDEHOST_CACHE_DIR"}
+    assert used - {*map(loading.variable, loading.NAMES)} == {"HORDEHOST_CACHE_DIR"}
 
 
 def test_the_image_is_built_from_every_package(repository):
@@ -46,7 +46,7 @@ def test_a_host_is_not_killed_before_it_has_handed_off_or_parked_its_rooms():
         delay_s = pod["containers"][0]["lifecycle"]["preStop"]["sleep"]["seconds"]
         spare_s.append(pod["terminationGracePeriodSeconds"] - delay_s - drain_s)
 
-    assert min(spare_s) > PARKING_S + attendant.FAREWELL_S
+    assert min(spare_s) > PARKING_S + agent.SHUTDOWN_S
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -83,11 +83,11 @@ def test_the_fleet_and_its_allocations_use_the_servers_names():
     server, (allocation,) = fleet["template"]["spec"], documents("kubernetes/allocation.yaml")
     max_rooms = int(pod_environment("Fleet", "a", "10.0.0.1")["HORDEHOST_MAX_ROOMS"])
 
-    assert fleet["allocationOverflow"]["labels"] == {steward.RETIRE_LABEL: "true"}
+    assert fleet["allocationOverflow"]["labels"] == {policy.RETIRE_LABEL: "true"}
     assert server["counters"] == {sidecar.COUNTER: {"count": 0, "capacity": max_rooms}}
-    assert server["ports"][0]["name"] == attendant.PORT_NAME
+    assert server["ports"][0]["name"] == agent.PORT_NAME
     for selector in allocation["spec"]["selectors"]:
-        assert selector["matchLabels"][sidecar.SDK_PREFIX + steward.OPEN_LABEL] == "true"
+        assert selector["matchLabels"][sidecar.SDK_PREFIX + policy.OPEN_LABEL] == "true"
 
 
 @pytest.mark.skipif(not CONTRACT.is_dir(), reason="Agones's schemas are not here")

@@ -20,7 +20,7 @@ from hordehost_client import Client, CreateRoom
 from hordehost_director.scenario.loading import builtin_scenarios
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.replication.replica import Replica
-from hordehost_server.recording import read_recording
+from hordehost_server.recording.reading import read_recording
 from tests.rig.processes import Site, until
 
 HERE = Path(__file__).parent
@@ -53,9 +53,9 @@ async def test_rooms_that_a_release_parked_resume(release, site):
 def test_a_releases_recording_still_shows_its_match(release):
     left = json.loads((release / "rooms.json").read_text())["arena"]
     recording = read_recording(release / "arena.replay")
-    replica = Replica(recording.setting.public)
+    replica = Replica(recording.scenario.public)
 
-    replica.load(decode_host(recording.stretches[0].unpack()[0]))
+    replica.load(decode_host(recording.segments[0].unpack()[0]))
     for tick in recording.ticks():
         replica.advance(decode_host(tick.frame))
 

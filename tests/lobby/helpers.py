@@ -11,7 +11,8 @@ import pytest
 from aiohttp import web
 
 from hordehost_client import RefusedError
-from hordehost_server.net.tickets import Ticket, shared_key
+from hordehost_server.room.peer import Ticket
+from hordehost_server.transport.tickets import shared_key
 from hordehost_server.webhooks.endpoint import Failure
 
 TICKET_SECRET = "0123456789abcdef" * 2
@@ -23,7 +24,7 @@ def ticket(player, **claims):
     return shared_key(TICKET_SECRET).sign(Ticket(player, **claims), 600)
 
 
-async def refusal(joining):
+async def rejection(joining):
     with pytest.raises(RefusedError) as caught:
         await joining
     return caught.value.code
@@ -36,7 +37,7 @@ async def ending(player):
         while True:
             await player.client.next_frame()
 
-    return await refusal(asyncio.wait_for(play_on(), 120))
+    return await rejection(asyncio.wait_for(play_on(), 120))
 
 
 def lobby_of(player):
@@ -49,12 +50,12 @@ class Backend:
     def __init__(self, *, is_up=True):
         self.is_up, self.attempts, self.taken = is_up, [], []
 
-    async def post(self, letter_id, body):
+    async def post(self, webhook_id, body):
         self.attempts.append(asyncio.get_running_loop().time())
         await asyncio.sleep(0.02)
         if not self.is_up:
             return Failure("HTTP 503")
-        self.taken.append((letter_id, json.loads(body)))
+        self.taken.append((webhook_id, json.loads(body)))
         return None
 
     async def close(self):

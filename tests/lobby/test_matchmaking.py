@@ -12,12 +12,12 @@ from hordehost_client.dialer import Dialer
 from hordehost_protocol.messages import Hello
 from hordehost_server.cluster.records import LISTINGS, ROOMS
 from hordehost_server.room import codes
-from hordehost_server.room.peer import Refusal
+from hordehost_server.room.peer import Rejection
 from hordehost_server.room.seating import HOLD_S
-from tests.lobby.helpers import TICKET_SECRET, documented, lobby_of, refusal, ticket
+from tests.lobby.helpers import TICKET_SECRET, documented, lobby_of, rejection, ticket
 from tests.match.game import stage_of
 from tests.rig.processes import until
-from tests.rig.simulation import busy_stage, simulate, simulated
+from tests.rig.simulation import busy_scenario, simulate, simulated
 from tests.server.stories import finish
 
 
@@ -36,12 +36,12 @@ def sizes(players):
 
 @pytest.mark.parametrize("typed", ["k7qmb3xwpd", " k7qmb 3xwpd\n", "K7QMB\u20133XWPD"])
 def test_a_code_may_be_typed_in_any_case_with_or_without_its_dash(typed):
-    assert (codes.tidy(typed), codes.room_of(typed)) == ("K7QMB-3XWPD", "lobby-K7QMB")
+    assert (codes.normalize(typed), codes.room_of(typed)) == ("K7QMB-3XWPD", "lobby-K7QMB")
 
 
 @pytest.mark.parametrize(("typed", "why"), [("K7QMB-3XWP", "not 9"), ("K7QMB-3XWP0", "has '0'")])
 def test_what_cannot_be_a_code_is_refused_with_the_reason(typed, why):
-    with pytest.raises(Refusal, match=why):
+    with pytest.raises(Rejection, match=why):
         codes.room_of(typed)
 
 
@@ -55,7 +55,7 @@ async def test_a_friend_joins_a_private_room_by_its_code_on_any_host_even_after_
     cy = await world.player(FindRoom(code), c)
 
     assert [(p.client.code, p.client.seat) for p in (bo, cy)] == [(code, 1), (code, 2)]
-    assert await refusal(world.player(FindRoom(code), b)) == "room_full"
+    assert await rejection(world.player(FindRoom(code), b)) == "room_full"
     assert (lobby_of(cy)["seats"], lobby_of(cy)["public"]) == (3, False)
     await finish(world, ann.client.room)
 
@@ -70,14 +70,14 @@ async def test_a_private_rooms_name_lets_nobody_in_wherever_the_room_goes(world)
     async def hello_with_the_guess():
         return Hello(code=guess)
 
-    for mover, heir in (a, "b"), (b, "a"):
-        assert await refusal(world.player(room)) == "unknown_code"
-        assert await refusal(world.player(room, spectate=True)) == "unknown_code"
+    for mover, successor in (a, "b"), (b, "a"):
+        assert await rejection(world.player(room)) == "unknown_code"
+        assert await rejection(world.player(room, spectate=True)) == "unknown_code"
         for node in a, b:
-            assert await refusal(ask(node, FindRoom(guess))) == "unknown_code"
+            assert await rejection(ask(node, FindRoom(guess))) == "unknown_code"
         dialing = Dialer(a.url, room, {}, print).dial(hello_with_the_guess, None, False, 5)
-        assert await refusal(dialing) == "unknown_code"
-        await mover.migrate(room, heir)
+        assert await rejection(dialing) == "unknown_code"
+        await mover.migrate(room, successor)
         await asyncio.sleep(1)
         assert (await world.player(FindRoom(code))).client.code == code
 
@@ -96,7 +96,7 @@ async def test_a_ticket_stands_for_the_code_only_if_it_names_the_room(world):
     await hosts(world, 1, ticket_secret=TICKET_SECRET)
     room = (await world.player(CreateRoom(), ticket=ticket("ann"))).client.room
 
-    assert await refusal(world.player(room, ticket=ticket("bo"))) == "unknown_code"
+    assert await rejection(world.player(room, ticket=ticket("bo"))) == "unknown_code"
     assert (await world.player(room, ticket=ticket("bo", room=room))).client.seat == 1
 
 
@@ -104,11 +104,11 @@ async def test_a_ticket_stands_for_the_code_only_if_it_names_the_room(world):
 async def test_a_wrong_code_never_opens_a_room(world):
     await hosts(world, 1)
 
-    assert await refusal(world.player(FindRoom("K7QMB-3XWPD"))) == "unknown_code"
-    assert await refusal(world.player("lobby-K7QMB")) == "no_such_room"
-    assert await refusal(world.player(CreateRoom(seats=5))) == "wrong_seats"
-    assert await refusal(world.player(QuickJoin("nowhere"))) == "unknown_scenario"
-    assert not await world.store.read_shelf(ROOMS)
+    assert await rejection(world.player(FindRoom("K7QMB-3XWPD"))) == "unknown_code"
+    assert await rejection(world.player("lobby-K7QMB")) == "no_such_room"
+    assert await rejection(world.player(CreateRoom(seats=5))) == "wrong_seats"
+    assert await rejection(world.player(QuickJoin("nowhere"))) == "unknown_scenario"
+    assert not await world.store.read_collection(ROOMS)
 
 
 @simulated
@@ -165,7 +165,7 @@ def test_quick_joins_that_race_on_three_hosts_fill_rooms_one_by_one(seed):
 
         players = await asyncio.gather(*(arrive() for _ in range(42)))
         assert sizes(players) == [2] + [4] * 10
-        assert len(await world.store.read_shelf(ROOMS)) == 11
+        assert len(await world.store.read_collection(ROOMS)) == 11
         assert sum(bool(node.rooms) for node in nodes) > 1
 
     simulate(story, seed=seed)
@@ -190,7 +190,7 @@ async def test_a_public_room_is_still_filled_and_listed_once_after_it_moves_or_i
     assert [(r["room"], r["players"]) for r in await list_rooms(c.url)] == [(room, 3)]
     await finish(world, room)
     await asyncio.sleep(31)
-    assert not await world.store.read_shelf(LISTINGS)
+    assert not await world.store.read_collection(LISTINGS)
 
 
 @simulated
@@ -201,37 +201,40 @@ async def test_a_seat_is_held_once_for_each_quick_join_and_not_for_long(world):
     found = [await ask(a, QuickJoin(nonce="n" * 16)) for _ in range(3)]
 
     assert {each.room for each in found} == {ann.client.room}
-    assert await refusal(world.player(FindRoom(ann.client.code))) == "room_full"
+    assert await rejection(world.player(FindRoom(ann.client.code))) == "room_full"
     await asyncio.sleep(HOLD_S)
     assert (await world.player(FindRoom(ann.client.code))).client.seat == 1
 
 
 @simulated
 async def test_a_room_without_late_joins_takes_nobody_new_during_a_round(world):
-    await world.host("a", [busy_stage("rounds.countdown=1", "lobby.late_join=false")])
+    await world.host("a", [busy_scenario("rounds.countdown=1", "lobby.late_join=false")])
     ann = await world.player(QuickJoin())
     await until(lambda: ann.client.replica.round["phase"] == "playing")
 
-    assert await refusal(world.player(ann.client.room)) == "round_in_play"
+    assert await rejection(world.player(ann.client.room)) == "round_in_play"
     assert (await world.player(QuickJoin())).client.room != ann.client.room
 
 
 @simulated
 async def test_a_quick_join_goes_to_a_host_that_has_the_scenario_and_space(world):
     a = await world.host("a")
-    await world.host("b", [busy_stage("name=other")], max_rooms=1)
+    await world.host("b", [busy_scenario("name=other")], max_rooms=1)
 
     players = [await world.player(QuickJoin("other"), a, idle=True) for _ in range(4)]
 
     assert {player.client.host for player in players} == {"b"}
-    assert await refusal(world.player(QuickJoin("other"), a)) == "at_capacity"
+    assert await rejection(world.player(QuickJoin("other"), a)) == "at_capacity"
 
 
 @simulated
 async def test_a_hundred_lists_read_the_store_once(world):
     (a,) = await hosts(world, 1)
-    reads, read_shelf = Counter(), world.store.read_shelf
-    world.store.read_shelf = lambda shelf: (reads.update([shelf]), read_shelf(shelf))[1]
+    reads, read_collection = Counter(), world.store.read_collection
+    world.store.read_collection = lambda collection: (
+        reads.update([collection]),
+        read_collection(collection),
+    )[1]
 
     await asyncio.gather(*(list_rooms(a.url) for _ in range(100)))
 
@@ -244,9 +247,9 @@ async def test_the_lobby_gives_no_more_than_a_ticket_allows(world):
     ann = await world.player(CreateRoom(), ticket=ticket("ann"))
     invited, watcher = ticket("bo", room=ann.client.room), ticket("cy", role="spectator")
 
-    assert await refusal(list_rooms(a.url)) == "ticket_required"
-    assert await refusal(world.player(QuickJoin(), ticket=invited)) == "forbidden"
-    assert await refusal(world.player(CreateRoom(), ticket=watcher)) == "forbidden"
+    assert await rejection(list_rooms(a.url)) == "ticket_required"
+    assert await rejection(world.player(QuickJoin(), ticket=invited)) == "forbidden"
+    assert await rejection(world.player(CreateRoom(), ticket=watcher)) == "forbidden"
     assert (await world.player(FindRoom(ann.client.code), ticket=invited)).client.seat == 1
     assert (await world.player(FindRoom(ann.client.code), ticket=watcher)).client.seat == -1
 

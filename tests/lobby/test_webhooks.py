@@ -10,11 +10,11 @@ from aiohttp import web
 
 from hordehost_director.match import Match
 from hordehost_protocol.errors import UserError
-from hordehost_server.cluster.records import MAILBAGS
-from hordehost_server.settings import HostSettings
-from hordehost_server.webhooks import courier, mailbags
+from hordehost_server.cluster.records import WEBHOOK_BATCHES
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.webhooks import outbox, sender
 from hordehost_server.webhooks.endpoint import Failure, endpoint_of, signature
-from hordehost_server.webhooks.letters import Letter
+from hordehost_server.webhooks.payloads import Webhook
 from tests.lobby.helpers import (
     TICKET_SECRET,
     WEBHOOK_SECRET,
@@ -25,21 +25,21 @@ from tests.lobby.helpers import (
     ticket,
 )
 from tests.rig.processes import until
-from tests.rig.simulation import busy_stage, simulate, simulated
+from tests.rig.simulation import busy_scenario, simulate, simulated
 
 ROUNDS = ("rounds.countdown=0", "rounds.time_limit=2", "rounds.outcome_time=0")
 
 
 async def host(world, name, *overrides, **settings):
-    return await world.host(name, [busy_stage(*ROUNDS, *overrides)], **settings)
+    return await world.host(name, [busy_scenario(*ROUNDS, *overrides)], **settings)
 
 
 async def round_ends(player):
     await until(lambda: player.client.replica.round["outcome"])
 
 
-def stored_letters(world):
-    return [name for shelf, name in world.store.entries if shelf.startswith("letters:")]
+def stored_webhooks(world):
+    return [name for collection, name in world.store.entries if collection.startswith("letters:")]
 
 
 def endpoint(url, secret=WEBHOOK_SECRET):
@@ -98,16 +98,16 @@ async def test_a_result_says_what_the_players_were_told_and_who_they_are(world):
     await round_ends(ann)
     await asyncio.sleep(1)
 
-    ((_, letter),), told = world.backend.taken, ann.client.replica.round
-    result, (player,) = letter["data"], letter["data"]["players"]
-    assert (letter["type"], letter["room"], letter["scenario"]) == ("round.ended", "r", "busy")
+    ((_, webhook),), told = world.backend.taken, ann.client.replica.round
+    result, (player,) = webhook["data"], webhook["data"]["players"]
+    assert (webhook["type"], webhook["room"], webhook["scenario"]) == ("round.ended", "r", "busy")
     assert all(result[key] == told[key] for key in ("outcome", "reason", "seconds", "killed"))
     assert (player["player"], player["name"]) == ("id-1", "Ann")
     assert player["kills"] == told["kills"][0] > 0
-    assert not stored_letters(world)
+    assert not stored_webhooks(world)
     example = json.loads(documented("webhooks.md", "json"))
     assert [*example, *example["data"], *example["data"]["players"][0]] == [
-        *letter,
+        *webhook,
         *result,
         *player,
     ]
@@ -128,8 +128,8 @@ async def test_a_result_is_retried_less_and_less_often_long_after_its_room_and_h
     await host(world, "b")
     await asyncio.sleep(35)
 
-    assert [letter["data"]["round"] for _, letter in backend.taken] == [1]
-    assert not stored_letters(world) and not await world.store.read_shelf(MAILBAGS)
+    assert [webhook["data"]["round"] for _, webhook in backend.taken] == [1]
+    assert not stored_webhooks(world) and not await world.store.read_collection(WEBHOOK_BATCHES)
 
 
 @pytest.mark.parametrize("step", ["transact sent", "transact done"])
@@ -150,8 +150,8 @@ def test_a_crash_around_a_results_commit_loses_nothing_and_a_repeat_has_the_same
         world.on_step = crash
         await asyncio.sleep(8)
 
-        assert not a.alive and not stored_letters(world)
-        assert len({json.dumps(letter) for letter in world.backend.taken}) == 1
+        assert not a.alive and not stored_webhooks(world)
+        assert len({json.dumps(webhook) for webhook in world.backend.taken}) == 1
 
     simulate(story)
 
@@ -181,46 +181,46 @@ async def test_a_round_whose_players_all_vanish_still_has_a_result(world):
     await ann.client.close(leave=False)
     await asyncio.sleep(35)
 
-    ((_, letter),) = world.backend.taken
-    assert (letter["data"]["outcome"], letter["data"]["reason"]) == ("defeat", "abandoned")
-    assert [(p["name"], p["status"]) for p in letter["data"]["players"]] == [("Ann", "away")]
+    ((_, webhook),) = world.backend.taken
+    assert (webhook["data"]["outcome"], webhook["data"]["reason"]) == ("defeat", "abandoned")
+    assert [(p["name"], p["status"]) for p in webhook["data"]["players"]] == [("Ann", "away")]
 
 
 @simulated
-async def test_a_store_that_lost_its_writes_is_given_the_letters_again(world):
+async def test_a_store_that_lost_its_writes_is_given_the_webhooks_again(world):
     world.backend = Backend(is_up=False)
     await host(world, "a", "rounds.count=1")
     await round_ends(await world.player("r"))
-    before = stored_letters(world)
+    before = stored_webhooks(world)
 
     world.store.entries.clear()
     await asyncio.sleep(1)
 
-    assert stored_letters(world) == before != []
+    assert stored_webhooks(world) == before != []
 
 
-def test_a_letter_that_no_backend_takes_is_given_up_in_the_end(monkeypatch):
-    monkeypatch.setattr(courier, "GIVE_UP_S", 5)
+def test_a_webhook_that_no_backend_takes_is_given_up_in_the_end(monkeypatch):
+    monkeypatch.setattr(sender, "GIVE_UP_S", 5)
 
     async def story(world):
         world.backend = Backend(is_up=False)
         a = await host(world, "a", "rounds.count=1")
         await round_ends(await world.player("r"))
-        assert a.host.tenure.courier.pending == 1
+        assert len(a.host.session.outbox.pending) == 1
         await asyncio.sleep(20)
-        assert not a.host.tenure.courier.pending and not stored_letters(world)
+        assert not a.host.session.outbox.pending and not stored_webhooks(world)
 
     simulate(story)
 
 
 async def test_storage_is_bounded_and_dispatches_leave_space_for_results(monkeypatch):
-    monkeypatch.setattr(mailbags, "BYTES_MAX", 40 * mailbags.LEAST_BYTES)
-    bags = mailbags.Mailbags("host")
+    monkeypatch.setattr(outbox, "BYTES_MAX", 40 * outbox.LEAST_BYTES)
+    waiting = outbox.WebhookOutbox("host")
 
     for kind, is_result in (("dispatch", False), ("result", True)):
-        bags.add(bags.wrap(Letter(f"{kind} {n}", b"{}", is_result) for n in range(100)))
+        waiting.attach(Webhook(f"{kind} {n}", b"{}", is_result) for n in range(100)).on_stored()
 
-    assert [name.split()[0] for _, name in bags.parcels] == ["dispatch"] * 10 + ["result"] * 30
+    assert [name.split()[0] for _, name in waiting.pending] == ["dispatch"] * 10 + ["result"] * 30
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -235,7 +235,7 @@ def test_every_dispatch_of_a_tick_that_was_played_arrives_despite_crashes_and_ou
         return events
 
     monkeypatch.setattr(Match, "step", dispatch)
-    monkeypatch.setattr(mailbags, "BAG_BYTES", 20 * mailbags.LEAST_BYTES)
+    monkeypatch.setattr(outbox, "BATCH_BYTES", 20 * outbox.LEAST_BYTES)
 
     async def story(world):
         world.backend = backend = Backend()
@@ -257,7 +257,10 @@ def test_every_dispatch_of_a_tick_that_was_played_arrives_despite_crashes_and_ou
 
         ticks = sorted(n for _, n in {(name, it["data"]["n"]) for name, it in backend.taken})
         assert ticks == list(range(1, len(ticks) + 1)) and len(ticks) >= client.replica.tick
-        assert {letter["type"] for _, letter in backend.taken} == {"game.beat"}
-        assert not stored_letters(world) and len(await world.store.read_shelf(MAILBAGS)) <= 1
+        assert {webhook["type"] for _, webhook in backend.taken} == {"game.beat"}
+        assert (
+            not stored_webhooks(world)
+            and len(await world.store.read_collection(WEBHOOK_BATCHES)) <= 1
+        )
 
     simulate(story, seed=seed)

@@ -43,10 +43,10 @@ def test_any_bytes(data):
 
 @settings(max_examples=400)
 @given(SHAPES, st.lists(VALUES, max_size=9))
-def test_any_fields_of_a_known_message(shape, values):
-    named = {"type": shape.name, **dict(zip(shape.fields, values, strict=False))}
+def test_any_fields_of_a_known_message(row_type, values):
+    named = {"type": row_type.name, **dict(zip(row_type.fields, values, strict=False))}
 
-    assert refused_or_journalled(decode_client, msgpack.packb([shape.code, *values]))
+    assert refused_or_journalled(decode_client, msgpack.packb([row_type.code, *values]))
     assert refused_or_journalled(decode_client_json, json.dumps(named).encode())
 
 
@@ -96,7 +96,7 @@ EDGES = [
 
 @pytest.mark.parametrize("sound", [Input(1), Pose(1, (0, 0, 0), 0)], ids=["input", "pose"])
 def test_the_quick_reader_of_controls_takes_just_what_is_valid(sound):
-    shape = FROM_CLIENT.by_type[type(sound)]
+    row_type = FROM_CLIENT.by_type[type(sound)]
     odd = [*EDGES, True, 1.0, None, "1", [0, 0], [0, 0, True], *([0, 0, cm] for cm in EDGES)]
     rows = [[*sound, 0][:count] for count in range(len(sound) + 2)]
     rows += [[*sound[:at], value, *sound[at + 1 :]] for at in range(len(sound)) for value in odd]
@@ -108,6 +108,6 @@ def test_the_quick_reader_of_controls_takes_just_what_is_valid(sound):
             return None
 
     for row in rows:
-        quick = outcome(decode_client, pack([shape.code, *row]))
-        assert quick == outcome(shape.validate, row), row
-    assert outcome(decode_client, pack([shape.code, *sound]) + b"\0") is None
+        quick = outcome(decode_client, pack([row_type.code, *row]))
+        assert quick == outcome(row_type.validate, row), row
+    assert outcome(decode_client, pack([row_type.code, *sound]) + b"\0") is None

@@ -14,7 +14,7 @@ from hordehost_protocol.codecs import decode_client, decode_client_json, decode_
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Digest, Frame, Snapshot
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire import state
-from hordehost_server.room.encoder import StateEncoder
+from hordehost_server.replication.state_encoder import StateEncoder
 from hordehost_tools.docs import protocol, vectors
 
 ROOT = Path(__file__).parents[2]

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.replay.films import film
+from tests.replay.recordings import record_match
 
 
 @pytest.fixture
 def path(tmp_path):
     """A recording of 500 ticks, in three scenes."""
-    film(tmp_path / "match.replay")
+    record_match(tmp_path / "match.replay")
     return tmp_path / "match.replay"

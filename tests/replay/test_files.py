@@ -9,11 +9,12 @@ from typer.testing import CliRunner
 
 from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.errors import UserError
-from hordehost_server.recording import read_recording, records
+from hordehost_server.recording import container
+from hordehost_server.recording.reading import read_recording
 from hordehost_tools.cli import app
-from hordehost_tools.replay.footage import Footage
-from hordehost_tools.replay.verifying import Rerun, Unverified
-from tests.replay.films import change_commands, change_scenario, film, rewrite
+from hordehost_tools.replay.playback import Playback
+from hordehost_tools.replay.verifying import Unverified, Verification
+from tests.replay.recordings import change_commands, change_scenario, encoded, record_match, rewrite
 
 
 def hordehost(*args):
@@ -21,7 +22,7 @@ def hordehost(*args):
 
 
 def verified_ticks(*paths):
-    return sum(1 for _ in Rerun(read_recording(*paths)).ticks())
+    return sum(1 for _ in Verification(read_recording(*paths)).ticks())
 
 
 def fault_in(path):
@@ -59,12 +60,12 @@ def test_a_final_hash_binds_only_the_build_that_wrote_it(path):
     assert verified_ticks(path) == 500
 
 
-def test_a_torn_last_write_costs_only_its_own_scene(path):
+def test_a_torn_last_write_costs_only_its_own_segment(path):
     data = path.read_bytes()
-    end = data.rindex(records.MARKER)
-    last_scene = data.rindex(records.MARKER, 0, end)
+    end = data.rindex(container.MARKER)
+    last_segment = data.rindex(container.MARKER, 0, end)
 
-    for size in (last_scene + 3, last_scene + 20, end - 1):
+    for size in (last_segment + 3, last_segment + 20, end - 1):
         path.write_bytes(data[:size])
         assert (verified_ticks(path), read_recording(path).end) == (400, None)
 
@@ -87,22 +88,22 @@ def test_no_output_is_dropped_or_written_over_another(path):
     assert "leave out --view" in str(unused.exception) and verified_ticks(path) == 500
 
 
-def test_a_lost_scene_is_named_and_the_rest_can_be_shown(path):
-    parts = path.read_bytes().split(records.MARKER)
+def test_a_lost_segment_is_named_and_the_rest_can_be_shown(path):
+    parts = path.read_bytes().split(container.MARKER)
     parts[4] = parts[4][:50]
-    path.write_bytes(records.MARKER.join(parts))
+    path.write_bytes(container.MARKER.join(parts))
 
     assert str(fault_in(path)) == "tick 201 is missing; the recording lacks all up to 400"
-    shown = [message.tick for message, *_ in Footage(read_recording(path)).play(199)]
+    shown = [message.tick for message, *_ in Playback(read_recording(path)).play(199)]
     assert shown == [199, 200, *range(401, 501)]
 
 
 def test_parts_join_in_any_order_but_not_with_another_rooms(path, tmp_path):
     data = path.read_bytes()
-    cut = data.index(records.MARKER, len(data) // 2)
+    cut = data.index(container.MARKER, len(data) // 2)
     (start := tmp_path / "start").write_bytes(data[:cut])
     (rest := tmp_path / "rest").write_bytes(data[cut:])
-    film(other := tmp_path / "other", ticks=5)
+    record_match(other := tmp_path / "other", ticks=5)
 
     assert verified_ticks(rest, start, rest) == 500
     with pytest.raises(UserError, match="different rooms"):
@@ -125,9 +126,9 @@ def test_a_command_that_no_host_would_take_never_reaches_the_match(path, row):
     [
         (b"", "not a recording"),
         (b"map: arena", "not a recording"),
-        (records.encode("room", format=2), "has format 2; this release reads format 1"),
-        (records.MARKER + zlib.compress(b"\x01"), "damaged"),
-        (records.encode("room", name="0" * 40_000_000), "50 times its size"),
+        (encoded(type="room", format=2), "has format 2; this release reads up to 1"),
+        (container.MARKER + zlib.compress(b"\x01"), "damaged"),
+        (encoded(type="room", format=1, name="0" * 40_000_000), "50 times its size"),
     ],
     ids=["empty", "text", "later", "no map", "bomb"],
 )
@@ -154,13 +155,13 @@ def test_a_build_that_cannot_load_the_scenario_can_still_show_it(path):
     recording = read_recording(path)
 
     with pytest.raises(UserError, match="since_removed"):
-        Rerun(recording)
-    assert sum(1 for _ in Footage(recording).play(0)) == 500
+        Verification(recording)
+    assert sum(1 for _ in Playback(recording).play(0)) == 500
 
 
 def test_a_recording_never_imports_the_rules_that_it_names(tmp_path, repository, monkeypatch):
     game, path = repository / "examples/salvage", tmp_path / "a.replay"
-    film(path, stage=load_compiled(game / "scenario.yaml"))
+    record_match(path, compiled=load_compiled(game / "scenario.yaml"))
     (trap := tmp_path / "rules.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     change_scenario(path, lambda scenario: scenario.update(rules=str(trap)))
     monkeypatch.chdir(tmp_path)

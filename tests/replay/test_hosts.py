@@ -9,9 +9,11 @@ from unittest import mock
 from hordehost_client import Client, CreateRoom
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire import state
-from hordehost_server.recording import Tape, read_recording, records, wait_for_disk
-from hordehost_tools.replay.footage import Footage
-from hordehost_tools.replay.verifying import Rerun
+from hordehost_server.recording import container
+from hordehost_server.recording.reading import read_recording
+from hordehost_server.recording.writing import RecordingWriter, wait_for_disk
+from hordehost_tools.replay.playback import Playback
+from hordehost_tools.replay.verifying import Verification
 from tests.rig.processes import until
 from tests.rig.simulation import simulated
 from tests.server.stories import finish, party
@@ -26,7 +28,9 @@ def file_of(world):
 @contextmanager
 def full_disk():
     wait_for_disk()
-    with mock.patch.object(Tape, "_write", side_effect=OSError(errno.ENOSPC, "No space left")):
+    with mock.patch.object(
+        RecordingWriter, "_write", side_effect=OSError(errno.ENOSPC, "No space left")
+    ):
         yield
         wait_for_disk()
 
@@ -41,13 +45,13 @@ async def test_the_frames_show_every_tick_through_a_hand_off_and_a_crash(world):
     await finish(world, "r")
 
     recording = read_recording(file_of(world))
-    rerun, replica = Rerun(recording), Replica(recording.setting.public)
-    for tick, (message, *_) in zip(rerun.ticks(), Footage(recording).play(0), strict=True):
+    rerun, replica = Verification(recording), Replica(recording.scenario.public)
+    for tick, (message, *_) in zip(rerun.ticks(), Playback(recording).play(0), strict=True):
         (replica.load if hasattr(message, "facts") else replica.advance)(message)
         true, seats = rerun.match.world.table, replica.seats
         assert (replica.tick, replica.acks) == (tick, rerun.match.world.acks.tolist())
         assert state.enemies(true, seats, replica.names) == list(replica.enemies.values())
-    assert {stretch.epoch for stretch in recording.stretches} == {1, 2, 3}
+    assert {segment.epoch for segment in recording.segments} == {1, 2, 3}
 
 
 @simulated
@@ -72,18 +76,18 @@ async def test_a_long_full_disk_costs_a_gap_and_not_the_match(world):
     assert await players[0].is_playing() and not players[0].notices
     recording = read_recording(file_of(world))
     ((first, last),) = recording.gaps
-    assert 60 <= first < last < 20 * 20 and Footage(recording).last_tick > 40 * 20
+    assert 60 <= first < last < 20 * 20 and Playback(recording).last_tick > 40 * 20
 
 
 @simulated
 async def test_no_tick_waits_for_a_disk_that_hangs(world):
-    released, write = threading.Event(), Tape._write
+    released, write = threading.Event(), RecordingWriter._write
 
     def hang(*args):
         assert released.wait(60)
         write(*args)
 
-    with mock.patch.object(Tape, "_write", hang):
+    with mock.patch.object(RecordingWriter, "_write", hang):
         players = await party(world, "r", await world.host("a"), seconds=6)
         played, written = players[0].client.replica.tick, list(world.recordings.iterdir())
         released.set()
@@ -100,7 +104,7 @@ async def test_a_recording_holds_no_token_and_no_lobby_code(world):
     await finish(world, ann.room)
 
     path = file_of(world)
-    contents = repr([path.name, *(record for record, _ in records.scan(path.read_bytes()))])
+    contents = repr([path.name, *(record for record, _ in container.scan(path.read_bytes()))])
 
     assert "Player 1" in contents
     assert not [secret for secret in hidden if secret in contents]
@@ -116,4 +120,4 @@ async def test_a_real_host_that_is_killed_leaves_a_recording_that_verifies(site,
 
     recording = read_recording(*(tmp_path / "kept").iterdir())
 
-    assert (max(Rerun(recording).ticks()), recording.end) == (recording.last_tick, None)
+    assert (max(Verification(recording).ticks()), recording.end) == (recording.last_tick, None)

@@ -5,8 +5,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from hordehost_server.recording import read_recording, wait_for_disk
-from hordehost_tools.replay.verifying import Rerun
+from hordehost_server.recording.reading import read_recording
+from hordehost_server.recording.writing import wait_for_disk
+from hordehost_tools.replay.verifying import Verification
 
 BUSY = Path(__file__).with_name("busy.yaml")
 
@@ -16,7 +17,7 @@ def replayed(recordings, room):
     wait_for_disk()
     (file,) = Path(recordings).glob(f"{room}.*")
     recording = read_recording(file)
-    events = Rerun(recording).events()
+    events = Verification(recording).events()
     return {event["seq"]: event for event in json.loads(json.dumps(list(events)))}, recording
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 import redis.asyncio as redis
 
 from hordehost_protocol.errors import UserError
-from hordehost_server.settings import HostSettings
+from hordehost_server.config.settings import HostSettings
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
 from tests.rig.audit import BUSY, audit_logs
 from tests.rig.processes import until
@@ -80,7 +80,7 @@ class Chaos:
 
     async def _all_closed(self):
         async with self.site.admin() as admin:
-            return not await admin.deeds()
+            return not await admin.ownerships()
 
     async def sigterm(self, host):
         assert await host.stop() == 0
@@ -110,12 +110,12 @@ class Chaos:
                 await admin.call(host, f"/rooms/{room}/migrate", {"to": target.name})
 
         async with self.site.admin() as admin:
-            deeds = await admin.deeds()
+            ownerships = await admin.ownerships()
             moves = [
                 asyncio.create_task(migrate(admin, host, room))
                 for host in await admin.hosts()
-                for room, deed in deeds.items()
-                if host.name == source.name and deed.owner == host.id
+                for room, ownership in ownerships.items()
+                if host.name == source.name and ownership.owner == host.id
             ]
             await asyncio.sleep(self.random.uniform(0.1, 0.7))
             await asyncio.gather(self.sigkill(source), self.sigkill(target), *moves)

@@ -22,9 +22,9 @@ from hordehost_protocol import codecs
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.events import describe
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Hello, LobbyMessage
-from hordehost_server.net.connection import Connection
-from hordehost_server.room.ledger import Ledger
-from tests.rig.mischief import Mischief
+from hordehost_server.room.state import RoomState
+from hordehost_server.transport.websocket import WebSocket
+from tests.rig.message_generator import MessageGenerator
 from tests.rig.processes import until
 from tests.rig.simulation import simulate
 
@@ -42,7 +42,7 @@ VARIANTS = [(), ("players.downed={}",), ("players.movement=poses",)]
 _UNREAD = {FROM_HOST.by_name[name].code for name in ("frame", "snapshot")}
 
 
-class Line:
+class FakeWebSocket:
     """A connection, with this object for its websocket."""
 
     is_close_frame_sent = False
@@ -50,14 +50,15 @@ class Line:
     def __init__(self, node, room, as_json, hear):
         self.node, self.as_json, self._hear = node, as_json, hear
         self.underlying_transport = self
-        self.connection = Connection(node.host.gateway, room, as_json)
+        self.session = node.host.gateway.new_session(room, as_json)
+        self.connection = WebSocket(self.session, node.host.gateway.sockets)
         self.connection.on_ws_connected(self)
 
     def say(self, data):
         kind = WSMsgType.TEXT if self.as_json else WSMsgType.BINARY
         frame = SimpleNamespace(msg_type=kind, fin=True, payload_size=len(data))
         frame.get_payload_as_bytes = lambda: data
-        self.connection._frames_left, self.connection._bytes_left = 1000, 2**20
+        self.session._messages_left, self.session._bytes_left = 1000, 2**20
         self.connection.on_ws_frame(self, frame)
 
     def send(self, _kind, data):
@@ -68,10 +69,10 @@ class Line:
             self._hear({"type": FROM_HOST.by_type[type(message)].name, **message._asdict()})
 
     def send_ping(self, _payload):
-        self.send_close()  # Only a farewell is followed by one.
+        self.send_close()  # Only a last message is followed by one.
 
     def send_close(self, *_):
-        self.node.host.gateway.connections.discard(self.connection)
+        self.node.host.gateway.sockets.discard(self.connection)
 
     def set_write_buffer_limits(self, _):
         pass
@@ -84,11 +85,11 @@ def _not_json(constant):
     raise AssertionError(f"the host sent {constant} as JSON")
 
 
-class Caller:
+class FuzzClient:
     """It keeps coming back to its seat, whatever it was thrown out for."""
 
-    def __init__(self, bout):
-        self._bout, self._mischief = bout, bout.mischief
+    def __init__(self, run):
+        self._run, self._generator = run, run.generator
         self._line, self._seated, self._token = None, False, None
         self._seqs, self._asked, self._digest_tick = Counter(), {}, 0
 
@@ -101,64 +102,64 @@ class Caller:
             case "digest":
                 self._digest_tick = message["tick"]
             case "reply" if action := self._asked.pop(message["seq"], None):
-                self._bout.counts["granted"][action] += message["ok"]
+                self._run.counts["granted"][action] += message["ok"]
             case "refused":
-                self._bout.counts["refused"][message["code"]] += 1
+                self._run.counts["refused"][message["code"]] += 1
                 if message["code"] in ("seat_expired", "room_closed", "kicked"):
                     self._token = None
 
     def _dial(self, room, hear):
-        node = self._bout.node()
-        return Line(node, room, self._mischief.chance(0.25), hear)
+        node = self._run.node()
+        return FakeWebSocket(node, room, self._generator.chance(0.25), hear)
 
     def act(self):
-        line, mischief = self._line, self._mischief
-        if not line or line.connection.closed or not line.node.alive:
+        line, generator = self._line, self._generator
+        if not line or line.session.closed or not line.node.alive:
             line = self._line = self._dial(ROOM, self._hear)
             self._seated, shape = False, FROM_CLIENT.by_type[Hello]
-            hello = Hello(token=self._token, spectate=not self._token and mischief.chance(0.02))
-            line.say(mischief.encode(shape, hello._asdict(), line.as_json, spoilt=False))
-        elif mischief.chance(0.005):
-            line.connection.congested = not line.connection.congested
-        elif mischief.chance(0.005):
+            hello = Hello(token=self._token, spectate=not self._token and generator.chance(0.02))
+            line.say(generator.encode(shape, hello._asdict(), line.as_json, spoilt=False))
+        elif generator.chance(0.005):
+            line.session.congested = not line.session.congested
+        elif generator.chance(0.005):
             line.hang_up()
         for _ in range(PER_TICK):
-            if self._seated and not line.connection.closed:
+            if self._seated and not line.session.closed:
                 self._send_one(line)
 
     def _send_one(self, line):
-        mischief, shape = self._mischief, self._mischief.shape()
+        generator, shape = self._generator, self._generator.shape()
         fields = self._fields(shape)
-        data = mischief.encode(shape, fields, line.as_json, spoilt=mischief.chance(0.35))
-        self._bout.sent(data)
+        data = generator.encode(shape, fields, line.as_json, spoilt=generator.chance(0.35))
+        self._run.sent(data)
         try:
             message = (codecs.decode_client_json if line.as_json else codecs.decode_client)(data)
             shape = FROM_CLIENT.by_type[type(message)]
-            self._bout.counts["decoded"][shape.name] += 1
+            self._run.counts["decoded"][shape.name] += 1
         except DecodeError:
             message = None
         ends_the_stay = shape.name == "leave" or isinstance(message, Hello | LobbyMessage | None)
-        if not ends_the_stay or mischief.chance(0.03):
+        if not ends_the_stay or generator.chance(0.03):
             line.say(data)
         else:  # As a stranger's first message, or nobody would stay long enough to do harm.
             room = None if isinstance(message, LobbyMessage) else ROOM
-            self._bout.strangers.append(Line(self._bout.node(), room, line.as_json, _ignore))
-            self._bout.strangers[-1].say(data)
+            self._run.strangers.append(FakeWebSocket(self._run.node(), room, line.as_json, _ignore))
+            self._run.strangers[-1].say(data)
 
     def _fields(self, shape):
-        mischief = self._mischief
-        fields = mischief.fields(shape)
-        if shape.name == "request" and mischief.chance(0.95):
-            fields |= mischief.request()
-        if shape.name != "hello" and "seq" in fields and mischief.chance(0.999):
+        generator = self._generator
+        fields = generator.fields(shape)
+        if shape.name == "request" and generator.chance(0.95):
+            fields |= generator.request()
+        if shape.name != "hello" and "seq" in fields and generator.chance(0.999):
             run = "request" if shape.name == "request" else "input"
             fields["seq"] = self._seqs[run] = self._seqs[run] + 1
-        if "placement" in fields and mischief.chance(0.8):
-            fields |= self._bout.whereabouts(self._seat, near=mischief.chance(0.7))
+        if "placement" in fields and generator.chance(0.8):
+            fields |= self._run.whereabouts(self._seat, near=generator.chance(0.7))
         if shape.name == "request":
             self._asked[fields["seq"]] = fields["action"]
-        elif "tick" in fields and mischief.chance(0.7):
-            behind = 0 if shape.name == "digest_reply" else mischief.random.randrange(-40, 8)
+        elif "tick" in fields and generator.chance(0.7):
+            behind = 0 if shape.name == "digest_reply" else generator.random.randrange(-40, 8)
             fields["tick"] = max(0, self._digest_tick - behind)
         return fields
 
@@ -167,14 +168,14 @@ def _ignore(_):
     pass
 
 
-class Bout:
+class FuzzRun:
     """One room's life under fire."""
 
-    def __init__(self, world, stage, counts):
-        self._world, self._stage, self.counts = world, stage, counts
-        rules = Match(stage, 0).rules
+    def __init__(self, world, compiled, counts):
+        self._world, self._compiled, self.counts = world, compiled, counts
+        rules = Match(compiled, 0).rules
         actions = rules.rules.actions if rules else ACTIONS
-        self.mischief = Mischief(world.random, stage.vocabulary, actions)
+        self.generator = MessageGenerator(world.random, compiled.vocabulary, actions)
         self.inputs, self.strangers, self.latest = 0, [], []
 
     def sent(self, data):
@@ -191,7 +192,9 @@ class Bout:
         """What makes the host look at a pose: the right placement, and perhaps a likely spot."""
         if seat is None or not (owner := self._owner()):
             return {}
-        facts = (describe(row, self._stage.names) for row in owner.rooms[ROOM].room.match.facts())
+        facts = (
+            describe(row, self._compiled.names) for row in owner.rooms[ROOM].room.match.facts()
+        )
         placed = [f for f in facts if f["event"] == "movement_changed" and f["seat"] == seat]
         if not placed or not near:
             return {"placement": placed[0]["placement"]} if placed else {}
@@ -202,15 +205,15 @@ class Bout:
         return self._owner() or self._world.random.choice(self._live())
 
     async def _start_host(self):
-        await self._world.host(f"host-{len(self._world.nodes)}", [self._stage], max_rooms=3)
+        await self._world.host(f"host-{len(self._world.nodes)}", [self._compiled], max_rooms=3)
 
     async def run(self, inputs, check_logs):
         await self._start_host()
-        callers, ticks = [Caller(self) for _ in range(CALLERS)], 0
+        callers, ticks = [FuzzClient(self) for _ in range(CALLERS)], 0
         while self.inputs < inputs and (ticks := ticks + 1) < inputs:
             for caller in callers:
                 caller.act()
-            await asyncio.sleep(1 / self._stage.scenario.tick_rate)
+            await asyncio.sleep(1 / self._compiled.scenario.tick_rate)
             while self.strangers:
                 self.strangers.pop().hang_up()
             check_logs()
@@ -220,10 +223,10 @@ class Bout:
                     await self._move(owner, by_crash=ticks % 200 == 100)
 
     async def _audit(self, owner):
-        async with owner.host.tenure.custody.turn:
-            if held := owner.rooms.get(ROOM):
-                match = held.room.match
-                again = Ledger.restore(self._stage, held.room.ledger.checkpoint()).match
+        async with owner.host.session.node.writer.lock:
+            if owned := owner.rooms.get(ROOM):
+                match = owned.room.match
+                again = RoomState.restore(self._compiled, owned.room.state.checkpoint()).match
                 assert again.state_hash() == match.state_hash(), "a checkpoint lost something"
                 assert not _nans(match.world), f"NaN reached {_nans(match.world)}"
                 self.counts["checked"]["restores"] += 1
@@ -235,7 +238,7 @@ class Bout:
         else:
             await owner.stop()
         await until(self._owner, 10, "another host to take the room")
-        assert not self._owner().rooms[ROOM].deed.rewound_epoch, "a journal did not replay"
+        assert not self._owner().rooms[ROOM].ownership.rewound_epoch, "a journal did not replay"
         self.counts["checked"]["crashes" if by_crash else "handoffs"] += 1
 
 
@@ -253,7 +256,7 @@ def _nans(world):
 
 
 @functools.cache
-def _stage(scenario, variant):
+def _compiled(scenario, variant):
     plain = load_compiled(scenario)
     x, y, z = plain.places.starts[0][-3:]
     door = f"doors.Gate={{start: [{x - 2}, {y}, {z + 1}], end: [{x + 2}, {y}, {z + 1}]}}"
@@ -271,15 +274,15 @@ def fuzz(scenario, seed, inputs, counts):
     captured, before = LogCapture(), structlog.get_config()["processors"]
 
     async def story(world):
-        bout = Bout(world, _stage(scenario, seed % len(VARIANTS)), counts)
+        run = FuzzRun(world, _compiled(scenario, seed % len(VARIANTS)), counts)
 
         def check_logs():
             faults = [line for line in captured.entries if line["log_level"] == "error"]
-            assert not faults, f"{faults[0].get('exception', faults[0])}\nafter {bout.latest[-25:]}"
+            assert not faults, f"{faults[0].get('exception', faults[0])}\nafter {run.latest[-25:]}"
             captured.entries.clear()
 
-        await bout.run(inputs, check_logs)
-        return bout.inputs
+        await run.run(inputs, check_logs)
+        return run.inputs
 
     structlog.configure(processors=[structlog.processors.format_exc_info, captured])
     try:

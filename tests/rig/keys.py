@@ -13,7 +13,8 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 
-from hordehost_server.net.tickets import Ticket, shared_key
+from hordehost_server.room.peer import Ticket
+from hordehost_server.transport.tickets import shared_key
 
 SECRET = "a shared secret, only for tests: 0123456789"
 

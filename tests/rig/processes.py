@@ -16,7 +16,7 @@ from pathlib import Path
 import aiohttp
 import psutil
 
-from hordehost_server.settings import HostSettings
+from hordehost_server.config.settings import HostSettings
 from hordehost_tools.admin import cluster
 
 COMMAND = [sys.executable, "-m", "hordehost_tools"]

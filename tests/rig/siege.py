@@ -1,4 +1,4 @@
-"""Honest rooms on a real host with a key, first in peace and then beside the besiegers."""
+"""Honest rooms on a real host with a key, first in peace and then beside the bad_clients."""
 
 import asyncio
 import json
@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from hordehost_server.net.tickets import shared_key
+from hordehost_server.transport.tickets import shared_key
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
 from tests.rig.audit import BUSY
 from tests.rig.keys import SECRET, secret_file
@@ -49,8 +49,8 @@ async def _watch(site, host, swarm, seconds, awaited="room_ticks_total"):
     }
 
 
-async def besiege(site, rooms, players, besiegers, seconds):
-    seats = players - (-besiegers // 2 // rooms)
+async def besiege(site, rooms, players, bad_clients, seconds):
+    seats = players - (-bad_clients // 2 // rooms)
     host = await site.host(
         *(BUSY, "--set", f"players.seats={seats}", "--set", "control=admins"),
         *("--ticket-secret-file", secret_file(site.folder)),
@@ -61,7 +61,14 @@ async def besiege(site, rooms, players, besiegers, seconds):
     playing = asyncio.create_task(swarm.run(over.is_set))
     await until(lambda: swarm.seconds > 0, 120)
     result = {"peace": await _watch(site, host, swarm, seconds / 4)}
-    command = [sys.executable, "-m", "tests.rig.besiegers", str(host.port), str(besiegers), *names]
+    command = [
+        sys.executable,
+        "-m",
+        "tests.rig.bad_clients",
+        str(host.port),
+        str(bad_clients),
+        *names,
+    ]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, cwd=Path(__file__).parents[2], **pipes) as mob:
 

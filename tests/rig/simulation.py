@@ -5,19 +5,15 @@ import functools
 import random
 import selectors
 from contextlib import contextmanager
-from types import SimpleNamespace
 from unittest import mock
-
-from picows import WSMsgType
 
 from hordehost_client import Client
 from hordehost_client.dialer import Dialer
 from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.messages import FROM_HOST
-from hordehost_server.host import Host
-from hordehost_server.net.connection import Connection
-from hordehost_server.settings import HostSettings
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.process.host import Host
 from hordehost_server.store import Stored, StoreError
 from tests.rig.audit import BUSY
 from tests.rig.processes import until
@@ -58,14 +54,14 @@ class MemoryStore:
         pass
 
     async def read(self, key):
-        return (await self.read_shelf(key[0])).get(key[1])
+        return (await self.read_collection(key[0])).get(key[1])
 
-    async def read_shelf(self, shelf):
+    async def read_collection(self, collection):
         now = asyncio.get_running_loop().time()
         return {
             name: Stored(value, now - written)
             for (on, name), (value, written) in self.entries.items()
-            if on == shelf
+            if on == collection
         }
 
     async def transact(self, expect, write):
@@ -108,18 +104,19 @@ class _StoreLink:
 
 
 class _Socket:
-    """Both ends of a websocket. The client's end is this; the host's is a real `Connection`."""
+    """The client's socket, and the transport of the host's real `ClientSession`."""
 
     def __init__(self, node, room):
         self._node, self._inbox, self._outbox = node, asyncio.Queue(), asyncio.Queue()
         self.close_code, self.half_open = None, False
-        self._connection = Connection(node.host.gateway, room, json=False)
-        self._host_end = mock.Mock(is_close_frame_sent=False, send=self._from_host)
-        self._host_end.send_close = lambda *_: self._from_host(None, b"")
-        self._connection.on_ws_connected(self._host_end)
+        self._session = node.host.gateway.new_session(room, json=False)
+        self._session.attach(self, self._from_host)
         self._pump = asyncio.create_task(self._to_host())
 
-    def _from_host(self, _kind, data):
+    def close(self, _last_message):
+        self._from_host(b"")
+
+    def _from_host(self, data):
         if self._node.alive and data and data[1] != 0:  # Any but a frame.
             self._node.world.on_step(self._node, FROM_HOST.by_code[data[1]].name)
         if self._node.alive and self.close_code is None:
@@ -129,12 +126,9 @@ class _Socket:
         while (data := await self._outbox.get()) is not None:
             await asyncio.sleep(self._node.world.delay_s())
             await self._node.awake.wait()
-            frame = SimpleNamespace(msg_type=WSMsgType.BINARY, fin=True, payload_size=len(data))
-            frame.get_payload_as_bytes = lambda data=data: data
-            self._connection._frames_left = 100
-            self._connection.on_ws_frame(self._host_end, frame)
+            self._session.receive(data)
         await self._node.awake.wait()
-        self._connection.on_ws_disconnected(self._host_end)
+        self._session.on_disconnected()
 
     def send(self, message):
         if not self.close_code:
@@ -156,24 +150,24 @@ class _Socket:
 class Node:
     """A host's process."""
 
-    def __init__(self, world, name, stages, settings):
+    def __init__(self, world, name, scenarios, settings):
         self.world, self.name, self.url = world, name, f"ws://{name}"
         self.alive, self.cut_off, self.sockets = True, False, []
         self.awake = asyncio.Event()
         self.awake.set()
         self.host = Host(HostSettings(record=world.recordings, **settings), _StoreLink(self))
         self.host.name, self.host.url, self.host.endpoint = name, self.url, world.backend
-        self.task = asyncio.create_task(self._live(stages))
+        self.task = asyncio.create_task(self._live(scenarios))
 
-    async def _live(self, stages):
+    async def _live(self, scenarios):
         try:
-            await self.host.run(stages)
+            await self.host.run(scenarios)
         finally:
             self.kill()
 
     @property
     def rooms(self):
-        return self.host.tenure.custody.rooms if self.alive else {}
+        return self.host.session.rooms.by_name if self.alive else {}
 
     def kill(self):
         if self.alive:
@@ -188,7 +182,7 @@ class Node:
         await asyncio.wait([self.task])
 
     async def migrate(self, room, to=None):
-        return await self.host.perform(lambda t: t.handoffs.move(t.custody.rooms[room], to))
+        return await self.host.perform(lambda t: t.handoffs.move(t.rooms.by_name[room], to))
 
 
 class Player:
@@ -224,7 +218,7 @@ class Player:
 
 
 @functools.cache
-def busy_stage(*overrides):
+def busy_scenario(*overrides):
     return load_compiled(BUSY, overrides)
 
 
@@ -240,8 +234,10 @@ class World:
     def delay_s(self):
         return self.random.uniform(0.0002, 0.003)
 
-    async def host(self, name, stages=None, **settings):
-        node = self.nodes[f"ws://{name}"] = Node(self, name, stages or [busy_stage()], settings)
+    async def host(self, name, scenarios=None, **settings):
+        node = self.nodes[f"ws://{name}"] = Node(
+            self, name, scenarios or [busy_scenario()], settings
+        )
         await until(lambda: not node.host.why_not_ready())
         await asyncio.sleep(0.35)  # For the others to see it.
         return node

@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 
 from hordehost_client import Client, ClientError
-from hordehost_server.net.tickets import shared_key
+from hordehost_server.transport.tickets import shared_key
 from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
 from tests.rig.audit import BUSY
 from tests.rig.keys import SECRET, secret_file, ticket

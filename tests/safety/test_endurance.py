@@ -30,7 +30,7 @@ def test_the_fuzzer_notices_a_request_that_raises(monkeypatch):
 
 
 async def test_honest_players_are_unharmed_by_a_siege(site):
-    result = await besiege(site, rooms=2, players=2, besiegers=10, seconds=2.5)
+    result = await besiege(site, rooms=2, players=2, bad_clients=10, seconds=2.5)
 
     assert len(result["connections"]) == 11, "each manner, and `seated`"
     assert result["siege"]["refusals"]["flooding"] and result["digests"]

@@ -12,17 +12,17 @@ from picows import WSMsgType
 from hordehost_protocol.codecs import decode_client, decode_client_json, encode_client
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.messages import Hello
-from hordehost_server import logs
-from hordehost_server.net import connection, listener
-from hordehost_server.net.gateway import Gateway
-from hordehost_server.settings import HostSettings
+from hordehost_server.config.settings import HostSettings
 from hordehost_server.store import sqlite
-from tests.rig.fuzzing import Line
+from hordehost_server.telemetry import logs
+from hordehost_server.transport import listener, websocket
+from hordehost_server.transport.gateway import Gateway
+from tests.rig.fuzzing import FakeWebSocket
 from tests.rig.processes import http_get, until
 from tests.rig.simulation import simulated
 
 
-class Watched(Line):
+class Watched(FakeWebSocket):
     """A client that can be told to answer pings, and to have a backlog."""
 
     backlog, answers = 0, True
@@ -33,7 +33,7 @@ class Watched(Line):
 
     def send_ping(self, payload):
         self.pings += 1
-        pong = SimpleNamespace(msg_type=WSMsgType.PONG, payload_size=4)
+        pong = SimpleNamespace(msg_type=WSMsgType.PONG, payload_size=4, fin=True)
         pong.get_payload_as_bytes = lambda: payload
         if self.answers:
             self.connection.on_ws_frame(self, pong)
@@ -54,7 +54,7 @@ class Watched(Line):
 
     def wait(self, seconds):
         for _ in range(seconds):
-            self.connection.sweep(1.0)
+            self.connection.sweep(1.0, b"ping")
 
 
 @simulated
@@ -63,7 +63,7 @@ async def test_a_client_with_nothing_to_say_stays_and_its_socket_is_never_idle(w
 
     client.wait(120)
 
-    assert not client.connection.closed and client.pings == 40
+    assert not client.session.closed and client.pings == 40
 
 
 @simulated
@@ -83,9 +83,9 @@ async def test_a_silent_peer_is_noticed_within_ten_seconds(world):
 async def test_a_client_past_the_cap_of_unsent_bytes_is_aborted(world):
     client = await Watched(await world.host("a")).sit()
     client.connection.pause_writing()
-    client.backlog = connection.BUFFER_BYTES_MAX
+    client.backlog = websocket.BUFFER_BYTES_MAX
     client.wait(5)
-    assert not client.connection.closed
+    assert not client.session.closed
 
     client.backlog += 1
     client.wait(3)
@@ -113,7 +113,7 @@ async def test_a_host_is_not_ready_without_its_store_or_while_it_drains(world):
     await until(lambda: node.host.why_not_ready() == "the store is unreachable", 2)
     node.cut_off = False
     await until(lambda: node.host.why_not_ready() is None, 2)
-    node.host.tenure.profile.draining = True
+    node.host.session.me.draining = True
 
     assert node.host.why_not_ready() == "draining"
 
@@ -155,8 +155,8 @@ async def test_sockets_that_never_speak_count_against_the_limits(monkeypatch, pa
 
 async def test_an_address_may_fetch_only_so_much_mesh(monkeypatch):
     monkeypatch.setattr(listener, "household", str)  # As if loopback were not exempt.
-    desk = SimpleNamespace(cluster_urls=list, mesh_bytes=lambda _: b"x" * 6 * 2**20)
-    gateway = Gateway(desk, HostSettings(max_connections_per_address=2))
+    handler = SimpleNamespace(cluster_urls=list, mesh_bytes=lambda _: b"x" * 6 * 2**20)
+    gateway = Gateway(handler, HostSettings(max_connections_per_address=2))
     url = f"http://127.0.0.1:{await gateway.listen('127.0.0.1', 0)}/meshes/{'0' * 64}"
 
     statuses = [(await http_get(url))[0] for _ in range(2)]

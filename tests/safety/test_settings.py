@@ -9,11 +9,11 @@ import pytest
 from typer.testing import CliRunner
 
 from hordehost_protocol.errors import UserError
-from hordehost_server import config
-from hordehost_server.config import load_settings
-from hordehost_server.net.tickets import Tickets
-from hordehost_server.net.tls import Certificate
+from hordehost_server.config import loading
+from hordehost_server.config.loading import load_settings
 from hordehost_server.store import open_store
+from hordehost_server.transport.tickets import Tickets
+from hordehost_server.transport.tls import Certificate
 from hordehost_tools.cli import app
 from hordehost_tools.docs import settings as settings_page
 from tests.rig.keys import SECRET, certificate, secret_file
@@ -22,7 +22,7 @@ from tests.rig.processes import hordehost, python
 
 @pytest.fixture(autouse=True)
 def _bare_environment(monkeypatch):
-    for name in set(map(config.variable, config.NAMES)) & set(os.environ):
+    for name in set(map(loading.variable, loading.NAMES)) & set(os.environ):
         monkeypatch.delenv(name)
 
 
@@ -153,7 +153,7 @@ def test_variables_that_are_for_other_programs_are_left_alone(monkeypatch):
 
 @pytest.mark.parametrize("name", ["host", "admin_host"])
 def test_an_empty_address_does_not_mean_every_address(name):
-    with pytest.raises(UserError, match=config.flag(name)):
+    with pytest.raises(UserError, match=loading.flag(name)):
         load_settings({name: ""})
 
 
@@ -165,8 +165,8 @@ def test_a_host_on_loopback_behind_a_proxy_needs_a_key():
 def test_every_setting_has_a_flag_and_a_credential_only_one_for_its_file():
     words = CliRunner().invoke(app, ["serve", "--help"]).output.split()
 
-    missing = {name for name in config.NAMES if config.flag(name) not in words}
-    assert missing == {"scenarios", *config.SECRETS} - {"store", "webhook_url"}
+    missing = {name for name in loading.NAMES if loading.flag(name) not in words}
+    assert missing == {"scenarios", *loading.SECRETS} - {"store", "webhook_url"}
 
 
 def test_the_reference_page_is_up_to_date(repository):
@@ -206,6 +206,6 @@ async def test_a_taken_admin_port_or_an_unreadable_file_is_one_line(args, fault)
 
 
 async def test_a_host_without_a_key_loads_no_library_for_keys_or_metrics():
-    loaded = await python("import sys, hordehost_server.workers; print(*sys.modules)")
+    loaded = await python("import sys, hordehost_server.process.workers; print(*sys.modules)")
 
     assert not {"jwt", "cryptography", "prometheus_client"} & set(loaded.split())

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from jwt.utils import base64url_encode
 
 from hordehost_protocol.errors import UserError
-from hordehost_server.net.tickets import BadTicket, Ticket, Tickets, pem_keys
-from hordehost_server.settings import HostSettings
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.room.peer import Ticket
+from hordehost_server.transport.tickets import BadTicket, Tickets, pem_keys
 from tests.rig.keys import SECRET, private_pem, public_pem, ticket
 
 KEYED = Tickets(HostSettings(ticket_secret=SECRET))
@@ -63,8 +64,8 @@ def test_no_claim_makes_the_check_itself_fail(claim, data):
 
     try:
         assert isinstance(KEYED.verify(signed(**{claim: value})), Ticket)
-    except BadTicket as refusal:
-        assert str(refusal)
+    except BadTicket as rejection:
+        assert str(rejection)
 
 
 def test_any_of_a_files_public_keys_will_do_so_that_keys_can_be_rotated(tmp_path):

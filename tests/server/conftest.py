@@ -1,9 +1,9 @@
 import pytest
 
-from hordehost_server import warmup
+from hordehost_server.process import warmup
 
 
 @pytest.fixture(autouse=True, scope="session")
 def _compiled():
     """Once, here, and not in several hosts at the same time."""
-    warmup.rehearse()
+    warmup.warm_up()

@@ -23,7 +23,7 @@ async def finish(world, *rooms):
         await player.client.close()
 
     async def all_closed():
-        return not await world.store.read_shelf(ROOMS) and not any(map(world.owners, rooms))
+        return not await world.store.read_collection(ROOMS) and not any(map(world.owners, rooms))
 
     await until(all_closed, 60)
     for room in rooms:

@@ -11,13 +11,14 @@ from hordehost_protocol.commands import Input, Leave
 from hordehost_protocol.encoding import pack
 from hordehost_protocol.messages import Frame, Hello, Snapshot, Welcome
 from hordehost_protocol.replication.replica import Replica
-from hordehost_server.room.followers import Audience
-from hordehost_server.room.ledger import Ledger, Title
+from hordehost_server.loop.decision_feed import DecisionFeed
+from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.room import Room
-from tests.rig.simulation import busy_stage
+from hordehost_server.room.state import RoomState
+from tests.rig.simulation import busy_scenario
 from tests.server.test_room import Peer, play, room_of
 
-STAGE = busy_stage("players.seats=4")
+SCENARIO = busy_scenario("players.seats=4")
 
 
 class Follower:
@@ -28,13 +29,13 @@ class Follower:
 
     def __init__(self, as_json, spectate=False):
         self.json, self.spectate = as_json, spectate
-        self.replica, self.sent, self.least_change = Replica(STAGE.public), 0, 0
+        self.replica, self.sent, self.least_change = Replica(SCENARIO.public), 0, 0
 
     def join(self, room):
         self.acks = None
         room.admit(self, Hello(token=self.token, spectate=self.spectate))
 
-    def close(self, farewell):
+    def close(self, last_message):
         self.closed = True
 
     def send(self, data):
@@ -68,12 +69,14 @@ def act(random, room, player):
 @pytest.mark.parametrize("seed", range(3))
 def test_acks_equal_the_hosts_through_joins_leaves_congestion_repairs_and_restores(seed):
     random, watcher, players = Random(seed), Follower(False, spectate=True), []
-    room = Room(Title("r", "id"), Ledger(Match(STAGE, seed)), Audience())
+    room = Room(RoomIdentity("r", "id"), RoomState(Match(SCENARIO, seed)))
     compared = 0
     for tick in range(1, 500):
         if tick % 100 == 0:
-            ledger = Ledger.restore(STAGE, room.ledger.checkpoint())
-            room = Room(Title("r", "id", epoch=room.title.epoch + 1), ledger, Audience())
+            state = RoomState.restore(SCENARIO, room.state.checkpoint())
+            room = Room(
+                RoomIdentity("r", "id", epoch=room.identity.epoch + 1), state, DecisionFeed()
+            )
             for client in (*players, watcher):
                 client.join(room)
         for player in players:
@@ -84,7 +87,7 @@ def test_acks_equal_the_hosts_through_joins_leaves_congestion_repairs_and_restor
         elif random.random() < 0.05:
             players.pop(random.randrange(len(players))).on_message(Leave())
         elif random.random() < 0.05:
-            random.choice(list(room.ledger.guests.values())).needs_snapshot = True
+            random.choice(list(room.replicator.subscribers.values())).needs_snapshot = True
         if tick == 10:
             watcher.join(room)
 

@@ -12,10 +12,10 @@ async def test_a_read_can_be_cancelled_at_any_turn_of_the_loop(redis_site):
 
     async def watch():
         while True:
-            await store.read_shelf("hosts")
+            await store.read_collection("hosts")
 
     for turns in range(1, 40):
-        await store.read_shelf("hosts")
+        await store.read_collection("hosts")
         watching = asyncio.create_task(watch())
         for _ in range(turns):
             await asyncio.sleep(0)

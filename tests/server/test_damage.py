@@ -7,9 +7,9 @@ import pytest
 
 from hordehost_client import RefusedError
 from hordehost_protocol.errors import UserError
-from hordehost_server import admin
+from hordehost_server.process import admin
 from tests.rig.processes import until
-from tests.rig.simulation import busy_stage, simulate, simulated
+from tests.rig.simulation import busy_scenario, simulate, simulated
 from tests.server.stories import finish, party
 
 DAMAGE = {
@@ -19,26 +19,26 @@ DAMAGE = {
 }
 
 
-def spoil(world, shelf, damage, names=None):
+def spoil(world, collection, damage, names=None):
     for key, (value, written) in world.store.entries.items():
-        if key[0].startswith(shelf) and (names is None or key[1] in names):
+        if key[0].startswith(collection) and (names is None or key[1] in names):
             world.store.entries[key] = damage(value), written
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-@pytest.mark.parametrize("shelf", ["rooms", "checkpoints", "stages", "meshes"])
-def test_a_damaged_room_is_refused_and_can_be_closed_and_the_host_plays_on(shelf, damage):
+@pytest.mark.parametrize("collection", ["rooms", "checkpoints", "stages", "meshes"])
+def test_a_damaged_room_is_refused_and_can_be_closed_and_the_host_plays_on(collection, damage):
     async def story(world):
         a = await world.host("a")
         await party(world, "r", a, seconds=1)
         a.kill()
-        spoil(world, shelf, DAMAGE[damage])
-        b = await world.host("b", [busy_stage("name=other", "map.obstacles=[]")])
+        spoil(world, collection, DAMAGE[damage])
+        b = await world.host("b", [busy_scenario("name=other", "map.obstacles=[]")])
         await asyncio.sleep(35)
 
         with pytest.raises(RefusedError, match="incompatible"):
             await world.player("r", b, connect_timeout=1)
-        await b.host.perform(lambda tenure: admin._close(tenure, "r", {}))
+        await b.host.perform(lambda session: admin._close(session, "r", {}))
 
         assert await (await world.player("r", b)).is_playing()
 
@@ -50,7 +50,7 @@ def test_a_damaged_journal_is_a_rewind_and_a_damaged_host_is_evicted(damage):
     async def story(world):
         a, _ = await world.host("a"), await world.host("b")
         (player, _) = await party(world, "r", a)
-        dead = a.host.tenure.profile.id
+        dead = a.host.session.me.id
 
         a.kill()
         spoil(world, f"journal:{dead}", DAMAGE[damage])

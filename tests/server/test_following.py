@@ -6,8 +6,8 @@ import json
 from hordehost_client import Client
 from hordehost_director.scenario.loading import load_compiled
 from hordehost_director.timeline import Decision
-from hordehost_server.room.followers import BACKLOG_MAX, Audience
-from hordehost_tools.replay.verifying import Rerun
+from hordehost_server.loop.decision_feed import BACKLOG_MAX, DecisionFeed
+from hordehost_tools.replay.verifying import Verification
 from tests.rig.audit import replayed
 from tests.rig.processes import COMMAND, http_get, until
 from tests.rig.simulation import simulated
@@ -21,14 +21,14 @@ async def all_taken(follower):
 
 
 def decisions_in(recording):
-    rerun = Rerun(recording)
+    rerun = Verification(recording)
     return [each._asdict() for _ in rerun.ticks() for each in rerun.match.timeline.decisions]
 
 
 @simulated
 async def test_a_follower_at_both_hosts_gets_every_decision_once_across_a_hand_off(world):
     a, b = [await world.host(name, [load_compiled("zones", LIVELY)]) for name in "ab"]
-    first, second = (node.host.tenure.custody.audience for node in (a, b))
+    first, second = (node.host.session.committer.decisions for node in (a, b))
     with first.following("r") as at_a, second.following("r") as at_b, first.following("x") as other:
         players = await party(world, "r", a)
         await a.migrate("r")
@@ -54,7 +54,7 @@ async def test_a_decision_leaves_only_once_its_tick_is_committed(world):
     def cut_off_as_it_decides(node, step):
         a.cut_off |= step == "transact sent" and bool(room.match.timeline.decisions)
 
-    with a.host.tenure.custody.audience.following("r") as follower:
+    with a.host.session.committer.decisions.following("r") as follower:
         world.on_step = cut_off_as_it_decides
         await until(lambda: a.cut_off)
         stuck_tick = room.match.tick
@@ -66,10 +66,10 @@ async def test_a_decision_leaves_only_once_its_tick_is_committed(world):
 
 
 async def test_a_slow_follower_loses_the_oldest_and_is_told_how_many():
-    audience = Audience()
-    with audience.following("r") as follower:
+    decisions = DecisionFeed()
+    with decisions.following("r") as follower:
         for tick in range(BACKLOG_MAX + 10):
-            audience.tell("r", [Decision(tick, "d", "wait", "why", {})], 20)
+            decisions.publish("r", [Decision(tick, "d", "wait", "why", {})], 20)
 
         missed, oldest, *rest = await all_taken(follower)
 

@@ -11,10 +11,10 @@ import pytest
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster import handoff
 from hordehost_server.cluster.records import CHECKPOINTS
-from hordehost_server.room import ledger
+from hordehost_server.room.state import FORMAT
 from tests.rig.audit import faults, replayed
 from tests.rig.processes import until
-from tests.rig.simulation import busy_stage, simulate, simulated
+from tests.rig.simulation import busy_scenario, simulate, simulated
 from tests.server.stories import finish, party
 
 
@@ -35,7 +35,7 @@ async def test_a_hand_off_is_invisible_in_the_events(world):
 @simulated
 async def test_the_target_needs_no_files(world):
     a = await world.host("a")
-    b = await world.host("b", [busy_stage("name=other", "map.obstacles=[]")])
+    b = await world.host("b", [busy_scenario("name=other", "map.obstacles=[]")])
     await party(world, "r", a)
 
     await a.stop()
@@ -75,10 +75,10 @@ async def test_a_room_stays_when_the_target_is_full(world):
 async def test_a_target_that_cannot_read_the_checkpoint_refuses_and_the_room_plays_on(world):
     a, _ = await world.host("a"), await world.host("b")
     players = await party(world, "r", a)
-    a.rooms["r"].room.ledger.checkpoint = lambda: msgpack.packb({"format": 99})
+    a.rooms["r"].room.state.checkpoint = lambda: msgpack.packb({"format": 99})
     await asyncio.sleep(2.1)
 
-    with pytest.raises(UserError, match=f"format 99; this release reads format {ledger.FORMAT}"):
+    with pytest.raises(UserError, match=f"format 99; this release reads up to {FORMAT.number}"):
         await a.migrate("r")
 
     assert await players[0].is_playing()
@@ -201,12 +201,12 @@ async def _many_rooms(world, host, count):
 
 @simulated
 async def test_a_drain_is_quick_enough_for_a_full_host_but_switches_few_rooms_at_once(world):
-    a = await world.host("a", [busy_stage("map.obstacles=[]", "max_enemies=1")])
+    a = await world.host("a", [busy_scenario("map.obstacles=[]", "max_enemies=1")])
     players, time = await _many_rooms(world, a, 40), asyncio.get_running_loop().time
     b, left_at = await world.host("b"), []
-    custody, settings = a.host.tenure.custody, a.host.settings
-    lost = custody.on_lost
-    custody.on_lost = lambda held: (lost(held), left_at.append(time()))
+    owned_rooms, settings = a.host.session.rooms, a.host.settings
+    lost = owned_rooms.on_lost
+    owned_rooms.on_lost = lambda owned: (lost(owned), left_at.append(time()))
 
     # It has a tenth of a full host's rooms, so it gets a tenth of the time.
     with mock.patch.object(handoff, "DRAIN_S", handoff.DRAIN_S * 40 / settings.max_rooms):
@@ -223,11 +223,11 @@ async def test_a_drain_is_quick_enough_for_a_full_host_but_switches_few_rooms_at
 async def test_a_drain_that_is_undone_starts_no_more_moves(world):
     a, _ = await world.host("a"), await world.host("b")
     await _many_rooms(world, a, 3)
-    tenure = a.host.tenure
-    tenure.handoffs._lanes, tenure.profile.draining = asyncio.Semaphore(1), True
-    draining = tenure.spawn(tenure.handoffs.drain())
-    await until(lambda: tenure.profile.offers)
+    session = a.host.session
+    session.handoffs._slots, session.me.draining = asyncio.Semaphore(1), True
+    draining = session.spawn(session.handoffs.drain())
+    await until(lambda: session.me.offers)
 
-    tenure.profile.draining = False
+    session.me.draining = False
 
     assert (await draining).keys() == a.rooms.keys() == {"r1", "r2"}

@@ -5,7 +5,7 @@ from unittest import mock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hordehost_server.room import history
+from hordehost_server.replication import history
 
 
 @given(st.lists(st.tuples(st.binary(max_size=30), st.booleans()), max_size=40), st.integers(0, 40))

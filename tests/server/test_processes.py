@@ -13,8 +13,8 @@ import pytest
 
 from hordehost_client import Client, RefusedError
 from hordehost_protocol.errors import UserError
-from hordehost_server.settings import HostSettings
-from hordehost_server.workers import serve as serve_workers
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.process.workers import serve as serve_workers
 from tests.rig.audit import BUSY, audit_logs
 from tests.rig.chaos import Chaos
 from tests.rig.processes import COMMAND, LEASE_S, Child, free_port, hordehost, http_get, until
@@ -137,13 +137,13 @@ async def test_a_host_frozen_in_a_sqlite_write_pauses_all_and_loses_nothing(site
 
 HANGS_ON_A_REQUEST = """
 from hordehost_director import control
-from hordehost_server import watchdog
+from hordehost_server.loop import watchdog
 from hordehost_tools.cli import main
 def hang(match, seat, request, answer=control.answer):
     while request.action == "hang":
         pass
     return answer(match, seat, request)
-control.answer, watchdog.EXIT_LOOKS = hang, 15
+control.answer, watchdog.EXIT_CHECKS = hang, 15
 main()
 """
 

@@ -10,7 +10,7 @@ from hordehost_client import RefusedError
 from hordehost_director.match import Match
 from hordehost_protocol.commands import Request
 from tests.rig.processes import until
-from tests.rig.simulation import busy_stage, simulate, simulated
+from tests.rig.simulation import busy_scenario, simulate, simulated
 from tests.server.stories import finish, party
 
 
@@ -40,7 +40,7 @@ async def test_any_host_takes_over_after_four_seconds(world):
     a, b, c = [await world.host(name) for name in "abc"]
     players = await party(world, "r", a)
     preferred = world.nodes[players[0].client._dialer.fallbacks[0]]
-    preferred.host.tenure.recovery._is_my_turn = mock.Mock(return_value=False)
+    preferred.host.session.recovery._is_my_turn = mock.Mock(return_value=False)
 
     a.kill()
 
@@ -66,10 +66,10 @@ async def test_the_live_hosts_share_out_a_dead_hosts_rooms(world):
 @simulated
 async def test_a_successor_has_the_map_loaded_before_it_is_needed(world):
     a = await world.host("a")
-    b = await world.host("b", [busy_stage("name=other", "map.obstacles=[]")])
+    b = await world.host("b", [busy_scenario("name=other", "map.obstacles=[]")])
     await party(world, "r", a)
 
-    assert busy_stage().hash in b.host.tenure.custody.library
+    assert busy_scenario().hash in b.host.session.node.library
 
 
 @simulated
@@ -107,7 +107,7 @@ async def test_play_waits_for_the_first_player_and_spares_the_absent(world):
 
 @simulated
 async def test_inputs_and_requests_resent_after_a_crash_apply_once(world):
-    a, b = [await world.host(name, [busy_stage("players.invulnerable=true")]) for name in "ab"]
+    a, b = [await world.host(name, [busy_scenario("players.invulnerable=true")]) for name in "ab"]
     client = (await world.player("r", a, b, idle=True)).client
     await asyncio.sleep(1)
     victim, match = min(client.replica.enemies), a.rooms["r"].room.match
@@ -206,7 +206,7 @@ def test_writes_whose_answers_are_lost_are_made_once(seed, tmp_path):
 @pytest.mark.parametrize("kept", ["nothing", "an old copy"])
 def test_the_owner_restores_what_the_store_forgot(kept, tmp_path):
     async def story(world):
-        a, b = await world.host("a"), await world.host("b", [busy_stage("name=other")])
+        a, b = await world.host("a"), await world.host("b", [busy_scenario("name=other")])
         await party(world, "r", a)
         old = copy.copy(world.store.entries) if kept == "an old copy" else {}
         await asyncio.sleep(5)
@@ -243,7 +243,7 @@ async def test_a_journal_that_no_host_can_reproduce_is_rewound_and_players_are_t
 @simulated
 async def test_a_host_of_the_same_build_is_preferred(world):
     a, b = await world.host("a"), await world.host("b")
-    with mock.patch("hordehost_server.host.build_fingerprint", lambda: "newer"):
+    with mock.patch("hordehost_server.process.host.build_fingerprint", lambda: "newer"):
         await world.host("c")
     for number in range(8):
         await world.player(f"r{number}", a, idle=True)
@@ -311,7 +311,7 @@ async def test_a_stall_is_made_good_in_bounded_steps(world):
 
 @simulated
 async def test_the_store_stays_flat_and_ends_up_with_no_trace_of_rooms_or_dead_hosts(world):
-    a = await world.host("a", [busy_stage("name=other", "map.obstacles=[]")])
+    a = await world.host("a", [busy_scenario("name=other", "map.obstacles=[]")])
     await party(world, "r", a)
     await world.host("b")
     a.kill()
@@ -325,8 +325,8 @@ async def test_the_store_stays_flat_and_ends_up_with_no_trace_of_rooms_or_dead_h
         await player.client.close(leave=False)
     await asyncio.sleep(100)
 
-    shelves = sorted(shelf for shelf, _ in world.store.entries)
-    assert shelves == ["evicted", "hosts", "library", "meshes", "stages"]
+    collections = sorted(collection for collection, _ in world.store.entries)
+    assert collections == ["evicted", "hosts", "library", "meshes", "stages"]
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -11,12 +11,12 @@ from hordehost_director.match import Match
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.messages import Frame, Hello, Ping, Snapshot, Welcome
 from hordehost_protocol.replication.replica import Replica
-from hordehost_server.room import delivery, history
-from hordehost_server.room.followers import Audience
-from hordehost_server.room.ledger import Ledger, Title
+from hordehost_server.replication import history, replicator
+from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.room import Room
+from hordehost_server.room.state import RoomState
 from tests.rig.processes import python
-from tests.rig.simulation import busy_stage
+from tests.rig.simulation import busy_scenario
 
 
 class Peer:
@@ -29,7 +29,7 @@ class Peer:
     def send(self, data):
         self.messages.append(decode_host(data))
 
-    def close(self, farewell):
+    def close(self, last_message):
         self.closed = True
 
     def replica(self):
@@ -44,7 +44,7 @@ class Peer:
 
 
 def room_of(*peers):
-    room = Room(Title("r", "id"), Ledger(Match(busy_stage(), seed=1)), Audience())
+    room = Room(RoomIdentity("r", "id"), RoomState(Match(busy_scenario(), seed=1)))
     for peer in peers:
         room.admit(peer, Hello())
     return room
@@ -53,7 +53,7 @@ def room_of(*peers):
 def play(room, ticks):
     for _ in range(ticks):
         room.step()
-        room.post()
+        room.encode()
         room.flush()
 
 
@@ -61,8 +61,8 @@ def test_nothing_leaves_before_the_flush_and_nothing_at_all_if_the_room_is_lost_
     room = room_of(peer := Peer())
 
     room.step()
-    room.post()
-    room.dismiss(None)
+    room.encode()
+    room.disconnect_all(None)
     room.flush()
 
     assert (peer.messages, peer.closed) == ([], True)
@@ -71,7 +71,7 @@ def test_nothing_leaves_before_the_flush_and_nothing_at_all_if_the_room_is_lost_
 def test_a_player_who_joins_while_a_tick_is_being_committed_waits_for_the_next():
     room = room_of(Peer())
     room.step()
-    room.post()
+    room.encode()
 
     room.admit(late := Peer(), Hello())
     room.flush()
@@ -105,7 +105,7 @@ def test_a_returning_player_is_told_how_many_events_are_no_longer_held(monkeypat
     welcome, seq = gone.messages[0], room.match.seq
     gone.on_close()
     play(room, 100)
-    room.ledger.checkpoint()
+    room.state.checkpoint()
 
     room.admit(back := Peer(), Hello(token=welcome.token, seq=seq))
     play(room, 1)
@@ -117,7 +117,7 @@ def test_a_returning_player_is_told_how_many_events_are_no_longer_held(monkeypat
 
 @pytest.mark.parametrize("as_json", [False, True])
 def test_a_long_backlog_comes_over_several_ticks_and_before_all_else(monkeypatch, as_json):
-    monkeypatch.setattr(delivery, "JSON_BACKLOG_BYTES" if as_json else "BACKLOG_BYTES", 100)
+    monkeypatch.setattr(replicator, "JSON_BACKLOG_BYTES" if as_json else "BACKLOG_BYTES", 100)
     room = room_of(Peer(), leaver := Peer())
     play(room, 1)
     seq = room.match.seq
@@ -151,24 +151,24 @@ def test_a_checkpoint_holds_no_resume_token():
     room = room_of(peer := Peer())
     play(room, 1)
 
-    stored = lz4.frame.decompress(msgpack.unpackb(room.ledger.checkpoint())["lz4"])
+    stored = lz4.frame.decompress(msgpack.unpackb(room.state.checkpoint())["lz4"])
     assert peer.messages[0].token.encode() not in stored
 
 
 UNREHEARSED = """
 import gc, sys
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import builtin_scenarios, load_stage
+from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
 from hordehost_protocol.commands import Input, Join
-from hordehost_server import warmup
+from hordehost_server.process import warmup
 from hordehost_world.dispatchers import Entry
 
 def compiled():
     kernels = (each for each in gc.get_objects() if isinstance(each, Entry))
     return {(kernel.__name__, str(types)) for kernel in kernels for types in kernel.overloads}
 
-stages = [load_stage(name, ["players.weapon.auto_aim=true"]) for name in builtin_scenarios()]
-warmup.rehearse()
+stages = [load_compiled(name, ["players.weapon.auto_aim=true"]) for name in builtin_scenarios()]
+warmup.warm_up()
 before = compiled()
 for stage in stages:
     match = Match(stage, 1)

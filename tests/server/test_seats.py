@@ -7,7 +7,7 @@ import pytest
 from hordehost_client import Client, RefusedError
 from hordehost_server.cluster.records import ROOMS
 from tests.rig.processes import until
-from tests.rig.simulation import busy_stage, simulated
+from tests.rig.simulation import busy_scenario, simulated
 from tests.server.stories import finish, party
 
 
@@ -47,7 +47,7 @@ async def test_a_full_room_refuses_and_a_freed_seat_is_taken_again(world):
 
 @simulated
 async def test_a_room_opens_with_the_scenario_asked_for_on_a_host_that_has_it(world):
-    a, _ = await world.host("a"), await world.host("b", [busy_stage("name=other")])
+    a, _ = await world.host("a"), await world.host("b", [busy_scenario("name=other")])
 
     player = await world.player("r", a, scenario="other")
 
@@ -74,7 +74,7 @@ async def test_a_host_at_capacity_passes_a_new_room_on_or_refuses(world):
 @simulated
 async def test_a_busy_host_passes_a_new_room_to_an_idle_one(world):
     a, _ = await world.host("a"), await world.host("b")
-    a.host.tenure.profile.load = 0.7
+    a.host.session.me.load = 0.7
 
     assert (await world.player("r", a)).client.host == "b"
 
@@ -199,10 +199,10 @@ async def test_a_thousand_drops_and_returns_leave_no_seat_or_room_behind(world):
         await until(lambda: player.client.connected and not player.client._socket.close_code)
 
     assert player.notices.count("disconnected") == 1000
-    assert list(a.rooms["r"].room.guests) == [0, 1]
+    assert list(a.rooms["r"].room.players) == [0, 1]
     await finish(world, "r")
-    assert (a.rooms, a.host.gateway.connections) == ({}, set())
-    assert await world.store.read_shelf(ROOMS) == {}
+    assert (a.rooms, a.host.gateway.sockets) == ({}, set())
+    assert await world.store.read_collection(ROOMS) == {}
 
 
 @simulated

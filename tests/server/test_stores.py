@@ -54,8 +54,10 @@ def start_redis(tmp_path):
         server.kill()
 
 
-async def values(store, shelf):
-    return {name: stored.value for name, stored in (await store.read_shelf(shelf)).items()}
+async def values(store, collection):
+    return {
+        name: stored.value for name, stored in (await store.read_collection(collection)).items()
+    }
 
 
 @pytest.mark.parametrize("value", [b"", b"-", b"+", bytes(range(256)), b"x" * 3_000_000], ids=len)
@@ -89,9 +91,9 @@ async def test_one_transaction_can_hold_thousands_of_keys(store):
     many = {("shelf", str(n)): b"x" for n in range(20_000)}
 
     assert await store.transact({}, many)
-    assert len(await store.read_shelf("shelf")) == 20_000
+    assert len(await store.read_collection("shelf")) == 20_000
     assert await store.transact({}, dict.fromkeys(many))
-    assert await store.read_shelf("shelf") == {}
+    assert await store.read_collection("shelf") == {}
 
 
 async def test_age_counts_from_the_last_write(store):
@@ -167,10 +169,10 @@ async def test_a_sqlite_file_of_another_kind_or_format_is_refused_untouched(tmp_
     "url", ["rooms.db", "sqlite://", "mysql://u:secret@h", "redis://:secret@h:x"]
 )
 def test_a_bad_url_is_refused_without_repeating_its_password(url):
-    with pytest.raises(UserError, match="redis://") as refusal:
+    with pytest.raises(UserError, match="redis://") as rejection:
         open_store(url)
 
-    assert "secret" not in str(refusal.value)
+    assert "secret" not in str(rejection.value)
 
 
 @pytest.mark.parametrize(

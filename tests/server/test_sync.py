@@ -9,7 +9,7 @@ import pytest
 from hordehost_client import Shown
 from hordehost_protocol.replication.sync import PROBLEMS
 from hordehost_protocol.wire import state
-from tests.rig.simulation import busy_stage, simulate, simulated
+from tests.rig.simulation import busy_scenario, simulate, simulated
 
 
 def shift(view, field, metres):
@@ -52,7 +52,7 @@ class Game:
 
 async def calm_game(world, *overrides):
     """Enemies stand round a player who does not shoot. Enemy 1 has come and gone."""
-    await world.host("a", [busy_stage("players.invulnerable=true", *overrides)])
+    await world.host("a", [busy_scenario("players.invulnerable=true", *overrides)])
     game = Game((await world.player("r", idle=True)).client)
     await asyncio.sleep(1)
     await game.client.request("despawn", id=1)
@@ -76,7 +76,7 @@ def test_each_fault_is_named_counted_once_and_then_cleared(problem):
         assert report.counts == {**dict.fromkeys(PROBLEMS, 0), problem: 1}
         assert problem in report.recent[0]
         assert game.repairs[-1] == report.problems
-        assert world.nodes["ws://a"].rooms["r"].room.guests[0].record.judge.report == report
+        assert world.nodes["ws://a"].rooms["r"].room.state.resend.records[0].sync.report == report
 
         game.fault = None
         report = await game.verdict()
@@ -164,7 +164,7 @@ async def test_an_honest_game_that_shows_everything_a_second_late_has_no_problem
 
 @simulated
 async def test_no_digest_is_sent_when_the_check_is_off(world):
-    await world.host("a", [busy_stage("sync.enabled=false")])
+    await world.host("a", [busy_scenario("sync.enabled=false")])
     client = (await world.player("r")).client
 
     await asyncio.sleep(10)

@@ -9,25 +9,24 @@ from unittest import mock
 
 import pytest
 
-from hordehost_server import ticker
-from hordehost_server.daemon import run_loop
-from hordehost_server.dozer import Dozer
-from hordehost_server.tally import Tally
-from hordehost_server.watchdog import Stepping
+from hordehost_server.loop import ticker
+from hordehost_server.loop.idle_sleep import IdleSleep
+from hordehost_server.loop.watchdog import CurrentRoom
+from hordehost_server.process.daemon import run_loop
+from hordehost_server.telemetry.counters import Counters
 from tests.rig.simulation import simulated
 
 
 class Room:
-    tag, room, is_due, flush = "", property(lambda self: self), object, object
+    tag, room, is_due = "", property(lambda self: self), object
 
     def __init__(self, cpu_s=0.0, tick_rate=20):
-        self.match = SimpleNamespace(timeline=SimpleNamespace(tick_rate=tick_rate))
-        self.cpu_s, self.ticks = cpu_s, 0
+        self.tick_rate, self.cpu_s, self.ticks = tick_rate, cpu_s, 0
 
 
 async def tick(world, rooms, seconds):
-    """Returns the tally, and the rooms of each commit."""
-    tally, commits, spent = Tally(), [], SimpleNamespace(cpu_s=0.0)
+    """Returns the counters, and the rooms of each commit."""
+    counters, commits, spent = Counters(), [], SimpleNamespace(cpu_s=0.0)
 
     def play(room):
         room.ticks += 1
@@ -37,24 +36,25 @@ async def tick(world, rooms, seconds):
         commits.append(batch)
         await asyncio.sleep(world.delay_s() if len(rooms) == 1 else 0)
 
-    lease = SimpleNamespace(troubled_at=-math.inf)
-    custody = SimpleNamespace(turn=asyncio.Lock(), lease=lease, commit=commit, holds=bool)
+    lease = SimpleNamespace(failed_at=-math.inf)
+    writer, owned = SimpleNamespace(lock=asyncio.Lock()), SimpleNamespace(owns=bool)
+    node = SimpleNamespace(writer=writer, lease=lease, rooms=owned)
+    committer = SimpleNamespace(play=play, encode=bool, commit=commit, send=bool)
     clock = SimpleNamespace(thread_time=lambda: spent.cpu_s, perf_counter=time.perf_counter)
-    held = SimpleNamespace(play=play, encode=bool)
-    with mock.patch.multiple(ticker, Held=held, TALLY=tally, time=clock):
-        loop = ticker.Ticker(custody, Stepping(), Dozer())
+    with mock.patch.multiple(ticker, COUNTERS=counters, time=clock):
+        loop = ticker.Ticker(node, committer, CurrentRoom(), IdleSleep())
         for room in rooms:
             loop.add(room)
         await asyncio.wait([running := asyncio.create_task(loop.run())], timeout=seconds)
         running.cancel()
-    return tally, commits
+    return counters, commits
 
 
 @simulated
 async def test_an_hour_of_ticks_drifts_by_less_than_one(world):
-    tally, _ = await tick(world, [Room(tick_rate=7)], 3600 - 1 / 14)  # Its period is not exact.
+    counters, _ = await tick(world, [Room(tick_rate=7)], 3600 - 1 / 14)  # Its period is not exact.
 
-    assert (tally.room_ticks, tally.late_room_ticks) == (7 * 3600, 0)
+    assert (counters.room_ticks, counters.late_room_ticks) == (7 * 3600, 0)
 
 
 @simulated
@@ -75,19 +75,19 @@ async def test_costly_rooms_spread_over_the_tick_and_keep_their_rate(world):
     assert {room.ticks for room in rooms} <= {1200, 1201}
 
 
-def test_a_host_that_dozes_reads_what_has_gathered_unless_it_is_wanted_awake():
-    async def doze_twice():
-        loop, dozer, heard = asyncio.get_running_loop(), Dozer(), []
-        dozer.enabled = True
+def test_a_host_that_sleeps_reads_what_has_gathered_unless_it_is_wanted_awake():
+    async def sleep_twice():
+        loop, idle_sleep, heard = asyncio.get_running_loop(), IdleSleep(), []
+        idle_sleep.enabled = True
         ours, theirs = socket.socketpair()
         with ours, theirs:
             loop.add_reader(ours, lambda: heard.append(ours.recv(9)))
             await asyncio.sleep(0)
             theirs.send(b"input")
-            dozer._time = lambda: 0.0  # No stall of the machine can use up the time.
-            first = await dozer.doze(0.01), list(heard)
+            idle_sleep._time = lambda: 0.0  # No stall of the machine can use up the time.
+            first = await idle_sleep.sleep(0.01), list(heard)
             loop.remove_reader(ours)
-        dozer.stay_alert()
-        return first, await dozer.doze(0.01)
+        idle_sleep.stay_awake()
+        return first, await idle_sleep.sleep(0.01)
 
-    assert run_loop(doze_twice()) == ((True, [b"input"]), False)
+    assert run_loop(sleep_twice()) == ((True, [b"input"]), False)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hordehost_server import watchdog
 from hordehost_server.cluster.records import BLAME
+from hordehost_server.loop import watchdog
 from tests.rig.processes import until
 from tests.rig.simulation import MemoryStore
 
@@ -17,17 +17,19 @@ class CountingStore(MemoryStore):
 
 @pytest.mark.parametrize("failure", [{}, {"r": b"its rules failed"}], ids=["ends", "fails"])
 async def test_a_slow_tick_keeps_only_the_blame_that_it_earns_by_failing(monkeypatch, failure):
-    monkeypatch.setattr(watchdog, "LOOK_S", 0.001)
-    monkeypatch.setattr(watchdog, "EXIT_LOOKS", None)
-    store, stepping = CountingStore(), watchdog.Stepping()
-    stepping.now = "r", 1
-    dog = watchdog.Watchdog(stepping, lambda: store)
+    monkeypatch.setattr(watchdog, "CHECK_S", 0.001)
+    monkeypatch.setattr(watchdog, "EXIT_CHECKS", None)
+    store, current_room = CountingStore(), watchdog.CurrentRoom()
+    current_room.now = "r", 1
+    dog = watchdog.Watchdog(current_room, lambda: store)
     await until(lambda: store.writes == 1)
     assert await store.read((BLAME, "r"))
 
     await store.transact({}, {(BLAME, tag): reason for tag, reason in failure.items()})
-    stepping.now = None
+    current_room.now = None
     await until(lambda: store.writes == 2)
     dog.stop()
 
-    assert {tag: each.value for tag, each in (await store.read_shelf(BLAME)).items()} == failure
+    assert {
+        tag: each.value for tag, each in (await store.read_collection(BLAME)).items()
+    } == failure

@@ -36,7 +36,7 @@ def dial(host, room, subprotocol=MSGPACK, **options):
     return connect(f"{host.url}/rooms/{room}", subprotocols=[subprotocol], proxy=None, **options)
 
 
-async def refusal(ws):
+async def rejection(ws):
     """The last message before the close, and the close code."""
     last = None
     with suppress(ConnectionClosed):
@@ -68,8 +68,8 @@ async def test_a_json_client_sees_what_the_sdk_sees(host):
 
     assert (welcome["type"], welcome["seat"], snapshot["type"]) == ("welcome", 1, "snapshot")
     assert {tick: frame["enemies"] for tick, frame in frames.items()}.items() <= seen.items()
-    spelt = [event for frame in frames.values() for event in frame["events"]]
-    assert spelt == [event for event in events if event["tick"] in frames] != []
+    as_json = [event for frame in frames.values() for event in frame["events"]]
+    assert as_json == [event for event in events if event["tick"] in frames] != []
     me = next(frame["players"][1] for frame in frames.values() if frame["acks"][1] == 4)
     assert (me["position"], me["facing"]) == ([0, 0, -1], 90)
     assert verdict["report"]["counts"]["peer_spawned"] == 1
@@ -97,7 +97,7 @@ async def test_a_bad_message_gets_a_close_that_names_the_cause(host, message, co
 
         await ws.send(message)
 
-        (said_code, said_reason), close_code = await refusal(ws)
+        (said_code, said_reason), close_code = await rejection(ws)
     assert (said_code, close_code) == (code, 1009 if code == "too_big" else 1008)
     assert reason in said_reason
 
@@ -165,8 +165,8 @@ async def test_clients_that_stop_reading_or_never_speak_are_dropped(host):
             await asyncio.sleep(0.05)
         deaf.transport.resume_reading()
 
-        assert (await refusal(deaf))[0][0] == "too_slow"
-        assert (await refusal(shy))[0][0] == "timeout"
+        assert (await rejection(deaf))[0][0] == "too_slow"
+        assert (await rejection(shy))[0][0] == "timeout"
         assert honest.connected and honest.sync_report.total == 0
     with mute:
         assert mute.recv(1) == b""

@@ -7,8 +7,9 @@ import pytest
 from aiohttp import web
 
 from hordehost_client import Client, CreateRoom
-from hordehost_server.net.tickets import Ticket, shared_key
+from hordehost_server.room.peer import Ticket
 from hordehost_server.store import open_store
+from hordehost_server.transport.tickets import shared_key
 from hordehost_tools.console.app import serving
 from tests.viewer.browser import command
 from tests.viewer.test_playing import RANGE

@@ -9,60 +9,66 @@ import aiohttp
 
 from hordehost_protocol.errors import UserError, choices
 from hordehost_protocol.stored import FormatError
-from hordehost_server.cluster.records import ROOMS, Deed, Profile
-from hordehost_server.cluster.survey import Survey
-from hordehost_server.settings import HostSettings
+from hordehost_server.cluster.membership import Membership
+from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership
+from hordehost_server.config.settings import HostSettings
 from hordehost_server.store import Store, open_store
 
 SILENT_S = 5.0
 ACTION_S = 600.0
 """A drain answers only when all its rooms have moved."""
 Json = dict[str, Any]
-_UNREADABLE = Deed("", 0, None, "?", "", "")
+_UNREADABLE = Ownership("", 0, None, "?", "", "")
 
 
-def _deed(value: bytes) -> Deed:
+def _deed(value: bytes) -> Ownership:
     try:
-        return Deed.from_bytes(value)
+        return Ownership.from_bytes(value)
     except FormatError:
         return _UNREADABLE
 
 
-def _unreported(name: str, deed: Deed, owner: Profile | None) -> Json:
+def _unreported(name: str, ownership: Ownership, owner: HostRecord | None) -> Json:
     """A room that no host has told of."""
-    row = {"room": name, "scenario": deed.scenario, "epoch": deed.epoch}
+    row = {"room": name, "scenario": ownership.scenario, "epoch": ownership.epoch}
     if owner:
         return {**row, "state": "unknown", "host": owner.name}
-    state = "unreadable" if deed is _UNREADABLE else "quarantined" if deed.quarantined else "parked"
+    state = (
+        "unreadable"
+        if ownership is _UNREADABLE
+        else "quarantined"
+        if ownership.quarantined
+        else "parked"
+    )
     return {**row, "state": state}
 
 
-def _credential(host: Profile) -> dict[str, str]:
+def _credential(host: HostRecord) -> dict[str, str]:
     return {"Authorization": f"Bearer {host.admin_token}"}
 
 
 class Cluster:
     def __init__(self, store: Store, http: aiohttp.ClientSession) -> None:
         self._store, self._http = store, http
-        self._survey = Survey(store, SILENT_S)
+        self._membership = Membership(store, SILENT_S)
 
-    async def hosts(self) -> list[Profile]:
-        await self._survey.refresh()
-        return sorted(self._survey.alive.values(), key=lambda host: host.name)
+    async def hosts(self) -> list[HostRecord]:
+        await self._membership.refresh()
+        return sorted(self._membership.alive.values(), key=lambda host: host.name)
 
-    async def deeds(self) -> dict[str, Deed]:
-        stored = await self._store.read_shelf(ROOMS)
+    async def ownerships(self) -> dict[str, Ownership]:
+        stored = await self._store.read_collection(ROOMS)
         return {name: _deed(stored[name].value) for name in sorted(stored)}
 
-    async def deed(self, room: str) -> Deed | None:
+    async def ownership(self, room: str) -> Ownership | None:
         stored = await self._store.read((ROOMS, room))
         return _deed(stored.value) if stored else None
 
-    async def hosts_called(self, name: str) -> list[Profile]:
+    async def hosts_called(self, name: str) -> list[HostRecord]:
         """One host, or all the workers behind one port."""
         hosts = await self.hosts()
         named = [host for host in hosts if host.is_called(name)]
-        if len({tuple(host.door) or host.id for host in named}) != 1:
+        if len({tuple(host.shared_port) or host.id for host in named}) != 1:
             fault = "more than one live host is" if named else "no live host is"
             raise UserError(f"{fault} {name!r}; {choices(name, (host.name for host in hosts))}")
         return named
@@ -78,18 +84,18 @@ class Cluster:
             "stayed": {room: why for each in outcomes for room, why in each["stayed"].items()},
         }
 
-    async def host_of(self, room: str, or_any: bool = False) -> Profile:
-        deeds, hosts = await self.deeds(), await self.hosts()
-        if room not in deeds:
+    async def host_of(self, room: str, or_any: bool = False) -> HostRecord:
+        ownerships, hosts = await self.ownerships(), await self.hosts()
+        if room not in ownerships:
             raise UserError(
-                f"{self._store.label} has no room {room!r}; {choices(room, list(deeds)[:20])}"
+                f"{self._store.label} has no room {room!r}; {choices(room, list(ownerships)[:20])}"
             )
-        owners = [host for host in hosts if host.id == deeds[room].owner]
+        owners = [host for host in hosts if host.id == ownerships[room].owner]
         if not (found := owners or (hosts if or_any else [])):
             raise UserError(f"the room {room!r} has no live host")
         return found[0]
 
-    async def call(self, host: Profile, path: str, body: Json | None = None) -> Json:
+    async def call(self, host: HostRecord, path: str, body: Json | None = None) -> Json:
         """A POST if there is a body, and otherwise a GET."""
         method, patience_s = ("GET", 2 * SILENT_S) if body is None else ("POST", ACTION_S)
         try:
@@ -110,7 +116,7 @@ class Cluster:
             raise UserError(answer["error"])
         return answer
 
-    async def lines(self, host: Profile, path: str) -> AsyncIterator[bytes]:
+    async def lines(self, host: HostRecord, path: str) -> AsyncIterator[bytes]:
         """Those of an answer with no end. It raises `aiohttp.ClientError` if the host goes."""
         async with self._http.get(
             host.admin_url + path,
@@ -122,7 +128,7 @@ class Cluster:
                 if line.strip() and line.endswith(b"\n"):
                     yield line
 
-    async def _status(self, host: Profile) -> Json:
+    async def _status(self, host: HostRecord) -> Json:
         try:
             status = await self.call(host, "/status")
         except UserError as error:
@@ -142,8 +148,8 @@ class Cluster:
         rooms = [
             {**live[name], "state": "playing" if live[name]["players"] else "waiting"}
             if name in live
-            else _unreported(name, deed, mute.get(deed.owner or ""))
-            for name, deed in (await self.deeds()).items()
+            else _unreported(name, ownership, mute.get(ownership.owner or ""))
+            for name, ownership in (await self.ownerships()).items()
         ]
         return {"hosts": hosts, "rooms": rooms}
 

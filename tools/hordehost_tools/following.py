@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import aiohttp
 
-from hordehost_server.cluster.records import Profile
+from hordehost_server.cluster.records import HostRecord
 from hordehost_tools.admin import Cluster, Json
 
 LOOK_ROUND_S = 0.25
@@ -18,19 +18,19 @@ async def follow(cluster: Cluster, room: str, show: Callable[[Json], None]) -> N
     await cluster.call(await cluster.host_of(room, or_any=True), "/status")
     listeners: dict[str, asyncio.Task[None]] = {}
     lost: set[str] = set()
-    first = deed = await cluster.deed(room)
+    first = ownership = await cluster.ownership(room)
     try:
-        while first and deed and deed.id == first.id:
+        while first and ownership and ownership.id == first.id:
             for host_id in [host_id for host_id, task in listeners.items() if task.done()]:
                 listeners.pop(host_id).result()
-                if host_id == deed.owner and host_id not in lost:
+                if host_id == ownership.owner and host_id not in lost:
                     lost.add(host_id)
                     show({"notice": "the room's host does not answer"})
             for host in await cluster.hosts():
                 if host.id not in listeners:
                     listeners[host.id] = asyncio.create_task(_listen(cluster, host, room, show))
             await asyncio.sleep(LOOK_ROUND_S)
-            deed = await cluster.deed(room)
+            ownership = await cluster.ownership(room)
         show({"notice": "the room has closed"})
     finally:
         for task in listeners.values():
@@ -38,7 +38,9 @@ async def follow(cluster: Cluster, room: str, show: Callable[[Json], None]) -> N
         await asyncio.gather(*listeners.values(), return_exceptions=True)
 
 
-async def _listen(cluster: Cluster, host: Profile, room: str, show: Callable[[Json], None]) -> None:
+async def _listen(
+    cluster: Cluster, host: HostRecord, room: str, show: Callable[[Json], None]
+) -> None:
     with suppress(aiohttp.ClientError, TimeoutError):
         async for line in cluster.lines(host, f"/rooms/{room}/decisions"):
             show({**json.loads(line), "host": host.name})

@@ -20,13 +20,13 @@ from hordehost_director.spawning.settings import EFFECTS, ENTRIES, LOOKS
 from hordehost_director.terrain import lay_level, public_terrain
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.events import DESPAWN_REASONS, ORIGINS
-from hordehost_protocol.stored import require_format
+from hordehost_protocol.stored import Format
 from hordehost_protocol.wire.units import Names
 from hordehost_world import crowd
 from hordehost_world.nav import Level, NavMesh, Spot
 from hordehost_world.nav.links import LINK_KINDS
 
-FORMAT = 1
+FORMAT = Format("scenario")
 
 
 class CompiledScenario:
@@ -118,7 +118,7 @@ class CompiledScenario:
     def _bytes(self) -> bytes:
         return pack(
             {
-                "format": FORMAT,
+                "format": FORMAT.number,
                 "mesh": self.mesh.hash,
                 "names": self.names.words,
                 "rules": self.rulebook and self.rulebook.edition,
@@ -156,9 +156,7 @@ class CompiledScenario:
 
 
 def _fields(data: bytes) -> dict[str, Any]:
-    fields: dict[str, Any] = unpack(data)
-    require_format("scenario", fields.get("format"), FORMAT)
-    return fields
+    return FORMAT.upgrade(unpack(data))
 
 
 def _metres(spot: Spot) -> list[float]:

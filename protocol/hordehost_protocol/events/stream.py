@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from hordehost_protocol.wire.shapes import Family
+from hordehost_protocol.wire.rows import RowTypes
 from hordehost_protocol.wire.units import Names
 
-EVENTS = Family()
+EVENTS = RowTypes()
 Event: TypeAlias = tuple[Any, ...]
 """One of this package's NamedTuples."""
 Row: TypeAlias = Sequence[Any]
@@ -17,8 +17,8 @@ Named: TypeAlias = dict[str, Any]
 
 def describe(row: Row, names: Names) -> Named | None:
     """An event by name and in plain units, or None if this version does not know its code."""
-    shape = EVENTS.by_code.get(row[0])
-    return {"event": shape.name, **shape.to_named(row[1:], names)} if shape else None
+    row_type = EVENTS.by_code.get(row[0])
+    return {"event": row_type.name, **row_type.to_named(row[1:], names)} if row_type else None
 
 
 def stamp(rows: Sequence[Row], seq: int, tick: int, tick_rate: int, names: Names) -> list[Named]:

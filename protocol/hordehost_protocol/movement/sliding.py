@@ -56,13 +56,13 @@ def closest_on(edge: Record, x: float, z: float) -> tuple[float, float, float]:
 
 def height(ground: Ground, poly: int, x: float, z: float) -> float:
     """The height of a polygon at a point. One that is not flat is a fan from its first vertex."""
-    shape = ground.polys[poly]
-    y: float = shape["y"]
-    if shape["rise_m"] == 0.0:
+    row_type = ground.polys[poly]
+    y: float = row_type["y"]
+    if row_type["rise_m"] == 0.0:
         return y
-    apex = ground.edges[shape["first"]]
+    apex = ground.edges[row_type["first"]]
     dx, dz = x - apex["x0"], z - apex["z0"]
-    for index in range(shape["first"] + 1, shape["end"] - 1):
+    for index in range(row_type["first"] + 1, row_type["end"] - 1):
         edge = ground.edges[index]
         ax, az = edge["x0"] - apex["x0"], edge["z0"] - apex["z0"]
         bx, bz = edge["x1"] - apex["x0"], edge["z1"] - apex["z0"]

@@ -129,7 +129,7 @@ class SyncChecker:
     suspects: dict[str, int] = field(default_factory=dict)
     """The differences in the last digest, and the tick since which each has stood."""
 
-    def weigh(self, found: Sequence[Problem], tick: int, grace_ticks: int) -> list[Problem]:
+    def update(self, found: Sequence[Problem], tick: int, grace_ticks: int) -> list[Problem]:
         """Take one digest's differences, and return those that count for the first time."""
         known = {_key(problem) for problem in self.report.problems}
         standing = {_key(problem): problem for problem in found}

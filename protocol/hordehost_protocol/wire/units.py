@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from msgspec import Meta
 from pydantic import Field
 
 
@@ -72,29 +71,28 @@ MODIFIER_BITS = Unit(
 )
 
 
-def _from_to(least: int, most: int) -> tuple[Any, Any]:
-    """A whole number's bounds, for pydantic and for msgspec."""
-    return Field(strict=True, ge=least, le=most), Meta(ge=least, le=most)
+def _from_to(least: int, most: int) -> Any:
+    return Field(strict=True, ge=least, le=most)
 
 
-Count = Annotated[int, *_from_to(0, 2**31 - 1)]
+Count = Annotated[int, _from_to(0, 2**31 - 1)]
 Flag = Annotated[bool, Field(strict=True)]
 Word = Annotated[str, Field(strict=True, max_length=64)]
 Name = Annotated[int, NAME]
 ModifierBits = Annotated[int, MODIFIER_BITS]
 OptionalName = Annotated[int | None, NAME]
-Centimetres = Annotated[int, *_from_to(1 - 2**31, 2**31 - 1)]
+Centimetres = Annotated[int, _from_to(1 - 2**31, 2**31 - 1)]
 Position = Annotated[tuple[Centimetres, Centimetres, Centimetres], POSITION]
 Hundredths = Annotated[int, _scaled("hundredths", 100)]
-Axis = Annotated[int, *_from_to(-AXIS_STEPS, AXIS_STEPS), _scaled("axis", AXIS_STEPS)]
-Angle = Annotated[int, *_from_to(0, ANGLE_STEPS - 1), ANGLE]
+Axis = Annotated[int, _from_to(-AXIS_STEPS, AXIS_STEPS), _scaled("axis", AXIS_STEPS)]
+Angle = Annotated[int, _from_to(0, ANGLE_STEPS - 1), ANGLE]
 TickFraction = Annotated[
     int,
-    *_from_to(0, TICK_STEPS - 1),
+    _from_to(0, TICK_STEPS - 1),
     Unit(
         "fraction",
         lambda steps, _: steps / TICK_STEPS,
         lambda share, _: math.floor(_number(share) * TICK_STEPS),
     ),
 ]
-WeaponNumber = Annotated[int, *_from_to(0, WEAPONS_MAX)]
+WeaponNumber = Annotated[int, _from_to(0, WEAPONS_MAX)]

@@ -9,17 +9,16 @@ the room is in the store like any other without a host.
 import asyncio
 import itertools
 from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import structlog
 
 from hordehost_protocol.errors import UserError, choices
-from hordehost_server.cluster.custody import Custody, Held
-from hordehost_server.cluster.records import ROOMS, Deed, Profile
+from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.owned_rooms import OwnedRoom
+from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership
 from hordehost_server.cluster.recovery import Recovery
-from hordehost_server.cluster.survey import Survey
 
 MOVES_AT_ONCE = 32
 """A move is mostly waiting, for half a second, while its room plays on."""
@@ -39,48 +38,41 @@ class HandoffError(UserError):
 
 
 class Handoffs:
-    def __init__(
-        self,
-        custody: Custody,
-        survey: Survey,
-        recovery: Recovery,
-        max_rooms: int,
-        spawn: Callable[[Coroutine[Any, Any, None]], object],
-    ) -> None:
-        self._custody, self._survey, self._recovery = custody, survey, recovery
-        self._me, self._max_rooms, self._spawn = custody.profile, max_rooms, spawn
-        self._lanes = asyncio.Semaphore(MOVES_AT_ONCE)
+    def __init__(self, node: ClusterNode, recovery: Recovery) -> None:
+        self._node, self._rooms, self._membership = node, node.rooms, node.membership
+        self._me, self._recovery = node.me, recovery
+        self._slots = asyncio.Semaphore(MOVES_AT_ONCE)
         self._switches = asyncio.Semaphore(SWITCHES_AT_ONCE)
         self._numbers = itertools.count()
-        self._moving: set[Held] = set()
+        self._moving: set[OwnedRoom] = set()
         self._considered: set[str] = set()
 
     # The source.
 
     async def move(
-        self, held: Held, to: str | None = None, only_if: Callable[[], bool] = lambda: True
-    ) -> Profile:
+        self, owned: OwnedRoom, to: str | None = None, only_if: Callable[[], bool] = lambda: True
+    ) -> HostRecord:
         """Hand a room to the host called `to`, or to the least loaded one that will have it."""
-        if held in self._moving:
+        if owned in self._moving:
             raise HandoffError("the room is already moving")
-        self._moving.add(held)
+        self._moving.add(owned)
         try:
-            async with self._lanes:
+            async with self._slots:
                 if not only_if():
                     raise HandoffError("the move was called off")
                 refusals = []
                 for target in self._targets(to):
                     try:
-                        await self._move_to(held, target)
+                        await self._move_to(owned, target)
                         return target
                     except HandoffError as error:
                         refusals.append(f"{target.name}: {error}")
                 raise HandoffError("; ".join(refusals) or "there is no other host")
         finally:
-            self._moving.remove(held)
+            self._moving.remove(owned)
 
-    def _targets(self, to: str | None) -> list[Profile]:
-        others = [host for host in self._survey.alive.values() if host.id != self._me.id]
+    def _targets(self, to: str | None) -> list[HostRecord]:
+        others = [host for host in self._membership.alive.values() if host.id != self._me.id]
         if to is None:
             offered = Counter(target for target, _ in self._me.offers.values())
             willing = [host for host in others if host.accepting]
@@ -91,8 +83,8 @@ class Handoffs:
             raise HandoffError(f"no other host is {to!r}; {choices(to, (h.name for h in others))}")
         return named
 
-    async def _move_to(self, held: Held, target: Profile) -> None:
-        room, offer = held.room, f"{self._me.id}/{next(self._numbers)}"
+    async def _move_to(self, owned: OwnedRoom, target: HostRecord) -> None:
+        room, offer = owned.room, f"{self._me.id}/{next(self._numbers)}"
         self._me.offers[offer] = (target.id, room.name)
         try:
             await self._await_answer(offer, target)
@@ -104,7 +96,7 @@ class Handoffs:
             async with self._switches:
                 await self._await_sign_of_life(target)
                 is_followed = room.connected and room.all_standing_by
-                if not await self._custody.release(held, target):
+                if not await self._rooms.release(owned, target):
                     raise HandoffError("the room is no longer here")
                 log.info("room handed off", room=room.name, to=target.name, tick=room.match.tick)
                 if is_followed:
@@ -113,61 +105,61 @@ class Handoffs:
             del self._me.offers[offer]
             room.prepare(None)
 
-    async def _await_answer(self, offer: str, target: Profile) -> None:
+    async def _await_answer(self, offer: str, target: HostRecord) -> None:
         try:
             async with asyncio.timeout(ANSWER_TIMEOUT_S):
                 while (answer := self._latest(target).answers.get(offer)) is None:
-                    await self._survey.next()
+                    await self._membership.next()
         except TimeoutError:
             raise HandoffError("it did not answer") from None
         if answer:
             raise HandoffError(answer)
 
-    async def _await_sign_of_life(self, target: Profile) -> None:
-        before = self._survey.record_of(target.id)
+    async def _await_sign_of_life(self, target: HostRecord) -> None:
+        before = self._membership.record_of(target.id)
         while not self._latest(target).draining:
-            if self._survey.record_of(target.id) != before:
+            if self._membership.record_of(target.id) != before:
                 return
-            await self._survey.next()
+            await self._membership.next()
         raise HandoffError("it is draining")
 
     async def _await_claim(self, name: str) -> None:
         """A busy target gets its rooms more slowly, so that they do not queue there, paused."""
         with suppress(TimeoutError, UserError):
             async with asyncio.timeout(CLAIM_TIMEOUT_S):
-                while stored := await self._custody.store.read((ROOMS, name)):
-                    if Deed.from_bytes(stored.value).owner:
+                while stored := await self._node.store.read((ROOMS, name)):
+                    if Ownership.from_bytes(stored.value).owner:
                         return
                     await asyncio.sleep(0.02)
 
-    def _latest(self, target: Profile) -> Profile:
-        if (profile := self._survey.alive.get(target.id)) is None:
+    def _latest(self, target: HostRecord) -> HostRecord:
+        if (host := self._membership.alive.get(target.id)) is None:
             raise HandoffError("it went silent")
-        return profile
+        return host
 
     async def drain(self) -> dict[str, str]:
         """Move rooms while the host is draining. Returns why each of the others stayed."""
-        await self._survey.next()  # A replacement may have started just now.
+        await self._membership.next()  # A replacement may have started just now.
         stayed: dict[str, str] = {}
 
-        async def move(held: Held) -> None:
+        async def move(owned: OwnedRoom) -> None:
             try:
-                await self.move(held, only_if=lambda: self._me.draining)
+                await self.move(owned, only_if=lambda: self._me.draining)
             except HandoffError as error:
-                stayed[held.room.name] = str(error)
+                stayed[owned.room.name] = str(error)
 
         # Rooms that were being opened or adopted when the drain began are caught by another round.
-        while rest := [held for name, held in self._custody.rooms.items() if name not in stayed]:
+        while rest := [owned for name, owned in self._rooms.by_name.items() if name not in stayed]:
             gap_s = min(DRAIN_S / len(rest), 1 / MOVES_PER_S_MIN)
             async with asyncio.TaskGroup() as moves:
-                for held in rest:
-                    if self._custody.holds(held) and held not in self._moving:
-                        moves.create_task(move(held))
+                for owned in rest:
+                    if self._rooms.owns(owned) and owned not in self._moving:
+                        moves.create_task(move(owned))
                         await asyncio.sleep(0)
-                        if held in self._moving:  # With nowhere to go, it has failed by now.
+                        if owned in self._moving:  # With nowhere to go, it has failed by now.
                             await asyncio.sleep(gap_s)
                 await asyncio.sleep(0.01)
-        return {name: why for name, why in stayed.items() if name in self._custody.rooms}
+        return {name: why for name, why in stayed.items() if name in self._rooms.by_name}
 
     # The target.
 
@@ -175,27 +167,27 @@ class Handoffs:
         """Call it after each look at the hosts."""
         offers = {
             offer: room
-            for seen in self._survey.sightings.values()
-            if seen.profile
-            for offer, (target, room) in seen.profile.offers.items()
+            for seen in self._membership.heartbeats.values()
+            if seen.host
+            for offer, (target, room) in seen.host.offers.items()
             if target == self._me.id
         }
         for offer in self._considered - offers.keys():
             self._me.answers.pop(offer, None)
-            self._recovery.scan_soon()  # A room without players has nobody to knock for it.
+            self._recovery.scan_soon()  # A room without players has nobody to ask for it.
         for offer in offers.keys() - self._considered:
-            self._spawn(self._answer(offer, offers[offer]))
+            self._node.spawn(self._answer(offer, offers[offer]))
         self._considered = set(offers)
 
     async def _answer(self, offer: str, name: str) -> None:
         try:
-            if (stored := await self._custody.store.read((ROOMS, name))) is None:
+            if (stored := await self._node.store.read((ROOMS, name))) is None:
                 raise HandoffError("the room is not in the store")
-            await self._recovery.load(name, Deed.from_bytes(stored.value))
+            await self._node.loader.load(name, Ownership.from_bytes(stored.value))
             promised = sum(not answer for answer in self._me.answers.values())
             if self._me.draining:
                 raise HandoffError("it is draining")
-            if self._me.full or len(self._custody.rooms) + promised >= self._max_rooms:
+            if self._me.full or len(self._rooms) + promised >= self._node.max_rooms:
                 raise HandoffError("it is at capacity")
             answer = ""
         except UserError as error:

@@ -10,14 +10,14 @@ from collections.abc import Collection, Iterable, Sequence
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.stored import reading
-from hordehost_server.cluster.groundwork import lay_elsewhere
-from hordehost_server.cluster.records import MESHES, STAGES
-from hordehost_server.net.meshes import mesh_json
-from hordehost_server.store import Key, Store
+from hordehost_server.cluster.map_worker import build_level_in_worker
+from hordehost_server.cluster.records import MESHES, SCENARIOS
+from hordehost_server.replication.mesh_json import mesh_json
+from hordehost_server.store import Changes, Key, Store
 from hordehost_world.nav import NavMesh
 
 LARGE_MESH_BYTES = 64 << 10
-"""About 1,500 polygons. Laying out more in this process would make ticks late."""
+"""About 1,500 polygons. Building a larger level in this process would make ticks late."""
 LAST_UPLOAD: Key = ("library", "upload")
 """Changes with each upload, so that a clean-up that began before it does nothing."""
 
@@ -25,34 +25,34 @@ LAST_UPLOAD: Key = ("library", "upload")
 class Library:
     def __init__(self, store: Store, own: Sequence[CompiledScenario]) -> None:
         self._store = store
-        self.own = {stage.scenario.name: stage for stage in own}
+        self.own = {compiled.scenario.name: compiled for compiled in own}
         """What this host opens rooms for, by name. The first is its default."""
         if len(self.own) < len(own):
             raise UserError("two scenarios have the same name; give each its own `name`")
-        self._stages = {stage.hash: stage for stage in own}
+        self._by_hash = {compiled.hash: compiled for compiled in own}
         self._loading = asyncio.Lock()
 
-    def __contains__(self, stage_hash: str) -> bool:
-        return stage_hash in self._stages
+    def __contains__(self, scenario_hash: str) -> bool:
+        return scenario_hash in self._by_hash
 
-    def offer(self, stage: CompiledScenario) -> None:
+    def offer(self, compiled: CompiledScenario) -> None:
         """Open new rooms with this, in place of any scenario of its name."""
-        self.own[stage.scenario.name] = self._stages[stage.hash] = stage
+        self.own[compiled.scenario.name] = self._by_hash[compiled.hash] = compiled
 
     def mesh(self, mesh_hash: str) -> NavMesh | None:
-        meshes = (stage.mesh for stage in self._stages.values())
+        meshes = (compiled.mesh for compiled in self._by_hash.values())
         return next((mesh for mesh in meshes if mesh.hash == mesh_hash), None)
 
-    async def get(self, stage_hash: str) -> CompiledScenario:
-        """Raises `UserError` if the store lacks the stage, or this host cannot read or play it."""
-        if stage_hash not in self._stages:
+    async def get(self, scenario_hash: str) -> CompiledScenario:
+        """Raises `UserError` if the store lacks it, or this host cannot read or play it."""
+        if scenario_hash not in self._by_hash:
             async with self._loading:
-                if stage_hash not in self._stages:
-                    self._stages[stage_hash] = await self._load(stage_hash)
-        return self._stages[stage_hash]
+                if scenario_hash not in self._by_hash:
+                    self._by_hash[scenario_hash] = await self._load(scenario_hash)
+        return self._by_hash[scenario_hash]
 
-    async def _load(self, stage_hash: str) -> CompiledScenario:
-        data = await self._read((STAGES, stage_hash))
+    async def _load(self, scenario_hash: str) -> CompiledScenario:
+        data = await self._read((SCENARIOS, scenario_hash))
         with reading("stored scenario"):
             return await self._build(data)
 
@@ -60,11 +60,11 @@ class Library:
         mesh_hash = CompiledScenario.mesh_hash(data)
         known = self.mesh(mesh_hash)
         packed = known.to_bytes() if known else await self._read((MESHES, mesh_hash))
-        stages = (*self.own.values(), *self._stages.values())
-        rulebooks = [stage.rulebook for stage in stages if stage.rulebook]
+        scenarios = (*self.own.values(), *self._by_hash.values())
+        rulebooks = [compiled.rulebook for compiled in scenarios if compiled.rulebook]
 
         def build() -> CompiledScenario:
-            level = lay_elsewhere(data, packed) if len(packed) > LARGE_MESH_BYTES else None
+            level = build_level_in_worker(data, packed) if len(packed) > LARGE_MESH_BYTES else None
             mesh = level or known or NavMesh.from_bytes(packed)
             mesh_json(mesh.to_bytes())
             return CompiledScenario.from_bytes(data, mesh, rulebooks, level)
@@ -77,13 +77,13 @@ class Library:
         return stored.value
 
     def keep_only(self, hashes: Collection[str]) -> None:
-        self._stages = {key: stage for key, stage in self._stages.items() if key in hashes}
+        self._by_hash = {key: compiled for key, compiled in self._by_hash.items() if key in hashes}
 
 
-def upload(stages: Iterable[CompiledScenario]) -> dict[Key, bytes | None]:
-    """The changes that put these stages in the store."""
-    changes: dict[Key, bytes | None] = {LAST_UPLOAD: secrets.token_bytes(8)}
-    for stage in stages:
-        changes[STAGES, stage.hash] = stage.to_bytes()
-        changes[MESHES, stage.mesh.hash] = stage.mesh.to_bytes()
+def upload(scenarios: Iterable[CompiledScenario]) -> Changes:
+    """The changes that put these scenarios in the store."""
+    changes: Changes = {LAST_UPLOAD: secrets.token_bytes(8)}
+    for compiled in scenarios:
+        changes[SCENARIOS, compiled.hash] = compiled.to_bytes()
+        changes[MESHES, compiled.mesh.hash] = compiled.mesh.to_bytes()
     return changes

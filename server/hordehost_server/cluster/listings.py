@@ -7,14 +7,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-import msgpack
-
-from hordehost_protocol.encoding import pack
+from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.messages import RoomList
 from hordehost_protocol.stored import FormatError, reading
-from hordehost_server.cluster.custody import Custody
-from hordehost_server.cluster.records import LISTINGS, Profile
-from hordehost_server.cluster.survey import Survey
+from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.records import LISTINGS, HostRecord
 from hordehost_server.room.room import Room
 
 LISTED_MAX = 100
@@ -25,7 +22,7 @@ FRESH_S = 0.5
 class Listing(NamedTuple):
     """Listings sort with the best to join first: open, not in mid-round, nearly full."""
 
-    shut: bool
+    closed: bool
     playing: bool
     free: int
     room: str
@@ -41,12 +38,12 @@ class Listing(NamedTuple):
         phase = referee.state.phase if referee else None
         is_over = referee is not None and phase == "results" and referee.state.ends_tick is None
         free = seats - seating.taken
-        shut = free <= 0 or seating.is_in_play or is_over
-        counts = len(room.guests), seats, room.watching
-        return cls(shut, phase == "playing", free, room.name, *counts, phase, seating.code)
+        closed = free <= 0 or seating.is_in_play or is_over
+        counts = len(room.players), seats, room.watching
+        return cls(closed, phase == "playing", free, room.name, *counts, phase, seating.code)
 
 
-class _Page(NamedTuple):
+class _HostListings(NamedTuple):
     """One host's public rooms of one scenario."""
 
     total: int
@@ -55,18 +52,18 @@ class _Page(NamedTuple):
 
 
 class Listings:
-    def __init__(self, custody: Custody, survey: Survey) -> None:
-        self._custody, self._survey = custody, survey
+    def __init__(self, node: ClusterNode) -> None:
+        self._node, self._rooms, self._membership = node, node.rooms, node.membership
         self._time = asyncio.get_running_loop().time
         self._published: bytes | None = None
         self._published_at = self._read_at = float("-inf")
         self._reading = asyncio.Lock()
-        self._pages: dict[str, dict[str, _Page]] = {}
+        self._pages: dict[str, dict[str, _HostListings]] = {}
         """By host, then by scenario."""
         self._lists: dict[str | None, RoomList] = {}
 
     def public_rooms(self) -> Iterator[Room]:
-        return (h.room for h in self._custody.rooms.values() if h.room.match.party.state.public)
+        return (h.room for h in self._rooms if h.room.match.party.state.public)
 
     async def publish(self) -> None:
         """Write this host's public rooms, if they have changed. One with nobody in it is hidden."""
@@ -80,9 +77,9 @@ class Listings:
             name: (len(rooms), sorted(rooms)[:LISTED_MAX]) for name, rooms in by_scenario.items()
         }
         record, now = pack(pages) if pages else None, self._time()
-        may_be_lost = self._custody.lease.troubled_at >= self._published_at and bool(record)
-        if (record != self._published or may_be_lost) and await self._custody.write(
-            {(LISTINGS, self._custody.profile.id): record}
+        may_be_lost = self._node.lease.failed_at >= self._published_at and bool(record)
+        if (record != self._published or may_be_lost) and await self._node.writer.write(
+            {(LISTINGS, self._node.me.id): record}
         ):
             self._published, self._published_at = record, now
 
@@ -90,26 +87,26 @@ class Listings:
         async with self._reading:
             if self._time() - self._read_at < FRESH_S:
                 return
-            shelf = await self._custody.store.read_shelf(LISTINGS)
+            collection = await self._node.store.read_collection(LISTINGS)
             self._read_at, self._pages, self._lists = self._time(), {}, {}
-            for host, stored in shelf.items():
+            for host, stored in collection.items():
                 with suppress(FormatError), reading("listing"):
-                    pages = msgpack.unpackb(stored.value).items()
-                    self._pages[host] = {scenario: _Page(*page) for scenario, page in pages}
+                    pages = unpack(stored.value).items()
+                    self._pages[host] = {scenario: _HostListings(*page) for scenario, page in pages}
 
-    def _pages_of(self, wanted: str | None) -> Iterator[tuple[Profile, str, _Page]]:
-        for host in self._survey.alive.values():
+    def _pages_of(self, wanted: str | None) -> Iterator[tuple[HostRecord, str, _HostListings]]:
+        for host in self._membership.alive.values():
             for scenario, page in self._pages.get(host.id, {}).items():
                 if wanted in (None, scenario):
                     yield host, scenario, page
 
-    async def host_with_a_seat(self, scenario: str) -> Profile | None:
+    async def host_with_a_seat(self, scenario: str) -> HostRecord | None:
         """Another host that lately had a seat free. Only that host knows if it still has."""
         await self._refresh()
         offers = [
             (listing, host)
             for host, _, page in self._pages_of(scenario)
-            if host.id != self._custody.profile.id and not (listing := _listing(page.best[0])).shut
+            if host.id != self._node.me.id and not (listing := _listing(page.best[0])).closed
         ]
         return min(offers, key=lambda offer: offer[0])[1] if offers else None
 
@@ -130,7 +127,9 @@ def _listing(fields: list[Any]) -> Listing:
     return Listing._make(fields[: len(Listing._fields)])
 
 
-def _rows(host: Profile, scenario: str, page: _Page) -> Iterator[tuple[Listing, str, str]]:
+def _rows(
+    host: HostRecord, scenario: str, page: _HostListings
+) -> Iterator[tuple[Listing, str, str]]:
     return ((_listing(fields), host.url, scenario) for fields in page.best)
 
 
@@ -144,5 +143,5 @@ def _shown(listing: Listing, url: str, scenario: str) -> dict[str, Any]:
         "seats": listing.seats,
         "spectators": listing.spectators,
         "phase": listing.phase,
-        "joinable": not listing.shut,
+        "joinable": not listing.closed,
     }

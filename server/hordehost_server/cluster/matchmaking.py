@@ -15,23 +15,23 @@ from hordehost_protocol.messages import (
     FindRoom,
     ListRooms,
     LobbyMessage,
+    Message,
     QuickJoin,
     Redirect,
     Refused,
     RoomFound,
 )
-from hordehost_server.cluster.admission import LOAD_MARGIN, Admission, able_hosts
-from hordehost_server.cluster.custody import Custody
+from hordehost_server.cluster.admission import LOAD_MARGIN, Admission, hosts_with
 from hordehost_server.cluster.listings import Listing, Listings
-from hordehost_server.cluster.records import OPENERS, ROOMS, Profile
-from hordehost_server.cluster.survey import Survey
+from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.records import OPENERS, ROOMS, HostRecord
 from hordehost_server.room import codes
-from hordehost_server.room.peer import Message, Peer, Refusal
+from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.room import Room
 from hordehost_server.room.seating import player_of
 from hordehost_server.store import StoreError
 
-HEARSAY_REDIRECTS = 3
+LISTING_REDIRECTS_MAX = 3
 """Listings are a little old, so two hosts may each think that the other has a seat."""
 LAST_REDIRECT = 6
 """Past this, a quick-join gets a room wherever it is."""
@@ -40,50 +40,49 @@ ROOMS_MARGIN = 8
 
 
 class Matchmaker:
-    def __init__(
-        self, custody: Custody, survey: Survey, admission: Admission, listings: Listings
-    ) -> None:
-        self._custody, self._survey, self._me = custody, survey, custody.profile
+    def __init__(self, node: ClusterNode, admission: Admission, listings: Listings) -> None:
+        self._node, self._rooms, self._membership = node, node.rooms, node.membership
+        self._me = node.me
         self._admission, self._listings = admission, listings
         self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         """Of quick-joins, by scenario."""
 
     async def answer(self, peer: Peer, message: LobbyMessage) -> None:
-        farewell: Message | None = Redirect(None)
+        last_message: Message | None = Redirect(None)
         try:
             _check_ticket(peer, message)
-            farewell = await self._answer(peer, message)
-        except Refusal as refusal:
-            farewell = refusal.message
+            last_message = await self._answer(peer, message)
+        except Rejection as rejection:
+            last_message = rejection.message
         except StoreError:
-            farewell = Refused("store_down", "the host cannot reach its store", retry=True)
+            last_message = Refused("store_down", "the host cannot reach its store", retry=True)
         finally:
-            peer.close(farewell)
+            peer.close(last_message)
 
     async def _answer(self, peer: Peer, message: LobbyMessage) -> Message | None:
         if isinstance(message, FindRoom):
             return await self._find(message.code)
         if isinstance(message, ListRooms):
-            able_hosts(self._admission.hosts(), message.scenario)
+            hosts_with(self._admission.hosts(), message.scenario)
             return await self._listings.room_list(message.scenario)
-        scenario = message.scenario or next(iter(self._custody.library.own))
+        scenario = message.scenario or next(iter(self._node.library.own))
         if isinstance(message, CreateRoom):
             return await self._create(scenario, message)
-        able_hosts(self._admission.hosts(), scenario)
+        hosts_with(self._admission.hosts(), scenario)
         async with self._queues[scenario]:
             return None if peer.closed else await self._quick_join(scenario, peer, message)
 
     async def _find(self, typed: str) -> RoomFound:
         name = codes.room_of(typed)
-        if held := self._custody.rooms.get(name):
-            deed = held.deed
-        elif stored := await self._custody.store.read((ROOMS, name)):
-            deed = self._admission.playable(name, stored)
+        if owned := self._rooms.by_name.get(name):
+            ownership = owned.ownership
+        elif stored := await self._node.store.read((ROOMS, name)):
+            ownership = self._admission.playable(name, stored)
         else:
             self._admission.require_settled()
             raise codes.unknown()
-        codes.require(typed, code := codes.code_of(name, deed.secret))
-        return RoomFound(name, code, self._survey.alive.get(str(deed.owner), self._me).url)
+        codes.require(typed, code := codes.code_of(name, ownership.secret))
+        return RoomFound(name, code, self._membership.alive.get(str(ownership.owner), self._me).url)
 
     def _found(self, room: Room) -> RoomFound:
         return RoomFound(room.name, room.seating.code, self._me.url)
@@ -96,23 +95,23 @@ class Matchmaker:
         return self._found(room)
 
     async def _open(self, scenario: str, settings: SetRoom) -> Room:
-        def arrange(match: Match) -> None:
+        def set_up(match: Match) -> None:
             try:
                 settings.run(match)
             except UserError as error:
-                raise Refusal("wrong_seats", str(error)) from None
+                raise Rejection("wrong_seats", str(error)) from None
 
-        while not await self._admission.open(name := codes.new_room_name(), scenario, arrange):
+        while not await self._admission.open(name := codes.new_room_name(), scenario, set_up):
             pass  # The name was in use.
-        if held := self._custody.rooms.get(name):
-            return held.room
-        raise Refusal("busy", "the new room has left this host", retry=True)
+        if owned := self._rooms.by_name.get(name):
+            return owned.room
+        raise Rejection("busy", "the new room has left this host", retry=True)
 
     async def _quick_join(self, scenario: str, peer: Peer, message: QuickJoin) -> Message:
         who = player_of(peer), message.nonce
         if (room := self._best_room_here(scenario, *who)) is None:
             host = None
-            if message.redirects < HEARSAY_REDIRECTS:
+            if message.redirects < LISTING_REDIRECTS_MAX:
                 host = await self._listings.host_with_a_seat(scenario)
             host = host or await self._opener(scenario, message.redirects)
             if host is not self._me:
@@ -130,15 +129,15 @@ class Matchmaker:
                 return room
             if room.seating.has_a_seat_for(player, nonce) and (room.connected or room.seating.held):
                 offers.append((Listing.of(room), room))
-        return min((offer for offer in offers if not offer[0].shut), default=(None, None))[1]
+        return min((offer for offer in offers if not offer[0].closed), default=(None, None))[1]
 
-    async def _opener(self, scenario: str, redirects: int) -> Profile:
+    async def _opener(self, scenario: str, redirects: int) -> HostRecord:
         """The host that opens the next room. While it lives, only it passes the job on."""
         key, me = (OPENERS, scenario), self._me
         while redirects < LAST_REDIRECT:
-            stored = await self._custody.store.read(key)
+            stored = await self._node.store.read(key)
             previous = stored.value if stored else None
-            able = able_hosts(self._admission.hosts(), scenario)
+            able = hosts_with(self._admission.hosts(), scenario)
             opener = next((host for host in able if host.id.encode() == previous), None)
             if opener and opener is not me:
                 return opener
@@ -146,7 +145,7 @@ class Matchmaker:
             leads = me.load - best.load >= LOAD_MARGIN or me.rooms - best.rooms >= ROOMS_MARGIN
             if opener and me.accepting and not leads:
                 return self._admission.host_for_new_room(scenario, insist=True)
-            if await self._custody.write({key: best.id.encode()}, {key: previous}):
+            if await self._node.writer.write({key: best.id.encode()}, {key: previous}):
                 return best
         return self._admission.host_for_new_room(scenario, insist=True)
 
@@ -155,9 +154,9 @@ def _check_ticket(peer: Peer, message: LobbyMessage) -> None:
     ticket = peer.ticket
     if ticket is None:
         if isinstance(message, QuickJoin) and message.nonce is None:
-            raise Refusal("malformed", "quick_join.nonce is required without a ticket")
+            raise Rejection("malformed", "quick_join.nonce is required without a ticket")
     elif ticket.room is not None:
         if not (isinstance(message, FindRoom) and codes.room_of(message.code) == ticket.room):
-            raise Refusal("forbidden", "the ticket is for one room only")
+            raise Rejection("forbidden", "the ticket is for one room only")
     elif ticket.role == "spectator" and isinstance(message, CreateRoom | QuickJoin):
-        raise Refusal("forbidden", "the ticket is a spectator's")
+        raise Rejection("forbidden", "the ticket is a spectator's")

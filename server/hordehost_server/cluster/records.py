@@ -1,77 +1,80 @@
-"""What hosts keep in the store, shelf by shelf."""
+"""What hosts keep in the store, collection by collection."""
 
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
-import msgpack
+from pydantic import Field
 
-from hordehost_protocol.encoding import pack
-from hordehost_protocol.stored import reading, require_format, restored
+from hordehost_protocol.encoding import pack, unpack
+from hordehost_protocol.stored import Format, reading, restored, saved
+from hordehost_server.room.identity import RoomIdentity
 
+# These names, and the aliases below, are as 0.1.0 stores them, so that its hosts can share a store.
 HOSTS = "hosts"
-"""By host id: a `Profile`. Every write by a host also rewrites this, as its sign of life."""
+"""By host id: a `HostRecord`. Every write by a host also rewrites this, as its sign of life."""
 EVICTED = "evicted"
 """By host id: a mark that the host may never write again."""
 ROOMS = "rooms"
-"""By room name: a `Deed`."""
+"""By room name: an `Ownership`."""
 CHECKPOINTS = "checkpoints"
 """By room name."""
 BLAME = "blame"
-"""By `Deed.tag`: why the room is suspected of harming its host in that epoch."""
+"""By `Ownership.tag`: why the room is suspected of harming its host in that epoch."""
 LISTINGS = "listings"
 """By host id: its public rooms."""
 OPENERS = "openers"
 """By scenario name: the id of the one host that opens rooms for its quick-joins."""
-MAILBAGS = "mailbags"
-"""By bag id: the id of the host that delivers its letters."""
-STAGES = "stages"
+WEBHOOK_BATCHES = "mailbags"
+"""By batch id: the id of the host that delivers its webhooks."""
+SCENARIOS = "stages"
 MESHES = "meshes"
 """These two are by hash."""
 
 
-def journal_shelf(host_id: str) -> str:
+def journal_collection(host_id: str) -> str:
     """By batch number: the ticks that one commit held, for all of a host's rooms."""
     return f"journal:{host_id}"
 
 
-def letter_shelf(mailbag: str) -> str:
+def webhook_collection(batch: str) -> str:
     """By webhook id: a body that the studio's backend has yet to take."""
-    return f"letters:{mailbag}"
+    return f"letters:{batch}"
 
 
 class _Record:
-    FORMAT: ClassVar[int] = 1
+    """Hosts of every release read these, so each ignores the fields that it does not know."""
+
+    FORMAT: ClassVar[Format]
 
     def to_bytes(self) -> bytes:
-        return pack({"format": self.FORMAT, **vars(self)})
+        return pack(self.FORMAT.stamp(saved(self)))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        """Fields that a later release added within the same format are ignored."""
-        with reading(what := f"stored {cls.__name__.lower()}"):
-            named = msgpack.unpackb(data)
-            require_format(what, named.get("format"), cls.FORMAT)
-            return restored(cls, named)
+        with reading(cls.FORMAT.what):
+            return restored(cls, cls.FORMAT.upgrade(unpack(data)), unknown="ignore")
 
 
 @dataclass
-class Profile(_Record):
+class HostRecord(_Record):
     """A host as the others see it. Hosts say all that they have to say to each other here."""
+
+    FORMAT = Format("host's record")
 
     id: str
     """New for each start, and after each eviction. It is the owner token of its rooms."""
     name: str
     url: str
     build: str
-    door: list[str] = field(default_factory=list)
+    shared_port: Annotated[list[str], Field(alias="door")] = field(default_factory=list)
     """For a worker, the names of the port that it shares with the others."""
     admin_url: str = ""
     admin_token: str = ""
     scenarios: list[str] = field(default_factory=list)
     """The names that it can open rooms for. The first is its default."""
-    stages: list[str] = field(default_factory=list)
+    scenario_hashes: Annotated[list[str], Field(alias="stages")] = field(default_factory=list)
     """The hashes of those, and of its rooms' scenarios."""
     rooms: int = 0
     load: float = 0.0
@@ -88,7 +91,7 @@ class Profile(_Record):
 
     def is_called(self, name: str) -> bool:
         """By its name, id or URL, or by just that URL's address or port."""
-        return name.rstrip("/") in (self.id, *aliases(self.name, self.url), *self.door)
+        return name.rstrip("/") in (self.id, *aliases(self.name, self.url), *self.shared_port)
 
 
 def aliases(name: str, url: str) -> list[str]:
@@ -97,22 +100,24 @@ def aliases(name: str, url: str) -> list[str]:
 
 
 SEQ_BYTES = 8
-"""A stored profile starts with the number of the host's latest write."""
+"""A stored `HostRecord` starts with the number of the host's latest write."""
 
 
 @dataclass(frozen=True)
-class Deed(_Record):
+class Ownership(_Record):
     """Who has a room."""
+
+    FORMAT = Format("room's record")
 
     id: str
     epoch: int
     owner: str | None
     """The host whose journal continues the checkpoint. None while the room is parked."""
     scenario: str
-    stage: str
+    scenario_hash: Annotated[str, Field(alias="stage")]
     build: str
     """Of the last owner. Only the same build is sure to reproduce its journal."""
-    heir: str | None = None
+    successor: Annotated[str | None, Field(alias="heir")] = None
     """The host that a parked room is meant for."""
     rewound_epoch: int = 0
     quarantined: bool = False
@@ -125,14 +130,17 @@ class Deed(_Record):
     def tag(self) -> str:
         return f"{self.id}.{self.epoch}"
 
+    def identity(self, room: str, host: str) -> RoomIdentity:
+        return RoomIdentity(room, self.id, self.epoch, host, self.rewound_epoch, self.secret)
 
-def succession(deed: Deed, hosts: Iterable[Profile]) -> list[Profile]:
+
+def succession(ownership: Ownership, hosts: Iterable[HostRecord]) -> list[HostRecord]:
     """Who takes a room over, best first. All hosts work it out alike, and rooms spread evenly."""
 
-    def rank(host: Profile) -> tuple[bool, bool, bool, bool, bytes]:
-        lot = hashlib.sha256(f"{deed.id}/{host.id}".encode()).digest()
-        lacks_rules = deed.has_rules and deed.scenario not in host.scenarios
-        lacks_version = deed.has_rules and deed.stage not in host.stages
-        return lacks_rules, lacks_version, host.build != deed.build, host.full, lot
+    def rank(host: HostRecord) -> tuple[bool, bool, bool, bool, bytes]:
+        draw = hashlib.sha256(f"{ownership.id}/{host.id}".encode()).digest()
+        lacks_rules = ownership.has_rules and ownership.scenario not in host.scenarios
+        lacks_version = ownership.has_rules and ownership.scenario_hash not in host.scenario_hashes
+        return lacks_rules, lacks_version, host.build != ownership.build, host.full, draw
 
     return sorted((host for host in hosts if not host.draining), key=rank)

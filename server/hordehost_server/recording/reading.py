@@ -1,23 +1,24 @@
 """Reading recordings. It builds no match and loads no code, so any release can do it."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgpack
-from pydantic import BaseModel, TypeAdapter
-
+from hordehost_protocol.encoding import unpack
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.stored import FormatError, reading, require_format
-from hordehost_protocol.wire.units import Count
-from hordehost_server.recording import records
+from hordehost_protocol.stored import FormatError, reading, restored
+from hordehost_server.recording import container
+from hordehost_server.recording.container import (
+    EndRecord,
+    RoomRecord,
+    ScenarioRecord,
+    Segment,
+    SegmentRecord,
+)
 
 FILE_BYTES_MAX = 4 * 2**30
-
-_SCENE = TypeAdapter(tuple[Count, bytes | None, list[tuple[int, bytes, bytes]], bytes | None])
 
 
 class Tick(NamedTuple):
@@ -28,8 +29,8 @@ class Tick(NamedTuple):
     """As a client gets it."""
 
 
-class Stretch(NamedTuple):
-    """A scene in a file. It stays compressed until it is wanted."""
+class StoredSegment(NamedTuple):
+    """A segment in a file. It stays compressed until it is wanted."""
 
     epoch: int
     after_tick: int
@@ -39,64 +40,43 @@ class Stretch(NamedTuple):
 
     def unpack(self) -> tuple[bytes | None, list[Tick]]:
         """The snapshot as of `after_tick` if there is one, and the ticks."""
-        _, keyframe, ticks, _ = self._scene()
-        return keyframe, [Tick(n, *tick) for n, tick in enumerate(ticks, self.after_tick + 1)]
+        segment = _segment_in(container.decode(self.packed))
+        ticks = [Tick(n, *tick) for n, tick in enumerate(segment.ticks, self.after_tick + 1)]
+        return segment.keyframe, ticks
 
     @property
     def opening(self) -> Any:
-        """The party as the room's opener set it up. Only the first scene has it."""
-        return (packed := self._scene()[3]) and msgpack.unpackb(packed)
-
-    def _scene(self) -> Any:
-        return msgpack.unpackb(records.decode(self.packed)["scene"])
+        return (packed := _segment_in(container.decode(self.packed)).opening) and unpack(packed)
 
 
-class RoomRecord(BaseModel, strict=True):
-    name: str
-    id: str
-    seed: int
-
-
-class StageRecord(BaseModel, strict=True):
-    stage: bytes
-    mesh: bytes
-    protocol: str
-    public: dict[str, Any]
-
-    @property
-    def mesh_hash(self) -> str:
-        return hashlib.sha256(self.mesh).hexdigest()
-
-
-class EndRecord(BaseModel, strict=True):
-    tick: int
-    state_hash: str
-    build: str
+def _segment_in(record: SegmentRecord) -> Segment:
+    """Fields that a later release appended are ignored."""
+    return restored(Segment, unpack(record.segment)[: len(Segment._fields)])
 
 
 @dataclass(frozen=True)
 class Recording:
     room: RoomRecord
-    setting: StageRecord
-    stretches: list[Stretch]
+    scenario: ScenarioRecord
+    segments: list[StoredSegment]
     """In order, and without overlaps."""
     end: EndRecord | None
     """None if the room had not closed."""
 
     @property
     def last_tick(self) -> int:
-        return self.stretches[-1].last_tick
+        return self.segments[-1].last_tick
 
     @property
     def gaps(self) -> list[tuple[int, int]]:
         """The first and last tick of each run of ticks that is missing."""
-        ends = [(0, 0), *((each.after_tick, each.last_tick) for each in self.stretches)]
+        ends = [(0, 0), *((each.after_tick, each.last_tick) for each in self.segments)]
         ends += [(self.end.tick, self.end.tick)] if self.end else []
         return [(had + 1, after) for (_, had), (after, _) in pairwise(ends) if after > had]
 
     def ticks(self) -> Iterator[Tick]:
-        for stretch in self.stretches:
-            yield from stretch.unpack()[1]
+        for segment in self.segments:
+            yield from segment.unpack()[1]
 
 
 def read_recording(*paths: Path) -> Recording:
@@ -112,7 +92,7 @@ def read_recording(*paths: Path) -> Recording:
 def _bytes_of(path: Path) -> bytes:
     try:
         if path.is_dir():
-            found = sorted(each.name for each in path.glob(f"*{records.SUFFIX}"))
+            found = sorted(each.name for each in path.glob(f"*{container.SUFFIX}"))
             hint = f"give one of its recordings, such as {found[0]}" if found else "give a file"
             raise UserError(f"{path} is a folder; {hint}")
         if (size := path.stat().st_size) > FILE_BYTES_MAX:
@@ -125,37 +105,36 @@ def _bytes_of(path: Path) -> bytes:
 
 def _assemble(data: bytes) -> Recording:
     room: RoomRecord | None = None
-    setting, end, stretches = None, None, []
-    for record, packed in records.scan(data):
-        require_format("recording", record["format"], records.FORMAT)
-        match record["type"]:
-            case "room":
-                earlier, room = room, RoomRecord.model_validate(record)
-                if earlier not in (None, room):
+    scenario, end, segments = None, None, []
+    for record, packed in container.scan(data):
+        match record:
+            case RoomRecord():
+                if room not in (None, record):
                     raise UserError("these are recordings of different rooms")
-            case "stage":
-                setting = setting or StageRecord.model_validate(record)
-            case "scene":
-                after, keyframe, ticks, _ = _SCENE.validate_python(msgpack.unpackb(record["scene"]))
-                epoch = int(record["epoch"])
-                stretches.append(Stretch(epoch, after, after + len(ticks), bool(keyframe), packed))
-            case "end":
-                end = EndRecord.model_validate(record)
-    if not (room and setting):
+                room = record
+            case ScenarioRecord():
+                scenario = scenario or record
+            case SegmentRecord():
+                after, keyframe, ticks, *_ = _segment_in(record)
+                last = after + len(ticks)
+                segments.append(StoredSegment(record.epoch, after, last, bool(keyframe), packed))
+            case EndRecord():
+                end = record
+    if not (room and scenario):
         raise UserError(
-            "its start is lost" if records.MARKER in data else "this is not a recording"
+            "its start is lost" if container.MARKER in data else "this is not a recording"
         )
-    if not (kept := _history(stretches)):
+    if not (kept := _history(segments)):
         raise UserError("it holds no whole tick")
-    return Recording(room, setting, kept, end if end and end.tick >= kept[-1].last_tick else None)
+    return Recording(room, scenario, kept, end if end and end.tick >= kept[-1].last_tick else None)
 
 
-def _history(stretches: Sequence[Stretch]) -> list[Stretch]:
-    """Where two hosts wrote the same ticks, the later one's word stands."""
-    kept: list[Stretch] = []
-    for stretch in sorted(stretches, key=lambda each: each[:2]):
-        while kept and kept[-1].last_tick > stretch.after_tick:
+def _history(segments: Sequence[StoredSegment]) -> list[StoredSegment]:
+    """Where two hosts wrote the same ticks, the later one's are kept."""
+    kept: list[StoredSegment] = []
+    for segment in sorted(segments, key=lambda each: each[:2]):
+        while kept and kept[-1].last_tick > segment.after_tick:
             kept.pop()
-        if stretch.last_tick > stretch.after_tick:
-            kept.append(stretch)
+        if segment.last_tick > segment.after_tick:
+            kept.append(segment)
     return kept

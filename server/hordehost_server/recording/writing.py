@@ -1,6 +1,5 @@
 """Writing recordings. A host's disk is touched only by one thread, which no tick waits for."""
 
-import tempfile
 from collections.abc import Sequence
 from concurrent import futures
 from functools import lru_cache
@@ -11,10 +10,14 @@ import structlog
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.codecs import MSGPACK
 from hordehost_protocol.errors import UserError
-from hordehost_server.recording import records
-from hordehost_server.room.ledger import Ledger, Title
-from hordehost_server.room.reel import Scene
-from hordehost_server.warmup import build_fingerprint
+from hordehost_server.config.build import build_fingerprint
+from hordehost_server.recording.buffer import PendingSegment, RecordingBuffer
+from hordehost_server.recording.container import (
+    EndRecord,
+    RoomRecord,
+    ScenarioRecord,
+    SegmentRecord,
+)
 
 WRITES_WAITING_MAX = 4096
 """A disk that hangs must not fill the memory."""
@@ -24,40 +27,50 @@ _writer = futures.ThreadPoolExecutor(1, "recording")
 _waiting: set[futures.Future[None]] = set()
 
 
-class Tape:
+class RecordingWriter:
     """One host's share of a recording. It gets only ticks that are committed."""
 
-    def __init__(self, path: Path, title: Title, ledger: Ledger, build: str) -> None:
-        self._path, self._title, self._build = path, title, build
-        self._match, self._reel = ledger.match, ledger.reel
-        self._introduced = self._failing = False
-        self._reel.roll()
+    def __init__(
+        self,
+        path: Path,
+        buffer: RecordingBuffer,
+        room: RoomRecord,
+        epoch: int,
+        compiled: CompiledScenario,
+    ) -> None:
+        self._path, self._buffer, self._room = path, buffer, room
+        self._epoch, self._compiled = epoch, compiled
+        self._has_header = self._failing = False
 
-    def save(self, closing: bool = False) -> None:
-        """Write the reel's scenes in the background. What fails is tried again the next time."""
+    def save(self, final_hash: str | None = None) -> None:
+        """Write the buffer's segments in the background. What fails is tried again the next time.
+
+        The match's state hash ends the recording.
+        """
         if len(_waiting) < WRITES_WAITING_MAX:
-            write = _writer.submit(self._try_to_write, *self._take(closing))
+            write = _writer.submit(self._try_to_write, *self._take(final_hash))
             _waiting.add(write)
             write.add_done_callback(_waiting.discard)
 
-    def save_now(self, closing: bool = False) -> None:
+    def save_now(self, final_hash: str | None = None) -> None:
         """As `save`, but it waits for the disk, and raises `UserError` if that fails."""
         try:
-            self._write(*self._take(closing))
+            self._write(*self._take(final_hash))
         except OSError as error:
             raise UserError(f"cannot write {self._path}: {error.strerror}") from None
 
-    def _take(self, closing: bool) -> tuple[Sequence[Scene], bytes]:
-        if not closing:
-            return tuple(self._reel.scenes), b""
-        self._reel.cut()
-        tick, state_hash = self._match.tick, self._match.state_hash()
-        end = records.encode("end", tick=tick, state_hash=state_hash, build=self._build)
-        return tuple(self._reel.scenes), end
+    def _take(self, final_hash: str | None) -> tuple[Sequence[PendingSegment], bytes]:
+        buffer, end = self._buffer, b""
+        if final_hash:
+            buffer.end_segment()
+            end = EndRecord(
+                tick=buffer.tick, state_hash=final_hash, build=build_fingerprint()
+            ).to_bytes()
+        return tuple(buffer.segments), end
 
-    def _try_to_write(self, scenes: Sequence[Scene], end: bytes) -> None:
+    def _try_to_write(self, segments: Sequence[PendingSegment], end: bytes) -> None:
         try:
-            self._write(scenes, end)
+            self._write(segments, end)
         except OSError as error:
             if not self._failing:
                 log.error("cannot record", file=str(self._path), reason=error.strerror)
@@ -67,51 +80,31 @@ class Tape:
                 log.info("recording again", file=str(self._path))
             self._failing = False
 
-    def _write(self, scenes: Sequence[Scene], end: bytes) -> None:
-        scenes = [scene for scene in scenes if not scene.written]
-        if not (scenes or end):
+    def _write(self, segments: Sequence[PendingSegment], end: bytes) -> None:
+        segments = [segment for segment in segments if not segment.written]
+        if not (segments or end):
             return
-        epoch = self._title.epoch
-        parts = [records.encode("scene", epoch=epoch, scene=scene.data) for scene in scenes]
+        parts = [
+            SegmentRecord(epoch=self._epoch, segment=each.data).to_bytes() for each in segments
+        ]
         with self._path.open("ab") as file:
             # The file may have been moved away, or another host's start of it torn.
-            start = b"" if self._introduced and file.tell() else self._introduction()
+            start = b"" if self._has_header and file.tell() else self._header()
             file.write(b"".join([start, *parts, end]))
-        self._introduced = True
-        for scene in scenes:
-            scene.written = True
+        self._has_header = True
+        for segment in segments:
+            segment.written = True
 
-    def _introduction(self) -> bytes:
-        title, match = self._title, self._match
-        room = records.encode("room", name=title.name, id=title.id, seed=match.seed)
-        return room + _stage_record(match.compiled)
+    def _header(self) -> bytes:
+        return self._room.to_bytes() + _scenario_record(self._compiled)
 
 
 @lru_cache(maxsize=8)
-def _stage_record(stage: CompiledScenario) -> bytes:
-    return records.encode(
-        "stage",
-        stage=stage.to_bytes(),
-        mesh=stage.mesh.to_bytes(),
-        protocol=MSGPACK,
-        public=stage.public,
-    )
-
-
-class Recorder:
-    """Gives each room of a host a file in one folder."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._build = folder, build_fingerprint()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError as error:
-            raise UserError(f"cannot record in {folder}: {error.strerror}") from None
-
-    def start(self, title: Title, ledger: Ledger) -> Tape:
-        path = self._folder / f"{title.name}.{title.id}{records.SUFFIX}"
-        return Tape(path, title, ledger, self._build)
+def _scenario_record(compiled: CompiledScenario) -> bytes:
+    scenario, mesh = compiled.to_bytes(), compiled.mesh.to_bytes()
+    return ScenarioRecord(
+        scenario=scenario, mesh=mesh, protocol=MSGPACK, public=compiled.public
+    ).to_bytes()
 
 
 def wait_for_disk() -> None:

@@ -7,7 +7,7 @@ second half is what lets a player in. It comes from the room's secret, so it mov
 import hmac
 import secrets
 
-from hordehost_server.room.peer import Refusal
+from hordehost_server.room.peer import Rejection
 
 ALPHABET = "BCDFHJKMNPQRSTVWXYZ34679"
 """No two of these look alike, and without vowels they spell no words."""
@@ -29,25 +29,25 @@ def code_of(room: str, secret: str) -> str | None:
     return f"{room.removeprefix(PREFIX)}-{key}"
 
 
-def tidy(typed: str) -> str:
+def normalize(typed: str) -> str:
     """The code as it is shown. Case, spaces and dashes make no difference."""
     letters = "".join(filter(str.isalnum, typed)).upper()
     if strangers := [letter for letter in letters if letter not in ALPHABET]:
-        raise Refusal("unknown_code", f"no code has {strangers[0]!r} in it")
+        raise Rejection("unknown_code", f"no code has {strangers[0]!r} in it")
     if (count := len(letters)) != 2 * HALF:
-        raise Refusal("unknown_code", f"a code has {2 * HALF} letters and digits, not {count}")
+        raise Rejection("unknown_code", f"a code has {2 * HALF} letters and digits, not {count}")
     return f"{letters[:HALF]}-{letters[HALF:]}"
 
 
 def room_of(typed: str) -> str:
-    return PREFIX + tidy(typed)[:HALF]
+    return PREFIX + normalize(typed)[:HALF]
 
 
 def require(typed: str, code: str | None) -> None:
     """Refusals are logged, so this one repeats neither."""
-    if not hmac.compare_digest(tidy(typed), code or ""):
+    if not hmac.compare_digest(normalize(typed), code or ""):
         raise unknown()
 
 
-def unknown() -> Refusal:
-    return Refusal("unknown_code", "no room has that code")
+def unknown() -> Rejection:
+    return Rejection("unknown_code", "no room has that code")

@@ -1,18 +1,16 @@
-"""A connected client as a room sees it, and messages on their way to one."""
+"""A connected client as a room sees it, whatever carries its messages."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Annotated, Any, Literal, NamedTuple, Protocol
 
-from hordehost_protocol.codecs import Vocabulary, encode_host, encode_host_json
+from pydantic import Field
+
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.messages import Refused
-from hordehost_protocol.wire.state import Table
-from hordehost_server.net.tickets import Ticket
-
-Message = tuple[Any, ...]
+from hordehost_protocol.messages import ROOM_NAME, Message, PlayerName, Refused
+from hordehost_server.replication.subscriber import Receiver
 
 
-class Refusal(UserError):
+class Rejection(UserError):
     """A client cannot have what it asked for."""
 
     def __init__(self, code: str, reason: str, retry: bool = False) -> None:
@@ -20,13 +18,19 @@ class Refusal(UserError):
         self.message = Refused(code, reason, retry)
 
 
-class Peer(Protocol):
-    json: bool
-    congested: bool
-    """Its write buffer is filling, so it should be spared state."""
+class Ticket(NamedTuple):
+    """What the studio's backend has signed about a client."""
+
+    player: Annotated[str, Field(strict=True, min_length=1, max_length=128)]
+    """The studio's own id for the player."""
+    room: Annotated[str, Field(strict=True, pattern=f"^{ROOM_NAME}$")] | None = None
+    """None is any room."""
+    role: Literal["player", "spectator"] = "player"
+    name: PlayerName | None = None
+
+
+class Peer(Receiver, Protocol):
     closed: bool
-    send: Callable[[bytes], None]
-    """Send one encoded message. It never waits or raises."""
     on_message: Callable[[Any], None]
     on_close: Callable[[], None] | None
 
@@ -34,12 +38,5 @@ class Peer(Protocol):
     def ticket(self) -> Ticket | None:
         """Verified. None on an open host, and for a hello with a resume token."""
 
-    def close(self, farewell: Message | None) -> None:
-        """Send a last message and hang up. Neither callback is called afterwards."""
-
-
-def encoded(
-    message: Message, json: bool, room: Vocabulary | None = None, table: Table | None = None
-) -> bytes:
-    """In a peer's format. A frame or snapshot needs its `room` and that room's `table`."""
-    return encode_host_json(message, room, table) if json else encode_host(message)
+    def close(self, last_message: Message | None) -> None:
+        """Send that and hang up. Neither callback is called afterwards."""

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from hordehost_protocol.errors import UserError
-from hordehost_server.store.base import Key, Store, Stored, StoreError, Values
+from hordehost_server.store.base import Changes, Key, Store, Stored, StoreError, Values
 
-__all__ = ["Key", "Store", "StoreError", "Stored", "Values", "open_store"]
+__all__ = ["Changes", "Key", "Store", "StoreError", "Stored", "Values", "open_store"]
 
 
 def open_store(url: str, create: bool = True) -> Store:

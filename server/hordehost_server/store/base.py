@@ -9,9 +9,10 @@ from typing import NamedTuple, Protocol, TypeAlias
 from hordehost_protocol.errors import UserError
 
 Key: TypeAlias = tuple[str, str]
-"""A shelf, and a name on it."""
+"""A collection, and a name in it."""
 Values: TypeAlias = Mapping[Key, bytes | None]
 """None stands for a key that is absent."""
+Changes: TypeAlias = dict[Key, bytes | None]
 
 
 class Stored(NamedTuple):
@@ -33,7 +34,7 @@ class Store(Protocol):
 
     async def read(self, key: Key) -> Stored | None: ...
 
-    async def read_shelf(self, shelf: str) -> dict[str, Stored]: ...
+    async def read_collection(self, collection: str) -> dict[str, Stored]: ...
 
     async def transact(self, expect: Values, write: Values) -> bool:
         """Write all of `write` if all of `expect` holds, or else nothing."""

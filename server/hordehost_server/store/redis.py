@@ -1,4 +1,4 @@
-"""Redis or Valkey, for hosts on many machines. A shelf is a hash, and each call is one script."""
+"""Redis or Valkey, for hosts on many machines. A collection is a hash, and a call is a script."""
 
 import asyncio
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ local time = redis.call('TIME')
 local now = string.format('%010d%03d', time[1], math.floor(time[2] / 1000))
 """
 _READ = _NOW + "return {now, {ARGV[1], redis.call('HGET', KEYS[1], ARGV[1])}}"
-_READ_SHELF = _NOW + "return {now, redis.call('HGETALL', KEYS[1])}"
+_READ_COLLECTION = _NOW + "return {now, redis.call('HGETALL', KEYS[1])}"
 # ARGV is the number of expectations, then a name and a value for each key. A value starts with
 # one byte that tells an absent one from an empty one.
 _TRANSACT = f"""{_NOW}
@@ -66,12 +66,12 @@ class RedisStore:
                 "with a known option, and %-escapes for any of /?#@ in the password"
             ) from None
         self._redis = redis.Redis.from_pool(pool)
-        self._read, self._read_shelf, self._transact = (
-            self._redis.register_script(script) for script in (_READ, _READ_SHELF, _TRANSACT)
+        self._read, self._read_collection, self._transact = (
+            self._redis.register_script(script) for script in (_READ, _READ_COLLECTION, _TRANSACT)
         )
 
     async def check(self, durable: bool) -> None:
-        await self.read_shelf("hosts")
+        await self.read_collection("hosts")
         if not durable:
             return
         try:
@@ -93,23 +93,23 @@ class RedisStore:
     async def read(self, key: Key) -> Stored | None:
         return _stored(await self._call(self._read, [key[0]], [key[1]])).get(key[1])
 
-    async def read_shelf(self, shelf: str) -> dict[str, Stored]:
-        return _stored(await self._call(self._read_shelf, [shelf], []))
+    async def read_collection(self, collection: str) -> dict[str, Stored]:
+        return _stored(await self._call(self._read_collection, [collection], []))
 
     async def transact(self, expect: Values, write: Values) -> bool:
-        shelves: list[str] = []
+        collections: list[str] = []
         args: list[Any] = [len(expect)]
-        for (shelf, name), value in (*expect.items(), *write.items()):
-            shelves.append(shelf)
+        for (collection, name), value in (*expect.items(), *write.items()):
+            collections.append(collection)
             args += name, b"-" if value is None else b"+" + value
-        return bool(await self._call(self._transact, shelves, args))
+        return bool(await self._call(self._transact, collections, args))
 
-    async def _call(self, script: Any, shelves: Sequence[str], args: Sequence[Any]) -> Any:
+    async def _call(self, script: Any, collections: Sequence[str], args: Sequence[Any]) -> Any:
         task = asyncio.current_task()
         assert task is not None
         cancellations = task.cancelling()
         try:
-            return await script([_PREFIX + shelf for shelf in shelves], args)
+            return await script([_PREFIX + collection for collection in collections], args)
         except (RedisError, OSError) as error:
             raise StoreError(f"{self.label}: {error}") from None
         finally:

@@ -10,7 +10,7 @@ import aiohttp
 from pydantic import HttpUrl, ValidationError
 
 from hordehost_protocol.errors import UserError
-from hordehost_server.settings import HostSettings
+from hordehost_server.config.settings import HostSettings
 
 TIMEOUT_S = 15.0
 KEY_BYTES_MIN = 24
@@ -23,8 +23,8 @@ class Failure(NamedTuple):
     retry_after_s: float = 0.0
 
 
-def signature(keys: Sequence[bytes], letter_id: str, timestamp: int, body: bytes) -> str:
-    signed = f"{letter_id}.{timestamp}.".encode() + body
+def signature(keys: Sequence[bytes], webhook_id: str, timestamp: int, body: bytes) -> str:
+    signed = f"{webhook_id}.{timestamp}.".encode() + body
     digests = (base64.b64encode(hmac.digest(key, signed, "sha256")).decode() for key in keys)
     return " ".join(f"v1,{digest}" for digest in digests)
 
@@ -34,7 +34,7 @@ class Endpoint:
         self._url, self._keys = url, keys
         self._session: aiohttp.ClientSession | None = None
 
-    async def post(self, letter_id: str, body: bytes) -> Failure | None:
+    async def post(self, webhook_id: str, body: bytes) -> Failure | None:
         self._session = self._session or aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(TIMEOUT_S), cookie_jar=aiohttp.DummyCookieJar()
         )
@@ -42,9 +42,9 @@ class Endpoint:
         headers = {
             "content-type": "application/json",
             "user-agent": "hordehost",
-            "webhook-id": letter_id,
+            "webhook-id": webhook_id,
             "webhook-timestamp": str(now),
-            "webhook-signature": signature(self._keys, letter_id, now, body),
+            "webhook-signature": signature(self._keys, webhook_id, now, body),
         }
         try:
             async with self._session.post(

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
-from hordehost_server.children import end_with_parent
+from hordehost_server.process.children import end_with_parent
 from hordehost_tools.balance.observer import Outcome, play
 from hordehost_tools.balance.plan import Group, Plan, Tuning
 

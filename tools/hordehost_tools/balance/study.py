@@ -12,7 +12,8 @@ from rich.console import Console
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
-from hordehost_server import compiling, warmup
+from hordehost_server import compiling
+from hordehost_server.process import warmup
 from hordehost_tools.balance import report, runner
 from hordehost_tools.balance.observer import Outcome
 from hordehost_tools.balance.plan import MATCHES_MAX, Plan
@@ -74,7 +75,7 @@ def _play(plan: Plan, stages: Sequence[CompiledScenario], workers: int) -> list[
     console, played = Console(stderr=True), []
     if not warmup.is_compiled():  # Once here, and not in every worker at the same time.
         with compiling.progress(console.print):
-            warmup.rehearse()
+            warmup.warm_up()
             brain.rehearse()
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
     with (

@@ -17,8 +17,9 @@ from hordehost_client import Client, ClientError, FindRoom
 from hordehost_director.terrain import level_of
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
-from hordehost_server.daemon import raise_file_limit
-from hordehost_server.net.tickets import Key, Ticket
+from hordehost_server.process.daemon import raise_file_limit
+from hordehost_server.room.peer import Ticket
+from hordehost_server.transport.tickets import TicketKey
 from hordehost_tools.bots.brain import Brain, rehearse
 from hordehost_tools.bots.skills import DEFAULT_SKILL
 from hordehost_world.nav import Level, NavMesh
@@ -36,7 +37,7 @@ class SwarmPlan:
     fight: bool = True
     events: Path | None = None
     seed: int = 1
-    key: Key | None = None
+    key: TicketKey | None = None
     """What signs the bots' tickets."""
     authority: Path | None = None
     """Certificates to trust instead of the system's."""

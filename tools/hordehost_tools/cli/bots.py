@@ -48,7 +48,7 @@ def bots(
 ) -> None:
     """Load-test hosts with bots. It fails if any bot meets an error or a sync problem."""
     from hordehost_client.addresses import hosts_and_room
-    from hordehost_server.daemon import run_loop
+    from hordehost_server.process.daemon import run_loop
     from hordehost_server.room.codes import room_of
     from hordehost_tools.bots.swarm import SwarmPlan
 
@@ -83,7 +83,7 @@ def _websocket_url(url: str) -> str:
 async def _run(plan: "SwarmPlan", seconds: float, progress: bool) -> dict[str, Any]:
     import asyncio
 
-    from hordehost_server.daemon import on_stop_signal
+    from hordehost_server.process.daemon import on_stop_signal
     from hordehost_tools.bots import display
     from hordehost_tools.bots.swarm import Swarm, get_ready
 

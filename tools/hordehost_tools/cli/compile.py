@@ -17,12 +17,13 @@ def compile_kernels(as_json: AsJson = False) -> None:
     try:
         from numba.core import event
 
-        from hordehost_server import compiling, warmup
+        from hordehost_server import compiling
+        from hordehost_server.process import warmup
         from hordehost_tools.bots import swarm
         from hordehost_world.jit import CACHE_FOLDER
 
         with event.install_recorder("numba:compile") as compilations, compiling.progress():
-            warmup.rehearse()
+            warmup.warm_up()
             swarm.get_ready()
     except OSError as error:
         raise UserError(f"cannot keep kernels: {error}; set HORDEHOST_CACHE_DIR") from None

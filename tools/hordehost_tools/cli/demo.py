@@ -39,7 +39,7 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Run two hosts with bots, and play beside them in a browser."""
-    from hordehost_server.daemon import run_loop
+    from hordehost_server.process.daemon import run_loop
     from hordehost_tools.demo.show import Programme, run_demo
 
     once |= as_json and seconds is None
@@ -51,7 +51,7 @@ def console(store: StoreUrl = None, port: ViewerPort = None) -> None:
     """Watch, tune and move live rooms in a browser on this machine."""
     import asyncio
 
-    from hordehost_server.daemon import on_stop_signal, run_loop
+    from hordehost_server.process.daemon import on_stop_signal, run_loop
     from hordehost_tools.admin import cluster
     from hordehost_tools.console.app import serving
     from hordehost_tools.console.door import pairing_code

@@ -25,8 +25,8 @@ from hordehost_tools.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from hordehost_server.recording import Recording
-    from hordehost_tools.replay.verifying import Rerun
+    from hordehost_server.recording.reading import Recording
+    from hordehost_tools.replay.verifying import Verification
 
 _STILL_SHOWS = "--view shows what was recorded in any case."
 _HAS_NO_END = "It has no end: its room had not closed, or the rest is in another file or lost."
@@ -116,7 +116,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Play a recording again and check every tick, or watch it."""
-    from hordehost_server.recording import read_recording
+    from hordehost_server.recording.reading import read_recording
     from hordehost_tools.replay.verifying import Unverified
 
     recording = read_recording(*files)
@@ -157,30 +157,30 @@ def replay(
         raise UserError(f"{_printable(fault)}\n{_STILL_SHOWS}")
 
 
-def _rerun(recording: "Recording", rules: Path | None) -> "Rerun":
+def _rerun(recording: "Recording", rules: Path | None) -> "Verification":
     from hordehost_director.scripting.errors import RulesError
     from hordehost_director.scripting.rulebook import load_rulebook
-    from hordehost_tools.replay.verifying import Rerun
+    from hordehost_tools.replay.verifying import Verification
 
     rulebooks = [load_rulebook(rules)] if rules else []
     try:
-        return Rerun(recording, rulebooks)
+        return Verification(recording, rulebooks)
     except UserError as error:
         hint = "Name them with --rules FILE. " * (isinstance(error, RulesError) and not rules)
         raise UserError(f"{_printable(error)}\n{hint}{_STILL_SHOWS}") from None
 
 
 def _view(recording: "Recording", port: int, as_json: bool) -> None:
-    from hordehost_server import logs
-    from hordehost_server.daemon import run_loop
-    from hordehost_tools.replay import theatre
+    from hordehost_server.process.daemon import run_loop
+    from hordehost_server.telemetry import logs
+    from hordehost_tools.replay import server
 
     def announce(url: str) -> None:
         text = json.dumps({"url": url}) if as_json else f"Watch it at {url}\nCtrl-C stops."
         print(text, flush=True)
 
     logs.configure()
-    run_loop(theatre.show(recording, port, announce))
+    run_loop(server.show(recording, port, announce))
 
 
 def _printable(value: object) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from hordehost_server.settings import HostSettings
+    from hordehost_server.config.settings import HostSettings
 
 
 def _bounded(value: float | None) -> float | None:
@@ -48,7 +48,7 @@ ConfigFile = Annotated[
 
 def host_settings(config: Path | None = None, **flags: Any) -> "HostSettings":
     """The settings named, or all, as a host would find them. A flag not given is None."""
-    from hordehost_server.config import FIELDS, load_settings
+    from hordehost_server.config.loading import FIELDS, load_settings
 
     return load_settings(flags, config, only=flags or FIELDS)
 

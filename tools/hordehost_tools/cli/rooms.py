@@ -117,7 +117,8 @@ def follow(
             if director not in (names := [spawner["spawner"] for spawner in status["spawners"]]):
                 raise UserError(f"{room} has no director {director!r}; {choices(director, names)}")
         with suppress(TimeoutError):
-            await asyncio.wait_for(following.follow(hosts, room, show_line), seconds)
+            async with asyncio.timeout(seconds):
+                await following.follow(hosts, room, show_line)
         return {}
 
     _ask(store, work)

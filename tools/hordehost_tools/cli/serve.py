@@ -35,7 +35,14 @@ class ServeCommand(TyperCommand):
 
 
 def _setting_parameters() -> list[inspect.Parameter]:
-    from hordehost_server.config import FIELDS, LISTS, SECRETS, flag, shown_default, variable
+    from hordehost_server.config.loading import (
+        FIELDS,
+        LISTS,
+        SECRETS,
+        flag,
+        shown_default,
+        variable,
+    )
 
     hints: dict[str, Any] = {}
     for name, field in FIELDS.items():
@@ -59,7 +66,7 @@ def _setting_parameters() -> list[inspect.Parameter]:
 
 
 def _metavar(name: str, default: object) -> str:
-    from hordehost_server.config import PATHS
+    from hordehost_server.config.loading import PATHS
 
     if isinstance(default, int | float):
         return "N"
@@ -74,12 +81,14 @@ def _serve(
     **flags: Any,
 ) -> None:
     gc.disable()  # Imports make no garbage worth looking for. `daemon.prepare` turns it on again.
-    from hordehost_server.config import load_settings
+    from hordehost_server.config.loading import load_settings
 
     settings = load_settings(flags, config)
 
     from hordehost_director.scenario.loading import load_compiled, load_scenario
-    from hordehost_server import compiling, daemon, logs, workers
+    from hordehost_server import compiling
+    from hordehost_server.process import daemon, workers
+    from hordehost_server.telemetry import logs
 
     logs.configure(settings.log_level)
     with compiling.progress(daemon.log.info):

@@ -12,7 +12,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_tools.cli.options import AsJson, ConfigFile, host_settings
 
 if TYPE_CHECKING:
-    from hordehost_server.net.tickets import Key
+    from hordehost_server.transport.tickets import TicketKey
 
 SecretFile = Annotated[
     Path | None, Option(metavar="PATH", help="Default: HORDEHOST_TICKET_SECRET, or as in --config.")
@@ -29,8 +29,8 @@ class Role(StrEnum):
 
 def signing_key(
     config: Path | None, secret_file: Path | None, private_key: Path | None
-) -> "Key | None":
-    from hordehost_server.net.tickets import pem_keys, shared_key
+) -> "TicketKey | None":
+    from hordehost_server.transport.tickets import pem_keys, shared_key
 
     if private_key:
         return pem_keys(private_key, private=True)[0]
@@ -50,7 +50,7 @@ def token(
     as_json: AsJson = False,
 ) -> None:
     """Sign a ticket that lets a player join, as your backend would."""
-    from hordehost_server.net.tickets import ticket_from
+    from hordehost_server.transport.tickets import ticket_from
 
     ticket = ticket_from(player, room, role.value, name)
     if not (key := signing_key(config, ticket_secret_file, private_key)):

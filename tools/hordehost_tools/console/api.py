@@ -58,7 +58,7 @@ class Api:
         room, hosts = request.match_info["room"], await self._cluster.hosts()
         if not hosts:
             raise UserError("no host is running")
-        deed = await self._cluster.deed(room)
+        deed = await self._cluster.ownership(room)
         host = next((each for each in hosts if deed and each.id == deed.owner), hosts[0])
         ticket = await self._cluster.call(host, f"/rooms/{room}/ticket", {})
         code = deed and code_of(room, deed.secret)

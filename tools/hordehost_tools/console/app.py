@@ -7,7 +7,7 @@ import aiohttp
 from aiohttp import web
 
 from hordehost_protocol.codecs import CLIENT_MESSAGE_BYTES_MAX
-from hordehost_server.net.listener import cannot_listen
+from hordehost_server.transport.listener import cannot_listen
 from hordehost_tools.admin import Cluster
 from hordehost_tools.console.api import Api, Kill
 from hordehost_tools.console.door import ADDRESS, doorkeeper

@@ -10,8 +10,9 @@ from multiprocessing.process import BaseProcess
 
 from hordehost_director.scenario.loading import Loaded
 from hordehost_protocol.errors import UserError
-from hordehost_server import children, daemon, logs
-from hordehost_server.settings import HostSettings
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.process import children, daemon
+from hordehost_server.telemetry import logs
 from hordehost_tools.admin import Cluster
 
 NAMES = ("alpha", "beta")

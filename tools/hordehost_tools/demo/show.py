@@ -18,9 +18,11 @@ from hordehost_director.scenario.loading import Loaded, load_scenario
 from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
-from hordehost_server import compiling, daemon, logs
-from hordehost_server.settings import HostSettings
+from hordehost_server import compiling
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.process import daemon
 from hordehost_server.store import open_store
+from hordehost_server.telemetry import logs
 from hordehost_tools.admin import Cluster, cluster
 from hordehost_tools.bots import display
 from hordehost_tools.bots.skills import skill_named

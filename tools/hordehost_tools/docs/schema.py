@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin, get
 from hordehost_protocol.events import EVENTS
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST
 from hordehost_protocol.wire import state, units
-from hordehost_protocol.wire.shapes import Shape
+from hordehost_protocol.wire.rows import RowType
 
 PAGE = Path("docs/protocol-schema.json")
 
@@ -35,29 +35,29 @@ def describe() -> Entry:
         "player_states": list(state.PLAYER_STATES),
         "enemy_states": list(state.ENEMY_STATES),
         **{
-            title: [_shape(shape) for _, shape in sorted(family.by_code.items())]
+            title: [_shape(row_type) for _, row_type in sorted(family.by_code.items())]
             for title, family in _FAMILIES.items()
         },
     }
 
 
-def _shape(shape: Shape) -> Entry:
-    notes = _field_docs(shape.cls)
+def _shape(row_type: RowType) -> Entry:
+    notes = _field_docs(row_type.cls)
     return {
-        "name": shape.name,
-        "code": shape.code,
-        "doc": inspect.cleandoc(shape.cls.__doc__),
-        "fields": [_field(shape, name, notes.get(name, "")) for name in shape.fields],
+        "name": row_type.name,
+        "code": row_type.code,
+        "doc": inspect.cleandoc(row_type.cls.__doc__),
+        "fields": [_field(row_type, name, notes.get(name, "")) for name in row_type.fields],
     }
 
 
-def _field(shape: Shape, name: str, doc: str) -> Entry:
-    kind, unit = _type(shape.hints[name]), shape.units.get(name)
+def _field(row_type: RowType, name: str, doc: str) -> Entry:
+    kind, unit = _type(row_type.hints[name]), row_type.units.get(name)
     if unit:
         kind = {"type": unit.doc} | ({"nullable": True} if "nullable" in kind else {})
     field = {"name": name, **kind, "doc": doc}
-    if name in shape.defaults:
-        default = field["default"] = shape.defaults[name]
+    if name in row_type.defaults:
+        default = field["default"] = row_type.defaults[name]
         if unit and default is not None:
             named = unit.to_named(default, units.Names())
             # As a person would write it: 60 degrees, not the 60.0018 that travels.

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hordehost_server.config import FIELDS, SECRETS, shown_default
+from hordehost_server.config.loading import FIELDS, SECRETS, shown_default
 
 PAGE = Path("docs/settings-reference.md")
 _HEAD = """\

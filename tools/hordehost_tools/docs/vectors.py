@@ -8,13 +8,12 @@ from typing import Any
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol import messages
-from hordehost_protocol.codecs import decode_client_json, encode_client
+from hordehost_protocol.codecs import decode_client_json, encode_client, encode_for
 from hordehost_protocol.commands import Input, Request
-from hordehost_protocol.messages import DigestReply, Hello, Paused, Redirect, Refused
-from hordehost_server.room.followers import Audience
-from hordehost_server.room.ledger import Ledger, Title
-from hordehost_server.room.peer import Message, encoded
+from hordehost_protocol.messages import DigestReply, Hello, Message, Paused, Redirect, Refused
+from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.room import Room
+from hordehost_server.room.state import RoomState
 
 PAGE = Path("docs/protocol-vectors.json")
 
@@ -40,7 +39,7 @@ _FROM_CLIENT: list[dict[str, Any]] = [
     {"type": "standby"},
     {"type": "leave"},
 ]
-_BRISK = (
+_FAST_WAVE = (
     "directors.0.waves=[{delay: 0.1, gap: 0.2, enemies: [{kind: runner, count: 4}]}]",
     "directors.0.entrance_time=0.1",
     "players.weapon={auto_aim: true, range: 5}",
@@ -48,7 +47,7 @@ _BRISK = (
 )
 
 
-class _Listener:
+class _FakePeer:
     """A client that keeps what it is sent."""
 
     congested = closed = False
@@ -61,18 +60,18 @@ class _Listener:
         self.received: list[bytes] = []
         self.send: Callable[[bytes], None] = self.received.append
 
-    def close(self, farewell: Message | None) -> None:
-        if farewell:
-            self.send(encoded(farewell, self.json))
+    def close(self, last_message: Message | None) -> None:
+        if last_message:
+            self.send(encode_for(self.json, last_message))
 
 
 def _session(as_json: bool) -> list[bytes]:
     """A late joiner's stream. It walks, shoots, falls behind once, and is handed off."""
-    ledger = Ledger(Match(load_compiled("arena", _BRISK), seed=1))
-    room = Room(Title("demo", "0", host="a"), ledger, Audience())
-    room.admit(_Listener(as_json), Hello("First", nonce="a" * 16))
+    state = RoomState(Match(load_compiled("arena", _FAST_WAVE), seed=1))
+    room = Room(RoomIdentity("demo", "0", host="a"), state)
+    room.admit(_FakePeer(as_json), Hello("First", nonce="a" * 16))
     room.set_fallbacks(["ws://127.0.0.1:7421"])
-    client = _Listener(as_json)
+    client = _FakePeer(as_json)
     for tick in range(1, 71):
         if tick == 10:
             room.admit(client, Hello("Zoë", nonce="0123456789abcdef"))
@@ -84,15 +83,15 @@ def _session(as_json: bool) -> list[bytes]:
         client.congested = tick in (40, 41)
         room.prepare("ws://127.0.0.1:7421" if tick == 70 else None)
         room.step()
-        room.post()
+        room.encode()
         room.flush()
-    room.tell_now(messages.Pong(12.5, 7))
-    room.tell_now(messages.Notice(1, 7, "loot", {"gold": 5}))
-    room.tell_now(messages.RoomFound("lobby-K7QMB", "K7QMB-3XWPD", "ws://127.0.0.1:7420"))
-    room.tell_now(messages.RoomList([], 0))
-    room.tell_now(Paused("the host cannot reach its store"))
-    room.tell_now(Refused("too_slow", "the client does not keep up with the room", retry=True))
-    room.dismiss(Redirect("ws://127.0.0.1:7421"))
+    room.send_now(messages.Pong(12.5, 7))
+    room.send_now(messages.Notice(1, 7, "loot", {"gold": 5}))
+    room.send_now(messages.RoomFound("lobby-K7QMB", "K7QMB-3XWPD", "ws://127.0.0.1:7420"))
+    room.send_now(messages.RoomList([], 0))
+    room.send_now(Paused("the host cannot reach its store"))
+    room.send_now(Refused("too_slow", "the client does not keep up with the room", retry=True))
+    room.disconnect_all(Redirect("ws://127.0.0.1:7421"))
     return client.received
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Row
-from hordehost_server.recording import Tape
-from hordehost_server.room.ledger import Ledger, Title
-from hordehost_server.room.reel import KEYFRAME_S
-from hordehost_server.warmup import build_fingerprint
+from hordehost_server.recording.buffer import KEYFRAME_S
+from hordehost_server.room.identity import RoomIdentity
+from hordehost_server.room.state import RoomState
 from hordehost_tools.sim import Sim
 
 
@@ -21,22 +20,25 @@ def recorded(sim: Sim, path: Path) -> Iterator[Callable[[], list[Row]]]:
         path.write_bytes(b"")
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from None
-    match, ledger = sim.match, Ledger(sim.match)
-    tape = Tape(path, Title("sim", secrets.token_hex(6)), ledger, build_fingerprint())
-    scene_ticks = match.timeline.ticks(KEYFRAME_S)
+    match, state = sim.match, RoomState(sim.match, record=True)
+    writer = state.recording_writer(path, RoomIdentity("sim", secrets.token_hex(6)))
+    segment_ticks = match.timeline.ticks(KEYFRAME_S)
+
+    def save() -> None:
+        assert state.recording is not None
+        state.resend.history.trim(match.tick + 1)
+        state.recording.end_segment()
+        writer.save_now()
 
     def step() -> list[Row]:
-        ledger.play(sim.commands())
-        if match.tick % scene_ticks == 0:
-            ledger.history.trim(match.tick + 1)
-            ledger.reel.cut()
-            tape.save_now()
-        return match.timeline.events
+        state.play(sim.commands())
+        if match.tick % segment_ticks == 0:
+            save()
+        return state.result.events
 
     try:
         yield step
     except BaseException:  # What led up to a fault is the best part of a recording.
-        ledger.reel.cut()
-        tape.save_now()
+        save()
         raise
-    tape.save_now(closing=True)
+    writer.save_now(match.state_hash())

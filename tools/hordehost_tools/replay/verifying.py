@@ -15,10 +15,9 @@ from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named, Row, describe, stamp
 from hordehost_protocol.stored import reading, restored
-from hordehost_server.recording import Recording
-from hordehost_server.recording.reading import Tick
-from hordehost_server.room.ledger import Ledger
-from hordehost_server.warmup import build_fingerprint
+from hordehost_server.config.build import build_fingerprint
+from hordehost_server.recording.reading import Recording, Tick
+from hordehost_server.room.state import RoomState
 from hordehost_world.nav import NavMesh
 
 _OF_ANY_SEAT = (Request, *PARTY_COMMANDS)
@@ -33,18 +32,18 @@ class Unverified(UserError):
         self.tick = tick
 
 
-class Rerun:
+class Verification:
     def __init__(self, recording: Recording, rulebooks: Iterable[Rulebook] = ()) -> None:
         """If its scenario has rules, they must be among `rulebooks`. It loads none itself."""
-        self.recording, setting = recording, recording.setting
+        self.recording, stored = recording, recording.scenario
         with reading("recording's scenario"):
-            stage = CompiledScenario.from_bytes(
-                setting.stage, NavMesh.from_bytes(setting.mesh), rulebooks
+            compiled = CompiledScenario.from_bytes(
+                stored.scenario, NavMesh.from_bytes(stored.mesh), rulebooks
             )
-            self.match = Match(stage, recording.room.seed)
-            if opening := recording.stretches[0].opening:
+            self.match = Match(compiled, recording.room.seed)
+            if opening := recording.segments[0].opening:
                 self.match.party.state = restored(PartyState, opening)
-        self._ledger = Ledger(self.match)
+        self._state = RoomState(self.match)
 
     def ticks(self) -> Iterator[int]:
         """Yield after each tick that is as recorded. Raises `Unverified` at the first other."""
@@ -71,30 +70,30 @@ class Rerun:
     def _play(self, tick: Tick) -> None:
         try:
             commands = [self._command(*row) for row in unpack(tick.commands)]
-            checksum = self._ledger.play(commands)
+            checksum = self._state.play(commands)
         except UserError as error:
             raise Unverified(tick.tick, f"cannot be played: {error}") from None
         except Exception as error:  # Another build's commands may fail in any way.
             raise Unverified(tick.tick, f"cannot be played: {error!r:.200}") from None
-        self._ledger.history.trim(self.match.tick + 1)
+        self._state.resend.history.trim(self.match.tick + 1)
         if checksum != tick.checksum:
             with reading("recording"):
                 raise Unverified(tick.tick, f"differs: {self._difference(tick)}")
 
     def _command(self, seat: int, code: int, fields: list[Any]) -> Command:
         """Kernels trust their inputs, so a file's are checked as a client's would be."""
-        shape, seats = COMMANDS.by_code[code], range(len(self.match.world.players))
-        if type(seat) is not int or not (seat in seats or shape.cls in _OF_ANY_SEAT):
+        row_type, seats = COMMANDS.by_code[code], range(len(self.match.world.players))
+        if type(seat) is not int or not (seat in seats or row_type.cls in _OF_ANY_SEAT):
             raise ValueError(f"there is no seat {seat!r}")
         # The match judges a request, and an admin's may be larger than a client's.
-        return seat, shape.cls(*fields) if shape.cls is Request else shape.validate(fields)
+        return seat, row_type.cls(*fields) if row_type.cls is Request else row_type.validate(fields)
 
     def _difference(self, tick: Tick) -> str:
         played = unpack(pack(self.match.timeline.events))
         for then, now in zip_longest(decode_host(tick.frame).events, played):
             if then != now:
-                return f"the recording has {self._spelt(then)}, the replay {self._spelt(now)}"
+                return f"the recording has {self._as_json(then)}, the replay {self._as_json(now)}"
         return "its events are the same, but a position, health or state is not"
 
-    def _spelt(self, row: Row | None) -> str:
+    def _as_json(self, row: Row | None) -> str:
         return json.dumps(describe(row, self.match.compiled.names) or row) if row else "no event"

@@ -1,0 +1,65 @@
+"""Structured arrays, stored as their bytes and loaded by field name."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from hordehost_protocol.stored.formats import Fields, FormatError, unknown_field
+
+Records: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+
+
+@cache
+def _layout(dtype: np.dtype[Any]) -> list[Any]:
+    """Each field's name, type and any shape, in lists, as they come back from the store."""
+
+    def listed(value: Any) -> Any:
+        return [*map(listed, value)] if isinstance(value, list | tuple) else value
+
+    return [*map(listed, dtype.descr)]
+
+
+def _dtype(layout: Any) -> np.dtype[Any]:
+    if isinstance(layout, str):
+        return np.dtype(layout)
+    return np.dtype([(name, _dtype(kind), *map(tuple, shape)) for name, kind, *shape in layout])
+
+
+def pack_array(array: Records) -> Fields:
+    """It holds a view of the array, so pack it before the next tick."""
+    return {"layout": _layout(array.dtype), "bytes": array.view(np.uint8).data}
+
+
+def is_packed(value: object) -> bool:
+    return isinstance(value, dict) and value.keys() == {"layout", "bytes"}
+
+
+def columns_of(packed: Fields) -> dict[str, Records]:
+    """An array for each field. A migration changes these as it would any other fields."""
+    rows = np.frombuffer(packed["bytes"], _dtype(packed["layout"]))
+    return {name: rows[name] for name in rows.dtype.names or ()}
+
+
+def unpack_array(stored: Fields, dtype: np.dtype[Any]) -> Records:
+    """A field that was not stored is zero, unless the dtype's `metadata` has a value for it."""
+    if not is_packed(stored):
+        return _from_columns(stored, dtype)
+    if stored["layout"] == _layout(dtype):
+        return np.frombuffer(bytearray(stored["bytes"]), dtype)
+    return _from_columns(columns_of(stored), dtype)
+
+
+def _from_columns(columns: Mapping[str, Records], dtype: np.dtype[Any]) -> Records:
+    rows = np.zeros(max(map(len, columns.values())), dtype)
+    for name, default in (dtype.metadata or {}).items():
+        rows[name] = default
+    for name, column in columns.items():
+        if name not in (dtype.names or ()):
+            raise unknown_field(name)
+        field = rows[name]
+        if column.shape != field.shape or not np.can_cast(column.dtype, field.dtype):
+            raise FormatError(f"{name} was stored in a form that this release cannot hold")
+        field[:] = column
+    return rows

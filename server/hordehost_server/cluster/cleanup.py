@@ -1,0 +1,71 @@
+"""Removes from the store what nothing needs any more. Any host may do it at any time."""
+
+from contextlib import suppress
+
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_protocol.stored import FormatError, reading
+from hordehost_server.cluster import records
+from hordehost_server.cluster.library import LAST_UPLOAD
+from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.records import SEQ_BYTES, HostRecord, Ownership
+from hordehost_server.store import Key, Stored
+
+EVICTION_KEPT_S = 24 * 3600
+"""A host that wakes after longer than this takes its missing record for lost writes."""
+QUARANTINE_KEPT_S = 24 * 3600
+
+
+async def clean_up(node: ClusterNode) -> None:
+    # If a later release has written something here, only that release knows what is in use.
+    with suppress(FormatError), reading("store"):
+        await _clean_up(node)
+
+
+async def _clean_up(node: ClusterNode) -> None:
+    store = node.store
+    # The order matters. Whatever is read later can only have gained users, not lost them unseen.
+    upload = await store.read(LAST_UPLOAD)
+    evicted = await store.read_collection(records.EVICTED)
+    blames = await store.read_collection(records.BLAME)
+    listings = await store.read_collection(records.LISTINGS)
+    hosts = await store.read_collection(records.HOSTS)
+    stored_rooms = await store.read_collection(records.ROOMS)
+    ownerships = {name: Ownership.from_bytes(stored.value) for name, stored in stored_rooms.items()}
+
+    for name, ownership in ownerships.items():
+        if ownership.quarantined and stored_rooms[name].age_s > QUARANTINE_KEPT_S:
+            await remove_room(node, name, stored_rooms[name])
+
+    owners = {ownership.owner for ownership in ownerships.values()}
+    ids = {ownership.id for ownership in ownerships.values()}
+    unused: list[Key] = [(records.BLAME, tag) for tag in blames if tag.split(".")[0] not in ids]
+    unused += [(records.LISTINGS, host) for host in listings if host not in hosts]
+    for host, mark in evicted.items():
+        if host in owners:
+            continue
+        if not mark.value:
+            journal = records.journal_collection(host)
+            batches = {(journal, batch): None for batch in await store.read_collection(journal)}
+            await node.writer.write({**batches, (records.EVICTED, host): b"cleaned"})
+        elif mark.age_s > EVICTION_KEPT_S:
+            unused.append((records.EVICTED, host))
+
+    used = {ownership.scenario_hash for ownership in ownerships.values()}
+    for stored in hosts.values():
+        used.update(HostRecord.from_bytes(stored.value[SEQ_BYTES:]).scenario_hashes)
+    scenarios = await store.read_collection(records.SCENARIOS)
+    meshes = {key: CompiledScenario.mesh_hash(stored.value) for key, stored in scenarios.items()}
+    used_meshes = {mesh for key, mesh in meshes.items() if key in used}
+    unused += [(records.SCENARIOS, key) for key in scenarios if key not in used]
+    unused += [(records.MESHES, mesh) for mesh in meshes.values() if mesh not in used_meshes]
+    if unused:
+        await node.writer.write(
+            dict.fromkeys(unused), {LAST_UPLOAD: upload.value if upload else None}
+        )
+    node.library.keep_only(used | set(node.me.scenario_hashes))
+
+
+async def remove_room(node: ClusterNode, name: str, stored: Stored) -> bool:
+    """Delete a room that no host holds."""
+    keys = [(records.ROOMS, name), (records.CHECKPOINTS, name)]
+    return await node.writer.write(dict.fromkeys(keys), {(records.ROOMS, name): stored.value})

@@ -1,0 +1,104 @@
+"""Makes a room's state: new, from its checkpoint, or from that and its last host's journal."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.match import Match
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.stored import reading
+from hordehost_server.cluster.journal import StoredJournal, read_journal
+from hordehost_server.cluster.library import Library
+from hordehost_server.cluster.pacing import Pacer
+from hordehost_server.cluster.records import CHECKPOINTS, Ownership
+from hordehost_server.room.state import Diverged, RoomState
+from hordehost_server.store import Store
+
+REPLAY_SLICE = 5000
+"""How much of a journal is replayed in one go: enemies times ticks."""
+_BARE_TICK = 150
+"""A tick without enemies costs as much as this many add to it."""
+
+
+class Rebuilt(NamedTuple):
+    state: RoomState
+    replayed_ticks: int
+    fault: str | None
+    """Why it is only the checkpoint."""
+
+
+class RoomLoader:
+    def __init__(
+        self, store: Store, library: Library, pacer: Pacer, host_id: str, record: bool
+    ) -> None:
+        self._store, self.library, self._pacer = store, library, pacer
+        self._host_id, self._record = host_id, record
+        self._journals: dict[str, StoredJournal] = {}
+        """By host. An evicted host's journal is final, so one reading serves all its rooms."""
+        self._reading = asyncio.Lock()
+        self._prepared: dict[str, Rebuilt] = {}
+        """By the tag of the room."""
+
+    async def create(
+        self, compiled: CompiledScenario, set_up: Callable[[Match], None]
+    ) -> RoomState:
+        await self._pacer.wait()
+        seed = compiled.scenario.seed
+        set_up(match := Match(compiled, secrets.randbits(53) if seed is None else seed))
+        return RoomState(match, self._record)
+
+    async def load(self, name: str, ownership: Ownership) -> RoomState:
+        """A room as of its checkpoint. Raises `UserError` if this release cannot read that."""
+        compiled = await self.library.get(ownership.scenario_hash)
+        if (checkpoint := await self._store.read((CHECKPOINTS, name))) is None:
+            raise UserError("the store has no checkpoint of the room")
+        await self._pacer.wait()
+        with reading("room's checkpoint"):
+            return RoomState.restore(compiled, checkpoint.value, self._record)
+
+    async def prepare(self, name: str, ownership: Ownership, journal: StoredJournal) -> None:
+        """Rebuild a room whose host may yet write. It is used only if that host has not."""
+        if not (rebuilt := await self._rebuild(name, ownership, journal)).fault:
+            self._prepared[ownership.tag] = rebuilt
+
+    async def rebuild(self, name: str, ownership: Ownership) -> Rebuilt:
+        """A room as of its last committed tick. Its owner must be fenced off, or be this host."""
+        journal = await self._journal_of(ownership.owner)
+        rebuilt, entries = (
+            self._prepared.pop(ownership.tag, None),
+            journal.entries.get(ownership.tag),
+        )
+        if rebuilt and entries and rebuilt.state.match.tick == entries[-1].tick:
+            return rebuilt
+        return await self._rebuild(name, ownership, journal)
+
+    def clear_caches(self) -> None:
+        self._journals.clear()
+        self._prepared.clear()
+
+    async def _rebuild(self, name: str, ownership: Ownership, journal: StoredJournal) -> Rebuilt:
+        state = await self.load(name, ownership)
+        entries = [e for e in journal.entries.get(ownership.tag, []) if e.tick > state.match.tick]
+        ticks = 1 + REPLAY_SLICE // (_BARE_TICK + len(state.match.world.pool.slots))
+        try:
+            if journal.damaged:
+                raise Diverged("the journal is damaged")
+            for start in range(0, len(entries), ticks):
+                await self._pacer.wait()
+                state.replay(entries[start : start + ticks])
+        except Exception as error:  # Another build's commands may fail in any way.
+            fault = str(error) if isinstance(error, Diverged) else repr(error)
+            return Rebuilt(await self.load(name, ownership), 0, fault)
+        return Rebuilt(state, len(entries), None)
+
+    async def _journal_of(self, host: str | None) -> StoredJournal:
+        if host is None:
+            return StoredJournal({}, damaged=False)
+        if host == self._host_id:
+            return await read_journal(self._store, host)
+        async with self._reading:
+            if host not in self._journals:
+                self._journals[host] = await read_journal(self._store, host)
+            return self._journals[host]

@@ -1,0 +1,50 @@
+"""The parts with which a host, under one id, takes part in the cluster."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from hordehost_server.cluster.journal import Journal
+from hordehost_server.cluster.lease import Lease
+from hordehost_server.cluster.library import Library, upload
+from hordehost_server.cluster.loader import RoomLoader
+from hordehost_server.cluster.membership import Membership
+from hordehost_server.cluster.owned_rooms import OwnedRooms
+from hordehost_server.cluster.pacing import Pacer
+from hordehost_server.cluster.records import HostRecord
+from hordehost_server.cluster.writer import StoreWriter
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.store import Store
+
+
+class ClusterNode:
+    """Admission, recovery, hand-offs, matchmaking and webhooks all work through these."""
+
+    def __init__(
+        self,
+        settings: HostSettings,
+        store: Store,
+        me: HostRecord,
+        library: Library,
+        spawn: Callable[[Coroutine[Any, Any, None]], object],
+    ) -> None:
+        self.store, self.me, self.library, self.spawn = store, me, library, spawn
+        self.lease_s, self.max_rooms = settings.lease, settings.max_rooms
+        self.lease, self.journal, self.pacer = Lease(store, me), Journal(me.id), Pacer()
+        self.writer = StoreWriter(self.lease)
+        self.rooms = OwnedRooms(self.writer, self.journal)
+        self.membership = Membership(store, settings.lease)
+        self.loader = RoomLoader(store, library, self.pacer, me.id, bool(settings.record))
+        self.writer.rewriters += self._upload_again, self.rooms.rewrite
+
+    async def renew(self) -> None:
+        """A sign of life."""
+        async with self.writer.lock:
+            await self.writer.write_locked(self.journal.trim())
+
+    async def resign(self) -> None:
+        async with self.writer.lock:
+            await self.lease.resign(self.journal.trim())
+
+    async def _upload_again(self) -> None:
+        in_play = {owned.room.match.compiled for owned in self.rooms}
+        await self.lease.write(upload([*in_play, *self.library.own.values()]))

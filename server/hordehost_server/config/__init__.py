@@ -1,0 +1,1 @@
+"""A host's settings, and where they are read from."""

@@ -1,0 +1,59 @@
+"""Gathers what rooms' ticks must store into one write: journal, checkpoints and webhooks."""
+
+from hordehost_protocol.encoding import pack
+from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.owned_rooms import OwnedRoom
+from hordehost_server.loop.decision_feed import DecisionFeed
+from hordehost_server.store import Changes
+from hordehost_server.webhooks.outbox import WebhookOutbox
+from hordehost_server.webhooks.payloads import Webhook, webhooks_of
+
+CHECKPOINT_S = 2
+
+
+class Committer:
+    """For a batch of rooms: `play` each, `encode` each, `commit`, and `send`."""
+
+    def __init__(self, node: ClusterNode, outbox: WebhookOutbox | None) -> None:
+        self._writer, self._rooms, self._journal = node.writer, node.rooms, node.journal
+        self._outbox = outbox
+        self.decisions = DecisionFeed()
+        self._rows: dict[OwnedRoom, bytes] = {}
+        self._checkpoints: Changes = {}
+        self._webhooks: list[Webhook] = []
+
+    def play(self, owned: OwnedRoom) -> None:
+        self._rows[owned] = pack((owned.tag, *owned.room.step()))
+
+    def encode(self, owned: OwnedRoom) -> None:
+        """If it raises, it has added nothing of this room to the commit."""
+        room = owned.room
+        room.encode()
+        result, period = room.state.result, CHECKPOINT_S * room.tick_rate
+        webhooks = webhooks_of(room, result.dispatches) if result.dispatches else ()
+        # Half a period from the room's digest, and apart from other rooms' checkpoints.
+        if (result.tick + room.offset) % period == period // 2:
+            self._checkpoints |= owned.checkpoint()
+        self._webhooks += webhooks
+
+    async def commit(self, batch: list[OwnedRoom]) -> None:
+        """The batch is the rooms that did not fail. The caller holds the writer's lock."""
+        changes = self._journal.append({owned.room.name: self._rows[owned] for owned in batch})
+        checkpoints, webhooks = self._checkpoints, self._webhooks
+        self._rows, self._checkpoints, self._webhooks = {}, {}, []
+        changes |= checkpoints
+        while changes or webhooks:
+            attached = self._outbox.attach(webhooks) if webhooks and self._outbox else None
+            if await self._writer.write_locked(changes, attached=attached):
+                break
+            changes = {}  # The store had lost writes, and now has checkpoints with this tick.
+        for _, name in checkpoints:
+            if owned := self._rooms.by_name.get(name):
+                self._rooms.note_saved(owned.room)
+
+    def send(self, batch: list[OwnedRoom]) -> None:
+        for owned in batch:
+            owned.room.flush()
+        if self.decisions.by_room:
+            for room in (owned.room for owned in batch):
+                self.decisions.publish(room.name, room.state.result.decisions, room.tick_rate)

@@ -1,0 +1,269 @@
+"""A host's life under one id. An eviction ends it, and the host begins another."""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+import structlog
+
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.messages import Paused, Redirect
+from hordehost_server.cluster.admission import Admission
+from hordehost_server.cluster.cleanup import clean_up
+from hordehost_server.cluster.handoff import Handoffs
+from hordehost_server.cluster.library import Library, upload
+from hordehost_server.cluster.listings import Listings
+from hordehost_server.cluster.matchmaking import Matchmaker
+from hordehost_server.cluster.membership import CALM_INTERVAL_S, INTERVAL_S
+from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.owned_rooms import OwnedRoom
+from hordehost_server.cluster.records import HostRecord, succession
+from hordehost_server.cluster.recovery import Recovery
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.loop.commit import Committer
+from hordehost_server.loop.idle_sleep import IdleSleep
+from hordehost_server.loop.recorder import Recorder
+from hordehost_server.loop.ticker import Ticker
+from hordehost_server.loop.watchdog import CurrentRoom
+from hordehost_server.room import codes
+from hordehost_server.room.room import PARKED
+from hordehost_server.store import Store, StoreError
+from hordehost_server.webhooks.endpoint import Endpoint
+from hordehost_server.webhooks.outbox import WebhookOutbox
+from hordehost_server.webhooks.payloads import last_webhooks_of
+from hordehost_server.webhooks.sender import WebhookSender
+
+FALLBACKS_MAX = 4
+PAUSE_NOTICE_S = 0.4
+REVIEW_S = 0.5
+CLEAN_UP_S = 30.0
+UNCLAIMED_S = 30.0
+"""How long a room that the lobby opened waits for its first player."""
+LAST_WEBHOOKS_S = 2.0
+
+log = structlog.get_logger()
+
+
+class HostSession:
+    def __init__(
+        self,
+        settings: HostSettings,
+        store: Store,
+        me: HostRecord,
+        library: Library,
+        recorder: Recorder | None,
+        current_room: CurrentRoom,
+        idle_sleep: IdleSleep,
+        endpoint: Endpoint | None,
+    ) -> None:
+        self._settings, self._library, self._idle_sleep = settings, library, idle_sleep
+        self._time = asyncio.get_running_loop().time
+        self._tasks = asyncio.TaskGroup()
+        self.node = node = ClusterNode(settings, store, me, library, self.spawn)
+        self.me, self.rooms, self.membership = me, node.rooms, node.membership
+        self.outbox = outbox = WebhookOutbox(me.id)
+        self._webhook_sender = WebhookSender(node, outbox, endpoint) if endpoint else None
+        self.committer = Committer(node, outbox if endpoint else None)
+        self.ticker = Ticker(node, self.committer, current_room, idle_sleep)
+        self.recovery = Recovery(node)
+        self.handoffs = Handoffs(node, self.recovery)
+        self.admission = Admission(node, self.recovery, self.ticker.hurry)
+        self.listings = Listings(node)
+        self.matchmaker = Matchmaker(node, self.admission, self.listings)
+        node.pacer.on_work = idle_sleep.stay_awake
+        node.rooms.on_gained, node.rooms.on_lost = self._gained, self._lost
+        if recorder:
+            node.rooms.on_saved = recorder.save
+        if endpoint:
+            node.rooms.attach_to_close = lambda room: outbox.attach(last_webhooks_of(room))
+            node.writer.rewriters.insert(
+                0, lambda: node.lease.write(outbox.changes(outbox.pending.values()))
+            )
+        self.is_open = False
+        """Whether it is in the store, and its tasks are running."""
+        self._successors: list[tuple[str, bool, bool]] = []
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+        """Run something that ends with the session. Only such a task may write to the store."""
+        return self._tasks.create_task(work)
+
+    async def run(self) -> None:
+        """Until it is cancelled, or raises `Evicted` in an exception group."""
+        try:
+            async with self._tasks:
+                try:
+                    await self._register()
+                    self.spawn(self.ticker.run())
+                    self.spawn(self.recovery.run())
+                    if self._webhook_sender:
+                        self.spawn(self._webhook_sender.run())
+                    self.spawn(self._watch_hosts())
+                    self.spawn(self._review())
+                    self.spawn(self._announce_pauses())
+                    self.spawn(self._clean_up())
+                    self.is_open = True
+                    await asyncio.Future()
+                finally:
+                    self.is_open = False
+        finally:
+            self.rooms.drop_all()
+
+    async def _register(self) -> None:
+        self._describe()
+        self.node.lease.announce()
+        await self.node.writer.write_always(upload(self._library.own.values()))
+        with suppress(StoreError):
+            await self.membership.refresh()
+
+    def _gained(self, owned: OwnedRoom) -> None:
+        self.ticker.add(owned)
+        self._set_fallbacks(owned)
+        self._count_rooms()
+        self.admission.on_gained(owned.room.name)
+
+    def _lost(self, owned: OwnedRoom) -> None:
+        self.ticker.remove(owned)
+        self._count_rooms()
+
+    def _count_rooms(self) -> None:
+        me, settings = self.me, self._settings
+        me.rooms = len(self.rooms)
+        me.full = me.rooms >= settings.max_rooms or me.load >= settings.max_load
+
+    def _describe(self) -> None:
+        own = [compiled.hash for compiled in self._library.own.values()]
+        in_play = (owned.ownership.scenario_hash for owned in self.rooms)
+        self.me.scenario_hashes = sorted({*own, *in_play})
+        self._count_rooms()
+
+    def _set_fallbacks(self, owned: OwnedRoom) -> None:
+        others = [host for host in self.membership.alive.values() if host.id != self.me.id]
+        ranked = succession(owned.ownership, others)
+        owned.room.set_fallbacks([host.url for host in ranked[:FALLBACKS_MAX]])
+
+    async def _watch_hosts(self) -> None:
+        while True:
+            began = self._time()
+            # A busy host's commits are signs of life enough.
+            idle = began - self.node.lease.written_at > INTERVAL_S * 0.6
+            if self.node.lease.announce() or idle:
+                await self.node.renew()
+            awaited = self.membership.is_awaited
+            try:
+                await self.membership.refresh()
+                await self.recovery.evict_expired()
+            except StoreError:
+                self.node.lease.failed_at = self._time()
+            self.handoffs.consider_offers()
+            self._follow_successors()
+            if prompt := awaited or self._is_needed_promptly():
+                self._idle_sleep.stay_awake()
+            interval_s = INTERVAL_S if prompt or idle else CALM_INTERVAL_S
+            await asyncio.sleep(self._until_next_look(began + interval_s))
+
+    def _is_needed_promptly(self) -> bool:
+        """Rooms are moving, or may be about to."""
+        me, half_lease_s = self.me, self._settings.lease / 2
+        any_suspect = any(seen.age_s > half_lease_s for seen in self.membership.heartbeats.values())
+        return bool(me.offers or me.answers or me.draining or any_suspect or self.recovery.is_busy)
+
+    def _until_next_look(self, usual: float) -> float:
+        """The usual interval, or less if a lease runs out before that."""
+        left = (self._settings.lease - seen.age_s for seen in self.membership.heartbeats.values())
+        usual_s = usual - self._time()
+        return max(0.005, min([usual_s, *(left_s + 0.002 for left_s in left if left_s > 0)]))
+
+    async def _review(self) -> None:
+        """The tasks that need not be prompt."""
+        cpu_s, then = time.thread_time(), self._time()
+        unloadable: set[str] = set()
+        while True:
+            await asyncio.sleep(REVIEW_S)
+            load = (time.thread_time() - cpu_s) / (self._time() - then)
+            cpu_s, then = time.thread_time(), self._time()
+            self.me.load = round(0.75 * self.me.load + 0.25 * min(load, 1.0), 2)
+            self._describe()
+            for owned in list(self.rooms):
+                await self._close_if_abandoned(owned)
+            await self.listings.publish()
+            await self._preload(unloadable)
+
+    def _follow_successors(self) -> None:
+        successors = [
+            (host.id, host.full, host.draining) for host in self.membership.alive.values()
+        ]
+        if sorted(successors) != self._successors:
+            self._successors = sorted(successors)
+            for owned in self.rooms:
+                self._set_fallbacks(owned)
+
+    async def _close_if_abandoned(self, owned: OwnedRoom) -> None:
+        room, now = owned.room, self._time()
+        if room.connected:
+            owned.played_at = now
+            return
+        if owned.played_at is None:
+            deadline = owned.since + self._settings.parked_timeout
+        else:
+            grace_s = room.match.compiled.scenario.players.reconnect_grace
+            deadline = owned.played_at + REVIEW_S + grace_s
+        if room.players and (now < deadline or not self.recovery.is_settled):
+            return
+        is_new = owned.played_at is None and now < owned.since + UNCLAIMED_S
+        if room.seating.held or (is_new and room.name.startswith(codes.PREFIX)):
+            return
+        # A player whose hello arrives during the write finds no room on the next try.
+        if await self.rooms.close(
+            owned, Redirect(self.me.url), lambda: not (room.connected or room.seating.held)
+        ):
+            log.info("room closed", room=room.name, tick=room.match.tick)
+
+    async def _preload(self, unloadable: set[str]) -> None:
+        """Have the other hosts' maps ready for the day that one of them dies."""
+        wanted = {key for host in self.membership.alive.values() for key in host.scenario_hashes}
+        unloadable &= wanted
+        for key in sorted(wanted - unloadable):
+            try:
+                await self._library.get(key)
+            except StoreError:
+                return
+            except UserError as error:
+                unloadable.add(key)
+                log.warning("cannot load another host's scenario", reason=str(error))
+
+    @property
+    def is_paused(self) -> bool:
+        since = self.node.lease.waiting_since
+        return since is not None and self._time() - since > PAUSE_NOTICE_S / 2
+
+    async def _announce_pauses(self) -> None:
+        while True:
+            await asyncio.sleep(PAUSE_NOTICE_S)
+            is_paused = self.is_paused
+            for owned in self.rooms:
+                if is_paused:
+                    owned.room.send_now(Paused("the host cannot reach its store"))
+                elif owned.room.watching and owned.room.is_parked:
+                    owned.room.send_now(Paused(PARKED))
+
+    async def _clean_up(self) -> None:
+        while True:
+            await asyncio.sleep(CLEAN_UP_S)
+            if self.recovery.is_settled:
+                with suppress(StoreError):
+                    await clean_up(self.node)
+
+    async def retire(self) -> None:
+        """Hand off the rooms that another host will take, and park the rest."""
+        self.me.draining = True
+        moves = self.spawn(self.handoffs.drain())
+        await asyncio.wait([moves], timeout=self._settings.drain_timeout)
+        while owned := next(iter(self.rooms), None):
+            if await self.rooms.release(owned, None):
+                log.info("room parked", room=owned.room.name, tick=owned.room.match.tick)
+        if self._webhook_sender:
+            with suppress(StoreError):
+                await self._webhook_sender.finish(LAST_WEBHOOKS_S)
+        await self.node.resign()

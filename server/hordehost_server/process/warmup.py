@@ -1,0 +1,137 @@
+"""Compiles the kernels, or loads them from their cache, before any player is let in."""
+
+import sys
+from contextlib import ExitStack
+from typing import get_args
+
+import numba
+
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.directors.credits.stragglers import is_seen
+from hordehost_director.match import Match
+from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.spawning.settings import PatternName
+from hordehost_director.spawning.spawner import Order
+from hordehost_protocol.commands import Input, Join, Request
+from hordehost_server import crew
+from hordehost_server.replication.bulk_encoding import packed_snapshot
+from hordehost_server.replication.state_encoder import StateEncoder
+from hordehost_server.room.state import RoomState
+from hordehost_world.jit import CACHE_FOLDER
+from hordehost_world.nav import NavMesh
+
+_CREDITS = (
+    "{type: credits, safe_ring: {inner: 1, outer: 9}, exploration: "
+    "{initial: 100, interval: 0.25, saving_chance: 0, modes: {single: 0, procedural: 1}}}"
+)
+_DONE = CACHE_FOLDER / "rehearsed"
+
+
+def is_compiled() -> bool:
+    return _DONE.exists()
+
+
+def warm_up() -> None:
+    """Call every kernel that a room can call. Compiling one in a tick would cost the lease."""
+    is_cold = not (is_compiled() or numba.config.DISABLE_JIT)
+    with ExitStack() as stack:
+        if is_cold:
+            jobs = [["-m", __name__, str(first)] for first in range(len(_SIDE_ACTS))]
+            stack.enter_context(crew.helping(jobs, CACHE_FOLDER / "crew.lock"))
+            stack.enter_context(crew.collecting_seldom())
+        compiled = _busy_stage()
+        # The tick is nearly half of the work. After it, this meets the first helper coming back.
+        for act in (_rehearse_tick, *reversed(_SIDE_ACTS), _rehearse_room):
+            act(compiled)
+    if is_cold:
+        _DONE.touch()
+
+
+def _help(first: int) -> None:
+    crew.enlist()
+    with crew.collecting_seldom():
+        compiled = _busy_stage()
+        for act in _SIDE_ACTS[first:] + _SIDE_ACTS[:first]:
+            act(compiled)
+
+
+def _busy_stage() -> CompiledScenario:
+    spawners = [
+        f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
+    ]
+    spawners += [
+        "{type: stress, distance: [5, 14]}",
+        "{type: adaptive, max_budget: 5}",
+        _CREDITS,
+    ]
+    unlike_arena = [
+        "map.fit=true",
+        "spawn_points.ArenaNorth.size_x=1",
+        "spawn_points.AgainstAWall=[0, 0, 99]",
+        "turrets.ArenaTurret.only=",
+    ]
+    compiled = load_compiled("arena", [f"directors=[{', '.join(spawners)}]", *unlike_arena])
+    return CompiledScenario.from_bytes(
+        compiled.to_bytes(), NavMesh.from_bytes(compiled.mesh.to_bytes())
+    )
+
+
+def _rehearse_tick(compiled: CompiledScenario) -> None:
+    Match(compiled, 0).world.step([], 1)
+
+
+def _rehearse_room(compiled: CompiledScenario) -> None:
+    state = RoomState(Match(compiled, 0))
+    _play_a_while(state)
+    RoomState.restore(compiled, state.checkpoint()).play([(0, Input(2))])
+
+
+def _play_a_while(state: RoomState) -> None:
+    state.play([(0, Join("", "")), (0, Input(1)), (0, Request(1, "catalog"))])
+    state.play([(0, Request(2, "crescendo"))])
+    for _ in range(10):
+        state.play([])
+
+
+def _rehearse_directors(compiled: CompiledScenario) -> None:
+    match = Match(compiled, 0)
+    match.world.step = lambda inputs, now: []  # type: ignore[method-assign]  # Another act's kernel.
+    _play_a_while(RoomState(match))
+    StateEncoder().encode(match.world.table)
+    packed_snapshot(*match.snapshot_parts(match.world.table))
+
+
+def _rehearse_combat(compiled: CompiledScenario) -> None:
+    match = Match(compiled, 0)
+    world, squad = match.world, match.world.squad
+    match.party.apply(0, Join("", ""))
+    splitter = match.pipeline.spawners[0].spawn_now(Order("splitter"))
+    assert splitter is not None
+    world.armory.fly(world.now)
+    world.troupe.step(world.now)
+    world.troupe.nests(splitter.id, 0.5, 1)
+    is_seen(world, splitter.id)
+    squad.damage_enemy(splitter.id, 1, 0)
+    squad.boost(0, speed=2)
+    squad.equip(0, "weapon")
+    squad.damage_player(0, 1e9, 0)
+    squad.revive(0)
+    squad.damage_player(0, 1e9, 0)
+    squad.respawn_dead()
+
+
+def _rehearse_passages(_: CompiledScenario) -> None:
+    door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
+    links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
+    world = Match(load_compiled("arena", [door, links, "map.holes=pits"]), 0).world
+    near, far = (world.mesh.nearest((0.0, 0.0, z)) for z in (1.0, 3.0))
+    assert near and far
+    world.mesh.path(near, far)
+    world.footing(near, 0)
+
+
+_SIDE_ACTS = (_rehearse_combat, _rehearse_directors, _rehearse_passages)
+"""None of these needs the tick's kernel, so other processes can compile them meanwhile."""
+
+if __name__ == "__main__":
+    _help(int(sys.argv[1]))

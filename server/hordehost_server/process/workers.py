@@ -1,0 +1,325 @@
+"""`serve --workers N`: a host process for each core, behind one port that redirects to them."""
+
+import asyncio
+import itertools
+import multiprocessing
+import socket
+import threading
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import NamedTuple
+
+import structlog
+
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.scripting.rulebook import Rulebook
+from hordehost_protocol.errors import UserError
+from hordehost_protocol.messages import Hello, LobbyMessage, Message, Redirect, Refused
+from hordehost_server.cluster import membership
+from hordehost_server.cluster.admission import least_loaded
+from hordehost_server.cluster.library import Library
+from hordehost_server.cluster.membership import Membership
+from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership, aliases, succession
+from hordehost_server.config.settings import HostSettings
+from hordehost_server.loop.recorder import Recorder
+from hordehost_server.process import children, daemon, hot_reload
+from hordehost_server.process.host import PARKING_S, Host
+from hordehost_server.room.peer import Peer, Rejection
+from hordehost_server.store import Store, StoreError, open_store
+from hordehost_server.telemetry import logs
+from hordehost_server.transport.gateway import Gateway
+from hordehost_server.transport.listener import cannot_listen
+from hordehost_server.webhooks.endpoint import endpoint_of
+from hordehost_world.nav import NavMesh
+
+RESTART_S, RESTART_MAX_S = 0.5, 30.0
+ASSIGNMENT_S = 1.0
+"""How long the router remembers where it sent a new room. By then the store shows it."""
+
+log = structlog.get_logger()
+
+
+class Router:
+    """Sends each client to the host that has its room, or should open it."""
+
+    def __init__(self, settings: HostSettings, store: Store) -> None:
+        self._store, self._membership = store, Membership(store, settings.lease)
+        self.worker_urls: list[str] = []
+        self.meshes: dict[str, bytes] = {}
+        self.stopping = False
+        self._needed, self._turns = 1, itertools.count()
+        self._assigned: dict[str, HostRecord] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def watch(self) -> None:
+        while True:
+            try:
+                await self._membership.refresh()
+            except StoreError:
+                self._membership.heartbeats = {}
+            await asyncio.sleep(membership.INTERVAL_S)
+
+    def _workers(self) -> list[HostRecord]:
+        return [host for host in self._membership.alive.values() if host.url in self.worker_urls]
+
+    def why_not_ready(self) -> str | None:
+        if self.stopping:
+            return "draining"
+        # At first it waits for all, so that the first rooms do not all go to one.
+        self._needed = 1 if len(self._workers()) >= self._needed else self._needed
+        return None if len(self._workers()) >= self._needed else "no worker is ready"
+
+    def expect(self, worker_urls: list[str]) -> None:
+        self.worker_urls, self._needed = worker_urls, len(worker_urls)
+
+    def cluster_urls(self) -> list[str]:
+        return self._membership.urls
+
+    def mesh_bytes(self, mesh_hash: str) -> bytes | None:
+        return self.meshes.get(mesh_hash)
+
+    def admit(self, peer: Peer, name: str, hello: Hello) -> None:
+        task = asyncio.create_task(self._direct(peer, name, hello))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def lobby(self, peer: Peer, message: LobbyMessage) -> None:
+        """Any worker can answer, so they take turns."""
+        workers = sorted(self._workers(), key=lambda host: host.url)
+        if workers := [host for host in workers if host.accepting] or workers:
+            peer.close(Redirect(workers[next(self._turns) % len(workers)].url))
+        else:
+            peer.close(Refused("not_ready", "no worker is ready", retry=True))
+
+    async def _direct(self, peer: Peer, name: str, hello: Hello) -> None:
+        last_message: Message
+        try:
+            last_message = Redirect((await self._host_for(name, hello)).url)
+        except Rejection as rejection:
+            last_message = rejection.message
+        except UserError:
+            last_message = Refused("store_down", "the host cannot read its store", retry=True)
+        peer.close(last_message)
+
+    async def _host_for(self, name: str, hello: Hello) -> HostRecord:
+        stored, alive = await self._store.read((ROOMS, name)), self._membership.alive
+        if stored:
+            ownership = Ownership.from_bytes(stored.value)
+            if host := alive.get(ownership.owner or ownership.successor or ""):
+                return host
+            if successors := succession(ownership, alive.values()):
+                return successors[0]
+        if self.why_not_ready():
+            raise Rejection("not_ready", "no worker is ready", retry=True)
+        if hello.token:
+            return self._workers()[0]  # It can tell a closed room from a store that is recovering.
+        if name not in self._assigned:
+            self._assigned[name] = self._choose(hello.scenario)
+            asyncio.get_running_loop().call_later(ASSIGNMENT_S, self._assigned.pop, name)
+        return self._assigned[name]
+
+    def _choose(self, scenario: str | None) -> HostRecord:
+        sent = Counter(host.id for host in self._assigned.values())
+        try:
+            return least_loaded(self._workers(), scenario, sent)
+        except Rejection:
+            return least_loaded(self._membership.alive.values(), scenario, sent)
+
+
+class _PackedScenario(NamedTuple):
+    """A scenario as the parent read it, whatever its files say now."""
+
+    compiled: bytes
+    mesh: bytes
+    rulebook: Rulebook | None
+
+    @classmethod
+    def of(cls, compiled: CompiledScenario) -> "_PackedScenario":
+        return cls(compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.rulebook)
+
+
+def _unpack(scenarios: Sequence[_PackedScenario]) -> list[CompiledScenario]:
+    meshes = {data: NavMesh.from_bytes(data) for data in {each.mesh for each in scenarios}}
+    return [
+        CompiledScenario.from_bytes(compiled, meshes[mesh], [rulebook] if rulebook else [])
+        for compiled, mesh, rulebook in scenarios
+    ]
+
+
+class _WorkerInput(NamedTuple):
+    """What all workers are given."""
+
+    scenarios: dict[str, _PackedScenario]
+    """By scenario. In the parent, `--watch` keeps them up to date."""
+    shared_port: list[str]
+
+
+def _work(settings: HostSettings, shared: _WorkerInput, edits: Connection) -> None:
+    """A worker's process."""
+    children.leave_ctrl_c_to_parent()
+    logs.configure(settings.log_level)
+    load_scenarios = partial(_unpack, list(shared.scenarios.values()))
+
+    def on_start(host: Host) -> None:
+        loop = asyncio.get_running_loop()
+        host.shared_port = shared.shared_port
+        children.end_with_parent(partial(loop.call_soon_threadsafe, host.stop))
+        if settings.watch:
+            threading.Thread(target=_take_edits, args=(host, loop, edits), daemon=True).start()
+
+    try:
+        daemon.run_loop(daemon.serve(settings, load_scenarios, on_start))
+    except UserError as error:
+        log.error("worker cannot start", reason=str(error))
+        raise SystemExit(1) from None
+
+
+def _take_edits(host: Host, loop: asyncio.AbstractEventLoop, edits: Connection) -> None:
+    with suppress(EOFError, CancelledError):
+        while True:
+            (compiled,) = _unpack([edits.recv()])
+            asyncio.run_coroutine_threadsafe(hot_reload.publish(host, compiled), loop).result()
+
+
+async def _send_edits(
+    latest: Mapping[str, _PackedScenario], sent: dict[str, _PackedScenario], to: Connection
+) -> None:
+    with suppress(OSError):  # The worker has ended, and the next will start with the latest.
+        while True:
+            for name, packed in latest.items():
+                if sent[name] is not packed:
+                    sent[name] = packed
+                    await asyncio.to_thread(to.send, packed)
+            await asyncio.sleep(hot_reload.POLL_S)
+
+
+async def _gather_edits(
+    edits: AsyncIterator[CompiledScenario], shared: _WorkerInput, router: Router
+) -> None:
+    """Only the parent reads files, so all workers agree on what the last good edit was."""
+    async for compiled in edits:
+        shared.scenarios[compiled.scenario.name] = packed = _PackedScenario.of(compiled)
+        meshes = router.meshes | {compiled.mesh.hash: packed.mesh}
+        in_use = [each.mesh for each in shared.scenarios.values()]
+        router.meshes = {key: mesh for key, mesh in meshes.items() if mesh in in_use}
+
+
+def _probe(address: str, port: int) -> int:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        with socket.create_server((address, port), family=family) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise cannot_listen(address, port, error) from None
+
+
+def _worker_port(settings: HostSettings, wanted: int) -> int:
+    """The ports after `--port`. On loopback no firewall cares, so a taken one is passed over."""
+    if settings.is_loopback and not settings.public_url:
+        with suppress(UserError):
+            return _probe(settings.host, wanted)
+        wanted = 0
+    return _probe(settings.host, wanted)
+
+
+def _worker_settings(settings: HostSettings, name: str) -> list[HostSettings]:
+    if settings.public_url and "{port}" not in settings.public_url:
+        raise UserError("with --workers, --public-url needs {port}, so that each has its own URL")
+    if max(settings.port, settings.admin_port) + settings.workers > 65535:
+        raise UserError(
+            "the workers need the ports after --port and --admin-port; choose lower ones"
+        )
+    return [
+        settings.model_copy(
+            update={
+                "name": f"{name}.{number}",
+                "port": _worker_port(settings, settings.port and settings.port + number),
+                "admin_port": settings.admin_port
+                and _probe(settings.admin_host, settings.admin_port + number - 1),
+            }
+        )
+        for number in range(1, settings.workers + 1)
+    ]
+
+
+async def _keep_running(settings: HostSettings, shared: _WorkerInput, stop: asyncio.Event) -> None:
+    """Run one worker, and another in its place whenever it ends."""
+    pause_s, context = RESTART_S, multiprocessing.get_context("spawn")
+    while not stop.is_set():
+        (reader, writer), given = context.Pipe(duplex=False), dict(shared.scenarios)
+        worker = context.Process(
+            target=_work, args=(settings, _WorkerInput(given, shared.shared_port), reader)
+        )
+        with reader:
+            await asyncio.to_thread(worker.start)
+        sending = asyncio.create_task(_send_edits(shared.scenarios, given, writer))
+        while worker.is_alive() and not stop.is_set():
+            await asyncio.sleep(0.05)
+        sending.cancel()
+        if stop.is_set():
+            await _end(worker, settings.drain_timeout + 2 * PARKING_S)
+            return
+        log.error("worker ended", worker=settings.name, exit_code=worker.exitcode)
+        # One that cannot start, as when its port is taken, is tried less and less often.
+        pause_s = min(2 * pause_s, RESTART_MAX_S) if worker.exitcode == 1 else RESTART_S
+        worker.close()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(pause_s):
+                await stop.wait()
+
+
+async def _end(worker: BaseProcess, timeout_s: float) -> None:
+    worker.terminate()
+    for _ in range(int(timeout_s / 0.05)):
+        if worker.is_alive():
+            await asyncio.sleep(0.05)
+    worker.kill()
+
+
+async def serve(
+    settings: HostSettings,
+    load_scenarios: daemon.LoadScenarios,
+    reloaders: Sequence[Callable[[], CompiledScenario]] = (),
+) -> None:
+    endpoint_of(settings)  # What a worker would refuse is refused here, once.
+    store = open_store(settings.store.get_secret_value())
+    await store.check(durable=not settings.trust_store)
+    router = Router(settings, store)
+    gateway = Gateway(router, settings)
+    port = await gateway.listen(settings.host, settings.port)
+    try:
+        name = settings.name_at(port)
+        workers = _worker_settings(settings, name)
+        router.expect([worker.url(worker.port) for worker in workers])
+        # Compiled here, once, and not by every worker at the same time.
+        scenarios = await daemon.prepare_in_thread(load_scenarios)
+        Library(store, scenarios)
+        if settings.record:
+            Recorder(settings.record)
+        router.meshes = {compiled.mesh.hash: compiled.mesh.to_bytes() for compiled in scenarios}
+        packed = {compiled.scenario.name: _PackedScenario.of(compiled) for compiled in scenarios}
+        shared, stop = (
+            _WorkerInput(packed, aliases(name, settings.url(port))),
+            asyncio.Event(),
+        )
+        daemon.on_stop_signal(stop.set)
+        log.info("serving", url=settings.url(port), workers=router.worker_urls, store=store.label)
+        async with asyncio.TaskGroup() as tasks:
+            background = [tasks.create_task(router.watch())]
+            if reloaders:
+                edits = hot_reload.edits(reloaders, scenarios)
+                background.append(tasks.create_task(_gather_edits(edits, shared, router)))
+            running = [tasks.create_task(_keep_running(each, shared, stop)) for each in workers]
+            await stop.wait()
+            router.stopping = True
+            await asyncio.wait(running)
+            for task in background:
+                task.cancel()
+    finally:
+        await gateway.close()
+        await store.close()

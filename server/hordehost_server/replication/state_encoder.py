@@ -1,0 +1,120 @@
+"""Encodes the state table's changes. `hordehost_protocol.wire.state.advance` is the decoder."""
+
+from itertools import repeat
+from operator import sub
+
+import numpy as np
+
+from hordehost_protocol.messages import Frame
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.state import COLUMNS, ESCAPE, FACING, ID, VX, X
+from hordehost_server.replication.result import TickResult
+from hordehost_world.jit import Array, inline_kernel, kernel, unchecked
+
+_NUMBER_BYTES_MAX = 6
+_ROW_NUMBERS_MAX = 2 * COLUMNS + 4
+
+
+class _Scratch:
+    """One set of buffers serves every room, which keeps it in the CPU's cache."""
+
+    rows = -1
+
+    @classmethod
+    def fit(cls, rows: int) -> None:
+        cls.rows = 2 * rows
+        cls.buffer = np.zeros(cls.rows * (1 + _ROW_NUMBERS_MAX * _NUMBER_BYTES_MAX) + 16, np.uint8)
+        cls.view = cls.buffer.data
+
+    buffer: Array
+    view: memoryview
+
+
+class StateEncoder:
+    def __init__(self) -> None:
+        self.sent = state.empty_table()
+        """The table as every client that is up to date has it."""
+        self.acks: list[int] = []
+
+    def frame(self, result: TickResult) -> Frame:
+        """As changes since the last call."""
+        cells, motion = self.encode(result.table)
+        before, self.acks = self.acks or repeat(0), result.acks.tolist()
+        ack_changes = [*map(sub, self.acks, before)]
+        return Frame(result.tick, result.seq, result.events, ack_changes, cells, motion)
+
+    def encode(self, table: state.Table) -> tuple[bytes, bytes]:
+        """The `cells` and `motion` that bring `sent` up to `table`."""
+        rows = len(table)
+        if rows > len(self.sent):
+            self.sent = state.grown(self.sent, rows)
+        if rows > _Scratch.rows:
+            _Scratch.fit(rows)
+        motion_end, cells_end = _encode_unchecked(table, self.sent, _Scratch.buffer)
+        return _Scratch.view[rows:cells_end].tobytes(), _Scratch.view[:motion_end].tobytes()
+
+
+@kernel
+def _encode(table: Array, sent: Array, out: Array) -> tuple[int, int]:
+    """Write the motion from byte 0 and the cells from byte `len(table)`. Returns their ends."""
+    nibble = _write_cells(table, sent, out, 2 * len(table))
+    occupied = 0
+    for row in range(len(table)):
+        if table[row, ID] == 0:
+            continue
+        codes = 0
+        for axis in range(4):
+            step = table[row, X + axis] - sent[row, X + axis]
+            sent[row, X + axis] = table[row, X + axis]
+            surprise = step
+            if X + axis != FACING:
+                surprise -= sent[row, VX + axis]
+                sent[row, VX + axis] = step
+            number = _zigzag(surprise)
+            codes |= min(number, ESCAPE) << 2 * axis
+            if number >= ESCAPE:
+                nibble = _put(out, nibble, number - ESCAPE)
+        out[occupied] = codes
+        occupied += 1
+    return occupied, (nibble + 1) >> 1
+
+
+_encode_unchecked = unchecked(_encode)
+
+
+@inline_kernel
+def _write_cells(table: Array, sent: Array, out: Array, nibble: int) -> int:
+    """Write what motion cannot carry: id, kind, state and health, and all of a newcomer's row."""
+    place = -1
+    for row in range(len(table)):
+        changes = 0
+        for column in range(X):
+            changes |= table[row, column] ^ sent[row, column]
+        if changes == 0:
+            continue
+        same_id = table[row, ID] == sent[row, ID]
+        columns = 1 if table[row, ID] == 0 else X if same_id else COLUMNS
+        for column in range(columns):
+            value = table[row, column] if column < VX else 0
+            if value != sent[row, column]:
+                sent[row, column] = value
+                nibble = _put(out, nibble, row * COLUMNS + column - place)
+                nibble = _put(out, nibble, _zigzag(value))
+                place = row * COLUMNS + column
+    return _put(out, nibble, 0)
+
+
+@inline_kernel
+def _zigzag(value: int) -> int:
+    return value << 1 ^ value >> 63
+
+
+@inline_kernel
+def _put(out: Array, nibble: int, number: int) -> int:
+    """Append a number, three bits to a nibble. Returns the next free nibble."""
+    while True:
+        bits = number & 7 | (8 if number > 7 else 0)
+        out[nibble >> 1] = out[nibble >> 1] | bits << 4 if nibble & 1 else bits
+        nibble, number = nibble + 1, number >> 3
+        if number == 0:
+            return nibble

@@ -1,0 +1,31 @@
+"""One connection's place in a room's stream."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from hordehost_protocol.messages import Hello, Message
+from hordehost_server.replication.history import Backlog
+from hordehost_server.replication.resend import ClientRecord
+
+
+class Receiver(Protocol):
+    json: bool
+    congested: bool
+    """Its write buffer is filling, so it should be spared state."""
+    send: Callable[[bytes], None]
+    """Send one encoded message. It never waits or raises."""
+
+
+@dataclass(eq=False, slots=True)
+class Subscriber:
+    receiver: Receiver
+    record: ClientRecord
+    hello: Hello | None
+    """Set until it has been welcomed."""
+    outbox: list[Message] = field(default_factory=list)
+    """What follows the next frame."""
+    backlog: Backlog | None = None
+    """Missed events that are still to be sent. All else waits behind them."""
+    needs_snapshot: bool = True
+    has_sync_report: bool = False

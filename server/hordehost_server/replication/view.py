@@ -1,0 +1,54 @@
+"""A room's frames and snapshots, as one kind of client sees them."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from hordehost_protocol.codecs import RoomContext, encode_host, encode_host_json
+from hordehost_protocol.messages import Frame, Snapshot
+from hordehost_protocol.wire.state import Table
+from hordehost_server.replication.bulk_encoding import as_json, packed_snapshot
+from hordehost_server.replication.result import TickResult
+from hordehost_server.replication.state_encoder import StateEncoder
+from hordehost_world.jit import Array
+
+TakeSnapshot: TypeAlias = Callable[[Table], tuple[Snapshot, Array]]
+"""From the table as clients have it: a snapshot without its spawns, and those as records."""
+
+
+class SharedView:
+    """The view that has everything. Each message is encoded once in a tick, for all who take it."""
+
+    def __init__(self, context: RoomContext, take_snapshot: TakeSnapshot) -> None:
+        self._context, self._take_snapshot = context, take_snapshot
+        self._encoder = StateEncoder()
+        self._encoded: dict[tuple[type, bool], bytes] = {}
+
+    def advance(self, result: TickResult) -> bytes:
+        """Move on to this tick. Returns its frame in msgpack, which is all that most are sent."""
+        self._frame = self._encoder.frame(result)
+        if self._encoded:
+            self._encoded = {}
+        return encode_host(self._frame)
+
+    def json_frame(self) -> bytes:
+        if (Frame, True) not in self._encoded:
+            frame = self._frame._replace(acks=self._encoder.acks)
+            self._encoded[Frame, True] = as_json(frame, self._context, self._encoder.sent)
+        return self._encoded[Frame, True]
+
+    def without_state(self, json: bool, earlier: Frame | None = None) -> bytes:
+        """This tick's events and acks, or an earlier tick's events."""
+        frame = earlier or self._frame._replace(acks=self._encoder.acks, cells=None, motion=None)
+        if json:
+            return encode_host_json(frame, self._context, self._encoder.sent)
+        return encode_host(frame)
+
+    def snapshot(self, json: bool) -> bytes:
+        if (Snapshot, json) not in self._encoded:
+            bare, spawns = self._take_snapshot(table := self._encoder.sent)
+            self._encoded[Snapshot, json] = (
+                as_json(bare, self._context, table, spawns)
+                if json
+                else packed_snapshot(bare, spawns)
+            )
+        return self._encoded[Snapshot, json]

@@ -1,0 +1,127 @@
+"""All of a room that must outlive its host, and the one routine by which it advances."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import lz4.frame
+
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.match import Match
+from hordehost_protocol.codecs import RoomContext
+from hordehost_protocol.commands import Command, from_rows
+from hordehost_protocol.encoding import pack, unpack
+from hordehost_protocol.stored import Fields, Format, restored, saved
+from hordehost_protocol.stored.migrations import convert, name_items, rename
+from hordehost_server.recording.buffer import PendingSegment, RecordingBuffer
+from hordehost_server.recording.container import RoomRecord
+from hordehost_server.recording.writing import RecordingWriter
+from hordehost_server.replication.history import Packed
+from hordehost_server.replication.resend import ClientRecord, ResendBuffer
+from hordehost_server.replication.result import result_of
+from hordehost_server.replication.view import SharedView
+from hordehost_server.room.identity import RoomIdentity
+
+FORMAT = Format(
+    "room's checkpoint",
+    [
+        rename("", guests="clients"),
+        name_items("clients.*", "seat", "record", "last_notice", "notices"),
+        convert("clients.*", lambda client: client.pop("record") | client),
+        rename("clients.*", judge="sync", unsure_from_tick="unconfirmed_tick"),
+    ],
+)
+
+
+@dataclass
+class RoomCheckpoint:
+    match: bytes
+    history: list[Packed]
+    clients: list[ClientRecord]
+    unrecorded: list[bytes]
+    """Segments that may not have reached the recording's file."""
+
+
+class JournalEntry(NamedTuple):
+    """One tick: its commands, and a checksum of all that players saw of it."""
+
+    tick: int
+    checksum: int
+    commands: list[Any]
+
+
+class Diverged(Exception):
+    """This build does not reproduce a journal."""
+
+
+class RoomState:
+    def __init__(self, match: Match, record: bool = False) -> None:
+        self.match, rate = match, match.timeline.tick_rate
+        self.result = result_of(match)
+        """Of the latest tick."""
+        self.resend = ResendBuffer(rate)
+        self.recording: RecordingBuffer | None = None
+        if record:
+            # Whoever opens a room sets its party up before the first tick, and not by a command.
+            opening = None if match.tick else pack(saved(match.party.state))
+            self.recording = RecordingBuffer(self.new_view(), self.result, rate, opening)
+
+    def new_view(self) -> SharedView:
+        compiled, scenario = self.match.compiled, self.match.compiled.scenario
+        context = RoomContext(compiled.names, scenario.players.seats, scenario.tick_rate)
+        return SharedView(context, self.match.snapshot_parts)
+
+    def recording_writer(self, path: Path, identity: RoomIdentity) -> RecordingWriter:
+        assert self.recording is not None
+        room = RoomRecord(name=identity.name, id=identity.id, seed=self.match.seed)
+        return RecordingWriter(path, self.recording, room, identity.epoch, self.match.compiled)
+
+    def play(self, commands: list[Command]) -> int:
+        """Step the match and keep what clients may ask for again. Returns the tick's checksum."""
+        self.match.step(commands)
+        self.result = result = result_of(self.match)
+        checksum = self.resend.add(result)
+        if self.recording:
+            self.recording.add(commands, result, checksum)
+        return checksum
+
+    def replay(self, entries: Iterable[JournalEntry]) -> None:
+        """Play the entries that follow the current tick, and check each."""
+        for tick, checksum, rows in entries:
+            if tick <= self.match.tick:
+                continue
+            if tick != self.match.tick + 1:
+                raise Diverged(f"the journal lacks tick {self.match.tick + 1}")
+            if self.play(from_rows(rows)) != checksum:
+                raise Diverged(f"tick {tick} turns out differently")
+            self.resend.keep_only(self.match.party.everyone)
+
+    def checkpoint(self) -> bytes:
+        resend = self.resend
+        resend.trim(self.match.tick)
+        clients = [*map(resend.record, self.match.party.everyone)]
+        unrecorded = self.recording.end_segment() if self.recording else []
+        whole = RoomCheckpoint(self.match.checkpoint(), resend.history.pages, clients, unrecorded)
+        # A third of the bytes to write, and a checksum, for less than writing them would cost.
+        return pack(FORMAT.stamp({"lz4": lz4.frame.compress(pack(whole), block_checksum=True)}))
+
+    @classmethod
+    def restore(cls, compiled: CompiledScenario, checkpoint: bytes, record: bool = False) -> Self:
+        whole = restored(RoomCheckpoint, _unpack_checkpoint(checkpoint))
+        state = cls(Match.restore(compiled, whole.match), record)
+        state.resend = ResendBuffer(compiled.scenario.tick_rate, whole.history, whole.clients)
+        if state.resend.records.keys() != state.match.party.everyone.keys():
+            raise ValueError("its clients are not its players")
+        if state.recording:
+            state.recording.segments = [*map(PendingSegment, whole.unrecorded)]
+        return state
+
+
+def _unpack_checkpoint(checkpoint: bytes) -> Fields:
+    number = FORMAT.number_of(outer := unpack(checkpoint))
+    try:
+        packed = lz4.frame.decompress(outer["lz4"])
+    except RuntimeError as error:
+        raise ValueError(str(error)) from None
+    return FORMAT.upgrade(unpack(packed), number)

@@ -1,0 +1,1 @@
+"""Logs, and the counters behind the metrics."""

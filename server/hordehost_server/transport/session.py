@@ -1,0 +1,144 @@
+"""One client, whatever carries its bytes: its limits, its first message, and how it ends."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeAlias
+
+import structlog
+
+from hordehost_protocol import codecs
+from hordehost_protocol.errors import DecodeError
+from hordehost_protocol.messages import Message, Refused, Standby
+from hordehost_server.room.peer import Rejection, Ticket
+from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import Throttle
+
+MESSAGES_PER_S, MESSAGES_BURST = 200, 600
+BYTES_PER_S, BYTES_BURST = 128 * 1024, 512 * 1024
+LONG_MESSAGE_COST_MAX = 40
+FIRST_MESSAGE_BYTES_MAX = 8 * 1024
+"""Until a client is let in, it cannot make the host decode much."""
+HELLO_S = 10.0
+"""From the handshake until hello, and from hello until a room has the client."""
+
+OnFirst: TypeAlias = Callable[["ClientSession", Any], None]
+
+log = structlog.get_logger()
+_throttle = Throttle()
+
+
+class Transport(Protocol):
+    """What a session needs of whatever carries its messages, beside `ClientSession.send`."""
+
+    def close(self, last_message: Message | None) -> None:
+        """Hang up, so that the client can still read that message, which has just been sent."""
+
+    def stop_reading(self) -> None: ...
+
+
+class ClientSession:
+    """A room's `Peer`. Its transport sets `send` and `congested`. Nothing waits for the client."""
+
+    def __init__(
+        self, room: str | None, json: bool, address_group: str | None, on_first: OnFirst
+    ) -> None:
+        """`room` is None at the lobby, and `address_group` for an address that has no limits."""
+        self.room, self.json, self.address_group = room, json, address_group
+        self.ticket: Ticket | None = None
+        self.congested = self.closed = False
+        self.send: Callable[[bytes], None] = _ignore
+        self.on_message: Callable[[Any], None] = self._before_hello
+        self.on_close: Callable[[], None] | None = None
+        """Set while a room has the client."""
+        self._on_first = on_first
+        self._decode = codecs.decode_client_json if json else codecs.decode_client
+        self._messages_left, self._bytes_left = MESSAGES_BURST, BYTES_BURST
+        self._seat_deadline_s = HELLO_S
+
+    def attach(self, transport: Transport, send: Callable[[bytes], None]) -> None:
+        self._transport, self.send = transport, send
+
+    def spend(self, size: int) -> bool:
+        """Count something that was received against the rate limits. False if it is too much."""
+        COUNTERS.received_bytes += size
+        self._bytes_left -= size
+        # A long message takes longer to validate, so it counts as several.
+        self._messages_left -= 1 if size < 128 else min(1 + size // 128, LONG_MESSAGE_COST_MAX)
+        if self._messages_left >= 0 and self._bytes_left >= 0:
+            return True
+        limit = f"{MESSAGES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
+        self.end(Refused("flooding", f"the client sends more than {limit}"))
+        self._transport.stop_reading()
+        return False
+
+    def allows_size(self, size: int) -> bool:
+        """It ends the session if a message of that size is too big."""
+        most = codecs.CLIENT_MESSAGE_BYTES_MAX if self.on_close else FIRST_MESSAGE_BYTES_MAX
+        if size > most:
+            self.end(Refused("too_big", f"a message may have at most {most:,} bytes"))
+        return size <= most
+
+    def receive(self, data: bytes) -> None:
+        """A whole message, which has been counted by `spend`."""
+        if self.closed or (len(data) > FIRST_MESSAGE_BYTES_MAX and not self.allows_size(len(data))):
+            return
+        try:
+            take, decode = self.on_message, self._decode  # Quicker than as methods.
+            take(decode(data))
+        except DecodeError as error:
+            self.end(Refused("malformed", str(error)))
+        except Rejection as rejection:
+            self.end(rejection.message)
+        except Exception:
+            if _throttle.allows("failed"):
+                log.exception("message failed", room=self.room)
+            self.end(Refused("malformed", "the host could not handle that message"))
+
+    def _before_hello(self, message: Any) -> None:
+        if not isinstance(message, Standby):
+            self.on_message, self._seat_deadline_s = _before_welcome, HELLO_S
+            self._on_first(self, message)
+
+    def advance(self, elapsed_s: float, waited_s: float) -> None:
+        """Refill the rate limits by `elapsed_s`, and count `waited_s` toward the hello's limit."""
+        refill = int(MESSAGES_PER_S * elapsed_s)
+        self._messages_left = min(MESSAGES_BURST, self._messages_left + refill)
+        self._bytes_left = min(BYTES_BURST, self._bytes_left + int(BYTES_PER_S * elapsed_s))
+        self._seat_deadline_s -= waited_s
+        if self.on_close is None and self._seat_deadline_s < 0:
+            self.end(Refused("timeout", f"no seat was taken in {HELLO_S:g} s", retry=True))
+
+    def close(self, last_message: Message | None) -> None:
+        self.on_close = None
+        self.end(last_message)
+
+    def end(self, last_message: Message | None) -> None:
+        """As `close`, but its room is told."""
+        if self.closed:
+            return
+        if isinstance(last_message, Refused):
+            self._log_refusal(last_message.code, last_message.reason)
+        if last_message:
+            self.send(codecs.encode_for(self.json, last_message))
+        self._transport.close(last_message)
+        self.on_disconnected()
+
+    def on_disconnected(self) -> None:
+        on_close, self.closed = self.on_close, True
+        # Otherwise it, and its room, would wait for a full collection.
+        self.on_message, self.send, self.on_close = _ignore, _ignore, None
+        if on_close:
+            on_close()
+
+    def _log_refusal(self, code: str, reason: str) -> None:
+        COUNTERS.refusals[code] += 1
+        if _throttle.allows(code):
+            address = self.address_group
+            log.info("client refused", room=self.room, address=address, code=code, reason=reason)
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+def _before_welcome(message: Any) -> None:
+    raise DecodeError("wait for the welcome before sending anything but hello")

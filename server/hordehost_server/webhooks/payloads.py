@@ -1,0 +1,60 @@
+"""What a webhook says."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import structlog
+
+from hordehost_director.rounds import Result
+from hordehost_server.room.room import Room
+
+log = structlog.get_logger()
+
+
+class Webhook(NamedTuple):
+    id: str
+    body: bytes
+    is_result: bool
+
+
+def webhooks_of(room: Room, dispatches: Sequence[tuple[str, dict[str, Any]]]) -> list[Webhook]:
+    return [_webhook(room, index, dispatch) for index, dispatch in enumerate(dispatches)]
+
+
+def last_webhooks_of(room: Room) -> list[Webhook]:
+    """A room that closes in mid-round still owes that round's result."""
+    referee = room.match.referee
+    if referee is None or referee.state.phase != "playing":
+        return []
+    try:
+        result = referee.result("defeat", "closed" if room.connected else "abandoned")
+        # The match stands still without players, so it has not heard that the last one is gone.
+        for player in result.data["players"]:
+            if player["status"] == "present" and not room.players[player["seat"]].peer:
+                player["status"] = "away"
+        return webhooks_of(room, [result])
+    except Exception:  # The game's own figures must not keep a room from closing.
+        log.exception("the last round has no result", room=room.name)
+        return []
+
+
+def _webhook(room: Room, index: int, dispatch: tuple[str, dict[str, Any]]) -> Webhook:
+    """The id follows from the match alone, so even a room that is rewound repeats it."""
+    (name, data), match = dispatch, room.match
+    is_result = isinstance(dispatch, Result)
+    what = data["round"] if is_result else (match.tick, index, name, data)
+    digest = hashlib.sha256(json.dumps([room.identity.id, what]).encode()).hexdigest()
+    body = {
+        "type": name if is_result else f"game.{name}",
+        "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "room": room.name,
+        "match": room.identity.id,
+        "scenario": match.compiled.scenario.name,
+        "tick": match.tick,
+        "data": data,
+    }
+    text = json.dumps(body, separators=(",", ":"), allow_nan=False)
+    return Webhook(f"msg_{digest[:32]}", text.encode(), is_result)
