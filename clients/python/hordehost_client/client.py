@@ -10,15 +10,15 @@ from typing import Any, Self, TypeVar, overload
 from picows import WSCloseCode
 
 from hordehost_client.addresses import Wanted, wanted_room
+from hordehost_client.connector import Connector
 from hordehost_client.controls import angle, axes
-from hordehost_client.dialer import Dialer
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.listeners import Listener, Listeners
 from hordehost_client.lobby import enter
 from hordehost_client.meshes import download_mesh
-from hordehost_client.outgoing import Outgoing
+from hordehost_client.resend_queue import ResendQueue
 from hordehost_client.socket import Socket
-from hordehost_client.tickets import Ticket, fresh
+from hordehost_client.tickets import Ticket, resolve_ticket
 from hordehost_protocol import messages
 from hordehost_protocol.codecs import (
     CLIENT_MESSAGE_BYTES_MAX,
@@ -43,9 +43,9 @@ from hordehost_protocol.wire.units import Names
 
 SILENCE_CHECK_S = 0.25
 SILENT_CHECKS_MAX = 5
-"""A host sends a frame or `paused` several times a second, so this long a silence is its death."""
+"""A host sends a frame or `paused` several times a second, so this long a silence means it died."""
 PAUSES_MAX = 8
-"""A host that stays paused may alone be cut off from the store, with the room now elsewhere."""
+"""After this many, try other hosts: this one may have lost the store, and the room with it."""
 LEAVE_TIMEOUT_S = 3.0
 REQUESTS_AT_ONCE = 32
 """A host keeps only a seat's last 64 replies for a client that reconnects."""
@@ -93,14 +93,14 @@ class Client:
         self._ticket = ticket
         self._timeouts = connect_timeout, reconnect_timeout
         named = room if isinstance(room, str) else ""
-        self._dialer = Dialer(url, named, connect_options, self._say_paused)
-        self._listeners, self._outgoing = Listeners(), Outgoing()
+        self._connector = Connector(url, named, connect_options, self._emit_paused)
+        self._listeners, self._resend = Listeners(), ResendQueue()
         self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
         self._seq: int | None = None
         self._socket: Socket | None = None
         self._task: asyncio.Task[None] | None = None
-        self._standing_by: asyncio.Task[None] | None = None
+        self._standby: asyncio.Task[None] | None = None
         self._waiters: list[asyncio.Future[None]] = []
         self._ended: Exception | None = ClientError("the client is not connected")
         self._silent_checks = self._pauses = 0
@@ -120,17 +120,17 @@ class Client:
     @property
     def room(self) -> str:
         """Its name. From the lobby, it is known once the client has connected."""
-        return self._dialer.room
+        return self._connector.room
 
     @property
     def last_input(self) -> int:
         """The `seq` of the latest input or pose."""
-        return self._outgoing.last_input
+        return self._resend.last_input
 
     @property
     def url(self) -> str:
         """Of the current host."""
-        return self._dialer.url
+        return self._connector.url
 
     @overload
     def on(self, name: str) -> Callable[[_L], _L]: ...
@@ -173,10 +173,8 @@ class Client:
         await asyncio.wait([task])
         if leave:  # A later `connect` joins afresh.
             self.token, self.epoch, self._seq, self.noticed = None, 0, None, 0
-            self._hello, self._outgoing = (
-                self._hello._replace(nonce=secrets.token_hex(16)),
-                Outgoing(),
-            )
+            self._hello = self._hello._replace(nonce=secrets.token_hex(16))
+            self._resend = ResendQueue()
 
     async def next_frame(self) -> None:
         """Wait until the replica has changed. Raises `ClientError` once the client has ended."""
@@ -197,16 +195,14 @@ class Client:
 
         `pitch` is degrees upward. At 0, the host aims up or down for the player.
         """
-        move_x, move_z = axes(move)
-        turn, rise = angle(yaw), angle(pitch)
-        await self.send(Input(0, 0, move_x, move_z, turn, bool(fire), rise))
+        await self.send(Input(0, 0, *axes(move), angle(yaw), bool(fire), angle(pitch)))
 
     async def send(self, command: tuple[Any, ...]) -> None:
         """Send a command in its wire form. An `Input` or `Pose` gets its `seq`, and a `tick`."""
         if self._ended:
             raise self._ended
         if isinstance(command, _NUMBERED):
-            command = self._outgoing.add_input(command, self.replica.tick)
+            command = self._resend.add_input(command, self.replica.tick)
         self._send(command)
 
     async def request(self, action: str, /, **args: Any) -> Any:
@@ -218,14 +214,14 @@ class Client:
         async with self._requests:
             if self._ended:
                 raise self._ended
-            request, reply = self._outgoing.add_request(checked)
+            request, reply = self._resend.add_request(checked)
             self._send(request)
             return await reply
 
     async def fetch_mesh(self) -> bytes:
         """The room's navmesh, in the format of docs/maps.md."""
-        wanted, dialer = self.replica.scenario["mesh"], self._dialer
-        return await asyncio.to_thread(download_mesh, self.url, wanted, dialer.tls, dialer.headers)
+        wanted, via = self.replica.scenario["mesh"], self._connector
+        return await asyncio.to_thread(download_mesh, self.url, wanted, via.tls, via.headers)
 
     def _send(self, message: tuple[Any, ...]) -> None:
         if self._socket:
@@ -237,18 +233,18 @@ class Client:
             token=self.token,
             epoch=self.epoch,
             seq=self._seq,
-            replied=self._outgoing.replied,
+            replied=self._resend.replied,
             noticed=self.noticed,
-            ticket=None if self.token else await fresh(self._ticket),
+            ticket=None if self.token else await resolve_ticket(self._ticket),
         )
 
     async def _enter(self) -> tuple[Socket, Welcome]:
-        wanted, dialer, patience_s = self._wanted, self._dialer, self._timeouts[0]
+        wanted, connector, timeout_s = self._wanted, self._connector, self._timeouts[0]
         if isinstance(wanted, str) or self.token:
-            return await dialer.dial(self._next_hello, None, False, patience_s)
+            return await connector.connect(self._next_hello, None, False, timeout_s)
         if isinstance(wanted, QuickJoin):
             wanted = wanted._replace(nonce=self._hello.nonce)
-        return await enter(dialer, wanted, self._ticket, self._next_hello, patience_s)
+        return await enter(connector, wanted, self._ticket, self._next_hello, timeout_s)
 
     async def _stay_connected(self) -> None:
         ended: Exception = ClientError("the client is closed")
@@ -258,19 +254,19 @@ class Client:
                 redirect = await self._play(socket, welcome)
                 if self._leaving and redirect is None and socket.close_code == WSCloseCode.OK:
                     return
-                self._listeners.notice("disconnected")
+                self._listeners.emit("disconnected")
                 first, redirected = (redirect.url, True) if redirect else (self.url, False)
-                socket, welcome = await self._dialer.dial(
+                socket, welcome = await self._connector.connect(
                     self._next_hello, first, redirected, self._timeouts[1]
                 )
         except Exception as error:
             ended = error
         finally:
             self._ended = ended
-            self._outgoing.fail(ended)
-            if self._standing_by:
-                self._standing_by.cancel()
-            self._dialer.close()
+            self._resend.fail(ended)
+            if self._standby:
+                self._standby.cancel()
+            self._connector.close()
             self._wake()
 
     async def _play(self, socket: Socket, welcome: Welcome) -> messages.Redirect | None:
@@ -297,7 +293,7 @@ class Client:
             socket.hang_up()
 
     async def _watch(self, socket: Socket) -> None:
-        """Checks are counted, not seconds, so that a stall of this process is not the host's."""
+        """Counts checks, not seconds, so that a stall of this process is not blamed on the host."""
         self._silent_checks = self._pauses = 0
         while self._silent_checks < SILENT_CHECKS_MAX:
             await asyncio.sleep(SILENCE_CHECK_S)
@@ -308,10 +304,8 @@ class Client:
         moved, returning = self.epoch not in (0, welcome.epoch), self.epoch > 0
         if not returning:
             self.replica = Replica(welcome.scenario)
-        self.replica.scenario, self.replica.names = (
-            welcome.scenario,
-            Names(welcome.scenario["names"]),
-        )
+        self.replica.scenario = welcome.scenario
+        self.replica.names = Names(welcome.scenario["names"])
         self.seat, self.token = -1 if welcome.seat is None else welcome.seat, welcome.token
         self.epoch, self.host = welcome.epoch, welcome.host
         notices_lost = 0 if welcome.rewound else welcome.noticed - self.noticed
@@ -320,19 +314,19 @@ class Client:
             self._seq = None
         elif self._seq is not None:
             self._seq += welcome.lost
-        for message in [*self._outgoing.resume(welcome), *([Leave()] if self._leaving else [])]:
+        for message in [*self._resend.resume(welcome), *([Leave()] if self._leaving else [])]:
             socket.send(message)
         self._socket = socket
-        notice = self._listeners.notice
-        notice("connected", host=self.host, epoch=self.epoch)
+        emit = self._listeners.emit
+        emit("connected", host=self.host, epoch=self.epoch)
         if moved:
-            notice("migrated", host=self.host, epoch=self.epoch)
+            emit("migrated", host=self.host, epoch=self.epoch)
         if welcome.rewound:
-            notice("rewound")
+            emit("rewound")
         if welcome.lost:
-            notice("events_lost", count=welcome.lost)
+            emit("events_lost", count=welcome.lost)
         if notices_lost > 0 and returning:
-            notice("notices_lost", count=notices_lost)
+            emit("notices_lost", count=notices_lost)
 
     def _on_frame(self, frame: Frame) -> None:
         self._continue_from(frame.seq - len(frame.events), frame.seq)
@@ -340,8 +334,8 @@ class Client:
             self._listeners.event(event)
         if frame.cells is not None:
             self._pauses = 0
-            self._outgoing.acknowledge(ack := self.replica.acks[self.seat] if self.seat >= 0 else 0)
-            self._listeners.notice("frame", tick=frame.tick, ack=ack)
+            self._resend.acknowledge(ack := self.replica.acks[self.seat] if self.seat >= 0 else 0)
+            self._listeners.emit("frame", tick=frame.tick, ack=ack)
             self._wake()
 
     def _continue_from(self, before: int, after: int) -> None:
@@ -354,23 +348,23 @@ class Client:
             case Snapshot():
                 self._continue_from(message.seq, message.seq)
                 self.replica.load(message)
-                self._listeners.notice("snapshot", tick=message.tick)
+                self._listeners.emit("snapshot", tick=message.tick)
                 self._wake()
             case Digest():
                 self._send(self.replica.answer(message, self._shown()))
             case Verdict():
                 self._on_verdict(message)
             case messages.Reply():
-                self._outgoing.resolve(message)
+                self._resend.resolve(message)
             case messages.Notice():
                 self.noticed = message.seq
-                self._listeners.notice("notice", **message._asdict())
+                self._listeners.emit("notice", **message._asdict())
             case messages.Pong():
-                self._listeners.notice("pong", sent=message.sent, tick=message.tick)
+                self._listeners.emit("pong", sent=message.sent, tick=message.tick)
             case messages.Hosts():
-                self._dialer.fallbacks = message.urls
+                self._connector.fallbacks = message.urls
             case messages.Prepare():
-                self._standing_by = asyncio.create_task(self._dialer.stand_by(message.url, socket))
+                self._standby = asyncio.create_task(self._connector.stand_by(message.url, socket))
             case messages.Paused():
                 return self._on_paused(message.reason)
             case messages.Redirect():
@@ -379,13 +373,13 @@ class Client:
                 raise RefusedError(message.code, message.reason)
         return None
 
-    def _say_paused(self, reason: str) -> None:
-        self._listeners.notice("paused", reason=reason)
+    def _emit_paused(self, reason: str) -> None:
+        self._listeners.emit("paused", reason=reason)
 
     def _on_paused(self, reason: str) -> messages.Redirect | None:
         self._pauses += 1
-        self._say_paused(reason)
-        look_elsewhere = self._pauses >= PAUSES_MAX and self._dialer.fallbacks
+        self._emit_paused(reason)
+        look_elsewhere = self._pauses >= PAUSES_MAX and self._connector.fallbacks
         return messages.Redirect(None) if look_elsewhere else None
 
     def _shown(self) -> View | None:
@@ -399,9 +393,9 @@ class Client:
         self.digests += 1
         if verdict.report is not None:
             self.sync_report = Report.from_wire(verdict.report)
-        self._listeners.notice("verdict", ok=self.sync_report.ok, report=self.sync_report)
+        self._listeners.emit("verdict", ok=self.sync_report.ok, report=self.sync_report)
         if not self.sync_report.ok:
-            self._listeners.notice("repair", problems=self.sync_report.problems)
+            self._listeners.emit("repair", problems=self.sync_report.problems)
 
     def _wake(self) -> None:
         while self._waiters:

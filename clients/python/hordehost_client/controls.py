@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS
+from hordehost_protocol.wire.units import ANGLE, AXIS_STEPS, Names
+
+_NO_NAMES = Names()
 
 
 def axes(move: Sequence[float]) -> tuple[int, int]:
@@ -13,4 +15,4 @@ def axes(move: Sequence[float]) -> tuple[int, int]:
 
 
 def angle(degrees: float) -> int:
-    return round(degrees * ANGLE_STEPS / 360) % ANGLE_STEPS
+    return int(ANGLE.from_named(float(degrees), _NO_NAMES))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import EVENTS, Named
 
-NOTICES = (
+CONNECTION_EVENTS = (
     "connected",
     "disconnected",
     "migrated",
@@ -23,7 +23,7 @@ NOTICES = (
     "verdict",
     "repair",
 )
-"""News of the connection. Unlike the match's events, these are not counted or given to `*`."""
+"""Unlike the match's events, these are not counted or given to `*`."""
 RECENT_KEPT = 40
 
 Listener = Callable[[Named], object]
@@ -33,7 +33,7 @@ log = logging.getLogger("hordehost_client")
 class Listeners:
     def __init__(self) -> None:
         self._by_name: dict[str, tuple[Listener, ...]] = dict.fromkeys(
-            ("*", *EVENTS.by_name, *NOTICES), ()
+            ("*", *EVENTS.by_name, *CONNECTION_EVENTS), ()
         )
         self.counts: Counter[str] = Counter()
         self.recent: deque[Named] = deque(maxlen=RECENT_KEPT)
@@ -54,7 +54,7 @@ class Listeners:
         self.recent.append(event)
         _call(self._by_name[event["event"]] + self._by_name["*"], event)
 
-    def notice(self, name: str, /, **fields: object) -> None:
+    def emit(self, name: str, /, **fields: object) -> None:
         if listeners := self._by_name[name]:
             _call(listeners, {"event": name, **fields})
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
 
-from hordehost_client.dialer import Dialer
+from hordehost_client.connector import Connector
 from hordehost_client.errors import RefusedError
 from hordehost_client.socket import Socket
 from hordehost_client.tickets import Ticket
@@ -24,24 +24,24 @@ async def list_rooms(
     **connect_options: Any,
 ) -> list[dict[str, Any]]:
     """Up to 100 public rooms, from all hosts, the best to join first."""
-    dialer = Dialer(url, "", connect_options, lambda reason: None)
-    return list((await dialer.ask_lobby(ListRooms(scenario), ticket, connect_timeout)).rooms)
+    connector = Connector(url, "", connect_options, lambda reason: None)
+    return list((await connector.ask_lobby(ListRooms(scenario), ticket, connect_timeout)).rooms)
 
 
 async def enter(
-    dialer: Dialer,
+    connector: Connector,
     wanted: LobbyMessage,
     ticket: Ticket,
     hello: Callable[[str | None], Awaitable[Hello]],
-    patience_s: float,
+    timeout_s: float,
 ) -> tuple[Socket, Welcome]:
     """Ask the lobby for a room, and join it."""
     tries = QUICK_JOIN_TRIES if isinstance(wanted, QuickJoin) else 1
     while True:
-        found = await dialer.ask_lobby(wanted, ticket, patience_s)
-        dialer.room, tries = found.room, tries - 1
+        found = await connector.ask_lobby(wanted, ticket, timeout_s)
+        connector.room, tries = found.room, tries - 1
         try:
-            return await dialer.dial(partial(hello, found.code), found.url, False, patience_s)
+            return await connector.connect(partial(hello, found.code), found.url, False, timeout_s)
         except RefusedError as error:
             if not tries or error.code not in SEAT_IS_GONE:
                 raise

@@ -33,15 +33,13 @@ class Pilot:
         self.clock = Clock(replica.tick_rate)
         self.corrections: deque[Correction] = deque(maxlen=CORRECTIONS_KEPT)
         """The latest times that `position` jumped. With poses, move the game's player there."""
-        self._history = Interpolator(replica.seats, replica.tick_rate, replica.names)
+        self._interpolator = Interpolator(replica.seats, replica.tick_rate, replica.names)
         self._floor = Floor(mesh, replica.scenario)
         self._movement = movement = replica.latest["movement_changed"][client.seat]
         self._predictor = Predictor(self._floor, replica.scenario, movement)
         self._posing = replica.scenario["players"]["movement"] == "poses"
-        self._pose, self._poses = (
-            self._predictor.position,
-            InputWindow[Pose](replica.scenario, movement),
-        )
+        self._pose = self._predictor.position
+        self._poses = InputWindow[Pose](replica.scenario, movement)
         self._weapons = [weapon["name"] for weapon in replica.scenario["weapons"]]
         self._last_seq, self._ping_at_s = 0, 0.0
         self._on_frame({"ack": 0}, fresh=True)
@@ -67,11 +65,11 @@ class Pilot:
     def look(self) -> dict[int, Named]:
         """The enemies to draw now. Shots are judged against the latest look."""
         self.screen_tick = math.floor(self.clock.screen_tick(self._now()) * TICK_STEPS) / TICK_STEPS
-        return self._history.enemies(self.screen_tick)
+        return self._interpolator.enemies(self.screen_tick)
 
     def teammates(self) -> dict[int, Named]:
         """The other players, as of the latest look."""
-        players = self._history.players(self.screen_tick)
+        players = self._interpolator.players(self.screen_tick)
         return {seat: player for seat, player in players.items() if seat != self._client.seat}
 
     async def steer(self, move: Sequence[float] = (0.0, 0.0), **controls: Any) -> bool:
@@ -128,10 +126,9 @@ class Pilot:
     ) -> dict[str, Any]:
         if weapon is not None and weapon not in self._weapons:
             raise ClientError(f"there is no weapon {weapon!r}; {choices(weapon, self._weapons)}")
-        turn, rise = angle(yaw), angle(pitch)
         equip = 0 if weapon is None else self._weapons.index(weapon) + 1
         buttons = {"fire": bool(fire), "reload": bool(reload), "revive": bool(revive)}
-        return {**self._seen(), "yaw": turn, "pitch": rise, "equip": equip, **buttons}
+        return {**self._seen(), "yaw": angle(yaw), "pitch": angle(pitch), "equip": equip, **buttons}
 
     async def _send(self, command: Input | Pose | Claim) -> None:
         await self._client.send(command)
@@ -142,7 +139,7 @@ class Pilot:
     def _on_frame(self, frame: Named, fresh: bool = False) -> None:
         replica, seat = self._client.replica, self._client.seat
         self.clock.on_frame(replica.tick, self._now())
-        self._history.add(replica.tick, replica.table)
+        self._interpolator.add(replica.tick, replica.table)
         movement = replica.latest.get("movement_changed", {}).get(seat)
         if movement is None:  # The seat has been given up.
             return

@@ -7,6 +7,6 @@ Ticket: TypeAlias = str | Callable[[], str | Awaitable[str]] | None
 """The token itself, or a function, plain or `async`, that gives a fresh one."""
 
 
-async def fresh(ticket: Ticket) -> str | None:
+async def resolve_ticket(ticket: Ticket) -> str | None:
     given = ticket() if callable(ticket) else ticket
     return await given if isinstance(given, Awaitable) else given

@@ -11,7 +11,7 @@ from hordehost_protocol.messages import Reply, Welcome
 INPUTS_KEPT = 512
 
 
-class Outgoing:
+class ResendQueue:
     def __init__(self) -> None:
         self.inputs: deque[Input | Pose] = deque(maxlen=INPUTS_KEPT)
         self.last_input = 0

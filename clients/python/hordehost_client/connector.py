@@ -11,7 +11,7 @@ from picows import WSError, WSHandshakeError, WSInvalidURL
 from hordehost_client.addresses import hosts_and_room
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.socket import Socket
-from hordehost_client.tickets import Ticket, fresh
+from hordehost_client.tickets import Ticket, resolve_ticket
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.messages import (
     Hello,
@@ -32,11 +32,11 @@ NETWORK_ERRORS = (OSError, TimeoutError, WSError)
 _T = TypeVar("_T")
 
 
-class _Failed(Exception):
+class _AttemptFailed(Exception):
     """One attempt. The next may succeed."""
 
 
-class Dialer:
+class Connector:
     def __init__(
         self,
         urls: str | Sequence[str],
@@ -55,22 +55,22 @@ class Dialer:
         self.fallbacks: Sequence[str] = ()
         self._standby: tuple[str, Socket] | None = None
 
-    async def dial(
+    async def connect(
         self,
         hello: Callable[[], Awaitable[Hello]],
         first: str | None,
         redirected: bool,
-        patience_s: float,
+        timeout_s: float,
     ) -> tuple[Socket, Welcome]:
         return await self._try_hosts(
-            lambda url: self._follow(url, hello, redirected and url == first), first, patience_s
+            lambda url: self._follow(url, hello, redirected and url == first), first, timeout_s
         )
 
-    async def ask_lobby(self, message: LobbyMessage, ticket: Ticket, patience_s: float) -> Any:
+    async def ask_lobby(self, message: LobbyMessage, ticket: Ticket, timeout_s: float) -> Any:
         """Returns the `RoomFound` or `RoomList`."""
 
         async def attempt(url: str) -> Any:
-            signed = message._replace(ticket=await fresh(ticket))
+            signed = message._replace(ticket=await resolve_ticket(ticket))
             for redirects in range(REDIRECTS_MAX):
                 answer = await self._ask_once(url, signed._replace(redirects=redirects))
                 if isinstance(answer, Refused):
@@ -80,12 +80,12 @@ class Dialer:
                 if answer.url is None:
                     break
                 url = answer.url
-            raise _Failed(ClientError("no host's lobby answers now"))
+            raise _AttemptFailed(ClientError("no host's lobby answers now"))
 
-        return await self._try_hosts(attempt, None, patience_s)
+        return await self._try_hosts(attempt, None, timeout_s)
 
     async def _ask_once(self, url: str, message: LobbyMessage) -> Any:
-        with _reaching(url):
+        with _attempting(url):
             socket = await self._open(url, "/lobby")
             try:
                 socket.send(message)
@@ -97,7 +97,7 @@ class Dialer:
                 socket.hang_up()
 
     async def _try_hosts(
-        self, attempt: Callable[[str], Awaitable[_T]], first: str | None, patience_s: float
+        self, attempt: Callable[[str], Awaitable[_T]], first: str | None, timeout_s: float
     ) -> _T:
         """Try `first`, then every address that is known, round after round."""
         loop = asyncio.get_running_loop()
@@ -108,11 +108,11 @@ class Dialer:
             for url in dict.fromkeys(urls):
                 try:
                     return await attempt(url)
-                except _Failed as failure:
+                except _AttemptFailed as failure:
                     failures.append(failure.args[0])
             full = all(getattr(why, "code", None) == "at_capacity" for why in failures)
-            if full or loop.time() + pause_s > self._waiting_since + patience_s:
-                # What a host said explains more than that another was not there.
+            if full or loop.time() + pause_s > self._waiting_since + timeout_s:
+                # A refusal says more than a failure to connect, so it is the one to report.
                 raise max(failures, key=lambda why: isinstance(why, RefusedError))
             await asyncio.sleep(pause_s * random.uniform(0.5, 1.0))
             pause_s = min(2 * pause_s, BACKOFF_S[1])
@@ -130,13 +130,13 @@ class Dialer:
             if answer.url is None:
                 break
             url, redirected = answer.url, True
-        raise _Failed(ClientError(f"no host has the room {self.room!r} now"))
+        raise _AttemptFailed(ClientError(f"no host has the room {self.room!r} now"))
 
     async def _ask(self, url: str, hello: Hello) -> tuple[Socket, Welcome | Redirect | Refused]:
         """The socket is left open only with a welcome."""
         socket, answer = None, None
         try:
-            with _reaching(url):
+            with _attempting(url):
                 socket = self._take_standby(url) or await self._open(url, f"/rooms/{self.room}")
                 socket.send(hello)
                 async with asyncio.timeout(WELCOME_TIMEOUT_S):
@@ -190,17 +190,17 @@ def _is_secure(url: str) -> bool:
 
 def _refusal(refused: Refused) -> Exception:
     error = RefusedError(refused.code, refused.reason)
-    return _Failed(error) if refused.retry else error
+    return _AttemptFailed(error) if refused.retry else error
 
 
 @contextmanager
-def _reaching(url: str) -> Iterator[None]:
+def _attempting(url: str) -> Iterator[None]:
     try:
         yield
     except WSInvalidURL:
         raise ClientError(f"{url} is not a ws:// or wss:// address") from None
     except NETWORK_ERRORS as error:
-        raise _Failed(ClientError(f"cannot reach {url}: {_reason(error)}")) from None
+        raise _AttemptFailed(ClientError(f"cannot reach {url}: {_reason(error)}")) from None
 
 
 def _reason(error: Exception) -> str:
