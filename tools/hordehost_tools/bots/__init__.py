@@ -1,1 +1,1 @@
-"""Bots: one brain, played over sockets or offline."""
+"""Bots: the same AI plays over sockets and offline."""

@@ -1,4 +1,4 @@
-"""What bots are up to, live on a terminal and as plain lines elsewhere."""
+"""The bots' progress, live on a terminal and as plain lines elsewhere."""
 
 import asyncio
 import math
@@ -11,7 +11,7 @@ from rich.text import Text
 
 from hordehost_protocol.events import Named
 from hordehost_protocol.replication.replica import Replica
-from hordehost_tools.bots.swarm import Swarm
+from hordehost_tools.bots.pool import BotPool
 from hordehost_world.nav import NavMesh
 
 _PLAIN_INTERVAL_S = 5.0
@@ -36,14 +36,14 @@ async def live(console: Console, draw: Callable[[], RenderableType]) -> AsyncIte
 
 
 @asynccontextmanager
-async def progress(swarm: Swarm, seconds: float, enabled: bool) -> AsyncIterator[None]:
+async def progress(pool: BotPool, seconds: float, enabled: bool) -> AsyncIterator[None]:
     console = Console(stderr=True, quiet=not enabled)
 
     def line() -> Text:
-        now = swarm.summary()
-        connected = sum(bot.client.connected for bot in swarm.bots)
+        now = pool.summary()
+        connected = sum(bot.client.connected for bot in pool.bots)
         return Text(
-            f"{now['seconds']:.0f}/{seconds:.0f} s  {connected}/{len(swarm.bots)} connected  "
+            f"{now['seconds']:.0f}/{seconds:.0f} s  {connected}/{len(pool.bots)} connected  "
             f"{now['killed']} killed  {now['digests']} digests  "
             f"{now['sync_problems']} sync problems  {now['migrations']} migrations  "
             f"{now['errors']} errors"
@@ -65,7 +65,7 @@ async def progress(swarm: Swarm, seconds: float, enabled: bool) -> AsyncIterator
         task.cancel()
 
 
-def narrate(event: Named, replica: Replica) -> Text | None:
+def describe_event(event: Named, replica: Replica) -> Text | None:
     """A line for each event that a spectator would care about."""
     match event["event"]:
         case "wave_started":

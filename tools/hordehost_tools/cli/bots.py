@@ -13,10 +13,10 @@ from hordehost_tools.cli.options import AsJson, ConfigFile, seconds_option, show
 from hordehost_tools.cli.token import PrivateKey, SecretFile, signing_key
 
 if TYPE_CHECKING:
-    from hordehost_tools.bots.swarm import SwarmPlan
+    from hordehost_tools.bots.pool import BotPlan
 
 
-class Manner(StrEnum):
+class BotMode(StrEnum):
     FIGHT = "fight"
     IDLE = "idle"
 
@@ -37,7 +37,7 @@ def bots(
     ] = None,
     code: Annotated[str | None, Option(help="Join the lobby's room that has this code.")] = None,
     scenario: Annotated[str | None, Option(help="Default: the host's first.")] = None,
-    manner: Annotated[Manner, Option("--bots", help="Idle bots only watch.")] = Manner.FIGHT,
+    mode: Annotated[BotMode, Option("--bots", help="Idle bots only watch.")] = BotMode.FIGHT,
     ca: Annotated[
         Path | None, Option("--ca", metavar="PATH", help="Trust these PEM certificates for wss://.")
     ] = None,
@@ -50,7 +50,7 @@ def bots(
     from hordehost_client.addresses import hosts_and_room
     from hordehost_server.daemon import run_loop
     from hordehost_server.room.codes import room_of
-    from hordehost_tools.bots.swarm import SwarmPlan
+    from hordehost_tools.bots.pool import BotPlan
 
     hosts, in_url = hosts_and_room([_websocket_url(url) for url in urls])
     given = room or in_url
@@ -61,9 +61,9 @@ def bots(
     stem = given or f"bots-{secrets.token_hex(2)}"
     names = [stem] if given and rooms == 1 else [f"{stem}-{n + 1}" for n in range(rooms)]
     key = signing_key(config, ticket_secret_file, private_key)
-    fight = manner is Manner.FIGHT
-    plan = SwarmPlan(
-        tuple(hosts), names, players, scenario, fight, events, key=key, authority=ca, code=code
+    fight = mode is BotMode.FIGHT
+    plan = BotPlan(
+        tuple(hosts), names, players, scenario, fight, events, key=key, ca_file=ca, code=code
     )
     summary = run_loop(_run(plan, seconds, progress=not as_json))
     if not summary["clients"] and summary["errors"]:
@@ -80,16 +80,16 @@ def _websocket_url(url: str) -> str:
     return url if "://" in url else f"ws://{url}"
 
 
-async def _run(plan: "SwarmPlan", seconds: float, progress: bool) -> dict[str, Any]:
+async def _run(plan: "BotPlan", seconds: float, progress: bool) -> dict[str, Any]:
     import asyncio
 
     from hordehost_server.daemon import on_stop_signal
     from hordehost_tools.bots import display
-    from hordehost_tools.bots.swarm import Swarm, get_ready
+    from hordehost_tools.bots.pool import BotPool, prepare_process
 
-    get_ready()
-    swarm, stop = Swarm(plan), asyncio.Event()
+    prepare_process()
+    pool, stop = BotPool(plan), asyncio.Event()
     on_stop_signal(stop.set)
-    async with display.progress(swarm, seconds, enabled=progress):
-        await swarm.run(lambda: stop.is_set() or swarm.seconds > seconds)
-    return swarm.summary()
+    async with display.progress(pool, seconds, enabled=progress):
+        await pool.run(lambda: stop.is_set() or pool.seconds > seconds)
+    return pool.summary()

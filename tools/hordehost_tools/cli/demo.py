@@ -40,11 +40,11 @@ def demo(
 ) -> None:
     """Run two hosts with bots, and play beside them in a browser."""
     from hordehost_server.daemon import run_loop
-    from hordehost_tools.demo.show import Programme, run_demo
+    from hordehost_tools.demo.run import DemoOptions, run_demo
 
     once |= as_json and seconds is None
-    programme = Programme(scenario, overrides or [], map_file, players, skill, seconds, once, port)
-    show(run_loop(run_demo(programme, quiet=as_json)), as_json)
+    options = DemoOptions(scenario, overrides or [], map_file, players, skill, seconds, once, port)
+    show(run_loop(run_demo(options, quiet=as_json)), as_json)
 
 
 def console(store: StoreUrl = None, port: ViewerPort = None) -> None:
@@ -53,8 +53,8 @@ def console(store: StoreUrl = None, port: ViewerPort = None) -> None:
 
     from hordehost_server.daemon import on_stop_signal, run_loop
     from hordehost_tools.admin import cluster
+    from hordehost_tools.console.access import pairing_code
     from hordehost_tools.console.app import serving
-    from hordehost_tools.console.door import pairing_code
 
     async def run() -> None:
         code, stop = pairing_code(), asyncio.Event()

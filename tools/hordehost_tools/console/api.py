@@ -30,19 +30,19 @@ class Api:
     def routes(self) -> list[web.RouteDef]:
         room = f"/api/rooms/{{room:{ROOM_NAME}}}"
         return [
-            web.get("/api/overview", _answering(lambda _: self._cluster.overview())),
-            web.get(room, _answering(self._inspect)),
+            web.get("/api/overview", _json_handler(lambda _: self._cluster.overview())),
+            web.get(room, _json_handler(self._inspect)),
             web.get(f"{room}/decisions", self._decisions),
-            web.post(f"{room}/{{action:control|migrate}}", _answering(self._pass_on)),
-            web.post(f"{room}/way-in", _answering(self._way_in)),
-            web.post(f"{room}/kill", _answering(self._kill_host)),
+            web.post(f"{room}/{{action:control|migrate}}", _json_handler(self._proxy)),
+            web.post(f"{room}/join-info", _json_handler(self._join_info)),
+            web.post(f"{room}/kill", _json_handler(self._kill_host)),
         ]
 
     async def _inspect(self, request: web.Request) -> Json:
         room = request.match_info["room"]
         return await self._cluster.call(await self._cluster.host_of(room), f"/rooms/{room}")
 
-    async def _pass_on(self, request: web.Request) -> Json:
+    async def _proxy(self, request: web.Request) -> Json:
         room, action = request.match_info["room"], request.match_info["action"]
         try:
             body = await request.json()
@@ -53,7 +53,7 @@ class Api:
         host = await self._cluster.host_of(room)
         return await self._cluster.call(host, f"/rooms/{room}/{action}", body)
 
-    async def _way_in(self, request: web.Request) -> Json:
+    async def _join_info(self, request: web.Request) -> Json:
         """The host to ask for a room, which may be a new one, and a ticket and code to enter it."""
         room, hosts = request.match_info["room"], await self._cluster.hosts()
         if not hosts:
@@ -91,7 +91,7 @@ class Api:
         return response
 
 
-def _answering(work: Callable[[web.Request], Awaitable[Json]]) -> Handler:
+def _json_handler(work: Callable[[web.Request], Awaitable[Json]]) -> Handler:
     """A failure has the status 200 too: one is routine while a room moves, and browsers log all."""
 
     async def handle(request: web.Request) -> web.Response:

@@ -9,8 +9,8 @@ from aiohttp import web
 from hordehost_protocol.codecs import CLIENT_MESSAGE_BYTES_MAX
 from hordehost_server.net.listener import cannot_listen
 from hordehost_tools.admin import Cluster
+from hordehost_tools.console.access import ADDRESS, access_middleware
 from hordehost_tools.console.api import Api, Kill
-from hordehost_tools.console.door import ADDRESS, doorkeeper
 from hordehost_tools.console.relay import Relay
 from hordehost_web import asset
 
@@ -31,7 +31,7 @@ async def serving(
         http = await stack.enter_async_context(aiohttp.ClientSession(timeout=timeout))
         relay = Relay(cluster, http)
         app = web.Application(
-            middlewares=[doorkeeper(code)], client_max_size=CLIENT_MESSAGE_BYTES_MAX
+            middlewares=[access_middleware(code)], client_max_size=CLIENT_MESSAGE_BYTES_MAX
         )
         app.add_routes(Api(cluster, kill).routes())
         app.router.add_get("/relay/socket", relay.socket)

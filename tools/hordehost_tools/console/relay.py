@@ -31,7 +31,7 @@ class Relay:
         with suppress(aiohttp.ClientError, ConnectionError, TimeoutError, UserError):
             url, protocols = await self._target(request), [page.ws_protocol or MSGPACK]
             async with self._http.ws_connect(url, protocols=protocols, max_msg_size=0) as host:
-                await asyncio.gather(_carry(page, host), _carry(host, page))
+                await asyncio.gather(_forward(page, host), _forward(host, page))
         await page.close(code=aiohttp.WSCloseCode.TRY_AGAIN_LATER)
         return page
 
@@ -52,7 +52,7 @@ class Relay:
         return f"http{wanted[1]}{wanted[2]}"
 
 
-async def _carry(source: _Socket, sink: _Socket) -> None:
+async def _forward(source: _Socket, sink: _Socket) -> None:
     with suppress(ConnectionError):
         async for message in source:
             if message.type is aiohttp.WSMsgType.BINARY:

@@ -17,12 +17,12 @@ from hordehost_tools.admin import Cluster
 NAMES = ("alpha", "beta")
 DOWNTIME_S = 1.5
 """How long a killed host stays down after its lease, so that the other recovers the room."""
-_LOOK_S = 0.05
+_POLL_S = 0.05
 
 Load = Callable[[], Loaded]
 
 
-class Hosts:
+class DemoHosts:
     def __init__(self, shared: HostSettings, load: Load, cluster: Cluster) -> None:
         self._load, self._cluster = load, cluster
         self._settings = {
@@ -35,26 +35,26 @@ class Hosts:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        keepers = [asyncio.create_task(self._keep(name)) for name in NAMES]
+        tasks = [asyncio.create_task(self._supervise(name)) for name in NAMES]
         try:
             while len(self._serving) < len(NAMES):
-                for ended in (await asyncio.wait(keepers, timeout=_LOOK_S))[0]:
+                for ended in (await asyncio.wait(tasks, timeout=_POLL_S))[0]:
                     ended.result()
             yield
         finally:
-            for keeper in keepers:
-                keeper.cancel()
-            await asyncio.gather(*keepers, return_exceptions=True)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     async def kill(self, name: str) -> None:
         """As `kill -9` does."""
         if len(self._serving) < len(NAMES):
-            await asyncio.sleep(4 * _LOOK_S)  # The page may have seen the other come back first.
+            await asyncio.sleep(4 * _POLL_S)  # The page may have seen the other come back first.
         if down := [each for each in NAMES if each not in self._serving]:
             raise UserError(f"wait until {down[0]} is back")
         self._serving.pop(name).kill()
 
-    async def _keep(self, name: str) -> None:
+    async def _supervise(self, name: str) -> None:
         """Run one host, and another in its place whenever it ends."""
         while True:
             known = {host.id for host in await self._cluster.hosts()}
@@ -66,7 +66,7 @@ class Hosts:
                 await self._wait_for(name, process, known)
                 self._serving[name] = process
                 while process.is_alive():
-                    await asyncio.sleep(_LOOK_S)
+                    await asyncio.sleep(_POLL_S)
             finally:
                 self._serving.pop(name, None)
                 process.kill()  # The store is about to go, so there is nothing to hand off.
@@ -78,7 +78,7 @@ class Hosts:
         while not any(h.name == name and h.id not in known for h in await self._cluster.hosts()):
             if not process.is_alive():
                 raise UserError(f"the host {name} could not start")
-            await asyncio.sleep(_LOOK_S)
+            await asyncio.sleep(_POLL_S)
 
 
 def _free_ports(count: int) -> list[int]:

@@ -18,7 +18,7 @@ def pairing_code() -> str:
     return "-".join("".join(secrets.choice(_UNAMBIGUOUS) for _ in range(4)) for _ in range(3))
 
 
-def doorkeeper(code: str | None) -> Middleware:
+def access_middleware(code: str | None) -> Middleware:
     """The code travels in a header, since a cookie would go to every port of this machine."""
 
     @web.middleware
@@ -44,8 +44,8 @@ def _is_api(request: web.Request) -> bool:
 
 def _is_paired(request: web.Request, code: str) -> bool:
     given = request.headers.get("Authorization", "").removeprefix("Bearer ")
-    return hmac.compare_digest(_as_typed(given), _as_typed(code))
+    return hmac.compare_digest(_normalised(given), _normalised(code))
 
 
-def _as_typed(code: str) -> bytes:
+def _normalised(code: str) -> bytes:
     return code.upper().replace("-", "").replace(" ", "").encode(errors="replace")

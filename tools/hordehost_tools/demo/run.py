@@ -19,26 +19,26 @@ from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
 from hordehost_server import compiling, daemon, logs
+from hordehost_server.config import load_settings
 from hordehost_server.settings import HostSettings
 from hordehost_server.store import open_store
 from hordehost_tools.admin import Cluster, cluster
 from hordehost_tools.bots import display
+from hordehost_tools.bots.pool import BotPlan, BotPool, prepare_process
 from hordehost_tools.bots.skills import skill_named
-from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
-from hordehost_tools.cli.options import host_settings
 from hordehost_tools.console.app import serving
 from hordehost_tools.demo import horde
-from hordehost_tools.demo.hosts import Hosts
+from hordehost_tools.demo.hosts import DemoHosts
 
 ROOM = "demo"
 GUEST_SEATS = 4
 """Kept beside the bots' seats, for people."""
 INTERVAL_S = 3.0
 """Between the last wave and the first again."""
-_LOOK_S = 0.25
+_POLL_S = 0.25
 
 
-class Programme(NamedTuple):
+class DemoOptions(NamedTuple):
     scenario: str
     overrides: list[str]
     map_file: Path | None
@@ -62,40 +62,40 @@ class Programme(NamedTuple):
         return load_scenario(self.scenario, [f"players.seats={seats}", *overrides], self.map_file)
 
 
-async def run_demo(programme: Programme, quiet: bool) -> dict[str, Any]:
-    skill_named(programme.skill)
-    loaded = programme.load()
+async def run_demo(options: DemoOptions, quiet: bool) -> dict[str, Any]:
+    skill_named(options.skill)
+    loaded = options.load()
     logs.configure(logging.WARNING)
     terminal = Console(quiet=quiet, highlight=False, soft_wrap=True)
     async with AsyncExitStack() as stack:
         with terminal.status("Getting ready"), compiling.progress(terminal.print):
-            # asyncio's way with Ctrl-C would wait for the compile.
-            orderly = signal.signal(signal.SIGINT, signal.default_int_handler)
+            # asyncio's own SIGINT handler would wait for the compile to finish.
+            previous = signal.signal(signal.SIGINT, signal.default_int_handler)
             # Compiled here, once, and not by both hosts at the same time.
-            (stage,) = daemon.prepare(lambda: [loaded.compiled()])
-            get_ready()
-            signal.signal(signal.SIGINT, orderly)
+            (compiled,) = daemon.prepare(lambda: [loaded.compiled()])
+            prepare_process()
+            signal.signal(signal.SIGINT, previous)
             settings = await _private_settings(stack)
             admin = await stack.enter_async_context(cluster(settings))
-            hosts = Hosts(settings, programme.load, admin)
+            hosts = DemoHosts(settings, options.load, admin)
             viewer = await stack.enter_async_context(
-                serving(admin, programme.port, code=None, kill=hosts.kill)
+                serving(admin, options.port, code=None, kill=hosts.kill)
             )
             await stack.enter_async_context(hosts.running())
-        bots = min(programme.bots, stage.scenario.players.seats)
-        swarm = Swarm(SwarmPlan(hosts.urls, [ROOM], bots, skill=programme.skill))
-        show = _Show(swarm, stage, terminal, f"{viewer}?room={ROOM}")
-        daemon.on_stop_signal(show.stop.set)
+        bots = min(options.bots, compiled.scenario.players.seats)
+        pool = BotPool(BotPlan(hosts.urls, [ROOM], bots, skill=options.skill))
+        demo = _Demo(pool, compiled, terminal, f"{viewer}?room={ROOM}")
+        daemon.on_stop_signal(demo.stop.set)
         if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
             # Closing its terminal must not leave the store behind.
-            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, show.stop.set)
-        if not programme.once:
-            stack.callback(asyncio.create_task(show.repeat(admin)).cancel)
-        if programme.has_a_horde:
-            stack.callback(asyncio.create_task(show.welcome(admin)).cancel)
-        async with display.live(terminal, show.draw):
-            await swarm.run(lambda: show.is_over(programme))
-    return {**swarm.summary(), "waves": show.waves}
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, demo.stop.set)
+        if not options.once:
+            stack.callback(asyncio.create_task(demo.repeat(admin)).cancel)
+        if options.has_a_horde:
+            stack.callback(asyncio.create_task(demo.start_horde_on_join(admin)).cancel)
+        async with display.live(terminal, demo.draw):
+            await pool.run(lambda: demo.is_over(options))
+    return {**pool.summary(), "waves": demo.waves}
 
 
 async def _private_settings(stack: AsyncExitStack) -> HostSettings:
@@ -105,7 +105,7 @@ async def _private_settings(stack: AsyncExitStack) -> HostSettings:
     store = open_store(url)
     await store.check(durable=False)
     await store.close()
-    return HostSettings.model_construct(store=SecretStr(url), lease=host_settings().lease)
+    return HostSettings.model_construct(store=SecretStr(url), lease=load_settings({}).lease)
 
 
 async def _control(admin: Cluster, action: str, **args: object) -> None:
@@ -113,18 +113,18 @@ async def _control(admin: Cluster, action: str, **args: object) -> None:
     await admin.call(await admin.host_of(ROOM), f"/rooms/{ROOM}/control", request)
 
 
-class _Show:
+class _Demo:
     def __init__(
-        self, swarm: Swarm, stage: CompiledScenario, terminal: Console, viewer: str
+        self, pool: BotPool, compiled: CompiledScenario, terminal: Console, viewer: str
     ) -> None:
-        self._swarm, self._client, self._terminal = swarm, swarm.bots[0].client, terminal
-        self._scenario = stage.scenario
-        self._invitation = Text.assemble("Play or watch at ", (viewer, "bold underline"))
+        self._pool, self._client, self._terminal = pool, pool.bots[0].client, terminal
+        self._scenario = compiled.scenario
+        self._viewer_line = Text.assemble("Play or watch at ", (viewer, "bold underline"))
         self._done: set[str] = set()
         self._epoch = 0
-        starts = stage.places.starts
+        starts = compiled.places.starts
         centre = [sum(axis) / len(starts) for axis in [*zip(*starts, strict=True)][1:]]
-        self._map = display.TextMap(stage.mesh, centre)
+        self._map = display.TextMap(compiled.mesh, centre)
         self.waves: list[int] = []
         self.stop = asyncio.Event()
         self._client.on("*", self._on_event)
@@ -134,15 +134,15 @@ class _Show:
         """The address is given only once there is a room behind it."""
         client, say = self._client, self._terminal.print
         if not self._epoch:
-            url = f"{self._swarm.plan.urls[0]}/rooms/{ROOM}"
-            say(Text(f"{len(self._swarm.bots)} bots are playing {self._scenario.name} at {url}"))
-            say(self._invitation)
+            url = f"{self._pool.plan.urls[0]}/rooms/{ROOM}"
+            say(Text(f"{len(self._pool.bots)} bots are playing {self._scenario.name} at {url}"))
+            say(self._viewer_line)
         elif client.epoch != self._epoch:
             say(Text(f"the room moved to {client.host}"))
         self._epoch = client.epoch
 
     def _on_event(self, event: Named) -> None:
-        if line := display.narrate(event, self._client.replica):
+        if line := display.describe_event(event, self._client.replica):
             self._terminal.print(line)
         if event["event"] == "wave_started":
             self.waves.append(event["total"])
@@ -154,7 +154,7 @@ class _Show:
         return len(self._done) == len(self._scenario.directors)
 
     async def repeat(self, admin: Cluster) -> None:
-        """Start the spawners again whenever all are done. Rounds see to that themselves."""
+        """Start the spawners again whenever all are done. A scenario with rounds does so itself."""
         while not self._scenario.rounds:
             was_done = self._is_done
             await asyncio.sleep(INTERVAL_S)
@@ -162,21 +162,21 @@ class _Show:
                 for spawner in sorted(self._done) if was_done and self._is_done else ():
                     await _control(admin, "start", spawner=spawner)
 
-    async def welcome(self, admin: Cluster) -> None:
-        """Let the horde in when the first person takes a seat."""
+    async def start_horde_on_join(self, admin: Cluster) -> None:
+        """Start the larger waves of `horde.py` when the first person takes a seat."""
         while True:
-            await asyncio.sleep(_LOOK_S)
-            if self._epoch and len(self._client.replica.players) > len(self._swarm.bots):
+            await asyncio.sleep(_POLL_S)
+            if self._epoch and len(self._client.replica.players) > len(self._pool.bots):
                 with suppress(UserError):
                     await _control(admin, "set_waves", waves=horde.WAVES)
                     await _control(admin, "start")
                     return
 
-    def is_over(self, programme: Programme) -> bool:
-        is_late = programme.seconds is not None and self._swarm.seconds > programme.seconds
-        return self.stop.is_set() or is_late or (programme.once and self._is_done)
+    def is_over(self, options: DemoOptions) -> bool:
+        is_late = options.seconds is not None and self._pool.seconds > options.seconds
+        return self.stop.is_set() or is_late or (options.once and self._is_done)
 
     def draw(self) -> RenderableType:
-        if not (self._terminal.is_terminal and self._swarm.bots[0].joined):
+        if not (self._terminal.is_terminal and self._pool.bots[0].joined):
             return ""
-        return Group(self._map.draw(self._client.replica), self._invitation + ". Ctrl-C stops.")
+        return Group(self._map.draw(self._client.replica), self._viewer_line + ". Ctrl-C stops.")

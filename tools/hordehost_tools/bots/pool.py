@@ -19,7 +19,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
 from hordehost_server.daemon import raise_file_limit
 from hordehost_server.net.tickets import Key, Ticket
-from hordehost_tools.bots.brain import Brain, rehearse
+from hordehost_tools.bots.controller import BotController, warm_up
 from hordehost_tools.bots.skills import DEFAULT_SKILL
 from hordehost_world.nav import Level, NavMesh
 
@@ -28,7 +28,7 @@ TICKET_S = 300
 
 
 @dataclass(frozen=True)
-class SwarmPlan:
+class BotPlan:
     urls: Sequence[str]
     rooms: Sequence[str]
     players: int
@@ -38,33 +38,33 @@ class SwarmPlan:
     seed: int = 1
     key: Key | None = None
     """What signs the bots' tickets."""
-    authority: Path | None = None
+    ca_file: Path | None = None
     """Certificates to trust instead of the system's."""
     skill: str = DEFAULT_SKILL
     code: str | None = None
     """Of the only room, if the lobby opened it."""
 
 
-def get_ready() -> None:
+def prepare_process() -> None:
     """Prepare this process for many bots, so that none stalls once it is in a room."""
     raise_file_limit()
-    rehearse()
+    warm_up()
     gc.freeze()
 
 
-def _tls_options(plan: SwarmPlan) -> dict[str, Any]:
+def _tls_options(plan: BotPlan) -> dict[str, Any]:
     """One context for all, since loading the system's certificates takes longer than a tick."""
     secure = [url.startswith("wss://") for url in plan.urls]
     if not all(secure):
-        if any(secure) or plan.authority:
+        if any(secure) or plan.ca_file:
             raise UserError("with --ca or any wss:// address, every address must be wss://")
         return {}
     try:
-        return {"ssl": ssl.create_default_context(cafile=plan.authority)}
+        return {"ssl": ssl.create_default_context(cafile=plan.ca_file)}
     except ssl.SSLError:
-        raise UserError(f"{plan.authority} has no certificate in PEM form") from None
+        raise UserError(f"{plan.ca_file} has no certificate in PEM form") from None
     except OSError as error:
-        raise UserError(f"cannot read {plan.authority}: {error.strerror}") from None
+        raise UserError(f"cannot read {plan.ca_file}: {error.strerror}") from None
 
 
 class Bot:
@@ -74,7 +74,7 @@ class Bot:
         self.joined = False
         self.max_pause_s = 0.0
         self.migration_pauses_s: list[float] = []
-        self.notices: Counter[str] = Counter()
+        self.connection_events: Counter[str] = Counter()
         self._frame_at: float | None = None
         self._migrated = False
         for name in ("frame", "snapshot"):
@@ -84,9 +84,9 @@ class Bot:
         for name in ("*", "rewound", "events_lost") if log else ():
             client.on(name, lambda event: print(json.dumps(event), file=log))
 
-    def _count(self, notice: Named) -> None:
-        self.notices[notice["event"]] += 1
-        self._migrated |= notice["event"] == "migrated"
+    def _count(self, event: Named) -> None:
+        self.connection_events[event["event"]] += 1
+        self._migrated |= event["event"] == "migrated"
 
     def _time_frame(self, _: Named) -> None:
         """A pause is the time between two frames, so the shortest is one tick."""
@@ -98,8 +98,8 @@ class Bot:
             self.migration_pauses_s.append(pause_s)
 
 
-class Swarm:
-    def __init__(self, plan: SwarmPlan) -> None:
+class BotPool:
+    def __init__(self, plan: BotPlan) -> None:
         self.plan = plan
         self.bots: list[Bot] = []
         self._meshes: dict[str, Level] = {}
@@ -163,7 +163,8 @@ class Swarm:
         try:
             async with self._joining:
                 # If the first to try could not get in, the others need not each wait to find out.
-                if (failed := self._first_error()) and not any(b.joined for b in self.bots):
+                failed = next((b.error for b in self.bots if b.error), None)
+                if failed and not any(b.joined for b in self.bots):
                     raise ClientError(failed)
                 await client.connect()
             bot.joined = True
@@ -171,15 +172,14 @@ class Swarm:
                 while True:
                     await client.next_frame()
             mesh, plan = await self._mesh(client), self.plan
-            brain = Brain(mesh, client.replica.scenario, client.seat, plan.seed, plan.skill)
+            controller = BotController(
+                mesh, client.replica.scenario, client.seat, plan.seed, plan.skill
+            )
             while True:
                 await client.next_frame()
-                await client.send(brain.play(client.replica))
+                await client.send(controller.play(client.replica))
         except ClientError as error:
             bot.error = str(error)
-
-    def _first_error(self) -> str | None:
-        return next((bot.error for bot in self.bots if bot.error), None)
 
     async def _mesh(self, client: Client) -> Level:
         scenario = client.replica.scenario
@@ -202,12 +202,12 @@ class Swarm:
     def summary(self) -> dict[str, Any]:
         bots = self.bots
         joined = sum(bot.joined for bot in bots)
-        notices = sum((bot.notices for bot in bots), Counter[str]())
+        connection_events = sum((bot.connection_events for bot in bots), Counter[str]())
         errors = Counter(bot.error for bot in bots if bot.error)
-        if notices["events_lost"]:
-            errors["events were lost"] = notices["events_lost"]
+        if connection_events["events_lost"]:
+            errors["events were lost"] = connection_events["events_lost"]
         received = self._bytes() - self._bytes_before if self._began else 0
-        # One bot speaks for each room, since all get the same events.
+        # Events are counted from one bot in each room, since all get the same ones.
         events = sum((bot.client.event_counts for bot in bots if bot.number == 0), Counter[str]())
         return {
             "clients": joined,
@@ -215,9 +215,9 @@ class Swarm:
             "seconds": round(self.seconds, 1),
             "digests": sum(bot.client.digests for bot in bots),
             "sync_problems": sum(bot.client.sync_report.total for bot in bots),
-            "migrations": notices["migrated"],
-            "reconnects": notices["disconnected"],
-            "rewinds": notices["rewound"],
+            "migrations": connection_events["migrated"],
+            "reconnects": connection_events["disconnected"],
+            "rewinds": connection_events["rewound"],
             "max_pause_ms": round(1000 * max(bot.max_pause_s for bot in bots), 1),
             "bytes_per_s_per_client": round(received / max(self.seconds * joined, 1e-9)),
             "spawned": events["spawned"],

@@ -14,24 +14,24 @@ from hordehost_protocol.events import Named
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import to_cm
-from hordehost_tools.bots import tactics
-from hordehost_tools.bots.arms import Kit, arms_of
+from hordehost_tools.bots import ai
 from hordehost_tools.bots.skills import DEFAULT_SKILL, skill_named
+from hordehost_tools.bots.weapons import Inventory, weapon_stats
 from hordehost_world.exact import direction
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Door, Level, NavMesh, Spot, from_outline
 
-STROLL_M = 7.0
+WANDER_M = 7.0
 REPLAN_S = 0.5
 STATUSES = ("weapon_changed", "movement_changed")
-"""The events of its own seat that a bot must hear."""
+"""The events of its own seat that a bot must be given."""
 
 _STALE = 2**31 - 1
-_think = unchecked(tactics.think)
+_think = unchecked(ai.think)
 
 
-class Squad:
-    """The bots of one match. They shoot, dodge, back off, revive, hunt, and else stroll."""
+class TeamController:
+    """The bots of one match. They shoot, dodge, back off, revive, hunt, and else wander."""
 
     def __init__(
         self,
@@ -46,21 +46,21 @@ class Squad:
         self._doors, self._middles_m = list(scenario["doors"]), _middles_m(scenario)
         self._streams = [Stream.named(seed, f"bot/{seat}") for seat in seats]
         self._homes: dict[int, Spot] = {}
-        self._marks = np.zeros(0, tactics.MARK)
-        self._acts = np.zeros((len(seats), tactics.ACT_COLUMNS), np.int32)
-        self._minds = minds = np.zeros(len(seats), tactics.MIND)
-        knack, players = skill_named(skill), scenario["players"]
-        minds["seat"], minds["seed"] = seats, [stream.fork() for stream in self._streams]
-        minds["reaction_ticks"] = round(knack.reaction_s * scenario["tick_rate"])
-        minds["aim_error_turns"] = knack.aim_error_deg / 360
-        minds["flee_m"], minds["pace"] = knack.flee_m, knack.pace
-        minds["dodge_chance"] = knack.dodge_chance
-        minds["step_m"] = players["speed"] / scenario["tick_rate"]
-        minds["revive_m"] = players["downed"]["revive_range"] if players["downed"] else 0.0
-        minds["poses"] = self._poses = players["movement"] == "poses"
-        self._tick_rate, self._arms = scenario["tick_rate"], arms_of(scenario)
+        self._telegraphs = np.zeros(0, ai.TELEGRAPH)
+        self._controls = np.zeros((len(seats), ai.CONTROL_COLUMNS), np.int32)
+        self._bots = bots = np.zeros(len(seats), ai.BOT)
+        traits, players = skill_named(skill), scenario["players"]
+        bots["seat"], bots["seed"] = seats, [stream.fork() for stream in self._streams]
+        bots["reaction_ticks"] = round(traits.reaction_s * scenario["tick_rate"])
+        bots["aim_error_turns"] = traits.aim_error_deg / 360
+        bots["flee_m"], bots["pace"] = traits.flee_m, traits.pace
+        bots["dodge_chance"] = traits.dodge_chance
+        bots["step_m"] = players["speed"] / scenario["tick_rate"]
+        bots["revive_m"] = players["downed"]["revive_range"] if players["downed"] else 0.0
+        bots["poses"] = self._poses = players["movement"] == "poses"
+        self._tick_rate, self._weapons = scenario["tick_rate"], weapon_stats(scenario)
         self._indexes = {seat: index for index, seat in enumerate(seats)}
-        self._kits = [Kit(scenario, self._arms, mind) for mind in minds]
+        self._inventories = [Inventory(scenario, self._weapons, bot) for bot in bots]
         self._placements = [0] * len(seats)
 
     def see_doors(self, doors: Mapping[str, bool]) -> None:
@@ -69,59 +69,59 @@ class Squad:
             shut = (number for number, door in enumerate(self._doors) if not doors[door])
             self._mesh = self._mesh.shutting(shut)
 
-    def see_marks(self, telegraphs: Mapping[int, Named]) -> None:
-        """Learn the `telegraphed` event of each mark that shows."""
-        self._marks = np.array([_mark(event) for event in telegraphs.values()], tactics.MARK)
+    def see_telegraphs(self, telegraphs: Mapping[int, Named]) -> None:
+        """Learn the `telegraphed` event of each telegraph that is showing."""
+        self._telegraphs = np.array([*map(_telegraph_row, telegraphs.values())], ai.TELEGRAPH)
 
     def see_status(self, status: Named, tick: int) -> None:
         """Learn one of `STATUSES`."""
         if (index := self._indexes.get(status["seat"])) is None:
             return
         if status["event"] == "weapon_changed":
-            self._kits[index].see(status, tick)
+            self._inventories[index].see(status, tick)
             return
-        self._minds[index]["step_m"] = status["speed"] / self._tick_rate
+        self._bots[index]["step_m"] = status["speed"] / self._tick_rate
         if status["placement"] != self._placements[index]:
-            self._placements[index], self._minds[index]["placed"] = status["placement"], 0
+            self._placements[index], self._bots[index]["placed"] = status["placement"], 0
 
     def decide(self, table: state.Table, tick: int) -> list[Input] | list[Pose]:
         """Each bot's command for the next tick, with the tick as its `seq`."""
-        minds, known = self._minds, (self._middles_m, self._arms, self._marks)
-        if _think(self._mesh.ground, table, self._seats, *known, minds, self._acts, tick):
-            for index in minds["lost"].nonzero()[0].tolist():
+        bots, known = self._bots, (self._middles_m, self._weapons, self._telegraphs)
+        if _think(self._mesh.ground, table, self._seats, *known, bots, self._controls, tick):
+            for index in bots["needs_path"].nonzero()[0].tolist():
                 self._plan(table, index, tick)
         inputs = [
             Input(tick, tick, x, z, yaw, fire == 1, pitch, 0, equip, reload == 1, revive == 1)
-            for x, z, yaw, fire, pitch, equip, reload, revive in self._acts.tolist()
+            for x, z, yaw, fire, pitch, equip, reload, revive in self._controls.tolist()
         ]
         return self._as_poses(inputs) if self._poses else inputs
 
     def _as_poses(self, inputs: list[Input]) -> list[Pose]:
-        places = self._minds[["placed", "x", "y", "z"]].tolist()
-        # One who is not up has no place of its own, which a stale placement tells the host.
+        places = self._bots[["placed", "x", "y", "z"]].tolist()
+        # A dead or downed bot has no valid position. A stale placement makes the host ignore it.
         return [
             Pose(each.seq, to_cm(*at), placement if placed else _STALE, each.tick, *each[4:])
             for each, (placed, *at), placement in zip(inputs, places, self._placements, strict=True)
         ]
 
     def _plan(self, table: state.Table, index: int, tick: int) -> None:
-        mesh, mind = self._mesh, self._minds[index]
-        here = Spot(*tactics.stand(mesh.ground, table, int(mind["seat"])))
+        mesh, bot = self._mesh, self._bots[index]
+        here = Spot(*ai.locate(mesh.ground, table, int(bot["seat"])))
         home = self._homes.setdefault(index, here)
-        if (quarry := int(mind["quarry"])) != tactics.NONE:
-            goal = tactics.stand(mesh.ground, table, quarry)[1:]
+        if (goal_row := int(bot["goal_row"])) != ai.NONE:
+            goal = ai.locate(mesh.ground, table, goal_row)[1:]
         else:
             dx, dz = direction(self._streams[index].random())
-            goal = (home.x + dx * STROLL_M, home.y, home.z + dz * STROLL_M)
+            goal = (home.x + dx * WANDER_M, home.y, home.z + dz * WANDER_M)
         spot = mesh.nearest(goal, island=mesh.island(here))
         route = mesh.path(here, spot, links=False) if spot else None
-        corners = route.points[1 : 1 + tactics.CORNERS_MAX][::-1] if route else []
+        corners = route.points[1 : 1 + ai.CORNERS_MAX][::-1] if route else []
         for place, (x, _, z) in enumerate(corners):
-            mind["corner_x"][place], mind["corner_z"][place] = x, z
-        mind["corners"], mind["replan_tick"] = len(corners), tick + self._replan_ticks
+            bot["corner_x"][place], bot["corner_z"][place] = x, z
+        bot["corners"], bot["replan_tick"] = len(corners), tick + self._replan_ticks
 
 
-class Brain(Squad):
+class BotController(TeamController):
     """One bot that plays over a socket."""
 
     def __init__(
@@ -134,19 +134,19 @@ class Brain(Squad):
     ) -> None:
         super().__init__(mesh, scenario, [seat], seed, skill)
         self._seat, self._seq = seat, -1
-        self._heard: dict[str, Named] = {}
+        self._statuses: dict[str, Named] = {}
 
     def play(self, replica: Replica) -> Input | Pose:
         """The command for the next tick. Its `seq` is the client's to set."""
         if replica.seq != self._seq:  # Only an event changes these.
             self._seq = replica.seq or 0
             self.see_doors(replica.doors)
-            if replica.telegraphs or len(self._marks):
-                self.see_marks(replica.telegraphs)
+            if replica.telegraphs or len(self._telegraphs):
+                self.see_telegraphs(replica.telegraphs)
             for name in STATUSES:
                 status = replica.latest.get(name, {}).get(self._seat)
-                if status and status is not self._heard.get(name):
-                    self._heard[name] = status
+                if status and status is not self._statuses.get(name):
+                    self._statuses[name] = status
                     self.see_status(status, replica.tick)
         return self.decide(replica.table, replica.tick)[0]
 
@@ -159,13 +159,13 @@ def _middles_m(scenario: Mapping[str, Any]) -> Array:
     return middles_m
 
 
-def _mark(event: Named) -> tuple[float, ...]:
+def _telegraph_row(event: Named) -> tuple[float, ...]:
     (x0, _, z0), (x1, _, z1) = event["start" if event["line"] else "position"], event["position"]
     return x0, z0, x1, z1, event["radius"], event.get("tick", 0)
 
 
-def rehearse() -> None:
-    """Compile a brain's kernels now, and not while a host waits for the bot."""
+def warm_up() -> None:
+    """Compile the bots' kernels now, and not while a host waits for the bot."""
     mesh = NavMesh.from_bytes(
         from_outline(
             [(0, 0), (9, 0), (9, 9), (0, 9)], [[(4, 2), (5, 2), (5, 7), (4, 7)]]
@@ -183,5 +183,5 @@ def rehearse() -> None:
     }
     table = np.zeros((2, state.COLUMNS), np.int32)
     table[:, state.ID], table[:, state.X], table[:, state.Z] = 1, (100, 800), 400
-    Squad(level, scenario, [0], 0).decide(table, 0)
+    TeamController(level, scenario, [0], 0).decide(table, 0)
     direction(Stream().random())
