@@ -24,9 +24,9 @@ def through(checks, method, messages):
 
 
 def bodies(described):
-    """In a fixed order, and with states spelled alike."""
-    spelled = [{**body, "state": body["state"].replace("_", "").lower()} for body in described]
-    return sorted(spelled, key=lambda body: body.get("id") or body["seat"])
+    """In a fixed order, and with states normalised alike."""
+    normalised = [{**body, "state": body["state"].replace("_", "").lower()} for body in described]
+    return sorted(normalised, key=lambda body: body.get("id") or body["seat"])
 
 
 def test_the_generated_files_are_up_to_date():
@@ -34,6 +34,12 @@ def test_the_generated_files_are_up_to_date():
 
     assert {path: (ROOT / path).read_text("utf-8") for path in files} == files, "run `make docs`"
     assert {path.relative_to(ROOT) for path in PACKAGE.rglob("*.meta")} <= set(files)
+
+
+def test_no_two_assets_share_a_guid():
+    guids = [re.search(r"guid: \w+", meta.read_text())[0] for meta in PACKAGE.rglob("*.meta")]
+
+    assert len(guids) == len(set(guids))
 
 
 @pytest.mark.parametrize("rule", RULES)

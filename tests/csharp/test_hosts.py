@@ -59,8 +59,8 @@ async def test_three_languages_agree_on_every_event_through_a_hand_off_and_a_kil
     first, *_ = await site.cluster(3, BUSY)
     url = f"{first.url}/rooms/r"
 
-    async with python_bots(first, "r", 2, tmp_path) as swarm:
-        watcher = swarm.bots[0].client
+    async with python_bots(first, "r", 2, tmp_path) as pool:
+        watcher = pool.bots[0].client
         with NodeBot(tmp_path, url, "Node") as node:
             await node.hears(1)
             with CSharpBot(tmp_path, url, program) as sharp:
@@ -75,10 +75,10 @@ async def test_three_languages_agree_on_every_event_through_a_hand_off_and_a_kil
                 await sharp.hears(20)
                 summary = await sharp.leave()
                 await until(lambda: any(event["event"] == "player_left" for event in node.events))
-        await until(lambda: all(bot.client.event_counts["player_left"] for bot in swarm.bots))
+        await until(lambda: all(bot.client.event_counts["player_left"] for bot in pool.bots))
 
     heard = sharp.events
-    assert swarm.summary()["errors"] == 0
+    assert pool.summary()["errors"] == 0
     assert (summary["error"], summary["migrations"] >= 2) == (None, True)
     assert not any(summary["report"]["counts"].values())
     assert any(e["event"] == "fired" and e["seat"] == summary["seat"] for e in heard)

@@ -4,29 +4,29 @@ using System.Security.Cryptography;
 namespace Hordehost
 {
     // What the client says to each new socket, and what it makes of the host's messages.
-    public sealed partial class Client : ICaller
+    public sealed partial class Client : IMessageHandler
     {
         private const double StaleS = 0.5;
 
         private readonly string nonce = NewNonce();
-        private readonly LobbyQuestion question;
+        private readonly LobbyRequest lobbyRequest;
         private readonly bool anyRoom;
         private long noticed, ack;
         private double lastFrameS = double.NaN;
         private bool hasSnapshot, joined, frameIsLive;
 
-        bool ICaller.NeedsTicket => Token == null || RoomName == null;
+        bool IMessageHandler.NeedsTicket => Token == null || RoomName == null;
 
         private MovementChangedEvent? MyMovement =>
             Seat != null && Room.Latest.Movement.TryGetValue(Seat.Value, out var mine) ? mine : default(MovementChangedEvent?);
 
-        ClientMessage ICaller.Greeting(string ticket, int redirects)
+        ClientMessage IMessageHandler.FirstMessage(string ticket, int redirects)
         {
-            if (RoomName == null) return question(ticket, redirects, nonce);
+            if (RoomName == null) return lobbyRequest(ticket, redirects, nonce);
             return new HelloMessage
             {
                 Name = options.Name ?? "",
-                Scenario = question == null ? options.Scenario : null,
+                Scenario = lobbyRequest == null ? options.Scenario : null,
                 Spectate = options.Spectate,
                 Nonce = nonce,
                 Ticket = ticket,
@@ -40,7 +40,7 @@ namespace Hordehost
             };
         }
 
-        void ICaller.Take(HostCode code, int count, double ageSeconds)
+        void IMessageHandler.Take(HostCode code, int count, double ageSeconds)
         {
             var reader = feed.Reader;
             switch (code)
@@ -61,14 +61,14 @@ namespace Hordehost
         {
             RoomName = found.Room;
             Code = found.Code;
-            link.Seek("/rooms/" + RoomName, found.Url);
+            connector.Seek("/rooms/" + RoomName, found.Url);
         }
 
         private void OnWelcome(WelcomeMessage welcome)
         {
             if (welcome.Epoch < Epoch && !welcome.Rewound)
             {
-                link.Drop("it has an old copy of the room");
+                connector.Drop("it has an old copy of the room");
                 return;
             }
             if (Host != null && welcome.Epoch != Epoch) stats.Migrations++;
@@ -80,10 +80,10 @@ namespace Hordehost
             Code = welcome.Code;
             noticed = welcome.Noticed;
             hasSnapshot = false;
-            link.Settle();
+            connector.MarkWelcomed();
             feed.Take(welcome);
             clock.Restart(Room.TickRate);
-            steering.Resume(welcome);
+            inputs.Resume(welcome);
             requests.Resume(welcome.Requests);
             Callbacks.Call(Welcomed, welcome);
         }
@@ -101,15 +101,15 @@ namespace Hordehost
 
         private void OnFrame(FrameMessage frame, double ageSeconds)
         {
-            if (link.Paused) clock.Restart(Room.TickRate);
-            link.Resume();
+            if (connector.Paused) clock.Restart(Room.TickRate);
+            connector.Resume();
             var hasState = frame.Cells.Array != null;
             frameIsLive = hasState && ageSeconds < StaleS;
             if (hasState)
             {
                 NoteArrival(frame.Tick, options.Now() - ageSeconds);
                 ack += Mine(frame.Acks);
-                if (Seat != null) steering.Tick(ack);
+                if (Seat != null) inputs.Advance(ack);
             }
             feed.Take(frame);
         }
@@ -139,9 +139,9 @@ namespace Hordehost
 
         private void Correct(MovementChangedEvent e)
         {
-            steering.Correct(e);
-            if (e.Placement == steering.Placement) return;
-            steering.Placement = e.Placement;
+            inputs.Overrule(e);
+            if (e.Placement == inputs.Placement) return;
+            inputs.Placement = e.Placement;
             Callbacks.Call(Placed, new Vec3((float)e.X, (float)e.Y, (float)e.Z));
         }
 
@@ -153,7 +153,7 @@ namespace Hordehost
             var drawing = ageSeconds < StaleS && delayS < StaleS + ExtraDelayMs / 1000;
             sync.Answer(digest, drawing ? DescribeView : null, delayS);
             // As a callback, because a NaN in the game's view throws.
-            Callbacks.Call(client => client.link.Send(client.sync.Reply), this);
+            Callbacks.Call(client => client.connector.Send(client.sync.Reply), this);
         }
 
         private void OnVerdict(VerdictMessage verdict)
@@ -174,8 +174,8 @@ namespace Hordehost
             if (anyRoom && missedSeat && Host == null)
             {
                 RoomName = Code = null;
-                link.Seek(Lobby.Path);
-                link.Rest();
+                connector.Seek(Lobby.Path);
+                connector.BackOff();
                 return;
             }
             Error = error;

@@ -29,9 +29,9 @@ namespace Hordehost
         private readonly Clock clock = new Clock();
         private readonly PingMessage ping = new PingMessage();
         private readonly ClientOptions options;
-        private readonly Link link;
+        private readonly Connector connector;
         private readonly Requests requests;
-        private readonly Steering steering;
+        private readonly InputWindow inputs;
         private readonly SyncCheck sync;
         private ClientStatus announced;
         private ClientStats stats;
@@ -42,21 +42,21 @@ namespace Hordehost
         public Client(string url, ClientOptions options = null) : this(Split(url).Groups[1].Value, options, null)
         {
             RoomName = Split(url).Groups[2].Value;
-            link.Seek("/rooms/" + RoomName);
+            connector.Seek("/rooms/" + RoomName);
         }
 
-        internal Client(string hostUrl, ClientOptions options, LobbyQuestion question, bool anyRoom = false)
+        internal Client(string hostUrl, ClientOptions options, LobbyRequest lobbyRequest, bool anyRoom = false)
         {
             this.options = options ?? new ClientOptions();
-            this.question = question;
+            this.lobbyRequest = lobbyRequest;
             this.anyRoom = anyRoom;
             Token = this.options.Token;
-            link = new Link(hostUrl, this.options, feed.Reader, this);
-            requests = new Requests(link, Callbacks);
-            steering = new Steering(link);
+            connector = new Connector(hostUrl, this.options, feed.Reader, this);
+            requests = new Requests(connector, Callbacks);
+            inputs = new InputWindow(connector);
             sync = new SyncCheck(Room);
             Events.MovementChanged += OnMovement;
-            if (question != null) link.Seek(Lobby.Path);
+            if (lobbyRequest != null) connector.Seek(Lobby.Path);
         }
 
         /// <summary>The room is known for the first time.</summary>
@@ -110,7 +110,7 @@ namespace Hordehost
         public float Speed => (float)(MyMovement?.Speed ?? 0);
 
         public string Host { get; private set; }
-        public string Url => link.Url;
+        public string Url => connector.Url;
         public int Epoch { get; private set; }
         public double RoundTripMs => clock.RoundTripS * 1000;
         public double HostTick => clock.HostTick(options.Now(), Room.Tick);
@@ -122,19 +122,19 @@ namespace Hordehost
         public string MeshUrl => Room.Scenario.IsNull ? null : $"http{Url.Substring(2)}/meshes/{Room.Scenario["mesh"].AsString()}";
 
         /// <summary>Whether controls would be sent now. A game that reports poses holds its player still while they would not.</summary>
-        public bool Ready => CanAct && steering.HasRoom;
+        public bool Ready => CanAct && inputs.MaySend;
 
         public ClientStatus Status =>
             closed ? ClientStatus.Closed
-            : link.Paused ? ClientStatus.Paused
-            : link.Settled && hasSnapshot ? ClientStatus.Playing
+            : connector.Paused ? ClientStatus.Paused
+            : connector.Welcomed && hasSnapshot ? ClientStatus.Playing
             : joined ? ClientStatus.Reconnecting : ClientStatus.Connecting;
 
         public ClientStats Stats
         {
             get
             {
-                stats.Bytes = link.BytesReceived;
+                stats.Bytes = connector.BytesReceived;
                 return stats;
             }
         }
@@ -149,21 +149,21 @@ namespace Hordehost
         public bool Input(Controls controls)
         {
             if (!Ready) return false;
-            steering.Send(controls, Room.DrawnTick);
+            inputs.Send(controls, Room.DrawnTick);
             return true;
         }
 
         /// <summary>Reports a shot that the game judged itself: an enemy's id for each pellet that hit.</summary>
         public bool Claim(IReadOnlyList<int> hits)
         {
-            if (CanAct) steering.Claim(hits ?? throw new ArgumentNullException(nameof(hits)), Room.DrawnTick);
+            if (CanAct) inputs.Claim(hits ?? throw new ArgumentNullException(nameof(hits)), Room.DrawnTick);
             return CanAct;
         }
 
         /// <summary>Tells the host what the player sees. False if it was dropped.</summary>
         public bool Send(CameraMessage camera)
         {
-            if (CanAct) link.Send(camera);
+            if (CanAct) connector.Send(camera);
             return CanAct;
         }
 
@@ -174,7 +174,7 @@ namespace Hordehost
         /// <summary>Gives up the seat.</summary>
         public void Leave()
         {
-            if (link.Settled) link.Send(new LeaveMessage());
+            if (connector.Welcomed) connector.Send(new LeaveMessage());
             Close();
         }
 
@@ -182,7 +182,7 @@ namespace Hordehost
         public void Close()
         {
             closed = true;
-            link.Dispose();
+            connector.Dispose();
         }
 
         /// <summary>Gives up the seat, unless the client is closed already. No callback comes after this.</summary>
@@ -194,7 +194,7 @@ namespace Hordehost
 
         private void Step()
         {
-            try { if (!closed) link.Poll(); }
+            try { if (!closed) connector.Poll(); }
             catch (ClientException error) { OnFailure(error); }
             var nowS = options.Now();
             if (Status == ClientStatus.Playing) SendWhatIsDue(nowS);
@@ -212,7 +212,7 @@ namespace Hordehost
             {
                 ping.Sent = nowS;
                 pingAtS = nowS + PingEveryS;
-                link.Send(ping);
+                connector.Send(ping);
             }
             // A slow frame is made up for. A stall is not, since the player gave no input in it.
             if (nowS - driveAtS > CatchUpS) driveAtS = nowS;

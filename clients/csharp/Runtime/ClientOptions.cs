@@ -36,7 +36,7 @@ namespace Hordehost
         /// <summary>Makes each socket. WebGL needs one of its own.</summary>
         public TransportFactory Transport { get; set; } = (url, subprotocol) => new WebSocketTransport(url, subprotocol);
 
-        internal Func<double> Now = Mailbox.Now;
+        internal Func<double> Now = MessageQueue.Now;
     }
 
     /// <summary>Why a client ended against the game's will.</summary>

@@ -44,7 +44,7 @@ namespace Hordehost
         public RoomSearch List(string scenario = null) => new RoomSearch(url, options, scenario);
     }
 
-    internal delegate ClientMessage LobbyQuestion(string ticket, int redirects, string nonce);
+    internal delegate ClientMessage LobbyRequest(string ticket, int redirects, string nonce);
 
     /// <summary>A public room.</summary>
     public sealed class RoomListing
@@ -66,18 +66,18 @@ namespace Hordehost
     }
 
     /// <summary>A request for the list of rooms. Poll it until it is done.</summary>
-    public sealed class RoomSearch : ICaller, IDisposable
+    public sealed class RoomSearch : IMessageHandler, IDisposable
     {
         private readonly Reader reader = new Reader();
-        private readonly Link link;
+        private readonly Connector connector;
         private readonly string scenario;
         private bool done;
 
         internal RoomSearch(string url, ClientOptions options, string scenario)
         {
             this.scenario = scenario;
-            link = new Link(url, options, reader, this);
-            link.Seek(Lobby.Path);
+            connector = new Connector(url, options, reader, this);
+            connector.Seek(Lobby.Path);
         }
 
         /// <summary>Up to 100, the best to join first.</summary>
@@ -85,12 +85,12 @@ namespace Hordehost
         public int Total { get; private set; }
         public ClientException Error { get; private set; }
 
-        bool ICaller.NeedsTicket => true;
+        bool IMessageHandler.NeedsTicket => true;
 
         /// <summary>Whether it is done, with its <see cref="Rooms"/> or an <see cref="Error"/>.</summary>
         public bool Poll()
         {
-            try { if (!done) link.Poll(); }
+            try { if (!done) connector.Poll(); }
             catch (ClientException error)
             {
                 Error = error;
@@ -102,13 +102,13 @@ namespace Hordehost
         public void Dispose()
         {
             done = true;
-            link.Dispose();
+            connector.Dispose();
         }
 
-        ClientMessage ICaller.Greeting(string ticket, int redirects) =>
+        ClientMessage IMessageHandler.FirstMessage(string ticket, int redirects) =>
             new ListRoomsMessage { Scenario = scenario, Ticket = ticket, Redirects = redirects };
 
-        void ICaller.Take(HostCode code, int count, double ageSeconds)
+        void IMessageHandler.Take(HostCode code, int count, double ageSeconds)
         {
             if (code != HostCode.RoomList) return;
             var list = new RoomListMessage(reader, count);

@@ -84,11 +84,11 @@ namespace Hordehost
         private static string Quote(string text)
         {
             var quoted = new StringBuilder("\"");
-            foreach (var letter in text)
+            foreach (var queued in text)
             {
-                if (letter < ' ') quoted.Append("\\u").Append(((int)letter).ToString("x4", CultureInfo.InvariantCulture));
-                else if (letter == '"' || letter == '\\') quoted.Append('\\').Append(letter);
-                else quoted.Append(letter);
+                if (queued < ' ') quoted.Append("\\u").Append(((int)queued).ToString("x4", CultureInfo.InvariantCulture));
+                else if (queued == '"' || queued == '\\') quoted.Append('\\').Append(queued);
+                else quoted.Append(queued);
             }
             return quoted.Append('"').ToString();
         }

@@ -68,7 +68,7 @@ internal static class Vectors
     }
 
     private static Value Describe(Body body, Enum state) => Value.Map()
-        .With("position", Plain.Position(body.Position)).With("facing", Plain.Angle(body.Facing))
+        .With("position", JsonField.Position(body.Position)).With("facing", JsonField.Angle(body.Facing))
         .With("health", body.Health).With("state", state.ToString());
 
     private static Value Fields(ArraySegment<byte> bytes)
@@ -81,7 +81,7 @@ internal static class Vectors
 
     private static Value Plainly(object field) =>
         field is Value ? (Value)field
-        : field is string[] ? Plain.List((string[])field)
+        : field is string[] ? JsonField.List((string[])field)
         : field is bool ? (Value)(bool)field
         : field is ValueType && field is IConvertible ? (Value)System.Convert.ToDouble(field)
         : (Value)(field as string);

@@ -67,7 +67,7 @@ namespace Hordehost
         public Value ToValue() => Stamp.Describe(EventName)
             .With("id", Id)
             .With("kind", Kind)
-            .With("position", Plain.Position(Position))
+            .With("position", JsonField.Position(Position))
             .With("spawner", Spawner)
             .With("wave", Wave)
             .With("pattern", Pattern)
@@ -75,16 +75,16 @@ namespace Hordehost
             .With("look", Look)
             .With("reused", Reused)
             .With("entrance", Entrance)
-            .With("start", Plain.Position(Start))
-            .With("duration", Plain.Hundredths(Duration))
-            .With("speed", Plain.Hundredths(Speed))
+            .With("start", JsonField.Position(Start))
+            .With("duration", JsonField.Hundredths(Duration))
+            .With("speed", JsonField.Hundredths(Speed))
             .With("health", Health)
             .With("telegraph", Telegraph)
             .With("route", Route)
             .With("group", Group)
-            .With("cost", Plain.Hundredths(Cost))
+            .With("cost", JsonField.Hundredths(Cost))
             .With("origin", Origin)
-            .With("modifiers", Plain.Flags((int)Modifiers, Protocol.ModifierNames));
+            .With("modifiers", JsonField.Flags((int)Modifiers, Protocol.ModifierNames));
     }
 
     /// <summary>An enemy's entrance is over, and it can act.</summary>
@@ -144,7 +144,7 @@ namespace Hordehost
         public Value ToValue() => Stamp.Describe(EventName)
             .With("id", Id)
             .With("kind", Kind)
-            .With("position", Plain.Position(Position))
+            .With("position", JsonField.Position(Position))
             .With("spawner", Spawner)
             .With("wave", Wave)
             .With("pattern", Pattern)
@@ -178,7 +178,7 @@ namespace Hordehost
         public override string ToString() => ToValue().ToString();
         public Value ToValue() => Stamp.Describe(EventName)
             .With("id", Id)
-            .With("amount", Plain.Hundredths(Amount))
+            .With("amount", JsonField.Hundredths(Amount))
             .With("damage_type", DamageType)
             .With("by", By == null ? Value.Null : By.Value);
     }
@@ -207,7 +207,7 @@ namespace Hordehost
         public Value ToValue() => Stamp.Describe(EventName)
             .With("id", Id)
             .With("by", By == null ? Value.Null : By.Value)
-            .With("reward", Plain.Hundredths(Reward));
+            .With("reward", JsonField.Hundredths(Reward));
     }
 
     /// <summary>A player shot, and hit the enemy <c>hit</c> first if that is not null.</summary>
@@ -239,7 +239,7 @@ namespace Hordehost
             .With("seat", Seat)
             .With("hit", Hit == null ? Value.Null : Hit.Value)
             .With("weapon", Weapon)
-            .With("pitch", Plain.Angle(Pitch))
+            .With("pitch", JsonField.Angle(Pitch))
             .With("late", Late);
     }
 
@@ -267,7 +267,7 @@ namespace Hordehost
         public override string ToString() => ToValue().ToString();
         public Value ToValue() => Stamp.Describe(EventName)
             .With("seat", Seat)
-            .With("amount", Plain.Hundredths(Amount))
+            .With("amount", JsonField.Hundredths(Amount))
             .With("damage_type", DamageType)
             .With("by", By == null ? Value.Null : By.Value);
     }
@@ -494,7 +494,7 @@ namespace Hordehost
             .With("name", Name)
             .With("killed", Killed)
             .With("escaped", Escaped)
-            .With("seconds", Plain.Hundredths(Seconds));
+            .With("seconds", JsonField.Hundredths(Seconds));
     }
 
     /// <summary>The last wave was cleared. The figures cover the whole run.</summary>
@@ -526,7 +526,7 @@ namespace Hordehost
             .With("waves", Waves)
             .With("killed", Killed)
             .With("escaped", Escaped)
-            .With("seconds", Plain.Hundredths(Seconds));
+            .With("seconds", JsonField.Hundredths(Seconds));
     }
 
     /// <summary>What a spawner is doing. It is sent on change, at most five times a second.</summary>
@@ -693,10 +693,10 @@ namespace Hordehost
             .With("waves_cleared", WavesCleared)
             .With("outcome", Outcome)
             .With("reason", Reason)
-            .With("seconds", Plain.Hundredths(Seconds))
+            .With("seconds", JsonField.Hundredths(Seconds))
             .With("killed", Killed)
             .With("escaped", Escaped)
-            .With("kills", Plain.List(Kills));
+            .With("kills", JsonField.List(Kills));
     }
 
     /// <summary>The sync check has new settings.</summary>
@@ -791,10 +791,10 @@ namespace Hordehost
             .With("id", Id)
             .With("telegraph", Telegraph)
             .With("line", Line)
-            .With("start", Plain.Position(Start))
-            .With("position", Plain.Position(Position))
-            .With("radius", Plain.Hundredths(Radius))
-            .With("duration", Plain.Hundredths(Duration))
+            .With("start", JsonField.Position(Start))
+            .With("position", JsonField.Position(Position))
+            .With("radius", JsonField.Hundredths(Radius))
+            .With("duration", JsonField.Hundredths(Duration))
             .With("lands_tick", LandsTick);
     }
 
@@ -867,7 +867,7 @@ namespace Hordehost
         public Value ToValue() => Stamp.Describe(EventName)
             .With("id", Id)
             .With("ally", Ally)
-            .With("healed", Plain.Hundredths(Healed));
+            .With("healed", JsonField.Hundredths(Healed));
     }
 
     /// <summary>How far a <c>credits</c> director has got with its stage.</summary>
@@ -944,8 +944,8 @@ namespace Hordehost
             .With("spawner", Spawner)
             .With("group", Group)
             .With("phase", Phase)
-            .With("position", Plain.Position(Position))
-            .With("radius", Plain.Hundredths(Radius))
+            .With("position", JsonField.Position(Position))
+            .With("radius", JsonField.Hundredths(Radius))
             .With("lands_tick", LandsTick);
     }
 
@@ -998,8 +998,8 @@ namespace Hordehost
         public override string ToString() => ToValue().ToString();
         public Value ToValue() => Stamp.Describe(EventName)
             .With("spawner", Spawner)
-            .With("lit", Plain.List(Lit))
-            .With("held", Plain.List(Held));
+            .With("lit", JsonField.List(Lit))
+            .With("held", JsonField.List(Held));
     }
 
     /// <summary>A <c>clock</c> director turned. No message says when it will turn next.</summary>
@@ -1031,7 +1031,7 @@ namespace Hordehost
             .With("spawner", Spawner)
             .With("phase", Phase)
             .With("alert", Alert)
-            .With("period", Plain.Hundredths(Period));
+            .With("period", JsonField.Hundredths(Period));
     }
 
     /// <summary>The party is <c>away</c>, so that nothing spawns, or is back.</summary>
@@ -1071,7 +1071,7 @@ namespace Hordehost
         public string EventName => "crescendo_started";
         public override string ToString() => ToValue().ToString();
         public Value ToValue() => Stamp.Describe(EventName)
-            .With("spawners", Plain.List(Spawners));
+            .With("spawners", JsonField.List(Spawners));
     }
 
     /// <summary>A door was opened or shut.</summary>
@@ -1123,7 +1123,7 @@ namespace Hordehost
             .With("id", Id)
             .With("link", Link)
             .With("link_kind", LinkKind)
-            .With("duration", Plain.Hundredths(Duration));
+            .With("duration", JsonField.Hundredths(Duration));
     }
 
     /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
@@ -1222,7 +1222,7 @@ namespace Hordehost
             .With("loaded", Loaded == null ? Value.Null : Loaded.Value)
             .With("spare", Spare == null ? Value.Null : Spare.Value)
             .With("reloaded_tick", ReloadedTick == null ? Value.Null : ReloadedTick.Value)
-            .With("carried", Plain.List(Carried));
+            .With("carried", JsonField.List(Carried));
     }
 
     /// <summary>A player fell or rose, a revive began or broke off, or their full health changed.</summary>
@@ -1379,10 +1379,10 @@ namespace Hordehost
             .With("look", Look)
             .With("seat", Seat == null ? Value.Null : Seat.Value)
             .With("enemy", Enemy == null ? Value.Null : Enemy.Value)
-            .With("position", Plain.Position(Position))
-            .With("velocity", Plain.Position(Velocity))
-            .With("gravity", Plain.Hundredths(Gravity))
-            .With("radius", Plain.Hundredths(Radius))
+            .With("position", JsonField.Position(Position))
+            .With("velocity", JsonField.Position(Velocity))
+            .With("gravity", JsonField.Hundredths(Gravity))
+            .With("radius", JsonField.Hundredths(Radius))
             .With("from_tick", FromTick);
     }
 
@@ -1406,7 +1406,7 @@ namespace Hordehost
         public override string ToString() => ToValue().ToString();
         public Value ToValue() => Stamp.Describe(EventName)
             .With("id", Id)
-            .With("position", Plain.Position(Position));
+            .With("position", JsonField.Position(Position));
     }
 
     /// <summary>A player's shot burst. <c>seat</c> is null if they have left.</summary>
@@ -1434,8 +1434,8 @@ namespace Hordehost
         public Value ToValue() => Stamp.Describe(EventName)
             .With("seat", Seat == null ? Value.Null : Seat.Value)
             .With("weapon", Weapon)
-            .With("position", Plain.Position(Position))
-            .With("radius", Plain.Hundredths(Radius));
+            .With("position", JsonField.Position(Position))
+            .With("radius", JsonField.Hundredths(Radius));
     }
 
     /// <summary>An enemy keeps only <c>share</c> of its speed until <c>ends_tick</c>.</summary>
@@ -1460,7 +1460,7 @@ namespace Hordehost
         public override string ToString() => ToValue().ToString();
         public Value ToValue() => Stamp.Describe(EventName)
             .With("id", Id)
-            .With("share", Plain.Hundredths(Share))
+            .With("share", JsonField.Hundredths(Share))
             .With("ends_tick", EndsTick);
     }
 
@@ -1639,7 +1639,7 @@ namespace Hordehost
         public Value ToValue() => Stamp.Describe(EventName)
             .With("public", Public)
             .With("seats", Seats)
-            .With("ready", Plain.List(Ready))
+            .With("ready", JsonField.List(Ready))
             .With("spectators", Spectators);
     }
 }

@@ -9,7 +9,7 @@ namespace Hordehost
         private const int WindowS = 3, Pongs = 8;
         private const double JumpS = 0.25, Easing = 0.1;
 
-        private readonly Queue<double> leads = new Queue<double>();
+        private readonly Queue<double> offsets = new Queue<double>();
         private readonly List<double> sorted = new List<double>();
         private readonly Queue<double> trips = new Queue<double>(Pongs);
         private int tickRate;
@@ -21,17 +21,17 @@ namespace Hordehost
         public void Restart(int rate)
         {
             tickRate = rate;
-            leads.Clear();
+            offsets.Clear();
             sorted.Clear();
         }
 
         public void NoteFrame(int tick, double arrivedS)
         {
-            if (leads.Count == WindowS * tickRate) sorted.RemoveAt(sorted.BinarySearch(leads.Dequeue()));
-            var lead = tick - arrivedS * tickRate;
-            var at = sorted.BinarySearch(lead);
-            sorted.Insert(at < 0 ? ~at : at, lead);
-            leads.Enqueue(lead);
+            if (offsets.Count == WindowS * tickRate) sorted.RemoveAt(sorted.BinarySearch(offsets.Dequeue()));
+            var offset = tick - arrivedS * tickRate;
+            var at = sorted.BinarySearch(offset);
+            sorted.Insert(at < 0 ? ~at : at, offset);
+            offsets.Enqueue(offset);
         }
 
         public void NotePong(double tripS)

@@ -26,14 +26,14 @@ namespace Hordehost
 
         private readonly Queue<Pending> waiting = new Queue<Pending>();
         private readonly List<Pending> sent = new List<Pending>();
-        private readonly Link link;
+        private readonly Connector connector;
         private readonly Callbacks callbacks;
         private long lastSeq;
         private double units = UnitsMax, refilledS;
 
-        public Requests(Link link, Callbacks callbacks)
+        public Requests(Connector connector, Callbacks callbacks)
         {
-            this.link = link;
+            this.connector = connector;
             this.callbacks = callbacks;
         }
 
@@ -44,14 +44,14 @@ namespace Hordehost
             if (action == null) throw new ArgumentNullException(nameof(action));
             if (args.Kind != ValueKind.Map) throw new ArgumentException($"a request's arguments must be a map, not {args}");
             var message = new RequestMessage { Seq = uint.MaxValue, Action = action, Args = args };
-            waiting.Enqueue(new Pending { Message = message, Done = done, Units = 1 + link.Encode(message).Count / BytesPerUnit });
+            waiting.Enqueue(new Pending { Message = message, Done = done, Units = 1 + connector.Encode(message).Count / BytesPerUnit });
         }
 
         public void Resume(long carriedOut)
         {
             lastSeq = Math.Max(lastSeq, carriedOut);
             foreach (var request in sent)
-                if (request.Message.Seq > carriedOut) link.Send(request.Message);
+                if (request.Message.Seq > carriedOut) connector.Send(request.Message);
         }
 
         public void Flush(double nowS)
@@ -64,7 +64,7 @@ namespace Hordehost
                 request.Message.Seq = ++lastSeq;
                 units -= request.Units;
                 sent.Add(request);
-                link.Send(request.Message);
+                connector.Send(request.Message);
             }
         }
 

@@ -16,7 +16,7 @@ namespace Hordehost
         private const double BacklogMaxS = 60;
 
         private readonly ClientWebSocket socket = new ClientWebSocket();
-        private readonly Mailbox inbox = new Mailbox(), outbox = new Mailbox();
+        private readonly MessageQueue inbox = new MessageQueue(), outbox = new MessageQueue();
         private readonly object gate = new object();
         private volatile bool opened;
         private string endReason;

@@ -5,7 +5,7 @@ using System.Linq;
 namespace Hordehost
 {
     /// <summary>
-    /// The room as of the latest tick. Its own events say what to show and hide, whether the news came
+    /// The room as of the latest tick. Its own events say what to show and hide, whether the change came
     /// as an event or in a snapshot, so a game that follows them needs no code for joins and reconnects.
     /// </summary>
     public sealed partial class Room

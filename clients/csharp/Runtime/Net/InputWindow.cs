@@ -3,45 +3,24 @@ using System.Collections.Generic;
 
 namespace Hordehost
 {
-    /// <summary>One tick of a player's controls.</summary>
-    public struct Controls
-    {
-        /// <summary>Where the game's controller has put the player's feet, if the scenario takes poses.</summary>
-        public Vec3 Position;
-
-        /// <summary>From -1 to 1 along the world's axes, if the scenario takes inputs.</summary>
-        public float MoveX, MoveZ;
-
-        /// <summary>In degrees: 0 faces +z, and 90 faces +x.</summary>
-        public float Yaw;
-
-        /// <summary>In degrees, positive upward. At exactly 0, the host aims up or down for the player.</summary>
-        public float Pitch;
-
-        /// <summary>Switch to this one of the scenario's weapons, counted from 1.</summary>
-        public int Equip;
-
-        public bool Fire, Reload, Revive;
-    }
-
     /// <summary>Numbers inputs and poses, and keeps them until the host has taken them.</summary>
-    internal sealed class Steering
+    internal sealed class InputWindow
     {
         private readonly Queue<Step> unacked = new Queue<Step>();
         private readonly InputMessage input = new InputMessage();
         private readonly PoseMessage pose = new PoseMessage();
         private readonly ClaimMessage claim = new ClaimMessage();
-        private readonly Link link;
+        private readonly Connector connector;
         private long lastSeq;
         private int creditMax, credit;
 
-        public Steering(Link link) => this.link = link;
+        public InputWindow(Connector connector) => this.connector = connector;
 
         public bool TakesPoses { get; private set; }
         public int? Placement { get; set; }
 
         /// <summary>Whether the host would play one more, even if a stall bunched it with those on their way.</summary>
-        public bool HasRoom => unacked.Count < Math.Min(credit + 1, creditMax);
+        public bool MaySend => unacked.Count < Math.Min(credit + 1, creditMax);
 
         public void Resume(WelcomeMessage welcome)
         {
@@ -50,13 +29,13 @@ namespace Hordehost
             lastSeq = Math.Max(lastSeq, welcome.Ack);
             if (welcome.Rewound) Placement = null;
             Acknowledge(welcome.Ack);
-            foreach (var step in unacked) link.Send(Fill(step));
+            foreach (var step in unacked) connector.Send(Fill(step));
         }
 
         /// <summary>Each tick earns one credit, and each step that the host took costs one.</summary>
-        public void Tick(long ack) => credit = Math.Max(0, Math.Min(credit + 1, creditMax) - Acknowledge(ack));
+        public void Advance(long ack) => credit = Math.Max(0, Math.Min(credit + 1, creditMax) - Acknowledge(ack));
 
-        public void Correct(MovementChangedEvent e)
+        public void Overrule(MovementChangedEvent e)
         {
             Acknowledge(e.Ack);
             credit = e.Credit;
@@ -65,7 +44,7 @@ namespace Hordehost
         public void Send(Controls controls, double drawnTick)
         {
             var step = new Step { Seq = lastSeq + 1, Controls = controls, Drawn = drawnTick, Placement = Placement ?? 0 };
-            link.Send(Fill(step));
+            connector.Send(Fill(step));
             lastSeq++;
             unacked.Enqueue(step);
         }
@@ -76,7 +55,7 @@ namespace Hordehost
             claim.After = (int)lastSeq;
             claim.Tick = (int)drawnTick;
             claim.Fraction = (float)(drawnTick % 1);
-            link.Send(claim);
+            connector.Send(claim);
         }
 
         private int Acknowledge(long seq)

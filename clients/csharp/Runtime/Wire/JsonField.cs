@@ -5,7 +5,7 @@ using System.Linq;
 namespace Hordehost
 {
     /// <summary>Fields as the JSON format has them, without the noise of a 32-bit float.</summary>
-    internal static class Plain
+    internal static class JsonField
     {
         public static Value Hundredths(float value) => Math.Round(value * 100.0) / 100;
         public static Value Angle(float degrees) => Math.Round(degrees * (65536 / 360.0)) * 360 / 65536;

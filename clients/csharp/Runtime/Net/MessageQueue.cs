@@ -8,7 +8,7 @@ namespace Hordehost
     /// Messages from one thread to another. The writer fills one batch while the reader empties the
     /// other, so nothing is allocated once both have grown.
     /// </summary>
-    internal sealed class Mailbox
+    internal sealed class MessageQueue
     {
         private readonly object gate = new object();
         private Batch filling = new Batch(), emptying = new Batch();
@@ -22,10 +22,10 @@ namespace Hordehost
             lock (gate)
             {
                 var size = filling.Size + message.Count;
-                if (size > bytesMax || filling.Letters.Count > 0 && now - filling.Letters.Peek().PostedS > waitMaxS) return false;
+                if (size > bytesMax || filling.Messages.Count > 0 && now - filling.Messages.Peek().QueuedS > waitMaxS) return false;
                 if (size > filling.Bytes.Length) Array.Resize(ref filling.Bytes, 2 * size);
                 message.CopyTo(filling.Bytes, filling.Size);
-                filling.Letters.Enqueue(new Letter { Start = filling.Size, Size = message.Count, PostedS = now });
+                filling.Messages.Enqueue(new QueuedMessage { Start = filling.Size, Size = message.Count, QueuedS = now });
                 filling.Size = size;
                 return true;
             }
@@ -33,10 +33,10 @@ namespace Hordehost
 
         public bool TryTake(out ArraySegment<byte> message, out double ageSeconds)
         {
-            if (emptying.Letters.Count == 0) Swap();
-            var found = emptying.Letters.TryDequeue(out var letter);
-            message = new ArraySegment<byte>(emptying.Bytes, letter.Start, letter.Size);
-            ageSeconds = Now() - letter.PostedS;
+            if (emptying.Messages.Count == 0) Swap();
+            var found = emptying.Messages.TryDequeue(out var queued);
+            message = new ArraySegment<byte>(emptying.Bytes, queued.Start, queued.Size);
+            ageSeconds = Now() - queued.QueuedS;
             return found;
         }
 
@@ -51,15 +51,15 @@ namespace Hordehost
             }
         }
 
-        private struct Letter
+        private struct QueuedMessage
         {
             public int Start, Size;
-            public double PostedS;
+            public double QueuedS;
         }
 
         private sealed class Batch
         {
-            public readonly Queue<Letter> Letters = new Queue<Letter>(64);
+            public readonly Queue<QueuedMessage> Messages = new Queue<QueuedMessage>(64);
             public byte[] Bytes = new byte[16 * 1024];
             public int Size;
         }

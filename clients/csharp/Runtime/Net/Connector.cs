@@ -4,11 +4,11 @@ using System.Threading.Tasks;
 
 namespace Hordehost
 {
-    /// <summary>What a link carries: a first message for each socket, and the host's answers.</summary>
-    internal interface ICaller
+    /// <summary>Gives a connector the first message for each socket, and takes the host's answers.</summary>
+    internal interface IMessageHandler
     {
         bool NeedsTicket { get; }
-        ClientMessage Greeting(string ticket, int redirects);
+        ClientMessage FirstMessage(string ticket, int redirects);
         void Take(HostCode code, int count, double ageSeconds);
     }
 
@@ -16,7 +16,7 @@ namespace Hordehost
     /// Keeps one socket to whichever host answers at a path. Its timers count only time in which the
     /// game polls, so a level load or a breakpoint is not taken for a host's silence.
     /// </summary>
-    internal sealed class Link : IDisposable
+    internal sealed class Connector : IDisposable
     {
         private const string Subprotocol = "hordehost.v1.msgpack";
         private const double StepMaxS = 0.25, OpenS = 3, AnswerS = 12, SilenceS = 1.5, PausedS = 3;
@@ -24,31 +24,31 @@ namespace Hordehost
         private const int RedirectsMax = 8;
 
         private readonly ClientOptions options;
-        private readonly ICaller caller;
+        private readonly IMessageHandler handler;
         private readonly Reader reader;
         private readonly Writer writer = new Writer();
         private readonly Addresses addresses;
         private readonly Random jitter = new Random(Guid.NewGuid().GetHashCode());
         private ITransport socket, standby;
         private Task<string> ticket;
-        private string path, target, standbyUrl, settledUrl, trouble = "no host answered";
-        private double polledS = double.NaN, nowS, heardS, dialAtS, giveUpAtS, pauseS, pausedSinceS = double.NaN;
+        private string path, target, standbyUrl, welcomedUrl, failure = "no host answered";
+        private double polledS = double.NaN, nowS, heardS, connectAtS, giveUpAtS, pauseS, pausedSinceS = double.NaN;
         private int redirects;
-        private bool standbyAnnounced, settledWentSilent, disposed;
+        private bool standbyAnnounced, welcomedWentSilent, disposed;
 
-        public Link(string url, ClientOptions options, Reader reader, ICaller caller)
+        public Connector(string url, ClientOptions options, Reader reader, IMessageHandler handler)
         {
             addresses = new Addresses(url, options.Hosts);
             this.options = options;
             this.reader = reader;
-            this.caller = caller;
+            this.handler = handler;
         }
 
         /// <summary>The host of the latest socket.</summary>
         public string Url { get; private set; }
 
         /// <summary>Whether this socket has been welcomed.</summary>
-        public bool Settled { get; private set; }
+        public bool Welcomed { get; private set; }
         public bool Paused => !double.IsNaN(pausedSinceS);
         public long BytesReceived { get; private set; }
 
@@ -63,10 +63,10 @@ namespace Hordehost
             addresses.StartRound(target, false);
         }
 
-        public void Settle()
+        public void MarkWelcomed()
         {
-            Settled = true;
-            settledUrl = Url;
+            Welcomed = true;
+            welcomedUrl = Url;
             redirects = 0;
             pauseS = 0;
         }
@@ -76,7 +76,7 @@ namespace Hordehost
         public void Send(ArraySegment<byte> message) => socket?.Send(message);
         public void Send(ClientMessage message) => Send(Encode(message));
 
-        /// <summary>Hands over what has arrived, and redials. It throws <see cref="ClientException"/> at the end.</summary>
+        /// <summary>Hands over what has arrived, and reconnects. It throws <see cref="ClientException"/> at the end.</summary>
         public void Poll()
         {
             var realS = options.Now();
@@ -85,27 +85,27 @@ namespace Hordehost
             if (socket != null) Drain();
             if (disposed) return;
             if (socket != null) Watch();
-            if (!Settled && !Paused && nowS > giveUpAtS) throw new ClientException("unreachable", trouble);
-            if (socket == null && nowS >= dialAtS) Dial();
+            if (!Welcomed && !Paused && nowS > giveUpAtS) throw new ClientException("unreachable", failure);
+            if (socket == null && nowS >= connectAtS) Connect();
         }
 
         /// <summary>Gives this socket up, for the next host's.</summary>
         public void Drop(string reason, bool silent = false)
         {
-            trouble = $"{Url}: {reason}";
+            failure = $"{Url}: {reason}";
             redirects = 0;
-            if (Settled || Paused) giveUpAtS = nowS + options.ReconnectTimeout.TotalSeconds;
-            if (Settled) addresses.StartRound(settledUrl, settledWentSilent = silent);
+            if (Welcomed || Paused) giveUpAtS = nowS + options.ReconnectTimeout.TotalSeconds;
+            if (Welcomed) addresses.StartRound(welcomedUrl, welcomedWentSilent = silent);
             HangUp();
-            if (addresses.RoundIsOver) Rest();
+            if (addresses.RoundIsOver) BackOff();
         }
 
-        /// <summary>Waits a little longer than last time, and by chance, so that a host's clients do not return as one.</summary>
-        public void Rest()
+        /// <summary>Exponential backoff with jitter, so that a host's clients do not all reconnect at once.</summary>
+        public void BackOff()
         {
             pauseS = Math.Clamp(pauseS * 1.5, PauseMinS, PauseMaxS);
-            dialAtS = nowS + pauseS * (0.5 + jitter.NextDouble() / 2);
-            addresses.StartRound(settledUrl, settledWentSilent);
+            connectAtS = nowS + pauseS * (0.5 + jitter.NextDouble() / 2);
+            addresses.StartRound(welcomedUrl, welcomedWentSilent);
         }
 
         public void Dispose()
@@ -145,19 +145,19 @@ namespace Hordehost
                     if (!refused.Retry) throw new ClientException(refused.Code, refused.Reason);
                     Drop(refused.Reason);
                     break;
-                default: caller.Take(code, count, ageSeconds); break;
+                default: handler.Take(code, count, ageSeconds); break;
             }
         }
 
         private void Watch()
         {
-            if (standby != null && standby.HasOpened && Settled && !standbyAnnounced)
+            if (standby != null && standby.HasOpened && Welcomed && !standbyAnnounced)
             {
                 standbyAnnounced = true;
                 Send(new StandbyMessage());
             }
-            var patienceS = Settled ? Math.Max(SilenceS, Paused ? PausedS : 0) : socket.HasOpened ? AnswerS : OpenS;
-            if (nowS - heardS > patienceS) Drop("it does not answer", silent: true);
+            var timeoutS = Welcomed ? Math.Max(SilenceS, Paused ? PausedS : 0) : socket.HasOpened ? AnswerS : OpenS;
+            if (nowS - heardS > timeoutS) Drop("it does not answer", silent: true);
             else if (nowS - pausedSinceS > PausedS)
             {
                 pausedSinceS = nowS;
@@ -178,18 +178,18 @@ namespace Hordehost
         {
             var hops = redirects + 1;
             var followed = url != null && addresses.Allows(url) && hops <= RedirectsMax;
-            if (Settled || !followed) Drop(url == null ? "it sent the client away" : $"it sent the client to {url}", silent: true);
+            if (Welcomed || !followed) Drop(url == null ? "it sent the client away" : $"it sent the client to {url}", silent: true);
             if (!followed) return;
             HangUp();
             redirects = hops;
             target = Addresses.Trim(url);
-            dialAtS = nowS;
+            connectAtS = nowS;
         }
 
-        private void Dial()
+        private void Connect()
         {
             if (!TryTicket(out var signed)) return;
-            if (target == null && addresses.RoundIsOver) addresses.StartRound(settledUrl, settledWentSilent);
+            if (target == null && addresses.RoundIsOver) addresses.StartRound(welcomedUrl, welcomedWentSilent);
             Url = target ?? addresses.Next();
             target = null;
             if (standby != null && standbyUrl == Url && standby.EndReason == null)
@@ -200,13 +200,13 @@ namespace Hordehost
             DropStandby();
             socket = socket ?? Open(Url);
             heardS = nowS;
-            Send(caller.Greeting(signed, redirects));
+            Send(handler.FirstMessage(signed, redirects));
         }
 
         private bool TryTicket(out string signed)
         {
-            signed = caller.NeedsTicket ? options.Ticket : null;
-            if (!caller.NeedsTicket || options.FetchTicket == null) return true;
+            signed = handler.NeedsTicket ? options.Ticket : null;
+            if (!handler.NeedsTicket || options.FetchTicket == null) return true;
             try
             {
                 ticket = ticket ?? options.FetchTicket();
@@ -227,7 +227,7 @@ namespace Hordehost
         {
             socket?.Dispose();
             socket = null;
-            Settled = false;
+            Welcomed = false;
             Resume();
         }
 
