@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import jwt
 import pytest
 
-from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
+from hordehost_tools.bots.pool import BotPlan, BotPool, prepare_process
 from tests.js.node import BUSY, NodeBot, read_events, script
 from tests.rig.processes import until
 
@@ -17,12 +17,12 @@ both_formats = pytest.mark.parametrize("format", ["msgpack", "json"])
 
 @asynccontextmanager
 async def python_bots(host, room, count, folder):
-    get_ready()
-    swarm, over = Swarm(SwarmPlan([host.url], [room], count, events=folder)), asyncio.Event()
-    playing = asyncio.create_task(swarm.run(over.is_set))
+    prepare_process()
+    pool, over = BotPool(BotPlan([host.url], [room], count, events=folder)), asyncio.Event()
+    playing = asyncio.create_task(pool.run(over.is_set))
     try:
-        await until(lambda: swarm.seconds > 0, 60)
-        yield swarm
+        await until(lambda: pool.seconds > 0, 60)
+        yield pool
     finally:
         over.set()
         await playing
@@ -32,12 +32,12 @@ async def test_node_and_python_agree_on_every_event_through_a_hand_off_and_a_kil
     first, *_ = await site.cluster(3, BUSY)
     url = f"{first.url}/rooms/r"
 
-    async with python_bots(first, "r", 2, tmp_path) as swarm:
+    async with python_bots(first, "r", 2, tmp_path) as pool:
         with (
             NodeBot(tmp_path, url, "Packed") as packed,
             NodeBot(tmp_path, url, "Spelled", "--format", "json") as spelled,
         ):
-            watcher = swarm.bots[0].client
+            watcher = pool.bots[0].client
             await watcher.request("set_sync", interval=0.25, grace=0)
             for how in (signal.SIGTERM, signal.SIGKILL):
                 await asyncio.gather(packed.hears(50), spelled.hears(50))
@@ -48,9 +48,9 @@ async def test_node_and_python_agree_on_every_event_through_a_hand_off_and_a_kil
             await until(lambda: watcher.digests >= digests + 4, 60)
             await asyncio.gather(packed.hears(20), spelled.hears(20))
             summaries = [await packed.leave(), await spelled.leave()]
-            await until(lambda: all(b.client.event_counts["player_left"] == 2 for b in swarm.bots))
+            await until(lambda: all(b.client.event_counts["player_left"] == 2 for b in pool.bots))
 
-    assert swarm.summary()["errors"] == 0
+    assert pool.summary()["errors"] == 0
     for summary in summaries:
         assert (summary["error"], summary["migrations"] >= 2) == (None, True)
         assert not any(summary["report"]["counts"].values())

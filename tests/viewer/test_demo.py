@@ -8,7 +8,7 @@ import psutil
 from playwright.async_api import expect
 
 from hordehost_client import Client
-from hordehost_tools.bots.display import narrate
+from hordehost_tools.bots.display import describe_event
 from tests.rig.processes import until
 from tests.viewer.browser import command
 
@@ -31,7 +31,7 @@ async def test_a_newcomer_plays_beside_the_bots_and_kills_each_host_in_turn(tab,
         await tab.shows("#spawners", "stopped")
         await tab.shows("#decisions", "the spawner stopped")
         await tab.press("Next wave")
-        await tab.shows("#news", "Expedition has no waves")
+        await tab.shows("#log", "Expedition has no waves")
 
         hosts = [await host_shown(tab, 1)]
         for epoch, button in enumerate(["Migrate the room", "Kill its host", "Kill its host"], 2):
@@ -75,8 +75,8 @@ def test_the_terminal_names_who_died_and_whose_wave_it_is():
     death = {"event": "player_died", "t": 1, "seat": 4}
     clear = {"event": "wave_cleared", "t": 2, "spawner": "West", "wave": 1, "seconds": 2}
 
-    assert narrate(death, room).plain.endswith(" Ann died")
-    assert "West: wave 1 cleared" in narrate(clear, room).plain
+    assert describe_event(death, room).plain.endswith(" Ann died")
+    assert "West: wave 1 cleared" in describe_event(clear, room).plain
 
 
 def is_running(process):

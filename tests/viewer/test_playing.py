@@ -96,7 +96,7 @@ async def test_a_hostile_name_that_joins_by_code_stays_text(tab, shop):
 
     async with Client(shop.url, FindRoom(code), name=HOSTILE):
         await tab.shows("#party", HOSTILE)
-        await tab.shows("#news", f"{HOSTILE} joined")
+        await tab.shows("#log", f"{HOSTILE} joined")
 
         assert await tab.page.locator("img[onerror]").count() == 0
 
@@ -121,22 +121,22 @@ async def test_a_quick_joiner_readies_up_and_sends_the_games_own_requests(tab, s
     await tab.shows("#round", "playing")
 
     await tab.press("buy")
-    await tab.shows("#news", "buy: 1 boots for nobody")
+    await tab.shows("#log", "buy: 1 boots for nobody")
     await tab.page.get_by_label("item").select_option("medkit")
     await tab.page.get_by_label("friend").fill("12")
     await tab.page.get_by_label("amount").fill("3")
     await tab.press("buy")
-    await tab.shows("#news", "buy: 3 medkit for 12")
+    await tab.shows("#log", "buy: 3 medkit for 12")
     await tab.page.get_by_label("amount").fill("many")
     await tab.press("buy")
-    await tab.shows("#news .warning", "amount")
+    await tab.shows("#log .warning", "amount")
     assert "restock" not in await tab.page.locator("#requests").inner_text()
 
 
 async def test_a_small_window_hides_neither_the_way_in_nor_the_top_bar(tab, shop):
     await tab.page.set_viewport_size({"width": 480, "height": 360})
     await tab.page.goto(shop.http)
-    await expect(tab.page.locator(".entrance")).to_be_in_viewport(ratio=1)
+    await expect(tab.page.locator(".join-dialog")).to_be_in_viewport(ratio=1)
     await tab.press("New private room")
 
     for part in ("#sync", "#host", "header #code", "header button"):

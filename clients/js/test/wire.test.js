@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { codecFor } from "../hordehost_web/client/codecs.js";
 import { Feed } from "../hordehost_web/client/index.js";
 import { pack, unpack } from "../hordehost_web/client/msgpack.js";
-import { checksum, Witness } from "../hordehost_web/client/sync.js";
+import { checksum, SyncCheck } from "../hordehost_web/client/sync.js";
 import { enemy, snapshot, spawned, welcome } from "./rig.js";
 
 test("messages, events and fields of a later version are passed over", () => {
@@ -63,9 +63,9 @@ function crowd() {
     spawned_at: [0, 0, 0],
     position: [0, 0, 0],
   }));
-  const witness = new Witness();
+  const syncCheck = new SyncCheck();
   const digest = { tick: 1, checksum: checksum(feed.room) };
-  return [shown, (view, changes) => witness.answer({ ...digest, ...changes }, feed.room, view)];
+  return [shown, (view, changes) => syncCheck.answer({ ...digest, ...changes }, feed.room, view)];
 }
 
 test("a game that agrees with the host sends only a checksum", () => {

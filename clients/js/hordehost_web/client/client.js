@@ -1,23 +1,23 @@
 // One player in one room.
 
-import { Avatar } from "./avatar.js";
+import { Addresses } from "./addresses.js";
 import { Pinger } from "./clock.js";
+import { Connector } from "./connector.js";
 import { ClientError } from "./errors.js";
 import { Feed } from "./feed.js";
 import { Floor } from "./floor.js";
 import { newNonce, ticketOf } from "./identity.js";
-import { Link } from "./link.js";
+import { LocalPlayer } from "./local-player.js";
 import { fetchMesh } from "./mesh.js";
 import { Requests } from "./requests.js";
-import { Route } from "./route.js";
-import { Witness } from "./sync.js";
+import { SyncCheck } from "./sync.js";
 
 /** @import { Command, Format, Frame, Message, Snapshot, Welcome } from "./codecs.js" */
 /** @import { News } from "./feed.js" */
-/** @import { Status } from "./link.js" */
+/** @import { Status } from "./connector.js" */
 /** @import { Ticket } from "./identity.js" */
 /** @import { Mesh } from "./mesh.js" */
-/** @import { Controls } from "./avatar.js" */
+/** @import { Controls } from "./local-player.js" */
 /** @import { DigestMessage, HelloCommand, Position } from "./protocol.js" */
 /** @import { WebSocketClass } from "./socket.js" */
 /** @import { Report, View } from "./sync.js" */
@@ -60,14 +60,14 @@ export class Client extends Feed {
   closed;
 
   #options;
-  #route;
-  #link;
+  #addresses;
+  #connector;
   #nonce;
   #noticed = 0;
-  #avatar = new Avatar(this.room);
+  #localPlayer = new LocalPlayer(this.room);
   #pinger = new Pinger();
   #requests = new Requests();
-  #witness = new Witness();
+  #syncCheck = new SyncCheck();
   /** @type {Promise<Mesh> | null} */
   #mesh = null;
   #ended = new AbortController();
@@ -82,12 +82,12 @@ export class Client extends Feed {
   constructor(url, options = {}) {
     super(options.format);
     this.#options = options;
-    this.#route = new Route(url, options.hosts);
+    this.#addresses = new Addresses(url, options.hosts);
     this.token = options.token ?? null;
     this.#nonce = options.nonce ?? newNonce();
-    this.#link = new Link({
+    this.#connector = new Connector({
       codec: this.codec,
-      route: this.#route,
+      addresses: this.#addresses,
       WebSocket: options.WebSocket ?? globalThis.WebSocket,
       connectTimeoutMs: options.connectTimeoutMs ?? 10_000,
       reconnectTimeoutMs: options.reconnectTimeoutMs ?? 300_000,
@@ -105,12 +105,12 @@ export class Client extends Feed {
   }
 
   get status() {
-    return this.#link.status;
+    return this.#connector.status;
   }
 
   /** The address of the host that has the room. */
   get url() {
-    return this.#route.host;
+    return this.#addresses.host;
   }
 
   /** This client's own player, as the host last had it. */
@@ -120,7 +120,7 @@ export class Client extends Feed {
 
   /** Whether `input` would send now. Not while too many inputs are on their way to the host. */
   get ready() {
-    return this.status !== "closed" && this.#avatar.ready;
+    return this.status !== "closed" && this.#localPlayer.ready;
   }
 
   /** The least of the latest round trips, or null before the first. */
@@ -130,27 +130,27 @@ export class Client extends Feed {
 
   /** Take a seat. It resolves once the room is known. */
   async connect() {
-    if (this.status === "idle") this.#link.open();
+    if (this.status === "idle") this.#connector.open();
     if (this.status !== "playing") await this.next("status", (status) => status === "playing");
     return this;
   }
 
   /** Give up the seat. */
   async leave() {
-    this.#link.leave();
+    this.#connector.leave();
     await this.closed;
   }
 
   /** Hang up. For its grace period, the seat is kept for whoever has `token`. */
   close() {
-    this.#link.close();
+    this.#connector.close();
   }
 
   /**
-   * The next news of this name that `accept` takes. It rejects if the client ends first.
+   * The next event or message of this name that `accept` takes. Rejects if the client ends first.
    * @template {keyof News} Name
    * @param {Name} name
-   * @param {(news: News[Name]) => unknown} accept
+   * @param {(payload: News[Name]) => unknown} accept
    * @returns {Promise<News[Name]>}
    */
   next(name, accept = () => true) {
@@ -162,7 +162,7 @@ export class Client extends Feed {
         settle(value);
       };
       const stops = [
-        this.on(name, (news) => accept(news) && finish(resolve, news)),
+        this.on(name, (payload) => accept(payload) && finish(resolve, payload)),
         this.on("status", (status) => status === "closed" && finish(reject, this.#ending())),
       ];
     });
@@ -174,10 +174,10 @@ export class Client extends Feed {
    * @returns {boolean} False if they were dropped, because the client was not `ready`.
    */
   input(controls = {}) {
-    const control = this.#avatar.control(controls);
+    const control = this.#localPlayer.control(controls);
     if (!this.ready) return false;
-    this.#avatar.play(control);
-    this.#link.send(control);
+    this.#localPlayer.play(control);
+    this.#connector.send(control);
     return true;
   }
 
@@ -208,8 +208,8 @@ export class Client extends Feed {
    * @param {number[]} hits An enemy's id for each pellet that hit it.
    */
   claim(hits) {
-    const { pilot, onScreen } = this.#avatar;
-    this.#link.send({ type: "claim", hits, after: pilot.nextSeq - 1, ...onScreen });
+    const { predictor, onScreen } = this.#localPlayer;
+    this.#connector.send({ type: "claim", hits, after: predictor.window.nextSeq - 1, ...onScreen });
   }
 
   /**
@@ -219,8 +219,8 @@ export class Client extends Feed {
    * @returns {Position | undefined}
    */
   predict(next) {
-    const { pilot } = this.#avatar;
-    const body = next ? pilot.after(this.#avatar.control(next)) : pilot.predicted;
+    const { predictor } = this.#localPlayer;
+    const body = next ? predictor.after(this.#localPlayer.control(next)) : predictor.predicted;
     return body ? [body.x, body.y, body.z] : this.me?.position;
   }
 
@@ -229,7 +229,7 @@ export class Client extends Feed {
    * @param {number} nowMs On the clock of `performance.now()`.
    */
   scene(nowMs = performance.now()) {
-    return this.#avatar.appear(super.scene(nowMs), nowMs);
+    return this.#localPlayer.addTo(super.scene(nowMs), nowMs);
   }
 
   /**
@@ -266,13 +266,13 @@ export class Client extends Feed {
    * @param {Command} command
    */
   send(command) {
-    this.#link.send(command);
+    this.#connector.send(command);
   }
 
   /** The room's navmesh. It is fetched once. */
   async mesh() {
     if (!this.scenario.mesh) await this.next("welcome");
-    const [hosts, { signal }] = [this.#route.hosts(), this.#ended];
+    const [hosts, { signal }] = [this.#addresses.hosts(), this.#ended];
     this.#mesh ??= fetchMesh(hosts, this.scenario.mesh, signal, this.#options.fetch).catch(
       (error) => {
         this.#mesh = null;
@@ -329,7 +329,7 @@ export class Client extends Feed {
 
   /** @param {Frame | Snapshot} message */
   #follow(message) {
-    const placed = this.#avatar.follow(message);
+    const placed = this.#localPlayer.follow(message);
     if (placed) this.emit("placed", placed);
   }
 
@@ -342,9 +342,9 @@ export class Client extends Feed {
     this.host = welcome.host;
     this.epoch = welcome.epoch;
     this.#noticed = welcome.noticed;
-    this.#avatar.resume(welcome);
+    this.#localPlayer.resume(welcome);
     this.#requests.resume(welcome);
-    for (const control of this.#avatar.pilot.pending) this.#link.send(control);
+    for (const control of this.#localPlayer.predictor.window.pending) this.#connector.send(control);
     this.#sendRequests();
     this.#pinger.start(() => this.send({ type: "ping", sent: performance.now() }), this.#tickMs);
     this.#startPredicting();
@@ -355,7 +355,7 @@ export class Client extends Feed {
     const { players, cuts } = this.scenario;
     const { predict = true } = this.#options;
     if (!predict || this.seat === null || players.movement === "poses") return;
-    this.#avatar.pilot
+    this.#localPlayer.predictor
       .predictOn(async () => new Floor(await this.mesh(), cuts))
       .catch((error) => {
         if (this.status !== "closed") console.warn("hordehost: playing without prediction:", error);
@@ -363,14 +363,15 @@ export class Client extends Feed {
   }
 
   #sendRequests() {
-    if (this.#link.seated) for (const request of this.#requests.due()) this.#link.send(request);
+    if (this.#connector.seated)
+      for (const request of this.#requests.due()) this.#connector.send(request);
   }
 
   /** @param {DigestMessage} digest */
   #answer(digest) {
     this.stats.digests++;
     try {
-      this.#link.send(this.#witness.answer(digest, this.room, this.#options.view?.()));
+      this.#connector.send(this.#syncCheck.answer(digest, this.room, this.#options.view?.()));
     } catch (error) {
       console.error("hordehost: the view failed:", error);
     }

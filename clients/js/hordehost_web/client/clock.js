@@ -6,14 +6,14 @@ const WINDOW_FRAMES = 256;
 /** The share of frames that may come too late to be drawn toward. More delay would cost rewind. */
 const LATE_SHARE = 0.2;
 /** How much faster or slower than real time the picture may run to catch up. */
-const SLEW = 0.1;
+const EASING = 0.1;
 /** Further off than this, it jumps. */
 const JUMP_MS = 250;
 
 export class Clock {
-  /** @type {{ atMs: number, leadMs: number }[]} How far the match was ahead as each frame came. */
+  /** @type {{ atMs: number, offsetMs: number }[]} How far the match was ahead as each frame came. */
   #recent = [];
-  /** @type {Float64Array | null} Those leads in rising order, once they are asked for. */
+  /** @type {Float64Array | null} Those offsets in rising order, once they are asked for. */
   #sorted = null;
   #easedMs = Number.NaN;
   #readMs = 0;
@@ -25,14 +25,14 @@ export class Clock {
    */
   observe(matchMs, atMs) {
     const recent = this.#recent;
-    recent.push({ atMs, leadMs: matchMs - atMs });
+    recent.push({ atMs, offsetMs: matchMs - atMs });
     while (recent.length > WINDOW_FRAMES || recent[0].atMs <= atMs - WINDOW_MS) recent.shift();
     this.#sorted = null;
   }
 
   /** Forget the frames so far, since a new host keeps its own time. */
   reset() {
-    this.#leadMs(0); // What they say serves until the next one comes.
+    this.#offsetMs(0); // What they say serves until the next one comes.
     this.#recent = [];
   }
 
@@ -41,7 +41,7 @@ export class Clock {
    * @param {number} nowMs
    */
   soonest(nowMs) {
-    return nowMs + this.#leadMs(1);
+    return nowMs + this.#offsetMs(1);
   }
 
   /**
@@ -49,18 +49,18 @@ export class Clock {
    * @param {number} nowMs
    */
   steady(nowMs) {
-    const usualMs = this.#leadMs(LATE_SHARE);
+    const usualMs = this.#offsetMs(LATE_SHARE);
     const error = usualMs - this.#easedMs;
-    const most = SLEW * Math.max(0, nowMs - this.#readMs);
+    const most = EASING * Math.max(0, nowMs - this.#readMs);
     if (Math.abs(error) < JUMP_MS) this.#easedMs += Math.max(-most, Math.min(most, error));
     else this.#easedMs = usualMs;
     this.#readMs = nowMs;
     return nowMs + this.#easedMs;
   }
 
-  /** @param {number} share Of the recent leads, how many are below the one wanted. */
-  #leadMs(share) {
-    this.#sorted ??= Float64Array.from(this.#recent, (frame) => frame.leadMs).sort();
+  /** @param {number} share Which quantile of the recent offsets, from 0 to 1. */
+  #offsetMs(share) {
+    this.#sorted ??= Float64Array.from(this.#recent, (frame) => frame.offsetMs).sort();
     const { length } = this.#sorted;
     return this.#sorted[Math.min(length - 1, Math.floor(length * share))] ?? Number.NaN;
   }
@@ -87,7 +87,7 @@ export class Pinger {
   start(ping, tickMs) {
     this.stop();
     this.#tripsMs = [];
-    // A pong waits for the next tick. A little over a second apart, some ping comes just in time.
+    // A pong waits for the next tick. Pings drift against the ticks, so that one waits little.
     this.#timer = setInterval(ping, 1000 + tickMs / PINGS_KEPT);
     ping();
   }

@@ -29,13 +29,13 @@ import { Table } from "./table.js";
  *   & Record<"kinds" | "posts" | "spawn_points" | "turrets" | "doors", Record<string, any>>} Scenario
  */
 
-/** @typedef {{ position: Position, facing: number, health: number, state: any }} Spelled */
+/** @typedef {{ position: Position, facing: number, health: number, state: any }} JsonBody */
 /**
- * State comes as the table, or spelled out, or not at all.
+ * State comes as the table in msgpack, as lists of bodies in JSON, or not at all.
  * @typedef {object} State
  * @property {Table} [table]
- * @property {Array<Spelled & { seat: number }>} [players]
- * @property {Array<Spelled & { id: number }>} [enemies]
+ * @property {Array<JsonBody & { seat: number }>} [players]
+ * @property {Array<JsonBody & { id: number }>} [enemies]
  */
 /**
  * @typedef {Omit<HostMessages["frame"], "events" | "cells" | "motion"> & State

@@ -1,9 +1,9 @@
 /**
  * Listeners by name.
- * @template {Record<string, any>} News What a listener to each name is given.
+ * @template {Record<string, any>} Payloads What a listener to each name is given.
  */
 export class Emitter {
-  /** @type {Map<keyof News, ReadonlyArray<(news: any) => unknown>>} */
+  /** @type {Map<keyof Payloads, ReadonlyArray<(payload: any) => unknown>>} */
   #listeners = new Map();
   #names;
 
@@ -14,9 +14,9 @@ export class Emitter {
 
   /**
    * Listen. What a listener throws is logged, and keeps nothing from the others.
-   * @template {keyof News & string} Name
+   * @template {keyof Payloads & string} Name
    * @param {Name} name
-   * @param {(news: News[Name]) => unknown} listener
+   * @param {(payload: Payloads[Name]) => unknown} listener
    * @returns {() => void} Stops listening.
    */
   on(name, listener) {
@@ -35,13 +35,13 @@ export class Emitter {
 
   /**
    * @protected
-   * @param {keyof News} name
-   * @param {unknown} news
+   * @param {keyof Payloads} name
+   * @param {unknown} payload
    */
-  emit(name, news) {
+  emit(name, payload) {
     for (const listener of this.#listeners.get(name) ?? []) {
       try {
-        listener(news);
+        listener(payload);
       } catch (error) {
         console.error(`hordehost: a listener to "${String(name)}" failed:`, error);
       }

@@ -3,12 +3,12 @@
 import { Clock } from "./clock.js";
 import { codecFor } from "./codecs.js";
 import { Emitter } from "./emitter.js";
+import { Interpolator } from "./interpolation.js";
 import { EVENTS, FROM_HOST } from "./protocol.js";
 import { Room } from "./room.js";
-import { History } from "./scene.js";
 
 /** @import { Data, Events, Format, Message, Messages, RoomEvent } from "./codecs.js" */
-/** @import { Status } from "./link.js" */
+/** @import { Status } from "./connector.js" */
 /** @import { Position } from "./protocol.js" */
 
 /**
@@ -34,7 +34,7 @@ export class Feed extends Emitter {
   /** @protected */
   clock = new Clock();
   #drawnTick = 0;
-  #history = new History();
+  #interpolator = new Interpolator();
 
   /** @param {Format} format */
   constructor(format = "msgpack") {
@@ -86,7 +86,7 @@ export class Feed extends Emitter {
    * @param {number} tick
    */
   sceneAt(tick) {
-    return this.#history.at(tick);
+    return this.#interpolator.at(tick);
   }
 
   /**
@@ -132,7 +132,7 @@ export class Feed extends Emitter {
   /** @param {number} nowMs */
   #record(nowMs) {
     this.#observe(nowMs);
-    this.#history.record(this.room, this.ticksIn(HISTORY_MS + this.extraDelayMs));
+    this.#interpolator.record(this.room, this.ticksIn(HISTORY_MS + this.extraDelayMs));
   }
 
   /** @param {number} nowMs */

@@ -4,7 +4,7 @@
 /** @import { Mesh } from "./mesh.js" */
 
 /**
- * @typedef {object} Walker
+ * @typedef {object} PredictedBody
  * @property {number} poly
  * @property {number} x
  * @property {number} y
@@ -97,7 +97,7 @@ export class Floor {
 
   /**
    * One input's step.
-   * @param {Walker} body
+   * @param {PredictedBody} body
    * @param {number} x From -1 to 1, as it travels.
    * @param {number} z
    * @param {number} dtS
@@ -109,7 +109,7 @@ export class Floor {
 
   /**
    * One tick of knockback.
-   * @param {Walker} body
+   * @param {PredictedBody} body
    * @param {number} dtS
    */
   drift(body, dtS) {
@@ -122,7 +122,7 @@ export class Floor {
   }
 
   /**
-   * @param {Walker} body
+   * @param {PredictedBody} body
    * @param {number} dx
    * @param {number} dz
    */

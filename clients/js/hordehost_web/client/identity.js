@@ -1,4 +1,4 @@
-// What a player shows at the door.
+// The ticket and the nonce that a client sends to join.
 
 /** @typedef {string | null | (() => string | null | Promise<string | null>)} Ticket */
 

@@ -5,7 +5,7 @@ export { Lobby } from "./lobby.js";
 export { Mesh } from "./mesh.js";
 export { Enemy, Player, Room } from "./room.js";
 
-/** @typedef {import("./avatar.js").Controls} Controls */
+/** @typedef {import("./local-player.js").Controls} Controls */
 /** @typedef {import("./client.js").Options} Options */
 /** @typedef {import("./codecs.js").Events} Events */
 /** @typedef {import("./codecs.js").Format} Format */
@@ -13,13 +13,13 @@ export { Enemy, Player, Room } from "./room.js";
 /** @typedef {import("./codecs.js").RoomEvent} RoomEvent */
 /** @typedef {import("./codecs.js").Scenario} Scenario */
 /** @typedef {import("./feed.js").News} News */
-/** @typedef {import("./link.js").Status} Status */
+/** @typedef {import("./connector.js").Status} Status */
 /** @typedef {import("./protocol.js").Facts} Facts */
 /** @typedef {import("./protocol.js").Position} Position */
-/** @typedef {import("./scene.js").Scene} Scene */
-/** @typedef {import("./scene.js").SceneEnemy} SceneEnemy */
-/** @typedef {import("./scene.js").ScenePlayer} ScenePlayer */
+/** @typedef {import("./interpolation.js").Scene} Scene */
+/** @typedef {import("./interpolation.js").SceneEnemy} SceneEnemy */
+/** @typedef {import("./interpolation.js").ScenePlayer} ScenePlayer */
 /** @typedef {import("./sync.js").Report} Report */
 /** @typedef {import("./sync.js").View} View */
-/** @typedef {import("./scene.js").SceneProjectile} SceneProjectile */
+/** @typedef {import("./interpolation.js").SceneProjectile} SceneProjectile */
 /** @typedef {import("./lobby.js").Listing} Listing */

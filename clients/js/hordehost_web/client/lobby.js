@@ -1,17 +1,17 @@
 // Finding a room: create one, look up a code, quick-join, or list them.
 
+import { backoffMs, hostOf, mayFollow } from "./addresses.js";
 import { Client } from "./client.js";
 import { codecFor } from "./codecs.js";
 import { ClientError, Refused } from "./errors.js";
 import { newNonce, ticketOf } from "./identity.js";
-import { backoffMs, hostOf, mayFollow } from "./route.js";
 import { Socket } from "./socket.js";
 
 /** @import { Options } from "./client.js" */
 /** @import { Command, Message } from "./codecs.js" */
 /** @import { CreateRoomCommand, RoomFoundMessage, RoomListMessage } from "./protocol.js" */
 
-/** @typedef {Extract<Command, { redirects?: number }>} Question */
+/** @typedef {Extract<Command, { redirects?: number }>} LobbyRequest */
 /**
  * @typedef {{ room: string, code: string, url: string, scenario: string, players: number,
  *   seats: number, spectators: number, phase: string, joinable: boolean }} Listing
@@ -100,17 +100,17 @@ export class Lobby {
 
   /**
    * Ask each host in turn, until one answers or time is up.
-   * @template {Question} Q
-   * @param {Q} question
+   * @template {LobbyRequest} Q
+   * @param {Q} request
    * @returns {Promise<Q extends { type: "list_rooms" } ? RoomListMessage : RoomFoundMessage>}
    */
-  async #ask(question) {
+  async #ask(request) {
     const timeoutMs = this.#options.connectTimeoutMs ?? 10_000;
     const deadlineMs = performance.now() + timeoutMs;
     let failure = "";
     for (let round = 0; performance.now() < deadlineMs; round++) {
       for (const host of this.#hosts) {
-        const answer = await this.#follow(host, question, timeoutMs / this.#hosts.length);
+        const answer = await this.#follow(host, request, timeoutMs / this.#hosts.length);
         if (typeof answer !== "string") return /** @type {any} */ (answer);
         failure = `${host}: ${answer}`;
       }
@@ -121,14 +121,14 @@ export class Lobby {
 
   /**
    * @param {string} host
-   * @param {Question} question
+   * @param {LobbyRequest} request
    * @param {number} timeoutMs
    * @returns {Promise<Message | string>} The answer, or why another attempt is needed.
    */
-  async #follow(host, question, timeoutMs) {
+  async #follow(host, request, timeoutMs) {
     const ticket = await ticketOf(this.#options);
     for (let redirects = 0, at = host; redirects <= REDIRECTS_MAX; redirects++) {
-      const answer = await this.#exchange(at, { ...question, ticket, redirects }, timeoutMs);
+      const answer = await this.#exchange(at, { ...request, ticket, redirects }, timeoutMs);
       if (typeof answer === "string") return answer;
       if (answer.type === "refused") {
         if (answer.retry) return answer.reason;
@@ -143,14 +143,14 @@ export class Lobby {
 
   /**
    * @param {string} host
-   * @param {Question} question
+   * @param {LobbyRequest} request
    * @param {number} timeoutMs
    * @returns {Promise<Message | string>}
    */
-  #exchange(host, question, timeoutMs) {
+  #exchange(host, request, timeoutMs) {
     const { WebSocket = globalThis.WebSocket, format = "msgpack" } = this.#options;
     const codec = codecFor(format);
-    const data = codec.encode(question);
+    const data = codec.encode(request);
     const socket = new Socket(WebSocket, `${host}/lobby`, codec.subprotocol);
     const timer = setTimeout(() => socket.end("it does not answer"), timeoutMs);
     socket.send(data);

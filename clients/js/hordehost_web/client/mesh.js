@@ -6,7 +6,7 @@ import { unpack } from "./msgpack.js";
 /** @import { Position } from "./protocol.js" */
 
 /**
- * @typedef {{ start: Position, end: Position, two_way: boolean, kind: string, radius: number }} Link
+ * @typedef {{ start: Position, end: Position, two_way: boolean, kind: string, radius: number }} Connector
  */
 
 const FETCH_TIMEOUT_MS = 30_000;
@@ -19,7 +19,7 @@ export class Mesh {
     this.vertices = Float64Array.from(data.vertices);
     /** @type {number[][]} The vertices of each convex polygon. */
     this.polygons = data.polygons;
-    /** @type {Link[]} */
+    /** @type {Connector[]} */
     this.links = data.links;
     /** @type {Record<string, Position>} */
     this.markers = data.markers;

@@ -1,6 +1,8 @@
 // `make docs` writes this file from the protocol's definitions.
 
 /** @typedef {[x: number, y: number, z: number]} Position In metres, with y up. */
+/** @typedef {[name: string, type: string, fallback?: unknown]} Field */
+/** @typedef {[code: number, name: string, fields: Field[]]} ShapeRow */
 
 /** @typedef {(typeof MODIFIERS)[number]} Modifier */
 export const MODIFIERS = /** @type {const} */ (["fast", "shielded", "explosive", "regenerating"]);
@@ -11,7 +13,7 @@ export const PLAYER_STATES = /** @type {const} */ (["alive", "dead", "away", "do
 /** @typedef {(typeof ENEMY_STATES)[number]} EnemyState */
 export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering"]);
 
-/** @type {import("./shapes.js").ShapeRow[]} */
+/** @type {ShapeRow[]} */
 export const FROM_CLIENT = [
   [0, "input", [["seq", "integer"], ["tick", "integer", 0], ["move_x", "axis", 0.0], ["move_z", "axis", 0.0], ["yaw", "angle", 0.0], ["fire", "flag", false], ["pitch", "angle", 0.0], ["fraction", "fraction", 0.0], ["equip", "integer", 0], ["reload", "flag", false], ["revive", "flag", false]]],
   [1, "request", [["seq", "integer"], ["action", "text"], ["args", "map", {}]]],
@@ -202,7 +204,7 @@ export const FROM_CLIENT = [
  * @property {ListRoomsCommand} list_rooms To `/lobby`: the public rooms of all hosts. The answer is `room_list`.
  */
 
-/** @type {import("./shapes.js").ShapeRow[]} */
+/** @type {ShapeRow[]} */
 export const FROM_HOST = [
   [0, "frame", [["tick", "integer"], ["seq", "integer"], ["events", "list"], ["acks", "list", []], ["cells", "bytes", null], ["motion", "bytes", null]]],
   [1, "welcome", [["room", "text"], ["epoch", "integer"], ["host", "text"], ["seat", "integer"], ["token", "text"], ["ack", "integer"], ["requests", "integer"], ["rewound", "flag"], ["lost", "integer"], ["scenario", "map"], ["noticed", "integer", 0], ["code", "text", null]]],
@@ -383,7 +385,7 @@ export const FROM_HOST = [
  * @property {RoomListMessage} room_list Up to 100 public rooms, the best to join first. This socket closes.
  */
 
-/** @type {import("./shapes.js").ShapeRow[]} */
+/** @type {ShapeRow[]} */
 export const EVENTS = [
   [0, "spawned", [["id", "integer"], ["kind", "name"], ["position", "position"], ["spawner", "name"], ["wave", "integer"], ["pattern", "name"], ["effect", "name"], ["look", "name"], ["reused", "flag"], ["entrance", "name"], ["start", "position"], ["duration", "hundredths"], ["speed", "hundredths"], ["health", "integer"], ["telegraph", "name"], ["route", "integer"], ["group", "integer"], ["cost", "hundredths"], ["origin", "name"], ["modifiers", "modifiers"]]],
   [1, "arrived", [["id", "integer"]]],

@@ -9,7 +9,7 @@ import { Rejected } from "./errors.js";
 const REQUESTS_IN_FLIGHT_MAX = 8;
 
 /**
- * @typedef {object} Asked
+ * @typedef {object} Pending
  * @property {number} seq
  * @property {string} action
  * @property {Record<string, unknown>} args
@@ -18,7 +18,7 @@ const REQUESTS_IN_FLIGHT_MAX = 8;
  */
 
 export class Requests {
-  /** @type {Asked[]} Oldest first. */
+  /** @type {Pending[]} Oldest first. */
   #open = [];
   #lastSeq = 0;
   #sentSeq = 0;
@@ -51,7 +51,7 @@ export class Requests {
 
   /** @param {ReplyMessage} reply */
   settle({ seq, ok, reason, result }) {
-    const index = this.#open.findIndex((asked) => asked.seq === seq);
+    const index = this.#open.findIndex((pending) => pending.seq === seq);
     if (index < 0) return;
     const [{ resolve, reject }] = this.#open.splice(index, 1);
     if (ok) resolve(result);
@@ -63,7 +63,7 @@ export class Requests {
     // Numbers follow on from the host's, which a rewind lowers and an earlier client raised.
     const carriedOut = Math.min(requests, this.#sentSeq);
     this.#lastSeq = this.#sentSeq = requests;
-    for (const asked of this.#open) if (asked.seq > carriedOut) asked.seq = ++this.#lastSeq;
+    for (const pending of this.#open) if (pending.seq > carriedOut) pending.seq = ++this.#lastSeq;
   }
 
   /** @param {Error} error */

@@ -4,10 +4,10 @@ import { ENEMY_STATES, PLAYER_STATES } from "./protocol.js";
 import { ANGLE_STEPS } from "./shapes.js";
 import { COLUMNS, FACING, HEALTH, ID, STATE, X } from "./table.js";
 
-/** @import { Fact, Scenario, Snapshot, Spelled, State } from "./codecs.js" */
+/** @import { Fact, Scenario, Snapshot, JsonBody, State } from "./codecs.js" */
 /** @import { EnemyState, Facts, PlayerState, Position } from "./protocol.js" */
 
-/** @typedef {Extract<keyof Facts, `${string}_changed`>} Lasting Events that a room remembers. */
+/** @typedef {Extract<keyof Facts, `${string}_changed`>} LatestName Events whose latest is kept. */
 
 const ENEMY_FACING_STEPS = 256;
 const NO_SCENARIO = {
@@ -49,7 +49,7 @@ export class Player extends Body {
 
 /** @extends {Body<EnemyState>} */
 export class Enemy extends Body {
-  /** @type {Facts["telegraphed"] | null} The mark of the blow that it is about to strike. */
+  /** @type {Facts["telegraphed"] | null} The warning of the attack that it is about to make. */
   telegraph = null;
   shield = 0;
   /** @type {Facts["slowed"] | null} */
@@ -88,7 +88,7 @@ export class Room {
   /** @type {Set<Facts["slowed" | "burning"]>} Effects that no event will end. */
   #timed = new Set();
   /** @type {Map<string, Map<string | number, any>>} */
-  #lasting = new Map();
+  #latest = new Map();
 
   /** The leader's seat. */
   get leader() {
@@ -98,23 +98,23 @@ export class Room {
 
   /**
    * The last event of this name, for the spawner, door or seat `subject` if it is about one.
-   * @template {Lasting} Name
+   * @template {LatestName} Name
    * @param {Name} name
    * @param {string | number} [subject]
    * @returns {Facts[Name] | undefined}
    */
   latest(name, subject = "") {
-    return this.#lasting.get(name)?.get(subject);
+    return this.#latest.get(name)?.get(subject);
   }
 
   /**
    * The last event of this name for each spawner, door or seat.
-   * @template {Lasting} Name
+   * @template {LatestName} Name
    * @param {Name} name
    * @returns {Facts[Name][]}
    */
   every(name) {
-    return [...(this.#lasting.get(name)?.values() ?? [])];
+    return [...(this.#latest.get(name)?.values() ?? [])];
   }
 
   /**
@@ -123,7 +123,7 @@ export class Room {
    */
   restore(snapshot) {
     const { players, enemies, projectiles, props } = this;
-    for (const known of [players, enemies, projectiles, props, this.#lasting, this.#timed]) {
+    for (const known of [players, enemies, projectiles, props, this.#latest, this.#timed]) {
       known.clear();
     }
     for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
@@ -155,7 +155,7 @@ export class Room {
       case "player_joined":
         return void this.players.set(fact.seat, new Player(fact));
       case "player_left":
-        for (const subjects of this.#lasting.values()) subjects.delete(fact.seat);
+        for (const subjects of this.#latest.values()) subjects.delete(fact.seat);
         return void this.players.delete(fact.seat);
       case "room_property":
         return setProperty(this, fact);
@@ -177,8 +177,8 @@ export class Room {
     if (table) {
       this.#readTable(table.cells);
     } else if (players && enemies) {
-      for (const each of players) readSpelled(this.players.get(each.seat), each);
-      for (const each of enemies) readSpelled(this.enemies.get(each.id), each);
+      for (const each of players) readJsonBody(this.players.get(each.seat), each);
+      for (const each of enemies) readJsonBody(this.enemies.get(each.id), each);
     } else {
       return false;
     }
@@ -217,9 +217,9 @@ export class Room {
 
   /** @param {{ event: string, spawner?: string, door?: string, seat?: number | null }} fact */
   #remember(fact) {
-    const subjects = this.#lasting.get(fact.event) ?? new Map();
+    const subjects = this.#latest.get(fact.event) ?? new Map();
     const seat = fact.event === "leader_changed" ? undefined : fact.seat;
-    this.#lasting.set(fact.event, subjects.set(fact.spawner ?? fact.door ?? seat ?? "", fact));
+    this.#latest.set(fact.event, subjects.set(fact.spawner ?? fact.door ?? seat ?? "", fact));
   }
 }
 
@@ -250,9 +250,9 @@ function readRow(body, cells, row, states, turn) {
 
 /**
  * @param {Player | Enemy | undefined} body
- * @param {Spelled} spelled
+ * @param {JsonBody} json
  */
-function readSpelled(body, { position, facing, health, state }) {
+function readJsonBody(body, { position, facing, health, state }) {
   if (!body) return;
   [body.x, body.y, body.z] = position;
   body.facing = facing;

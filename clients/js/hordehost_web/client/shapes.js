@@ -2,8 +2,8 @@
 
 import { MODIFIERS } from "./protocol.js";
 
-/** @typedef {[name: string, type: string, fallback?: unknown]} Field */
-/** @typedef {[code: number, name: string, fields: Field[]]} ShapeRow */
+/** @import { Field, ShapeRow } from "./protocol.js" */
+
 /** @typedef {Record<string, any>} Named */
 
 const AXIS_STEPS = 32767;

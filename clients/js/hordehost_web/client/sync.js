@@ -16,7 +16,7 @@
  */
 /**
  * @typedef {object} Report
- * @property {Record<string, number>} counts By kind of problem, for the whole stay.
+ * @property {Record<string, number>} counts By kind of problem, since the client joined.
  * @property {{ kind: string, subject: number | string, text: string }[]} problems Those that stand.
  * @property {string[]} recent
  */
@@ -39,7 +39,7 @@ export function checksum(room) {
 }
 
 /** Compares what the game shows with the replica, and sends detail only where they differ. */
-export class Witness {
+export class SyncCheck {
   /** @type {Set<number>} The ids that differed at the last digest. */
   #suspects = new Set();
 

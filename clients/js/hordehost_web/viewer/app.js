@@ -1,19 +1,19 @@
 // Which room the page is in, and how it gets from one to the next.
 
 import { Client, Lobby, Refused } from "../client/index.js";
-import { Admin } from "./admin/admin.js";
-import { Controls } from "./controls.js";
+import { ConsoleClient } from "./console.js";
+import { reasonOf } from "./format.js";
+import { UserInput } from "./input.js";
 import { MapView } from "./map/map.js";
+import { Session } from "./session/session.js";
 import { ownHost, THROUGH_CONSOLE } from "./site.js";
-import { Visit } from "./visit.js";
-import { reasonOf } from "./words.js";
 
 /** @import { Site } from "./site.js" */
 /** @typedef {(client: Client) => void} Prepare */
 
 export class App {
-  /** @type {Visit | null} */
-  visit = null;
+  /** @type {Session | null} */
+  session = null;
   /** What the user has typed. The ticket is kept nowhere else. */
   form = {
     name: "",
@@ -22,24 +22,26 @@ export class App {
     ticket: "",
   };
   isJoining = false;
-  /** Why the last attempt or visit ended. */
-  trouble = "";
+  /** Why the last attempt or session ended. */
+  errorText = "";
   wantsTicket = false;
+  /** Called when the page enters or leaves a room. @type {(session: Session | null) => void} */
+  onSession = () => {};
 
   /** @param {Site} site @param {HTMLCanvasElement} canvas */
   constructor(site, canvas) {
     this.map = new MapView(canvas);
-    this.controls = new Controls(this.map);
-    this.admin = site.console ? new Admin(site) : null;
+    this.input = new UserInput(this.map);
+    this.admin = site.console ? new ConsoleClient(site) : null;
     // Without this, each reload would hold one more seat for its grace period.
-    addEventListener("pagehide", () => this.visit?.client.leave());
+    addEventListener("pagehide", () => this.session?.client.leave());
   }
 
   /** Watch the room that the address names. One that is not open yet is no fault. */
-  async arrive() {
+  async watchFromUrl() {
     if (!this.form.room) return;
     const failure = await this.enter(this.form.room, true);
-    if (failure instanceof Refused && failure.code === "no_such_room") this.trouble = "";
+    if (failure instanceof Refused && failure.code === "no_such_room") this.errorText = "";
   }
 
   /** @param {string} room @param {boolean} spectate */
@@ -49,10 +51,10 @@ export class App {
       const options = { ...this.#identity(), spectate, code };
       let host = ownHost();
       if (this.admin) {
-        const way = await this.admin.wayInto(room);
-        host = way.host;
-        Object.assign(options, THROUGH_CONSOLE, { hosts: way.hosts, code: way.code });
-        if (spectate) options.ticket = way.ticket;
+        const info = await this.admin.joinInfo(room);
+        host = info.host;
+        Object.assign(options, THROUGH_CONSOLE, { hosts: info.hosts, code: info.code });
+        if (spectate) options.ticket = info.ticket;
       }
       prepare(new Client(`${host}/rooms/${room}`, options));
     });
@@ -70,7 +72,7 @@ export class App {
 
   /** @param {Error | null} cause */
   leave(cause = null) {
-    this.trouble = cause?.message ?? "";
+    this.errorText = cause?.message ?? "";
     this.#switchTo(null);
   }
 
@@ -79,47 +81,47 @@ export class App {
   }
 
   /**
-   * The old visit lasts until the new one has begun, so a refusal costs nothing.
+   * The old session lasts until the new one has begun, so a refusal costs nothing.
    * @param {(prepare: Prepare) => Promise<unknown>} makeClient
    * @returns {Promise<unknown>} What went wrong, if anything did.
    */
   async #join(makeClient) {
     if (this.isJoining) return;
     this.isJoining = true;
-    this.trouble = "";
+    this.errorText = "";
     try {
-      /** A quick join may try several rooms. @type {Visit[]} */
+      /** A quick join may try several rooms. @type {Session[]} */
       const tried = [];
-      await makeClient((client) => tried.unshift(new Visit(client)));
-      const [visit] = tried;
-      await visit.begin();
-      this.#switchTo(visit);
-      visit.client.closed.then((error) => this.visit === visit && this.leave(error));
+      await makeClient((client) => tried.unshift(new Session(client)));
+      const [session] = tried;
+      await session.begin();
+      this.#switchTo(session);
+      session.client.closed.then((error) => this.session === session && this.leave(error));
     } catch (error) {
       this.wantsTicket ||= error instanceof Refused && error.code.includes("ticket");
-      if (this.visit) this.visit.news.warn(reasonOf(error));
-      else this.trouble = reasonOf(error);
+      if (this.session) this.session.log.warn(reasonOf(error));
+      else this.errorText = reasonOf(error);
       return error;
     } finally {
       this.isJoining = false;
     }
   }
 
-  /** @param {Visit | null} visit */
-  #switchTo(visit) {
-    this.visit?.client.leave();
-    this.visit = visit;
-    this.map.show(visit);
-    this.admin?.attend(visit);
-    this.controls.seat = visit?.client.seat ?? null;
-    visit?.client.drive(() => {
-      const held = visit.client.room.latest("weapon_changed", visit.client.seat ?? -1);
-      return this.visit === visit ? this.controls.read(held?.carried ?? []) : null;
+  /** @param {Session | null} session */
+  #switchTo(session) {
+    this.session?.client.leave();
+    this.session = session;
+    this.map.show(session);
+    this.onSession(session);
+    this.input.seat = session?.client.seat ?? null;
+    session?.client.drive(() => {
+      const held = session.client.room.latest("weapon_changed", session.client.seat ?? -1);
+      return this.session === session ? this.input.read(held?.carried ?? []) : null;
     });
-    this.form.room = visit?.room ?? this.form.room;
+    this.form.room = session?.room ?? this.form.room;
     // A private room's code outlasts a reload here, where no address or log shows it.
-    const state = visit && { room: visit.room, code: visit.client.code };
-    history.replaceState(state, "", visit ? `?room=${visit.room}` : location.pathname);
-    document.title = visit ? `${visit.room} · hordehost` : "hordehost";
+    const state = session && { room: session.room, code: session.client.code };
+    history.replaceState(state, "", session ? `?room=${session.room}` : location.pathname);
+    document.title = session ? `${session.room} · hordehost` : "hordehost";
   }
 }

@@ -1,6 +1,7 @@
+import { AdminPanel } from "./admin/admin-panel.js";
 import { App } from "./app.js";
 import { byId, render } from "./dom.js";
-import { Entrance } from "./panels/entrance.js";
+import { JoinDialog } from "./panels/join-dialog.js";
 import { overlay } from "./panels/overlay.js";
 import { readout } from "./panels/readout.js";
 import { topBar } from "./panels/top.js";
@@ -9,16 +10,18 @@ import { loadSite } from "./site.js";
 const PAINT_INTERVAL_MS = 200;
 
 const app = new App(await loadSite(), /** @type {HTMLCanvasElement} */ (byId("map")));
-const entrance = new Entrance(app);
+const joinDialog = new JoinDialog(app);
+const adminPanel = app.admin && new AdminPanel(app.admin);
+app.onSession = (session) => adminPanel?.setSession(session);
 
 /** The panels. The map has a faster loop of its own. */
 function paint() {
-  const { visit, admin } = app;
+  const { session } = app;
   render(byId("top"), topBar(app));
-  render(byId("readout"), visit ? readout(visit, app.map) : []);
-  render(byId("overlay"), visit ? overlay(app, visit) : [entrance.view()]);
-  render(byId("admin"), visit && admin ? admin.view(app, visit) : []);
-  document.body.classList.toggle("playing", app.controls.seat !== null);
+  render(byId("readout"), session ? readout(session, app.map) : []);
+  render(byId("overlay"), session ? overlay(app, session) : [joinDialog.view()]);
+  render(byId("admin"), session && adminPanel ? adminPanel.view(app, session) : []);
+  document.body.classList.toggle("playing", app.input.seat !== null);
 }
 
 setInterval(paint, PAINT_INTERVAL_MS);
@@ -28,4 +31,4 @@ addEventListener("click", ({ target, detail }) => {
   if (detail && target instanceof HTMLElement) target.closest("button")?.blur();
 });
 paint();
-await entrance.open();
+await joinDialog.open();

@@ -1,8 +1,8 @@
 // What the directors decided and why, newest first.
 
 import { h } from "../dom.js";
-import { field, section } from "../panels/parts.js";
-import { clock, count, pairs, spaced } from "../words.js";
+import { clock, count, pairs, spaced } from "../format.js";
+import { field, section } from "../widgets.js";
 
 /**
  * @typedef {{ director: string, time: string, action: string, reason: string, inputs: string

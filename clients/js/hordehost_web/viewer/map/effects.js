@@ -1,45 +1,45 @@
 // What flashes and fades. An effect is timed in ticks, so it plays when the scene gets to its
 // event, and stands still with a paused replay.
 
-import { INK, seatColour, toward } from "./pen.js";
+import { PALETTE, seatColour, toward } from "./painter.js";
 import { known } from "./places.js";
 
 /** @import { Client, Events, Facts } from "../../client/index.js" */
-/** @import { Frame } from "./map.js" */
-/** @import { Pen } from "./pen.js" */
+/** @import { RenderFrame } from "./frame.js" */
+/** @import { Painter } from "./painter.js" */
 
 /**
  * `x` and `y` are pixels, `metre` is a metre in pixels, and `age` runs from 0 to 1.
- * @typedef {(pen: Pen, x: number, y: number, metre: number, age: number) => void} Burst
- * @typedef {(frame: Frame, age: number) => void} Draw
+ * @typedef {(painter: Painter, x: number, y: number, metre: number, age: number) => void} Burst
+ * @typedef {(frame: RenderFrame, age: number) => void} Draw
  */
 
 const EFFECTS_MAX = 250;
 
 /** @param {string} colour @param {number} bits @param {number} sizeM @returns {Burst} */
-const scatter = (colour, bits, sizeM) => (pen, x, y, metre, age) => {
-  pen.use(colour, 0.8 * (1 - age));
+const scatter = (colour, bits, sizeM) => (painter, x, y, metre, age) => {
+  painter.use(colour, 0.8 * (1 - age));
   for (let bit = 0; bit < bits; bit++) {
     const reach = (0.3 + Math.sqrt(age) * (0.8 + 0.4 * (bit % 2))) * metre;
-    pen.disc(...toward(x, y, (360 * bit) / bits + 20, reach), sizeM * metre);
+    painter.disc(...toward(x, y, (360 * bit) / bits + 20, reach), sizeM * metre);
   }
 };
 
 /** @param {string} colour @param {number} fromM @param {number} toM @returns {Burst} */
-const ripple = (colour, fromM, toM) => (pen, x, y, metre, age) => {
-  pen.use(colour, 1 - age, 2.5).ring(x, y, (fromM + (toM - fromM) * Math.sqrt(age)) * metre);
+const ripple = (colour, fromM, toM) => (painter, x, y, metre, age) => {
+  painter.use(colour, 1 - age, 2.5).ring(x, y, (fromM + (toM - fromM) * Math.sqrt(age)) * metre);
 };
 
 /** @param {string} colour @param {number} radiusM @returns {Burst} */
-const flash = (colour, radiusM) => (pen, x, y, metre, age) => {
-  pen.use(colour, 0.6 * (1 - age)).disc(x, y, radiusM * metre);
+const flash = (colour, radiusM) => (painter, x, y, metre, age) => {
+  painter.use(colour, 0.6 * (1 - age)).disc(x, y, radiusM * metre);
 };
 
 /** By a spawn's `effect`. A scenario's own gets a plain ripple. */
 const SPAWN_EFFECTS = new Map([
   ["smoke", scatter("#9aa7b8", 7, 0.35)],
   ["portal", ripple("#c77dff", 2, 0.2)],
-  ["beam", flash(INK.shield, 1)],
+  ["beam", flash(PALETTE.shield, 1)],
   ["dirt", scatter("#a9784d", 9, 0.14)],
   ["impact", ripple("#ffd166", 0.3, 2.4)],
   ["sparkle", scatter("#fff3b0", 10, 0.07)],
@@ -60,7 +60,7 @@ export class Effects {
     this.#watchShots(client);
   }
 
-  /** @param {Frame} frame */
+  /** @param {RenderFrame} frame */
   draw(frame) {
     this.#playing = this.#playing.filter(({ tick, seconds, draw }) => {
       const age = (frame.scene.tick - tick) / frame.scenario.tick_rate / seconds;
@@ -88,7 +88,7 @@ export class Effects {
       this.#burst(tick, 0.4, this.#enemy(id), scatter("#ffb199", 6, 0.09));
     });
     client.on("supported", ({ tick, id, ally }) => {
-      this.#beam(tick, 0.4, this.#enemy(id), this.#enemy(ally), INK.good);
+      this.#beam(tick, 0.4, this.#enemy(id), this.#enemy(ally), PALETTE.good);
     });
     client.on("snapshot", () => marks.clear());
     client.on("telegraphed", (mark) => marks.set(mark.id, mark));
@@ -96,7 +96,7 @@ export class Effects {
       const mark = marks.get(id);
       marks.delete(id);
       if (!mark || !landed) return;
-      if (mark.line) this.#beam(tick, 0.2, mark.start, mark.position, INK.danger);
+      if (mark.line) this.#beam(tick, 0.2, mark.start, mark.position, PALETTE.danger);
       else this.#burst(tick, 0.35, mark.position, flash("#ff9a76", mark.radius));
     });
   }
@@ -109,13 +109,13 @@ export class Effects {
     });
     client.on("player_damaged", ({ tick, seat }) => {
       const { position } = client.room.players.get(seat) ?? {};
-      this.#burst(tick, 0.3, position, ripple(INK.danger, 0.5, 1.1));
+      this.#burst(tick, 0.3, position, ripple(PALETTE.danger, 0.5, 1.1));
     });
     client.on("exploded", ({ tick, position, radius }) => {
       this.#burst(tick, 0.35, position, flash("#ffd166", radius));
     });
     client.on("projectile_ended", ({ tick, position }) => {
-      this.#burst(tick, 0.2, position, ripple(INK.text, 0.1, 0.6));
+      this.#burst(tick, 0.2, position, ripple(PALETTE.text, 0.1, 0.6));
     });
     client.on("fired", (shot) => this.#fire(shot));
   }
@@ -128,15 +128,15 @@ export class Effects {
     if (facing === undefined || !["melee", "hitscan"].includes(weapon.type)) return;
     const struck = hit && this.#enemy(hit);
     // From wherever the player is drawn, since one's own is predicted and so ahead of the stream.
-    this.#add(tick, 0.15, ({ pen, camera, scene }, age) => {
+    this.#add(tick, 0.15, ({ painter, camera, scene }, age) => {
       const player = scene.players.find((each) => each.seat === seat);
       if (!player) return;
       const [x, y] = [camera.screenX(player.x), camera.screenY(player.z)];
       const reach = weapon.range * camera.scale;
-      pen.use(seatColour(seat), 0.9 * (1 - age), 2);
+      painter.use(seatColour(seat), 0.9 * (1 - age), 2);
       if (weapon.type === "melee") {
-        pen.ring(x, y, reach, (facing - weapon.arc / 2) / 360, (facing + weapon.arc / 2) / 360);
-      } else pen.line([x, y], struck ? camera.screen(struck) : toward(x, y, facing, reach));
+        painter.ring(x, y, reach, (facing - weapon.arc / 2) / 360, (facing + weapon.arc / 2) / 360);
+      } else painter.line([x, y], struck ? camera.screen(struck) : toward(x, y, facing, reach));
     });
   }
 
@@ -148,7 +148,7 @@ export class Effects {
   /** @param {number} tick @param {Facts["spawned"]} spawn */
   #appear(tick, { effect, position }) {
     if (effect === "none") return;
-    this.#burst(tick, 0.7, position, SPAWN_EFFECTS.get(effect) ?? ripple(INK.text, 0.3, 1.5));
+    this.#burst(tick, 0.7, position, SPAWN_EFFECTS.get(effect) ?? ripple(PALETTE.text, 0.3, 1.5));
   }
 
   /**
@@ -158,9 +158,9 @@ export class Effects {
   #burst(tick, seconds, position, burst) {
     if (!position) return;
     const at = Array.from(position);
-    this.#add(tick, seconds, ({ pen, camera }, age) => {
+    this.#add(tick, seconds, ({ painter, camera }, age) => {
       const [x, y] = camera.screen(at);
-      if (camera.sees(x, y, 8 * camera.scale)) burst(pen, x, y, camera.scale, age);
+      if (camera.sees(x, y, 8 * camera.scale)) burst(painter, x, y, camera.scale, age);
     });
   }
 
@@ -171,8 +171,8 @@ export class Effects {
   #beam(tick, seconds, start, end, colour) {
     if (!start || !end) return;
     const [from, to] = [Array.from(start), Array.from(end)];
-    this.#add(tick, seconds, ({ pen, camera }, age) => {
-      pen.use(colour, 0.9 * (1 - age), 2).line(camera.screen(from), camera.screen(to));
+    this.#add(tick, seconds, ({ painter, camera }, age) => {
+      painter.use(colour, 0.9 * (1 - age), 2).line(camera.screen(from), camera.screen(to));
     });
   }
 

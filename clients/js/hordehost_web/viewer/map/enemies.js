@@ -1,32 +1,31 @@
-// Enemies, their entrances and their marks. This runs for thousands of them in each frame.
+// Enemies, their entrances and their telegraphs. This runs for thousands of them in each frame.
 
-import { clamped, INK } from "./pen.js";
+import { clamped, PALETTE } from "./painter.js";
 
-/** @import { Facts, Scene } from "../../client/index.js" */
+/** @import { Facts, SceneEnemy } from "../../client/index.js" */
 /** @import { Look } from "./kinds.js" */
-/** @import { Frame } from "./map.js" */
-/** @typedef {Scene["enemies"][number]} Shown */
+/** @import { RenderFrame } from "./frame.js" */
 
 const RADIUS_MIN_PX = 2.5;
 const DETAIL_FROM_PX = 4;
 /** @type {Record<string, string>} */
 const MODIFIERS = {
-  fast: INK.warning,
-  shielded: INK.shield,
-  explosive: INK.danger,
-  regenerating: INK.good,
+  fast: PALETTE.warning,
+  shielded: PALETTE.shield,
+  explosive: PALETTE.danger,
+  regenerating: PALETTE.good,
 };
 
-/** @param {Frame} frame @param {Look} look */
+/** @param {RenderFrame} frame @param {Look} look */
 export const radiusOf = (frame, look) => Math.max(RADIUS_MIN_PX, look.radiusM * frame.camera.scale);
 
 /**
  * Bodies get a pass of their own, so that the browser can batch the copies.
- * @param {Frame} frame
+ * @param {RenderFrame} frame
  */
 export function drawEnemies(frame) {
-  const { context } = frame.pen;
-  frame.pen.use("#000", 0.35);
+  const { context } = frame.painter;
+  frame.painter.use("#000", 0.35);
   forEachInView(frame, drawShadow);
   context.save();
   context.resetTransform();
@@ -37,11 +36,11 @@ export function drawEnemies(frame) {
 
 /**
  * @typedef {(
- *   frame: Frame, shown: Shown, look: Look, x: number, y: number, radius: number
+ *   frame: RenderFrame, shown: SceneEnemy, look: Look, x: number, y: number, radius: number
  * ) => void} Pass
  */
 
-/** @param {Frame} frame @param {Pass} pass */
+/** @param {RenderFrame} frame @param {Pass} pass */
 function forEachInView(frame, pass) {
   const { camera, scene, looks } = frame;
   for (const shown of scene.enemies) {
@@ -55,15 +54,15 @@ function forEachInView(frame, pass) {
 }
 
 /** @type {Pass} */
-function drawShadow({ pen }, shown, look, x, y, radius) {
+function drawShadow({ painter }, shown, look, x, y, radius) {
   if (look.isAloft && radius > DETAIL_FROM_PX && shown.state !== "entering") {
-    pen.disc(x + radius / 2, y + radius, 0.8 * radius);
+    painter.disc(x + radius / 2, y + radius, 0.8 * radius);
   }
 }
 
 /** @type {Pass} */
 function drawBody(frame, shown, look, x, y, radius) {
-  const { pen, density } = frame;
+  const { painter, density } = frame;
   let size = 1;
   let alpha = shown.state === "dead" ? 0.3 : 1;
   if (shown.state === "entering") {
@@ -73,70 +72,70 @@ function drawBody(frame, shown, look, x, y, radius) {
     else if (entrance !== "walk_in") size = 0.2 + 0.8 * share;
     alpha = 0.25 + 0.75 * share;
   }
-  pen.context.globalAlpha = alpha;
-  look.stamp(pen.context, x * density, y * density, radius * density, shown.facing, size);
+  painter.context.globalAlpha = alpha;
+  look.stamp(painter.context, x * density, y * density, radius * density, shown.facing, size);
 }
 
 /** @type {Pass} */
-function drawDetails({ pen, layers, scenario }, shown, _look, x, y, radius) {
+function drawDetails({ painter, layers, scenario }, shown, _look, x, y, radius) {
   if (radius < DETAIL_FROM_PX || shown.state === "dead") return;
   const { spawn, shield, slowed, burning } = shown.enemy;
   for (let index = 0; index < spawn.modifiers.length; index++) {
     const arc = 1 / spawn.modifiers.length;
-    pen.use(MODIFIERS[spawn.modifiers[index]] ?? INK.text, 0.9);
-    pen.ring(x, y, 1.25 * radius + 2, index * arc + 0.04, (index + 1) * arc - 0.04);
+    painter.use(MODIFIERS[spawn.modifiers[index]] ?? PALETTE.text, 0.9);
+    painter.ring(x, y, 1.25 * radius + 2, index * arc + 0.04, (index + 1) * arc - 0.04);
   }
-  if (shield > 0) pen.use(INK.shield, 0.3).disc(x, y, 1.25 * radius + 2);
-  if (slowed) pen.use("#60a5fa", 1, 2).ring(x, y, 0.55 * radius);
-  if (burning) pen.use("#fff3b0").disc(x, y, 0.35 * radius);
+  if (shield > 0) painter.use(PALETTE.shield, 0.3).disc(x, y, 1.25 * radius + 2);
+  if (slowed) painter.use("#60a5fa", 1, 2).ring(x, y, 0.55 * radius);
+  if (burning) painter.use("#fff3b0").disc(x, y, 0.35 * radius);
   const isHurt = shown.health < spawn.health;
   if (isHurt && layers.has("health") && scenario.posts[spawn.spawner]?.health_bars !== false) {
-    pen.context.globalAlpha = 1;
-    pen.bar(x, y - 1.25 * radius - 7, Math.max(12, 2 * radius), shown.health / spawn.health);
+    painter.context.globalAlpha = 1;
+    painter.bar(x, y - 1.25 * radius - 7, Math.max(12, 2 * radius), shown.health / spawn.health);
   }
 }
 
 /**
  * How much of its entrance is over. A snapshot does not say when one began.
- * @param {Frame} frame @param {Facts["spawned"] & { tick?: number }} spawn
+ * @param {RenderFrame} frame @param {Facts["spawned"] & { tick?: number }} spawn
  */
 function entered({ scene, scenario }, spawn) {
   return clamped((scene.tick - (spawn.tick ?? 0)) / scenario.tick_rate / spawn.duration);
 }
 
-/** What warns of a blow or an arrival, on the ground under everyone. @param {Frame} frame */
-export function drawMarks(frame) {
-  const { pen, camera, scene, room, scenario } = frame;
+/** What warns of a blow or an arrival, on the ground under everyone. @param {RenderFrame} frame */
+export function drawWarnings(frame) {
+  const { painter, camera, scene, room, scenario } = frame;
   for (const { state, enemy } of scene.enemies) {
     if (enemy.telegraph) drawTelegraph(frame, enemy.telegraph);
     if (state === "entering" && enemy.spawn.telegraph !== "none") {
       const radiusM = (0.4 + entered(frame, enemy.spawn)) * 0.7 * scenario.kinds[enemy.kind].size;
-      pen.use(enemy.spawn.telegraph === "mound" ? "#8a6240" : "#000", 0.6);
-      pen.disc(...camera.screen(enemy.spawn.position), radiusM * camera.scale);
+      painter.use(enemy.spawn.telegraph === "mound" ? "#8a6240" : "#000", 0.6);
+      painter.disc(...camera.screen(enemy.spawn.position), radiusM * camera.scale);
     }
   }
   for (const drop of room.every("drop_changed")) {
     if (drop.phase !== "incoming") continue;
     const [x, y] = camera.screen(drop.position);
-    pen.use(INK.warning, 0.08).disc(x, y, drop.radius * camera.scale);
-    pen.use(INK.warning, 0.8).dashed(() => pen.ring(x, y, drop.radius * camera.scale));
-    pen.label("drop incoming", x, y);
+    painter.use(PALETTE.warning, 0.08).disc(x, y, drop.radius * camera.scale);
+    painter.use(PALETTE.warning, 0.8).dashed(() => painter.ring(x, y, drop.radius * camera.scale));
+    painter.label("drop incoming", x, y);
   }
 }
 
-/** It fills up as the blow nears. @param {Frame} frame @param {Facts["telegraphed"]} mark */
-function drawTelegraph({ pen, camera, scene, scenario }, mark) {
+/** It fills up as the blow nears. @param {RenderFrame} frame @param {Facts["telegraphed"]} mark */
+function drawTelegraph({ painter, camera, scene, scenario }, mark) {
   const share = 1 - clamped((mark.lands_tick - scene.tick) / scenario.tick_rate / mark.duration);
   const [x, y] = camera.screen(mark.position);
   const radius = mark.radius * camera.scale;
   if (mark.line) {
     const [fromX, fromY] = camera.screen(mark.start);
-    pen.use(INK.danger, 0.14, 2 * radius).line([fromX, fromY], [x, y]);
-    pen.use(INK.danger, 0.28, 2 * radius);
-    pen.line([fromX, fromY], [fromX + (x - fromX) * share, fromY + (y - fromY) * share]);
+    painter.use(PALETTE.danger, 0.14, 2 * radius).line([fromX, fromY], [x, y]);
+    painter.use(PALETTE.danger, 0.28, 2 * radius);
+    painter.line([fromX, fromY], [fromX + (x - fromX) * share, fromY + (y - fromY) * share]);
   } else if (camera.sees(x, y, radius)) {
-    pen.use(INK.danger, 0.1).disc(x, y, radius);
-    pen.use(INK.danger, 0.22).disc(x, y, radius * share);
-    pen.use(INK.danger, 0.8).ring(x, y, radius);
+    painter.use(PALETTE.danger, 0.1).disc(x, y, radius);
+    painter.use(PALETTE.danger, 0.22).disc(x, y, radius * share);
+    painter.use(PALETTE.danger, 0.8).ring(x, y, radius);
   }
 }

@@ -1,6 +1,6 @@
-// The navmesh. It is painted on a sheet that is larger than the view, which frames then only copy.
+// The navmesh. It is painted on an offscreen canvas, larger than the view, which frames only copy.
 
-import { INK } from "./pen.js";
+import { PALETTE } from "./painter.js";
 
 /** @import { Mesh } from "../../client/index.js" */
 /** @import { Bounds, Camera } from "./camera.js" */
@@ -17,7 +17,7 @@ export class Ground {
   #floors = SHADES.map(() => new Path2D());
   #walls = new Path2D();
   #seams = new Path2D();
-  #sheet = document.createElement("canvas");
+  #offscreen = document.createElement("canvas");
   #painted = { x: 0, z: 0, look: "" };
 
   /** @param {Mesh} mesh */
@@ -80,23 +80,23 @@ export class Ground {
       this.#painted = { x: camera.x, z: camera.z, look };
     }
     // On whole pixels it is a plain copy, with no filtering.
-    const left = camera.screenX(this.#painted.x) * density - this.#sheet.width / 2;
-    const top = camera.screenY(this.#painted.z) * density - this.#sheet.height / 2;
+    const left = camera.screenX(this.#painted.x) * density - this.#offscreen.width / 2;
+    const top = camera.screenY(this.#painted.z) * density - this.#offscreen.height / 2;
     context.resetTransform();
-    context.drawImage(this.#sheet, Math.round(left), Math.round(top));
+    context.drawImage(this.#offscreen, Math.round(left), Math.round(top));
   }
 
   /** @param {Camera} camera @param {number} density @param {boolean} withSeams */
   #paint(camera, density, withSeams) {
-    const sheet = this.#sheet;
-    sheet.width = (camera.width + 2 * MARGIN_PX) * density;
-    sheet.height = (camera.height + 2 * MARGIN_PX) * density;
+    const offscreen = this.#offscreen;
+    offscreen.width = (camera.width + 2 * MARGIN_PX) * density;
+    offscreen.height = (camera.height + 2 * MARGIN_PX) * density;
     const context = /** @type {CanvasRenderingContext2D} */ (
-      sheet.getContext("2d", { alpha: false })
+      offscreen.getContext("2d", { alpha: false })
     );
-    context.fillStyle = INK.void;
-    context.fillRect(0, 0, sheet.width, sheet.height);
-    context.translate(sheet.width / 2, sheet.height / 2);
+    context.fillStyle = PALETTE.void;
+    context.fillRect(0, 0, offscreen.width, offscreen.height);
+    context.translate(offscreen.width / 2, offscreen.height / 2);
     context.scale(camera.scale * density, -camera.scale * density);
     context.translate(-camera.x, -camera.z);
     this.#floors.forEach((floor, band) => {

@@ -1,6 +1,6 @@
 // How each kind of enemy looks. Its shape says how it fights, and its colour sets it apart.
 
-import { INK, TURN } from "./pen.js";
+import { PALETTE, TURN } from "./painter.js";
 
 /** @import { Scenario } from "../../client/index.js" */
 
@@ -41,7 +41,7 @@ function shapeOf(kind) {
 
 export class Look {
   /** The shape at every facing, so that drawing an enemy is one copy. @type {ImageBitmap | null} */
-  #sheet = null;
+  #offscreen = null;
   #radiusPx = 0;
   #cellPx = 0;
 
@@ -60,12 +60,13 @@ export class Look {
    */
   stamp(context, x, y, radius, facing, size) {
     const painted = Math.min(radius, RADIUS_MAX_PX);
-    const sheet = painted === this.#radiusPx && this.#sheet ? this.#sheet : this.#paint(painted);
+    const offscreen =
+      painted === this.#radiusPx && this.#offscreen ? this.#offscreen : this.#paint(painted);
     const cell = this.#cellPx;
     const step = Math.round((facing / 360) * FACINGS) & (FACINGS - 1);
     const side = cell * size * (radius / painted);
     context.drawImage(
-      sheet,
+      offscreen,
       (step % SHEET_COLUMNS) * cell,
       Math.floor(step / SHEET_COLUMNS) * cell,
       cell,
@@ -84,7 +85,7 @@ export class Look {
     const context = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
     const outline = new Path2D(this.shape);
     context.fillStyle = this.colour;
-    context.strokeStyle = INK.void;
+    context.strokeStyle = PALETTE.void;
     context.lineJoin = "round";
     context.lineWidth = 0.24;
     for (let facing = 0; facing < FACINGS; facing++) {
@@ -94,11 +95,11 @@ export class Look {
       context.stroke(outline);
       context.fill(outline);
     }
-    this.#sheet?.close();
+    this.#offscreen?.close();
     this.#radiusPx = radius;
     this.#cellPx = cell;
-    this.#sheet = canvas.transferToImageBitmap();
-    return this.#sheet;
+    this.#offscreen = canvas.transferToImageBitmap();
+    return this.#offscreen;
   }
 }
 

@@ -1,29 +1,25 @@
 // The canvas: one picture of the room for each frame of the display.
 
 import { Camera } from "./camera.js";
-import { drawEnemies, drawMarks, radiusOf } from "./enemies.js";
+import { drawEnemies, drawWarnings, radiusOf } from "./enemies.js";
 import { drawMarkers } from "./markers.js";
-import { INK, Pen } from "./pen.js";
+import { PALETTE, Painter } from "./painter.js";
 import { drawFixtures, drawPaths, drawSpawnPoints, drawZones } from "./places.js";
 import { drawPlayers } from "./players.js";
 import { drawProjectiles } from "./projectiles.js";
 
-/** @import { Client, Scenario, Scene } from "../../client/index.js" */
-/** @import { Visit } from "../visit.js" */
+/** @import { Client } from "../../client/index.js" */
+/** @import { Effects } from "./effects.js" */
+/** @import { RenderFrame } from "./frame.js" */
+/** @import { Ground } from "./ground.js" */
 /** @import { Look } from "./kinds.js" */
 
 /**
- * @typedef {object} Frame All that is needed to draw one.
- * @property {Pen} pen
- * @property {Camera} camera
- * @property {number} density Device pixels to a CSS pixel.
- * @property {Scene} scene
- * @property {number} seconds The scene's time.
- * @property {Client["room"]} room
- * @property {Scenario} scenario
- * @property {number | null} seat
+ * @typedef {object} MapSource The room that the map shows.
+ * @property {Client} client
+ * @property {Ground | null} ground Null until the room can be drawn.
  * @property {Map<string, Look>} looks
- * @property {Set<string>} layers
+ * @property {Effects} effects
  */
 
 /** @typedef {{ seat: number, id?: undefined } | { id: number, seat?: undefined }} Subject */
@@ -40,18 +36,18 @@ export class MapView {
   subject = null;
   /** Over the last second. The time is that of the script, without the browser's painting. */
   meter = { framesPerS: 0, frameMs: 0 };
-  /** @type {Visit | null} */
-  #visit = null;
-  /** @type {Frame | null} */
+  /** @type {MapSource | null} */
+  #source = null;
+  /** @type {RenderFrame | null} */
   #frame = null;
   #isPlaced = false;
   #lastMs = 0;
-  #tally = { sinceMs: 0, frames: 0, spentMs: 0 };
+  #totals = { sinceMs: 0, frames: 0, spentMs: 0 };
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
     this.canvas = canvas;
-    this.pen = new Pen(
+    this.painter = new Painter(
       /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false })),
     );
     new ResizeObserver(([{ contentRect }]) => {
@@ -62,10 +58,10 @@ export class MapView {
     requestAnimationFrame(this.#animate);
   }
 
-  /** @param {Visit | null} visit */
-  show(visit) {
-    this.#visit = visit;
-    this.canvas.style.opacity = visit ? "1" : "0";
+  /** @param {MapSource | null} source */
+  show(source) {
+    this.#source = source;
+    this.canvas.style.opacity = source ? "1" : "0";
     this.#frame = this.subject = null;
     this.#isPlaced = false;
   }
@@ -73,7 +69,7 @@ export class MapView {
   /** Show the whole map. */
   fit() {
     this.subject = null;
-    if (this.#visit?.ground) this.camera.fit(this.#visit.ground.bounds);
+    if (this.#source?.ground) this.camera.fit(this.#source.ground.bounds);
   }
 
   /** Where someone is drawn. @param {Subject | null} subject */
@@ -107,42 +103,42 @@ export class MapView {
     const beganMs = performance.now();
     this.#draw((nowMs - this.#lastMs) / 1000);
     this.#lastMs = nowMs;
-    const tally = this.#tally;
-    tally.frames += 1;
-    tally.spentMs += performance.now() - beganMs;
-    if (nowMs - tally.sinceMs >= 1000) {
-      const framesPerS = (1000 * tally.frames) / (nowMs - tally.sinceMs);
-      this.meter = { framesPerS, frameMs: tally.spentMs / tally.frames };
-      this.#tally = { sinceMs: nowMs, frames: 0, spentMs: 0 };
+    const totals = this.#totals;
+    totals.frames += 1;
+    totals.spentMs += performance.now() - beganMs;
+    if (nowMs - totals.sinceMs >= 1000) {
+      const framesPerS = (1000 * totals.frames) / (nowMs - totals.sinceMs);
+      this.meter = { framesPerS, frameMs: totals.spentMs / totals.frames };
+      this.#totals = { sinceMs: nowMs, frames: 0, spentMs: 0 };
     }
   };
 
   /** @param {number} elapsedS */
   #draw(elapsedS) {
-    const { canvas, camera, pen, layers } = this;
-    if (!this.#visit?.ground) return;
+    const { canvas, camera, painter, layers } = this;
+    if (!this.#source?.ground) return;
     const density = devicePixelRatio;
     const [width, height] = [camera.width, camera.height].map((px) => Math.round(px * density));
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
 
-    const { client, ground, looks, effects } = this.#visit;
+    const { client, ground, looks, effects } = this.#source;
     const { room, scenario, seat } = client;
     const scene = client.scene();
     const seconds = scene.tick / scenario.tick_rate;
-    const frame = { pen, camera, density, scene, seconds, room, scenario, seat, looks, layers };
+    const frame = { painter, camera, density, scene, seconds, room, scenario, seat, looks, layers };
     this.#frame = frame;
     this.#aim(frame, elapsedS);
-    pen.context.globalAlpha = 1;
-    ground.draw(pen.context, camera, density, layers.has("mesh"));
-    pen.context.scale(density, density);
-    pen.context.lineCap = pen.context.lineJoin = "round";
+    painter.context.globalAlpha = 1;
+    ground.draw(painter.context, camera, density, layers.has("mesh"));
+    painter.context.scale(density, density);
+    painter.context.lineCap = painter.context.lineJoin = "round";
     if (layers.has("zones")) drawZones(frame);
     if (layers.has("paths")) drawPaths(frame, ground.links);
     if (layers.has("spawn points")) drawSpawnPoints(frame);
     drawFixtures(frame);
     drawMarkers(frame);
-    drawMarks(frame);
+    drawWarnings(frame);
     drawEnemies(frame);
     if (layers.has("effects")) effects.draw(frame);
     drawProjectiles(frame);
@@ -151,8 +147,8 @@ export class MapView {
   }
 
   /**
-   * A visit begins on the player. A spectator's begins on the whole map, unless that is too large.
-   * @param {Frame} frame @param {number} elapsedS
+   * The camera starts on the player. A spectator's starts on the whole map, if that is legible.
+   * @param {RenderFrame} frame @param {number} elapsedS
    */
   #aim({ seat, camera, room }, elapsedS) {
     if (!this.#isPlaced) {
@@ -169,13 +165,13 @@ export class MapView {
     else if (this.subject?.id) this.subject = null;
   }
 
-  /** @param {Frame} frame */
+  /** @param {RenderFrame} frame */
   #drawSubject(frame) {
     const body = this.find(this.subject);
     const look = body && "kind" in body && frame.looks.get(body.kind);
     if (!body || !look) return;
-    const { pen, camera } = frame;
-    pen.use(INK.text, 0.9);
-    pen.ring(camera.screenX(body.x), camera.screenY(body.z), 1.3 * radiusOf(frame, look) + 6);
+    const { painter, camera } = frame;
+    painter.use(PALETTE.text, 0.9);
+    painter.ring(camera.screenX(body.x), camera.screenY(body.z), 1.3 * radiusOf(frame, look) + 6);
   }
 }

@@ -1,9 +1,9 @@
 // A property of the room that has a `position` is a thing on the ground, such as a pickup.
 
-import { INK } from "./pen.js";
+import { PALETTE } from "./painter.js";
 import { known } from "./places.js";
 
-/** @import { Frame } from "./map.js" */
+/** @import { RenderFrame } from "./frame.js" */
 
 const RADIUS_M = 0.4;
 
@@ -13,17 +13,18 @@ export const isMarker = (value) =>
   value.position.length === 3 &&
   value.position.every(Number.isFinite);
 
-/** @param {Frame} frame */
-export function drawMarkers({ pen, camera, room, layers }) {
+/** @param {RenderFrame} frame */
+export function drawMarkers({ painter, camera, room, layers }) {
   for (const value of room.props.values()) {
     if (!isMarker(value)) continue;
     const { position, label, color, radius: radiusM } = /** @type {any} */ (value);
     const [x, y] = camera.screen(position);
     const radius = Math.max(3, (Number.isFinite(radiusM) ? radiusM : RADIUS_M) * camera.scale);
     if (!camera.sees(x, y, radius + 60)) continue;
-    const colour = typeof color === "string" ? known(color) : INK.good;
-    pen.use(colour, 0.2).disc(x, y, radius);
-    pen.use(colour, 0.9).ring(x, y, radius);
-    if (typeof label === "string" && layers.has("names")) pen.label(label, x, y - radius - 9, 10);
+    const colour = typeof color === "string" ? known(color) : PALETTE.good;
+    painter.use(colour, 0.2).disc(x, y, radius);
+    painter.use(colour, 0.9).ring(x, y, radius);
+    if (typeof label === "string" && layers.has("names"))
+      painter.label(label, x, y - radius - 9, 10);
   }
 }

@@ -1,20 +1,20 @@
 // What a scenario puts on the ground: zones, paths, spawn points, turrets, doors and links.
 
-import { INK, toward } from "./pen.js";
+import { PALETTE, toward } from "./painter.js";
 
-/** @import { Frame } from "./map.js" */
+/** @import { RenderFrame } from "./frame.js" */
 /** @import { Ground } from "./ground.js" */
 
 const NAMES_FROM_SCALE = 7;
 
-/** @param {Frame} frame */
-export function drawZones({ pen, camera, room, scenario }) {
+/** @param {RenderFrame} frame */
+export function drawZones({ painter, camera, room, scenario }) {
   for (const [spawner, post] of Object.entries(scenario.posts)) {
     const state = room.latest("hubs_changed", spawner);
     for (const ends of post.spokes ?? []) {
       const isLit = ends.every((/** @type {string} */ hub) => state?.lit.includes(hub));
-      pen.use(isLit ? INK.warning : INK.dim, 0.08, post.spoke_width * camera.scale);
-      pen.line(
+      painter.use(isLit ? PALETTE.warning : PALETTE.dim, 0.08, post.spoke_width * camera.scale);
+      painter.line(
         camera.screen(post.hubs[ends[0]].position),
         camera.screen(post.hubs[ends[1]].position),
       );
@@ -22,16 +22,22 @@ export function drawZones({ pen, camera, room, scenario }) {
     for (const [name, hub] of Object.entries(post.hubs ?? {})) {
       const [x, y] = camera.screen(hub.position);
       const isLit = state?.lit.includes(name);
-      const colour = isLit ? INK.warning : state?.held.includes(name) ? INK.shield : INK.dim;
-      pen.use(colour, isLit ? 0.12 : 0.06).disc(x, y, hub.radius * camera.scale);
-      pen.use(colour, 0.55).ring(x, y, hub.radius * camera.scale);
-      pen.use(colour).label(isLit ? `${name}, lit` : name, x, y - hub.radius * camera.scale, 12);
+      const colour = isLit
+        ? PALETTE.warning
+        : state?.held.includes(name)
+          ? PALETTE.shield
+          : PALETTE.dim;
+      painter.use(colour, isLit ? 0.12 : 0.06).disc(x, y, hub.radius * camera.scale);
+      painter.use(colour, 0.55).ring(x, y, hub.radius * camera.scale);
+      painter
+        .use(colour)
+        .label(isLit ? `${name}, lit` : name, x, y - hub.radius * camera.scale, 12);
     }
   }
 }
 
-/** @param {Frame} frame @param {Ground["links"]} links */
-export function drawPaths({ pen, camera, room, scenario }, links) {
+/** @param {RenderFrame} frame @param {Ground["links"]} links */
+export function drawPaths({ painter, camera, room, scenario }, links) {
   // Every group of spawn points makes a route, but only the pattern `path` walks one.
   const walked = Object.entries(scenario.posts)
     .filter(([name, post]) => {
@@ -41,22 +47,22 @@ export function drawPaths({ pen, camera, room, scenario }, links) {
   for (const route of scenario.routes) {
     if (!walked.includes(route.id)) continue;
     const points = route.points.map((/** @type {number[]} */ point) => camera.screen(point));
-    pen.use(INK.warning, 0.1, Math.max(4, camera.scale)).line(...points);
-    pen.use(INK.warning, 0.6).dashed(() => pen.line(...points));
+    painter.use(PALETTE.warning, 0.1, Math.max(4, camera.scale)).line(...points);
+    painter.use(PALETTE.warning, 0.6).dashed(() => painter.line(...points));
   }
-  pen.use("#c4b5fd", 0.6);
+  painter.use("#c4b5fd", 0.6);
   for (const link of links) {
     const [start, end] = [camera.screen(link.start), camera.screen(link.end)];
     if (!camera.sees(...start, 200)) continue;
-    pen.dashed(() => pen.line(start, end));
-    pen.disc(...end, 2.5);
-    if (link.two_way) pen.disc(...start, 2.5);
+    painter.dashed(() => painter.line(start, end));
+    painter.disc(...end, 2.5);
+    if (link.two_way) painter.disc(...start, 2.5);
   }
 }
 
-/** @param {Frame} frame */
+/** @param {RenderFrame} frame */
 export function drawSpawnPoints(frame) {
-  const { pen, camera, scenario, seconds } = frame;
+  const { painter, camera, scenario, seconds } = frame;
   for (const [name, point] of Object.entries(scenario.spawn_points)) {
     const [x, y] = camera.screen(point.position);
     const radius = Math.max(4, 0.9 * camera.scale);
@@ -65,47 +71,47 @@ export function drawSpawnPoints(frame) {
     const colour = known(point.color);
     if (point.size_x || point.size_z) drawBox(frame, point, colour);
     if (point.marker === "portal") {
-      pen.use(colour, 0.12).disc(x, y, radius);
-      pen.use(colour, 0.8, 2);
+      painter.use(colour, 0.12).disc(x, y, radius);
+      painter.use(colour, 0.8, 2);
       for (const start of [0, 1 / 3, 2 / 3]) {
-        pen.ring(x, y, radius, start + seconds / 8, start + seconds / 8 + 0.24);
+        painter.ring(x, y, radius, start + seconds / 8, start + seconds / 8 + 0.24);
       }
-    } else pen.use(colour, 0.7).ring(x, y, radius / 2);
-    pen.use(colour, 0.7).disc(x, y, 2);
+    } else painter.use(colour, 0.7).ring(x, y, radius / 2);
+    painter.use(colour, 0.7).disc(x, y, 2);
     if (frame.layers.has("names") && camera.scale > NAMES_FROM_SCALE) {
-      pen.use(INK.dim).label(name, x, y + radius + 10, 10);
+      painter.use(PALETTE.dim).label(name, x, y + radius + 10, 10);
     }
   }
 }
 
 /**
- * @param {Frame} frame @param {Frame["scenario"]["spawn_points"][string]} point
+ * @param {RenderFrame} frame @param {RenderFrame["scenario"]["spawn_points"][string]} point
  * @param {string} colour
  */
-function drawBox({ pen, camera }, point, colour) {
+function drawBox({ painter, camera }, point, colour) {
   const [x, y] = camera.screen(point.position);
   const [across, along] = [(point.size_x * camera.scale) / 2, (point.size_z * camera.scale) / 2];
   /** @param {number} right @param {number} ahead */
   const corner = (right, ahead) =>
     toward(...toward(x, y, point.yaw, ahead * along), point.yaw + 90, right * across);
   const corners = [corner(1, 1), corner(1, -1), corner(-1, -1), corner(-1, 1), corner(1, 1)];
-  pen.use(colour, 0.45, 1).dashed(() => pen.line(...corners));
+  painter.use(colour, 0.45, 1).dashed(() => painter.line(...corners));
 }
 
-/** Turrets and doors, which always show since they take part in the fight. @param {Frame} frame */
-export function drawFixtures({ pen, camera, room, scenario, layers }) {
+/** Turrets and doors, which always show since they take part in the fight. @param {RenderFrame} frame */
+export function drawFixtures({ painter, camera, room, scenario, layers }) {
   for (const turret of Object.values(scenario.turrets)) {
     const [x, y] = camera.screen(turret.position);
     const [colour, radius] = [known(turret.color), Math.max(3, 0.4 * camera.scale)];
-    if (layers.has("zones")) pen.use(colour, 0.12, 1).ring(x, y, turret.range * camera.scale);
-    pen.use(colour, 0.7).context.strokeRect(x - radius, y - radius, 2 * radius, 2 * radius);
-    pen.disc(x, y, radius / 2);
+    if (layers.has("zones")) painter.use(colour, 0.12, 1).ring(x, y, turret.range * camera.scale);
+    painter.use(colour, 0.7).context.strokeRect(x - radius, y - radius, 2 * radius, 2 * radius);
+    painter.disc(x, y, radius / 2);
   }
   for (const [name, door] of Object.entries(scenario.doors)) {
     const ends = [camera.screen(door.start), camera.screen(door.end)];
     if (room.latest("door_changed", name)?.open ?? door.open) {
-      pen.use(INK.good, 0.6).dashed(() => pen.line(...ends));
-    } else pen.use(INK.warning, 1, Math.max(3, 0.3 * camera.scale)).line(...ends);
+      painter.use(PALETTE.good, 0.6).dashed(() => painter.line(...ends));
+    } else painter.use(PALETTE.warning, 1, Math.max(3, 0.3 * camera.scale)).line(...ends);
   }
 }
 

@@ -1,29 +1,29 @@
 // The player's own health, weapons and keys.
 
 import { h } from "../dom.js";
-import { healthColour, INK } from "../map/pen.js";
+import { spaced } from "../format.js";
+import { healthColour, PALETTE } from "../map/painter.js";
 import { healthShare, reviveShare } from "../players.js";
-import { spaced } from "../words.js";
-import { button, meter, row } from "./parts.js";
+import { button, meter, row } from "../widgets.js";
 
 /** @import { Facts, Player } from "../../client/index.js" */
-/** @import { Visit } from "../visit.js" */
+/** @import { Session } from "../session/session.js" */
 
 /** @param {string} keys @param {string} what */
 const hint = (keys, what) => h("span.hint", {}, h("kbd", {}, keys), what);
 
-/** @param {Visit} visit */
-export function hud(visit) {
-  const { me, room, scenario } = visit.client;
+/** @param {Session} session */
+export function hud(session) {
+  const { me, room, scenario } = session.client;
   if (!me) return null;
   const held = room.latest("weapon_changed", me.seat);
   const isNeeded = [...room.players.values()].some(({ state }) => state === "downed");
   return h(
     "div.card.dock",
     { id: "hud" },
-    h("div.vital", {}, vital(visit, me)),
-    held && (held.loaded !== null || scenario.weapons.length > 1) && weapon(visit, held),
-    readiness(visit, me.seat),
+    h("div.vital", {}, vital(session, me)),
+    held && (held.loaded !== null || scenario.weapons.length > 1) && weapon(session, held),
+    readiness(session, me.seat),
     hint("WASD", "move"),
     hint("Click", "fire"),
     held && held.carried.length > 1 && hint(`1–${Math.min(9, held.carried.length)}`, "weapon"),
@@ -32,18 +32,18 @@ export function hud(visit) {
   );
 }
 
-/** @param {Visit} visit @param {Player} me */
-function vital(visit, me) {
-  const { room } = visit.client;
+/** @param {Session} session @param {Player} me */
+function vital(session, me) {
+  const { room } = session.client;
   const share = healthShare(room, me);
   if (me.state === "alive") return [row("health", me.health), meter(share, healthColour(share))];
   const revived = reviveShare(room, me.seat, room.tick);
-  if (revived !== null) return [row("being revived", ""), meter(revived, INK.good)];
+  if (revived !== null) return [row("being revived", ""), meter(revived, PALETTE.good)];
   const endsTick = room.latest("life_changed", me.seat)?.ends_tick;
-  return [row(me.state, endsTick ? `${visit.secondsUntil(endsTick)} s` : ""), meter(0)];
+  return [row(me.state, endsTick ? `${session.secondsUntil(endsTick)} s` : ""), meter(0)];
 }
 
-/** @param {Visit} visit @param {Facts["weapon_changed"]} held */
+/** @param {Session} session @param {Facts["weapon_changed"]} held */
 function weapon({ client }, { weapon: name, loaded, spare, reloaded_tick }) {
   const { room, scenario } = client;
   const { magazine, reload } = scenario.weapons.find((/** @type {any} */ it) => it.name === name);
@@ -51,15 +51,15 @@ function weapon({ client }, { weapon: name, loaded, spare, reloaded_tick }) {
   const fill =
     reloaded_tick === null
       ? meter(loaded === null ? 1 : loaded / magazine)
-      : meter(1 - (reloaded_tick - room.tick) / scenario.tick_rate / reload, INK.warning);
+      : meter(1 - (reloaded_tick - room.tick) / scenario.tick_rate / reload, PALETTE.warning);
   return h("div.vital", { id: "weapon" }, row(spaced(name), rounds), fill);
 }
 
-/** @param {Visit} visit @param {number} seat */
-function readiness(visit, seat) {
-  const { room } = visit.client;
+/** @param {Session} session @param {number} seat */
+function readiness(session, seat) {
+  const { room } = session.client;
   if (room.latest("round_changed")?.phase !== "waiting") return null;
   const isReady = room.latest("lobby_changed")?.ready.includes(seat);
-  const toggle = () => visit.ask("ready", { ready: !isReady });
+  const toggle = () => session.request("ready", { ready: !isReady });
   return button(isReady ? "Not ready" : "Ready", toggle, { class: !isReady && "primary" });
 }

@@ -1,31 +1,31 @@
 // What floats over the map.
 
 import { h } from "../dom.js";
+import { count, figure, plain, spaced } from "../format.js";
 import { gridStepM } from "../map/ground.js";
 import { LAYERS } from "../map/map.js";
-import { INK } from "../map/pen.js";
-import { count, figure, plain, spaced } from "../words.js";
-import { nameField, ticketField } from "./entrance.js";
+import { PALETTE } from "../map/painter.js";
+import { button, form, meter, row } from "../widgets.js";
 import { hud } from "./hud.js";
-import { button, form, meter, row } from "./parts.js";
+import { nameField, ticketField } from "./join-dialog.js";
 
 /** @import { App } from "../app.js" */
 /** @import { MapView } from "../map/map.js" */
-/** @import { Visit } from "../visit.js" */
+/** @import { Session } from "../session/session.js" */
 
-/** @param {App} app @param {Visit} visit */
-export function overlay(app, visit) {
+/** @param {App} app @param {Session} session */
+export function overlay(app, session) {
   const { map } = app;
-  const dock = visit.transport?.view() ?? hud(visit) ?? invitation(app, visit);
-  const side = h("div.side", {}, tools(map), inspector(visit, map));
-  return [visit.news.view(), side, banner(visit), dock, gauges(map)];
+  const dock = session.replayControls?.view() ?? hud(session) ?? joinBar(app, session);
+  const side = h("div.side", {}, tools(map), inspector(session, map));
+  return [session.log.view(), side, banner(session), dock, gauges(map)];
 }
 
-/** @param {App} app @param {Visit} visit */
-function invitation(app, visit) {
+/** @param {App} app @param {Session} session */
+function joinBar(app, session) {
   return form(
-    { id: "invitation", class: "card dock" },
-    () => app.enter(visit.room, false),
+    { id: "join-bar", class: "card dock" },
+    () => app.enter(session.room, false),
     h("span.hint", {}, "You are watching."),
     nameField(app),
     app.wantsTicket && ticketField(app),
@@ -55,7 +55,7 @@ function tools(map) {
   );
 }
 
-/** The enemy that was clicked on. @param {Visit} visit @param {MapView} map */
+/** The enemy that was clicked on. @param {Session} session @param {MapView} map */
 function inspector({ client }, { subject }) {
   const enemy = client.room.enemies.get(subject?.id ?? 0);
   if (!enemy) return null;
@@ -64,7 +64,7 @@ function inspector({ client }, { subject }) {
     "div.card",
     { id: "inspector" },
     row(h("b", {}, `${spaced(enemy.kind)} ${enemy.id}`), spaced(enemy.state)),
-    meter(enemy.health / spawn.health, INK.danger),
+    meter(enemy.health / spawn.health, PALETTE.danger),
     row("health", `${count(enemy.health)} of ${count(spawn.health)}`),
     shield > 0 && row("shield", count(shield)),
     row("speed", `${figure(spawn.speed)} m/s`),
@@ -75,25 +75,25 @@ function inspector({ client }, { subject }) {
   );
 }
 
-/** The one thing that matters most just now, if any does. @param {Visit} visit */
-function banner(visit) {
-  const { room, status } = visit.client;
+/** The one thing that matters most just now, if any does. @param {Session} session */
+function banner(session) {
+  const { room, status } = session.client;
   const round = room.latest("round_changed");
   const alert = room.every("clock_changed").find((clock) => clock.alert)?.alert;
-  const [text, mood] =
+  const [text, level] =
     [
       [status === "reconnecting" && "Looking for the room…", "warning"],
       [round?.phase === "waiting" && "Waiting for players", ""],
       [
         round?.phase === "countdown" &&
-          `Round ${round.round} in ${visit.secondsUntil(round.ends_tick ?? 0)}`,
+          `Round ${round.round} in ${session.secondsUntil(round.ends_tick ?? 0)}`,
         "",
       ],
       [round?.outcome === "victory" && `Victory · ${count(round.killed)} killed`, "good"],
       [round?.outcome === "defeat" && `Defeat · ${spaced(round.reason ?? "")}`, "danger"],
       [alert, "danger"],
     ].find(([text]) => text) ?? [];
-  return text && h("div", { id: "banner", class: mood, role: "status" }, text);
+  return text && h("div", { id: "banner", class: level, role: "status" }, text);
 }
 
 /** @param {MapView} map */

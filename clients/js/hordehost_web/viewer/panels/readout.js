@@ -1,25 +1,25 @@
 // The panel on the left: the pool, the spawners, the party and the enemies in play.
 
 import { h } from "../dom.js";
+import { count, pairs, plain, several, spaced, withName } from "../format.js";
 import { isMarker } from "../map/markers.js";
-import { healthColour, seatColour } from "../map/pen.js";
+import { healthColour, seatColour } from "../map/painter.js";
 import { healthShare } from "../players.js";
-import { count, pairs, plain, several, spaced, withName } from "../words.js";
-import { dot, meter, row, section, stat } from "./parts.js";
+import { dot, meter, row, section, stat } from "../widgets.js";
 
 /** @import { Facts, Player } from "../../client/index.js" */
 /** @import { MapView } from "../map/map.js" */
-/** @import { Visit } from "../visit.js" */
+/** @import { Session } from "../session/session.js" */
 
 const PROPERTIES_MAX = 40;
 
-/** @param {Visit} visit @param {MapView} map */
-export function readout(visit, map) {
-  const ofRules = [visit.messages.view(), game(visit)];
-  return [pool(visit), party(visit, map), ...ofRules, enemies(visit), spawners(visit)];
+/** @param {Session} session @param {MapView} map */
+export function readout(session, map) {
+  const ofRules = [session.requestForms.view(), game(session)];
+  return [pool(session), party(session, map), ...ofRules, enemies(session), spawners(session)];
 }
 
-/** @param {Visit} visit */
+/** @param {Session} session */
 function pool({ client }) {
   const now = client.room.latest("pool_changed");
   const { created = 0, reused = 0, active = 0, pooled = 0, peak_active = 0 } = now ?? {};
@@ -40,10 +40,10 @@ function pool({ client }) {
   );
 }
 
-/** @param {Visit} visit */
-function spawners(visit) {
-  const rows = visit.client.room.every("spawner_changed").map((now) => {
-    const tally = `${count(now.alive)} alive · ${count(now.killed)} killed`;
+/** @param {Session} session */
+function spawners(session) {
+  const rows = session.client.room.every("spawner_changed").map((now) => {
+    const totals = `${count(now.alive)} alive · ${count(now.killed)} killed`;
     return h(
       "div.entry",
       {},
@@ -51,17 +51,17 @@ function spawners(visit) {
         h("b", {}, now.spawner),
         h("span.tag", { class: now.running && "live" }, spaced(now.phase)),
       ),
-      progress(visit, now),
-      h("p.hint", {}, tally, now.escaped > 0 && ` · ${count(now.escaped)} escaped`),
+      progress(session, now),
+      h("p.hint", {}, totals, now.escaped > 0 && ` · ${count(now.escaped)} escaped`),
     );
   });
   return section("Spawners", null, rows);
 }
 
-/** @param {Visit} visit @param {Facts["spawner_changed"]} now */
-function progress(visit, now) {
-  const { room } = visit.client;
-  const next = now.next_tick === null ? "" : `next in ${visit.secondsUntil(now.next_tick)} s`;
+/** @param {Session} session @param {Facts["spawner_changed"]} now */
+function progress(session, now) {
+  const { room } = session.client;
+  const next = now.next_tick === null ? "" : `next in ${session.secondsUntil(now.next_tick)} s`;
   const stage = room.latest("stage_changed", now.spawner);
   if (stage) {
     const goal = stage.needed ? `${Math.min(stage.kills, stage.needed)}/${stage.needed} kills` : "";
@@ -78,20 +78,20 @@ function progress(visit, now) {
   ];
 }
 
-/** @param {Visit} visit @param {MapView} map */
-function party(visit, map) {
-  const { room, scenario } = visit.client;
+/** @param {Session} session @param {MapView} map */
+function party(session, map) {
+  const { room, scenario } = session.client;
   const lobby = room.latest("lobby_changed");
   const seats = `${room.players.size}/${lobby?.seats ?? scenario.seats}`;
   const players = [...room.players.values()].sort((a, b) => a.seat - b.seat);
   return section(
     "Party",
     lobby?.spectators ? `${seats} · ${lobby.spectators} watching` : seats,
-    players.map((player) => member(visit, map, player)),
+    players.map((player) => member(session, map, player)),
   );
 }
 
-/** A click follows the player. @param {Visit} visit @param {MapView} map @param {Player} player */
+/** A click follows the player. @param {Session} session @param {MapView} map @param {Player} player */
 function member({ client }, map, { seat, name, state, health, props }) {
   const { room } = client;
   const score = room.latest("score_changed", seat)?.score;
@@ -118,7 +118,7 @@ function member({ client }, map, { seat, name, state, health, props }) {
 
 /**
  * The properties that the rules have given the room, but for those on the map.
- * @param {Visit} visit
+ * @param {Session} session
  */
 function game({ client }) {
   const listed = [...client.room.props].filter(([, value]) => !isMarker(value));
@@ -126,7 +126,7 @@ function game({ client }) {
   return rows.length > 0 && section("Game", null, rows);
 }
 
-/** It is also the map's legend. @param {Visit} visit */
+/** It is also the map's legend. @param {Session} session */
 function enemies({ client, looks, kindsSeen }) {
   /** @type {Map<string, number>} */
   const living = new Map();

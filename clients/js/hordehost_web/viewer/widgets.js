@@ -1,9 +1,9 @@
 // The pieces that panels are made of.
 
-import { h } from "../dom.js";
-import { clamped } from "../map/pen.js";
+import { h } from "./dom.js";
+import { clamped } from "./map/painter.js";
 
-/** @import { Part, Props } from "../dom.js" */
+/** @import { Part, Props } from "./dom.js" */
 
 /** @param {string} title @param {Part} aside @param {...(Part | Part[])} children */
 export const section = (title, aside, ...children) =>

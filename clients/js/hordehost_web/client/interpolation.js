@@ -27,7 +27,7 @@ const TELEPORT_MPS = 60;
  * Players or enemies at one tick, by rising key.
  * @template {Player | Enemy} T
  */
-class Crowd {
+class BodySamples {
   /** @type {T[]} */
   bodies = [];
   /** @type {T["state"][]} */
@@ -60,7 +60,7 @@ class Crowd {
   /**
    * Pose each of `shown` a `share` of the way to where `next` has it.
    * @param {Pose[]} shown
-   * @param {Crowd<T>} next
+   * @param {BodySamples<T>} next
    * @param {number} share
    * @param {number} reachM The furthest that one can move between the two.
    */
@@ -89,16 +89,16 @@ class Crowd {
 
 class Sample {
   tick = 0;
-  /** @type {Crowd<Player>} */
-  players = new Crowd();
-  /** @type {Crowd<Enemy>} */
-  enemies = new Crowd();
+  /** @type {BodySamples<Player>} */
+  players = new BodySamples();
+  /** @type {BodySamples<Enemy>} */
+  enemies = new BodySamples();
   /** @type {Facts["projectile_launched"][]} */
   projectiles = [];
 }
 
 /** The last few ticks of a room. */
-export class History {
+export class Interpolator {
   /** @type {Sample[]} Oldest first. */
   #samples = [];
   /** @type {Scene} */
@@ -138,8 +138,8 @@ export class History {
     const share = span && (tick - from.tick) / span;
     const reachM = (TELEPORT_MPS * span) / this.#tickRate;
     scene.tick = from.tick + share * span;
-    cast(scene.players, from.players, castPlayer);
-    cast(scene.enemies, from.enemies, castEnemy);
+    fill(scene.players, from.players, scenePlayer);
+    fill(scene.enemies, from.enemies, sceneEnemy);
     from.players.blend(scene.players, to.players, share, reachM);
     from.enemies.blend(scene.enemies, to.enemies, share, reachM);
     scene.projectiles = from.projectiles.map((shot) =>
@@ -150,7 +150,7 @@ export class History {
 }
 
 /** Follows a point that moves in steps, such as the predicted player, one step's time behind. */
-export class Glide {
+export class Smoother {
   /** @type {Point | null} */
   #from = null;
   /** @type {Point | null} */
@@ -163,7 +163,7 @@ export class Glide {
    * @param {number} nowMs
    * @param {number} stepMs
    */
-  aim(to, nowMs, stepMs) {
+  moveTo(to, nowMs, stepMs) {
     if (this.#to && gap(to, this.#to) === 0) return;
     const from = this.at(nowMs);
     this.#from = from && gap(from, to) <= (TELEPORT_MPS * stepMs) / 1000 ? from : to;
@@ -194,14 +194,14 @@ function inFlight(shot, seconds) {
 }
 
 /**
- * Give `shown` one object for each of the crowd, reusing those that it has.
+ * Give `shown` one object for each sampled body, reusing those that it has.
  * @template {Player | Enemy} T
  * @template {{ state: T["state"] }} Shown
  * @param {Shown[]} shown
- * @param {Crowd<T>} crowd
+ * @param {BodySamples<T>} samples
  * @param {(body: T, shown?: Shown) => Shown} assign
  */
-function cast(shown, { bodies, states }, assign) {
+function fill(shown, { bodies, states }, assign) {
   for (let index = 0; index < bodies.length; index++) {
     shown[index] = assign(bodies[index], shown[index]);
     shown[index].state = states[index];
@@ -213,7 +213,7 @@ function cast(shown, { bodies, states }, assign) {
  * @param {Player} player
  * @param {ScenePlayer} [shown]
  */
-function castPlayer(player, shown) {
+function scenePlayer(player, shown) {
   const { seat, name, x, y, z, facing, health, state } = player;
   if (!shown) return { seat, name, x, y, z, facing, health, state, player };
   return Object.assign(shown, { seat, name, player });
@@ -223,7 +223,7 @@ function castPlayer(player, shown) {
  * @param {Enemy} enemy
  * @param {SceneEnemy} [shown]
  */
-function castEnemy(enemy, shown) {
+function sceneEnemy(enemy, shown) {
   if (!shown) {
     const { id, kind, x, y, z, facing, health, state } = enemy;
     return { id, kind, x, y, z, facing, health, state, enemy };

@@ -30,7 +30,7 @@ export function backoffMs(round) {
   return Math.min(BACKOFF_MAX_MS, BACKOFF_MS * 2 ** round) * (0.5 + Math.random() / 2);
 }
 
-export class Route {
+export class Addresses {
   /** @type {string[]} From the last `hosts` message. */
   #others = [];
   #given;
@@ -65,12 +65,12 @@ export class Route {
 
   /**
    * Each host once, the likeliest first.
-   * @param {boolean} doubted Whether the last host is better tried last.
+   * @param {boolean} currentLast Whether to try the current host last.
    */
-  hosts(doubted = false) {
+  hosts(currentLast = false) {
     const rest = new Set([...this.#others, ...this.#given]);
     rest.delete(this.host);
-    return doubted ? [...rest, this.host] : [this.host, ...rest];
+    return currentLast ? [...rest, this.host] : [this.host, ...rest];
   }
 
   /** @param {string} host */

@@ -1,41 +1,90 @@
-// A seat's controls: those that the host has yet to take, and where they will put the player.
+// Where the player will be once the host has played their inputs. docs/prediction.md has the rule.
 
 /** @import { Frame, Snapshot, Welcome } from "./codecs.js" */
-/** @import { Floor, Walker } from "./floor.js" */
+/** @import { Floor, PredictedBody } from "./floor.js" */
 /** @import { Facts, InputCommand, PoseCommand } from "./protocol.js" */
 /** @import { Room } from "./room.js" */
 
 /** @typedef {Required<InputCommand | PoseCommand>} Control */
 /** @typedef {{ inputs: Control[], shut: ReadonlySet<string> }} Played One of the host's ticks. */
 
-export class Pilot {
+/** The inputs or poses that are on their way, and how many more may follow them. */
+class InputWindow {
   /** @type {Control[]} Not yet acknowledged, oldest first. */
   pending = [];
   nextSeq = 1;
-  /** @type {Walker | null} Where the host will have the player once it has taken all pending. */
+  #credit = 0;
+  #room;
+
+  /** @param {Room} room */
+  constructor(room) {
+    this.#room = room;
+  }
+
+  /** Whether the host would play one more, however a stall bunches them. */
+  get maySend() {
+    return this.pending.length < Math.min(this.#credit + 1, this.#room.scenario.catch_up_ticks);
+  }
+
+  /** @param {Control} control */
+  add(control) {
+    this.pending.push(control);
+    this.nextSeq = control.seq + 1;
+  }
+
+  /** @param {Welcome} welcome */
+  resume({ ack, rewound }) {
+    if (rewound) this.pending = [];
+    this.confirm(ack);
+    this.pending.forEach((control, index) => {
+      control.seq = ack + 1 + index;
+    });
+    this.nextSeq = ack + 1 + this.pending.length;
+  }
+
+  /**
+   * Take a frame that has no `movement_changed` for the player. Returns what it played.
+   * @param {number} ack
+   */
+  advance(ack) {
+    const played = this.confirm(ack);
+    this.#credit = Math.min(this.#credit + 1, this.#room.scenario.catch_up_ticks) - played.length;
+    return played;
+  }
+
+  /** @param {Facts["movement_changed"]} movement */
+  overrule({ ack, credit }) {
+    this.confirm(ack);
+    this.#credit = credit;
+  }
+
+  /** @param {number} ack */
+  confirm(ack) {
+    const open = this.pending.findIndex(({ seq }) => seq > ack);
+    return this.pending.splice(0, open < 0 ? this.pending.length : open);
+  }
+}
+
+export class Predictor {
+  /** @type {PredictedBody | null} Where the player will be after all pending inputs. */
   predicted = null;
   /** @type {Floor | null} */
   #floor = null;
-  /** @type {Walker | null} */
+  /** @type {PredictedBody | null} */
   #known = null;
   /** @type {Played[] | null} Ticks that `#known` has yet to follow, while the floor is awaited. */
   #backlog = null;
-  #credit = 0;
   #room;
   #onPredicted;
 
   /**
    * @param {Room} room
-   * @param {(body: Walker) => void} onPredicted
+   * @param {(body: PredictedBody) => void} onPredicted
    */
   constructor(room, onPredicted) {
     this.#room = room;
+    this.window = new InputWindow(room);
     this.#onPredicted = onPredicted;
-  }
-
-  /** Whether the host would play one more, however a stall bunches them. */
-  get ready() {
-    return this.pending.length < Math.min(this.#credit + 1, this.#room.scenario.catch_up_ticks);
   }
 
   /**
@@ -56,8 +105,7 @@ export class Pilot {
 
   /** @param {Control} control */
   add(control) {
-    this.pending.push(control);
-    this.nextSeq = control.seq + 1;
+    this.window.add(control);
     this.predicted = this.after(control);
     if (this.predicted) this.#onPredicted(this.predicted);
   }
@@ -73,16 +121,6 @@ export class Pilot {
     return body;
   }
 
-  /** @param {Welcome} welcome */
-  resume({ ack, rewound }) {
-    if (rewound) this.pending = [];
-    this.#confirm(ack);
-    this.pending.forEach((control, index) => {
-      control.seq = ack + 1 + index;
-    });
-    this.nextSeq = ack + 1 + this.pending.length;
-  }
-
   /**
    * Take a frame or snapshot that the room has taken.
    * @param {Frame | Snapshot} message
@@ -92,29 +130,22 @@ export class Pilot {
     const isFrame = message.type === "frame";
     const ack = isFrame ? (message.acks[seat] ?? 0) : 0;
     // A snapshot comes before the next frame with state, so nothing need be followed till then.
-    if (!message.table && !message.players) return void this.#confirm(ack);
+    if (!message.table && !message.players) return void this.window.confirm(ack);
     const moved = /** @type {Facts["movement_changed"] | undefined} */ (
       (isFrame ? message.events : message.facts).findLast(
         (fact) => fact.event === "movement_changed" && fact.seat === seat,
       )
     );
-    const inputs = this.#confirm(moved?.ack ?? ack);
     if (moved) {
       const { poly, x, y, z, push_x, push_z, speed } = moved;
       this.#known = { poly, x, y, z, push_x, push_z, speed };
-      this.#credit = moved.credit;
+      this.window.overrule(moved);
       this.#backlog &&= [];
     } else {
-      this.#credit = Math.min(this.#credit + 1, this.#room.scenario.catch_up_ticks) - inputs.length;
+      const inputs = this.window.advance(ack);
       this.#backlog?.push({ inputs, shut: this.#shutDoors() });
     }
     this.#reconcile();
-  }
-
-  /** @param {number} ack */
-  #confirm(ack) {
-    const open = this.pending.findIndex(({ seq }) => seq > ack);
-    return this.pending.splice(0, open < 0 ? this.pending.length : open);
   }
 
   #reconcile() {
@@ -125,13 +156,13 @@ export class Pilot {
     }
     this.#floor.shut = this.#shutDoors();
     this.predicted = { ...this.#known };
-    for (const control of this.pending) this.#play(this.predicted, [control]);
+    for (const control of this.window.pending) this.#play(this.predicted, [control]);
     this.#onPredicted(this.predicted);
   }
 
   /**
    * One tick.
-   * @param {Walker} body
+   * @param {PredictedBody} body
    * @param {Control[]} inputs
    */
   #play(body, inputs) {

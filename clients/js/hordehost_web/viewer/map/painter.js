@@ -1,7 +1,7 @@
 // The few shapes that everything on the map is drawn with. Sizes are CSS pixels.
 
 export const TURN = 2 * Math.PI;
-export const INK = {
+export const PALETTE = {
   void: "#0b0f15",
   text: "#e6edf5",
   dim: "#8595aa",
@@ -17,12 +17,12 @@ export const seatColour = (seat) => SEATS[seat % SEATS.length];
 
 /** @param {number} share Of full health. */
 export const healthColour = (share) =>
-  share > 0.5 ? INK.good : share > 0.25 ? INK.warning : INK.danger;
+  share > 0.5 ? PALETTE.good : share > 0.25 ? PALETTE.warning : PALETTE.danger;
 
 /** @param {number} value */
 export const clamped = (value) => (value > 0 ? Math.min(1, value) : 0);
 
-export class Pen {
+export class Painter {
   /** @param {CanvasRenderingContext2D} context */
   constructor(context) {
     this.context = context;
@@ -74,7 +74,7 @@ export class Pen {
     context.font = `500 ${size}px system-ui, sans-serif`;
     context.textAlign = "center";
     context.textBaseline = "middle";
-    context.strokeStyle = INK.void;
+    context.strokeStyle = PALETTE.void;
     context.lineWidth = 3;
     const shown = text.length > 24 ? `${text.slice(0, 23)}…` : text;
     context.strokeText(shown, x, y);
@@ -84,7 +84,7 @@ export class Pen {
   /** @param {number} x Its middle. @param {number} y @param {number} width @param {number} share */
   bar(x, y, width, share, colour = healthColour(share)) {
     const { context } = this;
-    context.fillStyle = INK.void;
+    context.fillStyle = PALETTE.void;
     context.fillRect(x - width / 2 - 1, y - 1, width + 2, 5);
     context.fillStyle = colour;
     context.fillRect(x - width / 2, y, width * clamped(share), 3);

@@ -17,7 +17,7 @@ const DRAG_FROM_PX = 4;
 const WHEEL_PX_PER_DOUBLING = 400;
 const WHEEL_LINE_PX = 30;
 
-export class Controls {
+export class UserInput {
   /** The player's seat, or null while watching. @type {number | null} */
   seat = null;
   #map;

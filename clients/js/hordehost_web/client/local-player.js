@@ -1,14 +1,14 @@
 // The client's own player: between the controls that a game gives and the scene that it draws.
 
 import { rounded } from "./codecs.js";
-import { Pilot } from "./pilot.js";
-import { Glide } from "./scene.js";
+import { Smoother } from "./interpolation.js";
+import { Predictor } from "./prediction.js";
 
 /** @import { Frame, Snapshot, Welcome } from "./codecs.js" */
-/** @import { Control } from "./pilot.js" */
+/** @import { Control } from "./prediction.js" */
 /** @import { InputCommand, PoseCommand, Position } from "./protocol.js" */
 /** @import { Room } from "./room.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { Scene } from "./interpolation.js" */
 
 /**
  * @typedef {Omit<InputCommand, "type" | "seq">
@@ -18,9 +18,9 @@ import { Glide } from "./scene.js";
 /** A game that has not asked for a scene in this long is taken to show the replica. */
 const SCENE_FRESH_MS = 250;
 
-export class Avatar {
+export class LocalPlayer {
   #room;
-  #glide = new Glide();
+  #smoother = new Smoother();
   /** @type {number | null} */
   #seat = null;
   /** @type {number | null} */
@@ -32,13 +32,13 @@ export class Avatar {
   /** @param {Room} room */
   constructor(room) {
     this.#room = room;
-    this.pilot = new Pilot(room, (body) => {
-      this.#glide.aim(body, performance.now(), 1000 / room.scenario.tick_rate);
+    this.predictor = new Predictor(room, (body) => {
+      this.#smoother.moveTo(body, performance.now(), 1000 / room.scenario.tick_rate);
     });
   }
 
   get ready() {
-    return this.#placement !== null && this.pilot.ready;
+    return this.#placement !== null && this.predictor.window.maySend;
   }
 
   /** The moment that the player sees, as shots name it. */
@@ -54,7 +54,10 @@ export class Avatar {
    * @returns {Control}
    */
   control(controls) {
-    const known = { ...("tick" in controls ? {} : this.onScreen), seq: this.pilot.nextSeq };
+    const known = {
+      ...("tick" in controls ? {} : this.onScreen),
+      seq: this.predictor.window.nextSeq,
+    };
     if (!("position" in controls)) return rounded({ ...controls, ...known, type: "input" });
     if (this.#room.scenario.players.movement === "inputs") {
       throw new TypeError("a position needs a scenario with players.movement: poses");
@@ -65,7 +68,7 @@ export class Avatar {
   /** @param {Control} control */
   play(control) {
     this.#yaw = control.yaw;
-    this.pilot.add(control);
+    this.predictor.add(control);
   }
 
   /**
@@ -73,10 +76,10 @@ export class Avatar {
    * @param {Scene} scene
    * @param {number} nowMs
    */
-  appear(scene, nowMs) {
+  addTo(scene, nowMs) {
     this.#drawn = { tick: scene.tick, atMs: nowMs };
     const me = scene.players.find(({ seat }) => seat === this.#seat);
-    const point = this.#glide.at(nowMs);
+    const point = this.#smoother.at(nowMs);
     if (me && point) Object.assign(me, point, { facing: this.#yaw ?? me.facing });
     return scene;
   }
@@ -85,17 +88,17 @@ export class Avatar {
   resume(welcome) {
     this.#seat = welcome.seat;
     if (welcome.rewound) this.#placement = null;
-    this.pilot.resume(welcome);
+    this.predictor.window.resume(welcome);
   }
 
   /**
    * Take a frame or snapshot that the room has taken.
    * @param {Frame | Snapshot} message
-   * @returns {Position | null} Where the host has put the player, if that is news.
+   * @returns {Position | null} Where the host has put the player, if the placement is new.
    */
   follow(message) {
     if (this.#seat === null) return null;
-    this.pilot.follow(message, this.#seat);
+    this.predictor.follow(message, this.#seat);
     const moved = this.#room.latest("movement_changed", this.#seat);
     if (!moved || moved.placement === this.#placement) return null;
     this.#placement = moved.placement;

@@ -1,15 +1,15 @@
 // The lines that come and go in the corner of the map.
 
 import { h } from "../dom.js";
-import { count, pairs, plain, several, spaced, withName } from "../words.js";
+import { count, pairs, plain, several, spaced, withName } from "../format.js";
 
 /** @import { Client, RoomEvent } from "../../client/index.js" */
 
 const LINES_MAX = 4;
 const SHOWN_MS = 8000;
 
-export class News {
-  /** @type {{ text: string, mood: string, untilMs: number }[]} */
+export class EventLog {
+  /** @type {{ text: string, level: string, untilMs: number }[]} */
   #lines = [];
   /** Players who have left are gone from the replica. @type {Map<number, string>} */
   #names = new Map();
@@ -18,10 +18,10 @@ export class News {
   constructor(client) {
     client.on("event", (event) => {
       if (event.event === "player_joined") this.#names.set(event.seat, event.name);
-      const text = this.#narrate(event);
-      if (text) this.say(text);
+      const text = this.#describe(event);
+      if (text) this.add(text);
     });
-    client.on("notice", ({ name, data }) => this.say(`${spaced(name)} ${plain(data ?? "")}`));
+    client.on("notice", ({ name, data }) => this.add(`${spaced(name)} ${plain(data ?? "")}`));
     client.on("snapshot", () => {
       if (client.scenario.replay) this.#lines = [];
       for (const { seat, name } of client.room.players.values()) this.#names.set(seat, name);
@@ -38,7 +38,7 @@ export class News {
     client.on("welcome", (welcome) => {
       if (epoch && welcome.epoch !== epoch) {
         const pauseMs = count(Math.round(performance.now() - heardMs));
-        this.say(`The room moved to ${welcome.host}, with ${pauseMs} ms between two ticks`, "good");
+        this.add(`The room moved to ${welcome.host}, with ${pauseMs} ms between two ticks`, "good");
         if (welcome.rewound) this.warn("It went back to its last checkpoint");
       }
       epoch = welcome.epoch;
@@ -46,14 +46,14 @@ export class News {
   }
 
   /** @param {string} text */
-  say(text, mood = "") {
-    this.#lines.push({ text, mood, untilMs: performance.now() + SHOWN_MS });
+  add(text, level = "") {
+    this.#lines.push({ text, level, untilMs: performance.now() + SHOWN_MS });
     if (this.#lines.length <= LINES_MAX) return;
-    // A busy room's chatter gives way before a refusal does.
+    // Ordinary lines are dropped first, so that a busy room does not push out a warning.
     this.#lines.splice(
       Math.max(
         0,
-        this.#lines.findIndex((line) => !line.mood),
+        this.#lines.findIndex((line) => !line.level),
       ),
       1,
     );
@@ -61,17 +61,17 @@ export class News {
 
   /** @param {string} text */
   warn(text) {
-    this.say(text, "warning");
+    this.add(text, "warning");
   }
 
   view() {
     const lines = this.#lines.filter(({ untilMs }) => untilMs > performance.now());
-    const rows = lines.map(({ text, mood }) => h("p", { class: mood }, text));
-    return h("div", { id: "news", role: "log" }, rows);
+    const rows = lines.map(({ text, level }) => h("p", { class: level }, text));
+    return h("div", { id: "log", role: "log" }, rows);
   }
 
   /** @param {RoomEvent} event */
-  #narrate(event) {
+  #describe(event) {
     const who = "seat" in event ? this.#names.get(event.seat ?? -1) : "";
     switch (event.event) {
       case "wave_started":

@@ -1,33 +1,35 @@
 // The bar that pauses, speeds up and seeks in a recording.
 
 import { h } from "../dom.js";
-import { clock } from "../words.js";
-import { button, select } from "./parts.js";
+import { clock } from "../format.js";
+import { button, select } from "../widgets.js";
 
-/** @import { Visit } from "../visit.js" */
+/** @import { Client } from "../../client/index.js" */
 
 const SPEEDS = ["0.25×", "0.5×", "1×", "2×", "4×", "8×", "16×"];
 
-export class Transport {
-  #visit;
+export class ReplayControls {
+  #client;
+  #request;
   #state = { paused: false, speed: 1 };
   /** Where the slider is being held. @type {number | null} */
   #heldTick = null;
 
-  /** @param {Visit} visit */
-  constructor(visit) {
-    this.#visit = visit;
+  /** @param {Client} client @param {Client["request"]} request */
+  constructor(client, request) {
+    this.#client = client;
+    this.#request = request;
     const onKey = (/** @type {KeyboardEvent} */ { code, target, repeat }) => {
       const isIdle = target instanceof Element && target.matches("body, [type=range]");
       if (code === "Space" && isIdle && !repeat) this.#toggle();
     };
     addEventListener("keydown", onKey);
-    visit.client.closed.then(() => removeEventListener("keydown", onKey));
+    client.closed.then(() => removeEventListener("keydown", onKey));
   }
 
   /** At its last tick a recording pauses by itself. */
   get #isPaused() {
-    const { room, scenario } = this.#visit.client;
+    const { room, scenario } = this.#client;
     return this.#state.paused || room.tick >= scenario.replay.last_tick;
   }
 
@@ -37,13 +39,13 @@ export class Transport {
 
   /** @param {{ paused?: boolean, speed?: number, tick?: number }} wanted */
   async #set(wanted) {
-    this.#state = (await this.#visit.ask("replay", wanted)) ?? this.#state;
-    this.#visit.client.speed = this.#state.speed;
+    this.#state = (await this.#request("replay", wanted)) ?? this.#state;
+    this.#client.speed = this.#state.speed;
     if (this.#heldTick === wanted.tick) this.#heldTick = null;
   }
 
   view() {
-    const { room, scenario } = this.#visit.client;
+    const { room, scenario } = this.#client;
     const { first_tick: min, last_tick: max } = scenario.replay;
     const tick = this.#heldTick ?? room.tick;
     /** @param {number} by */
@@ -61,7 +63,7 @@ export class Transport {
     });
     return h(
       "div.card.dock",
-      { id: "transport" },
+      { id: "replay" },
       button(this.#isPaused ? "Play" : "Pause", () => this.#toggle(), { class: "primary" }),
       button("‹", () => step(-1), { title: "One tick back", "aria-label": "One tick back" }),
       button("›", () => step(1), { title: "One tick on", "aria-label": "One tick on" }),
@@ -78,7 +80,7 @@ export class Transport {
   }
 
   #marks() {
-    const { first_tick, last_tick, marks } = this.#visit.client.scenario.replay;
+    const { first_tick, last_tick, marks } = this.#client.scenario.replay;
     return marks.map((/** @type {any} */ { tick, text }) => {
       const left = `${(100 * (tick - first_tick)) / (last_tick - first_tick || 1)}%`;
       return button("", () => this.#set({ tick }), { title: text, style: { left } });

@@ -1,34 +1,34 @@
-// One stay in one room, as a player or a spectator.
+// All that the page keeps while it is in one room, as a player or a spectator.
 
-import { Effects } from "./map/effects.js";
-import { Ground } from "./map/ground.js";
-import { looksOf } from "./map/kinds.js";
-import { Messages } from "./panels/messages.js";
-import { News } from "./panels/news.js";
-import { Transport } from "./panels/transport.js";
-import { reasonOf } from "./words.js";
+import { reasonOf } from "../format.js";
+import { Effects } from "../map/effects.js";
+import { Ground } from "../map/ground.js";
+import { looksOf } from "../map/kinds.js";
+import { EventLog } from "./event-log.js";
+import { ReplayControls } from "./replay-controls.js";
+import { RequestForms } from "./request-forms.js";
 
-/** @import { Client } from "../client/index.js" */
+/** @import { Client } from "../../client/index.js" */
 
 const WATCHING_DELAY_MS = 50;
 
-export class Visit {
+export class Session {
   /** Null until the room can be drawn. @type {Ground | null} */
   ground = null;
   /** @type {ReturnType<typeof looksOf>} */
   looks = new Map();
   /** The kinds of enemy that have been in play. @type {Set<string>} */
   kindsSeen = new Set();
-  /** Only for a recording. @type {Transport | null} */
-  transport = null;
+  /** Only for a recording. @type {ReplayControls | null} */
+  replayControls = null;
   room = "";
 
   /** @param {Client} client One that has yet to connect. */
   constructor(client) {
     this.client = client;
     this.effects = new Effects(this.client);
-    this.news = new News(this.client);
-    this.messages = new Messages(this);
+    this.log = new EventLog(this.client);
+    this.requestForms = new RequestForms(this.client, this.request, this.log);
     this.client.on("welcome", ({ room }) => {
       this.room = room;
     });
@@ -50,16 +50,15 @@ export class Visit {
     }
     // One who only watches gains nothing from the freshest picture, and would see each late frame.
     if (client.seat === null) client.extraDelayMs = WATCHING_DELAY_MS;
-    if (client.scenario.replay) this.transport = new Transport(this);
+    if (client.scenario.replay) this.replayControls = new ReplayControls(client, this.request);
   }
 
   /**
    * A request whose refusal is shown, and not thrown.
    * @param {string} action @param {Record<string, unknown>} args
    */
-  ask(action, args = {}) {
-    return this.client.request(action, args).catch((error) => this.news.warn(reasonOf(error)));
-  }
+  request = (action, args = {}) =>
+    this.client.request(action, args).catch((error) => this.log.warn(reasonOf(error)));
 
   /** Whole seconds from now, rounded up. @param {number} tick */
   secondsUntil(tick) {

@@ -1,13 +1,13 @@
 // What an admin sees of one room's directors, and can do to them.
 
 import { h, pause } from "../dom.js";
-import { button, section, select } from "../panels/parts.js";
-import { reasonOf } from "../words.js";
+import { reasonOf } from "../format.js";
+import { button, section, select } from "../widgets.js";
+import { Charts } from "./charts.js";
 import { Decisions } from "./decisions.js";
-import { Dials } from "./dials.js";
 
-/** @import { Visit } from "../visit.js" */
-/** @import { Api } from "./api.js" */
+/** @import { Session } from "../session/session.js" */
+/** @import { ConsoleClient } from "../console.js" */
 
 const SAMPLE_INTERVAL_MS = 500;
 const RETRY_MS = 1000;
@@ -22,24 +22,24 @@ const ACTIONS = [
 ];
 const SETTINGS = /** @type {const} */ (["pattern", "effect", "curve"]);
 
-export class Desk {
+export class DirectorPanel {
   #api;
   #path;
   #closing = new AbortController();
-  #dials = new Dials();
+  #charts = new Charts();
   #decisions = new Decisions();
   /** @type {{ kind: string, id: string }[]} */
   #catalog = [];
   #chosen = { spawner: "", kind: "" };
 
-  /** @param {Api} api @param {Visit} visit */
-  constructor(api, visit) {
+  /** @param {ConsoleClient} api @param {Session} session */
+  constructor(api, session) {
     this.#api = api;
-    this.visit = visit;
-    this.#path = `rooms/${visit.room}`;
-    const { scenario } = visit.client;
-    this.#chosen = { spawner: scenario.spawners[0], kind: [...visit.looks.keys()][0] };
-    this.#repeat(SAMPLE_INTERVAL_MS, async () => this.#dials.sample(await api.call(this.#path)));
+    this.session = session;
+    this.#path = `rooms/${session.room}`;
+    const { scenario } = session.client;
+    this.#chosen = { spawner: scenario.spawners[0], kind: [...session.looks.keys()][0] };
+    this.#repeat(SAMPLE_INTERVAL_MS, async () => this.#charts.sample(await api.call(this.#path)));
     this.#repeat(RETRY_MS, async () => {
       for await (const line of api.lines(`${this.#path}/decisions`, this.#closing.signal)) {
         this.#decisions.add(line);
@@ -70,12 +70,12 @@ export class Desk {
     try {
       return (await this.#api.call(`${this.#path}/control`, { action, args })).result;
     } catch (error) {
-      this.visit.news.warn(reasonOf(error));
+      this.session.log.warn(reasonOf(error));
     }
   }
 
   view() {
-    const { scenario } = this.visit.client;
+    const { scenario } = this.session.client;
     const { spawner } = this.#chosen;
     if (!spawner) return [];
     const chooser =
@@ -83,7 +83,7 @@ export class Desk {
         ? select("Spawner", scenario.spawners, spawner, (name) => this.#choose({ spawner: name }))
         : `${spawner} · ${scenario.posts[spawner].type}`;
     return [
-      section("Director", chooser, this.#dials.view(spawner)),
+      section("Director", chooser, this.#charts.view(spawner)),
       section("Controls", null, this.#controls(), this.#doors()),
       this.#decisions.view(spawner),
     ];
@@ -96,7 +96,7 @@ export class Desk {
 
   #controls() {
     const { spawner, kind } = this.#chosen;
-    const now = this.visit.client.room.latest("spawner_changed", spawner);
+    const now = this.session.client.room.latest("spawner_changed", spawner);
     const settings = SETTINGS.map((setting) => {
       const value = now?.[setting];
       const ids = this.#catalog.filter((entry) => entry.kind === setting).map(({ id }) => id);
@@ -110,7 +110,7 @@ export class Desk {
         select(setting, [...new Set([...ids, value])], value, set),
       );
     });
-    const kinds = [...this.visit.looks.keys()];
+    const kinds = [...this.session.looks.keys()];
     return h(
       "div.grid",
       {},
@@ -126,7 +126,7 @@ export class Desk {
   }
 
   #doors() {
-    const { room, scenario } = this.visit.client;
+    const { room, scenario } = this.session.client;
     const buttons = Object.entries(scenario.doors).map(([door, start]) => {
       const open = !(room.latest("door_changed", door) ?? start).open;
       return button(`${open ? "Open" : "Shut"} ${door}`, () =>

@@ -27,6 +27,6 @@ async def test_a_recording_can_be_paused_stepped_and_sought_both_ways(tab, tmp_p
         await tab.page.get_by_label("Speed").select_option(index=6)
         await tab.shows("header .clock", "0:40")
         await slider.press("Space")
-        await tab.shows("#transport", re.compile("Play.*1:00 / 1:00"))
+        await tab.shows("#replay", re.compile("Play.*1:00 / 1:00"))
         await tab.shows("#spawners", "28 killed")
         await tab.page.close()

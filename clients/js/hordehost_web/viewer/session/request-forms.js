@@ -1,24 +1,29 @@
 // A form for each request that the game's own rules take from players.
 
 import { h } from "../dom.js";
-import { plain, spaced } from "../words.js";
-import { field, form, section, select } from "./parts.js";
+import { plain, spaced } from "../format.js";
+import { field, form, section, select } from "../widgets.js";
 
-/** @import { Visit } from "../visit.js" */
+/** @import { Client } from "../../client/index.js" */
+/** @import { EventLog } from "./event-log.js" */
 /** @typedef {Record<string, "text" | "json" | unknown[]>} Arguments */
 
-export class Messages {
-  #visit;
+export class RequestForms {
+  #client;
+  #request;
+  #log;
   /** By request and argument. @type {Map<string, string>} */
   #typed = new Map();
 
-  /** @param {Visit} visit */
-  constructor(visit) {
-    this.#visit = visit;
+  /** @param {Client} client @param {Client["request"]} request @param {EventLog} log */
+  constructor(client, request, log) {
+    this.#client = client;
+    this.#request = request;
+    this.#log = log;
   }
 
   view() {
-    const { seat, scenario } = this.#visit.client;
+    const { seat, scenario } = this.#client;
     const forms = Object.entries(scenario.messages ?? {}).map(([name, args]) =>
       form(
         { class: "buttons" },
@@ -44,8 +49,8 @@ export class Messages {
       arg,
       parsed(this.#typed.get(`${name} ${arg}`) ?? "", takes),
     ]);
-    const result = await this.#visit.ask(name, Object.fromEntries(values));
-    if (result !== undefined) this.#visit.news.say(`${spaced(name)}: ${plain(result ?? "done")}`);
+    const result = await this.#request(name, Object.fromEntries(values));
+    if (result !== undefined) this.#log.add(`${spaced(name)}: ${plain(result ?? "done")}`);
   }
 }
 

@@ -1,20 +1,20 @@
 // Each director's phase and figures over about the last minute.
 
 import { h } from "../dom.js";
-import { row } from "../panels/parts.js";
-import { figure, spaced } from "../words.js";
+import { figure, spaced } from "../format.js";
+import { row } from "../widgets.js";
 
 /** @import { Tag } from "../dom.js" */
 /** @typedef {{ phase: string, figures: Map<string, number> }} Sample */
 
 const SAMPLES = 120;
 const HEIGHT = 30;
-const DIALS_MAX = 4;
+const CHARTS_MAX = 4;
 /** These come first, of those that a director has. */
-const FOREMOST = ["population", "bank", "budget", "intensity", "stress", "multiplier"];
+const SHOWN_FIRST = ["population", "bank", "budget", "intensity", "stress", "multiplier"];
 const COLOURS = ["#ff7a59", "#ffd166", "#c77dff", "#4cc9f0", "#5eead4", "#ef476f", "#93b4ff"];
 
-export class Dials {
+export class Charts {
   /** By spawner. @type {Map<string, Sample[]>} */
   #samples = new Map();
   /** In the order in which they were met, which gives them their colours. @type {string[]} */
@@ -35,15 +35,15 @@ export class Dials {
     const samples = this.#samples.get(spawner) ?? [];
     const last = samples.at(-1);
     if (!last) return [];
-    const names = [...new Set([...FOREMOST, ...last.figures.keys()])]
+    const names = [...new Set([...SHOWN_FIRST, ...last.figures.keys()])]
       .filter((name) => last.figures.has(name) && name !== "run")
-      .slice(0, DIALS_MAX);
+      .slice(0, CHARTS_MAX);
     return [
-      dial("phase", spaced(last.phase), "band", this.#bands(samples)),
+      chart("phase", spaced(last.phase), "band", this.#bands(samples)),
       ...names.map((name, index) => {
         const values = samples.map(({ figures }) => figures.get(name) ?? 0);
         const now = figure(last.figures.get(name) ?? 0);
-        return dial(spaced(name), now, "", curve(values, COLOURS[index]));
+        return chart(spaced(name), now, "", curve(values, COLOURS[index]));
       }),
     ];
   }
@@ -73,9 +73,9 @@ function numbersOf(dials) {
 }
 
 /** @param {string} name @param {string} now @param {string} kind @param {Tag[]} shapes */
-function dial(name, now, kind, shapes) {
+function chart(name, now, kind, shapes) {
   const frame = { viewBox: `0 0 ${SAMPLES} ${HEIGHT}`, preserveAspectRatio: "none", class: kind };
-  return h("div.dial", { title: name }, row(name, now), h("svg", frame, shapes));
+  return h("div.chart", { title: name }, row(name, now), h("svg", frame, shapes));
 }
 
 /**

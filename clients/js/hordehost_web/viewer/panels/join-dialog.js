@@ -1,8 +1,8 @@
 // The card that shows while the page is in no room: pairing, and the choice of a room.
 
 import { h, pause } from "../dom.js";
-import { reasonOf, several } from "../words.js";
-import { button, field, form } from "./parts.js";
+import { reasonOf, several } from "../format.js";
+import { button, field, form } from "../widgets.js";
 
 /** @import { App } from "../app.js" */
 /** @typedef {{ room: string, scenario: string, players?: number }} Listed */
@@ -10,7 +10,7 @@ import { button, field, form } from "./parts.js";
 const LISTED_MAX = 50;
 const LIST_INTERVAL_MS = 3000;
 
-export class Entrance {
+export class JoinDialog {
   #app;
   #code = "";
   /** A host's public rooms. @type {Listed[]} */
@@ -24,7 +24,7 @@ export class Entrance {
   async open() {
     const app = this.#app;
     if (app.admin && !(await app.admin.resume())) return;
-    await app.arrive();
+    await app.watchFromUrl();
     if (app.admin) return;
     for (;;) {
       await this.#list();
@@ -33,20 +33,20 @@ export class Entrance {
   }
 
   async #list() {
-    if (this.#app.visit || document.hidden) return;
+    if (this.#app.session || document.hidden) return;
     const listing = this.#app.lobby().list();
     // A host that wants a ticket lists nothing, and says so when a room is tried.
     this.#public = (await listing.catch(() => null))?.rooms ?? [];
   }
 
   view() {
-    const { admin, trouble } = this.#app;
+    const { admin, errorText } = this.#app;
     return h(
-      "div.card.entrance",
+      "div.card.join-dialog",
       { role: "dialog", "aria-label": "Choose a room" },
       admin && !admin.isPaired ? this.#pairing() : this.#choice(),
       !admin && lobbyChoices(this.#app),
-      trouble && h("p.trouble", { role: "alert" }, trouble),
+      errorText && h("p.error", { role: "alert" }, errorText),
     );
   }
 
@@ -55,10 +55,10 @@ export class Entrance {
     const pair = async () => {
       try {
         await app.admin?.pair(this.#code);
-        app.trouble = "";
-        await app.arrive();
+        app.errorText = "";
+        await app.watchFromUrl();
       } catch (error) {
-        app.trouble = reasonOf(error);
+        app.errorText = reasonOf(error);
       }
     };
     const props = { id: "code", placeholder: "XXXX-XXXX-XXXX", pattern: "[A-Za-z0-9 \\-]+" };
@@ -165,8 +165,8 @@ export function roomList(app, rooms) {
       "button.row",
       {
         type: "button",
-        "aria-current": room === app.visit?.room && "true",
-        onclick: () => room !== app.visit?.room && app.enter(room, true),
+        "aria-current": room === app.session?.room && "true",
+        onclick: () => room !== app.session?.room && app.enter(room, true),
       },
       h("span.name", {}, room),
       h("span.value", {}, `${scenario} · ${several(players, "player")}`),
