@@ -7,7 +7,7 @@ import pytest
 from hordehost_protocol.messages import Frame
 from hordehost_protocol.replication.replica import Replica
 from hordehost_server.replication.state_encoder import StateEncoder
-from hordehost_tools.bots.brain import Brain
+from hordehost_tools.bots.controller import BotController
 from hordehost_tools.sim import Sim
 from tests.match.game import WALLED, stage_of, wave
 
@@ -95,12 +95,12 @@ def test_a_bot_with_a_clients_view_plays_just_as_one_in_sim(movement):
     players = {"weapon": {"magazine": 4}, "movement": movement}
     sim = sim_of(players, [wave(5, "shooter")])
     match, stage, encoder = sim.match, sim.match.compiled, StateEncoder()
-    brain, replica = Brain(stage.mesh, stage.public, 0, 1), Replica(stage.public)
+    controller, replica = BotController(stage.mesh, stage.public, 0, 1), Replica(stage.public)
     sim.step()
 
     for _ in range(600):
         changes = encoder.encode(match.world.table)
         replica.advance(Frame(match.tick, match.seq, match.timeline.events, (), *changes))
         commands = sim.commands()
-        assert commands == [(0, brain.play(replica))]
+        assert commands == [(0, controller.play(replica))]
         match.step(commands)

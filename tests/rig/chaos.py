@@ -10,7 +10,7 @@ import redis.asyncio as redis
 
 from hordehost_protocol.errors import UserError
 from hordehost_server.config.settings import HostSettings
-from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
+from hordehost_tools.bots.pool import BotPlan, BotPool, prepare_process
 from tests.rig.audit import BUSY, audit_logs
 from tests.rig.processes import until
 
@@ -27,12 +27,12 @@ class Chaos:
         # A long grace, since it is the hosts that are on trial, and they may be down for a while.
         args = (BUSY, "--record", recordings, "--set", "players.reconnect_grace=600")
         hosts = await self.site.cluster(3, *args, "--lease", HostSettings().lease)
-        get_ready()
+        prepare_process()
         names = [f"room-{n}" for n in range(rooms)]
-        self.swarm = Swarm(SwarmPlan([host.url for host in hosts], names, players, events=events))
+        self.pool = BotPool(BotPlan([host.url for host in hosts], names, players, events=events))
         over, dealt = asyncio.Event(), Counter()
-        playing = asyncio.create_task(self.swarm.run(over.is_set))
-        await until(lambda: self.swarm.seconds > 1, 60)
+        playing = asyncio.create_task(self.pool.run(over.is_set))
+        await until(lambda: self.pool.seconds > 1, 60)
         while dealt.total() < count:
             for fault in self.random.sample(self.faults, len(self.faults))[: count - dealt.total()]:
                 await fault(await self._victim())
@@ -45,7 +45,7 @@ class Chaos:
         await playing
         await until(self._all_closed, 30)
         found, checked = await asyncio.to_thread(audit_logs, events, recordings)
-        summary = self.swarm.summary()
+        summary = self.pool.summary()
         return {
             "faults": dict(dealt),
             "events_checked": checked,
@@ -63,16 +63,16 @@ class Chaos:
         return self.random.choice([h for h in self.site.hosts if h.name in busy] or self.site.hosts)
 
     async def _until_all_play(self):
-        ticks = {bot: bot.client.replica.tick for bot in self.swarm.bots}
+        ticks = {bot: bot.client.replica.tick for bot in self.pool.bots}
         await until(
             lambda: all(b.error or b.client.replica.tick > t + 20 for b, t in ticks.items()), 60
         )
 
     async def _until_well_tried(self):
         """Where hosts restart quickly, the faults are soon over, and several make just one move."""
-        bots = self.swarm.bots
+        bots = self.pool.bots
         for _ in bots:
-            if self.swarm.summary()["migrations"] < len(bots):
+            if self.pool.summary()["migrations"] < len(bots):
                 await self.sigterm(victim := await self._victim())
                 await victim.start()
                 await self._until_all_play()
@@ -95,7 +95,7 @@ class Chaos:
 
     async def cut(self, _host):
         """Half of the players' connections, and all of the hosts' to Redis."""
-        for bot in self.swarm.bots:
+        for bot in self.pool.bots:
             if (socket := bot.client._socket) and self.random.random() < 0.5:
                 socket.hang_up()
         if self.site.redis:

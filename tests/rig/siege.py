@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from hordehost_server.transport.tickets import shared_key
-from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
+from hordehost_tools.bots.pool import BotPlan, BotPool, prepare_process
 from tests.rig.audit import BUSY
 from tests.rig.keys import SECRET, secret_file
 from tests.rig.processes import until
@@ -16,15 +16,15 @@ from tests.rig.processes import until
 _FLOODS = 'refusals_total{code="flooding"}'
 
 
-async def _watch(site, host, swarm, seconds, awaited="room_ticks_total"):
+async def _watch(site, host, pool, seconds, awaited="room_ticks_total"):
     """What the honest players and the host's metrics show of the next so many seconds.
 
     It lasts longer if the `awaited` metric is still 0, or a player has had no sync check in it.
     """
     before, began = await site.metrics(host), time.monotonic()
-    ticks = [bot.client.replica.tick for bot in swarm.bots]
-    digests = {bot: bot.client.digests for bot in swarm.bots}
-    for bot in swarm.bots:
+    ticks = [bot.client.replica.tick for bot in pool.bots]
+    digests = {bot: bot.client.digests for bot in pool.bots}
+    for bot in pool.bots:
         bot.max_pause_s = 0.0
 
     async def has_shown_enough():
@@ -33,7 +33,7 @@ async def _watch(site, host, swarm, seconds, awaited="room_ticks_total"):
 
     await asyncio.sleep(seconds)
     await until(has_shown_enough, 60)
-    played = [bot.client.replica.tick - tick for bot, tick in zip(swarm.bots, ticks, strict=True)]
+    played = [bot.client.replica.tick - tick for bot, tick in zip(pool.bots, ticks, strict=True)]
     elapsed_s, after = time.monotonic() - began, await site.metrics(host)
     rose = {name: value - before.get(name, 0) for name, value in after.items()}
     # All so far, since a flood can be refused before the last besieger has come.
@@ -41,7 +41,7 @@ async def _watch(site, host, swarm, seconds, awaited="room_ticks_total"):
     return {
         "slowest_tick_rate": round(min(played) / elapsed_s, 2),
         "late_share": round(rose["late_room_ticks_total"] / rose["room_ticks_total"], 4),
-        "max_pause_ms": round(1000 * max(bot.max_pause_s for bot in swarm.bots)),
+        "max_pause_ms": round(1000 * max(bot.max_pause_s for bot in pool.bots)),
         "host_cores": round(rose["process_cpu_seconds_total"] / elapsed_s, 2),
         "host_mb": round(after["process_resident_memory_bytes"] / 2**20),
         "players": after["players"],
@@ -55,12 +55,12 @@ async def besiege(site, rooms, players, bad_clients, seconds):
         *(BUSY, "--set", f"players.seats={seats}", "--set", "control=admins"),
         *("--ticket-secret-file", secret_file(site.folder)),
     )
-    get_ready()
+    prepare_process()
     names, over = [f"honest-{n}" for n in range(rooms)], asyncio.Event()
-    swarm = Swarm(SwarmPlan([host.url], names, players, key=shared_key(SECRET)))
-    playing = asyncio.create_task(swarm.run(over.is_set))
-    await until(lambda: swarm.seconds > 0, 120)
-    result = {"peace": await _watch(site, host, swarm, seconds / 4)}
+    pool = BotPool(BotPlan([host.url], names, players, key=shared_key(SECRET)))
+    playing = asyncio.create_task(pool.run(over.is_set))
+    await until(lambda: pool.seconds > 0, 120)
+    result = {"peace": await _watch(site, host, pool, seconds / 4)}
     command = [
         sys.executable,
         "-m",
@@ -78,11 +78,11 @@ async def besiege(site, rooms, players, bad_clients, seconds):
             return (await site.metrics(host))["players"] > rooms * players
 
         await until(have_come, 60)
-        result["siege"] = await _watch(site, host, swarm, seconds, _FLOODS)
+        result["siege"] = await _watch(site, host, pool, seconds, _FLOODS)
         result["connections"] = json.loads((await asyncio.to_thread(mob.communicate))[0])
     over.set()
     await playing
-    summary = swarm.summary()
+    summary = pool.summary()
     honest = ("clients", "digests", "sync_problems", "reconnects", "errors")
     tracebacks = host.log_path.read_text().count("Traceback")
     return result | {name: summary[name] for name in honest} | {"tracebacks": tracebacks}

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 from hordehost_client import Client
-from hordehost_client.dialer import Dialer
+from hordehost_client.connector import Connector
 from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.messages import FROM_HOST
@@ -251,7 +251,7 @@ class World:
     def owners(self, room):
         return [node.name for node in self.nodes.values() if room in node.rooms]
 
-    async def open_socket(self, dialer, url, path):
+    async def open_socket(self, connector, url, path):
         await asyncio.sleep(self.delay_s())
         if not (node := self.nodes.get(url)) or not node.alive:
             raise ConnectionRefusedError
@@ -279,7 +279,7 @@ def simulate(story, recordings=None, seed=0):
 
     async def run():
         world = World(seed, recordings)
-        opening = mock.patch.object(Dialer, "_open", lambda *args: world.open_socket(*args))
+        opening = mock.patch.object(Connector, "_open", lambda *args: world.open_socket(*args))
         with opening, _seeded(seed):
             outcome = await story(world)
         for node in world.nodes.values():

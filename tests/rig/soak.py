@@ -10,7 +10,7 @@ import psutil
 
 from hordehost_client import Client, ClientError
 from hordehost_server.transport.tickets import shared_key
-from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
+from hordehost_tools.bots.pool import BotPlan, BotPool, prepare_process
 from tests.rig.audit import BUSY
 from tests.rig.keys import SECRET, secret_file, ticket
 from tests.rig.processes import until
@@ -22,7 +22,7 @@ class Soak:
         self._site, self._rooms, self._period_s = site, rooms, period_s
         self._random, self._over = random.Random(seed), asyncio.Event()
         self._names = (f"room-{number}" for number in itertools.count())
-        self._swarms = set()
+        self._pools = set()
         self.counts = Counter()
 
     async def run(self, handoffs, on_sample):
@@ -30,12 +30,12 @@ class Soak:
         options += ("--ticket-secret-file", secret_file(self._site.folder))
         self.hosts = await self._site.cluster(2, BUSY, *options)
         self._urls = [host.url for host in self.hosts]
-        get_ready()
+        prepare_process()
         await self._drain(self.hosts[1])
         async with asyncio.TaskGroup() as tasks:
             for number in range(self._rooms):
                 tasks.create_task(self._keep_a_room(lasting=number % 2 == 0))
-            await until(lambda: any(swarm.seconds for swarm in self._swarms), 60)
+            await until(lambda: any(pool.seconds for pool in self._pools), 60)
             tasks.create_task(self._stir())
             for turn in range(handoffs):
                 await asyncio.sleep(self._period_s)
@@ -56,12 +56,12 @@ class Soak:
 
     async def _keep_a_room(self, lasting):
         while not self._over.is_set():
-            swarm = Swarm(SwarmPlan(self._urls, [next(self._names)], 3, key=shared_key(SECRET)))
+            pool = BotPool(BotPlan(self._urls, [next(self._names)], 3, key=shared_key(SECRET)))
             life_s = float("inf") if lasting else self._random.uniform(0.1, 0.5) * self._period_s
-            self._swarms.add(swarm)
-            await swarm.run(lambda s=swarm, end=life_s: self._over.is_set() or s.seconds > end)
-            self._swarms.remove(swarm)
-            summary = swarm.summary()
+            self._pools.add(pool)
+            await pool.run(lambda s=pool, end=life_s: self._over.is_set() or s.seconds > end)
+            self._pools.remove(pool)
+            summary = pool.summary()
             names = ("rooms", "digests", "sync_problems", "rewinds", "errors")
             self.counts.update({name: summary[name] for name in names} | summary["error_reasons"])
 
@@ -69,10 +69,10 @@ class Soak:
         """Connections break, and visitors come, some with a ticket and some without."""
         while not self._over.is_set():
             await asyncio.sleep(0.25)
-            swarms = sorted(self._swarms, key=lambda swarm: swarm.plan.rooms)
-            if not swarms:
+            pools = sorted(self._pools, key=lambda pool: pool.plan.rooms)
+            if not pools:
                 continue
-            client = self._random.choice(self._random.choice(swarms).bots).client
+            client = self._random.choice(self._random.choice(pools).bots).client
             if self._random.random() < 0.5 and client.connected:
                 client._socket.hang_up()
                 self.counts["drops"] += 1

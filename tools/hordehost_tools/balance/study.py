@@ -18,7 +18,7 @@ from hordehost_tools.balance import report, runner
 from hordehost_tools.balance.observer import Outcome
 from hordehost_tools.balance.plan import MATCHES_MAX, Plan
 from hordehost_tools.balance.tables import Tables, tabulate, write_csv
-from hordehost_tools.bots import brain
+from hordehost_tools.bots import controller
 from hordehost_tools.bots.skills import skill_named
 from hordehost_tools.sim import check_seats
 
@@ -76,7 +76,7 @@ def _play(plan: Plan, stages: Sequence[CompiledScenario], workers: int) -> list[
     if not warmup.is_compiled():  # Once here, and not in every worker at the same time.
         with compiling.progress(console.print):
             warmup.warm_up()
-            brain.rehearse()
+            controller.warm_up()
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
     with (
         suppress(KeyboardInterrupt),

@@ -19,12 +19,12 @@ def compile_kernels(as_json: AsJson = False) -> None:
 
         from hordehost_server import compiling
         from hordehost_server.process import warmup
-        from hordehost_tools.bots import swarm
+        from hordehost_tools.bots import pool
         from hordehost_world.jit import CACHE_FOLDER
 
         with event.install_recorder("numba:compile") as compilations, compiling.progress():
             warmup.warm_up()
-            swarm.get_ready()
+            pool.prepare_process()
     except OSError as error:
         raise UserError(f"cannot keep kernels: {error}; set HORDEHOST_CACHE_DIR") from None
     figures = {

@@ -14,7 +14,7 @@ from typer import Option
 
 from hordehost_protocol.errors import UserError
 from hordehost_tools.bots.skills import DEFAULT_SKILL, SKILLS
-from hordehost_tools.cli.bots import Manner
+from hordehost_tools.cli.bots import BotMode
 from hordehost_tools.cli.options import (
     AsJson,
     MapOverride,
@@ -44,8 +44,8 @@ def sim(
         int | None, Option(min=0, max=32, help="Default: 4, if there are seats.")
     ] = None,
     bots: Annotated[
-        Manner, Option(help="Idle bots stand still and take no damage.")
-    ] = Manner.FIGHT,
+        BotMode, Option(help="Idle bots stand still and take no damage.")
+    ] = BotMode.FIGHT,
     skill: Annotated[
         str, Option(metavar="|".join(SKILLS), help="How well the bots fight.")
     ] = DEFAULT_SKILL,
@@ -69,7 +69,7 @@ def sim(
 
     context.with_resource(compiling.progress())
     _check_distinct(events=events, decisions=decisions, record=record)
-    idle = ["players.invulnerable=true"] if bots is Manner.IDLE else []
+    idle = ["players.invulnerable=true"] if bots is BotMode.IDLE else []
     stage = load_compiled(scenario, [*(overrides or ()), *idle], map_file)
     seed = next(each for each in (seed, stage.scenario.seed, 1) if each is not None)
     players = min(4, stage.scenario.players.seats) if players is None else players

@@ -10,7 +10,10 @@ from hordehost_tools.docs.schema import Entry, describe
 PAGE = Path("clients/js/hordehost_web/client/protocol.js")
 
 _INTRO = "// `make docs` writes this file from the protocol's definitions."
-_POSITION = "/** @typedef {[x: number, y: number, z: number]} Position In metres, with y up. */"
+_TYPEDEFS = """\
+/** @typedef {[x: number, y: number, z: number]} Position In metres, with y up. */
+/** @typedef {[name: string, type: string, fallback?: unknown]} Field */
+/** @typedef {[code: number, name: string, fields: Field[]]} ShapeRow */"""
 _LISTS = {"modifiers": "Modifier", "player_states": "PlayerState", "enemy_states": "EnemyState"}
 _TYPES = {
     "text": "string",
@@ -41,7 +44,7 @@ _FAMILIES = (
 
 def render() -> str:
     schema = describe()
-    parts = [_INTRO, _POSITION]
+    parts = [_INTRO, _TYPEDEFS]
     for key, name in _LISTS.items():
         parts.append(
             f"/** @typedef {{(typeof {key.upper()})[number]}} {name} */\n"
@@ -57,7 +60,7 @@ def _table(family: _Family, shapes: list[Entry]) -> str:
         f"  {json.dumps([shape['code'], shape['name'], [*map(_cell, shape['fields'])]])},"
         for shape in shapes
     ]
-    head = '/** @type {import("./shapes.js").ShapeRow[]} */'
+    head = "/** @type {ShapeRow[]} */"
     return "\n".join([head, f"export const {family.key.upper()} = [", *rows, "];"])
 
 
