@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from hordehost_world.crowd import ABSENT, DRIVEN, SEEK, STILL
-from hordehost_world.crowd.lanes import LANES
 from hordehost_world.crowd.scratch import PAIR, new_workspace
+from hordehost_world.jit.batches import BATCH_SIZE
 from tests.crowd.herd import Herd
 from tests.crowd.test_moving import field
 from tests.rig.processes import python
@@ -22,7 +22,7 @@ print(crush().tolist())
 
 def crush():
     """More than two batches of bodies, and of contacts, three ticks on."""
-    spots = np.random.default_rng(1).uniform(1, 7, (2 * LANES + 7, 3)) * [1, 0, 1]
+    spots = np.random.default_rng(1).uniform(1, 7, (2 * BATCH_SIZE + 7, 3)) * [1, 0, 1]
     herd = Herd(field(), spots.tolist(), goal=(9, 0, 9)).run(0.15)
     return np.column_stack([herd.at, herd["vx_mps"], herd["vz_mps"], herd["facing"]])
 
@@ -34,7 +34,7 @@ async def test_a_crush_moves_as_it_does_when_python_steps_one_body_after_another
 def motley(seed):
     """Bodies of extreme sizes and paces in every mode, on one spot or near it."""
     pick = np.random.default_rng(seed)
-    count = pick.choice([LANES, LANES + 1, 10 * LANES])
+    count = pick.choice([BATCH_SIZE, BATCH_SIZE + 1, 10 * BATCH_SIZE])
     spots = pick.uniform(0, pick.choice([0, 0.5, 4]), (count, 3)) * [1, 0, 1]
     options = {
         "radius_m": [0.05, 0.4, 0.4, 1.5, 10],

@@ -4,13 +4,13 @@ import shapely
 
 from hordehost_world.crowd import DRIVEN
 from hordehost_world.crowd.scratch import new_workspace
-from hordehost_world.nav import Door, Level, from_outline
+from hordehost_world.nav import DoorSegment, Level, from_outline
 from hordehost_world.nav.doors import DoorError
 from hordehost_world.nav.queries import sees, slide
 from tests.crowd.herd import Herd, level
 from tests.nav.maps import box, rubble, spots, tiles, two_floors, yard
 
-SOUTH, NORTH = Door((10, 0, -1), (10, 0, 6)), Door((10, 0, 15), (10, 0, 20))
+SOUTH, NORTH = DoorSegment((10, 0, -1), (10, 0, 6)), DoorSegment((10, 0, 15), (10, 0, 20))
 
 
 def test_shutting_a_door_sends_the_horde_the_other_way_and_opening_it_brings_it_back():
@@ -34,7 +34,9 @@ def test_with_every_door_shut_the_horde_waits_at_one_and_pours_in_when_it_opens(
 
 
 def test_a_barricade_in_the_open_is_walked_round():
-    field = level(from_outline(box(0, 0, 30, 30), []), doors=[Door((15, 0, 10), (15, 0, 19))])
+    field = level(
+        from_outline(box(0, 0, 30, 30), []), doors=[DoorSegment((15, 0, 10), (15, 0, 19))]
+    )
     herd = Herd(field, [(10, 0, 15)], (20, 0, 15)).shut(0)
 
     track = shapely.LineString([herd.run().at[0, ::2] for _ in range(120)])
@@ -46,14 +48,14 @@ def test_a_barricade_in_the_open_is_walked_round():
 
 
 def test_a_door_stands_on_one_floor():
-    shut = Level(two_floors(), [Door((5, 3, -1), (5, 3, 5))]).shutting([0])
+    shut = Level(two_floors(), [DoorSegment((5, 3, -1), (5, 3, 5))]).shutting([0])
 
     assert shut.raycast(shut.nearest((8, 3, 2)), 1, 2).x == pytest.approx(5)
     assert shut.raycast(shut.nearest((8, 0, 2)), 1, 2).x == pytest.approx(1)
 
 
 def test_a_door_that_stops_just_short_of_its_posts_leaves_no_crack():
-    shut = Level(yard(), [Door((10, 0, 0.3), (10, 0, 4.7)), NORTH]).shutting([0, 1])
+    shut = Level(yard(), [DoorSegment((10, 0, 0.3), (10, 0, 4.7)), NORTH]).shutting([0, 1])
 
     assert not shut.reaches(shut.nearest((1, 0, 1)), shut.nearest((19, 0, 1)))
 
@@ -70,9 +72,9 @@ def test_nobody_reaches_one_who_leans_on_the_other_side_of_a_door():
 @pytest.mark.parametrize(
     ("doors", "fault"),
     [
-        ([Door((8, 0, 8), (12, 0, 8))], "crosses no ground"),
-        ([Door((10, 4, 0), (10, 4, 5))], "crosses no ground"),
-        ([Door((2, 0, 2), (2, 0, 2))], "crosses no ground"),
+        ([DoorSegment((8, 0, 8), (12, 0, 8))], "crosses no ground"),
+        ([DoorSegment((10, 4, 0), (10, 4, 5))], "crosses no ground"),
+        ([DoorSegment((2, 0, 2), (2, 0, 2))], "crosses no ground"),
         ([SOUTH, SOUTH], "overlaps another door"),
     ],
 )
@@ -85,7 +87,7 @@ def fences(seed):
     """Lines right across a map. Some go through vertices and along edges, and some cross."""
     rng = np.random.default_rng(seed)
     a, b, c, d = rng.integers(1, 9, 4) * 2.0 if seed % 2 else rng.uniform(2, 16, 4)
-    return [Door((a, 0, -5), (b, 0, 35)), Door((-5, 0, c), (35, 0, d))]
+    return [DoorSegment((a, 0, -5), (b, 0, 35)), DoorSegment((-5, 0, c), (35, 0, d))]
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -129,7 +131,7 @@ def test_rooms_with_different_doors_share_a_cache_without_mixing_up_their_routes
 
 def test_far_chasers_heed_doors_and_gaps_on_a_large_map():
     mesh = tiles(1, 70, blocked=0.1)
-    fence = Door((71, 0, -1), (71, 0, 120))
+    fence = DoorSegment((71, 0, -1), (71, 0, 120))
     herd = Herd(Level(mesh, [fence], [1.2]), [(5, 0, 5)], (135, 0, 5), radius_m=1.2, speed_mps=8)
 
     assert herd.shut(0).run(70).gaps_m(herd.spot((135, 0, 5))[1:])[0] < 1.5

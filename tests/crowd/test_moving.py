@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from hordehost_protocol.movement.sliding import KNOCKBACK_S
 from hordehost_world.crowd import ABSENT, DRIVEN, SEEK, STILL
-from hordehost_world.crowd.step import KNOCKBACK_S
 from hordehost_world.nav import from_outline
 from tests.crowd.herd import DT_S, Herd
 from tests.nav.maps import box, two_floors, yard

@@ -7,7 +7,7 @@ import pytest
 
 from hordehost_world.crowd import ABSENT, BODY, workspace
 from hordehost_world.crowd.body import UNPLANNED
-from hordehost_world.crowd.fields import NEAR_POLYGONS
+from hordehost_world.crowd.flow_fields import NEAR_POLYGONS
 from hordehost_world.crowd.scratch import new_workspace
 from hordehost_world.crowd.search import UNREACHED
 from hordehost_world.nav import MapOptions, from_outline, load_map

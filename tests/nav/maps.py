@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from hordehost_world.nav import NavMesh, from_outline, load_map
-from hordehost_world.nav.faces import tidy
+from hordehost_world.nav.faces import clean_faces, pack
 
 REPO = Path(__file__).parents[2]
 
@@ -35,7 +35,8 @@ def floor(x0, z0, x1, z1, y=0.0):
 def from_faces(*faces):
     numbers = iter(range(sum(map(len, faces))))
     vertices = np.array([point for face in faces for point in face], float)
-    return NavMesh(tidy(vertices, [[next(numbers) for _ in face] for face in faces], str))
+    raw = pack(vertices, [[next(numbers) for _ in face] for face in faces])
+    return NavMesh(clean_faces(raw, str))
 
 
 def yard():

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from hordehost_world.nav import Link, MapError
+from hordehost_world.nav import MapError, OffMeshLink
 from tests.nav.files import (
     GODOT_RESOURCE,
     crate,
@@ -90,7 +90,7 @@ def test_detour_tiles_are_joined_and_keep_their_links(tmp_path, order, bits):
     mesh = read(tmp_path, "level.anything", detour_set(first, second, **layout)).mesh()
 
     assert (mesh.island_areas, mesh.baked_radius_m) == (pytest.approx((20, 4)), 0.6)
-    assert mesh.links == (Link(*drop, "drop", 0.5),)
+    assert mesh.links == (OffMeshLink(*drop, "drop", 0.5),)
 
 
 def test_disabled_detour_polygons_and_links_are_left_out(tmp_path):
@@ -153,7 +153,7 @@ def test_godot_regions_links_and_markers_are_placed_by_their_parents(tmp_path):
     imported = read(tmp_path, "a.tscn", scene)
 
     assert bounds(imported) == [[10, 2, -5], [14, 2, -1]]
-    assert imported.links == [Link((10, 2, -2), (10, 5, -2), False, "ladder", 1)]
+    assert imported.links == [OffMeshLink((10, 2, -2), (10, 5, -2), False, "ladder", 1)]
     assert imported.markers == {"Gate": (13, 2, -1), "Free": (0, 0, 3)}
 
 

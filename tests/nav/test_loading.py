@@ -2,8 +2,8 @@ import msgpack
 import numpy as np
 import pytest
 
-from hordehost_world.nav import Link, MapError, NavMesh, from_outline, load_map
-from hordehost_world.nav.faces import tidy
+from hordehost_world.nav import MapError, NavMesh, OffMeshLink, from_outline, load_map
+from hordehost_world.nav.faces import clean_faces, pack
 from tests.nav.maps import box, floor, from_faces, town, two_floors
 
 SQUARE = "v 0 0 0\nv 4 0 0\nv 4 0 4\nv 0 0 4\n"
@@ -168,8 +168,8 @@ def test_bytes_rebuild_the_same_mesh_bit_for_bit(build):
 
 
 def test_links_markers_and_the_baked_radius_travel_with_the_mesh():
-    ladder = Link((0, 0, 0), (1, 3, 1), two_way=False, kind="ladder", radius=0.5)
-    polygons = tidy(np.array(floor(0, 0, 4, 4), float), [[0, 1, 2, 3]], str)
+    ladder = OffMeshLink((0, 0, 0), (1, 3, 1), two_way=False, kind="ladder", radius=0.5)
+    polygons = clean_faces(pack(np.array(floor(0, 0, 4, 4), float), [[0, 1, 2, 3]]), str)
     mesh = NavMesh(polygons, [ladder], {"gate": (1, 0, 2)}, 0.4)
 
     copy = NavMesh.from_bytes(mesh.to_bytes())

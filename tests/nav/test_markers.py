@@ -5,7 +5,7 @@ import pytest
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.scenario.document import ScenarioError
 from hordehost_director.scenario.loading import load_compiled
-from hordehost_world.nav import Link, NavMesh
+from hordehost_world.nav import NavMesh, OffMeshLink
 from tests.nav.files import godot_node, godot_region, godot_scene, write
 
 MARKERS = {
@@ -79,4 +79,4 @@ def test_markers_and_links_reach_another_host_without_the_file(stage):
 
     assert there.public == here.public
     assert "Gate2" in there.public["spawn_points"]
-    assert there.mesh.links == (Link((11, 0, 1), (3, 0, 1), False, "drop", 1),)
+    assert there.mesh.links == (OffMeshLink((11, 0, 1), (3, 0, 1), False, "drop", 1),)

@@ -130,7 +130,7 @@ def test_a_kernel_takes_64_bits_whatever_its_caller_holds():
         return narrow == cast(ground, 0, 1.0, 1.0, 2.0, 2.0)
 
     assert caller(from_faces(floor(0, 0, 4, 4)).ground)
-    (signature,) = cast._callee.signatures
+    (signature,) = cast.callee.signatures
     assert signature[1:] == (numba.int64, *[numba.float64] * 4)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import shapely
 
-from hordehost_world.nav import Door, Level, NavMesh
-from hordehost_world.nav.sight import ALOFT, EYE_M, in_sight
+from hordehost_world.nav import DoorSegment, Level, NavMesh
+from hordehost_world.nav.sight import EYE_M, NO_POLY, in_sight
 from hordehost_world.nav.solid import build_solid, hits_solid
 from tests.nav.maps import floor, from_faces, rubble, spots, town, two_floors, yard
 
@@ -80,13 +80,13 @@ def test_one_in_the_air_is_seen_over_a_gap_but_not_from_behind_a_building():
     mesh = yard()
     eye = mesh.nearest((2, 0, 10)).poly, (2.0, EYE_M, 10.0)
 
-    assert in_sight(mesh.ground, *eye, ALOFT, (9.0, 2.0, 10.0))
-    assert not in_sight(mesh.ground, *eye, ALOFT, (18.0, 2.0, 10.0))
+    assert in_sight(mesh.ground, *eye, NO_POLY, (9.0, 2.0, 10.0))
+    assert not in_sight(mesh.ground, *eye, NO_POLY, (18.0, 2.0, 10.0))
 
 
 @pytest.mark.parametrize(("height_m", "seen"), [(1, True), (3, False)])
 def test_a_shut_door_blocks_sight_up_to_its_height(height_m, seen):
-    level = Level(yard(), [Door((10, 0, 0), (10, 0, 5), height_m)])
+    level = Level(yard(), [DoorSegment((10, 0, 0), (10, 0, 5), height_m)])
 
     assert see(level, (5, 0, 2), (15, 0, 2))
     assert see(level.shutting([0]), (5, 0, 2), (15, 0, 2)) == seen

@@ -15,20 +15,20 @@ def compile_kernels(as_json: AsJson = False) -> None:
     """
     began = time.monotonic()
     try:
-        from numba.core import event
-
-        from hordehost_server import compiling, warmup
+        from hordehost_server import warmup
         from hordehost_tools.bots import swarm
-        from hordehost_world.jit import CACHE_FOLDER
+        from hordehost_world.jit.backend import CACHE_FOLDER
+        from hordehost_world.jit.progress import compile_progress
 
-        with event.install_recorder("numba:compile") as compilations, compiling.progress():
+        CACHE_FOLDER.mkdir(parents=True, exist_ok=True)
+        with compile_progress() as progress:
             warmup.rehearse()
             swarm.get_ready()
     except OSError as error:
         raise UserError(f"cannot keep kernels: {error}; set HORDEHOST_CACHE_DIR") from None
     figures = {
         "folder": str(CACHE_FOLDER),
-        "compiled": sum(each.is_start for _, each in compilations.buffer),
+        "compiled": progress.compiled,
         "seconds": round(time.monotonic() - began, 1),
     }
     show(figures, as_json)

@@ -1,8 +1,8 @@
-"""Locomotion: bodies that find their way over the navmesh and keep out of each other's."""
+"""Locomotion: routing, steering and separation of bodies on the navmesh."""
 
 from hordehost_world.crowd.body import ABSENT, BODY, DRIVEN, SEEK, STILL
-from hordehost_world.crowd.districts import divide
-from hordehost_world.crowd.scratch import Workspace, share, workspace
+from hordehost_world.crowd.scratch import Workspace, set_workspace, workspace
+from hordehost_world.crowd.sectors import build_sectors
 from hordehost_world.crowd.step import step_crowd
 
 __all__ = [
@@ -12,8 +12,8 @@ __all__ = [
     "SEEK",
     "STILL",
     "Workspace",
-    "divide",
-    "share",
+    "build_sectors",
+    "set_workspace",
     "step_crowd",
     "workspace",
 ]

@@ -19,16 +19,16 @@ LINK = 2
 """The start of its `hop`."""
 GOAL = 3
 """The goal itself, wherever it moves to, since it was last seen in plain view."""
-BRINK = 4
+WAIT = 4
 """Where it waits: as near as it can get to its goal, or before what bars the way."""
 FLYING = 5
 CROSSING = 6
-"""With these two the body is aloft, and its `poly` is the one that it left."""
+"""With these two the body is airborne, and its `poly` is the one that it left."""
 
 # Bits of a body's gait.
 RIGID = 1
 """It never squeezes through a gap that is too narrow, even with no other way."""
-WINGED = 2
+CAN_FLY = 2
 
 BODY = np.dtype(
     [
@@ -48,7 +48,7 @@ BODY = np.dtype(
         ("radius_m", "f4"),
         ("speed_mps", "f4"),
         ("accel_mps2", "f4"),
-        ("goal_poly", "i4"),  # With -1, a body that seeks has no goal and only makes room.
+        ("goal_poly", "i4"),  # With -1, a body that seeks has no goal and only gives way.
         ("goal_x_m", "f4"),
         ("goal_y_m", "f4"),
         ("goal_z_m", "f4"),

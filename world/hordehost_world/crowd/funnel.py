@@ -1,4 +1,4 @@
-"""Reading a field from one body's position: pulling its chain of edges taut, corner by corner."""
+"""The funnel algorithm: the next corner of the corridor that a flow field gives a body."""
 
 import math
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from hordehost_world.nav.queries import barred, closest_on, cross, inside, lengt
 LOOK_AHEAD_EDGES = 24
 _COMPARE_EDGES = 10
 """Within this many edges of the goal, a body measures other ways out of its polygon too."""
-_WORTH_M = 0.1
-_BERTH_M = 0.3
+_SAVING_MIN_M = 0.1
+_CORNER_OFFSET_M = 0.3
 """How wide of a corner to aim. The mesh already keeps bodies clear; this spreads a crowd."""
 _ON_EDGE_M = 0.005
 
@@ -24,7 +24,7 @@ _AT_CORNER = 1
 _STILL_OPEN = 2
 
 
-class Route(NamedTuple):
+class Corridor(NamedTuple):
     """A field, the goal that it leads toward, and the size of the body that follows it."""
 
     ways: Array
@@ -37,17 +37,18 @@ class Route(NamedTuple):
 
 @inline_kernel
 def next_aim(
-    ground: Ground, route: Route, poly: int, x: float, z: float
+    ground: Ground, corridor: Corridor, poly: int, x: float, z: float
 ) -> tuple[bool, float, float]:
     """Whether the goal is in view from another polygon, and the point to walk toward."""
-    end, _, dx, dz, other_x, other_z = _look(ground, route, _exit(ground, route, poly, x, z), x, z)
+    index = _exit(ground, corridor, poly, x, z)
+    end, _, dx, dz, other_x, other_z = _funnel(ground, corridor, index, x, z)
     if end == _AT_GOAL:
-        return True, route.x, route.z
+        return True, corridor.x, corridor.z
     if end == _STILL_OPEN:
         return False, x + (dx + other_x) / 2.0, z + (dz + other_z) / 2.0
     # Swing wide of the corner, but by no more than half of the view.
     spread, ahead = cross(dx, dz, other_x, other_z), dx * other_x + dz * other_z
-    share = (_BERTH_M + float(route.margin_m)) / length(dx, dz)
+    share = (_CORNER_OFFSET_M + float(corridor.margin_m)) / length(dx, dz)
     if abs(spread) < 2.0 * share * ahead:
         share = 0.5 * abs(spread) / ahead
     share = math.copysign(share, spread)
@@ -55,61 +56,61 @@ def next_aim(
 
 
 @inline_kernel
-def _way_on(ground: Ground, route: Route, poly: int) -> int:
+def _way_on(ground: Ground, corridor: Corridor, poly: int) -> int:
     """The edge by which the field leaves a polygon, or -1 where it ends."""
-    way = route.ways[poly]
-    return -1 if poly == route.poly or way >= BY_HOP else int(ground.polys[poly]["first"] + way)
+    way = corridor.ways[poly]
+    return -1 if poly == corridor.poly or way >= BY_HOP else int(ground.polys[poly]["first"] + way)
 
 
 @inline_kernel
-def _exit(ground: Ground, route: Route, poly: int, x: float, z: float) -> int:
+def _exit(ground: Ground, corridor: Corridor, poly: int, x: float, z: float) -> int:
     """The best edge by which to leave a polygon from this point in it.
 
     A field runs from centre to centre, which among large polygons can be the long way round.
     The lengths compared here are real ones, so a body never wavers between two ways.
     """
-    best = usual = _way_on(ground, route, poly)
+    best = usual = _way_on(ground, corridor, poly)
     best_m = -1.0
     for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
         edge = ground.edges[index]
-        if index == usual or barred(ground, edge, route.girth_m):
+        if index == usual or barred(ground, edge, corridor.girth_m):
             continue
-        if _way_on(ground, route, edge["beyond"]) == edge["twin"]:
+        if _way_on(ground, corridor, edge["beyond"]) == edge["twin"]:
             continue
-        if _ends_soon(ground, route, index) and _ends_soon(ground, route, usual):
+        if _ends_soon(ground, corridor, index) and _ends_soon(ground, corridor, usual):
             if best_m < 0.0:
-                best_m = _taut_m(ground, route, usual, x, z)
-            other_m = _taut_m(ground, route, index, x, z)
-            if other_m < best_m - _WORTH_M:
+                best_m = _path_length_m(ground, corridor, usual, x, z)
+            other_m = _path_length_m(ground, corridor, index, x, z)
+            if other_m < best_m - _SAVING_MIN_M:
                 best, best_m = index, other_m
     return best
 
 
 @inline_kernel
-def _ends_soon(ground: Ground, route: Route, index: int) -> bool:
+def _ends_soon(ground: Ground, corridor: Corridor, index: int) -> bool:
     for _ in range(_COMPARE_EDGES):
         poly = ground.edges[index]["beyond"]
-        index = _way_on(ground, route, poly)
+        index = _way_on(ground, corridor, poly)
         if index < 0:
-            return bool(poly == route.poly)
+            return bool(poly == corridor.poly)
     return False
 
 
 @kernel
-def _taut_m(ground: Ground, route: Route, index: int, x: float, z: float) -> float:
+def _path_length_m(ground: Ground, corridor: Corridor, index: int, x: float, z: float) -> float:
     """The length of the walk through an edge and on along the field, which must end soon."""
     walked_m = 0.0
     for _ in range(_COMPARE_EDGES + 1):
-        end, index, dx, dz, _other_x, _other_z = _look(ground, route, index, x, z)
+        end, index, dx, dz, _other_x, _other_z = _funnel(ground, corridor, index, x, z)
         if end != _AT_CORNER:
             break
         walked_m, x, z = walked_m + length(dx, dz), x + dx, z + dz
-    return walked_m + length(route.x - x, route.z - z)
+    return walked_m + length(corridor.x - x, corridor.z - z)
 
 
 @kernel
-def _look(
-    ground: Ground, route: Route, index: int, x: float, z: float
+def _funnel(
+    ground: Ground, corridor: Corridor, index: int, x: float, z: float
 ) -> tuple[int, int, float, float, float, float]:
     """Look from a point through an edge and on along the field, until the view closes.
 
@@ -123,10 +124,10 @@ def _look(
             ax, az, bx, bz = edge["x0"] - x, edge["z0"] - z, edge["x1"] - x, edge["z1"] - z
             poly = edge["beyond"]
             if right < 0 and _stands_on(edge, x, z):
-                index = _way_on(ground, route, poly)
+                index = _way_on(ground, corridor, poly)
                 continue
-        elif poly == route.poly:
-            ax, az = bx, bz = route.x - x, route.z - z
+        elif poly == corridor.poly:
+            ax, az = bx, bz = corridor.x - x, corridor.z - z
         else:
             break
         past_left, past_right = cross(ax, az, lx, lz) < 0.0, cross(rx, rz, bx, bz) < 0.0
@@ -139,7 +140,7 @@ def _look(
             right, rx, rz = index, ax, az
         if cross(bx, bz, lx, lz) >= 0.0:
             left, lx, lz = index, bx, bz
-        index = _way_on(ground, route, poly)
+        index = _way_on(ground, corridor, poly)
     return _STILL_OPEN, right, rx, rz, lx, lz
 
 

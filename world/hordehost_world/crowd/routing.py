@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hordehost_world.crowd.aloft import take_link, take_wing
+from hordehost_world.crowd.airborne import take_link, try_flight
 from hordehost_world.crowd.body import (
-    BRINK,
+    CAN_FLY,
     CORNER,
     FLYING,
     GOAL,
@@ -12,10 +12,10 @@ from hordehost_world.crowd.body import (
     RIGID,
     SEEK,
     UNPLANNED,
-    WINGED,
+    WAIT,
 )
-from hordehost_world.crowd.fields import lay_corridor, lift_corridor, near_field
-from hordehost_world.crowd.funnel import LOOK_AHEAD_EDGES, Route, next_aim
+from hordehost_world.crowd.flow_fields import clear_far_route, near_field, write_far_route
+from hordehost_world.crowd.funnel import LOOK_AHEAD_EDGES, Corridor, next_aim
 from hordehost_world.crowd.scratch import Workspace
 from hordehost_world.crowd.search import ARRIVED, BY_HOP, UNREACHED
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
@@ -40,7 +40,7 @@ _DRIFT_M, _DRIFT_SHARE = np.float32(2.0), np.float32(0.2)
 """A plan stands until its goal has moved both that far and by this share of its distance."""
 _SHORTCUT_M = 12.0
 """This close to its goal, a body tries the straight line before it asks for a field."""
-_AT_BRINK_M = 2.0
+_AT_WAIT_M = 2.0
 _AT_LINK_M = 0.5
 
 
@@ -75,10 +75,10 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
 @inline_kernel
 def _is_stuck(body: Record, way: int) -> bool:
     """A flyer with no route may yet find one, and a rigid body with a route may not fit it."""
-    if way != OPEN and not body["gait"] & WINGED:
+    if way != OPEN and not body["gait"] & CAN_FLY:
         return True
     gap_m = length(body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"])
-    return _at_brink(body) and (way != OPEN or gap_m > body["stop_m"] + body["margin_m"])
+    return _is_waiting(body) and (way != OPEN or gap_m > body["stop_m"] + body["margin_m"])
 
 
 @inline_kernel
@@ -87,8 +87,8 @@ def _to_aim_m(body: Record) -> float:
 
 
 @inline_kernel
-def _at_brink(body: Record) -> bool:
-    return bool(body["aim"] == BRINK and _to_aim_m(body) < _AT_BRINK_M + body["radius_m"])
+def _is_waiting(body: Record) -> bool:
+    return bool(body["aim"] == WAIT and _to_aim_m(body) < _AT_WAIT_M + body["radius_m"])
 
 
 @inline_kernel
@@ -122,16 +122,16 @@ def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
     poly, x, z = body["poly"], body["x_m"], body["z_m"]
     goal, goal_x, goal_z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
     body["planned_x_m"], body["planned_z_m"] = goal_x, goal_z
-    winged = body["gait"] & WINGED != 0
+    can_fly = body["gait"] & CAN_FLY != 0
     if (
-        winged
+        can_fly
         and not sees(ground, poly, x, z, goal, goal_x, goal_z)
-        and take_wing(ground, body, way == NO_WAY and _at_brink(body))
+        and try_flight(ground, body, way == NO_WAY and _is_waiting(body))
     ):
         return
     aim = GOAL
     if way == NO_WAY:
-        island, aim = ground.polys[poly]["island"], BRINK
+        island, aim = ground.polys[poly]["island"], WAIT
         goal, goal_x, _, goal_z = nearest(ground, goal_x, body["goal_y_m"], goal_z, 1e9, island)
     near = length(goal_x - x, goal_z - z) < _SHORTCUT_M + body["stop_m"] or body["aim"] == GOAL
     girth_m = body["girth_m"]
@@ -141,20 +141,20 @@ def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
     ways = space.fields[near_field(ground, space, body, goal)]
     far = ways[poly] == UNREACHED
     if far:
-        lay_corridor(ground, space, body, goal)
+        write_far_route(ground, space, body, goal)
         ways = space.fields[-1]
     if len(ground.hops) or len(ground.doors) or body["gait"] & RIGID:
         aim, goal, goal_x, goal_z = _first_stop(ground, ways, body, aim, goal, goal_x, goal_z)
     clear, aim_x, aim_z = True, goal_x, goal_z
     if poly != goal:
         size = np.float64(girth_m), np.float64(body["margin_m"])
-        route = Route(
+        corridor = Corridor(
             ways, np.int64(goal), np.float64(goal_x), np.float64(goal_z), size[0], size[1]
         )
-        clear, aim_x, aim_z = next_aim(ground, route, poly, x, z)
+        clear, aim_x, aim_z = next_aim(ground, corridor, poly, x, z)
     body["aim"], body["aim_x_m"], body["aim_z_m"] = aim if clear else CORNER, aim_x, aim_z
     if far:
-        lift_corridor(ground, space, poly)
+        clear_far_route(ground, space, poly)
 
 
 @kernel
@@ -173,6 +173,6 @@ def _first_stop(
         edge = ground.edges[ground.polys[poly]["first"] + way]
         if barred(ground, edge, girth_m):
             x, _y, z = closest_on(edge, goal_x, goal_z)
-            return BRINK, poly, x, z
+            return WAIT, poly, x, z
         poly = edge["beyond"]
     return aim, goal, goal_x, goal_z

@@ -5,11 +5,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from hordehost_world.crowd.districts import Districts, divide
 from hordehost_world.crowd.search import REACH, UNREACHED, WAY
+from hordehost_world.crowd.sectors import Sectors, build_sectors
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level
-from hordehost_world.nav.heap import ENTRY
+from hordehost_world.nav.heap import HEAP_ENTRY
 
 FIELD_BYTES_MAX = 64 << 20
 _FIELDS_PER_POLYGON = 16
@@ -24,17 +24,17 @@ MOVER = np.dtype(
         ("x_m", "f4"),
         ("z_m", "f4"),
         ("y_m", "f4"),
-        ("near_m", "f4"),  # As much of `room_m` as fits the grid.
+        ("near_m", "f4"),  # As much of `comfort_m` as fits the grid.
         ("vx_mps", "f4"),
         ("vz_mps", "f4"),
-        ("wish_x_mps", "f4"),  # The velocity that it would have if it were alone.
-        ("wish_z_mps", "f4"),
-        ("room_m", "f4"),  # The radius that it would like to keep clear.
+        ("desired_x_mps", "f4"),  # The velocity that it would have if it were alone.
+        ("desired_z_mps", "f4"),
+        ("comfort_m", "f4"),  # The radius that it would like to keep clear.
         ("contest_per_mps", "f4"),
         ("rank", "i4"),  # The higher gives way in a contest. Below 0, others cannot move it.
-        ("insists", "f4"),  # The share of what holds it back that it ignores.
-        ("dodge_x_mps", "f4"),  # What its neighbours add to its wish.
-        ("dodge_z_mps", "f4"),
+        ("priority", "f4"),  # The share of what holds it back that it ignores.
+        ("avoid_x_mps", "f4"),  # What its neighbours add to its desired velocity.
+        ("avoid_z_mps", "f4"),
         ("pressure", "f4"),  # Its contacts, each counted from 0 to 1 by how deep it is.
         ("contacts", "i4"),
     ]
@@ -51,15 +51,15 @@ class Workspace(NamedTuple):
     fields: Array
     """A row for each cached field, and a blank one."""
     catalog: Array
-    homes: Array
+    lookup: Array
     exits: Array
-    turns: Array
+    exit_ways: Array
     reach: Array
     heap: Array
     pairs: Array
     movers: Array
     places: Array
-    """Each mover's body and cell, and after them the bodies that take no room."""
+    """Each mover's body and cell, and after them the bodies that are not solid."""
     cells: Array
 
 
@@ -72,21 +72,21 @@ def workspace(level: Level, bodies: int) -> Workspace:
     if space is None:
         space = _SHARED[level] = new_workspace(level, bodies)
     elif len(space.places) < bodies:
-        movers, places, cells = _room_for(2 * bodies)
+        movers, places, cells = _body_arrays(2 * bodies)
         space = _SHARED[level] = space._replace(movers=movers, places=places, cells=cells)
     return space
 
 
-def share(level: Level, districts: Districts) -> None:
-    """Give the level its shared workspace, with districts that are already worked out."""
-    _SHARED[level] = new_workspace(level, 0, districts=districts)
+def set_workspace(level: Level, sectors: Sectors) -> None:
+    """Give the level its shared workspace, with sectors that are already worked out."""
+    _SHARED[level] = new_workspace(level, 0, sectors=sectors)
 
 
 def new_workspace(
     level: Level,
     bodies: int,
     field_bytes: int = FIELD_BYTES_MAX,
-    districts: Districts | None = None,
+    sectors: Sectors | None = None,
 ) -> Workspace:
     """A workspace of one's own, with a cold cache of about that size."""
     polygons = level.polygons
@@ -95,11 +95,12 @@ def new_workspace(
     catalog[-1]["next"] = 0
     fields = np.empty((rows + 1, polygons), WAY)
     fields[-1] = UNREACHED
-    reach, heap, pairs = np.zeros(polygons, REACH), np.zeros(polygons, ENTRY), np.zeros(2048, PAIR)
-    districts = districts or divide(level.ground, level.builds_m)
-    return Workspace(fields, catalog, *districts, reach, heap, pairs, *_room_for(bodies))
+    reach, heap = np.zeros(polygons, REACH), np.zeros(polygons, HEAP_ENTRY)
+    pairs = np.zeros(2048, PAIR)
+    sectors = sectors or build_sectors(level.ground, level.builds_m)
+    return Workspace(fields, catalog, *sectors, reach, heap, pairs, *_body_arrays(bodies))
 
 
-def _room_for(bodies: int) -> tuple[Array, Array, Array]:
+def _body_arrays(bodies: int) -> tuple[Array, Array, Array]:
     cells = np.zeros(2 * CELLS_PER_BODY * bodies + 128, np.int32)
     return np.zeros(bodies, MOVER), np.zeros(bodies, PLACE), cells

@@ -10,7 +10,7 @@ import numpy as np
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.heap import offer
+from hordehost_world.nav.heap import push
 from hordehost_world.nav.queries import cross, is_shut, length
 
 WAY = np.uint16
@@ -30,50 +30,52 @@ REACH = np.dtype(
 from there into the polygon, and the distance to the polygon's centre."""
 
 
-class Search(NamedTuple):
+class FieldSearch(NamedTuple):
     ways: Array
     reach: Array
     heap: Array
 
 
 @inline_kernel
-def toll_m(ground: Ground, door: int, narrow: bool) -> float:
+def penalty_m(ground: Ground, door: int, narrow: bool) -> float:
     return _SHUT_M * is_shut(ground, door) + _SQUEEZE_M * narrow
 
 
 @kernel
-def begin(ground: Ground, search: Search, goal: int) -> int:
+def begin(ground: Ground, search: FieldSearch, goal: int) -> int:
     """Queue the goal. Like those below, it returns the length of the queue."""
     centre = ground.polys[goal]
-    return _offer(
+    return _relax(
         ground, search, 0, goal, ARRIVED, (centre["x"], centre["z"], 0.0, 0.0, 0.0, 0.0, 0.0)
     )
 
 
 @inline_kernel
-def is_settled(search: Search, poly: int) -> bool:
+def is_settled(search: FieldSearch, poly: int) -> bool:
     return bool(search.ways[poly] != UNREACHED and search.heap[poly]["place"] == 0)
 
 
 @inline_kernel
 def through_edge(
-    ground: Ground, search: Search, queued: int, view: Record, edge: Record, toll: float
+    ground: Ground, search: FieldSearch, queued: int, view: Record, edge: Record, penalty: float
 ) -> int:
-    """Offer the polygon beyond an edge, given the reach of the one before it."""
+    """Queue the polygon beyond an edge, given the reach of the one before it."""
     centre = ground.polys[edge["beyond"]]
     x, z, walked_m, rx, rz, lx, lz = _look_through(view, edge, centre["x"], centre["z"])
-    bend = (x, z, walked_m + toll, rx, rz, lx, lz)
-    return _offer(ground, search, queued, edge["beyond"], edge["twin"] - centre["first"], bend)
+    bend = (x, z, walked_m + penalty, rx, rz, lx, lz)
+    return _relax(ground, search, queued, edge["beyond"], edge["twin"] - centre["first"], bend)
 
 
 @kernel
-def along_hop(ground: Ground, search: Search, queued: int, view: Record, landing: Record) -> int:
-    """Offer the polygon from which a link leads to this end of it."""
+def along_hop(
+    ground: Ground, search: FieldSearch, queued: int, view: Record, landing: Record
+) -> int:
+    """Queue the polygon from which a link leads to this end of it."""
     hop = ground.hops[landing["twin"]]
     walked_m = view["walked_m"] + length(landing["x"] - view["x"], landing["z"] - view["z"])
     bend = (hop["x"], hop["z"], walked_m + hop["length_m"] + _HOP_M, 0.0, 0.0, 0.0, 0.0)
     way = BY_HOP + landing["twin"] - ground.polys[hop["poly"]]["first_hop"]
-    return _offer(ground, search, queued, hop["poly"], way, bend)
+    return _relax(ground, search, queued, hop["poly"], way, bend)
 
 
 _Bend = tuple[float, float, float, float, float, float, float]
@@ -81,14 +83,16 @@ _Bend = tuple[float, float, float, float, float, float, float]
 
 
 @inline_kernel
-def _offer(ground: Ground, search: Search, queued: int, poly: int, way: int, bend: _Bend) -> int:
+def _relax(
+    ground: Ground, search: FieldSearch, queued: int, poly: int, way: int, bend: _Bend
+) -> int:
     centre, best = ground.polys[poly], search.reach[poly]
     total_m = bend[2] + length(centre["x"] - bend[0], centre["z"] - bend[1])
     if search.ways[poly] != UNREACHED and total_m >= best["total_m"]:
         return queued
     best["x"], best["z"], best["walked_m"], best["rx"], best["rz"], best["lx"], best["lz"] = bend
     best["total_m"], search.ways[poly] = total_m, way
-    return offer(search.heap, queued, poly, total_m)
+    return push(search.heap, queued, poly, total_m)
 
 
 @inline_kernel

@@ -1,17 +1,17 @@
-"""What each body wishes to do, before its neighbours have had their say."""
+"""Steering: each body's desired velocity and facing, before separation from its neighbours."""
 
 import math
 
 import numpy as np
 
-from hordehost_world.crowd.aloft import flight_mps
-from hordehost_world.crowd.body import BRINK, FLYING, GOAL, UNPLANNED
-from hordehost_world.crowd.lanes import LANES, columns, lane, new_batch
+from hordehost_world.crowd.airborne import flight_mps
+from hordehost_world.crowd.body import FLYING, GOAL, UNPLANNED, WAIT
+from hordehost_world.crowd.neighbours import SpatialHash, init_mover
 from hordehost_world.crowd.scratch import Workspace
-from hordehost_world.crowd.spacing import Grid, enlist
-from hordehost_world.crowd.walls import off_walls
-from hordehost_world.exact import heading
+from hordehost_world.crowd.walls import avoid_walls
+from hordehost_world.deterministic_math import heading
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.jit.batches import BATCH_SIZE, batch_layout, batch_row, new_batch
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.queries import length, sees
 
@@ -20,8 +20,8 @@ _f4 = np.float32
 _SQUEEZE_M = _f4(0.6)
 _SQUEEZE = _f4(0.5)
 """The share of what holds it back that a body ignores, that close to a corner."""
-_JAM_M, _JAM, _PATIENCE_S, _SHRINK = 4.0, 0.1, 3.0, 0.8
-"""That near a corner, below that share of its speed for so long, it gives up that much room."""
+_JAM_M, _JAM, _JAM_S, _SHRINK = 4.0, 0.1, 3.0, 0.8
+"""That near a corner, below that share of its speed for so long, it gives up that much space."""
 _RING, _HOLD = 1.3, 0.9
 """What it ignores at its stopping distance, fading to nothing at that multiple of it."""
 _MARGIN_MIN_M = _f4(0.1)
@@ -31,40 +31,42 @@ _CONTEST_MPS, _CONTEST_SHARE = _f4(2.0), _f4(0.6)
 _TURNS_PER_S = _f4(2.0)
 _FACING_SLACK = _f4(3.0 / 256.0)
 
-_COURSE = columns(
+_COURSE = batch_layout(
     [
         ("way_x_m", "f4"),  # From a body to its aim.
         ("way_z_m", "f4"),
         ("look_x_m", "f4"),  # From it to what it turns toward.
         ("look_z_m", "f4"),
-        ("pace_mps", "f4"),
+        ("desired_mps", "f4"),
         ("speed_mps", "f4"),
         ("facing", "f4"),
-        ("wish_x_mps", "f4"),
-        ("wish_z_mps", "f4"),
+        ("desired_x_mps", "f4"),
+        ("desired_z_mps", "f4"),
         ("contest_per_mps", "f4"),
     ]
 )
 
 
 @inline_kernel
-def steer(ground: Ground, space: Workspace, grid: Grid, bodies: Array, dt_s: float) -> None:
-    """Make a mover of each body that takes room, with its wish, and turn the body to face that."""
+def steer(ground: Ground, space: Workspace, grid: SpatialHash, bodies: Array, dt_s: float) -> None:
+    """Make a mover of each body that is solid, with its desired velocity, and turn the body."""
     courses = new_batch(_COURSE)
-    for first in range(0, grid.movers, LANES):
-        places, movers = space.places[first : min(first + LANES, grid.movers)], space.movers[first:]
+    for first in range(0, grid.movers, BATCH_SIZE):
+        places = space.places[first : min(first + BATCH_SIZE, grid.movers)]
+        movers = space.movers[first:]
         for index in range(len(places)):
             slot = places[index]["body"]
-            enlist(movers[index], bodies[slot], slot, grid)
-            _intend(ground, bodies[slot], movers[index], lane(courses, index), dt_s)
+            init_mover(movers[index], bodies[slot], slot, grid)
+            _set_course(ground, bodies[slot], movers[index], batch_row(courses, index), dt_s)
         for index in range(len(places)):
-            _work_out(lane(courses, index), _f4(dt_s))
+            _desired_velocity(batch_row(courses, index), _f4(dt_s))
         for index in range(len(places)):
-            _adopt(ground, bodies[places[index]["body"]], movers[index], lane(courses, index))
+            slot = places[index]["body"]
+            _apply_course(ground, bodies[slot], movers[index], batch_row(courses, index))
 
 
 @inline_kernel
-def _intend(ground: Ground, body: Record, mover: Record, course: Record, dt_s: float) -> None:
+def _set_course(ground: Ground, body: Record, mover: Record, course: Record, dt_s: float) -> None:
     """Write where a mover is going, how fast, and where it looks."""
     aim, speed_mps = body["aim"], body["speed_mps"]
     dx = (body["goal_x_m"] if aim == GOAL else body["aim_x_m"]) - body["x_m"]
@@ -72,34 +74,34 @@ def _intend(ground: Ground, body: Record, mover: Record, course: Record, dt_s: f
     gap2 = dx * dx + dz * dz
     course["way_x_m"] = course["look_x_m"] = dx
     course["way_z_m"] = course["look_z_m"] = dz
-    course["pace_mps"] = course["speed_mps"] = speed_mps
+    course["desired_mps"] = course["speed_mps"] = speed_mps
     course["facing"] = body["facing"]
     # Whoever is at a corner holds up all behind, so it squeezes past rather than waits.
-    mover["insists"] = _SQUEEZE if (aim < GOAL) & (gap2 < _SQUEEZE_M * _SQUEEZE_M) else _f4(0)
+    mover["priority"] = _SQUEEZE if (aim < GOAL) & (gap2 < _SQUEEZE_M * _SQUEEZE_M) else _f4(0)
     braking_m = speed_mps * (speed_mps / body["accel_mps2"] + _f4(dt_s))
     slowing_m = _f4(_RING) * body["stop_m"] + braking_m
     is_arriving = (aim == GOAL) & (gap2 < slowing_m * slowing_m)
     if is_arriving | (aim == UNPLANNED) | (aim > GOAL) | (body["margin_m"] > _MARGIN_MIN_M):
-        _reconsider(ground, body, mover, course, dt_s)
+        _fix_course(ground, body, mover, course, dt_s)
 
 
 @kernel
-def _reconsider(ground: Ground, body: Record, mover: Record, course: Record, dt_s: float) -> None:
+def _fix_course(ground: Ground, body: Record, mover: Record, course: Record, dt_s: float) -> None:
     """For the few that do not simply walk on at full speed."""
     gap_m = length(course["way_x_m"], course["way_z_m"])
     if body["aim"] == UNPLANNED:
         course["way_x_m"] = course["way_z_m"] = course["look_x_m"] = course["look_z_m"] = 0.0
-        mover["insists"] = 0.0
+        mover["priority"] = 0.0
     elif body["aim"] == FLYING:
         flight = flight_mps(body)
-        course["pace_mps"] = length(flight[0], flight[2])
+        course["desired_mps"] = length(flight[0], flight[2])
     elif body["aim"] >= GOAL:
-        course["pace_mps"] = _approach(ground, body, gap_m, dt_s)
+        course["desired_mps"] = _approach(ground, body, gap_m, dt_s)
         # Latecomers would else wedge the whole ring of attackers out of range.
         if gap_m < _RING * body["stop_m"]:
             beyond = max(gap_m / body["stop_m"] - 1.0, 0.0) / (_RING - 1.0)
-            mover["insists"] = _HOLD * (1.0 - beyond * beyond)
-        if body["aim"] == BRINK and gap_m < 1.0:
+            mover["priority"] = _HOLD * (1.0 - beyond * beyond)
+        if body["aim"] == WAIT and gap_m < 1.0:
             course["look_x_m"] = body["goal_x_m"] - body["x_m"]
             course["look_z_m"] = body["goal_z_m"] - body["z_m"]
     elif gap_m < _JAM_M:
@@ -108,13 +110,13 @@ def _reconsider(ground: Ground, body: Record, mover: Record, course: Record, dt_
 
 @inline_kernel
 def _ease_jam(mover: Record, body: Record, dt_s: float) -> None:
-    """Bodies wider than a map was made for can lock each other in, so in time they give up room."""
+    """Bodies wider than a map was made for can lock each other in, so in time they shrink."""
     held = body["vx_mps"] ** 2 + body["vz_mps"] ** 2 < (_JAM * body["speed_mps"]) ** 2
     jammed_s = body["jammed_s"] + (dt_s if held and body["stuck_s"] == 0.0 else -dt_s)
-    body["jammed_s"] = min(max(jammed_s, 0.0), 2.0 * _PATIENCE_S)
-    if jammed_s > _PATIENCE_S:
-        share = 1.0 - _SHRINK * (body["jammed_s"] / _PATIENCE_S - 1.0)
-        mover["room_m"] *= share
+    body["jammed_s"] = min(max(jammed_s, 0.0), 2.0 * _JAM_S)
+    if jammed_s > _JAM_S:
+        share = 1.0 - _SHRINK * (body["jammed_s"] / _JAM_S - 1.0)
+        mover["comfort_m"] *= share
         mover["near_m"] *= share
 
 
@@ -136,11 +138,11 @@ def _approach(ground: Ground, body: Record, gap_m: float, dt_s: float) -> float:
 
 
 @inline_kernel
-def _work_out(course: Record, dt_s: np.float32) -> None:
-    """Write the wish and the new facing. It is vectorised, so it must have no branches."""
+def _desired_velocity(course: Record, dt_s: np.float32) -> None:
+    """Write the desired velocity and the facing. It is vectorised, so it must have no branches."""
     dx, dz = course["way_x_m"], course["way_z_m"]
-    per_s = course["pace_mps"] / np.sqrt(dx * dx + dz * dz + _f4(1e-6))
-    course["wish_x_mps"], course["wish_z_mps"] = dx * per_s, dz * per_s
+    per_s = course["desired_mps"] / np.sqrt(dx * dx + dz * dz + _f4(1e-6))
+    course["desired_x_mps"], course["desired_z_mps"] = dx * per_s, dz * per_s
     contest_mps = min(_CONTEST_MPS, _CONTEST_SHARE * course["speed_mps"] + _f4(1e-3))
     course["contest_per_mps"] = _f4(1) / contest_mps
     _turn(course, _TURNS_PER_S * dt_s)
@@ -158,9 +160,10 @@ def _turn(course: Record, most: np.float32) -> None:
 
 
 @inline_kernel
-def _adopt(ground: Ground, body: Record, mover: Record, course: Record) -> None:
+def _apply_course(ground: Ground, body: Record, mover: Record, course: Record) -> None:
     """Copy what was worked out to the mover and its body."""
-    mover["wish_x_mps"], mover["wish_z_mps"] = course["wish_x_mps"], course["wish_z_mps"]
+    mover["desired_x_mps"] = course["desired_x_mps"]
+    mover["desired_z_mps"] = course["desired_z_mps"]
     mover["contest_per_mps"], body["facing"] = course["contest_per_mps"], course["facing"]
     if body["margin_m"] > _MARGIN_MIN_M and UNPLANNED < body["aim"] < FLYING:
-        off_walls(ground, body, mover)
+        avoid_walls(ground, body, mover)

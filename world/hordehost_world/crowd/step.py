@@ -2,21 +2,18 @@
 
 import numpy as np
 
-from hordehost_world.crowd.aloft import cross_link, fly
+from hordehost_protocol.movement.sliding import KNOCKBACK_S, REST_MPS
+from hordehost_world.crowd.airborne import cross_link, fly
 from hordehost_world.crowd.body import ABSENT, DRIVEN, FLYING, RIGID, SEEK, STILL
-from hordehost_world.crowd.lanes import LANES, lane, new_batch
-from hordehost_world.crowd.pace import PACE, accelerate, describe
+from hordehost_world.crowd.neighbours import separate, sort
 from hordehost_world.crowd.routing import plan
 from hordehost_world.crowd.scratch import Workspace
-from hordehost_world.crowd.spacing import separate, sort
 from hordehost_world.crowd.steering import steer
+from hordehost_world.crowd.velocity import MOTION, accelerate, load_motion
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.jit.batches import BATCH_SIZE, batch_row, new_batch
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.queries import closest_on, contains, height, length, slide_wide, trace_wide
-
-KNOCKBACK_S = 0.2
-"""A push of v m/s carries a body v times this far."""
-_REST_MPS = 0.05
 
 
 @kernel
@@ -35,25 +32,25 @@ def step_crowd(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s:
 @inline_kernel
 def _move(ground: Ground, space: Workspace, count: int, bodies: Array, dt_s: float) -> None:
     """Settle the velocity of each of `count` movers, and carry all bodies on."""
-    paces = new_batch(PACE)
-    for first in range(0, count, LANES):
-        places, movers = space.places[first : min(first + LANES, count)], space.movers[first:]
+    motions = new_batch(MOTION)
+    for first in range(0, count, BATCH_SIZE):
+        places, movers = space.places[first : min(first + BATCH_SIZE, count)], space.movers[first:]
         for index in range(len(places)):
-            describe(lane(paces, index), bodies[places[index]["body"]], movers[index])
+            load_motion(batch_row(motions, index), bodies[places[index]["body"]], movers[index])
         for index in range(len(places)):
-            accelerate(lane(paces, index), np.float32(dt_s))
+            accelerate(batch_row(motions, index), np.float32(dt_s))
         for index in range(len(places)):
-            _carry(ground, bodies[places[index]["body"]], lane(paces, index), dt_s)
+            _integrate(ground, bodies[places[index]["body"]], batch_row(motions, index), dt_s)
     for place in space.places[count : len(bodies)]:
         if bodies[place["body"]]["mode"] != ABSENT:
             cross_link(ground, bodies[place["body"]], dt_s)
 
 
 @inline_kernel
-def _carry(ground: Ground, body: Record, pace: Record, dt_s: float) -> None:
+def _integrate(ground: Ground, body: Record, motion: Record, dt_s: float) -> None:
     """Move a body by its velocity and its knockback."""
     if body["mode"] == SEEK:
-        body["vx_mps"], body["vz_mps"] = pace["vx_mps"], pace["vz_mps"]
+        body["vx_mps"], body["vz_mps"] = motion["vx_mps"], motion["vz_mps"]
     if body["aim"] == FLYING:
         if body["mode"] == SEEK:
             fly(ground, body, dt_s)
@@ -102,14 +99,8 @@ def sweep(ground: Ground, body: Record, dt_s: float) -> None:
 def _knock_back(ground: Ground, body: Record, dt_s: float) -> None:
     push_x, push_z = body["push_x_mps"], body["push_z_mps"]
     step_s = min(dt_s, KNOCKBACK_S)
-    body["poly"], body["x_m"], body["y_m"], body["z_m"] = slide_wide(
-        ground,
-        body["poly"],
-        body["x_m"],
-        body["z_m"],
-        push_x * step_s,
-        push_z * step_s,
-        _rigid_m(body),
-    )
-    kept = 1.0 - step_s / KNOCKBACK_S if length(push_x, push_z) > _REST_MPS else 0.0
+    dx, dz = push_x * step_s, push_z * step_s
+    end = slide_wide(ground, body["poly"], body["x_m"], body["z_m"], dx, dz, _rigid_m(body))
+    body["poly"], body["x_m"], body["y_m"], body["z_m"] = end
+    kept = 1.0 - step_s / KNOCKBACK_S if length(push_x, push_z) > REST_MPS else 0.0
     body["push_x_mps"], body["push_z_mps"] = push_x * kept, push_z * kept

@@ -13,8 +13,8 @@ _Pushes = tuple[float, float, float, float]
 
 
 @kernel
-def off_walls(ground: Ground, body: Record, mover: Record) -> None:
-    """Bend a mover's wish away from the walls within its margin, but never back on itself."""
+def avoid_walls(ground: Ground, body: Record, mover: Record) -> None:
+    """Bend a mover's desired velocity away from walls within its margin, but never backward."""
     x, z, margin_m = body["x_m"], body["z_m"], body["margin_m"]
     pushes = (0.0, 0.0, 0.0, 0.0)
     for index in range(ground.polys[body["poly"]]["first"], ground.polys[body["poly"]]["end"]):
@@ -35,10 +35,12 @@ def off_walls(ground: Ground, body: Record, mover: Record) -> None:
         return
     share = min(1.0, _PUSH_MAX * body["speed_mps"] / length(push_x, push_z))
     push_x, push_z = share * push_x, share * push_z
-    wish_x, wish_z = mover["wish_x_mps"], mover["wish_z_mps"]
-    back = min(push_x * wish_x + push_z * wish_z, 0.0) / (wish_x * wish_x + wish_z * wish_z + 1e-6)
-    mover["wish_x_mps"] += push_x - back * wish_x
-    mover["wish_z_mps"] += push_z - back * wish_z
+    desired_x, desired_z = mover["desired_x_mps"], mover["desired_z_mps"]
+    back = min(push_x * desired_x + push_z * desired_z, 0.0) / (
+        desired_x * desired_x + desired_z * desired_z + 1e-6
+    )
+    mover["desired_x_mps"] += push_x - back * desired_x
+    mover["desired_z_mps"] += push_z - back * desired_z
 
 
 @inline_kernel

@@ -1,6 +1,6 @@
 """The navmesh: where bodies may stand, and the ways between those places."""
 
-from hordehost_world.nav.doors import Door
+from hordehost_world.nav.doors import DoorSegment
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.importers import (
@@ -12,19 +12,19 @@ from hordehost_world.nav.importers import (
     load_triangles,
 )
 from hordehost_world.nav.level import Level
-from hordehost_world.nav.links import Link
-from hordehost_world.nav.mesh import NavMesh, Route, Spot
+from hordehost_world.nav.links import OffMeshLink
+from hordehost_world.nav.mesh import NavMesh, ShortestPath, Spot
 
 __all__ = [
-    "Door",
+    "DoorSegment",
     "Ground",
     "Imported",
     "Level",
-    "Link",
     "MapError",
     "MapOptions",
     "NavMesh",
-    "Route",
+    "OffMeshLink",
+    "ShortestPath",
     "Spot",
     "from_outline",
     "import_map",

@@ -9,7 +9,7 @@ import numpy as np
 from hordehost_protocol.movement.floor import Cuts
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import Face, MapError, pack, unpack
-from hordehost_world.nav.ground import DOOR, Ground, Polygons, build_ground, sealed
+from hordehost_world.nav.ground import DOOR, Ground, Polygons, build_ground, read_only
 from hordehost_world.nav.links import Point
 from hordehost_world.nav.queries import length, locate, trace
 
@@ -20,8 +20,8 @@ _STRETCH_M = 0.5
 _ON_LINE_M = 1e-3
 
 
-class Door(NamedTuple):
-    """An upright sheet, by the two ends of its foot."""
+class DoorSegment(NamedTuple):
+    """A door as an upright rectangle, given by the two ends of its bottom edge."""
 
     start: Point
     end: Point
@@ -36,7 +36,9 @@ class DoorError(MapError):
         self.door = door
 
 
-def install(polygons: Polygons, ground: Ground, doors: Sequence[Door]) -> tuple[Ground, Cuts]:
+def cut_doors(
+    polygons: Polygons, ground: Ground, doors: Sequence[DoorSegment]
+) -> tuple[Ground, Cuts]:
     """The ground of these polygons with open doors in it and no links, and how it was cut."""
     lines = [_Line(ground, door) for door in doors]
     cutter = _Cutter(polygons, ground)
@@ -54,20 +56,16 @@ def install(polygons: Polygons, ground: Ground, doors: Sequence[Door]) -> tuple[
         low_m, high_m = sorted((door.start[1], door.end[1]))
         rows[number] = (*line.ends(), low_m - _FLOOR_M, high_m + door.height_m, 0, 0)
     under_doors = [np.flatnonzero(edges["door"] == door).tolist() for door in range(len(doors))]
-    return sealed(ground._replace(edges=edges, doors=rows)), cutter.cuts(under_doors)
+    return read_only(ground._replace(edges=edges, doors=rows)), cutter.cuts(under_doors)
 
 
 class _Line:
     """A door's foot. A place on it is measured from the door's start."""
 
-    def __init__(self, ground: Ground, door: Door) -> None:
+    def __init__(self, ground: Ground, door: DoorSegment) -> None:
         (self.x, self.y, self.z), (x, y, z) = map(float, door.start), map(float, door.end)
         span_m = max(length(x - self.x, z - self.z), 1e-9)
-        self.dx, self.dy, self.dz = (
-            (x - self.x) / span_m,
-            (y - self.y) / span_m,
-            (z - self.z) / span_m,
-        )
+        self.dx, self.dy, self.dz = (d / span_m for d in (x - self.x, y - self.y, z - self.z))
         self.first_m = self._stretched(ground, 0.0, -_STRETCH_M)
         self.last_m = self._stretched(ground, span_m, _STRETCH_M)
 

@@ -51,15 +51,11 @@ def convex(polygons: Polygons) -> Array:
     return result & (polygons.sizes <= CORNERS_MAX)
 
 
-def tidy(vertices: Array, faces: Sequence[Face], where: Callable[[int], str]) -> Polygons:
+def clean_faces(raw: Polygons, where: Callable[[int], str]) -> Polygons:
     """Weld, wind and split faces, and drop repeats and those that cover no ground.
 
     `where` names a face's place in its file, for errors.
     """
-    return tidy_packed(pack(vertices, faces), where)
-
-
-def tidy_packed(raw: Polygons, where: Callable[[int], str]) -> Polygons:
     vertices = raw.vertices
     welded = raw._replace(corners=_weld(vertices)[raw.corners])
     wound = _turn_left(welded)
@@ -77,7 +73,7 @@ def tidy_packed(raw: Polygons, where: Callable[[int], str]) -> Polygons:
         else:
             whole.extend(_split(vertices, face, where(index)))
     unique = list({tuple(sorted(face)): face for face in whole}.values())
-    _absorb(vertices, unique, slivers)
+    _merge_slivers(vertices, unique, slivers)
     polygons = pack(vertices, unique)
     used, corners = np.unique(polygons.corners, return_inverse=True)
     return Polygons(
@@ -139,7 +135,7 @@ def _weld(vertices: Array) -> Array:
 
 @slow_kernel
 def _sweep(vertices: Array, depth: Array, order: Array) -> Array:
-    stand_ins = np.empty(len(order), np.int64)
+    roots = np.empty(len(order), np.int64)
     kept = np.empty(len(order), np.int64)
     oldest = count = 0
     for vertex in order:
@@ -150,12 +146,12 @@ def _sweep(vertices: Array, depth: Array, order: Array) -> Array:
             for axis in range(3):
                 gap2 += (vertices[vertex, axis] - vertices[kept[place], axis]) ** 2
             if gap2 <= WELD_M * WELD_M:
-                stand_ins[vertex] = kept[place]
+                roots[vertex] = kept[place]
                 break
         else:
-            stand_ins[vertex] = kept[count] = vertex
+            roots[vertex] = kept[count] = vertex
             count += 1
-    return stand_ins
+    return roots
 
 
 def _along(points: Array) -> Array:
@@ -193,7 +189,7 @@ def _split(vertices: Array, face: Face, place: str) -> Iterator[Face]:
         yield from (t for t, ok in zip(unpack(triangles), convex(triangles), strict=True) if ok)
 
 
-def _absorb(vertices: Array, faces: list[Face], slivers: list[Face]) -> None:
+def _merge_slivers(vertices: Array, faces: list[Face], slivers: list[Face]) -> None:
     """Give the middle vertices of faces with no width to the face along their long side.
 
     Tools stitch one edge to several with such faces, so dropping them would cut the mesh.

@@ -7,7 +7,7 @@ seldom follows an edge, so the edges on one side of that line are marked, to the
 import numpy as np
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel
-from hordehost_world.nav.ground import Ground, sealed
+from hordehost_world.nav.ground import Ground, read_only
 from hordehost_world.nav.queries import (
     closest_on,
     cross,
@@ -32,7 +32,7 @@ def measure_gaps(ground: Ground, widest_m: float) -> Ground:
         return ground
     edges = ground.edges.copy()
     edges["gap_m"] = gaps_m
-    return sealed(ground._replace(edges=edges))
+    return read_only(ground._replace(edges=edges))
 
 
 @watched_kernel

@@ -11,9 +11,9 @@ import numpy as np
 
 from hordehost_protocol.movement import sliding
 from hordehost_world.jit import Array, slow_kernel
-from hordehost_world.nav.adoption import adopted
+from hordehost_world.jit.shared import shared_kernel
 
-mark_corners = adopted(sliding.mark_corners, slow_kernel)
+mark_corners = shared_kernel(sliding.mark_corners, slow_kernel)
 
 POLY = np.dtype(
     [
@@ -121,10 +121,10 @@ def build_ground(polygons: Polygons) -> Ground:
     polys["island"] = polys["region"] = np.argsort(np.argsort(-areas, kind="stable"))[groups]
     hops, doors, joins = np.zeros(0, HOP), np.zeros(0, DOOR), np.zeros((0, 0), np.uint8)
     solid = np.zeros((0, 3, 3), np.float32)
-    return sealed(Ground(polys, edges, _boxes(polys, edges), hops, doors, joins, solid))
+    return read_only(Ground(polys, edges, _boxes(polys, edges), hops, doors, joins, solid))
 
 
-def sealed(ground: Ground) -> Ground:
+def read_only(ground: Ground) -> Ground:
     """Make the arrays read-only. To kernels, a writable one would be another type."""
     for array in ground:
         array.setflags(write=False)
@@ -192,10 +192,8 @@ def flood(polys: Array, edges: Array, crossable: Array, limit: int, reach_m: flo
                 beyond = edges[edge]["beyond"]
                 if not crossable[edge] or groups[beyond] >= 0 or count == limit:
                     continue
-                dx, dz = (
-                    polys[beyond]["x"] - polys[seed]["x"],
-                    polys[beyond]["z"] - polys[seed]["z"],
-                )
+                dx = polys[beyond]["x"] - polys[seed]["x"]
+                dz = polys[beyond]["z"] - polys[seed]["z"]
                 if dx * dx + dz * dz <= reach_m * reach_m:
                     groups[beyond] = group
                     queue[count] = beyond

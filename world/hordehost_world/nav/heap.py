@@ -8,7 +8,7 @@ import numpy as np
 
 from hordehost_world.jit import Array, inline_kernel, kernel
 
-ENTRY = np.dtype([("key", "f8"), ("node", "i4"), ("place", "i4")])
+HEAP_ENTRY = np.dtype([("key", "f8"), ("node", "i4"), ("place", "i4")])
 
 
 @inline_kernel
@@ -19,7 +19,7 @@ def _put(heap: Array, place: int, node: int, key: float) -> None:
 
 
 @kernel
-def offer(heap: Array, count: int, node: int, key: float) -> int:
+def push(heap: Array, count: int, node: int, key: float) -> int:
     """Queue a node, or lower its key. Returns the new count."""
     place = heap[node]["place"] - 1
     if place < 0:
@@ -35,7 +35,7 @@ def offer(heap: Array, count: int, node: int, key: float) -> int:
 
 
 @kernel
-def take(heap: Array, count: int) -> tuple[int, int]:
+def pop(heap: Array, count: int) -> tuple[int, int]:
     """Remove the node with the lowest key. Returns it and the new count."""
     first, count = heap[0]["node"], count - 1
     node, key = heap[count]["node"], heap[count]["key"]

@@ -9,11 +9,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from hordehost_protocol.movement.floor import Cuts
-from hordehost_world.nav.doors import Door, install
+from hordehost_world.nav.connectivity import connect, joins, passages
+from hordehost_world.nav.doors import DoorSegment, cut_doors
 from hordehost_world.nav.gaps import measure_gaps
-from hordehost_world.nav.ground import Ground, mark_corners, sealed
+from hordehost_world.nav.ground import Ground, mark_corners, read_only
 from hordehost_world.nav.mesh import NavMesh
-from hordehost_world.nav.passages import connect, joins, passages
 from hordehost_world.nav.solid import build_solid
 
 BUILDS_MAX = 8
@@ -40,7 +40,7 @@ class Level(NavMesh):
     def __init__(
         self,
         mesh: NavMesh,
-        doors: Sequence[Door] = (),
+        doors: Sequence[DoorSegment] = (),
         radii_m: Iterable[float] = (),
         pits: bool = False,
     ) -> None:
@@ -50,13 +50,13 @@ class Level(NavMesh):
         ground = self.source.ground
         self.cuts: Cuts = {"vertices": [], "pieces": [], "doors": []}
         if doors:
-            ground, self.cuts = install(self._polygons, ground, doors)
+            ground, self.cuts = cut_doors(self._polygons, ground, doors)
             ground = connect(ground, self.links)
         girths_m = sorted({0.0, *map(self._girth_m, radii_m)})
         if girths_m[-1] > 0.0:
             ground = measure_gaps(ground, girths_m[-1])
         if pits or len(self.collision):
-            ground = sealed(ground._replace(solid=build_solid(self.collision)))
+            ground = read_only(ground._replace(solid=build_solid(self.collision)))
         self.ground, self.polygons = ground, len(ground.polys)
         # Girths that are kept out of the same gaps are one build.
         gaps_m = np.unique(ground.edges["gap_m"]).astype(np.float64)
@@ -91,7 +91,7 @@ class Level(NavMesh):
             digest = hashlib.sha256(doors["shut"].tobytes()).digest()
             doors["key"] = int.from_bytes(digest[:8], signed=True)
             view = self._views[shut] = copy.copy(self)
-            view.ground = sealed(
+            view.ground = read_only(
                 self.ground._replace(doors=doors, joins=joins(self._passages, doors))
             )
             view._with_walls = None if shut else view.ground
@@ -103,5 +103,5 @@ class Level(NavMesh):
             shut = np.append(self.ground.doors["shut"], 0)[edges["door"]] != 0
             edges["beyond"][shut] = edges["twin"][shut] = -1
             mark_corners(self.ground.polys.copy(), edges)
-            self._with_walls = sealed(self.ground._replace(edges=edges))
+            self._with_walls = read_only(self.ground._replace(edges=edges))
         return self._with_walls

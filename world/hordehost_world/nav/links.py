@@ -9,7 +9,7 @@ LINK_KINDS: tuple[LinkKind, ...] = get_args(LinkKind)
 LINKS_MAX = 100_000
 
 
-class Link(NamedTuple):
+class OffMeshLink(NamedTuple):
     """An off-mesh link, with its ends where the author put them, in metres."""
 
     start: Point

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from hordehost_protocol import encoding
 from hordehost_world.jit import Array
 from hordehost_world.nav import queries
+from hordehost_world.nav.connectivity import connect
 from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, convex, pack, unpack
 from hordehost_world.nav.ground import Ground, Polygons, build_ground, fan_areas
-from hordehost_world.nav.links import LINK_KINDS, Link
-from hordehost_world.nav.passages import connect
-from hordehost_world.nav.paths import Point, shortest_path
+from hordehost_world.nav.links import LINK_KINDS, OffMeshLink, Point
+from hordehost_world.nav.paths import shortest_path
 
 FORMAT_VERSION = 1
 
@@ -30,7 +30,7 @@ class Spot(NamedTuple):
     z: float
 
 
-class Route(NamedTuple):
+class ShortestPath(NamedTuple):
     """A shortest walk: its horizontal length, and its ends with the corners between them."""
 
     length: float
@@ -43,7 +43,7 @@ class NavMesh:
     def __init__(
         self,
         polygons: Polygons,
-        links: Iterable[Link] = (),
+        links: Iterable[OffMeshLink] = (),
         markers: Mapping[str, Point] | None = None,
         baked_radius_m: float = 0.0,
         collision: ArrayLike = (),
@@ -114,7 +114,7 @@ class NavMesh:
                 and convex(polygons).all()
             ):
                 raise ValueError("its polygons are not convex and in range")
-            links = [Link(**link) for link in fields["links"]]
+            links = [OffMeshLink(**link) for link in fields["links"]]
             markers = dict(fields["markers"])
             return cls(polygons, links, markers, fields["baked_radius"], fields["collision"])
         except (ValueError, TypeError, LookupError, OverflowError) as error:
@@ -137,17 +137,17 @@ class NavMesh:
         """Whether an enemy can get from a to b, by ground, links and open doors."""
         return queries.access(self.ground, int(a.poly), int(b.poly)) == queries.OPEN
 
-    def path(self, a: Spot, b: Spot, links: bool = True) -> Route | None:
+    def path(self, a: Spot, b: Spot, links: bool = True) -> ShortestPath | None:
         """The shortest way, for a point that may touch walls, if there is one."""
         if not self.reaches(a, b) or not (links or self.island(a) == self.island(b)):
             return None
         start, goal = (a.x, a.y, a.z), (b.x, b.y, b.z)
         if queries.sees(self.ground, *_flat(a), *_flat(b)):
-            return Route(queries.length(float(b.x - a.x), float(b.z - a.z)), [start, goal])
+            return ShortestPath(queries.length(float(b.x - a.x), float(b.z - a.z)), [start, goal])
         ground = self._walled()
         ground = ground if links else ground._replace(hops=ground.hops[:0])
         found = shortest_path(ground, int(a.poly), start, int(b.poly), goal)
-        return Route(*found) if found else None
+        return ShortestPath(*found) if found else None
 
     def with_collision(self, triangles: ArrayLike) -> "NavMesh":
         return NavMesh(self._polygons, self.links, self.markers, self.baked_radius_m, triangles)
@@ -202,12 +202,12 @@ def _checked_point(point: Point) -> Point:
     return x, y, z
 
 
-def _checked_link(link: Link) -> Link:
+def _checked_link(link: OffMeshLink) -> OffMeshLink:
     """The link in plain Python types, so that equal links give equal bytes."""
     if link.kind not in LINK_KINDS or not 0.0 <= link.radius <= COORDINATE_MAX_M:
         raise MapError(f"a link cannot have kind {link.kind!r} and radius {link.radius}")
     start, end = _checked_point(link.start), _checked_point(link.end)
-    return Link(start, end, bool(link.two_way), link.kind, float(link.radius))
+    return OffMeshLink(start, end, bool(link.two_way), link.kind, float(link.radius))
 
 
 def _flat(spot: Spot) -> tuple[int, float, float]:

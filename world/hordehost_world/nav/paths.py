@@ -12,10 +12,9 @@ import numpy as np
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.heap import ENTRY, offer, take
+from hordehost_world.nav.heap import HEAP_ENTRY, pop, push
+from hordehost_world.nav.links import Point
 from hordehost_world.nav.queries import closest_on, cross, inside, length
-
-Point = tuple[float, float, float]
 
 _NODE = np.dtype([("x", "f8"), ("z", "f8"), ("walked_m", "f8"), ("parent", "i4"), ("seen", "i4")])
 _MARK = np.dtype([("round", "i4"), ("listed", "i4"), ("holds_goal", "i4")])
@@ -29,7 +28,7 @@ _GRAZING = 1e-3
 """Radians. Exported walls are straight only to their last digit, so closer calls prune nothing."""
 
 
-class _Search(NamedTuple):
+class _PathSearch(NamedTuple):
     nodes: Array
     heap: Array
     marks: Array
@@ -44,7 +43,7 @@ def shortest_path(
     # The system hands out large zeroed arrays page by page, so a short path touches little.
     nodes, marks = np.zeros(goal + 1, _NODE), np.zeros(len(ground.polys), _MARK)
     nodes[start], nodes[goal] = (a[0], a[2], 0.0, -1, 1), (b[0], b[2], 0.0, -1, 0)
-    search = _Search(nodes, np.zeros(goal + 1, ENTRY), marks, np.empty(start, _WINDOW))
+    search = _PathSearch(nodes, np.zeros(goal + 1, HEAP_ENTRY), marks, np.empty(start, _WINDOW))
     if not _find(ground, search, poly_a, poly_b):
         return None
     points, node = [b], nodes[goal]["parent"]
@@ -66,20 +65,20 @@ def _point_of(ground: Ground, node: int) -> Point:
 
 
 @kernel
-def _find(ground: Ground, search: _Search, poly_a: int, poly_b: int) -> bool:
+def _find(ground: Ground, search: _PathSearch, poly_a: int, poly_b: int) -> bool:
     start, goal, hops = len(ground.edges), len(search.nodes) - 1, ground.hops
-    for place in range(_list_holders(ground, search, goal, poly_b)):
+    for place in range(_list_touching(ground, search, goal, poly_b)):
         search.marks[search.marks[place]["listed"]]["holds_goal"] = 1
     queued = _look_round(ground, search, 0, start, poly_a)
     while queued:
-        node, queued = take(search.heap, queued)
+        node, queued = pop(search.heap, queued)
         if node == goal:
             return True
         hop = node - start - 1
         if 0 <= hop < len(hops):
             twin = hops[hop]["twin"]
             landing = start + 1 + len(hops) + twin
-            queued = _offer(search, queued, node, landing, hops[twin]["x"], hops[twin]["z"])
+            queued = _relax(search, queued, node, landing, hops[twin]["x"], hops[twin]["z"])
         else:
             poly = ground.edges[node]["poly"] if hop < 0 else hops[hop - len(hops)]["poly"]
             queued = _look_round(ground, search, queued, node, poly)
@@ -87,7 +86,7 @@ def _find(ground: Ground, search: _Search, poly_a: int, poly_b: int) -> bool:
 
 
 @kernel
-def _list_holders(ground: Ground, search: _Search, node: int, poly: int) -> int:
+def _list_touching(ground: Ground, search: _PathSearch, node: int, poly: int) -> int:
     """List in `marks` the joined polygons that touch a node, and return how many there are."""
     marks, x, z = search.marks, search.nodes[node]["x"], search.nodes[node]["z"]
     marks[0]["listed"] = poly
@@ -118,7 +117,7 @@ def _behind(edge: Record, x: float, z: float) -> bool:
 
 
 @kernel
-def _bend(ground: Ground, search: _Search, node: int) -> tuple[bool, float, float]:
+def _bend(ground: Ground, search: _PathSearch, node: int) -> tuple[bool, float, float]:
     """Whether a taut path can go on from a node, and a direction to keep to the left of."""
     if node >= len(ground.edges):
         return True, 0.0, 0.0
@@ -128,11 +127,8 @@ def _bend(ground: Ground, search: _Search, node: int) -> tuple[bool, float, floa
     arrives = ground.edges[leaves["arrives"]]
     one = cross(dx, dz, leaves["x1"] - here["x"], leaves["z1"] - here["z"])
     other = cross(dx, dz, arrives["x0"] - here["x"], arrives["z0"] - here["z"])
-    one, other, grazing = (
-        one / leaves["width_m"],
-        other / arrives["width_m"],
-        _GRAZING * length(dx, dz),
-    )
+    one, other = one / leaves["width_m"], other / arrives["width_m"]
+    grazing = _GRAZING * length(dx, dz)
     if min(one, other) < -grazing and max(one, other) > grazing:
         return False, 0.0, 0.0
     if abs(one + other) <= 2.0 * grazing:
@@ -141,16 +137,16 @@ def _bend(ground: Ground, search: _Search, node: int) -> tuple[bool, float, floa
 
 
 @kernel
-def _look_round(ground: Ground, search: _Search, queued: int, node: int, poly: int) -> int:
-    """Offer all that a node sees. Returns the length of the queue."""
+def _look_round(ground: Ground, search: _PathSearch, queued: int, node: int, poly: int) -> int:
+    """Queue all that a node sees. Returns the length of the queue."""
     taut, bend_x, bend_z = _bend(ground, search, node)
     if not taut:
         return queued
     x, z = search.nodes[node]["x"], search.nodes[node]["z"]
     opened = 0
-    for place in range(_list_holders(ground, search, node, poly)):
+    for place in range(_list_touching(ground, search, node, poly)):
         holder = search.marks[place]["listed"]
-        queued = _offer_within(ground, search, queued, node, holder, 0.0, 0.0, 0.0, 0.0)
+        queued = _relax_within(ground, search, queued, node, holder, 0.0, 0.0, 0.0, 0.0)
         for index in range(ground.polys[holder]["first"], ground.polys[holder]["end"]):
             opened = _open(ground, search, opened, index, x, z, bend_x, bend_z, -bend_x, -bend_z)
     while opened:
@@ -158,7 +154,7 @@ def _look_round(ground: Ground, search: _Search, queued: int, node: int, poly: i
         window = search.windows[opened]
         rx, rz, lx, lz = window["rx"], window["rz"], window["lx"], window["lz"]
         beyond = ground.edges[window["edge"]]["beyond"]
-        queued = _offer_within(ground, search, queued, node, beyond, rx, rz, lx, lz)
+        queued = _relax_within(ground, search, queued, node, beyond, rx, rz, lx, lz)
         for index in range(ground.polys[beyond]["first"], ground.polys[beyond]["end"]):
             opened = _open(ground, search, opened, index, x, z, rx, rz, lx, lz)
     return queued
@@ -167,7 +163,7 @@ def _look_round(ground: Ground, search: _Search, queued: int, node: int, poly: i
 @inline_kernel
 def _open(
     ground: Ground,
-    search: _Search,
+    search: _PathSearch,
     opened: int,
     index: int,
     x: float,
@@ -199,9 +195,9 @@ def _open(
 
 
 @inline_kernel
-def _offer_within(
+def _relax_within(
     ground: Ground,
-    search: _Search,
+    search: _PathSearch,
     queued: int,
     node: int,
     poly: int,
@@ -210,7 +206,7 @@ def _offer_within(
     lx: float,
     lz: float,
 ) -> int:
-    """Offer a polygon's corners, take-offs and the goal, if they lie between two directions."""
+    """Queue a polygon's corners, take-offs and the goal, if they lie between two directions."""
     here, goal, shape = search.nodes[node], search.nodes[-1], ground.polys[poly]
     hops_end = shape["end"] + (shape["end_hop"] - shape["first_hop"] if len(ground.hops) else 0)
     for index in range(shape["first"], hops_end + search.marks[poly]["holds_goal"]):
@@ -220,21 +216,18 @@ def _offer_within(
         elif index < hops_end:
             number = shape["first_hop"] + index - shape["end"]
             hop = ground.hops[number]
-            target, x, z = (
-                len(ground.edges) + 1 + number if hop["usable"] else -1,
-                hop["x"],
-                hop["z"],
-            )
+            target = len(ground.edges) + 1 + number if hop["usable"] else -1
+            x, z = hop["x"], hop["z"]
         else:
             target, x, z = len(search.nodes) - 1, goal["x"], goal["z"]
         dx, dz = x - here["x"], z - here["z"]
         if target >= 0 and min(cross(rx, rz, dx, dz), cross(dx, dz, lx, lz)) >= -_TOUCH_M:
-            queued = _offer(search, queued, node, target, x, z)
+            queued = _relax(search, queued, node, target, x, z)
     return queued
 
 
 @inline_kernel
-def _offer(search: _Search, queued: int, node: int, target: int, x: float, z: float) -> int:
+def _relax(search: _PathSearch, queued: int, node: int, target: int, x: float, z: float) -> int:
     """Go straight from one node to another, if that is the shortest way there so far."""
     here, there, goal = search.nodes[node], search.nodes[target], search.nodes[-1]
     walked_m = here["walked_m"] + length(x - here["x"], z - here["z"])
@@ -242,4 +235,4 @@ def _offer(search: _Search, queued: int, node: int, target: int, x: float, z: fl
         return queued
     there["x"], there["z"], there["walked_m"] = x, z, walked_m
     there["parent"], there["seen"] = node, 1
-    return offer(search.heap, queued, target, walked_m + length(goal["x"] - x, goal["z"] - z))
+    return push(search.heap, queued, target, walked_m + length(goal["x"] - x, goal["z"] - z))

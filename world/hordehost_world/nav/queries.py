@@ -6,7 +6,7 @@ import numpy as np
 
 from hordehost_protocol.movement import sliding
 from hordehost_world.jit import Record, inline_kernel, kernel
-from hordehost_world.nav.adoption import adopted
+from hordehost_world.jit.shared import shared_kernel
 from hordehost_world.nav.ground import Ground
 
 SKIN_M = sliding.SKIN_M
@@ -18,22 +18,22 @@ OPEN = 2
 
 _SAME_FLOOR_M = 0.05
 
-cross = adopted(sliding.cross, inline_kernel)
-length = adopted(sliding.length, inline_kernel)
-inside = adopted(sliding.inside, inline_kernel)
-closest_on = adopted(sliding.closest_on, kernel)
-height = adopted(sliding.height, inline_kernel)
-is_shut = adopted(sliding.is_shut, inline_kernel)
-barred = adopted(sliding.barred, inline_kernel)
-across = adopted(sliding.across, inline_kernel)
-exit_edge = adopted(sliding.exit_edge, inline_kernel)
-previous = adopted(sliding.previous, inline_kernel)
-round_corner = adopted(sliding.round_corner, kernel)
-walk_straight = adopted(sliding.walk_straight, inline_kernel)
-slide_wide = adopted(sliding.slide_wide, kernel)
-shift = adopted(sliding.shift, inline_kernel)
-stride = adopted(sliding.stride, inline_kernel)
-drift = adopted(sliding.drift, inline_kernel)
+cross = shared_kernel(sliding.cross, inline_kernel)
+length = shared_kernel(sliding.length, inline_kernel)
+inside = shared_kernel(sliding.inside, inline_kernel)
+closest_on = shared_kernel(sliding.closest_on, kernel)
+height = shared_kernel(sliding.height, inline_kernel)
+is_shut = shared_kernel(sliding.is_shut, inline_kernel)
+barred = shared_kernel(sliding.barred, inline_kernel)
+across = shared_kernel(sliding.across, inline_kernel)
+exit_edge = shared_kernel(sliding.exit_edge, inline_kernel)
+previous = shared_kernel(sliding.previous, inline_kernel)
+round_corner = shared_kernel(sliding.round_corner, kernel)
+walk_straight = shared_kernel(sliding.walk_straight, inline_kernel)
+slide_wide = shared_kernel(sliding.slide_wide, kernel)
+shift = shared_kernel(sliding.shift, inline_kernel)
+stride = shared_kernel(sliding.stride, inline_kernel)
+drift = shared_kernel(sliding.drift, inline_kernel)
 
 
 @inline_kernel

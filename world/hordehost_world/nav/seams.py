@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import MapError, convex, tidy_packed
+from hordehost_world.nav.faces import MapError, clean_faces, convex
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.links import Point
 
@@ -21,7 +21,7 @@ _PAIRS_AT_ONCE = 8_000_000
 _PAIRS_MAX = 60_000_000
 
 
-class Slack(NamedTuple):
+class SeamLimits(NamedTuple):
     """What an engine joins beyond the usual."""
 
     step_m: float = 0.0
@@ -43,11 +43,11 @@ _SEAM = np.dtype(
 )
 
 
-def join_seams(polygons: Polygons, slack: Slack) -> Polygons:
+def join_seams(polygons: Polygons, limits: SeamLimits) -> Polygons:
     """Give the two sides of each seam the same vertices. With no seam, returns `polygons`."""
-    slack = slack._replace(step_m=max(STEP_M, slack.step_m))
+    limits = limits._replace(step_m=max(STEP_M, limits.step_m))
     starts, ends = polygons.corners, polygons.corners[polygons.following()]
-    seams = np.concatenate([np.empty(0, _SEAM), *_find(polygons, ends, slack)])
+    seams = np.concatenate([np.empty(0, _SEAM), *_find(polygons, ends, limits)])
     if not len(seams):
         return polygons
     seams = seams[np.lexsort((seams["short"], seams["long"]))]
@@ -58,25 +58,25 @@ def join_seams(polygons: Polygons, slack: Slack) -> Polygons:
     inside_m = np.concatenate([seams["end_m"], seams["length_m"] - seams["start_m"]])
     level = np.abs(inside_m) <= np.maximum(OVERLAP_M / 2, np.tile(seams["apart_m"], 2))
 
-    merger = _Merger(polygons.vertices[:, 1], slack.step_m)
+    sets = _VertexSets(polygons.vertices[:, 1], limits.step_m)
     for a, b in np.column_stack([of_long, of_short])[level & (of_long != of_short)].tolist():
-        merger.merge(a, b)
+        sets.merge(a, b)
     edges, added = np.where(inside_m > 0, [long, of_short], [short, of_long])[:, ~level]
     grown = _inserted(polygons, ends, edges, added)
-    return _made_convex(grown._replace(corners=merger.stand_ins()[grown.corners]))
+    return _made_convex(grown._replace(corners=sets.roots()[grown.corners]))
 
 
-def _find(polygons: Polygons, ends: Array, slack: Slack) -> Iterator[Array]:
+def _find(polygons: Polygons, ends: Array, limits: SeamLimits) -> Iterator[Array]:
     starts, vertices = polygons.corners, polygons.vertices
     forward, backward = np.sort(starts << 32 | ends), ends << 32 | starts
     edges = np.flatnonzero(forward.take(forward.searchsorted(backward), mode="clip") != backward)
     a, b = vertices[starts[edges]], vertices[ends[edges]]
     owners = polygons.owners()[edges]
     parts = np.zeros(len(edges), int)
-    if slack.parts:
-        parts[:] = [slack.parts.get((x, y, z), -1) for x, y, z in a.tolist()]
+    if limits.parts:
+        parts[:] = [limits.parts.get((x, y, z), -1) for x, y, z in a.tolist()]
     lengths = np.hypot(*(b - a)[:, ::2].T)
-    for i, j in _facing_pairs(a, b, slack):
+    for i, j in _facing_pairs(a, b, limits):
         long, short = np.where(lengths[i] >= lengths[j], [i, j], [j, i])
         run, length = b[long] - a[long], lengths[long]
         start, end = (_beside(at[short] - a[long], run, length) for at in (a, b))
@@ -84,8 +84,8 @@ def _find(polygons: Polygons, ends: Array, slack: Slack) -> Iterator[Array]:
         span = np.maximum(start[0] - end[0], 1e-12)
         misses = [np.abs(end + (start - end) * (at - end[0]) / span) for at in (low, high)]
         _, apart, rise = np.maximum(*misses)
-        allowed = np.where(parts[i] == parts[j], APART_M, max(APART_M, slack.gap_m))
-        meet = (apart <= allowed) & (rise <= slack.step_m) & (owners[i] != owners[j])
+        allowed = np.where(parts[i] == parts[j], APART_M, max(APART_M, limits.gap_m))
+        meet = (apart <= allowed) & (rise <= limits.step_m) & (owners[i] != owners[j])
         meet &= high - low >= np.maximum(OVERLAP_M, 2 * apart)
         columns = edges[long], edges[short], start[0], end[0], length, apart
         yield np.rec.fromarrays([column[meet] for column in columns], _SEAM)
@@ -98,11 +98,11 @@ def _beside(offsets: Array, runs: Array, lengths: Array) -> Array:
     return np.array([along, aside, offsets[:, 1] - runs[:, 1] * along / lengths])
 
 
-def _facing_pairs(a: Array, b: Array, slack: Slack) -> Iterator[Array]:
+def _facing_pairs(a: Array, b: Array, limits: SeamLimits) -> Iterator[Array]:
     """Batches of edges whose bounds touch and that run in opposite directions."""
     import shapely
 
-    margin = np.array([1, 0, 1]) * max(APART_M, slack.gap_m) + [0, slack.step_m, 0]
+    margin = np.array([1, 0, 1]) * max(APART_M, limits.gap_m) + [0, limits.step_m, 0]
     low, high = np.minimum(a, b) - margin / 2, np.maximum(a, b) + margin / 2
     boxes = shapely.box(low[:, 0], low[:, 2], high[:, 0], high[:, 2])
     headings = (b - a)[:, 0] + 1j * (b - a)[:, 2]
@@ -130,7 +130,7 @@ def _touching(boxes: Array) -> Iterator[Array]:
             found, sent = [], seen
 
 
-class _Merger:
+class _VertexSets:
     """Vertices that become one. A run of steps round one point must not pull floors together."""
 
     def __init__(self, heights: Array, step_m: float) -> None:
@@ -145,7 +145,7 @@ class _Merger:
         if highest - lowest <= 2 * self._step_m:
             self._parents[b], self._lowest[a], self._highest[a] = a, lowest, highest
 
-    def stand_ins(self) -> Array:
+    def roots(self) -> Array:
         return np.fromiter(map(self._root, range(len(self._parents))), np.int64)
 
     def _root(self, vertex: int) -> int:
@@ -183,4 +183,4 @@ def _made_convex(polygons: Polygons) -> Polygons:
         np.append(rings.sizes[whole], np.full(len(fans), 3)),
         np.append(rings.corners[whole[owners]], fans),
     )
-    return tidy_packed(pieces, lambda _: "a seam")
+    return clean_faces(pieces, lambda _: "a seam")

@@ -23,7 +23,7 @@ from hordehost_world.nav.solid import Vector, hits_box, hits_solid, hits_triangl
 
 EYE_M = 1.5
 """How far above its feet a player looks and shoots from."""
-ALOFT = -1
+NO_POLY = -1
 """The polygon of a point that need not be over the mesh."""
 
 _LEDGE_M = 2.5
@@ -37,13 +37,13 @@ _INSET_M = 0.02
 
 @kernel
 def in_sight(ground: Ground, poly_a: int, a: Vector, poly_b: int, b: Vector) -> bool:
-    """Whether nothing stands between two points, each above its polygon or `ALOFT`."""
+    """Whether nothing stands between two points, each above its polygon or `NO_POLY`."""
     if len(ground.doors):
         a, b = _inset(ground, poly_a, a), _inset(ground, poly_b, b)
     # Looking down from the higher floor gives both ends the same answer.
     if _floor_of(ground, poly_a, a) < _floor_of(ground, poly_b, b):
         poly_a, a, poly_b, b = poly_b, b, poly_a, a
-    if not (len(ground.solid) or poly_a == ALOFT or _over_ground(ground, poly_a, a, poly_b, b)):
+    if not (len(ground.solid) or poly_a == NO_POLY or _over_ground(ground, poly_a, a, poly_b, b)):
         return False
     return is_clear(ground, a, b)
 
@@ -61,13 +61,13 @@ def is_clear(ground: Ground, a: Vector, b: Vector) -> bool:
 
 @inline_kernel
 def _floor_of(ground: Ground, poly: int, at: Vector) -> float:
-    return -math.inf if poly == ALOFT else height(ground, poly, at[0], at[2])
+    return -math.inf if poly == NO_POLY else height(ground, poly, at[0], at[2])
 
 
 @inline_kernel
 def _inset(ground: Ground, poly: int, at: Vector) -> Vector:
     """A point a little further into its polygon: whoever leans on a door is on one side of it."""
-    if poly == ALOFT:
+    if poly == NO_POLY:
         return at
     dx, dz = ground.polys[poly]["x"] - at[0], ground.polys[poly]["z"] - at[2]
     share = _INSET_M / max(length(dx, dz), _INSET_M)
@@ -116,22 +116,15 @@ def _hits_floor(ground: Ground, start: Vector, ray: Vector) -> bool:
 def _over_ground(ground: Ground, poly: int, a: Vector, poly_b: int, b: Vector) -> bool:
     """Whether there is ground under the whole of a line, apart from the strips along ledges."""
     # Doors have a height, so they are judged apart from the ground.
-    ground = Ground(
-        ground.polys,
-        ground.edges,
-        ground.boxes,
-        ground.hops,
-        ground.doors[:0],
-        ground.joins,
-        ground.solid,
-    )
+    polys, edges, boxes, hops, doors, joins, solid = ground
+    ground = Ground(polys, edges, boxes, hops, doors[:0], joins, solid)
     done = 0.0
     while done < 1.0:
         x, _, z = _between(a, b, done)
         share, poly, wall = trace(ground, poly, x, z, b[0], b[2])
         if wall < 0:
             break
-        done, poly = _past_ledge(ground, wall, a, b, done + (1.0 - done) * share, poly_b == ALOFT)
+        done, poly = _past_ledge(ground, wall, a, b, done + (1.0 - done) * share, poly_b == NO_POLY)
         if poly < 0:
             return done >= 1.0
     return True
@@ -139,11 +132,11 @@ def _over_ground(ground: Ground, poly: int, a: Vector, poly_b: int, b: Vector) -
 
 @inline_kernel
 def _past_ledge(
-    ground: Ground, wall: int, a: Vector, b: Vector, done: float, aloft: bool
+    ground: Ground, wall: int, a: Vector, b: Vector, done: float, in_air: bool
 ) -> tuple[float, int]:
     """The share of a line at which it is over another floor, and that polygon, after a wall.
 
-    The polygon is -1 if the wall is no ledge, or if the line ends `aloft` before any floor.
+    The polygon is -1 if the wall is no ledge, or if the line ends `in_air` before any floor.
     """
     edge, found, found_share = ground.edges[wall], -1, 0.0
     x, _, z = _between(a, b, done)
@@ -153,7 +146,7 @@ def _past_ledge(
         done = min(done + step, 1.0)
         x, y, z = _between(a, b, done)
         beyond = -inside(edge, x, z) > _LEDGE_M * edge["width_m"]
-        if beyond and (found >= 0 or not aloft):
+        if beyond and (found >= 0 or not in_air):
             return found_share, found
         poly, floor_y = floor_below(ground, x, y, z)
         if poly < 0:
@@ -163,7 +156,7 @@ def _past_ledge(
             return 0.0, -1
         if found < 0:
             found, found_share = poly, done
-    return (found_share, found) if found >= 0 or not aloft else (1.0, -1)
+    return (found_share, found) if found >= 0 or not in_air else (1.0, -1)
 
 
 @inline_kernel

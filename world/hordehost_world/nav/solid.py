@@ -22,9 +22,8 @@ def build_solid(triangles: Array) -> Array:
     solid = np.zeros((2 * leaves, 3, 3), np.float32)
     if len(triangles):
         x, _, z = (triangles[:, 0] + triangles[:, 1] + triangles[:, 2]).T
-        solid[leaves : leaves + len(triangles)] = triangles[
-            np.argsort(z_order(x, z), kind="stable")
-        ]
+        order = np.argsort(z_order(x, z), kind="stable")
+        solid[leaves : leaves + len(triangles)] = triangles[order]
         solid[leaves + len(triangles) :] = solid[leaves + len(triangles) - 1, 0]
     low, high, row = solid[leaves:].min(axis=1), solid[leaves:].max(axis=1), leaves // 2
     while row:
@@ -60,10 +59,8 @@ def hits_box(low: Array, high: Array, start: Vector, ray: Vector) -> bool:
     enters, leaves = 0.0, 1.0
     for axis in range(3):
         scale = 1.0 / (ray[axis] if ray[axis] != 0.0 else 1e-30)
-        near, far = (
-            (low[axis] - 1e-6 - start[axis]) * scale,
-            (high[axis] + 1e-6 - start[axis]) * scale,
-        )
+        near = (low[axis] - 1e-6 - start[axis]) * scale
+        far = (high[axis] + 1e-6 - start[axis]) * scale
         if scale < 0.0:
             near, far = far, near
         enters, leaves = max(enters, near), min(leaves, far)

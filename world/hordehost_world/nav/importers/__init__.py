@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, pack, tidy_packed
+from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, clean_faces, pack
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.importers import detour, gltf, godot, obj, tiled
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.outline import from_outline
-from hordehost_world.nav.importers.plausible import require_navmesh
-from hordehost_world.nav.importers.source import Source, as_point, read_bytes
-from hordehost_world.nav.links import LINKS_MAX, Link, Point
+from hordehost_world.nav.importers.source import MapSource, as_point, read_bytes
+from hordehost_world.nav.importers.validation import require_navmesh
+from hordehost_world.nav.links import LINKS_MAX, OffMeshLink, Point
 from hordehost_world.nav.mesh import NavMesh
-from hordehost_world.nav.seams import Slack, join_seams
+from hordehost_world.nav.seams import SeamLimits, join_seams
 
 __all__ = ["Imported", "MapOptions", "from_outline", "import_map", "load_map", "load_triangles"]
 
@@ -34,7 +34,7 @@ MARKER_NAME_MAX = 56
 class _Format(NamedTuple):
     name: str
     suffixes: str
-    read: Callable[[Path, MapOptions], Source]
+    read: Callable[[Path, MapOptions], MapSource]
     settings: str
     """Those that it takes, beside the ones that all do."""
 
@@ -56,7 +56,7 @@ class Imported(NamedTuple):
     """What a file holds, in metres with y up, and how it was read."""
 
     polygons: Polygons
-    links: list[Link]
+    links: list[OffMeshLink]
     markers: dict[str, Point]
     baked_radius_m: float
     unjoined: Polygons
@@ -67,11 +67,13 @@ class Imported(NamedTuple):
     """The file's axes that became x, y and z. A 2D file has 0 for y."""
     notes: list[str]
 
-    def mesh(self, links: Sequence[Link] = ()) -> NavMesh:
+    def mesh(self, links: Sequence[OffMeshLink] = ()) -> NavMesh:
         return NavMesh(self.polygons, [*self.links, *links], self.markers, self.baked_radius_m)
 
 
-def load_map(path: Path, options: MapOptions = _DEFAULTS, links: Sequence[Link] = ()) -> NavMesh:
+def load_map(
+    path: Path, options: MapOptions = _DEFAULTS, links: Sequence[OffMeshLink] = ()
+) -> NavMesh:
     """Read the navmesh in a file, whose suffix names its format, and add `links` to its own."""
     return import_map(path, options).mesh(links)
 
@@ -82,11 +84,11 @@ def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
     raw, count = pack(vertices, source.faces), source.polygon_count or len(source.faces)
     source.faces.clear()  # As lists they are most of the memory in use.
     require_navmesh(source, raw, options)
-    unjoined = tidy_packed(raw, source.where)
+    unjoined = clean_faces(raw, source.where)
     try:
         polygons = unjoined
         if len(unjoined.sizes):
-            polygons = join_seams(unjoined, _slack(source, vertices, scale))
+            polygons = join_seams(unjoined, _seam_limits(source, vertices, scale))
     except MapError as error:
         raise MapError(f"{path}: {error}") from None
     if not len(polygons.sizes):
@@ -144,7 +146,7 @@ def _triangulated(corners: Array) -> Array:
     return corners[[(0, n, n + 1) for n in range(1, len(corners) - 1)], :]
 
 
-def _read(path: Path, options: MapOptions) -> tuple[Source, MapOptions, Array]:
+def _read(path: Path, options: MapOptions) -> tuple[MapSource, MapOptions, Array]:
     """The file, the options with its format's scale filled in, and its vertices in the world."""
     kind = _format(path)
     for setting in dict.fromkeys(word for other in _FORMATS for word in other.settings.split()):
@@ -182,12 +184,12 @@ def _in_range(path: Path, points: Array) -> Array:
     return points
 
 
-def _slack(source: Source, vertices: Array, scale: float) -> Slack:
+def _seam_limits(source: MapSource, vertices: Array, scale: float) -> SeamLimits:
     if not source.gap or len(source.blocks) == 1:
-        return Slack(source.step * scale)
+        return SeamLimits(source.step * scale)
     parts = np.repeat(np.arange(len(source.blocks)), [len(block) for block in source.blocks])
     part_at = dict(zip(map(as_point, vertices.tolist()), parts.tolist(), strict=True))
-    return Slack(source.step * scale, source.gap * scale, part_at)
+    return SeamLimits(source.step * scale, source.gap * scale, part_at)
 
 
 def _named_apart(markers: Iterable[tuple[str, Point]]) -> dict[str, Point]:

@@ -11,7 +11,7 @@ import numpy as np
 from hordehost_world.jit import Array, Record
 from hordehost_world.nav.faces import Face, MapError
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.source import Source, as_point, engine_link, read_bytes
+from hordehost_world.nav.importers.source import MapSource, as_point, engine_link, read_bytes
 
 MAGICS = (b"MSET", b"TESM", b"DNAV", b"VAND", b"TSET", b"TEST")
 """A set, a tile and a tile cache, in each byte order."""
@@ -77,10 +77,10 @@ class _Tile(NamedTuple):
     connections: Array
 
 
-def read(path: Path, options: MapOptions) -> Source:
+def read(path: Path, options: MapOptions) -> MapSource:
     data = read_bytes(path)
     disabled = DISABLED_FLAG if options.disabled_flags is None else options.disabled_flags
-    source, left_out = Source(path), 0
+    source, left_out = MapSource(path), 0
     for number, blob in enumerate(_blobs(path, data)):
         name = f"tile {number}"
         header, tile = _parse(blob, f"{path}: {name}")

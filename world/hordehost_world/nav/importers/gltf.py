@@ -14,7 +14,7 @@ from hordehost_world.jit import Array
 from hordehost_world.nav.faces import POLYGONS_MAX, MapError
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.source import (
-    Source,
+    MapSource,
     as_point,
     moved,
     read_bytes,
@@ -27,7 +27,7 @@ _TRIANGLE_FAN = 6
 _COMPRESSIONS = ("draco", "meshopt")
 
 
-def read(path: Path, options: MapOptions) -> Source:
+def read(path: Path, options: MapOptions) -> MapSource:
     """The meshes of the default scene. Its empty nodes are markers."""
     data = read_bytes(path)
     with refusing_damage(path, "glTF 2.0"):
@@ -62,7 +62,7 @@ def _require_readable(path: Path, header: Any) -> None:
                 raise MapError(f"{path}: has triangle fans; export it as triangles")
 
 
-class _Beside:
+class _BufferResolver:
     """Gives trimesh the buffers that lie beside a file."""
 
     def __init__(self, path: Path) -> None:
@@ -76,11 +76,11 @@ def _decode(path: Path, data: bytes) -> Any:
     from trimesh.exchange import gltf
 
     load: Any = gltf.load_glb if data.startswith(b"glTF") else gltf.load_gltf
-    return load(io.BytesIO(data), resolver=_Beside(path), skip_materials=True)
+    return load(io.BytesIO(data), resolver=_BufferResolver(path), skip_materials=True)
 
 
-def _source(path: Path, header: Any, scene: Any, options: MapOptions) -> Source:
-    source = Source(path, declared=False)
+def _source(path: Path, header: Any, scene: Any, options: MapOptions) -> MapSource:
+    source = MapSource(path, declared=False)
     empties = {
         node.get("name")
         for node in header.get("nodes", [])

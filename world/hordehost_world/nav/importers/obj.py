@@ -8,15 +8,15 @@ import numpy as np
 
 from hordehost_world.nav.faces import COORDINATE_MAX_M, POLYGONS_MAX, Face, MapError
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.source import Source, read_bytes, require_names
+from hordehost_world.nav.importers.source import MapSource, read_bytes, require_names
 
 
-def read(path: Path, options: MapOptions) -> Source:
+def read(path: Path, options: MapOptions) -> MapSource:
     """Read the `v` and `f` statements, and the `o` and `g` that name them."""
     vertices: list[tuple[float, float, float]] = []
     faces: list[Face] = []
     lines: list[int] = []
-    names = _Names(options.walkable)
+    names = _GroupFilter(options.walkable)
     limit = COORDINATE_MAX_M / (options.scale or 1.0)
     # Only names and comments can hold bytes outside ASCII, and neither shapes the ground.
     file = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig", errors="replace")
@@ -44,12 +44,12 @@ def read(path: Path, options: MapOptions) -> Source:
                 f"{path}:{number}: vertex {max(face) + 1} does not exist; "
                 f"the file has {len(vertices)}"
             )
-    return Source(
+    return MapSource(
         path, [np.array(vertices)], faces, locate=lambda n: f"{path}:{lines[n]}", declared=False
     )
 
 
-class _Names:
+class _GroupFilter:
     """The object and the groups that faces now belong to."""
 
     def __init__(self, walkable: Iterable[str]) -> None:

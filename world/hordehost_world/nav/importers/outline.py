@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, tidy
-from hordehost_world.nav.links import Link
+from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, clean_faces, pack
+from hordehost_world.nav.links import OffMeshLink
 from hordehost_world.nav.mesh import NavMesh
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def from_outline(
     outline: Ring,
     obstacles: Sequence[Ring],
     y: float = 0.0,
-    links: Sequence[Link] = (),
+    links: Sequence[OffMeshLink] = (),
     baked_radius_m: float = 0.0,
 ) -> NavMesh:
     """The ground inside a ring of (x, z). Obstacles may overlap each other and the outline."""
@@ -33,7 +33,8 @@ def from_outline(
     # Each triangle comes as a closed ring of four points.
     faces = [[first, first + 1, first + 2] for first in range(0, len(x), 4)]
     if faces:
-        polygons = tidy(np.column_stack([x, np.full(len(x), y), z]), faces, lambda _: "the outline")
+        raw = pack(np.column_stack([x, np.full(len(x), y), z]), faces)
+        polygons = clean_faces(raw, lambda _: "the outline")
         if len(polygons.sizes):
             return NavMesh(polygons, links, baked_radius_m=baked_radius_m)
     raise MapError("no ground is left inside the outline and outside the obstacles")

@@ -11,13 +11,13 @@ import numpy as np
 from hordehost_protocol.errors import choices
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import POLYGONS_MAX, Face, MapError
-from hordehost_world.nav.links import LINK_KINDS, Link, Point
+from hordehost_world.nav.links import LINK_KINDS, OffMeshLink, Point
 
 FILE_BYTES_MAX = 256 << 20
 
 
 @dataclass
-class Source:
+class MapSource:
     """A file's contents in its own units and axes. A 2D file's (x, y) is given as (x, 0, y)."""
 
     path: Path
@@ -25,7 +25,7 @@ class Source:
     """The vertices of each part: a region, a tile or an object."""
     faces: list[Face] = field(default_factory=list)
     """Indices into all the blocks, end to end."""
-    links: list[Link] = field(default_factory=list)
+    links: list[OffMeshLink] = field(default_factory=list)
     markers: list[tuple[str, Point]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What was left out, for the user to see."""
@@ -126,8 +126,12 @@ def as_point(point: Iterable[float]) -> Point:
     return x, y, z
 
 
-def engine_link(start: Point, end: Point, two_way: bool, radius: float, name: str = "") -> Link:
+def engine_link(
+    start: Point, end: Point, two_way: bool, radius: float, name: str = ""
+) -> OffMeshLink:
     """Engines give a link no kind, so it comes from the link's name or else from its shape."""
     named = [kind for kind in LINK_KINDS if kind in name.lower()]
     falls = not two_way and end[1] < start[1] - radius
-    return Link(start, end, two_way, named[0] if named else "drop" if falls else "jump", radius)
+    return OffMeshLink(
+        start, end, two_way, named[0] if named else "drop" if falls else "jump", radius
+    )

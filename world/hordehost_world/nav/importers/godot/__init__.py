@@ -17,7 +17,7 @@ from hordehost_world.nav.importers.godot.scene import (
 from hordehost_world.nav.importers.godot.text import File, Section, Value
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.source import (
-    Source,
+    MapSource,
     as_point,
     engine_link,
     moved,
@@ -32,7 +32,7 @@ _MESH_PROPERTIES = ("navigation_mesh", "navmesh", "navigation_polygon", "navpoly
 _BAKE = "select the region in the editor, press Bake, and save"
 
 
-def read(path: Path, options: MapOptions) -> Source:
+def read(path: Path, options: MapOptions) -> MapSource:
     project = Project(path)
     file = project.file(path)
     if file.sections[0].tag == "gd_scene":
@@ -43,12 +43,12 @@ def read(path: Path, options: MapOptions) -> Source:
     return source
 
 
-def _source(path: Path, flat: bool) -> Source:
+def _source(path: Path, flat: bool) -> MapSource:
     """The gaps are the engine's default `edge_connection_margin`."""
-    return Source(path, scale=PIXEL_M, flat=True, gap=1.0) if flat else Source(path, gap=0.25)
+    return MapSource(path, scale=PIXEL_M, flat=True, gap=1.0) if flat else MapSource(path, gap=0.25)
 
 
-def _read_scene(path: Path, project: Project, options: MapOptions) -> Source:
+def _read_scene(path: Path, project: Project, options: MapOptions) -> MapSource:
     source = _source(path, flat=not project.root.types & REGIONS_3D)
     regions, space = (REGIONS_2D, "2D") if source.flat else (REGIONS_3D, "3D")
     known: set[str] = set()
@@ -78,7 +78,7 @@ def _read_scene(path: Path, project: Project, options: MapOptions) -> Source:
     return source
 
 
-def _add_region(source: Source, project: Project, node: Node, matrix: Array, name: str) -> None:
+def _add_region(source: MapSource, project: Project, node: Node, matrix: Array, name: str) -> None:
     value = next((node.properties[k] for k in _MESH_PROPERTIES if k in node.properties), None)
     if value is None or value.text == "null":
         source.notes.append(f"{name} has no mesh")
@@ -100,7 +100,7 @@ def _main_resource(file: File) -> Section:
     return file.resources.get(("resource", ""), Section("resource", {}, {}))
 
 
-def _add_mesh(source: Source, resource: Section, matrix: Array, name: str) -> None:
+def _add_mesh(source: MapSource, resource: Section, matrix: Array, name: str) -> None:
     properties = resource.properties
     faces = properties["polygons"].polygons() if "polygons" in properties else []
     if not faces or "vertices" not in properties:

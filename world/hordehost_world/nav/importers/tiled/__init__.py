@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.source import Source, refusing_damage
+from hordehost_world.nav.importers.source import MapSource, refusing_damage
 
 
-def read(path: Path, options: MapOptions) -> Source:
+def read(path: Path, options: MapOptions) -> MapSource:
     from hordehost_world.nav.importers.tiled.files import TiledFile
-    from hordehost_world.nav.importers.tiled.ground import Survey
+    from hordehost_world.nav.importers.tiled.walkable import WalkableArea
 
     with refusing_damage(path, "a Tiled map"):
-        return Survey(TiledFile(path), options).source()
+        return WalkableArea(TiledFile(path), options).source()

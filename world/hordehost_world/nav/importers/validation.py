@@ -6,7 +6,7 @@ from hordehost_world.jit import Array
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.source import Source
+from hordehost_world.nav.importers.source import MapSource
 
 _WALKABLE_COSINE = 0.5
 """Of 60 degrees, the steepest slope that Unity bakes."""
@@ -15,7 +15,7 @@ _WALL_M = 1.0
 _WALL_SHARE = 0.02
 
 
-def require_navmesh(source: Source, raw: Polygons, options: MapOptions) -> None:
+def require_navmesh(source: MapSource, raw: Polygons, options: MapOptions) -> None:
     """`raw` is already in metres and turned by `options`."""
     normals = _area_vectors(raw)
     areas = np.linalg.norm(normals, axis=1)
@@ -31,7 +31,7 @@ def require_navmesh(source: Source, raw: Polygons, options: MapOptions) -> None:
         )
 
 
-def _on_its_side(source: Source, axis: str, facing: float, options: MapOptions) -> MapError:
+def _on_its_side(source: MapSource, axis: str, facing: float, options: MapOptions) -> MapError:
     # Most tools wind a floor so that its normal points up. A mirror reverses that.
     negated = (axis[0] == "-") ^ bool(facing < 0) ^ (options.mirror is not None)
     up, other = (f"-{axis[-1]}", axis[-1]) if negated else (axis[-1], f"-{axis[-1]}")

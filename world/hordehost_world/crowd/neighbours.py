@@ -1,4 +1,4 @@
-"""Finding the bodies that are in each other's room, on a hashed grid.
+"""Finding the pairs of bodies that are close enough to separate, with a spatial hash.
 
 The grid's shape follows from the bodies alone, never from the workspace, because it sets the
 order in which sums are rounded.
@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.crowd.body import ABSENT, CROSSING, SEEK
-from hordehost_world.crowd.contact import meet
 from hordehost_world.crowd.scratch import CELLS_PER_BODY, Workspace
+from hordehost_world.crowd.separation import resolve_pairs
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 
 _f4 = np.float32
@@ -19,22 +19,22 @@ _u8 = np.uint64
 """Unsigned indices spare numba its check for negative ones."""
 
 _COMFORT = _f4(1.15)
-"""Bodies start to make room at this multiple of the distance at which they touch."""
+"""Bodies start to separate at this multiple of the distance at which they touch."""
 _LEVEL = _f4(0.6)
 """Bodies whose heights differ by this share of their range are on different ground."""
 _STOREY_M = _f4(1.8)
 _NEIGHBOURS_MAX, _CANDIDATES_MAX = 32, 512
-"""In each row of cells, a mover meets so many of the first so many. That keeps the work linear
-when a whole wave spawns on one spot."""
+"""In each row of cells, a mover is paired with at most this many neighbours, out of this many
+candidates. That keeps the work linear when a whole wave spawns on one spot."""
 _AT_ONCE = 4
 _PAIRS_PER_MOVER = 3 * _NEIGHBOURS_MAX + _AT_ONCE
 """The most that listing one mover's three runs can write."""
 _ORIGIN_M = 65536.0
-_GIANT = 1.3
+_LARGE = 1.3
 """Cells fit bodies of up to this many times the mean radius. Wider ones look further afield."""
 
 
-class Grid(NamedTuple):
+class SpatialHash(NamedTuple):
     """The movers of cell c are `cells[c]` up to `cells[c + 1]`."""
 
     movers: int
@@ -42,23 +42,23 @@ class Grid(NamedTuple):
     stride: int
     """The step between its rows."""
     cell_m: float
-    has_giants: bool
-    """Whether some mover needs more room than a cell gives."""
+    has_large: bool
+    """Whether some mover has a comfort radius of more than half a cell."""
 
 
 @kernel
-def sort(space: Workspace, bodies: Array) -> Grid:
+def sort(space: Workspace, bodies: Array) -> SpatialHash:
     """Write `places` and `cells`."""
     count, widest_m, total_m = 0, 0.05, 0.0
     for body in bodies:
-        if _takes_room(body):
+        if _is_solid(body):
             count += 1
             widest_m, total_m = max(widest_m, body["radius_m"]), total_m + body["radius_m"]
-    size, usual_m = 64, min(widest_m, max(_GIANT * total_m / max(count, 1), 0.05))
+    size, usual_m = 64, min(widest_m, max(_LARGE * total_m / max(count, 1), 0.05))
     while size < CELLS_PER_BODY * count:
         size *= 2
     cell_m = 2.0 * float(_COMFORT) * usual_m
-    grid = Grid(count, size, int(math.sqrt(size)) | 1, cell_m, widest_m > usual_m)
+    grid = SpatialHash(count, size, int(math.sqrt(size)) | 1, cell_m, widest_m > usual_m)
     cells = space.cells
     for cell in range(size + 1):
         cells[cell] = 0
@@ -77,39 +77,39 @@ def sort(space: Workspace, bodies: Array) -> Grid:
 
 
 @inline_kernel
-def _takes_room(body: Record) -> bool:
+def _is_solid(body: Record) -> bool:
     return bool((body["mode"] != ABSENT) & (body["aim"] != CROSSING))
 
 
 @inline_kernel
-def _cell(grid: Grid, body: Record) -> np.uint64:
-    """One past the grid's last cell has the bodies that take no room."""
+def _cell(grid: SpatialHash, body: Record) -> np.uint64:
+    """One past the grid's last cell has the bodies that are not solid."""
     cell = (_line(grid, body["x_m"]) + _line(grid, body["z_m"]) * grid.stride) & (grid.size - 1)
-    return _u8(cell if _takes_room(body) else grid.size)
+    return _u8(cell if _is_solid(body) else grid.size)
 
 
 @inline_kernel
-def _line(grid: Grid, at_m: float) -> int:
+def _line(grid: SpatialHash, at_m: float) -> int:
     """A column or a row."""
     return int((at_m + _ORIGIN_M) * (1.0 / grid.cell_m))
 
 
 @inline_kernel
-def enlist(mover: Record, body: Record, index: int, grid: Grid) -> None:
-    """Start the mover of the body in slot `index`. Steering adds its wish."""
+def init_mover(mover: Record, body: Record, index: int, grid: SpatialHash) -> None:
+    """Start the mover of the body in slot `index`. Steering adds its desired velocity."""
     mover["x_m"], mover["y_m"], mover["z_m"] = body["x_m"], body["y_m"], body["z_m"]
     mover["vx_mps"], mover["vz_mps"] = body["vx_mps"], body["vz_mps"]
-    room_m = mover["room_m"] = _COMFORT * body["radius_m"]
-    mover["near_m"] = min(room_m, _f4(grid.cell_m / 2.0))
+    comfort_m = mover["comfort_m"] = _COMFORT * body["radius_m"]
+    mover["near_m"] = min(comfort_m, _f4(grid.cell_m / 2.0))
     mover["rank"] = index if body["mode"] == SEEK else -1 - index
-    mover["dodge_x_mps"] = mover["dodge_z_mps"] = mover["pressure"] = mover["contacts"] = 0
+    mover["avoid_x_mps"] = mover["avoid_z_mps"] = mover["pressure"] = mover["contacts"] = 0
 
 
 @kernel
-def separate(space: Workspace, grid: Grid) -> None:
-    """Have each pair of neighbours meet once."""
+def separate(space: Workspace, grid: SpatialHash) -> None:
+    """Resolve each pair of neighbours once."""
     cells, pairs, size = space.cells, space.pairs, grid.size
-    # Listing, sifting and meeting are loops with few branches, which run much faster than one.
+    # Listing, filtering and resolving are loops with few branches, much faster than one loop.
     listed = 0
     for index in range(grid.movers):
         cell = int(space.places[index]["cell"])
@@ -121,11 +121,11 @@ def separate(space: Workspace, grid: Grid) -> None:
         if wrapped > 0:
             listed = _list(space, listed, index, 0, cells[wrapped])
         if listed > len(pairs) - _PAIRS_PER_MOVER or index == grid.movers - 1:
-            meet(space.movers, pairs[: _sift(space.movers, pairs[:listed])])
+            resolve_pairs(space.movers, pairs[: _keep_close(space.movers, pairs[:listed])])
             listed = 0
-    for index in range(grid.movers if grid.has_giants else 0):
-        if space.movers[index]["room_m"] > space.movers[index]["near_m"]:
-            _meet_afar(space, grid, index)
+    for index in range(grid.movers if grid.has_large else 0):
+        if space.movers[index]["comfort_m"] > space.movers[index]["near_m"]:
+            _separate_large(space, grid, index)
 
 
 @inline_kernel
@@ -160,7 +160,7 @@ def _list_close(movers: Array, pairs: Array, listed: int, index: int, first: int
 
 
 @inline_kernel
-def _sift(movers: Array, pairs: Array) -> int:
+def _keep_close(movers: Array, pairs: Array) -> int:
     """Bring the pairs that are close to the front, and count them."""
     kept = _u8(0)
     for index in range(len(pairs)):
@@ -179,10 +179,10 @@ def _are_within(a: Record, b: Record, range_m: np.float32) -> bool:
 
 
 @kernel
-def _meet_afar(space: Workspace, grid: Grid, index: int) -> None:
-    """Have a giant meet those no wider than itself that were too far to be listed."""
+def _separate_large(space: Workspace, grid: SpatialHash, index: int) -> None:
+    """Pair a large mover with those no wider than itself that were too far to be listed."""
     a, pairs, listed = space.movers[index], space.pairs, 0
-    span, own_row = int(2.0 * a["room_m"] / grid.cell_m) + 1, _line(grid, a["z_m"])
+    span, own_row = int(2.0 * a["comfort_m"] / grid.cell_m) + 1, _line(grid, a["z_m"])
     for rows in range(-span, span + 1):
         first = space.places[index]["cell"] + rows * grid.stride - span
         for step in range(min(2 * span + 1, grid.size)):
@@ -190,15 +190,15 @@ def _meet_afar(space: Workspace, grid: Grid, index: int) -> None:
             for other in range(space.cells[cell], space.cells[cell + 1]):
                 b = space.movers[other]
                 if (
-                    _are_within(a, b, a["room_m"] + b["room_m"])
+                    _are_within(a, b, a["comfort_m"] + b["comfort_m"])
                     and not _are_within(a, b, a["near_m"] + b["near_m"])
-                    and (b["room_m"], b["rank"]) < (a["room_m"], a["rank"])
+                    and (b["comfort_m"], b["rank"]) < (a["comfort_m"], a["rank"])
                     # Rows share cells, since the grid is hashed.
                     and _line(grid, b["z_m"]) == own_row + rows
                 ):
                     pairs[listed]["a"], pairs[listed]["b"] = index, other
                     listed += 1
                     if listed == len(pairs):
-                        meet(space.movers, pairs)
+                        resolve_pairs(space.movers, pairs)
                         listed = 0
-    meet(space.movers, pairs[:listed])
+    resolve_pairs(space.movers, pairs[:listed])

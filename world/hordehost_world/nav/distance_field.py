@@ -10,7 +10,7 @@ import numpy as np
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.heap import ENTRY, offer, take
+from hordehost_world.nav.heap import HEAP_ENTRY, pop, push
 from hordehost_world.nav.mesh import NavMesh, Spot
 from hordehost_world.nav.queries import length
 
@@ -20,11 +20,11 @@ _STEPS_MAX = 32
 _POINT = np.dtype([("x", "f8"), ("z", "f8"), ("walked_m", "f8"), ("beyond", "i8")])
 
 
-class Progress:
+class DistanceField:
     def __init__(self, mesh: NavMesh, start: Spot) -> None:
         self._ground, self._start = mesh.ground, (int(start.poly), float(start.x), float(start.z))
         self._points, self._firsts = _along(mesh.ground.edges)
-        heap = np.zeros(len(self._points), ENTRY)
+        heap = np.zeros(len(self._points), HEAP_ENTRY)
         _search(self._ground, self._points, self._firsts, heap, *self._start)
 
     def at(self, spot: Spot) -> float:
@@ -40,10 +40,8 @@ def _along(edges: Array) -> tuple[Array, Array]:
     """Points from end to end of each shared edge, and where each edge's begin among them."""
     steps = np.clip(np.ceil(edges["width_m"] / _SPACING_M), 1, _STEPS_MAX).astype(np.int64)
     counts = (steps + 1) * (edges["beyond"] >= 0)
-    firsts, edge = (
-        np.concatenate([[0], np.cumsum(counts)]),
-        np.repeat(np.arange(len(edges)), counts),
-    )
+    firsts = np.concatenate([[0], np.cumsum(counts)])
+    edge = np.repeat(np.arange(len(edges)), counts)
     share = (np.arange(len(edge)) - firsts[edge]) / steps[edge]
     points = np.zeros(len(edge), _POINT)
     points["walked_m"], points["beyond"] = math.inf, edges["beyond"][edge]
@@ -64,10 +62,10 @@ def _search(
             total_m = walked_m + _gap_m(points[node], x, z)
             if total_m < points[node]["walked_m"]:
                 points[node]["walked_m"] = total_m
-                queued = offer(heap, queued, node, total_m)
+                queued = push(heap, queued, node, total_m)
         if not queued:
             return
-        nearest, queued = take(heap, queued)
+        nearest, queued = pop(heap, queued)
         point = points[nearest]
         poly, x, z, walked_m = point["beyond"], point["x"], point["z"], point["walked_m"]
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hordehost_world.crowd.body import CROSSING, FLYING, WINGED
-from hordehost_world.nav import Door, Link, NavMesh, from_outline
+from hordehost_world.crowd.body import CAN_FLY, CROSSING, FLYING
+from hordehost_world.nav import DoorSegment, NavMesh, OffMeshLink, from_outline
 from tests.crowd.herd import Herd, level
 from tests.nav.maps import box, floor, from_faces, off_polygon_m, spots, tiles, two_floors, yard
 from tests.nav.test_sight import wall
@@ -19,7 +19,7 @@ def banks(*links, y=0.0):
 @pytest.mark.parametrize("kind", ["jump", "drop", "ladder"])
 @pytest.mark.parametrize("two_way", [True, False])
 def test_a_link_leads_one_way_or_both(kind, two_way):
-    mesh = banks(Link((9.5, 0, 2), (14.5, -3, 2), two_way, kind), y=-3)
+    mesh = banks(OffMeshLink((9.5, 0, 2), (14.5, -3, 2), two_way, kind), y=-3)
     there = Herd(mesh, [(1, 0, 9)], (20, -3, 9)).run(10)
     back = Herd(mesh, [(20, -3, 9)], (1, 0, 9)).run(10)
 
@@ -31,7 +31,7 @@ def test_a_link_leads_one_way_or_both(kind, two_way):
 
 @pytest.mark.parametrize(("kind", "arcs"), [("jump", True), ("ladder", False)])
 def test_a_jump_is_an_arc_and_a_climb_is_straight_and_neither_skips(kind, arcs):
-    herd = Herd(banks(Link((9.5, 0, 2), (14.5, 0, 2), kind=kind)), [(5, 0, 2)], (20, 0, 2))
+    herd = Herd(banks(OffMeshLink((9.5, 0, 2), (14.5, 0, 2), kind=kind)), [(5, 0, 2)], (20, 0, 2))
 
     track = np.array([herd.run().at[0] for _ in range(120)])
 
@@ -40,7 +40,7 @@ def test_a_jump_is_an_arc_and_a_climb_is_straight_and_neither_skips(kind, arcs):
 
 
 def test_a_link_is_taken_only_when_it_is_the_shorter_way():
-    mesh = linked(two_floors(), Link((2, 0, 2), (2, 3, 2), kind="ladder"))
+    mesh = linked(two_floors(), OffMeshLink((2, 0, 2), (2, 3, 2), kind="ladder"))
 
     assert Herd(mesh, [(4, 0, 2)], (4, 3, 2)).run(4).at[0] == pytest.approx((4, 3, 2), abs=0.1)
     near_ramp = Herd(mesh, [(14, 0.75, 1)], (14, 2.25, 3))
@@ -48,7 +48,7 @@ def test_a_link_is_taken_only_when_it_is_the_shorter_way():
 
 
 def test_the_shortest_path_takes_links_unless_it_is_for_a_player():
-    mesh = linked(yard(), Link((4, 0, 10), (16, 0, 10)), Link((50, 0, 0), (1, 0, 1)))
+    mesh = linked(yard(), OffMeshLink((4, 0, 10), (16, 0, 10)), OffMeshLink((50, 0, 0), (1, 0, 1)))
     a, b = mesh.nearest((1, 0, 10)), mesh.nearest((19, 0, 10))
 
     assert mesh.path(a, b) == (18, [(1, 0, 10), (4, 0, 10), (16, 0, 10), (19, 0, 10)])
@@ -57,7 +57,10 @@ def test_the_shortest_path_takes_links_unless_it_is_for_a_player():
 
 def test_a_hundred_bodies_all_cross_a_chain_of_links():
     faces = floor(0, 0, 12, 12), floor(15, 5, 17, 7, 2), floor(20, 0, 32, 12)
-    links = Link((12, 0, 6), (15.2, 2, 6), False), Link((16.8, 2, 6), (20, 0, 6), False, "drop")
+    links = (
+        OffMeshLink((12, 0, 6), (15.2, 2, 6), False),
+        OffMeshLink((16.8, 2, 6), (20, 0, 6), False, "drop"),
+    )
     starts = [(1 + i, 0, 1 + j) for i, j in np.ndindex(10, 10)]
 
     herd = Herd(linked(from_faces(*faces), *links), starts, (28, 0, 6)).run(45)
@@ -70,7 +73,9 @@ def test_chasers_arrive_over_random_links_wherever_there_is_a_path(size):
     rng, ground = np.random.default_rng(size), tiles(size, size, blocked=0.42)
     centres = np.column_stack([ground.ground.polys[axis] for axis in "xyz"])
     ends = centres[rng.integers(0, len(centres), 3 * size)]
-    links = [Link(at, at + rng.uniform(-8, 8, 3) * (1, 0, 1), rng.random() < 0.5) for at in ends]
+    links = [
+        OffMeshLink(at, at + rng.uniform(-8, 8, 3) * (1, 0, 1), rng.random() < 0.5) for at in ends
+    ]
     mesh = linked(ground, *links)
     goal = spots(mesh, 1)[0]
     for start in map(mesh.nearest, centres[rng.integers(0, len(centres), 30)]):
@@ -81,7 +86,7 @@ def test_chasers_arrive_over_random_links_wherever_there_is_a_path(size):
 
 @pytest.mark.parametrize("y", [0, 6, -6])
 def test_a_flyer_crosses_to_another_island_where_a_walker_is_stuck(y):
-    herd = Herd(banks(y=y), [(1, 0, 2), (1, 0, 8)], (20, y, 5), gait=[WINGED, 0])
+    herd = Herd(banks(y=y), [(1, 0, 2), (1, 0, 8)], (20, y, 5), gait=[CAN_FLY, 0])
 
     stuck_s = max(herd.run()["stuck_s"][0] for _ in range(200))
 
@@ -101,7 +106,7 @@ def test_a_flyer_crosses_to_another_island_where_a_walker_is_stuck(y):
     ids=["building", "pit", "low wall", "high wall"],
 )
 def test_a_flyer_goes_over_what_is_open_and_round_what_is_not(mesh, pits, straight):
-    herd = Herd(level(mesh(), pits=pits), [(2, 0, 10)], (18, 0, 10), gait=WINGED)
+    herd = Herd(level(mesh(), pits=pits), [(2, 0, 10)], (18, 0, 10), gait=CAN_FLY)
 
     track = np.array([herd.run().at[0] for _ in range(200)])
 
@@ -111,9 +116,11 @@ def test_a_flyer_goes_over_what_is_open_and_round_what_is_not(mesh, pits, straig
 
 @pytest.mark.parametrize(("height_m", "passes"), [(1, True), (3, False)])
 def test_a_flyer_clears_a_barricade_but_not_a_door(height_m, passes):
-    hall = level(from_outline(box(0, 0, 20, 4), []), doors=[Door((10, 0, 0), (10, 0, 4), height_m)])
+    hall = level(
+        from_outline(box(0, 0, 20, 4), []), doors=[DoorSegment((10, 0, 0), (10, 0, 4), height_m)]
+    )
 
-    herd = Herd(hall, [(2, 0, 2)], (18, 0, 2), gait=WINGED).shut(0).run(8)
+    herd = Herd(hall, [(2, 0, 2)], (18, 0, 2), gait=CAN_FLY).shut(0).run(8)
 
     assert (herd["x_m"][0] > 17) == passes
     assert (herd["stuck_s"][0] > 0) != passes
@@ -122,7 +129,7 @@ def test_a_flyer_clears_a_barricade_but_not_a_door(height_m, passes):
 def test_a_flock_keeps_apart_in_the_air_and_lands_on_the_mesh():
     mesh = linked(from_faces(floor(0, 0, 10, 10), floor(40, 0, 50, 10, 5)))
     starts = [(1 + i, 0, 1 + j) for i, j in np.ndindex(6, 6)]
-    herd = Herd(level(mesh, pits=True), starts, (45, 5, 5), gait=WINGED, stop_m=1).run(7)
+    herd = Herd(level(mesh, pits=True), starts, (45, 5, 5), gait=CAN_FLY, stop_m=1).run(7)
 
     assert (herd["aim"] == FLYING).all()
     assert herd.closest_pair_m() > 0.6

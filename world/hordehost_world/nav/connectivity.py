@@ -7,8 +7,8 @@ import numpy as np
 
 from hordehost_world.jit import Array, kernel, slow_kernel
 from hordehost_world.nav.faces import MapError
-from hordehost_world.nav.ground import HOP, Ground, flood, sealed
-from hordehost_world.nav.links import LINK_KINDS, Link
+from hordehost_world.nav.ground import HOP, Ground, flood, read_only
+from hordehost_world.nav.links import LINK_KINDS, OffMeshLink
 from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN, locate, nearest
 
 REGIONS_MAX = 4096
@@ -20,7 +20,7 @@ PASSAGE = np.dtype([("start", "i8"), ("end", "i8"), ("door", "i8")])
 """A way from one region into another: through a door or, with -1, along a one-way link."""
 
 
-def connect(ground: Ground, links: Sequence[Link]) -> Ground:
+def connect(ground: Ground, links: Sequence[OffMeshLink]) -> Ground:
     """Attach the links whose ends are at the mesh, and work out regions, with every door open."""
     if not links and not len(ground.doors):
         return ground
@@ -40,7 +40,7 @@ def connect(ground: Ground, links: Sequence[Link]) -> Ground:
     if joined.sum() > REGIONS_MAX:
         raise MapError(f"doors and one-way links may join at most {REGIONS_MAX:,} pieces of ground")
     polys["region"] = np.argsort(np.argsort(~joined, kind="stable"))[polys["region"]]
-    return sealed(ground._replace(joins=joins(passages(ground), ground.doors)))
+    return read_only(ground._replace(joins=joins(passages(ground), ground.doors)))
 
 
 def passages(ground: Ground) -> Array:
@@ -98,7 +98,7 @@ def _root(parents: Array, number: int) -> int:
     return number
 
 
-def _hops(ground: Ground, links: Sequence[Link]) -> Array:
+def _hops(ground: Ground, links: Sequence[OffMeshLink]) -> Array:
     """Both directions of each link that attaches, sorted by polygon."""
     rows: list[tuple[float, ...]] = []
     for number, link in enumerate(links):

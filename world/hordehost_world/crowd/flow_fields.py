@@ -1,8 +1,8 @@
-"""Route fields: for one goal, the way by which to leave each other place.
+"""Flow fields: for one goal, the way by which to leave each other place.
 
 A field depends on the level, its goal, the build of body and the shut doors alone, so the cache
 that holds it changes no result. A near field has the polygons round its goal. Bodies outside follow
-a far field, which has districts. So neither miss visits the polygons of a whole large map.
+a far field, which has sectors. So neither miss visits the polygons of a whole large map.
 """
 
 import math
@@ -12,19 +12,19 @@ from hordehost_world.crowd.search import (
     ARRIVED,
     BY_HOP,
     UNREACHED,
-    Search,
+    FieldSearch,
     along_hop,
     begin,
     is_settled,
+    penalty_m,
     through_edge,
-    toll_m,
 )
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.heap import offer, take
+from hordehost_world.nav.heap import pop, push
 
 NEAR_POLYGONS = 1536
-CORRIDOR_POLYGONS = 26
+FAR_ROUTE_POLYGONS = 26
 
 
 @inline_kernel
@@ -37,19 +37,19 @@ def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int
 
 
 @kernel
-def lay_corridor(ground: Ground, space: Workspace, body: Record, goal: int) -> None:
+def write_far_route(ground: Ground, space: Workspace, body: Record, goal: int) -> None:
     """Write the start of a far body's route into the blank field, which is the last."""
-    homes, poly = space.homes[body["build"]], body["poly"]
-    row, cached = _row(ground, space, homes[goal]["district"], 2 * body["build"] + 1)
+    lookup, poly = space.lookup[body["build"]], body["poly"]
+    row, cached = _row(ground, space, lookup[goal]["sector"], 2 * body["build"] + 1)
     if not cached:
-        _grow_far(ground, space, row, homes[goal]["district"], body["build"])
-    for _ in range(CORRIDOR_POLYGONS):
-        home = homes[poly]
-        way = space.fields[row, home["district"]]
+        _grow_far(ground, space, row, lookup[goal]["sector"], body["build"])
+    for _ in range(FAR_ROUTE_POLYGONS):
+        entry = lookup[poly]
+        way = space.fields[row, entry["sector"]]
         if way >= ARRIVED:
             return
-        way = space.turns[
-            space.exits[homes[home["district"]]["first"] + way]["turns"] + home["place"]
+        way = space.exit_ways[
+            space.exits[lookup[entry["sector"]]["first"] + way]["ways"] + entry["place"]
         ]
         space.fields[-1, poly] = way
         if way >= BY_HOP:
@@ -58,7 +58,7 @@ def lay_corridor(ground: Ground, space: Workspace, body: Record, goal: int) -> N
 
 
 @inline_kernel
-def lift_corridor(ground: Ground, space: Workspace, poly: int) -> None:
+def clear_far_route(ground: Ground, space: Workspace, poly: int) -> None:
     """Make the blank field blank again."""
     while True:
         way, space.fields[-1, poly] = space.fields[-1, poly], UNREACHED
@@ -104,13 +104,13 @@ def _claim(space: Workspace, goal: int, key: int) -> int:
 def _grow_near(
     ground: Ground, space: Workspace, row: int, goal: int, build: int, girth_m: float
 ) -> None:
-    search, homes = Search(space.fields[row], space.reach, space.heap), space.homes[build]
-    # Far fields end at the goal's district, so this one takes in all of that whatever the limit.
-    queued, left, district = begin(ground, search, goal), NEAR_POLYGONS, homes[goal]["district"]
+    search, lookup = FieldSearch(space.fields[row], space.reach, space.heap), space.lookup[build]
+    # Far fields end at the goal's sector, so this one takes in all of that whatever the limit.
+    queued, left, sector = begin(ground, search, goal), NEAR_POLYGONS, lookup[goal]["sector"]
     while queued:
-        poly, queued = take(search.heap, queued)
+        poly, queued = pop(search.heap, queued)
         left -= 1
-        if left < 0 and homes[poly]["district"] != district:
+        if left < 0 and lookup[poly]["sector"] != sector:
             search.ways[poly] = UNREACHED
             continue
         shape, view = ground.polys[poly], search.reach[poly]
@@ -119,9 +119,9 @@ def _grow_near(
             beyond = edge["beyond"]
             if beyond < 0 or is_settled(search, beyond):
                 continue
-            if left > 0 or homes[beyond]["district"] == district:
-                toll = toll_m(ground, edge["door"], edge["gap_m"] < girth_m)
-                queued = through_edge(ground, search, queued, view, edge, toll)
+            if left > 0 or lookup[beyond]["sector"] == sector:
+                penalty = penalty_m(ground, edge["door"], edge["gap_m"] < girth_m)
+                queued = through_edge(ground, search, queued, view, edge, penalty)
         for index in range(shape["first_hop"], shape["end_hop"]):
             hop = ground.hops[ground.hops[index]["twin"]]
             if left > 0 and hop["usable"] and not is_settled(search, hop["poly"]):
@@ -130,19 +130,17 @@ def _grow_near(
 
 @kernel
 def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, build: int) -> None:
-    """Here a way is the place of an exit among those of its district."""
-    ways, reach, homes = space.fields[row], space.reach, space.homes[build]
+    """Here a way is the place of an exit among those of its sector."""
+    ways, reach, lookup = space.fields[row], space.reach, space.lookup[build]
     ways[goal], reach[goal]["total_m"] = ARRIVED, 0.0
-    queued = offer(space.heap, 0, goal, 0.0)
+    queued = push(space.heap, 0, goal, 0.0)
     while queued:
-        district, queued = take(space.heap, queued)
-        for way_out in space.exits[homes[district]["first"] : homes[district]["end"]]:
+        sector, queued = pop(space.heap, queued)
+        for way_out in space.exits[lookup[sector]["first"] : lookup[sector]["end"]]:
             other, way_in = way_out["beyond"], space.exits[way_out["twin"]]
-            total_m = reach[district]["total_m"] + way_in["length_m"]
-            total_m += toll_m(ground, way_in["door"], way_in["narrow"] != 0)
+            total_m = reach[sector]["total_m"] + way_in["length_m"]
+            total_m += penalty_m(ground, way_in["door"], way_in["narrow"] != 0)
             if total_m < (math.inf if ways[other] == UNREACHED else reach[other]["total_m"]):
-                ways[other], reach[other]["total_m"] = (
-                    way_out["twin"] - homes[other]["first"],
-                    total_m,
-                )
-                queued = offer(space.heap, queued, other, total_m)
+                ways[other] = way_out["twin"] - lookup[other]["first"]
+                reach[other]["total_m"] = total_m
+                queued = push(space.heap, queued, other, total_m)

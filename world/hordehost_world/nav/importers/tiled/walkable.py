@@ -10,13 +10,13 @@ import shapely
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import POLYGONS_MAX, MapError
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.source import Source, require_names, too_many_faces
+from hordehost_world.nav.importers.source import MapSource, require_names, too_many_faces
 from hordehost_world.nav.importers.tiled import shapes
 from hordehost_world.nav.importers.tiled.files import Layer, TiledFile, require_grid
 from hordehost_world.nav.importers.tiled.shapes import GID_BITS, Projection
 
 
-class Survey:
+class WalkableArea:
     """Cells are kept as masks, which is fast. All that is off the grid is kept as shapes."""
 
     def __init__(self, file: TiledFile, options: MapOptions) -> None:
@@ -27,17 +27,19 @@ class Survey:
         self._floors: list[Any] = []
         self._walls: list[Any] = []
         # One tile is a metre, and nothing has been cut back from the walls.
-        self._source = Source(file.path, scale=1 / file.tile_size[0], flat=True, baked_radius=0.0)
+        self._source = MapSource(
+            file.path, scale=1 / file.tile_size[0], flat=True, baked_radius=0.0
+        )
 
-    def source(self) -> Source:
+    def source(self) -> MapSource:
         self._require_settings()
         if not self._options.walkable and not self._file.infinite:
             self._free[:] = True
         for layer in self._file.layers:
             if layer.patches:
-                self._survey_tiles(layer)
+                self._add_tiles(layer)
             for thing in layer.objects:
-                self._survey_object(layer, thing)
+                self._add_object(layer, thing)
         for rings in self._ground():
             count, size, _ = rings.shape
             faces = np.arange(count * size).reshape(count, size).tolist()
@@ -65,7 +67,7 @@ class Survey:
             known = {name for holder in holders for name in holder.properties or ()}
             require_names(path, "blocking_property", [options.blocking_property], known)
 
-    def _survey_tiles(self, layer: Layer) -> None:
+    def _add_tiles(self, layer: Layer) -> None:
         options, gids = self._options, np.zeros(self._size, np.uint32)
         for column, row, block in layer.patches:
             top, left = row - self._corner[1], column - self._corner[0]
@@ -99,7 +101,7 @@ class Survey:
             shapes.shifted(shape, at) for at in middles + np.array([-width, height]) / 2
         )
 
-    def _survey_object(self, layer: Layer, thing: Any) -> None:
+    def _add_object(self, layer: Layer, thing: Any) -> None:
         names = layer.names | _names(thing)
         blocks = bool(names & {*self._options.blocking}) or self._has_property(thing)
         walkable = bool(names & {*self._options.walkable})

@@ -66,26 +66,26 @@ def cross_link(ground: Ground, body: Record, dt_s: float) -> None:
 
 @inline_kernel
 def land(body: Record) -> None:
-    """Put a body that is aloft where it was going."""
+    """Put a body that is airborne where it was going."""
     body["poly"], body["aim"] = body["aim_poly"], UNPLANNED
     body["x_m"], body["y_m"], body["z_m"] = body["aim_x_m"], body["aim_y_m"], body["aim_z_m"]
     body["push_x_mps"] = body["push_z_mps"] = 0.0
 
 
 @inline_kernel
-def _widened(x: float, y: float, z: float) -> Vector:
+def _vector(x: float, y: float, z: float) -> Vector:
     return x, y, z
 
 
 @kernel
-def take_wing(ground: Ground, body: Record, at_brink: bool) -> bool:
-    """Fly straight to a goal in sight. From the brink, fly to its island whether or not it is."""
-    x, y, z = _widened(body["x_m"], body["y_m"], body["z_m"])
-    to_x, to_y, to_z = _widened(body["goal_x_m"], body["goal_y_m"], body["goal_z_m"])
+def try_flight(ground: Ground, body: Record, is_waiting: bool) -> bool:
+    """Fly straight to a goal in sight. A waiting body flies to the goal's island even unseen."""
+    x, y, z = _vector(body["x_m"], body["y_m"], body["z_m"])
+    to_x, to_y, to_z = _vector(body["goal_x_m"], body["goal_y_m"], body["goal_z_m"])
     poly, here, there = body["goal_poly"], (x, y + EYE_M, z), (to_x, to_y + EYE_M, to_z)
-    near = at_brink or length(to_x - x, to_z - z) < _FLIGHT_M
+    near = is_waiting or length(to_x - x, to_z - z) < _FLIGHT_M
     if not (near and in_sight(ground, body["poly"], here, poly, there)):
-        if not at_brink:
+        if not is_waiting:
             return False
         poly, to_x, to_y, to_z = nearest(ground, x, y, z, math.inf, ground.polys[poly]["island"])
         if not is_clear(ground, here, (to_x, to_y + EYE_M, to_z)):

@@ -10,9 +10,9 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 _NAMESPACE = dict(vars(sliding))
 
 
-def adopted(function: _F, compiled: Callable[[_F], _F]) -> _F:
+def shared_kernel(function: _F, decorator: Callable[[_F], _F]) -> _F:
     """A kernel made from a function of `sliding`. It calls the kernels made from the others."""
     copy = FunctionType(function.__code__, _NAMESPACE)
     copy.__annotations__ = function.__annotations__
-    _NAMESPACE[function.__name__] = kernel = compiled(cast(_F, copy))
+    _NAMESPACE[function.__name__] = kernel = decorator(cast(_F, copy))
     return kernel

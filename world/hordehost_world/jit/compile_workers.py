@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from hordehost_world.turns import turn_if_free
+from hordehost_world.jit.backend import CACHE_FOLDER, FALLBACK_REASON
+from hordehost_world.jit.locks import try_lock
 
 _GARBAGE_OBJECTS = 100_000
 _CPU_LIMIT = Path("/sys/fs/cgroup/cpu.max")
@@ -28,22 +29,24 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def helping(jobs: Sequence[Sequence[str]], lock: Path) -> Iterator[None]:
-    """Run Python with each job's arguments, as far as cores are spare and no other crew is out."""
-    with turn_if_free(lock) as is_first, ExitStack() as stack:
-        for job in jobs[: usable_cores() - 1] if is_first else ():
+def run_workers(jobs: Sequence[Sequence[str]]) -> Iterator[None]:
+    """Run Python with each job's arguments, one for each spare core, unless another process has."""
+    with ExitStack() as stack:
+        # The fallback has one lock for its whole cache, so workers would only wait for each other.
+        is_useful = not FALLBACK_REASON and try_lock(CACHE_FOLDER / "workers.lock", stack)
+        for job in jobs[: usable_cores() - 1] if is_useful else ():
             # Not multiprocessing, which would run the user's main module again.
             command, nowhere = [sys.executable, "-P", *job], subprocess.DEVNULL
             with suppress(OSError):
-                helper = subprocess.Popen(
+                worker = subprocess.Popen(
                     command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere
                 )
-                stack.enter_context(helper)
-                stack.callback(helper.kill)
+                stack.enter_context(worker)
+                stack.callback(worker.kill)
         yield
 
 
-def enlist() -> None:
+def exit_with_parent() -> None:
     """A job calls this first, so as to end with its parent, even if that is killed."""
 
     def wait() -> None:
@@ -54,8 +57,8 @@ def enlist() -> None:
 
 
 @contextmanager
-def collecting_seldom() -> Iterator[None]:
-    """At Python's usual pace, looking for the compiler's garbage takes seconds."""
+def infrequent_gc() -> Iterator[None]:
+    """At Python's usual threshold, looking for the compiler's garbage takes seconds."""
     usual = gc.get_threshold()
     gc.set_threshold(_GARBAGE_OBJECTS)
     try:

@@ -5,7 +5,7 @@ import pytest
 
 from hordehost_director.scenario.loading import load_compiled
 from hordehost_world.nav import from_outline
-from hordehost_world.nav.progress import Progress
+from hordehost_world.nav.distance_field import DistanceField
 from tests.nav.maps import box
 
 
@@ -13,7 +13,7 @@ from tests.nav.maps import box
 def test_progress_is_a_little_over_the_shortest_walk_and_never_under(name):
     stage, chance = load_compiled(name), random.Random(1)
     mesh, start = stage.mesh, stage.places.starts[0]
-    progress = Progress(mesh, start)
+    progress = DistanceField(mesh, start)
 
     for _ in range(200):
         spot = mesh.point_on(0, chance.random(), chance.random(), chance.random())
@@ -24,4 +24,4 @@ def test_progress_is_a_little_over_the_shortest_walk_and_never_under(name):
 def test_no_walk_leads_to_another_island():
     mesh = from_outline(box(0, 0, 9, 30), [box(-1, 10, 10, 12)])
 
-    assert Progress(mesh, mesh.nearest((1, 0, 1))).at(mesh.nearest((1, 0, 20))) == math.inf
+    assert DistanceField(mesh, mesh.nearest((1, 0, 1))).at(mesh.nearest((1, 0, 20))) == math.inf

@@ -1,0 +1,184 @@
+"""Sectors: small groups of polygons, with the ways from each into its neighbours worked out once.
+
+A route from far away is then a search over sectors alone. Each build of body has sectors of its
+own, which hold no door and no gap too narrow for it, so nothing in them depends on a room.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hordehost_world.crowd.search import (
+    ARRIVED,
+    BY_HOP,
+    REACH,
+    UNREACHED,
+    WAY,
+    FieldSearch,
+    along_hop,
+    begin,
+    is_settled,
+    through_edge,
+)
+from hordehost_world.jit import Array, kernel, watched_kernel
+from hordehost_world.nav import MapError
+from hordehost_world.nav.ground import Ground, fan_areas, flood
+from hordehost_world.nav.heap import HEAP_ENTRY, pop
+
+_SECTORS = 1024
+_POLYGONS_MIN, _POLYGONS_MAX = 8, 128
+"""Smaller sectors give shorter routes, and fewer of them a quicker search."""
+
+SECTOR_INDEX = np.dtype([("sector", "i4"), ("place", "i4"), ("first", "i4"), ("end", "i4")])
+"""In row n: polygon n's sector and its place in that, and the exits of sector n."""
+EXIT = np.dtype(
+    [
+        ("length_m", "f8"),  # From middle to middle. Infinite against a one-way link.
+        ("ways", "i8"),  # Where in `ways` its ways start, one for each place in the sector.
+        ("beyond", "i4"),  # A sector.
+        ("twin", "i4"),
+        ("door", "i4"),
+        ("narrow", "i4"),
+    ]
+)
+"""All the edges between two sectors that are alike in door and narrowness, or one hop."""
+
+
+class Sectors(NamedTuple):
+    lookup: Array
+    """A row for each build."""
+    exits: Array
+    ways: Array
+
+
+def build_sectors(ground: Ground, builds_m: Sequence[float]) -> Sectors:
+    """The sectors of each build, given the gap that it needs."""
+    parts = [_sectors_for(ground, girth_m) for girth_m in builds_m]
+    exits = ways = 0
+    for part in parts:
+        part.lookup["first"] += exits
+        part.lookup["end"] += exits
+        part.exits["twin"] += exits
+        part.exits["ways"] += ways
+        exits, ways = exits + len(part.exits), ways + len(part.ways)
+    lookup, *rest = zip(*parts, strict=True)
+    return Sectors(np.stack(lookup), *map(np.concatenate, rest))
+
+
+def _sectors_for(ground: Ground, girth_m: float) -> Sectors:
+    polys, edges = ground.polys, ground.edges
+    narrow = edges["gap_m"].astype(np.float64) < girth_m
+    plain = (edges["beyond"] >= 0) & (edges["door"] < 0) & ~narrow
+    limit = min(max(len(polys) // _SECTORS, _POLYGONS_MIN), _POLYGONS_MAX)
+    # Routes are measured between middles, so a sector of large polygons must have fewer.
+    reach_m = math.sqrt(limit * math.fsum(fan_areas(polys, edges)) / len(polys))
+    sector = flood(polys, edges, plain, limit, reach_m)
+    sizes, members = np.bincount(sector), np.argsort(sector, kind="stable")
+    starts = np.concatenate([[0], np.cumsum(sizes)])
+    lookup = np.zeros(len(polys), SECTOR_INDEX)
+    lookup["sector"] = sector
+    lookup["place"][members] = np.arange(len(polys)) - starts[sector[members]]
+
+    exits, owners, crossings, bounds = _exits(ground, sector, narrow)
+    firsts = np.searchsorted(owners, np.arange(len(polys) + 1))
+    lookup["first"], lookup["end"] = firsts[:-1], firsts[1:]
+    hops_max = (polys["end_hop"] - polys["first_hop"]).max()
+    if max(np.diff(firsts).max(), BY_HOP + hops_max) >= ARRIVED:
+        raise MapError("too many links start in one place")
+    exits["ways"] = np.cumsum(sizes[owners]) - sizes[owners]
+    ways = np.full(sizes[owners].sum(), UNREACHED, WAY)
+    layout = _SectorLayout(
+        sector, plain, members, starts, _middles(polys, sector, starts), crossings, bounds
+    )
+    outward, inward = np.zeros((2, len(polys)), REACH)
+    heap = np.zeros(len(polys), HEAP_ENTRY)
+    search = FieldSearch(np.full(len(polys), UNREACHED, WAY), outward, heap)
+    _search_exits(ground, layout, search, inward, exits, ways)
+    return Sectors(lookup, exits, ways)
+
+
+class _SectorLayout(NamedTuple):
+    sector: Array
+    plain: Array
+    """Whether an edge is one that sectors grow across."""
+    members: Array
+    """Sector n has those from `starts[n]` up to `starts[n + 1]`."""
+    starts: Array
+    middles: Array
+    crossings: Array
+    """Edges, then hops. Exit n has those from `bounds[n]` up to `bounds[n + 1]`."""
+    bounds: Array
+
+
+def _middles(polys: Array, sector: Array, starts: Array) -> Array:
+    """The polygon nearest to the middle of each sector."""
+    dx, dz = (polys[a] - (np.bincount(sector, polys[a]) / np.diff(starts))[sector] for a in "xz")
+    return np.lexsort((dx * dx + dz * dz, sector))[starts[:-1]]
+
+
+def _exits(ground: Ground, sector: Array, narrow: Array) -> tuple[Array, Array, Array, Array]:
+    """The exits by sector, the sector of each, and a `_SectorLayout`'s crossings and bounds."""
+    edges, hops = ground.edges, ground.hops
+    none = np.zeros(len(hops), np.int64)
+    twins = np.concatenate([edges["twin"], len(edges) + hops["twin"]])
+    owners = sector[np.concatenate([edges["poly"], hops["poly"]])]
+    doors = np.concatenate([edges["door"], none - 1])
+    narrow = np.concatenate([narrow, none])
+    links = np.concatenate([np.full(len(edges), -1), hops["link"]])
+    crossings = np.flatnonzero((twins >= 0) & (owners != owners[twins]))
+    keys = np.stack([a[crossings] for a in (links, doors, narrow, owners[twins], owners)])
+    order = np.lexsort(keys)
+    crossings, fresh = crossings[order], np.diff(keys[:, order], prepend=-2).any(axis=0)
+    exit_of = np.zeros(len(twins), np.int64)
+    exit_of[crossings] = np.cumsum(fresh) - 1
+    firsts = crossings[fresh]
+    exits = np.zeros(len(firsts), EXIT)
+    exits["beyond"], exits["twin"] = owners[twins[firsts]], exit_of[twins[firsts]]
+    exits["door"], exits["narrow"] = doors[firsts], narrow[firsts]
+    return exits, owners[firsts], crossings, np.append(np.flatnonzero(fresh), len(crossings))
+
+
+@watched_kernel
+def _search_exits(
+    ground: Ground,
+    layout: _SectorLayout,
+    search: FieldSearch,
+    inward: Array,
+    exits: Array,
+    ways: Array,
+) -> None:
+    """Find each exit's ways and length, by carrying on a search from the middle beyond it."""
+    first_pass = FieldSearch(search.ways, inward, search.heap)
+    for middle in layout.middles:
+        _spread(ground, layout, first_pass, begin(ground, first_pass, middle))
+    for poly in range(len(search.ways)):
+        search.ways[poly] = UNREACHED
+    for number in range(len(exits)):
+        way_out, queued = exits[number], 0
+        for crossing in layout.crossings[layout.bounds[number] : layout.bounds[number + 1]]:
+            if crossing < len(ground.edges):
+                edge = ground.edges[ground.edges[crossing]["twin"]]
+                queued = through_edge(ground, search, queued, inward[edge["poly"]], edge, 0.0)
+            elif ground.hops[crossing - len(ground.edges)]["usable"]:
+                landing = ground.hops[ground.hops[crossing - len(ground.edges)]["twin"]]
+                queued = along_hop(ground, search, queued, inward[landing["poly"]], landing)
+        _spread(ground, layout, search, queued)
+        sector = exits[way_out["twin"]]["beyond"]
+        way_out["length_m"] = search.reach[layout.middles[sector]]["total_m"] if queued else np.inf
+        for place in range(layout.starts[sector + 1] - layout.starts[sector]):
+            poly = layout.members[layout.starts[sector] + place]
+            ways[way_out["ways"] + place], search.ways[poly] = search.ways[poly], UNREACHED
+
+
+@kernel
+def _spread(ground: Ground, layout: _SectorLayout, search: FieldSearch, queued: int) -> None:
+    """Finish a search within one sector."""
+    while queued:
+        poly, queued = pop(search.heap, queued)
+        for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
+            edge = ground.edges[index]
+            within = layout.plain[index] and layout.sector[edge["beyond"]] == layout.sector[poly]
+            if within and not is_settled(search, edge["beyond"]):
+                queued = through_edge(ground, search, queued, search.reach[poly], edge, 0.0)
