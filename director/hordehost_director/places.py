@@ -12,7 +12,7 @@ from hordehost_director.directors.settings import DirectorSettings
 from hordehost_director.scenario.document import Fault, Faults, Location
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.spawning.routes import SPACING_M, Point, Route, gap, lay_route
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.nav import NavMesh, Spot
 
 SNAP_M = 1.0

@@ -7,7 +7,7 @@ from hordehost_director.scenario.document import Fault, Faults
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.timeline import Timeline
 from hordehost_protocol.events import DoorChanged
-from hordehost_world.nav import Door, Level, MapError, NavMesh
+from hordehost_world.nav import DoorSegment, Level, MapError, NavMesh
 from hordehost_world.nav.doors import DoorError
 from hordehost_world.sim.world import World
 
@@ -22,7 +22,10 @@ def public_terrain(scenario: Scenario) -> dict[str, Any]:
 
 
 def level_of(mesh: NavMesh, terrain: Mapping[str, Any], radii_m: Iterable[float] = ()) -> Level:
-    doors = [Door(door["start"], door["end"], door["height"]) for door in terrain["doors"].values()]
+    doors = [
+        DoorSegment(door["start"], door["end"], door["height"])
+        for door in terrain["doors"].values()
+    ]
     return Level(mesh, doors, radii_m, terrain["holes"] == "pits")
 
 

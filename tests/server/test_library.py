@@ -49,7 +49,7 @@ async def test_a_large_map_is_laid_out_in_another_process_and_plays_the_same(sto
         for heavy in (
             "hordehost_world.nav.NavMesh.from_bytes",
             "hordehost_director.compiled.scenario.lay_level",
-            "hordehost_world.crowd.scratch.divide",
+            "hordehost_world.crowd.scratch.build_sectors",
             "hordehost_server.replication.mesh_json.to_json",
         ):
             here.setattr(heavy, None)

@@ -155,17 +155,15 @@ def test_a_checkpoint_holds_no_resume_token():
     assert peer.messages[0].token.encode() not in stored
 
 
-UNREHEARSED = """
-import gc, sys
+LATE_KERNELS = """
 from hordehost_director.match import Match
 from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
 from hordehost_protocol.commands import Input, Join
 from hordehost_server.process import warmup
-from hordehost_world.dispatchers import Entry
+from hordehost_world.jit.backend import KERNELS
 
 def compiled():
-    kernels = (each for each in gc.get_objects() if isinstance(each, Entry))
-    return {(kernel.__name__, str(types)) for kernel in kernels for types in kernel.overloads}
+    return {(kernel.__name__, str(types)) for kernel in KERNELS for types in kernel.signatures}
 
 stages = [load_compiled(name, ["players.weapon.auto_aim=true"]) for name in builtin_scenarios()]
 warmup.warm_up()
@@ -181,6 +179,6 @@ print(len(before), sorted(name for name, _ in compiled() - before))
 
 
 async def test_no_kernel_is_left_to_be_compiled_during_play():
-    rehearsed, late = (await python(UNREHEARSED)).split(" ", 1)
+    ready, late = (await python(LATE_KERNELS)).split(" ", 1)
 
-    assert (int(rehearsed) > 3, late) == (True, "[]\n")
+    assert (int(ready) > 3, late) == (True, "[]\n")

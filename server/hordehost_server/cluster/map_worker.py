@@ -30,8 +30,8 @@ def build_level_in_worker(compiled: bytes, mesh: bytes) -> Level | None:
         pickle.dump((build_fingerprint(), compiled, mesh), child.stdin)
         child.stdin.close()
         # Arrays are read from the pipe straight into place, while other threads run.
-        level, districts, json = pickle.load(child.stdout)
-        crowd.share(level, districts)
+        level, sectors, json = pickle.load(child.stdout)
+        crowd.set_workspace(level, sectors)
         remember_json(level.to_bytes(), json)
         return cast(Level, level)
     return None
@@ -44,10 +44,10 @@ def _build(asked: IO[bytes], answer: IO[bytes]) -> None:
     mesh = NavMesh.from_bytes(packed)
     _ = mesh.hash  # It is kept, and so travels too.
     level = lay_level(CompiledScenario.scenario_in(compiled), mesh)
-    districts = crowd.divide(level.ground, level.builds_m)
+    sectors = crowd.build_sectors(level.ground, level.builds_m)
     pickler = pickle.Pickler(answer, protocol=5)
     pickler.dispatch_table = {WeakValueDictionary: _as_empty}
-    pickler.dump((level, districts, mesh_json(packed)))
+    pickler.dump((level, sectors, mesh_json(packed)))
 
 
 def _as_empty(cache: Any) -> tuple[Any, ...]:

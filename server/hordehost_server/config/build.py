@@ -6,7 +6,7 @@ from pathlib import Path
 import hordehost_director
 import hordehost_protocol
 import hordehost_world
-from hordehost_world.jit import source_digest
+from hordehost_world.jit.cache import source_digest
 
 
 @cache

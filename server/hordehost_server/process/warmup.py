@@ -1,10 +1,8 @@
 """Compiles the kernels, or loads them from their cache, before any player is let in."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import get_args
-
-import numba
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.directors.credits.stragglers import is_seen
@@ -13,18 +11,18 @@ from hordehost_director.scenario.loading import load_compiled
 from hordehost_director.spawning.settings import PatternName
 from hordehost_director.spawning.spawner import Order
 from hordehost_protocol.commands import Input, Join, Request
-from hordehost_server import crew
 from hordehost_server.replication.bulk_encoding import packed_snapshot
 from hordehost_server.replication.state_encoder import StateEncoder
 from hordehost_server.room.state import RoomState
-from hordehost_world.jit import CACHE_FOLDER
+from hordehost_world.jit import compile_workers
+from hordehost_world.jit.backend import CACHE_FOLDER, IS_DISABLED
 from hordehost_world.nav import NavMesh
 
 _CREDITS = (
     "{type: credits, safe_ring: {inner: 1, outer: 9}, exploration: "
     "{initial: 100, interval: 0.25, saving_chance: 0, modes: {single: 0, procedural: 1}}}"
 )
-_DONE = CACHE_FOLDER / "rehearsed"
+_DONE = CACHE_FOLDER / "complete"
 
 
 def is_compiled() -> bool:
@@ -33,29 +31,30 @@ def is_compiled() -> bool:
 
 def warm_up() -> None:
     """Call every kernel that a room can call. Compiling one in a tick would cost the lease."""
-    is_cold = not (is_compiled() or numba.config.DISABLE_JIT)
+    is_cold = not (is_compiled() or IS_DISABLED)
     with ExitStack() as stack:
         if is_cold:
-            jobs = [["-m", __name__, str(first)] for first in range(len(_SIDE_ACTS))]
-            stack.enter_context(crew.helping(jobs, CACHE_FOLDER / "crew.lock"))
-            stack.enter_context(crew.collecting_seldom())
-        compiled = _busy_stage()
-        # The tick is nearly half of the work. After it, this meets the first helper coming back.
-        for act in (_rehearse_tick, *reversed(_SIDE_ACTS), _rehearse_room):
-            act(compiled)
+            jobs = [["-m", __name__, str(first)] for first in range(len(_SIDE_STEPS))]
+            stack.enter_context(compile_workers.run_workers(jobs))
+            stack.enter_context(compile_workers.infrequent_gc())
+        compiled = _busy_scenario()
+        # The tick is nearly half of the work. The workers take the rest in the other order.
+        for step in (_run_tick, *reversed(_SIDE_STEPS), _run_room):
+            step(compiled)
     if is_cold:
-        _DONE.touch()
+        with suppress(OSError):  # The fallback can do without a cache.
+            _DONE.touch()
 
 
-def _help(first: int) -> None:
-    crew.enlist()
-    with crew.collecting_seldom():
-        compiled = _busy_stage()
-        for act in _SIDE_ACTS[first:] + _SIDE_ACTS[:first]:
-            act(compiled)
+def _work(first: int) -> None:
+    compile_workers.exit_with_parent()
+    with compile_workers.infrequent_gc():
+        compiled = _busy_scenario()
+        for step in _SIDE_STEPS[first:] + _SIDE_STEPS[:first]:
+            step(compiled)
 
 
-def _busy_stage() -> CompiledScenario:
+def _busy_scenario() -> CompiledScenario:
     spawners = [
         f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
     ]
@@ -76,11 +75,11 @@ def _busy_stage() -> CompiledScenario:
     )
 
 
-def _rehearse_tick(compiled: CompiledScenario) -> None:
+def _run_tick(compiled: CompiledScenario) -> None:
     Match(compiled, 0).world.step([], 1)
 
 
-def _rehearse_room(compiled: CompiledScenario) -> None:
+def _run_room(compiled: CompiledScenario) -> None:
     state = RoomState(Match(compiled, 0))
     _play_a_while(state)
     RoomState.restore(compiled, state.checkpoint()).play([(0, Input(2))])
@@ -93,15 +92,15 @@ def _play_a_while(state: RoomState) -> None:
         state.play([])
 
 
-def _rehearse_directors(compiled: CompiledScenario) -> None:
+def _run_directors(compiled: CompiledScenario) -> None:
     match = Match(compiled, 0)
-    match.world.step = lambda inputs, now: []  # type: ignore[method-assign]  # Another act's kernel.
+    match.world.step = lambda inputs, now: []  # type: ignore[method-assign]  # Another step's kernel.
     _play_a_while(RoomState(match))
     StateEncoder().encode(match.world.table)
     packed_snapshot(*match.snapshot_parts(match.world.table))
 
 
-def _rehearse_combat(compiled: CompiledScenario) -> None:
+def _run_combat(compiled: CompiledScenario) -> None:
     match = Match(compiled, 0)
     world, squad = match.world, match.world.squad
     match.party.apply(0, Join("", ""))
@@ -120,7 +119,7 @@ def _rehearse_combat(compiled: CompiledScenario) -> None:
     squad.respawn_dead()
 
 
-def _rehearse_passages(_: CompiledScenario) -> None:
+def _run_passages(_: CompiledScenario) -> None:
     door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
     links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
     world = Match(load_compiled("arena", [door, links, "map.holes=pits"]), 0).world
@@ -130,8 +129,8 @@ def _rehearse_passages(_: CompiledScenario) -> None:
     world.footing(near, 0)
 
 
-_SIDE_ACTS = (_rehearse_combat, _rehearse_directors, _rehearse_passages)
+_SIDE_STEPS = (_run_combat, _run_directors, _run_passages)
 """None of these needs the tick's kernel, so other processes can compile them meanwhile."""
 
 if __name__ == "__main__":
-    _help(int(sys.argv[1]))
+    _work(int(sys.argv[1]))

@@ -19,11 +19,11 @@ from hordehost_protocol.wire.state import (
     Z,
 )
 from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS
-from hordehost_world.exact import direction, heading, roll
+from hordehost_world.deterministic_math import direction, heading, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length, nearest, sees, slide
-from hordehost_world.nav.sight import ALOFT, EYE_M, in_sight
+from hordehost_world.nav.sight import EYE_M, NO_POLY, in_sight
 
 NONE = -1
 CORNERS_MAX = 16
@@ -169,7 +169,7 @@ def _is_visible(ground: Ground, table: Array, middles_m: Array, bot: Record, row
     poly, at_x, at_y, at_z = locate(ground, table, row)
     x, y, z = table[row, X] / 100.0, table[row, Y] / 100.0, table[row, Z] / 100.0
     if length(length(x - at_x, z - at_z), y - at_y) > _GROUNDED_M:
-        poly, at_x, at_y, at_z = ALOFT, x, y, z
+        poly, at_x, at_y, at_z = NO_POLY, x, y, z
     eye, middle_y = (bot["x"], bot["y"] + EYE_M, bot["z"]), at_y + middles_m[table[row, KIND]]
     return in_sight(ground, bot["poly"], eye, poly, (at_x, middle_y, at_z))
 

@@ -17,9 +17,9 @@ from hordehost_protocol.wire.units import to_cm
 from hordehost_tools.bots import ai
 from hordehost_tools.bots.skills import DEFAULT_SKILL, skill_named
 from hordehost_tools.bots.weapons import Inventory, weapon_stats
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, unchecked
-from hordehost_world.nav import Door, Level, NavMesh, Spot, from_outline
+from hordehost_world.nav import DoorSegment, Level, NavMesh, Spot, from_outline
 
 WANDER_M = 7.0
 REPLAN_S = 0.5
@@ -171,7 +171,7 @@ def warm_up() -> None:
             [(0, 0), (9, 0), (9, 9), (0, 9)], [[(4, 2), (5, 2), (5, 7), (4, 7)]]
         ).to_bytes()
     )
-    level = Level(mesh, [Door((0, 0, 8), (1, 0, 8))]).shutting([0])
+    level = Level(mesh, [DoorSegment((0, 0, 8), (1, 0, 8))]).shutting([0])
     scenario = {
         "names": ["grunt"],
         "kinds": {},

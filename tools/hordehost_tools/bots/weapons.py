@@ -7,7 +7,7 @@ import numpy as np
 
 from hordehost_protocol.events import Named
 from hordehost_tools.bots.ai import WEAPON_STATS
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, Record
 
 SHOOT_M = 14.0

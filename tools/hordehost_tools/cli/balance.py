@@ -54,9 +54,9 @@ def balance(
     as_json: AsJson = False,
 ) -> None:
     """Play many matches with bots, and write a report on how they went."""
-    from hordehost_server.crew import usable_cores
     from hordehost_tools.balance.plan import Plan, Tuning
     from hordehost_tools.balance.study import study
+    from hordehost_world.jit.compile_workers import usable_cores
 
     began, sizes = time.perf_counter(), _party_sizes(players)
     tunings = [Tuning(scenario, tuple(overrides or ()), map_file)]

@@ -63,11 +63,11 @@ def sim(
     """Play a match offline with bots, at full speed."""
     from hordehost_director.scenario.loading import load_compiled
     from hordehost_protocol.events import EVENTS
-    from hordehost_server import compiling
     from hordehost_tools.replay.offline import recorded
     from hordehost_tools.sim import Sim
+    from hordehost_world.jit.progress import compile_progress
 
-    context.with_resource(compiling.progress())
+    context.with_resource(compile_progress())
     _check_distinct(events=events, decisions=decisions, record=record)
     idle = ["players.invulnerable=true"] if bots is BotMode.IDLE else []
     stage = load_compiled(scenario, [*(overrides or ()), *idle], map_file)

@@ -86,12 +86,12 @@ def _serve(
     settings = load_settings(flags, config)
 
     from hordehost_director.scenario.loading import load_compiled, load_scenario
-    from hordehost_server import compiling
     from hordehost_server.process import daemon, workers
     from hordehost_server.telemetry import logs
+    from hordehost_world.jit.progress import compile_progress
 
     logs.configure(settings.log_level)
-    with compiling.progress(daemon.log.info):
+    with compile_progress(daemon.log.info):
         loaded = [load_scenario(each, overrides or (), map_file) for each in settings.scenarios]
         run: Any = daemon.serve if settings.workers == 1 else workers.serve
         watched = settings.scenarios if settings.watch else ()

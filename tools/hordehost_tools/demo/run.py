@@ -18,7 +18,6 @@ from hordehost_director.scenario.loading import Loaded, load_scenario
 from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
-from hordehost_server import compiling
 from hordehost_server.config.loading import load_settings
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.process import daemon
@@ -31,6 +30,7 @@ from hordehost_tools.bots.skills import skill_named
 from hordehost_tools.console.app import serving
 from hordehost_tools.demo import horde
 from hordehost_tools.demo.hosts import DemoHosts
+from hordehost_world.jit.progress import compile_progress
 
 ROOM = "demo"
 GUEST_SEATS = 4
@@ -70,7 +70,7 @@ async def run_demo(options: DemoOptions, quiet: bool) -> dict[str, Any]:
     logs.configure(logging.WARNING)
     terminal = Console(quiet=quiet, highlight=False, soft_wrap=True)
     async with AsyncExitStack() as stack:
-        with terminal.status("Getting ready"), compiling.progress(terminal.print):
+        with terminal.status("Getting ready"), compile_progress(terminal.print):
             # asyncio's own SIGINT handler would wait for the compile to finish.
             previous = signal.signal(signal.SIGINT, signal.default_int_handler)
             # Compiled here, once, and not by both hosts at the same time.

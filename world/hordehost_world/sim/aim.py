@@ -8,7 +8,7 @@ from hordehost_world.crowd.body import FLYING
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, sees
-from hordehost_world.nav.sight import ALOFT, EYE_M, in_sight
+from hordehost_world.nav.sight import EYE_M, NO_POLY, in_sight
 from hordehost_world.nav.solid import Vector
 
 _ARMS_LENGTH_M = 2.5
@@ -25,7 +25,7 @@ def eye(stands: Record) -> Vector:
 
 @inline_kernel
 def poly_under(body: Record) -> int:
-    return ALOFT if body["aim"] >= FLYING else int(body["poly"])
+    return NO_POLY if body["aim"] >= FLYING else int(body["poly"])
 
 
 @inline_kernel
@@ -37,7 +37,7 @@ def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> 
     close = length(player["x_m"] - x, player["z_m"] - z) < _ARMS_LENGTH_M
     if (
         close
-        and poly != ALOFT
+        and poly != NO_POLY
         and sees(ground, poly, x, z, player["poly"], player["x_m"], player["z_m"])
     ):
         return True

@@ -4,7 +4,7 @@ import math
 
 from hordehost_protocol.wire.state import ATTACKING, CHASING, DEAD, ENTERING, IDLE
 from hordehost_world.crowd import SEEK, STILL
-from hordehost_world.exact import heading
+from hordehost_world.deterministic_math import heading
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access

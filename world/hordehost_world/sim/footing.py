@@ -1,8 +1,8 @@
 """Keeping new enemies out of walls, and telling clients when one leaves the ground."""
 
-from hordehost_world.crowd.aloft import crossing_s
+from hordehost_world.crowd.airborne import crossing_s
 from hordehost_world.crowd.body import CROSSING
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import clearance, height, trace

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hordehost_protocol.wire.units import ANGLE_STEPS
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length, locate

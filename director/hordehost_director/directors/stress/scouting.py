@@ -7,7 +7,7 @@ from hordehost_director.spawning.patterns import Site
 from hordehost_director.spawning.routes import gap
 from hordehost_director.spawning.spawner import Spawner
 from hordehost_world.nav import Spot
-from hordehost_world.nav.progress import Progress
+from hordehost_world.nav.distance_field import DistanceField
 from hordehost_world.sim.placement import on_ring
 from hordehost_world.sim.sight import hidden_by_m
 
@@ -20,7 +20,7 @@ _DETOUR = 2.0
 
 
 class Scout:
-    def __init__(self, spawner: Spawner, progress: Progress) -> None:
+    def __init__(self, spawner: Spawner, progress: DistanceField) -> None:
         self._spawner, self._world, self._progress = spawner, spawner.world, progress
 
     def progress_m(self, players: Mapping[int, Spot]) -> dict[int, float]:

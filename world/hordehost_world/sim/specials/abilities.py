@@ -3,11 +3,11 @@
 from hordehost_protocol.wire import state
 from hordehost_world.crowd import SEEK, STILL
 from hordehost_world.crowd.body import CROSSING, FLYING
-from hordehost_world.exact import direction, heading
+from hordehost_world.deterministic_math import direction, heading
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, sees
-from hordehost_world.nav.sight import ALOFT
+from hordehost_world.nav.sight import NO_POLY
 from hordehost_world.sim.aim import can_strike
 from hordehost_world.sim.arms.records import Arsenal
 from hordehost_world.sim.records import BUSY, FREE, HOLD, Scene
@@ -94,7 +94,7 @@ def _lock(
 
 @inline_kernel
 def _mark_body(actor: Record, body: Record) -> None:
-    poly = ALOFT if body["aim"] >= FLYING else body["poly"]
+    poly = NO_POLY if body["aim"] >= FLYING else body["poly"]
     telegraphs.mark(actor, poly, body["x_m"], body["y_m"], body["z_m"])
 
 

@@ -2,7 +2,7 @@
 
 from hordehost_protocol.wire.state import DEAD, ENTERING
 from hordehost_world.crowd.body import FLYING
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, height, nearest
