@@ -11,7 +11,7 @@ from picows import WSCloseCode
 
 from hordehost_client.addresses import Wanted, wanted_room
 from hordehost_client.connector import Connector
-from hordehost_client.controls import angle, axes
+from hordehost_client.controls import axes
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.listeners import Listener, Listeners
 from hordehost_client.lobby import enter
@@ -39,7 +39,7 @@ from hordehost_protocol.messages import (
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.replication.sync import Report
 from hordehost_protocol.wire.shown import View
-from hordehost_protocol.wire.units import Names
+from hordehost_protocol.wire.units import Names, to_angle
 
 SILENCE_CHECK_S = 0.25
 SILENT_CHECKS_MAX = 5
@@ -195,7 +195,7 @@ class Client:
 
         `pitch` is degrees upward. At 0, the host aims up or down for the player.
         """
-        await self.send(Input(0, 0, *axes(move), angle(yaw), bool(fire), angle(pitch)))
+        await self.send(Input(0, 0, *axes(move), to_angle(yaw), bool(fire), to_angle(pitch)))
 
     async def send(self, command: tuple[Any, ...]) -> None:
         """Send a command in its wire form. An `Input` or `Pose` gets its `seq`, and a `tick`."""

@@ -3,16 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from hordehost_protocol.wire.units import ANGLE, AXIS_STEPS, Names
-
-_NO_NAMES = Names()
+from hordehost_protocol.wire.units import AXIS_STEPS
 
 
 def axes(move: Sequence[float]) -> tuple[int, int]:
     """Of (x, z), shortened to length 1 if it is longer."""
     steps = AXIS_STEPS / max(1.0, math.hypot(*move))
     return round(move[0] * steps), round(move[1] * steps)
-
-
-def angle(degrees: float) -> int:
-    return int(ANGLE.from_named(float(degrees), _NO_NAMES))

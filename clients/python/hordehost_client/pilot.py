@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from hordehost_client.client import Client
-from hordehost_client.controls import angle, axes
+from hordehost_client.controls import axes
 from hordehost_client.errors import ClientError
 from hordehost_protocol.commands import Claim, Input, Pose
 from hordehost_protocol.errors import choices
@@ -16,7 +16,7 @@ from hordehost_protocol.messages import Ping
 from hordehost_protocol.movement.floor import Floor
 from hordehost_protocol.movement.prediction import Correction, InputWindow, Predictor
 from hordehost_protocol.replication.interpolation import Clock, Interpolator
-from hordehost_protocol.wire.units import TICK_STEPS, to_cm
+from hordehost_protocol.wire.units import TICK_STEPS, to_angle, to_cm
 
 PING_S = 1.0
 CORRECTIONS_KEPT = 256
@@ -128,7 +128,13 @@ class Pilot:
             raise ClientError(f"there is no weapon {weapon!r}; {choices(weapon, self._weapons)}")
         equip = 0 if weapon is None else self._weapons.index(weapon) + 1
         buttons = {"fire": bool(fire), "reload": bool(reload), "revive": bool(revive)}
-        return {**self._seen(), "yaw": angle(yaw), "pitch": angle(pitch), "equip": equip, **buttons}
+        return {
+            **self._seen(),
+            "yaw": to_angle(yaw),
+            "pitch": to_angle(pitch),
+            "equip": equip,
+            **buttons,
+        }
 
     async def _send(self, command: Input | Pose | Claim) -> None:
         await self._client.send(command)

@@ -18,14 +18,15 @@ class FormatError(UserError):
 class Format:
     """One kind of stored data. Each migration leads from one format to the next, from format 1."""
 
-    def __init__(self, what: str, *migrations: Sequence[Step]) -> None:
+    def __init__(self, what: str, *migrations: Sequence[Step], key: str = "format") -> None:
+        self._key = key
         self.what, self.migrations, self.number = what, migrations, 1 + len(migrations)
 
     def stamp(self, fields: Fields) -> Fields:
-        return {"format": self.number, **fields}
+        return {self._key: self.number, **fields}
 
     def number_of(self, stamped: Fields) -> int:
-        found: Any = stamped.get("format")
+        found: Any = stamped.get(self._key)
         if found not in range(1, self.number + 1):
             raise FormatError(
                 f"the {self.what} has format {found}; this release reads up to {self.number}"
@@ -37,7 +38,7 @@ class Format:
         for migration in self.migrations[(number or self.number_of(fields)) - 1 :]:
             for step in migration:
                 step(fields)
-        fields.pop("format", None)
+        fields.pop(self._key, None)
         return fields
 
 

@@ -68,7 +68,9 @@ class RowType:
         return self.defaults[field]
 
     def to_named(self, values: Sequence[Any], names: Names) -> dict[str, Any]:
-        """Fields by name, in plain units. Fields that a later version appended are ignored."""
+        """Fields by name, in plain units. Another release's row may be longer or shorter."""
+        if len(values) < len(self.fields):
+            values = self._padded(values)
         named = dict(zip(self.fields, values, strict=False))
         for field, unit in self.units.items():
             if named[field] is not None:
@@ -97,7 +99,7 @@ class RowType:
 
 
 class RowTypes:
-    """Shapes that share one range of codes. A code never changes its meaning."""
+    """Row types that share one range of codes. A code never changes its meaning."""
 
     def __init__(self) -> None:
         self.by_code: dict[int, RowType] = {}

@@ -40,6 +40,10 @@ def to_cm(x: float, y: float, z: float) -> tuple[int, int, int]:
     return round(x * 100), round(y * 100), round(z * 100)
 
 
+def to_angle(degrees: float) -> int:
+    return round(degrees * ANGLE_STEPS / 360) % ANGLE_STEPS
+
+
 def to_metres(cm: Iterable[int]) -> list[float]:
     return [value / 100 for value in cm]
 
@@ -54,7 +58,7 @@ POSITION = Unit("position", lambda cm, _: to_metres(cm), lambda at, _: to_cm(*ma
 ANGLE = Unit(
     "angle",
     lambda steps, _: steps * 360 / ANGLE_STEPS,
-    lambda degrees, _: round(_number(degrees) * ANGLE_STEPS / 360) % ANGLE_STEPS,
+    lambda degrees, _: to_angle(_number(degrees)),
 )
 
 MODIFIERS = ("fast", "shielded", "explosive", "regenerating")

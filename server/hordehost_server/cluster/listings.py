@@ -92,7 +92,9 @@ class Listings:
             for host, stored in collection.items():
                 with suppress(FormatError), reading("listing"):
                     pages = unpack(stored.value).items()
-                    self._pages[host] = {scenario: _HostListings(*page) for scenario, page in pages}
+                    self._pages[host] = {
+                        scenario: _HostListings(*page[:2]) for scenario, page in pages
+                    }
 
     def _pages_of(self, wanted: str | None) -> Iterator[tuple[HostRecord, str, _HostListings]]:
         for host in self._membership.alive.values():
@@ -124,7 +126,7 @@ class Listings:
 
 def _listing(fields: list[Any]) -> Listing:
     """Fields that a later release appended are ignored."""
-    return Listing._make(fields[: len(Listing._fields)])
+    return Listing(*fields[: len(Listing._fields)])
 
 
 def _rows(

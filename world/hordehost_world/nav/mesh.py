@@ -3,13 +3,15 @@
 import hashlib
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hordehost_protocol import encoding
+from hordehost_protocol.stored import Format, restored
 from hordehost_world.jit import Array
 from hordehost_world.nav import queries
 from hordehost_world.nav.connectivity import connect
@@ -18,7 +20,17 @@ from hordehost_world.nav.ground import Ground, Polygons, build_ground, fan_areas
 from hordehost_world.nav.links import LINK_KINDS, OffMeshLink, Point
 from hordehost_world.nav.paths import shortest_path
 
-FORMAT_VERSION = 1
+FORMAT = Format("mesh", key="version")
+
+
+@dataclass
+class StoredMesh:
+    vertices: list[float]
+    polygons: list[list[int]]
+    links: list[dict[str, Any]]
+    markers: dict[str, Point]
+    baked_radius: float
+    collision: list[float]
 
 
 class Spot(NamedTuple):
@@ -86,27 +98,23 @@ class NavMesh:
 
     @cached_property
     def _bytes(self) -> bytes:
-        return encoding.pack(
-            {
-                "version": FORMAT_VERSION,
-                "vertices": self._polygons.vertices.ravel().tolist(),
-                "polygons": unpack(self._polygons),
-                "links": [link._asdict() for link in self.links],
-                "markers": self.markers,
-                "baked_radius": self.baked_radius_m,
-                "collision": self.collision.ravel().tolist(),
-            }
+        stored = StoredMesh(
+            vertices=self._polygons.vertices.ravel().tolist(),
+            polygons=unpack(self._polygons),
+            links=[link._asdict() for link in self.links],
+            markers=self.markers,
+            baked_radius=self.baked_radius_m,
+            collision=self.collision.ravel().tolist(),
         )
+        return encoding.pack(FORMAT.stamp(vars(stored)))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """The mesh that wrote these bytes, bit for bit."""
         try:
-            fields = encoding.unpack(data)
-            if fields["version"] != FORMAT_VERSION:
-                raise MapError(f"the mesh has format {fields['version']}, not {FORMAT_VERSION}")
-            vertices = np.array(fields["vertices"], np.float64).reshape(-1, 3)
-            polygons = pack(vertices, fields["polygons"])
+            stored = restored(StoredMesh, FORMAT.upgrade(encoding.unpack(data)))
+            vertices = np.array(stored.vertices, np.float64).reshape(-1, 3)
+            polygons = pack(vertices, stored.polygons)
             if not (
                 np.abs(vertices).max() <= COORDINATE_MAX_M
                 and polygons.sizes.min() >= 3
@@ -114,11 +122,12 @@ class NavMesh:
                 and convex(polygons).all()
             ):
                 raise ValueError("its polygons are not convex and in range")
-            links = [OffMeshLink(**link) for link in fields["links"]]
-            markers = dict(fields["markers"])
-            return cls(polygons, links, markers, fields["baked_radius"], fields["collision"])
-        except (ValueError, TypeError, LookupError, OverflowError) as error:
-            raise MapError(f"the mesh's bytes are damaged: {error}") from error
+            links = [OffMeshLink(**link) for link in stored.links]
+            mesh = cls(polygons, links, stored.markers, stored.baked_radius, stored.collision)
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+            raise MapError(f"the mesh's bytes are damaged: {error!s:.200}") from error
+        mesh._bytes = data  # Its hash names it in the store, whichever release wrote it.
+        return mesh
 
     def nearest(
         self, point: Point, reach_m: float = math.inf, island: int | None = None

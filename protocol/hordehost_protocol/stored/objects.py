@@ -1,0 +1,82 @@
+"""Objects that save the attributes that they declare, by name."""
+
+from dataclasses import is_dataclass
+from functools import cache
+from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+from pydantic import BaseModel
+
+from hordehost_protocol.stored.arrays import pack_array, unpack_array
+from hordehost_protocol.stored.formats import Fields, unknown_field
+from hordehost_protocol.stored.values import restored, saved
+
+_T = TypeVar("_T")
+Saved: TypeAlias = Annotated[_T, "saved"]
+
+
+class Persistent:
+    """Annotate an attribute as `Saved[...]` in the class's body, and it is in the checkpoint.
+
+    It may be a structured array, a dataclass, plain data, or another `Persistent`, alone or in a
+    dict. One that was not stored keeps the value that the constructor gave it.
+    """
+
+    def save(self) -> Fields:
+        """It shares memory with the object, so pack it before the next tick."""
+        return {key: _save(getattr(self, name)) for key, (name, _) in fields_of(self.__class__).items()}
+
+    def load(self, fields: Fields) -> None:
+        declared = fields_of(self.__class__)
+        if unknown := fields.keys() - declared.keys():
+            raise unknown_field(min(unknown))
+        for key, (name, hint) in declared.items():
+            if key in fields:
+                setattr(self, name, _load(getattr(self, name), hint, fields[key]))
+        self.after_load()
+
+    def after_load(self) -> None:
+        """Work out again whatever is derived from the saved attributes."""
+
+
+@cache
+def fields_of(cls: type) -> dict[str, tuple[str, Any]]:
+    """Each saved attribute's name and type, by its key: the name without a leading underscore."""
+    return {
+        name.lstrip("_"): (name, get_args(hint)[0])
+        for name, hint in get_type_hints(cls, include_extras=True).items()
+        if get_origin(hint) is Annotated and "saved" in get_args(hint)[1:]
+    }
+
+
+def is_parts(value: Any) -> bool:
+    return type(value) is dict and isinstance(next(iter(value.values()), None), Persistent)
+
+
+def is_model(value: Any) -> bool:
+    return is_dataclass(value) or isinstance(value, BaseModel)
+
+
+def _save(value: Any) -> Any:
+    if isinstance(value, Persistent):
+        return value.save()
+    if isinstance(value, np.ndarray):
+        return pack_array(value)
+    if is_parts(value):
+        return {name: part.save() for name, part in value.items()}
+    return saved(value) if is_model(value) else value
+
+
+def _load(current: Any, hint: Any, stored: Any) -> Any:
+    if isinstance(current, Persistent):
+        current.load(stored)
+    elif isinstance(current, np.ndarray):
+        if len(loaded := unpack_array(stored, current.dtype)) != len(current):
+            return loaded
+        current[:] = loaded  # So that its views stay valid.
+    elif is_parts(current):
+        for name, part in stored.items():
+            current[name].load(part)
+    elif stored != current or is_model(current):
+        return restored(type(current) if is_model(current) else hint, stored)
+    return current
