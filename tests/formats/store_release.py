@@ -1,8 +1,7 @@
 """Stores this release's rooms in mid-fight, in a folder named for its version.
 
-Run `python -m tests.formats.store_release` once, on the release's commit. It takes about a minute.
-The fights are live, so it checks what it caught, and writes nothing if anything is lacking.
-Then run it again.
+Run `python -m tests.formats.store_release` once, on the release's commit. It takes a few minutes.
+The fights are live, so it checks what each store caught, and plays again if anything is lacking.
 
 | File | Holds |
 |---|---|
@@ -47,6 +46,7 @@ NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")
 PLAY_S = 48
 """So that the first of salvage's 45 s timers are nearly due."""
 EVENTS_KEPT = 10
+ATTEMPTS = 10
 
 
 class Rooms:
@@ -241,6 +241,7 @@ async def store(how, folder):
 
 
 def _copy_recordings(rooms, parked, folder):
+    shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     known = {}
     for file in sorted(rooms.site.folder.glob("recordings/*")):
@@ -269,7 +270,7 @@ def lacking(how, known):
         for moment in room.keys() & {"checkpoint", "last"}:
             for what, found in _wanted_of(name, room, room[moment]).items():
                 wanted[f"{what} in {name}'s {moment}"] = found
-    return [f"{how}: {what}" for what, found in wanted.items() if not found]
+    return [what for what, found in wanted.items() if not found]
 
 
 def _wanted_of(name, room, state):
@@ -298,6 +299,15 @@ def _wanted_of(name, room, state):
     return wanted
 
 
+async def store_until_complete(how, folder):
+    for _ in range(ATTEMPTS):
+        known = await store(how, folder)
+        if not (missing := lacking(how, known)):
+            return known
+        print(f"the {how} store lacks: {'; '.join(missing)}", flush=True)
+    raise SystemExit("nothing is stored")
+
+
 async def store_release(release):
     if taken := [name for name in FILES if (release / name).exists()]:
         raise SystemExit(f"{release} already has {', '.join(taken)}; never store a release twice")
@@ -308,9 +318,8 @@ async def store_release(release):
         shutil.copytree(HERE / "0.1.0/scenarios", folder / "scenarios", ignore=ignore)
         salvage = HERE.parents[1] / "examples/salvage"
         shutil.copytree(salvage, folder / "scenarios/salvage", ignore=ignore, dirs_exist_ok=True)
-        parked, crashed = await asyncio.gather(store("parked", folder), store("crashed", folder))
-        if missing := lacking("parked", parked) + lacking("crashed", crashed):
-            raise SystemExit("\n".join(["nothing is stored, for lack of:", *missing]))
+        stores = (store_until_complete(how, folder) for how in ("parked", "crashed"))
+        parked, crashed = await asyncio.gather(*stores)
         known = {"recordings": parked.pop("recordings"), "parked": parked, "crashed": crashed}
         (folder / "known.json").write_text(json.dumps(known, separators=(",", ":")) + "\n")
         shutil.copytree(folder, release, ignore=ignore, dirs_exist_ok=True)
