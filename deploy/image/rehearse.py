@@ -26,7 +26,7 @@ NETWORK_SETTINGS = {
 
 
 @dataclass
-class CompiledScenario:
+class Stage:
     root: Path
     env: dict = field(default_factory=lambda: {"PATH": "/usr/local/bin:/usr/bin:/bin"})
     args: dict = field(default_factory=dict)
@@ -61,7 +61,7 @@ def base_image(root):
     for link in ("bin", "lib", "lib64"):
         (root / link).symlink_to(f"usr/{link}")
     (root / "local/bin/python").symlink_to("/usr/bin/python3")
-    return CompiledScenario(root)
+    return Stage(root)
 
 
 def instructions(dockerfile):
