@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any
 
-from hordehost_director import control
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.party import PARTY_COMMANDS, Party, PartyState
-from hordehost_director.rounds import Referee, Round
-from hordehost_director.scenario.model import Sync
+from hordehost_director.requests import control
+from hordehost_director.scenario.room import Sync
+from hordehost_director.scripting.importing import rules_of
 from hordehost_director.scripting.runtime import Runtime
-from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_director.timeline import Timeline
+from hordehost_director.state.match import MatchState
+from hordehost_director.state.party import PARTY_COMMANDS, PartyState
+from hordehost_director.state.rounds import Round
 from hordehost_protocol.commands import ADMIN, Command, Input, Request
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
@@ -20,45 +20,20 @@ from hordehost_protocol.replication.sync import Truth
 from hordehost_protocol.stored import require_format, restored, saved
 from hordehost_protocol.wire import state
 from hordehost_world.jit import Array
-from hordehost_world.sim.world import World
 
 FORMAT = 1
 
 
-class Match:
+class Match(MatchState):
     """After `step`, `timeline` has the tick's events, replies and decisions."""
 
-    def __init__(self, stage: CompiledScenario, seed: int) -> None:
-        scenario = stage.scenario
-        self.compiled, self.seed = stage, seed
-        self.timeline = Timeline(scenario.tick_rate)
-        self.world = World(stage.blueprint)
-        self.party = Party(self.world, self.timeline, scenario.players.reconnect_grace)
-        self.pipeline = Pipeline(stage, self.world, self.timeline, seed)
-        self.directors = {
-            settings.name: settings.director_class()(settings, self.pipeline)
-            for settings in scenario.directors
-        }
-        self.referee: Referee | None = None
-        if scenario.rounds:
-            playing = [director for director in self.directors.values() if director.in_rounds]
-            self.referee = Referee(scenario.rounds, playing, self.party, self.world, self.timeline)
-        for director in self.directors.values():
-            if director.settings.auto_start and not director.in_rounds:
-                director.start()
-        self.rules = Runtime(stage.rulebook, self) if stage.rulebook else None
-        self.set_sync(scenario.sync)
+    def __init__(self, compiled: CompiledScenario, seed: int) -> None:
+        super().__init__(compiled, seed)
+        self.rules = Runtime(rules_of(compiled), self) if compiled.rules else None
         self.seq = 0
         """The number of the latest event."""
         self.checksum = 0
         """Of the state table after the latest tick."""
-
-    @property
-    def tick(self) -> int:
-        return self.timeline.tick
-
-    def set_sync(self, sync: Sync) -> None:
-        self.sync, self.digest_ticks = sync, int(sync.interval * self.timeline.tick_rate)
 
     def step(self, commands: Iterable[Command] = ()) -> list[Row]:
         """Play one tick and return its events. Raises `RulesError` if the game's rules fail."""
@@ -66,26 +41,26 @@ class Match:
         timeline.begin_tick()
         if rules:
             rules.begin()
-        inputs = self._obey(commands)
+        inputs = self._apply_commands(commands)
         if timeline.tick >= self.party.state.review_tick:
             self.party.review()
         if reported := self.world.step(inputs, timeline.tick):
-            self.pipeline.settle(reported)
+            self.pipeline.apply_events(reported)
         if self.world.troupe.rows:
-            self.pipeline.settle(self.world.troupe.step(timeline.tick))
+            self.pipeline.apply_events(self.world.troupe.step(timeline.tick))
         if rules:
             rules.play()
         for director in self.directors.values():
             director.run()
             if rules:
                 rules.react()
-        if self.referee:
-            self.referee.review()
+        if self.round_manager:
+            self.round_manager.review()
         if rules:
             rules.react()
         pool_status = self.pipeline.pool_status
         if pool_status.stirred and timeline.tick >= pool_status.next_tick:
-            pool_status.post(timeline, self.world.pool.counters())
+            pool_status.publish(timeline, self.world.pool.counters())
         self.world.close_tick(timeline.events)
         if rules:
             rules.end()
@@ -93,7 +68,7 @@ class Match:
         self.seq += len(timeline.events)
         return timeline.events
 
-    def _obey(self, commands: Iterable[Command]) -> list[tuple[int, ...]]:
+    def _apply_commands(self, commands: Iterable[Command]) -> list[tuple[int, ...]]:
         """Carry out all but the inputs, which it returns for the world's step."""
         inputs: list[tuple[int, ...]] = []
         for seat, command in commands:
@@ -122,18 +97,18 @@ class Match:
 
     def facts(self) -> list[Row]:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""
-        facts = [*self.party.facts(), *([self.referee.fact()] if self.referee else [])]
+        facts = [*self.party.facts(), *([self.round_manager.fact()] if self.round_manager else [])]
         facts += [DoorChanged(*door) for door in self.world.doors.items()]
         facts += self.world.facts()
         if self.rules:
-            facts += self.rules.board.facts()
+            facts += self.rules.properties.facts()
         if self.sync != self.compiled.scenario.sync:
             facts.append(SyncChanged(**self.sync.model_dump()))
         if self.pipeline.party_away:
             facts.append(PartyChanged(away=True))
-        posted = [self.pipeline.pool_status.row]
-        posted += (row for director in self.directors.values() for row in director.facts())
-        return [*map(EVENTS.row, facts), *filter(None, posted)]
+        published = [self.pipeline.pool_status.row]
+        published += (row for director in self.directors.values() for row in director.facts())
+        return [*map(EVENTS.row, facts), *filter(None, published)]
 
     def snapshot(self, table: state.Table) -> Snapshot:
         """What a joiner needs. `table` is the state table as the room's encoder last sent it."""
@@ -167,7 +142,7 @@ class Match:
                 "party": saved(self.party.state),
                 "away": self.pipeline.party_away,
                 "sync": saved(self.sync),
-                "round": saved(self.referee.state) if self.referee else None,
+                "round": saved(self.round_manager.state) if self.round_manager else None,
                 "pipeline": self.pipeline.save(),
                 "directors": [director.save() for director in self.directors.values()],
                 "rules": self.rules.save() if self.rules else None,
@@ -175,22 +150,20 @@ class Match:
         )
 
     @classmethod
-    def restore(cls, stage: CompiledScenario, checkpoint: bytes) -> "Match":
+    def restore(cls, compiled: CompiledScenario, checkpoint: bytes) -> "Match":
         data: dict[str, Any] = unpack(checkpoint)
         require_format("checkpoint", data.get("format"), FORMAT)
-        match = cls(stage, data["seed"])
+        match = cls(compiled, data["seed"])
         match.timeline.tick, match.seq = data["tick"], data["seq"]
         match.world.load(data["world"])
         match.party.state = restored(PartyState, data["party"])
         match.pipeline.party_away = data["away"]
         match.set_sync(restored(Sync, data["sync"]))
-        if match.referee:
-            match.referee.state = restored(Round, data["round"])
+        if match.round_manager:
+            match.round_manager.state = restored(Round, data["round"])
         match.pipeline.load(data["pipeline"])
-        for director, saved_director in zip(
-            match.directors.values(), data["directors"], strict=True
-        ):
-            director.load(saved_director)
+        for director, each in zip(match.directors.values(), data["directors"], strict=True):
+            director.load(each)
         if match.rules:
             match.rules.load(data["rules"])
         return match

@@ -1,6 +1,6 @@
 """All that a game's rules import. docs/rules.md is the manual."""
 
-from hordehost_director.directors.base import Refusal
+from hordehost_director.core.errors import Refusal
 from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.game import Game

@@ -9,13 +9,15 @@ from hordehost_protocol.replication.replica import Replica
 from hordehost_server.room.encoder import StateEncoder
 from hordehost_tools.bots.brain import Brain
 from hordehost_tools.sim import Sim
-from tests.match.game import WALLED, stage_of, wave
+from tests.match.game import WALLED, compile_scenario, wave
 
 
 def sim_of(players, waves, seated=1, skill="expert"):
     spawner = {"type": "waves", "curve": "flat", "waves": waves}
     place = {"map": WALLED, "spawn_points": {"P": [0, 0, 20]}}
-    return Sim(stage_of(**place, players=players, directors=[spawner]), 1, seated, skill=skill)
+    return Sim(
+        compile_scenario(**place, players=players, directors=[spawner]), 1, seated, skill=skill
+    )
 
 
 def fight(sim, seconds=90):
@@ -94,8 +96,8 @@ def test_only_the_skilled_step_out_of_telegraphs():
 def test_a_bot_with_a_clients_view_plays_just_as_one_in_sim(movement):
     players = {"weapon": {"magazine": 4}, "movement": movement}
     sim = sim_of(players, [wave(5, "shooter")])
-    match, stage, encoder = sim.match, sim.match.compiled, StateEncoder()
-    brain, replica = Brain(stage.mesh, stage.public, 0, 1), Replica(stage.public)
+    match, compiled, encoder = sim.match, sim.match.compiled, StateEncoder()
+    brain, replica = Brain(compiled.mesh, compiled.public, 0, 1), Replica(compiled.public)
     sim.step()
 
     for _ in range(600):

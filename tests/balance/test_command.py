@@ -16,7 +16,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_tools.balance import charts, runner
 from hordehost_tools.balance.tables import NO_CHANGE
 from hordehost_tools.cli import app
-from tests.match.game import FIELD, stage_of, wave
+from tests.match.game import FIELD, compile_scenario, wave
 
 SMALL = ("--seeds", "3", "--seconds", "30", "--players", "1,2", "--skills", "novice, Expert")
 
@@ -79,11 +79,13 @@ def test_a_scenario_in_which_nothing_happens_still_gets_its_report(tmp_path):
 
 def test_a_map_has_z_up_as_the_viewer_does():
     # Ground only in the half of the square that is towards +z.
-    mesh = stage_of(map={"outline": [[-20, -20], [20, 20], [-20, 20]]}, start=[-9, 0, 9]).mesh
-    plat = charts.Plat(mesh, [])
+    mesh = compile_scenario(
+        map={"outline": [[-20, -20], [20, 20], [-20, 20]]}, start=[-9, 0, 9]
+    ).mesh
+    view = charts.MapView(mesh, [])
 
-    svg = plat.heat("ground", [{"x": -9.5, "z": 15.5, "count": 1}], "spawns")
-    png = base64.b64decode(re.search('base64,(.*?)"', plat.ground("ground"))[1])
+    svg = view.heat("ground", [{"x": -9.5, "z": 15.5, "count": 1}], "spawns")
+    png = base64.b64decode(re.search('base64,(.*?)"', view.ground("ground"))[1])
 
     disc = tuple(round(float(at)) for at in re.search('cx="(.*?)" cy="(.*?)"', svg).groups())
     assert disc == (207, 111)
@@ -94,10 +96,10 @@ def test_a_map_has_z_up_as_the_viewer_does():
 def test_ctrl_c_leaves_a_report_of_the_whole_seeds(tmp_path):
     real = runner.play
 
-    def play(stage, group, seed, seconds):
+    def play(compiled, group, seed, seconds):
         if (seed, group.players) == (3, 2):
             raise KeyboardInterrupt
-        return real(stage, group, seed, seconds)
+        return real(compiled, group, seed, seconds)
 
     with mock.patch.object(runner, "play", play):
         done = balance(tmp_path / "b.html", "arena", *SMALL)

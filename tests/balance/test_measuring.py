@@ -4,20 +4,20 @@ from collections import Counter
 
 import pytest
 
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_tools.balance.observer import Outcome, play
-from hordehost_tools.balance.plan import Group, Plan, Tuning
+from hordehost_tools.balance.plan import MatchGroup, StudyPlan, Tuning
 from hordehost_tools.balance.tables import tabulate
 from hordehost_tools.sim import Sim
-from tests.match.game import stage_of, wave
+from tests.match.game import compile_scenario, wave
 
 UNARMED = {"weapon": {"damage": 0}, "speed": 0}
 
 
 def outcome_of(waves=None, seconds=60, spawner=(), **scenario):
     director = {"type": "waves", "name": "S", "curve": "flat", "waves": waves, **dict(spawner)}
-    stage = stage_of(spawn_points={"P": [0, 0, 9]}, directors=[director], **scenario)
-    return play(stage, Group(0, 1, "expert"), 1, seconds)
+    compiled = compile_scenario(spawn_points={"P": [0, 0, 9]}, directors=[director], **scenario)
+    return play(compiled, MatchGroup(0, 1, "expert"), 1, seconds)
 
 
 @pytest.mark.parametrize("rounds", [None, {}], ids=["finish", "round"])
@@ -39,14 +39,14 @@ def test_an_endless_scenario_is_won_by_lasting_and_is_played_in_full():
 
 
 def test_the_figures_are_those_of_the_same_match_in_sim():
-    stage = load_compiled("expedition")
-    sim, events = Sim(stage, 3, 2, skill="novice"), []
+    compiled = load_compiled("expedition")
+    sim, events = Sim(compiled, 3, 2, skill="novice"), []
     for _ in range(200 * 20):
         sim.step()
         events += sim.named_events()
     counts = Counter(event["event"] for event in events)
 
-    outcome = play(stage, Group(0, 2, "novice"), 3, 200)
+    outcome = play(compiled, MatchGroup(0, 2, "novice"), 3, 200)
 
     assert outcome.state_hash == sim.match.state_hash()
     assert outcome.spawned == Counter(e["kind"] for e in events if e["event"] == "spawned")
@@ -61,7 +61,7 @@ def test_the_figures_are_those_of_the_same_match_in_sim():
     ("clears_s", "headline_s"), [([10, 20, 90], 20), ([10, 20, None], 20), ([10, None, None], None)]
 )
 def test_losing_the_slow_matches_does_not_make_a_tuning_look_quicker(clears_s, headline_s):
-    plan = Plan((Tuning("arena"),), range(3), (1,), ("expert",), 100)
+    plan = StudyPlan((Tuning("arena"),), range(3), (1,), ("expert",), 100)
     played = [Outcome(*plan.groups, seed, clear_s=each) for seed, each in enumerate(clears_s)]
 
     assert tabulate(plan, played)["tunings"][0]["half_cleared_s"] == headline_s
@@ -78,15 +78,15 @@ def test_a_block_lasts_from_its_decision_to_the_next_spawn():
 
 
 def test_a_directors_own_pacing_is_no_block():
-    blocks = play(load_compiled("zones"), Group(0, 2, "expert"), 1, 60).blocked_s
+    blocks = play(load_compiled("zones"), MatchGroup(0, 2, "expert"), 1, 60).blocked_s
 
     assert sum(blocks.values()) < 10
 
 
 def test_better_bots_hit_more_and_are_hurt_less():
-    stage = load_compiled("expedition")
+    compiled = load_compiled("expedition")
     novice, average, expert = (
-        play(stage, Group(0, 1, skill), 1, 200) for skill in ("novice", "average", "expert")
+        play(compiled, MatchGroup(0, 1, skill), 1, 200) for skill in ("novice", "average", "expert")
     )
 
     assert novice.hits / novice.shots < average.hits / average.shots < expert.hits / expert.shots

@@ -12,7 +12,7 @@ from hordehost_client import Client
 from hordehost_client.pilot import Pilot
 from hordehost_server import warmup
 from tests.combat.fights import jump
-from tests.match.game import FIELD, stage_of
+from tests.match.game import FIELD, compile_scenario
 from tests.nav.maps import box
 from tests.rig.processes import until
 from tests.rig.simulation import simulate
@@ -73,11 +73,11 @@ class BadLine:
         return put
 
 
-async def join(world, stage, seed, **line):
+async def join(world, compiled, seed, **line):
     BadLine(world, seed, **line)
-    await world.host("a", [stage])
+    await world.host("a", [compiled])
     player = await world.player("r", idle=True)
-    return player, Pilot(player.client, stage.mesh.to_bytes())
+    return player, Pilot(player.client, compiled.mesh.to_bytes())
 
 
 async def ticks(seconds):
@@ -115,12 +115,12 @@ def hit_rate(shots):
 
 
 def shots_over_a_bad_line(seed, movement, seconds=40, **players):
-    stage = stage_of(
+    compiled = compile_scenario(
         **RUNNERS, players={"movement": movement, "weapon": {"interval": 0.1}, **players}
     )
 
     async def story(world):
-        player, pilot = await join(world, stage, seed)
+        player, pilot = await join(world, compiled, seed)
         await hunt(pilot, movement, seconds)
         assert pilot.clock.round_trip_s == pytest.approx(0.16, abs=0.04)
         return [event for event in player.events if event["event"] == "fired"]
@@ -163,12 +163,12 @@ async def wander(pilot, movement, mesh, seconds, seed):
 def test_an_honest_player_is_never_corrected_by_a_stall_or_a_move_to_another_host(
     movement, stall_s
 ):
-    stage = stage_of(map=PILLARS, directors=[], players={"movement": movement})
+    compiled = compile_scenario(map=PILLARS, directors=[], players={"movement": movement})
 
     async def story(world):
-        player, pilot = await join(world, stage, 3, stall_s=stall_s)
-        await world.host("b", [stage])
-        walking = asyncio.create_task(wander(pilot, movement, stage.mesh, 30, seed=3))
+        player, pilot = await join(world, compiled, 3, stall_s=stall_s)
+        await world.host("b", [compiled])
+        walking = asyncio.create_task(wander(pilot, movement, compiled.mesh, 30, seed=3))
         await asyncio.sleep(14.6)
         await world.nodes["ws://a"].stop()
         await walking
@@ -183,7 +183,7 @@ def shown(client):
 
 
 def test_only_knockback_doors_falls_and_respawns_correct_a_player_in_a_fight():
-    stage = stage_of(
+    compiled = compile_scenario(
         map=PILLARS,
         doors={"D": {"start": [-6, 0, -0.5], "end": [6, 0, -0.5]}},
         directors=[
@@ -194,8 +194,8 @@ def test_only_knockback_doors_falls_and_respawns_correct_a_player_in_a_fight():
     )
 
     async def story(world):
-        player, pilot = await join(world, stage, 4)
-        walking = asyncio.create_task(wander(pilot, "inputs", stage.mesh, 40, seed=4))
+        player, pilot = await join(world, compiled, 4)
+        walking = asyncio.create_task(wander(pilot, "inputs", compiled.mesh, 40, seed=4))
         for turn in range(50):
             await player.client.request("set_door", door="D", open=bool(turn % 2))
             await asyncio.sleep(0.4)

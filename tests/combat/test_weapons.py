@@ -7,7 +7,7 @@ import pytest
 from hordehost_director.match import Match
 from hordehost_protocol.errors import UserError
 from tests.combat.fights import Fight
-from tests.match.game import FIELD, SECOND, WALLED, flat_gap, stage_of
+from tests.match.game import FIELD, SECOND, WALLED, compile_scenario, flat_gap
 from tests.nav.maps import box, floor, from_faces
 
 QUEUE = [(0, 0, 3), (0, 0, 6), (0, 0, 9), (0, 0, 12)]
@@ -205,7 +205,7 @@ def test_an_enemys_shot_that_travels_can_be_dodged_after_it_is_loosed():
 )
 def test_a_setting_that_would_do_nothing_is_refused(players, message):
     with pytest.raises(UserError, match=message):
-        stage_of(players=players)
+        compile_scenario(players=players)
 
 
 EVERYTHING = {

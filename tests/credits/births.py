@@ -13,7 +13,7 @@ from hordehost_director.match import Match
 from hordehost_protocol.commands import Join
 from hordehost_protocol.events import EVENTS, Spawned
 from hordehost_protocol.wire import state
-from tests.match.game import stage_of
+from tests.match.game import compile_scenario
 
 SEATS = 4
 INNER_M, OUTER_M, FOOTPRINT_M = 20, 60, 6
@@ -31,25 +31,29 @@ class Birth(NamedTuple):
     """The x, z and radius of every other living enemy."""
 
 
-def busy_stage(obj, **credits):
+def busy_scenario(obj, **credits):
     modes = {"single": 1, "procedural": 1}
     profile = {"income": 9999, "ceiling": 999, "interval": 0.25, "saving_chance": 0, "modes": modes}
     director = {"type": "credits", "behavior": "hold", "stagger": 0, "pending_lifetime": 1}
     director |= {"exploration": profile, "boss": {"kills": 0}, **credits}
     players = {"invulnerable": True, "respawn": "never"}
-    return stage_of(map={"file": str(obj), "fit": True}, players=players, directors=[director])
+    return compile_scenario(
+        map={"file": str(obj), "fit": True}, players=players, directors=[director]
+    )
 
 
-def play(stage, count, seed):
+def play(compiled, count, seed):
     """Returns the births, and the CPU seconds of each tick on which placement was tried."""
-    match, chance, births, ticks_s = Match(stage, seed), random.Random(seed), [], []
+    match, rng, births, ticks_s = Match(compiled, seed), random.Random(seed), [], []
     match.step([(seat, Join("", "")) for seat in range(SEATS)])
-    kinds = stage.scenario.kinds
-    radii_m = np.array([kinds[word].size / 2 if word in kinds else 0 for word in stage.names.words])
+    kinds = compiled.scenario.kinds
+    radii_m = np.array(
+        [kinds[word].size / 2 if word in kinds else 0 for word in compiled.names.words]
+    )
     while len(births) < count:
         assert match.tick < 50 * count, "hardly anything is born"
-        if chance.random() < 0.2:  # Often in the middle of a group.
-            _scatter(match.world, chance)
+        if rng.random() < 0.2:  # Often in the middle of a group.
+            _scatter(match.world, rng)
         for enemy_id in list(match.world.pool.slots)[:-10]:
             match.pipeline.despawn(enemy_id, "cleared")
         began = time.thread_time()
@@ -62,16 +66,16 @@ def play(stage, count, seed):
     return births, ticks_s
 
 
-def _scatter(world, chance):
+def _scatter(world, rng):
     """Move a player to anywhere, or to near another, now and then on a small island or dead."""
-    seat, mesh = chance.randrange(SEATS), world.mesh
-    island = chance.randrange(mesh.islands) if chance.random() < 0.1 else 0
-    spot = mesh.point_on(island, chance.random(), chance.random(), chance.random())
-    if chance.random() < 0.5:
-        other = world.players[chance.randrange(SEATS)]
-        spot = mesh.nearest([other[axis] + chance.uniform(-9, 9) for axis in ("x_m", "y_m", "z_m")])
+    seat, mesh = rng.randrange(SEATS), world.mesh
+    island = rng.randrange(mesh.islands) if rng.random() < 0.1 else 0
+    spot = mesh.point_on(island, rng.random(), rng.random(), rng.random())
+    if rng.random() < 0.5:
+        other = world.players[rng.randrange(SEATS)]
+        spot = mesh.nearest([other[axis] + rng.uniform(-9, 9) for axis in ("x_m", "y_m", "z_m")])
     world.players[["poly", "x_m", "y_m", "z_m"]][seat] = spot[:]
-    world.players["health"][seat] = 100 * (seat == 0 or chance.random() < 0.7)
+    world.players["health"][seat] = 100 * (seat == 0 or rng.random() < 0.7)
 
 
 def _as_clients_see(spawn, table, radii_m):

@@ -1,6 +1,6 @@
 """The composition that takes longest."""
 
-from hordehost_director.directors.credits.composition import Composer, Price, Room
+from hordehost_director.directors.credits.composition import Capacity, Composer, Price
 from hordehost_director.directors.credits.settings import CARDS_MAX, CreditsSettings
 
 
@@ -12,4 +12,4 @@ def hardest_composition(stream):
     cards = {f"card{n}": {"cost": 10 + n} for n in range(CARDS_MAX - 1)} | {"dear": {"cost": 9999}}
     settings = CreditsSettings.model_validate({"type": "credits", "cards": cards})
     composer = Composer(settings, settings.exploration)
-    return lambda: composer.compose("procedural", Price(1000, 1001), Room(16, {}), stream)
+    return lambda: composer.compose("procedural", Price(1000, 1001), Capacity(16, {}), stream)

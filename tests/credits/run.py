@@ -17,8 +17,8 @@ def packs_of(*members, **profile):
     return {"initial": 100, "saving_chance": 0, **fixed, **profile}
 
 
-def books(decisions):
-    """Each term of the books, totalled from the decisions alone."""
+def totals(decisions):
+    """Each term of the accounts, totalled from the decisions alone."""
     terms = ("initial", "income", "spent", "overflow", "discarded", "refunded")
     return {term: math.fsum(d.inputs.get(term, 0) for d in decisions) for term in terms}
 

@@ -5,8 +5,8 @@ import math
 
 import pytest
 
-from hordehost_director.spawning.safe_ring import Surveyor
-from hordehost_director.spawning.settings import SafeRing
+from hordehost_director.scenario.spawning import SafeRing
+from hordehost_director.spawning.safe_ring import FootprintFinder
 from hordehost_protocol.commands import Away
 from hordehost_protocol.events import describe
 from tests.credits.run import Run, packs_of
@@ -70,7 +70,7 @@ def test_groups_keep_away_from_a_player_who_is_away():
 
 def test_groups_stay_within_the_stage_bounds():
     points = {"Stage": {"position": [30, 0, 0], "size_x": 20, "size_z": 60, "yaw": 90}}
-    run = Run(BUSY | {"safe_ring": {"bounds": "CompiledScenario"}}, spawn_points=points).run(20)
+    run = Run(BUSY | {"safe_ring": {"bounds": "Stage"}}, spawn_points=points).run(20)
 
     spots = run.column("spawned", "position")
 
@@ -151,8 +151,8 @@ def test_a_transport_never_lands_on_a_player_nor_anywhere_else():
 
 def test_any_director_can_use_the_safe_ring():
     game = Game({"auto_start": False})
-    surveyor = Surveyor(game.match.directors["S"].spawner, SafeRing(inner=10, outer=12))
+    finder = FootprintFinder(game.match.directors["S"].spawner, SafeRing(inner=10, outer=12))
 
-    footprint = surveyor.footprint(game.match.world.players_in_play()[0], ["brute"])
+    footprint = finder.footprint(game.match.world.players_in_play()[0], ["brute"])
 
-    assert 10 <= flat_gap(surveyor.spot(footprint, "brute")[1:], (0, 0, 0)) <= 12
+    assert 10 <= flat_gap(finder.spot(footprint, "brute")[1:], (0, 0, 0)) <= 12

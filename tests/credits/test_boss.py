@@ -2,9 +2,9 @@
 
 import pytest
 
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_tools.sim import Sim
-from tests.credits.run import SHOOTERS, Run, books, packs_of
+from tests.credits.run import SHOOTERS, Run, packs_of, totals
 from tests.match.game import flat_gap
 from tests.nav.maps import box
 
@@ -50,7 +50,7 @@ def test_boss_entry_discards_the_bank_and_cancels_the_unborn_without_refund():
     run = summon(fight()).run(5)
 
     assert run.column("spawned", "origin") == ["purchase", "boss"]
-    assert books(run.decisions)["discarded"] == pytest.approx(51, abs=0.1)
+    assert totals(run.decisions)["discarded"] == pytest.approx(51, abs=0.1)
     assert (len(run.decided("forfeit")), run.decided("refund")) == (4, [])
 
 

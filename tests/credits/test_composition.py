@@ -7,23 +7,23 @@ from collections import Counter
 
 import pytest
 
-from hordehost_director.chance import Stream
+from hordehost_director.core.rng import Stream
 from hordehost_director.directors.credits import composition
-from hordehost_director.directors.credits.composition import Composer, Price, Room
+from hordehost_director.directors.credits.composition import Capacity, Composer, Price
 from hordehost_director.directors.credits.search import NODES_MAX, search
 from hordehost_director.directors.credits.settings import CreditsSettings
 from hordehost_protocol.errors import UserError
 from tests.credits.hardest import hardest_composition
 from tests.credits.run import Run, packs_of
 
-FREE = Room(16, {})
+FREE = Capacity(16, {})
 
 
-def groups(mode, cards=None, bank=1000, room=FREE, count=3000, above=-math.inf, **profile):
+def groups(mode, cards=None, bank=1000, free=FREE, count=3000, above=-math.inf, **profile):
     data = {"type": "credits", "exploration": profile, "cards": cards}
     settings, stream = CreditsSettings.model_validate(data), Stream(1)
     composer = Composer(settings, settings.exploration)
-    drawn = (composer.compose(mode, Price(above, bank), room, stream) for _ in range(count))
+    drawn = (composer.compose(mode, Price(above, bank), free, stream) for _ in range(count))
     return [group for group in drawn if group]
 
 
@@ -47,7 +47,7 @@ def test_a_single_type_group_is_one_to_five_of_one_card_that_the_bank_and_the_ro
         return {len(group.members) for group in groups("single", plain("a"), count=99, **limits)}
 
     assert sizes() == {1, 2, 3, 4, 5}
-    assert sizes(bank=39) == sizes(room=Room(3, {})) == sizes(max_size=3) == {1, 2, 3}
+    assert sizes(bank=39) == sizes(free=Capacity(3, {})) == sizes(max_size=3) == {1, 2, 3}
     assert sizes(bank=9) == set()
 
 
@@ -83,7 +83,7 @@ def test_a_template_keeps_its_order_and_tiers_and_is_never_trimmed():
 
     assert {(*g.members, g.cost) for g in groups("template", **profile)} == {(*members, 60)}
     assert not groups("template", bank=59, **profile)
-    assert not groups("template", room=Room(2, {}), **profile)
+    assert not groups("template", free=Capacity(2, {}), **profile)
 
 
 def test_an_exclusion_holds_whichever_is_drawn_first_and_beats_any_affinity():
@@ -110,7 +110,7 @@ def test_an_affinity_multiplies_a_weight_once_for_each_family_in_the_group():
 def test_keepers_that_are_out_count_toward_their_ceiling_of_two(mode):
     def most(out):
         templates = {"one": ["keeper"], "two": ["keeper", "keeper"]}
-        drawn = groups(mode, room=Room(9, {"keeper": out}), templates=templates, count=500)
+        drawn = groups(mode, free=Capacity(9, {"keeper": out}), templates=templates, count=500)
         return max((group.members.count("keeper") for group in drawn), default=0)
 
     assert [most(0), most(1), most(2)] == [2, 1, 0]
@@ -149,17 +149,17 @@ def test_the_search_finds_a_legal_group_whenever_brute_force_does(seed):
     chance, names = random.Random(seed), ["keeper", "lancer", "a", "b", "c"]
     cards = {name: {"cost": chance.randint(5, 40)} for name in names}
     banned = [chance.sample(names, 2) for _ in range(chance.randint(0, 8))]
-    above, room = chance.randint(0, 120), Room(chance.randint(2, 5), {"keeper": seed % 3})
+    above, free = chance.randint(0, 120), Capacity(chance.randint(2, 5), {"keeper": seed % 3})
 
     def is_legal(members):
         return (
             above < sum(cards[name]["cost"] for name in members) <= above + 4
-            and 2 <= len(members) <= room.slots
+            and 2 <= len(members) <= free.slots
             and members.count("keeper") + seed % 3 <= 2 >= members.count("lancer")
             and not any(a in members and b in members for a, b in banned)
         )
 
-    drawn = groups("procedural", cards, above + 4, room, 5, above, exclusions=banned)
+    drawn = groups("procedural", cards, above + 4, free, 5, above, exclusions=banned)
 
     every = (itertools.combinations_with_replacement(names, size) for size in range(6))
     assert len(drawn) == 5 * any(map(is_legal, itertools.chain(*every)))

@@ -5,8 +5,8 @@ import functools
 
 import pytest
 
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_tools.sim import Sim
 from tests.rig.simulation import simulate
 from tests.server.stories import finish, party
@@ -32,13 +32,13 @@ def brisk_expedition():
 
 @pytest.mark.parametrize("moment", MOMENTS)
 def test_a_match_restored_in_the_middle_makes_the_same_decisions(moment):
-    stage = brisk_expedition()
-    sim = Sim(stage, 1, players=2)
+    compiled = brisk_expedition()
+    sim = Sim(compiled, 1, players=2)
     while not MOMENTS[moment](sim.match.directors["Expedition"].state):
         sim.step()
         assert sim.match.tick < 9999
 
-    twin, actions = Match.restore(stage, sim.match.checkpoint()), set()
+    twin, actions = Match.restore(compiled, sim.match.checkpoint()), set()
 
     for _ in range(30 * 20):
         commands = sim.commands()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.credits.run import Run, books, packs_of
+from tests.credits.run import Run, packs_of, totals
 
 FIFTY = ["shooter"] * 5
 
@@ -23,7 +23,7 @@ def test_holding_30_it_fixes_on_50_and_buys_at_an_opportunity_not_when_it_can_af
     intent = run.until_decided("save")
 
     assert (intent.inputs["cost"], intent.inputs["bank"]) == (50, pytest.approx(30, abs=0.1))
-    assert (books(run.decisions)["spent"], run.director.spawner.population) == (0, 0)
+    assert (totals(run.decisions)["spent"], run.director.spawner.population) == (0, 0)
     assert story(run.run(7)) == [(6, "save"), (12, "purchase")]
     assert run.decided("purchase")[0].inputs["members"] == FIFTY
 

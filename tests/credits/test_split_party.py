@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from hordehost_director.chance import Stream
-from hordehost_director.directors.credits.assignments import Assignment, Assignments, Situation
+from hordehost_director.core.rng import Stream
+from hordehost_director.directors.credits.assignments import Assignment, Assignments, PursuitContext
 from hordehost_director.directors.credits.pressure import (
     Member,
     least_pressed_first,
@@ -14,7 +14,7 @@ from hordehost_director.directors.credits.pressure import (
 )
 from hordehost_director.directors.credits.settings import Pursuit
 from hordehost_world.nav import Spot
-from tests.credits.run import Run, books, packs_of
+from tests.credits.run import Run, packs_of, totals
 from tests.match.game import flat_gap
 from tests.nav.maps import box
 
@@ -66,7 +66,7 @@ def test_a_3_plus_1_split_shares_one_budget_3_to_1():
     whole, apart = Run(PAIRS, seated=4).run(55), split(x=140).run(55)
 
     assert seats_of(apart) == {(0, 1, 2): 6, (3,): 2}
-    assert (len(apart.living()), books(apart.decisions)) == (16, books(whole.decisions))
+    assert (len(apart.living()), totals(apart.decisions)) == (16, totals(whole.decisions))
     assert not whole.decided("assign")
 
 
@@ -110,7 +110,7 @@ def test_assignments_end_when_the_party_meets_again_and_nobody_is_healed_or_move
 
 def reviewed(members, groups=(), now=0):
     players, notes = {0: at(0), 1: at(60)}, []
-    situation = Situation(now, now + 200, players, [[0], [1]], Pursuit(), ["elite"], anywhere)
+    situation = PursuitContext(now, now + 200, players, [[0], [1]], Pursuit(), ["elite"], anywhere)
     assignments = Assignments({group: Assignment([seat], 200) for group, seat in groups})
     assignments.review(lambda *told, **inputs: notes.append(inputs), members, situation)
     return assignments.seats, notes

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from hordehost_director.scenario.document import ScenarioError
-from tests.match.game import Game, stage_of
+from tests.match.game import Game, compile_scenario
 
 
 def directed(kind, settings=(), **scenario):
@@ -32,5 +32,5 @@ def is_share(hits, share, at_least=200):
 
 def fault_of(kind, **settings):
     with pytest.raises(ScenarioError) as caught:
-        stage_of(directors=[{"type": kind, **settings}], spawn_points={"A": [0, 0, 0]})
+        compile_scenario(directors=[{"type": kind, **settings}], spawn_points={"A": [0, 0, 0]})
     return str(caught.value)

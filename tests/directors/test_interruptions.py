@@ -1,12 +1,12 @@
 """Directors that are held up, restarted or layered at an awkward moment."""
 
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from tests.match.game import Game, flat_gap
 
 
 def playing(scenario, *overrides, seated=1):
-    stage = load_compiled(scenario, ["players.invulnerable=true", *overrides])
-    return Game(stage=stage, seated=seated)
+    compiled = load_compiled(scenario, ["players.invulnerable=true", *overrides])
+    return Game(compiled=compiled, seated=seated)
 
 
 def summon_boss(game, spawner):

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import ADMIN, Request
 from hordehost_protocol.events import describe
 from hordehost_tools.sim import Sim
@@ -50,7 +50,7 @@ def test_an_enemy_dearer_than_the_whole_cap_comes_alone():
 
 @pytest.mark.parametrize("name", [*SCENARIOS, "arena", "expedition"])
 def test_nothing_spawns_while_the_party_is_away(name):
-    game = Game(stage=load_compiled(name, ["players.invulnerable=true"]))
+    game = Game(compiled=load_compiled(name, ["players.invulnerable=true"]))
     game.do("set_away")
 
     assert [spawn for spawn in game.run(100).all("spawned") if spawn["tick"] > 1] == []
@@ -83,26 +83,26 @@ def test_the_campaign_layers_three_directors_under_a_cap():
 
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_bots_play_ten_minutes_and_a_restore_at_any_tick_changes_nothing(name):
-    stage, chance = load_compiled(name), random.Random(name)
-    sim, twin, decisions = Sim(stage, 3, players=2), None, []
-    for _ in range(600 * stage.scenario.tick_rate):
+    compiled, rng = load_compiled(name), random.Random(name)
+    sim, twin, decisions = Sim(compiled, 3, players=2), None, []
+    for _ in range(600 * compiled.scenario.tick_rate):
         commands = sim.commands()
-        if chance.random() < 0.0003:
+        if rng.random() < 0.0003:
             commands.append((ADMIN, Request(1, "crescendo")))
         events = sim.match.step(commands)
         decisions += sim.match.timeline.decisions
         if twin:
             assert twin.step(commands) == events
             assert twin.timeline.decisions == sim.match.timeline.decisions
-            if chance.random() < 0.02:
+            if rng.random() < 0.02:
                 assert twin.state_hash() == sim.match.state_hash()
                 twin = None
-        elif chance.random() < 0.01:
-            twin = Match.restore(stage, sim.match.checkpoint())
+        elif rng.random() < 0.01:
+            twin = Match.restore(compiled, sim.match.checkpoint())
 
     assert all(d.reason and d.inputs and json.dumps(d.inputs, allow_nan=False) for d in decisions)
     for director in sim.match.directors.values():
         own = [d for d in decisions if d.director == director.settings.name]
-        assert director.spawner.tally.killed > 15
+        assert director.spawner.state.killed > 15
         assert "wait" in {d.action for d in own}
-        assert own[-1].tick > 400 * stage.scenario.tick_rate
+        assert own[-1].tick > 400 * compiled.scenario.tick_rate

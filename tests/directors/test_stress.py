@@ -3,9 +3,9 @@ import itertools
 import pytest
 import shapely
 
-from hordehost_director.directors.stress.nerves import Nerves
 from hordehost_director.directors.stress.settings import Strain
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.directors.stress.state import PlayerStress
+from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.commands import Camera, Join, Leave
 from hordehost_protocol.wire.units import ANGLE_STEPS
 from tests.directors.table import decided, directed, is_share, put
@@ -26,7 +26,7 @@ def in_the_street(settings, **scenario):
     return game
 
 
-def nerves_of(game, seat=0):
+def stress_of(game, seat=0):
     return game.match.directors["stress"].state.nerves[seat]
 
 
@@ -35,7 +35,7 @@ def phases(game):
 
 
 def test_stress_rises_with_damage_going_down_and_nearby_kills():
-    hurt, down, near, far = Nerves(), Nerves(0.5), Nerves(), Nerves()
+    hurt, down, near, far = PlayerStress(), PlayerStress(0.5), PlayerStress(), PlayerStress()
 
     hurt.hurt(STRAIN, 0.1)
     down.go_down(STRAIN)
@@ -53,31 +53,31 @@ def test_blows_and_kills_stress_only_the_players_who_were_there():
     game.do("spawn")
 
     game.until("player_damaged")
-    assert nerves_of(game).stress == pytest.approx(0.2)
+    assert stress_of(game).stress == pytest.approx(0.2)
     game.play(0.1, fire=True)
-    assert 0.24 < nerves_of(game).stress < 0.26
-    assert nerves_of(game, 1).stress == 0
+    assert 0.24 < stress_of(game).stress < 0.26
+    assert stress_of(game, 1).stress == 0
     game.step((0, Leave()))
     game.run(0.2).step((0, Join("next", "key")))
-    assert nerves_of(game).stress == 0
+    assert stress_of(game).stress == 0
 
 
 def test_stress_decays_only_out_of_combat():
     game = directed("stress", {**BARE, "pattern": "ring", "ring_radius": 3})
     game.do("spawn")
     game.run(0.2)
-    nerves_of(game).stress = 0.6
+    stress_of(game).stress = 0.6
 
-    assert nerves_of(game.run(20)).stress == 0.6
+    assert stress_of(game.run(20)).stress == 0.6
     game.do("despawn_all")
-    assert nerves_of(game.run(2 + 9)).stress == pytest.approx(0.3, abs=0.01)
+    assert stress_of(game.run(2 + 9)).stress == pytest.approx(0.3, abs=0.01)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_it_sustains_3_to_5_s_fades_until_a_lull_and_relaxes_30_to_45_s(seed):
     game = in_the_street({"pattern": "ring", "mobs": {"every": 10}}, seed=seed)
     game.do("spawn")
-    nerves_of(game).stress = 0.9
+    stress_of(game).stress = 0.9
     game.run(20).do("despawn_all")
 
     names, times = zip(*phases(game.run(55)), strict=True)
@@ -90,7 +90,7 @@ def test_it_sustains_3_to_5_s_fades_until_a_lull_and_relaxes_30_to_45_s(seed):
 
 def test_moving_on_ends_the_respite_and_going_back_does_not():
     game = in_the_street({})
-    nerves_of(game).stress = 0.85
+    stress_of(game).stress = 0.85
     game.until("spawner_changed", phase="relax")
 
     for z in (10, 159):
@@ -164,9 +164,11 @@ def test_with_nowhere_to_hide_nothing_spawns():
 
 def test_every_spawn_is_behind_a_wall_or_outside_every_view():
     mobs = "directors.0.mobs.every=3"
-    stage = load_compiled("stress", [mobs, "directors.0.lifetime=0.5", "players.invulnerable=true"])
-    walls = shapely.union_all([shapely.Polygon(ring) for ring in stage.scenario.map.obstacles])
-    game, eyes = Game(stage=stage, seated=2), [(60, 24), (76, 22)]
+    compiled = load_compiled(
+        "stress", [mobs, "directors.0.lifetime=0.5", "players.invulnerable=true"]
+    )
+    walls = shapely.union_all([shapely.Polygon(ring) for ring in compiled.scenario.map.obstacles])
+    game, eyes = Game(compiled=compiled, seated=2), [(60, 24), (76, 22)]
     for seat, eye in enumerate(eyes):
         put(game, *eye, seat)
 
@@ -236,4 +238,4 @@ def test_going_down_is_as_stressful_as_dying(players, status):
         game.match.directors["stress"].watch(row)
 
     assert world.squad.status(0).state == status
-    assert nerves_of(game).stress == pytest.approx(STRAIN.down, rel=0.01)
+    assert stress_of(game).stress == pytest.approx(STRAIN.down, rel=0.01)

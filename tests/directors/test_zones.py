@@ -4,14 +4,14 @@ import pytest
 import shapely
 from PIL import Image
 
-from hordehost_director.chance import weighted
-from hordehost_director.directors.zones import rules
+from hordehost_director.core.rng import weighted
+from hordehost_director.directors.zones import formulas
 from hordehost_director.directors.zones.settings import ZonesSettings
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.events import describe
 from hordehost_tools.maps import inspection, picture
 from tests.directors.table import decided, directed, fault_of, is_share, put
-from tests.match.game import Game, stage_of
+from tests.match.game import Game, compile_scenario
 from tests.nav.maps import box
 
 DEFAULTS = ZonesSettings(type="zones")
@@ -21,7 +21,7 @@ STEADY = {"rate_curve": [[0, 1]], "lifetime": 0.4, "max_alive": 0}
 
 
 def difficulty(run_s, health=1.0, damage=0.0, lit=0, settings=DEFAULTS):
-    return rules.difficulty(settings, run_s, health, damage, lit)
+    return formulas.difficulty(settings, run_s, health, damage, lit)
 
 
 def test_the_rate_curve_at_and_between_its_breakpoints():
@@ -59,16 +59,16 @@ def test_a_roll_that_lands_on_nothing_gives_the_last_of_the_pool():
 
 
 def test_a_spawn_needs_a_roll_under_rate_times_multiplier_times_dt():
-    assert [rules.should_spawn(2, 1.5, 0.05, roll) for roll in (0.149, 0.151)] == [True, False]
+    assert [formulas.should_spawn(2, 1.5, 0.05, roll) for roll in (0.149, 0.151)] == [True, False]
 
 
 def test_the_grid_agrees_with_exact_geometry_away_from_the_borders():
-    grid, chance = load_compiled("zones").layouts["zones"], random.Random(1)
+    grid, rng = load_compiled("zones").layouts["zones"], random.Random(1)
     hubs = {n: shapely.Point(h["position"][::2]) for n, h in grid.public["hubs"].items()}
     roads = [shapely.LineString([hubs[a], hubs[b]]) for a, b in grid.public["spokes"]]
     seen = set()
     for _ in range(1000):
-        at = shapely.Point(chance.uniform(-48, 48), chance.uniform(-48, 48))
+        at = shapely.Point(rng.uniform(-48, 48), rng.uniform(-48, 48))
         from_hub = min(at.distance(hubs[n]) - grid.public["hubs"][n]["radius"] for n in hubs)
         from_road = min(map(at.distance, roads)) - 3
         if min(abs(from_hub), abs(from_road)) > 0.36:
@@ -81,7 +81,9 @@ def test_the_grid_agrees_with_exact_geometry_away_from_the_borders():
 
 
 def test_a_spoke_is_lit_when_both_of_its_hubs_are():
-    grid = stage_of(directors=[{"type": "zones", **ROAD}], spawn_points=POINTS).layouts["zones"]
+    grid = compile_scenario(directors=[{"type": "zones", **ROAD}], spawn_points=POINTS).layouts[
+        "zones"
+    ]
 
     assert [grid.zone_at(x, 0, ["A"]) for x in (-20, 0, 20)] == [
         "hub_lit",

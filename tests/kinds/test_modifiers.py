@@ -3,11 +3,11 @@
 import pytest
 
 from hordehost_director.match import Match
+from hordehost_director.scenario.bundled import builtin_kinds
 from hordehost_director.scenario.document import ScenarioError
-from hordehost_director.scenario.loading import builtin_kinds
 from hordehost_protocol.wire.units import MODIFIERS
 from tests.kinds.duels import DEADLY, shoot
-from tests.match.game import WALLED, Game, stage_of
+from tests.match.game import WALLED, Game, compile_scenario
 
 STILL = {name: {"speed": 0} for name in ("grunt", "brute", "keeper", "bloater", "boss")}
 AIMED = {"weapon": {"auto_aim": True, "damage": 30}}
@@ -120,7 +120,7 @@ def test_an_unknown_modifier_is_refused_with_the_known_ones():
 )
 def test_a_faulty_kind_is_refused_with_its_cause(kind, cause):
     with pytest.raises(ScenarioError, match=cause):
-        stage_of(kinds={"mine": kind})
+        compile_scenario(kinds={"mine": kind})
 
 
 def test_a_keeper_heals_an_ally_up_to_its_full_health():

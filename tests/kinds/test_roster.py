@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from hordehost_director import catalog
-from hordehost_director.scenario.loading import builtin_kinds
+from hordehost_director.requests import catalog
+from hordehost_director.scenario.bundled import builtin_kinds
 from hordehost_protocol.wire.units import MODIFIERS
 from hordehost_tools.sim import Sim
-from tests.match.game import WALLED, stage_of
+from tests.match.game import WALLED, compile_scenario
 from tests.rig.processes import until
 from tests.rig.simulation import simulated
 from tests.server.stories import finish
@@ -21,7 +21,7 @@ GUIDE = Path(__file__).parents[2] / "docs" / "enemies.md"
 def against(*enemies, **scenario):
     waves = [{"delay": 0, "gap": 0, "enemies": enemies}]
     spawner = {"type": "waves", "curve": "flat", "waves": waves}
-    return stage_of(spawn_points={"P": [0, 0, 20]}, directors=[spawner], **scenario)
+    return compile_scenario(spawn_points={"P": [0, 0, 20]}, directors=[spawner], **scenario)
 
 
 @pytest.mark.parametrize("kind", builtin_kinds())
@@ -47,16 +47,16 @@ def test_the_catalog_describes_every_kind():
 
 
 def test_the_kinds_that_a_scenario_spawns_have_one_byte_names():
-    stage = against({"kind": "k199"}, kinds={f"k{n}": {} for n in range(200)})
+    compiled = against({"kind": "k199"}, kinds={f"k{n}": {} for n in range(200)})
 
-    assert stage.names["k199"] < 128
+    assert compiled.names["k199"] < 128
 
 
 @simulated
 async def test_a_late_joiner_sees_marks_and_shields_and_a_crash_loses_neither(world):
     slow = {"bombardier": {"shell": {"windup": 10}}}
-    stage = against({"kind": "bombardier", "modifiers": "shielded"}, kinds=slow)
-    a, b = [await world.host(name, [stage]) for name in "ab"]
+    compiled = against({"kind": "bombardier", "modifiers": "shielded"}, kinds=slow)
+    a, b = [await world.host(name, [compiled]) for name in "ab"]
     early = (await world.player("r", a, b, idle=True)).client
     await asyncio.sleep(3)
 
@@ -79,7 +79,7 @@ async def test_a_late_joiner_sees_marks_and_shields_and_a_crash_loses_neither(wo
 def test_the_guide_has_each_kinds_figures():
     guide = GUIDE.read_text(encoding="utf-8")
 
-    for name, kind in stage_of().scenario.kinds.items():
+    for name, kind in compile_scenario().scenario.kinds.items():
         figures = " | ".join(f"{n:g}" for n in (kind.health, kind.speed, kind.cost, kind.reward))
         assert f"| `{name}` | {figures} |" in guide
 

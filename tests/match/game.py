@@ -5,8 +5,8 @@ import math
 import tempfile
 from pathlib import Path
 
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import ADMIN, Input, Join, Request
 from hordehost_protocol.events import stamp
 from hordehost_protocol.wire import state
@@ -19,7 +19,7 @@ ISLANDS = {**FIELD, "obstacles": [box(-50, 20, 50, 22)]}
 SECOND = 20
 
 
-def stage_of(**scenario):
+def compile_scenario(**scenario):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "test.json"
         path.write_text(json.dumps({"map": FIELD, "start": [0, 0, 0], **scenario}))
@@ -37,10 +37,10 @@ def flat_gap(a, b):
 class Game:
     """`spawner` has the settings of a `waves` director called S. Tick 1 seats the players."""
 
-    def __init__(self, spawner=None, *, seated=1, seed=1, stage=None, **scenario):
+    def __init__(self, spawner=None, *, seated=1, seed=1, compiled=None, **scenario):
         if spawner is not None:
             scenario["directors"] = [{"type": "waves", "name": "S", "curve": "flat", **spawner}]
-        self.match = Match(stage or stage_of(**scenario), seed)
+        self.match = Match(compiled or compile_scenario(**scenario), seed)
         self.events, self.decisions, self._sent = [], [], 0
         self.step(*((seat, Join(f"P{seat}", str(seat))) for seat in range(seated)))
 

@@ -6,11 +6,12 @@ import statistics
 
 import pytest
 
-from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.directors.waves.curves import CURVES
+from hordehost_director.loading.loader import load_compiled
+from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
-from hordehost_director.spawning.settings import EFFECTS, ENTRIES
+from hordehost_director.scenario.bundled import builtin_scenarios
+from hordehost_director.scenario.spawning import EFFECTS, ENTRANCES
 from hordehost_protocol.commands import Camera
 from hordehost_protocol.wire import state
 from hordehost_tools.sim import Sim
@@ -32,13 +33,13 @@ def named(events, name):
 
 @pytest.mark.parametrize("name", builtin_scenarios())
 def test_a_match_restored_at_any_tick_has_the_same_future(name):
-    stage, chance = stage_named(name), random.Random(name)
-    elsewhere = CompiledScenario.from_bytes(
-        stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes())
+    compiled, chance = stage_named(name), random.Random(name)
+    elsewhere = compiled_from_bytes(
+        compiled.to_bytes(), NavMesh.from_bytes(compiled.mesh.to_bytes())
     )
-    sim, twin, fought = Sim(stage, 7, players=2), Match(elsewhere, 7), False
+    sim, twin, fought = Sim(compiled, 7, players=2), Match(elsewhere, 7), False
 
-    for _ in range(75 * stage.scenario.tick_rate):
+    for _ in range(75 * compiled.scenario.tick_rate):
         commands = sim.commands()
         if chance.random() < 0.01:
             commands.append((0, Camera((0, 200, 0), yaw=chance.randrange(2**16))))
@@ -81,9 +82,9 @@ def test_the_turret_alone_does_not_keep_players_alive():
 
 
 def test_the_arena_is_cleared_when_it_is_fitted_to_a_real_map():
-    stage = load_compiled("arena", map_file=real_map("obj/unity_t5c_town.obj"))
+    compiled = load_compiled("arena", map_file=real_map("obj/unity_t5c_town.obj"))
 
-    (done,) = named(events_of(Sim(stage, 1, players=4), 90), "all_waves_done")
+    (done,) = named(events_of(Sim(compiled, 1, players=4), 90), "all_waves_done")
 
     assert done["killed"] == 28
 
@@ -100,7 +101,7 @@ def test_the_gallery_shows_everything_with_a_lively_crowd():
 
     spawns = named(events, "spawned")
     assert len({spawn["spawner"] for spawn in spawns}) == 23
-    assert {spawn["pattern"] for spawn in spawns} == set(ENTRIES)
+    assert {spawn["pattern"] for spawn in spawns} == set(ENTRANCES)
     assert {spawn["effect"] for spawn in spawns} == set(EFFECTS)
     assert {status["curve"] for status in named(events, "spawner_changed")} == set(CURVES)
     assert 30 <= statistics.mean(alive) <= 40

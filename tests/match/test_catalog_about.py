@@ -1,7 +1,8 @@
 import pytest
 
-from hordehost_director import catalog
-from hordehost_director.scenario.loading import builtin_scenarios, load_scenario
+from hordehost_director.loading.loader import load_scenario
+from hordehost_director.requests import catalog
+from hordehost_director.scenario.bundled import builtin_scenarios
 
 
 @pytest.mark.parametrize("name", builtin_scenarios())

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hordehost_director.control import ACTIONS
-from hordehost_director.spawning.settings import ENTRIES
+from hordehost_director.requests.control import ACTIONS
+from hordehost_director.scenario.spawning import ENTRANCES
 from hordehost_protocol.commands import ADMIN, Away, Back, Request
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire.state import empty_table
-from tests.match.game import Game, stage_of, wave
+from tests.match.game import Game, compile_scenario, wave
 
 
 def game_of(**scenario):
@@ -167,7 +167,7 @@ def fuzzed_stage():
         {"type": "waves", "name": "T", "pattern": "ring", "rate": 10, "lifetime": 0.5},
     ]
     points = {"A": {"position": [0, 0, 5], "size_x": 3}, "B": [9, 0, 9]}
-    return stage_of(directors=directors, spawn_points=points, max_enemies=12)
+    return compile_scenario(directors=directors, spawn_points=points, max_enemies=12)
 
 
 JUNK = st.recursive(
@@ -190,7 +190,7 @@ LIKELY = {
     "id": range(1, 12),
     "count": [0, 3, 50],
     "reason": ["killed", "cleared"],
-    "pattern": list(ENTRIES),
+    "pattern": list(ENTRANCES),
     "effect": ["auto", "beam"],
     "curve": ["steep"],
     "waves": [[wave(0)], {"loop": True, "waves": [wave(50_000, gap=0)]}],
@@ -210,7 +210,7 @@ def requests(draw):
 @settings(max_examples=120)
 @given(st.lists(requests() | st.sampled_from([Away(), Back()]), min_size=10, max_size=30))
 def test_any_request_is_answered_a_refused_one_changes_nothing_and_the_books_hold(commands):
-    game = Game(stage=fuzzed_stage())
+    game = Game(compiled=fuzzed_stage())
     for command in commands:
         twin = type(game.match).restore(game.match.compiled, game.match.checkpoint())
         sent = [(ADMIN if isinstance(command, Request) else 0, command)]
@@ -221,6 +221,6 @@ def test_any_request_is_answered_a_refused_one_changes_nothing_and_the_books_hol
         assert len(replies) == isinstance(command, Request)
         assert msgpack.packb(replies)
         assert twin.state_hash() == game.match.state_hash()
-        tallies = [director.spawner.tally for director in game.match.directors.values()]
-        assert sum(tally.alive for tally in tallies) == len(game.enemies) <= 12
+        states = [director.spawner.state for director in game.match.directors.values()]
+        assert sum(counts.alive for counts in states) == len(game.enemies) <= 12
         assert len(game.match.checkpoint()) < 20_000

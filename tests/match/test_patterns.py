@@ -4,7 +4,7 @@ import math
 import pytest
 import shapely
 
-from hordehost_director.spawning.settings import ENTRIES
+from hordehost_director.scenario.spawning import ENTRANCES
 from hordehost_protocol.commands import Camera
 from hordehost_protocol.wire.units import ANGLE_STEPS
 from tests.match.game import FIELD, ISLANDS, Game, flat_gap, wave
@@ -90,7 +90,7 @@ def test_a_box_is_filled_as_it_is_turned(pattern):
     assert (min(zs), max(zs)) == pytest.approx((4.5, 15.5), abs=0.5)
 
 
-@pytest.mark.parametrize("pattern", [name for name in ENTRIES if name != "offscreen"])
+@pytest.mark.parametrize("pattern", [name for name in ENTRANCES if name != "offscreen"])
 def test_without_points_three_patterns_ring_a_player_and_the_rest_use_the_spawner(pattern):
     found = spots({"pattern": pattern, "position": [20, 0, 0]})
 
@@ -116,7 +116,7 @@ def test_a_ring_too_big_for_the_map_closes_in():
     assert len(spots({"pattern": "ring"}, 10, map={"outline": box(-3, -3, 3, 3)})) == 60
 
 
-@pytest.mark.parametrize("pattern", ENTRIES)
+@pytest.mark.parametrize("pattern", ENTRANCES)
 def test_every_placement_is_clear_of_walls_and_can_reach_a_player(pattern):
     rocks = [box(x, z, x + 3, z + 3) for x in range(-22, 20, 6) for z in (-14, -8, 4, 10)]
     ground = {**FIELD, "obstacles": [*rocks, *ISLANDS["obstacles"]]}

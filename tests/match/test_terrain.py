@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
 from hordehost_director.scenario.document import ScenarioError
 from hordehost_protocol.commands import Join
@@ -12,7 +12,7 @@ from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import ANGLE_STEPS
 from hordehost_tools.sim import Sim
 from hordehost_world.nav import NavMesh
-from tests.match.game import FIELD, ISLANDS, Game, flat_gap, stage_of
+from tests.match.game import FIELD, ISLANDS, Game, compile_scenario, flat_gap
 from tests.nav.maps import REPO, box, floor, town, two_floors
 from tests.nav.test_sight import bridge_and_street, wall
 
@@ -136,7 +136,7 @@ def test_nothing_spawns_half_in_a_wall_or_on_an_island(pattern, kind):
 )
 def test_what_does_not_fit_the_map_is_named(scenario, fault):
     with pytest.raises(ScenarioError, match=fault):
-        stage_of(**scenario)
+        compile_scenario(**scenario)
 
 
 def test_a_request_for_an_unknown_door_names_the_known_ones():
@@ -232,11 +232,11 @@ def test_a_shot_must_be_pitched_up_to_a_flyer_unless_it_is_left_level():
 
 def test_a_collision_mesh_gives_cover_on_any_host(tmp_path):
     level = {**FIELD, "collision": obj(tmp_path / "solid.obj", wall(-5, 9, 5, 9, 1.2))}
-    stage = Game.duel("post", [0, 0, 10], map=level, kinds=POST).match.compiled
+    compiled = Game.duel("post", [0, 0, 10], map=level, kinds=POST).match.compiled
     (tmp_path / "solid.obj").unlink()
     game = Game(
-        stage=CompiledScenario.from_bytes(
-            stage.to_bytes(), NavMesh.from_bytes(stage.mesh.to_bytes())
+        compiled=compiled_from_bytes(
+            compiled.to_bytes(), NavMesh.from_bytes(compiled.mesh.to_bytes())
         )
     )
     game.do("spawn", kind="post", point="P")
@@ -258,16 +258,16 @@ def test_bots_fight_from_a_ledge_and_any_tick_restores_to_the_same_future(tmp_pa
     faces = floor(-9, -9, 9, 0, 3), floor(-9, 1, 9, 30)
     links = [{"start": [-6, 0, 1.2], "end": [-6, 3, -0.2], "kind": "ladder"}]
     spawner = {"type": "waves", "enemies": ["grunt", "flyer", "brute", "runner"], "rate": 2}
-    stage = stage_of(
+    compiled = compile_scenario(
         map={"file": obj(tmp_path / "ledge.obj", faces), "links": links},
         start=[0, 3, -1],
         spawn_points={"Street": [0, 0, 12]},
         doors={"Fence": {"start": [-9, 0, 6], "end": [2, 0, 6], "height": 1}},
         directors=[spawner],
     )
-    sim, shots, names = Sim(stage, 1, 1), [], set()
+    sim, shots, names = Sim(compiled, 1, 1), [], set()
     for _ in range(600):
-        twin, commands = Match.restore(stage, sim.match.checkpoint()), sim.commands()
+        twin, commands = Match.restore(compiled, sim.match.checkpoint()), sim.commands()
         assert twin.step(commands) == sim.match.step(commands)
         assert twin.state_hash() == sim.match.state_hash()
         shots += [

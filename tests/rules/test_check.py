@@ -2,13 +2,13 @@
 
 import pytest
 
-from hordehost_director.scripting.errors import RulesError
+from hordehost_director.core.errors import RulesError
 from hordehost_tools.determinism import audit
-from tests.match.game import stage_of
+from tests.match.game import compile_scenario
 
 
 def warnings(rules_file, source):
-    return "\n".join(audit(stage_of(rules=rules_file(source)), seconds=6))
+    return "\n".join(audit(compile_scenario(rules=rules_file(source)), seconds=6))
 
 
 def test_it_warns_of_chance_from_outside(rules_file):
@@ -54,5 +54,7 @@ def test_it_fails_for_a_handler_that_a_player_could_crash(rules_file):
 
 
 def test_it_warns_of_a_hook_without_its_decorator(rules_file):
-    stage = stage_of(rules=rules_file("def on_kill(game, enemy, by): pass"))
-    assert audit(stage, 0) == ["`on_kill` is never called as a hook; put @rules.on_kill above it"]
+    compiled = compile_scenario(rules=rules_file("def on_kill(game, enemy, by): pass"))
+    assert audit(compiled, 0) == [
+        "`on_kill` is never called as a hook; put @rules.on_kill above it"
+    ]

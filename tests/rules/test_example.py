@@ -10,10 +10,10 @@ import pytest
 
 from hordehost_client import Client
 from hordehost_director import rules
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_tools.determinism import audit
 from hordehost_tools.sim import Sim
-from tests.match.game import Game, stage_of
+from tests.match.game import Game, compile_scenario
 from tests.rig.processes import until
 
 
@@ -66,7 +66,9 @@ def test_the_manual_has_every_name_of_the_api(repository):
 def test_the_manuals_code_runs(repository, rules_file):
     source = "\n".join(blocks(repository / "docs" / "rules.md", "python"))
     hunters = {"type": "rules", "name": "Hunters", "pattern": "ring"}
-    sim = Sim(stage_of(rules=rules_file(source, heading=""), directors=[hunters]), 1, players=1)
+    sim = Sim(
+        compile_scenario(rules=rules_file(source, heading=""), directors=[hunters]), 1, players=1
+    )
 
     events = [event for _ in range(400) if sim.step() for event in sim.named_events()]
 
@@ -75,7 +77,7 @@ def test_the_manuals_code_runs(repository, rules_file):
 
 
 def test_the_shop_takes_scrap_only_from_those_who_are_there_and_have_it(example):
-    game = Game(stage=load_compiled(example / "scenario.yaml", ["start=[0, 0, -8]"])).run(1.5)
+    game = Game(compiled=load_compiled(example / "scenario.yaml", ["start=[0, 0, -8]"])).run(1.5)
     assert game.ask("buy", seat=0, item="barrel").reason == "barrel costs 6 scrap"
 
     player = game.match.rules.players[0]

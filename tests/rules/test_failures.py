@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from hordehost_director.core.errors import RulesError
 from hordehost_director.scenario.document import ScenarioError
-from hordehost_director.scripting.errors import RulesError
-from hordehost_director.scripting.rulebook import load_rulebook
+from hordehost_director.scripting.importing import load_rules
 
 ENDLESS = {
     "a loop": "while True: pass",
@@ -202,8 +202,8 @@ def test_importing_a_file_beside_the_rules_says_how_to(rules_file):
     path = Path(rules_file("import prices"))
     path.with_name("prices.py").touch()
     with pytest.raises(RulesError, match="put them in a folder"):
-        load_rulebook(path)
+        load_rules(path)
 
     path.rename(path.with_name("__init__.py"))
     with pytest.raises(RulesError, match=r"write: from \. import prices"):
-        load_rulebook(path.parent)
+        load_rules(path.parent)

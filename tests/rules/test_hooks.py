@@ -3,8 +3,7 @@
 import random
 from unittest import mock
 
-from hordehost_director.spawning.patterns import Site
-from hordehost_director.spawning.spawner import Order
+from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.commands import Away, Back, Join, Leave, Request
 from hordehost_protocol.messages import Frame
 from hordehost_protocol.replication.replica import Replica
@@ -436,7 +435,7 @@ def test_an_enemy_that_despawns_as_it_dies_still_has_its_properties_in_on_kill(p
 
     assert game.last("custom")["data"] == {"gold": 7}
     assert game.column("enemy_property", "key") == ["bounty"]
-    assert not game.match.rules.board.bags
+    assert not game.match.rules.properties.bags
 
 
 def test_a_round_that_is_decided_as_it_starts_ends_on_the_next_tick(play):

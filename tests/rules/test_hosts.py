@@ -8,10 +8,10 @@ import msgpack
 import pytest
 
 from hordehost_client import Client, RefusedError, RequestError
-from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.scripting.errors import RulesError
-from hordehost_director.scripting.rulebook import load_rulebook
-from tests.match.game import Game, stage_of
+from hordehost_director.core.errors import RulesError
+from hordehost_director.loading.stored import compiled_from_bytes
+from hordehost_director.scripting.importing import load_rules
+from tests.match.game import Game, compile_scenario
 from tests.rig.processes import until
 from tests.rig.simulation import simulate
 
@@ -32,41 +32,41 @@ rules = Rules("test", State, version={version})
 
 
 @pytest.fixture
-def edition(rules_file):
-    def stage(step=1, type="int", first=0, version=1):
+def counter_scenario(rules_file):
+    def compiled(step=1, type="int", first=0, version=1):
         state = NEWER_STATE.format(type=type, first=first, version=version) * (step != 1)
-        return stage_of(rules=rules_file(state + COUNTER.format(step=step)))
+        return compile_scenario(rules=rules_file(state + COUNTER.format(step=step)))
 
-    return stage
+    return compiled
 
 
 def test_a_stored_scenario_imports_nothing(rules_file, tmp_path):
     mark = tmp_path / "imported"
-    stage = stage_of(rules=rules_file(f"open({str(mark)!r}, 'w').close()"))
+    compiled = compile_scenario(rules=rules_file(f"open({str(mark)!r}, 'w').close()"))
     mark.unlink()
-    unnamed = msgpack.packb(msgpack.unpackb(stage.to_bytes()) | {"rules": None})
+    unnamed = msgpack.packb(msgpack.unpackb(compiled.to_bytes()) | {"rules": None})
 
     with pytest.raises(RulesError, match="needs the rules 'test', version 1, which are not"):
-        CompiledScenario.from_bytes(stage.to_bytes(), stage.mesh)
+        compiled_from_bytes(compiled.to_bytes(), compiled.mesh)
     with pytest.raises(Exception, match="does not agree with the rules that are loaded"):
-        CompiledScenario.from_bytes(unnamed, stage.mesh)
+        compiled_from_bytes(unnamed, compiled.mesh)
     assert not mark.exists()
 
 
-def test_the_same_source_is_picked_before_a_newer_one(edition):
-    old, new = edition(), edition(step=10)
+def test_the_same_source_is_picked_before_a_newer_one(counter_scenario):
+    old, new = counter_scenario(), counter_scenario(step=10)
 
     assert old.hash != new.hash
-    picked = CompiledScenario.from_bytes(old.to_bytes(), old.mesh, [new.rulebook, old.rulebook])
-    assert picked.rulebook is old.rulebook
+    picked = compiled_from_bytes(old.to_bytes(), old.mesh, [new.rules, old.rules])
+    assert picked.rules is old.rules
 
 
-def test_line_endings_and_a_byte_order_mark_make_no_new_edition(rules_file, tmp_path):
-    clean = load_rulebook(tmp_path / rules_file(""))
+def test_line_endings_and_a_byte_order_mark_leave_the_digest_alone(rules_file, tmp_path):
+    clean = load_rules(tmp_path / rules_file(""))
     windows = tmp_path / "windows.py"
     windows.write_bytes(b"\xef\xbb\xbf" + clean.path.read_bytes().replace(b"\n", b"\r\n"))
 
-    assert load_rulebook(windows).edition == clean.edition
+    assert load_rules(windows).id == clean.id
 
 
 def test_a_package_runs_as_it_was_read_whatever_becomes_of_its_files(rules_file, tmp_path):
@@ -78,19 +78,19 @@ def test_a_package_runs_as_it_was_read_whatever_becomes_of_its_files(rules_file,
     shutil.copy(rules_file(source), folder / "__init__.py")
     (folder / "shop" / "__init__.py").touch()
     (folder / "shop" / "hats.py").write_text("PRICE = 3")
-    stage = stage_of(rules=str(folder))
+    compiled = compile_scenario(rules=str(folder))
     shutil.rmtree(folder)
 
-    handed_on = pickle.loads(pickle.dumps(stage.rulebook))
-    for each in (stage, CompiledScenario.from_bytes(stage.to_bytes(), stage.mesh, [handed_on])):
-        assert Game(stage=each).ask("price", seat=0).result == 3
+    handed_on = pickle.loads(pickle.dumps(compiled.rules))
+    for each in (compiled, compiled_from_bytes(compiled.to_bytes(), compiled.mesh, [handed_on])):
+        assert Game(compiled=each).ask("price", seat=0).result == 3
 
 
-def test_a_host_without_the_rules_declines_and_one_with_them_takes_over_at_once(edition):
+def test_a_host_without_the_rules_declines_and_one_with_them_takes_over_at_once(counter_scenario):
     async def story(world):
-        a = await world.host("a", [edition()])
+        a = await world.host("a", [counter_scenario()])
         players = [await world.player(room, a) for room in "rstu"]
-        b, _ = await world.host("b"), await world.host("c", [edition()])
+        b, _ = await world.host("b"), await world.host("c", [counter_scenario()])
         with pytest.raises(Exception, match="needs the rules 'test'"):
             await a.migrate("r", b.name)
         assert [await player.client.request("count") for player in players] == [1] * 4
@@ -104,14 +104,14 @@ def test_a_host_without_the_rules_declines_and_one_with_them_takes_over_at_once(
     simulate(story)
 
 
-def test_a_room_goes_on_under_newer_rules_that_can_read_its_state(edition):
+def test_a_room_goes_on_under_newer_rules_that_can_read_its_state(counter_scenario):
     async def story(world):
-        a = await world.host("a", [edition()])
+        a = await world.host("a", [counter_scenario()])
         client = (await world.player("r", a)).client
         await client.request("count")
-        await world.host("bumped", [edition(step=10, version=2)])
-        await world.host("retyped", [edition(step=10, type="str", first="''")])
-        await world.host("newer", [edition(step=10)])
+        await world.host("bumped", [counter_scenario(step=10, version=2)])
+        await world.host("retyped", [counter_scenario(step=10, type="str", first="''")])
+        await world.host("newer", [counter_scenario(step=10)])
 
         for name, why in (("bumped", "version 1"), ("retyped", "State.count is not as")):
             with pytest.raises(Exception, match=why):

@@ -3,9 +3,9 @@
 import pytest
 
 from hordehost_client import RequestError
-from hordehost_director.scripting.errors import RulesError
+from hordehost_director.core.errors import RulesError
 from hordehost_protocol.commands import Request
-from tests.match.game import Game, stage_of
+from tests.match.game import Game, compile_scenario
 from tests.rig.simulation import simulate
 
 BUSY = """
@@ -98,10 +98,10 @@ def test_a_burst_of_messages_is_cut_short_by_the_work_that_they_make(play, body,
 
 
 def test_a_room_plays_on_after_a_failed_message_and_after_a_crash_that_replays_it(rules_file):
-    stages = [stage_of(rules=rules_file(BUSY.format("1 / 0")))]
+    scenarios = [compile_scenario(rules=rules_file(BUSY.format("1 / 0")))]
 
     async def story(world):
-        a, _ = await world.host("a", stages), await world.host("b", stages)
+        a, _ = await world.host("a", scenarios), await world.host("b", scenarios)
         client = (await world.player("r", a)).client
         for _ in range(3):
             with pytest.raises(RequestError, match="nothing was changed"):

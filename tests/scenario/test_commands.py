@@ -6,8 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from hordehost_director.directors.waves.curves import CURVES
-from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
-from hordehost_director.spawning.settings import EFFECTS, ENTRIES, LOOKS
+from hordehost_director.loading.loader import load_compiled
+from hordehost_director.scenario.bundled import builtin_scenarios
+from hordehost_director.scenario.spawning import EFFECTS, ENTRANCES, LOOKS
 from hordehost_protocol.errors import UserError
 from hordehost_tools.cli import app
 from hordehost_tools.docs import scenario as reference
@@ -95,7 +96,7 @@ def test_the_options_that_init_comments_out_work():
 
 
 def test_the_catalog_lists_all_that_there_is():
-    assert ids("--kind pattern") == list(ENTRIES)
+    assert ids("--kind pattern") == list(ENTRANCES)
     assert ids("--kind effect --kind curve --kind look") == [*EFFECTS, *CURVES, *LOOKS]
     assert ids("--kind scenario") == list(builtin_scenarios())
     assert {"waves", "grunt"} <= set(ids("--kind director,enemy"))
@@ -117,7 +118,7 @@ def test_the_schema_completes_fields_and_allows_short_forms():
     waves = schema["$defs"]["WavesSettings"]
 
     assert (schema["required"], waves["required"]) == (["map"], ["type"])
-    assert waves["properties"]["pattern"]["enum"] == list(ENTRIES)
+    assert waves["properties"]["pattern"]["enum"] == list(ENTRANCES)
     assert {"type": "string"} in waves["properties"]["points"]["anyOf"]
     assert "maxAlive" in schema["$defs"]["Wave"]["properties"]
     assert [form["type"] for form in schema["$defs"]["SpawnPoint"]["anyOf"]] == ["object", "array"]

@@ -3,8 +3,9 @@ import json
 
 import pytest
 
+from hordehost_director.loading.loader import load_compiled, load_scenario
+from hordehost_director.scenario.bundled import builtin_kinds, starter
 from hordehost_director.scenario.document import ScenarioError
-from hordehost_director.scenario.loading import builtin_kinds, load_compiled, load_scenario, starter
 
 MAP = "map: { outline: [[0, 0], [20, 0], [20, 20], [0, 20]] }\n"
 

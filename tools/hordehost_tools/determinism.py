@@ -13,10 +13,11 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.core.errors import RulesError
+from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
-from hordehost_director.scripting.errors import RulesError
+from hordehost_director.scripting.importing import RulesModule, rules_of
 from hordehost_director.scripting.messages import Message
-from hordehost_director.scripting.rulebook import Rulebook
 from hordehost_protocol.commands import ADMIN, Command, Leave, Request
 from hordehost_protocol.encoding import pack
 from hordehost_tools.sim import Sim
@@ -39,43 +40,41 @@ Trace = list[str]
 """For each second, a hash of the state and of all that was sent."""
 
 
-def audit(stage: CompiledScenario, seconds: int) -> list[str]:
-    """Warnings about the stage's rules. Raises `RulesError` if they fail in plain play."""
-    played = _afresh(stage)
-    assert played.rulebook is not None
-    before = dict(_variables(played.rulebook))
+def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
+    """Warnings about the scenario's rules. Raises `RulesError` if they fail in plain play."""
+    played = _with_fresh_rules(compiled)
+    before = dict(_variables(rules_of(played)))
     expected = list(_play(played, seconds))
-    changed = [name for name, now in _variables(played.rulebook) if before.get(name) != now]
+    changed = [name for name, now in _variables(rules_of(played)) if before.get(name) != now]
     warnings = [
         f"the rules change `{name}`, which all rooms share and no move keeps; use game.state"
         for name in changed
     ]
     warnings += [
         f"`{name}` is never called as a hook; put @rules.{name} above it"
-        for name in _undecorated(played.rulebook)
+        for name in _undecorated(rules_of(played))
     ]
-    if at := _parting(expected, _play(_afresh(stage), seconds)):
+    if at := _divergence(expected, _play(_with_fresh_rules(compiled), seconds)):
         cause = "two runs differ", "use game.random and game.time, and read no files"
-    elif at := _parting(expected, _play(_afresh(stage), seconds, moving=True)):
+    elif at := _divergence(expected, _play(_with_fresh_rules(compiled), seconds, moving=True)):
         cause = "a room that is moved differs", "keep all that they remember in game.state"
-    elif at := _parting_elsewhere(expected, stage, seconds):
+    elif at := _divergence_in_subprocess(expected, compiled, seconds):
         cause = "another process differs", "sort a set before looping over it, and avoid hash()"
     else:
         return warnings
     return [*warnings, f"the rules are not deterministic: {cause[0]} by second {at}; {cause[1]}"]
 
 
-def _afresh(stage: CompiledScenario) -> CompiledScenario:
-    assert stage.rulebook is not None
-    other = copy.copy(stage)
-    other.rulebook = stage.rulebook.fresh()
+def _with_fresh_rules(compiled: CompiledScenario) -> CompiledScenario:
+    other = copy.copy(compiled)
+    other.rules = rules_of(compiled).fresh()
     return other
 
 
-def _play(stage: CompiledScenario, seconds: int, moving: bool = False) -> Iterator[str]:
+def _play(compiled: CompiledScenario, seconds: int, moving: bool = False) -> Iterator[str]:
     """Bots fight, the first sends a message each second, and the last leaves near the end."""
-    players = min(stage.scenario.players.seats, 4)
-    sim, messages, sent = Sim(stage, SEED, players), _messages(stage), hashlib.sha256()
+    players = min(compiled.scenario.players.seats, 4)
+    sim, messages, sent = Sim(compiled, SEED, players), _messages(compiled), hashlib.sha256()
     for second in range(seconds):
         extra: list[Command] = []
         if second and messages:
@@ -84,7 +83,7 @@ def _play(stage: CompiledScenario, seconds: int, moving: bool = False) -> Iterat
             extra.append((ADMIN if from_admins else 0, Request(second, name, args)))
         if second == seconds - 1 > 0:
             extra.append((players - 1, Leave()))
-        for _ in range(stage.scenario.tick_rate):
+        for _ in range(compiled.scenario.tick_rate):
             sim.match.step([*sim.commands(), *extra])
             timeline, extra = sim.match.timeline, []
             if timeline.faults:
@@ -94,14 +93,13 @@ def _play(stage: CompiledScenario, seconds: int, moving: bool = False) -> Iterat
             )
         yield sent.hexdigest() + sim.match.state_hash()
         if moving and second % MOVE_EVERY_S == 0:
-            sim.match = Match.restore(_afresh(stage), sim.match.checkpoint())
+            sim.match = Match.restore(_with_fresh_rules(compiled), sim.match.checkpoint())
 
 
-def _messages(stage: CompiledScenario) -> list[tuple[str, bool, dict[str, list[Any]]]]:
+def _messages(compiled: CompiledScenario) -> list[tuple[str, bool, dict[str, list[Any]]]]:
     """Each message, with some values for each of its arguments that has a simple type."""
-    assert stage.rulebook is not None
     found = []
-    for name, action in stage.rulebook.rules.actions.items():
+    for name, action in rules_of(compiled).rules.actions.items():
         if issubclass(action, Message):
             schema = action.model_json_schema()
             fields = {key: _samples(field, schema) for key, field in schema["properties"].items()}
@@ -117,7 +115,7 @@ def _samples(field: dict[str, Any], schema: dict[str, Any]) -> list[Any]:
     return field.get("enum") or _SAMPLES.get(field.get("type", ""), [])
 
 
-def _parting(expected: Trace, other: Iterator[str]) -> int | None:
+def _divergence(expected: Trace, other: Iterator[str]) -> int | None:
     """The second by which another run differs or fails."""
     for second, digest in enumerate(expected, 1):
         try:
@@ -128,25 +126,29 @@ def _parting(expected: Trace, other: Iterator[str]) -> int | None:
     return None
 
 
-def _parting_elsewhere(expected: Trace, stage: CompiledScenario, seconds: int) -> int | None:
-    brief = pickle.dumps((stage.to_bytes(), stage.mesh.to_bytes(), stage.rulebook, seconds))
+def _divergence_in_subprocess(
+    expected: Trace, compiled: CompiledScenario, seconds: int
+) -> int | None:
+    job = pickle.dumps((compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.rules, seconds))
 
-    def parting(hash_seed: int) -> int | None:
+    def divergence(hash_seed: int) -> int | None:
         env = os.environ | {"PYTHONHASHSEED": str(hash_seed)}
         command = [sys.executable, "-P", "-m", __name__]
-        child = subprocess.run(command, input=brief, env=env, capture_output=True, check=False)
+        child = subprocess.run(command, input=job, env=env, capture_output=True, check=False)
         if child.returncode:
             last_words = child.stderr.decode(errors="replace").strip()[-2000:]
             raise RulesError(f"the rules could not be played in another process:\n{last_words}")
-        return _parting(expected, iter(child.stdout.decode().split()))
+        return _divergence(expected, iter(child.stdout.decode().split()))
 
     with ThreadPoolExecutor() as children:
-        return min(filter(None, children.map(parting, HASH_SEEDS if seconds else ())), default=None)
+        return min(
+            filter(None, children.map(divergence, HASH_SEEDS if seconds else ())), default=None
+        )
 
 
-def _variables(book: Rulebook) -> Iterator[tuple[str, str]]:
+def _variables(loaded: RulesModule) -> Iterator[tuple[str, str]]:
     """The data in the rules' modules and classes, as text."""
-    for module in book.modules:
+    for module in loaded.modules:
         for name, value in vars(module).items():
             if inspect.isclass(value) and value.__module__ == module.__name__:
                 named = [(f"{name}.{key}", inner) for key, inner in vars(value).items()]
@@ -158,22 +160,20 @@ def _variables(book: Rulebook) -> Iterator[tuple[str, str]]:
                     yield key, repr(getattr(each, "__dict__", None) or each)
 
 
-def _undecorated(book: Rulebook) -> Iterator[str]:
+def _undecorated(loaded: RulesModule) -> Iterator[str]:
     """Functions that have the name of a hook, where nothing is registered for that hook."""
-    for module in book.modules:
+    for module in loaded.modules:
         for name, value in vars(module).items():
             when = name.removeprefix("on_")
-            is_hook = when != name and when not in _NOT_HOOKS and hasattr(book.rules, name)
-            if is_hook and inspect.isfunction(value) and when not in book.rules.hooks:
+            is_hook = when != name and when not in _NOT_HOOKS and hasattr(loaded.rules, name)
+            if is_hook and inspect.isfunction(value) and when not in loaded.rules.hooks:
                 yield name
 
 
 def _serve_parent() -> None:
     with redirect_stdout(sys.stderr):
-        data, mesh, book, seconds = pickle.load(sys.stdin.buffer)
-        trace = list(
-            _play(CompiledScenario.from_bytes(data, NavMesh.from_bytes(mesh), [book]), seconds)
-        )
+        data, mesh, loaded, seconds = pickle.load(sys.stdin.buffer)
+        trace = list(_play(compiled_from_bytes(data, NavMesh.from_bytes(mesh), [loaded]), seconds))
     print(*trace)
 
 

@@ -15,9 +15,9 @@ _NEWS = frozenset(
 """What bots know beside the state table. Spelling out every event would cost more than they do."""
 
 
-def check_seats(stage: CompiledScenario, players: int) -> None:
-    if players > (seats := stage.scenario.players.seats):
-        raise UserError(f"{stage.scenario.name} has {seats} seats; raise players.seats for more")
+def check_seats(compiled: CompiledScenario, players: int) -> None:
+    if players > (seats := compiled.scenario.players.seats):
+        raise UserError(f"{compiled.scenario.name} has {seats} seats; raise players.seats for more")
 
 
 class Sim:
@@ -25,16 +25,16 @@ class Sim:
 
     def __init__(
         self,
-        stage: CompiledScenario,
+        compiled: CompiledScenario,
         seed: int,
         players: int,
         fight: bool = True,
         skill: str = DEFAULT_SKILL,
     ) -> None:
-        check_seats(stage, players)
-        self.match = Match(stage, seed)
+        check_seats(compiled, players)
+        self.match = Match(compiled, seed)
         self._players = players
-        self._squad = Squad(stage.mesh, stage.public, range(players * fight), seed, skill)
+        self._squad = Squad(compiled.mesh, compiled.public, range(players * fight), seed, skill)
         self._squad.see_doors(self.match.world.doors)
         self._telegraphs: dict[int, Named] = {}
 

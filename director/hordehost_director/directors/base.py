@@ -2,18 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from hordehost_director.directors.settings import DirectorSettings
-from hordehost_director.places import Places
-from hordehost_director.spawning.patterns import PATTERNS, Site
+from hordehost_director.core.errors import Refusal
+from hordehost_director.core.timeline import NEVER, ThrottledEvent
+from hordehost_director.scenario.directors import DirectorSettings
+from hordehost_director.spawning.orders import Order, Site
+from hordehost_director.spawning.patterns import PATTERNS
 from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_director.spawning.spawner import Order
-from hordehost_director.timeline import NEVER, Bulletin
-from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Spawned, SpawnerChanged
 from hordehost_protocol.stored import restored, saved
-from hordehost_world.nav import NavMesh
 
 SettingsT = TypeVar("SettingsT", bound=DirectorSettings)
 StateT = TypeVar("StateT")
@@ -21,11 +19,7 @@ StateT = TypeVar("StateT")
 _WAVE_COLUMN = 1 + SpawnerChanged._fields.index("wave")
 
 
-class Refusal(UserError):
-    """A request that is not carried out. It must be raised before anything has changed."""
-
-
-class Status(NamedTuple):
+class DirectorStatus(NamedTuple):
     """What clients may know of a director, as in `spawner_changed`. Its last phase is `done`."""
 
     phase: str
@@ -40,11 +34,11 @@ class Status(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Common:
+class _CommonState:
     halt: str | None = "idle"
     """Why it is not running: `idle` or `stopped`."""
     wake_tick: int = NEVER
-    status: Bulletin = field(default_factory=Bulletin)
+    status: ThrottledEvent = field(default_factory=ThrottledEvent)
     changed: dict[str, Any] = field(default_factory=dict)
     """The settings that differ from the scenario's, as plain data."""
     queued: dict[str, Any] = field(default_factory=dict)
@@ -54,25 +48,17 @@ class _Common:
 class Director(ABC, Generic[SettingsT, StateT]):
     """Decides when to spawn and what. All that it remembers is in `state`, a dataclass."""
 
-    words: ClassVar[tuple[str, ...]]
-    """Its phases, and any other names that its events carry."""
-
     def __init__(self, settings: SettingsT, pipeline: Pipeline) -> None:
         self.settings = settings
         self.pipeline, self.timeline, self.compiled = pipeline, pipeline.timeline, pipeline.compiled
-        self.spawner = pipeline.add_spawner(settings, self)
+        self.world, self.spawner = pipeline.world, pipeline.add_spawner(settings, self)
         self.note = self.spawner.note
         self.code = self.compiled.names[settings.name]
         self.in_rounds = settings.in_rounds and self.compiled.scenario.rounds is not None
         self.state = self.initial_state()
-        self._common = _Common()
+        self._common = _CommonState()
         self._queued: dict[str, Any] = {}
         """The values that `_common.queued` stands for."""
-
-    @staticmethod
-    def lay_out(settings: SettingsT, places: Places, mesh: NavMesh) -> Any:
-        """What it works out from the map, once for all rooms. Clients get any `public` of it."""
-        return None
 
     @abstractmethod
     def initial_state(self) -> StateT:
@@ -86,7 +72,7 @@ class Director(ABC, Generic[SettingsT, StateT]):
         """
 
     @abstractmethod
-    def status(self) -> Status: ...
+    def status(self) -> DirectorStatus: ...
 
     def can_finish(self) -> bool:
         """Whether it can reach the phase `done`. A round is won when all that can have."""
@@ -109,7 +95,7 @@ class Director(ABC, Generic[SettingsT, StateT]):
 
     def facts(self) -> list[list[Any]]:
         """The events that tell a newcomer of it, as rows. Empty ones are left out."""
-        return [self.published]
+        return [self._common.status.row]
 
     def dials(self) -> dict[str, Any]:
         """The figures that it steers by, for admins to watch. It must change nothing."""
@@ -151,17 +137,17 @@ class Director(ABC, Generic[SettingsT, StateT]):
         self._begin_anew(halt=None)
         if wanted := self.settings.prewarm:
             kind = self.first_kind()
-            made = self.pipeline.world.pool.created(self.compiled.kind_rows[kind])
+            made = self.world.pool.created(self.compiled.kind_rows[kind])
             self.pipeline.prewarm(kind, wanted - made)
 
     def stop(self) -> None:
         self._common.halt = self._common.halt or "stopped"
         self.spawner.cancel_all("the spawner stopped")
-        self.stir()
+        self.mark_dirty()
 
     def reset(self) -> None:
         self.stop()
-        self.spawner.despawn_all("reset")
+        self.pipeline.despawn_all(self.spawner, "reset")
         self._begin_anew(halt="idle")
 
     def _begin_anew(self, halt: str | None) -> None:
@@ -178,7 +164,7 @@ class Director(ABC, Generic[SettingsT, StateT]):
         else:
             self._common.changed[setting] = saved(value)
             self._configure({setting: value})
-            self.stir()
+            self.mark_dirty()
 
     def _configure(self, values: dict[str, Any]) -> None:
         if values:
@@ -193,7 +179,7 @@ class Director(ABC, Generic[SettingsT, StateT]):
         """Have `decide` called on this tick, or on the next if its turn is over."""
         self._common.wake_tick = 0
 
-    def stir(self) -> None:
+    def mark_dirty(self) -> None:
         """Its status may have changed."""
         self._common.status.stirred = True
 
@@ -203,32 +189,28 @@ class Director(ABC, Generic[SettingsT, StateT]):
         if now >= common.wake_tick:
             common.wake_tick = NEVER if common.halt else self.decide()
             common.status.stirred = True
-        if self.spawner.tally.pending:
-            self.spawner.fulfil()
+        if self.spawner.state.pending:
+            self.pipeline.spawn_due(self.spawner)
         if common.status.stirred and now >= common.status.next_tick:
-            common.status.post(self.timeline, self._report())
-
-    @property
-    def published(self) -> list[Any]:
-        """The `spawner_changed` that clients have, as a row. It is empty before the first."""
-        return self._common.status.row
+            common.status.publish(self.timeline, self._report())
 
     @property
     def published_wave(self) -> int:
-        return self.published[_WAVE_COLUMN] if self.published else 0
+        """The wave in the `spawner_changed` that clients have, or 0 before the first."""
+        return row[_WAVE_COLUMN] if (row := self._common.status.row) else 0
 
     def _report(self) -> SpawnerChanged:
-        names, tally, settings = self.compiled.names, self.spawner.tally, self.settings
+        names, counts, settings = self.compiled.names, self.spawner.state, self.settings
         halt, status = self._common.halt, self.status()
         return SpawnerChanged(
             self.code,
             names[halt or status.phase],
             status.wave,
             status.waves,
-            tally.alive,
-            tally.killed,
-            tally.escaped,
-            tally.spawned,
+            counts.alive,
+            counts.killed,
+            counts.escaped,
+            counts.spawned,
             not halt and status.phase != "done",
             names[settings.pattern],
             names[settings.effect],
@@ -244,7 +226,7 @@ class Director(ABC, Generic[SettingsT, StateT]):
         return [saved(self._common), saved(self.state)]
 
     def load(self, data: list[Any]) -> None:
-        self._common = restored(_Common, data[0])
+        self._common = restored(_CommonState, data[0])
         self._configure(self._values(self._common.changed))
         self._queued = self._values(self._common.queued)
         self.state = restored(type(self.state), data[1])

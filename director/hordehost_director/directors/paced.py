@@ -5,42 +5,38 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from hordehost_director.core.timeline import ThrottledEvent
 from hordehost_director.directors.base import Director, SettingsT, StateT
-from hordehost_director.spawning.patterns import Site
+from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_director.spawning.spawner import Order
-from hordehost_director.timeline import Bulletin
-from hordehost_protocol.events import EVENTS, EnemyDied, Event, PlayerDamaged, PlayerDied, Row
+from hordehost_protocol.events import Event, Row
 from hordehost_protocol.stored import restored, saved
 
-ENEMY_DIED, PLAYER_DAMAGED, PLAYER_DIED = (
-    EVENTS.by_type[event].code for event in (EnemyDied, PlayerDamaged, PlayerDied)
-)
-BEAT_S = 0.2
+THINK_S = 0.2
 
 
 @dataclass
 class _Pace:
     beat_tick: int = 0
     waiting_for: str = ""
-    notice: Bulletin = field(default_factory=Bulletin)
+    notice: ThrottledEvent = field(default_factory=ThrottledEvent)
 
 
-class Paced(Director[SettingsT, StateT]):
+class PacedDirector(Director[SettingsT, StateT]):
     """It sees each tick's events as they happen, and thinks five times a second."""
 
     def __init__(self, settings: SettingsT, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
-        self.world, self.census = pipeline.world, pipeline.census
-        self.beat_ticks = max(1, self.timeline.ticks(BEAT_S))
-        self.beat_s = self.beat_ticks / self.timeline.tick_rate
+        self.enemies = pipeline.enemies
+        self.think_ticks = self.timeline.period_ticks(THINK_S)
+        self.think_s = self.think_ticks / self.timeline.tick_rate
         self._pace = _Pace()
         self._sites: dict[int, Site] = {}
         """For the orders of this tick alone: on a later one, a player may be standing there."""
 
     @abstractmethod
     def think(self) -> None:
-        """One beat."""
+        """Look at the fight, and place any orders."""
 
     @abstractmethod
     def inputs(self) -> dict[str, Any]:
@@ -55,9 +51,9 @@ class Paced(Director[SettingsT, StateT]):
 
     def decide(self) -> int:
         if self.timeline.tick >= self._pace.beat_tick:
-            self._pace.beat_tick = self.timeline.tick + self.beat_ticks
+            self._pace.beat_tick = self.timeline.tick + self.think_ticks
             self.think()
-            self.stir()
+            self.mark_dirty()
         return self._pace.beat_tick
 
     def run(self) -> None:
@@ -70,29 +66,28 @@ class Paced(Director[SettingsT, StateT]):
         if notice.stirred and timeline.tick >= notice.next_tick:
             notice.stirred = False
             if event := self.notice():
-                notice.post(timeline, event)
+                notice.publish(timeline, event)
 
     def start(self) -> None:
         self._pace.beat_tick, self._pace.waiting_for = 0, ""
         super().start()
 
-    def stir(self) -> None:
-        super().stir()
+    def mark_dirty(self) -> None:
+        super().mark_dirty()
         self._pace.notice.stirred = True
 
     def facts(self) -> list[list[Any]]:
         return [*super().facts(), self._pace.notice.row]
 
     def dials(self) -> dict[str, Any]:
-        return {name: _rounded(value) for name, value in self.inputs().items()}
+        return dict(_rounded(self.inputs()))
 
     def record(self, action: str, reason: str, **inputs: Any) -> None:
         self._pace.waiting_for = ""
-        shown = self.inputs() | inputs
-        self.note(action, reason, **{name: _rounded(value) for name, value in shown.items()})
+        self.note(action, reason, **_rounded(self.inputs() | inputs))
 
     def wait(self, reason: str, **inputs: Any) -> None:
-        """A wait is one decision, however many beats it lasts."""
+        """A wait is one decision, however long it lasts."""
         if reason != self._pace.waiting_for:
             self.record("wait", reason, **inputs)
             self._pace.waiting_for = reason
@@ -109,12 +104,10 @@ class Paced(Director[SettingsT, StateT]):
         """A place for an order that came with none, or that was held up."""
         return super().place(order)
 
-    def between(self, span: Sequence[float]) -> float:
-        return span[0] + self.spawner.tally.stream.random() * (span[1] - span[0])
-
     def after(self, span_s: Sequence[float]) -> int:
         """A tick that is a random number of seconds from now."""
-        return self.timeline.tick + self.timeline.ticks(self.between(span_s))
+        seconds = span_s[0] + self.spawner.state.stream.random() * (span_s[1] - span_s[0])
+        return self.timeline.tick + self.timeline.ticks(seconds)
 
     def seconds_since(self, tick: int) -> float:
         return (self.timeline.tick - tick) / self.timeline.tick_rate

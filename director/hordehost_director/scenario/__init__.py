@@ -1,1 +1,1 @@
-"""Scenario files: their fields, and how they are read and checked."""
+"""Scenario files: their fields, and how those are checked."""

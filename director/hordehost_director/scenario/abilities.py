@@ -30,7 +30,7 @@ ModifierNames = Annotated[
 ]
 
 
-class Blow(Settings):
+class TelegraphedAttack(Settings):
     damage: Damage = 20.0
     """To each player that it hits. Whatever multiplies the kind's damage multiplies this."""
     damage_type: Label = "physical"
@@ -41,7 +41,7 @@ class Blow(Settings):
     """Seconds from the choice of the place to the blow."""
 
 
-class Ability(Blow):
+class Ability(TelegraphedAttack):
     range: Metres = 12.0
     """It begins only when its target is this near and in sight."""
     min_range: Metres = 0.0
@@ -121,7 +121,7 @@ class Support(Settings):
     """It tops each one's shield up to this."""
 
 
-class Blast(Blow):
+class Blast(TelegraphedAttack):
     """Marks a circle around the body, then hits every player in it."""
 
     telegraph: Label = "blast"

@@ -142,6 +142,8 @@ Point = Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(_po
 KindName = Annotated[Label, one_of("kinds")]
 PointName = Annotated[Label, one_of("points")]
 PointNames = Annotated[list[PointName], Field(max_length=256), CommaList]
+PlaceName = Annotated[Label, one_of("places")]
+"""One spawn point, where a `PointName` may also be a group."""
 LookName = Annotated[Label, one_of("looks")]
 SpawnerName = Annotated[Label, one_of("spawners")]
 

@@ -1,7 +1,7 @@
 """Where a scenario's navmesh comes from."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -13,12 +13,10 @@ from hordehost_director.scenario.fields import (
     Point,
     Settings,
 )
-
-if TYPE_CHECKING:
-    from hordehost_world.nav import MapOptions, NavMesh
+from hordehost_world import nav
 
 Ring = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=3, max_length=10_000)]
-Names = Annotated[list[str], Field(max_length=256), CommaList]
+NameList = Annotated[list[str], Field(max_length=256), CommaList]
 Mask = Annotated[
     int,
     Field(ge=0, le=0xFFFF),
@@ -65,9 +63,9 @@ class Map(Settings):
     """An axis to negate, if the file's handedness is not the engine's."""
     baked_radius: Metres | None = None
     """The body radius that the navmesh was baked for, in metres. Default: what the file says."""
-    walkable: Names = []
+    walkable: NameList = []
     """Read only the objects, regions or layers with these names. Default: all."""
-    blocking: Names = []
+    blocking: NameList = []
     """Tiled: the layers, and the names or classes of objects, that are walls."""
     blocking_property: str | None = None
     """Tiled: a property that makes a tile or an object a wall."""
@@ -77,7 +75,7 @@ class Map(Settings):
     """Detour: leave out polygons with any of these flags. Default: 0x10."""
     ignore_walls: bool = False
     """Accept an OBJ or glTF file that looks like a level's model, and drop its upright faces."""
-    markers: Names = ["*"]
+    markers: NameList = ["*"]
     """Which of the file's markers become spawn points. `*` stands for any text."""
     links: list[Link] = Field([], max_length=10_000)
     """Off-mesh links, beside those in the file."""
@@ -103,22 +101,16 @@ class Map(Settings):
         return bool(self.file and self.markers) and not str(self.file).lower().endswith(".obj")
 
     @property
-    def options(self) -> "MapOptions":
-        from hordehost_world.nav import MapOptions
+    def options(self) -> nav.MapOptions:
+        return nav.MapOptions(**self.model_dump(include=set(nav.MapOptions.__annotations__)))
 
-        return MapOptions(**self.model_dump(include=set(MapOptions.__annotations__)))
-
-    def build(self, folder: Path) -> "NavMesh":
-        from hordehost_world import nav
-
+    def build(self, folder: Path) -> nav.NavMesh:
         mesh = self._navmesh(folder)
         if self.collision is None:
             return mesh
         return mesh.with_collision(nav.load_triangles(folder / self.collision, self.options))
 
-    def _navmesh(self, folder: Path) -> "NavMesh":
-        from hordehost_world import nav
-
+    def _navmesh(self, folder: Path) -> nav.NavMesh:
         links = [nav.Link(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links]
         if self.file is not None:
             return nav.load_map(folder / self.file, self.options, links)

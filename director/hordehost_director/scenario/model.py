@@ -1,7 +1,5 @@
 """The fields of a scenario."""
 
-import functools
-import operator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -14,99 +12,37 @@ from pydantic import (
     model_validator,
 )
 
-from hordehost_director.directors import DIRECTOR_SETTINGS
-from hordehost_director.directors.settings import DirectorSettings
-from hordehost_director.scenario.abilities import Damage, Modifiers, Speed
-from hordehost_director.scenario.doors import DOORS_MAX, Door
+from hordehost_director.scenario.abilities import Modifiers
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import (
     ENEMIES_MAX,
     About,
-    BlankIsNone,
     Label,
-    Metres,
     Number,
     Point,
     Seconds,
     Seed,
     Settings,
-    SpawnerName,
     Whole,
 )
 from hordehost_director.scenario.kinds import Kind
-from hordehost_director.scenario.lobby import Lobby
 from hordehost_director.scenario.map import Map
+from hordehost_director.scenario.places import DOORS_MAX, Door, SpawnPoint, Turret
 from hordehost_director.scenario.players import SEATS_MAX, Players
-from hordehost_director.scenario.rounds import Rounds
+from hordehost_director.scenario.room import Lobby, Rounds, Sync
 from hordehost_protocol.errors import choices
 
 
-class Sync(Settings):
-    """The check that every player sees the same enemies."""
-
-    enabled: bool = True
-    """Whether digests are sent."""
-    interval: Annotated[Seconds, Field(ge=0.25, le=60)] = 2.0
-    """Seconds between digests."""
-    grace: Annotated[Seconds, Field(le=60)] = 1.5
-    """Seconds for which a game may lag behind a change."""
-    tolerance: Annotated[Number, Field(ge=0.02, le=1000)] = 1.5
-    """Metres by which a shown enemy may be off."""
-
-
-class SpawnPoint(Settings):
-    """A named place. A bare [x, y, z] is the `position`."""
-
-    short_form = "position"
-
-    position: Point
-    """[x, y, z], within a metre of the navmesh."""
-    group: Annotated[Label | None, BlankIsNone] = None
-    """A name that stands for all the points that have it. They also make a route."""
-    order: Number = 0.0
-    """Its place in its group, lowest first. Ties keep the order of the file."""
-    size_x: Metres = 0.0
-    """The width of the box in which `area`, `sky` and `burrow` pick a spot."""
-    size_z: Metres = 0.0
-    """The depth of that box."""
-    yaw: Annotated[Number, Field(ge=-360, le=360)] = 0.0
-    """Degrees by which the box is turned. At 90 its depth lies along x."""
-    marker: Literal["point", "area", "portal", "path", "none"] = "point"
-    """What clients draw there. Every pattern can use every point."""
-    color: Label = "orange"
-    """The marker's colour, for clients."""
-
-
-class Turret(Settings):
-    """A gun that shoots the nearest enemy by itself. Enemies ignore it."""
-
-    position: Point
-    """[x, y, z], within a metre of the navmesh."""
-    range: Metres = 10.0
-    """In metres."""
-    interval: Annotated[Seconds, Field(gt=0)] = 0.7
-    """Seconds between shots."""
-    damage: Damage = 15.0
-    """For each shot."""
-    damage_type: Label = "electric"
-    """Any id. Clients get it with the damage."""
-    knockback: Speed = 0.0
-    """The speed in m/s at which a shot pushes the enemy away."""
-    only: Annotated[SpawnerName | None, BlankIsNone] = None
-    """Shoot only this spawner's enemies."""
-    through_walls: bool = False
-    """Ignore walls and floors."""
-    color: Label = "cyan"
-    """Its colour, for clients."""
-
-
-def _director(data: Any, info: ValidationInfo) -> DirectorSettings:
+def read_director(data: Any, info: ValidationInfo) -> DirectorSettings:
+    """The validation context gives the settings of each `type`, as `directors`."""
     if isinstance(data, DirectorSettings):
         return data
+    models: dict[str, type[DirectorSettings]] = (info.context or {})["directors"]
     kind = data.get("type") if isinstance(data, dict) else None
-    if not isinstance(kind, str) or kind not in DIRECTOR_SETTINGS:
+    if not isinstance(kind, str) or kind not in models:
         fault = "needs a `type`" if kind is None else f"type {kind!r} is not known"
-        raise ValueError(f"{fault}; {choices(kind, DIRECTOR_SETTINGS)}")
-    return DIRECTOR_SETTINGS[kind].model_validate(data, context=info.context)
+        raise ValueError(f"{fault}; {choices(kind, models)}")
+    return models[kind].model_validate(data, context=info.context)
 
 
 def _named_apart(directors: list[DirectorSettings]) -> list[DirectorSettings]:
@@ -137,10 +73,8 @@ OwnIds = Annotated[
     Field(max_length=64),
     BeforeValidator(_labelled, json_schema_input_type=list[Label] | dict[Label, About]),
 ]
-_ANY_SETTINGS: Any = functools.reduce(operator.or_, DIRECTOR_SETTINGS.values())
-AnyDirector = SerializeAsAny[
-    Annotated[DirectorSettings, PlainValidator(_director, json_schema_input_type=_ANY_SETTINGS)]
-]
+_ByType = PlainValidator(read_director, json_schema_input_type=DirectorSettings)
+AnyDirector = SerializeAsAny[Annotated[DirectorSettings, _ByType]]
 
 
 class Scenario(Settings):

@@ -15,7 +15,7 @@ from hordehost_director.scenario.fields import (
     Whole,
 )
 from hordehost_director.scenario.kinds import Health
-from hordehost_director.scenario.weapons import Lasting, Share, Weapon
+from hordehost_director.scenario.weapons import Share, ShortDuration, Weapon
 from hordehost_protocol.wire.units import WEAPONS_MAX
 
 SEATS_MAX = 32
@@ -36,7 +36,7 @@ class Poses(Settings):
     """The longest that it stays in the air. Default: two such jumps on Earth, and a leap."""
     dash: Reach = 0.0
     """How many metres a dash adds."""
-    dash_cooldown: Lasting = 1.0
+    dash_cooldown: ShortDuration = 1.0
     """Seconds from one dash to the next."""
     tolerance: Share = 0.0
     """By what share it may be faster than all that, for good. Lag and rounding need none."""
@@ -49,7 +49,7 @@ class Downed(Settings):
     """Seconds until they die. The clock waits while they are being revived, or are away."""
     speed: Speed = 0.0
     """How fast they crawl, in m/s."""
-    revive_time: Lasting = 3.0
+    revive_time: ShortDuration = 3.0
     """Seconds for which a teammate must hold `revive`."""
     revive_range: Reach = 2.0
     """How near the teammate must stay, in metres."""

@@ -9,7 +9,7 @@ from hordehost_director.scenario.fields import Label, Metres, Number, Seconds, S
 from hordehost_world.sim.arms.records import PIERCE_MAX, TARGETS_MAX
 
 Share = Annotated[Number, Field(ge=0, le=1)]
-Lasting = Annotated[Moment, Field(gt=0)]
+ShortDuration = Annotated[Moment, Field(gt=0)]
 
 _DEFAULTS: dict[str, dict[str, float]] = {"melee": {"range": 2.0}, "explosion": {"radius": 3.0}}
 _ONLY_FOR = {
@@ -29,7 +29,7 @@ class Slow(Settings):
 
     share: Share = 0.5
     """How much of its speed it keeps."""
-    seconds: Lasting = 2.0
+    seconds: ShortDuration = 2.0
     """For how long."""
 
 
@@ -38,9 +38,9 @@ class Burn(Settings):
 
     damage: Damage = 5.0
     """For each pulse."""
-    interval: Lasting = 0.5
+    interval: ShortDuration = 0.5
     """Seconds between pulses."""
-    seconds: Lasting = 3.0
+    seconds: ShortDuration = 3.0
     """For how long."""
     damage_type: Label = "fire"
     """Any id. Clients get it with the damage."""
@@ -97,7 +97,7 @@ class Weapon(Settings):
     """The most enemies that a swing or a burst hits. The nearest come first."""
     magazine: Annotated[Whole, Field(ge=1, le=10_000)] | None = None
     """Shots between reloads. Default: it never reloads."""
-    reload: Lasting = 1.5
+    reload: ShortDuration = 1.5
     """Seconds. It begins by itself when the magazine is empty."""
     ammo: Annotated[Whole, Field(ge=0, le=1_000_000)] | None = None
     """The spare rounds that it comes with. Default: they never run out."""

@@ -1,17 +1,17 @@
 """Players and enemies as rules see them. A handle is good for the tick that gave it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from hordehost_director.scripting.basics import Vec, known, number
+from hordehost_director.scripting.context import RulesContext
 from hordehost_director.scripting.props import Props
-from hordehost_director.scripting.undo import acts
+from hordehost_director.scripting.undo import changes_world
 from hordehost_director.scripting.values import Json
+from hordehost_protocol.wire.units import to_metres
+from hordehost_world.jit import Array
 from hordehost_world.sim.squad import Score, Squad
-
-if TYPE_CHECKING:
-    from hordehost_director.scripting.runtime import Runtime
 
 _By = TypeVar("_By")
 AMOUNT_MAX = 10_000_000
@@ -40,9 +40,17 @@ class Wave(NamedTuple):
 class Player:
     """Whoever has a seat."""
 
-    __slots__ = ("_id", "_name", "_run", "_seat")
+    __slots__ = ("_id", "_name", "_run", "_seat", "_seated")
 
-    def __init__(self, run: "Runtime", seat: int, name: str, player_id: str | None) -> None:
+    def __init__(
+        self,
+        run: RulesContext,
+        seated: "PlayersBySeat",
+        seat: int,
+        name: str,
+        player_id: str | None,
+    ) -> None:
+        self._seated = seated
         self._run, self._seat, self._name, self._id = run, seat, name, player_id
 
     def __repr__(self) -> str:
@@ -107,61 +115,61 @@ class Player:
     @property
     def props(self) -> Props:
         """The player's properties, which every client gets."""
-        return Props(self._run.board, ("player", self._seat))
+        return Props(self._run.properties, ("player", self._seat))
 
     @property
     def figures(self) -> Props:
         """What the round's result adds for this player."""
-        return Props(self._run.board, ("figures", self._seat))
+        return Props(self._run.properties, ("figures", self._seat))
 
     def tell(self, name: str, /, **data: Json) -> None:
         """Send a notice to this player alone."""
         notice = self._run.outgoing(name, data)
-        if self._is_seated:
+        if self._seated.get(self._seat) is self:
             self._run.match.timeline.notices.append((self._seat, *notice))
 
-    @acts
+    @changes_world
     def damage(self, amount: float, type: str = "rules", by: "Enemy | None" = None) -> None:
         """Hurt a player who is in play."""
-        blow = _amount(amount), _damage_type(self._run, type), by.id if by else None
-        self._run.match.pipeline.settle(self._act().damage_player(self._seat, *blow))
+        damage = _amount(amount), _damage_type(self._run, type), by.id if by else None
+        self._run.match.pipeline.apply_events(self._act().damage_player(self._seat, *damage))
 
-    @acts
+    @changes_world
     def heal(self, amount: float) -> float:
         """Heal a player who is standing. Returns the health gained."""
         return self._act().heal_player(self._seat, _amount(amount))
 
-    @acts
+    @changes_world
     def revive(self) -> None:
         """Stand up a player who is downed or dead, where they lie."""
-        self._run.match.pipeline.settle(self._act().revive(self._seat))
+        self._run.match.pipeline.apply_events(self._act().revive(self._seat))
 
-    @acts
+    @changes_world
     def teleport(self, position: Sequence[float]) -> bool:
         """Returns False, and does nothing, if there is no ground there."""
         if spot := self._run.ground(position):
             self._act().teleport(self._seat, spot)
         return spot is not None
 
-    @acts
+    @changes_world
     def give_weapon(self, name: str, equip: bool = True) -> None:
         """One of the scenario's weapons, loaded. One that is carried already is not refilled."""
         squad = self._act()
         (squad.equip if equip else squad.give_weapon)(self._seat, name)
 
-    @acts
+    @changes_world
     def add_ammo(self, weapon: str, rounds: int) -> None:
         """Spare rounds for a weapon that is carried. A negative number takes some away."""
         self._act().add_ammo(self._seat, weapon, int(number("rounds", rounds, -1e6, 1e6)))
 
-    @acts
+    @changes_world
     def boost(
         self, damage: float | None = None, speed: float | None = None, health: float | None = None
     ) -> None:
         """Set multipliers, where 1 is normal, until the next round."""
         self._act().boost(self._seat, damage, speed, health)
 
-    @acts
+    @changes_world
     def add_score(self, points: float) -> None:
         """Add to `score.score`, which clients are told of."""
         self._act().add_score(self._seat, points)
@@ -175,9 +183,8 @@ class Player:
         self._run.meter.spend(LOOK_STEPS)
         return self._run.match.world.squad
 
-    @property
-    def _is_seated(self) -> bool:
-        return self._run.players.get(self._seat) is self
+
+PlayersBySeat = Mapping[int, Player]
 
 
 class Enemy:
@@ -185,7 +192,7 @@ class Enemy:
 
     __slots__ = ("_id", "_last_position", "_run", "_spawn")
 
-    def __init__(self, run: "Runtime", spawn: tuple[Any, ...], position: Vec) -> None:
+    def __init__(self, run: RulesContext, spawn: tuple[Any, ...], position: Vec) -> None:
         """`spawn` has the fields with which both `spawned` and `despawned` begin."""
         self._run, self._spawn, self._last_position = run, spawn, position
         self._id: int = spawn[0]
@@ -225,7 +232,7 @@ class Enemy:
         self._run.meter.spend(LOOK_STEPS // 2)
         pool = self._run.match.world.pool
         slot = pool.slots.get(self._id)
-        return self._last_position if slot is None else self._run.position_of(pool.bodies, slot)
+        return self._last_position if slot is None else _position(pool.bodies, slot)
 
     @property
     def health(self) -> float:
@@ -242,23 +249,23 @@ class Enemy:
     @property
     def props(self) -> Props:
         """Its properties, which every client gets. They last to the end of its last tick."""
-        return Props(self._run.board, ("enemy", self._id))
+        return Props(self._run.properties, ("enemy", self._id))
 
-    @acts
+    @changes_world
     def damage(self, amount: float, type: str = "rules", by: Player | None = None) -> None:
         """Hurt it, shield first. `by` gets the credit for a kill."""
         run = self._run
         run.meter.spend(ACT_STEPS)
-        blow = _amount(amount), _damage_type(run, type), by.seat if by else None
-        run.match.pipeline.settle(run.match.world.squad.damage_enemy(self._id, *blow))
+        damage = _amount(amount), _damage_type(run, type), by.seat if by else None
+        run.match.pipeline.apply_events(run.match.world.squad.damage_enemy(self._id, *damage))
 
-    @acts
+    @changes_world
     def heal(self, amount: float) -> float:
         """Up to the health that it spawned with. Returns the health gained."""
         self._run.meter.spend(ACT_STEPS)
         return self._run.match.world.squad.heal_enemy(self._id, _amount(amount))
 
-    @acts
+    @changes_world
     def despawn(self) -> None:
         """Remove it without a death."""
         self._run.meter.spend(ACT_STEPS)
@@ -266,8 +273,24 @@ class Enemy:
             self._run.match.pipeline.despawn(self._id, "cleared")
 
 
-def _damage_type(run: "Runtime", name: str) -> int:
-    return run.match.compiled.names[known("damage type", name, run.rules.damage_types)]
+def find_enemy(run: RulesContext, enemy_id: int | None) -> Enemy | None:
+    """One that is in the world, or that left it in this tick."""
+    pool = run.match.world.pool
+    if enemy_id is None:
+        return None
+    if (slot := pool.slots.get(enemy_id)) is not None:
+        return Enemy(run, run.match.world.spawn_of(enemy_id), _position(pool.bodies, slot))
+    row = run.gone.get(enemy_id)
+    return Enemy(run, tuple(row[1:]), Vec(*to_metres(row[3]))) if row else None
+
+
+def _position(bodies: Array, slot: int) -> Vec:
+    body = bodies[slot]
+    return Vec(float(body["x_m"]), float(body["y_m"]), float(body["z_m"]))
+
+
+def _damage_type(run: RulesContext, name: str) -> int:
+    return run.match.compiled.names[known("damage type", name, run.damage_types)]
 
 
 def _amount(value: float) -> float:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from hordehost_director.chance import Stream
+from hordehost_director.core.rng import Stream
 from hordehost_protocol.errors import choices
 from hordehost_world.exact import direction
 

@@ -1,38 +1,35 @@
 """`Game`: all that a hook can see and do."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, TypeVarTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, Literal, TypeVar, TypeVarTuple
 
 import numpy as np
 
-from hordehost_director.control import ACTIONS
-from hordehost_director.scenario.document import Faults, validate
-from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player
+from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player, PlayersBySeat, find_enemy
 from hordehost_director.scripting.basics import Dice, Vec, known, number, point
+from hordehost_director.scripting.context import RulesContext
 from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
-from hordehost_director.scripting.undo import acts
+from hordehost_director.scripting.timers import TimerFunction
+from hordehost_director.scripting.undo import changes_world
 from hordehost_director.scripting.values import Json, checked_name
-from hordehost_protocol.commands import ADMIN
 from hordehost_protocol.events import Custom
-
-if TYPE_CHECKING:
-    from hordehost_director.scripting.runtime import Runtime
 
 S = TypeVar("S")
 _Args = TypeVarTuple("_Args")
 DISPATCHES_MAX = 64
 """In one tick."""
-REQUEST_STEPS = 300
 
 
 class Game(Generic[S]):
     """One room's match."""
 
-    __slots__ = ("_run",)
+    __slots__ = ("_players", "_run", "_timers")
 
-    def __init__(self, run: "Runtime") -> None:
-        self._run = run
+    def __init__(
+        self, run: RulesContext, players: PlayersBySeat, timers: Mapping[str, TimerFunction]
+    ) -> None:
+        self._run, self._players, self._timers = run, players, timers
 
     @property
     def state(self) -> S:
@@ -43,12 +40,12 @@ class Game(Generic[S]):
     @property
     def props(self) -> Props:
         """The room's properties, which every client gets."""
-        return Props(self._run.board, ROOM)
+        return Props(self._run.properties, ROOM)
 
     @property
     def figures(self) -> Props:
         """What the round's result adds for the room."""
-        return Props(self._run.board, ROOM_FIGURES)
+        return Props(self._run.properties, ROOM_FIGURES)
 
     @property
     def random(self) -> Dice:
@@ -68,25 +65,25 @@ class Game(Generic[S]):
     @property
     def phase(self) -> str:
         """The round's, as in `round_changed`. Without rounds it is always `playing`."""
-        referee = self._run.match.referee
-        return referee.state.phase if referee else "playing"
+        round_manager = self._run.match.round_manager
+        return round_manager.state.phase if round_manager else "playing"
 
     @property
     def players(self) -> list[Player]:
         """All who have a seat, in its order."""
-        self._run.meter.spend(2 + len(self._run.players) // 4)
-        return [player for _, player in sorted(self._run.players.items())]
+        self._run.meter.spend(2 + len(self._players) // 4)
+        return [player for _, player in sorted(self._players.items())]
 
     def player(self, seat: int) -> Player | None:
         """Whoever is in a seat."""
-        return self._run.players.get(seat)
+        return self._players.get(seat)
 
     def enemies(
         self, near: Sequence[float] | None = None, within: float | None = None
     ) -> list[Enemy]:
         """The living, oldest first: all of them, or those `within` so many metres of `near`."""
         run = self._run
-        pool, slots = run.match.world.pool, run.match.pipeline.census.living()
+        pool, slots = run.match.world.pool, run.match.pipeline.enemies.living()
         run.meter.spend(ACT_STEPS + len(slots) // 16)
         if (near is None) != (within is None):
             raise ValueError("give both `near` and `within`, or neither")
@@ -95,12 +92,14 @@ class Game(Generic[S]):
             dx, dy, dz = (pool.bodies[axis][slots].astype(np.float64) - at for axis, at in axes)
             slots = slots[np.sqrt(dx * dx + dy * dy + dz * dz) <= number("within", within, 0, 1e6)]
         run.meter.spend(len(slots) * 10)
-        return [enemy for each in sorted(pool.ids[slots].tolist()) if (enemy := run.enemy(each))]
+        ids = sorted(pool.ids[slots].tolist())
+        return [enemy for each in ids if (enemy := find_enemy(run, each))]
 
     def enemy(self, enemy_id: int) -> Enemy | None:
         """The enemy with an id, if it is alive."""
         self._run.meter.spend(10)
-        return self._run.enemy(enemy_id) if self._run.match.world.is_living(enemy_id) else None
+        is_living = self._run.match.world.is_living(enemy_id)
+        return find_enemy(self._run, enemy_id) if is_living else None
 
     def point(self, name: str) -> Vec:
         """Where one of the scenario's `spawn_points` is."""
@@ -131,17 +130,10 @@ class Game(Generic[S]):
         """Open or shut a door."""
         self.request("set_door", door=door, open=open)
 
-    @acts
+    @changes_world
     def request(self, action: str, /, **args: Any) -> Any:
         """Any control request, as an admin. Returns its result, or raises `Refusal`."""
-        match = self._run.match
-        self._run.meter.spend(REQUEST_STEPS)
-        try:
-            model = ACTIONS[known("action", action, ACTIONS)]
-            checked = validate(model, args, match.compiled.vocabulary)
-        except Faults as error:
-            raise ValueError(f"{action}: {error}") from None
-        return checked.run_for(match, ADMIN)
+        return self._run.request(action, args)
 
     def after(
         self, seconds: float, timer: Callable[["Game[S]", *_Args], object], *args: *_Args
@@ -149,13 +141,10 @@ class Game(Generic[S]):
         """Call a `@rules.timer` function on a later tick. Returns an id for `cancel`."""
         run, name = self._run, getattr(timer, "__name__", "")
         run.meter.spend(ACT_STEPS)
-        if run.rules.timers.get(name) is not timer:
+        if (function := self._timers.get(name)) is None or function.call is not timer:
             raise TypeError(f"put @rules.timer above {name}, so that any host can find it by name")
-        delay_ticks = max(1, run.match.timeline.ticks(number("seconds", seconds, 0, 1e7)))
-        keeper = run.rules.timer_keepers[name]
-        saved = keeper.save(run.rules.with_defaults(name, args))
-        keeper.restore(saved)
-        return run.timers.add(self.tick + delay_ticks, name, saved)
+        delay_ticks = run.match.timeline.period_ticks(number("seconds", seconds, 0, 1e7))
+        return run.timers.add(self.tick + delay_ticks, name, function.pack(args))
 
     def cancel(self, timer_id: int) -> bool:
         """Call off a timer. Returns whether it was still waiting."""
@@ -172,9 +161,9 @@ class Game(Generic[S]):
             raise ValueError(f"a tick may have {DISPATCHES_MAX} dispatches")
         self._run.match.timeline.dispatches.append(self._run.outgoing(name, data))
 
-    @acts
+    @changes_world
     def end_round(self, outcome: Literal["victory", "defeat"], reason: str = "rules") -> None:
         """Decide the round, if one is being played."""
-        if (referee := self._run.match.referee) is None:
+        if (round_manager := self._run.match.round_manager) is None:
             raise ValueError("the scenario has no rounds; add `rounds: {}`")
-        referee.end(known("outcome", outcome, ("victory", "defeat")), checked_name(reason))
+        round_manager.end(known("outcome", outcome, ("victory", "defeat")), checked_name(reason))

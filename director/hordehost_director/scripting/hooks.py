@@ -1,57 +1,43 @@
 """Which hook each event calls, and with what."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
-from hordehost_director.scripting.actors import Hit, Wave
+from hordehost_director.scripting.actors import Hit, PlayersBySeat, Wave, find_enemy
+from hordehost_director.scripting.context import RulesContext
 from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS, Row
-
-if TYPE_CHECKING:
-    from hordehost_director.scripting.runtime import Runtime
-
-Arguments: TypeAlias = Callable[["Runtime", Row], tuple[Any, ...]]
-
-
-def _enemy(run: "Runtime", row: Row) -> tuple[Any, ...]:
-    return (run.enemy(row[1]),)
-
-
-def _kill(run: "Runtime", row: Row) -> tuple[Any, ...]:
-    return run.enemy(row[1]), run.players.get(row[2])
-
-
-def _damage(run: "Runtime", row: Row) -> tuple[Any, ...]:
-    return run.enemy(row[1]), _hit(run, row, run.players.get(row[4]))
-
-
-def _player_damage(run: "Runtime", row: Row) -> tuple[Any, ...]:
-    return run.players.get(row[1]), _hit(run, row, run.enemy(row[4]))
-
-
-def _hit(run: "Runtime", row: Row, by: Any) -> Hit[Any]:
-    return Hit(row[2] / 100, run.match.compiled.names.words[row[3]], by)
-
-
-def _player(run: "Runtime", row: Row) -> tuple[Any, ...]:
-    return (run.players.get(row[1]),)
-
-
-def _wave(run: "Runtime", row: Row) -> tuple[Any, ...]:
-    return (Wave(run.match.compiled.names.words[row[1]], row[2], row[4]),)
 
 
 def code(event: type) -> int:
     return EVENTS.by_type[event].code
 
 
-PLAIN_HOOKS: dict[str, tuple[int, Arguments]] = {
-    "spawn": (code(events.Spawned), _enemy),
-    "damage": (code(events.EnemyDamaged), _damage),
-    "kill": (code(events.EnemyDied), _kill),
-    "player_damage": (code(events.PlayerDamaged), _player_damage),
-    "player_death": (code(events.PlayerDied), _player),
-    "wave_start": (code(events.WaveStarted), _wave),
-    "wave_clear": (code(events.WaveCleared), _wave),
+HOOK_OF_EVENT = {
+    code(events.Spawned): "spawn",
+    code(events.EnemyDamaged): "damage",
+    code(events.EnemyDied): "kill",
+    code(events.PlayerDamaged): "player_damage",
+    code(events.PlayerDied): "player_death",
+    code(events.WaveStarted): "wave_start",
+    code(events.WaveCleared): "wave_clear",
 }
-"""Joins, leaves and rounds change the runtime's own books too, so it calls those hooks itself."""
+"""Joins, leaves and rounds also change the runtime's own state, so it calls those hooks itself."""
+
+
+def arguments_of(run: RulesContext, players: PlayersBySeat, row: Row) -> tuple[Any, ...]:
+    """Those after `game`, for the hook of one of these events."""
+    words = run.match.compiled.names.words
+    match HOOK_OF_EVENT[row[0]]:
+        case "damage":
+            return find_enemy(run, row[1]), Hit(row[2] / 100, words[row[3]], players.get(row[4]))
+        case "spawn":
+            return (find_enemy(run, row[1]),)
+        case "kill":
+            return find_enemy(run, row[1]), players.get(row[2])
+        case "player_damage":
+            return players.get(row[1]), Hit(row[2] / 100, words[row[3]], find_enemy(run, row[4]))
+        case "player_death":
+            return (players.get(row[1]),)
+        case "wave_start" | "wave_clear":
+            return (Wave(words[row[1]], row[2], row[4]),)
+    raise AssertionError(row)

@@ -2,19 +2,16 @@
 
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import ConfigDict, Field, create_model
 from pydantic_core import to_jsonable_python
 
-from hordehost_director.action import SeatAction, Who
+from hordehost_director.directors.actions import Action
 from hordehost_director.scripting.values import require_order
 
-if TYPE_CHECKING:
-    from hordehost_director.match import Match
 
-
-class Message(SeatAction):
+class Message(Action):
     model_config = ConfigDict(use_attribute_docstrings=False)
 
     effort = 40
@@ -22,19 +19,10 @@ class Message(SeatAction):
     from_admins: ClassVar[bool]
 
     @classmethod
-    def open_to(cls, match: "Match") -> Who:
-        return "admins" if cls.from_admins else "anyone"
-
-    @classmethod
     def arguments(cls) -> dict[str, str | list[Any]]:
         """Enough to make a form from: each one's choices, or else `text` or `json`."""
         own = (each for each in cls.model_fields.items() if each[0] not in Message.model_fields)
         return {name: _takes(field.annotation) for name, field in own}
-
-    def run_for(self, match: "Match", seat: int) -> Any:
-        assert match.rules is not None
-        cls = type(self)
-        return match.rules.serve(cls.handler, cls.from_admins, seat, dict(self))
 
 
 def _takes(annotation: Any) -> str | list[Any]:
@@ -58,4 +46,5 @@ def message_action(handler: Callable[..., Any], from_admins: bool) -> type[Messa
     action = create_model(handler.__name__, __base__=Message, **fields)
     require_order(action.__pydantic_core_schema__, f"an argument of {handler.__name__}")
     action.handler, action.from_admins = handler, from_admins
+    action.open_to = "admins" if from_admins else "anyone"
     return action

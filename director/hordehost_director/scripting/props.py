@@ -13,25 +13,25 @@ PROPS_BYTES_MAX = 512 * 1024
 """Both are for a whole room, figures included. A joiner's snapshot has to carry them."""
 BYTES_PER_STEP = 2
 
-Owner: TypeAlias = tuple[str, int]
+PropertyOwner: TypeAlias = tuple[str, int]
 """`room`, `player`, `enemy` or `figures`, and a seat or an id."""
-ROOM: Owner = ("room", 0)
-ROOM_FIGURES: Owner = ("figures", -1)
+ROOM: PropertyOwner = ("room", 0)
+ROOM_FIGURES: PropertyOwner = ("figures", -1)
 
 
-class Board:
+class PropertyStore:
     """All of a room's properties and figures. Values are held packed, so nothing can alter one."""
 
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
-        self.bags: dict[Owner, dict[str, bytes]] = {}
-        self.stale: dict[Owner, dict[str, bytes | None]] = {}
+        self.bags: dict[PropertyOwner, dict[str, bytes]] = {}
+        self.stale: dict[PropertyOwner, dict[str, bytes | None]] = {}
         """What clients have for each key that was set in this tick."""
-        self.overwritten: list[tuple[Owner, str, bytes | None]] | None = None
+        self.overwritten: list[tuple[PropertyOwner, str, bytes | None]] | None = None
         """While it is a list, it gets what `roll_back` needs."""
         self._count = self._bytes = 0
 
-    def put(self, owner: Owner, key: str, packed: bytes | None) -> None:
+    def put(self, owner: PropertyOwner, key: str, packed: bytes | None) -> None:
         bag = self.bags.get(owner, {})
         if (old := bag.get(key)) == packed:
             return
@@ -60,7 +60,7 @@ class Board:
         for entry in reversed(overwritten):
             self.put(*entry)
 
-    def forget(self, owner: Owner) -> None:
+    def forget(self, owner: PropertyOwner) -> None:
         """Without an event, since clients do the same when an owner goes."""
         for key in list(self.bags.get(owner, ())):
             self.put(owner, key, None)
@@ -97,7 +97,7 @@ def _size(key: str, packed: bytes | None) -> int:
     return 0 if packed is None else len(key.encode()) + len(packed)
 
 
-def _event(owner: Owner, key: str, packed: bytes | None) -> Event:
+def _event(owner: PropertyOwner, key: str, packed: bytes | None) -> Event:
     value = None if packed is None else unpack(packed)
     if owner == ROOM:
         return RoomProperty(key, value)
@@ -107,24 +107,24 @@ def _event(owner: Owner, key: str, packed: bytes | None) -> Event:
 class Props(MutableMapping[str, Any]):
     """A dict of JSON values. Setting None removes one, and what is read cannot be altered."""
 
-    __slots__ = ("_board", "_owner")
+    __slots__ = ("_owner", "_store")
 
-    def __init__(self, board: Board, owner: Owner) -> None:
-        self._board, self._owner = board, owner
+    def __init__(self, properties: PropertyStore, owner: PropertyOwner) -> None:
+        self._store, self._owner = properties, owner
 
     @property
     def _bag(self) -> dict[str, bytes]:
-        return self._board.bags.get(self._owner, {})
+        return self._store.bags.get(self._owner, {})
 
     def __getitem__(self, key: str) -> Any:
         packed = self._bag[key]
-        self._board.meter.spend(1 + len(packed) // BYTES_PER_STEP // 8)
+        self._store.meter.spend(1 + len(packed) // BYTES_PER_STEP // 8)
         return unpack_frozen(packed)
 
     def __setitem__(self, key: str, value: Json) -> None:
         packed = None if value is None else plain(value)[1]
-        self._board.meter.spend(10 + len(packed or b"") // BYTES_PER_STEP)
-        self._board.put(self._owner, checked_name(key), packed)
+        self._store.meter.spend(10 + len(packed or b"") // BYTES_PER_STEP)
+        self._store.put(self._owner, checked_name(key), packed)
 
     def __delitem__(self, key: str) -> None:
         if key not in self._bag:
@@ -132,7 +132,7 @@ class Props(MutableMapping[str, Any]):
         self[key] = None
 
     def __iter__(self) -> Iterator[str]:
-        self._board.meter.consumed(keys := list(self._bag))
+        self._store.meter.consumed(keys := list(self._bag))
         return iter(keys)
 
     def __len__(self) -> int:

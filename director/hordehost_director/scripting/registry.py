@@ -6,12 +6,13 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, get_type_hints
 
-from hordehost_director.control import ACTIONS
+from hordehost_director.requests.control import ACTIONS
 from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.messages import message_action
 from hordehost_director.scripting.spawners import Spawner
-from hordehost_director.scripting.values import Keeper, checked_name
+from hordehost_director.scripting.timers import TimerFunction
+from hordehost_director.scripting.values import TypedCodec, checked_name
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import EVENTS
 
@@ -29,7 +30,7 @@ _OnOutcome = Callable[[Game[S], str], object]
 _OnEvent = Callable[[Game[S], dict[str, Any]], object]
 _Decide = Callable[[Game[S], Spawner], float | None]
 
-_UNHEARD = ("room_property", "player_property", "enemy_property")
+_WITHOUT_HOOKS = ("room_property", "player_property", "enemy_property")
 
 
 class OwnDirector(NamedTuple):
@@ -52,7 +53,7 @@ class Rules(Generic[S]):
         self.hooks: dict[str, list[Hook]] = {}
         self.listeners: dict[int, list[Hook]] = {}
         """By the code of their event."""
-        self.beats: list[tuple[float, Hook]] = []
+        self.periodic: list[tuple[float, Hook]] = []
         self.timers: dict[str, Hook] = {}
         self.directors: dict[str, OwnDirector] = {}
         self.messages: dict[str, tuple[Hook, bool]] = {}
@@ -69,11 +70,10 @@ class Rules(Generic[S]):
         """Read the annotations, once all that they may name is defined."""
         self._sealed = True
         _require_fields(self.new_state)
-        self.keeper: Keeper[S] = Keeper(self.new_state, self.new_state.__name__)
-        self.first_state = self.keeper.save(first := self.new_state())
-        _require_same_kinds(first, self.keeper.restore(self.first_state))
-        self.timer_keepers = {name: _keeper_of(timer) for name, timer in self.timers.items()}
-        self._timer_signatures = {name: inspect.signature(t) for name, t in self.timers.items()}
+        self.codec: TypedCodec[S] = TypedCodec(self.new_state, self.new_state.__name__)
+        self.first_state = self.codec.save(first := self.new_state())
+        _require_same_kinds(first, self.codec.restore(self.first_state))
+        self.timer_functions = {name: _timer_function(each) for name, each in self.timers.items()}
         own = {name: message_action(*message) for name, message in self.messages.items()}
         self.actions = ACTIONS | own
         self.public_messages = {
@@ -132,7 +132,7 @@ class Rules(Generic[S]):
         """Any other event, as the dict that clients get."""
         if callable(name):
             raise TypeError('name the event, as in @rules.on_event("door_changed")')
-        if name not in (known := [each for each in EVENTS.by_name if each not in _UNHEARD]):
+        if name not in (known := [each for each in EVENTS.by_name if each not in _WITHOUT_HOOKS]):
             raise ValueError(f"rules can hear no event called {name!r}; {choices(name, known)}")
 
         def register(hook: _OnEvent[S]) -> _OnEvent[S]:
@@ -148,7 +148,7 @@ class Rules(Generic[S]):
             raise ValueError("give the seconds between calls, as in @rules.every(0.5)")
 
         def register(hook: _OnGame[S]) -> _OnGame[S]:
-            self.beats.append((seconds, self._checked(hook, "game")))
+            self.periodic.append((seconds, self._checked(hook, "game")))
             return hook
 
         return register
@@ -188,12 +188,6 @@ class Rules(Generic[S]):
             return decide
 
         return register
-
-    def with_defaults(self, timer: str, args: tuple[Any, ...]) -> tuple[Any, ...]:
-        """All of a timer's arguments after `game`. Raises `TypeError` if these do not fit it."""
-        bound = self._timer_signatures[timer].bind(None, *args)
-        bound.apply_defaults()
-        return bound.args[1:]
 
     def _add(self, when: str, hook: _F, parameters: str) -> _F:
         self.hooks.setdefault(when, []).append(self._checked(hook, parameters))
@@ -245,8 +239,9 @@ def _new_name(function: Hook, taken: Iterable[str]) -> str:
     return name
 
 
-def _keeper_of(timer: Hook) -> Keeper[tuple[Any, ...]]:
-    hints, (_, *names) = get_type_hints(timer), inspect.signature(timer).parameters
+def _timer_function(timer: Hook) -> TimerFunction:
+    hints, signature = get_type_hints(timer), inspect.signature(timer)
+    _, *names = signature.parameters
     for name in names:
         if hints.get(name, Any) in (Any, Player, Enemy):
             raise TypeError(
@@ -254,4 +249,5 @@ def _keeper_of(timer: Hook) -> Keeper[tuple[Any, ...]]:
                 "for a player or an enemy, pass its seat or id"
             )
     arguments = tuple.__class_getitem__(tuple(hints[name] for name in names))
-    return Keeper(arguments, f"an argument of {timer.__name__}")
+    codec: TypedCodec[Any] = TypedCodec(arguments, f"an argument of {timer.__name__}")
+    return TimerFunction(timer, signature, codec)

@@ -1,43 +1,36 @@
 """Runs one room's rules within its ticks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from hordehost_director import control
-from hordehost_director.chance import Stream
-from hordehost_director.directors.base import Refusal
+from hordehost_director.core.errors import Refusal, RulesError
+from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.scripted.director import ScriptedDirector
-from hordehost_director.scripting.actors import Enemy, Player
-from hordehost_director.scripting.basics import Vec, number, point
-from hordehost_director.scripting.errors import RulesError, report
+from hordehost_director.requests import control
+from hordehost_director.scripting.actors import Player
+from hordehost_director.scripting.basics import number
+from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
 from hordehost_director.scripting.game import Game
-from hordehost_director.scripting.hooks import PLAIN_HOOKS, code
-from hordehost_director.scripting.props import BYTES_PER_STEP, Board
+from hordehost_director.scripting.hooks import HOOK_OF_EVENT, arguments_of, code
+from hordehost_director.scripting.importing import RulesModule
+from hordehost_director.scripting.messages import Message
+from hordehost_director.scripting.props import BYTES_PER_STEP
 from hordehost_director.scripting.registry import Hook
-from hordehost_director.scripting.rulebook import Rulebook
 from hordehost_director.scripting.spawners import Spawner
-from hordehost_director.scripting.state import Container
-from hordehost_director.scripting.timers import Timers
+from hordehost_director.scripting.state import SavedState
+from hordehost_director.scripting.tracebacks import report
 from hordehost_director.scripting.undo import Savepoint
-from hordehost_director.scripting.values import Json, checked_name, plain
-from hordehost_director.timeline import NEVER
+from hordehost_director.scripting.values import plain
+from hordehost_director.state.match import MatchState
 from hordehost_protocol import events
 from hordehost_protocol.commands import Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Row, describe
 from hordehost_protocol.messages import Reply
-from hordehost_protocol.wire.units import to_metres
-from hordehost_world.jit import Array
-from hordehost_world.nav import Spot
-
-if TYPE_CHECKING:
-    from hordehost_director.match import Match
 
 STEPS = 200_000
 """For a tick. A message has as many of its own, so that no player can use up the room's."""
-EVENT_STEPS = 50
-"""What sending an event costs, beside its bytes, and what each from the world adds to a tick."""
 CASCADE_MAX = 32
 """How many times in a row hooks may answer events that hooks caused."""
 STEPS_PER_LOT, EFFORT_PER_LOT = 5000, 100
@@ -46,7 +39,6 @@ STATE_BYTES_PER_STEP = 8
 FAULT_STEPS = 50_000
 """The least that a failed message counts as, which holds a player to one traceback a second."""
 UNDONE = "the game's rules failed at that, so nothing was changed"
-GROUND_REACH_M = 2.0
 
 _T = TypeVar("_T")
 _JOINED, _LEFT, _DESPAWNED, _ROUND = map(
@@ -54,47 +46,38 @@ _JOINED, _LEFT, _DESPAWNED, _ROUND = map(
 )
 
 
-class Runtime:
+class Runtime(RulesContext):
     """Any method that calls the rules may raise `RulesError`. The match is void after that."""
 
-    def __init__(self, book: Rulebook, match: "Match") -> None:
-        self.match, self.rules, self.meter = match, book.rules, book.meter
-        self.game: Game[Any] = Game(self)
-        self.board, self.timers = Board(self.meter), Timers()
-        self.stream = Stream.named(match.seed, "rules")
+    def __init__(self, module: RulesModule, match: MatchState) -> None:
+        super().__init__(match, module.meter, module.rules.damage_types)
+        self.rules = module.rules
         self.players: dict[int, Player] = {}
-        self.dispatched = 0
-        self.acts = 0
-        """A count that rises whenever the rules change the world."""
+        self.game: Game[Any] = Game(self, self.players, self.rules.timer_functions)
         self._phase = ""
-        self._heard = 0
+        self._handled = 0
         """How many of this tick's events the hooks have had."""
-        self._gone: dict[int, Row] = {}
-        """The `despawned` among those, by id."""
-        self._plain = {
-            event: (self.rules.hooks[when], arguments)
-            for when, (event, arguments) in PLAIN_HOOKS.items()
-            if when in self.rules.hooks
-        }
+        hooks = self.rules.hooks
+        self._plain = {event: hooks[when] for event, when in HOOK_OF_EVENT.items() if when in hooks}
         self._wanted = {_JOINED, _LEFT, _DESPAWNED, _ROUND, *self._plain, *self.rules.listeners}
-        self._beats = [(max(1, match.timeline.ticks(s)), hook) for s, hook in self.rules.beats]
-        self._fill(self.rules.first_state)
+        self._periodic = [(match.timeline.period_ticks(s), hook) for s, hook in self.rules.periodic]
+        self._load_state(self.rules.first_state)
         for name, own in self.rules.directors.items():
             director = match.directors[name]
             assert isinstance(director, ScriptedDirector)
             director.script = partial(self._decide, own.decide, Spawner(self, director))
             director.catch_up, director.finishes = self.react, own.finishes
-        if match.referee:
-            match.referee.figures = self.board.figures
+        if match.round_manager:
+            match.round_manager.figures = self.properties.figures
 
-    def _fill(self, saved: bytes) -> None:
+    def _load_state(self, saved: bytes) -> None:
         self.meter.grant(STEPS)
-        self.state = self._guarded("their state", Container, self.rules.keeper, saved)
+        self.state = self._guarded("their state", SavedState, self.rules.codec, saved)
 
     # A tick, in order.
 
     def begin(self) -> None:
-        self._heard = self.dispatched = 0
+        self._handled = self.dispatched = 0
         self.meter.grant(STEPS)
         if self.match.timeline.tick == 1:
             self._call_all("start")
@@ -104,7 +87,7 @@ class Runtime:
         if request.action not in self.rules.messages:
             return control.answer(self.match, seat, request, self.rules.actions)
         self.react()
-        self._settle()
+        self._save_state()
         left, dispatched, self.dispatched = self.meter.left, self.dispatched, 0
         reply, steps = self._attempt(seat, request)
         self.meter.grant(STEPS)
@@ -117,11 +100,12 @@ class Runtime:
     def _attempt(self, seat: int, request: Request) -> tuple[Reply, int]:
         """The reply, and the steps that it took. Annotations may run the rules' code too."""
         self.meter.grant(STEPS)
-        savepoint, args = Savepoint(self), (self.match, seat, request, self.rules.actions)
+        savepoint = Savepoint(self)
+        args = self.match, seat, request, self.rules.actions, self._serve
         try:
             reply = self._guarded(request.action, control.answer, *args)
             copied_bytes = len(self.state.saved) if self.state.touched else 0
-            self._settle()
+            self._save_state()
             return reply, self.meter.spent + copied_bytes // STATE_BYTES_PER_STEP
         except RulesError as error:
             if not (error.repeats and savepoint.can_undo):
@@ -134,13 +118,14 @@ class Runtime:
         finally:
             savepoint.release()
 
-    def serve(self, handler: Hook, from_admin: bool, seat: int, args: dict[str, Any]) -> Any:
+    def _serve(self, message: Message, match: MatchState, seat: int) -> Any:
         """Call a message's handler. Only a `Refusal` of its own becomes the reply."""
-        sender = () if from_admin else (self.players.get(seat),)
+        handler = type(message).handler
+        sender = () if message.from_admins else (self.players.get(seat),)
         if None in sender:
             raise Refusal("only a player may send this")
         try:
-            result, packed = plain(handler(self.game, *sender, **args))
+            result, packed = plain(handler(self.game, *sender, **dict(message)))
             self.meter.spend(len(packed) // BYTES_PER_STEP)
             return result
         except Refusal:
@@ -151,14 +136,14 @@ class Runtime:
     def play(self) -> None:
         """Once the world has moved: its events, then the timers, then the regular hooks."""
         # One blast may kill thousands, and hooks that are cheap for each must not fail for that.
-        self.meter.left += EVENT_STEPS * (len(self.match.timeline.events) - self._heard)
+        self.meter.left += EVENT_STEPS * (len(self.match.timeline.events) - self._handled)
         self.react()
         tick = self.match.timeline.tick
         for timer in self.timers.due(tick):
-            keeper = self.rules.timer_keepers[timer.function]
-            args = self._guarded(timer.function, keeper.restore, timer.arguments)
-            self._call(self.rules.timers[timer.function], *args)
-        for period_ticks, hook in self._beats:
+            function = self.rules.timer_functions[timer.function]
+            args = self._guarded(timer.function, function.codec.restore, timer.arguments)
+            self._call(function.call, *args)
+        for period_ticks, hook in self._periodic:
             if tick % period_ticks == 0:
                 self._call(hook)
         self.react()
@@ -167,15 +152,15 @@ class Runtime:
         """Call the hooks for each event that they have not had, and then for those they cause."""
         rows = self.match.timeline.events
         for _ in range(CASCADE_MAX):
-            if self._heard == len(rows):
+            if self._handled == len(rows):
                 return
-            batch, self._heard = rows[self._heard :], len(rows)
-            self._gone |= {row[1]: row for row in batch if row[0] == _DESPAWNED}
+            batch, self._handled = rows[self._handled :], len(rows)
+            self.gone |= {row[1]: row for row in batch if row[0] == _DESPAWNED}
             # Handles are made first, since one hook may despawn the subject of the next.
             calls = [(row, self._arguments(row)) for row in batch if row[0] in self._wanted]
             for row, arguments in calls:
-                self._hear(row, arguments)
-        if causes := [row for row in rows[self._heard :] if row[0] in self._wanted]:
+                self._handle(row, arguments)
+        if causes := [row for row in rows[self._handled :] if row[0] in self._wanted]:
             raise RulesError(
                 f"{self._failed('a chain of hooks')}: {CASCADE_MAX} in a row each caused an event "
                 f"for the next, and the last was `{events.EVENTS.by_code[causes[0][0]].name}`; "
@@ -184,49 +169,52 @@ class Runtime:
 
     def end(self) -> None:
         self.react()
-        self._settle()
-        if self.board.stale or self._gone:
+        self._save_state()
+        if self.properties.stale or self.gone:
             self._publish()
 
-    def _settle(self) -> None:
+    def _save_state(self) -> None:
         if self.state.touched:
-            self._guarded("their state", self.state.settle)
+            self._guarded("their state", self.state.commit)
 
     def _publish(self) -> None:
         """Hooks may hear of a death after its despawn, so properties are kept until now."""
         present = self.match.world.pool.slots
-        for owner in [*self.board.stale, *(("enemy", enemy_id) for enemy_id in self._gone)]:
+        for owner in [*self.properties.stale, *(("enemy", enemy_id) for enemy_id in self.gone)]:
             if owner[0] == "enemy" and owner[1] not in present:
-                self.board.forget(owner)
-        self._gone.clear()
-        for event in self.board.changes():
+                self.properties.forget(owner)
+        self.gone.clear()
+        for event in self.properties.changes():
             self.match.timeline.emit(event)
 
     def _arguments(self, row: Row) -> tuple[Any, ...]:
-        return self._plain[row[0]][1](self, row) if row[0] in self._plain else ()
+        return arguments_of(self, self.players, row) if row[0] in self._plain else ()
 
-    def _hear(self, row: Row, arguments: tuple[Any, ...]) -> None:
+    def _handle(self, row: Row, arguments: tuple[Any, ...]) -> None:
         if arguments and arguments[0] is not None:
-            for hook in self._plain[row[0]][0]:
+            for hook in self._plain[row[0]]:
                 self._call(hook, *arguments)
         elif row[0] == _JOINED:
             seat = self.match.party.state.seats[row[1]]
-            self.players[row[1]] = Player(self, row[1], row[2], seat.player if seat else None)
+            self._seat(row[1], row[2], seat.player if seat else None)
             self._call_all("join", self.players[row[1]])
         elif row[0] == _LEFT:
             self._call_all("leave", self.players.pop(row[1]))
-            self.board.forget(("player", row[1]))
-            self.board.forget(("figures", row[1]))
+            self.properties.forget(("player", row[1]))
+            self.properties.forget(("figures", row[1]))
         elif row[0] == _ROUND and row[2] != self._phase:
             self._enter(row[2])
         for hook in self.rules.listeners.get(row[0], ()):
             self._call(hook, describe(row, self.match.compiled.names))
 
+    def _seat(self, seat: int, name: str, player_id: str | None) -> None:
+        self.players[seat] = Player(self, self.players, seat, name, player_id)
+
     def _enter(self, phase: str) -> None:
         self._phase = phase
         if phase == "playing":
-            for owner in [owner for owner in self.board.bags if owner[0] == "figures"]:
-                self.board.forget(owner)
+            for owner in [owner for owner in self.properties.bags if owner[0] == "figures"]:
+                self.properties.forget(owner)
             self._call_all("round_start")
         elif phase in ("victory", "defeat"):
             self._call_all("round_end", phase)
@@ -261,49 +249,21 @@ class Runtime:
     def _failed(self, where: str) -> str:
         return f"the rules {self.rules.name!r} failed at tick {self.match.tick}, in {where}"
 
-    # For the handles.
-
-    def outgoing(self, name: str, data: Mapping[str, Json]) -> tuple[str, dict[str, Any]]:
-        copy, packed = plain(data)
-        self.meter.spend(EVENT_STEPS + len(packed) // BYTES_PER_STEP)
-        return checked_name(name), copy
-
-    def enemy(self, enemy_id: int | None) -> Enemy | None:
-        """One that is in the world, or that left it in this tick."""
-        pool = self.match.world.pool
-        if enemy_id is None:
-            return None
-        if (slot := pool.slots.get(enemy_id)) is not None:
-            spawn = self.match.world.spawn_of(enemy_id)
-            return Enemy(self, spawn, self.position_of(pool.bodies, slot))
-        row = self._gone.get(enemy_id)
-        return Enemy(self, tuple(row[1:]), Vec(*to_metres(row[3]))) if row else None
-
-    @staticmethod
-    def position_of(bodies: Array, row: int) -> Vec:
-        body = bodies[row]
-        return Vec(float(body["x_m"]), float(body["y_m"]), float(body["z_m"]))
-
-    def ground(self, position: Sequence[float]) -> Spot | None:
-        return self.match.world.mesh.nearest(point(position), GROUND_REACH_M)
-
     # Checkpoints.
 
     def save(self) -> list[Any]:
         saved = [self.state.saved, self.stream.drawn, self._phase]
-        return [*saved, self.board.save(), self.timers.save()]
+        return [*saved, self.properties.save(), self.timers.save()]
 
     def load(self, saved: list[Any]) -> None:
-        """Raises `RulesError` if it was saved by an edition of the rules that these cannot read."""
-        state, self.stream.drawn, self._phase, board, timers = saved
-        self._fill(state)
-        self.board.load(board)
+        """Raises `RulesError` if it was saved by a version of the rules that these cannot read."""
+        state, self.stream.drawn, self._phase, properties, timers = saved
+        self._load_state(state)
+        self.properties.load(properties)
         self.timers.load(timers)
         for timer in self.timers.queue:
-            if (keeper := self.rules.timer_keepers.get(timer.function)) is None:
+            if (function := self.rules.timer_functions.get(timer.function)) is None:
                 raise RulesError(f"the room waits on the timer {timer.function}, which is gone")
-            self._guarded(timer.function, keeper.restore, timer.arguments)
-        self.players = {
-            number: Player(self, number, seat.name, seat.player)
-            for number, seat in self.match.party.seats.items()
-        }
+            self._guarded(timer.function, function.codec.restore, timer.arguments)
+        for each, seat in self.match.party.seats.items():
+            self._seat(each, seat.name, seat.player)

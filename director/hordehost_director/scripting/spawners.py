@@ -1,20 +1,17 @@
 """Directors as rules see them: any can be controlled, and the game's own can be given orders."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hordehost_director.directors.base import Director
 from hordehost_director.directors.scripted.director import ScriptedDirector
-from hordehost_director.scripting.actors import ACT_STEPS, Enemy
+from hordehost_director.scripting.actors import ACT_STEPS, Enemy, find_enemy
 from hordehost_director.scripting.basics import known, number
-from hordehost_director.scripting.undo import acts
+from hordehost_director.scripting.context import RulesContext
+from hordehost_director.scripting.undo import changes_world
 from hordehost_director.scripting.values import checked_name
-from hordehost_director.spawning.patterns import Site
-from hordehost_director.spawning.spawner import Order
+from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.wire.units import MODIFIERS
-
-if TYPE_CHECKING:
-    from hordehost_director.scripting.runtime import Runtime
 
 SPAWN_STEPS = 300
 PENDING_MAX = 4096
@@ -25,7 +22,7 @@ class Spawner:
 
     __slots__ = ("_director", "_run")
 
-    def __init__(self, run: "Runtime", director: Director[Any, Any]) -> None:
+    def __init__(self, run: RulesContext, director: Director[Any, Any]) -> None:
         self._run, self._director = run, director
 
     @property
@@ -72,8 +69,9 @@ class Spawner:
         """Light or darken a hub of a `zones` director."""
         self._request("light_hub", hub=hub, lit=lit)
 
+    @changes_world
     def _request(self, action: str, **args: Any) -> None:
-        self._run.game.request(action, spawner=self.name, **args)
+        self._run.request(action, {"spawner": self.name, **args})
 
     def spawn(
         self,
@@ -100,13 +98,13 @@ class Spawner:
             return self._place(order, None)
         return self._place(order, Site(spot)) if (spot := run.ground(at)) else None
 
-    @acts
+    @changes_world
     def _place(self, order: Order, site: Site | None) -> Enemy | None:
-        spawner = self._director.spawner
-        spawn = spawner.spawn(order, site) if site else spawner.spawn_now(order)
-        return self._run.enemy(spawn.id) if spawn else None
+        pipeline, spawner = self._director.pipeline, self._director.spawner
+        spawn = spawner.spawn(order, site) if site else pipeline.spawn_now(spawner, order)
+        return find_enemy(self._run, spawn.id) if spawn else None
 
-    @acts
+    @changes_world
     def order(
         self,
         kind: str,
@@ -123,20 +121,20 @@ class Spawner:
 
         They are placed by its pattern as soon as there is room, and belong to any wave in play.
         """
-        room = PENDING_MAX - len(self._director.spawner.tally.pending)
+        room = PENDING_MAX - len(self._director.spawner.state.pending)
         count = int(number("count", count, 0, room))
         self._run.meter.spend(ACT_STEPS * count)
         gap_ticks = self._director.timeline.ticks(number("interval", interval, 0, 86_400))
         for _ in range(count):
             self._own.queue(self._order(kind, point, health, speed, damage, modifiers), gap_ticks)
 
-    @acts
+    @changes_world
     def begin_wave(self, name: str = "Wave") -> int:
         """Begin the next wave, and return its number. It is cleared when its orders have gone."""
         self._run.meter.spend(ACT_STEPS)
         return self._own.begin_wave(checked_name(name))
 
-    @acts
+    @changes_world
     def finish(self) -> None:
         """There is no more to order. The director is done once its population is 0."""
         self._own.finish()

@@ -1,11 +1,29 @@
 """Calls that the rules have put off."""
 
+import inspect
 from bisect import bisect_left, insort
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+
+from hordehost_director.scripting.values import TypedCodec
 
 TIMERS_MAX = 4096
 ARGUMENT_BYTES_MAX = 256
+
+
+class TimerFunction(NamedTuple):
+    """A function that `game.after` can call, and how its arguments are saved."""
+
+    call: Callable[..., Any]
+    signature: inspect.Signature
+    codec: TypedCodec[tuple[Any, ...]]
+
+    def pack(self, args: tuple[Any, ...]) -> bytes:
+        """Those after `game`, with the defaults. Raises `TypeError` if they do not fit."""
+        bound = self.signature.bind(None, *args)
+        bound.apply_defaults()
+        self.codec.restore(saved := self.codec.save(bound.args[1:]))
+        return saved
 
 
 class Timer(NamedTuple):

@@ -56,7 +56,7 @@ def _copied(value: object, depth: int, allowance: Iterator[int]) -> Any:
     raise TypeError(f"a {type(value).__name__} is not JSON; use numbers, text, lists and dicts")
 
 
-class Keeper(Generic[_T]):
+class TypedCodec(Generic[_T]):
     """Saves and restores values of one annotated type. `what` names them in errors."""
 
     def __init__(self, annotation: Any, what: str) -> None:

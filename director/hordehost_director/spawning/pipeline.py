@@ -3,33 +3,42 @@
 from typing import Any
 
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.directors.settings import DirectorSettings
-from hordehost_director.spawning.census import Census
-from hordehost_director.spawning.children import bear_children
-from hordehost_director.spawning.spawner import Owner, Spawner, Tally
-from hordehost_director.timeline import Bulletin, Timeline
-from hordehost_protocol.events import DESPAWN_REASONS, EVENTS, Despawned, Row, TelegraphEnded
+from hordehost_director.core.timeline import ThrottledEvent, Timeline
+from hordehost_director.scenario.directors import DirectorSettings
+from hordehost_director.spawning.orders import Order, Site
+from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS
+from hordehost_director.spawning.queries import EnemyQueries
+from hordehost_director.spawning.spawner import EnemySpawner, SpawnerOwner, SpawnerState
+from hordehost_protocol import events
+from hordehost_protocol.events import EVENTS, Despawned, Row, Spawned
 from hordehost_protocol.stored import restored, saved
 from hordehost_world.sim import log
 from hordehost_world.sim.world import World
 
+SPAWNS_PER_TICK = 32
+"""For each spawner, so that a big wave costs several ticks a little and not one a lot."""
+ORDER_LIFETIME_S = 20.0
+
 _DESPAWNED = EVENTS.by_type[Despawned].code
 _AS_SPAWNED = len(Despawned._fields) - 1
+"""`despawned` is built from this many of the first fields of `spawned`, and its reason."""
+assert (*Spawned._fields[:_AS_SPAWNED], "reason") == Despawned._fields
 
 
 class Pipeline:
     def __init__(
-        self, stage: CompiledScenario, world: World, timeline: Timeline, seed: int
+        self, compiled: CompiledScenario, world: World, timeline: Timeline, seed: int
     ) -> None:
-        self.compiled, self.world, self.timeline, self.seed = stage, world, timeline, seed
-        self.spawners: list[Spawner] = []
-        """In the order of the world's posts."""
-        self.pool_status = Bulletin(stirred=False)
-        self.census = Census(stage, world)
+        self.compiled, self.world, self.timeline, self.seed = compiled, world, timeline, seed
+        self.spawners: list[EnemySpawner] = []
+        """In the order of the scenario's directors."""
+        self.pool_status = ThrottledEvent(stirred=False)
+        self.enemies = EnemyQueries(compiled, world)
         self.party_away = False
 
-    def add_spawner(self, settings: DirectorSettings, owner: Owner) -> Spawner:
-        self.spawners.append(Spawner(self, settings, owner))
+    def add_spawner(self, settings: DirectorSettings, owner: SpawnerOwner) -> EnemySpawner:
+        shared = self.compiled, self.world, self.timeline, self.pool_status
+        self.spawners.append(EnemySpawner(*shared, settings, owner, self.seed))
         return self.spawners[-1]
 
     def has_room(self) -> bool:
@@ -42,18 +51,97 @@ class Pipeline:
             self.world.prewarm(self.compiled.kind_rows[kind], count)
             self.pool_status.stirred = True
 
-    def settle(self, rows: list[Row]) -> None:
-        """Pass on what the world reported, and keep the books on deaths and departures."""
+    def threat(self, spawner: EnemySpawner) -> float:
+        """The `cost` of the kinds in a spawner's population."""
+        return self.enemies.threat(self.enemies.living(spawner.index), spawner.state.pending)
+
+    def spawn_due(self, spawner: EnemySpawner) -> None:
+        """Spawn the orders that are due, in turn. One that finds no place holds up the rest."""
+        state, now = spawner.state, self.timeline.tick
+        for _ in range(SPAWNS_PER_TICK):
+            if not state.pending or (order := state.pending[0]).due_tick > now:
+                return
+            order.due_tick = max(order.due_tick, state.blameless_tick)
+            held, inputs = self._reason_to_hold(spawner, order)
+            if held and held != state.held:
+                spawner.note("hold", held, kind=order.kind, **inputs)
+            state.held = held
+            if not held and (site := spawner.owner.place(order)):
+                spawner.spawn(state.pending.pop(0), site)
+                continue
+            if held or not self.world.players_in_play():
+                state.blameless_tick = now + 1
+            elif now - order.due_tick >= self.timeline.ticks(ORDER_LIFETIME_S):
+                spawner.cancel(f"no place was found in {ORDER_LIFETIME_S:g} s")
+            return
+
+    def _reason_to_hold(self, spawner: EnemySpawner, order: Order) -> tuple[str, dict[str, float]]:
+        """Why an order must wait, and the figures behind that. Empty if it may spawn now."""
+        scenario = self.compiled.scenario
+        if self.party_away:
+            return "the party is away", {}
+        if not self.has_room():
+            return "the room is at max_enemies", {"max_enemies": scenario.max_enemies}
+        # A match cannot go on without its boss, so the cap never holds that back.
+        if (cap := scenario.threat_cap) is None or order.origin == "boss":
+            return "", {}
+        threat, priority = self.enemies.threat, spawner.settings.priority
+        ahead = [
+            waiting
+            for other in self.spawners
+            if other.settings.priority > priority
+            for waiting in other.state.pending
+            if waiting.due_tick <= self.timeline.tick
+        ]
+        living = self.enemies.living()
+        # One that costs more than the whole cap would otherwise block its spawner for good.
+        if threat(living, [*ahead, order]) <= cap or not (len(living) or ahead):
+            return "", {}
+        inputs = {"threat": threat(living, []), "threat_cap": cap, "priority": priority}
+        if threat(living, [order]) > cap:
+            return "the room is at its threat_cap", inputs
+        return "a higher priority is waiting", inputs | {"claimed": threat(living[:0], ahead)}
+
+    def spawn_now(self, spawner: EnemySpawner, order: Order) -> Spawned | None:
+        """Spawn ahead of all orders, in the best place to be had. A failure changes nothing."""
+        drawn = spawner.state.stream.drawn
+        for waited_s in (0, 0, OFFSCREEN_PATIENCE_S, ORDER_LIFETIME_S):
+            order.due_tick = self.timeline.tick - self.timeline.ticks(waited_s)
+            if site := PATTERNS[spawner.settings.pattern](spawner, order):
+                return spawner.spawn(order, site)
+        spawner.state.stream.drawn = drawn
+        return None
+
+    def apply_events(self, rows: list[Row]) -> None:
+        """Pass on what the world reported, and count the deaths and departures."""
         for row in rows:
             if row[0] == log.RETIRED:
-                self._retire(row[1], DESPAWN_REASONS[row[2]])
+                self._retire(row[1], events.DESPAWN_REASONS[row[2]])
                 continue
             self.timeline.events.append(row)
             if row[0] == log.ENEMY_DIED:
                 spawner = self.spawners[self.world.post_of(row[1])]
-                _strike_off(spawner, row[1], "killed")
+                _count_gone(spawner, row[1], "killed")
                 if row[1] in self.world.troupe.rows:
-                    bear_children(self, spawner, row[1])
+                    self._spawn_children(spawner, row[1])
+
+    def _spawn_children(self, spawner: EnemySpawner, parent_id: int) -> None:
+        """Spawn them now or never. Of all limits, only the room's `max_enemies` applies."""
+        world, kinds, words = self.world, self.compiled.scenario.kinds, self.compiled.names.words
+        parent = world.spawn_of(parent_id)
+        death = kinds[words[parent.kind]].on_death
+        if not (death and (split := death.split)) or words[parent.origin] == "child":
+            return
+        wave, scales = spawner.owner.wave_of_children(parent), world.troupe.scales_of(parent_id)
+        route = next((r for r in spawner.places.routes.values() if r.id == parent.route), None)
+        look, born = words[parent.look], 0
+        for spot in world.troupe.nests(parent_id, kinds[split.kind].size / 2, split.count):
+            if self.has_room():
+                order = Order(split.kind, wave, None, look, *scales)
+                order.group, order.origin = parent.group, "child"
+                world.troupe.follow(spawner.spawn(order, Site(spot, route)).id, parent_id)
+                born += 1
+        spawner.note("split", "its parent died", parent=parent_id, wanted=split.count, born=born)
 
     def _retire(self, enemy_id: int, reason: str) -> None:
         if reason == "expired":
@@ -70,28 +158,35 @@ class Pipeline:
         world = self.world
         spawn, spawner = world.spawn_of(enemy_id), self.spawners[world.post_of(enemy_id)]
         if world.is_living(enemy_id):
-            _strike_off(spawner, enemy_id, reason)
+            _count_gone(spawner, enemy_id, reason)
         else:
             reason = "killed"
         if enemy_id in world.troupe.rows and world.troupe.dismiss(enemy_id):
-            self.timeline.emit(TelegraphEnded(enemy_id, landed=False))
+            self.timeline.emit(events.TelegraphEnded(enemy_id, landed=False))
         world.pool.release(enemy_id)
         self.pool_status.stirred = True
         self.timeline.events.append((_DESPAWNED, *spawn[:_AS_SPAWNED], self.compiled.names[reason]))
         spawner.owner.on_despawned(spawn, reason)
 
+    def despawn_all(self, spawner: EnemySpawner, reason: str) -> int:
+        """Returns how many of its enemies were alive."""
+        alive = spawner.state.alive
+        for enemy_id in self.world.enemies_of(spawner.index):
+            self.despawn(enemy_id, reason)
+        return alive
+
     def save(self) -> list[Any]:
-        return [saved(self.pool_status), *(saved(spawner.tally) for spawner in self.spawners)]
+        return [saved(self.pool_status), *(saved(spawner.state) for spawner in self.spawners)]
 
     def load(self, data: list[Any]) -> None:
-        self.pool_status = restored(Bulletin, data[0])
-        for spawner, tally in zip(self.spawners, data[1:], strict=True):
-            spawner.tally = restored(Tally, tally)
+        self.pool_status = restored(ThrottledEvent, data[0])
+        for spawner, state in zip(self.spawners, data[1:], strict=True):
+            spawner.state, spawner.pool_status = restored(SpawnerState, state), self.pool_status
 
 
-def _strike_off(spawner: Spawner, enemy_id: int, reason: str) -> None:
-    spawner.tally.alive -= 1
-    spawner.tally.killed += reason == "killed"
-    spawner.tally.escaped += reason in ("escaped", "expired")
+def _count_gone(spawner: EnemySpawner, enemy_id: int, reason: str) -> None:
+    spawner.state.alive -= 1
+    spawner.state.killed += reason == "killed"
+    spawner.state.escaped += reason in ("escaped", "expired")
     spawner.owner.on_gone(enemy_id, reason)
     spawner.owner.wake()

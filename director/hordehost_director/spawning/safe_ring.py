@@ -3,17 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hordehost_director.spawning.settings import SafeRing
+from hordehost_director.scenario.spawning import SafeRing
+from hordehost_director.spawning.spawner import EnemySpawner
 from hordehost_world.jit import Array
 from hordehost_world.nav import Spot
 from hordehost_world.sim.footprint import FAULTS, Safety, fill_footprint, find_footprint
-
-if TYPE_CHECKING:
-    from hordehost_director.spawning.spawner import Spawner
 
 _EXPLAINED = {
     "no_ground": "there is no ground",
@@ -34,10 +31,10 @@ class Footprint:
     """Decides which of its points are tried."""
 
 
-class Surveyor:
+class FootprintFinder:
     """Finds footprints, and spots in them. `faults` tells of the latest search."""
 
-    def __init__(self, spawner: "Spawner", ring: SafeRing) -> None:
+    def __init__(self, spawner: EnemySpawner, ring: SafeRing) -> None:
         self._spawner, self._ring = spawner, ring
         self._faults = np.zeros(len(FAULTS), np.int64)
         box = (0.0, 0.0, math.inf, math.inf, 0.0)
@@ -57,7 +54,7 @@ class Surveyor:
             anchor[:],
             (self._ring.inner, self._ring.outer),
             self._radii_m(kinds),
-            self._spawner.tally.stream.fork(),
+            self._spawner.state.stream.fork(),
             self._fresh_faults(),
         )
         return Footprint(Spot._make(centre), seed) if centre[0] >= 0 else None
@@ -66,7 +63,7 @@ class Surveyor:
         """Where one member can appear now. After a failure, other points are tried next time."""
         spot = self._fill(self._safety, footprint, kind)
         if spot is None:
-            footprint.seed = self._spawner.tally.stream.fork()
+            footprint.seed = self._spawner.state.stream.fork()
         return spot
 
     def spot_near(
@@ -74,7 +71,7 @@ class Surveyor:
     ) -> Spot | None:
         """A spot in an authored place. The ring does not apply, but every other rule does."""
         safety = Safety(keep_away_m, math.inf, radius_m, self._safety.box)
-        return self._fill(safety, Footprint(centre, self._spawner.tally.stream.fork()), kind)
+        return self._fill(safety, Footprint(centre, self._spawner.state.stream.fork()), kind)
 
     @property
     def faults(self) -> dict[str, int]:

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from hordehost_director.core.timeline import Decision
 from hordehost_director.match import Match
-from hordehost_director.timeline import Decision
 
 HELD, WAITING = "held", "waiting"
 _BLOCKS = {"hold": HELD, "retry": HELD, "wait": WAITING, "save": WAITING}
@@ -31,7 +31,7 @@ class Block(NamedTuple):
     reason: str
 
 
-class _Spell(NamedTuple):
+class _OpenBlock(NamedTuple):
     block: Block
     since_tick: int
     of_order: bool
@@ -43,11 +43,11 @@ class Blocks:
 
     def __init__(self, match: Match) -> None:
         self._match = match
-        self._current: dict[str, _Spell] = {}
+        self._current: dict[str, _OpenBlock] = {}
         self._ticks = Counter[Block]()
 
     def on_spawn(self, director: str) -> None:
-        if (spell := self._current.get(director)) and spell.of_order:
+        if (open_block := self._current.get(director)) and open_block.of_order:
             self._end(director)
 
     def on_decision(self, decision: Decision) -> None:
@@ -64,21 +64,21 @@ class Blocks:
     def review(self) -> None:
         """Catch what leaves no decision, as when a pattern finds no place and just tries again."""
         for name, director in self._match.directors.items():
-            tally = director.spawner.tally
+            state = director.spawner.state
             if not director.running:
                 self._end(name)
-            elif not tally.pending:
+            elif not state.pending:
                 self.on_spawn(name)
-            elif tally.pending[0].due_tick < self._match.tick and name not in self._current:
-                self._begin(Block(name, HELD, tally.held or "no place was found"), of_order=True)
+            elif state.pending[0].due_tick < self._match.tick and name not in self._current:
+                self._begin(Block(name, HELD, state.held or "no place was found"), of_order=True)
 
     def _begin(self, block: Block, of_order: bool) -> None:
         self._end(block.director)
-        self._current[block.director] = _Spell(block, self._match.tick, of_order)
+        self._current[block.director] = _OpenBlock(block, self._match.tick, of_order)
 
     def _end(self, director: str) -> None:
-        if spell := self._current.pop(director, None):
-            self._ticks[spell.block] += self._match.tick - spell.since_tick
+        if open_block := self._current.pop(director, None):
+            self._ticks[open_block.block] += self._match.tick - open_block.since_tick
 
     def seconds(self) -> dict[Block, float]:
         for director in list(self._current):

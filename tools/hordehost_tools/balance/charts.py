@@ -46,7 +46,7 @@ def bar(share: float, classes: str) -> Html:
 class Axes(NamedTuple):
     end_s: float
     top: float
-    spell: Callable[[float], str]
+    open_block: Callable[[float], str]
     wide_px: int
 
     def at(self, t: float, value: float) -> tuple[float, float]:
@@ -60,7 +60,7 @@ class Axes(NamedTuple):
         for value in (self.top * quarter / 4 for quarter in range(5)):
             (x0, y), (x1, _) = self.at(0, value), self.at(self.end_s, value)
             yield tag("line.grid", x1=x0, x2=x1, y1=y, y2=y)
-            yield tag("text", self.spell(value), x=x0 - 6, y=y + 4, text_anchor="end")
+            yield tag("text", self.open_block(value), x=x0 - 6, y=y + 4, text_anchor="end")
         hours_s = 3600 * math.ceil(self.end_s / 6 / 3600)
         step_s = next((step for step in _TIME_STEPS_S if self.end_s <= 6 * step), hours_s)
         for t in range(0, int(self.end_s) + 1, step_s):
@@ -95,7 +95,7 @@ def lines(axes: Axes, column: str, series: dict[str, list[Row]], label: str, ban
     return tag("svg.chart", axes.grid(), bands, means, viewBox=box, role="img", aria_label=label)
 
 
-class Plat:
+class MapView:
     """A map as the viewer has it: all of it, unless things happened in just a small part."""
 
     def __init__(self, mesh: NavMesh, places: Sequence[Row]) -> None:

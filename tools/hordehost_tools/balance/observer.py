@@ -11,8 +11,8 @@ from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS
 from hordehost_protocol.wire import state
 from hordehost_tools.balance.blocks import Block, Blocks
-from hordehost_tools.balance.judge import Judge
-from hordehost_tools.balance.plan import Group
+from hordehost_tools.balance.outcome import OutcomeTracker
+from hordehost_tools.balance.plan import MatchGroup
 from hordehost_tools.sim import Sim
 
 SAMPLES_MAX = 300
@@ -22,7 +22,7 @@ _NO_KIND = "(other)"
 
 @dataclass
 class Outcome:
-    group: Group
+    group: MatchGroup
     seed: int
     verdict: str = ""
     reason: str = ""
@@ -51,8 +51,8 @@ def sample_s(seconds: float) -> int:
     return max(1, math.ceil(seconds / SAMPLES_MAX))
 
 
-def play(stage: CompiledScenario, group: Group, seed: int, seconds: float) -> Outcome:
-    sim = Sim(stage, seed, group.players, skill=group.skill)
+def play(compiled: CompiledScenario, group: MatchGroup, seed: int, seconds: float) -> Outcome:
+    sim = Sim(compiled, seed, group.players, skill=group.skill)
     observer, timeline = _Observer(sim, Outcome(group, seed)), sim.match.timeline
     sample_ticks, handlers = timeline.ticks(sample_s(seconds)), observer.handlers
     for tick in range(1, timeline.ticks(seconds) + 1):
@@ -64,7 +64,7 @@ def play(stage: CompiledScenario, group: Group, seed: int, seconds: float) -> Ou
             observer.blocks.on_decision(decision)
         if tick % sample_ticks == 0:
             observer.sample()
-        if observer.judge.is_over:
+        if observer.tracker.is_over:
             break
     return observer.finish()
 
@@ -75,7 +75,7 @@ class _Observer:
         self._words = sim.match.compiled.names.words
         self._kinds: dict[int | None, str] = {}
         self._fallen: set[int] = set()
-        self.judge, self.blocks = Judge(sim.match), Blocks(sim.match)
+        self.tracker, self.blocks = OutcomeTracker(sim.match), Blocks(sim.match)
         listeners: dict[Any, Callable[[Any], None]] = {
             events.Spawned: self._on_spawn,
             events.EnemyDied: self._on_kill,
@@ -85,9 +85,9 @@ class _Observer:
             events.PlayerDied: self._on_fall,
             events.PlayerRevived: self._on_rise,
             events.PlayerRespawned: self._on_rise,
-            events.RoundChanged: self.judge.on_round,
-            events.StageChanged: self.judge.on_stage,
-            events.SpawnerChanged: self.judge.on_spawner,
+            events.RoundChanged: self.tracker.on_round,
+            events.StageChanged: self.tracker.on_stage,
+            events.SpawnerChanged: self.tracker.on_spawner,
         }
         self.handlers = {EVENTS.by_type[cls].code: (cls._make, on) for cls, on in listeners.items()}
         """By code: what makes the event of its fields, and what takes it."""
@@ -117,7 +117,7 @@ class _Observer:
         self._fallen.add(event.seat)
         self._outcome.falls[self._kinds.get(event.by, _NO_KIND)] += 1
         self._mark("player_deaths", event.seat)
-        self.judge.on_fall()
+        self.tracker.on_fall()
 
     def _on_rise(self, event: events.PlayerRevived | events.PlayerRespawned) -> None:
         self._fallen.discard(event.seat)
@@ -129,19 +129,19 @@ class _Observer:
 
     def sample(self) -> None:
         match, outcome = self._match, self._outcome
-        census, players = match.pipeline.census, outcome.group.players
-        outcome.threat.append(census.threat(census.living(), []))
+        enemies, players = match.pipeline.enemies, outcome.group.players
+        outcome.threat.append(enemies.threat(enemies.living(), []))
         rows = match.world.table[:players].tolist()
         health = sum(row[state.HEALTH] for row in rows if row[state.STATE] == state.PLAYER_ALIVE)
         outcome.health.append(min(1.0, health / (players * match.compiled.scenario.players.health)))
         self.blocks.review()
 
     def finish(self) -> Outcome:
-        match, outcome, judge = self._match, self._outcome, self.judge
-        judge.on_time_up()
+        match, outcome, tracker = self._match, self._outcome, self.tracker
+        tracker.on_time_up()
         rate = match.timeline.tick_rate
-        outcome.verdict, outcome.reason = judge.verdict, judge.reason
+        outcome.verdict, outcome.reason = tracker.result, tracker.reason
         outcome.ticks, outcome.seconds = match.tick, match.tick / rate
-        outcome.clear_s = judge.clear_tick and judge.clear_tick / rate
+        outcome.clear_s = tracker.clear_tick and tracker.clear_tick / rate
         outcome.state_hash, outcome.blocked_s = match.state_hash(), self.blocks.seconds()
         return outcome

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 
 MATCHES_MAX = 20_000
 
@@ -27,7 +27,7 @@ class Tuning(NamedTuple):
         return " ".join([self.source, *self.overrides])
 
 
-class Group(NamedTuple):
+class MatchGroup(NamedTuple):
     """Matches that differ only in their seed."""
 
     tuning: int
@@ -36,7 +36,7 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     tunings: tuple[Tuning, ...]
     seeds: range
     players: tuple[int, ...]
@@ -44,11 +44,11 @@ class Plan:
     seconds: float
 
     @property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[MatchGroup]:
         """The two tunings of one party are neighbours."""
         parties = product(self.players, self.skills, range(len(self.tunings)))
-        return [Group(tuning, players, skill) for players, skill, tuning in parties]
+        return [MatchGroup(tuning, players, skill) for players, skill, tuning in parties]
 
-    def matches(self) -> Iterator[tuple[int, Group]]:
+    def matches(self) -> Iterator[tuple[int, MatchGroup]]:
         """Seed by seed, so that a run that is cut short leaves whole seeds."""
         return product(self.seeds, self.groups)

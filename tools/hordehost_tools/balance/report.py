@@ -10,10 +10,10 @@ from typing import Any
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_tools.balance import charts
-from hordehost_tools.balance.judge import GOALS, goal_of
 from hordehost_tools.balance.markup import Html, clock, number, percent, tag
 from hordehost_tools.balance.observer import LAYERS
-from hordehost_tools.balance.plan import Plan
+from hordehost_tools.balance.outcome import GOALS, goal_of
+from hordehost_tools.balance.plan import StudyPlan
 from hordehost_tools.balance.tables import LETTERS, NO_CHANGE, Row, Tables, changes_nothing
 
 BLOCKS_SHOWN = 8
@@ -35,11 +35,11 @@ _CHANGES: dict[str, tuple[str, Callable[[float], str]]] = {
 
 
 def render(
-    plan: Plan, stages: Sequence[CompiledScenario], tables: Tables, cut_short: bool = False
+    plan: StudyPlan, scenarios: Sequence[CompiledScenario], tables: Tables, cut_short: bool = False
 ) -> str:
-    page = _Page(plan, stages, tables)
+    page = _BalanceReport(plan, scenarios, tables)
     style = Html(files(__package__).joinpath("report.css").read_text(encoding="utf-8"))
-    title = " against ".join(dict.fromkeys(stage.scenario.name for stage in stages))
+    title = " against ".join(dict.fromkeys(compiled.scenario.name for compiled in scenarios))
     body = tag(
         "body",
         page.header(title, cut_short),
@@ -59,11 +59,13 @@ def render(
     return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
 
 
-class _Page:
-    def __init__(self, plan: Plan, stages: Sequence[CompiledScenario], tables: Tables) -> None:
+class _BalanceReport:
+    def __init__(
+        self, plan: StudyPlan, scenarios: Sequence[CompiledScenario], tables: Tables
+    ) -> None:
         self._plan, self._tables = plan, tables
-        self._stages = dict(zip(LETTERS, stages, strict=False))
-        self.compares = len(stages) > 1
+        self._scenarios = dict(zip(LETTERS, scenarios, strict=False))
+        self.compares = len(scenarios) > 1
 
     def _rows(self, table: str, **wanted: Any) -> list[Row]:
         return [row for row in self._tables[table] if wanted.items() <= row.items()]
@@ -77,7 +79,9 @@ class _Page:
 
     def header(self, title: str, cut_short: bool) -> Html:
         plan = self._plan
-        goals = dict.fromkeys(GOALS[goal_of(Match(stage, 0))] for stage in self._stages.values())
+        goals = dict.fromkeys(
+            GOALS[goal_of(Match(compiled, 0))] for compiled in self._scenarios.values()
+        )
         facts = (
             f"{len(self._tables['matches']):,} matches of up to {clock(plan.seconds)}, played by "
             f"bots on seeds {plan.seeds[0]} to {plan.seeds[-1]}. "
@@ -173,11 +177,11 @@ class _Page:
         )
 
     def _change(self, players: int, skill: str, measure: str) -> Html:
-        spell = _CHANGES[measure][1]
+        open_block = _CHANGES[measure][1]
         for row in self._rows("differences", players=players, skill=skill, measure=measure):
-            interval = tag("small", f"{spell(row['low'])} to {spell(row['high'])}")
+            interval = tag("small", f"{open_block(row['low'])} to {open_block(row['high'])}")
             certainty = "sure" if row["significant"] else "unsure"
-            return tag(f"td.number.{certainty}", spell(row["change"]), interval)
+            return tag(f"td.number.{certainty}", open_block(row["change"]), interval)
         return tag("td.number.unsure", percent(None))
 
     def over_time(self, column: str, title: str, meaning: str) -> Html | None:
@@ -197,7 +201,7 @@ class _Page:
         if column == "threat":
             shown = (row for panel in panels.values() for line in panel.values() for row in line)
             peak = max(max(row["threat"], row["threat_p90"]) for row in shown)
-            axes = axes._replace(top=charts.round_top(peak), spell="{:,g}".format)
+            axes = axes._replace(top=charts.round_top(peak), open_block="{:,g}".format)
         keys = [tag(f"span.{skill}", skill) for skill in plan.skills]
         keys += [tag(f"span.{style}", name) for name, style in styles.items() if self.compares]
         banded = len(keys) <= 3  # More would hide one another.
@@ -237,20 +241,24 @@ class _Page:
             "Spawns and deaths",
             "All matches from above, as in the viewer: x runs right, and z up. "
             "Point at a disc for its count.",
-            map(self._maps_of, self._stages),
+            map(self._maps_of, self._scenarios),
         )
 
     def _maps_of(self, tuning: str) -> Iterator[Html | None]:
-        mesh = self._stages[tuning].mesh
+        mesh = self._scenarios[tuning].mesh
         # Tunings of one map get the same view of it.
-        alike = [name for name, stage in self._stages.items() if stage.mesh.hash == mesh.hash]
-        plat = charts.Plat(mesh, [row for row in self._tables["places"] if row["tuning"] in alike])
+        alike = [
+            name for name, compiled in self._scenarios.items() if compiled.mesh.hash == mesh.hash
+        ]
+        view = charts.MapView(
+            mesh, [row for row in self._tables["places"] if row["tuning"] in alike]
+        )
         panels = []
         for layer in LAYERS:
             rows = self._rows("places", tuning=tuning, layer=layer)
             name = f"{layer.replace('_', ' ').capitalize()}: {sum(row['count'] for row in rows):,}"
-            panels.append((name, plat.heat(f"ground-{tuning}", rows, layer)))
-        yield from (self._heading(tuning), plat.ground(f"ground-{tuning}"), _panels(panels))
+            panels.append((name, view.heat(f"ground-{tuning}", rows, layer)))
+        yield from (self._heading(tuning), view.ground(f"ground-{tuning}"), _panels(panels))
 
     def blocks(self) -> Html:
         most = max((row["share"] for row in self._tables["blocks"]), default=0)
@@ -263,7 +271,7 @@ class _Page:
                 tag("td.number", f"{row['share']:.1%}"),
                 tag("td", charts.bar(row["share"] / (most or 1), tuning)),
             )
-            for tuning in self._stages
+            for tuning in self._scenarios
             for row in self._rows("blocks", tuning=tuning)[:BLOCKS_SHOWN]
         ]
         heads = ("Reason", "Director", "Sort", "#Seconds a match", "#Share of the time", "")

@@ -10,18 +10,18 @@ from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_server.children import end_with_parent
 from hordehost_tools.balance.observer import Outcome, play
-from hordehost_tools.balance.plan import Group, Plan, Tuning
+from hordehost_tools.balance.plan import MatchGroup, StudyPlan, Tuning
 
 
 def outcomes(
-    plan: Plan, stages: Sequence[CompiledScenario], workers: int
+    plan: StudyPlan, scenarios: Sequence[CompiledScenario], workers: int
 ) -> Generator[Outcome, None, None]:
     """In the plan's order. Closing the iterator ends the workers."""
     matches = list(plan.matches())
     if (workers := min(workers, len(matches))) == 1:
-        yield from (_play(plan, stages[group.tuning], seed, group) for seed, group in matches)
+        yield from (_play(plan, scenarios[group.tuning], seed, group) for seed, group in matches)
         return
-    work = partial(_play_in_worker, plan, tuple(stage.hash for stage in stages))
+    work = partial(_play_in_worker, plan, tuple(compiled.hash for compiled in scenarios))
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     others = set(multiprocessing.active_children())
     try:
@@ -46,21 +46,23 @@ def _start_worker() -> None:
     end_with_parent()
 
 
-def _play_in_worker(plan: Plan, hashes: Sequence[str], match: tuple[int, Group]) -> Outcome:
+def _play_in_worker(
+    plan: StudyPlan, hashes: Sequence[str], match: tuple[int, MatchGroup]
+) -> Outcome:
     seed, group = match
-    return _play(plan, _stage(plan.tunings[group.tuning], hashes[group.tuning]), seed, group)
+    return _play(plan, _compiled(plan.tunings[group.tuning], hashes[group.tuning]), seed, group)
 
 
 @cache
-def _stage(tuning: Tuning, expected_hash: str) -> CompiledScenario:
-    if (stage := tuning.load()).hash != expected_hash:
+def _compiled(tuning: Tuning, expected_hash: str) -> CompiledScenario:
+    if (compiled := tuning.load()).hash != expected_hash:
         raise UserError(f"{tuning.source} changed while the run was starting; run it again")
-    return stage
+    return compiled
 
 
-def _play(plan: Plan, stage: CompiledScenario, seed: int, group: Group) -> Outcome:
+def _play(plan: StudyPlan, compiled: CompiledScenario, seed: int, group: MatchGroup) -> Outcome:
     try:
-        return play(stage, group, seed, plan.seconds)
+        return play(compiled, group, seed, plan.seconds)
     except Exception as error:
         how = f"--seed {seed} --players {group.players} --skill {group.skill}"
         hint = f"in {plan.tunings[group.tuning].label}, which `sim` repeats with {how}"

@@ -15,7 +15,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_server import compiling, warmup
 from hordehost_tools.balance import report, runner
 from hordehost_tools.balance.observer import Outcome
-from hordehost_tools.balance.plan import MATCHES_MAX, Plan
+from hordehost_tools.balance.plan import MATCHES_MAX, StudyPlan
 from hordehost_tools.balance.tables import Tables, tabulate, write_csv
 from hordehost_tools.bots import brain
 from hordehost_tools.bots.skills import skill_named
@@ -23,7 +23,7 @@ from hordehost_tools.sim import check_seats
 
 
 class Findings(NamedTuple):
-    plan: Plan
+    plan: StudyPlan
     """Its seeds are those that were played."""
     tables: Tables
     files: list[Path]
@@ -31,16 +31,18 @@ class Findings(NamedTuple):
     cut_short: bool
 
 
-def study(plan: Plan, stages: Sequence[CompiledScenario], workers: int, out: Path) -> Findings:
+def study(
+    plan: StudyPlan, scenarios: Sequence[CompiledScenario], workers: int, out: Path
+) -> Findings:
     """After a Ctrl-C it reports on the seeds that are complete, and raises if there are none."""
-    _check(plan, stages, out)
-    played = _play(plan, stages, workers)
+    _check(plan, scenarios, out)
+    played = _play(plan, scenarios, workers)
     if not (seeds := len(played) // len(plan.groups)):
         raise KeyboardInterrupt
     cut_short, plan = seeds < len(plan.seeds), replace(plan, seeds=plan.seeds[:seeds])
     tables, files = tabulate(plan, played[: seeds * len(plan.groups)]), [out]
     try:
-        page = report.render(plan, stages, tables, cut_short)
+        page = report.render(plan, scenarios, tables, cut_short)
         out.write_text(page, encoding="utf-8", errors="replace")
         for name, rows in tables.items():
             path = out.with_suffix(f".{name}.csv")
@@ -53,14 +55,14 @@ def study(plan: Plan, stages: Sequence[CompiledScenario], workers: int, out: Pat
     return Findings(plan, tables, files, cut_short)
 
 
-def _check(plan: Plan, stages: Sequence[CompiledScenario], out: Path) -> None:
+def _check(plan: StudyPlan, scenarios: Sequence[CompiledScenario], out: Path) -> None:
     """All that could fail, before minutes are spent."""
     if (matches := len(plan.seeds) * len(plan.groups)) > MATCHES_MAX:
         raise UserError(f"that is {matches:,} matches; one run plays at most {MATCHES_MAX:,}")
     for skill in plan.skills:
         skill_named(skill)
-    for stage in stages:
-        check_seats(stage, max(plan.players))
+    for compiled in scenarios:
+        check_seats(compiled, max(plan.players))
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise UserError(f"--out {out}: name a file that ends in .html")
     try:
@@ -70,7 +72,7 @@ def _check(plan: Plan, stages: Sequence[CompiledScenario], out: Path) -> None:
         raise UserError(f"cannot write in {out.parent}: {error.strerror}") from None
 
 
-def _play(plan: Plan, stages: Sequence[CompiledScenario], workers: int) -> list[Outcome]:
+def _play(plan: StudyPlan, scenarios: Sequence[CompiledScenario], workers: int) -> list[Outcome]:
     console, played = Console(stderr=True), []
     if not warmup.is_compiled():  # Once here, and not in every worker at the same time.
         with compiling.progress(console.print):
@@ -80,7 +82,7 @@ def _play(plan: Plan, stages: Sequence[CompiledScenario], workers: int) -> list[
     with (
         suppress(KeyboardInterrupt),
         progress.Progress(*columns, console=console, refresh_per_second=4) as bar,
-        closing(runner.outcomes(plan, stages, workers)) as outcomes,
+        closing(runner.outcomes(plan, scenarios, workers)) as outcomes,
     ):
         task = bar.add_task("Playing", total=len(plan.seeds) * len(plan.groups))
         for outcome in outcomes:

@@ -12,9 +12,9 @@ import numpy as np
 
 from hordehost_tools.balance.blocks import Block
 from hordehost_tools.balance.intervals import Estimate, paired_means, paired_rates, wilson
-from hordehost_tools.balance.judge import LOST, UNDECIDED, WON
 from hordehost_tools.balance.observer import Outcome, sample_s
-from hordehost_tools.balance.plan import Group, Plan
+from hordehost_tools.balance.outcome import LOST, UNDECIDED, WON
+from hordehost_tools.balance.plan import MatchGroup, StudyPlan
 
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
@@ -32,9 +32,9 @@ MEASURES: dict[str, Callable[[Outcome], float | None]] = {
 NO_CHANGE = "Every match of B went just as in A, so these matches never use what B changes."
 
 
-def tabulate(plan: Plan, outcomes: Sequence[Outcome]) -> Tables:
+def tabulate(plan: StudyPlan, outcomes: Sequence[Outcome]) -> Tables:
     """`outcomes` are those of whole seeds, in the plan's order."""
-    groups: dict[Group, list[Outcome]] = defaultdict(list)
+    groups: dict[MatchGroup, list[Outcome]] = defaultdict(list)
     tunings: dict[str, list[Outcome]] = defaultdict(list)
     for outcome in outcomes:
         groups[outcome.group].append(outcome)
@@ -69,7 +69,7 @@ def changes_nothing(tables: Tables) -> bool:
     return a == b
 
 
-def _key(group: Group) -> Row:
+def _key(group: MatchGroup) -> Row:
     return {"tuning": LETTERS[group.tuning], "players": group.players, "skill": group.skill}
 
 
@@ -107,7 +107,7 @@ def _summary(matches: Sequence[Outcome]) -> Row:
     }
 
 
-def _differences(groups: dict[Group, list[Outcome]]) -> Iterator[Row]:
+def _differences(groups: dict[MatchGroup, list[Outcome]]) -> Iterator[Row]:
     """B less A, seed by seed."""
     for group in (group for group in groups if group.tuning == 1):
         pairs = list(zip(groups[group._replace(tuning=0)], groups[group], strict=True))
@@ -120,7 +120,7 @@ def _differences(groups: dict[Group, list[Outcome]]) -> Iterator[Row]:
                 yield _difference(group, name, change, changes)
 
 
-def _difference(group: Group, measure: str, change: Estimate, pairs: Sequence[object]) -> Row:
+def _difference(group: MatchGroup, measure: str, change: Estimate, pairs: Sequence[object]) -> Row:
     return {
         "players": group.players,
         "skill": group.skill,

@@ -55,23 +55,23 @@ def balance(
 ) -> None:
     """Play many matches with bots, and write a report on how they went."""
     from hordehost_server.crew import usable_cores
-    from hordehost_tools.balance.plan import Plan, Tuning
+    from hordehost_tools.balance.plan import StudyPlan, Tuning
     from hordehost_tools.balance.study import study
 
     began, sizes = time.perf_counter(), _party_sizes(players)
     tunings = [Tuning(scenario, tuple(overrides or ()), map_file)]
     if vs or vs_set:
         tunings.append(Tuning(vs or scenario, (*(overrides or ()), *(vs_set or ())), map_file))
-    stages = [tuning.load() for tuning in tunings]
-    seats = min(stage.scenario.players.seats for stage in stages)
-    plan = Plan(
+    scenarios = [tuning.load() for tuning in tunings]
+    seats = min(compiled.scenario.players.seats for compiled in scenarios)
+    plan = StudyPlan(
         tuple(tunings),
         range(first_seed, first_seed + seeds),
         sizes or tuple(sorted({min(size, seats) for size in PARTY_SIZES})),
         _listed(skills) or tuple(SKILLS),
         seconds,
     )
-    findings = study(plan, stages, workers or usable_cores(), out)
+    findings = study(plan, scenarios, workers or usable_cores(), out)
     (_print_json if as_json else _print_table)(findings, time.perf_counter() - began)
     if findings.cut_short:
         print(f"Stopped after {len(findings.plan.seeds)} of {seeds} seeds.", file=sys.stderr)

@@ -13,7 +13,7 @@ from hordehost_tools.cli.map_options import MapSettings, with_map_flags
 from hordehost_tools.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from hordehost_director.directors.waves.plan import Plan
+    from hordehost_director.directors.waves.plan import WavePlan
     from hordehost_director.directors.waves.settings import WavesSettings
 
 
@@ -50,13 +50,13 @@ def plan(
 
 def _waves_in(file: str, name: str | None) -> "WavesSettings":
     from hordehost_director.directors.waves.settings import WavesSettings
-    from hordehost_director.scenario import loading
+    from hordehost_director.loading import loader
     from hordehost_director.scenario.document import Document
 
-    document = Document(loading.find(file))
-    if loading.is_wave_table(document):
-        return WavesSettings(type="waves", name="waves", waves=loading.load_wave_table(document))
-    directors = loading.load_scenario(file).scenario.directors
+    document = Document(loader.find(file))
+    if loader.is_wave_table(document):
+        return WavesSettings(type="waves", name="waves", waves=loader.load_wave_table(document))
+    directors = loader.load_scenario(file).scenario.directors
     tables = {d.name: d for d in directors if isinstance(d, WavesSettings) and d.waves}
     if not tables:
         raise UserError(f"{file}: none of its directors has a table of `waves`")
@@ -69,7 +69,7 @@ def _waves_in(file: str, name: str | None) -> "WavesSettings":
     return tables[name]
 
 
-def _print_plan(planned: "Plan") -> None:
+def _print_plan(planned: "WavePlan") -> None:
     rest = ", a breather" if planned.scale.rest else ""
     print(f"wave {planned.number}, {planned.name}: {planned.total} enemies{rest}")
     scale = ", ".join(f"{name} x{x:.3g}" for name, x in planned.scale.multipliers().items())
@@ -121,30 +121,30 @@ def _checked(file: str, settings: MapSettings, seconds: int) -> dict[str, Any]:
 
 
 def _summary(file: str, settings: MapSettings, seconds: int) -> tuple[str, list[str]]:
-    from hordehost_director.scenario import loading
+    from hordehost_director.loading import loader
     from hordehost_director.scenario.document import Document
 
-    if not loading.is_map(file):
-        document = Document(loading.find(file))
-        if loading.is_wave_table(document):
+    if not loader.is_map(file):
+        document = Document(loader.find(file))
+        if loader.is_wave_table(document):
             return (
-                f"a table of {_counted(len(loading.load_wave_table(document).waves), 'wave')}",
+                f"a table of {_counted(len(loader.load_wave_table(document).waves), 'wave')}",
                 [],
             )
     from hordehost_tools.maps import inspection
 
     of_rules = []
-    if loading.is_map(file):
+    if loader.is_map(file):
         what, found = "a map with", inspection.inspect(file, settings)
     else:
         loaded = inspection.load_scenario(file, settings)
-        stage, found = loaded.compiled(), inspection.inspect_scenario(loaded)
-        parts = [_counted(len(stage.scenario.directors), "director")]
-        if stage.rulebook:
+        compiled, found = loaded.compiled(), inspection.inspect_scenario(loaded)
+        parts = [_counted(len(compiled.scenario.directors), "director")]
+        if compiled.rules:
             from hordehost_tools.determinism import audit
 
-            parts.append(f"the rules {stage.rulebook.edition.name!r}")
-            of_rules = audit(stage, seconds)
+            parts.append(f"the rules {compiled.rules.id.name!r}")
+            of_rules = audit(compiled, seconds)
         what = f"a scenario with {' and '.join(parts)} on"
     polygons, islands = found.mesh.polygons, found.mesh.islands
     return (
@@ -175,9 +175,9 @@ def catalog(
     There are patterns, effects, curves, enemies, looks and directors. An entry must match every
     option. Repeat an option to accept any of several values.
     """
-    from hordehost_director.catalog import Query, entries_for, look_up
+    from hordehost_director.loading.loader import load_scenario
+    from hordehost_director.requests.catalog import Query, entries_for, look_up
     from hordehost_director.scenario.document import validate
-    from hordehost_director.scenario.loading import load_scenario
 
     asked = {"kind": kind, "family": family, "genre": genre, "tag": tag, "id": name}
     query = validate(Query, {key: ",".join(values or []) for key, values in asked.items()}, {})
@@ -198,7 +198,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Write a commented scenario to start from."""
-    from hordehost_director.scenario.loading import starter
+    from hordehost_director.scenario.bundled import starter
 
     if file.suffix.lower() not in (".yaml", ".yml"):
         raise UserError(f"{file}: give a name that ends in .yaml")
@@ -216,7 +216,7 @@ def schema(
     as_json: Annotated[bool, typer.Option("--json", help="The output is JSON anyway.")] = False,
 ) -> None:
     """Print a scenario's JSON Schema, for completion in editors."""
-    from hordehost_director.scenario.schema import scenario_schema
+    from hordehost_director.loading.schema import scenario_schema
 
     print(json.dumps(scenario_schema(), indent=2))
 

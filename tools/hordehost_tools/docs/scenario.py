@@ -9,9 +9,9 @@ from typing import Any, get_args
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from hordehost_director.control import ACTIONS
-from hordehost_director.directors import DIRECTOR_SETTINGS
-from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.directors.registry import DIRECTOR_SETTINGS
+from hordehost_director.requests.control import ACTIONS
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.model import Scenario
 
 PAGE = Path("docs/scenario-reference.md")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hordehost_director.compiled.places import Places
 from hordehost_director.directors.zones.settings import ZonesSettings
-from hordehost_director.markers import marker_faults, start_markers
-from hordehost_director.places import Places
-from hordehost_director.scenario import loading
+from hordehost_director.loading import loader
+from hordehost_director.loading.markers import marker_faults, start_markers
 from hordehost_director.scenario.document import Faults, dotted, validate
 from hordehost_director.scenario.map import Map
 from hordehost_world.nav import Imported, NavMesh, import_map
@@ -68,15 +68,15 @@ class Inspection:
         }
 
 
-def load_scenario(source: str, settings: Mapping[str, Any]) -> loading.Loaded:
+def load_scenario(source: str, settings: Mapping[str, Any]) -> loader.LoadedScenario:
     """With its map read. `settings` beat those of the scenario's own `map`."""
     overrides = [f"map.{name}={json.dumps(value)}" for name, value in settings.items()]
-    loaded = loading.load_scenario(source, overrides)
+    loaded = loader.load_scenario(source, overrides)
     return loaded._replace(mesh=loaded.navmesh())
 
 
 def inspect(source: str, settings: Mapping[str, Any]) -> Inspection:
-    if not loading.is_map(source):
+    if not loader.is_map(source):
         return inspect_scenario(load_scenario(source, settings))
     imported = import_map(Path(source), validate(Map, {"file": source, **settings}, {}).options)
     mesh = imported.mesh()
@@ -85,8 +85,8 @@ def inspect(source: str, settings: Mapping[str, Any]) -> Inspection:
     return Inspection(mesh, imported, starts, mesh.markers, faults)
 
 
-def inspect_scenario(loaded: loading.Loaded) -> Inspection:
-    """Unlike a stage, this takes places that do not fit, so that they can be seen."""
+def inspect_scenario(loaded: loader.LoadedScenario) -> Inspection:
+    """Unlike compiling, this takes places that do not fit, so that they can be seen."""
     scenario, mesh = loaded.scenario, loaded.navmesh()
     settings = scenario.map
     file = settings.file and loaded.document.path.parent / settings.file

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hordehost_director.budget import SLACK, Budget
-from hordehost_director.directors.adaptive import rules
-from hordehost_director.directors.adaptive.formations import Fitting, shape
-from hordehost_director.directors.adaptive.settings import AdaptiveSettings, Breath
-from hordehost_director.directors.base import Status
-from hordehost_director.directors.paced import ENEMY_DIED, Paced
-from hordehost_director.spawning.patterns import Site
-from hordehost_director.spawning.spawner import BIRTHS_PER_TICK, Order
+from hordehost_director.directors.adaptive import formulas
+from hordehost_director.directors.adaptive.formations import FormationPlacer, shape
+from hordehost_director.directors.adaptive.settings import CYCLE, AdaptiveSettings, Breath
+from hordehost_director.directors.base import DirectorStatus
+from hordehost_director.directors.budget import SLACK, Budget
+from hordehost_director.directors.paced import PacedDirector
+from hordehost_director.spawning.orders import Order, Site
+from hordehost_director.spawning.pipeline import SPAWNS_PER_TICK
 from hordehost_protocol.events import HeatChanged, Row, Spawned
 from hordehost_protocol.wire.units import ANGLE_STEPS
+from hordehost_world.sim.log import ENEMY_DIED
 
 _SHOULDER_ROOM_M = 0.4
 _NEAREST_SHARE = 0.4
@@ -32,20 +33,18 @@ class AdaptiveState:
     peaks: int = 0
     """Since the last mini-boss."""
     wanted: str | None = None
-    """Picked and not yet paid for. Picking afresh on each beat would favour the cheap kinds."""
+    """Picked and not yet paid for. Picking afresh in each `think` would favour the cheap kinds."""
     formed: bool = False
     boss_id: int = 0
 
 
-class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
-    words = (*rules.CYCLE, "mini_boss", *rules.TIERS)
-
+class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
     def initial_state(self) -> AdaptiveState:
         now = self.timeline.tick
         return AdaptiveState(now, Budget(0.0, self.settings.max_budget, 0.0, now), phase_tick=now)
 
-    def status(self) -> Status:
-        return Status(self.state.phase, self.state.cycle)
+    def status(self) -> DirectorStatus:
+        return DirectorStatus(self.state.phase, self.state.cycle)
 
     def notice(self) -> HeatChanged:
         return HeatChanged(self.code, self._multiplier, self.compiled.names[self._tier])
@@ -62,18 +61,18 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
             "intensity": state.intensity,
             "tier": self._tier,
             "budget": state.budget.balance,
-            "on_field": self.spawner.threat(),
+            "on_field": self.pipeline.threat(self.spawner),
             "cap": self._cap,
         }
 
     @property
     def _multiplier(self) -> int:
         unbroken = self.running and self.timeline.tick <= self.state.chain_ends_tick
-        return rules.multiplier(self.settings.combo, self.state.chain * unbroken)
+        return formulas.multiplier(self.settings.combo, self.state.chain * unbroken)
 
     @property
     def _tier(self) -> str:
-        return rules.tier(self.settings, self.state.intensity)
+        return formulas.tier(self.settings, self.state.intensity)
 
     @property
     def _breath(self) -> Breath:
@@ -82,12 +81,12 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
 
     @property
     def _cap(self) -> float:
-        return rules.cost_cap(self.settings, self.state.intensity) * self._breath.cap_share
+        return formulas.cost_cap(self.settings, self.state.intensity) * self._breath.cap_share
 
     @property
     def _phase_share(self) -> float:
         """How much of the phase is over."""
-        length_s = rules.phase_seconds(self.settings, self._breath, self.state.intensity)
+        length_s = formulas.phase_seconds(self.settings, self._breath, self.state.intensity)
         return self.seconds_since(self.state.phase_tick) / length_s
 
     def _cost(self, kind: str) -> float:
@@ -102,13 +101,14 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
     def think(self) -> None:
         state, settings = self.state, self.settings
         run_s = self.seconds_since(state.started_tick)
-        target = rules.target_intensity(settings, run_s, self._multiplier)
-        state.intensity = rules.eased(state.intensity, target, self.beat_s, settings.intensity.ease)
+        target = formulas.target_intensity(settings, run_s, self._multiplier)
+        ease_s = settings.intensity.ease
+        state.intensity = formulas.eased(state.intensity, target, self.think_s, ease_s)
         state.budget.accrue(self.timeline.tick)
         if state.phase != "mini_boss" and self._phase_share >= 1.0:
             self._move_on(run_s)
         if state.phase == "mini_boss":
-            self._stage_mini_boss()
+            self._run_mini_boss()
         elif state.phase == "peak":
             self._form_up()
         else:
@@ -119,10 +119,10 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
     def _move_on(self, run_s: float) -> None:
         state = self.state
         if state.phase != "peak":
-            self._enter(rules.CYCLE[rules.CYCLE.index(state.phase) + 1], f"{state.phase} is over")
+            self._enter(CYCLE[CYCLE.index(state.phase) + 1], f"{state.phase} is over")
             return
         state.peaks += 1
-        if rules.mini_boss_is_due(self.settings, state.peaks, run_s):
+        if formulas.mini_boss_is_due(self.settings, state.peaks, run_s):
             self._enter("mini_boss", f"{state.peaks} peaks have passed")
         else:
             self._enter("recovery", "peak is over")
@@ -136,7 +136,7 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
         self.record("enter", reason)
 
     def _eligible(self) -> dict[str, float]:
-        cap, unlocked = self._cap + SLACK, rules.unlocked(self.settings, self.state.intensity)
+        cap, unlocked = self._cap + SLACK, formulas.unlocked(self.settings, self.state.intensity)
         return {kind: weight for kind, weight in unlocked.items() if self._cost(kind) <= cap}
 
     def _trickle(self) -> None:
@@ -146,9 +146,9 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
         if not (eligible := self._eligible()):
             return self.wait("no kind is unlocked and within the cap")
         if state.wanted is None or state.wanted not in eligible:
-            state.wanted = self.spawner.tally.stream.pick(eligible.items())
+            state.wanted = self.spawner.state.stream.pick(eligible.items())
         kind, cost = state.wanted, self._cost(state.wanted)
-        if self.spawner.threat() + cost > self._cap + SLACK:
+        if self.pipeline.threat(self.spawner) + cost > self._cap + SLACK:
             return self.wait("the field is at its cap", kind=kind, cost=cost)
         if cost > state.budget.spendable:
             return self.wait("the budget is short", kind=kind, cost=cost)
@@ -156,14 +156,14 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
         return self._buy(kind, "it is affordable and fits the cap")
 
     def _buy(self, kind: str, reason: str, site: Site | None = None, group: int = 0) -> None:
-        cost, stream = self._cost(kind), self.spawner.tally.stream
-        modifiers = rules.roll_modifiers(self.settings.elites, self._tier, stream)
+        cost, stream = self._cost(kind), self.spawner.state.stream
+        modifiers = formulas.roll_modifiers(self.settings.elites, self._tier, stream)
         self.record("spawn", reason, kind=kind, cost=cost, modifiers=list(modifiers))
         self.state.budget.spend(cost)
         self.order(Order(kind, self.state.cycle, modifiers=modifiers, group=group, cost=cost), site)
 
     def _form_up(self) -> None:
-        state, stream = self.state, self.spawner.tally.stream
+        state, stream = self.state, self.spawner.state.stream
         if state.formed:
             return self.wait("this peak has had its formation")
         if not self.world.players_in_play():
@@ -171,52 +171,51 @@ class AdaptiveDirector(Paced[AdaptiveSettings, AdaptiveState]):
         # A formation that was held up would lose its shape.
         if self.pipeline.party_away:
             return self.wait("the party is away")
-        room, budget = self._cap - self.spawner.threat() + SLACK, state.budget
+        room, budget = self._cap - self.pipeline.threat(self.spawner) + SLACK, state.budget
         if (shared_cap := self.compiled.scenario.threat_cap) is not None:
-            room = min(room, shared_cap - self.census.threat(self.census.living(), []))
+            room = min(room, shared_cap - self.enemies.threat(self.enemies.living(), []))
         if self._phase_share < 0.5 and room < self._cap * (1 - self.settings.pressure.cap_share):
             return self.wait("the field is too full for a formation")
         if self._phase_share < 0.5 and budget.spendable < min(room, budget.ceiling):
             return self.wait("it is saving for a formation")
         formation = self.settings.formations[stream.below(len(self.settings.formations))]
-        if not (kinds := self._muster(formation, min(room, budget.spendable))):
+        if not (kinds := self._pick_members(formation, min(room, budget.spendable))):
             return self.wait("no formation is affordable and fits the cap")
         state.formed = True
         return self._drop(formation, kinds)
 
-    def _muster(self, formation: str, funds: float) -> list[str]:
+    def _pick_members(self, formation: str, funds: float) -> list[str]:
         pool = self._eligible()
         if formation == "hunter_pack":
             pool = dict(list(pool.items())[:1])
         kinds: list[str] = []
-        while len(kinds) < BIRTHS_PER_TICK:
-            if not (
-                affordable := [entry for entry in pool.items() if self._cost(entry[0]) <= funds]
-            ):
+        while len(kinds) < SPAWNS_PER_TICK:
+            affordable = [entry for entry in pool.items() if self._cost(entry[0]) <= funds]
+            if not affordable:
                 break
-            kinds.append(self.spawner.tally.stream.pick(affordable))
+            kinds.append(self.spawner.state.stream.pick(affordable))
             funds -= self._cost(kinds[-1])
         return kinds
 
     def _drop(self, formation: str, kinds: list[str]) -> None:
         players, distance_m = self.world.players_in_play(), self.settings.formation_distance
-        seat = list(players)[self.spawner.tally.stream.below(len(players))]
+        seat = list(players)[self.spawner.state.stream.below(len(players))]
         size_m = max(self.compiled.scenario.kinds[kind].size for kind in kinds)
         away_m = max(self.settings.keep_away, _NEAREST_SHARE * distance_m)
-        fitting = Fitting(self.world.mesh, players[seat], [*players.values()], away_m, size_m / 2)
+        placer = FormationPlacer(self.world.mesh, players, seat, away_m, size_m / 2)
         offsets = shape(formation, len(kinds), distance_m, size_m + _SHOULDER_ROOM_M)
-        spots = fitting.spots(offsets, self.world.players["yaw"].item(seat) / ANGLE_STEPS)
+        spots = placer.spots(offsets, self.world.players["yaw"].item(seat) / ANGLE_STEPS)
         figures = {"seat": seat, "size": len(kinds), "no_room_for": spots.count(None)}
         self.record("formation", "a peak has one", formation=formation, **figures)
         for kind, spot in zip(kinds, spots, strict=True):
             self._buy(kind, "it is in the formation", spot and Site(spot), self.state.cycle)
 
-    def _stage_mini_boss(self) -> None:
+    def _run_mini_boss(self) -> None:
         state, kind = self.state, self.settings.mini_boss.kind
         if state.boss_id and not self.world.is_living(state.boss_id):
             state.boss_id = state.peaks = 0
             self._enter("recovery", "the mini-boss is gone")
-        elif state.boss_id or self.spawner.tally.pending:
+        elif state.boss_id or self.spawner.state.pending:
             self.wait("the mini-boss has the field")
         else:
             self.record("spawn", "it is the mini-boss", kind=kind)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from hordehost_director.spawning.routes import gap
+from hordehost_director.compiled.routes import gap
 from hordehost_world.exact import direction
 from hordehost_world.nav import NavMesh, Spot
 
@@ -39,14 +39,14 @@ def _ranks(count: int, abreast: int, distance_m: float, spacing_m: float) -> lis
     ]
 
 
-class Fitting:
-    """Finds ground for a shape around `centre`, clear of walls, of players and of itself."""
+class FormationPlacer:
+    """Finds ground for a shape around a seat, clear of walls, of players and of itself."""
 
     def __init__(
-        self, mesh: NavMesh, centre: Spot, players: Sequence[Spot], away_m: float, radius_m: float
+        self, mesh: NavMesh, players: dict[int, Spot], seat: int, away_m: float, radius_m: float
     ) -> None:
-        self._mesh, self._centre, self._players = mesh, centre, players
-        self._away_m, self._radius_m, self._island = away_m, radius_m, mesh.island(centre)
+        self._mesh, self._centre, self._players = mesh, players[seat], [*players.values()]
+        self._away_m, self._radius_m, self._island = away_m, radius_m, mesh.island(self._centre)
 
     def spots(self, offsets: Sequence[Offset], yaw: float) -> list[Spot | None]:
         """Turned from `yaw` to where it fits best. None stands for a member with no room."""

@@ -1,21 +1,20 @@
 """The settings of the `adaptive` director."""
 
-import builtins
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from hordehost_director.directors.figures import (
+from hordehost_director.directors.fields import (
     EVERY_MODIFIER,
     Amount,
     Duration,
-    Modifiers,
+    ModifierChoices,
     Share,
     Span,
     in_order,
     over_default,
 )
-from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import (
     About,
     CommaList,
@@ -25,10 +24,10 @@ from hordehost_director.scenario.fields import (
     Settings,
     Whole,
 )
-from hordehost_director.spawning.settings import PatternName
+from hordehost_director.scenario.spawning import PatternName
 
-if TYPE_CHECKING:
-    from hordehost_director.directors.adaptive.director import AdaptiveDirector
+TIERS = ("low", "medium", "high", "critical")
+CYCLE = ("recovery", "escalation", "pressure", "peak")
 
 Formation = Literal["circle", "wall", "flank", "hunter_pack"]
 Steps = Annotated[Whole, Field(ge=1, le=1000)]
@@ -94,7 +93,7 @@ class Elites(Settings):
     """The chance in the tier `critical`."""
     second_modifier: Share = 0.25
     """In the tier `critical`, the chance that an elite has two."""
-    modifiers: Modifiers = EVERY_MODIFIER
+    modifiers: ModifierChoices = EVERY_MODIFIER
     """Those to choose from."""
 
 
@@ -118,6 +117,7 @@ class AdaptiveSettings(DirectorSettings):
         tags=["intensity", "combo", "budget", "formations", "elites"],
         genres=["arena", "wave_shooter", "bullet_hell", "survival"],
     )
+    words = (*CYCLE, "mini_boss", *TIERS)
 
     type: Literal["adaptive"]
     """Which director this is."""
@@ -163,13 +163,4 @@ class AdaptiveSettings(DirectorSettings):
     mini_boss: MiniBoss = MiniBoss()
     """When a peak leads to a mini-boss."""
 
-    @field_validator("recovery", "escalation", "pressure", "peak", mode="before")
-    @classmethod
-    def _over_its_default(cls, given: Any, info: ValidationInfo) -> Any:
-        return over_default(cls, given, info)
-
-    @staticmethod
-    def director_class() -> "builtins.type[AdaptiveDirector]":
-        from hordehost_director.directors.adaptive.director import AdaptiveDirector
-
-        return AdaptiveDirector
+    _phases = field_validator(*CYCLE, mode="before")(over_default)

@@ -3,17 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from hordehost_director.directors.base import Refusal, Status
-from hordehost_director.directors.clock import rules
-from hordehost_director.directors.clock.settings import ClockSettings
-from hordehost_director.directors.paced import Paced
+from hordehost_director.core.errors import Refusal
+from hordehost_director.directors.actions import DirectorAction
+from hordehost_director.directors.base import Director, DirectorStatus
+from hordehost_director.directors.clock import formulas
+from hordehost_director.directors.clock.settings import ClockSettings, Fleet
+from hordehost_director.directors.paced import PacedDirector
 from hordehost_director.directors.waves.curves import scale_at
-from hordehost_director.spawning.spawner import BIRTHS_PER_TICK, Order
+from hordehost_director.spawning.orders import Order
+from hordehost_director.spawning.pipeline import SPAWNS_PER_TICK
 from hordehost_protocol.events import ClockChanged, Spawned, WaveCleared, WaveStarted
 
 
 @dataclass
-class Wave:
+class ClockWave:
     began_tick: int = 0
     first_id: int = 0
     """Enemies with lower ids are from an earlier run."""
@@ -30,22 +33,20 @@ class Wave:
 class ClockState:
     phase: str = "quiet"
     turn_tick: int | None = None
-    """None until the first beat has rolled it."""
+    """None until the first `think` has drawn it."""
     spawn_tick: int = 0
     """When the next roamer, or the next of the wave, is due."""
     number: int = 0
-    wave: Wave = field(default_factory=Wave)
+    wave: ClockWave = field(default_factory=ClockWave)
 
 
-class ClockDirector(Paced[ClockSettings, ClockState]):
-    words = ("quiet", "warning", "attack")
-
+class ClockDirector(PacedDirector[ClockSettings, ClockState]):
     def initial_state(self) -> ClockState:
         return ClockState()
 
-    def status(self) -> Status:
-        state, wave = self.state, self.state.wave
-        return Status(state.phase, state.number, 0, None, "", wave.spawned, wave.total, wave.out)
+    def status(self) -> DirectorStatus:
+        wave, heading = self.state.wave, (self.state.phase, self.state.number)
+        return DirectorStatus(*heading, spawned=wave.spawned, total=wave.total, wave_alive=wave.out)
 
     def notice(self) -> ClockChanged:
         phase = self.state.phase if self.running else "quiet"
@@ -68,17 +69,17 @@ class ClockDirector(Paced[ClockSettings, ClockState]):
     def think(self) -> None:
         state = self.state
         if state.turn_tick is None:
-            self._fall_quiet("the run began")
+            self._enter_quiet("the run began")
         elif state.phase == "quiet" and self.timeline.tick >= state.turn_tick:
             self._warn("the quiet is over")
         elif state.phase == "warning" and self.timeline.tick >= state.turn_tick:
             self._attack()
         if state.phase == "attack":
-            self._press_on()
+            self._continue_attack()
         elif state.phase == "quiet":
             self._roam()
 
-    def _fall_quiet(self, reason: str) -> None:
+    def _enter_quiet(self, reason: str) -> None:
         state = self.state
         state.phase, state.turn_tick = "quiet", self.after(self.settings.quiet)
         state.spawn_tick = self.after(self.settings.roam_every)
@@ -93,32 +94,32 @@ class ClockDirector(Paced[ClockSettings, ClockState]):
     def _attack(self) -> None:
         state, now = self.state, self.timeline.tick
         state.phase, state.number, state.spawn_tick = "attack", state.number + 1, now
-        strength = rules.strength(self.settings, self._fleet, state.number)
-        counts = rules.muster(self.settings.roster, strength)
-        state.wave = Wave(now, self.world.pool.last_id + 1, sum(counts.values()), counts)
+        strength = formulas.strength(self.settings, self._fleet, state.number)
+        counts = formulas.compose_wave(self.settings.roster, strength)
+        state.wave = ClockWave(now, self.world.pool.last_id + 1, sum(counts.values()), counts)
         self.record("enter", "the warning is over", strength=strength, kinds=counts)
         scale = scale_at("flat", 1, 0.0).multipliers()
         self.timeline.emit(
             WaveStarted(self.code, state.number, 0, "", state.wave.total, False, scale)
         )
 
-    def _press_on(self) -> None:
-        state, wave, pending = self.state, self.state.wave, self.spawner.tally.pending
+    def _continue_attack(self) -> None:
+        state, wave, pending = self.state, self.state.wave, self.spawner.state.pending
         if not (wave.unordered or wave.out or any(order.wave for order in pending)):
             seconds = self.timeline.hundredths(self.timeline.tick - wave.began_tick)
             figures = state.number, 0, "", wave.killed, wave.escaped, seconds
             self.timeline.emit(WaveCleared(self.code, *figures))
-            return self._fall_quiet("the wave is dead")
+            return self._enter_quiet("the wave is dead")
         if not wave.unordered:
             return self.wait("the wave is not dead", alive=wave.out)
         if self.pipeline.party_away:
             return self.wait("the party is away", waiting=wave.unordered)
         now, gap_ticks = self.timeline.tick, self.timeline.ticks(self.settings.gap)
         state.spawn_tick = max(state.spawn_tick, now)
-        while wave.unordered and state.spawn_tick < now + self.beat_ticks:
+        while wave.unordered and state.spawn_tick < now + self.think_ticks:
             if 0 < self.settings.max_alive <= self.spawner.population:
                 return self.wait("it is at max_alive", population=self.spawner.population)
-            if len(pending) >= (self.beat_ticks if gap_ticks else BIRTHS_PER_TICK):
+            if len(pending) >= (self.think_ticks if gap_ticks else SPAWNS_PER_TICK):
                 return self.wait("its last orders have yet to spawn")
             self._order_next()
             state.spawn_tick += gap_ticks
@@ -142,7 +143,7 @@ class ClockDirector(Paced[ClockSettings, ClockState]):
             return self.wait("the party is away")
         if self.spawner.population >= min(settings.max_roamers, settings.max_alive or 2**31):
             return self.wait("enough are roaming", population=self.spawner.population)
-        kind = self.spawner.tally.stream.pick(settings.roamers.items())
+        kind = self.spawner.state.stream.pick(settings.roamers.items())
         state.spawn_tick = self.after(settings.roam_every)
         self.record("spawn", "a roamer is due", kind=kind)
         return self.order(Order(kind))
@@ -175,3 +176,15 @@ class ClockDirector(Paced[ClockSettings, ClockState]):
         if quiet := self.state.phase == "quiet":
             self._warn("a crescendo was called")
         return quiet
+
+
+class SetFleet(DirectorAction):
+    """Tell a `clock` director how many ships the party has, from the next wave."""
+
+    needs = "clock"
+
+    ships: Fleet | None = None
+    """Default: one for each player."""
+
+    def run(self, director: Director[Any, Any]) -> None:
+        director.change("fleet", self.ships)

@@ -1,12 +1,11 @@
 """The settings of the `clock` director."""
 
-import builtins
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from hordehost_director.directors.figures import Amount, Duration, Pool, Span
-from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.directors.fields import Amount, Duration, Pool, Span
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import (
     About,
     KindName,
@@ -16,10 +15,7 @@ from hordehost_director.scenario.fields import (
     Settings,
     Whole,
 )
-from hordehost_director.spawning.settings import PatternName
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.clock.director import ClockDirector
+from hordehost_director.scenario.spawning import PatternName
 
 
 def _no_digits(text: str) -> str:
@@ -49,6 +45,7 @@ class ClockSettings(DirectorSettings):
         tags=["waves", "warning", "fleet", "no-timer"],
         genres=["survival", "tower_defense", "coop"],
     )
+    words = ("quiet", "warning", "attack")
 
     type: Literal["clock"]
     """Which director this is."""
@@ -89,9 +86,3 @@ class ClockSettings(DirectorSettings):
         if all(recruit.min_strength for recruit in self.roster.values()):
             raise ValueError("roster needs a kind with no min_strength, for the weakest waves")
         return self
-
-    @staticmethod
-    def director_class() -> "builtins.type[ClockDirector]":
-        from hordehost_director.directors.clock.director import ClockDirector
-
-        return ClockDirector

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hordehost_director.directors.credits.ledger import Note
-from hordehost_director.directors.credits.pressure import Member, Reaches, flat_gap_m
+from hordehost_director.compiled.routes import gap
+from hordehost_director.directors.credits.account import Note
+from hordehost_director.directors.credits.pressure import Member, Reaches
 from hordehost_director.directors.credits.settings import Pursuit
 from hordehost_world.nav import Spot
 
@@ -19,7 +20,7 @@ class Assignment:
     until_tick: int
 
 
-class Situation(NamedTuple):
+class PursuitContext(NamedTuple):
     """The party, and the rules by which groups follow it."""
 
     now: int
@@ -42,35 +43,35 @@ class Assignments:
     def seats(self) -> dict[int, list[int]]:
         return {group: assignment.seats for group, assignment in self.groups.items()}
 
-    def send(self, note: Note, group: int, anchor: int, situation: Situation) -> None:
+    def send(self, note: Note, group: int, anchor: int, context: PursuitContext) -> None:
         """Give a new group to its anchor's part."""
-        if len(situation.parts) > 1:
-            part = next(part for part in situation.parts if anchor in part)
-            self._set(note, group, Assignment(part, situation.until_tick), "it was bought for them")
+        if len(context.parts) > 1:
+            part = next(part for part in context.parts if anchor in part)
+            self._set(note, group, Assignment(part, context.until_tick), "it was bought for them")
 
-    def review(self, note: Note, members: Iterable[Member], situation: Situation) -> None:
-        squads: dict[int, list[Member]] = {}
+    def review(self, note: Note, members: Iterable[Member], context: PursuitContext) -> None:
+        groups: dict[int, list[Member]] = {}
         for member in members:
             if member.group:
-                squads.setdefault(member.group, []).append(member)
-        self.groups = {group: kept for group, kept in self.groups.items() if group in squads}
-        if len(situation.parts) < 2:
+                groups.setdefault(member.group, []).append(member)
+        self.groups = {group: kept for group, kept in self.groups.items() if group in groups}
+        if len(context.parts) < 2:
             for group in list(self.groups):
                 self._set(note, group, None, "the party is not split")
             return
-        roaming = [group for group, squad in squads.items() if _is_lone_elite(squad, situation)]
-        packs = {group: squad for group, squad in squads.items() if group not in roaming}
+        roaming = [group for group, members in groups.items() if _is_lone_elite(members, context)]
+        packs = {group: members for group, members in groups.items() if group not in roaming}
         for group in packs:
-            self._renew(note, group, squads, situation)
+            self._renew(note, group, groups, context)
         for group in roaming:
-            if not self._join(note, group, squads[group][0], packs, situation):
-                self._renew(note, group, squads, situation)
+            if not self._join(note, group, groups[group][0], packs, context):
+                self._renew(note, group, groups, context)
 
     def _renew(
-        self, note: Note, group: int, squads: Mapping[int, list[Member]], situation: Situation
+        self, note: Note, group: int, groups: Mapping[int, list[Member]], context: PursuitContext
     ) -> None:
-        gaps_m = _parts_in_reach(squads[group], situation)
-        if (current := self.groups.get(group)) and situation.now < current.until_tick and gaps_m:
+        gaps_m = _parts_in_reach(groups[group], context)
+        if (current := self.groups.get(group)) and context.now < current.until_tick and gaps_m:
             part = max(gaps_m, key=lambda part: len({*part} & {*current.seats}))
             if {*part} & {*current.seats}:
                 followed = Assignment(list(part), current.until_tick)
@@ -80,9 +81,9 @@ class Assignments:
             self._set(note, group, None, "no part of the party is within reach")
             return
         others = {other: seats for other, seats in self.seats.items() if other != group}
-        loads = {part: _load(part, others | {group: list(part)}, squads) for part in gaps_m}
+        loads = {part: _load(part, others | {group: list(part)}, groups) for part in gaps_m}
         part = min(gaps_m, key=lambda part: loads[part] * (1 + gaps_m[part] / _DETOUR_M))
-        chosen = Assignment(list(part), situation.until_tick)
+        chosen = Assignment(list(part), context.until_tick)
         reason = "they are least pressed for their distance"
         self._set(note, group, chosen, reason, load=loads[part], distance=round(gaps_m[part], 2))
 
@@ -92,15 +93,15 @@ class Assignments:
         group: int,
         elite: Member,
         packs: Mapping[int, list[Member]],
-        situation: Situation,
+        context: PursuitContext,
     ) -> bool:
-        in_reach = _parts_in_reach([elite], situation)
+        in_reach = _parts_in_reach([elite], context)
         near = [
             (gap_m, other)
-            for other, squad in packs.items()
+            for other, members in packs.items()
             if other in self.groups and tuple(self.groups[other].seats) in in_reach
-            if (gap_m := min(flat_gap_m(elite.spot, member.spot) for member in squad))
-            <= situation.rules.join_distance
+            if (gap_m := min(gap(elite.spot, member.spot) for member in members))
+            <= context.rules.join_distance
         ]
         if near:
             _, other = min(near)
@@ -120,29 +121,31 @@ class Assignments:
             note("assign", reason, group=group, seats=list(seats), **inputs)
 
 
-def _is_lone_elite(squad: Sequence[Member], situation: Situation) -> bool:
-    return len(squad) == 1 and squad[0].id != 0 and squad[0].kind in situation.elites
+def _is_lone_elite(members: Sequence[Member], context: PursuitContext) -> bool:
+    return len(members) == 1 and members[0].id != 0 and members[0].kind in context.elites
 
 
-def _parts_in_reach(squad: Sequence[Member], situation: Situation) -> dict[tuple[int, ...], float]:
+def _parts_in_reach(
+    pack: Sequence[Member], context: PursuitContext
+) -> dict[tuple[int, ...], float]:
     """How far each part that a group may pursue is from its oldest member."""
-    here, found = squad[0].spot, {}
-    for part in situation.parts:
-        spots = [situation.players[seat] for seat in part]
-        nearest = min(spots, key=lambda spot: flat_gap_m(here, spot))
-        gap_m = flat_gap_m(here, nearest)
-        if gap_m <= situation.rules.reach and situation.reaches(here, nearest):
+    here, found = pack[0].spot, {}
+    for part in context.parts:
+        spots = [context.players[seat] for seat in part]
+        nearest = min(spots, key=lambda spot: gap(here, spot))
+        gap_m = gap(here, nearest)
+        if gap_m <= context.rules.reach and context.reaches(here, nearest):
             found[tuple(part)] = gap_m
     return found
 
 
 def _load(
-    part: Sequence[int], assigned: Mapping[int, list[int]], squads: Mapping[int, list[Member]]
+    part: Sequence[int], assigned: Mapping[int, list[int]], groups: Mapping[int, list[Member]]
 ) -> float:
     """The mean pressure that assigned groups put on a part's players."""
     load = 0.0
     for group, seats in assigned.items():
         share = len({*seats} & {*part}) / len(seats)
-        for member in squads[group]:
+        for member in groups[group]:
             load += share * member.weight
     return load / len(part)

@@ -1,31 +1,30 @@
 """Takes each opportunity to buy, and turns a purchase into orders."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from hordehost_director.directors.credits.arrivals import Arrival
-from hordehost_director.directors.credits.composition import Composer, Group, Room
+from hordehost_director.directors.credits.composition import Capacity, Composer, EnemyGroup
+from hordehost_director.directors.credits.members import all_members
 from hordehost_director.directors.credits.pressure import Member, least_pressed_first
-from hordehost_director.directors.credits.saving import Terms, Verdict
+from hordehost_director.directors.credits.pursuer import Pursuer
+from hordehost_director.directors.credits.saving import BuyDecision, SavingTerms
 from hordehost_director.directors.credits.settings import Profile
-from hordehost_director.spawning.spawner import Order
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.credits.director import CreditsDirector
+from hordehost_director.directors.credits.state import Arrival, CreditsBase
+from hordehost_director.spawning.orders import Order
 
 
 class Buyer:
     """All that it remembers is in the director's state."""
 
-    def __init__(self, director: "CreditsDirector", profile: Profile) -> None:
+    def __init__(self, director: CreditsBase, pursuer: Pursuer, profile: Profile) -> None:
         self._director, self._spawner, self._profile = director, director.spawner, profile
-        self._timeline = director.timeline
+        self._timeline, self._pursuer = director.timeline, pursuer
         self._composer = Composer(director.settings, profile)
 
     def take_opportunity(self) -> None:
         director, now = self._director, self._timeline.tick
-        ledger, members = director.state.ledger, director.members()
-        ledger.post_income(director.note, now)
+        account, members = director.state.ledger, all_members(director)
+        account.record_income(director.note, now)
         limit = director.settings.limit(self._profile)
         action, reason, group = self._consider(members, limit)
         inputs: dict[str, Any] = {"population": len(members), "limit": limit}
@@ -36,34 +35,32 @@ class Buyer:
             return
         if director.state.saver.intent:
             inputs["expiry_tick"] = director.state.saver.expiry_tick
-        director.note(action, reason, **inputs, bank=ledger.balance)
+        director.note(action, reason, **inputs, bank=account.balance)
 
-    def _consider(self, members: list[Member], limit: int) -> Verdict:
+    def _consider(self, members: list[Member], limit: int) -> BuyDecision:
         state, profile, ticks = self._director.state, self._profile, self._timeline.ticks
         assert state.ledger.bank is not None
         if state.arrival:
-            return Verdict("wait", f"group {state.arrival.group} is still arriving")
+            return BuyDecision("wait", f"group {state.arrival.group} is still arriving")
         if self._director.pipeline.party_away:
-            return state.saver.sit_out(self._timeline.tick, "the party is away")
+            return state.saver.skip(self._timeline.tick, "the party is away")
         if not self._spawner.world.players_in_play():
-            return state.saver.sit_out(self._timeline.tick, "nobody is in play")
+            return state.saver.skip(self._timeline.tick, "nobody is in play")
         families = Counter(self._director.settings.family(member.kind) for member in members)
-        room = Room(limit - len(members), families)
+        free = Capacity(limit - len(members), families)
         lifetime, interval = ticks(profile.saving_lifetime), ticks(profile.interval)
-        terms, stream = (
-            Terms(profile.saving_chance, lifetime, interval, limit),
-            self._spawner.tally.stream,
-        )
-        return state.saver.consider(state.ledger.bank, room, terms, self._composer, stream)
+        terms = SavingTerms(profile.saving_chance, lifetime, interval, limit)
+        stream = self._spawner.state.stream
+        return state.saver.consider(state.ledger.bank, free, terms, self._composer, stream)
 
     def _buy(
-        self, group: Group, members: list[Member], reason: str, inputs: dict[str, Any]
+        self, group: EnemyGroup, members: list[Member], reason: str, inputs: dict[str, Any]
     ) -> None:
         """The debit and the reservation of every member are one step."""
-        director, state, stream = self._director, self._director.state, self._spawner.tally.stream
+        director, state, stream = self._director, self._director.state, self._spawner.state.stream
         now, settings = self._timeline.tick, director.settings
         state.lasting.groups = number = state.lasting.groups + 1
-        pressure = director.pursuer.pressure(members)
+        pressure = self._pursuer.pressure(members)
         anchors = least_pressed_first(pressure, stream)
         by_drop = len(group.members) > 1 and stream.random() < self._profile.drop_chance
         shown = {str(seat): round(value, 2) for seat, value in pressure.items()}

@@ -1,99 +1,65 @@
 """Earns credits, buys groups with them, and ends each stage with a boss."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
-from hordehost_director.directors.base import Director, Status
-from hordehost_director.directors.credits.arrivals import Arrival, Usher
-from hordehost_director.directors.credits.assignments import Assignments
+from hordehost_director.core.timeline import NEVER
+from hordehost_director.directors.actions import DirectorAction
+from hordehost_director.directors.base import Director, DirectorStatus
+from hordehost_director.directors.credits.account import CreditAccount, income_per_s
 from hordehost_director.directors.credits.buyer import Buyer
-from hordehost_director.directors.credits.ledger import Ledger, income_per_s
-from hordehost_director.directors.credits.members import living_members, pending_members
-from hordehost_director.directors.credits.pressure import Member
+from hordehost_director.directors.credits.group_spawner import GroupSpawner
+from hordehost_director.directors.credits.members import all_members
 from hordehost_director.directors.credits.pursuer import Pursuer
 from hordehost_director.directors.credits.saving import Saver
 from hordehost_director.directors.credits.settings import CreditsSettings, Profile
-from hordehost_director.directors.credits.stages import PHASES, Progress
-from hordehost_director.directors.credits.stragglers import Stragglers, is_seen
-from hordehost_director.spawning.patterns import Site
+from hordehost_director.directors.credits.stages import StageProgress
+from hordehost_director.directors.credits.state import Arrival, CreditsState, KeptState
+from hordehost_director.directors.credits.stragglers import is_seen
+from hordehost_director.scenario.fields import Population
+from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_director.spawning.spawner import Order
-from hordehost_director.timeline import NEVER, Bulletin
 from hordehost_protocol.events import Spawned, StageChanged
 
 
-@dataclass
-class Lasting:
-    """What a restart keeps."""
-
-    groups: int = 0
-    birth_tick: int = 0
-    """No birth comes before it."""
-    stage: Bulletin = field(default_factory=Bulletin)
-
-
-@dataclass
-class CreditsState:
-    progress: Progress
-    ledger: Ledger
-    lasting: Lasting
-    saver: Saver = field(default_factory=Saver)
-    arrival: Arrival | None = None
-    assignments: Assignments = field(default_factory=Assignments)
-    stragglers: Stragglers = field(default_factory=Stragglers)
-    entered: str = ""
-    """The phase that the bank and the orders were last brought into line with."""
-    purchase_tick: int = NEVER
-    review_tick: int = 0
-    active_s: int = 0
-    """How long the run has had players."""
-
-
 class CreditsDirector(Director[CreditsSettings, CreditsState]):
-    words = PHASES
-
     def __init__(self, settings: CreditsSettings, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
-        self.pursuer, self._usher = Pursuer(self), Usher(self)
+        self._pursuer = pursuer = Pursuer(self)
+        self._group_spawner = GroupSpawner(self, pursuer)
         self._buyers = {
-            "exploring": Buyer(self, settings.exploration),
-            "boss": Buyer(self, settings.boss.reinforcements),
+            "exploring": Buyer(self, pursuer, settings.exploration),
+            "boss": Buyer(self, pursuer, settings.boss.reinforcements),
         }
 
     def initial_state(self) -> CreditsState:
-        progress = Progress(self.settings.first_stage)
+        progress = StageProgress(self.settings.first_stage)
         if not hasattr(self, "state"):
-            return CreditsState(progress, Ledger(), Lasting())
-        return CreditsState(progress, Ledger(self.state.ledger.generation), self.state.lasting)
+            return CreditsState(progress, CreditAccount(), KeptState())
+        account = CreditAccount(self.state.ledger.generation)
+        return CreditsState(progress, account, self.state.lasting)
 
     def start(self) -> None:
         """The last run's boss would be outside every count, so it goes."""
-        if (boss_id := self.state.progress.boss_id) and self.pipeline.world.is_living(boss_id):
+        if (boss_id := self.state.progress.boss_id) and self.world.is_living(boss_id):
             self.pipeline.despawn(boss_id, "cleared")
         super().start()
 
     def dials(self) -> dict[str, Any]:
         return {"bank": round(self.state.ledger.balance, 2), "kills": self.state.progress.kills}
 
-    def status(self) -> Status:
+    def status(self) -> DirectorStatus:
         progress = self.state.progress
         stages, next_tick = self.settings.last_stage, progress.resume_tick
-        return Status(progress.phase, progress.stage, stages, next_tick=next_tick)
+        return DirectorStatus(progress.phase, progress.stage, stages, next_tick=next_tick)
 
     def facts(self) -> list[list[Any]]:
-        return [*super().facts(), self.state.lasting.stage.row, *self._usher.facts()]
+        return [*super().facts(), self.state.lasting.stage.row, *self._group_spawner.facts()]
 
     def can_finish(self) -> bool:
         return bool(self.settings.last_stage and self.settings.boss.kills)
 
     def first_kind(self) -> str:
         return next(iter(self.settings.exploration.pool or self.settings.cards))
-
-    def members(self) -> list[Member]:
-        """All that the population limit counts: the living and the pending, but no boss."""
-        arrival = self.state.arrival
-        pending = pending_members(self.spawner, arrival.region) if arrival else []
-        return living_members(self.pipeline.census, self.spawner) + pending
 
     def decide(self) -> int:
         state, now = self.state, self.timeline.tick
@@ -114,22 +80,22 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
     def stop(self) -> None:
         if self.running:
             self._close_bank("the spawner stopped")
-            self._tell_of_stage("stopped")
+            self._publish_stage("stopped")
         super().stop()
 
     def _follow_stage(self) -> None:
         state, progress = self.state, self.state.progress
         if state.entered == "cleared" and self.timeline.tick >= (progress.resume_tick or 0):
-            state.progress = progress = Progress(progress.stage + 1)
+            state.progress = progress = StageProgress(progress.stage + 1)
         if state.entered != progress.phase:
             state.entered = progress.phase
             self._enter(progress)
-        if progress.phase == "summoning" and not self.spawner.tally.pending:
+        if progress.phase == "summoning" and not self.spawner.state.pending:
             kind, health = self.settings.boss.kind, progress.boss_health
             self.spawner.reserve(Order(kind, progress.stage, health=health, origin="boss"))
-        self._tell_of_stage(progress.phase)
+        self._publish_stage(progress.phase)
 
-    def _enter(self, progress: Progress) -> None:
+    def _enter(self, progress: StageProgress) -> None:
         """Every change of phase ends a generation of the bank, and all that it had promised."""
         state, now, reason = self.state, self.timeline.tick, progress.why_entered()
         self.note("phase", reason, phase=progress.phase, stage=progress.stage)
@@ -145,8 +111,8 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
 
     def _clear_field(self) -> None:
         """Nobody is credited. Bodies go too, apart from the boss's, since one may yet explode."""
-        world, boss = self.pipeline.world, self.compiled.names["boss"]
-        for enemy_id in world.enemies_of(self.spawner.post_row):
+        world, boss = self.world, self.compiled.names["boss"]
+        for enemy_id in world.enemies_of(self.spawner.index):
             if world.is_living(enemy_id) or world.spawn_of(enemy_id).origin != boss:
                 self.pipeline.despawn(enemy_id, "cleared")
 
@@ -162,15 +128,15 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         state = self.state
         state.review_tick = self.timeline.tick + self.timeline.tick_rate
         state.active_s += self._set_income() > 0
-        self.pursuer.review()
-        if state.arrival and not self.pipeline.world.players["seated"].any():
+        self._pursuer.review()
+        if state.arrival and not self.world.players["seated"].any():
             self.spawner.cancel_all("everyone has left")
-        if state.progress.phase == "summoning" and (held := self.spawner.tally.held):
+        if state.progress.phase == "summoning" and (held := self.spawner.state.held):
             state.progress.blocked = held
 
     def _set_income(self) -> int:
         """Returns the number of players, dead or alive, who are connected."""
-        state, settings, seats = self.state, self.settings, self.pipeline.world.players
+        state, settings, seats = self.state, self.settings, self.world.players
         players = int(((seats["seated"] != 0) & (seats["away"] == 0)).sum())
         if state.ledger.bank and (profile := state.progress.profile(settings)):
             state.ledger.accrue(self.timeline.tick)
@@ -184,31 +150,24 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         if arrival := self.state.arrival:
             if self.timeline.tick >= arrival.expiry_tick:
                 self.spawner.cancel_all(f"it was not born in {self.settings.pending_lifetime:g} s")
-            excess = len(self.members()) - self.settings.limit(profile)
-            for _ in range(min(excess, len(self.spawner.tally.pending))):
+            excess = len(all_members(self)) - self.settings.limit(profile)
+            for _ in range(min(excess, len(self.spawner.state.pending))):
                 self.spawner.cancel("the population is over its limit", -1)
 
-    def _tell_of_stage(self, phase: str) -> None:
+    def _publish_stage(self, phase: str) -> None:
         progress, needed = self.state.progress, self.settings.boss.kills
         boss = (progress.boss_id, progress.blocked) if phase != "stopped" else (None, None)
-        news = StageChanged(self.code, progress.stage, phase, progress.kills, needed, *boss)
-        self.state.lasting.stage.post(self.timeline, news)
+        event = StageChanged(self.code, progress.stage, phase, progress.kills, needed, *boss)
+        self.state.lasting.stage.publish(self.timeline, event)
 
     def place(self, order: Order) -> Site | None:
-        return self._usher.place(order)
-
-    def hold_up(self, order: Order, reason: str, **faults: int) -> None:
-        """Say why an order cannot be born yet."""
-        self.note("retry", reason, kind=order.kind, group=order.group, **faults)
-        if order.origin == "boss":
-            self.state.progress.blocked = reason
-            self.wake()
+        return self._group_spawner.place(order)
 
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
         state, timeline = self.state, self.timeline
         self.note("birth", order.origin, id=spawn.id, kind=order.kind, group=order.group)
         if order.group in state.assignments.groups:
-            self.pursuer.brief(order.group, [spawn.id])
+            self._pursuer.assign(order.group, [spawn.id])
         if order.origin == "child" or not (order.group or order.origin == "boss"):
             self.wake()  # It took a slot without asking.
             return
@@ -219,23 +178,23 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             self._follow_stage()
             self.wake()
         elif state.arrival:
-            self._usher.count_birth(state.arrival)
-            self._settle(state.arrival)
+            self._group_spawner.count_birth(state.arrival)
+            self._finish_if_none_pending(state.arrival)
 
     def on_cancelled(self, order: Order, reason: str) -> None:
         if arrival := self.state.arrival:
             now, generation = self.timeline.tick, arrival.generation
             inputs = {"kind": order.kind, "group": order.group}
             self.state.ledger.refund(self.note, now, order.cost, generation, **inputs)
-            self._settle(arrival)
+            self._finish_if_none_pending(arrival)
 
-    def _settle(self, arrival: Arrival) -> None:
-        if not self.spawner.tally.pending:
+    def _finish_if_none_pending(self, arrival: Arrival) -> None:
+        if not self.spawner.state.pending:
             self.state.arrival = None
-            self._usher.see_off(arrival)
+            self._group_spawner.finish(arrival)
 
     def on_gone(self, enemy_id: int, reason: str) -> None:
-        world, progress, settings = self.pipeline.world, self.state.progress, self.settings
+        world, progress, settings = self.world, self.state.progress, self.settings
         group = world.spawn_of(enemy_id).group
         self.note("release", reason, id=enemy_id, group=group)
         if not self.running:
@@ -244,7 +203,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             if group and reason == "killed":
                 progress.count_kill(settings.boss.kills)
         elif reason == "killed":
-            resume_tick = self.timeline.tick + max(1, self.timeline.ticks(settings.stage_pause))
+            resume_tick = self.timeline.tick + self.timeline.period_ticks(settings.stage_pause)
             progress.defeat_boss(settings.last_stage, resume_tick)
         else:
             full = self.compiled.scenario.kinds[settings.boss.kind].health * settings.health_scale
@@ -252,7 +211,20 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             progress.lose_boss(health / full, reason)
 
     def spares(self, enemy_id: int) -> bool:
-        if not is_seen(self.pipeline.world, enemy_id):
+        if not is_seen(self.world, enemy_id):
             return False
         self.note("spare", "it is cut off from all players, but in view", id=enemy_id)
         return True
+
+
+class SetLimit(DirectorAction):
+    """Change a `credits` director's `population_limit`. Living enemies stay, even over it."""
+
+    needs = "credits"
+
+    limit: Population
+    """The new limit."""
+
+    def run(self, director: Director[Any, Any]) -> None:
+        director.change("population_limit", self.limit)
+        director.wake()

@@ -1,15 +1,14 @@
 """Who a spawner has in play. The world is the only record, so there is no copy to go stale."""
 
 from hordehost_director.directors.credits.pressure import Member
-from hordehost_director.spawning.census import Census
-from hordehost_director.spawning.spawner import Spawner
+from hordehost_director.directors.credits.state import CreditsBase
 from hordehost_world.nav import Spot
 
 
-def living_members(census: Census, spawner: Spawner) -> list[Member]:
+def living_members(director: CreditsBase) -> list[Member]:
     """Oldest first, and without bosses, which are outside every count."""
-    pool, words = spawner.world.pool, spawner.compiled.names.words
-    slots = census.living(spawner.post_row)
+    pool, words = director.world.pool, director.compiled.names.words
+    slots = director.pipeline.enemies.living(director.spawner.index)
     spawns = pool.spawns[["id", "kind", "group", "cost", "origin"]][slots].tolist()
     spots = pool.bodies[["poly", "x_m", "y_m", "z_m"]][slots].tolist()
     return sorted(
@@ -19,10 +18,13 @@ def living_members(census: Census, spawner: Spawner) -> list[Member]:
     )
 
 
-def pending_members(spawner: Spawner, spot: Spot) -> list[Member]:
-    """Those that are paid for and unborn, as if they stood at `spot`."""
-    return [
-        Member(0, order.kind, order.group, order.cost, order.origin, spot)
-        for order in spawner.tally.pending
-        if order.origin != "boss"
-    ]
+def all_members(director: CreditsBase) -> list[Member]:
+    """All that the population limit counts. The pending are placed at their group's region."""
+    members = living_members(director)
+    if arrival := director.state.arrival:
+        members += (
+            Member(0, order.kind, order.group, order.cost, order.origin, arrival.region)
+            for order in director.spawner.state.pending
+            if order.origin != "boss"
+        )
+    return members

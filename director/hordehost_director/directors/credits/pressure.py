@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hordehost_director.chance import Stream
+from hordehost_director.compiled.routes import gap
+from hordehost_director.core.rng import Stream
 from hordehost_world.nav import Spot
-from hordehost_world.nav.queries import length
 
 FADE_M = 60.0
 CREDITS_PER_UNIT = 10
@@ -29,10 +29,6 @@ class Member(NamedTuple):
         return 1.0 if self.origin == "child" else self.cost / CREDITS_PER_UNIT
 
 
-def flat_gap_m(a: Spot, b: Spot) -> float:
-    return length(a.x - b.x, a.z - b.z)
-
-
 def parts_of(players: Mapping[int, Spot], split_m: float, reaches: Reaches) -> list[list[int]]:
     """The seats of each part. Players are together if a chain of near neighbours joins them."""
     left, parts = list(players), []
@@ -40,7 +36,7 @@ def parts_of(players: Mapping[int, Spot], split_m: float, reaches: Reaches) -> l
         part = [left.pop(0)]
         for seat in part:
             here = players[seat]
-            near = [n for n in left if flat_gap_m(here, players[n]) <= split_m]
+            near = [n for n in left if gap(here, players[n]) <= split_m]
             part += (n for n in near if reaches(here, players[n]) or reaches(players[n], here))
             left = [n for n in left if n not in part]
         parts.append(sorted(part))
@@ -57,7 +53,7 @@ def pressure_on(
         for seat in seats:
             pressure[seat] += member.weight / len(seats)
         for seat in () if seats else players:
-            share = 1 - flat_gap_m(member.spot, players[seat]) / FADE_M
+            share = 1 - gap(member.spot, players[seat]) / FADE_M
             pressure[seat] += member.weight * max(0.0, share)
     return pressure
 

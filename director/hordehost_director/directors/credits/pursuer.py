@@ -1,23 +1,19 @@
 """Keeps a director's enemies on a party that splits and moves."""
 
-from typing import TYPE_CHECKING
-
-from hordehost_director.directors.credits.assignments import Situation
-from hordehost_director.directors.credits.members import living_members
+from hordehost_director.directors.credits.assignments import PursuitContext
+from hordehost_director.directors.credits.members import all_members, living_members
 from hordehost_director.directors.credits.pressure import Member, parts_of, pressure_on
+from hordehost_director.directors.credits.state import CreditsBase
 from hordehost_director.directors.credits.stragglers import is_seen
 from hordehost_world.nav import Spot
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.credits.director import CreditsDirector
 
 
 class Pursuer:
     """All that it remembers is in the director's state."""
 
-    def __init__(self, director: "CreditsDirector") -> None:
+    def __init__(self, director: CreditsBase) -> None:
         self._director, self._spawner = director, director.spawner
-        self._world, self._timeline = director.spawner.world, director.timeline
+        self._world, self._timeline = director.world, director.timeline
         self._rules = director.settings.pursuit
         self._elites = [name for name, card in director.settings.cards.items() if card.elite]
 
@@ -26,9 +22,9 @@ class Pursuer:
         return pressure_on(self._world.players_in_play(), members, assigned)
 
     def send(self, group: int, anchor: int) -> None:
-        self._director.state.assignments.send(self._spawner.note, group, anchor, self._situation())
+        self._director.state.assignments.send(self._spawner.note, group, anchor, self._context())
 
-    def brief(self, group: int, enemy_ids: list[int]) -> None:
+    def assign(self, group: int, enemy_ids: list[int]) -> None:
         """Pass a group's assignment, or its lack of one, on to these members."""
         assignment = self._director.state.assignments.groups.get(group)
         seats, until_tick = (assignment.seats, assignment.until_tick) if assignment else ([], 0)
@@ -36,29 +32,29 @@ class Pursuer:
         self._world.assign(enemy_ids, seats, until_tick + self._timeline.tick_rate)
 
     def review(self) -> None:
-        situation, assignments = self._situation(), self._director.state.assignments
-        self._retire(list(situation.players.values()))
-        if len(situation.parts) < 2 and not assignments.groups:
+        context, assignments = self._context(), self._director.state.assignments
+        self._retire(list(context.players.values()))
+        if len(context.parts) < 2 and not assignments.groups:
             return
-        members, before = self._director.members(), dict(assignments.groups)
-        assignments.review(self._spawner.note, members, situation)
+        members, before = all_members(self._director), dict(assignments.groups)
+        assignments.review(self._spawner.note, members, context)
         for group in before | assignments.groups:
             if before.get(group) != assignments.groups.get(group):
-                self.brief(group, [member.id for member in members if member.group == group])
+                self.assign(group, [member.id for member in members if member.group == group])
 
     def _retire(self, players: list[Spot]) -> None:
         timeline, far_m = self._timeline, self._rules.retire_distance
         patience = timeline.ticks(self._rules.retire_after)
         stragglers = self._director.state.stragglers
-        members = living_members(self._director.pipeline.census, self._spawner)
+        members = living_members(self._director)
         for enemy_id in stragglers.overdue(members, players, far_m, timeline.tick, patience):
             if not is_seen(self._world, enemy_id):
                 self._spawner.note("retire", "it is left behind and unseen", id=enemy_id)
                 self._director.pipeline.despawn(enemy_id, "expired")
 
-    def _situation(self) -> Situation:
+    def _context(self) -> PursuitContext:
         now, players, rules = self._timeline.tick, self._world.players_in_play(), self._rules
         reaches = self._world.mesh.reaches
         parts = parts_of(players, rules.split_distance, reaches)
         until_tick = now + self._timeline.ticks(rules.assignment_time)
-        return Situation(now, until_tick, players, parts, rules, self._elites, reaches)
+        return PursuitContext(now, until_tick, players, parts, rules, self._elites, reaches)

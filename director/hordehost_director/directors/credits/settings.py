@@ -1,14 +1,13 @@
 """The settings of the `credits` director."""
 
-import builtins
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.directors.fields import Amount, Share
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import (
-    ENEMIES_MAX,
     About,
     BlankIsNone,
     CommaList,
@@ -17,24 +16,19 @@ from hordehost_director.scenario.fields import (
     Metres,
     Multiplier,
     Number,
+    PlaceName,
+    Population,
     Seconds,
     Settings,
     Whole,
-    one_of,
 )
-from hordehost_director.spawning.settings import PatternName, SafeRing
+from hordehost_director.scenario.spawning import PatternName, SafeRing
 from hordehost_protocol.errors import choices
 
-if TYPE_CHECKING:
-    from hordehost_director.directors.credits.director import CreditsDirector
-
+PHASES = ("exploring", "summoning", "boss", "cleared", "done")
 GROUP_MAX = 5
 CARDS_MAX = 32
 
-Credits = Annotated[Number, Field(ge=0, le=1_000_000)]
-Weight = Annotated[Number, Field(ge=0, le=1_000_000)]
-Chance = Annotated[Number, Field(ge=0, le=1)]
-Limit = Annotated[Whole, Field(ge=0, le=ENEMIES_MAX)]
 Pair = Annotated[list[KindName], Field(min_length=2, max_length=2), CommaList]
 GroupSize = Annotated[Whole, Field(ge=1, le=GROUP_MAX)]
 
@@ -44,7 +38,7 @@ class Card(Settings):
 
     cost: Annotated[Whole, Field(ge=1, le=1_000_000)]
     """In credits, for each member."""
-    weight: Weight = 1.0
+    weight: Amount = 1.0
     """How often it is drawn, beside the other cards that are legal."""
     elite: bool = False
     """Whether it is of the elite tier."""
@@ -53,7 +47,7 @@ class Card(Settings):
     own."""
     upgrades: Annotated[list[KindName], Field(max_length=CARDS_MAX), CommaList] = []
     """The elite cards that may replace one member of its single-type group, if in the pool."""
-    elite_chance: Chance = 0.25
+    elite_chance: Share = 0.25
     """How often such a group gets that elite."""
 
 
@@ -64,18 +58,18 @@ class Template(Settings):
 
     members: Annotated[list[KindName], Field(min_length=1, max_length=GROUP_MAX), CommaList]
     """Cards, in the order of their births."""
-    weight: Weight = 1.0
+    weight: Amount = 1.0
     """How often it is drawn, beside the other templates that are legal."""
 
 
 class Modes(Settings):
     """How often each way of composing a group is drawn."""
 
-    single: Weight = 1.0
+    single: Amount = 1.0
     """One to five of one card."""
-    template: Weight = 0.0
+    template: Amount = 0.0
     """One of the `templates`. It is never drawn if there are none."""
-    procedural: Weight = 0.0
+    procedural: Amount = 0.0
     """A mix of cards from the pool."""
 
 
@@ -93,23 +87,23 @@ class Affinity(Settings):
 class Profile(Settings):
     """What is earned and bought during exploration."""
 
-    income: Credits = 4.5
+    income: Amount = 4.5
     """Credits a second, before difficulty, party size, stage and time."""
-    ceiling: Credits = 100.0
+    ceiling: Amount = 100.0
     """The most that the bank holds."""
-    initial: Credits = 5.0
+    initial: Amount = 5.0
     """What the bank opens with."""
     interval: Annotated[Seconds, Field(ge=0.25)] = 6.0
     """Seconds between opportunities to buy."""
-    limit: Limit | None = None
+    limit: Population | None = None
     """Lowers `population_limit` while this profile is in force."""
-    saving_chance: Chance = 0.25
+    saving_chance: Share = 0.25
     """How often an opportunity looks for a group to save for."""
     saving_lifetime: Seconds = 12.0
     """Seconds for which it may save."""
     modes: Modes = Modes()
     """The weights of the three ways to compose a group."""
-    pool: dict[KindName, Weight] = Field({}, max_length=CARDS_MAX)
+    pool: dict[KindName, Amount] = Field({}, max_length=CARDS_MAX)
     """The cards that it draws from, with their weights. Default: all, at their own weights."""
     templates: dict[Label, Template] = Field({}, max_length=64)
     """Authored groups, by name."""
@@ -121,7 +115,7 @@ class Profile(Settings):
     """Pairs of families that are never in one procedural group."""
     affinities: Annotated[list[Affinity], Field(max_length=1024)] = []
     """Preferences within a procedural group."""
-    drop_chance: Chance = 0.0
+    drop_chance: Share = 0.0
     """How often a group of two or more comes by transport."""
 
     @model_validator(mode="after")
@@ -142,15 +136,15 @@ class Profile(Settings):
 class Reinforcements(Profile):
     """What is earned and bought while the boss lives. It owes nothing to exploration."""
 
-    income: Credits = 3.0
+    income: Amount = 3.0
     """Credits a second, before difficulty, party size, stage and time."""
-    ceiling: Credits = 60.0
+    ceiling: Amount = 60.0
     """The most that the bank holds."""
-    initial: Credits = 0.0
+    initial: Amount = 0.0
     """What the bank opens with, once, at the boss's birth."""
     interval: Annotated[Seconds, Field(ge=0.25)] = 8.0
     """Seconds between opportunities to buy."""
-    limit: Limit | None = 12
+    limit: Population | None = 12
     """Lowers `population_limit` while this profile is in force."""
     modes: Modes = Modes(single=1, template=1, procedural=1)
     """The weights of the three ways to compose a group. Default: 1 each."""
@@ -163,7 +157,7 @@ class Boss(Settings):
     """Which kind it is."""
     kills: Annotated[Whole, Field(ge=0, le=1_000_000)] = 40
     """It comes after this many kills of bought enemies and their children. 0 is never."""
-    point: Annotated[Annotated[Label, one_of("places")] | None, BlankIsNone] = None
+    point: Annotated[PlaceName | None, BlankIsNone] = None
     """The spawn point near which it appears. Default: the spawner's `position`."""
     radius: Annotated[Metres, Field(ge=0.5)] = 15.0
     """How far from there it may appear."""
@@ -209,14 +203,17 @@ class CreditsSettings(DirectorSettings):
         tags=["credits", "groups", "boss", "split-party"],
         genres=["roguelike", "coop", "boss"],
     )
+    words = PHASES
 
     type: Literal["credits"]
     """Which director this is."""
     cards: dict[KindName, Card] = Field(_ROSTER, min_length=1, max_length=CARDS_MAX)
     """What can be bought, by kind. Default: the six cards in [credits.md](credits.md#cards)."""
-    specialists: dict[KindName, Limit] = Field({"keeper": 2, "lancer": 2}, max_length=CARDS_MAX)
+    specialists: dict[KindName, Population] = Field(
+        {"keeper": 2, "lancer": 2}, max_length=CARDS_MAX
+    )
     """The most of a family that may be living or pending. Default: 2 `keeper` and 2 `lancer`."""
-    population_limit: Limit = 16
+    population_limit: Population = 16
     """No purchase takes living and pending enemies past this. The boss is not counted."""
     difficulty: Multiplier = 1.0
     """Multiplies all income."""
@@ -297,9 +294,3 @@ class CreditsSettings(DirectorSettings):
         for family, count in Counter(map(self.family, members)).items():
             if count > (most := self.specialists.get(family, count)):
                 raise ValueError(f"{at}: has {count} of {family}, and `specialists` allows {most}")
-
-    @staticmethod
-    def director_class() -> "builtins.type[CreditsDirector]":
-        from hordehost_director.directors.credits.director import CreditsDirector
-
-        return CreditsDirector

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from hordehost_director.directors.credits.settings import CreditsSettings, Profile
 
-PHASES = ("exploring", "summoning", "boss", "cleared", "done")
-
 
 @dataclass
-class Progress:
+class StageProgress:
     """Births and deaths move it on. The director then brings its bank and orders into line."""
 
     stage: int

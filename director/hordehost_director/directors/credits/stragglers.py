@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from hordehost_director.directors.credits.pressure import Member, flat_gap_m
+from hordehost_director.compiled.routes import gap
+from hordehost_director.directors.credits.pressure import Member
 from hordehost_world.nav import Spot
 from hordehost_world.sim.sight import is_watched
 from hordehost_world.sim.world import World
@@ -20,7 +21,7 @@ class Stragglers:
         self.since_ticks = {
             member.id: self.since_ticks.get(member.id, now)
             for member in members
-            if players and all(flat_gap_m(member.spot, spot) > far_m for spot in players)
+            if players and all(gap(member.spot, spot) > far_m for spot in players)
         }
         return [enemy_id for enemy_id, since in self.since_ticks.items() if now - since >= ticks]
 

@@ -1,20 +1,20 @@
-"""Keeps the books of waves for a function of the game's rules."""
+"""Counts the waves that a function of the game's rules orders."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from hordehost_director.directors.base import Director, Refusal, Status
+from hordehost_director.core.errors import Refusal
+from hordehost_director.core.timeline import NEVER
+from hordehost_director.directors.base import Director, DirectorStatus
 from hordehost_director.directors.scripted.settings import ScriptedSettings
-from hordehost_director.spawning.patterns import Site
-from hordehost_director.spawning.spawner import Order
-from hordehost_director.timeline import NEVER
+from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned, WaveCleared, WaveStarted
 
 _FLAT = dict.fromkeys(("count", "pace", "speed", "health", "damage"), 1.0)
 
 
 @dataclass
-class _Wave:
+class _ScriptedWave:
     name: str
     began_tick: int
     announced: bool = False
@@ -33,14 +33,12 @@ class ScriptedState:
     first_id: int
     """Enemies with lower ids are from before the latest start."""
     wave: int = 0
-    waves: dict[int, _Wave] = field(default_factory=dict)
+    waves: dict[int, _ScriptedWave] = field(default_factory=dict)
     """Those that are not cleared, by number."""
     finished: bool = False
 
 
 class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
-    words = ("waiting", "spawning", "clearing", "done")
-
     script: Callable[[], int] | None = None
     """Places orders, and returns the tick at which to be called again."""
     catch_up: Callable[[], None]
@@ -48,7 +46,7 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
     finishes = False
 
     def initial_state(self) -> ScriptedState:
-        return ScriptedState(self.pipeline.world.pool.last_id + 1)
+        return ScriptedState(self.world.pool.last_id + 1)
 
     def can_finish(self) -> bool:
         return self.finishes
@@ -64,20 +62,20 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
             self._review_waves()
         super().run()
 
-    def status(self) -> Status:
-        state, tally = self.state, self.spawner.tally
-        phase = "spawning" if tally.pending else "clearing" if tally.alive else "waiting"
+    def status(self) -> DirectorStatus:
+        state, counts = self.state, self.spawner.state
+        phase = "spawning" if counts.pending else "clearing" if counts.alive else "waiting"
         if state.finished and phase == "waiting" and not state.waves:
             phase = "done"
         if (wave := state.waves.get(state.wave)) is None:
-            return Status(phase, state.wave)
+            return DirectorStatus(phase, state.wave)
         out = wave.spawned - wave.killed - wave.escaped
-        return Status(phase, state.wave, 0, None, wave.name, wave.spawned, wave.total, out)
+        return DirectorStatus(phase, state.wave, 0, None, wave.name, wave.spawned, wave.total, out)
 
     def begin_wave(self, name: str) -> int:
         self._require_running()
         self.state.wave += 1
-        self.state.waves[self.state.wave] = _Wave(name, self.timeline.tick)
+        self.state.waves[self.state.wave] = _ScriptedWave(name, self.timeline.tick)
         self.note("wave", "the rules began it", wave=self.state.wave)
         return self.state.wave
 
@@ -86,15 +84,15 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
         if wave := self.state.waves.get(self.state.wave):
             order.wave = self.state.wave
             wave.total += 1
-        if pending := self.spawner.tally.pending:
+        if pending := self.spawner.state.pending:
             order.due_tick = pending[-1].due_tick + gap_ticks
         self.note("spawn", "the rules ordered it", kind=order.kind, wave=order.wave)
         self.spawner.reserve(order)
-        self.stir()
+        self.mark_dirty()
 
     def finish(self) -> None:
         self.state.finished = True
-        self.stir()
+        self.mark_dirty()
 
     def _require_running(self) -> None:
         if not self.running:
@@ -111,12 +109,12 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
             if not wave.announced:
                 wave.announced = True
                 timeline.emit(WaveStarted(*heading, wave.total, False, _FLAT))
-                self.stir()
+                self.mark_dirty()
             if wave.is_over:
                 del self.state.waves[number]
                 seconds = timeline.hundredths(timeline.tick - wave.began_tick)
                 timeline.emit(WaveCleared(*heading, wave.killed, wave.escaped, seconds))
-                self.stir()
+                self.mark_dirty()
 
     def wave_of_children(self, parent: Spawned) -> int:
         return parent.wave if parent.id >= self.state.first_id else 0
@@ -127,7 +125,7 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
             wave.total += order.origin == "child"
 
     def on_gone(self, enemy_id: int, reason: str) -> None:
-        number = self.pipeline.world.spawn_of(enemy_id).wave
+        number = self.world.spawn_of(enemy_id).wave
         if enemy_id >= self.state.first_id and (wave := self.state.waves.get(number)):
             wave.killed += reason == "killed"
             wave.escaped += reason != "killed"

@@ -1,13 +1,9 @@
 """The settings of the `rules` director."""
 
-import builtins
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import About
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.scripted.director import ScriptedDirector
 
 
 class ScriptedSettings(DirectorSettings):
@@ -19,11 +15,6 @@ class ScriptedSettings(DirectorSettings):
         description="Spawns what the game's own Python rules order.",
         tags=["python", "custom"],
     )
+    words = ("waiting", "spawning", "clearing", "done")
 
     type: Literal["rules"]
-
-    @staticmethod
-    def director_class() -> "builtins.type[ScriptedDirector]":
-        from hordehost_director.directors.scripted.director import ScriptedDirector
-
-        return ScriptedDirector

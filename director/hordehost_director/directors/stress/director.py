@@ -1,66 +1,42 @@
 """Builds up, sustains, fades and relaxes, by the stress of the player who has the most."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
-from hordehost_director.directors.base import Status
-from hordehost_director.directors.paced import ENEMY_DIED, PLAYER_DAMAGED, PLAYER_DIED, Paced
-from hordehost_director.directors.stress.nerves import Nerves
-from hordehost_director.directors.stress.scouting import Scout
+from hordehost_director.compiled.routes import gap
+from hordehost_director.directors.base import DirectorStatus
+from hordehost_director.directors.paced import PacedDirector
+from hordehost_director.directors.stress.hidden_spots import HiddenSpotFinder
 from hordehost_director.directors.stress.settings import StressSettings
-from hordehost_director.directors.stress.threats import Roster, Threats
-from hordehost_director.places import Places
-from hordehost_director.spawning.patterns import Site
+from hordehost_director.directors.stress.state import PlayerStress, StressState
+from hordehost_director.directors.stress.threats import Threats
+from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_director.spawning.routes import gap
-from hordehost_director.spawning.spawner import Order
-from hordehost_protocol.events import EVENTS, EnemyDamaged, Row, Spawned
-from hordehost_world.nav import NavMesh, Spot
-from hordehost_world.nav.progress import Progress
-from hordehost_world.sim.log import PLAYER_DOWNED
+from hordehost_protocol.events import Row, Spawned
+from hordehost_world.nav import Spot
+from hordehost_world.sim import log
 from hordehost_world.sim.records import WANDER
 
-_ENEMY_DAMAGED = EVENTS.by_type[EnemyDamaged].code
 
-
-@dataclass
-class StressState:
-    nerves: list[Nerves]
-    phase: str = "build_up"
-    until_tick: int = 0
-    """When a sustain, a respite or a crescendo ends."""
-    progress_m: float = 0.0
-    """That of the player who is furthest on."""
-    relaxed_at_m: float = 0.0
-    roster: Roster = field(default_factory=Roster)
-
-
-class StressDirector(Paced[StressSettings, StressState]):
-    words = ("build_up", "sustain", "fade", "relax", "crescendo")
-
+class StressDirector(PacedDirector[StressSettings, StressState]):
     def __init__(self, settings: StressSettings, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
-        self.scout = Scout(self.spawner, self.compiled.layouts[settings.name])
-        self._threats = Threats(self)
-
-    @staticmethod
-    def lay_out(settings: StressSettings, places: Places, mesh: NavMesh) -> Progress:
-        return Progress(mesh, places.starts[0])
+        self._finder = HiddenSpotFinder(self.spawner, self.compiled.layouts[settings.name])
+        self._threats = Threats(self, self._finder)
 
     def initial_state(self) -> StressState:
-        return StressState([Nerves() for _ in self.pipeline.world.players])
+        return StressState([PlayerStress() for _ in self.world.players])
 
     def stop(self) -> None:
         """Nobody would watch over its wanderers any more, so they attack."""
         for enemy_id in [*self.state.roster.wanderers]:
-            self._threats.startle(enemy_id)
+            self._threats.alert(enemy_id)
         super().stop()
 
     def on_gone(self, enemy_id: int, reason: str) -> None:
-        self._threats.startle(enemy_id)  # Its children take after it.
+        self._threats.alert(enemy_id)  # Its children take after it.
 
-    def status(self) -> Status:
-        return Status(self.state.phase)
+    def status(self) -> DirectorStatus:
+        return DirectorStatus(self.state.phase)
 
     def first_kind(self) -> str:
         return next(iter(self.settings.mobs.pool))
@@ -75,49 +51,49 @@ class StressDirector(Paced[StressSettings, StressState]):
         }
 
     def watch(self, row: Row) -> None:
-        strain, nerves, slots = self.settings.strain, self.state.nerves, self.world.pool.slots
-        if row[0] == PLAYER_DAMAGED:
-            nerves[row[1]].hurt(strain, row[2] / 100 / self.compiled.scenario.players.health)
-        elif row[0] in (PLAYER_DIED, PLAYER_DOWNED):
-            nerves[row[1]].go_down(strain)
-        elif row[0] == _ENEMY_DAMAGED and row[1] in slots:
-            self._threats.startle(row[1])
-        elif row[0] == ENEMY_DIED and row[1] in slots:
-            where = self.census.spot(slots[row[1]])
+        strain, players, slots = self.settings.strain, self.state.nerves, self.world.pool.slots
+        if row[0] == log.PLAYER_DAMAGED:
+            players[row[1]].hurt(strain, row[2] / 100 / self.compiled.scenario.players.health)
+        elif row[0] in (log.PLAYER_DIED, log.PLAYER_DOWNED):
+            players[row[1]].go_down(strain)
+        elif row[0] == log.ENEMY_DAMAGED and row[1] in slots:
+            self._threats.alert(row[1])
+        elif row[0] == log.ENEMY_DIED and row[1] in slots:
+            where = self.enemies.spot(slots[row[1]])
             for seat, spot in self.world.players_in_play().items():
-                nerves[seat].see_kill(strain, gap(spot, where))
+                players[seat].see_kill(strain, gap(spot, where))
 
     def think(self) -> None:
         state, players = self.state, self.world.players_in_play()
-        progress_m = self.scout.progress_m(players)
+        progress_m = self._finder.progress_m(players)
         state.progress_m = max(progress_m.values(), default=state.progress_m)
-        self._feel(players)
-        self._turn()
-        self._threats.tend(players)
-        if state.phase in ("fade", "relax"):
-            self.wait(
-                "the party has a respite" if state.phase == "relax" else "there is no lull yet"
-            )
+        self._update_stress(players)
+        self._update_phase()
+        self._threats.update(players)
+        if state.phase == "fade":
+            self.wait("there is no lull yet")
+        elif state.phase == "relax":
+            self.wait("the party has a respite")
         elif not players or self.pipeline.party_away:
             self.wait("the party is away" if players else "nobody is in play")
         else:
-            self._threats.press(players, progress_m)
+            self._threats.order_next(players, progress_m)
 
-    def _feel(self, players: dict[int, Spot]) -> None:
-        strain, living = self.settings.strain, self.census.living()
+    def _update_stress(self, players: dict[int, Spot]) -> None:
+        strain, living = self.settings.strain, self.enemies.living()
         awake = living[self.world.pool.enemies["behavior"].take(living) != WANDER]
-        close = self.census.gaps_m(awake, [*players.values()]) < strain.combat_radius
+        close = self.enemies.gaps_m(awake, [*players.values()]) < strain.combat_radius
         engaged = {seat: bool(row.any()) for seat, row in zip(players, close, strict=True)}
         for seat, seated in enumerate(self.world.players["seated"].tolist()):
             if seated:
-                self.state.nerves[seat].pass_time(strain, self.beat_s, engaged.get(seat, False))
+                self.state.nerves[seat].pass_time(strain, self.think_s, engaged.get(seat, False))
             else:
-                self.state.nerves[seat] = Nerves()
+                self.state.nerves[seat] = PlayerStress()
 
-    def _turn(self) -> None:
+    def _update_phase(self) -> None:
         state, settings = self.state, self.settings
         time_is_up = self.timeline.tick >= state.until_tick
-        peaked = any(nerves.stress >= settings.threshold for nerves in state.nerves)
+        peaked = any(player.stress >= settings.threshold for player in state.nerves)
         match state.phase:
             case "build_up" if peaked:
                 state.until_tick = self.after(settings.sustain)
@@ -125,7 +101,7 @@ class StressDirector(Paced[StressSettings, StressState]):
             case "sustain" | "crescendo" if time_is_up:
                 self._enter("fade", f"the {state.phase} is over")
                 self.spawner.cancel_all("the fade began")
-            case "fade" if not (peaked or any(nerves.combat_s for nerves in state.nerves)):
+            case "fade" if not (peaked or any(player.combat_s for player in state.nerves)):
                 state.until_tick, state.relaxed_at_m = self.after(settings.relax), state.progress_m
                 self._enter("relax", "there is a lull")
             case "relax" if time_is_up:
@@ -141,7 +117,7 @@ class StressDirector(Paced[StressSettings, StressState]):
         return self._threats.search(order)
 
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
-        self._threats.brief(order, spawn)
+        self._threats.assign_role(order, spawn)
 
     def crescendo(self, ticks: int) -> bool:
         self.state.until_tick = self.timeline.tick + ticks

@@ -1,17 +1,16 @@
 """The settings of the `stress` director."""
 
-import builtins
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hordehost_director.directors.figures import Amount, Duration, Pool, Share, Span
-from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.directors.fields import Amount, Duration, Pool, Share, Span
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import About, Metres, Population, Seconds, Settings, Whole
-from hordehost_director.spawning.settings import PatternName
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.stress.director import StressDirector
+from hordehost_director.scenario.spawning import PatternName
+from hordehost_world.nav import NavMesh, Spot
+from hordehost_world.nav.progress import Progress
 
 
 class Strain(Settings):
@@ -83,6 +82,7 @@ class StressSettings(DirectorSettings):
         tags=["stress", "mobs", "specials", "progress", "hidden"],
         genres=["coop", "horde_mode", "survival"],
     )
+    words = ("build_up", "sustain", "fade", "relax", "crescendo")
 
     type: Literal["stress"]
     """Which director this is."""
@@ -109,8 +109,5 @@ class StressSettings(DirectorSettings):
     max_alive: Population = 90
     """No mob or wanderer comes that would make more than this. 0 is no limit."""
 
-    @staticmethod
-    def director_class() -> "builtins.type[StressDirector]":
-        from hordehost_director.directors.stress.director import StressDirector
-
-        return StressDirector
+    def layout(self, mesh: NavMesh, start: Spot, points: Mapping[str, Spot]) -> Progress:
+        return Progress(mesh, start)

@@ -2,21 +2,23 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hordehost_director.directors.stress.scouting import loneliest
-from hordehost_director.spawning.patterns import Site
-from hordehost_director.spawning.spawner import Order
-from hordehost_director.timeline import NEVER
+from hordehost_director.core.timeline import NEVER
+from hordehost_director.directors.paced import PacedDirector
+from hordehost_director.directors.stress.hidden_spots import HiddenSpotFinder, loneliest
+from hordehost_director.directors.stress.settings import StressSettings
+from hordehost_director.directors.stress.state import (
+    GroupPlan,
+    SpecialSlot,
+    StressState,
+    ThreatState,
+)
+from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
 from hordehost_world.nav import Spot
 from hordehost_world.sim.records import CHASE, WANDER
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.stress.director import StressDirector
 
 SIDE_PATIENCE_S = 3.0
 """A mob with no hidden spot on its side for this long comes from anywhere out of sight."""
@@ -24,92 +26,60 @@ NEAREST_M = 4.0
 """After that the search closes in, as a small map needs, but no nearer than this."""
 
 
-@dataclass
-class Plan:
-    """What the orders of one group are for."""
-
-    role: str
-    seat: int
-    side: str
-    begun: bool = False
-
-
-@dataclass
-class Slot:
-    ready_tick: int
-    group: int = 0
-    """Its special's, from the order until it is gone."""
-    enemy_id: int = 0
-
-
-@dataclass
-class Roster:
-    mob_tick: int | None = None
-    """None until the first beat has rolled it."""
-    slots: list[Slot] = field(default_factory=list)
-    wanderers: list[int] = field(default_factory=list)
-    """The ids of those that have not noticed anyone."""
-    plans: dict[int, Plan] = field(default_factory=dict)
-    """By group, while it has orders pending."""
-    groups: int = 0
-    owed_behind: int = 0
-    """Mobs that were to come from behind and could not."""
-
-
 class Threats:
-    def __init__(self, director: "StressDirector") -> None:
+    def __init__(
+        self, director: PacedDirector[StressSettings, StressState], finder: HiddenSpotFinder
+    ) -> None:
         self._director, self._spawner, self._world = director, director.spawner, director.world
+        self._finder = finder
 
     @property
-    def _roster(self) -> Roster:
+    def _roster(self) -> ThreatState:
         return self._director.state.roster
 
     def call_mob(self) -> None:
         self._roster.mob_tick = self._director.timeline.tick
 
-    def tend(self, players: dict[int, Spot]) -> None:
-        """Keep the books on what is out, in every phase."""
+    def update(self, players: dict[int, Spot]) -> None:
+        """Forget what is gone and wake the wanderers, in every phase."""
         director, roster, specials = self._director, self._roster, self._director.settings.specials
         if roster.mob_tick is None:
             roster.mob_tick = director.after(director.settings.mobs.every)
         while len(roster.slots) < specials.slots:
-            roster.slots.append(Slot(director.after(specials.cooldown)))
-        pending = {order.group for order in self._spawner.tally.pending}
+            roster.slots.append(SpecialSlot(director.after(specials.cooldown)))
+        pending = {order.group for order in self._spawner.state.pending}
         roster.plans = {group: plan for group, plan in roster.plans.items() if group in pending}
         for number, slot in enumerate(roster.slots):
-            if (
-                slot.group
-                and slot.group not in pending
-                and not self._world.is_living(slot.enemy_id)
-            ):
-                roster.slots[number] = Slot(director.after(specials.cooldown))
+            spawned = slot.group and slot.group not in pending
+            if spawned and not self._world.is_living(slot.enemy_id):
+                roster.slots[number] = SpecialSlot(director.after(specials.cooldown))
         roster.wanderers = list(filter(self._world.is_living, roster.wanderers))
         if players and roster.wanderers:
-            self._tend_wanderers(players)
+            self._update_wanderers(players)
 
-    def _tend_wanderers(self, players: dict[int, Spot]) -> None:
+    def _update_wanderers(self, players: dict[int, Spot]) -> None:
         director, ids, rules = self._director, self._roster.wanderers[:], self._director.settings
         slots = np.array([self._world.pool.slots[enemy_id] for enemy_id in ids])
-        gaps_m = director.census.gaps_m(slots, [*players.values()]).min(axis=0)
+        gaps_m = director.enemies.gaps_m(slots, [*players.values()]).min(axis=0)
         for index in (gaps_m < rules.wanderers.notice).nonzero()[0].tolist():
-            self.startle(ids[index])
+            self.alert(ids[index])
         for index in (gaps_m > rules.wanderers.forget).nonzero()[0].tolist():
             kind = director.compiled.names.words[self._world.spawn_of(ids[index]).kind]
-            if director.scout.is_hidden(director.census.spot(slots[index]), kind):
+            if self._finder.is_hidden(director.enemies.spot(slots[index]), kind):
                 director.record("retire", "it is far off and unseen", id=ids[index])
                 director.pipeline.despawn(ids[index], "expired")
 
-    def startle(self, enemy_id: int) -> None:
+    def alert(self, enemy_id: int) -> None:
         if enemy_id in self._roster.wanderers:
             self._roster.wanderers.remove(enemy_id)
             self._world.pool.enemies["behavior"][self._world.pool.slots[enemy_id]] = CHASE
 
-    def press(self, players: dict[int, Spot], progress_m: dict[int, float]) -> None:
-        """Order the most pressing thing that is due."""
+    def order_next(self, players: dict[int, Spot], progress_m: dict[int, float]) -> None:
+        """Order the most urgent thing that is due."""
         director, roster, now = self._director, self._roster, self._director.timeline.tick
         ready = [slot for slot in roster.slots if not slot.group and now >= slot.ready_tick]
         mob_is_due = roster.mob_tick is not None and now >= roster.mob_tick
-        if self._spawner.tally.pending:
+        if self._spawner.state.pending:
             director.wait("its last orders have yet to spawn")
         elif mob_is_due and self._room >= min(director.settings.mobs.size[0], self._limit):
             self._send_mob(progress_m)
@@ -118,7 +88,7 @@ class Threats:
         elif mob_is_due:
             director.wait("a mob would pass max_alive")
         elif len(roster.wanderers) < director.settings.wanderers.count and self._room > 0:
-            self._post_wanderer(max(progress_m, key=progress_m.__getitem__))
+            self._send_wanderer(max(progress_m, key=progress_m.__getitem__))
         else:
             director.wait("nothing is due", mob_tick=roster.mob_tick)
 
@@ -130,16 +100,16 @@ class Threats:
     def _room(self) -> float:
         return self._limit - self._spawner.population
 
-    def _group(self, plan: Plan) -> int:
+    def _group(self, plan: GroupPlan) -> int:
         self._roster.groups += 1
         self._roster.plans[self._roster.groups] = plan
         return self._roster.groups
 
     def _anyone(self, players: Collection[int]) -> int:
-        return list(players)[self._spawner.tally.stream.below(len(players))]
+        return list(players)[self._spawner.state.stream.below(len(players))]
 
     def _send_mob(self, progress_m: dict[int, float]) -> None:
-        director, stream = self._director, self._spawner.tally.stream
+        director, stream = self._director, self._spawner.state.stream
         mobs, timeline, state = director.settings.mobs, director.timeline, director.state
         least, most = mobs.size
         size = int(min(least + stream.below(most - least + 1), self._room))
@@ -152,35 +122,35 @@ class Threats:
             due_tick = timeline.tick + timeline.ticks(member * mobs.gap)
             director.order(Order(stream.pick(mobs.pool.items()), group=group, due_tick=due_tick))
 
-    def _plan_mob(self, progress_m: dict[int, float]) -> Plan:
+    def _plan_mob(self, progress_m: dict[int, float]) -> GroupPlan:
         """Near the start there is no behind. The share is made up once there is."""
         settings, roster = self._director.settings, self._roster
-        behind = self._spawner.tally.stream.random() < settings.mobs.from_behind
+        behind = self._spawner.state.stream.random() < settings.mobs.from_behind
         well_on = [seat for seat, metres in progress_m.items() if metres > settings.distance[1]]
         if not behind and well_on and roster.owed_behind:
             behind, roster.owed_behind = True, roster.owed_behind - 1
         if behind:
-            return Plan("mob", self._anyone(well_on or progress_m), "behind")
-        return Plan("mob", self._anyone(progress_m), "ahead")
+            return GroupPlan("mob", self._anyone(well_on or progress_m), "behind")
+        return GroupPlan("mob", self._anyone(progress_m), "ahead")
 
-    def _send_special(self, slot: Slot, players: dict[int, Spot]) -> None:
+    def _send_special(self, slot: SpecialSlot, players: dict[int, Spot]) -> None:
         director, specials = self._director, self._director.settings.specials
         seat, apart_m = loneliest(players)
         if not (alone := apart_m >= specials.alone):
             seat = self._anyone(players)
-        kind = self._spawner.tally.stream.pick(specials.pool.items())
-        slot.group = self._group(Plan("special", seat, "anywhere"))
+        kind = self._spawner.state.stream.pick(specials.pool.items())
+        slot.group = self._group(GroupPlan("special", seat, "anywhere"))
         reason = "a slot is ready, and a player is alone" if alone else "a slot is ready"
         director.record("special", reason, group=slot.group, kind=kind, seat=seat, apart=apart_m)
         director.order(Order(kind, group=slot.group))
 
-    def _post_wanderer(self, seat: int) -> None:
+    def _send_wanderer(self, seat: int) -> None:
         """It is ordered only once it has a spot, so that a dead end holds up no mob."""
         director = self._director
-        kind = self._spawner.tally.stream.pick(director.settings.wanderers.pool.items())
-        if not (site := director.scout.find(kind, seat, "ahead", director.settings.distance)):
+        kind = self._spawner.state.stream.pick(director.settings.wanderers.pool.items())
+        if not (site := self._finder.find(kind, seat, "ahead", director.settings.distance)):
             return director.wait("there is no hidden spot ahead for a wanderer", seat=seat)
-        group = self._group(Plan("wanderer", seat, "ahead"))
+        group = self._group(GroupPlan("wanderer", seat, "ahead"))
         director.record("wanderer", "too few are waiting", group=group, kind=kind, seat=seat)
         return director.order(Order(kind, group=group), site)
 
@@ -198,10 +168,10 @@ class Threats:
             plan.side = "anywhere"
         share = SIDE_PATIENCE_S / max(waited_s, SIDE_PATIENCE_S)
         distance_m = [max(m * share, min(m, NEAREST_M)) for m in director.settings.distance]
-        return director.scout.find(order.kind, plan.seat, plan.side, distance_m)
+        return self._finder.find(order.kind, plan.seat, plan.side, distance_m)
 
-    def brief(self, order: Order, spawn: Spawned) -> None:
-        """Tell a new enemy what it is for."""
+    def assign_role(self, order: Order, spawn: Spawned) -> None:
+        """Make a new enemy a wanderer or a special, if its group is one."""
         roster = self._roster
         if order.origin == "child" or not (plan := roster.plans.get(order.group)):
             return

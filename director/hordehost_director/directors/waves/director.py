@@ -1,16 +1,18 @@
 """Plays a wave table, or a trickle."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from hordehost_director.directors.base import Director, Refusal, Status
-from hordehost_director.directors.waves.curves import CURVES, Scale
-from hordehost_director.directors.waves.plan import Cursor, Planned
-from hordehost_director.directors.waves.settings import WavesSettings
+from hordehost_director.core.errors import Refusal
+from hordehost_director.directors.actions import FAULTS_NAMED, DirectorAction
+from hordehost_director.directors.base import Director, DirectorStatus
+from hordehost_director.directors.waves.curves import CurveName
+from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.directors.waves.table_run import TableRun
+from hordehost_director.directors.waves.timetable import TimetableDirector
 from hordehost_director.directors.waves.trickle import Trickle
-from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_director.spawning.spawner import BIRTHS_PER_TICK, Order
-from hordehost_director.timeline import NEVER
+from hordehost_director.scenario.document import Faults, dotted, validate
+from hordehost_director.spawning.orders import Order
 from hordehost_protocol.events import Spawned
 
 
@@ -20,19 +22,13 @@ class WavesState:
     restart_tick: int | None = None
 
 
-class WavesDirector(Director[WavesSettings, WavesState]):
-    words = ("waiting", "spawning", "clearing", "trickle", "done", *CURVES)
-
-    def __init__(self, settings: WavesSettings, pipeline: Pipeline) -> None:
-        super().__init__(settings, pipeline)
-        self.cursor = Cursor()
-
+class WavesDirector(TimetableDirector[WavesState]):
     def initial_state(self) -> WavesState:
         if self.settings.waves is None or self.settings.pattern == "trickle":
             return WavesState(Trickle())
         return WavesState(TableRun.starting(self))
 
-    def status(self) -> Status:
+    def status(self) -> DirectorStatus:
         status, restart_tick = self.state.run.status(self), self.state.restart_tick
         return status if restart_tick is None else status._replace(next_tick=restart_tick)
 
@@ -48,7 +44,7 @@ class WavesDirector(Director[WavesSettings, WavesState]):
         if state.run.phase != "done" or delay_s == "never" or self.in_rounds:
             return wake_tick
         if state.restart_tick is None:
-            state.restart_tick = now + max(1, self.timeline.ticks(delay_s))
+            state.restart_tick = now + self.timeline.period_ticks(delay_s)
             self.note("wait", "all is done", restart_delay=delay_s)
         if now < state.restart_tick:
             return state.restart_tick
@@ -81,21 +77,34 @@ class WavesDirector(Director[WavesSettings, WavesState]):
 
     def on_cancelled(self, order: Order, reason: str) -> None:
         if self.running and isinstance(run := self.state.run, TableRun):
-            run.count_spawn(self, order.wave)
+            run.count_spawn(self, order.wave, is_child=False)
             run.count_departure(self, order.wave, "cancelled")
 
-    def held_until(self, max_alive: int) -> int | None:
-        """If nothing may be ordered now, the tick at which to look again."""
-        if 0 < max_alive <= (population := self.spawner.population):
-            self.note("hold", "at max_alive", population=population, limit=max_alive)
-            return NEVER
-        if len(self.spawner.tally.pending) >= BIRTHS_PER_TICK:
-            return self.timeline.tick + 1
-        return None
 
-    def order(self, spawn: Planned, scale: Scale, wave: int, number: int) -> None:
-        self.note("spawn", "it is due", kind=spawn.kind, wave=wave, number=number)
-        health, speed = scale.health * spawn.health, scale.speed * spawn.speed
-        order = Order(spawn.kind, wave, spawn.point, spawn.look, health, speed, scale.damage)
-        order.modifiers = spawn.modifiers
-        self.spawner.reserve(order)
+class SetCurve(DirectorAction):
+    """Change the curve from the next wave. One that the table names still beats it."""
+
+    curve: CurveName
+    """The new curve."""
+
+    def run(self, director: Director[Any, Any]) -> None:
+        director.change("curve", self.curve)
+
+
+class SetWaves(DirectorAction):
+    """Replace the wave table from the next start."""
+
+    waves: Any
+    """A wave table, in any of its forms."""
+
+    def run(self, director: Director[Any, Any]) -> None:
+        try:
+            table = validate(WaveTable, self.waves, director.compiled.vocabulary, FAULTS_NAMED)
+        except Faults as error:
+            raise Refusal("; ".join(_in_wave(*fault) for fault in error.faults)) from None
+        director.change("waves", table, at_next_start=True)
+
+
+def _in_wave(at: tuple[str | int, ...], text: str) -> str:
+    wave = f" (in wave {at[1] + 1})" if len(at) > 1 and isinstance(at[1], int) else ""
+    return f"{dotted(at)}{wave}: {text}"

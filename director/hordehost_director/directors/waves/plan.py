@@ -9,7 +9,7 @@ from hordehost_director.directors.waves.curves import CurveName, Scale, scale_at
 from hordehost_director.directors.waves.table import Wave, WaveTable
 
 
-class Planned(NamedTuple):
+class PlannedSpawn(NamedTuple):
     """One spawn, `t` seconds into its wave. `health` and `speed` are its entry's multipliers."""
 
     t: float
@@ -22,7 +22,7 @@ class Planned(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class WavePlan:
     number: int
     wave: Wave
     curve: CurveName
@@ -36,7 +36,7 @@ class Plan:
     def total(self) -> int:
         return len(self.wave.script) or sum(self._counts())
 
-    def spawns(self) -> Iterator[Planned]:
+    def spawns(self) -> Iterator[PlannedSpawn]:
         """In time order. They are made as needed, so a huge wave costs nothing to start."""
         return self._scripted() if self.wave.script else self._listed()
 
@@ -57,13 +57,13 @@ class Plan:
     def _counts(self) -> list[int]:
         return [self.scale.times(entry.count) for entry in self.wave.enemies]
 
-    def _scripted(self) -> Iterator[Planned]:
+    def _scripted(self) -> Iterator[PlannedSpawn]:
         points = itertools.cycle(self.wave.points or [None])
         for line in sorted(self.wave.script, key=lambda line: line.at):
-            point = line.point or next(points)
-            yield Planned(line.at, line.kind, point, line.look, modifiers=tuple(line.modifiers))
+            point, modifiers = line.point or next(points), tuple(line.modifiers)
+            yield PlannedSpawn(line.at, line.kind, point, line.look, modifiers=modifiers)
 
-    def _listed(self) -> Iterator[Planned]:
+    def _listed(self) -> Iterator[PlannedSpawn]:
         wave = self.wave
         shared = itertools.cycle(wave.points or [None])
         points = [itertools.cycle(e.points) if e.points else shared for e in wave.enemies]
@@ -77,19 +77,19 @@ class Plan:
                 gaps_s += wave.gap if entry.gap is None else entry.gap
             t = round(gaps_s / self.scale.pace, 6)
             figures = entry.health, entry.speed, tuple(entry.modifiers)
-            yield Planned(t, entry.kind, next(points[index]), entry.look, *figures)
+            yield PlannedSpawn(t, entry.kind, next(points[index]), entry.look, *figures)
 
 
-class Cursor:
+class PlanCursor:
     """Remembers its place in a plan, so that following one makes each spawn only once."""
 
     def __init__(self) -> None:
-        self._plan: Plan | None = None
-        self._spawns: Iterator[Planned] = iter(())
+        self._plan: WavePlan | None = None
+        self._spawns: Iterator[PlannedSpawn] = iter(())
         self._index = -1
-        self._spawn: Planned | None = None
+        self._spawn: PlannedSpawn | None = None
 
-    def spawn_at(self, plan: Plan, index: int) -> Planned | None:
+    def spawn_at(self, plan: WavePlan, index: int) -> PlannedSpawn | None:
         if plan != self._plan or index < self._index:
             self._plan, self._spawns, self._index = plan, plan.spawns(), -1
         while self._index < index:
@@ -103,8 +103,8 @@ def plan_wave(
     curve: CurveName = "steady",
     strength: float = 1.0,
     override: CurveName | None = None,
-) -> Plan:
+) -> WavePlan:
     """Wave `number`, from 1. Past its end the table repeats. A curve in the data beats `curve`."""
     wave = table.waves[(number - 1) % len(table.waves)]
     chosen = override or wave.curve or table.curve or curve
-    return Plan(number, wave, chosen, scale_at(chosen, number, strength))
+    return WavePlan(number, wave, chosen, scale_at(chosen, number, strength))

@@ -1,14 +1,13 @@
 """The settings of the `waves` director."""
 
-import builtins
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hordehost_director.directors.settings import DirectorSettings
-from hordehost_director.directors.waves.curves import CurveName
+from hordehost_director.directors.waves.curves import CURVES, CurveName
 from hordehost_director.directors.waves.table import WaveTable
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import (
     About,
     CommaList,
@@ -18,9 +17,6 @@ from hordehost_director.scenario.fields import (
     SecondsOrNever,
     Whole,
 )
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.waves.director import WavesDirector
 
 
 class WavesSettings(DirectorSettings):
@@ -32,6 +28,7 @@ class WavesSettings(DirectorSettings):
         tags=["waves", "trickle", "scripted"],
         genres=["wave_shooter", "tower_defense", "horde_mode", "arena"],
     )
+    words = ("waiting", "spawning", "clearing", "trickle", "done", *CURVES)
 
     type: Literal["waves"]
     """Which director this is."""
@@ -64,18 +61,11 @@ class WavesSettings(DirectorSettings):
     def wave_count(self) -> int:
         """How many waves a run has, or 0 if there is no end."""
         table = self.waves
-        return self.waves_to_run or (
-            0 if not table or table.loop or self.loop else len(table.waves)
-        )
+        listed = 0 if not table or table.loop or self.loop else len(table.waves)
+        return self.waves_to_run or listed
 
     def ordered_points(self) -> Iterator[str]:
         for wave in self.waves.waves if self.waves else ():
             yield from wave.points
             yield from (point for entry in wave.enemies for point in entry.points)
             yield from (line.point for line in wave.script if line.point)
-
-    @staticmethod
-    def director_class() -> "builtins.type[WavesDirector]":
-        from hordehost_director.directors.waves.director import WavesDirector
-
-        return WavesDirector

@@ -21,11 +21,11 @@ from hordehost_director.scenario.fields import (
 )
 
 
-class _Block(Settings):
+class _CamelCaseSettings(Settings):
     accepts_camel_case: ClassVar[bool] = True
 
 
-class WaveEntry(_Block):
+class WaveEntry(_CamelCaseSettings):
     """Some enemies of one kind in a wave."""
 
     kind: KindName
@@ -46,7 +46,7 @@ class WaveEntry(_Block):
     """Modifiers for each of them."""
 
 
-class ScriptLine(_Block):
+class ScriptLine(_CamelCaseSettings):
     """One spawn at an exact time."""
 
     kind: KindName
@@ -61,7 +61,7 @@ class ScriptLine(_Block):
     """Modifiers for it."""
 
 
-class Wave(_Block):
+class Wave(_CamelCaseSettings):
     """One wave. It needs `enemies` or a `script`."""
 
     name: Annotated[Label | None, BlankIsNone] = None
@@ -92,7 +92,7 @@ class Wave(_Block):
         return self
 
 
-class WaveTable(_Block):
+class WaveTable(_CamelCaseSettings):
     """A list of waves. It may be just that list, or be wrapped in `contract` and `values`."""
 
     short_form = "waves"

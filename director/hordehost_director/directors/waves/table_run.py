@@ -1,22 +1,20 @@
 """One run through a wave table."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
-from hordehost_director.directors.base import Status
+from hordehost_director.core.timeline import NEVER
+from hordehost_director.directors.base import DirectorStatus
 from hordehost_director.directors.waves.curves import CurveName
-from hordehost_director.directors.waves.plan import Plan, plan_wave
+from hordehost_director.directors.waves.plan import WavePlan, plan_wave
 from hordehost_director.directors.waves.settings import WavesSettings
-from hordehost_director.timeline import NEVER
+from hordehost_director.directors.waves.timetable import TimetableDirector
 from hordehost_protocol.events import AllWavesDone, WaveCleared, WaveStarted
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.waves.director import WavesDirector
 
 
 @dataclass
-class Score:
-    """One wave's books."""
+class WaveProgress:
+    """How many of one wave have spawned and gone."""
 
     name: str = ""
     total: int = 0
@@ -38,16 +36,16 @@ class TableRun:
     """The last wave that started. The next three fields are its own."""
     curve: CurveName | None = None
     ordered: int = 0
-    cleared: Score = field(default_factory=Score)
-    """Its books, once it is cleared."""
-    open: dict[int, Score] = field(default_factory=dict)
+    cleared: WaveProgress = field(default_factory=WaveProgress)
+    """Its counts, once it is cleared."""
+    open: dict[int, WaveProgress] = field(default_factory=dict)
     """The waves that are not cleared yet, by number."""
     killed: int = 0
     escaped: int = 0
 
     @classmethod
-    def starting(cls, director: "WavesDirector") -> Self:
-        timeline, first_id = director.timeline, director.pipeline.world.pool.last_id + 1
+    def starting(cls, director: TimetableDirector[Any]) -> Self:
+        timeline, first_id = director.timeline, director.world.pool.last_id + 1
         delay_ticks = timeline.ticks(_plan(director.settings, 1).wave.delay)
         return cls(first_id, timeline.tick, timeline.tick + delay_ticks)
 
@@ -58,22 +56,22 @@ class TableRun:
         first = next(_plan(settings, 1).spawns(), None)
         return first.kind if first else settings.enemy
 
-    def status(self, director: "WavesDirector") -> Status:
-        settings, score = director.settings, self.open.get(self.wave, self.cleared)
+    def status(self, director: TimetableDirector[Any]) -> DirectorStatus:
+        settings, progress = director.settings, self.open.get(self.wave, self.cleared)
         waiting = self.phase == "waiting"
-        return Status(
+        return DirectorStatus(
             self.phase,
             self.wave,
             settings.wave_count,
             _plan(settings, self.wave + 1).curve if waiting else self.curve,
-            score.name,
-            score.spawned,
-            score.total,
-            score.spawned - score.killed - score.escaped,
+            progress.name,
+            progress.spawned,
+            progress.total,
+            progress.spawned - progress.killed - progress.escaped,
             self.due_tick if waiting else None,
         )
 
-    def decide(self, director: "WavesDirector") -> int:
+    def decide(self, director: TimetableDirector[Any]) -> int:
         now = director.timeline.tick
         if self.phase == "waiting" and now >= self.due_tick:
             self._start_wave(director)
@@ -81,30 +79,30 @@ class TableRun:
             return self._follow_timetable(director)
         return max(self.due_tick, now + 1) if self.phase == "waiting" else NEVER
 
-    def count_spawn(self, director: "WavesDirector", wave: int, is_child: bool = False) -> None:
-        score = self.open[wave]
-        score.spawned += 1
+    def count_spawn(self, director: TimetableDirector[Any], wave: int, is_child: bool) -> None:
+        progress = self.open[wave]
+        progress.spawned += 1
         if is_child:
-            score.total += 1
-        elif score.spawned == score.total:
+            progress.total += 1
+        elif progress.spawned == progress.total:
             self._all_are_out(director)
 
-    def count_departure(self, director: "WavesDirector", wave: int, reason: str) -> None:
-        score = self.open[wave]
-        score.killed += reason == "killed"
-        score.escaped += reason != "killed"
+    def count_departure(self, director: TimetableDirector[Any], wave: int, reason: str) -> None:
+        progress = self.open[wave]
+        progress.killed += reason == "killed"
+        progress.escaped += reason != "killed"
         self.killed += reason == "killed"
         self.escaped += reason in ("escaped", "expired")
-        director.stir()
-        if director.running and score.killed + score.escaped == score.total:
+        director.mark_dirty()
+        if director.running and progress.killed + progress.escaped == progress.total:
             self._clear(director, wave)
 
-    def _start_wave(self, director: "WavesDirector") -> None:
+    def _start_wave(self, director: TimetableDirector[Any]) -> None:
         settings, now = director.settings, director.timeline.tick
         plan = _plan(settings, self.wave + 1)
         self.phase, self.wave, self.curve = "spawning", plan.number, plan.curve
         self.due_tick, self.ordered = now, 0
-        self.open[self.wave] = Score(plan.name, plan.total, now)
+        self.open[self.wave] = WaveProgress(plan.name, plan.total, now)
         director.note(
             "start_wave", f"{plan.name}'s delay is over", wave=self.wave, curve=self.curve
         )
@@ -114,7 +112,7 @@ class TableRun:
             self._all_are_out(director)
             self._clear(director, self.wave)
 
-    def _follow_timetable(self, director: "WavesDirector") -> int:
+    def _follow_timetable(self, director: TimetableDirector[Any]) -> int:
         settings, timeline = director.settings, director.timeline
         plan = _plan(settings, self.wave, self.curve)
         while spawn := director.cursor.spawn_at(plan, self.ordered):
@@ -128,39 +126,36 @@ class TableRun:
             director.order(spawn, plan.scale, self.wave, self.ordered)
         return NEVER
 
-    def _all_are_out(self, director: "WavesDirector") -> None:
+    def _all_are_out(self, director: TimetableDirector[Any]) -> None:
         self.phase = "clearing"
         if director.settings.advance == "timer" and self.wave != director.settings.wave_count:
             self._wait(director, "the last spawn is out")
 
-    def _clear(self, director: "WavesDirector", wave: int) -> None:
-        timeline, waves, score = (
-            director.timeline,
-            director.settings.wave_count,
-            self.open.pop(wave),
-        )
-        seconds = timeline.hundredths(timeline.tick - score.started_tick)
-        figures = score.name, score.killed, score.escaped, seconds
+    def _clear(self, director: TimetableDirector[Any], wave: int) -> None:
+        timeline, waves = director.timeline, director.settings.wave_count
+        progress = self.open.pop(wave)
+        seconds = timeline.hundredths(timeline.tick - progress.started_tick)
+        figures = progress.name, progress.killed, progress.escaped, seconds
         timeline.emit(WaveCleared(director.code, wave, waves, *figures))
         if wave == self.wave:
-            self.cleared = score
+            self.cleared = progress
         if self.phase != "clearing" or self.open:
             return
         if self.wave != waves:
-            self._wait(director, f"{score.name} is cleared")
+            self._wait(director, f"{progress.name} is cleared")
             return
         self.phase = "done"
         seconds = timeline.hundredths(timeline.tick - self.started_tick)
         timeline.emit(AllWavesDone(director.code, waves, self.killed, self.escaped, seconds))
         director.wake()
 
-    def _wait(self, director: "WavesDirector", reason: str) -> None:
+    def _wait(self, director: TimetableDirector[Any], reason: str) -> None:
         timeline, delay_s = director.timeline, _plan(director.settings, self.wave + 1).wave.delay
         self.phase, self.due_tick = "waiting", timeline.tick + timeline.ticks(delay_s)
         director.note("wait", reason, wave=self.wave, delay=delay_s)
         director.wake()
 
 
-def _plan(settings: WavesSettings, number: int, curve: CurveName | None = None) -> Plan:
+def _plan(settings: WavesSettings, number: int, curve: CurveName | None = None) -> WavePlan:
     assert settings.waves is not None
     return plan_wave(settings.waves, number, settings.curve, settings.curve_strength, curve)

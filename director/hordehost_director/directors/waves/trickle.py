@@ -2,16 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
-from hordehost_director.directors.base import Status
+from hordehost_director.core.timeline import NEVER
+from hordehost_director.directors.base import DirectorStatus
 from hordehost_director.directors.waves.curves import scale_at
-from hordehost_director.directors.waves.plan import Planned
+from hordehost_director.directors.waves.plan import PlannedSpawn
 from hordehost_director.directors.waves.settings import WavesSettings
-from hordehost_director.timeline import NEVER
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.waves.director import WavesDirector
+from hordehost_director.directors.waves.timetable import TimetableDirector
 
 _ROUNDING_TICKS = 1e-6
 
@@ -29,11 +27,11 @@ class Trickle:
     def first_kind(self, settings: WavesSettings) -> str:
         return settings.enemies[0] if settings.enemies else settings.enemy
 
-    def status(self, director: "WavesDirector") -> Status:
-        settings, out = director.settings, self.ordered - len(director.spawner.tally.pending)
-        return Status(self.phase, 0, 0, settings.curve, "", out, settings.total)
+    def status(self, director: TimetableDirector[Any]) -> DirectorStatus:
+        settings, out = director.settings, self.ordered - len(director.spawner.state.pending)
+        return DirectorStatus(self.phase, 0, 0, settings.curve, "", out, settings.total)
 
-    def decide(self, director: "WavesDirector") -> int:
+    def decide(self, director: TimetableDirector[Any]) -> int:
         settings, now = director.settings, director.timeline.tick
         if self.due_tick <= now - 1:
             self.due_tick = float(now)  # Time spent at the limit earns no burst.
@@ -46,12 +44,12 @@ class Trickle:
         self.phase = "clearing" if self.phase != "done" and director.spawner.population else "done"
         return NEVER
 
-    def _order(self, director: "WavesDirector") -> None:
+    def _order(self, director: TimetableDirector[Any]) -> None:
         settings = director.settings
         level = 1 + self.ordered // settings.trickle_step
         scale = scale_at(settings.curve, level, settings.curve_strength)
         kinds = settings.enemies or [settings.enemy]
-        spawn = Planned(0.0, kinds[self.ordered % len(kinds)], None, None)
+        spawn = PlannedSpawn(0.0, kinds[self.ordered % len(kinds)], None, None)
         self.ordered += 1
         self.due_tick += director.timeline.tick_rate / (settings.rate * scale.pace)
         director.order(spawn, scale, 0, self.ordered)

@@ -3,18 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from hordehost_director.directors.base import Refusal, Status
-from hordehost_director.directors.paced import PLAYER_DAMAGED, Paced
-from hordehost_director.directors.zones import rules
-from hordehost_director.directors.zones.grid import Grid
+from hordehost_director.core.errors import Refusal
+from hordehost_director.directors.actions import DirectorAction
+from hordehost_director.directors.base import Director, DirectorStatus
+from hordehost_director.directors.paced import PacedDirector
+from hordehost_director.directors.zones import formulas
+from hordehost_director.directors.zones.grid import ZoneGrid
 from hordehost_director.directors.zones.settings import ZonesSettings
-from hordehost_director.places import Places
-from hordehost_director.spawning.patterns import Site
+from hordehost_director.scenario.fields import Label
+from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_director.spawning.spawner import Order
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import HubsChanged, Row
-from hordehost_world.nav import NavMesh
+from hordehost_world.sim.log import PLAYER_DAMAGED
 
 
 @dataclass
@@ -30,27 +31,22 @@ class ZonesState:
     crescendo_tick: int = 0
 
 
-class ZonesDirector(Paced[ZonesSettings, ZonesState]):
-    words = ("spawning", "crescendo")
-
+class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
     def __init__(self, settings: ZonesSettings, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
-        self._grid: Grid | None = self.compiled.layouts[settings.name]
+        self._grid: ZoneGrid | None = self.compiled.layouts[settings.name]
         self._zones = settings.zones
         self._top_rate = max(zone.rate for zone in self._zones.values())
         kinds = [kind for zone in self._zones.values() for kind in zone.pool]
         self._widest = max(kinds, key=lambda kind: self.compiled.scenario.kinds[kind].size)
 
-    @staticmethod
-    def lay_out(settings: ZonesSettings, places: Places, mesh: NavMesh) -> Grid | None:
-        return Grid(settings, places.points) if settings.hubs else None
-
     def initial_state(self) -> ZonesState:
         lit = [name for name, hub in self.settings.hubs.items() if hub.lit]
         return ZonesState(self.timeline.tick, lit)
 
-    def status(self) -> Status:
-        return Status("crescendo" if self.timeline.tick < self.state.crescendo_tick else "spawning")
+    def status(self) -> DirectorStatus:
+        in_crescendo = self.timeline.tick < self.state.crescendo_tick
+        return DirectorStatus("crescendo" if in_crescendo else "spawning")
 
     def notice(self) -> HubsChanged | None:
         state = self.state
@@ -63,7 +59,7 @@ class ZonesDirector(Paced[ZonesSettings, ZonesState]):
         figures, difficulty = self._difficulty()
         return figures | difficulty._asdict()
 
-    def _difficulty(self) -> tuple[dict[str, Any], rules.Difficulty]:
+    def _difficulty(self) -> tuple[dict[str, Any], formulas.Difficulty]:
         """Relief goes by the weakest player who has been hurt enough, or else by the weakest."""
         state, settings = self.state, self.settings
         damage = dict.fromkeys(self.world.players_in_play(), 0)
@@ -75,7 +71,7 @@ class ZonesDirector(Paced[ZonesSettings, ZonesState]):
         hurt = [player for player in players if player[1] > settings.relief.damage]
         health_share, recent = min(hurt or players, default=(1.0, 0.0))
         run_s, lit = self.seconds_since(state.started_tick), len(state.lit)
-        difficulty = rules.difficulty(settings, run_s, health_share, recent, lit)
+        difficulty = formulas.difficulty(settings, run_s, health_share, recent, lit)
         if self.timeline.tick < state.crescendo_tick and not difficulty.relief:
             difficulty = difficulty._replace(multiplier=settings.rate_limits[1])
         figures = {"run": run_s, "health": health_share, "recent_damage": recent, "lit_hubs": lit}
@@ -91,29 +87,29 @@ class ZonesDirector(Paced[ZonesSettings, ZonesState]):
         state.hits = [hit for hit in state.hits if hit[0] > oldest_tick]
         if self._grid:
             self._light_held_hubs(self._grid)
-        if self.spawner.tally.pending:
+        if self.spawner.state.pending:
             return self.wait("its last orders have yet to spawn")
         # Tries come as often as the busiest zone could ever spawn, whatever the tick rate is.
         tries_per_s = self._top_rate * settings.rate_limits[1]
-        tries, state.tries_due = divmod(state.tries_due + tries_per_s * self.beat_s, 1.0)
+        tries, state.tries_due = divmod(state.tries_due + tries_per_s * self.think_s, 1.0)
         difficulty = self._difficulty()[1]
         for _ in range(int(tries)):
             if not self._try(difficulty, 1 / tries_per_s):
                 break
         return None
 
-    def _try(self, difficulty: rules.Difficulty, dt_s: float) -> bool:
-        """Returns whether another try on this beat could do better."""
+    def _try(self, difficulty: formulas.Difficulty, dt_s: float) -> bool:
+        """Returns whether another try in this `think` could do better."""
         if 0 < self.settings.max_alive <= self.spawner.population:
             self.wait("it is at max_alive", population=self.spawner.population)
             return False
-        roll, multiplier = self.spawner.tally.stream.random(), difficulty.multiplier
-        if rules.should_spawn(self._top_rate, multiplier, dt_s, roll):
+        roll, multiplier = self.spawner.state.stream.random(), difficulty.multiplier
+        if formulas.should_spawn(self._top_rate, multiplier, dt_s, roll):
             if not (site := self._candidate()):
                 self.wait("there is no spot near a player")
                 return False
             zone = self._zone_at(site)
-            if rules.should_spawn(self._zones[zone].rate, multiplier, dt_s, roll):
+            if formulas.should_spawn(self._zones[zone].rate, multiplier, dt_s, roll):
                 self._order(zone, site, difficulty.elite_chance)
                 return True
         self.wait("no roll has come in under its zone's rate")
@@ -140,18 +136,15 @@ class ZonesDirector(Paced[ZonesSettings, ZonesState]):
         return site
 
     def _order(self, name: str, site: Site, elite_chance: float) -> None:
-        zone, stream, options = (
-            self._zones[name],
-            self.spawner.tally.stream,
-            self.settings.modifiers,
-        )
+        zone, options = self._zones[name], self.settings.modifiers
+        stream = self.spawner.state.stream
         kind = stream.pick(zone.pool.items())
         modifiers = [options[stream.below(len(options))]] if stream.random() < elite_chance else []
         figures = {"kind": kind, "modifiers": modifiers, "zone": name, "rate": zone.rate}
         self.record("spawn", "the roll came in under the zone's rate", **figures)
         self.order(Order(kind, modifiers=tuple(modifiers)), site)
 
-    def _light_held_hubs(self, grid: Grid) -> None:
+    def _light_held_hubs(self, grid: ZoneGrid) -> None:
         state, now = self.state, self.timeline.tick
         inside = (grid.hub_at(spot.x, spot.z) for spot in self.world.players_in_play().values())
         state.held_since = {
@@ -168,9 +161,24 @@ class ZonesDirector(Paced[ZonesSettings, ZonesState]):
         state.lit = [name for name in hubs if (lit if name == hub else name in state.lit)]
         state.held_since.pop(hub, None)
         self.record("light" if lit else "darken", reason, hub=hub)
-        self.stir()
+        self.mark_dirty()
 
     def crescendo(self, ticks: int) -> bool:
         self.state.crescendo_tick = self.timeline.tick + ticks
         self.record("crescendo", "a crescendo was called")
         return True
+
+
+class LightHub(DirectorAction):
+    """Light a hub of a `zones` director, or darken it."""
+
+    needs = "zones"
+
+    hub: Label
+    """Its name."""
+    lit: bool = True
+    """False darkens it."""
+
+    def run(self, director: Director[Any, Any]) -> None:
+        assert isinstance(director, ZonesDirector)
+        director.light(self.hub, self.lit, "it was requested")

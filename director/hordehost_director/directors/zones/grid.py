@@ -2,35 +2,45 @@
 
 import math
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import numpy as np
 
-from hordehost_director.directors.zones.settings import ZonesSettings
 from hordehost_world.nav import Spot
 
 CELLS_ACROSS_MAX = 512
 _WILDS = -1
 
 
-class Grid:
+class ZoneGrid:
     """It lies in the ground plane. A cell holds the number of a hub, or of a spoke after those."""
 
-    def __init__(self, settings: ZonesSettings, points: Mapping[str, Spot]) -> None:
-        self._settings, self._hubs = settings, list(settings.hubs)
-        self._middles = {name: points[name] for name in self._hubs}
-        half_m = settings.spoke_width / 2
-        margin_m = max(half_m, *(hub.radius for hub in settings.hubs.values()))
-        middles = np.array([(spot.x, spot.z) for spot in self._middles.values()])
+    def __init__(
+        self,
+        hubs: Mapping[str, tuple[Spot, float]],
+        spokes: list[list[str]],
+        width_m: float,
+        cell_m: float,
+        hold_s: float,
+    ) -> None:
+        """`hubs` has the middle and the radius of each, and `width_m` is that of a spoke."""
+        self._hubs, self._spokes, half_m = list(hubs), spokes, width_m / 2
+        circles = {
+            name: {"position": [round(value, 2) for value in spot[1:]], "radius": radius_m}
+            for name, (spot, radius_m) in hubs.items()
+        }
+        self.public = {"hubs": circles, "spokes": spokes, "spoke_width": width_m, "hold": hold_s}
+        """What a client needs to draw it."""
+        margin_m = max(half_m, *(radius_m for _, radius_m in hubs.values()))
+        middles = np.array([(spot.x, spot.z) for spot, _ in hubs.values()])
         low, high = middles.min(axis=0) - margin_m, middles.max(axis=0) + margin_m
         self._low_x, self._low_z = low.tolist()
-        self._cell_m = max(settings.cell, float((high - low).max()) / CELLS_ACROSS_MAX)
+        self._cell_m = max(cell_m, float((high - low).max()) / CELLS_ACROSS_MAX)
         across, along = np.ceil((high - low) / self._cell_m).astype(int)
         self._cells = np.full((across, along), _WILDS, np.int16)
-        for number, (a, b) in enumerate(settings.spokes, len(self._hubs)):
-            self._paint(number, points[a], points[b], half_m)
-        for number, (name, hub) in enumerate(settings.hubs.items()):
-            self._paint(number, points[name], points[name], hub.radius)
+        for number, (a, b) in enumerate(spokes, len(hubs)):
+            self._paint(number, hubs[a][0], hubs[b][0], half_m)
+        for number, (spot, radius_m) in enumerate(hubs.values()):
+            self._paint(number, spot, spot, radius_m)
 
     def _cell(self, x: float, z: float) -> tuple[int, int]:
         size_m = self._cell_m
@@ -62,20 +72,5 @@ class Grid:
             return "wilds"
         if number < len(self._hubs):
             return "hub_lit" if self._hubs[number] in lit else "hub_dark"
-        a, b = self._settings.spokes[number - len(self._hubs)]
+        a, b = self._spokes[number - len(self._hubs)]
         return "spoke_lit" if a in lit and b in lit else "spoke_dark"
-
-    @property
-    def public(self) -> dict[str, Any]:
-        """What a client needs to draw it."""
-        hubs = {
-            name: {
-                "position": [round(value, 2) for value in spot[1:]],
-                "radius": self._settings.hubs[name].radius,
-            }
-            for name, spot in self._middles.items()
-        }
-        return {
-            "hubs": hubs,
-            **self._settings.model_dump(include={"spokes", "spoke_width", "hold"}),
-        }

@@ -1,37 +1,36 @@
 """The settings of the `zones` director."""
 
-import builtins
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from hordehost_director.directors.figures import (
+from hordehost_director.directors.fields import (
     EVERY_MODIFIER,
     Amount,
     Duration,
-    Modifiers,
+    ModifierChoices,
     Pool,
     Share,
     Span,
     in_order,
     over_default,
 )
-from hordehost_director.directors.settings import DirectorSettings
+from hordehost_director.directors.zones.grid import ZoneGrid
+from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import (
     About,
     Label,
     Metres,
     Number,
+    PlaceName,
     Population,
     Seconds,
     Settings,
-    one_of,
 )
-from hordehost_director.spawning.settings import PatternName
+from hordehost_director.scenario.spawning import PatternName
 from hordehost_protocol.errors import choices
-
-if TYPE_CHECKING:
-    from hordehost_director.directors.zones.director import ZonesDirector
+from hordehost_world.nav import NavMesh, Spot
 
 ZONES = ("wilds", "spoke_dark", "spoke_lit", "hub_dark", "hub_lit")
 
@@ -91,12 +90,13 @@ class ZonesSettings(DirectorSettings):
         tags=["zones", "hubs", "territory", "curve", "elites"],
         genres=["survival", "horde_mode", "bullet_hell"],
     )
+    words = ("spawning", "crescendo")
 
     type: Literal["zones"]
     """Which director this is."""
     pattern: PatternName = "ring"
     """It offers the spots. The zone of each decides whether it is used, and by whom."""
-    hubs: Annotated[dict[Annotated[Label, one_of("places")], Hub], Field(max_length=256)] = {}
+    hubs: Annotated[dict[PlaceName, Hub], Field(max_length=256)] = {}
     """Hubs, by the name of the spawn point in the middle of each."""
     spokes: Annotated[list[Ends], Field(max_length=512)] = []
     """Pairs of hubs with a straight road between them. It is lit when both are."""
@@ -130,15 +130,12 @@ class ZonesSettings(DirectorSettings):
     """The least and the most that the multiplier comes to."""
     elite_limit: Share = 0.3
     """The most that the chance of a modifier comes to."""
-    modifiers: Modifiers = EVERY_MODIFIER
+    modifiers: ModifierChoices = EVERY_MODIFIER
     """An elite gets one of these."""
     max_alive: Population = 80
     """The most of its enemies alive at once. 0 is no limit."""
 
-    @field_validator(*ZONES, "plain", mode="before")
-    @classmethod
-    def _over_its_default(cls, given: Any, info: ValidationInfo) -> Any:
-        return over_default(cls, given, info)
+    _zones = field_validator(*ZONES, "plain", mode="before")(over_default)
 
     @model_validator(mode="after")
     def _spokes_join_hubs(self) -> Self:
@@ -155,8 +152,6 @@ class ZonesSettings(DirectorSettings):
         """Those that its ground can have."""
         return {name: getattr(self, name) for name in (ZONES if self.hubs else ["plain"])}
 
-    @staticmethod
-    def director_class() -> "builtins.type[ZonesDirector]":
-        from hordehost_director.directors.zones.director import ZonesDirector
-
-        return ZonesDirector
+    def layout(self, mesh: NavMesh, start: Spot, points: Mapping[str, Spot]) -> ZoneGrid | None:
+        hubs = {name: (points[name], hub.radius) for name, hub in self.hubs.items()}
+        return ZoneGrid(hubs, self.spokes, self.spoke_width, self.cell, self.hold) if hubs else None

@@ -1,0 +1,93 @@
+"""The rules for players and their weapons, as the rows that kernels read."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from hordehost_director.core.timeline import period_ticks, ticks
+from hordehost_director.scenario.players import Downed, Players
+from hordehost_director.scenario.weapons import Burn, Slow, Weapon
+from hordehost_protocol.wire.units import Names
+from hordehost_world.sim.arms.records import ENDLESS, WEAPON_TYPES
+from hordehost_world.sim.records import RESPAWN_PLACES
+
+BODY_RADIUS_M = 0.5
+"""How far past a ledge a game's own controller can still stand."""
+_GRAVITY_MPS2 = 9.8
+_AIR_TIME_MIN_S = 2.0
+
+
+def _air_time(players: Players) -> float | str:
+    poses = players.poses
+    if poses.air_time is not None:
+        return poses.air_time
+    jump_s = 2 * math.sqrt(2 * poses.jump / _GRAVITY_MPS2)
+    return max(_AIR_TIME_MIN_S, 2 * jump_s + poses.leap / max(players.speed, 1.0))
+
+
+def player_rules(players: Players, tick_rate: int, baked_radius_m: float) -> dict[str, Any]:
+    downed, poses = players.downed or Downed(), players.poses
+    aimed = not all(weapon.auto_aim and not weapon.claims for weapon in players.arsenal.values())
+    return {
+        "player_speed_mps": players.speed,
+        "player_health": players.health,
+        "invulnerable": players.invulnerable,
+        "burst_ticks": period_ticks(players.catch_up, tick_rate),
+        "rewind_ticks": ticks(players.rewind, tick_rate) * aimed,
+        "poses": players.movement == "poses",
+        "speed_tolerance": 1 + poses.tolerance,
+        "jump_m": poses.jump,
+        "leap_m": poses.leap,
+        "perch_m": poses.jump if poses.perch is None else poses.perch,
+        "air_ticks": period_ticks(_air_time(players), tick_rate),
+        "dash_m": poses.dash,
+        "dash_mps": poses.dash / poses.dash_cooldown,
+        "margin_m": baked_radius_m + BODY_RADIUS_M,
+        "respawn_ticks": period_ticks(players.respawn, tick_rate),
+        "respawn_at": RESPAWN_PLACES.index(players.respawn_at),
+        "respawn_on_wave": players.respawn_on_wave,
+        "respawns": ENDLESS if players.respawns is None else players.respawns,
+        "bleed_ticks": period_ticks(downed.bleed_out, tick_rate) if players.downed else 0,
+        "crawl_mps": downed.speed,
+        "revive_ticks": period_ticks(downed.revive_time, tick_rate),
+        "revive_m": downed.revive_range,
+        "revive_share": downed.revive_health,
+    }
+
+
+def weapon_row(name: str, weapon: Weapon, tick_rate: int, names: Names) -> dict[str, Any]:
+    slow, burn = weapon.slow or Slow(), weapon.burn or Burn()
+    same = ("damage", "falloff", "pellets", "pierce", "targets", "auto_aim", "through_walls")
+    return {
+        **{field: getattr(weapon, field) for field in (*same, "claims")},
+        "name": names[name],
+        "type": WEAPON_TYPES.index(weapon.type),
+        "damage_type": names[weapon.damage_type],
+        "range_m": weapon.range,
+        "knockback_mps": weapon.knockback,
+        "interval_ticks": max(1.0, weapon.interval * tick_rate),
+        "spread": weapon.spread / 360,
+        "arc": weapon.arc / 720,
+        "speed_mps": weapon.speed,
+        "gravity_mps2": weapon.gravity,
+        "radius_m": weapon.size / 2,
+        "blast_m": weapon.radius,
+        "magazine": weapon.magazine or 0,
+        "ammo": ENDLESS if weapon.ammo is None else weapon.ammo,
+        "reload_ticks": period_ticks(weapon.reload, tick_rate),
+        "slow_share": slow.share,
+        "slow_ticks": period_ticks(slow.seconds, tick_rate) if weapon.slow else 0,
+        "burn_damage": burn.damage,
+        "burn_ticks": period_ticks(burn.seconds, tick_rate) if weapon.burn else 0,
+        "burn_type": names[burn.damage_type] if weapon.burn else 0,
+        "pulse_ticks": period_ticks(burn.interval, tick_rate),
+    }
+
+
+def weapon_words(players: Players) -> Iterator[str]:
+    """The names that weapons put in events."""
+    yield "physical"
+    for name, weapon in players.arsenal.items():
+        yield from (name, weapon.damage_type)
+        if weapon.burn:
+            yield weapon.burn.damage_type

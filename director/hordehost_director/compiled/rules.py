@@ -1,0 +1,54 @@
+"""What a compiled scenario knows of its game's rules. `scripting` imports and runs them."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hordehost_director.core.errors import RulesError
+from hordehost_director.scenario.document import Fault, Faults
+from hordehost_director.scenario.model import Scenario
+
+
+class RulesId(NamedTuple):
+    """All that a store or a recording holds of the rules. It can only pick among loaded ones."""
+
+    name: str
+    version: int
+    digest: str
+    """Of their source."""
+
+
+class LoadedRules:
+    """What any loaded rules declare."""
+
+    id: RulesId
+    words: Sequence[str]
+    """The names that their events can carry."""
+    directors: Collection[str]
+    """Those that they decide for."""
+    public_messages: Mapping[str, Any]
+    """The messages that players may send, with their arguments."""
+
+
+def check_fit(scenario: Scenario, rules: LoadedRules | None) -> None:
+    """Raises `Faults` unless these rules can play this scenario."""
+    if (scenario.rules is None) != (rules is None):
+        raise Faults([Fault(("rules",), "does not agree with the rules that are loaded")])
+    own = [director.name for director in scenario.directors if director.type == "rules"]
+    for name in rules.directors if rules else ():
+        if name not in own:
+            text = f"the rules decide for {name!r}, so add {{type: rules, name: {name}}}"
+            raise Faults([Fault(("directors",), text)])
+
+
+def pick_rules(stored: Sequence[Any] | None, loaded: Iterable[LoadedRules]) -> LoadedRules | None:
+    """The rules to go on with a stored room: the same source, or else the same name and version."""
+    if stored is None:
+        return None
+    wanted = RulesId(*stored)
+    fitting = [rules for rules in loaded if rules.id[:2] == wanted[:2]]
+    if not fitting:
+        raise RulesError(
+            f"it needs the rules {wanted.name!r:.80}, version {wanted.version!r:.20}, "
+            "which are not loaded here"
+        )
+    return max(fitting, key=lambda rules: rules.id == wanted)

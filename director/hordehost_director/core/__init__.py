@@ -1,0 +1,1 @@
+"""What every layer uses: the tick clock, random streams and errors."""

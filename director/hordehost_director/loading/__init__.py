@@ -1,0 +1,1 @@
+"""From files and stored bytes to compiled scenarios, with all the directors and any rules."""

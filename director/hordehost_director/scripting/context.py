@@ -1,0 +1,54 @@
+"""What the handles of one room's rules read and change."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hordehost_director.core.rng import Stream
+from hordehost_director.requests import control
+from hordehost_director.scenario.document import Faults, validate
+from hordehost_director.scripting.basics import known, point
+from hordehost_director.scripting.meter import Meter
+from hordehost_director.scripting.props import BYTES_PER_STEP, PropertyStore
+from hordehost_director.scripting.state import SavedState
+from hordehost_director.scripting.timers import Timers
+from hordehost_director.scripting.values import Json, checked_name, plain
+from hordehost_director.state.match import MatchState
+from hordehost_protocol.commands import ADMIN
+from hordehost_protocol.events import Row
+from hordehost_world.nav import Spot
+
+EVENT_STEPS = 50
+"""What sending an event costs, beside its bytes, and what each from the world adds to a tick."""
+REQUEST_STEPS = 300
+GROUND_REACH_M = 2.0
+
+
+class RulesContext:
+    state: SavedState
+
+    def __init__(self, match: MatchState, meter: Meter, damage_types: Sequence[str]) -> None:
+        self.match, self.meter, self.damage_types = match, meter, damage_types
+        self.properties, self.timers = PropertyStore(meter), Timers()
+        self.stream = Stream.named(match.seed, "rules")
+        self.dispatched = 0
+        self.world_changes = 0
+        """A count that rises whenever the rules change the world."""
+        self.gone: dict[int, Row] = {}
+        """The `despawned` events that the hooks have had in this tick, by id."""
+
+    def outgoing(self, name: str, data: Mapping[str, Json]) -> tuple[str, dict[str, Any]]:
+        copy, packed = plain(data)
+        self.meter.spend(EVENT_STEPS + len(packed) // BYTES_PER_STEP)
+        return checked_name(name), copy
+
+    def ground(self, position: Sequence[float]) -> Spot | None:
+        return self.match.world.mesh.nearest(point(position), GROUND_REACH_M)
+
+    def request(self, action: str, args: dict[str, Any]) -> Any:
+        self.meter.spend(REQUEST_STEPS)
+        try:
+            model = control.ACTIONS[known("action", action, control.ACTIONS)]
+            checked = validate(model, args, self.match.compiled.vocabulary)
+        except Faults as error:
+            raise ValueError(f"{action}: {error}") from None
+        return control.perform(checked, self.match, ADMIN)

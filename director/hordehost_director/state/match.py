@@ -1,0 +1,40 @@
+"""The parts of one match, without the loop that steps them."""
+
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.core.timeline import Timeline
+from hordehost_director.directors.registry import DIRECTOR_TYPES
+from hordehost_director.scenario.room import Sync
+from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.state.party import Party
+from hordehost_director.state.rounds import RoundManager
+from hordehost_world.sim.world import World
+
+
+class MatchState:
+    def __init__(self, compiled: CompiledScenario, seed: int) -> None:
+        scenario = compiled.scenario
+        self.compiled, self.seed = compiled, seed
+        self.timeline = Timeline(scenario.tick_rate)
+        self.world = World(compiled.tables)
+        self.party = Party(self.world, self.timeline, scenario.players.reconnect_grace)
+        self.pipeline = Pipeline(compiled, self.world, self.timeline, seed)
+        self.directors = {
+            settings.name: DIRECTOR_TYPES[settings.type].director(settings, self.pipeline)
+            for settings in scenario.directors
+        }
+        self.round_manager: RoundManager | None = None
+        if scenario.rounds:
+            playing = [director for director in self.directors.values() if director.in_rounds]
+            parts = self.party, self.world, self.timeline
+            self.round_manager = RoundManager(scenario.rounds, playing, *parts)
+        for director in self.directors.values():
+            if director.settings.auto_start and not director.in_rounds:
+                director.start()
+        self.set_sync(scenario.sync)
+
+    @property
+    def tick(self) -> int:
+        return self.timeline.tick
+
+    def set_sync(self, sync: Sync) -> None:
+        self.sync, self.digest_ticks = sync, int(sync.interval * self.timeline.tick_rate)

@@ -1,0 +1,208 @@
+"""Who sits where, who watches, who is away or ready, and who leads."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from hordehost_director.core.timeline import NEVER, Timeline
+from hordehost_director.scenario.players import SEATS_MAX
+from hordehost_protocol import events
+from hordehost_protocol.commands import Away, Back, Join, Leave
+from hordehost_protocol.events import Event
+from hordehost_world.sim.world import World
+
+LEADER_HANDOVER_S = 0.5
+PARTY_COMMANDS = (Join, Leave, Away, Back)
+FIRST_SPECTATOR = SEATS_MAX
+"""Spectators come and go by the same commands as players, under the numbers from here on."""
+BANS_KEPT = 256
+
+
+@dataclass
+class Seat:
+    name: str
+    key: str
+    """The hash of the token that resumes it."""
+    player: str | None = None
+    """Who it is, if a ticket said so."""
+    away_tick: int | None = None
+    ready: bool = False
+    requests: int = 0
+    """The number of the last request answered."""
+    spent: int = 0
+    """The effort of its requests, counted against all that the match's clock has allowed."""
+
+
+@dataclass(slots=True)
+class PartyState:
+    seats: list[Seat | None] = field(default_factory=list)
+    spectators: dict[int, Seat] = field(default_factory=dict)
+    leader: int | None = None
+    public: bool = False
+    watchable: bool = True
+    limit: int | None = None
+    """How many players the room takes, if not one for each seat."""
+    banned: list[tuple[str, str | None]] = field(default_factory=list)
+    """The `key` and `player` of each who was kicked."""
+    handover_tick: int = NEVER
+    review_tick: int = NEVER
+    """The next tick on which a seat may time out or the lead pass."""
+
+
+class Party:
+    def __init__(self, world: World, timeline: Timeline, grace_s: float) -> None:
+        self.state = PartyState([None] * len(world.players))
+        self.on_leaving: Callable[[int, str], None] = lambda number, reason: None
+        """Called while the seat is still taken."""
+        self.seats_changed_tick = 0
+        """The latest tick on which a seat may have been refused or freed."""
+        self._world, self._timeline = world, timeline
+        self._grace_ticks = timeline.ticks(grace_s)
+
+    @property
+    def seats(self) -> dict[int, Seat]:
+        """Those that are taken."""
+        return {number: seat for number, seat in enumerate(self.state.seats) if seat}
+
+    @property
+    def everyone(self) -> dict[int, Seat]:
+        """Players and spectators."""
+        return self.seats | self.state.spectators
+
+    @property
+    def limit(self) -> int:
+        return self.state.limit or len(self.state.seats)
+
+    def at(self, number: int) -> Seat | None:
+        state = self.state
+        return state.seats[number] if number < FIRST_SPECTATOR else state.spectators.get(number)
+
+    def is_banned(self, key: str, player: str | None) -> bool:
+        return any(key == k or (player is not None and player == p) for k, p in self.state.banned)
+
+    def apply(self, number: int, command: Join | Leave | Away | Back) -> None:
+        """A command that does not fit the seat's state changes nothing."""
+        before, self.seats_changed_tick = self.lobby(), self._timeline.tick
+        if isinstance(command, Join) and self.is_banned(command.key, command.player):
+            return
+        if number >= FIRST_SPECTATOR:
+            self._apply_to_spectator(number, command)
+        elif isinstance(command, Join):
+            self._join(number, command)
+        elif seat := self.state.seats[number]:
+            self._apply_to_player(number, seat, command)
+        self.state.review_tick = 0
+        self._emit_lobby_change(before)
+
+    def _join(self, number: int, join: Join) -> None:
+        if seat := self.state.seats[number]:
+            if join.player is not None and join.player == seat.player:
+                seat.key = join.key  # The same player on another device. The old token is void.
+        elif len(self.seats) < self.limit:
+            self.state.seats[number] = Seat(join.name, join.key, join.player)
+            self._world.seat(number)
+            self._timeline.emit(events.PlayerJoined(number, join.name))
+
+    def _apply_to_player(self, number: int, seat: Seat, command: Leave | Away | Back) -> None:
+        if isinstance(command, Leave):
+            self._free(number, "left")
+        elif isinstance(command, Away) and seat.away_tick is None:
+            seat.away_tick = self._timeline.tick
+            self._world.set_away(number, True)
+            self._timeline.emit(events.PlayerAway(number))
+        elif isinstance(command, Back) and seat.away_tick is not None:
+            seat.away_tick = None
+            self._world.set_away(number, False)
+            self._timeline.emit(events.PlayerBack(number))
+
+    def _apply_to_spectator(self, number: int, command: Join | Leave | Away | Back) -> None:
+        spectators = self.state.spectators
+        if isinstance(command, Join):
+            spectators[number] = Seat(command.name, command.key, command.player)
+        elif isinstance(command, Leave):
+            spectators.pop(number, None)
+        elif number in spectators:
+            spectators[number].away_tick = self._timeline.tick if type(command) is Away else None
+
+    def kick(self, numbers: list[int]) -> None:
+        """Free these places, and keep those who had them out for as long as the room lasts."""
+        before, state, everyone = self.lobby(), self.state, self.everyone
+        for number in numbers:
+            seat = everyone[number]
+            # One who both plays and watches is banned only for the sake of the seat.
+            plays = any(each.player == seat.player for each in self.seats.values())
+            player = None if number >= FIRST_SPECTATOR and plays else seat.player
+            state.banned = [*state.banned, (seat.key, player)][-BANS_KEPT:]
+            self._free(number, "kicked")
+        state.review_tick = 0
+        self._emit_lobby_change(before)
+
+    def set_ready(self, numbers: list[int], ready: bool) -> None:
+        before = self.lobby()
+        for number in numbers:
+            self.seats[number].ready = ready
+        self._emit_lobby_change(before)
+
+    def arrange(self, public: bool, limit: int) -> None:
+        before = self.lobby()
+        self.state.public, self.state.limit = public, limit
+        self._emit_lobby_change(before)
+
+    def _free(self, number: int, reason: str) -> None:
+        self.seats_changed_tick = self._timeline.tick
+        if self.state.spectators.pop(number, None):
+            return
+        self.on_leaving(number, reason)
+        self.state.seats[number] = None
+        self._world.unseat(number)
+        self._timeline.emit(events.PlayerLeft(number, reason))
+        if number == self.state.leader:
+            # Whoever takes this seat next does not inherit the lead.
+            self.state.leader = None
+            self._start_handover()
+
+    def _start_handover(self) -> None:
+        due_tick = self._timeline.tick + self._timeline.ticks(LEADER_HANDOVER_S)
+        self.state.handover_tick = min(self.state.handover_tick, due_tick)
+
+    def review(self) -> None:
+        """Free the seats whose grace is over, and see that someone present leads."""
+        now, timeouts, before = self._timeline.tick, [], self.lobby()
+        for number, seat in self.everyone.items():
+            if seat.away_tick is None:
+                continue
+            if now >= seat.away_tick + self._grace_ticks:
+                self._free(number, "timed_out")
+            else:
+                timeouts.append(seat.away_tick + self._grace_ticks)
+        self._emit_lobby_change(before)
+        self._review_leader()
+        handover_tick = self.state.handover_tick
+        self.state.review_tick = min([*timeouts, handover_tick if handover_tick > now else NEVER])
+
+    def _review_leader(self) -> None:
+        state = self.state
+        present = [number for number, seat in self.seats.items() if seat.away_tick is None]
+        if state.leader in present:
+            state.handover_tick = NEVER
+            return
+        if state.leader is not None:
+            self._start_handover()
+        if present and not self._timeline.tick < state.handover_tick < NEVER:
+            state.leader, state.handover_tick = present[0], NEVER
+            self._timeline.emit(events.LeaderChanged(present[0]))
+
+    def lobby(self) -> events.LobbyChanged:
+        ready = [number for number, seat in self.seats.items() if seat.ready]
+        watching = sum(each.away_tick is None for each in self.state.spectators.values())
+        return events.LobbyChanged(self.state.public, self.limit, ready, watching)
+
+    def _emit_lobby_change(self, before: events.LobbyChanged) -> None:
+        if (now := self.lobby()) != before:
+            self._timeline.emit(now)
+
+    def facts(self) -> Iterator[Event]:
+        for number, seat in self.seats.items():
+            yield events.PlayerJoined(number, seat.name)
+        if self.state.leader is not None:
+            yield events.LeaderChanged(self.state.leader)
+        yield self.lobby()

@@ -1,0 +1,199 @@
+"""Rounds: waiting for players, a countdown, play, the outcome, the results, and again."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from hordehost_director.compiled.terrain import set_doors
+from hordehost_director.core.timeline import Timeline
+from hordehost_director.directors.base import Director
+from hordehost_director.scenario.room import Rounds
+from hordehost_director.state.party import Party
+from hordehost_protocol.events import EVENTS, PlayerRespawned, RoundChanged, WaveCleared
+from hordehost_world.sim.world import World
+
+_WAVE_CLEARED = EVENTS.by_type[WaveCleared].code
+DEPARTED_KEPT = 128
+
+
+class Result(NamedTuple):
+    """The dispatch that tells of a round's end."""
+
+    name: str
+    data: dict[str, Any]
+
+
+@dataclass
+class Round:
+    """The fields of `round_changed`, and what else its result needs."""
+
+    round: int = 1
+    phase: str = "waiting"
+    ends_tick: int | None = None
+    waves_cleared: int = 0
+    outcome: str | None = None
+    reason: str | None = None
+    seconds: int = 0
+    killed: int = 0
+    escaped: int = 0
+    kills: list[int] = field(default_factory=list)
+    started_tick: int = 0
+    verdict: tuple[str, str] | None = None
+    """An outcome and a reason that the game's rules have given."""
+    departed: list[dict[str, Any]] = field(default_factory=list)
+    """The figures of those who left during play."""
+
+
+class RoundManager:
+    """Starts the spawners that play in rounds, decides each round, and resets them after it."""
+
+    def __init__(
+        self,
+        rules: Rounds,
+        directors: Sequence[Director[Any, Any]],
+        party: Party,
+        world: World,
+        timeline: Timeline,
+    ) -> None:
+        self._rules, self._directors = rules, directors
+        self._party, self._world, self._timeline = party, world, timeline
+        self.state = Round()
+        self.figures: Callable[[int | None], dict[str, Any]] = lambda seat: {}
+        """What the game adds to a result, for a seat or, given None, for the room."""
+        party.on_leaving = self._note_departure
+
+    def end(self, outcome: str, reason: str) -> None:
+        """Decide the round that is being played, at the end of this tick. The first call counts."""
+        if self.state.phase == "playing":
+            self.state.verdict = self.state.verdict or (outcome, reason)
+
+    def fact(self) -> RoundChanged:
+        return RoundChanged._make(getattr(self.state, name) for name in RoundChanged._fields)
+
+    def review(self) -> None:
+        """Call it last in a tick. Only an event or the clock can change a round."""
+        state, timeline = self.state, self._timeline
+        time_is_up = state.ends_tick is not None and timeline.tick >= state.ends_tick
+        # What a game's rules do as play begins comes after that tick's review.
+        is_new = timeline.tick == state.started_tick + 1
+        if not (timeline.events or time_is_up or state.verdict or is_new):
+            return
+        before = self.fact()
+        match state.phase:
+            case "waiting":
+                self._await_players()
+            case "countdown" if not self._can_start(len(self._party.seats)):
+                self._enter("waiting", None)
+            case "countdown" if time_is_up:
+                self._play()
+            case "playing":
+                self._count_waves()
+                self._decide_outcome(time_is_up)
+            case "victory" | "defeat" if time_is_up:
+                is_last = state.round == self._rules.count
+                self._enter("results", None if is_last else self._rules.results_time)
+            case "results" if time_is_up:
+                self.state = Round(state.round + 1)
+                self._await_players()
+        if (fact := self.fact()) != before or timeline.tick == 1:
+            timeline.emit(fact)
+
+    def _enter(self, phase: str, seconds: float | None) -> None:
+        timeline = self._timeline
+        self.state.phase = phase
+        self.state.ends_tick = None if seconds is None else timeline.tick + timeline.ticks(seconds)
+
+    def _await_players(self) -> None:
+        present = sum(seat.away_tick is None for seat in self._party.seats.values())
+        if self._can_start(present):
+            self._enter("countdown", self._rules.countdown)
+
+    def _can_start(self, players: int) -> bool:
+        """There are enough players, and all are ready. Nobody waits for a player who is away."""
+        unready = (s.away_tick is None and not s.ready for s in self._party.seats.values())
+        return players >= self._rules.min_players and not (self._rules.ready_up and any(unready))
+
+    def _play(self) -> None:
+        self._enter("playing", self._rules.time_limit or None)
+        self.state.started_tick = self._timeline.tick
+        self._party.set_ready(list(self._party.seats), False)
+        set_doors(self._world, self._timeline, self._world.blueprint.doors)
+        self._world.reset_players()
+        for seat in self._party.seats:
+            self._timeline.emit(PlayerRespawned(seat))
+        for director in self._directors:
+            director.reset()
+            if director.settings.auto_start:
+                director.start()
+
+    def _count_waves(self) -> None:
+        for row in self._timeline.events:
+            if row[0] == _WAVE_CLEARED:
+                self.state.waves_cleared += any(d.code == row[1] for d in self._directors)
+
+    def _decide_outcome(self, time_is_up: bool) -> None:
+        if self.state.verdict:
+            self._end(*self.state.verdict)
+        elif self._is_won():
+            self._end("victory", "cleared")
+        elif not self._party.seats:
+            self._end("defeat", "abandoned")
+        elif self._rules.defeat_on_wipe and self._world.is_wiped():
+            self._end("defeat", "wiped_out")
+        elif time_is_up:
+            self._end(self._rules.at_time_limit, "time_up")
+
+    def _is_won(self) -> bool:
+        if 0 < self._rules.waves <= self.state.waves_cleared:
+            return True
+        # With a number of waves to clear, it is also won when no more can come.
+        awaited = [each for each in self._directors if self._rules.waves or each.can_finish()]
+        return bool(awaited) and all(director.status().phase == "done" for director in awaited)
+
+    def _end(self, outcome: str, reason: str) -> None:
+        state, result = self.state, self.result(outcome, reason)
+        self._timeline.dispatches.append(result)
+        self._enter(outcome, self._rules.outcome_time)
+        state.outcome, state.reason, state.verdict, state.departed = outcome, reason, None, []
+        state.seconds = self._timeline.hundredths(self._timeline.tick - state.started_tick)
+        state.killed, state.escaped = result.data["killed"], result.data["escaped"]
+        kills = {seat: score.kills for seat, score in self._world.scores().items()}
+        state.kills = [kills.get(seat, 0) for seat in range(len(self._world.players))]
+        for director in self._directors:
+            director.reset()
+
+    def result(self, outcome: str, reason: str) -> Result:
+        """Of the round that is being played, if it ended now. It changes nothing."""
+        state, timeline = self.state, self._timeline
+        states = [director.spawner.state for director in self._directors]
+        stayed = [
+            self._figures_of(number, "present" if seat.away_tick is None else "away")
+            for number, seat in self._party.seats.items()
+        ]
+        data = {
+            "round": state.round,
+            "outcome": outcome,
+            "reason": reason,
+            "seconds": timeline.hundredths(timeline.tick - state.started_tick) / 100,
+            "waves_cleared": state.waves_cleared,
+            "killed": sum(state.killed for state in states),
+            "escaped": sum(state.escaped for state in states),
+            "figures": self.figures(None),
+            "players": [*stayed, *state.departed],
+        }
+        return Result("round.ended", data)
+
+    def _figures_of(self, number: int, status: str) -> dict[str, Any]:
+        seat = self._party.seats[number]
+        return {
+            "player": seat.player,
+            "name": seat.name,
+            "seat": number,
+            "status": status,
+            **self._world.scores()[number]._asdict(),
+            "figures": self.figures(number),
+        }
+
+    def _note_departure(self, number: int, reason: str) -> None:
+        if (state := self.state).phase == "playing":
+            state.departed = [*state.departed, self._figures_of(number, reason)][-DEPARTED_KEPT:]
