@@ -18,8 +18,8 @@ import numpy as np
 import shapely
 
 from bench import workload
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import Join
 from hordehost_protocol.wire import state
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_server.process.warmup import warm_up
 from hordehost_tools.sim import Sim
 

@@ -5,8 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from hordehost_director.scenario.loading import load_compiled
-from hordehost_director.scripting.errors import RulesError
+from hordehost_director.core.errors import RulesError
+from hordehost_director.loading.loader import load_compiled
 from hordehost_tools.sim import Sim
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "salvage"

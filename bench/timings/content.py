@@ -10,8 +10,9 @@ import psutil
 
 from bench import chase, directors, maps, rules
 from bench.timings import Timing, cpu_s
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
+from hordehost_director.scenario.bundled import builtin_scenarios
 from hordehost_protocol.commands import ADMIN, Request
 from hordehost_tools.sim import Sim
 from hordehost_world.nav import load_map

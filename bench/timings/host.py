@@ -12,7 +12,7 @@ from bench import chase, maps
 from bench.javascript import Tap
 from bench.timings import Timing, cpu_s
 from bench.timings.room import crowded, hello
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_server.cluster.cleanup import clean_up
 from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.records import Ownership

@@ -28,8 +28,8 @@ from pathlib import Path
 from aiohttp import web
 
 from hordehost_client import Client, ClientError, CreateRoom, FindRoom
-from hordehost_director.scenario.loading import builtin_scenarios
-from hordehost_director.terrain import level_of
+from hordehost_director.compiled.terrain import level_of
+from hordehost_director.scenario.bundled import builtin_scenarios
 from hordehost_protocol.commands import Camera, Claim, Input, Pose
 from hordehost_protocol.wire.units import ANGLE_STEPS
 from hordehost_tools.bots.controller import BotController

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import hordehost_world
-from hordehost_director.scenario.loading import builtin_scenarios
+from hordehost_director.scenario.bundled import builtin_scenarios
 from hordehost_world.crowd import workspace
 from hordehost_world.jit.batches import BATCH_SIZE
 from tests.crowd.herd import DT_S, Herd

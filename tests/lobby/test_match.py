@@ -2,7 +2,7 @@
 
 import random
 
-from hordehost_director.party import FIRST_SPECTATOR
+from hordehost_director.state.party import FIRST_SPECTATOR
 from hordehost_protocol.commands import Away, Back, Join, Leave, Request
 from tests.match.game import Game, wave
 
@@ -10,7 +10,7 @@ ENDLESS = {"waves": [wave(1, delay=1000)]}
 
 
 def phase(game):
-    return game.match.referee.state.phase
+    return game.match.round_manager.state.phase
 
 
 def in_play(seated=2, **scenario):
@@ -20,7 +20,7 @@ def in_play(seated=2, **scenario):
 
 
 def ended(game, outcome="victory", reason="escaped"):
-    game.match.referee.end(outcome, reason)
+    game.match.round_manager.end(outcome, reason)
     game.step()
     ((name, result),) = game.match.timeline.dispatches
     assert name == "round.ended"
@@ -93,7 +93,7 @@ def test_the_seat_limit_lies_between_what_is_needed_and_what_the_scenario_has():
 
 def test_a_result_has_those_who_left_with_the_figures_that_they_had_then():
     game, gold = in_play(seated=1), {0: 5, 1: 7, None: 12}
-    game.match.referee.figures = lambda seat: {"gold": gold[seat]}
+    game.match.round_manager.figures = lambda seat: {"gold": gold[seat]}
     game.step((1, Join("Bo", "b", "id-bo")))
     game.step((1, Leave()))
     gold[1] = 0

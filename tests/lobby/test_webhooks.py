@@ -141,10 +141,13 @@ def test_a_crash_around_a_results_commit_loses_nothing_and_a_repeat_has_the_same
         world.backend = Backend()
         a, _ = [await host(world, name, "rounds.count=1") for name in "ab"]
         await world.player("r", a)
-        referee, countdown = a.rooms["r"].room.match.referee, itertools.count(writes_after, -1)
+        round_manager, countdown = (
+            a.rooms["r"].room.match.round_manager,
+            itertools.count(writes_after, -1),
+        )
 
         def crash(node, now):
-            if node is a and now == step and referee.state.outcome and next(countdown) == 0:
+            if node is a and now == step and round_manager.state.outcome and next(countdown) == 0:
                 a.kill()
 
         world.on_step = crash
@@ -161,8 +164,8 @@ async def test_nothing_is_posted_before_its_tick_is_committed(world):
     world.backend = Backend()
     a = await host(world, "a")
     await world.player("r")
-    referee = a.rooms["r"].room.match.referee
-    world.on_step = lambda *_: setattr(a, "cut_off", bool(referee.state.outcome))
+    round_manager = a.rooms["r"].room.match.round_manager
+    world.on_step = lambda *_: setattr(a, "cut_off", bool(round_manager.state.outcome))
 
     await asyncio.sleep(10)
     assert a.cut_off and not world.backend.attempts

@@ -8,7 +8,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from hordehost_client import Client
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_server.process.hot_reload import WatchedScenario
 from tests.match.game import FIELD
 from tests.rig.processes import START_TIMEOUT_S, until
@@ -95,7 +95,7 @@ def test_an_edit_to_its_rules_reloads_it_and_broken_rules_do_not(source, tmp_pat
     assert settled(source) is None
     save(tmp_path / "rules.py", text + "SPEED = 2\n")
 
-    assert settled(source).rulebook.edition != first.rulebook.edition
+    assert settled(source).rules.id != first.rules.id
 
 
 async def test_new_rooms_play_the_edit_and_open_rooms_keep_theirs(site, tmp_path):

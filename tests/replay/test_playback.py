@@ -9,7 +9,7 @@ import pytest
 from websockets.asyncio.client import connect
 
 from hordehost_client import Client, RequestError
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.codecs import JSON
 from hordehost_protocol.commands import Leave
 from hordehost_protocol.replication.replica import Replica

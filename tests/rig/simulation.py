@@ -9,7 +9,7 @@ from unittest import mock
 
 from hordehost_client import Client
 from hordehost_client.connector import Connector
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.messages import FROM_HOST
 from hordehost_server.config.settings import HostSettings

@@ -3,7 +3,7 @@
 import psutil
 import pytest
 
-from hordehost_director import control
+from hordehost_director.requests import control
 from hordehost_protocol.messages import FROM_CLIENT
 from tests.rig.fuzzing import fuzz, new_counts
 from tests.rig.processes import until
@@ -23,7 +23,7 @@ def test_no_message_harms_a_room_or_the_host_that_takes_it_over():
 
 
 def test_the_fuzzer_notices_a_request_that_raises(monkeypatch):
-    monkeypatch.setattr(control.Stop, "run", lambda *_: 1 / 0)
+    monkeypatch.setattr(control.ACTIONS["stop"], "run", lambda *_: 1 / 0)
 
     with pytest.raises(AssertionError, match="ZeroDivisionError"):
         fuzz("gallery", seed=1, inputs=5000, counts=new_counts())

@@ -1,8 +1,16 @@
 """Objects that save the attributes that they declare, by name."""
 
 from dataclasses import is_dataclass
-from functools import cache
-from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    TypeAlias,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import numpy as np
 from pydantic import BaseModel
@@ -22,31 +30,31 @@ class Persistent:
     dict. One that was not stored keeps the value that the constructor gave it.
     """
 
+    SAVED: ClassVar[dict[str, tuple[str, Any]]]
+    """Each such attribute's name and type, by its key: the name without a leading underscore."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.SAVED = {
+            name.lstrip("_"): (name, get_args(hint)[0])
+            for name, hint in get_type_hints(cls, include_extras=True).items()
+            if get_origin(hint) is Annotated and "saved" in get_args(hint)[1:]
+        }
+
     def save(self) -> Fields:
         """It shares memory with the object, so pack it before the next tick."""
-        return {key: _save(getattr(self, name)) for key, (name, _) in fields_of(self.__class__).items()}
+        return {key: _save(getattr(self, name)) for key, (name, _) in self.SAVED.items()}
 
     def load(self, fields: Fields) -> None:
-        declared = fields_of(self.__class__)
-        if unknown := fields.keys() - declared.keys():
+        if unknown := fields.keys() - self.SAVED.keys():
             raise unknown_field(min(unknown))
-        for key, (name, hint) in declared.items():
+        for key, (name, hint) in self.SAVED.items():
             if key in fields:
                 setattr(self, name, _load(getattr(self, name), hint, fields[key]))
         self.after_load()
 
     def after_load(self) -> None:
         """Work out again whatever is derived from the saved attributes."""
-
-
-@cache
-def fields_of(cls: type) -> dict[str, tuple[str, Any]]:
-    """Each saved attribute's name and type, by its key: the name without a leading underscore."""
-    return {
-        name.lstrip("_"): (name, get_args(hint)[0])
-        for name, hint in get_type_hints(cls, include_extras=True).items()
-        if get_origin(hint) is Annotated and "saved" in get_args(hint)[1:]
-    }
 
 
 def is_parts(value: Any) -> bool:

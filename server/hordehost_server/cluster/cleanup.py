@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.loading.stored import mesh_hash_in
 from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster import records
 from hordehost_server.cluster.library import LAST_UPLOAD
@@ -54,7 +54,7 @@ async def _clean_up(node: ClusterNode) -> None:
     for stored in hosts.values():
         used.update(HostRecord.from_bytes(stored.value[SEQ_BYTES:]).scenario_hashes)
     scenarios = await store.read_collection(records.SCENARIOS)
-    meshes = {key: CompiledScenario.mesh_hash(stored.value) for key, stored in scenarios.items()}
+    meshes = {key: mesh_hash_in(stored.value) for key, stored in scenarios.items()}
     used_meshes = {mesh for key, mesh in meshes.items() if key in used}
     unused += [(records.SCENARIOS, key) for key in scenarios if key not in used]
     unused += [(records.MESHES, mesh) for mesh in meshes.values() if mesh not in used_meshes]

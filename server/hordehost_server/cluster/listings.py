@@ -34,9 +34,17 @@ class Listing(NamedTuple):
 
     @classmethod
     def of(cls, room: Room) -> "Listing":
-        referee, seating, seats = room.match.referee, room.seating, room.match.party.limit
-        phase = referee.state.phase if referee else None
-        is_over = referee is not None and phase == "results" and referee.state.ends_tick is None
+        round_manager, seating, seats = (
+            room.match.round_manager,
+            room.seating,
+            room.match.party.limit,
+        )
+        phase = round_manager.state.phase if round_manager else None
+        is_over = (
+            round_manager is not None
+            and phase == "results"
+            and round_manager.state.ends_tick is None
+        )
         free = seats - seating.taken
         closed = free <= 0 or seating.is_in_play or is_over
         counts = len(room.players), seats, room.watching

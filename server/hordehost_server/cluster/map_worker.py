@@ -11,8 +11,8 @@ from contextlib import suppress
 from typing import IO, Any, cast
 from weakref import WeakValueDictionary
 
-from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.terrain import lay_level
+from hordehost_director.compiled.terrain import build_level
+from hordehost_director.loading.stored import scenario_in
 from hordehost_server.config.build import build_fingerprint
 from hordehost_server.replication.mesh_json import mesh_json, remember_json
 from hordehost_world import crowd
@@ -43,7 +43,7 @@ def _build(asked: IO[bytes], answer: IO[bytes]) -> None:
         return  # An upgrade has replaced the files, and the host's kernels may misread our arrays.
     mesh = NavMesh.from_bytes(packed)
     _ = mesh.hash  # It is kept, and so travels too.
-    level = lay_level(CompiledScenario.scenario_in(compiled), mesh)
+    level = build_level(scenario_in(compiled), mesh)
     sectors = crowd.build_sectors(level.ground, level.builds_m)
     pickler = pickle.Pickler(answer, protocol=5)
     pickler.dispatch_table = {WeakValueDictionary: _as_empty}

@@ -7,8 +7,8 @@ rooms for a scenario's quick-joins, and only when its own are full, so a crowd f
 import asyncio
 from collections import defaultdict
 
-from hordehost_director.lobby import SetRoom
 from hordehost_director.match import Match
+from hordehost_director.requests.room import SetRoom
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import (
     CreateRoom,

@@ -6,10 +6,11 @@ from typing import get_args
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.directors.credits.stragglers import is_seen
+from hordehost_director.loading.loader import load_compiled
+from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
-from hordehost_director.spawning.settings import PatternName
-from hordehost_director.spawning.spawner import Order
+from hordehost_director.scenario.spawning import PatternName
+from hordehost_director.spawning.orders import Order
 from hordehost_protocol.commands import Input, Join, Request
 from hordehost_server.replication.bulk_encoding import packed_snapshot
 from hordehost_server.replication.state_encoder import StateEncoder
@@ -70,9 +71,7 @@ def _busy_scenario() -> CompiledScenario:
         "turrets.ArenaTurret.only=",
     ]
     compiled = load_compiled("arena", [f"directors=[{', '.join(spawners)}]", *unlike_arena])
-    return CompiledScenario.from_bytes(
-        compiled.to_bytes(), NavMesh.from_bytes(compiled.mesh.to_bytes())
-    )
+    return compiled_from_bytes(compiled.to_bytes(), NavMesh.from_bytes(compiled.mesh.to_bytes()))
 
 
 def _run_tick(compiled: CompiledScenario) -> None:
@@ -104,7 +103,7 @@ def _run_combat(compiled: CompiledScenario) -> None:
     match = Match(compiled, 0)
     world, squad = match.world, match.world.squad
     match.party.apply(0, Join("", ""))
-    splitter = match.pipeline.spawners[0].spawn_now(Order("splitter"))
+    splitter = match.pipeline.spawn_now(match.pipeline.spawners[0], Order("splitter"))
     assert splitter is not None
     world.armory.fly(world.now)
     world.troupe.step(world.now)

@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 import structlog
 
+from hordehost_director.compiled.rules import LoadedRules
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.scripting.rulebook import Rulebook
+from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Message, Redirect, Refused
 from hordehost_server.cluster import membership
@@ -136,18 +137,18 @@ class _PackedScenario(NamedTuple):
 
     compiled: bytes
     mesh: bytes
-    rulebook: Rulebook | None
+    rules: LoadedRules | None
 
     @classmethod
     def of(cls, compiled: CompiledScenario) -> "_PackedScenario":
-        return cls(compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.rulebook)
+        return cls(compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.rules)
 
 
 def _unpack(scenarios: Sequence[_PackedScenario]) -> list[CompiledScenario]:
     meshes = {data: NavMesh.from_bytes(data) for data in {each.mesh for each in scenarios}}
     return [
-        CompiledScenario.from_bytes(compiled, meshes[mesh], [rulebook] if rulebook else [])
-        for compiled, mesh, rulebook in scenarios
+        compiled_from_bytes(compiled, meshes[mesh], [rules] if rules else [])
+        for compiled, mesh, rules in scenarios
     ]
 
 

@@ -1,6 +1,6 @@
 """The host's side of the sync check."""
 
-from hordehost_director.scenario.model import Sync
+from hordehost_director.scenario.room import Sync
 from hordehost_protocol.messages import Digest, DigestReply, Verdict
 from hordehost_protocol.replication.sync import Problem, Truth, differences
 from hordehost_protocol.wire.units import Names

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from hordehost_director.core.result import TickResult
 from hordehost_protocol.codecs import RoomContext, encode_host, encode_host_json
 from hordehost_protocol.messages import Frame, Snapshot
 from hordehost_protocol.wire.state import Table
 from hordehost_server.replication.bulk_encoding import as_json, packed_snapshot
-from hordehost_server.replication.result import TickResult
 from hordehost_server.replication.state_encoder import StateEncoder
 from hordehost_world.jit import Array
 

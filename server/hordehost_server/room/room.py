@@ -268,7 +268,7 @@ class Room:
         for seat, reply in result.replies:
             if seat == ADMIN:
                 self._after_commit.append(partial(self._answer_admin, reply))
-        if match.party.stirred_tick == result.tick:
+        if match.party.seats_changed_tick == result.tick:
             for member in [
                 each for each in self._members.values() if not match.party.at(each.seat)
             ]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hordehost_director.party import FIRST_SPECTATOR
+from hordehost_director.state.party import FIRST_SPECTATOR
 from hordehost_protocol.commands import Join
 from hordehost_protocol.messages import Hello
 from hordehost_server.room import codes
@@ -145,8 +145,10 @@ class Seating:
     @property
     def is_in_play(self) -> bool:
         """And so shut to new players."""
-        referee, late_join = self._match.referee, self._scenario.lobby.late_join
-        return not late_join and referee is not None and referee.state.phase == "playing"
+        round_manager, late_join = self._match.round_manager, self._scenario.lobby.late_join
+        return (
+            not late_join and round_manager is not None and round_manager.state.phase == "playing"
+        )
 
     @property
     def held(self) -> int:

@@ -19,7 +19,6 @@ from hordehost_server.recording.container import RoomRecord
 from hordehost_server.recording.writing import RecordingWriter
 from hordehost_server.replication.history import Packed
 from hordehost_server.replication.resend import ClientRecord, ResendBuffer
-from hordehost_server.replication.result import result_of
 from hordehost_server.replication.view import SharedView
 from hordehost_server.room.identity import RoomIdentity
 
@@ -58,7 +57,7 @@ class Diverged(Exception):
 class RoomState:
     def __init__(self, match: Match, record: bool = False) -> None:
         self.match, rate = match, match.timeline.tick_rate
-        self.result = result_of(match)
+        self.result = match.result()
         """Of the latest tick."""
         self.resend = ResendBuffer(rate)
         self.recording: RecordingBuffer | None = None
@@ -79,8 +78,7 @@ class RoomState:
 
     def play(self, commands: list[Command]) -> int:
         """Step the match and keep what clients may ask for again. Returns the tick's checksum."""
-        self.match.step(commands)
-        self.result = result = result_of(self.match)
+        self.result = result = self.match.step(commands)
         checksum = self.resend.add(result)
         if self.recording:
             self.recording.add(commands, result, checksum)

@@ -85,7 +85,7 @@ def _serve(
 
     settings = load_settings(flags, config)
 
-    from hordehost_director.scenario.loading import load_compiled, load_scenario
+    from hordehost_director.loading.loader import load_compiled, load_scenario
     from hordehost_server.process import daemon, workers
     from hordehost_server.telemetry import logs
     from hordehost_world.jit.progress import compile_progress

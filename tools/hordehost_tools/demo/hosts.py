@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from multiprocessing.process import BaseProcess
 
-from hordehost_director.scenario.loading import Loaded
+from hordehost_director.loading.loader import LoadedScenario
 from hordehost_protocol.errors import UserError
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.process import children, daemon
@@ -20,7 +20,7 @@ DOWNTIME_S = 1.5
 """How long a killed host stays down after its lease, so that the other recovers the room."""
 _POLL_S = 0.05
 
-Load = Callable[[], Loaded]
+Load = Callable[[], LoadedScenario]
 
 
 class DemoHosts:

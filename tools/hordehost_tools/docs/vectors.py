@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol import messages
 from hordehost_protocol.codecs import decode_client_json, encode_client, encode_for
 from hordehost_protocol.commands import Input, Request

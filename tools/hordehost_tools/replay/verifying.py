@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
-from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.compiled.rules import LoadedRules
+from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
-from hordehost_director.party import PARTY_COMMANDS, PartyState
-from hordehost_director.scripting.rulebook import Rulebook
+from hordehost_director.state.party import PARTY_COMMANDS, PartyState
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.commands import COMMANDS, Command, Request
 from hordehost_protocol.encoding import pack, unpack
@@ -33,12 +33,12 @@ class Unverified(UserError):
 
 
 class Verification:
-    def __init__(self, recording: Recording, rulebooks: Iterable[Rulebook] = ()) -> None:
-        """If its scenario has rules, they must be among `rulebooks`. It loads none itself."""
+    def __init__(self, recording: Recording, loaded_rules: Iterable[LoadedRules] = ()) -> None:
+        """If its scenario has rules, they must be among `loaded_rules`. It loads none itself."""
         self.recording, stored = recording, recording.scenario
         with reading("recording's scenario"):
-            compiled = CompiledScenario.from_bytes(
-                stored.scenario, NavMesh.from_bytes(stored.mesh), rulebooks
+            compiled = compiled_from_bytes(
+                stored.scenario, NavMesh.from_bytes(stored.mesh), loaded_rules
             )
             self.match = Match(compiled, recording.room.seed)
             if opening := recording.segments[0].opening:
