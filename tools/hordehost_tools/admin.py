@@ -21,7 +21,7 @@ Json = dict[str, Any]
 _UNREADABLE = Ownership("", 0, None, "?", "", "")
 
 
-def _deed(value: bytes) -> Ownership:
+def _ownership(value: bytes) -> Ownership:
     try:
         return Ownership.from_bytes(value)
     except FormatError:
@@ -33,14 +33,9 @@ def _unreported(name: str, ownership: Ownership, owner: HostRecord | None) -> Js
     row = {"room": name, "scenario": ownership.scenario, "epoch": ownership.epoch}
     if owner:
         return {**row, "state": "unknown", "host": owner.name}
-    state = (
-        "unreadable"
-        if ownership is _UNREADABLE
-        else "quarantined"
-        if ownership.quarantined
-        else "parked"
-    )
-    return {**row, "state": state}
+    if ownership is _UNREADABLE:
+        return {**row, "state": "unreadable"}
+    return {**row, "state": "quarantined" if ownership.quarantined else "parked"}
 
 
 def _credential(host: HostRecord) -> dict[str, str]:
@@ -58,11 +53,11 @@ class Cluster:
 
     async def ownerships(self) -> dict[str, Ownership]:
         stored = await self._store.read_collection(ROOMS)
-        return {name: _deed(stored[name].value) for name in sorted(stored)}
+        return {name: _ownership(stored[name].value) for name in sorted(stored)}
 
     async def ownership(self, room: str) -> Ownership | None:
         stored = await self._store.read((ROOMS, room))
-        return _deed(stored.value) if stored else None
+        return _ownership(stored.value) if stored else None
 
     async def hosts_called(self, name: str) -> list[HostRecord]:
         """One host, or all the workers behind one port."""
@@ -74,10 +69,8 @@ class Cluster:
         return named
 
     async def drain(self, name: str, undo: bool) -> Json:
-        calls = (
-            self.call(host, "/drain", {"undo": undo}) for host in await self.hosts_called(name)
-        )
-        outcomes = await asyncio.gather(*calls)
+        hosts = await self.hosts_called(name)
+        outcomes = await asyncio.gather(*(self.call(h, "/drain", {"undo": undo}) for h in hosts))
         return {
             "host": ", ".join(outcome["host"] for outcome in outcomes),
             "moved": sum(outcome["moved"] for outcome in outcomes),
@@ -87,9 +80,8 @@ class Cluster:
     async def host_of(self, room: str, or_any: bool = False) -> HostRecord:
         ownerships, hosts = await self.ownerships(), await self.hosts()
         if room not in ownerships:
-            raise UserError(
-                f"{self._store.label} has no room {room!r}; {choices(room, list(ownerships)[:20])}"
-            )
+            hint = choices(room, list(ownerships)[:20])
+            raise UserError(f"{self._store.label} has no room {room!r}; {hint}")
         owners = [host for host in hosts if host.id == ownerships[room].owner]
         if not (found := owners or (hosts if or_any else [])):
             raise UserError(f"the room {room!r} has no live host")
@@ -97,14 +89,14 @@ class Cluster:
 
     async def call(self, host: HostRecord, path: str, body: Json | None = None) -> Json:
         """A POST if there is a body, and otherwise a GET."""
-        method, patience_s = ("GET", 2 * SILENT_S) if body is None else ("POST", ACTION_S)
+        method, timeout_s = ("GET", 2 * SILENT_S) if body is None else ("POST", ACTION_S)
         try:
             async with self._http.request(
                 method,
                 host.admin_url + path,
                 json=body,
                 headers=_credential(host),
-                timeout=aiohttp.ClientTimeout(total=patience_s, sock_connect=3),
+                timeout=aiohttp.ClientTimeout(total=timeout_s, sock_connect=3),
             ) as got:
                 answer: Json = await got.json()
         except (aiohttp.ClientError, TimeoutError):
@@ -115,6 +107,11 @@ class Cluster:
         if "error" in answer:
             raise UserError(answer["error"])
         return answer
+
+    async def call_room(self, room: str, action: str = "", body: Json | None = None) -> Json:
+        """At the room's host. Any host can close a room that has none."""
+        host = await self.host_of(room, or_any=action == "/close")
+        return await self.call(host, f"/rooms/{room}{action}", body)
 
     async def lines(self, host: HostRecord, path: str) -> AsyncIterator[bytes]:
         """Those of an answer with no end. It raises `aiohttp.ClientError` if the host goes."""
@@ -137,18 +134,18 @@ class Cluster:
 
     async def overview(self) -> Json:
         """Every host, and every room with or without one."""
-        profiles = await self.hosts()
-        statuses = await asyncio.gather(*map(self._status, profiles))
+        records = await self.hosts()
+        statuses = await asyncio.gather(*map(self._status, records))
         live = {room["room"]: room for status in statuses for room in status["rooms"]}
         hosts = [
             {**status, "rooms": host.rooms if "error" in status else len(status["rooms"])}
-            for host, status in zip(profiles, statuses, strict=True)
+            for host, status in zip(records, statuses, strict=True)
         ]
-        mute = {host.id: host for host, row in zip(profiles, hosts, strict=True) if "error" in row}
+        silent = {host.id: host for host, row in zip(records, hosts, strict=True) if "error" in row}
         rooms = [
             {**live[name], "state": "playing" if live[name]["players"] else "waiting"}
             if name in live
-            else _unreported(name, ownership, mute.get(ownership.owner or ""))
+            else _unreported(name, ownership, silent.get(ownership.owner or ""))
             for name, ownership in (await self.ownerships()).items()
         ]
         return {"hosts": hosts, "rooms": rooms}

@@ -10,7 +10,7 @@ import aiohttp
 from hordehost_server.cluster.records import HostRecord
 from hordehost_tools.admin import Cluster, Json
 
-LOOK_ROUND_S = 0.25
+POLL_S = 0.25
 
 
 async def follow(cluster: Cluster, room: str, show: Callable[[Json], None]) -> None:
@@ -29,7 +29,7 @@ async def follow(cluster: Cluster, room: str, show: Callable[[Json], None]) -> N
             for host in await cluster.hosts():
                 if host.id not in listeners:
                     listeners[host.id] = asyncio.create_task(_listen(cluster, host, room, show))
-            await asyncio.sleep(LOOK_ROUND_S)
+            await asyncio.sleep(POLL_S)
             ownership = await cluster.ownership(room)
         show({"notice": "the room has closed"})
     finally:

@@ -20,6 +20,11 @@ def check_seats(compiled: CompiledScenario, players: int) -> None:
         raise UserError(f"{compiled.scenario.name} has {seats} seats; raise players.seats for more")
 
 
+def named(match: Match, rows: list[Row]) -> list[Named]:
+    """Events of the latest tick, as clients have them."""
+    return stamp(rows, match.seq, match.tick, match.timeline.tick_rate, match.compiled.names)
+
+
 class Sim:
     """`match` may be replaced by its restored self after `commands`."""
 
@@ -34,9 +39,8 @@ class Sim:
         check_seats(compiled, players)
         self.match = Match(compiled, seed)
         self._players = players
-        self._bots = TeamController(
-            compiled.mesh, compiled.public, range(players * fight), seed, skill
-        )
+        seats = range(players if fight else 0)
+        self._bots = TeamController(compiled.mesh, compiled.public, seats, seed, skill)
         self._bots.see_doors(self.match.world.doors)
         self._telegraphs: dict[int, Named] = {}
 
@@ -46,7 +50,7 @@ class Sim:
         if timeline.tick == 0:
             return [(n, Join(f"Bot {n + 1}", f"bot-{n}")) for n in range(self._players)]
         if timeline.events and (news := [row for row in timeline.events if row[0] in _NEWS]):
-            for event in self._named(news):
+            for event in named(match, news):
                 self._hear(event)
         return list(enumerate(self._bots.decide(match.world.table, timeline.tick)))
 
@@ -67,9 +71,4 @@ class Sim:
         return self.match.step(self.commands()).events
 
     def named_events(self) -> list[Named]:
-        """The latest tick's, as clients have them."""
-        return self._named(self.match.timeline.events)
-
-    def _named(self, rows: list[Row]) -> list[Named]:
-        match = self.match
-        return stamp(rows, match.seq, match.tick, match.timeline.tick_rate, match.compiled.names)
+        return named(self.match, self.match.timeline.events)

@@ -1,7 +1,7 @@
 """One player's connection to one room."""
 
 import asyncio
-import logging
+import math
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,15 +10,13 @@ from typing import Any, Self, TypeVar, overload
 from picows import WSCloseCode
 
 from hordehost_client.addresses import Wanted, wanted_room
-from hordehost_client.connector import Connector
-from hordehost_client.controls import axes
+from hordehost_client.connector import Connector, Ticket, resolve_ticket
 from hordehost_client.errors import ClientError, RefusedError
-from hordehost_client.listeners import Listener, Listeners
+from hordehost_client.listeners import Listener, Listeners, log
 from hordehost_client.lobby import enter
 from hordehost_client.meshes import download_mesh
 from hordehost_client.resend_queue import ResendQueue
 from hordehost_client.socket import Socket
-from hordehost_client.tickets import Ticket, resolve_ticket
 from hordehost_protocol import messages
 from hordehost_protocol.codecs import (
     CLIENT_MESSAGE_BYTES_MAX,
@@ -27,19 +25,11 @@ from hordehost_protocol.codecs import (
     encode_client,
 )
 from hordehost_protocol.commands import Input, Leave, Pose, Request
-from hordehost_protocol.messages import (
-    Digest,
-    Frame,
-    Hello,
-    QuickJoin,
-    Snapshot,
-    Verdict,
-    Welcome,
-)
+from hordehost_protocol.messages import Digest, Frame, Hello, QuickJoin, Snapshot, Verdict, Welcome
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.replication.sync import Report
 from hordehost_protocol.wire.shown import View
-from hordehost_protocol.wire.units import Names, to_angle
+from hordehost_protocol.wire.units import AXIS_STEPS, Names, to_angle
 
 SILENCE_CHECK_S = 0.25
 SILENT_CHECKS_MAX = 5
@@ -52,7 +42,12 @@ REQUESTS_AT_ONCE = 32
 
 _NUMBERED = (Input, Pose)
 _L = TypeVar("_L", bound=Listener)
-log = logging.getLogger("hordehost_client")
+
+
+def axes(move: Sequence[float]) -> tuple[int, int]:
+    """(x, z) in the steps that the wire carries, shortened to length 1 if it is longer."""
+    steps = AXIS_STEPS / max(1.0, math.hypot(*move))
+    return round(move[0] * steps), round(move[1] * steps)
 
 
 class Client:

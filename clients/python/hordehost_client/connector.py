@@ -4,14 +4,13 @@ import asyncio
 import random
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from picows import WSError, WSHandshakeError, WSInvalidURL
 
 from hordehost_client.addresses import hosts_and_room
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.socket import Socket
-from hordehost_client.tickets import Ticket, resolve_ticket
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.messages import (
     Hello,
@@ -29,7 +28,14 @@ BACKOFF_S = (0.05, 1.0)
 
 NETWORK_ERRORS = (OSError, TimeoutError, WSError)
 
+Ticket: TypeAlias = str | Callable[[], str | Awaitable[str]] | None
+"""A signed join token, or a function, plain or `async`, that gives a fresh one."""
 _T = TypeVar("_T")
+
+
+async def resolve_ticket(ticket: Ticket) -> str | None:
+    given = ticket() if callable(ticket) else ticket
+    return await given if isinstance(given, Awaitable) else given
 
 
 class _AttemptFailed(Exception):

@@ -4,10 +4,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
 
-from hordehost_client.connector import Connector
+from hordehost_client.connector import Connector, Ticket
 from hordehost_client.errors import RefusedError
 from hordehost_client.socket import Socket
-from hordehost_client.tickets import Ticket
 from hordehost_protocol.messages import Hello, ListRooms, LobbyMessage, QuickJoin, Welcome
 
 QUICK_JOIN_TRIES = 5

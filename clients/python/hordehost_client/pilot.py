@@ -6,8 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from hordehost_client.client import Client
-from hordehost_client.controls import axes
+from hordehost_client.client import Client, axes
 from hordehost_client.errors import ClientError
 from hordehost_protocol.commands import Claim, Input, Pose
 from hordehost_protocol.errors import choices
@@ -128,13 +127,8 @@ class Pilot:
             raise ClientError(f"there is no weapon {weapon!r}; {choices(weapon, self._weapons)}")
         equip = 0 if weapon is None else self._weapons.index(weapon) + 1
         buttons = {"fire": bool(fire), "reload": bool(reload), "revive": bool(revive)}
-        return {
-            **self._seen(),
-            "yaw": to_angle(yaw),
-            "pitch": to_angle(pitch),
-            "equip": equip,
-            **buttons,
-        }
+        aim = {"yaw": to_angle(yaw), "pitch": to_angle(pitch)}
+        return {**self._seen(), **aim, **buttons, "equip": equip}
 
     async def _send(self, command: Input | Pose | Claim) -> None:
         await self._client.send(command)

@@ -46,7 +46,7 @@ def bar(share: float, classes: str) -> Html:
 class Axes(NamedTuple):
     end_s: float
     top: float
-    open_block: Callable[[float], str]
+    label: Callable[[float], str]
     wide_px: int
 
     def at(self, t: float, value: float) -> tuple[float, float]:
@@ -60,7 +60,7 @@ class Axes(NamedTuple):
         for value in (self.top * quarter / 4 for quarter in range(5)):
             (x0, y), (x1, _) = self.at(0, value), self.at(self.end_s, value)
             yield tag("line.grid", x1=x0, x2=x1, y1=y, y2=y)
-            yield tag("text", self.open_block(value), x=x0 - 6, y=y + 4, text_anchor="end")
+            yield tag("text", self.label(value), x=x0 - 6, y=y + 4, text_anchor="end")
         hours_s = 3600 * math.ceil(self.end_s / 6 / 3600)
         step_s = next((step for step in _TIME_STEPS_S if self.end_s <= 6 * step), hours_s)
         for t in range(0, int(self.end_s) + 1, step_s):
@@ -78,9 +78,8 @@ def smoothed(rows: Sequence[Row], end_s: float) -> list[Row]:
 def round_top(peak: float) -> float:
     """An axis's end, at or above `peak`, whose quarters are round numbers."""
     unit = 10.0 ** math.floor(math.log10(max(peak, 1.0) / 4))
-    return next(
-        4 * step * unit for step in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if 4 * step * unit >= peak
-    )
+    tops = (4 * step * unit for step in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10))
+    return next(top for top in tops if top >= peak)
 
 
 def lines(axes: Axes, column: str, series: dict[str, list[Row]], label: str, banded: bool) -> Html:
@@ -123,9 +122,8 @@ class MapView:
         for first, end in polys[["first", "end"]][np.argsort(polys["y"], kind="stable")].tolist():
             pen.polygon(pixels[first:end], (140, 48))
             for edge in (edge for edge in range(first, end) if walls[edge]):
-                pen.line(
-                    [pixels[edge], pixels[edge + 1 if edge + 1 < end else first]], (140, 230), 4
-                )
+                following = edge + 1 if edge + 1 < end else first
+                pen.line([pixels[edge], pixels[following]], (140, 230), 4)
         png = io.BytesIO()
         image.reduce(2).save(png, "PNG")
         url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

@@ -13,10 +13,10 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
     name, *classes = name.split(".")
     if classes:
         attributes["class"] = " ".join(classes)
-    spelt = "".join(
+    pairs = "".join(
         f' {key.replace("_", "-")}="{escape(_text(value))}"' for key, value in attributes.items()
     )
-    return Html(f"<{name}{spelt}>{''.join(map(_content, children))}</{name}>")
+    return Html(f"<{name}{pairs}>{''.join(map(_content, children))}</{name}>")
 
 
 def _content(child: object) -> str:

@@ -40,6 +40,7 @@ def render(
     page = _BalanceReport(plan, scenarios, tables)
     style = Html(files(__package__).joinpath("report.css").read_text(encoding="utf-8"))
     title = " against ".join(dict.fromkeys(compiled.scenario.name for compiled in scenarios))
+    credit = f"Made by hordehost {version('hordehost')}. All intervals are 95%."
     body = tag(
         "body",
         page.header(title, cut_short),
@@ -51,9 +52,7 @@ def render(
         page.enemies(),
         page.maps(),
         page.blocks(),
-        tag(
-            "footer", tag("p", f"Made by hordehost {version('hordehost')}. All intervals are 95%.")
-        ),
+        tag("footer", tag("p", credit)),
     )
     head = tag("head", _HEAD, tag("title", f"Balance of {title}"), tag("style", style))
     return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
@@ -79,17 +78,13 @@ class _BalanceReport:
 
     def header(self, title: str, cut_short: bool) -> Html:
         plan = self._plan
-        goals = dict.fromkeys(
-            GOALS[goal_of(Match(compiled, 0))] for compiled in self._scenarios.values()
-        )
+        goals = dict.fromkeys(GOALS[goal_of(Match(each, 0))] for each in self._scenarios.values())
         facts = (
             f"{len(self._tables['matches']):,} matches of up to {clock(plan.seconds)}, played by "
             f"bots on seeds {plan.seeds[0]} to {plan.seeds[-1]}. "
         )
         if len(goals) > 1:
-            facts += " ".join(
-                f"{letter}: {goal}" for letter, goal in zip(LETTERS, goals, strict=True)
-            )
+            facts += " ".join(map("{}: {}".format, LETTERS, goals))
         return tag(
             "header",
             tag("p.kicker", "Balance report"),
@@ -101,27 +96,15 @@ class _BalanceReport:
 
     def headline(self, row: Row) -> Iterator[Html | None]:
         blocks = self._rows("blocks", tuning=row["tuning"])
-        tiles = (
-            ("Win rate", percent(row["win_rate"]), f"{_interval(row)}, over all parties"),
-            (
-                "Time to clear",
-                clock(row["half_cleared_s"]),
-                f"until half had cleared; {row['cleared']:,} of {row['matches']:,} ever did",
-            ),
-            ("Player deaths", number(row["player_deaths"]), "in an average match"),
-            (
-                "Longest block",
-                percent(blocks[0]["share"] if blocks else 0),
-                f"of the time: {blocks[0]['reason']}" if blocks else "nothing held a spawn up",
-            ),
-        )
+        cleared = f"until half had cleared; {row['cleared']:,} of {row['matches']:,} ever did"
+        blocked = f"of the time: {blocks[0]['reason']}" if blocks else "nothing held a spawn up"
         yield self._heading(row["tuning"])
         yield tag(
             "div.tiles",
-            (
-                tag("div.tile", name, tag("b", value), tag("span", note))
-                for name, value, note in tiles
-            ),
+            _tile("Win rate", percent(row["win_rate"]), f"{_interval(row)}, over all parties"),
+            _tile("Time to clear", clock(row["half_cleared_s"]), cleared),
+            _tile("Player deaths", number(row["player_deaths"]), "in an average match"),
+            _tile("Longest block", percent(blocks[0]["share"] if blocks else 0), blocked),
         )
 
     def results(self) -> Html:
@@ -141,6 +124,7 @@ class _BalanceReport:
 
     def _result(self, row: Row, longest_s: float) -> Html:
         tuning, first = row["tuning"], row["tuning"] == "A"
+        rates = row["win_rate_low"], row["win_rate"], row["win_rate_high"]
         times_s = row["clear_s_q1"], row["clear_s_median"], row["clear_s_q3"]
         low, middle, high = ((each or 0) / longest_s for each in times_s)
         return tag(
@@ -148,10 +132,7 @@ class _BalanceReport:
             tag("td", _party(row["players"]) if first else None),
             tag("td", self._chip(tuning), row["skill"]),
             tag("td.number", tag("b", percent(row["win_rate"])), tag("small", _interval(row))),
-            tag(
-                "td",
-                charts.span(row["win_rate_low"], row["win_rate"], row["win_rate_high"], tuning),
-            ),
+            tag("td", charts.span(*rates, tuning)),
             tag("td.number", row["undecided"]),
             tag("td.number", clock(times_s[1]), tag("small", f"of {row['cleared']}" * bool(high))),
             tag("td", charts.span(low, middle, high, tuning) if row["cleared"] else None),
@@ -177,11 +158,11 @@ class _BalanceReport:
         )
 
     def _change(self, players: int, skill: str, measure: str) -> Html:
-        open_block = _CHANGES[measure][1]
+        shown = _CHANGES[measure][1]
         for row in self._rows("differences", players=players, skill=skill, measure=measure):
-            interval = tag("small", f"{open_block(row['low'])} to {open_block(row['high'])}")
+            interval = tag("small", f"{shown(row['low'])} to {shown(row['high'])}")
             certainty = "sure" if row["significant"] else "unsure"
-            return tag(f"td.number.{certainty}", open_block(row["change"]), interval)
+            return tag(f"td.number.{certainty}", shown(row["change"]), interval)
         return tag("td.number.unsure", percent(None))
 
     def over_time(self, column: str, title: str, meaning: str) -> Html | None:
@@ -192,16 +173,15 @@ class _BalanceReport:
             return None
         end_s = max(row["t"] for row in rows)
         panels: dict[int, dict[str, list[Row]]] = {}
-        for (players, skill, tuning), line in groupby(
-            rows, itemgetter("players", "skill", "tuning")
-        ):
+        lines = groupby(rows, itemgetter("players", "skill", "tuning"))
+        for (players, skill, tuning), line in lines:
             classes = f"{skill}.{styles[tuning]}"
             panels.setdefault(players, {})[classes] = charts.smoothed(list(line), end_s)
         axes = charts.Axes(end_s, 1.0, percent, charts.ROW_PX // min(3, len(panels)))
         if column == "threat":
             shown = (row for panel in panels.values() for line in panel.values() for row in line)
             peak = max(max(row["threat"], row["threat_p90"]) for row in shown)
-            axes = axes._replace(top=charts.round_top(peak), open_block="{:,g}".format)
+            axes = axes._replace(top=charts.round_top(peak), label="{:,g}".format)
         keys = [tag(f"span.{skill}", skill) for skill in plan.skills]
         keys += [tag(f"span.{style}", name) for name, style in styles.items() if self.compares]
         banded = len(keys) <= 3  # More would hide one another.
@@ -247,12 +227,9 @@ class _BalanceReport:
     def _maps_of(self, tuning: str) -> Iterator[Html | None]:
         mesh = self._scenarios[tuning].mesh
         # Tunings of one map get the same view of it.
-        alike = [
-            name for name, compiled in self._scenarios.items() if compiled.mesh.hash == mesh.hash
-        ]
-        view = charts.MapView(
-            mesh, [row for row in self._tables["places"] if row["tuning"] in alike]
-        )
+        alike = [name for name, each in self._scenarios.items() if each.mesh.hash == mesh.hash]
+        places = [row for row in self._tables["places"] if row["tuning"] in alike]
+        view = charts.MapView(mesh, places)
         panels = []
         for layer in LAYERS:
             rows = self._rows("places", tuning=tuning, layer=layer)
@@ -285,6 +262,10 @@ class _BalanceReport:
 
 def _section(title: str, meaning: str, *content: object) -> Html:
     return tag("section", tag("h2", title), tag("p", meaning), content)
+
+
+def _tile(name: str, value: str, note: str) -> Html:
+    return tag("div.tile", name, tag("b", value), tag("span", note))
 
 
 def _table(heads: Iterable[str], rows: Iterable[Html]) -> Html:

@@ -1,5 +1,6 @@
 """A whole run of `hordehost balance`: check, play with a progress bar, and write."""
 
+import json
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -14,11 +15,13 @@ from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_server.process import warmup
 from hordehost_tools.balance import report, runner
+from hordehost_tools.balance.markup import clock
 from hordehost_tools.balance.observer import Outcome
 from hordehost_tools.balance.plan import MATCHES_MAX, StudyPlan
-from hordehost_tools.balance.tables import Tables, tabulate, write_csv
+from hordehost_tools.balance.tables import NO_CHANGE, Tables, changes_nothing, tabulate, write_csv
 from hordehost_tools.bots import controller
 from hordehost_tools.bots.skills import skill_named
+from hordehost_tools.files import file_errors
 from hordehost_tools.sim import check_seats
 from hordehost_world.jit.progress import compile_progress
 
@@ -31,6 +34,32 @@ class Findings(NamedTuple):
     """The report, and then the CSV files."""
     cut_short: bool
 
+    def print_json(self, took_s: float) -> None:
+        tables, (report, *csv_files) = self.tables, map(str, self.files)
+        figures = {
+            "matches": len(tables["matches"]),
+            "ticks": sum(row["ticks"] for row in tables["matches"]),
+            "seeds": len(self.plan.seeds),
+            "complete": not self.cut_short,
+            "took_s": round(took_s, 2),
+            "report": report,
+            "csv": csv_files,
+        }
+        shown = ("tunings", "summary", "differences", "enemies", "blocks")
+        print(json.dumps(figures | {name: tables[name] for name in shown}))
+
+    def print_table(self, took_s: float) -> None:
+        tables = self.tables
+        print("tuning  players  skill    win rate (95%)   clear  deaths")
+        for row in tables["summary"]:
+            rate = f"{row['win_rate']:4.0%} ({row['win_rate_low']:.0%}-{row['win_rate_high']:.0%})"
+            clear = clock(row["clear_s_median"]) if row["cleared"] else "-"
+            party = f"{row['tuning']:6}  {row['players']:7}  {row['skill']:7}"
+            print(f"{party}  {rate:15}  {clear:>5}  {row['player_deaths']:6.1f}")
+        if changes_nothing(tables):
+            print(f"\n{NO_CHANGE}")
+        print(f"\n{len(tables['matches']):,} matches in {took_s:.1f} s. Report: {self.files[0]}")
+
 
 def study(
     plan: StudyPlan, scenarios: Sequence[CompiledScenario], workers: int, out: Path
@@ -42,17 +71,16 @@ def study(
         raise KeyboardInterrupt
     cut_short, plan = seeds < len(plan.seeds), replace(plan, seeds=plan.seeds[:seeds])
     tables, files = tabulate(plan, played[: seeds * len(plan.groups)]), [out]
-    try:
-        page = report.render(plan, scenarios, tables, cut_short)
+    page = report.render(plan, scenarios, tables, cut_short)
+    with file_errors(f"cannot write {out}"):
         out.write_text(page, encoding="utf-8", errors="replace")
-        for name, rows in tables.items():
-            path = out.with_suffix(f".{name}.csv")
+    for name, rows in tables.items():
+        path = out.with_suffix(f".{name}.csv")
+        with file_errors(f"cannot write {path}"):
             # An earlier run's table must not pass for this one's.
             if rows or path.exists():
                 files.append(path)
                 write_csv(path, rows)
-    except OSError as error:
-        raise UserError(f"cannot write {files[-1]}: {error.strerror}") from None
     return Findings(plan, tables, files, cut_short)
 
 
@@ -66,11 +94,9 @@ def _check(plan: StudyPlan, scenarios: Sequence[CompiledScenario], out: Path) ->
         check_seats(compiled, max(plan.players))
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise UserError(f"--out {out}: name a file that ends in .html")
-    try:
+    with file_errors(f"cannot write in {out.parent}"):
         out.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out.parent).close()
-    except OSError as error:
-        raise UserError(f"cannot write in {out.parent}: {error.strerror}") from None
 
 
 def _play(plan: StudyPlan, scenarios: Sequence[CompiledScenario], workers: int) -> list[Outcome]:

@@ -166,11 +166,8 @@ def _telegraph_row(event: Named) -> tuple[float, ...]:
 
 def warm_up() -> None:
     """Compile the bots' kernels now, and not while a host waits for the bot."""
-    mesh = NavMesh.from_bytes(
-        from_outline(
-            [(0, 0), (9, 0), (9, 9), (0, 9)], [[(4, 2), (5, 2), (5, 7), (4, 7)]]
-        ).to_bytes()
-    )
+    yard = from_outline([(0, 0), (9, 0), (9, 9), (0, 9)], [[(4, 2), (5, 2), (5, 7), (4, 7)]])
+    mesh = NavMesh.from_bytes(yard.to_bytes())
     level = Level(mesh, [DoorSegment((0, 0, 8), (1, 0, 8))]).shutting([0])
     scenario = {
         "names": ["grunt"],

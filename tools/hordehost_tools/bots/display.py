@@ -2,8 +2,8 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -14,30 +14,37 @@ from hordehost_protocol.replication.replica import Replica
 from hordehost_tools.bots.pool import BotPool
 from hordehost_world.nav import NavMesh
 
-_PLAIN_INTERVAL_S = 5.0
+_PLAIN_S = 5.0
 _MAP_ROWS, _MAP_COLUMNS, _MAP_SPAN_M = 17, 35, 34.0
 
 
-@asynccontextmanager
-async def live(console: Console, draw: Callable[[], RenderableType]) -> AsyncIterator[None]:
-    """Redraw ten times a second, on the event loop, since bots' state is not for other threads."""
+@contextmanager
+def _repeating(action: Callable[[], None], interval_s: float, first_s: float) -> Iterator[None]:
+    """On the event loop, since bots' state is not for other threads."""
 
-    async def redraw(view: Live) -> None:
+    async def repeat() -> None:
+        await asyncio.sleep(first_s)
         while True:
-            view.update(draw(), refresh=True)
-            await asyncio.sleep(0.1)
+            action()
+            await asyncio.sleep(interval_s)
 
-    with Live(console=console, auto_refresh=False, transient=True) as view:
-        task = asyncio.create_task(redraw(view))
-        try:
-            yield
-        finally:
-            task.cancel()
+    task = asyncio.create_task(repeat())
+    try:
+        yield
+    finally:
+        task.cancel()
 
 
-@asynccontextmanager
-async def progress(pool: BotPool, seconds: float, enabled: bool) -> AsyncIterator[None]:
-    console = Console(stderr=True, quiet=not enabled)
+@contextmanager
+def live(console: Console, draw: Callable[[], RenderableType]) -> Iterator[None]:
+    """Redraw ten times a second."""
+    view = Live(console=console, auto_refresh=False, transient=True)
+    with view, _repeating(lambda: view.update(draw(), refresh=True), 0.1, 0.0):
+        yield
+
+
+def progress(pool: BotPool, seconds: float) -> AbstractContextManager[None]:
+    console = Console(stderr=True)
 
     def line() -> Text:
         now = pool.summary()
@@ -49,20 +56,9 @@ async def progress(pool: BotPool, seconds: float, enabled: bool) -> AsyncIterato
             f"{now['errors']} errors"
         )
 
-    async def print_lines() -> None:
-        while enabled:
-            await asyncio.sleep(_PLAIN_INTERVAL_S)
-            console.print(line(), soft_wrap=True)
-
-    if enabled and console.is_terminal:
-        async with live(console, line):
-            yield
-        return
-    task = asyncio.create_task(print_lines())
-    try:
-        yield
-    finally:
-        task.cancel()
+    if console.is_terminal:
+        return live(console, line)
+    return _repeating(lambda: console.print(line(), soft_wrap=True), _PLAIN_S, _PLAIN_S)
 
 
 def describe_event(event: Named, replica: Replica) -> Text | None:
@@ -108,9 +104,8 @@ class TextMap:
             (enemy["position"], "x" if enemy["state"] == "dead" else enemy["kind"][0], "bold red")
             for enemy in replica.enemies.values()
         ]
-        marks += [
-            (p["position"], str(seat + 1)[-1], "bold cyan") for seat, p in replica.players.items()
-        ]
+        for seat, player in replica.players.items():
+            marks.append((player["position"], str(seat + 1)[-1], "bold cyan"))
         for (x, _, z), char, style in marks:
             row = math.floor(((self._centre[2] - z) / _MAP_SPAN_M + 0.5) * _MAP_ROWS)
             column = math.floor(((x - self._centre[0]) / _MAP_SPAN_M + 0.5) * _MAP_COLUMNS)

@@ -22,6 +22,7 @@ from hordehost_server.room.peer import Ticket
 from hordehost_server.transport.tickets import TicketKey
 from hordehost_tools.bots.controller import BotController, warm_up
 from hordehost_tools.bots.skills import DEFAULT_SKILL
+from hordehost_tools.files import file_errors
 from hordehost_world.nav import Level, NavMesh
 
 JOINING_AT_ONCE = 32
@@ -60,12 +61,11 @@ def _tls_options(plan: BotPlan) -> dict[str, Any]:
         if any(secure) or plan.ca_file:
             raise UserError("with --ca or any wss:// address, every address must be wss://")
         return {}
-    try:
-        return {"ssl": ssl.create_default_context(cafile=plan.ca_file)}
-    except ssl.SSLError:
-        raise UserError(f"{plan.ca_file} has no certificate in PEM form") from None
-    except OSError as error:
-        raise UserError(f"cannot read {plan.ca_file}: {error.strerror}") from None
+    with file_errors(f"cannot read {plan.ca_file}"):
+        try:
+            return {"ssl": ssl.create_default_context(cafile=plan.ca_file)}
+        except ssl.SSLError:
+            raise UserError(f"{plan.ca_file} has no certificate in PEM form") from None
 
 
 class Bot:
@@ -172,10 +172,8 @@ class BotPool:
             if not self.plan.fight:
                 while True:
                     await client.next_frame()
-            mesh, plan = await self._mesh(client), self.plan
-            controller = BotController(
-                mesh, client.replica.scenario, client.seat, plan.seed, plan.skill
-            )
+            mesh, scenario = await self._mesh(client), client.replica.scenario
+            controller = BotController(mesh, scenario, client.seat, self.plan.seed, self.plan.skill)
             while True:
                 await client.next_frame()
                 await client.send(controller.play(client.replica))

@@ -43,7 +43,8 @@ def _add(*commands: Callable[..., None]) -> None:
 
 
 # `--help` lists them in this order, in which a new user needs them.
-_add(demo.demo, *content.COMMANDS, offline.sim, balance.balance, offline.replay)
+_add(demo.demo, content.init, content.check, content.plan, content.catalog, content.schema)
+_add(offline.sim, balance.balance, offline.replay)
 app.command(cls=serve.ServeCommand)(serve.serve)
 _add(demo.console, bots.bots, token.token)
 app.command("compile")(compile_kernels)

@@ -1,11 +1,10 @@
 """`hordehost balance`."""
 
-import json
 import re
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -13,9 +12,6 @@ from typer import Option
 from hordehost_protocol.errors import UserError
 from hordehost_tools.bots.skills import SKILLS
 from hordehost_tools.cli.options import AsJson, MapOverride, Overrides, ScenarioName
-
-if TYPE_CHECKING:
-    from hordehost_tools.balance.study import Findings
 
 PARTY_SIZES = (1, 2, 4)
 
@@ -72,7 +68,7 @@ def balance(
         seconds,
     )
     findings = study(plan, scenarios, workers or usable_cores(), out)
-    (_print_json if as_json else _print_table)(findings, time.perf_counter() - began)
+    (findings.print_json if as_json else findings.print_table)(time.perf_counter() - began)
     if findings.cut_short:
         print(f"Stopped after {len(findings.plan.seeds)} of {seeds} seeds.", file=sys.stderr)
         raise typer.Exit(130)
@@ -87,34 +83,3 @@ def _party_sizes(values: list[str] | None) -> tuple[int, ...]:
         if not re.fullmatch(r"[1-9][0-9]{0,3}", word):
             raise UserError(f"--players {word}: give party sizes from 1 up, such as 1,2,4")
     return tuple(sorted(map(int, words)))
-
-
-def _print_json(findings: "Findings", took_s: float) -> None:
-    tables, (report, *csv_files) = findings.tables, map(str, findings.files)
-    figures = {
-        "matches": len(tables["matches"]),
-        "ticks": sum(row["ticks"] for row in tables["matches"]),
-        "seeds": len(findings.plan.seeds),
-        "complete": not findings.cut_short,
-        "took_s": round(took_s, 2),
-        "report": report,
-        "csv": csv_files,
-    }
-    shown = ("tunings", "summary", "differences", "enemies", "blocks")
-    print(json.dumps(figures | {name: tables[name] for name in shown}))
-
-
-def _print_table(findings: "Findings", took_s: float) -> None:
-    from hordehost_tools.balance.markup import clock
-    from hordehost_tools.balance.tables import NO_CHANGE, changes_nothing
-
-    tables = findings.tables
-    print("tuning  players  skill    win rate (95%)   clear  deaths")
-    for row in tables["summary"]:
-        rate = f"{row['win_rate']:4.0%} ({row['win_rate_low']:.0%}-{row['win_rate_high']:.0%})"
-        clear = clock(row["clear_s_median"]) if row["cleared"] else "-"
-        party = f"{row['tuning']:6}  {row['players']:7}  {row['skill']:7}"
-        print(f"{party}  {rate:15}  {clear:>5}  {row['player_deaths']:6.1f}")
-    if changes_nothing(tables):
-        print(f"\n{NO_CHANGE}")
-    print(f"\n{len(tables['matches']):,} matches in {took_s:.1f} s. Report: {findings.files[0]}")

@@ -1,9 +1,10 @@
 """`hordehost bots`."""
 
 import secrets
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -11,9 +12,6 @@ from typer import Option
 from hordehost_protocol.errors import UserError
 from hordehost_tools.cli.options import AsJson, ConfigFile, seconds_option, show
 from hordehost_tools.cli.token import PrivateKey, SecretFile, signing_key
-
-if TYPE_CHECKING:
-    from hordehost_tools.bots.pool import BotPlan
 
 
 class BotMode(StrEnum):
@@ -47,10 +45,13 @@ def bots(
     as_json: AsJson = False,
 ) -> None:
     """Load-test hosts with bots. It fails if any bot meets an error or a sync problem."""
+    import asyncio
+
     from hordehost_client.addresses import hosts_and_room
-    from hordehost_server.process.daemon import run_loop
+    from hordehost_server.process.daemon import on_stop_signal, run_loop
     from hordehost_server.room.codes import room_of
-    from hordehost_tools.bots.pool import BotPlan
+    from hordehost_tools.bots import display
+    from hordehost_tools.bots.pool import BotPlan, BotPool, prepare_process
 
     hosts, in_url = hosts_and_room([_websocket_url(url) for url in urls])
     given = room or in_url
@@ -65,7 +66,16 @@ def bots(
     plan = BotPlan(
         tuple(hosts), names, players, scenario, fight, events, key=key, ca_file=ca, code=code
     )
-    summary = run_loop(_run(plan, seconds, progress=not as_json))
+
+    async def run() -> dict[str, Any]:
+        prepare_process()
+        pool, stop = BotPool(plan), asyncio.Event()
+        on_stop_signal(stop.set)
+        with nullcontext() if as_json else display.progress(pool, seconds):
+            await pool.run(lambda: stop.is_set() or pool.seconds > seconds)
+        return pool.summary()
+
+    summary = run_loop(run())
     if not summary["clients"] and summary["errors"]:
         raise UserError(next(iter(summary["error_reasons"])))
     show(summary, as_json)
@@ -78,18 +88,3 @@ def _websocket_url(url: str) -> str:
     if url.startswith(("http://", "https://")):
         return f"ws{url.removeprefix('http')}"
     return url if "://" in url else f"ws://{url}"
-
-
-async def _run(plan: "BotPlan", seconds: float, progress: bool) -> dict[str, Any]:
-    import asyncio
-
-    from hordehost_server.process.daemon import on_stop_signal
-    from hordehost_tools.bots import display
-    from hordehost_tools.bots.pool import BotPool, prepare_process
-
-    prepare_process()
-    pool, stop = BotPool(plan), asyncio.Event()
-    on_stop_signal(stop.set)
-    async with display.progress(pool, seconds, enabled=progress):
-        await pool.run(lambda: stop.is_set() or pool.seconds > seconds)
-    return pool.summary()

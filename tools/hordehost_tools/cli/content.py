@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,7 +9,8 @@ import typer
 
 from hordehost_protocol.errors import UserError, choices
 from hordehost_tools.cli.map_options import MapSettings, with_map_flags
-from hordehost_tools.cli.options import AsJson
+from hordehost_tools.cli.options import AlwaysJson, AsJson
+from hordehost_tools.files import file_errors
 
 if TYPE_CHECKING:
     from hordehost_director.directors.waves.plan import WavePlan
@@ -63,9 +63,8 @@ def _waves_in(file: str, name: str | None) -> "WavesSettings":
     if name is None and len(tables) == 1:
         return tables.popitem()[1]
     if name is None or name not in tables:
-        raise UserError(
-            f"{file}: name a spawner that has waves in --spawner; {choices(name, tables)}"
-        )
+        hint = choices(name, tables)
+        raise UserError(f"{file}: name a spawner that has waves in --spawner; {hint}")
     return tables[name]
 
 
@@ -127,10 +126,8 @@ def _summary(file: str, settings: MapSettings, seconds: int) -> tuple[str, list[
     if not loader.is_map(file):
         document = Document(loader.find(file))
         if loader.is_wave_table(document):
-            return (
-                f"a table of {_counted(len(loader.load_wave_table(document).waves), 'wave')}",
-                [],
-            )
+            waves = loader.load_wave_table(document).waves
+            return f"a table of {_counted(len(waves), 'wave')}", []
     from hordehost_tools.maps import inspection
 
     of_rules = []
@@ -146,11 +143,8 @@ def _summary(file: str, settings: MapSettings, seconds: int) -> tuple[str, list[
             parts.append(f"the rules {compiled.rules.id.name!r}")
             of_rules = audit(compiled, seconds)
         what = f"a scenario with {' and '.join(parts)} on"
-    polygons, islands = found.mesh.polygons, found.mesh.islands
-    return (
-        f"{what} {_counted(polygons, 'polygon')} in {_counted(islands, 'island')}",
-        [*found.warnings, *of_rules],
-    )
+    size = f"{_counted(found.mesh.polygons, 'polygon')} in {_counted(found.mesh.islands, 'island')}"
+    return f"{what} {size}", [*found.warnings, *of_rules]
 
 
 def _counted(count: int, noun: str) -> str:
@@ -202,23 +196,16 @@ def init(
 
     if file.suffix.lower() not in (".yaml", ".yml"):
         raise UserError(f"{file}: give a name that ends in .yaml")
-    try:
+    with file_errors(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as new:
             new.write(starter())
-    except OSError as error:
-        raise UserError(f"{file}: {error.strerror}") from None
     done = f"Wrote {file}. Play it with: hordehost demo {shlex.quote(str(file))}"
     print(json.dumps({"file": str(file)}) if as_json else done)
 
 
-def schema(
-    as_json: Annotated[bool, typer.Option("--json", help="The output is JSON anyway.")] = False,
-) -> None:
+def schema(as_json: AlwaysJson = False) -> None:
     """Print a scenario's JSON Schema, for completion in editors."""
     from hordehost_director.loading.schema import scenario_schema
 
     print(json.dumps(scenario_schema(), indent=2))
-
-
-COMMANDS: list[Callable[..., None]] = [init, check, plan, catalog, schema]

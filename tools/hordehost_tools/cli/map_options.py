@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from hordehost_tools.cli.options import optional_parameters
+
 MapSettings = dict[str, Any]
 
 FLAGS: dict[str, tuple[Any, str, str]] = {
@@ -35,15 +37,12 @@ def with_map_flags(command: Callable[..., None]) -> Callable[..., None]:
         command(**arguments, settings=given)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
-    parameters = [*own, *(_parameter(name, *flag) for name, flag in FLAGS.items())]
+    parameters = [*own, *optional_parameters({name: _hint(name, *FLAGS[name]) for name in FLAGS})]
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
 
 
-def _parameter(name: str, kind: Any, metavar: str, text: str) -> inspect.Parameter:
+def _hint(name: str, kind: Any, metavar: str, text: str) -> Any:
     option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar or None, help=text)
-    annotation = Annotated[kind | None, option]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
+    return Annotated[kind | None, option]

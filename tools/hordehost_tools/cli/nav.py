@@ -5,19 +5,20 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option, Typer
 
 from hordehost_protocol.errors import UserError
 from hordehost_tools.cli.map_options import MapSettings, with_map_flags
-from hordehost_tools.cli.options import AsJson
+from hordehost_tools.cli.options import AlwaysJson, AsJson
+from hordehost_tools.files import file_errors
 
 if TYPE_CHECKING:
     from hordehost_world.nav import NavMesh
 
-app = typer.Typer(help="Inspect a navmesh and find paths on it.", no_args_is_help=True)
+app = Typer(help="Inspect a navmesh and find paths on it.", no_args_is_help=True)
 
 Point = tuple[float, float, float]
-MapFile = Annotated[str, typer.Argument(metavar="MAP", help="A navmesh file, or a scenario.")]
+MapFile = Annotated[str, Argument(metavar="MAP", help="A navmesh file, or a scenario.")]
 
 _ISLANDS_SHOWN = 8
 _QUERY = '{"from": [x, y, z], "to": [x, y, z]}'
@@ -34,16 +35,14 @@ def info(map_file: MapFile, as_json: AsJson = False, *, settings: MapSettings) -
     if as_json:
         print(json.dumps(facts))
         return
-    scale, before = facts["scale"], facts["islands_before_joining"]
+    scale, islands, before = facts["scale"], mesh.islands, facts["islands_before_joining"]
     print(f"polygons  {facts['polygons']:,}")
     print(f"area      {facts['area']:,.2f}" + f" ({mesh.area:,.2f} square metres)" * (scale != 1))
     print(f"position  ({', '.join(facts['axes'])}) of the file" + f" * {scale:g}" * (scale != 1))
     print(f"bounds    {show(mesh.bounds[0])} to {show(mesh.bounds[1])}")
     print(f"baked for a radius of {mesh.baked_radius_m:g} m")
     print(f"hash      {mesh.hash}")
-    print(
-        f"islands   {mesh.islands:,}" + f" ({before:,} before joining)" * (before != mesh.islands)
-    )
+    print(f"islands   {islands:,}" + f" ({before:,} before joining)" * (before != islands))
     for island, area in enumerate(facts["island_areas"][:_ISLANDS_SHOWN]):
         spot = mesh.point_on(island, 0.5, 0.0, 0.0)
         print(f"  {island}: area {area:,.2f}, such as at {show(spot[1:])}")
@@ -60,9 +59,9 @@ def info(map_file: MapFile, as_json: AsJson = False, *, settings: MapSettings) -
 def draw(
     map_file: MapFile,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help="Default: MAP.nav.png, in this folder.")
+        Path | None, Option("--out", "-o", help="Default: MAP.nav.png, in this folder.")
     ] = None,
-    size: Annotated[int, typer.Option(min=200, max=6000, help="Pixels on the long side.")] = 1400,
+    size: Annotated[int, Option(min=200, max=6000, help="Pixels on the long side.")] = 1400,
     as_json: AsJson = False,
     *,
     settings: MapSettings,
@@ -79,11 +78,11 @@ def draw(
 @with_map_flags
 def path(
     map_file: MapFile,
-    queries: Annotated[Path, typer.Option(metavar="FILE", help="JSON lines of `from` and `to`.")],
+    queries: Annotated[Path, Option(metavar="FILE", help="JSON lines of `from` and `to`.")],
     reach: Annotated[
-        float, typer.Option(min=0.0, help="How many metres off the mesh an end may be.")
+        float, Option(min=0.0, help="How many metres off the mesh an end may be.")
     ] = 2.0,
-    as_json: Annotated[bool, typer.Option("--json", help="The output is JSON anyway.")] = False,
+    as_json: AlwaysJson = False,
     *,
     settings: MapSettings,
 ) -> None:
@@ -109,9 +108,8 @@ def _answer(mesh: "NavMesh", start: Point, goal: Point, reach_m: float) -> dict[
 
 def _read_queries(file: Path) -> list[tuple[Point, Point]]:
     try:
-        lines = file.read_text(encoding="utf-8-sig").split("\n")
-    except OSError as error:
-        raise UserError(f"{file}: {error.strerror}") from error
+        with file_errors(file):
+            lines = file.read_text(encoding="utf-8-sig").split("\n")
     except UnicodeDecodeError as error:
         raise UserError(f"{file}: is not UTF-8 text; save it as UTF-8") from error
     if not any(map(str.strip, lines)):

@@ -23,6 +23,7 @@ from hordehost_tools.cli.options import (
     seconds_option,
     show,
 )
+from hordehost_tools.files import file_errors
 
 if TYPE_CHECKING:
     from hordehost_server.recording.reading import Recording
@@ -70,10 +71,10 @@ def sim(
     context.with_resource(compile_progress())
     _check_distinct(events=events, decisions=decisions, record=record)
     idle = ["players.invulnerable=true"] if bots is BotMode.IDLE else []
-    stage = load_compiled(scenario, [*(overrides or ()), *idle], map_file)
-    seed = next(each for each in (seed, stage.scenario.seed, 1) if each is not None)
-    players = min(4, stage.scenario.players.seats) if players is None else players
-    played, codes = Sim(stage, seed, players, not idle, skill), Counter[int]()
+    compiled = load_compiled(scenario, [*(overrides or ()), *idle], map_file)
+    seed = next(each for each in (seed, compiled.scenario.seed, 1) if each is not None)
+    players = min(4, compiled.scenario.players.seats) if players is None else players
+    played, codes = Sim(compiled, seed, players, not idle, skill), Counter[int]()
     match, began = played.match, time.perf_counter()
     with ExitStack() as files:
         event_file, decision_file = _create(files, events), _create(files, decisions)
@@ -87,7 +88,7 @@ def sim(
                 print(json.dumps(decision._asdict()), file=decision_file)
     counts = Counter({EVENTS.by_code[code].name: count for code, count in codes.items()})
     figures = {
-        "scenario": stage.scenario.name,
+        "scenario": compiled.scenario.name,
         "seed": seed,
         "ticks": match.tick,
         "state_hash": match.state_hash(),
@@ -97,15 +98,13 @@ def sim(
         "all_waves_done": counts["all_waves_done"] > 0,
         "player_deaths": counts["player_died"],
     }
-    show(
-        figures if as_json else {**figures, "took": f"{time.perf_counter() - began:.2f} s"}, as_json
-    )
+    took = {} if as_json else {"took": f"{time.perf_counter() - began:.2f} s"}
+    show(figures | took, as_json)
 
 
 def replay(
     files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE", help="A recording, or each host's part of one."),
+        list[Path], typer.Argument(metavar="FILE", help="A recording, or each host's part of one.")
     ],
     view: Annotated[bool, Option("--view", help="Show it in the viewer instead.")] = False,
     port: Annotated[int, Option(min=0, max=65535, help="For --view. Default: any free port.")] = 0,
@@ -171,23 +170,27 @@ def _rerun(recording: "Recording", rules: Path | None) -> "Verification":
 
 
 def _view(recording: "Recording", port: int, as_json: bool) -> None:
-    from hordehost_server.process.daemon import run_loop
-    from hordehost_server.telemetry import logs
-    from hordehost_tools.replay import server
+    import asyncio
 
-    def announce(url: str) -> None:
-        text = json.dumps({"url": url}) if as_json else f"Watch it at {url}\nCtrl-C stops."
-        print(text, flush=True)
+    from hordehost_server.process.daemon import on_stop_signal, run_loop
+    from hordehost_server.telemetry import logs
+    from hordehost_tools.replay.server import serving
+
+    async def run() -> None:
+        stop = asyncio.Event()
+        async with serving(recording, port) as url:
+            on_stop_signal(stop.set)
+            text = json.dumps({"url": url}) if as_json else f"Watch it at {url}\nCtrl-C stops."
+            print(text, flush=True)
+            await stop.wait()
 
     logs.configure()
-    run_loop(server.show(recording, port, announce))
+    run_loop(run())
 
 
 def _printable(value: object) -> str:
     """A file's text must not steer the terminal."""
-    return "".join(
-        letter if letter.isprintable() or letter == "\n" else "?" for letter in str(value)
-    )
+    return "".join(char if char.isprintable() or char == "\n" else "?" for char in str(value))
 
 
 def _check_distinct(**outputs: Path | None) -> None:
@@ -201,7 +204,5 @@ def _check_distinct(**outputs: Path | None) -> None:
 def _create(files: ExitStack, path: Path | None, spare: Sequence[Path] = ()) -> IO[str] | None:
     if path and path.exists() and any(map(path.samefile, spare)):
         raise UserError(f"{path} is the recording; write the events to another file")
-    try:
+    with file_errors(f"cannot write {path}"):
         return files.enter_context(path.open("w", encoding="utf-8")) if path else None
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Mapping
+from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, BadParameter, Option
 
 if TYPE_CHECKING:
     from hordehost_server.config.settings import HostSettings
@@ -13,37 +14,42 @@ if TYPE_CHECKING:
 
 def _bounded(value: float | None) -> float | None:
     if value is not None and value > 1e7:
-        raise typer.BadParameter("should be a number of seconds up to ten million")
+        raise BadParameter("should be a number of seconds up to ten million")
     return value
 
 
 def seconds_option(help_text: str) -> Any:
-    return typer.Option(min=0, callback=_bounded, help=help_text)
+    return Option(min=0, callback=_bounded, help=help_text)
 
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-ScenarioName = Annotated[str, typer.Argument(help="A scenario file or a built-in name.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+AlwaysJson = Annotated[bool, Option("--json", help="The output is JSON anyway.")]
+ScenarioName = Annotated[str, Argument(help="A scenario file or a built-in name.")]
 Overrides = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="PATH=VALUE", help="Change a setting, as in players.health=200."),
+    Option("--set", metavar="PATH=VALUE", help="Change a setting, as in players.health=200."),
 ]
 MapOverride = Annotated[
     Path | None,
-    typer.Option(
-        "--map", help="Play on this navmesh, with all places moved to its largest island."
-    ),
+    Option("--map", help="Play on this navmesh, with all places moved to its largest island."),
 ]
 StoreUrl = Annotated[
     str | None,
-    typer.Option(
+    Option(
         metavar="URL",
         show_default=False,  # It may be the one in a settings file, with its password.
         help="sqlite:///PATH or redis://... Default: a file that this user's hosts share.",
     ),
 ]
 ConfigFile = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="A host's settings, in YAML.")
+    Path | None, Option("--config", metavar="FILE", help="A host's settings, in YAML.")
 ]
+
+
+def optional_parameters(hints: Mapping[str, Any]) -> list[Parameter]:
+    """For a command whose signature is made as it runs."""
+    kind = Parameter.KEYWORD_ONLY
+    return [Parameter(name, kind, default=None, annotation=hint) for name, hint in hints.items()]
 
 
 def host_settings(config: Path | None = None, **flags: Any) -> "HostSettings":

@@ -42,11 +42,7 @@ def _ask(store: str | None, work: Callable[["Cluster"], Awaitable[Json]]) -> Jso
 
 
 def _ask_room(store: str | None, room: str, action: str, body: Json | None = None) -> Json:
-    async def work(hosts: "Cluster") -> Json:
-        host = await hosts.host_of(room, or_any=action == "/close")
-        return await hosts.call(host, f"/rooms/{room}{action}", body)
-
-    return _ask(store, work)
+    return _ask(store, lambda hosts: hosts.call_room(room, action, body))
 
 
 def _print_table(rows: Sequence[Json], columns: Sequence[str]) -> None:
@@ -113,7 +109,7 @@ def follow(
 
     async def work(hosts: "Cluster") -> Json:
         if director is not None:
-            status = await hosts.call(await hosts.host_of(room), f"/rooms/{room}")
+            status = await hosts.call_room(room)
             if director not in (names := [spawner["spawner"] for spawner in status["spawners"]]):
                 raise UserError(f"{room} has no director {director!r}; {choices(director, names)}")
         with suppress(TimeoutError):

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from hordehost_tools.cli.options import ConfigFile, MapOverride, Overrides
+from hordehost_tools.cli.options import ConfigFile, MapOverride, Overrides, optional_parameters
 
 _PLAIN_SECRETS = ("store", "webhook_url")
 """Other users can read a command line, so the other secrets have only a flag for their file."""
@@ -35,42 +35,26 @@ class ServeCommand(TyperCommand):
 
 
 def _setting_parameters() -> list[inspect.Parameter]:
-    from hordehost_server.config.loading import (
-        FIELDS,
-        LISTS,
-        SECRETS,
-        flag,
-        shown_default,
-        variable,
-    )
+    from hordehost_server.config import loading
 
     hints: dict[str, Any] = {}
-    for name, field in FIELDS.items():
+    for name, field in loading.FIELDS.items():
         text = str(field.description).replace("`", "")
-        if default := shown_default(name):
+        if default := loading.shown_default(name):
             text += f" Default: {default}."
         if name == "scenarios":
             hints[name] = Annotated[list[str] | None, typer.Argument(help=text)]
         elif field.annotation is bool:
             hints[name] = Annotated[bool | None, typer.Option(help=text, show_default=False)]
-        elif name not in SECRETS or name in _PLAIN_SECRETS:
-            option = typer.Option(flag(name), metavar=_metavar(name, field.default), help=text)
-            hints[name] = Annotated[(list[str] if name in LISTS else str) | None, option]
-        if name in SECRETS:
-            text = f"A file that holds {variable(name)}. {'' if name in hints else text}"
+        elif name not in loading.SECRETS or name in _PLAIN_SECRETS:
+            word = "PATH" if name in loading.PATHS else name.rpartition("_")[2].upper()
+            metavar = "N" if isinstance(field.default, int | float) else word
+            option = typer.Option(loading.flag(name), metavar=metavar, help=text)
+            hints[name] = Annotated[(list[str] if name in loading.LISTS else str) | None, option]
+        if name in loading.SECRETS:
+            text = f"A file that holds {loading.variable(name)}. {'' if name in hints else text}"
             hints[f"{name}_file"] = Annotated[Path | None, typer.Option(metavar="PATH", help=text)]
-    return [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
-        for name, hint in hints.items()
-    ]
-
-
-def _metavar(name: str, default: object) -> str:
-    from hordehost_server.config.loading import PATHS
-
-    if isinstance(default, int | float):
-        return "N"
-    return "PATH" if name in PATHS else name.rpartition("_")[2].upper()
+    return optional_parameters(hints)
 
 
 def _serve(

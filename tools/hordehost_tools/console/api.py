@@ -39,8 +39,7 @@ class Api:
         ]
 
     async def _inspect(self, request: web.Request) -> Json:
-        room = request.match_info["room"]
-        return await self._cluster.call(await self._cluster.host_of(room), f"/rooms/{room}")
+        return await self._cluster.call_room(request.match_info["room"])
 
     async def _proxy(self, request: web.Request) -> Json:
         room, action = request.match_info["room"], request.match_info["action"]
@@ -50,18 +49,17 @@ class Api:
             body = None
         if not isinstance(body, dict):
             raise UserError("the body must be a JSON object")
-        host = await self._cluster.host_of(room)
-        return await self._cluster.call(host, f"/rooms/{room}/{action}", body)
+        return await self._cluster.call_room(room, f"/{action}", body)
 
     async def _join_info(self, request: web.Request) -> Json:
         """The host to ask for a room, which may be a new one, and a ticket and code to enter it."""
         room, hosts = request.match_info["room"], await self._cluster.hosts()
         if not hosts:
             raise UserError("no host is running")
-        deed = await self._cluster.ownership(room)
-        host = next((each for each in hosts if deed and each.id == deed.owner), hosts[0])
+        record = await self._cluster.ownership(room)
+        host = next((each for each in hosts if record and each.id == record.owner), hosts[0])
         ticket = await self._cluster.call(host, f"/rooms/{room}/ticket", {})
-        code = deed and code_of(room, deed.secret)
+        code = record and code_of(room, record.secret)
         return {**ticket, "code": code, "host": host.url, "hosts": [each.url for each in hosts]}
 
     async def _kill_host(self, request: web.Request) -> Json:

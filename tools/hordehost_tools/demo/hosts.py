@@ -5,7 +5,7 @@ import logging
 import multiprocessing
 import socket
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from multiprocessing.process import BaseProcess
 
 from hordehost_director.loading.loader import LoadedScenario
@@ -28,7 +28,7 @@ class DemoHosts:
         self._load, self._cluster = load, cluster
         self._settings = {
             name: shared.model_copy(update={"name": name, "port": port})
-            for name, port in zip(NAMES, _free_ports(len(NAMES)), strict=True)
+            for name, port in zip(NAMES, _free_ports(), strict=True)
         }
         self._serving: dict[str, BaseProcess] = {}
         """Those that take rooms just now."""
@@ -82,12 +82,10 @@ class DemoHosts:
             await asyncio.sleep(_POLL_S)
 
 
-def _free_ports(count: int) -> list[int]:
-    probes = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [probe.getsockname()[1] for probe in probes]
-    for probe in probes:
-        probe.close()
-    return ports
+def _free_ports() -> list[int]:
+    with ExitStack() as probes:
+        sockets = [probes.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in NAMES]
+        return [each.getsockname()[1] for each in sockets]
 
 
 def _serve(settings: HostSettings, load: Load) -> None:

@@ -52,12 +52,12 @@ class DemoOptions(NamedTuple):
     port: int | None
 
     @property
-    def has_a_horde(self) -> bool:
+    def has_extra_waves(self) -> bool:
         """A scenario that the user has tuned is played as it is."""
         return self.scenario == "arena" and not (self.overrides or self.map_file or self.once)
 
     def load(self) -> LoadedScenario:
-        overrides = horde.OVERRIDES if self.has_a_horde else self.overrides
+        overrides = horde.OVERRIDES if self.has_extra_waves else self.overrides
         loaded = load_scenario(self.scenario, overrides, self.map_file)
         if loaded.scenario.players.seats >= (seats := min(SEATS_MAX, self.bots + GUEST_SEATS)):
             return loaded
@@ -93,9 +93,9 @@ async def run_demo(options: DemoOptions, quiet: bool) -> dict[str, Any]:
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, demo.stop.set)
         if not options.once:
             stack.callback(asyncio.create_task(demo.repeat(admin)).cancel)
-        if options.has_a_horde:
+        if options.has_extra_waves:
             stack.callback(asyncio.create_task(demo.start_horde_on_join(admin)).cancel)
-        async with display.live(terminal, demo.draw):
+        with display.live(terminal, demo.draw):
             await pool.run(lambda: demo.is_over(options))
     return {**pool.summary(), "waves": demo.waves}
 
@@ -111,8 +111,7 @@ async def _private_settings(stack: AsyncExitStack) -> HostSettings:
 
 
 async def _control(admin: Cluster, action: str, **args: object) -> None:
-    request = {"action": action, "args": args}
-    await admin.call(await admin.host_of(ROOM), f"/rooms/{ROOM}/control", request)
+    await admin.call_room(ROOM, "/control", {"action": action, "args": args})
 
 
 class _Demo:

@@ -143,10 +143,8 @@ def _protocol(schema: Entry) -> Iterator[str]:
     codes = (f"{_pascal(shape)} = {shape['code']}," for shape in schema["from_host"])
     yield from _block("internal enum HostCode", codes)
     names = ", ".join(map(json.dumps, schema["modifiers"]))
-    yield from _block(
-        "internal static class Protocol",
-        [f"public static readonly string[] ModifierNames = {{ {names} }};"],
-    )
+    member = f"public static readonly string[] ModifierNames = {{ {names} }};"
+    yield from _block("internal static class Protocol", [member])
 
 
 def _fields(shape: Entry) -> Iterator[str]:
@@ -175,13 +173,11 @@ def _shown(field: Entry) -> str:
 
 def _event(shape: Entry) -> Iterator[str]:
     name = f"{_pascal(shape)}Event"
+    constructor = f"internal {name}(Reader reader, int count, Stamp stamp)"
     pairs = (f'    .With("{field["name"]}", {_shown(field)})' for field in shape["fields"])
     body = [
         *_fields(shape),
-        *_block(
-            f"internal {name}(Reader reader, int count, Stamp stamp)",
-            ["Stamp = stamp;", *_reads(shape)],
-        ),
+        *_block(constructor, ["Stamp = stamp;", *_reads(shape)]),
         "public Stamp Stamp { get; }",
         f'public string EventName => "{shape["name"]}";',
         "public override string ToString() => ToValue().ToString();",
@@ -235,10 +231,8 @@ def _events(shapes: list[Entry]) -> list[str]:
         ]
         cases += _block(f"case {shape['code']}:", steps)[:-1]
     switch = _block("switch (code)", [*cases, "default:", "    reader.Skip(count);", "    break;"])
-    method = _block(
-        "private void Dispatch(int code, Reader reader, int count, Stamp stamp)", switch
-    )
-    return _block("public sealed partial class Events", [*members, *method])
+    method = "private void Dispatch(int code, Reader reader, int count, Stamp stamp)"
+    return _block("public sealed partial class Events", [*members, *_block(method, switch)])
 
 
 def _is_kept(shape: Entry) -> bool:

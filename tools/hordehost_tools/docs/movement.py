@@ -93,17 +93,16 @@ def _case(
 ) -> str:
     mesh = build()
     settings = {"name": "vectors", "map": {"outline": [[0, 0], [1, 0], [0, 1]]}, "doors": doors}
-    stage = CompiledScenario(
-        validate(Scenario, settings | {"start": start, "directors": []}, {}), mesh
-    )
-    match = Match(stage, 0)
+    scenario = validate(Scenario, settings | {"start": start, "directors": []}, {})
+    compiled = CompiledScenario(scenario, mesh)
+    match = Match(compiled, 0)
     match.step([(0, Join("", ""))])
     fields = unpack(mesh.to_bytes())
     head = {
         "name": name,
         "mesh": {key: fields[key] for key in ("vertices", "polygons")},
-        "scenario": {key: stage.public[key] for key in ("tick_rate", "doors", "cuts")},
-        "speed": stage.scenario.players.speed,
+        "scenario": {key: compiled.public[key] for key in ("tick_rate", "doors", "cuts")},
+        "speed": scenario.players.speed,
         "start": _place(match),
     }
     steps = ",\n".join(map(json.dumps, _steps(match, legs)))

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any, get_args
 
@@ -23,9 +23,8 @@ Every field of a scenario and every control request. `make docs` writes this pag
 that validates them. [scenarios.md](scenarios.md) and [spawners.md](spawners.md) are the guides.
 Distances are in metres and times in seconds. A field that is left out or empty has its default."""
 
-_BOUNDS = {"ge": "from", "gt": "above", "le": "to", "lt": "below"}
-_BOUNDS |= {"minimum": "from", "exclusiveMinimum": "above"}
-_BOUNDS |= {"maximum": "to", "exclusiveMaximum": "below"}
+_BOUNDS = {"ge": "from", "minimum": "from", "gt": "above", "exclusiveMinimum": "above"}
+_BOUNDS |= {"le": "to", "maximum": "to", "lt": "below", "exclusiveMaximum": "below"}
 _WORDS = {"string": "text", "boolean": "true or false", "integer": "whole number"}
 
 Model = type[BaseModel]
@@ -36,9 +35,7 @@ def render() -> str:
     directors = {settings: name for name, settings in DIRECTOR_SETTINGS.items()}
     for model in dict.fromkeys(_blocks(Scenario)):
         if model in directors:
-            parts += _section(
-                f"Director: {directors[model]}", model, set(DirectorSettings.model_fields)
-            )
+            parts += _section(f"Director: {directors[model]}", model, DirectorSettings.model_fields)
         else:
             parts += _section(_title(model.__name__), model)
     parts.append("## Requests")
@@ -62,13 +59,13 @@ def _title(model_name: str) -> str:
     return "Director" if model_name.endswith("Settings") else model_name
 
 
-def _section(title: str, model: Model, inherited: set[str] | None = None) -> list[str]:
+def _section(title: str, model: Model, inherited: Container[str] = ()) -> list[str]:
     schema = model.model_json_schema()
     rows = [
         f"| `{name}` | {_type(schema['properties'][name])} | {_default(model, name)} "
         f"| {' '.join((field.description or '').split())} |"
         for name, field in _ordered(model)
-        if name not in (inherited or ())
+        if name not in inherited
     ]
     about = inspect.cleandoc(model.__doc__ or "")
     about += " It also has all the fields of a [Director](#director)." if inherited else ""
@@ -109,8 +106,6 @@ def _type(schema: dict[str, Any]) -> str:
     bounds = {word: schema[key] for key, word in _BOUNDS.items() if key in schema}
     if "above" in bounds:
         bounds.pop("from", None)
-    limits = [
-        f"{word} {bounds[word]:,}" for word in ("from", "above", "to", "below") if word in bounds
-    ]
+    limits = [f"{word} {bound:,}" for word, bound in bounds.items()]
     kind = schema.get("type", "any")
     return " ".join([_WORDS.get(kind, kind), *limits])

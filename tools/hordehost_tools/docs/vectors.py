@@ -105,7 +105,5 @@ def render() -> str:
     ]
     streams = zip(_session(as_json=False), _session(as_json=True), strict=True)
     received = [_pair(packed, json.loads(text)) for packed, text in streams]
-    lines = ",\n"
-    return (
-        f'{{"from_client": [\n{lines.join(sent)}\n],\n"from_host": [\n{lines.join(received)}\n]}}\n'
-    )
+    from_client, from_host = ",\n".join(sent), ",\n".join(received)
+    return f'{{"from_client": [\n{from_client}\n],\n"from_host": [\n{from_host}\n]}}\n'

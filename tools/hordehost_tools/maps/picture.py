@@ -1,8 +1,8 @@
-"""A map from above, as in the viewer: x to the right, and z up. `LAYERS` lists what is drawn."""
+"""A map from above, as in the viewer: x to the right, and z up."""
 
 import colorsys
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from hordehost_protocol.errors import UserError
+from hordehost_tools.files import file_errors
 from hordehost_tools.maps.inspection import Inspection
 
 _SUPERSAMPLING = 2
@@ -147,24 +148,18 @@ def _legend(canvas: Canvas, found: Inspection) -> None:
     canvas.text((_MARGIN_PX, 16), title)
 
 
-LAYERS: list[Callable[[Canvas, Inspection], None]] = [
-    _ground,
-    _zones,
-    _island_numbers,
-    _links,
-    _places,
-    _legend,
-]
-"""From the bottom up."""
-
-
 def draw(found: Inspection, path: Path, size_px: int) -> None:
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
         raise UserError(f"{path}: end the picture's name in .png, .jpg or .webp")
     canvas = Canvas(found, size_px)
-    for layer in LAYERS:
+    for layer in (
+        _ground,
+        _zones,
+        _island_numbers,
+        _links,
+        _places,
+        _legend,
+    ):  # Bottom first.
         layer(canvas, found)
-    try:
+    with file_errors(path):
         canvas.image.reduce(_SUPERSAMPLING).save(path)
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from error

@@ -5,21 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Row
 from hordehost_server.recording.buffer import KEYFRAME_S
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.state import RoomState
+from hordehost_tools.files import file_errors
 from hordehost_tools.sim import Sim
 
 
 @contextmanager
 def recorded(sim: Sim, path: Path) -> Iterator[Callable[[], list[Row]]]:
     """Gives what to call in place of `sim.step`. It replaces the file."""
-    try:
+    with file_errors(f"cannot write {path}"):
         path.write_bytes(b"")
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
     match, state = sim.match, RoomState(sim.match, record=True)
     writer = state.recording_writer(path, RoomIdentity("sim", secrets.token_hex(6)))
     segment_ticks = match.timeline.ticks(KEYFRAME_S)

@@ -81,7 +81,7 @@ class Playback:
 def _advanced(
     keyframe: Snapshot, frames: list[Frame], table: state.Table, acks: list[int]
 ) -> Snapshot:
-    """Facts are events, so all that happened since the keyframe can be last_text as facts."""
+    """Facts are events, so all that happened since the keyframe can be sent as facts."""
     spawns, facts = {spawn[0]: spawn for spawn in keyframe.spawns}, list(keyframe.facts)
     last_id = keyframe.last_id
     for row in (row for frame in frames for row in frame.events):
@@ -98,9 +98,7 @@ def _advanced(
 def _caption(row: Row, names: Names) -> tuple[str, str]:
     """Whose status it is, if it is one, and its text."""
     row_type = EVENTS.by_code[row[0]]
-    event = dict(
-        zip(row_type.fields, row[1:], strict=False)
-    )  # An older release's has fewer fields.
+    event = dict(zip(row_type.fields, row[1:], strict=False))  # An older release's is shorter.
     match row_type.name:
         case "wave_started":
             return "", f"{names.words[event['spawner']]}: {event['name']}"

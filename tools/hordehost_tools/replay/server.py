@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
@@ -15,7 +15,6 @@ from hordehost_protocol.messages import Frame, Hello, Message, Ping, Pong, Refus
 from hordehost_protocol.stored import FormatError, reading
 from hordehost_protocol.wire.units import Names
 from hordehost_server.config.settings import HostSettings
-from hordehost_server.process.daemon import on_stop_signal
 from hordehost_server.recording.reading import Recording
 from hordehost_server.room.peer import Peer
 from hordehost_server.transport.gateway import Gateway
@@ -43,7 +42,7 @@ class ReplayServer:
         self._stored = stored = recording.scenario
         if stored.protocol != MSGPACK:
             raise FormatError(f"its frames are in {stored.protocol!r}, and not in {MSGPACK}")
-        self._mesh_hash, public = stored.mesh_hash, stored.public
+        public = stored.public
         with reading("recording"):
             self.playback = playback = Playback(recording)
             names, tick_rate = Names(public["names"]), int(public["tick_rate"])
@@ -56,7 +55,7 @@ class ReplayServer:
                 "last_tick": playback.last_tick,
                 "marks": playback.marks(names),
             }
-        self.scenario = public | {"mesh": self._mesh_hash, "replay": replay}
+        self.scenario = public | {"mesh": stored.mesh_hash, "replay": replay}
         self._playheads: set[asyncio.Task[None]] = set()
 
     def admit(self, peer: Peer, name: str, hello: Hello) -> None:
@@ -75,7 +74,7 @@ class ReplayServer:
         return None
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None:
-        return self._stored.mesh if mesh_hash == self._mesh_hash else None
+        return self._stored.mesh if mesh_hash == self._stored.mesh_hash else None
 
 
 class Playhead:
@@ -175,12 +174,3 @@ async def serving(recording: Recording, port: int) -> AsyncIterator[str]:
         yield f"http://127.0.0.1:{port}/viewer/?room={ROOM}&watch"
     finally:
         await gateway.close()
-
-
-async def show(recording: Recording, port: int, on_ready: Callable[[str], None]) -> None:
-    """Until Ctrl-C."""
-    stop = asyncio.Event()
-    async with serving(recording, port) as page:
-        on_stop_signal(stop.set)
-        on_ready(page)
-        await stop.wait()

@@ -13,11 +13,12 @@ from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.commands import COMMANDS, Command, Request
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.events import Named, Row, describe, stamp
+from hordehost_protocol.events import Named, Row, describe
 from hordehost_protocol.stored import reading, restored
 from hordehost_server.config.build import build_fingerprint
 from hordehost_server.recording.reading import Recording, Tick
 from hordehost_server.room.state import RoomState
+from hordehost_tools.sim import named
 from hordehost_world.nav import NavMesh
 
 _OF_ANY_SEAT = (Request, *PARTY_COMMANDS)
@@ -37,9 +38,8 @@ class Verification:
         """If its scenario has rules, they must be among `loaded_rules`. It loads none itself."""
         self.recording, stored = recording, recording.scenario
         with reading("recording's scenario"):
-            compiled = compiled_from_bytes(
-                stored.scenario, NavMesh.from_bytes(stored.mesh), loaded_rules
-            )
+            mesh = NavMesh.from_bytes(stored.mesh)
+            compiled = compiled_from_bytes(stored.scenario, mesh, loaded_rules)
             self.match = Match(compiled, recording.room.seed)
             if opening := recording.segments[0].opening:
                 self.match.party.state = restored(PartyState, opening)
@@ -61,11 +61,8 @@ class Verification:
 
     def events(self) -> Iterator[Named]:
         """As `ticks`, but it yields their events."""
-        match, timeline = self.match, self.match.timeline
-        for tick in self.ticks():
-            yield from stamp(
-                timeline.events, match.seq, tick, timeline.tick_rate, match.compiled.names
-            )
+        for _ in self.ticks():
+            yield from named(self.match, self.match.timeline.events)
 
     def _play(self, tick: Tick) -> None:
         try:
