@@ -69,7 +69,7 @@ async def test_a_successor_has_the_map_loaded_before_it_is_needed(world):
     b = await world.host("b", [busy_scenario("name=other", "map.obstacles=[]")])
     await party(world, "r", a)
 
-    assert busy_scenario().hash in b.host.session.node.library
+    assert busy_scenario().hash in b.host.session.node.library._by_hash
 
 
 @simulated

@@ -16,10 +16,9 @@ def _adapter(cls: Any) -> TypeAdapter[Any]:
     return TypeAdapter(cls)
 
 
-def saved(value: Any, cls: Any = None) -> Any:
+def saved(value: Any) -> Any:
     """JSON mode writes an int in a float field as a float, as it would be after a restore."""
-    cls = cls or type(value)
-    return _adapter(cls).dump_python(value, mode="json", by_alias=True)
+    return _adapter(value.__class__).dump_python(value, mode="json", by_alias=True)
 
 
 def restored(cls: type[_T], data: Any, unknown: Literal["forbid", "ignore"] = "forbid") -> _T:

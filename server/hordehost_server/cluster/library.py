@@ -33,9 +33,6 @@ class Library:
         self._by_hash = {compiled.hash: compiled for compiled in own}
         self._loading = asyncio.Lock()
 
-    def __contains__(self, scenario_hash: str) -> bool:
-        return scenario_hash in self._by_hash
-
     def offer(self, compiled: CompiledScenario) -> None:
         """Open new rooms with this, in place of any scenario of its name."""
         self.own[compiled.scenario.name] = self._by_hash[compiled.hash] = compiled

@@ -4,7 +4,7 @@ import asyncio
 import heapq
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 from hordehost_protocol.encoding import pack, unpack
@@ -34,17 +34,9 @@ class Listing(NamedTuple):
 
     @classmethod
     def of(cls, room: Room) -> "Listing":
-        round_manager, seating, seats = (
-            room.match.round_manager,
-            room.seating,
-            room.match.party.limit,
-        )
-        phase = round_manager.state.phase if round_manager else None
-        is_over = (
-            round_manager is not None
-            and phase == "results"
-            and round_manager.state.ends_tick is None
-        )
+        rounds, seating, seats = room.match.round_manager, room.seating, room.match.party.limit
+        phase = rounds.state.phase if rounds else None
+        is_over = rounds is not None and phase == "results" and rounds.state.ends_tick is None
         free = seats - seating.taken
         closed = free <= 0 or seating.is_in_play or is_over
         counts = len(room.players), seats, room.watching
@@ -55,13 +47,18 @@ class _HostListings(NamedTuple):
     """One host's public rooms of one scenario."""
 
     total: int
-    best: list[list[Any]]
-    """The fields of up to `LISTED_MAX` listings, in order."""
+    best: list[Listing]
+    """Up to `LISTED_MAX`, in order."""
+
+    @classmethod
+    def read(cls, total: int, best: list[Any], *_: Any) -> "_HostListings":
+        """Fields that a later release appended are ignored."""
+        return cls(total, [Listing(*fields[: len(Listing._fields)]) for fields in best])
 
 
 class Listings:
     def __init__(self, node: ClusterNode) -> None:
-        self._node, self._rooms, self._membership = node, node.rooms, node.membership
+        self._node, self._membership = node, node.membership
         self._time = asyncio.get_running_loop().time
         self._published: bytes | None = None
         self._published_at = self._read_at = float("-inf")
@@ -71,24 +68,21 @@ class Listings:
         self._lists: dict[str | None, RoomList] = {}
 
     def public_rooms(self) -> Iterator[Room]:
-        return (h.room for h in self._rooms if h.room.match.party.state.public)
+        return (h.room for h in self._node.rooms if h.room.match.party.state.public)
 
     async def publish(self) -> None:
         """Write this host's public rooms, if they have changed. One with nobody in it is hidden."""
         by_scenario: dict[str, list[Listing]] = {}
         for room in self.public_rooms():
             if room.connected:
-                by_scenario.setdefault(room.match.compiled.scenario.name, []).append(
-                    Listing.of(room)
-                )
+                by_scenario.setdefault(room.scenario.name, []).append(Listing.of(room))
         pages = {
             name: (len(rooms), sorted(rooms)[:LISTED_MAX]) for name, rooms in by_scenario.items()
         }
         record, now = pack(pages) if pages else None, self._time()
         may_be_lost = self._node.lease.failed_at >= self._published_at and bool(record)
-        if (record != self._published or may_be_lost) and await self._node.writer.write(
-            {(LISTINGS, self._node.me.id): record}
-        ):
+        changes = {(LISTINGS, self._node.me.id): record}
+        if (record != self._published or may_be_lost) and await self._node.writer.write(changes):
             self._published, self._published_at = record, now
 
     async def _refresh(self) -> None:
@@ -100,9 +94,7 @@ class Listings:
             for host, stored in collection.items():
                 with suppress(FormatError), reading("listing"):
                     pages = unpack(stored.value).items()
-                    self._pages[host] = {
-                        scenario: _HostListings(*page[:2]) for scenario, page in pages
-                    }
+                    self._pages[host] = {name: _HostListings.read(*page) for name, page in pages}
 
     def _pages_of(self, wanted: str | None) -> Iterator[tuple[HostRecord, str, _HostListings]]:
         for host in self._membership.alive.values():
@@ -114,9 +106,9 @@ class Listings:
         """Another host that lately had a seat free. Only that host knows if it still has."""
         await self._refresh()
         offers = [
-            (listing, host)
+            (page.best[0], host)
             for host, _, page in self._pages_of(scenario)
-            if host.id != self._node.me.id and not (listing := _listing(page.best[0])).closed
+            if host.id != self._node.me.id and not page.best[0].closed
         ]
         return min(offers, key=lambda offer: offer[0])[1] if offers else None
 
@@ -124,23 +116,12 @@ class Listings:
         await self._refresh()
         if scenario not in self._lists:
             pages = list(self._pages_of(scenario))
-            merged = heapq.merge(*(_rows(*page) for page in pages))
-            rooms = [_shown(*row) for row in islice(merged, LISTED_MAX)]
+            rows = (zip(page.best, repeat(host.url), repeat(name)) for host, name, page in pages)
+            rooms = [_shown(*row) for row in islice(heapq.merge(*rows), LISTED_MAX)]
             # For a moment after a move, both hosts list the room.
             rooms = list({room["room"]: room for room in rooms}.values())
             self._lists[scenario] = RoomList(rooms, sum(page.total for *_, page in pages))
         return self._lists[scenario]
-
-
-def _listing(fields: list[Any]) -> Listing:
-    """Fields that a later release appended are ignored."""
-    return Listing(*fields[: len(Listing._fields)])
-
-
-def _rows(
-    host: HostRecord, scenario: str, page: _HostListings
-) -> Iterator[tuple[Listing, str, str]]:
-    return ((_listing(fields), host.url, scenario) for fields in page.best)
 
 
 def _shown(listing: Listing, url: str, scenario: str) -> dict[str, Any]:

@@ -123,7 +123,7 @@ class Matchmaker:
     def _best_room_here(self, scenario: str, player: str | None, nonce: str | None) -> Room | None:
         offers = []
         for room in self._listings.public_rooms():
-            if room.match.compiled.scenario.name != scenario:
+            if room.scenario.name != scenario:
                 continue
             if room.seating.expects(player, nonce):
                 return room

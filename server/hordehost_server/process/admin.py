@@ -5,7 +5,7 @@ import hmac
 import importlib
 import json
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -85,15 +85,11 @@ async def _status(session: HostSession, _name: str, _body: Json) -> Json:
 async def _inspect(session: HostSession, name: str, _body: Json) -> Json:
     async with session.node.writer.lock:  # So that it shows no tick that is not committed.
         owned = _owned(session, name)
-        match, seats = owned.room.match, owned.room.match.party.seats
-        players = [
-            {
-                **player,
-                "name": seats[player["seat"]].name,
-                "sync": owned.room.state.resend.record(player["seat"]).sync.report.to_wire(),
-            }
-            for player in state.players(owned.room.state.result.table, len(match.party.state.seats))
-        ]
+        room, match, seats = owned.room, owned.room.match, owned.room.match.party.seats
+        players = state.players(room.state.result.table, room.scenario.players.seats)
+        for player in players:
+            report = room.state.resend.record(player["seat"]).sync.report
+            player |= {"name": seats[player["seat"]].name, "sync": report.to_wire()}
         facts = [describe(row, match.compiled.names) for row in match.facts()]
         return {
             **_summary(owned),
@@ -173,7 +169,7 @@ _ROUTES: list[tuple[str, str, _Endpoint]] = [
 ]
 
 
-def _handler(host: Host, action: _Endpoint) -> Callable[[web.Request], Awaitable[web.Response]]:
+def _handler(host: Host, work: _Endpoint) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         try:
             body = from_json(await request.read()) if request.can_read_body else {}
@@ -184,9 +180,7 @@ def _handler(host: Host, action: _Endpoint) -> Callable[[web.Request], Awaitable
             return web.json_response({"error": "the body must be a JSON object"}, status=400)
         name = request.match_info.get("name", "")
         try:
-            return web.json_response(
-                await host.perform(lambda session: action(session, name, body))
-            )
+            return web.json_response(await host.perform(lambda session: work(session, name, body)))
         except UserError as error:
             status = 404 if isinstance(error, NotHere) else 409
             return web.json_response({"error": str(error)}, status=status)

@@ -207,7 +207,7 @@ class HostSession:
         if owned.played_at is None:
             deadline = owned.since + self._settings.parked_timeout
         else:
-            grace_s = room.match.compiled.scenario.players.reconnect_grace
+            grace_s = room.scenario.players.reconnect_grace
             deadline = owned.played_at + REVIEW_S + grace_s
         if room.players and (now < deadline or not self.recovery.is_settled):
             return

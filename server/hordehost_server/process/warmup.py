@@ -59,11 +59,7 @@ def _busy_scenario() -> CompiledScenario:
     spawners = [
         f"{{type: waves, name: {pattern}, pattern: {pattern}}}" for pattern in get_args(PatternName)
     ]
-    spawners += [
-        "{type: stress, distance: [5, 14]}",
-        "{type: adaptive, max_budget: 5}",
-        _CREDITS,
-    ]
+    spawners += ["{type: stress, distance: [5, 14]}", "{type: adaptive, max_budget: 5}", _CREDITS]
     unlike_arena = [
         "map.fit=true",
         "spawn_points.ArenaNorth.size_x=1",

@@ -1,11 +1,9 @@
 """`serve --workers N`: a host process for each core, behind one port that redirects to them."""
 
 import asyncio
-import itertools
 import multiprocessing
 import socket
 import threading
-from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -20,18 +18,14 @@ from hordehost_director.compiled.rules import LoadedRules
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.messages import Hello, LobbyMessage, Message, Redirect, Refused
-from hordehost_server.cluster import membership
-from hordehost_server.cluster.admission import least_loaded
 from hordehost_server.cluster.library import Library
-from hordehost_server.cluster.membership import Membership
-from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership, aliases, succession
+from hordehost_server.cluster.records import aliases
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.loop.recorder import Recorder
 from hordehost_server.process import children, daemon, hot_reload
 from hordehost_server.process.host import PARKING_S, Host
-from hordehost_server.room.peer import Peer, Rejection
-from hordehost_server.store import Store, StoreError, open_store
+from hordehost_server.process.router import Router
+from hordehost_server.store import open_store
 from hordehost_server.telemetry import logs
 from hordehost_server.transport.gateway import Gateway
 from hordehost_server.transport.listener import cannot_listen
@@ -39,97 +33,8 @@ from hordehost_server.webhooks.endpoint import endpoint_of
 from hordehost_world.nav import NavMesh
 
 RESTART_S, RESTART_MAX_S = 0.5, 30.0
-ASSIGNMENT_S = 1.0
-"""How long the router remembers where it sent a new room. By then the store shows it."""
 
 log = structlog.get_logger()
-
-
-class Router:
-    """Sends each client to the host that has its room, or should open it."""
-
-    def __init__(self, settings: HostSettings, store: Store) -> None:
-        self._store, self._membership = store, Membership(store, settings.lease)
-        self.worker_urls: list[str] = []
-        self.meshes: dict[str, bytes] = {}
-        self.stopping = False
-        self._needed, self._turns = 1, itertools.count()
-        self._assigned: dict[str, HostRecord] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
-
-    async def watch(self) -> None:
-        while True:
-            try:
-                await self._membership.refresh()
-            except StoreError:
-                self._membership.heartbeats = {}
-            await asyncio.sleep(membership.INTERVAL_S)
-
-    def _workers(self) -> list[HostRecord]:
-        return [host for host in self._membership.alive.values() if host.url in self.worker_urls]
-
-    def why_not_ready(self) -> str | None:
-        if self.stopping:
-            return "draining"
-        # At first it waits for all, so that the first rooms do not all go to one.
-        self._needed = 1 if len(self._workers()) >= self._needed else self._needed
-        return None if len(self._workers()) >= self._needed else "no worker is ready"
-
-    def expect(self, worker_urls: list[str]) -> None:
-        self.worker_urls, self._needed = worker_urls, len(worker_urls)
-
-    def cluster_urls(self) -> list[str]:
-        return self._membership.urls
-
-    def mesh_bytes(self, mesh_hash: str) -> bytes | None:
-        return self.meshes.get(mesh_hash)
-
-    def admit(self, peer: Peer, name: str, hello: Hello) -> None:
-        task = asyncio.create_task(self._direct(peer, name, hello))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
-    def lobby(self, peer: Peer, message: LobbyMessage) -> None:
-        """Any worker can answer, so they take turns."""
-        workers = sorted(self._workers(), key=lambda host: host.url)
-        if workers := [host for host in workers if host.accepting] or workers:
-            peer.close(Redirect(workers[next(self._turns) % len(workers)].url))
-        else:
-            peer.close(Refused("not_ready", "no worker is ready", retry=True))
-
-    async def _direct(self, peer: Peer, name: str, hello: Hello) -> None:
-        last_message: Message
-        try:
-            last_message = Redirect((await self._host_for(name, hello)).url)
-        except Rejection as rejection:
-            last_message = rejection.message
-        except UserError:
-            last_message = Refused("store_down", "the host cannot read its store", retry=True)
-        peer.close(last_message)
-
-    async def _host_for(self, name: str, hello: Hello) -> HostRecord:
-        stored, alive = await self._store.read((ROOMS, name)), self._membership.alive
-        if stored:
-            ownership = Ownership.from_bytes(stored.value)
-            if host := alive.get(ownership.owner or ownership.successor or ""):
-                return host
-            if successors := succession(ownership, alive.values()):
-                return successors[0]
-        if self.why_not_ready():
-            raise Rejection("not_ready", "no worker is ready", retry=True)
-        if hello.token:
-            return self._workers()[0]  # It can tell a closed room from a store that is recovering.
-        if name not in self._assigned:
-            self._assigned[name] = self._choose(hello.scenario)
-            asyncio.get_running_loop().call_later(ASSIGNMENT_S, self._assigned.pop, name)
-        return self._assigned[name]
-
-    def _choose(self, scenario: str | None) -> HostRecord:
-        sent = Counter(host.id for host in self._assigned.values())
-        try:
-            return least_loaded(self._workers(), scenario, sent)
-        except Rejection:
-            return least_loaded(self._membership.alive.values(), scenario, sent)
 
 
 class _PackedScenario(NamedTuple):
@@ -253,9 +158,8 @@ async def _keep_running(settings: HostSettings, shared: _WorkerInput, stop: asyn
     pause_s, context = RESTART_S, multiprocessing.get_context("spawn")
     while not stop.is_set():
         (reader, writer), given = context.Pipe(duplex=False), dict(shared.scenarios)
-        worker = context.Process(
-            target=_work, args=(settings, _WorkerInput(given, shared.shared_port), reader)
-        )
+        args = settings, shared._replace(scenarios=given), reader
+        worker = context.Process(target=_work, args=args)
         with reader:
             await asyncio.to_thread(worker.start)
         sending = asyncio.create_task(_send_edits(shared.scenarios, given, writer))
@@ -304,10 +208,7 @@ async def serve(
             Recorder(settings.record)
         router.meshes = {compiled.mesh.hash: compiled.mesh.to_bytes() for compiled in scenarios}
         packed = {compiled.scenario.name: _PackedScenario.of(compiled) for compiled in scenarios}
-        shared, stop = (
-            _WorkerInput(packed, aliases(name, settings.url(port))),
-            asyncio.Event(),
-        )
+        shared, stop = _WorkerInput(packed, aliases(name, settings.url(port))), asyncio.Event()
         daemon.on_stop_signal(stop.set)
         log.info("serving", url=settings.url(port), workers=router.worker_urls, store=store.label)
         async with asyncio.TaskGroup() as tasks:

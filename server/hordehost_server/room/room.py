@@ -7,6 +7,7 @@ from typing import Any
 
 import structlog
 
+from hordehost_director.state.rounds import Result
 from hordehost_protocol.codecs import encode_for
 from hordehost_protocol.commands import (
     ADMIN,
@@ -62,7 +63,8 @@ class Room:
     ) -> None:
         self.identity, self.state = identity, state
         self.name, self.match = identity.name, state.match
-        self.tick_rate = state.match.compiled.scenario.tick_rate
+        self.scenario = state.match.compiled.scenario
+        self.tick_rate = self.scenario.tick_rate
         self.offset = zlib.crc32(identity.name.encode())
         """Spreads periodic work, so that rooms do not all do it on one tick."""
         self.connected = self.watching = 0
@@ -93,6 +95,17 @@ class Room:
     def is_parked(self) -> bool:
         """It has moved here, and no player is back yet. Spectators must not run their grace out."""
         return bool(self._awaited) and not self.connected
+
+    def unfinished_round(self) -> Result | None:
+        """The result that the room would owe if it closed now, in mid-round."""
+        if not (rounds := self.match.round_manager) or rounds.state.phase != "playing":
+            return None
+        result = rounds.result("defeat", "closed" if self.connected else "abandoned")
+        # The match stands still without players, so it has not heard that the last one is gone.
+        for player in result.data["players"]:
+            if player["status"] == "present" and not self._members[player["seat"]].peer:
+                player["status"] = "away"
+        return result
 
     def admit(self, peer: Peer, hello: Hello) -> bool:
         """Seat a client, or raise `Rejection`. Returns whether play waited for just this one."""

@@ -25,17 +25,8 @@ def webhooks_of(room: Room, dispatches: Sequence[tuple[str, dict[str, Any]]]) ->
 
 
 def last_webhooks_of(room: Room) -> list[Webhook]:
-    """A room that closes in mid-round still owes that round's result."""
-    round_manager = room.match.round_manager
-    if round_manager is None or round_manager.state.phase != "playing":
-        return []
     try:
-        result = round_manager.result("defeat", "closed" if room.connected else "abandoned")
-        # The match stands still without players, so it has not heard that the last one is gone.
-        for player in result.data["players"]:
-            if player["status"] == "present" and not room.players[player["seat"]].peer:
-                player["status"] = "away"
-        return webhooks_of(room, [result])
+        return webhooks_of(room, [result]) if (result := room.unfinished_round()) else []
     except Exception:  # The game's own figures must not keep a room from closing.
         log.exception("the last round has no result", room=room.name)
         return []
@@ -43,17 +34,17 @@ def last_webhooks_of(room: Room) -> list[Webhook]:
 
 def _webhook(room: Room, index: int, dispatch: tuple[str, dict[str, Any]]) -> Webhook:
     """The id follows from the match alone, so even a room that is rewound repeats it."""
-    (name, data), match = dispatch, room.match
+    (name, data), tick = dispatch, room.state.result.tick
     is_result = isinstance(dispatch, Result)
-    what = data["round"] if is_result else (match.tick, index, name, data)
+    what = data["round"] if is_result else (tick, index, name, data)
     digest = hashlib.sha256(json.dumps([room.identity.id, what]).encode()).hexdigest()
     body = {
         "type": name if is_result else f"game.{name}",
         "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "room": room.name,
         "match": room.identity.id,
-        "scenario": match.compiled.scenario.name,
-        "tick": match.tick,
+        "scenario": room.scenario.name,
+        "tick": tick,
         "data": data,
     }
     text = json.dumps(body, separators=(",", ":"), allow_nan=False)
