@@ -18,9 +18,10 @@ lint: setup programs clients/js/node_modules
 	$(BIN)/lint-imports
 	npm --prefix clients/js run --silent lint
 
-# The reference pages and the test vectors.
+# The reference pages, the test vectors and the stored layouts.
 docs: setup
 	$(BIN)/python -m hordehost_tools.docs
+	$(BIN)/python -m tests.formats.layouts
 
 # What the tests run beside Python, as COMMAND:DEBIAN_PACKAGE. Where one cannot be installed its
 # tests are skipped, except in CI.

@@ -2,7 +2,7 @@
 
 Two hosts of the release play every built-in scenario and the example, and are replaced one at a
 time by SIGTERM. It fails if a player could tell, other than by a pause. With --events, it compares
-the two builds' offline matches instead. Both builds are driven only through their command lines.
+the two builds' offline matches instead. Both are driven by their command lines and admin APIs.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from pathlib import Path
 
 import builds
 
+from hordehost_protocol.errors import UserError
 from tests.rig.processes import COMMAND, LEASE_S, Child, Site, until
 
 RELEASE = "03d6167"
@@ -53,6 +54,7 @@ class Upgrade:
         self.start_bots("opened-on-old", "salvage", b)
         self.start_bots("opened-on-new", "salvage", c)
         await self.until_all_play()
+        refusal = await self.move_back("opened-on-new", b)
         await a.stop()
         await asyncio.sleep(seconds)
         mixed = await self.hosts_of_rooms()
@@ -66,6 +68,7 @@ class Upgrade:
         await asyncio.gather(*(host.stop() for host in (c, d) if host.running))
         return {
             "rooms": len(self.bots),
+            "move_back_to_release": refusal,
             "rooms_on_new_host_when_mixed": sum(host == c.name for host in mixed.values()),
             "rooms_not_on_new_hosts": [
                 r for r in self.bots if final.get(r) not in (c.name, d.name)
@@ -91,6 +94,16 @@ class Upgrade:
     async def admin(self, *args):
         options = ("--store", self.site.store, "--json")
         return json.loads(await asyncio.to_thread(self.new.run, "rooms", *args, *options))
+
+    async def move_back(self, room, old_host):
+        """The release takes the room or refuses it. Either way, the room must play on."""
+        async with self.site.admin() as admin:
+            host, body = await admin.host_of(room), {"to": old_host.name}
+            try:
+                await admin.call(host, f"/rooms/{room}/migrate", body)
+            except UserError as error:
+                return str(error)
+        return "moved"
 
     async def hosts_of_rooms(self):
         """Of those that have all their players."""

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hordehost_protocol.codecs import decode_client, decode_client_json, decode_host
+from hordehost_protocol.codecs import check_nesting, decode_client, decode_client_json, decode_host
 from hordehost_protocol.commands import PLAYER_COMMANDS, Input, Pose, from_rows, to_rows
 from hordehost_protocol.encoding import pack
 from hordehost_protocol.errors import DecodeError
@@ -94,12 +94,17 @@ EDGES = [
 ]
 
 
-@pytest.mark.parametrize("sound", [Input(1), Pose(1, (0, 0, 0), 0)], ids=["input", "pose"])
-def test_the_quick_reader_of_controls_takes_just_what_is_valid(sound):
-    row_type = FROM_CLIENT.by_type[type(sound)]
+@pytest.mark.parametrize("valid", [Input(1), Pose(1, (0, 0, 0), 0)], ids=["input", "pose"])
+def test_controls_skip_the_check_of_nesting_and_still_take_just_what_is_valid(valid):
+    row_type = FROM_CLIENT.by_type[type(valid)]
     odd = [*EDGES, True, 1.0, None, "1", [0, 0], [0, 0, True], *([0, 0, cm] for cm in EDGES)]
-    rows = [[*sound, 0][:count] for count in range(len(sound) + 2)]
-    rows += [[*sound[:at], value, *sound[at + 1 :]] for at in range(len(sound)) for value in odd]
+    odd += [b"1", float("nan"), 2**63, {}]
+    rows = [[*valid, 0][:count] for count in range(len(valid) + 2)]
+    rows += [[*valid[:at], value, *valid[at + 1 :]] for at in range(len(valid)) for value in odd]
+
+    def checked_fully(row):
+        check_nesting(msgpack.unpackb(pack(row)))
+        return row_type.validate(row)
 
     def outcome(read, given):
         try:
@@ -108,6 +113,5 @@ def test_the_quick_reader_of_controls_takes_just_what_is_valid(sound):
             return None
 
     for row in rows:
-        quick = outcome(decode_client, pack([row_type.code, *row]))
-        assert quick == outcome(row_type.validate, row), row
-    assert outcome(decode_client, pack([row_type.code, *sound]) + b"\0") is None
+        assert outcome(decode_client, pack([row_type.code, *row])) == outcome(checked_fully, row)
+    assert outcome(decode_client, pack([row_type.code, *valid]) + b"\0") is None

@@ -1,6 +1,7 @@
 """What a game hands over to be sent."""
 
 import enum
+from types import SimpleNamespace
 
 import msgpack
 import numpy as np
@@ -21,3 +22,10 @@ def test_a_games_own_kind_of_text_or_number_is_sent_as_the_plain_one(value):
 def test_what_cannot_be_sent_is_named():
     with pytest.raises(TypeError, match="cannot send a complex"):
         pack([1j])
+
+
+def test_a_call_in_the_middle_of_another_spoils_neither():
+    """As when the recording's thread gets its turn while the loop's is in the hook."""
+    inner = SimpleNamespace(tolist=lambda: pack(["inner"] * 100))
+
+    assert pack(["a", inner, "b"]) == msgpack.packb(["a", msgpack.packb(["inner"] * 100), "b"])
