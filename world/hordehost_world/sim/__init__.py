@@ -1,1 +1,29 @@
-"""One room's players and enemies, and the rules by which they fight."""
+"""One room's players and enemies, and the rules by which they fight.
+
+Other packages use only these names, and `tables` to build what a `World` is made from.
+"""
+
+from hordehost_world.sim.abilities import Scales
+from hordehost_world.sim.enemies import Enemies, SpawnParams, shown_health
+from hordehost_world.sim.kernels.group_placement import REJECTIONS, GroupLimits
+from hordehost_world.sim.log import DESPAWN_DUE
+from hordehost_world.sim.players import Players, PlayerStats
+from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
+from hordehost_world.sim.world import World
+
+__all__ = [
+    "BEHAVIORS",
+    "CHASE",
+    "DESPAWN_DUE",
+    "MARCH",
+    "REJECTIONS",
+    "WANDER",
+    "Enemies",
+    "GroupLimits",
+    "PlayerStats",
+    "Players",
+    "Scales",
+    "SpawnParams",
+    "World",
+    "shown_health",
+]

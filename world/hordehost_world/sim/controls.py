@@ -25,7 +25,7 @@ _INPUT = struct.Struct(f"={VERB}i")
 _SCRATCH = np.zeros((64, VERB), np.int32)
 _SCRATCH_BYTES = _SCRATCH.data.cast("B")
 _FIRST_ROWS = [_SCRATCH[:rows] for rows in range(len(_SCRATCH) + 1)]
-_SHARED = attrgetter(*Input._fields[4:])
+_SHARED_WITH_POSE = attrgetter(*Input._fields[Input._fields.index("yaw") :])
 _Rows = list[tuple[int, ...]]
 
 
@@ -46,7 +46,7 @@ def merged(
     turns: list[tuple[float, _Rows]] = [(row[SEQ], [(*row, INPUT, 0, 0, 0, 0)]) for row in inputs]
     for seat, command in others:
         if isinstance(command, Pose):
-            controls = (seat, command.seq, command.tick, 0, 0, *_SHARED(command))
+            controls = (seat, command.seq, command.tick, 0, 0, *_SHARED_WITH_POSE(command))
             turns.append((command.seq, [(*controls, POSE, *command.position, command.placement)]))
         else:
             turns.append((command.after + 0.5, _claim(seat, command, slots)))

@@ -1,127 +1,240 @@
-"""What enemies decide: when they arrive and leave, whom they chase, and when they strike."""
+"""What can be asked of a world's enemies and done to them, by id.
+
+An id must be one of `ids` unless a method says otherwise. A kind or a spawner is its row of the
+tables. Rows that a method returns are events, which the caller must pass on.
+"""
 
 import math
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
 
-from hordehost_protocol.wire.state import ATTACKING, CHASING, DEAD, ENTERING, IDLE
-from hordehost_world.crowd import SEEK, STILL
-from hordehost_world.exact import heading
-from hordehost_world.jit import Record, inline_kernel, kernel
-from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import OPEN, access
-from hordehost_world.sim import log
-from hordehost_world.sim.aim import can_strike
-from hordehost_world.sim.damage import die, hurt_player, in_play, shove
-from hordehost_world.sim.errands import run_errand
-from hordehost_world.sim.records import BUSY, CHASE, FREE, HOLD, NOBODY, Scene
+import numpy as np
 
-_OTHER_ISLAND_M2 = 1e12
-"""Added to the squared distance of a player who cannot be reached, so that any other wins."""
-_UNASSIGNED_M2 = 1e11
+from hordehost_protocol.events import Row, Shielded, Spawned
+from hordehost_protocol.wire.state import DEAD, ENTERING
+from hordehost_world import crowd
+from hordehost_world.jit import Array, Record
+from hordehost_world.nav import Spot
+from hordehost_world.sim.abilities import Abilities, Scales
+from hordehost_world.sim.kernels.damage import heal, hurt_enemy
+from hordehost_world.sim.log import LogReader
+from hordehost_world.sim.pool import Pool
+from hordehost_world.sim.records import ENEMY, NOBODY, WANDER, TickContext, row_type
+from hordehost_world.sim.tables import WorldTables
+
+_EnemyRow = row_type(ENEMY)
 
 
-@kernel
-def update_enemies(ground: Ground, scene: Scene, tick: int) -> None:
-    """Set each body's goal, attack what is in range, and report arrivals and departures."""
-    rules = scene.rules[0]
-    next_to_retarget = tick % rules["retarget_ticks"]
-    for slot in range(len(scene.enemies)):
-        enemy, body = scene.enemies[slot], scene.bodies[slot]
-        retarget = slot == next_to_retarget
-        if retarget:
-            next_to_retarget += rules["retarget_ticks"]
-        if enemy["id"] == 0 or not _can_act(scene, enemy, body, tick) or enemy["grip"] == BUSY:
-            continue
-        if retarget or enemy["target"] == NOBODY or not in_play(scene.players[enemy["target"]]):
-            enemy["target"] = _choose_target(ground, scene, enemy, body, tick)
-        if enemy["target"] != NOBODY and enemy["behavior"] == CHASE:
-            _chase(scene, enemy, body)
-        elif run_errand(ground, scene, enemy, body, tick):
-            enemy["state"] = IDLE
+class SpawnParams(NamedTuple):
+    """What sets one enemy apart from its kind, with every multiplier applied."""
+
+    kind: int
+    spot: Spot
+    health: float
+    speed_mps: float
+    damage: float
+    arrive_tick: int
+    expire_tick: int
+    spawner: int
+    behavior: int
+    waypoint: int
+    lane_m: float
+
+
+class Enemies:
+    def __init__(
+        self,
+        tables: WorldTables,
+        context: TickContext,
+        reader: LogReader,
+        pool: Pool,
+        abilities: Abilities,
+    ) -> None:
+        self._context, self._reader, self._pool, self._abilities = context, reader, pool, abilities
+        self._new_bodies = np.zeros(len(tables.kinds), crowd.BODY)
+        self._new_bodies["mode"], self._new_bodies["goal_poly"] = crowd.STILL, -1
+        for field in ("radius_m", "accel_mps2", "stop_m", "girth_m", "margin_m", "build", "gait"):
+            self._new_bodies[field] = tables.kinds[field]
+        self.ids: Collection[int] = pool.slots
+        """Of all in the world, corpses included, oldest first."""
+        self.casters: Collection[int] = abilities.rows
+        """The ids of those that have abilities, or a modifier that acts."""
+        self.kind_has_abilities: list[int] = tables.abilities.traits["has_abilities"].tolist()
+
+    # Coming and going.
+
+    @property
+    def last_id(self) -> int:
+        return self._pool.last_id
+
+    def spawn(self, event: Spawned, params: SpawnParams) -> None:
+        """Fill a slot that `World.acquire` took. Nothing of the slot's last enemy remains."""
+        pool, spot = self._pool, params.spot
+        slot = pool.slots[event.id]
+        pool.spawns[slot] = event
+        pool.enemies[slot] = _EnemyRow(
+            id=event.id,
+            kind=params.kind,
+            state=ENTERING,
+            target=NOBODY,
+            health=params.health,
+            damage=params.damage,
+            until_tick=params.arrive_tick,
+            expire_tick=params.expire_tick,
+            post=params.spawner,
+            behavior=params.behavior,
+            waypoint=params.waypoint,
+            lane_m=params.lane_m,
+            home_poly=spot.poly,
+            home_x_m=spot.x,
+            home_z_m=spot.z,
+            modifiers=event.modifiers.bit_count(),
+        )
+        pool.bodies[slot] = self._new_bodies[params.kind]
+        pool.spots[slot], pool.speeds_mps[slot] = spot, params.speed_mps
+
+    def add_abilities(self, spawn: Spawned, scales: Scales, power: float) -> None:
+        """Call it after `spawn` if there are modifiers or the kind has abilities."""
+        self._abilities.add(spawn, self._pool.slots[spawn.id], scales, power)
+
+    def remove(self, enemy_id: int) -> bool:
+        """Free its slot. Returns whether clients had a telegraph of its."""
+        self._pool.release(enemy_id)
+        return enemy_id in self.casters and self._abilities.remove(enemy_id)
+
+    # One enemy.
+
+    def is_living(self, enemy_id: int) -> bool:
+        """Of any id."""
+        slot = self._pool.slots.get(enemy_id)
+        return slot is not None and self._pool.states.item(slot) != DEAD
+
+    def spawn_of(self, enemy_id: int) -> Spawned:
+        return Spawned._make(self._pool.spawns.item(self._pool.slots[enemy_id]))
+
+    def spawner_of(self, enemy_id: int) -> int:
+        spawner: int = self._pool.spawners.item(self._pool.slots[enemy_id])
+        return spawner
+
+    def spot(self, enemy_id: int) -> Spot:
+        return Spot._make(self._pool.spots.item(self._pool.slots[enemy_id]))
+
+    def health(self, enemy_id: int) -> float:
+        return float(self._record(enemy_id)["health"])
+
+    def target_of(self, enemy_id: int) -> int | None:
+        """The seat that it is after."""
+        seat = int(self._record(enemy_id)["target"])
+        return None if seat == NOBODY else seat
+
+    def scales_of(self, caster_id: int) -> Scales:
+        return self._abilities.scales_of(caster_id)
+
+    def stuck_s(self, enemy_id: int) -> float:
+        """For how long it has had no route to its goal."""
+        return float(self._pool.bodies[self._pool.slots[enemy_id]]["stuck_s"])
+
+    def reset_stuck(self, enemy_id: int) -> None:
+        self._pool.bodies[self._pool.slots[enemy_id]]["stuck_s"] = 0.0
+
+    def damage(
+        self, enemy_id: int, amount: float, damage_type: int, by: int | None = None
+    ) -> list[Row]:
+        """`by` is a seat. Nothing hurts an enemy that is dead or gone."""
+        sim, now = self._context.sim, self._context.now
+        if amount > 0 and self.is_living(enemy_id):
+            seat = by if by in sim.players["seated"].nonzero()[0].tolist() else NOBODY
+            hurt_enemy(sim, self._pool.slots[enemy_id], float(amount), damage_type, seat, now)
+        return self._reader.drain()
+
+    def heal(self, enemy_id: int, amount: float) -> float:
+        """Up to the health that it spawned with. Returns the gain: 0 if it is dead or gone."""
+        if not self.is_living(enemy_id):
+            return 0.0
+        return heal(self._record(enemy_id), amount, self.spawn_of(enemy_id).health)
+
+    def set_shield(self, enemy_id: int, points: float) -> Shielded:
+        enemy = self._record(enemy_id)
+        enemy["shield"] = points
+        return Shielded(enemy_id, math.ceil(enemy["shield"]))
+
+    def set_behavior(self, enemy_id: int, behavior: int) -> None:
+        self._record(enemy_id)["behavior"] = behavior
+
+    def inherit_goals(self, child_id: int, parent_id: int) -> None:
+        """Have a child take up its parent's route and assignment."""
+        child, parent = self._record(child_id), self._record(parent_id)
+        for field in ("behavior", "waypoint", "lane_m", "assigned", "assigned_tick"):
+            child[field] = parent[field]
+
+    def _record(self, enemy_id: int) -> Record:
+        return self._pool.enemies[self._pool.slots[enemy_id]]
+
+    # Many enemies.
+
+    def assign(self, enemy_ids: Iterable[int], seats: Iterable[int], until_tick: int) -> None:
+        """Until that tick, these enemies go for the nearest of these players, aggro radius or not.
+
+        While none of those can be reached, or with no seats, they choose as usual. Enemies that
+        are gone are skipped.
+        """
+        slots = [slot for slot in map(self._pool.slots.get, enemy_ids) if slot is not None]
+        enemies = self._pool.enemies
+        enemies["assigned"][slots] = sum(1 << seat for seat in set(seats))
+        enemies["assigned_tick"][slots], enemies["target"][slots] = until_tick, NOBODY
+
+    def of_spawner(self, spawner: int) -> list[int]:
+        """The ids of one spawner's enemies, corpses included, oldest first."""
+        ids = self._pool.ids
+        return sorted(ids[(ids != 0) & (self._pool.spawners == spawner)].tolist())
+
+    def living_kinds(self, spawner: int | None = None) -> Array:
+        """The kind of each living enemy, of one spawner or of all."""
+        return self._pool.kinds.take(self._living_slots(spawner))
+
+    def living_spawns(self, spawner: int, fields: list[str]) -> Iterator[tuple[Any, Spot]]:
+        """For each of a spawner's living enemies, these fields of its `spawned`, and its spot."""
+        pool, slots = self._pool, self._living_slots(spawner)
+        spots = map(Spot._make, pool.spots[slots].tolist())
+        return zip(pool.spawns[fields][slots].tolist(), spots, strict=True)
+
+    def living_ids(self, near: Iterable[float] | None = None, within_m: float = 0.0) -> list[int]:
+        """Oldest first: all, or those within a distance of an (x, y, z)."""
+        pool, slots = self._pool, self._living_slots()
+        if near is not None:
+            axes = zip(("x_m", "y_m", "z_m"), near, strict=True)
+            dx, dy, dz = (pool.bodies[axis][slots].astype(np.float64) - at for axis, at in axes)
+            slots = slots[np.sqrt(dx * dx + dy * dy + dz * dz) <= within_m]
+        return sorted(pool.ids[slots].tolist())
+
+    def distances_m(self, spots: Iterable[Spot], enemy_ids: Iterable[int] | None = None) -> Array:
+        """In the ground plane, with a row for each spot and a column for each enemy.
+
+        Without ids, the enemies are all the living that do not wander.
+        """
+        pool, places = self._pool, np.array([*spots], np.float64).reshape(-1, 4)
+        if enemy_ids is None:
+            slots = self._living_slots()
+            slots = slots[pool.enemies["behavior"].take(slots) != WANDER]
         else:
-            continue
-        if enemy["target"] != NOBODY:
-            _attack(ground, scene, enemy, body, tick)
+            slots = np.array([pool.slots[enemy_id] for enemy_id in enemy_ids], np.intp)
+        _, x, _, z = places.T[:, :, None]
+        dx, dz = pool.bodies["x_m"][slots] - x, pool.bodies["z_m"][slots] - z
+        distances_m: Array = np.sqrt(dx * dx + dz * dz)
+        return distances_m
+
+    def spawn_records(self) -> Array:
+        """The `spawned` event of each enemy, as an array of records in the order of the table."""
+        return self._pool.spawns.take(self._pool.ids.nonzero()[0])
+
+    def _living_slots(self, spawner: int | None = None) -> Array:
+        pool = self._pool
+        found = (pool.ids != 0) & (pool.states != DEAD)
+        found = found if spawner is None else found & (pool.spawners == spawner)
+        slots: Array = found.nonzero()[0]
+        return slots
 
 
-@inline_kernel
-def _can_act(scene: Scene, enemy: Record, body: Record, tick: int) -> bool:
-    if enemy["state"] == DEAD:
-        if tick >= enemy["until_tick"]:
-            log.report(scene, log.RETIRED, enemy["id"], log.KILLED, 0, 0)
-        return False
-    if tick >= enemy["expire_tick"] or body["stuck_s"] > scene.rules[0]["stuck_s"]:
-        log.report(scene, log.RETIRED, enemy["id"], log.EXPIRED, 0, 0)
-        return False
-    if enemy["state"] == ENTERING:
-        if tick < enemy["until_tick"]:
-            return False
-        body["mode"] = STILL if enemy["behavior"] == HOLD else SEEK
-        log.report(scene, log.ARRIVED, enemy["id"], 0, 0, 0)
-    return True
-
-
-@inline_kernel
-def _choose_target(ground: Ground, scene: Scene, enemy: Record, body: Record, tick: int) -> int:
-    """The nearest player that it is assigned to, or else within its spawner's aggro radius."""
-    post = scene.posts[enemy["post"]]
-    nearest, nearest_m2 = NOBODY, math.inf
-    assigned = int(enemy["assigned"]) if tick < enemy["assigned_tick"] else 0
-    for seat in range(len(scene.players)):
-        player = scene.players[seat]
-        x, z = player["x_m"], player["z_m"]
-        from_post_m2 = (x - post["x_m"]) ** 2 + (z - post["z_m"]) ** 2
-        preferred = assigned >> seat & 1
-        if not in_play(player) or (from_post_m2 > post["aggro_m"] ** 2 and not preferred):
-            continue
-        gap_m2 = (x - body["x_m"]) ** 2 + (z - body["z_m"]) ** 2
-        if assigned and not preferred:
-            gap_m2 += _UNASSIGNED_M2
-        if access(ground, body["poly"], player["poly"]) != OPEN:
-            gap_m2 += _OTHER_ISLAND_M2
-        if gap_m2 < nearest_m2:
-            nearest, nearest_m2 = seat, gap_m2
-    return nearest
-
-
-@inline_kernel
-def _chase(scene: Scene, enemy: Record, body: Record) -> None:
-    if enemy["stall_tick"] != 0:  # It was on an errand.
-        enemy["stall_tick"], body["stop_m"] = 0, scene.kinds[enemy["kind"]]["stop_m"]
-    if enemy["grip"] == FREE:
-        player = scene.players[enemy["target"]]
-        body["goal_poly"], body["goal_y_m"] = player["poly"], player["y_m"]
-        body["goal_x_m"], body["goal_z_m"] = player["x_m"], player["z_m"]
-    enemy["state"] = CHASING
-
-
-@inline_kernel
-def _attack(ground: Ground, scene: Scene, enemy: Record, body: Record, tick: int) -> None:
-    player = scene.players[enemy["target"]]
-    kind = scene.kinds[enemy["kind"]]
-    dx, dz = player["x_m"] - body["x_m"], player["z_m"] - body["z_m"]
-    if dx * dx + dz * dz >= kind["range_m"] ** 2:
-        return
-    clear = can_strike(ground, body, player, kind["range_m"])
-    if enemy["stall_tick"] == 0 and enemy["grip"] == FREE:
-        # A crest or a prop can hide a player to whom the walk is straight, so it closes in.
-        body["stop_m"] = kind["stop_m"] if clear else 0.0
-    if clear:
-        # One that can fight from where it is does not expire for being cut off.
-        body["stuck_s"] = min(body["stuck_s"], scene.rules[0]["dt_s"])
-        enemy["state"] = ATTACKING
-        if tick >= enemy["attack_tick"]:
-            _strike(scene, enemy, body, dx, dz, tick)
-
-
-@kernel
-def _strike(scene: Scene, enemy: Record, body: Record, dx: float, dz: float, tick: int) -> None:
-    """Hit the target, which is (dx, dz) away."""
-    kind = scene.kinds[enemy["kind"]]
-    enemy["attack_tick"] = tick + kind["attack_ticks"]
-    if body["mode"] == STILL:
-        body["facing"] = heading(dx, dz)
-    if enemy["damage"] > 0.0 and not scene.rules[0]["invulnerable"]:
-        hurt_player(scene, enemy["target"], enemy["damage"], kind["damage_type"], enemy["id"], tick)
-        shove(scene, enemy["target"], dx, dz, kind["knockback_mps"])
-    if kind["sacrifice"]:
-        die(scene, enemy, body, NOBODY, 0.0, tick)
+def shown_health(health: float) -> int:
+    """Health as clients see it: whole points, rounded up so that the living never show 0."""
+    return math.ceil(np.float32(health))

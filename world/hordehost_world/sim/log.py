@@ -1,12 +1,15 @@
 """How kernels report events. A row of the log is an event as it travels, with -1 for null."""
 
+from collections.abc import Callable
+
 from hordehost_protocol import events
+from hordehost_protocol.events import EVENTS, Row
 from hordehost_world.jit import kernel
-from hordehost_world.sim.records import Scene
+from hordehost_world.sim.records import NOBODY, SimArrays, TickContext
 
 
 def _code(event: type) -> int:
-    return events.EVENTS.by_type[event].code
+    return EVENTS.by_type[event].code
 
 
 ARRIVED = _code(events.Arrived)
@@ -23,43 +26,95 @@ PLAYER_RESPAWNED = _code(events.PlayerRespawned)
 PLAYER_REVIVED = _code(events.PlayerRevived)
 PROJECTILE_ENDED = _code(events.ProjectileEnded)
 PROJECTILE_LAUNCHED = _code(events.ProjectileLaunched)
-"""Only its row of the shots is logged."""
 SHIELDED = _code(events.Shielded)
 SLOWED = _code(events.Slowed)
 SUPPORTED = _code(events.Supported)
 TELEGRAPHED = _code(events.Telegraphed)
-"""Only its id is logged. Python reads the rest from the actor."""
 TELEGRAPH_ENDED = _code(events.TelegraphEnded)
 TURRET_FIRED = _code(events.TurretFired)
 
-RETIRED = -1
+DESPAWN_DUE = -1
 """Not an event: the enemy with this id should go back to the pool, for this reason."""
 KILLED, ESCAPED, EXPIRED = map(events.DESPAWN_REASONS.index, ("killed", "escaped", "expired"))
 
+_FIELDS = {code: shape.fields for code, shape in EVENTS.by_code.items()} | {
+    DESPAWN_DUE: ("id", "reason"),
+    EXPLODED: ("seat", "x", "y", "z", "weapon_row"),
+    PROJECTILE_ENDED: ("id", "x", "y", "z"),
+    PROJECTILE_LAUNCHED: ("shot_row",),
+    TELEGRAPHED: ("id",),
+}
+"""What follows the code in a row. A converter makes the event of a row that differs from it."""
+FIRED_HIT = 1 + _FIELDS[FIRED].index("hit")
+
+COLUMNS = 6
 ROWS_PER_ENEMY = 5
 ROWS_PER_HIT = 4
-ROWS_PER_ACTOR = 24
+ROWS_PER_CASTER = 24
 ROWS_PER_PLAYER = 2
 """The most that each can log in one tick. The log is sized by these."""
 
 
 @kernel
-def report(scene: Scene, code: int, a: int, b: int, c: int, d: int) -> None:
-    log = scene.log
+def report(sim: SimArrays, code: int, a: int, b: int, c: int, d: int) -> None:
+    log = sim.log
     row = log[0, 0] + 1
     log[0, 0] = row
     log[row, 0], log[row, 1], log[row, 2], log[row, 3], log[row, 4] = code, a, b, c, d
 
 
 @kernel
-def append(scene: Scene, fifth: int) -> None:
+def append(sim: SimArrays, fifth: int) -> None:
     """Give the latest row one more field."""
-    scene.log[scene.log[0, 0], 5] = fifth
+    sim.log[sim.log[0, 0], 5] = fifth
 
 
 @kernel
-def take(scene: Scene) -> int:
+def take(sim: SimArrays) -> int:
     """How many rows the log has. The next report overwrites the first of them."""
-    rows = int(scene.log[0, 0])
-    scene.log[0, 0] = 0
+    rows = int(sim.log[0, 0])
+    sim.log[0, 0] = 0
     return rows
+
+
+def _layout(code: int) -> tuple[int, int]:
+    """The width of a row, and the column that can be null or else 0. No row has two of those."""
+    fields, hints = _FIELDS[code], EVENTS.by_code[code].hints if code != DESPAWN_DUE else {}
+    nullable = (at for at, field in enumerate(fields, 1) if hints.get(field) == int | None)
+    return 1 + len(fields), next(nullable, 0)
+
+
+_LAYOUTS = {code: _layout(code) for code in _FIELDS}
+
+
+def _fired(code: int, seat: int, hit: int | None, weapon: int, pitch: int, late: int) -> Row:
+    return code, seat, hit, weapon, pitch, bool(late)
+
+
+class LogReader:
+    """Turns the rows that kernels logged into events."""
+
+    def __init__(self, context: TickContext) -> None:
+        self._context = context
+        self.converters: dict[int, Callable[..., Row]] = {
+            FIRED: _fired,
+            PROJECTILE_ENDED: lambda code, shot_id, x, y, z: (code, shot_id, [x, y, z]),
+            TELEGRAPH_ENDED: lambda code, enemy_id, landed: (code, enemy_id, bool(landed)),
+        }
+        """Each takes a row's columns. A part adds those that need its arrays."""
+
+    def read(self, count: int) -> list[Row]:
+        """The events of the first rows."""
+        found: list[Row] = []
+        for row in self._context.sim.log[1 : 1 + count].tolist():
+            width, nullable = _LAYOUTS[row[0]]
+            del row[width:]
+            if nullable and row[nullable] == NOBODY:
+                row[nullable] = None
+            convert = self.converters.get(row[0])
+            found.append(convert(*row) if convert else row)
+        return found
+
+    def drain(self) -> list[Row]:
+        """The events of all rows, which the log then forgets."""
+        return self.read(take(self._context.sim))

@@ -1,97 +1,239 @@
-"""What players' controls do. docs/prediction.md has the rule by which inputs move them."""
+"""What can be asked of a world's players and done to them, by seat.
 
-from hordehost_world.jit import Array, Record, inline_kernel, kernel
-from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import drift, length, shift, stride
-from hordehost_world.sim import controls, life, poses
-from hordehost_world.sim.arms import magazine, shooting
-from hordehost_world.sim.arms.records import Arsenal
-from hordehost_world.sim.controls import SEAT, SEEN_TICK, SEQ, VERB
-from hordehost_world.sim.damage import in_play, note_move
-from hordehost_world.sim.records import NEW_STATE, TOO_FAST, Scene
+Rows that a method returns are events, which the caller must pass on. An empty seat makes a method
+do nothing.
+"""
 
-_HOLD_S = 0.5
-"""`revive` stays held for this long without word, so that a stall does not break it off."""
+import math
+from typing import NamedTuple
 
+from hordehost_protocol.errors import UserError, choices
+from hordehost_protocol.events import Row
+from hordehost_protocol.wire.units import ANGLE_STEPS
+from hordehost_world.jit import Array, Record
+from hordehost_world.nav import Spot
+from hordehost_world.sim import records
+from hordehost_world.sim.kernels import reviving
+from hordehost_world.sim.kernels.damage import heal, hurt_player, note_move, set_speed
+from hordehost_world.sim.kernels.weapons import magazine
+from hordehost_world.sim.log import LogReader
+from hordehost_world.sim.player_events import life_state, max_health, position_of
+from hordehost_world.sim.records import NOBODY, SPOT_FIELDS, TickContext
+from hordehost_world.sim.tables import UNLIMITED, WorldTables
 
-@kernel
-def apply_controls(ground: Ground, scene: Scene, arsenal: Arsenal, rows: Array, tick: int) -> None:
-    rules = scene.rules[0]
-    for index in range(len(rows)):
-        row = rows[index]
-        player, verb = scene.players[row[SEAT]], row[VERB] if len(row) > VERB else controls.INPUT
-        if verb == controls.CLAIM and in_play(player):
-            magazine.wind_clock(player, rules, row[SEEN_TICK], 0, tick)
-            hits = rows[index + 1 : index + 1 + row[controls.HITS]]
-            shooting.claim(ground, scene, arsenal, row, hits, tick)
-        # Clients resend after a reconnect.
-        if verb >= controls.CLAIM or not player["seated"] or row[SEQ] <= player["ack"]:
-            continue
-        was_clock, was_y_m = player["clock"], poses.height_m(player)
-        if verb == controls.POSE:
-            poses.follow(ground, rules, player, row)
-            _count_tick(rules, player, tick)
-            played = True
-        else:
-            played = _walk(ground, rules, player, row, tick)
-        if rules["poses"]:
-            player["heard"] = True
-            poses.weigh(ground, rules, player, player["clock"] > was_clock, was_y_m)
-        player["ack"] = row[SEQ]
-        if played and in_play(player):
-            magazine.wind_clock(player, rules, row[SEEN_TICK], 1, tick)
-            _act(ground, scene, arsenal, row, tick)
+ROUNDS_MAX = 1_000_000
+SCORE_MAX = 1e13
 
 
-@inline_kernel
-def _count_tick(rules: Record, player: Record, tick: int) -> None:
-    player["clock"] = min(max(player["clock"] + 1, tick - rules["burst_ticks"] + 1), tick)
+class PlayerStats(NamedTuple):
+    """A player's figures since the round began. `hits` counts each pellet and each enemy."""
+
+    score: float
+    kills: int
+    damage: float
+    damage_taken: float
+    shots: int
+    hits: int
+    downs: int
+    deaths: int
+    revives: int
 
 
-@inline_kernel
-def _walk(ground: Ground, rules: Record, player: Record, row: Array, tick: int) -> bool:
-    """Each input is worth one tick of play, and a player gets no more ticks than the match."""
-    if player["clock"] >= tick or player["away"]:
-        note_move(player, TOO_FAST)
-        return False
-    if row[SEQ] != player["ack"] + 1:  # The client may have predicted those that were lost.
-        note_move(player, NEW_STATE)
-    _count_tick(rules, player, tick)
-    dx, dz = stride(row[controls.MOVE_X], row[controls.MOVE_Z], player["speed_mps"], rules["dt_s"])
-    if not rules["poses"] or poses.spend(player, length(dx, dz)):
-        shift(ground, player, dx, dz)
-    if player["speed_mps"] > 0.0 or in_play(player):
-        player["yaw"] = row[controls.YAW]
-    return True
+class Boosts(NamedTuple):
+    """Multipliers."""
+
+    damage: float
+    speed: float
+    health: float
 
 
-@inline_kernel
-def _act(ground: Ground, scene: Scene, arsenal: Arsenal, row: Array, tick: int) -> None:
-    player, weapons = scene.players[row[SEAT]], arsenal.weapons
-    held_ticks = int(_HOLD_S / scene.rules[0]["dt_s"]) + 1
-    player["helping_tick"] = tick + held_ticks if row[controls.REVIVE] else 0
-    magazine.finish_reload(player, weapons[player["weapon"]], player["arms_clock"])
-    if row[controls.EQUIP]:
-        magazine.equip(player, weapons, row[controls.EQUIP] - 1, tick)
-    if row[controls.RELOAD]:
-        magazine.begin_reload(player, weapons[player["weapon"]], tick)
-    if row[controls.FIRE] and player["arms_clock"] >= player["ready_clock"]:
-        shooting.fire(ground, scene, arsenal, row, tick)
+class PlayerStatus(NamedTuple):
+    state: str
+    """`alive`, `downed`, `dead` or `away`."""
+    health: float
+    max_health: float
+    weapon: str
 
 
-@kernel
-def update_players(ground: Ground, scene: Scene, weapons: Array, tick: int) -> None:
-    """What happens to each player whether or not they send anything."""
-    rules = scene.rules[0]
-    for seat in range(len(scene.players)):
-        player = scene.players[seat]
-        if not player["seated"]:
-            continue
-        if rules["poses"]:
-            poses.earn(rules, player)
-        else:
-            drift(ground, player, rules["dt_s"])
-        if player["health"] > 0.0:
-            magazine.finish_reload(player, weapons[player["weapon"]], tick - rules["burst_ticks"])
-        else:
-            life.tend(ground, scene, seat, tick)
+class Players:
+    def __init__(
+        self, tables: WorldTables, context: TickContext, reader: LogReader, players: Array
+    ) -> None:
+        self._tables, self._config = tables, tables.config[0]
+        self._context, self._reader = context, reader
+        self._players, self._spots = players, players[SPOT_FIELDS]
+
+    # Who is there.
+
+    def seated(self) -> list[int]:
+        """The seats that are taken."""
+        seats: list[int] = self._players["seated"].nonzero()[0].tolist()
+        return seats
+
+    def count_connected(self) -> int:
+        """Dead or alive."""
+        return int(((self._players["seated"] != 0) & (self._players["away"] == 0)).sum())
+
+    def in_play(self) -> dict[int, Spot]:
+        """Where each player stands who is alive and connected, by seat."""
+        players = self._players
+        seats = ((players["health"] > 0) & (players["away"] == 0)).nonzero()[0].tolist()
+        return {seat: Spot._make(self._spots.item(seat)) for seat in seats}
+
+    def is_in_play(self, seat: int) -> bool:
+        return self.health(seat) > 0 and not self._players["away"].item(seat)
+
+    def is_wiped(self) -> bool:
+        """Whether nobody is on their feet. One who is away still is, while the seat is kept."""
+        return not self._players["health"].any()
+
+    def set_away(self, seat: int, away: bool) -> None:
+        player = self._players[seat]
+        player["away"] = away
+        player["news"] |= records.DIRTY_LIFE * player["downed"]
+
+    def reset(self, seat: int) -> None:
+        """Put a seated player at the start as new: health, weapons, boosts, respawns and stats."""
+        player, tables = self._players[seat], self._tables
+        for field in (*PlayerStats._fields, "reloaded_tick", "helping_tick", "carried"):
+            player[field] = 0
+        player["damage_boost"] = player["speed_boost"] = player["health_boost"] = 1.0
+        player["respawns"], player["weapon"] = self._config["respawns"], tables.loadout[0]
+        for number in tables.loadout:
+            self._give(player, number)
+        self._move_to(player, Spot._make(tables.starts[SPOT_FIELDS].item(seat)), records.RESPAWNED)
+        reviving.stand_up(self._context.sim, seat, 1.0)
+        player["news"] |= records.DIRTY_SCORE
+
+    # Health.
+
+    def health(self, seat: int) -> float:
+        health: float = self._players["health"].item(seat)
+        return health
+
+    def damage(
+        self, seat: int, amount: float, damage_type: int, by: int | None = None
+    ) -> list[Row]:
+        """`by` is an enemy's id. Nothing hurts a player who is away, down or dead."""
+        if amount > 0 and self.is_in_play(seat):
+            context, enemy = self._context, NOBODY if by is None else by
+            hurt_player(context.sim, seat, float(amount), damage_type, enemy, context.now)
+        return self._reader.drain()
+
+    def heal(self, seat: int, amount: float) -> float:
+        """Returns what they gained. Those who are down or dead need `revive`."""
+        player = self._players[seat]
+        return (
+            heal(player, amount, max_health(self._config, player)) if player["health"] > 0 else 0.0
+        )
+
+    def revive(self, seat: int) -> list[Row]:
+        """Stand a player up where they lie, whether down or dead."""
+        player = self._players[seat]
+        if player["seated"] and player["health"] <= 0:
+            reviving.revive(self._context.sim, seat, NOBODY)
+        return self._reader.drain()
+
+    def respawn_dead(self) -> list[Row]:
+        """Bring back at once all the dead who have a respawn left."""
+        for seat in self.seated():
+            player = self._players[seat]
+            if life_state(player) == "dead" and player["respawns"]:
+                reviving.respawn(self._context.sim, seat)
+        return self._reader.drain()
+
+    # Place, weapons, boosts and score.
+
+    def position(self, seat: int) -> tuple[float, float, float]:
+        """Of the feet, which a pose may have put off the mesh."""
+        return position_of(self._players.item(seat))
+
+    def yaw_turns(self, seat: int) -> float:
+        return int(self._players[seat]["yaw"]) / ANGLE_STEPS
+
+    def set_knockback(self, seat: int, x_mps: float, z_mps: float) -> None:
+        player = self._players[seat]
+        player["push_x_mps"], player["push_z_mps"] = x_mps, z_mps
+
+    def teleport(self, seat: int, spot: Spot) -> None:
+        if (player := self._players[seat])["seated"]:
+            self._move_to(player, spot, records.TELEPORTED)
+
+    def _move_to(self, player: Record, spot: Spot, reason: int) -> None:
+        player["poly"], player["x_m"], player["y_m"], player["z_m"] = spot
+        note_move(player, reason)
+
+    def give_weapon(self, seat: int, name: str) -> None:
+        """It comes loaded. One that they carry already stays as it is."""
+        player, number = self._players[seat], self._number(name)
+        if player["seated"] and not player["carried"] >> number & 1:
+            self._give(player, number)
+
+    def equip(self, seat: int, name: str) -> None:
+        self.give_weapon(seat, name)
+        player, number = self._players[seat], self._number(name)
+        magazine.equip(player, self._tables.weapons, number, self._context.now)
+
+    def add_ammo(self, seat: int, name: str, rounds: int) -> None:
+        """Add spare rounds to a weapon that they carry, or with a negative number take some."""
+        player, number = self._players[seat], self._number(name)
+        if player["carried"] >> number & 1 and (spare := int(player["spare"][number])) != UNLIMITED:
+            player["spare"][number] = min(max(spare + rounds, 0), ROUNDS_MAX)
+            player["news"] |= records.DIRTY_WEAPON
+
+    def _number(self, name: str) -> int:
+        if name not in (names := self._tables.weapon_names):
+            raise UserError(f"the weapon {name!r} is not defined; {choices(name, names)}")
+        return names.index(name)
+
+    def _give(self, player: Record, number: int) -> None:
+        weapon = self._tables.weapons[number]
+        player["loaded"][number], player["spare"][number] = weapon["magazine"], weapon["ammo"]
+        player["carried"] |= 1 << number
+        player["news"] |= records.DIRTY_WEAPON
+
+    def boosts(self, seat: int) -> Boosts:
+        player = self._players[seat]
+        return Boosts._make(float(player[f"{name}_boost"]) for name in Boosts._fields)
+
+    def boost(
+        self,
+        seat: int,
+        damage: float | None = None,
+        speed: float | None = None,
+        health: float | None = None,
+    ) -> None:
+        """Set multipliers. Health keeps its share of the maximum."""
+        for name, value in zip(Boosts._fields, (damage, speed, health), strict=True):
+            if value is not None and not (0.01 if name == "health" else 0) <= value <= 100:
+                raise UserError(f"a {name} boost of {value} is out of range")
+        if not (player := self._players[seat])["seated"]:
+            return
+        if damage is not None:
+            player["damage_boost"] = damage
+        if speed is not None:
+            player["speed_boost"] = speed
+            set_speed(self._config, player)
+        if health is not None:
+            player["health"] *= health / player["health_boost"]
+            player["health_boost"] = health
+            player["news"] |= records.DIRTY_LIFE
+
+    def add_score(self, seat: int, points: float) -> None:
+        if not math.isfinite(points):
+            raise UserError(f"{points} cannot be added to a score")
+        if (player := self._players[seat])["seated"]:
+            player["score"] = min(max(player["score"] + points, -SCORE_MAX), SCORE_MAX)
+            player["news"] |= records.DIRTY_SCORE
+
+    def stats(self, seat: int) -> PlayerStats:
+        figures = self._players[list(PlayerStats._fields)].item(seat)
+        return PlayerStats._make(round(figure, 2) for figure in figures)
+
+    def status(self, seat: int) -> PlayerStatus:
+        player = self._players[seat]
+        state = "away" if player["away"] else life_state(player)
+        weapon = self._tables.weapon_names[player["weapon"]]
+        return PlayerStatus(
+            state, float(player["health"]), max_health(self._config, player), weapon
+        )

@@ -6,9 +6,8 @@ import numpy as np
 
 from hordehost_protocol.events import PoolChanged
 from hordehost_world.crowd import ABSENT, BODY
-from hordehost_world.jit import Array
-from hordehost_world.sim.records import ENEMY, SPAWN
-from hordehost_world.sim.storage import pack_array, unpack_array
+from hordehost_world.sim.records import ENEMY, SPAWN, SPOT_FIELDS
+from hordehost_world.sim.storage import pack_array, unpack_array, with_room_for
 
 _XYZ = np.dtype((np.int32, 3))
 
@@ -17,49 +16,43 @@ class Pool:
     """`enemies`, `bodies` and `spawns` have a row for each slot ever created."""
 
     def __init__(self, kinds: int) -> None:
-        self._free: list[list[int]] = [[] for _ in range(kinds)]
+        self.free: list[list[int]] = [[] for _ in range(kinds)]
         self._storage = [np.zeros(0, dtype) for dtype in (ENEMY, BODY, SPAWN)]
         self._resize(0)
         self.slots: dict[int, int] = {}
-        """The slot of each enemy in play, by id, oldest first."""
+        """The slot of each enemy in play, by id, oldest first. Others hold this very dict."""
         self.last_id = self.reused = self.peak_active = 0
-        self._created = [0] * kinds
+        self.created = [0] * kinds
 
     def __len__(self) -> int:
         return len(self.enemies)
 
     def _resize(self, slots: int) -> None:
-        if slots > len(self._storage[0]):
-            spare = max(slots // 2, 8)
-            self._storage = [_extended(array, slots + spare) for array in self._storage]
+        self._storage = [with_room_for(array, slots) for array in self._storage]
         self.enemies, self.bodies, self.spawns = (array[:slots] for array in self._storage)
         # Making the view of a column costs more than using it.
-        self.ids, self.states, self.posts = (self.enemies[f] for f in ("id", "state", "post"))
-        self.spots_cm, self.speeds_cmps = self.spawns["position"].view(_XYZ), self.spawns["speed"]
-        self._kinds, self._modes = self.enemies["kind"], self.bodies["mode"]
+        self.ids, self.states, self.spawners = (self.enemies[f] for f in ("id", "state", "post"))
+        self.spots, self.speeds_mps = self.bodies[SPOT_FIELDS], self.bodies["speed_mps"]
+        self.kinds, self._modes = self.enemies["kind"], self.bodies["mode"]
+        self.spawn_spots_cm = self.spawns["position"].view(_XYZ)
+        self.spawn_speeds_cmps = self.spawns["speed"]
 
-    def acquire(self, kind: int) -> tuple[int, bool]:
-        """A slot for the enemy with the new `last_id`, and whether it was used before."""
-        reused = bool(self._free[kind])
+    def acquire(self, kind: int) -> bool:
+        """Take a slot for the enemy with the new `last_id`. Returns whether it was used before."""
+        reused = bool(self.free[kind])
         if not reused:
             self.create(kind, 1)
         self.last_id += 1
         self.reused += reused
-        slot = self.slots[self.last_id] = self._free[kind].pop()
+        self.slots[self.last_id] = self.free[kind].pop()
         self.peak_active = max(self.peak_active, len(self.slots))
-        return slot, reused
+        return reused
 
     def create(self, kind: int, count: int) -> None:
         first = len(self)
         self._resize(first + count)
-        self._free[kind] += reversed(range(first, first + count))
-        self._created[kind] += count
-
-    def created(self, kind: int) -> int:
-        return self._created[kind]
-
-    def waiting(self, kind: int) -> int:
-        return len(self._free[kind])
+        self.free[kind] += reversed(range(first, first + count))
+        self.created[kind] += count
 
     def counters(self) -> PoolChanged:
         created, active = len(self.enemies), len(self.slots)
@@ -71,12 +64,12 @@ class Pool:
     def release(self, enemy_id: int) -> None:
         slot = self.slots.pop(enemy_id)
         self.ids[slot], self._modes[slot] = 0, ABSENT
-        self._free[self._kinds.item(slot)].append(slot)
+        self.free[self.kinds.item(slot)].append(slot)
 
     def save(self) -> dict[str, Any]:
         arrays = [pack_array(array) for array in (self.enemies, self.bodies, self.spawns)]
         counts = [self.last_id, self.reused, self.peak_active]
-        return {"arrays": arrays, "free": self._free, "created": self._created, "counts": counts}
+        return {"arrays": arrays, "free": self.free, "created": self.created, "counts": counts}
 
     def load(self, saved: dict[str, Any]) -> None:
         self._storage = [
@@ -84,13 +77,8 @@ class Pool:
             for packed, array in zip(saved["arrays"], self._storage, strict=True)
         ]
         self._resize(len(self._storage[0]))
-        self._free, self._created = saved["free"], saved["created"]
+        self.free, self.created = saved["free"], saved["created"]
         self.last_id, self.reused, self.peak_active = saved["counts"]
         ids = self.enemies["id"].tolist()
-        self.slots = dict(sorted((enemy, slot) for slot, enemy in enumerate(ids) if enemy))
-
-
-def _extended(array: Array, rows: int) -> Array:
-    longer = np.zeros(rows, array.dtype)
-    longer[: len(array)] = array
-    return longer
+        self.slots.clear()
+        self.slots.update(sorted((enemy, slot) for slot, enemy in enumerate(ids) if enemy))

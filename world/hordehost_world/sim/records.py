@@ -1,26 +1,34 @@
-"""The arrays of a world. None has padding, since they are checkpointed and hashed as bytes."""
+"""The arrays that a world changes. None has padding, since they are saved and hashed as bytes."""
 
-from typing import NamedTuple
+from collections import namedtuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Spawned
 from hordehost_protocol.wire.units import MODIFIER_BITS, NAME, POSITION, WEAPONS_MAX
 from hordehost_world.jit import Array
+from hordehost_world.nav import Ground
+from hordehost_world.sim.tables import DEATH_BLAST, PIERCE_MAX
 
 NOBODY = -1
-NEVER = 2**31 - 1
+
+RawSpot = tuple[int, float, float, float]
+"""A `Spot` as kernels take and return it. Its polygon is -1 if there is none."""
+SPOT_FIELDS = ["poly", "x_m", "y_m", "z_m"]
+"""Those of a player, a body or a start that make a `Spot`."""
 
 BEHAVIORS = ("chase", "wander", "march", "hold")
 CHASE, WANDER, MARCH, HOLD = range(4)
 
 FREE, STEERED, BUSY = range(3)
-"""An enemy's `grip`: its specials decide nothing, where it walks, or all that it does."""
+"""An enemy's `grip`: its abilities decide nothing, where it walks, or all that it does."""
 
-RESPAWN_PLACES = ("start", "teammate", "body")
-AT_START, AT_TEAMMATE, AT_BODY = range(3)
+READY, WINDING, CHARGING, RECOVERING, FUSED, SPENT = range(6)
+"""A caster's phase. The last two are those of the dead."""
 
-MOVED, ARMED, LIVED, SCORED, REFUSED = (1 << bit for bit in range(5))
+DIRTY_MOVEMENT, DIRTY_WEAPON, DIRTY_LIFE, DIRTY_SCORE, DIRTY_CLAIM = (1 << bit for bit in range(5))
 """The bits of a player's `news`: what clients must be told at the end of the tick."""
 NEW_STATE, SHOVED, DOOR_MOVED, TOO_FAST, BLOCKED, TELEPORTED, RESPAWNED = range(1, 8)
 """Places in `MOVE_REASONS`. From `TOO_FAST` on, the host overrules the player's position."""
@@ -88,8 +96,8 @@ ENEMY = np.dtype(
         ("until_tick", "i4"),  # When its entrance ends, it wanders on, or its corpse goes.
         ("attack_tick", "i4"),  # When it can next attack.
         ("expire_tick", "i4"),
-        ("stall_tick", "i4"),  # On an errand, when it gives up unless it gets on. Otherwise 0.
-        ("post", "i1"),  # Its spawner's row of the posts.
+        ("stall_tick", "i4"),  # While idle, when it expires unless it makes progress. Else 0.
+        ("post", "i1"),  # A row of the spawners.
         ("behavior", "i1"),
         ("waypoint", "i2"),  # The one that it marches toward, or -1.
         ("lane_m", "f4"),  # How far to the side of its route it marches.
@@ -109,48 +117,6 @@ CAMERA = np.dtype(
 )
 """Angles are in turns. `fov` is 0 until the seat reports a camera."""
 
-POST = np.dtype(
-    [
-        ("x_m", "f8"),
-        ("z_m", "f8"),
-        ("aggro_m", "f8"),  # Infinite if there is no limit.
-        ("wander_m", "f8"),
-        ("goal_poly", "i8"),  # -1 if there is no goal.
-        ("goal_x_m", "f8"),
-        ("goal_y_m", "f8"),
-        ("goal_z_m", "f8"),
-    ]
-)
-"""What the enemies of one spawner guard, and where they go when they have nobody to chase."""
-
-WAYPOINT = np.dtype(
-    [
-        ("poly", "i4"),
-        ("x_m", "f8"),
-        ("z_m", "f8"),
-        ("side_x", "f8"),  # A unit vector across the route.
-        ("side_z", "f8"),
-        ("last", "i4"),
-    ]
-)
-
-TURRET = np.dtype(
-    [
-        ("poly", "i4"),
-        ("x_m", "f8"),
-        ("y_m", "f8"),
-        ("z_m", "f8"),
-        ("range_m", "f8"),
-        ("damage", "f8"),
-        ("knockback_mps", "f8"),
-        ("damage_type", "i4"),
-        ("through_walls", "i4"),
-        ("interval_ticks", "i4"),
-        ("only", "i4"),  # The post whose enemies it shoots, or -1 for all.
-        ("name", "i4"),
-    ]
-)
-
 _SPAWNED = EVENTS.by_type[Spawned]
 _CM = [("x", "i4"), ("y", "i4"), ("z", "i4")]
 _NARROW: dict[object, object] = {POSITION: _CM, NAME: "i2", MODIFIER_BITS: "i1"}
@@ -162,76 +128,140 @@ SPAWN = np.dtype(
 )
 """An enemy's `spawned` event, kept for snapshots and digests."""
 
-KIND = np.dtype(
+CASTER = np.dtype(
     [
+        ("health_scale", "f8"),  # These three are its order's, which its children inherit.
+        ("speed_scale", "f8"),
+        ("damage_scale", "f8"),
+        ("power", "f8"),  # It multiplies the damage of its abilities.
+        ("id", "i4"),
+        ("slot", "i4"),
+        ("explosive", "i1"),
+        ("regenerating", "i1"),
+        ("spin", "i1"),  # Which way it orbits: 1 or -1.
+        ("phase", "i1"),
+        ("form", "i2"),  # The ability that it is using.
+        ("shown", "i2"),  # Whether clients have its telegraph.
+        ("until_tick", "i4"),  # When the phase ends or, in a charge, when the coasting does.
+        ("ready_ticks", "i4", (DEATH_BLAST,)),  # When it can next use each ability.
+        ("support_tick", "i4"),
+        ("calm_tick", "i4"),
+        ("last_health", "f4"),
+        ("struck", "u4"),  # A bit for each seat that this charge has hit.
+        ("poly", "i4"),  # Where it stands, whatever knocks it.
+        ("x_m", "f4"),
+        ("y_m", "f4"),
+        ("z_m", "f4"),
+        ("mark_poly", "i4"),  # The middle of its circle, or the end of its line.
+        ("mark_x_m", "f4"),
+        ("mark_y_m", "f4"),
+        ("mark_z_m", "f4"),
+        ("way_x", "f4"),  # A unit vector along its line.
+        ("way_z", "f4"),
+        ("run_m", "f4"),  # What is left of a charge, before the coasting.
+    ]
+)
+"""An enemy that has abilities, or a modifier that acts."""
+
+SHOT = np.dtype(
+    [
+        ("x_m", "f8"),
+        ("y_m", "f8"),
+        ("z_m", "f8"),
+        ("lean_x_m", "f8"),  # It is aimed from this far beside the place whose sight counts.
+        ("lean_z_m", "f8"),
+        ("way_x", "f8"),  # A unit vector.
+        ("way_y", "f8"),
+        ("way_z", "f8"),
+        ("speed_mps", "f8"),
+        ("gravity_mps2", "f8"),
         ("radius_m", "f8"),
-        ("height_m", "f8"),
-        ("lift_m", "f8"),  # How far above its position its body begins.
-        ("accel_mps2", "f8"),
-        ("stop_m", "f8"),
-        ("range_m", "f8"),
+        ("left_m", "f8"),  # Of its range.
+        ("lag_ticks", "f8"),  # How far in the past its shooter sees enemies.
+        ("damage", "f8"),
         ("knockback_mps", "f8"),
-        ("reward", "f8"),
-        ("sacrifice", "i8"),
-        ("girth_m", "f4"),  # This and the next three are as in a body.
-        ("margin_m", "f4"),
-        ("build", "i4"),
-        ("gait", "i4"),
-        ("attack_ticks", "i4"),
         ("damage_type", "i4"),
-        ("name", "i4"),
+        ("id", "i4"),
+        ("look", "i4"),
+        ("poly", "i4"),
+        ("seat", "i4"),  # Its shooter: this, or the id in the next field. The other is NOBODY.
+        ("enemy", "i4"),
+        ("weapon", "i4"),
+        ("pierced", "i4"),
+        ("struck", "i4", (PIERCE_MAX + 2,)),  # The ids of those that it has pierced.
     ]
 )
+"""A projectile in flight or, for a moment, any other shot."""
 
-START = np.dtype([("poly", "i8"), ("x_m", "f8"), ("y_m", "f8"), ("z_m", "f8")])
-
-RULES = np.dtype(
+DEBUFF = np.dtype(
     [
-        ("dt_s", "f8"),
-        ("player_speed_mps", "f8"),
-        ("player_health", "f8"),
-        ("speed_tolerance", "f8"),  # This and the next seven are for poses.
-        ("jump_m", "f8"),
-        ("leap_m", "f8"),
-        ("perch_m", "f8"),
-        ("dash_m", "f8"),
-        ("dash_mps", "f8"),
-        ("margin_m", "f8"),
-        ("air_ticks", "i8"),
-        ("crawl_mps", "f8"),
-        ("revive_m", "f8"),
-        ("revive_share", "f8"),
-        ("stuck_s", "f8"),
-        ("modifier_reward", "f8"),
-        ("link_names", "i4", 3),  # For each of `LINK_KINDS`.
-        ("poses", "i4"),
-        ("invulnerable", "i4"),
-        ("bleed_ticks", "i4"),  # 0 if players do not go down. This and the next can be NEVER.
-        ("respawn_ticks", "i4"),
-        ("respawn_at", "i4"),
-        ("respawn_on_wave", "i4"),
-        ("respawns", "i4"),
-        ("revive_ticks", "i4"),
-        ("rewind_ticks", "i4"),
-        ("corpse_ticks", "i4"),
-        ("retarget_ticks", "i4"),
-        ("burst_ticks", "i4"),  # How many late inputs a player may catch up on.
+        ("id", "i4"),  # It does not apply to any other enemy in the slot.
+        ("slow_tick", "i4"),  # When the slow ends, or 0.
+        ("slow_share", "f4"),
+        ("full_speed_mps", "f4"),
+        ("burn_tick", "i4"),  # When the burn ends, or 0.
+        ("pulse_tick", "i4"),
+        ("burn_damage", "f4"),
+        ("burn_weapon", "i2"),
+        ("burn_seat", "i2"),
     ]
 )
+"""The slow and the burn of one enemy."""
 
-LOG_COLUMNS = 6
+HIT = np.dtype([("gap_m", "f8"), ("slot", "i8")])
+
+IN_FLIGHT, LAUNCHED = range(2)
+"""The places in `counts`."""
 
 
-class Scene(NamedTuple):
+class SimArrays(NamedTuple):
     """A world as kernels take it. `bodies` and `enemies` have a row for each pool slot."""
 
-    rules: Array
+    config: Array
     kinds: Array
     starts: Array
-    posts: Array
+    spawners: Array
     waypoints: Array
     players: Array
     enemies: Array
     bodies: Array
     log: Array
     """This tick's events: a code and up to five fields. The first cell counts the rows below."""
+
+
+class WeaponArrays(NamedTuple):
+    """A world's weapons as kernels take them. An array that no weapon needs has no rows."""
+
+    table: Array
+    history: Array
+    """For each pool slot: an id, and then (x, y, z) in centimetres for each tick of the rewind,
+    in a ring. Each has only its lowest 16 bits, as nothing gets 327 m from where it just was."""
+    debuffs: Array
+    """A row for each pool slot."""
+    shots: Array
+    """The projectiles in flight come first. The row after them is the shot being made."""
+    counts: Array
+    """How many projectiles are in flight, and how many there have been."""
+    hits: Array
+    """Scratch: whom a shot reaches, nearest first."""
+
+
+@dataclass(slots=True, init=False)
+class TickContext:
+    """What every call of a kernel needs. Each is replaced in play, so the parts share this."""
+
+    now: int
+    """The latest tick that was played."""
+    ground: Ground
+    """With the doors as they are."""
+    sim: SimArrays
+    """It is replaced when the pool grows."""
+
+
+def row_type(dtype: np.dtype[Any]) -> Any:
+    """A tuple of a record's fields, which default to 0.
+
+    Assigning one to a row is several times as fast as writing the fields one by one.
+    """
+    fields = dtype.names or ()
+    return namedtuple("Fields", fields, defaults=[0] * len(fields))

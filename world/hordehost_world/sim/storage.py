@@ -1,4 +1,4 @@
-"""Arrays in a checkpoint."""
+"""Growing arrays, and putting them in a checkpoint."""
 
 from functools import cache
 from typing import Any
@@ -24,3 +24,12 @@ def unpack_array(packed: tuple[str, bytes], dtype: np.dtype[Any]) -> Array:
     if layout != _layout(dtype):
         raise FormatError(f"the checkpoint has records that this release does not know: {layout}")
     return np.frombuffer(bytearray(data), dtype)
+
+
+def with_room_for(array: Array, rows: int) -> Array:
+    """The array if it has that many rows, or else a copy with those and some to spare."""
+    if rows <= len(array):
+        return array
+    longer = np.zeros((rows + max(rows // 2, 8), *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer

@@ -6,8 +6,8 @@ they had come on time.
 
 from hordehost_protocol.events import CLAIM_FAULTS
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
-from hordehost_world.sim.arms.records import ENDLESS
-from hordehost_world.sim.records import ARMED
+from hordehost_world.sim.records import DIRTY_WEAPON
+from hordehost_world.sim.tables import UNLIMITED
 
 READY = -1
 TOO_SOON, EMPTY = map(CLAIM_FAULTS.index, ("rate", "ammo"))
@@ -16,20 +16,20 @@ _CARRY_TICKS = 0.999
 
 
 @inline_kernel
-def wind_clock(player: Record, rules: Record, seen_tick: int, step: int, tick: int) -> None:
+def advance_clock(player: Record, config: Record, seen_tick: int, step: int, tick: int) -> None:
     """It follows the player's own time, but never passes the match's nor falls far behind."""
-    oldest = tick - rules["burst_ticks"] + 1
+    oldest = tick - config["burst_ticks"] + 1
     player["arms_clock"] = min(tick, max(player["arms_clock"] + step, seen_tick, oldest))
 
 
 @kernel
-def equip(player: Record, weapons: Array, number: int, tick: int) -> None:
+def equip(player: Record, table: Array, number: int, tick: int) -> None:
     """Switching breaks off a reload, and does not cut short the wait after a shot."""
     if number != player["weapon"] and player["carried"] >> number & 1:
         player["weapon"], player["reloaded_tick"] = number, 0
-        player["news"] |= ARMED
+        player["news"] |= DIRTY_WEAPON
         if not player["loaded"][number]:
-            begin_reload(player, weapons[number], tick)
+            begin_reload(player, table[number], tick)
 
 
 @kernel
@@ -39,7 +39,7 @@ def begin_reload(player: Record, weapon: Record, tick: int) -> None:
     if wanted and not player["reloaded_tick"]:
         player["reloaded_clock"] = player["arms_clock"] + weapon["reload_ticks"]
         player["reloaded_tick"] = tick + weapon["reload_ticks"]
-        player["news"] |= ARMED
+        player["news"] |= DIRTY_WEAPON
 
 
 @inline_kernel
@@ -48,12 +48,12 @@ def finish_reload(player: Record, weapon: Record, clock: float) -> None:
         return
     held = player["weapon"]
     rounds = weapon["magazine"] - player["loaded"][held]
-    if player["spare"][held] != ENDLESS:
+    if player["spare"][held] != UNLIMITED:
         rounds = min(rounds, player["spare"][held])
         player["spare"][held] -= rounds
     player["loaded"][held] += rounds
     player["reloaded_tick"] = 0
-    player["news"] |= ARMED
+    player["news"] |= DIRTY_WEAPON
 
 
 @kernel
@@ -70,9 +70,9 @@ def spend_round(player: Record, weapon: Record, slack_ticks: float, tick: int) -
     ready_clock = max(player["ready_clock"], clock - _CARRY_TICKS)
     player["ready_clock"] = ready_clock + weapon["interval_ticks"]
     player["shots"] += 1
-    if rounds[held] != ENDLESS:
+    if rounds[held] != UNLIMITED:
         rounds[held] -= 1
-        player["news"] |= ARMED
+        player["news"] |= DIRTY_WEAPON
         if not rounds[held]:
             begin_reload(player, weapon, tick)
     return READY

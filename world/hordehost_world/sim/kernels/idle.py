@@ -8,8 +8,8 @@ from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access, cast, height, length, slide
 from hordehost_world.sim import log
-from hordehost_world.sim.damage import in_play
-from hordehost_world.sim.records import CHASE, HOLD, MARCH, Scene
+from hordehost_world.sim.kernels.damage import in_play
+from hordehost_world.sim.records import CHASE, HOLD, MARCH, SimArrays
 
 _REACHED_M = 0.3
 """From the edge of the body, so that two who press toward one spot cannot keep each other off."""
@@ -18,28 +18,28 @@ _PROGRESS_M = 0.5
 _LEAD_MIN_M, _LEAD_MAX_M = 0.9, 6.0
 _CARRIED_M = 3.0
 _PAUSE_MAX_S = 1.0
-_STROLL_MAX_S = 30.0
+_WALK_MAX_S = 30.0
 
 
 @kernel
-def run_errand(ground: Ground, scene: Scene, enemy: Record, body: Record, tick: int) -> bool:
+def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
     """Set the body's goal. Returns False, having reported why, if the enemy is to leave."""
-    post, rules = scene.posts[enemy["post"]], scene.rules[0]
+    spawner, config = sim.spawners[enemy["post"]], sim.config[0]
     begins = enemy["stall_tick"] == 0
     if begins:
         enemy["until_tick"], body["goal_poly"], body["stop_m"] = tick, -1, 0.0
     if enemy["waypoint"] >= 0:
-        escaped, gets_on = _march(ground, scene, enemy, body), _made_progress(enemy, body)
-    elif post["goal_poly"] >= 0 and (enemy["behavior"] == CHASE or enemy["behavior"] == MARCH):
-        escaped, gets_on = _head_for_goal(post, body), _made_progress(enemy, body)
+        escaped, progresses = _march(ground, sim, enemy, body), _made_progress(enemy, body)
+    elif spawner["goal_poly"] >= 0 and (enemy["behavior"] == CHASE or enemy["behavior"] == MARCH):
+        escaped, progresses = _head_for_goal(spawner, body), _made_progress(enemy, body)
     else:
         if enemy["behavior"] != HOLD and tick >= enemy["until_tick"]:
-            _stroll(ground, enemy, body, post["wander_m"], tick, rules["dt_s"])
-        escaped, gets_on = False, not _is_stranded(ground, scene, body)
-    if begins or gets_on:
-        enemy["stall_tick"] = tick + math.ceil(rules["stuck_s"] / rules["dt_s"])
+            _wander(ground, enemy, body, spawner["wander_m"], tick, config["dt_s"])
+        escaped, progresses = False, not _is_stranded(ground, sim, body)
+    if begins or progresses:
+        enemy["stall_tick"] = tick + math.ceil(config["stuck_s"] / config["dt_s"])
     if escaped or tick >= enemy["stall_tick"]:
-        log.report(scene, log.RETIRED, enemy["id"], log.ESCAPED if escaped else log.EXPIRED, 0, 0)
+        log.report(sim, log.DESPAWN_DUE, enemy["id"], log.ESCAPED if escaped else log.EXPIRED, 0, 0)
         return False
     return True
 
@@ -56,24 +56,24 @@ def _is_at_goal(body: Record) -> bool:
 
 
 @inline_kernel
-def _march(ground: Ground, scene: Scene, enemy: Record, body: Record) -> bool:
+def _march(ground: Ground, sim: SimArrays, enemy: Record, body: Record) -> bool:
     """Keep the goal far enough along the route that the body need not brake. True at the end."""
     braking_m = body["speed_mps"] * (body["speed_mps"] / body["accel_mps2"] + 0.1)
     lead_m = min(max(braking_m, _LEAD_MIN_M), _LEAD_MAX_M) + body["radius_m"]
     if body["goal_poly"] < 0:
-        _aim_at(ground, scene.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
-    while not scene.waypoints[enemy["waypoint"]]["last"]:
-        if _goal_gap_m(body) > lead_m and not _is_past(scene, enemy["waypoint"], body):
+        _aim_at(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
+    while not sim.waypoints[enemy["waypoint"]]["last"]:
+        if _goal_gap_m(body) > lead_m and not _is_past(sim, enemy["waypoint"], body):
             return False
         enemy["waypoint"] += 1
-        _aim_at(ground, scene.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
+        _aim_at(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
     return _is_at_goal(body)
 
 
 @inline_kernel
-def _is_past(scene: Scene, waypoint: int, body: Record) -> bool:
+def _is_past(sim: SimArrays, waypoint: int, body: Record) -> bool:
     """A body that the crowd has carried past a waypoint must not turn back against it."""
-    here, onward = scene.waypoints[waypoint], scene.waypoints[waypoint + 1]
+    here, onward = sim.waypoints[waypoint], sim.waypoints[waypoint + 1]
     dx, dz = body["x_m"] - here["x_m"], body["z_m"] - here["z_m"]
     step_x, step_z = onward["x_m"] - here["x_m"], onward["z_m"] - here["z_m"]
     return bool(dx * step_x + dz * step_z > 0.0 and length(dx, dz) < _CARRIED_M)
@@ -88,9 +88,9 @@ def _aim_at(ground: Ground, point: Record, lane_m: float, body: Record) -> None:
 
 
 @inline_kernel
-def _head_for_goal(post: Record, body: Record) -> bool:
-    body["goal_poly"], body["goal_y_m"] = post["goal_poly"], post["goal_y_m"]
-    body["goal_x_m"], body["goal_z_m"] = post["goal_x_m"], post["goal_z_m"]
+def _head_for_goal(spawner: Record, body: Record) -> bool:
+    body["goal_poly"], body["goal_y_m"] = spawner["goal_poly"], spawner["goal_y_m"]
+    body["goal_x_m"], body["goal_z_m"] = spawner["goal_x_m"], spawner["goal_z_m"]
     return _is_at_goal(body)
 
 
@@ -100,16 +100,13 @@ def _made_progress(enemy: Record, body: Record) -> bool:
         return True  # Its home must stay on the ground.
     if length(body["x_m"] - enemy["home_x_m"], body["z_m"] - enemy["home_z_m"]) < _PROGRESS_M:
         return False
-    enemy["home_poly"], enemy["home_x_m"], enemy["home_z_m"] = (
-        body["poly"],
-        body["x_m"],
-        body["z_m"],
-    )
+    enemy["home_poly"] = body["poly"]
+    enemy["home_x_m"], enemy["home_z_m"] = body["x_m"], body["z_m"]
     return True
 
 
 @kernel
-def _stroll(
+def _wander(
     ground: Ground, enemy: Record, body: Record, radius_m: float, tick: int, dt_s: float
 ) -> None:
     """Set out for a spot in plain view of home, and allow time to get there and to pause."""
@@ -120,16 +117,16 @@ def _stroll(
     x, z = x + dx * reach_m * share, z + dz * reach_m * share
     body["goal_poly"], body["goal_y_m"] = poly, height(ground, poly, x, z)
     body["goal_x_m"], body["goal_z_m"] = x, z
-    walk_s = min(_goal_gap_m(body) / max(body["speed_mps"], 1e-3), _STROLL_MAX_S)
+    walk_s = min(_goal_gap_m(body) / max(body["speed_mps"], 1e-3), _WALK_MAX_S)
     pause_s = _PAUSE_MAX_S * roll(enemy["id"], 3 * tick + 2)
     enemy["until_tick"] = tick + math.ceil((walk_s + pause_s) / dt_s)
 
 
 @inline_kernel
-def _is_stranded(ground: Ground, scene: Scene, body: Record) -> bool:
+def _is_stranded(ground: Ground, sim: SimArrays, body: Record) -> bool:
     """Whether there are players, and it can get to none of them."""
     stranded = False
-    for player in scene.players:
+    for player in sim.players:
         if in_play(player):
             if access(ground, body["poly"], player["poly"]) == OPEN:
                 return False

@@ -11,7 +11,7 @@ from hordehost_world.nav.queries import length, sees
 from hordehost_world.nav.sight import ALOFT, EYE_M, in_sight
 from hordehost_world.nav.solid import Vector
 
-_ARMS_LENGTH_M = 2.5
+_CLOSE_M = 2.5
 """Ground that can be walked in a line for this far has no room for a crest."""
 _HEAD = 0.9
 """The share of its height at which a body shows over low cover."""
@@ -34,7 +34,7 @@ def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> 
     if abs(player["y_m"] - body["y_m"]) > range_m:
         return False
     poly, x, z = poly_under(body), body["x_m"], body["z_m"]
-    close = length(player["x_m"] - x, player["z_m"] - z) < _ARMS_LENGTH_M
+    close = length(player["x_m"] - x, player["z_m"] - z) < _CLOSE_M
     if (
         close
         and poly != ALOFT
@@ -45,17 +45,17 @@ def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> 
 
 
 @inline_kernel
-def shows(ground: Ground, shooter: Record, body: Record, kind: Record) -> bool:
+def is_exposed_to(ground: Ground, shooter: Record, body: Record, kind: Record) -> bool:
     """Whether a shooter who aims well can hit an enemy's head or its middle."""
     at = (np.float64(body["x_m"]), np.float64(body["y_m"]), np.float64(body["z_m"]))
-    return shows_from(ground, shooter["poly"], eye(shooter), poly_under(body), at, kind)
+    return is_exposed_from(ground, shooter["poly"], eye(shooter), poly_under(body), at, kind)
 
 
 @kernel
-def shows_from(
+def is_exposed_from(
     ground: Ground, poly: int, start: Vector, its_poly: int, at: Vector, kind: Record
 ) -> bool:
-    """As `shows`, from any point and for an enemy at any place."""
+    """As `is_exposed_to`, from any point and for an enemy at any place."""
     for share in (_HEAD, 0.5):
         y = at[1] + kind["lift_m"] + share * kind["height_m"]
         if in_sight(ground, poly, start, its_poly, (at[0], y, at[2])):

@@ -9,16 +9,18 @@ import math
 from hordehost_world.exact import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import OPEN, access, clearance, locate
-from hordehost_world.sim.damage import in_play
-from hordehost_world.sim.records import NOBODY
-from hordehost_world.sim.sight import hidden_by_m
+from hordehost_world.nav.queries import OPEN, access, clearance, height, locate, trace
+from hordehost_world.sim.kernels.damage import in_play
+from hordehost_world.sim.kernels.visibility import hidden_by_m
+from hordehost_world.sim.records import NOBODY, RawSpot
 
 ATTEMPTS = 48
 TIGHT_MARGIN_M = 0.05
 """The last third of the attempts settles for this distance from walls, as a corridor may need."""
 _ANY_HEIGHT_M = 1e6
 _OFFSCREEN_STRETCH = 3.0
+_HEADINGS = 8
+_STEPS = 6
 
 
 @kernel
@@ -32,7 +34,7 @@ def on_ring(
     keep_away_m: float,
     margin_m: float,
     seed: int,
-) -> tuple[int, float, float, float]:
+) -> RawSpot:
     """A spot between two radii, uniform by area."""
     for attempt in range(ATTEMPTS):
         poly, x, y, z = _try_ring(ground, centres, index, inner_m, outer_m, margin_m, seed, attempt)
@@ -82,13 +84,13 @@ def out_of_sight(
 @kernel
 def in_box(
     ground: Ground,
-    middle: tuple[int, float, float, float],
+    middle: RawSpot,
     size_x_m: float,
     size_z_m: float,
     yaw: float,
     margin_m: float,
     seed: int,
-) -> tuple[int, float, float, float]:
+) -> RawSpot:
     """A spot in a box that is turned by `yaw`, or else the box's middle."""
     sin, cos = direction(yaw)
     for attempt in range(ATTEMPTS):
@@ -96,10 +98,28 @@ def in_box(
         along_m = (roll(seed, 2 * attempt + 1) - 0.5) * size_z_m
         x = middle[1] + across_m * cos + along_m * sin
         z = middle[3] - across_m * sin + along_m * cos
-        poly, y = _footing(ground, middle[0], x, middle[2], z, margin_m, attempt)
+        poly, y = _clear_floor(ground, middle[0], x, middle[2], z, margin_m, attempt)
         if poly >= 0:
             return poly, x, y, z
     return middle
+
+
+@kernel
+def clear_of_walls(ground: Ground, poly: int, x: float, z: float, margin_m: float) -> RawSpot:
+    """The spot if it is `margin_m` from walls, or else one nearby that is as clear as any."""
+    clear_m = clearance(ground, poly, x, z, margin_m)
+    for _ in range(_STEPS):
+        if clear_m >= margin_m:
+            break
+        from_poly, from_x, from_z, step_m = poly, x, z, 1.1 * (margin_m - clear_m) + 0.01
+        for heading in range(_HEADINGS):
+            dx, dz = direction(heading / _HEADINGS)
+            to_x, to_z = from_x + step_m * dx, from_z + step_m * dz
+            _, to_poly, wall = trace(ground, from_poly, from_x, from_z, to_x, to_z)
+            there_m = clearance(ground, to_poly, to_x, to_z, margin_m) if wall < 0 else 0.0
+            if there_m > clear_m:
+                poly, x, z, clear_m = to_poly, to_x, to_z, there_m
+    return poly, x, height(ground, poly, x, z), z
 
 
 @kernel
@@ -112,7 +132,7 @@ def _try_ring(
     margin_m: float,
     seed: int,
     attempt: int,
-) -> tuple[int, float, float, float]:
+) -> RawSpot:
     chosen = index if index != NOBODY else _pick_player(centres, roll(seed, 3 * attempt))
     if chosen == NOBODY:
         return -1, 0.0, 0.0, 0.0
@@ -120,12 +140,12 @@ def _try_ring(
     dx, dz = direction(roll(seed, 3 * attempt + 1))
     gap_m = math.sqrt(inner_m**2 + roll(seed, 3 * attempt + 2) * (outer_m**2 - inner_m**2))
     x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
-    poly, y = _footing(ground, centre["poly"], x, centre["y_m"], z, margin_m, attempt)
+    poly, y = _clear_floor(ground, centre["poly"], x, centre["y_m"], z, margin_m, attempt)
     return poly, x, y, z
 
 
 @kernel
-def _footing(
+def _clear_floor(
     ground: Ground, reaches: int, x: float, y: float, z: float, margin_m: float, attempt: int
 ) -> tuple[int, float]:
     """The floor at (x, z) nearest to y, if it is clear of walls and leads to polygon `reaches`."""

@@ -9,20 +9,19 @@ from hordehost_world.exact import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, slow_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access, cast, clearance, height, length, locate
-from hordehost_world.sim.damage import in_play, is_living
+from hordehost_world.sim.kernels.damage import in_play, is_living
+from hordehost_world.sim.records import RawSpot, SimArrays
 
 CIRCLES, POINTS = 8, 32
-FAULTS = ("no_ground", "out_of_bounds", "too_near", "out_of_reach", "no_clearance", "occupied")
-NO_GROUND, OUT_OF_BOUNDS, TOO_NEAR, OUT_OF_REACH, NO_CLEARANCE, OCCUPIED, SOUND = range(7)
+REJECTIONS = ("no_ground", "out_of_bounds", "too_near", "out_of_reach", "no_clearance", "occupied")
+NO_GROUND, OUT_OF_BOUNDS, TOO_NEAR, OUT_OF_REACH, NO_CLEARANCE, OCCUPIED, VALID = range(7)
 
 _SLACK_M = 0.02
 """Each rule is kept by this much, so that it still holds in the centimetres that clients get."""
 _ANY_HEIGHT_M = 1e6
 
-Place = tuple[int, float, float, float]
 
-
-class Safety(NamedTuple):
+class GroupLimits(NamedTuple):
     """What every spot must keep to. Distances are horizontal."""
 
     inner_m: float
@@ -38,30 +37,29 @@ class Safety(NamedTuple):
 @slow_kernel
 def find_footprint(
     ground: Ground,
-    actors: tuple[Array, Array, Array],
-    safety: Safety,
-    around: Place,
-    span_m: tuple[float, float],
+    sim: SimArrays,
+    limits: GroupLimits,
+    around: RawSpot,
     radii_m: Array,
     seed: int,
-    faults: Array,
-) -> tuple[Place, int]:
+    rejections: Array,
+) -> tuple[RawSpot, int]:
     """The centre of a circle that holds bodies of these radii, and the seed that fits them in.
 
-    Centres are drawn uniformly by area, between two distances from `around`, and have a way there.
-    The polygon is -1 if all failed. `faults` counts each of FAULTS that turned a spot down.
+    Centres are drawn uniformly by area, on the ring around `around`, and have a way there.
+    The polygon is -1 if all failed. `rejections` counts the spots turned down, by cause.
     """
-    near_m, far_m = span_m
+    near_m, far_m = limits.inner_m, limits.outer_m
     for circle in range(CIRCLES):
         dx, dz = direction(roll(seed, 2 * circle))
         gap_m = math.sqrt(near_m**2 + roll(seed, 2 * circle + 1) * (far_m**2 - near_m**2))
         x, z = around[1] + dx * gap_m, around[3] + dz * gap_m
         poly, y = locate(ground, x, around[2], z, _ANY_HEIGHT_M)
         if poly < 0 or access(ground, poly, around[0]) != OPEN:
-            faults[NO_GROUND if poly < 0 else OUT_OF_REACH] += 1
+            rejections[NO_GROUND if poly < 0 else OUT_OF_REACH] += 1
             continue
         centre, its_seed = (poly, x, y, z), seed + 1 + circle
-        if fill_footprint(ground, actors, safety, centre, radii_m, its_seed, faults)[0] >= 0:
+        if fill_footprint(ground, sim, limits, centre, radii_m, its_seed, rejections)[0] >= 0:
             return centre, its_seed
     return (-1, 0.0, 0.0, 0.0), 0
 
@@ -69,23 +67,21 @@ def find_footprint(
 @slow_kernel
 def fill_footprint(
     ground: Ground,
-    actors: tuple[Array, Array, Array],
-    safety: Safety,
-    centre: Place,
+    sim: SimArrays,
+    limits: GroupLimits,
+    centre: RawSpot,
     radii_m: Array,
     seed: int,
-    faults: Array,
-) -> Place:
-    """The first body's spot in a circle, with the polygon -1 unless all of them fit.
-
-    `actors` are the players, the enemies and their bodies.
-    """
-    players, enemies, bodies = actors
+    rejections: Array,
+) -> RawSpot:
+    """The first body's spot in a circle, with the polygon -1 unless all of them fit."""
+    players, enemies, bodies = sim.players, sim.enemies, sim.bodies
     taken = np.empty((len(bodies) + len(radii_m), 3))
-    count = _bodies_near(enemies, bodies, centre, safety.footprint_m + radii_m.max(), taken)
+    count = _bodies_near(enemies, bodies, centre, limits.footprint_m + radii_m.max(), taken)
     first = (-1, 0.0, 0.0, 0.0)
     for radius_m in radii_m:
-        spot = _find_slot(ground, players, taken[:count], safety, centre, radius_m, seed, faults)
+        others = taken[:count]
+        spot = _find_spot(ground, players, others, limits, centre, radius_m, seed, rejections)
         if spot[0] < 0:
             return spot
         first = spot if first[0] < 0 else first
@@ -95,7 +91,9 @@ def fill_footprint(
 
 
 @kernel
-def _bodies_near(enemies: Array, bodies: Array, centre: Place, reach_m: float, into: Array) -> int:
+def _bodies_near(
+    enemies: Array, bodies: Array, centre: RawSpot, reach_m: float, into: Array
+) -> int:
     """List the x, z and radius of each living body that a circle touches. Returns how many."""
     count = 0
     for slot in range(len(bodies)):
@@ -108,50 +106,56 @@ def _bodies_near(enemies: Array, bodies: Array, centre: Place, reach_m: float, i
 
 
 @kernel
-def _find_slot(
+def _find_spot(
     ground: Ground,
     players: Array,
     taken: Array,
-    safety: Safety,
-    centre: Place,
+    limits: GroupLimits,
+    centre: RawSpot,
     radius_m: float,
     seed: int,
-    faults: Array,
-) -> Place:
+    rejections: Array,
+) -> RawSpot:
     for point in range(POINTS):
         dx, dz = direction(roll(seed, 2 * point))
-        gap_m = (safety.footprint_m - _SLACK_M) * math.sqrt(roll(seed, 2 * point + 1))
+        gap_m = (limits.footprint_m - _SLACK_M) * math.sqrt(roll(seed, 2 * point + 1))
         x, z = centre[1] + dx * gap_m, centre[3] + dz * gap_m
         # Walking there keeps a group on one floor, and on one side of a wall.
         share, poly = cast(ground, centre[0], centre[1], centre[3], x, z)
-        fault = NO_GROUND if share < 1.0 else _fault(ground, players, safety, poly, x, z, radius_m)
-        if fault == SOUND and _is_occupied(taken, x, z, radius_m):
-            fault = OCCUPIED
-        if fault == SOUND:
+        cause = NO_GROUND if share < 1.0 else _check(ground, players, limits, poly, x, z, radius_m)
+        if cause == VALID and _is_occupied(taken, x, z, radius_m):
+            cause = OCCUPIED
+        if cause == VALID:
             return poly, x, height(ground, poly, x, z), z
-        faults[fault] += 1
+        rejections[cause] += 1
     return -1, 0.0, 0.0, 0.0
 
 
 @kernel
-def _fault(
-    ground: Ground, players: Array, safety: Safety, poly: int, x: float, z: float, radius_m: float
+def _check(
+    ground: Ground,
+    players: Array,
+    limits: GroupLimits,
+    poly: int,
+    x: float,
+    z: float,
+    radius_m: float,
 ) -> int:
     needed_m = radius_m + _SLACK_M
-    if not _is_within(safety.box, x, z, needed_m):
+    if not _is_within(limits.box, x, z, needed_m):
         return OUT_OF_BOUNDS
     reaches = False
     for seat in range(len(players)):
         player: Record = players[seat]
         gap_m = length(player["x_m"] - x, player["z_m"] - z)
         # A player who is away still stands there, and may be back at any moment.
-        if player["health"] > 0.0 and gap_m < safety.inner_m + _SLACK_M:
+        if player["health"] > 0.0 and gap_m < limits.inner_m + _SLACK_M:
             return TOO_NEAR
-        if in_play(player) and gap_m <= safety.outer_m - _SLACK_M:
+        if in_play(player) and gap_m <= limits.outer_m - _SLACK_M:
             reaches |= access(ground, poly, player["poly"]) == OPEN
     if not reaches:
         return OUT_OF_REACH
-    return SOUND if clearance(ground, poly, x, z, needed_m) >= needed_m else NO_CLEARANCE
+    return VALID if clearance(ground, poly, x, z, needed_m) >= needed_m else NO_CLEARANCE
 
 
 @inline_kernel

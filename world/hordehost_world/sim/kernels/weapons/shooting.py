@@ -10,23 +10,23 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length
 from hordehost_world.nav.sight import EYE_M
 from hordehost_world.sim import log
-from hordehost_world.sim.arms import magazine
-from hordehost_world.sim.arms.flight import launch, next_shot, point, travel
-from hordehost_world.sim.arms.reach import (
+from hordehost_world.sim.controls import FRACTION, PITCH, SEAT, SEEN_TICK, SLOT, TARGET, TIMES
+from hordehost_world.sim.kernels.damage import is_living
+from hordehost_world.sim.kernels.weapons import magazine
+from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode
+from hordehost_world.sim.kernels.weapons.projectiles import launch, next_shot, point, travel
+from hordehost_world.sim.kernels.weapons.rewind import depth, seen_at
+from hordehost_world.sim.kernels.weapons.targets import (
     ARC,
     NEAREST,
     RAY,
+    find_hits,
     gap_to_body_m,
-    gather,
     is_exposed,
     muzzle,
 )
-from hordehost_world.sim.arms.records import HITSCAN, MELEE, PROJECTILE, Arsenal
-from hordehost_world.sim.arms.rewind import depth, seen_at
-from hordehost_world.sim.arms.wounds import explode, wound
-from hordehost_world.sim.controls import FRACTION, PITCH, SEAT, SEEN_TICK, SLOT, TARGET, TIMES
-from hordehost_world.sim.damage import is_living
-from hordehost_world.sim.records import NOBODY, REFUSED, Scene
+from hordehost_world.sim.records import DIRTY_CLAIM, NOBODY, SimArrays, WeaponArrays
+from hordehost_world.sim.tables import HITSCAN, MELEE, PROJECTILE
 
 _WRONG_WEAPON, _TOO_MANY, _TOO_FAR, _HIDDEN = map(
     CLAIM_FAULTS.index, ("weapon", "count", "range", "sight")
@@ -37,24 +37,24 @@ _CLAIM_SLACK_M = 0.5
 
 
 @kernel
-def fire(ground: Ground, scene: Scene, arsenal: Arsenal, row: Array, tick: int) -> None:
+def fire(ground: Ground, sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> None:
     """Shoot the weapon in hand, if it is ready."""
-    player = scene.players[row[SEAT]]
-    weapon = arsenal.weapons[player["weapon"]]
+    player = sim.players[row[SEAT]]
+    weapon = weapons.table[player["weapon"]]
     if magazine.spend_round(player, weapon, 0.0, tick) != magazine.READY:
         return
-    fired = _announce(scene, arsenal, row, tick)
+    fired = _log_fired(sim, weapons, row, tick)
     for pellet in range(weapon["pellets"]):
-        shot = _draw(scene, arsenal, row, tick)
+        shot = _new_shot(sim, weapons, row, tick)
         if weapon["auto_aim"]:
             shot["lag_ticks"] = 0.0
         _aim(shot, player, weapon, row[PITCH], pellet, tick)
         if weapon["type"] == HITSCAN or weapon["type"] == MELEE:
-            hit = _strike(ground, scene, arsenal, shot, tick)
+            hit = _hit_at_once(ground, sim, weapons, shot, tick)
         else:
-            hit = _throw(ground, scene, arsenal, shot, tick)
-        if scene.log[fired, 2] == NOBODY:
-            scene.log[fired, 2] = hit
+            hit = _launch_or_explode(ground, sim, weapons, shot, tick)
+        if sim.log[fired, log.FIRED_HIT] == NOBODY:
+            sim.log[fired, log.FIRED_HIT] = hit
 
 
 @inline_kernel
@@ -65,24 +65,24 @@ def _lag_ticks(row: Array, tick: int) -> float:
 
 
 @kernel
-def _announce(scene: Scene, arsenal: Arsenal, row: Array, tick: int) -> int:
+def _log_fired(sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> int:
     """Log a shot that has hit nobody so far. Returns its row of the log."""
-    weapon = arsenal.weapons[scene.players[row[SEAT]]["weapon"]]
-    log.report(scene, log.FIRED, row[SEAT], NOBODY, weapon["name"], row[PITCH])
-    log.append(scene, int(not weapon["auto_aim"] and _lag_ticks(row, tick) > depth(arsenal.trails)))
-    return int(scene.log[0, 0])
+    weapon = weapons.table[sim.players[row[SEAT]]["weapon"]]
+    log.report(sim, log.FIRED, row[SEAT], NOBODY, weapon["name"], row[PITCH])
+    log.append(sim, int(not weapon["auto_aim"] and _lag_ticks(row, tick) > depth(weapons.history)))
+    return int(sim.log[0, 0])
 
 
 @kernel
-def _draw(scene: Scene, arsenal: Arsenal, row: Array, tick: int) -> Record:
+def _new_shot(sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> Record:
     """A shot at the player's eye, with no way yet."""
-    player, shot = scene.players[row[SEAT]], next_shot(arsenal)
-    weapon = arsenal.weapons[player["weapon"]]
+    player, shot = sim.players[row[SEAT]], next_shot(weapons)
+    weapon = weapons.table[player["weapon"]]
     shot["seat"], shot["weapon"], shot["look"] = row[SEAT], player["weapon"], weapon["name"]
     shot["poly"], shot["x_m"], shot["z_m"] = player["poly"], player["x_m"], player["z_m"]
     shot["y_m"] = player["y_m"] + max(player["lean_y_m"], 0.0) + EYE_M
     shot["lean_x_m"], shot["lean_z_m"] = player["lean_x_m"], player["lean_z_m"]
-    shot["lag_ticks"] = min(_lag_ticks(row, tick), depth(arsenal.trails))
+    shot["lag_ticks"] = min(_lag_ticks(row, tick), depth(weapons.history))
     shot["damage"] = weapon["damage"] * player["damage_boost"]
     shot["damage_type"], shot["knockback_mps"] = weapon["damage_type"], weapon["knockback_mps"]
     return shot
@@ -102,46 +102,52 @@ def _aim(shot: Record, player: Record, weapon: Record, pitch: int, pellet: int, 
 
 
 @inline_kernel
-def _strike(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: int) -> int:
+def _hit_at_once(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int
+) -> int:
     """Hit at once, along a ray or in an arc. Returns the id of the first enemy, or `NOBODY`."""
-    weapon = arsenal.weapons[shot["weapon"]]
+    weapon = weapons.table[shot["weapon"]]
     shape, most = (ARC, weapon["targets"]) if weapon["type"] == MELEE else (RAY, 1)
     shape = NEAREST if weapon["auto_aim"] else shape
     most += weapon["pierce"]
-    count = gather(ground, scene, arsenal, shot, shape, weapon["range_m"], most, tick)
-    for hit in arsenal.hits[:count]:
-        wound(scene, arsenal, shot, hit["slot"], 1.0, tick)
-    return int(scene.enemies[arsenal.hits[0]["slot"]]["id"]) if count else NOBODY
+    count = find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], most, tick)
+    for hit in weapons.hits[:count]:
+        apply_hit(sim, weapons, shot, hit["slot"], 1.0, tick)
+    return int(sim.enemies[weapons.hits[0]["slot"]]["id"]) if count else NOBODY
 
 
 @kernel
-def _throw(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: int) -> int:
+def _launch_or_explode(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int
+) -> int:
     """Launch a projectile, or burst where the aim lands. Returns the id of whom that met."""
-    weapon = arsenal.weapons[shot["weapon"]]
+    weapon = weapons.table[shot["weapon"]]
     if weapon["auto_aim"] or shot["way_y"] == 0.0:
-        _assist(ground, scene, arsenal, shot, tick)
+        _assist_aim(ground, sim, weapons, shot, tick)
     shot["lean_x_m"] = shot["lean_z_m"] = 0.0  # A lean might reach through a wall.
     if weapon["type"] == PROJECTILE:
         shot["speed_mps"], shot["gravity_mps2"] = weapon["speed_mps"], weapon["gravity_mps2"]
         shot["radius_m"], shot["left_m"] = weapon["radius_m"], weapon["range_m"]
-        launch(scene, arsenal)
+        launch(sim, weapons)
         return NOBODY
-    travel(ground, scene, arsenal, shot, weapon["range_m"], tick)
+    travel(ground, sim, weapons, shot, weapon["range_m"], tick)
     hit = int(shot["struck"][0]) or NOBODY
-    explode(ground, scene, arsenal, shot, tick)
+    explode(ground, sim, weapons, shot, tick)
     return hit
 
 
 @inline_kernel
-def _assist(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: int) -> None:
+def _assist_aim(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int
+) -> None:
     """Aim at the middle of the enemy that a ray would hit, unless a level flight will do."""
-    weapon = arsenal.weapons[shot["weapon"]]
+    weapon = weapons.table[shot["weapon"]]
     shape = NEAREST if weapon["auto_aim"] else RAY
-    if not gather(ground, scene, arsenal, shot, shape, weapon["range_m"], 1, tick):
+    if not find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], 1, tick):
         return
-    slot = arsenal.hits[0]["slot"]
-    kind = scene.kinds[scene.enemies[slot]["kind"]]
-    x, y, z = seen_at(scene, arsenal.trails, slot, shot["lag_ticks"], tick)
+    slot = weapons.hits[0]["slot"]
+    kind = sim.kinds[sim.enemies[slot]["kind"]]
+    x, y, z = seen_at(sim, weapons.history, slot, shot["lag_ticks"], tick)
     dx, dz = x - shot["x_m"], z - shot["z_m"]
     dy = y + kind["lift_m"] + kind["height_m"] / 2.0 - shot["y_m"]
     if weapon["auto_aim"]:
@@ -152,34 +158,32 @@ def _assist(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: 
 
 @kernel
 def claim(
-    ground: Ground, scene: Scene, arsenal: Arsenal, row: Array, hits: Array, tick: int
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, row: Array, hits: Array, tick: int
 ) -> None:
     """Take a shot that the game judged, with each of its `hits` that could have happened."""
-    player = scene.players[row[SEAT]]
-    weapon = arsenal.weapons[player["weapon"]]
+    player = sim.players[row[SEAT]]
+    weapon = weapons.table[player["weapon"]]
     fault = _WRONG_WEAPON if not weapon["claims"] else magazine.READY
     if fault == magazine.READY and _is_too_many(weapon, hits):
         fault = _TOO_MANY
     if fault == magazine.READY:
-        fault = magazine.spend_round(player, weapon, _CLAIM_SLACK_S / scene.rules[0]["dt_s"], tick)
+        fault = magazine.spend_round(player, weapon, _CLAIM_SLACK_S / sim.config[0]["dt_s"], tick)
     if fault != magazine.READY:
         _refuse(player, fault)
         return
-    fired, shot = _announce(scene, arsenal, row, tick), _draw(scene, arsenal, row, tick)
+    fired, shot = _log_fired(sim, weapons, row, tick), _new_shot(sim, weapons, row, tick)
     for index in range(len(hits)):
         slot, enemy_id = hits[index, SLOT], hits[index, TARGET]
         # One that is gone may well have been alive on the shooter's screen.
-        if slot == NOBODY or scene.enemies[slot]["id"] != enemy_id:
+        if slot == NOBODY or sim.enemies[slot]["id"] != enemy_id:
             continue
-        if not is_living(scene.enemies[slot]) or not _may_hit(
-            ground, scene, arsenal, shot, slot, tick
-        ):
+        if not is_living(sim.enemies[slot]) or not _may_hit(ground, sim, weapons, shot, slot, tick):
             continue
-        if scene.log[fired, 2] == NOBODY:
-            scene.log[fired, 2] = enemy_id
+        if sim.log[fired, log.FIRED_HIT] == NOBODY:
+            sim.log[fired, log.FIRED_HIT] = enemy_id
         for _ in range(hits[index, TIMES]):
-            if is_living(scene.enemies[slot]):
-                wound(scene, arsenal, shot, slot, 1.0, tick)
+            if is_living(sim.enemies[slot]):
+                apply_hit(sim, weapons, shot, slot, 1.0, tick)
 
 
 @inline_kernel
@@ -193,14 +197,14 @@ def _is_too_many(weapon: Record, hits: Array) -> bool:
 
 @inline_kernel
 def _may_hit(
-    ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, slot: int, tick: int
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, slot: int, tick: int
 ) -> bool:
-    weapon, player = arsenal.weapons[shot["weapon"]], scene.players[shot["seat"]]
-    kind = scene.kinds[scene.enemies[slot]["kind"]]
-    at = seen_at(scene, arsenal.trails, slot, shot["lag_ticks"], tick)
+    weapon, player = weapons.table[shot["weapon"]], sim.players[shot["seat"]]
+    kind = sim.kinds[sim.enemies[slot]["kind"]]
+    at = seen_at(sim, weapons.history, slot, shot["lag_ticks"], tick)
     if gap_to_body_m(muzzle(shot), at, kind) > weapon["range_m"] + _CLAIM_SLACK_M:
         _refuse(player, _TOO_FAR)
-    elif weapon["through_walls"] or is_exposed(ground, shot, scene.bodies[slot], kind, at, -1.0):
+    elif weapon["through_walls"] or is_exposed(ground, shot, sim.bodies[slot], kind, at, -1.0):
         return True
     else:
         _refuse(player, _HIDDEN)
@@ -210,4 +214,4 @@ def _may_hit(
 @inline_kernel
 def _refuse(player: Record, fault: int) -> None:
     player["claim_fault"] = fault
-    player["news"] |= REFUSED
+    player["news"] |= DIRTY_CLAIM

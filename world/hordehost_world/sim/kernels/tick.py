@@ -10,30 +10,33 @@ from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_ke
 from hordehost_world.nav import Ground
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim import log
-from hordehost_world.sim.arms.records import Arsenal
-from hordehost_world.sim.arms.rewind import centimetres, remember
-from hordehost_world.sim.arms.wounds import fester
-from hordehost_world.sim.enemies import update_enemies
-from hordehost_world.sim.footing import report_links
-from hordehost_world.sim.players import apply_controls, update_players
-from hordehost_world.sim.records import Scene
+from hordehost_world.sim.kernels.enemies import report_links, update_enemies
+from hordehost_world.sim.kernels.players import apply_controls, update_players
+from hordehost_world.sim.kernels.weapons.hits import update_debuffs
+from hordehost_world.sim.kernels.weapons.rewind import centimetres, record_positions
+from hordehost_world.sim.records import SimArrays, WeaponArrays
 
 
 @watched_kernel
 def advance(
-    ground: Ground, space: Workspace, scene: Scene, arsenal: Arsenal, controls: Array, tick: int
+    ground: Ground,
+    space: Workspace,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    controls: Array,
+    tick: int,
 ) -> int:
     """Play one tick. Returns how many rows the log has, and lets the next tick overwrite them."""
-    apply_controls(ground, scene, arsenal, controls, tick)
-    if len(arsenal.trails):
-        remember(scene, arsenal.trails, tick)
-    if len(arsenal.ailments):
-        fester(scene, arsenal, tick)
-    update_players(ground, scene, arsenal.weapons, tick)
-    update_enemies(ground, scene, tick)
-    if step_crowd(ground, space, scene.bodies, tick, scene.rules[0]["dt_s"]):
-        report_links(ground, scene)
-    return log.take(scene)
+    apply_controls(ground, sim, weapons, controls, tick)
+    if len(weapons.history):
+        record_positions(sim, weapons.history, tick)
+    if len(weapons.debuffs):
+        update_debuffs(sim, weapons, tick)
+    update_players(ground, sim, weapons.table, tick)
+    update_enemies(ground, sim, tick)
+    if step_crowd(ground, space, sim.bodies, tick, sim.config[0]["dt_s"]):
+        report_links(ground, sim)
+    return log.take(sim)
 
 
 @kernel

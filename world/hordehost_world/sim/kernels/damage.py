@@ -1,4 +1,4 @@
-"""Hurting enemies and players."""
+"""Hurting and healing enemies and players."""
 
 import math
 
@@ -7,18 +7,9 @@ from hordehost_protocol.wire.state import DEAD
 from hordehost_world.crowd import ABSENT
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.queries import length
-from hordehost_world.sim import log
-from hordehost_world.sim.records import (
-    LIVED,
-    MOVED,
-    NEVER,
-    NEW_STATE,
-    NOBODY,
-    SCORED,
-    SHOVED,
-    TOO_FAST,
-    Scene,
-)
+from hordehost_world.sim import log, records
+from hordehost_world.sim.records import NEW_STATE, NOBODY, SHOVED, TOO_FAST, SimArrays
+from hordehost_world.sim.tables import NEVER
 
 _REWARD_MAX = 10_000_000.0
 _SHOVE_S = 1.0
@@ -40,7 +31,7 @@ def in_play(player: Record) -> bool:
 @inline_kernel
 def push(body: Record, dx: float, dz: float, speed_mps: float) -> None:
     """Knock a player or an enemy back along (dx, dz)."""
-    # The latest blow wins. Adding them up would fling a player across the map from a crowd.
+    # The latest hit wins. Adding them up would fling a player across the map from a crowd.
     if speed_mps > 0.0:
         share = speed_mps / max(length(dx, dz), 1e-6)
         body["push_x_mps"], body["push_z_mps"] = dx * share, dz * share
@@ -55,120 +46,127 @@ def note_move(player: Record, reason: int) -> None:
     if reason > TOO_FAST:
         player["push_x_mps"] = player["push_z_mps"] = 0.0
     player["move_reason"] = max(player["move_reason"], reason)
-    player["news"] |= MOVED
+    player["news"] |= records.DIRTY_MOVEMENT
 
 
 @kernel
-def set_speed(rules: Record, player: Record) -> None:
+def set_speed(config: Record, player: Record) -> None:
     """Call it when a player falls, rises or is boosted."""
     was_mps = player["speed_mps"]
     if player["health"] > 0.0:
-        player["speed_mps"] = rules["player_speed_mps"] * player["speed_boost"]
+        player["speed_mps"] = config["player_speed_mps"] * player["speed_boost"]
     else:
-        player["speed_mps"] = rules["crawl_mps"] if player["downed"] else 0.0
+        player["speed_mps"] = config["crawl_mps"] if player["downed"] else 0.0
     # The catch-up that they had is worth more metres now.
     gain_mps = max(player["speed_mps"] - was_mps, 0.0)
-    player["allowance_m"] += gain_mps * rules["burst_ticks"] * rules["dt_s"]
+    player["allowance_m"] += gain_mps * config["burst_ticks"] * config["dt_s"]
     note_move(player, NEW_STATE)
 
 
 @kernel
-def shove(scene: Scene, seat: int, dx: float, dz: float, speed_mps: float) -> None:
+def shove(sim: SimArrays, seat: int, dx: float, dz: float, speed_mps: float) -> None:
     """Knock back a player who is on their feet."""
-    player = scene.players[seat]
+    player = sim.players[seat]
     if speed_mps > 0.0 and player["health"] > 0.0:
         push(player, dx, dz, speed_mps)
         note_move(player, SHOVED)
-        if scene.rules[0]["poses"]:
-            _allow_for_shove(scene.rules[0], player, speed_mps * KNOCKBACK_S)
+        if sim.config[0]["poses"]:
+            _allow_for_shove(sim.config[0], player, speed_mps * KNOCKBACK_S)
 
 
 @inline_kernel
-def _allow_for_shove(rules: Record, player: Record, far_m: float) -> None:
+def _allow_for_shove(config: Record, player: Record, far_m: float) -> None:
     """A few can be on their way at once, but a game that ignores them cannot hoard them."""
     shoved_m = player["shoved_m"]
     player["allowance_m"] += far_m
     player["shoved_m"] = max(shoved_m, min(shoved_m + far_m, _SHOVES_KEPT * far_m))
-    player["shoved_ticks"] = rules["burst_ticks"] + int(_SHOVE_S / rules["dt_s"])
+    player["shoved_ticks"] = config["burst_ticks"] + int(_SHOVE_S / config["dt_s"])
 
 
 @kernel
 def hurt_enemy(
-    scene: Scene, slot: int, amount: float, damage_type: int, by: int, tick: int
+    sim: SimArrays, slot: int, amount: float, damage_type: int, by: int, tick: int
 ) -> None:
-    enemy = scene.enemies[slot]
+    enemy = sim.enemies[slot]
     if enemy["shield"] > 0.0:
         absorbed = min(amount, enemy["shield"])
-        set_shield(scene, enemy, enemy["shield"] - absorbed)
+        set_shield(sim, enemy, enemy["shield"] - absorbed)
         amount -= absorbed
         if amount <= 0.0:
             return
     amount = min(amount, enemy["health"])
     enemy["health"] -= amount
-    log.report(scene, log.ENEMY_DAMAGED, enemy["id"], round(amount * 100.0), damage_type, by)
+    log.report(sim, log.ENEMY_DAMAGED, enemy["id"], round(amount * 100.0), damage_type, by)
     if by != NOBODY:
-        scene.players[by]["damage"] += amount
+        sim.players[by]["damage"] += amount
     if enemy["health"] <= 0.0:
-        reward = scene.kinds[enemy["kind"]]["reward"]
+        reward = sim.kinds[enemy["kind"]]["reward"]
         for _ in range(enemy["modifiers"]):
-            reward *= scene.rules[0]["modifier_reward"]
-        die(scene, enemy, scene.bodies[slot], by, min(reward, _REWARD_MAX), tick)
+            reward *= sim.config[0]["modifier_reward"]
+        die(sim, enemy, sim.bodies[slot], by, min(reward, _REWARD_MAX), tick)
 
 
 @kernel
-def set_shield(scene: Scene, enemy: Record, points: float) -> None:
+def set_shield(sim: SimArrays, enemy: Record, points: float) -> None:
     enemy["shield"] = points
-    log.report(scene, log.SHIELDED, enemy["id"], math.ceil(enemy["shield"]), 0, 0)
+    log.report(sim, log.SHIELDED, enemy["id"], math.ceil(enemy["shield"]), 0, 0)
 
 
 @kernel
-def die(scene: Scene, enemy: Record, body: Record, by: int, reward: float, tick: int) -> None:
+def die(sim: SimArrays, enemy: Record, body: Record, by: int, reward: float, tick: int) -> None:
     enemy["state"], enemy["health"], enemy["shield"] = DEAD, 0.0, 0.0
-    enemy["until_tick"] = tick + scene.rules[0]["corpse_ticks"]
+    enemy["until_tick"] = tick + sim.config[0]["corpse_ticks"]
     body["mode"] = ABSENT
-    log.report(scene, log.ENEMY_DIED, enemy["id"], by, round(reward * 100.0), 0)
+    log.report(sim, log.ENEMY_DIED, enemy["id"], by, round(reward * 100.0), 0)
     if by != NOBODY:
-        player = scene.players[by]
+        player = sim.players[by]
         player["kills"] += 1
         player["score"] += reward
-        player["news"] |= SCORED
+        player["news"] |= records.DIRTY_SCORE
 
 
 @kernel
 def hurt_player(
-    scene: Scene, seat: int, amount: float, damage_type: int, by: int, tick: int
+    sim: SimArrays, seat: int, amount: float, damage_type: int, by: int, tick: int
 ) -> None:
-    player = scene.players[seat]
+    player = sim.players[seat]
     amount = min(amount, player["health"])
     player["health"] -= amount
-    log.report(scene, log.PLAYER_DAMAGED, seat, round(amount * 100.0), damage_type, by)
+    log.report(sim, log.PLAYER_DAMAGED, seat, round(amount * 100.0), damage_type, by)
     player["damage_taken"] += amount
     if player["health"] > 0.0:
         return
-    if scene.rules[0]["bleed_ticks"]:
+    if sim.config[0]["bleed_ticks"]:
         player["downs"] += 1
-        _fall(scene, player, 1, tick + scene.rules[0]["bleed_ticks"])
-        log.report(scene, log.PLAYER_DOWNED, seat, by, 0, 0)
+        _fall(sim, player, 1, tick + sim.config[0]["bleed_ticks"])
+        log.report(sim, log.PLAYER_DOWNED, seat, by, 0, 0)
     else:
-        kill_player(scene, seat, by, tick)
+        kill_player(sim, seat, by, tick)
 
 
 @kernel
-def kill_player(scene: Scene, seat: int, by: int, tick: int) -> None:
-    player = scene.players[seat]
+def kill_player(sim: SimArrays, seat: int, by: int, tick: int) -> None:
+    player = sim.players[seat]
     player["deaths"] += 1
-    _fall(scene, player, 0, tick + scene.rules[0]["respawn_ticks"] if player["respawns"] else NEVER)
-    log.report(scene, log.PLAYER_DIED, seat, by, 0, 0)
+    _fall(sim, player, 0, tick + sim.config[0]["respawn_ticks"] if player["respawns"] else NEVER)
+    log.report(sim, log.PLAYER_DIED, seat, by, 0, 0)
 
 
 @kernel
-def _fall(scene: Scene, player: Record, downed: int, ends_tick: int) -> None:
+def _fall(sim: SimArrays, player: Record, downed: int, ends_tick: int) -> None:
     player["downed"], player["ends_tick"] = downed, min(ends_tick, NEVER)
     player["reviver"], player["helping_tick"] = NOBODY, 0
     player["push_x_mps"] = player["push_z_mps"] = player["shoved_m"] = 0.0
     player["lean_x_m"] = player["lean_y_m"] = player["lean_z_m"] = 0.0
     player["placement"] += 1
-    player["news"] |= LIVED
-    rules = scene.rules[0]
-    set_speed(rules, player)
-    player["allowance_m"] = player["speed_mps"] * rules["burst_ticks"] * rules["dt_s"]
+    player["news"] |= records.DIRTY_LIFE
+    config = sim.config[0]
+    set_speed(config, player)
+    player["allowance_m"] = player["speed_mps"] * config["burst_ticks"] * config["dt_s"]
+
+
+def heal(body: Record, amount: float, most: float) -> float:
+    """Returns what a player or an enemy gained. Only Python calls this."""
+    gained = max(min(amount, most - float(body["health"])), 0.0) if amount > 0 else 0.0
+    body["health"] += gained
+    return gained

@@ -5,52 +5,52 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length
 from hordehost_world.nav.sight import in_sight
 from hordehost_world.sim import log
-from hordehost_world.sim.aim import eye, poly_under
-from hordehost_world.sim.damage import is_living, set_shield
-from hordehost_world.sim.records import NOBODY, Scene
+from hordehost_world.sim.kernels.damage import is_living, set_shield
+from hordehost_world.sim.kernels.line_of_fire import eye, poly_under
+from hordehost_world.sim.records import NOBODY, SimArrays
 
 
 @inline_kernel
-def regenerate(actor: Record, enemy: Record, trait: Record, full_health: float, tick: int) -> None:
-    if enemy["health"] < actor["last_health"]:
-        actor["calm_tick"] = tick + trait["calm_ticks"]
-    elif tick > actor["calm_tick"]:
+def regenerate(caster: Record, enemy: Record, trait: Record, full_health: float, tick: int) -> None:
+    if enemy["health"] < caster["last_health"]:
+        caster["calm_tick"] = tick + trait["regeneration_delay_ticks"]
+    elif tick > caster["calm_tick"]:
         regained = min(trait["regeneration"] * full_health, trait["regeneration_max"])
         enemy["health"] = min(enemy["health"] + regained, full_health)
-    actor["last_health"] = enemy["health"]
+    caster["last_health"] = enemy["health"]
 
 
 @kernel
-def support(ground: Ground, scene: Scene, actor: Record, traits: Array, spawns: Array) -> None:
+def support(ground: Ground, sim: SimArrays, caster: Record, traits: Array, spawns: Array) -> None:
     """One pulse, to the nearest allies that it would help."""
-    trait = traits[scene.enemies[actor["slot"]]["kind"]]
+    trait = traits[sim.enemies[caster["slot"]]["kind"]]
     slot, gap_m = NOBODY, 0.0
     for _ in range(trait["allies"]):
-        slot, gap_m = _next_in_need(ground, scene, actor, traits, spawns, (gap_m, slot))
+        slot, gap_m = _next_in_need(ground, sim, caster, traits, spawns, (gap_m, slot))
         if slot == NOBODY:
             return
-        ally = scene.enemies[slot]
+        ally = sim.enemies[slot]
         healed = min(trait["heal"], spawns[slot]["health"] - ally["health"])
         ally["health"] += healed
-        log.report(scene, log.SUPPORTED, actor["id"], ally["id"], round(healed * 100.0), 0)
+        log.report(sim, log.SUPPORTED, caster["id"], ally["id"], round(healed * 100.0), 0)
         if _lacks(ally["shield"], trait["shield"]):
-            set_shield(scene, ally, trait["shield"])
+            set_shield(sim, ally, trait["shield"])
 
 
 @inline_kernel
 def _next_in_need(
     ground: Ground,
-    scene: Scene,
-    actor: Record,
+    sim: SimArrays,
+    caster: Record,
     traits: Array,
     spawns: Array,
     after: tuple[float, int],
 ) -> tuple[int, float]:
     """The slot and the distance of the next ally, in the order of distance and then of slot."""
-    body, trait = scene.bodies[actor["slot"]], traits[scene.enemies[actor["slot"]]["kind"]]
+    body, trait = sim.bodies[caster["slot"]], traits[sim.enemies[caster["slot"]]["kind"]]
     found, found_m = NOBODY, trait["support_m"]
-    for slot in range(len(scene.enemies)):
-        ally, its = scene.enemies[slot], scene.bodies[slot]
+    for slot in range(len(sim.enemies)):
+        ally, its = sim.enemies[slot], sim.bodies[slot]
         # Two supporters that kept each other alive could stall a match.
         if not is_living(ally) or traits[ally["kind"]]["allies"]:
             continue

@@ -10,8 +10,8 @@ from hordehost_world.nav.queries import length, slide, trace
 from hordehost_world.nav.sight import ALOFT, floor_below, in_sight
 from hordehost_world.nav.solid import Vector, hits_solid
 from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
-from hordehost_world.sim.damage import note_move
-from hordehost_world.sim.records import BLOCKED, TOO_FAST
+from hordehost_world.sim.kernels.damage import note_move
+from hordehost_world.sim.records import BLOCKED, TOO_FAST, RawSpot
 
 _STEP_M = 0.6
 """By this much a game's floor may differ from the navmesh."""
@@ -28,26 +28,25 @@ _LANDING_MPS = 10.0
 _FALLING_MPS = 1.0
 _APPROACHES = 3
 _DETOUR_M = 0.6
-_Spot = tuple[int, float, float, float]
 
 
 @inline_kernel
-def _top_speed_mps(rules: Record, player: Record) -> float:
-    dashing_mps = rules["dash_mps"] if player["health"] > 0.0 else 0.0
-    return float((player["speed_mps"] + dashing_mps) * rules["speed_tolerance"])
+def _top_speed_mps(config: Record, player: Record) -> float:
+    dashing_mps = config["dash_mps"] if player["health"] > 0.0 else 0.0
+    return float((player["speed_mps"] + dashing_mps) * config["speed_tolerance"])
 
 
 @inline_kernel
-def usual_allowance_m(rules: Record, player: Record) -> float:
-    dash_m = rules["dash_m"] if player["health"] > 0.0 else 0.0
+def usual_allowance_m(config: Record, player: Record) -> float:
+    dash_m = config["dash_m"] if player["health"] > 0.0 else 0.0
     # A game may hitch while its poses go on, so what one pose may cover is always earned back.
-    spent_ticks = max(0.0, player["spent_ticks"] - _GAP_S / rules["dt_s"])
-    seconds = (rules["burst_ticks"] - spent_ticks + _SPARE_TICKS) * rules["dt_s"]
-    return float(_top_speed_mps(rules, player) * seconds + dash_m)
+    spent_ticks = max(0.0, player["spent_ticks"] - _GAP_S / config["dt_s"])
+    seconds = (config["burst_ticks"] - spent_ticks + _SPARE_TICKS) * config["dt_s"]
+    return float(_top_speed_mps(config, player) * seconds + dash_m)
 
 
 @inline_kernel
-def earn(rules: Record, player: Record) -> None:
+def refill_allowance(config: Record, player: Record) -> None:
     """One tick's distance. As with inputs, no silence saves up more than the catch-up."""
     if player["shoved_ticks"]:
         player["shoved_ticks"] -= 1
@@ -56,13 +55,13 @@ def earn(rules: Record, player: Record) -> None:
     if not player["heard"]:
         player["spent_ticks"] = max(0.0, player["spent_ticks"] - 1.0)
     player["heard"] = False
-    if not _is_aloft(rules, player):
+    if not _is_aloft(config, player):
         player["air_ticks"] = 0
-    step_m = _top_speed_mps(rules, player) * rules["dt_s"]
+    step_m = _top_speed_mps(config, player) * config["dt_s"]
     allowance_m = player["allowance_m"] + length(step_m, min(step_m / 2.0, _JAGGED_M))
-    player["allowance_m"] = min(allowance_m, usual_allowance_m(rules, player) + player["shoved_m"])
+    player["allowance_m"] = min(allowance_m, usual_allowance_m(config, player) + player["shoved_m"])
     if step_m > 0.0:
-        missing_ticks = rules["burst_ticks"] - player["allowance_m"] / step_m
+        missing_ticks = config["burst_ticks"] - player["allowance_m"] / step_m
         player["spent_ticks"] = max(player["spent_ticks"], missing_ticks)
 
 
@@ -72,44 +71,46 @@ def height_m(player: Record) -> float:
 
 
 @inline_kernel
-def weigh(ground: Ground, rules: Record, player: Record, took_a_tick: bool, was_y_m: float) -> None:
-    """Ground a player who hangs in the air. It counts their ticks, so a stall adds nothing."""
-    if not _is_aloft(rules, player) or _is_on_solid(ground, rules, player):
+def limit_air_time(
+    ground: Ground, config: Record, player: Record, took_a_tick: bool, was_y_m: float
+) -> None:
+    """Overrule a player who hangs in the air. It counts their ticks, so a stall adds nothing."""
+    if not _is_aloft(config, player) or _is_on_solid(ground, config, player):
         player["air_ticks"] = 0
         return
-    is_high = player["lean_y_m"] > rules["jump_m"] + _STEP_M
-    is_dropping = is_high and was_y_m - height_m(player) >= _FALLING_MPS * rules["dt_s"]
+    is_high = player["lean_y_m"] > config["jump_m"] + _STEP_M
+    is_dropping = is_high and was_y_m - height_m(player) >= _FALLING_MPS * config["dt_s"]
     if took_a_tick and not is_dropping:
         player["air_ticks"] += 1
-        if player["air_ticks"] > rules["air_ticks"]:
+        if player["air_ticks"] > config["air_ticks"]:
             note_move(player, BLOCKED)
 
 
 @inline_kernel
-def _is_aloft(rules: Record, player: Record) -> bool:
+def _is_aloft(config: Record, player: Record) -> bool:
     """Just off the mesh's edge, they may be on a prop that the baker cut out."""
     overhang_m = length(player["lean_x_m"], player["lean_z_m"])
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
         return False
     if overhang_m > _ROUNDING_M:
-        return bool(overhang_m > rules["margin_m"])
-    return bool(player["lean_y_m"] > rules["perch_m"] + _underfoot_m(rules))
+        return bool(overhang_m > config["margin_m"])
+    return bool(player["lean_y_m"] > config["perch_m"] + _underfoot_m(config))
 
 
 @kernel
-def _is_on_solid(ground: Ground, rules: Record, player: Record) -> bool:
+def _is_on_solid(ground: Ground, config: Record, player: Record) -> bool:
     x, z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
-    down = (0.0, -_STEP_M - _underfoot_m(rules), 0.0)
+    down = (0.0, -_STEP_M - _underfoot_m(config), 0.0)
     return hits_solid(ground.solid, (x, height_m(player) + _STEP_M, z), down)
 
 
 @inline_kernel
-def _underfoot_m(rules: Record) -> float:
-    return float(_STEP_M + _LANDING_MPS * rules["dt_s"] / 2.0)
+def _underfoot_m(config: Record) -> float:
+    return float(_STEP_M + _LANDING_MPS * config["dt_s"] / 2.0)
 
 
 @inline_kernel
-def spend(player: Record, gap_m: float) -> bool:
+def spend_allowance(player: Record, gap_m: float) -> bool:
     if gap_m > player["allowance_m"]:
         return False
     player["allowance_m"] -= gap_m
@@ -117,22 +118,22 @@ def spend(player: Record, gap_m: float) -> bool:
 
 
 @kernel
-def follow(ground: Ground, rules: Record, player: Record, row: Array) -> None:
+def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> None:
     """Put a player at their pose, or overrule it."""
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
         return
     player["yaw"] = row[YAW]
-    if not rules["poses"] or row[PLACEMENT] != player["placement"]:
+    if not config["poses"] or row[PLACEMENT] != player["placement"]:
         return
     to = (row[X_CM] / 100.0, row[Y_CM] / 100.0, row[Z_CM] / 100.0)
     from_x, from_z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
     gap_m = length(to[0] - from_x, to[2] - from_z)
-    most_m = player["speed_mps"] * _GAP_S + rules["dash_m"] + player["shoved_m"]
-    if gap_m > most_m + _ROUNDING_M or not spend(player, gap_m):
+    most_m = player["speed_mps"] * _GAP_S + config["dash_m"] + player["shoved_m"]
+    if gap_m > most_m + _ROUNDING_M or not spend_allowance(player, gap_m):
         if gap_m > _ROUNDING_M:  # One who cannot move is not exactly on a centimetre.
             note_move(player, TOO_FAST)
         return
-    poly, x, y, z = _footing(ground, rules, player, to)
+    poly, x, y, z = _spot_for_pose(ground, config, player, to)
     if poly < 0:
         note_move(player, BLOCKED)
         return
@@ -141,27 +142,27 @@ def follow(ground: Ground, rules: Record, player: Record, row: Array) -> None:
 
 
 @inline_kernel
-def _footing(ground: Ground, rules: Record, player: Record, to: Vector) -> _Spot:
+def _spot_for_pose(ground: Ground, config: Record, player: Record, to: Vector) -> RawSpot:
     """The place on the mesh that goes with a pose. Its polygon is -1 if the pose cannot be."""
     near = poly, x, y, z = _approach(ground, player, to)
     nowhere, was_y = (-1, x, y, z), height_m(player)
-    if to[1] > max(max(y, player["y_m"]) + rules["jump_m"] + _STEP_M, was_y + 1e-6):
+    if to[1] > max(max(y, player["y_m"]) + config["jump_m"] + _STEP_M, was_y + 1e-6):
         return nowhere
     gap_m, rise_m = _gap_m(near, to), to[1] - y
     below, floor_y = floor_below(ground, to[0], to[1] + _STEP_M, to[2])
     if gap_m <= _ROUNDING_M and rise_m >= -_STEP_M and floor_y < y + _STEP_M:
         return near
     start, end = (x, max(y, was_y, to[1]) + _STEP_M, z), (to[0], to[1] + _STEP_M, to[2])
-    reach_m = rules["leap_m"] + rules["margin_m"]
+    reach_m = config["leap_m"] + config["margin_m"]
     if below >= 0 and (floor_y > y - _STEP_M or rise_m < -_AIRBORNE_M):
         grounded = max(rise_m, was_y - y) < _AIRBORNE_M and abs(floor_y - y) < _AIRBORNE_M
-        if gap_m <= (rules["margin_m"] if grounded else reach_m) and in_sight(
+        if gap_m <= (config["margin_m"] if grounded else reach_m) and in_sight(
             ground, poly, start, below, end
         ):
             return below, to[0], floor_y, to[2]
         if floor_y > y - _STEP_M:
             return nowhere  # A wall or a door parts the two floors.
-    if gap_m <= rules["margin_m"] and rise_m >= -_STEP_M:
+    if gap_m <= config["margin_m"] and rise_m >= -_STEP_M:
         return near
     airborne = abs(rise_m) > _AIRBORNE_M or abs(was_y - y) > _AIRBORNE_M
     if airborne and _ROUNDING_M < gap_m <= reach_m and rise_m > -reach_m:
@@ -170,7 +171,7 @@ def _footing(ground: Ground, rules: Record, player: Record, to: Vector) -> _Spot
 
 
 @kernel
-def _approach(ground: Ground, player: Record, to: Vector) -> _Spot:
+def _approach(ground: Ground, player: Record, to: Vector) -> RawSpot:
     """As near as a walk gets. A line between two poses may cut a corner that the player rounded."""
     stuck = _walk(ground, (int(player["poly"]), player["x_m"], player["y_m"], player["z_m"]), to)
     poly, x, _, z = stuck
@@ -190,7 +191,7 @@ def _approach(ground: Ground, player: Record, to: Vector) -> _Spot:
 
 
 @kernel
-def _walk(ground: Ground, spot: _Spot, to: Vector) -> _Spot:
+def _walk(ground: Ground, spot: RawSpot, to: Vector) -> RawSpot:
     for _ in range(_APPROACHES):
         poly, x, _y, z = spot
         spot = slide(ground, poly, x, z, to[0] - x, to[2] - z)
@@ -200,5 +201,5 @@ def _walk(ground: Ground, spot: _Spot, to: Vector) -> _Spot:
 
 
 @inline_kernel
-def _gap_m(spot: _Spot, to: Vector) -> float:
+def _gap_m(spot: RawSpot, to: Vector) -> float:
     return length(to[0] - spot[1], to[2] - spot[3])

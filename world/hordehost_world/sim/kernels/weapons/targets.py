@@ -8,18 +8,17 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, slide
 from hordehost_world.nav.sight import ALOFT, in_sight
 from hordehost_world.nav.solid import Vector
-from hordehost_world.sim.aim import poly_under, ray_to_cylinder, shows_from
-from hordehost_world.sim.arms.records import Arsenal
-from hordehost_world.sim.arms.rewind import seen_at
-from hordehost_world.sim.damage import is_living
-from hordehost_world.sim.records import Scene
+from hordehost_world.sim.kernels.damage import is_living
+from hordehost_world.sim.kernels.line_of_fire import is_exposed_from, poly_under, ray_to_cylinder
+from hordehost_world.sim.kernels.weapons.rewind import seen_at
+from hordehost_world.sim.records import RawSpot, SimArrays, WeaponArrays
 
 RAY, NEAREST, ARC, BALL = range(4)
 """The shapes of a shot."""
 
 
 @inline_kernel
-def place(shot: Record) -> Vector:
+def position(shot: Record) -> Vector:
     return shot["x_m"], shot["y_m"], shot["z_m"]
 
 
@@ -29,7 +28,7 @@ def muzzle(shot: Record) -> Vector:
 
 
 @inline_kernel
-def way(shot: Record) -> Vector:
+def forward(shot: Record) -> Vector:
     return shot["way_x"], shot["way_y"], shot["way_z"]
 
 
@@ -40,10 +39,10 @@ def ahead(shot: Record, gap_m: float) -> Vector:
 
 
 @kernel
-def gather(
+def find_hits(
     ground: Ground,
-    scene: Scene,
-    arsenal: Arsenal,
+    sim: SimArrays,
+    weapons: WeaponArrays,
     shot: Record,
     shape: int,
     range_m: float,
@@ -51,25 +50,23 @@ def gather(
     tick: int,
 ) -> int:
     """Put the nearest enemies that a shot reaches in `hits`, up to `most`. Returns how many."""
-    weapon, count = arsenal.weapons[shot["weapon"]], 0
+    weapon, count = weapons.table[shot["weapon"]], 0
     rim = direction(weapon["arc"])
-    for slot in range(len(scene.enemies)):
-        enemy = scene.enemies[slot]
+    for slot in range(len(sim.enemies)):
+        enemy = sim.enemies[slot]
         if not is_living(enemy):
             continue
-        at = seen_at(scene, arsenal.trails, slot, shot["lag_ticks"], tick)
-        kind = scene.kinds[enemy["kind"]]
+        at = seen_at(sim, weapons.history, slot, shot["lag_ticks"], tick)
+        kind = sim.kinds[enemy["kind"]]
         gap_m = _gap_m(shot, shape, rim, at, kind)
         if gap_m >= range_m or _has_struck(shot, enemy["id"]):
             continue
         along_m = gap_m if shape == RAY and shot["way_y"] != 0.0 else -1.0
-        if weapon["through_walls"] or is_exposed(
-            ground, shot, scene.bodies[slot], kind, at, along_m
-        ):
+        if weapon["through_walls"] or is_exposed(ground, shot, sim.bodies[slot], kind, at, along_m):
             count = min(count + 1, most)
-            _insert(arsenal.hits, count, gap_m, slot)
+            _insert(weapons.hits, count, gap_m, slot)
             if count == most:
-                range_m = arsenal.hits[count - 1]["gap_m"]
+                range_m = weapons.hits[count - 1]["gap_m"]
     return count
 
 
@@ -101,7 +98,7 @@ def _gap_m(shot: Record, shape: int, rim: tuple[float, float], at: Vector, kind:
     if shape == RAY:
         foot = (at[0], at[1] + kind["lift_m"] - pad_m, at[2])
         height_m = kind["height_m"] + 2.0 * pad_m
-        return ray_to_cylinder(start, way(shot), foot, kind["radius_m"] + pad_m, height_m)
+        return ray_to_cylinder(start, forward(shot), foot, kind["radius_m"] + pad_m, height_m)
     if shape == ARC and length(dx, dz) > kind["radius_m"]:
         ahead_m = dx * shot["way_x"] + dz * shot["way_z"]
         aside_m = abs(dx * shot["way_z"] - dz * shot["way_x"])
@@ -127,14 +124,14 @@ def is_exposed(
         # Rounding may have put a remembered place just inside a wall.
         poly, x, y, z = _walked_back(ground, body, at)
     if along_m < 0.0:
-        return shows_from(ground, shot["poly"], place(shot), poly, (x, y, z), kind)
+        return is_exposed_from(ground, shot["poly"], position(shot), poly, (x, y, z), kind)
     end = ahead(shot, along_m)
     if shot["radius_m"] > 0.0:  # A wide projectile touches what its middle cannot get to.
         end = _nearest_on_body(end, (x, y, z), kind)
     if len(ground.solid):
         # Otherwise it is judged by the navmesh, which is only where centres may be.
         x, z = end[0], end[2]
-    return in_sight(ground, shot["poly"], place(shot), poly, (x, max(end[1], y + 0.01), z))
+    return in_sight(ground, shot["poly"], position(shot), poly, (x, max(end[1], y + 0.01), z))
 
 
 @inline_kernel
@@ -146,7 +143,7 @@ def _nearest_on_body(point: Vector, at: Vector, kind: Record) -> Vector:
 
 
 @inline_kernel
-def _walked_back(ground: Ground, body: Record, at: Vector) -> tuple[int, float, float, float]:
+def _walked_back(ground: Ground, body: Record, at: Vector) -> RawSpot:
     x, z = body["x_m"], body["z_m"]
     spot = slide(ground, body["poly"], x, z, at[0] - x, at[2] - z)
     if length(spot[1] - at[0], spot[3] - at[2]) < 0.02:

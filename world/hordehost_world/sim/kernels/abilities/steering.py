@@ -5,8 +5,8 @@ from hordehost_world.exact import direction
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length, sees, slide
-from hordehost_world.sim.aim import can_strike
-from hordehost_world.sim.records import FREE, STEERED, Scene
+from hordehost_world.sim.kernels.line_of_fire import can_strike
+from hordehost_world.sim.records import FREE, STEERED, SimArrays
 
 _LEAD_M = 2.0
 """How far ahead of itself a body is led, and how far outside its orbit it joins it."""
@@ -14,10 +14,10 @@ _TURNS_AT_M = 0.6
 
 
 @kernel
-def steer(ground: Ground, scene: Scene, actor: Record, trait: Record) -> None:
+def steer(ground: Ground, sim: SimArrays, caster: Record, trait: Record) -> None:
     """Set the goal of an enemy that is near its target, or leave it to chase."""
-    enemy, body = scene.enemies[actor["slot"]], scene.bodies[actor["slot"]]
-    player, kind = scene.players[enemy["target"]], scene.kinds[enemy["kind"]]
+    enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
+    player, kind = sim.players[enemy["target"]], sim.kinds[enemy["kind"]]
     x, z = body["x_m"], body["z_m"]
     dx, dz = x - player["x_m"], z - player["z_m"]
     gap_m = length(dx, dz)
@@ -37,7 +37,7 @@ def steer(ground: Ground, scene: Scene, actor: Record, trait: Record) -> None:
     if not backs_off:
         out_m, aside_m = (
             trait["orbit_m"] - gap_m,
-            _LEAD_M * _spin(ground, actor, body, out_x, out_z),
+            _LEAD_M * _spin(ground, caster, body, out_x, out_z),
         )
     body["goal_poly"], body["goal_x_m"], body["goal_y_m"], body["goal_z_m"] = slide(
         ground, body["poly"], x, z, out_x * out_m + out_z * aside_m, out_z * out_m - out_x * aside_m
@@ -46,9 +46,9 @@ def steer(ground: Ground, scene: Scene, actor: Record, trait: Record) -> None:
 
 
 @inline_kernel
-def _spin(ground: Ground, actor: Record, body: Record, out_x: float, out_z: float) -> int:
+def _spin(ground: Ground, caster: Record, body: Record, out_x: float, out_z: float) -> int:
     x, z, ahead_m = body["x_m"], body["z_m"], _TURNS_AT_M + body["margin_m"]
-    ahead_m *= actor["spin"]
+    ahead_m *= caster["spin"]
     if cast(ground, body["poly"], x, z, x + out_z * ahead_m, z - out_x * ahead_m)[0] < 1.0:
-        actor["spin"] = -actor["spin"]
-    return int(actor["spin"])
+        caster["spin"] = -caster["spin"]
+    return int(caster["spin"])

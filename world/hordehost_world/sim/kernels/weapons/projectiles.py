@@ -8,13 +8,12 @@ from hordehost_world.nav.queries import height, length, trace
 from hordehost_world.nav.sight import ALOFT, floor_below, in_sight, is_clear
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim import log
-from hordehost_world.sim.aim import ray_to_cylinder
-from hordehost_world.sim.arms.reach import RAY, ahead, gather, place, way
-from hordehost_world.sim.arms.records import FLYING, LAUNCHED, Arsenal
-from hordehost_world.sim.arms.rewind import centimetres
-from hordehost_world.sim.arms.wounds import explode, wound
-from hordehost_world.sim.damage import hurt_player, in_play, shove
-from hordehost_world.sim.records import NOBODY, Scene
+from hordehost_world.sim.kernels.damage import hurt_player, in_play, shove
+from hordehost_world.sim.kernels.line_of_fire import ray_to_cylinder
+from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode
+from hordehost_world.sim.kernels.weapons.rewind import centimetres
+from hordehost_world.sim.kernels.weapons.targets import RAY, ahead, find_hits, forward, position
+from hordehost_world.sim.records import IN_FLIGHT, LAUNCHED, NOBODY, SimArrays, WeaponArrays
 
 PLAYER_HEIGHT_M = 2.0
 _LEDGE_M = 3.0
@@ -24,9 +23,9 @@ _STANDOFF_M = 0.02
 
 
 @inline_kernel
-def next_shot(arsenal: Arsenal) -> Record:
+def next_shot(weapons: WeaponArrays) -> Record:
     """The row in which to make a shot. Its maker must set each field that this does not."""
-    shot = arsenal.shots[arsenal.counts[FLYING]]
+    shot = weapons.shots[weapons.counts[IN_FLIGHT]]
     shot["lean_x_m"] = shot["lean_z_m"] = shot["lag_ticks"] = 0.0
     shot["speed_mps"] = shot["gravity_mps2"] = shot["radius_m"] = 0.0
     shot["seat"] = shot["enemy"] = shot["weapon"] = NOBODY
@@ -47,95 +46,99 @@ def point(shot: Record, dx: float, dy: float, dz: float) -> float:
 
 
 @kernel
-def launch(scene: Scene, arsenal: Arsenal) -> None:
+def launch(sim: SimArrays, weapons: WeaponArrays) -> None:
     """Set `next_shot` flying from the next tick on."""
-    row = arsenal.counts[FLYING]
-    arsenal.counts[FLYING] += 1
-    arsenal.counts[LAUNCHED] += 1
-    arsenal.shots[row]["id"] = arsenal.counts[LAUNCHED]
-    log.report(scene, log.PROJECTILE_LAUNCHED, row, 0, 0, 0)
+    row = weapons.counts[IN_FLIGHT]
+    weapons.counts[IN_FLIGHT] += 1
+    weapons.counts[LAUNCHED] += 1
+    weapons.shots[row]["id"] = weapons.counts[LAUNCHED]
+    log.report(sim, log.PROJECTILE_LAUNCHED, row, 0, 0, 0)
 
 
 @watched_kernel
-def fly(
-    ground: Ground, scene: Scene, arsenal: Arsenal, first: int, rows_each: int, tick: int
+def step_projectiles(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, first: int, rows_each: int, tick: int
 ) -> tuple[int, int]:
     """Move projectiles from `first` until the log is full. Returns the next one, and the rows."""
-    shots, counts = arsenal.shots, arsenal.counts
-    while first < counts[FLYING] and scene.log[0, 0] + rows_each < len(scene.log):
-        if _flies_on(ground, scene, arsenal, shots[first], tick):
+    shots, counts = weapons.shots, weapons.counts
+    while first < counts[IN_FLIGHT] and sim.log[0, 0] + rows_each < len(sim.log):
+        if _step_projectile(ground, sim, weapons, shots[first], tick):
             first += 1
         else:
-            counts[FLYING] -= 1
-            shots[first] = shots[counts[FLYING]]
-    return first, log.take(scene)
+            counts[IN_FLIGHT] -= 1
+            shots[first] = shots[counts[IN_FLIGHT]]
+    return first, log.take(sim)
 
 
 @inline_kernel
-def _flies_on(ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, tick: int) -> bool:
-    dt_s = scene.rules[0]["dt_s"]
+def _step_projectile(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int
+) -> bool:
+    dt_s = sim.config[0]["dt_s"]
     # Half of the tick's fall before the step and half after keeps it on the exact parabola.
     _fall(shot, dt_s / 2.0)
     step_m = min(shot["speed_mps"] * dt_s, shot["left_m"])
     if shot["enemy"] != NOBODY:
-        stopped = _hit_player(ground, scene, shot, step_m, tick)
+        stopped = _hit_player(ground, sim, shot, step_m, tick)
     else:
-        stopped = travel(ground, scene, arsenal, shot, step_m, tick)
+        stopped = travel(ground, sim, weapons, shot, step_m, tick)
     shot["left_m"] -= step_m
     _fall(shot, dt_s / 2.0)
     if not stopped and shot["left_m"] > 0.0:
         return True
     x, y, z = centimetres(shot["x_m"]), centimetres(shot["y_m"]), centimetres(shot["z_m"])
-    log.report(scene, log.PROJECTILE_ENDED, shot["id"], x, y, z)
-    if shot["enemy"] == NOBODY and arsenal.weapons[shot["weapon"]]["blast_m"] > 0.0:
-        explode(ground, scene, arsenal, shot, tick)
+    log.report(sim, log.PROJECTILE_ENDED, shot["id"], x, y, z)
+    if shot["enemy"] == NOBODY and weapons.table[shot["weapon"]]["blast_m"] > 0.0:
+        explode(ground, sim, weapons, shot, tick)
     return False
 
 
 @inline_kernel
 def _fall(shot: Record, seconds: float) -> None:
     if shot["gravity_mps2"] > 0.0:
-        speed_mps, (x, y, z) = shot["speed_mps"], way(shot)
+        speed_mps, (x, y, z) = shot["speed_mps"], forward(shot)
         rise_mps = y * speed_mps - shot["gravity_mps2"] * seconds
         shot["speed_mps"] = point(shot, x * speed_mps, rise_mps, z * speed_mps)
 
 
 @kernel
 def travel(
-    ground: Ground, scene: Scene, arsenal: Arsenal, shot: Record, step_m: float, tick: int
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, step_m: float, tick: int
 ) -> bool:
     """Carry a player's shot on, hitting whom it meets. Returns whether something stopped it."""
-    weapon = arsenal.weapons[shot["weapon"]]
+    weapon = weapons.table[shot["weapon"]]
     free_m = step_m if weapon["through_walls"] else _free_m(ground, shot, step_m)
     most = weapon["pierce"] + 1 - shot["pierced"]
-    count = gather(ground, scene, arsenal, shot, RAY, free_m, most, tick)
+    count = find_hits(ground, sim, weapons, shot, RAY, free_m, most, tick)
     for index in range(count):
-        slot = arsenal.hits[index]["slot"]
-        shot["struck"][shot["pierced"]] = scene.enemies[slot]["id"]
+        slot = weapons.hits[index]["slot"]
+        shot["struck"][shot["pierced"]] = sim.enemies[slot]["id"]
         shot["pierced"] += 1
         if weapon["blast_m"] == 0.0:
-            wound(scene, arsenal, shot, slot, 1.0, tick)
-    _move(ground, shot, arsenal.hits[count - 1]["gap_m"] if count == most else free_m)
+            apply_hit(sim, weapons, shot, slot, 1.0, tick)
+    _move(ground, shot, weapons.hits[count - 1]["gap_m"] if count == most else free_m)
     return bool(count == most or free_m < step_m)
 
 
 @inline_kernel
-def _hit_player(ground: Ground, scene: Scene, shot: Record, step_m: float, tick: int) -> bool:
+def _hit_player(ground: Ground, sim: SimArrays, shot: Record, step_m: float, tick: int) -> bool:
     """Carry an enemy's shot on. Returns whether a player or a wall stopped it."""
     first, free_m = NOBODY, _free_m(ground, shot, step_m)
-    for seat in range(len(scene.players)):
-        player = scene.players[seat]
+    for seat in range(len(sim.players)):
+        player = sim.players[seat]
         foot = (player["x_m"], player["y_m"] + player["lean_y_m"], player["z_m"])
-        gap_m = ray_to_cylinder(place(shot), way(shot), foot, shot["radius_m"], PLAYER_HEIGHT_M)
+        gap_m = ray_to_cylinder(
+            position(shot), forward(shot), foot, shot["radius_m"], PLAYER_HEIGHT_M
+        )
         if gap_m < free_m and in_play(player):
             chest = (foot[0], foot[1] + PLAYER_HEIGHT_M / 2.0, foot[2])
-            if in_sight(ground, shot["poly"], place(shot), player["poly"], chest):
+            if in_sight(ground, shot["poly"], position(shot), player["poly"], chest):
                 first, free_m = seat, gap_m
     _move(ground, shot, free_m)
-    if first != NOBODY and not scene.rules[0]["invulnerable"]:
+    if first != NOBODY and not sim.config[0]["invulnerable"]:
         if shot["damage"] > 0.0:
-            hurt_player(scene, first, shot["damage"], shot["damage_type"], shot["enemy"], tick)
-        shove(scene, first, shot["way_x"], shot["way_z"], shot["knockback_mps"])
+            hurt_player(sim, first, shot["damage"], shot["damage_type"], shot["enemy"], tick)
+        shove(sim, first, shot["way_x"], shot["way_z"], shot["knockback_mps"])
     return free_m < step_m
 
 
@@ -154,7 +157,7 @@ def _move(ground: Ground, shot: Record, gap_m: float) -> None:
 @kernel
 def _free_m(ground: Ground, shot: Record, step_m: float) -> float:
     """How much of a step is clear of walls, floors and shut doors."""
-    start, free_m = place(shot), step_m
+    start, free_m = position(shot), step_m
     if not len(ground.solid) and shot["poly"] != ALOFT:
         end = ahead(shot, step_m)
         share, _, wall = trace(ground, shot["poly"], start[0], start[2], end[0], end[2])
@@ -179,4 +182,4 @@ def _is_ledge(ground: Ground, shot: Record, far_m: float) -> bool:
     x, z = shot["x_m"] + far_m * shot["way_x"] / run, shot["z_m"] + far_m * shot["way_z"] / run
     far: Vector = (x, max(shot["y_m"], shot["y_m"] + far_m * shot["way_y"]), z)
     poly, floor_y = floor_below(ground, x, far[1], z)
-    return floor_y > -math.inf and in_sight(ground, shot["poly"], place(shot), poly, far)
+    return floor_y > -math.inf and in_sight(ground, shot["poly"], position(shot), poly, far)

@@ -9,7 +9,7 @@ from hordehost_world.exact import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length, locate
-from hordehost_world.sim.aim import shows
+from hordehost_world.sim.kernels.line_of_fire import is_exposed_to
 
 _EYE_M = 1.6
 _FOV_TURNS, _ASPECT = 60 / 360, 16 / 9
@@ -39,7 +39,7 @@ def hidden_by_m(
 
 
 @kernel
-def is_watched(ground: Ground, players: Array, cameras: Array, body: Record, kind: Record) -> bool:
+def is_seen(ground: Ground, players: Array, cameras: Array, body: Record, kind: Record) -> bool:
     """Whether a connected player might see an enemy vanish. Cover that it shows over is none."""
     x, y, z = np.float64(body["x_m"]), body["y_m"] + kind["lift_m"], np.float64(body["z_m"])
     radius_m = max(kind["radius_m"], kind["height_m"] / 2)
@@ -49,7 +49,7 @@ def is_watched(ground: Ground, players: Array, cameras: Array, body: Record, kin
             continue
         if _outside_view_m(player, camera, x, y + radius_m, z) <= radius_m and (
             not _is_covered(ground, player, camera, x, y, z, radius_m)
-            or shows(ground, player, body, kind)
+            or is_exposed_to(ground, player, body, kind)
         ):
             return True
     return False

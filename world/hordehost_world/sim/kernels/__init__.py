@@ -1,0 +1,1 @@
+"""The compiled code that plays a tick and searches for places to spawn."""

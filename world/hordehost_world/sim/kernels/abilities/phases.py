@@ -1,0 +1,186 @@
+"""An ability's phases: choose, wind up, strike, recover. Death cancels it, and starts blasts."""
+
+from hordehost_protocol.wire import state
+from hordehost_world.crowd import SEEK, STILL
+from hordehost_world.crowd.body import CROSSING, FLYING
+from hordehost_world.exact import direction, heading
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import length, sees
+from hordehost_world.nav.sight import ALOFT
+from hordehost_world.sim import records
+from hordehost_world.sim.kernels.abilities import charge, telegraphs
+from hordehost_world.sim.kernels.line_of_fire import can_strike
+from hordehost_world.sim.records import BUSY, FREE, HOLD, SimArrays, WeaponArrays
+from hordehost_world.sim.tables import AIMED_SHOT, CHARGE, DEATH_BLAST, MODIFIER_BLAST, SHELL
+
+_NONE = -1
+
+
+@kernel
+def begin_ability(
+    ground: Ground, sim: SimArrays, caster: Record, abilities: Array, tick: int
+) -> None:
+    """Of the abilities that can reach its target, wind up the one that has been ready longest."""
+    enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
+    player = sim.players[enemy["target"]]
+    dx, dz = player["x_m"] - body["x_m"], player["z_m"] - body["z_m"]
+    gap_m, chosen, ready_tick = length(dx, dz), _NONE, tick + 1
+    for number in range(DEATH_BLAST):
+        ability = abilities[number]
+        if (
+            ability["windup_ticks"]
+            and caster["ready_ticks"][number] < ready_tick
+            and ability["min_range_m"] <= gap_m <= ability["range_m"]
+            and _has_line(ground, enemy, body, player, number, ability["range_m"])
+        ):
+            chosen, ready_tick = number, caster["ready_ticks"][number]
+    if chosen == _NONE:
+        return
+    if gap_m > 1e-3:
+        body["facing"], caster["way_x"], caster["way_z"] = heading(dx, dz), dx / gap_m, dz / gap_m
+    else:
+        caster["way_x"], caster["way_z"] = direction(body["facing"])
+    caster["phase"], caster["form"] = records.WINDING, chosen
+    caster["until_tick"] = tick + abilities[chosen]["windup_ticks"]
+    enemy["grip"], enemy["state"], body["mode"], body["stuck_s"] = BUSY, state.WINDING, STILL, 0.0
+    _lock_aim(ground, caster, body, player, abilities[chosen], gap_m, sim.config[0]["dt_s"])
+    _warn(sim, caster, abilities[chosen], tick)
+
+
+@inline_kernel
+def _has_line(
+    ground: Ground, enemy: Record, body: Record, player: Record, number: int, range_m: float
+) -> bool:
+    if number != CHARGE:
+        return bool(body["aim"] != CROSSING) and can_strike(ground, body, player, range_m)
+    if enemy["behavior"] == HOLD or body["aim"] >= FLYING:
+        return False
+    x, z = player["x_m"], player["z_m"]
+    return sees(ground, body["poly"], body["x_m"], body["z_m"], player["poly"], x, z)
+
+
+@inline_kernel
+def _lock_aim(
+    ground: Ground,
+    caster: Record,
+    body: Record,
+    player: Record,
+    ability: Record,
+    gap_m: float,
+    dt_s: float,
+) -> None:
+    """Fix the place. Nothing reads the target again, which is why stepping aside works."""
+    telegraphs.copy_place(body, caster)
+    if caster["form"] == CHARGE:
+        charge.mark_charge(ground, caster, body, ability, gap_m, dt_s)
+    elif caster["form"] == AIMED_SHOT:
+        telegraphs.mark_shot(ground, caster, player, gap_m, ability["range_m"])
+    elif caster["form"] == SHELL:
+        telegraphs.mark(caster, player["poly"], player["x_m"], player["y_m"], player["z_m"])
+    else:
+        _mark_body(caster, body)
+
+
+@inline_kernel
+def _mark_body(caster: Record, body: Record) -> None:
+    poly = ALOFT if body["aim"] >= FLYING else body["poly"]
+    telegraphs.mark(caster, poly, body["x_m"], body["y_m"], body["z_m"])
+
+
+@inline_kernel
+def _warn(sim: SimArrays, caster: Record, ability: Record, tick: int) -> None:
+    if not caster["shown"] and tick >= caster["until_tick"] - ability["warning_ticks"]:
+        telegraphs.show(sim, caster)
+
+
+@kernel
+def step_ability(
+    ground: Ground,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    caster: Record,
+    ability: Record,
+    tick: int,
+) -> None:
+    """One tick of the ability that it has begun."""
+    enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
+    enemy["stall_tick"] += enemy["stall_tick"] != 0  # Using an ability is no stall.
+    if caster["phase"] == records.RECOVERING:
+        if tick >= caster["until_tick"]:
+            caster["phase"], enemy["grip"] = records.READY, FREE
+            body["mode"] = STILL if enemy["behavior"] == HOLD else SEEK
+        return
+    # It is braced: knockback would take it off the line that players were shown.
+    body["push_x_mps"] = body["push_z_mps"] = 0.0
+    telegraphs.copy_place(caster, body)
+    if caster["phase"] == records.CHARGING:
+        if charge.run(ground, sim, caster, body, ability, tick) and enemy["state"] != state.DEAD:
+            _recover(caster, enemy, ability, tick)
+    elif tick < caster["until_tick"]:
+        _warn(sim, caster, ability, tick)
+        if ability["rock_m"] > 0.0:
+            charge.rock(ground, caster, body, ability, tick)
+    else:
+        _release(ground, sim, weapons, caster, ability, tick)
+
+
+@inline_kernel
+def _release(
+    ground: Ground,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    caster: Record,
+    ability: Record,
+    tick: int,
+) -> None:
+    enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
+    telegraphs.hide(sim, caster, True)
+    if caster["form"] == CHARGE:
+        caster["phase"], enemy["state"] = records.CHARGING, state.CHARGING
+        caster["run_m"] = max(caster["run_m"], 1e-3)
+        return
+    if caster["form"] == AIMED_SHOT and ability["speed_mps"] > 0.0:
+        telegraphs.launch_projectile(sim, weapons, caster, body, ability)
+    elif caster["form"] == AIMED_SHOT:
+        telegraphs.shoot(ground, sim, caster, body, ability, tick)
+    else:
+        telegraphs.hit_circle(ground, sim, caster, ability, tick)
+    _recover(caster, enemy, ability, tick)
+
+
+@inline_kernel
+def _recover(caster: Record, enemy: Record, ability: Record, tick: int) -> None:
+    caster["phase"], enemy["state"] = records.RECOVERING, state.RECOVERING
+    caster["until_tick"] = tick + ability["recovery_ticks"]
+    caster["ready_ticks"][caster["form"]] = tick + ability["cooldown_ticks"]
+
+
+@kernel
+def step_corpse(
+    ground: Ground, sim: SimArrays, caster: Record, abilities: Array, tick: int
+) -> None:
+    """Call off what it had begun, then set off its kind's blast and its modifier's in turn."""
+    if caster["phase"] != records.FUSED:
+        telegraphs.hide(sim, caster, False)
+        _light_fuse(sim, caster, abilities, DEATH_BLAST, tick)
+    elif tick >= caster["until_tick"]:
+        telegraphs.hide(sim, caster, True)
+        telegraphs.hit_circle(ground, sim, caster, abilities[caster["form"]], tick)
+        _light_fuse(sim, caster, abilities, caster["form"] + 1, tick)
+
+
+@inline_kernel
+def _light_fuse(sim: SimArrays, caster: Record, abilities: Array, number: int, tick: int) -> None:
+    if number == DEATH_BLAST and not abilities[DEATH_BLAST]["windup_ticks"]:
+        number = MODIFIER_BLAST
+    if number > MODIFIER_BLAST or (number == MODIFIER_BLAST and not caster["explosive"]):
+        caster["phase"] = records.SPENT
+        return
+    enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
+    caster["phase"], caster["form"] = records.FUSED, number
+    caster["until_tick"] = tick + abilities[number]["windup_ticks"]
+    enemy["until_tick"] = max(enemy["until_tick"], caster["until_tick"] + 1)
+    telegraphs.copy_place(body, caster)
+    _mark_body(caster, body)
+    telegraphs.show(sim, caster)

@@ -1,0 +1,141 @@
+"""What enemies decide: when they arrive and leave, whom they chase, and when they strike."""
+
+import math
+
+from hordehost_protocol.wire.state import ATTACKING, CHASING, DEAD, ENTERING, IDLE
+from hordehost_world.crowd import SEEK, STILL
+from hordehost_world.crowd.aloft import crossing_s
+from hordehost_world.crowd.body import CROSSING
+from hordehost_world.exact import heading
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import OPEN, access
+from hordehost_world.sim import log
+from hordehost_world.sim.kernels.damage import die, hurt_player, in_play, is_living, shove
+from hordehost_world.sim.kernels.idle import update_idle
+from hordehost_world.sim.kernels.line_of_fire import can_strike
+from hordehost_world.sim.records import BUSY, CHASE, FREE, HOLD, NOBODY, SimArrays
+
+_OTHER_ISLAND_M2 = 1e12
+"""Added to the squared distance of a player who cannot be reached, so that any other wins."""
+_UNASSIGNED_M2 = 1e11
+
+
+@kernel
+def update_enemies(ground: Ground, sim: SimArrays, tick: int) -> None:
+    """Set each body's goal, attack what is in range, and report arrivals and departures."""
+    config = sim.config[0]
+    next_to_retarget = tick % config["retarget_ticks"]
+    for slot in range(len(sim.enemies)):
+        enemy, body = sim.enemies[slot], sim.bodies[slot]
+        retarget = slot == next_to_retarget
+        if retarget:
+            next_to_retarget += config["retarget_ticks"]
+        if enemy["id"] == 0 or not _can_act(sim, enemy, body, tick) or enemy["grip"] == BUSY:
+            continue
+        if retarget or enemy["target"] == NOBODY or not in_play(sim.players[enemy["target"]]):
+            enemy["target"] = _choose_target(ground, sim, enemy, body, tick)
+        if enemy["target"] != NOBODY and enemy["behavior"] == CHASE:
+            _chase(sim, enemy, body)
+        elif update_idle(ground, sim, enemy, body, tick):
+            enemy["state"] = IDLE
+        else:
+            continue
+        if enemy["target"] != NOBODY:
+            _attack(ground, sim, enemy, body, tick)
+
+
+@inline_kernel
+def _can_act(sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
+    if enemy["state"] == DEAD:
+        if tick >= enemy["until_tick"]:
+            log.report(sim, log.DESPAWN_DUE, enemy["id"], log.KILLED, 0, 0)
+        return False
+    if tick >= enemy["expire_tick"] or body["stuck_s"] > sim.config[0]["stuck_s"]:
+        log.report(sim, log.DESPAWN_DUE, enemy["id"], log.EXPIRED, 0, 0)
+        return False
+    if enemy["state"] == ENTERING:
+        if tick < enemy["until_tick"]:
+            return False
+        body["mode"] = STILL if enemy["behavior"] == HOLD else SEEK
+        log.report(sim, log.ARRIVED, enemy["id"], 0, 0, 0)
+    return True
+
+
+@inline_kernel
+def _choose_target(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> int:
+    """The nearest player that it is assigned to, or else within its spawner's aggro radius."""
+    spawner = sim.spawners[enemy["post"]]
+    nearest, nearest_m2 = NOBODY, math.inf
+    assigned = int(enemy["assigned"]) if tick < enemy["assigned_tick"] else 0
+    for seat in range(len(sim.players)):
+        player = sim.players[seat]
+        x, z = player["x_m"], player["z_m"]
+        from_spawner_m2 = (x - spawner["x_m"]) ** 2 + (z - spawner["z_m"]) ** 2
+        preferred = assigned >> seat & 1
+        if not in_play(player) or (from_spawner_m2 > spawner["aggro_m"] ** 2 and not preferred):
+            continue
+        gap_m2 = (x - body["x_m"]) ** 2 + (z - body["z_m"]) ** 2
+        if assigned and not preferred:
+            gap_m2 += _UNASSIGNED_M2
+        if access(ground, body["poly"], player["poly"]) != OPEN:
+            gap_m2 += _OTHER_ISLAND_M2
+        if gap_m2 < nearest_m2:
+            nearest, nearest_m2 = seat, gap_m2
+    return nearest
+
+
+@inline_kernel
+def _chase(sim: SimArrays, enemy: Record, body: Record) -> None:
+    if enemy["stall_tick"] != 0:  # It was idle.
+        enemy["stall_tick"], body["stop_m"] = 0, sim.kinds[enemy["kind"]]["stop_m"]
+    if enemy["grip"] == FREE:
+        player = sim.players[enemy["target"]]
+        body["goal_poly"], body["goal_y_m"] = player["poly"], player["y_m"]
+        body["goal_x_m"], body["goal_z_m"] = player["x_m"], player["z_m"]
+    enemy["state"] = CHASING
+
+
+@inline_kernel
+def _attack(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> None:
+    player = sim.players[enemy["target"]]
+    kind = sim.kinds[enemy["kind"]]
+    dx, dz = player["x_m"] - body["x_m"], player["z_m"] - body["z_m"]
+    if dx * dx + dz * dz >= kind["range_m"] ** 2:
+        return
+    clear = can_strike(ground, body, player, kind["range_m"])
+    if enemy["stall_tick"] == 0 and enemy["grip"] == FREE:
+        # A crest or a prop can hide a player to whom the walk is straight, so it closes in.
+        body["stop_m"] = kind["stop_m"] if clear else 0.0
+    if clear:
+        # One that can fight from where it is does not expire for being cut off.
+        body["stuck_s"] = min(body["stuck_s"], sim.config[0]["dt_s"])
+        enemy["state"] = ATTACKING
+        if tick >= enemy["attack_tick"]:
+            _strike(sim, enemy, body, dx, dz, tick)
+
+
+@kernel
+def _strike(sim: SimArrays, enemy: Record, body: Record, dx: float, dz: float, tick: int) -> None:
+    """Hit the target, which is (dx, dz) away."""
+    kind = sim.kinds[enemy["kind"]]
+    enemy["attack_tick"] = tick + kind["attack_ticks"]
+    if body["mode"] == STILL:
+        body["facing"] = heading(dx, dz)
+    if enemy["damage"] > 0.0 and not sim.config[0]["invulnerable"]:
+        hurt_player(sim, enemy["target"], enemy["damage"], kind["damage_type"], enemy["id"], tick)
+        shove(sim, enemy["target"], dx, dz, kind["knockback_mps"])
+    if kind["sacrifice"]:
+        die(sim, enemy, body, NOBODY, 0.0, tick)
+
+
+@kernel
+def report_links(ground: Ground, sim: SimArrays) -> None:
+    """Log the enemies that took a link on this tick."""
+    config = sim.config[0]
+    for slot in range(len(sim.bodies)):
+        enemy, body = sim.enemies[slot], sim.bodies[slot]
+        if body["aim"] == CROSSING and body["aloft_s"] < 1.5 * config["dt_s"] and is_living(enemy):
+            hop = ground.hops[body["hop"]]
+            kind, hundredths = config["link_names"][hop["kind"]], round(100 * crossing_s(body, hop))
+            log.report(sim, log.LINK_TAKEN, enemy["id"], hop["link"], kind, hundredths)

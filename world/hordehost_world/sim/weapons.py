@@ -1,0 +1,120 @@
+"""The state of a world's weapons: projectiles, slows and burns, and the rewind's history."""
+
+from typing import Any
+
+import numpy as np
+
+from hordehost_protocol.events import EVENTS, Burning, Event, ProjectileLaunched, Row, Slowed
+from hordehost_protocol.wire.state import DEAD
+from hordehost_protocol.wire.units import to_cm
+from hordehost_world.jit import unchecked
+from hordehost_world.sim import log
+from hordehost_world.sim.kernels.weapons.projectiles import step_projectiles
+from hordehost_world.sim.records import (
+    DEBUFF,
+    HIT,
+    IN_FLIGHT,
+    NOBODY,
+    SHOT,
+    TickContext,
+    WeaponArrays,
+)
+from hordehost_world.sim.storage import pack_array, unpack_array, with_room_for
+from hordehost_world.sim.tables import AIMED_SHOT, MELEE, PROJECTILE, TARGETS_MAX, WorldTables
+
+_step_projectiles = unchecked(step_projectiles)
+
+
+class Weapons:
+    def __init__(self, tables: WorldTables, context: TickContext, reader: log.LogReader) -> None:
+        self._table, self._context, self._reader = tables.weapons, context, reader
+        weapons, config = tables.weapons, tables.config[0]
+        self._has_debuffs = bool(weapons["slow_ticks"].any() or weapons["burn_ticks"].any())
+        self._enemies_shoot = bool(tables.abilities.abilities["speed_mps"][:, AIMED_SHOT].any())
+        self._history = np.zeros((0, 1 + 3 * config["rewind_ticks"]), np.int16)
+        self._debuffs, self._shots = np.zeros(0, DEBUFF), np.zeros(0, SHOT)
+        self._hits = np.zeros(TARGETS_MAX, HIT)
+        self.counts = np.zeros(2, np.int32)
+        # After a stall, one tick can bring a burst of each player's shots.
+        bursts = 2 * config["burst_ticks"] / weapons["interval_ticks"] + 3
+        pellets = len(tables.starts) * np.ceil(bursts) * weapons["pellets"]
+        wide = (weapons["type"] == MELEE) | (weapons["blast_m"] > 0)
+        rows = 2 + log.ROWS_PER_HIT * np.where(wide, weapons["targets"], weapons["pierce"] + 1)
+        self._rows_each = int(rows.max())
+        flies = weapons["type"] == PROJECTILE
+        self._burst_rows = int((pellets * np.where(flies, 2, rows)).max())
+        self._launches = int((pellets * flies).max())
+        reader.converters[log.PROJECTILE_LAUNCHED] = lambda _, row: EVENTS.row(self._launched(row))
+        reader.converters[log.EXPLODED] = self._exploded
+
+    def log_rows(self, slots: int) -> int:
+        """The most that weapons can log in one call of a kernel."""
+        return self._burst_rows + self._rows_each + self._has_debuffs * log.ROWS_PER_HIT * slots
+
+    def resize(self) -> None:
+        """Make room for the pool as it is, and for all that the next tick can launch."""
+        slots = len(self._context.sim.enemies)
+        history, debuffs = slots * (self._history.shape[1] > 1), slots * self._has_debuffs
+        self._spare_shots = 1 + self._launches + slots * self._enemies_shoot
+        self._history = with_room_for(self._history, history)
+        self._debuffs = with_room_for(self._debuffs, debuffs)
+        self._shots = with_room_for(self._shots, self.counts.item(IN_FLIGHT) + self._spare_shots)
+        per_slot = self._history[:history], self._debuffs[:debuffs]
+        self.arrays = WeaponArrays(self._table, *per_slot, self._shots, self.counts, self._hits)
+
+    def step_projectiles(self) -> list[Row]:
+        context, done = self._context, 0
+        events: list[Row] = []
+        while True:
+            arrays = context.ground, context.sim, self.arrays
+            done, count = _step_projectiles(*arrays, done, self._rows_each, context.now)
+            events += self._reader.read(count) if count else ()
+            if done == self.counts.item(IN_FLIGHT):
+                break
+        if done + self._spare_shots > len(self._shots):
+            self.resize()
+        return events
+
+    def forget_shooter(self, seat: int) -> None:
+        """Whoever takes a seat next gets no credit for its last player's projectiles and burns."""
+        for seats in self._shots["seat"], self._debuffs["burn_seat"]:
+            seats[seats == seat] = NOBODY
+
+    def _exploded(self, code: int, seat: int | None, x: int, y: int, z: int, row: int) -> Row:
+        weapon = self._table[row]
+        return code, seat, int(weapon["name"]), [x, y, z], round(float(weapon["blast_m"]) * 100)
+
+    def _launched(self, row: int) -> ProjectileLaunched:
+        shot = dict(zip(SHOT.names or (), self._shots.item(row), strict=True))
+        seat, enemy = (None if shot[who] == NOBODY else shot[who] for who in ("seat", "enemy"))
+        position = to_cm(shot["x_m"], shot["y_m"], shot["z_m"])
+        velocity = to_cm(*(shot["speed_mps"] * shot[f"way_{axis}"] for axis in "xyz"))
+        gravity, radius = round(shot["gravity_mps2"] * 100), round(shot["radius_m"] * 100)
+        flight = position, velocity, gravity, radius, self._context.now
+        return ProjectileLaunched(shot["id"], shot["look"], seat, enemy, *flight)
+
+    def facts(self) -> list[Event]:
+        """The projectiles in flight, and the slows and burns."""
+        facts: list[Event] = [*map(self._launched, range(self.counts.item(IN_FLIGHT)))]
+        if self._has_debuffs:
+            debuffs, enemies = self.arrays.debuffs, self._context.sim.enemies
+            living = (enemies["id"] != 0) & (enemies["state"] != DEAD)
+            for debuff in debuffs[living & (debuffs["id"] == enemies["id"])]:
+                enemy, share = int(debuff["id"]), round(float(debuff["slow_share"]) * 100)
+                if debuff["slow_tick"]:
+                    facts.append(Slowed(enemy, share, int(debuff["slow_tick"])))
+                if debuff["burn_tick"]:
+                    burn_type = self._table["burn_type"].item(debuff["burn_weapon"])
+                    facts.append(Burning(enemy, burn_type, int(debuff["burn_tick"])))
+        return facts
+
+    def save(self) -> list[Any]:
+        arrays, flying = self.arrays, self._shots[: self.counts.item(IN_FLIGHT)]
+        packed = [pack_array(array) if len(array) else None for array in (arrays.debuffs, flying)]
+        return [self.counts.tolist(), arrays.history.astype("<i2", copy=False).tobytes(), *packed]
+
+    def load(self, saved: list[Any]) -> None:
+        self.counts[:], history, debuffs, flying = saved
+        self._history = np.frombuffer(history, "<i2").reshape(-1, self._history.shape[1]).copy()
+        self._debuffs = unpack_array(debuffs, DEBUFF) if debuffs else np.zeros(0, DEBUFF)
+        self._shots = unpack_array(flying, SHOT) if flying else np.zeros(0, SHOT)
