@@ -8,8 +8,8 @@ import sys
 import tempfile
 import time
 
-from hordehost_server import warmup
-from hordehost_tools.bots import brain
+from hordehost_server.process import warmup
+from hordehost_tools.bots import controller
 
 GOAL_S_PER_MATCH = 90 / 100
 
@@ -20,8 +20,8 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--skill", default="average")
     options = parser.parse_args()
-    warmup.rehearse()
-    brain.rehearse()
+    warmup.warm_up()
+    controller.warm_up()
     with tempfile.TemporaryDirectory() as folder:
         command = [
             *(sys.executable, "-m", "hordehost_tools", "balance", "expedition", "--json"),

@@ -14,16 +14,16 @@ import numpy as np
 import uvloop
 import workload
 
-from hordehost_tools.bots.swarm import Swarm, SwarmPlan, get_ready
+from hordehost_tools.bots.pool import BotPlan, BotPool, prepare_process
 from tests.rig.processes import Site, until
 
 
-async def pauses(swarm, host, how):
-    for bot in swarm.bots:
+async def pauses(pool, host, how):
+    for bot in pool.bots:
         bot.migration_pauses_s.clear()
     await host.stop(how)
-    await until(lambda: all(bot.migration_pauses_s or bot.error for bot in swarm.bots), 60)
-    ms = [1000 * pause_s for bot in swarm.bots for pause_s in bot.migration_pauses_s]
+    await until(lambda: all(bot.migration_pauses_s or bot.error for bot in pool.bots), 60)
+    ms = [1000 * pause_s for bot in pool.bots for pause_s in bot.migration_pauses_s]
     figures = dict(
         zip(("p50_ms", "p99_ms", "max_ms"), np.percentile(ms, [50, 99, 100]), strict=True)
     )
@@ -33,21 +33,21 @@ async def pauses(swarm, host, how):
 async def measure(args, site):
     scenario = workload.write_scenario(site.folder, args.enemies, args.map)
     first = await site.host(scenario)
-    get_ready()
+    prepare_process()
     names = [f"room-{n}" for n in range(args.rooms)]
-    swarm, over = Swarm(SwarmPlan([first.url], names, args.players)), asyncio.Event()
-    playing = asyncio.create_task(swarm.run(over.is_set))
-    await until(lambda: swarm.seconds > 0, 120)
+    pool, over = BotPool(BotPlan([first.url], names, args.players)), asyncio.Event()
+    playing = asyncio.create_task(pool.run(over.is_set))
+    await until(lambda: pool.seconds > 0, 120)
     result = {"rooms": args.rooms, "enemies": args.enemies}
     for name, how in (("planned", signal.SIGTERM), ("crash", signal.SIGKILL)):
         source = site.hosts[-1]
         await site.host(scenario)
         await asyncio.sleep(args.seconds)
-        result[name] = await pauses(swarm, source, how)
+        result[name] = await pauses(pool, source, how)
     await asyncio.sleep(5)  # For two digests, by which a sync problem would show.
     over.set()
     await playing
-    summary = swarm.summary()
+    summary = pool.summary()
     return result | {key: summary[key] for key in ("digests", "sync_problems", "rewinds", "errors")}
 
 

@@ -13,7 +13,7 @@ from hordehost_director.scenario.model import Scenario
 from hordehost_director.terrain import public_terrain
 from hordehost_director.timeline import ticks
 from hordehost_protocol.wire.units import Names
-from hordehost_world.crowd.body import RIGID, WINGED
+from hordehost_world.crowd.body import CAN_FLY, RIGID
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level, Spot
 from hordehost_world.nav.links import LINK_KINDS
@@ -78,7 +78,7 @@ def _kinds(scenario: Scenario, mesh: Level, names: Names) -> Iterator[_Row]:
             "height_m": kind.height_m,
             "lift_m": kind.movement.height,
             **mesh.fit(kind.size / 2)._asdict(),
-            "gait": WINGED * (kind.movement.type == "fly") | RIGID * (not kind.movement.squeeze),
+            "gait": CAN_FLY * (kind.movement.type == "fly") | RIGID * (not kind.movement.squeeze),
             "accel_mps2": kind.movement.acceleration,
             "stop_m": kind.stop_m,
             "range_m": 0.0 if kind.attack.type == "none" else kind.range_m,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
-from hordehost_world.exact import roll
+from hordehost_world.deterministic_math import roll
 
 _T = TypeVar("_T")
 

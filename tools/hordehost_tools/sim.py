@@ -5,7 +5,7 @@ from hordehost_director.match import Match
 from hordehost_protocol.commands import Command, Join
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import EVENTS, Named, Row, stamp
-from hordehost_tools.bots.brain import STATUSES, Squad
+from hordehost_tools.bots.controller import STATUSES, TeamController
 from hordehost_tools.bots.skills import DEFAULT_SKILL
 
 _NEWS = frozenset(
@@ -34,8 +34,8 @@ class Sim:
         check_seats(stage, players)
         self.match = Match(stage, seed)
         self._players = players
-        self._squad = Squad(stage.mesh, stage.public, range(players * fight), seed, skill)
-        self._squad.see_doors(self.match.world.doors)
+        self._bots = TeamController(stage.mesh, stage.public, range(players * fight), seed, skill)
+        self._bots.see_doors(self.match.world.doors)
         self._telegraphs: dict[int, Named] = {}
 
     def commands(self) -> list[Command]:
@@ -46,20 +46,20 @@ class Sim:
         if timeline.events and (news := [row for row in timeline.events if row[0] in _NEWS]):
             for event in self._named(news):
                 self._hear(event)
-        return list(enumerate(self._squad.decide(match.world.table, timeline.tick)))
+        return list(enumerate(self._bots.decide(match.world.table, timeline.tick)))
 
     def _hear(self, event: Named) -> None:
         match event["event"]:
             case "door_changed":
-                self._squad.see_doors(self.match.world.doors)
+                self._bots.see_doors(self.match.world.doors)
             case "telegraphed":
                 self._telegraphs[event["id"]] = event
-                self._squad.see_marks(self._telegraphs)
+                self._bots.see_telegraphs(self._telegraphs)
             case "telegraph_ended":
                 self._telegraphs.pop(event["id"], None)
-                self._squad.see_marks(self._telegraphs)
+                self._bots.see_telegraphs(self._telegraphs)
             case _:
-                self._squad.see_status(event, self.match.tick)
+                self._bots.see_status(event, self.match.tick)
 
     def step(self) -> list[Row]:
         return self.match.step(self.commands())

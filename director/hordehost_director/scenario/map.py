@@ -119,7 +119,9 @@ class Map(Settings):
     def _navmesh(self, folder: Path) -> "NavMesh":
         from hordehost_world import nav
 
-        links = [nav.Link(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links]
+        links = [
+            nav.OffMeshLink(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links
+        ]
         if self.file is not None:
             return nav.load_map(folder / self.file, self.options, links)
         assert self.outline is not None

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from hordehost_director.chance import Stream
 from hordehost_protocol.errors import choices
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 
 _T = TypeVar("_T")
 COORDINATE_MAX_M = 100_000

@@ -21,7 +21,7 @@ KNOCKBACK_S = 0.2
 REST_MPS = 0.05
 
 
-class Ground(Protocol):
+class GroundLike(Protocol):
     @property
     def polys(self) -> Any: ...
     @property
@@ -54,15 +54,15 @@ def closest_on(edge: Record, x: float, z: float) -> tuple[float, float, float]:
     return edge["x0"] + share * dx, y, edge["z0"] + share * dz
 
 
-def height(ground: Ground, poly: int, x: float, z: float) -> float:
+def height(ground: GroundLike, poly: int, x: float, z: float) -> float:
     """The height of a polygon at a point. One that is not flat is a fan from its first vertex."""
-    shape = ground.polys[poly]
-    y: float = shape["y"]
-    if shape["rise_m"] == 0.0:
+    row_type = ground.polys[poly]
+    y: float = row_type["y"]
+    if row_type["rise_m"] == 0.0:
         return y
-    apex = ground.edges[shape["first"]]
+    apex = ground.edges[row_type["first"]]
     dx, dz = x - apex["x0"], z - apex["z0"]
-    for index in range(shape["first"] + 1, shape["end"] - 1):
+    for index in range(row_type["first"] + 1, row_type["end"] - 1):
         edge = ground.edges[index]
         ax, az = edge["x0"] - apex["x0"], edge["z0"] - apex["z0"]
         bx, bz = edge["x1"] - apex["x0"], edge["z1"] - apex["z0"]
@@ -76,11 +76,11 @@ def height(ground: Ground, poly: int, x: float, z: float) -> float:
     return y
 
 
-def is_shut(ground: Ground, door: int) -> bool:
+def is_shut(ground: GroundLike, door: int) -> bool:
     return 0 <= door < len(ground.doors) and ground.doors[door]["shut"] != 0
 
 
-def barred(ground: Ground, edge: Record, girth_m: float) -> bool:
+def barred(ground: GroundLike, edge: Record, girth_m: float) -> bool:
     """Whether an edge stops a body that needs a gap of `girth_m` in the mesh."""
     return bool(edge["beyond"] < 0 or edge["gap_m"] < girth_m or is_shut(ground, edge["door"]))
 
@@ -90,7 +90,7 @@ def across(edge: Record, x: float, z: float, wall: bool) -> bool:
 
 
 def exit_edge(
-    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+    ground: GroundLike, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
 ) -> int:
     """The edge by which a straight walk leaves a polygon, or -1 if it ends there.
 
@@ -114,14 +114,14 @@ def exit_edge(
     return best
 
 
-def previous(ground: Ground, index: int) -> int:
+def previous(ground: GroundLike, index: int) -> int:
     """The edge of the same polygon that ends where this one starts."""
     poly = ground.polys[ground.edges[index]["poly"]]
     return int(index if index > poly["first"] else poly["end"]) - 1
 
 
 def round_corner(
-    ground: Ground, wall: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+    ground: GroundLike, wall: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
 ) -> int:
     """If a wall was hit on a corner that the walk only grazes, an edge from which it can go on."""
     edges, poly = ground.edges, ground.polys[ground.edges[wall]["poly"]]
@@ -144,7 +144,7 @@ def round_corner(
 
 
 def walk_straight(
-    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+    ground: GroundLike, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
 ) -> tuple[float, int, int]:
     walked = 0.0
     for _ in range(len(ground.edges)):
@@ -168,7 +168,7 @@ def walk_straight(
 
 
 def slide_wide(
-    ground: Ground, poly: int, x: float, z: float, dx: float, dz: float, girth_m: float
+    ground: GroundLike, poly: int, x: float, z: float, dx: float, dz: float, girth_m: float
 ) -> tuple[int, float, float, float]:
     """As `slide`, with gaps narrower than `girth_m` for walls."""
     left_x, left_z = dx, dz
@@ -216,7 +216,7 @@ def mark_corners(polys: Any, edges: Any) -> None:
                 edges[fan[place]]["corner"] = leaves
 
 
-def shift(ground: Ground, player: Record, dx: float, dz: float) -> None:
+def shift(ground: GroundLike, player: Record, dx: float, dz: float) -> None:
     player["poly"], player["x_m"], player["y_m"], player["z_m"] = slide_wide(
         ground, player["poly"], player["x_m"], player["z_m"], dx, dz, 0.0
     )
@@ -229,7 +229,7 @@ def stride(move_x: int, move_z: int, speed_mps: float, dt_s: float) -> tuple[flo
     return x * step_m, z * step_m
 
 
-def drift(ground: Ground, player: Record, dt_s: float) -> None:
+def drift(ground: GroundLike, player: Record, dt_s: float) -> None:
     """Carry a player by one tick of their knockback."""
     push_x, push_z = player["push_x_mps"], player["push_z_mps"]
     if push_x != 0.0 or push_z != 0.0:

@@ -12,14 +12,15 @@ from rich.console import Console
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
-from hordehost_server import compiling, warmup
+from hordehost_server.process import warmup
 from hordehost_tools.balance import report, runner
 from hordehost_tools.balance.observer import Outcome
 from hordehost_tools.balance.plan import MATCHES_MAX, Plan
 from hordehost_tools.balance.tables import Tables, tabulate, write_csv
-from hordehost_tools.bots import brain
+from hordehost_tools.bots import controller
 from hordehost_tools.bots.skills import skill_named
 from hordehost_tools.sim import check_seats
+from hordehost_world.jit.progress import compile_progress
 
 
 class Findings(NamedTuple):
@@ -73,9 +74,9 @@ def _check(plan: Plan, stages: Sequence[CompiledScenario], out: Path) -> None:
 def _play(plan: Plan, stages: Sequence[CompiledScenario], workers: int) -> list[Outcome]:
     console, played = Console(stderr=True), []
     if not warmup.is_compiled():  # Once here, and not in every worker at the same time.
-        with compiling.progress(console.print):
-            warmup.rehearse()
-            brain.rehearse()
+        with compile_progress(console.print):
+            warmup.warm_up()
+            controller.warm_up()
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
     with (
         suppress(KeyboardInterrupt),

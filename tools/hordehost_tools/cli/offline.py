@@ -14,7 +14,7 @@ from typer import Option
 
 from hordehost_protocol.errors import UserError
 from hordehost_tools.bots.skills import DEFAULT_SKILL, SKILLS
-from hordehost_tools.cli.bots import Manner
+from hordehost_tools.cli.bots import BotMode
 from hordehost_tools.cli.options import (
     AsJson,
     MapOverride,
@@ -25,8 +25,8 @@ from hordehost_tools.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from hordehost_server.recording import Recording
-    from hordehost_tools.replay.verifying import Rerun
+    from hordehost_server.recording.reading import Recording
+    from hordehost_tools.replay.verifying import Verification
 
 _STILL_SHOWS = "--view shows what was recorded in any case."
 _HAS_NO_END = "It has no end: its room had not closed, or the rest is in another file or lost."
@@ -44,8 +44,8 @@ def sim(
         int | None, Option(min=0, max=32, help="Default: 4, if there are seats.")
     ] = None,
     bots: Annotated[
-        Manner, Option(help="Idle bots stand still and take no damage.")
-    ] = Manner.FIGHT,
+        BotMode, Option(help="Idle bots stand still and take no damage.")
+    ] = BotMode.FIGHT,
     skill: Annotated[
         str, Option(metavar="|".join(SKILLS), help="How well the bots fight.")
     ] = DEFAULT_SKILL,
@@ -63,13 +63,13 @@ def sim(
     """Play a match offline with bots, at full speed."""
     from hordehost_director.scenario.loading import load_compiled
     from hordehost_protocol.events import EVENTS
-    from hordehost_server import compiling
     from hordehost_tools.replay.offline import recorded
     from hordehost_tools.sim import Sim
+    from hordehost_world.jit.progress import compile_progress
 
-    context.with_resource(compiling.progress())
+    context.with_resource(compile_progress())
     _check_distinct(events=events, decisions=decisions, record=record)
-    idle = ["players.invulnerable=true"] if bots is Manner.IDLE else []
+    idle = ["players.invulnerable=true"] if bots is BotMode.IDLE else []
     stage = load_compiled(scenario, [*(overrides or ()), *idle], map_file)
     seed = next(each for each in (seed, stage.scenario.seed, 1) if each is not None)
     players = min(4, stage.scenario.players.seats) if players is None else players
@@ -116,7 +116,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Play a recording again and check every tick, or watch it."""
-    from hordehost_server.recording import read_recording
+    from hordehost_server.recording.reading import read_recording
     from hordehost_tools.replay.verifying import Unverified
 
     recording = read_recording(*files)
@@ -157,30 +157,30 @@ def replay(
         raise UserError(f"{_printable(fault)}\n{_STILL_SHOWS}")
 
 
-def _rerun(recording: "Recording", rules: Path | None) -> "Rerun":
+def _rerun(recording: "Recording", rules: Path | None) -> "Verification":
     from hordehost_director.scripting.errors import RulesError
     from hordehost_director.scripting.rulebook import load_rulebook
-    from hordehost_tools.replay.verifying import Rerun
+    from hordehost_tools.replay.verifying import Verification
 
     rulebooks = [load_rulebook(rules)] if rules else []
     try:
-        return Rerun(recording, rulebooks)
+        return Verification(recording, rulebooks)
     except UserError as error:
         hint = "Name them with --rules FILE. " * (isinstance(error, RulesError) and not rules)
         raise UserError(f"{_printable(error)}\n{hint}{_STILL_SHOWS}") from None
 
 
 def _view(recording: "Recording", port: int, as_json: bool) -> None:
-    from hordehost_server import logs
-    from hordehost_server.daemon import run_loop
-    from hordehost_tools.replay import theatre
+    from hordehost_server.process.daemon import run_loop
+    from hordehost_server.telemetry import logs
+    from hordehost_tools.replay import server
 
     def announce(url: str) -> None:
         text = json.dumps({"url": url}) if as_json else f"Watch it at {url}\nCtrl-C stops."
         print(text, flush=True)
 
     logs.configure()
-    run_loop(theatre.show(recording, port, announce))
+    run_loop(server.show(recording, port, announce))
 
 
 def _printable(value: object) -> str:

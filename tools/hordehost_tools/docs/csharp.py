@@ -32,17 +32,19 @@ _TYPES = {
     "flag": _Type("bool", "Flag"),
     "text": _Type("string", "Text"),
     "name": _Type("string", "Name"),
-    "position": _Type("Vec3", "Position", "Plain.Position({})"),
-    "hundredths": _Type("float", "Hundredths", "Plain.Hundredths({})"),
-    "angle": _Type("float", "Angle", "Plain.Angle({})"),
+    "position": _Type("Vec3", "Position", "JsonField.Position({})"),
+    "hundredths": _Type("float", "Hundredths", "JsonField.Hundredths({})"),
+    "angle": _Type("float", "Angle", "JsonField.Angle({})"),
     "axis": _Type("float", "Axis"),
     "fraction": _Type("float", "Fraction"),
-    "modifiers": _Type("Modifiers", "Modifiers", "Plain.Flags((int){}, Protocol.ModifierNames)"),
+    "modifiers": _Type(
+        "Modifiers", "Modifiers", "JsonField.Flags((int){}, Protocol.ModifierNames)"
+    ),
     "bytes": _Type("ArraySegment<byte>", "Bytes"),
 }
 _LISTS = {
-    "integer": _Type("IReadOnlyList<int>", "Ints", "Plain.List({})"),
-    "text": _Type("IReadOnlyList<string>", "Texts", "Plain.List({})"),
+    "integer": _Type("IReadOnlyList<int>", "Ints", "JsonField.List({})"),
+    "text": _Type("IReadOnlyList<string>", "Texts", "JsonField.List({})"),
 }
 _WIDE = {
     ("seq", "integer"): _Type("long", "Long"),
@@ -73,7 +75,9 @@ def render(root: Path) -> dict[Path, str]:
     files = {PACKAGE / f"Runtime/Generated/{name}.cs": _file(sources[name]) for name in sources}
     assets = {*files, *(path.relative_to(root) for path in (root / PACKAGE).rglob("*"))}
     for path in filter(_is_asset, assets):
-        files[path.with_name(f"{path.name}.meta")] = _meta(path)
+        meta = path.with_name(f"{path.name}.meta")
+        # A file that moves takes its .meta along, since Unity projects refer to it by that GUID.
+        files[meta] = (root / meta).read_text("utf-8") if (root / meta).exists() else _meta(path)
     return files
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from hordehost_director.spawning.routes import gap
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.nav import NavMesh, Spot
 
 Offset = tuple[float, float]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hordehost_world.exact import roll
+from hordehost_world.deterministic_math import roll
 from hordehost_world.jit import Array, inline_kernel, kernel, slow_kernel
 
 NODES_MAX = 65_536

@@ -16,7 +16,7 @@ from hordehost_director.spawning.routes import gap
 from hordehost_director.spawning.spawner import Order
 from hordehost_protocol.events import EVENTS, EnemyDamaged, Row, Spawned
 from hordehost_world.nav import NavMesh, Spot
-from hordehost_world.nav.progress import Progress
+from hordehost_world.nav.distance_field import DistanceField
 from hordehost_world.sim.log import PLAYER_DOWNED
 from hordehost_world.sim.records import WANDER
 
@@ -44,8 +44,8 @@ class StressDirector(Paced[StressSettings, StressState]):
         self._threats = Threats(self)
 
     @staticmethod
-    def lay_out(settings: StressSettings, places: Places, mesh: NavMesh) -> Progress:
-        return Progress(mesh, places.starts[0])
+    def lay_out(settings: StressSettings, places: Places, mesh: NavMesh) -> DistanceField:
+        return DistanceField(mesh, places.starts[0])
 
     def initial_state(self) -> StressState:
         return StressState([Nerves() for _ in self.pipeline.world.players])

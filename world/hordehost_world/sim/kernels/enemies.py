@@ -4,9 +4,9 @@ import math
 
 from hordehost_protocol.wire.state import ATTACKING, CHASING, DEAD, ENTERING, IDLE
 from hordehost_world.crowd import SEEK, STILL
-from hordehost_world.crowd.aloft import crossing_s
+from hordehost_world.crowd.airborne import crossing_s
 from hordehost_world.crowd.body import CROSSING
-from hordehost_world.exact import heading
+from hordehost_world.deterministic_math import heading
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hordehost_world.exact import direction, roll
+from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, slow_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access, cast, clearance, height, length, locate

@@ -3,7 +3,7 @@
 import math
 
 from hordehost_world.crowd.body import FLYING
-from hordehost_world.exact import direction, roll
+from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access, cast, height, length, slide

@@ -6,7 +6,7 @@ A search is around one of `centres`, which are players or stand-ins for them. Wi
 
 import math
 
-from hordehost_world.exact import direction, roll
+from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access, clearance, height, locate, trace

@@ -7,7 +7,7 @@ A player keeps a place on the mesh, which enemies go for and from which sight is
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, slide, trace
-from hordehost_world.nav.sight import ALOFT, floor_below, in_sight
+from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight
 from hordehost_world.nav.solid import Vector, hits_solid
 from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
 from hordehost_world.sim.kernels.damage import note_move
@@ -166,7 +166,7 @@ def _spot_for_pose(ground: Ground, config: Record, player: Record, to: Vector) -
         return near
     airborne = abs(rise_m) > _AIRBORNE_M or abs(was_y - y) > _AIRBORNE_M
     if airborne and _ROUNDING_M < gap_m <= reach_m and rise_m > -reach_m:
-        return near if in_sight(ground, poly, start, ALOFT, end) else nowhere
+        return near if in_sight(ground, poly, start, NO_POLY, end) else nowhere
     return nowhere
 
 

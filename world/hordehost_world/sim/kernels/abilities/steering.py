@@ -1,7 +1,7 @@
 """Ways to move about a target other than walking up to it."""
 
 from hordehost_world.crowd.body import FLYING
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length, sees, slide

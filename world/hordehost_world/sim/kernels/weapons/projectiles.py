@@ -5,7 +5,7 @@ import math
 from hordehost_world.jit import Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import height, length, trace
-from hordehost_world.nav.sight import ALOFT, floor_below, in_sight, is_clear
+from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight, is_clear
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import hurt_player, in_play, shove
@@ -146,7 +146,7 @@ def _hit_player(ground: Ground, sim: SimArrays, shot: Record, step_m: float, tic
 def _move(ground: Ground, shot: Record, gap_m: float) -> None:
     x, y, z = ahead(shot, gap_m)
     poly, floor_y = floor_below(ground, x, y, z)
-    if len(ground.doors) and shot["poly"] != ALOFT:
+    if len(ground.doors) and shot["poly"] != NO_POLY:
         # Right at a door, both sides are below it. It is on the one that it came from.
         _, traced, wall = trace(ground, shot["poly"], shot["x_m"], shot["z_m"], x, z)
         if wall < 0 and abs(height(ground, traced, x, z) - floor_y) < _STANDOFF_M:
@@ -158,7 +158,7 @@ def _move(ground: Ground, shot: Record, gap_m: float) -> None:
 def _free_m(ground: Ground, shot: Record, step_m: float) -> float:
     """How much of a step is clear of walls, floors and shut doors."""
     start, free_m = position(shot), step_m
-    if not len(ground.solid) and shot["poly"] != ALOFT:
+    if not len(ground.solid) and shot["poly"] != NO_POLY:
         end = ahead(shot, step_m)
         share, _, wall = trace(ground, shot["poly"], start[0], start[2], end[0], end[2])
         if wall >= 0 and not _is_ledge(ground, shot, max(step_m, share * step_m + _LEDGE_M)):

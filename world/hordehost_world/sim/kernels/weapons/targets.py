@@ -2,11 +2,11 @@
 
 import math
 
-from hordehost_world.exact import direction
+from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, slide
-from hordehost_world.nav.sight import ALOFT, in_sight
+from hordehost_world.nav.sight import NO_POLY, in_sight
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim.kernels.damage import is_living
 from hordehost_world.sim.kernels.line_of_fire import is_exposed_from, poly_under, ray_to_cylinder
@@ -120,7 +120,7 @@ def is_exposed(
 ) -> bool:
     """Whether a shot gets to an enemy at `at`: that far along its way or, with -1, by any line."""
     poly, (x, y, z) = poly_under(body), at
-    if poly != ALOFT and (x != body["x_m"] or z != body["z_m"]):
+    if poly != NO_POLY and (x != body["x_m"] or z != body["z_m"]):
         # Rounding may have put a remembered place just inside a wall.
         poly, x, y, z = _walked_back(ground, body, at)
     if along_m < 0.0:

@@ -1,0 +1,146 @@
+"""Flow fields: for one goal, the way by which to leave each other place.
+
+A field depends on the level, its goal, the build of body and the shut doors alone, so the cache
+that holds it changes no result. A near field has the polygons round its goal. Bodies outside follow
+a far field, which has sectors. So neither miss visits the polygons of a whole large map.
+"""
+
+import math
+
+from hordehost_world.crowd.scratch import Workspace
+from hordehost_world.crowd.search import (
+    ARRIVED,
+    BY_HOP,
+    UNREACHED,
+    FieldSearch,
+    along_hop,
+    begin,
+    is_settled,
+    penalty_m,
+    through_edge,
+)
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav.ground import Ground
+from hordehost_world.nav.heap import pop, push
+
+NEAR_POLYGONS = 1536
+FAR_ROUTE_POLYGONS = 26
+
+
+@inline_kernel
+def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
+    """The row of the ways toward a goal from the polygons round it, until the next call."""
+    row, cached = _row(ground, space, goal, 2 * body["build"])
+    if not cached:
+        _grow_near(ground, space, row, goal, body["build"], body["girth_m"])
+    return row
+
+
+@kernel
+def write_far_route(ground: Ground, space: Workspace, body: Record, goal: int) -> None:
+    """Write the start of a far body's route into the blank field, which is the last."""
+    lookup, poly = space.lookup[body["build"]], body["poly"]
+    row, cached = _row(ground, space, lookup[goal]["sector"], 2 * body["build"] + 1)
+    if not cached:
+        _grow_far(ground, space, row, lookup[goal]["sector"], body["build"])
+    for _ in range(FAR_ROUTE_POLYGONS):
+        entry = lookup[poly]
+        way = space.fields[row, entry["sector"]]
+        if way >= ARRIVED:
+            return
+        way = space.exit_ways[
+            space.exits[lookup[entry["sector"]]["first"] + way]["ways"] + entry["place"]
+        ]
+        space.fields[-1, poly] = way
+        if way >= BY_HOP:
+            return
+        poly = ground.edges[ground.polys[poly]["first"] + way]["beyond"]
+
+
+@inline_kernel
+def clear_far_route(ground: Ground, space: Workspace, poly: int) -> None:
+    """Make the blank field blank again."""
+    while True:
+        way, space.fields[-1, poly] = space.fields[-1, poly], UNREACHED
+        if way >= BY_HOP:
+            return
+        poly = ground.edges[ground.polys[poly]["first"] + way]["beyond"]
+
+
+@inline_kernel
+def _row(ground: Ground, space: Workspace, goal: int, sort: int) -> tuple[int, bool]:
+    """The row of a field, and whether it is in there already."""
+    key = sort ^ ground.doors[0]["key"] if len(ground.doors) else sort
+    row = space.catalog[goal]["first"]
+    while row >= 0 and space.catalog[row]["key"] != key:
+        row = space.catalog[row]["next"]
+    return (int(row), True) if row >= 0 else (_claim(space, goal, key), False)
+
+
+@kernel
+def _claim(space: Workspace, goal: int, key: int) -> int:
+    """Clear the oldest row for a new field."""
+    catalog = space.catalog
+    row: int = catalog[-1]["next"]
+    catalog[-1]["next"] = (row + 1) % (len(space.fields) - 1)
+    entry = catalog[row]
+    # Lists have their newest row first, so the oldest of all is the last of its list.
+    if entry["goal"] >= 0 and catalog[entry["goal"]]["first"] == row:
+        catalog[entry["goal"]]["first"] = -1
+    elif entry["goal"] >= 0:
+        newer = catalog[catalog[entry["goal"]]["first"]]
+        while newer["next"] != row:
+            newer = catalog[newer["next"]]
+        newer["next"] = -1
+    entry["goal"], entry["key"], entry["next"] = goal, key, catalog[goal]["first"]
+    catalog[goal]["first"] = row
+    ways = space.fields[row]
+    for poly in range(len(ways)):
+        ways[poly] = UNREACHED
+    return row
+
+
+@kernel
+def _grow_near(
+    ground: Ground, space: Workspace, row: int, goal: int, build: int, girth_m: float
+) -> None:
+    search, lookup = FieldSearch(space.fields[row], space.reach, space.heap), space.lookup[build]
+    # Far fields end at the goal's sector, so this one takes in all of that whatever the limit.
+    queued, left, sector = begin(ground, search, goal), NEAR_POLYGONS, lookup[goal]["sector"]
+    while queued:
+        poly, queued = pop(search.heap, queued)
+        left -= 1
+        if left < 0 and lookup[poly]["sector"] != sector:
+            search.ways[poly] = UNREACHED
+            continue
+        shape, view = ground.polys[poly], search.reach[poly]
+        for index in range(shape["first"], shape["end"]):
+            edge = ground.edges[index]
+            beyond = edge["beyond"]
+            if beyond < 0 or is_settled(search, beyond):
+                continue
+            if left > 0 or lookup[beyond]["sector"] == sector:
+                penalty = penalty_m(ground, edge["door"], edge["gap_m"] < girth_m)
+                queued = through_edge(ground, search, queued, view, edge, penalty)
+        for index in range(shape["first_hop"], shape["end_hop"]):
+            hop = ground.hops[ground.hops[index]["twin"]]
+            if left > 0 and hop["usable"] and not is_settled(search, hop["poly"]):
+                queued = along_hop(ground, search, queued, view, ground.hops[index])
+
+
+@kernel
+def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, build: int) -> None:
+    """Here a way is the place of an exit among those of its sector."""
+    ways, reach, lookup = space.fields[row], space.reach, space.lookup[build]
+    ways[goal], reach[goal]["total_m"] = ARRIVED, 0.0
+    queued = push(space.heap, 0, goal, 0.0)
+    while queued:
+        sector, queued = pop(space.heap, queued)
+        for way_out in space.exits[lookup[sector]["first"] : lookup[sector]["end"]]:
+            other, way_in = way_out["beyond"], space.exits[way_out["twin"]]
+            total_m = reach[sector]["total_m"] + way_in["length_m"]
+            total_m += penalty_m(ground, way_in["door"], way_in["narrow"] != 0)
+            if total_m < (math.inf if ways[other] == UNREACHED else reach[other]["total_m"]):
+                ways[other] = way_out["twin"] - lookup[other]["first"]
+                reach[other]["total_m"] = total_m
+                queued = push(space.heap, queued, other, total_m)
