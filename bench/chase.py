@@ -16,8 +16,8 @@ import numpy as np
 import psutil
 
 from bench.maps import write
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import ADMIN, Join, Request
 from hordehost_protocol.wire import state
 from hordehost_world.crowd.body import FLYING

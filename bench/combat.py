@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import Input, Join, Pose
 from hordehost_server.process.warmup import warm_up
 

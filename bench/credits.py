@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hordehost_director.chance import Stream
-from hordehost_director.spawning.safe_ring import Surveyor
+from hordehost_director.core.rng import Stream
+from hordehost_director.spawning.safe_ring import FootprintFinder
 from tests.credits.births import Judge, busy_scenario, play
 from tests.credits.hardest import hardest_composition
 from tests.credits.run import Run
@@ -40,9 +40,9 @@ def hardest_placement():
         run.do("spawn")
     bodies = run.match.world.pool.bodies
     bodies["x_m"], bodies["z_m"] = np.random.default_rng(1).uniform(-60, 60, (2, len(bodies)))
-    surveyor = Surveyor(run.director.spawner, run.director.settings.safe_ring)
+    finder = FootprintFinder(run.director.spawner, run.director.settings.safe_ring)
     anchor = run.match.world.players_in_play()[0]
-    return lambda: surveyor.footprint(anchor, [*["shooter"] * 4, "boss"])
+    return lambda: finder.footprint(anchor, [*["shooter"] * 4, "boss"])
 
 
 def main():

@@ -11,7 +11,7 @@ import traceback
 from importlib.resources import files
 from pathlib import Path
 
-from hordehost_director.control import ACTIONS
+from hordehost_director.requests.control import ACTIONS
 from hordehost_protocol.messages import FROM_CLIENT
 from tests.rig.fuzzing import VARIANTS, fuzz, new_counts
 

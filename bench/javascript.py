@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from bench import workload
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.messages import Hello
 from hordehost_server.loop.decision_feed import DecisionFeed
 from hordehost_server.room.identity import RoomIdentity

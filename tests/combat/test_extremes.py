@@ -34,5 +34,5 @@ def test_a_whole_partys_catch_up_in_one_tick_fits_and_survives_a_restore(weapon,
     twin = type(fight.match).restore(fight.match.compiled, fight.match.checkpoint())
 
     assert len(fight.all("fired")) == 2 * 5
-    assert all(fight.match.step() == twin.step() for _ in range(5))
+    assert all(fight.match.step().events == twin.step().events for _ in range(5))
     assert (min(spare_rows) > 0, fight.squad.score(0).hits >= 5 * 30) == (True, True)

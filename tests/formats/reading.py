@@ -5,8 +5,8 @@ import sqlite3
 from collections import defaultdict
 from contextlib import closing
 
-from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.scripting.rulebook import load_rulebook
+from hordehost_director.loading.stored import compiled_from_bytes, mesh_hash_in
+from hordehost_director.scripting.importing import load_rules
 from hordehost_protocol.commands import ADMIN, COMMANDS, Back, from_rows
 from hordehost_protocol.encoding import unpack
 from hordehost_protocol.events import stamp
@@ -31,7 +31,7 @@ class StoreContents:
             query = "SELECT shelf, name, value FROM entries ORDER BY shelf, name"
             for collection, name, value in db.execute(query):
                 self.collections[collection][name] = value
-        self._rulebooks = [load_rulebook(file) for file in rules_files]
+        self._rulebooks = [load_rules(file) for file in rules_files]
         self._owners = {
             name: Ownership.from_bytes(data) for name, data in self.collections["rooms"].items()
         }
@@ -61,15 +61,15 @@ class StoreContents:
         match, events, checksums = self._restore(room).match, [], []
         commands, rate = [(seat, Back()) for seat in match.party.seats], match.timeline.tick_rate
         for _ in range(FUTURE_TICKS):
-            rows, commands = match.step(commands), []
+            rows, commands = match.step(commands).events, []
             events += stamp(rows, match.seq, match.tick, rate, match.compiled.names)
             checksums.append(match.checksum)
         return {"events": events, "checksums": checksums}
 
     def _restore(self, room):
         data = self.collections["stages"][self._owners[room].scenario_hash]
-        mesh = NavMesh.from_bytes(self.collections["meshes"][CompiledScenario.mesh_hash(data)])
-        compiled = CompiledScenario.from_bytes(data, mesh, self._rulebooks)
+        mesh = NavMesh.from_bytes(self.collections["meshes"][mesh_hash_in(data)])
+        compiled = compiled_from_bytes(data, mesh, self._rulebooks)
         return RoomState.restore(compiled, self.collections["checkpoints"][room])
 
     def _journal(self, owner):

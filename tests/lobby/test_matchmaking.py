@@ -15,7 +15,7 @@ from hordehost_server.room import codes
 from hordehost_server.room.peer import Rejection
 from hordehost_server.room.seating import HOLD_S
 from tests.lobby.helpers import TICKET_SECRET, documented, lobby_of, rejection, ticket
-from tests.match.game import stage_of
+from tests.match.game import compile_scenario
 from tests.rig.processes import until
 from tests.rig.simulation import busy_scenario, simulate, simulated
 from tests.server.stories import finish
@@ -257,7 +257,7 @@ async def test_the_lobby_gives_no_more_than_a_ticket_allows(world):
 @simulated
 async def test_the_manuals_examples_run(world):
     settings = YAML(typ="safe").load(documented("lobbies.md", "yaml"))
-    a = await world.host("a", [stage_of(name="arena", **settings)])
+    a = await world.host("a", [compile_scenario(name="arena", **settings)])
     program = compile(
         documented("lobbies.md", "python"), "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     )

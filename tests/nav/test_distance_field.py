@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_world.nav import from_outline
 from hordehost_world.nav.distance_field import DistanceField
 from tests.nav.maps import box

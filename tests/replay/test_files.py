@@ -7,7 +7,7 @@ import zlib
 import pytest
 from typer.testing import CliRunner
 
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.errors import UserError
 from hordehost_server.recording import container
 from hordehost_server.recording.reading import read_recording

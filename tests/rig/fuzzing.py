@@ -15,9 +15,9 @@ import structlog
 from picows import WSMsgType
 from structlog.testing import LogCapture
 
-from hordehost_director.control import ACTIONS
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
+from hordehost_director.requests.control import ACTIONS
 from hordehost_protocol import codecs
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.events import describe

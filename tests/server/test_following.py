@@ -4,8 +4,8 @@ import asyncio
 import json
 
 from hordehost_client import Client
-from hordehost_director.scenario.loading import load_compiled
-from hordehost_director.timeline import Decision
+from hordehost_director.core.timeline import Decision
+from hordehost_director.loading.loader import load_compiled
 from hordehost_server.loop.decision_feed import BACKLOG_MAX, DecisionFeed
 from hordehost_tools.replay.verifying import Verification
 from tests.rig.audit import replayed

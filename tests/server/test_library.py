@@ -5,8 +5,8 @@ import json
 import numba
 import pytest
 
+from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import load_compiled
 from hordehost_protocol.commands import Join
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster import library, map_worker
@@ -48,7 +48,7 @@ async def test_a_large_map_is_laid_out_in_another_process_and_plays_the_same(sto
     with monkeypatch.context() as here:
         for heavy in (
             "hordehost_world.nav.NavMesh.from_bytes",
-            "hordehost_director.compiled.scenario.lay_level",
+            "hordehost_director.compiled.scenario.build_level",
             "hordehost_world.crowd.scratch.build_sectors",
             "hordehost_server.replication.mesh_json.to_json",
         ):

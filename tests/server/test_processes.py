@@ -136,7 +136,7 @@ async def test_a_host_frozen_in_a_sqlite_write_pauses_all_and_loses_nothing(site
 
 
 HANGS_ON_A_REQUEST = """
-from hordehost_director import control
+from hordehost_director.requests import control
 from hordehost_server.loop import watchdog
 from hordehost_tools.cli import main
 def hang(match, seat, request, answer=control.answer):

@@ -157,7 +157,8 @@ def test_a_checkpoint_holds_no_resume_token():
 
 LATE_KERNELS = """
 from hordehost_director.match import Match
-from hordehost_director.scenario.loading import builtin_scenarios, load_compiled
+from hordehost_director.loading.loader import load_compiled
+from hordehost_director.scenario.bundled import builtin_scenarios
 from hordehost_protocol.commands import Input, Join
 from hordehost_server.process import warmup
 from hordehost_world.jit.backend import KERNELS

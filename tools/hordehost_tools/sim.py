@@ -15,9 +15,9 @@ _NEWS = frozenset(
 """What bots know beside the state table. Spelling out every event would cost more than they do."""
 
 
-def check_seats(stage: CompiledScenario, players: int) -> None:
-    if players > (seats := stage.scenario.players.seats):
-        raise UserError(f"{stage.scenario.name} has {seats} seats; raise players.seats for more")
+def check_seats(compiled: CompiledScenario, players: int) -> None:
+    if players > (seats := compiled.scenario.players.seats):
+        raise UserError(f"{compiled.scenario.name} has {seats} seats; raise players.seats for more")
 
 
 class Sim:
@@ -25,16 +25,18 @@ class Sim:
 
     def __init__(
         self,
-        stage: CompiledScenario,
+        compiled: CompiledScenario,
         seed: int,
         players: int,
         fight: bool = True,
         skill: str = DEFAULT_SKILL,
     ) -> None:
-        check_seats(stage, players)
-        self.match = Match(stage, seed)
+        check_seats(compiled, players)
+        self.match = Match(compiled, seed)
         self._players = players
-        self._bots = TeamController(stage.mesh, stage.public, range(players * fight), seed, skill)
+        self._bots = TeamController(
+            compiled.mesh, compiled.public, range(players * fight), seed, skill
+        )
         self._bots.see_doors(self.match.world.doors)
         self._telegraphs: dict[int, Named] = {}
 
@@ -62,7 +64,7 @@ class Sim:
                 self._bots.see_status(event, self.match.tick)
 
     def step(self) -> list[Row]:
-        return self.match.step(self.commands())
+        return self.match.step(self.commands()).events
 
     def named_events(self) -> list[Named]:
         """The latest tick's, as clients have them."""

@@ -202,7 +202,7 @@ class Admission:
             scenario=scenario,
             scenario_hash=compiled.hash,
             build=me.build,
-            has_rules=compiled.rulebook is not None,
+            has_rules=compiled.rules is not None,
             secret=secrets.token_hex(16),
         )
         self._opening += 1

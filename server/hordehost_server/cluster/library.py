@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Collection, Iterable, Sequence
 
 from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.loading.stored import compiled_from_bytes, mesh_hash_in
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.stored import reading
 from hordehost_server.cluster.map_worker import build_level_in_worker
@@ -57,17 +58,17 @@ class Library:
             return await self._build(data)
 
     async def _build(self, data: bytes) -> CompiledScenario:
-        mesh_hash = CompiledScenario.mesh_hash(data)
+        mesh_hash = mesh_hash_in(data)
         known = self.mesh(mesh_hash)
         packed = known.to_bytes() if known else await self._read((MESHES, mesh_hash))
         scenarios = (*self.own.values(), *self._by_hash.values())
-        rulebooks = [compiled.rulebook for compiled in scenarios if compiled.rulebook]
+        loaded_rules = [compiled.rules for compiled in scenarios if compiled.rules]
 
         def build() -> CompiledScenario:
             level = build_level_in_worker(data, packed) if len(packed) > LARGE_MESH_BYTES else None
             mesh = level or known or NavMesh.from_bytes(packed)
             mesh_json(mesh.to_bytes())
-            return CompiledScenario.from_bytes(data, mesh, rulebooks, level)
+            return compiled_from_bytes(data, mesh, loaded_rules, level)
 
         return await asyncio.to_thread(build)
 

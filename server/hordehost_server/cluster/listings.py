@@ -34,9 +34,17 @@ class Listing(NamedTuple):
 
     @classmethod
     def of(cls, room: Room) -> "Listing":
-        referee, seating, seats = room.match.referee, room.seating, room.match.party.limit
-        phase = referee.state.phase if referee else None
-        is_over = referee is not None and phase == "results" and referee.state.ends_tick is None
+        round_manager, seating, seats = (
+            room.match.round_manager,
+            room.seating,
+            room.match.party.limit,
+        )
+        phase = round_manager.state.phase if round_manager else None
+        is_over = (
+            round_manager is not None
+            and phase == "results"
+            and round_manager.state.ends_tick is None
+        )
         free = seats - seating.taken
         closed = free <= 0 or seating.is_in_play or is_over
         counts = len(room.players), seats, room.watching
@@ -92,7 +100,9 @@ class Listings:
             for host, stored in collection.items():
                 with suppress(FormatError), reading("listing"):
                     pages = unpack(stored.value).items()
-                    self._pages[host] = {scenario: _HostListings(*page) for scenario, page in pages}
+                    self._pages[host] = {
+                        scenario: _HostListings(*page[:2]) for scenario, page in pages
+                    }
 
     def _pages_of(self, wanted: str | None) -> Iterator[tuple[HostRecord, str, _HostListings]]:
         for host in self._membership.alive.values():
@@ -124,7 +134,7 @@ class Listings:
 
 def _listing(fields: list[Any]) -> Listing:
     """Fields that a later release appended are ignored."""
-    return Listing._make(fields[: len(Listing._fields)])
+    return Listing(*fields[: len(Listing._fields)])
 
 
 def _rows(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from hordehost_director.timeline import Decision
+from hordehost_director.core.timeline import Decision
 
 BACKLOG_MAX = 4096
 """Decisions kept for one follower. Past this it loses the oldest, and is told how many."""

@@ -128,7 +128,7 @@ async def serve(
             on_start(host)
         names = [compiled.scenario.name for compiled in scenarios]
         log.info("serving", url=host.url, scenarios=names, store=host.store.label)
-        has_rules = settings.watch or any(compiled.rulebook for compiled in scenarios)
+        has_rules = settings.watch or any(compiled.rules for compiled in scenarios)
         with rules_timeout(has_rules), ExitStack() as stack:
             if reloaders:
                 from hordehost_server.process.hot_reload import watch

@@ -5,10 +5,10 @@ It travels in the room's checkpoint, so no tick waits for a disk, and a crash lo
 
 from dataclasses import dataclass
 
+from hordehost_director.core.result import TickResult
 from hordehost_protocol.commands import Command, to_rows
 from hordehost_protocol.encoding import pack
 from hordehost_server.recording.container import Segment
-from hordehost_server.replication.result import TickResult
 from hordehost_server.replication.view import SharedView
 
 KEYFRAME_S = 10.0

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import repeat
 
+from hordehost_director.core.result import TickResult
 from hordehost_protocol.codecs import encode_for
 from hordehost_protocol.messages import Digest, Hello, Message, Welcome
 from hordehost_server.replication.history import Backlog
 from hordehost_server.replication.resend import ResendBuffer
-from hordehost_server.replication.result import TickResult
 from hordehost_server.replication.subscriber import Receiver, Subscriber
 from hordehost_server.replication.view import SharedView
 

@@ -4,11 +4,11 @@ import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from hordehost_director.core.result import TickResult
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.messages import Notice, Reply
 from hordehost_protocol.replication.sync import SyncChecker
 from hordehost_server.replication.history import History, Packed, trim
-from hordehost_server.replication.result import TickResult
 
 UNCONFIRMED_S = 15.0
 """A client may have missed this much before its connection is found to be dead."""

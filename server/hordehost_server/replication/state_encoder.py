@@ -5,10 +5,10 @@ from operator import sub
 
 import numpy as np
 
+from hordehost_director.core.result import TickResult
 from hordehost_protocol.messages import Frame
 from hordehost_protocol.wire import state
 from hordehost_protocol.wire.state import COLUMNS, ESCAPE, FACING, ID, VX, X
-from hordehost_server.replication.result import TickResult
 from hordehost_world.jit import Array, inline_kernel, kernel, unchecked
 
 _NUMBER_BYTES_MAX = 6

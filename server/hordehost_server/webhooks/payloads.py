@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import structlog
 
-from hordehost_director.rounds import Result
+from hordehost_director.state.rounds import Result
 from hordehost_server.room.room import Room
 
 log = structlog.get_logger()
@@ -26,11 +26,11 @@ def webhooks_of(room: Room, dispatches: Sequence[tuple[str, dict[str, Any]]]) ->
 
 def last_webhooks_of(room: Room) -> list[Webhook]:
     """A room that closes in mid-round still owes that round's result."""
-    referee = room.match.referee
-    if referee is None or referee.state.phase != "playing":
+    round_manager = room.match.round_manager
+    if round_manager is None or round_manager.state.phase != "playing":
         return []
     try:
-        result = referee.result("defeat", "closed" if room.connected else "abandoned")
+        result = round_manager.result("defeat", "closed" if room.connected else "abandoned")
         # The match stands still without players, so it has not heard that the last one is gone.
         for player in result.data["players"]:
             if player["status"] == "present" and not room.players[player["seat"]].peer:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hordehost_director.chance import Stream
+from hordehost_director.core.rng import Stream
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.players import Players
 from hordehost_director.scenario.weapons import Weapon

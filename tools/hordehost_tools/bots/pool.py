@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from hordehost_client import Client, ClientError, FindRoom
-from hordehost_director.terrain import level_of
+from hordehost_director.compiled.terrain import level_of
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
 from hordehost_server.process.daemon import raise_file_limit

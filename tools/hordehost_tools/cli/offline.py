@@ -61,7 +61,7 @@ def sim(
     as_json: AsJson = False,
 ) -> None:
     """Play a match offline with bots, at full speed."""
-    from hordehost_director.scenario.loading import load_compiled
+    from hordehost_director.loading.loader import load_compiled
     from hordehost_protocol.events import EVENTS
     from hordehost_tools.replay.offline import recorded
     from hordehost_tools.sim import Sim
@@ -158,13 +158,13 @@ def replay(
 
 
 def _rerun(recording: "Recording", rules: Path | None) -> "Verification":
-    from hordehost_director.scripting.errors import RulesError
-    from hordehost_director.scripting.rulebook import load_rulebook
+    from hordehost_director.core.errors import RulesError
+    from hordehost_director.scripting.importing import load_rules
     from hordehost_tools.replay.verifying import Verification
 
-    rulebooks = [load_rulebook(rules)] if rules else []
+    loaded_rules = [load_rules(rules)] if rules else []
     try:
-        return Verification(recording, rulebooks)
+        return Verification(recording, loaded_rules)
     except UserError as error:
         hint = "Name them with --rules FILE. " * (isinstance(error, RulesError) and not rules)
         raise UserError(f"{_printable(error)}\n{hint}{_STILL_SHOWS}") from None

@@ -14,7 +14,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.scenario.loading import Loaded, load_scenario
+from hordehost_director.loading.loader import LoadedScenario, load_scenario
 from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
@@ -56,7 +56,7 @@ class DemoOptions(NamedTuple):
         """A scenario that the user has tuned is played as it is."""
         return self.scenario == "arena" and not (self.overrides or self.map_file or self.once)
 
-    def load(self) -> Loaded:
+    def load(self) -> LoadedScenario:
         overrides = horde.OVERRIDES if self.has_a_horde else self.overrides
         loaded = load_scenario(self.scenario, overrides, self.map_file)
         if loaded.scenario.players.seats >= (seats := min(SEATS_MAX, self.bots + GUEST_SEATS)):
