@@ -44,8 +44,8 @@ class Match(MatchState):
             self.party.review()
         if reported := self.world.step(inputs, timeline.tick):
             self.pipeline.apply_events(reported)
-        if self.world.troupe.rows:
-            self.pipeline.apply_events(self.world.troupe.step(timeline.tick))
+        if self.world.enemies.casters:
+            self.pipeline.apply_events(self.world.step_abilities())
         if rules:
             rules.play()
         for director in self.directors.values():
@@ -58,8 +58,8 @@ class Match(MatchState):
             rules.react()
         pool_status = self.pipeline.pool_status
         if pool_status.stirred and timeline.tick >= pool_status.next_tick:
-            pool_status.publish(timeline, self.world.pool.counters())
-        self.world.close_tick(timeline.events)
+            pool_status.publish(timeline, self.world.pool_counters())
+        self.world.end_tick(timeline.events)
         if rules:
             rules.end()
         self.checksum = self.world.publish()
@@ -99,7 +99,7 @@ class Match(MatchState):
                 if self.rules:
                     self.rules.react()  # Before the next command gives the seat to another.
             else:
-                self.world.obey(seat, command)
+                self.world.submit(seat, command)
         return inputs
 
     def _answer(self, number: int, request: Request) -> None:
@@ -133,20 +133,15 @@ class Match(MatchState):
         return bare._replace(spawns=spawns.tolist())
 
     def snapshot_parts(self, table: state.Table) -> tuple[Snapshot, Array]:
-        """A snapshot without its spawns, and those as the pool's records."""
-        pool, packed = self.world.pool, state.pack_table(table)
-        spawns = pool.spawns.take(pool.ids.nonzero()[0])
-        acks = self.world.acks.tolist()
-        return Snapshot(self.tick, self.seq, pool.last_id, acks, self.facts(), (), packed), spawns
+        """A snapshot without its spawns, and those as an array of records."""
+        enemies, acks = self.world.enemies, self.world.acks.tolist()
+        head = self.tick, self.seq, enemies.last_id, acks, self.facts()
+        return Snapshot(*head, (), state.pack_table(table)), enemies.spawn_records()
 
     def truth(self) -> Truth:
         """What a client's view is judged against."""
-        pool = self.world.pool
-        slots = pool.ids.nonzero()[0]
-        rows = self.world.table[len(self.world.players) :].take(slots, axis=0)
-        spots, speeds = pool.spots_cm.take(slots, axis=0), pool.speeds_cmps.take(slots)
         waves = {name: director.published_wave for name, director in self.directors.items()}
-        return Truth.of(rows, spots, speeds, waves, pool.last_id)
+        return self.world.truth(waves)
 
     def checkpoint(self) -> bytes:
         return pack(

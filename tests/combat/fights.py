@@ -31,8 +31,8 @@ class Fight(Game):
         return cls(*places, players={"weapon": weapon, **scenario.pop("players", {})}, **scenario)
 
     @property
-    def squad(self):
-        return self.match.world.squad
+    def players(self):
+        return self.match.world.players
 
     def _controls(self, seat, yaw=0.0, pitch=0.0, **fields):
         self._seqs[seat] += 1
@@ -57,7 +57,7 @@ class Fight(Game):
 
     def hurt(self, seat=0, amount=1000):
         """As a game's rules would, between two ticks."""
-        rows = self.squad.damage_player(seat, amount, self.match.compiled.names["physical"])
+        rows = self.players.damage(seat, amount, self.match.compiled.names["physical"])
         self.step()
         return rows
 

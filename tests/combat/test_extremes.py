@@ -21,18 +21,18 @@ def test_a_whole_partys_catch_up_in_one_tick_fits_and_survives_a_restore(weapon,
     row = [(0, 0, 2 + n * 0.9) for n in range(30)]
     players = {"seats": 2, "catch_up": 0.25}
     fight = Fight.armed(WEAPONS[weapon] | AILING, *row, seated=2, players=players).run(1)
-    world, logged, spare_rows = fight.match.world, fight.match.world.logged, []
+    world, read, spare_rows = fight.match.world, fight.match.world._reader.read, []
 
     def measure(count):
-        arsenal = world.armory.arsenal
-        spare_rows.append(min(len(world.scene.log) - count, len(arsenal.shots) - arsenal.counts[0]))
-        return logged(count)
+        log, weapons = world._context.sim.log, world._weapons.arrays
+        spare_rows.append(min(len(log) - count, len(weapons.shots) - weapons.counts[0]))
+        return read(count)
 
-    monkeypatch.setattr(world, "logged", measure)
+    monkeypatch.setattr(world._reader, "read", measure)
     flood = [(seat, Input(seq, fire=True)) for seq in range(1, SECOND) for seat in (0, 1)]
     fight.step(*flood)
     twin = type(fight.match).restore(fight.match.compiled, fight.match.checkpoint())
 
     assert len(fight.all("fired")) == 2 * 5
     assert all(fight.match.step().events == twin.step().events for _ in range(5))
-    assert (min(spare_rows) > 0, fight.squad.score(0).hits >= 5 * 30) == (True, True)
+    assert (min(spare_rows) > 0, fight.players.stats(0).hits >= 5 * 30) == (True, True)

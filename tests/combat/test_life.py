@@ -31,7 +31,7 @@ def test_a_teammate_revives_by_holding_for_three_seconds_while_the_bleeding_wait
 
     assert fight.last("player_revived", by=1)["tick"] == begun["revived_tick"] == begun["tick"] + 60
     assert (fight.player()["state"], fight.player()["health"]) == ("alive", 50)
-    assert fight.match.world.scores()[1].revives == fight.match.world.scores()[0].downs == 1
+    assert fight.players.stats(1).revives == fight.players.stats(0).downs == 1
 
 
 def test_letting_go_starts_a_revive_over_but_a_stall_does_not():
@@ -96,21 +96,21 @@ def test_the_dead_can_wait_for_the_next_wave():
 def test_a_party_is_wiped_when_nobody_is_on_their_feet():
     fight = fallen()
 
-    assert not fight.match.world.is_wiped()
+    assert not fight.players.is_wiped()
     fight.hurt(1)
-    assert fight.match.world.is_wiped()
+    assert fight.players.is_wiped()
 
 
 def test_a_score_is_the_rewards_of_kills_and_what_is_added_until_a_reset():
     fight = Fight((0, 0, 5), kind={"health": 30})
     fight.play(0.6, fire=True)
-    fight.squad.add_score(0, 0.5)
+    fight.players.add_score(0, 0.5)
     fight.hurt(amount=7)
 
-    assert fight.match.world.scores()[0] == (3.5, 1, 30, 7, 3, 2, 0, 0, 0)
+    assert fight.players.stats(0) == (3.5, 1, 30, 7, 3, 2, 0, 0, 0)
     assert fight.last("score_changed")["score"] == 3.5
-    fight.match.world.reset_players()
-    assert not any(fight.match.world.scores()[0])
+    fight.players.reset(0)
+    assert not any(fight.players.stats(0))
 
 
 def test_a_seats_next_player_inherits_no_kill():
@@ -123,23 +123,23 @@ def test_a_seats_next_player_inherits_no_kill():
 def test_boosts_multiply_damage_speed_and_health():
     fight = Fight((20, 0, 0))
     fight.hurt(amount=50)
-    fight.squad.boost(0, damage=3, speed=2, health=1.5)
+    fight.players.boost(0, damage=3, speed=2, health=1.5)
     fight.play(0.2, x=1, yaw=90, fire=True)
 
     assert (fight.damage(), fight.player()["position"][0]) == ({1: 60}, 2)
-    assert (fight.squad.heal_player(0, 999), fight.squad.status(0).health) == (75, 150)
+    assert (fight.players.heal(0, 999), fight.players.status(0).health) == (75, 150)
 
 
 def test_rules_can_hurt_heal_revive_and_teleport():
     fight = Fight((0, 0, 5), players={"respawn": "never"})
-    squad = fight.squad
-    squad.damage_enemy(1, 30, 0, by=0)
+    players, enemies = fight.players, fight.match.world.enemies
+    enemies.damage(1, 30, 0, by=0)
     fight.hurt()
 
-    assert (squad.heal_enemy(1, 99), squad.heal_player(0, 9)) == (30, 0)
-    squad.revive(0)
-    squad.teleport(0, fight.match.world.mesh.nearest((7, 0, 7)))
+    assert (enemies.heal(1, 99), players.heal(0, 9)) == (30, 0)
+    players.revive(0)
+    players.teleport(0, fight.match.world.mesh.nearest((7, 0, 7)))
     assert (fight.run(0.05).player()["health"], fight.player()["position"]) == (50, [7, 0, 7])
-    assert squad.damage_enemy(99, 5, 0) == squad.revive(3) == squad.damage_player(3, 5, 0) == []
+    assert enemies.damage(99, 5, 0) == players.revive(3) == players.damage(3, 5, 0) == []
     with pytest.raises(UserError, match="'bow' is not defined"):
-        squad.equip(0, "bow")
+        players.equip(0, "bow")

@@ -161,7 +161,7 @@ def test_knockback_that_is_ignored_cannot_be_saved_up():
         return posing((0, 0, 1), kind={"attack": attack, "damage": 1}).run(8)
 
     fight = beaten()
-    fight.match.world.squad.damage_enemy(1, 1000, 0)
+    fight.match.world.enemies.damage(1, 1000, 0)
 
     assert sprint_m(beaten()) < 10, "it was shoved 40 m in all"
     assert sprint_m(fight.run(2.2)) == pytest.approx(5.4)
@@ -169,7 +169,7 @@ def test_knockback_that_is_ignored_cannot_be_saved_up():
 
 def test_a_speed_boost_keeps_the_whole_catch_up():
     fight = posing().run(1)
-    fight.squad.boost(0, speed=3)
+    fight.players.boost(0, speed=3)
 
     assert sprint_m(fight) >= 15
 

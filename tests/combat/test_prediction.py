@@ -94,7 +94,7 @@ def test_any_walk_is_predicted_bit_for_bit(mesh, monkeypatch):
             move = [chance.choice([-32767, 0, 32767, chance.randint(-32767, 32767)]) for _ in "xz"]
         predictor.sent(command := Input(seq, 0, *move))
         fight.match.step([(0, command)])
-        truth = fight.match.world.players_in_play()[0]
+        truth = fight.match.world.players.in_play()[0]
 
         assert (predictor.position, printed.step(move)) == (truth[1:], truth)
 

@@ -89,7 +89,7 @@ def test_a_projectile_flies_off_a_ledge(monkeypatch):
     terrace = from_faces(floor(-5, -5, 5, 2, y=2), floor(-5, 3, 5, 20))
     monkeypatch.setattr("hordehost_director.scenario.map.Map.build", lambda *_: terrace)
     fight = Fight.armed("projectile", (0, 0, 15), start=[0, 0, 9])
-    fight.squad.teleport(0, terrace.nearest((0, 2, 0)))
+    fight.players.teleport(0, terrace.nearest((0, 2, 0)))
     fight.shoot().run(1)
 
     assert fight.damage() == {1: 20}
@@ -109,7 +109,7 @@ def test_an_empty_magazine_reloads_until_the_spare_rounds_run_out():
 
     assert gaps == [5, 5, 20, 5, 5, 20]
     assert (fight.last("weapon_changed")["loaded"], fight.last("weapon_changed")["spare"]) == (0, 0)
-    fight.squad.add_ammo(0, "weapon", 2)
+    fight.players.add_ammo(0, "weapon", 2)
     fight.play(3, fire=True)
     assert len(fight.all("fired")) == 9
 
@@ -135,7 +135,7 @@ def test_switching_gains_no_shots_and_no_weapon_that_is_not_carried():
 
     assert len(fight.all("fired")) == 3
     assert "prize" not in fight.column("weapon_changed", "weapon")
-    fight.squad.equip(0, "prize")
+    fight.players.equip(0, "prize")
     assert fight.shoot().last("fired")["weapon"] == "prize"
 
 
@@ -236,7 +236,10 @@ def test_a_restore_at_any_tick_has_the_same_future_and_facts(movement):
     )
     twin = Match.restore(fight.match.compiled, fight.match.checkpoint())
     for tick in range(20 * SECOND):
-        commands = [fight.claim(*chance.sample(range(30), 3)), fight.pose(*fight.squad.position(0))]
+        commands = [
+            fight.claim(*chance.sample(range(30), 3)),
+            fight.pose(*fight.players.position(0)),
+        ]
         for seat in range(3):
             aim = {"yaw": chance.uniform(0, 360), "equip": chance.randrange(6), "fire": True}
             seen = {"tick": fight.tick - chance.randrange(7), "fraction": chance.randrange(256)}
@@ -244,7 +247,7 @@ def test_a_restore_at_any_tick_has_the_same_future_and_facts(movement):
                 fight.input(chance.uniform(-1, 1), seat=seat, revive=tick % 90 < 40, **aim, **seen)
             )
         fight.step(*commands)
-        assert twin.step(commands) == fight.match.timeline.events
+        assert twin.step(commands).events == fight.match.timeline.events
         if tick % 7 == 0:
             assert (twin.state_hash(), twin.facts()) == (
                 fight.match.state_hash(),

@@ -54,7 +54,7 @@ def play(compiled, count, seed):
         assert match.tick < 50 * count, "hardly anything is born"
         if rng.random() < 0.2:  # Often in the middle of a group.
             _scatter(match.world, rng)
-        for enemy_id in list(match.world.pool.slots)[:-10]:
+        for enemy_id in list(match.world.enemies.ids)[:-10]:
             match.pipeline.despawn(enemy_id, "cleared")
         began = time.thread_time()
         rows = match.step().events
@@ -72,10 +72,10 @@ def _scatter(world, rng):
     island = rng.randrange(mesh.islands) if rng.random() < 0.1 else 0
     spot = mesh.point_on(island, rng.random(), rng.random(), rng.random())
     if rng.random() < 0.5:
-        other = world.players[rng.randrange(SEATS)]
+        other = world._players[rng.randrange(SEATS)]
         spot = mesh.nearest([other[axis] + rng.uniform(-9, 9) for axis in ("x_m", "y_m", "z_m")])
-    world.players[["poly", "x_m", "y_m", "z_m"]][seat] = spot[:]
-    world.players["health"][seat] = 100 * (seat == 0 or rng.random() < 0.7)
+    world._players[["poly", "x_m", "y_m", "z_m"]][seat] = spot[:]
+    world._players["health"][seat] = 100 * (seat == 0 or rng.random() < 0.7)
 
 
 def _as_clients_see(spawn, table, radii_m):

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from hordehost_world.sim.damage import hurt_enemy
+from hordehost_world.sim.kernels.damage import hurt_enemy
 from tests.match.game import Game
 from tests.nav.maps import box
 
@@ -49,12 +49,12 @@ class Run(Game):
     def put(self, seat, x, z):
         world = self.match.world
         spot = world.mesh.nearest((x, 0, z))
-        world.players[["poly", "x_m", "y_m", "z_m"]][seat] = spot[:]
+        world._players[["poly", "x_m", "y_m", "z_m"]][seat] = spot[:]
 
     def living(self, **fields):
         """The `spawned` of each."""
         spawns = self.all("spawned", **fields)
-        return [spawn for spawn in spawns if self.match.world.is_living(spawn["id"])]
+        return [spawn for spawn in spawns if self.match.world.enemies.is_living(spawn["id"])]
 
     def kinds(self):
         return Counter(spawn["kind"] for spawn in self.living())
@@ -63,6 +63,6 @@ class Run(Game):
         """As a shot from seat 0 would. The next tick settles it."""
         world = self.match.world
         for spawn in spawns:
-            slot = world.pool.slots[spawn["id"]]
-            hurt_enemy(world.scene, slot, 1e9, 0, 0, self.tick + 1)
+            slot = world._pool.slots[spawn["id"]]
+            hurt_enemy(world._context.sim, slot, 1e9, 0, 0, self.tick + 1)
         self.step()

@@ -37,7 +37,7 @@ def test_income_counts_the_dead_but_not_the_absent():
         return run.run(12.1).decided("earn")[1].inputs["income"]
 
     def wound(run):
-        run.match.world.players["health"][:2] = 1, 0
+        run.match.world._players["health"][:2] = 1, 0
 
     assert income(wound) == income(lambda run: None)
     assert income(lambda run: run.step((1, Away()))) == pytest.approx(income(wound) / 1.4)
@@ -212,7 +212,7 @@ def test_a_defeat_cancels_late_births():
     )
     run.until("spawned")
 
-    run.match.world.players["health"] = 0
+    run.match.world._players["health"] = 0
     run.until("round_changed", phase="defeat")
 
     assert len(run.run(30).all("spawned")) < 3

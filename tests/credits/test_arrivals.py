@@ -153,6 +153,6 @@ def test_any_director_can_use_the_safe_ring():
     game = Game({"auto_start": False})
     finder = FootprintFinder(game.match.directors["S"].spawner, SafeRing(inner=10, outer=12))
 
-    footprint = finder.footprint(game.match.world.players_in_play()[0], ["brute"])
+    footprint = finder.footprint(game.match.world.players.in_play()[0], ["brute"])
 
     assert 10 <= flat_gap(finder.spot(footprint, "brute")[1:], (0, 0, 0)) <= 12

@@ -120,7 +120,7 @@ def test_its_profile_starts_at_its_birth_in_its_own_region():
 def test_a_boss_that_is_removed_alive_returns_as_hurt_as_it_was_and_wins_nothing():
     run = summon(fight({"reinforcements": {"initial": 20}}))
     world, first = run.match.world, boss_of(run)
-    world.pool.enemies["health"][world.pool.slots[first["id"]]] = 1000
+    world._pool.enemies["health"][world._pool.slots[first["id"]]] = 1000
 
     run.do("despawn", id=first["id"])
 

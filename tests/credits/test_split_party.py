@@ -89,22 +89,22 @@ def test_a_group_keeps_to_its_part_though_another_player_is_nearer():
     other, (x, _, z) = 0 if seats == (3,) else 3, enemy["position"]
 
     run.put(other, x * 1.5, z * 1.5)
-    run.match.world.pool.bodies[["x_m", "z_m"]][0] = x * 1.5 + 1, z * 1.5
+    run.match.world._pool.bodies[["x_m", "z_m"]][0] = x * 1.5 + 1, z * 1.5
     run.run(0.6)
 
-    assert run.match.world.target_of(enemy["id"]) in seats
+    assert run.match.world.enemies.target_of(enemy["id"]) in seats
 
 
 def test_assignments_end_when_the_party_meets_again_and_nobody_is_healed_or_moved():
     run = split().run(20)
-    run.match.world.pool.enemies["health"] = 7
+    run.match.world._pool.enemies["health"] = 7
     before = [(enemy["position"], 7) for enemy in run.enemies]
 
     run.put(3, 0, 0)
     run.run(1.1)
 
     assert not seats_of(run)
-    assert not run.match.world.pool.enemies["assigned"].any()
+    assert not run.match.world._pool.enemies["assigned"].any()
     assert [(enemy["position"], enemy["health"]) for enemy in run.enemies] == before
 
 

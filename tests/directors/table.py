@@ -19,7 +19,7 @@ def decided(game, action):
 
 def put(game, x, z, seat=0):
     world = game.match.world
-    world.players[["poly", "x_m", "y_m", "z_m"]][seat] = world.mesh.nearest((x, 0, z))[:]
+    world._players[["poly", "x_m", "y_m", "z_m"]][seat] = world.mesh.nearest((x, 0, z))[:]
 
 
 def is_share(hits, share, at_least=200):

@@ -92,7 +92,7 @@ def test_bots_play_ten_minutes_and_a_restore_at_any_tick_changes_nothing(name):
         events = sim.match.step(commands).events
         decisions += sim.match.timeline.decisions
         if twin:
-            assert twin.step(commands) == events
+            assert twin.step(commands).events == events
             assert twin.timeline.decisions == sim.match.timeline.decisions
             if rng.random() < 0.02:
                 assert twin.state_hash() == sim.match.state_hash()

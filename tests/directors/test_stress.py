@@ -216,7 +216,7 @@ def test_specials_go_for_the_player_who_is_alone():
 
     for _ in range(12):
         special = game.until("spawned")
-        assert game.run(0.6).match.world.target_of(special["id"]) == 2
+        assert game.run(0.6).match.world.enemies.target_of(special["id"]) == 2
 
 
 def test_a_crescendo_brings_mob_after_mob_and_then_fades():
@@ -232,10 +232,10 @@ def test_a_crescendo_brings_mob_after_mob_and_then_fades():
 def test_going_down_is_as_stressful_as_dying(players, status):
     game = directed("stress", BARE, **STREET, seated=2, players=players)
     world = game.match.world
-    world.players["health"][0] = 0.01
+    world._players["health"][0] = 0.01
 
-    for row in world.squad.damage_player(0, 0.01, 0):
+    for row in world.players.damage(0, 0.01, 0):
         game.match.directors["stress"].watch(row)
 
-    assert world.squad.status(0).state == status
+    assert world.players.status(0).state == status
     assert stress_of(game).stress == pytest.approx(STRAIN.down, rel=0.01)

@@ -157,7 +157,7 @@ def test_every_kind_with_every_modifier_survives_restores():
             assert twin.facts() == game.match.facts()
         command = game.input(x=0.3, fire=True)
         game.step(command)
-        assert twin.step([command]) == game.match.timeline.events
+        assert twin.step([command]).events == game.match.timeline.events
 
     assert twin.state_hash() == game.match.state_hash()
     assert game.all("supported")

@@ -47,19 +47,19 @@ def test_an_assignment_beats_a_nearer_player_until_it_runs_out():
     game = Game.duel("grunt", [0, 0, 30], **SPLIT)
     world = game.match.world
 
-    world.assign([1, 99], [1, 2], game.tick + 40)
+    world.enemies.assign([1, 99], [1, 2], game.tick + 40)
     game.restore()
 
-    assert game.run(1.9).match.world.target_of(1) == 1
-    assert game.run(0.7).match.world.target_of(1) == 0
+    assert game.run(1.9).match.world.enemies.target_of(1) == 1
+    assert game.run(0.7).match.world.enemies.target_of(1) == 0
 
 
 def test_an_assignment_beats_the_aggro_radius_and_lapses_when_its_players_are_gone():
     game = Game.duel("grunt", [0, 0, 5], {"aggro_radius": 10}, **SPLIT)
     world = game.match.world
 
-    world.assign([1], [1], game.tick + 400)
+    world.enemies.assign([1], [1], game.tick + 400)
     game.step()
-    assert world.target_of(1) == 1
+    assert world.enemies.target_of(1) == 1
     game.step((1, Leave()))
-    assert world.target_of(1) == 0
+    assert world.enemies.target_of(1) == 0

@@ -77,7 +77,7 @@ def test_a_restore_on_every_tick_of_an_attack_changes_nothing(kind, gap, telegra
         facts = [describe(row, twin.compiled.names) for row in twin.facts()]
         restored_marks |= {fact["telegraph"] for fact in facts if fact["event"] == "telegraphed"}
         game.step()
-        assert twin.step() == game.match.timeline.events
+        assert twin.step().events == game.match.timeline.events
         assert twin.state_hash() == game.match.state_hash()
 
     assert telegraph in restored_marks

@@ -113,12 +113,12 @@ class Game:
 
     def player(self, seat=0):
         world = self.match.world
-        return {p["seat"]: p for p in state.players(world.table, len(world.players))}[seat]
+        return {p["seat"]: p for p in state.players(world.table, world.seats)}[seat]
 
     @property
     def enemies(self):
         world = self.match.world
-        found = state.enemies(world.table, len(world.players), self.match.compiled.names)
+        found = state.enemies(world.table, world.seats, self.match.compiled.names)
         return sorted(found, key=lambda enemy: enemy["id"])
 
     def restore(self):

@@ -94,8 +94,8 @@ def test_the_gallery_shows_everything_with_a_lively_crowd():
     world = sim.match.world
     for _ in range(60):
         events += events_of(sim, 1)
-        living = (world.pool.enemies["id"] != 0) & (world.pool.enemies["state"] != state.DEAD)
-        bodies = world.pool.bodies[living]
+        living = (world._pool.enemies["id"] != 0) & (world._pool.enemies["state"] != state.DEAD)
+        bodies = world._pool.bodies[living]
         alive.append(len(bodies))
         moving.append((bodies["vx_mps"] ** 2 + bodies["vz_mps"] ** 2 > 0.1).mean())
 

@@ -40,7 +40,7 @@ def test_a_reused_enemy_equals_a_fresh_one_and_its_former_id_is_dead():
     game = Game.duel("grunt", [0, 0, 4], players={"weapon": weapon})
 
     def rows():
-        pool = game.match.world.pool
+        pool = game.match.world._pool
         enemy = pool.enemies.copy()
         enemy["id"] = enemy["until_tick"] = 0
         return enemy.tobytes(), pool.bodies.tobytes()

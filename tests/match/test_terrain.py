@@ -163,7 +163,7 @@ def test_a_player_on_unreachable_ground_stalls_no_enemy(kind):
     starts = [[0, 0, 0], [0, 0, 35]]
     game = Game.duel(kind, [0, 0, 5], map=ISLANDS, start=starts, players={"respawn": "never"})
     game.step((1, Join("far", "")))
-    game.match.world.players["health"][0] = 0
+    game.match.world._players["health"][0] = 0
 
     game.run(20)
 

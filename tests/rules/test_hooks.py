@@ -389,7 +389,7 @@ def test_one_blow_may_kill_thousands_that_each_drop_something(play):
     match = game.match
     spawner, spot = match.directors["S"].spawner, match.compiled.mesh.nearest((30, 0, 30))
     ids = [spawner.spawn(Order("grunt"), Site(spot)).id for _ in range(2000)]
-    deaths = [row for each in ids for row in match.world.squad.damage_enemy(each, 999, 0)]
+    deaths = [row for each in ids for row in match.world.enemies.damage(each, 999, 0)]
 
     with mock.patch.object(match.world, "step", return_value=deaths):
         game.step()

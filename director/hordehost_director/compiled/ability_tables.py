@@ -10,7 +10,7 @@ from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.model import Scenario
 from hordehost_protocol.wire.units import Names
 from hordehost_world.jit import Record
-from hordehost_world.sim.specials.records import ABILITY, EXPLOSION, FORMS, TRAIT, Repertoire
+from hordehost_world.sim.tables import ABILITY, ABILITY_TYPES, MODIFIER_BLAST, TRAIT, AbilityTable
 
 PLAYER_RADIUS_M = 0.4
 """How wide a player counts as when a charge passes."""
@@ -18,14 +18,14 @@ PLAYER_RADIUS_M = 0.4
 _Telegraphed = Slam | Charge | Shell | Shot | Blast
 
 
-def ability_tables(scenario: Scenario, names: Names) -> Repertoire:
+def ability_tables(scenario: Scenario, names: Names) -> AbilityTable:
     kinds = len(scenario.kinds)
-    traits, abilities = np.zeros(kinds, TRAIT), np.zeros((kinds, len(FORMS)), ABILITY)
+    traits, abilities = np.zeros(kinds, TRAIT), np.zeros((kinds, len(ABILITY_TYPES)), ABILITY)
     for row, kind in enumerate(scenario.kinds.values()):
         _write_traits(traits[row], kind, scenario)
-        for form, attack in _attacks(kind, scenario):
-            _write_ability(abilities[row, form], attack, kind, scenario.tick_rate, names)
-    return Repertoire(traits, abilities)
+        for column, attack in _attacks(kind, scenario):
+            _write_ability(abilities[row, column], attack, kind, scenario.tick_rate, names)
+    return AbilityTable(traits, abilities)
 
 
 def words_of(kind: Kind, scenario: Scenario) -> Iterator[str]:
@@ -37,9 +37,9 @@ def words_of(kind: Kind, scenario: Scenario) -> Iterator[str]:
 
 def _attacks(kind: Kind, scenario: Scenario) -> list[tuple[int, _Telegraphed]]:
     blast = kind.on_death.blast if kind.on_death else None
-    by_form = kind.slam, kind.charge, kind.shell, kind.shot, blast
-    own = [(form, attack) for form, attack in enumerate(by_form) if attack]
-    return [*own, (EXPLOSION, scenario.modifiers.explosive)]
+    by_type = kind.slam, kind.charge, kind.shell, kind.shot, blast
+    own = [(column, attack) for column, attack in enumerate(by_type) if attack]
+    return [*own, (MODIFIER_BLAST, scenario.modifiers.explosive)]
 
 
 def _write_traits(trait: Record, kind: Kind, scenario: Scenario) -> None:
@@ -47,13 +47,13 @@ def _write_traits(trait: Record, kind: Kind, scenario: Scenario) -> None:
     trait["keep_away_m"], trait["orbit_m"] = movement.keep_away, movement.orbit
     trait["regeneration"] = modifiers.regenerating / rate
     trait["regeneration_max"] = modifiers.regeneration_max / rate
-    trait["calm_ticks"] = ticks(modifiers.regeneration_delay, rate)
+    trait["regeneration_delay_ticks"] = ticks(modifiers.regeneration_delay, rate)
     if support := kind.support:
         trait["support_m"], trait["allies"] = support.range, support.allies
         trait["heal"], trait["shield"] = support.heal, support.shield
         trait["support_ticks"] = period_ticks(support.interval, rate)
     blocks = kind.slam, kind.charge, kind.shell, kind.shot, support, kind.on_death
-    trait["special"] = any((*blocks, movement.keep_away, movement.orbit))
+    trait["has_abilities"] = any((*blocks, movement.keep_away, movement.orbit))
 
 
 def _write_ability(row: Record, attack: _Telegraphed, kind: Kind, rate: int, names: Names) -> None:

@@ -8,8 +8,7 @@ from hordehost_director.core.timeline import period_ticks, ticks
 from hordehost_director.scenario.players import Downed, Players
 from hordehost_director.scenario.weapons import Burn, Slow, Weapon
 from hordehost_protocol.wire.units import Names
-from hordehost_world.sim.arms.records import ENDLESS, WEAPON_TYPES
-from hordehost_world.sim.records import RESPAWN_PLACES
+from hordehost_world.sim.tables import RESPAWN_PLACES, UNLIMITED, WEAPON_TYPES
 
 BODY_RADIUS_M = 0.5
 """How far past a ledge a game's own controller can still stand."""
@@ -25,7 +24,7 @@ def _air_time(players: Players) -> float | str:
     return max(_AIR_TIME_MIN_S, 2 * jump_s + poses.leap / max(players.speed, 1.0))
 
 
-def player_rules(players: Players, tick_rate: int, baked_radius_m: float) -> dict[str, Any]:
+def player_config(players: Players, tick_rate: int, baked_radius_m: float) -> dict[str, Any]:
     downed, poses = players.downed or Downed(), players.poses
     aimed = not all(weapon.auto_aim and not weapon.claims for weapon in players.arsenal.values())
     return {
@@ -46,7 +45,7 @@ def player_rules(players: Players, tick_rate: int, baked_radius_m: float) -> dic
         "respawn_ticks": period_ticks(players.respawn, tick_rate),
         "respawn_at": RESPAWN_PLACES.index(players.respawn_at),
         "respawn_on_wave": players.respawn_on_wave,
-        "respawns": ENDLESS if players.respawns is None else players.respawns,
+        "respawns": UNLIMITED if players.respawns is None else players.respawns,
         "bleed_ticks": period_ticks(downed.bleed_out, tick_rate) if players.downed else 0,
         "crawl_mps": downed.speed,
         "revive_ticks": period_ticks(downed.revive_time, tick_rate),
@@ -73,7 +72,7 @@ def weapon_row(name: str, weapon: Weapon, tick_rate: int, names: Names) -> dict[
         "radius_m": weapon.size / 2,
         "blast_m": weapon.radius,
         "magazine": weapon.magazine or 0,
-        "ammo": ENDLESS if weapon.ammo is None else weapon.ammo,
+        "ammo": UNLIMITED if weapon.ammo is None else weapon.ammo,
         "reload_ticks": period_ticks(weapon.reload, tick_rate),
         "slow_share": slow.share,
         "slow_ticks": period_ticks(slow.seconds, tick_rate) if weapon.slow else 0,

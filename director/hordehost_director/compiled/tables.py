@@ -8,7 +8,7 @@ import numpy as np
 
 from hordehost_director.compiled.ability_tables import ability_tables
 from hordehost_director.compiled.places import Places
-from hordehost_director.compiled.player_tables import player_rules, weapon_row
+from hordehost_director.compiled.player_tables import player_config, weapon_row
 from hordehost_director.compiled.terrain import public_terrain
 from hordehost_director.core.timeline import period_ticks
 from hordehost_director.scenario.model import Scenario
@@ -17,9 +17,16 @@ from hordehost_world.crowd.body import CAN_FLY, RIGID
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level, Spot
 from hordehost_world.nav.links import LINK_KINDS
-from hordehost_world.sim.arms.records import WEAPON
-from hordehost_world.sim.records import KIND, POST, RULES, START, TURRET, WAYPOINT
-from hordehost_world.sim.world import Blueprint
+from hordehost_world.sim.tables import (
+    CONFIG,
+    KIND,
+    SPAWNER,
+    START,
+    TURRET,
+    WAYPOINT,
+    WEAPON,
+    WorldTables,
+)
 
 CORPSE_S = 0.7
 RETARGET_S = 0.5
@@ -27,16 +34,16 @@ RETARGET_S = 0.5
 _Row = dict[str, Any]
 
 
-def build_tables(scenario: Scenario, mesh: Level, places: Places, names: Names) -> Blueprint:
+def build_tables(scenario: Scenario, mesh: Level, places: Places, names: Names) -> WorldTables:
     starts = [places.starts[seat % len(places.starts)] for seat in range(scenario.players.seats)]
     arsenal = scenario.players.arsenal
     weapons = (weapon_row(*each, scenario.tick_rate, names) for each in arsenal.items())
-    return Blueprint(
+    return WorldTables(
         mesh,
-        _records(RULES, [_rules(scenario, mesh, names)]),
+        _records(CONFIG, [_config(scenario, mesh, names)]),
         _records(KIND, _kinds(scenario, mesh, names)),
         _records(START, map(_at, starts)),
-        _records(POST, _spawners(scenario, places)),
+        _records(SPAWNER, _spawners(scenario, places)),
         _records(WAYPOINT, _waypoints(places)),
         _records(TURRET, _turrets(scenario, places, names)),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
@@ -55,9 +62,9 @@ def _at(spot: Spot, prefix: str = "") -> _Row:
     return {prefix + f: value for f, value in zip(("poly", "x_m", "y_m", "z_m"), spot, strict=True)}
 
 
-def _rules(scenario: Scenario, mesh: Level, names: Names) -> _Row:
+def _config(scenario: Scenario, mesh: Level, names: Names) -> _Row:
     return {
-        **player_rules(scenario.players, scenario.tick_rate, mesh.baked_radius_m),
+        **player_config(scenario.players, scenario.tick_rate, mesh.baked_radius_m),
         "dt_s": 1 / scenario.tick_rate,
         "stuck_s": scenario.stuck_timeout,
         "modifier_reward": scenario.modifiers.reward,
@@ -115,6 +122,6 @@ def _turrets(scenario: Scenario, places: Places, names: Names) -> Iterator[_Row]
             "damage_type": names[turret.damage_type],
             "through_walls": turret.through_walls,
             "interval_ticks": period_ticks(turret.interval, scenario.tick_rate),
-            "only": list(places.spawners).index(turret.only) if turret.only else -1,
+            "spawner": list(places.spawners).index(turret.only) if turret.only else -1,
             "name": names[name],
         }

@@ -9,7 +9,7 @@ from hordehost_director.scenario.model import Scenario
 from hordehost_protocol.events import DoorChanged
 from hordehost_world.nav import DoorSegment, Level, MapError, NavMesh
 from hordehost_world.nav.doors import DoorError
-from hordehost_world.sim.world import World
+from hordehost_world.sim import World
 
 
 def public_terrain(scenario: Scenario) -> dict[str, Any]:

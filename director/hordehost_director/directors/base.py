@@ -137,7 +137,7 @@ class Director(ABC, Generic[SettingsT, StateT]):
         self._begin_anew(halt=None)
         if wanted := self.settings.prewarm:
             kind = self.first_kind()
-            made = self.world.pool.created(self.compiled.kind_rows[kind])
+            made = self.world.slots_created(self.compiled.kind_rows[kind])
             self.pipeline.prewarm(kind, wanted - made)
 
     def stop(self) -> None:

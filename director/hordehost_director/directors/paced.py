@@ -9,10 +9,15 @@ from hordehost_director.core.timeline import ThrottledEvent
 from hordehost_director.directors.base import Director, SettingsT, StateT
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_protocol.events import Event, Row
+from hordehost_protocol.events import EVENTS, Event, Row
 from hordehost_protocol.stored import restored, saved
 
 THINK_S = 0.2
+ENEMY_DAMAGED, ENEMY_DIED, PLAYER_DAMAGED, PLAYER_DIED, PLAYER_DOWNED = (
+    EVENTS.by_name[name].code
+    for name in ("enemy_damaged", "enemy_died", "player_damaged", "player_died", "player_downed")
+)
+"""The codes of the events that they watch."""
 
 
 @dataclass
@@ -27,7 +32,6 @@ class PacedDirector(Director[SettingsT, StateT]):
 
     def __init__(self, settings: SettingsT, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
-        self.enemies = pipeline.enemies
         self.think_ticks = self.timeline.period_ticks(THINK_S)
         self.think_s = self.think_ticks / self.timeline.tick_rate
         self._pace = _Pace()

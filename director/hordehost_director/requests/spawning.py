@@ -98,7 +98,7 @@ class Despawn(MatchAction):
     """What `despawned` says, and how the enemy is counted."""
 
     def run(self, match: MatchState, seat: int) -> None:
-        if not match.world.is_living(self.id):
+        if not match.world.enemies.is_living(self.id):
             raise Refusal(f"enemy {self.id} is not alive")
         match.pipeline.despawn(self.id, self.reason)
 
@@ -122,9 +122,9 @@ class Prewarm(MatchAction):
     """How many of it should be waiting."""
 
     def run(self, match: MatchState, seat: int) -> dict[str, int]:
-        pool, limit = match.world.pool, match.compiled.scenario.max_enemies
-        lacking = max(0, self.count - pool.waiting(match.compiled.kind_rows[self.kind]))
-        if lacking and len(pool) + lacking > limit:
+        world, limit = match.world, match.compiled.scenario.max_enemies
+        lacking = max(0, self.count - world.slots_free(match.compiled.kind_rows[self.kind]))
+        if lacking and world.slots_created() + lacking > limit:
             raise Refusal(f"{lacking} more slots would take the pool past max_enemies, {limit}")
         match.pipeline.prewarm(self.kind, lacking)
         return {"created": lacking}

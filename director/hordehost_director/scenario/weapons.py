@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from hordehost_director.scenario.abilities import Damage, Moment, Speed
 from hordehost_director.scenario.fields import Label, Metres, Number, Seconds, Settings, Whole
-from hordehost_world.sim.arms.records import PIERCE_MAX, TARGETS_MAX
+from hordehost_world.sim.tables import PIERCE_MAX, TARGETS_MAX
 
 Share = Annotated[Number, Field(ge=0, le=1)]
 ShortDuration = Annotated[Moment, Field(gt=0)]

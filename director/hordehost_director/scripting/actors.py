@@ -10,8 +10,7 @@ from hordehost_director.scripting.props import Props
 from hordehost_director.scripting.undo import changes_world
 from hordehost_director.scripting.values import Json
 from hordehost_protocol.wire.units import to_metres
-from hordehost_world.jit import Array
-from hordehost_world.sim.squad import Score, Squad
+from hordehost_world.sim import PlayerStats, WorldPlayers
 
 _By = TypeVar("_By")
 AMOUNT_MAX = 10_000_000
@@ -74,38 +73,37 @@ class Player:
     @property
     def position(self) -> Vec:
         """Of the feet."""
-        return Vec(*self._squad.position(self._seat))
+        return Vec(*self._players.position(self._seat))
 
     @property
     def health(self) -> float:
         """In points."""
-        health: float = self._run.match.world.players["health"].item(self._seat)
-        return health
+        return self._run.match.world.players.health(self._seat)
 
     @property
     def max_health(self) -> float:
         """The scenario's, times any boost."""
-        return self._squad.status(self._seat).max_health
+        return self._players.status(self._seat).max_health
 
     @property
     def status(self) -> str:
         """`alive`, `downed`, `dead` or `away`."""
-        return self._squad.status(self._seat).state
+        return self._players.status(self._seat).state
 
     @property
     def in_play(self) -> bool:
         """Standing and connected."""
-        return self.health > 0 and not self._run.match.world.players["away"].item(self._seat)
+        return self._run.match.world.players.is_in_play(self._seat)
 
     @property
     def weapon(self) -> str:
         """The name of the one in hand."""
-        return self._squad.status(self._seat).weapon
+        return self._players.status(self._seat).weapon
 
     @property
-    def score(self) -> Score:
+    def score(self) -> PlayerStats:
         """The figures that the server keeps for the round."""
-        return self._squad.score(self._seat)
+        return self._players.stats(self._seat)
 
     @property
     def is_leader(self) -> bool:
@@ -132,12 +130,12 @@ class Player:
     def damage(self, amount: float, type: str = "rules", by: "Enemy | None" = None) -> None:
         """Hurt a player who is in play."""
         damage = _amount(amount), _damage_type(self._run, type), by.id if by else None
-        self._run.match.pipeline.apply_events(self._act().damage_player(self._seat, *damage))
+        self._run.match.pipeline.apply_events(self._act().damage(self._seat, *damage))
 
     @changes_world
     def heal(self, amount: float) -> float:
         """Heal a player who is standing. Returns the health gained."""
-        return self._act().heal_player(self._seat, _amount(amount))
+        return self._act().heal(self._seat, _amount(amount))
 
     @changes_world
     def revive(self) -> None:
@@ -154,8 +152,8 @@ class Player:
     @changes_world
     def give_weapon(self, name: str, equip: bool = True) -> None:
         """One of the scenario's weapons, loaded. One that is carried already is not refilled."""
-        squad = self._act()
-        (squad.equip if equip else squad.give_weapon)(self._seat, name)
+        players = self._act()
+        (players.equip if equip else players.give_weapon)(self._seat, name)
 
     @changes_world
     def add_ammo(self, weapon: str, rounds: int) -> None:
@@ -174,14 +172,14 @@ class Player:
         """Add to `score.score`, which clients are told of."""
         self._act().add_score(self._seat, points)
 
-    def _act(self) -> Squad:
+    def _act(self) -> WorldPlayers:
         self._run.meter.spend(ACT_STEPS)
-        return self._run.match.world.squad
+        return self._run.match.world.players
 
     @property
-    def _squad(self) -> Squad:
+    def _players(self) -> WorldPlayers:
         self._run.meter.spend(LOOK_STEPS)
-        return self._run.match.world.squad
+        return self._run.match.world.players
 
 
 PlayersBySeat = Mapping[int, Player]
@@ -230,21 +228,19 @@ class Enemy:
     def position(self) -> Vec:
         """Where it stands, or fell."""
         self._run.meter.spend(LOOK_STEPS // 2)
-        pool = self._run.match.world.pool
-        slot = pool.slots.get(self._id)
-        return self._last_position if slot is None else _position(pool.bodies, slot)
+        enemies = self._run.match.world.enemies
+        return Vec(*enemies.spot(self._id)[1:]) if self._id in enemies.ids else self._last_position
 
     @property
     def health(self) -> float:
         """In points."""
-        pool = self._run.match.world.pool
-        slot = pool.slots.get(self._id)
-        return 0.0 if slot is None else float(pool.enemies["health"].item(slot))
+        enemies = self._run.match.world.enemies
+        return enemies.health(self._id) if self._id in enemies.ids else 0.0
 
     @property
     def alive(self) -> bool:
         """False once it has died or despawned."""
-        return self._run.match.world.is_living(self._id)
+        return self._run.match.world.enemies.is_living(self._id)
 
     @property
     def props(self) -> Props:
@@ -257,13 +253,13 @@ class Enemy:
         run = self._run
         run.meter.spend(ACT_STEPS)
         damage = _amount(amount), _damage_type(run, type), by.seat if by else None
-        run.match.pipeline.apply_events(run.match.world.squad.damage_enemy(self._id, *damage))
+        run.match.pipeline.apply_events(run.match.world.enemies.damage(self._id, *damage))
 
     @changes_world
     def heal(self, amount: float) -> float:
         """Up to the health that it spawned with. Returns the health gained."""
         self._run.meter.spend(ACT_STEPS)
-        return self._run.match.world.squad.heal_enemy(self._id, _amount(amount))
+        return self._run.match.world.enemies.heal(self._id, _amount(amount))
 
     @changes_world
     def despawn(self) -> None:
@@ -275,18 +271,13 @@ class Enemy:
 
 def find_enemy(run: RulesContext, enemy_id: int | None) -> Enemy | None:
     """One that is in the world, or that left it in this tick."""
-    pool = run.match.world.pool
+    enemies = run.match.world.enemies
     if enemy_id is None:
         return None
-    if (slot := pool.slots.get(enemy_id)) is not None:
-        return Enemy(run, run.match.world.spawn_of(enemy_id), _position(pool.bodies, slot))
+    if enemy_id in enemies.ids:
+        return Enemy(run, enemies.spawn_of(enemy_id), Vec(*enemies.spot(enemy_id)[1:]))
     row = run.gone.get(enemy_id)
     return Enemy(run, tuple(row[1:]), Vec(*to_metres(row[3]))) if row else None
-
-
-def _position(bodies: Array, slot: int) -> Vec:
-    body = bodies[slot]
-    return Vec(float(body["x_m"]), float(body["y_m"]), float(body["z_m"]))
 
 
 def _damage_type(run: RulesContext, name: str) -> int:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, Literal, TypeVar, TypeVarTuple
 
-import numpy as np
-
 from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player, PlayersBySeat, find_enemy
 from hordehost_director.scripting.basics import Dice, Vec, known, number, point
 from hordehost_director.scripting.context import RulesContext
@@ -83,22 +81,21 @@ class Game(Generic[S]):
     ) -> list[Enemy]:
         """The living, oldest first: all of them, or those `within` so many metres of `near`."""
         run = self._run
-        pool, slots = run.match.world.pool, run.match.pipeline.enemies.living()
-        run.meter.spend(ACT_STEPS + len(slots) // 16)
+        enemies = run.match.world.enemies
+        run.meter.spend(ACT_STEPS + len(enemies.living_kinds()) // 16)
         if (near is None) != (within is None):
             raise ValueError("give both `near` and `within`, or neither")
-        if near is not None:
-            axes = zip(("x_m", "y_m", "z_m"), point(near), strict=True)
-            dx, dy, dz = (pool.bodies[axis][slots].astype(np.float64) - at for axis, at in axes)
-            slots = slots[np.sqrt(dx * dx + dy * dy + dz * dz) <= number("within", within, 0, 1e6)]
-        run.meter.spend(len(slots) * 10)
-        ids = sorted(pool.ids[slots].tolist())
+        if near is None:
+            ids = enemies.living_ids()
+        else:
+            ids = enemies.living_ids(point(near), number("within", within, 0, 1e6))
+        run.meter.spend(len(ids) * 10)
         return [enemy for each in ids if (enemy := find_enemy(run, each))]
 
     def enemy(self, enemy_id: int) -> Enemy | None:
         """The enemy with an id, if it is alive."""
         self._run.meter.spend(10)
-        is_living = self._run.match.world.is_living(enemy_id)
+        is_living = self._run.match.world.enemies.is_living(enemy_id)
         return find_enemy(self._run, enemy_id) if is_living else None
 
     def point(self, name: str) -> Vec:

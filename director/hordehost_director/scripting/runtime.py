@@ -179,7 +179,7 @@ class Runtime(RulesContext):
 
     def _publish(self) -> None:
         """Hooks may hear of a death after its despawn, so properties are kept until now."""
-        present = self.match.world.pool.slots
+        present = self.match.world.enemies.ids
         for owner in [*self.properties.stale, *(("enemy", enemy_id) for enemy_id in self.gone)]:
             if owner[0] == "enemy" and owner[1] not in present:
                 self.properties.forget(owner)

@@ -3,22 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-import numpy as np
-
 from hordehost_director.compiled.routes import gap
 from hordehost_director.scenario.spawning import TARGETS
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.spawner import EnemySpawner
-from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Spot
-from hordehost_world.sim.placement import in_box, on_ring, out_of_sight
-from hordehost_world.sim.records import NOBODY, PLAYER
 
 RING_SHRINKS_AFTER_S = 1.0
 OFFSCREEN_PATIENCE_S = 2.0
 
 _T = TypeVar("_T")
-_on_ring = unchecked(on_ring)
 
 
 def at_point(spawner: EnemySpawner, order: Order) -> Site | None:
@@ -39,10 +33,9 @@ def in_area(spawner: EnemySpawner, order: Order) -> Site | None:
     box, middle = spawner.compiled.scenario.spawn_points[name], spawner.places.points[name]
     if not (box.size_x or box.size_z):
         return Site(middle)
-    ground, seed = spawner.world.mesh.ground, spawner.state.stream.fork()
+    size_m, seed = (box.size_x, box.size_z), spawner.state.stream.fork()
     margin_m = _wall_margin_m(spawner, order)
-    spot = in_box(ground, middle[:], box.size_x, box.size_z, box.yaw / 360, margin_m, seed)
-    return Site(Spot._make(spot))
+    return Site(spawner.world.spots.in_box(middle, size_m, box.yaw / 360, margin_m, seed))
 
 
 def on_path(spawner: EnemySpawner, order: Order) -> Site | None:
@@ -62,17 +55,14 @@ def around_target(spawner: EnemySpawner, order: Order) -> Site | None:
     """On a ring. One that does not fit the map closes in until it does."""
     settings, world = spawner.settings, spawner.world
     inner_m = max(settings.ring_radius * _closing_in(spawner, order), settings.keep_away)
-    spot = _on_ring(
-        world.mesh.ground,
-        world.players,
-        *_centre(spawner),
-        inner_m,
-        max(settings.ring_outer_radius or settings.ring_radius, inner_m),
+    spot = world.spots.on_ring(
+        _centre(spawner),
+        (inner_m, max(settings.ring_outer_radius or settings.ring_radius, inner_m)),
         settings.keep_away,
         _wall_margin_m(spawner, order),
         spawner.state.stream.fork(),
     )
-    return Site(Spot._make(spot)) if spot[0] >= 0 else None
+    return Site(spot) if spot else None
 
 
 def offscreen(spawner: EnemySpawner, order: Order) -> Site | None:
@@ -80,20 +70,16 @@ def offscreen(spawner: EnemySpawner, order: Order) -> Site | None:
     settings, world = spawner.settings, spawner.world
     wanted_m = max(settings.offscreen_distance, settings.keep_away)
     kind = spawner.compiled.scenario.kinds[order.kind]
-    poly, x, y, z, hidden_m = out_of_sight(
-        world.mesh.ground,
-        world.players,
-        world.cameras,
-        *_centre(spawner),
-        wanted_m / 2 * _closing_in(spawner, order),
-        wanted_m,
+    spot, hidden_m = world.spots.out_of_sight(
+        _centre(spawner),
+        (wanted_m / 2 * _closing_in(spawner, order), wanted_m),
         settings.keep_away,
         _wall_margin_m(spawner, order),
         (kind.size + kind.movement.height) / 2,
         settings.offscreen_margin,
         spawner.state.stream.fork(),
     )
-    if poly < 0:
+    if not spot:
         return None
     if hidden_m < settings.offscreen_margin:
         if _waited_s(spawner, order) < OFFSCREEN_PATIENCE_S:
@@ -101,7 +87,7 @@ def offscreen(spawner: EnemySpawner, order: Order) -> Site | None:
         reason = f"no hidden spot turned up in {OFFSCREEN_PATIENCE_S:g} s"
         inputs = {"outside_view": round(hidden_m, 2), "margin": settings.offscreen_margin}
         spawner.note("take_least_visible", reason, kind=order.kind, **inputs)
-    return Site(Spot(poly, x, y, z))
+    return Site(spot)
 
 
 def _waited_s(spawner: EnemySpawner, order: Order) -> float:
@@ -151,22 +137,20 @@ def _without_point(spawner: EnemySpawner, order: Order) -> Site | None:
 def _leads_somewhere(spawner: EnemySpawner, spot: Spot) -> bool:
     """Whether there is a way from it to the spawner's goal or to a player, if there are any."""
     mesh, goal = spawner.world.mesh, spawner.settings.goal
-    ends = [spawner.places.points[goal]] if goal else spawner.world.players_in_play().values()
+    ends = [spawner.places.points[goal]] if goal else spawner.world.players.in_play().values()
     return not ends or any(mesh.reaches(spot, end) for end in ends)
 
 
-def _centre(spawner: EnemySpawner) -> tuple[Array, int]:
-    """The `centres` and `index` of a search around the spawner's target."""
-    target, players = spawner.settings.target, spawner.world.players
+def _centre(spawner: EnemySpawner) -> Spot | int | None:
+    """What the spawner targets: a point, a seat, or any player."""
+    target = spawner.settings.target
     if target not in TARGETS:
-        stand_in = np.zeros(1, PLAYER)
-        stand_in[["poly", "x_m", "y_m", "z_m"]] = spawner.places.points[target][:]
-        return stand_in, 0
-    if target == "random" or not (spots := spawner.world.players_in_play()):
-        return players, NOBODY
+        return spawner.places.points[target]
+    if target == "random" or not (spots := spawner.world.players.in_play()):
+        return None
     if target == "each":
-        return players, list(spots)[spawner.state.spawned % len(spots)]
-    return players, min(spots, key=lambda seat: gap(spots[seat], spawner.own_places.spot))
+        return list(spots)[spawner.state.spawned % len(spots)]
+    return min(spots, key=lambda seat: gap(spots[seat], spawner.own_places.spot))
 
 
 PATTERNS: dict[str, Callable[[EnemySpawner, Order], Site | None]] = {

@@ -2,24 +2,28 @@
 
 from typing import Any
 
+import numpy as np
+
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.timeline import ThrottledEvent, Timeline
 from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS
-from hordehost_director.spawning.queries import EnemyQueries
 from hordehost_director.spawning.spawner import EnemySpawner, SpawnerOwner, SpawnerState
 from hordehost_protocol import events
-from hordehost_protocol.events import EVENTS, Despawned, Row, Spawned
+from hordehost_protocol.events import EVENTS, Despawned, EnemyDied, Row, Spawned
 from hordehost_protocol.stored import restored, saved
-from hordehost_world.sim import log
-from hordehost_world.sim.world import World
+from hordehost_world.jit import Array
+from hordehost_world.sim import DESPAWN_DUE, World
 
 SPAWNS_PER_TICK = 32
 """For each spawner, so that a big wave costs several ticks a little and not one a lot."""
 ORDER_LIFETIME_S = 20.0
 
+_COST_PARTS = 1000
+"""Costs are added as whole thousandths, so that no order of adding changes a total."""
 _DESPAWNED = EVENTS.by_type[Despawned].code
+_ENEMY_DIED = EVENTS.by_type[EnemyDied].code
 _AS_SPAWNED = len(Despawned._fields) - 1
 """`despawned` is built from this many of the first fields of `spawned`, and its reason."""
 assert (*Spawned._fields[:_AS_SPAWNED], "reason") == Despawned._fields
@@ -33,7 +37,8 @@ class Pipeline:
         self.spawners: list[EnemySpawner] = []
         """In the order of the scenario's directors."""
         self.pool_status = ThrottledEvent(stirred=False)
-        self.enemies = EnemyQueries(compiled, world)
+        self._costs = [round(kind.cost * _COST_PARTS) for kind in compiled.scenario.kinds.values()]
+        self._cost_column = np.array(self._costs, np.int64)
         self.party_away = False
 
     def add_spawner(self, settings: DirectorSettings, owner: SpawnerOwner) -> EnemySpawner:
@@ -42,18 +47,26 @@ class Pipeline:
         return self.spawners[-1]
 
     def has_room(self) -> bool:
-        return len(self.world.pool.slots) < self.compiled.scenario.max_enemies
+        return len(self.world.enemies.ids) < self.compiled.scenario.max_enemies
 
     def prewarm(self, kind: str, count: int) -> None:
         """Make that many more slots for a kind, as far as `max_enemies` allows."""
-        count = min(count, self.compiled.scenario.max_enemies - len(self.world.pool))
+        count = min(count, self.compiled.scenario.max_enemies - self.world.slots_created())
         if count > 0:
             self.world.prewarm(self.compiled.kind_rows[kind], count)
             self.pool_status.stirred = True
 
     def threat(self, spawner: EnemySpawner) -> float:
         """The `cost` of the kinds in a spawner's population."""
-        return self.enemies.threat(self.enemies.living(spawner.index), spawner.state.pending)
+        return self._cost(self.world.enemies.living_kinds(spawner.index), spawner.state.pending)
+
+    def room_threat(self) -> float:
+        """The `cost` of the kinds of all living enemies."""
+        return self._cost(self.world.enemies.living_kinds(), [])
+
+    def _cost(self, kinds: Array, orders: list[Order]) -> float:
+        parts, rows = int(self._cost_column.take(kinds).sum()), self.compiled.kind_rows
+        return (parts + sum(self._costs[rows[order.kind]] for order in orders)) / _COST_PARTS
 
     def spawn_due(self, spawner: EnemySpawner) -> None:
         """Spawn the orders that are due, in turn. One that finds no place holds up the rest."""
@@ -69,7 +82,7 @@ class Pipeline:
             if not held and (site := spawner.owner.place(order)):
                 spawner.spawn(state.pending.pop(0), site)
                 continue
-            if held or not self.world.players_in_play():
+            if held or not self.world.players.in_play():
                 state.blameless_tick = now + 1
             elif now - order.due_tick >= self.timeline.ticks(ORDER_LIFETIME_S):
                 spawner.cancel(f"no place was found in {ORDER_LIFETIME_S:g} s")
@@ -85,7 +98,7 @@ class Pipeline:
         # A match cannot go on without its boss, so the cap never holds that back.
         if (cap := scenario.threat_cap) is None or order.origin == "boss":
             return "", {}
-        threat, priority = self.enemies.threat, spawner.settings.priority
+        threat, priority = self._cost, spawner.settings.priority
         ahead = [
             waiting
             for other in self.spawners
@@ -93,7 +106,7 @@ class Pipeline:
             for waiting in other.state.pending
             if waiting.due_tick <= self.timeline.tick
         ]
-        living = self.enemies.living()
+        living = self.world.enemies.living_kinds()
         # One that costs more than the whole cap would otherwise block its spawner for good.
         if threat(living, [*ahead, order]) <= cap or not (len(living) or ahead):
             return "", {}
@@ -115,55 +128,53 @@ class Pipeline:
     def apply_events(self, rows: list[Row]) -> None:
         """Pass on what the world reported, and count the deaths and departures."""
         for row in rows:
-            if row[0] == log.RETIRED:
+            if row[0] == DESPAWN_DUE:
                 self._retire(row[1], events.DESPAWN_REASONS[row[2]])
                 continue
             self.timeline.events.append(row)
-            if row[0] == log.ENEMY_DIED:
-                spawner = self.spawners[self.world.post_of(row[1])]
+            if row[0] == _ENEMY_DIED:
+                spawner = self.spawners[self.world.enemies.spawner_of(row[1])]
                 _count_gone(spawner, row[1], "killed")
-                if row[1] in self.world.troupe.rows:
+                if row[1] in self.world.enemies.casters:
                     self._spawn_children(spawner, row[1])
 
     def _spawn_children(self, spawner: EnemySpawner, parent_id: int) -> None:
         """Spawn them now or never. Of all limits, only the room's `max_enemies` applies."""
         world, kinds, words = self.world, self.compiled.scenario.kinds, self.compiled.names.words
-        parent = world.spawn_of(parent_id)
+        parent = world.enemies.spawn_of(parent_id)
         death = kinds[words[parent.kind]].on_death
         if not (death and (split := death.split)) or words[parent.origin] == "child":
             return
-        wave, scales = spawner.owner.wave_of_children(parent), world.troupe.scales_of(parent_id)
+        wave, scales = spawner.owner.wave_of_children(parent), world.enemies.scales_of(parent_id)
         route = next((r for r in spawner.places.routes.values() if r.id == parent.route), None)
         look, born = words[parent.look], 0
-        for spot in world.troupe.nests(parent_id, kinds[split.kind].size / 2, split.count):
+        for spot in world.spots.for_children(parent_id, kinds[split.kind].size / 2, split.count):
             if self.has_room():
                 order = Order(split.kind, wave, None, look, *scales)
                 order.group, order.origin = parent.group, "child"
-                world.troupe.follow(spawner.spawn(order, Site(spot, route)).id, parent_id)
+                world.enemies.inherit_goals(spawner.spawn(order, Site(spot, route)).id, parent_id)
                 born += 1
         spawner.note("split", "its parent died", parent=parent_id, wanted=split.count, born=born)
 
     def _retire(self, enemy_id: int, reason: str) -> None:
         if reason == "expired":
-            world, timeout_s = self.world, self.compiled.scenario.stuck_timeout
-            body = world.pool.bodies[world.pool.slots[enemy_id]]
-            owner = self.spawners[world.post_of(enemy_id)].owner
-            if float(body["stuck_s"]) > timeout_s and owner.spares(enemy_id):
-                body["stuck_s"] = 0.0
+            enemies, timeout_s = self.world.enemies, self.compiled.scenario.stuck_timeout
+            owner = self.spawners[enemies.spawner_of(enemy_id)].owner
+            if enemies.stuck_s(enemy_id) > timeout_s and owner.spares(enemy_id):
+                enemies.reset_stuck(enemy_id)
                 return
         self.despawn(enemy_id, reason)
 
     def despawn(self, enemy_id: int, reason: str) -> None:
         """Send an enemy back to the pool. A body always goes as `killed`."""
-        world = self.world
-        spawn, spawner = world.spawn_of(enemy_id), self.spawners[world.post_of(enemy_id)]
-        if world.is_living(enemy_id):
+        enemies = self.world.enemies
+        spawn, spawner = enemies.spawn_of(enemy_id), self.spawners[enemies.spawner_of(enemy_id)]
+        if enemies.is_living(enemy_id):
             _count_gone(spawner, enemy_id, reason)
         else:
             reason = "killed"
-        if enemy_id in world.troupe.rows and world.troupe.dismiss(enemy_id):
+        if enemies.remove(enemy_id):
             self.timeline.emit(events.TelegraphEnded(enemy_id, landed=False))
-        world.pool.release(enemy_id)
         self.pool_status.stirred = True
         self.timeline.events.append((_DESPAWNED, *spawn[:_AS_SPAWNED], self.compiled.names[reason]))
         spawner.owner.on_despawned(spawn, reason)
@@ -171,7 +182,7 @@ class Pipeline:
     def despawn_all(self, spawner: EnemySpawner, reason: str) -> int:
         """Returns how many of its enemies were alive."""
         alive = spawner.state.alive
-        for enemy_id in self.world.enemies_of(spawner.index):
+        for enemy_id in self.world.enemies.of_spawner(spawner.index):
             self.despawn(enemy_id, reason)
         return alive
 

@@ -10,7 +10,7 @@ from hordehost_director.scenario.spawning import SafeRing
 from hordehost_director.spawning.spawner import EnemySpawner
 from hordehost_world.jit import Array
 from hordehost_world.nav import Spot
-from hordehost_world.sim.footprint import FAULTS, Safety, fill_footprint, find_footprint
+from hordehost_world.sim import REJECTIONS, GroupLimits
 
 _EXPLAINED = {
     "no_ground": "there is no ground",
@@ -36,32 +36,29 @@ class FootprintFinder:
 
     def __init__(self, spawner: EnemySpawner, ring: SafeRing) -> None:
         self._spawner, self._ring = spawner, ring
-        self._faults = np.zeros(len(FAULTS), np.int64)
+        self._faults = np.zeros(len(REJECTIONS), np.int64)
         box = (0.0, 0.0, math.inf, math.inf, 0.0)
         if ring.bounds:
             point = spawner.compiled.scenario.spawn_points[ring.bounds]
             middle = spawner.places.points[ring.bounds]
             sizes = point.size_x or math.inf, point.size_z or math.inf
             box = (middle.x, middle.z, *sizes, point.yaw / 360)
-        self._safety = Safety(ring.inner, ring.outer, ring.footprint / 2, box)
+        self._limits = GroupLimits(ring.inner, ring.outer, ring.footprint / 2, box)
 
     def footprint(self, anchor: Spot, kinds: Sequence[str]) -> Footprint | None:
         """A circle on the ring around `anchor`, in which enemies of these kinds now fit."""
-        centre, seed = find_footprint(
-            self._spawner.world.mesh.ground,
-            self._actors(),
-            self._safety,
-            anchor[:],
-            (self._ring.inner, self._ring.outer),
+        centre, seed = self._spawner.world.spots.find_footprint(
+            self._limits,
+            anchor,
             self._radii_m(kinds),
             self._spawner.state.stream.fork(),
             self._fresh_faults(),
         )
-        return Footprint(Spot._make(centre), seed) if centre[0] >= 0 else None
+        return Footprint(centre, seed) if centre else None
 
     def spot(self, footprint: Footprint, kind: str) -> Spot | None:
         """Where one member can appear now. After a failure, other points are tried next time."""
-        spot = self._fill(self._safety, footprint, kind)
+        spot = self._fill(self._limits, footprint, kind)
         if spot is None:
             footprint.seed = self._spawner.state.stream.fork()
         return spot
@@ -70,34 +67,24 @@ class FootprintFinder:
         self, centre: Spot, radius_m: float, keep_away_m: float, kind: str
     ) -> Spot | None:
         """A spot in an authored place. The ring does not apply, but every other rule does."""
-        safety = Safety(keep_away_m, math.inf, radius_m, self._safety.box)
-        return self._fill(safety, Footprint(centre, self._spawner.state.stream.fork()), kind)
+        limits = GroupLimits(keep_away_m, math.inf, radius_m, self._limits.box)
+        return self._fill(limits, Footprint(centre, self._spawner.state.stream.fork()), kind)
 
     @property
     def faults(self) -> dict[str, int]:
         """How many spots were turned down, by cause."""
-        return {name: n for name, n in zip(FAULTS, self._faults.tolist(), strict=True) if n}
+        return {name: n for name, n in zip(REJECTIONS, self._faults.tolist(), strict=True) if n}
 
     @property
     def main_fault(self) -> str:
         """The commonest cause, in words."""
-        return _EXPLAINED[FAULTS[self._faults.argmax()]]
+        return _EXPLAINED[REJECTIONS[self._faults.argmax()]]
 
-    def _fill(self, safety: Safety, footprint: Footprint, kind: str) -> Spot | None:
-        spot = fill_footprint(
-            self._spawner.world.mesh.ground,
-            self._actors(),
-            safety,
-            footprint.centre[:],
-            self._radii_m([kind]),
-            footprint.seed,
-            self._fresh_faults(),
+    def _fill(self, limits: GroupLimits, footprint: Footprint, kind: str) -> Spot | None:
+        spots, radii_m = self._spawner.world.spots, self._radii_m([kind])
+        return spots.in_footprint(
+            limits, footprint.centre, radii_m, footprint.seed, self._fresh_faults()
         )
-        return Spot._make(spot) if spot[0] >= 0 else None
-
-    def _actors(self) -> tuple[Array, Array, Array]:
-        world = self._spawner.world
-        return world.players, world.pool.enemies, world.pool.bodies
 
     def _radii_m(self, kinds: Sequence[str]) -> Array:
         return np.array([self._spawner.compiled.scenario.kinds[kind].size / 2 for kind in kinds])

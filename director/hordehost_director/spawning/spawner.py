@@ -11,9 +11,7 @@ from hordehost_director.scenario.spawning import LOOKS, Entrance
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
 from hordehost_protocol.wire.units import modifier_bits, to_cm
-from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH
-from hordehost_world.sim.specials.troupe import Scales
-from hordehost_world.sim.world import Birth, World, shown_health
+from hordehost_world.sim import BEHAVIORS, CHASE, MARCH, Scales, SpawnParams, World, shown_health
 
 HEALTH_MIN, HEALTH_MAX = 0.01, 10_000_000.0
 SPEED_MAX_MPS = 100.0
@@ -113,11 +111,11 @@ class EnemySpawner:
         entrance = site.entrance or self._entrance
         if order.origin == "child":
             entrance = Entrance("grow", entrance.seconds, "none")
-        birth = self._birth(order, site)
-        _, x, y, z = birth.spot
+        params = self._params(order, site)
+        _, x, y, z = params.spot
         position = to_cm(x, y, z)
         look = order.look or settings.look
-        enemy_id, reused = self.world.acquire(birth.kind)
+        enemy_id, reused = self.world.acquire(params.kind)
         event = Spawned(
             id=enemy_id,
             kind=names[order.kind],
@@ -131,8 +129,8 @@ class EnemySpawner:
             entrance=names[entrance.style],
             start=to_cm(x, y + entrance.start_above_m, z) if entrance.start_above_m else position,
             duration=round(entrance.seconds * 100),
-            speed=round(birth.speed_mps * 100),
-            health=shown_health(birth.health),
+            speed=round(params.speed_mps * 100),
+            health=shown_health(params.health),
             telegraph=names[entrance.telegraph],
             route=site.route.id if site.route else 0,
             group=order.group,
@@ -140,32 +138,32 @@ class EnemySpawner:
             origin=names[order.origin],
             modifiers=modifier_bits(order.modifiers) if order.modifiers else 0,
         )
-        self.world.spawn(event, birth)
+        self.world.enemies.spawn(event, params)
         state.alive += 1
         state.spawned += 1
         self.timeline.emit(event)
-        if order.modifiers or self.world.troupe.special_kinds[birth.kind]:
-            self._equip(order, event, birth)
+        if order.modifiers or self.world.enemies.kind_has_abilities[params.kind]:
+            self._add_abilities(order, event, params)
         self.pool_status.stirred = True
         self.owner.mark_dirty()
         self.owner.on_spawned(order, event)
         return event
 
-    def _equip(self, order: Order, spawn: Spawned, birth: Birth) -> None:
-        troupe, scales = self.world.troupe, Scales(order.health, order.speed, order.damage)
-        troupe.enlist(spawn, birth.kind, scales, order.damage * self.settings.damage_scale)
+    def _add_abilities(self, order: Order, spawn: Spawned, params: SpawnParams) -> None:
+        enemies, scales = self.world.enemies, Scales(order.health, order.speed, order.damage)
+        enemies.add_abilities(spawn, scales, order.damage * self.settings.damage_scale)
         if "shielded" in order.modifiers:
-            points = birth.health * self.compiled.scenario.modifiers.shielded
-            self.timeline.emit(troupe.shield(spawn.id, points))
+            points = params.health * self.compiled.scenario.modifiers.shielded
+            self.timeline.emit(enemies.set_shield(spawn.id, points))
 
-    def _birth(self, order: Order, site: Site) -> Birth:
+    def _params(self, order: Order, site: Site) -> SpawnParams:
         settings, now = self.settings, self.timeline.tick
         kind, row = self.compiled.scenario.kinds[order.kind], self.compiled.kind_rows[order.kind]
         health = kind.health * order.health * settings.health_scale
         haste = self.compiled.scenario.modifiers.fast if "fast" in order.modifiers else 1.0
-        return Birth(
+        return SpawnParams(
             row,
-            self.world.footing(site.spot, row),
+            self.world.spots.clear_of_walls(site.spot, row),
             min(max(health, HEALTH_MIN), HEALTH_MAX),
             min(kind.speed * order.speed * settings.speed_scale * haste, SPEED_MAX_MPS),
             kind.damage * order.damage * settings.damage_scale,

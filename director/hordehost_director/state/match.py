@@ -7,7 +7,7 @@ from hordehost_director.scenario.room import Sync
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_director.state.party import Party
 from hordehost_director.state.rounds import RoundManager
-from hordehost_world.sim.world import World
+from hordehost_world.sim import World
 
 
 class MatchState:

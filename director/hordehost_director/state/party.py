@@ -8,7 +8,7 @@ from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_protocol import events
 from hordehost_protocol.commands import Away, Back, Join, Leave
 from hordehost_protocol.events import Event
-from hordehost_world.sim.world import World
+from hordehost_world.sim import World
 
 LEADER_HANDOVER_S = 0.5
 PARTY_COMMANDS = (Join, Leave, Away, Back)
@@ -50,7 +50,7 @@ class PartyState:
 
 class Party:
     def __init__(self, world: World, timeline: Timeline, grace_s: float) -> None:
-        self.state = PartyState([None] * len(world.players))
+        self.state = PartyState([None] * world.seats)
         self.on_leaving: Callable[[int, str], None] = lambda number, reason: None
         """Called while the seat is still taken."""
         self.seats_changed_tick = 0
@@ -99,7 +99,7 @@ class Party:
                 seat.key = join.key  # The same player on another device. The old token is void.
         elif len(self.seats) < self.limit:
             self.state.seats[number] = Seat(join.name, join.key, join.player)
-            self._world.seat(number)
+            self._world.add_player(number)
             self._timeline.emit(events.PlayerJoined(number, join.name))
 
     def _apply_to_player(self, number: int, seat: Seat, command: Leave | Away | Back) -> None:
@@ -107,11 +107,11 @@ class Party:
             self._free(number, "left")
         elif isinstance(command, Away) and seat.away_tick is None:
             seat.away_tick = self._timeline.tick
-            self._world.set_away(number, True)
+            self._world.players.set_away(number, True)
             self._timeline.emit(events.PlayerAway(number))
         elif isinstance(command, Back) and seat.away_tick is not None:
             seat.away_tick = None
-            self._world.set_away(number, False)
+            self._world.players.set_away(number, False)
             self._timeline.emit(events.PlayerBack(number))
 
     def _apply_to_spectator(self, number: int, command: Join | Leave | Away | Back) -> None:
@@ -153,7 +153,7 @@ class Party:
             return
         self.on_leaving(number, reason)
         self.state.seats[number] = None
-        self._world.unseat(number)
+        self._world.remove_player(number)
         self._timeline.emit(events.PlayerLeft(number, reason))
         if number == self.state.leader:
             # Whoever takes this seat next does not inherit the lead.

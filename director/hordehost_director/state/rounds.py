@@ -10,7 +10,7 @@ from hordehost_director.directors.base import Director
 from hordehost_director.scenario.room import Rounds
 from hordehost_director.state.party import Party
 from hordehost_protocol.events import EVENTS, PlayerRespawned, RoundChanged, WaveCleared
-from hordehost_world.sim.world import World
+from hordehost_world.sim import World
 
 _WAVE_CLEARED = EVENTS.by_type[WaveCleared].code
 DEPARTED_KEPT = 128
@@ -117,8 +117,9 @@ class RoundManager:
         self._enter("playing", self._rules.time_limit or None)
         self.state.started_tick = self._timeline.tick
         self._party.set_ready(list(self._party.seats), False)
-        set_doors(self._world, self._timeline, self._world.blueprint.doors)
-        self._world.reset_players()
+        set_doors(self._world, self._timeline, self._world.initial_doors)
+        for seat in self._world.players.seated():
+            self._world.players.reset(seat)
         for seat in self._party.seats:
             self._timeline.emit(PlayerRespawned(seat))
         for director in self._directors:
@@ -138,7 +139,7 @@ class RoundManager:
             self._end("victory", "cleared")
         elif not self._party.seats:
             self._end("defeat", "abandoned")
-        elif self._rules.defeat_on_wipe and self._world.is_wiped():
+        elif self._rules.defeat_on_wipe and self._world.players.is_wiped():
             self._end("defeat", "wiped_out")
         elif time_is_up:
             self._end(self._rules.at_time_limit, "time_up")
@@ -157,8 +158,7 @@ class RoundManager:
         state.outcome, state.reason, state.verdict, state.departed = outcome, reason, None, []
         state.seconds = self._timeline.hundredths(self._timeline.tick - state.started_tick)
         state.killed, state.escaped = result.data["killed"], result.data["escaped"]
-        kills = {seat: score.kills for seat, score in self._world.scores().items()}
-        state.kills = [kills.get(seat, 0) for seat in range(len(self._world.players))]
+        state.kills = [self._world.players.stats(seat).kills for seat in range(self._world.seats)]
         for director in self._directors:
             director.reset()
 
@@ -190,7 +190,7 @@ class RoundManager:
             "name": seat.name,
             "seat": number,
             "status": status,
-            **self._world.scores()[number]._asdict(),
+            **self._world.players.stats(number)._asdict(),
             "figures": self.figures(number),
         }
 

@@ -101,8 +101,8 @@ class _Observer:
     def _on_kill(self, event: events.EnemyDied) -> None:
         self._outcome.killed[self._kinds.get(event.id, _NO_KIND)] += 1
         world = self._match.world
-        if (slot := world.pool.slots.get(event.id)) is not None:
-            self._mark("enemy_deaths", len(world.players) + slot)
+        if event.id in world.enemies.ids:
+            self._mark("enemy_deaths", world.table_row(event.id))
 
     def _on_shot(self, event: events.Fired) -> None:
         self._outcome.shots += 1
@@ -129,8 +129,8 @@ class _Observer:
 
     def sample(self) -> None:
         match, outcome = self._match, self._outcome
-        enemies, players = match.pipeline.enemies, outcome.group.players
-        outcome.threat.append(enemies.threat(enemies.living(), []))
+        players = outcome.group.players
+        outcome.threat.append(match.pipeline.room_threat())
         rows = match.world.table[:players].tolist()
         health = sum(row[state.HEALTH] for row in rows if row[state.STATE] == state.PLAYER_ALIVE)
         outcome.health.append(min(1.0, health / (players * match.compiled.scenario.players.health)))

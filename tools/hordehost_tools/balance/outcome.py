@@ -48,7 +48,7 @@ class OutcomeTracker:
             self.is_over = True
 
     def on_fall(self) -> None:
-        if self._goal != "round" and self._match.world.is_wiped():
+        if self._goal != "round" and self._match.world.players.is_wiped():
             self._decide(LOST, "wiped_out")
 
     def on_time_up(self) -> None:

@@ -4,10 +4,10 @@ Other packages use only these names, and `tables` to build what a `World` is mad
 """
 
 from hordehost_world.sim.abilities import Scales
-from hordehost_world.sim.enemies import Enemies, SpawnParams, shown_health
+from hordehost_world.sim.enemies import SpawnParams, WorldEnemies, shown_health
 from hordehost_world.sim.kernels.group_placement import REJECTIONS, GroupLimits
 from hordehost_world.sim.log import DESPAWN_DUE
-from hordehost_world.sim.players import Players, PlayerStats
+from hordehost_world.sim.players import PlayerStats, WorldPlayers
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
 from hordehost_world.sim.world import World
 
@@ -18,12 +18,11 @@ __all__ = [
     "MARCH",
     "REJECTIONS",
     "WANDER",
-    "Enemies",
     "GroupLimits",
     "PlayerStats",
-    "Players",
     "Scales",
     "SpawnParams",
     "World",
+    "WorldPlayers",
     "shown_health",
 ]

@@ -41,7 +41,7 @@ class SpawnParams(NamedTuple):
     lane_m: float
 
 
-class Enemies:
+class WorldEnemies:
     def __init__(
         self,
         tables: WorldTables,

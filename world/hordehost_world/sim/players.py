@@ -55,7 +55,7 @@ class PlayerStatus(NamedTuple):
     weapon: str
 
 
-class Players:
+class WorldPlayers:
     def __init__(
         self, tables: WorldTables, context: TickContext, reader: LogReader, players: Array
     ) -> None:

@@ -15,12 +15,12 @@ from hordehost_world import crowd
 from hordehost_world.jit import unchecked
 from hordehost_world.sim import controls, log, records
 from hordehost_world.sim.abilities import Abilities
-from hordehost_world.sim.enemies import Enemies
+from hordehost_world.sim.enemies import WorldEnemies
 from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.kernels.weapons.turrets import fire_turrets
 from hordehost_world.sim.player_events import PlayerEvents
-from hordehost_world.sim.players import Players
+from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import CAMERA, IN_FLIGHT, PLAYER, SimArrays, TickContext
 from hordehost_world.sim.spots import SpotFinder
@@ -51,8 +51,8 @@ class World:
         self._weapons = Weapons(tables, context, self._reader)
         self._abilities = Abilities(tables.abilities, context, self._reader)
         self._player_events = PlayerEvents(tables, context, self._players)
-        self.players = Players(tables, context, self._reader, self._players)
-        self.enemies = Enemies(tables, context, self._reader, self._pool, self._abilities)
+        self.players = WorldPlayers(tables, context, self._reader, self._players)
+        self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         self.acks, self._dirty = self._players["ack"], self._players["news"]
         self._submitted: list[tuple[int, Pose | Claim]] = []

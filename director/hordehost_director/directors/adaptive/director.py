@@ -8,12 +8,10 @@ from hordehost_director.directors.adaptive.formations import FormationPlacer, sh
 from hordehost_director.directors.adaptive.settings import CYCLE, AdaptiveSettings, Breath
 from hordehost_director.directors.base import DirectorStatus
 from hordehost_director.directors.budget import SLACK, Budget
-from hordehost_director.directors.paced import PacedDirector
+from hordehost_director.directors.paced import ENEMY_DIED, PacedDirector
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import SPAWNS_PER_TICK
 from hordehost_protocol.events import HeatChanged, Row, Spawned
-from hordehost_protocol.wire.units import ANGLE_STEPS
-from hordehost_world.sim.log import ENEMY_DIED
 
 _SHOULDER_ROOM_M = 0.4
 _NEAREST_SHARE = 0.4
@@ -166,14 +164,14 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
         state, stream = self.state, self.spawner.state.stream
         if state.formed:
             return self.wait("this peak has had its formation")
-        if not self.world.players_in_play():
+        if not self.world.players.in_play():
             return self.wait("nobody is in play")
         # A formation that was held up would lose its shape.
         if self.pipeline.party_away:
             return self.wait("the party is away")
         room, budget = self._cap - self.pipeline.threat(self.spawner) + SLACK, state.budget
         if (shared_cap := self.compiled.scenario.threat_cap) is not None:
-            room = min(room, shared_cap - self.enemies.threat(self.enemies.living(), []))
+            room = min(room, shared_cap - self.pipeline.room_threat())
         if self._phase_share < 0.5 and room < self._cap * (1 - self.settings.pressure.cap_share):
             return self.wait("the field is too full for a formation")
         if self._phase_share < 0.5 and budget.spendable < min(room, budget.ceiling):
@@ -198,13 +196,13 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
         return kinds
 
     def _drop(self, formation: str, kinds: list[str]) -> None:
-        players, distance_m = self.world.players_in_play(), self.settings.formation_distance
+        players, distance_m = self.world.players.in_play(), self.settings.formation_distance
         seat = list(players)[self.spawner.state.stream.below(len(players))]
         size_m = max(self.compiled.scenario.kinds[kind].size for kind in kinds)
         away_m = max(self.settings.keep_away, _NEAREST_SHARE * distance_m)
         placer = FormationPlacer(self.world.mesh, players, seat, away_m, size_m / 2)
         offsets = shape(formation, len(kinds), distance_m, size_m + _SHOULDER_ROOM_M)
-        spots = placer.spots(offsets, self.world.players["yaw"].item(seat) / ANGLE_STEPS)
+        spots = placer.spots(offsets, self.world.players.yaw_turns(seat))
         figures = {"seat": seat, "size": len(kinds), "no_room_for": spots.count(None)}
         self.record("formation", "a peak has one", formation=formation, **figures)
         for kind, spot in zip(kinds, spots, strict=True):
@@ -212,7 +210,7 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
 
     def _run_mini_boss(self) -> None:
         state, kind = self.state, self.settings.mini_boss.kind
-        if state.boss_id and not self.world.is_living(state.boss_id):
+        if state.boss_id and not self.world.enemies.is_living(state.boss_id):
             state.boss_id = state.peaks = 0
             self._enter("recovery", "the mini-boss is gone")
         elif state.boss_id or self.spawner.state.pending:

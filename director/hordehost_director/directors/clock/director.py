@@ -64,7 +64,7 @@ class ClockDirector(PacedDirector[ClockSettings, ClockState]):
     @property
     def _fleet(self) -> int:
         fleet = self.settings.fleet
-        return int(self.world.players["seated"].sum()) if fleet is None else fleet
+        return len(self.world.players.seated()) if fleet is None else fleet
 
     def think(self) -> None:
         state = self.state
@@ -96,7 +96,7 @@ class ClockDirector(PacedDirector[ClockSettings, ClockState]):
         state.phase, state.number, state.spawn_tick = "attack", state.number + 1, now
         strength = formulas.strength(self.settings, self._fleet, state.number)
         counts = formulas.compose_wave(self.settings.roster, strength)
-        state.wave = ClockWave(now, self.world.pool.last_id + 1, sum(counts.values()), counts)
+        state.wave = ClockWave(now, self.world.enemies.last_id + 1, sum(counts.values()), counts)
         self.record("enter", "the warning is over", strength=strength, kinds=counts)
         scale = scale_at("flat", 1, 0.0).multipliers()
         self.timeline.emit(

@@ -44,7 +44,7 @@ class Buyer:
             return BuyDecision("wait", f"group {state.arrival.group} is still arriving")
         if self._director.pipeline.party_away:
             return state.saver.skip(self._timeline.tick, "the party is away")
-        if not self._spawner.world.players_in_play():
+        if not self._spawner.world.players.in_play():
             return state.saver.skip(self._timeline.tick, "nobody is in play")
         families = Counter(self._director.settings.family(member.kind) for member in members)
         free = Capacity(limit - len(members), families)
@@ -67,7 +67,7 @@ class Buyer:
         inputs |= {"group": number, "anchor": anchors[0], "pressure": shown, "by_drop": by_drop}
         state.ledger.debit(director.note, now, group.cost, reason, **inputs)
         expiry_tick = now + self._timeline.ticks(settings.pending_lifetime)
-        region = self._spawner.world.players_in_play()[anchors[0]]
+        region = self._spawner.world.players.in_play()[anchors[0]]
         generation = state.ledger.generation
         state.arrival = Arrival(number, generation, expiry_tick, anchors, region, by_drop)
         for kind in group.members:

@@ -14,7 +14,6 @@ from hordehost_director.directors.credits.saving import Saver
 from hordehost_director.directors.credits.settings import CreditsSettings, Profile
 from hordehost_director.directors.credits.stages import StageProgress
 from hordehost_director.directors.credits.state import Arrival, CreditsState, KeptState
-from hordehost_director.directors.credits.stragglers import is_seen
 from hordehost_director.scenario.fields import Population
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
@@ -40,7 +39,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
 
     def start(self) -> None:
         """The last run's boss would be outside every count, so it goes."""
-        if (boss_id := self.state.progress.boss_id) and self.world.is_living(boss_id):
+        if (boss_id := self.state.progress.boss_id) and self.world.enemies.is_living(boss_id):
             self.pipeline.despawn(boss_id, "cleared")
         super().start()
 
@@ -112,8 +111,8 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
     def _clear_field(self) -> None:
         """Nobody is credited. Bodies go too, apart from the boss's, since one may yet explode."""
         world, boss = self.world, self.compiled.names["boss"]
-        for enemy_id in world.enemies_of(self.spawner.index):
-            if world.is_living(enemy_id) or world.spawn_of(enemy_id).origin != boss:
+        for enemy_id in world.enemies.of_spawner(self.spawner.index):
+            if world.enemies.is_living(enemy_id) or world.enemies.spawn_of(enemy_id).origin != boss:
                 self.pipeline.despawn(enemy_id, "cleared")
 
     def _close_bank(self, reason: str) -> None:
@@ -129,15 +128,15 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         state.review_tick = self.timeline.tick + self.timeline.tick_rate
         state.active_s += self._set_income() > 0
         self._pursuer.review()
-        if state.arrival and not self.world.players["seated"].any():
+        if state.arrival and not self.world.players.seated():
             self.spawner.cancel_all("everyone has left")
         if state.progress.phase == "summoning" and (held := self.spawner.state.held):
             state.progress.blocked = held
 
     def _set_income(self) -> int:
         """Returns the number of players, dead or alive, who are connected."""
-        state, settings, seats = self.state, self.settings, self.world.players
-        players = int(((seats["seated"] != 0) & (seats["away"] == 0)).sum())
+        state, settings = self.state, self.settings
+        players = self.world.players.count_connected()
         if state.ledger.bank and (profile := state.progress.profile(settings)):
             state.ledger.accrue(self.timeline.tick)
             stage, minutes = state.progress.stage, state.active_s / 60
@@ -195,7 +194,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
 
     def on_gone(self, enemy_id: int, reason: str) -> None:
         world, progress, settings = self.world, self.state.progress, self.settings
-        group = world.spawn_of(enemy_id).group
+        group = world.enemies.spawn_of(enemy_id).group
         self.note("release", reason, id=enemy_id, group=group)
         if not self.running:
             return
@@ -207,11 +206,11 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             progress.defeat_boss(settings.last_stage, resume_tick)
         else:
             full = self.compiled.scenario.kinds[settings.boss.kind].health * settings.health_scale
-            health = world.pool.enemies["health"].item(world.pool.slots[enemy_id])
+            health = world.enemies.health(enemy_id)
             progress.lose_boss(health / full, reason)
 
     def spares(self, enemy_id: int) -> bool:
-        if not is_seen(self.world, enemy_id):
+        if not self.world.spots.is_seen(enemy_id):
             return False
         self.note("spare", "it is cut off from all players, but in view", id=enemy_id)
         return True

@@ -25,7 +25,7 @@ class GroupSpawner:
         if self._timeline.tick < (birth_tick := state.lasting.birth_tick):
             order.due_tick = birth_tick
             return None
-        if not self._director.world.players_in_play():
+        if not self._director.world.players.in_play():
             self._retry(order, "nobody is in play")
             return None
         if order.origin == "boss":
@@ -63,7 +63,7 @@ class GroupSpawner:
 
     def _find_footprint(self, arrival: Arrival) -> Footprint | None:
         spawner = self._director.spawner
-        players = spawner.world.players_in_play()
+        players = spawner.world.players.in_play()
         seats = [seat for seat in dict.fromkeys([*arrival.anchors, *players]) if seat in players]
         anchor = seats[arrival.failures // _TRIES_PER_ANCHOR % len(seats)]
         kinds = [order.kind for order in spawner.state.pending]

@@ -2,18 +2,15 @@
 
 from hordehost_director.directors.credits.pressure import Member
 from hordehost_director.directors.credits.state import CreditsBase
-from hordehost_world.nav import Spot
 
 
 def living_members(director: CreditsBase) -> list[Member]:
     """Oldest first, and without bosses, which are outside every count."""
-    pool, words = director.world.pool, director.compiled.names.words
-    slots = director.pipeline.enemies.living(director.spawner.index)
-    spawns = pool.spawns[["id", "kind", "group", "cost", "origin"]][slots].tolist()
-    spots = pool.bodies[["poly", "x_m", "y_m", "z_m"]][slots].tolist()
+    words, fields = director.compiled.names.words, ["id", "kind", "group", "cost", "origin"]
+    living = director.world.enemies.living_spawns(director.spawner.index, fields)
     return sorted(
-        Member(enemy_id, words[kind], group, cost / 100, words[origin], Spot._make(spot))
-        for (enemy_id, kind, group, cost, origin), spot in zip(spawns, spots, strict=True)
+        Member(enemy_id, words[kind], group, cost / 100, words[origin], spot)
+        for (enemy_id, kind, group, cost, origin), spot in living
         if words[origin] != "boss"
     )
 

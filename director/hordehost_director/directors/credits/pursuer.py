@@ -4,7 +4,6 @@ from hordehost_director.directors.credits.assignments import PursuitContext
 from hordehost_director.directors.credits.members import all_members, living_members
 from hordehost_director.directors.credits.pressure import Member, parts_of, pressure_on
 from hordehost_director.directors.credits.state import CreditsBase
-from hordehost_director.directors.credits.stragglers import is_seen
 from hordehost_world.nav import Spot
 
 
@@ -19,7 +18,7 @@ class Pursuer:
 
     def pressure(self, members: list[Member]) -> dict[int, float]:
         assigned = self._director.state.assignments.seats
-        return pressure_on(self._world.players_in_play(), members, assigned)
+        return pressure_on(self._world.players.in_play(), members, assigned)
 
     def send(self, group: int, anchor: int) -> None:
         self._director.state.assignments.send(self._spawner.note, group, anchor, self._context())
@@ -29,7 +28,7 @@ class Pursuer:
         assignment = self._director.state.assignments.groups.get(group)
         seats, until_tick = (assignment.seats, assignment.until_tick) if assignment else ([], 0)
         # It outlasts the wait for the review that renews it.
-        self._world.assign(enemy_ids, seats, until_tick + self._timeline.tick_rate)
+        self._world.enemies.assign(enemy_ids, seats, until_tick + self._timeline.tick_rate)
 
     def review(self) -> None:
         context, assignments = self._context(), self._director.state.assignments
@@ -48,12 +47,12 @@ class Pursuer:
         stragglers = self._director.state.stragglers
         members = living_members(self._director)
         for enemy_id in stragglers.overdue(members, players, far_m, timeline.tick, patience):
-            if not is_seen(self._world, enemy_id):
+            if not self._world.spots.is_seen(enemy_id):
                 self._spawner.note("retire", "it is left behind and unseen", id=enemy_id)
                 self._director.pipeline.despawn(enemy_id, "expired")
 
     def _context(self) -> PursuitContext:
-        now, players, rules = self._timeline.tick, self._world.players_in_play(), self._rules
+        now, players, rules = self._timeline.tick, self._world.players.in_play(), self._rules
         reaches = self._world.mesh.reaches
         parts = parts_of(players, rules.split_distance, reaches)
         until_tick = now + self._timeline.ticks(rules.assignment_time)

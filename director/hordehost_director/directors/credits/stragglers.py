@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from hordehost_director.compiled.routes import gap
 from hordehost_director.directors.credits.pressure import Member
 from hordehost_world.nav import Spot
-from hordehost_world.sim.sight import is_watched
-from hordehost_world.sim.world import World
 
 
 @dataclass
@@ -24,9 +22,3 @@ class Stragglers:
             if players and all(gap(member.spot, spot) > far_m for spot in players)
         }
         return [enemy_id for enemy_id, since in self.since_ticks.items() if now - since >= ticks]
-
-
-def is_seen(world: World, enemy_id: int) -> bool:
-    slot = world.pool.slots[enemy_id]
-    body, kind = world.pool.bodies[slot], world.blueprint.kinds[world.pool.enemies[slot]["kind"]]
-    return is_watched(world.mesh.ground, world.players, world.cameras, body, kind)

@@ -46,7 +46,7 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
     finishes = False
 
     def initial_state(self) -> ScriptedState:
-        return ScriptedState(self.world.pool.last_id + 1)
+        return ScriptedState(self.world.enemies.last_id + 1)
 
     def can_finish(self) -> bool:
         return self.finishes
@@ -125,7 +125,7 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
             wave.total += order.origin == "child"
 
     def on_gone(self, enemy_id: int, reason: str) -> None:
-        number = self.world.spawn_of(enemy_id).wave
+        number = self.world.enemies.spawn_of(enemy_id).wave
         if enemy_id >= self.state.first_id and (wave := self.state.waves.get(number)):
             wave.killed += reason == "killed"
             wave.escaped += reason != "killed"

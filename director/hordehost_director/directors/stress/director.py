@@ -3,8 +3,8 @@
 from typing import Any
 
 from hordehost_director.compiled.routes import gap
+from hordehost_director.directors import paced
 from hordehost_director.directors.base import DirectorStatus
-from hordehost_director.directors.paced import PacedDirector
 from hordehost_director.directors.stress.hidden_spots import HiddenSpotFinder
 from hordehost_director.directors.stress.settings import StressSettings
 from hordehost_director.directors.stress.state import PlayerStress, StressState
@@ -13,18 +13,16 @@ from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_protocol.events import Row, Spawned
 from hordehost_world.nav import Spot
-from hordehost_world.sim import log
-from hordehost_world.sim.records import WANDER
 
 
-class StressDirector(PacedDirector[StressSettings, StressState]):
+class StressDirector(paced.PacedDirector[StressSettings, StressState]):
     def __init__(self, settings: StressSettings, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
         self._finder = HiddenSpotFinder(self.spawner, self.compiled.layouts[settings.name])
         self._threats = Threats(self, self._finder)
 
     def initial_state(self) -> StressState:
-        return StressState([PlayerStress() for _ in self.world.players])
+        return StressState([PlayerStress() for _ in range(self.world.seats)])
 
     def stop(self) -> None:
         """Nobody would watch over its wanderers any more, so they attack."""
@@ -42,7 +40,7 @@ class StressDirector(PacedDirector[StressSettings, StressState]):
         return next(iter(self.settings.mobs.pool))
 
     def inputs(self) -> dict[str, Any]:
-        state, seated = self.state, self.world.players["seated"].nonzero()[0].tolist()
+        state, seated = self.state, self.world.players.seated()
         return {
             "phase": state.phase,
             "stress": {seat: state.nerves[seat].stress for seat in seated},
@@ -51,20 +49,20 @@ class StressDirector(PacedDirector[StressSettings, StressState]):
         }
 
     def watch(self, row: Row) -> None:
-        strain, players, slots = self.settings.strain, self.state.nerves, self.world.pool.slots
-        if row[0] == log.PLAYER_DAMAGED:
+        strain, players, present = self.settings.strain, self.state.nerves, self.world.enemies.ids
+        if row[0] == paced.PLAYER_DAMAGED:
             players[row[1]].hurt(strain, row[2] / 100 / self.compiled.scenario.players.health)
-        elif row[0] in (log.PLAYER_DIED, log.PLAYER_DOWNED):
+        elif row[0] in (paced.PLAYER_DIED, paced.PLAYER_DOWNED):
             players[row[1]].go_down(strain)
-        elif row[0] == log.ENEMY_DAMAGED and row[1] in slots:
+        elif row[0] == paced.ENEMY_DAMAGED and row[1] in present:
             self._threats.alert(row[1])
-        elif row[0] == log.ENEMY_DIED and row[1] in slots:
-            where = self.enemies.spot(slots[row[1]])
-            for seat, spot in self.world.players_in_play().items():
+        elif row[0] == paced.ENEMY_DIED and row[1] in present:
+            where = self.world.enemies.spot(row[1])
+            for seat, spot in self.world.players.in_play().items():
                 players[seat].see_kill(strain, gap(spot, where))
 
     def think(self) -> None:
-        state, players = self.state, self.world.players_in_play()
+        state, players = self.state, self.world.players.in_play()
         progress_m = self._finder.progress_m(players)
         state.progress_m = max(progress_m.values(), default=state.progress_m)
         self._update_stress(players)
@@ -80,12 +78,11 @@ class StressDirector(PacedDirector[StressSettings, StressState]):
             self._threats.order_next(players, progress_m)
 
     def _update_stress(self, players: dict[int, Spot]) -> None:
-        strain, living = self.settings.strain, self.enemies.living()
-        awake = living[self.world.pool.enemies["behavior"].take(living) != WANDER]
-        close = self.enemies.gaps_m(awake, [*players.values()]) < strain.combat_radius
+        strain, seated = self.settings.strain, self.world.players.seated()
+        close = self.world.enemies.distances_m(players.values()) < strain.combat_radius
         engaged = {seat: bool(row.any()) for seat, row in zip(players, close, strict=True)}
-        for seat, seated in enumerate(self.world.players["seated"].tolist()):
-            if seated:
+        for seat in range(self.world.seats):
+            if seat in seated:
                 self.state.nerves[seat].pass_time(strain, self.think_s, engaged.get(seat, False))
             else:
                 self.state.nerves[seat] = PlayerStress()

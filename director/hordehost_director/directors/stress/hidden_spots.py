@@ -8,8 +8,6 @@ from hordehost_director.spawning.orders import Site
 from hordehost_director.spawning.spawner import EnemySpawner
 from hordehost_world.nav import Spot
 from hordehost_world.nav.distance_field import DistanceField
-from hordehost_world.sim.placement import on_ring
-from hordehost_world.sim.sight import hidden_by_m
 
 TRIES = 8
 """In one search, which bounds what a search that fails takes from a tick."""
@@ -31,19 +29,18 @@ class HiddenSpotFinder:
     def is_hidden(self, spot: Spot, kind_name: str) -> bool:
         world, kind = self._world, self._spawner.compiled.scenario.kinds[kind_name]
         radius_m = (kind.size + kind.movement.height) / 2
-        hidden_m = hidden_by_m(world.mesh.ground, world.players, world.cameras, *spot[1:], radius_m)
+        hidden_m = world.spots.hidden_by_m(spot, radius_m)
         return hidden_m >= self._spawner.settings.offscreen_margin
 
     def find(self, kind: str, seat: int, side: str, distance_m: Sequence[float]) -> Site | None:
         """A hidden spot that is `ahead` of a player in play, `behind`, or `anywhere` around."""
         spawner, world, (inner_m, outer_m) = self._spawner, self._world, distance_m
-        here_m = self._progress.at(world.players_in_play()[seat])
+        here_m = self._progress.at(world.players.in_play()[seat])
         away_m = max(inner_m, spawner.settings.keep_away)
         radius_m = spawner.compiled.scenario.kinds[kind].size / 2
         for _ in range(TRIES):
-            ring = seat, inner_m, outer_m, away_m, radius_m, spawner.state.stream.fork()
-            spot = Spot._make(on_ring(world.mesh.ground, world.players, world.players, *ring))
-            if spot.poly < 0:
+            seed = spawner.state.stream.fork()
+            if not (spot := world.spots.on_ring(seat, (inner_m, outer_m), away_m, radius_m, seed)):
                 return None
             lead_m = (self._progress.at(spot) - here_m) * (1 if side == "ahead" else -1)
             on_side = side == "anywhere" or _LEAD_M <= lead_m <= _DETOUR * outer_m

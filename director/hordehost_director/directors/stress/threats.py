@@ -3,8 +3,6 @@
 import math
 from collections.abc import Collection
 
-import numpy as np
-
 from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.paced import PacedDirector
 from hordehost_director.directors.stress.hidden_spots import HiddenSpotFinder, loneliest
@@ -18,7 +16,7 @@ from hordehost_director.directors.stress.state import (
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
 from hordehost_world.nav import Spot
-from hordehost_world.sim.records import CHASE, WANDER
+from hordehost_world.sim import CHASE, WANDER
 
 SIDE_PATIENCE_S = 3.0
 """A mob with no hidden spot on its side for this long comes from anywhere out of sight."""
@@ -51,28 +49,27 @@ class Threats:
         roster.plans = {group: plan for group, plan in roster.plans.items() if group in pending}
         for number, slot in enumerate(roster.slots):
             spawned = slot.group and slot.group not in pending
-            if spawned and not self._world.is_living(slot.enemy_id):
+            if spawned and not self._world.enemies.is_living(slot.enemy_id):
                 roster.slots[number] = SpecialSlot(director.after(specials.cooldown))
-        roster.wanderers = list(filter(self._world.is_living, roster.wanderers))
+        roster.wanderers = list(filter(self._world.enemies.is_living, roster.wanderers))
         if players and roster.wanderers:
             self._update_wanderers(players)
 
     def _update_wanderers(self, players: dict[int, Spot]) -> None:
         director, ids, rules = self._director, self._roster.wanderers[:], self._director.settings
-        slots = np.array([self._world.pool.slots[enemy_id] for enemy_id in ids])
-        gaps_m = director.enemies.gaps_m(slots, [*players.values()]).min(axis=0)
+        gaps_m = self._world.enemies.distances_m(players.values(), ids).min(axis=0)
         for index in (gaps_m < rules.wanderers.notice).nonzero()[0].tolist():
             self.alert(ids[index])
         for index in (gaps_m > rules.wanderers.forget).nonzero()[0].tolist():
-            kind = director.compiled.names.words[self._world.spawn_of(ids[index]).kind]
-            if self._finder.is_hidden(director.enemies.spot(slots[index]), kind):
+            kind = director.compiled.names.words[self._world.enemies.spawn_of(ids[index]).kind]
+            if self._finder.is_hidden(self._world.enemies.spot(ids[index]), kind):
                 director.record("retire", "it is far off and unseen", id=ids[index])
                 director.pipeline.despawn(ids[index], "expired")
 
     def alert(self, enemy_id: int) -> None:
         if enemy_id in self._roster.wanderers:
             self._roster.wanderers.remove(enemy_id)
-            self._world.pool.enemies["behavior"][self._world.pool.slots[enemy_id]] = CHASE
+            self._world.enemies.set_behavior(enemy_id, CHASE)
 
     def order_next(self, players: dict[int, Spot], progress_m: dict[int, float]) -> None:
         """Order the most urgent thing that is due."""
@@ -156,7 +153,7 @@ class Threats:
 
     def search(self, order: Order) -> Site | None:
         director, plan = self._director, self._roster.plans[order.group]
-        if not (players := self._world.players_in_play()):
+        if not (players := self._world.players.in_play()):
             return None
         if plan.seat not in players:
             plan.seat = self._anyone(players)
@@ -178,7 +175,7 @@ class Threats:
         plan.begun = True
         if plan.role == "wanderer":
             roster.wanderers.append(spawn.id)
-            self._world.pool.enemies["behavior"][self._world.pool.slots[spawn.id]] = WANDER
+            self._world.enemies.set_behavior(spawn.id, WANDER)
         elif plan.role == "special":
             next(slot for slot in roster.slots if slot.group == order.group).enemy_id = spawn.id
-            self._world.assign([spawn.id], [plan.seat], NEVER)
+            self._world.enemies.assign([spawn.id], [plan.seat], NEVER)

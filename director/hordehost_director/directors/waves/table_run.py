@@ -45,7 +45,7 @@ class TableRun:
 
     @classmethod
     def starting(cls, director: TimetableDirector[Any]) -> Self:
-        timeline, first_id = director.timeline, director.world.pool.last_id + 1
+        timeline, first_id = director.timeline, director.world.enemies.last_id + 1
         delay_ticks = timeline.ticks(_plan(director.settings, 1).wave.delay)
         return cls(first_id, timeline.tick, timeline.tick + delay_ticks)
 

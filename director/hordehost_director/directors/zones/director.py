@@ -6,7 +6,7 @@ from typing import Any
 from hordehost_director.core.errors import Refusal
 from hordehost_director.directors.actions import DirectorAction
 from hordehost_director.directors.base import Director, DirectorStatus
-from hordehost_director.directors.paced import PacedDirector
+from hordehost_director.directors.paced import PLAYER_DAMAGED, PacedDirector
 from hordehost_director.directors.zones import formulas
 from hordehost_director.directors.zones.grid import ZoneGrid
 from hordehost_director.directors.zones.settings import ZonesSettings
@@ -15,7 +15,6 @@ from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import HubsChanged, Row
-from hordehost_world.sim.log import PLAYER_DAMAGED
 
 
 @dataclass
@@ -62,12 +61,12 @@ class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
     def _difficulty(self) -> tuple[dict[str, Any], formulas.Difficulty]:
         """Relief goes by the weakest player who has been hurt enough, or else by the weakest."""
         state, settings = self.state, self.settings
-        damage = dict.fromkeys(self.world.players_in_play(), 0)
+        damage = dict.fromkeys(self.world.players.in_play(), 0)
         for _, seat, hundredths in state.hits:
             if seat in damage:
                 damage[seat] += hundredths
-        health, full = self.world.players["health"].tolist(), self.compiled.scenario.players.health
-        players = [(health[seat] / full, hundredths / 100) for seat, hundredths in damage.items()]
+        health, full = self.world.players.health, self.compiled.scenario.players.health
+        players = [(health(seat) / full, hundredths / 100) for seat, hundredths in damage.items()]
         hurt = [player for player in players if player[1] > settings.relief.damage]
         health_share, recent = min(hurt or players, default=(1.0, 0.0))
         run_s, lit = self.seconds_since(state.started_tick), len(state.lit)
@@ -129,7 +128,7 @@ class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
         state = self.state
         since = self.timeline.tick if state.no_spot_since is None else state.no_spot_since
         site = self.search(Order(self._widest, due_tick=since))
-        if site or not self.world.players_in_play():
+        if site or not self.world.players.in_play():
             state.no_spot_since = None
         else:
             state.no_spot_since = since
@@ -146,7 +145,7 @@ class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
 
     def _light_held_hubs(self, grid: ZoneGrid) -> None:
         state, now = self.state, self.timeline.tick
-        inside = (grid.hub_at(spot.x, spot.z) for spot in self.world.players_in_play().values())
+        inside = (grid.hub_at(spot.x, spot.z) for spot in self.world.players.in_play().values())
         state.held_since = {
             hub: state.held_since.get(hub, now) for hub in inside if hub and hub not in state.lit
         }
