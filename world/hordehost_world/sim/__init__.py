@@ -4,7 +4,7 @@ Other packages use only these names, and `tables` to build what a `World` is mad
 """
 
 from hordehost_world.sim.abilities import Scales
-from hordehost_world.sim.enemies import SpawnParams, WorldEnemies, shown_health
+from hordehost_world.sim.enemies import SpawnParams, shown_health
 from hordehost_world.sim.kernels.group_placement import REJECTIONS, GroupLimits
 from hordehost_world.sim.log import DESPAWN_DUE
 from hordehost_world.sim.players import PlayerStats, WorldPlayers
