@@ -46,15 +46,15 @@ def scattered(stage, seed, count):
     match.step([(0, Join("player", ""))])
     match.step([(ADMIN, Request(1, "spawn", {"kind": KIND}))] * count)
     place = ["poly", "x_m", "y_m", "z_m"]
-    match.world.players[place][0] = goal[:]
-    match.world.pool.bodies[place] = [start[:] for start in starts]
+    match.world._players[place][0] = goal[:]
+    match.world._pool.bodies[place] = [start[:] for start in starts]
     return match, goal, starts
 
 
 def trial(stage, seed, count, costs_ns):
     """How many chasers were in time, and how many ever left the mesh."""
     match, goal, starts = scattered(stage, seed, count)
-    pool, ground, scenario = match.world.pool, stage.mesh.ground, stage.scenario
+    pool, ground, scenario = match.world._pool, stage.mesh.ground, stage.scenario
     paths_m = np.array([stage.mesh.path(start, goal).length for start in starts])
     due = match.tick + (1.5 * paths_m / scenario.kinds[KIND].speed + 2) * scenario.tick_rate
     in_time, strays = 0, set()

@@ -53,7 +53,7 @@ def measure(enemies, players):
         began_s = time.thread_time()
         match.step([(seat, command) for seat in range(SEATS)])
         spent_s += time.thread_time() - began_s
-    return len(match.world.pool.slots), spent_s / TICKS * 1e6, len(match.checkpoint()) / 1000
+    return len(match.world.enemies.ids), spent_s / TICKS * 1e6, len(match.checkpoint()) / 1000
 
 
 if __name__ == "__main__":

@@ -38,10 +38,10 @@ def hardest_placement():
     )
     for _ in range(2000):
         run.do("spawn")
-    bodies = run.match.world.pool.bodies
+    bodies = run.match.world._pool.bodies
     bodies["x_m"], bodies["z_m"] = np.random.default_rng(1).uniform(-60, 60, (2, len(bodies)))
     finder = FootprintFinder(run.director.spawner, run.director.settings.safe_ring)
-    anchor = run.match.world.players_in_play()[0]
+    anchor = run.match.world.players.in_play()[0]
     return lambda: finder.footprint(anchor, [*["shooter"] * 4, "boss"])
 
 

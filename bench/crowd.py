@@ -60,7 +60,7 @@ def overlap_share(at):
 
 def shown(match):
     """Where the players are, and the ids and positions of the living enemies."""
-    players, enemies = np.split(match.world.table, [len(match.world.players)])
+    players, enemies = np.split(match.world.table, [match.world.seats])
     players = players[players[:, state.ID] != 0]
     enemies = enemies[(enemies[:, state.ID] != 0) & (enemies[:, state.STATE] != state.DEAD)]
     xyz = [state.X, state.Y, state.Z]
@@ -85,7 +85,7 @@ def patrol(args, routes):
     match = open_match(args.map, args.enemies, args.seed, len(routes))
     for commands in script[: args.warmup]:
         match.step(commands)
-    warm, first_id = match.checkpoint(), match.world.pool.last_id
+    warm, first_id = match.checkpoint(), match.world.enemies.last_id
     costs_ns, views = [], []
     for tick, commands in enumerate(script[args.warmup :]):
         started_ns = time.process_time_ns()
@@ -102,7 +102,7 @@ def patrol(args, routes):
         **judge(views, Surface(f"{args.map}.obj")),
         # The ring replaces each enemy that is killed.
         "kills_per_s": round(
-            (match.world.pool.last_id - first_id) * workload.TICK_RATE / args.ticks, 2
+            (match.world.enemies.last_id - first_id) * workload.TICK_RATE / args.ticks, 2
         ),
     }
 

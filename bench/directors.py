@@ -37,7 +37,7 @@ def clock(sim: Sim, spawn: dict[str, Any], why: dict[str, Any]) -> Iterator[Tria
 
 def stress(sim: Sim, spawn: dict[str, Any], why: dict[str, Any]) -> Iterator[Trial]:
     """A mob is judged by exact paths from the start to its first member and to its target."""
-    stage, player = sim.match.compiled, sim.match.world.players_in_play().get(why["seat"])
+    stage, player = sim.match.compiled, sim.match.world.players.in_play().get(why["seat"])
     if "size" in why and player:
         ends = stage.mesh.nearest(spawn["position"]), player
         mob_m, player_m = (stage.mesh.path(stage.places.starts[0], end).length for end in ends)

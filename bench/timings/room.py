@@ -46,7 +46,7 @@ class Segment:
     def __init__(self, state):
         self.room = Room(RoomIdentity("wide", "0", host="a"), state)
         self.match, self.tap = state.match, self.join(False, hello())
-        self._enemies = len(self.match.world.pool.slots)
+        self._enemies = len(self.match.world.enemies.ids)
 
     def join(self, as_json, greeting):
         self.room.admit(tap := Tap(as_json), greeting)
@@ -66,7 +66,9 @@ class Segment:
     def turn_over(self, ticks):
         for tick in range(ticks):
             due = (self._enemies * (tick + n) // TURNOVER_TICKS for n in (1, 0))
-            for enemy in list(itertools.islice(self.match.world.pool.slots, next(due) - next(due))):
+            for enemy in list(
+                itertools.islice(self.match.world.enemies.ids, next(due) - next(due))
+            ):
                 self.ask("despawn", id=enemy)
                 self.ask("spawn", kind=chase.KIND)
             self.tick()

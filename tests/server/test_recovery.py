@@ -93,14 +93,14 @@ async def test_play_waits_for_the_first_player_and_spares_the_absent(world):
     a.kill()
     await asyncio.sleep(60)
     match = b.rooms["r"].room.match
-    stood_at, health = match.tick, match.world.players[1]["health"]
+    stood_at, health = match.tick, match.world._players[1]["health"]
 
     await world.player("r", b, token=first.client.token, idle=True)
     await asyncio.sleep(15)
 
     assert stood_at <= first.client.replica.tick + 2
     assert match.tick > stood_at + 290
-    assert match.world.players[1]["health"] >= health
+    assert match.world._players[1]["health"] >= health
     hurt = {e["seat"] for e in world.players[-1].events if e["event"] == "player_damaged"}
     assert hurt == {0}
 

@@ -81,7 +81,7 @@ class RoomLoader:
     async def _rebuild(self, name: str, ownership: Ownership, journal: StoredJournal) -> Rebuilt:
         state = await self.load(name, ownership)
         entries = [e for e in journal.entries.get(ownership.tag, []) if e.tick > state.match.tick]
-        ticks = 1 + REPLAY_SLICE // (_BARE_TICK + len(state.match.world.pool.slots))
+        ticks = 1 + REPLAY_SLICE // (_BARE_TICK + len(state.match.world.enemies.ids))
         try:
             if journal.damaged:
                 raise Diverged("the journal is damaged")

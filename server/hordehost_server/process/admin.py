@@ -65,7 +65,7 @@ def _summary(owned: OwnedRoom) -> Json:
         "players": owned.room.connected,
         "spectators": owned.room.watching,
         "seats": len(owned.room.players),
-        "enemies": len(match.world.pool.slots),
+        "enemies": len(match.world.enemies.ids),
         "sync_problems": sum(resend.record(seat).sync.report.total for seat in owned.room.players),
     }
 

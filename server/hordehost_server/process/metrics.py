@@ -46,7 +46,7 @@ def _gauges(host: Host) -> Iterator[Metric]:
     yield _gauge("rooms", "Rooms that it holds.", len(rooms))
     yield _gauge("players", "Connected players.", sum(room.connected for room in rooms))
     yield _gauge("spectators", "Connected spectators.", sum(room.watching for room in rooms))
-    yield _gauge("enemies", "Enemies in play.", sum(len(r.match.world.pool.slots) for r in rooms))
+    yield _gauge("enemies", "Enemies in play.", sum(len(r.match.world.enemies.ids) for r in rooms))
     yield _gauge("load", "The share of a core that its loop uses.", me.load)
     yield _gauge("draining", "1 while it gives its rooms away.", me.draining)
     yield _gauge("hosts", "Live hosts that it sees, with itself.", len(session.membership.alive))

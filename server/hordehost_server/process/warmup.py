@@ -5,7 +5,6 @@ from contextlib import ExitStack, suppress
 from typing import get_args
 
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.directors.credits.stragglers import is_seen
 from hordehost_director.loading.loader import load_compiled
 from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
@@ -97,21 +96,21 @@ def _run_directors(compiled: CompiledScenario) -> None:
 
 def _run_combat(compiled: CompiledScenario) -> None:
     match = Match(compiled, 0)
-    world, squad = match.world, match.world.squad
+    world, players = match.world, match.world.players
     match.party.apply(0, Join("", ""))
     splitter = match.pipeline.spawn_now(match.pipeline.spawners[0], Order("splitter"))
     assert splitter is not None
-    world.armory.fly(world.now)
-    world.troupe.step(world.now)
-    world.troupe.nests(splitter.id, 0.5, 1)
-    is_seen(world, splitter.id)
-    squad.damage_enemy(splitter.id, 1, 0)
-    squad.boost(0, speed=2)
-    squad.equip(0, "weapon")
-    squad.damage_player(0, 1e9, 0)
-    squad.revive(0)
-    squad.damage_player(0, 1e9, 0)
-    squad.respawn_dead()
+    world.warm_up_projectiles()
+    world.step_abilities()
+    world.spots.for_children(splitter.id, 0.5, 1)
+    world.spots.is_seen(splitter.id)
+    world.enemies.damage(splitter.id, 1, 0)
+    players.boost(0, speed=2)
+    players.equip(0, "weapon")
+    players.damage(0, 1e9, 0)
+    players.revive(0)
+    players.damage(0, 1e9, 0)
+    players.respawn_dead()
 
 
 def _run_passages(_: CompiledScenario) -> None:
@@ -121,7 +120,7 @@ def _run_passages(_: CompiledScenario) -> None:
     near, far = (world.mesh.nearest((0.0, 0.0, z)) for z in (1.0, 3.0))
     assert near and far
     world.mesh.path(near, far)
-    world.footing(near, 0)
+    world.spots.clear_of_walls(near, 0)
 
 
 _SIDE_STEPS = (_run_combat, _run_directors, _run_passages)

@@ -74,7 +74,7 @@ def _steps(match: Match, legs: list[_Leg]) -> Iterator[dict[str, Any]]:
         if isinstance(leg, dict):
             before = leg
             world.set_doors(world.doors | leg.get("doors", {}))
-            world.players[["push_x_mps", "push_z_mps"]][0] = tuple(leg.get("push", (0.0, 0.0)))
+            world.players.set_knockback(0, *leg.get("push", (0.0, 0.0)))
             continue
         move = round(leg[0] * AXIS_STEPS), round(leg[1] * AXIS_STEPS)
         for _ in range(leg[2]):
@@ -84,7 +84,7 @@ def _steps(match: Match, legs: list[_Leg]) -> Iterator[dict[str, Any]]:
 
 
 def _place(match: Match) -> dict[str, Any]:
-    poly, *position = match.world.players_in_play()[0]
+    poly, *position = match.world.players.in_play()[0]
     return {"poly": poly, "position": position}
 
 

@@ -82,7 +82,7 @@ class Verification:
 
     def _command(self, seat: int, code: int, fields: list[Any]) -> Command:
         """Kernels trust their inputs, so a file's are checked as a client's would be."""
-        row_type, seats = COMMANDS.by_code[code], range(len(self.match.world.players))
+        row_type, seats = COMMANDS.by_code[code], range(self.match.world.seats)
         if type(seat) is not int or not (seat in seats or row_type.cls in _OF_ANY_SEAT):
             raise ValueError(f"there is no seat {seat!r}")
         # The match judges a request, and an admin's may be larger than a client's.
