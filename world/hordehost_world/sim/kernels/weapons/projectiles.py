@@ -1,0 +1,185 @@
+"""Projectiles, of players and of enemies. Each step is swept, so that none skips a wall."""
+
+import math
+
+from hordehost_world.jit import Record, inline_kernel, kernel, watched_kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import height, length, trace
+from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight, is_clear
+from hordehost_world.nav.solid import Vector
+from hordehost_world.sim import log
+from hordehost_world.sim.kernels.damage import hurt_player, in_play, shove
+from hordehost_world.sim.kernels.line_of_fire import ray_to_cylinder
+from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode
+from hordehost_world.sim.kernels.weapons.rewind import centimetres
+from hordehost_world.sim.kernels.weapons.targets import RAY, ahead, find_hits, forward, position
+from hordehost_world.sim.records import IN_FLIGHT, LAUNCHED, NOBODY, SimArrays, WeaponArrays
+
+PLAYER_HEIGHT_M = 2.0
+_LEDGE_M = 3.0
+"""How far past the mesh's rim it looks for a lower floor, to tell a ledge from a wall."""
+_STANDOFF_M = 0.02
+"""It stops this short of a surface, so that its burst is on the near side."""
+
+
+@inline_kernel
+def next_shot(weapons: WeaponArrays) -> Record:
+    """The row in which to make a shot. Its maker must set each field that this does not."""
+    shot = weapons.shots[weapons.counts[IN_FLIGHT]]
+    shot["lean_x_m"] = shot["lean_z_m"] = shot["lag_ticks"] = 0.0
+    shot["speed_mps"] = shot["gravity_mps2"] = shot["radius_m"] = 0.0
+    shot["seat"] = shot["enemy"] = shot["weapon"] = NOBODY
+    shot["id"] = shot["pierced"] = 0
+    shot["struck"][:] = 0
+    return shot
+
+
+@kernel
+def point(shot: Record, dx: float, dy: float, dz: float) -> float:
+    """Send a shot along a vector, and return its length. It is never quite level."""
+    size = length(length(dx, dz), dy)
+    if size == 0.0:
+        shot["way_x"], shot["way_y"], shot["way_z"] = 0.0, -1.0, 0.0
+    else:
+        shot["way_x"], shot["way_y"], shot["way_z"] = dx / size, (dy or 1e-12) / size, dz / size
+    return size
+
+
+@kernel
+def launch(sim: SimArrays, weapons: WeaponArrays) -> None:
+    """Set `next_shot` flying from the next tick on."""
+    row = weapons.counts[IN_FLIGHT]
+    weapons.counts[IN_FLIGHT] += 1
+    weapons.counts[LAUNCHED] += 1
+    weapons.shots[row]["id"] = weapons.counts[LAUNCHED]
+    log.report(sim, log.PROJECTILE_LAUNCHED, row, 0, 0, 0)
+
+
+@watched_kernel
+def step_projectiles(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, first: int, rows_each: int, tick: int
+) -> tuple[int, int]:
+    """Move projectiles from `first` until the log is full. Returns the next one, and the rows."""
+    shots, counts = weapons.shots, weapons.counts
+    while first < counts[IN_FLIGHT] and sim.log[0, 0] + rows_each < len(sim.log):
+        if _step_projectile(ground, sim, weapons, shots[first], tick):
+            first += 1
+        else:
+            counts[IN_FLIGHT] -= 1
+            shots[first] = shots[counts[IN_FLIGHT]]
+    return first, log.take(sim)
+
+
+@inline_kernel
+def _step_projectile(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int
+) -> bool:
+    dt_s = sim.config[0]["dt_s"]
+    # Half of the tick's fall before the step and half after keeps it on the exact parabola.
+    _fall(shot, dt_s / 2.0)
+    step_m = min(shot["speed_mps"] * dt_s, shot["left_m"])
+    if shot["enemy"] != NOBODY:
+        stopped = _hit_player(ground, sim, shot, step_m, tick)
+    else:
+        stopped = travel(ground, sim, weapons, shot, step_m, tick)
+    shot["left_m"] -= step_m
+    _fall(shot, dt_s / 2.0)
+    if not stopped and shot["left_m"] > 0.0:
+        return True
+    x, y, z = centimetres(shot["x_m"]), centimetres(shot["y_m"]), centimetres(shot["z_m"])
+    log.report(sim, log.PROJECTILE_ENDED, shot["id"], x, y, z)
+    if shot["enemy"] == NOBODY and weapons.table[shot["weapon"]]["blast_m"] > 0.0:
+        explode(ground, sim, weapons, shot, tick)
+    return False
+
+
+@inline_kernel
+def _fall(shot: Record, seconds: float) -> None:
+    if shot["gravity_mps2"] > 0.0:
+        speed_mps, (x, y, z) = shot["speed_mps"], forward(shot)
+        rise_mps = y * speed_mps - shot["gravity_mps2"] * seconds
+        shot["speed_mps"] = point(shot, x * speed_mps, rise_mps, z * speed_mps)
+
+
+@kernel
+def travel(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, step_m: float, tick: int
+) -> bool:
+    """Carry a player's shot on, hitting whom it meets. Returns whether something stopped it."""
+    weapon = weapons.table[shot["weapon"]]
+    free_m = step_m if weapon["through_walls"] else _free_m(ground, shot, step_m)
+    most = weapon["pierce"] + 1 - shot["pierced"]
+    count = find_hits(ground, sim, weapons, shot, RAY, free_m, most, tick)
+    for index in range(count):
+        slot = weapons.hits[index]["slot"]
+        shot["struck"][shot["pierced"]] = sim.enemies[slot]["id"]
+        shot["pierced"] += 1
+        if weapon["blast_m"] == 0.0:
+            apply_hit(sim, weapons, shot, slot, 1.0, tick)
+    _move(ground, shot, weapons.hits[count - 1]["gap_m"] if count == most else free_m)
+    return bool(count == most or free_m < step_m)
+
+
+@inline_kernel
+def _hit_player(ground: Ground, sim: SimArrays, shot: Record, step_m: float, tick: int) -> bool:
+    """Carry an enemy's shot on. Returns whether a player or a wall stopped it."""
+    first, free_m = NOBODY, _free_m(ground, shot, step_m)
+    for seat in range(len(sim.players)):
+        player = sim.players[seat]
+        foot = (player["x_m"], player["y_m"] + player["lean_y_m"], player["z_m"])
+        gap_m = ray_to_cylinder(
+            position(shot), forward(shot), foot, shot["radius_m"], PLAYER_HEIGHT_M
+        )
+        if gap_m < free_m and in_play(player):
+            chest = (foot[0], foot[1] + PLAYER_HEIGHT_M / 2.0, foot[2])
+            if in_sight(ground, shot["poly"], position(shot), player["poly"], chest):
+                first, free_m = seat, gap_m
+    _move(ground, shot, free_m)
+    if first != NOBODY and not sim.config[0]["invulnerable"]:
+        if shot["damage"] > 0.0:
+            hurt_player(sim, first, shot["damage"], shot["damage_type"], shot["enemy"], tick)
+        shove(sim, first, shot["way_x"], shot["way_z"], shot["knockback_mps"])
+    return free_m < step_m
+
+
+@inline_kernel
+def _move(ground: Ground, shot: Record, gap_m: float) -> None:
+    x, y, z = ahead(shot, gap_m)
+    poly, floor_y = floor_below(ground, x, y, z)
+    if len(ground.doors) and shot["poly"] != NO_POLY:
+        # Right at a door, both sides are below it. It is on the one that it came from.
+        _, traced, wall = trace(ground, shot["poly"], shot["x_m"], shot["z_m"], x, z)
+        if wall < 0 and abs(height(ground, traced, x, z) - floor_y) < _STANDOFF_M:
+            poly = traced
+    shot["poly"], shot["x_m"], shot["y_m"], shot["z_m"] = poly, x, y, z
+
+
+@kernel
+def _free_m(ground: Ground, shot: Record, step_m: float) -> float:
+    """How much of a step is clear of walls, floors and shut doors."""
+    start, free_m = position(shot), step_m
+    if not len(ground.solid) and shot["poly"] != NO_POLY:
+        end = ahead(shot, step_m)
+        share, _, wall = trace(ground, shot["poly"], start[0], start[2], end[0], end[2])
+        if wall >= 0 and not _is_ledge(ground, shot, max(step_m, share * step_m + _LEDGE_M)):
+            free_m = max(share * step_m - _STANDOFF_M, 0.0)
+    if is_clear(ground, start, ahead(shot, free_m)):
+        return free_m
+    clear_m = 0.0
+    while free_m - clear_m > _STANDOFF_M:
+        middle_m = (clear_m + free_m) / 2.0
+        if is_clear(ground, start, ahead(shot, middle_m)):
+            clear_m = middle_m
+        else:
+            free_m = middle_m
+    return max(clear_m - _STANDOFF_M, 0.0)
+
+
+@inline_kernel
+def _is_ledge(ground: Ground, shot: Record, far_m: float) -> bool:
+    """Whether the rim that a shot is about to cross has open air beyond it."""
+    run = max(length(shot["way_x"], shot["way_z"]), 1e-9)
+    x, z = shot["x_m"] + far_m * shot["way_x"] / run, shot["z_m"] + far_m * shot["way_z"] / run
+    far: Vector = (x, max(shot["y_m"], shot["y_m"] + far_m * shot["way_y"]), z)
+    poly, floor_y = floor_below(ground, x, far[1], z)
+    return floor_y > -math.inf and in_sight(ground, shot["poly"], position(shot), poly, far)
