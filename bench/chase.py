@@ -66,7 +66,7 @@ def trial(stage, seed, count, costs_ns):
             in_time += match.tick <= due[slot]
             match.pipeline.despawn(int(pool.enemies["id"][slot]), "cleared")
         for enemy, slot in pool.slots.items() if match.tick % 10 == 0 else ():
-            aim, *at = pool.bodies[["aim", "poly", "x_m", "z_m"]].item(slot)
+            aim, *at = pool.bodies[["steer_kind", "poly", "x_m", "z_m"]].item(slot)
             if aim < FLYING and not contains(ground, *at, OFF_MESH_M):
                 strays.add(enemy)
     return in_time, len(strays)

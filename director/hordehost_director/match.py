@@ -6,25 +6,25 @@ from collections.abc import Iterable
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.result import TickResult
 from hordehost_director.requests import control
-from hordehost_director.scenario.room import Sync
 from hordehost_director.scripting.importing import rules_of
 from hordehost_director.scripting.runtime import Runtime
 from hordehost_director.state.match import MatchState
-from hordehost_director.state.party import PARTY_COMMANDS, PartyState
-from hordehost_director.state.rounds import Round
+from hordehost_director.state.migrations import FORMAT
+from hordehost_director.state.party import PARTY_COMMANDS
 from hordehost_protocol.commands import ADMIN, Command, Input, Request
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.replication.sync import Truth
-from hordehost_protocol.stored import Format, restored, saved
+from hordehost_protocol.stored import Saved
 from hordehost_protocol.wire import state
 from hordehost_world.jit import Array
 
-FORMAT = Format("checkpoint")
-
 
 class Match(MatchState):
+    seq: Saved[int]
+    rules: Saved[Runtime | None]
+
     def __init__(self, compiled: CompiledScenario, seed: int) -> None:
         super().__init__(compiled, seed)
         self.rules = Runtime(rules_of(compiled), self) if compiled.rules else None
@@ -57,7 +57,7 @@ class Match(MatchState):
         if rules:
             rules.react()
         pool_status = self.pipeline.pool_status
-        if pool_status.stirred and timeline.tick >= pool_status.next_tick:
+        if pool_status.dirty and timeline.tick >= pool_status.next_tick:
             pool_status.publish(timeline, self.world.pool_counters())
         self.world.end_tick(timeline.events)
         if rules:
@@ -144,39 +144,13 @@ class Match(MatchState):
         return self.world.truth(waves)
 
     def checkpoint(self) -> bytes:
-        return pack(
-            {
-                "format": FORMAT.number,
-                "seed": self.seed,
-                "tick": self.tick,
-                "seq": self.seq,
-                "world": self.world.save(),
-                "party": saved(self.party.state),
-                "away": self.pipeline.party_away,
-                "sync": saved(self.sync),
-                "round": saved(self.round_manager.state) if self.round_manager else None,
-                "pipeline": self.pipeline.save(),
-                "directors": [director.save() for director in self.directors.values()],
-                "rules": self.rules.save() if self.rules else None,
-            }
-        )
+        return pack(FORMAT.stamp(self.save()))
 
     @classmethod
     def restore(cls, compiled: CompiledScenario, checkpoint: bytes) -> "Match":
-        data = FORMAT.upgrade(unpack(checkpoint))
-        match = cls(compiled, data["seed"])
-        match.timeline.tick, match.seq = data["tick"], data["seq"]
-        match.world.load(data["world"])
-        match.party.state = restored(PartyState, data["party"])
-        match.pipeline.party_away = data["away"]
-        match.set_sync(restored(Sync, data["sync"]))
-        if match.round_manager:
-            match.round_manager.state = restored(Round, data["round"])
-        match.pipeline.load(data["pipeline"])
-        for director, each in zip(match.directors.values(), data["directors"], strict=True):
-            director.load(each)
-        if match.rules:
-            match.rules.load(data["rules"])
+        fields = FORMAT.upgrade(unpack(checkpoint))
+        match = cls(compiled, fields["seed"])
+        match.load(fields)
         return match
 
     def state_hash(self) -> str:

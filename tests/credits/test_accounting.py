@@ -104,7 +104,7 @@ class Accounting(RuleBasedStateMachine):
         bank = [d.inputs["bank"] for d in self.run.decisions if "generation" in d.inputs][-1]
         went = terms["spent"] + terms["overflow"] + terms["discarded"] - terms["refunded"]
         assert terms["initial"] + terms["income"] == pytest.approx(bank + went, abs=1e-6)
-        account = self.run.director.state.ledger
+        account = self.run.director.state.account
         assert account.balance == pytest.approx(bank + account.income - account.overflow, abs=1e-6)
 
     @invariant()

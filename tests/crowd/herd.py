@@ -24,7 +24,7 @@ class Herd:
         usual = {"mode": SEEK, "radius_m": 0.4, "speed_mps": 3.5, "accel_mps2": 20, "goal_poly": -1}
         for name, value in (usual | fields).items():
             self.bodies[name] = value
-        self.bodies[["build", "girth_m", "margin_m"]] = [self.level.fit(r) for r in radii_m]
+        self.bodies[["size_class", "min_gap_m", "margin_m"]] = [self.level.fit(r) for r in radii_m]
         if goal:
             self.chase(goal)
 

@@ -44,7 +44,7 @@ def test_a_link_is_taken_only_when_it_is_the_shorter_way():
 
     assert Herd(mesh, [(4, 0, 2)], (4, 3, 2)).run(4).at[0] == pytest.approx((4, 3, 2), abs=0.1)
     near_ramp = Herd(mesh, [(14, 0.75, 1)], (14, 2.25, 3))
-    assert all(near_ramp.run()["aim"][0] != CROSSING for _ in range(80))
+    assert all(near_ramp.run()["steer_kind"][0] != CROSSING for _ in range(80))
 
 
 def test_the_shortest_path_takes_links_unless_it_is_for_a_player():
@@ -131,7 +131,7 @@ def test_a_flock_keeps_apart_in_the_air_and_lands_on_the_mesh():
     starts = [(1 + i, 0, 1 + j) for i, j in np.ndindex(6, 6)]
     herd = Herd(level(mesh, pits=True), starts, (45, 5, 5), gait=CAN_FLY, stop_m=1).run(7)
 
-    assert (herd["aim"] == FLYING).all()
+    assert (herd["steer_kind"] == FLYING).all()
     assert herd.closest_pair_m() > 0.6
     for poly, x, z in herd.run(12).bodies[["poly", "x_m", "z_m"]].tolist():
         assert poly == herd.spot((45, 5, 5)).poly

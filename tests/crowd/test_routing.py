@@ -36,7 +36,7 @@ def late_share(mesh, seed, count=40, speed_mps=3.5, **fields):
 
 @pytest.mark.parametrize("speed_mps", [1.5, 3.5, 8])
 @pytest.mark.parametrize(
-    "build",
+    "size_class",
     [
         lambda _: two_floors(),
         lambda _: maps.town(),
@@ -148,7 +148,7 @@ def test_a_jostling_crowd_stays_on_the_mesh():
             assert off_polygon_m(mesh, poly, x, z) < 0.005
 
 
-@pytest.mark.parametrize("build", [maps.town, lambda: tiles(0, 60, blocked=0.15)])
+@pytest.mark.parametrize("size_class", [maps.town, lambda: tiles(0, 60, blocked=0.15)])
 def test_no_state_of_the_workspace_changes_a_result(build):
     mesh = level(build())
     warm, evicting = new_workspace(mesh, 5000), new_workspace(mesh, 60, field_bytes=0)
@@ -191,5 +191,5 @@ def test_a_whole_horde_that_needs_a_route_gets_it_over_a_few_ticks():
     starts = [(1 + n % 50, 0, 1 + n // 50) for n in range(2000)]
     herd = Herd(from_faces(floor(0, 0, 60, 60)), starts, (59, 0, 59))
 
-    assert 256 <= (herd.run()["aim"] != UNPLANNED).sum() < 400
-    assert (herd.run(0.35)["aim"] != UNPLANNED).all()
+    assert 256 <= (herd.run()["steer_kind"] != UNPLANNED).sum() < 400
+    assert (herd.run(0.35)["steer_kind"] != UNPLANNED).all()

@@ -64,7 +64,7 @@ def test_a_rigid_brute_waits_at_the_gap_though_runners_shove_it(gap):
     herd = Herd(
         hall(gap, way_round=False), starts, (35, 0, 10), radius_m=[BRUTE_M] + [RUNNER_M] * 25
     )
-    herd["gait"][0] = RIGID
+    herd["move_flags"][0] = RIGID
 
     herd.run(25)
 

@@ -27,7 +27,7 @@ def in_the_street(settings, **scenario):
 
 
 def stress_of(game, seat=0):
-    return game.match.directors["stress"].state.nerves[seat]
+    return game.match.directors["stress"].state.players[seat]
 
 
 def phases(game):

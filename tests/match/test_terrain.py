@@ -20,7 +20,7 @@ GATED = {**FIELD, "obstacles": [box(-50, 9.5, -2, 10.5), box(2, 9.5, 50, 10.5)]}
 GATE = {"start": [-2, 0, 10], "end": [2, 0, 10]}
 LINKED = {**ISLANDS, "links": [{"start": [0, 0, 22.5], "end": [0, 0, 19.5], "kind": "drop"}]}
 TOUGH = {"invulnerable": True}
-POST = {"post": {"speed": 0, "health": 1000}}
+POST = {"spawner": {"speed": 0, "health": 1000}}
 
 
 def obj(path, faces):
@@ -213,7 +213,7 @@ def test_a_player_on_the_bridge_hits_the_street_but_not_through_the_deck():
     deck, below = bridge_and_street(mesh)
     street = mesh.raycast(mesh.nearest(below), below[0], below[2] + 18)[1:]
     scenario = {"map": str(REPO / "bench/peers/maps/town.obj"), "start": deck, "kinds": POST}
-    open_street, under = (Game.duel("post", at, **scenario) for at in (street, below))
+    open_street, under = (Game.duel("spawner", at, **scenario) for at in (street, below))
 
     assert flat_gap(street, below) > 15
     assert shoot(open_street, np.add(street, (0, 1, 0)).tolist())
@@ -225,21 +225,21 @@ def test_a_player_on_the_bridge_hits_the_street_but_not_through_the_deck():
 
 
 def test_a_shot_must_be_pitched_up_to_a_flyer_unless_it_is_left_level():
-    game = Game.duel("flyer", [0, 0, 10], kinds={"flyer": POST["post"]})
+    game = Game.duel("flyer", [0, 0, 10], kinds={"flyer": POST["spawner"]})
 
     assert [shoot(game, pitch=degrees) for degrees in (-3, 1, 5, 9, 0)] == [0, 0, 1, 0, 1]
 
 
 def test_a_collision_mesh_gives_cover_on_any_host(tmp_path):
     level = {**FIELD, "collision": obj(tmp_path / "solid.obj", wall(-5, 9, 5, 9, 1.2))}
-    compiled = Game.duel("post", [0, 0, 10], map=level, kinds=POST).match.compiled
+    compiled = Game.duel("spawner", [0, 0, 10], map=level, kinds=POST).match.compiled
     (tmp_path / "solid.obj").unlink()
     game = Game(
         compiled=compiled_from_bytes(
             compiled.to_bytes(), NavMesh.from_bytes(compiled.mesh.to_bytes())
         )
     )
-    game.do("spawn", kind="post", point="P")
+    game.do("spawn", kind="spawner", point="P")
 
     assert not shoot(game, [0, 0.8, 10])
     assert shoot(game, [0, 1.6, 10])

@@ -2,14 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from hordehost_director.compiled.ability_tables import words_of
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import weapon_words
-from hordehost_director.compiled.rules import LoadedRules, check_fit
+from hordehost_director.compiled.rules import LoadedRules, RulesId, check_fit
 from hordehost_director.compiled.tables import build_tables
 from hordehost_director.compiled.terrain import build_level, public_terrain
 from hordehost_director.core.timeline import period_ticks
@@ -26,6 +27,14 @@ from hordehost_world.nav import Level, NavMesh, Spot
 from hordehost_world.nav.links import LINK_KINDS
 
 FORMAT = Format("scenario")
+
+
+@dataclass
+class StoredScenario:
+    mesh: str
+    names: Sequence[str]
+    rules: RulesId | None
+    scenario: dict[str, Any]
 
 
 class CompiledScenario:
@@ -113,15 +122,10 @@ class CompiledScenario:
 
     def to_bytes(self) -> bytes:
         """With the mesh, this is all that another host needs. Every default is written out."""
-        self._stored = self._stored or pack(
-            {
-                "format": FORMAT.number,
-                "mesh": self.mesh.hash,
-                "names": self.names.words,
-                "rules": self.rules and self.rules.id,
-                "scenario": self.scenario.model_dump(mode="json"),
-            }
-        )
+        if not self._stored:
+            rules, fields = self.rules.id if self.rules else None, self.scenario.model_dump(mode="json")
+            stored = StoredScenario(self.mesh.hash, self.names.words, rules, fields)
+            self._stored = pack(FORMAT.stamp(vars(stored)))
         return self._stored
 
     @cached_property

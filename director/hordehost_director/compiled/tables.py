@@ -81,7 +81,8 @@ def _kinds(scenario: Scenario, mesh: Level, names: Names) -> Iterator[_Row]:
             "height_m": kind.height_m,
             "lift_m": kind.movement.height,
             **mesh.fit(kind.size / 2)._asdict(),
-            "gait": CAN_FLY * (kind.movement.type == "fly") | RIGID * (not kind.movement.squeeze),
+            "move_flags": CAN_FLY * (kind.movement.type == "fly")
+            | RIGID * (not kind.movement.squeeze),
             "accel_mps2": kind.movement.acceleration,
             "stop_m": kind.stop_m,
             "range_m": 0.0 if kind.attack.type == "none" else kind.range_m,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from hordehost_protocol.events import EVENTS, Event, Row
 from hordehost_protocol.messages import Reply
+from hordehost_protocol.stored import Persistent, Saved
 
 NEVER = 2**31 - 1
 THROTTLE_S = 0.2
@@ -31,7 +32,9 @@ def period_ticks(seconds: float | str, tick_rate: int) -> int:
     return NEVER if isinstance(seconds, str) else max(1, ticks(seconds, tick_rate))
 
 
-class Timeline:
+class Timeline(Persistent):
+    tick: Saved[int]
+
     def __init__(self, tick_rate: int) -> None:
         self.tick_rate = tick_rate
         self.throttle_ticks = self.ticks_at_least(THROTTLE_S)
@@ -72,16 +75,16 @@ class Timeline:
 class ThrottledEvent:
     """A status that clients are told of when it changes, at most five times a second.
 
-    Its owner sets `stirred` when it may have changed, and calls `publish` from `next_tick` on.
+    Its owner sets `dirty` when it may have changed, and calls `publish` from `next_tick` on.
     """
 
-    stirred: bool = True
+    dirty: bool = True
     next_tick: int = 0
     row: list[Any] = field(default_factory=list)
     """The event as it was last sent."""
 
     def publish(self, timeline: Timeline, status: Event) -> None:
-        self.stirred = False
+        self.dirty = False
         if (row := [EVENTS.by_type[type(status)].code, *status]) != self.row:
             self.row, self.next_tick = row, timeline.tick + timeline.throttle_ticks
             timeline.events.append(row)

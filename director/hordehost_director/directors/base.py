@@ -11,7 +11,7 @@ from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.patterns import PATTERNS
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_protocol.events import Spawned, SpawnerChanged
-from hordehost_protocol.stored import restored, saved
+from hordehost_protocol.stored import Persistent, Saved, restored, saved
 
 SettingsT = TypeVar("SettingsT", bound=DirectorSettings)
 StateT = TypeVar("StateT")
@@ -45,8 +45,11 @@ class _CommonState:
     """Those that will at the next start."""
 
 
-class Director(ABC, Generic[SettingsT, StateT]):
+class Director(Persistent, ABC, Generic[SettingsT, StateT]):
     """Decides when to spawn and what. All that it remembers is in `state`, a dataclass."""
+
+    state: Saved[StateT]
+    _common: Saved[_CommonState]
 
     def __init__(self, settings: SettingsT, pipeline: Pipeline) -> None:
         self.settings = settings
@@ -181,17 +184,17 @@ class Director(ABC, Generic[SettingsT, StateT]):
 
     def mark_dirty(self) -> None:
         """Its status may have changed."""
-        self._common.status.stirred = True
+        self._common.status.dirty = True
 
     def run(self) -> None:
         """Its share of a tick."""
         common, now = self._common, self.timeline.tick
         if now >= common.wake_tick:
             common.wake_tick = NEVER if common.halt else self.decide()
-            common.status.stirred = True
+            common.status.dirty = True
         if self.spawner.state.pending:
             self.pipeline.spawn_due(self.spawner)
-        if common.status.stirred and now >= common.status.next_tick:
+        if common.status.dirty and now >= common.status.next_tick:
             common.status.publish(self.timeline, self._report())
 
     @property
@@ -222,11 +225,6 @@ class Director(ABC, Generic[SettingsT, StateT]):
             None if halt else status.next_tick,
         )
 
-    def save(self) -> list[Any]:
-        return [saved(self._common), saved(self.state)]
-
-    def load(self, data: list[Any]) -> None:
-        self._common = restored(_CommonState, data[0])
+    def after_load(self) -> None:
         self._configure(self._values(self._common.changed))
         self._queued = self._values(self._common.queued)
-        self.state = restored(type(self.state), data[1])

@@ -10,7 +10,7 @@ from hordehost_director.directors.base import Director, SettingsT, StateT
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_protocol.events import EVENTS, Event, Row
-from hordehost_protocol.stored import restored, saved
+from hordehost_protocol.stored import Saved
 
 THINK_S = 0.2
 ENEMY_DAMAGED, ENEMY_DIED, PLAYER_DAMAGED, PLAYER_DIED, PLAYER_DOWNED = (
@@ -22,13 +22,15 @@ ENEMY_DAMAGED, ENEMY_DIED, PLAYER_DAMAGED, PLAYER_DIED, PLAYER_DOWNED = (
 
 @dataclass
 class _Pace:
-    beat_tick: int = 0
+    think_tick: int = 0
     waiting_for: str = ""
     notice: ThrottledEvent = field(default_factory=ThrottledEvent)
 
 
 class PacedDirector(Director[SettingsT, StateT]):
     """It sees each tick's events as they happen, and thinks five times a second."""
+
+    _pace: Saved[_Pace]
 
     def __init__(self, settings: SettingsT, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
@@ -54,11 +56,11 @@ class PacedDirector(Director[SettingsT, StateT]):
         return None
 
     def decide(self) -> int:
-        if self.timeline.tick >= self._pace.beat_tick:
-            self._pace.beat_tick = self.timeline.tick + self.think_ticks
+        if self.timeline.tick >= self._pace.think_tick:
+            self._pace.think_tick = self.timeline.tick + self.think_ticks
             self.think()
             self.mark_dirty()
-        return self._pace.beat_tick
+        return self._pace.think_tick
 
     def run(self) -> None:
         timeline, notice = self.timeline, self._pace.notice
@@ -67,18 +69,18 @@ class PacedDirector(Director[SettingsT, StateT]):
                 self.watch(row)
         super().run()
         self._sites.clear()
-        if notice.stirred and timeline.tick >= notice.next_tick:
-            notice.stirred = False
+        if notice.dirty and timeline.tick >= notice.next_tick:
+            notice.dirty = False
             if event := self.notice():
                 notice.publish(timeline, event)
 
     def start(self) -> None:
-        self._pace.beat_tick, self._pace.waiting_for = 0, ""
+        self._pace.think_tick, self._pace.waiting_for = 0, ""
         super().start()
 
     def mark_dirty(self) -> None:
         super().mark_dirty()
-        self._pace.notice.stirred = True
+        self._pace.notice.dirty = True
 
     def facts(self) -> list[list[Any]]:
         return [*super().facts(), self._pace.notice.row]
@@ -115,13 +117,6 @@ class PacedDirector(Director[SettingsT, StateT]):
 
     def seconds_since(self, tick: int) -> float:
         return (self.timeline.tick - tick) / self.timeline.tick_rate
-
-    def save(self) -> list[Any]:
-        return [*super().save(), saved(self._pace)]
-
-    def load(self, data: list[Any]) -> None:
-        super().load(data)
-        self._pace = restored(_Pace, data[-1])
 
 
 def _rounded(value: Any) -> Any:

@@ -15,6 +15,7 @@ from hordehost_director.scripting.values import Json, checked_name, plain
 from hordehost_director.state.match import MatchState
 from hordehost_protocol.commands import ADMIN
 from hordehost_protocol.events import Row
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.nav import Spot
 
 EVENT_STEPS = 50
@@ -23,8 +24,11 @@ REQUEST_STEPS = 300
 GROUND_REACH_M = 2.0
 
 
-class RulesContext:
-    state: SavedState
+class RulesContext(Persistent):
+    state: Saved[SavedState]
+    stream: Saved[Stream]
+    properties: Saved[PropertyStore]
+    timers: Saved[Timers]
 
     def __init__(self, match: MatchState, meter: Meter, damage_types: Sequence[str]) -> None:
         self.match, self.meter, self.damage_types = match, meter, damage_types

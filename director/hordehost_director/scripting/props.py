@@ -7,6 +7,7 @@ from hordehost_director.scripting.meter import Meter
 from hordehost_director.scripting.values import Json, checked_name, plain
 from hordehost_protocol.encoding import unpack, unpack_frozen
 from hordehost_protocol.events import EnemyProperty, Event, PlayerProperty, RoomProperty
+from hordehost_protocol.stored import Fields, Persistent, Saved
 
 PROPS_MAX = 16_384
 PROPS_BYTES_MAX = 512 * 1024
@@ -19,12 +20,14 @@ ROOM: PropertyOwner = ("room", 0)
 ROOM_FIGURES: PropertyOwner = ("figures", -1)
 
 
-class PropertyStore:
+class PropertyStore(Persistent):
     """All of a room's properties and figures. Values are held packed, so nothing can alter one."""
+
+    bags: Saved[dict[PropertyOwner, dict[str, bytes]]]
 
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
-        self.bags: dict[PropertyOwner, dict[str, bytes]] = {}
+        self.bags = {}
         self.stale: dict[PropertyOwner, dict[str, bytes | None]] = {}
         """What clients have for each key that was set in this tick."""
         self.overwritten: list[tuple[PropertyOwner, str, bytes | None]] | None = None
@@ -84,11 +87,12 @@ class PropertyStore:
         bag = self.bags.get(ROOM_FIGURES if seat is None else ("figures", seat), {})
         return {key: unpack(packed) for key, packed in bag.items()}
 
-    def save(self) -> list[Any]:
-        return list(self.bags.items())
+    def save(self) -> Fields:
+        """As pairs, since a stored map's keys are text."""
+        return super().save() | {"bags": list(self.bags.items())}
 
-    def load(self, saved: list[Any]) -> None:
-        self.bags = {tuple(owner): bag for owner, bag in saved}
+    def load(self, fields: Fields) -> None:
+        super().load(fields | {"bags": {tuple(owner): bag for owner, bag in fields["bags"]}})
         sizes = [_size(*entry) for bag in self.bags.values() for entry in bag.items()]
         self._count, self._bytes = len(sizes), sum(sizes)
 

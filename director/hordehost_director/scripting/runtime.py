@@ -28,6 +28,7 @@ from hordehost_protocol.commands import Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Row, describe
 from hordehost_protocol.messages import Reply
+from hordehost_protocol.stored import Saved
 
 STEPS = 200_000
 """For a tick. A message has as many of its own, so that no player can use up the room's."""
@@ -48,6 +49,8 @@ _JOINED, _LEFT, _DESPAWNED, _ROUND = map(
 
 class Runtime(RulesContext):
     """Any method that calls the rules may raise `RulesError`. The match is void after that."""
+
+    _phase: Saved[str]
 
     def __init__(self, module: RulesModule, match: MatchState) -> None:
         super().__init__(match, module.meter, module.rules.damage_types)
@@ -251,16 +254,9 @@ class Runtime(RulesContext):
 
     # Checkpoints.
 
-    def save(self) -> list[Any]:
-        saved = [self.state.saved, self.stream.drawn, self._phase]
-        return [*saved, self.properties.save(), self.timers.save()]
-
-    def load(self, saved: list[Any]) -> None:
+    def after_load(self) -> None:
         """Raises `RulesError` if it was saved by a version of the rules that these cannot read."""
-        state, self.stream.drawn, self._phase, properties, timers = saved
-        self._load_state(state)
-        self.properties.load(properties)
-        self.timers.load(timers)
+        self._load_state(self.state.saved)
         for timer in self.timers.queue:
             if (function := self.rules.timer_functions.get(timer.function)) is None:
                 raise RulesError(f"the room waits on the timer {timer.function}, which is gone")

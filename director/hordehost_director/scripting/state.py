@@ -3,16 +3,19 @@
 from typing import Any
 
 from hordehost_director.scripting.values import TypedCodec
+from hordehost_protocol.stored import Persistent, Saved
 
 STATE_BYTES_MAX = 64 * 1024
 """As JSON. It is copied in each tick that uses it, so this bounds what it can cost."""
 
 
-class SavedState:
+class SavedState(Persistent):
     """Every tick begins from the saved form, so a restore can never change what rules see.
 
     And a state that cannot be saved fails the tick that made it so, before that is committed.
     """
+
+    saved: Saved[bytes]
 
     def __init__(self, codec: TypedCodec[Any], saved: bytes) -> None:
         self._codec, self.saved = codec, saved

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from hordehost_director.scripting.values import TypedCodec
+from hordehost_protocol.stored import Persistent, Saved
 
 TIMERS_MAX = 4096
 ARGUMENT_BYTES_MAX = 256
@@ -33,9 +34,12 @@ class Timer(NamedTuple):
     arguments: bytes
 
 
-class Timers:
+class Timers(Persistent):
+    queue: Saved[list[Timer]]
+    _last_id: Saved[int]
+
     def __init__(self) -> None:
-        self.queue: list[Timer] = []
+        self.queue = []
         """Soonest first, and then in the order that they were set."""
         self._by_id: dict[int, Timer] = {}
         self._last_id = 0
@@ -60,9 +64,5 @@ class Timers:
             self.cancel(timer.id)
             yield timer
 
-    def save(self) -> list[Any]:
-        return [self._last_id, self.queue.copy()]
-
-    def load(self, saved: list[Any]) -> None:
-        self._last_id, self.queue = saved[0], [Timer(*timer) for timer in saved[1]]
+    def after_load(self) -> None:
         self._by_id = {timer.id: timer for timer in self.queue}

@@ -1,7 +1,5 @@
 """Reserve, place, spawn, arrive, release: the life of every enemy, whoever ordered it."""
 
-from typing import Any
-
 import numpy as np
 
 from hordehost_director.compiled.scenario import CompiledScenario
@@ -9,10 +7,10 @@ from hordehost_director.core.timeline import ThrottledEvent, Timeline
 from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS
-from hordehost_director.spawning.spawner import EnemySpawner, SpawnerOwner, SpawnerState
+from hordehost_director.spawning.spawner import EnemySpawner, SpawnerOwner
 from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS, Despawned, EnemyDied, Row, Spawned
-from hordehost_protocol.stored import restored, saved
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.jit import Array
 from hordehost_world.sim import DESPAWN_DUE, World
 
@@ -29,14 +27,18 @@ _AS_SPAWNED = len(Despawned._fields) - 1
 assert (*Spawned._fields[:_AS_SPAWNED], "reason") == Despawned._fields
 
 
-class Pipeline:
+class Pipeline(Persistent):
+    spawners: Saved[list[EnemySpawner]]
+    pool_status: Saved[ThrottledEvent]
+    party_away: Saved[bool]
+
     def __init__(
         self, compiled: CompiledScenario, world: World, timeline: Timeline, seed: int
     ) -> None:
         self.compiled, self.world, self.timeline, self.seed = compiled, world, timeline, seed
-        self.spawners: list[EnemySpawner] = []
+        self.spawners = []
         """In the order of the scenario's directors."""
-        self.pool_status = ThrottledEvent(stirred=False)
+        self.pool_status = ThrottledEvent(dirty=False)
         self._costs = [round(kind.cost * _COST_PARTS) for kind in compiled.scenario.kinds.values()]
         self._cost_column = np.array(self._costs, np.int64)
         self.party_away = False
@@ -54,7 +56,7 @@ class Pipeline:
         count = min(count, self.compiled.scenario.max_enemies - self.world.slots_created())
         if count > 0:
             self.world.prewarm(self.compiled.kind_rows[kind], count)
-            self.pool_status.stirred = True
+            self.pool_status.dirty = True
 
     def threat(self, spawner: EnemySpawner) -> float:
         """The `cost` of the kinds in a spawner's population."""
@@ -74,7 +76,7 @@ class Pipeline:
         for _ in range(SPAWNS_PER_TICK):
             if not state.pending or (order := state.pending[0]).due_tick > now:
                 return
-            order.due_tick = max(order.due_tick, state.blameless_tick)
+            order.due_tick = max(order.due_tick, state.expiry_from_tick)
             held, inputs = self._reason_to_hold(spawner, order)
             if held and held != state.held:
                 spawner.note("hold", held, kind=order.kind, **inputs)
@@ -83,7 +85,7 @@ class Pipeline:
                 spawner.spawn(state.pending.pop(0), site)
                 continue
             if held or not self.world.players.in_play():
-                state.blameless_tick = now + 1
+                state.expiry_from_tick = now + 1
             elif now - order.due_tick >= self.timeline.ticks(ORDER_LIFETIME_S):
                 spawner.cancel(f"no place was found in {ORDER_LIFETIME_S:g} s")
             return
@@ -175,7 +177,7 @@ class Pipeline:
             reason = "killed"
         if enemies.remove(enemy_id):
             self.timeline.emit(events.TelegraphEnded(enemy_id, landed=False))
-        self.pool_status.stirred = True
+        self.pool_status.dirty = True
         self.timeline.events.append((_DESPAWNED, *spawn[:_AS_SPAWNED], self.compiled.names[reason]))
         spawner.owner.on_despawned(spawn, reason)
 
@@ -185,14 +187,6 @@ class Pipeline:
         for enemy_id in self.world.enemies.of_spawner(spawner.index):
             self.despawn(enemy_id, reason)
         return alive
-
-    def save(self) -> list[Any]:
-        return [saved(self.pool_status), *(saved(spawner.state) for spawner in self.spawners)]
-
-    def load(self, data: list[Any]) -> None:
-        self.pool_status = restored(ThrottledEvent, data[0])
-        for spawner, state in zip(self.spawners, data[1:], strict=True):
-            spawner.state, spawner.pool_status = restored(SpawnerState, state), self.pool_status
 
 
 def _count_gone(spawner: EnemySpawner, enemy_id: int, reason: str) -> None:

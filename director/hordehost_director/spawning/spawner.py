@@ -10,6 +10,7 @@ from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.spawning import LOOKS, Entrance
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire.units import modifier_bits, to_cm
 from hordehost_world.sim import BEHAVIORS, CHASE, MARCH, Scales, SpawnParams, World, shown_health
 
@@ -31,7 +32,7 @@ class SpawnerState:
     escaped: int = 0
     held: str = ""
     """Why the room is holding up its orders, if it is."""
-    blameless_tick: int = 0
+    expiry_from_tick: int = 0
     """Up to this tick its orders waited for room or for players, which does not expire them."""
 
 
@@ -49,7 +50,9 @@ class SpawnerOwner(Protocol):
     def wave_of_children(self, parent: Spawned) -> int: ...
 
 
-class EnemySpawner:
+class EnemySpawner(Persistent):
+    state: Saved[SpawnerState]
+
     def __init__(
         self,
         compiled: CompiledScenario,
@@ -144,7 +147,7 @@ class EnemySpawner:
         self.timeline.emit(event)
         if order.modifiers or self.world.enemies.kind_has_abilities[params.kind]:
             self._add_abilities(order, event, params)
-        self.pool_status.stirred = True
+        self.pool_status.dirty = True
         self.owner.mark_dirty()
         self.owner.on_spawned(order, event)
         return event

@@ -1,16 +1,29 @@
 """The parts of one match, without the loop that steps them."""
 
+from typing import Any
+
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.timeline import Timeline
+from hordehost_director.directors.base import Director
 from hordehost_director.directors.registry import DIRECTOR_TYPES
 from hordehost_director.scenario.room import Sync
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_director.state.party import Party
 from hordehost_director.state.rounds import RoundManager
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.sim import World
 
 
-class MatchState:
+class MatchState(Persistent):
+    seed: Saved[int]
+    timeline: Saved[Timeline]
+    world: Saved[World]
+    party: Saved[Party]
+    pipeline: Saved[Pipeline]
+    directors: Saved[dict[str, Director[Any, Any]]]
+    round_manager: Saved[RoundManager | None]
+    sync: Saved[Sync]
+
     def __init__(self, compiled: CompiledScenario, seed: int) -> None:
         scenario = compiled.scenario
         self.compiled, self.seed = compiled, seed
@@ -22,7 +35,7 @@ class MatchState:
             settings.name: DIRECTOR_TYPES[settings.type].director(settings, self.pipeline)
             for settings in scenario.directors
         }
-        self.round_manager: RoundManager | None = None
+        self.round_manager = None
         if scenario.rounds:
             playing = [director for director in self.directors.values() if director.in_rounds]
             parts = self.party, self.world, self.timeline
@@ -38,3 +51,6 @@ class MatchState:
 
     def set_sync(self, sync: Sync) -> None:
         self.sync, self.digest_ticks = sync, int(sync.interval * self.timeline.tick_rate)
+
+    def after_load(self) -> None:
+        self.set_sync(self.sync)

@@ -8,6 +8,7 @@ from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_protocol import events
 from hordehost_protocol.commands import Away, Back, Join, Leave
 from hordehost_protocol.events import Event
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.sim import World
 
 LEADER_HANDOVER_S = 0.5
@@ -48,7 +49,9 @@ class PartyState:
     """The next tick on which a seat may time out or the lead pass."""
 
 
-class Party:
+class Party(Persistent):
+    state: Saved[PartyState]
+
     def __init__(self, world: World, timeline: Timeline, grace_s: float) -> None:
         self.state = PartyState([None] * world.seats)
         self.on_leaving: Callable[[int, str], None] = lambda number, reason: None

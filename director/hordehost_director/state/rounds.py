@@ -10,6 +10,7 @@ from hordehost_director.directors.base import Director
 from hordehost_director.scenario.room import Rounds
 from hordehost_director.state.party import Party
 from hordehost_protocol.events import EVENTS, PlayerRespawned, RoundChanged, WaveCleared
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.sim import World
 
 _WAVE_CLEARED = EVENTS.by_type[WaveCleared].code
@@ -38,14 +39,16 @@ class Round:
     escaped: int = 0
     kills: list[int] = field(default_factory=list)
     started_tick: int = 0
-    verdict: tuple[str, str] | None = None
+    forced_outcome: tuple[str, str] | None = None
     """An outcome and a reason that the game's rules have given."""
     departed: list[dict[str, Any]] = field(default_factory=list)
     """The figures of those who left during play."""
 
 
-class RoundManager:
+class RoundManager(Persistent):
     """Starts the spawners that play in rounds, decides each round, and resets them after it."""
+
+    state: Saved[Round]
 
     def __init__(
         self,
@@ -65,7 +68,7 @@ class RoundManager:
     def end(self, outcome: str, reason: str) -> None:
         """Decide the round that is being played, at the end of this tick. The first call counts."""
         if self.state.phase == "playing":
-            self.state.verdict = self.state.verdict or (outcome, reason)
+            self.state.forced_outcome = self.state.forced_outcome or (outcome, reason)
 
     def fact(self) -> RoundChanged:
         return RoundChanged._make(getattr(self.state, name) for name in RoundChanged._fields)
@@ -76,7 +79,7 @@ class RoundManager:
         time_is_up = state.ends_tick is not None and timeline.tick >= state.ends_tick
         # What a game's rules do as play begins comes after that tick's review.
         is_new = timeline.tick == state.started_tick + 1
-        if not (timeline.events or time_is_up or state.verdict or is_new):
+        if not (timeline.events or time_is_up or state.forced_outcome or is_new):
             return
         before = self.fact()
         match state.phase:
@@ -133,8 +136,8 @@ class RoundManager:
                 self.state.waves_cleared += any(d.code == row[1] for d in self._directors)
 
     def _decide_outcome(self, time_is_up: bool) -> None:
-        if self.state.verdict:
-            self._end(*self.state.verdict)
+        if self.state.forced_outcome:
+            self._end(*self.state.forced_outcome)
         elif self._is_won():
             self._end("victory", "cleared")
         elif not self._party.seats:
@@ -155,7 +158,12 @@ class RoundManager:
         state, result = self.state, self.result(outcome, reason)
         self._timeline.dispatches.append(result)
         self._enter(outcome, self._rules.outcome_time)
-        state.outcome, state.reason, state.verdict, state.departed = outcome, reason, None, []
+        state.outcome, state.reason, state.forced_outcome, state.departed = (
+            outcome,
+            reason,
+            None,
+            [],
+        )
         state.seconds = self._timeline.hundredths(self._timeline.tick - state.started_tick)
         state.killed, state.escaped = result.data["killed"], result.data["escaped"]
         state.kills = [self._world.players.stats(seat).kills for seat in range(self._world.seats)]

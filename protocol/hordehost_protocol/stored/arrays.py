@@ -1,4 +1,4 @@
-"""Structured arrays, stored as their bytes and loaded by field name."""
+"""Arrays, stored as their bytes and loaded by field name."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -27,9 +27,15 @@ def _dtype(layout: Any) -> np.dtype[Any]:
     return np.dtype([(name, _dtype(kind), *map(tuple, shape)) for name, kind, *shape in layout])
 
 
-def pack_array(array: Records) -> Fields:
-    """It holds a view of the array, so pack it before the next tick."""
-    return {"layout": _layout(array.dtype), "bytes": array.view(np.uint8).data}
+def as_records(array: Records) -> Records:
+    """An array of plain numbers is stored flat, as the one field `value`."""
+    return array if array.dtype.names else array.reshape(-1).view([("value", array.dtype)])
+
+
+def pack_array(array: Records) -> Fields | None:
+    """It holds a view of the array. An empty one is null."""
+    rows = as_records(array)
+    return {"layout": _layout(rows.dtype), "bytes": rows.view(np.uint8).data} if len(rows) else None
 
 
 def is_packed(value: object) -> bool:
@@ -42,13 +48,16 @@ def columns_of(packed: Fields) -> dict[str, Records]:
     return {name: rows[name] for name in rows.dtype.names or ()}
 
 
-def unpack_array(stored: Fields, dtype: np.dtype[Any]) -> Records:
+def unpack_array(stored: Fields | None, like: Records) -> Records:
     """A field that was not stored is zero, unless the dtype's `metadata` has a value for it."""
-    if not is_packed(stored):
-        return _from_columns(stored, dtype)
-    if stored["layout"] == _layout(dtype):
-        return np.frombuffer(bytearray(stored["bytes"]), dtype)
-    return _from_columns(columns_of(stored), dtype)
+    dtype = as_records(like).dtype
+    if stored is None:
+        rows = np.zeros(0, dtype)
+    elif is_packed(stored) and stored["layout"] == _layout(dtype):
+        rows = np.frombuffer(bytearray(stored["bytes"]), dtype)
+    else:
+        rows = _from_columns(columns_of(stored) if is_packed(stored) else stored, dtype)
+    return rows.view(like.dtype).reshape(-1, *like.shape[1:])
 
 
 def _from_columns(columns: Mapping[str, Records], dtype: np.dtype[Any]) -> Records:

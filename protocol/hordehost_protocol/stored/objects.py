@@ -26,8 +26,8 @@ Saved: TypeAlias = Annotated[_T, "saved"]
 class Persistent:
     """Annotate an attribute as `Saved[...]` in the class's body, and it is in the checkpoint.
 
-    It may be a structured array, a dataclass, plain data, or another `Persistent`, alone or in a
-    dict. One that was not stored keeps the value that the constructor gave it.
+    It may be an array, a dataclass, plain data, another `Persistent`, or a fixed list or dict of
+    those. One that was not stored keeps the value that the constructor gave it.
     """
 
     SAVED: ClassVar[dict[str, tuple[str, Any]]]
@@ -42,7 +42,7 @@ class Persistent:
         }
 
     def save(self) -> Fields:
-        """It shares memory with the object, so pack it before the next tick."""
+        """Its arrays share memory with the object, so pack it before the next tick."""
         return {key: _save(getattr(self, name)) for key, (name, _) in self.SAVED.items()}
 
     def load(self, fields: Fields) -> None:
@@ -57,8 +57,9 @@ class Persistent:
         """Work out again whatever is derived from the saved attributes."""
 
 
-def is_parts(value: Any) -> bool:
-    return type(value) is dict and isinstance(next(iter(value.values()), None), Persistent)
+def parts_in(value: Any) -> list[Persistent]:
+    items = value.values() if type(value) is dict else value if type(value) is list else ()
+    return list(items) if isinstance(next(iter(items), None), Persistent) else []
 
 
 def is_model(value: Any) -> bool:
@@ -70,21 +71,26 @@ def _save(value: Any) -> Any:
         return value.save()
     if isinstance(value, np.ndarray):
         return pack_array(value)
-    if is_parts(value):
-        return {name: part.save() for name, part in value.items()}
-    return saved(value) if is_model(value) else value
+    if parts := parts_in(value):
+        return [part.save() for part in parts]
+    return saved(value) if is_model(value) else value.copy() if type(value) is list else value
 
 
 def _load(current: Any, hint: Any, stored: Any) -> Any:
+    """In place where that can be done, since other parts may hold the same object."""
     if isinstance(current, Persistent):
         current.load(stored)
     elif isinstance(current, np.ndarray):
-        if len(loaded := unpack_array(stored, current.dtype)) != len(current):
+        if len(loaded := unpack_array(stored, current)) != len(current):
             return loaded
-        current[:] = loaded  # So that its views stay valid.
-    elif is_parts(current):
-        for name, part in stored.items():
-            current[name].load(part)
-    elif stored != current or is_model(current):
-        return restored(type(current) if is_model(current) else hint, stored)
+        current[:] = loaded
+    elif parts := parts_in(current):
+        for part, fields in zip(parts, stored, strict=True):
+            part.load(fields)
+    elif is_dataclass(current):
+        whole = restored(type(current), stored)
+        for name in stored:
+            setattr(current, name, getattr(whole, name))
+    elif stored != current:
+        return restored(hint, stored)
     return current

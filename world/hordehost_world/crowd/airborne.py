@@ -32,43 +32,43 @@ def crossing_s(body: Record, hop: Record) -> float:
 
 @kernel
 def take_link(ground: Ground, body: Record) -> None:
-    hop = ground.hops[body["hop"]]
+    hop = ground.hops[body["link_end"]]
     end = ground.hops[hop["twin"]]
     _leave_for(body, CROSSING, end["poly"], end["x"], end["y"], end["z"])
-    body["aloft_s"] = 0.0
+    body["link_time_s"] = 0.0
     body["vx_mps"] = body["vz_mps"] = 0.0
 
 
 @inline_kernel
 def _leave_for(body: Record, aim: int, poly: int, x: float, y: float, z: float) -> None:
-    body["aim"], body["aim_poly"], body["stuck_s"] = aim, poly, 0.0
-    body["aim_x_m"], body["aim_y_m"], body["aim_z_m"] = x, y, z
+    body["steer_kind"], body["steer_poly"], body["stuck_s"] = aim, poly, 0.0
+    body["steer_x_m"], body["steer_y_m"], body["steer_z_m"] = x, y, z
 
 
 @kernel
 def cross_link(ground: Ground, body: Record, dt_s: float) -> None:
     """Carry a body on along its link: in a straight line on a ladder, or else in an arc."""
-    hop = ground.hops[body["hop"]]
+    hop = ground.hops[body["link_end"]]
     whole_s = crossing_s(body, hop)
-    left_s = whole_s - body["aloft_s"]
+    left_s = whole_s - body["link_time_s"]
     if left_s <= 1.001 * dt_s:
         land(body)
         return
-    body["aloft_s"] += dt_s
+    body["link_time_s"] += dt_s
     share = dt_s / left_s
     pull_mps2 = 0.0 if hop["kind"] == _LADDER else min(_GRAVITY_MPS2, 8.0 * _ARC_M / whole_s**2)
-    body["x_m"] += share * (body["aim_x_m"] - body["x_m"])
+    body["x_m"] += share * (body["steer_x_m"] - body["x_m"])
     body["y_m"] += (
-        share * (body["aim_y_m"] - body["y_m"]) + pull_mps2 * dt_s * (left_s - dt_s) / 2.0
+        share * (body["steer_y_m"] - body["y_m"]) + pull_mps2 * dt_s * (left_s - dt_s) / 2.0
     )
-    body["z_m"] += share * (body["aim_z_m"] - body["z_m"])
+    body["z_m"] += share * (body["steer_z_m"] - body["z_m"])
 
 
 @inline_kernel
 def land(body: Record) -> None:
     """Put a body that is airborne where it was going."""
-    body["poly"], body["aim"] = body["aim_poly"], UNPLANNED
-    body["x_m"], body["y_m"], body["z_m"] = body["aim_x_m"], body["aim_y_m"], body["aim_z_m"]
+    body["poly"], body["steer_kind"] = body["steer_poly"], UNPLANNED
+    body["x_m"], body["y_m"], body["z_m"] = body["steer_x_m"], body["steer_y_m"], body["steer_z_m"]
     body["push_x_mps"] = body["push_z_mps"] = 0.0
 
 
@@ -97,8 +97,8 @@ def try_flight(ground: Ground, body: Record, is_waiting: bool) -> bool:
 @inline_kernel
 def flight_mps(body: Record) -> tuple[float, float, float]:
     """The velocity that takes a flyer to its landing."""
-    dx, dy = body["aim_x_m"] - body["x_m"], body["aim_y_m"] - body["y_m"]
-    dz = body["aim_z_m"] - body["z_m"]
+    dx, dy = body["steer_x_m"] - body["x_m"], body["steer_y_m"] - body["y_m"]
+    dz = body["steer_z_m"] - body["z_m"]
     scale = body["speed_mps"] / max(length(length(dx, dz), dy), _LANDED_M)
     return dx * scale, dy * scale, dz * scale
 
@@ -106,7 +106,7 @@ def flight_mps(body: Record) -> tuple[float, float, float]:
 @kernel
 def fly(ground: Ground, body: Record, dt_s: float) -> None:
     """Carry a flyer on, and set it down on the first ground from which its landing is a walk."""
-    to_x, to_z, dy = body["aim_x_m"], body["aim_z_m"], body["aim_y_m"] - body["y_m"]
+    to_x, to_z, dy = body["steer_x_m"], body["steer_z_m"], body["steer_y_m"] - body["y_m"]
     step_m = body["speed_mps"] * dt_s
     if abs(dy) <= step_m and length(to_x - body["x_m"], to_z - body["z_m"]) <= step_m + _LANDED_M:
         land(body)
@@ -115,5 +115,5 @@ def fly(ground: Ground, body: Record, dt_s: float) -> None:
     y = body["y_m"] + math.copysign(min(abs(flight_mps(body)[1]) * dt_s, abs(dy)), dy)
     body["x_m"], body["y_m"], body["z_m"] = x, y, z
     poly, floor_y = locate(ground, x, y, z, _LANDED_M)
-    if poly >= 0 and sees(ground, poly, x, z, body["aim_poly"], to_x, to_z):
-        body["poly"], body["y_m"], body["aim"] = poly, floor_y, UNPLANNED
+    if poly >= 0 and sees(ground, poly, x, z, body["steer_poly"], to_x, to_z):
+        body["poly"], body["y_m"], body["steer_kind"] = poly, floor_y, UNPLANNED

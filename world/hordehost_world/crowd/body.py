@@ -16,7 +16,7 @@ UNPLANNED = 0
 CORNER = 1
 """A point on the way."""
 LINK = 2
-"""The start of its `hop`."""
+"""The start of its `link_end`."""
 GOAL = 3
 """The goal itself, wherever it moves to, since it was last seen in plain view."""
 WAIT = 4
@@ -33,10 +33,10 @@ CAN_FLY = 2
 BODY = np.dtype(
     [
         ("mode", "u1"),
-        ("aim", "u1"),  # The crowd's own, as are the fields after `stuck_s`.
-        ("gait", "u1"),
-        ("build", "u1"),  # This and the next two come from `Level.fit`.
-        ("girth_m", "f4"),
+        ("steer_kind", "u1"),  # The crowd's own, as are the fields after `stuck_s`.
+        ("move_flags", "u1"),
+        ("size_class", "u1"),  # This and the next two come from `Level.fit`.
+        ("min_gap_m", "f4"),
         ("margin_m", "f4"),
         ("poly", "i4"),
         ("x_m", "f4"),
@@ -57,12 +57,12 @@ BODY = np.dtype(
         ("push_z_mps", "f4"),
         ("stuck_s", "f4"),  # Output: for how long it has sought a goal with no route.
         ("jammed_s", "f4"),  # It rises while the body is held at a corner, and else falls.
-        ("aim_x_m", "f4"),
-        ("aim_y_m", "f4"),
-        ("aim_z_m", "f4"),
-        ("aim_poly", "i4"),
-        ("hop", "i4"),
-        ("aloft_s", "f4"),  # For how long it has been on its hop.
+        ("steer_x_m", "f4"),
+        ("steer_y_m", "f4"),
+        ("steer_z_m", "f4"),
+        ("steer_poly", "i4"),
+        ("link_end", "i4"),
+        ("link_time_s", "f4"),  # For how long it has been on its hop.
         ("planned_x_m", "f4"),  # Where the goal was when the aim was chosen.
         ("planned_z_m", "f4"),
     ]

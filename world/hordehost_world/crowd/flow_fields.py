@@ -30,19 +30,19 @@ FAR_ROUTE_POLYGONS = 26
 @inline_kernel
 def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
     """The row of the ways toward a goal from the polygons round it, until the next call."""
-    row, cached = _row(ground, space, goal, 2 * body["build"])
+    row, cached = _row(ground, space, goal, 2 * body["size_class"])
     if not cached:
-        _grow_near(ground, space, row, goal, body["build"], body["girth_m"])
+        _grow_near(ground, space, row, goal, body["size_class"], body["min_gap_m"])
     return row
 
 
 @kernel
 def write_far_route(ground: Ground, space: Workspace, body: Record, goal: int) -> None:
     """Write the start of a far body's route into the blank field, which is the last."""
-    lookup, poly = space.lookup[body["build"]], body["poly"]
-    row, cached = _row(ground, space, lookup[goal]["sector"], 2 * body["build"] + 1)
+    lookup, poly = space.lookup[body["size_class"]], body["poly"]
+    row, cached = _row(ground, space, lookup[goal]["sector"], 2 * body["size_class"] + 1)
     if not cached:
-        _grow_far(ground, space, row, lookup[goal]["sector"], body["build"])
+        _grow_far(ground, space, row, lookup[goal]["sector"], body["size_class"])
     for _ in range(FAR_ROUTE_POLYGONS):
         entry = lookup[poly]
         way = space.fields[row, entry["sector"]]

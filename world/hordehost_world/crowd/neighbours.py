@@ -78,7 +78,7 @@ def sort(space: Workspace, bodies: Array) -> SpatialHash:
 
 @inline_kernel
 def _is_solid(body: Record) -> bool:
-    return bool((body["mode"] != ABSENT) & (body["aim"] != CROSSING))
+    return bool((body["mode"] != ABSENT) & (body["steer_kind"] != CROSSING))
 
 
 @inline_kernel

@@ -50,13 +50,13 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
     taken, spare = 0, max(_SPARE_AIMS, len(bodies) // _PLAN_TICKS)
     for index in range(len(bodies)):
         body = bodies[index]
-        if body["aim"] >= FLYING:
+        if body["steer_kind"] >= FLYING:
             continue
         if body["mode"] != SEEK or body["goal_poly"] < 0:
-            body["aim"], body["stuck_s"] = UNPLANNED, 0.0
+            body["steer_kind"], body["stuck_s"] = UNPLANNED, 0.0
             continue
         way = access(ground, body["poly"], body["goal_poly"])
-        stuck = way != OPEN if not body["gait"] else _is_stuck(body, way)
+        stuck = way != OPEN if not body["move_flags"] else _is_stuck(body, way)
         changed = stuck != (body["stuck_s"] > 0.0)
         body["stuck_s"] = body["stuck_s"] + dt_s if stuck else 0.0
         if changed or _due(body, tick + index):
@@ -65,8 +65,8 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
                 spare -= 0 if its_turn else 1
                 _aim(ground, space, body, way)
             elif changed:
-                body["aim"] = UNPLANNED
-        if body["aim"] == LINK and _at_link(ground, body):
+                body["steer_kind"] = UNPLANNED
+        if body["steer_kind"] == LINK and _at_link(ground, body):
             take_link(ground, body)
             taken += 1
     return taken
@@ -75,7 +75,7 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
 @inline_kernel
 def _is_stuck(body: Record, way: int) -> bool:
     """A flyer with no route may yet find one, and a rigid body with a route may not fit it."""
-    if way != OPEN and not body["gait"] & CAN_FLY:
+    if way != OPEN and not body["move_flags"] & CAN_FLY:
         return True
     gap_m = length(body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"])
     return _is_waiting(body) and (way != OPEN or gap_m > body["stop_m"] + body["margin_m"])
@@ -83,17 +83,17 @@ def _is_stuck(body: Record, way: int) -> bool:
 
 @inline_kernel
 def _to_aim_m(body: Record) -> float:
-    return length(body["aim_x_m"] - body["x_m"], body["aim_z_m"] - body["z_m"])
+    return length(body["steer_x_m"] - body["x_m"], body["steer_z_m"] - body["z_m"])
 
 
 @inline_kernel
 def _is_waiting(body: Record) -> bool:
-    return bool(body["aim"] == WAIT and _to_aim_m(body) < _AT_WAIT_M + body["radius_m"])
+    return bool(body["steer_kind"] == WAIT and _to_aim_m(body) < _AT_WAIT_M + body["radius_m"])
 
 
 @inline_kernel
 def _at_link(ground: Ground, body: Record) -> bool:
-    hop = ground.hops[body["hop"]]
+    hop = ground.hops[body["link_end"]]
     return _to_aim_m(body) < _AT_LINK_M + body["radius_m"] and sees(
         ground, body["poly"], body["x_m"], body["z_m"], hop["poly"], hop["x"], hop["z"]
     )
@@ -107,13 +107,13 @@ def _due(body: Record, phase: int) -> bool:
     drift2 = (goal_x - body["planned_x_m"]) ** 2 + (goal_z - body["planned_z_m"]) ** 2
     drifted = (drift2 > _DRIFT_M * _DRIFT_M) & (drift2 > _DRIFT_SHARE * _DRIFT_SHARE * gap2)
     reached_m = max(_REACHED_M, _REACHED_S * body["speed_mps"])
-    reached = (body["aim_x_m"] - x) ** 2 + (body["aim_z_m"] - z) ** 2 < reached_m * reached_m
+    reached = (body["steer_x_m"] - x) ** 2 + (body["steer_z_m"] - z) ** 2 < reached_m * reached_m
     # Within its stopping distance, it must notice soon when the goal comes into view.
     may_see_goal = (gap2 < body["stop_m"] ** 2) & (phase % 2 == 0)
-    at_corner = (body["aim"] == CORNER) & (reached | may_see_goal)
+    at_corner = (body["steer_kind"] == CORNER) & (reached | may_see_goal)
     # One that is shoved past a corner from its link must notice.
-    on_link = (body["aim"] == LINK) & (phase % 4 == 0)
-    its_turn = (phase % _PLAN_TICKS == 0) | (body["aim"] == UNPLANNED)
+    on_link = (body["steer_kind"] == LINK) & (phase % 4 == 0)
+    its_turn = (phase % _PLAN_TICKS == 0) | (body["steer_kind"] == UNPLANNED)
     return bool(its_turn | drifted | at_corner | on_link)
 
 
@@ -122,7 +122,7 @@ def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
     poly, x, z = body["poly"], body["x_m"], body["z_m"]
     goal, goal_x, goal_z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
     body["planned_x_m"], body["planned_z_m"] = goal_x, goal_z
-    can_fly = body["gait"] & CAN_FLY != 0
+    can_fly = body["move_flags"] & CAN_FLY != 0
     if (
         can_fly
         and not sees(ground, poly, x, z, goal, goal_x, goal_z)
@@ -133,17 +133,19 @@ def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
     if way == NO_WAY:
         island, aim = ground.polys[poly]["island"], WAIT
         goal, goal_x, _, goal_z = nearest(ground, goal_x, body["goal_y_m"], goal_z, 1e9, island)
-    near = length(goal_x - x, goal_z - z) < _SHORTCUT_M + body["stop_m"] or body["aim"] == GOAL
-    girth_m = body["girth_m"]
+    near = (
+        length(goal_x - x, goal_z - z) < _SHORTCUT_M + body["stop_m"] or body["steer_kind"] == GOAL
+    )
+    girth_m = body["min_gap_m"]
     if poly == goal or (near and sees_wide(ground, poly, x, z, goal, goal_x, goal_z, girth_m)):
-        body["aim"], body["aim_x_m"], body["aim_z_m"] = aim, goal_x, goal_z
+        body["steer_kind"], body["steer_x_m"], body["steer_z_m"] = aim, goal_x, goal_z
         return
     ways = space.fields[near_field(ground, space, body, goal)]
     far = ways[poly] == UNREACHED
     if far:
         write_far_route(ground, space, body, goal)
         ways = space.fields[-1]
-    if len(ground.hops) or len(ground.doors) or body["gait"] & RIGID:
+    if len(ground.hops) or len(ground.doors) or body["move_flags"] & RIGID:
         aim, goal, goal_x, goal_z = _first_stop(ground, ways, body, aim, goal, goal_x, goal_z)
     clear, aim_x, aim_z = True, goal_x, goal_z
     if poly != goal:
@@ -152,7 +154,11 @@ def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
             ways, np.int64(goal), np.float64(goal_x), np.float64(goal_z), size[0], size[1]
         )
         clear, aim_x, aim_z = next_aim(ground, corridor, poly, x, z)
-    body["aim"], body["aim_x_m"], body["aim_z_m"] = aim if clear else CORNER, aim_x, aim_z
+    body["steer_kind"], body["steer_x_m"], body["steer_z_m"] = (
+        aim if clear else CORNER,
+        aim_x,
+        aim_z,
+    )
     if far:
         clear_far_route(ground, space, poly)
 
@@ -162,14 +168,19 @@ def _first_stop(
     ground: Ground, ways: Array, body: Record, aim: int, goal: int, goal_x: float, goal_z: float
 ) -> tuple[int, int, float, float]:
     """The aim, polygon and place of the first link or bar in view of a route, or the goal's."""
-    poly, girth_m = body["poly"], body["girth_m"] if body["gait"] & RIGID else 0.0
+    poly, girth_m = body["poly"], body["min_gap_m"] if body["move_flags"] & RIGID else 0.0
     for _ in range(LOOK_AHEAD_EDGES + 1):
         way = ways[poly]
         if way >= ARRIVED:
             break
         if way >= BY_HOP:
-            body["hop"] = ground.polys[poly]["first_hop"] + way - BY_HOP
-            return LINK, poly, ground.hops[body["hop"]]["x"], ground.hops[body["hop"]]["z"]
+            body["link_end"] = ground.polys[poly]["first_hop"] + way - BY_HOP
+            return (
+                LINK,
+                poly,
+                ground.hops[body["link_end"]]["x"],
+                ground.hops[body["link_end"]]["z"],
+            )
         edge = ground.edges[ground.polys[poly]["first"] + way]
         if barred(ground, edge, girth_m):
             x, _y, z = closest_on(edge, goal_x, goal_z)

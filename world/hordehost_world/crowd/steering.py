@@ -68,9 +68,9 @@ def steer(ground: Ground, space: Workspace, grid: SpatialHash, bodies: Array, dt
 @inline_kernel
 def _set_course(ground: Ground, body: Record, mover: Record, course: Record, dt_s: float) -> None:
     """Write where a mover is going, how fast, and where it looks."""
-    aim, speed_mps = body["aim"], body["speed_mps"]
-    dx = (body["goal_x_m"] if aim == GOAL else body["aim_x_m"]) - body["x_m"]
-    dz = (body["goal_z_m"] if aim == GOAL else body["aim_z_m"]) - body["z_m"]
+    aim, speed_mps = body["steer_kind"], body["speed_mps"]
+    dx = (body["goal_x_m"] if aim == GOAL else body["steer_x_m"]) - body["x_m"]
+    dz = (body["goal_z_m"] if aim == GOAL else body["steer_z_m"]) - body["z_m"]
     gap2 = dx * dx + dz * dz
     course["way_x_m"] = course["look_x_m"] = dx
     course["way_z_m"] = course["look_z_m"] = dz
@@ -89,19 +89,19 @@ def _set_course(ground: Ground, body: Record, mover: Record, course: Record, dt_
 def _fix_course(ground: Ground, body: Record, mover: Record, course: Record, dt_s: float) -> None:
     """For the few that do not simply walk on at full speed."""
     gap_m = length(course["way_x_m"], course["way_z_m"])
-    if body["aim"] == UNPLANNED:
+    if body["steer_kind"] == UNPLANNED:
         course["way_x_m"] = course["way_z_m"] = course["look_x_m"] = course["look_z_m"] = 0.0
         mover["priority"] = 0.0
-    elif body["aim"] == FLYING:
+    elif body["steer_kind"] == FLYING:
         flight = flight_mps(body)
         course["desired_mps"] = length(flight[0], flight[2])
-    elif body["aim"] >= GOAL:
+    elif body["steer_kind"] >= GOAL:
         course["desired_mps"] = _approach(ground, body, gap_m, dt_s)
         # Latecomers would else wedge the whole ring of attackers out of range.
         if gap_m < _RING * body["stop_m"]:
             beyond = max(gap_m / body["stop_m"] - 1.0, 0.0) / (_RING - 1.0)
             mover["priority"] = _HOLD * (1.0 - beyond * beyond)
-        if body["aim"] == WAIT and gap_m < 1.0:
+        if body["steer_kind"] == WAIT and gap_m < 1.0:
             course["look_x_m"] = body["goal_x_m"] - body["x_m"]
             course["look_z_m"] = body["goal_z_m"] - body["z_m"]
     elif gap_m < _JAM_M:
@@ -125,14 +125,14 @@ def _approach(ground: Ground, body: Record, gap_m: float, dt_s: float) -> float:
     """The speed from which a body can still halt at its stopping distance."""
     full_mps: float = body["speed_mps"]
     # Halting a little inside leaves it within `stop_m` however the last step rounds.
-    left_m = max(gap_m - (0.98 * body["stop_m"] if body["aim"] == GOAL else 0.0), 0.0)
+    left_m = max(gap_m - (0.98 * body["stop_m"] if body["steer_kind"] == GOAL else 0.0), 0.0)
     speed_mps = min(math.sqrt(body["accel_mps2"] * left_m), left_m / dt_s)
     if speed_mps >= full_mps:
         return full_mps
-    if body["aim"] == GOAL:
+    if body["steer_kind"] == GOAL:
         goal, goal_x, goal_z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
         if not sees(ground, body["poly"], body["x_m"], body["z_m"], goal, goal_x, goal_z):
-            body["aim"] = UNPLANNED
+            body["steer_kind"] = UNPLANNED
             return full_mps
     return speed_mps
 
@@ -165,5 +165,5 @@ def _apply_course(ground: Ground, body: Record, mover: Record, course: Record) -
     mover["desired_x_mps"] = course["desired_x_mps"]
     mover["desired_z_mps"] = course["desired_z_mps"]
     mover["contest_per_mps"], body["facing"] = course["contest_per_mps"], course["facing"]
-    if body["margin_m"] > _MARGIN_MIN_M and UNPLANNED < body["aim"] < FLYING:
+    if body["margin_m"] > _MARGIN_MIN_M and UNPLANNED < body["steer_kind"] < FLYING:
         avoid_walls(ground, body, mover)

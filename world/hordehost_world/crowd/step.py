@@ -18,7 +18,7 @@ from hordehost_world.nav.queries import closest_on, contains, height, length, sl
 
 @kernel
 def step_crowd(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> int:
-    """Move every body by one tick. Returns how many took a link: their `aloft_s` is one tick."""
+    """Move every body by one tick. Returns how many took a link, with one tick of `link_time_s`."""
     if len(bodies) > len(space.places):
         raise ValueError("the workspace is too small for these bodies")
     taken = plan(ground, space, bodies, tick, dt_s)
@@ -51,7 +51,7 @@ def _integrate(ground: Ground, body: Record, motion: Record, dt_s: float) -> Non
     """Move a body by its velocity and its knockback."""
     if body["mode"] == SEEK:
         body["vx_mps"], body["vz_mps"] = motion["vx_mps"], motion["vz_mps"]
-    if body["aim"] == FLYING:
+    if body["steer_kind"] == FLYING:
         if body["mode"] == SEEK:
             fly(ground, body, dt_s)
         return
@@ -68,7 +68,7 @@ def _integrate(ground: Ground, body: Record, motion: Record, dt_s: float) -> Non
 @inline_kernel
 def _rigid_m(body: Record) -> float:
     """The narrowest gap into which a body can be forced."""
-    return float(body["girth_m"]) if body["gait"] & RIGID else 0.0
+    return float(body["min_gap_m"]) if body["move_flags"] & RIGID else 0.0
 
 
 @inline_kernel

@@ -1,16 +1,18 @@
 """The state of a world's casters: the enemies that have abilities, or a modifier that acts."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Event, Row, Spawned, Telegraphed
+from hordehost_protocol.stored import Fields, Persistent, Saved
+from hordehost_protocol.stored.arrays import pack_array
 from hordehost_protocol.wire.units import modifier_bits, to_cm
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import log
+from hordehost_world.sim.growth import with_room_for
 from hordehost_world.sim.kernels.abilities.step import step_casters
 from hordehost_world.sim.records import CASTER, TickContext, WeaponArrays
-from hordehost_world.sim.storage import pack_array, unpack_array, with_room_for
 from hordehost_world.sim.tables import AIMED_SHOT, CHARGE, AbilityTable
 
 _EXPLOSIVE, _REGENERATING = modifier_bits(["explosive"]), modifier_bits(["regenerating"])
@@ -25,7 +27,9 @@ class Scales(NamedTuple):
     damage: float
 
 
-class Abilities:
+class Abilities(Persistent):
+    _casters: Saved[Array]
+
     def __init__(self, table: AbilityTable, context: TickContext, reader: log.LogReader) -> None:
         self._table, self._context, self._reader = table, context, reader
         self._casters = np.zeros(0, CASTER)
@@ -70,11 +74,11 @@ class Abilities:
     def _telegraph(self, enemy_id: int) -> Telegraphed:
         caster = dict(zip(CASTER.names or (), self._casters.item(self.rows[enemy_id]), strict=True))
         sim = self._context.sim
-        ability = self._table.abilities[sim.enemies["kind"].item(caster["slot"]), caster["form"]]
+        ability = self._table.abilities[sim.enemies["kind"].item(caster["slot"]), caster["ability"]]
         return Telegraphed(
             id=enemy_id,
             telegraph=int(ability["telegraph"]),
-            line=caster["form"] in (CHARGE, AIMED_SHOT),
+            line=caster["ability"] in (CHARGE, AIMED_SHOT),
             start=to_cm(caster["x_m"], caster["y_m"], caster["z_m"]),
             position=to_cm(caster["mark_x_m"], caster["mark_y_m"], caster["mark_z_m"]),
             radius=round(float(ability["radius_m"]) * 100),
@@ -91,10 +95,9 @@ class Abilities:
         caster = self._casters[self.rows[enemy_id]]
         return Scales._make(float(caster[f"{name}_scale"]) for name in Scales._fields)
 
-    def save(self) -> Any:
-        return pack_array(self._casters[: len(self.rows)]) if self.rows else None
+    def save(self) -> Fields:
+        return super().save() | {"casters": pack_array(self._casters[: len(self.rows)])}
 
-    def load(self, saved: Any) -> None:
-        self._casters = unpack_array(saved, CASTER) if saved else np.zeros(0, CASTER)
+    def after_load(self) -> None:
         self.rows.clear()
         self.rows.update((enemy, row) for row, enemy in enumerate(self._casters["id"].tolist()))

@@ -53,7 +53,15 @@ class WorldEnemies:
         self._context, self._reader, self._pool, self._abilities = context, reader, pool, abilities
         self._new_bodies = np.zeros(len(tables.kinds), crowd.BODY)
         self._new_bodies["mode"], self._new_bodies["goal_poly"] = crowd.STILL, -1
-        for field in ("radius_m", "accel_mps2", "stop_m", "girth_m", "margin_m", "build", "gait"):
+        for field in (
+            "radius_m",
+            "accel_mps2",
+            "stop_m",
+            "min_gap_m",
+            "margin_m",
+            "size_class",
+            "move_flags",
+        ):
             self._new_bodies[field] = tables.kinds[field]
         self.ids: Collection[int] = pool.slots
         """Of all in the world, corpses included, oldest first."""
@@ -81,7 +89,7 @@ class WorldEnemies:
             damage=params.damage,
             until_tick=params.arrive_tick,
             expire_tick=params.expire_tick,
-            post=params.spawner,
+            spawner=params.spawner,
             behavior=params.behavior,
             waypoint=params.waypoint,
             lane_m=params.lane_m,

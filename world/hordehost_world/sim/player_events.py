@@ -18,7 +18,7 @@ def _fields(*names: str) -> Callable[[Any], tuple[Any, ...]]:
     return itemgetter(*map((records.PLAYER.names or ()).index, names))
 
 
-_POSITION = _fields("x_m", "y_m", "z_m", "lean_x_m", "lean_y_m", "lean_z_m")
+_POSITION = _fields("x_m", "y_m", "z_m", "offset_x_m", "offset_y_m", "offset_z_m")
 _MOTION = _fields(
     "placement", "ack", "clock", "poly", "move_reason", "push_x_mps", "push_z_mps", "speed_mps"
 )
@@ -54,7 +54,7 @@ class PlayerEvents:
         """The events for a player's dirty bits, which it clears."""
         player = self._players[seat]
         changes = [build(seat, player) for bit, build in self._builders.items() if dirty & bit]
-        player["news"] = player["move_reason"] = 0
+        player["dirty"] = player["move_reason"] = 0
         if self._config["poses"]:  # The game's own controller applies knockback, once.
             player["push_x_mps"] = player["push_z_mps"] = 0.0
         return changes

@@ -90,12 +90,12 @@ class WorldPlayers:
     def set_away(self, seat: int, away: bool) -> None:
         player = self._players[seat]
         player["away"] = away
-        player["news"] |= records.DIRTY_LIFE * player["downed"]
+        player["dirty"] |= records.DIRTY_LIFE * player["downed"]
 
     def reset(self, seat: int) -> None:
         """Put a seated player at the start as new: health, weapons, boosts, respawns and stats."""
         player, tables = self._players[seat], self._tables
-        for field in (*PlayerStats._fields, "reloaded_tick", "helping_tick", "carried"):
+        for field in (*PlayerStats._fields, "reloaded_tick", "reviving_tick", "carried"):
             player[field] = 0
         player["damage_boost"] = player["speed_boost"] = player["health_boost"] = 1.0
         player["respawns"], player["weapon"] = self._config["respawns"], tables.loadout[0]
@@ -103,7 +103,7 @@ class WorldPlayers:
             self._give(player, number)
         self._move_to(player, Spot._make(tables.starts[SPOT_FIELDS].item(seat)), records.RESPAWNED)
         reviving.stand_up(self._context.sim, seat, 1.0)
-        player["news"] |= records.DIRTY_SCORE
+        player["dirty"] |= records.DIRTY_SCORE
 
     # Health.
 
@@ -179,7 +179,7 @@ class WorldPlayers:
         player, number = self._players[seat], self._number(name)
         if player["carried"] >> number & 1 and (spare := int(player["spare"][number])) != UNLIMITED:
             player["spare"][number] = min(max(spare + rounds, 0), ROUNDS_MAX)
-            player["news"] |= records.DIRTY_WEAPON
+            player["dirty"] |= records.DIRTY_WEAPON
 
     def _number(self, name: str) -> int:
         if name not in (names := self._tables.weapon_names):
@@ -190,7 +190,7 @@ class WorldPlayers:
         weapon = self._tables.weapons[number]
         player["loaded"][number], player["spare"][number] = weapon["magazine"], weapon["ammo"]
         player["carried"] |= 1 << number
-        player["news"] |= records.DIRTY_WEAPON
+        player["dirty"] |= records.DIRTY_WEAPON
 
     def boosts(self, seat: int) -> Boosts:
         player = self._players[seat]
@@ -217,14 +217,14 @@ class WorldPlayers:
         if health is not None:
             player["health"] *= health / player["health_boost"]
             player["health_boost"] = health
-            player["news"] |= records.DIRTY_LIFE
+            player["dirty"] |= records.DIRTY_LIFE
 
     def add_score(self, seat: int, points: float) -> None:
         if not math.isfinite(points):
             raise UserError(f"{points} cannot be added to a score")
         if (player := self._players[seat])["seated"]:
             player["score"] = min(max(player["score"] + points, -SCORE_MAX), SCORE_MAX)
-            player["news"] |= records.DIRTY_SCORE
+            player["dirty"] |= records.DIRTY_SCORE
 
     def stats(self, seat: int) -> PlayerStats:
         figures = self._players[list(PlayerStats._fields)].item(seat)

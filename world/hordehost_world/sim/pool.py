@@ -1,22 +1,31 @@
 """The enemy pool: slots that are made once for a kind and then reused."""
 
-from typing import Any
-
 import numpy as np
 
 from hordehost_protocol.events import PoolChanged
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.crowd import ABSENT, BODY
+from hordehost_world.jit import Array
+from hordehost_world.sim.growth import with_room_for
 from hordehost_world.sim.records import ENEMY, SPAWN, SPOT_FIELDS
-from hordehost_world.sim.storage import pack_array, unpack_array, with_room_for
 
 _XYZ = np.dtype((np.int32, 3))
 
 
-class Pool:
+class Pool(Persistent):
     """`enemies`, `bodies` and `spawns` have a row for each slot ever created."""
 
+    enemies: Saved[Array]
+    bodies: Saved[Array]
+    spawns: Saved[Array]
+    free: Saved[list[list[int]]]
+    created: Saved[list[int]]
+    last_id: Saved[int]
+    reused: Saved[int]
+    peak_active: Saved[int]
+
     def __init__(self, kinds: int) -> None:
-        self.free: list[list[int]] = [[] for _ in range(kinds)]
+        self.free = [[] for _ in range(kinds)]
         self._storage = [np.zeros(0, dtype) for dtype in (ENEMY, BODY, SPAWN)]
         self._resize(0)
         self.slots: dict[int, int] = {}
@@ -31,7 +40,7 @@ class Pool:
         self._storage = [with_room_for(array, slots) for array in self._storage]
         self.enemies, self.bodies, self.spawns = (array[:slots] for array in self._storage)
         # Making the view of a column costs more than using it.
-        self.ids, self.states, self.spawners = (self.enemies[f] for f in ("id", "state", "post"))
+        self.ids, self.states, self.spawners = (self.enemies[f] for f in ("id", "state", "spawner"))
         self.spots, self.speeds_mps = self.bodies[SPOT_FIELDS], self.bodies["speed_mps"]
         self.kinds, self._modes = self.enemies["kind"], self.bodies["mode"]
         self.spawn_spots_cm = self.spawns["position"].view(_XYZ)
@@ -66,19 +75,8 @@ class Pool:
         self.ids[slot], self._modes[slot] = 0, ABSENT
         self.free[self.kinds.item(slot)].append(slot)
 
-    def save(self) -> dict[str, Any]:
-        arrays = [pack_array(array) for array in (self.enemies, self.bodies, self.spawns)]
-        counts = [self.last_id, self.reused, self.peak_active]
-        return {"arrays": arrays, "free": self.free, "created": self.created, "counts": counts}
-
-    def load(self, saved: dict[str, Any]) -> None:
-        self._storage = [
-            unpack_array(packed, array.dtype)
-            for packed, array in zip(saved["arrays"], self._storage, strict=True)
-        ]
-        self._resize(len(self._storage[0]))
-        self.free, self.created = saved["free"], saved["created"]
-        self.last_id, self.reused, self.peak_active = saved["counts"]
-        ids = self.enemies["id"].tolist()
+    def after_load(self) -> None:
+        self._storage = [self.enemies, self.bodies, self.spawns]
+        self._resize(len(self.enemies))
         self.slots.clear()
-        self.slots.update(sorted((enemy, slot) for slot, enemy in enumerate(ids) if enemy))
+        self.slots.update(sorted((enemy, n) for n, enemy in enumerate(self.ids.tolist()) if enemy))

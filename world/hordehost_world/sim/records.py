@@ -1,12 +1,12 @@
 """The arrays that a world changes. None has padding, since they are saved and hashed as bytes."""
 
 from collections import namedtuple
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Spawned
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire.units import MODIFIER_BITS, NAME, POSITION, WEAPONS_MAX
 from hordehost_world.jit import Array
 from hordehost_world.nav import Ground
@@ -23,13 +23,13 @@ BEHAVIORS = ("chase", "wander", "march", "hold")
 CHASE, WANDER, MARCH, HOLD = range(4)
 
 FREE, STEERED, BUSY = range(3)
-"""An enemy's `grip`: its abilities decide nothing, where it walks, or all that it does."""
+"""In `ability_control`: its abilities decide nothing, where it walks, or all that it does."""
 
 READY, WINDING, CHARGING, RECOVERING, FUSED, SPENT = range(6)
 """A caster's phase. The last two are those of the dead."""
 
 DIRTY_MOVEMENT, DIRTY_WEAPON, DIRTY_LIFE, DIRTY_SCORE, DIRTY_CLAIM = (1 << bit for bit in range(5))
-"""The bits of a player's `news`: what clients must be told at the end of the tick."""
+"""The bits of a player's `dirty`: what clients must be told at the end of the tick."""
 NEW_STATE, SHOVED, DOOR_MOVED, TOO_FAST, BLOCKED, TELEPORTED, RESPAWNED = range(1, 8)
 """Places in `MOVE_REASONS`. From `TOO_FAST` on, the host overrules the player's position."""
 
@@ -38,9 +38,9 @@ PLAYER = np.dtype(
         ("x_m", "f8"),  # Always on the mesh.
         ("y_m", "f8"),
         ("z_m", "f8"),
-        ("lean_x_m", "f8"),  # From there to the pose that the game reported.
-        ("lean_y_m", "f8"),
-        ("lean_z_m", "f8"),
+        ("offset_x_m", "f8"),  # From there to the pose that the game reported.
+        ("offset_y_m", "f8"),
+        ("offset_z_m", "f8"),
         ("push_x_mps", "f8"),
         ("push_z_mps", "f8"),
         ("speed_mps", "f8"),
@@ -51,7 +51,7 @@ PLAYER = np.dtype(
         ("damage_boost", "f8"),
         ("speed_boost", "f8"),
         ("health_boost", "f8"),
-        ("ready_clock", "f8"),  # The `arms_clock` from which a weapon can fire.
+        ("ready_clock", "f8"),  # The `weapon_clock` from which a weapon can fire.
         ("carried", "i8"),  # A bit for each weapon.
         ("score", "f8"),
         ("damage", "f8"),
@@ -64,22 +64,22 @@ PLAYER = np.dtype(
         ("placement", "i4"),
         ("shoved_ticks", "i4"),  # For how long `shoved_m` still counts.
         ("air_ticks", "i4"),  # For how many of their controls they have hung in the air.
-        ("arms_clock", "i4"),  # The tick that it is to the player's weapons.
+        ("weapon_clock", "i4"),  # The tick that it is to the player's weapons.
         ("weapon", "i4"),
-        ("reloaded_clock", "i4"),  # When the reload ends, by the `arms_clock`.
+        ("reloaded_clock", "i4"),  # When the reload ends, by the `weapon_clock`.
         ("reloaded_tick", "i4"),  # The same by the match's, or 0 with no reload.
         ("loaded", "i4", (WEAPONS_MAX,)),
         ("spare", "i4", (WEAPONS_MAX,)),
         ("ends_tick", "i4"),  # When they bleed out or respawn.
         ("respawns", "i4"),  # How many are left. -1 is no limit.
-        ("helping_tick", "i4"),  # Until when they hold `revive`.
+        ("reviving_tick", "i4"),  # Until when they hold `revive`.
         ("revived_tick", "i4"),
         ("reviver", "i1"),
         ("downed", "i1"),
         ("seated", "i1"),
         ("away", "i1"),
         ("heard", "i1"),  # In this tick, if the game moves its own players.
-        ("news", "i2"),
+        ("dirty", "i2"),
         ("move_reason", "i1"),
         ("claim_fault", "i1"),
     ]
@@ -97,7 +97,7 @@ ENEMY = np.dtype(
         ("attack_tick", "i4"),  # When it can next attack.
         ("expire_tick", "i4"),
         ("stall_tick", "i4"),  # While idle, when it expires unless it makes progress. Else 0.
-        ("post", "i1"),  # A row of the spawners.
+        ("spawner", "i1"),  # A row of the spawners.
         ("behavior", "i1"),
         ("waypoint", "i2"),  # The one that it marches toward, or -1.
         ("lane_m", "f4"),  # How far to the side of its route it marches.
@@ -108,7 +108,7 @@ ENEMY = np.dtype(
         ("assigned", "u4"),  # A bit for each seat that it prefers, until the next field.
         ("assigned_tick", "i4"),
         ("modifiers", "i1"),  # How many it has.
-        ("grip", "i1"),
+        ("ability_control", "i1"),
     ]
 )
 
@@ -140,14 +140,14 @@ CASTER = np.dtype(
         ("regenerating", "i1"),
         ("spin", "i1"),  # Which way it orbits: 1 or -1.
         ("phase", "i1"),
-        ("form", "i2"),  # The ability that it is using.
+        ("ability", "i2"),  # The ability that it is using.
         ("shown", "i2"),  # Whether clients have its telegraph.
         ("until_tick", "i4"),  # When the phase ends or, in a charge, when the coasting does.
         ("ready_ticks", "i4", (DEATH_BLAST,)),  # When it can next use each ability.
         ("support_tick", "i4"),
-        ("calm_tick", "i4"),
+        ("regeneration_tick", "i4"),
         ("last_health", "f4"),
-        ("struck", "u4"),  # A bit for each seat that this charge has hit.
+        ("hit_seats", "u4"),  # A bit for each seat that this charge has hit.
         ("poly", "i4"),  # Where it stands, whatever knocks it.
         ("x_m", "f4"),
         ("y_m", "f4"),
@@ -156,8 +156,8 @@ CASTER = np.dtype(
         ("mark_x_m", "f4"),
         ("mark_y_m", "f4"),
         ("mark_z_m", "f4"),
-        ("way_x", "f4"),  # A unit vector along its line.
-        ("way_z", "f4"),
+        ("dir_x", "f4"),  # A unit vector along its line.
+        ("dir_z", "f4"),
         ("run_m", "f4"),  # What is left of a charge, before the coasting.
     ]
 )
@@ -168,11 +168,11 @@ SHOT = np.dtype(
         ("x_m", "f8"),
         ("y_m", "f8"),
         ("z_m", "f8"),
-        ("lean_x_m", "f8"),  # It is aimed from this far beside the place whose sight counts.
-        ("lean_z_m", "f8"),
-        ("way_x", "f8"),  # A unit vector.
-        ("way_y", "f8"),
-        ("way_z", "f8"),
+        ("offset_x_m", "f8"),  # It is aimed from this far beside the place whose sight counts.
+        ("offset_z_m", "f8"),
+        ("dir_x", "f8"),  # A unit vector.
+        ("dir_y", "f8"),
+        ("dir_z", "f8"),
         ("speed_mps", "f8"),
         ("gravity_mps2", "f8"),
         ("radius_m", "f8"),
@@ -188,7 +188,7 @@ SHOT = np.dtype(
         ("enemy", "i4"),
         ("weapon", "i4"),
         ("pierced", "i4"),
-        ("struck", "i4", (PIERCE_MAX + 2,)),  # The ids of those that it has pierced.
+        ("hit_ids", "i4", (PIERCE_MAX + 2,)),  # The ids of those that it has pierced.
     ]
 )
 """A projectile in flight or, for a moment, any other shot."""
@@ -246,11 +246,10 @@ class WeaponArrays(NamedTuple):
     """Scratch: whom a shot reaches, nearest first."""
 
 
-@dataclass(slots=True, init=False)
-class TickContext:
+class TickContext(Persistent):
     """What every call of a kernel needs. Each is replaced in play, so the parts share this."""
 
-    now: int
+    now: Saved[int]
     """The latest tick that was played."""
     ground: Ground
     """With the doors as they are."""

@@ -67,10 +67,10 @@ KIND = np.dtype(
         ("knockback_mps", "f8"),
         ("reward", "f8"),
         ("sacrifice", "i8"),
-        ("girth_m", "f4"),  # This and the next three are as in a body.
+        ("min_gap_m", "f4"),  # This and the next three are as in a body.
         ("margin_m", "f4"),
-        ("build", "i4"),
-        ("gait", "i4"),
+        ("size_class", "i4"),
+        ("move_flags", "i4"),
         ("attack_ticks", "i4"),
         ("damage_type", "i4"),
         ("name", "i4"),

@@ -1,14 +1,15 @@
 """The state of a world's weapons: projectiles, slows and burns, and the rewind's history."""
 
-from typing import Any
-
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Burning, Event, ProjectileLaunched, Row, Slowed
+from hordehost_protocol.stored import Fields, Persistent, Saved
+from hordehost_protocol.stored.arrays import pack_array
 from hordehost_protocol.wire.state import DEAD
 from hordehost_protocol.wire.units import to_cm
-from hordehost_world.jit import unchecked
+from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import log
+from hordehost_world.sim.growth import with_room_for
 from hordehost_world.sim.kernels.weapons.projectiles import step_projectiles
 from hordehost_world.sim.records import (
     DEBUFF,
@@ -19,13 +20,17 @@ from hordehost_world.sim.records import (
     TickContext,
     WeaponArrays,
 )
-from hordehost_world.sim.storage import pack_array, unpack_array, with_room_for
 from hordehost_world.sim.tables import AIMED_SHOT, MELEE, PROJECTILE, TARGETS_MAX, WorldTables
 
 _step_projectiles = unchecked(step_projectiles)
 
 
-class Weapons:
+class Weapons(Persistent):
+    counts: Saved[Array]
+    _history: Saved[Array]
+    _debuffs: Saved[Array]
+    _shots: Saved[Array]
+
     def __init__(self, tables: WorldTables, context: TickContext, reader: log.LogReader) -> None:
         self._table, self._context, self._reader = tables.weapons, context, reader
         weapons, config = tables.weapons, tables.config[0]
@@ -88,7 +93,7 @@ class Weapons:
         shot = dict(zip(SHOT.names or (), self._shots.item(row), strict=True))
         seat, enemy = (None if shot[who] == NOBODY else shot[who] for who in ("seat", "enemy"))
         position = to_cm(shot["x_m"], shot["y_m"], shot["z_m"])
-        velocity = to_cm(*(shot["speed_mps"] * shot[f"way_{axis}"] for axis in "xyz"))
+        velocity = to_cm(*(shot["speed_mps"] * shot[f"dir_{axis}"] for axis in "xyz"))
         gravity, radius = round(shot["gravity_mps2"] * 100), round(shot["radius_m"] * 100)
         flight = position, velocity, gravity, radius, self._context.now
         return ProjectileLaunched(shot["id"], shot["look"], seat, enemy, *flight)
@@ -108,13 +113,8 @@ class Weapons:
                     facts.append(Burning(enemy, burn_type, int(debuff["burn_tick"])))
         return facts
 
-    def save(self) -> list[Any]:
+    def save(self) -> Fields:
+        """Without the spare rows."""
         arrays, flying = self.arrays, self._shots[: self.counts.item(IN_FLIGHT)]
-        packed = [pack_array(array) if len(array) else None for array in (arrays.debuffs, flying)]
-        return [self.counts.tolist(), arrays.history.astype("<i2", copy=False).tobytes(), *packed]
-
-    def load(self, saved: list[Any]) -> None:
-        self.counts[:], history, debuffs, flying = saved
-        self._history = np.frombuffer(history, "<i2").reshape(-1, self._history.shape[1]).copy()
-        self._debuffs = unpack_array(debuffs, DEBUFF) if debuffs else np.zeros(0, DEBUFF)
-        self._shots = unpack_array(flying, SHOT) if flying else np.zeros(0, SHOT)
+        in_use = {"history": arrays.history, "debuffs": arrays.debuffs, "shots": flying}
+        return super().save() | {key: pack_array(array) for key, array in in_use.items()}

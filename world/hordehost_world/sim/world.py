@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from hordehost_protocol.commands import Camera, Claim, Pose
 from hordehost_protocol.events import EVENTS, Event, PoolChanged, Row, Shielded, WaveStarted
 from hordehost_protocol.replication.sync import Truth
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import ANGLE_STEPS, to_metres
 from hordehost_world import crowd
-from hordehost_world.jit import unchecked
+from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import controls, log, records
 from hordehost_world.sim.abilities import Abilities
 from hordehost_world.sim.enemies import WorldEnemies
@@ -24,7 +24,6 @@ from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import CAMERA, IN_FLIGHT, PLAYER, SimArrays, TickContext
 from hordehost_world.sim.spots import SpotFinder
-from hordehost_world.sim.storage import pack_array, unpack_array
 from hordehost_world.sim.tables import WorldTables
 from hordehost_world.sim.weapons import Weapons
 
@@ -34,11 +33,20 @@ _CameraRow = records.row_type(CAMERA)
 _advance, _publish = unchecked(tick.advance), unchecked(tick.publish)
 
 
-class World:
+class World(Persistent):
     """A tick is `submit`, `step`, `step_abilities`, `end_tick` and `publish`, in that order.
 
     `players`, `enemies` and `spots` have the queries and operations of their subjects.
     """
+
+    doors: Saved[dict[str, bool]]
+    _context: Saved[TickContext]
+    _players: Saved[Array]
+    _cameras: Saved[Array]
+    _turret_ready_ticks: Saved[Array]
+    _pool: Saved[Pool]
+    _abilities: Saved[Abilities]
+    _weapons: Saved[Weapons]
 
     def __init__(self, tables: WorldTables) -> None:
         self.seats, self._tables = len(tables.starts), tables
@@ -54,7 +62,7 @@ class World:
         self.players = WorldPlayers(tables, context, self._reader, self._players)
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
-        self.acks, self._dirty = self._players["ack"], self._players["news"]
+        self.acks, self._dirty = self._players["ack"], self._players["dirty"]
         self._submitted: list[tuple[int, Pose | Claim]] = []
         self._respawns_on_wave = bool(tables.config[0]["respawn_on_wave"])
         self._turret_ready_ticks = np.zeros(len(tables.turrets), np.int32)
@@ -139,7 +147,7 @@ class World:
     def add_player(self, seat: int) -> None:
         player = self._players[seat]
         player["seated"] = 1
-        player["clock"] = player["arms_clock"] = player["ready_clock"] = _LONG_AGO
+        player["clock"] = player["weapon_clock"] = player["ready_clock"] = _LONG_AGO
         self.players.reset(seat)
 
     def remove_player(self, seat: int) -> None:
@@ -207,27 +215,7 @@ class World:
         rows, spots = self.table[self.seats :].take(slots, 0), pool.spawn_spots_cm.take(slots, 0)
         return Truth.of(rows, spots, pool.spawn_speeds_cmps.take(slots), waves, pool.last_id)
 
-    def save(self) -> dict[str, Any]:
-        return {
-            "players": pack_array(self._players),
-            "cameras": pack_array(self._cameras),
-            "turrets": self._turret_ready_ticks.tolist(),
-            "doors": self.doors,
-            "pool": self._pool.save(),
-            "troupe": self._abilities.save(),
-            "armory": self._weapons.save(),
-            "now": self._context.now,
-        }
-
-    def load(self, saved: dict[str, Any]) -> None:
-        # In place, since the parts hold these arrays.
-        self._players[:] = unpack_array(saved["players"], PLAYER)
-        self._cameras[:] = unpack_array(saved["cameras"], CAMERA)
-        self._turret_ready_ticks[:] = saved["turrets"]
-        self._apply_doors(saved["doors"])
-        self._context.now = saved["now"]
-        self._weapons.load(saved["armory"])
-        self._pool.load(saved["pool"])
-        self._abilities.load(saved["troupe"])
+    def after_load(self) -> None:
+        self._apply_doors(self.doors)
         self._resize()
         self.publish()

@@ -23,7 +23,7 @@ class Buyer:
 
     def take_opportunity(self) -> None:
         director, now = self._director, self._timeline.tick
-        account, members = director.state.ledger, all_members(director)
+        account, members = director.state.account, all_members(director)
         account.record_income(director.note, now)
         limit = director.settings.limit(self._profile)
         action, reason, group = self._consider(members, limit)
@@ -39,7 +39,7 @@ class Buyer:
 
     def _consider(self, members: list[Member], limit: int) -> BuyDecision:
         state, profile, ticks = self._director.state, self._profile, self._timeline.ticks
-        assert state.ledger.bank is not None
+        assert state.account.bank is not None
         if state.arrival:
             return BuyDecision("wait", f"group {state.arrival.group} is still arriving")
         if self._director.pipeline.party_away:
@@ -51,7 +51,7 @@ class Buyer:
         lifetime, interval = ticks(profile.saving_lifetime), ticks(profile.interval)
         terms = SavingTerms(profile.saving_chance, lifetime, interval, limit)
         stream = self._spawner.state.stream
-        return state.saver.consider(state.ledger.bank, free, terms, self._composer, stream)
+        return state.saver.consider(state.account.bank, free, terms, self._composer, stream)
 
     def _buy(
         self, group: EnemyGroup, members: list[Member], reason: str, inputs: dict[str, Any]
@@ -59,16 +59,16 @@ class Buyer:
         """The debit and the reservation of every member are one step."""
         director, state, stream = self._director, self._director.state, self._spawner.state.stream
         now, settings = self._timeline.tick, director.settings
-        state.lasting.groups = number = state.lasting.groups + 1
+        state.kept.groups = number = state.kept.groups + 1
         pressure = self._pursuer.pressure(members)
         anchors = least_pressed_first(pressure, stream)
         by_drop = len(group.members) > 1 and stream.random() < self._profile.drop_chance
         shown = {str(seat): round(value, 2) for seat, value in pressure.items()}
         inputs |= {"group": number, "anchor": anchors[0], "pressure": shown, "by_drop": by_drop}
-        state.ledger.debit(director.note, now, group.cost, reason, **inputs)
+        state.account.debit(director.note, now, group.cost, reason, **inputs)
         expiry_tick = now + self._timeline.ticks(settings.pending_lifetime)
         region = self._spawner.world.players.in_play()[anchors[0]]
-        generation = state.ledger.generation
+        generation = state.account.generation
         state.arrival = Arrival(number, generation, expiry_tick, anchors, region, by_drop)
         for kind in group.members:
             cost = float(settings.cards[kind].cost)

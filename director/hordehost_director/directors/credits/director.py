@@ -34,8 +34,8 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         progress = StageProgress(self.settings.first_stage)
         if not hasattr(self, "state"):
             return CreditsState(progress, CreditAccount(), KeptState())
-        account = CreditAccount(self.state.ledger.generation)
-        return CreditsState(progress, account, self.state.lasting)
+        account = CreditAccount(self.state.account.generation)
+        return CreditsState(progress, account, self.state.kept)
 
     def start(self) -> None:
         """The last run's boss would be outside every count, so it goes."""
@@ -44,7 +44,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         super().start()
 
     def dials(self) -> dict[str, Any]:
-        return {"bank": round(self.state.ledger.balance, 2), "kills": self.state.progress.kills}
+        return {"bank": round(self.state.account.balance, 2), "kills": self.state.progress.kills}
 
     def status(self) -> DirectorStatus:
         progress = self.state.progress
@@ -52,7 +52,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         return DirectorStatus(progress.phase, progress.stage, stages, next_tick=next_tick)
 
     def facts(self) -> list[list[Any]]:
-        return [*super().facts(), self.state.lasting.stage.row, *self._group_spawner.facts()]
+        return [*super().facts(), self.state.kept.stage.row, *self._group_spawner.facts()]
 
     def can_finish(self) -> bool:
         return bool(self.settings.last_stage and self.settings.boss.kills)
@@ -102,7 +102,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         self.spawner.cancel_all(reason)
         if profile := progress.profile(self.settings):
             initial = profile.initial if progress.boss_births <= 1 else 0.0
-            state.ledger.open(self.note, now, initial, profile.ceiling, reason)
+            state.account.open(self.note, now, initial, profile.ceiling, reason)
             state.purchase_tick = now + self.timeline.ticks(profile.interval)
             self._set_income()
         elif progress.phase != "summoning":
@@ -119,7 +119,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         state = self.state
         if intent := state.saver.intent:
             self.note("cancel_saving", reason, members=intent.members, cost=intent.cost)
-        state.ledger.close(self.note, self.timeline.tick, reason)
+        state.account.close(self.note, self.timeline.tick, reason)
         state.saver, state.purchase_tick = Saver(), NEVER
 
     def _review(self) -> None:
@@ -137,11 +137,11 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         """Returns the number of players, dead or alive, who are connected."""
         state, settings = self.state, self.settings
         players = self.world.players.count_connected()
-        if state.ledger.bank and (profile := state.progress.profile(settings)):
-            state.ledger.accrue(self.timeline.tick)
+        if state.account.bank and (profile := state.progress.profile(settings)):
+            state.account.accrue(self.timeline.tick)
             stage, minutes = state.progress.stage, state.active_s / 60
             per_s = income_per_s(profile.income, settings.difficulty, players, stage, minutes)
-            state.ledger.bank.rate = per_s / self.timeline.tick_rate
+            state.account.bank.rate = per_s / self.timeline.tick_rate
         return players
 
     def _cancel_what_cannot_come(self, profile: Profile) -> None:
@@ -157,7 +157,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         progress, needed = self.state.progress, self.settings.boss.kills
         boss = (progress.boss_id, progress.blocked) if phase != "stopped" else (None, None)
         event = StageChanged(self.code, progress.stage, phase, progress.kills, needed, *boss)
-        self.state.lasting.stage.publish(self.timeline, event)
+        self.state.kept.stage.publish(self.timeline, event)
 
     def place(self, order: Order) -> Site | None:
         return self._group_spawner.place(order)
@@ -171,7 +171,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             self.wake()  # It took a slot without asking.
             return
         stagger_ticks = max(1, timeline.ticks_at_least(self.settings.stagger))
-        state.lasting.birth_tick = timeline.tick + stagger_ticks
+        state.kept.birth_tick = timeline.tick + stagger_ticks
         if order.origin == "boss":
             state.progress.admit_boss(spawn.id)
             self._follow_stage()
@@ -184,7 +184,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         if arrival := self.state.arrival:
             now, generation = self.timeline.tick, arrival.generation
             inputs = {"kind": order.kind, "group": order.group}
-            self.state.ledger.refund(self.note, now, order.cost, generation, **inputs)
+            self.state.account.refund(self.note, now, order.cost, generation, **inputs)
             self._finish_if_none_pending(arrival)
 
     def _finish_if_none_pending(self, arrival: Arrival) -> None:

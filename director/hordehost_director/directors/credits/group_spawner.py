@@ -22,7 +22,7 @@ class GroupSpawner:
 
     def place(self, order: Order) -> Site | None:
         state = self._director.state
-        if self._timeline.tick < (birth_tick := state.lasting.birth_tick):
+        if self._timeline.tick < (birth_tick := state.kept.birth_tick):
             order.due_tick = birth_tick
             return None
         if not self._director.world.players.in_play():

@@ -47,8 +47,8 @@ class KeptState:
 @dataclass
 class CreditsState:
     progress: StageProgress
-    ledger: CreditAccount
-    lasting: KeptState
+    account: CreditAccount
+    kept: KeptState
     saver: Saver = field(default_factory=Saver)
     arrival: Arrival | None = None
     assignments: Assignments = field(default_factory=Assignments)

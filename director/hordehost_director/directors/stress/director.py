@@ -26,7 +26,7 @@ class StressDirector(paced.PacedDirector[StressSettings, StressState]):
 
     def stop(self) -> None:
         """Nobody would watch over its wanderers any more, so they attack."""
-        for enemy_id in [*self.state.roster.wanderers]:
+        for enemy_id in [*self.state.threats.wanderers]:
             self._threats.alert(enemy_id)
         super().stop()
 
@@ -43,13 +43,13 @@ class StressDirector(paced.PacedDirector[StressSettings, StressState]):
         state, seated = self.state, self.world.players.seated()
         return {
             "phase": state.phase,
-            "stress": {seat: state.nerves[seat].stress for seat in seated},
+            "stress": {seat: state.players[seat].stress for seat in seated},
             "progress": state.progress_m,
             "population": self.spawner.population,
         }
 
     def watch(self, row: Row) -> None:
-        strain, players, present = self.settings.strain, self.state.nerves, self.world.enemies.ids
+        strain, players, present = self.settings.strain, self.state.players, self.world.enemies.ids
         if row[0] == paced.PLAYER_DAMAGED:
             players[row[1]].hurt(strain, row[2] / 100 / self.compiled.scenario.players.health)
         elif row[0] in (paced.PLAYER_DIED, paced.PLAYER_DOWNED):
@@ -83,14 +83,14 @@ class StressDirector(paced.PacedDirector[StressSettings, StressState]):
         engaged = {seat: bool(row.any()) for seat, row in zip(players, close, strict=True)}
         for seat in range(self.world.seats):
             if seat in seated:
-                self.state.nerves[seat].pass_time(strain, self.think_s, engaged.get(seat, False))
+                self.state.players[seat].pass_time(strain, self.think_s, engaged.get(seat, False))
             else:
-                self.state.nerves[seat] = PlayerStress()
+                self.state.players[seat] = PlayerStress()
 
     def _update_phase(self) -> None:
         state, settings = self.state, self.settings
         time_is_up = self.timeline.tick >= state.until_tick
-        peaked = any(player.stress >= settings.threshold for player in state.nerves)
+        peaked = any(player.stress >= settings.threshold for player in state.players)
         match state.phase:
             case "build_up" if peaked:
                 state.until_tick = self.after(settings.sustain)
@@ -98,7 +98,7 @@ class StressDirector(paced.PacedDirector[StressSettings, StressState]):
             case "sustain" | "crescendo" if time_is_up:
                 self._enter("fade", f"the {state.phase} is over")
                 self.spawner.cancel_all("the fade began")
-            case "fade" if not (peaked or any(player.combat_s for player in state.nerves)):
+            case "fade" if not (peaked or any(player.combat_s for player in state.players)):
                 state.until_tick, state.relaxed_at_m = self.after(settings.relax), state.progress_m
                 self._enter("relax", "there is a lull")
             case "relax" if time_is_up:

@@ -67,11 +67,11 @@ class ThreatState:
 
 @dataclass
 class StressState:
-    nerves: list[PlayerStress]
+    players: list[PlayerStress]
     phase: str = "build_up"
     until_tick: int = 0
     """When a sustain, a respite or a crescendo ends."""
     progress_m: float = 0.0
     """That of the player who is furthest on."""
     relaxed_at_m: float = 0.0
-    roster: ThreatState = field(default_factory=ThreatState)
+    threats: ThreatState = field(default_factory=ThreatState)

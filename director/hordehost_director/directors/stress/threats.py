@@ -32,31 +32,31 @@ class Threats:
         self._finder = finder
 
     @property
-    def _roster(self) -> ThreatState:
-        return self._director.state.roster
+    def _state(self) -> ThreatState:
+        return self._director.state.threats
 
     def call_mob(self) -> None:
-        self._roster.mob_tick = self._director.timeline.tick
+        self._state.mob_tick = self._director.timeline.tick
 
     def update(self, players: dict[int, Spot]) -> None:
         """Forget what is gone and wake the wanderers, in every phase."""
-        director, roster, specials = self._director, self._roster, self._director.settings.specials
-        if roster.mob_tick is None:
-            roster.mob_tick = director.after(director.settings.mobs.every)
-        while len(roster.slots) < specials.slots:
-            roster.slots.append(SpecialSlot(director.after(specials.cooldown)))
+        director, threats, specials = self._director, self._state, self._director.settings.specials
+        if threats.mob_tick is None:
+            threats.mob_tick = director.after(director.settings.mobs.every)
+        while len(threats.slots) < specials.slots:
+            threats.slots.append(SpecialSlot(director.after(specials.cooldown)))
         pending = {order.group for order in self._spawner.state.pending}
-        roster.plans = {group: plan for group, plan in roster.plans.items() if group in pending}
-        for number, slot in enumerate(roster.slots):
+        threats.plans = {group: plan for group, plan in threats.plans.items() if group in pending}
+        for number, slot in enumerate(threats.slots):
             spawned = slot.group and slot.group not in pending
             if spawned and not self._world.enemies.is_living(slot.enemy_id):
-                roster.slots[number] = SpecialSlot(director.after(specials.cooldown))
-        roster.wanderers = list(filter(self._world.enemies.is_living, roster.wanderers))
-        if players and roster.wanderers:
+                threats.slots[number] = SpecialSlot(director.after(specials.cooldown))
+        threats.wanderers = list(filter(self._world.enemies.is_living, threats.wanderers))
+        if players and threats.wanderers:
             self._update_wanderers(players)
 
     def _update_wanderers(self, players: dict[int, Spot]) -> None:
-        director, ids, rules = self._director, self._roster.wanderers[:], self._director.settings
+        director, ids, rules = self._director, self._state.wanderers[:], self._director.settings
         gaps_m = self._world.enemies.distances_m(players.values(), ids).min(axis=0)
         for index in (gaps_m < rules.wanderers.notice).nonzero()[0].tolist():
             self.alert(ids[index])
@@ -67,15 +67,15 @@ class Threats:
                 director.pipeline.despawn(ids[index], "expired")
 
     def alert(self, enemy_id: int) -> None:
-        if enemy_id in self._roster.wanderers:
-            self._roster.wanderers.remove(enemy_id)
+        if enemy_id in self._state.wanderers:
+            self._state.wanderers.remove(enemy_id)
             self._world.enemies.set_behavior(enemy_id, CHASE)
 
     def order_next(self, players: dict[int, Spot], progress_m: dict[int, float]) -> None:
         """Order the most urgent thing that is due."""
-        director, roster, now = self._director, self._roster, self._director.timeline.tick
-        ready = [slot for slot in roster.slots if not slot.group and now >= slot.ready_tick]
-        mob_is_due = roster.mob_tick is not None and now >= roster.mob_tick
+        director, threats, now = self._director, self._state, self._director.timeline.tick
+        ready = [slot for slot in threats.slots if not slot.group and now >= slot.ready_tick]
+        mob_is_due = threats.mob_tick is not None and now >= threats.mob_tick
         if self._spawner.state.pending:
             director.wait("its last orders have yet to spawn")
         elif mob_is_due and self._room >= min(director.settings.mobs.size[0], self._limit):
@@ -84,10 +84,10 @@ class Threats:
             self._send_special(ready[0], players)
         elif mob_is_due:
             director.wait("a mob would pass max_alive")
-        elif len(roster.wanderers) < director.settings.wanderers.count and self._room > 0:
+        elif len(threats.wanderers) < director.settings.wanderers.count and self._room > 0:
             self._send_wanderer(max(progress_m, key=progress_m.__getitem__))
         else:
-            director.wait("nothing is due", mob_tick=roster.mob_tick)
+            director.wait("nothing is due", mob_tick=threats.mob_tick)
 
     @property
     def _limit(self) -> float:
@@ -98,9 +98,9 @@ class Threats:
         return self._limit - self._spawner.population
 
     def _group(self, plan: GroupPlan) -> int:
-        self._roster.groups += 1
-        self._roster.plans[self._roster.groups] = plan
-        return self._roster.groups
+        self._state.groups += 1
+        self._state.plans[self._state.groups] = plan
+        return self._state.groups
 
     def _anyone(self, players: Collection[int]) -> int:
         return list(players)[self._spawner.state.stream.below(len(players))]
@@ -113,7 +113,7 @@ class Threats:
         group = self._group(plan := self._plan_mob(progress_m))
         soon_tick = director.after(mobs.in_crescendo)
         in_crescendo = state.phase == "crescendo" and soon_tick < state.until_tick
-        self._roster.mob_tick = soon_tick if in_crescendo else director.after(mobs.every)
+        self._state.mob_tick = soon_tick if in_crescendo else director.after(mobs.every)
         director.record("mob", "one is due", group=group, size=size, side=plan.side, seat=plan.seat)
         for member in range(size):
             due_tick = timeline.tick + timeline.ticks(member * mobs.gap)
@@ -121,11 +121,11 @@ class Threats:
 
     def _plan_mob(self, progress_m: dict[int, float]) -> GroupPlan:
         """Near the start there is no behind. The share is made up once there is."""
-        settings, roster = self._director.settings, self._roster
+        settings, threats = self._director.settings, self._state
         behind = self._spawner.state.stream.random() < settings.mobs.from_behind
         well_on = [seat for seat, metres in progress_m.items() if metres > settings.distance[1]]
-        if not behind and well_on and roster.owed_behind:
-            behind, roster.owed_behind = True, roster.owed_behind - 1
+        if not behind and well_on and threats.owed_behind:
+            behind, threats.owed_behind = True, threats.owed_behind - 1
         if behind:
             return GroupPlan("mob", self._anyone(well_on or progress_m), "behind")
         return GroupPlan("mob", self._anyone(progress_m), "ahead")
@@ -152,7 +152,7 @@ class Threats:
         return director.order(Order(kind, group=group), site)
 
     def search(self, order: Order) -> Site | None:
-        director, plan = self._director, self._roster.plans[order.group]
+        director, plan = self._director, self._state.plans[order.group]
         if not (players := self._world.players.in_play()):
             return None
         if plan.seat not in players:
@@ -161,7 +161,7 @@ class Threats:
         if plan.side != "anywhere" and waited_s >= SIDE_PATIENCE_S:
             reason = f"no hidden spot turned up {plan.side} in {SIDE_PATIENCE_S:g} s"
             director.record("take_any_side", reason, group=order.group, seat=plan.seat)
-            self._roster.owed_behind += plan.side == "behind" and not plan.begun
+            self._state.owed_behind += plan.side == "behind" and not plan.begun
             plan.side = "anywhere"
         share = SIDE_PATIENCE_S / max(waited_s, SIDE_PATIENCE_S)
         distance_m = [max(m * share, min(m, NEAREST_M)) for m in director.settings.distance]
@@ -169,13 +169,13 @@ class Threats:
 
     def assign_role(self, order: Order, spawn: Spawned) -> None:
         """Make a new enemy a wanderer or a special, if its group is one."""
-        roster = self._roster
-        if order.origin == "child" or not (plan := roster.plans.get(order.group)):
+        threats = self._state
+        if order.origin == "child" or not (plan := threats.plans.get(order.group)):
             return
         plan.begun = True
         if plan.role == "wanderer":
-            roster.wanderers.append(spawn.id)
+            threats.wanderers.append(spawn.id)
             self._world.enemies.set_behavior(spawn.id, WANDER)
         elif plan.role == "special":
-            next(slot for slot in roster.slots if slot.group == order.group).enemy_id = spawn.id
+            next(slot for slot in threats.slots if slot.group == order.group).enemy_id = spawn.id
             self._world.enemies.assign([spawn.id], [plan.seat], NEVER)

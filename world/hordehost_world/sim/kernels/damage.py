@@ -42,11 +42,11 @@ def note_move(player: Record, reason: int) -> None:
     """Have clients told of a player's exact place, which their own controls no longer give."""
     if reason >= TOO_FAST:
         player["placement"] += 1
-        player["lean_x_m"] = player["lean_y_m"] = player["lean_z_m"] = 0.0
+        player["offset_x_m"] = player["offset_y_m"] = player["offset_z_m"] = 0.0
     if reason > TOO_FAST:
         player["push_x_mps"] = player["push_z_mps"] = 0.0
     player["move_reason"] = max(player["move_reason"], reason)
-    player["news"] |= records.DIRTY_MOVEMENT
+    player["dirty"] |= records.DIRTY_MOVEMENT
 
 
 @kernel
@@ -122,7 +122,7 @@ def die(sim: SimArrays, enemy: Record, body: Record, by: int, reward: float, tic
         player = sim.players[by]
         player["kills"] += 1
         player["score"] += reward
-        player["news"] |= records.DIRTY_SCORE
+        player["dirty"] |= records.DIRTY_SCORE
 
 
 @kernel
@@ -155,11 +155,11 @@ def kill_player(sim: SimArrays, seat: int, by: int, tick: int) -> None:
 @kernel
 def _fall(sim: SimArrays, player: Record, downed: int, ends_tick: int) -> None:
     player["downed"], player["ends_tick"] = downed, min(ends_tick, NEVER)
-    player["reviver"], player["helping_tick"] = NOBODY, 0
+    player["reviver"], player["reviving_tick"] = NOBODY, 0
     player["push_x_mps"] = player["push_z_mps"] = player["shoved_m"] = 0.0
-    player["lean_x_m"] = player["lean_y_m"] = player["lean_z_m"] = 0.0
+    player["offset_x_m"] = player["offset_y_m"] = player["offset_z_m"] = 0.0
     player["placement"] += 1
-    player["news"] |= records.DIRTY_LIFE
+    player["dirty"] |= records.DIRTY_LIFE
     config = sim.config[0]
     set_speed(config, player)
     player["allowance_m"] = player["speed_mps"] * config["burst_ticks"] * config["dt_s"]

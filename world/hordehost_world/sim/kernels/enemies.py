@@ -31,7 +31,11 @@ def update_enemies(ground: Ground, sim: SimArrays, tick: int) -> None:
         retarget = slot == next_to_retarget
         if retarget:
             next_to_retarget += config["retarget_ticks"]
-        if enemy["id"] == 0 or not _can_act(sim, enemy, body, tick) or enemy["grip"] == BUSY:
+        if (
+            enemy["id"] == 0
+            or not _can_act(sim, enemy, body, tick)
+            or enemy["ability_control"] == BUSY
+        ):
             continue
         if retarget or enemy["target"] == NOBODY or not in_play(sim.players[enemy["target"]]):
             enemy["target"] = _choose_target(ground, sim, enemy, body, tick)
@@ -65,7 +69,7 @@ def _can_act(sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
 @inline_kernel
 def _choose_target(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> int:
     """The nearest player that it is assigned to, or else within its spawner's aggro radius."""
-    spawner = sim.spawners[enemy["post"]]
+    spawner = sim.spawners[enemy["spawner"]]
     nearest, nearest_m2 = NOBODY, math.inf
     assigned = int(enemy["assigned"]) if tick < enemy["assigned_tick"] else 0
     for seat in range(len(sim.players)):
@@ -89,7 +93,7 @@ def _choose_target(ground: Ground, sim: SimArrays, enemy: Record, body: Record, 
 def _chase(sim: SimArrays, enemy: Record, body: Record) -> None:
     if enemy["stall_tick"] != 0:  # It was idle.
         enemy["stall_tick"], body["stop_m"] = 0, sim.kinds[enemy["kind"]]["stop_m"]
-    if enemy["grip"] == FREE:
+    if enemy["ability_control"] == FREE:
         player = sim.players[enemy["target"]]
         body["goal_poly"], body["goal_y_m"] = player["poly"], player["y_m"]
         body["goal_x_m"], body["goal_z_m"] = player["x_m"], player["z_m"]
@@ -104,7 +108,7 @@ def _attack(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: i
     if dx * dx + dz * dz >= kind["range_m"] ** 2:
         return
     clear = can_strike(ground, body, player, kind["range_m"])
-    if enemy["stall_tick"] == 0 and enemy["grip"] == FREE:
+    if enemy["stall_tick"] == 0 and enemy["ability_control"] == FREE:
         # A crest or a prop can hide a player to whom the walk is straight, so it closes in.
         body["stop_m"] = kind["stop_m"] if clear else 0.0
     if clear:
@@ -135,7 +139,11 @@ def report_links(ground: Ground, sim: SimArrays) -> None:
     config = sim.config[0]
     for slot in range(len(sim.bodies)):
         enemy, body = sim.enemies[slot], sim.bodies[slot]
-        if body["aim"] == CROSSING and body["aloft_s"] < 1.5 * config["dt_s"] and is_living(enemy):
-            hop = ground.hops[body["hop"]]
+        if (
+            body["steer_kind"] == CROSSING
+            and body["link_time_s"] < 1.5 * config["dt_s"]
+            and is_living(enemy)
+        ):
+            hop = ground.hops[body["link_end"]]
             kind, hundredths = config["link_names"][hop["kind"]], round(100 * crossing_s(body, hop))
             log.report(sim, log.LINK_TAKEN, enemy["id"], hop["link"], kind, hundredths)

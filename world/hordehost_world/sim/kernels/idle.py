@@ -24,7 +24,7 @@ _WALK_MAX_S = 30.0
 @kernel
 def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
     """Set the body's goal. Returns False, having reported why, if the enemy is to leave."""
-    spawner, config = sim.spawners[enemy["post"]], sim.config[0]
+    spawner, config = sim.spawners[enemy["spawner"]], sim.config[0]
     begins = enemy["stall_tick"] == 0
     if begins:
         enemy["until_tick"], body["goal_poly"], body["stop_m"] = tick, -1, 0.0
@@ -96,7 +96,7 @@ def _head_for_goal(spawner: Record, body: Record) -> bool:
 
 @inline_kernel
 def _made_progress(enemy: Record, body: Record) -> bool:
-    if body["aim"] >= FLYING:
+    if body["steer_kind"] >= FLYING:
         return True  # Its home must stay on the ground.
     if length(body["x_m"] - enemy["home_x_m"], body["z_m"] - enemy["home_z_m"]) < _PROGRESS_M:
         return False

@@ -25,7 +25,7 @@ def eye(stands: Record) -> Vector:
 
 @inline_kernel
 def poly_under(body: Record) -> int:
-    return NO_POLY if body["aim"] >= FLYING else int(body["poly"])
+    return NO_POLY if body["steer_kind"] >= FLYING else int(body["poly"])
 
 
 @inline_kernel

@@ -71,13 +71,13 @@ def _walk(ground: Ground, config: Record, player: Record, row: Array, tick: int)
 def _act(ground: Ground, sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> None:
     player, table = sim.players[row[SEAT]], weapons.table
     held_ticks = int(_HOLD_S / sim.config[0]["dt_s"]) + 1
-    player["helping_tick"] = tick + held_ticks if row[controls.REVIVE] else 0
-    magazine.finish_reload(player, table[player["weapon"]], player["arms_clock"])
+    player["reviving_tick"] = tick + held_ticks if row[controls.REVIVE] else 0
+    magazine.finish_reload(player, table[player["weapon"]], player["weapon_clock"])
     if row[controls.EQUIP]:
         magazine.equip(player, table, row[controls.EQUIP] - 1, tick)
     if row[controls.RELOAD]:
         magazine.begin_reload(player, table[player["weapon"]], tick)
-    if row[controls.FIRE] and player["arms_clock"] >= player["ready_clock"]:
+    if row[controls.FIRE] and player["weapon_clock"] >= player["ready_clock"]:
         shooting.fire(ground, sim, weapons, row, tick)
 
 

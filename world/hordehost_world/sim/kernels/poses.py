@@ -67,7 +67,7 @@ def refill_allowance(config: Record, player: Record) -> None:
 
 @inline_kernel
 def height_m(player: Record) -> float:
-    return float(player["y_m"] + player["lean_y_m"])
+    return float(player["y_m"] + player["offset_y_m"])
 
 
 @inline_kernel
@@ -78,7 +78,7 @@ def limit_air_time(
     if not _is_aloft(config, player) or _is_on_solid(ground, config, player):
         player["air_ticks"] = 0
         return
-    is_high = player["lean_y_m"] > config["jump_m"] + _STEP_M
+    is_high = player["offset_y_m"] > config["jump_m"] + _STEP_M
     is_dropping = is_high and was_y_m - height_m(player) >= _FALLING_MPS * config["dt_s"]
     if took_a_tick and not is_dropping:
         player["air_ticks"] += 1
@@ -89,17 +89,17 @@ def limit_air_time(
 @inline_kernel
 def _is_aloft(config: Record, player: Record) -> bool:
     """Just off the mesh's edge, they may be on a prop that the baker cut out."""
-    overhang_m = length(player["lean_x_m"], player["lean_z_m"])
+    overhang_m = length(player["offset_x_m"], player["offset_z_m"])
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
         return False
     if overhang_m > _ROUNDING_M:
         return bool(overhang_m > config["margin_m"])
-    return bool(player["lean_y_m"] > config["perch_m"] + _underfoot_m(config))
+    return bool(player["offset_y_m"] > config["perch_m"] + _underfoot_m(config))
 
 
 @kernel
 def _is_on_solid(ground: Ground, config: Record, player: Record) -> bool:
-    x, z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
+    x, z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]
     down = (0.0, -_STEP_M - _underfoot_m(config), 0.0)
     return hits_solid(ground.solid, (x, height_m(player) + _STEP_M, z), down)
 
@@ -126,7 +126,7 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
     if not config["poses"] or row[PLACEMENT] != player["placement"]:
         return
     to = (row[X_CM] / 100.0, row[Y_CM] / 100.0, row[Z_CM] / 100.0)
-    from_x, from_z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
+    from_x, from_z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]
     gap_m = length(to[0] - from_x, to[2] - from_z)
     most_m = player["speed_mps"] * _GAP_S + config["dash_m"] + player["shoved_m"]
     if gap_m > most_m + _ROUNDING_M or not spend_allowance(player, gap_m):
@@ -138,7 +138,11 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
         note_move(player, BLOCKED)
         return
     player["poly"], player["x_m"], player["y_m"], player["z_m"] = poly, x, y, z
-    player["lean_x_m"], player["lean_y_m"], player["lean_z_m"] = to[0] - x, to[1] - y, to[2] - z
+    player["offset_x_m"], player["offset_y_m"], player["offset_z_m"] = (
+        to[0] - x,
+        to[1] - y,
+        to[2] - z,
+    )
 
 
 @inline_kernel

@@ -25,7 +25,7 @@ def update_fallen(ground: Ground, sim: SimArrays, seat: int, tick: int) -> None:
         if player["reviver"] == NOBODY:
             player["revived_tick"] = tick + sim.config[0]["revive_ticks"]
         player["reviver"] = reviver
-        player["news"] |= DIRTY_LIFE
+        player["dirty"] |= DIRTY_LIFE
     if reviver != NOBODY and tick >= player["revived_tick"]:
         sim.players[reviver]["revives"] += 1
         revive(sim, seat, reviver)
@@ -41,7 +41,7 @@ def _reviver(ground: Ground, sim: SimArrays, player: Record, tick: int) -> int:
     found = NOBODY
     for seat in range(len(sim.players)):
         mate = sim.players[seat]
-        if not in_play(mate) or tick >= mate["helping_tick"]:
+        if not in_play(mate) or tick >= mate["reviving_tick"]:
             continue
         level_m = length(mate["x_m"] - player["x_m"], mate["z_m"] - player["z_m"])
         if (
@@ -93,6 +93,6 @@ def stand_up(sim: SimArrays, seat: int, health_share: float) -> None:
     player, config = sim.players[seat], sim.config[0]
     player["health"] = config["player_health"] * player["health_boost"] * health_share
     player["downed"], player["reviver"], player["ends_tick"] = 0, NOBODY, NEVER
-    player["news"] |= DIRTY_LIFE
+    player["dirty"] |= DIRTY_LIFE
     set_speed(config, player)
     player["allowance_m"] = usual_allowance_m(config, player)

@@ -48,8 +48,8 @@ def publish(kinds: Array, players: Array, enemies: Array, bodies: Array, table: 
         player = players[seat]
         table[seat, state.ID] = player["seated"]
         table[seat, state.STATE] = _player_state(player)
-        x, z = player["x_m"] + player["lean_x_m"], player["z_m"] + player["lean_z_m"]
-        at = (x, player["y_m"] + player["lean_y_m"], z)
+        x, z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]
+        at = (x, player["y_m"] + player["offset_y_m"], z)
         checksum = _write_body(table, seat, at, player["health"], player["yaw"], checksum)
     for slot in range(len(enemies)):
         enemy, body, row = enemies[slot], bodies[slot], seats + slot

@@ -20,7 +20,7 @@ def mark_charge(
     ground: Ground, caster: Record, body: Record, charge: Record, gap_m: float, dt_s: float
 ) -> None:
     """Draw the line to where it will stop."""
-    caster["run_m"], caster["struck"] = gap_m, 0
+    caster["run_m"], caster["hit_seats"] = gap_m, 0
     coast_m = charge["speed_mps"] * dt_s * charge["coast_ticks"] / 2.0
     _glide(ground, caster, body, gap_m + coast_m)
     mark(caster, body["poly"], body["x_m"], body["y_m"], body["z_m"])
@@ -56,7 +56,7 @@ def run(
 def _glide(ground: Ground, caster: Record, body: Record, along_m: float) -> bool:
     """Put the body that far along the line from the caster's place. False if it meets a wall."""
     copy_place(caster, body)
-    body["vx_mps"], body["vz_mps"] = caster["way_x"] * along_m, caster["way_z"] * along_m
+    body["vx_mps"], body["vz_mps"] = caster["dir_x"] * along_m, caster["dir_z"] * along_m
     sweep(ground, body, 1.0)
     free = body["vx_mps"] != 0.0 or body["vz_mps"] != 0.0
     body["vx_mps"] = body["vz_mps"] = 0.0
@@ -74,13 +74,13 @@ def _hit_players_passed(
         for seat in range(len(sim.players)):
             player = sim.players[seat]
             along_m = passes(caster, player, line_m, charge["radius_m"])
-            fresh = not caster["struck"] >> seat & 1
+            fresh = not caster["hit_seats"] >> seat & 1
             if fresh and along_m < first_m and _touches(ground, caster, player, along_m):
                 first, first_m = seat, along_m
         if first == NOBODY:
             return
-        caster["struck"] |= 1 << first
-        hit(sim, caster, charge, first, caster["way_x"], caster["way_z"], tick)
+        caster["hit_seats"] |= 1 << first
+        hit(sim, caster, charge, first, caster["dir_x"], caster["dir_z"], tick)
         if charge["sacrifice"]:
             _glide(ground, caster, body, first_m)
             die(sim, sim.enemies[caster["slot"]], body, NOBODY, 0.0, tick)
@@ -90,7 +90,7 @@ def _hit_players_passed(
 @kernel
 def _touches(ground: Ground, caster: Record, player: Record, along_m: float) -> bool:
     """Whether no wall or floor parts a player from that point of the line."""
-    x, z = caster["x_m"] + caster["way_x"] * along_m, caster["z_m"] + caster["way_z"] * along_m
+    x, z = caster["x_m"] + caster["dir_x"] * along_m, caster["z_m"] + caster["dir_z"] * along_m
     _, poly = cast(ground, caster["poly"], caster["x_m"], caster["z_m"], x, z)
     level = abs(height(ground, poly, x, z) - player["y_m"]) < LEVEL_M
     return level and sees(ground, poly, x, z, player["poly"], player["x_m"], player["z_m"])

@@ -13,8 +13,8 @@ from hordehost_world.sim.records import NOBODY, SimArrays
 @inline_kernel
 def regenerate(caster: Record, enemy: Record, trait: Record, full_health: float, tick: int) -> None:
     if enemy["health"] < caster["last_health"]:
-        caster["calm_tick"] = tick + trait["regeneration_delay_ticks"]
-    elif tick > caster["calm_tick"]:
+        caster["regeneration_tick"] = tick + trait["regeneration_delay_ticks"]
+    elif tick > caster["regeneration_tick"]:
         regained = min(trait["regeneration"] * full_health, trait["regeneration_max"])
         enemy["health"] = min(enemy["health"] + regained, full_health)
     caster["last_health"] = enemy["health"]

@@ -38,12 +38,17 @@ def begin_ability(
     if chosen == _NONE:
         return
     if gap_m > 1e-3:
-        body["facing"], caster["way_x"], caster["way_z"] = heading(dx, dz), dx / gap_m, dz / gap_m
+        body["facing"], caster["dir_x"], caster["dir_z"] = heading(dx, dz), dx / gap_m, dz / gap_m
     else:
-        caster["way_x"], caster["way_z"] = direction(body["facing"])
-    caster["phase"], caster["form"] = records.WINDING, chosen
+        caster["dir_x"], caster["dir_z"] = direction(body["facing"])
+    caster["phase"], caster["ability"] = records.WINDING, chosen
     caster["until_tick"] = tick + abilities[chosen]["windup_ticks"]
-    enemy["grip"], enemy["state"], body["mode"], body["stuck_s"] = BUSY, state.WINDING, STILL, 0.0
+    enemy["ability_control"], enemy["state"], body["mode"], body["stuck_s"] = (
+        BUSY,
+        state.WINDING,
+        STILL,
+        0.0,
+    )
     _lock_aim(ground, caster, body, player, abilities[chosen], gap_m, sim.config[0]["dt_s"])
     _warn(sim, caster, abilities[chosen], tick)
 
@@ -53,8 +58,8 @@ def _has_line(
     ground: Ground, enemy: Record, body: Record, player: Record, number: int, range_m: float
 ) -> bool:
     if number != CHARGE:
-        return bool(body["aim"] != CROSSING) and can_strike(ground, body, player, range_m)
-    if enemy["behavior"] == HOLD or body["aim"] >= FLYING:
+        return bool(body["steer_kind"] != CROSSING) and can_strike(ground, body, player, range_m)
+    if enemy["behavior"] == HOLD or body["steer_kind"] >= FLYING:
         return False
     x, z = player["x_m"], player["z_m"]
     return sees(ground, body["poly"], body["x_m"], body["z_m"], player["poly"], x, z)
@@ -72,11 +77,11 @@ def _lock_aim(
 ) -> None:
     """Fix the place. Nothing reads the target again, which is why stepping aside works."""
     telegraphs.copy_place(body, caster)
-    if caster["form"] == CHARGE:
+    if caster["ability"] == CHARGE:
         charge.mark_charge(ground, caster, body, ability, gap_m, dt_s)
-    elif caster["form"] == AIMED_SHOT:
+    elif caster["ability"] == AIMED_SHOT:
         telegraphs.mark_shot(ground, caster, player, gap_m, ability["range_m"])
-    elif caster["form"] == SHELL:
+    elif caster["ability"] == SHELL:
         telegraphs.mark(caster, player["poly"], player["x_m"], player["y_m"], player["z_m"])
     else:
         _mark_body(caster, body)
@@ -84,7 +89,7 @@ def _lock_aim(
 
 @inline_kernel
 def _mark_body(caster: Record, body: Record) -> None:
-    poly = NO_POLY if body["aim"] >= FLYING else body["poly"]
+    poly = NO_POLY if body["steer_kind"] >= FLYING else body["poly"]
     telegraphs.mark(caster, poly, body["x_m"], body["y_m"], body["z_m"])
 
 
@@ -108,7 +113,7 @@ def step_ability(
     enemy["stall_tick"] += enemy["stall_tick"] != 0  # Using an ability is no stall.
     if caster["phase"] == records.RECOVERING:
         if tick >= caster["until_tick"]:
-            caster["phase"], enemy["grip"] = records.READY, FREE
+            caster["phase"], enemy["ability_control"] = records.READY, FREE
             body["mode"] = STILL if enemy["behavior"] == HOLD else SEEK
         return
     # It is braced: knockback would take it off the line that players were shown.
@@ -136,13 +141,13 @@ def _release(
 ) -> None:
     enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
     telegraphs.hide(sim, caster, True)
-    if caster["form"] == CHARGE:
+    if caster["ability"] == CHARGE:
         caster["phase"], enemy["state"] = records.CHARGING, state.CHARGING
         caster["run_m"] = max(caster["run_m"], 1e-3)
         return
-    if caster["form"] == AIMED_SHOT and ability["speed_mps"] > 0.0:
+    if caster["ability"] == AIMED_SHOT and ability["speed_mps"] > 0.0:
         telegraphs.launch_projectile(sim, weapons, caster, body, ability)
-    elif caster["form"] == AIMED_SHOT:
+    elif caster["ability"] == AIMED_SHOT:
         telegraphs.shoot(ground, sim, caster, body, ability, tick)
     else:
         telegraphs.hit_circle(ground, sim, caster, ability, tick)
@@ -153,7 +158,7 @@ def _release(
 def _recover(caster: Record, enemy: Record, ability: Record, tick: int) -> None:
     caster["phase"], enemy["state"] = records.RECOVERING, state.RECOVERING
     caster["until_tick"] = tick + ability["recovery_ticks"]
-    caster["ready_ticks"][caster["form"]] = tick + ability["cooldown_ticks"]
+    caster["ready_ticks"][caster["ability"]] = tick + ability["cooldown_ticks"]
 
 
 @kernel
@@ -166,8 +171,8 @@ def step_corpse(
         _light_fuse(sim, caster, abilities, DEATH_BLAST, tick)
     elif tick >= caster["until_tick"]:
         telegraphs.hide(sim, caster, True)
-        telegraphs.hit_circle(ground, sim, caster, abilities[caster["form"]], tick)
-        _light_fuse(sim, caster, abilities, caster["form"] + 1, tick)
+        telegraphs.hit_circle(ground, sim, caster, abilities[caster["ability"]], tick)
+        _light_fuse(sim, caster, abilities, caster["ability"] + 1, tick)
 
 
 @inline_kernel
@@ -178,7 +183,7 @@ def _light_fuse(sim: SimArrays, caster: Record, abilities: Array, number: int, t
         caster["phase"] = records.SPENT
         return
     enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
-    caster["phase"], caster["form"] = records.FUSED, number
+    caster["phase"], caster["ability"] = records.FUSED, number
     caster["until_tick"] = tick + abilities[number]["windup_ticks"]
     enemy["until_tick"] = max(enemy["until_tick"], caster["until_tick"] + 1)
     telegraphs.copy_place(body, caster)

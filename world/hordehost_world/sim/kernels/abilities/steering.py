@@ -25,12 +25,12 @@ def steer(ground: Ground, sim: SimArrays, caster: Record, trait: Record) -> None
     circles = trait["orbit_m"] > 0.0 and gap_m < trait["orbit_m"] + _LEAD_M
     if not (
         (backs_off or circles)
-        and body["aim"] < FLYING
+        and body["steer_kind"] < FLYING
         and sees(ground, body["poly"], x, z, player["poly"], player["x_m"], player["z_m"])
     ):
         # A crest or a prop can hide a player to whom the walk is straight, so it closes in.
         hidden = gap_m <= kind["stop_m"] and not can_strike(ground, body, player, kind["stop_m"])
-        enemy["grip"], body["stop_m"] = FREE, 0.0 if hidden else kind["stop_m"]
+        enemy["ability_control"], body["stop_m"] = FREE, 0.0 if hidden else kind["stop_m"]
         return
     out_x, out_z = (dx / gap_m, dz / gap_m) if gap_m > 1e-3 else direction(body["facing"])
     out_m, aside_m = _LEAD_M, 0.0
@@ -42,7 +42,7 @@ def steer(ground: Ground, sim: SimArrays, caster: Record, trait: Record) -> None
     body["goal_poly"], body["goal_x_m"], body["goal_y_m"], body["goal_z_m"] = slide(
         ground, body["poly"], x, z, out_x * out_m + out_z * aside_m, out_z * out_m - out_x * aside_m
     )
-    enemy["grip"], body["stop_m"] = STEERED, 0.0
+    enemy["ability_control"], body["stop_m"] = STEERED, 0.0
 
 
 @inline_kernel

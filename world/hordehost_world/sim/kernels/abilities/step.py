@@ -64,13 +64,13 @@ def _step_caster(
             caster["support_tick"] = tick + trait["support_ticks"]
             support(ground, sim, caster, table.traits, spawns)
         if caster["phase"] != READY:
-            step_ability(ground, sim, weapons, caster, abilities[caster["form"]], tick)
+            step_ability(ground, sim, weapons, caster, abilities[caster["ability"]], tick)
         elif enemy["target"] != NOBODY and in_play(sim.players[enemy["target"]]):
             if enemy["behavior"] == CHASE:
                 steer(ground, sim, caster, trait)
             begin_ability(ground, sim, caster, abilities, tick)
         else:
-            enemy["grip"] = FREE
+            enemy["ability_control"] = FREE
     if enemy["state"] == DEAD and caster["phase"] != SPENT:
         step_corpse(ground, sim, caster, abilities, tick)
 
@@ -80,7 +80,7 @@ def spot_beside(ground: Ground, bodies: Array, slot: int, turns: float, gap_m: f
     """The spot that far from a body, by turns from its facing. Its polygon is -1 if cut off."""
     body = bodies[slot]
     poly, x, z = int(body["poly"]), float(body["x_m"]), float(body["z_m"])
-    if body["aim"] >= FLYING:
+    if body["steer_kind"] >= FLYING:
         poly, x, _, z = nearest(ground, x, body["y_m"], z, _FALL_MAX_M, -1)
     if poly < 0:
         return -1, 0.0, 0.0, 0.0

@@ -45,7 +45,7 @@ def mark(caster: Record, poly: int, x: float, y: float, z: float) -> None:
 @kernel
 def mark_shot(ground: Ground, caster: Record, player: Record, gap_m: float, range_m: float) -> None:
     """Draw a line through a player, and on to the first wall behind."""
-    x, z, way_x, way_z = caster["x_m"], caster["z_m"], caster["way_x"], caster["way_z"]
+    x, z, way_x, way_z = caster["x_m"], caster["z_m"], caster["dir_x"], caster["dir_z"]
     to_x, to_z = player["x_m"], player["z_m"]
     more_m = range_m - gap_m
     share, poly = cast(
@@ -60,8 +60,8 @@ def mark_shot(ground: Ground, caster: Record, player: Record, gap_m: float, rang
 def passes(caster: Record, player: Record, line_m: float, radius_m: float) -> float:
     """How far along the caster's line it comes nearest to a player, or infinity if it misses."""
     dx, dz = player["x_m"] - caster["x_m"], player["z_m"] - caster["z_m"]
-    along_m = min(max(dx * caster["way_x"] + dz * caster["way_z"], 0.0), line_m)
-    aside_m = length(dx - caster["way_x"] * along_m, dz - caster["way_z"] * along_m)
+    along_m = min(max(dx * caster["dir_x"] + dz * caster["dir_z"], 0.0), line_m)
+    aside_m = length(dx - caster["dir_x"] * along_m, dz - caster["dir_z"] * along_m)
     return along_m if in_play(player) and aside_m <= radius_m else math.inf
 
 
@@ -83,7 +83,7 @@ def shoot(
         ):
             first, first_m = seat, along_m
     if first != NOBODY:
-        hit(sim, caster, shot, first, caster["way_x"], caster["way_z"], tick)
+        hit(sim, caster, shot, first, caster["dir_x"], caster["dir_z"], tick)
 
 
 @kernel

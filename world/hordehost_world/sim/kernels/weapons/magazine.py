@@ -1,6 +1,6 @@
 """When a player's weapon can fire: its rate, its rounds, reloading and switching.
 
-These go by the player's `arms_clock`, so that controls which a stall has bunched up count as if
+These go by the player's `weapon_clock`, so that controls which a stall has bunched up count as if
 they had come on time.
 """
 
@@ -19,7 +19,7 @@ _CARRY_TICKS = 0.999
 def advance_clock(player: Record, config: Record, seen_tick: int, step: int, tick: int) -> None:
     """It follows the player's own time, but never passes the match's nor falls far behind."""
     oldest = tick - config["burst_ticks"] + 1
-    player["arms_clock"] = min(tick, max(player["arms_clock"] + step, seen_tick, oldest))
+    player["weapon_clock"] = min(tick, max(player["weapon_clock"] + step, seen_tick, oldest))
 
 
 @kernel
@@ -27,7 +27,7 @@ def equip(player: Record, table: Array, number: int, tick: int) -> None:
     """Switching breaks off a reload, and does not cut short the wait after a shot."""
     if number != player["weapon"] and player["carried"] >> number & 1:
         player["weapon"], player["reloaded_tick"] = number, 0
-        player["news"] |= DIRTY_WEAPON
+        player["dirty"] |= DIRTY_WEAPON
         if not player["loaded"][number]:
             begin_reload(player, table[number], tick)
 
@@ -37,9 +37,9 @@ def begin_reload(player: Record, weapon: Record, tick: int) -> None:
     held = player["weapon"]
     wanted = player["loaded"][held] < weapon["magazine"] and player["spare"][held] != 0
     if wanted and not player["reloaded_tick"]:
-        player["reloaded_clock"] = player["arms_clock"] + weapon["reload_ticks"]
+        player["reloaded_clock"] = player["weapon_clock"] + weapon["reload_ticks"]
         player["reloaded_tick"] = tick + weapon["reload_ticks"]
-        player["news"] |= DIRTY_WEAPON
+        player["dirty"] |= DIRTY_WEAPON
 
 
 @inline_kernel
@@ -53,13 +53,13 @@ def finish_reload(player: Record, weapon: Record, clock: float) -> None:
         player["spare"][held] -= rounds
     player["loaded"][held] += rounds
     player["reloaded_tick"] = 0
-    player["news"] |= DIRTY_WEAPON
+    player["dirty"] |= DIRTY_WEAPON
 
 
 @kernel
 def spend_round(player: Record, weapon: Record, slack_ticks: float, tick: int) -> int:
     """Count a shot and return `READY`, or else say why there can be none."""
-    clock, held = player["arms_clock"], player["weapon"]
+    clock, held = player["weapon_clock"], player["weapon"]
     if clock + slack_ticks < player["ready_clock"]:
         return TOO_SOON
     finish_reload(player, weapon, clock + slack_ticks)
@@ -72,7 +72,7 @@ def spend_round(player: Record, weapon: Record, slack_ticks: float, tick: int) -
     player["shots"] += 1
     if rounds[held] != UNLIMITED:
         rounds[held] -= 1
-        player["news"] |= DIRTY_WEAPON
+        player["dirty"] |= DIRTY_WEAPON
         if not rounds[held]:
             begin_reload(player, weapon, tick)
     return READY

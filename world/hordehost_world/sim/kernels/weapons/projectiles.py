@@ -26,11 +26,11 @@ _STANDOFF_M = 0.02
 def next_shot(weapons: WeaponArrays) -> Record:
     """The row in which to make a shot. Its maker must set each field that this does not."""
     shot = weapons.shots[weapons.counts[IN_FLIGHT]]
-    shot["lean_x_m"] = shot["lean_z_m"] = shot["lag_ticks"] = 0.0
+    shot["offset_x_m"] = shot["offset_z_m"] = shot["lag_ticks"] = 0.0
     shot["speed_mps"] = shot["gravity_mps2"] = shot["radius_m"] = 0.0
     shot["seat"] = shot["enemy"] = shot["weapon"] = NOBODY
     shot["id"] = shot["pierced"] = 0
-    shot["struck"][:] = 0
+    shot["hit_ids"][:] = 0
     return shot
 
 
@@ -39,9 +39,9 @@ def point(shot: Record, dx: float, dy: float, dz: float) -> float:
     """Send a shot along a vector, and return its length. It is never quite level."""
     size = length(length(dx, dz), dy)
     if size == 0.0:
-        shot["way_x"], shot["way_y"], shot["way_z"] = 0.0, -1.0, 0.0
+        shot["dir_x"], shot["dir_y"], shot["dir_z"] = 0.0, -1.0, 0.0
     else:
-        shot["way_x"], shot["way_y"], shot["way_z"] = dx / size, (dy or 1e-12) / size, dz / size
+        shot["dir_x"], shot["dir_y"], shot["dir_z"] = dx / size, (dy or 1e-12) / size, dz / size
     return size
 
 
@@ -112,7 +112,7 @@ def travel(
     count = find_hits(ground, sim, weapons, shot, RAY, free_m, most, tick)
     for index in range(count):
         slot = weapons.hits[index]["slot"]
-        shot["struck"][shot["pierced"]] = sim.enemies[slot]["id"]
+        shot["hit_ids"][shot["pierced"]] = sim.enemies[slot]["id"]
         shot["pierced"] += 1
         if weapon["blast_m"] == 0.0:
             apply_hit(sim, weapons, shot, slot, 1.0, tick)
@@ -126,7 +126,7 @@ def _hit_player(ground: Ground, sim: SimArrays, shot: Record, step_m: float, tic
     first, free_m = NOBODY, _free_m(ground, shot, step_m)
     for seat in range(len(sim.players)):
         player = sim.players[seat]
-        foot = (player["x_m"], player["y_m"] + player["lean_y_m"], player["z_m"])
+        foot = (player["x_m"], player["y_m"] + player["offset_y_m"], player["z_m"])
         gap_m = ray_to_cylinder(
             position(shot), forward(shot), foot, shot["radius_m"], PLAYER_HEIGHT_M
         )
@@ -138,7 +138,7 @@ def _hit_player(ground: Ground, sim: SimArrays, shot: Record, step_m: float, tic
     if first != NOBODY and not sim.config[0]["invulnerable"]:
         if shot["damage"] > 0.0:
             hurt_player(sim, first, shot["damage"], shot["damage_type"], shot["enemy"], tick)
-        shove(sim, first, shot["way_x"], shot["way_z"], shot["knockback_mps"])
+        shove(sim, first, shot["dir_x"], shot["dir_z"], shot["knockback_mps"])
     return free_m < step_m
 
 
@@ -178,8 +178,8 @@ def _free_m(ground: Ground, shot: Record, step_m: float) -> float:
 @inline_kernel
 def _is_ledge(ground: Ground, shot: Record, far_m: float) -> bool:
     """Whether the rim that a shot is about to cross has open air beyond it."""
-    run = max(length(shot["way_x"], shot["way_z"]), 1e-9)
-    x, z = shot["x_m"] + far_m * shot["way_x"] / run, shot["z_m"] + far_m * shot["way_z"] / run
-    far: Vector = (x, max(shot["y_m"], shot["y_m"] + far_m * shot["way_y"]), z)
+    run = max(length(shot["dir_x"], shot["dir_z"]), 1e-9)
+    x, z = shot["x_m"] + far_m * shot["dir_x"] / run, shot["z_m"] + far_m * shot["dir_z"] / run
+    far: Vector = (x, max(shot["y_m"], shot["y_m"] + far_m * shot["dir_y"]), z)
     poly, floor_y = floor_below(ground, x, far[1], z)
     return floor_y > -math.inf and in_sight(ground, shot["poly"], position(shot), poly, far)

@@ -80,8 +80,8 @@ def _new_shot(sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> R
     weapon = weapons.table[player["weapon"]]
     shot["seat"], shot["weapon"], shot["look"] = row[SEAT], player["weapon"], weapon["name"]
     shot["poly"], shot["x_m"], shot["z_m"] = player["poly"], player["x_m"], player["z_m"]
-    shot["y_m"] = player["y_m"] + max(player["lean_y_m"], 0.0) + EYE_M
-    shot["lean_x_m"], shot["lean_z_m"] = player["lean_x_m"], player["lean_z_m"]
+    shot["y_m"] = player["y_m"] + max(player["offset_y_m"], 0.0) + EYE_M
+    shot["offset_x_m"], shot["offset_z_m"] = player["offset_x_m"], player["offset_z_m"]
     shot["lag_ticks"] = min(_lag_ticks(row, tick), depth(weapons.history))
     shot["damage"] = weapon["damage"] * player["damage_boost"]
     shot["damage_type"], shot["knockback_mps"] = weapon["damage_type"], weapon["knockback_mps"]
@@ -98,7 +98,7 @@ def _aim(shot: Record, player: Record, weapon: Record, pitch: int, pellet: int, 
         turns = weapon["spread"] * math.sqrt(roll(stream, 2 * pellet + 1))
         yaw, rise = yaw + aside * turns, rise + up * turns * (pitch != 0)
     (x, z), (y, run) = direction(yaw), direction(rise)
-    shot["way_x"], shot["way_y"], shot["way_z"] = run * x, y, run * z
+    shot["dir_x"], shot["dir_y"], shot["dir_z"] = run * x, y, run * z
 
 
 @inline_kernel
@@ -122,16 +122,16 @@ def _launch_or_explode(
 ) -> int:
     """Launch a projectile, or burst where the aim lands. Returns the id of whom that met."""
     weapon = weapons.table[shot["weapon"]]
-    if weapon["auto_aim"] or shot["way_y"] == 0.0:
+    if weapon["auto_aim"] or shot["dir_y"] == 0.0:
         _assist_aim(ground, sim, weapons, shot, tick)
-    shot["lean_x_m"] = shot["lean_z_m"] = 0.0  # A lean might reach through a wall.
+    shot["offset_x_m"] = shot["offset_z_m"] = 0.0  # A lean might reach through a wall.
     if weapon["type"] == PROJECTILE:
         shot["speed_mps"], shot["gravity_mps2"] = weapon["speed_mps"], weapon["gravity_mps2"]
         shot["radius_m"], shot["left_m"] = weapon["radius_m"], weapon["range_m"]
         launch(sim, weapons)
         return NOBODY
     travel(ground, sim, weapons, shot, weapon["range_m"], tick)
-    hit = int(shot["struck"][0]) or NOBODY
+    hit = int(shot["hit_ids"][0]) or NOBODY
     explode(ground, sim, weapons, shot, tick)
     return hit
 
@@ -153,7 +153,7 @@ def _assist_aim(
     if weapon["auto_aim"]:
         point(shot, dx, dy, dz)
     elif weapon["type"] != PROJECTILE or abs(dy) > EYE_M:
-        point(shot, shot["way_x"], dy / max(length(dx, dz), 1e-3), shot["way_z"])
+        point(shot, shot["dir_x"], dy / max(length(dx, dz), 1e-3), shot["dir_z"])
 
 
 @kernel
@@ -214,4 +214,4 @@ def _may_hit(
 @inline_kernel
 def _refuse(player: Record, fault: int) -> None:
     player["claim_fault"] = fault
-    player["news"] |= DIRTY_CLAIM
+    player["dirty"] |= DIRTY_CLAIM

@@ -24,18 +24,18 @@ def position(shot: Record) -> Vector:
 
 @inline_kernel
 def muzzle(shot: Record) -> Vector:
-    return shot["x_m"] + shot["lean_x_m"], shot["y_m"], shot["z_m"] + shot["lean_z_m"]
+    return shot["x_m"] + shot["offset_x_m"], shot["y_m"], shot["z_m"] + shot["offset_z_m"]
 
 
 @inline_kernel
 def forward(shot: Record) -> Vector:
-    return shot["way_x"], shot["way_y"], shot["way_z"]
+    return shot["dir_x"], shot["dir_y"], shot["dir_z"]
 
 
 @inline_kernel
 def ahead(shot: Record, gap_m: float) -> Vector:
     x, y, z = muzzle(shot)
-    return x + gap_m * shot["way_x"], y + gap_m * shot["way_y"], z + gap_m * shot["way_z"]
+    return x + gap_m * shot["dir_x"], y + gap_m * shot["dir_y"], z + gap_m * shot["dir_z"]
 
 
 @kernel
@@ -61,7 +61,7 @@ def find_hits(
         gap_m = _gap_m(shot, shape, rim, at, kind)
         if gap_m >= range_m or _has_struck(shot, enemy["id"]):
             continue
-        along_m = gap_m if shape == RAY and shot["way_y"] != 0.0 else -1.0
+        along_m = gap_m if shape == RAY and shot["dir_y"] != 0.0 else -1.0
         if weapon["through_walls"] or is_exposed(ground, shot, sim.bodies[slot], kind, at, along_m):
             count = min(count + 1, most)
             _insert(weapons.hits, count, gap_m, slot)
@@ -84,7 +84,7 @@ def _insert(hits: Array, count: int, gap_m: float, slot: int) -> None:
 def _has_struck(shot: Record, enemy_id: int) -> bool:
     struck = False
     for index in range(shot["pierced"]):
-        struck |= shot["struck"][index] == enemy_id
+        struck |= shot["hit_ids"][index] == enemy_id
     return struck
 
 
@@ -100,8 +100,8 @@ def _gap_m(shot: Record, shape: int, rim: tuple[float, float], at: Vector, kind:
         height_m = kind["height_m"] + 2.0 * pad_m
         return ray_to_cylinder(start, forward(shot), foot, kind["radius_m"] + pad_m, height_m)
     if shape == ARC and length(dx, dz) > kind["radius_m"]:
-        ahead_m = dx * shot["way_x"] + dz * shot["way_z"]
-        aside_m = abs(dx * shot["way_z"] - dz * shot["way_x"])
+        ahead_m = dx * shot["dir_x"] + dz * shot["dir_z"]
+        aside_m = abs(dx * shot["dir_z"] - dz * shot["dir_x"])
         if aside_m * rim[1] - ahead_m * rim[0] > kind["radius_m"] or ahead_m < 0.0 < rim[1]:
             return math.inf
     return gap_to_body_m(start, at, kind)

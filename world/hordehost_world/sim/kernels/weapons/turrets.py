@@ -34,7 +34,7 @@ def _nearest_target(ground: Ground, sim: SimArrays, turret: Record) -> int:
         gap_m2 = (body["x_m"] - x) ** 2 + (body["z_m"] - z) ** 2
         if gap_m2 > nearest_m2 or not is_living(enemy):
             continue
-        if (turret["spawner"] < 0 or turret["spawner"] == enemy["post"]) and (
+        if (turret["spawner"] < 0 or turret["spawner"] == enemy["spawner"]) and (
             turret["through_walls"] or is_exposed_to(ground, turret, body, sim.kinds[enemy["kind"]])
         ):
             target, nearest_m2 = slot, gap_m2
