@@ -2,6 +2,7 @@ import msgpack
 import numpy as np
 import pytest
 
+from hordehost_protocol.stored import FormatError
 from hordehost_world.nav import MapError, NavMesh, OffMeshLink, from_outline, load_map
 from hordehost_world.nav.faces import clean_faces, pack
 from tests.nav.maps import box, floor, from_faces, town, two_floors
@@ -195,7 +196,6 @@ def test_the_bytes_are_plain_msgpack():
 @pytest.mark.parametrize(
     "change",
     [
-        {"version": 2},
         {"vertices": [0.0]},
         {"polygons": []},
         {"polygons": [[0, 1, 3]]},
@@ -212,3 +212,8 @@ def test_damaged_bytes_are_refused(change):
 
     with pytest.raises(MapError):
         NavMesh.from_bytes(msgpack.packb(fields | change))
+
+
+def test_a_mesh_from_a_later_release_is_not_called_damaged():
+    with pytest.raises(FormatError, match="has format 2"):
+        NavMesh.from_bytes(msgpack.packb({"version": 2}))

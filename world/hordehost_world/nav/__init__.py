@@ -3,14 +3,9 @@
 from hordehost_world.nav.doors import DoorSegment
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.importers import (
-    Imported,
-    MapOptions,
-    from_outline,
-    import_map,
-    load_map,
-    load_triangles,
-)
+from hordehost_world.nav.importers import Imported, import_map, load_map, load_triangles
+from hordehost_world.nav.importers.options import MapOptions
+from hordehost_world.nav.importers.outline import from_outline
 from hordehost_world.nav.level import Level
 from hordehost_world.nav.links import OffMeshLink
 from hordehost_world.nav.mesh import NavMesh, ShortestPath, Spot

@@ -105,9 +105,7 @@ def _hops(ground: Ground, links: Sequence[OffMeshLink]) -> Array:
         start, end = (_attach(ground, *at, link.radius) for at in (link.start, link.end))
         if start[0] < 0 or end[0] < 0:
             continue
-        length_m = math.sqrt(
-            sum((a - b) * (a - b) for a, b in zip(start[1:], end[1:], strict=True))
-        )
+        length_m = math.sqrt(sum(run * run for run in np.subtract(start[1:], end[1:])))
         kind = LINK_KINDS.index(link.kind)
         for (poly, *at), usable in (start, True), (end, link.two_way):
             rows.append((*at, length_m, poly, len(rows) ^ 1, number, kind, usable))

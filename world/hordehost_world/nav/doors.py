@@ -1,14 +1,14 @@
 """Cutting a mesh so that each door stands on edges of its own."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from hordehost_protocol.movement.floor import Cuts
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import Face, MapError, pack, unpack
+from hordehost_world.nav.faces import Face, MapError, pack, subdivided, unpack
 from hordehost_world.nav.ground import DOOR, Ground, Polygons, build_ground, read_only
 from hordehost_world.nav.links import Point
 from hordehost_world.nav.queries import length, locate, trace
@@ -44,7 +44,8 @@ def cut_doors(
     cutter = _Cutter(polygons, ground)
     for line in lines:
         cutter.cut(line)
-    ground = build_ground(cutter.polygons())
+    polygons, cuts = cutter.result()
+    ground = build_ground(polygons)
     edges, rows = ground.edges.copy(), np.zeros(len(doors), DOOR)
     for number, (door, line) in enumerate(zip(doors, lines, strict=True)):
         under = line.edges_under(ground)
@@ -53,10 +54,10 @@ def cut_doors(
         if (edges["door"][under] >= 0).any():
             raise DoorError(number, "overlaps another door")
         edges["door"][under] = number
+        cuts["doors"].append(under.tolist())
         low_m, high_m = sorted((door.start[1], door.end[1]))
         rows[number] = (*line.ends(), low_m - _FLOOR_M, high_m + door.height_m, 0, 0)
-    under_doors = [np.flatnonzero(edges["door"] == door).tolist() for door in range(len(doors))]
-    return read_only(ground._replace(edges=edges, doors=rows)), cutter.cuts(under_doors)
+    return read_only(ground._replace(edges=edges, doors=rows)), cuts
 
 
 class _Line:
@@ -123,20 +124,17 @@ class _Cutter:
         self._vertices: list[list[float]] = polygons.vertices.tolist()
         self._uncut = len(self._vertices), unpack(polygons)
         self._pieces = [[face] for face in self._uncut[1]]
-        self._middles: dict[tuple[int, int], int] = {}
+        self._middles: dict[tuple[int, int], Face] = {}
         """The vertex that has been put into an edge."""
 
-    def polygons(self) -> Polygons:
-        faces = [self._current(face) for pieces in self._pieces for face in pieces]
-        return pack(np.array(self._vertices), faces)
-
-    def cuts(self, doors: list[list[int]]) -> Cuts:
+    def result(self) -> tuple[Polygons, Cuts]:
+        """The polygons as they are now, and how they were cut. It lists no doors yet."""
         vertices, faces = self._uncut
-        now = ([self._current(face) for face in pieces] for pieces in self._pieces)
-        return {
-            "vertices": [value for vertex in self._vertices[vertices:] for value in vertex],
+        now = [[subdivided(face, self._middles) for face in pieces] for pieces in self._pieces]
+        return pack(np.array(self._vertices), list(chain(*now))), {
+            "vertices": list(chain(*self._vertices[vertices:])),
             "pieces": [(poly, parts) for poly, parts in enumerate(now) if parts != [faces[poly]]],
-            "doors": doors,
+            "doors": [],
         }
 
     def cut(self, line: _Line) -> None:
@@ -144,27 +142,16 @@ class _Cutter:
             faces = self._pieces[poly]
             self._pieces[poly] = [part for face in faces for part in self._split(face, line)]
 
-    def _current(self, face: Face) -> Face:
-        """A face with the vertices that have since been put into its edges."""
-        ring, place = [*face, face[0]], 0
-        while place < len(ring) - 1:
-            if (middle := self._middles.get((ring[place], ring[place + 1]))) is None:
-                place += 1
-            else:
-                ring.insert(place + 1, middle)
-        return ring[:-1]
-
     def _measure(self, face: Face, line: _Line) -> tuple[Array, Array, Array]:
         return line.measure(*np.array([self._vertices[vertex] for vertex in face]).T)
 
-    def _divide(self, a: int, b: int, share: float) -> int:
+    def _divide(self, a: int, b: int, share: float) -> None:
         ends = zip(self._vertices[a], self._vertices[b], strict=True)
         self._vertices.append([float(start + share * (end - start)) for start, end in ends])
-        self._middles[a, b] = self._middles[b, a] = len(self._vertices) - 1
-        return len(self._vertices) - 1
+        self._middles[a, b] = self._middles[b, a] = [len(self._vertices) - 1]
 
-    def _split(self, face: Face, line: _Line) -> Iterator[Face]:
-        face = self._current(face)
+    def _split(self, face: Face, line: _Line) -> list[Face]:
+        face = subdivided(face, self._middles)
         along_m, left_m, above_m = self._measure(face, line)
         crossings = [
             (a, b, left_m[a] / (left_m[a] - left_m[b]))
@@ -175,30 +162,27 @@ class _Cutter:
         for a, b, share in crossings:
             meetings.append(tuple(v[a] + share * (v[b] - v[a]) for v in (along_m, above_m)))
         if not _stands_on(line, meetings):
-            yield face
-            return
+            return [face]
         for a, b, share in crossings:
             self._divide(face[a], face[b], share)
-        face = self._current(face)
+        face = subdivided(face, self._middles)
         left_m = self._measure(face, line)[1]
         parts = [face]
         if left_m.min() < 0.0 < left_m.max():
             parts = [np.compress(side * left_m >= 0.0, face).tolist() for side in (1.0, -1.0)]
         for part in parts:
             self._mark_ends(part, line)
-            yield part
+        return parts
 
     def _mark_ends(self, face: Face, line: _Line) -> None:
         """Put a vertex where a door ends in open ground."""
         for end_m in line.first_m, line.last_m:
-            face = self._current(face)
+            face = subdivided(face, self._middles)
             along_m, left_m, _ = self._measure(face, line)
             for a, b in pairwise([*range(len(face)), 0]):
                 low_m, high_m = sorted((along_m[a], along_m[b]))
-                if (
-                    left_m[a] == left_m[b] == 0.0
-                    and low_m + _ON_LINE_M < end_m < high_m - _ON_LINE_M
-                ):
+                is_on_line = left_m[a] == left_m[b] == 0.0
+                if is_on_line and low_m + _ON_LINE_M < end_m < high_m - _ON_LINE_M:
                     self._divide(face[a], face[b], (end_m - along_m[a]) / (along_m[b] - along_m[a]))
 
 

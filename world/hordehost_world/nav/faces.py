@@ -1,10 +1,12 @@
 """From faces as tools write them to the welded, convex, left-turning polygons of a navmesh."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, compress, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hordehost_protocol.errors import UserError
 from hordehost_world.jit import Array, kernel, slow_kernel
@@ -24,6 +26,33 @@ Face = list[int]
 
 class MapError(UserError):
     """A map that cannot be used."""
+
+
+def require_in_range(name: object, coordinates: ArrayLike, advice: str = "") -> None:
+    if not np.all(np.abs(coordinates) <= COORDINATE_MAX_M):
+        raise MapError(f"{name} is not within {COORDINATE_MAX_M:,.0f} m of the origin{advice}")
+
+
+def triangulate(shapes: Any, include_z: bool = False) -> Array:
+    """Shapely's polygons as [triangle, corner, axis]."""
+    import shapely
+
+    triangles = shapely.constrained_delaunay_triangles(shapes)
+    rings = shapely.get_coordinates(triangles, include_z=include_z)
+    return rings.reshape(-1, 4, rings.shape[1])[:, :3]
+
+
+def subdivided(
+    face: Face, middles: Mapping[tuple[int, int], Face], limit: float = math.inf
+) -> Face:
+    """A face with the vertices that lie within its edges, until it has `limit` corners."""
+    ring, place = [*face, face[0]], 0
+    while place < len(ring) - 1 and len(ring) <= limit:
+        if middle := middles.get((ring[place], ring[place + 1])):
+            ring[place + 1 : place + 1] = middle
+        else:
+            place += 1
+    return ring[:-1]
 
 
 def pack(vertices: Array, faces: Sequence[Sequence[int]]) -> Polygons:
@@ -57,8 +86,7 @@ def clean_faces(raw: Polygons, where: Callable[[int], str]) -> Polygons:
     `where` names a face's place in its file, for errors.
     """
     vertices = raw.vertices
-    welded = raw._replace(corners=_weld(vertices)[raw.corners])
-    wound = _turn_left(welded)
+    wound = _turn_left(raw._replace(corners=_weld(vertices)[raw.corners]))
     whole: list[Face] = []
     slivers: list[Face] = []
     for index, (face, ready) in enumerate(zip(unpack(wound), convex(wound).tolist(), strict=True)):
@@ -76,9 +104,8 @@ def clean_faces(raw: Polygons, where: Callable[[int], str]) -> Polygons:
     _merge_slivers(vertices, unique, slivers)
     polygons = pack(vertices, unique)
     used, corners = np.unique(polygons.corners, return_inverse=True)
-    return Polygons(
-        vertices[used], polygons.sizes, _smoothest_fans(vertices[used], polygons.sizes, corners)
-    )
+    vertices, sizes = vertices[used], polygons.sizes
+    return Polygons(vertices, sizes, _smoothest_fans(vertices, sizes, corners))
 
 
 @slow_kernel
@@ -168,25 +195,23 @@ def _in_line(points: Array, tolerance_m: float = 4 * _THIN_M) -> bool:
     return bool(np.abs(start + shares[:, None] * (end - start) - points).max() <= tolerance_m)
 
 
-def _split(vertices: Array, face: Face, place: str) -> Iterator[Face]:
+def _split(vertices: Array, face: Face, place: str) -> list[Face]:
     """The face itself if it is convex, or else its triangles."""
     if convex(pack(vertices, [face]))[0]:
-        yield face
-        return
+        return [face]
     import shapely
 
     shape = shapely.Polygon(vertices[face][:, ::2])
     # An outline may run in to a hole and back along the same line, which repair keeps whole.
     repaired = shapely.make_valid(shape, method="structure", keep_collapsed=False)
     vertex_at = dict(zip(map(tuple, vertices[face][:, ::2].tolist()), face, strict=True))
-    points = shapely.get_coordinates(shapely.constrained_delaunay_triangles(repaired)).tolist()
-    if any(tuple(point) not in vertex_at for point in points):
-        raise MapError(f"{place}: seen from above, this face crosses itself; reorder or split it")
-    corners = [vertex_at[tuple(point)] for point in points]
-    if corners:
-        rings = [corners[first : first + 3] for first in range(0, len(corners), 4)]
-        triangles = _turn_left(pack(vertices, rings))
-        yield from (t for t, ok in zip(unpack(triangles), convex(triangles), strict=True) if ok)
+    try:
+        rings = [[vertex_at[x, z] for x, z in ring] for ring in triangulate(repaired).tolist()]
+    except KeyError:
+        problem = "seen from above, this face crosses itself; reorder or split it"
+        raise MapError(f"{place}: {problem}") from None
+    triangles = _turn_left(pack(vertices, rings))
+    return list(compress(unpack(triangles), convex(triangles))) if rings else []
 
 
 def _merge_slivers(vertices: Array, faces: list[Face], slivers: list[Face]) -> None:
@@ -199,16 +224,9 @@ def _merge_slivers(vertices: Array, faces: list[Face], slivers: list[Face]) -> N
     for sliver in slivers:
         if _in_line(vertices[sliver], WELD_M):
             line = [sliver[i] for i in np.argsort(_along(vertices[sliver]), kind="stable")]
-            line = list(dict.fromkeys(line))
-            seams[line[0], line[-1]], seams[line[-1], line[0]] = line, line[::-1]
+            first, *middle, last = dict.fromkeys(line)
+            seams[first, last], seams[last, first] = middle, middle[::-1]
     for index, face in enumerate(faces if seams else []):
-        ring = [*face, face[0]]
-        place = 0
-        while place < len(ring) - 1 and len(ring) <= CORNERS_MAX:
-            if line := seams.get((ring[place], ring[place + 1]), []):
-                ring[place : place + 2] = line
-            else:
-                place += 1
-        if len(ring) > len(face) + 1:
-            faces[index], *rest = list(_split(vertices, ring[:-1], "a stitched face")) or [face]
+        if (ring := subdivided(face, seams, CORNERS_MAX)) != face:
+            faces[index], *rest = _split(vertices, ring, "a stitched face") or [face]
             faces.extend(rest)

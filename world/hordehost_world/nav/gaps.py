@@ -22,6 +22,8 @@ from hordehost_world.nav.queries import (
 _TOUCH_M = 1e-4
 _SQUARE = 1e-3
 """Radians. Exported walls are straight only to their last digit."""
+_Line = tuple[float, float, float, float]
+"""From (x, z), by (dx, dz)."""
 
 
 def measure_gaps(ground: Ground, widest_m: float) -> Ground:
@@ -98,24 +100,18 @@ def _cut(ground: Ground, gaps_m: Array, corner: int, wall: int) -> None:
         return
     dx, dz = to_x - x, to_z - z
     poly = trace(ground, start["poly"], x, z, x + 0.01 * dx, z + 0.01 * dz)[1]
-    left_m = _follow(ground, gaps_m, poly, x, z, dx, dz, 1.0, np.inf)
-    right_m = _follow(ground, gaps_m, poly, x, z, dx, dz, -1.0, np.inf)
-    _follow(ground, gaps_m, poly, x, z, dx, dz, 1.0 if left_m <= right_m else -1.0, length(dx, dz))
+    line = x, z, dx, dz
+    left_m = _follow(ground, gaps_m, poly, line, 1.0, np.inf)
+    right_m = _follow(ground, gaps_m, poly, line, -1.0, np.inf)
+    _follow(ground, gaps_m, poly, line, 1.0 if left_m <= right_m else -1.0, length(dx, dz))
 
 
 @kernel
 def _follow(
-    ground: Ground,
-    gaps_m: Array,
-    poly: int,
-    x: float,
-    z: float,
-    dx: float,
-    dz: float,
-    side: float,
-    gap_m: float,
+    ground: Ground, gaps_m: Array, poly: int, line: _Line, side: float, gap_m: float
 ) -> float:
     """Narrow to `gap_m` the edges on one side of a line. Returns how wide they are together."""
+    x, z, dx, dz = line
     total_m, touch = 0.0, _TOUCH_M * length(dx, dz)
     while poly >= 0:
         shape, poly = ground.polys[poly], -1
@@ -133,11 +129,7 @@ def _follow(
             if aside:
                 total_m += edge["width_m"]
                 gaps_m[index] = gaps_m[edge["twin"]] = min(gaps_m[index], gap_m)
-            if a < -touch and b >= -touch and _ends_beyond(edge, x + dx, z + dz):
+            ends_beyond = inside(edge, x + dx, z + dz) < -_TOUCH_M * edge["width_m"]
+            if a < -touch and b >= -touch and ends_beyond:
                 poly = edge["beyond"]
     return total_m
-
-
-@inline_kernel
-def _ends_beyond(edge: Record, x: float, z: float) -> bool:
-    return bool(inside(edge, x, z) < -_TOUCH_M * edge["width_m"])

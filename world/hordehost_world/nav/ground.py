@@ -103,11 +103,14 @@ class Polygons(NamedTuple):
         """The polygon of each corner."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
+    def firsts(self) -> Array:
+        """The place in `corners` at which each polygon starts."""
+        return np.cumsum(np.append(0, self.sizes))[:-1]
+
     def following(self) -> Array:
         """The place in `corners` of each corner's successor round its polygon."""
-        ends = np.cumsum(self.sizes)
         places = np.arange(1, len(self.corners) + 1)
-        places[ends - 1] = ends - self.sizes
+        places[np.cumsum(self.sizes) - 1] = self.firsts()
         return places
 
 
@@ -164,8 +167,7 @@ def _twins(starts: Array, ends: Array) -> Array:
 
 def _polys(polygons: Polygons, edges: Array) -> Array:
     polys = np.zeros(len(polygons.sizes), POLY)
-    polys["end"] = np.cumsum(polygons.sizes)
-    polys["first"] = polys["end"] - polygons.sizes
+    polys["first"], polys["end"] = polygons.firsts(), np.cumsum(polygons.sizes)
     for axis in "xyz":
         polys[axis] = np.bincount(edges["poly"], edges[axis + "0"]) / polygons.sizes
     lowest = np.minimum.reduceat(edges["y0"], polys["first"])
@@ -206,9 +208,7 @@ def _boxes(polys: Array, edges: Array) -> Array:
     """A balanced tree of bounds. Unlike a grid, it grows linearly whatever the polygons' shapes."""
     leaves = 1 << (len(polys) - 1).bit_length()
     order = np.lexsort((z_order(polys["x"], polys["z"]), polys["island"]))
-    points = np.column_stack(
-        [edges["x0"], edges["y0"], edges["z0"], polys["island"][edges["poly"]]]
-    )
+    points = np.c_[edges["x0"], edges["y0"], edges["z0"], polys["island"][edges["poly"]]]
     boxes = np.zeros(2 * leaves, BOX)
     boxes["poly"] = -1
     boxes["poly"][leaves : leaves + len(polys)] = order

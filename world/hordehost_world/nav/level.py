@@ -91,9 +91,8 @@ class Level(NavMesh):
             digest = hashlib.sha256(doors["shut"].tobytes()).digest()
             doors["key"] = int.from_bytes(digest[:8], signed=True)
             view = self._views[shut] = copy.copy(self)
-            view.ground = read_only(
-                self.ground._replace(doors=doors, joins=joins(self._passages, doors))
-            )
+            table = joins(self._passages, doors)
+            view.ground = read_only(self.ground._replace(doors=doors, joins=table))
             view._with_walls = None if shut else view.ground
         return view
 

@@ -15,7 +15,14 @@ from hordehost_protocol.stored import Format, restored
 from hordehost_world.jit import Array
 from hordehost_world.nav import queries
 from hordehost_world.nav.connectivity import connect
-from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, convex, pack, unpack
+from hordehost_world.nav.faces import (
+    COORDINATE_MAX_M,
+    MapError,
+    convex,
+    pack,
+    require_in_range,
+    unpack,
+)
 from hordehost_world.nav.ground import Ground, Polygons, build_ground, fan_areas
 from hordehost_world.nav.links import LINK_KINDS, OffMeshLink, Point
 from hordehost_world.nav.paths import shortest_path
@@ -68,10 +75,7 @@ class NavMesh:
         """How far the mesh's edges already stand back from the level's walls."""
         self.collision: Array = np.array(collision, np.float32).reshape(-1, 3, 3)
         """The corners of the triangles that block sight, if the level's own are known."""
-        if not (np.abs(self.collision) <= COORDINATE_MAX_M).all():
-            raise MapError(
-                f"the collision mesh is not within {COORDINATE_MAX_M:,.0f} m of the origin"
-            )
+        require_in_range("the collision mesh", self.collision)
         self.ground = connect(build_ground(polygons), self.links)
         polys, edges = self.ground.polys, self.ground.edges
         areas = np.bincount(polys["island"][edges["poly"]], fan_areas(polys, edges))
@@ -206,8 +210,7 @@ class NavMesh:
 
 def _checked_point(point: Point) -> Point:
     x, y, z = map(float, point)
-    if not all(abs(value) <= COORDINATE_MAX_M for value in (x, y, z)):
-        raise MapError(f"({x}, {y}, {z}) is not within {COORDINATE_MAX_M:,.0f} m of the origin")
+    require_in_range((x, y, z), (x, y, z))
     return x, y, z
 
 

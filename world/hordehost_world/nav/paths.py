@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.jit import Array, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.heap import HEAP_ENTRY, pop, push
 from hordehost_world.nav.links import Point
@@ -21,8 +21,13 @@ _MARK = np.dtype([("round", "i4"), ("listed", "i4"), ("holds_goal", "i4")])
 _WINDOW = np.dtype([("edge", "i8"), ("rx", "f8"), ("rz", "f8"), ("lx", "f8"), ("lz", "f8")])
 """An edge through which to look, between unit directions on the right and on the left."""
 
+_View = tuple[float, float, float, float]
+"""The directions (x, z) on its right and on its left. A zero one is no bound."""
+
 _TOUCH_M = 1e-7
 _SAME_M = 1e-6
+_ROUNDING_M = 0.005
+"""How far rounding may leave a point across an edge of the polygon that it names."""
 _NARROWEST = 1e-12
 _GRAZING = 1e-3
 """Radians. Exported walls are straight only to their last digit, so closer calls prune nothing."""
@@ -100,20 +105,14 @@ def _list_touching(ground: Ground, search: _PathSearch, node: int, poly: int) ->
             if edge["beyond"] < 0 or marks[edge["beyond"]]["round"] == node + 1:
                 continue
             at_x, _, at_z = closest_on(edge, x, z)
-            if length(at_x - x, at_z - z) <= _TOUCH_M or _behind(edge, x, z):
+            gap_m = length(at_x - x, at_z - z)
+            if gap_m <= _TOUCH_M or (inside(edge, x, z) < 0.0 and gap_m < _ROUNDING_M):
                 marks[edge["beyond"]]["round"] = node + 1
                 marks[count]["listed"] = edge["beyond"]
                 count += 1
     for place in range(count):
         marks[marks[place]["listed"]]["round"] = 0
     return count
-
-
-@inline_kernel
-def _behind(edge: Record, x: float, z: float) -> bool:
-    """Whether rounding has left a point just across an edge of the polygon that it names."""
-    at_x, _, at_z = closest_on(edge, x, z)
-    return inside(edge, x, z) < 0.0 and length(at_x - x, at_z - z) < 0.005
 
 
 @kernel
@@ -146,35 +145,26 @@ def _look_round(ground: Ground, search: _PathSearch, queued: int, node: int, pol
     opened = 0
     for place in range(_list_touching(ground, search, node, poly)):
         holder = search.marks[place]["listed"]
-        queued = _relax_within(ground, search, queued, node, holder, 0.0, 0.0, 0.0, 0.0)
+        queued = _relax_within(ground, search, queued, node, holder, (0.0, 0.0, 0.0, 0.0))
         for index in range(ground.polys[holder]["first"], ground.polys[holder]["end"]):
-            opened = _open(ground, search, opened, index, x, z, bend_x, bend_z, -bend_x, -bend_z)
+            opened = _open(ground, search, opened, index, x, z, (bend_x, bend_z, -bend_x, -bend_z))
     while opened:
         opened -= 1
         window = search.windows[opened]
-        rx, rz, lx, lz = window["rx"], window["rz"], window["lx"], window["lz"]
+        view = window["rx"], window["rz"], window["lx"], window["lz"]
         beyond = ground.edges[window["edge"]]["beyond"]
-        queued = _relax_within(ground, search, queued, node, beyond, rx, rz, lx, lz)
+        queued = _relax_within(ground, search, queued, node, beyond, view)
         for index in range(ground.polys[beyond]["first"], ground.polys[beyond]["end"]):
-            opened = _open(ground, search, opened, index, x, z, rx, rz, lx, lz)
+            opened = _open(ground, search, opened, index, x, z, view)
     return queued
 
 
 @inline_kernel
 def _open(
-    ground: Ground,
-    search: _PathSearch,
-    opened: int,
-    index: int,
-    x: float,
-    z: float,
-    rx: float,
-    rz: float,
-    lx: float,
-    lz: float,
+    ground: Ground, search: _PathSearch, opened: int, index: int, x: float, z: float, view: _View
 ) -> int:
-    """Stack the part of an edge that (x, z) sees between two directions. A zero one is no bound."""
-    edge = ground.edges[index]
+    """Stack the part of an edge that is in view from (x, z)."""
+    edge, (rx, rz, lx, lz) = ground.edges[index], view
     if edge["beyond"] < 0 or inside(edge, x, z) <= _TOUCH_M * edge["width_m"]:
         return opened
     ax, az, bx, bz = edge["x0"] - x, edge["z0"] - z, edge["x1"] - x, edge["z1"] - z
@@ -196,17 +186,10 @@ def _open(
 
 @inline_kernel
 def _relax_within(
-    ground: Ground,
-    search: _PathSearch,
-    queued: int,
-    node: int,
-    poly: int,
-    rx: float,
-    rz: float,
-    lx: float,
-    lz: float,
+    ground: Ground, search: _PathSearch, queued: int, node: int, poly: int, view: _View
 ) -> int:
-    """Queue a polygon's corners, take-offs and the goal, if they lie between two directions."""
+    """Queue those of a polygon's corners, take-offs and the goal that are in view."""
+    rx, rz, lx, lz = view
     here, goal, shape = search.nodes[node], search.nodes[-1], ground.polys[poly]
     hops_end = shape["end"] + (shape["end_hop"] - shape["first_hop"] if len(ground.hops) else 0)
     for index in range(shape["first"], hops_end + search.marks[poly]["holds_goal"]):

@@ -82,35 +82,26 @@ def cast(
 
 
 @inline_kernel
-def sees(
-    ground: Ground, poly_a: int, ax: float, az: float, poly_b: int, bx: float, bz: float
-) -> bool:
-    """Whether a straight walk from a is clear, and ends on b's floor."""
-    return poly_a == poly_b or sees_wide(ground, poly_a, ax, az, poly_b, bx, bz, 0.0)
+def sees(ground: Ground, a: int, ax: float, az: float, b: int, bx: float, bz: float) -> bool:
+    """Whether a straight walk from polygon a is clear, and ends on polygon b's floor."""
+    return a == b or sees_wide(ground, a, ax, az, b, bx, bz, 0.0)
 
 
 @kernel
 def sees_wide(
-    ground: Ground,
-    poly_a: int,
-    ax: float,
-    az: float,
-    poly_b: int,
-    bx: float,
-    bz: float,
-    girth_m: float,
+    ground: Ground, a: int, ax: float, az: float, b: int, bx: float, bz: float, girth_m: float
 ) -> bool:
     """As `sees`, with gaps narrower than `girth_m` for walls."""
-    _, last, wall = walk_straight(ground, poly_a, ax, az, bx, bz, girth_m)
-    if wall >= 0 or last == poly_b:
+    _, last, wall = walk_straight(ground, a, ax, az, bx, bz, girth_m)
+    if wall >= 0 or last == b:
         return wall < 0
     # A point on an edge or a vertex is in several polygons, and a door may stand between them.
-    home = ground.polys[poly_b]
+    home = ground.polys[b]
     if ground.polys[last]["island"] != home["island"]:
         return False
     if len(ground.doors) and trace(ground, last, bx, bz, home["x"], home["z"])[2] >= 0:
         return False
-    return abs(height(ground, last, bx, bz) - height(ground, poly_b, bx, bz)) < _SAME_FLOOR_M
+    return abs(height(ground, last, bx, bz) - height(ground, b, bx, bz)) < _SAME_FLOOR_M
 
 
 @inline_kernel

@@ -58,12 +58,11 @@ def join_seams(polygons: Polygons, limits: SeamLimits) -> Polygons:
     inside_m = np.concatenate([seams["end_m"], seams["length_m"] - seams["start_m"]])
     level = np.abs(inside_m) <= np.maximum(OVERLAP_M / 2, np.tile(seams["apart_m"], 2))
 
-    sets = _VertexSets(polygons.vertices[:, 1], limits.step_m)
-    for a, b in np.column_stack([of_long, of_short])[level & (of_long != of_short)].tolist():
-        sets.merge(a, b)
+    pairs = np.column_stack([of_long, of_short])[level & (of_long != of_short)]
+    roots = _merged(polygons.vertices[:, 1], pairs, limits.step_m)
     edges, added = np.where(inside_m > 0, [long, of_short], [short, of_long])[:, ~level]
     grown = _inserted(polygons, ends, edges, added)
-    return _made_convex(grown._replace(corners=sets.roots()[grown.corners]))
+    return _made_convex(grown._replace(corners=roots[grown.corners]))
 
 
 def _find(polygons: Polygons, ends: Array, limits: SeamLimits) -> Iterator[Array]:
@@ -130,28 +129,21 @@ def _touching(boxes: Array) -> Iterator[Array]:
             found, sent = [], seen
 
 
-class _VertexSets:
-    """Vertices that become one. A run of steps round one point must not pull floors together."""
+def _merged(heights: Array, pairs: Array, step_m: float) -> Array:
+    """The vertex that each becomes. Steps round one point must not pull floors together."""
+    parents, lowest, highest = list(range(len(heights))), heights.tolist(), heights.tolist()
 
-    def __init__(self, heights: Array, step_m: float) -> None:
-        self._parents = list(range(len(heights)))
-        self._lowest, self._highest = heights.tolist(), heights.tolist()
-        self._step_m = step_m
-
-    def merge(self, a: int, b: int) -> None:
-        a, b = sorted((self._root(a), self._root(b)))
-        lowest = min(self._lowest[a], self._lowest[b])
-        highest = max(self._highest[a], self._highest[b])
-        if highest - lowest <= 2 * self._step_m:
-            self._parents[b], self._lowest[a], self._highest[a] = a, lowest, highest
-
-    def roots(self) -> Array:
-        return np.fromiter(map(self._root, range(len(self._parents))), np.int64)
-
-    def _root(self, vertex: int) -> int:
-        while (parent := self._parents[vertex]) != vertex:
-            self._parents[vertex] = vertex = self._parents[parent]
+    def root(vertex: int) -> int:
+        while (parent := parents[vertex]) != vertex:
+            parents[vertex] = vertex = parents[parent]
         return vertex
+
+    for pair in pairs.tolist():
+        a, b = sorted(map(root, pair))
+        low, high = min(lowest[a], lowest[b]), max(highest[a], highest[b])
+        if high - low <= 2 * step_m:
+            parents[b], lowest[a], highest[a] = a, low, high
+    return np.fromiter(map(root, range(len(parents))), np.int64)
 
 
 def _inserted(polygons: Polygons, ends: Array, edges: Array, added: Array) -> Polygons:
@@ -174,7 +166,7 @@ def _made_convex(polygons: Polygons) -> Polygons:
     if not fresh.any():
         return rings
     whole, owners = convex(rings), rings.owners()
-    sums = np.add.reduceat(vertices[rings.corners], np.cumsum(rings.sizes) - rings.sizes)
+    sums = np.add.reduceat(vertices[rings.corners], rings.firsts())
     middles = len(vertices) + np.cumsum(~whole) - 1
     fans = np.column_stack([middles[owners], rings.corners, rings.corners[rings.following()]])
     fans = fans[~whole[owners]]

@@ -52,11 +52,9 @@ def in_sight(ground: Ground, poly_a: int, a: Vector, poly_b: int, b: Vector) -> 
 def is_clear(ground: Ground, a: Vector, b: Vector) -> bool:
     """Whether no floor, shut door or part of the collision mesh is between two points."""
     ray = (b[0] - a[0], b[1] - a[1], b[2] - a[2])
-    return not (
-        _hits_door(ground, a, ray)
-        or _hits_floor(ground, a, ray)
-        or hits_solid(ground.solid, a, ray)
-    )
+    if _hits_door(ground, a, ray) or _hits_floor(ground, a, ray):
+        return False
+    return not hits_solid(ground.solid, a, ray)
 
 
 @inline_kernel
@@ -84,11 +82,8 @@ def _hits_door(ground: Ground, start: Vector, ray: Vector) -> bool:
         turn = cross(ray[0], ray[2], wide_x, wide_z)
         share, across = cross(dx, dz, wide_x, wide_z) / turn, cross(dx, dz, ray[0], ray[2]) / turn
         y = start[1] + share * ray[1]
-        if (
-            0.0 <= share <= 1.0
-            and -1e-6 <= across <= 1.0 + 1e-6
-            and door["low_m"] <= y <= door["high_m"]
-        ):
+        crosses = 0.0 <= share <= 1.0 and -1e-6 <= across <= 1.0 + 1e-6
+        if crosses and door["low_m"] <= y <= door["high_m"]:
             return True
     return False
 
@@ -151,8 +146,7 @@ def _past_ledge(
         poly, floor_y = floor_below(ground, x, y, z)
         if poly < 0:
             continue
-        level = abs(floor_y - rim_y) < _STEP_M
-        if level or beyond:
+        if abs(floor_y - rim_y) < _STEP_M or beyond:
             return 0.0, -1
         if found < 0:
             found, found_share = poly, done

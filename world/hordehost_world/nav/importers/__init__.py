@@ -12,18 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, clean_faces, pack
+from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, clean_faces, pack, triangulate
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.importers import detour, gltf, godot, obj, tiled
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.outline import from_outline
 from hordehost_world.nav.importers.source import MapSource, as_point, read_bytes
 from hordehost_world.nav.importers.validation import require_navmesh
 from hordehost_world.nav.links import LINKS_MAX, OffMeshLink, Point
 from hordehost_world.nav.mesh import NavMesh
 from hordehost_world.nav.seams import SeamLimits, join_seams
-
-__all__ = ["Imported", "MapOptions", "from_outline", "import_map", "load_map", "load_triangles"]
 
 USUAL_RADIUS_M = 0.5
 """What Unity and Godot bake for, unless told otherwise."""
@@ -39,15 +36,14 @@ class _Format(NamedTuple):
     """Those that it takes, beside the ones that all do."""
 
 
+_TILED_SETTINGS = "walkable blocking blocking_property tile_shapes"
 _DETOUR = _Format("Detour", ".bin .navmesh", detour.read, "disabled_flags")
 _FORMATS = (
     _Format("OBJ", ".obj", obj.read, "walkable ignore_walls"),
     _Format("glTF", ".gltf .glb", gltf.read, "walkable ignore_walls"),
     _Format("Godot", ".tscn .tres .escn .res .scn", godot.read, "walkable"),
     _DETOUR,
-    _Format(
-        "Tiled", ".tmx .tmj .json", tiled.read, "walkable blocking blocking_property tile_shapes"
-    ),
+    _Format("Tiled", ".tmx .tmj .json", tiled.read, _TILED_SETTINGS),
 )
 _DEFAULTS = MapOptions()
 
@@ -86,9 +82,8 @@ def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
     require_navmesh(source, raw, options)
     unjoined = clean_faces(raw, source.where)
     try:
-        polygons = unjoined
-        if len(unjoined.sizes):
-            polygons = join_seams(unjoined, _seam_limits(source, vertices, scale))
+        limits = _seam_limits(source, vertices, scale)
+        polygons = join_seams(unjoined, limits) if len(unjoined.sizes) else unjoined
     except MapError as error:
         raise MapError(f"{path}: {error}") from None
     if not len(polygons.sizes):
@@ -140,9 +135,7 @@ def _triangulated(corners: Array) -> Array:
 
         axes = np.argsort(np.abs(normal))  # The one that it faces most becomes the height.
         if (face := shapely.Polygon(corners[:, axes])).is_valid:
-            pieces = shapely.constrained_delaunay_triangles(face)
-            rings = shapely.get_coordinates(pieces, include_z=True).reshape(-1, 4, 3)
-            return rings[:, :3][:, :, np.argsort(axes)]
+            return triangulate(face, include_z=True)[:, :, np.argsort(axes)]
     return corners[[(0, n, n + 1) for n in range(1, len(corners) - 1)], :]
 
 

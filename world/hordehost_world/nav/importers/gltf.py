@@ -81,12 +81,7 @@ def _decode(path: Path, data: bytes) -> Any:
 
 def _source(path: Path, header: Any, scene: Any, options: MapOptions) -> MapSource:
     source = MapSource(path, declared=False)
-    empties = {
-        node.get("name")
-        for node in header.get("nodes", [])
-        if not {"mesh", "camera", "children", "extensions"}
-        & {k for k, v in node.items() if v != []}
-    }
+    empties = {node.get("name") for node in header.get("nodes", []) if _is_empty(node)}
     joints = (joint for skin in header.get("skins", []) for joint in skin["joints"])
     empties -= {None, *(header["nodes"][joint].get("name") for joint in joints)}
     known, names = set(), _own_names(header)
@@ -103,6 +98,10 @@ def _source(path: Path, header: Any, scene: Any, options: MapOptions) -> MapSour
             source.add(moved(matrix, mesh["vertices"]), mesh["faces"].tolist(), f"node {name!r}")
     require_names(path, "walkable", options.walkable, known)
     return source
+
+
+def _is_empty(node: Any) -> bool:
+    return all(node.get(key, []) == [] for key in ("mesh", "camera", "children", "extensions"))
 
 
 def _own_names(header: Any) -> dict[str, str]:

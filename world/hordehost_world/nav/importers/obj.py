@@ -16,7 +16,8 @@ def read(path: Path, options: MapOptions) -> MapSource:
     vertices: list[tuple[float, float, float]] = []
     faces: list[Face] = []
     lines: list[int] = []
-    names = _GroupFilter(options.walkable)
+    walkable, known, of_object = set(options.walkable), set[str](), set[str]()
+    is_wanted = not walkable
     limit = COORDINATE_MAX_M / (options.scale or 1.0)
     # Only names and comments can hold bytes outside ASCII, and neither shapes the ground.
     file = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig", errors="replace")
@@ -24,47 +25,29 @@ def read(path: Path, options: MapOptions) -> MapSource:
         try:
             if keyword == "v":
                 vertices.append(_vertex(words, limit))
-            elif keyword == "f" and names.wanted:
+            elif keyword == "f" and is_wanted:
                 faces.append(_face(words, len(vertices)))
                 lines.append(number)
             elif keyword in ("o", "g"):
-                names.enter(keyword, words)
+                # A line may list several groups, but tools also write one name with spaces.
+                names = {" ".join(words), *(words if keyword == "g" else ())}
+                of_object = names if keyword == "o" else of_object
+                known |= names
+                is_wanted = not walkable or bool(walkable & (names | of_object))
             elif not (keyword.isascii() and keyword.isidentifier()):
                 raise MapError(f"{keyword[:20]!r} is not an OBJ statement in UTF-8 text")
             if len(faces) > POLYGONS_MAX:
                 raise MapError(f"a map may have at most {POLYGONS_MAX:,} faces")
         except MapError as error:
             raise MapError(f"{path}:{number}: {error}") from None
-    require_names(path, "walkable", options.walkable, names.known)
+    require_names(path, "walkable", options.walkable, known)
     if not faces:
         raise MapError(f"{path}: has no faces (lines that start with 'f')")
     for face, number in zip(faces, lines, strict=True):
         if max(face) >= len(vertices):
-            raise MapError(
-                f"{path}:{number}: vertex {max(face) + 1} does not exist; "
-                f"the file has {len(vertices)}"
-            )
-    return MapSource(
-        path, [np.array(vertices)], faces, locate=lambda n: f"{path}:{lines[n]}", declared=False
-    )
-
-
-class _GroupFilter:
-    """The object and the groups that faces now belong to."""
-
-    def __init__(self, walkable: Iterable[str]) -> None:
-        self._walkable = set(walkable)
-        self._object: set[str] = set()
-        self.known: set[str] = set()
-        self.wanted = not self._walkable
-
-    def enter(self, keyword: str, words: list[str]) -> None:
-        # The format lists several groups on a line, but tools also write one name with spaces.
-        names = {" ".join(words), *(words if keyword == "g" else ())}
-        if keyword == "o":
-            self._object = names
-        self.known |= names
-        self.wanted = not self._walkable or bool(self._walkable & (names | self._object))
+            problem = f"vertex {max(face) + 1} does not exist; the file has {len(vertices)}"
+            raise MapError(f"{path}:{number}: {problem}")
+    return MapSource(path, [np.array(vertices)], faces, lines=lines, declared=False)
 
 
 def _statements(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:

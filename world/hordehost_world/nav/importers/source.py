@@ -1,7 +1,7 @@
 """What every reader hands over, and what they all need."""
 
 import io
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,8 +29,8 @@ class MapSource:
     markers: list[tuple[str, Point]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What was left out, for the user to see."""
-    locate: Callable[[int], str] | None = None
-    """The place of a face in the file."""
+    lines: list[int] = field(default_factory=list)
+    """The line of each face, in a format that has lines."""
     scale: float = 1.0
     """Metres for each unit, unless the user says otherwise."""
     flat: bool = False
@@ -63,7 +63,7 @@ class MapSource:
         self._vertex_count += len(vertices)
 
     def where(self, face: int) -> str:
-        return self.locate(face) if self.locate else f"{self.path}: polygon {face}"
+        return f"{self.path}:{self.lines[face]}" if self.lines else f"{self.path}: polygon {face}"
 
 
 def too_many_faces(place: object) -> MapError:
@@ -132,6 +132,5 @@ def engine_link(
     """Engines give a link no kind, so it comes from the link's name or else from its shape."""
     named = [kind for kind in LINK_KINDS if kind in name.lower()]
     falls = not two_way and end[1] < start[1] - radius
-    return OffMeshLink(
-        start, end, two_way, named[0] if named else "drop" if falls else "jump", radius
-    )
+    kind = named[0] if named else "drop" if falls else "jump"
+    return OffMeshLink(start, end, two_way, kind, radius)

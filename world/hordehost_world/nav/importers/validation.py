@@ -44,7 +44,7 @@ def _on_its_side(source: MapSource, axis: str, facing: float, options: MapOption
 def _is_solid(raw: Polygons, normals: Array, areas: Array) -> bool:
     """Bakers leave a few upright slivers. Models have tall walls, or slabs with undersides."""
     upright = (np.abs(normals[:, 1]) < _UPRIGHT_COSINE * areas) & (areas > 0)
-    heights, firsts = raw.vertices[raw.corners, 1], np.cumsum(raw.sizes) - raw.sizes
+    heights, firsts = raw.vertices[raw.corners, 1], raw.firsts()
     rises = np.maximum.reduceat(heights, firsts) - np.minimum.reduceat(heights, firsts)
     walls = upright & (rises >= _WALL_M)
     sides = np.abs(normals[upright][:, ::2]).sum()
@@ -60,6 +60,6 @@ def _is_solid(raw: Polygons, normals: Array, areas: Array) -> bool:
 
 def _area_vectors(raw: Polygons) -> Array:
     """Each face's normal, as long as twice its area."""
-    firsts = np.cumsum(raw.sizes) - raw.sizes
-    spokes = raw.vertices[raw.corners] - raw.vertices[raw.corners[firsts]][raw.owners()]
+    points, firsts = raw.vertices[raw.corners], raw.firsts()
+    spokes = points - points[firsts][raw.owners()]
     return np.add.reduceat(np.cross(spokes, spokes[raw.following()]), firsts)

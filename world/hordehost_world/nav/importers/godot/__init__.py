@@ -6,14 +6,8 @@ import numpy as np
 
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import MapError
-from hordehost_world.nav.importers.godot.scene import (
-    LINKS,
-    MARKERS,
-    REGIONS_2D,
-    REGIONS_3D,
-    Node,
-    Project,
-)
+from hordehost_world.nav.importers.godot import scene
+from hordehost_world.nav.importers.godot.scene import REGIONS_2D, REGIONS_3D, Node, Project
 from hordehost_world.nav.importers.godot.text import File, Section, Value
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.source import (
@@ -59,11 +53,11 @@ def _read_scene(path: Path, project: Project, options: MapOptions) -> MapSource:
             known.update(names)
             if not options.walkable or set(names) & set(options.walkable):
                 _add_region(source, project, node, matrix, f"region {names[-1]!r}")
-        elif node.type in LINKS and node.type.endswith(space):
+        elif node.type in scene.LINKS and node.type.endswith(space):
             start, end = (_link_end(node, end, matrix, source.flat) for end in ("start", "end"))
             two_way = node.flag("bidirectional", True)
             source.links.append(engine_link(start, end, two_way, 1 / source.scale, names[-1]))
-        elif node.type in MARKERS and node.type.endswith(space):
+        elif node.type in scene.MARKERS and node.type.endswith(space):
             source.markers.append((names[-1], as_point(matrix[:3, 3])))
     if project.models:
         source.notes.append("imported models are not read, so any navmesh inside one is left out")
@@ -115,13 +109,12 @@ def _add_mesh(source: MapSource, resource: Section, matrix: Array, name: str) ->
 
 def _link_end(node: Node, end: str, matrix: Array, flat: bool) -> tuple[float, float, float]:
     value = node.properties.get(f"{end}_position") or node.properties.get(f"{end}_location")
-    if value:
-        value.numbers(2 if flat else 3)
-    return as_point(moved(matrix, _points(value, flat) if value else np.zeros((1, 3)))[0])
+    return as_point(moved(matrix, _points(value, flat, 1) if value else np.zeros((1, 3)))[0])
 
 
-def _points(value: Value, flat: bool) -> Array:
-    numbers, width = value.numbers(), 2 if flat else 3
+def _points(value: Value, flat: bool, count: int | None = None) -> Array:
+    width = 2 if flat else 3
+    numbers = value.numbers(count and count * width)
     if len(numbers) % width:
         raise value.error(f"{len(numbers):,} numbers do not make whole {width}D points")
     return np.insert(numbers.reshape(-1, 2), 1, 0.0, axis=1) if flat else numbers.reshape(-1, 3)

@@ -111,11 +111,12 @@ class Project:
             node.properties |= section.properties
         if not own:
             raise MapError(f"{path}: has no nodes")
-        # Deepest first, so that working out `types` never recurses far.
-        for names in sorted(own, key=len, reverse=True):
-            _ = own[names].types
         if depth and not own[()].types & (REGIONS_3D | REGIONS_2D):
-            _forget_markers(own)
+            # Markers in a prop or a character, such as a gun's muzzle, are not places in the level.
+            for names, node in own.items():
+                if names and node.type in MARKERS:
+                    node.type = ""
+                vars(node).pop("types", None)
         return own[()]
 
     def _instanced(self, section: Section, depth: int) -> Node | None:
@@ -143,15 +144,6 @@ def _claim(own: dict[tuple[str, ...], Node], names: tuple[str, ...], base: Node 
         name = names[-1] if names else ""
         own[names] = siblings[name] = (base or siblings.get(name) or Node()).copy()
     return own[names]
-
-
-def _forget_markers(own: dict[tuple[str, ...], Node]) -> None:
-    """Markers inside a prop or a character, such as a gun's muzzle, are not places in the level."""
-    for names in sorted(own, key=len, reverse=True):
-        if names and own[names].type in MARKERS:
-            own[names].type = ""
-        del own[names].types
-        _ = own[names].types
 
 
 def _numbers(node: Node, name: str, default: list[float]) -> Array:

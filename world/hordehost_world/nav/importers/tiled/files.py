@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -90,25 +90,22 @@ class TiledFile:
             elif kind != "imagelayer":
                 yield Layer(own, at, list(self._patches(raw)), [])
 
-    def _object(self, raw: Any) -> TiledObject:
-        if template := raw.get("template"):
-            base = _document(self.path.parent / template)
-            if isinstance(base, dict) != isinstance(raw, dict):
-                raise MapError(f"{self.path}: save the template {template} in the map's format")
-            if raw.get("gid") is None:
-                return self._with_maps_tile(self._parsed(raw, base), template, base)
-        return self._parsed(raw, base if template else None)
-
-    def _with_maps_tile(self, thing: Any, template: str, base: Any) -> TiledObject:
-        """A template numbers its tile from its own tileset, and not from the map's."""
+    def _object(self, raw: Any) -> Any:
+        if not (template := raw.get("template")):
+            return self._parsed(raw, None)
+        base = _document(self.path.parent / template)
+        if isinstance(base, dict) != isinstance(raw, dict):
+            raise MapError(f"{self.path}: save the template {template} in the map's format")
+        thing: Any = self._parsed(raw, base)
         own = base.get("tileset") if isinstance(base, dict) else base.find("tileset")
-        if own is None or not hasattr(thing, "gid"):
-            return cast(TiledObject, thing)
+        if own is None or raw.get("gid") is not None or not hasattr(thing, "gid"):
+            return thing
+        # A template numbers its tile from its own tileset, and not from the map's.
         wanted = ((self.path.parent / template).parent / own.get("source")).resolve()
         for entry in _children(self._root, "tilesets", "tileset"):
             if (self.path.parent / (entry.get("source") or "")).resolve() == wanted:
                 thing.gid += int(entry.get("firstgid")) - int(own.get("firstgid"))
-                return cast(TiledObject, thing)
+                return thing
         raise MapError(f"{self.path}: lacks the tileset of the template {template}")
 
     def _parsed(self, raw: Any, base: Any) -> TiledObject:

@@ -8,6 +8,7 @@ import shapely
 from pytiled_parser import Tileset, tiled_object
 
 from hordehost_world.jit import Array
+from hordehost_world.nav.faces import triangulate
 
 GID_BITS = 0x0FFF_FFFF
 """The rest of a tile's number says how it is flipped."""
@@ -30,15 +31,6 @@ class Projection(NamedTuple):
     object_unit: Array
     """The size of a cell in the coordinates of objects."""
 
-    @classmethod
-    def orthogonal(cls, width: int, height: int) -> "Projection":
-        return cls(np.diag([width, height]), np.zeros(2), np.array([width, height]))
-
-    @classmethod
-    def isometric(cls, width: int, height: int, rows: int) -> "Projection":
-        matrix = np.array([[width, height], [-width, height]]) / 2
-        return cls(matrix, np.array([rows * width / 2, 0]), np.array([height, height]))
-
     def of_cells(self, cells: Array) -> Array:
         pixels: Array = cells @ self.matrix + self.origin
         return pixels
@@ -47,7 +39,7 @@ class Projection(NamedTuple):
         return self.of_cells(points / self.object_unit)
 
 
-PLAIN = Projection.orthogonal(1, 1)
+PLAIN = Projection(np.eye(2), np.zeros(2), np.ones(2))
 
 
 def rectangles(mask: Array) -> Array:
@@ -83,13 +75,11 @@ def object_shape(thing: Any, projection: Projection, alignment: str | None = Non
         points = projection.of_objects(at + _SQUARE * size)
     points = _turned(thing, points, pivot)
     if isinstance(thing, tiled_object.Polyline) and len(points) > 1:
-        return shapely.LineString(points).buffer(
-            _LINE_PX / 2, cap_style="square", join_style="mitre"
-        )
+        line = shapely.LineString(points)
+        return line.buffer(_LINE_PX / 2, cap_style="square", join_style="mitre")
     if len(points) > 2:
-        shape = shapely.make_valid(
-            shapely.Polygon(points), method="structure", keep_collapsed=False
-        )
+        drawn = shapely.Polygon(points)
+        shape = shapely.make_valid(drawn, method="structure", keep_collapsed=False)
         if not shape.is_empty:
             return shape
     return shapely.Point(pivot)
@@ -145,9 +135,7 @@ def shifted(shape: Any, offset: Any) -> Any:
 def triangles(shapes: Array, holes: list[Any]) -> Array:
     """The shapes without the holes, as [triangle, corner, (x, y)]."""
     tree = shapely.STRtree(holes)
-    pieces = [piece for shape in shapes for piece in _cut(shape, tree)]
-    rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(pieces))
-    return rings.reshape(-1, 4, 2)[:, :3]
+    return triangulate([piece for shape in shapes for piece in _cut(shape, tree)])
 
 
 def _cut(shape: Any, holes: shapely.STRtree, halvings: int = 16) -> Iterator[Any]:

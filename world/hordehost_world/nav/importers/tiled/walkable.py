@@ -27,9 +27,7 @@ class WalkableArea:
         self._floors: list[Any] = []
         self._walls: list[Any] = []
         # One tile is a metre, and nothing has been cut back from the walls.
-        self._source = MapSource(
-            file.path, scale=1 / file.tile_size[0], flat=True, baked_radius=0.0
-        )
+        self._source = MapSource(file.path, scale=1 / file.tile_size[0], flat=True, baked_radius=0)
 
     def source(self) -> MapSource:
         self._require_settings()
@@ -97,9 +95,8 @@ class WalkableArea:
             raise too_many_faces(self._file.path)
         middles = self._projection.of_cells(cells + self._corner + 0.5) + layer.offset
         width, height = self._file.tile_size
-        self._walls += (
-            shapes.shifted(shape, at) for at in middles + np.array([-width, height]) / 2
-        )
+        corners = middles + np.array([-width, height]) / 2
+        self._walls += (shapes.shifted(shape, corner) for corner in corners)
 
     def _add_object(self, layer: Layer, thing: Any) -> None:
         names = layer.names | _names(thing)
@@ -115,9 +112,8 @@ class WalkableArea:
                 self._walls += (shapes.shifted(solid, layer.offset) for solid in solids)
         if not (blocks or walkable or thing.name):
             return
-        shape = shapes.shifted(
-            shapes.object_shape(thing, self._projection, alignment), layer.offset
-        )
+        shape = shapes.object_shape(thing, self._projection, alignment)
+        shape = shapes.shifted(shape, layer.offset)
         if shape.area and (blocks or walkable):
             (self._walls if blocks else self._floors).append(shape)
         elif thing.name:
@@ -162,10 +158,12 @@ def _names(thing: Any) -> set[str]:
 
 
 def _projection(file: TiledFile) -> Projection:
+    width, height = file.tile_size
     if file.orientation == "orthogonal":
-        return Projection.orthogonal(*file.tile_size)
+        return Projection(np.diag([width, height]), np.zeros(2), np.array([width, height]))
     if file.orientation == "isometric":
-        return Projection.isometric(*file.tile_size, file.rows)
+        matrix = np.array([[width, height], [-width, height]]) / 2
+        return Projection(matrix, np.array([file.rows * width / 2, 0]), np.array([height, height]))
     raise MapError(f"{file.path}: is {file.orientation}; only orthogonal and isometric are read")
 
 
