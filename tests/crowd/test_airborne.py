@@ -86,7 +86,7 @@ def test_chasers_arrive_over_random_links_wherever_there_is_a_path(size):
 
 @pytest.mark.parametrize("y", [0, 6, -6])
 def test_a_flyer_crosses_to_another_island_where_a_walker_is_stuck(y):
-    herd = Herd(banks(y=y), [(1, 0, 2), (1, 0, 8)], (20, y, 5), gait=[CAN_FLY, 0])
+    herd = Herd(banks(y=y), [(1, 0, 2), (1, 0, 8)], (20, y, 5), move_flags=[CAN_FLY, 0])
 
     stuck_s = max(herd.run()["stuck_s"][0] for _ in range(200))
 
@@ -106,7 +106,7 @@ def test_a_flyer_crosses_to_another_island_where_a_walker_is_stuck(y):
     ids=["building", "pit", "low wall", "high wall"],
 )
 def test_a_flyer_goes_over_what_is_open_and_round_what_is_not(mesh, pits, straight):
-    herd = Herd(level(mesh(), pits=pits), [(2, 0, 10)], (18, 0, 10), gait=CAN_FLY)
+    herd = Herd(level(mesh(), pits=pits), [(2, 0, 10)], (18, 0, 10), move_flags=CAN_FLY)
 
     track = np.array([herd.run().at[0] for _ in range(200)])
 
@@ -120,7 +120,7 @@ def test_a_flyer_clears_a_barricade_but_not_a_door(height_m, passes):
         from_outline(box(0, 0, 20, 4), []), doors=[DoorSegment((10, 0, 0), (10, 0, 4), height_m)]
     )
 
-    herd = Herd(hall, [(2, 0, 2)], (18, 0, 2), gait=CAN_FLY).shut(0).run(8)
+    herd = Herd(hall, [(2, 0, 2)], (18, 0, 2), move_flags=CAN_FLY).shut(0).run(8)
 
     assert (herd["x_m"][0] > 17) == passes
     assert (herd["stuck_s"][0] > 0) != passes
@@ -129,7 +129,7 @@ def test_a_flyer_clears_a_barricade_but_not_a_door(height_m, passes):
 def test_a_flock_keeps_apart_in_the_air_and_lands_on_the_mesh():
     mesh = linked(from_faces(floor(0, 0, 10, 10), floor(40, 0, 50, 10, 5)))
     starts = [(1 + i, 0, 1 + j) for i, j in np.ndindex(6, 6)]
-    herd = Herd(level(mesh, pits=True), starts, (45, 5, 5), gait=CAN_FLY, stop_m=1).run(7)
+    herd = Herd(level(mesh, pits=True), starts, (45, 5, 5), move_flags=CAN_FLY, stop_m=1).run(7)
 
     assert (herd["steer_kind"] == FLYING).all()
     assert herd.closest_pair_m() > 0.6

@@ -4,7 +4,7 @@ import shapely
 
 from hordehost_world.crowd.body import RIGID
 from hordehost_world.nav import Level, from_outline
-from hordehost_world.nav.level import BUILDS_MAX
+from hordehost_world.nav.level import SIZE_CLASSES_MAX
 from tests.crowd.herd import Herd
 from tests.nav.maps import box, rubble, spots, yard
 
@@ -83,7 +83,7 @@ def test_a_brute_has_a_way_just_where_the_ground_less_its_radius_is_joined(seed)
     level = Level(mesh, radii_m=[BRUTE_M])
     goal, *starts = [spot for spot in spots(mesh, 24, seed) if any(room(spot, 0.9))]
     for start in starts:
-        herd = Herd(level, [start], goal, radius_m=BRUTE_M, gait=RIGID, speed_mps=6).run(20)
+        herd = Herd(level, [start], goal, radius_m=BRUTE_M, move_flags=RIGID, speed_mps=6).run(20)
         if herd.gaps_m(goal[1:])[0] < 1:
             assert room(start, 0.7) == room(goal, 0.7)
         else:
@@ -103,15 +103,15 @@ def test_a_wide_body_keeps_clear_of_the_corners_that_it_rounds():
 def test_bodies_that_fit_the_same_gaps_share_their_routes():
     level = Level(hall("doorway"), radii_m=[0.1, 0.2, 0.45, 0.8, 1.0])
 
-    assert [level.fit(r).build for r in (0.1, 0.2, 0.45, 0.8, 1.0)] == [0, 0, 0, 1, 1]
+    assert [level.fit(r).size_class for r in (0.1, 0.2, 0.45, 0.8, 1.0)] == [0, 0, 0, 1, 1]
 
 
 def test_of_very_many_sizes_none_is_routed_as_narrower_than_it_is():
     radii_m = np.linspace(0.1, 3, 100).tolist()
     level = Level(rubble(0)[0], radii_m=radii_m)
 
-    assert len(level.builds_m) == BUILDS_MAX
-    assert all(level.fit(r).girth_m > 2 * r - 0.02 for r in radii_m)
+    assert len(level.class_gaps_m) == SIZE_CLASSES_MAX
+    assert all(level.fit(r).min_gap_m > 2 * r - 0.02 for r in radii_m)
 
 
 @pytest.mark.parametrize("giant_m", [0.8, 2, 10])

@@ -10,7 +10,6 @@ import pytest
 from hordehost_client import RefusedError
 from hordehost_director.match import Match
 from hordehost_protocol.encoding import pack, unpack
-from hordehost_protocol.events import EVENTS, Arrived
 from hordehost_protocol.stored import Format, FormatError
 from hordehost_protocol.stored.arrays import columns_of, pack_array, unpack_array
 from hordehost_protocol.stored.migrations import convert, drop, rename
@@ -138,7 +137,10 @@ async def test_a_host_leaves_whole_a_room_that_a_later_release_parked(world):
 @pytest.mark.parametrize(
     ("record", "as_in_0_1_0"),
     [
-        (Ownership("id", 1, None, "arena", "hash", "build", "next"), {"stage": "hash", "heir": "next"}),
+        (
+            Ownership("id", 1, None, "arena", "hash", "build", "next"),
+            {"stage": "hash", "heir": "next"},
+        ),
         (
             HostRecord("id", "a", "ws://a", "build", ["port"], scenario_hashes=["hash"]),
             {"door": ["port"], "stages": ["hash"]},

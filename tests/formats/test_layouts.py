@@ -73,7 +73,10 @@ def test_a_change_that_needs_a_migration_fails_without_one(old, new, fault):
     [
         (state(("a", int)), state(("a", int | None), ("b", int, 0))),
         (state(("a", Annotated[int, Field(le=8)])), state(("a", int))),
-        (state(("a", int)), state(("a", int), ("b", make_dataclass("B", [("c", int)]) | None, None))),
+        (
+            state(("a", int)),
+            state(("a", int), ("b", make_dataclass("B", [("c", int)]) | None, None)),
+        ),
         (array(("a", "i2"), ("b", "f4")), array(("c", "i1"), ("b", "f8"), ("a", "i4"))),
     ],
 )

@@ -80,9 +80,9 @@ def is_shut(ground: GroundLike, door: int) -> bool:
     return 0 <= door < len(ground.doors) and ground.doors[door]["shut"] != 0
 
 
-def barred(ground: GroundLike, edge: Record, girth_m: float) -> bool:
-    """Whether an edge stops a body that needs a gap of `girth_m` in the mesh."""
-    return bool(edge["beyond"] < 0 or edge["gap_m"] < girth_m or is_shut(ground, edge["door"]))
+def barred(ground: GroundLike, edge: Record, min_gap_m: float) -> bool:
+    """Whether an edge stops a body that needs a gap of `min_gap_m` in the mesh."""
+    return bool(edge["beyond"] < 0 or edge["gap_m"] < min_gap_m or is_shut(ground, edge["door"]))
 
 
 def across(edge: Record, x: float, z: float, wall: bool) -> bool:
@@ -90,7 +90,7 @@ def across(edge: Record, x: float, z: float, wall: bool) -> bool:
 
 
 def exit_edge(
-    ground: GroundLike, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+    ground: GroundLike, poly: int, x: float, z: float, to_x: float, to_z: float, min_gap_m: float
 ) -> int:
     """The edge by which a straight walk leaves a polygon, or -1 if it ends there.
 
@@ -102,7 +102,7 @@ def exit_edge(
         edge = ground.edges[index]
         if not across(edge, to_x, to_z, False):
             continue
-        wall = barred(ground, edge, girth_m)
+        wall = barred(ground, edge, min_gap_m)
         if not across(edge, to_x, to_z, wall):
             continue
         start = cross(dx, dz, edge["x0"] - x, edge["z0"] - z)
@@ -121,7 +121,7 @@ def previous(ground: GroundLike, index: int) -> int:
 
 
 def round_corner(
-    ground: GroundLike, wall: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+    ground: GroundLike, wall: int, x: float, z: float, to_x: float, to_z: float, min_gap_m: float
 ) -> int:
     """If a wall was hit on a corner that the walk only grazes, an edge from which it can go on."""
     edges, poly = ground.edges, ground.polys[ground.edges[wall]["poly"]]
@@ -132,7 +132,7 @@ def round_corner(
     index, onward = edges[wall]["corner"], -1
     while index >= 0:
         leaves, arrives = edges[index], edges[previous(ground, index)]
-        if arrives["beyond"] >= 0 and barred(ground, arrives, girth_m):
+        if arrives["beyond"] >= 0 and barred(ground, arrives, min_gap_m):
             return -1  # The corner is a doorpost.
         if onward < 0 and not (
             across(leaves, to_x, to_z, leaves["beyond"] < 0)
@@ -144,22 +144,22 @@ def round_corner(
 
 
 def walk_straight(
-    ground: GroundLike, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+    ground: GroundLike, poly: int, x: float, z: float, to_x: float, to_z: float, min_gap_m: float
 ) -> tuple[float, int, int]:
     walked = 0.0
     for _ in range(len(ground.edges)):
-        index = exit_edge(ground, poly, x, z, to_x, to_z, girth_m)
+        index = exit_edge(ground, poly, x, z, to_x, to_z, min_gap_m)
         if index < 0:
             break
         edge = ground.edges[index]
-        if not barred(ground, edge, girth_m):
+        if not barred(ground, edge, min_gap_m):
             poly = edge["beyond"]
             continue
         before = max(inside(edge, x, z), 0.0)
         share = before / (before - inside(edge, to_x, to_z))
         walked += (1.0 - walked) * share
         x, z = x + share * (to_x - x), z + share * (to_z - z)
-        onward = round_corner(ground, index, x, z, to_x, to_z, girth_m)
+        onward = round_corner(ground, index, x, z, to_x, to_z, min_gap_m)
         if onward < 0:
             return walked, poly, index
         edge = ground.edges[onward]
@@ -168,12 +168,12 @@ def walk_straight(
 
 
 def slide_wide(
-    ground: GroundLike, poly: int, x: float, z: float, dx: float, dz: float, girth_m: float
+    ground: GroundLike, poly: int, x: float, z: float, dx: float, dz: float, min_gap_m: float
 ) -> tuple[int, float, float, float]:
-    """As `slide`, with gaps narrower than `girth_m` for walls."""
+    """As `slide`, with gaps narrower than `min_gap_m` for walls."""
     left_x, left_z = dx, dz
     for _ in range(SLIDES_MAX):
-        share, poly, index = walk_straight(ground, poly, x, z, x + left_x, z + left_z, girth_m)
+        share, poly, index = walk_straight(ground, poly, x, z, x + left_x, z + left_z, min_gap_m)
         if index < 0:
             x, z = x + left_x, z + left_z
             break

@@ -44,7 +44,7 @@ def _build(asked: IO[bytes], answer: IO[bytes]) -> None:
     mesh = NavMesh.from_bytes(packed)
     _ = mesh.hash  # It is kept, and so travels too.
     level = build_level(scenario_in(compiled), mesh)
-    sectors = crowd.build_sectors(level.ground, level.builds_m)
+    sectors = crowd.build_sectors(level.ground, level.class_gaps_m)
     pickler = pickle.Pickler(answer, protocol=5)
     pickler.dispatch_table = {WeakValueDictionary: _as_empty}
     pickler.dump((level, sectors, mesh_json(packed)))

@@ -1,6 +1,6 @@
 """Flow fields: for one goal, the way by which to leave each other place.
 
-A field depends on the level, its goal, the build of body and the shut doors alone, so the cache
+A field depends on the level, its goal, the size class and the shut doors alone, so the cache
 that holds it changes no result. A near field has the polygons round its goal. Bodies outside follow
 a far field, which has sectors. So neither miss visits the polygons of a whole large map.
 """
@@ -102,9 +102,12 @@ def _claim(space: Workspace, goal: int, key: int) -> int:
 
 @kernel
 def _grow_near(
-    ground: Ground, space: Workspace, row: int, goal: int, build: int, girth_m: float
+    ground: Ground, space: Workspace, row: int, goal: int, size_class: int, min_gap_m: float
 ) -> None:
-    search, lookup = FieldSearch(space.fields[row], space.reach, space.heap), space.lookup[build]
+    search, lookup = (
+        FieldSearch(space.fields[row], space.reach, space.heap),
+        space.lookup[size_class],
+    )
     # Far fields end at the goal's sector, so this one takes in all of that whatever the limit.
     queued, left, sector = begin(ground, search, goal), NEAR_POLYGONS, lookup[goal]["sector"]
     while queued:
@@ -120,7 +123,7 @@ def _grow_near(
             if beyond < 0 or is_settled(search, beyond):
                 continue
             if left > 0 or lookup[beyond]["sector"] == sector:
-                penalty = penalty_m(ground, edge["door"], edge["gap_m"] < girth_m)
+                penalty = penalty_m(ground, edge["door"], edge["gap_m"] < min_gap_m)
                 queued = through_edge(ground, search, queued, view, edge, penalty)
         for index in range(shape["first_hop"], shape["end_hop"]):
             hop = ground.hops[ground.hops[index]["twin"]]
@@ -129,9 +132,9 @@ def _grow_near(
 
 
 @kernel
-def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, build: int) -> None:
+def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, size_class: int) -> None:
     """Here a way is the place of an exit among those of its sector."""
-    ways, reach, lookup = space.fields[row], space.reach, space.lookup[build]
+    ways, reach, lookup = space.fields[row], space.reach, space.lookup[size_class]
     ways[goal], reach[goal]["total_m"] = ARRIVED, 0.0
     queued = push(space.heap, 0, goal, 0.0)
     while queued:

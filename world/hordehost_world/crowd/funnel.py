@@ -31,7 +31,7 @@ class Corridor(NamedTuple):
     poly: np.int64
     x: np.float64
     z: np.float64
-    girth_m: np.float64
+    min_gap_m: np.float64
     margin_m: np.float64
 
 
@@ -73,7 +73,7 @@ def _exit(ground: Ground, corridor: Corridor, poly: int, x: float, z: float) -> 
     best_m = -1.0
     for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
         edge = ground.edges[index]
-        if index == usual or barred(ground, edge, corridor.girth_m):
+        if index == usual or barred(ground, edge, corridor.min_gap_m):
             continue
         if _way_on(ground, corridor, edge["beyond"]) == edge["twin"]:
             continue

@@ -136,8 +136,8 @@ def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
     near = (
         length(goal_x - x, goal_z - z) < _SHORTCUT_M + body["stop_m"] or body["steer_kind"] == GOAL
     )
-    girth_m = body["min_gap_m"]
-    if poly == goal or (near and sees_wide(ground, poly, x, z, goal, goal_x, goal_z, girth_m)):
+    min_gap_m = body["min_gap_m"]
+    if poly == goal or (near and sees_wide(ground, poly, x, z, goal, goal_x, goal_z, min_gap_m)):
         body["steer_kind"], body["steer_x_m"], body["steer_z_m"] = aim, goal_x, goal_z
         return
     ways = space.fields[near_field(ground, space, body, goal)]
@@ -149,7 +149,7 @@ def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
         aim, goal, goal_x, goal_z = _first_stop(ground, ways, body, aim, goal, goal_x, goal_z)
     clear, aim_x, aim_z = True, goal_x, goal_z
     if poly != goal:
-        size = np.float64(girth_m), np.float64(body["margin_m"])
+        size = np.float64(min_gap_m), np.float64(body["margin_m"])
         corridor = Corridor(
             ways, np.int64(goal), np.float64(goal_x), np.float64(goal_z), size[0], size[1]
         )
@@ -168,7 +168,7 @@ def _first_stop(
     ground: Ground, ways: Array, body: Record, aim: int, goal: int, goal_x: float, goal_z: float
 ) -> tuple[int, int, float, float]:
     """The aim, polygon and place of the first link or bar in view of a route, or the goal's."""
-    poly, girth_m = body["poly"], body["min_gap_m"] if body["move_flags"] & RIGID else 0.0
+    poly, min_gap_m = body["poly"], body["min_gap_m"] if body["move_flags"] & RIGID else 0.0
     for _ in range(LOOK_AHEAD_EDGES + 1):
         way = ways[poly]
         if way >= ARRIVED:
@@ -182,7 +182,7 @@ def _first_stop(
                 ground.hops[body["link_end"]]["z"],
             )
         edge = ground.edges[ground.polys[poly]["first"] + way]
-        if barred(ground, edge, girth_m):
+        if barred(ground, edge, min_gap_m):
             x, _y, z = closest_on(edge, goal_x, goal_z)
             return WAIT, poly, x, z
         poly = edge["beyond"]

@@ -97,7 +97,7 @@ def new_workspace(
     fields[-1] = UNREACHED
     reach, heap = np.zeros(polygons, REACH), np.zeros(polygons, HEAP_ENTRY)
     pairs = np.zeros(2048, PAIR)
-    sectors = sectors or build_sectors(level.ground, level.builds_m)
+    sectors = sectors or build_sectors(level.ground, level.class_gaps_m)
     return Workspace(fields, catalog, *sectors, reach, heap, pairs, *_body_arrays(bodies))
 
 

@@ -1,6 +1,6 @@
 """Sectors: small groups of polygons, with the ways from each into its neighbours worked out once.
 
-A route from far away is then a search over sectors alone. Each build of body has sectors of its
+A route from far away is then a search over sectors alone. Each size class has sectors of its
 own, which hold no door and no gap too narrow for it, so nothing in them depends on a room.
 """
 
@@ -53,9 +53,9 @@ class Sectors(NamedTuple):
     ways: Array
 
 
-def build_sectors(ground: Ground, builds_m: Sequence[float]) -> Sectors:
+def build_sectors(ground: Ground, class_gaps_m: Sequence[float]) -> Sectors:
     """The sectors of each build, given the gap that it needs."""
-    parts = [_sectors_for(ground, girth_m) for girth_m in builds_m]
+    parts = [_sectors_for(ground, min_gap_m) for min_gap_m in class_gaps_m]
     exits = ways = 0
     for part in parts:
         part.lookup["first"] += exits
@@ -67,9 +67,9 @@ def build_sectors(ground: Ground, builds_m: Sequence[float]) -> Sectors:
     return Sectors(np.stack(lookup), *map(np.concatenate, rest))
 
 
-def _sectors_for(ground: Ground, girth_m: float) -> Sectors:
+def _sectors_for(ground: Ground, min_gap_m: float) -> Sectors:
     polys, edges = ground.polys, ground.edges
-    narrow = edges["gap_m"].astype(np.float64) < girth_m
+    narrow = edges["gap_m"].astype(np.float64) < min_gap_m
     plain = (edges["beyond"] >= 0) & (edges["door"] < 0) & ~narrow
     limit = min(max(len(polys) // _SECTORS, _POLYGONS_MIN), _POLYGONS_MAX)
     # Routes are measured between middles, so a sector of large polygons must have fewer.

@@ -16,7 +16,7 @@ from hordehost_world.nav.ground import Ground, mark_corners, read_only
 from hordehost_world.nav.mesh import NavMesh
 from hordehost_world.nav.solid import build_solid
 
-BUILDS_MAX = 8
+SIZE_CLASSES_MAX = 8
 """Each build has routes of its own, so bodies beyond that many take those of a wider one."""
 
 _SLACK_M = 0.01
@@ -24,8 +24,8 @@ _SLACK_M = 0.01
 
 
 class Fit(NamedTuple):
-    build: int
-    girth_m: float
+    size_class: int
+    min_gap_m: float
     """The gap in the mesh by which its build is routed."""
     margin_m: float
     """By how much its radius exceeds the one that the mesh was baked for."""
@@ -52,32 +52,32 @@ class Level(NavMesh):
         if doors:
             ground, self.cuts = cut_doors(self._polygons, ground, doors)
             ground = connect(ground, self.links)
-        girths_m = sorted({0.0, *map(self._girth_m, radii_m)})
-        if girths_m[-1] > 0.0:
-            ground = measure_gaps(ground, girths_m[-1])
+        min_gaps_m = sorted({0.0, *map(self._min_gap_m, radii_m)})
+        if min_gaps_m[-1] > 0.0:
+            ground = measure_gaps(ground, min_gaps_m[-1])
         if pits or len(self.collision):
             ground = read_only(ground._replace(solid=build_solid(self.collision)))
         self.ground, self.polygons = ground, len(ground.polys)
         # Girths that are kept out of the same gaps are one build.
         gaps_m = np.unique(ground.edges["gap_m"]).astype(np.float64)
-        widest = {int(np.searchsorted(gaps_m, girth_m)): girth_m for girth_m in girths_m}
-        builds = list(widest.values())
-        picks = np.linspace(0, len(builds) - 1, min(len(builds), BUILDS_MAX)).astype(int)
-        self.builds_m = tuple(builds[pick] for pick in picks)
-        """The gap that each build of body is routed by."""
+        widest = {int(np.searchsorted(gaps_m, min_gap_m)): min_gap_m for min_gap_m in min_gaps_m}
+        classes = list(widest.values())
+        picks = np.linspace(0, len(classes) - 1, min(len(classes), SIZE_CLASSES_MAX)).astype(int)
+        self.class_gaps_m = tuple(classes[pick] for pick in picks)
+        """The gap that each size class is routed by."""
         self._passages = passages(ground)
         self._views: WeakValueDictionary[frozenset[int], Level] = WeakValueDictionary()
         self._with_walls: Ground | None = ground
 
-    def _girth_m(self, radius_m: float) -> float:
+    def _min_gap_m(self, radius_m: float) -> float:
         """The gap in the mesh that a body needs, as the 32 bits in which bodies hold it."""
         return float(np.float32(max(0.0, 2.0 * (radius_m - self.baked_radius_m) - _SLACK_M)))
 
     def fit(self, radius_m: float) -> Fit:
         """How a body with one of the radii that the level was measured for moves on it."""
-        girth_m = self._girth_m(radius_m)
-        build = int(np.searchsorted(self.builds_m, girth_m))
-        return Fit(build, self.builds_m[build], girth_m / 2.0)
+        min_gap_m = self._min_gap_m(radius_m)
+        size_class = int(np.searchsorted(self.class_gaps_m, min_gap_m))
+        return Fit(size_class, self.class_gaps_m[size_class], min_gap_m / 2.0)
 
     def to_bytes(self) -> bytes:
         return self.source.to_bytes()

@@ -66,10 +66,10 @@ def trace(
 
 @kernel
 def trace_wide(
-    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, girth_m: float
+    ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float, min_gap_m: float
 ) -> tuple[float, int, int]:
-    """As `trace`, with gaps narrower than `girth_m` for walls."""
-    return walk_straight(ground, poly, x, z, to_x, to_z, girth_m)
+    """As `trace`, with gaps narrower than `min_gap_m` for walls."""
+    return walk_straight(ground, poly, x, z, to_x, to_z, min_gap_m)
 
 
 @kernel
@@ -89,10 +89,10 @@ def sees(ground: Ground, a: int, ax: float, az: float, b: int, bx: float, bz: fl
 
 @kernel
 def sees_wide(
-    ground: Ground, a: int, ax: float, az: float, b: int, bx: float, bz: float, girth_m: float
+    ground: Ground, a: int, ax: float, az: float, b: int, bx: float, bz: float, min_gap_m: float
 ) -> bool:
-    """As `sees`, with gaps narrower than `girth_m` for walls."""
-    _, last, wall = walk_straight(ground, a, ax, az, bx, bz, girth_m)
+    """As `sees`, with gaps narrower than `min_gap_m` for walls."""
+    _, last, wall = walk_straight(ground, a, ax, az, bx, bz, min_gap_m)
     if wall >= 0 or last == b:
         return wall < 0
     # A point on an edge or a vertex is in several polygons, and a door may stand between them.
