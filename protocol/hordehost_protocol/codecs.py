@@ -38,9 +38,9 @@ def decode_client(data: bytes) -> Any:
         raise DecodeError("the message is not valid msgpack") from None
     if type(row) is not list or not row or type(code := row.pop(0)) is not int:
         raise DecodeError("a message is an array that starts with its code")
-    if code not in _CLIENT_TYPES:
-        raise DecodeError(f"no message has the code {code}")
     if code not in _FLAT:
+        if code not in _CLIENT_TYPES:
+            raise DecodeError(f"no message has the code {code}")
         check_nesting([code, *row])
     return _CLIENT_TYPES[code].validate(row)
 

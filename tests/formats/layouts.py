@@ -4,6 +4,7 @@
 """
 
 import json
+from dataclasses import is_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from hordehost_director.state.party import PartyState
 from hordehost_protocol.commands import COMMANDS
 from hordehost_protocol.events import EVENTS
 from hordehost_protocol.stored.arrays import as_records
-from hordehost_protocol.stored.objects import Persistent, is_model, parts_in
+from hordehost_protocol.stored.objects import Persistent, parts_in
 from hordehost_server.cluster.listings import Listing
 from hordehost_server.cluster.records import HostRecord, Ownership
 from hordehost_server.recording import container
@@ -107,7 +108,7 @@ def of_value(value, hint, path=""):
             yield f"{path}.<{tag}>", OPTIONAL
             yield from of_value(part, None, f"{path}.<{tag}>")
     elif not _mentions_a_part(hint):
-        yield from of_type(type(value) if is_model(value) else hint, path)
+        yield from of_type(type(value) if is_dataclass(value) else hint, path)
 
 
 def _mentions_a_part(hint):

@@ -126,7 +126,7 @@ class _Socket:
         while (data := await self._outbox.get()) is not None:
             await asyncio.sleep(self._node.world.delay_s())
             await self._node.awake.wait()
-            self._session.receive(data)
+            self._session.receive(0, data)
         await self._node.awake.wait()
         self._session.on_disconnected()
 

@@ -1,6 +1,7 @@
 """What a tick gives to all that is outside the match."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from hordehost_director.core.timeline import Decision
 from hordehost_protocol.events import Row
@@ -9,7 +10,8 @@ from hordehost_protocol.wire.state import Table
 from hordehost_world.jit import Array
 
 
-class TickResult(NamedTuple):
+@dataclass(slots=True)
+class TickResult:
     """Replication, the journal, recordings and webhooks read this, and not the match.
 
     The lists are the `Timeline`'s. The arrays are the world's own, and change with its next tick.

@@ -87,9 +87,9 @@ class PropertyStore(Persistent):
         bag = self.bags.get(ROOM_FIGURES if seat is None else ("figures", seat), {})
         return {key: unpack(packed) for key, packed in bag.items()}
 
-    def save(self) -> Fields:
+    def save(self, **instead: Any) -> Fields:
         """As pairs, since a stored map's keys are text."""
-        return super().save() | {"bags": list(self.bags.items())}
+        return super().save(bags=list(self.bags.items()), **instead)
 
     def load(self, fields: Fields) -> None:
         super().load(fields | {"bags": {tuple(owner): bag for owner, bag in fields["bags"]}})

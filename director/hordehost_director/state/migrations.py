@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hordehost_protocol.encoding import pack
 from hordehost_protocol.stored import Fields, Format
 from hordehost_protocol.stored.migrations import convert, name_items, rename
 
@@ -16,7 +17,7 @@ def _array_of_1(packed: tuple[str, bytes], **lengths: int) -> Fields:
     for name, kind in re.findall(r"(\w+):(\[.*?\]|\S+)", packed[0]):
         kind = ast.literal_eval(kind) if kind.startswith("[") else kind
         layout.append([name, kind, [lengths[name]]] if name in lengths else [name, kind])
-    return {"layout": layout, "bytes": packed[1]}
+    return {"layout": pack(layout), "bytes": packed[1]}
 
 
 def _parts_of_1(match: Fields) -> Fields:

@@ -6,19 +6,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.stored.formats import Fields, FormatError, unknown_field
 
 Records: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 
 @cache
-def _layout(dtype: np.dtype[Any]) -> list[Any]:
-    """Each field's name, type and any shape, in lists, as they come back from the store."""
-
-    def listed(value: Any) -> Any:
-        return [*map(listed, value)] if isinstance(value, list | tuple) else value
-
-    return [*map(listed, dtype.descr)]
+def _layout(dtype: np.dtype[Any]) -> bytes:
+    """Each field's name, type and any shape. It is packed once, and not for each checkpoint."""
+    return pack(dtype.descr)
 
 
 def _dtype(layout: Any) -> np.dtype[Any]:
@@ -34,8 +31,10 @@ def as_records(array: Records) -> Records:
 
 def pack_array(array: Records) -> Fields | None:
     """It holds a view of the array. An empty one is null."""
+    if not array.size:
+        return None
     rows = as_records(array)
-    return {"layout": _layout(rows.dtype), "bytes": rows.view(np.uint8).data} if len(rows) else None
+    return {"layout": _layout(rows.dtype), "bytes": rows.view(np.uint8).data}
 
 
 def is_packed(value: object) -> bool:
@@ -44,7 +43,7 @@ def is_packed(value: object) -> bool:
 
 def columns_of(packed: Fields) -> dict[str, Records]:
     """An array for each field. A migration changes these as it would any other fields."""
-    rows = np.frombuffer(packed["bytes"], _dtype(packed["layout"]))
+    rows = np.frombuffer(packed["bytes"], _dtype(unpack(packed["layout"])))
     return {name: rows[name] for name in rows.dtype.names or ()}
 
 

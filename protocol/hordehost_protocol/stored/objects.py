@@ -13,13 +13,13 @@ from typing import (
 )
 
 import numpy as np
-from pydantic import BaseModel
 
 from hordehost_protocol.stored.arrays import pack_array, unpack_array
 from hordehost_protocol.stored.formats import Fields, unknown_field
 from hordehost_protocol.stored.values import restored, saved
 
 _T = TypeVar("_T")
+_PLAIN = frozenset({type(None), bool, int, float, str, bytes})
 Saved: TypeAlias = Annotated[_T, "saved"]
 
 
@@ -41,9 +41,15 @@ class Persistent:
             if get_origin(hint) is Annotated and "saved" in get_args(hint)[1:]
         }
 
-    def save(self) -> Fields:
-        """Its arrays share memory with the object, so pack it before the next tick."""
-        return {key: _save(getattr(self, name)) for key, (name, _) in self.SAVED.items()}
+    def save(self, **instead: Any) -> Fields:
+        """Its arrays share memory with the object, so pack it before the next tick.
+
+        A subclass gives `instead`, by key, to save something other than the whole attribute.
+        """
+        return {
+            key: _save(instead[key] if key in instead else getattr(self, name))
+            for key, (name, _) in self.SAVED.items()
+        }
 
     def load(self, fields: Fields) -> None:
         if unknown := fields.keys() - self.SAVED.keys():
@@ -62,18 +68,16 @@ def parts_in(value: Any) -> list[Persistent]:
     return list(items) if isinstance(next(iter(items), None), Persistent) else []
 
 
-def is_model(value: Any) -> bool:
-    return is_dataclass(value) or isinstance(value, BaseModel)
-
-
 def _save(value: Any) -> Any:
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, Persistent):
         return value.save()
     if isinstance(value, np.ndarray):
         return pack_array(value)
-    if parts := parts_in(value):
-        return [part.save() for part in parts]
-    return saved(value) if is_model(value) else value.copy() if type(value) is list else value
+    if not isinstance(value, list | dict):
+        return saved(value)
+    return [part.save() for part in parts_in(value)] or value.copy()
 
 
 def _load(current: Any, hint: Any, stored: Any) -> Any:

@@ -11,6 +11,7 @@ from hordehost_protocol.errors import DecodeError, choices
 from hordehost_protocol.wire.units import Names, Unit
 
 _T = TypeVar("_T")
+_new_tuple = tuple.__new__
 
 
 def _unit(hint: Any) -> Unit | None:
@@ -51,7 +52,7 @@ class RowType:
         if len(values) != len(self.fields):
             values = self._padded(values)
         try:
-            return tuple.__new__(self.cls, self._check(values))
+            return _new_tuple(self.cls, self._check(values))
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             path = ".".join([self.fields[int(first["loc"][0])], *map(str, first["loc"][1:])])

@@ -1,12 +1,7 @@
 """Encodes the state table's changes. `hordehost_protocol.wire.state.advance` is the decoder."""
 
-from itertools import repeat
-from operator import sub
-
 import numpy as np
 
-from hordehost_director.core.result import TickResult
-from hordehost_protocol.messages import Frame
 from hordehost_protocol.wire import state
 from hordehost_protocol.wire.state import COLUMNS, ESCAPE, FACING, ID, VX, X
 from hordehost_world.jit import Array, inline_kernel, kernel, unchecked
@@ -16,42 +11,39 @@ _ROW_NUMBERS_MAX = 2 * COLUMNS + 4
 
 
 class _Scratch:
-    """One set of buffers serves every room, which keeps it in the CPU's cache."""
+    """One buffer serves every room, which keeps it in the CPU's cache."""
 
-    rows = -1
+    __slots__ = ("buffer", "rows", "view")
 
-    @classmethod
-    def fit(cls, rows: int) -> None:
-        cls.rows = 2 * rows
-        cls.buffer = np.zeros(cls.rows * (1 + _ROW_NUMBERS_MAX * _NUMBER_BYTES_MAX) + 16, np.uint8)
-        cls.view = cls.buffer.data
+    def __init__(self) -> None:
+        self.fit(0)
 
-    buffer: Array
-    view: memoryview
+    def fit(self, rows: int) -> None:
+        self.rows = 2 * rows
+        size = self.rows * (1 + _ROW_NUMBERS_MAX * _NUMBER_BYTES_MAX) + 16
+        self.buffer = np.zeros(size, np.uint8)
+        self.view = self.buffer.data
+
+
+_SCRATCH = _Scratch()
 
 
 class StateEncoder:
+    __slots__ = ("sent",)
+
     def __init__(self) -> None:
         self.sent = state.empty_table()
         """The table as every client that is up to date has it."""
-        self.acks: list[int] = []
-
-    def frame(self, result: TickResult) -> Frame:
-        """As changes since the last call."""
-        cells, motion = self.encode(result.table)
-        before, self.acks = self.acks or repeat(0), result.acks.tolist()
-        ack_changes = [*map(sub, self.acks, before)]
-        return Frame(result.tick, result.seq, result.events, ack_changes, cells, motion)
 
     def encode(self, table: state.Table) -> tuple[bytes, bytes]:
         """The `cells` and `motion` that bring `sent` up to `table`."""
         rows = len(table)
         if rows > len(self.sent):
             self.sent = state.grown(self.sent, rows)
-        if rows > _Scratch.rows:
-            _Scratch.fit(rows)
-        motion_end, cells_end = _encode_unchecked(table, self.sent, _Scratch.buffer)
-        return _Scratch.view[rows:cells_end].tobytes(), _Scratch.view[:motion_end].tobytes()
+        if rows > _SCRATCH.rows:
+            _SCRATCH.fit(rows)
+        motion_end, cells_end = _encode_unchecked(table, self.sent, _SCRATCH.buffer)
+        return _SCRATCH.view[rows:cells_end].tobytes(), _SCRATCH.view[:motion_end].tobytes()
 
 
 @kernel

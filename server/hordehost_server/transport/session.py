@@ -38,6 +38,12 @@ class Transport(Protocol):
 class ClientSession:
     """A room's `Peer`. Its transport sets `send` and `congested`. Nothing waits for the client."""
 
+    __slots__ = (
+        *("_bytes_left", "_messages_left", "_decode", "on_message", "closed", "send", "json"),
+        *("congested", "on_close", "ticket", "room", "address_group", "_on_first", "_transport"),
+        "_seat_deadline_s",
+    )
+
     def __init__(
         self, room: str | None, json: bool, address_group: str | None, on_first: OnFirst
     ) -> None:
@@ -57,19 +63,6 @@ class ClientSession:
     def attach(self, transport: Transport, send: Callable[[bytes], None]) -> None:
         self._transport, self.send = transport, send
 
-    def spend(self, size: int) -> bool:
-        """Count something that was received against the rate limits. False if it is too much."""
-        COUNTERS.received_bytes += size
-        self._bytes_left -= size
-        # A long message takes longer to validate, so it counts as several.
-        self._messages_left -= 1 if size < 128 else min(1 + size // 128, LONG_MESSAGE_COST_MAX)
-        if self._messages_left >= 0 and self._bytes_left >= 0:
-            return True
-        limit = f"{MESSAGES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
-        self.end(Refused("flooding", f"the client sends more than {limit}"))
-        self._transport.stop_reading()
-        return False
-
     def allows_size(self, size: int) -> bool:
         """It ends the session if a message of that size is too big."""
         most = codecs.CLIENT_MESSAGE_BYTES_MAX if self.on_close else FIRST_MESSAGE_BYTES_MAX
@@ -77,13 +70,26 @@ class ClientSession:
             self.end(Refused("too_big", f"a message may have at most {most:,} bytes"))
         return size <= most
 
-    def receive(self, data: bytes) -> None:
-        """A whole message, which has been counted by `spend`."""
-        if self.closed or (len(data) > FIRST_MESSAGE_BYTES_MAX and not self.allows_size(len(data))):
-            return
+    def receive(self, size: int, message: bytes | None) -> bool:
+        """Count that many bytes against the rate limits, and handle the message that they end.
+
+        Returns False if they were too much.
+        """
+        COUNTERS.received_bytes += size
+        self._bytes_left -= size
+        # A long message takes longer to validate, so it counts as several.
+        self._messages_left -= 1 if size < 128 else min(1 + size // 128, LONG_MESSAGE_COST_MAX)
+        if self._messages_left < 0 or self._bytes_left < 0:
+            limit = f"{MESSAGES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
+            self.end(Refused("flooding", f"the client sends more than {limit}"))
+            self._transport.stop_reading()
+            return False
+        if message is None or self.closed:
+            return True
         try:
-            take, decode = self.on_message, self._decode  # Quicker than as methods.
-            take(decode(data))
+            if len(message) <= FIRST_MESSAGE_BYTES_MAX or self.allows_size(len(message)):
+                take, decode = self.on_message, self._decode  # Quicker than as methods.
+                take(decode(message))
         except DecodeError as error:
             self.end(Refused("malformed", str(error)))
         except Rejection as rejection:
@@ -92,6 +98,7 @@ class ClientSession:
             if _throttle.allows("failed"):
                 log.exception("message failed", room=self.room)
             self.end(Refused("malformed", "the host could not handle that message"))
+        return True
 
     def _before_hello(self, message: Any) -> None:
         if not isinstance(message, Standby):

@@ -54,15 +54,18 @@ class WebSocket(WSListener):
         self.session.congested = False
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        session = self.session
-        if not session.spend(frame.payload_size):
-            return
-        if frame.msg_type is _BINARY and frame.fin:
-            session.receive(frame.get_payload_as_bytes())
-        else:
-            self._on_other_frame(frame.msg_type, frame.get_payload_as_bytes(), frame.fin)
+        kind, payload = frame.msg_type, frame.get_payload_as_bytes()
+        if kind is _BINARY and frame.fin:
+            self.session.receive(len(payload), payload)
+        elif kind in _DATA and not self.session.closed:
+            data, self._fragments = self._fragments + payload, b""
+            within_rate = self.session.receive(len(payload), data if frame.fin else None)
+            if within_rate and not frame.fin and self.session.allows_size(len(data)):
+                self._fragments = data
+        elif self.session.receive(len(payload), None):
+            self._on_control_frame(kind, payload)
 
-    def _on_other_frame(self, kind: WSMsgType, payload: bytes, is_final: bool) -> None:
+    def _on_control_frame(self, kind: WSMsgType, payload: bytes) -> None:
         session = self.session
         if kind is WSMsgType.CLOSE:
             self._send_close()
@@ -71,12 +74,6 @@ class WebSocket(WSListener):
         elif session.closed:
             if payload == _LAST_PING:
                 self._send_close()
-        elif kind in _DATA:
-            data, self._fragments = self._fragments + payload, b""
-            if is_final:
-                session.receive(data)
-            elif session.allows_size(len(data)):
-                self._fragments = data
         elif kind is WSMsgType.PING:
             self._ws.send_pong(payload)
         elif payload == self._ping:

@@ -1,12 +1,11 @@
 """The state of a world's casters: the enemies that have abilities, or a modifier that acts."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Event, Row, Spawned, Telegraphed
 from hordehost_protocol.stored import Fields, Persistent, Saved
-from hordehost_protocol.stored.arrays import pack_array
 from hordehost_protocol.wire.units import modifier_bits, to_cm
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import log
@@ -95,8 +94,8 @@ class Abilities(Persistent):
         caster = self._casters[self.rows[enemy_id]]
         return Scales._make(float(caster[f"{name}_scale"]) for name in Scales._fields)
 
-    def save(self) -> Fields:
-        return super().save() | {"casters": pack_array(self._casters[: len(self.rows)])}
+    def save(self, **instead: Any) -> Fields:
+        return super().save(casters=self._casters[: len(self.rows)], **instead)
 
     def after_load(self) -> None:
         self.rows.clear()

@@ -1,10 +1,11 @@
 """The state of a world's weapons: projectiles, slows and burns, and the rewind's history."""
 
+from typing import Any
+
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Burning, Event, ProjectileLaunched, Row, Slowed
 from hordehost_protocol.stored import Fields, Persistent, Saved
-from hordehost_protocol.stored.arrays import pack_array
 from hordehost_protocol.wire.state import DEAD
 from hordehost_protocol.wire.units import to_cm
 from hordehost_world.jit import Array, unchecked
@@ -113,8 +114,7 @@ class Weapons(Persistent):
                     facts.append(Burning(enemy, burn_type, int(debuff["burn_tick"])))
         return facts
 
-    def save(self) -> Fields:
+    def save(self, **instead: Any) -> Fields:
         """Without the spare rows."""
         arrays, flying = self.arrays, self._shots[: self.counts.item(IN_FLIGHT)]
-        in_use = {"history": arrays.history, "debuffs": arrays.debuffs, "shots": flying}
-        return super().save() | {key: pack_array(array) for key, array in in_use.items()}
+        return super().save(history=arrays.history, debuffs=arrays.debuffs, shots=flying, **instead)
