@@ -69,21 +69,9 @@ class Match(MatchState):
     def result(self) -> TickResult:
         """Of the latest tick. After a restore it has only the state."""
         line, world = self.timeline, self.world
-        return TickResult._make(
-            (
-                line.tick,
-                self.seq,
-                self.checksum,
-                line.events,
-                line.replies,
-                line.notices,
-                line.dispatches,
-                line.decisions,
-                line.faults,
-                world.table,
-                world.acks,
-            )
-        )
+        head = line.tick, self.seq, self.checksum
+        lists = line.events, line.replies, line.notices, line.dispatches, line.decisions
+        return TickResult._make((*head, *lists, line.faults, world.table, world.acks))
 
     def _apply_commands(self, commands: Iterable[Command]) -> list[tuple[int, ...]]:
         """Carry out all but the inputs, which it returns for the world's step."""

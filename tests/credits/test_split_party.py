@@ -110,9 +110,10 @@ def test_assignments_end_when_the_party_meets_again_and_nobody_is_healed_or_move
 
 def reviewed(members, groups=(), now=0):
     players, notes = {0: at(0), 1: at(60)}, []
-    situation = PursuitContext(now, now + 200, players, [[0], [1]], Pursuit(), ["elite"], anywhere)
+    rules = Pursuit(), ["elite"], anywhere, lambda *told, **inputs: notes.append(inputs)
+    situation = PursuitContext(now, now + 200, players, [[0], [1]], *rules)
     assignments = Assignments({group: Assignment([seat], 200) for group, seat in groups})
-    assignments.review(lambda *told, **inputs: notes.append(inputs), members, situation)
+    assignments.review(members, situation)
     return assignments.seats, notes
 
 

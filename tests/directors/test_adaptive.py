@@ -3,7 +3,6 @@ import math
 
 import pytest
 
-from hordehost_director.directors.adaptive import formulas
 from hordehost_director.directors.adaptive.settings import AdaptiveSettings
 from tests.directors.table import decided, directed, fault_of, is_share
 from tests.match.game import flat_gap
@@ -32,35 +31,35 @@ def held_at(intensity, **settings):
     ],
 )
 def test_time_gives_seven_tenths_of_intensity_and_the_combo_three(run_s, multiplier, intensity):
-    assert formulas.target_intensity(DEFAULTS, run_s, multiplier) == pytest.approx(intensity)
+    assert DEFAULTS.target_intensity(run_s, multiplier) == pytest.approx(intensity)
 
 
 def test_intensity_eases_to_its_target_and_gets_there():
     steps = [0.0]
     for _ in range(100):
-        steps.append(formulas.eased(steps[-1], 0.75, 0.2, 2.0))
+        steps.append(DEFAULTS.intensity.eased(steps[-1], 0.75, 0.2))
 
     assert max(b - a for a, b in itertools.pairwise(steps)) == pytest.approx(0.075)
     assert steps[-1] == 0.75
 
 
 def test_there_are_four_tiers():
-    tiers = [formulas.tier(DEFAULTS, at) for at in (0, 0.24, 0.25, 0.5, 0.74, 0.75, 1)]
+    tiers = [DEFAULTS.intensity.tier(at) for at in (0, 0.24, 0.25, 0.5, 0.74, 0.75, 1)]
 
     assert tiers == ["low", "low", "medium", "high", "high", "critical", "critical"]
 
 
 def test_the_cap_runs_from_5_to_26():
-    assert [formulas.cost_cap(DEFAULTS, at) for at in (0, 0.5, 1)] == [5, 15.5, 26]
+    assert [DEFAULTS.cost_cap_at(at) for at in (0, 0.5, 1)] == [5, 15.5, 26]
 
 
 def test_the_roster_unlocks_in_turn():
     roster = {"hunter": 1, "swarm": 0.9, "charger": 0.7, "splitter": 0.5, "orbiter": 0.6}
 
-    assert formulas.unlocked(DEFAULTS, 1) == roster
+    assert DEFAULTS.unlocked(1) == roster
     for count, at in enumerate((0.15, 0.3, 0.5, 0.65), 1):
-        assert list(formulas.unlocked(DEFAULTS, at - 0.001)) == list(roster)[:count]
-        assert list(formulas.unlocked(DEFAULTS, at)) == list(roster)[: count + 1]
+        assert list(DEFAULTS.unlocked(at - 0.001)) == list(roster)[:count]
+        assert list(DEFAULTS.unlocked(at)) == list(roster)[: count + 1]
 
 
 @pytest.mark.parametrize(("intensity", "share"), [(0, 1), (1, 0.55)])
@@ -96,7 +95,7 @@ def test_dear_kinds_keep_their_weight_though_they_must_be_saved_for():
 
     kinds = directed("adaptive", settings, tick_rate=5).run(600).column("spawned", "kind")
 
-    for kind, weight in formulas.unlocked(DEFAULTS, 1).items():
+    for kind, weight in DEFAULTS.unlocked(1).items():
         assert is_share([each == kind for each in kinds], weight / 3.7)
 
 
@@ -185,7 +184,7 @@ def test_each_peak_has_one_formation_and_all_four_turn_up():
 
 
 def test_the_mini_boss_needs_three_peaks_and_two_minutes():
-    due = [formulas.mini_boss_is_due(DEFAULTS, *at) for at in ((2, 999), (9, 119), (3, 120))]
+    due = [DEFAULTS.mini_boss.is_due(*at) for at in ((2, 999), (9, 119), (3, 120))]
 
     assert due == [False, False, True]
 

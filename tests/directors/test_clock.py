@@ -1,6 +1,5 @@
 import pytest
 
-from hordehost_director.directors.clock import formulas
 from hordehost_director.directors.clock.settings import ClockSettings, Recruit
 from hordehost_protocol.messages import Frame
 from hordehost_protocol.replication.replica import Replica
@@ -65,7 +64,7 @@ def test_leaving_in_the_middle_of_a_wave_neither_cancels_nor_restarts_it():
 
 
 def test_strength_comes_from_the_fleet_and_more_slowly_from_the_wave():
-    assert [formulas.strength(DEFAULTS, *at) for at in ((4, 1), (5, 1), (4, 2))] == [8, 10, 8.75]
+    assert [DEFAULTS.strength(*at) for at in ((4, 1), (5, 1), (4, 2))] == [8, 10, 8.75]
 
 
 def test_the_fleet_is_the_party_until_a_request_sets_it():
@@ -83,11 +82,13 @@ def test_the_fleet_is_the_party_until_a_request_sets_it():
 
 def test_strength_is_spent_on_the_most_expensive_eligible_kind_first():
     roster = {"a": Recruit(), "c": Recruit(cost=7, min_strength=20), "b": Recruit(cost=3)}
+    settings = ClockSettings(type="clock", roster=roster)
+    cheap = ClockSettings(type="clock", roster={"a": Recruit(cost=0.1)})
 
-    assert [*formulas.compose_wave(roster, 19).items()] == [("b", 6), ("a", 1)]
-    assert [*formulas.compose_wave(roster, 25).items()] == [("c", 3), ("b", 1), ("a", 1)]
-    assert formulas.compose_wave(roster, 0) == {"a": 1}
-    assert formulas.compose_wave({"a": Recruit(cost=0.1)}, 0.3) == {"a": 3}
+    assert [*settings.compose_wave(19).items()] == [("b", 6), ("a", 1)]
+    assert [*settings.compose_wave(25).items()] == [("c", 3), ("b", 1), ("a", 1)]
+    assert settings.compose_wave(0) == {"a": 1}
+    assert cheap.compose_wave(0.3) == {"a": 3}
 
 
 def test_the_first_waves_of_a_full_party_are_all_chasers():

@@ -4,8 +4,8 @@ import pytest
 import shapely
 from PIL import Image
 
-from hordehost_director.core.rng import weighted
-from hordehost_director.directors.zones import formulas
+from hordehost_director.core.rng import Stream
+from hordehost_director.directors.zones.director import should_spawn
 from hordehost_director.directors.zones.settings import ZonesSettings
 from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.events import describe
@@ -21,7 +21,7 @@ STEADY = {"rate_curve": [[0, 1]], "lifetime": 0.4, "max_alive": 0}
 
 
 def difficulty(run_s, health=1.0, damage=0.0, lit=0, settings=DEFAULTS):
-    return formulas.difficulty(settings, run_s, health, damage, lit)
+    return settings.difficulty(run_s, health, damage, lit)
 
 
 def test_the_rate_curve_at_and_between_its_breakpoints():
@@ -55,11 +55,11 @@ def test_both_figures_are_clamped():
 
 
 def test_a_roll_that_lands_on_nothing_gives_the_last_of_the_pool():
-    assert weighted([("a", 0.1), ("b", 0.2)], 1.0) == "b"
+    assert Stream().pick([("a", 0.0), ("b", 0.0)]) == "b"
 
 
 def test_a_spawn_needs_a_roll_under_rate_times_multiplier_times_dt():
-    assert [formulas.should_spawn(2, 1.5, 0.05, roll) for roll in (0.149, 0.151)] == [True, False]
+    assert [should_spawn(2, 1.5, 0.05, roll) for roll in (0.149, 0.151)] == [True, False]
 
 
 def test_the_grid_agrees_with_exact_geometry_away_from_the_borders():

@@ -88,9 +88,8 @@ class Places:
     def _spawn_spot(self, at: Location, point: Point) -> Spot:
         mesh, faults_before = self._mesh, len(self._faults)
         spot = self._place(at, point)
-        if len(self._faults) == faults_before and not any(
-            mesh.reaches(spot, s) for s in self.starts
-        ):
+        is_on_mesh = len(self._faults) == faults_before
+        if is_on_mesh and not any(mesh.reaches(spot, start) for start in self.starts):
             self._faults.append(Fault(at, "is on an island with no way to the start"))
         if mesh.clearance(spot, POINT_MARGIN_M) >= POINT_MARGIN_M:
             return spot

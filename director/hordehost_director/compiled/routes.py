@@ -24,10 +24,8 @@ class MarchRoute(NamedTuple):
 
     def side(self, index: int) -> tuple[float, float]:
         """The unit (x, z) across the route at one of its spots."""
-        before, after = (
-            self.spots[max(index - 1, 0)],
-            self.spots[min(index + 1, len(self.spots) - 1)],
-        )
+        before = self.spots[max(index - 1, 0)]
+        after = self.spots[min(index + 1, len(self.spots) - 1)]
         gap_m = max(gap(before, after), 1e-9)
         return (after.z - before.z) / gap_m, (before.x - after.x) / gap_m
 

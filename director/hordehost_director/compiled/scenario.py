@@ -123,10 +123,8 @@ class CompiledScenario:
     def to_bytes(self) -> bytes:
         """With the mesh, this is all that another host needs. Every default is written out."""
         if not self._stored:
-            rules, fields = (
-                self.rules.id if self.rules else None,
-                self.scenario.model_dump(mode="json"),
-            )
+            rules = self.rules.id if self.rules else None
+            fields = self.scenario.model_dump(mode="json")
             stored = StoredScenario(self.mesh.hash, self.names.words, rules, fields)
             self._stored = pack(FORMAT.stamp(vars(stored)))
         return self._stored

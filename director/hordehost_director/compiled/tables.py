@@ -17,16 +17,8 @@ from hordehost_world.crowd.body import CAN_FLY, RIGID
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level, Spot
 from hordehost_world.nav.links import LINK_KINDS
-from hordehost_world.sim.tables import (
-    CONFIG,
-    KIND,
-    SPAWNER,
-    START,
-    TURRET,
-    WAYPOINT,
-    WEAPON,
-    WorldTables,
-)
+from hordehost_world.sim import tables
+from hordehost_world.sim.tables import WorldTables
 
 CORPSE_S = 0.7
 RETARGET_S = 0.5
@@ -40,15 +32,15 @@ def build_tables(scenario: Scenario, mesh: Level, places: Places, names: Names) 
     weapons = (weapon_row(*each, scenario.tick_rate, names) for each in arsenal.items())
     return WorldTables(
         mesh,
-        _records(CONFIG, [_config(scenario, mesh, names)]),
-        _records(KIND, _kinds(scenario, mesh, names)),
-        _records(START, map(_at, starts)),
-        _records(SPAWNER, _spawners(scenario, places)),
-        _records(WAYPOINT, _waypoints(places)),
-        _records(TURRET, _turrets(scenario, places, names)),
+        _records(tables.CONFIG, [_config(scenario, mesh, names)]),
+        _records(tables.KIND, _kinds(scenario, mesh, names)),
+        _records(tables.START, map(_at, starts)),
+        _records(tables.SPAWNER, _spawners(scenario, places)),
+        _records(tables.WAYPOINT, _waypoints(places)),
+        _records(tables.TURRET, _turrets(scenario, places, names)),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         ability_tables(scenario, names),
-        _records(WEAPON, weapons),
+        _records(tables.WEAPON, weapons),
         tuple(arsenal),
         tuple(number for number, weapon in enumerate(arsenal.values()) if weapon.carried),
     )

@@ -10,23 +10,6 @@ from hordehost_world.deterministic_math import roll
 _T = TypeVar("_T")
 
 
-def weighted(entries: Iterable[tuple[_T, float]], share: float) -> _T:
-    """The choice that a roll in [0, 1) lands on, among at least one (choice, weight).
-
-    A roll that lands on none, as when all weights are 0, gives the last.
-    """
-    entries = list(entries)
-    total = 0.0
-    for _, weight in entries:  # `sum` rounds differently from one Python to the next.
-        total += weight
-    left = share * total
-    for choice, weight in entries:
-        if left < weight:
-            return choice
-        left -= weight
-    return entries[-1][0]
-
-
 @dataclass
 class Stream:
     seed: int = 0
@@ -47,8 +30,17 @@ class Stream:
         return int(self.random() * count)
 
     def pick(self, entries: Iterable[tuple[_T, float]]) -> _T:
-        """One of at least one (choice, weight), in proportion to its weight."""
-        return weighted(entries, self.random())
+        """One of at least one (choice, weight), by weight. If all weights are 0, the last."""
+        entries = list(entries)
+        total = 0.0
+        for _, weight in entries:  # `sum` rounds differently from one Python to the next.
+            total += weight
+        left = self.random() * total
+        for choice, weight in entries:
+            if left < weight:
+                return choice
+            left -= weight
+        return entries[-1][0]
 
     def fork(self) -> int:
         """A seed for a kernel that draws for itself."""

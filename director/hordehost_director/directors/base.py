@@ -1,6 +1,6 @@
 """What a match expects of a director, and what every director gets."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -10,8 +10,9 @@ from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.patterns import PATTERNS
 from hordehost_director.spawning.pipeline import Pipeline
-from hordehost_protocol.events import Spawned, SpawnerChanged
-from hordehost_protocol.stored import Persistent, Saved, restored, saved
+from hordehost_director.spawning.spawner import SpawnerOwner
+from hordehost_protocol.events import SpawnerChanged
+from hordehost_protocol.stored import Saved, restored, saved
 
 SettingsT = TypeVar("SettingsT", bound=DirectorSettings)
 StateT = TypeVar("StateT")
@@ -45,7 +46,7 @@ class _CommonState:
     """Those that will at the next start."""
 
 
-class Director(Persistent, ABC, Generic[SettingsT, StateT]):
+class Director(SpawnerOwner, Generic[SettingsT, StateT]):
     """Decides when to spawn and what. All that it remembers is in `state`, a dataclass."""
 
     state: Saved[StateT]
@@ -60,8 +61,6 @@ class Director(Persistent, ABC, Generic[SettingsT, StateT]):
         self.in_rounds = settings.in_rounds and self.compiled.scenario.rounds is not None
         self.state = self.initial_state()
         self._common = _CommonState()
-        self._queued: dict[str, Any] = {}
-        """The values that `_common.queued` stands for."""
 
     @abstractmethod
     def initial_state(self) -> StateT:
@@ -104,29 +103,6 @@ class Director(Persistent, ABC, Generic[SettingsT, StateT]):
         """The figures that it steers by, for admins to watch. It must change nothing."""
         return {}
 
-    def spares(self, enemy_id: int) -> bool:
-        """Whether an enemy that has been cut off for `stuck_timeout` gets as long again."""
-        return False
-
-    def on_gone(self, enemy_id: int, reason: str) -> None:
-        """One of its enemies left the population: it died, or is about to despawn alive."""
-
-    def on_spawned(self, order: Order, spawn: Spawned) -> None:
-        """An order became an enemy. It may be one that a `spawn` request placed, or a child.
-
-        A child has the origin `child`, its parent's group and no cost, and is born whatever the
-        director's limits, running or not. `decide` never runs between a death and its children.
-        """
-
-    def on_despawned(self, spawn: Spawned, reason: str) -> None:
-        """One of its enemies went back to the pool. It may be from before the latest start."""
-
-    def wave_of_children(self, parent: Spawned) -> int:
-        return parent.wave
-
-    def on_cancelled(self, order: Order, reason: str) -> None:
-        """One of its orders will never spawn."""
-
     @property
     def running(self) -> bool:
         return self._common.halt is None
@@ -134,9 +110,9 @@ class Director(Persistent, ABC, Generic[SettingsT, StateT]):
     def start(self) -> None:
         """Begin a new run. Enemies that are out stay."""
         self.stop()
-        self._configure(self._queued)
+        self._configure_from(self._common.queued)
         self._common.changed |= self._common.queued
-        self._common.queued, self._queued = {}, {}
+        self._common.queued = {}
         self._begin_anew(halt=None)
         if wanted := self.settings.prewarm:
             kind = self.first_kind()
@@ -163,7 +139,7 @@ class Director(Persistent, ABC, Generic[SettingsT, StateT]):
         if setting not in type(self.settings).model_fields:
             raise Refusal(f"{self.settings.name} has no setting called {setting}")
         if at_next_start:
-            self._common.queued[setting], self._queued[setting] = saved(value), value
+            self._common.queued[setting] = saved(value)
         else:
             self._common.changed[setting] = saved(value)
             self._configure({setting: value})
@@ -174,9 +150,9 @@ class Director(Persistent, ABC, Generic[SettingsT, StateT]):
             self.settings = self.settings.model_copy(update=values)
             self.spawner.configure(self.settings)
 
-    def _values(self, changes: dict[str, Any]) -> dict[str, Any]:
+    def _configure_from(self, changes: dict[str, Any]) -> None:
         fields: Any = type(self.settings).model_fields
-        return {name: restored(fields[name].annotation, data) for name, data in changes.items()}
+        self._configure({n: restored(fields[n].annotation, data) for n, data in changes.items()})
 
     def wake(self) -> None:
         """Have `decide` called on this tick, or on the next if its turn is over."""
@@ -226,5 +202,4 @@ class Director(Persistent, ABC, Generic[SettingsT, StateT]):
         )
 
     def after_load(self) -> None:
-        self._configure(self._values(self._common.changed))
-        self._queued = self._values(self._common.queued)
+        self._configure_from(self._common.changed)

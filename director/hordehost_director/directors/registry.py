@@ -10,8 +10,7 @@ from hordehost_director.directors.clock.director import ClockDirector, SetFleet
 from hordehost_director.directors.clock.settings import ClockSettings
 from hordehost_director.directors.credits.director import CreditsDirector, SetLimit
 from hordehost_director.directors.credits.settings import CreditsSettings
-from hordehost_director.directors.scripted.director import ScriptedDirector
-from hordehost_director.directors.scripted.settings import ScriptedSettings
+from hordehost_director.directors.scripted import ScriptedDirector, ScriptedSettings
 from hordehost_director.directors.stress.director import StressDirector
 from hordehost_director.directors.stress.settings import StressSettings
 from hordehost_director.directors.waves.director import SetCurve, SetWaves, WavesDirector

@@ -11,14 +11,13 @@ from ruamel.yaml import YAML
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.directors.registry import DIRECTOR_SETTINGS
-from hordehost_director.requests.base import MatchAction
 from hordehost_director.scenario.bundled import builtin_kinds, builtin_scenarios
 from hordehost_director.scenario.document import Document
 from hordehost_director.scenario.fields import About, CommaList, Label, Settings, snake_case
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.scenario.spawning import ENTRANCES
-from hordehost_director.state.match import MatchState
+from hordehost_director.state.match import MatchAction, MatchState
 from hordehost_protocol.events import EVENTS
 
 EntryKind = Literal["pattern", "effect", "curve", "enemy", "look", "director", "scenario"]

@@ -7,11 +7,10 @@ from hordehost_director.core.errors import Refusal, RulesError
 from hordehost_director.directors.actions import FAULTS_NAMED, Action, DirectorAction
 from hordehost_director.directors.registry import DIRECTOR_TYPES
 from hordehost_director.requests import room, spawning
-from hordehost_director.requests.base import MatchAction
 from hordehost_director.requests.catalog import Catalog
 from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.fields import snake_case
-from hordehost_director.state.match import MatchState
+from hordehost_director.state.match import MatchAction, MatchState
 from hordehost_protocol.commands import ADMIN, Request
 from hordehost_protocol.errors import UserError, choices
 from hordehost_protocol.messages import Reply

@@ -6,12 +6,11 @@ from pydantic import Field
 
 from hordehost_director.compiled.terrain import set_doors
 from hordehost_director.core.errors import Refusal
-from hordehost_director.requests.base import MatchAction
 from hordehost_director.scenario.fields import Whole
 from hordehost_director.scenario.places import DoorName
 from hordehost_director.scenario.players import SEATS_MAX
 from hordehost_director.scenario.room import Sync
-from hordehost_director.state.match import MatchState
+from hordehost_director.state.match import MatchAction, MatchState
 from hordehost_protocol.commands import ADMIN
 from hordehost_protocol.events import SyncChanged
 
@@ -100,6 +99,6 @@ class SetSync(Sync, MatchAction):
     """Change the given settings of the sync check. Returns all four."""
 
     def run(self, match: MatchState, seat: int) -> dict[str, Any]:
-        match.set_sync(match.sync.model_copy(update=self.model_dump(exclude_unset=True)))
+        match.sync = match.sync.model_copy(update=self.model_dump(exclude_unset=True))
         match.timeline.emit(SyncChanged(**match.sync.model_dump()))
         return match.sync.model_dump()

@@ -8,7 +8,6 @@ from hordehost_director.compiled.places import NO_ROUTE
 from hordehost_director.core.errors import Refusal
 from hordehost_director.directors.actions import DirectorAction, SpawnerAction
 from hordehost_director.directors.base import Director
-from hordehost_director.requests.base import MatchAction
 from hordehost_director.scenario.abilities import ModifierNames
 from hordehost_director.scenario.fields import (
     KindName,
@@ -22,7 +21,7 @@ from hordehost_director.scenario.fields import (
 )
 from hordehost_director.scenario.spawning import EffectName, PatternName
 from hordehost_director.spawning.orders import Order
-from hordehost_director.state.match import MatchState
+from hordehost_director.state.match import MatchAction, MatchState
 from hordehost_protocol.events import CrescendoStarted, PartyChanged
 
 Reason = Literal["cleared", "killed", "escaped", "expired"]

@@ -4,16 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hordehost_director.scenario.abilities import (
-    Charge,
-    Damage,
-    Death,
-    Shell,
-    Shot,
-    Slam,
-    Speed,
-    Support,
-)
+from hordehost_director.scenario import abilities
+from hordehost_director.scenario.abilities import Damage, Speed
 from hordehost_director.scenario.fields import About, Label, Metres, Number, Seconds, Settings
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
@@ -21,14 +13,10 @@ Health = Annotated[Number, Field(gt=0, le=100_000)]
 MELEE_REACH_M = 0.7
 
 
-class Primitive(Settings):
-    """A block that may be written as just its `type`."""
+class Movement(Settings):
+    """How a kind gets about."""
 
     short_form = "type"
-
-
-class Movement(Primitive):
-    """How a kind gets about."""
 
     type: Literal["walk", "hover", "fly"] = "walk"
     """The first two follow the navmesh. `fly` also goes straight over ledges and gaps."""
@@ -47,8 +35,10 @@ class Movement(Primitive):
     """If above 0, it circles a target in sight at this distance, and turns round at walls."""
 
 
-class Attack(Primitive):
+class Attack(Settings):
     """How a kind hurts a player. It needs a clear line to the player."""
+
+    short_form = "type"
 
     type: Literal["melee", "ranged", "none"] = "melee"
     """It decides the defaults of `range` and `stop_at`. With `none` it has only its abilities."""
@@ -81,17 +71,17 @@ class Kind(Settings):
     """How it gets about."""
     attack: Attack = Attack()
     """How it hurts players without warning."""
-    shot: Shot | None = None
+    shot: abilities.Shot | None = None
     """A telegraphed shot."""
-    shell: Shell | None = None
+    shell: abilities.Shell | None = None
     """A telegraphed shell."""
-    slam: Slam | None = None
+    slam: abilities.Slam | None = None
     """A telegraphed blow all around it."""
-    charge: Charge | None = None
+    charge: abilities.Charge | None = None
     """A telegraphed charge."""
-    support: Support | None = None
+    support: abilities.Support | None = None
     """How it helps its allies."""
-    on_death: Death | None = None
+    on_death: abilities.Death | None = None
     """What follows its death."""
     cost: Annotated[Number, Field(gt=0, le=10_000)] = 1.0
     """Its threat, for directors that spend a budget or keep under a cap."""

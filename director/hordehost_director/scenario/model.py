@@ -63,9 +63,7 @@ _OneOrMore = BeforeValidator(_one_or_more, json_schema_input_type=Point | list[P
 def _labelled(value: Any) -> Any:
     if isinstance(value, list) and all(isinstance(name, str) for name in value):
         value = dict.fromkeys(value)
-    return (
-        {name: about or {} for name, about in value.items()} if isinstance(value, dict) else value
-    )
+    return {n: about or {} for n, about in value.items()} if isinstance(value, dict) else value
 
 
 OwnIds = Annotated[

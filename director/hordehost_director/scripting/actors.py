@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from hordehost_director.scripting.basics import Vec, known, number
-from hordehost_director.scripting.context import RulesContext
+from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.props import Props
-from hordehost_director.scripting.undo import changes_world
 from hordehost_director.scripting.values import Json
 from hordehost_protocol.wire.units import to_metres
 from hordehost_world.sim import PlayerStats, WorldPlayers
@@ -42,15 +41,9 @@ class Player:
     __slots__ = ("_id", "_name", "_run", "_seat", "_seated")
 
     def __init__(
-        self,
-        run: RulesContext,
-        seated: "PlayersBySeat",
-        seat: int,
-        name: str,
-        player_id: str | None,
+        self, run: RulesContext, seated: "PlayersBySeat", seat: int, name: str, id: str | None
     ) -> None:
-        self._seated = seated
-        self._run, self._seat, self._name, self._id = run, seat, name, player_id
+        self._run, self._seated, self._seat, self._name, self._id = run, seated, seat, name, id
 
     def __repr__(self) -> str:
         return f"Player({self._seat}, {self._name!r})"

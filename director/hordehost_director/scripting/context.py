@@ -1,7 +1,8 @@
 """What the handles of one room's rules read and change."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from hordehost_director.core.rng import Stream
 from hordehost_director.requests import control
@@ -9,11 +10,11 @@ from hordehost_director.scenario.document import Faults, validate
 from hordehost_director.scripting.basics import known, point
 from hordehost_director.scripting.meter import Meter
 from hordehost_director.scripting.props import BYTES_PER_STEP, PropertyStore
-from hordehost_director.scripting.state import SavedState
 from hordehost_director.scripting.timers import Timers
-from hordehost_director.scripting.values import Json, checked_name, plain
+from hordehost_director.scripting.values import Json, SavedState, checked_name, plain
 from hordehost_director.state.match import MatchState
 from hordehost_protocol.commands import ADMIN
+from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Row
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.nav import Spot
@@ -22,6 +23,8 @@ EVENT_STEPS = 50
 """What sending an event costs, beside its bytes, and what each from the world adds to a tick."""
 REQUEST_STEPS = 300
 GROUND_REACH_M = 2.0
+
+_F = TypeVar("_F", bound=Callable[..., Any])
 
 
 class RulesContext(Persistent):
@@ -56,3 +59,19 @@ class RulesContext(Persistent):
         except Faults as error:
             raise ValueError(f"{action}: {error}") from None
         return control.perform(checked, self.match, ADMIN)
+
+
+def changes_world(method: _F) -> _F:
+    """For a handle's method that changes the world. It must check its arguments before it does."""
+
+    @wraps(method)
+    def counted(handle: Any, /, *args: Any, **named: Any) -> Any:
+        run: RulesContext = handle._run
+        run.world_changes += 1
+        try:
+            return method(handle, *args, **named)
+        except (TypeError, ValueError, UserError):
+            run.world_changes -= 1
+            raise
+
+    return cast(_F, counted)

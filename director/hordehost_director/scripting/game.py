@@ -5,11 +5,10 @@ from typing import Any, Generic, Literal, TypeVar, TypeVarTuple
 
 from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player, PlayersBySeat, find_enemy
 from hordehost_director.scripting.basics import Dice, Vec, known, number, point
-from hordehost_director.scripting.context import RulesContext
+from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
 from hordehost_director.scripting.timers import TimerFunction
-from hordehost_director.scripting.undo import changes_world
 from hordehost_director.scripting.values import Json, checked_name
 from hordehost_protocol.events import Custom
 

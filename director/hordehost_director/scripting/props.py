@@ -74,9 +74,7 @@ class PropertyStore(Persistent):
         stale, self.stale = self.stale, {}
         for owner, olds in stale.items():
             bag = self.bags.get(owner, {})
-            yield from (
-                _event(owner, k, bag.get(k)) for k, old in olds.items() if bag.get(k) != old
-            )
+            yield from (_event(owner, k, bag.get(k)) for k in olds if bag.get(k) != olds[k])
 
     def facts(self) -> Iterator[Event]:
         for owner, bag in self.bags.items():

@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hordehost_director.requests.control import ACTIONS
 from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
@@ -50,9 +50,8 @@ class Rules(Generic[S]):
     ) -> None:
         self.name, self.version, self.new_state = checked_name(name), int(version), state
         self.damage_types = ("rules", *map(checked_name, damage_types))
-        self.hooks: dict[str, list[Hook]] = {}
-        self.listeners: dict[int, list[Hook]] = {}
-        """By the code of their event."""
+        self.hooks: dict[str | int, list[Hook]] = {}
+        """By when they are called or, for `on_event`, by the event's code."""
         self.periodic: list[tuple[float, Hook]] = []
         self.timers: dict[str, Hook] = {}
         self.directors: dict[str, OwnDirector] = {}
@@ -73,7 +72,8 @@ class Rules(Generic[S]):
         self.codec: TypedCodec[S] = TypedCodec(self.new_state, self.new_state.__name__)
         self.first_state = self.codec.save(first := self.new_state())
         _require_same_kinds(first, self.codec.restore(self.first_state))
-        self.timer_functions = {name: _timer_function(each) for name, each in self.timers.items()}
+        handles = Player, Enemy
+        self.timer_functions = {name: TimerFunction(f, handles) for name, f in self.timers.items()}
         own = {name: message_action(*message) for name, message in self.messages.items()}
         self.actions = ACTIONS | own
         self.public_messages = {
@@ -134,13 +134,7 @@ class Rules(Generic[S]):
             raise TypeError('name the event, as in @rules.on_event("door_changed")')
         if name not in (known := [each for each in EVENTS.by_name if each not in _WITHOUT_HOOKS]):
             raise ValueError(f"rules can hear no event called {name!r}; {choices(name, known)}")
-
-        def register(hook: _OnEvent[S]) -> _OnEvent[S]:
-            code = EVENTS.by_name[name].code
-            self.listeners.setdefault(code, []).append(self._checked(hook, "game, event"))
-            return hook
-
-        return register
+        return lambda hook: self._add(EVENTS.by_name[name].code, hook, "game, event")
 
     def every(self, seconds: float) -> Callable[[_OnGame[S]], _OnGame[S]]:
         """Again and again, for as long as the room plays. 0 means every tick."""
@@ -189,7 +183,7 @@ class Rules(Generic[S]):
 
         return register
 
-    def _add(self, when: str, hook: _F, parameters: str) -> _F:
+    def _add(self, when: str | int, hook: _F, parameters: str) -> _F:
         self.hooks.setdefault(when, []).append(self._checked(hook, parameters))
         return hook
 
@@ -224,9 +218,8 @@ def _require_same_kinds(first: Any, restored: Any) -> None:
         before, after = getattr(first, field.name), getattr(restored, field.name)
         where = f"{type(first).__name__}.{field.name}"
         if isinstance(before, dict) and type(before) is not type(after):
-            raise TypeError(
-                f"annotate {where} as a {type(before).__name__}, or it will not stay one"
-            )
+            kind = type(before).__name__
+            raise TypeError(f"annotate {where} as a {kind}, or it will not stay one")
         if isinstance(before, deque) and before.maxlen != after.maxlen:
             raise TypeError(f"the maxlen of {where} is not saved; trim it yourself")
 
@@ -237,17 +230,3 @@ def _new_name(function: Hook, taken: Iterable[str]) -> str:
     if (name := checked_name(function.__name__)) in taken:
         raise ValueError(f"the name {name!r} is taken; call the function something else")
     return name
-
-
-def _timer_function(timer: Hook) -> TimerFunction:
-    hints, signature = get_type_hints(timer), inspect.signature(timer)
-    _, *names = signature.parameters
-    for name in names:
-        if hints.get(name, Any) in (Any, Player, Enemy):
-            raise TypeError(
-                f"{timer.__name__}: annotate `{name}` with a type that can be saved; "
-                "for a player or an enemy, pass its seat or id"
-            )
-    arguments = tuple.__class_getitem__(tuple(hints[name] for name in names))
-    codec: TypedCodec[Any] = TypedCodec(arguments, f"an argument of {timer.__name__}")
-    return TimerFunction(timer, signature, codec)

@@ -6,27 +6,23 @@ from typing import Any, TypeVar
 
 from hordehost_director.core.errors import Refusal, RulesError
 from hordehost_director.core.timeline import NEVER
-from hordehost_director.directors.scripted.director import ScriptedDirector
+from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.requests import control
-from hordehost_director.scripting.actors import Player
+from hordehost_director.scripting.actors import Hit, Player, Wave, find_enemy
 from hordehost_director.scripting.basics import number
 from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
 from hordehost_director.scripting.game import Game
-from hordehost_director.scripting.hooks import HOOK_OF_EVENT, arguments_of, code
 from hordehost_director.scripting.importing import RulesModule
 from hordehost_director.scripting.messages import Message
 from hordehost_director.scripting.props import BYTES_PER_STEP
 from hordehost_director.scripting.registry import Hook
 from hordehost_director.scripting.spawners import Spawner
-from hordehost_director.scripting.state import SavedState
 from hordehost_director.scripting.tracebacks import report
-from hordehost_director.scripting.undo import Savepoint
-from hordehost_director.scripting.values import plain
+from hordehost_director.scripting.values import SavedState, plain
 from hordehost_director.state.match import MatchState
-from hordehost_protocol import events
 from hordehost_protocol.commands import Request
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.events import Row, describe
+from hordehost_protocol.events import EVENTS, Row, describe
 from hordehost_protocol.messages import Reply
 from hordehost_protocol.stored import Saved
 
@@ -42,9 +38,20 @@ FAULT_STEPS = 50_000
 UNDONE = "the game's rules failed at that, so nothing was changed"
 
 _T = TypeVar("_T")
-_JOINED, _LEFT, _DESPAWNED, _ROUND = map(
-    code, (events.PlayerJoined, events.PlayerLeft, events.Despawned, events.RoundChanged)
+_JOINED, _LEFT, _DESPAWNED, _ROUND = (
+    EVENTS.by_name[name].code
+    for name in ("player_joined", "player_left", "despawned", "round_changed")
 )
+_HOOK_OF_EVENT = {
+    EVENTS.by_name["spawned"].code: "spawn",
+    EVENTS.by_name["enemy_damaged"].code: "damage",
+    EVENTS.by_name["enemy_died"].code: "kill",
+    EVENTS.by_name["player_damaged"].code: "player_damage",
+    EVENTS.by_name["player_died"].code: "player_death",
+    EVENTS.by_name["wave_started"].code: "wave_start",
+    EVENTS.by_name["wave_cleared"].code: "wave_clear",
+}
+"""Joins, leaves and rounds also change the runtime's own state, so `_handle` calls their hooks."""
 
 
 class Runtime(RulesContext):
@@ -61,8 +68,9 @@ class Runtime(RulesContext):
         self._handled = 0
         """How many of this tick's events the hooks have had."""
         hooks = self.rules.hooks
-        self._plain = {event: hooks[when] for event, when in HOOK_OF_EVENT.items() if when in hooks}
-        self._wanted = {_JOINED, _LEFT, _DESPAWNED, _ROUND, *self._plain, *self.rules.listeners}
+        self._plain = {code: hooks[when] for code, when in _HOOK_OF_EVENT.items() if when in hooks}
+        listened = (code for code in hooks if isinstance(code, int))
+        self._wanted = {_JOINED, _LEFT, _DESPAWNED, _ROUND, *self._plain, *listened}
         self._periodic = [(match.timeline.period_ticks(s), hook) for s, hook in self.rules.periodic]
         self._load_state(self.rules.first_state)
         for name, own in self.rules.directors.items():
@@ -101,9 +109,16 @@ class Runtime(RulesContext):
         return reply
 
     def _attempt(self, seat: int, request: Request) -> tuple[Reply, int]:
-        """The reply, and the steps that it took. Annotations may run the rules' code too."""
+        """The reply, and the steps that it took. Annotations may run the rules' code too.
+
+        A failed handler is undone, so that one player's request cannot stop a room. The rules' own
+        data is cheap to put back. The world is not, so a handler that changed it fails the room.
+        """
         self.meter.grant(STEPS)
-        savepoint = Savepoint(self)
+        timeline, world_changes = self.match.timeline, self.world_changes
+        outboxes: list[list[Any]] = [timeline.events, timeline.notices, timeline.dispatches]
+        lengths, drawn, timers = [*map(len, outboxes)], self.stream.drawn, self.timers.save()
+        self.properties.overwritten = []
         args = self.match, seat, request, self.rules.actions, self._serve
         try:
             reply = self._guarded(request.action, control.answer, *args)
@@ -111,15 +126,20 @@ class Runtime(RulesContext):
             self._save_state()
             return reply, self.meter.spent + copied_bytes // STATE_BYTES_PER_STEP
         except RulesError as error:
-            if not (error.repeats and savepoint.can_undo):
+            if not (error.repeats and self.world_changes == world_changes):
                 raise
             steps = min(max(self.meter.spent, FAULT_STEPS), STEPS)
             self.meter.grant(STEPS)
-            self._guarded("their state", savepoint.undo)
-            self.match.timeline.faults.append(str(error))
+            for outbox, length in zip(outboxes, lengths, strict=True):
+                del outbox[length:]
+            self.stream.drawn = drawn
+            self.timers.load(timers)
+            self.properties.roll_back()
+            self._guarded("their state", self.state.roll_back)
+            timeline.faults.append(str(error))
             return Reply(request.seq, False, UNDONE), steps
         finally:
-            savepoint.release()
+            self.properties.overwritten = None
 
     def _serve(self, message: Message, match: MatchState, seat: int) -> Any:
         """Call a message's handler. Only a `Refusal` of its own becomes the reply."""
@@ -166,7 +186,7 @@ class Runtime(RulesContext):
         if causes := [row for row in rows[self._handled :] if row[0] in self._wanted]:
             raise RulesError(
                 f"{self._failed('a chain of hooks')}: {CASCADE_MAX} in a row each caused an event "
-                f"for the next, and the last was `{events.EVENTS.by_code[causes[0][0]].name}`; "
+                f"for the next, and the last was `{EVENTS.by_code[causes[0][0]].name}`; "
                 "does a hook cause its own event?"
             )
 
@@ -191,7 +211,22 @@ class Runtime(RulesContext):
             self.match.timeline.emit(event)
 
     def _arguments(self, row: Row) -> tuple[Any, ...]:
-        return arguments_of(self, self.players, row) if row[0] in self._plain else ()
+        """Those after `game`, for the hook of an event in `_HOOK_OF_EVENT`, if there is one."""
+        words, player = self.match.compiled.names.words, self.players.get
+        match row[0] in self._plain and _HOOK_OF_EVENT[row[0]]:
+            case "damage":
+                return find_enemy(self, row[1]), Hit(row[2] / 100, words[row[3]], player(row[4]))
+            case "spawn":
+                return (find_enemy(self, row[1]),)
+            case "kill":
+                return find_enemy(self, row[1]), player(row[2])
+            case "player_damage":
+                return player(row[1]), Hit(row[2] / 100, words[row[3]], find_enemy(self, row[4]))
+            case "player_death":
+                return (player(row[1]),)
+            case "wave_start" | "wave_clear":
+                return (Wave(words[row[1]], row[2], row[4]),)
+        return ()
 
     def _handle(self, row: Row, arguments: tuple[Any, ...]) -> None:
         if arguments and arguments[0] is not None:
@@ -207,7 +242,7 @@ class Runtime(RulesContext):
             self.properties.forget(("figures", row[1]))
         elif row[0] == _ROUND and row[2] != self._phase:
             self._enter(row[2])
-        for hook in self.rules.listeners.get(row[0], ()):
+        for hook in self.rules.hooks.get(row[0], ()):
             self._call(hook, describe(row, self.match.compiled.names))
 
     def _seat(self, seat: int, name: str, player_id: str | None) -> None:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from hordehost_director.directors.base import Director
-from hordehost_director.directors.scripted.director import ScriptedDirector
+from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.scripting.actors import ACT_STEPS, Enemy, find_enemy
 from hordehost_director.scripting.basics import known, number
-from hordehost_director.scripting.context import RulesContext
-from hordehost_director.scripting.undo import changes_world
+from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.values import checked_name
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.wire.units import MODIFIERS
@@ -91,7 +90,7 @@ class Spawner:
         run = self._run
         run.meter.spend(SPAWN_STEPS)
         point = at if isinstance(at, str) else None
-        order = self._order(kind, point, health, speed, damage, modifiers)
+        order = self._order(kind, point, (health, speed, damage), modifiers)
         if not run.match.pipeline.has_room():
             return None
         if at is None or isinstance(at, str):
@@ -126,7 +125,7 @@ class Spawner:
         self._run.meter.spend(ACT_STEPS * count)
         gap_ticks = self._director.timeline.ticks(number("interval", interval, 0, 86_400))
         for _ in range(count):
-            self._own.queue(self._order(kind, point, health, speed, damage, modifiers), gap_ticks)
+            self._own.queue(self._order(kind, point, (health, speed, damage), modifiers), gap_ticks)
 
     @changes_world
     def begin_wave(self, name: str = "Wave") -> int:
@@ -146,14 +145,9 @@ class Spawner:
         return self._director
 
     def _order(
-        self,
-        kind: str,
-        point: str | None,
-        health: float,
-        speed: float,
-        damage: float,
-        modifiers: Sequence[str],
+        self, kind: str, point: str | None, scales: Sequence[float], modifiers: Sequence[str]
     ) -> Order:
+        health, speed, damage = scales
         vocabulary = self._director.compiled.vocabulary
         return Order(
             known("kind", kind, vocabulary["kinds"]),

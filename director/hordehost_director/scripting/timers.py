@@ -3,7 +3,7 @@
 import inspect
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 from hordehost_director.scripting.values import TypedCodec
 from hordehost_protocol.stored import Persistent, Saved
@@ -12,12 +12,21 @@ TIMERS_MAX = 4096
 ARGUMENT_BYTES_MAX = 256
 
 
-class TimerFunction(NamedTuple):
+class TimerFunction:
     """A function that `game.after` can call, and how its arguments are saved."""
 
-    call: Callable[..., Any]
-    signature: inspect.Signature
-    codec: TypedCodec[tuple[Any, ...]]
+    def __init__(self, call: Callable[..., Any], handles: tuple[type, ...]) -> None:
+        """Raises `TypeError` for an argument that has no type, or one of the `handles`."""
+        self.call, self.signature, hints = call, inspect.signature(call), get_type_hints(call)
+        _, *names = self.signature.parameters
+        for name in names:
+            if hints.get(name, Any) in (Any, *handles):
+                raise TypeError(
+                    f"{call.__name__}: annotate `{name}` with a type that can be saved; "
+                    "for a player or an enemy, pass its seat or id"
+                )
+        arguments = tuple.__class_getitem__(tuple(hints[name] for name in names))
+        self.codec: TypedCodec[Any] = TypedCodec(arguments, f"an argument of {call.__name__}")
 
     def pack(self, args: tuple[Any, ...]) -> bytes:
         """Those after `game`, with the defaults. Raises `TypeError` if they do not fit."""

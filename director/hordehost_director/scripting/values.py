@@ -9,10 +9,13 @@ from pydantic_core import PydanticSerializationError
 
 from hordehost_protocol.encoding import pack
 from hordehost_protocol.errors import choices
+from hordehost_protocol.stored import Persistent, Saved
 
 NAME_CHARS_MAX = 64
 VALUE_BYTES_MAX = 16 * 1024
 NESTING_MAX = 8
+STATE_BYTES_MAX = 64 * 1024
+"""As JSON. It is copied in each tick that uses it, so this bounds what it can cost."""
 _WHOLE_MAX = 2**53
 """JavaScript's numbers are exact up to here."""
 _UNORDERED = {"set": "a list or a dict", "frozenset": "a tuple"}
@@ -135,3 +138,39 @@ def _set_field(instance: Any, name: str, value: object) -> None:
     if name not in fields and not hasattr(getattr(cls, name, None), "__set__"):
         raise AttributeError(f"{cls.__name__} has no field {name!r}; {choices(name, fields)}")
     object.__setattr__(instance, name, value)
+
+
+class SavedState(Persistent):
+    """Every tick begins from the saved form, so a restore can never change what rules see.
+
+    And a state that cannot be saved fails the tick that made it so, before that is committed.
+    """
+
+    saved: Saved[bytes]
+
+    def __init__(self, codec: TypedCodec[Any], saved: bytes) -> None:
+        self._codec, self.saved = codec, saved
+        self._value = codec.restore(saved)
+        self.touched = False
+
+    def touch(self) -> Any:
+        self.touched = True
+        return self._value
+
+    def roll_back(self) -> None:
+        if self.touched:
+            self._value, self.touched = self._codec.restore(self.saved), False
+
+    def commit(self) -> None:
+        """Call it at the end of a tick or a message that `touched` it."""
+        saved = self._codec.save(self._value)
+        if len(saved) > STATE_BYTES_MAX:
+            raise ValueError(f"the state may take {STATE_BYTES_MAX:,} bytes, not {len(saved):,}")
+        copy = self._codec.restore(saved)
+        if saved != self.saved and copy != self._value:
+            raise ValueError(
+                "the state is not the same once it is saved and restored; "
+                "look for a NaN, a value that is not of its annotated type, or a dataclass "
+                "with eq=False, init=False or a __post_init__ that changes a field"
+            )
+        self._value, self.saved, self.touched = copy, saved, False

@@ -47,13 +47,10 @@ class FootprintFinder:
 
     def footprint(self, anchor: Spot, kinds: Sequence[str]) -> Footprint | None:
         """A circle on the ring around `anchor`, in which enemies of these kinds now fit."""
-        centre, seed = self._spawner.world.spots.find_footprint(
-            self._limits,
-            anchor,
-            self._radii_m(kinds),
-            self._spawner.state.stream.fork(),
-            self._fresh_faults(),
-        )
+        self._faults.fill(0)
+        spots, seed = self._spawner.world.spots, self._spawner.state.stream.fork()
+        radii_m = self._radii_m(kinds)
+        centre, seed = spots.find_footprint(self._limits, anchor, radii_m, seed, self._faults)
         return Footprint(centre, seed) if centre else None
 
     def spot(self, footprint: Footprint, kind: str) -> Spot | None:
@@ -63,11 +60,9 @@ class FootprintFinder:
             footprint.seed = self._spawner.state.stream.fork()
         return spot
 
-    def spot_near(
-        self, centre: Spot, radius_m: float, keep_away_m: float, kind: str
-    ) -> Spot | None:
+    def spot_near(self, centre: Spot, radius_m: float, away_m: float, kind: str) -> Spot | None:
         """A spot in an authored place. The ring does not apply, but every other rule does."""
-        limits = GroupLimits(keep_away_m, math.inf, radius_m, self._limits.box)
+        limits = GroupLimits(away_m, math.inf, radius_m, self._limits.box)
         return self._fill(limits, Footprint(centre, self._spawner.state.stream.fork()), kind)
 
     @property
@@ -82,13 +77,8 @@ class FootprintFinder:
 
     def _fill(self, limits: GroupLimits, footprint: Footprint, kind: str) -> Spot | None:
         spots, radii_m = self._spawner.world.spots, self._radii_m([kind])
-        return spots.in_footprint(
-            limits, footprint.centre, radii_m, footprint.seed, self._fresh_faults()
-        )
+        self._faults.fill(0)
+        return spots.in_footprint(limits, footprint.centre, radii_m, footprint.seed, self._faults)
 
     def _radii_m(self, kinds: Sequence[str]) -> Array:
         return np.array([self._spawner.compiled.scenario.kinds[kind].size / 2 for kind in kinds])
-
-    def _fresh_faults(self) -> Array:
-        self._faults.fill(0)
-        return self._faults

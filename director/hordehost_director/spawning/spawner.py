@@ -1,7 +1,8 @@
 """One director's queue of orders, and how an order becomes an enemy."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.rng import Stream
@@ -36,18 +37,38 @@ class SpawnerState:
     """Up to this tick its orders waited for room or for players, which does not expire them."""
 
 
-class SpawnerOwner(Protocol):
+class SpawnerOwner(Persistent, ABC):
     """A director, as the pipeline sees it."""
 
+    @abstractmethod
     def wake(self) -> None: ...
+    @abstractmethod
     def mark_dirty(self) -> None: ...
+    @abstractmethod
     def place(self, order: Order) -> Site | None: ...
-    def spares(self, enemy_id: int) -> bool: ...
-    def on_gone(self, enemy_id: int, reason: str) -> None: ...
-    def on_spawned(self, order: Order, spawn: Spawned) -> None: ...
-    def on_despawned(self, spawn: Spawned, reason: str) -> None: ...
-    def on_cancelled(self, order: Order, reason: str) -> None: ...
-    def wave_of_children(self, parent: Spawned) -> int: ...
+
+    def spares(self, enemy_id: int) -> bool:
+        """Whether an enemy that has been cut off for `stuck_timeout` gets as long again."""
+        return False
+
+    def on_gone(self, enemy_id: int, reason: str) -> None:
+        """One of its enemies left the population: it died, or is about to despawn alive."""
+
+    def on_spawned(self, order: Order, spawn: Spawned) -> None:
+        """An order became an enemy. It may be one that a `spawn` request placed, or a child.
+
+        A child has the origin `child`, its parent's group and no cost, and is born whatever the
+        director's limits, running or not. `decide` never runs between a death and its children.
+        """
+
+    def on_despawned(self, spawn: Spawned, reason: str) -> None:
+        """One of its enemies went back to the pool. It may be from before the latest start."""
+
+    def wave_of_children(self, parent: Spawned) -> int:
+        return parent.wave
+
+    def on_cancelled(self, order: Order, reason: str) -> None:
+        """One of its orders will never spawn."""
 
 
 class EnemySpawner(Persistent):
@@ -73,7 +94,6 @@ class EnemySpawner(Persistent):
 
     def configure(self, settings: DirectorSettings) -> None:
         self.settings, self._entrance = settings, settings.entrance()
-        self._entrance_ticks = self.timeline.ticks(self._entrance.seconds)
         self._lifetime_ticks = self.timeline.period_ticks(settings.lifetime)
         aimless = settings.behavior == "march" and not settings.goal
         self._behavior = CHASE if aimless else BEHAVIORS.index(settings.behavior)
@@ -114,7 +134,7 @@ class EnemySpawner(Persistent):
         entrance = site.entrance or self._entrance
         if order.origin == "child":
             entrance = Entrance("grow", entrance.seconds, "none")
-        params = self._params(order, site)
+        params = self._params(order, site, entrance)
         _, x, y, z = params.spot
         position = to_cm(x, y, z)
         look = order.look or settings.look
@@ -159,7 +179,7 @@ class EnemySpawner(Persistent):
             points = params.health * self.compiled.scenario.modifiers.shielded
             self.timeline.emit(enemies.set_shield(spawn.id, points))
 
-    def _params(self, order: Order, site: Site) -> SpawnParams:
+    def _params(self, order: Order, site: Site, entrance: Entrance) -> SpawnParams:
         settings, now = self.settings, self.timeline.tick
         kind, row = self.compiled.scenario.kinds[order.kind], self.compiled.kind_rows[order.kind]
         health = kind.health * order.health * settings.health_scale
@@ -170,12 +190,7 @@ class EnemySpawner(Persistent):
             min(max(health, HEALTH_MIN), HEALTH_MAX),
             min(kind.speed * order.speed * settings.speed_scale * haste, SPEED_MAX_MPS),
             kind.damage * order.damage * settings.damage_scale,
-            now
-            + (
-                self.timeline.ticks(site.entrance.seconds)
-                if site.entrance
-                else self._entrance_ticks
-            ),
+            now + self.timeline.ticks(entrance.seconds),
             now + self._lifetime_ticks if settings.lifetime else NEVER,
             self.index,
             MARCH if site.route else self._behavior,

@@ -1,9 +1,11 @@
 """The parts of one match, without the loop that steps them."""
 
+from abc import abstractmethod
 from typing import Any
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.timeline import Timeline
+from hordehost_director.directors.actions import Action
 from hordehost_director.directors.base import Director
 from hordehost_director.directors.registry import DIRECTOR_TYPES
 from hordehost_director.scenario.room import Sync
@@ -38,19 +40,23 @@ class MatchState(Persistent):
         self.round_manager = None
         if scenario.rounds:
             playing = [director for director in self.directors.values() if director.in_rounds]
-            parts = self.party, self.world, self.timeline
-            self.round_manager = RoundManager(scenario.rounds, playing, *parts)
+            self.round_manager = RoundManager(scenario.rounds, playing, self.party)
         for director in self.directors.values():
             if director.settings.auto_start and not director.in_rounds:
                 director.start()
-        self.set_sync(scenario.sync)
+        self.sync = scenario.sync
 
     @property
     def tick(self) -> int:
         return self.timeline.tick
 
-    def set_sync(self, sync: Sync) -> None:
-        self.sync, self.digest_ticks = sync, int(sync.interval * self.timeline.tick_rate)
+    @property
+    def digest_ticks(self) -> int:
+        return int(self.sync.interval * self.timeline.tick_rate)
 
-    def after_load(self) -> None:
-        self.set_sync(self.sync)
+
+class MatchAction(Action):
+    """A request that acts on the match as a whole."""
+
+    @abstractmethod
+    def run(self, match: MatchState, seat: int) -> Any: ...

@@ -58,7 +58,7 @@ class Party(Persistent):
         """Called while the seat is still taken."""
         self.seats_changed_tick = 0
         """The latest tick on which a seat may have been refused or freed."""
-        self._world, self._timeline = world, timeline
+        self.world, self.timeline = world, timeline
         self._grace_ticks = timeline.ticks(grace_s)
 
     @property
@@ -84,7 +84,7 @@ class Party(Persistent):
 
     def apply(self, number: int, command: Join | Leave | Away | Back) -> None:
         """A command that does not fit the seat's state changes nothing."""
-        before, self.seats_changed_tick = self.lobby(), self._timeline.tick
+        before, self.seats_changed_tick = self.lobby(), self.timeline.tick
         if isinstance(command, Join) and self.is_banned(command.key, command.player):
             return
         if number >= FIRST_SPECTATOR:
@@ -102,20 +102,20 @@ class Party(Persistent):
                 seat.key = join.key  # The same player on another device. The old token is void.
         elif len(self.seats) < self.limit:
             self.state.seats[number] = Seat(join.name, join.key, join.player)
-            self._world.add_player(number)
-            self._timeline.emit(events.PlayerJoined(number, join.name))
+            self.world.add_player(number)
+            self.timeline.emit(events.PlayerJoined(number, join.name))
 
     def _apply_to_player(self, number: int, seat: Seat, command: Leave | Away | Back) -> None:
         if isinstance(command, Leave):
             self._free(number, "left")
         elif isinstance(command, Away) and seat.away_tick is None:
-            seat.away_tick = self._timeline.tick
-            self._world.players.set_away(number, True)
-            self._timeline.emit(events.PlayerAway(number))
+            seat.away_tick = self.timeline.tick
+            self.world.players.set_away(number, True)
+            self.timeline.emit(events.PlayerAway(number))
         elif isinstance(command, Back) and seat.away_tick is not None:
             seat.away_tick = None
-            self._world.players.set_away(number, False)
-            self._timeline.emit(events.PlayerBack(number))
+            self.world.players.set_away(number, False)
+            self.timeline.emit(events.PlayerBack(number))
 
     def _apply_to_spectator(self, number: int, command: Join | Leave | Away | Back) -> None:
         spectators = self.state.spectators
@@ -124,7 +124,7 @@ class Party(Persistent):
         elif isinstance(command, Leave):
             spectators.pop(number, None)
         elif number in spectators:
-            spectators[number].away_tick = self._timeline.tick if type(command) is Away else None
+            spectators[number].away_tick = self.timeline.tick if type(command) is Away else None
 
     def kick(self, numbers: list[int]) -> None:
         """Free these places, and keep those who had them out for as long as the room lasts."""
@@ -151,25 +151,25 @@ class Party(Persistent):
         self._emit_lobby_change(before)
 
     def _free(self, number: int, reason: str) -> None:
-        self.seats_changed_tick = self._timeline.tick
+        self.seats_changed_tick = self.timeline.tick
         if self.state.spectators.pop(number, None):
             return
         self.on_leaving(number, reason)
         self.state.seats[number] = None
-        self._world.remove_player(number)
-        self._timeline.emit(events.PlayerLeft(number, reason))
+        self.world.remove_player(number)
+        self.timeline.emit(events.PlayerLeft(number, reason))
         if number == self.state.leader:
             # Whoever takes this seat next does not inherit the lead.
             self.state.leader = None
             self._start_handover()
 
     def _start_handover(self) -> None:
-        due_tick = self._timeline.tick + self._timeline.ticks(LEADER_HANDOVER_S)
+        due_tick = self.timeline.tick + self.timeline.ticks(LEADER_HANDOVER_S)
         self.state.handover_tick = min(self.state.handover_tick, due_tick)
 
     def review(self) -> None:
         """Free the seats whose grace is over, and see that someone present leads."""
-        now, timeouts, before = self._timeline.tick, [], self.lobby()
+        now, timeouts, before = self.timeline.tick, [], self.lobby()
         for number, seat in self.everyone.items():
             if seat.away_tick is None:
                 continue
@@ -190,9 +190,9 @@ class Party(Persistent):
             return
         if state.leader is not None:
             self._start_handover()
-        if present and not self._timeline.tick < state.handover_tick < NEVER:
+        if present and not self.timeline.tick < state.handover_tick < NEVER:
             state.leader, state.handover_tick = present[0], NEVER
-            self._timeline.emit(events.LeaderChanged(present[0]))
+            self.timeline.emit(events.LeaderChanged(present[0]))
 
     def lobby(self) -> events.LobbyChanged:
         ready = [number for number, seat in self.seats.items() if seat.ready]
@@ -201,7 +201,7 @@ class Party(Persistent):
 
     def _emit_lobby_change(self, before: events.LobbyChanged) -> None:
         if (now := self.lobby()) != before:
-            self._timeline.emit(now)
+            self.timeline.emit(now)
 
     def facts(self) -> Iterator[Event]:
         for number, seat in self.seats.items():

@@ -1,17 +1,15 @@
 """Rounds: waiting for players, a countdown, play, the outcome, the results, and again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hordehost_director.compiled.terrain import set_doors
-from hordehost_director.core.timeline import Timeline
 from hordehost_director.directors.base import Director
 from hordehost_director.scenario.room import Rounds
 from hordehost_director.state.party import Party
 from hordehost_protocol.events import EVENTS, PlayerRespawned, RoundChanged, WaveCleared
 from hordehost_protocol.stored import Persistent, Saved
-from hordehost_world.sim import World
 
 _WAVE_CLEARED = EVENTS.by_type[WaveCleared].code
 DEPARTED_KEPT = 128
@@ -50,16 +48,9 @@ class RoundManager(Persistent):
 
     state: Saved[Round]
 
-    def __init__(
-        self,
-        rules: Rounds,
-        directors: Sequence[Director[Any, Any]],
-        party: Party,
-        world: World,
-        timeline: Timeline,
-    ) -> None:
+    def __init__(self, rules: Rounds, directors: list[Director[Any, Any]], party: Party) -> None:
         self._rules, self._directors = rules, directors
-        self._party, self._world, self._timeline = party, world, timeline
+        self._party, self._world, self._timeline = party, party.world, party.timeline
         self.state = Round()
         self.figures: Callable[[int | None], dict[str, Any]] = lambda seat: {}
         """What the game adds to a result, for a seat or, given None, for the room."""
@@ -158,12 +149,8 @@ class RoundManager(Persistent):
         state, result = self.state, self.result(outcome, reason)
         self._timeline.dispatches.append(result)
         self._enter(outcome, self._rules.outcome_time)
-        state.outcome, state.reason, state.forced_outcome, state.departed = (
-            outcome,
-            reason,
-            None,
-            [],
-        )
+        state.outcome, state.reason = outcome, reason
+        state.forced_outcome, state.departed = None, []
         state.seconds = self._timeline.hundredths(self._timeline.tick - state.started_tick)
         state.killed, state.escaped = result.data["killed"], result.data["escaped"]
         state.kills = [self._world.players.stats(seat).kills for seat in range(self._world.seats)]

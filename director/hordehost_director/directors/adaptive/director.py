@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hordehost_director.directors.adaptive import formulas
 from hordehost_director.directors.adaptive.formations import FormationPlacer, shape
 from hordehost_director.directors.adaptive.settings import CYCLE, AdaptiveSettings, Breath
 from hordehost_director.directors.base import DirectorStatus
@@ -13,7 +12,7 @@ from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import SPAWNS_PER_TICK
 from hordehost_protocol.events import HeatChanged, Row, Spawned
 
-_SHOULDER_ROOM_M = 0.4
+_MEMBER_GAP_M = 0.4
 _NEAREST_SHARE = 0.4
 """Of `formation_distance`: no member of a formation is closer to any player."""
 
@@ -66,26 +65,27 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
     @property
     def _multiplier(self) -> int:
         unbroken = self.running and self.timeline.tick <= self.state.chain_ends_tick
-        return formulas.multiplier(self.settings.combo, self.state.chain * unbroken)
+        combo = self.settings.combo
+        return 1 + min(combo.steps, self.state.chain * unbroken // combo.kills_per_step)
 
     @property
     def _tier(self) -> str:
-        return formulas.tier(self.settings, self.state.intensity)
+        return self.settings.intensity.tier(self.state.intensity)
 
     @property
-    def _breath(self) -> Breath:
-        breath: Breath = getattr(self.settings, self.state.phase.replace("mini_boss", "recovery"))
-        return breath
+    def _phase(self) -> Breath:
+        phase: Breath = getattr(self.settings, self.state.phase.replace("mini_boss", "recovery"))
+        return phase
 
     @property
     def _cap(self) -> float:
-        return formulas.cost_cap(self.settings, self.state.intensity) * self._breath.cap_share
+        return self.settings.cost_cap_at(self.state.intensity) * self._phase.cap_share
 
     @property
     def _phase_share(self) -> float:
         """How much of the phase is over."""
-        length_s = formulas.phase_seconds(self.settings, self._breath, self.state.intensity)
-        return self.seconds_since(self.state.phase_tick) / length_s
+        shortened = 1.0 - self.state.intensity * (1.0 - self.settings.tightest)
+        return self.seconds_since(self.state.phase_tick) / (self._phase.seconds * shortened)
 
     def _cost(self, kind: str) -> float:
         return self.compiled.scenario.kinds[kind].cost
@@ -99,9 +99,8 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
     def think(self) -> None:
         state, settings = self.state, self.settings
         run_s = self.seconds_since(state.started_tick)
-        target = formulas.target_intensity(settings, run_s, self._multiplier)
-        ease_s = settings.intensity.ease
-        state.intensity = formulas.eased(state.intensity, target, self.think_s, ease_s)
+        target = settings.target_intensity(run_s, self._multiplier)
+        state.intensity = settings.intensity.eased(state.intensity, target, self.think_s)
         state.budget.accrue(self.timeline.tick)
         if state.phase != "mini_boss" and self._phase_share >= 1.0:
             self._move_on(run_s)
@@ -112,7 +111,7 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
         else:
             self._trickle()
         # What a peak earned after its formation would turn the next trickle into a burst.
-        state.budget.rate = 0.0 if state.formed else self._breath.regen / self.timeline.tick_rate
+        state.budget.rate = 0.0 if state.formed else self._phase.regen / self.timeline.tick_rate
 
     def _move_on(self, run_s: float) -> None:
         state = self.state
@@ -120,7 +119,7 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
             self._enter(CYCLE[CYCLE.index(state.phase) + 1], f"{state.phase} is over")
             return
         state.peaks += 1
-        if formulas.mini_boss_is_due(self.settings, state.peaks, run_s):
+        if self.settings.mini_boss.is_due(state.peaks, run_s):
             self._enter("mini_boss", f"{state.peaks} peaks have passed")
         else:
             self._enter("recovery", "peak is over")
@@ -134,7 +133,7 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
         self.record("enter", reason)
 
     def _eligible(self) -> dict[str, float]:
-        cap, unlocked = self._cap + SLACK, formulas.unlocked(self.settings, self.state.intensity)
+        cap, unlocked = self._cap + SLACK, self.settings.unlocked(self.state.intensity)
         return {kind: weight for kind, weight in unlocked.items() if self._cost(kind) <= cap}
 
     def _trickle(self) -> None:
@@ -155,7 +154,7 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
 
     def _buy(self, kind: str, reason: str, site: Site | None = None, group: int = 0) -> None:
         cost, stream = self._cost(kind), self.spawner.state.stream
-        modifiers = formulas.roll_modifiers(self.settings.elites, self._tier, stream)
+        modifiers = self.settings.elites.roll(self._tier, stream)
         self.record("spawn", reason, kind=kind, cost=cost, modifiers=list(modifiers))
         self.state.budget.spend(cost)
         self.order(Order(kind, self.state.cycle, modifiers=modifiers, group=group, cost=cost), site)
@@ -201,7 +200,7 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
         size_m = max(self.compiled.scenario.kinds[kind].size for kind in kinds)
         away_m = max(self.settings.keep_away, _NEAREST_SHARE * distance_m)
         placer = FormationPlacer(self.world.mesh, players, seat, away_m, size_m / 2)
-        offsets = shape(formation, len(kinds), distance_m, size_m + _SHOULDER_ROOM_M)
+        offsets = shape(formation, len(kinds), distance_m, size_m + _MEMBER_GAP_M)
         spots = placer.spots(offsets, self.world.players.yaw_turns(seat))
         figures = {"seat": seat, "size": len(kinds), "no_room_for": spots.count(None)}
         self.record("formation", "a peak has one", formation=formation, **figures)

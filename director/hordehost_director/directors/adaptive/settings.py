@@ -1,9 +1,11 @@
 """The settings of the `adaptive` director."""
 
+from bisect import bisect_right
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from hordehost_director.core.rng import Stream
 from hordehost_director.directors.fields import (
     EVERY_MODIFIER,
     Amount,
@@ -52,6 +54,15 @@ class Intensity(Settings):
         in_order(self.tiers, "tiers")
         return self
 
+    def tier(self, intensity: float) -> str:
+        return TIERS[bisect_right(self.tiers, intensity)]
+
+    def eased(self, intensity: float, target: float, dt_s: float) -> float:
+        # Easing alone would stay just short of a threshold that the target sits on.
+        if abs(target - intensity) < 1e-4:
+            return target
+        return intensity + (target - intensity) * dt_s / max(dt_s, self.ease)
+
 
 class Combo(Settings):
     """The party's chain of kills."""
@@ -96,6 +107,14 @@ class Elites(Settings):
     modifiers: ModifierChoices = EVERY_MODIFIER
     """Those to choose from."""
 
+    def roll(self, tier: str, stream: Stream) -> tuple[str, ...]:
+        """The modifiers of one enemy."""
+        if stream.random() >= {"high": self.high, "critical": self.critical}.get(tier, 0.0):
+            return ()
+        left: list[str] = list(dict.fromkeys(self.modifiers))
+        twice = tier == "critical" and len(left) > 1 and stream.random() < self.second_modifier
+        return tuple(left.pop(stream.below(len(left))) for _ in range(1 + twice))
+
 
 class MiniBoss(Settings):
     """The fight that a peak can lead to."""
@@ -106,6 +125,10 @@ class MiniBoss(Settings):
     """Seconds into the run before there can be one."""
     peak_gap: Annotated[Whole, Field(ge=0, le=1000)] = 3
     """Peaks before the first, and from each to the next. 0 is no mini-boss."""
+
+    def is_due(self, peaks: int, run_s: float) -> bool:
+        """`peaks` counts from the last mini-boss."""
+        return 0 < self.peak_gap <= peaks and run_s >= self.first_time
 
 
 class AdaptiveSettings(DirectorSettings):
@@ -164,3 +187,16 @@ class AdaptiveSettings(DirectorSettings):
     """When a peak leads to a mini-boss."""
 
     _phases = field_validator(*CYCLE, mode="before")(over_default)
+
+    def target_intensity(self, run_s: float, multiplier: int) -> float:
+        from_time = min(1.0, run_s / self.intensity.ramp) * self.intensity.time_share
+        from_combo = min(1.0, (multiplier - 1) / self.combo.steps) * self.intensity.combo_share
+        return min(1.0, from_time + from_combo)
+
+    def cost_cap_at(self, intensity: float) -> float:
+        least, most = self.cost_cap
+        return least + intensity * (most - least)
+
+    def unlocked(self, intensity: float) -> dict[str, float]:
+        """The kinds that can be picked, with their weights."""
+        return {kind: entry.weight for kind, entry in self.roster.items() if intensity >= entry.at}

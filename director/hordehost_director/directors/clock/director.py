@@ -6,10 +6,9 @@ from typing import Any
 from hordehost_director.core.errors import Refusal
 from hordehost_director.directors.actions import DirectorAction
 from hordehost_director.directors.base import Director, DirectorStatus
-from hordehost_director.directors.clock import formulas
 from hordehost_director.directors.clock.settings import ClockSettings, Fleet
 from hordehost_director.directors.paced import PacedDirector
-from hordehost_director.directors.waves.curves import scale_at
+from hordehost_director.directors.waves.curves import FLAT
 from hordehost_director.spawning.orders import Order
 from hordehost_director.spawning.pipeline import SPAWNS_PER_TICK
 from hordehost_protocol.events import ClockChanged, Spawned, WaveCleared, WaveStarted
@@ -94,14 +93,12 @@ class ClockDirector(PacedDirector[ClockSettings, ClockState]):
     def _attack(self) -> None:
         state, now = self.state, self.timeline.tick
         state.phase, state.number, state.spawn_tick = "attack", state.number + 1, now
-        strength = formulas.strength(self.settings, self._fleet, state.number)
-        counts = formulas.compose_wave(self.settings.roster, strength)
+        strength = self.settings.strength(self._fleet, state.number)
+        counts = self.settings.compose_wave(strength)
         state.wave = ClockWave(now, self.world.enemies.last_id + 1, sum(counts.values()), counts)
         self.record("enter", "the warning is over", strength=strength, kinds=counts)
-        scale = scale_at("flat", 1, 0.0).multipliers()
-        self.timeline.emit(
-            WaveStarted(self.code, state.number, 0, "", state.wave.total, False, scale)
-        )
+        heading = self.code, state.number, 0, ""
+        self.timeline.emit(WaveStarted(*heading, state.wave.total, False, FLAT))
 
     def _continue_attack(self) -> None:
         state, wave, pending = self.state, self.state.wave, self.spawner.state.pending

@@ -1,9 +1,11 @@
 """The settings of the `clock` director."""
 
+import math
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from hordehost_director.directors.budget import Budget
 from hordehost_director.directors.fields import Amount, Duration, Pool, Span
 from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.fields import (
@@ -86,3 +88,17 @@ class ClockSettings(DirectorSettings):
         if all(recruit.min_strength for recruit in self.roster.values()):
             raise ValueError("roster needs a kind with no min_strength, for the weakest waves")
         return self
+
+    def strength(self, fleet: int, wave: int) -> float:
+        return self.per_ship * fleet + self.per_wave * (wave - 1)
+
+    def compose_wave(self, strength: float) -> dict[str, int]:
+        """How many of each kind a wave holds, the most expensive first. It is never empty."""
+        costs = {kind: r.cost for kind, r in self.roster.items() if strength >= r.min_strength}
+        dearest_first = sorted(costs, key=lambda kind: -costs[kind])
+        budget, counts = Budget(strength, strength), {}
+        for kind in dearest_first:
+            if count := math.floor(budget.spendable / costs[kind]):
+                budget.spend(min(count * costs[kind], budget.spendable))
+                counts[kind] = count
+        return counts or {dearest_first[-1]: 1}

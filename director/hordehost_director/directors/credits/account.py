@@ -1,8 +1,9 @@
 """The bank and its accounting. Every credit that comes or goes is in exactly one decision."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from hordehost_director.directors.budget import Budget
 
@@ -10,9 +11,8 @@ _PER_PLAYER = 0.4
 _PER_STAGE, _STAGES_MAX, _BY_STAGE_MAX = 1.15, 11, 4.0
 _PER_MINUTE, _BY_TIME_MAX = 0.04, 3.0
 
-
-class Note(Protocol):
-    def __call__(self, action: str, reason: str, **inputs: Any) -> None: ...
+Note = Callable[..., None]
+"""Records a decision, as `EnemySpawner.note` does."""
 
 
 def income_per_s(base: float, difficulty: float, players: int, stage: int, minutes: float) -> float:

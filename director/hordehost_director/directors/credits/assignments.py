@@ -13,6 +13,8 @@ from hordehost_world.nav import Spot
 _DETOUR_M = 30.0
 """A walk this long doubles how pressed a part seems, so a group seldom leaves a fight."""
 
+_Groups = Mapping[int, list[Member]]
+
 
 @dataclass
 class Assignment:
@@ -31,6 +33,7 @@ class PursuitContext(NamedTuple):
     rules: Pursuit
     elites: Sequence[str]
     reaches: Reaches
+    note: Note
 
 
 @dataclass
@@ -43,13 +46,14 @@ class Assignments:
     def seats(self) -> dict[int, list[int]]:
         return {group: assignment.seats for group, assignment in self.groups.items()}
 
-    def send(self, note: Note, group: int, anchor: int, context: PursuitContext) -> None:
+    def send(self, group: int, anchor: int, context: PursuitContext) -> None:
         """Give a new group to its anchor's part."""
         if len(context.parts) > 1:
             part = next(part for part in context.parts if anchor in part)
-            self._set(note, group, Assignment(part, context.until_tick), "it was bought for them")
+            bought = Assignment(part, context.until_tick)
+            self._set(context, group, bought, "it was bought for them")
 
-    def review(self, note: Note, members: Iterable[Member], context: PursuitContext) -> None:
+    def review(self, members: Iterable[Member], context: PursuitContext) -> None:
         groups: dict[int, list[Member]] = {}
         for member in members:
             if member.group:
@@ -57,44 +61,35 @@ class Assignments:
         self.groups = {group: kept for group, kept in self.groups.items() if group in groups}
         if len(context.parts) < 2:
             for group in list(self.groups):
-                self._set(note, group, None, "the party is not split")
+                self._set(context, group, None, "the party is not split")
             return
         roaming = [group for group, members in groups.items() if _is_lone_elite(members, context)]
         packs = {group: members for group, members in groups.items() if group not in roaming}
         for group in packs:
-            self._renew(note, group, groups, context)
+            self._renew(group, groups, context)
         for group in roaming:
-            if not self._join(note, group, groups[group][0], packs, context):
-                self._renew(note, group, groups, context)
+            if not self._join(group, groups[group][0], packs, context):
+                self._renew(group, groups, context)
 
-    def _renew(
-        self, note: Note, group: int, groups: Mapping[int, list[Member]], context: PursuitContext
-    ) -> None:
+    def _renew(self, group: int, groups: _Groups, context: PursuitContext) -> None:
         gaps_m = _parts_in_reach(groups[group], context)
         if (current := self.groups.get(group)) and context.now < current.until_tick and gaps_m:
             part = max(gaps_m, key=lambda part: len({*part} & {*current.seats}))
             if {*part} & {*current.seats}:
                 followed = Assignment(list(part), current.until_tick)
-                self._set(note, group, followed, "its part of the party changed")
+                self._set(context, group, followed, "its part of the party changed")
                 return
         if not gaps_m:
-            self._set(note, group, None, "no part of the party is within reach")
+            self._set(context, group, None, "no part of the party is within reach")
             return
         others = {other: seats for other, seats in self.seats.items() if other != group}
         loads = {part: _load(part, others | {group: list(part)}, groups) for part in gaps_m}
         part = min(gaps_m, key=lambda part: loads[part] * (1 + gaps_m[part] / _DETOUR_M))
         chosen = Assignment(list(part), context.until_tick)
-        reason = "they are least pressed for their distance"
-        self._set(note, group, chosen, reason, load=loads[part], distance=round(gaps_m[part], 2))
+        inputs = {"load": loads[part], "distance": round(gaps_m[part], 2)}
+        self._set(context, group, chosen, "they are least pressed for their distance", **inputs)
 
-    def _join(
-        self,
-        note: Note,
-        group: int,
-        elite: Member,
-        packs: Mapping[int, list[Member]],
-        context: PursuitContext,
-    ) -> bool:
+    def _join(self, group: int, elite: Member, packs: _Groups, context: PursuitContext) -> bool:
         in_reach = _parts_in_reach([elite], context)
         near = [
             (gap_m, other)
@@ -106,28 +101,26 @@ class Assignments:
         if near:
             _, other = min(near)
             shared = Assignment(self.groups[other].seats, self.groups[other].until_tick)
-            self._set(note, group, shared, "a lone elite joins a group nearby", joined=other)
+            self._set(context, group, shared, "a lone elite joins a group nearby", joined=other)
         return bool(near)
 
     def _set(
-        self, note: Note, group: int, assignment: Assignment | None, reason: str, **inputs: float
+        self, context: PursuitContext, group: int, new: Assignment | None, why: str, **inputs: float
     ) -> None:
         before = self.groups[group].seats if group in self.groups else []
-        if assignment:
-            self.groups[group] = assignment
+        if new:
+            self.groups[group] = new
         else:
             self.groups.pop(group, None)
-        if (seats := assignment.seats if assignment else []) != before:
-            note("assign", reason, group=group, seats=list(seats), **inputs)
+        if (seats := new.seats if new else []) != before:
+            context.note("assign", why, group=group, seats=list(seats), **inputs)
 
 
 def _is_lone_elite(members: Sequence[Member], context: PursuitContext) -> bool:
     return len(members) == 1 and members[0].id != 0 and members[0].kind in context.elites
 
 
-def _parts_in_reach(
-    pack: Sequence[Member], context: PursuitContext
-) -> dict[tuple[int, ...], float]:
+def _parts_in_reach(pack: list[Member], context: PursuitContext) -> dict[tuple[int, ...], float]:
     """How far each part that a group may pursue is from its oldest member."""
     here, found = pack[0].spot, {}
     for part in context.parts:
@@ -139,9 +132,7 @@ def _parts_in_reach(
     return found
 
 
-def _load(
-    part: Sequence[int], assigned: Mapping[int, list[int]], groups: Mapping[int, list[Member]]
-) -> float:
+def _load(part: Sequence[int], assigned: Mapping[int, list[int]], groups: _Groups) -> float:
     """The mean pressure that assigned groups put on a part's players."""
     load = 0.0
     for group, seats in assigned.items():

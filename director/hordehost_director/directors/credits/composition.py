@@ -44,6 +44,7 @@ class Composer:
         self._settings, self._profile, self._cards = settings, profile, settings.cards
         weights = profile.pool or {name: card.weight for name, card in settings.cards.items()}
         self._pool = {name: weight for name, weight in weights.items() if weight}
+        self._families = [settings.family(name) for name in self._pool]
 
     def draw_mode(self, stream: Stream) -> str:
         weights = dict(self._profile.modes, template=self._profile.template_weight)
@@ -108,12 +109,7 @@ class Composer:
         """The size is drawn evenly from those that have a legal group."""
         names, families = list(self._pool), self._families
         rows = [
-            (
-                self._cards[name].cost,
-                weight,
-                families.index(family),
-                self._room_for(family, free),
-            )
+            (self._cards[name].cost, weight, families.index(family), self._room_for(family, free))
             for (name, weight), family in zip(self._pool.items(), families, strict=True)
         ]
         sizes = list(range(self._profile.min_size, min(self._profile.max_size, free.slots) + 1))
@@ -127,15 +123,9 @@ class Composer:
         return []
 
     @cached_property
-    def _families(self) -> list[str]:
-        return [self._settings.family(name) for name in self._pool]
-
-    @cached_property
     def _factors(self) -> Array:
         """By how much having one card of the pool multiplies the weight of another."""
-        times: dict[tuple[str, str], float] = {}
-        for rule in self._profile.affinities:
-            times[rule.given, rule.then] = rule.times
+        times = {(rule.given, rule.then): rule.times for rule in self._profile.affinities}
         for one, other in self._profile.exclusions:
             times[one, other] = times[other, one] = 0.0
         return np.array([[times.get((a, b), 1.0) for b in self._families] for a in self._families])

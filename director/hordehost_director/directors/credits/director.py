@@ -8,12 +8,10 @@ from hordehost_director.directors.base import Director, DirectorStatus
 from hordehost_director.directors.credits.account import CreditAccount, income_per_s
 from hordehost_director.directors.credits.buyer import Buyer
 from hordehost_director.directors.credits.group_spawner import GroupSpawner
-from hordehost_director.directors.credits.members import all_members
 from hordehost_director.directors.credits.pursuer import Pursuer
-from hordehost_director.directors.credits.saving import Saver
 from hordehost_director.directors.credits.settings import CreditsSettings, Profile
 from hordehost_director.directors.credits.stages import StageProgress
-from hordehost_director.directors.credits.state import Arrival, CreditsState, KeptState
+from hordehost_director.directors.credits.state import CreditsState, KeptState, Saver
 from hordehost_director.scenario.fields import Population
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
@@ -149,7 +147,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         if arrival := self.state.arrival:
             if self.timeline.tick >= arrival.expiry_tick:
                 self.spawner.cancel_all(f"it was not born in {self.settings.pending_lifetime:g} s")
-            excess = len(all_members(self)) - self.settings.limit(profile)
+            excess = len(self._pursuer.members()) - self.settings.limit(profile)
             for _ in range(min(excess, len(self.spawner.state.pending))):
                 self.spawner.cancel("the population is over its limit", -1)
 
@@ -178,19 +176,13 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             self.wake()
         elif state.arrival:
             self._group_spawner.count_birth(state.arrival)
-            self._finish_if_none_pending(state.arrival)
 
     def on_cancelled(self, order: Order, reason: str) -> None:
         if arrival := self.state.arrival:
             now, generation = self.timeline.tick, arrival.generation
             inputs = {"kind": order.kind, "group": order.group}
             self.state.account.refund(self.note, now, order.cost, generation, **inputs)
-            self._finish_if_none_pending(arrival)
-
-    def _finish_if_none_pending(self, arrival: Arrival) -> None:
-        if not self.spawner.state.pending:
-            self.state.arrival = None
-            self._group_spawner.finish(arrival)
+            self._group_spawner.finish_if_none_pending(arrival)
 
     def on_gone(self, enemy_id: int, reason: str) -> None:
         world, progress, settings = self.world, self.state.progress, self.settings

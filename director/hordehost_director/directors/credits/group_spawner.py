@@ -88,11 +88,13 @@ class GroupSpawner:
         arrival.born += 1
         if arrival.by_drop and arrival.born == 1:
             self._timeline.emit(self._drop(arrival, "landed"))
+        self.finish_if_none_pending(arrival)
 
-    def finish(self, arrival: Arrival) -> None:
-        """The group has no unborn members left."""
-        if arrival.lands_tick is not None and not arrival.born:
-            self._timeline.emit(self._drop(arrival, "cancelled"))
+    def finish_if_none_pending(self, arrival: Arrival) -> None:
+        if not self._director.spawner.state.pending:
+            self._director.state.arrival = None
+            if arrival.lands_tick is not None and not arrival.born:
+                self._timeline.emit(self._drop(arrival, "cancelled"))
 
     def facts(self) -> list[list[Any]]:
         arrival = self._director.state.arrival

@@ -1,7 +1,7 @@
 """Keeps a director's enemies on a party that splits and moves."""
 
+from hordehost_director.compiled.routes import gap
 from hordehost_director.directors.credits.assignments import PursuitContext
-from hordehost_director.directors.credits.members import all_members, living_members
 from hordehost_director.directors.credits.pressure import Member, parts_of, pressure_on
 from hordehost_director.directors.credits.state import CreditsBase
 from hordehost_world.nav import Spot
@@ -16,12 +16,34 @@ class Pursuer:
         self._rules = director.settings.pursuit
         self._elites = [name for name, card in director.settings.cards.items() if card.elite]
 
+    def _living(self) -> list[Member]:
+        """Oldest first, and without bosses, which are outside every count."""
+        words = self._spawner.compiled.names.words
+        fields = ["id", "kind", "group", "cost", "origin"]
+        living = self._world.enemies.living_spawns(self._spawner.index, fields)
+        return sorted(
+            Member(enemy_id, words[kind], group, cost / 100, words[origin], spot)
+            for (enemy_id, kind, group, cost, origin), spot in living
+            if words[origin] != "boss"
+        )
+
+    def members(self) -> list[Member]:
+        """All that the population limit counts. The pending are placed at their group's region."""
+        members = self._living()
+        if arrival := self._director.state.arrival:
+            members += (
+                Member(0, order.kind, order.group, order.cost, order.origin, arrival.region)
+                for order in self._spawner.state.pending
+                if order.origin != "boss"
+            )
+        return members
+
     def pressure(self, members: list[Member]) -> dict[int, float]:
         assigned = self._director.state.assignments.seats
         return pressure_on(self._world.players.in_play(), members, assigned)
 
     def send(self, group: int, anchor: int) -> None:
-        self._director.state.assignments.send(self._spawner.note, group, anchor, self._context())
+        self._director.state.assignments.send(group, anchor, self._context())
 
     def assign(self, group: int, enemy_ids: list[int]) -> None:
         """Pass a group's assignment, or its lack of one, on to these members."""
@@ -35,25 +57,30 @@ class Pursuer:
         self._retire(list(context.players.values()))
         if len(context.parts) < 2 and not assignments.groups:
             return
-        members, before = all_members(self._director), dict(assignments.groups)
-        assignments.review(self._spawner.note, members, context)
+        members, before = self.members(), dict(assignments.groups)
+        assignments.review(members, context)
         for group in before | assignments.groups:
             if before.get(group) != assignments.groups.get(group):
                 self.assign(group, [member.id for member in members if member.group == group])
 
     def _retire(self, players: list[Spot]) -> None:
-        timeline, far_m = self._timeline, self._rules.retire_distance
-        patience = timeline.ticks(self._rules.retire_after)
+        """Those that the party has left behind go, but never while they are seen."""
+        now, far_m = self._timeline.tick, self._rules.retire_distance
+        patience = self._timeline.ticks(self._rules.retire_after)
         stragglers = self._director.state.stragglers
-        members = living_members(self._director)
-        for enemy_id in stragglers.overdue(members, players, far_m, timeline.tick, patience):
-            if not self._world.spots.is_seen(enemy_id):
+        stragglers.since_ticks = {
+            member.id: stragglers.since_ticks.get(member.id, now)
+            for member in self._living()
+            if players and all(gap(member.spot, spot) > far_m for spot in players)
+        }
+        for enemy_id, since in stragglers.since_ticks.items():
+            if now - since >= patience and not self._world.spots.is_seen(enemy_id):
                 self._spawner.note("retire", "it is left behind and unseen", id=enemy_id)
                 self._director.pipeline.despawn(enemy_id, "expired")
 
     def _context(self) -> PursuitContext:
         now, players, rules = self._timeline.tick, self._world.players.in_play(), self._rules
-        reaches = self._world.mesh.reaches
+        reaches, note = self._world.mesh.reaches, self._spawner.note
         parts = parts_of(players, rules.split_distance, reaches)
         until_tick = now + self._timeline.ticks(rules.assignment_time)
-        return PursuitContext(now, until_tick, players, parts, rules, self._elites, reaches)
+        return PursuitContext(now, until_tick, players, parts, rules, self._elites, reaches, note)

@@ -6,10 +6,9 @@ from hordehost_director.core.timeline import NEVER, ThrottledEvent
 from hordehost_director.directors.base import Director
 from hordehost_director.directors.credits.account import CreditAccount
 from hordehost_director.directors.credits.assignments import Assignments
-from hordehost_director.directors.credits.saving import Saver
+from hordehost_director.directors.credits.composition import EnemyGroup
 from hordehost_director.directors.credits.settings import CreditsSettings
 from hordehost_director.directors.credits.stages import StageProgress
-from hordehost_director.directors.credits.stragglers import Stragglers
 from hordehost_director.spawning.safe_ring import Footprint
 from hordehost_world.nav import Spot
 
@@ -32,6 +31,22 @@ class Arrival:
     """Set once its drop is announced."""
     born: int = 0
     failures: int = 0
+
+
+@dataclass
+class Saver:
+    """It holds at most one intent, which owns neither credits nor slots."""
+
+    intent: EnemyGroup | None = None
+    expiry_tick: int = 0
+    owes_ordinary_pass: bool = False
+    """An intent was given up, and no ordinary selection has been made since."""
+
+
+@dataclass
+class Stragglers:
+    since_ticks: dict[int, int] = field(default_factory=dict)
+    """By id, since when each has been far from all players."""
 
 
 @dataclass

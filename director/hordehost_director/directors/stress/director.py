@@ -5,7 +5,6 @@ from typing import Any
 from hordehost_director.compiled.routes import gap
 from hordehost_director.directors import paced
 from hordehost_director.directors.base import DirectorStatus
-from hordehost_director.directors.stress.hidden_spots import HiddenSpotFinder
 from hordehost_director.directors.stress.settings import StressSettings
 from hordehost_director.directors.stress.state import PlayerStress, StressState
 from hordehost_director.directors.stress.threats import Threats
@@ -18,8 +17,7 @@ from hordehost_world.nav import Spot
 class StressDirector(paced.PacedDirector[StressSettings, StressState]):
     def __init__(self, settings: StressSettings, pipeline: Pipeline) -> None:
         super().__init__(settings, pipeline)
-        self._finder = HiddenSpotFinder(self.spawner, self.compiled.layouts[settings.name])
-        self._threats = Threats(self, self._finder)
+        self._threats = Threats(self)
 
     def initial_state(self) -> StressState:
         return StressState([PlayerStress() for _ in range(self.world.seats)])
@@ -63,7 +61,7 @@ class StressDirector(paced.PacedDirector[StressSettings, StressState]):
 
     def think(self) -> None:
         state, players = self.state, self.world.players.in_play()
-        progress_m = self._finder.progress_m(players)
+        progress_m = self._threats.progress_m(players)
         state.progress_m = max(progress_m.values(), default=state.progress_m)
         self._update_stress(players)
         self._update_phase()

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from hordehost_director.directors.stress.settings import Strain
+from hordehost_director.directors.paced import PacedDirector
+from hordehost_director.directors.stress.settings import Strain, StressSettings
 
 
 @dataclass
@@ -75,3 +76,6 @@ class StressState:
     """That of the player who is furthest on."""
     relaxed_at_m: float = 0.0
     threats: ThreatState = field(default_factory=ThreatState)
+
+
+StressBase = PacedDirector[StressSettings, StressState]

@@ -3,37 +3,45 @@
 import math
 from collections.abc import Collection
 
+from hordehost_director.compiled.routes import gap
 from hordehost_director.core.timeline import NEVER
-from hordehost_director.directors.paced import PacedDirector
-from hordehost_director.directors.stress.hidden_spots import HiddenSpotFinder, loneliest
-from hordehost_director.directors.stress.settings import StressSettings
 from hordehost_director.directors.stress.state import (
     GroupPlan,
     SpecialSlot,
-    StressState,
+    StressBase,
     ThreatState,
 )
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
 from hordehost_world.nav import Spot
+from hordehost_world.nav.distance_field import DistanceField
 from hordehost_world.sim import CHASE, WANDER
 
 SIDE_PATIENCE_S = 3.0
 """A mob with no hidden spot on its side for this long comes from anywhere out of sight."""
 NEAREST_M = 4.0
 """After that the search closes in, as a small map needs, but no nearer than this."""
+TRIES = 8
+"""In one search, which bounds what a search that fails takes from a tick."""
+_LEAD_M = 3.0
+"""A spot with less progress than this either way is beside a player."""
+_DETOUR = 2.0
+"""A spot whose progress differs by more than this many times the distance is on another street."""
 
 
 class Threats:
-    def __init__(
-        self, director: PacedDirector[StressSettings, StressState], finder: HiddenSpotFinder
-    ) -> None:
+    def __init__(self, director: StressBase) -> None:
         self._director, self._spawner, self._world = director, director.spawner, director.world
-        self._finder = finder
+        self._progress: DistanceField = director.compiled.layouts[director.settings.name]
 
     @property
     def _state(self) -> ThreatState:
         return self._director.state.threats
+
+    def progress_m(self, players: dict[int, Spot]) -> dict[int, float]:
+        """By seat. A player whom no walk from the start leads to has made none."""
+        walked = {seat: self._progress.at(spot) for seat, spot in players.items()}
+        return {seat: metres if metres < math.inf else 0.0 for seat, metres in walked.items()}
 
     def call_mob(self) -> None:
         self._state.mob_tick = self._director.timeline.tick
@@ -62,7 +70,7 @@ class Threats:
             self.alert(ids[index])
         for index in (gaps_m > rules.wanderers.forget).nonzero()[0].tolist():
             kind = director.compiled.names.words[self._world.enemies.spawn_of(ids[index]).kind]
-            if self._finder.is_hidden(self._world.enemies.spot(ids[index]), kind):
+            if self._is_hidden(self._world.enemies.spot(ids[index]), kind):
                 director.record("retire", "it is far off and unseen", id=ids[index])
                 director.pipeline.despawn(ids[index], "expired")
 
@@ -132,7 +140,11 @@ class Threats:
 
     def _send_special(self, slot: SpecialSlot, players: dict[int, Spot]) -> None:
         director, specials = self._director, self._director.settings.specials
-        seat, apart_m = loneliest(players)
+        gaps_m = {
+            seat: min((gap(spot, players[n]) for n in players if n != seat), default=0.0)
+            for seat, spot in players.items()
+        }
+        seat, apart_m = max(gaps_m.items(), key=lambda item: item[1])
         if not (alone := apart_m >= specials.alone):
             seat = self._anyone(players)
         kind = self._spawner.state.stream.pick(specials.pool.items())
@@ -145,7 +157,7 @@ class Threats:
         """It is ordered only once it has a spot, so that a dead end holds up no mob."""
         director = self._director
         kind = self._spawner.state.stream.pick(director.settings.wanderers.pool.items())
-        if not (site := self._finder.find(kind, seat, "ahead", director.settings.distance)):
+        if not (site := self._find_hidden(kind, seat, "ahead", director.settings.distance)):
             return director.wait("there is no hidden spot ahead for a wanderer", seat=seat)
         group = self._group(GroupPlan("wanderer", seat, "ahead"))
         director.record("wanderer", "too few are waiting", group=group, kind=kind, seat=seat)
@@ -165,7 +177,29 @@ class Threats:
             plan.side = "anywhere"
         share = SIDE_PATIENCE_S / max(waited_s, SIDE_PATIENCE_S)
         distance_m = [max(m * share, min(m, NEAREST_M)) for m in director.settings.distance]
-        return self._finder.find(order.kind, plan.seat, plan.side, distance_m)
+        return self._find_hidden(order.kind, plan.seat, plan.side, distance_m)
+
+    def _is_hidden(self, spot: Spot, kind_name: str) -> bool:
+        world, kind = self._world, self._spawner.compiled.scenario.kinds[kind_name]
+        radius_m = (kind.size + kind.movement.height) / 2
+        hidden_m = world.spots.hidden_by_m(spot, radius_m)
+        return hidden_m >= self._spawner.settings.offscreen_margin
+
+    def _find_hidden(self, kind: str, seat: int, side: str, range_m: list[float]) -> Site | None:
+        """A hidden spot that is `ahead` of a player in play, `behind`, or `anywhere` around."""
+        spawner, world, (inner_m, outer_m) = self._spawner, self._world, range_m
+        here_m = self._progress.at(world.players.in_play()[seat])
+        away_m = max(inner_m, spawner.settings.keep_away)
+        radius_m = spawner.compiled.scenario.kinds[kind].size / 2
+        for _ in range(TRIES):
+            seed = spawner.state.stream.fork()
+            if not (spot := world.spots.on_ring(seat, (inner_m, outer_m), away_m, radius_m, seed)):
+                return None
+            lead_m = (self._progress.at(spot) - here_m) * (1 if side == "ahead" else -1)
+            on_side = side == "anywhere" or _LEAD_M <= lead_m <= _DETOUR * outer_m
+            if on_side and self._is_hidden(spot, kind):
+                return Site(spot)
+        return None
 
     def assign_role(self, order: Order, spawn: Spawned) -> None:
         """Make a new enemy a wanderer or a special, if its group is one."""

@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple, get_args
 
 CurveName = Literal["steady", "steep", "stepped", "breather", "flat"]
 CURVES: tuple[CurveName, ...] = get_args(CurveName)
+FLAT = dict.fromkeys(("count", "pace", "speed", "health", "damage"), 1.0)
+"""The multipliers of a wave that follows no curve."""
 
 # In the order count, pace, speed, health, damage.
 _SLOPES = {

@@ -7,9 +7,8 @@ from hordehost_director.core.errors import Refusal
 from hordehost_director.directors.actions import DirectorAction
 from hordehost_director.directors.base import Director, DirectorStatus
 from hordehost_director.directors.paced import PLAYER_DAMAGED, PacedDirector
-from hordehost_director.directors.zones import formulas
 from hordehost_director.directors.zones.grid import ZoneGrid
-from hordehost_director.directors.zones.settings import ZonesSettings
+from hordehost_director.directors.zones.settings import Difficulty, ZonesSettings
 from hordehost_director.scenario.fields import Label
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
@@ -28,6 +27,11 @@ class ZonesState:
     tries_due: float = 0.0
     no_spot_since: int | None = None
     crescendo_tick: int = 0
+
+
+def should_spawn(rate: float, multiplier: float, dt_s: float, roll: float) -> bool:
+    """Whether a stretch of `dt_s` has a spawn. It must be short enough to have at most one."""
+    return roll < rate * multiplier * dt_s
 
 
 class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
@@ -58,7 +62,7 @@ class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
         figures, difficulty = self._difficulty()
         return figures | difficulty._asdict()
 
-    def _difficulty(self) -> tuple[dict[str, Any], formulas.Difficulty]:
+    def _difficulty(self) -> tuple[dict[str, Any], Difficulty]:
         """Relief goes by the weakest player who has been hurt enough, or else by the weakest."""
         state, settings = self.state, self.settings
         damage = dict.fromkeys(self.world.players.in_play(), 0)
@@ -70,7 +74,7 @@ class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
         hurt = [player for player in players if player[1] > settings.relief.damage]
         health_share, recent = min(hurt or players, default=(1.0, 0.0))
         run_s, lit = self.seconds_since(state.started_tick), len(state.lit)
-        difficulty = formulas.difficulty(settings, run_s, health_share, recent, lit)
+        difficulty = settings.difficulty(run_s, health_share, recent, lit)
         if self.timeline.tick < state.crescendo_tick and not difficulty.relief:
             difficulty = difficulty._replace(multiplier=settings.rate_limits[1])
         figures = {"run": run_s, "health": health_share, "recent_damage": recent, "lit_hubs": lit}
@@ -97,18 +101,18 @@ class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
                 break
         return None
 
-    def _try(self, difficulty: formulas.Difficulty, dt_s: float) -> bool:
+    def _try(self, difficulty: Difficulty, dt_s: float) -> bool:
         """Returns whether another try in this `think` could do better."""
         if 0 < self.settings.max_alive <= self.spawner.population:
             self.wait("it is at max_alive", population=self.spawner.population)
             return False
         roll, multiplier = self.spawner.state.stream.random(), difficulty.multiplier
-        if formulas.should_spawn(self._top_rate, multiplier, dt_s, roll):
+        if should_spawn(self._top_rate, multiplier, dt_s, roll):
             if not (site := self._candidate()):
                 self.wait("there is no spot near a player")
                 return False
             zone = self._zone_at(site)
-            if formulas.should_spawn(self._zones[zone].rate, multiplier, dt_s, roll):
+            if should_spawn(self._zones[zone].rate, multiplier, dt_s, roll):
                 self._order(zone, site, difficulty.elite_chance)
                 return True
         self.wait("no roll has come in under its zone's rate")
@@ -128,10 +132,7 @@ class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
         state = self.state
         since = self.timeline.tick if state.no_spot_since is None else state.no_spot_since
         site = self.search(Order(self._widest, due_tick=since))
-        if site or not self.world.players.in_play():
-            state.no_spot_since = None
-        else:
-            state.no_spot_since = since
+        state.no_spot_since = None if site or not self.world.players.in_play() else since
         return site
 
     def _order(self, name: str, site: Site, elite_chance: float) -> None:

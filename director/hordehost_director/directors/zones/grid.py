@@ -10,19 +10,17 @@ from hordehost_world.nav import Spot
 CELLS_ACROSS_MAX = 512
 _WILDS = -1
 
+Hubs = Mapping[str, tuple[Spot, float]]
+"""The middle and the radius of each."""
+
 
 class ZoneGrid:
     """It lies in the ground plane. A cell holds the number of a hub, or of a spoke after those."""
 
     def __init__(
-        self,
-        hubs: Mapping[str, tuple[Spot, float]],
-        spokes: list[list[str]],
-        width_m: float,
-        cell_m: float,
-        hold_s: float,
+        self, hubs: Hubs, spokes: list[list[str]], width_m: float, cell_m: float, hold_s: float
     ) -> None:
-        """`hubs` has the middle and the radius of each, and `width_m` is that of a spoke."""
+        """`width_m` is that of a spoke."""
         self._hubs, self._spokes, half_m = list(hubs), spokes, width_m / 2
         circles = {
             name: {"position": [round(value, 2) for value in spot[1:]], "radius": radius_m}

@@ -1,7 +1,8 @@
 """The settings of the `zones` director."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from itertools import pairwise
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -40,6 +41,16 @@ def _in_time_order(curve: list[list[float]]) -> list[list[float]]:
     return curve
 
 
+def along(curve: list[list[float]], seconds: float) -> float:
+    """It is level before the first point and after the last."""
+    if seconds <= curve[0][0]:
+        return float(curve[0][1])
+    for (from_s, low), (to_s, high) in pairwise(curve):
+        if seconds < to_s:
+            return low + (high - low) * (seconds - from_s) / (to_s - from_s)
+    return float(curve[-1][1])
+
+
 Rate = Annotated[Number, Field(ge=0, le=100)]
 Factor = Annotated[Number, Field(ge=0, le=10)]
 Curve = Annotated[
@@ -48,6 +59,12 @@ Curve = Annotated[
     AfterValidator(_in_time_order),
 ]
 Ends = Annotated[list[Label], Field(min_length=2, max_length=2)]
+
+
+class Difficulty(NamedTuple):
+    multiplier: float
+    elite_chance: float
+    relief: bool
 
 
 class Zone(Settings):
@@ -142,15 +159,24 @@ class ZonesSettings(DirectorSettings):
         for index, ends in enumerate(self.spokes):
             for name in ends:
                 if name not in self.hubs:
-                    raise ValueError(
-                        f"spokes[{index}]: {name!r} is not a hub; {choices(name, self.hubs)}"
-                    )
+                    hint = choices(name, self.hubs)
+                    raise ValueError(f"spokes[{index}]: {name!r} is not a hub; {hint}")
         return self
 
     @property
     def zones(self) -> dict[str, Zone]:
         """Those that its ground can have."""
         return {name: getattr(self, name) for name in (ZONES if self.hubs else ["plain"])}
+
+    def difficulty(self, run_s: float, health: float, damage: float, lit_hubs: int) -> Difficulty:
+        """`health` is one player's share of it, and `damage` what that player took lately."""
+        multiplier = along(self.rate_curve, run_s)
+        if relief := health < self.relief.health and damage > self.relief.damage:
+            multiplier = min(multiplier, self.relief.cap)
+        multiplier *= 1.0 + lit_hubs * self.per_lit_hub
+        least, most = self.rate_limits
+        elite_chance = min(along(self.elite_curve, run_s), self.elite_limit)
+        return Difficulty(min(max(multiplier, least), most), elite_chance, relief)
 
     def layout(self, mesh: NavMesh, start: Spot, points: Mapping[str, Spot]) -> ZoneGrid | None:
         hubs = {name: (points[name], hub.radius) for name, hub in self.hubs.items()}

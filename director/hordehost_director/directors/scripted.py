@@ -1,16 +1,31 @@
-"""Counts the waves that a function of the game's rules orders."""
+"""The `rules` director. It counts the waves that a function of the game's rules orders."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from hordehost_director.core.errors import Refusal
 from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.base import Director, DirectorStatus
-from hordehost_director.directors.scripted.settings import ScriptedSettings
+from hordehost_director.directors.waves.curves import FLAT
+from hordehost_director.scenario.directors import DirectorSettings
+from hordehost_director.scenario.fields import About
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned, WaveCleared, WaveStarted
 
-_FLAT = dict.fromkeys(("count", "pace", "speed", "health", "damage"), 1.0)
+
+class ScriptedSettings(DirectorSettings):
+    """Spawns what the game's own [rules](rules.md#directors) order, and nothing by itself."""
+
+    about = About(
+        label="Your own",
+        family="scripted",
+        description="Spawns what the game's own Python rules order.",
+        tags=["python", "custom"],
+    )
+    words = ("waiting", "spawning", "clearing", "done")
+
+    type: Literal["rules"]
 
 
 @dataclass
@@ -108,7 +123,7 @@ class ScriptedDirector(Director[ScriptedSettings, ScriptedState]):
             heading = self.code, number, 0, wave.name
             if not wave.announced:
                 wave.announced = True
-                timeline.emit(WaveStarted(*heading, wave.total, False, _FLAT))
+                timeline.emit(WaveStarted(*heading, wave.total, False, FLAT))
                 self.mark_dirty()
             if wave.is_over:
                 del self.state.waves[number]

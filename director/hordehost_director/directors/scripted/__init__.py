@@ -1,1 +1,0 @@
-"""The director whose decisions a game's own rules make."""
