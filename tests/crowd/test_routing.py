@@ -36,7 +36,7 @@ def late_share(mesh, seed, count=40, speed_mps=3.5, **fields):
 
 @pytest.mark.parametrize("speed_mps", [1.5, 3.5, 8])
 @pytest.mark.parametrize(
-    "size_class",
+    "build",
     [
         lambda _: two_floors(),
         lambda _: maps.town(),

@@ -1,4 +1,4 @@
-"""Bodies off the ground: on a link, or flying. Their aim is the spot where they will land."""
+"""Bodies off the ground: on a link, or flying. Their steering point is where they will land."""
 
 import math
 
@@ -24,43 +24,42 @@ _LANDED_M = 0.1
 
 
 @inline_kernel
-def crossing_s(body: Record, hop: Record) -> float:
+def crossing_s(body: Record, link: Record) -> float:
     """How long a body takes over a link."""
-    least_mps = _CLIMB_MPS if hop["kind"] == _LADDER else _LEAP_MPS
-    return max(float(hop["length_m"] / max(body["speed_mps"], least_mps)), 0.3)
+    least_mps = _CLIMB_MPS if link["kind"] == _LADDER else _LEAP_MPS
+    return max(float(link["length_m"] / max(body["speed_mps"], least_mps)), 0.3)
 
 
 @kernel
 def take_link(ground: Ground, body: Record) -> None:
-    hop = ground.hops[body["link_end"]]
-    end = ground.hops[hop["twin"]]
+    link = ground.hops[body["link_end"]]
+    end = ground.hops[link["twin"]]
     _leave_for(body, CROSSING, end["poly"], end["x"], end["y"], end["z"])
     body["link_time_s"] = 0.0
     body["vx_mps"] = body["vz_mps"] = 0.0
 
 
 @inline_kernel
-def _leave_for(body: Record, aim: int, poly: int, x: float, y: float, z: float) -> None:
-    body["steer_kind"], body["steer_poly"], body["stuck_s"] = aim, poly, 0.0
+def _leave_for(body: Record, kind: int, poly: int, x: float, y: float, z: float) -> None:
+    body["steer_kind"], body["steer_poly"], body["stuck_s"] = kind, poly, 0.0
     body["steer_x_m"], body["steer_y_m"], body["steer_z_m"] = x, y, z
 
 
 @kernel
 def cross_link(ground: Ground, body: Record, dt_s: float) -> None:
     """Carry a body on along its link: in a straight line on a ladder, or else in an arc."""
-    hop = ground.hops[body["link_end"]]
-    whole_s = crossing_s(body, hop)
+    link = ground.hops[body["link_end"]]
+    whole_s = crossing_s(body, link)
     left_s = whole_s - body["link_time_s"]
     if left_s <= 1.001 * dt_s:
         land(body)
         return
     body["link_time_s"] += dt_s
     share = dt_s / left_s
-    pull_mps2 = 0.0 if hop["kind"] == _LADDER else min(_GRAVITY_MPS2, 8.0 * _ARC_M / whole_s**2)
+    pull_mps2 = 0.0 if link["kind"] == _LADDER else min(_GRAVITY_MPS2, 8.0 * _ARC_M / whole_s**2)
     body["x_m"] += share * (body["steer_x_m"] - body["x_m"])
-    body["y_m"] += (
-        share * (body["steer_y_m"] - body["y_m"]) + pull_mps2 * dt_s * (left_s - dt_s) / 2.0
-    )
+    rise_m = pull_mps2 * dt_s * (left_s - dt_s) / 2.0
+    body["y_m"] += share * (body["steer_y_m"] - body["y_m"]) + rise_m
     body["z_m"] += share * (body["steer_z_m"] - body["z_m"])
 
 

@@ -1,6 +1,7 @@
 """All the state of one body. To spawn one, zero its row and set the fields that are the owner's."""
 
-import numpy as np
+from hordehost_world.crowd.arrays import record
+from hordehost_world.jit import Record, inline_kernel
 
 ABSENT = 0
 """A free slot or a corpse: ignored."""
@@ -11,59 +12,69 @@ SEEK = 2
 DRIVEN = 3
 """Solid, and moves straight at the velocity that its owner sets, until a wall zeroes that."""
 
-# What a body's aim is.
+# What a body's steering point is.
 UNPLANNED = 0
 CORNER = 1
-"""A point on the way."""
+"""A point on its route."""
 LINK = 2
 """The start of its `link_end`."""
 GOAL = 3
 """The goal itself, wherever it moves to, since it was last seen in plain view."""
 WAIT = 4
-"""Where it waits: as near as it can get to its goal, or before what bars the way."""
+"""Where it waits: as near as it can get to its goal, or before what blocks its route."""
 FLYING = 5
 CROSSING = 6
 """With these two the body is airborne, and its `poly` is the one that it left."""
 
-# Bits of a body's gait.
+# Bits of `move_flags`.
 RIGID = 1
-"""It never squeezes through a gap that is too narrow, even with no other way."""
+"""It never squeezes through a gap that is too narrow, even with no other route."""
 CAN_FLY = 2
 
-BODY = np.dtype(
-    [
-        ("mode", "u1"),
-        ("steer_kind", "u1"),  # The crowd's own, as are the fields after `stuck_s`.
-        ("move_flags", "u1"),
-        ("size_class", "u1"),  # This and the next two come from `Level.fit`.
-        ("min_gap_m", "f4"),
-        ("margin_m", "f4"),
-        ("poly", "i4"),
-        ("x_m", "f4"),
-        ("y_m", "f4"),
-        ("z_m", "f4"),
-        ("vx_mps", "f4"),
-        ("vz_mps", "f4"),
-        ("facing", "f4"),  # In turns. The crowd turns only bodies that seek.
-        ("radius_m", "f4"),
-        ("speed_mps", "f4"),
-        ("accel_mps2", "f4"),
-        ("goal_poly", "i4"),  # With -1, a body that seeks has no goal and only gives way.
-        ("goal_x_m", "f4"),
-        ("goal_y_m", "f4"),
-        ("goal_z_m", "f4"),
-        ("stop_m", "f4"),  # It stops this close to the goal, given a clear way there.
-        ("push_x_mps", "f4"),  # Knockback, which the crowd applies and decays.
-        ("push_z_mps", "f4"),
-        ("stuck_s", "f4"),  # Output: for how long it has sought a goal with no route.
-        ("jammed_s", "f4"),  # It rises while the body is held at a corner, and else falls.
-        ("steer_x_m", "f4"),
-        ("steer_y_m", "f4"),
-        ("steer_z_m", "f4"),
-        ("steer_poly", "i4"),
-        ("link_end", "i4"),
-        ("link_time_s", "f4"),  # For how long it has been on its hop.
-        ("planned_x_m", "f4"),  # Where the goal was when the aim was chosen.
-        ("planned_z_m", "f4"),
-    ]
+BODY = record(
+    mode="u1",
+    steer_kind="u1",  # The crowd's own, as are the fields after `stuck_s`.
+    move_flags="u1",
+    size_class="u1",  # This and the next two come from `Level.fit`.
+    min_gap_m="f4",
+    margin_m="f4",
+    poly="i4",
+    x_m="f4",
+    y_m="f4",
+    z_m="f4",
+    vx_mps="f4",
+    vz_mps="f4",
+    facing="f4",  # In turns. The crowd turns only bodies that seek.
+    radius_m="f4",
+    speed_mps="f4",
+    accel_mps2="f4",
+    goal_poly="i4",  # With -1, a body that seeks has no goal and only gives way.
+    goal_x_m="f4",
+    goal_y_m="f4",
+    goal_z_m="f4",
+    stop_m="f4",  # It stops this close to the goal, given a clear line there.
+    push_x_mps="f4",  # Knockback, which the crowd applies and decays.
+    push_z_mps="f4",
+    stuck_s="f4",  # Output: for how long it has sought a goal with no route.
+    jammed_s="f4",  # It rises while the body is held at a corner, and else falls.
+    steer_x_m="f4",
+    steer_y_m="f4",
+    steer_z_m="f4",
+    steer_poly="i4",
+    link_end="i4",
+    link_time_s="f4",  # For how long it has been on its link.
+    planned_x_m="f4",  # Where the goal was when the steering point was chosen.
+    planned_z_m="f4",
 )
+
+
+@inline_kernel
+def set_goal(body: Record, poly: int, x: float, y: float, z: float) -> None:
+    body["goal_poly"], body["goal_x_m"], body["goal_y_m"], body["goal_z_m"] = poly, x, y, z
+
+
+@inline_kernel
+def copy_place(source: Record, to: Record) -> None:
+    """Between bodies, players, casters, shots and starts."""
+    to["poly"], to["x_m"], to["y_m"] = source["poly"], source["x_m"], source["y_m"]
+    to["z_m"] = source["z_m"]

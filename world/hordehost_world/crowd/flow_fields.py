@@ -1,4 +1,4 @@
-"""Flow fields: for one goal, the way by which to leave each other place.
+"""Flow fields: for one goal, the step by which to leave each other place.
 
 A field depends on the level, its goal, the size class and the shut doors alone, so the cache
 that holds it changes no result. A near field has the polygons round its goal. Bodies outside follow
@@ -10,10 +10,10 @@ import math
 from hordehost_world.crowd.scratch import Workspace
 from hordehost_world.crowd.search import (
     ARRIVED,
-    BY_HOP,
+    BY_LINK,
     UNREACHED,
     FieldSearch,
-    along_hop,
+    along_link,
     begin,
     is_settled,
     penalty_m,
@@ -29,7 +29,7 @@ FAR_ROUTE_POLYGONS = 26
 
 @inline_kernel
 def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
-    """The row of the ways toward a goal from the polygons round it, until the next call."""
+    """The row of the steps toward a goal from the polygons round it, until the next call."""
     row, cached = _row(ground, space, goal, 2 * body["size_class"])
     if not cached:
         _grow_near(ground, space, row, goal, body["size_class"], body["min_gap_m"])
@@ -45,32 +45,30 @@ def write_far_route(ground: Ground, space: Workspace, body: Record, goal: int) -
         _grow_far(ground, space, row, lookup[goal]["sector"], body["size_class"])
     for _ in range(FAR_ROUTE_POLYGONS):
         entry = lookup[poly]
-        way = space.fields[row, entry["sector"]]
-        if way >= ARRIVED:
+        step = space.fields[row, entry["sector"]]
+        if step >= ARRIVED:
             return
-        way = space.exit_ways[
-            space.exits[lookup[entry["sector"]]["first"] + way]["ways"] + entry["place"]
-        ]
-        space.fields[-1, poly] = way
-        if way >= BY_HOP:
+        first = space.exits[lookup[entry["sector"]]["first"] + step]["steps"]
+        step = space.fields[-1, poly] = space.exit_steps[first + entry["place"]]
+        if step >= BY_LINK:
             return
-        poly = ground.edges[ground.polys[poly]["first"] + way]["beyond"]
+        poly = ground.edges[ground.polys[poly]["first"] + step]["beyond"]
 
 
 @inline_kernel
 def clear_far_route(ground: Ground, space: Workspace, poly: int) -> None:
     """Make the blank field blank again."""
     while True:
-        way, space.fields[-1, poly] = space.fields[-1, poly], UNREACHED
-        if way >= BY_HOP:
+        step, space.fields[-1, poly] = space.fields[-1, poly], UNREACHED
+        if step >= BY_LINK:
             return
-        poly = ground.edges[ground.polys[poly]["first"] + way]["beyond"]
+        poly = ground.edges[ground.polys[poly]["first"] + step]["beyond"]
 
 
 @inline_kernel
-def _row(ground: Ground, space: Workspace, goal: int, sort: int) -> tuple[int, bool]:
+def _row(ground: Ground, space: Workspace, goal: int, variant: int) -> tuple[int, bool]:
     """The row of a field, and whether it is in there already."""
-    key = sort ^ ground.doors[0]["key"] if len(ground.doors) else sort
+    key = variant ^ ground.doors[0]["key"] if len(ground.doors) else variant
     row = space.catalog[goal]["first"]
     while row >= 0 and space.catalog[row]["key"] != key:
         row = space.catalog[row]["next"]
@@ -94,9 +92,9 @@ def _claim(space: Workspace, goal: int, key: int) -> int:
         newer["next"] = -1
     entry["goal"], entry["key"], entry["next"] = goal, key, catalog[goal]["first"]
     catalog[goal]["first"] = row
-    ways = space.fields[row]
-    for poly in range(len(ways)):
-        ways[poly] = UNREACHED
+    steps = space.fields[row]
+    for poly in range(len(steps)):
+        steps[poly] = UNREACHED
     return row
 
 
@@ -104,17 +102,15 @@ def _claim(space: Workspace, goal: int, key: int) -> int:
 def _grow_near(
     ground: Ground, space: Workspace, row: int, goal: int, size_class: int, min_gap_m: float
 ) -> None:
-    search, lookup = (
-        FieldSearch(space.fields[row], space.reach, space.heap),
-        space.lookup[size_class],
-    )
+    search = FieldSearch(space.fields[row], space.reach, space.heap)
+    lookup = space.lookup[size_class]
     # Far fields end at the goal's sector, so this one takes in all of that whatever the limit.
     queued, left, sector = begin(ground, search, goal), NEAR_POLYGONS, lookup[goal]["sector"]
     while queued:
         poly, queued = pop(search.heap, queued)
         left -= 1
         if left < 0 and lookup[poly]["sector"] != sector:
-            search.ways[poly] = UNREACHED
+            search.steps[poly] = UNREACHED
             continue
         shape, view = ground.polys[poly], search.reach[poly]
         for index in range(shape["first"], shape["end"]):
@@ -126,24 +122,24 @@ def _grow_near(
                 penalty = penalty_m(ground, edge["door"], edge["gap_m"] < min_gap_m)
                 queued = through_edge(ground, search, queued, view, edge, penalty)
         for index in range(shape["first_hop"], shape["end_hop"]):
-            hop = ground.hops[ground.hops[index]["twin"]]
-            if left > 0 and hop["usable"] and not is_settled(search, hop["poly"]):
-                queued = along_hop(ground, search, queued, view, ground.hops[index])
+            end = ground.hops[ground.hops[index]["twin"]]
+            if left > 0 and end["usable"] and not is_settled(search, end["poly"]):
+                queued = along_link(ground, search, queued, view, ground.hops[index])
 
 
 @kernel
 def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, size_class: int) -> None:
-    """Here a way is the place of an exit among those of its sector."""
-    ways, reach, lookup = space.fields[row], space.reach, space.lookup[size_class]
-    ways[goal], reach[goal]["total_m"] = ARRIVED, 0.0
+    """Here a step is the place of an exit among those of its sector."""
+    steps, reach, lookup = space.fields[row], space.reach, space.lookup[size_class]
+    steps[goal], reach[goal]["total_m"] = ARRIVED, 0.0
     queued = push(space.heap, 0, goal, 0.0)
     while queued:
         sector, queued = pop(space.heap, queued)
-        for way_out in space.exits[lookup[sector]["first"] : lookup[sector]["end"]]:
-            other, way_in = way_out["beyond"], space.exits[way_out["twin"]]
-            total_m = reach[sector]["total_m"] + way_in["length_m"]
-            total_m += penalty_m(ground, way_in["door"], way_in["narrow"] != 0)
-            if total_m < (math.inf if ways[other] == UNREACHED else reach[other]["total_m"]):
-                ways[other] = way_out["twin"] - lookup[other]["first"]
+        for leaving in space.exits[lookup[sector]["first"] : lookup[sector]["end"]]:
+            other, entering = leaving["beyond"], space.exits[leaving["twin"]]
+            total_m = reach[sector]["total_m"] + entering["length_m"]
+            total_m += penalty_m(ground, entering["door"], entering["narrow"] != 0)
+            if total_m < (math.inf if steps[other] == UNREACHED else reach[other]["total_m"]):
+                steps[other] = leaving["twin"] - lookup[other]["first"]
                 reach[other]["total_m"] = total_m
                 queued = push(space.heap, queued, other, total_m)

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hordehost_world.crowd.search import BY_HOP
+from hordehost_world.crowd.search import BY_LINK
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.queries import barred, closest_on, cross, inside, length
 
 LOOK_AHEAD_EDGES = 24
 _COMPARE_EDGES = 10
-"""Within this many edges of the goal, a body measures other ways out of its polygon too."""
+"""Within this many edges of the goal, a body measures other edges out of its polygon too."""
 _SAVING_MIN_M = 0.1
 _CORNER_OFFSET_M = 0.3
-"""How wide of a corner to aim. The mesh already keeps bodies clear; this spreads a crowd."""
+"""How wide of a corner to steer. The mesh already keeps bodies clear; this spreads a crowd."""
 _ON_EDGE_M = 0.005
 
 # How a look along a route ends.
@@ -27,7 +27,7 @@ _STILL_OPEN = 2
 class Corridor(NamedTuple):
     """A field, the goal that it leads toward, and the size of the body that follows it."""
 
-    ways: Array
+    steps: Array
     poly: np.int64
     x: np.float64
     z: np.float64
@@ -36,7 +36,7 @@ class Corridor(NamedTuple):
 
 
 @inline_kernel
-def next_aim(
+def next_corner(
     ground: Ground, corridor: Corridor, poly: int, x: float, z: float
 ) -> tuple[bool, float, float]:
     """Whether the goal is in view from another polygon, and the point to walk toward."""
@@ -56,26 +56,28 @@ def next_aim(
 
 
 @inline_kernel
-def _way_on(ground: Ground, corridor: Corridor, poly: int) -> int:
+def _edge_on(ground: Ground, corridor: Corridor, poly: int) -> int:
     """The edge by which the field leaves a polygon, or -1 where it ends."""
-    way = corridor.ways[poly]
-    return -1 if poly == corridor.poly or way >= BY_HOP else int(ground.polys[poly]["first"] + way)
+    step = corridor.steps[poly]
+    return (
+        -1 if poly == corridor.poly or step >= BY_LINK else int(ground.polys[poly]["first"] + step)
+    )
 
 
 @inline_kernel
 def _exit(ground: Ground, corridor: Corridor, poly: int, x: float, z: float) -> int:
     """The best edge by which to leave a polygon from this point in it.
 
-    A field runs from centre to centre, which among large polygons can be the long way round.
-    The lengths compared here are real ones, so a body never wavers between two ways.
+    A field runs from centre to centre, which among large polygons can be the longer route.
+    The lengths compared here are real ones, so a body never wavers between two routes.
     """
-    best = usual = _way_on(ground, corridor, poly)
+    best = usual = _edge_on(ground, corridor, poly)
     best_m = -1.0
     for index in range(ground.polys[poly]["first"], ground.polys[poly]["end"]):
         edge = ground.edges[index]
         if index == usual or barred(ground, edge, corridor.min_gap_m):
             continue
-        if _way_on(ground, corridor, edge["beyond"]) == edge["twin"]:
+        if _edge_on(ground, corridor, edge["beyond"]) == edge["twin"]:
             continue
         if _ends_soon(ground, corridor, index) and _ends_soon(ground, corridor, usual):
             if best_m < 0.0:
@@ -90,7 +92,7 @@ def _exit(ground: Ground, corridor: Corridor, poly: int, x: float, z: float) -> 
 def _ends_soon(ground: Ground, corridor: Corridor, index: int) -> bool:
     for _ in range(_COMPARE_EDGES):
         poly = ground.edges[index]["beyond"]
-        index = _way_on(ground, corridor, poly)
+        index = _edge_on(ground, corridor, poly)
         if index < 0:
             return bool(poly == corridor.poly)
     return False
@@ -124,14 +126,14 @@ def _funnel(
             ax, az, bx, bz = edge["x0"] - x, edge["z0"] - z, edge["x1"] - x, edge["z1"] - z
             poly = edge["beyond"]
             if right < 0 and _stands_on(edge, x, z):
-                index = _way_on(ground, corridor, poly)
+                index = _edge_on(ground, corridor, poly)
                 continue
         elif poly == corridor.poly:
             ax, az = bx, bz = corridor.x - x, corridor.z - z
         else:
             break
         past_left, past_right = cross(ax, az, lx, lz) < 0.0, cross(rx, rz, bx, bz) < 0.0
-        # Past both bounds, the way doubles back behind us, and so about the nearer one.
+        # Past both bounds, the route doubles back behind us, and so about the nearer one.
         if past_left and not (past_right and rx * rx + rz * rz < lx * lx + lz * lz):
             return _AT_CORNER, left, lx, lz, rx, rz
         if past_right or index < 0:
@@ -140,7 +142,7 @@ def _funnel(
             right, rx, rz = index, ax, az
         if cross(bx, bz, lx, lz) >= 0.0:
             left, lx, lz = index, bx, bz
-        index = _way_on(ground, corridor, poly)
+        index = _edge_on(ground, corridor, poly)
     return _STILL_OPEN, right, rx, rz, lx, lz
 
 

@@ -15,26 +15,17 @@ from hordehost_world.crowd.body import (
     WAIT,
 )
 from hordehost_world.crowd.flow_fields import clear_far_route, near_field, write_far_route
-from hordehost_world.crowd.funnel import LOOK_AHEAD_EDGES, Corridor, next_aim
+from hordehost_world.crowd.funnel import LOOK_AHEAD_EDGES, Corridor, next_corner
 from hordehost_world.crowd.scratch import Workspace
-from hordehost_world.crowd.search import ARRIVED, BY_HOP, UNREACHED
+from hordehost_world.crowd.search import ARRIVED, BY_LINK, UNREACHED
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.nav import queries
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.queries import (
-    NO_WAY,
-    OPEN,
-    access,
-    barred,
-    closest_on,
-    length,
-    nearest,
-    sees,
-    sees_wide,
-)
+from hordehost_world.nav.queries import NO_WAY, OPEN, access, barred, length, sees, sees_wide
 
 _PLAN_TICKS = 16
-_SPARE_AIMS = 256
-"""Aims in one tick beside those whose turn it is. When a whole horde needs one, the rest wait."""
+_SPARE_PLANS = 256
+"""Plans in one tick beside those whose turn it is. When a whole horde needs one, the rest wait."""
 _REACHED_M, _REACHED_S = np.float32(0.45), np.float32(0.12)
 _DRIFT_M, _DRIFT_SHARE = np.float32(2.0), np.float32(0.2)
 """A plan stands until its goal has moved both that far and by this share of its distance."""
@@ -46,8 +37,8 @@ _AT_LINK_M = 0.5
 
 @kernel
 def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float) -> int:
-    """Renew the aims that are reached, stale or due. Returns how many bodies took a link."""
-    taken, spare = 0, max(_SPARE_AIMS, len(bodies) // _PLAN_TICKS)
+    """Renew the steering points that are reached, stale or due. Returns how many took a link."""
+    taken, spare = 0, max(_SPARE_PLANS, len(bodies) // _PLAN_TICKS)
     for index in range(len(bodies)):
         body = bodies[index]
         if body["steer_kind"] >= FLYING:
@@ -55,15 +46,15 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
         if body["mode"] != SEEK or body["goal_poly"] < 0:
             body["steer_kind"], body["stuck_s"] = UNPLANNED, 0.0
             continue
-        way = access(ground, body["poly"], body["goal_poly"])
-        stuck = way != OPEN if not body["move_flags"] else _is_stuck(body, way)
+        reach = access(ground, body["poly"], body["goal_poly"])
+        stuck = reach != OPEN if not body["move_flags"] else _is_stuck(body, reach)
         changed = stuck != (body["stuck_s"] > 0.0)
         body["stuck_s"] = body["stuck_s"] + dt_s if stuck else 0.0
         if changed or _due(body, tick + index):
             its_turn = (tick + index) % _PLAN_TICKS == 0
             if its_turn or spare > 0:
                 spare -= 0 if its_turn else 1
-                _aim(ground, space, body, way)
+                _replan(ground, space, body, reach)
             elif changed:
                 body["steer_kind"] = UNPLANNED
         if body["steer_kind"] == LINK and _at_link(ground, body):
@@ -73,35 +64,35 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
 
 
 @inline_kernel
-def _is_stuck(body: Record, way: int) -> bool:
+def _is_stuck(body: Record, reach: int) -> bool:
     """A flyer with no route may yet find one, and a rigid body with a route may not fit it."""
-    if way != OPEN and not body["move_flags"] & CAN_FLY:
+    if reach != OPEN and not body["move_flags"] & CAN_FLY:
         return True
     gap_m = length(body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"])
-    return _is_waiting(body) and (way != OPEN or gap_m > body["stop_m"] + body["margin_m"])
+    return _is_waiting(body) and (reach != OPEN or gap_m > body["stop_m"] + body["margin_m"])
 
 
 @inline_kernel
-def _to_aim_m(body: Record) -> float:
+def _to_point_m(body: Record) -> float:
     return length(body["steer_x_m"] - body["x_m"], body["steer_z_m"] - body["z_m"])
 
 
 @inline_kernel
 def _is_waiting(body: Record) -> bool:
-    return bool(body["steer_kind"] == WAIT and _to_aim_m(body) < _AT_WAIT_M + body["radius_m"])
+    return bool(body["steer_kind"] == WAIT and _to_point_m(body) < _AT_WAIT_M + body["radius_m"])
 
 
 @inline_kernel
 def _at_link(ground: Ground, body: Record) -> bool:
-    hop = ground.hops[body["link_end"]]
-    return _to_aim_m(body) < _AT_LINK_M + body["radius_m"] and sees(
-        ground, body["poly"], body["x_m"], body["z_m"], hop["poly"], hop["x"], hop["z"]
+    end = ground.hops[body["link_end"]]
+    return _to_point_m(body) < _AT_LINK_M + body["radius_m"] and sees(
+        ground, body["poly"], body["x_m"], body["z_m"], end["poly"], end["x"], end["z"]
     )
 
 
 @inline_kernel
 def _due(body: Record, phase: int) -> bool:
-    """Whether an aim needs renewing. Phases differ from body to body, to spread the work."""
+    """Whether a steering point needs renewing. Phases differ between bodies, to spread the work."""
     x, z, goal_x, goal_z = body["x_m"], body["z_m"], body["goal_x_m"], body["goal_z_m"]
     gap2 = (goal_x - x) ** 2 + (goal_z - z) ** 2
     drift2 = (goal_x - body["planned_x_m"]) ** 2 + (goal_z - body["planned_z_m"]) ** 2
@@ -118,72 +109,61 @@ def _due(body: Record, phase: int) -> bool:
 
 
 @kernel
-def _aim(ground: Ground, space: Workspace, body: Record, way: int) -> None:
+def _replan(ground: Ground, space: Workspace, body: Record, reach: int) -> None:
     poly, x, z = body["poly"], body["x_m"], body["z_m"]
     goal, goal_x, goal_z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
     body["planned_x_m"], body["planned_z_m"] = goal_x, goal_z
     can_fly = body["move_flags"] & CAN_FLY != 0
-    if (
-        can_fly
-        and not sees(ground, poly, x, z, goal, goal_x, goal_z)
-        and try_flight(ground, body, way == NO_WAY and _is_waiting(body))
-    ):
+    may_fly = can_fly and not sees(ground, poly, x, z, goal, goal_x, goal_z)
+    if may_fly and try_flight(ground, body, reach == NO_WAY and _is_waiting(body)):
         return
-    aim = GOAL
-    if way == NO_WAY:
-        island, aim = ground.polys[poly]["island"], WAIT
-        goal, goal_x, _, goal_z = nearest(ground, goal_x, body["goal_y_m"], goal_z, 1e9, island)
-    near = (
-        length(goal_x - x, goal_z - z) < _SHORTCUT_M + body["stop_m"] or body["steer_kind"] == GOAL
-    )
+    kind = GOAL
+    if reach == NO_WAY:
+        island, kind = ground.polys[poly]["island"], WAIT
+        goal, goal_x, _, goal_z = queries.nearest(
+            ground, goal_x, body["goal_y_m"], goal_z, 1e9, island
+        )
+    near = length(goal_x - x, goal_z - z) < _SHORTCUT_M + body["stop_m"]
+    near |= body["steer_kind"] == GOAL
     min_gap_m = body["min_gap_m"]
     if poly == goal or (near and sees_wide(ground, poly, x, z, goal, goal_x, goal_z, min_gap_m)):
-        body["steer_kind"], body["steer_x_m"], body["steer_z_m"] = aim, goal_x, goal_z
+        body["steer_kind"], body["steer_x_m"], body["steer_z_m"] = kind, goal_x, goal_z
         return
-    ways = space.fields[near_field(ground, space, body, goal)]
-    far = ways[poly] == UNREACHED
+    steps = space.fields[near_field(ground, space, body, goal)]
+    far = steps[poly] == UNREACHED
     if far:
         write_far_route(ground, space, body, goal)
-        ways = space.fields[-1]
+        steps = space.fields[-1]
     if len(ground.hops) or len(ground.doors) or body["move_flags"] & RIGID:
-        aim, goal, goal_x, goal_z = _first_stop(ground, ways, body, aim, goal, goal_x, goal_z)
-    clear, aim_x, aim_z = True, goal_x, goal_z
+        kind, goal, goal_x, goal_z = _first_stop(ground, steps, body, kind, goal, goal_x, goal_z)
+    clear, to_x, to_z = True, goal_x, goal_z
     if poly != goal:
-        size = np.float64(min_gap_m), np.float64(body["margin_m"])
-        corridor = Corridor(
-            ways, np.int64(goal), np.float64(goal_x), np.float64(goal_z), size[0], size[1]
-        )
-        clear, aim_x, aim_z = next_aim(ground, corridor, poly, x, z)
-    body["steer_kind"], body["steer_x_m"], body["steer_z_m"] = (
-        aim if clear else CORNER,
-        aim_x,
-        aim_z,
-    )
+        place = np.int64(goal), np.float64(goal_x), np.float64(goal_z)
+        corridor = Corridor(steps, *place, np.float64(min_gap_m), np.float64(body["margin_m"]))
+        clear, to_x, to_z = next_corner(ground, corridor, poly, x, z)
+    body["steer_kind"] = kind if clear else CORNER
+    body["steer_x_m"], body["steer_z_m"] = to_x, to_z
     if far:
         clear_far_route(ground, space, poly)
 
 
 @kernel
 def _first_stop(
-    ground: Ground, ways: Array, body: Record, aim: int, goal: int, goal_x: float, goal_z: float
+    ground: Ground, steps: Array, body: Record, kind: int, goal: int, goal_x: float, goal_z: float
 ) -> tuple[int, int, float, float]:
-    """The aim, polygon and place of the first link or bar in view of a route, or the goal's."""
+    """The kind, polygon and place of a route's first link or obstacle, or else the goal's."""
     poly, min_gap_m = body["poly"], body["min_gap_m"] if body["move_flags"] & RIGID else 0.0
     for _ in range(LOOK_AHEAD_EDGES + 1):
-        way = ways[poly]
-        if way >= ARRIVED:
+        step = steps[poly]
+        if step >= ARRIVED:
             break
-        if way >= BY_HOP:
-            body["link_end"] = ground.polys[poly]["first_hop"] + way - BY_HOP
-            return (
-                LINK,
-                poly,
-                ground.hops[body["link_end"]]["x"],
-                ground.hops[body["link_end"]]["z"],
-            )
-        edge = ground.edges[ground.polys[poly]["first"] + way]
+        if step >= BY_LINK:
+            body["link_end"] = ground.polys[poly]["first_hop"] + step - BY_LINK
+            end = ground.hops[body["link_end"]]
+            return LINK, poly, end["x"], end["z"]
+        edge = ground.edges[ground.polys[poly]["first"] + step]
         if barred(ground, edge, min_gap_m):
-            x, _y, z = closest_on(edge, goal_x, goal_z)
+            x, _y, z = queries.closest_on(edge, goal_x, goal_z)
             return WAIT, poly, x, z
         poly = edge["beyond"]
-    return aim, goal, goal_x, goal_z
+    return kind, goal, goal_x, goal_z

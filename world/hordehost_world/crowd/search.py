@@ -1,37 +1,36 @@
 """Dijkstra's search between polygons' centres, along lines that bend only where they must.
 
-It spreads out from a goal, and leaves in `ways` how each polygon is left toward that goal: the
-place of an edge within the polygon, or `BY_HOP` plus the place of a hop, or one of the marks below.
+It spreads out from a goal, and leaves in `steps` the step out of each polygon toward that goal: the
+place of an edge in the polygon, `BY_LINK` plus that of a link end, or one of the marks below.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from hordehost_world.crowd.arrays import record
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.heap import push
 from hordehost_world.nav.queries import cross, is_shut, length
 
-WAY = np.uint16
-BY_HOP = 256
+STEP = np.uint16
+BY_LINK = 256
 ARRIVED = 0xFFFE
 UNREACHED = 0xFFFF
 
-# What is added to the length of a route. Any open way beats a squeeze, and that a shut door.
+# What is added to the length of a route. Any open route beats a squeeze, and that a shut door.
 _SQUEEZE_M = 1e4
 _SHUT_M = 1e8
-_HOP_M = 1.0
+_LINK_M = 1.0
 
-REACH = np.dtype(
-    [(name, "f8") for name in ("x", "z", "walked_m", "rx", "rz", "lx", "lz", "total_m")]
-)
+REACH = record(x="f8", z="f8", walked_m="f8", rx="f8", rz="f8", lx="f8", lz="f8", total_m="f8")
 """The last bend before a polygon and the distance to it, the right and left bounds of the view
 from there into the polygon, and the distance to the polygon's centre."""
 
 
 class FieldSearch(NamedTuple):
-    ways: Array
+    steps: Array
     reach: Array
     heap: Array
 
@@ -45,14 +44,13 @@ def penalty_m(ground: Ground, door: int, narrow: bool) -> float:
 def begin(ground: Ground, search: FieldSearch, goal: int) -> int:
     """Queue the goal. Like those below, it returns the length of the queue."""
     centre = ground.polys[goal]
-    return _relax(
-        ground, search, 0, goal, ARRIVED, (centre["x"], centre["z"], 0.0, 0.0, 0.0, 0.0, 0.0)
-    )
+    bend = (centre["x"], centre["z"], 0.0, 0.0, 0.0, 0.0, 0.0)
+    return _relax(ground, search, 0, goal, ARRIVED, bend)
 
 
 @inline_kernel
 def is_settled(search: FieldSearch, poly: int) -> bool:
-    return bool(search.ways[poly] != UNREACHED and search.heap[poly]["place"] == 0)
+    return bool(search.steps[poly] != UNREACHED and search.heap[poly]["place"] == 0)
 
 
 @inline_kernel
@@ -67,15 +65,15 @@ def through_edge(
 
 
 @kernel
-def along_hop(
+def along_link(
     ground: Ground, search: FieldSearch, queued: int, view: Record, landing: Record
 ) -> int:
     """Queue the polygon from which a link leads to this end of it."""
-    hop = ground.hops[landing["twin"]]
+    end = ground.hops[landing["twin"]]
     walked_m = view["walked_m"] + length(landing["x"] - view["x"], landing["z"] - view["z"])
-    bend = (hop["x"], hop["z"], walked_m + hop["length_m"] + _HOP_M, 0.0, 0.0, 0.0, 0.0)
-    way = BY_HOP + landing["twin"] - ground.polys[hop["poly"]]["first_hop"]
-    return _relax(ground, search, queued, hop["poly"], way, bend)
+    bend = (end["x"], end["z"], walked_m + end["length_m"] + _LINK_M, 0.0, 0.0, 0.0, 0.0)
+    step = BY_LINK + landing["twin"] - ground.polys[end["poly"]]["first_hop"]
+    return _relax(ground, search, queued, end["poly"], step, bend)
 
 
 _Bend = tuple[float, float, float, float, float, float, float]
@@ -84,14 +82,14 @@ _Bend = tuple[float, float, float, float, float, float, float]
 
 @inline_kernel
 def _relax(
-    ground: Ground, search: FieldSearch, queued: int, poly: int, way: int, bend: _Bend
+    ground: Ground, search: FieldSearch, queued: int, poly: int, step: int, bend: _Bend
 ) -> int:
     centre, best = ground.polys[poly], search.reach[poly]
     total_m = bend[2] + length(centre["x"] - bend[0], centre["z"] - bend[1])
-    if search.ways[poly] != UNREACHED and total_m >= best["total_m"]:
+    if search.steps[poly] != UNREACHED and total_m >= best["total_m"]:
         return queued
     best["x"], best["z"], best["walked_m"], best["rx"], best["rz"], best["lx"], best["lz"] = bend
-    best["total_m"], search.ways[poly] = total_m, way
+    best["total_m"], search.steps[poly] = total_m, step
     return push(search.heap, queued, poly, total_m)
 
 

@@ -1,4 +1,4 @@
-"""Sectors: small groups of polygons, with the ways from each into its neighbours worked out once.
+"""Sectors: small groups of polygons, with the routes from each into its neighbours worked out once.
 
 A route from far away is then a search over sectors alone. Each size class has sectors of its
 own, which hold no door and no gap too narrow for it, so nothing in them depends on a room.
@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hordehost_world.crowd.arrays import record
 from hordehost_world.crowd.search import (
     ARRIVED,
-    BY_HOP,
+    BY_LINK,
     REACH,
+    STEP,
     UNREACHED,
-    WAY,
     FieldSearch,
-    along_hop,
+    along_link,
     begin,
     is_settled,
     through_edge,
@@ -31,38 +32,36 @@ _SECTORS = 1024
 _POLYGONS_MIN, _POLYGONS_MAX = 8, 128
 """Smaller sectors give shorter routes, and fewer of them a quicker search."""
 
-SECTOR_INDEX = np.dtype([("sector", "i4"), ("place", "i4"), ("first", "i4"), ("end", "i4")])
+SECTOR_INDEX = record(sector="i4", place="i4", first="i4", end="i4")
 """In row n: polygon n's sector and its place in that, and the exits of sector n."""
-EXIT = np.dtype(
-    [
-        ("length_m", "f8"),  # From middle to middle. Infinite against a one-way link.
-        ("ways", "i8"),  # Where in `ways` its ways start, one for each place in the sector.
-        ("beyond", "i4"),  # A sector.
-        ("twin", "i4"),
-        ("door", "i4"),
-        ("narrow", "i4"),
-    ]
+EXIT = record(
+    length_m="f8",  # From middle to middle. Infinite against a one-way link.
+    steps="i8",  # Where in `steps` its steps start, one for each place in the sector.
+    beyond="i4",  # A sector.
+    twin="i4",
+    door="i4",
+    narrow="i4",
 )
-"""All the edges between two sectors that are alike in door and narrowness, or one hop."""
+"""All the edges between two sectors that are alike in door and narrowness, or one link end."""
 
 
 class Sectors(NamedTuple):
     lookup: Array
-    """A row for each build."""
+    """A row for each size class."""
     exits: Array
-    ways: Array
+    steps: Array
 
 
 def build_sectors(ground: Ground, class_gaps_m: Sequence[float]) -> Sectors:
-    """The sectors of each build, given the gap that it needs."""
+    """The sectors of each size class, given the gap that it needs."""
     parts = [_sectors_for(ground, min_gap_m) for min_gap_m in class_gaps_m]
-    exits = ways = 0
+    exits = steps = 0
     for part in parts:
         part.lookup["first"] += exits
         part.lookup["end"] += exits
         part.exits["twin"] += exits
-        part.exits["ways"] += ways
-        exits, ways = exits + len(part.exits), ways + len(part.ways)
+        part.exits["steps"] += steps
+        exits, steps = exits + len(part.exits), steps + len(part.steps)
     lookup, *rest = zip(*parts, strict=True)
     return Sectors(np.stack(lookup), *map(np.concatenate, rest))
 
@@ -84,19 +83,18 @@ def _sectors_for(ground: Ground, min_gap_m: float) -> Sectors:
     exits, owners, crossings, bounds = _exits(ground, sector, narrow)
     firsts = np.searchsorted(owners, np.arange(len(polys) + 1))
     lookup["first"], lookup["end"] = firsts[:-1], firsts[1:]
-    hops_max = (polys["end_hop"] - polys["first_hop"]).max()
-    if max(np.diff(firsts).max(), BY_HOP + hops_max) >= ARRIVED:
+    links_max = (polys["end_hop"] - polys["first_hop"]).max()
+    if max(np.diff(firsts).max(), BY_LINK + links_max) >= ARRIVED:
         raise MapError("too many links start in one place")
-    exits["ways"] = np.cumsum(sizes[owners]) - sizes[owners]
-    ways = np.full(sizes[owners].sum(), UNREACHED, WAY)
-    layout = _SectorLayout(
-        sector, plain, members, starts, _middles(polys, sector, starts), crossings, bounds
-    )
+    exits["steps"] = np.cumsum(sizes[owners]) - sizes[owners]
+    steps = np.full(sizes[owners].sum(), UNREACHED, STEP)
+    middles = _middles(polys, sector, starts)
+    layout = _SectorLayout(sector, plain, members, starts, middles, crossings, bounds)
     outward, inward = np.zeros((2, len(polys)), REACH)
     heap = np.zeros(len(polys), HEAP_ENTRY)
-    search = FieldSearch(np.full(len(polys), UNREACHED, WAY), outward, heap)
-    _search_exits(ground, layout, search, inward, exits, ways)
-    return Sectors(lookup, exits, ways)
+    search = FieldSearch(np.full(len(polys), UNREACHED, STEP), outward, heap)
+    _search_exits(ground, layout, search, inward, exits, steps)
+    return Sectors(lookup, exits, steps)
 
 
 class _SectorLayout(NamedTuple):
@@ -108,7 +106,7 @@ class _SectorLayout(NamedTuple):
     starts: Array
     middles: Array
     crossings: Array
-    """Edges, then hops. Exit n has those from `bounds[n]` up to `bounds[n + 1]`."""
+    """Edges, then link ends. Exit n has those from `bounds[n]` up to `bounds[n + 1]`."""
     bounds: Array
 
 
@@ -147,29 +145,29 @@ def _search_exits(
     search: FieldSearch,
     inward: Array,
     exits: Array,
-    ways: Array,
+    steps: Array,
 ) -> None:
-    """Find each exit's ways and length, by carrying on a search from the middle beyond it."""
-    first_pass = FieldSearch(search.ways, inward, search.heap)
+    """Find each exit's steps and length, by carrying on a search from the middle beyond it."""
+    first_pass = FieldSearch(search.steps, inward, search.heap)
     for middle in layout.middles:
         _spread(ground, layout, first_pass, begin(ground, first_pass, middle))
-    for poly in range(len(search.ways)):
-        search.ways[poly] = UNREACHED
+    for poly in range(len(search.steps)):
+        search.steps[poly] = UNREACHED
     for number in range(len(exits)):
-        way_out, queued = exits[number], 0
+        leaving, queued = exits[number], 0
         for crossing in layout.crossings[layout.bounds[number] : layout.bounds[number + 1]]:
             if crossing < len(ground.edges):
                 edge = ground.edges[ground.edges[crossing]["twin"]]
                 queued = through_edge(ground, search, queued, inward[edge["poly"]], edge, 0.0)
             elif ground.hops[crossing - len(ground.edges)]["usable"]:
                 landing = ground.hops[ground.hops[crossing - len(ground.edges)]["twin"]]
-                queued = along_hop(ground, search, queued, inward[landing["poly"]], landing)
+                queued = along_link(ground, search, queued, inward[landing["poly"]], landing)
         _spread(ground, layout, search, queued)
-        sector = exits[way_out["twin"]]["beyond"]
-        way_out["length_m"] = search.reach[layout.middles[sector]]["total_m"] if queued else np.inf
+        sector = exits[leaving["twin"]]["beyond"]
+        leaving["length_m"] = search.reach[layout.middles[sector]]["total_m"] if queued else np.inf
         for place in range(layout.starts[sector + 1] - layout.starts[sector]):
             poly = layout.members[layout.starts[sector] + place]
-            ways[way_out["ways"] + place], search.ways[poly] = search.ways[poly], UNREACHED
+            steps[leaving["steps"] + place], search.steps[poly] = search.steps[poly], UNREACHED
 
 
 @kernel

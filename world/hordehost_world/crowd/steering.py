@@ -33,8 +33,8 @@ _FACING_SLACK = _f4(3.0 / 256.0)
 
 _COURSE = batch_layout(
     [
-        ("way_x_m", "f4"),  # From a body to its aim.
-        ("way_z_m", "f4"),
+        ("to_x_m", "f4"),  # From a body to its steering point.
+        ("to_z_m", "f4"),
         ("look_x_m", "f4"),  # From it to what it turns toward.
         ("look_z_m", "f4"),
         ("desired_mps", "f4"),
@@ -68,29 +68,29 @@ def steer(ground: Ground, space: Workspace, grid: SpatialHash, bodies: Array, dt
 @inline_kernel
 def _set_course(ground: Ground, body: Record, mover: Record, course: Record, dt_s: float) -> None:
     """Write where a mover is going, how fast, and where it looks."""
-    aim, speed_mps = body["steer_kind"], body["speed_mps"]
-    dx = (body["goal_x_m"] if aim == GOAL else body["steer_x_m"]) - body["x_m"]
-    dz = (body["goal_z_m"] if aim == GOAL else body["steer_z_m"]) - body["z_m"]
+    kind, speed_mps = body["steer_kind"], body["speed_mps"]
+    dx = (body["goal_x_m"] if kind == GOAL else body["steer_x_m"]) - body["x_m"]
+    dz = (body["goal_z_m"] if kind == GOAL else body["steer_z_m"]) - body["z_m"]
     gap2 = dx * dx + dz * dz
-    course["way_x_m"] = course["look_x_m"] = dx
-    course["way_z_m"] = course["look_z_m"] = dz
+    course["to_x_m"] = course["look_x_m"] = dx
+    course["to_z_m"] = course["look_z_m"] = dz
     course["desired_mps"] = course["speed_mps"] = speed_mps
     course["facing"] = body["facing"]
     # Whoever is at a corner holds up all behind, so it squeezes past rather than waits.
-    mover["priority"] = _SQUEEZE if (aim < GOAL) & (gap2 < _SQUEEZE_M * _SQUEEZE_M) else _f4(0)
+    mover["priority"] = _SQUEEZE if (kind < GOAL) & (gap2 < _SQUEEZE_M * _SQUEEZE_M) else _f4(0)
     braking_m = speed_mps * (speed_mps / body["accel_mps2"] + _f4(dt_s))
     slowing_m = _f4(_RING) * body["stop_m"] + braking_m
-    is_arriving = (aim == GOAL) & (gap2 < slowing_m * slowing_m)
-    if is_arriving | (aim == UNPLANNED) | (aim > GOAL) | (body["margin_m"] > _MARGIN_MIN_M):
+    is_arriving = (kind == GOAL) & (gap2 < slowing_m * slowing_m)
+    if is_arriving | (kind == UNPLANNED) | (kind > GOAL) | (body["margin_m"] > _MARGIN_MIN_M):
         _fix_course(ground, body, mover, course, dt_s)
 
 
 @kernel
 def _fix_course(ground: Ground, body: Record, mover: Record, course: Record, dt_s: float) -> None:
     """For the few that do not simply walk on at full speed."""
-    gap_m = length(course["way_x_m"], course["way_z_m"])
+    gap_m = length(course["to_x_m"], course["to_z_m"])
     if body["steer_kind"] == UNPLANNED:
-        course["way_x_m"] = course["way_z_m"] = course["look_x_m"] = course["look_z_m"] = 0.0
+        course["to_x_m"] = course["to_z_m"] = course["look_x_m"] = course["look_z_m"] = 0.0
         mover["priority"] = 0.0
     elif body["steer_kind"] == FLYING:
         flight = flight_mps(body)
@@ -140,7 +140,7 @@ def _approach(ground: Ground, body: Record, gap_m: float, dt_s: float) -> float:
 @inline_kernel
 def _desired_velocity(course: Record, dt_s: np.float32) -> None:
     """Write the desired velocity and the facing. It is vectorised, so it must have no branches."""
-    dx, dz = course["way_x_m"], course["way_z_m"]
+    dx, dz = course["to_x_m"], course["to_z_m"]
     per_s = course["desired_mps"] / np.sqrt(dx * dx + dz * dz + _f4(1e-6))
     course["desired_x_mps"], course["desired_z_mps"] = dx * per_s, dz * per_s
     contest_mps = min(_CONTEST_MPS, _CONTEST_SHARE * course["speed_mps"] + _f4(1e-3))

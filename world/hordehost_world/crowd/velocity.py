@@ -18,11 +18,8 @@ _SQUARE = _f4(0.1)
 MOTION = batch_layout(
     [
         *((field, "f4") for field in ("vx_mps", "vz_mps", "speed_mps", "accel_mps2")),
-        *(
-            (field, "f4")
-            for field in ("desired_x_mps", "desired_z_mps", "avoid_x_mps", "avoid_z_mps")
-        ),
-        *(("priority", "f4"), ("pressure", "f4"), ("contacts", "i4")),
+        *((field, "f4") for field in ("desired_x_mps", "desired_z_mps", "priority")),
+        *(("avoid_x_mps", "f4"), ("avoid_z_mps", "f4"), ("pressure", "f4"), ("contacts", "i4")),
     ]
 )
 

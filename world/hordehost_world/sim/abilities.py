@@ -8,9 +8,9 @@ from hordehost_protocol.events import EVENTS, Event, Row, Spawned, Telegraphed
 from hordehost_protocol.stored import Fields, Persistent, Saved
 from hordehost_protocol.stored.arrays import pack_array
 from hordehost_protocol.wire.units import modifier_bits, to_cm
+from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import log
-from hordehost_world.sim.growth import with_room_for
 from hordehost_world.sim.kernels.abilities.step import step_casters
 from hordehost_world.sim.records import CASTER, TickContext, WeaponArrays
 from hordehost_world.sim.tables import AIMED_SHOT, CHARGE, AbilityTable

@@ -13,16 +13,18 @@ import numpy as np
 from hordehost_protocol.events import Row, Shielded, Spawned
 from hordehost_protocol.wire.state import DEAD, ENTERING
 from hordehost_world import crowd
+from hordehost_world.crowd.arrays import row_type
 from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Spot
 from hordehost_world.sim.abilities import Abilities, Scales
 from hordehost_world.sim.kernels.damage import heal, hurt_enemy
 from hordehost_world.sim.log import LogReader
 from hordehost_world.sim.pool import Pool
-from hordehost_world.sim.records import ENEMY, NOBODY, WANDER, TickContext, row_type
-from hordehost_world.sim.tables import WorldTables
+from hordehost_world.sim.records import ENEMY, NOBODY, WANDER, TickContext
+from hordehost_world.sim.tables import KIND, WorldTables
 
 _EnemyRow = row_type(ENEMY)
+_FROM_KIND = [field for field in KIND.names or () if field in (crowd.BODY.names or ())]
 
 
 class SpawnParams(NamedTuple):
@@ -53,16 +55,7 @@ class WorldEnemies:
         self._context, self._reader, self._pool, self._abilities = context, reader, pool, abilities
         self._new_bodies = np.zeros(len(tables.kinds), crowd.BODY)
         self._new_bodies["mode"], self._new_bodies["goal_poly"] = crowd.STILL, -1
-        for field in (
-            "radius_m",
-            "accel_mps2",
-            "stop_m",
-            "min_gap_m",
-            "margin_m",
-            "size_class",
-            "move_flags",
-        ):
-            self._new_bodies[field] = tables.kinds[field]
+        self._new_bodies[_FROM_KIND] = tables.kinds[_FROM_KIND]
         self.ids: Collection[int] = pool.slots
         """Of all in the world, corpses included, oldest first."""
         self.casters: Collection[int] = abilities.rows

@@ -26,8 +26,8 @@ _MOTION = _fields(
 
 def position_of(values: tuple[Any, ...]) -> tuple[float, float, float]:
     """From a player's `item()`."""
-    x, y, z, lean_x, lean_y, lean_z = _POSITION(values)
-    return x + lean_x, y + lean_y, z + lean_z
+    x, y, z, dx, dy, dz = _POSITION(values)
+    return x + dx, y + dy, z + dz
 
 
 def life_state(player: Record) -> str:

@@ -101,7 +101,8 @@ class WorldPlayers:
         player["respawns"], player["weapon"] = self._config["respawns"], tables.loadout[0]
         for number in tables.loadout:
             self._give(player, number)
-        self._move_to(player, Spot._make(tables.starts[SPOT_FIELDS].item(seat)), records.RESPAWNED)
+        self._spots[seat] = tables.starts[SPOT_FIELDS].item(seat)
+        note_move(player, records.RESPAWNED)
         reviving.stand_up(self._context.sim, seat, 1.0)
         player["dirty"] |= records.DIRTY_SCORE
 
@@ -123,9 +124,8 @@ class WorldPlayers:
     def heal(self, seat: int, amount: float) -> float:
         """Returns what they gained. Those who are down or dead need `revive`."""
         player = self._players[seat]
-        return (
-            heal(player, amount, max_health(self._config, player)) if player["health"] > 0 else 0.0
-        )
+        most = max_health(self._config, player)
+        return heal(player, amount, most) if player["health"] > 0 else 0.0
 
     def revive(self, seat: int) -> list[Row]:
         """Stand a player up where they lie, whether down or dead."""
@@ -157,11 +157,8 @@ class WorldPlayers:
 
     def teleport(self, seat: int, spot: Spot) -> None:
         if (player := self._players[seat])["seated"]:
-            self._move_to(player, spot, records.TELEPORTED)
-
-    def _move_to(self, player: Record, spot: Spot, reason: int) -> None:
-        player["poly"], player["x_m"], player["y_m"], player["z_m"] = spot
-        note_move(player, reason)
+            self._spots[seat] = spot
+            note_move(player, records.TELEPORTED)
 
     def give_weapon(self, seat: int, name: str) -> None:
         """It comes loaded. One that they carry already stays as it is."""
@@ -234,6 +231,4 @@ class WorldPlayers:
         player = self._players[seat]
         state = "away" if player["away"] else life_state(player)
         weapon = self._tables.weapon_names[player["weapon"]]
-        return PlayerStatus(
-            state, float(player["health"]), max_health(self._config, player), weapon
-        )
+        return PlayerStatus(state, self.health(seat), max_health(self._config, player), weapon)

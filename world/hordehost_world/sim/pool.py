@@ -5,8 +5,8 @@ import numpy as np
 from hordehost_protocol.events import PoolChanged
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.crowd import ABSENT, BODY
+from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array
-from hordehost_world.sim.growth import with_room_for
 from hordehost_world.sim.records import ENEMY, SPAWN, SPOT_FIELDS
 
 _XYZ = np.dtype((np.int32, 3))

@@ -1,13 +1,11 @@
 """The arrays that a world changes. None has padding, since they are saved and hashed as bytes."""
 
-from collections import namedtuple
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from hordehost_protocol.events import EVENTS, Spawned
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire.units import MODIFIER_BITS, NAME, POSITION, WEAPONS_MAX
+from hordehost_world.crowd.arrays import record
 from hordehost_world.jit import Array
 from hordehost_world.nav import Ground
 from hordehost_world.sim.tables import DEATH_BLAST, PIERCE_MAX
@@ -33,182 +31,166 @@ DIRTY_MOVEMENT, DIRTY_WEAPON, DIRTY_LIFE, DIRTY_SCORE, DIRTY_CLAIM = (1 << bit f
 NEW_STATE, SHOVED, DOOR_MOVED, TOO_FAST, BLOCKED, TELEPORTED, RESPAWNED = range(1, 8)
 """Places in `MOVE_REASONS`. From `TOO_FAST` on, the host overrules the player's position."""
 
-PLAYER = np.dtype(
-    [
-        ("x_m", "f8"),  # Always on the mesh.
-        ("y_m", "f8"),
-        ("z_m", "f8"),
-        ("offset_x_m", "f8"),  # From there to the pose that the game reported.
-        ("offset_y_m", "f8"),
-        ("offset_z_m", "f8"),
-        ("push_x_mps", "f8"),
-        ("push_z_mps", "f8"),
-        ("speed_mps", "f8"),
-        ("allowance_m", "f8"),  # How far poses may still go.
-        ("shoved_m", "f8"),  # By how much knockback has raised its limit.
-        ("spent_ticks", "f8"),  # Of the catch-up. Only silence earns them back.
-        ("health", "f8"),
-        ("damage_boost", "f8"),
-        ("speed_boost", "f8"),
-        ("health_boost", "f8"),
-        ("ready_clock", "f8"),  # The `weapon_clock` from which a weapon can fire.
-        ("carried", "i8"),  # A bit for each weapon.
-        ("score", "f8"),
-        ("damage", "f8"),
-        ("damage_taken", "f8"),
-        *((figure, "i4") for figure in ("kills", "shots", "hits", "downs", "deaths", "revives")),
-        ("poly", "i4"),
-        ("yaw", "i4"),  # In 65,536ths of a turn.
-        ("ack", "i4"),  # The last input taken.
-        ("clock", "i4"),  # The tick that the last control stood for, never past the match's.
-        ("placement", "i4"),
-        ("shoved_ticks", "i4"),  # For how long `shoved_m` still counts.
-        ("air_ticks", "i4"),  # For how many of their controls they have hung in the air.
-        ("weapon_clock", "i4"),  # The tick that it is to the player's weapons.
-        ("weapon", "i4"),
-        ("reloaded_clock", "i4"),  # When the reload ends, by the `weapon_clock`.
-        ("reloaded_tick", "i4"),  # The same by the match's, or 0 with no reload.
-        ("loaded", "i4", (WEAPONS_MAX,)),
-        ("spare", "i4", (WEAPONS_MAX,)),
-        ("ends_tick", "i4"),  # When they bleed out or respawn.
-        ("respawns", "i4"),  # How many are left. -1 is no limit.
-        ("reviving_tick", "i4"),  # Until when they hold `revive`.
-        ("revived_tick", "i4"),
-        ("reviver", "i1"),
-        ("downed", "i1"),
-        ("seated", "i1"),
-        ("away", "i1"),
-        ("heard", "i1"),  # In this tick, if the game moves its own players.
-        ("dirty", "i2"),
-        ("move_reason", "i1"),
-        ("claim_fault", "i1"),
-    ]
+PLAYER = record(
+    x_m="f8",  # Always on the mesh.
+    y_m="f8",
+    z_m="f8",
+    offset_x_m="f8",  # From there to the pose that the game reported.
+    offset_y_m="f8",
+    offset_z_m="f8",
+    push_x_mps="f8",
+    push_z_mps="f8",
+    speed_mps="f8",
+    allowance_m="f8",  # How far poses may still go.
+    shoved_m="f8",  # By how much knockback has raised its limit.
+    spent_ticks="f8",  # Of the catch-up. Only silence earns them back.
+    health="f8",
+    damage_boost="f8",
+    speed_boost="f8",
+    health_boost="f8",
+    ready_clock="f8",  # The `weapon_clock` from which a weapon can fire.
+    carried="i8",  # A bit for each weapon.
+    score="f8",
+    damage="f8",
+    damage_taken="f8",
+    **dict.fromkeys(("kills", "shots", "hits", "downs", "deaths", "revives"), "i4"),
+    poly="i4",
+    yaw="i4",  # In 65,536ths of a turn.
+    ack="i4",  # The last input taken.
+    clock="i4",  # The tick that the last control stood for, never past the match's.
+    placement="i4",
+    shoved_ticks="i4",  # For how long `shoved_m` still counts.
+    air_ticks="i4",  # For how many of their controls they have hung in the air.
+    weapon_clock="i4",  # The tick that it is to the player's weapons.
+    weapon="i4",
+    reloaded_clock="i4",  # When the reload ends, by the `weapon_clock`.
+    reloaded_tick="i4",  # The same by the match's, or 0 with no reload.
+    loaded=("i4", WEAPONS_MAX),
+    spare=("i4", WEAPONS_MAX),
+    ends_tick="i4",  # When they bleed out or respawn.
+    respawns="i4",  # How many are left. -1 is no limit.
+    reviving_tick="i4",  # Until when they hold `revive`.
+    revived_tick="i4",
+    reviver="i1",
+    downed="i1",
+    seated="i1",
+    away="i1",
+    heard="i1",  # In this tick, if the game moves its own players.
+    dirty="i2",
+    move_reason="i1",
+    claim_fault="i1",
 )
 
-ENEMY = np.dtype(
-    [
-        ("id", "i4"),  # 0 while the slot is in the pool.
-        ("kind", "i2"),  # A row of the kinds. A slot keeps its kind for good.
-        ("state", "i1"),
-        ("target", "i1"),  # A seat, or NOBODY.
-        ("health", "f4"),
-        ("damage", "f4"),
-        ("until_tick", "i4"),  # When its entrance ends, it wanders on, or its corpse goes.
-        ("attack_tick", "i4"),  # When it can next attack.
-        ("expire_tick", "i4"),
-        ("stall_tick", "i4"),  # While idle, when it expires unless it makes progress. Else 0.
-        ("spawner", "i1"),  # A row of the spawners.
-        ("behavior", "i1"),
-        ("waypoint", "i2"),  # The one that it marches toward, or -1.
-        ("lane_m", "f4"),  # How far to the side of its route it marches.
-        ("home_poly", "i4"),
-        ("home_x_m", "f4"),  # Where it appeared or, if it travels, where it last made progress.
-        ("home_z_m", "f4"),
-        ("shield", "f4"),  # It takes damage before health does.
-        ("assigned", "u4"),  # A bit for each seat that it prefers, until the next field.
-        ("assigned_tick", "i4"),
-        ("modifiers", "i1"),  # How many it has.
-        ("ability_control", "i1"),
-    ]
+ENEMY = record(
+    id="i4",  # 0 while the slot is in the pool.
+    kind="i2",  # A row of the kinds. A slot keeps its kind for good.
+    state="i1",
+    target="i1",  # A seat, or NOBODY.
+    health="f4",
+    damage="f4",
+    until_tick="i4",  # When its entrance ends, it wanders on, or its corpse goes.
+    attack_tick="i4",  # When it can next attack.
+    expire_tick="i4",
+    stall_tick="i4",  # While idle, when it expires unless it makes progress. Else 0.
+    spawner="i1",  # A row of the spawners.
+    behavior="i1",
+    waypoint="i2",  # The one that it marches toward, or -1.
+    lane_m="f4",  # How far to the side of its route it marches.
+    home_poly="i4",
+    home_x_m="f4",  # Where it appeared or, if it travels, where it last made progress.
+    home_z_m="f4",
+    shield="f4",  # It takes damage before health does.
+    assigned="u4",  # A bit for each seat that it prefers, until the next field.
+    assigned_tick="i4",
+    modifiers="i1",  # How many it has.
+    ability_control="i1",
 )
 
-CAMERA = np.dtype(
-    [(field, "f8") for field in ("x_m", "y_m", "z_m", "yaw", "pitch", "fov", "aspect")]
-)
+CAMERA = record(x_m="f8", y_m="f8", z_m="f8", yaw="f8", pitch="f8", fov="f8", aspect="f8")
 """Angles are in turns. `fov` is 0 until the seat reports a camera."""
 
 _SPAWNED = EVENTS.by_type[Spawned]
 _CM = [("x", "i4"), ("y", "i4"), ("z", "i4")]
 _NARROW: dict[object, object] = {POSITION: _CM, NAME: "i2", MODIFIER_BITS: "i1"}
-SPAWN = np.dtype(
-    [
-        (field, _NARROW.get(_SPAWNED.units.get(field)) or ("?" if hint is bool else "i4"))
-        for field, hint in _SPAWNED.hints.items()
-    ]
-)
+_WIDE = {field: "?" if hint is bool else "i4" for field, hint in _SPAWNED.hints.items()}
+SPAWN = record(**{field: _NARROW.get(_SPAWNED.units.get(field), _WIDE[field]) for field in _WIDE})
 """An enemy's `spawned` event, kept for snapshots and digests."""
 
-CASTER = np.dtype(
-    [
-        ("health_scale", "f8"),  # These three are its order's, which its children inherit.
-        ("speed_scale", "f8"),
-        ("damage_scale", "f8"),
-        ("power", "f8"),  # It multiplies the damage of its abilities.
-        ("id", "i4"),
-        ("slot", "i4"),
-        ("explosive", "i1"),
-        ("regenerating", "i1"),
-        ("spin", "i1"),  # Which way it orbits: 1 or -1.
-        ("phase", "i1"),
-        ("ability", "i2"),  # The ability that it is using.
-        ("shown", "i2"),  # Whether clients have its telegraph.
-        ("until_tick", "i4"),  # When the phase ends or, in a charge, when the coasting does.
-        ("ready_ticks", "i4", (DEATH_BLAST,)),  # When it can next use each ability.
-        ("support_tick", "i4"),
-        ("regeneration_tick", "i4"),
-        ("last_health", "f4"),
-        ("hit_seats", "u4"),  # A bit for each seat that this charge has hit.
-        ("poly", "i4"),  # Where it stands, whatever knocks it.
-        ("x_m", "f4"),
-        ("y_m", "f4"),
-        ("z_m", "f4"),
-        ("mark_poly", "i4"),  # The middle of its circle, or the end of its line.
-        ("mark_x_m", "f4"),
-        ("mark_y_m", "f4"),
-        ("mark_z_m", "f4"),
-        ("dir_x", "f4"),  # A unit vector along its line.
-        ("dir_z", "f4"),
-        ("run_m", "f4"),  # What is left of a charge, before the coasting.
-    ]
+CASTER = record(
+    health_scale="f8",  # These three are its order's, which its children inherit.
+    speed_scale="f8",
+    damage_scale="f8",
+    power="f8",  # It multiplies the damage of its abilities.
+    id="i4",
+    slot="i4",
+    explosive="i1",
+    regenerating="i1",
+    spin="i1",  # Which way it orbits: 1 or -1.
+    phase="i1",
+    ability="i2",  # The ability that it is using.
+    shown="i2",  # Whether clients have its telegraph.
+    until_tick="i4",  # When the phase ends or, in a charge, when the coasting does.
+    ready_ticks=("i4", DEATH_BLAST),  # When it can next use each ability.
+    support_tick="i4",
+    regeneration_tick="i4",
+    last_health="f4",
+    hit_seats="u4",  # A bit for each seat that this charge has hit.
+    poly="i4",  # Where it stands, whatever knocks it.
+    x_m="f4",
+    y_m="f4",
+    z_m="f4",
+    mark_poly="i4",  # The middle of its circle, or the end of its line.
+    mark_x_m="f4",
+    mark_y_m="f4",
+    mark_z_m="f4",
+    dir_x="f4",  # A unit vector along its line.
+    dir_z="f4",
+    run_m="f4",  # What is left of a charge, before the coasting.
 )
 """An enemy that has abilities, or a modifier that acts."""
 
-SHOT = np.dtype(
-    [
-        ("x_m", "f8"),
-        ("y_m", "f8"),
-        ("z_m", "f8"),
-        ("offset_x_m", "f8"),  # It is aimed from this far beside the place whose sight counts.
-        ("offset_z_m", "f8"),
-        ("dir_x", "f8"),  # A unit vector.
-        ("dir_y", "f8"),
-        ("dir_z", "f8"),
-        ("speed_mps", "f8"),
-        ("gravity_mps2", "f8"),
-        ("radius_m", "f8"),
-        ("left_m", "f8"),  # Of its range.
-        ("lag_ticks", "f8"),  # How far in the past its shooter sees enemies.
-        ("damage", "f8"),
-        ("knockback_mps", "f8"),
-        ("damage_type", "i4"),
-        ("id", "i4"),
-        ("look", "i4"),
-        ("poly", "i4"),
-        ("seat", "i4"),  # Its shooter: this, or the id in the next field. The other is NOBODY.
-        ("enemy", "i4"),
-        ("weapon", "i4"),
-        ("pierced", "i4"),
-        ("hit_ids", "i4", (PIERCE_MAX + 2,)),  # The ids of those that it has pierced.
-    ]
+SHOT = record(
+    x_m="f8",
+    y_m="f8",
+    z_m="f8",
+    offset_x_m="f8",  # It is aimed from this far beside the place whose sight counts.
+    offset_z_m="f8",
+    dir_x="f8",  # A unit vector.
+    dir_y="f8",
+    dir_z="f8",
+    speed_mps="f8",
+    gravity_mps2="f8",
+    radius_m="f8",
+    left_m="f8",  # Of its range.
+    lag_ticks="f8",  # How far in the past its shooter sees enemies.
+    damage="f8",
+    knockback_mps="f8",
+    damage_type="i4",
+    id="i4",
+    look="i4",
+    poly="i4",
+    seat="i4",  # Its shooter: this, or the id in the next field. The other is NOBODY.
+    enemy="i4",
+    weapon="i4",
+    pierced="i4",
+    hit_ids=("i4", PIERCE_MAX + 2),  # The ids of those that it has pierced.
 )
 """A projectile in flight or, for a moment, any other shot."""
 
-DEBUFF = np.dtype(
-    [
-        ("id", "i4"),  # It does not apply to any other enemy in the slot.
-        ("slow_tick", "i4"),  # When the slow ends, or 0.
-        ("slow_share", "f4"),
-        ("full_speed_mps", "f4"),
-        ("burn_tick", "i4"),  # When the burn ends, or 0.
-        ("pulse_tick", "i4"),
-        ("burn_damage", "f4"),
-        ("burn_weapon", "i2"),
-        ("burn_seat", "i2"),
-    ]
+DEBUFF = record(
+    id="i4",  # It does not apply to any other enemy in the slot.
+    slow_tick="i4",  # When the slow ends, or 0.
+    slow_share="f4",
+    full_speed_mps="f4",
+    burn_tick="i4",  # When the burn ends, or 0.
+    pulse_tick="i4",
+    burn_damage="f4",
+    burn_weapon="i2",
+    burn_seat="i2",
 )
 """The slow and the burn of one enemy."""
 
-HIT = np.dtype([("gap_m", "f8"), ("slot", "i8")])
+HIT = record(gap_m="f8", slot="i8")
 
 IN_FLIGHT, LAUNCHED = range(2)
 """The places in `counts`."""
@@ -255,12 +237,3 @@ class TickContext(Persistent):
     """With the doors as they are."""
     sim: SimArrays
     """It is replaced when the pool grows."""
-
-
-def row_type(dtype: np.dtype[Any]) -> Any:
-    """A tuple of a record's fields, which default to 0.
-
-    Assigning one to a row is several times as fast as writing the fields one by one.
-    """
-    fields = dtype.names or ()
-    return namedtuple("Fields", fields, defaults=[0] * len(fields))

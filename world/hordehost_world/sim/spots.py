@@ -7,6 +7,7 @@ from hordehost_world.nav import Spot
 from hordehost_world.sim.kernels import group_placement, placement, visibility
 from hordehost_world.sim.kernels.abilities.step import spot_beside
 from hordehost_world.sim.kernels.group_placement import GroupLimits
+from hordehost_world.sim.kernels.placement import Ring
 from hordehost_world.sim.records import NOBODY, PLAYER, SPOT_FIELDS, RawSpot, TickContext
 
 Centre = Spot | int | None
@@ -36,8 +37,8 @@ class SpotFinder:
     ) -> Spot | None:
         """Between an inner and an outer radius, uniformly by area."""
         ground, players = self._context.ground, self._context.sim.players
-        around = _centres(players, centre)
-        return _found(_on_ring(ground, players, *around, *radii_m, keep_away_m, margin_m, seed))
+        ring = _ring(players, centre, (*radii_m, keep_away_m, margin_m), seed)
+        return _found(_on_ring(ground, players, ring))
 
     def out_of_sight(
         self,
@@ -54,11 +55,10 @@ class SpotFinder:
         `radii_m` are the least distance from the centre and the wanted one.
         """
         ground, players = self._context.ground, self._context.sim.players
-        ring = *_centres(players, centre), *radii_m, keep_away_m, margin_m
-        found = placement.out_of_sight(
-            ground, players, self._cameras, *ring, radius_m, past_edge_m, seed
-        )
-        return _found(found[:4]), found[4]
+        ring = _ring(players, centre, (*radii_m, keep_away_m, margin_m), seed)
+        view = self._cameras, ring, radius_m, past_edge_m
+        spot, hidden_m = placement.out_of_sight(ground, players, *view)
+        return _found(spot), hidden_m
 
     def in_box(
         self, middle: Spot, size_m: tuple[float, float], yaw: float, margin_m: float, seed: int
@@ -117,12 +117,12 @@ class SpotFinder:
         return visibility.is_seen(self._context.ground, sim.players, self._cameras, body, kind)
 
 
-def _centres(players: Array, centre: Centre) -> tuple[Array, int]:
-    if not isinstance(centre, Spot):
-        return players, NOBODY if centre is None else centre
-    stand_in = np.zeros(1, PLAYER)
-    stand_in[SPOT_FIELDS] = centre[:]
-    return stand_in, 0
+def _ring(players: Array, centre: Centre, lengths_m: tuple[float, ...], seed: int) -> Ring:
+    if isinstance(centre, Spot):
+        players = np.zeros(1, PLAYER)
+        players[SPOT_FIELDS], centre = centre[:], 0
+    seat = NOBODY if centre is None else int(centre)
+    return Ring._make((players, seat, *map(float, lengths_m), int(seed)))
 
 
 def _found(spot: RawSpot) -> Spot | None:

@@ -7,19 +7,11 @@ from hordehost_protocol.stored import Fields, Persistent, Saved
 from hordehost_protocol.stored.arrays import pack_array
 from hordehost_protocol.wire.state import DEAD
 from hordehost_protocol.wire.units import to_cm
+from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array, unchecked
-from hordehost_world.sim import log
-from hordehost_world.sim.growth import with_room_for
+from hordehost_world.sim import log, records
 from hordehost_world.sim.kernels.weapons.projectiles import step_projectiles
-from hordehost_world.sim.records import (
-    DEBUFF,
-    HIT,
-    IN_FLIGHT,
-    NOBODY,
-    SHOT,
-    TickContext,
-    WeaponArrays,
-)
+from hordehost_world.sim.records import IN_FLIGHT, NOBODY, SHOT, TickContext, WeaponArrays
 from hordehost_world.sim.tables import AIMED_SHOT, MELEE, PROJECTILE, TARGETS_MAX, WorldTables
 
 _step_projectiles = unchecked(step_projectiles)
@@ -37,8 +29,8 @@ class Weapons(Persistent):
         self._has_debuffs = bool(weapons["slow_ticks"].any() or weapons["burn_ticks"].any())
         self._enemies_shoot = bool(tables.abilities.abilities["speed_mps"][:, AIMED_SHOT].any())
         self._history = np.zeros((0, 1 + 3 * config["rewind_ticks"]), np.int16)
-        self._debuffs, self._shots = np.zeros(0, DEBUFF), np.zeros(0, SHOT)
-        self._hits = np.zeros(TARGETS_MAX, HIT)
+        self._debuffs, self._shots = np.zeros(0, records.DEBUFF), np.zeros(0, SHOT)
+        self._hits = np.zeros(TARGETS_MAX, records.HIT)
         self.counts = np.zeros(2, np.int32)
         # After a stall, one tick can bring a burst of each player's shots.
         bursts = 2 * config["burst_ticks"] / weapons["interval_ticks"] + 3

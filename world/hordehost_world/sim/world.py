@@ -29,7 +29,6 @@ from hordehost_world.sim.weapons import Weapons
 
 _WAVE_STARTED = EVENTS.by_type[WaveStarted].code
 _LONG_AGO = -(2**16)
-_CameraRow = records.row_type(CAMERA)
 _advance, _publish = unchecked(tick.advance), unchecked(tick.publish)
 
 
@@ -95,16 +94,8 @@ class World(Persistent):
         if not self._players[seat]["seated"]:
             return
         if isinstance(command, Camera):
-            x_m, y_m, z_m = to_metres(command.position)
-            self._cameras[seat] = _CameraRow(
-                x_m=x_m,
-                y_m=y_m,
-                z_m=z_m,
-                yaw=command.yaw / ANGLE_STEPS,
-                pitch=command.pitch / ANGLE_STEPS,
-                fov=command.fov / ANGLE_STEPS,
-                aspect=command.aspect / 100,
-            )
+            turns = (angle / ANGLE_STEPS for angle in (command.yaw, command.pitch, command.fov))
+            self._cameras[seat] = *to_metres(command.position), *turns, command.aspect / 100
         else:
             self._submitted.append((seat, command))
 

@@ -5,7 +5,7 @@ import math
 from hordehost_protocol.wire.state import ATTACKING, CHASING, DEAD, ENTERING, IDLE
 from hordehost_world.crowd import SEEK, STILL
 from hordehost_world.crowd.airborne import crossing_s
-from hordehost_world.crowd.body import CROSSING
+from hordehost_world.crowd.body import CROSSING, set_goal
 from hordehost_world.deterministic_math import heading
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
@@ -31,11 +31,7 @@ def update_enemies(ground: Ground, sim: SimArrays, tick: int) -> None:
         retarget = slot == next_to_retarget
         if retarget:
             next_to_retarget += config["retarget_ticks"]
-        if (
-            enemy["id"] == 0
-            or not _can_act(sim, enemy, body, tick)
-            or enemy["ability_control"] == BUSY
-        ):
+        if not (enemy["id"] and _can_act(sim, enemy, body, tick)):
             continue
         if retarget or enemy["target"] == NOBODY or not in_play(sim.players[enemy["target"]]):
             enemy["target"] = _choose_target(ground, sim, enemy, body, tick)
@@ -63,7 +59,7 @@ def _can_act(sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
             return False
         body["mode"] = STILL if enemy["behavior"] == HOLD else SEEK
         log.report(sim, log.ARRIVED, enemy["id"], 0, 0, 0)
-    return True
+    return bool(enemy["ability_control"] != BUSY)
 
 
 @inline_kernel
@@ -95,8 +91,7 @@ def _chase(sim: SimArrays, enemy: Record, body: Record) -> None:
         enemy["stall_tick"], body["stop_m"] = 0, sim.kinds[enemy["kind"]]["stop_m"]
     if enemy["ability_control"] == FREE:
         player = sim.players[enemy["target"]]
-        body["goal_poly"], body["goal_y_m"] = player["poly"], player["y_m"]
-        body["goal_x_m"], body["goal_z_m"] = player["x_m"], player["z_m"]
+        set_goal(body, player["poly"], player["x_m"], player["y_m"], player["z_m"])
     enemy["state"] = CHASING
 
 
@@ -139,11 +134,8 @@ def report_links(ground: Ground, sim: SimArrays) -> None:
     config = sim.config[0]
     for slot in range(len(sim.bodies)):
         enemy, body = sim.enemies[slot], sim.bodies[slot]
-        if (
-            body["steer_kind"] == CROSSING
-            and body["link_time_s"] < 1.5 * config["dt_s"]
-            and is_living(enemy)
-        ):
-            hop = ground.hops[body["link_end"]]
-            kind, hundredths = config["link_names"][hop["kind"]], round(100 * crossing_s(body, hop))
-            log.report(sim, log.LINK_TAKEN, enemy["id"], hop["link"], kind, hundredths)
+        is_new = body["steer_kind"] == CROSSING and body["link_time_s"] < 1.5 * config["dt_s"]
+        if is_new and is_living(enemy):
+            end = ground.hops[body["link_end"]]
+            kind, hundredths = config["link_names"][end["kind"]], round(100 * crossing_s(body, end))
+            log.report(sim, log.LINK_TAKEN, enemy["id"], end["link"], kind, hundredths)

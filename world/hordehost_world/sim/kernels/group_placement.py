@@ -19,6 +19,7 @@ NO_GROUND, OUT_OF_BOUNDS, TOO_NEAR, OUT_OF_REACH, NO_CLEARANCE, OCCUPIED, VALID 
 _SLACK_M = 0.02
 """Each rule is kept by this much, so that it still holds in the centimetres that clients get."""
 _ANY_HEIGHT_M = 1e6
+_Box = tuple[float, float, float, float, float]
 
 
 class GroupLimits(NamedTuple):
@@ -27,10 +28,10 @@ class GroupLimits(NamedTuple):
     inner_m: float
     """From every living player."""
     outer_m: float
-    """From some player to whom it has a way."""
+    """From some player to whom it has a route."""
     footprint_m: float
     """The radius of the circle that holds a group."""
-    box: tuple[float, float, float, float, float]
+    box: _Box
     """The bounds: the middle's x and z, the sizes along x and z, and the turns of yaw."""
 
 
@@ -46,7 +47,7 @@ def find_footprint(
 ) -> tuple[RawSpot, int]:
     """The centre of a circle that holds bodies of these radii, and the seed that fits them in.
 
-    Centres are drawn uniformly by area, on the ring around `around`, and have a way there.
+    Centres are drawn uniformly by area, on the ring around `around`, and have a route there.
     The polygon is -1 if all failed. `rejections` counts the spots turned down, by cause.
     """
     near_m, far_m = limits.inner_m, limits.outer_m
@@ -75,13 +76,12 @@ def fill_footprint(
     rejections: Array,
 ) -> RawSpot:
     """The first body's spot in a circle, with the polygon -1 unless all of them fit."""
-    players, enemies, bodies = sim.players, sim.enemies, sim.bodies
-    taken = np.empty((len(bodies) + len(radii_m), 3))
-    count = _bodies_near(enemies, bodies, centre, limits.footprint_m + radii_m.max(), taken)
+    taken = np.empty((len(sim.bodies) + len(radii_m), 3))
+    count = _bodies_near(sim, centre, limits.footprint_m + radii_m.max(), taken)
     first = (-1, 0.0, 0.0, 0.0)
     for radius_m in radii_m:
         others = taken[:count]
-        spot = _find_spot(ground, players, others, limits, centre, radius_m, seed, rejections)
+        spot = _find_spot(ground, sim.players, others, limits, centre, radius_m, seed, rejections)
         if spot[0] < 0:
             return spot
         first = spot if first[0] < 0 else first
@@ -91,11 +91,9 @@ def fill_footprint(
 
 
 @kernel
-def _bodies_near(
-    enemies: Array, bodies: Array, centre: RawSpot, reach_m: float, into: Array
-) -> int:
+def _bodies_near(sim: SimArrays, centre: RawSpot, reach_m: float, into: Array) -> int:
     """List the x, z and radius of each living body that a circle touches. Returns how many."""
-    count = 0
+    count, enemies, bodies = 0, sim.enemies, sim.bodies
     for slot in range(len(bodies)):
         x, z, radius_m = bodies[slot]["x_m"], bodies[slot]["z_m"], bodies[slot]["radius_m"]
         gap_m = length(x - centre[1], z - centre[3]) - radius_m
@@ -122,26 +120,21 @@ def _find_spot(
         x, z = centre[1] + dx * gap_m, centre[3] + dz * gap_m
         # Walking there keeps a group on one floor, and on one side of a wall.
         share, poly = cast(ground, centre[0], centre[1], centre[3], x, z)
-        cause = NO_GROUND if share < 1.0 else _check(ground, players, limits, poly, x, z, radius_m)
+        spot = poly, x, height(ground, poly, x, z), z
+        cause = NO_GROUND if share < 1.0 else _check(ground, players, limits, spot, radius_m)
         if cause == VALID and _is_occupied(taken, x, z, radius_m):
             cause = OCCUPIED
         if cause == VALID:
-            return poly, x, height(ground, poly, x, z), z
+            return spot
         rejections[cause] += 1
     return -1, 0.0, 0.0, 0.0
 
 
 @kernel
 def _check(
-    ground: Ground,
-    players: Array,
-    limits: GroupLimits,
-    poly: int,
-    x: float,
-    z: float,
-    radius_m: float,
+    ground: Ground, players: Array, limits: GroupLimits, spot: RawSpot, radius_m: float
 ) -> int:
-    needed_m = radius_m + _SLACK_M
+    (poly, x, _, z), needed_m = spot, radius_m + _SLACK_M
     if not _is_within(limits.box, x, z, needed_m):
         return OUT_OF_BOUNDS
     reaches = False
@@ -159,9 +152,7 @@ def _check(
 
 
 @inline_kernel
-def _is_within(
-    box: tuple[float, float, float, float, float], x: float, z: float, margin_m: float
-) -> bool:
+def _is_within(box: _Box, x: float, z: float, margin_m: float) -> bool:
     dx, dz, (sin, cos) = x - box[0], z - box[1], direction(box[4])
     across_m, along_m = abs(dx * cos - dz * sin), abs(dx * sin + dz * cos)
     return across_m + margin_m <= box[2] / 2 and along_m + margin_m <= box[3] / 2

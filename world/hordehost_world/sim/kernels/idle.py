@@ -2,7 +2,7 @@
 
 import math
 
-from hordehost_world.crowd.body import FLYING
+from hordehost_world.crowd.body import FLYING, set_goal
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
@@ -61,12 +61,12 @@ def _march(ground: Ground, sim: SimArrays, enemy: Record, body: Record) -> bool:
     braking_m = body["speed_mps"] * (body["speed_mps"] / body["accel_mps2"] + 0.1)
     lead_m = min(max(braking_m, _LEAD_MIN_M), _LEAD_MAX_M) + body["radius_m"]
     if body["goal_poly"] < 0:
-        _aim_at(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
+        _head_for_waypoint(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
     while not sim.waypoints[enemy["waypoint"]]["last"]:
         if _goal_gap_m(body) > lead_m and not _is_past(sim, enemy["waypoint"], body):
             return False
         enemy["waypoint"] += 1
-        _aim_at(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
+        _head_for_waypoint(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
     return _is_at_goal(body)
 
 
@@ -80,11 +80,9 @@ def _is_past(sim: SimArrays, waypoint: int, body: Record) -> bool:
 
 
 @kernel
-def _aim_at(ground: Ground, point: Record, lane_m: float, body: Record) -> None:
+def _head_for_waypoint(ground: Ground, point: Record, lane_m: float, body: Record) -> None:
     aside_x, aside_z = point["side_x"] * lane_m, point["side_z"] * lane_m
-    body["goal_poly"], body["goal_x_m"], body["goal_y_m"], body["goal_z_m"] = slide(
-        ground, point["poly"], point["x_m"], point["z_m"], aside_x, aside_z
-    )
+    set_goal(body, *slide(ground, point["poly"], point["x_m"], point["z_m"], aside_x, aside_z))
 
 
 @inline_kernel
@@ -115,8 +113,7 @@ def _wander(
     reach_m = radius_m * math.sqrt(roll(enemy["id"], 3 * tick + 1))
     share, poly = cast(ground, enemy["home_poly"], x, z, x + dx * reach_m, z + dz * reach_m)
     x, z = x + dx * reach_m * share, z + dz * reach_m * share
-    body["goal_poly"], body["goal_y_m"] = poly, height(ground, poly, x, z)
-    body["goal_x_m"], body["goal_z_m"] = x, z
+    set_goal(body, poly, x, height(ground, poly, x, z), z)
     walk_s = min(_goal_gap_m(body) / max(body["speed_mps"], 1e-3), _WALK_MAX_S)
     pause_s = _PAUSE_MAX_S * roll(enemy["id"], 3 * tick + 2)
     enemy["until_tick"] = tick + math.ceil((walk_s + pause_s) / dt_s)

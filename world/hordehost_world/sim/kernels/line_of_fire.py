@@ -34,12 +34,8 @@ def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> 
     if abs(player["y_m"] - body["y_m"]) > range_m:
         return False
     poly, x, z = poly_under(body), body["x_m"], body["z_m"]
-    close = length(player["x_m"] - x, player["z_m"] - z) < _CLOSE_M
-    if (
-        close
-        and poly != NO_POLY
-        and sees(ground, poly, x, z, player["poly"], player["x_m"], player["z_m"])
-    ):
+    is_close = poly != NO_POLY and length(player["x_m"] - x, player["z_m"] - z) < _CLOSE_M
+    if is_close and sees(ground, poly, x, z, player["poly"], player["x_m"], player["z_m"]):
         return True
     return in_sight(ground, poly, eye(body), player["poly"], eye(player))
 

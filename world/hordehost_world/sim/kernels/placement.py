@@ -1,10 +1,10 @@
 """Searches for a place to spawn. Each returns a polygon, -1 if it failed, and (x, y, z).
 
-A search is around one of `centres`, which are players or stand-ins for them. With NOBODY as
-`index`, each attempt picks one. There is always a way from a spot to its centre.
+There is always a route from a spot to the centre of its search.
 """
 
 import math
+from typing import NamedTuple
 
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
@@ -23,79 +23,65 @@ _HEADINGS = 8
 _STEPS = 6
 
 
+class Ring(NamedTuple):
+    """Where a search looks: between two radii of a player, or of a stand-in for one."""
+
+    centres: Array
+    centre: int
+    """With NOBODY, each attempt picks one of `centres`."""
+    inner_m: float
+    outer_m: float
+    keep_away_m: float
+    margin_m: float
+    seed: int
+
+
 @kernel
-def on_ring(
-    ground: Ground,
-    players: Array,
-    centres: Array,
-    index: int,
-    inner_m: float,
-    outer_m: float,
-    keep_away_m: float,
-    margin_m: float,
-    seed: int,
-) -> RawSpot:
-    """A spot between two radii, uniform by area."""
+def on_ring(ground: Ground, players: Array, ring: Ring) -> RawSpot:
+    """A spot that is uniform by area."""
     for attempt in range(ATTEMPTS):
-        poly, x, y, z = _try_ring(ground, centres, index, inner_m, outer_m, margin_m, seed, attempt)
-        if poly >= 0 and not _near_a_player(players, x, z, keep_away_m):
-            return poly, x, y, z
+        spot = _try_ring(ground, players, ring, ring.inner_m, ring.outer_m, attempt)
+        if spot[0] >= 0:
+            return spot
     return -1, 0.0, 0.0, 0.0
 
 
 @kernel
 def out_of_sight(
-    ground: Ground,
-    players: Array,
-    cameras: Array,
-    centres: Array,
-    index: int,
-    nearest_m: float,
-    wanted_m: float,
-    keep_away_m: float,
-    margin_m: float,
-    radius_m: float,
-    past_edge_m: float,
-    seed: int,
-) -> tuple[int, float, float, float, float]:
+    ground: Ground, players: Array, cameras: Array, ring: Ring, radius_m: float, past_edge_m: float
+) -> tuple[RawSpot, float]:
     """The spot that is least far beyond `past_edge_m` outside all views, or else the best hidden.
 
-    A third of the attempts are at the wanted distance. Only if those fail are others tried.
+    A third of the attempts are at the outer radius. Only if those fail are others tried.
     Last comes how far outside the views the spot is.
     """
     best, best_m = (-1, 0.0, 0.0, 0.0), -math.inf
-    inner_m = outer_m = wanted_m
+    inner_m = outer_m = ring.outer_m
     for attempt in range(ATTEMPTS):
         if attempt == ATTEMPTS // 3:
             if best_m >= past_edge_m:
                 break
-            inner_m = nearest_m
+            inner_m = ring.inner_m
         if attempt >= ATTEMPTS // 3:
-            outer_m = wanted_m * (_OFFSCREEN_STRETCH if attempt & 1 else 1.0)
-        poly, x, y, z = _try_ring(ground, centres, index, inner_m, outer_m, margin_m, seed, attempt)
-        if poly < 0 or _near_a_player(players, x, z, keep_away_m):
+            outer_m = ring.outer_m * (_OFFSCREEN_STRETCH if attempt & 1 else 1.0)
+        poly, x, y, z = _try_ring(ground, players, ring, inner_m, outer_m, attempt)
+        if poly < 0:
             continue
         hidden_m = hidden_by_m(ground, players, cameras, x, y, z, radius_m)
         if past_edge_m <= hidden_m < best_m or best_m < min(hidden_m, past_edge_m):
             best, best_m = (poly, x, y, z), hidden_m
-    return best[0], best[1], best[2], best[3], best_m
+    return best, best_m
 
 
 @kernel
 def in_box(
-    ground: Ground,
-    middle: RawSpot,
-    size_x_m: float,
-    size_z_m: float,
-    yaw: float,
-    margin_m: float,
-    seed: int,
+    ground: Ground, middle: RawSpot, x_m: float, z_m: float, yaw: float, margin_m: float, seed: int
 ) -> RawSpot:
-    """A spot in a box that is turned by `yaw`, or else the box's middle."""
+    """A spot in a box of these sizes that is turned by `yaw`, or else the box's middle."""
     sin, cos = direction(yaw)
     for attempt in range(ATTEMPTS):
-        across_m = (roll(seed, 2 * attempt) - 0.5) * size_x_m
-        along_m = (roll(seed, 2 * attempt + 1) - 0.5) * size_z_m
+        across_m = (roll(seed, 2 * attempt) - 0.5) * x_m
+        along_m = (roll(seed, 2 * attempt + 1) - 0.5) * z_m
         x = middle[1] + across_m * cos + along_m * sin
         z = middle[3] - across_m * sin + along_m * cos
         poly, y = _clear_floor(ground, middle[0], x, middle[2], z, margin_m, attempt)
@@ -124,24 +110,19 @@ def clear_of_walls(ground: Ground, poly: int, x: float, z: float, margin_m: floa
 
 @kernel
 def _try_ring(
-    ground: Ground,
-    centres: Array,
-    index: int,
-    inner_m: float,
-    outer_m: float,
-    margin_m: float,
-    seed: int,
-    attempt: int,
+    ground: Ground, players: Array, ring: Ring, inner_m: float, outer_m: float, attempt: int
 ) -> RawSpot:
-    chosen = index if index != NOBODY else _pick_player(centres, roll(seed, 3 * attempt))
+    centres, chosen, seed = ring.centres, ring.centre, ring.seed
+    if chosen == NOBODY:
+        chosen = _pick_player(centres, roll(seed, 3 * attempt))
     if chosen == NOBODY:
         return -1, 0.0, 0.0, 0.0
     centre: Record = centres[chosen]
     dx, dz = direction(roll(seed, 3 * attempt + 1))
     gap_m = math.sqrt(inner_m**2 + roll(seed, 3 * attempt + 2) * (outer_m**2 - inner_m**2))
     x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
-    poly, y = _clear_floor(ground, centre["poly"], x, centre["y_m"], z, margin_m, attempt)
-    return poly, x, y, z
+    poly, y = _clear_floor(ground, centre["poly"], x, centre["y_m"], z, ring.margin_m, attempt)
+    return -1 if _near_a_player(players, x, z, ring.keep_away_m) else poly, x, y, z
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Checking the poses of a game that moves its own players.
 
 A player keeps a place on the mesh, which enemies go for and from which sight is judged. A pose may
-`lean` from it: up in a jump, out over a gap, or into the strip that a baker leaves along walls.
+be offset from it: up in a jump, over a gap, or into the strip that a baker leaves along walls.
 """
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
@@ -24,7 +24,7 @@ _SPARE_TICKS = 2
 _JAGGED_M = 0.01
 """Rounding to centimetres makes a straight run zigzag, and so a little longer."""
 _LANDING_MPS = 10.0
-"""A hop may touch the ground between two poses, at about this speed."""
+"""A jump may touch the ground between two poses, at about this speed."""
 _FALLING_MPS = 1.0
 _APPROACHES = 3
 _DETOUR_M = 0.6
@@ -55,7 +55,7 @@ def refill_allowance(config: Record, player: Record) -> None:
     if not player["heard"]:
         player["spent_ticks"] = max(0.0, player["spent_ticks"] - 1.0)
     player["heard"] = False
-    if not _is_aloft(config, player):
+    if not _is_airborne(config, player):
         player["air_ticks"] = 0
     step_m = _top_speed_mps(config, player) * config["dt_s"]
     allowance_m = player["allowance_m"] + length(step_m, min(step_m / 2.0, _JAGGED_M))
@@ -75,7 +75,7 @@ def limit_air_time(
     ground: Ground, config: Record, player: Record, took_a_tick: bool, was_y_m: float
 ) -> None:
     """Overrule a player who hangs in the air. It counts their ticks, so a stall adds nothing."""
-    if not _is_aloft(config, player) or _is_on_solid(ground, config, player):
+    if not _is_airborne(config, player) or _is_on_solid(ground, config, player):
         player["air_ticks"] = 0
         return
     is_high = player["offset_y_m"] > config["jump_m"] + _STEP_M
@@ -87,7 +87,7 @@ def limit_air_time(
 
 
 @inline_kernel
-def _is_aloft(config: Record, player: Record) -> bool:
+def _is_airborne(config: Record, player: Record) -> bool:
     """Just off the mesh's edge, they may be on a prop that the baker cut out."""
     overhang_m = length(player["offset_x_m"], player["offset_z_m"])
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
@@ -138,11 +138,8 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
         note_move(player, BLOCKED)
         return
     player["poly"], player["x_m"], player["y_m"], player["z_m"] = poly, x, y, z
-    player["offset_x_m"], player["offset_y_m"], player["offset_z_m"] = (
-        to[0] - x,
-        to[1] - y,
-        to[2] - z,
-    )
+    player["offset_x_m"], player["offset_z_m"] = to[0] - x, to[2] - z
+    player["offset_y_m"] = to[1] - y
 
 
 @inline_kernel

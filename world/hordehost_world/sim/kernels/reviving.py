@@ -1,5 +1,6 @@
 """Players who are out of the fight: bleeding, being revived, and respawning."""
 
+from hordehost_world.crowd.body import copy_place
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length
@@ -64,9 +65,9 @@ def respawn(sim: SimArrays, seat: int) -> None:
     player, where = sim.players[seat], sim.config[0]["respawn_at"]
     mate = _healthiest(sim) if where == AT_TEAMMATE else NOBODY
     if mate != NOBODY:
-        _place_at(player, sim.players[mate])
+        copy_place(sim.players[mate], player)
     elif where != AT_BODY:
-        _place_at(player, sim.starts[seat])
+        copy_place(sim.starts[seat], player)
     player["respawns"] -= player["respawns"] > 0
     note_move(player, RESPAWNED)
     stand_up(sim, seat, 1.0)
@@ -80,12 +81,6 @@ def _healthiest(sim: SimArrays) -> int:
         if in_play(sim.players[seat]) and sim.players[seat]["health"] > most:
             found, most = seat, sim.players[seat]["health"]
     return found
-
-
-@inline_kernel
-def _place_at(player: Record, spot: Record) -> None:
-    player["poly"], player["y_m"] = spot["poly"], spot["y_m"]
-    player["x_m"], player["z_m"] = spot["x_m"], spot["z_m"]
 
 
 @kernel

@@ -2,12 +2,13 @@
 
 import math
 
+from hordehost_world.crowd.body import copy_place
 from hordehost_world.crowd.step import sweep
 from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, height, length, sees
-from hordehost_world.sim.kernels.abilities.telegraphs import LEVEL_M, copy_place, hit, mark, passes
+from hordehost_world.sim.kernels.abilities.telegraphs import LEVEL_M, hit, mark, passes
 from hordehost_world.sim.kernels.damage import die
 from hordehost_world.sim.records import NOBODY, SimArrays
 

@@ -9,6 +9,8 @@ from hordehost_world.sim.kernels.damage import is_living, set_shield
 from hordehost_world.sim.kernels.line_of_fire import eye, poly_under
 from hordehost_world.sim.records import NOBODY, SimArrays
 
+_Rank = tuple[float, int]
+
 
 @inline_kernel
 def regenerate(caster: Record, enemy: Record, trait: Record, full_health: float, tick: int) -> None:
@@ -39,12 +41,7 @@ def support(ground: Ground, sim: SimArrays, caster: Record, traits: Array, spawn
 
 @inline_kernel
 def _next_in_need(
-    ground: Ground,
-    sim: SimArrays,
-    caster: Record,
-    traits: Array,
-    spawns: Array,
-    after: tuple[float, int],
+    ground: Ground, sim: SimArrays, caster: Record, traits: Array, spawns: Array, after: _Rank
 ) -> tuple[int, float]:
     """The slot and the distance of the next ally, in the order of distance and then of slot."""
     body, trait = sim.bodies[caster["slot"]], traits[sim.enemies[caster["slot"]]["kind"]]

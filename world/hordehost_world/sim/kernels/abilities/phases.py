@@ -2,7 +2,7 @@
 
 from hordehost_protocol.wire import state
 from hordehost_world.crowd import SEEK, STILL
-from hordehost_world.crowd.body import CROSSING, FLYING
+from hordehost_world.crowd.body import CROSSING, FLYING, copy_place
 from hordehost_world.deterministic_math import direction, heading
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
@@ -43,13 +43,9 @@ def begin_ability(
         caster["dir_x"], caster["dir_z"] = direction(body["facing"])
     caster["phase"], caster["ability"] = records.WINDING, chosen
     caster["until_tick"] = tick + abilities[chosen]["windup_ticks"]
-    enemy["ability_control"], enemy["state"], body["mode"], body["stuck_s"] = (
-        BUSY,
-        state.WINDING,
-        STILL,
-        0.0,
-    )
-    _lock_aim(ground, caster, body, player, abilities[chosen], gap_m, sim.config[0]["dt_s"])
+    enemy["ability_control"], enemy["state"] = BUSY, state.WINDING
+    body["mode"], body["stuck_s"] = STILL, 0.0
+    _mark_target(ground, sim, caster, abilities[chosen], gap_m)
     _warn(sim, caster, abilities[chosen], tick)
 
 
@@ -66,19 +62,14 @@ def _has_line(
 
 
 @inline_kernel
-def _lock_aim(
-    ground: Ground,
-    caster: Record,
-    body: Record,
-    player: Record,
-    ability: Record,
-    gap_m: float,
-    dt_s: float,
+def _mark_target(
+    ground: Ground, sim: SimArrays, caster: Record, ability: Record, gap_m: float
 ) -> None:
     """Fix the place. Nothing reads the target again, which is why stepping aside works."""
-    telegraphs.copy_place(body, caster)
+    body, player = sim.bodies[caster["slot"]], sim.players[sim.enemies[caster["slot"]]["target"]]
+    copy_place(body, caster)
     if caster["ability"] == CHARGE:
-        charge.mark_charge(ground, caster, body, ability, gap_m, dt_s)
+        charge.mark_charge(ground, caster, body, ability, gap_m, sim.config[0]["dt_s"])
     elif caster["ability"] == AIMED_SHOT:
         telegraphs.mark_shot(ground, caster, player, gap_m, ability["range_m"])
     elif caster["ability"] == SHELL:
@@ -118,7 +109,7 @@ def step_ability(
         return
     # It is braced: knockback would take it off the line that players were shown.
     body["push_x_mps"] = body["push_z_mps"] = 0.0
-    telegraphs.copy_place(caster, body)
+    copy_place(caster, body)
     if caster["phase"] == records.CHARGING:
         if charge.run(ground, sim, caster, body, ability, tick) and enemy["state"] != state.DEAD:
             _recover(caster, enemy, ability, tick)
@@ -126,32 +117,19 @@ def step_ability(
         _warn(sim, caster, ability, tick)
         if ability["rock_m"] > 0.0:
             charge.rock(ground, caster, body, ability, tick)
-    else:
-        _release(ground, sim, weapons, caster, ability, tick)
-
-
-@inline_kernel
-def _release(
-    ground: Ground,
-    sim: SimArrays,
-    weapons: WeaponArrays,
-    caster: Record,
-    ability: Record,
-    tick: int,
-) -> None:
-    enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
-    telegraphs.hide(sim, caster, True)
-    if caster["ability"] == CHARGE:
+    elif caster["ability"] == CHARGE:
+        telegraphs.hide(sim, caster, True)
         caster["phase"], enemy["state"] = records.CHARGING, state.CHARGING
         caster["run_m"] = max(caster["run_m"], 1e-3)
-        return
-    if caster["ability"] == AIMED_SHOT and ability["speed_mps"] > 0.0:
-        telegraphs.launch_projectile(sim, weapons, caster, body, ability)
-    elif caster["ability"] == AIMED_SHOT:
-        telegraphs.shoot(ground, sim, caster, body, ability, tick)
     else:
-        telegraphs.hit_circle(ground, sim, caster, ability, tick)
-    _recover(caster, enemy, ability, tick)
+        telegraphs.hide(sim, caster, True)
+        if caster["ability"] != AIMED_SHOT:
+            telegraphs.hit_circle(ground, sim, caster, ability, tick)
+        elif ability["speed_mps"] > 0.0:
+            telegraphs.launch_projectile(sim, weapons, caster, body, ability)
+        else:
+            telegraphs.shoot(ground, sim, caster, body, ability, tick)
+        _recover(caster, enemy, ability, tick)
 
 
 @inline_kernel
@@ -186,6 +164,6 @@ def _light_fuse(sim: SimArrays, caster: Record, abilities: Array, number: int, t
     caster["phase"], caster["ability"] = records.FUSED, number
     caster["until_tick"] = tick + abilities[number]["windup_ticks"]
     enemy["until_tick"] = max(enemy["until_tick"], caster["until_tick"] + 1)
-    telegraphs.copy_place(body, caster)
+    copy_place(body, caster)
     _mark_body(caster, body)
     telegraphs.show(sim, caster)

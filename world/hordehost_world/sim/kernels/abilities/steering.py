@@ -1,6 +1,6 @@
 """Ways to move about a target other than walking up to it."""
 
-from hordehost_world.crowd.body import FLYING
+from hordehost_world.crowd.body import FLYING, set_goal
 from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
@@ -35,13 +35,10 @@ def steer(ground: Ground, sim: SimArrays, caster: Record, trait: Record) -> None
     out_x, out_z = (dx / gap_m, dz / gap_m) if gap_m > 1e-3 else direction(body["facing"])
     out_m, aside_m = _LEAD_M, 0.0
     if not backs_off:
-        out_m, aside_m = (
-            trait["orbit_m"] - gap_m,
-            _LEAD_M * _spin(ground, caster, body, out_x, out_z),
-        )
-    body["goal_poly"], body["goal_x_m"], body["goal_y_m"], body["goal_z_m"] = slide(
-        ground, body["poly"], x, z, out_x * out_m + out_z * aside_m, out_z * out_m - out_x * aside_m
-    )
+        out_m = trait["orbit_m"] - gap_m
+        aside_m = _LEAD_M * _spin(ground, caster, body, out_x, out_z)
+    step_x, step_z = out_x * out_m + out_z * aside_m, out_z * out_m - out_x * aside_m
+    set_goal(body, *slide(ground, body["poly"], x, z, step_x, step_z))
     enemy["ability_control"], body["stop_m"] = STEERED, 0.0
 
 

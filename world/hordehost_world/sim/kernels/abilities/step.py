@@ -6,21 +6,12 @@ from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, height, nearest
-from hordehost_world.sim import log
+from hordehost_world.sim import log, records
 from hordehost_world.sim.kernels.abilities.healing import regenerate, support
 from hordehost_world.sim.kernels.abilities.phases import begin_ability, step_ability, step_corpse
 from hordehost_world.sim.kernels.abilities.steering import steer
 from hordehost_world.sim.kernels.damage import in_play
-from hordehost_world.sim.records import (
-    CHASE,
-    FREE,
-    NOBODY,
-    READY,
-    SPENT,
-    RawSpot,
-    SimArrays,
-    WeaponArrays,
-)
+from hordehost_world.sim.records import NOBODY, RawSpot, SimArrays, WeaponArrays
 from hordehost_world.sim.tables import AbilityTable
 
 _FALL_MAX_M = 10.0
@@ -63,15 +54,15 @@ def _step_caster(
         if trait["allies"] and tick >= caster["support_tick"]:
             caster["support_tick"] = tick + trait["support_ticks"]
             support(ground, sim, caster, table.traits, spawns)
-        if caster["phase"] != READY:
+        if caster["phase"] != records.READY:
             step_ability(ground, sim, weapons, caster, abilities[caster["ability"]], tick)
         elif enemy["target"] != NOBODY and in_play(sim.players[enemy["target"]]):
-            if enemy["behavior"] == CHASE:
+            if enemy["behavior"] == records.CHASE:
                 steer(ground, sim, caster, trait)
             begin_ability(ground, sim, caster, abilities, tick)
         else:
-            enemy["ability_control"] = FREE
-    if enemy["state"] == DEAD and caster["phase"] != SPENT:
+            enemy["ability_control"] = records.FREE
+    if enemy["state"] == DEAD and caster["phase"] != records.SPENT:
         step_corpse(ground, sim, caster, abilities, tick)
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from hordehost_world.crowd.body import copy_place
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length
@@ -32,12 +33,6 @@ def hide(sim: SimArrays, caster: Record, landed: bool) -> None:
 
 
 @inline_kernel
-def copy_place(source: Record, to: Record) -> None:
-    to["poly"], to["x_m"], to["y_m"] = source["poly"], source["x_m"], source["y_m"]
-    to["z_m"] = source["z_m"]
-
-
-@inline_kernel
 def mark(caster: Record, poly: int, x: float, y: float, z: float) -> None:
     caster["mark_poly"], caster["mark_x_m"], caster["mark_y_m"], caster["mark_z_m"] = poly, x, y, z
 
@@ -45,15 +40,12 @@ def mark(caster: Record, poly: int, x: float, y: float, z: float) -> None:
 @kernel
 def mark_shot(ground: Ground, caster: Record, player: Record, gap_m: float, range_m: float) -> None:
     """Draw a line through a player, and on to the first wall behind."""
-    x, z, way_x, way_z = caster["x_m"], caster["z_m"], caster["dir_x"], caster["dir_z"]
-    to_x, to_z = player["x_m"], player["z_m"]
-    more_m = range_m - gap_m
-    share, poly = cast(
-        ground, player["poly"], to_x, to_z, to_x + way_x * more_m, to_z + way_z * more_m
-    )
+    x, z, dx, dz = caster["x_m"], caster["z_m"], caster["dir_x"], caster["dir_z"]
+    to_x, to_z, more_m = player["x_m"], player["z_m"], range_m - gap_m
+    share, poly = cast(ground, player["poly"], to_x, to_z, to_x + dx * more_m, to_z + dz * more_m)
     line_m = gap_m + share * more_m
     y = caster["y_m"] + (player["y_m"] - caster["y_m"]) * line_m / max(gap_m, 1.0)
-    mark(caster, poly, x + way_x * line_m, y, z + way_z * line_m)
+    mark(caster, poly, x + dx * line_m, y, z + dz * line_m)
 
 
 @inline_kernel
@@ -107,16 +99,12 @@ def launch_projectile(
 def hit_circle(ground: Ground, sim: SimArrays, caster: Record, ability: Record, tick: int) -> None:
     """Hit every player in the circle who is in sight of its middle."""
     x, y, z = np.float64(caster["mark_x_m"]), caster["mark_y_m"], np.float64(caster["mark_z_m"])
+    poly, top = caster["mark_poly"], (x, y + EYE_M, z)
     for seat in range(len(sim.players)):
         player = sim.players[seat]
         dx, dz = player["x_m"] - x, player["z_m"] - z
-        if (
-            in_play(player)
-            and max(length(dx, dz), abs(player["y_m"] - y)) <= ability["radius_m"]
-            and in_sight(
-                ground, caster["mark_poly"], (x, y + EYE_M, z), player["poly"], eye(player)
-            )
-        ):
+        inside = max(length(dx, dz), abs(player["y_m"] - y)) <= ability["radius_m"]
+        if in_play(player) and inside and in_sight(ground, poly, top, player["poly"], eye(player)):
             hit(sim, caster, ability, seat, dx, dz, tick)
 
 

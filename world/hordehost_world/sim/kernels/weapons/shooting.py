@@ -12,19 +12,10 @@ from hordehost_world.nav.sight import EYE_M
 from hordehost_world.sim import log
 from hordehost_world.sim.controls import FRACTION, PITCH, SEAT, SEEN_TICK, SLOT, TARGET, TIMES
 from hordehost_world.sim.kernels.damage import is_living
-from hordehost_world.sim.kernels.weapons import magazine
+from hordehost_world.sim.kernels.weapons import magazine, targets
 from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode
 from hordehost_world.sim.kernels.weapons.projectiles import launch, next_shot, point, travel
 from hordehost_world.sim.kernels.weapons.rewind import depth, seen_at
-from hordehost_world.sim.kernels.weapons.targets import (
-    ARC,
-    NEAREST,
-    RAY,
-    find_hits,
-    gap_to_body_m,
-    is_exposed,
-    muzzle,
-)
 from hordehost_world.sim.records import DIRTY_CLAIM, NOBODY, SimArrays, WeaponArrays
 from hordehost_world.sim.tables import HITSCAN, MELEE, PROJECTILE
 
@@ -75,7 +66,7 @@ def _log_fired(sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> 
 
 @kernel
 def _new_shot(sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> Record:
-    """A shot at the player's eye, with no way yet."""
+    """A shot at the player's eye, with no direction yet."""
     player, shot = sim.players[row[SEAT]], next_shot(weapons)
     weapon = weapons.table[player["weapon"]]
     shot["seat"], shot["weapon"], shot["look"] = row[SEAT], player["weapon"], weapon["name"]
@@ -107,10 +98,10 @@ def _hit_at_once(
 ) -> int:
     """Hit at once, along a ray or in an arc. Returns the id of the first enemy, or `NOBODY`."""
     weapon = weapons.table[shot["weapon"]]
-    shape, most = (ARC, weapon["targets"]) if weapon["type"] == MELEE else (RAY, 1)
-    shape = NEAREST if weapon["auto_aim"] else shape
+    shape, most = (targets.ARC, weapon["targets"]) if weapon["type"] == MELEE else (targets.RAY, 1)
+    shape = targets.NEAREST if weapon["auto_aim"] else shape
     most += weapon["pierce"]
-    count = find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], most, tick)
+    count = targets.find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], most, tick)
     for hit in weapons.hits[:count]:
         apply_hit(sim, weapons, shot, hit["slot"], 1.0, tick)
     return int(sim.enemies[weapons.hits[0]["slot"]]["id"]) if count else NOBODY
@@ -124,7 +115,7 @@ def _launch_or_explode(
     weapon = weapons.table[shot["weapon"]]
     if weapon["auto_aim"] or shot["dir_y"] == 0.0:
         _assist_aim(ground, sim, weapons, shot, tick)
-    shot["offset_x_m"] = shot["offset_z_m"] = 0.0  # A lean might reach through a wall.
+    shot["offset_x_m"] = shot["offset_z_m"] = 0.0  # An offset might reach through a wall.
     if weapon["type"] == PROJECTILE:
         shot["speed_mps"], shot["gravity_mps2"] = weapon["speed_mps"], weapon["gravity_mps2"]
         shot["radius_m"], shot["left_m"] = weapon["radius_m"], weapon["range_m"]
@@ -142,8 +133,8 @@ def _assist_aim(
 ) -> None:
     """Aim at the middle of the enemy that a ray would hit, unless a level flight will do."""
     weapon = weapons.table[shot["weapon"]]
-    shape = NEAREST if weapon["auto_aim"] else RAY
-    if not find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], 1, tick):
+    shape = targets.NEAREST if weapon["auto_aim"] else targets.RAY
+    if not targets.find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], 1, tick):
         return
     slot = weapons.hits[0]["slot"]
     kind = sim.kinds[sim.enemies[slot]["kind"]]
@@ -202,9 +193,11 @@ def _may_hit(
     weapon, player = weapons.table[shot["weapon"]], sim.players[shot["seat"]]
     kind = sim.kinds[sim.enemies[slot]["kind"]]
     at = seen_at(sim, weapons.history, slot, shot["lag_ticks"], tick)
-    if gap_to_body_m(muzzle(shot), at, kind) > weapon["range_m"] + _CLAIM_SLACK_M:
+    if targets.gap_to_body_m(targets.muzzle(shot), at, kind) > weapon["range_m"] + _CLAIM_SLACK_M:
         _refuse(player, _TOO_FAR)
-    elif weapon["through_walls"] or is_exposed(ground, shot, sim.bodies[slot], kind, at, -1.0):
+    elif weapon["through_walls"] or targets.is_exposed(
+        ground, shot, sim.bodies[slot], kind, at, -1.0
+    ):
         return True
     else:
         _refuse(player, _HIDDEN)

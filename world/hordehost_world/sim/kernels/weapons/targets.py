@@ -118,7 +118,7 @@ def gap_to_body_m(start: Vector, at: Vector, kind: Record) -> float:
 def is_exposed(
     ground: Ground, shot: Record, body: Record, kind: Record, at: Vector, along_m: float
 ) -> bool:
-    """Whether a shot gets to an enemy at `at`: that far along its way or, with -1, by any line."""
+    """Whether a shot gets to an enemy at `at`: that far along its line or, with -1, by any line."""
     poly, (x, y, z) = poly_under(body), at
     if poly != NO_POLY and (x != body["x_m"] or z != body["z_m"]):
         # Rounding may have put a remembered place just inside a wall.
