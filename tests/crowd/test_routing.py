@@ -148,7 +148,7 @@ def test_a_jostling_crowd_stays_on_the_mesh():
             assert off_polygon_m(mesh, poly, x, z) < 0.005
 
 
-@pytest.mark.parametrize("size_class", [maps.town, lambda: tiles(0, 60, blocked=0.15)])
+@pytest.mark.parametrize("build", [maps.town, lambda: tiles(0, 60, blocked=0.15)])
 def test_no_state_of_the_workspace_changes_a_result(build):
     mesh = level(build())
     warm, evicting = new_workspace(mesh, 5000), new_workspace(mesh, 60, field_bytes=0)
