@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+from dataclasses import replace
 
 from hordehost_client import Client
 from hordehost_director.core.timeline import Decision
 from hordehost_director.loading.loader import load_compiled
+from hordehost_server.cluster.records import HOSTS, ROOMS
 from hordehost_server.loop.decision_feed import BACKLOG_MAX, DecisionFeed
 from hordehost_tools.replay.verifying import Verification
 from tests.rig.audit import replayed
@@ -63,6 +65,26 @@ async def test_a_decision_leaves_only_once_its_tick_is_committed(world):
         world.on_step, a.cut_off = lambda *_: None, False
         await asyncio.sleep(1)
         assert stuck_tick in [line["tick"] for line in await all_taken(follower)]
+
+
+@simulated
+async def test_a_decision_never_leaves_if_its_commit_finds_that_another_host_has_the_room(world):
+    a = await world.host("a", [load_compiled("zones", LIVELY)])
+    await party(world, "r", a)
+    owned, entries = a.rooms["r"], world.store.entries
+
+    def lose_the_room_as_it_decides(node, step):
+        if step == "transact sent" and owned.room.state.result.decisions and "r" in a.rooms:
+            anothers = replace(owned.ownership, epoch=2, owner="b").to_bytes()
+            entries[ROOMS, "r"] = anothers, entries[ROOMS, "r"][1]
+            del entries[HOSTS, owned.ownership.owner]
+            world.on_step = lambda *_: None
+
+    with a.host.session.committer.decisions.following("r") as follower:
+        world.on_step = lose_the_room_as_it_decides
+        await until(lambda: "r" not in a.rooms)
+        assert owned.room.state.result.decisions
+        assert owned.room.match.tick not in [line["tick"] for line in await all_taken(follower)]
 
 
 async def test_a_slow_follower_loses_the_oldest_and_is_told_how_many():

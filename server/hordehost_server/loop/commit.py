@@ -55,5 +55,6 @@ class Committer:
         for owned in batch:
             owned.room.flush()
         if self.decisions.by_room:
-            for room in (owned.room for owned in batch):
+            # A room is dropped in mid-commit if the store lost writes and another host has it.
+            for room in (owned.room for owned in batch if self._rooms.owns(owned)):
                 self.decisions.publish(room.name, room.state.result.decisions, room.tick_rate)
