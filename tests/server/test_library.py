@@ -71,5 +71,5 @@ async def test_a_large_map_that_is_damaged_is_refused_with_the_cause(store):
     compiled = load_compiled("arena")
     await store.transact({}, upload([compiled]) | {(MESHES, compiled.mesh.hash): b"\x80"})
 
-    with pytest.raises(UserError, match="the mesh's bytes are damaged"):
+    with pytest.raises(UserError, match="the mesh is damaged: it names no format"):
         await Library(store, []).get(compiled.hash)

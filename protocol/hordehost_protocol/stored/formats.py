@@ -26,7 +26,8 @@ class Format:
         return {self._key: self.number, **fields}
 
     def number_of(self, stamped: Fields) -> int:
-        found: Any = stamped.get(self._key)
+        if (found := stamped.get(self._key)) is None:
+            raise FormatError(f"the {self.what} is damaged: it names no format")
         if found not in range(1, self.number + 1):
             raise FormatError(
                 f"the {self.what} has format {found}; this release reads up to {self.number}"
