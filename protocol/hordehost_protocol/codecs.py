@@ -54,9 +54,8 @@ def decode_client_json(data: bytes) -> Any:
     if not isinstance(named, dict) or not isinstance(kind := named.pop("type", None), str):
         raise DecodeError('a message is an object with a "type"')
     if kind not in FROM_CLIENT.by_name:
-        raise DecodeError(
-            f"no message is called {kind[:40]!r}; {choices(kind, FROM_CLIENT.by_name)}"
-        )
+        hint = choices(kind, FROM_CLIENT.by_name)
+        raise DecodeError(f"no message is called {kind[:40]!r}; {hint}")
     check_nesting(named)
     return FROM_CLIENT.by_name[kind].from_named(named, _NO_NAMES)
 

@@ -4,19 +4,9 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from pydantic import Field
 
+from hordehost_protocol.wire import units
 from hordehost_protocol.wire.rows import RowTypes
-from hordehost_protocol.wire.units import (
-    ANGLE_STEPS,
-    Angle,
-    Axis,
-    Count,
-    Flag,
-    Hundredths,
-    Position,
-    TickFraction,
-    WeaponNumber,
-    Word,
-)
+from hordehost_protocol.wire.units import Angle, Count, Flag, Position, Word
 
 COMMANDS = RowTypes()
 Command: TypeAlias = tuple[int, Any]
@@ -36,14 +26,14 @@ class Input(NamedTuple):
 
     seq: Count
     tick: Count = 0
-    move_x: Axis = 0
-    move_z: Axis = 0
+    move_x: units.Axis = 0
+    move_z: units.Axis = 0
     yaw: Angle = 0
     fire: Flag = False
     pitch: Angle = 0
-    fraction: TickFraction = 0
+    fraction: units.TickFraction = 0
     """How far the screen is from `tick` to the next."""
-    equip: WeaponNumber = 0
+    equip: units.WeaponNumber = 0
     """Switch to this one of the scenario's `weapons`, counted from 1. 0 keeps the one in hand."""
     reload: Flag = False
     revive: Flag = False
@@ -74,8 +64,8 @@ class Camera(NamedTuple):
     position: Position
     yaw: Angle = 0
     pitch: Angle = 0
-    fov: Annotated[Angle, Field(gt=0, lt=ANGLE_STEPS // 2)] = ANGLE_STEPS // 6
-    aspect: Annotated[Hundredths, Field(strict=True, ge=10, le=1000)] = 178
+    fov: Annotated[Angle, Field(gt=0, lt=units.ANGLE_STEPS // 2)] = units.ANGLE_STEPS // 6
+    aspect: Annotated[units.Hundredths, Field(strict=True, ge=10, le=1000)] = 178
 
 
 @COMMANDS.add(4)
@@ -93,8 +83,8 @@ class Pose(NamedTuple):
     yaw: Angle = 0
     fire: Flag = False
     pitch: Angle = 0
-    fraction: TickFraction = 0
-    equip: WeaponNumber = 0
+    fraction: units.TickFraction = 0
+    equip: units.WeaponNumber = 0
     reload: Flag = False
     revive: Flag = False
 
@@ -108,7 +98,7 @@ class Claim(NamedTuple):
     after: Count = 0
     """The `seq` of the last input or pose sent before it."""
     tick: Count = 0
-    fraction: TickFraction = 0
+    fraction: units.TickFraction = 0
     """With `tick`, what was on screen."""
 
 
@@ -138,8 +128,8 @@ class Back(NamedTuple):
 
 def to_rows(commands: list[Command]) -> list[tuple[int, int, Any]]:
     """Commands as the journal keeps them."""
-    shapes = COMMANDS.by_type
-    return [(seat, shapes[type(command)].code, command) for seat, command in commands]
+    row_types = COMMANDS.by_type
+    return [(seat, row_types[type(command)].code, command) for seat, command in commands]
 
 
 def from_rows(rows: list[Any]) -> list[Command]:

@@ -177,7 +177,7 @@ def test_the_public_url_is_filled_in_from_the_game_server(settings, address, url
 
 def test_a_game_server_without_a_port_is_a_clear_error():
     with pytest.raises(UserError, match="has no port"):
-        public_url(HostSettings(), sidecar.Status(address="203.0.113.5"))
+        public_url(HostSettings(), sidecar.GameServerStatus(address="203.0.113.5"))
 
 
 @pytest.mark.parametrize(

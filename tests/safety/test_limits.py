@@ -1,7 +1,9 @@
 """Limits and timing, on the simulated clock or with a gateway in this process."""
 
 import asyncio
+import gc
 import math
+import weakref
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
@@ -126,13 +128,29 @@ def test_a_request_holds_only_what_json_could_and_not_much_of_it(value):
         decode_client(msgpack.packb([1, 1, "spawn", {"deep": [value]}]))
 
 
+@simulated
+async def test_a_closed_socket_is_freed_without_waiting_for_a_collection(world):
+    client = FakeWebSocket(await world.host("a"), "r", False, print)
+    session = weakref.ref(client.session)
+
+    gc.disable()
+    try:
+        client.hang_up()
+        del client.session, client.connection
+        assert session() is None
+    finally:
+        gc.enable()
+
+
 def test_a_json_number_that_overflows_is_not_taken_for_infinity():
     with pytest.raises(DecodeError):
         decode_client_json(b'{"type": "request", "seq": 1, "action": "a", "args": {"b": 1e999}}')
 
 
 @pytest.mark.parametrize(
-    "patch", [("household", str), ("_sockets_max", lambda: 3)], ids=["one address", "descriptors"]
+    "patch",
+    [("address_group", str), ("_sockets_max", lambda: 3)],
+    ids=["one address", "descriptors"],
 )
 async def test_sockets_that_never_speak_count_against_the_limits(monkeypatch, patch):
     monkeypatch.setattr(listener, *patch)
@@ -154,7 +172,7 @@ async def test_sockets_that_never_speak_count_against_the_limits(monkeypatch, pa
 
 
 async def test_an_address_may_fetch_only_so_much_mesh(monkeypatch):
-    monkeypatch.setattr(listener, "household", str)  # As if loopback were not exempt.
+    monkeypatch.setattr(listener, "address_group", str)  # As if loopback were not exempt.
     handler = SimpleNamespace(cluster_urls=list, mesh_bytes=lambda _: b"x" * 6 * 2**20)
     gateway = Gateway(handler, HostSettings(max_connections_per_address=2))
     url = f"http://127.0.0.1:{await gateway.listen('127.0.0.1', 0)}/meshes/{'0' * 64}"
@@ -166,14 +184,14 @@ async def test_an_address_may_fetch_only_so_much_mesh(monkeypatch):
 
 
 async def test_a_sqlite_store_shrinks_again_after_a_burst(tmp_path, monkeypatch):
-    monkeypatch.setattr(sqlite, "FOLD_INTERVAL_S", 0.01)
+    monkeypatch.setattr(sqlite, "CHECKPOINT_INTERVAL_S", 0.01)
     store, log = sqlite.SqliteStore(tmp_path / "s.db"), tmp_path / "s.db-wal"
     await store.check(durable=True)
-    await store.transact({}, {("shelf", "big"): bytes(2**21)})
+    await store.transact({}, {("things", "big"): bytes(2**21)})
     assert log.stat().st_size > 2**21
 
     async def has_shrunk():
-        await store.transact({}, {("shelf", "small"): b"x"})
+        await store.transact({}, {("things", "small"): b"x"})
         return log.stat().st_size < 2**18
 
     await until(has_shrunk)

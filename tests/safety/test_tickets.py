@@ -54,7 +54,7 @@ def test_a_faulty_ticket_is_refused_with_its_fault(make, code, reason):
     with pytest.raises(BadTicket, match=reason) as refused:
         KEYED.verify(make())
 
-    assert refused.value.code == code
+    assert refused.value.message.code == code
 
 
 @given(st.sampled_from(["sub", "exp", "nbf", "aud", "room", "role", "name"]), st.data())

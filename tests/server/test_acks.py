@@ -11,7 +11,6 @@ from hordehost_protocol.commands import Input, Leave
 from hordehost_protocol.encoding import pack
 from hordehost_protocol.messages import Frame, Hello, Snapshot, Welcome
 from hordehost_protocol.replication.replica import Replica
-from hordehost_server.loop.decision_feed import DecisionFeed
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.room import Room
 from hordehost_server.room.state import RoomState
@@ -74,9 +73,7 @@ def test_acks_equal_the_hosts_through_joins_leaves_congestion_repairs_and_restor
     for tick in range(1, 500):
         if tick % 100 == 0:
             state = RoomState.restore(SCENARIO, room.state.checkpoint())
-            room = Room(
-                RoomIdentity("r", "id", epoch=room.identity.epoch + 1), state, DecisionFeed()
-            )
+            room = Room(RoomIdentity("r", "id", epoch=room.identity.epoch + 1), state)
             for client in (*players, watcher):
                 client.join(room)
         for player in players:

@@ -56,13 +56,13 @@ def closest_on(edge: Record, x: float, z: float) -> tuple[float, float, float]:
 
 def height(ground: GroundLike, poly: int, x: float, z: float) -> float:
     """The height of a polygon at a point. One that is not flat is a fan from its first vertex."""
-    row_type = ground.polys[poly]
-    y: float = row_type["y"]
-    if row_type["rise_m"] == 0.0:
+    polygon = ground.polys[poly]
+    y: float = polygon["y"]
+    if polygon["rise_m"] == 0.0:
         return y
-    apex = ground.edges[row_type["first"]]
+    apex = ground.edges[polygon["first"]]
     dx, dz = x - apex["x0"], z - apex["z0"]
-    for index in range(row_type["first"] + 1, row_type["end"] - 1):
+    for index in range(polygon["first"] + 1, polygon["end"] - 1):
         edge = ground.edges[index]
         ax, az = edge["x0"] - apex["x0"], edge["z0"] - apex["z0"]
         bx, bz = edge["x1"] - apex["x0"], edge["z1"] - apex["z0"]

@@ -16,6 +16,7 @@ from hordehost_protocol.wire.units import Names
 _SPAWNED = EVENTS.by_type[Spawned]
 _POSITION, _SPEED = map(Spawned._fields.index, ("position", "speed"))
 _SUBJECTS = ("spawner", "door", "seat")
+_MAY_LAG = ("missing", "extra", "wave")
 
 
 class Replica:
@@ -242,14 +243,8 @@ class Replica:
             return DigestReply(digest.tick, checksum, (shown or truth.view(self.names)).window(0))
         if shown is None:
             return DigestReply(digest.tick, checksum)
-        problems = [
-            problem
-            for problem in differences(
-                truth, shown, self.names, self.sync["tolerance"], self.sync["grace"]
-            )
-            if problem.kind not in ("missing", "extra", "wave")
-            or not self._is_fresh(problem.subject)
-        ]
+        found = differences(truth, shown, self.names, self.sync["tolerance"], self.sync["grace"])
+        problems = [p for p in found if not (p.kind in _MAY_LAG and self._is_fresh(p.subject))]
         first_id = min((p.subject for p in problems if isinstance(p.subject, int)), default=0)
         return DigestReply(digest.tick, checksum, shown.window(first_id) if problems else None)
 

@@ -1,16 +1,8 @@
 """Objects that save the attributes that they declare, by name."""
 
+import typing
 from dataclasses import is_dataclass
-from typing import (
-    Annotated,
-    Any,
-    ClassVar,
-    TypeAlias,
-    TypeVar,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel
@@ -37,7 +29,7 @@ class Persistent:
         super().__init_subclass__()
         cls.SAVED = {
             name.lstrip("_"): (name, get_args(hint)[0])
-            for name, hint in get_type_hints(cls, include_extras=True).items()
+            for name, hint in typing.get_type_hints(cls, include_extras=True).items()
             if get_origin(hint) is Annotated and "saved" in get_args(hint)[1:]
         }
 

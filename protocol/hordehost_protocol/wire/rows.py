@@ -23,17 +23,15 @@ def _whole(value: Any) -> Any:
         return [_whole(item) for item in value]
     if type(value) is dict:
         return {key: _whole(item) for key, item in value.items()}
-    return (
-        int(value) if type(value) is float and value.is_integer() and abs(value) < 2**53 else value
-    )
+    is_whole = type(value) is float and value.is_integer() and abs(value) < 2**53
+    return int(value) if is_whole else value
 
 
 class RowType:
     """One kind of event, command or message."""
 
     def __init__(self, code: int, cls: Any) -> None:
-        self.code = code
-        self.cls = cls
+        self.code, self.cls = code, cls
         self.name = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         self.hints: dict[str, Any] = get_type_hints(cls, include_extras=True)
         self.fields = tuple(self.hints)
@@ -81,9 +79,8 @@ class RowType:
         """The reverse of `to_named`, for untrusted values."""
         for field in named:
             if field not in self.hints:
-                raise DecodeError(
-                    f"{self.name} has no field {field[:40]!r}; {choices(field, self.fields)}"
-                )
+                hint = choices(field, self.fields)
+                raise DecodeError(f"{self.name} has no field {field[:40]!r}; {hint}")
         return self.validate([self._from_named(field, named, names) for field in self.fields])
 
     def _from_named(self, field: str, named: Mapping[str, Any], names: Names) -> Any:

@@ -18,9 +18,6 @@ ID, KIND, STATE, HEALTH, X, Y, Z, FACING, VX, VY, VZ = range(11)
 SHOWN_COLUMNS = 8
 """The columns that describe the match. The rest is the memory of the motion's coder."""
 COLUMNS = 11
-ROWS_MAX = 2**21
-"""A slot keeps its kind, so a pool can have several times `max_enemies`."""
-
 FACING_STEPS = 256
 ENEMY_STATES = (
     *("entering", "idle", "chasing", "attacking", "dead"),

@@ -1,8 +1,8 @@
 """Field types. A value is held as it travels in msgpack, and its unit gives its named form."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from math import floor
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -32,8 +32,8 @@ def _number(value: object) -> float:
     return value
 
 
-def _scaled(doc: str, steps: float) -> Unit:
-    return Unit(doc, lambda value, _: value / steps, lambda value, _: round(_number(value) * steps))
+def _scaled(doc: str, steps: float, whole: Callable[[float], int] = round) -> Unit:
+    return Unit(doc, lambda value, _: value / steps, lambda value, _: whole(_number(value) * steps))
 
 
 def to_cm(x: float, y: float, z: float) -> tuple[int, int, int]:
@@ -90,13 +90,5 @@ Position = Annotated[tuple[Centimetres, Centimetres, Centimetres], POSITION]
 Hundredths = Annotated[int, _scaled("hundredths", 100)]
 Axis = Annotated[int, _from_to(-AXIS_STEPS, AXIS_STEPS), _scaled("axis", AXIS_STEPS)]
 Angle = Annotated[int, _from_to(0, ANGLE_STEPS - 1), ANGLE]
-TickFraction = Annotated[
-    int,
-    _from_to(0, TICK_STEPS - 1),
-    Unit(
-        "fraction",
-        lambda steps, _: steps / TICK_STEPS,
-        lambda share, _: math.floor(_number(share) * TICK_STEPS),
-    ),
-]
+TickFraction = Annotated[int, _from_to(0, TICK_STEPS - 1), _scaled("fraction", TICK_STEPS, floor)]
 WeaponNumber = Annotated[int, _from_to(0, WEAPONS_MAX)]

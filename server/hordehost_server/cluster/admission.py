@@ -5,8 +5,6 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-import structlog
-
 from hordehost_director.match import Match
 from hordehost_protocol.errors import choices
 from hordehost_protocol.messages import Hello, Message, Redirect, Refused
@@ -18,12 +16,14 @@ from hordehost_server.room import codes
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import watches
 from hordehost_server.store import Stored, StoreError
+from hordehost_server.telemetry.logs import log
 
 LOAD_MARGIN = 0.25
 """A host passes a new room on only if another is this much of a core less busy."""
 SEARCH_S = 5.0
+STORE_DOWN = Refused("store_down", "the host cannot reach its store", retry=True)
 
-log = structlog.get_logger()
+_Waiting = list[tuple[Peer, Hello]]
 
 
 def hosts_with(hosts: Iterable[HostRecord], scenario: str | None) -> list[HostRecord]:
@@ -32,9 +32,8 @@ def hosts_with(hosts: Iterable[HostRecord], scenario: str | None) -> list[HostRe
     able = [host for host in hosts if scenario is None or scenario in host.scenarios]
     if hosts and not able:
         known = {name for host in hosts for name in host.scenarios}
-        raise Rejection(
-            "unknown_scenario", f"no scenario is {scenario!r}; {choices(scenario, known)}"
-        )
+        hint = choices(scenario, known)
+        raise Rejection("unknown_scenario", f"no scenario is {scenario!r}; {hint}")
     return able
 
 
@@ -56,7 +55,7 @@ class Admission:
     ) -> None:
         self._node, self._rooms, self._membership = node, node.rooms, node.membership
         self._me, self._recovery, self._hurry = node.me, recovery, hurry
-        self._waiting: dict[str, list[tuple[Peer, Hello]]] = {}
+        self._waiting: dict[str, _Waiting] = {}
         self._opening = 0
 
     def admit(self, peer: Peer, name: str, hello: Hello) -> None:
@@ -70,7 +69,7 @@ class Admission:
             self._waiting[name].append((peer, hello))
         else:
             self._waiting[name] = [(peer, hello)]
-            self._node.spawn(self._serve(name))
+            self._node.tasks.create_task(self._serve(name))
 
     def on_gained(self, name: str) -> None:
         """Seat those who wait for a room now, and not at their search's next look."""
@@ -78,7 +77,7 @@ class Admission:
             self._waiting[name] = []
             self._seat(name, waiting)
 
-    def _seat(self, name: str, waiting: list[tuple[Peer, Hello]]) -> None:
+    def _seat(self, name: str, waiting: _Waiting) -> None:
         for peer, hello in waiting:
             if not peer.closed:
                 self.admit(peer, name, hello)
@@ -90,9 +89,7 @@ class Admission:
         except Rejection as rejection:
             last_message = rejection.message
         except StoreError:
-            last_message = Rejection(
-                "store_down", "the host cannot reach its store", retry=True
-            ).message
+            last_message = STORE_DOWN
         finally:
             waiting = self._waiting.pop(name)
             for peer, _ in waiting if last_message else ():
@@ -135,10 +132,7 @@ class Admission:
         return ownership
 
     def _to_owner(
-        self,
-        ownership: Ownership,
-        waiting: list[tuple[Peer, Hello]],
-        seen: dict[str, set[bytes | None]],
+        self, ownership: Ownership, waiting: _Waiting, seen: dict[str, set[bytes | None]]
     ) -> Redirect | None:
         """A returning player may have just seen the owner die, so it must first show life."""
         owner = self._membership.alive.get(str(ownership.owner))
@@ -150,7 +144,7 @@ class Admission:
         # The first record is from before the hello, so the second may be a dead host's last.
         return None if in_doubt and len(records) < 3 else Redirect(owner.url)
 
-    async def _open_for(self, name: str, waiting: list[tuple[Peer, Hello]]) -> Redirect | None:
+    async def _open_for(self, name: str, waiting: _Waiting) -> Redirect | None:
         self.require_settled()
         openers = [hello for peer, hello in waiting if not (hello.token or watches(peer, hello))]
         if name.startswith(codes.PREFIX):
@@ -178,7 +172,7 @@ class Admission:
 
     def hosts(self) -> Iterable[HostRecord]:
         """Those that are alive, with this one as it is now."""
-        self._me.full |= len(self._rooms) + self._opening >= self._node.max_rooms
+        self._me.full |= len(self._rooms) + self._opening >= self._node.settings.max_rooms
         return {**self._membership.alive, self._me.id: self._me}.values()
 
     def least_loaded(self, scenario: str) -> HostRecord:

@@ -59,9 +59,7 @@ async def _clean_up(node: ClusterNode) -> None:
     unused += [(records.SCENARIOS, key) for key in scenarios if key not in used]
     unused += [(records.MESHES, mesh) for mesh in meshes.values() if mesh not in used_meshes]
     if unused:
-        await node.writer.write(
-            dict.fromkeys(unused), {LAST_UPLOAD: upload.value if upload else None}
-        )
+        await node.writer.write(dict.fromkeys(unused), {LAST_UPLOAD: upload and upload.value})
     node.library.keep_only(used | set(node.me.scenario_hashes))
 
 

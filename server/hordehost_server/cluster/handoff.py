@@ -12,13 +12,12 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
-import structlog
-
 from hordehost_protocol.errors import UserError, choices
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership
 from hordehost_server.cluster.recovery import Recovery
+from hordehost_server.telemetry.logs import log
 
 MOVES_AT_ONCE = 32
 """A move is mostly waiting, for half a second, while its room plays on."""
@@ -29,8 +28,6 @@ DRAIN_S, MOVES_PER_S_MIN = 10.0, 8
 ANSWER_TIMEOUT_S = 15.0
 """Enough to load a big map. A target that dies is given up on much sooner."""
 STANDBY_TIMEOUT_S = CLAIM_TIMEOUT_S = 1.0
-
-log = structlog.get_logger()
 
 
 class HandoffError(UserError):
@@ -176,7 +173,7 @@ class Handoffs:
             self._me.answers.pop(offer, None)
             self._recovery.scan_soon()  # A room without players has nobody to ask for it.
         for offer in offers.keys() - self._considered:
-            self._node.spawn(self._answer(offer, offers[offer]))
+            self._node.tasks.create_task(self._answer(offer, offers[offer]))
         self._considered = set(offers)
 
     async def _answer(self, offer: str, name: str) -> None:
@@ -187,7 +184,7 @@ class Handoffs:
             promised = sum(not answer for answer in self._me.answers.values())
             if self._me.draining:
                 raise HandoffError("it is draining")
-            if self._me.full or len(self._rooms) + promised >= self._node.max_rooms:
+            if self._me.full or len(self._rooms) + promised >= self._node.settings.max_rooms:
                 raise HandoffError("it is at capacity")
             answer = ""
         except UserError as error:

@@ -1,7 +1,7 @@
 """A host's journal. A commit adds one batch for all its rooms, so each costs almost nothing."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TypeAlias
 
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.stored import FormatError, reading
@@ -43,12 +43,8 @@ class Journal:
         return {(self._collection, f"{number:012}"): None for number in range(first, self._first)}
 
 
-class StoredJournal(NamedTuple):
-    """A host's journal as the store has it."""
-
-    entries: dict[str, list[JournalEntry]]
-    """By the tag of their room, in order."""
-    damaged: bool
+StoredJournal: TypeAlias = dict[str, list[JournalEntry]] | None
+"""A host's entries in order, by the tag of their room. None if the journal is damaged."""
 
 
 async def read_journal(store: Store, host_id: str) -> StoredJournal:
@@ -61,5 +57,5 @@ async def read_journal(store: Store, host_id: str) -> StoredJournal:
                     tag, tick, *rest = unpack(row)
                     entries.setdefault(tag, []).append(JournalEntry(int(tick), *rest))
     except FormatError:
-        return StoredJournal({}, damaged=True)
-    return StoredJournal(entries, damaged=False)
+        return None
+    return entries

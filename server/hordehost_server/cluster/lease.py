@@ -8,15 +8,12 @@ once another host has removed the record, nothing of this host's is ever written
 import asyncio
 from contextlib import suppress
 
-import structlog
-
 from hordehost_server.cluster.records import EVICTED, HOSTS, SEQ_BYTES, HostRecord
 from hordehost_server.store import Store, StoreError, Values
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import log
 
 RETRY_S = 0.05
-
-log = structlog.get_logger()
 
 
 class Evicted(Exception):

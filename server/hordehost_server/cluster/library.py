@@ -46,15 +46,12 @@ class Library:
         if scenario_hash not in self._by_hash:
             async with self._loading:
                 if scenario_hash not in self._by_hash:
-                    self._by_hash[scenario_hash] = await self._load(scenario_hash)
+                    with reading("stored scenario"):
+                        self._by_hash[scenario_hash] = await self._load(scenario_hash)
         return self._by_hash[scenario_hash]
 
     async def _load(self, scenario_hash: str) -> CompiledScenario:
         data = await self._read((SCENARIOS, scenario_hash))
-        with reading("stored scenario"):
-            return await self._build(data)
-
-    async def _build(self, data: bytes) -> CompiledScenario:
         mesh_hash = mesh_hash_in(data)
         known = self.mesh(mesh_hash)
         packed = known.to_bytes() if known else await self._read((MESHES, mesh_hash))

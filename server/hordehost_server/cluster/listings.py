@@ -68,7 +68,7 @@ class Listings:
         self._lists: dict[str | None, RoomList] = {}
 
     def public_rooms(self) -> Iterator[Room]:
-        return (h.room for h in self._node.rooms if h.room.match.party.state.public)
+        return (each.room for each in self._node.rooms if each.room.match.party.state.public)
 
     async def publish(self) -> None:
         """Write this host's public rooms, if they have changed. One with nobody in it is hidden."""

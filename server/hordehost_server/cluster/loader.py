@@ -33,7 +33,7 @@ class RoomLoader:
     def __init__(
         self, store: Store, library: Library, pacer: Pacer, host_id: str, record: bool
     ) -> None:
-        self._store, self.library, self._pacer = store, library, pacer
+        self._store, self._library, self._pacer = store, library, pacer
         self._host_id, self._record = host_id, record
         self._journals: dict[str, StoredJournal] = {}
         """By host. An evicted host's journal is final, so one reading serves all its rooms."""
@@ -41,17 +41,15 @@ class RoomLoader:
         self._prepared: dict[str, Rebuilt] = {}
         """By the tag of the room."""
 
-    async def create(
-        self, compiled: CompiledScenario, set_up: Callable[[Match], None]
-    ) -> RoomState:
+    async def create(self, compiled: CompiledScenario, setup: Callable[[Match], None]) -> RoomState:
         await self._pacer.wait()
         seed = compiled.scenario.seed
-        set_up(match := Match(compiled, secrets.randbits(53) if seed is None else seed))
+        setup(match := Match(compiled, secrets.randbits(53) if seed is None else seed))
         return RoomState(match, self._record)
 
     async def load(self, name: str, ownership: Ownership) -> RoomState:
         """A room as of its checkpoint. Raises `UserError` if this release cannot read that."""
-        compiled = await self.library.get(ownership.scenario_hash)
+        compiled = await self._library.get(ownership.scenario_hash)
         if (checkpoint := await self._store.read((CHECKPOINTS, name))) is None:
             raise UserError("the store has no checkpoint of the room")
         await self._pacer.wait()
@@ -66,10 +64,8 @@ class RoomLoader:
     async def rebuild(self, name: str, ownership: Ownership) -> Rebuilt:
         """A room as of its last committed tick. Its owner must be fenced off, or be this host."""
         journal = await self._journal_of(ownership.owner)
-        rebuilt, entries = (
-            self._prepared.pop(ownership.tag, None),
-            journal.entries.get(ownership.tag),
-        )
+        rebuilt = self._prepared.pop(ownership.tag, None)
+        entries = journal and journal.get(ownership.tag)
         if rebuilt and entries and rebuilt.state.match.tick == entries[-1].tick:
             return rebuilt
         return await self._rebuild(name, ownership, journal)
@@ -80,10 +76,10 @@ class RoomLoader:
 
     async def _rebuild(self, name: str, ownership: Ownership, journal: StoredJournal) -> Rebuilt:
         state = await self.load(name, ownership)
-        entries = [e for e in journal.entries.get(ownership.tag, []) if e.tick > state.match.tick]
+        entries = [e for e in (journal or {}).get(ownership.tag, []) if e.tick > state.match.tick]
         ticks = 1 + REPLAY_SLICE // (_BARE_TICK + len(state.match.world.enemies.ids))
         try:
-            if journal.damaged:
+            if journal is None:
                 raise Diverged("the journal is damaged")
             for start in range(0, len(entries), ticks):
                 await self._pacer.wait()
@@ -95,7 +91,7 @@ class RoomLoader:
 
     async def _journal_of(self, host: str | None) -> StoredJournal:
         if host is None:
-            return StoredJournal({}, damaged=False)
+            return {}
         if host == self._host_id:
             return await read_journal(self._store, host)
         async with self._reading:

@@ -8,7 +8,7 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
-from typing import IO, Any, cast
+from typing import IO, cast
 from weakref import WeakValueDictionary
 
 from hordehost_director.compiled.terrain import build_level
@@ -46,12 +46,8 @@ def _build(asked: IO[bytes], answer: IO[bytes]) -> None:
     level = build_level(scenario_in(compiled), mesh)
     sectors = crowd.build_sectors(level.ground, level.class_gaps_m)
     pickler = pickle.Pickler(answer, protocol=5)
-    pickler.dispatch_table = {WeakValueDictionary: _as_empty}
+    pickler.dispatch_table = {WeakValueDictionary: lambda cache: (type(cache), ())}  # Left empty.
     pickler.dump((level, sectors, mesh_json(packed)))
-
-
-def _as_empty(cache: Any) -> tuple[Any, ...]:
-    return type(cache), ()
 
 
 if __name__ == "__main__":

@@ -9,19 +9,10 @@ from collections import defaultdict
 
 from hordehost_director.match import Match
 from hordehost_director.requests.room import SetRoom
+from hordehost_protocol import messages
 from hordehost_protocol.errors import UserError
-from hordehost_protocol.messages import (
-    CreateRoom,
-    FindRoom,
-    ListRooms,
-    LobbyMessage,
-    Message,
-    QuickJoin,
-    Redirect,
-    Refused,
-    RoomFound,
-)
-from hordehost_server.cluster.admission import LOAD_MARGIN, Admission, hosts_with
+from hordehost_protocol.messages import CreateRoom, FindRoom, ListRooms, LobbyMessage, QuickJoin
+from hordehost_server.cluster.admission import LOAD_MARGIN, STORE_DOWN, Admission, hosts_with
 from hordehost_server.cluster.listings import Listing, Listings
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.records import OPENERS, ROOMS, HostRecord
@@ -48,18 +39,18 @@ class Matchmaker:
         """Of quick-joins, by scenario."""
 
     async def answer(self, peer: Peer, message: LobbyMessage) -> None:
-        last_message: Message | None = Redirect(None)
+        last_message: messages.Message | None = messages.Redirect(None)
         try:
             _check_ticket(peer, message)
             last_message = await self._answer(peer, message)
         except Rejection as rejection:
             last_message = rejection.message
         except StoreError:
-            last_message = Refused("store_down", "the host cannot reach its store", retry=True)
+            last_message = STORE_DOWN
         finally:
             peer.close(last_message)
 
-    async def _answer(self, peer: Peer, message: LobbyMessage) -> Message | None:
+    async def _answer(self, peer: Peer, message: LobbyMessage) -> messages.Message | None:
         if isinstance(message, FindRoom):
             return await self._find(message.code)
         if isinstance(message, ListRooms):
@@ -72,7 +63,7 @@ class Matchmaker:
         async with self._queues[scenario]:
             return None if peer.closed else await self._quick_join(scenario, peer, message)
 
-    async def _find(self, typed: str) -> RoomFound:
+    async def _find(self, typed: str) -> messages.RoomFound:
         name = codes.room_of(typed)
         if owned := self._rooms.by_name.get(name):
             ownership = owned.ownership
@@ -82,15 +73,16 @@ class Matchmaker:
             self._admission.require_settled()
             raise codes.unknown()
         codes.require(typed, code := codes.code_of(name, ownership.secret))
-        return RoomFound(name, code, self._membership.alive.get(str(ownership.owner), self._me).url)
+        host = self._membership.alive.get(str(ownership.owner), self._me)
+        return messages.RoomFound(name, code, host.url)
 
-    def _found(self, room: Room) -> RoomFound:
-        return RoomFound(room.name, room.seating.code, self._me.url)
+    def _found(self, room: Room) -> messages.RoomFound:
+        return messages.RoomFound(room.name, room.seating.code, self._me.url)
 
-    async def _create(self, scenario: str, message: CreateRoom) -> Message:
+    async def _create(self, scenario: str, message: CreateRoom) -> messages.Message:
         host = self._admission.host_for_new_room(scenario, insist=message.redirects > 0)
         if host is not self._me:
-            return Redirect(host.url)
+            return messages.Redirect(host.url)
         room = await self._open(scenario, SetRoom(public=message.public, seats=message.seats))
         return self._found(room)
 
@@ -107,7 +99,7 @@ class Matchmaker:
             return owned.room
         raise Rejection("busy", "the new room has left this host", retry=True)
 
-    async def _quick_join(self, scenario: str, peer: Peer, message: QuickJoin) -> Message:
+    async def _quick_join(self, scenario: str, peer: Peer, message: QuickJoin) -> messages.Message:
         who = player_of(peer), message.nonce
         if (room := self._best_room_here(scenario, *who)) is None:
             host = None
@@ -115,7 +107,7 @@ class Matchmaker:
                 host = await self._listings.host_with_a_seat(scenario)
             host = host or await self._opener(scenario, message.redirects)
             if host is not self._me:
-                return Redirect(host.url)
+                return messages.Redirect(host.url)
             room = await self._open(scenario, SetRoom(public=True))
         room.seating.hold(*who)
         return self._found(room)

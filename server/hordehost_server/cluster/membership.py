@@ -26,15 +26,14 @@ class Membership:
         self._store, self._lease_s = store, lease_s
         self.heartbeats: dict[str, Heartbeat] = {}
         self.is_awaited = False
-        self._refreshed: asyncio.Future[None] | None = None
+        self._refreshed = asyncio.Event()
 
     async def refresh(self) -> None:
         stored = await self._store.read_collection(HOSTS)
         self.heartbeats = {host: self._heartbeat(host, entry) for host, entry in stored.items()}
         self.is_awaited = False
-        if self._refreshed:
-            self._refreshed.set_result(None)
-            self._refreshed = None
+        self._refreshed.set()
+        self._refreshed.clear()
 
     def _heartbeat(self, host_id: str, stored: Stored) -> Heartbeat:
         last, body = self.heartbeats.get(host_id), stored.value[SEQ_BYTES:]
@@ -47,9 +46,7 @@ class Membership:
     async def next(self, eager: bool = True) -> None:
         """Wait for the next look. While someone is eager for them, looks come more often."""
         self.is_awaited |= eager
-        if self._refreshed is None:
-            self._refreshed = asyncio.get_running_loop().create_future()
-        await asyncio.shield(self._refreshed)
+        await self._refreshed.wait()
 
     def record_of(self, host_id: str) -> bytes | None:
         """It changes with each sign of life."""
@@ -67,9 +64,5 @@ class Membership:
     @property
     def urls(self) -> list[str]:
         """Of the hosts that are alive, and of the ports that workers share."""
-        return [
-            url
-            for host in self.alive.values()
-            for url in (host.url, *host.shared_port)
-            if "://" in url
-        ]
+        urls = (url for host in self.alive.values() for url in (host.url, *host.shared_port))
+        return [url for url in urls if "://" in url]

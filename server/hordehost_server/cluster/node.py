@@ -1,7 +1,6 @@
 """The parts with which a host, under one id, takes part in the cluster."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any
+import asyncio
 
 from hordehost_server.cluster.journal import Journal
 from hordehost_server.cluster.lease import Lease
@@ -20,15 +19,11 @@ class ClusterNode:
     """Admission, recovery, hand-offs, matchmaking and webhooks all work through these."""
 
     def __init__(
-        self,
-        settings: HostSettings,
-        store: Store,
-        me: HostRecord,
-        library: Library,
-        spawn: Callable[[Coroutine[Any, Any, None]], object],
+        self, settings: HostSettings, store: Store, me: HostRecord, library: Library
     ) -> None:
-        self.store, self.me, self.library, self.spawn = store, me, library, spawn
-        self.lease_s, self.max_rooms = settings.lease, settings.max_rooms
+        self.settings, self.store, self.me, self.library = settings, store, me, library
+        self.tasks = asyncio.TaskGroup()
+        """They end with this id. Only they may write to the store."""
         self.lease, self.journal, self.pacer = Lease(store, me), Journal(me.id), Pacer()
         self.writer = StoreWriter(self.lease)
         self.rooms = OwnedRooms(self.writer, self.journal)

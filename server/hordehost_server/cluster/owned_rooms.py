@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from hordehost_protocol.messages import Message, Redirect
 from hordehost_protocol.stored import FormatError
@@ -18,14 +18,11 @@ from hordehost_server.store import Changes
 class OwnedRoom:
     room: Room
     ownership: Ownership
+    tag: str
     since: float
     """When this host got it."""
     played_at: float | None = None
     """When it last had a player connected here."""
-    tag: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.tag = self.ownership.tag
 
     def checkpoint(self) -> Changes:
         return {(CHECKPOINTS, self.room.name): self.room.state.checkpoint()}
@@ -65,7 +62,7 @@ class OwnedRooms:
         """Take a room if its record is still `previous`. With `save`, checkpoint it as well."""
         clock = asyncio.get_running_loop().time
         room = Room(ownership.identity(name, self._writer.me.name), state, clock)
-        owned = OwnedRoom(room, ownership, clock())
+        owned = OwnedRoom(room, ownership, ownership.tag, clock())
         claim = _PendingClaim(owned, previous, {(ROOMS, name): ownership.to_bytes()})
         if save:
             claim.changes |= owned.checkpoint()

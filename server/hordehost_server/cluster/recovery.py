@@ -4,23 +4,15 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-import structlog
-
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.stored import FormatError
+from hordehost_server.cluster import records
 from hordehost_server.cluster.journal import read_journal
 from hordehost_server.cluster.node import ClusterNode
-from hordehost_server.cluster.records import (
-    BLAME,
-    EVICTED,
-    HOSTS,
-    ROOMS,
-    HostRecord,
-    Ownership,
-    succession,
-)
+from hordehost_server.cluster.records import HostRecord, Ownership, succession
 from hordehost_server.store import Stored, StoreError
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import log
 
 ANY_HOST_S = 4.0
 """When a room's preferred host has not claimed it after this long, any host may."""
@@ -31,13 +23,11 @@ ADOPTIONS_AT_ONCE = 6
 """They share a write. More would only make the first of them wait for the last."""
 RESCAN_S = 30.0
 
-log = structlog.get_logger()
-
 
 class Recovery:
     def __init__(self, node: ClusterNode) -> None:
         self._node, self._rooms, self._membership = node, node.rooms, node.membership
-        self._me, self._store, self._lease_s = node.me, node.store, node.lease_s
+        self._me, self._store, self._lease_s = node.me, node.store, node.settings.lease
         self._time = asyncio.get_running_loop().time
         self._watching_since = self._looked_at = self._time()
         self.scan_soon()
@@ -72,8 +62,8 @@ class Recovery:
         for host, seen in self._membership.heartbeats.items():
             if host == self._me.id or seen.age_s < self._lease_s:
                 continue
-            changes = {(HOSTS, host): None, (EVICTED, host): b""}
-            if await self._node.writer.write(changes, {(HOSTS, host): seen.record}):
+            changes = {(records.HOSTS, host): None, (records.EVICTED, host): b""}
+            if await self._node.writer.write(changes, {(records.HOSTS, host): seen.record}):
                 name = seen.host.name if seen.host else host
                 log.warning("host is silent", silent=name, seconds=round(seen.age_s, 2))
             await self._membership.refresh()
@@ -95,7 +85,7 @@ class Recovery:
                 self.scan_soon()
 
     async def _scan(self) -> None:
-        stored_rooms = await self._store.read_collection(ROOMS)
+        stored_rooms = await self._store.read_collection(records.ROOMS)
         values = {stored.value for stored in stored_rooms.values()}
         self.unreadable = {value: why for value, why in self.unreadable.items() if value in values}
         orphans = 0
@@ -152,14 +142,14 @@ class Recovery:
         if ownership.owner == self._me.id:
             return 0.0
         # The list of hosts may be older than the owner. Only the mark proves that it is fenced off.
-        if mark := await self._store.read((EVICTED, ownership.owner)):
+        if mark := await self._store.read((records.EVICTED, ownership.owner)):
             return self._lease_s + mark.age_s
-        return None if await self._store.read((HOSTS, ownership.owner)) else ANY_HOST_S
+        return None if await self._store.read((records.HOSTS, ownership.owner)) else ANY_HOST_S
 
     def _is_my_turn(self, ownership: Ownership, waited_s: float) -> bool:
         if ownership.owner == self._me.id:
             return True
-        if self._me.draining or len(self._rooms) >= self._node.max_rooms:
+        if self._me.draining or len(self._rooms) >= self._node.settings.max_rooms:
             return False
         alive = {**self._membership.alive, self._me.id: self._me}
         successor = alive.get(ownership.successor or "")
@@ -171,7 +161,7 @@ class Recovery:
         self, name: str, stored: Stored, ownership: Ownership, waited_s: float
     ) -> None:
         began = self._time()
-        blames = await self._store.read_collection(BLAME)
+        blames = await self._store.read_collection(records.BLAME)
         if len(tags := [tag for tag in blames if tag.startswith(ownership.id)]) >= BLAMES_MAX:
             if await self._rooms.quarantine(name, stored.value, ownership):
                 log.error("room quarantined", room=name, blamed_in=tags)
@@ -186,7 +176,8 @@ class Recovery:
         save = bool(replayed) or ownership.build != me.build
         if await self._rooms.claim(name, stored.value, mine, state, save):
             tick, claim_s = state.match.tick, self._time() - began
-            COUNTERS.moved("recovery" if ownership.owner else "handoff", waited_s + claim_s)
+            COUNTERS.migrations["recovery" if ownership.owner else "handoff"] += 1
+            COUNTERS.pauses.add(waited_s + claim_s)
             log.info("room taken over", room=name, epoch=epoch, tick=tick, replayed=replayed)
             if fault:
                 log.error("room rewound", room=name, tick=tick, reason=fault)
@@ -200,7 +191,7 @@ class Recovery:
             self._prepared_at[host] = seen.record
             journal = await read_journal(self._store, host)
             successors = [each for each in self._membership.alive.values() if each.id != host]
-            for name, stored in (await self._store.read_collection(ROOMS)).items():
+            for name, stored in (await self._store.read_collection(records.ROOMS)).items():
                 ownership = self.read(name, stored)
                 if self._membership.record_of(host) != seen.record:
                     break

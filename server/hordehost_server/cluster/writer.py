@@ -4,12 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-import structlog
-
 from hordehost_server.cluster.lease import RETRY_S, Lease, WritesLost
 from hordehost_server.store import StoreError, Values
-
-log = structlog.get_logger()
+from hordehost_server.telemetry.logs import log
 
 
 class Attachment(NamedTuple):
@@ -40,10 +37,9 @@ class StoreWriter:
         self, changes: Values, expect: Values | None = None, attached: Attachment | None = None
     ) -> bool:
         """As `write`, for a caller that holds the lock."""
+        changes = {**changes, **attached.changes} if attached else changes
         try:
-            done = await self.lease.write(
-                {**changes, **attached.changes} if attached else changes, expect
-            )
+            done = await self.lease.write(changes, expect)
         except WritesLost:
             await self._rewrite()
             return False

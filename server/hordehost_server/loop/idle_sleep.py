@@ -6,8 +6,7 @@ before its tick. So between ticks the whole process sleeps, unless somebody is w
 
 import asyncio
 import time
-
-from hordehost_server.loop.median import toward
+from math import copysign
 
 AWAKE_S = 0.25
 EARLY_MAX_S = 0.002
@@ -23,7 +22,7 @@ class IdleSleep:
         self._time = asyncio.get_running_loop().time
         self._awake_until = 0.0
         self._early_s = 0.0
-        """How long it usually takes to read what has gathered."""
+        """A running median of how long it takes to read what has gathered."""
 
     def stay_awake(self) -> None:
         """Work has begun that takes many turns of the loop, such as a join or a hand-off."""
@@ -39,5 +38,5 @@ class IdleSleep:
         woke_s = time.perf_counter()
         await asyncio.sleep(0)
         reading_s = min(time.perf_counter() - woke_s, EARLY_MAX_S)
-        self._early_s = toward(self._early_s, reading_s, _EARLY_STEP_S)
+        self._early_s += copysign(_EARLY_STEP_S, reading_s - self._early_s)
         return True

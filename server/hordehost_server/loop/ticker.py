@@ -4,17 +4,16 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from math import copysign
 from operator import length_hint
-
-import structlog
 
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.loop.commit import Committer
 from hordehost_server.loop.idle_sleep import IdleSleep
-from hordehost_server.loop.median import toward
 from hordehost_server.loop.watchdog import CurrentRoom
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import log
 
 PHASE_ROOMS = 64
 """Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
@@ -32,7 +31,6 @@ _TIMER_SLACK_S = 0.0021
 """uvloop's timers and clock are whole milliseconds, so a wake-up can seem early."""
 
 _Failed = tuple[OwnedRoom, str]
-log = structlog.get_logger()
 
 
 @dataclass(eq=False)
@@ -145,7 +143,7 @@ class Ticker:
                     await owned_rooms.blame(owned, reason)
             due = filter(owned_rooms.owns, due)
         if len(phases) == 1:
-            phases[0].cpu_s = toward(phases[0].cpu_s, self._lap_s - began_cpu_s, _COST_STEP_S)
+            phases[0].cpu_s += copysign(_COST_STEP_S, self._lap_s - began_cpu_s - phases[0].cpu_s)
         self._reschedule(phases, now, sent)
         return bool(sent)
 

@@ -7,11 +7,10 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-import structlog
-
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.records import BLAME
 from hordehost_server.store import Store
+from hordehost_server.telemetry.logs import log
 
 CHECK_S = 0.1
 BLAME_CHECKS = 3
@@ -19,8 +18,6 @@ EXIT_CHECKS = 50
 """Checks are counted, not seconds, so that a process that was frozen as a whole blames nobody."""
 EXIT_CODE = 70
 _STUCK = b"its tick did not end"
-
-log = structlog.get_logger()
 
 
 class CurrentRoom:

@@ -10,7 +10,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
@@ -30,7 +29,7 @@ from hordehost_server.process.host import Host
 from hordehost_server.process.host_session import HostSession
 from hordehost_server.room.peer import Ticket
 from hordehost_server.telemetry.counters import COUNTERS
-from hordehost_server.telemetry.logs import SILENT
+from hordehost_server.telemetry.logs import SILENT, log
 from hordehost_server.transport.listener import cannot_listen
 
 ARRIVAL_TIMEOUT_S = 10.0
@@ -40,8 +39,6 @@ TICKET_S = 60.0
 
 Json = dict[str, Any]
 _Endpoint = Callable[[HostSession, str, Json], Coroutine[Any, Any, Json]]
-
-log = structlog.get_logger()
 
 
 class NotHere(UserError):
@@ -155,8 +152,7 @@ async def _drain(session: HostSession, _name: str, body: Json) -> Json:
     session.me.draining = not undo
     before = len(session.rooms)
     stayed = await session.handoffs.drain() if session.me.draining else {}
-    moved = before - len(session.rooms)
-    return {"host": session.me.name, "moved": moved, "stayed": stayed}
+    return {"host": session.me.name, "moved": before - len(session.rooms), "stayed": stayed}
 
 
 _ROUTES: list[tuple[str, str, _Endpoint]] = [

@@ -10,8 +10,6 @@ from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
-import structlog
-
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.loop.rules_timeout import rules_timeout
@@ -23,14 +21,13 @@ from hordehost_server.process.host import Host
 from hordehost_server.replication.mesh_json import mesh_json
 from hordehost_server.store import open_store
 from hordehost_server.telemetry import logs
+from hordehost_server.telemetry.logs import log
 
 _T = TypeVar("_T")
 LoadScenarios = Callable[[], Sequence[CompiledScenario]]
 GC_THRESHOLDS = 5000, 3, 3
 """Python's 700 young objects are fewer than one tick's inputs, so it would collect on every tick.
 Full collections, which free closed rooms, stay as frequent as with its own 700, 10 and 10."""
-
-log = structlog.get_logger()
 
 
 def run_loop(main: Coroutine[Any, Any, _T]) -> _T:

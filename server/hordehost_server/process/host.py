@@ -5,13 +5,12 @@ import secrets
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
-import structlog
-
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Refused
 from hordehost_server.cluster.lease import Evicted
 from hordehost_server.cluster.library import Library
+from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.records import HostRecord
 from hordehost_server.config.build import build_fingerprint
 from hordehost_server.config.settings import HostSettings
@@ -22,6 +21,7 @@ from hordehost_server.process.host_session import HostSession
 from hordehost_server.room.peer import Peer
 from hordehost_server.store import Store
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import log
 from hordehost_server.transport.gateway import Gateway
 from hordehost_server.webhooks.endpoint import endpoint_of
 
@@ -30,7 +30,6 @@ PARKING_S = 5.0
 
 _STARTING = Refused("not_ready", "the host is starting", retry=True)
 _T = TypeVar("_T")
-log = structlog.get_logger()
 
 
 class Host:
@@ -60,28 +59,14 @@ class Host:
     async def run(self, scenarios: Sequence[CompiledScenario]) -> None:
         self._library = library = Library(self.store, scenarios)
         recorder = Recorder(self.settings.record) if self.settings.record else None
-        build, draining = build_fingerprint(), False
+        draining = False
         while not self._stopping.is_set():
-            me = HostRecord(
-                secrets.token_hex(8),
-                self.name,
-                self.url,
-                build,
-                shared_port=self.shared_port,
-                admin_url=self.admin_url,
-                admin_token=self.admin_token,
-                scenarios=list(library.own),
-                draining=draining,
-            )
+            me = HostRecord(secrets.token_hex(8), self.name, self.url, build_fingerprint())
+            me.admin_url, me.admin_token = self.admin_url, self.admin_token
+            me.shared_port, me.scenarios, me.draining = self.shared_port, [*library.own], draining
+            node = ClusterNode(self.settings, self.store, me, library)
             self.session = HostSession(
-                self.settings,
-                self.store,
-                me,
-                library,
-                recorder,
-                self.current_room,
-                self.idle_sleep,
-                self.endpoint,
+                node, recorder, self.current_room, self.idle_sleep, self.endpoint
             )
             try:
                 await self._serve(self.session)
@@ -124,7 +109,7 @@ class Host:
             raise UserError("the host lost its rooms meanwhile")
         if isinstance(outcome := task.result(), UserError):
             raise outcome
-        return outcome  # type: ignore[no-any-return]
+        return outcome
 
     # What the gateway asks.
 

@@ -2,26 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any
-
-import structlog
 
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Paused, Redirect
 from hordehost_server.cluster.admission import Admission
 from hordehost_server.cluster.cleanup import clean_up
 from hordehost_server.cluster.handoff import Handoffs
-from hordehost_server.cluster.library import Library, upload
+from hordehost_server.cluster.library import upload
 from hordehost_server.cluster.listings import Listings
 from hordehost_server.cluster.matchmaking import Matchmaker
 from hordehost_server.cluster.membership import CALM_INTERVAL_S, INTERVAL_S
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
-from hordehost_server.cluster.records import HostRecord, succession
+from hordehost_server.cluster.records import succession
 from hordehost_server.cluster.recovery import Recovery
-from hordehost_server.config.settings import HostSettings
 from hordehost_server.loop.commit import Committer
 from hordehost_server.loop.idle_sleep import IdleSleep
 from hordehost_server.loop.recorder import Recorder
@@ -29,7 +24,8 @@ from hordehost_server.loop.ticker import Ticker
 from hordehost_server.loop.watchdog import CurrentRoom
 from hordehost_server.room import codes
 from hordehost_server.room.room import PARKED
-from hordehost_server.store import Store, StoreError
+from hordehost_server.store import StoreError
+from hordehost_server.telemetry.logs import log
 from hordehost_server.webhooks.endpoint import Endpoint
 from hordehost_server.webhooks.outbox import WebhookOutbox
 from hordehost_server.webhooks.payloads import last_webhooks_of
@@ -43,27 +39,20 @@ UNCLAIMED_S = 30.0
 """How long a room that the lobby opened waits for its first player."""
 LAST_WEBHOOKS_S = 2.0
 
-log = structlog.get_logger()
-
 
 class HostSession:
     def __init__(
         self,
-        settings: HostSettings,
-        store: Store,
-        me: HostRecord,
-        library: Library,
+        node: ClusterNode,
         recorder: Recorder | None,
         current_room: CurrentRoom,
         idle_sleep: IdleSleep,
         endpoint: Endpoint | None,
     ) -> None:
-        self._settings, self._library, self._idle_sleep = settings, library, idle_sleep
-        self._time = asyncio.get_running_loop().time
-        self._tasks = asyncio.TaskGroup()
-        self.node = node = ClusterNode(settings, store, me, library, self.spawn)
-        self.me, self.rooms, self.membership = me, node.rooms, node.membership
-        self.outbox = outbox = WebhookOutbox(me.id)
+        self.node, self.me, self.rooms, self.membership = node, node.me, node.rooms, node.membership
+        self._settings, self._library, self._idle_sleep = node.settings, node.library, idle_sleep
+        self._time, self.spawn = asyncio.get_running_loop().time, node.tasks.create_task
+        self.outbox = outbox = WebhookOutbox(node.me.id)
         self._webhook_sender = WebhookSender(node, outbox, endpoint) if endpoint else None
         self.committer = Committer(node, outbox if endpoint else None)
         self.ticker = Ticker(node, self.committer, current_room, idle_sleep)
@@ -78,32 +67,24 @@ class HostSession:
             node.rooms.on_saved = recorder.save
         if endpoint:
             node.rooms.attach_to_close = lambda room: outbox.attach(last_webhooks_of(room))
-            node.writer.rewriters.insert(
-                0, lambda: node.lease.write(outbox.changes(outbox.pending.values()))
-            )
+            pending = outbox.pending.values()
+            node.writer.rewriters.insert(0, lambda: node.lease.write(outbox.changes(pending)))
         self.is_open = False
         """Whether it is in the store, and its tasks are running."""
         self._successors: list[tuple[str, bool, bool]] = []
 
-    def spawn(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
-        """Run something that ends with the session. Only such a task may write to the store."""
-        return self._tasks.create_task(work)
-
     async def run(self) -> None:
         """Until it is cancelled, or raises `Evicted` in an exception group."""
         try:
-            async with self._tasks:
+            async with self.node.tasks:
+                await self._register()
+                jobs = [self.ticker.run, self.recovery.run]
+                jobs += [self._webhook_sender.run] if self._webhook_sender else []
+                jobs += self._watch_hosts, self._review, self._announce_pauses, self._clean_up
+                for job in jobs:
+                    self.spawn(job())
+                self.is_open = True
                 try:
-                    await self._register()
-                    self.spawn(self.ticker.run())
-                    self.spawn(self.recovery.run())
-                    if self._webhook_sender:
-                        self.spawn(self._webhook_sender.run())
-                    self.spawn(self._watch_hosts())
-                    self.spawn(self._review())
-                    self.spawn(self._announce_pauses())
-                    self.spawn(self._clean_up())
-                    self.is_open = True
                     await asyncio.Future()
                 finally:
                     self.is_open = False
@@ -191,11 +172,9 @@ class HostSession:
             await self._preload(unloadable)
 
     def _follow_successors(self) -> None:
-        successors = [
-            (host.id, host.full, host.draining) for host in self.membership.alive.values()
-        ]
-        if sorted(successors) != self._successors:
-            self._successors = sorted(successors)
+        successors = sorted((h.id, h.full, h.draining) for h in self.membership.alive.values())
+        if successors != self._successors:
+            self._successors = successors
             for owned in self.rooms:
                 self._set_fallbacks(owned)
 

@@ -8,24 +8,23 @@ import asyncio
 import os
 import sys
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
-
-import structlog
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.library import upload
 from hordehost_server.process.host import Host
 from hordehost_server.process.host_session import HostSession
+from hordehost_server.telemetry.logs import log
 
 POLL_S = 0.25
 
+Reloaders = Sequence[Callable[[], CompiledScenario]]
 Stamps = dict[Path, tuple[int, ...] | None]
 
-log = structlog.get_logger()
 _opened: ContextVar[Stamps | None] = ContextVar("opened", default=None)
 
 
@@ -71,15 +70,11 @@ class WatchedScenario:
         return compiled
 
     def _load_noting(self, opened: Stamps) -> CompiledScenario:
-        token = _opened.set(opened)
-        try:
-            compiled = self._load()
-        finally:
-            _opened.reset(token)
-        if compiled.scenario.name != self.compiled.scenario.name:
-            raise UserError(
-                f"it is now called {compiled.scenario.name!r}; a new name needs a restart"
-            )
+        context = copy_context()
+        context.run(_opened.set, opened)
+        compiled = context.run(self._load)
+        if (name := compiled.scenario.name) != self.compiled.scenario.name:
+            raise UserError(f"it is now called {name!r}; a new name needs a restart")
         compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.public
         return compiled
 
@@ -112,7 +107,7 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
 
 
 async def edits(
-    loaders: Sequence[Callable[[], CompiledScenario]], scenarios: Sequence[CompiledScenario]
+    loaders: Reloaders, scenarios: Sequence[CompiledScenario]
 ) -> AsyncIterator[CompiledScenario]:
     """Each valid edit, for ever. `loaders` read `scenarios` from their files."""
     sources = [WatchedScenario(*pair) for pair in zip(loaders, scenarios, strict=True)]
@@ -123,11 +118,7 @@ async def edits(
         await asyncio.sleep(POLL_S)
 
 
-async def watch(
-    host: Host,
-    loaders: Sequence[Callable[[], CompiledScenario]],
-    scenarios: Sequence[CompiledScenario],
-) -> None:
+async def watch(host: Host, loaders: Reloaders, scenarios: Sequence[CompiledScenario]) -> None:
     async for compiled in edits(loaders, scenarios):
         await publish(host, compiled)
 
@@ -147,8 +138,5 @@ async def publish(host: Host, compiled: CompiledScenario) -> None:
 async def _offer(compiled: CompiledScenario, session: HostSession) -> None:
     """The upload is in line for the store before any room that plays this scenario can be."""
     session.node.library.offer(compiled)
-    session.me.scenario_hashes = [
-        *session.me.scenario_hashes,
-        compiled.hash,
-    ]  # Or a clean-up would delete it.
+    session.me.scenario_hashes.append(compiled.hash)  # Or a clean-up would delete it.
     await session.node.writer.write_always(upload([compiled]))

@@ -1,21 +1,16 @@
 """A host's figures in Prometheus's format. All the work is done when they are asked for."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from itertools import accumulate
 
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
-from prometheus_client.core import (
-    CounterMetricFamily,
-    GaugeMetricFamily,
-    HistogramMetricFamily,
-    Metric,
-)
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, core, generate_latest
+from prometheus_client.core import Metric
 from prometheus_client.utils import floatToGoString
 
 from hordehost_protocol.replication.sync import PROBLEMS
 from hordehost_server.process.host import Host
-from hordehost_server.telemetry.counters import COUNTERS, Durations
+from hordehost_server.telemetry.counters import BOUNDS_S, COUNTERS, Durations
 
 CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 _VERSION = version("hordehost")
@@ -51,13 +46,13 @@ def _gauges(host: Host) -> Iterator[Metric]:
     yield _gauge("draining", "1 while it gives its rooms away.", me.draining)
     yield _gauge("hosts", "Live hosts that it sees, with itself.", len(session.membership.alive))
     yield _gauge("webhooks_pending", "Not yet delivered.", len(session.outbox.pending))
-    build = GaugeMetricFamily("hordehost_build_info", "Always 1.", labels=["version", "build"])
+    build = core.GaugeMetricFamily("hordehost_build_info", "Always 1.", labels=["version", "build"])
     build.add_metric([_VERSION, me.build], 1)
     yield build
 
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:
-    return GaugeMetricFamily(f"hordehost_{name}", meaning, float(value))
+    return core.GaugeMetricFamily(f"hordehost_{name}", meaning, float(value))
 
 
 def _counters() -> Iterator[Metric]:
@@ -70,37 +65,29 @@ def _counters() -> Iterator[Metric]:
         "room_failures": "Exceptions in a room's tick.",
         "evictions": "Times that other hosts took it for dead.",
     }.items():
-        yield CounterMetricFamily(f"hordehost_{name}", meaning, getattr(COUNTERS, name))
-    yield _counts("refusals", "Clients turned away.", "code", COUNTERS.refusals, _WATCHED)
-    yield _counts(
-        "sync_problems", "Found in clients' views.", "kind", COUNTERS.sync_problems, PROBLEMS
-    )
+        yield core.CounterMetricFamily(f"hordehost_{name}", meaning, getattr(COUNTERS, name))
     moves, outcomes = ("handoff", "recovery"), ("delivered", "failed", "dropped")
-    yield _counts(
-        "migrations", "Rooms gained from other hosts.", "kind", COUNTERS.migrations, moves
-    )
-    yield _counts("webhooks", "Attempts to post.", "outcome", COUNTERS.webhooks, outcomes)
+    yield _counts("refusals", "Clients turned away.", "code", _WATCHED)
+    yield _counts("sync_problems", "Found in clients' views.", "kind", PROBLEMS)
+    yield _counts("migrations", "Rooms gained from other hosts.", "kind", moves)
+    yield _counts("webhooks", "Attempts to post.", "outcome", outcomes)
 
 
-def _counts(
-    name: str, meaning: str, label: str, counts: Mapping[str, int], known: Iterable[str] = ()
-) -> Metric:
+def _counts(name: str, meaning: str, label: str, known: Iterable[str]) -> Metric:
     """The `known` values start at 0, since a series' first sample shows no increase."""
-    family = CounterMetricFamily(f"hordehost_{name}", meaning, labels=[label])
+    family = core.CounterMetricFamily(f"hordehost_{name}", meaning, labels=[label])
+    counts = getattr(COUNTERS, name)
     for value in sorted({*known, *counts}):
-        family.add_metric([value], counts.get(value, 0))
+        family.add_metric([value], counts[value])
     return family
 
 
 def _histograms() -> Iterator[Metric]:
     yield _histogram("tick", "To step, commit and send one batch of rooms.", COUNTERS.ticks)
     yield _histogram("store_commit", "For the store to take one batch.", COUNTERS.commits)
-    yield _histogram(
-        "migration_pause", "That a gained room had no host.", COUNTERS.migration_pauses
-    )
+    yield _histogram("migration_pause", "That a gained room had no host.", COUNTERS.pauses)
 
 
-def _histogram(name: str, meaning: str, durations: Durations) -> Metric:
-    bounds = map(floatToGoString, durations.bounds_s)
-    buckets = list(zip(bounds, accumulate(durations.counts), strict=True))
-    return HistogramMetricFamily(f"hordehost_{name}_seconds", meaning, buckets, durations.total_s)
+def _histogram(name: str, meaning: str, spans: Durations) -> Metric:
+    buckets = list(zip(map(floatToGoString, BOUNDS_S), accumulate(spans.counts), strict=True))
+    return core.HistogramMetricFamily(f"hordehost_{name}_seconds", meaning, buckets, spans.total_s)

@@ -4,15 +4,13 @@ import asyncio
 import multiprocessing
 import socket
 import threading
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple
-
-import structlog
 
 from hordehost_director.compiled.rules import LoadedRules
 from hordehost_director.compiled.scenario import CompiledScenario
@@ -27,14 +25,13 @@ from hordehost_server.process.host import PARKING_S, Host
 from hordehost_server.process.router import Router
 from hordehost_server.store import open_store
 from hordehost_server.telemetry import logs
+from hordehost_server.telemetry.logs import log
 from hordehost_server.transport.gateway import Gateway
 from hordehost_server.transport.listener import cannot_listen
 from hordehost_server.webhooks.endpoint import endpoint_of
 from hordehost_world.nav import NavMesh
 
 RESTART_S, RESTART_MAX_S = 0.5, 30.0
-
-log = structlog.get_logger()
 
 
 class _PackedScenario(NamedTuple):
@@ -140,17 +137,13 @@ def _worker_settings(settings: HostSettings, name: str) -> list[HostSettings]:
         raise UserError(
             "the workers need the ports after --port and --admin-port; choose lower ones"
         )
-    return [
-        settings.model_copy(
-            update={
-                "name": f"{name}.{number}",
-                "port": _worker_port(settings, settings.port and settings.port + number),
-                "admin_port": settings.admin_port
-                and _probe(settings.admin_host, settings.admin_port + number - 1),
-            }
-        )
-        for number in range(1, settings.workers + 1)
-    ]
+    port, admin_port, workers = settings.port, settings.admin_port, []
+    for number in range(1, settings.workers + 1):
+        worker = settings.model_copy(update={"name": f"{name}.{number}"})
+        worker.port = _worker_port(settings, port and port + number)
+        worker.admin_port = admin_port and _probe(settings.admin_host, admin_port + number - 1)
+        workers.append(worker)
+    return workers
 
 
 async def _keep_running(settings: HostSettings, shared: _WorkerInput, stop: asyncio.Event) -> None:
@@ -189,7 +182,7 @@ async def _end(worker: BaseProcess, timeout_s: float) -> None:
 async def serve(
     settings: HostSettings,
     load_scenarios: daemon.LoadScenarios,
-    reloaders: Sequence[Callable[[], CompiledScenario]] = (),
+    reloaders: hot_reload.Reloaders = (),
 ) -> None:
     endpoint_of(settings)  # What a worker would refuse is refused here, once.
     store = open_store(settings.store.get_secret_value())

@@ -10,13 +10,7 @@ from hordehost_protocol.encoding import unpack
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.stored import FormatError, reading, restored
 from hordehost_server.recording import container
-from hordehost_server.recording.container import (
-    EndRecord,
-    RoomRecord,
-    ScenarioRecord,
-    Segment,
-    SegmentRecord,
-)
+from hordehost_server.recording.container import EndRecord, RoomRecord, ScenarioRecord, Segment
 
 FILE_BYTES_MAX = 4 * 2**30
 
@@ -49,7 +43,7 @@ class StoredSegment(NamedTuple):
         return (packed := _segment_in(container.decode(self.packed)).opening) and unpack(packed)
 
 
-def _segment_in(record: SegmentRecord) -> Segment:
+def _segment_in(record: container.SegmentRecord) -> Segment:
     """Fields that a later release appended are ignored."""
     return restored(Segment, unpack(record.segment)[: len(Segment._fields)])
 
@@ -114,16 +108,15 @@ def _assemble(data: bytes) -> Recording:
                 room = record
             case ScenarioRecord():
                 scenario = scenario or record
-            case SegmentRecord():
+            case container.SegmentRecord():
                 after, keyframe, ticks, *_ = _segment_in(record)
                 last = after + len(ticks)
                 segments.append(StoredSegment(record.epoch, after, last, bool(keyframe), packed))
             case EndRecord():
                 end = record
     if not (room and scenario):
-        raise UserError(
-            "its start is lost" if container.MARKER in data else "this is not a recording"
-        )
+        has_records = container.MARKER in data
+        raise UserError("its start is lost" if has_records else "this is not a recording")
     if not (kept := _history(segments)):
         raise UserError("it holds no whole tick")
     return Recording(room, scenario, kept, end if end and end.tick >= kept[-1].last_tick else None)

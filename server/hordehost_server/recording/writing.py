@@ -2,45 +2,36 @@
 
 from collections.abc import Sequence
 from concurrent import futures
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-
-import structlog
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.codecs import MSGPACK
 from hordehost_protocol.errors import UserError
 from hordehost_server.config.build import build_fingerprint
+from hordehost_server.recording import container
 from hordehost_server.recording.buffer import PendingSegment, RecordingBuffer
-from hordehost_server.recording.container import (
-    EndRecord,
-    RoomRecord,
-    ScenarioRecord,
-    SegmentRecord,
-)
+from hordehost_server.telemetry.logs import log
 
 WRITES_WAITING_MAX = 4096
 """A disk that hangs must not fill the memory."""
 
-log = structlog.get_logger()
 _writer = futures.ThreadPoolExecutor(1, "recording")
 _waiting: set[futures.Future[None]] = set()
 
 
+@dataclass
 class RecordingWriter:
     """One host's share of a recording. It gets only ticks that are committed."""
 
-    def __init__(
-        self,
-        path: Path,
-        buffer: RecordingBuffer,
-        room: RoomRecord,
-        epoch: int,
-        compiled: CompiledScenario,
-    ) -> None:
-        self._path, self._buffer, self._room = path, buffer, room
-        self._epoch, self._compiled = epoch, compiled
-        self._has_header = self._failing = False
+    path: Path
+    buffer: RecordingBuffer
+    room: container.RoomRecord
+    epoch: int
+    compiled: CompiledScenario
+    _has_header: bool = False
+    _failing: bool = False
 
     def save(self, final_hash: str | None = None) -> None:
         """Write the buffer's segments in the background. What fails is tried again the next time.
@@ -57,15 +48,14 @@ class RecordingWriter:
         try:
             self._write(*self._take(final_hash))
         except OSError as error:
-            raise UserError(f"cannot write {self._path}: {error.strerror}") from None
+            raise UserError(f"cannot write {self.path}: {error.strerror}") from None
 
     def _take(self, final_hash: str | None) -> tuple[Sequence[PendingSegment], bytes]:
-        buffer, end = self._buffer, b""
+        buffer, end = self.buffer, b""
         if final_hash:
             buffer.end_segment()
-            end = EndRecord(
-                tick=buffer.tick, state_hash=final_hash, build=build_fingerprint()
-            ).to_bytes()
+            tick, build = buffer.tick, build_fingerprint()
+            end = container.EndRecord(tick=tick, state_hash=final_hash, build=build).to_bytes()
         return tuple(buffer.segments), end
 
     def _try_to_write(self, segments: Sequence[PendingSegment], end: bytes) -> None:
@@ -73,36 +63,33 @@ class RecordingWriter:
             self._write(segments, end)
         except OSError as error:
             if not self._failing:
-                log.error("cannot record", file=str(self._path), reason=error.strerror)
+                log.error("cannot record", file=str(self.path), reason=error.strerror)
             self._failing = True
         else:
             if self._failing:
-                log.info("recording again", file=str(self._path))
+                log.info("recording again", file=str(self.path))
             self._failing = False
 
     def _write(self, segments: Sequence[PendingSegment], end: bytes) -> None:
         segments = [segment for segment in segments if not segment.written]
         if not (segments or end):
             return
-        parts = [
-            SegmentRecord(epoch=self._epoch, segment=each.data).to_bytes() for each in segments
-        ]
-        with self._path.open("ab") as file:
+        records = (container.SegmentRecord(epoch=self.epoch, segment=s.data) for s in segments)
+        parts = [record.to_bytes() for record in records]
+        with self.path.open("ab") as file:
             # The file may have been moved away, or another host's start of it torn.
-            start = b"" if self._has_header and file.tell() else self._header()
-            file.write(b"".join([start, *parts, end]))
+            if not (self._has_header and file.tell()):
+                parts.insert(0, self.room.to_bytes() + _scenario_record(self.compiled))
+            file.write(b"".join([*parts, end]))
         self._has_header = True
         for segment in segments:
             segment.written = True
-
-    def _header(self) -> bytes:
-        return self._room.to_bytes() + _scenario_record(self._compiled)
 
 
 @lru_cache(maxsize=8)
 def _scenario_record(compiled: CompiledScenario) -> bytes:
     scenario, mesh = compiled.to_bytes(), compiled.mesh.to_bytes()
-    return ScenarioRecord(
+    return container.ScenarioRecord(
         scenario=scenario, mesh=mesh, protocol=MSGPACK, public=compiled.public
     ).to_bytes()
 

@@ -5,7 +5,7 @@ keeps all rooms waiting. For 2,048 enemies, a JSON frame takes 0.3 ms here and 3
 snapshot 0.5 ms and 2.8 ms.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -103,25 +103,22 @@ def _json_formats(words: tuple[str, ...]) -> tuple[_RowFormat, _RowFormat]:
     choices = {hint: tuple(map(to_json, values)) for hint, values in meanings.items()}
     enemy: dict[str, object] = {"id": int, "kind": units.Name, "state": "state", "health": int}
     enemy |= {"position": units.Position, "facing": "facing"}
-    return _RowFormat(_object(enemy, choices), b"},"), _RowFormat(
-        _object(_SPAWNED.hints, choices), b"},"
-    )
+    return _object(enemy, choices), _object(_SPAWNED.hints, choices)
 
 
-def _object(
-    hints: dict[str, object], choices: dict[object, tuple[bytes, ...]]
-) -> Iterator[_Column]:
-    """A JSON object's columns. Its last field must not be a position."""
-    before = b"{"
+def _object(hints: dict[str, object], choices: dict[object, tuple[bytes, ...]]) -> _RowFormat:
+    """A JSON object and a comma. Its last field must not be a position."""
+    before, columns = b"{", []
     for field, hint in hints.items():
         key, before = before + to_json(field) + b":", b","
         if hint is units.Position:
-            yield from (_Column(text, _HUNDREDTHS) for text in (key + b"[", b",", b","))
+            columns += [_Column(text, _HUNDREDTHS) for text in (key + b"[", b",", b",")]
             before = b"],"
         elif hint in choices:
-            yield _Column(key, _CHOICE, choices[hint])
+            columns.append(_Column(key, _CHOICE, choices[hint]))
         else:
-            yield _Column(key, {int: _WHOLE, units.Hundredths: _HUNDREDTHS}[hint])  # type: ignore[index]
+            columns.append(_Column(key, {int: _WHOLE, units.Hundredths: _HUNDREDTHS}[hint]))  # type: ignore[index]
+    return _RowFormat(columns, b"},")
 
 
 @kernel

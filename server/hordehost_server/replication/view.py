@@ -46,9 +46,8 @@ class SharedView:
     def snapshot(self, json: bool) -> bytes:
         if (Snapshot, json) not in self._encoded:
             bare, spawns = self._take_snapshot(table := self._encoder.sent)
-            self._encoded[Snapshot, json] = (
-                as_json(bare, self._context, table, spawns)
-                if json
-                else packed_snapshot(bare, spawns)
-            )
+            if json:
+                self._encoded[Snapshot, json] = as_json(bare, self._context, table, spawns)
+            else:
+                self._encoded[Snapshot, json] = packed_snapshot(bare, spawns)
         return self._encoded[Snapshot, json]

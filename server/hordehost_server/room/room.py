@@ -5,36 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import structlog
-
 from hordehost_director.state.rounds import Result
+from hordehost_protocol import commands, messages
 from hordehost_protocol.codecs import encode_for
-from hordehost_protocol.commands import (
-    ADMIN,
-    PLAYER_COMMANDS,
-    Away,
-    Back,
-    Command,
-    Input,
-    Leave,
-    Pose,
-    Request,
-    to_rows,
-)
-from hordehost_protocol.messages import (
-    FROM_CLIENT,
-    DigestReply,
-    Hello,
-    Hosts,
-    Message,
-    Ping,
-    Pong,
-    Prepare,
-    Refused,
-    Reply,
-    Standby,
-    Welcome,
-)
+from hordehost_protocol.commands import ADMIN, PLAYER_COMMANDS, Command, Leave, Request
+from hordehost_protocol.messages import DigestReply, Hello, Message, Refused, Reply, Welcome
 from hordehost_server.replication.digests import Digests
 from hordehost_server.replication.replicator import Replicator
 from hordehost_server.replication.subscriber import Receiver
@@ -43,18 +18,15 @@ from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import Member, Seating, kicked, watches
 from hordehost_server.room.state import RoomState
 from hordehost_server.telemetry.counters import COUNTERS
-from hordehost_server.telemetry.logs import Throttle
+from hordehost_server.telemetry.logs import THROTTLE, log
 
 COMMANDS_MAX = 4096
 """Commands pile up only while the store is down. Past this, inputs are dropped."""
 RESUME_WAIT_TICKS = 3
 """After a move, how long the first player back waits for the others."""
 PARKED = "the room is waiting for its players to return"
-_CONTROLS = (Input, Pose)
+_CONTROLS = (commands.Input, commands.Pose)
 """They are acknowledged, and a client resends those that were not."""
-
-log = structlog.get_logger()
-_throttle = Throttle()
 
 
 class Room:
@@ -175,12 +147,13 @@ class Room:
                 raise Rejection("busy", "the room has too many commands waiting", retry=True)
         elif kind is DigestReply:
             self._check_sync(member.seat, message)
-        elif kind is Ping:
-            self._subscribers[member.seat].outbox.append(Pong(message.sent, self.match.tick + 1))
-        elif kind is Standby:
+        elif kind is messages.Ping:
+            pong = messages.Pong(message.sent, self.match.tick + 1)
+            self._subscribers[member.seat].outbox.append(pong)
+        elif kind is messages.Standby:
             member.standing_by = True
         else:
-            name = FROM_CLIENT.by_type[kind].name
+            name = messages.FROM_CLIENT.by_type[kind].name
             raise Rejection("malformed", f"{name} must be a first message")
 
     def _check_sync(self, seat: int, reply: DigestReply) -> None:
@@ -188,7 +161,7 @@ class Room:
         grace_ticks = self.match.timeline.ticks(sync.grace)
         if new := self._digests.check(self._subscribers[seat], reply, sync, grace_ticks):
             COUNTERS.sync_problems.update(problem.kind for problem in new)
-            if _throttle.allows("out of sync"):
+            if THROTTLE.allows("out of sync"):
                 texts = [problem.text for problem in new[:3]]
                 log.warning("out of sync", room=self.name, seat=seat, count=len(new), first=texts)
 
@@ -212,13 +185,13 @@ class Room:
         self._commands.append((ADMIN, Request(self._admin_seq, action, args)))
 
     def set_fallbacks(self, urls: Sequence[str]) -> None:
-        self.replicator.announce(Hosts, Hosts(urls))
+        self.replicator.announce(messages.Hosts, messages.Hosts(urls))
 
     def prepare(self, url: str | None) -> None:
         """Have the clients connect to the host that the room may move to. None calls it off."""
         for member in self._members.values():
             member.standing_by = False
-        self.replicator.announce(Prepare, Prepare(url) if url else None)
+        self.replicator.announce(messages.Prepare, messages.Prepare(url) if url else None)
 
     @property
     def all_standing_by(self) -> bool:
@@ -254,13 +227,13 @@ class Room:
 
     def step(self) -> tuple[int, int, list[Any]]:
         """Play a tick. Returns the fields of its `JournalEntry`."""
-        commands, self._commands = self._commands, []
+        given, self._commands = self._commands, []
         if self._presence_changed:
-            commands = self._with_presence(commands)
-        checksum = self.state.play(commands)
-        return self.state.result.tick, checksum, to_rows(commands)
+            given = self._with_presence(given)
+        checksum = self.state.play(given)
+        return self.state.result.tick, checksum, commands.to_rows(given)
 
-    def _with_presence(self, commands: list[Command]) -> list[Command]:
+    def _with_presence(self, given: list[Command]) -> list[Command]:
         """Tell the match who has come and gone. One who is back within a tick was never away."""
         self._presence_changed = False
         self._awaited.clear()
@@ -268,10 +241,10 @@ class Room:
         for number, member in self._members.items():
             away = (seat := self.match.party.at(number)) is not None and seat.away_tick is not None
             if member.peer and away:
-                back.append((number, Back()))
+                back.append((number, commands.Back()))
             elif not member.peer and not away:
-                commands.append((number, Away()))
-        return back + commands
+                given.append((number, commands.Away()))
+        return back + given
 
     def encode(self) -> None:
         """Fill the outbox with the tick that `step` played."""
@@ -282,10 +255,8 @@ class Room:
             if seat == ADMIN:
                 self._after_commit.append(partial(self._answer_admin, reply))
         if match.party.seats_changed_tick == result.tick:
-            for member in [
-                each for each in self._members.values() if not match.party.at(each.seat)
-            ]:
-                self._unseat(member)
+            for seat in [seat for seat in self._members if not match.party.at(seat)]:
+                self._unseat(self._members[seat])
         digest = None
         if (result.tick + self.offset) % match.digest_ticks == 0 and match.sync.enabled:
             digest = self._digests.issue(result.tick, match.truth())

@@ -4,7 +4,6 @@ import hashlib
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from hordehost_director.state.party import FIRST_SPECTATOR
 from hordehost_protocol.commands import Join
@@ -31,13 +30,6 @@ class Member:
     @property
     def is_spectator(self) -> bool:
         return self.seat >= FIRST_SPECTATOR
-
-
-class Placed(NamedTuple):
-    member: Member
-    token: str
-    join: Join | None
-    """What the match must be told, unless the member is returning."""
 
 
 def player_of(peer: Peer) -> str | None:
@@ -68,8 +60,8 @@ class Seating:
         self._holds: dict[str, float] = {}
         """By the key of whom a seat is held for: until when."""
 
-    def place(self, peer: Peer, hello: Hello) -> Placed:
-        """Find or make the client's `Member`, or raise `Rejection`."""
+    def place(self, peer: Peer, hello: Hello) -> tuple[Member, str, Join | None]:
+        """The client's member, token and, unless it is returning, join. Raises `Rejection`."""
         player, watching = player_of(peer), watches(peer, hello)
         token = hello.token or self._token(player, hello.nonce, watching)
         key = _hash(token)  # All that is stored of a token. It cannot be used to resume.
@@ -77,7 +69,7 @@ class Seating:
             raise kicked()
         member = next((member for member in self.members.values() if member.key == key), None)
         if member and (hello.token or not self._has_acted(member)):
-            return Placed(member, token, None)
+            return member, token, None
         if hello.token:
             raise Rejection("seat_expired", "no seat in this room has that resume token")
         if hello.scenario not in (None, self._scenario.name):
@@ -94,7 +86,7 @@ class Seating:
             member = self.members[number] = Member(number, key, player)
         member.key = key
         name = (peer.ticket and peer.ticket.name) or hello.name or f"Player {member.seat + 1}"
-        return Placed(member, token, Join("" if watching else name, key, player))
+        return member, token, Join("" if watching else name, key, player)
 
     def free(self, seat: int) -> None:
         self.members.pop(seat, None)
@@ -110,10 +102,8 @@ class Seating:
 
     def _token(self, player: str | None, nonce: str | None, watching: bool) -> str:
         """The same nonce gives the same token, so a join whose welcome was lost finds its seat."""
-        identity = self._identity
-        return _hash(
-            repr((identity.id, identity.secret, player, watching, nonce or secrets.token_hex()))
-        )
+        room, nonce = self._identity, nonce or secrets.token_hex()
+        return _hash(repr((room.id, room.secret, player, watching, nonce)))
 
     def _has_acted(self, member: Member) -> bool:
         seat = None if member.is_spectator else self._party.at(member.seat)
@@ -121,7 +111,7 @@ class Seating:
 
     def _member_of(self, player: str | None, watching: bool) -> Member | None:
         members = self.members.values() if player is not None else ()
-        return next((g for g in members if (g.player, g.is_spectator) == (player, watching)), None)
+        return next((m for m in members if (m.player, m.is_spectator) == (player, watching)), None)
 
     def _free_seat(self, holder: str) -> int:
         self._holds.pop(holder, None)
@@ -145,10 +135,8 @@ class Seating:
     @property
     def is_in_play(self) -> bool:
         """And so shut to new players."""
-        round_manager, late_join = self._match.round_manager, self._scenario.lobby.late_join
-        return (
-            not late_join and round_manager is not None and round_manager.state.phase == "playing"
-        )
+        rounds, late_join = self._match.round_manager, self._scenario.lobby.late_join
+        return not late_join and rounds is not None and rounds.state.phase == "playing"
 
     @property
     def held(self) -> int:

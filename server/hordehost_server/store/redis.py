@@ -75,9 +75,8 @@ class RedisStore:
         if not durable:
             return
         try:
-            config = await self._redis.config_get("append*") | await self._redis.config_get(
-                "maxmem*"
-            )
+            config = await self._redis.config_get("append*")
+            config |= await self._redis.config_get("maxmem*")
         except ResponseError:
             raise UserError(
                 f"{self.label} hides its settings; make sure that it has appendonly yes,"

@@ -31,6 +31,7 @@ CREATE TABLE IF NOT EXISTS entries (
     shelf TEXT NOT NULL, name TEXT NOT NULL, written REAL NOT NULL, value BLOB NOT NULL,
     PRIMARY KEY (shelf, name)
 )"""
+_READ = "SELECT value FROM entries WHERE shelf = ? AND name = ?"
 _WRITE = """
 INSERT INTO entries VALUES (?, ?, ?, ?)
 ON CONFLICT DO UPDATE SET written = excluded.written, value = excluded.value"""
@@ -95,9 +96,7 @@ class SqliteStore:
         execute("BEGIN IMMEDIATE")
         try:
             for key, wanted in expect.items():
-                row = execute(
-                    "SELECT value FROM entries WHERE shelf = ? AND name = ?", key
-                ).fetchone()
+                row = execute(_READ, key).fetchone()
                 if (row and row[0]) != wanted:
                     return False
             now = time.time()
@@ -149,10 +148,8 @@ def _checkpoint_wal(db: sqlite3.Connection) -> int:
     """
     logged = 0
     for _ in range(4):
-        before, (_, logged, copied) = (
-            logged,
-            db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone(),
-        )
+        before = logged
+        _, logged, copied = db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
         if 0 <= logged <= before and copied == logged:
             return max(logged, before)
     if logged > 16_000:

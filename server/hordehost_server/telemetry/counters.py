@@ -3,18 +3,18 @@
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
+from math import inf
 
-_BOUNDS_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0)
+BOUNDS_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, inf)
 
 
 class Durations:
     def __init__(self) -> None:
-        self.bounds_s = (*_BOUNDS_S, float("inf"))
-        self.counts = [0] * len(self.bounds_s)
+        self.counts = [0] * len(BOUNDS_S)
         self.total_s = 0.0
 
     def add(self, seconds: float) -> None:
-        self.counts[bisect_left(self.bounds_s, seconds)] += 1
+        self.counts[bisect_left(BOUNDS_S, seconds)] += 1
         self.total_s += seconds
 
 
@@ -33,12 +33,7 @@ class Counters:
     webhooks: Counter[str] = field(default_factory=Counter)
     ticks: Durations = field(default_factory=Durations)
     commits: Durations = field(default_factory=Durations)
-    migration_pauses: Durations = field(default_factory=Durations)
-
-    def moved(self, kind: str, pause_s: float) -> None:
-        """This host gained a room, by `handoff` or `recovery`, that had no host for that long."""
-        self.migrations[kind] += 1
-        self.migration_pauses.add(pause_s)
+    pauses: Durations = field(default_factory=Durations)
 
 
 COUNTERS = Counters()

@@ -13,6 +13,7 @@ LINES_PER_MINUTE = 60
 SILENT = logging.Logger("silent", logging.CRITICAL)
 """For libraries that would quote each broken request, secrets and all, as fast as they come."""
 
+log = structlog.get_logger()
 _labels: dict[str, str] = {}
 
 
@@ -28,6 +29,9 @@ class Throttle:
             self._minute, self._lines = minute, Counter()
         self._lines[topic] += 1
         return self._lines[topic] <= LINES_PER_MINUTE
+
+
+THROTTLE = Throttle()
 
 
 def label(**labels: str) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any, Protocol
 
-import structlog
 from picows import WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithListener
 
 import hordehost_web
@@ -18,11 +17,12 @@ from hordehost_server.config.settings import HostSettings
 from hordehost_server.replication.mesh_json import mesh_json
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import log
 from hordehost_server.transport.addresses import Addresses, address_group
 from hordehost_server.transport.listener import TOO_MANY, Listener, Remote
 from hordehost_server.transport.origins import Origins
 from hordehost_server.transport.session import ClientSession
-from hordehost_server.transport.tickets import BadTicket, Tickets
+from hordehost_server.transport.tickets import Tickets
 from hordehost_server.transport.tls import Certificate
 from hordehost_server.transport.websocket import LINGER_S, WebSocket
 
@@ -34,7 +34,6 @@ _SOCKET = re.compile(rf"/(?:rooms/({ROOM_NAME})|lobby)\Z")
 _MESH = re.compile(r"/meshes/([0-9a-f]{64})(\.json)?\Z")
 
 Response = WSUpgradeResponseWithListener
-log = structlog.get_logger()
 
 
 class Handler(Protocol):
@@ -59,8 +58,7 @@ class Gateway:
         on_activity: Callable[[], None] = lambda: None,
     ) -> None:
         """`on_activity` is called when work begins that takes several turns of the loop."""
-        self._on_activity = on_activity
-        self._handler, self._settings = handler, settings
+        self._handler, self._settings, self._on_activity = handler, settings, on_activity
         self.tickets = Tickets(settings)
         self._origins = Origins(settings.allow_origin, self.tickets.required)
         self._addresses = Addresses(settings.max_connections_per_address, settings.trusted_proxy)
@@ -68,15 +66,13 @@ class Gateway:
         if key and not chain:
             raise UserError("--tls-key needs --tls-cert")
         self._certificate = Certificate(chain, key) if chain else None
+        self._listener = Listener(self._addresses, self._certificate, self._route, on_activity)
         self.sockets: set[WebSocket] = set()
 
     async def listen(self, host: str, port: int) -> int:
         """Returns the port, which is news if it was 0."""
         if self._settings.viewer:
             hordehost_web.asset("/viewer/")  # Its files are read now, and not during a tick.
-        self._listener = Listener(
-            self._addresses, self._certificate, self._route, self._on_activity
-        )
         port = self._listener.listen(host, port)
         self._url = self._settings.url(port)
         self._sweeping = asyncio.create_task(self._sweep_forever())
@@ -127,10 +123,9 @@ class Gateway:
             self._handler.lobby(peer, message)
         elif not isinstance(message, Hello):
             raise DecodeError("the first message must be hello")
-        elif message.token:
-            self._handler.admit(peer, room, message)
         else:
-            self._check_newcomer(peer, message)
+            if not message.token:
+                self._check_newcomer(peer, message)
             if peer.ticket and peer.ticket.room not in (None, room):
                 raise Rejection("wrong_room", f"the ticket is for the room {peer.ticket.room!r}")
             self._handler.admit(peer, room, message)
@@ -138,10 +133,7 @@ class Gateway:
     def _check_newcomer(self, peer: ClientSession, message: Hello | LobbyMessage) -> None:
         if not self._addresses.joins.spend(peer.address_group):
             raise Rejection("too_many_joins", "this address asks for seats too often", retry=True)
-        try:
-            peer.ticket = self.tickets.verify(message.ticket)
-        except BadTicket as error:
-            raise Rejection(error.code, str(error)) from None
+        peer.ticket = self.tickets.verify(message.ticket)
 
     def _route(self, remote: Remote, request: WSUpgradeRequest) -> Response:
         self._on_activity()

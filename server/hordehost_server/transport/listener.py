@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import structlog
 from picows import WSUpgradeRequest, WSUpgradeResponseWithListener
 
 from hordehost_protocol.errors import UserError
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import log
 from hordehost_server.transport.addresses import Address, Addresses, address_group, parse
 from hordehost_server.transport.handshake import HANDSHAKE_S, new_protocol, wait_disconnected
 from hordehost_server.transport.tls import Certificate
@@ -26,8 +26,6 @@ SPARE_DESCRIPTORS = 128
 UNREAD_MS = 30_000
 """The kernel drops a socket whose data is not taken for this long."""
 TOO_MANY = "Too many connections; try again later. The host may need --max-connections-per-address."
-
-log = structlog.get_logger()
 
 
 @dataclass
@@ -53,7 +51,6 @@ class Listener:
     ) -> None:
         self._addresses, self._certificate = addresses, certificate
         self._respond, self._on_accept = respond, on_accept
-        self._accepting: list[asyncio.Task[None]] = []
         self._serving: set[asyncio.Task[None]] = set()
 
     def listen(self, host: str, port: int) -> int:
@@ -70,11 +67,11 @@ class Listener:
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BYTES)
         if hasattr(socket, "TCP_USER_TIMEOUT"):
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNREAD_MS)
-        self._accepting = [asyncio.create_task(self._accept_forever())]
+        self._accepting = asyncio.create_task(self._accept_forever())
         return int(self._socket.getsockname()[1])
 
     async def stop_accepting(self) -> None:
-        await _cancel(self._accepting)
+        await _cancel([self._accepting])
         self._socket.close()
 
     async def drop_all(self) -> None:

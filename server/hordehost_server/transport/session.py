@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import Any, Protocol, TypeAlias
 
-import structlog
-
 from hordehost_protocol import codecs
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.messages import Message, Refused, Standby
 from hordehost_server.room.peer import Rejection, Ticket
 from hordehost_server.telemetry.counters import COUNTERS
-from hordehost_server.telemetry.logs import Throttle
+from hordehost_server.telemetry.logs import THROTTLE, log
 
 MESSAGES_PER_S, MESSAGES_BURST = 200, 600
 BYTES_PER_S, BYTES_BURST = 128 * 1024, 512 * 1024
@@ -22,17 +20,10 @@ HELLO_S = 10.0
 
 OnFirst: TypeAlias = Callable[["ClientSession", Any], None]
 
-log = structlog.get_logger()
-_throttle = Throttle()
-
 
 class Transport(Protocol):
-    """What a session needs of whatever carries its messages, beside `ClientSession.send`."""
-
     def close(self, last_message: Message | None) -> None:
         """Hang up, so that the client can still read that message, which has just been sent."""
-
-    def stop_reading(self) -> None: ...
 
 
 class ClientSession:
@@ -55,7 +46,8 @@ class ClientSession:
         self._seat_deadline_s = HELLO_S
 
     def attach(self, transport: Transport, send: Callable[[bytes], None]) -> None:
-        self._transport, self.send = transport, send
+        self._hang_up: Callable[[Message | None], None] = transport.close
+        self.send = send
 
     def spend(self, size: int) -> bool:
         """Count something that was received against the rate limits. False if it is too much."""
@@ -67,7 +59,6 @@ class ClientSession:
             return True
         limit = f"{MESSAGES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
         self.end(Refused("flooding", f"the client sends more than {limit}"))
-        self._transport.stop_reading()
         return False
 
     def allows_size(self, size: int) -> bool:
@@ -89,7 +80,7 @@ class ClientSession:
         except Rejection as rejection:
             self.end(rejection.message)
         except Exception:
-            if _throttle.allows("failed"):
+            if THROTTLE.allows("failed"):
                 log.exception("message failed", room=self.room)
             self.end(Refused("malformed", "the host could not handle that message"))
 
@@ -116,24 +107,23 @@ class ClientSession:
         if self.closed:
             return
         if isinstance(last_message, Refused):
-            self._log_refusal(last_message.code, last_message.reason)
+            code, reason, _ = last_message
+            COUNTERS.refusals[code] += 1
+            if THROTTLE.allows(code):
+                who = self.address_group
+                log.info("client refused", room=self.room, address=who, code=code, reason=reason)
         if last_message:
             self.send(codecs.encode_for(self.json, last_message))
-        self._transport.close(last_message)
+        self._hang_up(last_message)
         self.on_disconnected()
 
     def on_disconnected(self) -> None:
         on_close, self.closed = self.on_close, True
-        # Otherwise it, and its room, would wait for a full collection.
-        self.on_message, self.send, self.on_close = _ignore, _ignore, None
+        # Otherwise it, its socket and its room would wait for a full collection.
+        self.on_message = self.send = self._hang_up = _ignore
+        self.on_close = None
         if on_close:
             on_close()
-
-    def _log_refusal(self, code: str, reason: str) -> None:
-        COUNTERS.refusals[code] += 1
-        if _throttle.allows(code):
-            address = self.address_group
-            log.info("client refused", room=self.room, address=address, code=code, reason=reason)
 
 
 def _ignore(_: object) -> None:

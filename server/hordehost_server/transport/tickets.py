@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from hordehost_protocol.errors import UserError
 from hordehost_server.config.loading import read_text
 from hordehost_server.config.settings import HostSettings
-from hordehost_server.room.peer import Ticket
+from hordehost_server.room.peer import Rejection, Ticket
 
 if TYPE_CHECKING:
     import jwt
@@ -27,10 +27,9 @@ _CURVES = {"secp256r1": "ES256", "secp384r1": "ES384", "secp521r1": "ES512"}
 _CLAIMS = ("sub", "room", "role", "name")
 
 
-class BadTicket(UserError):
+class BadTicket(Rejection):
     def __init__(self, reason: str, code: str = "bad_ticket") -> None:
-        super().__init__(reason)
-        self.code = code
+        super().__init__(code, reason)
 
 
 class TicketKey(NamedTuple):
@@ -70,13 +69,11 @@ def shared_key(secret: str) -> TicketKey:
 def pem_keys(path: Path, private: bool) -> list[TicketKey]:
     import jwt
     from cryptography.exceptions import UnsupportedAlgorithm
-    from cryptography.hazmat.primitives.serialization import (
-        load_pem_private_key,
-        load_pem_public_key,
-    )
+    from cryptography.hazmat.primitives import serialization
 
     kind = "PRIVATE KEY" if private else "PUBLIC KEY"
-    load: Any = partial(load_pem_private_key, password=None) if private else load_pem_public_key
+    load_private = partial(serialization.load_pem_private_key, password=None)
+    load: Any = load_private if private else serialization.load_pem_public_key
     blocks = [b.encode() for b in _PEM.findall(read_text(path, "the ticket key")) if kind in b]
     try:
         keys = list(map(load, blocks))

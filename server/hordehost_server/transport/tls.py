@@ -3,12 +3,9 @@
 import ssl
 from pathlib import Path
 
-import structlog
-
 from hordehost_protocol.errors import UserError
 from hordehost_server.config.loading import read_text
-
-log = structlog.get_logger()
+from hordehost_server.telemetry.logs import log
 
 
 class Certificate:

@@ -56,8 +56,10 @@ class WebSocket(WSListener):
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         session = self.session
         if not session.spend(frame.payload_size):
-            return
-        if frame.msg_type is _BINARY and frame.fin:
+            if self._socket.is_reading():
+                self._send_close()  # No pong will be read.
+                self._socket.pause_reading()
+        elif frame.msg_type is _BINARY and frame.fin:
             session.receive(frame.get_payload_as_bytes())
         else:
             self._on_other_frame(frame.msg_type, frame.get_payload_as_bytes(), frame.fin)
@@ -91,11 +93,6 @@ class WebSocket(WSListener):
             self._ws.send_ping(_LAST_PING)
         else:
             self._send_close()
-
-    def stop_reading(self) -> None:
-        if self._socket.is_reading():
-            self._send_close()  # No pong will be read.
-            self._socket.pause_reading()
 
     def _send_close(self) -> None:
         if isinstance(refused := self._last_message, Refused):

@@ -50,7 +50,9 @@ class Endpoint:
             async with self._session.post(
                 self._url, data=body, headers=headers, allow_redirects=False
             ) as response:
-                return _failure(response)
+                status, wait = response.status, response.headers.get("retry-after", "")
+                wait_s = float(wait) if wait.isdecimal() else 0.0
+                return None if 200 <= status < 300 else Failure(f"HTTP {status}", wait_s)
         except TimeoutError:
             return Failure(f"no answer in {TIMEOUT_S:g} s")
         except aiohttp.ClientConnectorError as error:
@@ -62,13 +64,6 @@ class Endpoint:
         session, self._session = self._session, None
         if session:
             await session.close()
-
-
-def _failure(response: aiohttp.ClientResponse) -> Failure | None:
-    if 200 <= response.status < 300:
-        return None
-    wait = response.headers.get("retry-after", "")
-    return Failure(f"HTTP {response.status}", float(wait) if wait.isdecimal() else 0.0)
 
 
 def endpoint_of(settings: HostSettings) -> Endpoint | None:

@@ -10,12 +10,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
-import structlog
-
 from hordehost_server.cluster.records import WEBHOOK_BATCHES, webhook_collection
 from hordehost_server.cluster.writer import Attachment
 from hordehost_server.store import Changes, Key
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import log
 from hordehost_server.webhooks.payloads import Webhook
 
 BYTES_MAX = 32 * 1024 * 1024
@@ -25,8 +24,6 @@ BATCH_BYTES = 512 * 1024
 """A batch is read whole when it is adopted, which must not take long enough to delay a tick."""
 LEAST_BYTES = 1024
 """A shorter webhook counts as this long, which bounds their number."""
-
-log = structlog.get_logger()
 
 
 @dataclass(eq=False)

@@ -6,12 +6,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-import structlog
-
 from hordehost_director.state.rounds import Result
 from hordehost_server.room.room import Room
-
-log = structlog.get_logger()
+from hordehost_server.telemetry.logs import log
 
 
 class Webhook(NamedTuple):

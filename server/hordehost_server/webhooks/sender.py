@@ -4,12 +4,11 @@ import asyncio
 import random
 from contextlib import suppress
 
-import structlog
-
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.records import HOSTS, WEBHOOK_BATCHES, webhook_collection
 from hordehost_server.store import Key, StoreError
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_server.telemetry.logs import log
 from hordehost_server.webhooks.endpoint import Endpoint, Failure
 from hordehost_server.webhooks.outbox import PendingWebhook, WebhookOutbox
 
@@ -18,8 +17,6 @@ FIRST_RETRY_S, RETRY_MAX_S = 1.0, 600.0
 GIVE_UP_S = 3 * 24 * 3600
 RESCAN_S = 30.0
 ERASE_AT_ONCE = 256
-
-log = structlog.get_logger()
 
 
 class WebhookSender:
@@ -64,12 +61,8 @@ class WebhookSender:
         COUNTERS.webhooks["failed"] += 1
         if failure.reason != self._failing:
             self._failing = failure.reason
-            log.warning(
-                "webhook failed",
-                id=webhook.id,
-                reason=failure.reason,
-                waiting=len(self._outbox.pending),
-            )
+            waiting = len(self._outbox.pending)
+            log.warning("webhook failed", id=webhook.id, reason=failure.reason, waiting=waiting)
         if self._loop.time() - webhook.written_at > GIVE_UP_S:
             log.error("webhook given up", id=webhook.id, body=webhook.body.decode(errors="replace"))
             self._finish(webhook, "dropped")

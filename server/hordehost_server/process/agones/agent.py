@@ -5,22 +5,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
-import structlog
-
 from hordehost_protocol.errors import UserError
 from hordehost_server.config.settings import HostSettings, reachable
+from hordehost_server.process.agones import sidecar
 from hordehost_server.process.agones.policy import AgonesPolicy, HostStatus, is_retiring
-from hordehost_server.process.agones.sidecar import (
-    COUNTER,
-    HEALTH,
-    SHUTDOWN,
-    GameServer,
-    GameServerStatus,
-    Sidecar,
-    SidecarError,
-)
+from hordehost_server.process.agones.sidecar import GameServer, Sidecar, SidecarError
 from hordehost_server.process.host import Host
 from hordehost_server.process.host_session import HostSession
+from hordehost_server.telemetry.logs import log
 
 INTERVAL_S = 1.0
 PORT_NAME = "players"
@@ -28,10 +20,8 @@ SIGTERM_WAIT_S = 30.0
 """After Shutdown. A server that exits before Agones has acted on that can stay Allocated."""
 SHUTDOWN_S = 3.0
 
-log = structlog.get_logger()
 
-
-def public_url(settings: HostSettings, status: GameServerStatus) -> str | None:
+def public_url(settings: HostSettings, status: sidecar.GameServerStatus) -> str | None:
     """Where clients reach the host. None until Agones has said what that depends on."""
     scheme = urlsplit(settings.url(settings.port)).scheme
     url = settings.public_url or scheme + "://{address}:{port}"
@@ -51,8 +41,8 @@ async def _drain(session: HostSession) -> None:
 
 
 class AgonesAgent:
-    def __init__(self, host: Host, sidecar: Sidecar) -> None:
-        self._host, self._sidecar, self._policy = host, sidecar, AgonesPolicy()
+    def __init__(self, host: Host, client: Sidecar) -> None:
+        self._host, self._sidecar, self._policy = host, client, AgonesPolicy()
         self._time = asyncio.get_running_loop().time
         self._server = GameServer()
         self._ending_since: float | None = None
@@ -101,7 +91,7 @@ class AgonesAgent:
 
     async def _show_health(self) -> None:
         """Even without a store: replacing every host would not bring it back."""
-        await self._sidecar.send(HEALTH)
+        await self._sidecar.send(sidecar.HEALTH)
 
     async def _locate(self) -> bool:
         self._server = await self._sidecar.game_server()
@@ -111,10 +101,11 @@ class AgonesAgent:
 
     async def _report(self) -> None:
         self._server = server = await self._sidecar.game_server()
-        counter = await self._sidecar.counter() if COUNTER in server.status.counters else None
+        has_counter = sidecar.COUNTER in server.status.counters
+        counter = await self._sidecar.counter() if has_counter else None
         for call in self._policy.decide(self._time(), self._status(), server, counter):
             await self._sidecar.send(call)
-            if call == SHUTDOWN:
+            if call == sidecar.SHUTDOWN:
                 self._ending_since = self._ending_since or self._time()
 
     def _status(self) -> HostStatus:
@@ -142,7 +133,7 @@ class AgonesAgent:
         """For a host that was stopped by something other than Agones."""
         if self._server.is_ending or (await self._sidecar.game_server()).is_ending:
             return True
-        await self._sidecar.send(SHUTDOWN)
+        await self._sidecar.send(sidecar.SHUTDOWN)
         return False
 
 
@@ -152,5 +143,5 @@ async def agones_agent(host: Host, port: int | None) -> AsyncIterator[None]:
     if port is None:
         yield
         return
-    async with aclosing(Sidecar(port)) as sidecar, AgonesAgent(host, sidecar).running():
+    async with aclosing(Sidecar(port)) as client, AgonesAgent(host, client).running():
         yield
