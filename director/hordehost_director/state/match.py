@@ -50,10 +50,6 @@ class MatchState(Persistent):
     def tick(self) -> int:
         return self.timeline.tick
 
-    @property
-    def digest_ticks(self) -> int:
-        return int(self.sync.interval * self.timeline.tick_rate)
-
 
 class MatchAction(Action):
     """A request that acts on the match as a whole."""

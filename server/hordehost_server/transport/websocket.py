@@ -54,16 +54,19 @@ class WebSocket(WSListener):
         self.session.congested = False
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        kind, payload = frame.msg_type, frame.get_payload_as_bytes()
-        if kind is _BINARY and frame.fin:
-            self.session.receive(len(payload), payload)
-        elif kind in _DATA and not self.session.closed:
+        session, payload = self.session, frame.get_payload_as_bytes()
+        if frame.msg_type is _BINARY and frame.fin:
+            is_within_rate = session.receive(len(payload), payload)
+        elif frame.msg_type in _DATA and not session.closed:
             data, self._fragments = self._fragments + payload, b""
-            within_rate = self.session.receive(len(payload), data if frame.fin else None)
-            if within_rate and not frame.fin and self.session.allows_size(len(data)):
+            is_within_rate = session.receive(len(payload), data if frame.fin else None)
+            if not (frame.fin or session.closed) and session.allows_size(len(data)):
                 self._fragments = data
-        elif self.session.receive(len(payload), None):
-            self._on_control_frame(kind, payload)
+        elif is_within_rate := session.receive(len(payload), None):
+            self._on_control_frame(frame.msg_type, payload)
+        if not is_within_rate and self._socket.is_reading():
+            self._send_close()  # No pong will be read.
+            self._socket.pause_reading()
 
     def _on_control_frame(self, kind: WSMsgType, payload: bytes) -> None:
         session = self.session
@@ -88,11 +91,6 @@ class WebSocket(WSListener):
             self._ws.send_ping(_LAST_PING)
         else:
             self._send_close()
-
-    def stop_reading(self) -> None:
-        if self._socket.is_reading():
-            self._send_close()  # No pong will be read.
-            self._socket.pause_reading()
 
     def _send_close(self) -> None:
         if isinstance(refused := self._last_message, Refused):

@@ -94,8 +94,11 @@ class World(Persistent):
         if not self._players[seat]["seated"]:
             return
         if isinstance(command, Camera):
-            turns = (angle / ANGLE_STEPS for angle in (command.yaw, command.pitch, command.fov))
-            self._cameras[seat] = *to_metres(command.position), *turns, command.aspect / 100
+            camera = self._cameras[seat]
+            camera["x_m"], camera["y_m"], camera["z_m"] = to_metres(command.position)
+            for angle in "yaw", "pitch", "fov":
+                camera[angle] = getattr(command, angle) / ANGLE_STEPS
+            camera["aspect"] = command.aspect / 100
         else:
             self._submitted.append((seat, command))
 
