@@ -157,7 +157,7 @@ def test_a_late_joiner_learns_the_spawners_the_pool_the_round_and_the_sync_setti
     assert replica.sync.items() >= {"interval": 0.5, "tolerance": 3, "grace": 1.5}.items()
     assert (replica.spawners["S"]["phase"], replica.spawners["S"]["next_in"]) == ("waiting", 3.95)
     assert (replica.round["phase"], replica.round["ends_in"]) == ("playing", 58.95)
-    assert (replica.pool["active"], game.match.digest_ticks) == (1, 10)
+    assert (replica.pool["active"], game.match.sync.interval) == (1, 0.5)
 
 
 @functools.cache

@@ -13,6 +13,11 @@ EARLY_MAX_S = 0.002
 _EARLY_STEP_S = 0.00002
 
 
+def toward_median(estimate: float, sample: float, step: float) -> float:
+    """An outlier moves it no more than any other sample does."""
+    return estimate + copysign(step, sample - estimate)
+
+
 class IdleSleep:
     def __init__(self) -> None:
         self.enabled = False
@@ -38,5 +43,5 @@ class IdleSleep:
         woke_s = time.perf_counter()
         await asyncio.sleep(0)
         reading_s = min(time.perf_counter() - woke_s, EARLY_MAX_S)
-        self._early_s += copysign(_EARLY_STEP_S, reading_s - self._early_s)
+        self._early_s = toward_median(self._early_s, reading_s, _EARLY_STEP_S)
         return True

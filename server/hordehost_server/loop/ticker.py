@@ -4,13 +4,12 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from math import copysign
 from operator import length_hint
 
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.loop.commit import Committer
-from hordehost_server.loop.idle_sleep import IdleSleep
+from hordehost_server.loop.idle_sleep import IdleSleep, toward_median
 from hordehost_server.loop.watchdog import CurrentRoom
 from hordehost_server.telemetry.counters import COUNTERS
 from hordehost_server.telemetry.logs import log
@@ -131,7 +130,7 @@ class Ticker:
             rooms = list(dict.fromkeys([*filter(owned_rooms.owns, self._hurried), *rooms]))
             self._hurried = []
         self._lap("other")
-        began_cpu_s = self._lap_s
+        began_s = self._lap_s
         due, sent = iter([owned for owned in rooms if owned.room.is_due()]), []
         while True:
             batch, failures = await self._batch(due)
@@ -143,7 +142,7 @@ class Ticker:
                     await owned_rooms.blame(owned, reason)
             due = filter(owned_rooms.owns, due)
         if len(phases) == 1:
-            phases[0].cpu_s += copysign(_COST_STEP_S, self._lap_s - began_cpu_s - phases[0].cpu_s)
+            phases[0].cpu_s = toward_median(phases[0].cpu_s, self._lap_s - began_s, _COST_STEP_S)
         self._reschedule(phases, now, sent)
         return bool(sent)
 

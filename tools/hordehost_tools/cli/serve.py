@@ -75,7 +75,7 @@ def _serve(
     from hordehost_world.jit.progress import compile_progress
 
     logs.configure(settings.log_level)
-    with compile_progress(daemon.log.info):
+    with compile_progress(logs.log.info):
         loaded = [load_scenario(each, overrides or (), map_file) for each in settings.scenarios]
         run: Any = daemon.serve if settings.workers == 1 else workers.serve
         watched = settings.scenarios if settings.watch else ()
