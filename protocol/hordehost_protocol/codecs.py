@@ -38,9 +38,9 @@ def decode_client(data: bytes) -> Any:
         raise DecodeError("the message is not valid msgpack") from None
     if type(row) is not list or not row or type(code := row.pop(0)) is not int:
         raise DecodeError("a message is an array that starts with its code")
-    if code not in _CLIENT_TYPES:
-        raise DecodeError(f"no message has the code {code}")
     if code not in _FLAT:
+        if code not in _CLIENT_TYPES:
+            raise DecodeError(f"no message has the code {code}")
         check_nesting([code, *row])
     return _CLIENT_TYPES[code].validate(row)
 
@@ -54,9 +54,8 @@ def decode_client_json(data: bytes) -> Any:
     if not isinstance(named, dict) or not isinstance(kind := named.pop("type", None), str):
         raise DecodeError('a message is an object with a "type"')
     if kind not in FROM_CLIENT.by_name:
-        raise DecodeError(
-            f"no message is called {kind[:40]!r}; {choices(kind, FROM_CLIENT.by_name)}"
-        )
+        hint = choices(kind, FROM_CLIENT.by_name)
+        raise DecodeError(f"no message is called {kind[:40]!r}; {hint}")
     check_nesting(named)
     return FROM_CLIENT.by_name[kind].from_named(named, _NO_NAMES)
 

@@ -74,9 +74,7 @@ class PropertyStore(Persistent):
         stale, self.stale = self.stale, {}
         for owner, olds in stale.items():
             bag = self.bags.get(owner, {})
-            yield from (
-                _event(owner, k, bag.get(k)) for k, old in olds.items() if bag.get(k) != old
-            )
+            yield from (_event(owner, k, bag.get(k)) for k in olds if bag.get(k) != olds[k])
 
     def facts(self) -> Iterator[Event]:
         for owner, bag in self.bags.items():
@@ -87,9 +85,9 @@ class PropertyStore(Persistent):
         bag = self.bags.get(ROOM_FIGURES if seat is None else ("figures", seat), {})
         return {key: unpack(packed) for key, packed in bag.items()}
 
-    def save(self) -> Fields:
+    def save(self, **instead: Any) -> Fields:
         """As pairs, since a stored map's keys are text."""
-        return super().save() | {"bags": list(self.bags.items())}
+        return super().save(bags=list(self.bags.items()), **instead)
 
     def load(self, fields: Fields) -> None:
         super().load(fields | {"bags": {tuple(owner): bag for owner, bag in fields["bags"]}})

@@ -54,15 +54,21 @@ class WebSocket(WSListener):
         self.session.congested = False
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        session = self.session
-        if not session.spend(frame.payload_size):
-            return
+        session, payload = self.session, frame.get_payload_as_bytes()
         if frame.msg_type is _BINARY and frame.fin:
-            session.receive(frame.get_payload_as_bytes())
-        else:
-            self._on_other_frame(frame.msg_type, frame.get_payload_as_bytes(), frame.fin)
+            is_within_rate = session.receive(len(payload), payload)
+        elif frame.msg_type in _DATA and not session.closed:
+            data, self._fragments = self._fragments + payload, b""
+            is_within_rate = session.receive(len(payload), data if frame.fin else None)
+            if not (frame.fin or session.closed) and session.allows_size(len(data)):
+                self._fragments = data
+        elif is_within_rate := session.receive(len(payload), None):
+            self._on_control_frame(frame.msg_type, payload)
+        if not is_within_rate and self._socket.is_reading():
+            self._send_close()  # No pong will be read.
+            self._socket.pause_reading()
 
-    def _on_other_frame(self, kind: WSMsgType, payload: bytes, is_final: bool) -> None:
+    def _on_control_frame(self, kind: WSMsgType, payload: bytes) -> None:
         session = self.session
         if kind is WSMsgType.CLOSE:
             self._send_close()
@@ -71,12 +77,6 @@ class WebSocket(WSListener):
         elif session.closed:
             if payload == _LAST_PING:
                 self._send_close()
-        elif kind in _DATA:
-            data, self._fragments = self._fragments + payload, b""
-            if is_final:
-                session.receive(data)
-            elif session.allows_size(len(data)):
-                self._fragments = data
         elif kind is WSMsgType.PING:
             self._ws.send_pong(payload)
         elif payload == self._ping:
@@ -91,11 +91,6 @@ class WebSocket(WSListener):
             self._ws.send_ping(_LAST_PING)
         else:
             self._send_close()
-
-    def stop_reading(self) -> None:
-        if self._socket.is_reading():
-            self._send_close()  # No pong will be read.
-            self._socket.pause_reading()
 
     def _send_close(self) -> None:
         if isinstance(refused := self._last_message, Refused):

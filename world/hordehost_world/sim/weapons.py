@@ -1,25 +1,18 @@
 """The state of a world's weapons: projectiles, slows and burns, and the rewind's history."""
 
+from typing import Any
+
 import numpy as np
 
 from hordehost_protocol.events import EVENTS, Burning, Event, ProjectileLaunched, Row, Slowed
 from hordehost_protocol.stored import Fields, Persistent, Saved
-from hordehost_protocol.stored.arrays import pack_array
 from hordehost_protocol.wire.state import DEAD
 from hordehost_protocol.wire.units import to_cm
+from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array, unchecked
-from hordehost_world.sim import log
-from hordehost_world.sim.growth import with_room_for
+from hordehost_world.sim import log, records
 from hordehost_world.sim.kernels.weapons.projectiles import step_projectiles
-from hordehost_world.sim.records import (
-    DEBUFF,
-    HIT,
-    IN_FLIGHT,
-    NOBODY,
-    SHOT,
-    TickContext,
-    WeaponArrays,
-)
+from hordehost_world.sim.records import IN_FLIGHT, NOBODY, SHOT, TickContext, WeaponArrays
 from hordehost_world.sim.tables import AIMED_SHOT, MELEE, PROJECTILE, TARGETS_MAX, WorldTables
 
 _step_projectiles = unchecked(step_projectiles)
@@ -37,8 +30,8 @@ class Weapons(Persistent):
         self._has_debuffs = bool(weapons["slow_ticks"].any() or weapons["burn_ticks"].any())
         self._enemies_shoot = bool(tables.abilities.abilities["speed_mps"][:, AIMED_SHOT].any())
         self._history = np.zeros((0, 1 + 3 * config["rewind_ticks"]), np.int16)
-        self._debuffs, self._shots = np.zeros(0, DEBUFF), np.zeros(0, SHOT)
-        self._hits = np.zeros(TARGETS_MAX, HIT)
+        self._debuffs, self._shots = np.zeros(0, records.DEBUFF), np.zeros(0, SHOT)
+        self._hits = np.zeros(TARGETS_MAX, records.HIT)
         self.counts = np.zeros(2, np.int32)
         # After a stall, one tick can bring a burst of each player's shots.
         bursts = 2 * config["burst_ticks"] / weapons["interval_ticks"] + 3
@@ -113,8 +106,7 @@ class Weapons(Persistent):
                     facts.append(Burning(enemy, burn_type, int(debuff["burn_tick"])))
         return facts
 
-    def save(self) -> Fields:
+    def save(self, **instead: Any) -> Fields:
         """Without the spare rows."""
         arrays, flying = self.arrays, self._shots[: self.counts.item(IN_FLIGHT)]
-        in_use = {"history": arrays.history, "debuffs": arrays.debuffs, "shots": flying}
-        return super().save() | {key: pack_array(array) for key, array in in_use.items()}
+        return super().save(history=arrays.history, debuffs=arrays.debuffs, shots=flying, **instead)
