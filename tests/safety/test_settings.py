@@ -60,6 +60,10 @@ def test_a_files_paths_start_from_its_folder(written, tmp_path):
     assert settings.ticket_secret.get_secret_value() == SECRET
 
 
+def test_the_log_level_may_be_in_capitals():
+    assert load_settings({"log_level": "WARNING"}).log_level == "warning"
+
+
 def test_the_address_that_kubernetes_gives_a_service_is_not_a_port(monkeypatch):
     monkeypatch.setenv("HORDEHOST_PORT", "tcp://10.0.0.1:80")
 
@@ -70,7 +74,17 @@ def test_the_address_that_kubernetes_gives_a_service_is_not_a_port(monkeypatch):
     ("text", "fault"),
     [
         ("prot: 1", "did you mean 'port'"),
-        ("port: 70000", "host.yaml: port: Input should be less"),
+        ("port: 70000", "host.yaml: port: should be less"),
+        ("scenarios:\n\t- hush", "host.yaml:2: a tab is used"),
+        ("port: hush", "port: should be a whole number$"),
+        ("viewer: hush", "viewer: should be true or false$"),
+        ("port: 1\nlease:\xa00.5", "host.yaml:2: has a no-break space"),
+        ("record: \u202ffilms", "host.yaml:1: has a narrow no-break space"),
+        ("name: hush now", "name: may not contain a space; use letters, digits"),
+        ('name: "hush\xa0now"', "name: may not contain a no-break space"),
+        (f"name: {'hush' * 17}", "name: may have at most 64 characters, not 68"),
+        ("log_level: WARN", "did you mean 'warning'"),
+        (f"name: &a {'hush' * 30_000}\nscenarios: [{'*a, ' * 9000}]", "aliases expand to more"),
         ("port: 1\nport: 2", "host.yaml:2: a key is set twice"),
         ("- port", "one setting on each line"),
         ("drain_timeout: inf", "finite"),

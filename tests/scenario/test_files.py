@@ -1,11 +1,16 @@
 # ruff: noqa: E501
 import json
+import random
+import re
+import time
 
 import pytest
 
+from hordehost_director.directors.registry import DIRECTOR_SETTINGS
 from hordehost_director.loading.loader import load_compiled, load_scenario
-from hordehost_director.scenario.bundled import builtin_kinds, starter
-from hordehost_director.scenario.document import ScenarioError
+from hordehost_director.scenario.bundled import builtin_kinds, builtin_scenarios, starter
+from hordehost_director.scenario.document import Faults, ScenarioError, validate
+from hordehost_director.scenario.model import Scenario
 
 MAP = "map: { outline: [[0, 0], [20, 0], [20, 20], [0, 20]] }\n"
 
@@ -45,7 +50,7 @@ directors:
         "s.yaml:4: players.respawn: should be 0 to 86400 seconds or `never`, not 'soon'",
         "s.yaml:7: directors[0].pattern: 'protal' is not allowed; did you mean 'portal'? Choose from area, burrow,",
         "s.yaml:10: directors[0].waves.waves[0].gap (in 'Ambush'): should be greater than or equal",
-        "s.yaml:11: directors[0].waves.waves[0].enemies[0].count (in 'Ambush'): should be a valid int",
+        "s.yaml:11: directors[0].waves.waves[0].enemies[0].count (in 'Ambush'): should be a whole number",
         "s.yaml:11: directors[0].waves.waves[0].enemies[0].kind (in 'Ambush'): 'grunnt' is not defined",
     ]
 
@@ -60,7 +65,18 @@ directors:
     [
         ("seed: 1\nseed: 2", "s.yaml:3: the key 'seed' is given twice"),
         ("players:\n\tseats: 2", "s.yaml:3: a tab is used for indentation"),
-        ("players:\n  seats:\xa02\n  speed: 3", "line 3 is followed by a no-break space"),
+        ("players:\n  seats:\xa02\n  speed: 3", "s.yaml:3: has a no-break space"),
+        ("players: { seats: two }", "seats: should be a whole number, not 'two'"),
+        ("```", "s.yaml:2: remove the ``` lines"),
+        ("players: {\n // Few\n seats: 2 }", "s.yaml:3: a comment starts with #"),
+        ("start: 7", "should be a list"),
+        ("name: ''\nabout: { label: '' }", "about.label: may not be empty"),
+        (f"about: {'x' * 201}", "description: may have at most 200 characters, not 201"),
+        (f"about: {{ tags: {list(range(17))} }}", "tags: may have at most 16 entries, not 17"),
+        (
+            f"players: {{ weapons: { {f'w{n}': {} for n in range(33)} } }}",
+            "players.weapons: may have at most 32 entries, not 33",
+        ),
         ("players: { speed: .nan }", "players.speed: should be a finite number"),
         ("players: { speed: true }", "should be a number, not true"),
         ("start: [1, 2]", "should be three numbers"),
@@ -115,13 +131,91 @@ ALIAS_BOMB = "a0: &a0 [1]\n" + "".join(
         ("[" * 50_000, "nested more than 32 deep"),
         ("&a [*a]", "nested more than 32 deep"),
         (ALIAS_BOMB, "more than 500,000 values"),
+        (f"a: &a {'x' * 10**5}\nb: [{'*a, ' * 90}]", "expand to more than 8,000,000 characters"),
+        (f"a: &a {'[' * 20}{']' * 20}\nb: {'[' * 20}*a{']' * 20}", "nested more than 32 deep"),
+        (
+            f"map: {{ obstacles: [[], {[[0, 0]] * 20_000}] }}",
+            ":1: map.obstacles[1]: more than 10,000 entries",
+        ),
+        (f"kinds: {dict.fromkeys(range(10_001), 0)}", ":1: kinds: more than 10,000 entries"),
         ("", "the file is empty"),
         ("name: é".encode("latin-1"), "save it as UTF-8"),
     ],
-    ids=["size", "deep", "very deep", "cycle", "aliases", "empty", "latin-1"],
+    ids=[
+        "size",
+        "deep",
+        "very deep",
+        "cycle",
+        "aliases",
+        "text",
+        "deep alias",
+        "list",
+        "map",
+        "empty",
+        "latin-1",
+    ],
 )
 def test_a_file_past_a_limit_is_refused(write, text, fault):
-    assert faults(write(text))[0].endswith(fault)
+    path, began_s = write(text), time.process_time()
+
+    assert faults(path)[0].endswith(fault)
+    assert time.process_time() - began_s < 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "seed:\xa01",
+        "\xa0\xa0seed: 1",
+        "seed\u202f: 1",
+        "control: admins\u200b",
+        "start:\n-\xa0[1, 0, 1]",
+    ],
+)
+def test_an_odd_space_is_named_with_its_line(write, line):
+    first = faults(write(MAP + "# A comment:\xa0it is free\n" + line))[0]
+
+    assert re.match(
+        rf"s.yaml:{3 + line.count(chr(10))}: has a (.*no-break|zero width) space", first
+    )
+
+
+def test_an_odd_space_within_text_is_kept(write):
+    about = load_scenario(write(MAP + "about: Vite\xa0! 1\xa0km")).scenario.about
+
+    assert about.description == "Vite\xa0! 1\xa0km"
+
+
+def places_in(data):
+    """Each key of each mapping, and the first item of each list."""
+    if isinstance(data, dict):
+        yield from ((data, key) for key in data)
+    elif isinstance(data, list) and data:
+        yield data, 0
+    for inner in data.values() if isinstance(data, dict) else data:
+        yield from places_in(inner) if isinstance(inner, dict | list) else ()
+
+
+def test_no_wrong_value_is_refused_in_the_words_of_pydantic():
+    wrong = ["", "a b", "x" * 2000, -1, 0.5, 1e99, True, [], [[]] * 300, {}, {"": []}, b"\xff"]
+    chance, tried, texts = random.Random(1), set(), set()
+    for name in builtin_scenarios():
+        data = load_scenario(name).scenario.model_dump(mode="json")
+        data["kinds"] = dict([chance.choice([*data["kinds"].items()])])
+        for holder, key in list(places_in(data)):
+            right = holder[key]
+            for value in () if (key, type(right)) in tried else chance.sample(wrong, 4):
+                holder[key] = value
+                try:
+                    validate(Scenario, data, {"directors": DIRECTOR_SETTINGS}, 2)
+                except Faults as error:
+                    texts.add(str(error))
+            holder[key] = right
+            tried.add((key, type(right)))
+
+    theirs = r"Input|String|valid(ation)?\b|instance|unable|pattern '|items?\b|function-|constrained|\[key|\.(str|int|float|bool):"
+    assert len(texts) > 100
+    assert [text for text in texts if re.search(theirs, text)] == []
 
 
 def test_a_file_loads_the_same_however_it_was_saved(write):

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from hordehost_director.scenario.fields import Undefined, Unknown, snake_case
+from hordehost_director.scenario.yaml_text import TooLarge, odd_space, parse, syntax_fault
 from hordehost_protocol.errors import UserError, choices
+from hordehost_protocol.validation import Location as Location
+from hordehost_protocol.validation import explain, location
 
 FILE_BYTES_MAX = 1024 * 1024
-VALUES_MAX = 500_000
-NESTING_MAX = 32
 FAULTS_MAX = 200
 
-Location: TypeAlias = tuple[str | int, ...]
 _M = TypeVar("_M", bound=BaseModel)
 
 
@@ -51,50 +50,38 @@ def validate(
         return model.model_validate(data, context=vocabulary)
     except ValidationError as error:
         errors = error.errors(include_url=False)
-    faults = [Fault(error["loc"], _explain(error)) for error in errors[:faults_max]]
+    faults = [Fault(location(error), _explain(error)) for error in errors[:faults_max]]
     if more := len(errors[faults_max:]):
         faults.append(Fault((), f"has {more:,} more faults"))
     raise Faults(faults)
 
 
 def _explain(error: ErrorDetails) -> str:
-    given, text = error["input"], error["msg"].removeprefix("Value error, ")
-    if isinstance(given, Unknown):
+    if isinstance(given := error["input"], Unknown):
         return f"unknown field; {choices(error['loc'][-1], given.allowed)}"
-    match error["type"]:
-        case "missing":
-            return "is required"
-        case "literal_error":
-            allowed = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-            return f"{given!r:.60} is not allowed; {choices(given, allowed)}"
-        case "model_type" | "dict_type":
-            text = "should be a mapping of fields"
-        case "value_error":
-            cause = error["ctx"]["error"]
-            return cause.explain() if isinstance(cause, Undefined) else text
-    text = text.removeprefix("Input ")
-    return text if isinstance(given, dict | list) else f"{text}, not {str(given)[:60]!r}"
+    cause = error.get("ctx", {}).get("error")
+    return cause.explain() if isinstance(cause, Undefined) else explain(error, quote=True)
 
 
 class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._included: dict[Location, Document] = {}
-        yaml = YAML(typ="safe", pure=True)
-        text = self._read()
+        self._text = self._read()
         try:
-            self._root: Node | None = yaml.compose(text)
-            if self._root is None:
-                raise ScenarioError(f"{path}: the file is empty")
-            _check_size(path, self._root)
-            self.data: Any = _unshared(yaml.constructor.construct_document(self._root))
+            self._root, data = parse(self._text)
+            self.data: Any = _unshared(data)
+        except TooLarge as error:
+            raise ScenarioError(f"{path}:{error.line}: {error}") from None
         except MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise ScenarioError(f"{path}:{line}: {_syntax_fault(error, text)}") from None
+            line, cause = syntax_fault(error, self._text)
+            raise ScenarioError(f"{path}:{line}: {cause or _in_parsers_words(error)}") from None
         except (YAMLError, ValueError, TypeError) as error:
             raise ScenarioError(f"{path}: {str(error).splitlines()[0]}") from None
-        except RecursionError:
-            raise ScenarioError(f"{path}: nested more than {NESTING_MAX} deep") from None
+        if self._root is None:
+            raise ScenarioError(f"{path}: the file is empty")
+        if isinstance(data, str) and (odd := odd_space(self._text)):
+            raise ScenarioError(f"{path}:{odd[0]}: {odd[1]}")
 
     def _read(self) -> str:
         try:
@@ -113,6 +100,9 @@ class Document:
 
     def error(self, faults: Sequence[Fault]) -> ScenarioError:
         located = sorted(dict.fromkeys(self._locate(fault) for fault in faults))
+        for each in (self, *self._included.values()):
+            if any(path == each.path for path, *_ in located) and (odd := odd_space(each._text)):
+                located.insert(0, (each.path, *odd))
         return ScenarioError("\n".join(f"{path}:{line}: {text}" for path, line, text in located))
 
     def _locate(self, fault: Fault) -> tuple[Path, int, str]:
@@ -142,24 +132,6 @@ def _child(node: Node, step: str | int) -> tuple[Node, int] | None:
     return None
 
 
-def _check_size(path: Path, root: Node) -> None:
-    """Count values as they will be once aliases are expanded, which can be exponentially many."""
-    level, total = [root], 0
-    for _ in range(NESTING_MAX):
-        inner: list[Node] = []
-        for node in level:
-            if isinstance(node, MappingNode):
-                inner += (part for pair in node.value for part in pair)
-            elif isinstance(node, SequenceNode):
-                inner += node.value
-            if total + len(inner) > VALUES_MAX:
-                raise ScenarioError(f"{path}: more than {VALUES_MAX:,} values")
-        if not inner:
-            return
-        level, total = inner, total + len(inner)
-    raise ScenarioError(f"{path}: nested more than {NESTING_MAX} deep")
-
-
 def _unshared(data: Any) -> Any:
     """A copy in which an alias no longer shares its anchor's value, so that each can be edited."""
     if isinstance(data, str):
@@ -170,13 +142,8 @@ def _unshared(data: Any) -> Any:
     return [_unshared(value) for value in data] if isinstance(data, list) else data
 
 
-def _syntax_fault(error: MarkedYAMLError, text: str) -> str:
+def _in_parsers_words(error: MarkedYAMLError) -> str:
     problem = str(error.problem)
-    if "'\\t'" in problem:
-        return "a tab is used for indentation; use spaces"
     if problem.startswith("found duplicate key"):
         return f"the key {problem.split(chr(34))[1]!r} is given twice"
-    if (at := text.find(":\N{NO-BREAK SPACE}")) >= 0:
-        line = text.count("\n", 0, at) + 1
-        return f"a colon on line {line} is followed by a no-break space; use a plain one"
     return f"{problem} {error.context}" if error.context else problem

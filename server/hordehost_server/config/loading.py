@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr, ValidationError
 
 from hordehost_protocol.errors import UserError, choices
+from hordehost_protocol.validation import faults_of
 from hordehost_server.config.settings import HostSettings
 
 PREFIX = "HORDEHOST_"
@@ -77,10 +78,7 @@ def load_settings(
     try:
         settings = HostSettings(**chosen)
     except ValidationError as error:
-        faults = (
-            f"{given[str(fault['loc'][0])][2]}: {fault['msg'].removeprefix('Value error, ')}"
-            for fault in error.errors()
-        )
+        faults = (f"{given[str(at[0])][2]}: {text}" for at, text in faults_of(error))
         raise UserError("; ".join(faults)) from None
     _check_together(settings)
     return settings
@@ -145,17 +143,24 @@ def _from_file(path: Path) -> dict[str, Any]:
 
 
 def _parse(path: Path) -> dict[Any, Any]:
-    from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    from hordehost_director.scenario.yaml_text import TooLarge, odd_space, parse, syntax_fault
+
+    lines = read_text(path, "the settings file").split("\n")
+    text = "\n".join(map(str.rstrip, lines))
+    # No setting has a use for one, and it could become part of a secret or a path unnoticed.
+    if odd := odd_space(text):
+        raise UserError(f"{path}:{odd[0]}: {odd[1]}")
     try:
         # All values stay text, as in the environment, so a secret of digits is not a number.
-        document = YAML(typ="base", pure=True).load(read_text(path, "the settings file")) or {}
-    except (YAMLError, RecursionError) as error:
-        # The parser's own message quotes the line, which may hold a secret.
-        mark = getattr(error, "problem_mark", None)
+        document = parse(text, "base")[1] or {}
+    except TooLarge as error:
+        raise UserError(f"{path}:{error.line}: {error}") from None
+    except YAMLError as error:
+        line, cause = syntax_fault(error, text)
         fault = "a key is set twice" if "Duplicate" in type(error).__name__ else "not valid YAML"
-        raise UserError(f"{path}{f':{mark.line + 1}' if mark else ''}: {fault}") from None
+        raise UserError(f"{path}:{line}: {cause or fault}") from None
     if not isinstance(document, dict):
         raise UserError(f"{path}: write one setting on each line, such as port: 7420")
     return document

@@ -12,14 +12,22 @@ from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
 
+from hordehost_protocol.validation import matching
 from hordehost_server.config.origins import origin_pattern
 
 DEFAULT_PORT = 7420
 Port = Annotated[int, Field(ge=0, le=65535)]
 ListenAddress = Annotated[str, Field(min_length=1)]
 """An empty one, as from an unset shell variable, would mean every address."""
+
+HostName = Annotated[
+    str, Field(max_length=64), matching(r"[\w.:-]+", "letters, digits, ., :, - and _")
+]
+LogLevel = Annotated[
+    Literal["debug", "info", "warning", "error"], BeforeValidator(lambda level: str(level).lower())
+]
 
 _PLACEHOLDER = re.compile(r"\$[A-Z_]+|\$\{.*\}|\$\(.*\)|\{\{.*\}\}|<.*>|%[A-Z_]+%")
 
@@ -104,7 +112,7 @@ class HostSettings(BaseModel):
     """sqlite:///PATH, redis://... or rediss://... Default: a file in the user's state folder."""
     trust_store: bool = False
     """Do not check that Redis keeps what it acknowledges."""
-    name: Annotated[str, Field(pattern=r"^[\w.:-]{1,64}$")] | None = None
+    name: HostName | None = None
     """What admins and clients call this host. Default: the machine's name and the port."""
     workers: Annotated[int, Field(ge=1, le=256)] = 1
     """How many processes host rooms. With more than one, `port` redirects to them."""
@@ -128,8 +136,8 @@ class HostSettings(BaseModel):
     """What signs them: whsec_ and base64. Several, with spaces between, sign side by side."""
     agones_port: Annotated[int, Field(ge=1, le=65535)] | None = None
     """The Agones sidecar's port. Agones gives it, as AGONES_SDK_HTTP_PORT."""
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
-    """One of debug, info, warning and error."""
+    log_level: LogLevel = "info"
+    """One of debug, info, warning and error, in either case."""
 
     @property
     def is_loopback(self) -> bool:

@@ -7,7 +7,10 @@ from pydantic import Field
 
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import ROOM_NAME, Message, PlayerName, Refused
+from hordehost_protocol.validation import matching
 from hordehost_server.replication.subscriber import Receiver
+
+_ROOM_NAME = matching(ROOM_NAME, "letters and digits, and after the first, - and _")
 
 
 class Rejection(UserError):
@@ -23,7 +26,7 @@ class Ticket(NamedTuple):
 
     player: Annotated[str, Field(strict=True, min_length=1, max_length=128)]
     """The studio's own id for the player."""
-    room: Annotated[str, Field(strict=True, pattern=f"^{ROOM_NAME}$")] | None = None
+    room: Annotated[str, Field(strict=True, max_length=64), _ROOM_NAME] | None = None
     """None is any room."""
     role: Literal["player", "spectator"] = "player"
     name: PlayerName | None = None
