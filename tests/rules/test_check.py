@@ -11,6 +11,17 @@ def warnings(rules_file, source):
     return "\n".join(audit(compile_scenario(rules=rules_file(source)), seconds=6))
 
 
+@pytest.mark.parametrize("enemy", ["bombardier", "charger"])
+def test_empty_rules_are_deterministic_even_where_bots_dodge(rules_file, enemy):
+    spawner = {"type": "waves", "rate": 4, "pattern": "ring", "enemy": enemy}
+    assert audit(compile_scenario(rules=rules_file(""), directors=[spawner]), seconds=20) == []
+
+
+def test_its_players_have_ids_as_from_tickets(rules_file):
+    with pytest.raises(RulesError, match=r"invalid literal for int.*steam:"):
+        warnings(rules_file, "rules.on_join(lambda game, player: int(player.id or 0))")
+
+
 def test_it_warns_of_chance_from_outside(rules_file):
     source = "import random\nrules.every(1)(lambda game: game.emit('e', n=random.random()))"
     assert "two runs differ by second 1" in warnings(rules_file, source)

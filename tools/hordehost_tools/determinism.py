@@ -18,7 +18,7 @@ from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
 from hordehost_director.scripting.importing import RulesModule, rules_of
 from hordehost_director.scripting.messages import Message
-from hordehost_protocol.commands import ADMIN, Command, Leave, Request
+from hordehost_protocol.commands import ADMIN, Command, Join, Leave, Request
 from hordehost_protocol.encoding import pack
 from hordehost_tools.sim import Sim
 from hordehost_world.nav import NavMesh
@@ -26,6 +26,7 @@ from hordehost_world.nav import NavMesh
 SEED = 1
 MOVE_EVERY_S = 3
 HASH_SEEDS = (1, 2)
+_STEAM_ID = 76_561_197_960_265_729
 _NOT_HOOKS = ("event", "message", "admin_message")
 _DATA = (int, float, str, bytes, tuple, list, dict, set)
 _SAMPLES: dict[str, list[Any]] = {
@@ -38,13 +39,15 @@ _SAMPLES: dict[str, list[Any]] = {
 
 Trace = list[str]
 """For each second, a hash of the state and of all that was sent."""
+Script = list[list[Command]]
+"""Each tick's commands."""
 
 
 def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
     """Warnings about the scenario's rules. Raises `RulesError` if they fail in plain play."""
     played = _with_fresh_rules(compiled)
     before = dict(_variables(rules_of(played)))
-    expected = list(_play(played, seconds))
+    expected, script = _play_with_bots(played, seconds)
     changed = [name for name, now in _variables(rules_of(played)) if before.get(name) != now]
     warnings = [
         f"the rules change `{name}`, which all rooms share and no move keeps; use game.state"
@@ -54,11 +57,11 @@ def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
         f"`{name}` is never called as a hook; put @rules.{name} above it"
         for name in _undecorated(rules_of(played))
     ]
-    if at := _divergence(expected, _play(_with_fresh_rules(compiled), seconds)):
+    if at := _divergence(expected, _replay(_with_fresh_rules(compiled), script)):
         cause = "two runs differ", "use game.random and game.time, and read no files"
-    elif at := _divergence(expected, _play(_with_fresh_rules(compiled), seconds, moving=True)):
+    elif at := _divergence(expected, _replay(_with_fresh_rules(compiled), script, moving=True)):
         cause = "a room that is moved differs", "keep all that they remember in game.state"
-    elif at := _divergence_in_subprocess(expected, compiled, seconds):
+    elif at := _divergence_in_subprocess(expected, compiled, script):
         cause = "another process differs", "sort a set before looping over it, and avoid hash()"
     else:
         return warnings
@@ -71,10 +74,11 @@ def _with_fresh_rules(compiled: CompiledScenario) -> CompiledScenario:
     return other
 
 
-def _play(compiled: CompiledScenario, seconds: int, moving: bool = False) -> Iterator[str]:
+def _play_with_bots(compiled: CompiledScenario, seconds: int) -> tuple[Trace, Script]:
     """Bots fight, the first sends a message each second, and the last leaves near the end."""
     players = min(compiled.scenario.players.seats, 4)
-    sim, messages, sent = Sim(compiled, SEED, players), _messages(compiled), hashlib.sha256()
+    sim, messages = Sim(compiled, SEED, players), _messages(compiled)
+    trace, script = Trace(), Script()
     for second in range(seconds):
         extra: list[Command] = []
         if second and messages:
@@ -83,17 +87,41 @@ def _play(compiled: CompiledScenario, seconds: int, moving: bool = False) -> Ite
             extra.append((ADMIN if from_admins else 0, Request(second, name, args)))
         if second == seconds - 1 > 0:
             extra.append((players - 1, Leave()))
+        sent = b""
         for _ in range(compiled.scenario.tick_rate):
-            sim.match.step([*sim.commands(), *extra])
-            timeline, extra = sim.match.timeline, []
-            if timeline.faults:
-                raise RulesError(timeline.faults[0])
-            sent.update(
-                pack([timeline.events, timeline.replies, timeline.notices, timeline.dispatches])
-            )
-        yield sent.hexdigest() + sim.match.state_hash()
+            script.append([*map(_with_ticket, sim.commands()), *extra])
+            sent, extra = _step(sim.match, script[-1], sent), []
+        trace.append(sent.hex() + sim.match.state_hash())
+    return trace, script
+
+
+def _with_ticket(command: Command) -> Command:
+    """A join gets an id like those in tickets."""
+    seat, join = command
+    return (
+        (seat, join._replace(player=f"steam:{_STEAM_ID + seat}")) if type(join) is Join else command
+    )
+
+
+def _replay(compiled: CompiledScenario, script: Script, moving: bool = False) -> Iterator[str]:
+    """From recorded commands, as a host that takes over a room does. Bots would add their state."""
+    match, rate = Match(compiled, SEED), compiled.scenario.tick_rate
+    for second in range(len(script) // rate):
+        sent = b""
+        for commands in script[second * rate : (second + 1) * rate]:
+            sent = _step(match, commands, sent)
+        yield sent.hex() + match.state_hash()
         if moving and second % MOVE_EVERY_S == 0:
-            sim.match = Match.restore(_with_fresh_rules(compiled), sim.match.checkpoint())
+            match = Match.restore(_with_fresh_rules(compiled), match.checkpoint())
+
+
+def _step(match: Match, commands: list[Command], sent: bytes) -> bytes:
+    """Play a tick, and add what it sends to the hash `sent`."""
+    result = match.step(commands)
+    if result.faults:
+        raise RulesError(result.faults[0])
+    outputs = pack([result.events, result.replies, result.notices, result.dispatches])
+    return hashlib.sha256(sent + outputs).digest()
 
 
 def _messages(compiled: CompiledScenario) -> list[tuple[str, bool, dict[str, list[Any]]]]:
@@ -127,9 +155,9 @@ def _divergence(expected: Trace, other: Iterator[str]) -> int | None:
 
 
 def _divergence_in_subprocess(
-    expected: Trace, compiled: CompiledScenario, seconds: int
+    expected: Trace, compiled: CompiledScenario, script: Script
 ) -> int | None:
-    job = pickle.dumps((compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.rules, seconds))
+    job = pickle.dumps((compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.rules, script))
 
     def divergence(hash_seed: int) -> int | None:
         env = os.environ | {"PYTHONHASHSEED": str(hash_seed)}
@@ -142,7 +170,7 @@ def _divergence_in_subprocess(
 
     with ThreadPoolExecutor() as children:
         return min(
-            filter(None, children.map(divergence, HASH_SEEDS if seconds else ())), default=None
+            filter(None, children.map(divergence, HASH_SEEDS if script else ())), default=None
         )
 
 
@@ -172,8 +200,8 @@ def _undecorated(loaded: RulesModule) -> Iterator[str]:
 
 def _serve_parent() -> None:
     with redirect_stdout(sys.stderr):
-        data, mesh, loaded, seconds = pickle.load(sys.stdin.buffer)
-        trace = list(_play(compiled_from_bytes(data, NavMesh.from_bytes(mesh), [loaded]), seconds))
+        data, mesh, loaded, script = pickle.load(sys.stdin.buffer)
+        trace = list(_replay(compiled_from_bytes(data, NavMesh.from_bytes(mesh), [loaded]), script))
     print(*trace)
 
 
