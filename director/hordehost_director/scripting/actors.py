@@ -1,18 +1,21 @@
 """Players and enemies as rules see them. A handle is good for the tick that gave it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
-from hordehost_director.scripting.basics import Vec, known, number
+from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
+from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
-from hordehost_director.scripting.props import Props
+from hordehost_director.scripting.props import PropertyStore, Props
 from hordehost_director.scripting.values import Json
+from hordehost_protocol.events import EVENTS, FriendlyFire
 from hordehost_protocol.wire.units import to_metres
 from hordehost_world.sim import PlayerStats, WorldPlayers
 
 _By = TypeVar("_By")
-AMOUNT_MAX = 10_000_000
+_Amount = Annotated[float, between(0, 10_000_000)]
+_Boost = Annotated[float, between(0, 100)]
 LOOK_STEPS = 10
 ACT_STEPS = 30
 """What it costs to read from the world, and to change it."""
@@ -35,8 +38,9 @@ class Wave(NamedTuple):
     name: str
 
 
+@checks_arguments
 class Player:
-    """Whoever has a seat."""
+    """Whoever has a seat. Once they have left, nothing that is done to them has any effect."""
 
     __slots__ = ("_id", "_name", "_run", "_seat", "_seated")
 
@@ -106,68 +110,96 @@ class Player:
     @property
     def props(self) -> Props:
         """The player's properties, which every client gets."""
-        return Props(self._run.properties, ("player", self._seat))
+        return self._props("player")
 
     @property
     def figures(self) -> Props:
         """What the round's result adds for this player."""
-        return Props(self._run.properties, ("figures", self._seat))
+        return self._props("figures")
+
+    def _props(self, sort: str) -> Props:
+        """Those of one who has left go nowhere, since the seat may be another's by now."""
+        run = self._run
+        is_here = self._is_in(run) or run.leaving is self
+        return Props(run.properties if is_here else PropertyStore(run.meter), (sort, self._seat))
 
     def tell(self, name: str, /, **data: Json) -> None:
         """Send a notice to this player alone."""
         notice = self._run.outgoing(name, data)
-        if self._seated.get(self._seat) is self:
+        if self._is_in(self._run):
             self._run.match.timeline.notices.append((self._seat, *notice))
 
     @changes_world
-    def damage(self, amount: float, type: str = "rules", by: "Enemy | None" = None) -> None:
-        """Hurt a player who is in play."""
-        damage = _amount(amount), _damage_type(self._run, type), by.id if by else None
-        self._run.match.pipeline.apply_events(self._act().damage(self._seat, *damage))
+    def damage(
+        self, amount: _Amount, type: str = "rules", by: "Player | Enemy | None" = None
+    ) -> None:
+        """Hurt a player who is in play. `by` is who dealt it, as hooks and clients are told."""
+        run, code = self._run, _damage_type(self._run, type)
+        enemy_id = by.id if isinstance(by, Enemy) and by._run is run else None
+        players = self._act()
+        if players and (rows := players.damage(self._seat, amount, code, enemy_id)):
+            if isinstance(by, Player) and by._is_in(run):
+                rows = [EVENTS.row(FriendlyFire(self._seat, by.seat)), *rows]
+            run.match.pipeline.apply_events(rows)
 
     @changes_world
-    def heal(self, amount: float) -> float:
+    def heal(self, amount: _Amount) -> float:
         """Heal a player who is standing. Returns the health gained."""
-        return self._act().heal(self._seat, _amount(amount))
+        return players.heal(self._seat, amount) if (players := self._act()) else 0.0
 
     @changes_world
     def revive(self) -> None:
         """Stand up a player who is downed or dead, where they lie."""
-        self._run.match.pipeline.apply_events(self._act().revive(self._seat))
+        if players := self._act():
+            self._run.match.pipeline.apply_events(players.revive(self._seat))
 
     @changes_world
-    def teleport(self, position: Sequence[float]) -> bool:
+    def teleport(self, position: Position) -> bool:
         """Returns False, and does nothing, if there is no ground there."""
-        if spot := self._run.ground(position):
-            self._act().teleport(self._seat, spot)
+        if (spot := self._run.ground(position)) and (players := self._act()):
+            players.teleport(self._seat, spot)
         return spot is not None
 
     @changes_world
     def give_weapon(self, name: str, equip: bool = True) -> None:
         """One of the scenario's weapons, loaded. One that is carried already is not refilled."""
-        players = self._act()
-        (players.equip if equip else players.give_weapon)(self._seat, name)
+        if players := self._act():
+            (players.equip if equip else players.give_weapon)(self._seat, self._weapon(name))
 
     @changes_world
-    def add_ammo(self, weapon: str, rounds: int) -> None:
+    def add_ammo(self, weapon: str, rounds: Annotated[int, between(-1e6, 1e6)]) -> None:
         """Spare rounds for a weapon that is carried. A negative number takes some away."""
-        self._act().add_ammo(self._seat, weapon, int(number("rounds", rounds, -1e6, 1e6)))
+        if players := self._act():
+            players.add_ammo(self._seat, self._weapon(weapon), int(rounds))
 
     @changes_world
     def boost(
-        self, damage: float | None = None, speed: float | None = None, health: float | None = None
+        self,
+        damage: _Boost | None = None,
+        speed: _Boost | None = None,
+        health: Annotated[float, between(0.01, 100)] | None = None,
     ) -> None:
         """Set multipliers, where 1 is normal, until the next round."""
-        self._act().boost(self._seat, damage, speed, health)
+        if players := self._act():
+            players.boost(self._seat, damage, speed, health)
 
     @changes_world
     def add_score(self, points: float) -> None:
         """Add to `score.score`, which clients are told of."""
-        self._act().add_score(self._seat, points)
+        if players := self._act():
+            players.add_score(self._seat, points)
 
-    def _act(self) -> WorldPlayers:
+    def _weapon(self, name: str) -> str:
+        weapons = self._run.match.compiled.public["weapons"]
+        return known("weapon", name, [weapon["name"] for weapon in weapons])
+
+    def _is_in(self, run: RulesContext) -> bool:
+        """Whether the player still has the seat, and in that room."""
+        return self._run is run and self._seated.get(self._seat) is self
+
+    def _act(self) -> WorldPlayers | None:
         self._run.meter.spend(ACT_STEPS)
-        return self._run.match.world.players
+        return self._run.match.world.players if self._is_in(self._run) else None
 
     @property
     def _players(self) -> WorldPlayers:
@@ -178,6 +210,7 @@ class Player:
 PlayersBySeat = Mapping[int, Player]
 
 
+@checks_arguments
 class Enemy:
     """An enemy, alive or lately dead. Two handles are equal if their `id` is."""
 
@@ -241,18 +274,18 @@ class Enemy:
         return Props(self._run.properties, ("enemy", self._id))
 
     @changes_world
-    def damage(self, amount: float, type: str = "rules", by: Player | None = None) -> None:
+    def damage(self, amount: _Amount, type: str = "rules", by: Player | None = None) -> None:
         """Hurt it, shield first. `by` gets the credit for a kill."""
         run = self._run
         run.meter.spend(ACT_STEPS)
-        damage = _amount(amount), _damage_type(run, type), by.seat if by else None
+        damage = amount, _damage_type(run, type), by.seat if by and by._is_in(run) else None
         run.match.pipeline.apply_events(run.match.world.enemies.damage(self._id, *damage))
 
     @changes_world
-    def heal(self, amount: float) -> float:
+    def heal(self, amount: _Amount) -> float:
         """Up to the health that it spawned with. Returns the health gained."""
         self._run.meter.spend(ACT_STEPS)
-        return self._run.match.world.enemies.heal(self._id, _amount(amount))
+        return self._run.match.world.enemies.heal(self._id, amount)
 
     @changes_world
     def despawn(self) -> None:
@@ -275,7 +308,3 @@ def find_enemy(run: RulesContext, enemy_id: int | None) -> Enemy | None:
 
 def _damage_type(run: RulesContext, name: str) -> int:
     return run.match.compiled.names[known("damage type", name, run.damage_types)]
-
-
-def _amount(value: float) -> float:
-    return number("amount", value, 0, AMOUNT_MAX)

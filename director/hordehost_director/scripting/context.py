@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from hordehost_director.core.rng import Stream
 from hordehost_director.requests import control
 from hordehost_director.scenario.document import Faults, validate
-from hordehost_director.scripting.basics import known, point
+from hordehost_director.scripting.arguments import known
 from hordehost_director.scripting.meter import Meter
 from hordehost_director.scripting.props import BYTES_PER_STEP, PropertyStore
 from hordehost_director.scripting.timers import Timers
@@ -38,8 +38,11 @@ class RulesContext(Persistent):
         self.properties, self.timers = PropertyStore(meter), Timers()
         self.stream = Stream.named(match.seed, "rules")
         self.dispatched = 0
+        meter.room = self
         self.world_changes = 0
         """A count that rises whenever the rules change the world."""
+        self.leaving: object = None
+        """The player whose `on_leave` is being called."""
         self.gone: dict[int, Row] = {}
         """The `despawned` events that the hooks have had in this tick, by id."""
 
@@ -49,7 +52,8 @@ class RulesContext(Persistent):
         return checked_name(name), copy
 
     def ground(self, position: Sequence[float]) -> Spot | None:
-        return self.match.world.mesh.nearest(point(position), GROUND_REACH_M)
+        x, y, z = position
+        return self.match.world.mesh.nearest((x, y, z), GROUND_REACH_M)
 
     def request(self, action: str, args: dict[str, Any]) -> Any:
         self.meter.spend(REQUEST_STEPS)
@@ -67,6 +71,8 @@ def changes_world(method: _F) -> _F:
     @wraps(method)
     def counted(handle: Any, /, *args: Any, **named: Any) -> Any:
         run: RulesContext = handle._run
+        if run.meter.room is not run:
+            raise ValueError("this handle is another room's; keep a seat or an id in game.state")
         run.world_changes += 1
         try:
             return method(handle, *args, **named)

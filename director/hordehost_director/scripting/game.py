@@ -1,10 +1,11 @@
 """`Game`: all that a hook can see and do."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Generic, Literal, TypeVar, TypeVarTuple
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple
 
 from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player, PlayersBySeat, find_enemy
-from hordehost_director.scripting.basics import Dice, Vec, known, number, point
+from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
+from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
@@ -18,6 +19,7 @@ DISPATCHES_MAX = 64
 """In one tick."""
 
 
+@checks_arguments
 class Game(Generic[S]):
     """One room's match."""
 
@@ -71,12 +73,12 @@ class Game(Generic[S]):
         self._run.meter.spend(2 + len(self._players) // 4)
         return [player for _, player in sorted(self._players.items())]
 
-    def player(self, seat: int) -> Player | None:
+    def player(self, seat: int | None) -> Player | None:
         """Whoever is in a seat."""
-        return self._players.get(seat)
+        return None if seat is None else self._players.get(seat)
 
     def enemies(
-        self, near: Sequence[float] | None = None, within: float | None = None
+        self, near: Position | None = None, within: Annotated[float, between(0, 1e6)] | None = None
     ) -> list[Enemy]:
         """The living, oldest first: all of them, or those `within` so many metres of `near`."""
         run = self._run
@@ -84,17 +86,14 @@ class Game(Generic[S]):
         run.meter.spend(ACT_STEPS + len(enemies.living_kinds()) // 16)
         if (near is None) != (within is None):
             raise ValueError("give both `near` and `within`, or neither")
-        if near is None:
-            ids = enemies.living_ids()
-        else:
-            ids = enemies.living_ids(point(near), number("within", within, 0, 1e6))
+        ids = enemies.living_ids(near, within or 0.0)
         run.meter.spend(len(ids) * 10)
         return [enemy for each in ids if (enemy := find_enemy(run, each))]
 
-    def enemy(self, enemy_id: int) -> Enemy | None:
+    def enemy(self, enemy_id: int | None) -> Enemy | None:
         """The enemy with an id, if it is alive."""
         self._run.meter.spend(10)
-        is_living = self._run.match.world.enemies.is_living(enemy_id)
+        is_living = enemy_id is not None and self._run.match.world.enemies.is_living(enemy_id)
         return find_enemy(self._run, enemy_id) if is_living else None
 
     def point(self, name: str) -> Vec:
@@ -102,7 +101,7 @@ class Game(Generic[S]):
         points = self._run.match.compiled.places.points
         return Vec(*points[known("spawn point", name, points)][1:])
 
-    def ground(self, position: Sequence[float]) -> Vec | None:
+    def ground(self, position: Position) -> Vec | None:
         """The nearest point of the navmesh, or None if there is none within 2 m."""
         self._run.meter.spend(ACT_STEPS)
         spot = self._run.ground(position)
@@ -132,19 +131,22 @@ class Game(Generic[S]):
         return self._run.request(action, args)
 
     def after(
-        self, seconds: float, timer: Callable[["Game[S]", *_Args], object], *args: *_Args
+        self,
+        seconds: Annotated[float, between(0, 1e7)],
+        timer: Callable[["Game[S]", *_Args], object],
+        *args: *_Args,
     ) -> int:
         """Call a `@rules.timer` function on a later tick. Returns an id for `cancel`."""
         run, name = self._run, getattr(timer, "__name__", "")
         run.meter.spend(ACT_STEPS)
         if (function := self._timers.get(name)) is None or function.call is not timer:
             raise TypeError(f"put @rules.timer above {name}, so that any host can find it by name")
-        delay_ticks = run.match.timeline.period_ticks(number("seconds", seconds, 0, 1e7))
+        delay_ticks = run.match.timeline.period_ticks(seconds)
         return run.timers.add(self.tick + delay_ticks, name, function.pack(args))
 
-    def cancel(self, timer_id: int) -> bool:
+    def cancel(self, timer_id: int | None) -> bool:
         """Call off a timer. Returns whether it was still waiting."""
-        return self._run.timers.cancel(timer_id)
+        return timer_id is not None and self._run.timers.cancel(timer_id)
 
     def emit(self, name: str, /, **data: Json) -> None:
         """Send every client a `custom` event."""
@@ -162,4 +164,4 @@ class Game(Generic[S]):
         """Decide the round, if one is being played."""
         if (round_manager := self._run.match.round_manager) is None:
             raise ValueError("the scenario has no rounds; add `rounds: {}`")
-        round_manager.end(known("outcome", outcome, ("victory", "defeat")), checked_name(reason))
+        round_manager.end(outcome, checked_name(reason))

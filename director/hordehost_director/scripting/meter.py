@@ -30,10 +30,12 @@ class Interruption(Overrun):
 class Meter:
     """One for each loaded copy of the rules. Their rooms take turns with it."""
 
-    __slots__ = ("_granted", "left", "overrun", "turn")
+    __slots__ = ("_granted", "left", "overrun", "room", "turn")
 
     def __init__(self) -> None:
         self.turn = 0
+        self.room: object = None
+        """The one whose tick is being played."""
         self.grant(0)
 
     def grant(self, steps: int) -> None:

@@ -24,7 +24,7 @@ _OnPlayer = Callable[[Game[S], Player], object]
 _OnEnemy = Callable[[Game[S], Enemy], object]
 _OnKill = Callable[[Game[S], Enemy, Player | None], object]
 _OnDamage = Callable[[Game[S], Enemy, Hit[Player]], object]
-_OnPlayerDamage = Callable[[Game[S], Player, Hit[Enemy]], object]
+_OnPlayerDamage = Callable[[Game[S], Player, Hit[Any]], object]
 _OnWave = Callable[[Game[S], Wave], object]
 _OnOutcome = Callable[[Game[S], str], object]
 _OnEvent = Callable[[Game[S], dict[str, Any]], object]
@@ -105,7 +105,7 @@ class Rules(Generic[S]):
         return self._add("kill", hook, "game, enemy, by")
 
     def on_player_damage(self, hook: _OnPlayerDamage[S]) -> _OnPlayerDamage[S]:
-        """A player lost health."""
+        """A player lost health. `hit.by` is a player only if the rules themselves said so."""
         return self._add("player_damage", hook, "game, player, hit")
 
     def on_player_death(self, hook: _OnPlayer[S]) -> _OnPlayer[S]:

@@ -9,7 +9,7 @@ from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.requests import control
 from hordehost_director.scripting.actors import Hit, Player, Wave, find_enemy
-from hordehost_director.scripting.basics import number
+from hordehost_director.scripting.arguments import between
 from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.importing import RulesModule
@@ -38,6 +38,8 @@ FAULT_STEPS = 50_000
 UNDONE = "the game's rules failed at that, so nothing was changed"
 
 _T = TypeVar("_T")
+_WAIT_S = between(0, 86_400)
+_FRIENDLY_FIRE = EVENTS.by_name["friendly_fire"].code
 _JOINED, _LEFT, _DESPAWNED, _ROUND = (
     EVENTS.by_name[name].code
     for name in ("player_joined", "player_left", "despawned", "round_changed")
@@ -89,6 +91,7 @@ class Runtime(RulesContext):
 
     def begin(self) -> None:
         self._handled = self.dispatched = 0
+        self.meter.room = self
         self.meter.grant(STEPS)
         if self.match.timeline.tick == 1:
             self._call_all("start")
@@ -180,7 +183,11 @@ class Runtime(RulesContext):
             batch, self._handled = rows[self._handled :], len(rows)
             self.gone |= {row[1]: row for row in batch if row[0] == _DESPAWNED}
             # Handles are made first, since one hook may despawn the subject of the next.
-            calls = [(row, self._arguments(row)) for row in batch if row[0] in self._wanted]
+            calls = [
+                (row, self._arguments(row, batch[at - 1] if at else None))
+                for at, row in enumerate(batch)
+                if row[0] in self._wanted
+            ]
             for row, arguments in calls:
                 self._handle(row, arguments)
         if causes := [row for row in rows[self._handled :] if row[0] in self._wanted]:
@@ -210,7 +217,7 @@ class Runtime(RulesContext):
         for event in self.properties.changes():
             self.match.timeline.emit(event)
 
-    def _arguments(self, row: Row) -> tuple[Any, ...]:
+    def _arguments(self, row: Row, before: Row | None) -> tuple[Any, ...]:
         """Those after `game`, for the hook of an event in `_HOOK_OF_EVENT`, if there is one."""
         words, player = self.match.compiled.names.words, self.players.get
         match row[0] in self._plain and _HOOK_OF_EVENT[row[0]]:
@@ -221,7 +228,9 @@ class Runtime(RulesContext):
             case "kill":
                 return find_enemy(self, row[1]), player(row[2])
             case "player_damage":
-                return player(row[1]), Hit(row[2] / 100, words[row[3]], find_enemy(self, row[4]))
+                teammate = player(before[2]) if before and before[0] == _FRIENDLY_FIRE else None
+                by = teammate or find_enemy(self, row[4])
+                return player(row[1]), Hit(row[2] / 100, words[row[3]], by)
             case "player_death":
                 return (player(row[1]),)
             case "wave_start" | "wave_clear":
@@ -237,7 +246,9 @@ class Runtime(RulesContext):
             self._seat(row[1], row[2], seat.player if seat else None)
             self._call_all("join", self.players[row[1]])
         elif row[0] == _LEFT:
-            self._call_all("leave", self.players.pop(row[1]))
+            self.leaving = self.players.pop(row[1])
+            self._call_all("leave", self.leaving)
+            self.leaving = None
             self.properties.forget(("player", row[1]))
             self.properties.forget(("figures", row[1]))
         elif row[0] == _ROUND and row[2] != self._phase:
@@ -261,7 +272,7 @@ class Runtime(RulesContext):
         def next_tick() -> int:
             if (wait_s := decide(self.game, spawner)) is None:
                 return NEVER
-            wait_ticks = self.match.timeline.ticks(number("what it returns", wait_s, 0, 86_400))
+            wait_ticks = self.match.timeline.ticks(_WAIT_S("what it returns", wait_s))
             return self.match.tick + max(1, wait_ticks)
 
         return self._guarded(decide.__name__, next_tick)

@@ -1,12 +1,11 @@
 """Directors as rules see them: any can be controlled, and the game's own can be given orders."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from hordehost_director.directors.base import Director
 from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.scripting.actors import ACT_STEPS, Enemy, find_enemy
-from hordehost_director.scripting.basics import known, number
+from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
 from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.values import checked_name
 from hordehost_director.spawning.orders import Order, Site
@@ -15,7 +14,12 @@ from hordehost_protocol.wire.units import MODIFIERS
 SPAWN_STEPS = 300
 PENDING_MAX = 4096
 
+_Health = Annotated[float, between(0.001, 10_000)]
+_Speed = Annotated[float, between(0, 100)]
+_Damage = Annotated[float, between(0, 10_000)]
 
+
+@checks_arguments
 class Spawner:
     """One of the scenario's directors. A call that it cannot carry out raises `Refusal`."""
 
@@ -75,12 +79,12 @@ class Spawner:
     def spawn(
         self,
         kind: str,
-        at: Sequence[float] | str | None = None,
+        at: Position | str | None = None,
         *,
-        health: float = 1.0,
-        speed: float = 1.0,
-        damage: float = 1.0,
-        modifiers: Sequence[str] = (),
+        health: _Health = 1.0,
+        speed: _Speed = 1.0,
+        damage: _Damage = 1.0,
+        modifiers: Names = (),
     ) -> Enemy | None:
         """Spawn now, outside any wave: at a position, at a spawn point, or by its pattern.
 
@@ -107,23 +111,23 @@ class Spawner:
     def order(
         self,
         kind: str,
-        count: int = 1,
+        count: Annotated[int, between(0, PENDING_MAX)] = 1,
         *,
         point: str | None = None,
-        interval: float = 0.0,
-        health: float = 1.0,
-        speed: float = 1.0,
-        damage: float = 1.0,
-        modifiers: Sequence[str] = (),
+        interval: Annotated[float, between(0, 86_400)] = 0.0,
+        health: _Health = 1.0,
+        speed: _Speed = 1.0,
+        damage: _Damage = 1.0,
+        modifiers: Names = (),
     ) -> None:
         """Queue enemies, `interval` seconds apart. Only for a director of type `rules`.
 
         They are placed by its pattern as soon as there is room, and belong to any wave in play.
         """
         room = PENDING_MAX - len(self._director.spawner.state.pending)
-        count = int(number("count", count, 0, room))
+        count = int(between(0, room)("count", count))
         self._run.meter.spend(ACT_STEPS * count)
-        gap_ticks = self._director.timeline.ticks(number("interval", interval, 0, 86_400))
+        gap_ticks = self._director.timeline.ticks(interval)
         for _ in range(count):
             self._own.queue(self._order(kind, point, (health, speed, damage), modifiers), gap_ticks)
 
@@ -145,15 +149,15 @@ class Spawner:
         return self._director
 
     def _order(
-        self, kind: str, point: str | None, scales: Sequence[float], modifiers: Sequence[str]
+        self, kind: str, point: str | None, scales: tuple[float, ...], modifiers: Names
     ) -> Order:
         health, speed, damage = scales
         vocabulary = self._director.compiled.vocabulary
         return Order(
             known("kind", kind, vocabulary["kinds"]),
             point=None if point is None else known("spawn point", point, vocabulary["points"]),
-            health=number("health", health, 0.001, 10_000),
-            speed=number("speed", speed, 0, 100),
-            damage=number("damage", damage, 0, 10_000),
+            health=health,
+            speed=speed,
+            damage=damage,
             modifiers=tuple(known("modifier", name, MODIFIERS) for name in modifiers),
         )

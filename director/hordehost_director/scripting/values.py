@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, Generic, TypeAlias, TypeVar
 
+import numpy as np
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
 
 from hordehost_protocol.encoding import pack
 from hordehost_protocol.errors import choices
 from hordehost_protocol.stored import Persistent, Saved
+from hordehost_protocol.validation import faults_of
 
 NAME_CHARS_MAX = 64
 VALUE_BYTES_MAX = 16 * 1024
@@ -44,6 +46,8 @@ def plain(value: Json) -> tuple[Any, bytes]:
 def _copied(value: object, depth: int, allowance: Iterator[int]) -> Any:
     if next(allowance, None) is None:
         raise ValueError(f"a value may take {VALUE_BYTES_MAX:,} bytes, and this has more parts")
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
     if value is None or isinstance(value, bool | str):
         return value
     if isinstance(value, int | float):
@@ -98,9 +102,9 @@ class TypedCodec(Generic[_T]):
         try:
             return self._adapter.validate_json(saved)[0]
         except ValidationError as error:
-            first = error.errors()[0]
-            path = "".join(f".{step}" for step in first["loc"][1:])
-            raise TypeError(f"{self._what}{path} is not as annotated: {first['msg']}") from None
+            ((at, fault),) = faults_of(error, 1)
+            path = "".join(f".{step}" for step in at[1:])
+            raise TypeError(f"{self._what}{path} is not as annotated: it {fault}") from None
 
 
 def _parts(schema: Any, path: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
