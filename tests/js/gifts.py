@@ -20,3 +20,9 @@ def give(game: Game[State], player: Player, what: str) -> int:
     game.emit("given", what=what)
     player.tell("yours", number=game.state.gifts)
     return game.state.gifts
+
+
+@rules.on_join
+def greet(game: Game[State], player: Player) -> None:
+    if player.name.startswith("Guest"):
+        game.emit("greeting", who=player.name)

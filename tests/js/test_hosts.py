@@ -112,6 +112,26 @@ async def test_requests_notices_and_custom_events_each_come_once_across_a_cut(ur
     assert seen["error"].startswith("Rejected") and "give" in seen["error"]
 
 
+@both_formats
+async def test_the_opener_and_a_later_joiner_each_hear_their_own_greeting(url, format):
+    heard = await script(
+        """
+        const clients = [], heard = [];
+        for (const name of ["Guest 1", "Guest 2"]) {
+          const client = await new Client(url, { format, name, scenario: "gifts" }).connect();
+          heard.push((await client.next("custom")).data.who);
+          clients.push(client);
+        }
+        await Promise.all(clients.map((client) => client.leave()));
+        return heard;
+        """,
+        url=url,
+        format=format,
+    )
+
+    assert heard == ["Guest 1", "Guest 2"]
+
+
 async def test_a_host_with_a_key_takes_only_those_with_a_ticket(site, tmp_path):
     (tmp_path / "secret").write_text(secret := "0123456789abcdef" * 4)
     host = await site.host(BUSY, "--ticket-secret-file", tmp_path / "secret")

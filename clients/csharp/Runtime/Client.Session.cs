@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Security.Cryptography;
 
 namespace Hordehost
@@ -11,6 +12,10 @@ namespace Hordehost
         private readonly string nonce = NewNonce();
         private readonly LobbyRequest lobbyRequest;
         private readonly bool anyRoom;
+
+        /// <summary>Reads the events that come before the first snapshot, which has their effects already.</summary>
+        private readonly Feed earlyFeed = new Feed();
+        private readonly List<IEvent> earlyEvents = new List<IEvent>();
         private long noticed, ack;
         private double lastFrameS = double.NaN;
         private bool hasSnapshot, joined, frameIsLive;
@@ -33,7 +38,7 @@ namespace Hordehost
                 Token = Token,
                 Code = Code,
                 Epoch = Epoch,
-                Seq = feed.Seq,
+                Seq = (joined ? feed : earlyFeed).Seq,
                 Replied = (int)requests.Replied,
                 Noticed = (int)noticed,
                 Redirected = redirects > 0,
@@ -82,6 +87,7 @@ namespace Hordehost
             hasSnapshot = false;
             connector.MarkWelcomed();
             feed.Take(welcome);
+            if (!joined) earlyFeed.Take(welcome);
             clock.Restart(Room.TickRate);
             inputs.Resume(welcome);
             requests.Resume(welcome.Requests);
@@ -97,6 +103,8 @@ namespace Hordehost
             if (joined) return;
             joined = true;
             Callbacks.Call(Joined);
+            foreach (var e in earlyEvents) Events.AnnounceEarly(e);
+            earlyEvents.Clear();
         }
 
         private void OnFrame(FrameMessage frame, double ageSeconds)
@@ -111,7 +119,7 @@ namespace Hordehost
                 ack += Mine(frame.Acks);
                 if (Seat != null) inputs.Advance(ack);
             }
-            feed.Take(frame);
+            (joined ? feed : earlyFeed).Take(frame);
         }
 
         /// <summary>This seat's number in a list that has one for each, or 0 for a spectator.</summary>

@@ -56,6 +56,7 @@ namespace Hordehost
             inputs = new InputWindow(connector);
             sync = new SyncCheck(Room);
             Events.MovementChanged += OnMovement;
+            earlyFeed.Events.Any += earlyEvents.Add;
             if (lobbyRequest != null) connector.Seek(Lobby.Path);
         }
 

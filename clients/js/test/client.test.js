@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { EVENTS, FROM_HOST } from "../hordehost_web/client/protocol.js";
-import { frame, network, seated, snapshot, welcome } from "./rig.js";
+import { frame, network, seated, snapshot, spawned, welcome } from "./rig.js";
 
 const numbers = (socket, type) => socket.heard(type).map(({ seq }) => seq);
 const reply = (seq, result) => ({ type: "reply", seq, ok: true, result });
@@ -22,6 +22,23 @@ test("the inputs that a new host has not taken are sent again", async (t) => {
       [4, 180],
     ],
   );
+});
+
+test("a joiner hears its greeting even if it listens late, and nothing twice", async (t) => {
+  const net = network(t);
+  const [client, heard] = [net.client(), []];
+  client.on("event", ({ event }) => heard.push(`${event} among ${client.room.enemies.size}`));
+  for (const name of ["spawned", "snapshot"]) client.on(name, () => heard.push(name));
+  const connected = client.connect();
+  const events = [{ event: "custom", name: "hello", data: {} }, spawned(1)];
+  await net.last.say(welcome(), { type: "frame", tick: 1, seq: 2, acks: [], events });
+  await net.last.say(snapshot({ ...seated(), seq: 2, spawns: [spawned(1)] }));
+  await connected;
+
+  client.on("custom", ({ name }) => heard.push(name));
+  await net.last.say(frame(2, { seq: 2 }), frame(3, { seq: 2 }));
+
+  assert.deepEqual(heard, ["custom among 1", "spawned among 1", "snapshot", "hello"]);
 });
 
 test("no more than a second of input piles up while the room is out of reach", async (t) => {

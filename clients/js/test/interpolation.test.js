@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Feed } from "../hordehost_web/client/index.js";
-import { enemy, frame, snapshot, spawned, welcome } from "./rig.js";
+import { enemy, frame, moved, seated, snapshot, spawned, welcome } from "./rig.js";
 
 /** A feed whose snapshot of tick 0 came at time 0, and a way to tell it more. */
 function fed(room) {
@@ -41,6 +41,26 @@ test("a teleport is not drawn on its way, and a stall is not guessed through", (
   assert.equal(feed.sceneAt(0.5).enemies[0].x, 0);
   assert.deepEqual([feed.scene(5000).tick, feed.scene(5000).enemies[0].x], [1, 30]);
 });
+
+const standing = (x) => ({ players: [{ ...seated().players[0], position: [x, 0, 0] }] });
+
+for (const [cause, message, between] of [
+  ["a respawn", frame(1, { events: [moved({ reason: "respawn" })], ...standing(1) }), 0],
+  ["a teleport", frame(1, { events: [moved({ reason: "teleport" })], ...standing(1) }), 0],
+  ["knockback", frame(1, { events: [moved({ reason: "knockback" })], ...standing(1) }), 0.5],
+  ["a new placement", snapshot({ ...seated({ reason: "none", placement: 2 }), ...standing(1) }), 0],
+  ["a repair", snapshot({ ...seated({ reason: "none" }), ...standing(1) }), 0.5],
+]) {
+  test(`half-way through a metre moved by ${cause}, a player is drawn at ${between}`, () => {
+    const [feed, tell] = fed(seated());
+    tell(message);
+    tell(frame(2, standing(2)));
+
+    const drawn = [0.5, 1, 1.5].map((tick) => feed.sceneAt(tick).players[0].x);
+
+    assert.deepEqual(drawn, [between, 1, 1.5]);
+  });
+}
 
 test("a frame without state brings its events and moves nothing", () => {
   const [feed, tell] = fed(oneEnemy());

@@ -62,6 +62,15 @@ test("after a correction, the inputs that the host has yet to take are played ag
   assert.deepEqual(client.predict(), [5.5, 0, 2]);
 });
 
+test("the player's own short teleport is not smoothed", async (t) => {
+  const net = network(t);
+  const client = await predicting(net);
+
+  await net.last.say(frame(2, { events: [moved({ reason: "teleport", placement: 2, x: 1 })] }));
+
+  assert.equal(client.scene().players[0].x, 1);
+});
+
 test("what was played before the mesh came is not forgotten", async (t) => {
   const net = network(t);
   let serve;

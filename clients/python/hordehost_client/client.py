@@ -25,6 +25,7 @@ from hordehost_protocol.codecs import (
     encode_client,
 )
 from hordehost_protocol.commands import Input, Leave, Pose, Request
+from hordehost_protocol.events import Named, stamp
 from hordehost_protocol.messages import Digest, Frame, Hello, QuickJoin, Snapshot, Verdict, Welcome
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.replication.sync import Report
@@ -93,6 +94,10 @@ class Client:
         self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
         self._seq: int | None = None
+        self._early: list[Named] = []
+        """The events that came before the first snapshot, which has their effects already."""
+        self._greetings: list[Named] = []
+        """The `custom` ones. They wait for a frame, so that listeners can be added till then."""
         self._socket: Socket | None = None
         self._task: asyncio.Task[None] | None = None
         self._standby: asyncio.Task[None] | None = None
@@ -298,7 +303,7 @@ class Client:
     def _begin(self, socket: Socket, welcome: Welcome) -> None:
         moved, returning = self.epoch not in (0, welcome.epoch), self.epoch > 0
         if not returning:
-            self.replica = Replica(welcome.scenario)
+            self.replica, self._early, self._greetings = Replica(welcome.scenario), [], []
         self.replica.scenario = welcome.scenario
         self.replica.names = Names(welcome.scenario["names"])
         self.seat, self.token = -1 if welcome.seat is None else welcome.seat, welcome.token
@@ -325,13 +330,29 @@ class Client:
 
     def _on_frame(self, frame: Frame) -> None:
         self._continue_from(frame.seq - len(frame.events), frame.seq)
-        for event in self.replica.advance(frame):
+        if (replica := self.replica).seq is None:
+            rate, names = replica.tick_rate, replica.names
+            self._early += stamp(frame.events, frame.seq, frame.tick, rate, names)
+            return
+        while self._greetings:
+            self._listeners.emit("custom", **self._greetings.pop(0))
+        for event in replica.advance(frame):
             self._listeners.event(event)
         if frame.cells is not None:
             self._pauses = 0
             self._resend.acknowledge(ack := self.replica.acks[self.seat] if self.seat >= 0 else 0)
             self._listeners.emit("frame", tick=frame.tick, ack=ack)
             self._wake()
+
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
+        self._continue_from(snapshot.seq, snapshot.seq)
+        self.replica.load(snapshot)
+        early, self._early = self._early, []
+        for event in early:
+            self._listeners.event(event, by_name=False)
+        self._greetings += (event for event in early if event["event"] == "custom")
+        self._listeners.emit("snapshot", tick=snapshot.tick)
+        self._wake()
 
     def _continue_from(self, before: int, after: int) -> None:
         if self._seq not in (None, before):
@@ -341,10 +362,7 @@ class Client:
     def _on_other(self, socket: Socket, message: Any) -> messages.Redirect | None:
         match message:
             case Snapshot():
-                self._continue_from(message.seq, message.seq)
-                self.replica.load(message)
-                self._listeners.emit("snapshot", tick=message.tick)
-                self._wake()
+                self._on_snapshot(message)
             case Digest():
                 self._send(self.replica.answer(message, self._shown()))
             case Verdict():

@@ -49,10 +49,10 @@ class Listeners:
             raise ValueError(f"no event is called {name!r}; {choices(name, self._by_name)}")
         return name
 
-    def event(self, event: Named) -> None:
+    def event(self, event: Named, by_name: bool = True) -> None:
         self.counts[event["event"]] += 1
         self.recent.append(event)
-        _call(self._by_name[event["event"]] + self._by_name["*"], event)
+        _call((self._by_name[event["event"]] if by_name else ()) + self._by_name["*"], event)
 
     def emit(self, name: str, /, **fields: object) -> None:
         if listeners := self._by_name[name]:

@@ -139,7 +139,7 @@ class Pilot:
     def _on_frame(self, frame: Named, fresh: bool = False) -> None:
         replica, seat = self._client.replica, self._client.seat
         self.clock.on_frame(replica.tick, self._now())
-        self._interpolator.add(replica.tick, replica.table)
+        self._interpolator.add(replica.tick, replica.table, replica.teleports)
         movement = replica.latest.get("movement_changed", {}).get(seat)
         if movement is None:  # The seat has been given up.
             return

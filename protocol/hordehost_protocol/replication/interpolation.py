@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from hordehost_protocol.events import Named
 from hordehost_protocol.wire import state
@@ -15,6 +17,8 @@ _EASING = 0.1
 _JUMP_S = 0.25
 _PONGS_KEPT = 8
 _HISTORY_S = 1.0
+_TELEPORT_MPS = 60.0
+"""What moves faster than this was put somewhere else, whether or not an event says so."""
 
 
 class Clock:
@@ -59,47 +63,62 @@ class Clock:
         return self._shown
 
 
+class _Sample(NamedTuple):
+    tick: int
+    table: state.Table
+    teleports: Mapping[int, int]
+
+
 class Interpolator:
-    """The last second of state tables."""
+    """The last second of state tables. A body that is teleported is never on its way."""
 
     def __init__(self, seats: int, tick_rate: int, names: Names) -> None:
-        self._seats, self._names = seats, names
-        self._tables: deque[tuple[int, state.Table]] = deque(
-            maxlen=math.ceil(_HISTORY_S * tick_rate) + 2
-        )
+        self._seats, self._rate, self._names = seats, tick_rate, names
+        self._samples: deque[_Sample] = deque(maxlen=math.ceil(_HISTORY_S * tick_rate) + 2)
 
-    def add(self, tick: int, table: state.Table) -> None:
-        while self._tables and self._tables[-1][0] >= tick:
-            self._tables.pop()
-        self._tables.append((tick, table.copy()))
+    def add(self, tick: int, table: state.Table, teleports: Mapping[int, int]) -> None:
+        """From a replica's fields of those names."""
+        while self._samples and self._samples[-1].tick >= tick:
+            self._samples.pop()
+        self._samples.append(_Sample(tick, table.copy(), dict(teleports)))
 
     def enemies(self, tick: float) -> dict[int, Named]:
         """As a replica's `enemies`, at any moment that it holds."""
-        before, after, share = self._around(tick)
-        both = (state.enemies(table, self._seats, self._names) for table in (before, after))
-        return _blended(next(both), next(both), "id", share)
+        before, after = self._around(tick)
+        starts, ends = (
+            {enemy["id"]: enemy for enemy in state.enemies(each.table, self._seats, self._names)}
+            for each in (before, after)
+        )
+        return self._blended(starts, ends, tick - before.tick, after.tick - before.tick)
 
     def players(self, tick: float) -> dict[int, Named]:
-        before, after, share = self._around(tick)
-        both = (state.players(table, self._seats) for table in (before, after))
-        return _blended(next(both), next(both), "seat", share)
+        before, after = self._around(tick)
+        starts, ends = (
+            {player["seat"]: player for player in state.players(each.table, self._seats)}
+            for each in (before, after)
+        )
+        for seat, _ in after.teleports.items() - before.teleports.items():
+            ends.pop(seat, None)
+        return self._blended(starts, ends, tick - before.tick, after.tick - before.tick)
 
-    def _around(self, tick: float) -> tuple[state.Table, state.Table, float]:
-        later_tick, later = self._tables[-1]
-        for earlier_tick, earlier in reversed(self._tables):
-            if earlier_tick <= tick:
-                span = later_tick - earlier_tick
-                return earlier, later, (tick - earlier_tick) / span if span else 0.0
-            later_tick, later = earlier_tick, earlier
-        return later, later, 0.0
+    def _around(self, tick: float) -> tuple[_Sample, _Sample]:
+        later = self._samples[-1]
+        for earlier in reversed(self._samples):
+            if earlier.tick <= tick:
+                return earlier, later
+            later = earlier
+        return later, later
 
-
-def _blended(before: list[Named], after: list[Named], key: str, share: float) -> dict[int, Named]:
-    bodies = {body[key]: body for body in before}
-    for later in after:
-        if body := bodies.get(later[key]):
-            ends = zip(body["position"], later["position"], strict=True)
-            turn = (later["facing"] - body["facing"] + 180) % 360 - 180
-            body["position"] = [start + share * (end - start) for start, end in ends]
-            body["facing"] = (body["facing"] + share * turn) % 360
-    return bodies
+    def _blended(
+        self, bodies: dict[int, Named], ends: dict[int, Named], ticks: float, span: int
+    ) -> dict[int, Named]:
+        """`bodies`, after `ticks` of the `span` that they take to reach `ends`."""
+        share, reach_m = ticks / span if span else 0.0, _TELEPORT_MPS * span / self._rate
+        for key, later in ends.items():
+            body = bodies.get(key)
+            if body and math.dist(body["position"], later["position"]) <= reach_m:
+                axes = zip(body["position"], later["position"], strict=True)
+                turn = (later["facing"] - body["facing"] + 180) % 360 - 180
+                body["position"] = [start + share * (end - start) for start, end in axes]
+                body["facing"] = (body["facing"] + share * turn) % 360
+        return bodies

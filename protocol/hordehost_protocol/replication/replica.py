@@ -1,5 +1,6 @@
 """A client's copy of a room, kept up to date from the host's messages."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import add
 from typing import Any
@@ -17,6 +18,7 @@ _SPAWNED = EVENTS.by_type[Spawned]
 _POSITION, _SPEED = map(Spawned._fields.index, ("position", "speed"))
 _SUBJECTS = ("spawner", "door", "seat")
 _MAY_LAG = ("missing", "extra", "wave")
+_TELEPORTS = ("respawn", "teleport")
 
 
 class Replica:
@@ -50,6 +52,9 @@ class Replica:
         """Those of each player who has any, by seat."""
         self.enemy_props: dict[int, dict[str, Any]] = {}
         """Those of each enemy that has any, by id."""
+        self.teleports = Counter[int]()
+        """By seat: a count that rises whenever its body is put somewhere, as by a respawn."""
+        self._placements: dict[int, int] = {}
         self._last_id = 0
         self._changed_at: dict[int | str, int] = {}
 
@@ -187,6 +192,8 @@ class Replica:
 
     def _learn_of_fighting(self, event: Named) -> None:
         match event["event"]:
+            case "movement_changed":
+                self._note_movement(event["seat"], event["reason"], event["placement"])
             case "telegraphed":
                 self.telegraphs[event["id"]] = event
             case "telegraph_ended":
@@ -199,6 +206,12 @@ class Replica:
                 self.shields[event["id"]] = event["shield"]
             case "shielded" | "enemy_died":
                 self.shields.pop(event["id"], None)
+
+    def _note_movement(self, seat: int, reason: str, placement: int) -> None:
+        # A snapshot gives no reason, so any placement that was not heard of may be a teleport.
+        if reason in _TELEPORTS or (reason == "none" and placement != self._placements.get(seat)):
+            self.teleports[seat] += 1
+        self._placements[seat] = placement
 
     def _wave_of(self, spawner: str) -> int:
         wave: int = self.latest.get("spawner_changed", {}).get(spawner, {}).get("wave", 0)

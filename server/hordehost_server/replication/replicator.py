@@ -26,9 +26,9 @@ class Replicator:
         """By seat."""
         self._announced: dict[type, Message | None] = {}
 
-    def subscribe(self, seat: int, receiver: Receiver, hello: Hello) -> None:
+    def subscribe(self, seat: int, receiver: Receiver, hello: Hello, is_joining: bool) -> None:
         """It is welcomed with the next tick."""
-        self.subscribers[seat] = Subscriber(receiver, self._resend.record(seat), hello)
+        self.subscribers[seat] = Subscriber(receiver, self._resend.record(seat), hello, is_joining)
 
     def announce(self, kind: type, message: Message | None) -> None:
         """Tell all clients, now and as they join, until another of its kind replaces it."""
@@ -89,7 +89,9 @@ class Replicator:
         """It also sets out the missed events, and in the outbox what must follow the snapshot."""
         record, subscriber.hello = subscriber.record, None
         welcome = self._make_welcome(record.seat, hello)
-        seq = result.seq if hello.seq is None or welcome.rewound else hello.seq
+        seq = record.joined_seq if subscriber.is_joining and hello.seq is None else hello.seq
+        if seq is None or welcome.rewound:
+            seq = result.seq
         subscriber.backlog = Backlog(self._resend.history, seq)
         notices = [] if welcome.rewound else record.notices_after(hello.noticed)
         subscriber.outbox += notices

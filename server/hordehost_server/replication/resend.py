@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from hordehost_director.core.result import TickResult
 from hordehost_protocol.encoding import pack, unpack
+from hordehost_protocol.events import EVENTS, Custom
 from hordehost_protocol.messages import Notice, Reply
 from hordehost_protocol.replication.sync import SyncChecker
 from hordehost_server.replication.history import History, Packed, trim
@@ -15,6 +16,8 @@ UNCONFIRMED_S = 15.0
 REPLIES_KEPT = 64
 NOTICE_BYTES_MAX = 128 * 1024
 """For each seat."""
+
+_CUSTOM = EVENTS.by_type[Custom].code
 
 
 @dataclass(slots=True)
@@ -29,6 +32,8 @@ class ClientRecord:
     """Each is a tick, the notice's number, and its name and data packed."""
     unconfirmed_tick: int | None = None
     """While it is away or only just back: the first tick whose events it may not have."""
+    joined_seq: int | None = None
+    """If the rules emitted on the tick of its join: the event after which its stream starts."""
 
     def notices_after(self, seq: int) -> list[Notice]:
         """As far as they are still held."""
@@ -67,6 +72,12 @@ class ResendBuffer:
             record.last_notice += 1
             record.notices.append((result.tick, record.last_notice, packed))
         return checksum
+
+    def on_joined(self, seat: int, result: TickResult) -> None:
+        """A snapshot has the effect of every event but a `custom`, so it is owed those."""
+        codes = [row[0] for row in result.events]
+        owed = len(codes) - codes.index(_CUSTOM) if _CUSTOM in codes else 0
+        self.record(seat).joined_seq = result.seq - owed if owed else None
 
     def on_resending(self, seat: int, tick: int) -> None:
         self._resent_ticks[seat] = tick

@@ -23,6 +23,8 @@ class Subscriber:
     record: ClientRecord
     hello: Hello | None
     """Set until it has been welcomed."""
+    is_joining: bool
+    """It came without a resume token."""
     outbox: list[Message] = field(default_factory=list)
     """What follows the next frame."""
     backlog: Backlog | None = None

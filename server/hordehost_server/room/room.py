@@ -91,7 +91,7 @@ class Room:
             self._commands.append((member.seat, join))
         was_waiting = bool(self._awaited) or not (self.connected or self.watching)
         member.peer = peer
-        self.replicator.subscribe(member.seat, peer, hello._replace(token=token))
+        self.replicator.subscribe(member.seat, peer, hello._replace(token=token), not hello.token)
         receive = self._receive_from_spectator if member.is_spectator else self._receive
         peer.on_message = partial(receive, member)
         peer.on_close = partial(self._on_disconnect, member)

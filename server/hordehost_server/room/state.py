@@ -10,7 +10,7 @@ import lz4.frame
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_protocol.codecs import RoomContext
-from hordehost_protocol.commands import Command, from_rows
+from hordehost_protocol.commands import Command, Join, from_rows
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.stored import Fields, Format, restored, saved
 from hordehost_protocol.stored.migrations import convert, name_items, rename
@@ -80,6 +80,10 @@ class RoomState:
         """Step the match and keep what clients may ask for again. Returns the tick's checksum."""
         self.result = result = self.match.step(commands)
         checksum = self.resend.add(result)
+        if self.match.party.seats_changed_tick == result.tick:
+            for seat, command in commands:
+                if type(command) is Join and self.match.party.at(seat):
+                    self.resend.on_joined(seat, result)
         if self.recording:
             self.recording.add(commands, result, checksum)
         return checksum

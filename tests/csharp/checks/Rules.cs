@@ -32,6 +32,38 @@ internal static class Rules
         Same(255.5f * 360 / 256, room.Enemies[1].DrawnFacing);
     }
 
+    public static void A_player_who_is_put_somewhere_is_not_drawn_on_the_way()
+    {
+        foreach (var reason in new[] { "respawn", "teleport", "knockback" })
+        {
+            var moved = L(64, 0, reason, 2, 0, 20, 0, 2, 0, 0, 0, 0, 5);
+            var room = Playing().Frame(11, 1).Frame(12, 1, 6, moved).Frame(13, 1, 6).Wait().Client.Room;
+            Func<double, float> drawn = tick => { room.DrawnTick = tick; return 100 * room.Players[0].DrawnPosition.X; };
+            Same($"50 {(reason == "knockback" ? 150 : 100)} 200 250", string.Join(" ", new[] { 10.5, 11.5, 12, 12.5 }.Select(drawn)));
+        }
+    }
+
+    public static void An_enemy_that_is_suddenly_far_away_is_not_drawn_on_the_way()
+    {
+        // The motion's code for x is 3, and the cells' second number adds 997 to it: 5 m more in this tick.
+        var room = Playing(1).Say(L(0, 11, 5, L(), L(0)), new byte[] { 0xD0, 0xFC, 0x01 }, new byte[] { 0, 3 }).Wait().Client.Room;
+        room.DrawnTick = 10.5;
+        Same("6 0", $"{room.Enemies[1].Position.X} {room.Enemies[1].DrawnPosition.X}");
+    }
+
+    public static void A_joiner_hears_its_greeting_once_the_room_is_known_and_nothing_twice()
+    {
+        var rig = new Rig();
+        var events = rig.Client.Events;
+        rig.Client.Joined += () => events.Custom += e => rig.Log.Add($"{e.Name}:{rig.Client.Room.Players[0].Name}");
+        events.Spawned += e => rig.Log.Add("spawned");
+        events.Any += e => rig.Log.Add($"#{e.Stamp.Seq}");
+        var spawned = L(Spawn(1).Items.Prepend(0).ToArray());
+        rig.Welcome().Say(0, 10, 5, L(L(96, "hello", Value.Map()), spawned), L(), Value.Null, Value.Null).Wait();
+        Same(5, rig.Cut().Last.Sent[0][6].AsInt());
+        Same("+1 !1 hello:Ann #4 #5 #6", rig.Welcome().Snapshot(1).Frame(11, 2, 6, L(11, 0)).Wait().Heard);
+    }
+
     public static void The_drawn_tick_runs_evenly_through_jitter()
     {
         var rig = Playing();

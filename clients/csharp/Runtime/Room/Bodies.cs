@@ -7,10 +7,16 @@ namespace Hordehost
     {
         private const int History = 32;
 
+        /// <summary>What moves faster than this was put somewhere else, whether or not an event says so.</summary>
+        private const double TeleportCmPerS = 6000;
+
         private readonly Sample[] samples = new Sample[History];
         private readonly Room room;
         private readonly int turn;
         private int firstTick, lastTick;
+
+        /// <summary>The recent ticks on which it was put somewhere, each at its place in the history.</summary>
+        private int[] teleportTicks;
 
         internal int KindNumber, StateNumber;
 
@@ -34,7 +40,7 @@ namespace Hordehost
         /// <summary>In degrees: 0 faces +z, and 90 faces +x.</summary>
         public float Facing => (At(lastTick).Facing & turn - 1) * 360f / turn;
 
-        /// <summary>Where to draw it now: between two ticks, a little in the past.</summary>
+        /// <summary>Where to draw it now: between two ticks, a little in the past. A teleport has no between.</summary>
         public Vec3 DrawnPosition
         {
             get
@@ -78,6 +84,12 @@ namespace Hordehost
             Health = cells[row + StateTable.Health];
         }
 
+        internal void NoteTeleport(int tick)
+        {
+            teleportTicks = teleportTicks ?? new int[History];
+            teleportTicks[tick & History - 1] = tick;
+        }
+
         internal bool HasState => lastTick >= 0;
 
         /// <summary>Forgets its past, and stands at a place until its row is known.</summary>
@@ -103,7 +115,14 @@ namespace Hordehost
             var oldest = Math.Max(firstTick, lastTick - History + 1);
             before = Math.Min(Math.Max(tick, oldest), lastTick) & History - 1;
             after = Math.Min(Math.Max(tick + 1, oldest), lastTick) & History - 1;
-            return (float)(room.DrawnTick - tick);
+            var isTeleport = teleportTicks?[after] == tick + 1 || IsOutOfReach(ref samples[before], ref samples[after]);
+            return isTeleport ? 0 : (float)(room.DrawnTick - tick);
+        }
+
+        private bool IsOutOfReach(ref Sample start, ref Sample end)
+        {
+            double x = end.X - start.X, y = end.Y - start.Y, z = end.Z - start.Z, reach = TeleportCmPerS / room.TickRate;
+            return x * x + y * y + z * z > reach * reach;
         }
 
         /// <summary>In centimetres, and in the table's steps of a turn.</summary>

@@ -49,6 +49,13 @@ namespace Hordehost
             Dispatch(reader.Int(), reader, count, stamp);
         }
 
+        /// <summary>One that the room has from its snapshot. Only a <c>custom</c> is news to its own listeners.</summary>
+        internal void AnnounceEarly(IEvent e)
+        {
+            if (e is CustomEvent custom) room.Callbacks.Call(Custom, custom);
+            room.Callbacks.Call(Any, e);
+        }
+
         private void Announce<T>(Action<T> listener, T e) where T : struct, IEvent
         {
             if (room.Replacing) return;

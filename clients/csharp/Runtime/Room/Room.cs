@@ -117,6 +117,11 @@ namespace Hordehost
             seats[e.Seat].Props.Clear();
         }
 
+        internal void Apply(MovementChangedEvent e)
+        {
+            if (e.Reason == "respawn" || e.Reason == "teleport") seats[e.Seat].NoteTeleport(e.Stamp.Tick);
+        }
+
         internal void Apply(ArrivedEvent e) { if (Enemies.TryGetValue(e.Id, out var enemy)) Arrive(enemy); }
         internal void Apply(DespawnedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) Release(enemy); }
         internal void Apply(ShieldedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Shield = e.Shield; }

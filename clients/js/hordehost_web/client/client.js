@@ -12,7 +12,7 @@ import { fetchMesh } from "./mesh.js";
 import { Requests } from "./requests.js";
 import { SyncCheck } from "./sync.js";
 
-/** @import { Command, Format, Frame, Message, Snapshot, Welcome } from "./codecs.js" */
+/** @import { Command, Format, Frame, Message, RoomEvent, Snapshot, Welcome } from "./codecs.js" */
 /** @import { News } from "./feed.js" */
 /** @import { Status } from "./connector.js" */
 /** @import { Ticket } from "./identity.js" */
@@ -64,6 +64,10 @@ export class Client extends Feed {
   #connector;
   #nonce;
   #noticed = 0;
+  /** @type {RoomEvent[] | null} The events before the first snapshot, or null once it has come. */
+  #early = [];
+  /** @type {RoomEvent[]} The `custom` ones. They wait a frame, for listeners that are added late. */
+  #greetings = [];
   #localPlayer = new LocalPlayer(this.room);
   #pinger = new Pinger();
   #requests = new Requests();
@@ -301,6 +305,24 @@ export class Client extends Feed {
    * @param {Message} message
    * @param {number} nowMs
    */
+  take(message, nowMs) {
+    if (message.type === "frame" && this.#early) {
+      // The snapshot will have their effects, so they are neither applied nor announced by name.
+      this.#early = this.#early.concat(message.events);
+      this.seq = message.seq;
+      return;
+    }
+    if (message.type === "frame") {
+      for (const greeting of this.#greetings.splice(0)) this.emit("custom", greeting);
+    }
+    super.take(message, nowMs);
+  }
+
+  /**
+   * @protected
+   * @param {Message} message
+   * @param {number} nowMs
+   */
   apply(message, nowMs) {
     super.apply(message, nowMs);
     switch (message.type) {
@@ -309,6 +331,7 @@ export class Client extends Feed {
         this.#frameMs = nowMs;
         return this.#follow(message);
       case "snapshot":
+        this.#announceEarly();
         return this.#follow(message);
       case "welcome":
         return this.#resume(message);
@@ -325,6 +348,14 @@ export class Client extends Feed {
       case "verdict":
         this.report = /** @type {Report | null} */ (message.report) ?? this.report;
     }
+  }
+
+  #announceEarly() {
+    for (const event of this.#early ?? []) {
+      this.emit("event", event);
+      if (event.event === "custom") this.#greetings.push(event);
+    }
+    this.#early = null;
   }
 
   /** @param {Frame | Snapshot} message */

@@ -19,8 +19,8 @@
  * @property {SceneProjectile[]} projectiles
  */
 
-const [KEY, X, Y, Z, FACING, HEALTH, STRIDE] = [0, 1, 2, 3, 4, 5, 6];
-/** What moves faster than this was put somewhere else, and is not drawn on the way there. */
+const [KEY, X, Y, Z, FACING, HEALTH, TELEPORTS, STRIDE] = [0, 1, 2, 3, 4, 5, 6, 7];
+/** What moves faster than this was put somewhere else, whether or not an event says so. */
 const TELEPORT_MPS = 60;
 
 /**
@@ -36,8 +36,9 @@ class BodySamples {
 
   /**
    * @param {Map<number, T>} bodies
+   * @param {number[]} [teleports] By key.
    */
-  record(bodies) {
+  record(bodies, teleports) {
     if (this.values.length < bodies.size * STRIDE) {
       this.values = new Float64Array(2 * bodies.size * STRIDE);
     }
@@ -51,6 +52,7 @@ class BodySamples {
       values[at + Z] = body.z;
       values[at + FACING] = body.facing;
       values[at + HEALTH] = body.health;
+      values[at + TELEPORTS] = teleports?.[key] ?? 0;
       this.states[count] = body.state;
       this.bodies[count++] = body;
     });
@@ -58,7 +60,7 @@ class BodySamples {
   }
 
   /**
-   * Pose each of `shown` a `share` of the way to where `next` has it.
+   * Pose each of `shown` a `share` of the way to where `next` has it, unless it is put there.
    * @param {Pose[]} shown
    * @param {BodySamples<T>} next
    * @param {number} share
@@ -75,11 +77,13 @@ class BodySamples {
       pose.facing = a[at + FACING];
       pose.health = a[at + HEALTH];
       if (to === end || b[to + KEY] !== a[at + KEY]) continue;
+      if (b[to + TELEPORTS] !== a[at + TELEPORTS]) continue;
       const dx = b[to + X] - pose.x;
+      const dy = b[to + Y] - pose.y;
       const dz = b[to + Z] - pose.z;
-      if (dx * dx + dz * dz > reachM * reachM) continue;
+      if (dx * dx + dy * dy + dz * dz > reachM * reachM) continue;
       pose.x += dx * share;
-      pose.y += (b[to + Y] - pose.y) * share;
+      pose.y += dy * share;
       pose.z += dz * share;
       const turn = ((b[to + FACING] - pose.facing + 540) % 360) - 180;
       pose.facing = (pose.facing + turn * share + 360) % 360;
@@ -117,7 +121,7 @@ export class Interpolator {
     const spare = samples.length > 1 && samples[1].tick <= room.tick - keepTicks;
     const sample = (spare && samples.shift()) || new Sample();
     sample.tick = room.tick;
-    sample.players.record(new Map([...room.players].sort(([a], [b]) => a - b)));
+    sample.players.record(new Map([...room.players].sort(([a], [b]) => a - b)), room.teleports);
     sample.enemies.record(room.enemies);
     sample.projectiles = [...room.projectiles.values()];
     samples.push(sample);
@@ -168,6 +172,11 @@ export class Smoother {
     const from = this.at(nowMs);
     this.#from = from && gap(from, to) <= (TELEPORT_MPS * stepMs) / 1000 ? from : to;
     [this.#to, this.#sinceMs, this.#stepMs] = [to, nowMs, stepMs];
+  }
+
+  /** Go to the latest point at once. */
+  snap() {
+    this.#from = this.#to;
   }
 
   /** @param {number} nowMs */

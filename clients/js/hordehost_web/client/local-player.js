@@ -27,6 +27,7 @@ export class LocalPlayer {
   #yaw = null;
   /** @type {number | null} Null until the host has said where the player is. */
   #placement = null;
+  #teleports = 0;
   #drawn = { tick: 0, atMs: Number.NEGATIVE_INFINITY };
 
   /** @param {Room} room */
@@ -99,6 +100,9 @@ export class LocalPlayer {
   follow(message) {
     if (this.#seat === null) return null;
     this.predictor.follow(message, this.#seat);
+    const teleports = this.#room.teleports[this.#seat];
+    if (teleports !== this.#teleports) this.#smoother.snap();
+    this.#teleports = teleports;
     const moved = this.#room.latest("movement_changed", this.#seat);
     if (!moved || moved.placement === this.#placement) return null;
     this.#placement = moved.placement;

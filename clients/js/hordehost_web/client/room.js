@@ -85,6 +85,10 @@ export class Room {
   enemies = new Map();
   /** @type {Map<number, Facts["projectile_launched"]>} Those in flight, by id. */
   projectiles = new Map();
+  /** @type {number[]} By seat: it rises whenever the body is put somewhere, as by a respawn. */
+  teleports = [];
+  /** @type {number[]} */
+  #placements = [];
   /** @type {Set<Facts["slowed" | "burning"]>} Effects that no event will end. */
   #timed = new Set();
   /** @type {Map<string, Map<string | number, any>>} */
@@ -163,6 +167,9 @@ export class Room {
         return setProperty(this.players.get(fact.seat), fact);
       case "enemy_property":
         return setProperty(this.enemies.get(fact.id), fact);
+      case "movement_changed":
+        this.#noteMovement(fact);
+        return this.#remember(fact);
       default:
         if (fact.event.endsWith("_changed")) this.#remember(fact);
     }
@@ -185,6 +192,16 @@ export class Room {
     this.tick = tick;
     this.#expire();
     return true;
+  }
+
+  /** @param {Facts["movement_changed"]} movement */
+  #noteMovement({ seat, reason, placement }) {
+    // A snapshot gives no reason, so any placement that was not heard of may be a teleport.
+    const isUnheard = reason === "none" && placement !== this.#placements[seat];
+    if (reason === "respawn" || reason === "teleport" || isUnheard) {
+      this.teleports[seat] = (this.teleports[seat] ?? 0) + 1;
+    }
+    this.#placements[seat] = placement;
   }
 
   #expire() {
