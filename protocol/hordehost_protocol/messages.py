@@ -7,6 +7,7 @@ from pydantic import Field
 
 from hordehost_protocol.commands import COMMANDS, PLAYER_COMMANDS
 from hordehost_protocol.events import Row
+from hordehost_protocol.validation import matching
 from hordehost_protocol.wire.rows import RowTypes
 from hordehost_protocol.wire.shown import View
 from hordehost_protocol.wire.units import Count, Flag, Word
@@ -20,7 +21,8 @@ for _command in PLAYER_COMMANDS:
     FROM_CLIENT.add(COMMANDS.by_type[_command].code)(_command)
 
 ROOM_NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
-PlayerName = Annotated[str, Field(strict=True, max_length=32, pattern=r"^[^\p{Cc}]*$")]
+_PRINTABLE = matching(r"[^\x00-\x1f\x7f-\x9f]*", "one line of text")
+PlayerName = Annotated[str, Field(strict=True, max_length=32), _PRINTABLE]
 Secret = Annotated[str, Field(strict=True, min_length=16, max_length=128)]
 SignedTicket = Annotated[str, Field(strict=True, min_length=1, max_length=4096)]
 SeatCount = Annotated[int, Field(strict=True, ge=1, le=32)]

@@ -254,7 +254,7 @@ async def test_a_host_that_cannot_start_says_why_in_one_line(site):
         "address already in use": ("--port", host.port, "--store", site.store),
         "the store must be": ("--store", "rooms.db"),
         "no such file or built-in scenario": ("arenna",),
-        "port: Input should be less than": ("--port", 70_000),
+        "port: should be less than": ("--port", 70_000),
     }
 
     for cause, args in cases.items():

@@ -1,5 +1,6 @@
 """Where a scenario's navmesh comes from."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -17,11 +18,15 @@ from hordehost_world import nav
 
 Ring = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=3, max_length=10_000)]
 NameList = Annotated[list[str], Field(max_length=256), CommaList]
-Mask = Annotated[
-    int,
-    Field(ge=0, le=0xFFFF),
-    BeforeValidator(lambda value: int(value, 0) if isinstance(value, str) else value),
-]
+
+
+def _in_any_base(value: object) -> object:
+    with suppress(ValueError):
+        return int(value, 0) if isinstance(value, str) else value
+    return value
+
+
+Mask = Annotated[int, Field(ge=0, le=0xFFFF), BeforeValidator(_in_any_base)]
 _FOR_FILES = ("scale", "up", "mirror", "walkable", "blocking", "blocking_property", "tile_shapes")
 
 

@@ -37,3 +37,11 @@ class EnemyProperty(NamedTuple):
     id: int
     key: str
     value: Any
+
+
+@EVENTS.add(100)
+class FriendlyFire(NamedTuple):
+    """The `player_damaged` that follows, and any fall from it, is the doing of the seat `by`."""
+
+    seat: int
+    by: int

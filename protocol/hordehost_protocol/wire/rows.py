@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from hordehost_protocol.errors import DecodeError, choices
+from hordehost_protocol.validation import faults_of
 from hordehost_protocol.wire.units import Names, Unit
 
 _T = TypeVar("_T")
@@ -52,9 +53,9 @@ class RowType:
         try:
             return _new_tuple(self.cls, self._check(values))
         except ValidationError as error:
-            first = error.errors(include_input=False)[0]
-            path = ".".join([self.fields[int(first["loc"][0])], *map(str, first["loc"][1:])])
-            raise DecodeError(f"{self.name}.{path[:80]}: {first['msg']}") from None
+            ((at, fault),) = faults_of(error, 1)
+            path = ".".join([self.fields[int(at[0])], *map(str, at[1:])])
+            raise DecodeError(f"{self.name}.{path[:80]}: {fault}") from None
 
     def _padded(self, values: Sequence[Any]) -> tuple[Any, ...]:
         if len(values) > len(self.fields):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from hordehost_protocol.errors import UserError
+from hordehost_protocol.validation import faults_of
 from hordehost_server.config.loading import read_text
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.room.peer import Rejection, Ticket
@@ -53,8 +54,8 @@ def ticket_from(*claims: Any) -> Ticket:
     try:
         return _check(claims)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise BadTicket(f"the ticket's {_CLAIMS[int(fault['loc'][0])]}: {fault['msg']}") from None
+        ((at, fault),) = faults_of(error, 1)
+        raise BadTicket(f"the ticket's {_CLAIMS[int(at[0])]}: {fault}") from None
 
 
 def shared_key(secret: str) -> TicketKey:

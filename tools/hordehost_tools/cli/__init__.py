@@ -1,5 +1,6 @@
 """The `hordehost` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
+import io
 import os
 import signal
 import sys
@@ -55,6 +56,8 @@ app.add_typer(rooms.app, name="rooms")
 def main() -> None:
     # The hot path is single-threaded. A pool of idle BLAS threads would only cost memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's names may be in any script.
     if os.getpid() == 1:  # A container's first process ignores a signal that has no handler.
         signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
     try:

@@ -13,6 +13,7 @@ from hordehost_protocol.commands import Leave, Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Frame, Hello, Message, Ping, Pong, Refused, Reply, Welcome
 from hordehost_protocol.stored import FormatError, reading
+from hordehost_protocol.validation import faults_of
 from hordehost_protocol.wire.units import Names
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.recording.reading import Recording
@@ -134,8 +135,8 @@ class Playhead:
         try:
             controls = ReplayControls.model_validate(request.args)
         except ValidationError as error:
-            first = error.errors()[0]
-            return Reply(request.seq, False, f"{first['loc'][0]}: {first['msg']}")
+            ((at, fault),) = faults_of(error, 1)
+            return Reply(request.seq, False, f"{at[0]}: {fault}")
         self._speed = controls.speed or self._speed
         if controls.paused is not None:
             self._paused = controls.paused

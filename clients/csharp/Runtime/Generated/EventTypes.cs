@@ -1612,6 +1612,29 @@ namespace Hordehost
             .With("value", Value);
     }
 
+    /// <summary>The <c>player_damaged</c> that follows, and any fall from it, is the doing of the seat <c>by</c>.</summary>
+    public struct FriendlyFireEvent : IEvent
+    {
+        public readonly int Seat;
+        public readonly int By;
+
+        internal FriendlyFireEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 2);
+            Seat = reader.Int();
+            By = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "friendly_fire";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("seat", Seat)
+            .With("by", By);
+    }
+
     /// <summary>Who may join, who is ready, and how many watch.</summary>
     public struct LobbyChangedEvent : IEvent
     {

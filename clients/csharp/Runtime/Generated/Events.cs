@@ -159,6 +159,9 @@ namespace Hordehost
         /// <summary>The same for an enemy. All of its properties go with its <c>despawned</c>.</summary>
         public event Action<EnemyPropertyEvent> EnemyProperty;
 
+        /// <summary>The <c>player_damaged</c> that follows, and any fall from it, is the doing of the seat <c>by</c>.</summary>
+        public event Action<FriendlyFireEvent> FriendlyFire;
+
         /// <summary>Who may join, who is ready, and how many watch.</summary>
         public event Action<LobbyChangedEvent> LobbyChanged;
 
@@ -537,6 +540,13 @@ namespace Hordehost
                     var e = new EnemyPropertyEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(EnemyProperty, e);
+                    break;
+                }
+                case 100:
+                {
+                    var e = new FriendlyFireEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(FriendlyFire, e);
                     break;
                 }
                 case 112:

@@ -438,6 +438,7 @@ export const EVENTS = [
   [97, "room_property", [["key", "text"], ["value", "any"]]],
   [98, "player_property", [["seat", "integer"], ["key", "text"], ["value", "any"]]],
   [99, "enemy_property", [["id", "integer"], ["key", "text"], ["value", "any"]]],
+  [100, "friendly_fire", [["seat", "integer"], ["by", "integer"]]],
   [112, "lobby_changed", [["public", "flag"], ["seats", "integer"], ["ready", "list"], ["spectators", "integer"]]],
 ];
 
@@ -975,6 +976,14 @@ export const EVENTS = [
  */
 
 /**
+ * The `player_damaged` that follows, and any fall from it, is the doing of the seat `by`.
+ * @typedef {object} FriendlyFireFact
+ * @property {"friendly_fire"} event
+ * @property {number} seat
+ * @property {number} by
+ */
+
+/**
  * Who may join, who is ready, and how many watch.
  * @typedef {object} LobbyChangedFact
  * @property {"lobby_changed"} event
@@ -1037,5 +1046,6 @@ export const EVENTS = [
  * @property {RoomPropertyFact} room_property The rules gave a property of the room a new JSON `value`. Null removes it.
  * @property {PlayerPropertyFact} player_property The same for a player. All of a seat's properties go with its `player_left`.
  * @property {EnemyPropertyFact} enemy_property The same for an enemy. All of its properties go with its `despawned`.
+ * @property {FriendlyFireFact} friendly_fire The `player_damaged` that follows, and any fall from it, is the doing of the seat `by`.
  * @property {LobbyChangedFact} lobby_changed Who may join, who is ready, and how many watch.
  */
