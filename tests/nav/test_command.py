@@ -52,6 +52,16 @@ def test_every_setting_for_reading_a_map_is_a_flag(nav, tmp_path):
         nav("info level.obj --up w")
 
 
+def test_info_and_check_say_where_import_split_the_ground(nav, tmp_path):
+    riser = [(4, 0, 0), (4, 0, 4), (4, 0.9, 4), (4, 0.9, 0)]
+    files.write(tmp_path, "a.obj", files.obj(floor(0, 0, 4, 4), riser, floor(4, 0, 6, 4, y=0.9)))
+    files.write(tmp_path, "s.yaml", "map: a.obj\nstart: [1, 0, 1]")
+
+    for command in "info a.obj", "check a.obj", "check s.yaml":
+        assert "warning: the file joins islands 0 and 1 at (4, 0.9, 2)" in nav(command)
+        assert "warning" not in nav(f"{command} --step-height 1")
+
+
 SCENARIO = """
 map: {file: level.obj, links: [{start: [1, 0, 1], end: [14, 0, 1]}]}
 start: [1, 0, 1]

@@ -65,9 +65,9 @@ def test_a_bad_file_is_refused_with_its_line(load, text, message):
         load(text)
 
 
-@pytest.mark.parametrize(("name", "message"), [("a.obj", "No such file"), ("a.fbx", r"\.obj")])
+@pytest.mark.parametrize(("name", "message"), [("a.obj", "No such file"), ("a.dae", r"\.obj")])
 def test_a_missing_or_unknown_file_is_refused(tmp_path, name, message):
-    (tmp_path / "a.fbx").write_text("Kaydara FBX")
+    (tmp_path / "a.dae").write_text("<COLLADA/>")
 
     with pytest.raises(MapError, match=message):
         load_map(tmp_path / name)
@@ -144,11 +144,22 @@ def test_obstacles_may_overlap_each_other_and_the_outline():
     assert mesh.bounds == ((0, 2, 0), (10, 2, 10))
 
 
+def test_an_outline_with_hundreds_of_obstacles_has_no_other_walls():
+    corners = [(3.1 * x + 0.07 * z + 1, 2.9 * z + 1) for x, z in np.ndindex(25, 25)]
+    diamonds = [[(x, z + 1), (x + 1, z), (x + 2, z + 1), (x + 1, z + 2)] for x, z in corners]
+
+    mesh = from_outline(box(0, 0, 80, 80), diamonds)
+
+    edges = mesh.ground.edges
+    assert mesh.island_areas == pytest.approx((6400 - 2 * 625,))
+    assert edges["width_m"][edges["beyond"] < 0].sum() == pytest.approx(320 + 2500 * 2**0.5)
+
+
 @pytest.mark.parametrize(
     ("outline", "obstacles", "message"),
     [
         ([(0, 0), (1, 1)], [], "the outline needs three points"),
-        (box(0, 0, 9, 9), [[(1, 1), (2, 2), (2, 1), (1, 2)]], r"obstacles\[0\].*crossing"),
+        (box(0, 0, 9, 9), [[(1, 1), (2, 2), (2, 1), (1, 2)]], r"obstacles\[0\].*near \(1.5, 1.5\)"),
         (box(0, 0, 9, 9), [box(-1, -1, 10, 10)], "no ground is left"),
         (box(0, 0, float("nan"), 9), [], "not within"),
     ],

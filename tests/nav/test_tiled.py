@@ -184,3 +184,107 @@ ZLIB = 'encoding="base64" compression="zlib"'
 def test_a_tiled_file_that_cannot_be_read_says_why(tmp_path, text, blocking, message):
     with pytest.raises(MapError, match=message):
         read(tmp_path, "a.tmx", text, blocking=blocking)
+
+
+def old_tmx(tileset, body):
+    return f"""<!DOCTYPE map SYSTEM "map.dtd">
+    <map version="1.0" orientation="orthogonal" width="4" height="3" tilewidth="10" tileheight="10">
+    <tileset firstgid="1">{tileset}</tileset>{body}</map>"""
+
+
+SOLID = '<properties><property name="solid" value="true"/></properties>'
+CELLS = '<layer name="a"><data encoding="csv">0,2,0,0,0,0,0,0,0,0,0,1</data></layer>'
+OLD_JSON = {"firstgid": 1, "tiles": {"0": {"terrain": [0, 0, 0, 0]}}}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.tmx", old_tmx(f'<image source="a.png"/><tile id="1">{SOLID}</tile>', CELLS)),
+        ("a.tmx", old_tmx(f'<tile id="1">{SOLID}<image source="a.png"/></tile>', CELLS)),
+        ("a.tmx", old_tmx(f'<tile id="1"><objectgroup>{SOLID}</objectgroup></tile>', CELLS)),
+        (
+            "a.tmx",
+            old_tmx(
+                f'<tile id="1">{SOLID}</tile><wangsets><wangset name="w"/></wangsets>',
+                '<objectgroup><object gid="2" x="10" y="10"/></objectgroup>',
+            ),
+        ),
+        (
+            "a.json",
+            tmj(
+                tmj_layer([[0, 2, 0, 0], [0] * 4, [0, 0, 0, 1]]),
+                tilesets=[OLD_JSON | {"tileproperties": {"1": {"solid": "true"}}}],
+            ),
+        ),
+    ],
+    ids=["no counts", "no image size", "on the shapes", "no id or size", "tileproperties"],
+)
+def test_a_map_from_an_old_tiled_is_read(tmp_path, name, text):
+    mesh = read(tmp_path, name, text, blocking_property="solid").mesh()
+
+    assert (mesh.area, free(mesh, 1.5, 0.5)) == (pytest.approx(11), False)
+
+
+def with_props(folder, body, key="type"):
+    """A map whose tile 6 is a solid rock. Two templates place it, one as a ghost."""
+    write(folder, "props.tsx", f'<tileset><tile id="1" {key}="rock">{SOLID}</tile></tileset>')
+    own = '<tileset firstgid="1" source="../props.tsx"/><object gid="2" width="10" height="10"/>'
+    write(folder, "t/rock.tx", f"<template>{own}</template>")
+    ghost = {"gid": 2, "type": "ghost", "properties": [{"name": "solid", "value": False}]}
+    tileset = {"firstgid": 1, "source": "../props.tsx"}
+    write(folder, "t/ghost.tj", json.dumps({"tileset": tileset, "object": ghost}))
+    return tmx(f'<tileset firstgid="5" source="props.tsx"/>{body}')
+
+
+HOLLOW = '<properties><property name="solid" type="bool" value="false"/></properties>'
+
+
+@pytest.mark.parametrize("key", ["type", "class"])
+@pytest.mark.parametrize("options", [{"blocking": ["rock"]}, {"blocking_property": "solid"}])
+@pytest.mark.parametrize(
+    ("body", "area"),
+    [
+        (objects('gid="6" x="10" y="10" width="10" height="10"/>'), 11),
+        (objects('template="t/rock.tx" x="10" y="10"/>'), 11),
+        (tmx_layer([[0, 6 | 1 << 31, 0, 0], [0] * 4, [5] * 4]), 11),
+        (objects(f'gid="6" type="ghost" x="10" y="10">{HOLLOW}</object>'), 12),
+        (objects('template="t/ghost.tj" x="10" y="10"/>'), 12),
+        (objects(f'template="t/ghost.tj" type="rock" x="10" y="10">{SOLID}</object>'), 11),
+    ],
+    ids=["object", "template", "cell", "overruled", "by its template", "and back"],
+)
+def test_a_tiles_class_and_properties_hold_unless_overruled(tmp_path, body, area, options, key):
+    mesh = read(tmp_path, "a.tmx", with_props(tmp_path, body, key), **options).mesh()
+
+    assert (mesh.area, free(mesh, 1.5, 0.5)) == (pytest.approx(area), area == 12)
+
+
+def test_cells_of_a_walkable_class_are_the_ground(tmp_path):
+    text = with_props(tmp_path, tmx_layer([[6, 6, 5, 0]] * 3))
+
+    assert read(tmp_path, "a.tmx", text, walkable=["rock"]).mesh().area == 6
+
+
+def test_a_lost_tileset_is_reported_if_a_class_might_be_in_it(tmp_path):
+    rock = objects('type="rock" width="10" height="10"/>')
+    text = tmx(f'<tileset firstgid="5" source="lost.tsx"/>{rock}')
+
+    assert "lost.tsx" in read(tmp_path, "a.tmx", text, blocking=["rock"]).notes[0]
+    assert read(tmp_path, "a.tmx", text, blocking=["things"]).notes == []
+
+
+@pytest.mark.parametrize(
+    ("options", "wall"), [({"blocking_property": "solid"}, 1), ({"tile_shapes": True}, 0.1)]
+)
+def test_wall_layers_keep_a_roof_from_blocking(tmp_path, options, wall):
+    roof = tmx_layer([[2] * 4] * 3, "roof") + objects('gid="2" x="20" y="20"/>', name="birds")
+    text = tmx(f'<group name="low">{tmx_layer([[2, 0, 0, 0], [0] * 4, [0] * 4])}</group>{roof}')
+
+    mesh = read(tmp_path, "a.tmx", text, wall_layers=["low"], **options).mesh()
+
+    assert mesh.area == pytest.approx(12 - wall)
+    with pytest.raises(MapError, match="did you mean 'low'"):
+        read(tmp_path, "a.tmx", text, wall_layers=["lowe"], **options)
+    with pytest.raises(MapError, match="goes with `blocking_property`"):
+        read(tmp_path, "a.tmx", text, wall_layers=["low"], blocking=["walls"])

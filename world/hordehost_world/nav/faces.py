@@ -65,6 +65,47 @@ def unpack(polygons: Polygons) -> list[Face]:
     return [corners[a:b] for a, b in pairwise([0, *np.cumsum(polygons.sizes).tolist()])]
 
 
+def selected(polygons: Polygons, mask: Array) -> Polygons:
+    corners = polygons.corners[mask[polygons.owners()]]
+    return Polygons(polygons.vertices, polygons.sizes[mask], corners)
+
+
+def edge_keys(polygons: Polygons) -> Array:
+    """A number for the edge that starts at each corner, made of its two vertices in order."""
+    keys: Array = polygons.corners << 32 | polygons.corners[polygons.following()]
+    return keys
+
+
+def find_keys(keys: Array, wanted: Array) -> Array:
+    """Where in `keys` each of `wanted` first is, or -1."""
+    order = np.argsort(keys, kind="stable")
+    found = order.take(np.searchsorted(keys[order], wanted), mode="clip")
+    return np.where(keys[found] == wanted, found, -1)
+
+
+def reverse_edges(polygons: Polygons) -> Array:
+    """For each edge, the first that runs back along it, or -1."""
+    keys = edge_keys(polygons)
+    return find_keys(keys, keys << 32 | keys >> 32)
+
+
+def components(count: int, ones: Array, others: Array) -> Array:
+    """For each number below `count`, the least of those that the pairs join it to."""
+    roots = np.arange(count)
+    while ((a := roots[ones]) != (b := roots[others])).any():
+        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
+        while (roots != roots[roots]).any():
+            roots = roots[roots]
+    return roots
+
+
+def area_vectors(polygons: Polygons) -> Array:
+    """Each face's normal, as long as twice its area."""
+    points, firsts = polygons.vertices[polygons.corners], polygons.firsts()
+    spokes = points - points[firsts][polygons.owners()]
+    return np.add.reduceat(np.cross(spokes, spokes[polygons.following()]), firsts)
+
+
 def convex(polygons: Polygons) -> Array:
     """Which polygons go once round to the left, enclosing some ground."""
     owners, following = polygons.owners(), polygons.following()
@@ -86,7 +127,7 @@ def clean_faces(raw: Polygons, where: Callable[[int], str]) -> Polygons:
     `where` names a face's place in its file, for errors.
     """
     vertices = raw.vertices
-    wound = _turn_left(raw._replace(corners=_weld(vertices)[raw.corners]))
+    wound = turn_left(weld(raw))
     whole: list[Face] = []
     slivers: list[Face] = []
     for index, (face, ready) in enumerate(zip(unpack(wound), convex(wound).tolist(), strict=True)):
@@ -146,18 +187,20 @@ def _twice_areas(polygons: Polygons) -> Array:
     return np.bincount(owners, x * z[following] - z * x[following])
 
 
-def _turn_left(polygons: Polygons) -> Polygons:
+def turn_left(polygons: Polygons) -> Polygons:
     owners, places = polygons.owners(), np.arange(len(polygons.corners))
     mirrored = (2 * np.cumsum(polygons.sizes) - polygons.sizes - 1)[owners] - places
     backward = (_twice_areas(polygons) < 0.0)[owners]
     return polygons._replace(corners=polygons.corners[np.where(backward, mirrored, places)])
 
 
-def _weld(vertices: Array) -> Array:
-    """For each vertex, the one that stands for all within `WELD_M` of it."""
+def weld(polygons: Polygons) -> Polygons:
+    """The polygons with one vertex standing for all within `WELD_M` of it."""
+    vertices = polygons.vertices
     # Sweep along a skew unit vector, since levels line their vertices up on the axes.
     depth = vertices[:, 0] * 0.5377 + vertices[:, 1] * 0.4164 + vertices[:, 2] * 0.7331
-    return _sweep(vertices, depth, np.argsort(depth, kind="stable"))
+    roots = _sweep(vertices, depth, np.argsort(depth, kind="stable"))
+    return polygons._replace(corners=roots[polygons.corners])
 
 
 @slow_kernel
@@ -210,7 +253,7 @@ def _split(vertices: Array, face: Face, place: str) -> list[Face]:
     except KeyError:
         problem = "seen from above, this face crosses itself; reorder or split it"
         raise MapError(f"{place}: {problem}") from None
-    triangles = _turn_left(pack(vertices, rings))
+    triangles = turn_left(pack(vertices, rings))
     return list(compress(unpack(triangles), convex(triangles))) if rings else []
 
 

@@ -12,15 +12,24 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, clean_faces, pack, triangulate
+from hordehost_world.nav.faces import (
+    COORDINATE_MAX_M,
+    MapError,
+    clean_faces,
+    pack,
+    selected,
+    triangulate,
+)
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.importers import detour, gltf, godot, obj, tiled
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.source import MapSource, as_point, read_bytes
+from hordehost_world.nav.importers.signatures import DETOUR_MAGICS
+from hordehost_world.nav.importers.source import MapSource, as_point, read_bytes, require_counts
 from hordehost_world.nav.importers.validation import require_navmesh
-from hordehost_world.nav.links import LINKS_MAX, OffMeshLink, Point
+from hordehost_world.nav.links import OffMeshLink, Point
 from hordehost_world.nav.mesh import NavMesh
 from hordehost_world.nav.seams import SeamLimits, join_seams
+from hordehost_world.nav.steps import find_risers
 
 USUAL_RADIUS_M = 0.5
 """What Unity and Godot bake for, unless told otherwise."""
@@ -36,7 +45,7 @@ class _Format(NamedTuple):
     """Those that it takes, beside the ones that all do."""
 
 
-_TILED_SETTINGS = "walkable blocking blocking_property tile_shapes"
+_TILED_SETTINGS = "walkable blocking blocking_property tile_shapes wall_layers"
 _DETOUR = _Format("Detour", ".bin .navmesh", detour.read, "disabled_flags")
 _FORMATS = (
     _Format("OBJ", ".obj", obj.read, "walkable ignore_walls"),
@@ -57,6 +66,12 @@ class Imported(NamedTuple):
     baked_radius_m: float
     unjoined: Polygons
     """The polygons before their seams were joined."""
+    faces: Polygons
+    """As the file has them, upright ones included."""
+    upright: Array
+    """Which of those are upright."""
+    riser_m: float
+    """The highest riser that was joined."""
     polygons_read: int
     scale: float
     axes: list[str]
@@ -65,6 +80,14 @@ class Imported(NamedTuple):
 
     def mesh(self, links: Sequence[OffMeshLink] = ()) -> NavMesh:
         return NavMesh(self.polygons, [*self.links, *links], self.markers, self.baked_radius_m)
+
+    def place(self, point: Array) -> str:
+        """A point of the mesh in the file's own axes and units, for its author to find."""
+        values = {
+            axis[-1]: round(value / self.scale * (-1 if axis[0] == "-" else 1), 2) + 0.0
+            for axis, value in zip(self.axes, point.tolist(), strict=True)
+        }
+        return f"({', '.join(f'{values[axis]:.10g}' for axis in 'xyz' if axis in values)})"
 
 
 def load_map(
@@ -76,20 +99,25 @@ def load_map(
 
 def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
     source, options, vertices = _read(path, options)
+    require_counts(path, links=len(source.links))
     scale = options.scale or 1.0
     raw, count = pack(vertices, source.faces), source.polygon_count or len(source.faces)
     source.faces.clear()  # As lists they are most of the memory in use.
     require_navmesh(source, raw, options)
-    unjoined = clean_faces(raw, source.where)
+    limits = _seam_limits(source, vertices, options)
+    riser_m = limits.rise_m(has_riser=True)
+    faces, upright = find_risers(raw, riser_m)
+    numbers = np.flatnonzero(~upright)
+    unjoined = selected(faces, ~upright)
+    if len(numbers):
+        unjoined = clean_faces(unjoined, lambda face: source.where(numbers[face]))
     try:
-        limits = _seam_limits(source, vertices, scale)
-        polygons = join_seams(unjoined, limits) if len(unjoined.sizes) else unjoined
+        risers = selected(faces, upright)
+        polygons = join_seams(unjoined, risers, limits) if len(unjoined.sizes) else unjoined
     except MapError as error:
         raise MapError(f"{path}: {error}") from None
     if not len(polygons.sizes):
         raise MapError(f"{path}: no face covers any ground; check `scale` and `up`")
-    if len(source.links) > LINKS_MAX:
-        raise MapError(f"{path}: a map may have at most {LINKS_MAX:,} links")
     if len(source.markers) > MARKERS_MAX:
         # A name on every tree is no reason to refuse the ground.
         source.notes.append(f"only the first {MARKERS_MAX:,} markers are read")
@@ -109,7 +137,20 @@ def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
     axes = options.axes
     if source.flat:
         axes = [axes[0], "0", axes[2].replace("z", "y")]
-    return Imported(polygons, links, markers, radius_m, unjoined, count, scale, axes, source.notes)
+    return Imported(
+        polygons,
+        links,
+        markers,
+        radius_m,
+        unjoined,
+        faces,
+        upright,
+        riser_m,
+        count,
+        scale,
+        axes,
+        source.notes,
+    )
 
 
 def load_triangles(path: Path, options: MapOptions = _DEFAULTS) -> Array:
@@ -158,11 +199,12 @@ def _read(path: Path, options: MapOptions) -> tuple[MapSource, MapOptions, Array
 
 
 def _format(path: Path) -> _Format:
+    head = read_bytes(path, 4)
     for kind in _FORMATS:
         if path.suffix.lower() in kind.suffixes.split():
             return kind
     # Detour's files have no customary suffix.
-    if read_bytes(path, 4) in detour.MAGICS:
+    if head in DETOUR_MAGICS:
         return _DETOUR
     known = "; ".join(f"{kind.name} ({kind.suffixes})" for kind in _FORMATS)
     raise MapError(f"{path}: not a known kind of map; export one of: {known}")
@@ -177,12 +219,14 @@ def _in_range(path: Path, points: Array) -> Array:
     return points
 
 
-def _seam_limits(source: MapSource, vertices: Array, scale: float) -> SeamLimits:
+def _seam_limits(source: MapSource, vertices: Array, options: MapOptions) -> SeamLimits:
+    scale = options.scale or 1.0
+    limits = SeamLimits(source.step * scale, options.step_height)
     if not source.gap or len(source.blocks) == 1:
-        return SeamLimits(source.step * scale)
+        return limits
     parts = np.repeat(np.arange(len(source.blocks)), [len(block) for block in source.blocks])
     part_at = dict(zip(map(as_point, vertices.tolist()), parts.tolist(), strict=True))
-    return SeamLimits(source.step * scale, source.gap * scale, part_at)
+    return limits._replace(gap_m=source.gap * scale, parts=part_at)
 
 
 def _named_apart(markers: Iterable[tuple[str, Point]]) -> dict[str, Point]:

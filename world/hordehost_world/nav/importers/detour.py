@@ -11,10 +11,15 @@ import numpy as np
 from hordehost_world.jit import Array, Record
 from hordehost_world.nav.faces import Face, MapError
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.source import MapSource, as_point, engine_link, read_bytes
+from hordehost_world.nav.importers.signatures import DETOUR_MAGICS
+from hordehost_world.nav.importers.source import (
+    MapSource,
+    as_point,
+    engine_link,
+    read_bytes,
+    require_counts,
+)
 
-MAGICS = (b"MSET", b"TESM", b"DNAV", b"VAND", b"TSET", b"TEST")
-"""A set, a tile and a tile cache, in each byte order."""
 DISABLED_FLAG = 0x10
 """As RecastDemo uses it."""
 
@@ -39,6 +44,7 @@ _HEADER = np.dtype(
         ("bounds", "f4", 7),
     ]
 )
+_HEADERS = {b"DNAV": _HEADER.newbyteorder(">"), b"VAND": _HEADER.newbyteorder("<")}
 _POLY = np.dtype(
     [
         ("first_link", "u4"),
@@ -81,9 +87,14 @@ def read(path: Path, options: MapOptions) -> MapSource:
     data = read_bytes(path)
     disabled = DISABLED_FLAG if options.disabled_flags is None else options.disabled_flags
     source, left_out = MapSource(path), 0
-    for number, blob in enumerate(_blobs(path, data)):
+    blobs = list(_blobs(path, data))
+    headers = [_header(blob, f"{path}: tile {number}") for number, blob in enumerate(blobs)]
+    polys, links = (sum(int(each[count]) for each in headers) for count in ("polys", "connections"))
+    if max(polys, links) * _POLY.itemsize <= len(data):  # Or else a count is damaged.
+        require_counts(path, polys - links, links)
+    for number, (header, blob) in enumerate(zip(headers, blobs, strict=True)):
         name = f"tile {number}"
-        header, tile = _parse(blob, f"{path}: {name}")
+        tile = _parse(header, blob, f"{path}: {name}")
         # Detour's own filter never passes a polygon that has no flags.
         enabled = (tile.polys["flags"] != 0) & (tile.polys["flags"] & disabled == 0)
         left_out += int((~enabled).sum())
@@ -107,14 +118,14 @@ def read(path: Path, options: MapOptions) -> MapSource:
 def _blobs(path: Path, data: bytes) -> Iterator[bytes]:
     """The bytes of each tile."""
     magic = data[:4]
-    if magic not in MAGICS:
+    if magic not in DETOUR_MAGICS:
         raise MapError(f"{path}: is not a Detour navmesh, which starts with MSET or DNAV")
     if magic in (b"TSET", b"TEST"):
         raise MapError(
             f"{path}: is a tile cache, which holds no polygons; export the navmesh without it, "
             "as with exportNavMesh(navMesh) or from RecastDemo's Tile Mesh sample"
         )
-    if magic in (b"DNAV", b"VAND"):
+    if magic in _HEADERS:
         yield data
         return
 
@@ -130,20 +141,24 @@ def _blobs(path: Path, data: bytes) -> Iterator[bytes]:
         )
     at = _SET_HEADER_BYTES
     # A tile follows its reference and size. Nothing says if references have 32 or 64 bits.
-    size_at, tile_at = (4, 8) if data[at + 8 : at + 12] in MAGICS else (8, 16)
+    size_at, tile_at = (4, 8) if data[at + 8 : at + 12] in DETOUR_MAGICS else (8, 16)
     for _ in range(number(8)):
         start, at = at + tile_at, at + tile_at + number(at + size_at)
         number(at - 4)
         yield data[start:at]
 
 
-def _parse(blob: bytes, place: str) -> tuple[Record, _Tile]:
-    if blob[:4] not in (b"DNAV", b"VAND") or len(blob) < _HEADER.itemsize:
+def _header(blob: bytes, place: str) -> Record:
+    if blob[:4] not in _HEADERS or len(blob) < _HEADER.itemsize:
         raise MapError(f"{place} is damaged, or in an engine's own variant of the format")
-    order = np.dtype(">u4" if blob[:4] == b"DNAV" else "<u4").byteorder
-    header = np.frombuffer(blob, _HEADER.newbyteorder(order), 1)[0]
+    header = np.frombuffer(blob, _HEADERS[blob[:4]], 1)[0]
     if header["version"] != _TILE_VERSION:
         raise MapError(f"{place} has version {header['version']}, not {_TILE_VERSION}")
+    return header
+
+
+def _parse(header: Record, blob: bytes, place: str) -> _Tile:
+    order = header.dtype["version"].byteorder
     counts = [int(header[section]) for section in _Tile._fields]
     for link in "V12", "V16":
         kinds = "3f4", _POLY, link, _DETAIL, "3f4", "4u1", "V16", _CONNECTION
@@ -155,7 +170,7 @@ def _parse(blob: bytes, place: str) -> tuple[Record, _Tile]:
             tile = _Tile(*(np.frombuffer(blob, *section) for section in sections))
             if not _is_sound(header, tile):
                 raise MapError(f"{place} is damaged: it has an index or a size out of range")
-            return header, tile
+            return tile
     raise MapError(f"{place} is cut short or damaged, or has more than 6 vertices to a polygon")
 
 

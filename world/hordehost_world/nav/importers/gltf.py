@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import POLYGONS_MAX, MapError
+from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.source import (
     MapSource,
@@ -19,8 +19,8 @@ from hordehost_world.nav.importers.source import (
     moved,
     read_bytes,
     refusing_damage,
+    require_counts,
     require_names,
-    too_many_faces,
 )
 
 _TRIANGLE_FAN = 6
@@ -51,8 +51,7 @@ def _require_readable(path: Path, header: Any) -> None:
         if any(word in extension for word in _COMPRESSIONS):
             raise MapError(f"{path}: uses {extension}; export it again with compression off")
     accessors = header.get("accessors", [])
-    if sum(accessor["count"] for accessor in accessors) > 40 * POLYGONS_MAX:
-        raise too_many_faces(path)
+    require_counts(path, sum(accessor["count"] for accessor in accessors) // 40)
     for mesh in header.get("meshes", []):
         for primitive in mesh["primitives"]:
             positions = accessors[primitive["attributes"]["POSITION"]]
@@ -84,7 +83,7 @@ def _source(path: Path, header: Any, scene: Any, options: MapOptions) -> MapSour
     empties = {node.get("name") for node in header.get("nodes", []) if _is_empty(node)}
     joints = (joint for skin in header.get("skins", []) for joint in skin["joints"])
     empties -= {None, *(header["nodes"][joint].get("name") for joint in joints)}
-    known, names = set(), _own_names(header)
+    known, parts, names = set(), [], _own_names(header)
     asked = {frame for frame, name in names.items() if name in options.walkable}
     for node, matrix, wanted in _nodes(path, scene, asked | {*options.walkable}):
         name = names.get(node["frame_to"], node["frame_to"])
@@ -93,9 +92,10 @@ def _source(path: Path, header: Any, scene: Any, options: MapOptions) -> MapSour
             if name in empties:
                 source.markers.append((name, as_point(matrix[:3, 3])))
         elif wanted and "faces" in (mesh := scene["geometry"][node["geometry"]]):
-            if len(mesh["faces"]) > POLYGONS_MAX:
-                raise too_many_faces(path)
-            source.add(moved(matrix, mesh["vertices"]), mesh["faces"].tolist(), f"node {name!r}")
+            parts.append((name, matrix, mesh))
+    require_counts(path, sum(len(mesh["faces"]) for _, _, mesh in parts))
+    for name, matrix, mesh in parts:
+        source.add(moved(matrix, mesh["vertices"]), mesh["faces"].tolist(), f"node {name!r}")
     require_names(path, "walkable", options.walkable, known)
     return source
 

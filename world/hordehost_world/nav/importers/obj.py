@@ -1,14 +1,20 @@
 """Wavefront OBJ. Mesh libraries split polygons and forget line numbers, so this reads it itself."""
 
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from hordehost_world.nav.faces import COORDINATE_MAX_M, POLYGONS_MAX, Face, MapError
+from hordehost_world.nav.faces import COORDINATE_MAX_M, Face, MapError
 from hordehost_world.nav.importers.options import MapOptions
-from hordehost_world.nav.importers.source import MapSource, read_bytes, require_names
+from hordehost_world.nav.importers.source import (
+    MapSource,
+    read_bytes,
+    require_counts,
+    require_names,
+)
 
 
 def read(path: Path, options: MapOptions) -> MapSource:
@@ -16,31 +22,26 @@ def read(path: Path, options: MapOptions) -> MapSource:
     vertices: list[tuple[float, float, float]] = []
     faces: list[Face] = []
     lines: list[int] = []
-    walkable, known, of_object = set(options.walkable), set[str](), set[str]()
-    is_wanted = not walkable
+    groups, data = _Groups(options.walkable), read_bytes(path)
+    require_counts(path, _count_faces(data, options.walkable))
     limit = COORDINATE_MAX_M / (options.scale or 1.0)
     # Only names and comments can hold bytes outside ASCII, and neither shapes the ground.
-    file = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig", errors="replace")
+    file = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace")
     for number, (keyword, *words) in _statements(file):
         try:
             if keyword == "v":
                 vertices.append(_vertex(words, limit))
-            elif keyword == "f" and is_wanted:
+            elif keyword == "f" and groups.is_wanted:
                 faces.append(_face(words, len(vertices)))
                 lines.append(number)
             elif keyword in ("o", "g"):
-                # A line may list several groups, but tools also write one name with spaces.
-                names = {" ".join(words), *(words if keyword == "g" else ())}
-                of_object = names if keyword == "o" else of_object
-                known |= names
-                is_wanted = not walkable or bool(walkable & (names | of_object))
+                groups.enter(keyword, words)
             elif not (keyword.isascii() and keyword.isidentifier()):
                 raise MapError(f"{keyword[:20]!r} is not an OBJ statement in UTF-8 text")
-            if len(faces) > POLYGONS_MAX:
-                raise MapError(f"a map may have at most {POLYGONS_MAX:,} faces")
         except MapError as error:
             raise MapError(f"{path}:{number}: {error}") from None
-    require_names(path, "walkable", options.walkable, known)
+    require_counts(path, len(faces))
+    require_names(path, "walkable", options.walkable, groups.known)
     if not faces:
         raise MapError(f"{path}: has no faces (lines that start with 'f')")
     for face, number in zip(faces, lines, strict=True):
@@ -48,6 +49,32 @@ def read(path: Path, options: MapOptions) -> MapSource:
             problem = f"vertex {max(face) + 1} does not exist; the file has {len(vertices)}"
             raise MapError(f"{path}:{number}: {problem}")
     return MapSource(path, [np.array(vertices)], faces, lines=lines, declared=False)
+
+
+class _Groups:
+    """The object and the groups that faces now belong to."""
+
+    def __init__(self, walkable: Iterable[str]) -> None:
+        self._walkable, self._object, self.known = set(walkable), set[str](), set[str]()
+        self.is_wanted = not self._walkable
+
+    def enter(self, keyword: str, words: list[str]) -> None:
+        # The format lists several groups on a line, but tools also write one name with spaces.
+        names = {" ".join(words), *(words if keyword == "g" else ())}
+        if keyword == "o":
+            self._object = names
+        self.known |= names
+        self.is_wanted = not self._walkable or bool(self._walkable & (names | self._object))
+
+
+def _count_faces(data: bytes, walkable: Sequence[str]) -> int:
+    """The wanted faces that are written in the usual way, which is quick to count."""
+    groups, count, start = _Groups(walkable), 0, 0
+    for line in re.finditer(rb"\n([og])\b([^\n#]*)", b"\n" + data) if walkable else ():
+        count += data.count(b"\nf ", start, line.start()) if groups.is_wanted else 0
+        groups.enter(line[1].decode(), line[2].decode(errors="replace").split())
+        start = line.start()
+    return count + (data.count(b"\nf ", start) if groups.is_wanted else 0)
 
 
 def _statements(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:

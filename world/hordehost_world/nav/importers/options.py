@@ -30,10 +30,12 @@ class MapOptions:
     up: Up | None = None
     mirror: Mirror | None = None
     baked_radius: float | None = None
+    step_height: float | None = None
     walkable: Sequence[str] = ()
     blocking: Sequence[str] = ()
     blocking_property: str | None = None
     tile_shapes: bool = False
+    wall_layers: Sequence[str] = ()
     disabled_flags: int | None = None
     ignore_walls: bool = False
 

@@ -11,7 +11,8 @@ import numpy as np
 from hordehost_protocol.errors import choices
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import POLYGONS_MAX, Face, MapError
-from hordehost_world.nav.links import LINK_KINDS, OffMeshLink, Point
+from hordehost_world.nav.importers.signatures import HEAD_BYTES, wrong_kind
+from hordehost_world.nav.links import LINK_KINDS, LINKS_MAX, OffMeshLink, Point
 
 FILE_BYTES_MAX = 256 << 20
 
@@ -47,8 +48,7 @@ class MapSource:
 
     def add(self, vertices: Array, faces: Collection[Face], name: str) -> None:
         """Add a part, whose faces index its own vertices."""
-        if max(len(self.faces) + len(faces), self._vertex_count // 8) > POLYGONS_MAX:
-            raise too_many_faces(self.path)
+        require_counts(self.path, max(len(self.faces) + len(faces), self._vertex_count // 8))
         if not np.isfinite(vertices).all():
             raise MapError(f"{self.path}: {name} has a vertex that is not a finite number")
         for face in faces:
@@ -66,24 +66,28 @@ class MapSource:
         return f"{self.path}:{self.lines[face]}" if self.lines else f"{self.path}: polygon {face}"
 
 
-def too_many_faces(place: object) -> MapError:
-    return MapError(f"{place}: a map may have at most {POLYGONS_MAX:,} faces")
+def require_counts(place: object, faces: int = 0, links: int = 0) -> None:
+    """Readers count before they parse, so that a map past a limit is refused at once."""
+    for noun, count, most in ("faces", faces, POLYGONS_MAX), ("links", links, LINKS_MAX):
+        if count > most:
+            raise MapError(f"{place}: a map may have at most {most:,} {noun}")
 
 
 def read_bytes(path: Path, count: int = -1) -> bytes:
     """A map's file, or one that it refers to."""
     try:
-        if path.stat().st_size > FILE_BYTES_MAX:
-            raise MapError(f"{path}: a map may be at most {FILE_BYTES_MAX >> 20} MB")
+        size = path.stat().st_size
         if not path.is_file():
             raise MapError(f"{path}: is not a file")
         with path.open("rb") as file:
-            data = file.read(count)
+            if refusal := wrong_kind(path, file.read(HEAD_BYTES)):
+                raise MapError(f"{path}: {refusal}")
+            if size > FILE_BYTES_MAX:
+                raise MapError(f"{path}: a map may be at most {FILE_BYTES_MAX >> 20} MB")
+            file.seek(0)
+            return file.read(count)
     except (OSError, ValueError) as error:
         raise MapError(f"{path}: {getattr(error, 'strerror', error)}") from error
-    if not data:
-        raise MapError(f"{path}: the file is empty")
-    return data
 
 
 def read_text(path: Path) -> str:

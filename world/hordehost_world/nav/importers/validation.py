@@ -3,7 +3,7 @@
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import MapError
+from hordehost_world.nav.faces import MapError, area_vectors, selected, weld
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.source import MapSource
@@ -17,7 +17,7 @@ _WALL_SHARE = 0.02
 
 def require_navmesh(source: MapSource, raw: Polygons, options: MapOptions) -> None:
     """`raw` is already in metres and turned by `options`."""
-    normals = _area_vectors(raw)
+    normals = area_vectors(raw)
     areas = np.linalg.norm(normals, axis=1)
     level = areas @ (np.abs(normals) >= _WALKABLE_COSINE * areas[:, None])
     axis = int(level.argmax())
@@ -51,15 +51,15 @@ def _is_solid(raw: Polygons, normals: Array, areas: Array) -> bool:
     # Walls that stand round something face every way, so that their normals cancel out.
     encloses = upright.sum() >= 4 and np.abs(normals[upright].sum(axis=0)).sum() < 0.01 * sides
     has_underside = abs(normals[:, 1].sum()) < 0.5 * np.abs(normals[:, 1]).sum()
-    return bool(
-        areas[walls].sum() > _WALL_SHARE * areas.sum()
-        or walls.sum() > max(3, _WALL_SHARE * len(areas))
-        or (encloses and (has_underside or walls.any()))
-    )
+    if encloses and (has_underside or walls.any()):
+        return True
+    are_many = walls.sum() > max(3, _WALL_SHARE * len(areas))
+    if not (are_many or areas[walls].sum() > _WALL_SHARE * areas.sum()):
+        return False
+    return has_underside or not _are_ledges(weld(raw), walls, upright)
 
 
-def _area_vectors(raw: Polygons) -> Array:
-    """Each face's normal, as long as twice its area."""
-    points, firsts = raw.vertices[raw.corners], raw.firsts()
-    spokes = points - points[firsts][raw.owners()]
-    return np.add.reduceat(np.cross(spokes, spokes[raw.following()]), firsts)
+def _are_ledges(faces: Polygons, walls: Array, upright: Array) -> bool:
+    """Whether all walls only lead from one floor to another, as a riser that is too high does."""
+    on_floor = np.isin(faces.corners, selected(faces, ~upright).corners)
+    return bool(on_floor[walls[faces.owners()]].all())

@@ -8,13 +8,14 @@ from hordehost_world.jit import Array
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.importers.godot import scene
 from hordehost_world.nav.importers.godot.scene import REGIONS_2D, REGIONS_3D, Node, Project
-from hordehost_world.nav.importers.godot.text import File, Section, Value
+from hordehost_world.nav.importers.godot.text import File, Section, Value, count_polygons
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.source import (
     MapSource,
     as_point,
     engine_link,
     moved,
+    require_counts,
     require_names,
 )
 
@@ -46,19 +47,21 @@ def _read_scene(path: Path, project: Project, options: MapOptions) -> MapSource:
     source = _source(path, flat=not project.root.types & REGIONS_3D)
     regions, space = (REGIONS_2D, "2D") if source.flat else (REGIONS_3D, "3D")
     known: set[str] = set()
+    chosen = []
     for names, node, matrix in project.walk(source.flat) if project.root.types & regions else ():
         if not node.flag("enabled", True):
             continue
         if node.type in regions:
             known.update(names)
             if not options.walkable or set(names) & set(options.walkable):
-                _add_region(source, project, node, matrix, f"region {names[-1]!r}")
+                chosen.append((node, matrix, f"region {names[-1]!r}"))
         elif node.type in scene.LINKS and node.type.endswith(space):
             start, end = (_link_end(node, end, matrix, source.flat) for end in ("start", "end"))
             two_way = node.flag("bidirectional", True)
             source.links.append(engine_link(start, end, two_way, 1 / source.scale, names[-1]))
         elif node.type in scene.MARKERS and node.type.endswith(space):
             source.markers.append((names[-1], as_point(matrix[:3, 3])))
+    _add_regions(source, project, chosen)
     if project.models:
         source.notes.append("imported models are not read, so any navmesh inside one is left out")
     source.notes += (
@@ -72,11 +75,24 @@ def _read_scene(path: Path, project: Project, options: MapOptions) -> MapSource:
     return source
 
 
-def _add_region(source: MapSource, project: Project, node: Node, matrix: Array, name: str) -> None:
-    value = next((node.properties[k] for k in _MESH_PROPERTIES if k in node.properties), None)
-    if value is None or value.text == "null":
-        source.notes.append(f"{name} has no mesh")
-        return
+def _add_regions(
+    source: MapSource, project: Project, regions: list[tuple[Node, Array, str]]
+) -> None:
+    """Instances may repeat a mesh many times, so all are counted before any is parsed."""
+    meshes, count = [], 0
+    for node, matrix, name in regions:
+        value = next((node.properties[k] for k in _MESH_PROPERTIES if k in node.properties), None)
+        if value is None or value.text == "null":
+            source.notes.append(f"{name} has no mesh")
+            continue
+        meshes.append((resource := _resource(project, value, name), matrix, name))
+        if polygons := resource.properties.get("polygons"):
+            require_counts(source.path, count := count + count_polygons(polygons.text))
+    for mesh in meshes:
+        _add_mesh(source, *mesh)
+
+
+def _resource(project: Project, value: Value, name: str) -> Section:
     resource = value.reference()
     if resource.tag == "ext_resource":
         if (path := project.find(value)) is None:
@@ -85,7 +101,7 @@ def _add_region(source: MapSource, project: Project, node: Node, matrix: Array, 
                 "project, or put that file beside it"
             )
         resource = _main_resource(project.file(path))
-    _add_mesh(source, resource, matrix, name)
+    return resource
 
 
 def _main_resource(file: File) -> Section:

@@ -1,6 +1,8 @@
 """A Godot scene as a tree, with the scenes that it instances, and where each node stands."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +12,8 @@ import numpy as np
 
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import MapError
-from hordehost_world.nav.importers.godot.text import File, Section, Value
+from hordehost_world.nav.importers.godot.text import File, Section, Value, count_polygons
+from hordehost_world.nav.importers.source import read_bytes, read_text, require_counts
 
 REGIONS_3D = {"NavigationRegion3D", "NavigationMeshInstance"}
 REGIONS_2D = {"NavigationRegion2D", "NavigationPolygonInstance"}
@@ -19,6 +22,7 @@ MARKERS = {"Marker3D", "Marker2D", "Position3D", "Position2D"}
 NESTING_MAX = 64
 NODES_MAX = 200_000
 
+_OF_INTEREST = REGIONS_3D | REGIONS_2D | LINKS | MARKERS
 _PLACELESS = {"Node", "CanvasLayer", "Viewport", "SubViewport", "WorldEnvironment"}
 """Their children are placed in the world, whatever is above them."""
 
@@ -40,8 +44,15 @@ class Node:
     @cached_property
     def types(self) -> frozenset[str]:
         """Those of interest, here and below."""
-        own = frozenset({self.type} & {*REGIONS_3D, *REGIONS_2D, *LINKS, *MARKERS})
+        own = frozenset({self.type} & _OF_INTEREST)
         return own.union(*(child.types for child in self.children.values()))
+
+    @cached_property
+    def counts(self) -> tuple[int, int]:
+        """How many nodes a walk from here visits, and how many of those are links."""
+        below = [child.counts for child in self.children.values() if child.types]
+        is_link = self.type in LINKS and self.flag("enabled", True)
+        return 1 + sum(nodes for nodes, _ in below), is_link + sum(links for _, links in below)
 
 
 class Project:
@@ -58,7 +69,7 @@ class Project:
 
     def file(self, path: Path) -> File:
         if path not in self._files:
-            self._files[path] = File(path)
+            self._files[path] = _read(path)
         return self._files[path]
 
     def find(self, value: Value) -> Path | None:
@@ -80,9 +91,8 @@ class Project:
         """The nodes of interest and their ancestors, each with its path and global transform."""
         top = next(_nodes(self.file(self._path))).get("name")
         pending: list[tuple[tuple[str, ...], Node, Array]] = [((top,), self.root, np.eye(4))]
-        for _ in range(NODES_MAX):
-            if not pending:
-                return
+        _require_few(self._path, *self.root.counts)
+        while pending:
             names, node, outer = pending.pop()
             if node.type in _PLACELESS or node.flag("top_level", False):
                 outer = np.eye(4)
@@ -90,7 +100,6 @@ class Project:
             yield names, node, matrix
             children = reversed(node.children.items())
             pending += (((*names, name), child, matrix) for name, child in children if child.types)
-        raise MapError(f"{self._path}: has more than {NODES_MAX:,} navigation nodes and markers")
 
     @cached_property
     def root(self) -> Node:
@@ -117,6 +126,7 @@ class Project:
                 if names and node.type in MARKERS:
                     node.type = ""
                 vars(node).pop("types", None)
+        _ = own[()].counts  # Scene by scene, so that working it out never recurses far.
         return own[()]
 
     def _instanced(self, section: Section, depth: int) -> Node | None:
@@ -131,6 +141,27 @@ class Project:
         if path not in self._scenes:
             self._scenes[path] = self._tree(path, depth + 1)
         return self._scenes[path]
+
+
+def _read(path: Path) -> File:
+    if read_bytes(path, 4) in (b"RSRC", b"RSCC"):
+        raise MapError(
+            f"{path}: is in Godot's binary format; open it in the editor, choose Save As, and "
+            "end the name in .tres (a resource) or .tscn (a scene)"
+        )
+    text = read_text(path)
+    require_counts(path, count_polygons(text))
+    types = Counter(re.findall(r' type="((?:Navigation|Marker|Position)\w+)" parent=', text))
+    _require_few(
+        path, sum(types[name] for name in _OF_INTEREST), sum(types[name] for name in LINKS)
+    )
+    return File(path, text)
+
+
+def _require_few(path: Path, nodes: int, links: int) -> None:
+    require_counts(path, links=links)
+    if nodes > NODES_MAX:
+        raise MapError(f"{path}: has more than {NODES_MAX:,} navigation nodes and markers")
 
 
 def _nodes(file: File) -> Iterator[Section]:

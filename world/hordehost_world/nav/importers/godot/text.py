@@ -12,13 +12,17 @@ import numpy as np
 
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import Face, MapError
-from hordehost_world.nav.importers.source import read_bytes, read_text
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(rf'{_STRING}|;[^\n]*|\([^()"]*+\)|[][(){{}}\n"]', re.DOTALL)
 _ATTRIBUTE = re.compile(rf"\b(\w++)\s*+=\s*+({_STRING}|\w*+\([^()]*+\)|[^\s\]]++)|{_STRING}")
 _INDICES = re.compile(r"(?:PackedInt32|PackedInt64|PoolInt|\bInt)Array\s*+\(([^()]*+)\)")
 _REFERENCE = re.compile(r'(Sub|Ext)Resource\s*\(\s*"?([^"()\s]*+)"?\s*\)')
+
+
+def count_polygons(text: str) -> int:
+    """In a list of them as the editor writes it, without parsing any."""
+    return sum(text.count(f"), {name}Array(") for name in ("PackedInt32", "PoolInt")) + 1
 
 
 class Value(NamedTuple):
@@ -72,14 +76,9 @@ class Section(NamedTuple):
 class File:
     """A scene or a resource."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self.path = path
-        if read_bytes(path, 4) in (b"RSRC", b"RSCC"):
-            raise MapError(
-                f"{path}: is in Godot's binary format; open it in the editor, choose Save As, and "
-                "end the name in .tres (a resource) or .tscn (a scene)"
-            )
-        self.sections = list(self._sections(read_text(path)))
+        self.sections = list(self._sections(text))
         if not self.sections or self.sections[0].tag not in ("gd_scene", "gd_resource"):
             raise MapError(f"{path}: is not a Godot file, which starts [gd_scene or [gd_resource")
         self.resources: dict[tuple[str, str] | None, Section] = {

@@ -1,34 +1,25 @@
-"""Tiled's XML and JSON. pytiled-parser reads the objects, templates and tilesets.
-
-Its parser for whole maps rejects files from before Tiled 1.2, needs every tileset to be present and
-inflates layers without limit, so the layers are walked here.
-"""
+"""A Tiled map's layers, and the tilesets and templates that it refers to."""
 
 import base64
-import json
 import zlib
-from collections.abc import Iterator
-from functools import cached_property
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
 
 import numpy as np
-from pytiled_parser import Tileset
-from pytiled_parser.parsers.json import tiled_object as json_object
-from pytiled_parser.parsers.json import tileset as json_tileset
-from pytiled_parser.parsers.tmx import tiled_object as xml_object
-from pytiled_parser.parsers.tmx import tileset as xml_tileset
-from pytiled_parser.tiled_object import TiledObject
 
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import MapError
-from hordehost_world.nav.importers.source import read_text, refusing_damage
+from hordehost_world.nav.importers.source import refusing_damage
+from hordehost_world.nav.importers.tiled import records
+from hordehost_world.nav.importers.tiled.records import Fields, MapObject, Tile
 
 CELLS_MAX = 2048 * 2048
 ALL_CELLS_MAX = 8 * CELLS_MAX
-
-_ENCODING = "utf-8-sig"
+GID_BITS = 0x0FFF_FFFF
+"""The rest of a tile's number says how it is flipped."""
 
 
 class Patch(NamedTuple):
@@ -36,7 +27,10 @@ class Patch(NamedTuple):
 
     column: int
     row: int
-    gids: Array
+    columns: int
+    rows: int
+    gids: Callable[[], Array]
+    """Decodes them, which waits until all layers are known to be within the limits."""
 
 
 class Layer(NamedTuple):
@@ -44,13 +38,13 @@ class Layer(NamedTuple):
     """Its name and class, and those of the groups that it is in."""
     offset: tuple[float, float]
     patches: list[Patch]
-    objects: list[TiledObject]
+    objects: list[MapObject]
 
 
 class TiledFile:
     def __init__(self, path: Path) -> None:
         self.path, self._cells = path, 0
-        self._root = root = _document(path)
+        root = records.read_document(path)
         if root.get("orientation") is None:
             raise MapError(f"{path}: is not a Tiled map, since it has no `orientation`")
         self.orientation = str(root.get("orientation"))
@@ -61,19 +55,31 @@ class TiledFile:
             raise MapError(f"{path}: tiles cannot be {self.tile_size} pixels")
         if not self.infinite:
             require_grid(path, self.columns, self.rows)
+        entries = map(records.as_fields, _children(root, "tilesets", "tileset"))
+        self._entries = sorted(entries, key=lambda entry: int(entry["firstgid"]))
+        self._first_gids = [int(entry["firstgid"]) for entry in self._entries]
+        self._template = cache(self._read_template)
         self.layers = list(self._layers(root, frozenset(), (0.0, 0.0)))
+        self.tilesets = [self._tileset(entry) for entry in self._entries]
+        """Or why one cannot be read, which matters only to settings that need its tiles."""
 
-    @cached_property
-    def tilesets(self) -> list[Tileset]:
-        """Read only when needed, so that a map of plain layers loads without them."""
-        tilesets = []
-        for entry in _children(self._root, "tilesets", "tileset"):
-            path = self.path.parent / entry.get("source") if entry.get("source") else self.path
+    def tile(self, gid: int, is_needed: bool = True) -> Tile | None:
+        place = bisect_right(self._first_gids, gid & GID_BITS) - 1
+        lost = MapError(f"{self.path}: tile {gid & GID_BITS} is in no tileset")
+        if not isinstance(tiles := self.tilesets[place] if place >= 0 else lost, MapError):
+            return tiles.get((gid & GID_BITS) - self._first_gids[place], tiles[None])
+        if is_needed:
+            raise tiles
+        return None
+
+    def _tileset(self, entry: Fields) -> dict[int | None, Tile] | MapError:
+        path = self.path.parent / entry["source"] if entry.get("source") else self.path
+        try:
             with refusing_damage(path, "a Tiled tileset"):
-                raw = _document(path) if entry.get("source") else entry
-                parse = json_tileset.parse if isinstance(raw, dict) else xml_tileset.parse
-                tilesets.append(parse(raw, int(entry.get("firstgid")), _ENCODING, path.parent))
-        return sorted(tilesets, key=lambda tileset: tileset.firstgid)
+                raw = records.read_document(path) if entry.get("source") else entry
+                return records.parse_tileset(records.as_fields(raw), self.tile_size)
+        except MapError as error:
+            return error
 
     def _layers(
         self, holder: Any, names: frozenset[str], offset: tuple[float, float]
@@ -90,49 +96,48 @@ class TiledFile:
             elif kind != "imagelayer":
                 yield Layer(own, at, list(self._patches(raw)), [])
 
-    def _object(self, raw: Any) -> Any:
-        if not (template := raw.get("template")):
-            return self._parsed(raw, None)
-        base = _document(self.path.parent / template)
-        if isinstance(base, dict) != isinstance(raw, dict):
-            raise MapError(f"{self.path}: save the template {template} in the map's format")
-        thing: Any = self._parsed(raw, base)
-        own = base.get("tileset") if isinstance(base, dict) else base.find("tileset")
-        if own is None or raw.get("gid") is not None or not hasattr(thing, "gid"):
-            return thing
-        # A template numbers its tile from its own tileset, and not from the map's.
-        wanted = ((self.path.parent / template).parent / own.get("source")).resolve()
-        for entry in _children(self._root, "tilesets", "tileset"):
-            if (self.path.parent / (entry.get("source") or "")).resolve() == wanted:
-                thing.gid += int(entry.get("firstgid")) - int(own.get("firstgid"))
-                return thing
-        raise MapError(f"{self.path}: lacks the tileset of the template {template}")
+    def _object(self, raw: Any) -> MapObject:
+        own = records.as_fields(raw)
+        if not own.get("template"):
+            return records.parse_object(own, {})
+        return records.parse_object(own, self._template(own["template"], "gid" in own))
 
-    def _parsed(self, raw: Any, base: Any) -> TiledObject:
-        if not isinstance(raw, dict):
-            return xml_object.parse(raw, _ENCODING, self.path.parent)
-        if base:
-            # The library would let a template overrule the size and rotation of its instance.
-            properties = [*base["object"].get("properties", []), *raw.get("properties", [])]
-            raw = base["object"] | raw | {"template": None, "properties": properties}
-        blank: Any = {"id": 0, "name": "", "visible": True, "width": 0, "height": 0, "rotation": 0}
-        return json_object.parse(blank | raw, _ENCODING)
+    def _read_template(self, name: str, has_own_tile: bool) -> Fields:
+        path = self.path.parent / name
+        with refusing_damage(path, "a Tiled template"):
+            template = records.as_fields(records.read_document(path))
+            fields: Fields = template["object"]
+            if has_own_tile or "gid" not in fields or "tileset" not in template:
+                return fields
+            # A template numbers its tile from its own tileset, and not from the map's.
+            wanted = (path.parent / template["tileset"]["source"]).resolve()
+            number = int(fields["gid"]) - int(template["tileset"]["firstgid"])
+        for entry in self._entries:
+            if (self.path.parent / (entry.get("source") or "")).resolve() == wanted:
+                return fields | {"gid": number + int(entry["firstgid"])}
+        raise MapError(f"{self.path}: lacks the tileset of the template {name}")
 
     def _patches(self, layer: Any) -> Iterator[Patch]:
         holder = layer if isinstance(layer, dict) else layer.find("data")
         chunks = _children(holder, "chunks", "chunk")
         for block in chunks if self.infinite else [layer]:
-            columns, rows = int(block.get("width")), int(block.get("height"))
+            columns, rows = (
+                int(block.get("width", self.columns)),
+                int(block.get("height", self.rows)),
+            )
             require_grid(self.path, columns, rows)
             self._cells += columns * rows
             if self._cells > ALL_CELLS_MAX:
                 raise MapError(f"{self.path}: its layers have over {ALL_CELLS_MAX:,} cells in all")
-            gids = self._gids(holder, block if self.infinite else holder, columns * rows)
-            if len(gids) != columns * rows:
-                name = layer.get("name")
-                raise MapError(f"{self.path}: layer {name!r} is not {columns} x {rows} tiles")
             column, row = (int(block.get(axis, 0)) if self.infinite else 0 for axis in "xy")
-            yield Patch(column, row, gids.reshape(rows, columns))
+            data = block if self.infinite else holder
+            decode = partial(self._grid, layer.get("name"), holder, data, columns, rows)
+            yield Patch(column, row, columns, rows, decode)
+
+    def _grid(self, name: str, holder: Any, block: Any, columns: int, rows: int) -> Array:
+        if len(gids := self._gids(holder, block, columns * rows)) != columns * rows:
+            raise MapError(f"{self.path}: layer {name!r} is not {columns} x {rows} tiles")
+        return gids.reshape(rows, columns)
 
     def _gids(self, holder: Any, block: Any, count: int) -> Array:
         data = block["data"] if isinstance(block, dict) else block.text
@@ -155,28 +160,6 @@ class TiledFile:
 def require_grid(path: Path, columns: int, rows: int) -> None:
     if min(columns, rows) < 0 or max(columns, 1) * max(rows, 1) > CELLS_MAX:
         raise MapError(f"{path}: a map may have {CELLS_MAX:,} cells, not {columns:,} x {rows:,}")
-
-
-def _document(path: Path) -> Any:
-    """A JSON object or an XML element. Both answer `get`."""
-    text = read_text(path).strip()
-    if not text.startswith("<"):
-        return json.loads(text, object_hook=_without_colour)
-    if "<!ENTITY" in text:
-        raise MapError(f"{path}: declares XML entities, which Tiled never does")
-    root = ElementTree.fromstring(text)
-    for element in root.iter():
-        _without_colour(element.attrib)
-        if element.tag == "object" and {"width", "height"} & {*element.attrib}:
-            element.attrib = {"width": "0", "height": "0"} | element.attrib
-    return root
-
-
-def _without_colour(fields: dict[str, Any]) -> dict[str, Any]:
-    """The library fails on a colour property that is unset."""
-    if fields.get("type") == "color" and "value" in fields:
-        fields["type"] = "string"
-    return fields
 
 
 def _children(holder: Any, key: str, *tags: str) -> list[Any]:

@@ -5,19 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from pytiled_parser import Tileset, tiled_object
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.faces import triangulate
-
-GID_BITS = 0x0FFF_FFFF
-"""The rest of a tile's number says how it is flipped."""
+from hordehost_world.nav.importers.tiled.records import MapObject, Tile
 
 _FLIP_X, _FLIP_Y, _FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 _BLOCK = 16
 """Rectangles stay within blocks of this many cells, which bounds their neighbours and holes."""
-_HOLES_MAX = 256
-_PIECE_PX = 256
 _LINE_PX = 1.0
 _CIRCLE = np.exp(2j * np.pi * np.arange(24) / 24).view(float).reshape(-1, 2)
 _SQUARE = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
@@ -54,6 +48,13 @@ def rectangles(mask: Array) -> Array:
     return np.array(found, float).reshape(-1, 4)[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
 
 
+def least_rectangles(mask: Array) -> int:
+    """A quick lower bound on how many `rectangles` gives: one for each top left corner."""
+    padded = np.pad(mask, ((1, 0), (1, 0)))
+    starts = padded[:, 1:] & ~padded[:, :-1]
+    return int((starts[1:] & ~starts[:-1]).sum())
+
+
 def _runs(cells: Array) -> Iterator[tuple[int, int]]:
     seams = np.arange(len(cells) + 1) % _BLOCK == 0
     before, after = np.append(False, cells), np.append(cells, False)
@@ -61,20 +62,20 @@ def _runs(cells: Array) -> Iterator[tuple[int, int]]:
     return zip(np.flatnonzero(starts).tolist(), np.flatnonzero(ends).tolist(), strict=True)
 
 
-def object_shape(thing: Any, projection: Projection, alignment: str | None = None) -> Any:
+def object_shape(thing: MapObject, projection: Projection, alignment: str = "unspecified") -> Any:
     """A polygon, or a point if the object has no extent. A polyline is a thin wall."""
-    at, size = np.array(thing.coordinates, float), np.array(thing.size, float)
+    at, size = np.array(thing.position, float), np.array(thing.size, float)
     pivot = projection.of_objects(at)
-    if isinstance(thing, tiled_object.Polygon | tiled_object.Polyline):
+    if thing.shape in ("polygon", "polyline"):
         points = projection.of_objects(at + np.array(thing.points, float).reshape(-1, 2))
-    elif isinstance(thing, tiled_object.Tile):
+    elif thing.gid:
         points = pivot + (_SQUARE - _anchor(alignment, projection)) * size
-    elif isinstance(thing, tiled_object.Ellipse):
+    elif thing.shape == "ellipse":
         points = projection.of_objects(at + (_CIRCLE + 1) / 2 * size)
     else:
         points = projection.of_objects(at + _SQUARE * size)
     points = _turned(thing, points, pivot)
-    if isinstance(thing, tiled_object.Polyline) and len(points) > 1:
+    if thing.shape == "polyline" and len(points) > 1:
         line = shapely.LineString(points)
         return line.buffer(_LINE_PX / 2, cap_style="square", join_style="mitre")
     if len(points) > 2:
@@ -85,43 +86,42 @@ def object_shape(thing: Any, projection: Projection, alignment: str | None = Non
     return shapely.Point(pivot)
 
 
-def _turned(thing: Any, points: Array, pivot: Array) -> Array:
-    cos, sin = np.cos(np.radians(float(thing.rotation))), np.sin(np.radians(float(thing.rotation)))
+def _turned(thing: MapObject, points: Array, pivot: Array) -> Array:
+    cos, sin = np.cos(np.radians(thing.rotation)), np.sin(np.radians(thing.rotation))
     turned: Array = (pivot + (points - pivot) @ np.array([[cos, sin], [-sin, cos]])).round(6)
     if not (np.abs(turned) < 1e9).all():
         raise ValueError(f"object {thing.id} has a position or size that is out of range")
     return turned
 
 
-def prop_shapes(thing: Any, tile: Any, tileset: Tileset, projection: Projection) -> list[Any]:
+def prop_shapes(thing: MapObject, tile: Tile, projection: Projection) -> list[Any]:
     """The collision shape of a tile that was placed as an object, if it has one."""
-    if (shape := collision_shape(thing.gid, tile, tileset)) is None or min(thing.size) <= 0:
+    if (shape := collision_shape(thing.gid, tile)) is None or min(thing.size) <= 0:
         return []
-    size, pivot = np.array(thing.size, float), projection.of_objects(np.array(thing.coordinates))
-    stretch = size / [tile.width or tileset.tile_width, tile.height or tileset.tile_height]
-    bottom_left = pivot + (np.array([0, 1]) - _anchor(tileset.alignment, projection)) * size
+    size, pivot = np.array(thing.size, float), projection.of_objects(np.array(thing.position))
+    stretch = size / tile.size
+    bottom_left = pivot + (np.array([0, 1]) - _anchor(tile.alignment, projection)) * size
     return [shapely.transform(shape, lambda xy: _turned(thing, bottom_left + xy * stretch, pivot))]
 
 
-def _anchor(alignment: str | None, projection: Projection) -> Array:
+def _anchor(alignment: str, projection: Projection) -> Array:
     """Where in a tile object its position is, as shares of its size."""
-    if alignment in (None, "unspecified"):
+    if alignment == "unspecified":
         alignment = "bottom" if projection.origin.any() else "bottomleft"
-    across = 0.0 if "left" in str(alignment) else 1.0 if "right" in str(alignment) else 0.5
-    down = 0.0 if "top" in str(alignment) else 1.0 if "bottom" in str(alignment) else 0.5
+    across = 0.0 if "left" in alignment else 1.0 if "right" in alignment else 0.5
+    down = 0.0 if "top" in alignment else 1.0 if "bottom" in alignment else 0.5
     return np.array([across, down])
 
 
-def collision_shape(gid: int, tile: Any, tileset: Tileset) -> Any:
+def collision_shape(gid: int, tile: Tile) -> Any:
     """What the tile's collision editor holds, flipped as `gid` says, from its bottom left."""
-    things = tile.objects.tiled_objects if tile and tile.objects else []
-    shapes = [object_shape(thing, PLAIN) for thing in things]
+    shapes = [object_shape(thing, PLAIN) for thing in tile.shapes]
     if not (shapes := [shape for shape in shapes if shape.area]):
         return None
-    size = np.array([tile.width or tileset.tile_width, tile.height or tileset.tile_height])
+    size = np.array(tile.size)
     order = [1, 0] if gid & _FLIP_DIAGONAL else [0, 1]
     flipped = np.array([gid & _FLIP_X, gid & _FLIP_Y], bool)
-    shift = np.array(tileset.tile_offset or (0, 0)) - [0, size[order][1]]
+    shift = np.array(tile.offset) - [0, size[order][1]]
     return shapely.transform(
         shapely.union_all(shapes),
         lambda xy: np.where(flipped, (size - xy)[:, order], xy[:, order]) + shift,
@@ -132,23 +132,7 @@ def shifted(shape: Any, offset: Any) -> Any:
     return shapely.transform(shape, lambda points: points + offset)
 
 
-def triangles(shapes: Array, holes: list[Any]) -> Array:
-    """The shapes without the holes, as [triangle, corner, (x, y)]."""
-    tree = shapely.STRtree(holes)
-    return triangulate([piece for shape in shapes for piece in _cut(shape, tree)])
-
-
-def _cut(shape: Any, holes: shapely.STRtree, halvings: int = 16) -> Iterator[Any]:
-    """Triangulating slows with the square of a shape's holes, so one with many is halved first."""
-    near = holes.geometries[holes.query(shape)]
-    left, top, right, bottom = shape.bounds
-    if len(near) <= _HOLES_MAX or not halvings or max(right - left, bottom - top) < _PIECE_PX:
-        yield shape.difference(shapely.union_all(near))
-        return
-    if right - left > bottom - top:
-        half = shapely.box(left, top, (left + right) / 2, bottom)
-    else:
-        half = shapely.box(left, top, right, (top + bottom) / 2)
-    for part in shapely.get_parts([shape.intersection(half), shape.difference(half)]):
-        if part.area:
-            yield from _cut(part, holes, halvings - 1)
+def repeated(shape: Any, offsets: Array) -> Any:
+    """A shifted copy for each offset."""
+    each_point = np.repeat(offsets, shapely.get_num_coordinates(shape), axis=0)
+    return shifted(np.full(len(offsets), shape), each_point)
