@@ -6,25 +6,25 @@ from collections.abc import Iterable
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.result import TickResult
 from hordehost_director.requests import control
-from hordehost_director.scenario.room import Sync
 from hordehost_director.scripting.importing import rules_of
 from hordehost_director.scripting.runtime import Runtime
 from hordehost_director.state.match import MatchState
-from hordehost_director.state.party import PARTY_COMMANDS, PartyState
-from hordehost_director.state.rounds import Round
+from hordehost_director.state.migrations import FORMAT
+from hordehost_director.state.party import PARTY_COMMANDS
 from hordehost_protocol.commands import ADMIN, Command, Input, Request
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.replication.sync import Truth
-from hordehost_protocol.stored import Format, restored, saved
+from hordehost_protocol.stored import Saved
 from hordehost_protocol.wire import state
 from hordehost_world.jit import Array
 
-FORMAT = Format("checkpoint")
-
 
 class Match(MatchState):
+    seq: Saved[int]
+    rules: Saved[Runtime | None]
+
     def __init__(self, compiled: CompiledScenario, seed: int) -> None:
         super().__init__(compiled, seed)
         self.rules = Runtime(rules_of(compiled), self) if compiled.rules else None
@@ -44,8 +44,8 @@ class Match(MatchState):
             self.party.review()
         if reported := self.world.step(inputs, timeline.tick):
             self.pipeline.apply_events(reported)
-        if self.world.troupe.rows:
-            self.pipeline.apply_events(self.world.troupe.step(timeline.tick))
+        if self.world.enemies.casters:
+            self.pipeline.apply_events(self.world.step_abilities())
         if rules:
             rules.play()
         for director in self.directors.values():
@@ -57,9 +57,9 @@ class Match(MatchState):
         if rules:
             rules.react()
         pool_status = self.pipeline.pool_status
-        if pool_status.stirred and timeline.tick >= pool_status.next_tick:
-            pool_status.publish(timeline, self.world.pool.counters())
-        self.world.close_tick(timeline.events)
+        if pool_status.dirty and timeline.tick >= pool_status.next_tick:
+            pool_status.publish(timeline, self.world.pool_counters())
+        self.world.end_tick(timeline.events)
         if rules:
             rules.end()
         self.checksum = self.world.publish()
@@ -68,22 +68,9 @@ class Match(MatchState):
 
     def result(self) -> TickResult:
         """Of the latest tick. After a restore it has only the state."""
-        line, world = self.timeline, self.world
-        return TickResult._make(
-            (
-                line.tick,
-                self.seq,
-                self.checksum,
-                line.events,
-                line.replies,
-                line.notices,
-                line.dispatches,
-                line.decisions,
-                line.faults,
-                world.table,
-                world.acks,
-            )
-        )
+        t, world = self.timeline, self.world
+        lists = t.events, t.replies, t.notices, t.dispatches, t.decisions, t.faults
+        return TickResult(t.tick, self.seq, self.checksum, *lists, world.table, world.acks)
 
     def _apply_commands(self, commands: Iterable[Command]) -> list[tuple[int, ...]]:
         """Carry out all but the inputs, which it returns for the world's step."""
@@ -99,7 +86,7 @@ class Match(MatchState):
                 if self.rules:
                     self.rules.react()  # Before the next command gives the seat to another.
             else:
-                self.world.obey(seat, command)
+                self.world.submit(seat, command)
         return inputs
 
     def _answer(self, number: int, request: Request) -> None:
@@ -133,55 +120,24 @@ class Match(MatchState):
         return bare._replace(spawns=spawns.tolist())
 
     def snapshot_parts(self, table: state.Table) -> tuple[Snapshot, Array]:
-        """A snapshot without its spawns, and those as the pool's records."""
-        pool, packed = self.world.pool, state.pack_table(table)
-        spawns = pool.spawns.take(pool.ids.nonzero()[0])
-        acks = self.world.acks.tolist()
-        return Snapshot(self.tick, self.seq, pool.last_id, acks, self.facts(), (), packed), spawns
+        """A snapshot without its spawns, and those as an array of records."""
+        enemies, acks = self.world.enemies, self.world.acks.tolist()
+        head = self.tick, self.seq, enemies.last_id, acks, self.facts()
+        return Snapshot(*head, (), state.pack_table(table)), enemies.spawn_records()
 
     def truth(self) -> Truth:
         """What a client's view is judged against."""
-        pool = self.world.pool
-        slots = pool.ids.nonzero()[0]
-        rows = self.world.table[len(self.world.players) :].take(slots, axis=0)
-        spots, speeds = pool.spots_cm.take(slots, axis=0), pool.speeds_cmps.take(slots)
         waves = {name: director.published_wave for name, director in self.directors.items()}
-        return Truth.of(rows, spots, speeds, waves, pool.last_id)
+        return self.world.truth(waves)
 
     def checkpoint(self) -> bytes:
-        return pack(
-            {
-                "format": FORMAT.number,
-                "seed": self.seed,
-                "tick": self.tick,
-                "seq": self.seq,
-                "world": self.world.save(),
-                "party": saved(self.party.state),
-                "away": self.pipeline.party_away,
-                "sync": saved(self.sync),
-                "round": saved(self.round_manager.state) if self.round_manager else None,
-                "pipeline": self.pipeline.save(),
-                "directors": [director.save() for director in self.directors.values()],
-                "rules": self.rules.save() if self.rules else None,
-            }
-        )
+        return pack(FORMAT.stamp(self.save()))
 
     @classmethod
     def restore(cls, compiled: CompiledScenario, checkpoint: bytes) -> "Match":
-        data = FORMAT.upgrade(unpack(checkpoint))
-        match = cls(compiled, data["seed"])
-        match.timeline.tick, match.seq = data["tick"], data["seq"]
-        match.world.load(data["world"])
-        match.party.state = restored(PartyState, data["party"])
-        match.pipeline.party_away = data["away"]
-        match.set_sync(restored(Sync, data["sync"]))
-        if match.round_manager:
-            match.round_manager.state = restored(Round, data["round"])
-        match.pipeline.load(data["pipeline"])
-        for director, each in zip(match.directors.values(), data["directors"], strict=True):
-            director.load(each)
-        if match.rules:
-            match.rules.load(data["rules"])
+        fields = FORMAT.upgrade(unpack(checkpoint))
+        match = cls(compiled, fields["seed"])
+        match.load(fields)
         return match
 
     def state_hash(self) -> str:

@@ -191,5 +191,5 @@ def test_a_whole_horde_that_needs_a_route_gets_it_over_a_few_ticks():
     starts = [(1 + n % 50, 0, 1 + n // 50) for n in range(2000)]
     herd = Herd(from_faces(floor(0, 0, 60, 60)), starts, (59, 0, 59))
 
-    assert 256 <= (herd.run()["aim"] != UNPLANNED).sum() < 400
-    assert (herd.run(0.35)["aim"] != UNPLANNED).all()
+    assert 256 <= (herd.run()["steer_kind"] != UNPLANNED).sum() < 400
+    assert (herd.run(0.35)["steer_kind"] != UNPLANNED).all()

@@ -8,7 +8,6 @@ from hordehost_director.compiled.places import NO_ROUTE
 from hordehost_director.core.errors import Refusal
 from hordehost_director.directors.actions import DirectorAction, SpawnerAction
 from hordehost_director.directors.base import Director
-from hordehost_director.requests.base import MatchAction
 from hordehost_director.scenario.abilities import ModifierNames
 from hordehost_director.scenario.fields import (
     KindName,
@@ -22,7 +21,7 @@ from hordehost_director.scenario.fields import (
 )
 from hordehost_director.scenario.spawning import EffectName, PatternName
 from hordehost_director.spawning.orders import Order
-from hordehost_director.state.match import MatchState
+from hordehost_director.state.match import MatchAction, MatchState
 from hordehost_protocol.events import CrescendoStarted, PartyChanged
 
 Reason = Literal["cleared", "killed", "escaped", "expired"]
@@ -98,7 +97,7 @@ class Despawn(MatchAction):
     """What `despawned` says, and how the enemy is counted."""
 
     def run(self, match: MatchState, seat: int) -> None:
-        if not match.world.is_living(self.id):
+        if not match.world.enemies.is_living(self.id):
             raise Refusal(f"enemy {self.id} is not alive")
         match.pipeline.despawn(self.id, self.reason)
 
@@ -122,9 +121,9 @@ class Prewarm(MatchAction):
     """How many of it should be waiting."""
 
     def run(self, match: MatchState, seat: int) -> dict[str, int]:
-        pool, limit = match.world.pool, match.compiled.scenario.max_enemies
-        lacking = max(0, self.count - pool.waiting(match.compiled.kind_rows[self.kind]))
-        if lacking and len(pool) + lacking > limit:
+        world, limit = match.world, match.compiled.scenario.max_enemies
+        lacking = max(0, self.count - world.slots_free(match.compiled.kind_rows[self.kind]))
+        if lacking and world.slots_created() + lacking > limit:
             raise Refusal(f"{lacking} more slots would take the pool past max_enemies, {limit}")
         match.pipeline.prewarm(self.kind, lacking)
         return {"created": lacking}

@@ -3,20 +3,30 @@
 import inspect
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 from hordehost_director.scripting.values import TypedCodec
+from hordehost_protocol.stored import Persistent, Saved
 
 TIMERS_MAX = 4096
 ARGUMENT_BYTES_MAX = 256
 
 
-class TimerFunction(NamedTuple):
+class TimerFunction:
     """A function that `game.after` can call, and how its arguments are saved."""
 
-    call: Callable[..., Any]
-    signature: inspect.Signature
-    codec: TypedCodec[tuple[Any, ...]]
+    def __init__(self, call: Callable[..., Any], handles: tuple[type, ...]) -> None:
+        """Raises `TypeError` for an argument that has no type, or one of the `handles`."""
+        self.call, self.signature, hints = call, inspect.signature(call), get_type_hints(call)
+        _, *names = self.signature.parameters
+        for name in names:
+            if hints.get(name, Any) in (Any, *handles):
+                raise TypeError(
+                    f"{call.__name__}: annotate `{name}` with a type that can be saved; "
+                    "for a player or an enemy, pass its seat or id"
+                )
+        arguments = tuple.__class_getitem__(tuple(hints[name] for name in names))
+        self.codec: TypedCodec[Any] = TypedCodec(arguments, f"an argument of {call.__name__}")
 
     def pack(self, args: tuple[Any, ...]) -> bytes:
         """Those after `game`, with the defaults. Raises `TypeError` if they do not fit."""
@@ -33,9 +43,12 @@ class Timer(NamedTuple):
     arguments: bytes
 
 
-class Timers:
+class Timers(Persistent):
+    queue: Saved[list[Timer]]
+    _last_id: Saved[int]
+
     def __init__(self) -> None:
-        self.queue: list[Timer] = []
+        self.queue = []
         """Soonest first, and then in the order that they were set."""
         self._by_id: dict[int, Timer] = {}
         self._last_id = 0
@@ -60,9 +73,5 @@ class Timers:
             self.cancel(timer.id)
             yield timer
 
-    def save(self) -> list[Any]:
-        return [self._last_id, self.queue.copy()]
-
-    def load(self, saved: list[Any]) -> None:
-        self._last_id, self.queue = saved[0], [Timer(*timer) for timer in saved[1]]
+    def after_load(self) -> None:
         self._by_id = {timer.id: timer for timer in self.queue}

@@ -1,7 +1,8 @@
 """One director's queue of orders, and how an order becomes an enemy."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.rng import Stream
@@ -10,10 +11,9 @@ from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.spawning import LOOKS, Entrance
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire.units import modifier_bits, to_cm
-from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH
-from hordehost_world.sim.specials.troupe import Scales
-from hordehost_world.sim.world import Birth, World, shown_health
+from hordehost_world.sim import BEHAVIORS, CHASE, MARCH, Scales, SpawnParams, World, shown_health
 
 HEALTH_MIN, HEALTH_MAX = 0.01, 10_000_000.0
 SPEED_MAX_MPS = 100.0
@@ -33,25 +33,47 @@ class SpawnerState:
     escaped: int = 0
     held: str = ""
     """Why the room is holding up its orders, if it is."""
-    blameless_tick: int = 0
+    expiry_from_tick: int = 0
     """Up to this tick its orders waited for room or for players, which does not expire them."""
 
 
-class SpawnerOwner(Protocol):
+class SpawnerOwner(Persistent, ABC):
     """A director, as the pipeline sees it."""
 
+    @abstractmethod
     def wake(self) -> None: ...
+    @abstractmethod
     def mark_dirty(self) -> None: ...
+    @abstractmethod
     def place(self, order: Order) -> Site | None: ...
-    def spares(self, enemy_id: int) -> bool: ...
-    def on_gone(self, enemy_id: int, reason: str) -> None: ...
-    def on_spawned(self, order: Order, spawn: Spawned) -> None: ...
-    def on_despawned(self, spawn: Spawned, reason: str) -> None: ...
-    def on_cancelled(self, order: Order, reason: str) -> None: ...
-    def wave_of_children(self, parent: Spawned) -> int: ...
+
+    def spares(self, enemy_id: int) -> bool:
+        """Whether an enemy that has been cut off for `stuck_timeout` gets as long again."""
+        return False
+
+    def on_gone(self, enemy_id: int, reason: str) -> None:
+        """One of its enemies left the population: it died, or is about to despawn alive."""
+
+    def on_spawned(self, order: Order, spawn: Spawned) -> None:
+        """An order became an enemy. It may be one that a `spawn` request placed, or a child.
+
+        A child has the origin `child`, its parent's group and no cost, and is born whatever the
+        director's limits, running or not. `decide` never runs between a death and its children.
+        """
+
+    def on_despawned(self, spawn: Spawned, reason: str) -> None:
+        """One of its enemies went back to the pool. It may be from before the latest start."""
+
+    def wave_of_children(self, parent: Spawned) -> int:
+        return parent.wave
+
+    def on_cancelled(self, order: Order, reason: str) -> None:
+        """One of its orders will never spawn."""
 
 
-class EnemySpawner:
+class EnemySpawner(Persistent):
+    state: Saved[SpawnerState]
+
     def __init__(
         self,
         compiled: CompiledScenario,
@@ -72,7 +94,6 @@ class EnemySpawner:
 
     def configure(self, settings: DirectorSettings) -> None:
         self.settings, self._entrance = settings, settings.entrance()
-        self._entrance_ticks = self.timeline.ticks(self._entrance.seconds)
         self._lifetime_ticks = self.timeline.period_ticks(settings.lifetime)
         aimless = settings.behavior == "march" and not settings.goal
         self._behavior = CHASE if aimless else BEHAVIORS.index(settings.behavior)
@@ -113,11 +134,11 @@ class EnemySpawner:
         entrance = site.entrance or self._entrance
         if order.origin == "child":
             entrance = Entrance("grow", entrance.seconds, "none")
-        birth = self._birth(order, site)
-        _, x, y, z = birth.spot
+        params = self._params(order, site, entrance)
+        _, x, y, z = params.spot
         position = to_cm(x, y, z)
         look = order.look or settings.look
-        enemy_id, reused = self.world.acquire(birth.kind)
+        enemy_id, reused = self.world.acquire(params.kind)
         event = Spawned(
             id=enemy_id,
             kind=names[order.kind],
@@ -131,8 +152,8 @@ class EnemySpawner:
             entrance=names[entrance.style],
             start=to_cm(x, y + entrance.start_above_m, z) if entrance.start_above_m else position,
             duration=round(entrance.seconds * 100),
-            speed=round(birth.speed_mps * 100),
-            health=shown_health(birth.health),
+            speed=round(params.speed_mps * 100),
+            health=shown_health(params.health),
             telegraph=names[entrance.telegraph],
             route=site.route.id if site.route else 0,
             group=order.group,
@@ -140,41 +161,36 @@ class EnemySpawner:
             origin=names[order.origin],
             modifiers=modifier_bits(order.modifiers) if order.modifiers else 0,
         )
-        self.world.spawn(event, birth)
+        self.world.enemies.spawn(event, params)
         state.alive += 1
         state.spawned += 1
         self.timeline.emit(event)
-        if order.modifiers or self.world.troupe.special_kinds[birth.kind]:
-            self._equip(order, event, birth)
-        self.pool_status.stirred = True
+        if order.modifiers or self.world.enemies.kind_has_abilities[params.kind]:
+            self._add_abilities(order, event, params)
+        self.pool_status.dirty = True
         self.owner.mark_dirty()
         self.owner.on_spawned(order, event)
         return event
 
-    def _equip(self, order: Order, spawn: Spawned, birth: Birth) -> None:
-        troupe, scales = self.world.troupe, Scales(order.health, order.speed, order.damage)
-        troupe.enlist(spawn, birth.kind, scales, order.damage * self.settings.damage_scale)
+    def _add_abilities(self, order: Order, spawn: Spawned, params: SpawnParams) -> None:
+        enemies, scales = self.world.enemies, Scales(order.health, order.speed, order.damage)
+        enemies.add_abilities(spawn, scales, order.damage * self.settings.damage_scale)
         if "shielded" in order.modifiers:
-            points = birth.health * self.compiled.scenario.modifiers.shielded
-            self.timeline.emit(troupe.shield(spawn.id, points))
+            points = params.health * self.compiled.scenario.modifiers.shielded
+            self.timeline.emit(enemies.set_shield(spawn.id, points))
 
-    def _birth(self, order: Order, site: Site) -> Birth:
+    def _params(self, order: Order, site: Site, entrance: Entrance) -> SpawnParams:
         settings, now = self.settings, self.timeline.tick
         kind, row = self.compiled.scenario.kinds[order.kind], self.compiled.kind_rows[order.kind]
         health = kind.health * order.health * settings.health_scale
         haste = self.compiled.scenario.modifiers.fast if "fast" in order.modifiers else 1.0
-        return Birth(
+        return SpawnParams(
             row,
-            self.world.footing(site.spot, row),
+            self.world.spots.clear_of_walls(site.spot, row),
             min(max(health, HEALTH_MIN), HEALTH_MAX),
             min(kind.speed * order.speed * settings.speed_scale * haste, SPEED_MAX_MPS),
             kind.damage * order.damage * settings.damage_scale,
-            now
-            + (
-                self.timeline.ticks(site.entrance.seconds)
-                if site.entrance
-                else self._entrance_ticks
-            ),
+            now + self.timeline.ticks(entrance.seconds),
             now + self._lifetime_ticks if settings.lifetime else NEVER,
             self.index,
             MARCH if site.route else self._behavior,

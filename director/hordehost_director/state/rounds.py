@@ -1,16 +1,15 @@
 """Rounds: waiting for players, a countdown, play, the outcome, the results, and again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hordehost_director.compiled.terrain import set_doors
-from hordehost_director.core.timeline import Timeline
 from hordehost_director.directors.base import Director
 from hordehost_director.scenario.room import Rounds
 from hordehost_director.state.party import Party
 from hordehost_protocol.events import EVENTS, PlayerRespawned, RoundChanged, WaveCleared
-from hordehost_world.sim.world import World
+from hordehost_protocol.stored import Persistent, Saved
 
 _WAVE_CLEARED = EVENTS.by_type[WaveCleared].code
 DEPARTED_KEPT = 128
@@ -38,25 +37,20 @@ class Round:
     escaped: int = 0
     kills: list[int] = field(default_factory=list)
     started_tick: int = 0
-    verdict: tuple[str, str] | None = None
+    forced_outcome: tuple[str, str] | None = None
     """An outcome and a reason that the game's rules have given."""
     departed: list[dict[str, Any]] = field(default_factory=list)
     """The figures of those who left during play."""
 
 
-class RoundManager:
+class RoundManager(Persistent):
     """Starts the spawners that play in rounds, decides each round, and resets them after it."""
 
-    def __init__(
-        self,
-        rules: Rounds,
-        directors: Sequence[Director[Any, Any]],
-        party: Party,
-        world: World,
-        timeline: Timeline,
-    ) -> None:
+    state: Saved[Round]
+
+    def __init__(self, rules: Rounds, directors: list[Director[Any, Any]], party: Party) -> None:
         self._rules, self._directors = rules, directors
-        self._party, self._world, self._timeline = party, world, timeline
+        self._party, self._world, self._timeline = party, party.world, party.timeline
         self.state = Round()
         self.figures: Callable[[int | None], dict[str, Any]] = lambda seat: {}
         """What the game adds to a result, for a seat or, given None, for the room."""
@@ -65,7 +59,7 @@ class RoundManager:
     def end(self, outcome: str, reason: str) -> None:
         """Decide the round that is being played, at the end of this tick. The first call counts."""
         if self.state.phase == "playing":
-            self.state.verdict = self.state.verdict or (outcome, reason)
+            self.state.forced_outcome = self.state.forced_outcome or (outcome, reason)
 
     def fact(self) -> RoundChanged:
         return RoundChanged._make(getattr(self.state, name) for name in RoundChanged._fields)
@@ -76,7 +70,7 @@ class RoundManager:
         time_is_up = state.ends_tick is not None and timeline.tick >= state.ends_tick
         # What a game's rules do as play begins comes after that tick's review.
         is_new = timeline.tick == state.started_tick + 1
-        if not (timeline.events or time_is_up or state.verdict or is_new):
+        if not (timeline.events or time_is_up or state.forced_outcome or is_new):
             return
         before = self.fact()
         match state.phase:
@@ -117,8 +111,9 @@ class RoundManager:
         self._enter("playing", self._rules.time_limit or None)
         self.state.started_tick = self._timeline.tick
         self._party.set_ready(list(self._party.seats), False)
-        set_doors(self._world, self._timeline, self._world.blueprint.doors)
-        self._world.reset_players()
+        set_doors(self._world, self._timeline, self._world.initial_doors)
+        for seat in self._world.players.seated():
+            self._world.players.reset(seat)
         for seat in self._party.seats:
             self._timeline.emit(PlayerRespawned(seat))
         for director in self._directors:
@@ -132,13 +127,13 @@ class RoundManager:
                 self.state.waves_cleared += any(d.code == row[1] for d in self._directors)
 
     def _decide_outcome(self, time_is_up: bool) -> None:
-        if self.state.verdict:
-            self._end(*self.state.verdict)
+        if self.state.forced_outcome:
+            self._end(*self.state.forced_outcome)
         elif self._is_won():
             self._end("victory", "cleared")
         elif not self._party.seats:
             self._end("defeat", "abandoned")
-        elif self._rules.defeat_on_wipe and self._world.is_wiped():
+        elif self._rules.defeat_on_wipe and self._world.players.is_wiped():
             self._end("defeat", "wiped_out")
         elif time_is_up:
             self._end(self._rules.at_time_limit, "time_up")
@@ -154,11 +149,11 @@ class RoundManager:
         state, result = self.state, self.result(outcome, reason)
         self._timeline.dispatches.append(result)
         self._enter(outcome, self._rules.outcome_time)
-        state.outcome, state.reason, state.verdict, state.departed = outcome, reason, None, []
+        state.outcome, state.reason = outcome, reason
+        state.forced_outcome, state.departed = None, []
         state.seconds = self._timeline.hundredths(self._timeline.tick - state.started_tick)
         state.killed, state.escaped = result.data["killed"], result.data["escaped"]
-        kills = {seat: score.kills for seat, score in self._world.scores().items()}
-        state.kills = [kills.get(seat, 0) for seat in range(len(self._world.players))]
+        state.kills = [self._world.players.stats(seat).kills for seat in range(self._world.seats)]
         for director in self._directors:
             director.reset()
 
@@ -190,7 +185,7 @@ class RoundManager:
             "name": seat.name,
             "seat": number,
             "status": status,
-            **self._world.scores()[number]._asdict(),
+            **self._world.players.stats(number)._asdict(),
             "figures": self.figures(number),
         }
 

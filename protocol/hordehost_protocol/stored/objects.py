@@ -1,33 +1,25 @@
 """Objects that save the attributes that they declare, by name."""
 
+import typing
 from dataclasses import is_dataclass
-from typing import (
-    Annotated,
-    Any,
-    ClassVar,
-    TypeAlias,
-    TypeVar,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
-from pydantic import BaseModel
 
 from hordehost_protocol.stored.arrays import pack_array, unpack_array
 from hordehost_protocol.stored.formats import Fields, unknown_field
 from hordehost_protocol.stored.values import restored, saved
 
 _T = TypeVar("_T")
+_PLAIN = frozenset({type(None), bool, int, float, str, bytes})
 Saved: TypeAlias = Annotated[_T, "saved"]
 
 
 class Persistent:
     """Annotate an attribute as `Saved[...]` in the class's body, and it is in the checkpoint.
 
-    It may be a structured array, a dataclass, plain data, or another `Persistent`, alone or in a
-    dict. One that was not stored keeps the value that the constructor gave it.
+    It may be an array, a dataclass, plain data, another `Persistent`, or a fixed list or dict of
+    those. One that was not stored keeps the value that the constructor gave it.
     """
 
     SAVED: ClassVar[dict[str, tuple[str, Any]]]
@@ -37,13 +29,19 @@ class Persistent:
         super().__init_subclass__()
         cls.SAVED = {
             name.lstrip("_"): (name, get_args(hint)[0])
-            for name, hint in get_type_hints(cls, include_extras=True).items()
+            for name, hint in typing.get_type_hints(cls, include_extras=True).items()
             if get_origin(hint) is Annotated and "saved" in get_args(hint)[1:]
         }
 
-    def save(self) -> Fields:
-        """It shares memory with the object, so pack it before the next tick."""
-        return {key: _save(getattr(self, name)) for key, (name, _) in self.SAVED.items()}
+    def save(self, **instead: Any) -> Fields:
+        """Its arrays share memory with the object, so pack it before the next tick.
+
+        A subclass gives `instead`, by key, to save something other than the whole attribute.
+        """
+        return {
+            key: _save(instead[key] if key in instead else getattr(self, name))
+            for key, (name, _) in self.SAVED.items()
+        }
 
     def load(self, fields: Fields) -> None:
         if unknown := fields.keys() - self.SAVED.keys():
@@ -57,34 +55,38 @@ class Persistent:
         """Work out again whatever is derived from the saved attributes."""
 
 
-def is_parts(value: Any) -> bool:
-    return type(value) is dict and isinstance(next(iter(value.values()), None), Persistent)
-
-
-def is_model(value: Any) -> bool:
-    return is_dataclass(value) or isinstance(value, BaseModel)
+def parts_in(value: Any) -> list[Persistent]:
+    items = value.values() if type(value) is dict else value if type(value) is list else ()
+    return list(items) if isinstance(next(iter(items), None), Persistent) else []
 
 
 def _save(value: Any) -> Any:
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, Persistent):
         return value.save()
     if isinstance(value, np.ndarray):
         return pack_array(value)
-    if is_parts(value):
-        return {name: part.save() for name, part in value.items()}
-    return saved(value) if is_model(value) else value
+    if not isinstance(value, list | dict):
+        return saved(value)
+    return [part.save() for part in parts_in(value)] or value.copy()
 
 
 def _load(current: Any, hint: Any, stored: Any) -> Any:
+    """In place where that can be done, since other parts may hold the same object."""
     if isinstance(current, Persistent):
         current.load(stored)
     elif isinstance(current, np.ndarray):
-        if len(loaded := unpack_array(stored, current.dtype)) != len(current):
+        if len(loaded := unpack_array(stored, current)) != len(current):
             return loaded
-        current[:] = loaded  # So that its views stay valid.
-    elif is_parts(current):
-        for name, part in stored.items():
-            current[name].load(part)
-    elif stored != current or is_model(current):
-        return restored(type(current) if is_model(current) else hint, stored)
+        current[:] = loaded
+    elif parts := parts_in(current):
+        for part, fields in zip(parts, stored, strict=True):
+            part.load(fields)
+    elif is_dataclass(current):
+        whole = restored(type(current), stored)
+        for name in stored:
+            setattr(current, name, getattr(whole, name))
+    elif stored != current:
+        return restored(hint, stored)
     return current

@@ -5,12 +5,11 @@ import hmac
 import importlib
 import json
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
@@ -30,7 +29,7 @@ from hordehost_server.process.host import Host
 from hordehost_server.process.host_session import HostSession
 from hordehost_server.room.peer import Ticket
 from hordehost_server.telemetry.counters import COUNTERS
-from hordehost_server.telemetry.logs import SILENT
+from hordehost_server.telemetry.logs import SILENT, log
 from hordehost_server.transport.listener import cannot_listen
 
 ARRIVAL_TIMEOUT_S = 10.0
@@ -40,8 +39,6 @@ TICKET_S = 60.0
 
 Json = dict[str, Any]
 _Endpoint = Callable[[HostSession, str, Json], Coroutine[Any, Any, Json]]
-
-log = structlog.get_logger()
 
 
 class NotHere(UserError):
@@ -65,7 +62,7 @@ def _summary(owned: OwnedRoom) -> Json:
         "players": owned.room.connected,
         "spectators": owned.room.watching,
         "seats": len(owned.room.players),
-        "enemies": len(match.world.pool.slots),
+        "enemies": len(match.world.enemies.ids),
         "sync_problems": sum(resend.record(seat).sync.report.total for seat in owned.room.players),
     }
 
@@ -85,15 +82,11 @@ async def _status(session: HostSession, _name: str, _body: Json) -> Json:
 async def _inspect(session: HostSession, name: str, _body: Json) -> Json:
     async with session.node.writer.lock:  # So that it shows no tick that is not committed.
         owned = _owned(session, name)
-        match, seats = owned.room.match, owned.room.match.party.seats
-        players = [
-            {
-                **player,
-                "name": seats[player["seat"]].name,
-                "sync": owned.room.state.resend.record(player["seat"]).sync.report.to_wire(),
-            }
-            for player in state.players(owned.room.state.result.table, len(match.party.state.seats))
-        ]
+        room, match, seats = owned.room, owned.room.match, owned.room.match.party.seats
+        players = state.players(room.state.result.table, room.scenario.players.seats)
+        for player in players:
+            report = room.state.resend.record(player["seat"]).sync.report
+            player |= {"name": seats[player["seat"]].name, "sync": report.to_wire()}
         facts = [describe(row, match.compiled.names) for row in match.facts()]
         return {
             **_summary(owned),
@@ -159,8 +152,7 @@ async def _drain(session: HostSession, _name: str, body: Json) -> Json:
     session.me.draining = not undo
     before = len(session.rooms)
     stayed = await session.handoffs.drain() if session.me.draining else {}
-    moved = before - len(session.rooms)
-    return {"host": session.me.name, "moved": moved, "stayed": stayed}
+    return {"host": session.me.name, "moved": before - len(session.rooms), "stayed": stayed}
 
 
 _ROUTES: list[tuple[str, str, _Endpoint]] = [
@@ -173,7 +165,7 @@ _ROUTES: list[tuple[str, str, _Endpoint]] = [
 ]
 
 
-def _handler(host: Host, action: _Endpoint) -> Callable[[web.Request], Awaitable[web.Response]]:
+def _handler(host: Host, work: _Endpoint) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         try:
             body = from_json(await request.read()) if request.can_read_body else {}
@@ -184,9 +176,7 @@ def _handler(host: Host, action: _Endpoint) -> Callable[[web.Request], Awaitable
             return web.json_response({"error": "the body must be a JSON object"}, status=400)
         name = request.match_info.get("name", "")
         try:
-            return web.json_response(
-                await host.perform(lambda session: action(session, name, body))
-            )
+            return web.json_response(await host.perform(lambda session: work(session, name, body)))
         except UserError as error:
             status = 404 if isinstance(error, NotHere) else 409
             return web.json_response({"error": str(error)}, status=status)

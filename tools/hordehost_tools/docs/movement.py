@@ -74,7 +74,7 @@ def _steps(match: Match, legs: list[_Leg]) -> Iterator[dict[str, Any]]:
         if isinstance(leg, dict):
             before = leg
             world.set_doors(world.doors | leg.get("doors", {}))
-            world.players[["push_x_mps", "push_z_mps"]][0] = tuple(leg.get("push", (0.0, 0.0)))
+            world.players.set_knockback(0, *leg.get("push", (0.0, 0.0)))
             continue
         move = round(leg[0] * AXIS_STEPS), round(leg[1] * AXIS_STEPS)
         for _ in range(leg[2]):
@@ -84,7 +84,7 @@ def _steps(match: Match, legs: list[_Leg]) -> Iterator[dict[str, Any]]:
 
 
 def _place(match: Match) -> dict[str, Any]:
-    poly, *position = match.world.players_in_play()[0]
+    poly, *position = match.world.players.in_play()[0]
     return {"poly": poly, "position": position}
 
 
@@ -93,17 +93,16 @@ def _case(
 ) -> str:
     mesh = build()
     settings = {"name": "vectors", "map": {"outline": [[0, 0], [1, 0], [0, 1]]}, "doors": doors}
-    stage = CompiledScenario(
-        validate(Scenario, settings | {"start": start, "directors": []}, {}), mesh
-    )
-    match = Match(stage, 0)
+    scenario = validate(Scenario, settings | {"start": start, "directors": []}, {})
+    compiled = CompiledScenario(scenario, mesh)
+    match = Match(compiled, 0)
     match.step([(0, Join("", ""))])
     fields = unpack(mesh.to_bytes())
     head = {
         "name": name,
         "mesh": {key: fields[key] for key in ("vertices", "polygons")},
-        "scenario": {key: stage.public[key] for key in ("tick_rate", "doors", "cuts")},
-        "speed": stage.scenario.players.speed,
+        "scenario": {key: compiled.public[key] for key in ("tick_rate", "doors", "cuts")},
+        "speed": scenario.players.speed,
         "start": _place(match),
     }
     steps = ",\n".join(map(json.dumps, _steps(match, legs)))

@@ -8,13 +8,10 @@ from hordehost_director.directors.base import Director, DirectorStatus
 from hordehost_director.directors.credits.account import CreditAccount, income_per_s
 from hordehost_director.directors.credits.buyer import Buyer
 from hordehost_director.directors.credits.group_spawner import GroupSpawner
-from hordehost_director.directors.credits.members import all_members
 from hordehost_director.directors.credits.pursuer import Pursuer
-from hordehost_director.directors.credits.saving import Saver
 from hordehost_director.directors.credits.settings import CreditsSettings, Profile
 from hordehost_director.directors.credits.stages import StageProgress
-from hordehost_director.directors.credits.state import Arrival, CreditsState, KeptState
-from hordehost_director.directors.credits.stragglers import is_seen
+from hordehost_director.directors.credits.state import CreditsState, KeptState, Saver
 from hordehost_director.scenario.fields import Population
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
@@ -35,17 +32,17 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         progress = StageProgress(self.settings.first_stage)
         if not hasattr(self, "state"):
             return CreditsState(progress, CreditAccount(), KeptState())
-        account = CreditAccount(self.state.ledger.generation)
-        return CreditsState(progress, account, self.state.lasting)
+        account = CreditAccount(self.state.account.generation)
+        return CreditsState(progress, account, self.state.kept)
 
     def start(self) -> None:
         """The last run's boss would be outside every count, so it goes."""
-        if (boss_id := self.state.progress.boss_id) and self.world.is_living(boss_id):
+        if (boss_id := self.state.progress.boss_id) and self.world.enemies.is_living(boss_id):
             self.pipeline.despawn(boss_id, "cleared")
         super().start()
 
     def dials(self) -> dict[str, Any]:
-        return {"bank": round(self.state.ledger.balance, 2), "kills": self.state.progress.kills}
+        return {"bank": round(self.state.account.balance, 2), "kills": self.state.progress.kills}
 
     def status(self) -> DirectorStatus:
         progress = self.state.progress
@@ -53,7 +50,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         return DirectorStatus(progress.phase, progress.stage, stages, next_tick=next_tick)
 
     def facts(self) -> list[list[Any]]:
-        return [*super().facts(), self.state.lasting.stage.row, *self._group_spawner.facts()]
+        return [*super().facts(), self.state.kept.stage.row, *self._group_spawner.facts()]
 
     def can_finish(self) -> bool:
         return bool(self.settings.last_stage and self.settings.boss.kills)
@@ -103,7 +100,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         self.spawner.cancel_all(reason)
         if profile := progress.profile(self.settings):
             initial = profile.initial if progress.boss_births <= 1 else 0.0
-            state.ledger.open(self.note, now, initial, profile.ceiling, reason)
+            state.account.open(self.note, now, initial, profile.ceiling, reason)
             state.purchase_tick = now + self.timeline.ticks(profile.interval)
             self._set_income()
         elif progress.phase != "summoning":
@@ -112,15 +109,15 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
     def _clear_field(self) -> None:
         """Nobody is credited. Bodies go too, apart from the boss's, since one may yet explode."""
         world, boss = self.world, self.compiled.names["boss"]
-        for enemy_id in world.enemies_of(self.spawner.index):
-            if world.is_living(enemy_id) or world.spawn_of(enemy_id).origin != boss:
+        for enemy_id in world.enemies.of_spawner(self.spawner.index):
+            if world.enemies.is_living(enemy_id) or world.enemies.spawn_of(enemy_id).origin != boss:
                 self.pipeline.despawn(enemy_id, "cleared")
 
     def _close_bank(self, reason: str) -> None:
         state = self.state
         if intent := state.saver.intent:
             self.note("cancel_saving", reason, members=intent.members, cost=intent.cost)
-        state.ledger.close(self.note, self.timeline.tick, reason)
+        state.account.close(self.note, self.timeline.tick, reason)
         state.saver, state.purchase_tick = Saver(), NEVER
 
     def _review(self) -> None:
@@ -129,20 +126,20 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         state.review_tick = self.timeline.tick + self.timeline.tick_rate
         state.active_s += self._set_income() > 0
         self._pursuer.review()
-        if state.arrival and not self.world.players["seated"].any():
+        if state.arrival and not self.world.players.seated():
             self.spawner.cancel_all("everyone has left")
         if state.progress.phase == "summoning" and (held := self.spawner.state.held):
             state.progress.blocked = held
 
     def _set_income(self) -> int:
         """Returns the number of players, dead or alive, who are connected."""
-        state, settings, seats = self.state, self.settings, self.world.players
-        players = int(((seats["seated"] != 0) & (seats["away"] == 0)).sum())
-        if state.ledger.bank and (profile := state.progress.profile(settings)):
-            state.ledger.accrue(self.timeline.tick)
+        state, settings = self.state, self.settings
+        players = self.world.players.count_connected()
+        if state.account.bank and (profile := state.progress.profile(settings)):
+            state.account.accrue(self.timeline.tick)
             stage, minutes = state.progress.stage, state.active_s / 60
             per_s = income_per_s(profile.income, settings.difficulty, players, stage, minutes)
-            state.ledger.bank.rate = per_s / self.timeline.tick_rate
+            state.account.bank.rate = per_s / self.timeline.tick_rate
         return players
 
     def _cancel_what_cannot_come(self, profile: Profile) -> None:
@@ -150,7 +147,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         if arrival := self.state.arrival:
             if self.timeline.tick >= arrival.expiry_tick:
                 self.spawner.cancel_all(f"it was not born in {self.settings.pending_lifetime:g} s")
-            excess = len(all_members(self)) - self.settings.limit(profile)
+            excess = len(self._pursuer.members()) - self.settings.limit(profile)
             for _ in range(min(excess, len(self.spawner.state.pending))):
                 self.spawner.cancel("the population is over its limit", -1)
 
@@ -158,7 +155,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         progress, needed = self.state.progress, self.settings.boss.kills
         boss = (progress.boss_id, progress.blocked) if phase != "stopped" else (None, None)
         event = StageChanged(self.code, progress.stage, phase, progress.kills, needed, *boss)
-        self.state.lasting.stage.publish(self.timeline, event)
+        self.state.kept.stage.publish(self.timeline, event)
 
     def place(self, order: Order) -> Site | None:
         return self._group_spawner.place(order)
@@ -172,30 +169,24 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             self.wake()  # It took a slot without asking.
             return
         stagger_ticks = max(1, timeline.ticks_at_least(self.settings.stagger))
-        state.lasting.birth_tick = timeline.tick + stagger_ticks
+        state.kept.birth_tick = timeline.tick + stagger_ticks
         if order.origin == "boss":
             state.progress.admit_boss(spawn.id)
             self._follow_stage()
             self.wake()
         elif state.arrival:
             self._group_spawner.count_birth(state.arrival)
-            self._finish_if_none_pending(state.arrival)
 
     def on_cancelled(self, order: Order, reason: str) -> None:
         if arrival := self.state.arrival:
             now, generation = self.timeline.tick, arrival.generation
             inputs = {"kind": order.kind, "group": order.group}
-            self.state.ledger.refund(self.note, now, order.cost, generation, **inputs)
-            self._finish_if_none_pending(arrival)
-
-    def _finish_if_none_pending(self, arrival: Arrival) -> None:
-        if not self.spawner.state.pending:
-            self.state.arrival = None
-            self._group_spawner.finish(arrival)
+            self.state.account.refund(self.note, now, order.cost, generation, **inputs)
+            self._group_spawner.finish_if_none_pending(arrival)
 
     def on_gone(self, enemy_id: int, reason: str) -> None:
         world, progress, settings = self.world, self.state.progress, self.settings
-        group = world.spawn_of(enemy_id).group
+        group = world.enemies.spawn_of(enemy_id).group
         self.note("release", reason, id=enemy_id, group=group)
         if not self.running:
             return
@@ -207,11 +198,11 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             progress.defeat_boss(settings.last_stage, resume_tick)
         else:
             full = self.compiled.scenario.kinds[settings.boss.kind].health * settings.health_scale
-            health = world.pool.enemies["health"].item(world.pool.slots[enemy_id])
+            health = world.enemies.health(enemy_id)
             progress.lose_boss(health / full, reason)
 
     def spares(self, enemy_id: int) -> bool:
-        if not is_seen(self.world, enemy_id):
+        if not self.world.spots.is_seen(enemy_id):
             return False
         self.note("spare", "it is cut off from all players, but in view", id=enemy_id)
         return True

@@ -22,10 +22,10 @@ class GroupSpawner:
 
     def place(self, order: Order) -> Site | None:
         state = self._director.state
-        if self._timeline.tick < (birth_tick := state.lasting.birth_tick):
+        if self._timeline.tick < (birth_tick := state.kept.birth_tick):
             order.due_tick = birth_tick
             return None
-        if not self._director.world.players_in_play():
+        if not self._director.world.players.in_play():
             self._retry(order, "nobody is in play")
             return None
         if order.origin == "boss":
@@ -63,7 +63,7 @@ class GroupSpawner:
 
     def _find_footprint(self, arrival: Arrival) -> Footprint | None:
         spawner = self._director.spawner
-        players = spawner.world.players_in_play()
+        players = spawner.world.players.in_play()
         seats = [seat for seat in dict.fromkeys([*arrival.anchors, *players]) if seat in players]
         anchor = seats[arrival.failures // _TRIES_PER_ANCHOR % len(seats)]
         kinds = [order.kind for order in spawner.state.pending]
@@ -88,11 +88,13 @@ class GroupSpawner:
         arrival.born += 1
         if arrival.by_drop and arrival.born == 1:
             self._timeline.emit(self._drop(arrival, "landed"))
+        self.finish_if_none_pending(arrival)
 
-    def finish(self, arrival: Arrival) -> None:
-        """The group has no unborn members left."""
-        if arrival.lands_tick is not None and not arrival.born:
-            self._timeline.emit(self._drop(arrival, "cancelled"))
+    def finish_if_none_pending(self, arrival: Arrival) -> None:
+        if not self._director.spawner.state.pending:
+            self._director.state.arrival = None
+            if arrival.lands_tick is not None and not arrival.born:
+                self._timeline.emit(self._drop(arrival, "cancelled"))
 
     def facts(self) -> list[list[Any]]:
         arrival = self._director.state.arrival

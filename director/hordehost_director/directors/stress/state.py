@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from hordehost_director.directors.stress.settings import Strain
+from hordehost_director.directors.paced import PacedDirector
+from hordehost_director.directors.stress.settings import Strain, StressSettings
 
 
 @dataclass
@@ -67,11 +68,14 @@ class ThreatState:
 
 @dataclass
 class StressState:
-    nerves: list[PlayerStress]
+    players: list[PlayerStress]
     phase: str = "build_up"
     until_tick: int = 0
     """When a sustain, a respite or a crescendo ends."""
     progress_m: float = 0.0
     """That of the player who is furthest on."""
     relaxed_at_m: float = 0.0
-    roster: ThreatState = field(default_factory=ThreatState)
+    threats: ThreatState = field(default_factory=ThreatState)
+
+
+StressBase = PacedDirector[StressSettings, StressState]

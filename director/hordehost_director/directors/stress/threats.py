@@ -3,82 +3,87 @@
 import math
 from collections.abc import Collection
 
-import numpy as np
-
+from hordehost_director.compiled.routes import gap
 from hordehost_director.core.timeline import NEVER
-from hordehost_director.directors.paced import PacedDirector
-from hordehost_director.directors.stress.hidden_spots import HiddenSpotFinder, loneliest
-from hordehost_director.directors.stress.settings import StressSettings
 from hordehost_director.directors.stress.state import (
     GroupPlan,
     SpecialSlot,
-    StressState,
+    StressBase,
     ThreatState,
 )
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
 from hordehost_world.nav import Spot
-from hordehost_world.sim.records import CHASE, WANDER
+from hordehost_world.nav.distance_field import DistanceField
+from hordehost_world.sim import CHASE, WANDER
 
 SIDE_PATIENCE_S = 3.0
 """A mob with no hidden spot on its side for this long comes from anywhere out of sight."""
 NEAREST_M = 4.0
 """After that the search closes in, as a small map needs, but no nearer than this."""
+TRIES = 8
+"""In one search, which bounds what a search that fails takes from a tick."""
+_LEAD_M = 3.0
+"""A spot with less progress than this either way is beside a player."""
+_DETOUR = 2.0
+"""A spot whose progress differs by more than this many times the distance is on another street."""
 
 
 class Threats:
-    def __init__(
-        self, director: PacedDirector[StressSettings, StressState], finder: HiddenSpotFinder
-    ) -> None:
+    def __init__(self, director: StressBase) -> None:
         self._director, self._spawner, self._world = director, director.spawner, director.world
-        self._finder = finder
+        self._progress: DistanceField = director.compiled.layouts[director.settings.name]
 
     @property
-    def _roster(self) -> ThreatState:
-        return self._director.state.roster
+    def _state(self) -> ThreatState:
+        return self._director.state.threats
+
+    def progress_m(self, players: dict[int, Spot]) -> dict[int, float]:
+        """By seat. A player whom no walk from the start leads to has made none."""
+        walked = {seat: self._progress.at(spot) for seat, spot in players.items()}
+        return {seat: metres if metres < math.inf else 0.0 for seat, metres in walked.items()}
 
     def call_mob(self) -> None:
-        self._roster.mob_tick = self._director.timeline.tick
+        self._state.mob_tick = self._director.timeline.tick
 
     def update(self, players: dict[int, Spot]) -> None:
         """Forget what is gone and wake the wanderers, in every phase."""
-        director, roster, specials = self._director, self._roster, self._director.settings.specials
-        if roster.mob_tick is None:
-            roster.mob_tick = director.after(director.settings.mobs.every)
-        while len(roster.slots) < specials.slots:
-            roster.slots.append(SpecialSlot(director.after(specials.cooldown)))
+        director, threats, specials = self._director, self._state, self._director.settings.specials
+        if threats.mob_tick is None:
+            threats.mob_tick = director.after(director.settings.mobs.every)
+        while len(threats.slots) < specials.slots:
+            threats.slots.append(SpecialSlot(director.after(specials.cooldown)))
         pending = {order.group for order in self._spawner.state.pending}
-        roster.plans = {group: plan for group, plan in roster.plans.items() if group in pending}
-        for number, slot in enumerate(roster.slots):
+        threats.plans = {group: plan for group, plan in threats.plans.items() if group in pending}
+        for number, slot in enumerate(threats.slots):
             spawned = slot.group and slot.group not in pending
-            if spawned and not self._world.is_living(slot.enemy_id):
-                roster.slots[number] = SpecialSlot(director.after(specials.cooldown))
-        roster.wanderers = list(filter(self._world.is_living, roster.wanderers))
-        if players and roster.wanderers:
+            if spawned and not self._world.enemies.is_living(slot.enemy_id):
+                threats.slots[number] = SpecialSlot(director.after(specials.cooldown))
+        threats.wanderers = list(filter(self._world.enemies.is_living, threats.wanderers))
+        if players and threats.wanderers:
             self._update_wanderers(players)
 
     def _update_wanderers(self, players: dict[int, Spot]) -> None:
-        director, ids, rules = self._director, self._roster.wanderers[:], self._director.settings
-        slots = np.array([self._world.pool.slots[enemy_id] for enemy_id in ids])
-        gaps_m = director.enemies.gaps_m(slots, [*players.values()]).min(axis=0)
+        director, ids, rules = self._director, self._state.wanderers[:], self._director.settings
+        gaps_m = self._world.enemies.distances_m(players.values(), ids).min(axis=0)
         for index in (gaps_m < rules.wanderers.notice).nonzero()[0].tolist():
             self.alert(ids[index])
         for index in (gaps_m > rules.wanderers.forget).nonzero()[0].tolist():
-            kind = director.compiled.names.words[self._world.spawn_of(ids[index]).kind]
-            if self._finder.is_hidden(director.enemies.spot(slots[index]), kind):
+            kind = director.compiled.names.words[self._world.enemies.spawn_of(ids[index]).kind]
+            if self._is_hidden(self._world.enemies.spot(ids[index]), kind):
                 director.record("retire", "it is far off and unseen", id=ids[index])
                 director.pipeline.despawn(ids[index], "expired")
 
     def alert(self, enemy_id: int) -> None:
-        if enemy_id in self._roster.wanderers:
-            self._roster.wanderers.remove(enemy_id)
-            self._world.pool.enemies["behavior"][self._world.pool.slots[enemy_id]] = CHASE
+        if enemy_id in self._state.wanderers:
+            self._state.wanderers.remove(enemy_id)
+            self._world.enemies.set_behavior(enemy_id, CHASE)
 
     def order_next(self, players: dict[int, Spot], progress_m: dict[int, float]) -> None:
         """Order the most urgent thing that is due."""
-        director, roster, now = self._director, self._roster, self._director.timeline.tick
-        ready = [slot for slot in roster.slots if not slot.group and now >= slot.ready_tick]
-        mob_is_due = roster.mob_tick is not None and now >= roster.mob_tick
+        director, threats, now = self._director, self._state, self._director.timeline.tick
+        ready = [slot for slot in threats.slots if not slot.group and now >= slot.ready_tick]
+        mob_is_due = threats.mob_tick is not None and now >= threats.mob_tick
         if self._spawner.state.pending:
             director.wait("its last orders have yet to spawn")
         elif mob_is_due and self._room >= min(director.settings.mobs.size[0], self._limit):
@@ -87,10 +92,10 @@ class Threats:
             self._send_special(ready[0], players)
         elif mob_is_due:
             director.wait("a mob would pass max_alive")
-        elif len(roster.wanderers) < director.settings.wanderers.count and self._room > 0:
+        elif len(threats.wanderers) < director.settings.wanderers.count and self._room > 0:
             self._send_wanderer(max(progress_m, key=progress_m.__getitem__))
         else:
-            director.wait("nothing is due", mob_tick=roster.mob_tick)
+            director.wait("nothing is due", mob_tick=threats.mob_tick)
 
     @property
     def _limit(self) -> float:
@@ -101,9 +106,9 @@ class Threats:
         return self._limit - self._spawner.population
 
     def _group(self, plan: GroupPlan) -> int:
-        self._roster.groups += 1
-        self._roster.plans[self._roster.groups] = plan
-        return self._roster.groups
+        self._state.groups += 1
+        self._state.plans[self._state.groups] = plan
+        return self._state.groups
 
     def _anyone(self, players: Collection[int]) -> int:
         return list(players)[self._spawner.state.stream.below(len(players))]
@@ -116,7 +121,7 @@ class Threats:
         group = self._group(plan := self._plan_mob(progress_m))
         soon_tick = director.after(mobs.in_crescendo)
         in_crescendo = state.phase == "crescendo" and soon_tick < state.until_tick
-        self._roster.mob_tick = soon_tick if in_crescendo else director.after(mobs.every)
+        self._state.mob_tick = soon_tick if in_crescendo else director.after(mobs.every)
         director.record("mob", "one is due", group=group, size=size, side=plan.side, seat=plan.seat)
         for member in range(size):
             due_tick = timeline.tick + timeline.ticks(member * mobs.gap)
@@ -124,18 +129,22 @@ class Threats:
 
     def _plan_mob(self, progress_m: dict[int, float]) -> GroupPlan:
         """Near the start there is no behind. The share is made up once there is."""
-        settings, roster = self._director.settings, self._roster
+        settings, threats = self._director.settings, self._state
         behind = self._spawner.state.stream.random() < settings.mobs.from_behind
         well_on = [seat for seat, metres in progress_m.items() if metres > settings.distance[1]]
-        if not behind and well_on and roster.owed_behind:
-            behind, roster.owed_behind = True, roster.owed_behind - 1
+        if not behind and well_on and threats.owed_behind:
+            behind, threats.owed_behind = True, threats.owed_behind - 1
         if behind:
             return GroupPlan("mob", self._anyone(well_on or progress_m), "behind")
         return GroupPlan("mob", self._anyone(progress_m), "ahead")
 
     def _send_special(self, slot: SpecialSlot, players: dict[int, Spot]) -> None:
         director, specials = self._director, self._director.settings.specials
-        seat, apart_m = loneliest(players)
+        gaps_m = {
+            seat: min((gap(spot, players[n]) for n in players if n != seat), default=0.0)
+            for seat, spot in players.items()
+        }
+        seat, apart_m = max(gaps_m.items(), key=lambda item: item[1])
         if not (alone := apart_m >= specials.alone):
             seat = self._anyone(players)
         kind = self._spawner.state.stream.pick(specials.pool.items())
@@ -148,15 +157,15 @@ class Threats:
         """It is ordered only once it has a spot, so that a dead end holds up no mob."""
         director = self._director
         kind = self._spawner.state.stream.pick(director.settings.wanderers.pool.items())
-        if not (site := self._finder.find(kind, seat, "ahead", director.settings.distance)):
+        if not (site := self._find_hidden(kind, seat, "ahead", director.settings.distance)):
             return director.wait("there is no hidden spot ahead for a wanderer", seat=seat)
         group = self._group(GroupPlan("wanderer", seat, "ahead"))
         director.record("wanderer", "too few are waiting", group=group, kind=kind, seat=seat)
         return director.order(Order(kind, group=group), site)
 
     def search(self, order: Order) -> Site | None:
-        director, plan = self._director, self._roster.plans[order.group]
-        if not (players := self._world.players_in_play()):
+        director, plan = self._director, self._state.plans[order.group]
+        if not (players := self._world.players.in_play()):
             return None
         if plan.seat not in players:
             plan.seat = self._anyone(players)
@@ -164,21 +173,43 @@ class Threats:
         if plan.side != "anywhere" and waited_s >= SIDE_PATIENCE_S:
             reason = f"no hidden spot turned up {plan.side} in {SIDE_PATIENCE_S:g} s"
             director.record("take_any_side", reason, group=order.group, seat=plan.seat)
-            self._roster.owed_behind += plan.side == "behind" and not plan.begun
+            self._state.owed_behind += plan.side == "behind" and not plan.begun
             plan.side = "anywhere"
         share = SIDE_PATIENCE_S / max(waited_s, SIDE_PATIENCE_S)
         distance_m = [max(m * share, min(m, NEAREST_M)) for m in director.settings.distance]
-        return self._finder.find(order.kind, plan.seat, plan.side, distance_m)
+        return self._find_hidden(order.kind, plan.seat, plan.side, distance_m)
+
+    def _is_hidden(self, spot: Spot, kind_name: str) -> bool:
+        world, kind = self._world, self._spawner.compiled.scenario.kinds[kind_name]
+        radius_m = (kind.size + kind.movement.height) / 2
+        hidden_m = world.spots.hidden_by_m(spot, radius_m)
+        return hidden_m >= self._spawner.settings.offscreen_margin
+
+    def _find_hidden(self, kind: str, seat: int, side: str, range_m: list[float]) -> Site | None:
+        """A hidden spot that is `ahead` of a player in play, `behind`, or `anywhere` around."""
+        spawner, world, (inner_m, outer_m) = self._spawner, self._world, range_m
+        here_m = self._progress.at(world.players.in_play()[seat])
+        away_m = max(inner_m, spawner.settings.keep_away)
+        radius_m = spawner.compiled.scenario.kinds[kind].size / 2
+        for _ in range(TRIES):
+            seed = spawner.state.stream.fork()
+            if not (spot := world.spots.on_ring(seat, (inner_m, outer_m), away_m, radius_m, seed)):
+                return None
+            lead_m = (self._progress.at(spot) - here_m) * (1 if side == "ahead" else -1)
+            on_side = side == "anywhere" or _LEAD_M <= lead_m <= _DETOUR * outer_m
+            if on_side and self._is_hidden(spot, kind):
+                return Site(spot)
+        return None
 
     def assign_role(self, order: Order, spawn: Spawned) -> None:
         """Make a new enemy a wanderer or a special, if its group is one."""
-        roster = self._roster
-        if order.origin == "child" or not (plan := roster.plans.get(order.group)):
+        threats = self._state
+        if order.origin == "child" or not (plan := threats.plans.get(order.group)):
             return
         plan.begun = True
         if plan.role == "wanderer":
-            roster.wanderers.append(spawn.id)
-            self._world.pool.enemies["behavior"][self._world.pool.slots[spawn.id]] = WANDER
+            threats.wanderers.append(spawn.id)
+            self._world.enemies.set_behavior(spawn.id, WANDER)
         elif plan.role == "special":
-            next(slot for slot in roster.slots if slot.group == order.group).enemy_id = spawn.id
-            self._world.assign([spawn.id], [plan.seat], NEVER)
+            next(slot for slot in threats.slots if slot.group == order.group).enemy_id = spawn.id
+            self._world.enemies.assign([spawn.id], [plan.seat], NEVER)

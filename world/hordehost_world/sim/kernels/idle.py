@@ -1,0 +1,131 @@
+"""What an enemy does while it chases nobody: march a route, head for a goal, wander or hold."""
+
+import math
+
+from hordehost_world.crowd.body import FLYING, set_goal
+from hordehost_world.deterministic_math import direction, roll
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import OPEN, access, cast, height, length, slide
+from hordehost_world.sim import log
+from hordehost_world.sim.kernels.damage import in_play
+from hordehost_world.sim.records import CHASE, HOLD, MARCH, SimArrays
+
+_REACHED_M = 0.3
+"""From the edge of the body, so that two who press toward one spot cannot keep each other off."""
+_SAME_FLOOR_M = 1.5
+_PROGRESS_M = 0.5
+_LEAD_MIN_M, _LEAD_MAX_M = 0.9, 6.0
+_CARRIED_M = 3.0
+_PAUSE_MAX_S = 1.0
+_WALK_MAX_S = 30.0
+
+
+@kernel
+def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
+    """Set the body's goal. Returns False, having reported why, if the enemy is to leave."""
+    spawner, config = sim.spawners[enemy["spawner"]], sim.config[0]
+    begins = enemy["stall_tick"] == 0
+    if begins:
+        enemy["until_tick"], body["goal_poly"], body["stop_m"] = tick, -1, 0.0
+    if enemy["waypoint"] >= 0:
+        escaped, progresses = _march(ground, sim, enemy, body), _made_progress(enemy, body)
+    elif spawner["goal_poly"] >= 0 and (enemy["behavior"] == CHASE or enemy["behavior"] == MARCH):
+        escaped, progresses = _head_for_goal(spawner, body), _made_progress(enemy, body)
+    else:
+        if enemy["behavior"] != HOLD and tick >= enemy["until_tick"]:
+            _wander(ground, enemy, body, spawner["wander_m"], tick, config["dt_s"])
+        escaped, progresses = False, not _is_stranded(ground, sim, body)
+    if begins or progresses:
+        enemy["stall_tick"] = tick + math.ceil(config["stuck_s"] / config["dt_s"])
+    if escaped or tick >= enemy["stall_tick"]:
+        log.report(sim, log.DESPAWN_DUE, enemy["id"], log.ESCAPED if escaped else log.EXPIRED, 0, 0)
+        return False
+    return True
+
+
+@inline_kernel
+def _goal_gap_m(body: Record) -> float:
+    return length(body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"])
+
+
+@inline_kernel
+def _is_at_goal(body: Record) -> bool:
+    near = bool(_goal_gap_m(body) < body["radius_m"] + _REACHED_M)
+    return near and abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M
+
+
+@inline_kernel
+def _march(ground: Ground, sim: SimArrays, enemy: Record, body: Record) -> bool:
+    """Keep the goal far enough along the route that the body need not brake. True at the end."""
+    braking_m = body["speed_mps"] * (body["speed_mps"] / body["accel_mps2"] + 0.1)
+    lead_m = min(max(braking_m, _LEAD_MIN_M), _LEAD_MAX_M) + body["radius_m"]
+    if body["goal_poly"] < 0:
+        _head_for_waypoint(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
+    while not sim.waypoints[enemy["waypoint"]]["last"]:
+        if _goal_gap_m(body) > lead_m and not _is_past(sim, enemy["waypoint"], body):
+            return False
+        enemy["waypoint"] += 1
+        _head_for_waypoint(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
+    return _is_at_goal(body)
+
+
+@inline_kernel
+def _is_past(sim: SimArrays, waypoint: int, body: Record) -> bool:
+    """A body that the crowd has carried past a waypoint must not turn back against it."""
+    here, onward = sim.waypoints[waypoint], sim.waypoints[waypoint + 1]
+    dx, dz = body["x_m"] - here["x_m"], body["z_m"] - here["z_m"]
+    step_x, step_z = onward["x_m"] - here["x_m"], onward["z_m"] - here["z_m"]
+    return bool(dx * step_x + dz * step_z > 0.0 and length(dx, dz) < _CARRIED_M)
+
+
+@kernel
+def _head_for_waypoint(ground: Ground, point: Record, lane_m: float, body: Record) -> None:
+    aside_x, aside_z = point["side_x"] * lane_m, point["side_z"] * lane_m
+    set_goal(body, *slide(ground, point["poly"], point["x_m"], point["z_m"], aside_x, aside_z))
+
+
+@inline_kernel
+def _head_for_goal(spawner: Record, body: Record) -> bool:
+    body["goal_poly"], body["goal_y_m"] = spawner["goal_poly"], spawner["goal_y_m"]
+    body["goal_x_m"], body["goal_z_m"] = spawner["goal_x_m"], spawner["goal_z_m"]
+    return _is_at_goal(body)
+
+
+@inline_kernel
+def _made_progress(enemy: Record, body: Record) -> bool:
+    if body["steer_kind"] >= FLYING:
+        return True  # Its home must stay on the ground.
+    if length(body["x_m"] - enemy["home_x_m"], body["z_m"] - enemy["home_z_m"]) < _PROGRESS_M:
+        return False
+    enemy["home_poly"] = body["poly"]
+    enemy["home_x_m"], enemy["home_z_m"] = body["x_m"], body["z_m"]
+    return True
+
+
+@kernel
+def _wander(
+    ground: Ground, enemy: Record, body: Record, radius_m: float, tick: int, dt_s: float
+) -> None:
+    """Set out for a spot in plain view of home, and allow time to get there and to pause."""
+    x, z = enemy["home_x_m"], enemy["home_z_m"]
+    dx, dz = direction(roll(enemy["id"], 3 * tick))
+    reach_m = radius_m * math.sqrt(roll(enemy["id"], 3 * tick + 1))
+    share, poly = cast(ground, enemy["home_poly"], x, z, x + dx * reach_m, z + dz * reach_m)
+    x, z = x + dx * reach_m * share, z + dz * reach_m * share
+    set_goal(body, poly, x, height(ground, poly, x, z), z)
+    walk_s = min(_goal_gap_m(body) / max(body["speed_mps"], 1e-3), _WALK_MAX_S)
+    pause_s = _PAUSE_MAX_S * roll(enemy["id"], 3 * tick + 2)
+    enemy["until_tick"] = tick + math.ceil((walk_s + pause_s) / dt_s)
+
+
+@inline_kernel
+def _is_stranded(ground: Ground, sim: SimArrays, body: Record) -> bool:
+    """Whether there are players, and it can get to none of them."""
+    stranded = False
+    for player in sim.players:
+        if in_play(player):
+            if access(ground, body["poly"], player["poly"]) == OPEN:
+                return False
+            stranded = True
+    return stranded

@@ -1,0 +1,79 @@
+"""Who can hit whom, in 3D. To a shot, an enemy is an upright cylinder."""
+
+import math
+
+import numpy as np
+
+from hordehost_world.crowd.body import FLYING
+from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.nav import Ground
+from hordehost_world.nav.queries import length, sees
+from hordehost_world.nav.sight import EYE_M, NO_POLY, in_sight
+from hordehost_world.nav.solid import Vector
+
+_CLOSE_M = 2.5
+"""Ground that can be walked in a line for this far has no room for a crest."""
+_HEAD = 0.9
+"""The share of its height at which a body shows over low cover."""
+
+
+@inline_kernel
+def eye(stands: Record) -> Vector:
+    """Of a player, a turret or a body."""
+    return np.float64(stands["x_m"]), stands["y_m"] + EYE_M, np.float64(stands["z_m"])
+
+
+@inline_kernel
+def poly_under(body: Record) -> int:
+    return NO_POLY if body["steer_kind"] >= FLYING else int(body["poly"])
+
+
+@inline_kernel
+def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> bool:
+    """Whether an enemy has a line to a player who is in range, seen from above."""
+    if abs(player["y_m"] - body["y_m"]) > range_m:
+        return False
+    poly, x, z = poly_under(body), body["x_m"], body["z_m"]
+    is_close = poly != NO_POLY and length(player["x_m"] - x, player["z_m"] - z) < _CLOSE_M
+    if is_close and sees(ground, poly, x, z, player["poly"], player["x_m"], player["z_m"]):
+        return True
+    return in_sight(ground, poly, eye(body), player["poly"], eye(player))
+
+
+@inline_kernel
+def is_exposed_to(ground: Ground, shooter: Record, body: Record, kind: Record) -> bool:
+    """Whether a shooter who aims well can hit an enemy's head or its middle."""
+    at = (np.float64(body["x_m"]), np.float64(body["y_m"]), np.float64(body["z_m"]))
+    return is_exposed_from(ground, shooter["poly"], eye(shooter), poly_under(body), at, kind)
+
+
+@kernel
+def is_exposed_from(
+    ground: Ground, poly: int, start: Vector, its_poly: int, at: Vector, kind: Record
+) -> bool:
+    """As `is_exposed_to`, from any point and for an enemy at any place."""
+    for share in (_HEAD, 0.5):
+        y = at[1] + kind["lift_m"] + share * kind["height_m"]
+        if in_sight(ground, poly, start, its_poly, (at[0], y, at[2])):
+            return True
+    return False
+
+
+@inline_kernel
+def ray_to_cylinder(
+    start: Vector, ray: Vector, foot: Vector, radius_m: float, height_m: float
+) -> float:
+    """How far a unit vector goes before it is inside. A level one meets it at any height."""
+    dx, dz = foot[0] - start[0], foot[2] - start[2]
+    run = max(length(ray[0], ray[2]), 1e-9)
+    ahead_m = (dx * ray[0] + dz * ray[2]) / run
+    half_chord2 = radius_m * radius_m - (dx * dx + dz * dz - ahead_m * ahead_m)
+    if half_chord2 < 0.0:
+        return math.inf
+    half_chord_m = math.sqrt(half_chord2)
+    enters_m, leaves_m = max(0.0, (ahead_m - half_chord_m) / run), (ahead_m + half_chord_m) / run
+    if ray[1] != 0.0:
+        feet_m = foot[1] - start[1]
+        one_m, other_m = feet_m / ray[1], (feet_m + height_m) / ray[1]
+        enters_m, leaves_m = max(enters_m, min(one_m, other_m)), min(leaves_m, max(one_m, other_m))
+    return enters_m if enters_m <= leaves_m else math.inf
