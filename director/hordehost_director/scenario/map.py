@@ -22,7 +22,9 @@ Mask = Annotated[
     Field(ge=0, le=0xFFFF),
     BeforeValidator(lambda value: int(value, 0) if isinstance(value, str) else value),
 ]
-_FOR_FILES = ("scale", "up", "mirror", "walkable", "blocking", "blocking_property", "tile_shapes")
+_FOR_FILES = (
+    "scale up mirror step_height walkable blocking blocking_property tile_shapes wall_layers"
+)
 
 
 class Link(Settings):
@@ -63,14 +65,18 @@ class Map(Settings):
     """An axis to negate, if the file's handedness is not the engine's."""
     baked_radius: Metres | None = None
     """The body radius that the navmesh was baked for, in metres. Default: what the file says."""
+    step_height: Annotated[Number, Field(ge=0, le=2)] | None = None
+    """The highest step that is walked up, in metres. Default: 0.6 with a riser, 0.25 without."""
     walkable: NameList = []
     """Read only the objects, regions or layers with these names. Default: all."""
     blocking: NameList = []
-    """Tiled: the layers, and the names or classes of objects, that are walls."""
+    """Tiled: the layers, objects and classes of objects or tiles that are walls."""
     blocking_property: str | None = None
     """Tiled: a property that makes a tile or an object a wall."""
     tile_shapes: bool = False
     """Tiled: the shapes in the tiles' collision editor are walls."""
+    wall_layers: NameList = []
+    """Tiled: the only layers to which `blocking_property` and `tile_shapes` apply. Default: all."""
     disabled_flags: Mask | None = None
     """Detour: leave out polygons with any of these flags. Default: 0x10."""
     ignore_walls: bool = False
@@ -92,7 +98,7 @@ class Map(Settings):
             raise ValueError("needs either `file` or `outline`")
         if self.file and self.obstacles:
             raise ValueError("`obstacles` go with an `outline`, not with a `file`")
-        if self.outline and (given := [n for n in _FOR_FILES if getattr(self, n)]):
+        if self.outline and (given := [n for n in _FOR_FILES.split() if getattr(self, n)]):
             raise ValueError(f"`{given[0]}` goes with a `file`, not with an `outline`")
         return self
 

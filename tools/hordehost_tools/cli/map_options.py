@@ -16,10 +16,12 @@ FLAGS: dict[str, tuple[Any, str, str]] = {
     "up": (str, "AXIS", "The file's axis that points up: y, z, x, -y, -z or -x."),
     "mirror": (str, "AXIS", "Negate x or z, to change handedness."),
     "baked_radius": (float, "METRES", "The body radius that the mesh was baked for."),
+    "step_height": (float, "METRES", "The highest step that joins two pieces of ground."),
     "walkable": (list[str], "NAME", "Read only these objects, regions or layers."),
     "blocking": (list[str], "NAME", "Tiled: layers or objects that are walls."),
     "blocking_property": (str, "NAME", "Tiled: a property that makes a tile or an object a wall."),
     "tile_shapes": (bool, "", "Tiled: tiles' collision shapes are walls."),
+    "wall_layers": (list[str], "NAME", "Tiled: limit the property and the shapes to these layers."),
     "disabled_flags": (str, "MASK", "Detour: leave out polygons with any of these flags."),
     "ignore_walls": (bool, "", "Accept a file that looks like a level's model."),
 }
@@ -32,7 +34,7 @@ def with_map_flags(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         flags = {name: arguments.pop(name) for name in FLAGS}
         given = {name: value for name, value in flags.items() if value not in (None, [])}
-        for name in {"walkable", "blocking"} & {*given}:
+        for name in {"walkable", "blocking", "wall_layers"} & {*given}:
             given[name] = ",".join(given[name])
         command(**arguments, settings=given)
 

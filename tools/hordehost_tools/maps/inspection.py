@@ -13,6 +13,7 @@ from hordehost_director.loading.markers import marker_faults, start_markers
 from hordehost_director.scenario.document import Faults, dotted, validate
 from hordehost_director.scenario.map import Map
 from hordehost_world.nav import Imported, NavMesh, import_map
+from hordehost_world.nav.importers.islands import island_warnings
 from hordehost_world.nav.links import Point
 
 
@@ -29,7 +30,8 @@ class Inspection:
 
     @property
     def warnings(self) -> list[str]:
-        notes = self.imported.notes if self.imported else []
+        imported = self.imported
+        notes = [*imported.notes, *island_warnings(imported, self.mesh)] if imported else []
         places = (f"{name} {fault}" for name, fault in self.faults.items())
         return [*notes, *places, *self._loose_links()]
 
