@@ -62,6 +62,13 @@ def test_info_and_check_say_where_import_split_the_ground(nav, tmp_path):
         assert "warning" not in nav(f"{command} --step-height 1")
 
 
+def test_a_pointer_in_place_of_a_json_map_is_not_read_as_a_scenario(nav, tmp_path):
+    files.write(tmp_path, "a.json", "version https://git-lfs.github.com/spec/v1\nsize 9\n")
+
+    with pytest.raises(UserError, match="Git LFS pointer"):
+        nav("info a.json")
+
+
 SCENARIO = """
 map: {file: level.obj, links: [{start: [1, 0, 1], end: [14, 0, 1]}]}
 start: [1, 0, 1]

@@ -23,6 +23,7 @@ from hordehost_director.scenario.vocabulary import as_mapping, vocabulary
 from hordehost_director.scripting.importing import RulesModule, load_rules
 from hordehost_protocol.errors import UserError, choices
 from hordehost_world.nav import NavMesh
+from hordehost_world.nav.importers.signatures import wrong_kind
 
 
 def find(source: str | Path) -> Path:
@@ -125,9 +126,11 @@ def is_map(source: str) -> bool:
         return path.suffix.lower() not in ("", ".yaml", ".yml")
     try:
         with path.open("rb") as file:
-            return re.search(rb'"(layers|tilewidth)"\s*:', file.read(1 << 20)) is not None
+            head = file.read(1 << 20)
     except OSError:
         return True
+    # The maps' reader says what is wrong with a Git LFS pointer and its like.
+    return bool(wrong_kind(path, head) or re.search(rb'"(layers|tilewidth)"\s*:', head))
 
 
 def is_wave_table(document: Document) -> bool:
