@@ -28,7 +28,7 @@ SIZES = 2_000, 20_000, 200_000
 OFF_MESH_M = 0.005
 
 
-def stage_on(path, overrides):
+def compiled_on(path, overrides):
     scenario = {
         "map": {"file": str(Path(path).resolve()), "markers": []},
         "players": {"invulnerable": True},
@@ -39,10 +39,10 @@ def stage_on(path, overrides):
         return load_compiled(Path(folder) / "chase.json", overrides)
 
 
-def scattered(stage, seed, count):
+def scattered(compiled, seed, count):
     """A match with its player and its chasers at random on the largest island, and their spots."""
-    match, rolls = Match(stage, seed), np.random.default_rng(seed).random((count + 1, 3))
-    goal, *starts = (stage.mesh.point_on(0, *roll) for roll in rolls)
+    match, rolls = Match(compiled, seed), np.random.default_rng(seed).random((count + 1, 3))
+    goal, *starts = (compiled.mesh.point_on(0, *roll) for roll in rolls)
     match.step([(0, Join("player", ""))])
     match.step([(ADMIN, Request(1, "spawn", {"kind": KIND}))] * count)
     place = ["poly", "x_m", "y_m", "z_m"]
@@ -51,11 +51,11 @@ def scattered(stage, seed, count):
     return match, goal, starts
 
 
-def trial(stage, seed, count, costs_ns):
+def trial(compiled, seed, count, costs_ns):
     """How many chasers were in time, and how many ever left the mesh."""
-    match, goal, starts = scattered(stage, seed, count)
-    pool, ground, scenario = match.world._pool, stage.mesh.ground, stage.scenario
-    paths_m = np.array([stage.mesh.path(start, goal).length for start in starts])
+    match, goal, starts = scattered(compiled, seed, count)
+    pool, ground, scenario = match.world._pool, compiled.mesh.ground, compiled.scenario
+    paths_m = np.array([compiled.mesh.path(start, goal).length for start in starts])
     due = match.tick + (1.5 * paths_m / scenario.kinds[KIND].speed + 2) * scenario.tick_rate
     in_time, strays = 0, set()
     while pool.slots and match.tick < due.max():
@@ -73,14 +73,16 @@ def trial(stage, seed, count, costs_ns):
 
 
 def measure(path, small, args):
-    trial(stage_on(small, ()), 0, 8, [])
+    trial(compiled_on(small, ()), 0, 8, [])
     before, started_s = psutil.Process().memory_info().rss, time.process_time()
-    stage = stage_on(path, args.set)
+    compiled = compiled_on(path, args.set)
     load_s, costs_ns = time.process_time() - started_s, []
-    totals = np.sum([trial(stage, n, args.enemies, costs_ns) for n in range(args.trials)], axis=0)
+    totals = np.sum(
+        [trial(compiled, n, args.enemies, costs_ns) for n in range(args.trials)], axis=0
+    )
     return {
         "map": Path(path).name,
-        "polygons": stage.mesh.polygons,
+        "polygons": compiled.mesh.polygons,
         "load_s": round(load_s, 2),
         "added_mb": (psutil.Process().memory_info().rss - before) >> 20,
         "in_time_share": round(totals[0] / (args.trials * args.enemies), 4),

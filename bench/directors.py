@@ -37,10 +37,12 @@ def clock(sim: Sim, spawn: dict[str, Any], why: dict[str, Any]) -> Iterator[Tria
 
 def stress(sim: Sim, spawn: dict[str, Any], why: dict[str, Any]) -> Iterator[Trial]:
     """A mob is judged by exact paths from the start to its first member and to its target."""
-    stage, player = sim.match.compiled, sim.match.world.players.in_play().get(why["seat"])
+    compiled, player = sim.match.compiled, sim.match.world.players.in_play().get(why["seat"])
     if "size" in why and player:
-        ends = stage.mesh.nearest(spawn["position"]), player
-        mob_m, player_m = (stage.mesh.path(stage.places.starts[0], end).length for end in ends)
+        ends = compiled.mesh.nearest(spawn["position"]), player
+        mob_m, player_m = (
+            compiled.mesh.path(compiled.places.starts[0], end).length for end in ends
+        )
         yield "mobs from behind", 0.75, mob_m < player_m
 
 
@@ -63,9 +65,9 @@ def trials(sim: Sim, judge: Any, seconds: int, tick_s: list[float]) -> Iterator[
 
 
 def measure(name: str, judge: Any, seeds: int, seconds: int) -> dict[str, Any]:
-    stage, hits, tick_s = load_compiled(name), defaultdict(list), []
+    compiled, hits, tick_s = load_compiled(name), defaultdict(list), []
     for seed in range(seeds):
-        for share, stated, hit in trials(Sim(stage, seed, players=4), judge, seconds, tick_s):
+        for share, stated, hit in trials(Sim(compiled, seed, players=4), judge, seconds, tick_s):
             hits[share, stated].append(hit)
     shares = {
         share: {

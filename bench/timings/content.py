@@ -60,8 +60,8 @@ def importers(folder, polygons):
     for name, path in paths.items():
         import_s = cpu_s(load_map, path, maps.options_for(path))
         yield Timing(f"Importing `{name}`", import_s, holds_loop=False)
-    stage_s = cpu_s(chase.stage_on, paths["squares.obj"], ())
-    yield Timing("Loading a scenario on `squares.obj`", stage_s, holds_loop=False)
+    compile_s = cpu_s(chase.compiled_on, paths["squares.obj"], ())
+    yield Timing("Loading a scenario on `squares.obj`", compile_s, holds_loop=False)
 
 
 def _command(what, *args):

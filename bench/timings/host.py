@@ -127,7 +127,7 @@ async def _hand_off(first, second):
 
 async def by_polygons(folder, polygons):
     path = maps.write(folder / f"open-{polygons}", "squares.obj", polygons)
-    compiled, store = chase.stage_on(path, ["directors.0.auto_start=true"]), new_store(folder)
+    compiled, store = chase.compiled_on(path, ["directors.0.auto_start=true"]), new_store(folder)
     mesh_json(compiled.mesh.to_bytes())  # As a host does before it is ready.
     async with running(store, compiled) as host, aiohttp.ClientSession() as session:
         yield Timing("Opening a room, and its first 2 s", await hold_s(_open(host)))

@@ -33,7 +33,7 @@ def field_for(folder, enemies):
     """A field with random gaps and two square metres for each enemy."""
     path = maps.write(folder / f"field-{enemies}", "squares.obj", max(2000, 2 * enemies))
     limits = f"max_enemies={2 * enemies}", "players.seats=8", "players.reconnect_grace=600"
-    return chase.stage_on(path, limits)
+    return chase.compiled_on(path, limits)
 
 
 def crowded(folder, enemies):

@@ -114,13 +114,8 @@ class Match(MatchState):
         published += (row for director in self.directors.values() for row in director.facts())
         return [*map(EVENTS.row, facts), *filter(None, published)]
 
-    def snapshot(self, table: state.Table) -> Snapshot:
-        """What a joiner needs. `table` is the state table as the room's encoder last sent it."""
-        bare, spawns = self.snapshot_parts(table)
-        return bare._replace(spawns=spawns.tolist())
-
     def snapshot_parts(self, table: state.Table) -> tuple[Snapshot, Array]:
-        """A snapshot without its spawns, and those as an array of records."""
+        """What a joiner needs: a snapshot of `table` without its spawns, and those as records."""
         enemies, acks = self.world.enemies, self.world.acks.tolist()
         head = self.tick, self.seq, enemies.last_id, acks, self.facts()
         return Snapshot(*head, (), state.pack_table(table)), enemies.spawn_records()

@@ -1,7 +1,8 @@
 """Errors that are a user's to fix."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class UserError(Exception):
@@ -10,6 +11,15 @@ class UserError(Exception):
 
 class DecodeError(UserError):
     """A message that breaks the protocol."""
+
+
+@contextmanager
+def file_errors(what: object) -> Iterator[None]:
+    """Report a failure of the file system as `what`, and then the system's reason."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"{what}: {error.strerror}") from None
 
 
 def choices(wrong: object, allowed: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from hordehost_protocol.messages import Frame
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire.state import empty_table
 from tests.directors.table import decided, directed, fault_of, is_share
-from tests.match.game import Game
+from tests.match.game import Game, snapshot_of
 
 DEFAULTS = ClockSettings(type="clock")
 BRISK = {"quiet": 10, "warning": 4, "max_roamers": 0, "behavior": "hold", "ring_radius": 30}
@@ -117,7 +117,11 @@ def all_that_clients_get(game, seconds):
     match, told = game.match, [game.match.compiled.public]
     for _ in range(seconds * 20):
         game.step()
-        told += [match.timeline.events, match.snapshot(match.world.table), match.truth().checksum()]
+        told += [
+            match.timeline.events,
+            snapshot_of(match, match.world.table),
+            match.truth().checksum(),
+        ]
     return told
 
 
@@ -141,7 +145,7 @@ def test_the_alert_has_no_digits():
 def test_a_late_joiner_gets_a_throb_whose_period_never_changes():
     game = directed("clock", {**BRISK, "warning": 20}).run(11)
     replica, throbs = Replica(game.match.compiled.public), []
-    replica.load(game.match.snapshot(empty_table()))
+    replica.load(snapshot_of(game.match, empty_table()))
     for tick in range(240, 240 + 24 * 10):
         replica.advance(Frame(*[None] * len(Frame._fields))._replace(tick=tick))
         throbs.append(replica.clocks["clock"]["throb"])

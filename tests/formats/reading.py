@@ -15,6 +15,7 @@ from hordehost_protocol.wire.state import SHOWN_COLUMNS, empty_table
 from hordehost_server.cluster.records import Ownership
 from hordehost_server.room.state import JournalEntry, RoomState
 from hordehost_world.nav import NavMesh
+from tests.match.game import snapshot_of
 
 COMMAND_NAMES = {shape.name for shape in COMMANDS.by_type.values()} | {"admin request"}
 FUTURE_TICKS = 400
@@ -86,7 +87,7 @@ def _describe(match):
     replica = Replica(match.compiled.public)
     table = empty_table(len(match.world.table))
     table[:, :SHOWN_COLUMNS] = match.world.table
-    replica.load(match.snapshot(table))
+    replica.load(snapshot_of(match, table))
     lives, timers = replica.latest["life_changed"], match.rules.timers.queue if match.rules else ()
     return {
         "tick": match.tick,

@@ -26,6 +26,12 @@ def compile_scenario(**scenario):
         return load_compiled(path)
 
 
+def snapshot_of(match, table):
+    """What a joiner gets, as a client decodes it."""
+    bare, spawns = match.snapshot_parts(table)
+    return bare._replace(spawns=spawns.tolist())
+
+
 def wave(count=1, kind="grunt", **fields):
     return {"delay": 0, "enemies": [{"kind": kind, "count": count}], **fields}
 

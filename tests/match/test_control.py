@@ -10,7 +10,7 @@ from hordehost_director.scenario.spawning import ENTRANCES
 from hordehost_protocol.commands import ADMIN, Away, Back, Request
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire.state import empty_table
-from tests.match.game import Game, compile_scenario, wave
+from tests.match.game import Game, compile_scenario, snapshot_of, wave
 
 
 def game_of(**scenario):
@@ -152,7 +152,7 @@ def test_a_late_joiner_learns_the_spawners_the_pool_the_round_and_the_sync_setti
     game.restore()
 
     replica = Replica(game.match.compiled.public)
-    replica.load(game.match.snapshot(empty_table()))
+    replica.load(snapshot_of(game.match, empty_table()))
 
     assert replica.sync.items() >= {"interval": 0.5, "tolerance": 3, "grace": 1.5}.items()
     assert (replica.spawners["S"]["phase"], replica.spawners["S"]["next_in"]) == ("waiting", 3.95)

@@ -12,7 +12,7 @@ from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import ANGLE_STEPS
 from hordehost_tools.sim import Sim
 from hordehost_world.nav import NavMesh
-from tests.match.game import FIELD, ISLANDS, Game, compile_scenario, flat_gap
+from tests.match.game import FIELD, ISLANDS, Game, compile_scenario, flat_gap, snapshot_of
 from tests.nav.maps import REPO, box, floor, town, two_floors
 from tests.nav.test_sight import bridge_and_street, wall
 
@@ -71,7 +71,7 @@ def test_a_door_survives_a_restore_and_a_late_joiner_knows_of_it():
     game.restore()
 
     replica = Replica(game.match.compiled.public)
-    replica.load(game.match.snapshot(state.empty_table()))
+    replica.load(snapshot_of(game.match, state.empty_table()))
     assert replica.doors == {"Gate": True, "Fence": False}
     assert len(game.all("door_changed")) == 1
     game.play(3, z=1)

@@ -11,8 +11,8 @@ from tests.nav.maps import box
 
 @pytest.mark.parametrize("name", ["stress", "campaign", "zones"])
 def test_progress_is_a_little_over_the_shortest_walk_and_never_under(name):
-    stage, chance = load_compiled(name), random.Random(1)
-    mesh, start = stage.mesh, stage.places.starts[0]
+    compiled, chance = load_compiled(name), random.Random(1)
+    mesh, start = compiled.mesh, compiled.places.starts[0]
     progress = DistanceField(mesh, start)
 
     for _ in range(200):

@@ -24,13 +24,13 @@ WAVE = "directors: [{type: waves, waves: [{points: [%s], enemies: [{kind: %s, co
 
 
 @pytest.fixture
-def stage(tmp_path):
+def compiled(tmp_path):
     write(tmp_path, "level.tscn", LEVEL)
     return lambda text, *more: load_compiled(write(tmp_path, "s.yaml", text), *more)
 
 
-def test_usable_markers_become_spawn_points_in_groups_and_the_start(stage):
-    places = stage("map: level.tscn\n" + WAVE % ("Gate", "grunt")).places
+def test_usable_markers_become_spawn_points_in_groups_and_the_start(compiled):
+    places = compiled("map: level.tscn\n" + WAVE % ("Gate", "grunt")).places
 
     assert {name: spot[1:] for name, spot in places.points.items()} == {
         name: MARKERS[name] for name in ("Gate10", "Gate2")
@@ -39,41 +39,43 @@ def test_usable_markers_become_spawn_points_in_groups_and_the_start(stage):
     assert [start[1:] for start in places.starts] == [(1, 0, 1)]
 
 
-def test_a_scenario_can_choose_markers_and_add_to_them(stage):
+def test_a_scenario_can_choose_markers_and_add_to_them(compiled):
     text = "map: {file: level.tscn, markers: [G*2]}\nstart: [1, 0, 1]\n"
 
-    points = stage(text + "spawn_points: {Gate2: {size_x: 2}}").scenario.spawn_points
+    points = compiled(text + "spawn_points: {Gate2: {size_x: 2}}").scenario.spawn_points
 
     assert [(name, p.position, p.size_x) for name, p in points.items()] == [("Gate2", (3, 0, 1), 2)]
 
 
-def test_naming_a_marker_that_enemies_cannot_use_is_an_error(stage):
+def test_naming_a_marker_that_enemies_cannot_use_is_an_error(compiled):
     with pytest.raises(ScenarioError, match=r"(?s)Camera.*off the navmesh.*Roof.*no way"):
-        stage("map: level.tscn\n" + WAVE % ("Camera, Roof", "grunt"))
+        compiled("map: level.tscn\n" + WAVE % ("Camera, Roof", "grunt"))
 
 
 @pytest.mark.parametrize(
     ("file", "fault"), [("level.tscn", "did you mean 'Gate2'"), ("lost.tscn", "No such file")]
 )
-def test_faults_with_the_map_and_with_the_rest_show_at_once(stage, file, fault):
+def test_faults_with_the_map_and_with_the_rest_show_at_once(compiled, file, fault):
     with pytest.raises(ScenarioError) as raised:
-        stage(f"map: {file}\n" + WAVE % ("Gat2", "grnt"))
+        compiled(f"map: {file}\n" + WAVE % ("Gat2", "grnt"))
 
     assert fault in str(raised.value)
     assert "did you mean 'grunt'" in str(raised.value)
     assert len(str(raised.value).splitlines()) == 2
 
 
-def test_fitting_a_scenario_to_a_map_leaves_its_markers_in_place(stage, tmp_path):
+def test_fitting_a_scenario_to_a_map_leaves_its_markers_in_place(compiled, tmp_path):
     text = "map: other.obj\nstart: [50, 0, 50]\n" + WAVE % ("Gate2", "grunt")
 
-    places = stage(text, ["map.scale=2"], tmp_path / "level.tscn").places
+    places = compiled(text, ["map.scale=2"], tmp_path / "level.tscn").places
 
     assert places.points["Gate2"][1:] == pytest.approx((6, 0, 2))
 
 
-def test_markers_and_links_reach_another_host_without_the_file(stage):
-    here = stage("map: level.tscn", ["map.links=[{start: [11, 0, 1], end: [3, 0, 1], kind: drop}]"])
+def test_markers_and_links_reach_another_host_without_the_file(compiled):
+    here = compiled(
+        "map: level.tscn", ["map.links=[{start: [11, 0, 1], end: [3, 0, 1], kind: drop}]"]
+    )
 
     there = compiled_from_bytes(here.to_bytes(), NavMesh.from_bytes(here.mesh.to_bytes()))
 

@@ -11,9 +11,10 @@ from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire import state
 from hordehost_server.recording import container
 from hordehost_server.recording.reading import read_recording
-from hordehost_server.recording.writing import RecordingWriter, wait_for_disk
+from hordehost_server.recording.writing import RecordingWriter
 from hordehost_tools.replay.playback import Playback
 from hordehost_tools.replay.verifying import Verification
+from tests.rig.audit import wait_for_disk
 from tests.rig.processes import until
 from tests.rig.simulation import simulated
 from tests.server.stories import finish, party

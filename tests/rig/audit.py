@@ -3,13 +3,19 @@
 import json
 import time
 from collections import Counter
+from concurrent import futures
 from pathlib import Path
 
+from hordehost_server.recording import writing
 from hordehost_server.recording.reading import read_recording
-from hordehost_server.recording.writing import wait_for_disk
 from hordehost_tools.replay.verifying import Verification
 
 BUSY = Path(__file__).with_name("busy.yaml")
+
+
+def wait_for_disk():
+    """Return once all that was saved so far has been written, or has failed."""
+    futures.wait(writing._waiting.copy())
 
 
 def replayed(recordings, room):

@@ -86,7 +86,7 @@ def test_the_shop_takes_scrap_only_from_those_who_are_there_and_have_it(example)
     assert [reply.result or reply.reason for reply in replies] == [
         *(34, 28, 22, "barrel is at its best")
     ]
-    assert game.match.world.players.boosts(0).damage == 2.5
+    assert game.match.world._players[0]["damage_boost"] == 2.5
 
     player.teleport((0, 0, 0))
     assert game.ask("buy", seat=0, item="boots").reason == "walk to the shop first"

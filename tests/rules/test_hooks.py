@@ -8,7 +8,7 @@ from hordehost_protocol.commands import Away, Back, Join, Leave, Request
 from hordehost_protocol.messages import Frame
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire import state
-from tests.match.game import wave
+from tests.match.game import snapshot_of, wave
 
 ROUNDS = {"countdown": 0.1, "outcome_time": 0.1, "results_time": 0.1}
 
@@ -188,7 +188,7 @@ CHURN = """
 def test_restores_change_nothing_and_a_follower_has_what_a_joiner_gets(play):
     steady, moved, dice = play(CHURN, seated=2), play(CHURN, seated=2), random.Random(1)
     follower, joiner = (Replica(steady.match.compiled.public) for _ in range(2))
-    follower.load(steady.match.snapshot(state.empty_table()))
+    follower.load(snapshot_of(steady.match, state.empty_table()))
     held = set()
     for _ in range(300):
         commands = dice.choices([(1, Leave()), (1, Join("Again", "k"))], k=dice.randrange(16) // 7)
@@ -198,7 +198,7 @@ def test_restores_change_nothing_and_a_follower_has_what_a_joiner_gets(play):
             moved.restore()
         match = steady.match
         follower.advance(Frame(match.tick, match.seq, match.timeline.events))
-        joiner.load(moved.match.snapshot(state.empty_table()))
+        joiner.load(snapshot_of(moved.match, state.empty_table()))
         for name in ("props", "player_props", "enemy_props"):
             assert getattr(follower, name) == getattr(joiner, name)
             held |= {name} if getattr(joiner, name) else set()

@@ -166,15 +166,15 @@ from hordehost_world.jit.backend import KERNELS
 def compiled():
     return {(kernel.__name__, str(types)) for kernel in KERNELS for types in kernel.signatures}
 
-stages = [load_compiled(name, ["players.weapon.auto_aim=true"]) for name in builtin_scenarios()]
+scenarios = [load_compiled(name, ["players.weapon.auto_aim=true"]) for name in builtin_scenarios()]
 warmup.warm_up()
 before = compiled()
-for stage in stages:
-    match = Match(stage, 1)
+for compiled in scenarios:
+    match = Match(compiled, 1)
     match.step([(0, Join("", ""))])
     for tick in range(1, 3000):
         match.step([(0, Input(tick, fire=True))])
-    Match.restore(stage, match.checkpoint()).step()
+    Match.restore(compiled, match.checkpoint()).step()
 print(len(before), sorted(name for name, _ in compiled() - before))
 """
 

@@ -17,13 +17,7 @@ from hordehost_client.lobby import enter
 from hordehost_client.meshes import download_mesh
 from hordehost_client.resend_queue import ResendQueue
 from hordehost_client.socket import Socket
-from hordehost_protocol import messages
-from hordehost_protocol.codecs import (
-    CLIENT_MESSAGE_BYTES_MAX,
-    decode_client,
-    decode_host,
-    encode_client,
-)
+from hordehost_protocol import codecs, messages
 from hordehost_protocol.commands import Input, Leave, Pose, Request
 from hordehost_protocol.messages import Digest, Frame, Hello, QuickJoin, Snapshot, Verdict, Welcome
 from hordehost_protocol.replication.replica import Replica
@@ -203,9 +197,10 @@ class Client:
     async def request(self, action: str, /, **args: Any) -> Any:
         """Ask the match, exactly once. Returns the result, or raises `RequestError`."""
         # The host would hang up on a malformed one, which would cost the seat's connection.
-        if len(data := encode_client(Request(0, action, args))) > CLIENT_MESSAGE_BYTES_MAX - 8:
-            raise ClientError(f"a request may have at most {CLIENT_MESSAGE_BYTES_MAX:,} bytes")
-        checked = decode_client(data)
+        data, most = codecs.encode_client(Request(0, action, args)), codecs.CLIENT_MESSAGE_BYTES_MAX
+        if len(data) > most - 8:
+            raise ClientError(f"a request may have at most {most:,} bytes")
+        checked = codecs.decode_client(data)
         async with self._requests:
             if self._ended:
                 raise self._ended
@@ -274,7 +269,7 @@ class Client:
                     data = await socket.receive()
                     self._silent_checks = 0
                     self.bytes_received += len(data)
-                    if type(message := decode_host(data)) is Frame:
+                    if type(message := codecs.decode_host(data)) is Frame:
                         self._on_frame(message)
                     elif redirect := self._on_other(socket, message):
                         return redirect

@@ -11,16 +11,8 @@ from picows import WSError, WSHandshakeError, WSInvalidURL
 from hordehost_client.addresses import hosts_and_room
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.socket import Socket
-from hordehost_protocol.codecs import decode_host
-from hordehost_protocol.messages import (
-    Hello,
-    LobbyMessage,
-    Paused,
-    Redirect,
-    Refused,
-    Standby,
-    Welcome,
-)
+from hordehost_protocol import codecs, messages
+from hordehost_protocol.messages import Hello, LobbyMessage, Redirect, Refused, Welcome
 
 WELCOME_TIMEOUT_S = 6.0
 REDIRECTS_MAX = 8
@@ -96,7 +88,7 @@ class Connector:
             try:
                 socket.send(message)
                 async with asyncio.timeout(WELCOME_TIMEOUT_S):
-                    while (answer := decode_host(await socket.receive())) is None:
+                    while (answer := codecs.decode_host(await socket.receive())) is None:
                         pass
                 return answer
             finally:
@@ -147,8 +139,8 @@ class Connector:
                 socket.send(hello)
                 async with asyncio.timeout(WELCOME_TIMEOUT_S):
                     while not isinstance(answer, Welcome | Redirect | Refused):
-                        answer = decode_host(await socket.receive())
-                        if isinstance(answer, Paused) and hello.token:
+                        answer = codecs.decode_host(await socket.receive())
+                        if isinstance(answer, messages.Paused) and hello.token:
                             self._waiting_since = asyncio.get_running_loop().time()
                             self._on_paused(answer.reason)
             if isinstance(answer, Welcome) and answer.epoch < hello.epoch and not answer.rewound:
@@ -176,7 +168,7 @@ class Connector:
         with suppress(*NETWORK_ERRORS):
             self._standby = url, await self._open(url, f"/rooms/{self.room}")
             for socket in (self._standby[1], current):
-                socket.send(Standby())
+                socket.send(messages.Standby())
 
     def _take_standby(self, url: str) -> Socket | None:
         if self._standby and self._standby[0] == url and self._standby[1].close_code is None:

@@ -3,5 +3,3 @@
 from hordehost_protocol.stored.formats import Fields, Format, FormatError, reading
 from hordehost_protocol.stored.objects import Persistent, Saved
 from hordehost_protocol.stored.values import restored, saved
-
-__all__ = ["Fields", "Format", "FormatError", "Persistent", "Saved", "reading", "restored", "saved"]

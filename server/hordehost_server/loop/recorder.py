@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from hordehost_protocol.errors import UserError
+from hordehost_protocol.errors import file_errors
 from hordehost_server.recording.container import SUFFIX
 from hordehost_server.recording.writing import RecordingWriter
 from hordehost_server.room.room import Room
@@ -14,11 +14,9 @@ class Recorder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._writers = WeakKeyDictionary[Room, RecordingWriter]()
-        try:
+        with file_errors(f"cannot record in {folder}"):
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
-        except OSError as error:
-            raise UserError(f"cannot record in {folder}: {error.strerror}") from None
 
     def save(self, room: Room, closed: bool) -> None:
         """Call it only while all the room's ticks are committed, so that it records no others."""

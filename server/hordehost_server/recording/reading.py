@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hordehost_protocol.encoding import unpack
-from hordehost_protocol.errors import UserError
+from hordehost_protocol.errors import UserError, file_errors
 from hordehost_protocol.stored import FormatError, reading, restored
 from hordehost_server.recording import container
 from hordehost_server.recording.container import EndRecord, RoomRecord, ScenarioRecord, Segment
@@ -84,7 +84,7 @@ def read_recording(*paths: Path) -> Recording:
 
 
 def _bytes_of(path: Path) -> bytes:
-    try:
+    with file_errors(f"cannot read {path}"):
         if path.is_dir():
             found = sorted(each.name for each in path.glob(f"*{container.SUFFIX}"))
             hint = f"give one of its recordings, such as {found[0]}" if found else "give a file"
@@ -93,8 +93,6 @@ def _bytes_of(path: Path) -> bytes:
             raise UserError(f"{path}: a recording may have at most {FILE_BYTES_MAX // 2**30} GiB")
         with path.open("rb") as file:
             return file.read(size)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
 
 
 def _assemble(data: bytes) -> Recording:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.codecs import MSGPACK
-from hordehost_protocol.errors import UserError
+from hordehost_protocol.errors import file_errors
 from hordehost_server.config.build import build_fingerprint
 from hordehost_server.recording import container
 from hordehost_server.recording.buffer import PendingSegment, RecordingBuffer
@@ -45,10 +45,8 @@ class RecordingWriter:
 
     def save_now(self, final_hash: str | None = None) -> None:
         """As `save`, but it waits for the disk, and raises `UserError` if that fails."""
-        try:
+        with file_errors(f"cannot write {self.path}"):
             self._write(*self._take(final_hash))
-        except OSError as error:
-            raise UserError(f"cannot write {self.path}: {error.strerror}") from None
 
     def _take(self, final_hash: str | None) -> tuple[Sequence[PendingSegment], bytes]:
         buffer, end = self.buffer, b""
@@ -92,8 +90,3 @@ def _scenario_record(compiled: CompiledScenario) -> bytes:
     return container.ScenarioRecord(
         scenario=scenario, mesh=mesh, protocol=MSGPACK, public=compiled.public
     ).to_bytes()
-
-
-def wait_for_disk() -> None:
-    """Return once all that was saved so far has been written, or has failed."""
-    futures.wait(_waiting.copy())

@@ -5,8 +5,6 @@ from pathlib import Path
 from hordehost_protocol.errors import UserError
 from hordehost_server.store.base import Changes, Key, Store, Stored, StoreError, Values
 
-__all__ = ["Changes", "Key", "Store", "StoreError", "Stored", "Values", "open_store"]
-
 
 def open_store(url: str, create: bool = True) -> Store:
     scheme, _, rest = url.partition("://")

@@ -12,7 +12,7 @@ from rich import progress
 from rich.console import Console
 
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_protocol.errors import UserError
+from hordehost_protocol.errors import UserError, file_errors
 from hordehost_server.process import warmup
 from hordehost_tools.balance import report, runner
 from hordehost_tools.balance.markup import clock
@@ -21,7 +21,6 @@ from hordehost_tools.balance.plan import MATCHES_MAX, StudyPlan
 from hordehost_tools.balance.tables import NO_CHANGE, Tables, changes_nothing, tabulate, write_csv
 from hordehost_tools.bots import controller
 from hordehost_tools.bots.skills import skill_named
-from hordehost_tools.files import file_errors
 from hordehost_tools.sim import check_seats
 from hordehost_world.jit.progress import compile_progress
 

@@ -7,17 +7,8 @@ import math
 
 import numpy as np
 
-from hordehost_protocol.wire.state import (
-    DEAD,
-    ID,
-    KIND,
-    PLAYER_ALIVE,
-    PLAYER_DOWNED,
-    STATE,
-    X,
-    Y,
-    Z,
-)
+from hordehost_protocol.wire import state
+from hordehost_protocol.wire.state import ID, KIND, STATE, X, Y, Z
 from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS
 from hordehost_world.deterministic_math import direction, heading, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
@@ -116,7 +107,7 @@ def think(
         yaw = controls[YAW]
         controls[:] = bot["needs_path"] = 0
         controls[YAW] = yaw
-        if bot["seat"] >= len(table) or table[bot["seat"], STATE] != PLAYER_ALIVE:
+        if bot["seat"] >= len(table) or table[bot["seat"], STATE] != state.PLAYER_ALIVE:
             bot["corners"] = bot["target_id"] = bot["placed"] = 0
             continue
         if not bot["placed"]:
@@ -150,7 +141,7 @@ def _choose_target(
     x, z, old = bot["x"], bot["z"], bot["target_row"]
     if (
         0 < bot["target_id"] == table[min(old, len(table) - 1), ID]
-        and table[old, STATE] != DEAD
+        and table[old, STATE] != state.DEAD
         and _gap_m(table, old, x, z) < min(gap_m + _TARGET_HYSTERESIS_M, bot["range_m"])
         and _is_visible(ground, table, middles_m, bot, old)
     ):
@@ -243,7 +234,7 @@ def _move(
 ) -> tuple[float, float]:
     """Where to go. In order of priority: escape, revive a teammate, chase an enemy."""
     x, z = bot["x"], bot["z"]
-    downed, downed_m = _nearest_mate(table, seats, bot, PLAYER_DOWNED)
+    downed, downed_m = _nearest_mate(table, seats, bot, state.PLAYER_DOWNED)
     controls[REVIVE] = downed_m < bot["revive_m"]
     flee_m = min(bot["flee_m"], 0.6 * bot["range_m"])
     is_too_close = target != NONE and _gap_m(table, target, x, z) < flee_m
@@ -264,7 +255,7 @@ def _move(
 def _spread_out(table: Array, seats: int, bot: Record, target: int) -> tuple[float, float]:
     """A step across the line of fire and away from a teammate, so that one shell hits just one."""
     bot["corners"] = 0
-    mate, gap_m = _nearest_mate(table, seats, bot, PLAYER_ALIVE)
+    mate, gap_m = _nearest_mate(table, seats, bot, state.PLAYER_ALIVE)
     if gap_m > _SPACING_M:
         return 0.0, 0.0
     x, z = bot["x"], bot["z"]
@@ -342,7 +333,7 @@ def _next_nearest(
     """The living enemy that follows another, in the order of their gaps and then their rows."""
     found, found_m = NONE, math.inf
     for row in range(seats, len(table)):
-        if table[row, ID] != 0 and table[row, STATE] != DEAD:
+        if table[row, ID] != 0 and table[row, STATE] != state.DEAD:
             gap_m = _gap_m(table, row, x, z)
             if gap_m < found_m and (gap_m > beyond_m or (gap_m == beyond_m and row > after_row)):
                 found, found_m = row, gap_m
@@ -350,10 +341,10 @@ def _next_nearest(
 
 
 @inline_kernel
-def _nearest_mate(table: Array, seats: int, bot: Record, state: int) -> tuple[int, float]:
+def _nearest_mate(table: Array, seats: int, bot: Record, wanted: int) -> tuple[int, float]:
     found, found_m = NONE, math.inf
     for seat in range(min(seats, len(table))):
-        if seat != bot["seat"] and table[seat, ID] != 0 and table[seat, STATE] == state:
+        if seat != bot["seat"] and table[seat, ID] != 0 and table[seat, STATE] == wanted:
             gap_m = _gap_m(table, seat, bot["x"], bot["z"])
             if gap_m < found_m:
                 found, found_m = seat, gap_m

@@ -15,14 +15,13 @@ from typing import IO, Any
 
 from hordehost_client import Client, ClientError, FindRoom
 from hordehost_director.compiled.terrain import level_of
-from hordehost_protocol.errors import UserError
+from hordehost_protocol.errors import UserError, file_errors
 from hordehost_protocol.events import Named
 from hordehost_server.process.daemon import raise_file_limit
 from hordehost_server.room.peer import Ticket
 from hordehost_server.transport.tickets import TicketKey
 from hordehost_tools.bots.controller import BotController, warm_up
 from hordehost_tools.bots.skills import DEFAULT_SKILL
-from hordehost_tools.files import file_errors
 from hordehost_world.nav import Level, NavMesh
 
 JOINING_AT_ONCE = 32

@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from hordehost_protocol.errors import UserError
-from hordehost_tools.cli.options import AsJson, ConfigFile, seconds_option, show
+from hordehost_tools.cli.options import AsJson, ConfigFile, duration, show
 from hordehost_tools.cli.token import PrivateKey, SecretFile, signing_key
 
 
@@ -25,7 +25,7 @@ def bots(
     ],
     rooms: Annotated[int, Option(min=1, max=10_000, help="How many rooms to fill.")] = 1,
     players: Annotated[int, Option(min=1, max=32, help="Bots in each room.")] = 4,
-    seconds: Annotated[float, seconds_option("How long to play, once all are in.")] = 30.0,
+    seconds: Annotated[float, duration("How long to play, once all are in.")] = 30.0,
     events: Annotated[
         Path | None, Option(metavar="DIR", help="Write each bot's events to ROOM.PLAYER.jsonl.")
     ] = None,

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hordehost_protocol.errors import UserError, choices
+from hordehost_protocol.errors import UserError, choices, file_errors
 from hordehost_tools.cli.map_options import MapSettings, with_map_flags
 from hordehost_tools.cli.options import AlwaysJson, AsJson
-from hordehost_tools.files import file_errors
 
 if TYPE_CHECKING:
     from hordehost_director.directors.waves.plan import WavePlan

@@ -11,8 +11,8 @@ from hordehost_tools.cli.options import (
     Overrides,
     ScenarioName,
     StoreUrl,
+    duration,
     host_settings,
-    seconds_option,
     show,
 )
 
@@ -28,7 +28,7 @@ def demo(
     skill: Annotated[
         str, Option(metavar="|".join(SKILLS), help="Better bots leave you less to do.")
     ] = "novice",
-    seconds: Annotated[float | None, seconds_option("Default: until Ctrl-C.")] = None,
+    seconds: Annotated[float | None, duration("Default: until Ctrl-C.")] = None,
     once: Annotated[
         bool,
         Option("--once", help="Stop when the waves are done, as --json does without --seconds."),

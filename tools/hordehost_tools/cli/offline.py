@@ -12,18 +12,10 @@ from typing import IO, TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from hordehost_protocol.errors import UserError
+from hordehost_protocol.errors import UserError, file_errors
 from hordehost_tools.bots.skills import DEFAULT_SKILL, SKILLS
 from hordehost_tools.cli.bots import BotMode
-from hordehost_tools.cli.options import (
-    AsJson,
-    MapOverride,
-    Overrides,
-    ScenarioName,
-    seconds_option,
-    show,
-)
-from hordehost_tools.files import file_errors
+from hordehost_tools.cli.options import AsJson, MapOverride, Overrides, ScenarioName, duration, show
 
 if TYPE_CHECKING:
     from hordehost_server.recording.reading import Recording
@@ -37,7 +29,7 @@ EventsFile = Annotated[Path | None, Option(metavar="FILE", help="Write the event
 def sim(
     context: typer.Context,
     scenario: ScenarioName,
-    seconds: Annotated[float, seconds_option("How much match time to play.")] = 120.0,
+    seconds: Annotated[float, duration("How much match time to play.")] = 120.0,
     seed: Annotated[
         int | None, Option(min=0, max=2**53 - 1, help="Default: the scenario's, or 1.")
     ] = None,

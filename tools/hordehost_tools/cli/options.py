@@ -18,7 +18,8 @@ def _bounded(value: float | None) -> float | None:
     return value
 
 
-def seconds_option(help_text: str) -> Any:
+def duration(help_text: str) -> Any:
+    """An option that takes seconds."""
     return Option(min=0, callback=_bounded, help=help_text)
 
 

@@ -10,14 +10,7 @@ import typer
 from typer import Argument, Option
 
 from hordehost_protocol.errors import UserError, choices
-from hordehost_tools.cli.options import (
-    AsJson,
-    ConfigFile,
-    StoreUrl,
-    host_settings,
-    seconds_option,
-    show,
-)
+from hordehost_tools.cli.options import AsJson, ConfigFile, StoreUrl, duration, host_settings, show
 
 if TYPE_CHECKING:
     from hordehost_tools.admin import Cluster
@@ -94,7 +87,7 @@ def inspect(room: RoomName, store: StoreUrl = None, as_json: AsJson = False) -> 
 def follow(
     room: RoomName,
     director: Annotated[str | None, Option(metavar="NAME", help="Show only this one's.")] = None,
-    seconds: Annotated[float | None, seconds_option("Default: until the room closes.")] = None,
+    seconds: Annotated[float | None, duration("Default: until the room closes.")] = None,
     store: StoreUrl = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON lines.")] = False,
 ) -> None:

@@ -1,16 +1,10 @@
 """Writes the generated pages, tables and test vectors. Run it from the project's root."""
 
-from hordehost_tools.docs import (
-    csharp,
-    javascript,
-    movement,
-    protocol,
-    scenario,
-    schema,
-    settings,
-    vectors,
-)
+from importlib import import_module
 
-for page in (scenario, settings, protocol, schema, javascript, vectors, movement):
+from hordehost_tools.docs import csharp
+
+for name in ("scenario", "settings", "protocol", "schema", "javascript", "vectors", "movement"):
+    page = import_module(f"hordehost_tools.docs.{name}")
     page.PAGE.write_text(page.render(), encoding="utf-8")
 csharp.write()

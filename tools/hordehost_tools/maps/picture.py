@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from hordehost_protocol.errors import UserError
-from hordehost_tools.files import file_errors
+from hordehost_protocol.errors import UserError, file_errors
 from hordehost_tools.maps.inspection import Inspection
 
 _SUPERSAMPLING = 2
@@ -152,14 +151,7 @@ def draw(found: Inspection, path: Path, size_px: int) -> None:
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
         raise UserError(f"{path}: end the picture's name in .png, .jpg or .webp")
     canvas = Canvas(found, size_px)
-    for layer in (
-        _ground,
-        _zones,
-        _island_numbers,
-        _links,
-        _places,
-        _legend,
-    ):  # Bottom first.
+    for layer in (_ground, _zones, _island_numbers, _links, _places, _legend):  # Bottom first.
         layer(canvas, found)
     with file_errors(path):
         canvas.image.reduce(_SUPERSAMPLING).save(path)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from hordehost_protocol.errors import file_errors
 from hordehost_protocol.events import Row
 from hordehost_server.recording.buffer import KEYFRAME_S
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.state import RoomState
-from hordehost_tools.files import file_errors
 from hordehost_tools.sim import Sim
 
 

@@ -4,16 +4,3 @@ from hordehost_world.crowd.body import ABSENT, BODY, DRIVEN, SEEK, STILL
 from hordehost_world.crowd.scratch import Workspace, set_workspace, workspace
 from hordehost_world.crowd.sectors import build_sectors
 from hordehost_world.crowd.step import step_crowd
-
-__all__ = [
-    "ABSENT",
-    "BODY",
-    "DRIVEN",
-    "SEEK",
-    "STILL",
-    "Workspace",
-    "build_sectors",
-    "set_workspace",
-    "step_crowd",
-    "workspace",
-]

@@ -9,20 +9,3 @@ from hordehost_world.nav.importers.outline import from_outline
 from hordehost_world.nav.level import Level
 from hordehost_world.nav.links import OffMeshLink
 from hordehost_world.nav.mesh import NavMesh, ShortestPath, Spot
-
-__all__ = [
-    "DoorSegment",
-    "Ground",
-    "Imported",
-    "Level",
-    "MapError",
-    "MapOptions",
-    "NavMesh",
-    "OffMeshLink",
-    "ShortestPath",
-    "Spot",
-    "from_outline",
-    "import_map",
-    "load_map",
-    "load_triangles",
-]

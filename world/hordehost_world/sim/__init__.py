@@ -10,19 +10,3 @@ from hordehost_world.sim.log import DESPAWN_DUE
 from hordehost_world.sim.players import PlayerStats, WorldPlayers
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
 from hordehost_world.sim.world import World
-
-__all__ = [
-    "BEHAVIORS",
-    "CHASE",
-    "DESPAWN_DUE",
-    "MARCH",
-    "REJECTIONS",
-    "WANDER",
-    "GroupLimits",
-    "PlayerStats",
-    "Scales",
-    "SpawnParams",
-    "World",
-    "WorldPlayers",
-    "shown_health",
-]

@@ -39,14 +39,6 @@ class PlayerStats(NamedTuple):
     revives: int
 
 
-class Boosts(NamedTuple):
-    """Multipliers."""
-
-    damage: float
-    speed: float
-    health: float
-
-
 class PlayerStatus(NamedTuple):
     state: str
     """`alive`, `downed`, `dead` or `away`."""
@@ -189,10 +181,6 @@ class WorldPlayers:
         player["carried"] |= 1 << number
         player["dirty"] |= records.DIRTY_WEAPON
 
-    def boosts(self, seat: int) -> Boosts:
-        player = self._players[seat]
-        return Boosts._make(float(player[f"{name}_boost"]) for name in Boosts._fields)
-
     def boost(
         self,
         seat: int,
@@ -201,7 +189,7 @@ class WorldPlayers:
         health: float | None = None,
     ) -> None:
         """Set multipliers. Health keeps its share of the maximum."""
-        for name, value in zip(Boosts._fields, (damage, speed, health), strict=True):
+        for name, value in ("damage", damage), ("speed", speed), ("health", health):
             if value is not None and not (0.01 if name == "health" else 0) <= value <= 100:
                 raise UserError(f"a {name} boost of {value} is out of range")
         if not (player := self._players[seat])["seated"]:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from hordehost_director.compiled.routes import gap
 from hordehost_director.directors.credits.account import Note
-from hordehost_director.directors.credits.pressure import Member, Reaches
+from hordehost_director.directors.credits.pressure import Attacker, Reaches
 from hordehost_director.directors.credits.settings import Pursuit
 from hordehost_world.nav import Spot
 
 _DETOUR_M = 30.0
 """A walk this long doubles how pressed a part seems, so a group seldom leaves a fight."""
 
-_Groups = Mapping[int, list[Member]]
+_Groups = Mapping[int, list[Attacker]]
 
 
 @dataclass
@@ -53,8 +53,8 @@ class Assignments:
             bought = Assignment(part, context.until_tick)
             self._set(context, group, bought, "it was bought for them")
 
-    def review(self, members: Iterable[Member], context: PursuitContext) -> None:
-        groups: dict[int, list[Member]] = {}
+    def review(self, members: Iterable[Attacker], context: PursuitContext) -> None:
+        groups: dict[int, list[Attacker]] = {}
         for member in members:
             if member.group:
                 groups.setdefault(member.group, []).append(member)
@@ -89,7 +89,7 @@ class Assignments:
         inputs = {"load": loads[part], "distance": round(gaps_m[part], 2)}
         self._set(context, group, chosen, "they are least pressed for their distance", **inputs)
 
-    def _join(self, group: int, elite: Member, packs: _Groups, context: PursuitContext) -> bool:
+    def _join(self, group: int, elite: Attacker, packs: _Groups, context: PursuitContext) -> bool:
         in_reach = _parts_in_reach([elite], context)
         near = [
             (gap_m, other)
@@ -116,11 +116,11 @@ class Assignments:
             context.note("assign", why, group=group, seats=list(seats), **inputs)
 
 
-def _is_lone_elite(members: Sequence[Member], context: PursuitContext) -> bool:
+def _is_lone_elite(members: Sequence[Attacker], context: PursuitContext) -> bool:
     return len(members) == 1 and members[0].id != 0 and members[0].kind in context.elites
 
 
-def _parts_in_reach(pack: list[Member], context: PursuitContext) -> dict[tuple[int, ...], float]:
+def _parts_in_reach(pack: list[Attacker], context: PursuitContext) -> dict[tuple[int, ...], float]:
     """How far each part that a group may pursue is from its oldest member."""
     here, found = pack[0].spot, {}
     for part in context.parts:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from hordehost_director.directors.budget import Budget
 from hordehost_director.directors.credits.composition import Capacity, Composer, EnemyGroup, Price
-from hordehost_director.directors.credits.pressure import Member, least_pressed_first
+from hordehost_director.directors.credits.pressure import Attacker, least_pressed_first
 from hordehost_director.directors.credits.pursuer import Pursuer
 from hordehost_director.directors.credits.settings import Profile
 from hordehost_director.directors.credits.state import Arrival, CreditsBase
@@ -44,7 +44,7 @@ class Buyer:
             inputs["expiry_tick"] = director.state.saver.expiry_tick
         director.note(action, reason, **inputs, bank=account.balance)
 
-    def _consider(self, members: list[Member], limit: int) -> BuyDecision:
+    def _consider(self, members: list[Attacker], limit: int) -> BuyDecision:
         director, state = self._director, self._director.state
         assert state.account.bank is not None
         if state.arrival:
@@ -105,7 +105,7 @@ class Buyer:
         return min(bank.ceiling, bank.spendable + bank.rate * ticks)
 
     def _buy(
-        self, group: EnemyGroup, members: list[Member], reason: str, inputs: dict[str, Any]
+        self, group: EnemyGroup, members: list[Attacker], reason: str, inputs: dict[str, Any]
     ) -> None:
         """The debit and the reservation of every member are one step."""
         director, state, stream = self._director, self._director.state, self._spawner.state.stream

@@ -14,7 +14,7 @@ _TIE_DIGITS = 6
 Reaches = Callable[[Spot, Spot], bool]
 
 
-class Member(NamedTuple):
+class Attacker(NamedTuple):
     """An enemy that is living or, with `id` 0, pending."""
 
     id: int
@@ -44,7 +44,7 @@ def parts_of(players: Mapping[int, Spot], split_m: float, reaches: Reaches) -> l
 
 
 def pressure_on(
-    players: Mapping[int, Spot], members: Iterable[Member], assigned: Mapping[int, Sequence[int]]
+    players: Mapping[int, Spot], members: Iterable[Attacker], assigned: Mapping[int, Sequence[int]]
 ) -> dict[int, float]:
     """By seat. An assigned group's weight is shared by its seats, and any other's fades."""
     pressure = dict.fromkeys(players, 0.0)

@@ -2,7 +2,7 @@
 
 from hordehost_director.compiled.routes import gap
 from hordehost_director.directors.credits.assignments import PursuitContext
-from hordehost_director.directors.credits.pressure import Member, parts_of, pressure_on
+from hordehost_director.directors.credits.pressure import Attacker, parts_of, pressure_on
 from hordehost_director.directors.credits.state import CreditsBase
 from hordehost_world.nav import Spot
 
@@ -16,29 +16,29 @@ class Pursuer:
         self._rules = director.settings.pursuit
         self._elites = [name for name, card in director.settings.cards.items() if card.elite]
 
-    def _living(self) -> list[Member]:
+    def _living(self) -> list[Attacker]:
         """Oldest first, and without bosses, which are outside every count."""
         words = self._spawner.compiled.names.words
         fields = ["id", "kind", "group", "cost", "origin"]
         living = self._world.enemies.living_spawns(self._spawner.index, fields)
         return sorted(
-            Member(enemy_id, words[kind], group, cost / 100, words[origin], spot)
+            Attacker(enemy_id, words[kind], group, cost / 100, words[origin], spot)
             for (enemy_id, kind, group, cost, origin), spot in living
             if words[origin] != "boss"
         )
 
-    def members(self) -> list[Member]:
+    def members(self) -> list[Attacker]:
         """All that the population limit counts. The pending are placed at their group's region."""
         members = self._living()
         if arrival := self._director.state.arrival:
             members += (
-                Member(0, order.kind, order.group, order.cost, order.origin, arrival.region)
+                Attacker(0, order.kind, order.group, order.cost, order.origin, arrival.region)
                 for order in self._spawner.state.pending
                 if order.origin != "boss"
             )
         return members
 
-    def pressure(self, members: list[Member]) -> dict[int, float]:
+    def pressure(self, members: list[Attacker]) -> dict[int, float]:
         assigned = self._director.state.assignments.seats
         return pressure_on(self._world.players.in_play(), members, assigned)
 
