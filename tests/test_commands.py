@@ -68,7 +68,8 @@ async def test_idle_bots_neither_shoot_nor_get_hurt(tmp_path):
     ],
     ids=range(10),
 )
-async def test_bad_input_is_a_message_and_no_traceback(args, cause):
+async def test_bad_input_is_a_message_and_no_traceback(args, cause, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))  # Another test may have made a store.
     done = await hordehost(*args)
 
     assert (bool(done.returncode), done.stdout) == (True, "")

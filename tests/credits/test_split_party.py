@@ -7,7 +7,7 @@ import pytest
 from hordehost_director.core.rng import Stream
 from hordehost_director.directors.credits.assignments import Assignment, Assignments, PursuitContext
 from hordehost_director.directors.credits.pressure import (
-    Member,
+    Attacker,
     least_pressed_first,
     parts_of,
     pressure_on,
@@ -31,7 +31,7 @@ def anywhere(a, b):
 
 def test_a_member_presses_with_a_tenth_of_its_price_a_child_with_1_and_both_fade_over_60_m():
     players = {0: at(0), 1: at(30), 2: at(60), 3: at(90)}
-    members = [Member(1, "", 1, 30, "purchase", at(0)), Member(2, "", 1, 0, "child", at(0))]
+    members = [Attacker(1, "", 1, 30, "purchase", at(0)), Attacker(2, "", 1, 0, "child", at(0))]
 
     assert pressure_on(players, members, {}) == {0: 4, 1: 2, 2: 0, 3: 0}
     assert pressure_on(players, members, {1: [2, 3]}) == {0: 0, 1: 0, 2: 2, 3: 2}
@@ -118,7 +118,7 @@ def reviewed(members, groups=(), now=0):
 
 
 def pack(group, x, kind="normal", size=2):
-    return [Member(1 + n, kind, group, 10, "purchase", at(x)) for n in range(size)]
+    return [Attacker(1 + n, kind, group, 10, "purchase", at(x)) for n in range(size)]
 
 
 def test_an_assignment_lasts_its_time_and_is_then_made_afresh():

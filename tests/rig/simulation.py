@@ -123,9 +123,14 @@ class _Socket:
             self._inbox.put_nowait(data)
 
     async def _to_host(self):
+        time = asyncio.get_running_loop().time
+        refilled_at = time()
         while (data := await self._outbox.get()) is not None:
             await asyncio.sleep(self._node.world.delay_s())
             await self._node.awake.wait()
+            if time() > refilled_at + 1:  # The gateway's sweep does this for a real socket.
+                self._session.advance(time() - refilled_at, 0.0)
+                refilled_at = time()
             self._session.receive(0, data)
         await self._node.awake.wait()
         self._session.on_disconnected()

@@ -169,12 +169,12 @@ def compiled():
 scenarios = [load_compiled(name, ["players.weapon.auto_aim=true"]) for name in builtin_scenarios()]
 warmup.warm_up()
 before = compiled()
-for compiled in scenarios:
-    match = Match(compiled, 1)
+for scenario in scenarios:
+    match = Match(scenario, 1)
     match.step([(0, Join("", ""))])
     for tick in range(1, 3000):
         match.step([(0, Input(tick, fire=True))])
-    Match.restore(compiled, match.checkpoint()).step()
+    Match.restore(scenario, match.checkpoint()).step()
 print(len(before), sorted(name for name, _ in compiled() - before))
 """
 

@@ -32,7 +32,7 @@ class ClientSession:
     __slots__ = (
         *("_bytes_left", "_messages_left", "_decode", "on_message", "closed", "send", "json"),
         *("congested", "on_close", "ticket", "room", "address_group", "_on_first", "_hang_up"),
-        "_seat_deadline_s",
+        *("_seat_deadline_s", "__weakref__"),
     )
 
     def __init__(
