@@ -1,7 +1,7 @@
 """How a spawner's enemies enter the world, and what they do there."""
 
 import math
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -22,6 +22,8 @@ from hordehost_director.scenario.fields import (
 LOOKS = ("toy", "neon")
 EFFECTS = ("smoke", "portal", "beam", "dirt", "impact", "sparkle", "none")
 TARGETS = ("nearest", "random", "each")
+AROUND_TARGET = ("ring", "offscreen")
+"""The patterns that find ground of their own."""
 
 _SKY_HEIGHT_M = 9.0
 
@@ -96,6 +98,18 @@ class Placement(Settings):
     entrance_time: Annotated[Seconds, Field(le=60)] | None = None
     """Seconds from `spawned` to `arrived`. Default: the pattern's own."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _points_beat_the_default_pattern(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("points") and data.get("pattern") is None:
+            return data | {"pattern": "point"}
+        return data
+
+    @property
+    def keeps_to_points(self) -> bool:
+        """Whether it lists `points`, and has a pattern that uses them."""
+        return bool(self.points) and self.pattern not in AROUND_TARGET
+
     @model_validator(mode="after")
     def _ring_has_room(self) -> Self:
         outer = self.ring_radius if self.ring_outer_radius is None else self.ring_outer_radius
@@ -130,7 +144,8 @@ class SafeRing(Settings):
     footprint: Annotated[Metres, Field(ge=0.5, le=100)] = 6.0
     """The width of the circle in which a group's members appear."""
     bounds: Annotated[PlaceName | None, BlankIsNone] = None
-    """A spawn point whose box they must be inside. A size of 0 is no limit along that axis."""
+    """A spawn point whose box they and their children must be inside. A size of 0 is no limit
+    along that axis."""
 
     @model_validator(mode="after")
     def _has_width(self) -> Self:

@@ -38,3 +38,7 @@ class Site(NamedTuple):
     lane_m: float = 0.0
     entrance: Entrance | None = None
     """How it enters, if not as its spawner's pattern has it."""
+    waypoint: int = 0
+    """The spot of its route from which it marches."""
+    fallback: str = ""
+    """Why it is not the place that was wanted first, if it is not."""

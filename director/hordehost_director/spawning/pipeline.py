@@ -6,7 +6,7 @@ from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.timeline import ThrottledEvent, Timeline
 from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.spawning.orders import Order, Site
-from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS
+from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS, RING_PATIENCE_S
 from hordehost_director.spawning.spawner import EnemySpawner, SpawnerOwner
 from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS, Despawned, EnemyDied, Row, Spawned
@@ -81,7 +81,7 @@ class Pipeline(Persistent):
             if held and held != state.held:
                 spawner.note("hold", held, kind=order.kind, **inputs)
             state.held = held
-            if not held and (site := spawner.owner.place(order)):
+            if not held and (site := self._place(spawner, order)):
                 spawner.spawn(state.pending.pop(0), site)
                 continue
             if held or not self.world.players.in_play():
@@ -89,6 +89,18 @@ class Pipeline(Persistent):
             elif now - order.due_tick >= self.timeline.ticks(ORDER_LIFETIME_S):
                 spawner.cancel(f"no place was found in {ORDER_LIFETIME_S:g} s")
             return
+
+    def _place(self, spawner: EnemySpawner, order: Order) -> Site | None:
+        """A wait for a place is one decision, however long it lasts."""
+        spawner.obstacle = ""
+        site = spawner.owner.place(order)
+        reason = "" if site else spawner.obstacle
+        if reason and not self.world.players.in_play():
+            reason = "nobody is in play"
+        if reason and reason != spawner.state.no_place:
+            spawner.note("no_place", reason, kind=order.kind, point=order.point)
+        spawner.state.no_place = reason
+        return site
 
     def _reason_to_hold(self, spawner: EnemySpawner, order: Order) -> tuple[str, dict[str, float]]:
         """Why an order must wait, and the figures behind that. Empty if it may spawn now."""
@@ -120,7 +132,7 @@ class Pipeline(Persistent):
     def spawn_now(self, spawner: EnemySpawner, order: Order) -> Spawned | None:
         """Spawn ahead of all orders, in the best place to be had. A failure changes nothing."""
         drawn = spawner.state.stream.drawn
-        for waited_s in (0, 0, OFFSCREEN_PATIENCE_S, ORDER_LIFETIME_S):
+        for waited_s in (0, 0, RING_PATIENCE_S, OFFSCREEN_PATIENCE_S, ORDER_LIFETIME_S):
             order.due_tick = self.timeline.tick - self.timeline.ticks(waited_s)
             if site := PATTERNS[spawner.settings.pattern](spawner, order):
                 return spawner.spawn(order, site)
@@ -150,13 +162,15 @@ class Pipeline(Persistent):
         wave, scales = spawner.owner.wave_of_children(parent), world.enemies.scales_of(parent_id)
         route = next((r for r in spawner.places.routes.values() if r.id == parent.route), None)
         look, born = words[parent.look], 0
-        for spot in world.spots.for_children(parent_id, kinds[split.kind].size / 2, split.count):
+        radius_m = kinds[split.kind].size / 2
+        for spot in world.spots.for_children(parent_id, radius_m, split.count, spawner.bounds):
             if self.has_room():
                 order = Order(split.kind, wave, None, look, *scales)
                 order.group, order.origin = parent.group, "child"
                 world.enemies.inherit_goals(spawner.spawn(order, Site(spot, route)).id, parent_id)
                 born += 1
-        spawner.note("split", "its parent died", parent=parent_id, wanted=split.count, born=born)
+        reason = "its parent died" if born == split.count else "there is no room for all children"
+        spawner.note("split", reason, parent=parent_id, wanted=split.count, born=born)
 
     def _retire(self, enemy_id: int, reason: str) -> None:
         if reason == "expired":

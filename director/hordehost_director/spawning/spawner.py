@@ -13,10 +13,26 @@ from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire.units import modifier_bits, to_cm
-from hordehost_world.sim import BEHAVIORS, CHASE, MARCH, Scales, SpawnParams, World, shown_health
+from hordehost_world.nav import Spot
+from hordehost_world.nav.queries import BY_SHUT_DOOR, NO_WAY
+from hordehost_world.sim import (
+    BEHAVIORS,
+    CHASE,
+    MARCH,
+    UNBOUNDED,
+    Bounds,
+    Scales,
+    SpawnParams,
+    World,
+    shown_health,
+)
 
 HEALTH_MIN, HEALTH_MAX = 0.01, 10_000_000.0
 SPEED_MAX_MPS = 100.0
+_CUT_OFF = {
+    BY_SHUT_DOOR: "a shut door is in its way, so it waits at the door",
+    NO_WAY: "no way leads from its place to its target",
+}
 
 
 @dataclass(slots=True)
@@ -33,6 +49,8 @@ class SpawnerState:
     escaped: int = 0
     held: str = ""
     """Why the room is holding up its orders, if it is."""
+    no_place: str = ""
+    """Why its next order has found no place, if it has not."""
     expiry_from_tick: int = 0
     """Up to this tick its orders waited for room or for players, which does not expire them."""
 
@@ -90,6 +108,10 @@ class EnemySpawner(Persistent):
         self.index = list(self.places.spawners).index(settings.name)
         seed = room_seed if settings.seed is None else settings.seed
         self.state = SpawnerState(Stream.named(seed, f"spawner/{settings.name}"))
+        self.obstacle = ""
+        """Why a search found no place. Whatever searches sets it, and the pipeline records it."""
+        self.bounds: Bounds = UNBOUNDED
+        """The box within which its enemies leave children."""
         self.configure(settings)
 
     def configure(self, settings: DirectorSettings) -> None:
@@ -108,6 +130,12 @@ class EnemySpawner(Persistent):
         decision = Decision(self.timeline.tick, self.settings.name, action, reason, inputs)
         self.timeline.decisions.append(decision)
 
+    def access_from(self, spot: Spot) -> int:
+        """The best way from a spot to the spawner's goal or to a player, if there are any."""
+        goal = self.settings.goal
+        ends = [self.places.points[goal]] if goal else self.world.players.in_play().values()
+        return self.world.spots.access(spot, ends)
+
     def reserve(self, order: Order) -> None:
         order.due_tick = max(order.due_tick, self.timeline.tick)
         self.state.pending.append(order)
@@ -119,7 +147,7 @@ class EnemySpawner(Persistent):
     def cancel(self, reason: str, index: int = 0) -> None:
         order = self.state.pending.pop(index)
         if not self.state.pending:
-            self.state.held = ""
+            self.state.held = self.state.no_place = ""
         self.note("cancel", reason, kind=order.kind, wave=order.wave)
         self.owner.on_cancelled(order, reason)
         self.owner.wake()
@@ -134,6 +162,8 @@ class EnemySpawner(Persistent):
         entrance = site.entrance or self._entrance
         if order.origin == "child":
             entrance = Entrance("grow", entrance.seconds, "none")
+        else:
+            self._explain(order, site)
         params = self._params(order, site, entrance)
         _, x, y, z = params.spot
         position = to_cm(x, y, z)
@@ -172,6 +202,21 @@ class EnemySpawner(Persistent):
         self.owner.on_spawned(order, event)
         return event
 
+    def _explain(self, order: Order, site: Site) -> None:
+        """Record why a place is not the one that was wanted, or is cut off."""
+        if site.fallback:
+            self.note("fall_back", site.fallback, kind=order.kind)
+        mesh = self.world.mesh
+        if mesh.islands == 1 and not len(mesh.ground.joins):
+            return
+        if site.route:
+            way = self.world.spots.access(site.spot, site.route.spots[-1:])
+        else:
+            way = self.access_from(site.spot)
+        if reason := _CUT_OFF.get(way):
+            position = [round(value, 2) for value in site.spot[1:]]
+            self.note("cut_off", reason, kind=order.kind, point=order.point, position=position)
+
     def _add_abilities(self, order: Order, spawn: Spawned, params: SpawnParams) -> None:
         enemies, scales = self.world.enemies, Scales(order.health, order.speed, order.damage)
         enemies.add_abilities(spawn, scales, order.damage * self.settings.damage_scale)
@@ -194,6 +239,6 @@ class EnemySpawner(Persistent):
             now + self._lifetime_ticks if settings.lifetime else NEVER,
             self.index,
             MARCH if site.route else self._behavior,
-            site.route.first_waypoint if site.route else -1,
+            site.route.first_waypoint + site.waypoint if site.route else -1,
             site.lane_m,
         )

@@ -85,6 +85,8 @@ def _is_waiting(body: Record) -> bool:
 @inline_kernel
 def _at_link(ground: Ground, body: Record) -> bool:
     end = ground.hops[body["link_end"]]
+    if queries.is_shut(ground, end["door"]):
+        return False
     return _to_point_m(body) < _AT_LINK_M + body["radius_m"] and sees(
         ground, body["poly"], body["x_m"], body["z_m"], end["poly"], end["x"], end["z"]
     )
@@ -160,7 +162,7 @@ def _first_stop(
         if step >= BY_LINK:
             body["link_end"] = ground.polys[poly]["first_hop"] + step - BY_LINK
             end = ground.hops[body["link_end"]]
-            return LINK, poly, end["x"], end["z"]
+            return WAIT if queries.is_shut(ground, end["door"]) else LINK, poly, end["x"], end["z"]
         edge = ground.edges[ground.polys[poly]["first"] + step]
         if barred(ground, edge, min_gap_m):
             x, _y, z = queries.closest_on(edge, goal_x, goal_z)

@@ -122,7 +122,7 @@ def _exits(ground: Ground, sector: Array, narrow: Array) -> tuple[Array, Array, 
     none = np.zeros(len(hops), np.int64)
     twins = np.concatenate([edges["twin"], len(edges) + hops["twin"]])
     owners = sector[np.concatenate([edges["poly"], hops["poly"]])]
-    doors = np.concatenate([edges["door"], none - 1])
+    doors = np.concatenate([edges["door"], hops["door"]])
     narrow = np.concatenate([narrow, none])
     links = np.concatenate([np.full(len(edges), -1), hops["link"]])
     crossings = np.flatnonzero((twins >= 0) & (owners != owners[twins]))

@@ -7,9 +7,10 @@ import numpy as np
 
 from hordehost_world.jit import Array, kernel, slow_kernel
 from hordehost_world.nav.faces import MapError
-from hordehost_world.nav.ground import HOP, Ground, flood, read_only
+from hordehost_world.nav.ground import DOOR, HOP, Ground, flood, read_only
 from hordehost_world.nav.links import LINK_KINDS, OffMeshLink
 from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN, locate, nearest
+from hordehost_world.nav.sight import door_share
 
 REGIONS_MAX = 4096
 """Of those that doors and one-way links join. A room keeps a byte for each pair."""
@@ -27,11 +28,11 @@ def connect(ground: Ground, links: Sequence[OffMeshLink]) -> Ground:
     polys, hops = ground.polys.copy(), _hops(ground, links)
     starts = np.searchsorted(hops["poly"], np.arange(len(polys) + 1))
     polys["first_hop"], polys["end_hop"] = starts[:-1], starts[1:]
-    ground = ground._replace(polys=polys, hops=hops)
+    ground = ground._replace(polys=polys, hops=hops, doors=_bar_links(ground, hops))
     edges = ground.edges
     doorless = (edges["beyond"] >= 0) & (edges["door"] < 0)
     patches = flood(polys, edges, doorless, len(polys), math.inf)
-    both_ways = hops[(hops["usable"] & hops["usable"][hops["twin"]]) != 0]
+    both_ways = hops[((hops["usable"] & hops["usable"][hops["twin"]]) != 0) & (hops["door"] < 0)]
     pairs = patches[both_ways["poly"]], patches[hops["poly"][both_ways["twin"]]]
     polys["region"] = _merge(patches.max() + 1, *pairs)[patches]
 
@@ -43,6 +44,35 @@ def connect(ground: Ground, links: Sequence[OffMeshLink]) -> Ground:
     return read_only(ground._replace(joins=joins(passages(ground), ground.doors)))
 
 
+def _bar_links(ground: Ground, hops: Array) -> Array:
+    """Give each hop the door that its link goes through. Returns the ground's doors.
+
+    A link through several gets a further row of those, which is shut when any of them is.
+    """
+    count, joint = len(ground.doors), dict[tuple[int, int], int]()
+    for door in range(count):
+        for hop in _hops_through(ground, hops, door).tolist():
+            other = int(hops["door"][hop])
+            both = door if other < 0 else joint.setdefault((other, door), count + len(joint))
+            hops["door"][[hop, hops["twin"][hop]]] = both
+    rows = np.zeros(len(joint), DOOR)
+    rows["either"] = np.reshape(list(joint), (-1, 2))
+    return np.concatenate([ground.doors, rows])
+
+
+@slow_kernel
+def _hops_through(ground: Ground, hops: Array, door: int) -> Array:
+    """One hop of each link whose straight line meets a door."""
+    meets = np.zeros(len(hops), np.bool_)
+    for index in range(len(hops)):
+        start, end = hops[index], hops[hops[index]["twin"]]
+        a, b = (start["x"], start["y"], start["z"]), (end["x"], end["y"], end["z"])
+        if index < start["twin"]:
+            share = door_share(ground, ground.doors[door], start["poly"], a, end["poly"], b)
+            meets[index] = share <= 1.0
+    return np.flatnonzero(meets)
+
+
 def passages(ground: Ground) -> Array:
     """Each passage once, sorted by the region that it leaves."""
     regions, hops = ground.polys["region"], ground.hops
@@ -50,7 +80,7 @@ def passages(ground: Ground) -> Array:
     found = np.zeros(len(edges) + len(usable), PASSAGE)
     found["start"] = regions[np.concatenate([edges["poly"], usable["poly"]])]
     found["end"] = regions[np.concatenate([edges["beyond"], hops["poly"][usable["twin"]]])]
-    found["door"] = np.concatenate([edges["door"], np.full(len(usable), -1)])
+    found["door"] = np.concatenate([edges["door"], usable["door"]])
     return np.unique(found[found["start"] != found["end"]])
 
 
@@ -108,7 +138,7 @@ def _hops(ground: Ground, links: Sequence[OffMeshLink]) -> Array:
         length_m = math.sqrt(sum(run * run for run in np.subtract(start[1:], end[1:])))
         kind = LINK_KINDS.index(link.kind)
         for (poly, *at), usable in (start, True), (end, link.two_way):
-            rows.append((*at, length_m, poly, len(rows) ^ 1, number, kind, usable))
+            rows.append((*at, length_m, poly, len(rows) ^ 1, number, -1, kind, usable))
     hops = np.array(rows, HOP)
     order = np.argsort(hops["poly"], kind="stable")
     hops["twin"] = np.argsort(order)[hops["twin"]]

@@ -1,6 +1,7 @@
 """Cutting a mesh so that each door stands on edges of its own."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -49,15 +50,31 @@ def cut_doors(
     edges, rows = ground.edges.copy(), np.zeros(len(doors), DOOR)
     for number, (door, line) in enumerate(zip(doors, lines, strict=True)):
         under = line.edges_under(ground)
-        if not len(under):
-            raise DoorError(number, "crosses no ground; give the two ends of its foot")
         if (edges["door"][under] >= 0).any():
             raise DoorError(number, "overlaps another door")
         edges["door"][under] = number
         cuts["doors"].append(under.tolist())
         low_m, high_m = sorted((door.start[1], door.end[1]))
-        rows[number] = (*line.ends(), low_m - _FLOOR_M, high_m + door.height_m, 0, 0)
+        rows[number] = (*line.ends(), low_m - _FLOOR_M, high_m + door.height_m, 0, 0, (-1, -1))
     return read_only(ground._replace(edges=edges, doors=rows)), cuts
+
+
+def require_use(ground: Ground) -> None:
+    """Raises `DoorError` for a door that has neither ground under it nor a link through it."""
+    used = [ground.edges["door"], ground.hops["door"], ground.doors["either"].ravel()]
+    for number in np.setdiff1d(np.arange(len(ground.doors)), np.concatenate(used)).tolist():
+        raise DoorError(number, "crosses no ground and no link; give the two ends of its foot")
+
+
+def with_shut(doors: Array, shut: Collection[int]) -> Array:
+    """A copy of a ground's doors, in which just these are shut."""
+    doors, is_shut = doors.copy(), [door in shut for door in range(len(doors))]
+    for door, (one, other) in enumerate(doors["either"].tolist()):
+        is_shut[door] |= one >= 0 and (is_shut[one] or is_shut[other])
+    doors["shut"] = is_shut
+    digest = hashlib.sha256(doors["shut"].tobytes()).digest()
+    doors["key"] = int.from_bytes(digest[:8], signed=True)
+    return doors
 
 
 class _Line:

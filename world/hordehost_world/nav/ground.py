@@ -58,6 +58,7 @@ HOP = np.dtype(
         ("poly", "i4"),
         ("twin", "i4"),
         ("link", "i4"),  # Its place in the mesh's `links`.
+        ("door", "i4"),  # The door that it goes through, or -1.
         ("kind", "i2"),  # Its place in `LINK_KINDS`.
         ("usable", "i2"),  # The way back along a one-way link is not.
     ]
@@ -73,6 +74,7 @@ DOOR = np.dtype(
         ("high_m", "f8"),
         ("shut", "i8"),
         ("key", "i8"),  # The same in every row: a hash of which doors are shut.
+        ("either", "i8", 2),  # For a link through two doors: those. A real door has -1.
     ]
 )
 

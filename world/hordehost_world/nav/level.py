@@ -1,7 +1,6 @@
 """A navmesh as one scenario plays it."""
 
 import copy
-import hashlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -10,7 +9,7 @@ import numpy as np
 
 from hordehost_protocol.movement.floor import Cuts
 from hordehost_world.nav.connectivity import connect, joins, passages
-from hordehost_world.nav.doors import DoorSegment, cut_doors
+from hordehost_world.nav.doors import DoorSegment, cut_doors, require_use, with_shut
 from hordehost_world.nav.gaps import measure_gaps
 from hordehost_world.nav.ground import Ground, mark_corners, read_only
 from hordehost_world.nav.mesh import NavMesh
@@ -52,6 +51,7 @@ class Level(NavMesh):
         if doors:
             ground, self.cuts = cut_doors(self._polygons, ground, doors)
             ground = connect(ground, self.links)
+            require_use(ground)
         min_gaps_m = sorted({0.0, *map(self._min_gap_m, radii_m)})
         if min_gaps_m[-1] > 0.0:
             ground = measure_gaps(ground, min_gaps_m[-1])
@@ -86,10 +86,7 @@ class Level(NavMesh):
         """The level as a room sees it in which just these doors are shut."""
         shut = frozenset(shut)
         if (view := self._views.get(shut)) is None:
-            doors = self.ground.doors.copy()
-            doors["shut"] = [door in shut for door in range(len(doors))]
-            digest = hashlib.sha256(doors["shut"].tobytes()).digest()
-            doors["key"] = int.from_bytes(digest[:8], signed=True)
+            doors = with_shut(self.ground.doors, shut)
             view = self._views[shut] = copy.copy(self)
             table = joins(self._passages, doors)
             view.ground = read_only(self.ground._replace(doors=doors, joins=table))
@@ -98,9 +95,10 @@ class Level(NavMesh):
 
     def _walled(self) -> Ground:
         if self._with_walls is None:
-            edges = self.ground.edges.copy()
-            shut = np.append(self.ground.doors["shut"], 0)[edges["door"]] != 0
-            edges["beyond"][shut] = edges["twin"][shut] = -1
+            edges, hops = self.ground.edges.copy(), self.ground.hops.copy()
+            shut = np.append(self.ground.doors["shut"], 0) != 0
+            edges["beyond"][shut[edges["door"]]] = edges["twin"][shut[edges["door"]]] = -1
+            hops["usable"][shut[hops["door"]]] = 0
             mark_corners(self.ground.polys.copy(), edges)
-            self._with_walls = read_only(self.ground._replace(edges=edges))
+            self._with_walls = read_only(self.ground._replace(edges=edges, hops=hops))
         return self._with_walls

@@ -4,6 +4,8 @@ Row 1 is the root, and row n holds rows 2n and 2n + 1. In the first half, a row 
 the highest corner of a box. In the second half, it has the three corners of a triangle.
 """
 
+import math
+
 import numpy as np
 
 from hordehost_world.jit import Array, inline_kernel, kernel
@@ -33,20 +35,29 @@ def build_solid(triangles: Array) -> Array:
     return solid
 
 
-@kernel
+@inline_kernel
 def hits_solid(solid: Array, start: Vector, ray: Vector) -> bool:
     """Whether the segment from `start` to `start + ray` meets a triangle, from either side."""
-    index = 1 if len(solid) else 0
+    return solid_share(solid, start, ray, 1.0, True) <= 1.0
+
+
+@kernel
+def solid_share(solid: Array, start: Vector, ray: Vector, limit: float, any_hit: bool) -> float:
+    """The share of `ray` at its first triangle up to `limit`, or at any one. Infinite for none."""
+    first, index = math.inf, 1 if len(solid) else 0
     while index:
         row = solid[index]
         if 2 * index >= len(solid):
-            if hits_triangle(_vector(row[0]), _vector(row[1]), _vector(row[2]), start, ray):
-                return True
-        elif hits_box(row[0], row[1], start, ray):
+            share = triangle_share(_vector(row[0]), _vector(row[1]), _vector(row[2]), start, ray)
+            if share <= limit:
+                first = limit = share
+                if any_hit:
+                    break
+        elif hits_box(row[0], row[1], start, ray, limit):
             index *= 2
             continue
         index = skip_box(index)
-    return False
+    return first
 
 
 @inline_kernel
@@ -55,8 +66,8 @@ def _vector(row: Array) -> Vector:
 
 
 @inline_kernel
-def hits_box(low: Array, high: Array, start: Vector, ray: Vector) -> bool:
-    enters, leaves = 0.0, 1.0
+def hits_box(low: Array, high: Array, start: Vector, ray: Vector, limit: float) -> bool:
+    enters, leaves = 0.0, limit
     for axis in range(3):
         scale = 1.0 / (ray[axis] if ray[axis] != 0.0 else 1e-30)
         near = (low[axis] - 1e-6 - start[axis]) * scale
@@ -68,15 +79,15 @@ def hits_box(low: Array, high: Array, start: Vector, ray: Vector) -> bool:
 
 
 @inline_kernel
-def hits_triangle(a: Vector, b: Vector, c: Vector, start: Vector, ray: Vector) -> bool:
-    """Möller and Trumbore's test. A ray in the triangle's plane misses."""
+def triangle_share(a: Vector, b: Vector, c: Vector, start: Vector, ray: Vector) -> float:
+    """Möller and Trumbore's test. It is infinite for a miss, as by a ray in the plane."""
     ab, ac, offset = _minus(b, a), _minus(c, a), _minus(start, a)
     normal, lever = _cross(ray, ac), _cross(offset, ab)
     volume = _dot(ab, normal)
     if volume == 0.0:
-        return False
+        return math.inf
     u, v, share = _dot(offset, normal) / volume, _dot(ray, lever) / volume, _dot(ac, lever) / volume
-    return min(u, v, 1.0 - u - v) >= -_RIM and 0.0 <= share <= 1.0
+    return share if min(u, v, 1.0 - u - v) >= -_RIM and share >= 0.0 else math.inf
 
 
 @inline_kernel

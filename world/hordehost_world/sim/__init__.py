@@ -5,10 +5,11 @@ Other packages use only these names, and `tables` to build what a `World` is mad
 
 from hordehost_world.sim.abilities import Scales
 from hordehost_world.sim.enemies import SpawnParams, shown_health
-from hordehost_world.sim.kernels.group_placement import REJECTIONS, GroupLimits
+from hordehost_world.sim.kernels.group_placement import REJECTIONS, UNBOUNDED, Bounds, GroupLimits
 from hordehost_world.sim.log import DESPAWN_DUE
 from hordehost_world.sim.players import PlayerStats, WorldPlayers
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
+from hordehost_world.sim.spots import RingSearch
 from hordehost_world.sim.world import World
 
 __all__ = [
@@ -17,9 +18,12 @@ __all__ = [
     "DESPAWN_DUE",
     "MARCH",
     "REJECTIONS",
+    "UNBOUNDED",
     "WANDER",
+    "Bounds",
     "GroupLimits",
     "PlayerStats",
+    "RingSearch",
     "Scales",
     "SpawnParams",
     "World",

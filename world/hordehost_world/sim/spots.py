@@ -1,12 +1,16 @@
 """Finding spots for enemies to appear, and asking what players can see."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Spot
+from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN, access
 from hordehost_world.sim.kernels import group_placement, placement, visibility
 from hordehost_world.sim.kernels.abilities.step import spot_beside
-from hordehost_world.sim.kernels.group_placement import GroupLimits
+from hordehost_world.sim.kernels.group_placement import UNBOUNDED, Bounds, GroupLimits
 from hordehost_world.sim.kernels.placement import Ring
 from hordehost_world.sim.records import NOBODY, PLAYER, SPOT_FIELDS, RawSpot, TickContext
 
@@ -21,44 +25,48 @@ _CHILD_OFFSETS = [
 """Where children are tried, in order: turns from the parent's facing, and radii of a child."""
 
 
+class RingSearch(NamedTuple):
+    """Where to look for a spot: between two radii of a centre."""
+
+    centre: Centre
+    inner_m: float
+    outer_m: float
+    keep_away_m: float
+    """From every player in play."""
+    margin_m: float
+    """From walls."""
+    behind_doors: bool
+    """Whether the way to the centre may lead through a shut door."""
+    seed: int
+
+
 class SpotFinder:
-    """A search's `margin_m` is from walls, and its `keep_away_m` from every player in play."""
+    """A `kind` is a row of the table of kinds."""
 
     def __init__(self, context: TickContext, cameras: Array, slots: dict[int, int]) -> None:
         self._context, self._cameras, self._slots = context, cameras, slots
 
-    def on_ring(
-        self,
-        centre: Centre,
-        radii_m: tuple[float, float],
-        keep_away_m: float,
-        margin_m: float,
-        seed: int,
-    ) -> Spot | None:
-        """Between an inner and an outer radius, uniformly by area."""
+    def on_ring(self, search: RingSearch) -> Spot | None:
+        """Uniformly by area."""
         ground, players = self._context.ground, self._context.sim.players
-        ring = _ring(players, centre, (*radii_m, keep_away_m, margin_m), seed)
-        return _found(_on_ring(ground, players, ring))
+        return _found(_on_ring(ground, players, _ring(players, search)))
 
     def out_of_sight(
-        self,
-        centre: Centre,
-        radii_m: tuple[float, float],
-        keep_away_m: float,
-        margin_m: float,
-        radius_m: float,
-        past_edge_m: float,
-        seed: int,
+        self, search: RingSearch, kind: int, past_edge_m: float
     ) -> tuple[Spot | None, float]:
         """A spot just `past_edge_m` outside all views, or the best hidden, and its `hidden_by_m`.
 
-        `radii_m` are the least distance from the centre and the wanted one.
+        The outer radius is the distance that is wanted, and no limit.
         """
-        ground, players = self._context.ground, self._context.sim.players
-        ring = _ring(players, centre, (*radii_m, keep_away_m, margin_m), seed)
-        view = self._cameras, ring, radius_m, past_edge_m
-        spot, hidden_m = placement.out_of_sight(ground, players, *view)
+        ground, sim = self._context.ground, self._context.sim
+        view = self._cameras, _ring(sim.players, search), sim.kinds[kind], past_edge_m
+        spot, hidden_m = placement.out_of_sight(ground, sim.players, *view)
         return _found(spot), hidden_m
+
+    def access(self, spot: Spot, ends: Iterable[Spot]) -> int:
+        """The best `access` from a spot to any of these. With none, it is `OPEN`."""
+        ground = self._context.ground
+        return max((access(ground, int(spot.poly), int(end.poly)) for end in ends), default=OPEN)
 
     def in_box(
         self, middle: Spot, size_m: tuple[float, float], yaw: float, margin_m: float, seed: int
@@ -74,12 +82,16 @@ class SpotFinder:
         ground = self._context.ground
         return Spot._make(placement.clear_of_walls(ground, spot.poly, spot.x, spot.z, margin_m))
 
-    def for_children(self, parent_id: int, radius_m: float, count: int) -> list[Spot]:
-        """Up to `count` spots a step from an enemy, and clear of each other."""
+    def for_children(
+        self, parent_id: int, radius_m: float, count: int, box: Bounds = UNBOUNDED
+    ) -> list[Spot]:
+        """Up to `count` spots a step from an enemy, within a box, and clear of each other."""
         parent = self._context.ground, self._context.sim.bodies, self._slots[parent_id]
         spots: list[Spot] = []
         for turns, radii in _CHILD_OFFSETS:
             spot = Spot(*spot_beside(*parent, turns, radii * radius_m))
+            if not group_placement.is_within(box, spot.x, spot.z, radius_m):
+                continue
             offsets = [(spot.x - other.x, spot.z - other.z) for other in spots]
             if spot.poly >= 0 and all(x * x + z * z >= 4 * radius_m * radius_m for x, z in offsets):
                 spots.append(spot)
@@ -105,10 +117,10 @@ class SpotFinder:
         search = self._context.ground, self._context.sim, limits, centre[:]
         return _found(group_placement.fill_footprint(*search, radii_m, seed, rejections))
 
-    def hidden_by_m(self, spot: Spot, radius_m: float) -> float:
-        """How far a ball that rests there is outside every view. It is negative if it is seen."""
-        viewers = self._context.ground, self._context.sim.players, self._cameras
-        return visibility.hidden_by_m(*viewers, spot.x, spot.y, spot.z, radius_m)
+    def hidden_by_m(self, spot: Spot, kind: int) -> float:
+        """How far an enemy there is outside every view. It is negative if it is seen."""
+        ground, sim = self._context.ground, self._context.sim
+        return visibility.hidden_by_m(ground, sim.players, self._cameras, spot[:], sim.kinds[kind])
 
     def is_seen(self, enemy_id: int) -> bool:
         """Whether a connected player might see an enemy vanish."""
@@ -117,12 +129,14 @@ class SpotFinder:
         return visibility.is_seen(self._context.ground, sim.players, self._cameras, body, kind)
 
 
-def _ring(players: Array, centre: Centre, lengths_m: tuple[float, ...], seed: int) -> Ring:
+def _ring(players: Array, search: RingSearch) -> Ring:
+    centre, *lengths_m, behind_doors, seed = search
     if isinstance(centre, Spot):
         players = np.zeros(1, PLAYER)
         players[SPOT_FIELDS], centre = centre[:], 0
     seat = NOBODY if centre is None else int(centre)
-    return Ring._make((players, seat, *map(float, lengths_m), int(seed)))
+    least = BY_SHUT_DOOR if behind_doors else OPEN
+    return Ring._make((players, seat, *map(float, lengths_m), least, int(seed)))
 
 
 def _found(spot: RawSpot) -> Spot | None:

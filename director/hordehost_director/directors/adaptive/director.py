@@ -195,6 +195,11 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
         return kinds
 
     def _drop(self, formation: str, kinds: list[str]) -> None:
+        if self.settings.keeps_to_points:
+            self.record("formation", "it comes from the spawner's points", size=len(kinds))
+            for kind in kinds:
+                self._buy(kind, "it is in the formation", None, self.state.cycle)
+            return
         players, distance_m = self.world.players.in_play(), self.settings.formation_distance
         seat = list(players)[self.spawner.state.stream.below(len(players))]
         size_m = max(self.compiled.scenario.kinds[kind].size for kind in kinds)

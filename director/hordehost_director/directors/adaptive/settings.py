@@ -145,7 +145,7 @@ class AdaptiveSettings(DirectorSettings):
     type: Literal["adaptive"]
     """Which director this is."""
     pattern: PatternName = "ring"
-    """Where enemies appear, apart from formations."""
+    """Where enemies appear. Formations drop around a player, unless it lists `points`."""
     intensity: Intensity = Intensity()
     """How time and combos become intensity."""
     combo: Combo = Combo()

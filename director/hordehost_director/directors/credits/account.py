@@ -56,6 +56,14 @@ class CreditAccount:
             self._log(note, "earn", "time passed", income=self.income, overflow=self.overflow)
             self.income = self.overflow = 0.0
 
+    def fill(self, note: Note, now: int, reason: str) -> None:
+        """Bring the bank up to its ceiling, as income."""
+        assert self.bank is not None
+        self.record_income(note, now)
+        if income := self.bank.ceiling - self.bank.balance:
+            self.bank.balance = self.bank.ceiling
+            self._log(note, "earn", reason, income=income, overflow=0.0)
+
     def debit(self, note: Note, now: int, spent: int, reason: str, **inputs: Any) -> None:
         """Pay a group's whole price, which the bank must hold."""
         self.record_income(note, now)

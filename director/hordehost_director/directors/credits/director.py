@@ -17,6 +17,9 @@ from hordehost_director.spawning.orders import Order, Site
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_protocol.events import Spawned, StageChanged
 
+CRESCENDO_PACE = 2
+"""How many times as often opportunities come in a crescendo."""
+
 
 class CreditsDirector(Director[CreditsSettings, CreditsState]):
     def __init__(self, settings: CreditsSettings, pipeline: Pipeline) -> None:
@@ -68,11 +71,28 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
         if profile := state.progress.profile(self.settings):
             self._cancel_what_cannot_come(profile)
             if now >= state.purchase_tick:
-                state.purchase_tick = now + self.timeline.ticks(profile.interval)
-                self._buyers[state.progress.phase].take_opportunity()
+                self._take_opportunity(profile)
         expiry_tick = state.arrival.expiry_tick if state.arrival else NEVER
         resume_tick = state.progress.resume_tick or NEVER
         return min(state.review_tick, state.purchase_tick, expiry_tick, resume_tick)
+
+    def _take_opportunity(self, profile: Profile) -> None:
+        state, now, interval_s = self.state, self.timeline.tick, profile.interval
+        if now < state.crescendo_tick:
+            interval_s /= CRESCENDO_PACE
+            state.account.fill(self.note, now, "a crescendo is on")
+        state.purchase_tick = now + self.timeline.period_ticks(interval_s)
+        self._buyers[state.progress.phase].take_opportunity()
+
+    def crescendo(self, ticks: int) -> bool:
+        state, now = self.state, self.timeline.tick
+        if state.progress.profile(self.settings) is None:
+            return False
+        self._follow_stage()  # A phase that has just begun has no bank yet.
+        state.crescendo_tick, state.purchase_tick = now + ticks, now
+        self.note("crescendo", "a crescendo was called", until_tick=state.crescendo_tick)
+        self.wake()
+        return True
 
     def stop(self) -> None:
         if self.running:

@@ -5,6 +5,7 @@ from typing import Any
 from hordehost_director.directors.credits.pursuer import Pursuer
 from hordehost_director.directors.credits.state import Arrival, CreditsBase
 from hordehost_director.spawning.orders import Order, Site
+from hordehost_director.spawning.patterns import next_point
 from hordehost_director.spawning.safe_ring import Footprint, FootprintFinder
 from hordehost_protocol.events import EVENTS, DropChanged
 from hordehost_protocol.wire.units import to_cm
@@ -67,11 +68,20 @@ class GroupSpawner:
         seats = [seat for seat in dict.fromkeys([*arrival.anchors, *players]) if seat in players]
         anchor = seats[arrival.failures // _TRIES_PER_ANCHOR % len(seats)]
         kinds = [order.kind for order in spawner.state.pending]
-        arrival.footprint = footprint = self._finder.footprint(players[anchor], kinds)
+        point, fallback = None, ""
+        if spawner.settings.keeps_to_points:
+            point, fallback = next_point(spawner, spawner.state.pending[0])
+        if point:
+            footprint = self._finder.footprint_at(spawner.places.points[point], kinds)
+        else:
+            footprint = self._finder.footprint(players[anchor], kinds)
+        arrival.footprint = footprint
         if footprint is None:
             arrival.failures += 1
             return None
         arrival.region = footprint.centre
+        if fallback:
+            spawner.note("fall_back", fallback, group=arrival.group)
         centre = [round(value, 2) for value in footprint.centre[1:]]
         spawner.note("place", "all fit there", group=arrival.group, anchor=anchor, centre=centre)
         self._pursuer.send(arrival.group, anchor)

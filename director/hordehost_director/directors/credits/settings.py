@@ -238,7 +238,8 @@ class CreditsSettings(DirectorSettings):
     pursuit: Pursuit = Pursuit()
     """How groups follow the party."""
     pattern: PatternName = "ring"
-    """It gives groups only their entrance and effect: they always appear on the `safe_ring`."""
+    """It gives groups their entrance and effect. They appear at any `points` that it lists,
+    unless it is `ring` or `offscreen`, and otherwise on the `safe_ring`."""
     entrance_time: Annotated[Seconds, Field(le=60)] | None = 1.25
     """Seconds from `spawned` to `arrived`."""
 

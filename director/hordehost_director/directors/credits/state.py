@@ -72,6 +72,8 @@ class CreditsState:
     """The phase that the bank and the orders were last brought into line with."""
     purchase_tick: int = NEVER
     review_tick: int = 0
+    crescendo_tick: int = 0
+    """When a crescendo ends."""
     active_s: int = 0
     """How long the run has had players."""
 

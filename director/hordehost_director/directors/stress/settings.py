@@ -87,7 +87,8 @@ class StressSettings(DirectorSettings):
     type: Literal["stress"]
     """Which director this is."""
     pattern: PatternName = "offscreen"
-    """Only its entrance and effect apply, since this director finds its own hidden spots."""
+    """It gives the entrance and effect. Enemies appear at any `points` that it lists, unless it
+    is `ring` or `offscreen`, and otherwise at hidden spots."""
     distance: Span[Metres] = [14.0, 32.0]
     """How far from their target enemies appear."""
     strain: Strain = Strain()

@@ -12,10 +12,11 @@ from hordehost_director.directors.stress.state import (
     ThreatState,
 )
 from hordehost_director.spawning.orders import Order, Site
+from hordehost_director.spawning.patterns import at_hidden_point
 from hordehost_protocol.events import Spawned
 from hordehost_world.nav import Spot
 from hordehost_world.nav.distance_field import DistanceField
-from hordehost_world.sim import CHASE, WANDER
+from hordehost_world.sim import CHASE, WANDER, RingSearch
 
 SIDE_PATIENCE_S = 3.0
 """A mob with no hidden spot on its side for this long comes from anywhere out of sight."""
@@ -157,15 +158,17 @@ class Threats:
         """It is ordered only once it has a spot, so that a dead end holds up no mob."""
         director = self._director
         kind = self._spawner.state.stream.pick(director.settings.wanderers.pool.items())
-        if not (site := self._find_hidden(kind, seat, "ahead", director.settings.distance)):
+        order = Order(kind, due_tick=director.timeline.tick)
+        if not (site := self._find_hidden(order, seat, "ahead")):
             return director.wait("there is no hidden spot ahead for a wanderer", seat=seat)
-        group = self._group(GroupPlan("wanderer", seat, "ahead"))
+        order.group = group = self._group(GroupPlan("wanderer", seat, "ahead"))
         director.record("wanderer", "too few are waiting", group=group, kind=kind, seat=seat)
-        return director.order(Order(kind, group=group), site)
+        return director.order(order, site)
 
     def search(self, order: Order) -> Site | None:
         director, plan = self._director, self._state.plans[order.group]
         if not (players := self._world.players.in_play()):
+            self._spawner.obstacle = "nobody is in play"
             return None
         if plan.seat not in players:
             plan.seat = self._anyone(players)
@@ -175,30 +178,37 @@ class Threats:
             director.record("take_any_side", reason, group=order.group, seat=plan.seat)
             self._state.owed_behind += plan.side == "behind" and not plan.begun
             plan.side = "anywhere"
-        share = SIDE_PATIENCE_S / max(waited_s, SIDE_PATIENCE_S)
-        distance_m = [max(m * share, min(m, NEAREST_M)) for m in director.settings.distance]
-        return self._find_hidden(order.kind, plan.seat, plan.side, distance_m)
+        return self._find_hidden(order, plan.seat, plan.side)
 
     def _is_hidden(self, spot: Spot, kind_name: str) -> bool:
-        world, kind = self._world, self._spawner.compiled.scenario.kinds[kind_name]
-        radius_m = (kind.size + kind.movement.height) / 2
-        hidden_m = world.spots.hidden_by_m(spot, radius_m)
+        hidden_m = self._world.spots.hidden_by_m(spot, self._spawner.compiled.kind_rows[kind_name])
         return hidden_m >= self._spawner.settings.offscreen_margin
 
-    def _find_hidden(self, kind: str, seat: int, side: str, range_m: list[float]) -> Site | None:
-        """A hidden spot that is `ahead` of a player in play, `behind`, or `anywhere` around."""
-        spawner, world, (inner_m, outer_m) = self._spawner, self._world, range_m
+    def _find_hidden(self, order: Order, seat: int, side: str) -> Site | None:
+        """A hidden spot that is `ahead` of a player in play, `behind`, or `anywhere` around.
+
+        An order that has waited takes ground behind shut doors, and then closes in.
+        """
+        spawner, world, kind = self._spawner, self._world, order.kind
+        if spawner.settings.keeps_to_points:
+            return at_hidden_point(spawner, order)
+        waited_s = self._director.seconds_since(order.due_tick)
+        share = SIDE_PATIENCE_S / max(waited_s, SIDE_PATIENCE_S)
+        distance_m = self._director.settings.distance
+        inner_m, outer_m = (max(m * share, min(m, NEAREST_M)) for m in distance_m)
+        fallback = f"no hidden spot turned up in {SIDE_PATIENCE_S:g} s, so it closed in"
         here_m = self._progress.at(world.players.in_play()[seat])
         away_m = max(inner_m, spawner.settings.keep_away)
         radius_m = spawner.compiled.scenario.kinds[kind].size / 2
+        ring = seat, inner_m, outer_m, away_m, radius_m, waited_s >= SIDE_PATIENCE_S
+        spawner.obstacle = "no spot is hidden from all players"
         for _ in range(TRIES):
-            seed = spawner.state.stream.fork()
-            if not (spot := world.spots.on_ring(seat, (inner_m, outer_m), away_m, radius_m, seed)):
+            if not (spot := world.spots.on_ring(RingSearch(*ring, spawner.state.stream.fork()))):
                 return None
             lead_m = (self._progress.at(spot) - here_m) * (1 if side == "ahead" else -1)
             on_side = side == "anywhere" or _LEAD_M <= lead_m <= _DETOUR * outer_m
             if on_side and self._is_hidden(spot, kind):
-                return Site(spot)
+                return Site(spot, fallback=fallback if share < 1.0 else "")
         return None
 
     def assign_role(self, order: Order, spawn: Spawned) -> None:

@@ -13,6 +13,7 @@ from hordehost_director.directors.waves.settings import WavesSettings
 from hordehost_director.directors.waves.state import TableRun, Trickle, WaveProgress, WavesState
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.scenario.document import Faults, dotted, validate
+from hordehost_director.scenario.spawning import AROUND_TARGET
 from hordehost_director.spawning.orders import Order
 from hordehost_director.spawning.pipeline import SPAWNS_PER_TICK, Pipeline
 from hordehost_protocol.events import AllWavesDone, Spawned, WaveCleared, WaveStarted
@@ -135,7 +136,11 @@ class WavesDirector(Director[WavesSettings, WavesState]):
         self.note("spawn", "it is due", kind=spawn.kind, wave=wave, number=number)
         health, speed = scale.health * spawn.health, scale.speed * spawn.speed
         order = Order(spawn.kind, wave, spawn.point, spawn.look, health, speed, scale.damage)
-        order.modifiers = spawn.modifiers
+        order.modifiers, pattern = spawn.modifiers, self.settings.pattern
+        if order.point and pattern in AROUND_TARGET and "pattern" in self._common.changed:
+            reason = f"a request set the pattern {pattern}, which replaces the table's points"
+            self.note("fall_back", reason, kind=order.kind, point=order.point)
+            order.point = None
         self.spawner.reserve(order)
 
     # A run through a table.

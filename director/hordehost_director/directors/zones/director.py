@@ -125,7 +125,10 @@ class ZonesDirector(PacedDirector[ZonesSettings, ZonesState]):
     def place(self, order: Order) -> Site | None:
         """An order that was held up is placed anew, but never where nothing spawns."""
         site = super().place(order)
-        return site if site and self._zones[self._zone_at(site)].rate else None
+        if site and not self._zones[self._zone_at(site)].rate:
+            self.spawner.obstacle = "nothing spawns in the zone of its spot"
+            return None
+        return site
 
     def _candidate(self) -> Site | None:
         """A pattern settles for less the longer it has searched, so it is told for how long."""

@@ -19,7 +19,10 @@ NO_GROUND, OUT_OF_BOUNDS, TOO_NEAR, OUT_OF_REACH, NO_CLEARANCE, OCCUPIED, VALID 
 _SLACK_M = 0.02
 """Each rule is kept by this much, so that it still holds in the centimetres that clients get."""
 _ANY_HEIGHT_M = 1e6
-_Box = tuple[float, float, float, float, float]
+
+Bounds = tuple[float, float, float, float, float]
+"""A box: the middle's x and z, the sizes along x and z, and the turns of yaw."""
+UNBOUNDED: Bounds = (0.0, 0.0, math.inf, math.inf, 0.0)
 
 
 class GroupLimits(NamedTuple):
@@ -31,8 +34,9 @@ class GroupLimits(NamedTuple):
     """From some player to whom it has a route."""
     footprint_m: float
     """The radius of the circle that holds a group."""
-    box: _Box
-    """The bounds: the middle's x and z, the sizes along x and z, and the turns of yaw."""
+    box: Bounds
+    access: int = OPEN
+    """The least that it must have to that player."""
 
 
 @slow_kernel
@@ -135,7 +139,7 @@ def _check(
     ground: Ground, players: Array, limits: GroupLimits, spot: RawSpot, radius_m: float
 ) -> int:
     (poly, x, _, z), needed_m = spot, radius_m + _SLACK_M
-    if not _is_within(limits.box, x, z, needed_m):
+    if not is_within(limits.box, x, z, needed_m):
         return OUT_OF_BOUNDS
     reaches = False
     for seat in range(len(players)):
@@ -145,14 +149,14 @@ def _check(
         if player["health"] > 0.0 and gap_m < limits.inner_m + _SLACK_M:
             return TOO_NEAR
         if in_play(player) and gap_m <= limits.outer_m - _SLACK_M:
-            reaches |= access(ground, poly, player["poly"]) == OPEN
+            reaches |= access(ground, poly, player["poly"]) >= limits.access
     if not reaches:
         return OUT_OF_REACH
     return VALID if clearance(ground, poly, x, z, needed_m) >= needed_m else NO_CLEARANCE
 
 
 @inline_kernel
-def _is_within(box: _Box, x: float, z: float, margin_m: float) -> bool:
+def is_within(box: Bounds, x: float, z: float, margin_m: float) -> bool:
     dx, dz, (sin, cos) = x - box[0], z - box[1], direction(box[4])
     across_m, along_m = abs(dx * cos - dz * sin), abs(dx * sin + dz * cos)
     return across_m + margin_m <= box[2] / 2 and along_m + margin_m <= box[3] / 2

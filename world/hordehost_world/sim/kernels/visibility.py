@@ -8,61 +8,67 @@ from hordehost_protocol.wire.units import ANGLE_STEPS
 from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import cast, length, locate
-from hordehost_world.sim.kernels.line_of_fire import is_exposed_to
+from hordehost_world.nav.queries import cast, length
+from hordehost_world.nav.sight import EYE_M, NO_POLY, floor_below, in_sight, is_clear
+from hordehost_world.nav.solid import Vector
+from hordehost_world.sim.kernels.line_of_fire import poly_under
+from hordehost_world.sim.records import RawSpot
 
-_EYE_M = 1.6
 _FOV_TURNS, _ASPECT = 60 / 360, 16 / 9
-"""These three stand in for the camera of a player who has reported none."""
+"""These stand in for the camera of a player who has reported none."""
 _OVER_WALLS_M = 3.0
 """A navmesh does not say how high walls are. A camera this far above its player sees over all."""
-_LEVEL_M = 1.0
-"""Between ground that differs in height by more, a gap in the mesh is more likely a ledge."""
+_SHARES = (1.0, 0.5, 0.1)
+"""Of a body's height: where it is looked for, in its middle and at both sides."""
 
 
 @kernel
 def hidden_by_m(
-    ground: Ground, players: Array, cameras: Array, x: float, y: float, z: float, radius_m: float
+    ground: Ground, players: Array, cameras: Array, spot: RawSpot, kind: Record
 ) -> float:
-    """How far a ball that rests on (x, y, z) is outside the view of every connected player.
+    """How far an enemy that stands on a spot is outside the view of every connected player.
 
-    It is negative if someone can see the ball, and infinite if it is behind cover from all.
+    It is negative if someone can see any of it, and infinite if it is behind cover from all.
     """
-    least_m = math.inf
+    least_m, radius_m = math.inf, max(kind["radius_m"], kind["height_m"] / 2)
+    middle = spot[1], spot[2] + kind["lift_m"] + kind["height_m"] / 2, spot[3]
     for seat in range(len(players)):
         player, camera = players[seat], cameras[seat]
         if player["seated"] and not player["away"]:
-            outside_m = _outside_view_m(player, camera, x, y + radius_m, z) - radius_m
-            if outside_m < least_m and not _is_covered(ground, player, camera, x, y, z, radius_m):
+            outside_m = _outside_view_m(player, camera, middle) - radius_m
+            if outside_m < least_m and not _is_covered(ground, player, camera, spot, kind):
                 least_m = outside_m
     return least_m
 
 
 @kernel
 def is_seen(ground: Ground, players: Array, cameras: Array, body: Record, kind: Record) -> bool:
-    """Whether a connected player might see an enemy vanish. Cover that it shows over is none."""
-    x, y, z = np.float64(body["x_m"]), body["y_m"] + kind["lift_m"], np.float64(body["z_m"])
-    radius_m = max(kind["radius_m"], kind["height_m"] / 2)
-    for seat in range(len(players)):
-        player, camera = players[seat], cameras[seat]
-        if not player["seated"] or player["away"]:
-            continue
-        if _outside_view_m(player, camera, x, y + radius_m, z) <= radius_m and (
-            not _is_covered(ground, player, camera, x, y, z, radius_m)
-            or is_exposed_to(ground, player, body, kind)
-        ):
-            return True
-    return False
+    """Whether a connected player might see an enemy vanish."""
+    x, y, z = np.float64(body["x_m"]), np.float64(body["y_m"]), np.float64(body["z_m"])
+    return hidden_by_m(ground, players, cameras, (np.int64(poly_under(body)), x, y, z), kind) <= 0.0
 
 
 @inline_kernel
-def _outside_view_m(player: Record, camera: Record, x: float, y: float, z: float) -> float:
-    """How far a point is beyond the side of the view's pyramid that it is furthest beyond."""
+def _eye(player: Record) -> Vector:
+    y = player["y_m"] + max(player["offset_y_m"], 0.0) + EYE_M
+    return np.float64(player["x_m"]), np.float64(y), np.float64(player["z_m"])
+
+
+@inline_kernel
+def _viewpoint(player: Record, camera: Record) -> Vector:
     if camera["fov"] > 0.0:
-        dx, dy, dz = x - camera["x_m"], y - camera["y_m"], z - camera["z_m"]
+        return np.float64(camera["x_m"]), np.float64(camera["y_m"]), np.float64(camera["z_m"])
+    return _eye(player)
+
+
+@inline_kernel
+def _outside_view_m(player: Record, camera: Record, at: Vector) -> float:
+    """How far a point is beyond the side of the view's pyramid that it is furthest beyond."""
+    x, y, z = _viewpoint(player, camera)
+    dx, dy, dz = at[0] - x, at[1] - y, at[2] - z
+    if camera["fov"] > 0.0:
         yaw, pitch, fov, aspect = camera["yaw"], camera["pitch"], camera["fov"], camera["aspect"]
     else:
-        dx, dy, dz = x - player["x_m"], y - player["y_m"] - _EYE_M, z - player["z_m"]
         yaw, pitch, fov, aspect = player["yaw"] / ANGLE_STEPS, 0.0, _FOV_TURNS, _ASPECT
     (face_x, face_z), (rise, run) = direction(yaw), direction(pitch)
     level_m, aside_m = dx * face_x + dz * face_z, dx * face_z - dz * face_x
@@ -72,22 +78,35 @@ def _outside_view_m(player: Record, camera: Record, x: float, y: float, z: float
     return float(max(abs(up_m) * cos - ahead_m * sin, beside_m))
 
 
-@inline_kernel
+@kernel
 def _is_covered(
-    ground: Ground, player: Record, camera: Record, x: float, y: float, z: float, radius_m: float
+    ground: Ground, player: Record, camera: Record, spot: RawSpot, kind: Record
 ) -> bool:
-    if abs(y - player["y_m"]) > _LEVEL_M:
-        return False
-    poly, from_x, from_z = player["poly"], player["x_m"], player["z_m"]
+    """Whether no part of an enemy is in sight, whichever way the player turns."""
+    poly, start = np.int64(player["poly"]), _viewpoint(player, camera)
     if camera["fov"] > 0.0:
-        from_x, from_z = camera["x_m"], camera["z_m"]
-        poly, _ = locate(ground, from_x, player["y_m"], from_z, _LEVEL_M)
-        if poly < 0 or camera["y_m"] - player["y_m"] > _OVER_WALLS_M:
-            return False
-    gap_m = max(length(x - from_x, z - from_z), 1e-6)
-    side_x, side_z = (z - from_z) / gap_m * radius_m, (from_x - x) / gap_m * radius_m
-    for side in range(-1, 2):
-        share, _ = cast(ground, poly, from_x, from_z, x + side * side_x, z + side * side_z)
-        if share * gap_m >= gap_m - radius_m:
-            return False
+        poly, _ = floor_below(ground, start[0], start[1], start[2])
+        if start[1] - player["y_m"] > _OVER_WALLS_M:
+            # A game that has a roof between its camera and its player does not draw roofs.
+            if not is_clear(ground, start, _eye(player)):
+                return False
+            poly = NO_POLY
+    scale = kind["radius_m"] / max(length(spot[1] - start[0], spot[3] - start[2]), 1e-6)
+    for side in (0.0, -scale, scale):
+        dx, dz = side * (spot[3] - start[2]), side * (start[0] - spot[1])
+        its_poly, x, z = _beside(ground, spot, dx, dz)
+        for share in _SHARES:
+            end = x, spot[2] + kind["lift_m"] + share * kind["height_m"], z
+            if in_sight(ground, poly, start, NO_POLY if poly == NO_POLY else its_poly, end):
+                return False
     return True
+
+
+@inline_kernel
+def _beside(ground: Ground, spot: RawSpot, dx: float, dz: float) -> tuple[int, float, float]:
+    """The polygon, x and z of a body's side. It ends at a wall or a shut door."""
+    poly, x, _, z = spot
+    share = 1.0
+    if poly != NO_POLY:
+        share, poly = cast(ground, poly, x, z, x + dx, z + dz)
+    return poly, x + share * dx, z + share * dz

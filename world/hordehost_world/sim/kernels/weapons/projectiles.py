@@ -1,12 +1,9 @@
 """Projectiles, of players and of enemies. Each step is swept, so that none skips a wall."""
 
-import math
-
 from hordehost_world.jit import Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import height, length, trace
-from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight, is_clear
-from hordehost_world.nav.solid import Vector
+from hordehost_world.nav.sight import NO_POLY, NOTHING, cast_ray, floor_below, in_sight
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import hurt_player, in_play, shove
 from hordehost_world.sim.kernels.line_of_fire import ray_to_cylinder
@@ -16,8 +13,6 @@ from hordehost_world.sim.kernels.weapons.targets import RAY, ahead, find_hits, f
 from hordehost_world.sim.records import IN_FLIGHT, LAUNCHED, NOBODY, SimArrays, WeaponArrays
 
 PLAYER_HEIGHT_M = 2.0
-_LEDGE_M = 3.0
-"""How far past the mesh's rim it looks for a lower floor, to tell a ledge from a wall."""
 _STANDOFF_M = 0.02
 """It stops this short of a surface, so that its burst is on the near side."""
 
@@ -154,32 +149,8 @@ def _move(ground: Ground, shot: Record, gap_m: float) -> None:
     shot["poly"], shot["x_m"], shot["y_m"], shot["z_m"] = poly, x, y, z
 
 
-@kernel
+@inline_kernel
 def _free_m(ground: Ground, shot: Record, step_m: float) -> float:
     """How much of a step is clear of walls, floors and shut doors."""
-    start, free_m = position(shot), step_m
-    if not len(ground.solid) and shot["poly"] != NO_POLY:
-        end = ahead(shot, step_m)
-        share, _, wall = trace(ground, shot["poly"], start[0], start[2], end[0], end[2])
-        if wall >= 0 and not _is_ledge(ground, shot, max(step_m, share * step_m + _LEDGE_M)):
-            free_m = max(share * step_m - _STANDOFF_M, 0.0)
-    if is_clear(ground, start, ahead(shot, free_m)):
-        return free_m
-    clear_m = 0.0
-    while free_m - clear_m > _STANDOFF_M:
-        middle_m = (clear_m + free_m) / 2.0
-        if is_clear(ground, start, ahead(shot, middle_m)):
-            clear_m = middle_m
-        else:
-            free_m = middle_m
-    return max(clear_m - _STANDOFF_M, 0.0)
-
-
-@inline_kernel
-def _is_ledge(ground: Ground, shot: Record, far_m: float) -> bool:
-    """Whether the rim that a shot is about to cross has open air beyond it."""
-    run = max(length(shot["dir_x"], shot["dir_z"]), 1e-9)
-    x, z = shot["x_m"] + far_m * shot["dir_x"] / run, shot["z_m"] + far_m * shot["dir_z"] / run
-    far: Vector = (x, max(shot["y_m"], shot["y_m"] + far_m * shot["dir_y"]), z)
-    poly, floor_y = floor_below(ground, x, far[1], z)
-    return floor_y > -math.inf and in_sight(ground, shot["poly"], position(shot), poly, far)
+    hit = cast_ray(ground, shot["poly"], position(shot), ahead(shot, step_m))
+    return step_m if hit.surface == NOTHING else max(hit.distance_m - _STANDOFF_M, 0.0)
