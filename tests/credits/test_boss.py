@@ -129,19 +129,18 @@ def test_a_boss_that_is_removed_alive_returns_as_hurt_as_it_was_and_wins_nothing
     assert [opened.inputs["initial"] for opened in run.decided("open")] == [100, 20, 0]
 
 
-def test_a_boss_that_is_shut_in_says_why_and_comes_back_when_it_can():
-    doors = {"Gate": {"start": [-5, 0, -10], "end": [5, 0, -10], "open": True}}
-    hall = {"map": {"outline": box(-5, -70, 5, 5)}, "doors": doors}
+def test_a_boss_that_is_cut_off_says_why_and_comes_back_when_it_can():
+    hall = {"map": {"outline": box(-5, -70, 5, 20), "obstacles": [box(-9, 5, 9, 8)]}}
     run = fight(
         {"point": "Lair"}, {"behavior": "chase"}, spawn_points={"Lair": [0, 0, -50]}, **hall
     )
     boss_of(summon(run))
 
-    run.do("set_door", door="Gate", open=False)
+    run.put(0, 0, 15)
 
     assert run.run(40).last("stage_changed")["phase"] == "summoning"
     assert run.last("stage_changed")["blocked"] == "no player is within reach"
-    run.do("set_door", door="Gate", open=True)
+    run.put(0, 0, 0)
     assert boss_of(run)["wave"] == 1
 
 

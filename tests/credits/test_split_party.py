@@ -168,14 +168,12 @@ def test_an_unseen_enemy_stays_unless_it_has_been_far_behind_for_10_s():
 
 
 def test_an_enemy_that_is_cut_off_does_not_vanish_in_view():
-    doors = {"Gate": {"start": [-5, 0, 10], "end": [5, 0, 10], "height": 0.5, "open": True}}
+    level = {"outline": box(-5, -15, 5, 70), "obstacles": [box(-9, -8, 9, -5)], "holes": "pits"}
     still = {"shooter": {"speed": 0.01}}
-    run = Run(
-        ONE | {"behavior": "chase"}, map={"outline": box(-5, -5, 5, 70)}, doors=doors, kinds=still
-    )
+    run = Run(ONE | {"behavior": "chase"}, map=level, kinds=still)
     run.until("spawned")
 
-    run.do("set_door", door="Gate", open=False)
+    run.put(0, 0, -10)
 
     assert (run.run(25).all("despawned"), len(run.decided("spare"))) == ([], 2)
     run.play(11, yaw=180)

@@ -78,6 +78,16 @@ def test_a_position_behind_a_shut_door_is_used():
     assert places(game) == [YARD]
 
 
+def test_a_point_that_is_moved_clear_of_a_wall_stays_on_its_side_of_a_door():
+    room = [[-9, -9], [9, -9], [9, 5], [0.3, 5], [0.3, 9], [-0.3, 9], [-0.3, 5], [-9, 5]]
+    doors = {"Hatch": {"start": [-0.3, 0, 5.01], "end": [0.3, 0, 5.01]}}
+
+    game = Game({"total": 1}, map={"outline": room}, doors=doors, spawn_points={"P": [0.2, 0, 5.1]})
+
+    assert game.match.compiled.places.points["P"].z > 5.01
+    assert places(game.run(1))[0][2] > 5.01
+
+
 def test_a_listed_point_keeps_its_turn_while_it_is_cut_off():
     game = Game({"points": ["Yard", "Hall"], "total": 4, "rate": 10}, **BARRICADED).run(1)
 
@@ -114,14 +124,41 @@ def test_a_request_for_a_ring_replaces_a_tables_points_and_a_decision_says_so():
 
 
 @pytest.mark.parametrize("pattern", ["ring", "offscreen", "trickle"])
-def test_nothing_closes_in_on_a_barricaded_party_while_there_is_ground_outside(pattern):
-    game = Game({"pattern": pattern, "total": 10, "rate": 5}, **HUT).run(1)
-    assert len(reasons(game, "no_place")) == 1
+def test_a_search_takes_no_ground_behind_a_shut_door_and_says_once_why_it_waits(pattern):
+    game = Game({"pattern": pattern, "total": 3, "keep_away": 5}, **HUT).run(10)
+    assert (places(game), len(reasons(game, "no_place"))) == ([], 1)
 
-    game.run(4).do("spawn")
+    game.do("set_door", door="0", open=True)
 
-    assert [flat_gap(at, [0, 0, 0]) > 5 for at in places(game)] == [True] * 11
-    assert len(reasons(game, "cut_off")) == 11
+    assert len(places(game.run(2))) == 3
+
+
+@pytest.mark.parametrize("director", ["waves", "credits", "adaptive", "zones", "clock", "stress"])
+def test_a_pattern_that_leaves_listed_points_unused_says_so(director):
+    settings = {"type": director, "points": ["Hall"], "pattern": "ring"}
+    game = Game(directors=[settings], spawn_points=BARRICADED["spawn_points"]).run(1)
+    game.ask("crescendo")
+
+    game.until("spawned")
+
+    assert "the pattern ring does not use `points`" in reasons(game, "fall_back")
+
+
+def test_no_wanderer_is_sent_to_a_point_from_which_it_would_be_retired_at_once():
+    settings = {"type": "stress", "points": ["Far"], "wanderers": {"forget": 20}}
+    game = Game(directors=[settings], spawn_points={"Far": [0, 0, -30]}).run(5)
+
+    assert places(game) == []
+    assert "a wanderer there would be too far off to keep" in reasons(game, "wait")
+
+
+def test_an_enemy_from_behind_a_door_waits_there_and_comes_in_when_it_opens():
+    game = Game({"waves": [wave(points=["Yard"])]}, **BARRICADED, stuck_timeout=60).run(15)
+    assert 5 <= game.enemies[0]["position"][2] < 6.5
+
+    game.do("set_door", door="Boards", open=True)
+
+    assert flat_gap(game.run(4).enemies[0]["position"], [0, 0, 0]) < 2
 
 
 def test_a_ring_that_closes_in_says_so():

@@ -13,7 +13,7 @@ from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.document import Fault, Faults, Location
 from hordehost_director.scenario.model import Scenario
 from hordehost_world.deterministic_math import direction
-from hordehost_world.nav import NavMesh, Spot
+from hordehost_world.nav import Level, NavMesh, Spot
 
 SNAP_M = 1.0
 """How far from the navmesh a scenario's place may be."""
@@ -93,10 +93,16 @@ class Places:
             self._faults.append(Fault(at, "is on an island with no way to the start"))
         if mesh.clearance(spot, POINT_MARGIN_M) >= POINT_MARGIN_M:
             return spot
-        step_m = 1.5 * POINT_MARGIN_M
+        mesh, step_m = self._all_shut, 1.5 * POINT_MARGIN_M
         headings = [direction(eighth / 8) for eighth in range(8)]
         around = [mesh.raycast(spot, spot.x + x * step_m, spot.z + z * step_m) for x, z in headings]
         return max(spot, *around, key=lambda moved: mesh.clearance(moved, step_m))
+
+    @cached_property
+    def _all_shut(self) -> NavMesh:
+        """On it, a point that is moved stays on its side of every door."""
+        mesh, doors = self._mesh, range(len(self._scenario.doors))
+        return mesh.shutting(doors) if isinstance(mesh, Level) else mesh
 
     @cached_property
     def _middle(self) -> Spot:

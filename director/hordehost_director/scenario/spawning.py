@@ -69,7 +69,8 @@ class Placement(Settings):
     position: Point | None = None
     """The spawner's own place. Default: the middle of its points, or else the start."""
     points: PointNames = []
-    """Spawn points or groups. Default: the group with this spawner's name, or else all points."""
+    """Spawn points or groups. Listing any makes `point` the default `pattern` of every director.
+    Default: the group with this spawner's name, or else all points."""
     point_order: Literal["cycle", "random"] = "cycle"
     """How a spawn that names no point gets one."""
     target: Annotated[Label, one_of("places", also=TARGETS)] = "nearest"

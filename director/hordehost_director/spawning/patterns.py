@@ -15,7 +15,7 @@ from hordehost_world.nav.queries import NO_WAY
 from hordehost_world.sim import RingSearch
 
 RING_PATIENCE_S = 1.0
-"""After this long, a search takes ground behind shut doors, and then closes in."""
+"""After this long, a search closes in."""
 OFFSCREEN_PATIENCE_S = 2.0
 
 _ON_ROUTE_M = 0.05
@@ -72,12 +72,11 @@ def _joining(point: Spot, routes: list[MarchRoute]) -> tuple[MarchRoute | None, 
 
 
 def on_ring(spawner: EnemySpawner, order: Order) -> Site | None:
-    if order.point:
-        return in_area(spawner, order)
-    return _around_target(spawner, order, _unused_points(spawner))
+    """Around the target, unless the order names a point."""
+    return in_area(spawner, order) if order.point else _around_target(spawner, order)
 
 
-def _around_target(spawner: EnemySpawner, order: Order, fallback: str) -> Site | None:
+def _around_target(spawner: EnemySpawner, order: Order, fallback: str = "") -> Site | None:
     """On a ring. One that does not fit the map closes in until it does."""
     settings, share = spawner.settings, _closing_in(spawner, order)
     inner_m = max(settings.ring_radius * share, settings.keep_away)
@@ -101,7 +100,7 @@ def offscreen(spawner: EnemySpawner, order: Order) -> Site | None:
     if not spot:
         spawner.obstacle = "there is no ground with a way to its target"
         return None
-    return _if_hidden(spawner, order, Site(spot, fallback=_unused_points(spawner)), hidden_m)
+    return _if_hidden(spawner, order, Site(spot), hidden_m)
 
 
 def at_hidden_point(spawner: EnemySpawner, order: Order) -> Site | None:
@@ -127,13 +126,7 @@ def _if_hidden(spawner: EnemySpawner, order: Order, site: Site, hidden_m: float)
 
 def _search(spawner: EnemySpawner, order: Order, inner_m: float, outer_m: float) -> RingSearch:
     lengths_m = inner_m, outer_m, spawner.settings.keep_away, _wall_margin_m(spawner, order)
-    behind_doors = _waited_s(spawner, order) >= RING_PATIENCE_S
-    return RingSearch(_centre(spawner), *lengths_m, behind_doors, spawner.state.stream.fork())
-
-
-def _unused_points(spawner: EnemySpawner) -> str:
-    settings = spawner.settings
-    return f"the pattern {settings.pattern} does not use `points`" if settings.points else ""
+    return RingSearch(_centre(spawner), *lengths_m, spawner.state.stream.fork())
 
 
 def _waited_s(spawner: EnemySpawner, order: Order) -> float:
@@ -169,7 +162,7 @@ def next_point(spawner: EnemySpawner, order: Order) -> tuple[str | None, str]:
 
 
 def _usable_points(spawner: EnemySpawner, order: Order) -> tuple[list[str], str]:
-    """Of a group, those with the best way to the target. One that is listed keeps its turn."""
+    """Those with the best way to the target, and any that `points` lists behind a shut door."""
     places, settings = spawner.places, spawner.settings
     names = places.points_named(order.point) if order.point else spawner.own_places.points
     if len(places.islands) == 1 and not len(spawner.world.mesh.ground.joins):

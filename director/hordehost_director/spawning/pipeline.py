@@ -6,7 +6,7 @@ from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.timeline import ThrottledEvent, Timeline
 from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.spawning.orders import Order, Site
-from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS, RING_PATIENCE_S
+from hordehost_director.spawning.patterns import OFFSCREEN_PATIENCE_S, PATTERNS
 from hordehost_director.spawning.spawner import EnemySpawner, SpawnerOwner
 from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS, Despawned, EnemyDied, Row, Spawned
@@ -132,7 +132,7 @@ class Pipeline(Persistent):
     def spawn_now(self, spawner: EnemySpawner, order: Order) -> Spawned | None:
         """Spawn ahead of all orders, in the best place to be had. A failure changes nothing."""
         drawn = spawner.state.stream.drawn
-        for waited_s in (0, 0, RING_PATIENCE_S, OFFSCREEN_PATIENCE_S, ORDER_LIFETIME_S):
+        for waited_s in (0, 0, OFFSCREEN_PATIENCE_S, ORDER_LIFETIME_S):
             order.due_tick = self.timeline.tick - self.timeline.ticks(waited_s)
             if site := PATTERNS[spawner.settings.pattern](spawner, order):
                 return spawner.spawn(order, site)

@@ -204,9 +204,11 @@ class EnemySpawner(Persistent):
 
     def _explain(self, order: Order, site: Site) -> None:
         """Record why a place is not the one that was wanted, or is cut off."""
-        if site.fallback:
-            self.note("fall_back", site.fallback, kind=order.kind)
-        mesh = self.world.mesh
+        settings, mesh, fallback = self.settings, self.world.mesh, site.fallback
+        if settings.points and not (fallback or order.point or settings.keeps_to_points):
+            fallback = f"the pattern {settings.pattern} does not use `points`"
+        if fallback:
+            self.note("fall_back", fallback, kind=order.kind)
         if mesh.islands == 1 and not len(mesh.ground.joins):
             return
         if site.route:

@@ -1,13 +1,13 @@
 """Finding spots for enemies to appear, and asking what players can see."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Spot
-from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN, access
+from hordehost_world.nav.queries import NO_WAY, OPEN, access
 from hordehost_world.sim.kernels import group_placement, placement, visibility
 from hordehost_world.sim.kernels.abilities.step import spot_beside
 from hordehost_world.sim.kernels.group_placement import UNBOUNDED, Bounds, GroupLimits
@@ -35,8 +35,6 @@ class RingSearch(NamedTuple):
     """From every player in play."""
     margin_m: float
     """From walls."""
-    behind_doors: bool
-    """Whether the way to the centre may lead through a shut door."""
     seed: int
 
 
@@ -63,10 +61,13 @@ class SpotFinder:
         spot, hidden_m = placement.out_of_sight(ground, sim.players, *view)
         return _found(spot), hidden_m
 
-    def access(self, spot: Spot, ends: Iterable[Spot]) -> int:
+    def access(self, spot: Spot, ends: Collection[Spot]) -> int:
         """The best `access` from a spot to any of these. With none, it is `OPEN`."""
-        ground = self._context.ground
-        return max((access(ground, int(spot.poly), int(end.poly)) for end in ends), default=OPEN)
+        best = NO_WAY if ends else OPEN
+        for end in ends:
+            if best != OPEN:
+                best = max(best, access(self._context.ground, int(spot.poly), int(end.poly)))
+        return best
 
     def in_box(
         self, middle: Spot, size_m: tuple[float, float], yaw: float, margin_m: float, seed: int
@@ -130,13 +131,12 @@ class SpotFinder:
 
 
 def _ring(players: Array, search: RingSearch) -> Ring:
-    centre, *lengths_m, behind_doors, seed = search
+    centre, *lengths_m, seed = search
     if isinstance(centre, Spot):
         players = np.zeros(1, PLAYER)
         players[SPOT_FIELDS], centre = centre[:], 0
     seat = NOBODY if centre is None else int(centre)
-    least = BY_SHUT_DOOR if behind_doors else OPEN
-    return Ring._make((players, seat, *map(float, lengths_m), least, int(seed)))
+    return Ring._make((players, seat, *map(float, lengths_m), int(seed)))
 
 
 def _found(spot: RawSpot) -> Spot | None:

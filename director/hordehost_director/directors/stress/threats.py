@@ -161,6 +161,9 @@ class Threats:
         order = Order(kind, due_tick=director.timeline.tick)
         if not (site := self._find_hidden(order, seat, "ahead")):
             return director.wait("there is no hidden spot ahead for a wanderer", seat=seat)
+        players, forget_m = self._world.players.in_play(), director.settings.wanderers.forget
+        if all(gap(site.spot, player) > forget_m for player in players.values()):
+            return director.wait("a wanderer there would be too far off to keep", seat=seat)
         order.group = group = self._group(GroupPlan("wanderer", seat, "ahead"))
         director.record("wanderer", "too few are waiting", group=group, kind=kind, seat=seat)
         return director.order(order, site)
@@ -187,7 +190,7 @@ class Threats:
     def _find_hidden(self, order: Order, seat: int, side: str) -> Site | None:
         """A hidden spot that is `ahead` of a player in play, `behind`, or `anywhere` around.
 
-        An order that has waited takes ground behind shut doors, and then closes in.
+        For an order that has waited, the search closes in.
         """
         spawner, world, kind = self._spawner, self._world, order.kind
         if spawner.settings.keeps_to_points:
@@ -200,10 +203,10 @@ class Threats:
         here_m = self._progress.at(world.players.in_play()[seat])
         away_m = max(inner_m, spawner.settings.keep_away)
         radius_m = spawner.compiled.scenario.kinds[kind].size / 2
-        ring = seat, inner_m, outer_m, away_m, radius_m, waited_s >= SIDE_PATIENCE_S
         spawner.obstacle = "no spot is hidden from all players"
         for _ in range(TRIES):
-            if not (spot := world.spots.on_ring(RingSearch(*ring, spawner.state.stream.fork()))):
+            ring = RingSearch(seat, inner_m, outer_m, away_m, radius_m, spawner.state.stream.fork())
+            if not (spot := world.spots.on_ring(ring)):
                 return None
             lead_m = (self._progress.at(spot) - here_m) * (1 if side == "ahead" else -1)
             on_side = side == "anywhere" or _LEAD_M <= lead_m <= _DETOUR * outer_m

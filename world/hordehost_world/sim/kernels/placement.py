@@ -1,18 +1,15 @@
 """Searches for a place to spawn. Each returns a polygon, -1 if it failed, and (x, y, z).
 
-There is always a route from a spot to the centre of its search, if need be through a shut door.
+There is always a route from a spot to the centre of its search.
 """
 
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import OPEN, access, clearance, height, locate, trace
-from hordehost_world.nav.solid import Vector
 from hordehost_world.sim.kernels.damage import in_play
 from hordehost_world.sim.kernels.visibility import hidden_by_m
 from hordehost_world.sim.records import NOBODY, RawSpot
@@ -36,8 +33,6 @@ class Ring(NamedTuple):
     outer_m: float
     keep_away_m: float
     margin_m: float
-    access: int
-    """The least that a spot must have to the centre."""
     seed: int
 
 
@@ -89,7 +84,7 @@ def in_box(
         along_m = (roll(seed, 2 * attempt + 1) - 0.5) * z_m
         x = middle[1] + across_m * cos + along_m * sin
         z = middle[3] - across_m * sin + along_m * cos
-        poly, y = _clear_floor(ground, middle[0], OPEN, (x, middle[2], z), margin_m, attempt)
+        poly, y = _clear_floor(ground, middle[0], x, middle[2], z, margin_m, attempt)
         if poly >= 0:
             return poly, x, y, z
     return middle
@@ -126,21 +121,19 @@ def _try_ring(
     dx, dz = direction(roll(seed, 3 * attempt + 1))
     gap_m = math.sqrt(inner_m**2 + roll(seed, 3 * attempt + 2) * (outer_m**2 - inner_m**2))
     x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
-    at = x, np.float64(centre["y_m"]), z
-    poly, y = _clear_floor(ground, centre["poly"], ring.access, at, ring.margin_m, attempt)
+    poly, y = _clear_floor(ground, centre["poly"], x, centre["y_m"], z, ring.margin_m, attempt)
     return -1 if _near_a_player(players, x, z, ring.keep_away_m) else poly, x, y, z
 
 
 @kernel
 def _clear_floor(
-    ground: Ground, goal: int, least: int, at: Vector, margin_m: float, attempt: int
+    ground: Ground, reaches: int, x: float, y: float, z: float, margin_m: float, attempt: int
 ) -> tuple[int, float]:
-    """The floor nearest to a point, if it is clear of walls and has `least` access to `goal`."""
+    """The floor at (x, z) nearest to y, if it is clear of walls and leads to polygon `reaches`."""
     if attempt >= 2 * ATTEMPTS // 3:
         margin_m = min(margin_m, TIGHT_MARGIN_M)
-    x, y, z = at
     poly, y = locate(ground, x, y, z, _ANY_HEIGHT_M)
-    if poly < 0 or access(ground, poly, goal) < least:
+    if poly < 0 or access(ground, poly, reaches) != OPEN:
         return -1, y
     return poly if clearance(ground, poly, x, z, margin_m) >= margin_m else -1, y
 
