@@ -58,3 +58,11 @@ def test_no_offscreen_enemy_appears_in_view_across_a_pit():
     game = Game(settings, map=HOLE | {"holes": "pits"}).run(1)
 
     assert [abs(x) > z for x, _, z in game.column("spawned", "position")] == [True] * 40
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_in_a_corridor_with_little_ground_out_of_view_all_still_appear_there(seed):
+    settings = {"pattern": "offscreen", "rate": 100, "total": 40, "max_alive": 0}
+    game = Game(settings, seed=seed, map={"outline": box(-6, -1, 6, 30)}).run(5)
+
+    assert [abs(x) > z for x, _, z in game.column("spawned", "position")] == [True] * 40

@@ -179,7 +179,7 @@ def _first_wall(ground: Ground, poly: int, a: Vector, poly_b: int, b: Vector) ->
 @kernel
 def _first_ground(ground: Ground, a: Vector, b: Vector) -> tuple[float, int]:
     """The share of a line at which it is first over a floor, or 1, and that polygon."""
-    done, step = 0.0, _PROBE_M / length(b[0] - a[0], b[2] - a[2])
+    done, step = 0.0, _PROBE_M / max(length(b[0] - a[0], b[2] - a[2]), 1e-9)
     while done < 1.0:
         x, y, z = _between(a, b, done)
         poly, _ = floor_below(ground, x, y, z)

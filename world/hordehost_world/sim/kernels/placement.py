@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import OPEN, access, clearance, height, locate, trace
+from hordehost_world.nav.queries import OPEN, access, cast, clearance, height, locate, trace
 from hordehost_world.sim.kernels.damage import in_play
 from hordehost_world.sim.kernels.visibility import hidden_by_m
 from hordehost_world.sim.records import NOBODY, RawSpot
@@ -40,7 +40,7 @@ class Ring(NamedTuple):
 def on_ring(ground: Ground, players: Array, ring: Ring) -> RawSpot:
     """A spot that is uniform by area."""
     for attempt in range(ATTEMPTS):
-        spot = _try_ring(ground, players, ring, ring.inner_m, ring.outer_m, attempt)
+        spot = _try_ring(ground, players, ring, ring.inner_m, ring.outer_m, attempt, False)
         if spot[0] >= 0:
             return spot
     return -1, 0.0, 0.0, 0.0
@@ -52,7 +52,8 @@ def out_of_sight(
 ) -> tuple[RawSpot, float]:
     """The spot that is least far beyond `past_edge_m` outside all views, or else the best hidden.
 
-    A third of the attempts are at the outer radius. Only if those fail are others tried.
+    A third of the attempts are at the outer radius. Only if those fail are others tried. Among
+    close walls most miss the ground, so the last third stop at a wall while none is hidden.
     Last comes how far outside the views the spot is.
     """
     best, best_m = (-1, 0.0, 0.0, 0.0), -math.inf
@@ -64,7 +65,8 @@ def out_of_sight(
             inner_m = ring.inner_m
         if attempt >= ATTEMPTS // 3:
             outer_m = ring.outer_m * (_OFFSCREEN_STRETCH if attempt & 1 else 1.0)
-        spot = _try_ring(ground, players, ring, inner_m, outer_m, attempt)
+        to_wall = attempt >= 2 * ATTEMPTS // 3 and best_m < past_edge_m
+        spot = _try_ring(ground, players, ring, inner_m, outer_m, attempt, to_wall)
         if spot[0] < 0:
             continue
         hidden_m = hidden_by_m(ground, players, cameras, spot, kind)
@@ -110,8 +112,15 @@ def clear_of_walls(ground: Ground, poly: int, x: float, z: float, margin_m: floa
 
 @kernel
 def _try_ring(
-    ground: Ground, players: Array, ring: Ring, inner_m: float, outer_m: float, attempt: int
+    ground: Ground,
+    players: Array,
+    ring: Ring,
+    inner_m: float,
+    outer_m: float,
+    attempt: int,
+    to_wall: bool,
 ) -> RawSpot:
+    """With `to_wall`, a point that will not do moves in to the first wall on the way to it."""
     centres, chosen, seed = ring.centres, ring.centre, ring.seed
     if chosen == NOBODY:
         chosen = _pick_player(centres, roll(seed, 3 * attempt))
@@ -122,6 +131,14 @@ def _try_ring(
     gap_m = math.sqrt(inner_m**2 + roll(seed, 3 * attempt + 2) * (outer_m**2 - inner_m**2))
     x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
     poly, y = _clear_floor(ground, centre["poly"], x, centre["y_m"], z, ring.margin_m, attempt)
+    if poly < 0 and to_wall:
+        share, _ = cast(ground, centre["poly"], centre["x_m"], centre["z_m"], x, z)
+        gap_m = share * gap_m - ring.margin_m - TIGHT_MARGIN_M
+        x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
+        if gap_m >= inner_m:
+            poly, y = _clear_floor(
+                ground, centre["poly"], x, centre["y_m"], z, ring.margin_m, attempt
+            )
     return -1 if _near_a_player(players, x, z, ring.keep_away_m) else poly, x, y, z
 
 
