@@ -61,10 +61,16 @@ def cast_ray(ground: Ground, poly: int, start: Vector, end: Vector) -> RayHit:
 @kernel
 def in_sight(ground: Ground, poly_a: int, a: Vector, poly_b: int, b: Vector) -> bool:
     """Whether nothing stands between two points, each above its polygon or `NO_POLY`."""
+    return surface_between(ground, poly_a, a, poly_b, b) == NOTHING
+
+
+@inline_kernel
+def surface_between(ground: Ground, poly_a: int, a: Vector, poly_b: int, b: Vector) -> int:
+    """`NOTHING` if two points are `in_sight`, or else any surface that parts them."""
     # Looking down from the higher floor gives both ends the same answer.
     if _floor_of(ground, poly_a, a) < _floor_of(ground, poly_b, b):
         poly_a, a, poly_b, b = poly_b, b, poly_a, a
-    return _cast(ground, poly_a, a, poly_b, b)[1] == NOTHING
+    return _cast(ground, poly_a, a, poly_b, b)[1]
 
 
 @inline_kernel

@@ -18,6 +18,8 @@ Centre = Spot | int | None
 """What a search goes around: a spot, the player in a seat, or any player in play."""
 
 _on_ring = unchecked(placement.on_ring)
+_out_of_sight = unchecked(placement.out_of_sight)
+_hidden_by_m = unchecked(visibility.hidden_by_m)
 _CHILD_OFFSETS = [
     *((eighths / 8, radii) for radii in (1.05, 2.1) for eighths in (2, 6, 0, 4, 1, 5, 3, 7)),
     (0.0, 0.0),
@@ -58,7 +60,7 @@ class SpotFinder:
         """
         ground, sim = self._context.ground, self._context.sim
         view = self._cameras, _ring(sim.players, search), sim.kinds[kind], past_edge_m
-        spot, hidden_m = placement.out_of_sight(ground, sim.players, *view)
+        spot, hidden_m = _out_of_sight(ground, sim.players, *view)
         return _found(spot), hidden_m
 
     def access(self, spot: Spot, ends: Collection[Spot]) -> int:
@@ -121,7 +123,7 @@ class SpotFinder:
     def hidden_by_m(self, spot: Spot, kind: int) -> float:
         """How far an enemy there is outside every view. It is negative if it is seen."""
         ground, sim = self._context.ground, self._context.sim
-        return visibility.hidden_by_m(ground, sim.players, self._cameras, spot[:], sim.kinds[kind])
+        return _hidden_by_m(ground, sim.players, self._cameras, spot[:], sim.kinds[kind])
 
     def is_seen(self, enemy_id: int) -> bool:
         """Whether a connected player might see an enemy vanish."""

@@ -9,7 +9,15 @@ from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length
-from hordehost_world.nav.sight import EYE_M, NO_POLY, floor_below, in_sight, is_clear
+from hordehost_world.nav.sight import (
+    EYE_M,
+    NO_POLY,
+    NOTHING,
+    WALL,
+    floor_below,
+    is_clear,
+    surface_between,
+)
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim.kernels.line_of_fire import poly_under
 from hordehost_world.sim.records import RawSpot
@@ -95,10 +103,14 @@ def _is_covered(
     for side in (0.0, -scale, scale):
         dx, dz = side * (spot[3] - start[2]), side * (start[0] - spot[1])
         its_poly, x, z = _beside(ground, spot, dx, dz)
+        its_poly = NO_POLY if poly == NO_POLY else its_poly
         for share in _SHARES:
             end = x, spot[2] + kind["lift_m"] + share * kind["height_m"], z
-            if in_sight(ground, poly, start, NO_POLY if poly == NO_POLY else its_poly, end):
+            surface = surface_between(ground, poly, start, its_poly, end)
+            if surface == NOTHING:
                 return False
+            if surface == WALL:  # It hides at any height.
+                break
     return True
 
 
