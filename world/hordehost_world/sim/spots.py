@@ -17,6 +17,7 @@ from hordehost_world.sim.records import NOBODY, PLAYER, SPOT_FIELDS, RawSpot, Ti
 Centre = Spot | int | None
 """What a search goes around: a spot, the player in a seat, or any player in play."""
 
+_access = unchecked(access)
 _on_ring = unchecked(placement.on_ring)
 _out_of_sight = unchecked(placement.out_of_sight)
 _hidden_by_m = unchecked(visibility.hidden_by_m)
@@ -68,7 +69,7 @@ class SpotFinder:
         best = NO_WAY if ends else OPEN
         for end in ends:
             if best != OPEN:
-                best = max(best, access(self._context.ground, int(spot.poly), int(end.poly)))
+                best = max(best, _access(self._context.ground, spot.poly, end.poly))
         return best
 
     def in_box(
