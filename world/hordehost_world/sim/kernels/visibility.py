@@ -53,7 +53,7 @@ def hidden_by_m(
 def is_seen(ground: Ground, players: Array, cameras: Array, body: Record, kind: Record) -> bool:
     """Whether a connected player might see an enemy vanish."""
     x, y, z = np.float64(body["x_m"]), np.float64(body["y_m"]), np.float64(body["z_m"])
-    return hidden_by_m(ground, players, cameras, (np.int64(poly_under(body)), x, y, z), kind) <= 0.0
+    return hidden_by_m(ground, players, cameras, (poly_under(body), x, y, z), kind) <= 0.0
 
 
 @inline_kernel
@@ -91,7 +91,7 @@ def _is_covered(
     ground: Ground, player: Record, camera: Record, spot: RawSpot, kind: Record
 ) -> bool:
     """Whether no part of an enemy is in sight, whichever way the player turns."""
-    poly, start = np.int64(player["poly"]), _viewpoint(player, camera)
+    poly, start = int(player["poly"]), _viewpoint(player, camera)
     if camera["fov"] > 0.0:
         poly, _ = floor_below(ground, start[0], start[1], start[2])
         if start[1] - player["y_m"] > _OVER_WALLS_M:
