@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.jit import Array, Record, inline_kernel, kernel, unchecked
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.heap import HEAP_ENTRY, pop, push
 from hordehost_world.nav.mesh import NavMesh, Spot
@@ -70,6 +70,7 @@ def _search(
         poly, x, z, walked_m = point["beyond"], point["x"], point["z"], point["walked_m"]
 
 
+@unchecked
 @kernel
 def _look_up(ground: Ground, points: Array, firsts: Array, poly: int, x: float, z: float) -> float:
     least_m = math.inf
