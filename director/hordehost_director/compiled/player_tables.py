@@ -8,6 +8,7 @@ from hordehost_director.core.timeline import period_ticks, ticks
 from hordehost_director.scenario.players import Downed, Players
 from hordehost_director.scenario.weapons import Burn, Slow, Weapon
 from hordehost_protocol.wire.units import Names
+from hordehost_world.nav import NavMesh
 from hordehost_world.sim.tables import RESPAWN_PLACES, UNLIMITED, WEAPON_TYPES
 
 BODY_RADIUS_M = 0.5
@@ -24,7 +25,7 @@ def _air_time(players: Players) -> float | str:
     return max(_AIR_TIME_MIN_S, 2 * jump_s + poses.leap / max(players.speed, 1.0))
 
 
-def player_config(players: Players, tick_rate: int, baked_radius_m: float) -> dict[str, Any]:
+def player_config(players: Players, tick_rate: int, mesh: NavMesh) -> dict[str, Any]:
     downed, poses = players.downed or Downed(), players.poses
     aimed = not all(weapon.auto_aim and not weapon.claims for weapon in players.arsenal.values())
     return {
@@ -41,7 +42,8 @@ def player_config(players: Players, tick_rate: int, baked_radius_m: float) -> di
         "air_ticks": period_ticks(_air_time(players), tick_rate),
         "dash_m": poses.dash,
         "dash_mps": poses.dash / poses.dash_cooldown,
-        "margin_m": baked_radius_m + BODY_RADIUS_M,
+        "margin_m": mesh.baked_radius_m + BODY_RADIUS_M,
+        "floor_error_m": mesh.floor_error_m,
         "respawn_ticks": period_ticks(players.respawn, tick_rate),
         "respawn_at": RESPAWN_PLACES.index(players.respawn_at),
         "respawn_on_wave": players.respawn_on_wave,

@@ -56,7 +56,7 @@ def _at(spot: Spot, prefix: str = "") -> _Row:
 
 def _config(scenario: Scenario, mesh: Level, names: Names) -> _Row:
     return {
-        **player_config(scenario.players, scenario.tick_rate, mesh.baked_radius_m),
+        **player_config(scenario.players, scenario.tick_rate, mesh),
         "dt_s": 1 / scenario.tick_rate,
         "stuck_s": scenario.stuck_timeout,
         "modifier_reward": scenario.modifiers.reward,

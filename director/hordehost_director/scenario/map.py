@@ -1,5 +1,6 @@
 """Where a scenario's navmesh comes from."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -14,6 +15,8 @@ from hordehost_director.scenario.fields import (
     Settings,
 )
 from hordehost_world import nav
+from hordehost_world.nav.bake import Bake
+from hordehost_world.nav.floor_fit import fit_to_floor
 
 Ring = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=3, max_length=10_000)]
 NameList = Annotated[list[str], Field(max_length=256), CommaList]
@@ -63,6 +66,8 @@ class Map(Settings):
     """An axis to negate, if the file's handedness is not the engine's."""
     baked_radius: Metres | None = None
     """The body radius that the navmesh was baked for, in metres. Default: what the file says."""
+    bake_offset: Annotated[Metres, Field(le=10)] | None = None
+    """How far above the floor the navmesh lies, in metres. Default: what its bake leaves."""
     walkable: NameList = []
     """Read only the objects, regions or layers with these names. Default: all."""
     blocking: NameList = []
@@ -80,7 +85,8 @@ class Map(Settings):
     links: list[Link] = Field([], max_length=10_000)
     """Off-mesh links, beside those in the file."""
     collision: str | None = None
-    """A file with the level's solid geometry, in the same units and axes. It blocks sight."""
+    """A file with the level's solid geometry, in the same units and axes. It blocks sight,
+    and feet are put on it."""
     holes: Literal["walls", "pits"] = "walls"
     """What holes in the navmesh are to sight and to flyers, if there is no `collision`."""
     fit: bool = False
@@ -105,16 +111,18 @@ class Map(Settings):
         return nav.MapOptions(**self.model_dump(include=set(nav.MapOptions.__annotations__)))
 
     def build(self, folder: Path) -> nav.NavMesh:
-        mesh = self._navmesh(folder)
-        if self.collision is None:
-            return mesh
-        return mesh.with_collision(nav.load_triangles(folder / self.collision, self.options))
+        mesh, bakes = self._navmesh(folder)
+        if self.collision is not None:
+            mesh = mesh.with_collision(nav.load_triangles(folder / self.collision, self.options))
+        return fit_to_floor(mesh, bakes, self.bake_offset)
 
-    def _navmesh(self, folder: Path) -> nav.NavMesh:
+    def _navmesh(self, folder: Path) -> tuple[nav.NavMesh, Sequence[Bake]]:
         links = [
             nav.OffMeshLink(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links
         ]
         if self.file is not None:
-            return nav.load_map(folder / self.file, self.options, links)
+            imported = nav.import_map(folder / self.file, self.options)
+            return imported.mesh(links), imported.bakes
         assert self.outline is not None
-        return nav.from_outline(self.outline, self.obstacles, 0.0, links, self.baked_radius or 0.0)
+        radius_m = self.baked_radius or 0.0
+        return nav.from_outline(self.outline, self.obstacles, 0.0, links, radius_m), ()

@@ -38,6 +38,7 @@ class StoredMesh:
     markers: dict[str, Point]
     baked_radius: float
     collision: list[float]
+    floor_error: float = 0.0
 
 
 class Spot(NamedTuple):
@@ -66,6 +67,7 @@ class NavMesh:
         markers: Mapping[str, Point] | None = None,
         baked_radius_m: float = 0.0,
         collision: ArrayLike = (),
+        floor_error_m: float = 0.0,
     ) -> None:
         self._polygons = polygons
         self.links = tuple(map(_checked_link, links))
@@ -73,6 +75,8 @@ class NavMesh:
         """Places that the level's author named. They need not be on the mesh."""
         self.baked_radius_m = float(baked_radius_m)
         """How far the mesh's edges already stand back from the level's walls."""
+        self.floor_error_m = float(floor_error_m)
+        """How far from a slope of the mesh the real floor may be, beyond a step."""
         self.collision: Array = np.array(collision, np.float32).reshape(-1, 3, 3)
         """The corners of the triangles that block sight, if the level's own are known."""
         require_in_range("the collision mesh", self.collision)
@@ -109,6 +113,7 @@ class NavMesh:
             markers=self.markers,
             baked_radius=self.baked_radius_m,
             collision=self.collision.ravel().tolist(),
+            floor_error=self.floor_error_m,
         )
         return encoding.pack(FORMAT.stamp(vars(stored)))
 
@@ -127,7 +132,8 @@ class NavMesh:
             ):
                 raise ValueError("its polygons are not convex and in range")
             links = [OffMeshLink(**link) for link in stored.links]
-            mesh = cls(polygons, links, stored.markers, stored.baked_radius, stored.collision)
+            radius_m, error_m = stored.baked_radius, stored.floor_error
+            mesh = cls(polygons, links, stored.markers, radius_m, stored.collision, error_m)
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             raise MapError(f"the mesh's bytes are damaged: {error!s:.200}") from error
         mesh._bytes = data  # Its hash names it in the store, whichever release wrote it.

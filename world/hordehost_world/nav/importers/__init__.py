@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array
+from hordehost_world.nav.bake import Bake
 from hordehost_world.nav.faces import COORDINATE_MAX_M, MapError, clean_faces, pack, triangulate
 from hordehost_world.nav.ground import Polygons
 from hordehost_world.nav.importers import detour, gltf, godot, obj, tiled
@@ -62,6 +63,7 @@ class Imported(NamedTuple):
     axes: list[str]
     """The file's axes that became x, y and z. A 2D file has 0 for y."""
     notes: list[str]
+    bakes: Sequence[Bake] = ()
 
     def mesh(self, links: Sequence[OffMeshLink] = ()) -> NavMesh:
         return NavMesh(self.polygons, [*self.links, *links], self.markers, self.baked_radius_m)
@@ -109,7 +111,8 @@ def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
     axes = options.axes
     if source.flat:
         axes = [axes[0], "0", axes[2].replace("z", "y")]
-    return Imported(polygons, links, markers, radius_m, unjoined, count, scale, axes, source.notes)
+    found = Imported(polygons, links, markers, radius_m, unjoined, count, scale, axes, source.notes)
+    return found._replace(bakes=[bake.scaled(scale) for bake in source.bakes])
 
 
 def load_triangles(path: Path, options: MapOptions = _DEFAULTS) -> Array:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array, Record
+from hordehost_world.nav.bake import DETOUR_BAKES
 from hordehost_world.nav.faces import Face, MapError
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.source import MapSource, as_point, engine_link, read_bytes
@@ -80,7 +81,7 @@ class _Tile(NamedTuple):
 def read(path: Path, options: MapOptions) -> MapSource:
     data = read_bytes(path)
     disabled = DISABLED_FLAG if options.disabled_flags is None else options.disabled_flags
-    source, left_out = MapSource(path), 0
+    source, left_out = MapSource(path, bakes=DETOUR_BAKES), 0
     for number, blob in enumerate(_blobs(path, data)):
         name = f"tile {number}"
         header, tile = _parse(blob, f"{path}: {name}")

@@ -1,7 +1,7 @@
 """What every reader hands over, and what they all need."""
 
 import io
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 
 from hordehost_protocol.errors import choices
 from hordehost_world.jit import Array
+from hordehost_world.nav.bake import Bake
 from hordehost_world.nav.faces import POLYGONS_MAX, Face, MapError
 from hordehost_world.nav.links import LINK_KINDS, OffMeshLink, Point
 
@@ -37,6 +38,8 @@ class MapSource:
     declared: bool = True
     """Whether the format holds only navmeshes. If not, the file might be a level's model."""
     baked_radius: float | None = None
+    bakes: Sequence[Bake] = ()
+    """How the format says, or makes it likely, that the mesh was baked. The likeliest is first."""
     step: float = 0.0
     """The difference in height across which the engine joins edges."""
     gap: float = 0.0

@@ -55,7 +55,7 @@ def refill_allowance(config: Record, player: Record) -> None:
     if not player["heard"]:
         player["spent_ticks"] = max(0.0, player["spent_ticks"] - 1.0)
     player["heard"] = False
-    if not _is_airborne(config, player):
+    if not _is_airborne(config, player, 0.0):
         player["air_ticks"] = 0
     step_m = _top_speed_mps(config, player) * config["dt_s"]
     allowance_m = player["allowance_m"] + length(step_m, min(step_m / 2.0, _JAGGED_M))
@@ -75,7 +75,8 @@ def limit_air_time(
     ground: Ground, config: Record, player: Record, took_a_tick: bool, was_y_m: float
 ) -> None:
     """Overrule a player who hangs in the air. It counts their ticks, so a stall adds nothing."""
-    if not _is_airborne(config, player) or _is_on_solid(ground, config, player):
+    error_m = _floor_error_m(ground, config, player["poly"])
+    if not _is_airborne(config, player, error_m) or _is_on_solid(ground, config, player):
         player["air_ticks"] = 0
         return
     is_high = player["offset_y_m"] > config["jump_m"] + _STEP_M
@@ -87,14 +88,20 @@ def limit_air_time(
 
 
 @inline_kernel
-def _is_airborne(config: Record, player: Record) -> bool:
+def _floor_error_m(ground: Ground, config: Record, poly: int) -> float:
+    """How much more than a step the game's floor may be off a polygon. A baker evens out slopes."""
+    return float(min(config["floor_error_m"], ground.polys[poly]["rise_m"]))
+
+
+@inline_kernel
+def _is_airborne(config: Record, player: Record, error_m: float) -> bool:
     """Just off the mesh's edge, they may be on a prop that the baker cut out."""
     overhang_m = length(player["offset_x_m"], player["offset_z_m"])
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
         return False
     if overhang_m > _ROUNDING_M:
         return bool(overhang_m > config["margin_m"])
-    return bool(player["offset_y_m"] > config["perch_m"] + _underfoot_m(config))
+    return bool(player["offset_y_m"] > config["perch_m"] + _underfoot_m(config) + error_m)
 
 
 @kernel
@@ -137,6 +144,8 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
     if poly < 0:
         note_move(player, BLOCKED)
         return
+    fall_m = max(0.0, player["fall_m"] + player["y_m"] - y)
+    player["fall_m"] = fall_m if to[1] - y > _STEP_M else 0.0
     player["poly"], player["x_m"], player["y_m"], player["z_m"] = poly, x, y, z
     player["offset_x_m"], player["offset_z_m"] = to[0] - x, to[2] - z
     player["offset_y_m"] = to[1] - y
@@ -147,15 +156,23 @@ def _spot_for_pose(ground: Ground, config: Record, player: Record, to: Vector) -
     """The place on the mesh that goes with a pose. Its polygon is -1 if the pose cannot be."""
     near = poly, x, y, z = _approach(ground, player, to)
     nowhere, was_y = (-1, x, y, z), height_m(player)
-    if to[1] > max(max(y, player["y_m"]) + config["jump_m"] + _STEP_M, was_y + 1e-6):
+    error_m = _floor_error_m(ground, config, poly)
+    error_m = max(error_m, _floor_error_m(ground, config, player["poly"]))
+    highest_y = max(y, player["y_m"]) + config["jump_m"] + _STEP_M
+    if to[1] > max(highest_y + error_m, was_y + 1e-6):
         return nowhere
     gap_m, rise_m = _gap_m(near, to), to[1] - y
-    below, floor_y = floor_below(ground, to[0], to[1] + _STEP_M, to[2])
-    if gap_m <= _ROUNDING_M and rise_m >= -_STEP_M and floor_y < y + _STEP_M:
+    below, floor_y, end_y = _floor_under_pose(ground, config, to, gap_m > config["margin_m"])
+    if error_m > 0.0 and floor_y > highest_y + player["fall_m"] + _STEP_M:
+        return nowhere  # A slope's error brings no roof within reach.
+    if floor_y < y - _STEP_M and to[1] - floor_y < -rise_m:
+        error_m = 0.0  # Nor does it let anyone sink toward another floor.
+    is_over_floor = rise_m >= -_STEP_M - error_m
+    if gap_m <= _ROUNDING_M and is_over_floor and floor_y < y + _STEP_M:
         return near
-    start, end = (x, max(y, was_y, to[1]) + _STEP_M, z), (to[0], to[1] + _STEP_M, to[2])
+    start, end = (x, max(y, was_y, to[1]) + _STEP_M, z), (to[0], end_y + _STEP_M, to[2])
     reach_m = config["leap_m"] + config["margin_m"]
-    if below >= 0 and (floor_y > y - _STEP_M or rise_m < -_AIRBORNE_M):
+    if below >= 0 and (floor_y > y - _STEP_M or rise_m < -_AIRBORNE_M - error_m):
         grounded = max(rise_m, was_y - y) < _AIRBORNE_M and abs(floor_y - y) < _AIRBORNE_M
         if gap_m <= (config["margin_m"] if grounded else reach_m) and in_sight(
             ground, poly, start, below, end
@@ -163,12 +180,29 @@ def _spot_for_pose(ground: Ground, config: Record, player: Record, to: Vector) -
             return below, to[0], floor_y, to[2]
         if floor_y > y - _STEP_M:
             return nowhere  # A wall or a door parts the two floors.
-    if gap_m <= config["margin_m"] and rise_m >= -_STEP_M:
+    if gap_m <= config["margin_m"] and is_over_floor:
         return near
     airborne = abs(rise_m) > _AIRBORNE_M or abs(was_y - y) > _AIRBORNE_M
     if airborne and _ROUNDING_M < gap_m <= reach_m and rise_m > -reach_m:
         return near if in_sight(ground, poly, start, NO_POLY, end) else nowhere
     return nowhere
+
+
+@inline_kernel
+def _floor_under_pose(
+    ground: Ground, config: Record, to: Vector, has_left: bool
+) -> tuple[int, float, float]:
+    """The polygon or -1, its height, and the pose's height as the mesh would have it.
+
+    One who `has_left` their polygon may land on a slope that the mesh has well above their feet.
+    """
+    x, y, z = to
+    below, floor_y = floor_below(ground, x, y + _STEP_M, z)
+    if below < 0 and has_left and config["floor_error_m"] > 0.0:
+        slope, slope_y = floor_below(ground, x, y + _STEP_M + config["floor_error_m"], z)
+        if slope >= 0 and slope_y - y <= _STEP_M + _floor_error_m(ground, config, slope):
+            return slope, slope_y, slope_y
+    return below, floor_y, y
 
 
 @kernel

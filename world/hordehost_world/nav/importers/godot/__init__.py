@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from hordehost_world.jit import Array
+from hordehost_world.nav.bake import GODOT_BAKES, Bake
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.importers.godot import scene
 from hordehost_world.nav.importers.godot.scene import REGIONS_2D, REGIONS_3D, Node, Project
@@ -105,6 +106,8 @@ def _add_mesh(source: MapSource, resource: Section, matrix: Array, name: str) ->
     if value := properties.get("agent_radius") or properties.get("agent/radius"):
         radius = max(0.0, float(value.numbers(1)[0]))
     source.baked_radius = max(radius, source.baked_radius or 0.0)
+    value = properties.get("cell_height") or properties.get("cell/height")
+    source.bakes = [Bake(float(value.numbers(1)[0]), True)] if value else GODOT_BAKES
 
 
 def _link_end(node: Node, end: str, matrix: Array, flat: bool) -> tuple[float, float, float]:
