@@ -2,14 +2,16 @@
 
 import math
 import random
+from itertools import pairwise
 
 import pytest
 
 from hordehost_director.match import Match
+from hordehost_protocol.errors import UserError
 from tests.combat.fights import Fight, jump, line
 from tests.match.game import SECOND
-from tests.nav.bakes import godot, hills, level, ramp, solid, triangles, unity
-from tests.nav.files import obj, write
+from tests.nav.bakes import godot, hills, level, ramp, solid, tres, triangles, unity
+from tests.nav.files import godot_node, godot_region, godot_scene, obj, write
 from tests.nav.maps import floor
 
 
@@ -25,7 +27,7 @@ def posing(settings, start, **poses):
 
 
 def unknown_baker(height):
-    return triangles(lambda x, z: height(x, z) + 0.55, 9.1, 5)
+    return triangles(lambda x, z: height(x, z) + 0.55, 9.1, 9)
 
 
 @pytest.mark.parametrize("height", [level, ramp, hills])
@@ -67,12 +69,39 @@ def test_enemies_and_players_are_shown_on_the_floor(has_collision, tmp_path):
     assert math.dist(shown[0], shown[-1]) > 8
 
 
-@pytest.mark.parametrize("bake", [godot, unity])
-@pytest.mark.parametrize(("height", "off_m"), [(level, 2.3), (level, -0.8), (ramp, 5), (ramp, -3)])
-def test_no_pose_flies_or_burrows(bake, height, off_m, tmp_path):
-    fight = posing(level_of(tmp_path, bake(height)), start := (0, height(0, 0), 0))
+@pytest.mark.parametrize(
+    ("bake", "height", "has_collision", "offs_m"),
+    [
+        (godot, level, False, (2.2, -0.7)),
+        (unity, level, False, (2.2, -0.7)),
+        (godot, ramp, False, (2.8, -1.3)),
+        (unity, ramp, True, (2.8, -1.3)),
+        (unity, ramp, False, (5.3, -3.8)),
+    ],
+)
+def test_no_pose_flies_or_burrows(bake, height, has_collision, offs_m, tmp_path):
+    settings = level_of(tmp_path, bake(height), has_collision and solid(height))
+    for off_m in offs_m:
+        fight = posing(settings, start := (0, height(0, 0), 0))
 
-    assert fight.report(line(start, (0, start[1] + off_m, 0), 1)).overrulings()[:1] == ["blocked"]
+        fight.report(line(start, (0, start[1] + off_m, 0), 1))
+
+        assert fight.overrulings()[:1] == ["blocked"]
+
+
+def test_places_may_be_given_on_the_floor_or_a_metre_above_the_bake(tmp_path):
+    square = tres(godot(level)).partition("[resource]\n")[2]
+    scene = godot_scene(
+        godot_region(), godot_node("Player", "Marker3D", (1, 1.4, 2)), square=square
+    )
+    settings = {"file": str(write(tmp_path, "a.tscn", scene))}
+
+    fight = Fight((5, 0, 0), (6, 1.5, 0), map=settings, start=[])
+
+    assert fight.player()["position"] == [1, 0, 2]
+    assert [place[1] for place in fight.column("spawned", "position")] == [0, 0]
+    with pytest.raises(UserError, match="off the navmesh"):
+        Fight((5, 1.6, 0), map=settings)
 
 
 SLOPE = [(-5, 3, 0), (-5, 3, 2), (5, 6, 2), (5, 6, 0)]
@@ -94,6 +123,32 @@ def test_a_slope_brings_no_roof_within_reach(roof_y, is_reached, tmp_path):
     fight = posing(settings, (0, 4.5, 1.5)).report(up + line(up[-1], (0, roof_y, 4), 0.6))
 
     assert (fight.overrulings() == []) == is_reached
+
+
+def test_height_that_was_gained_on_a_slope_reaches_no_roof_from_level_ground(tmp_path):
+    ground = floor(5, 0, 9, 2, y=6), floor(5, 2.5, 9, 9, y=9)
+    settings = level_of(tmp_path, [SLOPE, *ground]) | {"holes": "pits"}
+    places = (4.9, 5.97, 1), (4.9, 8.55, 1), (7, 8.55, 1), (7, 8.55, 4)
+
+    fight = posing(settings, places[0])
+    fight.report([at for a, b in pairwise(places) for at in line(a, b, 0.7)])
+
+    assert (fight.overrulings()[:1], fight.player()["position"][2] < 3) == (["blocked"], True)
+
+
+def test_a_slope_lifts_nobody_over_a_shut_door(tmp_path):
+    door = {"start": [0, 4.5, 0], "end": [0, 4.5, 2], "open": False}
+    places = (0.3, 4.59, 1), (0.3, 7.05, 1), (-1.5, 7.05, 1)
+    fight = Fight(
+        map=level_of(tmp_path, [SLOPE]) | {"holes": "pits"},
+        start=list(places[0]),
+        doors={"D": door},
+        players={"movement": "poses"},
+    )
+
+    fight.report([at for a, b in pairwise(places) for at in line(a, b, 0.5)])
+
+    assert (fight.overrulings()[:1], fight.player()["position"][0] > 0) == (["blocked"], True)
 
 
 def test_a_leap_over_a_slope_may_land_on_a_lower_roof(tmp_path):

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from hordehost_director.scenario.map import Map
-from hordehost_protocol.encoding import pack, unpack
+from hordehost_protocol.encoding import unpack
 from hordehost_world.nav import NavMesh, load_map, load_triangles, refinement
 from hordehost_world.nav.floors import Floors
 from tests.nav.bakes import baked, godot, hills, level, ramp, solid, tres, triangles, unity
-from tests.nav.files import crate, detour_tile, godot_node, godot_region, godot_scene, obj, write
+from tests.nav.files import crate, detour_tile, obj, write
 from tests.nav.maps import floor, real_map
+from tests.nav.test_stairs import stairs
 
 
 def build(folder, name, content, collision=None, **settings):
@@ -46,10 +47,11 @@ def upstairs(x, z):
         ("upstairs.obj", obj(*godot(upstairs)), 3),
         ("blender.obj", obj(*baked(level, 0.3, 0.2)), 0),
         ("unity.obj", obj(*unity(level)), 0),
+        ("unity_upstairs.obj", obj(*triangles(lambda x, z: 3 + 1 / 12, 28 / 3, 1)), 3),
         ("detour.bin", detour_tile([floor(0, 0, 9, 9, y=0.2)]), 0),
         ("upstairs.bin", detour_tile([floor(0, 0, 9, 9, y=3.2)]), 3),
     ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
 def test_a_bake_of_level_ground_is_lowered_onto_it(name, content, floor_y, tmp_path):
     low, high = build(tmp_path, name, content).bounds
@@ -76,7 +78,7 @@ def test_a_godot_bake_of_uneven_ground_ends_within_a_cell_of_it(height, name, tm
         ("hills.tres", tres(triangles(hills, 9.25, 13))),
         ("ground.bin", detour_tile([floor(0, 0, 9, 9)])),
     ],
-    ids=lambda value: value if len(value) < 20 else "",
+    ids=lambda value: value if len(value) < 30 else "",
 )
 def test_a_mesh_that_may_be_modelled_on_the_floor_stays_where_it_is(name, content, tmp_path):
     assert build(tmp_path, name, content).bounds == load_map(tmp_path / name).bounds
@@ -97,7 +99,7 @@ def test_a_collision_mesh_gives_the_floor(height, bake, tmp_path):
     mesh = build(tmp_path, "a.obj", obj(*bake(height)), solid(height))
     stored = NavMesh.from_bytes(mesh.to_bytes())
 
-    assert np.percentile(np.abs(errors_m(stored, height)), 98) < 0.1
+    assert np.abs(errors_m(stored, height)).max() < 0.15
     assert (stored.islands, stored.area) == (1, pytest.approx(load_map(tmp_path / "a.obj").area))
     assert stored.floor_error_m == mesh.floor_error_m
 
@@ -136,23 +138,29 @@ def test_splitting_stops_at_its_limit(tmp_path, monkeypatch):
     assert 28 <= build(tmp_path, "a.obj", obj(*unity(hills)), solid(hills)).polygons <= 29
 
 
-def test_a_marker_at_the_height_of_a_body_stays_in_reach(tmp_path):
-    square = tres(triangles(lambda x, z: 0.5, 9.5, 1)).partition("[resource]\n")[2]
-    marker = godot_node("Spawn", "Marker3D", (1, 1.4, 2))
+def test_stairs_keep_their_level_treads_on_their_own_model(tmp_path):
+    plain = build(tmp_path, "a.obj", obj(*stairs(0.17)))
 
-    mesh = build(tmp_path, "a.tscn", godot_scene(godot_region(), marker, square=square))
+    mesh = build(tmp_path, "a.obj", obj(*stairs(0.17)), obj(*stairs(0.17)))
 
-    assert mesh.markers == {"Spawn": (1, 0, 2)}
+    assert (points_on(mesh) == points_on(plain)).all()
 
 
 def test_a_mesh_that_was_stored_without_a_floor_error_is_as_it_was(tmp_path):
     raised = load_map(write(tmp_path, "a.obj", obj(*godot(ramp))))
-    fields = unpack(raised.to_bytes())
-    del fields["floor_error"]
 
-    stored = NavMesh.from_bytes(pack(fields))
+    stored = NavMesh.from_bytes(raised.to_bytes())
 
+    assert "floor_error" not in unpack(raised.to_bytes())
     assert (stored.bounds, stored.floor_error_m) == (raised.bounds, 0)
+
+
+def test_unitys_grid_follows_the_baked_radius(tmp_path):
+    content = obj(*baked(upstairs, 0.4 / 3, 0.4 / 6, detailed=False))
+
+    assert build(tmp_path, "a.obj", content, baked_radius=0.4).bounds[0][1] == pytest.approx(
+        3, 1e-3
+    )
 
 
 def test_a_real_level_is_put_on_its_model():

@@ -228,3 +228,15 @@ def test_floors_above_each_other_and_islands_apart_are_no_cause_for_a_warning(tm
     faces = [floor(0, 0, 10, 6), floor(1, 1, 9, 5, y=2.5), floor(10, 6, 12, 8)]
 
     assert load(tmp_path, faces)[1] == []
+
+
+@pytest.mark.parametrize("angle", [0, 0.7])
+@pytest.mark.parametrize("split", [list, halved])
+@pytest.mark.parametrize("z0", [0, 8], ids=["in a corner", "mid-edge"])
+@pytest.mark.parametrize("cuts", [{}, {"strips": 2, "columns": 3}], ids=str)
+def test_a_narrow_stair_that_overhangs_joins_a_longer_edge(tmp_path, cuts, z0, split, angle):
+    step = [*riser((10, 0), (9.96, 0.4), z0, z0 + 2, **cuts), floor(9.96, z0, 14, z0 + 2, y=0.4)]
+
+    mesh, warnings = load(tmp_path, turned(split([floor(0, 0, 10, 20), *step]), angle))
+
+    assert (mesh.islands, warnings, walls_m(mesh)) == (1, [], pytest.approx(68, abs=0.1))

@@ -1,6 +1,5 @@
 """Where a scenario's navmesh comes from."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -16,8 +15,6 @@ from hordehost_director.scenario.fields import (
     Settings,
 )
 from hordehost_world import nav
-from hordehost_world.nav.bake import Bake
-from hordehost_world.nav.floor_fit import fit_to_floor
 
 Ring = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=3, max_length=10_000)]
 NameList = Annotated[list[str], Field(max_length=256), CommaList]
@@ -31,7 +28,8 @@ def _in_any_base(value: object) -> object:
 
 Mask = Annotated[int, Field(ge=0, le=0xFFFF), BeforeValidator(_in_any_base)]
 _FOR_FILES = (
-    "scale up mirror step_height walkable blocking blocking_property tile_shapes wall_layers"
+    "scale up mirror bake_offset step_height walkable blocking blocking_property tile_shapes "
+    "wall_layers"
 )
 
 
@@ -97,7 +95,7 @@ class Map(Settings):
     """Off-mesh links, beside those in the file."""
     collision: str | None = None
     """A file with the level's solid geometry, in the same units and axes. It blocks sight,
-    and feet are put on it."""
+    and a navmesh from a file is laid on it."""
     holes: Literal["walls", "pits"] = "walls"
     """What holes in the navmesh are to sight and to flyers, if there is no `collision`."""
     fit: bool = False
@@ -122,18 +120,13 @@ class Map(Settings):
         return nav.MapOptions(**self.model_dump(include=set(nav.MapOptions.__annotations__)))
 
     def build(self, folder: Path) -> nav.NavMesh:
-        mesh, bakes = self._navmesh(folder)
-        if self.collision is not None:
-            mesh = mesh.with_collision(nav.load_triangles(folder / self.collision, self.options))
-        return fit_to_floor(mesh, bakes, self.bake_offset)
-
-    def _navmesh(self, folder: Path) -> tuple[nav.NavMesh, Sequence[Bake]]:
         links = [
             nav.OffMeshLink(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links
         ]
+        solid = nav.load_triangles(folder / self.collision, self.options) if self.collision else ()
         if self.file is not None:
             imported = nav.import_map(folder / self.file, self.options)
-            return imported.mesh(links), imported.bakes
+            return nav.mesh_on_floor(imported, links, solid, self.bake_offset)
         assert self.outline is not None
-        radius_m = self.baked_radius or 0.0
-        return nav.from_outline(self.outline, self.obstacles, 0.0, links, radius_m), ()
+        mesh = nav.from_outline(self.outline, self.obstacles, 0.0, links, self.baked_radius or 0.0)
+        return mesh.with_collision(solid) if self.collision else mesh

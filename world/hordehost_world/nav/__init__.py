@@ -2,6 +2,7 @@
 
 from hordehost_world.nav.doors import DoorSegment
 from hordehost_world.nav.faces import MapError
+from hordehost_world.nav.floor_fit import mesh_on_floor
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.importers import Imported, import_map, load_map, load_triangles
 from hordehost_world.nav.importers.options import MapOptions
@@ -25,4 +26,5 @@ __all__ = [
     "import_map",
     "load_map",
     "load_triangles",
+    "mesh_on_floor",
 ]

@@ -3,10 +3,7 @@
 import numpy as np
 
 from hordehost_world.jit import Array
-from hordehost_world.nav.ground import Polygons
 
-INSET_M = 0.005
-"""The floor is looked for this far inside a polygon, whose edge may touch a prop or a drop."""
 _ABOVE_M, _BELOW_M = 0.6, 1.0
 """The floor is the highest surface this near to the mesh. Ceilings and lower floors are further."""
 _FAR_M = 5.0
@@ -64,11 +61,3 @@ def lengths(runs: Array) -> Array:
     """In the ground plane."""
     flat: Array = np.sqrt(runs[..., 0] ** 2 + runs[..., 2] ** 2)
     return flat
-
-
-def inset(points: Array, polygons: Polygons, owners: Array) -> Array:
-    """Points on the edges of those polygons, moved a little toward their middles."""
-    sums = np.add.reduceat(polygons.vertices[polygons.corners], polygons.firsts())
-    inward = (sums / polygons.sizes[:, None])[owners] - points
-    moved: Array = points + inward * (INSET_M / np.maximum(lengths(inward), INSET_M))[:, None]
-    return moved

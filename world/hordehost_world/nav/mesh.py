@@ -76,7 +76,7 @@ class NavMesh:
         self.baked_radius_m = float(baked_radius_m)
         """How far the mesh's edges already stand back from the level's walls."""
         self.floor_error_m = float(floor_error_m)
-        """How far from a slope of the mesh the real floor may be, beyond a step."""
+        """How far the real floor may be from a slope of the mesh, beyond a step."""
         self.collision: Array = np.array(collision, np.float32).reshape(-1, 3, 3)
         """The corners of the triangles that block sight, if the level's own are known."""
         require_in_range("the collision mesh", self.collision)
@@ -115,7 +115,10 @@ class NavMesh:
             collision=self.collision.ravel().tolist(),
             floor_error=self.floor_error_m,
         )
-        return encoding.pack(FORMAT.stamp(vars(stored)))
+        fields = FORMAT.stamp(vars(stored))
+        if not self.floor_error_m:
+            del fields["floor_error"]  # So an exact mesh has the same hash in every release.
+        return encoding.pack(fields)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -147,6 +150,13 @@ class NavMesh:
         only = -1 if island is None else int(island)
         spot = Spot(*queries.nearest(self.ground, x, y, z, float(reach_m), only))
         return spot if spot.poly >= 0 else None
+
+    def is_near(self, point: Point, reach_m: float) -> bool:
+        """Whether the mesh is within reach of a point, or the real floor may be."""
+        spot = self.nearest(point)
+        assert spot is not None
+        rise_m = max(0.0, abs(point[1] - spot.y) - self.floor_error_m)
+        return math.hypot(point[0] - spot.x, rise_m, point[2] - spot.z) <= reach_m
 
     def island(self, spot: Spot) -> int:
         """Spots on one island can walk to each other. Island 0 is the largest."""

@@ -51,7 +51,7 @@ def find_risers(faces: Polygons, riser_m: float) -> tuple[Polygons, Array]:
 
 
 def _without_overhangs(faces: Polygons, steep: Array, riser_m: float) -> Polygons:
-    """Move the foot of each riser that leans out over the tread below to under its top."""
+    """Stand up each riser that leans out over the tread below."""
     leaning = selected(faces, steep & ~_upright(faces))
     if not len(leaning.sizes):
         return faces
@@ -60,7 +60,8 @@ def _without_overhangs(faces: Polygons, steep: Array, riser_m: float) -> Polygon
     folded = _near(selected(faces, adjoins & ~steep), middles / leaning.sizes[:, None], 0, riser_m)
     vertices, starts = faces.vertices.copy(), leaning.corners
     ends = starts[leaning.following()]
-    risers = components(len(vertices), starts, ends)[starts]
+    riser_at = components(len(vertices), starts, ends)
+    risers = riser_at[starts]
     overhangs = np.isin(risers, risers[leaning.firsts()[folded]])
     feet, tops = np.append(starts, ends), np.append(ends, starts)
     x, rise_m, z = (vertices[tops] - vertices[feet]).T
@@ -73,6 +74,12 @@ def _without_overhangs(faces: Polygons, steep: Array, riser_m: float) -> Polygon
     while (above != above[above]).any():
         above = above[above]
     is_step = vertices[above, 1] - vertices[:, 1] <= riser_m + WELD_M
+    # The floor's edge follows a foot only if both its ends do. Otherwise the top goes back.
+    is_foot = np.isin(np.arange(len(vertices)), np.setdiff1d(feet[nearest], tops[nearest]))
+    treads = selected(faces, ~steep)
+    on_edge = treads.corners[is_foot[treads.corners] & is_foot[treads.corners[treads.following()]]]
+    loose = is_foot & is_step & ~np.isin(riser_at, riser_at[on_edge])
+    vertices[above[loose], ::2] = vertices[loose, ::2]
     vertices[is_step, ::2] = vertices[above[is_step], ::2]
     return faces._replace(vertices=vertices)
 

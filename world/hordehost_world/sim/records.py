@@ -156,7 +156,6 @@ SHOT = record(
     z_m="f8",
     offset_x_m="f8",  # It is aimed from this far beside the place whose sight counts.
     offset_z_m="f8",
-    fall_m="f8",  # In the air: how far above `y_m` the floor was that they left.
     dir_x="f8",  # A unit vector.
     dir_y="f8",
     dir_z="f8",

@@ -78,7 +78,7 @@ class Imported(NamedTuple):
     axes: list[str]
     """The file's axes that became x, y and z. A 2D file has 0 for y."""
     notes: list[str]
-    bakes: Sequence[Bake] = ()
+    bakes: list[Bake]
 
     def mesh(self, links: Sequence[OffMeshLink] = ()) -> NavMesh:
         return NavMesh(self.polygons, [*self.links, *links], self.markers, self.baked_radius_m)

@@ -4,6 +4,8 @@ A player keeps a place on the mesh, which enemies go for and from which sight is
 be offset from it: up in a jump, over a gap, or into the strip that a baker leaves along walls.
 """
 
+import math
+
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, slide, trace
@@ -15,6 +17,8 @@ from hordehost_world.sim.records import BLOCKED, TOO_FAST, RawSpot
 
 _STEP_M = 0.6
 """By this much a game's floor may differ from the navmesh."""
+_ERROR_PER_RISE = 4.0
+"""A polygon that rises a little may hide a hill or a hollow this many times as high."""
 _ROUNDING_M = 0.02
 _AIRBORNE_M = 0.1
 _GAP_S = 0.5
@@ -90,7 +94,7 @@ def limit_air_time(
 @inline_kernel
 def _floor_error_m(ground: Ground, config: Record, poly: int) -> float:
     """How much more than a step the game's floor may be off a polygon. A baker evens out slopes."""
-    return float(min(config["floor_error_m"], ground.polys[poly]["rise_m"]))
+    return float(min(config["floor_error_m"], _ERROR_PER_RISE * ground.polys[poly]["rise_m"]))
 
 
 @inline_kernel
@@ -163,14 +167,17 @@ def _spot_for_pose(ground: Ground, config: Record, player: Record, to: Vector) -
         return nowhere
     gap_m, rise_m = _gap_m(near, to), to[1] - y
     below, floor_y, end_y = _floor_under_pose(ground, config, to, gap_m > config["margin_m"])
-    if error_m > 0.0 and floor_y > highest_y + player["fall_m"] + _STEP_M:
-        return nowhere  # A slope's error brings no roof within reach.
+    # A slope's error brings no roof within reach, and lifts nobody over a wall or a door.
+    top_y = highest_y + player["fall_m"] if config["floor_error_m"] > 0.0 else math.inf
+    if floor_y > top_y + _STEP_M:
+        return nowhere
     if floor_y < y - _STEP_M and to[1] - floor_y < -rise_m:
         error_m = 0.0  # Nor does it let anyone sink toward another floor.
     is_over_floor = rise_m >= -_STEP_M - error_m
     if gap_m <= _ROUNDING_M and is_over_floor and floor_y < y + _STEP_M:
         return near
-    start, end = (x, max(y, was_y, to[1]) + _STEP_M, z), (to[0], end_y + _STEP_M, to[2])
+    start = (x, min(max(y, was_y, to[1]), top_y) + _STEP_M, z)
+    end = (to[0], min(end_y, top_y) + _STEP_M, to[2])
     reach_m = config["leap_m"] + config["margin_m"]
     if below >= 0 and (floor_y > y - _STEP_M or rise_m < -_AIRBORNE_M - error_m):
         grounded = max(rise_m, was_y - y) < _AIRBORNE_M and abs(floor_y - y) < _AIRBORNE_M

@@ -123,7 +123,7 @@ def _add_mesh(source: MapSource, resource: Section, matrix: Array, name: str) ->
         radius = max(0.0, float(value.numbers(1)[0]))
     source.baked_radius = max(radius, source.baked_radius or 0.0)
     value = properties.get("cell_height") or properties.get("cell/height")
-    source.bakes = [Bake(float(value.numbers(1)[0]), True)] if value else GODOT_BAKES
+    source.bakes = [Bake(float(value.numbers(1)[0]), 2)] if value else GODOT_BAKES
 
 
 def _link_end(node: Node, end: str, matrix: Array, flat: bool) -> tuple[float, float, float]:
