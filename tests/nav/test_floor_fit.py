@@ -44,7 +44,7 @@ def upstairs(x, z):
         ("godot3.tres", tres(baked(upstairs, cell_height_m=0.3), "cell/height = 0.3"), 3),
         ("thick.tres", tres(triangles(lambda x, z: 0.3, 9.5, 1)), 0),
         ("godot.obj", obj(*godot(level)), 0),
-        ("upstairs.obj", obj(*godot(upstairs)), 3),
+        ("rooms.obj", obj(*(floor(x, 0.75, x + 4.25, 9, y=3.5) for x in (0, 6, 12, 18))), 3),
         ("blender.obj", obj(*baked(level, 0.3, 0.2)), 0),
         ("unity.obj", obj(*unity(level)), 0),
         ("unity_upstairs.obj", obj(*triangles(lambda x, z: 3 + 1 / 12, 28 / 3, 1)), 3),
@@ -72,6 +72,7 @@ def test_a_godot_bake_of_uneven_ground_ends_within_a_cell_of_it(height, name, tm
     [
         ("plate.obj", obj(floor(-9, -9, 9, 9, y=0.5))),
         ("loft.obj", obj(floor(-9.25, -9, 9.25, 9, y=3))),
+        ("tiles.obj", obj(*triangles(upstairs, 7.5, 7))),
         ("hills.obj", obj(*triangles(hills, 9.25, 13))),
         ("moved.obj", obj(*baked(lambda x, z: hills(x, z) - 2, 0.3, 0.2))),
         ("ground.tres", tres(triangles(level, 9.25, 1))),

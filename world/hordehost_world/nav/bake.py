@@ -97,12 +97,13 @@ def _has_baked_outline(polygons: Polygons, grid: _Grid, is_likely: bool) -> bool
     runs, arriving = flat[ends] - flat[starts], np.zeros_like(flat)
     arriving[ends] = headings = runs / np.hypot(*runs.T)[:, None]
     is_straight = np.abs(arriving[starts] - headings).max(axis=1) < 0.01
-    corners, samples = flat[starts[~is_straight]], flat[starts[is_straight]]
+    is_sloping = polygons.vertices[starts, 1] != polygons.vertices[ends, 1]
+    corners, samples = flat[starts[~is_straight]], flat[starts[is_straight & is_sloping]]
     if not len(corners) or _on_grid(corners, 1.0):
         return False
     offsets = corners[1:] - corners[0]
-    # The detail mesh samples a wall's height at even steps, which fall between the cells.
-    has_samples = len(samples) > 0 and not _on_grid(samples - corners[0], grid.width_m)
+    # The detail mesh samples a sloping wall at even steps, which fall between the cells.
+    has_samples = not (grid.bake.is_coarse or _on_grid(samples - corners[0], grid.width_m))
     # A few corners may lie on a grid by chance, unless it is one of thirds.
     in_thirds = not _on_grid(offsets, 0.05)
     is_odd = in_thirds or (len(corners) >= _CORNERS_MIN and not _on_grid(corners, 0.5))
@@ -111,4 +112,4 @@ def _has_baked_outline(polygons: Polygons, grid: _Grid, is_likely: bool) -> bool
 
 def _on_grid(lengths_m: Array, cell_m: float) -> bool:
     misses_m = np.abs(lengths_m - np.round(lengths_m / cell_m) * cell_m)
-    return np.count_nonzero(misses_m <= _ON_GRID_M) >= _ON_GRID_SHARE * misses_m.size
+    return bool((misses_m <= _ON_GRID_M).sum() >= _ON_GRID_SHARE * misses_m.size)

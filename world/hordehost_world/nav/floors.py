@@ -48,7 +48,7 @@ class Floors:
                 far = far[np.argsort(np.abs(above_m[far]), kind="stable")]
                 lacking, nearest = np.unique(which[far], return_index=True)
                 found[lacking] = y[far[nearest]]
-        return found.round(3) + 0.0
+        return found.round(3)
 
 
 def turns(a: Array, b: Array) -> Array:
