@@ -35,7 +35,7 @@ def free_port():
 
     This process keeps the UDP port of that number, which keeps other processes' tests off it.
     """
-    for port in range(10_000, 30_000, _PORTS_APART):
+    for port in range(10_088, 30_000, _PORTS_APART):  # Browsers and Node do not fetch from 10080.
         with suppress(OSError), ExitStack() as claim:
             claim.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", port))
             for each in range(port, port + _PORTS_APART):

@@ -80,7 +80,7 @@ class Places:
         fit = self._scenario.map.fit
         spot = self._mesh.nearest(tuple(self._shift + point), island=0 if fit else None)
         assert spot is not None
-        if not fit and np.linalg.norm(np.subtract(spot[1:], point)) > SNAP_M:
+        if not fit and not self._mesh.is_near(point, SNAP_M):
             nearest = ", ".join(f"{value:.2f}" for value in spot[1:])
             self._faults.append(Fault(at, f"is off the navmesh; the nearest point is [{nearest}]"))
         return spot

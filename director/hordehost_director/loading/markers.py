@@ -55,7 +55,7 @@ def adopt_markers(data: dict[str, Any], settings: Map, mesh: NavMesh) -> None:
 def start_markers(mesh: NavMesh, markers: Mapping[str, Point]) -> list[Point]:
     """The markers for players that are on the mesh."""
     starts = [at for name, at in markers.items() if _FOR_PLAYERS.match(name)]
-    return [at for at in starts if mesh.nearest(at, SNAP_M)][:SEATS_MAX]
+    return [at for at in starts if mesh.is_near(at, SNAP_M)][:SEATS_MAX]
 
 
 def marker_faults(
