@@ -28,7 +28,8 @@ def _in_any_base(value: object) -> object:
 
 Mask = Annotated[int, Field(ge=0, le=0xFFFF), BeforeValidator(_in_any_base)]
 _FOR_FILES = (
-    "scale up mirror step_height walkable blocking blocking_property tile_shapes wall_layers"
+    "scale up mirror bake_offset step_height walkable blocking blocking_property tile_shapes "
+    "wall_layers"
 )
 
 
@@ -70,6 +71,8 @@ class Map(Settings):
     """An axis to negate, if the file's handedness is not the engine's."""
     baked_radius: Metres | None = None
     """The body radius that the navmesh was baked for, in metres. Default: what the file says."""
+    bake_offset: Annotated[Metres, Field(le=10)] | None = None
+    """How far above the floor the navmesh lies, in metres. Default: what its bake leaves."""
     step_height: Annotated[Number, Field(ge=0, le=2)] | None = None
     """The highest step that is walked up, in metres. Default: 0.6 with a riser, 0.25 without."""
     walkable: NameList = []
@@ -91,7 +94,8 @@ class Map(Settings):
     links: list[Link] = Field([], max_length=10_000)
     """Off-mesh links, beside those in the file."""
     collision: str | None = None
-    """A file with the level's solid geometry, in the same units and axes. It blocks sight."""
+    """A file with the level's solid geometry, in the same units and axes. It blocks sight,
+    and a navmesh from a file is laid on it."""
     holes: Literal["walls", "pits"] = "walls"
     """What holes in the navmesh are to sight and to flyers, if there is no `collision`."""
     fit: bool = False
@@ -116,16 +120,13 @@ class Map(Settings):
         return nav.MapOptions(**self.model_dump(include=set(nav.MapOptions.__annotations__)))
 
     def build(self, folder: Path) -> nav.NavMesh:
-        mesh = self._navmesh(folder)
-        if self.collision is None:
-            return mesh
-        return mesh.with_collision(nav.load_triangles(folder / self.collision, self.options))
-
-    def _navmesh(self, folder: Path) -> nav.NavMesh:
         links = [
             nav.OffMeshLink(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links
         ]
+        solid = nav.load_triangles(folder / self.collision, self.options) if self.collision else ()
         if self.file is not None:
-            return nav.load_map(folder / self.file, self.options, links)
+            imported = nav.import_map(folder / self.file, self.options)
+            return nav.mesh_on_floor(imported, links, solid, self.bake_offset)
         assert self.outline is not None
-        return nav.from_outline(self.outline, self.obstacles, 0.0, links, self.baked_radius or 0.0)
+        mesh = nav.from_outline(self.outline, self.obstacles, 0.0, links, self.baked_radius or 0.0)
+        return mesh.with_collision(solid) if self.collision else mesh

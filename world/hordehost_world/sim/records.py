@@ -38,6 +38,7 @@ PLAYER = record(
     offset_x_m="f8",  # From there to the pose that the game reported.
     offset_y_m="f8",
     offset_z_m="f8",
+    fall_m="f8",  # In the air: how far above `y_m` the floor was that they left.
     push_x_mps="f8",
     push_z_mps="f8",
     speed_mps="f8",

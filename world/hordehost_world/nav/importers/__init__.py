@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array
+from hordehost_world.nav.bake import Bake
 from hordehost_world.nav.faces import (
     COORDINATE_MAX_M,
     MapError,
@@ -77,6 +78,7 @@ class Imported(NamedTuple):
     axes: list[str]
     """The file's axes that became x, y and z. A 2D file has 0 for y."""
     notes: list[str]
+    bakes: list[Bake]
 
     def mesh(self, links: Sequence[OffMeshLink] = ()) -> NavMesh:
         return NavMesh(self.polygons, [*self.links, *links], self.markers, self.baked_radius_m)
@@ -150,6 +152,7 @@ def import_map(path: Path, options: MapOptions = _DEFAULTS) -> Imported:
         scale,
         axes,
         source.notes,
+        [bake.scaled(scale) for bake in source.bakes],
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array, Record
+from hordehost_world.nav.bake import DETOUR_BAKES
 from hordehost_world.nav.faces import Face, MapError
 from hordehost_world.nav.importers.options import MapOptions
 from hordehost_world.nav.importers.signatures import DETOUR_MAGICS
@@ -86,7 +87,7 @@ class _Tile(NamedTuple):
 def read(path: Path, options: MapOptions) -> MapSource:
     data = read_bytes(path)
     disabled = DISABLED_FLAG if options.disabled_flags is None else options.disabled_flags
-    source, left_out = MapSource(path), 0
+    source, left_out = MapSource(path, bakes=DETOUR_BAKES), 0
     blobs = list(_blobs(path, data))
     headers = [_header(blob, f"{path}: tile {number}") for number, blob in enumerate(blobs)]
     polys, links = (sum(int(each[count]) for each in headers) for count in ("polys", "connections"))
