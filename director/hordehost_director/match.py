@@ -70,7 +70,8 @@ class Match(MatchState):
         """Of the latest tick. After a restore it has only the state."""
         t, world = self.timeline, self.world
         lists = t.events, t.replies, t.notices, t.dispatches, t.decisions, t.faults
-        return TickResult(t.tick, self.seq, self.checksum, *lists, world.table, world.acks)
+        fields = t.tick, self.seq, self.checksum, *lists, world.table, world.acks
+        return tuple.__new__(TickResult, fields)  # Calling the class adds 5% to a small step.
 
     def _apply_commands(self, commands: Iterable[Command]) -> list[tuple[int, ...]]:
         """Carry out all but the inputs, which it returns for the world's step."""

@@ -1,7 +1,6 @@
 """What a tick gives to all that is outside the match."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from hordehost_director.core.timeline import Decision
 from hordehost_protocol.events import Row
@@ -10,8 +9,7 @@ from hordehost_protocol.wire.state import Table
 from hordehost_world.jit import Array
 
 
-@dataclass(slots=True)
-class TickResult:
+class TickResult(NamedTuple):
     """Replication, the journal, recordings and webhooks read this, and not the match.
 
     The lists are the `Timeline`'s. The arrays are the world's own, and change with its next tick.

@@ -1,7 +1,9 @@
 """Objects that save the attributes that they declare, by name."""
 
 import typing
+from collections.abc import Callable
 from dataclasses import is_dataclass
+from functools import cache
 from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -38,10 +40,11 @@ class Persistent:
 
         A subclass gives `instead`, by key, to save something other than the whole attribute.
         """
-        return {
-            key: _save(instead[key] if key in instead else getattr(self, name))
-            for key, (name, _) in self.SAVED.items()
-        }
+        fields = {}
+        for key, (name, _) in self.SAVED.items():
+            value = instead[key] if key in instead else getattr(self, name)
+            fields[key] = value if type(value) in _PLAIN else _saver(type(value))(value)
+        return fields
 
     def load(self, fields: Fields) -> None:
         if unknown := fields.keys() - self.SAVED.keys():
@@ -57,19 +60,16 @@ class Persistent:
 
 def parts_in(value: Any) -> list[Persistent]:
     items = value.values() if type(value) is dict else value if type(value) is list else ()
-    return list(items) if isinstance(next(iter(items), None), Persistent) else []
+    return list(items) if items and isinstance(next(iter(items)), Persistent) else []
 
 
-def _save(value: Any) -> Any:
-    if type(value) in _PLAIN:
-        return value
-    if isinstance(value, Persistent):
-        return value.save()
-    if isinstance(value, np.ndarray):
-        return pack_array(value)
-    if not isinstance(value, list | dict):
-        return saved(value)
-    return [part.save() for part in parts_in(value)] or value.copy()
+@cache
+def _saver(cls: type) -> Callable[[Any], Any]:
+    if issubclass(cls, Persistent):
+        return cls.save
+    if issubclass(cls, list | dict):
+        return lambda value: [part.save() for part in parts_in(value)] or value.copy()
+    return pack_array if issubclass(cls, np.ndarray) else saved
 
 
 def _load(current: Any, hint: Any, stored: Any) -> Any:

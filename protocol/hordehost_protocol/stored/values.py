@@ -18,7 +18,7 @@ def _adapter(cls: Any) -> TypeAdapter[Any]:
 
 def saved(value: Any) -> Any:
     """JSON mode writes an int in a float field as a float, as it would be after a restore."""
-    return _adapter(value.__class__).dump_python(value, mode="json", by_alias=True)
+    return _adapter(value.__class__).serializer.to_python(value, mode="json", by_alias=True)
 
 
 def restored(cls: type[_T], data: Any, unknown: Literal["forbid", "ignore"] = "forbid") -> _T:
