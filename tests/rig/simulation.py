@@ -1,6 +1,7 @@
 """Real hosts and real clients on a made-up clock, network and store. A minute takes a moment."""
 
 import asyncio
+import contextvars
 import functools
 import random
 import selectors
@@ -14,9 +15,12 @@ from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.messages import FROM_HOST
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.process.host import Host
+from hordehost_server.room.room import Room
 from hordehost_server.store import Stored, StoreError
 from tests.rig.audit import BUSY
 from tests.rig.processes import until
+
+_CURRENT_NODE = contextvars.ContextVar("node", default=None)
 
 
 class _Jumping(selectors.SelectSelector):
@@ -106,10 +110,11 @@ class _StoreLink:
 class _Socket:
     """The client's socket, and the transport of the host's real `ClientSession`."""
 
-    def __init__(self, node, room):
+    def __init__(self, node, room, address=None):
         self._node, self._inbox, self._outbox = node, asyncio.Queue(), asyncio.Queue()
         self.close_code, self.half_open = None, False
-        self._session = node.host.gateway.new_session(room, json=False)
+        self._session = node.host.gateway.new_session(room, False, address)
+        self.address, self.received_bytes = address, 0
         self._session.attach(self, self._from_host)
         self._pump = asyncio.create_task(self._to_host())
 
@@ -120,13 +125,15 @@ class _Socket:
         if self._node.alive and data and data[1] != 0:  # Any but a frame.
             self._node.world.on_step(self._node, FROM_HOST.by_code[data[1]].name)
         if self._node.alive and self.close_code is None:
+            self.received_bytes += len(data)
             self._inbox.put_nowait(data)
 
     async def _to_host(self):
+        _CURRENT_NODE.set(self._node)
         while (data := await self._outbox.get()) is not None:
             await asyncio.sleep(self._node.world.delay_s())
             await self._node.awake.wait()
-            self._session.receive(0, data)
+            self._session.receive(len(data) if self.address else 0, data)
         await self._node.awake.wait()
         self._session.on_disconnected()
 
@@ -153,6 +160,7 @@ class Node:
     def __init__(self, world, name, scenarios, settings):
         self.world, self.name, self.url = world, name, f"ws://{name}"
         self.alive, self.cut_off, self.sockets = True, False, []
+        self.cpu_s = 0.0
         self.awake = asyncio.Event()
         self.awake.set()
         self.host = Host(HostSettings(record=world.recordings, **settings), _StoreLink(self))
@@ -160,10 +168,22 @@ class Node:
         self.task = asyncio.create_task(self._live(scenarios))
 
     async def _live(self, scenarios):
+        _CURRENT_NODE.set(self)
+        refilling = asyncio.create_task(self._refill_limits())
         try:
             await self.host.run(scenarios)
         finally:
+            refilling.cancel()
             self.kill()
+
+    async def _refill_limits(self):
+        """As the gateway does for its websockets."""
+        while True:
+            await asyncio.sleep(1)
+            self.host.gateway.addresses.refill(1)
+            for socket in self.sockets:
+                if socket.address:
+                    socket._session.advance(1, 0)
 
     @property
     def rooms(self):
@@ -227,9 +247,27 @@ class World:
         self.random, self.recordings = random.Random(seed), recordings
         self.store, self.store_loss = MemoryStore(), 0.0
         self.nodes, self.players = {}, []
+        self.core_share = 1.0
+        """How much of the core other programs leave to the hosts."""
         self.backend = None
         """Takes the webhooks of the hosts that start from now on."""
         self.on_step = lambda node, step: None
+
+    def spend(self, cpu_s):
+        """The host that calls it computes for that long. All hosts share one core."""
+        if node := _CURRENT_NODE.get():
+            node.cpu_s += cpu_s
+            asyncio.get_running_loop()._selector.now += cpu_s / self.core_share
+
+    def slow_ticks(self, cost_s):
+        """A context in which each tick takes `cost_s(room's name, tick)` of its host's CPU."""
+        step = Room.step
+
+        def slow_step(room):
+            self.spend(cost_s(room.name, room.match.tick))
+            return step(room)
+
+        return mock.patch.object(Room, "step", slow_step)
 
     def delay_s(self):
         return self.random.uniform(0.0002, 0.003)
@@ -242,8 +280,10 @@ class World:
         await asyncio.sleep(0.35)  # For the others to see it.
         return node
 
-    async def player(self, room, *nodes, idle=False, **options):
-        """It knows `nodes`, or else every host so far."""
+    async def player(self, room, *nodes, idle=False, address=None, **options):
+        """It knows `nodes`, or else every host so far. With no `address` it is on loopback."""
+        if address:
+            options["extra_headers"] = {"X-Forwarded-For": address}
         player = Player(Client([node.url for node in nodes] or list(self.nodes), room, **options))
         self.players.append(await player.start(idle))
         return player
@@ -256,9 +296,9 @@ class World:
         if not (node := self.nodes.get(url)) or not node.alive:
             raise ConnectionRefusedError
         await asyncio.wait_for(node.awake.wait(), 2.0)
-        node.sockets.append(
-            socket := _Socket(node, path.rpartition("/")[2] if "/rooms/" in path else None)
-        )
+        room = path.rpartition("/")[2] if "/rooms/" in path else None
+        address = connector.headers.get("X-Forwarded-For")
+        node.sockets.append(socket := _Socket(node, room, address))
         return socket
 
 
@@ -287,8 +327,11 @@ def simulate(story, recordings=None, seed=0):
                 node.task.result()
         return outcome
 
-    # A made-up clock makes a real CPU's load meaningless.
-    with asyncio.Runner(loop_factory=VirtualLoop) as runner, mock.patch("time.thread_time", float):
+    def cpu_s():
+        """A made-up clock makes a real CPU's load meaningless."""
+        return node.cpu_s if (node := _CURRENT_NODE.get()) else 0.0
+
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner, mock.patch("time.thread_time", cpu_s):
         return runner.run(run())
 
 

@@ -71,7 +71,8 @@ def _check_permission(match: MatchState, seat: int, open_to: str) -> None:
     if seat == ADMIN or who == "anyone":
         return
     if who == "admins":
-        raise Refusal("only admins may control this room")
+        hint = "; its scenario's `control` can let players" if open_to == "control" else ""
+        raise Refusal(f"only admins may control this room{hint}")
     if seat != match.party.state.leader:
         raise Refusal("only the leader may control this room")
 

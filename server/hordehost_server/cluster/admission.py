@@ -12,6 +12,7 @@ from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership
 from hordehost_server.cluster.recovery import Recovery
+from hordehost_server.cluster.room_limits import RoomLimits
 from hordehost_server.room import codes
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import watches
@@ -41,8 +42,11 @@ def least_loaded(
     hosts: Iterable[HostRecord], scenario: str | None, sent: Counter[str] | None = None
 ) -> HostRecord:
     """The host for a new room. `sent` counts the rooms that its record does not show yet."""
-    if not (willing := [host for host in hosts_with(hosts, scenario) if host.accepting]):
-        raise Rejection("at_capacity", "no host can open another room now", retry=True)
+    able = hosts_with(hosts, scenario)
+    if not (willing := [host for host in able if host.accepting]):
+        states = {"draining" if h.draining else "full" if h.full else "running late" for h in able}
+        reason = f"no host can open another room now: each is {' or '.join(sorted(states))}"
+        raise Rejection("at_capacity", reason if able else "no host is running", retry=True)
     extra = sent or Counter()
     return min(willing, key=lambda h: (h.load // LOAD_MARGIN, h.rooms + extra[h.id], h.id))
 
@@ -56,13 +60,12 @@ class Admission:
         self._node, self._rooms, self._membership = node, node.rooms, node.membership
         self._me, self._recovery, self._hurry = node.me, recovery, hurry
         self._waiting: dict[str, _Waiting] = {}
-        self._opening = 0
+        self._limits = RoomLimits(node.rooms, node.settings)
 
     def admit(self, peer: Peer, name: str, hello: Hello) -> None:
         if owned := self._rooms.by_name.get(name):
             try:
-                if owned.room.admit(peer, hello):
-                    self._hurry(owned)
+                self._enter(owned, peer, hello)
             except Rejection as rejection:
                 peer.close(rejection.message)
         elif name in self._waiting:
@@ -70,6 +73,17 @@ class Admission:
         else:
             self._waiting[name] = [(peer, hello)]
             self._node.tasks.create_task(self._serve(name))
+
+    def _enter(self, owned: OwnedRoom, peer: Peer, hello: Hello) -> None:
+        room = owned.room
+        if not watches(peer, hello):
+            self._limits.check_join(peer, room.name)
+        if room.admit(peer, hello):
+            self._hurry(owned)
+        if any(member.peer is peer for member in room.players.values()):
+            # Even one who hangs up at once has come, so the room no longer waits for its first.
+            owned.played_at = asyncio.get_running_loop().time()
+            self._limits.on_seated(peer, room)
 
     def on_gained(self, name: str) -> None:
         """Seat those who wait for a room now, and not at their search's next look."""
@@ -146,7 +160,7 @@ class Admission:
 
     async def _open_for(self, name: str, waiting: _Waiting) -> Redirect | None:
         self.require_settled()
-        openers = [hello for peer, hello in waiting if not (hello.token or watches(peer, hello))]
+        openers = [(peer, h) for peer, h in waiting if not (h.token or watches(peer, h))]
         if name.startswith(codes.PREFIX):
             openers = []
         for peer, hello in waiting:
@@ -156,11 +170,15 @@ class Admission:
                 peer.close(Refused("no_such_room", f"no room is called {name!r}"))
         if not openers:
             return None
-        scenario = openers[0].scenario or next(iter(self._node.library.own))
-        host = self.host_for_new_room(scenario, insist=openers[0].redirected)
+        peer, hello = openers[0]
+        scenario = hello.scenario or next(iter(self._node.library.own))
+        host = self.host_for_new_room(scenario, insist=hello.redirected)
         if host is not self._me:
             return Redirect(host.url)
-        await self.open(name, scenario)
+        try:
+            await self.open(peer, name, scenario)
+        except Rejection as rejection:  # Another who waits may be within the limits.
+            peer.close(rejection.message)
         return None
 
     # Opening a room.
@@ -172,7 +190,9 @@ class Admission:
 
     def hosts(self) -> Iterable[HostRecord]:
         """Those that are alive, with this one as it is now."""
-        self._me.full |= len(self._rooms) + self._opening >= self._node.settings.max_rooms
+        self._me.full |= (
+            len(self._rooms) + len(self._limits.openers) >= self._node.settings.max_rooms
+        )
         return {**self._membership.alive, self._me.id: self._me}.values()
 
     def least_loaded(self, scenario: str) -> HostRecord:
@@ -185,7 +205,7 @@ class Admission:
         return me if scenario in self._node.library.own and me.accepting and stays else best
 
     async def open(
-        self, name: str, scenario: str, set_up: Callable[[Match], None] = lambda match: None
+        self, peer: Peer, name: str, scenario: str, set_up: Callable[[Match], None] = lambda _: None
     ) -> bool:
         """Returns False if the name is taken."""
         me, compiled = self._me, self._node.library.own[scenario]
@@ -199,12 +219,9 @@ class Admission:
             has_rules=compiled.rules is not None,
             secret=secrets.token_hex(16),
         )
-        self._opening += 1
-        try:
+        with self._limits.opening(peer, name):
             state = await self._node.loader.create(compiled, set_up)
             opened = await self._rooms.claim(name, None, ownership, state, save=True)
-        finally:
-            self._opening -= 1
         if opened:
             log.info("room opened", room=name, scenario=scenario)
         return opened

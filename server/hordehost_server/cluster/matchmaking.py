@@ -58,7 +58,7 @@ class Matchmaker:
             return await self._listings.room_list(message.scenario)
         scenario = message.scenario or next(iter(self._node.library.own))
         if isinstance(message, CreateRoom):
-            return await self._create(scenario, message)
+            return await self._create(scenario, peer, message)
         hosts_with(self._admission.hosts(), scenario)
         async with self._queues[scenario]:
             return None if peer.closed else await self._quick_join(scenario, peer, message)
@@ -79,21 +79,21 @@ class Matchmaker:
     def _found(self, room: Room) -> messages.RoomFound:
         return messages.RoomFound(room.name, room.seating.code, self._me.url)
 
-    async def _create(self, scenario: str, message: CreateRoom) -> messages.Message:
+    async def _create(self, scenario: str, peer: Peer, message: CreateRoom) -> messages.Message:
         host = self._admission.host_for_new_room(scenario, insist=message.redirects > 0)
         if host is not self._me:
             return messages.Redirect(host.url)
-        room = await self._open(scenario, SetRoom(public=message.public, seats=message.seats))
-        return self._found(room)
+        settings = SetRoom(public=message.public, seats=message.seats)
+        return self._found(await self._open(scenario, peer, settings))
 
-    async def _open(self, scenario: str, settings: SetRoom) -> Room:
+    async def _open(self, scenario: str, peer: Peer, settings: SetRoom) -> Room:
         def set_up(match: Match) -> None:
             try:
                 settings.run(match)
             except UserError as error:
                 raise Rejection("wrong_seats", str(error)) from None
 
-        while not await self._admission.open(name := codes.new_room_name(), scenario, set_up):
+        while not await self._admission.open(peer, name := codes.new_room_name(), scenario, set_up):
             pass  # The name was in use.
         if owned := self._rooms.by_name.get(name):
             return owned.room
@@ -108,7 +108,7 @@ class Matchmaker:
             host = host or await self._opener(scenario, message.redirects)
             if host is not self._me:
                 return messages.Redirect(host.url)
-            room = await self._open(scenario, SetRoom(public=True))
+            room = await self._open(scenario, peer, SetRoom(public=True))
         room.seating.hold(*who)
         return self._found(room)
 

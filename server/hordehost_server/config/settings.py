@@ -18,6 +18,7 @@ from hordehost_protocol.validation import matching
 from hordehost_server.config.origins import origin_pattern
 
 DEFAULT_PORT = 7420
+CONNECTIONS_PER_ADDRESS = 64
 Port = Annotated[int, Field(ge=0, le=65535)]
 ListenAddress = Annotated[str, Field(min_length=1)]
 """An empty one, as from an unset shell variable, would mean every address."""
@@ -96,8 +97,8 @@ class HostSettings(BaseModel):
     """Addresses or networks whose X-Forwarded-For header is believed."""
     proxy_secret: Secret | None = None
     """Adds a seal to `public_url`, by which a proxy knows that its last part names a host."""
-    max_connections_per_address: Annotated[int, Field(ge=1)] = 64
-    """For each process. Loopback is exempt."""
+    max_connections_per_address: Annotated[int, Field(ge=1)] = CONNECTIONS_PER_ADDRESS
+    """For each process. An address's other limits grow with it. Loopback is exempt."""
     viewer: bool = True
     """Serve the viewer's pages on the players' port."""
     admin_host: ListenAddress = "127.0.0.1"
@@ -118,8 +119,10 @@ class HostSettings(BaseModel):
     """How many processes host rooms. With more than one, `port` redirects to them."""
     max_rooms: Annotated[int, Field(ge=1)] = 400
     """The most rooms in one process."""
+    max_late: Annotated[float, Field(ge=0, le=1)] = 0.01
+    """The share of ticks that may be late, or nearly, before a busy process opens no more rooms."""
     max_load: Annotated[float, Field(gt=0, le=1)] = 0.85
-    """The share of a core above which a process takes no new rooms."""
+    """The share of a core above which a process takes no rooms, even from one that is stopping."""
     lease: Annotated[float, Field(ge=0.5, le=60)] = 0.5
     """Seconds without a sign of life after which another host's rooms are taken over."""
     parked_timeout: Annotated[float, Field(gt=0)] = 300.0

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 Address = IPv4Address | IPv6Address
+SENT_BYTES_PER_S = 64 * 1024
+"""What any connection may be sent, whatever the others of its address take."""
 
 
 def parse(text: str) -> Address | None:
@@ -30,7 +32,7 @@ class RateLimit:
     """How often each address may do something."""
 
     def __init__(self, burst: int, per_s: float) -> None:
-        self._burst, self._per_s = burst, per_s
+        self._burst, self.per_s = burst, per_s
         self._spent: dict[str, float] = {}
 
     def spend(self, who: str | None, amount: float = 1) -> bool:
@@ -40,8 +42,15 @@ class RateLimit:
             self._spent[who] = spent
         return True
 
+    def overspend(self, who: str, amount: float) -> None:
+        self._spent[who] = self._spent.get(who, 0.0) + amount
+
+    def used(self, who: str) -> float:
+        """As a share of the burst. Only `overspend` takes it past 1."""
+        return self._spent.get(who, 0.0) / self._burst
+
     def refill(self, elapsed_s: float) -> None:
-        refilled = self._per_s * elapsed_s
+        refilled = self.per_s * elapsed_s
         self._spent = {who: n - refilled for who, n in self._spent.items() if n > refilled}
 
 
@@ -58,6 +67,9 @@ class Addresses:
         """A new seat, and its room, outlast the connection."""
         self.mesh_mib = RateLimit(4 * connections_max, connections_max / 4)
         """A download that is never read stays in memory."""
+        shared_bytes = SENT_BYTES_PER_S * connections_max
+        self.sent_bytes = RateLimit(shared_bytes, shared_bytes)
+        """What its connections are sent beyond `SENT_BYTES_PER_S` each."""
 
     def is_proxy(self, address: Address | None) -> bool:
         return address is not None and any(address in network for network in self._proxies)
@@ -84,5 +96,5 @@ class Addresses:
                 del self._connections[who]
 
     def refill(self, elapsed_s: float) -> None:
-        for allowance in (self.sockets, self.websockets, self.joins, self.mesh_mib):
-            allowance.refill(elapsed_s)
+        for limit in (self.sockets, self.websockets, self.joins, self.mesh_mib, self.sent_bytes):
+            limit.refill(elapsed_s)

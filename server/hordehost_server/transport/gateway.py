@@ -19,6 +19,7 @@ from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.telemetry.counters import COUNTERS
 from hordehost_server.telemetry.logs import log
 from hordehost_server.transport.addresses import Addresses, address_group
+from hordehost_server.transport.deferred import DeferredMessages
 from hordehost_server.transport.listener import TOO_MANY, Listener, Remote
 from hordehost_server.transport.origins import Origins
 from hordehost_server.transport.session import ClientSession
@@ -61,12 +62,13 @@ class Gateway:
         self._handler, self._settings, self._on_activity = handler, settings, on_activity
         self.tickets = Tickets(settings)
         self._origins = Origins(settings.allow_origin, self.tickets.required)
-        self._addresses = Addresses(settings.max_connections_per_address, settings.trusted_proxy)
+        self.addresses = Addresses(settings.max_connections_per_address, settings.trusted_proxy)
         chain, key = settings.tls_cert, settings.tls_key
         if key and not chain:
             raise UserError("--tls-key needs --tls-cert")
         self._certificate = Certificate(chain, key) if chain else None
-        self._listener = Listener(self._addresses, self._certificate, self._route, on_activity)
+        self._listener = Listener(self.addresses, self._certificate, self._route, on_activity)
+        self._deferred = DeferredMessages(on_activity)
         self.sockets: set[WebSocket] = set()
 
     async def listen(self, host: str, port: int) -> int:
@@ -96,7 +98,7 @@ class Gateway:
         while True:
             elapsed_s, then, sweeps = loop.time() - then, loop.time(), sweeps + 1
             ping = secrets.token_bytes(4)
-            self._addresses.refill(elapsed_s)
+            self.addresses.refill(elapsed_s)
             self._remember_cluster()
             if self._certificate and sweeps % RENEWAL_SWEEPS == 0:
                 self._certificate.refresh()
@@ -112,7 +114,8 @@ class Gateway:
 
     def new_session(self, room: str | None, json: bool, group: str | None = None) -> ClientSession:
         """For a transport's new client. `room` is None at the lobby."""
-        return ClientSession(room, json, group, self._receive_first)
+        shared = self.addresses.sent_bytes, self._deferred
+        return ClientSession(room, json, group, *shared, self._receive_first)
 
     def _receive_first(self, peer: ClientSession, message: Any) -> None:
         self._on_activity()
@@ -131,7 +134,7 @@ class Gateway:
             self._handler.admit(peer, room, message)
 
     def _check_newcomer(self, peer: ClientSession, message: Hello | LobbyMessage) -> None:
-        if not self._addresses.joins.spend(peer.address_group):
+        if not self.addresses.joins.spend(peer.address_group):
             raise Rejection("too_many_joins", "this address asks for seats too often", retry=True)
         peer.ticket = self.tickets.verify(message.ticket)
 
@@ -144,7 +147,7 @@ class Gateway:
             return _text(HTTPStatus.INTERNAL_SERVER_ERROR, "The host failed at that.")
 
     def _refuse(self, remote: Remote, request: WSUpgradeRequest) -> Response | None:
-        headers, addresses = request.headers, self._addresses
+        headers, addresses = request.headers, self.addresses
         if addresses.is_proxy(remote.address):
             remote.address = addresses.behind(remote.address, headers.getall("X-Forwarded-For", []))
             who = None if addresses.is_proxy(remote.address) else address_group(remote.address)
@@ -182,7 +185,7 @@ class Gateway:
         if not (chosen := next((name for name in offered if name in (MSGPACK, JSON)), None)):
             hint = f"Open a websocket with the subprotocol {MSGPACK} or {JSON}."
             return _text(HTTPStatus.BAD_REQUEST, hint)
-        if not self._addresses.websockets.spend(remote.counted_as):
+        if not self.addresses.websockets.spend(remote.counted_as):
             return _too_many()
         remote.is_websocket = True
         socket = WebSocket(self.new_session(room, chosen == JSON, remote.counted_as), self.sockets)
@@ -193,7 +196,7 @@ class Gateway:
             return None
         if as_json:
             data = mesh_json(data)
-        if not self._addresses.mesh_mib.spend(remote.counted_as, len(data) / 2**20):
+        if not self.addresses.mesh_mib.spend(remote.counted_as, len(data) / 2**20):
             return _too_many()
         headers = {
             "Content-Type": "application/json" if as_json else "application/msgpack",

@@ -1,5 +1,7 @@
 """One client, whatever carries its bytes: its limits, its first message, and how it ends."""
 
+import asyncio
+from collections import deque
 from collections.abc import Callable
 from typing import Any, Protocol, TypeAlias
 
@@ -9,12 +11,20 @@ from hordehost_protocol.messages import Message, Refused, Standby
 from hordehost_server.room.peer import Rejection, Ticket
 from hordehost_server.telemetry.counters import COUNTERS
 from hordehost_server.telemetry.logs import THROTTLE, log
+from hordehost_server.transport.addresses import SENT_BYTES_PER_S, RateLimit
+from hordehost_server.transport.deferred import DeferredMessages
 
 MESSAGES_PER_S, MESSAGES_BURST = 200, 600
 BYTES_PER_S, BYTES_BURST = 128 * 1024, 512 * 1024
 LONG_MESSAGE_COST_MAX = 40
+PROMPT_MESSAGES = 8
+"""After each message that a client is sent, this many of its own are handled as they come."""
+DEFERRED_PER_S = 2 * MESSAGES_PER_S
+"""The rest are spread out, so that no one tick has to answer a whole burst of requests."""
 FIRST_MESSAGE_BYTES_MAX = 8 * 1024
 """Until a client is let in, it cannot make the host decode much."""
+SENT_BURSTS_MAX = 3
+"""Past its address's first burst a connection gets no state, and past this many it is closed."""
 HELLO_S = 10.0
 """From the handshake until hello, and from hello until a room has the client."""
 
@@ -27,33 +37,70 @@ class Transport(Protocol):
 
 
 class ClientSession:
-    """A room's `Peer`. Its transport sets `send` and `congested`. Nothing waits for the client."""
+    """A room's `Peer`. Nothing waits for the client."""
 
     __slots__ = (
         *("_bytes_left", "_messages_left", "_decode", "on_message", "closed", "send", "json"),
         *("congested", "on_close", "ticket", "room", "address_group", "_on_first", "_hang_up"),
-        "_seat_deadline_s",
+        *("_seat_deadline_s", "_write", "_send_left", "_address_bytes", "_is_backed_up"),
+        *("_is_throttled", "_prompt_left", "_deferred", "_turns"),
     )
 
     def __init__(
-        self, room: str | None, json: bool, address_group: str | None, on_first: OnFirst
+        self,
+        room: str | None,
+        json: bool,
+        address_group: str | None,
+        address_bytes: RateLimit,
+        turns: DeferredMessages,
+        on_first: OnFirst,
     ) -> None:
         """`room` is None at the lobby, and `address_group` for an address that has no limits."""
         self.room, self.json, self.address_group = room, json, address_group
         self.ticket: Ticket | None = None
-        self.congested = self.closed = False
+        self.congested = self.closed = self._is_backed_up = self._is_throttled = False
         self.send: Callable[[bytes], None] = _ignore
+        self._write: Callable[[bytes], None] = _ignore
         self.on_message: Callable[[Any], None] = self._before_hello
         self.on_close: Callable[[], None] | None = None
         """Set while a room has the client."""
         self._on_first = on_first
         self._decode = codecs.decode_client_json if json else codecs.decode_client
         self._messages_left, self._bytes_left = MESSAGES_BURST, BYTES_BURST
+        self._address_bytes, self._send_left = address_bytes, SENT_BYTES_PER_S
+        self._turns, self._deferred = turns, deque[bytes]()
+        self._prompt_left = PROMPT_MESSAGES
         self._seat_deadline_s = HELLO_S
 
-    def attach(self, transport: Transport, send: Callable[[bytes], None]) -> None:
+    def attach(self, transport: Transport, write: Callable[[bytes], None]) -> None:
         self._hang_up: Callable[[Message | None], None] = transport.close
-        self.send = send
+        self._write = write
+        self.send = self._send_counted if self.address_group else write
+
+    def set_backed_up(self, is_backed_up: bool) -> None:
+        """The transport says whether its write buffer is filling."""
+        self._is_backed_up, self.congested = is_backed_up, is_backed_up or self._is_throttled
+
+    def _send_counted(self, data: bytes) -> None:
+        self._prompt_left = PROMPT_MESSAGES
+        self._send_left -= len(data)
+        if self._send_left >= 0 or self._charge_address():
+            self._write(data)
+
+    def _charge_address(self) -> bool:
+        """For what the connection's own allowance lacks. Returns False if that ends the session."""
+        assert self.address_group
+        shared, who = self._address_bytes, self.address_group
+        if shared.used(who) > SENT_BURSTS_MAX:
+            own, rest = SENT_BYTES_PER_S // 1024, int(shared.per_s) // 1024
+            limit = f"{own} KiB a second on each connection, and {rest:,} KiB more between them"
+            self.end(Refused("too_much_traffic", f"an address is sent at most {limit}", retry=True))
+            return False
+        shared.overspend(who, -self._send_left)
+        self._send_left = 0
+        if shared.used(who) > 1:
+            self.congested = self._is_throttled = True
+        return True
 
     def allows_size(self, size: int) -> bool:
         """It ends the session if a message of that size is too big."""
@@ -69,14 +116,34 @@ class ClientSession:
         """
         COUNTERS.received_bytes += size
         self._bytes_left -= size
-        # A long message takes longer to validate, so it counts as several.
-        self._messages_left -= 1 if size < 128 else min(1 + size // 128, LONG_MESSAGE_COST_MAX)
+        cost = 1 if size < 128 else _cost(size)
+        self._messages_left -= cost
         if self._messages_left < 0 or self._bytes_left < 0:
             limit = f"{MESSAGES_PER_S} messages or {BYTES_PER_S // 1024} KiB a second"
             self.end(Refused("flooding", f"the client sends more than {limit}"))
             return False
         if message is None or self.closed:
             return True
+        if self.address_group:
+            self._prompt_left -= cost if size == len(message) else _cost(len(message))
+            if self._deferred or (self._prompt_left < 0 and self.on_close):
+                if not self._deferred:
+                    self._turns.add(self.address_group, self._handle_deferred)
+                self._deferred.append(message)
+                return True
+        self._handle(message)
+        return True
+
+    def _handle_deferred(self) -> None:
+        cost = 0
+        while self._deferred and cost < PROMPT_MESSAGES:
+            cost += _cost(len(self._deferred[0]))
+            self._handle(self._deferred.popleft())
+        if self._deferred:
+            turn = str(self.address_group), self._handle_deferred
+            asyncio.get_running_loop().call_later(cost / DEFERRED_PER_S, self._turns.add, *turn)
+
+    def _handle(self, message: bytes) -> None:
         try:
             if len(message) <= FIRST_MESSAGE_BYTES_MAX or self.allows_size(len(message)):
                 take, decode = self.on_message, self._decode  # Quicker than as methods.
@@ -89,7 +156,6 @@ class ClientSession:
             if THROTTLE.allows("failed"):
                 log.exception("message failed", room=self.room)
             self.end(Refused("malformed", "the host could not handle that message"))
-        return True
 
     def _before_hello(self, message: Any) -> None:
         if not isinstance(message, Standby):
@@ -98,9 +164,15 @@ class ClientSession:
 
     def advance(self, elapsed_s: float, waited_s: float) -> None:
         """Refill the rate limits by `elapsed_s`, and count `waited_s` toward the hello's limit."""
+        # Messages that still wait count against the burst, so that they cannot pile up.
+        messages_max = MESSAGES_BURST - len(self._deferred)
+        bytes_max = BYTES_BURST - sum(map(len, self._deferred))
         refill = int(MESSAGES_PER_S * elapsed_s)
-        self._messages_left = min(MESSAGES_BURST, self._messages_left + refill)
-        self._bytes_left = min(BYTES_BURST, self._bytes_left + int(BYTES_PER_S * elapsed_s))
+        self._messages_left = min(messages_max, self._messages_left + refill)
+        self._bytes_left = min(bytes_max, self._bytes_left + int(BYTES_PER_S * elapsed_s))
+        self._send_left = min(SENT_BYTES_PER_S, self._send_left + int(SENT_BYTES_PER_S * elapsed_s))
+        if self._is_throttled and self._address_bytes.used(str(self.address_group)) < 1:
+            self._is_throttled, self.congested = False, self._is_backed_up
         self._seat_deadline_s -= waited_s
         if self.on_close is None and self._seat_deadline_s < 0:
             self.end(Refused("timeout", f"no seat was taken in {HELLO_S:g} s", retry=True))
@@ -120,17 +192,23 @@ class ClientSession:
                 who = self.address_group
                 log.info("client refused", room=self.room, address=who, code=code, reason=reason)
         if last_message:
-            self.send(codecs.encode_for(self.json, last_message))
+            self._write(codecs.encode_for(self.json, last_message))
         self._hang_up(last_message)
         self.on_disconnected()
 
     def on_disconnected(self) -> None:
         on_close, self.closed = self.on_close, True
         # Otherwise it, its socket and its room would wait for a full collection.
-        self.on_message = self.send = self._hang_up = _ignore
+        self.on_message = self.send = self._write = self._hang_up = _ignore
         self.on_close = None
+        self._deferred.clear()
         if on_close:
             on_close()
+
+
+def _cost(size: int) -> int:
+    """A long message takes longer to validate, so it counts as several."""
+    return min(1 + size // 128, LONG_MESSAGE_COST_MAX)
 
 
 def _ignore(_: object) -> None:

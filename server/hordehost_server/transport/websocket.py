@@ -48,10 +48,10 @@ class WebSocket(WSListener):
         self.session.on_disconnected()
 
     def pause_writing(self) -> None:
-        self.session.congested = True
+        self.session.set_backed_up(True)
 
     def resume_writing(self) -> None:
-        self.session.congested = False
+        self.session.set_backed_up(False)
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         session, payload = self.session, frame.get_payload_as_bytes()
