@@ -108,7 +108,8 @@ def write_scenario(folder, enemies):
 async def hold(args, rooms, site):
     authority, key = certificate(site.folder) if args.tls else (None, None)
     tls = ["--tls-cert", authority, "--tls-key", key] if args.tls else []
-    host = await site.host(write_scenario(site.folder, args.enemies), *tls)
+    # It is to show what happens past the point at which a host would refuse rooms.
+    host = await site.host(write_scenario(site.folder, args.enemies), "--max-late", 1, *tls)
     server = psutil.Process(host.process.pid)
     for thread in server.threads():
         psutil.Process(thread.id).cpu_affinity([0])

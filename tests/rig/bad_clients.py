@@ -38,6 +38,8 @@ GHOSTS = View([Shown(0, "grunt", (0, 0, 0), (0, 0, 0))] * 250, {})
 
 
 class BadClient:
+    headers = ""
+
     def __init__(self, port, room, number, counts):
         self._port, self._room, self._number, self._counts = port, room, number, counts
         self._hello = Hello(f"Vandal {number}", ticket=ticket(f"vandal:{number}", room))
@@ -67,7 +69,8 @@ class BadClient:
         return (
             f"GET /rooms/{self._room} HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\n"
             "Connection: Upgrade\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
-            f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: {subprotocol}\r\n\r\n"
+            f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: {subprotocol}\r\n"
+            f"{self.headers}\r\n"
         ).encode()
 
     async def _upgrade(self, subprotocol=MSGPACK):

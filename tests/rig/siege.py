@@ -16,7 +16,7 @@ from tests.rig.processes import until
 _FLOODS = 'refusals_total{code="flooding"}'
 
 
-async def _watch(site, host, pool, seconds, awaited="room_ticks_total"):
+async def watch(site, host, pool, seconds, awaited="room_ticks_total"):
     """What the honest players and the host's metrics show of the next so many seconds.
 
     It lasts longer if the `awaited` metric is still 0, or a player has had no sync check in it.
@@ -38,13 +38,18 @@ async def _watch(site, host, pool, seconds, awaited="room_ticks_total"):
     rose = {name: value - before.get(name, 0) for name, value in after.items()}
     # All so far, since a flood can be refused before the last besieger has come.
     refusals = {name.split('"')[1]: n for name, n in after.items() if name.startswith("refusals")}
+    late = rose["late_room_ticks_total"] - rose["late_heavy_room_ticks_total"]
     return {
         "slowest_tick_rate": round(min(played) / elapsed_s, 2),
         "late_share": round(rose["late_room_ticks_total"] / rose["room_ticks_total"], 4),
+        "light_late_share": round(
+            late / (rose["room_ticks_total"] - rose["heavy_room_ticks_total"]), 4
+        ),
         "max_pause_ms": round(1000 * max(bot.max_pause_s for bot in pool.bots)),
         "host_cores": round(rose["process_cpu_seconds_total"] / elapsed_s, 2),
         "host_mb": round(after["process_resident_memory_bytes"] / 2**20),
-        "players": after["players"],
+        "sent_mb_per_s": round(rose["sent_bytes_total"] / elapsed_s / 1e6, 2),
+        **{name: after[name] for name in ("players", "spectators", "rooms", "heavy_rooms")},
         "refusals": refusals,
     }
 
@@ -60,7 +65,7 @@ async def besiege(site, rooms, players, bad_clients, seconds):
     pool = BotPool(BotPlan([host.url], names, players, key=shared_key(SECRET)))
     playing = asyncio.create_task(pool.run(over.is_set))
     await until(lambda: pool.seconds > 0, 120)
-    result = {"peace": await _watch(site, host, pool, seconds / 4)}
+    result = {"peace": await watch(site, host, pool, seconds / 4)}
     command = [
         sys.executable,
         "-m",
@@ -78,7 +83,7 @@ async def besiege(site, rooms, players, bad_clients, seconds):
             return (await site.metrics(host))["players"] > rooms * players
 
         await until(have_come, 60)
-        result["siege"] = await _watch(site, host, pool, seconds, _FLOODS)
+        result["siege"] = await watch(site, host, pool, seconds, _FLOODS)
         result["connections"] = json.loads((await asyncio.to_thread(mob.communicate))[0])
     over.set()
     await playing

@@ -2,46 +2,43 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 from operator import length_hint
 
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.loop.commit import Committer
 from hordehost_server.loop.idle_sleep import IdleSleep, toward_median
+from hordehost_server.loop.phases import Cost, Phase, Phases
 from hordehost_server.loop.watchdog import CurrentRoom
 from hordehost_server.telemetry.counters import COUNTERS
 from hordehost_server.telemetry.logs import log
 
-PHASE_ROOMS = 64
-"""Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
-PHASE_CPU_S, ONLY_PHASE_CPU_S = 0.003, 0.0055
-"""A phase that usually takes longer passes rooms to a lighter one. While it is the only one it may
-take more, since waking for a second would cost such a host a tenth of its CPU."""
-PHASES_MAX = 5
-CATCH_UP_S = 6.0
+CATCH_UP_S, HEAVY_CATCH_UP_S = 6.0, 0.25
 """Lost time up to this much is made good, and the rest is written off."""
 CATCH_UP_SPEED = 4
-LATE_S = 0.01
+NEARLY_LATE_S, LATE_S, FAR_BEHIND_S = 0.008, 0.01, 0.1
+SLOWDOWN_MAX, _SLOWDOWN_CPU_S = 8.0, 0.25
+"""The slowdown is an average over about this much CPU."""
 _COST_STEP_S = 0.00005
 """A phase's cost follows its ticks' by this much each, so that a burst of spawns splits none."""
 _TIMER_SLACK_S = 0.0021
 """uvloop's timers and clock are whole milliseconds, so a wake-up can seem early."""
 
 _Failed = tuple[OwnedRoom, str]
+_Work = Callable[[OwnedRoom], None]
 
 
-@dataclass(eq=False)
-class _Phase:
-    """Rooms of one tick rate that step at the same moment."""
+@dataclass(slots=True)
+class Lateness:
+    """Counts of room-ticks."""
 
-    period_s: float
-    deadline: float
-    not_before: float = 0.0
-    rooms: list[OwnedRoom] = field(default_factory=list)
-    cpu_s: float = 0.0
-    """What a tick of it has lately cost."""
+    ticks: int = 0
+    nearly_late: int = 0
+    far_behind: int = 0
+    longest_cpu_s: float = 0.0
+    """Of one batch."""
 
 
 class Ticker:
@@ -55,9 +52,12 @@ class Ticker:
         self._node, self._committer = node, committer
         self._current_room, self._idle_sleep = current_room, idle_sleep
         self._loop = asyncio.get_running_loop()
-        self._phases: dict[int, list[_Phase]] = {}
-        """By tick rate."""
-        self._active: list[_Phase] = []
+        self.phases, self.lateness = Phases(), Lateness()
+        self.costs: dict[OwnedRoom, Cost] = {}
+        """The rooms that are timed. It is empty while the host keeps up."""
+        self.slowdown = 1.0
+        """Seconds that a second of CPU takes, since the process may not have a whole core."""
+        self._looked_at = 0.0
         self._hurried: list[OwnedRoom] = []
         self._alarm: asyncio.Future[None] | None = None
         self.cpu_s = dict.fromkeys(("play", "encode", "commit", "send", "other"), 0.0)
@@ -65,31 +65,23 @@ class Ticker:
         self._lap_s = time.thread_time()
 
     def add(self, owned: OwnedRoom) -> None:
-        rate, now = owned.room.tick_rate, self._loop.time()
-        if rate not in self._phases:
-            offsets = (number / PHASES_MAX / rate for number in range(PHASES_MAX))
-            self._phases[rate] = [_Phase(1 / rate, now + offset) for offset in offsets]
-        phases = self._phases[rate]
-        self._join(min(phases, key=lambda phase: max(len(phase.rooms), PHASE_ROOMS - 1)), owned)
-
-    def _join(self, phase: _Phase, owned: OwnedRoom) -> None:
-        if not phase.rooms:
-            now, phase.cpu_s = self._loop.time(), 0.0
-            phase.deadline = now + (phase.deadline - now) % phase.period_s
-            self._active.append(phase)
-            self._wake()
-        phase.rooms.append(owned)
+        self.phases.add(owned, self._loop.time())
+        self._wake()
 
     def remove(self, owned: OwnedRoom) -> None:
-        phase = next(phase for phase in self._active if owned in phase.rooms)
-        phase.rooms.remove(owned)
-        if not phase.rooms:
-            self._active.remove(phase)
+        self.phases.remove(owned)
+        self.costs.pop(owned, None)
+
+    def set_heavy(self, heavy: Collection[OwnedRoom]) -> None:
+        """Those step only in the time that the others leave. All must be among `costs`."""
+        self.phases.set_heavy(heavy, self.costs, self._loop.time())
+        self._wake()
 
     def hurry(self, owned: OwnedRoom) -> None:
         """Step a room now. It has stood still, and its players are waiting."""
-        self._hurried.append(owned)
-        self._wake()
+        if owned not in self.phases.heavy:
+            self._hurried.append(owned)
+            self._wake()
 
     def _wake(self) -> None:
         if self._alarm and not self._alarm.done():
@@ -106,8 +98,9 @@ class Ticker:
                 await self._sleep_until(when)
 
     def _next(self) -> float:
-        times = (max(phase.deadline, phase.not_before) for phase in self._active)
-        return 0.0 if self._hurried else min(times, default=self._loop.time() + 1.0)
+        if self._hurried:
+            return 0.0
+        return min(self.phases.next_due(self._looked_at), self._loop.time() + 1.0)
 
     async def _sleep_until(self, when: float) -> None:
         """It always yields, so that sockets are served between ticks however late they are."""
@@ -121,11 +114,11 @@ class Ticker:
     async def _tick(self) -> bool:
         """Returns whether any room was due."""
         owned_rooms, now = self._node.rooms, self._loop.time()
-        phases = [p for p in self._active if max(p.deadline, p.not_before) <= now + _TIMER_SLACK_S]
+        phases = self.phases.due(now + _TIMER_SLACK_S)
+        self._looked_at = 0.0 if phases else now + _TIMER_SLACK_S
         rooms = [owned for phase in phases for owned in phase.rooms]
-        most_s = PHASE_CPU_S if len(self._active) > 1 else ONLY_PHASE_CPU_S
-        if len(phases) == 1 and phases[0].cpu_s > most_s:
-            self._rebalance(phases[0], rooms)
+        if len(phases) == 1:
+            self.phases.rebalance(phases[0], rooms, now)
         if self._hurried:
             rooms = list(dict.fromkeys([*filter(owned_rooms.owns, self._hurried), *rooms]))
             self._hurried = []
@@ -141,21 +134,12 @@ class Ticker:
                 if owned_rooms.owns(owned):
                     await owned_rooms.blame(owned, reason)
             due = filter(owned_rooms.owns, due)
+        cpu_s = self._lap_s - began_s
+        self.lateness.longest_cpu_s = max(self.lateness.longest_cpu_s, cpu_s)
         if len(phases) == 1:
-            phases[0].cpu_s = toward_median(phases[0].cpu_s, self._lap_s - began_s, _COST_STEP_S)
+            phases[0].cpu_s = toward_median(phases[0].cpu_s, cpu_s, _COST_STEP_S)
         self._reschedule(phases, now, sent)
         return bool(sent)
-
-    def _rebalance(self, phase: _Phase, due: list[OwnedRoom]) -> None:
-        """Pass the newest room to the lightest phase. Its ticks shift by less than one."""
-        owned, share_s = phase.rooms[-1], phase.cpu_s / len(phase.rooms)
-        phases = self._phases[owned.room.tick_rate]
-        lightest = min(phases, key=lambda other: other.cpu_s if other.rooms else 0.0)
-        if (lightest.cpu_s if lightest.rooms else 0.0) + 2 * share_s <= phase.cpu_s:
-            self._join(lightest, phase.rooms.pop())
-            phase.cpu_s, lightest.cpu_s = phase.cpu_s - share_s, lightest.cpu_s + share_s
-            if phases.index(lightest) > phases.index(phase):
-                due.remove(owned)  # That phase's turn in this tick is still to come.
 
     async def _batch(self, due: Iterator[OwnedRoom]) -> tuple[list[OwnedRoom], list[_Failed]]:
         """Play rooms up to the first that fails, then commit and send them.
@@ -163,14 +147,19 @@ class Ticker:
         Failing can take long, and rooms with one bug fail together. The write in between keeps the
         host's lease.
         """
-        began_s = time.perf_counter()
+        began_s, began, began_cpu_s = time.perf_counter(), self._loop.time(), self._lap_s
         failures: list[_Failed] = []
-        played = self._each(due, self._committer.play, failures)
+        play, encode = self._work()
+        played = self._each(due, play, failures)
         self._lap("play")
         rooms, unencoded = [], iter(played)
         while length_hint(unencoded):
-            rooms += self._each(unencoded, self._committer.encode, failures)
+            rooms += self._each(unencoded, encode, failures)
         self._lap("encode")
+        if self.costs:
+            cpu_s, took_s = self._lap_s - began_cpu_s, self._loop.time() - began
+            change = (took_s - self.slowdown * cpu_s) / (_SLOWDOWN_CPU_S + cpu_s)
+            self.slowdown = min(max(1.0, self.slowdown + change), SLOWDOWN_MAX)
         if rooms:
             encoded_s = time.perf_counter()
             await self._committer.commit(rooms)
@@ -181,8 +170,24 @@ class Ticker:
             COUNTERS.ticks.add(time.perf_counter() - began_s)
         return rooms, failures
 
+    def _work(self) -> tuple[_Work, _Work]:
+        """What plays a room and what encodes it. They time it while `costs` is in use."""
+        committer, playing_s = self._committer, dict[OwnedRoom, float]()
+        if not self.costs:
+            return committer.play, committer.encode
+
+        def play(owned: OwnedRoom) -> None:
+            playing_s[owned] = _timed(committer.play, owned)
+
+        def encode(owned: OwnedRoom) -> None:
+            spent_s = playing_s[owned] + _timed(committer.encode, owned)
+            if cost := self.costs.get(owned):
+                cost.add(spent_s, self.slowdown)
+
+        return play, encode
+
     def _each(
-        self, rooms: Iterator[OwnedRoom], work: Callable[[OwnedRoom], None], failures: list[_Failed]
+        self, rooms: Iterator[OwnedRoom], work: _Work, failures: list[_Failed]
     ) -> list[OwnedRoom]:
         """One kind of work for all rooms keeps its code in the CPU's cache. Returns those done.
 
@@ -207,14 +212,30 @@ class Ticker:
         self.cpu_s[ended] += now_s - self._lap_s
         self._lap_s = now_s
 
-    def _reschedule(self, phases: list[_Phase], began: float, sent: list[OwnedRoom]) -> None:
+    def _reschedule(self, phases: list[Phase], began: float, sent: list[OwnedRoom]) -> None:
         now = self._loop.time()
         COUNTERS.room_ticks += len(sent)
+        self.lateness.ticks += len(sent)
         for phase in phases:
-            if now - phase.deadline > LATE_S:
-                COUNTERS.late_room_ticks += len(set(phase.rooms).intersection(sent))
+            if (late_s := now - phase.deadline) > NEARLY_LATE_S or phase.heavy_cost:
+                self._count(phase, len(set(phase.rooms).intersection(sent)), late_s)
             # Players were told that play had paused for an outage, so that time is not made good.
             paused = self._node.lease.failed_at > phase.deadline
-            behind_s = now - phase.deadline - (0.0 if paused else CATCH_UP_S)
-            phase.deadline += (1 + max(0.0, behind_s // phase.period_s)) * phase.period_s
+            catch_up_s = 0.0 if paused else HEAVY_CATCH_UP_S if phase.heavy_cost else CATCH_UP_S
+            lost_ticks = max(0.0, (late_s - catch_up_s) // phase.period_s)
+            phase.deadline += (1 + lost_ticks) * phase.period_s
             phase.not_before = began + phase.period_s / CATCH_UP_SPEED
+
+    def _count(self, phase: Phase, ticks: int, late_s: float) -> None:
+        self.lateness.nearly_late += ticks * (late_s > NEARLY_LATE_S)
+        self.lateness.far_behind += ticks * (late_s > FAR_BEHIND_S)
+        COUNTERS.late_room_ticks += ticks * (late_s > LATE_S)
+        if phase.heavy_cost:
+            COUNTERS.heavy_room_ticks += ticks
+            COUNTERS.late_heavy_room_ticks += ticks * (late_s > LATE_S)
+
+
+def _timed(work: _Work, owned: OwnedRoom) -> float:
+    began_s = time.thread_time()
+    work(owned)
+    return time.thread_time() - began_s

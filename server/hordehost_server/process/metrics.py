@@ -43,6 +43,8 @@ def _gauges(host: Host) -> Iterator[Metric]:
     yield _gauge("spectators", "Connected spectators.", sum(room.watching for room in rooms))
     yield _gauge("enemies", "Enemies in play.", sum(len(r.match.world.enemies.ids) for r in rooms))
     yield _gauge("load", "The share of a core that its loop uses.", me.load)
+    yield _gauge("running_late", "1 while late ticks keep it from opening rooms.", me.late)
+    yield _gauge("heavy_rooms", "Those that get only spare time.", len(session.ticker.phases.heavy))
     yield _gauge("draining", "1 while it gives its rooms away.", me.draining)
     yield _gauge("hosts", "Live hosts that it sees, with itself.", len(session.membership.alive))
     yield _gauge("webhooks_pending", "Not yet delivered.", len(session.outbox.pending))
@@ -59,6 +61,8 @@ def _counters() -> Iterator[Metric]:
     for name, meaning in {
         "room_ticks": "Ticks sent, for all rooms.",
         "late_room_ticks": "Those sent more than 10 ms after their time.",
+        "heavy_room_ticks": "The part of all ticks that was heavy rooms'.",
+        "late_heavy_room_ticks": "The part of the late ticks that was heavy rooms'.",
         "sent_bytes": "In the messages of rooms' ticks.",
         "received_bytes": "In websocket frames.",
         "store_errors": "Writes that failed and were tried again.",

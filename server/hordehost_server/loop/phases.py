@@ -1,0 +1,170 @@
+"""When each room steps. Light rooms share phases of the tick, and heavy ones get the time left."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from hordehost_server.cluster.owned_rooms import OwnedRoom
+
+PHASE_ROOMS = 64
+"""Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
+PHASE_CPU_S, ONLY_PHASE_CPU_S = 0.003, 0.0055
+"""A phase that usually takes longer passes rooms to a lighter one. While it is the only one it may
+take more, since waking for a second would cost such a host a tenth of its CPU."""
+CROWDED_PHASE_CPU_S = 0.0015
+"""In place of those, while phases' uneven ticks keep being late."""
+PHASES_MAX = 5
+HEAVY_BATCH_S = 0.008
+"""Heavy rooms share a commit up to this cost."""
+OVERRUN_S = 0.003
+"""A heavy room may hold a light phase up by this much, which does not make that late."""
+STARVED_S, STARVED_SHARE = 0.25, 0.05
+"""A room too heavy for any gap steps after this long all the same, in this share of the time."""
+
+
+@dataclass(slots=True)
+class Cost:
+    """The time that a room's ticks have lately taken to play and encode."""
+
+    spent_s: float = 0.0
+    ticks: float = 0.0
+    peak_s: float = 0.0
+
+    def add(self, cpu_s: float, slowdown: float) -> None:
+        self.spent_s, self.ticks = self.spent_s + cpu_s * slowdown, self.ticks + 1
+        self.peak_s = max(self.peak_s, cpu_s)
+
+    def fade(self) -> None:
+        """Twice a second. A peak lasts longer, since a room's checkpoints are seconds apart."""
+        self.spent_s *= 0.75
+        self.ticks *= 0.75
+        self.peak_s *= 0.95
+
+    @property
+    def mean_s(self) -> float:
+        return self.spent_s / self.ticks if self.ticks else 0.0
+
+
+@dataclass(eq=False)
+class Phase:
+    """Rooms of one tick rate that step at the same moment, or one heavy room."""
+
+    period_s: float
+    deadline: float
+    not_before: float = 0.0
+    rooms: list[OwnedRoom] = field(default_factory=list)
+    cpu_s: float = 0.0
+    """What a tick of it has lately cost."""
+    heavy_cost: Cost | None = None
+
+    @property
+    def due_at(self) -> float:
+        return max(self.deadline, self.not_before)
+
+
+class Phases:
+    def __init__(self) -> None:
+        self._by_rate: dict[int, list[Phase]] = {}
+        self._light: list[Phase] = []
+        """Those that have rooms."""
+        self.heavy: dict[OwnedRoom, Phase] = {}
+        self.is_crowded = False
+        self._spread = PHASES_MAX
+        """How many phases of the tick the light rooms may use."""
+        self._longest_gap_s = self._starved_at = 0.0
+
+    def add(self, owned: OwnedRoom, now: float) -> None:
+        rate = owned.room.tick_rate
+        if rate not in self._by_rate:
+            offsets = (number / PHASES_MAX / rate for number in range(PHASES_MAX))
+            self._by_rate[rate] = [Phase(1 / rate, now + offset) for offset in offsets]
+        phases = self._by_rate[rate][: self._spread]
+        self._join(min(phases, key=lambda p: max(len(p.rooms), PHASE_ROOMS - 1)), owned, now)
+
+    def _join(self, phase: Phase, owned: OwnedRoom, now: float) -> None:
+        if not phase.rooms:
+            phase.deadline, phase.cpu_s = _next_deadline(phase, now), 0.0
+            self._light.append(phase)
+        phase.rooms.append(owned)
+
+    def remove(self, owned: OwnedRoom) -> None:
+        if not self.heavy.pop(owned, None):
+            phase = next(phase for phase in self._light if owned in phase.rooms)
+            phase.rooms.remove(owned)
+            if not phase.rooms:
+                self._light.remove(phase)
+
+    def due(self, now: float) -> list[Phase]:
+        """The light phases that are due, or else as many heavy rooms as fit before the next."""
+        if (phases := [phase for phase in self._light if phase.due_at <= now]) or not self.heavy:
+            return phases
+        gap_s = min([1.0, *(phase.due_at - now for phase in self._light)])
+        self._longest_gap_s = max(gap_s, 0.99 * self._longest_gap_s)
+        waiting = [
+            (p.heavy_cost, p) for p in self.heavy.values() if p.heavy_cost and p.due_at <= now
+        ]
+        waiting.sort(key=lambda each: each[0].spent_s)  # So each gets a like share of the CPU.
+        left_s = min(gap_s, HEAVY_BATCH_S)
+        for cost, phase in waiting:
+            # One whose ticks are uneven waits for the start of a long gap.
+            needs_s = max(cost.mean_s, min(cost.peak_s, 0.7 * self._longest_gap_s))
+            if needs_s <= (left_s if phases else gap_s + OVERRUN_S):
+                phases.append(phase)
+                left_s -= cost.mean_s
+            elif not phases and self._is_starved(phase, cost, gap_s, now):
+                return [phase]
+        return phases
+
+    def _is_starved(self, phase: Phase, cost: Cost, gap_s: float, now: float) -> bool:
+        since_s = now - max(phase.not_before, self._starved_at)
+        if since_s < max(STARVED_S, cost.mean_s / STARVED_SHARE) or gap_s < self._longest_gap_s / 2:
+            return False
+        self._starved_at = now
+        return True
+
+    def next_due(self, after: float) -> float:
+        """Heavy rooms that were due by `after`, and did not fit, wait for the next light phase."""
+        heavy = (phase.due_at for phase in self.heavy.values() if phase.due_at > after)
+        return min((*(phase.due_at for phase in self._light), *heavy), default=math.inf)
+
+    def rebalance(self, phase: Phase, due: list[OwnedRoom], now: float) -> None:
+        """Pass a costly phase's newest room to the lightest. Its ticks shift by less than one."""
+        most_s = PHASE_CPU_S if len(self._light) > 1 else ONLY_PHASE_CPU_S
+        if phase.cpu_s <= (CROWDED_PHASE_CPU_S if self.is_crowded else most_s) or phase.heavy_cost:
+            return
+        owned, share_s = phase.rooms[-1], phase.cpu_s / len(phase.rooms)
+        phases = self._by_rate[owned.room.tick_rate]
+        lightest = min(phases[: self._spread], key=lambda p: p.cpu_s if p.rooms else 0.0)
+        if (lightest.cpu_s if lightest.rooms else 0.0) + 2 * share_s <= phase.cpu_s:
+            self._join(lightest, phase.rooms.pop(), now)
+            phase.cpu_s, lightest.cpu_s = phase.cpu_s - share_s, lightest.cpu_s + share_s
+            if phases.index(lightest) > phases.index(phase):
+                due.remove(owned)  # That phase's turn in this tick is still to come.
+
+    def set_heavy(
+        self, heavy: Collection[OwnedRoom], costs: Mapping[OwnedRoom, Cost], now: float
+    ) -> None:
+        """Take those out of the phases, and gather the others in few, to leave a long gap."""
+        if not (heavy or self.heavy):
+            return
+        light_s = sum(cost.mean_s for owned, cost in costs.items() if owned not in heavy)
+        most = PHASES_MAX - (light_s < (PHASES_MAX - 1) * PHASE_CPU_S)
+        self._spread = min(most, 1 + int(light_s / CROWDED_PHASE_CPU_S)) if heavy else PHASES_MAX
+        for owned, cost in costs.items():
+            phases = self._by_rate[owned.room.tick_rate]
+            if owned not in heavy:
+                if not any(owned in phase.rooms for phase in phases[: self._spread]):
+                    self.remove(owned)
+                    self._join(min(phases[: self._spread], key=lambda p: len(p.rooms)), owned, now)
+            elif owned not in self.heavy:
+                self.remove(owned)
+                unused = phases[self._spread :] or phases
+                like = unused[len(self.heavy) % len(unused)]
+                deadline = _next_deadline(like, now)
+                self.heavy[owned] = Phase(like.period_s, deadline, now, [owned], heavy_cost=cost)
+        for phase in self._light:
+            phase.cpu_s = sum(costs[owned].mean_s for owned in phase.rooms if owned in costs)
+
+
+def _next_deadline(phase: Phase, now: float) -> float:
+    return now + (phase.deadline - now) % phase.period_s
