@@ -133,7 +133,7 @@ class _Socket:
         while (data := await self._outbox.get()) is not None:
             await asyncio.sleep(self._node.world.delay_s())
             await self._node.awake.wait()
-            self._session.receive(len(data) if self.address else 0, data)
+            self._session.receive(len(data), data)
         await self._node.awake.wait()
         self._session.on_disconnected()
 
@@ -182,8 +182,7 @@ class Node:
             await asyncio.sleep(1)
             self.host.gateway.addresses.refill(1)
             for socket in self.sockets:
-                if socket.address:
-                    socket._session.advance(1, 0)
+                socket._session.advance(1, 0)
 
     @property
     def rooms(self):

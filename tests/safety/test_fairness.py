@@ -1,6 +1,7 @@
 """One player, or one address, cannot take a host from the others."""
 
 import asyncio
+import json
 from collections import Counter
 from unittest import mock
 
@@ -15,6 +16,7 @@ from hordehost_server.process import hot_reload
 from hordehost_server.room.room import Room
 from hordehost_server.transport import addresses, session
 from tests.rig.keys import SECRET, ticket
+from tests.rig.processes import until
 from tests.rig.simulation import busy_scenario, simulate, simulated
 
 HOME, ELSEWHERE = "192.0.2.7", "192.0.2.8"
@@ -34,12 +36,12 @@ async def hang_up(joining):
 @simulated
 async def test_a_player_holds_four_rooms_however_they_came_by_them(world):
     await world.host("a", ticket_secret=SECRET)
-    ann = {"ticket": ticket("ann"), "idle": True}
+    ann = {"ticket": ticket("ann"), "idle": True, "address": HOME}
     await world.player("bobs", ticket=ticket("bob"))
     await world.player("carls", ticket=ticket("carl"))
 
-    await hang_up(world.player("dropped", address=HOME, **ann))
-    await world.player("bobs", address=ELSEWHERE, **ann)
+    await hang_up(world.player("dropped", **ann))
+    await world.player("bobs", **ann | {"address": ELSEWHERE})
     await world.player(QuickJoin(), **ann)
     last = await world.player(CreateRoom(), **ann)
 
@@ -47,6 +49,8 @@ async def test_a_player_holds_four_rooms_however_they_came_by_them(world):
         assert "a player may hold 4 rooms" in await refusal(world.player(fifth, **ann))
     await world.player("dropped", **ann)
     await world.player("carls", spectate=True, **ann)
+    await world.player("on-loopback", ticket=ticket("ann"), idle=True)
+    await world.players[-1].client.close()
     await last.client.close()
     await asyncio.sleep(0.2)
     await world.player("new", **ann)
@@ -57,7 +61,7 @@ async def test_rooms_that_are_asked_for_at_once_count_too(world):
     node = await world.host("a", ticket_secret=SECRET)
     wanted = [*(f"r{n}" for n in range(10)), *[CreateRoom()] * 10]
 
-    joins = (world.player(room, ticket=ticket("ann"), idle=True) for room in wanted)
+    joins = (world.player(room, ticket=ticket("ann"), address=HOME) for room in wanted)
     outcomes = await asyncio.gather(*joins, return_exceptions=True)
 
     assert Counter(getattr(each, "code", None) for each in outcomes)["too_many_rooms"] == 16
@@ -68,10 +72,11 @@ async def test_rooms_that_are_asked_for_at_once_count_too(world):
 async def test_a_name_is_not_denied_to_one_player_because_another_is_over_the_limit(world):
     await world.host("a", ticket_secret=SECRET)
     for room in "abcd":
-        await world.player(room, ticket=ticket("ann"), idle=True)
+        await world.player(room, ticket=ticket("ann"), idle=True, address=HOME)
 
     for room in ("e", "f", "g"):
-        joins = (world.player(room, ticket=ticket(name)) for name in ("ann", f"bob-{room}"))
+        names = "ann", f"bob-{room}"
+        joins = (world.player(room, ticket=ticket(name), address=HOME) for name in names)
         ann, bob = await asyncio.gather(*joins, return_exceptions=True)
 
         assert ann.code == "too_many_rooms" and bob.client.connected
@@ -177,6 +182,26 @@ def test_an_address_is_sent_no_more_than_its_limit_and_only_its_heavy_connection
 
     with mock.patch.object(session, "SENT_BYTES_PER_S", 1024):
         simulate(story)
+
+
+@simulated
+async def test_an_address_that_has_drawn_its_bytes_gets_no_new_json_client_until_they_refill(world):
+    node = await world.host("a")
+    await world.player("r")
+    gateway = node.host.gateway
+
+    async def first_answer(address):
+        client, heard = gateway.new_session("r", True, address), []
+        client.attach(mock.Mock(), lambda data: heard.append(json.loads(data)))
+        client.receive(0, b'{"type": "hello", "spectate": true}')
+        return (await until(lambda: heard))[0]
+
+    gateway.addresses.sent_bytes.overspend(HOME, 5 << 20)
+
+    assert "4,096 KiB more" in (await first_answer(HOME))["reason"]
+    assert (await first_answer(ELSEWHERE))["type"] == "welcome"
+    await asyncio.sleep(1)
+    assert (await first_answer(HOME))["type"] == "welcome"
 
 
 @simulated

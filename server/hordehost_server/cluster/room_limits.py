@@ -1,4 +1,4 @@
-"""How many of a host's rooms one player, or one address, may hold."""
+"""How many of a host's rooms one player, or one address, may hold. Loopback is exempt."""
 
 import math
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ class RoomLimits:
 
     def check_join(self, peer: Peer, name: str) -> None:
         """Raises `Rejection` if its player holds too many rooms besides that one."""
-        if (player := player_of(peer)) is None:
+        if (player := player_of(peer)) is None or peer.address_group is None:
             return
         held = {owned.room.name for owned in self._rooms if self._has_player(owned.room, player)}
         held.update(room for room, opener in self.openers.items() if opener.player == player)
@@ -74,8 +74,9 @@ class RoomLimits:
         self._holders[room] = _Holder(None, peer.address_group)
 
     def _has_player(self, room: Room, player: str) -> bool:
-        if members := room.players.values():
-            return any(member.player == player for member in members)
+        for member in room.seating.members.values():
+            if member.player == player and not member.is_spectator:
+                return True
         return room in self._holders and self._holders[room].player == player
 
     def _is_from(self, room: Room, address: str) -> bool:

@@ -16,6 +16,7 @@ WINDOW_S, WINDOWS = 0.5, 10
 LATE_WINDOWS, RECOVERED_WINDOWS = 6, 3
 """Of the last `WINDOWS`. One stall and its catching up take fewer than the first."""
 CROWDED_WINDOWS = 2
+"""After late ticks of its own making in this many, a host spreads its rooms more thinly."""
 BUSY_LOAD = 0.25
 """Below it, ticks that are a little late are the store's or the machine's doing, not the rooms'."""
 HEAVY_TICK_S = 0.005
@@ -87,6 +88,8 @@ class OverloadGuard:
         costs = self._ticker.costs
         heavy = {owned for owned, cost in costs.items() if cost.peak_s > HEAVY_TICK_S}
         loads = {owned: self._load_of(owned) for owned in costs}
+        # One that stands still would show its cost only by making the others late again.
+        heavy.update(owned for owned in self._ticker.phases.heavy if not loads[owned])
         if sum(loads.values()) > ROOMS_LOAD_MAX:
             total = 0.0
             for owned in sorted(loads, key=loads.__getitem__):

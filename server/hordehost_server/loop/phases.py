@@ -98,8 +98,9 @@ class Phases:
         """The light phases that are due, or else as many heavy rooms as fit before the next."""
         if (phases := [phase for phase in self._light if phase.due_at <= now]) or not self.heavy:
             return phases
-        gap_s = min([1.0, *(phase.due_at - now for phase in self._light)])
-        self._longest_gap_s = max(gap_s, 0.99 * self._longest_gap_s)
+        gap_s = min((phase.due_at - now for phase in self._light), default=math.inf)
+        if self._light:
+            self._longest_gap_s = max(gap_s, 0.99 * self._longest_gap_s)
         waiting = [
             (p.heavy_cost, p) for p in self.heavy.values() if p.heavy_cost and p.due_at <= now
         ]

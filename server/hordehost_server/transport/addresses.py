@@ -45,9 +45,9 @@ class RateLimit:
     def overspend(self, who: str, amount: float) -> None:
         self._spent[who] = self._spent.get(who, 0.0) + amount
 
-    def used(self, who: str) -> float:
+    def used(self, who: str | None) -> float:
         """As a share of the burst. Only `overspend` takes it past 1."""
-        return self._spent.get(who, 0.0) / self._burst
+        return self._spent.get(who, 0.0) / self._burst if who else 0.0
 
     def refill(self, elapsed_s: float) -> None:
         refilled = self.per_s * elapsed_s

@@ -24,7 +24,7 @@ DEFERRED_PER_S = 2 * MESSAGES_PER_S
 FIRST_MESSAGE_BYTES_MAX = 8 * 1024
 """Until a client is let in, it cannot make the host decode much."""
 SENT_BURSTS_MAX = 3
-"""Past its address's first burst a connection gets no state, and past this many it is closed."""
+"""Past one burst of its address's, a connection gets no state. Past this many it is closed."""
 HELLO_S = 10.0
 """From the handshake until hello, and from hello until a room has the client."""
 
@@ -43,7 +43,7 @@ class ClientSession:
         *("_bytes_left", "_messages_left", "_decode", "on_message", "closed", "send", "json"),
         *("congested", "on_close", "ticket", "room", "address_group", "_on_first", "_hang_up"),
         *("_seat_deadline_s", "_write", "_send_left", "_address_bytes", "_is_backed_up"),
-        *("_is_throttled", "_prompt_left", "_deferred", "_turns"),
+        *("_is_throttled", "_prompt_left", "_deferred", "_turns", "__weakref__"),
     )
 
     def __init__(
@@ -91,16 +91,21 @@ class ClientSession:
         """For what the connection's own allowance lacks. Returns False if that ends the session."""
         assert self.address_group
         shared, who = self._address_bytes, self.address_group
-        if shared.used(who) > SENT_BURSTS_MAX:
-            own, rest = SENT_BYTES_PER_S // 1024, int(shared.per_s) // 1024
-            limit = f"{own} KiB a second on each connection, and {rest:,} KiB more between them"
-            self.end(Refused("too_much_traffic", f"an address is sent at most {limit}", retry=True))
+        is_heavy = self._is_throttled or -self._send_left > SENT_BYTES_PER_S
+        if is_heavy and shared.used(who) > SENT_BURSTS_MAX:
+            self.end(self._too_much_traffic())
             return False
-        shared.overspend(who, -self._send_left)
-        self._send_left = 0
+        reserve = SENT_BYTES_PER_S // 4  # For its events, should it now get no state.
+        shared.overspend(who, reserve - self._send_left)
+        self._send_left = reserve
         if shared.used(who) > 1:
             self.congested = self._is_throttled = True
         return True
+
+    def _too_much_traffic(self) -> Refused:
+        own, rest = SENT_BYTES_PER_S // 1024, int(self._address_bytes.per_s) // 1024
+        limit = f"{own} KiB a second on each connection, and {rest:,} KiB more between them"
+        return Refused("too_much_traffic", f"an address is sent at most {limit}", retry=True)
 
     def allows_size(self, size: int) -> bool:
         """It ends the session if a message of that size is too big."""
@@ -158,7 +163,9 @@ class ClientSession:
             self.end(Refused("malformed", "the host could not handle that message"))
 
     def _before_hello(self, message: Any) -> None:
-        if not isinstance(message, Standby):
+        if self.json and self.room and self._address_bytes.used(self.address_group) > 1:
+            self.end(self._too_much_traffic())  # Before its snapshot has cost anything.
+        elif not isinstance(message, Standby):
             self.on_message, self._seat_deadline_s = _before_welcome, HELLO_S
             self._on_first(self, message)
 
@@ -171,7 +178,7 @@ class ClientSession:
         self._messages_left = min(messages_max, self._messages_left + refill)
         self._bytes_left = min(bytes_max, self._bytes_left + int(BYTES_PER_S * elapsed_s))
         self._send_left = min(SENT_BYTES_PER_S, self._send_left + int(SENT_BYTES_PER_S * elapsed_s))
-        if self._is_throttled and self._address_bytes.used(str(self.address_group)) < 1:
+        if self._is_throttled and self._address_bytes.used(self.address_group) < 1:
             self._is_throttled, self.congested = False, self._is_backed_up
         self._seat_deadline_s -= waited_s
         if self.on_close is None and self._seat_deadline_s < 0:
