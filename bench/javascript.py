@@ -25,7 +25,7 @@ class Tap:
     """A player that writes down what it is sent, each message after its length."""
 
     congested = closed = False
-    ticket = None
+    ticket = address_group = None
 
     def __init__(self, as_json):
         self.json, self.stream = as_json, bytearray()

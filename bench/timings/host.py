@@ -65,7 +65,7 @@ def new_store(folder):
 
 @asynccontextmanager
 async def running(store, compiled):
-    settings = HostSettings(port=0, store=store, lease=30, max_rooms=10_000, max_load=1)
+    settings = HostSettings(port=0, store=store, lease=30, max_rooms=10_000, max_load=1, max_late=1)
     async with daemon.listening_host(settings) as host:
         task = asyncio.create_task(host.run([compiled]))
         await until(lambda: not host.why_not_ready(), PATIENCE_S)

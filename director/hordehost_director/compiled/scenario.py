@@ -1,5 +1,6 @@
 """A scenario bound to its navmesh: all that rooms share, ready to play."""
 
+import copy
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -119,6 +120,16 @@ class CompiledScenario:
             **spawner.model_dump(include={"type", "aggro_radius", "health_bars", "show_path"}),
             **getattr(self.layouts[spawner.name], "public", {}),
         }
+
+    def for_strangers(self) -> "CompiledScenario":
+        """As a public host plays it: players have only the control that its file grants."""
+        if "control" in self.scenario.model_fields_set:
+            return self
+        other = copy.copy(self)
+        other.scenario, other._stored = self.scenario.model_copy(update={"control": "admins"}), b""
+        for cached in ("public", "hash"):
+            vars(other).pop(cached, None)
+        return other
 
     def to_bytes(self) -> bytes:
         """With the mesh, this is all that another host needs. Every default is written out."""

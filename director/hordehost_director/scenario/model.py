@@ -111,7 +111,8 @@ class Scenario(Settings):
     lobby: Lobby = Lobby()
     """Spectators and late joins."""
     control: Literal["leader", "anyone", "admins"] = "leader"
-    """Who may control spawners and doors. With `rules` or `rounds`, the default is `admins`."""
+    """Who may control spawners and doors. With `rules` or `rounds`, or on a host that other
+    machines can reach, the default is `admins`."""
     sync: Sync = Sync()
     """The check that every player sees the same enemies."""
     tick_rate: Annotated[Whole, Field(ge=5, le=120)] = 20

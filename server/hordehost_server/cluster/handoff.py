@@ -72,7 +72,7 @@ class Handoffs:
         others = [host for host in self._membership.alive.values() if host.id != self._me.id]
         if to is None:
             offered = Counter(target for target, _ in self._me.offers.values())
-            willing = [host for host in others if host.accepting]
+            willing = [host for host in others if not (host.full or host.draining)]
             return sorted(willing, key=lambda h: (round(h.load, 1), h.rooms + offered[h.id]))
         if self._me.is_called(to):
             raise HandoffError(f"the room is already on {self._me.name}")

@@ -79,6 +79,8 @@ class HostRecord(_Record):
     rooms: int = 0
     load: float = 0.0
     full: bool = False
+    late: bool = False
+    """Its ticks run late, so it opens no rooms. It still takes those that must move."""
     draining: bool = False
     offers: dict[str, tuple[str, str]] = field(default_factory=dict)
     """By offer id: the host that is asked to take a room, and the room."""
@@ -87,7 +89,7 @@ class HostRecord(_Record):
 
     @property
     def accepting(self) -> bool:
-        return not (self.full or self.draining)
+        return not (self.full or self.late or self.draining)
 
     def is_called(self, name: str) -> bool:
         """By its name, id or URL, or by just that URL's address or port."""

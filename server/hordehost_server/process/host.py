@@ -56,8 +56,11 @@ class Host:
         """Hand off or park the rooms, then let `run` return."""
         self._stopping.set()
 
+    def as_served(self, compiled: CompiledScenario) -> CompiledScenario:
+        return compiled.for_strangers() if self.settings.is_public else compiled
+
     async def run(self, scenarios: Sequence[CompiledScenario]) -> None:
-        self._library = library = Library(self.store, scenarios)
+        self._library = library = Library(self.store, [*map(self.as_served, scenarios)])
         recorder = Recorder(self.settings.record) if self.settings.record else None
         draining = False
         while not self._stopping.is_set():

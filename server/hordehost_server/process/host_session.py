@@ -19,6 +19,7 @@ from hordehost_server.cluster.records import succession
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.loop.commit import Committer
 from hordehost_server.loop.idle_sleep import IdleSleep
+from hordehost_server.loop.overload import OverloadGuard
 from hordehost_server.loop.recorder import Recorder
 from hordehost_server.loop.ticker import Ticker
 from hordehost_server.loop.watchdog import CurrentRoom
@@ -59,6 +60,7 @@ class HostSession:
         self.recovery = Recovery(node)
         self.handoffs = Handoffs(node, self.recovery)
         self.admission = Admission(node, self.recovery, self.ticker.hurry)
+        self._overload = OverloadGuard(node, self.ticker, self.handoffs)
         self.listings = Listings(node)
         self.matchmaker = Matchmaker(node, self.admission, self.listings)
         node.pacer.on_work = idle_sleep.stay_awake
@@ -78,7 +80,7 @@ class HostSession:
         try:
             async with self.node.tasks:
                 await self._register()
-                jobs = [self.ticker.run, self.recovery.run]
+                jobs = [self.ticker.run, self.recovery.run, self._overload.run]
                 jobs += [self._webhook_sender.run] if self._webhook_sender else []
                 jobs += self._watch_hosts, self._review, self._announce_pauses, self._clean_up
                 for job in jobs:

@@ -125,6 +125,7 @@ async def watch(host: Host, loaders: Reloaders, scenarios: Sequence[CompiledScen
 
 async def publish(host: Host, compiled: CompiledScenario) -> None:
     """Have the host open new rooms with it."""
+    compiled = host.as_served(compiled)
     while True:
         try:
             await host.perform(partial(_offer, compiled))

@@ -41,5 +41,9 @@ class Peer(Receiver, Protocol):
     def ticket(self) -> Ticket | None:
         """Verified. None on an open host, and for a hello with a resume token."""
 
+    @property
+    def address_group(self) -> str | None:
+        """What its limits are counted by. None if it is exempt."""
+
     def close(self, last_message: Message | None) -> None:
         """Send that and hang up. Neither callback is called afterwards."""

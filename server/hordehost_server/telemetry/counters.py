@@ -22,6 +22,8 @@ class Durations:
 class Counters:
     room_ticks: int = 0
     late_room_ticks: int = 0
+    heavy_room_ticks: int = 0
+    late_heavy_room_ticks: int = 0
     sent_bytes: int = 0
     received_bytes: int = 0
     store_errors: int = 0

@@ -51,7 +51,7 @@ class _FakePeer:
     """A client that keeps what it is sent."""
 
     congested = closed = False
-    ticket = None
+    ticket = address_group = None
     on_message: Callable[[Any], None]
     on_close: Callable[[], None] | None
 
