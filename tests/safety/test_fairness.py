@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from hordehost_client import CreateRoom, QuickJoin, RefusedError
+from hordehost_client import Client, CreateRoom, QuickJoin, RefusedError
 from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.commands import Request
@@ -222,3 +222,11 @@ async def test_a_burst_of_requests_is_answered_in_order_over_many_ticks(world):
 
     assert [seq for seqs in played for seq in seqs] == [*range(1, 201)]
     assert max(map(len, played)) <= 40
+
+
+async def test_the_workers_of_a_public_host_give_a_leader_no_control_either(site):
+    host = await site.host("arena", "--workers", 2, "--open", "--trusted-proxy", "127.0.0.1")
+
+    async with Client(host.url, "r") as leader:
+        with pytest.raises(UserError, match="only admins"):
+            await leader.request("spawn")

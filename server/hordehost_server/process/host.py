@@ -32,6 +32,11 @@ _STARTING = Refused("not_ready", "the host is starting", retry=True)
 _T = TypeVar("_T")
 
 
+def as_served(compiled: CompiledScenario, settings: HostSettings) -> CompiledScenario:
+    """Call it before a scenario is stored, which makes its defaults explicit."""
+    return compiled.for_strangers() if settings.is_public else compiled
+
+
 class Host:
     """`listen`, then `run` until `stop`. It answers `/readyz` with 503 in between the first two."""
 
@@ -56,11 +61,9 @@ class Host:
         """Hand off or park the rooms, then let `run` return."""
         self._stopping.set()
 
-    def as_served(self, compiled: CompiledScenario) -> CompiledScenario:
-        return compiled.for_strangers() if self.settings.is_public else compiled
-
     async def run(self, scenarios: Sequence[CompiledScenario]) -> None:
-        self._library = library = Library(self.store, [*map(self.as_served, scenarios)])
+        scenarios = [as_served(compiled, self.settings) for compiled in scenarios]
+        self._library = library = Library(self.store, scenarios)
         recorder = Recorder(self.settings.record) if self.settings.record else None
         draining = False
         while not self._stopping.is_set():

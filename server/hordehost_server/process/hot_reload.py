@@ -16,7 +16,7 @@ from typing import Any
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.library import upload
-from hordehost_server.process.host import Host
+from hordehost_server.process.host import Host, as_served
 from hordehost_server.process.host_session import HostSession
 from hordehost_server.telemetry.logs import log
 
@@ -125,7 +125,7 @@ async def watch(host: Host, loaders: Reloaders, scenarios: Sequence[CompiledScen
 
 async def publish(host: Host, compiled: CompiledScenario) -> None:
     """Have the host open new rooms with it."""
-    compiled = host.as_served(compiled)
+    compiled = as_served(compiled, host.settings)
     while True:
         try:
             await host.perform(partial(_offer, compiled))

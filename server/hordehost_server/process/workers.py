@@ -21,7 +21,7 @@ from hordehost_server.cluster.records import aliases
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.loop.recorder import Recorder
 from hordehost_server.process import children, daemon, hot_reload
-from hordehost_server.process.host import PARKING_S, Host
+from hordehost_server.process.host import PARKING_S, Host, as_served
 from hordehost_server.process.router import Router
 from hordehost_server.store import open_store
 from hordehost_server.telemetry import logs
@@ -42,7 +42,8 @@ class _PackedScenario(NamedTuple):
     rules: LoadedRules | None
 
     @classmethod
-    def of(cls, compiled: CompiledScenario) -> "_PackedScenario":
+    def of(cls, compiled: CompiledScenario, settings: HostSettings) -> "_PackedScenario":
+        compiled = as_served(compiled, settings)
         return cls(compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.rules)
 
 
@@ -102,11 +103,14 @@ async def _send_edits(
 
 
 async def _gather_edits(
-    edits: AsyncIterator[CompiledScenario], shared: _WorkerInput, router: Router
+    edits: AsyncIterator[CompiledScenario],
+    settings: HostSettings,
+    shared: _WorkerInput,
+    router: Router,
 ) -> None:
     """Only the parent reads files, so all workers agree on what the last good edit was."""
     async for compiled in edits:
-        shared.scenarios[compiled.scenario.name] = packed = _PackedScenario.of(compiled)
+        shared.scenarios[compiled.scenario.name] = packed = _PackedScenario.of(compiled, settings)
         meshes = router.meshes | {compiled.mesh.hash: packed.mesh}
         in_use = [each.mesh for each in shared.scenarios.values()]
         router.meshes = {key: mesh for key, mesh in meshes.items() if mesh in in_use}
@@ -200,7 +204,7 @@ async def serve(
         if settings.record:
             Recorder(settings.record)
         router.meshes = {compiled.mesh.hash: compiled.mesh.to_bytes() for compiled in scenarios}
-        packed = {compiled.scenario.name: _PackedScenario.of(compiled) for compiled in scenarios}
+        packed = {each.scenario.name: _PackedScenario.of(each, settings) for each in scenarios}
         shared, stop = _WorkerInput(packed, aliases(name, settings.url(port))), asyncio.Event()
         daemon.on_stop_signal(stop.set)
         log.info("serving", url=settings.url(port), workers=router.worker_urls, store=store.label)
@@ -208,7 +212,7 @@ async def serve(
             background = [tasks.create_task(router.watch())]
             if reloaders:
                 edits = hot_reload.edits(reloaders, scenarios)
-                background.append(tasks.create_task(_gather_edits(edits, shared, router)))
+                background.append(tasks.create_task(_gather_edits(edits, settings, shared, router)))
             running = [tasks.create_task(_keep_running(each, shared, stop)) for each in workers]
             await stop.wait()
             router.stopping = True
