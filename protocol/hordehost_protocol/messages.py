@@ -154,7 +154,7 @@ class Welcome(NamedTuple):
     seat: int | None
     """Null for a spectator."""
     token: str
-    """A secret that resumes this seat on any host."""
+    """A secret that resumes this seat on any host. Keep the newest; earlier ones work too."""
     ack: int
     """The last input taken."""
     requests: int
@@ -168,6 +168,9 @@ class Welcome(NamedTuple):
     """The next `notice` follows this one. If it is above the hello's, those between are lost."""
     code: str | None = None
     """What friends type to join, if the lobby opened this room."""
+    kept_tick: int | None = None
+    """If the room has a new host: the last tick of the hello's epoch that still stands. A client
+    that has had a later one takes this welcome as `rewound`."""
 
 
 @FROM_HOST.add(2)

@@ -123,9 +123,14 @@ class _Socket:
             self._inbox.put_nowait(data)
 
     async def _to_host(self):
+        time = asyncio.get_running_loop().time
+        refilled_at = time()
         while (data := await self._outbox.get()) is not None:
             await asyncio.sleep(self._node.world.delay_s())
             await self._node.awake.wait()
+            if time() > refilled_at + 1:  # The gateway's sweep does this for a real socket.
+                self._session.advance(time() - refilled_at, 0.0)
+                refilled_at = time()
             self._session.receive(0, data)
         await self._node.awake.wait()
         self._session.on_disconnected()
@@ -230,6 +235,8 @@ class World:
         self.backend = None
         """Takes the webhooks of the hosts that start from now on."""
         self.on_step = lambda node, step: None
+        self.unreachable = set()
+        """Players who cannot open a socket."""
 
     def delay_s(self):
         return self.random.uniform(0.0002, 0.003)
@@ -253,6 +260,8 @@ class World:
 
     async def open_socket(self, connector, url, path):
         await asyncio.sleep(self.delay_s())
+        if any(player.client._connector is connector for player in self.unreachable):
+            raise ConnectionRefusedError
         if not (node := self.nodes.get(url)) or not node.alive:
             raise ConnectionRefusedError
         await asyncio.wait_for(node.awake.wait(), 2.0)

@@ -302,6 +302,8 @@ class Client:
 
     def _begin(self, socket: Socket, welcome: Welcome) -> None:
         moved, returning = self.epoch not in (0, welcome.epoch), self.epoch > 0
+        if returning and welcome.kept_tick is not None and self.replica.tick > welcome.kept_tick:
+            welcome = welcome._replace(rewound=True)
         if not returning:
             self.replica, self._early, self._greetings = Replica(welcome.scenario), [], []
         self.replica.scenario = welcome.scenario

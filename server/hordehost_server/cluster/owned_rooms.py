@@ -24,6 +24,9 @@ class OwnedRoom:
     played_at: float | None = None
     """When it last had a player connected here."""
 
+    def record(self) -> Changes:
+        return {(ROOMS, self.room.name): self.ownership.to_bytes()}
+
     def checkpoint(self) -> Changes:
         return {(CHECKPOINTS, self.room.name): self.room.state.checkpoint()}
 
@@ -63,7 +66,7 @@ class OwnedRooms:
         clock = asyncio.get_running_loop().time
         room = Room(ownership.identity(name, self._writer.me.name), state, clock)
         owned = OwnedRoom(room, ownership, ownership.tag, clock())
-        claim = _PendingClaim(owned, previous, {(ROOMS, name): ownership.to_bytes()})
+        claim = _PendingClaim(owned, previous, owned.record())
         if save:
             claim.changes |= owned.checkpoint()
         self._claims.append(claim)
@@ -96,7 +99,7 @@ class OwnedRooms:
         async with self._writer.lock:
             while self.owns(owned):
                 changes = {(ROOMS, owned.room.name): parked.to_bytes(), **owned.checkpoint()}
-                if await self._writer.write_locked(changes):
+                if await self._writer.write_as_owner(changes, owned.record()):
                     self.note_saved(owned.room)
                     self._drop(owned, Redirect(successor.url if successor else None))
                     return True
@@ -110,7 +113,8 @@ class OwnedRooms:
         changes: Changes = {(ROOMS, room.name): None, (CHECKPOINTS, room.name): None}
         async with self._writer.lock:
             while self.owns(owned) and only_if():
-                if await self._writer.write_locked(changes, attached=self.attach_to_close(room)):
+                attached = self.attach_to_close(room)
+                if await self._writer.write_as_owner(changes, owned.record(), attached):
                     self.note_saved(room, closed=True)
                     self._drop(owned, last_message)
                     return True
@@ -148,7 +152,7 @@ class OwnedRooms:
                 if stored and await self._is_anothers(owned.ownership, stored.value):
                     self._drop(owned, Redirect(None))
                     break
-                changes = {key: owned.ownership.to_bytes(), **owned.checkpoint()}
+                changes = owned.record() | owned.checkpoint()
                 if await self._writer.lease.write(changes, {key: stored.value if stored else None}):
                     break
             self._journal.superseded(owned.room.name)

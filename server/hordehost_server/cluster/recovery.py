@@ -171,10 +171,7 @@ class Recovery:
         mine = replace(ownership, epoch=epoch, owner=me.id, build=me.build, successor=None)
         if fault:
             mine = replace(mine, rewound_epoch=epoch)
-        # A journal must follow a checkpoint of its own build. Else a host that can read only the
-        # checkpoint would take the room after a crash, and rewind it.
-        save = bool(replayed) or ownership.build != me.build
-        if await self._rooms.claim(name, stored.value, mine, state, save):
+        if await self._rooms.claim(name, stored.value, mine, state, save=True):
             tick, claim_s = state.match.tick, self._time() - began
             COUNTERS.migrations["recovery" if ownership.owner else "handoff"] += 1
             COUNTERS.pauses.add(waited_s + claim_s)

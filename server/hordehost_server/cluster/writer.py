@@ -23,6 +23,7 @@ class StoreWriter:
         """Whoever holds it may write, and finds every room with all its ticks committed."""
         self.rewriters: list[Callable[[], Awaitable[object]]] = []
         """After the store has lost writes, each writes its part again, straight to the lease."""
+        self._rewrites = 0
 
     async def write(self, changes: Values, expect: Values | None = None) -> bool:
         """Returns whether it was done."""
@@ -47,8 +48,22 @@ class StoreWriter:
             attached.on_stored()
         return done
 
+    async def write_as_owner(
+        self, changes: Values, ownerships: Values, attached: Attachment | None = None
+    ) -> bool:
+        """As `write_locked`, if these records of this host's rooms stand. Else it writes all again.
+
+        Its lease alone does not prove that: the writes that a store loses may be its eviction.
+        """
+        rewrites = self._rewrites
+        done = await self.write_locked(changes, ownerships, attached)
+        if not done and self._rewrites == rewrites:
+            await self._rewrite()
+        return done
+
     async def _rewrite(self) -> None:
         log.error("store lost writes", rooms=self.me.rooms)
+        self._rewrites += 1
         while True:
             try:
                 for rewrite in self.rewriters:

@@ -20,6 +20,8 @@ class Committer:
         self.decisions = DecisionFeed()
         self._rows: dict[OwnedRoom, bytes] = {}
         self._checkpoints: Changes = {}
+        self._ownerships: Changes = {}
+        """Of the rooms that have a checkpoint in this commit."""
         self._webhooks: list[Webhook] = []
 
     def play(self, owned: OwnedRoom) -> None:
@@ -34,19 +36,21 @@ class Committer:
         # Half a period from the room's digest, and apart from other rooms' checkpoints.
         if (result.tick + room.offset) % period == period // 2:
             self._checkpoints |= owned.checkpoint()
+            self._ownerships |= owned.record()
         self._webhooks += webhooks
 
     async def commit(self, batch: list[OwnedRoom]) -> None:
         """The batch is the rooms that did not fail. The caller holds the writer's lock."""
         changes = self._journal.append({owned.room.name: self._rows[owned] for owned in batch})
-        checkpoints, webhooks = self._checkpoints, self._webhooks
-        self._rows, self._checkpoints, self._webhooks = {}, {}, []
+        checkpoints, ownerships, webhooks = self._checkpoints, self._ownerships, self._webhooks
+        self._rows, self._checkpoints, self._ownerships, self._webhooks = {}, {}, {}, []
         changes |= checkpoints
         while changes or webhooks:
             attached = self._outbox.attach(webhooks) if webhooks and self._outbox else None
-            if await self._writer.write_locked(changes, attached=attached):
+            if await self._writer.write_as_owner(changes, ownerships, attached):
                 break
-            changes = {}  # The store had lost writes, and now has checkpoints with this tick.
+            # The store had lost writes, and now has checkpoints with this tick.
+            changes, ownerships = {}, {}
         for _, name in checkpoints:
             if owned := self._rooms.by_name.get(name):
                 self._rooms.note_saved(owned.room)

@@ -34,6 +34,12 @@ class ClientRecord:
     """While it is away or only just back: the first tick whose events it may not have."""
     joined_seq: int | None = None
     """If the rules emitted on the tick of its join: the event after which its stream starts."""
+    replied: int = 0
+    """From its last hello. After a rewind, that may be above the requests that still stand."""
+
+    def noticed_by(self, tick: int) -> int:
+        """The last notice up to that tick, or a later one if they are no longer held."""
+        return self.last_notice - sum(sent > tick for sent, *_ in self.notices)
 
     def notices_after(self, seq: int) -> list[Notice]:
         """As far as they are still held."""

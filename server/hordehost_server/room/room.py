@@ -41,6 +41,7 @@ class Room:
         """Spreads periodic work, so that rooms do not all do it on one tick."""
         self.connected = self.watching = 0
         """Players and spectators that have a connection."""
+        state.epochs.begin(identity.epoch, state.result)
         self.seating = Seating(identity, state, clock)
         self.replicator = Replicator(state.new_view(), state.resend, self._welcome)
         self._members, self._subscribers = self.seating.members, self.replicator.subscribers
@@ -109,25 +110,32 @@ class Room:
     def _welcome(self, number: int, hello: Hello) -> Welcome:
         identity, result = self.identity, self.state.result
         seat = None if self._members[number].is_spectator else number
-        # A client can be ahead only if the store lost writes and their host then died too.
-        rewound = hello.seq is not None and (
-            0 < hello.epoch < identity.rewound_epoch
-            or hello.epoch > identity.epoch
-            or hello.seq > result.seq
-        )
+        requests = 0 if seat is None else self.match.party.seats[seat].requests
+        record, epochs = self.state.resend.record(number), self.state.epochs
+        following = epochs.after(hello.epoch) if hello.epoch else None
+        rewound = (hello.seq or 0) > (following.after_seq if following else result.seq)
+        if hello.epoch:
+            rewound |= hello.epoch < identity.rewound_epoch or epochs.is_lost(hello)
+        if following:
+            rewound |= hello.noticed > record.noticed_by(following.after_tick)
+            rewound |= hello.replied > max(requests, record.replied)
+        record.replied = hello.replied
+        if rewound and THROTTLE.allows("rewound"):
+            log.warning("client rewound", room=self.name, seat=seat, from_epoch=hello.epoch)
         assert hello.token is not None
         return Welcome(
             room=identity.name,
             epoch=identity.epoch,
             host=identity.host,
             seat=seat,
-            token=hello.token,
+            token=epochs.marked(hello.token),
             ack=0 if seat is None else result.acks.item(seat),
-            requests=0 if seat is None else self.match.party.seats[seat].requests,
+            requests=requests,
             rewound=rewound,
             lost=0,
             scenario=self.match.compiled.public,
             code=self.seating.code,
+            kept_tick=following.after_tick if following else None,
         )
 
     def _receive_from_spectator(self, member: Member, message: Any) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hordehost_director.state.party import FIRST_SPECTATOR
 from hordehost_protocol.commands import Join
 from hordehost_protocol.messages import Hello
+from hordehost_server.replication.epochs import unmarked
 from hordehost_server.room import codes
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.peer import Peer, Rejection
@@ -64,7 +65,7 @@ class Seating:
         """The client's member, token and, unless it is returning, join. Raises `Rejection`."""
         player, watching = player_of(peer), watches(peer, hello)
         token = hello.token or self._token(player, hello.nonce, watching)
-        key = _hash(token)  # All that is stored of a token. It cannot be used to resume.
+        key = _hash(unmarked(token))  # All that is stored of a token. It cannot be used to resume.
         if self._party.is_banned(key, player):
             raise kicked()
         member = next((member for member in self.members.values() if member.key == key), None)

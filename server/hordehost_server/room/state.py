@@ -1,7 +1,7 @@
 """All of a room that must outlive its host, and the one routine by which it advances."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +17,7 @@ from hordehost_protocol.stored.migrations import convert, name_items, rename
 from hordehost_server.recording.buffer import PendingSegment, RecordingBuffer
 from hordehost_server.recording.container import RoomRecord
 from hordehost_server.recording.writing import RecordingWriter
+from hordehost_server.replication.epochs import Epoch, Epochs
 from hordehost_server.replication.history import Packed
 from hordehost_server.replication.resend import ClientRecord, ResendBuffer
 from hordehost_server.replication.view import SharedView
@@ -40,6 +41,7 @@ class RoomCheckpoint:
     clients: list[ClientRecord]
     unrecorded: list[bytes]
     """Segments that may not have reached the recording's file."""
+    epochs: list[Epoch] = field(default_factory=list)
 
 
 class JournalEntry(NamedTuple):
@@ -59,7 +61,7 @@ class RoomState:
         self.match, rate = match, match.timeline.tick_rate
         self.result = match.result()
         """Of the latest tick."""
-        self.resend = ResendBuffer(rate)
+        self.resend, self.epochs = ResendBuffer(rate), Epochs()
         self.recording: RecordingBuffer | None = None
         if record:
             # Whoever opens a room sets its party up before the first tick, and not by a command.
@@ -104,7 +106,8 @@ class RoomState:
         resend.trim(self.match.tick)
         clients = [*map(resend.record, self.match.party.everyone)]
         unrecorded = self.recording.end_segment() if self.recording else []
-        whole = RoomCheckpoint(self.match.checkpoint(), resend.history.pages, clients, unrecorded)
+        pages, epochs = resend.history.pages, self.epochs.kept
+        whole = RoomCheckpoint(self.match.checkpoint(), pages, clients, unrecorded, epochs)
         # A third of the bytes to write, and a checksum, for less than writing them would cost.
         return pack(FORMAT.stamp({"lz4": lz4.frame.compress(pack(whole), block_checksum=True)}))
 
@@ -113,6 +116,7 @@ class RoomState:
         whole = restored(RoomCheckpoint, _unpack_checkpoint(checkpoint))
         state = cls(Match.restore(compiled, whole.match), record)
         state.resend = ResendBuffer(compiled.scenario.tick_rate, whole.history, whole.clients)
+        state.epochs = Epochs(whole.epochs)
         if state.resend.records.keys() != state.match.party.everyone.keys():
             raise ValueError("its clients are not its players")
         if state.recording:
