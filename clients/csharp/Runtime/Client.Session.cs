@@ -76,6 +76,7 @@ namespace Hordehost
                 connector.Drop("it has an old copy of the room");
                 return;
             }
+            welcome.Rewound |= Room.Tick > welcome.KeptTick;
             if (Host != null && welcome.Epoch != Epoch) stats.Migrations++;
             else if (Host != null) stats.Reconnects++;
             Host = welcome.Host;

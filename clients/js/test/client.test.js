@@ -158,3 +158,19 @@ test("no two things that can be listened to share a name", () => {
   const names = [...[...EVENTS, ...FROM_HOST].map(([, name]) => name), "event", "status", "placed"];
   assert.deepEqual(names, [...new Set(names)]);
 });
+
+test("a welcome is rewound if the client has had a tick past the kept one", async (t) => {
+  const net = network(t);
+  const client = await net.playing();
+  const told = [];
+  client.on("welcome", ({ rewound }) => told.push(rewound));
+
+  for (const [epoch, kept_tick] of [5, 4].entries()) {
+    await net.last.say(frame(5));
+    await net.last.drop();
+    await net.wait(200);
+    await net.last.say(welcome({ epoch: epoch + 2, kept_tick }), snapshot(seated()));
+  }
+
+  assert.deepEqual(told, [false, true]);
+});

@@ -15,6 +15,12 @@ internal static class Rules
     public static void After_a_rewind_an_id_is_another_enemy() =>
         Same("+1 !1 -1 +1 !1", Playing(1).Cut().Welcome(rewound: true).Snapshot(1).Wait().Heard);
 
+    public static void A_tick_past_the_kept_one_is_a_rewind()
+    {
+        Same("+1 !1", Playing(1).Cut().Welcome(epoch: 2, keptTick: 10).Snapshot(1).Wait().Heard);
+        Same("+1 !1 -1 +1 !1", Playing(1).Cut().Welcome(epoch: 2, keptTick: 9).Snapshot(1).Wait().Heard);
+    }
+
     public static void An_event_that_comes_twice_is_heard_once()
     {
         var rig = Playing();

@@ -306,6 +306,8 @@ export class Client extends Feed {
    * @param {number} nowMs
    */
   take(message, nowMs) {
+    if (message.type === "welcome")
+      message.rewound ||= this.room.tick > (message.kept_tick ?? Infinity);
     if (message.type === "frame" && this.#early) {
       // The snapshot will have their effects, so they are neither applied nor announced by name.
       this.#early = this.#early.concat(message.events);
