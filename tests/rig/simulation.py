@@ -241,6 +241,10 @@ class World:
     def delay_s(self):
         return self.random.uniform(0.0002, 0.003)
 
+    def sleep(self, seconds):
+        """The machine stands still, with all on it, and its clock does not."""
+        asyncio.get_running_loop()._selector.now += seconds
+
     async def host(self, name, scenarios=None, **settings):
         node = self.nodes[f"ws://{name}"] = Node(
             self, name, scenarios or [busy_scenario()], settings

@@ -1,5 +1,8 @@
 """What the watchdog leaves in the store after a tick that was slow."""
 
+import bdb
+import time
+
 import pytest
 
 from hordehost_server.cluster.records import BLAME
@@ -33,3 +36,21 @@ async def test_a_slow_tick_keeps_only_the_blame_that_it_earns_by_failing(monkeyp
     assert {
         tag: each.value for tag, each in (await store.read_collection(BLAME)).items()
     } == failure
+
+
+def test_a_room_that_waits_at_a_breakpoint_is_not_blamed(monkeypatch):
+    monkeypatch.setattr(watchdog, "CHECK_S", 0.001)
+    monkeypatch.setattr(watchdog, "EXIT_CHECKS", None)
+    store, current_room = CountingStore(), watchdog.CurrentRoom()
+    dog = watchdog.Watchdog(current_room, lambda: store)
+
+    class Debugger(bdb.Bdb):
+        def user_line(self, frame):
+            current_room.now = "r", 1
+            time.sleep(0.1)
+            current_room.now = None
+
+    Debugger().run("pass")
+    dog.stop()
+
+    assert store.writes == 0

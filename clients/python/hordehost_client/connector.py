@@ -25,6 +25,8 @@ from hordehost_protocol.messages import (
 WELCOME_TIMEOUT_S = 6.0
 REDIRECTS_MAX = 8
 BACKOFF_S = (0.05, 1.0)
+ROUND_MAX_S = 30.0
+"""What a round of attempts takes beyond this, the client slept through. It does not count."""
 
 NETWORK_ERRORS = (OSError, TimeoutError, WSError)
 
@@ -107,7 +109,8 @@ class Connector:
     ) -> _T:
         """Try `first`, then every address that is known, round after round."""
         loop = asyncio.get_running_loop()
-        self._waiting_since, pause_s = loop.time(), BACKOFF_S[0]
+        self._waiting_since = now = loop.time()
+        pause_s = BACKOFF_S[0]
         while True:
             urls = [url for url in (first, *self.fallbacks, *self._given, self.url) if url]
             failures = []
@@ -116,8 +119,10 @@ class Connector:
                     return await attempt(url)
                 except _AttemptFailed as failure:
                     failures.append(failure.args[0])
+            then, now = now, loop.time()
+            self._waiting_since = min(now, self._waiting_since + max(0, now - then - ROUND_MAX_S))
             full = all(getattr(why, "code", None) == "at_capacity" for why in failures)
-            if full or loop.time() + pause_s > self._waiting_since + timeout_s:
+            if full or now + pause_s > self._waiting_since + timeout_s:
                 # A refusal says more than a failure to connect, so it is the one to report.
                 raise max(failures, key=lambda why: isinstance(why, RefusedError))
             await asyncio.sleep(pause_s * random.uniform(0.5, 1.0))

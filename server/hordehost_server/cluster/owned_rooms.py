@@ -1,6 +1,5 @@
 """The rooms that a host owns, and the writes that gain one or give one up."""
 
-import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,10 +18,6 @@ class OwnedRoom:
     room: Room
     ownership: Ownership
     tag: str
-    since: float
-    """When this host got it."""
-    played_at: float | None = None
-    """When it last had a player connected here."""
 
     def record(self) -> Changes:
         return {(ROOMS, self.room.name): self.ownership.to_bytes()}
@@ -60,15 +55,12 @@ class OwnedRooms:
         return self.by_name.get(owned.room.name) is owned
 
     async def claim(
-        self, name: str, previous: bytes | None, ownership: Ownership, state: RoomState, save: bool
+        self, name: str, previous: bytes | None, ownership: Ownership, state: RoomState
     ) -> bool:
-        """Take a room if its record is still `previous`. With `save`, checkpoint it as well."""
-        clock = asyncio.get_running_loop().time
-        room = Room(ownership.identity(name, self._writer.me.name), state, clock)
-        owned = OwnedRoom(room, ownership, ownership.tag, clock())
-        claim = _PendingClaim(owned, previous, owned.record())
-        if save:
-            claim.changes |= owned.checkpoint()
+        """Take a room if its record is still `previous`. Each epoch begins with a checkpoint."""
+        identity = ownership.identity(name, self._writer.me.name)
+        owned = OwnedRoom(Room(identity, state, self._writer.uptime.now), ownership, ownership.tag)
+        claim = _PendingClaim(owned, previous, owned.record() | owned.checkpoint())
         self._claims.append(claim)
         async with self._writer.lock:
             # Those that queued for the lock share one write, and so one fsync.

@@ -171,7 +171,7 @@ class Recovery:
         mine = replace(ownership, epoch=epoch, owner=me.id, build=me.build, successor=None)
         if fault:
             mine = replace(mine, rewound_epoch=epoch)
-        if await self._rooms.claim(name, stored.value, mine, state, save=True):
+        if await self._rooms.claim(name, stored.value, mine, state):
             tick, claim_s = state.match.tick, self._time() - began
             COUNTERS.migrations["recovery" if ownership.owner else "handoff"] += 1
             COUNTERS.pauses.add(waited_s + claim_s)

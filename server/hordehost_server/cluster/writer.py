@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from hordehost_server.cluster.lease import RETRY_S, Lease, WritesLost
+from hordehost_server.cluster.uptime import Uptime
 from hordehost_server.store import StoreError, Values
 from hordehost_server.telemetry.logs import log
 
@@ -23,6 +24,7 @@ class StoreWriter:
         """Whoever holds it may write, and finds every room with all its ticks committed."""
         self.rewriters: list[Callable[[], Awaitable[object]]] = []
         """After the store has lost writes, each writes its part again, straight to the lease."""
+        self.uptime = Uptime()
         self._rewrites = 0
 
     async def write(self, changes: Values, expect: Values | None = None) -> bool:
@@ -44,6 +46,7 @@ class StoreWriter:
         except WritesLost:
             await self._rewrite()
             return False
+        self.uptime.on_written()
         if done and attached:
             attached.on_stored()
         return done

@@ -3,7 +3,9 @@
 import asyncio
 import faulthandler
 import os
+import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -28,7 +30,7 @@ class CurrentRoom:
 class Watchdog:
     def __init__(self, current_room: CurrentRoom, open_store: Callable[[], Store]) -> None:
         self._current_room, self._open_store = current_room, open_store
-        self._stop = threading.Event()
+        self._stop, self._loop_thread = threading.Event(), threading.get_ident()
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
 
     def stop(self) -> None:
@@ -43,6 +45,8 @@ class Watchdog:
                     self._record(last[0], None)  # It was slow, not stuck.
                 last, checks = now, 1
                 continue
+            if self._is_debugged():
+                continue
             checks += 1
             if checks == BLAME_CHECKS:
                 self._record(now[0], _STUCK)
@@ -51,6 +55,11 @@ class Watchdog:
                 with suppress(OSError, ValueError):  # If stderr is not a real file.
                     faulthandler.dump_traceback()
                 os._exit(EXIT_CODE)
+
+    def _is_debugged(self) -> bool:
+        """`pdb` and its kin stop only the loop's thread. Other debuggers stop this one too."""
+        stack = traceback.walk_stack(sys._current_frames().get(self._loop_thread))
+        return any(frame.f_globals.get("__name__") == "bdb" for frame, _ in stack)
 
     def _record(self, tag: str, reason: bytes | None) -> None:
         """A slow tick may also fail, and the blame for that is neither replaced nor withdrawn."""

@@ -179,18 +179,13 @@ class HostSession:
                 self._set_fallbacks(owned)
 
     async def _close_if_abandoned(self, owned: OwnedRoom) -> None:
-        room, now = owned.room, self._time()
-        if room.connected:
-            owned.played_at = now
+        if (room := owned.room).connected:
             return
-        if owned.played_at is None:
-            deadline = owned.since + self._settings.parked_timeout
-        else:
-            grace_s = room.scenario.players.reconnect_grace
-            deadline = owned.played_at + REVIEW_S + grace_s
-        if room.players and (now < deadline or not self.recovery.is_settled):
+        grace_s = room.scenario.players.reconnect_grace
+        wait_s = grace_s if room.was_played else self._settings.parked_timeout
+        if room.players and (room.empty_s < wait_s or not self.recovery.is_settled):
             return
-        is_new = owned.played_at is None and now < owned.since + UNCLAIMED_S
+        is_new = not room.was_played and room.empty_s < UNCLAIMED_S
         if room.seating.held or (is_new and room.name.startswith(codes.PREFIX)):
             return
         # A player whose hello arrives during the write finds no room on the next try.

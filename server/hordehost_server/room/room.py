@@ -24,6 +24,8 @@ COMMANDS_MAX = 4096
 """Commands pile up only while the store is down. Past this, inputs are dropped."""
 RESUME_WAIT_TICKS = 3
 """After a move, how long the first player back waits for the others."""
+AHEAD_MAX_S = 0.5
+"""How far a room may play ahead of its clock while someone is away, whose grace counts ticks."""
 PARKED = "the room is waiting for its players to return"
 _CONTROLS = (commands.Input, commands.Pose)
 """They are acknowledged, and a client resends those that were not."""
@@ -33,7 +35,8 @@ class Room:
     def __init__(
         self, identity: RoomIdentity, state: RoomState, clock: Callable[[], float] = float
     ) -> None:
-        self.identity, self.state = identity, state
+        """`clock` counts only the seconds in which clients could have come back."""
+        self.identity, self.state, self._clock = identity, state, clock
         self.name, self.match = identity.name, state.match
         self.scenario = state.match.compiled.scenario
         self.tick_rate = self.scenario.tick_rate
@@ -41,6 +44,9 @@ class Room:
         """Spreads periodic work, so that rooms do not all do it on one tick."""
         self.connected = self.watching = 0
         """Players and spectators that have a connection."""
+        self.was_played = False
+        """A player has been connected on this host."""
+        self._empty_since = self._played_until = clock()
         state.epochs.begin(identity.epoch, state.result)
         self.seating = Seating(identity, state, clock)
         self.replicator = Replicator(state.new_view(), state.resend, self._welcome)
@@ -68,6 +74,11 @@ class Room:
     def is_parked(self) -> bool:
         """It has moved here, and no player is back yet. Spectators must not run their grace out."""
         return bool(self._awaited) and not self.connected
+
+    @property
+    def empty_s(self) -> float:
+        """For how long it has been here without a player connected."""
+        return 0.0 if self.connected else self._clock() - self._empty_since
 
     def unfinished_round(self) -> Result | None:
         """The result that the room would owe if it closed now, in mid-round."""
@@ -106,6 +117,7 @@ class Room:
             self.watching += change
         else:
             self.connected += change
+            self.was_played, self._empty_since = True, self._clock()
 
     def _welcome(self, number: int, hello: Hello) -> Welcome:
         identity, result = self.identity, self.state.result
@@ -231,7 +243,16 @@ class Room:
         if self._awaited and self.connected:
             self._wait_ticks -= 1
             return self._wait_ticks <= 0
-        return bool(self.connected or self._commands or (self.watching and not self._awaited))
+        if not (self.connected or self._commands or (self.watching and not self._awaited)):
+            return False
+        return self.connected + self.watching == len(self._members) or self._take_time()
+
+    def _take_time(self) -> bool:
+        """Making good the ticks that a stall cost would use up the grace of whoever is away."""
+        if self._played_until > (now := self._clock()) + AHEAD_MAX_S:
+            return False
+        self._played_until = max(self._played_until, now) + 1 / self.tick_rate
+        return True
 
     def step(self) -> tuple[int, int, list[Any]]:
         """Play a tick. Returns the fields of its `JournalEntry`."""
