@@ -7,19 +7,15 @@ from typing import NamedTuple
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
+from hordehost_protocol.encoding import unpack
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.stored import reading
 from hordehost_server.cluster.journal import StoredJournal, read_journal
 from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.pacing import Pacer
 from hordehost_server.cluster.records import CHECKPOINTS, Ownership
-from hordehost_server.room.state import Diverged, RoomState
+from hordehost_server.room.state import Diverged, JournalEntry, RoomState
 from hordehost_server.store import Store
-
-REPLAY_SLICE = 5000
-"""How much of a journal is replayed in one go: enemies times ticks."""
-_BARE_TICK = 150
-"""A tick without enemies costs as much as this many add to it."""
 
 
 class Rebuilt(NamedTuple):
@@ -65,8 +61,8 @@ class RoomLoader:
         """A room as of its last committed tick. Its owner must be fenced off, or be this host."""
         journal = await self._journal_of(ownership.owner)
         rebuilt = self._prepared.pop(ownership.tag, None)
-        entries = journal and journal.get(ownership.tag)
-        if rebuilt and entries and rebuilt.state.match.tick == entries[-1].tick:
+        rows = journal.get(ownership.tag) if journal else None
+        if rebuilt and rows and rebuilt.state.match.tick == rows[-1][0]:
             return rebuilt
         return await self._rebuild(name, ownership, journal)
 
@@ -76,25 +72,22 @@ class RoomLoader:
 
     async def _rebuild(self, name: str, ownership: Ownership, journal: StoredJournal) -> Rebuilt:
         state = await self.load(name, ownership)
-        entries = [e for e in (journal or {}).get(ownership.tag, []) if e.tick > state.match.tick]
-        ticks = 1 + REPLAY_SLICE // (_BARE_TICK + len(state.match.world.enemies.ids))
+        rows = [row for at, row in (journal or {}).get(ownership.tag, []) if at > state.match.tick]
         try:
             if journal is None:
                 raise Diverged("the journal is damaged")
-            for start in range(0, len(entries), ticks):
-                await self._pacer.wait()
-                state.replay(entries[start : start + ticks])
+            await self._pacer.each(rows, lambda row: state.replay([JournalEntry(*unpack(row)[1:])]))
         except Exception as error:  # Another build's commands may fail in any way.
             fault = str(error) if isinstance(error, Diverged) else repr(error)
             return Rebuilt(await self.load(name, ownership), 0, fault)
-        return Rebuilt(state, len(entries), None)
+        return Rebuilt(state, len(rows), None)
 
     async def _journal_of(self, host: str | None) -> StoredJournal:
         if host is None:
             return {}
         if host == self._host_id:
-            return await read_journal(self._store, host)
+            return await read_journal(self._store, host, self._pacer)
         async with self._reading:
             if host not in self._journals:
-                self._journals[host] = await read_journal(self._store, host)
+                self._journals[host] = await read_journal(self._store, host, self._pacer)
             return self._journals[host]

@@ -24,12 +24,13 @@ class ClusterNode:
         self.settings, self.store, self.me, self.library = settings, store, me, library
         self.tasks = asyncio.TaskGroup()
         """They end with this id. Only they may write to the store."""
-        self.lease, self.journal, self.pacer = Lease(store, me), Journal(me.id), Pacer()
+        self.lease, self.pacer = Lease(store, me), Pacer()
         self.writer = StoreWriter(self.lease)
+        self.journal = Journal(me.id, self.writer.uptime.now)
         self.rooms = OwnedRooms(self.writer, self.journal)
         self.membership = Membership(store, settings.lease)
         self.loader = RoomLoader(store, library, self.pacer, me.id, bool(settings.record))
-        self.writer.rewriters += self._upload_again, self.rooms.rewrite
+        self.writer.rewriters += self._upload_again, self.rooms.rewrite, self._trim_again
 
     async def renew(self) -> None:
         """A sign of life."""
@@ -43,3 +44,6 @@ class ClusterNode:
     async def _upload_again(self) -> None:
         in_play = {owned.room.match.compiled for owned in self.rooms}
         await self.lease.write(upload([*in_play, *self.library.own.values()]))
+
+    async def _trim_again(self) -> None:
+        await self.lease.write(await self.journal.resurrected(self.store))

@@ -11,6 +11,7 @@ from hordehost_server.cluster.writer import Attachment, StoreWriter
 from hordehost_server.room.room import Room
 from hordehost_server.room.state import RoomState
 from hordehost_server.store import Changes
+from hordehost_server.telemetry.logs import log
 
 
 @dataclass(eq=False, slots=True)
@@ -84,6 +85,22 @@ class OwnedRooms:
     def note_saved(self, room: Room, closed: bool = False) -> None:
         self._journal.superseded(room.name)
         self.on_saved(room, closed)
+
+    async def save(self, names: Sequence[str]) -> None:
+        """Checkpoint rooms between their ticks, in one write."""
+        async with self._writer.lock:
+            saved: dict[OwnedRoom, Changes] = {}
+            for owned in filter(None, map(self.by_name.get, names)):
+                try:
+                    saved[owned] = owned.checkpoint()
+                except Exception as error:
+                    log.exception("room failed", room=owned.room.name, tick=owned.room.match.tick)
+                    await self.blame(owned, repr(error))
+            changes = {key: value for each in saved.values() for key, value in each.items()}
+            records = {key: value for each in saved for key, value in each.record().items()}
+            if await self._writer.write_as_owner(changes, records):
+                for owned in saved:
+                    self.note_saved(owned.room)
 
     async def release(self, owned: OwnedRoom, successor: HostRecord | None) -> bool:
         """Park a room, for that host or for whichever comes, and send its players after it."""

@@ -37,6 +37,8 @@ class Recovery:
         self._slots = asyncio.Semaphore(ADOPTIONS_AT_ONCE)
         self.unreadable: dict[bytes, str] = {}
         """Records of rooms that this release cannot take, with the reason."""
+        self.refusals: dict[str, str] = {}
+        """The same reasons, by the room's name."""
 
     @property
     def is_settled(self) -> bool:
@@ -88,6 +90,8 @@ class Recovery:
         stored_rooms = await self._store.read_collection(records.ROOMS)
         values = {stored.value for stored in stored_rooms.values()}
         self.unreadable = {value: why for value, why in self.unreadable.items() if value in values}
+        reasons = {name: self.unreadable.get(each.value) for name, each in stored_rooms.items()}
+        self.refusals = {name: why for name, why in reasons.items() if why}
         orphans = 0
         for name, stored in stored_rooms.items():
             if name in self._rooms.by_name or not (ownership := self.read(name, stored)):
@@ -111,7 +115,8 @@ class Recovery:
             return None
 
     def _give_up(self, name: str, stored: Stored, error: Exception) -> None:
-        self.unreadable[stored.value] = str(error)
+        self.unreadable[stored.value] = self.refusals[name] = str(error)
+        self._node.journal.superseded(name)
         log.error("room cannot be read, and is left as it is", room=name, reason=str(error))
 
     def is_orphan(self, ownership: Ownership) -> bool:
@@ -186,7 +191,7 @@ class Recovery:
             if not is_suspect or self._prepared_at.get(host) == seen.record or self._me.draining:
                 continue
             self._prepared_at[host] = seen.record
-            journal = await read_journal(self._store, host)
+            journal = await read_journal(self._store, host, self._node.pacer)
             successors = [each for each in self._membership.alive.values() if each.id != host]
             for name, stored in (await self._store.read_collection(records.ROOMS)).items():
                 ownership = self.read(name, stored)

@@ -34,6 +34,7 @@ from hordehost_server.webhooks.sender import WebhookSender
 FALLBACKS_MAX = 4
 PAUSE_NOTICE_S = 0.4
 REVIEW_S = 0.5
+SAVES_AT_ONCE = 8
 CLEAN_UP_S = 30.0
 UNCLAIMED_S = 30.0
 """How long a room that the lobby opened waits for its first player."""
@@ -168,6 +169,7 @@ class HostSession:
             self._describe()
             for owned in list(self.rooms):
                 await self._close_if_abandoned(owned)
+            await self._save_overdue()
             await self.listings.publish()
             await self._preload(unloadable)
 
@@ -193,6 +195,14 @@ class HostSession:
             owned, Redirect(self.me.url), lambda: not (room.connected or room.seating.held)
         ):
             log.info("room closed", room=room.name, tick=room.match.tick)
+
+    async def _save_overdue(self) -> None:
+        names = self.node.journal.overdue()
+        if any(name not in self.rooms.by_name for name in names):
+            self.recovery.scan_soon()  # It was dropped after a fault, and nobody has asked for it.
+        for start in range(0, len(names), SAVES_AT_ONCE):
+            await self.node.pacer.wait()
+            await self.rooms.save(names[start : start + SAVES_AT_ONCE])
 
     async def _preload(self, unloadable: set[str]) -> None:
         """Have the other hosts' maps ready for the day that one of them dies."""
