@@ -172,3 +172,20 @@ async def test_rooms_whose_rules_hang_or_raise_cost_no_other_room_its_match(site
     logged = "\n".join(record["exception"] for record in host.logged("room failed"))
     for line in ("time.sleep(3600)", "re.fullmatch", "RuntimeError: out of cheese", "endless loop"):
         assert line in logged
+
+
+def test_a_newcomer_gets_edited_rules_that_cannot_go_on_with_the_old_room(counter_scenario):
+    async def story(world):
+        a = await world.host("a", [first := counter_scenario()])
+        old = await world.player("r")
+        await old.client.request("count")
+        await a.stop()
+        await world.host("a", [counter_scenario(step=10, version=2)])
+
+        assert await (await world.player("r")).client.request("count") == 10
+
+        await world.host("b", [first])
+        async with asyncio.timeout(10):
+            assert await old.client.request("count") == 2
+
+    simulate(story)

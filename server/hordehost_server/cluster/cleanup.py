@@ -1,5 +1,6 @@
 """Removes from the store what nothing needs any more. Any host may do it at any time."""
 
+from collections.abc import Container
 from contextlib import suppress
 
 from hordehost_director.loading.stored import mesh_hash_in
@@ -7,21 +8,25 @@ from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster import records
 from hordehost_server.cluster.library import LAST_UPLOAD
 from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.owned_rooms import removal
 from hordehost_server.cluster.records import SEQ_BYTES, HostRecord, Ownership
+from hordehost_server.room import names
 from hordehost_server.store import Key, Stored
 
 EVICTION_KEPT_S = 24 * 3600
 """A host that wakes after longer than this takes its missing record for lost writes."""
-QUARANTINE_KEPT_S = 24 * 3600
+UNPLAYABLE_KEPT_S = 24 * 3600
+"""For a room in quarantine, and one that was set aside and that no host takes."""
 
 
-async def clean_up(node: ClusterNode) -> None:
+async def clean_up(node: ClusterNode, refused: Container[str] = ()) -> None:
+    """`refused` names the rooms without a host that this one cannot read."""
     # If a later release has written something here, only that release knows what is in use.
     with suppress(FormatError), reading("store"):
-        await _clean_up(node)
+        await _clean_up(node, refused)
 
 
-async def _clean_up(node: ClusterNode) -> None:
+async def _clean_up(node: ClusterNode, refused: Container[str]) -> None:
     store = node.store
     # The order matters. Whatever is read later can only have gained users, not lost them unseen.
     upload = await store.read(LAST_UPLOAD)
@@ -33,7 +38,8 @@ async def _clean_up(node: ClusterNode) -> None:
     ownerships = {name: Ownership.from_bytes(stored.value) for name, stored in stored_rooms.items()}
 
     for name, ownership in ownerships.items():
-        if ownership.quarantined and stored_rooms[name].age_s > QUARANTINE_KEPT_S:
+        is_unplayable = ownership.quarantined or (names.is_aside(name) and name in refused)
+        if is_unplayable and stored_rooms[name].age_s > UNPLAYABLE_KEPT_S:
             await remove_room(node, name, stored_rooms[name])
 
     owners = {ownership.owner for ownership in ownerships.values()}
@@ -65,5 +71,4 @@ async def _clean_up(node: ClusterNode) -> None:
 
 async def remove_room(node: ClusterNode, name: str, stored: Stored) -> bool:
     """Delete a room that no host holds."""
-    keys = [(records.ROOMS, name), (records.CHECKPOINTS, name)]
-    return await node.writer.write(dict.fromkeys(keys), {(records.ROOMS, name): stored.value})
+    return await node.writer.write(removal(name), {(records.ROOMS, name): stored.value})

@@ -27,6 +27,10 @@ class OwnedRoom:
         return {(CHECKPOINTS, self.room.name): self.room.state.checkpoint()}
 
 
+def removal(name: str) -> Changes:
+    return {(ROOMS, name): None, (CHECKPOINTS, name): None}
+
+
 @dataclass
 class _PendingClaim:
     owned: OwnedRoom
@@ -102,12 +106,21 @@ class OwnedRooms:
                 for owned in saved:
                     self.note_saved(owned.room)
 
-    async def release(self, owned: OwnedRoom, successor: HostRecord | None) -> bool:
+    async def release(
+        self,
+        owned: OwnedRoom,
+        successor: HostRecord | None,
+        new_name: str | None = None,
+        only_if: Callable[[], bool] = lambda: True,
+    ) -> bool:
         """Park a room, for that host or for whichever comes, and send its players after it."""
         parked = replace(owned.ownership, owner=None, successor=successor.id if successor else None)
+        name = new_name or owned.room.name
         async with self._writer.lock:
-            while self.owns(owned):
-                changes = {(ROOMS, owned.room.name): parked.to_bytes(), **owned.checkpoint()}
+            while self.owns(owned) and only_if():
+                changes = removal(owned.room.name)
+                changes[ROOMS, name] = parked.to_bytes()
+                changes[CHECKPOINTS, name] = owned.room.state.checkpoint()
                 if await self._writer.write_as_owner(changes, owned.record()):
                     self.note_saved(owned.room)
                     self._drop(owned, Redirect(successor.url if successor else None))
@@ -118,8 +131,7 @@ class OwnedRooms:
         self, owned: OwnedRoom, last_message: Message, only_if: Callable[[], bool] = lambda: True
     ) -> bool:
         """End a room for good."""
-        room = owned.room
-        changes: Changes = {(ROOMS, room.name): None, (CHECKPOINTS, room.name): None}
+        room, changes = owned.room, removal(owned.room.name)
         async with self._writer.lock:
             while self.owns(owned) and only_if():
                 attached = self.attach_to_close(room)

@@ -14,6 +14,7 @@ from hordehost_server.cluster.listings import Listings
 from hordehost_server.cluster.matchmaking import Matchmaker
 from hordehost_server.cluster.membership import CALM_INTERVAL_S, INTERVAL_S
 from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.outdated import OutdatedRooms
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.cluster.records import succession
 from hordehost_server.cluster.recovery import Recovery
@@ -61,6 +62,7 @@ class HostSession:
         self.handoffs = Handoffs(node, self.recovery)
         self.admission = Admission(node, self.recovery, self.ticker.hurry)
         self.listings = Listings(node)
+        self.admission.route = OutdatedRooms(node, self.recovery, self.admission.admit_to).route
         self.matchmaker = Matchmaker(node, self.admission, self.listings)
         node.pacer.on_work = idle_sleep.stay_awake
         node.rooms.on_gained, node.rooms.on_lost = self._gained, self._lost
@@ -70,9 +72,14 @@ class HostSession:
             node.rooms.attach_to_close = lambda room: outbox.attach(last_webhooks_of(room))
             pending = outbox.pending.values()
             node.writer.rewriters.insert(0, lambda: node.lease.write(outbox.changes(pending)))
-        self.is_open = False
-        """Whether it is in the store, and its tasks are running."""
+        self._open: asyncio.Task[object] | None = None
+        """It only waits. The task group cancels it in the moment that it takes no more tasks."""
         self._successors: list[tuple[str, bool, bool]] = []
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is in the store, and its tasks are running."""
+        return self._open is not None and not self._open.cancelling()
 
     async def run(self) -> None:
         """Until it is cancelled, or raises `Evicted` in an exception group."""
@@ -84,11 +91,8 @@ class HostSession:
                 jobs += self._watch_hosts, self._review, self._announce_pauses, self._clean_up
                 for job in jobs:
                     self.spawn(job())
-                self.is_open = True
-                try:
-                    await asyncio.Future()
-                finally:
-                    self.is_open = False
+                self._open = self.spawn(asyncio.Event().wait())
+                await asyncio.Future()
         finally:
             self.rooms.drop_all()
 
@@ -218,9 +222,14 @@ class HostSession:
                 log.warning("cannot load another host's scenario", reason=str(error))
 
     @property
-    def is_paused(self) -> bool:
+    def paused_s(self) -> float:
+        """For how long the store has kept a write waiting."""
         since = self.node.lease.waiting_since
-        return since is not None and self._time() - since > PAUSE_NOTICE_S / 2
+        return 0.0 if since is None else self._time() - since
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_s > PAUSE_NOTICE_S / 2
 
     async def _announce_pauses(self) -> None:
         while True:
@@ -237,7 +246,7 @@ class HostSession:
             await asyncio.sleep(CLEAN_UP_S)
             if self.recovery.is_settled:
                 with suppress(StoreError):
-                    await clean_up(self.node)
+                    await clean_up(self.node, self.recovery.refusals)
 
     async def retire(self) -> None:
         """Hand off the rooms that another host will take, and park the rest."""

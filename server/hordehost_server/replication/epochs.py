@@ -27,6 +27,11 @@ def unmarked(token: str) -> str:
     return token.partition(".")[0]
 
 
+def room_id_in(token: str) -> str:
+    """A token is a seat's secret, its room's id and an epoch's mark, with dots between."""
+    return token.partition(".")[2].partition(".")[0]
+
+
 class Epochs:
     def __init__(self, kept: Iterable[Epoch] = ()) -> None:
         self.kept = list(kept)
@@ -34,20 +39,19 @@ class Epochs:
 
     def begin(self, number: int, latest: TickResult) -> None:
         if number > 1:
-            epoch = Epoch(number, f".{number}.{secrets.token_hex(4)}", latest.tick, latest.seq)
+            epoch = Epoch(number, f".{number}-{secrets.token_hex(4)}", latest.tick, latest.seq)
             self.kept = [*self.kept, epoch][-EPOCHS_KEPT:]
 
-    def marked(self, token: str) -> str:
+    def marked(self, token: str, room_id: str) -> str:
         """Clients of every release give the token back, so it can carry what a hello lacks."""
-        return unmarked(token) + (self.kept[-1].mark if self.kept else "")
+        return f"{unmarked(token)}.{room_id}{self.kept[-1].mark if self.kept else ''}"
 
     def is_lost(self, hello: Hello) -> bool:
         """The room does not stem from the client's epoch, or that is too long ago to tell."""
         if hello.epoch > (self.kept[-1].number if self.kept else 1):
             return True
-        token = hello.token or ""
-        if (mark := token.removeprefix(unmarked(token))).startswith(f".{hello.epoch}."):
-            return all(epoch.mark != mark for epoch in self.kept)
+        if f".{hello.epoch}-" in (token := hello.token or ""):
+            return not any(token.endswith(epoch.mark) for epoch in self.kept)
         return len(self.kept) == EPOCHS_KEPT and hello.epoch < self.kept[0].number - 1
 
     def after(self, number: int) -> Epoch | None:

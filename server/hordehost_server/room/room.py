@@ -13,6 +13,7 @@ from hordehost_protocol.messages import DigestReply, Hello, Message, Refused, Re
 from hordehost_server.replication.digests import Digests
 from hordehost_server.replication.replicator import Replicator
 from hordehost_server.replication.subscriber import Receiver
+from hordehost_server.room import names
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import Member, Seating, kicked, watches
@@ -36,8 +37,10 @@ class Room:
         self, identity: RoomIdentity, state: RoomState, clock: Callable[[], float] = float
     ) -> None:
         """`clock` counts only the seconds in which clients could have come back."""
-        self.identity, self.state, self._clock = identity, state, clock
-        self.name, self.match = identity.name, state.match
+        self.name = identity.name
+        """In the store and for admins. For its players, a room that is set aside keeps its own."""
+        self.identity = identity = identity._replace(name=names.original(identity.name))
+        self.state, self.match, self._clock = state, state.match, clock
         self.scenario = state.match.compiled.scenario
         self.tick_rate = self.scenario.tick_rate
         self.offset = zlib.crc32(identity.name.encode())
@@ -140,7 +143,7 @@ class Room:
             epoch=identity.epoch,
             host=identity.host,
             seat=seat,
-            token=epochs.marked(hello.token),
+            token=epochs.marked(hello.token, identity.id),
             ack=0 if seat is None else result.acks.item(seat),
             requests=requests,
             rewound=rewound,

@@ -89,6 +89,14 @@ class Seating:
         name = (peer.ticket and peer.ticket.name) or hello.name or f"Player {member.seat + 1}"
         return member, token, Join("" if watching else name, key, player)
 
+    def knows(self, peer: Peer, hello: Hello) -> bool:
+        """It has a place here already: by its token, by a hello that it repeats, or its ticket."""
+        player, watching = player_of(peer), watches(peer, hello)
+        key = _hash(unmarked(hello.token or self._token(player, hello.nonce, watching)))
+        if any(member.key == key for member in self.members.values()):
+            return True
+        return self._member_of(player, watching) is not None
+
     def free(self, seat: int) -> None:
         self.members.pop(seat, None)
         self._state.resend.records.pop(seat, None)
