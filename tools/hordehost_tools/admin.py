@@ -2,21 +2,24 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import aiohttp
 
 from hordehost_protocol.errors import UserError, choices
-from hordehost_protocol.stored import FormatError
+from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster.membership import Membership
-from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership
+from hordehost_server.cluster.records import CHECKPOINTS, ROOMS, HostRecord, Ownership
 from hordehost_server.config.settings import HostSettings
+from hordehost_server.room.checkpoint import FORMAT, unpack_checkpoint
 from hordehost_server.store import Store, open_store
 
 SILENT_S = 5.0
 ACTION_S = 600.0
 """A drain answers only when all its rooms have moved."""
+PROBE_S = 1.0
+"""While a command is under way, its host is asked this often whether it still answers."""
 Json = dict[str, Any]
 _UNREADABLE = Ownership("", 0, None, "?", "", "")
 
@@ -28,14 +31,12 @@ def _ownership(value: bytes) -> Ownership:
         return _UNREADABLE
 
 
-def _unreported(name: str, ownership: Ownership, owner: HostRecord | None) -> Json:
-    """A room that no host has told of."""
-    row = {"room": name, "scenario": ownership.scenario, "epoch": ownership.epoch}
-    if owner:
-        return {**row, "state": "unknown", "host": owner.name}
-    if ownership is _UNREADABLE:
-        return {**row, "state": "unreadable"}
-    return {**row, "state": "quarantined" if ownership.quarantined else "parked"}
+class _NoAnswer(UserError):
+    pass
+
+
+class _Refusal(UserError):
+    pass
 
 
 def _credential(host: HostRecord) -> dict[str, str]:
@@ -89,7 +90,31 @@ class Cluster:
 
     async def call(self, host: HostRecord, path: str, body: Json | None = None) -> Json:
         """A POST if there is a body, and otherwise a GET."""
-        method, timeout_s = ("GET", 2 * SILENT_S) if body is None else ("POST", ACTION_S)
+        if body is None:
+            return await self._request(host, path)
+        # A hung host would carry a command out whenever it wakes, so it is sent none.
+        try:
+            await self._request(host, "/status")
+        except _NoAnswer as error:
+            raise UserError(f"nothing was done: {error}") from None
+        command = asyncio.create_task(self._request(host, path, body))
+        try:
+            while not (await asyncio.wait([command], timeout=PROBE_S))[0]:
+                with suppress(_Refusal):  # As from a host that is starting over.
+                    await self._request(host, "/status")
+            return command.result()
+        except _NoAnswer:
+            if command.done() and not command.exception():
+                return command.result()
+            raise UserError(
+                f"{host.name} stopped answering, so it may or may not have carried the command "
+                "out; see `hordehost rooms`"
+            ) from None
+        finally:
+            command.cancel()
+
+    async def _request(self, host: HostRecord, path: str, body: Json | None = None) -> Json:
+        method, timeout_s = ("GET", SILENT_S) if body is None else ("POST", ACTION_S)
         try:
             async with self._http.request(
                 method,
@@ -99,13 +124,15 @@ class Cluster:
                 timeout=aiohttp.ClientTimeout(total=timeout_s, sock_connect=3),
             ) as got:
                 answer: Json = await got.json()
-        except (aiohttp.ClientError, TimeoutError):
-            raise UserError(
+        except aiohttp.ClientError:
+            raise _NoAnswer(
                 f"cannot reach the admin API of {host.name} at {host.admin_url}; "
                 "from another machine, that needs the host's --admin-host"
             ) from None
+        except TimeoutError:
+            raise _NoAnswer(f"{host.name} has not answered in {timeout_s:g} s") from None
         if "error" in answer:
-            raise UserError(answer["error"])
+            raise _Refusal(answer["error"])
         return answer
 
     async def call_room(self, room: str, action: str = "", body: Json | None = None) -> Json:
@@ -132,6 +159,33 @@ class Cluster:
             status = {"name": host.name, "url": host.url, "error": str(error), "rooms": []}
         return {**status, "admin_url": host.admin_url}
 
+    async def _unreported(
+        self, name: str, ownership: Ownership, owner: HostRecord | None, refusal: str | None
+    ) -> Json:
+        """A room that no host has told of. `refusal` is a host's reason not to take it."""
+        row = {"room": name, "scenario": ownership.scenario, "epoch": ownership.epoch}
+        if owner:
+            return {**row, "state": "unknown", "host": owner.name}
+        if ownership is _UNREADABLE:
+            return {**row, "state": "unreadable"}
+        if ownership.quarantined:
+            return {**row, "state": "quarantined"}
+        if reason := await self._checkpoint_fault(name) or refusal:
+            state = "damaged" if " is damaged" in reason else "unreadable"
+            return {**row, "state": state, "reason": reason}
+        return {**row, "state": "parked"}
+
+    async def _checkpoint_fault(self, name: str) -> str | None:
+        stored = await self._store.read((CHECKPOINTS, name))
+        try:
+            with reading(FORMAT.what):
+                if stored is None:
+                    raise LookupError("the store has none")
+                unpack_checkpoint(stored.value)
+        except FormatError as error:
+            return str(error)
+        return None
+
     async def overview(self) -> Json:
         """Every host, and every room with or without one."""
         records = await self.hosts()
@@ -142,11 +196,14 @@ class Cluster:
             for host, status in zip(records, statuses, strict=True)
         ]
         silent = {host.id: host for host, row in zip(records, hosts, strict=True) if "error" in row}
+        refusals = dict(pair for each in statuses for pair in each.get("refused_rooms", {}).items())
         rooms = [
             {**live[name], "state": "playing" if live[name]["players"] else "waiting"}
             if name in live
-            else _unreported(name, ownership, silent.get(ownership.owner or ""))
-            for name, ownership in (await self.ownerships()).items()
+            else await self._unreported(
+                name, each, silent.get(each.owner or ""), refusals.get(name)
+            )
+            for name, each in (await self.ownerships()).items()
         ]
         return {"hosts": hosts, "rooms": rooms}
 

@@ -33,6 +33,8 @@ from hordehost_server.telemetry.logs import SILENT, log
 from hordehost_server.transport.listener import cannot_listen
 
 ARRIVAL_TIMEOUT_S = 10.0
+STORE_WAIT_S = 3.0
+"""How long a request waits for a write that the store does not take."""
 HEARTBEAT_S = 1.0
 DECISIONS_PER_WRITE = 128
 TICKET_S = 60.0
@@ -76,6 +78,7 @@ async def _status(session: HostSession, _name: str, _body: Json) -> Json:
         "room_ticks": COUNTERS.room_ticks,
         "late_room_ticks": COUNTERS.late_room_ticks,
         "rooms": [_summary(owned) for owned in session.rooms],
+        "refused_rooms": session.recovery.refusals,
     }
 
 
@@ -165,6 +168,20 @@ _ROUTES: list[tuple[str, str, _Endpoint]] = [
 ]
 
 
+async def _perform(host: Host, work: _Endpoint, name: str, body: Json) -> Json:
+    """An answer comes soon even while the host cannot write, which all but a status needs."""
+    if work is not _status and host.session and host.session.paused_s > STORE_WAIT_S:
+        raise UserError("the host cannot reach its store, so it did nothing")
+    task = asyncio.create_task(host.perform(lambda session: work(session, name, body)))
+    try:
+        while not (await asyncio.wait([task], timeout=HEARTBEAT_S))[0]:
+            if host.session and host.session.paused_s > STORE_WAIT_S:
+                raise UserError("the host cannot reach its store, and may do this once it can")
+        return task.result()
+    finally:
+        task.cancel()  # The work itself carries on.
+
+
 def _handler(host: Host, work: _Endpoint) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         try:
@@ -172,11 +189,11 @@ def _handler(host: Host, work: _Endpoint) -> Handler:
             if not isinstance(body, dict):
                 raise ValueError
             check_nesting(body)
-        except (ValueError, UserError):
+        except (ValueError, UserError, ConnectionError):
             return web.json_response({"error": "the body must be a JSON object"}, status=400)
         name = request.match_info.get("name", "")
         try:
-            return web.json_response(await host.perform(lambda session: work(session, name, body)))
+            return web.json_response(await _perform(host, work, name, body))
         except UserError as error:
             status = 404 if isinstance(error, NotHere) else 409
             return web.json_response({"error": str(error)}, status=status)

@@ -5,15 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import lz4.frame
-
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_protocol.codecs import RoomContext
 from hordehost_protocol.commands import Command, Join, from_rows
-from hordehost_protocol.encoding import pack, unpack
-from hordehost_protocol.stored import Fields, Format, restored, saved
-from hordehost_protocol.stored.migrations import convert, name_items, rename
+from hordehost_protocol.encoding import pack
+from hordehost_protocol.stored import restored, saved
 from hordehost_server.recording.buffer import PendingSegment, RecordingBuffer
 from hordehost_server.recording.container import RoomRecord
 from hordehost_server.recording.writing import RecordingWriter
@@ -21,17 +18,8 @@ from hordehost_server.replication.epochs import Epoch, Epochs
 from hordehost_server.replication.history import Packed
 from hordehost_server.replication.resend import ClientRecord, ResendBuffer
 from hordehost_server.replication.view import SharedView
+from hordehost_server.room.checkpoint import FORMAT, compressed, unpack_checkpoint
 from hordehost_server.room.identity import RoomIdentity
-
-FORMAT = Format(
-    "room's checkpoint",
-    [
-        rename("", guests="clients"),
-        name_items("clients.*", "seat", "record", "last_notice", "notices"),
-        convert("clients.*", lambda client: client.pop("record") | client),
-        rename("clients.*", judge="sync", unsure_from_tick="unconfirmed_tick"),
-    ],
-)
 
 
 @dataclass
@@ -108,12 +96,11 @@ class RoomState:
         unrecorded = self.recording.end_segment() if self.recording else []
         pages, epochs = resend.history.pages, self.epochs.kept
         whole = RoomCheckpoint(self.match.checkpoint(), pages, clients, unrecorded, epochs)
-        # A third of the bytes to write, and a checksum, for less than writing them would cost.
-        return pack(FORMAT.stamp({"lz4": lz4.frame.compress(pack(whole), block_checksum=True)}))
+        return pack(FORMAT.stamp(compressed(whole)))
 
     @classmethod
     def restore(cls, compiled: CompiledScenario, checkpoint: bytes, record: bool = False) -> Self:
-        whole = restored(RoomCheckpoint, _unpack_checkpoint(checkpoint))
+        whole = restored(RoomCheckpoint, unpack_checkpoint(checkpoint))
         state = cls(Match.restore(compiled, whole.match), record)
         state.resend = ResendBuffer(compiled.scenario.tick_rate, whole.history, whole.clients)
         state.epochs = Epochs(whole.epochs)
@@ -122,12 +109,3 @@ class RoomState:
         if state.recording:
             state.recording.segments = [*map(PendingSegment, whole.unrecorded)]
         return state
-
-
-def _unpack_checkpoint(checkpoint: bytes) -> Fields:
-    number = FORMAT.number_of(outer := unpack(checkpoint))
-    try:
-        packed = lz4.frame.decompress(outer["lz4"])
-    except RuntimeError as error:
-        raise ValueError(str(error)) from None
-    return FORMAT.upgrade(unpack(packed), number)

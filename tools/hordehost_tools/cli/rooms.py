@@ -82,6 +82,9 @@ def list_(store: StoreUrl = None, as_json: AsJson = False) -> None:
     for host in overview["hosts"]:
         if "error" in host:
             print(f"warning: {host['name']}: {host['error']}", file=sys.stderr)
+    for room in overview["rooms"]:
+        if "reason" in room:
+            print(f"warning: {room['room']}: {room['reason']}", file=sys.stderr)
 
 
 @app.command()
