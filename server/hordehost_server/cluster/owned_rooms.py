@@ -19,9 +19,8 @@ class OwnedRoom:
     room: Room
     ownership: Ownership
     tag: str
-
-    def record(self) -> Changes:
-        return {(ROOMS, self.room.name): self.ownership.to_bytes()}
+    record: Changes
+    """Its ownership as the store has it."""
 
     def checkpoint(self) -> Changes:
         return {(CHECKPOINTS, self.room.name): self.room.state.checkpoint()}
@@ -64,8 +63,9 @@ class OwnedRooms:
     ) -> bool:
         """Take a room if its record is still `previous`. Each epoch begins with a checkpoint."""
         identity = ownership.identity(name, self._writer.me.name)
-        owned = OwnedRoom(Room(identity, state, self._writer.uptime.now), ownership, ownership.tag)
-        claim = _PendingClaim(owned, previous, owned.record() | owned.checkpoint())
+        room = Room(identity, state, self._writer.uptime.now)
+        owned = OwnedRoom(room, ownership, ownership.tag, {(ROOMS, name): ownership.to_bytes()})
+        claim = _PendingClaim(owned, previous, owned.record | owned.checkpoint())
         self._claims.append(claim)
         async with self._writer.lock:
             # Those that queued for the lock share one write, and so one fsync.
@@ -101,7 +101,7 @@ class OwnedRooms:
                     log.exception("room failed", room=owned.room.name, tick=owned.room.match.tick)
                     await self.blame(owned, repr(error))
             changes = {key: value for each in saved.values() for key, value in each.items()}
-            records = {key: value for each in saved for key, value in each.record().items()}
+            records = {key: value for each in saved for key, value in each.record.items()}
             if await self._writer.write_as_owner(changes, records):
                 for owned in saved:
                     self.note_saved(owned.room)
@@ -121,7 +121,7 @@ class OwnedRooms:
                 changes = removal(owned.room.name)
                 changes[ROOMS, name] = parked.to_bytes()
                 changes[CHECKPOINTS, name] = owned.room.state.checkpoint()
-                if await self._writer.write_as_owner(changes, owned.record()):
+                if await self._writer.write_as_owner(changes, owned.record):
                     self.note_saved(owned.room)
                     self._drop(owned, Redirect(successor.url if successor else None))
                     return True
@@ -135,7 +135,7 @@ class OwnedRooms:
         async with self._writer.lock:
             while self.owns(owned) and only_if():
                 attached = self.attach_to_close(room)
-                if await self._writer.write_as_owner(changes, owned.record(), attached):
+                if await self._writer.write_as_owner(changes, owned.record, attached):
                     self.note_saved(room, closed=True)
                     self._drop(owned, last_message)
                     return True
@@ -173,7 +173,7 @@ class OwnedRooms:
                 if stored and await self._is_anothers(owned.ownership, stored.value):
                     self._drop(owned, Redirect(None))
                     break
-                changes = owned.record() | owned.checkpoint()
+                changes = owned.record | owned.checkpoint()
                 if await self._writer.lease.write(changes, {key: stored.value if stored else None}):
                     break
             self._journal.superseded(owned.room.name)

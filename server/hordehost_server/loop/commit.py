@@ -36,7 +36,7 @@ class Committer:
         # Half a period from the room's digest, and apart from other rooms' checkpoints.
         if (result.tick + room.offset) % period == period // 2:
             self._checkpoints |= owned.checkpoint()
-            self._ownerships |= owned.record()
+            self._ownerships |= owned.record
         self._webhooks += webhooks
 
     async def commit(self, batch: list[OwnedRoom]) -> None:
