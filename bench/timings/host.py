@@ -98,7 +98,7 @@ async def by_enemies(folder, enemies):
         ownership = Ownership(
             "0", 1, me.id, compiled.scenario.name, compiled.hash, me.build, secret="0"
         )
-        await owned_rooms.claim("wide", None, ownership, state, save=True)
+        await owned_rooms.claim("wide", None, ownership, state)
         await join(first, "wide")
         await until(lambda: len(first.session.membership.alive) == 2, PATIENCE_S)
         await _until_checkpoint_is_due(owned_rooms.by_name["wide"])

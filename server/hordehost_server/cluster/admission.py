@@ -56,9 +56,14 @@ class Admission:
         self._node, self._rooms, self._membership = node, node.rooms, node.membership
         self._me, self._recovery, self._hurry = node.me, recovery, hurry
         self._waiting: dict[str, _Waiting] = {}
+        self.route: Callable[[Peer, str, Hello], None] = self.admit_to
+        """Picks the room that a name stands for, and calls `admit_to`."""
         self._opening = 0
 
     def admit(self, peer: Peer, name: str, hello: Hello) -> None:
+        self.route(peer, name, hello)
+
+    def admit_to(self, peer: Peer, name: str, hello: Hello) -> None:
         if owned := self._rooms.by_name.get(name):
             try:
                 if owned.room.admit(peer, hello):
@@ -202,7 +207,7 @@ class Admission:
         self._opening += 1
         try:
             state = await self._node.loader.create(compiled, set_up)
-            opened = await self._rooms.claim(name, None, ownership, state, save=True)
+            opened = await self._rooms.claim(name, None, ownership, state)
         finally:
             self._opening -= 1
         if opened:

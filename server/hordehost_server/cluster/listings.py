@@ -12,6 +12,7 @@ from hordehost_protocol.messages import RoomList
 from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.records import LISTINGS, HostRecord
+from hordehost_server.room import names
 from hordehost_server.room.room import Room
 
 LISTED_MAX = 100
@@ -68,7 +69,8 @@ class Listings:
         self._lists: dict[str | None, RoomList] = {}
 
     def public_rooms(self) -> Iterator[Room]:
-        return (each.room for each in self._node.rooms if each.room.match.party.state.public)
+        rooms = (each.room for each in self._node.rooms if each.room.match.party.state.public)
+        return (room for room in rooms if not names.is_aside(room.name))
 
     async def publish(self) -> None:
         """Write this host's public rooms, if they have changed. One with nobody in it is hidden."""

@@ -1,7 +1,13 @@
 """Keeps work that can wait, such as opening or rebuilding rooms, out of the way of ticks."""
 
 import asyncio
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+SLICE_S = 0.001
+
+_T = TypeVar("_T")
 
 
 class Pacer:
@@ -18,3 +24,12 @@ class Pacer:
         async with self._queue:
             self.on_work()
             await asyncio.sleep(0)
+
+    async def each(self, items: Iterable[_T], work: Callable[[_T], None]) -> None:
+        """Do the work for each, and wait after every slice of it, whatever an item costs."""
+        slice_ends = -1.0
+        for item in items:
+            if time.thread_time() > slice_ends:
+                await self.wait()
+                slice_ends = time.thread_time() + SLICE_S
+            work(item)

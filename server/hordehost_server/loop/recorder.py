@@ -23,6 +23,6 @@ class Recorder:
     def save(self, room: Room, closed: bool) -> None:
         """Call it only while all the room's ticks are committed, so that it records no others."""
         if room not in self._writers:
-            path = self._folder / f"{room.name}.{room.identity.id}{SUFFIX}"
+            path = self._folder / f"{room.identity.name}.{room.identity.id}{SUFFIX}"
             self._writers[room] = room.state.recording_writer(path, room.identity)
         self._writers[room].save(room.match.state_hash() if closed else None)

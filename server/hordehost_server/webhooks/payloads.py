@@ -38,7 +38,7 @@ def _webhook(room: Room, index: int, dispatch: tuple[str, dict[str, Any]]) -> We
     body = {
         "type": name if is_result else f"game.{name}",
         "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        "room": room.name,
+        "room": room.identity.name,
         "match": room.identity.id,
         "scenario": room.scenario.name,
         "tick": tick,

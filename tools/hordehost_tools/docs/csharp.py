@@ -150,16 +150,23 @@ def _protocol(schema: Entry) -> Iterator[str]:
 def _fields(shape: Entry) -> Iterator[str]:
     for field in shape["fields"]:
         yield from _doc(field)
-        yield f"public readonly {_declared(field, shape['name'] in _INTERNAL)} {_pascal(field)};"
+        access = "public" if field["name"] == "rewound" else "public readonly"  # A client sets it.
+        yield f"{access} {_declared(field, shape['name'] in _INTERNAL)} {_pascal(field)};"
     yield ""
 
 
 def _reads(shape: Entry) -> Iterator[str]:
-    yield f"var unknown = reader.Surplus(count, {len(shape['fields'])});"
-    for field in shape["fields"]:
+    """An earlier release's row may lack the last fields that are nullable and have a default."""
+    known = required = len(fields := shape["fields"])
+    while required and _is_optional(fields[required - 1]) and "default" in fields[required - 1]:
+        required -= 1
+    surplus = f"reader.Surplus(count, {required})"
+    yield f"var unknown = {surplus if required == known else f'{surplus} - {known - required}'};"
+    for at, field in enumerate(fields):
         read = f"reader.{_type(field, shape['name'] in _INTERNAL).codec}()"
         if _is_optional(field):
-            read = f"reader.Nil() ? default({_declared(field)}) : {read}"
+            absent = f"count <= {at} || " * (at >= required)
+            read = f"{absent}reader.Nil() ? default({_declared(field)}) : {read}"
         yield f"{_pascal(field)} = {read};"
     yield "reader.Skip(unknown);"
 

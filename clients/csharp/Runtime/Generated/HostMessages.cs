@@ -37,14 +37,14 @@ namespace Hordehost
         public readonly string Host;
         /// <summary>Null for a spectator.</summary>
         public readonly int? Seat;
-        /// <summary>A secret that resumes this seat on any host.</summary>
+        /// <summary>A secret that resumes this seat on any host. Keep the newest; earlier ones work too.</summary>
         public readonly string Token;
         /// <summary>The last input taken.</summary>
         public readonly int Ack;
         /// <summary>The last request carried out.</summary>
         public readonly int Requests;
         /// <summary>The room went back to a checkpoint. Forget <c>seq</c>, and start over from the snapshot.</summary>
-        public readonly bool Rewound;
+        public bool Rewound;
         /// <summary>How many of the missed events are no longer held. They are the oldest.</summary>
         public readonly int Lost;
         public readonly Value Scenario;
@@ -52,10 +52,12 @@ namespace Hordehost
         public readonly int Noticed;
         /// <summary>What friends type to join, if the lobby opened this room.</summary>
         public readonly string Code;
+        /// <summary>If the room has a new host: the last tick of the hello's epoch that still stands. A client that has had a later one takes this welcome as <c>rewound</c>.</summary>
+        public readonly int? KeptTick;
 
         internal WelcomeMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 12);
+            var unknown = reader.Surplus(count, 12) - 1;
             Room = reader.Text();
             Epoch = reader.Int();
             Host = reader.Text();
@@ -68,6 +70,7 @@ namespace Hordehost
             Scenario = reader.Any();
             Noticed = reader.Int();
             Code = reader.Text();
+            KeptTick = count <= 12 || reader.Nil() ? default(int?) : reader.Int();
             reader.Skip(unknown);
         }
     }

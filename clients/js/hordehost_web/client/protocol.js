@@ -207,7 +207,7 @@ export const FROM_CLIENT = [
 /** @type {ShapeRow[]} */
 export const FROM_HOST = [
   [0, "frame", [["tick", "integer"], ["seq", "integer"], ["events", "list"], ["acks", "list", []], ["cells", "bytes", null], ["motion", "bytes", null]]],
-  [1, "welcome", [["room", "text"], ["epoch", "integer"], ["host", "text"], ["seat", "integer"], ["token", "text"], ["ack", "integer"], ["requests", "integer"], ["rewound", "flag"], ["lost", "integer"], ["scenario", "map"], ["noticed", "integer", 0], ["code", "text", null]]],
+  [1, "welcome", [["room", "text"], ["epoch", "integer"], ["host", "text"], ["seat", "integer"], ["token", "text"], ["ack", "integer"], ["requests", "integer"], ["rewound", "flag"], ["lost", "integer"], ["scenario", "map"], ["noticed", "integer", 0], ["code", "text", null], ["kept_tick", "integer", null]]],
   [2, "snapshot", [["tick", "integer"], ["seq", "integer"], ["last_id", "integer"], ["acks", "list"], ["facts", "list"], ["spawns", "list"], ["table", "bytes"]]],
   [3, "digest", [["tick", "integer"], ["checksum", "integer"]]],
   [4, "verdict", [["tick", "integer"], ["report", "map", null]]],
@@ -243,7 +243,7 @@ export const FROM_HOST = [
  * @property {number} epoch It rises each time that the room gets a new host.
  * @property {string} host
  * @property {number | null} seat Null for a spectator.
- * @property {string} token A secret that resumes this seat on any host.
+ * @property {string} token A secret that resumes this seat on any host. Keep the newest; earlier ones work too.
  * @property {number} ack The last input taken.
  * @property {number} requests The last request carried out.
  * @property {boolean} rewound The room went back to a checkpoint. Forget `seq`, and start over from the snapshot.
@@ -251,6 +251,7 @@ export const FROM_HOST = [
  * @property {Record<string, any>} scenario
  * @property {number} noticed The next `notice` follows this one. If it is above the hello's, those between are lost.
  * @property {string | null} code What friends type to join, if the lobby opened this room.
+ * @property {number | null} kept_tick If the room has a new host: the last tick of the hello's epoch that still stands. A client that has had a later one takes this welcome as `rewound`.
  */
 
 /**
