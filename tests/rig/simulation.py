@@ -251,6 +251,8 @@ class World:
         self.backend = None
         """Takes the webhooks of the hosts that start from now on."""
         self.on_step = lambda node, step: None
+        self.unreachable = set()
+        """Players who cannot open a socket."""
 
     def spend(self, cpu_s):
         """The host that calls it computes for that long. All hosts share one core."""
@@ -270,6 +272,10 @@ class World:
 
     def delay_s(self):
         return self.random.uniform(0.0002, 0.003)
+
+    def sleep(self, seconds):
+        """The machine stands still, with all on it, and its clock does not."""
+        asyncio.get_running_loop()._selector.now += seconds
 
     async def host(self, name, scenarios=None, **settings):
         node = self.nodes[f"ws://{name}"] = Node(
@@ -292,6 +298,8 @@ class World:
 
     async def open_socket(self, connector, url, path):
         await asyncio.sleep(self.delay_s())
+        if any(player.client._connector is connector for player in self.unreachable):
+            raise ConnectionRefusedError
         if not (node := self.nodes.get(url)) or not node.alive:
             raise ConnectionRefusedError
         await asyncio.wait_for(node.awake.wait(), 2.0)

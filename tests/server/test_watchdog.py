@@ -1,9 +1,14 @@
 """What the watchdog leaves in the store after a tick that was slow."""
 
+import bdb
+import sys
+import time
+
 import pytest
 
+from hordehost_director.scripting.meter import Interruption, Meter
 from hordehost_server.cluster.records import BLAME
-from hordehost_server.loop import watchdog
+from hordehost_server.loop import rules_timeout, watchdog
 from tests.rig.processes import until
 from tests.rig.simulation import MemoryStore
 
@@ -33,3 +38,36 @@ async def test_a_slow_tick_keeps_only_the_blame_that_it_earns_by_failing(monkeyp
     assert {
         tag: each.value for tag, each in (await store.read_collection(BLAME)).items()
     } == failure
+
+
+def test_a_room_that_waits_at_a_breakpoint_is_not_blamed(monkeypatch):
+    monkeypatch.setattr(watchdog, "CHECK_S", 0.001)
+    monkeypatch.setattr(watchdog, "EXIT_CHECKS", None)
+    store, current_room = CountingStore(), watchdog.CurrentRoom()
+    dog = watchdog.Watchdog(current_room, lambda: store)
+
+    class Debugger(bdb.Bdb):
+        def user_line(self, frame):
+            current_room.now = "r", 1
+            time.sleep(0.1)
+            current_room.now = None
+
+    Debugger().run("pass")
+    dog.stop()
+
+    assert store.writes == 0
+
+
+def test_rules_that_wait_at_a_breakpoint_are_not_stopped():
+    meter, check = Meter(), rules_timeout._Checker()
+
+    def wait(*_):
+        for _ in range(2 * rules_timeout.CHECKS_MAX):
+            check(0, sys._getframe())
+
+    class Debugger(bdb.Bdb):
+        user_line = wait
+
+    Debugger().run("pass", {"__meter__": meter})
+    with pytest.raises(Interruption):
+        exec("wait()", {"__meter__": meter, "wait": wait})

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from hordehost_director.match import Match
 from hordehost_protocol.errors import choices
 from hordehost_protocol.messages import Hello, Message, Redirect, Refused
-from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.node import STORE_DOWN, ClusterNode
+from hordehost_server.cluster.outdated import OutdatedRooms
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership
 from hordehost_server.cluster.recovery import Recovery
@@ -22,7 +23,6 @@ from hordehost_server.telemetry.logs import log
 LOAD_MARGIN = 0.25
 """A host passes a new room on only if another is this much of a core less busy."""
 SEARCH_S = 5.0
-STORE_DOWN = Refused("store_down", "the host cannot reach its store", retry=True)
 
 _Waiting = list[tuple[Peer, Hello]]
 
@@ -61,8 +61,12 @@ class Admission:
         self._me, self._recovery, self._hurry = node.me, recovery, hurry
         self._waiting: dict[str, _Waiting] = {}
         self._limits = RoomLimits(node.rooms, node.settings)
+        self._outdated = OutdatedRooms(node, recovery, self._admit_to)
 
     def admit(self, peer: Peer, name: str, hello: Hello) -> None:
+        self._outdated.route(peer, name, hello)
+
+    def _admit_to(self, peer: Peer, name: str, hello: Hello) -> None:
         if owned := self._rooms.by_name.get(name):
             try:
                 self._enter(owned, peer, hello)
@@ -81,8 +85,6 @@ class Admission:
         if room.admit(peer, hello):
             self._hurry(owned)
         if any(member.peer is peer for member in room.players.values()):
-            # Even one who hangs up at once has come, so the room no longer waits for its first.
-            owned.played_at = asyncio.get_running_loop().time()
             self._limits.on_seated(peer, room)
 
     def on_gained(self, name: str) -> None:
@@ -190,9 +192,8 @@ class Admission:
 
     def hosts(self) -> Iterable[HostRecord]:
         """Those that are alive, with this one as it is now."""
-        self._me.full |= (
-            len(self._rooms) + len(self._limits.openers) >= self._node.settings.max_rooms
-        )
+        rooms = len(self._rooms) + len(self._limits.openers)
+        self._me.full |= rooms >= self._node.settings.max_rooms
         return {**self._membership.alive, self._me.id: self._me}.values()
 
     def least_loaded(self, scenario: str) -> HostRecord:
@@ -221,7 +222,7 @@ class Admission:
         )
         with self._limits.opening(peer, name):
             state = await self._node.loader.create(compiled, set_up)
-            opened = await self._rooms.claim(name, None, ownership, state, save=True)
+            opened = await self._rooms.claim(name, None, ownership, state)
         if opened:
             log.info("room opened", room=name, scenario=scenario)
         return opened

@@ -12,9 +12,9 @@ from hordehost_director.requests.room import SetRoom
 from hordehost_protocol import messages
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import CreateRoom, FindRoom, ListRooms, LobbyMessage, QuickJoin
-from hordehost_server.cluster.admission import LOAD_MARGIN, STORE_DOWN, Admission, hosts_with
+from hordehost_server.cluster.admission import LOAD_MARGIN, Admission, hosts_with
 from hordehost_server.cluster.listings import Listing, Listings
-from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.node import STORE_DOWN, ClusterNode
 from hordehost_server.cluster.records import OPENERS, ROOMS, HostRecord
 from hordehost_server.room import codes
 from hordehost_server.room.peer import Peer, Rejection

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from hordehost_protocol.messages import Refused
 from hordehost_server.cluster.journal import Journal
 from hordehost_server.cluster.lease import Lease
 from hordehost_server.cluster.library import Library, upload
@@ -14,6 +15,8 @@ from hordehost_server.cluster.writer import StoreWriter
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.store import Store
 
+STORE_DOWN = Refused("store_down", "the host cannot reach its store", retry=True)
+
 
 class ClusterNode:
     """Admission, recovery, hand-offs, matchmaking and webhooks all work through these."""
@@ -24,12 +27,13 @@ class ClusterNode:
         self.settings, self.store, self.me, self.library = settings, store, me, library
         self.tasks = asyncio.TaskGroup()
         """They end with this id. Only they may write to the store."""
-        self.lease, self.journal, self.pacer = Lease(store, me), Journal(me.id), Pacer()
+        self.lease, self.pacer = Lease(store, me), Pacer()
         self.writer = StoreWriter(self.lease)
+        self.journal = Journal(me.id, self.writer.uptime.now)
         self.rooms = OwnedRooms(self.writer, self.journal)
         self.membership = Membership(store, settings.lease)
         self.loader = RoomLoader(store, library, self.pacer, me.id, bool(settings.record))
-        self.writer.rewriters += self._upload_again, self.rooms.rewrite
+        self.writer.rewriters += self._upload_again, self.rooms.rewrite, self._trim_again
 
     async def renew(self) -> None:
         """A sign of life."""
@@ -43,3 +47,6 @@ class ClusterNode:
     async def _upload_again(self) -> None:
         in_play = {owned.room.match.compiled for owned in self.rooms}
         await self.lease.write(upload([*in_play, *self.library.own.values()]))
+
+    async def _trim_again(self) -> None:
+        await self.lease.write(await self.journal.resurrected(self.store))

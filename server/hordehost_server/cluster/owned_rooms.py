@@ -1,6 +1,5 @@
 """The rooms that a host owns, and the writes that gain one or give one up."""
 
-import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +11,7 @@ from hordehost_server.cluster.writer import Attachment, StoreWriter
 from hordehost_server.room.room import Room
 from hordehost_server.room.state import RoomState
 from hordehost_server.store import Changes
+from hordehost_server.telemetry.logs import log
 
 
 @dataclass(eq=False, slots=True)
@@ -19,13 +19,15 @@ class OwnedRoom:
     room: Room
     ownership: Ownership
     tag: str
-    since: float
-    """When this host got it."""
-    played_at: float | None = None
-    """When it last had a player connected here."""
+    record: Changes
+    """Its ownership as the store has it."""
 
     def checkpoint(self) -> Changes:
         return {(CHECKPOINTS, self.room.name): self.room.state.checkpoint()}
+
+
+def removal(name: str) -> Changes:
+    return {(ROOMS, name): None, (CHECKPOINTS, name): None}
 
 
 @dataclass
@@ -57,15 +59,13 @@ class OwnedRooms:
         return self.by_name.get(owned.room.name) is owned
 
     async def claim(
-        self, name: str, previous: bytes | None, ownership: Ownership, state: RoomState, save: bool
+        self, name: str, previous: bytes | None, ownership: Ownership, state: RoomState
     ) -> bool:
-        """Take a room if its record is still `previous`. With `save`, checkpoint it as well."""
-        clock = asyncio.get_running_loop().time
-        room = Room(ownership.identity(name, self._writer.me.name), state, clock)
-        owned = OwnedRoom(room, ownership, ownership.tag, clock())
-        claim = _PendingClaim(owned, previous, {(ROOMS, name): ownership.to_bytes()})
-        if save:
-            claim.changes |= owned.checkpoint()
+        """Take a room if its record is still `previous`. Each epoch begins with a checkpoint."""
+        identity = ownership.identity(name, self._writer.me.name)
+        room = Room(identity, state, self._writer.uptime.now)
+        owned = OwnedRoom(room, ownership, ownership.tag, {(ROOMS, name): ownership.to_bytes()})
+        claim = _PendingClaim(owned, previous, owned.record | owned.checkpoint())
         self._claims.append(claim)
         async with self._writer.lock:
             # Those that queued for the lock share one write, and so one fsync.
@@ -90,13 +90,38 @@ class OwnedRooms:
         self._journal.superseded(room.name)
         self.on_saved(room, closed)
 
-    async def release(self, owned: OwnedRoom, successor: HostRecord | None) -> bool:
+    async def save(self, names: Sequence[str]) -> None:
+        """Checkpoint rooms between their ticks, in one write."""
+        async with self._writer.lock:
+            saved: dict[OwnedRoom, Changes] = {}
+            for owned in filter(None, map(self.by_name.get, names)):
+                try:
+                    saved[owned] = owned.checkpoint()
+                except Exception as error:
+                    log.exception("room failed", room=owned.room.name, tick=owned.room.match.tick)
+                    await self.blame(owned, repr(error))
+            changes = {key: value for each in saved.values() for key, value in each.items()}
+            records = {key: value for each in saved for key, value in each.record.items()}
+            if await self._writer.write_as_owner(changes, records):
+                for owned in saved:
+                    self.note_saved(owned.room)
+
+    async def release(
+        self,
+        owned: OwnedRoom,
+        successor: HostRecord | None,
+        new_name: str | None = None,
+        only_if: Callable[[], bool] = lambda: True,
+    ) -> bool:
         """Park a room, for that host or for whichever comes, and send its players after it."""
         parked = replace(owned.ownership, owner=None, successor=successor.id if successor else None)
+        name = new_name or owned.room.name
         async with self._writer.lock:
-            while self.owns(owned):
-                changes = {(ROOMS, owned.room.name): parked.to_bytes(), **owned.checkpoint()}
-                if await self._writer.write_locked(changes):
+            while self.owns(owned) and only_if():
+                changes = removal(owned.room.name)
+                changes[ROOMS, name] = parked.to_bytes()
+                changes[CHECKPOINTS, name] = owned.room.state.checkpoint()
+                if await self._writer.write_as_owner(changes, owned.record):
                     self.note_saved(owned.room)
                     self._drop(owned, Redirect(successor.url if successor else None))
                     return True
@@ -106,11 +131,11 @@ class OwnedRooms:
         self, owned: OwnedRoom, last_message: Message, only_if: Callable[[], bool] = lambda: True
     ) -> bool:
         """End a room for good."""
-        room = owned.room
-        changes: Changes = {(ROOMS, room.name): None, (CHECKPOINTS, room.name): None}
+        room, changes = owned.room, removal(owned.room.name)
         async with self._writer.lock:
             while self.owns(owned) and only_if():
-                if await self._writer.write_locked(changes, attached=self.attach_to_close(room)):
+                attached = self.attach_to_close(room)
+                if await self._writer.write_as_owner(changes, owned.record, attached):
                     self.note_saved(room, closed=True)
                     self._drop(owned, last_message)
                     return True
@@ -148,7 +173,7 @@ class OwnedRooms:
                 if stored and await self._is_anothers(owned.ownership, stored.value):
                     self._drop(owned, Redirect(None))
                     break
-                changes = {key: owned.ownership.to_bytes(), **owned.checkpoint()}
+                changes = owned.record | owned.checkpoint()
                 if await self._writer.lease.write(changes, {key: stored.value if stored else None}):
                     break
             self._journal.superseded(owned.room.name)

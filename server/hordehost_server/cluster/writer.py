@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from hordehost_server.cluster.lease import RETRY_S, Lease, WritesLost
+from hordehost_server.cluster.uptime import Uptime
 from hordehost_server.store import StoreError, Values
 from hordehost_server.telemetry.logs import log
 
@@ -23,6 +24,8 @@ class StoreWriter:
         """Whoever holds it may write, and finds every room with all its ticks committed."""
         self.rewriters: list[Callable[[], Awaitable[object]]] = []
         """After the store has lost writes, each writes its part again, straight to the lease."""
+        self.uptime = Uptime()
+        self._rewrites = 0
 
     async def write(self, changes: Values, expect: Values | None = None) -> bool:
         """Returns whether it was done."""
@@ -43,12 +46,27 @@ class StoreWriter:
         except WritesLost:
             await self._rewrite()
             return False
+        self.uptime.on_written()
         if done and attached:
             attached.on_stored()
         return done
 
+    async def write_as_owner(
+        self, changes: Values, ownerships: Values, attached: Attachment | None = None
+    ) -> bool:
+        """As `write_locked`, if these records of this host's rooms stand. Else it writes all again.
+
+        Its lease alone does not prove that: the writes that a store loses may be its eviction.
+        """
+        rewrites = self._rewrites
+        done = await self.write_locked(changes, ownerships, attached)
+        if not done and self._rewrites == rewrites:
+            await self._rewrite()
+        return done
+
     async def _rewrite(self) -> None:
         log.error("store lost writes", rooms=self.me.rooms)
+        self._rewrites += 1
         while True:
             try:
                 for rewrite in self.rewriters:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from hordehost_director.scripting.meter import Meter, meter_at
+from hordehost_server.loop.watchdog import is_debugged
 
 CHECK_S = 0.05
 CHECKS_MAX = 5
@@ -22,7 +23,7 @@ class _Checker:
         self._checks = 0
 
     def __call__(self, _: int, frame: FrameType | None) -> None:
-        if (meter := meter_at(frame)) is None:
+        if (meter := meter_at(frame)) is None or is_debugged(frame):
             return
         seen = meter, meter.turn
         self._seen, self._checks = seen, self._checks + 1 if seen == self._seen else 1

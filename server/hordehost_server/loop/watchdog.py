@@ -3,9 +3,12 @@
 import asyncio
 import faulthandler
 import os
+import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from types import FrameType
 
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.records import BLAME
@@ -20,6 +23,11 @@ EXIT_CODE = 70
 _STUCK = b"its tick did not end"
 
 
+def is_debugged(frame: FrameType | None) -> bool:
+    """`pdb` and its kin stop only the loop's thread. Other debuggers stop the whole process."""
+    return any(each.f_globals.get("__name__") == "bdb" for each, _ in traceback.walk_stack(frame))
+
+
 class CurrentRoom:
     now: tuple[str, int] | None = None
     """The tag of the room that is being stepped, and something that differs from step to step."""
@@ -28,7 +36,7 @@ class CurrentRoom:
 class Watchdog:
     def __init__(self, current_room: CurrentRoom, open_store: Callable[[], Store]) -> None:
         self._current_room, self._open_store = current_room, open_store
-        self._stop = threading.Event()
+        self._stop, self._loop_thread = threading.Event(), threading.get_ident()
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
 
     def stop(self) -> None:
@@ -42,6 +50,8 @@ class Watchdog:
                 if last and checks >= BLAME_CHECKS:
                     self._record(last[0], None)  # It was slow, not stuck.
                 last, checks = now, 1
+                continue
+            if is_debugged(sys._current_frames().get(self._loop_thread)):
                 continue
             checks += 1
             if checks == BLAME_CHECKS:

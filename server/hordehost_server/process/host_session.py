@@ -35,6 +35,7 @@ from hordehost_server.webhooks.sender import WebhookSender
 FALLBACKS_MAX = 4
 PAUSE_NOTICE_S = 0.4
 REVIEW_S = 0.5
+SAVES_AT_ONCE = 8
 CLEAN_UP_S = 30.0
 UNCLAIMED_S = 30.0
 """How long a room that the lobby opened waits for its first player."""
@@ -71,9 +72,14 @@ class HostSession:
             node.rooms.attach_to_close = lambda room: outbox.attach(last_webhooks_of(room))
             pending = outbox.pending.values()
             node.writer.rewriters.insert(0, lambda: node.lease.write(outbox.changes(pending)))
-        self.is_open = False
-        """Whether it is in the store, and its tasks are running."""
+        self._open: asyncio.Task[object] | None = None
+        """It only waits. The task group cancels it in the moment that it takes no more tasks."""
         self._successors: list[tuple[str, bool, bool]] = []
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is in the store, and its tasks are running."""
+        return self._open is not None and not self._open.cancelling()
 
     async def run(self) -> None:
         """Until it is cancelled, or raises `Evicted` in an exception group."""
@@ -85,11 +91,8 @@ class HostSession:
                 jobs += self._watch_hosts, self._review, self._announce_pauses, self._clean_up
                 for job in jobs:
                     self.spawn(job())
-                self.is_open = True
-                try:
-                    await asyncio.Future()
-                finally:
-                    self.is_open = False
+                self._open = self.spawn(asyncio.Event().wait())
+                await asyncio.Future()
         finally:
             self.rooms.drop_all()
 
@@ -170,6 +173,7 @@ class HostSession:
             self._describe()
             for owned in list(self.rooms):
                 await self._close_if_abandoned(owned)
+            await self._save_overdue()
             await self.listings.publish()
             await self._preload(unloadable)
 
@@ -181,18 +185,13 @@ class HostSession:
                 self._set_fallbacks(owned)
 
     async def _close_if_abandoned(self, owned: OwnedRoom) -> None:
-        room, now = owned.room, self._time()
-        if room.connected:
-            owned.played_at = now
+        if (room := owned.room).connected:
             return
-        if owned.played_at is None:
-            deadline = owned.since + self._settings.parked_timeout
-        else:
-            grace_s = room.scenario.players.reconnect_grace
-            deadline = owned.played_at + REVIEW_S + grace_s
-        if room.players and (now < deadline or not self.recovery.is_settled):
+        grace_s = room.scenario.players.reconnect_grace
+        wait_s = grace_s if room.was_played else self._settings.parked_timeout
+        if room.players and (room.empty_s < wait_s or not self.recovery.is_settled):
             return
-        is_new = owned.played_at is None and now < owned.since + UNCLAIMED_S
+        is_new = not room.was_played and room.empty_s < UNCLAIMED_S
         if room.seating.held or (is_new and room.name.startswith(codes.PREFIX)):
             return
         # A player whose hello arrives during the write finds no room on the next try.
@@ -200,6 +199,14 @@ class HostSession:
             owned, Redirect(self.me.url), lambda: not (room.connected or room.seating.held)
         ):
             log.info("room closed", room=room.name, tick=room.match.tick)
+
+    async def _save_overdue(self) -> None:
+        names = self.node.journal.overdue()
+        if any(name not in self.rooms.by_name for name in names):
+            self.recovery.scan_soon()  # It was dropped after a fault, and nobody has asked for it.
+        for start in range(0, len(names), SAVES_AT_ONCE):
+            await self.node.pacer.wait()
+            await self.rooms.save(names[start : start + SAVES_AT_ONCE])
 
     async def _preload(self, unloadable: set[str]) -> None:
         """Have the other hosts' maps ready for the day that one of them dies."""
@@ -215,9 +222,14 @@ class HostSession:
                 log.warning("cannot load another host's scenario", reason=str(error))
 
     @property
-    def is_paused(self) -> bool:
+    def paused_s(self) -> float:
+        """For how long the store has kept a write waiting."""
         since = self.node.lease.waiting_since
-        return since is not None and self._time() - since > PAUSE_NOTICE_S / 2
+        return 0.0 if since is None else self._time() - since
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_s > PAUSE_NOTICE_S / 2
 
     async def _announce_pauses(self) -> None:
         while True:
@@ -234,7 +246,7 @@ class HostSession:
             await asyncio.sleep(CLEAN_UP_S)
             if self.recovery.is_settled:
                 with suppress(StoreError):
-                    await clean_up(self.node)
+                    await clean_up(self.node, self.recovery.refusals)
 
     async def retire(self) -> None:
         """Hand off the rooms that another host will take, and park the rest."""

@@ -13,6 +13,7 @@ from hordehost_protocol.messages import DigestReply, Hello, Message, Refused, Re
 from hordehost_server.replication.digests import Digests
 from hordehost_server.replication.replicator import Replicator
 from hordehost_server.replication.subscriber import Receiver
+from hordehost_server.room import names
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import Member, Seating, kicked, watches
@@ -24,6 +25,8 @@ COMMANDS_MAX = 4096
 """Commands pile up only while the store is down. Past this, inputs are dropped."""
 RESUME_WAIT_TICKS = 3
 """After a move, how long the first player back waits for the others."""
+AHEAD_MAX_S = 0.5
+"""How far a room may play ahead of its clock while someone is away, whose grace counts ticks."""
 PARKED = "the room is waiting for its players to return"
 _CONTROLS = (commands.Input, commands.Pose)
 """They are acknowledged, and a client resends those that were not."""
@@ -33,14 +36,21 @@ class Room:
     def __init__(
         self, identity: RoomIdentity, state: RoomState, clock: Callable[[], float] = float
     ) -> None:
-        self.identity, self.state = identity, state
-        self.name, self.match = identity.name, state.match
+        """`clock` counts only the seconds in which clients could have come back."""
+        self.name = identity.name
+        """In the store and for admins. For its players, a room that is set aside keeps its own."""
+        self.identity = identity = identity._replace(name=names.original(identity.name))
+        self.state, self.match, self._clock = state, state.match, clock
         self.scenario = state.match.compiled.scenario
         self.tick_rate = self.scenario.tick_rate
         self.offset = zlib.crc32(identity.name.encode())
         """Spreads periodic work, so that rooms do not all do it on one tick."""
         self.connected = self.watching = 0
         """Players and spectators that have a connection."""
+        self.was_played = False
+        """A player has been connected on this host."""
+        self._empty_since = self._played_until = clock()
+        state.epochs.begin(identity.epoch, state.result)
         self.seating = Seating(identity, state, clock)
         self.replicator = Replicator(state.new_view(), state.resend, self._welcome)
         self._members, self._subscribers = self.seating.members, self.replicator.subscribers
@@ -67,6 +77,11 @@ class Room:
     def is_parked(self) -> bool:
         """It has moved here, and no player is back yet. Spectators must not run their grace out."""
         return bool(self._awaited) and not self.connected
+
+    @property
+    def empty_s(self) -> float:
+        """For how long it has been here without a player connected."""
+        return 0.0 if self.connected else self._clock() - self._empty_since
 
     def unfinished_round(self) -> Result | None:
         """The result that the room would owe if it closed now, in mid-round."""
@@ -105,29 +120,37 @@ class Room:
             self.watching += change
         else:
             self.connected += change
+            self.was_played, self._empty_since = True, self._clock()
 
     def _welcome(self, number: int, hello: Hello) -> Welcome:
         identity, result = self.identity, self.state.result
         seat = None if self._members[number].is_spectator else number
-        # A client can be ahead only if the store lost writes and their host then died too.
-        rewound = hello.seq is not None and (
-            0 < hello.epoch < identity.rewound_epoch
-            or hello.epoch > identity.epoch
-            or hello.seq > result.seq
-        )
+        requests = 0 if seat is None else self.match.party.seats[seat].requests
+        record, epochs = self.state.resend.record(number), self.state.epochs
+        following = epochs.after(hello.epoch) if hello.epoch else None
+        rewound = (hello.seq or 0) > (following.after_seq if following else result.seq)
+        if hello.epoch:
+            rewound |= hello.epoch < identity.rewound_epoch or epochs.is_lost(hello)
+        if following:
+            rewound |= hello.noticed > record.noticed_by(following.after_tick)
+            rewound |= hello.replied > max(requests, record.replied)
+        record.replied = hello.replied
+        if rewound and THROTTLE.allows("rewound"):
+            log.warning("client rewound", room=self.name, seat=seat, from_epoch=hello.epoch)
         assert hello.token is not None
         return Welcome(
             room=identity.name,
             epoch=identity.epoch,
             host=identity.host,
             seat=seat,
-            token=hello.token,
+            token=epochs.marked(hello.token, identity.id),
             ack=0 if seat is None else result.acks.item(seat),
-            requests=0 if seat is None else self.match.party.seats[seat].requests,
+            requests=requests,
             rewound=rewound,
             lost=0,
             scenario=self.match.compiled.public,
             code=self.seating.code,
+            kept_tick=following.after_tick if following else None,
         )
 
     def _receive_from_spectator(self, member: Member, message: Any) -> None:
@@ -223,7 +246,16 @@ class Room:
         if self._awaited and self.connected:
             self._wait_ticks -= 1
             return self._wait_ticks <= 0
-        return bool(self.connected or self._commands or (self.watching and not self._awaited))
+        if not (self.connected or self._commands or (self.watching and not self._awaited)):
+            return False
+        return self.connected + self.watching == len(self._members) or self._take_time()
+
+    def _take_time(self) -> bool:
+        """Making good the ticks that a stall cost would use up the grace of whoever is away."""
+        if self._played_until > (now := self._clock()) + AHEAD_MAX_S:
+            return False
+        self._played_until = max(self._played_until, now) + 1 / self.tick_rate
+        return True
 
     def step(self) -> tuple[int, int, list[Any]]:
         """Play a tick. Returns the fields of its `JournalEntry`."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hordehost_director.state.party import FIRST_SPECTATOR
 from hordehost_protocol.commands import Join
 from hordehost_protocol.messages import Hello
+from hordehost_server.replication.epochs import unmarked
 from hordehost_server.room import codes
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.peer import Peer, Rejection
@@ -64,7 +65,7 @@ class Seating:
         """The client's member, token and, unless it is returning, join. Raises `Rejection`."""
         player, watching = player_of(peer), watches(peer, hello)
         token = hello.token or self._token(player, hello.nonce, watching)
-        key = _hash(token)  # All that is stored of a token. It cannot be used to resume.
+        key = _hash(unmarked(token))  # All that is stored of a token. It cannot be used to resume.
         if self._party.is_banned(key, player):
             raise kicked()
         member = next((member for member in self.members.values() if member.key == key), None)
@@ -87,6 +88,14 @@ class Seating:
         member.key = key
         name = (peer.ticket and peer.ticket.name) or hello.name or f"Player {member.seat + 1}"
         return member, token, Join("" if watching else name, key, player)
+
+    def knows(self, peer: Peer, hello: Hello) -> bool:
+        """It has a place here already: by its token, by a hello that it repeats, or its ticket."""
+        player, watching = player_of(peer), watches(peer, hello)
+        key = _hash(unmarked(hello.token or self._token(player, hello.nonce, watching)))
+        if any(member.key == key for member in self.members.values()):
+            return True
+        return self._member_of(player, watching) is not None
 
     def free(self, seat: int) -> None:
         self.members.pop(seat, None)
