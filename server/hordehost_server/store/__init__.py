@@ -16,13 +16,16 @@ def open_store(url: str, create: bool = True) -> Store:
         path = _sqlite_path(rest[1:])
         if not create and not path.exists():
             raise UserError(f"there is no store at {path}; give the --store that the hosts have")
-        return SqliteStore(path)
-    if scheme in ("redis", "rediss", "valkey", "valkeys"):
+        return SqliteStore(path, create)
+    if scheme.removesuffix("+sentinel") in ("redis", "rediss", "valkey", "valkeys"):
         from hordehost_server.store.redis import RedisStore
 
         return RedisStore(url.replace("valkey", "redis", 1) if scheme[0] == "v" else url)
     # The URL is not repeated, since it may hold a password.
-    raise UserError("the store must be sqlite:///PATH, redis://HOST:PORT or rediss://HOST:PORT")
+    raise UserError(
+        "the store must be sqlite:///PATH, redis://HOST:PORT, rediss://HOST:PORT "
+        "or redis+sentinel://HOST:PORT,HOST:PORT/NAME"
+    )
 
 
 def _sqlite_path(text: str) -> Path:
