@@ -15,6 +15,7 @@ from pathlib import Path
 
 import aiohttp
 import psutil
+import redis
 
 from hordehost_server.config.settings import HostSettings
 from hordehost_tools.admin import cluster
@@ -89,6 +90,8 @@ async def http_get(url, seconds=20, **options):
 class Child:
     def __init__(self, command, log_path):
         self.command, self.log_path, self.process = command, log_path, None
+        self.environment = {}
+        """Beside this process's own."""
 
     def __enter__(self):
         self.launch()
@@ -99,7 +102,8 @@ class Child:
 
     def launch(self):
         with self.log_path.open("a") as log:
-            self.process = subprocess.Popen(self.command, stdout=log, stderr=log)
+            env = {**os.environ, **self.environment}
+            self.process = subprocess.Popen(self.command, stdout=log, stderr=log, env=env)
 
     @property
     def running(self):
@@ -168,6 +172,46 @@ class RedisProcess(Child):
             time.sleep(0.01)
         return self
 
+    def call(self, *command):
+        with redis.Redis("127.0.0.1", self.port, decode_responses=True) as connection:
+            return connection.execute_command(*command)
+
+    async def new_replica(self):
+        """Started, and with all the data, on its disk too."""
+        replica = RedisProcess(self.folder.parent)
+        replica.environment = self.environment
+        self.call("CONFIG SET", "repl-diskless-sync-delay", 0)
+
+        def is_in_step():
+            info = replica.call("INFO")
+            is_writing = info["aof_rewrite_in_progress"] or info["aof_rewrite_scheduled"]
+            return info["master_link_status"] == "up" and not is_writing
+
+        with ExitStack() as on_failure:
+            on_failure.callback(replica.kill)
+            await asyncio.to_thread(replica.start)
+            replica.call("REPLICAOF", "127.0.0.1", self.port)
+            await until(is_in_step)
+            on_failure.pop_all()
+        return replica
+
+    def move_to(self, port):
+        """It keeps the connections that it has."""
+        self.call("CONFIG SET", "port", port)
+        self.command[self.command.index("--port") + 1] = str(port)
+        self.port, self.url = port, f"redis://127.0.0.1:{port}"
+
+
+class SentinelProcess(Child):
+    """It watches a primary under the name `rooms`, and decides alone when that has failed."""
+
+    def __init__(self, primary, *lines):
+        self.port = free_port()
+        config = primary.folder / f"sentinel-{self.port}.conf"
+        watch = f"sentinel monitor rooms 127.0.0.1 {primary.port} 1"
+        config.write_text("\n".join(["bind 127.0.0.1", f"port {self.port}", watch, *lines, ""]))
+        super().__init__([redis_server(), str(config), "--sentinel"], config.with_suffix(".log"))
+
 
 def redis_server():
     return shutil.which("valkey-server") or shutil.which("redis-server")
@@ -177,7 +221,7 @@ class Site:
     """A store and the hosts that share it. As a context manager, it ends all that it started."""
 
     def __init__(self, folder, store_kind="sqlite"):
-        self.folder, self.hosts = Path(folder), []
+        self.folder, self.hosts, self.others = Path(folder), [], []
         self.redis = RedisProcess(self.folder).start() if store_kind == "redis" else None
         self.store = self.redis.url if self.redis else f"sqlite:///{self.folder / 'store.db'}"
 
@@ -185,9 +229,23 @@ class Site:
         return self
 
     def __exit__(self, *_):
-        for child in [*self.hosts, self.redis]:
+        for child in [*self.hosts, self.redis, *self.others]:
             if child:
                 child.kill()
+
+    def fail_over(self, replica):
+        """As a managed service does it: the replica becomes what the store's address leads to.
+
+        The old primary keeps its connections, as a replica. It is returned.
+        """
+        old, self.redis = self.redis, replica
+        self.others.append(old)
+        address, spare = old.port, free_port()
+        replica.call("REPLICAOF", "NO", "ONE")
+        old.call("REPLICAOF", "127.0.0.1", address)
+        old.move_to(spare)
+        replica.move_to(address)
+        return old
 
     def new_host(self, *args):
         """`hordehost serve` with these arguments, not yet started. Hosts are called a, b, c..."""
