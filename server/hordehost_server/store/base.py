@@ -18,7 +18,7 @@ Changes: TypeAlias = dict[Key, bytes | None]
 class Stored(NamedTuple):
     value: bytes
     age_s: float
-    """Since it was written, by the store's clock."""
+    """Since it was written, by the store's wall clock, which may have stepped either way since."""
 
 
 class StoreError(UserError):
