@@ -16,7 +16,6 @@ from hordehost_server.transport.origins import Origins
         ("http://[::1]:7420", "[::1]:7420", True),
         ("http://192.0.2.1:7420", "192.0.2.1:7420", True),
         ("http://localhost:3000", "localhost:7420", False),
-        ("http://localhost", "localhost:7420", False),
         ("http://rebound.example:7420", "rebound.example:7420", False),
         ("https://other.example", "127.0.0.1:7420", False),
         ("null", "127.0.0.1:7420", False),

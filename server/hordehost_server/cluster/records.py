@@ -31,6 +31,8 @@ WEBHOOK_BATCHES = "mailbags"
 SCENARIOS = "stages"
 MESHES = "meshes"
 """These two are by hash."""
+ORIGINS = "origins"
+"""By web origin: a mark that a host of the cluster has served pages from there."""
 
 
 def journal_collection(host_id: str) -> str:
@@ -84,6 +86,8 @@ class HostRecord(_Record):
     """By offer id: the host that is asked to take a room, and the room."""
     answers: dict[str, str] = field(default_factory=dict)
     """By offer id: why it will not take the room, or nothing if it will."""
+    retiring: bool = False
+    """It will drain as soon as a host that is staying can take rooms."""
 
     @property
     def accepting(self) -> bool:

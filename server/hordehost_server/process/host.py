@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Refused
+from hordehost_server.cluster.known_origins import KnownOrigins
 from hordehost_server.cluster.lease import Evicted
 from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.node import ClusterNode
@@ -45,9 +46,11 @@ class Host:
         self.shared_port: list[str] = []
         self.session: HostSession | None = None
         self._library: Library | None = None
+        self._origins = KnownOrigins(store)
         self._stopping = asyncio.Event()
 
     async def listen(self) -> None:
+        await self._origins.update([])
         self.port = await self.gateway.listen(self.settings.host, self.settings.port)
         self.url = self.settings.url(self.port)
         self.name = self.settings.name_at(self.port)
@@ -55,6 +58,10 @@ class Host:
     def stop(self) -> None:
         """Hand off or park the rooms, then let `run` return."""
         self._stopping.set()
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._stopping.is_set()
 
     async def run(self, scenarios: Sequence[CompiledScenario]) -> None:
         self._library = library = Library(self.store, scenarios)
@@ -65,6 +72,7 @@ class Host:
             me.admin_url, me.admin_token = self.admin_url, self.admin_token
             me.shared_port, me.scenarios, me.draining = self.shared_port, [*library.own], draining
             node = ClusterNode(self.settings, self.store, me, library)
+            node.writer.rewriters.append(self._origins.rewrite)
             self.session = HostSession(
                 node, recorder, self.current_room, self.idle_sleep, self.endpoint
             )
@@ -79,12 +87,14 @@ class Host:
     async def _serve(self, session: HostSession) -> None:
         async with asyncio.TaskGroup() as tasks:
             running = tasks.create_task(session.run())
+            following = tasks.create_task(self._origins.follow(session.membership))
             await self._stopping.wait()
             if session.is_open:
                 log.info("stopping", rooms=len(session.rooms))
                 retiring = session.spawn(session.retire())
                 await asyncio.wait([retiring], timeout=self.settings.drain_timeout + PARKING_S)
             running.cancel()
+            following.cancel()
 
     async def perform(self, work: Callable[[HostSession], Coroutine[Any, Any, _T]]) -> _T:
         """Do an admin's work inside the session. It carries on if the admin hangs up."""
@@ -133,7 +143,7 @@ class Host:
         return "the store is unreachable" if self.session.is_paused else None
 
     def cluster_urls(self) -> list[str]:
-        return self.session.membership.urls if self.session else []
+        return [*self._origins.known, *(self.session.membership.urls if self.session else ())]
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None:
         mesh = self._library.mesh(mesh_hash) if self._library else None

@@ -7,6 +7,7 @@ from collections import Counter
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Message, Redirect, Refused
 from hordehost_server.cluster.admission import least_loaded
+from hordehost_server.cluster.known_origins import KnownOrigins
 from hordehost_server.cluster.membership import INTERVAL_S, Membership
 from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership, succession
 from hordehost_server.config.settings import HostSettings
@@ -20,6 +21,7 @@ ASSIGNMENT_S = 1.0
 class Router:
     def __init__(self, settings: HostSettings, store: Store) -> None:
         self._store, self._membership = store, Membership(store, settings.lease)
+        self._origins = KnownOrigins(store)
         self.worker_urls: list[str] = []
         self.meshes: dict[str, bytes] = {}
         self.stopping = False
@@ -28,6 +30,9 @@ class Router:
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def watch(self) -> None:
+        await asyncio.gather(self._watch_hosts(), self._origins.follow(self._membership))
+
+    async def _watch_hosts(self) -> None:
         while True:
             try:
                 await self._membership.refresh()
@@ -49,7 +54,7 @@ class Router:
         self.worker_urls, self._needed = worker_urls, len(worker_urls)
 
     def cluster_urls(self) -> list[str]:
-        return self._membership.urls
+        return [*self._origins.known, *self._membership.urls]
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None:
         return self.meshes.get(mesh_hash)

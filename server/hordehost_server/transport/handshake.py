@@ -24,11 +24,16 @@ FRAME_BYTES_MAX = 4 * CLIENT_MESSAGE_BYTES_MAX
 def new_protocol(
     answer: Callable[[WSUpgradeRequest], WSUpgradeResponseWithListener],
 ) -> asyncio.BaseProtocol:
+    def on_request(request: WSUpgradeRequest) -> WSUpgradeResponseWithListener:
+        _keep_token(request, "Connection", "upgrade")
+        _keep_token(request, "Upgrade", "websocket")
+        return answer(request)
+
     protocol: asyncio.BaseProtocol = picows.picows.WSProtocol(  # type: ignore[attr-defined]
         host_port=None,
         ws_path=None,
         is_client_side=False,
-        ws_listener_factory=answer,
+        ws_listener_factory=on_request,
         logger=SILENT,
         disconnect_on_exception=True,
         websocket_handshake_timeout=HANDSHAKE_S,
@@ -42,6 +47,13 @@ def new_protocol(
         read_buffer_init_size=4096,
     )
     return protocol
+
+
+def _keep_token(request: WSUpgradeRequest, header: str, token: str) -> None:
+    """RFC 6455 allows a list, such as `keep-alive, Upgrade`, where picows wants the one word."""
+    listed = ",".join(request.headers.getall(header, [])).lower().split(",")
+    if token in map(str.strip, listed):
+        request.headers[header] = token
 
 
 async def wait_disconnected(protocol: Any) -> None:
