@@ -6,6 +6,7 @@ import random
 
 from hordehost_client import Client
 from hordehost_server.process.agones.agent import SIGTERM_WAIT_S, AgonesAgent
+from hordehost_server.process.agones.policy import HOLD_S, RETIRING_SPACE
 from hordehost_server.process.agones.sidecar import TIMEOUT_S, SidecarError
 from tests.deploy.agones import DirectSidecar, GameServer, HttpSidecar
 from tests.rig.processes import http_get, until
@@ -38,7 +39,7 @@ async def test_a_replaced_server_keeps_its_rooms_until_another_can_take_them(wor
     old.server.overflow()
     await asyncio.sleep(10)
     assert world.owners("den") == ["old"]
-    assert old.server.counter == {"count": 1, "capacity": 1}
+    assert old.server.counter == {"count": 1, "capacity": 1 + RETIRING_SPACE}
 
     new = await Pod().start(world, "new")
     await until(lambda: old.server.state == "Shutdown")
@@ -48,8 +49,71 @@ async def test_a_replaced_server_keeps_its_rooms_until_another_can_take_them(wor
 
 
 @simulated
+async def test_a_fleet_that_retires_all_at_once_takes_rooms_until_a_new_host_can(world):
+    old = [await Pod().start(world, name) for name in "abc"]
+    for pod in old:
+        await world.player(f"first-{pod.node.name}", pod.node, idle=True)
+    await until(lambda: all(pod.server.state == "Allocated" for pod in old))
+
+    for pod in old:
+        pod.server.overflow()
+    for number in range(6):
+        await asyncio.sleep(1.5)
+        pod = old[number % 3]
+        assert pod.server.allocate() and not pod.node.host.why_not_ready()
+        await world.player(f"room-{number}", pod.node, idle=True)
+    assert [player.notices for player in world.players] == [[]] * 9
+    await asyncio.sleep(3)
+    assert [pod.server.counter["capacity"] for pod in old] == [3 + RETIRING_SPACE] * 3
+
+    new = await Pod().start(world, "new")
+    await until(lambda: all(pod.server.state == "Shutdown" for pod in old))
+    assert len(new.node.rooms) == 9
+    assert [player.notices.count("migrated") for player in world.players] == [1] * 9
+
+
+@simulated
+async def test_a_retiring_host_takes_rooms_again_when_its_successor_is_full(world):
+    old = await Pod().start(world, "old")
+    for room in "rs":
+        await world.player(room, idle=True)
+    new = await world.host("new", max_rooms=1)
+
+    old.server.overflow()
+    await until(lambda: new.rooms)
+    await asyncio.sleep(5)
+
+    assert old.server.allocate()
+    assert (await world.player("third", new, idle=True)).client.host == "old"
+
+
+@simulated
+async def test_a_retiring_host_that_an_admin_drained_stays_drained(world):
+    pod = await Pod().start(world, "a")
+    await world.player("den", idle=True)
+    pod.node.host.session.me.draining = True
+
+    pod.server.overflow()
+    await asyncio.sleep(5)
+
+    assert pod.node.host.why_not_ready() == "draining"
+
+
+@simulated
+async def test_a_retiring_host_that_nobody_needs_makes_way_even_with_no_successor(world):
+    pod = await Pod().start(world, "a")
+
+    pod.server.overflow()
+    await asyncio.sleep(HOLD_S - 5)
+    assert pod.server.is_open
+
+    await until(lambda: pod.server.state == "Shutdown")
+
+
+@simulated
 async def test_after_shutdown_a_host_waits_for_sigterm_but_not_for_ever(world):
     pod = await Pod().start(world, "a")
+    await world.host("b")
 
     pod.server.overflow()
     await until(lambda: pod.server.state == "Shutdown")

@@ -35,9 +35,9 @@ def public_url(settings: HostSettings, status: sidecar.GameServerStatus) -> str 
     return settings.sealed(url.rstrip("/"))
 
 
-async def _drain(session: HostSession) -> None:
-    session.me.draining = True
-    await session.handoffs.drain()
+def _has_successor(session: HostSession) -> bool:
+    others = (host for host in session.membership.alive.values() if host.id != session.me.id)
+    return any(host.accepting and not host.retiring for host in others)
 
 
 class AgonesAgent:
@@ -46,6 +46,8 @@ class AgonesAgent:
         self._time = asyncio.get_running_loop().time
         self._server = GameServer()
         self._ending_since: float | None = None
+        self._is_draining = False
+        """Whether it has made the host drain. An admin's drain is not its to undo."""
         self._failing: set[object] = set()
 
     @asynccontextmanager
@@ -116,18 +118,30 @@ class AgonesAgent:
             max_rooms=host.settings.max_rooms,
             accepting=session.me.accepting if session else True,
             ready=not host.why_not_ready(),
+            needed=is_retiring(self._server) and bool(session and session.me.accepting),
         )
 
     async def _retire(self) -> None:
-        """Rooms that no other host takes yet play on here, and are offered again."""
-        if not is_retiring(self._server):
-            return
-        if (session := self._host.session) and not session.me.draining:
-            log.info("Agones wants this host gone", rooms=len(session.rooms))
+        session = self._host.session
         with suppress(UserError):  # It is starting, or starting over.
-            await self._host.perform(_drain)
+            if is_retiring(self._server) or (session and session.me.retiring) or self._is_draining:
+                await self._host.perform(self._drain_if_able)
         if self._ending_since and self._time() - self._ending_since > SIGTERM_WAIT_S:
             self._host.stop()
+
+    async def _drain_if_able(self, session: HostSession) -> None:
+        """A fleet update may retire every host at once, so each takes rooms until another can."""
+        me, is_ending = session.me, self._server.is_ending or bool(self._ending_since)
+        # It says so a round before it acts, so that two do not each count on the other.
+        has_said, me.retiring = me.retiring, is_retiring(self._server)
+        if me.retiring and not has_said:
+            log.info("Agones wants this host gone", rooms=len(session.rooms))
+        if is_ending or (has_said and me.retiring and _has_successor(session)):
+            self._is_draining |= not me.draining
+            me.draining = True
+            await session.handoffs.drain()  # Rooms that stay play on, and are offered again.
+        elif self._is_draining and not self._host.is_stopping:
+            self._is_draining = me.draining = False
 
     async def _request_shutdown(self) -> bool:
         """For a host that was stopped by something other than Agones."""

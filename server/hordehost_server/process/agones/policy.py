@@ -17,6 +17,9 @@ RETIRE_LABEL = "hordehost/retire"
 OPEN_LABEL = "open"
 """Allocations must select on it. While it is false, none can race with Ready or Shutdown."""
 URL_ANNOTATION = "url"
+RETIRING_SPACE = 4
+"""How many more rooms a retiring host that is still needed offers at any moment. Agones starts
+no server in place of an allocated one, so the autoscaler must find the fleet short of space."""
 
 _STARTING = ("PortAllocation", "Creating", "Starting", "Scheduled")
 _IN_SERVICE = ("Ready", "Reserved", "Allocated")
@@ -32,6 +35,8 @@ class HostStatus(NamedTuple):
     """It is neither full nor draining."""
     ready: bool
     """What `/readyz` says."""
+    needed: bool = False
+    """It is retiring, but no host that is staying can take rooms."""
 
 
 def is_retiring(server: GameServer) -> bool:
@@ -58,7 +63,7 @@ class RoomCounter:
 class AgonesPolicy:
     def __init__(self) -> None:
         self._counter = RoomCounter()
-        self._needed_at: float | None = None
+        self._busy_at: float | None = None
 
     def decide(
         self, now: float, host: HostStatus, server: GameServer, counter: Counter | None
@@ -69,9 +74,11 @@ class AgonesPolicy:
         state, meta = server.status.state, server.object_meta
         confirmed = server.status.counters.get(COUNTER, Counter())
         busy = bool(host.rooms or confirmed.count or (counter and counter.count))
-        if busy or state != "Allocated" or self._needed_at is None:
-            self._needed_at = now
-        idle, retiring = now - self._needed_at >= HOLD_S, is_retiring(server)
+        if busy or not (state == "Allocated" or host.needed) or self._busy_at is None:
+            self._busy_at = now
+        idle = now - self._busy_at >= HOLD_S
+        # With no autoscaler, only an empty host's going makes way for a new one.
+        retiring = is_retiring(server) and (idle or not host.needed)
         takes_rooms = host.accepting and not retiring
         is_open = host.ready and takes_rooms and state in _IN_SERVICE and not idle
         label = meta.labels.get(SDK_PREFIX + OPEN_LABEL)
@@ -79,6 +86,8 @@ class AgonesPolicy:
         # The autoscaler must not count on space that this host would refuse. But a lower capacity
         # would cut an allocation off the count, so it waits until there can be none.
         space = host.max_rooms if takes_rooms or label == "true" else 0
+        if host.needed and counter:
+            space = min(space, max(counter.count, host.rooms) + RETIRING_SPACE)
         calls = self._count(now, host.rooms, space, counter) if counter else []
         if meta.annotations.get(SDK_PREFIX + URL_ANNOTATION) != host.url:
             calls.append(sidecar.set_annotation(URL_ANNOTATION, host.url))
