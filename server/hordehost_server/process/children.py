@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
 
 
 def leave_ctrl_c_to_parent() -> None:
@@ -14,12 +15,12 @@ def leave_ctrl_c_to_parent() -> None:
         os.setpgid(0, 0)
 
 
-def end_with_parent(end: Callable[[], object] = lambda: os._exit(1)) -> None:
-    """Call `end`, in another thread, once the parent is gone, even if that was killed."""
+def end_with_parent(end: Callable[[], object] = lambda: os._exit(1), *pipes: Connection) -> None:
+    """Call `end`, in another thread, once the parent is gone or has closed one of the pipes."""
 
-    def wait() -> None:
+    def watch() -> None:
         if parent := multiprocessing.parent_process():
-            parent.join()
+            wait([parent.sentinel, *pipes])
             end()
 
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

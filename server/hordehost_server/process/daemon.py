@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from functools import partial
@@ -33,10 +34,23 @@ Full collections, which free closed rooms, stay as frequent as with its own 700,
 def run_loop(main: Coroutine[Any, Any, _T]) -> _T:
     """`asyncio.run`, on uvloop wherever that exists."""
     if sys.platform == "win32":
-        return asyncio.run(main)
+        with asyncio.Runner(loop_factory=_windows_loop) as runner:
+            return runner.run(main)
     import uvloop
 
     return uvloop.run(main)
+
+
+def _windows_loop() -> asyncio.AbstractEventLoop:
+    """On Windows, waits go in steps of 15.6 ms. Before Python 3.13, the loop's clock does too."""
+    loop = asyncio.new_event_loop()
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.winmm.timeBeginPeriod(1)
+        loop.time = time.perf_counter
+        loop._clock_resolution = 0.001  # Timers run this much early.
+    return loop
 
 
 def on_stop_signal(stop: Callable[[], None]) -> None:

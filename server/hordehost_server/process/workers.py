@@ -2,9 +2,10 @@
 
 import asyncio
 import multiprocessing
+import os
 import socket
 import threading
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
@@ -62,16 +63,20 @@ class _WorkerInput(NamedTuple):
     shared_port: list[str]
 
 
-def _work(settings: HostSettings, shared: _WorkerInput, edits: Connection) -> None:
-    """A worker's process."""
+def _work(
+    settings: HostSettings, shared: _WorkerInput, edits: Connection, parent: Connection
+) -> None:
+    """A worker's process. It stops when the parent closes its end of `parent`, or dies."""
     children.leave_ctrl_c_to_parent()
+    stop: Callable[[], object] = partial(os._exit, 0)  # It has nothing to hand off yet.
+    children.end_with_parent(lambda: stop(), parent)
     logs.configure(settings.log_level)
     load_scenarios = partial(_unpack, list(shared.scenarios.values()))
 
     def on_start(host: Host) -> None:
+        nonlocal stop
         loop = asyncio.get_running_loop()
-        host.shared_port = shared.shared_port
-        children.end_with_parent(partial(loop.call_soon_threadsafe, host.stop))
+        host.shared_port, stop = shared.shared_port, partial(loop.call_soon_threadsafe, host.stop)
         if settings.watch:
             threading.Thread(target=_take_edits, args=(host, loop, edits), daemon=True).start()
 
@@ -151,14 +156,17 @@ async def _keep_running(settings: HostSettings, shared: _WorkerInput, stop: asyn
     pause_s, context = RESTART_S, multiprocessing.get_context("spawn")
     while not stop.is_set():
         (reader, writer), given = context.Pipe(duplex=False), dict(shared.scenarios)
-        args = settings, shared._replace(scenarios=given), reader
+        # A pipe stops it, since on Windows `terminate` would kill it before its hand-offs.
+        stop_reader, stop_writer = context.Pipe(duplex=False)
+        args = settings, shared._replace(scenarios=given), reader, stop_reader
         worker = context.Process(target=_work, args=args)
-        with reader:
+        with reader, stop_reader:
             await asyncio.to_thread(worker.start)
         sending = asyncio.create_task(_send_edits(shared.scenarios, given, writer))
         while worker.is_alive() and not stop.is_set():
             await asyncio.sleep(0.05)
         sending.cancel()
+        stop_writer.close()
         if stop.is_set():
             await _end(worker, settings.drain_timeout + 2 * PARKING_S)
             return
@@ -172,7 +180,6 @@ async def _keep_running(settings: HostSettings, shared: _WorkerInput, stop: asyn
 
 
 async def _end(worker: BaseProcess, timeout_s: float) -> None:
-    worker.terminate()
     for _ in range(int(timeout_s / 0.05)):
         if worker.is_alive():
             await asyncio.sleep(0.05)

@@ -1,6 +1,7 @@
 """Accepts sockets, and counts each against its address before it has cost a handshake."""
 
 import asyncio
+import errno
 import socket
 import sys
 from collections.abc import Callable
@@ -26,6 +27,7 @@ SPARE_DESCRIPTORS = 128
 UNREAD_MS = 30_000
 """The kernel drops a socket whose data is not taken for this long."""
 TOO_MANY = "Too many connections; try again later. The host may need --max-connections-per-address."
+_EXHAUSTED = errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM
 
 
 @dataclass
@@ -82,11 +84,11 @@ class Listener:
         while True:
             try:
                 accepted, (address, *_) = await loop.sock_accept(self._socket)
-            except ConnectionError:
-                continue
-            except OSError as error:  # Out of descriptors. Those who are in play on.
-                log.error("cannot accept", reason=error.strerror)
-                await asyncio.sleep(1.0)
+            except OSError as error:
+                # Any other error is one caller's, such as WinError 64 if it has hung up already.
+                if is_exhausted := error.errno in _EXHAUSTED:  # Those who are in play on.
+                    log.error("cannot accept", reason=error.strerror)
+                await asyncio.sleep(1.0 if is_exhausted else 0.001)
                 continue
             self._take(accepted, parse(address))
             # One for each turn of the loop, so that a rush of connections holds up no tick.
