@@ -1,4 +1,7 @@
-"""Random faults on three real hosts. It fails if any player's events differ from a replay."""
+"""Random faults on three real hosts: kills, freezes, long sleeps, clock steps, failovers and lost
+writes. It fails if a player's events differ from a replay, unless the store lost them along with
+their host and that player was told `rewound`. Only the clocks of its own children are shifted.
+"""
 
 import argparse
 import json
@@ -7,6 +10,7 @@ import tempfile
 import uvloop
 
 from tests.rig.chaos import Chaos
+from tests.rig.clocks import CAN_SHIFT_CLOCKS
 from tests.rig.processes import Site
 
 MUST_BE_NONE = (
@@ -14,7 +18,8 @@ MUST_BE_NONE = (
     "repeated",
     "changed",
     "other_problems",
-    "rewinds",
+    "undue_rewinds",
+    "evicted_by_clock",
     "sync_problems",
     "errors",
 )
@@ -29,6 +34,8 @@ def main():
     parser.add_argument("--store", choices=["sqlite", "redis"], default="sqlite")
     parser.add_argument("--keep", metavar="DIR", help="an empty folder for logs and recordings")
     args = parser.parse_args()
+    if not CAN_SHIFT_CLOCKS:
+        parser.error("long sleeps and clock steps need Linux and a C compiler")
     with tempfile.TemporaryDirectory() as folder, Site(args.keep or folder, args.store) as site:
         result = uvloop.run(Chaos(site, args.seed).run(args.faults, args.rooms, args.players))
     print(json.dumps({"store": args.store, **result}))

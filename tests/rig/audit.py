@@ -10,6 +10,8 @@ from hordehost_server.recording.writing import wait_for_disk
 from hordehost_tools.replay.verifying import Verification
 
 BUSY = Path(__file__).with_name("busy.yaml")
+AT_RISK = {"event": "at_risk"}
+"""A mark in a player's log: the store may lose what it sees from here on."""
 
 
 def replayed(recordings, room):
@@ -35,6 +37,24 @@ def faults(seen, truth):
     return +found
 
 
+def faults_unless_told(seen, truth):
+    """As `faults`, but what lies between `AT_RISK` and a `rewound` may have been undone."""
+    found, stretch, risk_from = Counter(), [], None
+    for event in json.loads(json.dumps(seen)):
+        if event == AT_RISK:
+            risk_from = len(stretch)
+        elif event == {"event": "rewound"}:
+            found["undue_rewinds"] += risk_from is None
+            undone = [] if risk_from is None else stretch[risk_from:]
+            found += faults(stretch, truth | {each.get("seq"): each for each in undone})
+            stretch, risk_from = [], None
+        else:
+            stretch.append(event)
+    found += faults(stretch, truth)
+    found["nothing_seen"] = not any("seq" in event for event in seen)
+    return +found
+
+
 def _wait_for_end(recordings, room):
     """A host writes a room's last ticks on a thread, just after it has closed the room."""
     deadline = time.monotonic() + 10
@@ -56,3 +76,15 @@ def audit_logs(events_folder, recordings):
             found += faults(seen, truth)
             checked += len(seen)
     return +found, checked
+
+
+def audit_rewinds(logs, recordings):
+    """The faults in players' logs that have `AT_RISK` marks. Each comes with its room's name."""
+    found = Counter()
+    for room in sorted({room for room, _ in logs}):
+        _wait_for_end(recordings, room)
+        truth, recording = replayed(recordings, room)
+        found["no_final_hash"] += recording.end is None
+        for seen in (seen for name, seen in logs if name == room):
+            found += faults_unless_told(seen, truth)
+    return +found

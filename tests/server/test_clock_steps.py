@@ -66,6 +66,20 @@ def test_a_dead_host_is_replaced_after_its_lease_whatever_the_clock_does(
     simulate(story, tmp_path)
 
 
+@simulated
+async def test_a_step_back_does_not_keep_a_room_waiting_for_a_host_that_will_not_take_it(world):
+    a, b, c = [await world.host(name) for name in "abc"]
+    (player, _) = await party(world, "r", a, seconds=1)
+    preferred = world.nodes[player.client._connector.fallbacks[0]]
+    preferred.host.session.recovery._is_my_turn = lambda *_: False
+
+    a.kill()
+    await asyncio.sleep(1)
+    step_clock(world, -HOUR)
+
+    await until(lambda: world.owners("r") == [(c if preferred is b else b).name], 4)
+
+
 @pytest.mark.parametrize("seconds", [-HOUR, HOUR])
 def test_rooms_resume_after_a_reboot_with_any_time_on_the_clock(seconds, tmp_path):
     async def story(world):

@@ -11,7 +11,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_server.store import StoreError, open_store
 from tests.rig.audit import BUSY
 from tests.rig.processes import RedisProcess, SentinelProcess, free_port, until
-from tests.rig.simulation import Player
+from tests.rig.simulation import Player, simulated
 
 KEY = ("things", "a")
 
@@ -50,6 +50,23 @@ async def test_a_reader_is_never_answered_by_an_old_primary(redis_site):
         await store.read(KEY)
     assert await asyncio.gather(*(store.read(KEY) for _ in range(8))) == [None] * 8
     await store.close()
+
+
+@simulated
+async def test_a_player_who_returns_as_the_store_is_emptied_is_not_told_that_the_room_closed(world):
+    a, b = await world.host("a"), await world.host("b")
+    for _ in range(5):
+        left = (await world.player("r", a, idle=True)).client
+        await left.close(leave=False)
+        await until(lambda: b.host.session.recovery.is_settled)
+
+        a.awake.clear()
+        world.store.entries = {}
+        asyncio.get_running_loop().call_later(0.3, a.awake.set)
+        back = (await world.player("r", b, token=left.token, idle=True)).client
+
+        assert (back.host, back.seat) == ("a", left.seat)
+        await back.close()
 
 
 async def watched(site, *lines):
