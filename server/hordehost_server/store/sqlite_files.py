@@ -27,7 +27,11 @@ class SqliteFiles:
 
         folder = os.open(self.database.parent, os.O_RDONLY)
         try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:  # Any other is from a file system that cannot lock a folder.
+                if isinstance(error, BlockingIOError):
+                    raise
             yield
         finally:
             os.close(folder)
