@@ -112,15 +112,16 @@ class RedisStore:
                 self._following = self._following or asyncio.create_task(
                     self._follow_primary(self._sentinel)
                 )
-            client, failed = self._redis, False
+            client = self._redis
             try:
                 yield client
             except (RedisError, OSError):
-                failed = True
+                # A primary that has been replaced keeps its connections, and answers READONLY.
+                if client is self._redis:
+                    self._redis = self._new_client()
                 raise
             finally:
-                # A primary that has been replaced keeps its connections, and answers READONLY.
-                if failed or client is not self._redis:
+                if client is not self._redis:
                     await client.connection_pool.disconnect(inuse_connections=False)
 
     @contextmanager
