@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
 
@@ -21,6 +22,7 @@ def end_with_parent(end: Callable[[], object] = lambda: os._exit(1), *pipes: Con
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             wait([parent.sentinel, *pipes])
-            end()
+            with suppress(RuntimeError):  # Its loop has closed, so it is ending already.
+                end()
 
     threading.Thread(target=watch, daemon=True).start()
