@@ -71,6 +71,7 @@ async def test_each_kind_of_fault_loses_nothing(any_site):
     result = await chaos.run(len(chaos.faults), rooms=3, players=2)
 
     assert result.pop("events_checked") > 500 and result.pop("migrations") >= 6
+    assert result.pop("rewinds") <= 6  # One fault may rewind each player once.
     assert len(result.pop("faults")) == len(chaos.faults)
     assert {name: value for name, value in result.items() if value} == {"rooms_replayed": 3}
 

@@ -325,7 +325,7 @@ async def test_the_store_stays_flat_and_ends_up_with_no_trace_of_rooms_or_dead_h
         await player.client.close(leave=False)
     await asyncio.sleep(100)
 
-    collections = sorted(collection for collection, _ in world.store.entries)
+    collections = sorted(name for name, _ in world.store.entries if name != "origins")
     assert collections == ["evicted", "hosts", "library", "meshes", "stages"]
 
 

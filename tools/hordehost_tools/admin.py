@@ -48,7 +48,7 @@ class Cluster:
         self._membership = Membership(store, SILENT_S)
 
     async def hosts(self) -> list[HostRecord]:
-        await self._membership.refresh()
+        await self._membership.survey()
         return sorted(self._membership.alive.values(), key=lambda host: host.name)
 
     async def ownerships(self) -> dict[str, Ownership]:

@@ -109,6 +109,8 @@ class Admission:
                 break
             stored = await self._node.store.read((ROOMS, name))
             if stored is None:
+                if any(hello.token for _, hello in waiting):
+                    await self._node.renew()  # Only a write shows that the store has lost some.
                 if redirect := await self._open_for(name, waiting):
                     return redirect
                 continue
@@ -202,7 +204,7 @@ class Admission:
         self._opening += 1
         try:
             state = await self._node.loader.create(compiled, set_up)
-            opened = await self._rooms.claim(name, None, ownership, state, save=True)
+            opened = await self._rooms.claim(name, None, ownership, state)
         finally:
             self._opening -= 1
         if opened:

@@ -142,13 +142,14 @@ class Recovery:
 
     async def _hostless_s(self, stored: Stored, ownership: Ownership) -> float | None:
         """For how long the room has had no host, or None if it has one after all."""
+        # A wall clock that has stepped back gives an age below zero, which must not hold a room up.
         if ownership.owner is None:
-            return stored.age_s
+            return abs(stored.age_s)
         if ownership.owner == self._me.id:
             return 0.0
         # The list of hosts may be older than the owner. Only the mark proves that it is fenced off.
         if mark := await self._store.read((records.EVICTED, ownership.owner)):
-            return self._lease_s + mark.age_s
+            return self._lease_s + abs(mark.age_s)
         return None if await self._store.read((records.HOSTS, ownership.owner)) else ANY_HOST_S
 
     def _is_my_turn(self, ownership: Ownership, waited_s: float) -> bool:

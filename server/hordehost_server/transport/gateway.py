@@ -17,7 +17,7 @@ from hordehost_server.config.settings import HostSettings
 from hordehost_server.replication.mesh_json import mesh_json
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.telemetry.counters import COUNTERS
-from hordehost_server.telemetry.logs import log
+from hordehost_server.telemetry.logs import THROTTLE, log
 from hordehost_server.transport.addresses import Addresses, address_group
 from hordehost_server.transport.listener import TOO_MANY, Listener, Remote
 from hordehost_server.transport.origins import Origins
@@ -156,6 +156,8 @@ class Gateway:
             self._remember_cluster()  # It may come from a host that has only just started.
             if not self._origins.allows(*page):
                 COUNTERS.refusals["origin"] += 1
+                if THROTTLE.allows("origin"):
+                    log.warning("origin is not in --allow-origin", origin=f"{page[0]:.200}")
                 return _text(HTTPStatus.FORBIDDEN, "This origin is not in --allow-origin.")
         return None
 
