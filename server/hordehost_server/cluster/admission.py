@@ -125,6 +125,8 @@ class Admission:
                 break
             stored = await self._node.store.read((ROOMS, name))
             if stored is None:
+                if any(hello.token for _, hello in waiting):
+                    await self._node.renew()  # Only a write shows that the store has lost some.
                 if redirect := await self._open_for(name, waiting):
                     return redirect
                 continue
