@@ -8,7 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from hordehost_client import CreateRoom, FindRoom, QuickJoin, list_rooms
-from hordehost_client.connector import Connector
+from hordehost_client.dialer import Dialer
 from hordehost_protocol.messages import Hello
 from hordehost_server.cluster.records import LISTINGS, ROOMS
 from hordehost_server.room import codes
@@ -27,7 +27,7 @@ async def hosts(world, count, **settings):
 
 async def ask(node, message):
     """As a client that never says hello afterwards."""
-    return await Connector(node.url, "", {}, print).ask_lobby(message, None, 5)
+    return await Dialer(node.url, "", {}, print).ask_lobby(message, None, 5)
 
 
 def sizes(players):
@@ -75,7 +75,7 @@ async def test_a_private_rooms_name_lets_nobody_in_wherever_the_room_goes(world)
         assert await rejection(world.player(room, spectate=True)) == "unknown_code"
         for node in a, b:
             assert await rejection(ask(node, FindRoom(guess))) == "unknown_code"
-        connecting = Connector(a.url, room, {}, print).connect(hello_with_the_guess, None, False, 5)
+        connecting = Dialer(a.url, room, {}, print).dial(hello_with_the_guess, None, False, 5)
         assert await rejection(connecting) == "unknown_code"
         await mover.migrate(room, successor)
         await asyncio.sleep(1)

@@ -10,7 +10,7 @@ from aiohttp import web
 from websockets.asyncio.client import connect
 
 from hordehost_client import Client, CreateRoom, FindRoom, QuickJoin, list_rooms
-from hordehost_client.connector import Connector
+from hordehost_client.dialer import Dialer
 from hordehost_protocol.codecs import JSON
 from tests.lobby.helpers import WEBHOOK_SECRET, is_signed, receiver
 from tests.rig.processes import Site, hordehost, until
@@ -131,8 +131,8 @@ async def test_a_result_that_a_killed_host_was_posting_comes_again_with_its_id(
 
 async def test_a_client_that_began_with_tls_takes_its_ticket_nowhere_without_it():
     async with receiver(None) as (url, requests):
-        connector = Connector("wss://127.0.0.1:1", "r", {}, print)
+        dialer = Dialer("wss://127.0.0.1:1", "r", {}, print)
         with pytest.raises(ConnectionError, match="without TLS"):
-            await connector._open(url.replace("http", "ws"), "/lobby")
+            await dialer._open(url.replace("http", "ws"), "/lobby")
 
     assert not requests

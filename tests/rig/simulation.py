@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 from hordehost_client import Client
-from hordehost_client.connector import Connector
+from hordehost_client.dialer import Dialer
 from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.messages import FROM_HOST
@@ -296,15 +296,15 @@ class World:
     def owners(self, room):
         return [node.name for node in self.nodes.values() if room in node.rooms]
 
-    async def open_socket(self, connector, url, path):
+    async def open_socket(self, dialer, url, path):
         await asyncio.sleep(self.delay_s())
-        if any(player.client._connector is connector for player in self.unreachable):
+        if any(player.client._dialer is dialer for player in self.unreachable):
             raise ConnectionRefusedError
         if not (node := self.nodes.get(url)) or not node.alive:
             raise ConnectionRefusedError
         await asyncio.wait_for(node.awake.wait(), 2.0)
         room = path.rpartition("/")[2] if "/rooms/" in path else None
-        address = connector.headers.get("X-Forwarded-For")
+        address = dialer.headers.get("X-Forwarded-For")
         node.sockets.append(socket := _Socket(node, room, address))
         return socket
 
@@ -326,7 +326,7 @@ def simulate(story, recordings=None, seed=0):
 
     async def run():
         world = World(seed, recordings)
-        opening = mock.patch.object(Connector, "_open", lambda *args: world.open_socket(*args))
+        opening = mock.patch.object(Dialer, "_open", lambda *args: world.open_socket(*args))
         with opening, _seeded(seed):
             outcome = await story(world)
         for node in world.nodes.values():

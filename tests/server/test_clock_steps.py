@@ -70,7 +70,7 @@ def test_a_dead_host_is_replaced_after_its_lease_whatever_the_clock_does(
 async def test_a_step_back_does_not_keep_a_room_waiting_for_a_host_that_will_not_take_it(world):
     a, b, c = [await world.host(name) for name in "abc"]
     (player, _) = await party(world, "r", a, seconds=1)
-    preferred = world.nodes[player.client._connector.fallbacks[0]]
+    preferred = world.nodes[player.client._dialer.fallbacks[0]]
     preferred.host.session.recovery._is_my_turn = lambda *_: False
 
     a.kill()

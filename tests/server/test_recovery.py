@@ -39,7 +39,7 @@ async def test_the_preferred_host_takes_over_half_a_second_after_the_last_sign_o
 async def test_any_host_takes_over_after_four_seconds(world):
     a, b, c = [await world.host(name) for name in "abc"]
     players = await party(world, "r", a)
-    preferred = world.nodes[players[0].client._connector.fallbacks[0]]
+    preferred = world.nodes[players[0].client._dialer.fallbacks[0]]
     preferred.host.session.recovery._is_my_turn = mock.Mock(return_value=False)
 
     a.kill()
@@ -54,7 +54,7 @@ async def test_the_live_hosts_share_out_a_dead_hosts_rooms(world):
     a, b, c = [await world.host(name) for name in "abc"]
     players = [await world.player(f"r{n}", a, idle=True) for n in range(30)]
     await asyncio.sleep(1)
-    expected = [player.client._connector.fallbacks[0] for player in players]
+    expected = [player.client._dialer.fallbacks[0] for player in players]
 
     a.kill()
     await asyncio.sleep(2)

@@ -98,13 +98,13 @@ async def test_two_players_who_open_one_name_on_two_hosts_meet_in_one_room(world
 async def test_a_returning_player_gets_every_event_of_a_long_absence(world):
     a = await world.host("a")
     (absent, present) = await party(world, "r", a)
-    connect = absent.client._connector.connect
+    dial = absent.client._dialer.dial
 
-    async def connect_late(*args):
+    async def dial_late(*args):
         await asyncio.sleep(29)
-        return await connect(*args)
+        return await dial(*args)
 
-    absent.client._connector.connect = connect_late
+    absent.client._dialer.dial = dial_late
     a.sockets[0].hang_up()
     await asyncio.sleep(30)
 

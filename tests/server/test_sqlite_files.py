@@ -145,7 +145,7 @@ async def test_a_room_keeps_its_one_host_when_the_store_is_deleted(site):
 
     assert (second.client.host, second.client.seat) == ("a", 1)
     assert a.logged("store was deleted or replaced")
-    await until(lambda: first.client._connector.fallbacks)
+    await until(lambda: first.client._dialer.fallbacks)
     await a.stop(signal.SIGKILL)
     await until(lambda: first.client.host == second.client.host == "b")
     assert await first.is_playing() and {"event": "rewound"} not in first.events

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from hordehost_client.connector import Connector
+from hordehost_client.dialer import Dialer
 from hordehost_protocol.messages import CreateRoom, QuickJoin
 from tests.rig.processes import until
 from tests.rig.simulation import busy_scenario, simulate, simulated
@@ -74,7 +74,7 @@ def test_a_room_that_was_taken_over_keeps_the_rest_of_its_wait(fault):
 def test_a_new_room_and_a_held_seat_wait_on_for_their_player(fault):
     async def story(world):
         a = await world.host("a")
-        lobby = Connector(a.url, "", {}, print)
+        lobby = Dialer(a.url, "", {}, print)
         created = await lobby.ask_lobby(CreateRoom(), None, 5)
         held = await lobby.ask_lobby(QuickJoin(nonce="n" * 16), None, 5)
 

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar, overload
 from picows import WSCloseCode
 
 from hordehost_client.addresses import Wanted, wanted_room
-from hordehost_client.connector import Connector, Ticket, resolve_ticket
+from hordehost_client.dialer import Dialer, Ticket, resolve_ticket
 from hordehost_client.errors import ClientError, RefusedError
 from hordehost_client.listeners import Listener, Listeners, log
 from hordehost_client.lobby import enter
@@ -83,7 +83,7 @@ class Client:
         self._ticket = ticket
         self._timeouts = connect_timeout, reconnect_timeout
         named = room if isinstance(room, str) else ""
-        self._connector = Connector(url, named, connect_options, self._emit_paused)
+        self._dialer = Dialer(url, named, connect_options, self._emit_paused)
         self._listeners, self._resend = Listeners(), ResendQueue()
         self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
@@ -114,7 +114,7 @@ class Client:
     @property
     def room(self) -> str:
         """Its name. From the lobby, it is known once the client has connected."""
-        return self._connector.room
+        return self._dialer.room
 
     @property
     def last_input(self) -> int:
@@ -124,7 +124,7 @@ class Client:
     @property
     def url(self) -> str:
         """Of the current host."""
-        return self._connector.url
+        return self._dialer.url
 
     @overload
     def on(self, name: str) -> Callable[[_L], _L]: ...
@@ -215,7 +215,7 @@ class Client:
 
     async def fetch_mesh(self) -> bytes:
         """The room's navmesh, in the format of docs/maps.md."""
-        wanted, via = self.replica.scenario["mesh"], self._connector
+        wanted, via = self.replica.scenario["mesh"], self._dialer
         return await asyncio.to_thread(download_mesh, self.url, wanted, via.tls, via.headers)
 
     def _send(self, message: tuple[Any, ...]) -> None:
@@ -234,12 +234,12 @@ class Client:
         )
 
     async def _enter(self) -> tuple[Socket, Welcome]:
-        wanted, connector, timeout_s = self._wanted, self._connector, self._timeouts[0]
+        wanted, dialer, timeout_s = self._wanted, self._dialer, self._timeouts[0]
         if isinstance(wanted, str) or self.token:
-            return await connector.connect(self._next_hello, None, False, timeout_s)
+            return await dialer.dial(self._next_hello, None, False, timeout_s)
         if isinstance(wanted, QuickJoin):
             wanted = wanted._replace(nonce=self._hello.nonce)
-        return await enter(connector, wanted, self._ticket, self._next_hello, timeout_s)
+        return await enter(dialer, wanted, self._ticket, self._next_hello, timeout_s)
 
     async def _stay_connected(self) -> None:
         ended: Exception = ClientError("the client is closed")
@@ -251,7 +251,7 @@ class Client:
                     return
                 self._listeners.emit("disconnected")
                 first, redirected = (redirect.url, True) if redirect else (self.url, False)
-                socket, welcome = await self._connector.connect(
+                socket, welcome = await self._dialer.dial(
                     self._next_hello, first, redirected, self._timeouts[1]
                 )
         except Exception as error:
@@ -261,7 +261,7 @@ class Client:
             self._resend.fail(ended)
             if self._standby:
                 self._standby.cancel()
-            self._connector.close()
+            self._dialer.close()
             self._wake()
 
     async def _play(self, socket: Socket, welcome: Welcome) -> messages.Redirect | None:
@@ -372,9 +372,9 @@ class Client:
             case messages.Pong():
                 self._listeners.emit("pong", sent=message.sent, tick=message.tick)
             case messages.Hosts():
-                self._connector.fallbacks = message.urls
+                self._dialer.fallbacks = message.urls
             case messages.Prepare():
-                self._standby = asyncio.create_task(self._connector.stand_by(message.url, socket))
+                self._standby = asyncio.create_task(self._dialer.stand_by(message.url, socket))
             case messages.Paused():
                 return self._on_paused(message.reason)
             case messages.Redirect():
@@ -389,7 +389,7 @@ class Client:
     def _on_paused(self, reason: str) -> messages.Redirect | None:
         self._pauses += 1
         self._emit_paused(reason)
-        look_elsewhere = self._pauses >= PAUSES_MAX and self._connector.fallbacks
+        look_elsewhere = self._pauses >= PAUSES_MAX and self._dialer.fallbacks
         return messages.Redirect(None) if look_elsewhere else None
 
     def _shown(self) -> View | None:

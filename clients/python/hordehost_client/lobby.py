@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
 
-from hordehost_client.connector import Connector, Ticket
+from hordehost_client.dialer import Dialer, Ticket
 from hordehost_client.errors import RefusedError
 from hordehost_client.socket import Socket
 from hordehost_protocol.messages import Hello, ListRooms, LobbyMessage, QuickJoin, Welcome
@@ -23,12 +23,12 @@ async def list_rooms(
     **connect_options: Any,
 ) -> list[dict[str, Any]]:
     """Up to 100 public rooms, from all hosts, the best to join first."""
-    connector = Connector(url, "", connect_options, lambda reason: None)
-    return list((await connector.ask_lobby(ListRooms(scenario), ticket, connect_timeout)).rooms)
+    dialer = Dialer(url, "", connect_options, lambda reason: None)
+    return list((await dialer.ask_lobby(ListRooms(scenario), ticket, connect_timeout)).rooms)
 
 
 async def enter(
-    connector: Connector,
+    dialer: Dialer,
     wanted: LobbyMessage,
     ticket: Ticket,
     hello: Callable[[str | None], Awaitable[Hello]],
@@ -37,10 +37,10 @@ async def enter(
     """Ask the lobby for a room, and join it."""
     tries = QUICK_JOIN_TRIES if isinstance(wanted, QuickJoin) else 1
     while True:
-        found = await connector.ask_lobby(wanted, ticket, timeout_s)
-        connector.room, tries = found.room, tries - 1
+        found = await dialer.ask_lobby(wanted, ticket, timeout_s)
+        dialer.room, tries = found.room, tries - 1
         try:
-            return await connector.connect(partial(hello, found.code), found.url, False, timeout_s)
+            return await dialer.dial(partial(hello, found.code), found.url, False, timeout_s)
         except RefusedError as error:
             if not tries or error.code not in SEAT_IS_GONE:
                 raise

@@ -36,7 +36,7 @@ class _AttemptFailed(Exception):
     """One attempt. The next may succeed."""
 
 
-class Connector:
+class Dialer:
     def __init__(
         self,
         urls: str | Sequence[str],
@@ -55,7 +55,7 @@ class Connector:
         self.fallbacks: Sequence[str] = ()
         self._standby: tuple[str, Socket] | None = None
 
-    async def connect(
+    async def dial(
         self,
         hello: Callable[[], Awaitable[Hello]],
         first: str | None,
