@@ -43,7 +43,7 @@ class Persistent:
         fields = {}
         for key, (name, _) in self.SAVED.items():
             value = instead[key] if key in instead else getattr(self, name)
-            fields[key] = value if type(value) in _PLAIN else _saver(type(value))(value)
+            fields[key] = value if type(value) in _PLAIN else _saver(value.__class__)(value)
         return fields
 
     def load(self, fields: Fields) -> None:
