@@ -63,6 +63,14 @@ def test_solid_chasers_arrive_in_good_time_on_every_real_map():
         assert np.mean(late) <= 0.01, name
 
 
+def test_a_crowd_closes_up_in_narrow_passages_and_so_arrives_in_good_time():
+    mesh = level(load_map(maps.real_map("obj/blender_level.nav.obj")), radii_m=[0.45])
+
+    late = [late_share(mesh, seed, 32, 2.6, radius_m=0.45) for seed in range(40)]
+
+    assert np.mean(late) <= 0.01
+
+
 def test_no_jam_lasts_though_a_small_map_is_packed_with_brutes():
     mesh = level(load_map(maps.real_map("obj/blender_level.nav.obj")), radii_m=[0.8])
     for seed in range(150):

@@ -142,3 +142,14 @@ def test_random_points_are_even_by_area():
     assert counts.sum() == 3000
     assert counts == pytest.approx(300, rel=0.2)
     assert 20 <= mesh.point_on(1, 1 - 2**-53, 0.9, 0.9).x <= 21
+
+
+@pytest.mark.parametrize("x", [10, 10.0001, 10.00019])
+def test_a_walk_along_a_wall_never_takes_a_doorway_that_is_far_off_in_the_same_line(x):
+    hall = [(0, 0, 0), (10, 0, 0), (10, 0, 20), (10, 0, 22), (0, 0, 22)]
+    mesh = from_faces(hall, floor(10, 20, 14, 22))
+    poly = mesh.nearest((5, 0, 5)).poly
+
+    end = slide(mesh.ground, poly, float(x), 19.0, 1e-5, -0.1)
+
+    assert end == pytest.approx((poly, 10, 0, 18.9), abs=1e-3)

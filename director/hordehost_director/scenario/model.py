@@ -122,7 +122,7 @@ class Scenario(Settings):
     threat_cap: Annotated[Number, Field(gt=0, le=1_000_000)] | None = None
     """The most that the `cost` of all living enemies may add up to. Further spawns wait."""
     stuck_timeout: Annotated[Seconds, Field(gt=0)] = 10.0
-    """Seconds after which an enemy that is cut off, or gets no further on its march, expires."""
+    """Seconds after which a stuck enemy expires. One in a queue or at a shut door is not stuck."""
     seed: Seed | None = None
     """The seed of every room. Default: a new one for each."""
 

@@ -174,9 +174,9 @@ class Pipeline(Persistent):
 
     def _retire(self, enemy_id: int, reason: str) -> None:
         if reason == "expired":
-            enemies, timeout_s = self.world.enemies, self.compiled.scenario.stuck_timeout
+            enemies = self.world.enemies
             owner = self.spawners[enemies.spawner_of(enemy_id)].owner
-            if enemies.stuck_s(enemy_id) > timeout_s and owner.spares(enemy_id):
+            if enemies.is_stuck(enemy_id) and owner.spares(enemy_id):
                 enemies.reset_stuck(enemy_id)
                 return
         self.despawn(enemy_id, reason)

@@ -66,7 +66,7 @@ class SpawnerOwner(Persistent, ABC):
     def place(self, order: Order) -> Site | None: ...
 
     def spares(self, enemy_id: int) -> bool:
-        """Whether an enemy that has been cut off for `stuck_timeout` gets as long again."""
+        """Whether an enemy that has been stuck for `stuck_timeout` gets as long again."""
         return False
 
     def on_gone(self, enemy_id: int, reason: str) -> None:

@@ -15,6 +15,7 @@ Record: TypeAlias = Any
 
 SKIN_M = 2e-4
 """How far past a wall a point still counts as on the mesh, since positions are rounded."""
+IN_LINE_M = 0.01
 SLIDES_MAX = 4
 KNOCKBACK_S = 0.2
 """A push of v m/s carries a body v times this far."""
@@ -89,6 +90,17 @@ def across(edge: Record, x: float, z: float, wall: bool) -> bool:
     return bool(inside(edge, x, z) < -(SKIN_M if wall else 1e-9) * edge["width_m"])
 
 
+def runs_past(edge: Record, x: float, z: float, to_x: float, to_z: float) -> bool:
+    """Whether a walk keeps to an edge's line but not to the edge, as along a wall in that line."""
+    width_m = edge["width_m"]
+    if inside(edge, to_x, to_z) < -IN_LINE_M * width_m:
+        return False
+    dx, dz = edge["x1"] - edge["x0"], edge["z1"] - edge["z0"]
+    start_m = ((x - edge["x0"]) * dx + (z - edge["z0"]) * dz) / width_m
+    end_m = ((to_x - edge["x0"]) * dx + (to_z - edge["z0"]) * dz) / width_m
+    return bool(max(start_m, end_m) < -IN_LINE_M or min(start_m, end_m) > width_m + IN_LINE_M)
+
+
 def exit_edge(
     ground: GroundLike, poly: int, x: float, z: float, to_x: float, to_z: float, min_gap_m: float
 ) -> int:
@@ -103,7 +115,7 @@ def exit_edge(
         if not across(edge, to_x, to_z, False):
             continue
         wall = barred(ground, edge, min_gap_m)
-        if not across(edge, to_x, to_z, wall):
+        if not across(edge, to_x, to_z, wall) or runs_past(edge, x, z, to_x, to_z):
             continue
         start = cross(dx, dz, edge["x0"] - x, edge["z0"] - z)
         miss = max(start, -cross(dx, dz, edge["x1"] - x, edge["z1"] - z))

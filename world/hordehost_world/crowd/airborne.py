@@ -18,7 +18,7 @@ _CLIMB_MPS = 1.0
 """The least speed on a ladder."""
 _ARC_M = 2.0
 """The most by which a jump rises above a straight line."""
-_FLIGHT_M = 60.0
+FLIGHT_M = 60.0
 """The longest flight that is taken as a short cut."""
 _LANDED_M = 0.1
 
@@ -82,7 +82,7 @@ def try_flight(ground: Ground, body: Record, is_waiting: bool) -> bool:
     x, y, z = _vector(body["x_m"], body["y_m"], body["z_m"])
     to_x, to_y, to_z = _vector(body["goal_x_m"], body["goal_y_m"], body["goal_z_m"])
     poly, here, there = body["goal_poly"], (x, y + EYE_M, z), (to_x, to_y + EYE_M, to_z)
-    near = is_waiting or length(to_x - x, to_z - z) < _FLIGHT_M
+    near = is_waiting or length(to_x - x, to_z - z) < FLIGHT_M
     if not (near and in_sight(ground, body["poly"], here, poly, there)):
         if not is_waiting:
             return False

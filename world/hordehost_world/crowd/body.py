@@ -26,6 +26,21 @@ FLYING = 5
 CROSSING = 6
 """With these two the body is airborne, and its `poly` is the one that it left."""
 
+# Why a body gets no further.
+UNBLOCKED = 0
+"""It does, or nobody is in its way, or it contests the way with another."""
+QUEUED = 1
+"""It is behind bodies that go the same way."""
+SETTLED = 2
+"""It is in the crowd round its goal, where there is no more room."""
+OBSTRUCTED = 3
+"""It is behind a body that holds its place."""
+MAKING_WAY = 4
+"""It stands still, and has stepped aside from its `progress_x_m` and `progress_z_m`."""
+
+SQUEEZE_S = 0.7
+"""Beyond this `jammed_s`, a body hugs walls and corners, and starts to squeeze past others."""
+
 # Bits of `move_flags`.
 RIGID = 1
 """It never squeezes through a gap that is too narrow, even with no other route."""
@@ -56,15 +71,21 @@ BODY = record(
     push_x_mps="f4",  # Knockback, which the crowd applies and decays.
     push_z_mps="f4",
     stuck_s="f4",  # Output: for how long it has sought a goal with no route.
-    jammed_s="f4",  # It rises while the body is held at a corner, and else falls.
+    jammed_s="f4",  # Output: it rises until the body makes progress, but slowly in a queue.
+    blocked="u1",
+    detour="i1",  # Its sign is the side on which it walks round others. It is 2 after turning back.
+    is_cramped="u1",  # Whether it walks near a narrow gap, where bodies close up.
+    is_touching="u1",  # Whether it had to make room for another on the last tick.
     steer_x_m="f4",
-    steer_y_m="f4",
     steer_z_m="f4",
+    planned_x_m="f4",  # Where the goal was when the steering point was chosen.
+    planned_z_m="f4",
+    steer_y_m="f4",  # The fields from here on are seldom read, so they share a cache line.
     steer_poly="i4",
     link_end="i4",
     link_time_s="f4",  # For how long it has been on its link.
-    planned_x_m="f4",  # Where the goal was when the steering point was chosen.
-    planned_z_m="f4",
+    progress_x_m="f4",  # Where it last made progress.
+    progress_z_m="f4",
 )
 
 

@@ -36,13 +36,33 @@ def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int
     return row
 
 
+@inline_kernel
+def _far_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
+    sector = space.lookup[body["size_class"], goal]["sector"]
+    row, cached = _row(ground, space, sector, 2 * body["size_class"] + 1)
+    if not cached:
+        _grow_far(ground, space, row, sector, body["size_class"])
+    return row
+
+
+@kernel
+def far_route_m(ground: Ground, space: Workspace, body: Record, goal: int) -> tuple[float, bool]:
+    """The length of a far body's route between sectors' middles, and whether it is too narrow."""
+    lookup = space.lookup[body["size_class"]]
+    steps = space.fields[_far_field(ground, space, body, goal)]
+    sector, total_m, is_narrow = lookup[body["poly"]]["sector"], 0.0, False
+    while steps[sector] < ARRIVED:
+        leaving = space.exits[lookup[sector]["first"] + steps[sector]]
+        sector, total_m = leaving["beyond"], total_m + leaving["length_m"]
+        is_narrow |= leaving["narrow"] != 0
+    return total_m, is_narrow
+
+
 @kernel
 def write_far_route(ground: Ground, space: Workspace, body: Record, goal: int) -> None:
     """Write the start of a far body's route into the blank field, which is the last."""
     lookup, poly = space.lookup[body["size_class"]], body["poly"]
-    row, cached = _row(ground, space, lookup[goal]["sector"], 2 * body["size_class"] + 1)
-    if not cached:
-        _grow_far(ground, space, row, lookup[goal]["sector"], body["size_class"])
+    row = _far_field(ground, space, body, goal)
     for _ in range(FAR_ROUTE_POLYGONS):
         entry = lookup[poly]
         step = space.fields[row, entry["sector"]]

@@ -14,8 +14,6 @@ LOOK_AHEAD_EDGES = 24
 _COMPARE_EDGES = 10
 """Within this many edges of the goal, a body measures other edges out of its polygon too."""
 _SAVING_MIN_M = 0.1
-_CORNER_OFFSET_M = 0.3
-"""How wide of a corner to steer. The mesh already keeps bodies clear; this spreads a crowd."""
 _ON_EDGE_M = 0.005
 
 # How a look along a route ends.
@@ -32,7 +30,8 @@ class Corridor(NamedTuple):
     x: np.float64
     z: np.float64
     min_gap_m: np.float64
-    margin_m: np.float64
+    swing_m: np.float64
+    """How wide of a corner to steer."""
 
 
 @inline_kernel
@@ -41,14 +40,14 @@ def next_corner(
 ) -> tuple[bool, float, float]:
     """Whether the goal is in view from another polygon, and the point to walk toward."""
     index = _exit(ground, corridor, poly, x, z)
-    end, _, dx, dz, other_x, other_z = _funnel(ground, corridor, index, x, z)
+    end, _, dx, dz, other_x, other_z = _funnel(ground, corridor, index, x, z, LOOK_AHEAD_EDGES)
     if end == _AT_GOAL:
         return True, corridor.x, corridor.z
     if end == _STILL_OPEN:
         return False, x + (dx + other_x) / 2.0, z + (dz + other_z) / 2.0
     # Swing wide of the corner, but by no more than half of the view.
     spread, ahead = cross(dx, dz, other_x, other_z), dx * other_x + dz * other_z
-    share = (_CORNER_OFFSET_M + float(corridor.margin_m)) / length(dx, dz)
+    share = float(corridor.swing_m) / length(dx, dz)
     if abs(spread) < 2.0 * share * ahead:
         share = 0.5 * abs(spread) / ahead
     share = math.copysign(share, spread)
@@ -81,8 +80,8 @@ def _exit(ground: Ground, corridor: Corridor, poly: int, x: float, z: float) -> 
             continue
         if _ends_soon(ground, corridor, index) and _ends_soon(ground, corridor, usual):
             if best_m < 0.0:
-                best_m = _path_length_m(ground, corridor, usual, x, z)
-            other_m = _path_length_m(ground, corridor, index, x, z)
+                best_m = _path_length_m(ground, corridor, usual, x, z, _COMPARE_EDGES)
+            other_m = _path_length_m(ground, corridor, index, x, z, _COMPARE_EDGES)
             if other_m < best_m - _SAVING_MIN_M:
                 best, best_m = index, other_m
     return best
@@ -98,12 +97,23 @@ def _ends_soon(ground: Ground, corridor: Corridor, index: int) -> bool:
     return False
 
 
+@inline_kernel
+def walk_m(ground: Ground, corridor: Corridor, poly: int, x: float, z: float, edges: int) -> float:
+    """The length of the walk to a corridor's goal, which the field puts that many edges away."""
+    if poly == corridor.poly:
+        return length(corridor.x - x, corridor.z - z)
+    index = _exit(ground, corridor, poly, x, z)
+    return _path_length_m(ground, corridor, index, x, z, max(edges, _COMPARE_EDGES))
+
+
 @kernel
-def _path_length_m(ground: Ground, corridor: Corridor, index: int, x: float, z: float) -> float:
-    """The length of the walk through an edge and on along the field, which must end soon."""
+def _path_length_m(
+    ground: Ground, corridor: Corridor, index: int, x: float, z: float, edges: int
+) -> float:
+    """The length of the walk through an edge and on along the field, for at most those edges."""
     walked_m = 0.0
-    for _ in range(_COMPARE_EDGES + 1):
-        end, index, dx, dz, _other_x, _other_z = _funnel(ground, corridor, index, x, z)
+    for _ in range(edges + 1):
+        end, index, dx, dz, _other_x, _other_z = _funnel(ground, corridor, index, x, z, edges + 2)
         if end != _AT_CORNER:
             break
         walked_m, x, z = walked_m + length(dx, dz), x + dx, z + dz
@@ -112,7 +122,7 @@ def _path_length_m(ground: Ground, corridor: Corridor, index: int, x: float, z: 
 
 @kernel
 def _funnel(
-    ground: Ground, corridor: Corridor, index: int, x: float, z: float
+    ground: Ground, corridor: Corridor, index: int, x: float, z: float, edges: int
 ) -> tuple[int, int, float, float, float, float]:
     """Look from a point through an edge and on along the field, until the view closes.
 
@@ -120,7 +130,7 @@ def _funnel(
     """
     rx = rz = lx = lz = 0.0  # Zero is no bound.
     right = left = poly = -1
-    for _ in range(LOOK_AHEAD_EDGES):
+    for _ in range(edges):
         if index >= 0:
             edge = ground.edges[index]
             ax, az, bx, bz = edge["x0"] - x, edge["z0"] - z, edge["x1"] - x, edge["z1"] - z

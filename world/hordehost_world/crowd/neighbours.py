@@ -18,8 +18,10 @@ _f4 = np.float32
 _u8 = np.uint64
 """Unsigned indices spare numba its check for negative ones."""
 
-_COMFORT = _f4(1.15)
+_COMFORT = _f4(1.21)
 """Bodies start to separate at this multiple of the distance at which they touch."""
+_CRAMPED_COMFORT = _f4(0.69)
+"""The same near a narrow gap, where a queue would else pass too slowly."""
 _LEVEL = _f4(0.6)
 """Bodies whose heights differ by this share of their range are on different ground."""
 _STOREY_M = _f4(1.8)
@@ -42,6 +44,8 @@ class SpatialHash(NamedTuple):
     stride: int
     """The step between its rows."""
     cell_m: float
+    widest_m: float
+    """The largest radius of any mover."""
     has_large: bool
     """Whether some mover has a comfort radius of more than half a cell."""
 
@@ -58,18 +62,20 @@ def sort(space: Workspace, bodies: Array) -> SpatialHash:
     while size < CELLS_PER_BODY * count:
         size *= 2
     cell_m = 2.0 * float(_COMFORT) * usual_m
-    grid = SpatialHash(count, size, int(math.sqrt(size)) | 1, cell_m, widest_m > usual_m)
+    grid = SpatialHash(count, size, int(math.sqrt(size)) | 1, cell_m, widest_m, widest_m > usual_m)
     cells = space.cells
     for cell in range(size + 1):
         cells[cell] = 0
-    for body in bodies:
-        cells[_cell(grid, body)] += 1
+    owns = cells[size + 1 :]
+    for index in range(len(bodies)):
+        own = owns[index] = _cell(grid, bodies[index])
+        cells[own] += 1
     total = 0
     for cell in range(size + 1):
         total += cells[cell]
         cells[cell] = total
     for index in range(len(bodies)):
-        own = _cell(grid, bodies[index])
+        own = _u8(owns[index])
         cells[own] -= 1
         place = space.places[_u8(cells[own])]
         place["body"], place["cell"] = index, own
@@ -99,7 +105,8 @@ def init_mover(mover: Record, body: Record, index: int, grid: SpatialHash) -> No
     """Start the mover of the body in slot `index`. Steering adds its desired velocity."""
     mover["x_m"], mover["y_m"], mover["z_m"] = body["x_m"], body["y_m"], body["z_m"]
     mover["vx_mps"], mover["vz_mps"] = body["vx_mps"], body["vz_mps"]
-    comfort_m = mover["comfort_m"] = _COMFORT * body["radius_m"]
+    comfort = _CRAMPED_COMFORT if body["is_cramped"] else _COMFORT
+    comfort_m = mover["comfort_m"] = comfort * body["radius_m"]
     mover["near_m"] = min(comfort_m, _f4(grid.cell_m / 2.0))
     mover["rank"] = index if body["mode"] == SEEK else -1 - index
     mover["avoid_x_mps"] = mover["avoid_z_mps"] = mover["pressure"] = mover["contacts"] = 0
@@ -176,6 +183,27 @@ def _are_within(a: Record, b: Record, range_m: np.float32) -> bool:
     dx, dz = b["x_m"] - a["x_m"], b["z_m"] - a["z_m"]
     level = abs(b["y_m"] - a["y_m"]) < min(_LEVEL * range_m, _STOREY_M)
     return bool((dx * dx + dz * dz < range_m * range_m) & level)
+
+
+@inline_kernel
+def list_near(space: Workspace, grid: SpatialHash, bodies: Array, slot: int, gap_m: float) -> int:
+    """Count the bodies within a gap of one, and write their slots to `b` of the first `pairs`."""
+    body, listed = bodies[slot], 0
+    span = int((_COMFORT * (body["radius_m"] + grid.widest_m) + gap_m) / grid.cell_m - 1e-6) + 1
+    width = min(2 * span + 1, grid.stride)
+    corner = int(_cell(grid, body)) - width // 2 * (grid.stride + 1)
+    for row in range(width):
+        for column in range(width):
+            cell = (corner + row * grid.stride + column) & (grid.size - 1)
+            for index in range(space.cells[cell], space.cells[cell + 1]):
+                other = space.places[index]["body"]
+                range_m = _COMFORT * (body["radius_m"] + bodies[other]["radius_m"]) + _f4(gap_m)
+                if other != slot and _are_within(body, bodies[other], range_m):
+                    space.pairs[listed]["b"] = other
+                    listed += 1
+                    if listed == _NEIGHBOURS_MAX:
+                        return listed
+    return listed
 
 
 @kernel

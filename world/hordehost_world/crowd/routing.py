@@ -9,8 +9,10 @@ from hordehost_world.crowd.body import (
     FLYING,
     GOAL,
     LINK,
+    QUEUED,
     RIGID,
     SEEK,
+    SQUEEZE_S,
     UNPLANNED,
     WAIT,
 )
@@ -24,6 +26,7 @@ from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.queries import NO_WAY, OPEN, access, barred, length, sees, sees_wide
 
 _PLAN_TICKS = 16
+"""A power of two."""
 _SPARE_PLANS = 256
 """Plans in one tick beside those whose turn it is. When a whole horde needs one, the rest wait."""
 _REACHED_M, _REACHED_S = np.float32(0.45), np.float32(0.12)
@@ -31,8 +34,11 @@ _DRIFT_M, _DRIFT_SHARE = np.float32(2.0), np.float32(0.2)
 """A plan stands until its goal has moved both that far and by this share of its distance."""
 _SHORTCUT_M = 12.0
 """This close to its goal, a body tries the straight line before it asks for a field."""
+_FAR_M = np.float32(16.0)
 _AT_WAIT_M = 2.0
 _AT_LINK_M = 0.5
+_SWING_M, _JAMMED_SWING_M = 0.3, 0.02
+"""How wide of a corner to steer. That spreads a crowd, but can miss a narrow gap just beyond."""
 
 
 @kernel
@@ -46,11 +52,14 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
         if body["mode"] != SEEK or body["goal_poly"] < 0:
             body["steer_kind"], body["stuck_s"] = UNPLANNED, 0.0
             continue
+        is_walking = (body["steer_kind"] == CORNER) | (body["steer_kind"] == GOAL)
+        if is_walking & (body["stuck_s"] == 0.0) & ((tick + index) % 2 == 1):
+            continue  # Every other tick is soon enough.
         reach = access(ground, body["poly"], body["goal_poly"])
         stuck = reach != OPEN if not body["move_flags"] else _is_stuck(body, reach)
         changed = stuck != (body["stuck_s"] > 0.0)
         body["stuck_s"] = body["stuck_s"] + dt_s if stuck else 0.0
-        if changed or _due(body, tick + index):
+        if changed or _due(body, tick + index, len(ground.doors) > 0):
             its_turn = (tick + index) % _PLAN_TICKS == 0
             if its_turn or spare > 0:
                 spare -= 0 if its_turn else 1
@@ -93,7 +102,7 @@ def _at_link(ground: Ground, body: Record) -> bool:
 
 
 @inline_kernel
-def _due(body: Record, phase: int) -> bool:
+def _due(body: Record, phase: int, has_doors: bool) -> bool:
     """Whether a steering point needs renewing. Phases differ between bodies, to spread the work."""
     x, z, goal_x, goal_z = body["x_m"], body["z_m"], body["goal_x_m"], body["goal_z_m"]
     gap2 = (goal_x - x) ** 2 + (goal_z - z) ** 2
@@ -106,7 +115,10 @@ def _due(body: Record, phase: int) -> bool:
     at_corner = (body["steer_kind"] == CORNER) & (reached | may_see_goal)
     # One that is shoved past a corner from its link must notice.
     on_link = (body["steer_kind"] == LINK) & (phase % 4 == 0)
-    its_turn = (phase % _PLAN_TICKS == 0) | (body["steer_kind"] == UNPLANNED)
+    # In a queue or far from its goal, little but a door can spoil a plan unnoticed.
+    is_calm = (body["blocked"] == QUEUED) | (gap2 > _FAR_M * _FAR_M) & (body["jammed_s"] == 0.0)
+    period = 2 * _PLAN_TICKS if is_calm & (not has_doors) else _PLAN_TICKS
+    its_turn = (phase & (period - 1) == 0) | (body["steer_kind"] == UNPLANNED)
     return bool(its_turn | drifted | at_corner | on_link)
 
 
@@ -141,7 +153,8 @@ def _replan(ground: Ground, space: Workspace, body: Record, reach: int) -> None:
     clear, to_x, to_z = True, goal_x, goal_z
     if poly != goal:
         place = np.int64(goal), np.float64(goal_x), np.float64(goal_z)
-        corridor = Corridor(steps, *place, np.float64(min_gap_m), np.float64(body["margin_m"]))
+        swing_m = _JAMMED_SWING_M if body["jammed_s"] > SQUEEZE_S else _SWING_M + body["margin_m"]
+        corridor = Corridor(steps, *place, np.float64(min_gap_m), np.float64(swing_m))
         clear, to_x, to_z = next_corner(ground, corridor, poly, x, z)
     body["steer_kind"] = kind if clear else CORNER
     body["steer_x_m"], body["steer_z_m"] = to_x, to_z

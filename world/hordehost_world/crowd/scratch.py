@@ -32,7 +32,7 @@ MOVER = record(
     comfort_m="f4",  # The radius that it would like to keep clear.
     contest_per_mps="f4",
     rank="i4",  # The higher gives way in a contest. Below 0, others cannot move it.
-    priority="f4",  # The share of what holds it back that it ignores.
+    priority="f4",  # The share that it ignores: to 1, of what holds it back; to 2, of any push.
     avoid_x_mps="f4",  # What its neighbours add to its desired velocity.
     avoid_z_mps="f4",
     pressure="f4",  # Its contacts, each counted from 0 to 1 by how deep it is.
@@ -60,6 +60,7 @@ class Workspace(NamedTuple):
     places: Array
     """Each mover's body and cell, and after them the bodies that are not solid."""
     cells: Array
+    """Where each cell's movers start, and then the cell of each body."""
 
 
 _SHARED: WeakKeyDictionary[Level, Workspace] = WeakKeyDictionary()
@@ -98,5 +99,5 @@ def new_workspace(
 
 
 def _body_arrays(bodies: int) -> tuple[Array, Array, Array]:
-    cells = np.zeros(2 * CELLS_PER_BODY * bodies + 128, np.int32)
+    cells = np.zeros((2 * CELLS_PER_BODY + 1) * bodies + 128, np.int32)
     return np.zeros(bodies, MOVER), np.zeros(bodies, PLACE), cells

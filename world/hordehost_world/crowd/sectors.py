@@ -25,15 +25,18 @@ from hordehost_world.crowd.search import (
 )
 from hordehost_world.jit import Array, kernel, watched_kernel
 from hordehost_world.nav import MapError
+from hordehost_world.nav.gaps import measure_gaps
 from hordehost_world.nav.ground import Ground, fan_areas, flood
 from hordehost_world.nav.heap import HEAP_ENTRY, pop
 
 _SECTORS = 1024
 _POLYGONS_MIN, _POLYGONS_MAX = 8, 128
 """Smaller sectors give shorter routes, and fewer of them a quicker search."""
+_CRAMPED_GAP_M, _CRAMPED_M, _CRAMPED_STEPS = 1.35, 3.5, 8
+"""A polygon is cramped if a gap that narrow is within that far of it, and that many polygons."""
 
-SECTOR_INDEX = record(sector="i4", place="i4", first="i4", end="i4")
-"""In row n: polygon n's sector and its place in that, and the exits of sector n."""
+SECTOR_INDEX = record(sector="i4", place="i4", first="i4", end="i4", is_cramped="i4")
+"""In row n: polygon n's sector, its place in that and whether it is cramped; sector n's exits."""
 EXIT = record(
     length_m="f8",  # From middle to middle. Infinite against a one-way link.
     steps="i8",  # Where in `steps` its steps start, one for each place in the sector.
@@ -63,7 +66,25 @@ def build_sectors(ground: Ground, class_gaps_m: Sequence[float]) -> Sectors:
         part.exits["steps"] += steps
         exits, steps = exits + len(part.exits), steps + len(part.steps)
     lookup, *rest = zip(*parts, strict=True)
-    return Sectors(np.stack(lookup), *map(np.concatenate, rest))
+    sectors = Sectors(np.stack(lookup), *map(np.concatenate, rest))
+    if max(class_gaps_m) < _CRAMPED_GAP_M:  # It has only the gaps that some body does not fit.
+        ground = measure_gaps(ground, _CRAMPED_GAP_M)
+    sectors.lookup["is_cramped"] = _cramped(ground)
+    return sectors
+
+
+def _cramped(ground: Ground) -> Array:
+    """Whether each polygon's middle is a short walk from a narrow gap."""
+    polys, edges = ground.polys, ground.edges[ground.edges["beyond"] >= 0]
+    dx, dz = ((edges[a + "0"] + edges[a + "1"]) / 2 - polys[a][edges["poly"]] for a in "xz")
+    half_m = np.sqrt(dx * dx + dz * dz)
+    walks_m, is_gap = np.full(len(polys), np.inf), edges["gap_m"] < _CRAMPED_GAP_M
+    np.minimum.at(walks_m, edges["poly"][is_gap], half_m[is_gap])
+    dx, dz = (polys[a][edges["beyond"]] - polys[a][edges["poly"]] for a in "xz")
+    steps_m = np.sqrt(dx * dx + dz * dz)
+    for _ in range(_CRAMPED_STEPS if is_gap.any() else 0):
+        np.minimum.at(walks_m, edges["beyond"], walks_m[edges["poly"]] + steps_m)
+    return walks_m < _CRAMPED_M
 
 
 def _sectors_for(ground: Ground, min_gap_m: float) -> Sectors:

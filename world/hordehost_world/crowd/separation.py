@@ -7,8 +7,8 @@ from hordehost_world.jit.batches import BATCH_SIZE, batch_layout, batch_row, new
 
 _f4 = np.float32
 
-_SPRING_PER_S = _f4(23.0)
-_DAMPING = _f4(5.0)
+_SPRING_PER_S = _f4(21.0)
+_DAMPING = _f4(6.0)
 _DRAG = _f4(0.8)
 _BRAKE = _f4(0.5)
 """These trade overlap against speed and smoothness. `bench/run crowd` measures the first two."""

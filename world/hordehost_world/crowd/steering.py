@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from hordehost_world.crowd.airborne import flight_mps
-from hordehost_world.crowd.body import FLYING, GOAL, UNPLANNED, WAIT
+from hordehost_world.crowd.blocking import get_past
+from hordehost_world.crowd.body import FLYING, GOAL, OBSTRUCTED, SQUEEZE_S, UNPLANNED, WAIT
 from hordehost_world.crowd.neighbours import SpatialHash, init_mover
 from hordehost_world.crowd.scratch import Workspace
 from hordehost_world.crowd.walls import avoid_walls
@@ -20,10 +21,10 @@ _f4 = np.float32
 _SQUEEZE_M = _f4(0.6)
 _SQUEEZE = _f4(0.5)
 """The share of what holds it back that a body ignores, that close to a corner."""
-_JAM_M, _JAM, _JAM_S, _SHRINK = 4.0, 0.1, 3.0, 0.8
-"""That near a corner, below that share of its speed for so long, it gives up that much space."""
 _RING, _HOLD = 1.3, 0.9
 """What it ignores at its stopping distance, fading to nothing at that multiple of it."""
+_RING_COMFORT = 1.1
+"""The multiple of its radius that it keeps clear there, so that more fit round a player."""
 _MARGIN_MIN_M = _f4(0.1)
 """Bodies that overhang the mesh by less are not worth keeping off its walls."""
 _CONTEST_MPS, _CONTEST_SHARE = _f4(2.0), _f4(0.6)
@@ -62,7 +63,10 @@ def steer(ground: Ground, space: Workspace, grid: SpatialHash, bodies: Array, dt
             _desired_velocity(batch_row(courses, index), _f4(dt_s))
         for index in range(len(places)):
             slot = places[index]["body"]
-            _apply_course(ground, bodies[slot], movers[index], batch_row(courses, index))
+            body = bodies[slot]
+            _apply_course(ground, body, movers[index], batch_row(courses, index))
+            if (body["blocked"] >= OBSTRUCTED) | (body["jammed_s"] > SQUEEZE_S):
+                get_past(ground, space, grid, bodies, slot, movers[index], dt_s)
 
 
 @inline_kernel
@@ -81,7 +85,7 @@ def _set_course(ground: Ground, body: Record, mover: Record, course: Record, dt_
     braking_m = speed_mps * (speed_mps / body["accel_mps2"] + _f4(dt_s))
     slowing_m = _f4(_RING) * body["stop_m"] + braking_m
     is_arriving = (kind == GOAL) & (gap2 < slowing_m * slowing_m)
-    if is_arriving | (kind == UNPLANNED) | (kind > GOAL) | (body["margin_m"] > _MARGIN_MIN_M):
+    if is_arriving | (kind == UNPLANNED) | (kind > GOAL):
         _fix_course(ground, body, mover, course, dt_s)
 
 
@@ -95,29 +99,17 @@ def _fix_course(ground: Ground, body: Record, mover: Record, course: Record, dt_
     elif body["steer_kind"] == FLYING:
         flight = flight_mps(body)
         course["desired_mps"] = length(flight[0], flight[2])
-    elif body["steer_kind"] >= GOAL:
+    else:
         course["desired_mps"] = _approach(ground, body, gap_m, dt_s)
         # Latecomers would else wedge the whole ring of attackers out of range.
         if gap_m < _RING * body["stop_m"]:
             beyond = max(gap_m / body["stop_m"] - 1.0, 0.0) / (_RING - 1.0)
             mover["priority"] = _HOLD * (1.0 - beyond * beyond)
+            mover["comfort_m"] = min(mover["comfort_m"], _RING_COMFORT * body["radius_m"])
+            mover["near_m"] = min(mover["near_m"], mover["comfort_m"])
         if body["steer_kind"] == WAIT and gap_m < 1.0:
             course["look_x_m"] = body["goal_x_m"] - body["x_m"]
             course["look_z_m"] = body["goal_z_m"] - body["z_m"]
-    elif gap_m < _JAM_M:
-        _ease_jam(mover, body, dt_s)
-
-
-@inline_kernel
-def _ease_jam(mover: Record, body: Record, dt_s: float) -> None:
-    """Bodies wider than a map was made for can lock each other in, so in time they shrink."""
-    held = body["vx_mps"] ** 2 + body["vz_mps"] ** 2 < (_JAM * body["speed_mps"]) ** 2
-    jammed_s = body["jammed_s"] + (dt_s if held and body["stuck_s"] == 0.0 else -dt_s)
-    body["jammed_s"] = min(max(jammed_s, 0.0), 2.0 * _JAM_S)
-    if jammed_s > _JAM_S:
-        share = 1.0 - _SHRINK * (body["jammed_s"] / _JAM_S - 1.0)
-        mover["comfort_m"] *= share
-        mover["near_m"] *= share
 
 
 @inline_kernel
@@ -165,5 +157,6 @@ def _apply_course(ground: Ground, body: Record, mover: Record, course: Record) -
     mover["desired_x_mps"] = course["desired_x_mps"]
     mover["desired_z_mps"] = course["desired_z_mps"]
     mover["contest_per_mps"], body["facing"] = course["contest_per_mps"], course["facing"]
-    if body["margin_m"] > _MARGIN_MIN_M and UNPLANNED < body["steer_kind"] < FLYING:
+    keeps_clear = body["margin_m"] > _MARGIN_MIN_M and body["jammed_s"] <= SQUEEZE_S
+    if keeps_clear and UNPLANNED < body["steer_kind"] < FLYING:
         avoid_walls(ground, body, mover)

@@ -4,6 +4,7 @@ import numpy as np
 
 from hordehost_protocol.movement.sliding import KNOCKBACK_S, REST_MPS
 from hordehost_world.crowd.airborne import cross_link, fly
+from hordehost_world.crowd.blocking import check_progress
 from hordehost_world.crowd.body import ABSENT, DRIVEN, FLYING, RIGID, SEEK, STILL
 from hordehost_world.crowd.neighbours import separate, sort
 from hordehost_world.crowd.routing import plan
@@ -23,6 +24,7 @@ def step_crowd(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s:
         raise ValueError("the workspace is too small for these bodies")
     taken = plan(ground, space, bodies, tick, dt_s)
     grid = sort(space, bodies)
+    check_progress(ground, space, grid, bodies, tick, dt_s)
     steer(ground, space, grid, bodies, dt_s)
     separate(space, grid)
     _move(ground, space, grid.movers, bodies, dt_s)
@@ -51,6 +53,7 @@ def _integrate(ground: Ground, body: Record, motion: Record, dt_s: float) -> Non
     """Move a body by its velocity and its knockback."""
     if body["mode"] == SEEK:
         body["vx_mps"], body["vz_mps"] = motion["vx_mps"], motion["vz_mps"]
+        body["is_touching"] = motion["contacts"] != 0
     if body["steer_kind"] == FLYING:
         if body["mode"] == SEEK:
             fly(ground, body, dt_s)

@@ -42,24 +42,30 @@ def accelerate(motion: Record, dt_s: np.float32) -> None:
     share = _capped(vx, vz, motion["speed_mps"], _f4(1))
     dvx, dvz = vx * share - motion["vx_mps"], vz * share - motion["vz_mps"]
     # Springs overshoot when many press at once, so a body in a crush responds more gently.
-    share = _RESPONSE / (_f4(1) + motion["pressure"])
+    share = _RESPONSE / (_f4(1) + motion["pressure"] * _heeded(motion))
     share = _capped(dvx, dvz, motion["accel_mps2"] * dt_s, share)
     motion["vx_mps"] += dvx * share
     motion["vz_mps"] += dvz * share
 
 
 @inline_kernel
+def _heeded(motion: Record) -> np.float32:
+    return min(_f4(_f4(2) - motion["priority"]), _f4(1))
+
+
+@inline_kernel
 def _blend(motion: Record) -> tuple[np.float32, np.float32]:
     """The sum of desired velocity and avoidance, with two exceptions that keep a crowd moving."""
     desired_x, desired_z = motion["desired_x_mps"], motion["desired_z_mps"]
-    avoid_x, avoid_z = motion["avoid_x_mps"], motion["avoid_z_mps"]
+    heeded, priority = _heeded(motion), min(motion["priority"], _f4(1))
+    avoid_x, avoid_z = heeded * motion["avoid_x_mps"], heeded * motion["avoid_z_mps"]
     desired2 = desired_x * desired_x + desired_z * desired_z + _f4(1e-12)
     against = -(desired_x * avoid_x + desired_z * avoid_z)
     aside = desired_x * avoid_z - desired_z * avoid_x
     # Held dead square by one neighbour, a body has no side to slip to until it picks one.
     square = (against > _HELD * desired2) & (abs(aside) < _SQUARE * against)
     left = _SIDESTEP if square & (motion["contacts"] == 1) else _f4(0)
-    ahead = _f4(1) + motion["priority"] * max(against, _f4(0)) / desired2
+    ahead = _f4(1) + priority * max(against, _f4(0)) / desired2
     return (
         ahead * desired_x - left * desired_z + avoid_x,
         ahead * desired_z + left * desired_x + avoid_z,

@@ -89,6 +89,7 @@ class WorldEnemies:
             home_poly=spot.poly,
             home_x_m=spot.x,
             home_z_m=spot.z,
+            can_walk=params.speed_mps > 0,
             modifiers=event.modifiers.bit_count(),
         )
         pool.bodies[slot] = self._new_bodies[params.kind]
@@ -131,12 +132,13 @@ class WorldEnemies:
     def scales_of(self, caster_id: int) -> Scales:
         return self._abilities.scales_of(caster_id)
 
-    def stuck_s(self, enemy_id: int) -> float:
-        """For how long it has had no route to its goal."""
-        return float(self._pool.bodies[self._pool.slots[enemy_id]]["stuck_s"])
+    def is_stuck(self, enemy_id: int) -> bool:
+        """Whether it has got nowhere for `stuck_timeout`."""
+        return bool(self._record(enemy_id)["is_stuck"])
 
     def reset_stuck(self, enemy_id: int) -> None:
-        self._pool.bodies[self._pool.slots[enemy_id]]["stuck_s"] = 0.0
+        enemy, body = self._record(enemy_id), self._pool.bodies[self._pool.slots[enemy_id]]
+        enemy["is_stuck"] = enemy["check_m"] = body["stuck_s"] = body["jammed_s"] = 0
 
     def damage(
         self, enemy_id: int, amount: float, damage_type: int, by: int | None = None

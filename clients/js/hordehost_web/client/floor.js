@@ -20,6 +20,7 @@
 
 /** How far past a wall a point may lie and still count as on it, in metres. */
 const SKIN = 2e-4;
+const IN_LINE = 0.01;
 const TINY = 1e-9;
 const SLIDES_MAX = 4;
 const PUSH_S = 0.2;
@@ -70,6 +71,20 @@ class Edge {
    */
   across(x, z, isWall) {
     return this.inside(x, z) < -(isWall ? SKIN : TINY) * this.width;
+  }
+
+  /**
+   * Whether a walk keeps to the edge's line but not to the edge, as along a wall in that line.
+   * @param {number} x
+   * @param {number} z
+   * @param {number} toX
+   * @param {number} toZ
+   */
+  runsPast(x, z, toX, toZ) {
+    if (this.inside(toX, toZ) < -IN_LINE * this.width) return false;
+    const start = ((x - this.x0) * this.dx + (z - this.z0) * this.dz) / this.width;
+    const end = ((toX - this.x0) * this.dx + (toZ - this.z0) * this.dz) / this.width;
+    return Math.max(start, end) < -IN_LINE || Math.min(start, end) > this.width + IN_LINE;
   }
 }
 
@@ -193,7 +208,7 @@ export class Floor {
     let least = Number.POSITIVE_INFINITY;
     for (const edge of this.#polygons[poly]) {
       const barred = this.#barred(edge);
-      if (!edge.across(toX, toZ, barred)) continue;
+      if (!edge.across(toX, toZ, barred) || edge.runsPast(x, z, toX, toZ)) continue;
       const start = cross(dx, dz, edge.x0 - x, edge.z0 - z);
       const miss = Math.max(start, -cross(dx, dz, edge.x1 - x, edge.z1 - z)) + (barred ? TINY : 0);
       if (miss < least) [best, least] = [edge, miss];

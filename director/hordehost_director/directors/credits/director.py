@@ -224,7 +224,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
     def spares(self, enemy_id: int) -> bool:
         if not self.world.spots.is_seen(enemy_id):
             return False
-        self.note("spare", "it is cut off from all players, but in view", id=enemy_id)
+        self.note("spare", "it is stuck, but in view", id=enemy_id)
         return True
 
 

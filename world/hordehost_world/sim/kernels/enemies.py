@@ -1,48 +1,58 @@
 """What enemies decide: when they arrive and leave, whom they chase, and when they strike."""
 
-import math
+import numpy as np
 
 from hordehost_protocol.wire.state import ATTACKING, CHASING, DEAD, ENTERING, IDLE
-from hordehost_world.crowd import SEEK, STILL
+from hordehost_world.crowd import SEEK, STILL, Workspace
 from hordehost_world.crowd.airborne import crossing_s
-from hordehost_world.crowd.body import CROSSING, set_goal
+from hordehost_world.crowd.body import CORNER, CROSSING, set_goal
 from hordehost_world.deterministic_math import heading
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import OPEN, access
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import die, hurt_player, in_play, is_living, shove
 from hordehost_world.sim.kernels.idle import update_idle
 from hordehost_world.sim.kernels.line_of_fire import can_strike
+from hordehost_world.sim.kernels.progress import is_stuck
+from hordehost_world.sim.kernels.targeting import update_target
 from hordehost_world.sim.records import BUSY, CHASE, FREE, HOLD, NOBODY, SimArrays
-
-_OTHER_ISLAND_M2 = 1e12
-"""Added to the squared distance of a player who cannot be reached, so that any other wins."""
-_UNASSIGNED_M2 = 1e11
 
 
 @kernel
-def update_enemies(ground: Ground, sim: SimArrays, tick: int) -> None:
+def update_enemies(ground: Ground, space: Workspace, sim: SimArrays, tick: int) -> None:
     """Set each body's goal, attack what is in range, and report arrivals and departures."""
-    config = sim.config[0]
-    next_to_retarget = tick % config["retarget_ticks"]
+    retarget_ticks, stuck_s = sim.config[0]["retarget_ticks"], sim.config[0]["stuck_s"]
+    next_to_retarget, turn = tick % retarget_ticks, tick // retarget_ticks
     for slot in range(len(sim.enemies)):
         enemy, body = sim.enemies[slot], sim.bodies[slot]
         retarget = slot == next_to_retarget
         if retarget:
-            next_to_retarget += config["retarget_ticks"]
+            next_to_retarget, turn = next_to_retarget + retarget_ticks, turn + 1
+            retarget = turn % 2 == 0 or not _is_on_its_way(enemy, body)
         if not (enemy["id"] and _can_act(sim, enemy, body, tick)):
             continue
+        if (retarget or body["stuck_s"] > stuck_s) and is_stuck(ground, space, sim, slot, tick):
+            enemy["is_stuck"] = True
+            log.report(sim, log.DESPAWN_DUE, enemy["id"], log.EXPIRED, 0, 0)
+            continue
         if retarget or enemy["target"] == NOBODY or not in_play(sim.players[enemy["target"]]):
-            enemy["target"] = _choose_target(ground, sim, enemy, body, tick)
-        if enemy["target"] != NOBODY and enemy["behavior"] == CHASE:
-            _chase(sim, enemy, body)
+            update_target(ground, space, sim, slot, tick)
+        has_target, player = enemy["target"] != NOBODY, sim.players[max(enemy["target"], 0)]
+        if has_target and enemy["behavior"] == CHASE:
+            _chase(sim, enemy, body, player)
         elif update_idle(ground, sim, enemy, body, tick):
             enemy["state"] = IDLE
         else:
             continue
-        if enemy["target"] != NOBODY:
-            _attack(ground, sim, enemy, body, tick)
+        if has_target:
+            _attack(ground, sim, enemy, body, player, tick)
+
+
+@inline_kernel
+def _is_on_its_way(enemy: Record, body: Record) -> bool:
+    """Whether corners lie between it and its target, so that every other turn will do."""
+    is_chasing = (enemy["state"] == CHASING) & (body["stuck_s"] == 0.0)
+    return bool(is_chasing & (body["steer_kind"] == CORNER))
 
 
 @inline_kernel
@@ -51,7 +61,7 @@ def _can_act(sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
         if tick >= enemy["until_tick"]:
             log.report(sim, log.DESPAWN_DUE, enemy["id"], log.KILLED, 0, 0)
         return False
-    if tick >= enemy["expire_tick"] or body["stuck_s"] > sim.config[0]["stuck_s"]:
+    if tick >= enemy["expire_tick"]:
         log.report(sim, log.DESPAWN_DUE, enemy["id"], log.EXPIRED, 0, 0)
         return False
     if enemy["state"] == ENTERING:
@@ -63,42 +73,19 @@ def _can_act(sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
 
 
 @inline_kernel
-def _choose_target(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> int:
-    """The nearest player that it is assigned to, or else within its spawner's aggro radius."""
-    spawner = sim.spawners[enemy["spawner"]]
-    nearest, nearest_m2 = NOBODY, math.inf
-    assigned = int(enemy["assigned"]) if tick < enemy["assigned_tick"] else 0
-    for seat in range(len(sim.players)):
-        player = sim.players[seat]
-        x, z = player["x_m"], player["z_m"]
-        from_spawner_m2 = (x - spawner["x_m"]) ** 2 + (z - spawner["z_m"]) ** 2
-        preferred = assigned >> seat & 1
-        if not in_play(player) or (from_spawner_m2 > spawner["aggro_m"] ** 2 and not preferred):
-            continue
-        gap_m2 = (x - body["x_m"]) ** 2 + (z - body["z_m"]) ** 2
-        if assigned and not preferred:
-            gap_m2 += _UNASSIGNED_M2
-        if access(ground, body["poly"], player["poly"]) != OPEN:
-            gap_m2 += _OTHER_ISLAND_M2
-        if gap_m2 < nearest_m2:
-            nearest, nearest_m2 = seat, gap_m2
-    return nearest
-
-
-@inline_kernel
-def _chase(sim: SimArrays, enemy: Record, body: Record) -> None:
+def _chase(sim: SimArrays, enemy: Record, body: Record, player: Record) -> None:
     if enemy["stall_tick"] != 0:  # It was idle.
         enemy["stall_tick"], body["stop_m"] = 0, sim.kinds[enemy["kind"]]["stop_m"]
     if enemy["ability_control"] == FREE:
-        player = sim.players[enemy["target"]]
         set_goal(body, player["poly"], player["x_m"], player["y_m"], player["z_m"])
     enemy["state"] = CHASING
 
 
 @inline_kernel
-def _attack(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> None:
-    player = sim.players[enemy["target"]]
-    kind = sim.kinds[enemy["kind"]]
+def _attack(
+    ground: Ground, sim: SimArrays, enemy: Record, body: Record, player: Record, tick: int
+) -> None:
+    kind = sim.kinds[np.uint16(enemy["kind"])]
     dx, dz = player["x_m"] - body["x_m"], player["z_m"] - body["z_m"]
     if dx * dx + dz * dz >= kind["range_m"] ** 2:
         return

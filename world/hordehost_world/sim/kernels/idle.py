@@ -6,7 +6,7 @@ from hordehost_world.crowd.body import FLYING, set_goal
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import OPEN, access, cast, height, length, slide
+from hordehost_world.nav.queries import NO_WAY, access, cast, height, length, slide
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import in_play
 from hordehost_world.sim.records import CHASE, HOLD, MARCH, SimArrays
@@ -14,7 +14,6 @@ from hordehost_world.sim.records import CHASE, HOLD, MARCH, SimArrays
 _REACHED_M = 0.3
 """From the edge of the body, so that two who press toward one spot cannot keep each other off."""
 _SAME_FLOOR_M = 1.5
-_PROGRESS_M = 0.5
 _LEAD_MIN_M, _LEAD_MAX_M = 0.9, 6.0
 _CARRIED_M = 3.0
 _PAUSE_MAX_S = 1.0
@@ -29,14 +28,14 @@ def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tic
     if begins:
         enemy["until_tick"], body["goal_poly"], body["stop_m"] = tick, -1, 0.0
     if enemy["waypoint"] >= 0:
-        escaped, progresses = _march(ground, sim, enemy, body), _made_progress(enemy, body)
+        escaped, stays = _march(ground, sim, enemy, body), _travels(enemy, body)
     elif spawner["goal_poly"] >= 0 and (enemy["behavior"] == CHASE or enemy["behavior"] == MARCH):
-        escaped, progresses = _head_for_goal(spawner, body), _made_progress(enemy, body)
+        escaped, stays = _head_for_goal(spawner, body), _travels(enemy, body)
     else:
         if enemy["behavior"] != HOLD and tick >= enemy["until_tick"]:
             _wander(ground, enemy, body, spawner["wander_m"], tick, config["dt_s"])
-        escaped, progresses = False, not _is_stranded(ground, sim, body)
-    if begins or progresses:
+        escaped, stays = False, not _is_stranded(ground, sim, body)
+    if begins or stays:
         enemy["stall_tick"] = tick + math.ceil(config["stuck_s"] / config["dt_s"])
     if escaped or tick >= enemy["stall_tick"]:
         log.report(sim, log.DESPAWN_DUE, enemy["id"], log.ESCAPED if escaped else log.EXPIRED, 0, 0)
@@ -93,14 +92,12 @@ def _head_for_goal(spawner: Record, body: Record) -> bool:
 
 
 @inline_kernel
-def _made_progress(enemy: Record, body: Record) -> bool:
-    if body["steer_kind"] >= FLYING:
-        return True  # Its home must stay on the ground.
-    if length(body["x_m"] - enemy["home_x_m"], body["z_m"] - enemy["home_z_m"]) < _PROGRESS_M:
-        return False
-    enemy["home_poly"] = body["poly"]
-    enemy["home_x_m"], enemy["home_z_m"] = body["x_m"], body["z_m"]
-    return True
+def _travels(enemy: Record, body: Record) -> bool:
+    """Bring its home along. Returns whether it can walk, or will once a slow has worn off."""
+    if body["steer_kind"] < FLYING:  # Its home must stay on the ground.
+        enemy["home_poly"] = body["poly"]
+        enemy["home_x_m"], enemy["home_z_m"] = body["x_m"], body["z_m"]
+    return bool(enemy["can_walk"] or body["speed_mps"] > 0.0)
 
 
 @kernel
@@ -121,11 +118,11 @@ def _wander(
 
 @inline_kernel
 def _is_stranded(ground: Ground, sim: SimArrays, body: Record) -> bool:
-    """Whether there are players, and it can get to none of them."""
+    """Whether there are players, and it could get to none of them with every door open."""
     stranded = False
     for player in sim.players:
         if in_play(player):
-            if access(ground, body["poly"], player["poly"]) == OPEN:
+            if access(ground, body["poly"], player["poly"]) != NO_WAY:
                 return False
             stranded = True
     return stranded

@@ -33,7 +33,7 @@ def advance(
     if len(weapons.debuffs):
         update_debuffs(sim, weapons, tick)
     update_players(ground, sim, weapons.table, tick)
-    update_enemies(ground, sim, tick)
+    update_enemies(ground, space, sim, tick)
     if step_crowd(ground, space, sim.bodies, tick, sim.config[0]["dt_s"]):
         report_links(ground, sim)
     return log.take(sim)

@@ -11,6 +11,7 @@ from hordehost_world.nav.sight import NO_POLY
 from hordehost_world.sim import records
 from hordehost_world.sim.kernels.abilities import charge, telegraphs
 from hordehost_world.sim.kernels.line_of_fire import can_strike
+from hordehost_world.sim.kernels.progress import note_progress
 from hordehost_world.sim.records import BUSY, FREE, HOLD, SimArrays, WeaponArrays
 from hordehost_world.sim.tables import AIMED_SHOT, CHARGE, DEATH_BLAST, MODIFIER_BLAST, SHELL
 
@@ -102,6 +103,7 @@ def step_ability(
     """One tick of the ability that it has begun."""
     enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
     enemy["stall_tick"] += enemy["stall_tick"] != 0  # Using an ability is no stall.
+    note_progress(enemy, body)
     if caster["phase"] == records.RECOVERING:
         if tick >= caster["until_tick"]:
             caster["phase"], enemy["ability_control"] = records.READY, FREE

@@ -6,6 +6,7 @@ from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length, sees, slide
 from hordehost_world.sim.kernels.line_of_fire import can_strike
+from hordehost_world.sim.kernels.progress import note_progress
 from hordehost_world.sim.records import FREE, STEERED, SimArrays
 
 _LEAD_M = 2.0
@@ -40,6 +41,7 @@ def steer(ground: Ground, sim: SimArrays, caster: Record, trait: Record) -> None
     step_x, step_z = out_x * out_m + out_z * aside_m, out_z * out_m - out_x * aside_m
     set_goal(body, *slide(ground, body["poly"], x, z, step_x, step_z))
     enemy["ability_control"], body["stop_m"] = STEERED, 0.0
+    note_progress(enemy, body)
 
 
 @inline_kernel
