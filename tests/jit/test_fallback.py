@@ -120,6 +120,15 @@ def test_an_edit_to_a_callee_in_another_file_is_never_missed(tmp_path, cache, hi
     assert said == ["1 0\n", f"1 {hits}\n", "22 0\n"]
 
 
+@pytest.mark.parametrize("scenario", ["gallery", "examples/salvage/scenario.yaml"])
+def test_a_match_also_plays_as_plain_python_for_a_debugger(scenario):
+    options = "--seconds", "15", "--seed", "1", "--json"
+
+    done = run(*COMMAND, "sim", scenario, *options, NUMBA_DISABLE_JIT="1")
+
+    assert json.loads(done.stdout)["state_hash"]
+
+
 @pytest.mark.extra
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("scenario", [*builtin_scenarios(), "examples/salvage/scenario.yaml"])

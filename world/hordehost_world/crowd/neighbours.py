@@ -108,7 +108,7 @@ def init_mover(mover: Record, body: Record, index: int, grid: SpatialHash) -> No
     comfort = _CRAMPED_COMFORT if body["is_cramped"] else _COMFORT
     comfort_m = mover["comfort_m"] = comfort * body["radius_m"]
     mover["near_m"] = min(comfort_m, _f4(grid.cell_m / 2.0))
-    mover["rank"] = index if body["mode"] == SEEK else -1 - index
+    mover["rank"] = index if body["mode"] == SEEK else -1 - int(index)
     mover["avoid_x_mps"] = mover["avoid_z_mps"] = mover["pressure"] = mover["contacts"] = 0
 
 
@@ -212,7 +212,7 @@ def _separate_large(space: Workspace, grid: SpatialHash, index: int) -> None:
     a, pairs, listed = space.movers[index], space.pairs, 0
     span, own_row = int(2.0 * a["comfort_m"] / grid.cell_m) + 1, _line(grid, a["z_m"])
     for rows in range(-span, span + 1):
-        first = space.places[index]["cell"] + rows * grid.stride - span
+        first = int(space.places[index]["cell"]) + rows * grid.stride - span
         for step in range(min(2 * span + 1, grid.size)):
             cell = (first + step) & (grid.size - 1)
             for other in range(space.cells[cell], space.cells[cell + 1]):

@@ -59,8 +59,8 @@ def _is_circling(
 ) -> bool:
     """At the end of each window in which its goal and the doors stayed put, measure its route."""
     goal, x, z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
-    key = goal + 8191 * (math.floor(x) + 8191 * math.floor(z))
-    key = (key ^ ground.doors[0]["key"] if len(ground.doors) else key) & 0x7FFFFFFF
+    key = int(goal) + 8191 * (math.floor(x) + 8191 * math.floor(z))
+    key = (key ^ int(ground.doors[0]["key"]) if len(ground.doors) else key) & 0x7FFFFFFF
     is_same, was_m = enemy["check_key"] == key, enemy["check_m"]
     window_s = max(config["stuck_s"], _WINDOW_MIN_S)
     enemy["check_tick"] = tick + math.ceil(window_s / config["dt_s"])

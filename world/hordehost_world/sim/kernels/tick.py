@@ -77,5 +77,5 @@ def _write_body(table: Array, row: int, at: Vector, health: float, facing: int, 
     x, y, z, points = centimetres(at[0]), centimetres(at[1]), centimetres(at[2]), math.ceil(health)
     table[row, state.X], table[row, state.Y], table[row, state.Z] = x, y, z
     table[row, state.HEALTH], table[row, state.FACING] = points, facing
-    looks = (points << 20) + (facing << 4) + int(table[row, state.STATE])
+    looks = (points << 20) + (int(facing) << 4) + int(table[row, state.STATE])
     return sum_ * 1_000_003 + (x << 32) + (y << 16) + z + looks * 8191
