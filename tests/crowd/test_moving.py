@@ -82,13 +82,14 @@ def test_any_two_neighbours_notice_each_other_wherever_they_stand():
         assert Herd(mesh, [(x, 0, z), other]).run().closest_pair_m() > 0.901
 
 
-def test_small_bodies_come_to_rest_though_many_wide_ones_elsewhere_widen_the_cells():
+@pytest.mark.parametrize("x", [-29.3, -30, -31, -35])
+def test_small_bodies_come_to_rest_though_many_wide_ones_elsewhere_widen_the_cells(x):
     small = [(x / 2, 0, z / 2) for x, _, z in ranks(-70, -70, 14)]
     wide = [(4 * x, 0, 4 * z) for x, _, z in ranks(-4, -4, 14)]
     herd = Herd(field(), small + wide, radius_m=np.repeat([0.25, 1.5], len(small)), stop_m=1)
-    herd.chase((-30, 0, -30), slice(len(small)))
+    herd.chase((x, 0, -30), slice(len(small)))
 
-    herd.run(10)
+    herd.run(15)
 
     assert np.hypot(herd["vx_mps"], herd["vz_mps"])[: len(small)].mean() < 0.1
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hordehost_world.crowd.airborne import flight_mps
 from hordehost_world.crowd.blocking import get_past
-from hordehost_world.crowd.body import FLYING, GOAL, OBSTRUCTED, SQUEEZE_S, UNPLANNED, WAIT
+from hordehost_world.crowd.body import FLYING, GOAL, OBSTRUCTED, SETTLED, SQUEEZE_S, UNPLANNED, WAIT
 from hordehost_world.crowd.neighbours import SpatialHash, init_mover
 from hordehost_world.crowd.scratch import Workspace
 from hordehost_world.crowd.walls import avoid_walls
@@ -25,6 +25,8 @@ _RING, _HOLD = 1.3, 0.9
 """What it ignores at its stopping distance, fading to nothing at that multiple of it."""
 _RING_COMFORT = 1.1
 """The multiple of its radius that it keeps clear there, so that more fit round a player."""
+_SETTLED_SHARE = _f4(0.6)
+"""Of its speed, with which it presses on in the crowd round its goal, which so comes to rest."""
 _MARGIN_MIN_M = _f4(0.1)
 """Bodies that overhang the mesh by less are not worth keeping off its walls."""
 _CONTEST_MPS, _CONTEST_SHARE = _f4(2.0), _f4(0.6)
@@ -154,8 +156,9 @@ def _turn(course: Record, most: np.float32) -> None:
 @inline_kernel
 def _apply_course(ground: Ground, body: Record, mover: Record, course: Record) -> None:
     """Copy what was worked out to the mover and its body."""
-    mover["desired_x_mps"] = course["desired_x_mps"]
-    mover["desired_z_mps"] = course["desired_z_mps"]
+    share = _SETTLED_SHARE if body["blocked"] == SETTLED else _f4(1)
+    mover["desired_x_mps"] = share * course["desired_x_mps"]
+    mover["desired_z_mps"] = share * course["desired_z_mps"]
     mover["contest_per_mps"], body["facing"] = course["contest_per_mps"], course["facing"]
     keeps_clear = body["margin_m"] > _MARGIN_MIN_M and body["jammed_s"] <= SQUEEZE_S
     if keeps_clear and UNPLANNED < body["steer_kind"] < FLYING:

@@ -29,9 +29,11 @@ player: the first if that one looks nearer than the target, and else the second.
 def update_target(ground: Ground, space: Workspace, sim: SimArrays, slot: int, tick: int) -> None:
     """Keep the target, or take a better one."""
     enemy, body = sim.enemies[slot], sim.bodies[slot]
+    if enemy["assigned"] and tick >= enemy["assigned_tick"]:
+        enemy["assigned"], enemy["target"] = 0, NOBODY
     target, target_m, rival, rival_m = enemy["target"], math.inf, NOBODY, math.inf
     for seat in range(len(sim.players)):
-        least_m = _least_cost_m(ground, sim, enemy, body, seat, tick)
+        least_m = _least_cost_m(ground, sim, enemy, body, seat)
         if seat == target:
             target_m = least_m
         elif least_m < rival_m:
@@ -86,12 +88,10 @@ def _straight_m(body: Record, player: Record) -> float:
 
 
 @inline_kernel
-def _least_cost_m(
-    ground: Ground, sim: SimArrays, enemy: Record, body: Record, seat: int, tick: int
-) -> float:
+def _least_cost_m(ground: Ground, sim: SimArrays, enemy: Record, body: Record, seat: int) -> float:
     """A player's cost if the route were straight. It is infinite for one whom it may not chase."""
     player, spawner = sim.players[seat], sim.spawners[enemy["spawner"]]
-    assigned = int(enemy["assigned"]) if tick < enemy["assigned_tick"] else 0
+    assigned = int(enemy["assigned"])
     preferred = assigned >> seat & 1
     away_m2 = (player["x_m"] - spawner["x_m"]) ** 2 + (player["z_m"] - spawner["z_m"]) ** 2
     if not in_play(player) or (away_m2 > spawner["aggro_m"] ** 2 and not preferred):
@@ -130,7 +130,7 @@ def _measure(
     first, best_m, enemy["measured_tick"] = enemy["target"], math.inf, tick
     for turn in range(len(sim.players)):
         seat = (first + turn) % len(sim.players)
-        cost_m = _least_cost_m(ground, sim, enemy, body, seat, tick)
+        cost_m = _least_cost_m(ground, sim, enemy, body, seat)
         if cost_m >= best_m:
             continue
         player = sim.players[seat]
