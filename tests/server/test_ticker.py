@@ -75,6 +75,23 @@ async def test_costly_rooms_spread_over_the_tick_and_keep_their_rate(world):
     assert {room.ticks for room in rooms} <= {1200, 1201}
 
 
+@pytest.mark.parametrize(
+    ("count", "room_s", "sizes"),
+    [(10, 0.0002, [10]), (60, 0.00006, [60]), (70, 0.00001, [35, 35]), (30, 0.0002, [10, 10, 10])],
+)
+def test_rooms_that_were_spread_out_are_gathered_in_as_few_phases_as_fit(count, room_s, sizes):
+    spread, rooms = phases.Phases(), [Room() for _ in range(count)]
+    with mock.patch.object(phases, "PHASE_ROOMS", 1):
+        for room in rooms:
+            spread.add(room, 0.0)
+    for phase in spread.due(1.0):
+        phase.cpu_s = phases.FIXED_CPU_S + room_s * len(phase.rooms)
+
+    spread.gather(0.0)
+
+    assert [len(phase.rooms) for phase in spread.due(1.0)] == sizes
+
+
 def test_a_host_that_sleeps_reads_what_has_gathered_unless_it_is_wanted_awake():
     async def sleep_twice():
         loop, idle_sleep, heard = asyncio.get_running_loop(), IdleSleep(), []

@@ -17,6 +17,8 @@ LATE_WINDOWS, RECOVERED_WINDOWS = 6, 3
 """Of the last `WINDOWS`. One stall and its catching up take fewer than the first."""
 CROWDED_WINDOWS = 2
 """After late ticks of its own making in this many, a host spreads its rooms more thinly."""
+CALM_WINDOWS, CALM_WINDOWS_MAX = 10, 1200
+"""It gathers them again after this many more on time. Each attempt waits four times as long."""
 BUSY_LOAD = 0.25
 """Below it, ticks that are a little late are the store's or the machine's doing, not the rooms'."""
 HEAVY_TICK_S = 0.005
@@ -38,6 +40,7 @@ class OverloadGuard:
         self._were_late = deque[bool](maxlen=WINDOWS)
         self._were_crowded = deque[bool](maxlen=WINDOWS)
         """Whether the host's own work made any tick late."""
+        self._calm_needed, self._calm_left = CALM_WINDOWS, 0
         self._moving: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
@@ -51,11 +54,19 @@ class OverloadGuard:
             ticker.phases.is_crowded = sum(self._were_crowded) >= CROWDED_WINDOWS
             if ticker.phases.heavy or any(self._were_crowded):
                 self._sort_rooms()
+                self._calm_left = self._calm_needed
             else:
                 ticker.costs.clear()
+                self._gather_when_calm()
             is_short = self._me.late or (ticker.phases.heavy and lateness.far_behind)
             if is_short and (self._moving is None or self._moving.done()):
                 self._moving = self._node.tasks.create_task(self._move_a_heavy_room())
+
+    def _gather_when_calm(self) -> None:
+        self._calm_left -= 1
+        if self._calm_left == 0:
+            self._calm_needed = min(4 * self._calm_needed, CALM_WINDOWS_MAX)
+            self._ticker.phases.gather(asyncio.get_running_loop().time())
 
     def _judge(self, lateness: Lateness) -> None:
         me, allowed = self._me, self._node.settings.max_late * lateness.ticks

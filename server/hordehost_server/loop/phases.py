@@ -13,6 +13,8 @@ PHASE_CPU_S, ONLY_PHASE_CPU_S = 0.003, 0.0055
 take more, since waking for a second would cost such a host a tenth of its CPU."""
 CROWDED_PHASE_CPU_S = 0.0015
 """In place of those, while phases' uneven ticks keep being late."""
+FIXED_CPU_S = 0.0006
+"""About what a phase costs with no rooms: a commit, and a wake with cold caches."""
 PHASES_MAX = 5
 HEAVY_BATCH_S = 0.008
 """Heavy rooms share a commit up to this cost."""
@@ -141,6 +143,19 @@ class Phases:
             phase.cpu_s, lightest.cpu_s = phase.cpu_s - share_s, lightest.cpu_s + share_s
             if phases.index(lightest) > phases.index(phase):
                 due.remove(owned)  # That phase's turn in this tick is still to come.
+
+    def gather(self, now: float) -> None:
+        """Put the light rooms back in as few phases as their cost allows, which saves CPU."""
+        for phases in self._by_rate.values():
+            used = [phase for phase in phases if phase.rooms]
+            work_s = sum(max(phase.cpu_s - FIXED_CPU_S, 0.0) for phase in used)
+            most_s = ONLY_PHASE_CPU_S if work_s + FIXED_CPU_S <= ONLY_PHASE_CPU_S else PHASE_CPU_S
+            rooms = sum(len(phase.rooms) for phase in used)
+            count = math.ceil(max(work_s / (most_s - FIXED_CPU_S), rooms / PHASE_ROOMS))
+            for owned in [owned for phase in used[count:] for owned in phase.rooms]:
+                self.remove(owned)
+                self._join(lightest := min(used[:count], key=lambda p: p.cpu_s), owned, now)
+                lightest.cpu_s += work_s / rooms
 
     def set_heavy(
         self, heavy: Collection[OwnedRoom], costs: Mapping[OwnedRoom, Cost], now: float
