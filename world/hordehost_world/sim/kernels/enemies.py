@@ -21,22 +21,18 @@ from hordehost_world.sim.records import BUSY, CHASE, FREE, HOLD, NOBODY, SimArra
 @kernel
 def update_enemies(ground: Ground, space: Workspace, sim: SimArrays, tick: int) -> None:
     """Set each body's goal, attack what is in range, and report arrivals and departures."""
-    retarget_ticks, stuck_s = sim.config[0]["retarget_ticks"], sim.config[0]["stuck_s"]
-    next_to_retarget, turn = tick % retarget_ticks, tick // retarget_ticks
+    _review(ground, space, sim, tick)
+    stuck_s = sim.config[0]["stuck_s"]
     for slot in range(len(sim.enemies)):
         enemy, body = sim.enemies[slot], sim.bodies[slot]
-        retarget = slot == next_to_retarget
-        if retarget:
-            next_to_retarget, turn = next_to_retarget + retarget_ticks, turn + 1
-            retarget = turn % 2 == 0 or not _is_on_its_way(enemy, body)
-        if not (enemy["id"] and _can_act(sim, enemy, body, tick)):
+        if not enemy["id"]:
             continue
-        if (retarget or body["stuck_s"] > stuck_s) and is_stuck(ground, space, sim, slot, tick):
-            enemy["is_stuck"] = True
-            log.report(sim, log.DESPAWN_DUE, enemy["id"], log.EXPIRED, 0, 0)
+        if body["stuck_s"] > stuck_s and _is_active(enemy):
+            enemy["is_stuck"] = is_stuck(ground, space, sim, slot, tick)
+        if not _can_act(sim, enemy, body, tick):
             continue
-        if retarget or enemy["target"] == NOBODY or not in_play(sim.players[enemy["target"]]):
-            update_target(ground, space, sim, slot, tick)
+        if enemy["target"] == NOBODY or not in_play(sim.players[np.uint8(enemy["target"])]):
+            _find_target(ground, space, sim, slot, tick)
         has_target, player = enemy["target"] != NOBODY, sim.players[max(enemy["target"], 0)]
         if has_target and enemy["behavior"] == CHASE:
             _chase(sim, enemy, body, player)
@@ -46,6 +42,30 @@ def update_enemies(ground: Ground, space: Workspace, sim: SimArrays, tick: int) 
             continue
         if has_target:
             _attack(ground, sim, enemy, body, player, tick)
+
+
+@kernel
+def _review(ground: Ground, space: Workspace, sim: SimArrays, tick: int) -> None:
+    """Check the progress and the target of those whose turn it is."""
+    period = sim.config[0]["retarget_ticks"]
+    turn = tick // period
+    for slot in range(tick % period, len(sim.enemies), period):
+        enemy, turn = sim.enemies[slot], turn + 1
+        if _is_active(enemy) and (turn % 2 == 0 or not _is_on_its_way(enemy, sim.bodies[slot])):
+            enemy["is_stuck"] = is_stuck(ground, space, sim, slot, tick)
+            update_target(ground, space, sim, slot, tick)
+
+
+@kernel
+def _find_target(ground: Ground, space: Workspace, sim: SimArrays, slot: int, tick: int) -> None:
+    """A call, since a copy of all that would slow the loop over every enemy."""
+    update_target(ground, space, sim, slot, tick)
+
+
+@inline_kernel
+def _is_active(enemy: Record) -> bool:
+    has_arrived = (enemy["id"] != 0) & (enemy["state"] != ENTERING) & (enemy["state"] != DEAD)
+    return bool(has_arrived & (enemy["ability_control"] != BUSY))
 
 
 @inline_kernel
@@ -61,7 +81,7 @@ def _can_act(sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
         if tick >= enemy["until_tick"]:
             log.report(sim, log.DESPAWN_DUE, enemy["id"], log.KILLED, 0, 0)
         return False
-    if tick >= enemy["expire_tick"]:
+    if (tick >= enemy["expire_tick"]) | enemy["is_stuck"]:
         log.report(sim, log.DESPAWN_DUE, enemy["id"], log.EXPIRED, 0, 0)
         return False
     if enemy["state"] == ENTERING:
