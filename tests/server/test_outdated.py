@@ -7,10 +7,9 @@ import pytest
 from hordehost_client import Client
 from hordehost_protocol.messages import QuickJoin
 from hordehost_server.cluster.records import ROOMS
-from hordehost_server.recording.writing import wait_for_disk
 from hordehost_server.replication.epochs import room_id_in
 from tests.lobby.helpers import TICKET_SECRET, rejection, ticket
-from tests.rig.audit import faults, replayed
+from tests.rig.audit import faults, replayed, wait_for_disk
 from tests.rig.processes import until
 from tests.rig.simulation import busy_scenario, simulate, simulated
 from tests.server.stories import finish, party
