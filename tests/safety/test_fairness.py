@@ -10,8 +10,10 @@ import pytest
 from hordehost_client import Client, CreateRoom, QuickJoin, RefusedError
 from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.codecs import encode_client
-from hordehost_protocol.commands import Request
+from hordehost_protocol.commands import Input, Leave, Request
 from hordehost_protocol.errors import UserError
+from hordehost_protocol.messages import DigestReply, Hello, Ping
+from hordehost_protocol.wire.shown import Shown, View
 from hordehost_server.process import hot_reload
 from hordehost_server.room.room import Room
 from hordehost_server.transport import addresses, session
@@ -215,13 +217,64 @@ async def test_a_burst_of_requests_is_answered_in_order_over_many_ticks(world):
         return step(room)
 
     with mock.patch.object(Room, "step", noting_step):
-        for seq in range(1, 201):
-            data = encode_client(Request(seq, "no_such_action"))
-            node.sockets[-1]._session.receive(len(data), data)
+        send_at_once(node, (Request(seq, "no_such_action") for seq in range(1, 201)))
         await asyncio.sleep(1)
 
     assert [seq for seqs in played for seq in seqs] == [*range(1, 201)]
     assert max(map(len, played)) <= 40
+
+
+def send_at_once(node, messages):
+    for data in map(encode_client, messages):
+        node.sockets[-1]._session.receive(len(data), data)
+
+
+@pytest.mark.parametrize("last", ["leave", "malformed", "ping"])
+def test_messages_that_wait_their_turn_count_even_if_the_client_hangs_up(last):
+    async def story(world):
+        node = await world.host("a")
+        friend = await world.player("r", idle=True)
+        player = await world.player("r", idle=True, address=HOME)
+        room = node.rooms["r"].room
+
+        final = {"leave": Leave(), "malformed": Hello(), "ping": Ping(0.0)}[last]
+        send_at_once(node, [*(Request(seq, "no_such_action") for seq in range(1, 41)), final])
+        await player.client.close(leave=False)
+        await asyncio.sleep(0.5)
+
+        assert room.connected == 1
+        if last == "leave":
+            assert list(friend.client.replica.players) == [0]
+        else:
+            assert room.match.party.seats[1].requests == 40
+
+    simulate(story)
+
+
+@simulated
+async def test_a_seat_that_is_resumed_takes_no_more_from_its_last_connection(world):
+    node = await world.host("a")
+    player = await world.player("r", idle=True, address=HOME)
+
+    send_at_once(node, [*[Ping(0.0)] * 400, Leave()])
+    await player.client.close(leave=False)
+    await player.start()
+    await asyncio.sleep(2)
+
+    assert await player.is_playing() and node.rooms["r"].room.connected == 1
+
+
+@simulated
+async def test_an_input_does_not_wait_behind_a_long_answer_to_a_digest(world):
+    node = await world.host("a")
+    await world.player("r", idle=True, address=HOME)
+    room = node.rooms["r"].room
+    view = View([Shown(n, "chaser", [0.1] * 3, [0.1] * 3) for n in range(200)], {})
+
+    send_at_once(node, [DigestReply(0, 0, view), Input(1, room.match.tick, 0, 0, 0, False, 0)])
+    await asyncio.sleep(0.06)
+
+    assert room.state.result.acks[0] == 1
 
 
 async def test_the_workers_of_a_public_host_give_a_leader_no_control_either(site):

@@ -140,13 +140,19 @@ class ClientSession:
         return True
 
     def _handle_deferred(self) -> None:
-        cost = 0
-        while self._deferred and cost < PROMPT_MESSAGES:
-            cost += _cost(len(self._deferred[0]))
+        """The first, however long, and a few more, so that inputs do not wait out its cost."""
+        cost = most = 0
+        while self._deferred:
+            next_cost = _cost(len(self._deferred[0]))
+            most = most or next_cost + PROMPT_MESSAGES - 1
+            if cost + next_cost > most:
+                turn = str(self.address_group), self._handle_deferred
+                asyncio.get_running_loop().call_later(cost / DEFERRED_PER_S, self._turns.add, *turn)
+                return
+            cost += next_cost
             self._handle(self._deferred.popleft())
-        if self._deferred:
-            turn = str(self.address_group), self._handle_deferred
-            asyncio.get_running_loop().call_later(cost / DEFERRED_PER_S, self._turns.add, *turn)
+        if self.closed:
+            self.on_disconnected()
 
     def _handle(self, message: bytes) -> None:
         try:
@@ -190,8 +196,12 @@ class ClientSession:
 
     def end(self, last_message: Message | None) -> None:
         """As `close`, but its room is told."""
-        if self.closed:
-            return
+        self._deferred.clear()
+        if not self.closed:
+            self._send_and_hang_up(last_message)
+        self.on_disconnected()
+
+    def _send_and_hang_up(self, last_message: Message | None) -> None:
         if isinstance(last_message, Refused):
             code, reason, _ = last_message
             COUNTERS.refusals[code] += 1
@@ -201,16 +211,16 @@ class ClientSession:
         if last_message:
             self._write(codecs.encode_for(self.json, last_message))
         self._hang_up(last_message)
-        self.on_disconnected()
 
     def on_disconnected(self) -> None:
-        on_close, self.closed = self.on_close, True
+        """Its room is told once the messages that wait, such as a `leave`, have had their turn."""
+        self.closed = True
         # Otherwise it, its socket and its room would wait for a full collection.
-        self.on_message = self.send = self._write = self._hang_up = _ignore
-        self.on_close = None
-        self._deferred.clear()
-        if on_close:
-            on_close()
+        self.send = self._write = self._hang_up = _ignore
+        if not self._deferred:
+            on_close, self.on_close, self.on_message = self.on_close, None, _ignore
+            if on_close:
+                on_close()
 
 
 def _cost(size: int) -> int:
