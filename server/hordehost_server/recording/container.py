@@ -63,20 +63,27 @@ class ScenarioRecord(FileRecord):
         return hashlib.sha256(self.mesh).hexdigest()
 
 
-class SegmentRecord(FileRecord):
+class PlayRecord(FileRecord):
+    """One that a host may write of play which the store then loses."""
+
+    marks: list[str] = []
+    """Of the epochs that led to its writer's, which is last. The first epoch has none."""
+
+
+class SegmentRecord(PlayRecord):
     TYPE = "scene"
     epoch: int
     segment: bytes = Field(alias="scene")
 
 
-class EndRecord(FileRecord):
+class EndRecord(PlayRecord):
     TYPE = "end"
     tick: int
     state_hash: str
     build: str
 
 
-RECORD_TYPES = {cls.TYPE: cls for cls in FileRecord.__subclasses__()}
+RECORD_TYPES = {cls.TYPE: cls for cls in (RoomRecord, ScenarioRecord, SegmentRecord, EndRecord)}
 
 
 def _record(fields: Fields) -> FileRecord | None:

@@ -11,6 +11,7 @@ from hordehost_protocol.errors import UserError, file_errors
 from hordehost_protocol.stored import FormatError, reading, restored
 from hordehost_server.recording import container
 from hordehost_server.recording.container import EndRecord, RoomRecord, ScenarioRecord, Segment
+from hordehost_server.replication.epochs import number_in
 
 FILE_BYTES_MAX = 4 * 2**30
 
@@ -97,7 +98,9 @@ def _bytes_of(path: Path) -> bytes:
 
 def _assemble(data: bytes) -> Recording:
     room: RoomRecord | None = None
-    scenario, end, segments = None, None, []
+    scenario = None
+    segments: list[tuple[list[str], StoredSegment]] = []
+    ends: list[EndRecord] = []
     for record, packed in container.scan(data):
         match record:
             case RoomRecord():
@@ -109,15 +112,33 @@ def _assemble(data: bytes) -> Recording:
             case container.SegmentRecord():
                 after, keyframe, ticks, *_ = _segment_in(record)
                 last = after + len(ticks)
-                segments.append(StoredSegment(record.epoch, after, last, bool(keyframe), packed))
+                segment = StoredSegment(record.epoch, after, last, bool(keyframe), packed)
+                segments.append((record.marks, segment))
             case EndRecord():
-                end = record
+                ends.append(record)
     if not (room and scenario):
         has_records = container.MARKER in data
         raise UserError("its start is lost" if has_records else "this is not a recording")
-    if not (kept := _history(segments)):
+    final = _final_marks([*(marks for marks, _ in segments), *(end.marks for end in ends)])
+    standing = [segment for marks, segment in segments if _led_to(final, segment.epoch, marks)]
+    if not (kept := _history(standing)):
         raise UserError("it holds no whole tick")
-    return Recording(room, scenario, kept, end if end and end.tick >= kept[-1].last_tick else None)
+    ends = [end for end in ends if end.marks == final and end.tick >= kept[-1].last_tick]
+    return Recording(room, scenario, kept, ends[-1] if ends else None)
+
+
+def _final_marks(written: Sequence[list[str]]) -> list[str]:
+    """Of the last among the epochs that no other followed.
+
+    There are several if the store lost some, and then the highest number tells nothing.
+    """
+    followed = {mark for marks in written for mark in marks[:-1]}
+    return next((marks for marks in reversed(written) if marks and marks[-1] not in followed), [])
+
+
+def _led_to(final: list[str], epoch: int, marks: list[str]) -> bool:
+    """An epoch from before all that `final` lists is taken to have."""
+    return not final or epoch < number_in(final[0]) or bool(marks and marks[-1] in final)
 
 
 def _history(segments: Sequence[StoredSegment]) -> list[StoredSegment]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent import futures
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from hordehost_director.compiled.scenario import CompiledScenario
@@ -29,6 +29,7 @@ class RecordingWriter:
     buffer: RecordingBuffer
     room: container.RoomRecord
     epoch: int
+    marks: list[str]
     compiled: CompiledScenario
     _has_header: bool = False
     _failing: bool = False
@@ -53,7 +54,9 @@ class RecordingWriter:
         if final_hash:
             buffer.end_segment()
             tick, build = buffer.tick, build_fingerprint()
-            end = container.EndRecord(tick=tick, state_hash=final_hash, build=build).to_bytes()
+            end = container.EndRecord(
+                marks=self.marks, tick=tick, state_hash=final_hash, build=build
+            ).to_bytes()
         return tuple(buffer.segments), end
 
     def _try_to_write(self, segments: Sequence[PendingSegment], end: bytes) -> None:
@@ -72,8 +75,8 @@ class RecordingWriter:
         segments = [segment for segment in segments if not segment.written]
         if not (segments or end):
             return
-        records = (container.SegmentRecord(epoch=self.epoch, segment=s.data) for s in segments)
-        parts = [record.to_bytes() for record in records]
+        record = partial(container.SegmentRecord, epoch=self.epoch, marks=self.marks)
+        parts = [record(segment=segment.data).to_bytes() for segment in segments]
         with self.path.open("ab") as file:
             # The file may have been moved away, or another host's start of it torn.
             if not (self._has_header and file.tell()):

@@ -32,6 +32,10 @@ def room_id_in(token: str) -> str:
     return token.partition(".")[2].partition(".")[0]
 
 
+def number_in(mark: str) -> int:
+    return int(mark[1:].partition("-")[0])
+
+
 class Epochs:
     def __init__(self, kept: Iterable[Epoch] = ()) -> None:
         self.kept = list(kept)

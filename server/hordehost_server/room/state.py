@@ -64,7 +64,8 @@ class RoomState:
     def recording_writer(self, path: Path, identity: RoomIdentity) -> RecordingWriter:
         assert self.recording is not None
         room = RoomRecord(name=identity.name, id=identity.id, seed=self.match.seed)
-        return RecordingWriter(path, self.recording, room, identity.epoch, self.match.compiled)
+        marks, compiled = [epoch.mark for epoch in self.epochs.kept], self.match.compiled
+        return RecordingWriter(path, self.recording, room, identity.epoch, marks, compiled)
 
     def play(self, commands: list[Command]) -> int:
         """Step the match and keep what clients may ask for again. Returns the tick's checksum."""
