@@ -8,9 +8,10 @@ import pytest
 from hordehost_client import Client
 from hordehost_server.cluster.records import ROOMS, Ownership
 from hordehost_server.replication import epochs
+from tests.rig.audit import replayed, wait_for_disk
 from tests.rig.processes import until
 from tests.rig.simulation import busy_scenario, simulate, simulated
-from tests.server.stories import party
+from tests.server.stories import finish, party
 
 REWOUND = {"event": "rewound"}
 
@@ -207,3 +208,53 @@ def test_whatever_is_lost_each_client_saw_only_what_stands_or_was_told(seed, cli
                 assert truth.get(event["seq"], event["tick"]) == event["tick"]
 
     simulate(story, seed=seed)
+
+
+@pytest.mark.parametrize("first_host", ["lives", "dies"])
+def test_a_live_room_outlasts_the_return_of_a_closed_one_of_its_name(first_host):
+    async def story(world):
+        a, b = await world.host("a"), await world.host("b")
+        earlier = await world.player("r", a)
+        disk = dict(world.store.entries)
+        await earlier.client.close()
+        await until(lambda: not a.rooms)
+        player = await world.player("r", b)
+
+        if first_host == "dies":
+            a.kill()
+        world.store.entries = disk
+        await asyncio.sleep(10)
+
+        assert await player.is_playing(), player.task.exception()
+        assert REWOUND not in player.events
+
+    simulate(story)
+
+
+@pytest.mark.parametrize("lost_moves", [0, 1, 3])
+@pytest.mark.parametrize("was_closed", [False, True])
+def test_a_recording_holds_the_history_that_stood_in_the_end(lost_moves, was_closed, tmp_path):
+    async def story(world):
+        hosts = [await world.host(name) for name in "ab"]
+        player = await world.player("r", hosts[0], hosts[1])
+        await asyncio.sleep(3)
+        disk = dict(world.store.entries)
+        for move in range(lost_moves):
+            await hosts[move % 2].migrate("r")
+            await asyncio.sleep(2.5)
+        await asyncio.sleep(5)
+        if was_closed:
+            await cut_off(world, player)
+            await until(lambda: not world.owners("r"), 40)
+        wait_for_disk()
+
+        await power_cut(world, disk)
+        await let_back(world, player)
+        await asyncio.sleep(2.5)
+        if not was_closed:
+            assert replayed(tmp_path, "r")[1].last_tick <= player.client.replica.tick
+
+        del player.events[: player.events.index(REWOUND) + 1]
+        await finish(world, "r")
+
+    simulate(story, tmp_path)

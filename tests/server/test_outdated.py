@@ -160,3 +160,42 @@ async def test_a_public_room_that_is_set_aside_takes_no_quick_joins(world):
 
     async with Client("ws://a", QuickJoin()) as client:
         assert client.room.startswith("lobby-")
+
+
+def room_ids(world):
+    rooms = (each for node in world.nodes.values() for each in node.rooms.values())
+    return sorted(each.ownership.id for each in rooms)
+
+
+@pytest.mark.parametrize("moved", [None, "the old room", "the new room"])
+@pytest.mark.parametrize("newcomer_stays", [True, False])
+def test_a_store_that_forgets_a_change_of_name_neither_doubles_nor_loses_a_room(
+    moved, newcomer_stays, tmp_path
+):
+    async def story(world):
+        old = await world.player("r", await world.host("a"))
+        a = await restart(world, "stopped", edited(777))
+        await world.host("b", edited(777))
+        disk = dict(world.store.entries)
+        new = await world.player("r", a)
+        aside = await until(lambda: next((name for name in a.rooms if name != "r"), None))
+        if moved:
+            await a.migrate("r" if moved == "the new room" else aside)
+        if not newcomer_stays:
+            await world.players.pop().client.close()
+        await asyncio.sleep(1)
+        before = room_ids(world)
+
+        world.store.entries = disk
+        await asyncio.sleep(5)
+        for node in world.nodes.values():
+            node.host.session.recovery.scan_soon()
+        await asyncio.sleep(1)
+
+        assert room_ids(world) == before
+        world.unreachable.clear()
+        for player in world.players:
+            assert await player.is_playing(), player.task.exception()
+        assert {"event": "rewound"} not in old.events + new.events
+
+    simulate(story, tmp_path)

@@ -8,6 +8,7 @@ from hordehost_protocol.stored import FormatError
 from hordehost_server.cluster.journal import Journal
 from hordehost_server.cluster.records import BLAME, CHECKPOINTS, HOSTS, ROOMS, HostRecord, Ownership
 from hordehost_server.cluster.writer import Attachment, StoreWriter
+from hordehost_server.room import names
 from hordehost_server.room.room import Room
 from hordehost_server.room.state import RoomState
 from hordehost_server.store import Changes
@@ -90,11 +91,11 @@ class OwnedRooms:
         self._journal.superseded(room.name)
         self.on_saved(room, closed)
 
-    async def save(self, names: Sequence[str]) -> None:
+    async def save(self, room_names: Sequence[str]) -> None:
         """Checkpoint rooms between their ticks, in one write."""
         async with self._writer.lock:
             saved: dict[OwnedRoom, Changes] = {}
-            for owned in filter(None, map(self.by_name.get, names)):
+            for owned in filter(None, map(self.by_name.get, room_names)):
                 try:
                     saved[owned] = owned.checkpoint()
                 except Exception as error:
@@ -114,13 +115,10 @@ class OwnedRooms:
         only_if: Callable[[], bool] = lambda: True,
     ) -> bool:
         """Park a room, for that host or for whichever comes, and send its players after it."""
-        parked = replace(owned.ownership, owner=None, successor=successor.id if successor else None)
         name = new_name or owned.room.name
         async with self._writer.lock:
             while self.owns(owned) and only_if():
-                changes = removal(owned.room.name)
-                changes[ROOMS, name] = parked.to_bytes()
-                changes[CHECKPOINTS, name] = owned.room.state.checkpoint()
+                changes = removal(owned.room.name) | _parking(owned, name, successor)
                 if await self._writer.write_as_owner(changes, owned.record):
                     self.note_saved(owned.room)
                     self._drop(owned, Redirect(successor.url if successor else None))
@@ -167,24 +165,45 @@ class OwnedRooms:
     async def rewrite(self) -> None:
         """The store lost writes. This host's rooms are as players saw them, so it saves each."""
         for owned in list(self):
-            key = ROOMS, owned.room.name
-            while self.owns(owned):
-                stored = await self._writer.store.read(key)
-                if stored and await self._is_anothers(owned.ownership, stored.value):
-                    self._drop(owned, Redirect(None))
-                    break
-                changes = owned.record | owned.checkpoint()
-                if await self._writer.lease.write(changes, {key: stored.value if stored else None}):
-                    break
+            while self.owns(owned) and not await self._write_again(owned):
+                pass
             self._journal.superseded(owned.room.name)
 
-    async def _is_anothers(self, mine: Ownership, value: bytes) -> bool:
-        try:
-            stored = Ownership.from_bytes(value)
-        except FormatError:
-            return True
-        if stored.id == mine.id:
-            return stored.epoch >= mine.epoch and stored.owner != mine.owner
-        if stored.owner in (None, mine.owner):
-            return False
-        return await self._writer.store.read((HOSTS, str(stored.owner))) is not None
+    async def _write_again(self, owned: OwnedRoom) -> bool:
+        """The store may have the room under either of its names, or another room under its own."""
+        name, mine, write = owned.room.name, owned.ownership, self._writer.lease.write
+        aside = names.aside(names.original(name), mine.id)
+        expect: Changes = {}
+        changes: Changes = {}
+        is_name_taken = False
+        for each in (names.original(name), aside):
+            stored = await self._writer.store.read((ROOMS, each))
+            expect[ROOMS, each] = stored.value if stored else None
+            if stored and _has_passed_on(mine, stored.value):
+                self._drop(owned, Redirect(None))
+                return True
+            if stored and (found := Ownership.from_bytes(stored.value)).id == mine.id:
+                changes |= removal(each)
+            elif stored and each == name and found.owner not in (None, mine.owner):
+                is_name_taken = await self._writer.store.read((HOSTS, str(found.owner))) is not None
+        if not is_name_taken:
+            return await write(changes | owned.record | owned.checkpoint(), expect)
+        # That room may be in play too, so this one makes way. Its tokens still lead to it.
+        if done := await write(_parking(owned, aside, self._writer.me), expect):
+            log.warning("room set aside, since another has its name", room=name, kept_as=aside)
+            self._drop(owned, Redirect(self._writer.me.url))
+        return done
+
+
+def _parking(owned: OwnedRoom, name: str, successor: HostRecord | None) -> Changes:
+    parked = replace(owned.ownership, owner=None, successor=successor.id if successor else None)
+    return {(ROOMS, name): parked.to_bytes(), (CHECKPOINTS, name): owned.room.state.checkpoint()}
+
+
+def _has_passed_on(mine: Ownership, record: bytes) -> bool:
+    """The record shows that another host took the room over, or is a later release's."""
+    try:
+        stored = Ownership.from_bytes(record)
+    except FormatError:
+        return True
+    return stored.id == mine.id and stored.epoch >= mine.epoch and stored.owner != mine.owner
