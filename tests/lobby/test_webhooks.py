@@ -216,6 +216,21 @@ def test_a_webhook_that_no_backend_takes_is_given_up_in_the_end(monkeypatch):
     simulate(story)
 
 
+@simulated
+async def test_a_step_of_the_clock_gives_no_webhook_up(world):
+    world.backend = Backend(is_up=False)
+    a = await host(world, "a", "rounds.count=1")
+    await round_ends(await world.player("r"))
+    before = stored_webhooks(world)
+    a.kill()
+    world.step_clock(2 * sender.GIVE_UP_S)
+
+    await host(world, "b", "rounds.count=1")
+    await asyncio.sleep(10)
+
+    assert stored_webhooks(world) == before != []
+
+
 async def test_storage_is_bounded_and_dispatches_leave_space_for_results(monkeypatch):
     monkeypatch.setattr(outbox, "BYTES_MAX", 40 * outbox.LEAST_BYTES)
     waiting = outbox.WebhookOutbox("host")

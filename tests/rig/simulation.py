@@ -277,6 +277,11 @@ class World:
         """The machine stands still, with all on it, and its clock does not."""
         asyncio.get_running_loop()._selector.now += seconds
 
+    def step_clock(self, seconds):
+        """All that the store holds now seems that much older."""
+        entries = self.store.entries
+        entries.update({key: (value, at - seconds) for key, (value, at) in entries.items()})
+
     async def host(self, name, scenarios=None, **settings):
         node = self.nodes[f"ws://{name}"] = Node(
             self, name, scenarios or [busy_scenario()], settings

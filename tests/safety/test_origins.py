@@ -101,6 +101,7 @@ async def test_origins_are_written_again_when_the_store_loses_them(world):
 async def test_an_origin_is_forgotten_a_week_after_its_host_and_only_so_many_are_kept(world):
     origins = KnownOrigins(world.store)
     await origins.update(["ws://gone", "ws://staying"])
+    await origins.update(["ws://staying"])
     await asyncio.sleep(known_origins.KEPT_S - 1)
     await origins.update(["ws://staying"])
     assert origins.known == ["http://gone", "http://staying"]

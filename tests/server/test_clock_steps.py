@@ -2,12 +2,14 @@
 
 import asyncio
 import signal
+from dataclasses import replace
 
 import pytest
 
 from hordehost_client import Client
+from hordehost_server.cluster import cleanup, known_origins
 from hordehost_server.cluster.membership import Membership
-from hordehost_server.cluster.records import HOSTS
+from hordehost_server.cluster.records import EVICTED, HOSTS, ORIGINS, ROOMS, Ownership
 from hordehost_server.store import open_store
 from tests.conftest import require
 from tests.rig.audit import BUSY
@@ -16,13 +18,7 @@ from tests.rig.processes import until
 from tests.rig.simulation import Player, simulate, simulated
 from tests.server.stories import finish, party
 
-HOUR = 3600
-
-
-def step_clock(world, seconds):
-    """All that the store holds now seems that much older."""
-    entries = world.store.entries
-    entries.update({key: (value, at - seconds) for key, (value, at) in entries.items()})
+HOUR, YEAR = 3600, 365 * 24 * 3600
 
 
 def now():
@@ -37,7 +33,7 @@ async def test_no_step_costs_a_live_host_its_rooms(world):
     ids = {node.host.session.me.id for node in (a, b)}
 
     for _ in range(100):
-        step_clock(world, world.random.choice([0.2, 0.45, 2, HOUR, -0.2, -2, -HOUR]))
+        world.step_clock(world.random.choice([0.2, 0.45, 2, HOUR, -0.2, -2, -HOUR]))
         await asyncio.sleep(world.random.uniform(0, 0.1))
         assert set(a.host.session.membership.alive) == set(b.host.session.membership.alive) == ids
 
@@ -57,7 +53,7 @@ def test_a_dead_host_is_replaced_after_its_lease_whatever_the_clock_does(
         a.kill()
         died_at = now()
         await asyncio.sleep(after_s)
-        step_clock(world, seconds)
+        world.step_clock(seconds)
         await until(lambda: world.owners("r"))
 
         assert 0.44 < now() - died_at < 0.7
@@ -75,7 +71,7 @@ async def test_a_step_back_does_not_keep_a_room_waiting_for_a_host_that_will_not
 
     a.kill()
     await asyncio.sleep(1)
-    step_clock(world, -HOUR)
+    world.step_clock(-HOUR)
 
     await until(lambda: world.owners("r") == [(c if preferred is b else b).name], 4)
 
@@ -86,7 +82,7 @@ def test_rooms_resume_after_a_reboot_with_any_time_on_the_clock(seconds, tmp_pat
         a = await world.host("a")
         await party(world, "r", a, seconds=1)
         a.kill()
-        step_clock(world, seconds)
+        world.step_clock(seconds)
 
         again = await world.host("a")
 
@@ -95,6 +91,37 @@ def test_rooms_resume_after_a_reboot_with_any_time_on_the_clock(seconds, tmp_pat
         await finish(world, "r")
 
     simulate(story, tmp_path)
+
+
+async def leave_things_to_expire(world):
+    """A room in quarantine, and the eviction and the origin of a host that has gone."""
+    gone = await world.host("gone")
+    await (await world.player("r", gone)).client.close(leave=False)
+    await gone.stop()
+    parked = Ownership.from_bytes((await world.store.read((ROOMS, "r"))).value)
+    await world.store.transact({}, {(ROOMS, "r"): replace(parked, quarantined=True).to_bytes()})
+    return {(ROOMS, "r"), (EVICTED, gone.host.session.me.id), (ORIGINS, "http://gone")}
+
+
+@pytest.mark.parametrize("seconds", [-YEAR, YEAR])
+def test_what_is_kept_for_days_goes_neither_sooner_nor_later_for_a_step(seconds, monkeypatch):
+    monkeypatch.setattr(cleanup, "UNPLAYABLE_KEPT_S", 100)
+    monkeypatch.setattr(cleanup, "EVICTION_KEPT_S", 100)
+    monkeypatch.setattr(known_origins, "KEPT_S", 100)
+    monkeypatch.setattr(known_origins, "UPDATE_S", 30)
+
+    async def story(world):
+        expiring = await leave_things_to_expire(world)
+        for is_kept in (True, False):  # Neither host runs for as long as the limit.
+            hosts = [await world.host(name) for name in "ab"]
+            await asyncio.sleep(35)
+            world.step_clock(seconds)
+            await asyncio.sleep(60)
+            assert expiring & world.store.entries.keys() == (expiring if is_kept else set())
+            for node in hosts:
+                await node.stop()
+
+    simulate(story)
 
 
 @simulated
@@ -107,7 +134,7 @@ async def test_an_admin_who_looks_just_after_a_step_finds_the_live_hosts_and_no_
     await asyncio.sleep(6)
 
     for seconds in (0, -HOUR, 2 * HOUR):
-        step_clock(world, seconds)
+        world.step_clock(seconds)
         for looker in (Membership(world.store, 5), admin):
             await looker.survey()
             assert [host.name for host in looker.alive.values()] == [a.name]

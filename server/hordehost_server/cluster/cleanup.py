@@ -37,15 +37,22 @@ async def _clean_up(node: ClusterNode, refused: Container[str]) -> None:
     stored_rooms = await store.read_collection(records.ROOMS)
     ownerships = {name: Ownership.from_bytes(stored.value) for name, stored in stored_rooms.items()}
 
-    for name, ownership in ownerships.items():
-        is_unplayable = ownership.quarantined or (names.is_aside(name) and name in refused)
-        if is_unplayable and stored_rooms[name].age_s > UNPLAYABLE_KEPT_S:
+    stuck = {
+        name: ownership
+        for name, ownership in ownerships.items()
+        if ownership.quarantined or (names.is_aside(name) and ownership.owner not in hosts)
+    }
+    stuck_s = await node.room_ages.count(ownership.tag for ownership in stuck.values())
+    for name, ownership in stuck.items():
+        is_unplayable = ownership.quarantined or name in refused
+        if is_unplayable and stuck_s[ownership.tag] > UNPLAYABLE_KEPT_S:
             await remove_room(node, name, stored_rooms[name])
 
     owners = {ownership.owner for ownership in ownerships.values()}
     ids = {ownership.id for ownership in ownerships.values()}
     unused: list[Key] = [(records.BLAME, tag) for tag in blames if tag.split(".")[0] not in ids]
     unused += [(records.LISTINGS, host) for host in listings if host not in hosts]
+    evicted_s = await node.eviction_ages.count(evicted)
     for host, mark in evicted.items():
         if host in owners:
             continue
@@ -53,7 +60,7 @@ async def _clean_up(node: ClusterNode, refused: Container[str]) -> None:
             journal = records.journal_collection(host)
             batches = {(journal, batch): None for batch in await store.read_collection(journal)}
             await node.writer.write({**batches, (records.EVICTED, host): b"cleaned"})
-        elif mark.age_s > EVICTION_KEPT_S:
+        elif evicted_s[host] > EVICTION_KEPT_S:
             unused.append((records.EVICTED, host))
 
     used = {ownership.scenario_hash for ownership in ownerships.values()}

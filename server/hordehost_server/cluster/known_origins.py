@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
+from hordehost_server.cluster.ages import Ages
 from hordehost_server.cluster.membership import Membership
 from hordehost_server.cluster.records import ORIGINS
 from hordehost_server.config.origins import origin_of
@@ -12,14 +13,14 @@ from hordehost_server.store import Changes, Store, StoreError
 KEPT_S = 7 * 24 * 3600
 """Not for ever, since the address of a host that has gone may pass to a stranger."""
 KEPT_MAX = 512
-RENEW_S = 3600
+UPDATE_S = 600
 
 
 class KnownOrigins:
     """Any process may write these at any time, so they need no lease."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self._ages = store, Ages(store, ORIGINS)
         self.known: list[str] = []
 
     async def follow(self, membership: Membership) -> None:
@@ -32,20 +33,21 @@ class KnownOrigins:
                 with suppress(StoreError):
                     present = set(membership.heartbeats)
                     await self.update(membership.urls)
-                    hosts, due = present, time() + RENEW_S
+                    hosts, due = present, time() + UPDATE_S
 
     async def update(self, urls: Iterable[str]) -> None:
         """Store the origins of the present hosts' URLs, and learn those of hosts that have gone."""
         present = {origin for url in urls if (origin := origin_of(url))}
         stored = await self._store.read_collection(ORIGINS)
-        ages = {origin: abs(entry.age_s) for origin, entry in stored.items()}
-        gone = sorted(ages.keys() - present, key=ages.__getitem__)
-        kept = [origin for origin in gone[:KEPT_MAX] if ages[origin] < KEPT_S]
+        if not present:  # It has yet to learn which hosts have gone.
+            self.known = sorted(stored)
+            return
+        gone_s = await self._ages.count(stored.keys() - present)
+        gone = sorted(gone_s, key=gone_s.__getitem__)
+        kept = [origin for origin in gone[:KEPT_MAX] if gone_s[origin] < KEPT_S]
         self.known = [*kept, *sorted(present)]
-        due = (origin for origin in present if ages.get(origin, RENEW_S) >= RENEW_S)
-        changes: Changes = {(ORIGINS, origin): b"" for origin in due}
-        if present:
-            changes |= {(ORIGINS, origin): None for origin in gone[len(kept) :]}
+        changes: Changes = {(ORIGINS, origin): b"" for origin in present - stored.keys()}
+        changes |= {(ORIGINS, origin): None for origin in gone[len(kept) :]}
         if changes:
             await self._store.transact({}, changes)
 

@@ -3,6 +3,7 @@
 import asyncio
 
 from hordehost_protocol.messages import Refused
+from hordehost_server.cluster.ages import Ages
 from hordehost_server.cluster.journal import Journal
 from hordehost_server.cluster.lease import Lease
 from hordehost_server.cluster.library import Library, upload
@@ -10,7 +11,7 @@ from hordehost_server.cluster.loader import RoomLoader
 from hordehost_server.cluster.membership import Membership
 from hordehost_server.cluster.owned_rooms import OwnedRooms
 from hordehost_server.cluster.pacing import Pacer
-from hordehost_server.cluster.records import HostRecord
+from hordehost_server.cluster.records import EVICTED, ROOMS, HostRecord
 from hordehost_server.cluster.writer import StoreWriter
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.store import Store
@@ -33,6 +34,7 @@ class ClusterNode:
         self.rooms = OwnedRooms(self.writer, self.journal)
         self.membership = Membership(store, settings.lease)
         self.loader = RoomLoader(store, library, self.pacer, me.id, bool(settings.record))
+        self.room_ages, self.eviction_ages = Ages(store, ROOMS), Ages(store, EVICTED)
         self.writer.rewriters += self._upload_again, self.rooms.rewrite, self._trim_again
 
     async def renew(self) -> None:

@@ -33,6 +33,8 @@ MESHES = "meshes"
 """These two are by hash."""
 ORIGINS = "origins"
 """By web origin: a mark that a host of the cluster has served pages from there."""
+AGES = "ages"
+"""By collection: for how many seconds each of its entries that will expire has been waiting to."""
 
 
 def journal_collection(host_id: str) -> str:

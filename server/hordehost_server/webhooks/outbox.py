@@ -33,7 +33,8 @@ class PendingWebhook:
     batch: str
     id: str
     body: bytes
-    written_at: float
+    taken_at: float
+    """When this host wrote or adopted it. The store's own clock may have stepped since."""
     attempts: int = 0
 
     @property

@@ -63,7 +63,7 @@ class WebhookSender:
             self._failing = failure.reason
             waiting = len(self._outbox.pending)
             log.warning("webhook failed", id=webhook.id, reason=failure.reason, waiting=waiting)
-        if self._loop.time() - webhook.written_at > GIVE_UP_S:
+        if self._loop.time() - webhook.taken_at > GIVE_UP_S:
             log.error("webhook given up", id=webhook.id, body=webhook.body.decode(errors="replace"))
             self._finish(webhook, "dropped")
             return
@@ -120,6 +120,4 @@ class WebhookSender:
         webhooks = await self._node.store.read_collection(webhook_collection(batch))
         now = self._loop.time()
         oldest_first = sorted(webhooks.items(), key=lambda webhook: -webhook[1].age_s)
-        self._outbox.add(
-            PendingWebhook(batch, name, it.value, now - it.age_s) for name, it in oldest_first
-        )
+        self._outbox.add(PendingWebhook(batch, name, it.value, now) for name, it in oldest_first)
