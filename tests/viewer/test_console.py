@@ -7,6 +7,8 @@ import pytest
 from aiohttp import web
 
 from hordehost_client import Client, CreateRoom
+from hordehost_server.cluster.records import ROOMS
+from hordehost_server.replication.epochs import room_id_in
 from hordehost_server.room.peer import Ticket
 from hordehost_server.store import open_store
 from hordehost_server.transport.tickets import shared_key
@@ -119,3 +121,32 @@ async def test_an_admin_watches_a_private_room_on_a_host_that_needs_no_tickets(t
         await tab.page.get_by_role("button", name=f"{ann.room} range").click()
         await tab.shows("#party", "Ann")
         await tab.page.close()
+
+
+async def test_the_panel_stays_with_a_room_that_is_set_aside_and_offers_no_way_into_it(tab, site):
+    host = await site.host(RANGE)
+    old = Client(host.url, "den", name="Old")
+    await old.connect()
+    async with site.admin() as admin, serving(admin, 0, CODE) as url:
+        await tab.page.goto(f"{url}?room=den")
+        await tab.page.get_by_label("The code that the console printed").fill(CODE)
+        await tab.press("Pair")
+        await tab.shows("#party", "Old")
+        await old.close(leave=False)
+        store = open_store(site.store)
+        await store.transact({}, {(ROOMS, "spoilt"): b"?"})
+        await store.close()
+
+        edited = await site.host(RANGE, "--set", "players.health=777")
+        await host.stop()
+        async with Client(edited.url, "den", name="New"):
+            aside = f"den~{room_id_in(old.token)}"
+            await tab.shows("#rooms div[aria-current]", aside)
+            await tab.shows("#rooms div.row:has-text('spoilt')", "unreadable")
+            async with tab.page.expect_response(f"**/api/rooms/{aside}") as sample:
+                pass
+            assert (await (await sample.value).json())["room"] == aside
+
+            await tab.page.get_by_role("button", name="den range").click()
+            await tab.shows("#party", "New")
+            await tab.page.close()

@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler
 
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import ROOM_NAME
+from hordehost_server.room import names
 from hordehost_server.room.codes import code_of
 from hordehost_tools.admin import Cluster, Json
 from hordehost_tools.following import follow
@@ -28,13 +29,13 @@ class Api:
         self._cluster, self._kill = cluster, kill
 
     def routes(self) -> list[web.RouteDef]:
-        room = f"/api/rooms/{{room:{ROOM_NAME}}}"
+        room = f"/api/rooms/{{room:{ROOM_NAME}(?:{names.aside('', '[0-9a-f]+')})?}}"
         return [
             web.get("/api/overview", _json_handler(lambda _: self._cluster.overview())),
             web.get(room, _json_handler(self._inspect)),
             web.get(f"{room}/decisions", self._decisions),
             web.post(f"{room}/{{action:control|migrate}}", _json_handler(self._proxy)),
-            web.post(f"{room}/join-info", _json_handler(self._join_info)),
+            web.post(f"/api/rooms/{{room:{ROOM_NAME}}}/join-info", _json_handler(self._join_info)),
             web.post(f"{room}/kill", _json_handler(self._kill_host)),
         ]
 

@@ -3,6 +3,7 @@
 import { reasonOf } from "./format.js";
 import { beside } from "./site.js";
 
+/** @import { Session } from "./session/session.js" */
 /** @import { Site } from "./site.js" */
 /**
  * @typedef {{ name: string, url: string, rooms: number, load?: number, draining?: boolean,
@@ -54,6 +55,15 @@ export class ConsoleClient {
     }
     setTimeout(this.#poll, OVERVIEW_INTERVAL_MS);
   };
+
+  /**
+   * What admins call a session's room. That is `NAME~ID` once a newer room has taken its name.
+   * @param {Session} session
+   */
+  nameOf({ room, client }) {
+    const aside = `${room}~${client.token?.split(".")[1]}`;
+    return this.overview.rooms.some((each) => each.room === aside) ? aside : room;
+  }
 
   /** Where to ask for a room, and with what ticket and code. @param {string} room */
   async joinInfo(room) {

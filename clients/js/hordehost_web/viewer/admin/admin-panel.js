@@ -23,7 +23,7 @@ export class AdminPanel {
 
   /** @param {Session | null} session */
   setSession(session) {
-    const isSameRoom = session && session.room === this.#directorPanel?.session.room;
+    const isSameRoom = session && this.#console.nameOf(session) === this.#directorPanel?.room;
     if (this.#directorPanel && isSameRoom) {
       this.#directorPanel.session = session;
       return;
@@ -34,6 +34,7 @@ export class AdminPanel {
 
   /** @param {App} app @param {Session} session */
   view(app, session) {
+    this.setSession(session); // Its room may have been renamed.
     const { rooms } = this.#console.overview;
     return [
       this.#hosts(session),
@@ -73,7 +74,8 @@ export class AdminPanel {
   async #act(session, action) {
     this.#isBusy = true;
     try {
-      const { host } = await this.#console.call(`rooms/${session.room}/${action}`, {});
+      const room = this.#console.nameOf(session);
+      const { host } = await this.#console.call(`rooms/${room}/${action}`, {});
       if (action === "kill") session.log.warn(`${host} was killed, and will start again`);
       await this.#console.refresh();
     } catch (error) {

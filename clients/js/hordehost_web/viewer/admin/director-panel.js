@@ -36,7 +36,8 @@ export class DirectorPanel {
   constructor(api, session) {
     this.#api = api;
     this.session = session;
-    this.#path = `rooms/${session.room}`;
+    this.room = api.nameOf(session);
+    this.#path = `rooms/${this.room}`;
     const { scenario } = session.client;
     this.#chosen = { spawner: scenario.spawners[0], kind: [...session.looks.keys()][0] };
     this.#repeat(SAMPLE_INTERVAL_MS, async () => this.#charts.sample(await api.call(this.#path)));

@@ -2,13 +2,18 @@
 
 import { h, pause } from "../dom.js";
 import { reasonOf, several } from "../format.js";
-import { button, field, form } from "../widgets.js";
+import { button, field, form, row } from "../widgets.js";
 
 /** @import { App } from "../app.js" */
-/** @typedef {{ room: string, scenario: string, players?: number }} Listed */
+/**
+ * @typedef {{ room: string, scenario: string, players?: number, state?: string,
+ *   reason?: string }} Listed
+ */
 
 const LISTED_MAX = 50;
 const LIST_INTERVAL_MS = 3000;
+const UNPLAYABLE = ["damaged", "unreadable", "quarantined"];
+const SET_ASIDE = "A newer room has its name, so only those who were in it can return";
 
 export class JoinDialog {
   #app;
@@ -158,20 +163,21 @@ export const nameField = (app) =>
 export const ticketField = (app) =>
   bound(app, "ticket", { type: "password", placeholder: "Ticket", "aria-label": "Ticket" });
 
-/** A click watches one. @param {App} app @param {Listed[]} rooms */
+/** A click watches one, if it can be entered. @param {App} app @param {Listed[]} rooms */
 export function roomList(app, rooms) {
-  const rows = rooms.slice(0, LISTED_MAX).map(({ room, scenario, players = 0 }) =>
-    h(
+  const current = app.session && (app.admin?.nameOf(app.session) ?? app.session.room);
+  const rows = rooms.slice(0, LISTED_MAX).map(({ room, scenario, players = 0, state, reason }) => {
+    const props = { "aria-current": room === current && "true" };
+    if (state && UNPLAYABLE.includes(state)) return row(room, state, { title: reason });
+    const figures = `${scenario} · ${several(players, "player")}`;
+    if (room.includes("~")) return row(room, figures, { ...props, title: SET_ASIDE });
+    return h(
       "button.row",
-      {
-        type: "button",
-        "aria-current": room === app.session?.room && "true",
-        onclick: () => room !== app.session?.room && app.enter(room, true),
-      },
+      { ...props, type: "button", onclick: () => room !== current && app.enter(room, true) },
       h("span.name", {}, room),
-      h("span.value", {}, `${scenario} · ${several(players, "player")}`),
-    ),
-  );
+      h("span.value", {}, figures),
+    );
+  });
   const rest = rooms.length - rows.length;
   return h("div.rooms", {}, rows, rest > 0 && h("p.hint", {}, `and ${rest} more`));
 }
