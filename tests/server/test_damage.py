@@ -45,6 +45,23 @@ def test_a_damaged_room_is_refused_and_can_be_closed_and_the_host_plays_on(colle
     simulate(story)
 
 
+@simulated
+async def test_a_room_that_its_own_host_cannot_rebuild_can_be_closed(world):
+    a = await world.host("a")
+    await world.player("r", a)
+
+    async def fail(session):
+        async with session.node.writer.lock:
+            spoil(world, "checkpoints", DAMAGE["cut short"])
+            await session.rooms.blame(a.rooms["r"], "it raised")
+
+    await a.host.perform(fail)
+    await until(lambda: a.host.session.recovery.refusals)
+    await a.host.perform(lambda session: admin._close(session, "r", {}))
+
+    assert await (await world.player("r", a)).is_playing()
+
+
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_journal_is_a_rewind_and_a_damaged_host_is_evicted(damage):
     async def story(world):

@@ -134,6 +134,8 @@ async def _is_unowned(session: HostSession, ownership: bytes) -> bool:
         owner = Ownership.from_bytes(ownership).owner
     except FormatError:
         return True
+    if owner == session.me.id:  # After a fault, it may have been unable to rebuild the room.
+        return ownership in session.recovery.unreadable
     return owner is None or await session.node.store.read((HOSTS, owner)) is None
 
 
