@@ -162,6 +162,23 @@ async def test_a_public_room_that_is_set_aside_takes_no_quick_joins(world):
         assert client.room.startswith("lobby-")
 
 
+@pytest.mark.parametrize("after_s", [0.02, 0.06, 0.1])
+def test_a_token_that_waits_at_another_host_follows_its_room_as_that_is_set_aside(after_s):
+    async def story(world):
+        old = await world.player("r", await world.host("a", edited(1000)))
+        a = await restart(world, "stopped", edited(777))
+        b = await world.host("b", edited(777))
+        await asyncio.sleep(2)
+
+        returning = asyncio.create_task(world.player("r", b, token=old.client.token))
+        await asyncio.sleep(after_s)
+        assert await rejection(world.player("r", a, scenario="typo")) == "unknown_scenario"
+
+        assert health_of(await returning) == 1000
+
+    simulate(story)
+
+
 def room_ids(world):
     rooms = (each for node in world.nodes.values() for each in node.rooms.values())
     return sorted(each.ownership.id for each in rooms)

@@ -125,8 +125,7 @@ class Admission:
                 break
             stored = await self._node.store.read((ROOMS, name))
             if stored is None:
-                if any(hello.token for _, hello in waiting):
-                    await self._node.renew()  # Only a write shows that the store has lost some.
+                await self._look_again_for_tokens(name, waiting)
                 if redirect := await self._open_for(name, waiting):
                     return redirect
                 continue
@@ -140,6 +139,15 @@ class Admission:
             if name not in self._rooms.by_name:
                 await self._membership.next()
         return None
+
+    async def _look_again_for_tokens(self, name: str, waiting: _Waiting) -> None:
+        """Before they are told that their room has closed."""
+        returning = [(peer, hello) for peer, hello in waiting if hello.token]
+        if returning:
+            await self._node.renew()  # Only a write shows that the store has lost some.
+        for peer, hello in returning:
+            if await self._outdated.name_for_token(peer, name, hello) != name:
+                peer.close(Redirect(self._me.url))  # It was set aside while they waited.
 
     def playable(self, name: str, stored: Stored) -> Ownership:
         if (ownership := self._recovery.read(name, stored)) is None:

@@ -37,7 +37,7 @@ class OutdatedRooms:
             pass  # Joining never opens such a room, so none can take its name.
         elif hello.token:
             if not (owned and owned.room.seating.knows(peer, hello)):
-                search = partial(self._find_aside, peer, name, hello)
+                search = partial(self.name_for_token, peer, name, hello)
         elif watches(peer, hello):
             pass
         elif owned and self._gives_way(owned, peer, hello):
@@ -66,7 +66,8 @@ class OutdatedRooms:
         if not peer.closed:
             self._admit(peer, name, hello)
 
-    async def _find_aside(self, peer: Peer, name: str, hello: Hello) -> str:
+    async def name_for_token(self, peer: Peer, name: str, hello: Hello) -> str:
+        """The name that its room has now, if that was set aside, and otherwise `name`."""
         if room_id := room_id_in(hello.token or ""):
             aside = names.aside(name, room_id)
             return aside if await self._node.store.read((ROOMS, aside)) else name
