@@ -326,7 +326,8 @@ async def test_the_store_stays_flat_and_ends_up_with_no_trace_of_rooms_or_dead_h
     await asyncio.sleep(100)
 
     collections = sorted(name for name, _ in world.store.entries if name != "origins")
-    assert collections == ["ages", "evicted", "hosts", "library", "meshes", "stages"]
+    assert collections == ["ages", "ages", "evicted", "hosts", "library", "meshes", "stages"]
+    assert list(await world.store.read_collection("ages")) == ["origins", "evicted"]
 
 
 @pytest.mark.parametrize("seed", range(8))
