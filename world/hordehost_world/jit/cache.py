@@ -48,8 +48,8 @@ BUILD_FOLDER = _build_folder()
 
 
 @contextmanager
-def cache_settings(**settings: str) -> Iterator[None]:
-    """numba reads them as caching is enabled. Restoring them leaves a user's own kernels alone."""
+def numba_settings(**settings: object) -> Iterator[None]:
+    """Restoring them afterwards leaves a user's own kernels alone."""
     config = vars(numba.config)
     before = {name: config.get(name) for name in settings}
     config.update(settings)

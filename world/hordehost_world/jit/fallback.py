@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numba.core import event
 
-from hordehost_world.jit.cache import BUILD_FOLDER, cache_settings
+from hordehost_world.jit.cache import BUILD_FOLDER, numba_settings
 from hordehost_world.jit.locks import lock
 
 CACHE_FOLDER = BUILD_FOLDER / "fallback"
@@ -22,7 +22,7 @@ BATCH_SIZE = 64
 
 
 def compile_kernel(function: Any, _allocates: bool, **options: Any) -> Any:
-    with cache_settings(CACHE_DIR=str(CACHE_FOLDER), CACHE_LOCATOR_CLASSES=""):
+    with numba_settings(CACHE_DIR=str(CACHE_FOLDER), CACHE_LOCATOR_CLASSES=""):
         return numba.njit(cache=_prepare_cache(), **options)(_widening(function))
 
 

@@ -23,7 +23,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
-from hordehost_world.jit.cache import BUILD_FOLDER, cache_settings
+from hordehost_world.jit.cache import BUILD_FOLDER, numba_settings
 from hordehost_world.jit.locks import lock
 
 CACHE_FOLDER = BUILD_FOLDER / "internals"
@@ -36,7 +36,7 @@ _WIDE = {float: numba.float64, int: numba.int64, bool: numba.boolean}
 def compile_kernel(function: Any, allocates: bool, **options: Any) -> Any:
     options |= {"nopython": True, "no_cfunc_wrapper": True, "_nrt": allocates}
     kernel = EntryDispatcher(function, options)
-    with cache_settings(CACHE_LOCATOR_CLASSES=f"{__name__}.{_CacheLocator.__name__}"):
+    with numba_settings(CACHE_LOCATOR_CLASSES=f"{__name__}.{_CacheLocator.__name__}"):
         kernel.enable_caching()
     return kernel
 
@@ -109,7 +109,9 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        super()._optimize_final_module()
+        # Pairing x with z saves the crowd 4%. The tests compare its bits with the fallback's.
+        with numba_settings(SLP_VECTORIZE=1):
+            super()._optimize_final_module()
 
 
 class _EntryCompiler(Compiler):  # type: ignore[misc]
