@@ -32,3 +32,16 @@ def test_children_appear_only_within_the_stages_bounds():
     ] == [True] * 2
     assert [each.inputs["born"] for each in run.decided("split")] == [2, 0]
     assert run.decided("split")[1].reason == "there is no room for all children"
+
+
+def test_an_enemy_from_a_far_point_is_left_behind_only_after_it_has_come_near():
+    one = packs_of("shooter", initial=10, income=0)
+    settings = {"points": ["Far"], "behavior": "chase", "exploration": one}
+    run = Run(settings, spawn_points={"Far": [0, 0, -140]})
+    run.until("spawned")
+    run.run(5).restore()
+
+    assert run.until("telegraphed", seconds=60)
+
+    run.put(0, 0, 140)
+    assert run.run(13).column("despawned", "reason") == ["expired"]

@@ -183,6 +183,7 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
     def on_spawned(self, order: Order, spawn: Spawned) -> None:
         state, timeline = self.state, self.timeline
         self.note("birth", order.origin, id=spawn.id, kind=order.kind, group=order.group)
+        self._pursuer.note_birth(spawn.id)
         if order.group in state.assignments.groups:
             self._pursuer.assign(order.group, [spawn.id])
         if order.origin == "child" or not (order.group or order.origin == "boss"):

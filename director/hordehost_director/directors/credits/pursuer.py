@@ -1,6 +1,9 @@
 """Keeps a director's enemies on a party that splits and moves."""
 
+from collections.abc import Iterable
+
 from hordehost_director.compiled.routes import gap
+from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.credits.assignments import PursuitContext
 from hordehost_director.directors.credits.pressure import Attacker, parts_of, pressure_on
 from hordehost_director.directors.credits.state import CreditsBase
@@ -63,15 +66,23 @@ class Pursuer:
             if before.get(group) != assignments.groups.get(group):
                 self.assign(group, [member.id for member in members if member.group == group])
 
+    def note_birth(self, enemy_id: int) -> None:
+        """One that a named place puts far off cannot be left behind until it has come near."""
+        if self._is_far(self._world.enemies.spot(enemy_id), self._world.players.in_play().values()):
+            self._director.state.stragglers.since_ticks[enemy_id] = NEVER
+
+    def _is_far(self, spot: Spot, players: Iterable[Spot]) -> bool:
+        return all(gap(spot, player) > self._rules.retire_distance for player in players)
+
     def _retire(self, players: list[Spot]) -> None:
         """Those that the party has left behind go, but never while they are seen."""
-        now, far_m = self._timeline.tick, self._rules.retire_distance
-        patience = self._timeline.ticks(self._rules.retire_after)
+        now, patience = self._timeline.tick, self._timeline.ticks(self._rules.retire_after)
         stragglers = self._director.state.stragglers
+        before = stragglers.since_ticks
         stragglers.since_ticks = {
-            member.id: stragglers.since_ticks.get(member.id, now)
+            member.id: before.get(member.id, now)
             for member in self._living()
-            if players and all(gap(member.spot, spot) > far_m for spot in players)
+            if self._is_far(member.spot, players) and (players or before.get(member.id) == NEVER)
         }
         for enemy_id, since in stragglers.since_ticks.items():
             if now - since >= patience and not self._world.spots.is_seen(enemy_id):

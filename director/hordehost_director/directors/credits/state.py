@@ -46,7 +46,7 @@ class Saver:
 @dataclass
 class Stragglers:
     since_ticks: dict[int, int] = field(default_factory=dict)
-    """By id, since when each has been far from all players."""
+    """By id, since when each has been far from all players. `NEVER` if it has yet to come near."""
 
 
 @dataclass
