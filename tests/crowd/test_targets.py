@@ -99,3 +99,10 @@ def test_a_guard_shoots_the_player_in_sight_and_not_a_nearer_one_behind_a_wall()
     game = Game.duel("spitter", [0, 0, 0], {"behavior": "hold"}, map=FENCED, start=starts, seated=2)
 
     assert game.until("player_damaged", seconds=3)["seat"] == 1
+
+
+def test_a_guard_that_also_has_a_melee_attack_shells_the_player_in_sight():
+    starts = [[0, 0, 3], [0, 0, -12]]
+    game = Game.duel("boss", [0, 0, 0], {"behavior": "hold"}, map=FENCED, start=starts, seated=2)
+
+    assert game.until("player_damaged", seconds=6)["seat"] == 1

@@ -78,6 +78,7 @@ def _kinds(scenario: Scenario, mesh: Level, names: Names) -> Iterator[_Row]:
             "accel_mps2": kind.movement.acceleration,
             "stop_m": kind.stop_m,
             "range_m": 0.0 if kind.attack.type == "none" else kind.range_m,
+            "longest_range_m": kind.longest_range_m,
             "knockback_mps": kind.attack.knockback,
             "reward": kind.reward,
             "sacrifice": kind.attack.sacrifice,

@@ -101,6 +101,12 @@ class Kind(Settings):
         return 8.0 if self.attack.type == "ranged" else self.size / 2 + MELEE_REACH_M
 
     @property
+    def longest_range_m(self) -> float:
+        """From how far it can hurt a player to whom it cannot walk."""
+        ranges_m = [ability.range for ability in (self.shot, self.shell, self.slam) if ability]
+        return max([0.0 if self.attack.type == "none" else self.range_m, *ranges_m])
+
+    @property
     def stop_m(self) -> float:
         if self.movement.stop_at is not None:
             return self.movement.stop_at

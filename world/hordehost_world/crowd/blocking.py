@@ -37,7 +37,7 @@ _PROGRESS_M, _PROGRESS_S = 0.5, 0.4
 """Progress is that far toward the steering point or, for a slow body, that long a walk."""
 _CREEP = 0.5
 """The share of that below which a body has stopped."""
-_CARRIED_M = 3.0
+CARRIED_M = 3.0
 """A body that is this far from its last progress measures from where it is."""
 
 _SQUEEZED_S = 2.7
@@ -118,7 +118,7 @@ def _progress(body: Record) -> float:
     dx, dz = body["x_m"] - body["progress_x_m"], body["z_m"] - body["progress_z_m"]
     to_x, to_z = _to_point(body)
     least_m = min(_PROGRESS_M, _PROGRESS_S * min(body["speed_mps"], body["accel_mps2"]))
-    if body["detour"] == 0 and dx * dx + dz * dz > _CARRIED_M * _CARRIED_M:
+    if body["detour"] == 0 and dx * dx + dz * dz > CARRIED_M * CARRIED_M:
         return 1.0
     return float((dx * to_x + dz * to_z) / (least_m * length(to_x, to_z) + 1e-9))
 
@@ -146,7 +146,9 @@ def _update_blocked(
     is_free = is_at_rest(body) or is_knocked(body) or body["steer_kind"] > FLYING
     cause = UNBLOCKED if is_free else _cause(space, grid, bodies, slot)
     if progressed and cause == OBSTRUCTED and body["detour"] == 0:
-        return  # It goes on squeezing until it is past.
+        # It goes on squeezing until it is past.
+        body["jammed_s"] = min(body["jammed_s"], _SQUEEZED_S)
+        return
     if is_free or progressed or cause == SETTLED:
         body["blocked"] = SETTLED if cause == SETTLED else UNBLOCKED
         body["detour"], body["jammed_s"] = 0, 0.0

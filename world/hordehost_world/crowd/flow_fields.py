@@ -1,12 +1,13 @@
 """Flow fields: for one goal, the step by which to leave each other place.
 
-A field depends on the level, its goal, the size class and the shut doors alone, so the cache
-that holds it changes no result. A near field has the polygons round its goal. Bodies outside follow
-a far field, which has sectors. So neither miss visits the polygons of a whole large map.
+A field depends only on the level, its goal, the shut doors, and a body's size class and rigidity,
+so the cache that holds it changes no result. A near field has the polygons round its goal. Bodies
+outside follow a far field, which has sectors. So neither miss visits all polygons of a large map.
 """
 
 import math
 
+from hordehost_world.crowd.body import RIGID
 from hordehost_world.crowd.scratch import Workspace
 from hordehost_world.crowd.search import (
     ARRIVED,
@@ -22,6 +23,7 @@ from hordehost_world.crowd.search import (
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.heap import pop, push
+from hordehost_world.nav.queries import is_shut
 
 NEAR_POLYGONS = 1536
 FAR_ROUTE_POLYGONS = 26
@@ -30,32 +32,46 @@ FAR_ROUTE_POLYGONS = 26
 @inline_kernel
 def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
     """The row of the steps toward a goal from the polygons round it, until the next call."""
-    row, cached = _row(ground, space, goal, 2 * body["size_class"])
+    row, cached = _row(ground, space, goal, _variant(body))
     if not cached:
-        _grow_near(ground, space, row, goal, body["size_class"], body["min_gap_m"])
+        _grow_near(ground, space, row, goal, body)
     return row
 
 
 @inline_kernel
 def _far_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
     sector = space.lookup[body["size_class"], goal]["sector"]
-    row, cached = _row(ground, space, sector, 2 * body["size_class"] + 1)
+    row, cached = _row(ground, space, sector, _variant(body) + 1)
     if not cached:
-        _grow_far(ground, space, row, sector, body["size_class"])
+        _grow_far(ground, space, row, sector, body)
     return row
 
 
+@inline_kernel
+def _is_rigid(body: Record) -> bool:
+    return bool(body["move_flags"] & RIGID)
+
+
+@inline_kernel
+def _variant(body: Record) -> int:
+    """An even number, which bodies share if they share their fields."""
+    return int(4 * body["size_class"] + 2 * _is_rigid(body))
+
+
 @kernel
-def far_route_m(ground: Ground, space: Workspace, body: Record, goal: int) -> tuple[float, bool]:
-    """The length of a far body's route between sectors' middles, and whether it is too narrow."""
+def far_route_m(
+    ground: Ground, space: Workspace, body: Record, goal: int
+) -> tuple[float, bool, bool]:
+    """A far body's route between sectors' middles: its length, `is_narrow` and `has_shut_door`."""
     lookup = space.lookup[body["size_class"]]
     steps = space.fields[_far_field(ground, space, body, goal)]
-    sector, total_m, is_narrow = lookup[body["poly"]]["sector"], 0.0, False
+    sector, total_m, is_narrow, has_shut_door = lookup[body["poly"]]["sector"], 0.0, False, False
     while steps[sector] < ARRIVED:
         leaving = space.exits[lookup[sector]["first"] + steps[sector]]
         sector, total_m = leaving["beyond"], total_m + leaving["length_m"]
         is_narrow |= leaving["narrow"] != 0
-    return total_m, is_narrow
+        has_shut_door |= is_shut(ground, leaving["door"])
+    return total_m, is_narrow, has_shut_door
 
 
 @kernel
@@ -119,11 +135,9 @@ def _claim(space: Workspace, goal: int, key: int) -> int:
 
 
 @kernel
-def _grow_near(
-    ground: Ground, space: Workspace, row: int, goal: int, size_class: int, min_gap_m: float
-) -> None:
+def _grow_near(ground: Ground, space: Workspace, row: int, goal: int, body: Record) -> None:
     search = FieldSearch(space.fields[row], space.reach, space.heap)
-    lookup = space.lookup[size_class]
+    lookup, min_gap_m, rigid = space.lookup[body["size_class"]], body["min_gap_m"], _is_rigid(body)
     # Far fields end at the goal's sector, so this one takes in all of that whatever the limit.
     queued, left, sector = begin(ground, search, goal), NEAR_POLYGONS, lookup[goal]["sector"]
     while queued:
@@ -139,7 +153,7 @@ def _grow_near(
             if beyond < 0 or is_settled(search, beyond):
                 continue
             if left > 0 or lookup[beyond]["sector"] == sector:
-                penalty = penalty_m(ground, edge["door"], edge["gap_m"] < min_gap_m)
+                penalty = penalty_m(ground, edge["door"], edge["gap_m"] < min_gap_m, rigid)
                 queued = through_edge(ground, search, queued, view, edge, penalty)
         for index in range(shape["first_hop"], shape["end_hop"]):
             end = ground.hops[ground.hops[index]["twin"]]
@@ -148,9 +162,9 @@ def _grow_near(
 
 
 @kernel
-def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, size_class: int) -> None:
+def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, body: Record) -> None:
     """Here a step is the place of an exit among those of its sector."""
-    steps, reach, lookup = space.fields[row], space.reach, space.lookup[size_class]
+    steps, reach, lookup = space.fields[row], space.reach, space.lookup[body["size_class"]]
     steps[goal], reach[goal]["total_m"] = ARRIVED, 0.0
     queued = push(space.heap, 0, goal, 0.0)
     while queued:
@@ -158,7 +172,7 @@ def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, size_class:
         for leaving in space.exits[lookup[sector]["first"] : lookup[sector]["end"]]:
             other, entering = leaving["beyond"], space.exits[leaving["twin"]]
             total_m = reach[sector]["total_m"] + entering["length_m"]
-            total_m += penalty_m(ground, entering["door"], entering["narrow"] != 0)
+            total_m += penalty_m(ground, entering["door"], entering["narrow"] != 0, _is_rigid(body))
             if total_m < (math.inf if steps[other] == UNREACHED else reach[other]["total_m"]):
                 steps[other] = leaving["twin"] - lookup[other]["first"]
                 reach[other]["total_m"] = total_m

@@ -20,8 +20,10 @@ ARRIVED = 0xFFFE
 UNREACHED = 0xFFFF
 
 # What is added to the length of a route. Any open route beats a squeeze, and that a shut door.
+# For a rigid body, which cannot squeeze, a shut door beats a gap that is too narrow.
 _SQUEEZE_M = 1e4
 _SHUT_M = 1e8
+_IMPASSABLE_M = 1e11
 _LINK_M = 1.0
 
 REACH = record(x="f8", z="f8", walked_m="f8", rx="f8", rz="f8", lx="f8", lz="f8", total_m="f8")
@@ -36,8 +38,8 @@ class FieldSearch(NamedTuple):
 
 
 @inline_kernel
-def penalty_m(ground: Ground, door: int, narrow: bool) -> float:
-    return _SHUT_M * is_shut(ground, door) + _SQUEEZE_M * narrow
+def penalty_m(ground: Ground, door: int, narrow: bool, rigid: bool) -> float:
+    return _SHUT_M * is_shut(ground, door) + (_IMPASSABLE_M if rigid else _SQUEEZE_M) * narrow
 
 
 @kernel
@@ -71,7 +73,7 @@ def along_link(
     """Queue the polygon from which a link leads to this end of it."""
     end = ground.hops[landing["twin"]]
     walked_m = view["walked_m"] + length(landing["x"] - view["x"], landing["z"] - view["z"])
-    walked_m += penalty_m(ground, end["door"], False)
+    walked_m += _SHUT_M * is_shut(ground, end["door"])
     bend = (end["x"], end["z"], walked_m + end["length_m"] + _LINK_M, 0.0, 0.0, 0.0, 0.0)
     step = BY_LINK + landing["twin"] - ground.polys[end["poly"]]["first_hop"]
     return _relax(ground, search, queued, end["poly"], step, bend)

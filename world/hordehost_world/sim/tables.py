@@ -61,6 +61,7 @@ KIND = record(
     accel_mps2="f8",
     stop_m="f8",
     range_m="f8",
+    longest_range_m="f8",  # Of its attack and its abilities, except a charge, which needs ground.
     knockback_mps="f8",
     reward="f8",
     sacrifice="i8",

@@ -94,8 +94,6 @@ def _attack(
         # A crest or a prop can hide a player to whom the walk is straight, so it closes in.
         body["stop_m"] = kind["stop_m"] if clear else 0.0
     if clear:
-        # One that can fight from where it is does not expire for being cut off.
-        body["stuck_s"] = min(body["stuck_s"], sim.config[0]["dt_s"])
         enemy["state"] = ATTACKING
         if tick >= enemy["attack_tick"]:
             _strike(sim, enemy, body, dx, dz, tick)

@@ -9,6 +9,7 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import NO_WAY, access, cast, height, length, slide
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import in_play
+from hordehost_world.sim.kernels.progress import can_attack_target
 from hordehost_world.sim.records import CHASE, HOLD, MARCH, SimArrays
 
 _REACHED_M = 0.3
@@ -34,7 +35,7 @@ def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tic
     else:
         if enemy["behavior"] != HOLD and tick >= enemy["until_tick"]:
             _wander(ground, enemy, body, spawner["wander_m"], tick, config["dt_s"])
-        escaped, stays = False, not _is_stranded(ground, sim, body)
+        escaped, stays = False, not _is_stranded(ground, sim, enemy, body)
     if begins or stays:
         enemy["stall_tick"] = tick + math.ceil(config["stuck_s"] / config["dt_s"])
     if escaped or tick >= enemy["stall_tick"]:
@@ -117,12 +118,12 @@ def _wander(
 
 
 @inline_kernel
-def _is_stranded(ground: Ground, sim: SimArrays, body: Record) -> bool:
-    """Whether there are players, and it could get to none of them with every door open."""
+def _is_stranded(ground: Ground, sim: SimArrays, enemy: Record, body: Record) -> bool:
+    """Whether there are players, and it can neither attack one nor walk to one by any door."""
     stranded = False
     for player in sim.players:
         if in_play(player):
             if access(ground, body["poly"], player["poly"]) != NO_WAY:
                 return False
             stranded = True
-    return stranded
+    return stranded and not can_attack_target(ground, sim, enemy, body)

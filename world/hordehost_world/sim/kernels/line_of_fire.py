@@ -40,6 +40,14 @@ def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> 
     return in_sight(ground, poly, eye(body), player["poly"], eye(player))
 
 
+@kernel
+def can_attack(ground: Ground, kind: Record, body: Record, player: Record) -> bool:
+    """Whether an enemy has a player in sight, and in range of its attack or of an ability."""
+    range_m = kind["longest_range_m"]
+    is_in_range = length(player["x_m"] - body["x_m"], player["z_m"] - body["z_m"]) < range_m
+    return bool(is_in_range and can_strike(ground, body, player, range_m))
+
+
 @inline_kernel
 def is_exposed_to(ground: Ground, shooter: Record, body: Record, kind: Record) -> bool:
     """Whether a shooter who aims well can hit an enemy's head or its middle."""

@@ -11,7 +11,7 @@ from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import BY_SHUT_DOOR, NO_WAY, OPEN, access, length
 from hordehost_world.sim.kernels.damage import in_play
-from hordehost_world.sim.kernels.line_of_fire import can_strike
+from hordehost_world.sim.kernels.line_of_fire import can_attack, can_strike
 from hordehost_world.sim.records import CHASE, NOBODY, SimArrays
 
 _SWITCH_SHARE, _SWITCH_M = 0.2, 0.5
@@ -59,7 +59,7 @@ def _is_measuring_due(sim: SimArrays, slot: int, rival: int, tick: int) -> bool:
     if body["steer_kind"] == UNPLANNED or body["steer_kind"] >= FLYING:
         return False
     if body["move_flags"] & RIGID and body["stuck_s"] > 0.0:
-        return True  # It waits at a gap that is too narrow, and would expire there.
+        return True  # `access` knows nothing of gaps, so only measuring finds it a better way.
     player, rival_m = sim.players[enemy["target"]], _straight_m(body, sim.players[rival])
     is_straight = (body["steer_kind"] == GOAL) | (enemy["state"] == ATTACKING)
     x = body["x_m"] if is_straight else body["steer_x_m"]
@@ -98,21 +98,12 @@ def _least_cost_m(
         return math.inf
     cost_m = _straight_m(body, player) + (_UNASSIGNED_M if assigned and not preferred else 0.0)
     if enemy["behavior"] != CHASE:
-        return cost_m + _hidden_m(ground, sim.kinds[enemy["kind"]], body, player)
+        is_exposed = can_attack(ground, sim.kinds[enemy["kind"]], body, player)
+        return cost_m + (0.0 if is_exposed else _NO_ROUTE_M)
     reach = access(ground, body["poly"], player["poly"])
     if reach == OPEN or _can_fly_to(ground, body, player):
         return cost_m
     return cost_m + (_SHUT_M if reach == BY_SHUT_DOOR else _NO_ROUTE_M)
-
-
-@kernel
-def _hidden_m(ground: Ground, kind: Record, body: Record, player: Record) -> float:
-    """An enemy that does not chase prefers any player in range whom it has a line to."""
-    # One that has only abilities stops at 0.8 of their range.
-    range_m = max(kind["range_m"], kind["stop_m"] / 0.8)
-    if _straight_m(body, player) <= range_m and can_strike(ground, body, player, range_m):
-        return 0.0
-    return _SHUT_M
 
 
 @inline_kernel
@@ -135,14 +126,15 @@ def _measure(
             continue
         player = sim.players[seat]
         route_m = straight_m = _straight_m(body, player)
-        narrow_m = 0.0
         is_hit = seat == kept and enemy["state"] == ATTACKING
-        has_route = access(ground, body["poly"], player["poly"]) != NO_WAY
-        if has_route and not is_hit and not _can_fly_to(ground, body, player):
-            goal = player["poly"], player["x_m"], player["z_m"]
-            route_m, is_narrow, _ = route_length(ground, space, body, *goal)
-            narrow_m = is_narrow * (_NO_ROUTE_M if body["move_flags"] & RIGID else _NARROW_M)
-        cost_m += route_m - straight_m + narrow_m
+        reach = access(ground, body["poly"], player["poly"])
+        if reach != NO_WAY and not is_hit and not _can_fly_to(ground, body, player):
+            route = route_length(ground, space, body, player["poly"], player["x_m"], player["z_m"])
+            route_m = route.length_m
+            cost_m += route_m - straight_m
+            cost_m += route.is_narrow * (_NO_ROUTE_M if body["move_flags"] & RIGID else _NARROW_M)
+            if route.has_shut_door and reach == OPEN:  # It is rigid, and fits no open way.
+                cost_m += _SHUT_M
         if seat == kept:
             cost_m -= _head_start_m(route_m)
         if cost_m < best_m:
