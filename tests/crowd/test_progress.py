@@ -187,3 +187,16 @@ def test_a_body_that_does_not_fit_the_open_way_prefers_a_player_whom_it_can_reac
     game.step((1, Join("P1", "1")))
 
     assert game.until("player_damaged", seconds=30)["seat"] == 1
+
+
+@pytest.mark.parametrize("kind", ["grunt", "boss", "flyer"])
+@pytest.mark.parametrize("conduct", [MARCH | {"points": ["Yard"]}, {"pattern": "path"}])
+def test_no_marcher_escapes_through_a_shut_door_just_before_its_goal(kind, conduct):
+    points = {"Yard": [0, 0, 15], "Exit": [0, 0, 4.6]}
+    spawner = conduct | {"waves": [wave(1, kind)]}
+    game = Game(spawner, seated=0, spawn_points=points, doors=GATE)
+    assert not game.run(20).all("despawned")
+
+    game.do("set_door", door="Gate", open=True)
+
+    assert game.run(1).column("despawned", "reason") == ["escaped"]

@@ -6,7 +6,7 @@ from hordehost_world.crowd.body import FLYING, set_goal
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import NO_WAY, access, cast, height, length, slide
+from hordehost_world.nav.queries import NO_WAY, access, cast, height, length, sees, slide
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import in_play
 from hordehost_world.sim.kernels.progress import can_attack_target
@@ -31,7 +31,7 @@ def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tic
     if enemy["waypoint"] >= 0:
         escaped, stays = _march(ground, sim, enemy, body), _travels(enemy, body)
     elif spawner["goal_poly"] >= 0 and (enemy["behavior"] == CHASE or enemy["behavior"] == MARCH):
-        escaped, stays = _head_for_goal(spawner, body), _travels(enemy, body)
+        escaped, stays = _head_for_goal(ground, spawner, body), _travels(enemy, body)
     else:
         if enemy["behavior"] != HOLD and tick >= enemy["until_tick"]:
             _wander(ground, enemy, body, spawner["wander_m"], tick, config["dt_s"])
@@ -50,9 +50,14 @@ def _goal_gap_m(body: Record) -> float:
 
 
 @inline_kernel
-def _is_at_goal(body: Record) -> bool:
-    near = bool(_goal_gap_m(body) < body["radius_m"] + _REACHED_M)
-    return near and abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M
+def _is_at_goal(ground: Ground, body: Record) -> bool:
+    """Near it, and with no wall or shut door between."""
+    if _goal_gap_m(body) >= body["radius_m"] + _REACHED_M:
+        return False
+    if body["steer_kind"] >= FLYING:
+        return bool(abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M)
+    goal, goal_x, goal_z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
+    return sees(ground, body["poly"], body["x_m"], body["z_m"], goal, goal_x, goal_z)
 
 
 @inline_kernel
@@ -67,7 +72,7 @@ def _march(ground: Ground, sim: SimArrays, enemy: Record, body: Record) -> bool:
             return False
         enemy["waypoint"] += 1
         _head_for_waypoint(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
-    return _is_at_goal(body)
+    return _is_at_goal(ground, body)
 
 
 @inline_kernel
@@ -86,10 +91,10 @@ def _head_for_waypoint(ground: Ground, point: Record, lane_m: float, body: Recor
 
 
 @inline_kernel
-def _head_for_goal(spawner: Record, body: Record) -> bool:
+def _head_for_goal(ground: Ground, spawner: Record, body: Record) -> bool:
     body["goal_poly"], body["goal_y_m"] = spawner["goal_poly"], spawner["goal_y_m"]
     body["goal_x_m"], body["goal_z_m"] = spawner["goal_x_m"], spawner["goal_z_m"]
-    return _is_at_goal(body)
+    return _is_at_goal(ground, body)
 
 
 @inline_kernel
