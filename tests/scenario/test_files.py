@@ -86,6 +86,7 @@ directors:
         ),
         ("turrets: { T: { position: [5, 9, 5] } }", "turrets.T.position: is off the navmesh"),
         ("turrets: { T: { position: [5, 0, 5], only: X } }", "only: 'X' is not defined"),
+        ("directors: [{ rate: 2 }]", "needs a `type`; choose from"),
         ("directors: [{ type: wave }]", "did you mean 'waves'?"),
         ("directors: [{ type: waves }, { type: waves }]", "more than one is called 'waves'"),
         ("directors: [{ type: waves, maxAlive: 3 }]", "did you mean 'max_alive'?"),
@@ -116,6 +117,20 @@ def test_a_fault_in_an_included_table_points_into_that_file(write):
     (found,) = faults(write(MAP + "directors: [{ type: waves, waves: w.yaml }]"))
 
     assert found.startswith("w.yaml:4: waves[0].max_alive: should be greater")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9", "a Git LFS pointer"),
+        ("<!DOCTYPE html>\n<style>a: b: c</style>", "an HTML page"),
+    ],
+)
+def test_something_else_in_place_of_a_scenario_or_a_table_is_named(write, text, cause):
+    scenario = write(MAP + f"directors: [{{ type: waves, waves: {write(text, 'w.yaml')} }}]")
+
+    for path in scenario, "w.yaml":
+        assert f"w.yaml: is {cause}" in faults(path)[0]
 
 
 ALIAS_BOMB = "a0: &a0 [1]\n" + "".join(

@@ -14,6 +14,7 @@ from hordehost_director.scenario.yaml_text import TooLarge, odd_space, parse, sy
 from hordehost_protocol.errors import UserError, choices
 from hordehost_protocol.validation import Location as Location
 from hordehost_protocol.validation import explain, location
+from hordehost_world.nav.importers.signatures import HEAD_BYTES, wrong_kind
 
 FILE_BYTES_MAX = 1024 * 1024
 FAULTS_MAX = 200
@@ -68,6 +69,8 @@ class Document:
         self.path = path
         self._included: dict[Location, Document] = {}
         self._text = self._read()
+        if refusal := wrong_kind(path, self._text[:HEAD_BYTES].encode()):
+            raise ScenarioError(f"{path}: {refusal}")
         try:
             self._root, data = parse(self._text)
             self.data: Any = _unshared(data)

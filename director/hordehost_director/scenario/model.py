@@ -41,7 +41,7 @@ def read_director(data: Any, info: ValidationInfo) -> DirectorSettings:
     kind = data.get("type") if isinstance(data, dict) else None
     if not isinstance(kind, str) or kind not in models:
         fault = "needs a `type`" if kind is None else f"type {kind!r} is not known"
-        raise ValueError(f"{fault}; {choices(kind, models)}")
+        raise ValueError(f"{fault}; {choices(kind or '', models)}")
     return models[kind].model_validate(data, context=info.context)
 
 
