@@ -6,9 +6,10 @@ from hordehost_world.crowd.body import FLYING, set_goal
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import NO_WAY, access, cast, height, length, slide
+from hordehost_world.nav.queries import NO_WAY, access, cast, height, length, sees, slide
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import in_play
+from hordehost_world.sim.kernels.progress import can_attack_target
 from hordehost_world.sim.records import CHASE, HOLD, MARCH, SimArrays
 
 _REACHED_M = 0.3
@@ -30,11 +31,11 @@ def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tic
     if enemy["waypoint"] >= 0:
         escaped, stays = _march(ground, sim, enemy, body), _travels(enemy, body)
     elif spawner["goal_poly"] >= 0 and (enemy["behavior"] == CHASE or enemy["behavior"] == MARCH):
-        escaped, stays = _head_for_goal(spawner, body), _travels(enemy, body)
+        escaped, stays = _head_for_goal(ground, spawner, body), _travels(enemy, body)
     else:
         if enemy["behavior"] != HOLD and tick >= enemy["until_tick"]:
             _wander(ground, enemy, body, spawner["wander_m"], tick, config["dt_s"])
-        escaped, stays = False, not _is_stranded(ground, sim, body)
+        escaped, stays = False, not _is_stranded(ground, sim, enemy, body)
     if begins or stays:
         enemy["stall_tick"] = tick + math.ceil(config["stuck_s"] / config["dt_s"])
     if escaped or tick >= enemy["stall_tick"]:
@@ -49,9 +50,14 @@ def _goal_gap_m(body: Record) -> float:
 
 
 @inline_kernel
-def _is_at_goal(body: Record) -> bool:
-    near = bool(_goal_gap_m(body) < body["radius_m"] + _REACHED_M)
-    return near and abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M
+def _is_at_goal(ground: Ground, body: Record) -> bool:
+    """Near it, and with no wall or shut door between."""
+    if _goal_gap_m(body) >= body["radius_m"] + _REACHED_M:
+        return False
+    if body["steer_kind"] >= FLYING:
+        return bool(abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M)
+    goal, goal_x, goal_z = body["goal_poly"], body["goal_x_m"], body["goal_z_m"]
+    return sees(ground, body["poly"], body["x_m"], body["z_m"], goal, goal_x, goal_z)
 
 
 @inline_kernel
@@ -66,7 +72,7 @@ def _march(ground: Ground, sim: SimArrays, enemy: Record, body: Record) -> bool:
             return False
         enemy["waypoint"] += 1
         _head_for_waypoint(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
-    return _is_at_goal(body)
+    return _is_at_goal(ground, body)
 
 
 @inline_kernel
@@ -85,10 +91,10 @@ def _head_for_waypoint(ground: Ground, point: Record, lane_m: float, body: Recor
 
 
 @inline_kernel
-def _head_for_goal(spawner: Record, body: Record) -> bool:
+def _head_for_goal(ground: Ground, spawner: Record, body: Record) -> bool:
     body["goal_poly"], body["goal_y_m"] = spawner["goal_poly"], spawner["goal_y_m"]
     body["goal_x_m"], body["goal_z_m"] = spawner["goal_x_m"], spawner["goal_z_m"]
-    return _is_at_goal(body)
+    return _is_at_goal(ground, body)
 
 
 @inline_kernel
@@ -117,12 +123,12 @@ def _wander(
 
 
 @inline_kernel
-def _is_stranded(ground: Ground, sim: SimArrays, body: Record) -> bool:
-    """Whether there are players, and it could get to none of them with every door open."""
+def _is_stranded(ground: Ground, sim: SimArrays, enemy: Record, body: Record) -> bool:
+    """Whether there are players, and it can neither attack one nor walk to one by any door."""
     stranded = False
     for player in sim.players:
         if in_play(player):
             if access(ground, body["poly"], player["poly"]) != NO_WAY:
                 return False
             stranded = True
-    return stranded
+    return stranded and not can_attack_target(ground, sim, enemy, body)
