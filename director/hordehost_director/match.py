@@ -33,10 +33,13 @@ class Match(MatchState):
         self.checksum = 0
         """Of the state table after the latest tick."""
 
-    def step(self, commands: Iterable[Command] = ()) -> TickResult:
+    # Its branches stay here, since a call for each would slow a small room.
+    def step(self, commands: Iterable[Command] = ()) -> TickResult:  # noqa: C901
         """Play one tick. Raises `RulesError` if the game's rules fail."""
         timeline, rules = self.timeline, self.rules
         timeline.begin_tick()
+        if self.objects and timeline.tick == 1:
+            self.objects.reset()
         if rules:
             rules.begin()
         inputs = self._apply_commands(commands)
@@ -46,6 +49,8 @@ class Match(MatchState):
             self.pipeline.apply_events(reported)
         if self.world.enemies.casters:
             self.pipeline.apply_events(self.world.step_abilities())
+        if self.objects:
+            self.objects.step()
         if rules:
             rules.play()
         for director in self.directors.values():

@@ -4,6 +4,7 @@ from hordehost_director.core.errors import Refusal
 from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.game import Game
+from hordehost_director.scripting.objects import GameObject
 from hordehost_director.scripting.props import Props
 from hordehost_director.scripting.registry import Rules
 from hordehost_director.scripting.spawners import Spawner
@@ -12,6 +13,7 @@ __all__ = [
     "Dice",
     "Enemy",
     "Game",
+    "GameObject",
     "Hit",
     "Player",
     "Props",

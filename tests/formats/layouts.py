@@ -130,9 +130,9 @@ def _of_rows(row_types):
 def matches():
     """Between them they have every part, and every type of director."""
     games = Path(__file__).with_name("0.1.0") / "scenarios"
-    return [
-        Match(load_compiled(each), 0) for each in (*builtin_scenarios(), *games.rglob("*.yaml"))
-    ]
+    compiled = [*map(load_compiled, (*builtin_scenarios(), *games.rglob("*.yaml")))]
+    compiled.append(load_compiled("arena", ["objects.wall={}"]))
+    return [Match(each, 0) for each in compiled]
 
 
 def flattened(pairs):

@@ -16,7 +16,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_server.process import warmup
 from hordehost_world.jit.backend import KERNELS
 
-CLASSES = (api.Game, api.Player, api.Enemy, api.Spawner, api.Dice, api.Vec)
+CLASSES = (api.Game, api.Player, api.Enemy, api.Spawner, api.Dice, api.Vec, api.GameObject)
 TIMER = "@rules.timer\ndef later(game, count: int = 0): pass"
 ODD = [
     *(None, True, False, 0, 1, -1, 2.5, -0.0, 1e-320, 1e300, 2**31, 2**63, 2**64, 10**400),
@@ -97,6 +97,7 @@ def test_no_argument_breaks_the_match_or_has_a_kernel_compiled(play, cls, method
         spawn_points={"P": [9, 0, 9]},
         doors={"Gate": {"start": [5, 0, -5], "end": [5, 0, 5]}},
         rounds={},
+        objects={"rules": {"health": 1e6}},
     )
     run = game.match.rules
     left, gone = run.game.player(2), run.game.spawner().spawn("grunt", (3, 0, 3))
@@ -105,6 +106,7 @@ def test_no_argument_breaks_the_match_or_has_a_kernel_compiled(play, cls, method
     enemy = run.game.spawner().spawn("grunt", (30, 0, 30), health=1000)
     handles = [run.game, *run.game.players[1:], left, enemy, gone, run.game.spawner()]
     handles += [run.game.random, api.Vec(1.0, 2.0, 3.0)]
+    handles += [run.game.place("rules", (20, 0, 20))]
     fitting, before = FITTING | {"timer": run.rules.timers["later"]}, signatures()
 
     for handle in (each for each in handles if type(each) is cls):

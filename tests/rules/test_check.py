@@ -69,3 +69,19 @@ def test_it_warns_of_a_hook_without_its_decorator(rules_file):
     assert audit(compiled, 0) == [
         "`on_kill` is never called as a hook; put @rules.on_kill above it"
     ]
+
+
+@pytest.mark.parametrize(("kept", "warns"), [("", True), ("-20:", False)])
+def test_it_names_a_field_that_grows_toward_the_limit_of_the_state(rules_file, kept, warns):
+    source = f"""
+        @rules.every(0)
+        def note(game):
+            game.state.count += 1
+            game.state.log = [*game.state.log, "a gem"][{kept or ":"}]
+    """
+    found = warnings(rules_file, source)
+
+    assert (
+        found.startswith("`state.log` grows by 160 bytes a second, so after about 7 min") == warns
+    )
+    assert bool(found) == warns

@@ -13,3 +13,6 @@ players:
 sync: { interval: 0.25 }
 directors:
   - { type: waves, name: Range, pattern: point, points: [Butt], enemy: target, rate: 5, max_alive: 1, curve: flat }
+objects:
+  gem: { pickup: true, at: [-9, 0, 9] }
+  crate: { size: [2, 1, 1], health: 50, at: { position: [-9, 0, -9], yaw: 30 } }

@@ -21,6 +21,7 @@ from hordehost_director.scripting.messages import Message
 from hordehost_protocol.commands import ADMIN, Command, Join, Leave, Request
 from hordehost_protocol.encoding import pack
 from hordehost_tools.sim import Sim
+from hordehost_tools.state_growth import growth_warnings
 from hordehost_world.nav import NavMesh
 
 SEED = 1
@@ -47,7 +48,7 @@ def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
     """Warnings about the scenario's rules. Raises `RulesError` if they fail in plain play."""
     played = _with_fresh_rules(compiled)
     before = dict(_variables(rules_of(played)))
-    expected, script = _play_with_bots(played, seconds)
+    expected, script, states = _play_with_bots(played, seconds)
     changed = [name for name, now in _variables(rules_of(played)) if before.get(name) != now]
     warnings = [
         f"the rules change `{name}`, which all rooms share and no move keeps; use game.state"
@@ -57,6 +58,7 @@ def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
         f"`{name}` is never called as a hook; put @rules.{name} above it"
         for name in _undecorated(rules_of(played))
     ]
+    warnings += growth_warnings(states)
     if at := _divergence(expected, _replay(_with_fresh_rules(compiled), script)):
         cause = "two runs differ", "use game.random and game.time, and read no files"
     elif at := _divergence(expected, _replay(_with_fresh_rules(compiled), script, moving=True)):
@@ -74,11 +76,14 @@ def _with_fresh_rules(compiled: CompiledScenario) -> CompiledScenario:
     return other
 
 
-def _play_with_bots(compiled: CompiledScenario, seconds: int) -> tuple[Trace, Script]:
-    """Bots fight, the first sends a message each second, and the last leaves near the end."""
+def _play_with_bots(compiled: CompiledScenario, seconds: int) -> tuple[Trace, Script, list[bytes]]:
+    """Bots fight, the first sends a message each second, and the last leaves near the end.
+
+    Last comes the rules' state after each second.
+    """
     players = min(compiled.scenario.players.seats, 4)
     sim, messages = Sim(compiled, SEED, players), _messages(compiled)
-    trace, script = Trace(), Script()
+    trace, script, states = Trace(), Script(), []
     for second in range(seconds):
         extra: list[Command] = []
         if second and messages:
@@ -92,7 +97,8 @@ def _play_with_bots(compiled: CompiledScenario, seconds: int) -> tuple[Trace, Sc
             script.append([*map(_with_ticket, sim.commands()), *extra])
             sent, extra = _step(sim.match, script[-1], sent), []
         trace.append(sent.hex() + sim.match.state_hash())
-    return trace, script
+        states += [sim.match.rules.state.saved] if sim.match.rules else []
+    return trace, script, states
 
 
 def _with_ticket(command: Command) -> Command:

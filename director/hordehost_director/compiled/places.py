@@ -56,6 +56,12 @@ class Places:
             name: self._place(("turrets", name, "position"), turret.position)
             for name, turret in scenario.turrets.items()
         }
+        self.objects = [
+            (name, self._fitted(each.position), each.yaw)
+            for name, kind in scenario.objects.items()
+            for each in kind.at
+        ]
+        """The type, the position and the yaw of each that the scenario places."""
         self.groups: dict[str, list[str]] = {}
         for name, point in sorted(scenario.spawn_points.items(), key=lambda item: item[1].order):
             if point.group:
@@ -84,6 +90,10 @@ class Places:
             nearest = ", ".join(f"{value:.2f}" for value in spot[1:])
             self._faults.append(Fault(at, f"is off the navmesh; the nearest point is [{nearest}]"))
         return spot
+
+    def _fitted(self, point: Point) -> Point:
+        """For what need not be on the mesh."""
+        return self._place((), point)[1:] if self._scenario.map.fit else point
 
     def _spawn_spot(self, at: Location, point: Point) -> Spot:
         mesh, faults_before = self._mesh, len(self._faults)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from hordehost_director.compiled.ability_tables import words_of
+from hordehost_director.compiled.object_tables import object_words
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import weapon_words
 from hordehost_director.compiled.rules import LoadedRules, RulesId, check_fit
@@ -104,6 +105,10 @@ class CompiledScenario:
                 name: turret.model_dump() | {"position": _metres(places.turrets[name])}
                 for name, turret in scenario.turrets.items()
             },
+            "objects": {
+                name: kind.model_dump(mode="json", exclude={"at"})
+                for name, kind in scenario.objects.items()
+            },
             "messages": self.rules.public_messages if self.rules else {},
             "routes": [
                 {"id": route.id, "points": [_metres(spot) for spot in route.spots]}
@@ -160,6 +165,7 @@ def _words(scenario: Scenario) -> Iterator[str]:
         yield from (director.name, *director.words)
     for name, turret in scenario.turrets.items():
         yield from (name, turret.damage_type)
+    yield from object_words(scenario.objects)
     yield from LINK_KINDS
     # Any kind can be asked for in play, but those that the directors name get the short codes.
     named = json.dumps([director.model_dump(mode="json") for director in scenario.directors])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hordehost_director.compiled.ability_tables import ability_tables
+from hordehost_director.compiled.object_tables import object_table
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import player_config, weapon_row
 from hordehost_director.compiled.terrain import public_terrain
@@ -38,6 +39,7 @@ def build_tables(scenario: Scenario, mesh: Level, places: Places, names: Names) 
         _records(tables.SPAWNER, _spawners(scenario, places)),
         _records(tables.WAYPOINT, _waypoints(places)),
         _records(tables.TURRET, _turrets(scenario, places, names)),
+        object_table(scenario.objects, scenario.tick_rate, names),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         ability_tables(scenario, names),
         _records(tables.WEAPON, weapons),

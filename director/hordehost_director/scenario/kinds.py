@@ -7,6 +7,7 @@ from pydantic import Field
 from hordehost_director.scenario import abilities
 from hordehost_director.scenario.abilities import Damage, Speed
 from hordehost_director.scenario.fields import About, Label, Metres, Number, Seconds, Settings
+from hordehost_director.scenario.objects import Drops
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
 
@@ -83,6 +84,8 @@ class Kind(Settings):
     """How it helps its allies."""
     on_death: abilities.Death | None = None
     """What follows its death."""
+    drops: Drops = []
+    """The [objects](objects.md#drops) that it leaves when it dies."""
     cost: Annotated[Number, Field(gt=0, le=10_000)] = 1.0
     """Its threat, for directors that spend a budget or keep under a cap."""
     reward: Annotated[Number, Field(ge=0, le=100_000)] = 1.0

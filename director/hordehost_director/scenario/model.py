@@ -27,6 +27,7 @@ from hordehost_director.scenario.fields import (
 )
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.map import Map
+from hordehost_director.scenario.objects import OBJECTS_MAX, ObjectType
 from hordehost_director.scenario.places import DOORS_MAX, Door, SpawnPoint, Turret
 from hordehost_director.scenario.players import SEATS_MAX, Players
 from hordehost_director.scenario.room import Lobby, Rounds, Sync
@@ -100,6 +101,8 @@ class Scenario(Settings):
     """Doors and barricades, by name."""
     turrets: dict[Label, Turret] = Field({}, max_length=256)
     """Turrets, by name."""
+    objects: dict[Label, ObjectType] = Field({}, max_length=256)
+    """Types of [object](objects.md), by name: walls, traps, pickups and the like."""
     directors: Annotated[list[AnyDirector], Field(max_length=64), AfterValidator(_named_apart)] = []
     """What decides which enemies spawn, and when."""
     rules: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
@@ -119,6 +122,8 @@ class Scenario(Settings):
     """Ticks per second."""
     max_enemies: Annotated[Whole, Field(ge=1, le=ENEMIES_MAX)] = 4096
     """The most enemies in a room at once, bodies included. Further spawns wait."""
+    max_objects: Annotated[Whole, Field(ge=1, le=OBJECTS_MAX)] = 10_000
+    """The most objects in a room at once. A further one replaces the oldest pickup."""
     threat_cap: Annotated[Number, Field(gt=0, le=1_000_000)] | None = None
     """The most that the `cost` of all living enemies may add up to. Further spawns wait."""
     stuck_timeout: Annotated[Seconds, Field(gt=0)] = 10.0
@@ -138,6 +143,12 @@ class Scenario(Settings):
     def _rounds_can_start(self) -> Self:
         if self.rounds and self.rounds.min_players > self.players.seats:
             raise ValueError("rounds.min_players is more than players.seats")
+        return self
+
+    @model_validator(mode="after")
+    def _objects_fit(self) -> Self:
+        if sum(len(kind.at) for kind in self.objects.values()) > self.max_objects:
+            raise ValueError("`objects` places more than `max_objects`")
         return self
 
     @model_validator(mode="after")

@@ -184,6 +184,12 @@ class Player:
             players.boost(self._seat, damage, speed, health)
 
     @changes_world
+    def set_magnet(self, metres: Annotated[float, between(0, 1e6)]) -> None:
+        """Pickups with a `magnet` come from this much further away, until the next round."""
+        if self._act() and (objects := self._run.match.world.objects):
+            objects.set_magnet(self._seat, metres)
+
+    @changes_world
     def add_score(self, points: float) -> None:
         """Add to `score.score`, which clients are told of."""
         if players := self._act():

@@ -7,6 +7,13 @@ from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player, Player
 from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.objects import (
+    GameObject,
+    Yaw,
+    find_object,
+    list_objects,
+    place_object,
+)
 from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
 from hordehost_director.scripting.timers import TimerFunction
@@ -165,3 +172,24 @@ class Game(Generic[S]):
         if (round_manager := self._run.match.round_manager) is None:
             raise ValueError("the scenario has no rounds; add `rounds: {}`")
         round_manager.end(outcome, checked_name(reason))
+
+    @changes_world
+    def place(self, type: str, position: Position, yaw: Yaw = 0.0) -> GameObject:
+        """Make an object of one of the scenario's types. Raises `Refusal` if the room is full."""
+        return place_object(self._run, type, position, yaw)
+
+    def objects(
+        self,
+        type: str | None = None,
+        near: Position | None = None,
+        within: Annotated[float, between(0, 1e6)] | None = None,
+    ) -> list[GameObject]:
+        """Oldest first: all, or those of a `type`, or those `within` so many metres of `near`."""
+        return list_objects(self._run, type, near, within)
+
+    # Below this method, `object` in an annotation would mean it.
+    def object(self, object_id: int | None) -> GameObject | None:
+        """The object with an id, if it exists."""
+        self._run.meter.spend(10)
+        found = None if object_id is None else find_object(self._run, object_id)
+        return found if found and found.exists else None

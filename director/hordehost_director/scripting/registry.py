@@ -10,6 +10,7 @@ from hordehost_director.requests.control import ACTIONS
 from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.messages import message_action
+from hordehost_director.scripting.objects import GameObject
 from hordehost_director.scripting.spawners import Spawner
 from hordehost_director.scripting.timers import TimerFunction
 from hordehost_director.scripting.values import TypedCodec, checked_name
@@ -25,6 +26,8 @@ _OnEnemy = Callable[[Game[S], Enemy], object]
 _OnKill = Callable[[Game[S], Enemy, Player | None], object]
 _OnDamage = Callable[[Game[S], Enemy, Hit[Player]], object]
 _OnPlayerDamage = Callable[[Game[S], Player, Hit[Any]], object]
+_OnObject = Callable[[Game[S], GameObject], object]
+_OnTouch = Callable[[Game[S], GameObject, Any], object]
 _OnWave = Callable[[Game[S], Wave], object]
 _OnOutcome = Callable[[Game[S], str], object]
 _OnEvent = Callable[[Game[S], dict[str, Any]], object]
@@ -72,7 +75,7 @@ class Rules(Generic[S]):
         self.codec: TypedCodec[S] = TypedCodec(self.new_state, self.new_state.__name__)
         self.first_state = self.codec.save(first := self.new_state())
         _require_same_kinds(first, self.codec.restore(self.first_state))
-        handles = Player, Enemy
+        handles = Player, Enemy, GameObject
         self.timer_functions = {name: TimerFunction(f, handles) for name, f in self.timers.items()}
         own = {name: message_action(*message) for name, message in self.messages.items()}
         self.actions = ACTIONS | own
@@ -111,6 +114,14 @@ class Rules(Generic[S]):
     def on_player_death(self, hook: _OnPlayer[S]) -> _OnPlayer[S]:
         """A player died."""
         return self._add("player_death", hook, "game, player")
+
+    def on_touch(self, hook: _OnTouch[S]) -> _OnTouch[S]:
+        """A player collected a pickup, or a player or an enemy touched a trigger."""
+        return self._add("touch", hook, "game, object, actor")
+
+    def on_destroyed(self, hook: _OnObject[S]) -> _OnObject[S]:
+        """An object's health ran out."""
+        return self._add("destroyed", hook, "game, object")
 
     def on_wave_start(self, hook: _OnWave[S]) -> _OnWave[S]:
         """A wave began."""

@@ -14,6 +14,7 @@ from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.importing import RulesModule
 from hordehost_director.scripting.messages import Message
+from hordehost_director.scripting.objects import find_object
 from hordehost_director.scripting.props import BYTES_PER_STEP
 from hordehost_director.scripting.registry import Hook
 from hordehost_director.scripting.spawners import Spawner
@@ -50,6 +51,8 @@ _HOOK_OF_EVENT = {
     EVENTS.by_name["enemy_died"].code: "kill",
     EVENTS.by_name["player_damaged"].code: "player_damage",
     EVENTS.by_name["player_died"].code: "player_death",
+    EVENTS.by_name["object_touched"].code: "touch",
+    EVENTS.by_name["object_removed"].code: "destroyed",
     EVENTS.by_name["wave_started"].code: "wave_start",
     EVENTS.by_name["wave_cleared"].code: "wave_clear",
 }
@@ -233,6 +236,10 @@ class Runtime(RulesContext):
                 return player(row[1]), Hit(row[2] / 100, words[row[3]], by)
             case "player_death":
                 return (player(row[1]),)
+            case "touch" if actor := player(row[2]) or find_enemy(self, row[3]):
+                return find_object(self, row[1]), actor
+            case "destroyed" if words[row[2]] == "destroyed":
+                return (find_object(self, row[1]),)
             case "wave_start" | "wave_clear":
                 return (Wave(words[row[1]], row[2], row[4]),)
         return ()

@@ -1,5 +1,6 @@
 """The two kinds of data that rules hand over: JSON for others to read, and typed state to keep."""
 
+import json
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -144,6 +145,14 @@ def _set_field(instance: Any, name: str, value: object) -> None:
     object.__setattr__(instance, name, value)
 
 
+def field_bytes(saved: bytes) -> dict[str, int]:
+    """How much of a saved state each of its fields takes."""
+    return {
+        name: len(json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode())
+        for name, value in json.loads(saved)[0].items()
+    }
+
+
 class SavedState(Persistent):
     """Every tick begins from the saved form, so a restore can never change what rules see.
 
@@ -169,7 +178,11 @@ class SavedState(Persistent):
         """Call it at the end of a tick or a message that `touched` it."""
         saved = self._codec.save(self._value)
         if len(saved) > STATE_BYTES_MAX:
-            raise ValueError(f"the state may take {STATE_BYTES_MAX:,} bytes, not {len(saved):,}")
+            name, size = max(field_bytes(saved).items(), key=lambda field: field[1])
+            raise ValueError(
+                f"the state may take {STATE_BYTES_MAX:,} bytes, not {len(saved):,}; "
+                f"`state.{name}` takes {size:,}"
+            )
         copy = self._codec.restore(saved)
         if saved != self.saved and copy != self._value:
             raise ValueError(

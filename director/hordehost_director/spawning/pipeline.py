@@ -1,5 +1,7 @@
 """Reserve, place, spawn, arrive, release: the life of every enemy, whoever ordered it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hordehost_director.compiled.scenario import CompiledScenario
@@ -42,6 +44,8 @@ class Pipeline(Persistent):
         self._costs = [round(kind.cost * _COST_PARTS) for kind in compiled.scenario.kinds.values()]
         self._cost_column = np.array(self._costs, np.int64)
         self.party_away = False
+        self.on_death: Callable[[int], None] | None = None
+        """It is given the id of each enemy that dies."""
 
     def add_spawner(self, settings: DirectorSettings, owner: SpawnerOwner) -> EnemySpawner:
         shared = self.compiled, self.world, self.timeline, self.pool_status
@@ -149,6 +153,8 @@ class Pipeline(Persistent):
             if row[0] == _ENEMY_DIED:
                 spawner = self.spawners[self.world.enemies.spawner_of(row[1])]
                 _count_gone(spawner, row[1], "killed")
+                if self.on_death:
+                    self.on_death(row[1])
                 if row[1] in self.world.enemies.casters:
                     self._spawn_children(spawner, row[1])
 

@@ -10,6 +10,7 @@ from hordehost_director.directors.base import Director
 from hordehost_director.directors.registry import DIRECTOR_TYPES
 from hordehost_director.scenario.room import Sync
 from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.state.objects import ObjectManager
 from hordehost_director.state.party import Party
 from hordehost_director.state.rounds import RoundManager
 from hordehost_protocol.stored import Persistent, Saved
@@ -23,6 +24,7 @@ class MatchState(Persistent):
     party: Saved[Party]
     pipeline: Saved[Pipeline]
     directors: Saved[dict[str, Director[Any, Any]]]
+    objects: Saved[ObjectManager | None]
     round_manager: Saved[RoundManager | None]
     sync: Saved[Sync]
 
@@ -37,10 +39,14 @@ class MatchState(Persistent):
             settings.name: DIRECTOR_TYPES[settings.type].director(settings, self.pipeline)
             for settings in scenario.directors
         }
+        objects = self.world.objects
+        self.objects = ObjectManager(objects, self.pipeline) if objects else None
         self.round_manager = None
         if scenario.rounds:
             playing = [director for director in self.directors.values() if director.in_rounds]
             self.round_manager = RoundManager(scenario.rounds, playing, self.party)
+            if self.objects:
+                self.round_manager.reset_objects = self.objects.reset
         for director in self.directors.values():
             if director.settings.auto_start and not director.in_rounds:
                 director.start()

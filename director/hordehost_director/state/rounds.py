@@ -54,6 +54,7 @@ class RoundManager(Persistent):
         self.state = Round()
         self.figures: Callable[[int | None], dict[str, Any]] = lambda seat: {}
         """What the game adds to a result, for a seat or, given None, for the room."""
+        self.reset_objects: Callable[[], None] = lambda: None
         party.on_leaving = self._note_departure
 
     def end(self, outcome: str, reason: str) -> None:
@@ -112,6 +113,7 @@ class RoundManager(Persistent):
         self.state.started_tick = self._timeline.tick
         self._party.set_ready(list(self._party.seats), False)
         set_doors(self._world, self._timeline, self._world.initial_doors)
+        self.reset_objects()
         for seat in self._world.players.seated():
             self._world.players.reset(seat)
         for seat in self._party.seats:

@@ -2,6 +2,7 @@
 
 from hordehost_protocol.events.combat import *
 from hordehost_protocol.events.enemies import *
+from hordehost_protocol.events.objects import *
 from hordehost_protocol.events.party import *
 from hordehost_protocol.events.rules import *
 from hordehost_protocol.events.spawning import *

@@ -9,6 +9,7 @@ import numpy as np
 
 from hordehost_protocol.events import EVENTS, Named, PoolChanged, Row, Spawned, describe, stamp
 from hordehost_protocol.messages import Digest, DigestReply, Frame, Snapshot
+from hordehost_protocol.replication.objects import Objects
 from hordehost_protocol.replication.sync import Truth, differences
 from hordehost_protocol.wire import state
 from hordehost_protocol.wire.shown import View
@@ -42,6 +43,7 @@ class Replica:
         """The points of each shield that is up, by its enemy's id."""
         self.projectiles: dict[int, Named] = {}
         """The `projectile_launched` event of each that is in the air, by its id."""
+        self.objects = Objects()
         self.player_names: dict[int, str] = {}
         self.leader: int | None = None
         self.latest: dict[str, dict[Any, Named]] = {}
@@ -128,6 +130,7 @@ class Replica:
         self.player_names, self.latest, self.leader = {}, {}, None
         self.telegraphs, self.shields, self.projectiles = {}, {}, {}
         self.props, self.player_props, self.enemy_props = {}, {}, {}
+        self.objects.clear()
         for row in snapshot.facts:
             if fact := describe(row, self.names):
                 self._learn(fact)
@@ -170,6 +173,8 @@ class Replica:
                 self._note_change(event["spawner"])
             case "room_property" | "player_property" | "enemy_property":
                 self._learn_property(event)
+            case _ if name.startswith("object"):
+                self.objects.learn(event)
             case _:
                 self._learn_of_fighting(event)
         if name.endswith("_changed") and name != "leader_changed":

@@ -14,6 +14,7 @@ from hordehost_protocol.commands import Input, Join, Request
 from hordehost_server.replication.bulk_encoding import packed_snapshot
 from hordehost_server.replication.state_encoder import StateEncoder
 from hordehost_server.room.state import RoomState
+from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import compile_workers
 from hordehost_world.jit.backend import CACHE_FOLDER, IS_DISABLED
 from hordehost_world.nav import NavMesh
@@ -123,7 +124,20 @@ def _run_passages(_: CompiledScenario) -> None:
     world.spots.clear_of_walls(near, 0)
 
 
-_SIDE_STEPS = (_run_combat, _run_directors, _run_passages)
+def _run_objects(_: CompiledScenario) -> None:
+    types = "objects={trap: {trigger: true, at: [0, 0, 0]}, gem: {pickup: true}}"
+    match = Match(load_compiled("arena", [types, "max_objects=2", "kinds.grunt.drops=gem"]), 0)
+    assert match.objects is not None
+    match.objects.reset()
+    for _gem in range(2):
+        match.objects.place("gem", (0, 0, 0))
+    match.objects.step()
+    match.world.mesh.raycast(
+        match.compiled.places.starts[0], *direction(match.objects.stream.random())
+    )
+
+
+_SIDE_STEPS = (_run_combat, _run_directors, _run_passages, _run_objects)
 """None of these needs the tick's kernel, so other processes can compile them meanwhile."""
 
 if __name__ == "__main__":

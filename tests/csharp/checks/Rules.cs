@@ -21,6 +21,23 @@ internal static class Rules
         Same("+1 !1 -1 +1 !1", Playing(1).Cut().Welcome(epoch: 2, keptTick: 9).Snapshot(1).Wait().Heard);
     }
 
+    public static void Objects_are_announced_once_whether_they_come_as_events_or_in_a_snapshot()
+    {
+        var rig = Playing();
+        var room = rig.Client.Room;
+        room.ObjectAdded += it => rig.Log.Add($"+{it.Id}");
+        room.ObjectRemoved += it => rig.Log.Add($"-{it.Id}");
+        Func<int, Value> placed = id => L(113, id, 0, L(0, 0, 0), 0, 9, Value.Null);
+        rig.Frame(11, 1, 8, placed(1), placed(2), L(115, 2, L(0, 0, 0), L(400, 0, 0), 0, 11, 15)).Wait();
+        room.DrawnTick = 12;
+        Same(new Vec3(1, 0, 0), room.Objects[2].DrawnPosition);
+
+        var listed = L(120, 0, L(2, 3), L(400, 0, 0, 0, 0, 50), L());
+        rig.Say(L(2, 12, 8, 0, L(0), L(listed), L()), new byte[44]).Wait();
+        Same(new Vec3(0, 0, 0.5f), room.Objects[3].Position);
+        Same("+1 +2 -1 +3 -2 -3", rig.Frame(13, 1, 10, L(114, 2, 0), L(121, 1)).Wait().Heard);
+    }
+
     public static void An_event_that_comes_twice_is_heard_once()
     {
         var rig = Playing();

@@ -7,6 +7,7 @@ from hordehost_world.sim.abilities import Scales
 from hordehost_world.sim.enemies import SpawnParams, shown_health
 from hordehost_world.sim.kernels.group_placement import REJECTIONS, UNBOUNDED, Bounds, GroupLimits
 from hordehost_world.sim.log import DESPAWN_DUE
+from hordehost_world.sim.objects import ObjectStatus, Touch, WorldObjects
 from hordehost_world.sim.players import PlayerStats, WorldPlayers
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
 from hordehost_world.sim.spots import RingSearch

@@ -14,6 +14,7 @@ from hordehost_protocol.events import Row, Shielded, Spawned
 from hordehost_protocol.wire.state import DEAD, ENTERING
 from hordehost_world import crowd
 from hordehost_world.crowd.arrays import row_type
+from hordehost_world.crowd.body import FLYING
 from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Spot
 from hordehost_world.sim.abilities import Abilities, Scales
@@ -120,6 +121,10 @@ class WorldEnemies:
 
     def spot(self, enemy_id: int) -> Spot:
         return Spot._make(self._pool.spots.item(self._pool.slots[enemy_id]))
+
+    def is_airborne(self, enemy_id: int) -> bool:
+        """Whether it flies or is on a link, so that its spot is not on the ground."""
+        return bool(self._pool.bodies[self._pool.slots[enemy_id]]["steer_kind"] >= FLYING)
 
     def health(self, enemy_id: int) -> float:
         return float(self._record(enemy_id)["health"])

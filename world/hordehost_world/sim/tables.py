@@ -175,6 +175,30 @@ TRAIT = record(
     has_abilities="i4",  # Whether it is a caster even with no modifier.
 )
 
+OBJECT_TYPE = record(
+    half_x_m="f8",
+    half_z_m="f8",
+    height_m="f8",
+    radius_m="f8",  # From its middle to a corner, seen from above.
+    magnet_m="f8",
+    repair="f8",  # From one player, every `repair_ticks`.
+    health="f4",
+    repair_ticks="i4",
+    magnet_ticks="i4",
+    lifetime_ticks="i4",  # This and the next can be NEVER.
+    interval_ticks="i4",
+    is_pickup="i4",
+    feels_players="i4",
+    feels_enemies="i4",
+    name="i8",
+)
+
+
+class ObjectTable(NamedTuple):
+    types: Array
+    reasons: tuple[int, ...]
+    """The name of each of `REMOVAL_REASONS`."""
+
 
 class AbilityTable(NamedTuple):
     """What the kinds of enemy can do besides chase and hit."""
@@ -197,6 +221,7 @@ class WorldTables(NamedTuple):
     spawners: Array
     waypoints: Array
     turrets: Array
+    objects: ObjectTable
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
     abilities: AbilityTable

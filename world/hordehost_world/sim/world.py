@@ -19,6 +19,7 @@ from hordehost_world.sim.enemies import WorldEnemies
 from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.kernels.weapons.turrets import fire_turrets
+from hordehost_world.sim.objects import WorldObjects
 from hordehost_world.sim.player_events import PlayerEvents
 from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
@@ -39,6 +40,7 @@ class World(Persistent):
     """
 
     doors: Saved[dict[str, bool]]
+    objects: Saved[WorldObjects | None]
     _context: Saved[TickContext]
     _players: Saved[Array]
     _cameras: Saved[Array]
@@ -61,6 +63,7 @@ class World(Persistent):
         self.players = WorldPlayers(tables, context, self._reader, self._players)
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
+        self.objects = WorldObjects(tables, context) if len(tables.objects.types) else None
         self.acks, self._dirty = self._players["ack"], self._players["dirty"]
         self._submitted: list[tuple[int, Pose | Claim]] = []
         self._respawns_on_wave = bool(tables.config[0]["respawn_on_wave"])
@@ -148,6 +151,8 @@ class World(Persistent):
         self._players[seat] = self._cameras[seat] = 0
         self._submitted = [each for each in self._submitted if each[0] != seat]
         self._weapons.forget_shooter(seat)
+        if self.objects:
+            self.objects.set_magnet(seat, 0.0)
 
     def set_doors(self, doors: Mapping[str, bool]) -> None:
         """Say of every door whether it is open. From then on, `doors` and `mesh` have them so."""
@@ -196,6 +201,7 @@ class World(Persistent):
         enemies = self._pool.enemies
         shields = enemies[["id", "shield"]][(enemies["shield"] > 0) & (enemies["id"] != 0)].tolist()
         return [
+            *(self.objects.facts() if self.objects else ()),
             *self._abilities.facts(),
             *(Shielded(enemy_id, math.ceil(points)) for enemy_id, points in shields),
             *self._player_events.facts(self.players.seated()),

@@ -1665,4 +1665,273 @@ namespace Hordehost
             .With("ready", JsonField.List(Ready))
             .With("spectators", Spectators);
     }
+
+    /// <summary>An object appeared, with the middle of its bottom at <c>position</c>.</summary>
+    public struct ObjectPlacedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly string Type;
+        public readonly Vec3 Position;
+        public readonly float Yaw;
+        /// <summary>It is 0 if its type has none.</summary>
+        public readonly int Health;
+        /// <summary>When its lifetime is over.</summary>
+        public readonly int? EndsTick;
+
+        internal ObjectPlacedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 6);
+            Id = reader.Int();
+            Type = reader.Name();
+            Position = reader.Position();
+            Yaw = reader.Angle();
+            Health = reader.Int();
+            EndsTick = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "object_placed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("type", Type)
+            .With("position", JsonField.Position(Position))
+            .With("yaw", JsonField.Angle(Yaw))
+            .With("health", Health)
+            .With("ends_tick", EndsTick == null ? Value.Null : EndsTick.Value);
+    }
+
+    /// <summary>An object is gone.</summary>
+    public struct ObjectRemovedEvent : IEvent
+    {
+        public readonly int Id;
+        /// <summary><c>removed</c> by the rules, <c>expired</c>, <c>collected</c>, <c>triggered</c>, <c>destroyed</c>, or <c>replaced</c> by a newer one at <c>max_objects</c>.</summary>
+        public readonly string Reason;
+
+        internal ObjectRemovedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 2);
+            Id = reader.Int();
+            Reason = reader.Name();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "object_removed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("reason", Reason);
+    }
+
+    /// <summary>An object goes straight from <c>start</c> to <c>position</c>, between two ticks that may be one.</summary>
+    public struct ObjectMovedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly Vec3 Start;
+        public readonly Vec3 Position;
+        public readonly float Yaw;
+        public readonly int FromTick;
+        public readonly int ArrivesTick;
+
+        internal ObjectMovedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 6);
+            Id = reader.Int();
+            Start = reader.Position();
+            Position = reader.Position();
+            Yaw = reader.Angle();
+            FromTick = reader.Int();
+            ArrivesTick = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "object_moved";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("start", JsonField.Position(Start))
+            .With("position", JsonField.Position(Position))
+            .With("yaw", JsonField.Angle(Yaw))
+            .With("from_tick", FromTick)
+            .With("arrives_tick", ArrivesTick);
+    }
+
+    /// <summary>A pickup flies from <c>start</c> to a player. An <c>object_moved</c> or <c>object_removed</c> ends that.</summary>
+    public struct ObjectAttractedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly int Seat;
+        public readonly Vec3 Start;
+        public readonly int FromTick;
+        public readonly int ArrivesTick;
+
+        internal ObjectAttractedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 5);
+            Id = reader.Int();
+            Seat = reader.Int();
+            Start = reader.Position();
+            FromTick = reader.Int();
+            ArrivesTick = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "object_attracted";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("seat", Seat)
+            .With("start", JsonField.Position(Start))
+            .With("from_tick", FromTick)
+            .With("arrives_tick", ArrivesTick);
+    }
+
+    /// <summary>A pickup or a trigger was touched, by the player in <c>seat</c> or else by an <c>enemy</c>.</summary>
+    public struct ObjectTouchedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly int? Seat;
+        public readonly int? Enemy;
+
+        internal ObjectTouchedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Id = reader.Int();
+            Seat = reader.Nil() ? default(int?) : reader.Int();
+            Enemy = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "object_touched";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("seat", Seat == null ? Value.Null : Seat.Value)
+            .With("enemy", Enemy == null ? Value.Null : Enemy.Value);
+    }
+
+    /// <summary>An object was hurt, by the player in <c>seat</c>, by an <c>enemy</c> or by neither.</summary>
+    public struct ObjectDamagedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly float Amount;
+        /// <summary>What it has left.</summary>
+        public readonly int Health;
+        public readonly int? Seat;
+        public readonly int? Enemy;
+
+        internal ObjectDamagedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 5);
+            Id = reader.Int();
+            Amount = reader.Hundredths();
+            Health = reader.Int();
+            Seat = reader.Nil() ? default(int?) : reader.Int();
+            Enemy = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "object_damaged";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("amount", JsonField.Hundredths(Amount))
+            .With("health", Health)
+            .With("seat", Seat == null ? Value.Null : Seat.Value)
+            .With("enemy", Enemy == null ? Value.Null : Enemy.Value);
+    }
+
+    /// <summary>An object gained health, from the player in <c>seat</c> if that is not null.</summary>
+    public struct ObjectRepairedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly float Amount;
+        /// <summary>What it has now.</summary>
+        public readonly int Health;
+        public readonly int? Seat;
+
+        internal ObjectRepairedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 4);
+            Id = reader.Int();
+            Amount = reader.Hundredths();
+            Health = reader.Int();
+            Seat = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "object_repaired";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("amount", JsonField.Hundredths(Amount))
+            .With("health", Health)
+            .With("seat", Seat == null ? Value.Null : Seat.Value);
+    }
+
+    /// <summary>In a snapshot, this stands for the <c>object_placed</c> of many whose <c>yaw</c> and <c>health</c> are 0.</summary>
+    public struct ObjectsListedEvent : IEvent
+    {
+        public readonly string Type;
+        public readonly IReadOnlyList<int> Ids;
+        /// <summary>The x, y and z of each in turn. They are centimetres in JSON too.</summary>
+        public readonly IReadOnlyList<int> Centimetres;
+        /// <summary>For each, or empty if the type has no lifetime.</summary>
+        public readonly IReadOnlyList<int> EndsTicks;
+
+        internal ObjectsListedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 4);
+            Type = reader.Name();
+            Ids = reader.Ints();
+            Centimetres = reader.Ints();
+            EndsTicks = reader.Ints();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "objects_listed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("type", Type)
+            .With("ids", JsonField.List(Ids))
+            .With("centimetres", JsonField.List(Centimetres))
+            .With("ends_ticks", JsonField.List(EndsTicks));
+    }
+
+    /// <summary>A round began, and all objects are gone.</summary>
+    public struct ObjectsClearedEvent : IEvent
+    {
+        /// <summary>How many there were.</summary>
+        public readonly int Removed;
+
+        internal ObjectsClearedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 1);
+            Removed = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "objects_cleared";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("removed", Removed);
+    }
 }

@@ -165,6 +165,33 @@ namespace Hordehost
         /// <summary>Who may join, who is ready, and how many watch.</summary>
         public event Action<LobbyChangedEvent> LobbyChanged;
 
+        /// <summary>An object appeared, with the middle of its bottom at <c>position</c>.</summary>
+        public event Action<ObjectPlacedEvent> ObjectPlaced;
+
+        /// <summary>An object is gone.</summary>
+        public event Action<ObjectRemovedEvent> ObjectRemoved;
+
+        /// <summary>An object goes straight from <c>start</c> to <c>position</c>, between two ticks that may be one.</summary>
+        public event Action<ObjectMovedEvent> ObjectMoved;
+
+        /// <summary>A pickup flies from <c>start</c> to a player. An <c>object_moved</c> or <c>object_removed</c> ends that.</summary>
+        public event Action<ObjectAttractedEvent> ObjectAttracted;
+
+        /// <summary>A pickup or a trigger was touched, by the player in <c>seat</c> or else by an <c>enemy</c>.</summary>
+        public event Action<ObjectTouchedEvent> ObjectTouched;
+
+        /// <summary>An object was hurt, by the player in <c>seat</c>, by an <c>enemy</c> or by neither.</summary>
+        public event Action<ObjectDamagedEvent> ObjectDamaged;
+
+        /// <summary>An object gained health, from the player in <c>seat</c> if that is not null.</summary>
+        public event Action<ObjectRepairedEvent> ObjectRepaired;
+
+        /// <summary>In a snapshot, this stands for the <c>object_placed</c> of many whose <c>yaw</c> and <c>health</c> are 0.</summary>
+        public event Action<ObjectsListedEvent> ObjectsListed;
+
+        /// <summary>A round began, and all objects are gone.</summary>
+        public event Action<ObjectsClearedEvent> ObjectsCleared;
+
         private void Dispatch(int code, Reader reader, int count, Stamp stamp)
         {
             switch (code)
@@ -555,6 +582,69 @@ namespace Hordehost
                     room.Latest.Keep(e);
                     room.Apply(e);
                     Announce(LobbyChanged, e);
+                    break;
+                }
+                case 113:
+                {
+                    var e = new ObjectPlacedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectPlaced, e);
+                    break;
+                }
+                case 114:
+                {
+                    var e = new ObjectRemovedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectRemoved, e);
+                    break;
+                }
+                case 115:
+                {
+                    var e = new ObjectMovedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectMoved, e);
+                    break;
+                }
+                case 116:
+                {
+                    var e = new ObjectAttractedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectAttracted, e);
+                    break;
+                }
+                case 117:
+                {
+                    var e = new ObjectTouchedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectTouched, e);
+                    break;
+                }
+                case 118:
+                {
+                    var e = new ObjectDamagedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectDamaged, e);
+                    break;
+                }
+                case 119:
+                {
+                    var e = new ObjectRepairedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectRepaired, e);
+                    break;
+                }
+                case 120:
+                {
+                    var e = new ObjectsListedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectsListed, e);
+                    break;
+                }
+                case 121:
+                {
+                    var e = new ObjectsClearedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectsCleared, e);
                     break;
                 }
                 default:

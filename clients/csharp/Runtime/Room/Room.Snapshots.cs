@@ -18,6 +18,7 @@ namespace Hordehost
             var newcomers = spawns.Where(spawn => !Enemies.ContainsKey(spawn.Id)).ToList();
             var seated = Players.ToDictionary(player => player, player => player.Name);
 
+            SetObjectsAside(rewound);
             Replacing = true;
             ClearFacts();
             Record(tick, table);
@@ -30,6 +31,7 @@ namespace Hordehost
             foreach (var spawn in newcomers) Callbacks.Call(EnemyAdded, Enemies[spawn.Id]);
             foreach (var enemy in Enemies)
                 if (enemy.State != EnemyState.Entering && enemy.State != EnemyState.Dead) Arrive(enemy);
+            AnnounceObjects();
             Callbacks.Call(Replaced);
         }
 

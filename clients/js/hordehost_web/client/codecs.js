@@ -26,7 +26,8 @@ import { Table } from "./table.js";
  * The rules of a room. Its blocks have the fields of the scenario reference.
  * @typedef {{ name: string, tick_rate: number, seats: number, mesh: string, names: string[],
  *   spawners: string[], [block: string]: any }
- *   & Record<"kinds" | "posts" | "spawn_points" | "turrets" | "doors", Record<string, any>>} Scenario
+ *   & Record<"kinds" | "posts" | "spawn_points" | "turrets" | "doors" | "objects",
+ *   Record<string, any>>} Scenario
  */
 
 /** @typedef {{ position: Position, facing: number, health: number, state: any }} JsonBody */

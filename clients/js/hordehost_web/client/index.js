@@ -3,6 +3,7 @@ export { ClientError, Refused, Rejected } from "./errors.js";
 export { Feed } from "./feed.js";
 export { Lobby } from "./lobby.js";
 export { Mesh } from "./mesh.js";
+export { RoomObject } from "./objects.js";
 export { Enemy, Player, Room } from "./room.js";
 
 /** @typedef {import("./local-player.js").Controls} Controls */

@@ -441,6 +441,15 @@ export const EVENTS = [
   [99, "enemy_property", [["id", "integer"], ["key", "text"], ["value", "any"]]],
   [100, "friendly_fire", [["seat", "integer"], ["by", "integer"]]],
   [112, "lobby_changed", [["public", "flag"], ["seats", "integer"], ["ready", "list"], ["spectators", "integer"]]],
+  [113, "object_placed", [["id", "integer"], ["type", "name"], ["position", "position"], ["yaw", "angle"], ["health", "integer"], ["ends_tick", "integer"]]],
+  [114, "object_removed", [["id", "integer"], ["reason", "name"]]],
+  [115, "object_moved", [["id", "integer"], ["start", "position"], ["position", "position"], ["yaw", "angle"], ["from_tick", "integer"], ["arrives_tick", "integer"]]],
+  [116, "object_attracted", [["id", "integer"], ["seat", "integer"], ["start", "position"], ["from_tick", "integer"], ["arrives_tick", "integer"]]],
+  [117, "object_touched", [["id", "integer"], ["seat", "integer"], ["enemy", "integer"]]],
+  [118, "object_damaged", [["id", "integer"], ["amount", "hundredths"], ["health", "integer"], ["seat", "integer"], ["enemy", "integer"]]],
+  [119, "object_repaired", [["id", "integer"], ["amount", "hundredths"], ["health", "integer"], ["seat", "integer"]]],
+  [120, "objects_listed", [["type", "name"], ["ids", "list"], ["centimetres", "list"], ["ends_ticks", "list"]]],
+  [121, "objects_cleared", [["removed", "integer"]]],
 ];
 
 /**
@@ -995,6 +1004,96 @@ export const EVENTS = [
  */
 
 /**
+ * An object appeared, with the middle of its bottom at `position`.
+ * @typedef {object} ObjectPlacedFact
+ * @property {"object_placed"} event
+ * @property {number} id
+ * @property {string} type
+ * @property {Position} position
+ * @property {number} yaw
+ * @property {number} health It is 0 if its type has none.
+ * @property {number | null} ends_tick When its lifetime is over.
+ */
+
+/**
+ * An object is gone.
+ * @typedef {object} ObjectRemovedFact
+ * @property {"object_removed"} event
+ * @property {number} id
+ * @property {string} reason `removed` by the rules, `expired`, `collected`, `triggered`, `destroyed`, or `replaced` by a newer one at `max_objects`.
+ */
+
+/**
+ * An object goes straight from `start` to `position`, between two ticks that may be one.
+ * @typedef {object} ObjectMovedFact
+ * @property {"object_moved"} event
+ * @property {number} id
+ * @property {Position} start
+ * @property {Position} position
+ * @property {number} yaw
+ * @property {number} from_tick
+ * @property {number} arrives_tick
+ */
+
+/**
+ * A pickup flies from `start` to a player. An `object_moved` or `object_removed` ends that.
+ * @typedef {object} ObjectAttractedFact
+ * @property {"object_attracted"} event
+ * @property {number} id
+ * @property {number} seat
+ * @property {Position} start
+ * @property {number} from_tick
+ * @property {number} arrives_tick
+ */
+
+/**
+ * A pickup or a trigger was touched, by the player in `seat` or else by an `enemy`.
+ * @typedef {object} ObjectTouchedFact
+ * @property {"object_touched"} event
+ * @property {number} id
+ * @property {number | null} seat
+ * @property {number | null} enemy
+ */
+
+/**
+ * An object was hurt, by the player in `seat`, by an `enemy` or by neither.
+ * @typedef {object} ObjectDamagedFact
+ * @property {"object_damaged"} event
+ * @property {number} id
+ * @property {number} amount
+ * @property {number} health What it has left.
+ * @property {number | null} seat
+ * @property {number | null} enemy
+ */
+
+/**
+ * An object gained health, from the player in `seat` if that is not null.
+ * @typedef {object} ObjectRepairedFact
+ * @property {"object_repaired"} event
+ * @property {number} id
+ * @property {number} amount
+ * @property {number} health What it has now.
+ * @property {number | null} seat
+ */
+
+/**
+ * In a snapshot, this stands for the `object_placed` of many whose `yaw` and `health` are 0.
+ * @typedef {object} ObjectsListedFact
+ * @property {"objects_listed"} event
+ * @property {string} type
+ * @property {Array<number>} ids
+ * @property {Array<number>} centimetres The x, y and z of each in turn. They are centimetres in JSON too.
+ * @property {Array<number>} ends_ticks For each, or empty if the type has no lifetime.
+ */
+
+/**
+ * A round began, and all objects are gone.
+ * @typedef {object} ObjectsClearedFact
+ * @property {"objects_cleared"} event
+ * @property {number} removed How many there were.
+ */
+
+/**
  * @typedef {object} Facts
  * @property {SpawnedFact} spawned An enemy appeared and can be hurt. Its `entrance` runs from `start` for `duration` s.
  * @property {ArrivedFact} arrived An enemy's entrance is over, and it can act.
@@ -1049,4 +1148,13 @@ export const EVENTS = [
  * @property {EnemyPropertyFact} enemy_property The same for an enemy. All of its properties go with its `despawned`.
  * @property {FriendlyFireFact} friendly_fire The `player_damaged` that follows, and any fall from it, is the doing of the seat `by`.
  * @property {LobbyChangedFact} lobby_changed Who may join, who is ready, and how many watch.
+ * @property {ObjectPlacedFact} object_placed An object appeared, with the middle of its bottom at `position`.
+ * @property {ObjectRemovedFact} object_removed An object is gone.
+ * @property {ObjectMovedFact} object_moved An object goes straight from `start` to `position`, between two ticks that may be one.
+ * @property {ObjectAttractedFact} object_attracted A pickup flies from `start` to a player. An `object_moved` or `object_removed` ends that.
+ * @property {ObjectTouchedFact} object_touched A pickup or a trigger was touched, by the player in `seat` or else by an `enemy`.
+ * @property {ObjectDamagedFact} object_damaged An object was hurt, by the player in `seat`, by an `enemy` or by neither.
+ * @property {ObjectRepairedFact} object_repaired An object gained health, from the player in `seat` if that is not null.
+ * @property {ObjectsListedFact} objects_listed In a snapshot, this stands for the `object_placed` of many whose `yaw` and `health` are 0.
+ * @property {ObjectsClearedFact} objects_cleared A round began, and all objects are gone.
  */

@@ -1,5 +1,6 @@
 // The replica: a room as of the latest tick, exact to the centimetre.
 
+import { RoomObjects } from "./objects.js";
 import { ENEMY_STATES, PLAYER_STATES } from "./protocol.js";
 import { ANGLE_STEPS } from "./shapes.js";
 import { COLUMNS, FACING, HEALTH, ID, STATE, X } from "./table.js";
@@ -12,7 +13,7 @@ import { COLUMNS, FACING, HEALTH, ID, STATE, X } from "./table.js";
 const ENEMY_FACING_STEPS = 256;
 const NO_SCENARIO = {
   ...{ name: "", tick_rate: 20, seats: 0, mesh: "", names: [], spawners: [] },
-  ...{ kinds: {}, posts: {}, spawn_points: {}, turrets: {}, doors: {}, players: {} },
+  ...{ kinds: {}, posts: {}, spawn_points: {}, turrets: {}, doors: {}, objects: {}, players: {} },
 };
 
 /** @template {string} StateName */
@@ -85,6 +86,8 @@ export class Room {
   enemies = new Map();
   /** @type {Map<number, Facts["projectile_launched"]>} Those in flight, by id. */
   projectiles = new Map();
+  /** By id. */
+  objects = new RoomObjects();
   /** @type {number[]} By seat: it rises whenever the body is put somewhere, as by a respawn. */
   teleports = [];
   /** @type {number[]} */
@@ -130,6 +133,7 @@ export class Room {
     for (const known of [players, enemies, projectiles, props, this.#latest, this.#timed]) {
       known.clear();
     }
+    this.objects.clear();
     for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
     for (const fact of snapshot.facts) this.apply(fact);
     this.move(snapshot);
@@ -171,6 +175,7 @@ export class Room {
         this.#noteMovement(fact);
         return this.#remember(fact);
       default:
+        this.objects.apply(fact);
         if (fact.event.endsWith("_changed")) this.#remember(fact);
     }
   }

@@ -3,6 +3,7 @@
 import { Camera } from "./camera.js";
 import { drawEnemies, drawWarnings, radiusOf } from "./enemies.js";
 import { drawMarkers } from "./markers.js";
+import { drawObjects } from "./objects.js";
 import { PALETTE, Painter } from "./painter.js";
 import { drawFixtures, drawPaths, drawSpawnPoints, drawZones } from "./places.js";
 import { drawPlayers } from "./players.js";
@@ -137,6 +138,7 @@ export class MapView {
     if (layers.has("paths")) drawPaths(frame, ground.links);
     if (layers.has("spawn points")) drawSpawnPoints(frame);
     drawFixtures(frame);
+    drawObjects(frame);
     drawMarkers(frame);
     drawWarnings(frame);
     drawEnemies(frame);

@@ -1,0 +1,93 @@
+"""What objects cost on the peers' town: bench/run objects [--seconds S]"""
+
+import argparse
+import json
+import random
+import tempfile
+import time
+
+import numpy as np
+
+from bench import workload
+from hordehost_director.loading.loader import load_compiled
+from hordehost_director.match import Match
+from hordehost_protocol.commands import Join
+from hordehost_server.process.warmup import warm_up
+from hordehost_server.room.state import RoomState
+
+ROUTES = workload.read_routes(workload.TOWN)[:4]
+WARM_TICKS = 200
+GEM = {"pickup": True, "magnet": 3, "lifetime": 600}
+SPIKES = {"size": [2, 0.3, 2], "trigger": {"by": "enemies", "interval": 0.5}}
+
+
+def timed_ms(function, *args):
+    began_s = time.thread_time()
+    function(*args)
+    return (time.thread_time() - began_s) * 1e3
+
+
+def town(enemies, **types):
+    """A match with its four players and all its enemies."""
+    overrides = [f"objects={json.dumps(types)}"]
+    overrides += [f"kinds.{kind}.drops=gem" for kind in workload.KINDS if "gem" in types]
+    with tempfile.TemporaryDirectory() as folder:
+        match = Match(load_compiled(workload.write_scenario(folder, enemies), overrides), 1)
+    match.step([(seat, Join("", str(seat))) for seat in range(len(ROUTES))])
+    for _ in range(WARM_TICKS):
+        match.step(inputs(match))
+    return match
+
+
+def inputs(match):
+    return [(seat, workload.input_for(ROUTES, seat, match.tick - 1)) for seat in range(len(ROUTES))]
+
+
+def scatter(match, name, count, chance):
+    for _ in range(count):
+        spot = match.world.mesh.point_on(0, *(chance.random() for _ in range(3)))
+        match.objects.place(name, spot[1:])
+
+
+def summary(steps_ms):
+    mean, p99 = np.mean(steps_ms), np.percentile(steps_ms, 99)
+    return f"step {mean:.3f} ms, p99 {p99:.3f}, most {max(steps_ms):.3f}"
+
+
+def gems(ticks):
+    """The matches take turns, so that the machine's moods fall on all alike."""
+    matches = {
+        "no objects": town(1500),
+        "5,000 gems": town(1500, gem=GEM),
+        "and 100 traps": town(1500, gem=GEM, spikes=SPIKES),
+    }
+    steps_ms, chance = {name: [] for name in matches}, random.Random(1)
+    scatter(matches["and 100 traps"], "spikes", 100, chance)
+    for _ in range(ticks // 20):
+        for name, match in matches.items():
+            if match.objects:
+                scatter(match, "gem", 5000 - match.objects.objects.count, chance)
+            steps_ms[name] += [timed_ms(match.step, inputs(match)) for _ in range(20)]
+    print("1,500 enemies")
+    for name, match in matches.items():
+        state = RoomState(match)
+        checkpoint_ms = min(timed_ms(state.checkpoint) for _ in range(5))
+        view = state.new_view()
+        view.advance(match.result())
+        print(
+            f"  {name:<14}{summary(steps_ms[name])}; checkpoint {checkpoint_ms:.2f} ms, "
+            f"{len(state.checkpoint()) // 1000} kB; snapshot {timed_ms(view.snapshot, False):.2f} "
+            f"ms, {len(view.snapshot(False)) // 1000} kB"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=60)
+    ticks = parser.parse_args().seconds * workload.TICK_RATE
+    warm_up()
+    gems(ticks)
+
+
+if __name__ == "__main__":
+    main()

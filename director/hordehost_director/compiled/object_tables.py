@@ -1,0 +1,48 @@
+"""The types of object, as the array that kernels read."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from hordehost_director.core.timeline import period_ticks
+from hordehost_director.scenario.objects import ObjectType
+from hordehost_protocol.events import REMOVAL_REASONS
+from hordehost_protocol.wire.units import Names
+from hordehost_world.jit import Record
+from hordehost_world.sim.tables import OBJECT_TYPE, ObjectTable
+
+REPAIR_S = 0.25
+"""A player's repairs land this often."""
+
+
+def object_table(types: Mapping[str, ObjectType], tick_rate: int, names: Names) -> ObjectTable:
+    rows = np.zeros(len(types), OBJECT_TYPE)
+    for row, (name, kind) in zip(rows, types.items(), strict=True):
+        row["name"] = names[name]
+        _write_type(row, kind, tick_rate)
+    return ObjectTable(rows, tuple(names[reason] for reason in REMOVAL_REASONS if types))
+
+
+def object_words(types: Mapping[str, ObjectType]) -> Iterator[str]:
+    """The names that objects put in events."""
+    yield from REMOVAL_REASONS if types else ()
+    for name, kind in types.items():
+        yield name
+        if kind.trigger:
+            yield kind.trigger.damage_type
+
+
+def _write_type(row: Record, kind: ObjectType, rate: int) -> None:
+    x, y, z = kind.size
+    row["half_x_m"], row["height_m"], row["half_z_m"] = x / 2, y, z / 2
+    row["radius_m"] = math.sqrt(x * x + z * z) / 2
+    row["health"], row["repair_ticks"] = kind.health or 0.0, period_ticks(REPAIR_S, rate)
+    row["repair"] = kind.repair * row["repair_ticks"] / rate
+    row["is_pickup"], row["magnet_m"] = kind.pickup, kind.magnet
+    row["magnet_ticks"] = period_ticks(kind.magnet_time, rate)
+    row["lifetime_ticks"] = period_ticks(kind.lifetime or "never", rate)
+    if trigger := kind.trigger:
+        row["feels_players"] = trigger.by != "enemies"
+        row["feels_enemies"] = trigger.by != "players"
+        row["interval_ticks"] = period_ticks(trigger.interval or "never", rate)
