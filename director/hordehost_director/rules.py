@@ -1,7 +1,7 @@
 """All that a game's rules import. docs/rules.md is the manual."""
 
 from hordehost_director.core.errors import Refusal
-from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
+from hordehost_director.scripting.actors import Enemy, Hit, Player, Status, Wave
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.props import Props
@@ -18,6 +18,7 @@ __all__ = [
     "Refusal",
     "Rules",
     "Spawner",
+    "Status",
     "Vec",
     "Wave",
 ]

@@ -59,7 +59,7 @@ FITTING = {
 
 
 def public_methods(cls):
-    return [n for n, each in vars(cls).items() if inspect.isfunction(each) and n[0] != "_"]
+    return [name for name, _ in inspect.getmembers(cls, inspect.isfunction) if name[0] != "_"]
 
 
 def signatures():
@@ -97,6 +97,7 @@ def test_no_argument_breaks_the_match_or_has_a_kernel_compiled(play, cls, method
         spawn_points={"P": [9, 0, 9]},
         doors={"Gate": {"start": [5, 0, -5], "end": [5, 0, 5]}},
         rounds={},
+        statuses={"gun": {"speed": 2}},
     )
     run = game.match.rules
     left, gone = run.game.player(2), run.game.spawner().spawn("grunt", (3, 0, 3))

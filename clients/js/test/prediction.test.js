@@ -62,6 +62,25 @@ test("after a correction, the inputs that the host has yet to take are played ag
   assert.deepEqual(client.predict(), [5.5, 0, 2]);
 });
 
+test("the end of a stun is foreseen, and a status is known until it ends", async (t) => {
+  const net = network(t);
+  const client = await predicting(net);
+  const stun = { event: "player_status", seat: 0, status: "stunned", stacks: 1, ends_tick: 4 };
+  const end = { event: "next_speed_changed", seat: 0, after_tick: 4, speed: 5 };
+  const { statuses } = client.room.players.get(0);
+
+  await net.last.say(frame(2, { events: [stun, moved({ speed: 0 }), end] }));
+  for (let count = 0; count < 3; count++) client.input({ move_x: 1 });
+  assert.deepEqual([client.predict(), [...statuses.keys()]], [[0.25, 0, 0], ["stunned"]]);
+
+  await net.last.say(frame(3, { acks: [1, 0] }));
+  assert.deepEqual(client.predict({ move_x: 1 }), [0.5, 0, 0]);
+
+  const events = [{ ...stun, stacks: 0 }, moved({ ack: 2 }), { ...end, after_tick: null }];
+  await net.last.say(frame(4, { acks: [2, 0], events }));
+  assert.deepEqual([client.predict(), statuses.size], [[0.25, 0, 0], 0]);
+});
+
 test("the player's own short teleport is not smoothed", async (t) => {
   const net = network(t);
   const client = await predicting(net);

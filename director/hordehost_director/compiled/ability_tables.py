@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hordehost_director.compiled.status_tables import StatusTables
 from hordehost_director.core.timeline import period_ticks, ticks
 from hordehost_director.scenario.abilities import Ability, Blast, Charge, Shell, Shot, Slam
 from hordehost_director.scenario.kinds import Kind
@@ -18,13 +19,15 @@ PLAYER_RADIUS_M = 0.4
 _Telegraphed = Slam | Charge | Shell | Shot | Blast
 
 
-def ability_tables(scenario: Scenario, names: Names) -> AbilityTable:
+def ability_tables(scenario: Scenario, names: Names, statuses: StatusTables) -> AbilityTable:
     kinds = len(scenario.kinds)
     traits, abilities = np.zeros(kinds, TRAIT), np.zeros((kinds, len(ABILITY_TYPES)), ABILITY)
     for row, kind in enumerate(scenario.kinds.values()):
         _write_traits(traits[row], kind, scenario)
+        traits[row]["applies"] = statuses.applies(kind.support.applies if kind.support else {})
         for column, attack in _attacks(kind, scenario):
             _write_ability(abilities[row, column], attack, kind, scenario.tick_rate, names)
+            abilities[row, column]["applies"] = statuses.applies(attack.applies)
     return AbilityTable(traits, abilities)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from hordehost_director.core.timeline import period_ticks, ticks
 from hordehost_director.scenario.players import Downed, Players
-from hordehost_director.scenario.weapons import Burn, Slow, Weapon
+from hordehost_director.scenario.weapons import Weapon
 from hordehost_protocol.wire.units import Names
 from hordehost_world.nav import NavMesh
 from hordehost_world.sim.tables import RESPAWN_PLACES, UNLIMITED, WEAPON_TYPES
@@ -57,7 +57,6 @@ def player_config(players: Players, tick_rate: int, mesh: NavMesh) -> dict[str, 
 
 
 def weapon_row(name: str, weapon: Weapon, tick_rate: int, names: Names) -> dict[str, Any]:
-    slow, burn = weapon.slow or Slow(), weapon.burn or Burn()
     same = ("damage", "falloff", "pellets", "pierce", "targets", "auto_aim", "through_walls")
     return {
         **{field: getattr(weapon, field) for field in (*same, "claims")},
@@ -76,12 +75,6 @@ def weapon_row(name: str, weapon: Weapon, tick_rate: int, names: Names) -> dict[
         "magazine": weapon.magazine or 0,
         "ammo": UNLIMITED if weapon.ammo is None else weapon.ammo,
         "reload_ticks": period_ticks(weapon.reload, tick_rate),
-        "slow_share": slow.share,
-        "slow_ticks": period_ticks(slow.seconds, tick_rate) if weapon.slow else 0,
-        "burn_damage": burn.damage,
-        "burn_ticks": period_ticks(burn.seconds, tick_rate) if weapon.burn else 0,
-        "burn_type": names[burn.damage_type] if weapon.burn else 0,
-        "pulse_ticks": period_ticks(burn.interval, tick_rate),
     }
 
 

@@ -25,6 +25,8 @@ class LoadedRules:
     """The names that their events can carry."""
     directors: Collection[str]
     """Those that they decide for."""
+    hooks: Collection[str | int]
+    """Those that they have, as the keys of `Rules.hooks`."""
     public_messages: Mapping[str, Any]
     """The messages that players may send, with their arguments."""
 

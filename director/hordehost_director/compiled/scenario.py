@@ -12,6 +12,7 @@ from hordehost_director.compiled.ability_tables import words_of
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import weapon_words
 from hordehost_director.compiled.rules import LoadedRules, RulesId, check_fit
+from hordehost_director.compiled.status_tables import StatusTables, status_columns, status_words
 from hordehost_director.compiled.tables import build_tables
 from hordehost_director.compiled.terrain import build_level, public_terrain
 from hordehost_director.core.timeline import period_ticks
@@ -60,7 +61,9 @@ class CompiledScenario:
         self.names = Names([*words, *_words(scenario), *(rules.words if rules else ())])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
         self.places = places = Places(scenario, mesh)
-        self.tables = build_tables(scenario, mesh, places, self.names)
+        self.status_columns = status_columns(scenario)
+        statuses = StatusTables(scenario, self.names, rules)
+        self.tables = build_tables(scenario, mesh, places, self.names, statuses)
         crowd.workspace(mesh, 0)  # Its routes take too long to work out in a tick.
         self.layouts = {
             director.name: director.layout(mesh, places.starts[0], places.points)
@@ -85,6 +88,7 @@ class CompiledScenario:
                 for name, kind in scenario.kinds.items()
             },
             "modifiers": scenario.modifiers.model_dump(),
+            **scenario.model_dump(include={"statuses"}),
             **public_terrain(scenario),
             "cuts": {**cuts, "doors": dict(zip(self.tables.doors, cuts["doors"], strict=True))},
             "catch_up_ticks": period_ticks(scenario.players.catch_up, scenario.tick_rate),
@@ -165,3 +169,4 @@ def _words(scenario: Scenario) -> Iterator[str]:
     named = json.dumps([director.model_dump(mode="json") for director in scenario.directors])
     for name in sorted(scenario.kinds, key=lambda name: json.dumps(name) not in named):
         yield from (name, *words_of(scenario.kinds[name], scenario))
+    yield from status_words(scenario)

@@ -9,6 +9,7 @@ import numpy as np
 from hordehost_director.compiled.ability_tables import ability_tables
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import player_config, weapon_row
+from hordehost_director.compiled.status_tables import StatusTables
 from hordehost_director.compiled.terrain import public_terrain
 from hordehost_director.core.timeline import period_ticks
 from hordehost_director.scenario.model import Scenario
@@ -26,20 +27,27 @@ RETARGET_S = 0.5
 _Row = dict[str, Any]
 
 
-def build_tables(scenario: Scenario, mesh: Level, places: Places, names: Names) -> WorldTables:
+def build_tables(
+    scenario: Scenario, mesh: Level, places: Places, names: Names, statuses: StatusTables
+) -> WorldTables:
     starts = [places.starts[seat % len(places.starts)] for seat in range(scenario.players.seats)]
     arsenal = scenario.players.arsenal
-    weapons = (weapon_row(*each, scenario.tick_rate, names) for each in arsenal.items())
+    weapons = [
+        weapon_row(name, weapon, scenario.tick_rate, names) | statuses.weapon_fields(number, weapon)
+        for number, (name, weapon) in enumerate(arsenal.items())
+    ]
+    kinds = [*_kinds(scenario, mesh, names, statuses)]
+    abilities = ability_tables(scenario, names, statuses)
     return WorldTables(
         mesh,
-        _records(tables.CONFIG, [_config(scenario, mesh, names)]),
-        _records(tables.KIND, _kinds(scenario, mesh, names)),
+        _records(tables.CONFIG, [_config(scenario, mesh, names) | statuses.config_fields()]),
+        _records(tables.KIND, kinds),
         _records(tables.START, map(_at, starts)),
         _records(tables.SPAWNER, _spawners(scenario, places)),
         _records(tables.WAYPOINT, _waypoints(places)),
         _records(tables.TURRET, _turrets(scenario, places, names)),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
-        ability_tables(scenario, names),
+        abilities,
         _records(tables.WEAPON, weapons),
         tuple(arsenal),
         tuple(number for number, weapon in enumerate(arsenal.values()) if weapon.carried),
@@ -66,7 +74,7 @@ def _config(scenario: Scenario, mesh: Level, names: Names) -> _Row:
     }
 
 
-def _kinds(scenario: Scenario, mesh: Level, names: Names) -> Iterator[_Row]:
+def _kinds(scenario: Scenario, mesh: Level, names: Names, statuses: StatusTables) -> Iterator[_Row]:
     for name, kind in scenario.kinds.items():
         yield {
             "radius_m": kind.size / 2,
@@ -83,6 +91,7 @@ def _kinds(scenario: Scenario, mesh: Level, names: Names) -> Iterator[_Row]:
             "sacrifice": kind.attack.sacrifice,
             "attack_ticks": period_ticks(kind.attack.interval, scenario.tick_rate),
             "damage_type": names[kind.attack.damage_type],
+            **statuses.kind_fields(name, kind),
             "name": names[name],
         }
 

@@ -15,6 +15,7 @@ from hordehost_director.scenario.fields import (
     Settings,
     Whole,
 )
+from hordehost_director.scenario.statuses import Applies
 
 Damage = Annotated[Number, Field(ge=0, le=10_000)]
 Speed = Annotated[Number, Field(ge=0, le=100)]
@@ -39,6 +40,8 @@ class TelegraphedAttack(Settings):
     """The speed in m/s at which it pushes a player away."""
     windup: Annotated[Moment, Field(gt=0)] = 1.0
     """Seconds from the choice of the place to the blow."""
+    applies: Applies = {}
+    """The seconds of each [status](statuses.md) that a hit applies."""
 
 
 class Ability(TelegraphedAttack):
@@ -119,6 +122,8 @@ class Support(Settings):
     """Hit points for each, up to those that it spawned with."""
     shield: Damage = 0.0
     """It tops each one's shield up to this."""
+    applies: Applies = {}
+    """The seconds of each [status](statuses.md) that it gives them."""
 
 
 class Blast(TelegraphedAttack):

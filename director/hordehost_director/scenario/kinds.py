@@ -6,7 +6,9 @@ from pydantic import Field
 
 from hordehost_director.scenario import abilities
 from hordehost_director.scenario.abilities import Damage, Speed
+from hordehost_director.scenario.defences import Resistances, WeakPoints
 from hordehost_director.scenario.fields import About, Label, Metres, Number, Seconds, Settings
+from hordehost_director.scenario.statuses import Applies, Immunities
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
 
@@ -52,6 +54,8 @@ class Attack(Settings):
     """The speed in m/s at which a hit pushes the player away. It carries a fifth as many metres."""
     sacrifice: bool = False
     """It dies of its first hit, and nobody is rewarded."""
+    applies: Applies = {}
+    """The seconds of each [status](statuses.md) that a hit applies."""
 
 
 class Kind(Settings):
@@ -83,6 +87,12 @@ class Kind(Settings):
     """How it helps its allies."""
     on_death: abilities.Death | None = None
     """What follows its death."""
+    resistances: Resistances = {}
+    """By damage type, the share that it ignores. 1 is all, and -1 doubles the damage."""
+    weak_points: WeakPoints = {}
+    """Places such as its head, by name. The first that a shot goes through counts."""
+    immune_to: Immunities = []
+    """The statuses that it never gets. A weapon's slow is `slowed`, and its burn `burning`."""
     cost: Annotated[Number, Field(gt=0, le=10_000)] = 1.0
     """Its threat, for directors that spend a budget or keep under a cap."""
     reward: Annotated[Number, Field(ge=0, le=100_000)] = 1.0

@@ -30,6 +30,7 @@ from hordehost_director.scenario.map import Map
 from hordehost_director.scenario.places import DOORS_MAX, Door, SpawnPoint, Turret
 from hordehost_director.scenario.players import SEATS_MAX, Players
 from hordehost_director.scenario.room import Lobby, Rounds, Sync
+from hordehost_director.scenario.statuses import Statuses
 from hordehost_protocol.errors import choices
 
 
@@ -92,6 +93,8 @@ class Scenario(Settings):
     """Kinds of enemy, by name, beside the built-in ones."""
     modifiers: Modifiers = Modifiers()
     """What `fast`, `shielded`, `explosive` and `regenerating` do."""
+    statuses: Statuses = {}
+    """Timed effects on players and enemies, by name."""
     effects: OwnIds = {}
     """The game's own spawn effects: a list of ids, or ids with their labels."""
     looks: OwnIds = {}

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from hordehost_director.scenario.abilities import Speed
+from hordehost_director.scenario.defences import Resistances
 from hordehost_director.scenario.fields import (
     Label,
     Metres,
@@ -85,7 +86,9 @@ class Players(Settings):
     respawns: Annotated[Whole, Field(ge=0, le=10_000)] | None = None
     """How many each player has in a round. Default: no limit."""
     invulnerable: bool = False
-    """Enemies attack, but neither hurt nor push."""
+    """Enemies attack, but neither hurt, push nor apply statuses."""
+    resistances: Resistances = {}
+    """By damage type, the share that they ignore. 1 is all, and -1 doubles the damage."""
     reconnect_grace: Annotated[Seconds, Field(le=600)] = 30.0
     """Seconds of play for which a seat is kept after its connection is lost."""
     weapon: Weapon = Weapon()

@@ -16,6 +16,7 @@ def vocabulary(data: Mapping[str, Any]) -> dict[str, Any]:
         "points": {str(name) for name in (*points, *groups) if name not in (None, "")},
         "places": {str(name) for name in points},
         "doors": {str(name) for name in as_mapping(data.get("doors"))},
+        "statuses": {str(name) for name in as_mapping(data.get("statuses"))},
         "looks": {*LOOKS, *map(str, _listed(data.get("looks")))},
         "effects": {*EFFECTS, *map(str, _listed(data.get("effects")))},
         "spawners": {str(director.get("name") or director.get("type")) for director in directors},

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from hordehost_director.scenario.abilities import Damage, Moment, Speed
 from hordehost_director.scenario.fields import Label, Metres, Number, Seconds, Settings, Whole
+from hordehost_director.scenario.statuses import Applies
 from hordehost_world.sim.tables import PIERCE_MAX, TARGETS_MAX
 
 Share = Annotated[Number, Field(ge=0, le=1)]
@@ -105,6 +106,8 @@ class Weapon(Settings):
     """A hit slows."""
     burn: Burn | None = None
     """A hit does damage over time."""
+    applies: Applies = {}
+    """The seconds of each [status](statuses.md) that a hit applies."""
     claims: bool = False
     """The game may judge its shots itself, and send a `claim` for each."""
     carried: bool = True

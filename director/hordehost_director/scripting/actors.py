@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
+from hordehost_director.core.timeline import NEVER
 from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
@@ -11,7 +12,7 @@ from hordehost_director.scripting.props import PropertyStore, Props
 from hordehost_director.scripting.values import Json
 from hordehost_protocol.events import EVENTS, FriendlyFire
 from hordehost_protocol.wire.units import to_metres
-from hordehost_world.sim import PlayerStats, WorldPlayers
+from hordehost_world.sim import HeldStatus, PlayerStats, WorldPlayers
 
 _By = TypeVar("_By")
 _Amount = Annotated[float, between(0, 10_000_000)]
@@ -23,11 +24,12 @@ ACT_STEPS = 30
 
 @dataclass(frozen=True, slots=True)
 class Hit(Generic[_By]):
-    """The health that was lost, its damage `type`, and who dealt it, if anyone did."""
+    """The health that was lost, its damage `type`, who dealt it, and any `weak_point` hit."""
 
     amount: float
     type: str
     by: _By | None
+    weak_point: str | None = None
 
 
 class Wave(NamedTuple):
@@ -38,11 +40,75 @@ class Wave(NamedTuple):
     name: str
 
 
+@dataclass(frozen=True, slots=True)
+class Status:
+    """A status that a body has. `seconds` are those left, or None if it has no end."""
+
+    stacks: int
+    seconds: float | None
+    by: "Player | Enemy | None"
+    """Who last applied it, while they are still there."""
+
+
 @checks_arguments
-class Player:
+class Actor:
+    """What players and enemies have in common."""
+
+    __slots__ = ("_run",)
+    _run: RulesContext
+
+    @property
+    def _row(self) -> int | None:
+        """In the world's table of bodies, or None once it is gone."""
+        raise NotImplementedError
+
+    @property
+    def statuses(self) -> dict[str, Status]:
+        """Those that it has, by name. The dead still have theirs in the hook of their death."""
+        run, row = self._run, self._row
+        held = {} if row is None else run.match.world.statuses.of(row)
+        run.meter.spend(LOOK_STEPS * (1 + len(held)))
+        columns = run.match.compiled.status_columns.items()
+        return {name: _status(run, held[column]) for name, column in columns if column in held}
+
+    @changes_world
+    def apply_status(
+        self,
+        name: str,
+        seconds: Annotated[float, between(0, 86_400)] | None = None,
+        by: "Player | Enemy | None" = None,
+    ) -> bool:
+        """Without `seconds` it lasts until it is removed. Returns False for the dead or immune."""
+        run, match = self._run, self._run.match
+        known("status", name, match.compiled.scenario.statuses)
+        run.meter.spend(ACT_STEPS)
+        if (row := self._row) is None:
+            return False
+        ticks = NEVER if seconds is None else match.timeline.period_ticks(seconds)
+        seat = by.seat if isinstance(by, Player) and by._is_in(run) else None
+        enemy_id = by.id if isinstance(by, Enemy) and by._run is run else None
+        column = match.compiled.status_columns[name]
+        rows = match.world.statuses.apply(row, column, ticks, seat, enemy_id)
+        match.pipeline.apply_events(rows)
+        return bool(rows)
+
+    @changes_world
+    def remove_status(self, name: str) -> bool:
+        """With all its stacks. Returns whether it had the status."""
+        match = self._run.match
+        columns = match.compiled.status_columns
+        column = columns[known("status", name, columns)]
+        self._run.meter.spend(ACT_STEPS)
+        rows = [] if (row := self._row) is None else match.world.statuses.remove(row, column)
+        match.pipeline.apply_events(rows)
+        return bool(rows)
+
+
+@checks_arguments
+class Player(Actor):
     """Whoever has a seat. Once they have left, nothing that is done to them has any effect."""
 
-    __slots__ = ("_id", "_name", "_run", "_seat", "_seated")
+    __slots__ = ("_id", "_name", "_seat", "_seated")
 
     def __init__(
         self, run: RulesContext, seated: "PlayersBySeat", seat: int, name: str, id: str | None
@@ -197,6 +263,10 @@ class Player:
         """Whether the player still has the seat, and in that room."""
         return self._run is run and self._seated.get(self._seat) is self
 
+    @property
+    def _row(self) -> int | None:
+        return self._seat if self._is_in(self._run) else None
+
     def _act(self) -> WorldPlayers | None:
         self._run.meter.spend(ACT_STEPS)
         return self._run.match.world.players if self._is_in(self._run) else None
@@ -211,10 +281,10 @@ PlayersBySeat = Mapping[int, Player]
 
 
 @checks_arguments
-class Enemy:
+class Enemy(Actor):
     """An enemy, alive or lately dead. Two handles are equal if their `id` is."""
 
-    __slots__ = ("_id", "_last_position", "_run", "_spawn")
+    __slots__ = ("_id", "_last_position", "_spawn")
 
     def __init__(self, run: RulesContext, spawn: tuple[Any, ...], position: Vec) -> None:
         """`spawn` has the fields with which both `spawned` and `despawned` begin."""
@@ -294,6 +364,11 @@ class Enemy:
         if self.alive:
             self._run.match.pipeline.despawn(self._id, "cleared")
 
+    @property
+    def _row(self) -> int | None:
+        world = self._run.match.world
+        return world.table_row(self._id) if self._id in world.enemies.ids else None
+
 
 def find_enemy(run: RulesContext, enemy_id: int | None) -> Enemy | None:
     """One that is in the world, or that left it in this tick."""
@@ -304,6 +379,12 @@ def find_enemy(run: RulesContext, enemy_id: int | None) -> Enemy | None:
         return Enemy(run, enemies.spawn_of(enemy_id), Vec(*enemies.spot(enemy_id)[1:]))
     row = run.gone.get(enemy_id)
     return Enemy(run, tuple(row[1:]), Vec(*to_metres(row[3]))) if row else None
+
+
+def _status(run: RulesContext, held: HeldStatus) -> Status:
+    seconds = None if held.ticks_left is None else held.ticks_left / run.match.timeline.tick_rate
+    by = find_enemy(run, held.enemy) if held.seat is None else run.players.get(held.seat)
+    return Status(held.stacks, seconds, by)
 
 
 def _damage_type(run: RulesContext, name: str) -> int:

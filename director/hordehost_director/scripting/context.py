@@ -32,6 +32,8 @@ class RulesContext(Persistent):
     stream: Saved[Stream]
     properties: Saved[PropertyStore]
     timers: Saved[Timers]
+    players: Mapping[int, Any]
+    """The handle of each player, by seat."""
 
     def __init__(self, match: MatchState, meter: Meter, damage_types: Sequence[str]) -> None:
         self.match, self.meter, self.damage_types = match, meter, damage_types

@@ -25,6 +25,9 @@ _OnEnemy = Callable[[Game[S], Enemy], object]
 _OnKill = Callable[[Game[S], Enemy, Player | None], object]
 _OnDamage = Callable[[Game[S], Enemy, Hit[Player]], object]
 _OnPlayerDamage = Callable[[Game[S], Player, Hit[Any]], object]
+_BeforeDamage = Callable[[Game[S], Enemy, Hit[Player]], float | None]
+_BeforePlayerDamage = Callable[[Game[S], Player, Hit[Any]], float | None]
+_OnAttack = Callable[[Game[S], Enemy, Player, str | None], object]
 _OnWave = Callable[[Game[S], Wave], object]
 _OnOutcome = Callable[[Game[S], str], object]
 _OnEvent = Callable[[Game[S], dict[str, Any]], object]
@@ -61,7 +64,7 @@ class Rules(Generic[S]):
     if not TYPE_CHECKING:  # A type checker must still see a wrong name.
 
         def __getattr__(self, name):
-            hooks = [each for each in vars(Rules) if each.startswith("on_")]
+            hooks = [each for each in vars(Rules) if each.startswith(("on_", "before_"))]
             known = [*hooks, "every", "timer", "director"]
             raise AttributeError(f"no hook is called {name!r}; {choices(name, known)}")
 
@@ -107,6 +110,18 @@ class Rules(Generic[S]):
     def on_player_damage(self, hook: _OnPlayerDamage[S]) -> _OnPlayerDamage[S]:
         """A player lost health. `hit.by` is a player only if the rules themselves said so."""
         return self._add("player_damage", hook, "game, player, hit")
+
+    def before_damage(self, hook: _BeforeDamage[S]) -> _BeforeDamage[S]:
+        """An enemy is about to be hurt. Return another amount, or None to leave it as it is."""
+        return self._add("before_damage", hook, "game, enemy, hit")
+
+    def before_player_damage(self, hook: _BeforePlayerDamage[S]) -> _BeforePlayerDamage[S]:
+        """The same for a player."""
+        return self._add("before_player_damage", hook, "game, player, hit")
+
+    def on_enemy_attack(self, hook: _OnAttack[S]) -> _OnAttack[S]:
+        """An attack reached a player, even at 0 damage. `ability` is its `telegraph`, or None."""
+        return self._add("enemy_attack", hook, "game, enemy, player, ability")
 
     def on_player_death(self, hook: _OnPlayer[S]) -> _OnPlayer[S]:
         """A player died."""

@@ -1,6 +1,7 @@
 """Runs one room's rules within its ticks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ from hordehost_director.core.errors import Refusal, RulesError
 from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.requests import control
-from hordehost_director.scripting.actors import Hit, Player, Wave, find_enemy
+from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave, find_enemy
 from hordehost_director.scripting.arguments import between
 from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
 from hordehost_director.scripting.game import Game
@@ -25,6 +26,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import EVENTS, Row, describe
 from hordehost_protocol.messages import Reply
 from hordehost_protocol.stored import Saved
+from hordehost_world.sim import ENEMY_DAMAGE_DUE
 
 STEPS = 200_000
 """For a tick. A message has as many of its own, so that no player can use up the room's."""
@@ -39,7 +41,9 @@ UNDONE = "the game's rules failed at that, so nothing was changed"
 
 _T = TypeVar("_T")
 _WAIT_S = between(0, 86_400)
+_AMOUNT = between(0, 10_000_000)
 _FRIENDLY_FIRE = EVENTS.by_name["friendly_fire"].code
+_WEAK_POINT_HIT = EVENTS.by_name["weak_point_hit"].code
 _JOINED, _LEFT, _DESPAWNED, _ROUND = (
     EVENTS.by_name[name].code
     for name in ("player_joined", "player_left", "despawned", "round_changed")
@@ -48,6 +52,7 @@ _HOOK_OF_EVENT = {
     EVENTS.by_name["spawned"].code: "spawn",
     EVENTS.by_name["enemy_damaged"].code: "damage",
     EVENTS.by_name["enemy_died"].code: "kill",
+    EVENTS.by_name["enemy_attacked"].code: "enemy_attack",
     EVENTS.by_name["player_damaged"].code: "player_damage",
     EVENTS.by_name["player_died"].code: "player_death",
     EVENTS.by_name["wave_started"].code: "wave_start",
@@ -69,6 +74,7 @@ class Runtime(RulesContext):
         self._phase = ""
         self._handled = 0
         """How many of this tick's events the hooks have had."""
+        self._damage_due = match.pipeline.damage_due
         hooks = self.rules.hooks
         self._plain = {code: hooks[when] for code, when in _HOOK_OF_EVENT.items() if when in hooks}
         listened = (code for code in hooks if isinstance(code, int))
@@ -163,6 +169,7 @@ class Runtime(RulesContext):
         """Once the world has moved: its events, then the timers, then the regular hooks."""
         # One blast may kill thousands, and hooks that are cheap for each must not fail for that.
         self.meter.left += EVENT_STEPS * (len(self.match.timeline.events) - self._handled)
+        self.meter.left += 2 * EVENT_STEPS * len(self._damage_due)  # Before it lands, and after.
         self.react()
         tick = self.match.timeline.tick
         for timer in self.timers.due(tick):
@@ -178,7 +185,9 @@ class Runtime(RulesContext):
         """Call the hooks for each event that they have not had, and then for those they cause."""
         rows = self.match.timeline.events
         for _ in range(CASCADE_MAX):
-            if self._handled == len(rows):
+            if self._damage_due:
+                self._land_damage()
+            if self._handled == len(rows) and not self._damage_due:
                 return
             batch, self._handled = rows[self._handled :], len(rows)
             self.gone |= {row[1]: row for row in batch if row[0] == _DESPAWNED}
@@ -190,12 +199,41 @@ class Runtime(RulesContext):
             ]
             for row, arguments in calls:
                 self._handle(row, arguments)
-        if causes := [row for row in rows[self._handled :] if row[0] in self._wanted]:
+        causes = [EVENTS.by_code[r[0]].name for r in rows[self._handled :] if r[0] in self._wanted]
+        if causes or self._damage_due:
             raise RulesError(
                 f"{self._failed('a chain of hooks')}: {CASCADE_MAX} in a row each caused an event "
-                f"for the next, and the last was `{EVENTS.by_code[causes[0][0]].name}`; "
+                f"for the next, and the last was `{causes[0] if causes else 'damage'}`; "
                 "does a hook cause its own event?"
             )
+
+    def _land_damage(self) -> None:
+        """Show the hooks each hit that waits, and let it land before they see the next."""
+        world, batch = self.match.world, self._damage_due.copy()
+        self._damage_due.clear()
+        for due in batch:
+            is_enemy = due[0] == ENEMY_DAMAGE_DUE
+            if not (world.enemies.is_living if is_enemy else world.players.is_in_play)(due[1]):
+                continue
+            target, hit = self._coming_hit(due)
+            for hook in self.rules.hooks["before_damage" if is_enemy else "before_player_damage"]:
+                hit = self._guarded(hook.__name__, self._changed_hit, hook, target, hit)
+            if hit.amount or not due[2]:  # A weapon that does no damage still reports its hits.
+                bodies = world.enemies if is_enemy else world.players
+                self.match.pipeline.apply_events(bodies.land(due, hit.amount))
+
+    def _coming_hit(self, due: Row) -> tuple[Player | Enemy | None, Hit[Any]]:
+        code, target, hundredths, damage_type, by, last = due
+        words, player = self.match.compiled.names.words, self.players.get
+        dealt = hundredths / 100, words[damage_type]
+        if code == ENEMY_DAMAGE_DUE:
+            weak_point = words[last] if last >= 0 else None
+            return find_enemy(self, target), Hit(*dealt, player(by), weak_point)
+        return player(target), Hit(*dealt, player(last) or find_enemy(self, by))
+
+    def _changed_hit(self, hook: Hook, target: Player | Enemy, hit: Hit[Any]) -> Hit[Any]:
+        amount = hook(self.game, target, hit)
+        return hit if amount is None else replace(hit, amount=_AMOUNT("what it returns", amount))
 
     def end(self) -> None:
         self.react()
@@ -222,7 +260,12 @@ class Runtime(RulesContext):
         words, player = self.match.compiled.names.words, self.players.get
         match row[0] in self._plain and _HOOK_OF_EVENT[row[0]]:
             case "damage":
-                return find_enemy(self, row[1]), Hit(row[2] / 100, words[row[3]], player(row[4]))
+                weak_point = words[before[2]] if before and before[0] == _WEAK_POINT_HIT else None
+                hit = Hit(row[2] / 100, words[row[3]], player(row[4]), weak_point)
+                return find_enemy(self, row[1]), hit
+            case "enemy_attack":
+                ability = None if row[3] is None else words[row[3]]
+                return find_enemy(self, row[1]), player(row[2]), ability
             case "spawn":
                 return (find_enemy(self, row[1]),)
             case "kill":

@@ -42,6 +42,8 @@ class Pipeline(Persistent):
         self._costs = [round(kind.cost * _COST_PARTS) for kind in compiled.scenario.kinds.values()]
         self._cost_column = np.array(self._costs, np.int64)
         self.party_away = False
+        self.damage_due: list[Row] = []
+        """What waits for the rules' hooks, which let it land within the tick."""
 
     def add_spawner(self, settings: DirectorSettings, owner: SpawnerOwner) -> EnemySpawner:
         shared = self.compiled, self.world, self.timeline, self.pool_status
@@ -144,6 +146,9 @@ class Pipeline(Persistent):
         for row in rows:
             if row[0] == DESPAWN_DUE:
                 self._retire(row[1], events.DESPAWN_REASONS[row[2]])
+                continue
+            if row[0] < 0:
+                self.damage_due.append(row)
                 continue
             self.timeline.events.append(row)
             if row[0] == _ENEMY_DIED:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hordehost_director.state.status_migration import statuses_of_2
 from hordehost_protocol.encoding import pack
 from hordehost_protocol.stored import Fields, Format
 from hordehost_protocol.stored.migrations import convert, name_items, rename
@@ -78,4 +79,6 @@ _FROM_1 = [
     name_items("rules.timers", "last_id", "queue"),
 ]
 
-FORMAT = Format("checkpoint", _FROM_1)
+_FROM_2 = [convert("world", statuses_of_2)]
+
+FORMAT = Format("checkpoint", _FROM_1, _FROM_2)

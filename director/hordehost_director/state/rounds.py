@@ -113,7 +113,7 @@ class RoundManager(Persistent):
         self._party.set_ready(list(self._party.seats), False)
         set_doors(self._world, self._timeline, self._world.initial_doors)
         for seat in self._world.players.seated():
-            self._world.players.reset(seat)
+            self._timeline.events += self._world.players.reset(seat)
         for seat in self._party.seats:
             self._timeline.emit(PlayerRespawned(seat))
         for director in self._directors:

@@ -5,4 +5,5 @@ from hordehost_protocol.events.enemies import *
 from hordehost_protocol.events.party import *
 from hordehost_protocol.events.rules import *
 from hordehost_protocol.events.spawning import *
+from hordehost_protocol.events.statuses import *
 from hordehost_protocol.events.stream import *

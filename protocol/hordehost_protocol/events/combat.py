@@ -6,7 +6,7 @@ from hordehost_protocol.events.stream import EVENTS
 from hordehost_protocol.wire.units import Angle, Hundredths, Name, Position
 
 MOVE_REASONS = ("none", "state", "knockback", "door", "too_fast", "blocked", "teleport", "respawn")
-CLAIM_FAULTS = ("weapon", "rate", "ammo", "count", "range", "sight")
+CLAIM_FAULTS = ("weapon", "rate", "ammo", "count", "range", "sight", "status")
 
 
 @EVENTS.add(5)
@@ -198,4 +198,4 @@ class ClaimRefused(NamedTuple):
 
     seat: int
     reason: str
-    """`weapon`, `rate`, `ammo`, `count`, `range` or `sight`."""
+    """`weapon`, `rate`, `ammo`, `count`, `range`, `sight` or, if they cannot fire, `status`."""

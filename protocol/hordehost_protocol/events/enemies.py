@@ -107,7 +107,7 @@ class Telegraphed(NamedTuple):
 
 @EVENTS.add(25)
 class TelegraphEnded(NamedTuple):
-    """An enemy's mark is gone. Unless it `landed`, the enemy died or despawned, and none is hit."""
+    """An enemy's mark is gone. Unless it `landed`, the attack was broken off, and none is hit."""
 
     id: int
     landed: bool

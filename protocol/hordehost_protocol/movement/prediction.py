@@ -69,6 +69,9 @@ class Predictor:
     def __init__(self, floor: Floor, scenario: Mapping[str, Any], movement: Named) -> None:
         self._floor, self._dt_s = floor, 1 / scenario["tick_rate"]
         self._window = InputWindow[Input](scenario, movement)
+        self._tick = 0
+        self._next_speed: Named | None = None
+        self._replayed_for: Named | None = None
         self._adopt(movement)
         self._replay()
 
@@ -82,7 +85,11 @@ class Predictor:
 
     def sent(self, command: Input) -> None:
         self._window.pending.append(command)
-        self._play_ahead(command)
+        self._play_ahead(command, len(self._window.pending))
+
+    def expect(self, tick: int, next_speed: Named | None) -> None:
+        """Before each frame: its tick, and the player's latest `next_speed_changed`, if any."""
+        self._tick, self._next_speed = tick, next_speed
 
     def advance(self, ack: int, shown: Sequence[float]) -> Correction | None:
         """Take a frame that has no `movement_changed` for the player, who is at `shown` in it."""
@@ -95,7 +102,9 @@ class Predictor:
         if max(abs(dx), abs(dz)) > _ROUNDING_M:
             sliding.shift(self._floor, known, dx, dz)
             return self._reconcile("drift")
-        return self._reconcile(reason) if reason == "knockback" else None
+        if reason == "knockback":
+            return self._reconcile(reason)
+        return None if self._next_speed is self._replayed_for else self._reconcile("state")
 
     def overrule(self, movement: Named) -> Correction | None:
         """Take a frame or a snapshot that has this `movement_changed` for the player."""
@@ -113,11 +122,14 @@ class Predictor:
         return Correction(reason, gap_m) if gap_m > _NOTICEABLE_M else None
 
     def _replay(self) -> None:
-        self._ahead = dict(self._known)
-        for command in self._window.pending:
-            self._play_ahead(command)
+        self._ahead, self._replayed_for = dict(self._known), self._next_speed
+        for ticks_ahead, command in enumerate(self._window.pending, 1):
+            self._play_ahead(command, ticks_ahead)
 
-    def _play_ahead(self, command: Input) -> None:
+    def _play_ahead(self, command: Input, ticks_ahead: int) -> None:
+        change = self._next_speed
+        if change and self._tick + ticks_ahead > (change["after_tick"] or math.inf):
+            self._ahead["speed_mps"] = change["speed"]
         self._walk(self._ahead, command)
         sliding.drift(self._floor, self._ahead, self._dt_s)
 

@@ -42,6 +42,10 @@ class Replica:
         """The points of each shield that is up, by its enemy's id."""
         self.projectiles: dict[int, Named] = {}
         """The `projectile_launched` event of each that is in the air, by its id."""
+        self.player_statuses: dict[int, dict[str, Named]] = {}
+        """The latest `player_status` event of each status that holds, by seat and then by name."""
+        self.enemy_statuses: dict[int, dict[str, Named]] = {}
+        """The same with `enemy_status`, by id."""
         self.player_names: dict[int, str] = {}
         self.leader: int | None = None
         self.latest: dict[str, dict[Any, Named]] = {}
@@ -128,6 +132,7 @@ class Replica:
         self.player_names, self.latest, self.leader = {}, {}, None
         self.telegraphs, self.shields, self.projectiles = {}, {}, {}
         self.props, self.player_props, self.enemy_props = {}, {}, {}
+        self.player_statuses, self.enemy_statuses = {}, {}
         for row in snapshot.facts:
             if fact := describe(row, self.names):
                 self._learn(fact)
@@ -157,6 +162,7 @@ class Replica:
                 self._spawn_rows.pop(event["id"], None)
                 self.shields.pop(event["id"], None)
                 self.enemy_props.pop(event["id"], None)
+                self.enemy_statuses.pop(event["id"], None)
                 self._note_change(event["id"])
             case "player_joined":
                 self.player_names[event["seat"]] = event["name"]
@@ -178,7 +184,7 @@ class Replica:
 
     def _forget_player(self, seat: int) -> None:
         self.player_names.pop(seat, None)
-        for by_seat in (self.player_props, *self.latest.values()):
+        for by_seat in (self.player_props, self.player_statuses, *self.latest.values()):
             by_seat.pop(seat, None)
 
     def _learn_property(self, event: Named) -> None:
@@ -204,8 +210,15 @@ class Replica:
                 self.projectiles.pop(event["id"], None)
             case "shielded" if event["shield"]:
                 self.shields[event["id"]] = event["shield"]
-            case "shielded" | "enemy_died":
+            case "shielded":
                 self.shields.pop(event["id"], None)
+            case "enemy_died":
+                self.shields.pop(event["id"], None)
+                self.enemy_statuses.pop(event["id"], None)
+            case "enemy_status":
+                _put_status(self.enemy_statuses, event["id"], event)
+            case "player_status":
+                _put_status(self.player_statuses, event["seat"], event)
 
     def _note_movement(self, seat: int, reason: str, placement: int) -> None:
         # A snapshot gives no reason, so any placement that was not heard of may be a teleport.
@@ -260,6 +273,15 @@ class Replica:
         problems = [p for p in found if not (p.kind in _MAY_LAG and self._is_fresh(p.subject))]
         first_id = min((p.subject for p in problems if isinstance(p.subject, int)), default=0)
         return DigestReply(digest.tick, checksum, shown.window(first_id) if problems else None)
+
+
+def _put_status(owners: dict[int, dict[str, Named]], owner: int, event: Named) -> None:
+    statuses = owners.setdefault(owner, {})
+    statuses[event["status"]] = event
+    if not event["stacks"]:
+        del statuses[event["status"]]
+    if not statuses:
+        del owners[owner]
 
 
 def _put(props: dict[str, Any], event: Named) -> dict[str, Any]:

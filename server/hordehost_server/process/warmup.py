@@ -64,6 +64,7 @@ def _busy_scenario() -> CompiledScenario:
         "spawn_points.ArenaNorth.size_x=1",
         "spawn_points.AgainstAWall=[0, 0, 99]",
         "turrets.ArenaTurret.only=",
+        "statuses.any={}",
     ]
     compiled = load_compiled("arena", [f"directors=[{', '.join(spawners)}]", *unlike_arena])
     return compiled_from_bytes(compiled.to_bytes(), NavMesh.from_bytes(compiled.mesh.to_bytes()))
@@ -105,7 +106,10 @@ def _run_combat(compiled: CompiledScenario) -> None:
     world.spots.for_children(splitter.id, 0.5, 1)
     world.spots.is_seen(splitter.id)
     world.enemies.damage(splitter.id, 1, 0)
+    world.enemies.land((0, splitter.id, 0, 0, 0, 0), 1.0)
+    players.land((0, 0, 0, 0, 0, 0), 1.0)
     players.boost(0, speed=2)
+    world.statuses.clear(0)
     players.equip(0, "weapon")
     players.damage(0, 1e9, 0)
     players.revive(0)

@@ -28,6 +28,19 @@ internal static class Rules
         Same("6 7", rig.Frame(11, 1, 6, L(11, 0)).Frame(12, 1, 7, L(11, 0), L(11, 0)).Wait().Heard);
     }
 
+    public static void A_status_is_kept_until_it_ends_or_its_enemy_dies_or_a_snapshot_lacks_it()
+    {
+        var rig = Playing(1, 2);
+        var room = rig.Client.Room;
+        Func<string> held = () => $"{room.Players[0].Statuses.Count} {room.Enemies[1].Statuses.Count} {room.Enemies[2].Statuses.Count}";
+        rig.Frame(11, 3, 8, L(57, 0, 0, 1, 99, 1), L(56, 1, 0, 2, Value.Null, 0), L(56, 2, 0, 1, 99, 0)).Wait();
+        Same("1 1 1 2", $"{held()} {room.Enemies[1].Statuses["grunt"].Stacks}");
+        rig.Frame(12, 3, 10, L(56, 1, 0, 0, 12, 0), L(4, 2, 0, 0)).Wait();
+        Same("1 0 0", held());
+        rig.Snapshot(1, 2).Wait();
+        Same("0 0 0", held());
+    }
+
     public static void A_body_is_drawn_between_two_ticks_and_turns_the_short_way()
     {
         var rig = Playing(1);

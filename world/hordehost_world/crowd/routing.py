@@ -94,7 +94,7 @@ def _is_waiting(body: Record) -> bool:
 @inline_kernel
 def _at_link(ground: Ground, body: Record) -> bool:
     end = ground.hops[body["link_end"]]
-    if queries.is_shut(ground, end["door"]):
+    if queries.is_shut(ground, end["door"]) or body["speed_mps"] == 0.0:
         return False
     return _to_point_m(body) < _AT_LINK_M + body["radius_m"] and sees(
         ground, body["poly"], body["x_m"], body["z_m"], end["poly"], end["x"], end["z"]

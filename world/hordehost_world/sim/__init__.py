@@ -1,13 +1,14 @@
 """One room's players and enemies, and the rules by which they fight.
 
-Other packages use only these names, and `tables` to build what a `World` is made from.
+Other packages use only these names, and `tables` and `status_tables` to build a `World`'s tables.
 """
 
 from hordehost_world.sim.abilities import Scales
 from hordehost_world.sim.enemies import SpawnParams, shown_health
 from hordehost_world.sim.kernels.group_placement import REJECTIONS, UNBOUNDED, Bounds, GroupLimits
-from hordehost_world.sim.log import DESPAWN_DUE
+from hordehost_world.sim.log import DESPAWN_DUE, ENEMY_DAMAGE_DUE
 from hordehost_world.sim.players import PlayerStats, WorldPlayers
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
 from hordehost_world.sim.spots import RingSearch
+from hordehost_world.sim.statuses import HeldStatus
 from hordehost_world.sim.world import World

@@ -14,16 +14,17 @@ from hordehost_protocol.events import Row, Shielded, Spawned
 from hordehost_protocol.wire.state import DEAD, ENTERING
 from hordehost_world import crowd
 from hordehost_world.crowd.arrays import row_type
-from hordehost_world.jit import Array, Record
+from hordehost_world.jit import Array, Record, unchecked
 from hordehost_world.nav import Spot
 from hordehost_world.sim.abilities import Abilities, Scales
-from hordehost_world.sim.kernels.damage import heal, hurt_enemy
+from hordehost_world.sim.kernels.damage import damage_enemy, heal, land_on_enemy
 from hordehost_world.sim.log import LogReader
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import ENEMY, NOBODY, WANDER, TickContext
 from hordehost_world.sim.tables import KIND, WorldTables
 
 _EnemyRow = row_type(ENEMY)
+_land = unchecked(land_on_enemy)
 _FROM_KIND = [field for field in KIND.names or () if field in (crowd.BODY.names or ())]
 
 
@@ -147,7 +148,16 @@ class WorldEnemies:
         sim, now = self._context.sim, self._context.now
         if amount > 0 and self.is_living(enemy_id):
             seat = by if by in sim.players["seated"].nonzero()[0].tolist() else NOBODY
-            hurt_enemy(sim, self._pool.slots[enemy_id], float(amount), damage_type, seat, now)
+            slot = self._pool.slots[enemy_id]
+            damage_enemy(sim, slot, float(amount), damage_type, seat, NOBODY, False, now)
+        return self._reader.drain()
+
+    def land(self, due: Row, amount: float) -> list[Row]:
+        """Let the damage of an `ENEMY_DAMAGE_DUE` land, as that amount."""
+        _, enemy_id, _, damage_type, by, weak_point = due
+        if self.is_living(enemy_id):
+            context, slot = self._context, self._pool.slots[enemy_id]
+            _land(context.sim, slot, amount, damage_type, by, weak_point, context.now)
         return self._reader.drain()
 
     def heal(self, enemy_id: int, amount: float) -> float:

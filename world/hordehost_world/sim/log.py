@@ -6,6 +6,7 @@ from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS, Row
 from hordehost_world.jit import kernel
 from hordehost_world.sim.records import NOBODY, SimArrays, TickContext
+from hordehost_world.sim.status_tables import APPLIES_MAX
 
 
 def _code(event: type) -> int:
@@ -14,16 +15,20 @@ def _code(event: type) -> int:
 
 ARRIVED = _code(events.Arrived)
 BURNING = _code(events.Burning)
+ENEMY_ATTACKED = _code(events.EnemyAttacked)
 ENEMY_DAMAGED = _code(events.EnemyDamaged)
 ENEMY_DIED = _code(events.EnemyDied)
+ENEMY_STATUS = _code(events.EnemyStatus)
 EXPLODED = _code(events.Exploded)
 FIRED = _code(events.Fired)
+FRIENDLY_FIRE = _code(events.FriendlyFire)
 LINK_TAKEN = _code(events.LinkTaken)
 PLAYER_DAMAGED = _code(events.PlayerDamaged)
 PLAYER_DIED = _code(events.PlayerDied)
 PLAYER_DOWNED = _code(events.PlayerDowned)
 PLAYER_RESPAWNED = _code(events.PlayerRespawned)
 PLAYER_REVIVED = _code(events.PlayerRevived)
+PLAYER_STATUS = _code(events.PlayerStatus)
 PROJECTILE_ENDED = _code(events.ProjectileEnded)
 PROJECTILE_LAUNCHED = _code(events.ProjectileLaunched)
 SHIELDED = _code(events.Shielded)
@@ -32,13 +37,18 @@ SUPPORTED = _code(events.Supported)
 TELEGRAPHED = _code(events.Telegraphed)
 TELEGRAPH_ENDED = _code(events.TelegraphEnded)
 TURRET_FIRED = _code(events.TurretFired)
+WEAK_POINT_HIT = _code(events.WeakPointHit)
 
 DESPAWN_DUE = -1
 """Not an event: the enemy with this id should go back to the pool, for this reason."""
 KILLED, ESCAPED, EXPIRED = map(events.DESPAWN_REASONS.index, ("killed", "escaped", "expired"))
+ENEMY_DAMAGE_DUE, PLAYER_DAMAGE_DUE = -8, -9
+"""Nor are these: damage, in hundredths, that the game's rules must see before it lands."""
 
 _FIELDS = {code: shape.fields for code, shape in EVENTS.by_code.items()} | {
     DESPAWN_DUE: ("id", "reason"),
+    ENEMY_DAMAGE_DUE: ("id", "amount", "damage_type", "seat", "weak_point"),
+    PLAYER_DAMAGE_DUE: ("seat", "amount", "damage_type", "enemy", "teammate"),
     EXPLODED: ("seat", "x", "y", "z", "weapon_row"),
     PROJECTILE_ENDED: ("id", "x", "y", "z"),
     PROJECTILE_LAUNCHED: ("shot_row",),
@@ -49,9 +59,9 @@ FIRED_HIT = 1 + _FIELDS[FIRED].index("hit")
 
 COLUMNS = 6
 ROWS_PER_ENEMY = 5
-ROWS_PER_HIT = 4
-ROWS_PER_CASTER = 24
-ROWS_PER_PLAYER = 2
+ROWS_PER_HIT = 5 + APPLIES_MAX
+ROWS_PER_CASTER = 24 + 8 * APPLIES_MAX
+ROWS_PER_PLAYER = 3 + APPLIES_MAX
 """The most that each can log in one tick. The log is sized by these."""
 
 
@@ -79,7 +89,7 @@ def take(sim: SimArrays) -> int:
 
 def _layout(code: int) -> tuple[int, int]:
     """The width of a row, and the column that can be null or else 0. No row has two of those."""
-    fields, hints = _FIELDS[code], EVENTS.by_code[code].hints if code != DESPAWN_DUE else {}
+    fields, hints = _FIELDS[code], EVENTS.by_code[code].hints if code >= 0 else {}
     nullable = (at for at, field in enumerate(fields, 1) if hints.get(field) == int | None)
     return 1 + len(fields), next(nullable, 0)
 
@@ -91,12 +101,17 @@ def _fired(code: int, seat: int, hit: int | None, weapon: int, pitch: int, late:
     return code, seat, hit, weapon, pitch, bool(late)
 
 
+def _attacked(code: int, enemy_id: int, seat: int, ability: int) -> Row:
+    return code, enemy_id, seat, None if ability == NOBODY else ability
+
+
 class LogReader:
     """Turns the rows that kernels logged into events."""
 
     def __init__(self, context: TickContext) -> None:
         self._context = context
         self.converters: dict[int, Callable[..., Row]] = {
+            ENEMY_ATTACKED: _attacked,
             FIRED: _fired,
             PROJECTILE_ENDED: lambda code, shot_id, x, y, z: (code, shot_id, [x, y, z]),
             TELEGRAPH_ENDED: lambda code, enemy_id, landed: (code, enemy_id, bool(landed)),

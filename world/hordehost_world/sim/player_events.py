@@ -45,6 +45,7 @@ class PlayerEvents:
         self._builders: dict[int, Callable[[int, Record], Event]] = {
             records.DIRTY_LIFE: self._life,
             records.DIRTY_MOVEMENT: self._movement,
+            records.DIRTY_NEXT_SPEED: next_speed,
             records.DIRTY_WEAPON: self._weapon,
             records.DIRTY_SCORE: _score,
             records.DIRTY_CLAIM: _refusal,
@@ -78,23 +79,28 @@ class PlayerEvents:
             seat,
             int(weapon["name"]),
             int(player["loaded"][held]) if weapon["magazine"] else None,
-            _unless(spare, UNLIMITED),
-            _unless(player["reloaded_tick"], 0),
+            unless(spare, UNLIMITED),
+            unless(player["reloaded_tick"], 0),
             [number + 1 for number in range(len(self._weapons)) if carried >> number & 1],
         )
 
     def _life(self, seat: int, player: Record) -> Event:
-        reviver = _unless(player["reviver"], NOBODY)
+        reviver = unless(player["reviver"], NOBODY)
         waits = reviver is not None or (player["downed"] and player["away"])
         return events.LifeChanged(
             seat,
             life_state(player),
             math.ceil(max_health(self._config, player)),
-            None if waits else _unless(player["ends_tick"], NEVER),
-            _unless(player["respawns"], UNLIMITED),
+            None if waits else unless(player["ends_tick"], NEVER),
+            unless(player["respawns"], UNLIMITED),
             reviver,
             None if reviver is None else int(player["revived_tick"]),
         )
+
+
+def next_speed(seat: int, player: Record) -> Event:
+    after_tick = unless(player["next_speed_tick"], 0)
+    return events.NextSpeedChanged(seat, after_tick, float(player["next_speed_mps"]))
 
 
 def _score(seat: int, player: Record) -> Event:
@@ -105,5 +111,5 @@ def _refusal(seat: int, player: Record) -> Event:
     return events.ClaimRefused(seat, CLAIM_FAULTS[player["claim_fault"]])
 
 
-def _unless(value: int, nothing: int) -> int | None:
+def unless(value: int, nothing: int) -> int | None:
     return None if value == nothing else int(value)

@@ -10,19 +10,28 @@ from typing import NamedTuple
 from hordehost_protocol.errors import UserError, choices
 from hordehost_protocol.events import Row
 from hordehost_protocol.wire.units import ANGLE_STEPS
-from hordehost_world.jit import Array, Record
+from hordehost_world.jit import Array, Record, unchecked
 from hordehost_world.nav import Spot
 from hordehost_world.sim import records
 from hordehost_world.sim.kernels import reviving
-from hordehost_world.sim.kernels.damage import heal, hurt_player, note_move, set_speed
+from hordehost_world.sim.kernels.damage import (
+    damage_player,
+    heal,
+    land_on_player,
+    note_move,
+    set_speed,
+)
 from hordehost_world.sim.kernels.weapons import magazine
 from hordehost_world.sim.log import LogReader
 from hordehost_world.sim.player_events import life_state, max_health, position_of
 from hordehost_world.sim.records import NOBODY, SPOT_FIELDS, TickContext
+from hordehost_world.sim.statuses import Statuses
 from hordehost_world.sim.tables import UNLIMITED, WorldTables
 
 ROUNDS_MAX = 1_000_000
 SCORE_MAX = 1e13
+
+_land = unchecked(land_on_player)
 
 
 class PlayerStats(NamedTuple):
@@ -49,10 +58,15 @@ class PlayerStatus(NamedTuple):
 
 class WorldPlayers:
     def __init__(
-        self, tables: WorldTables, context: TickContext, reader: LogReader, players: Array
+        self,
+        tables: WorldTables,
+        context: TickContext,
+        reader: LogReader,
+        players: Array,
+        statuses: Statuses,
     ) -> None:
         self._tables, self._config = tables, tables.config[0]
-        self._context, self._reader = context, reader
+        self._context, self._reader, self._statuses = context, reader, statuses
         self._players, self._spots = players, players[SPOT_FIELDS]
 
     # Who is there.
@@ -84,8 +98,9 @@ class WorldPlayers:
         player["away"] = away
         player["dirty"] |= records.DIRTY_LIFE * player["downed"]
 
-    def reset(self, seat: int) -> None:
-        """Put a seated player at the start as new: health, weapons, boosts, respawns and stats."""
+    def reset(self, seat: int) -> list[Row]:
+        """Put a seated player at the start as new: health, weapons, statuses, respawns, stats."""
+        ended = self._statuses.clear(seat)
         player, tables = self._players[seat], self._tables
         for field in (*PlayerStats._fields, "reloaded_tick", "reviving_tick", "carried"):
             player[field] = 0
@@ -97,6 +112,7 @@ class WorldPlayers:
         note_move(player, records.RESPAWNED)
         reviving.stand_up(self._context.sim, seat, 1.0)
         player["dirty"] |= records.DIRTY_SCORE
+        return ended
 
     # Health.
 
@@ -110,7 +126,15 @@ class WorldPlayers:
         """`by` is an enemy's id. Nothing hurts a player who is away, down or dead."""
         if amount > 0 and self.is_in_play(seat):
             context, enemy = self._context, NOBODY if by is None else by
-            hurt_player(context.sim, seat, float(amount), damage_type, enemy, context.now)
+            source = damage_type, enemy, NOBODY
+            damage_player(context.sim, seat, float(amount), *source, False, context.now)
+        return self._reader.drain()
+
+    def land(self, due: Row, amount: float) -> list[Row]:
+        """Let the damage of a `PLAYER_DAMAGE_DUE` land, as that amount."""
+        _, seat, _, damage_type, by, teammate = due
+        if self.is_in_play(seat):
+            _land(self._context.sim, seat, amount, damage_type, by, teammate, self._context.now)
         return self._reader.drain()
 
     def heal(self, seat: int, amount: float) -> float:
@@ -123,7 +147,7 @@ class WorldPlayers:
         """Stand a player up where they lie, whether down or dead."""
         player = self._players[seat]
         if player["seated"] and player["health"] <= 0:
-            reviving.revive(self._context.sim, seat, NOBODY)
+            reviving.revive(self._context.sim, seat, NOBODY, self._context.now)
         return self._reader.drain()
 
     def respawn_dead(self) -> list[Row]:
@@ -131,7 +155,7 @@ class WorldPlayers:
         for seat in self.seated():
             player = self._players[seat]
             if life_state(player) == "dead" and player["respawns"]:
-                reviving.respawn(self._context.sim, seat)
+                reviving.respawn(self._context.sim, seat, self._context.now)
         return self._reader.drain()
 
     # Place, weapons, boosts and score.
@@ -194,10 +218,9 @@ class WorldPlayers:
                 raise UserError(f"a {name} boost of {value} is out of range")
         if not (player := self._players[seat])["seated"]:
             return
-        if damage is not None:
-            player["damage_boost"] = damage
+        if damage is not None or speed is not None:
+            self._statuses.boost(seat, damage, speed)
         if speed is not None:
-            player["speed_boost"] = speed
             set_speed(self._config, player)
         if health is not None:
             player["health"] *= health / player["health_boost"]

@@ -28,6 +28,7 @@ READY, WINDING, CHARGING, RECOVERING, FUSED, SPENT = range(6)
 
 DIRTY_MOVEMENT, DIRTY_WEAPON, DIRTY_LIFE, DIRTY_SCORE, DIRTY_CLAIM = (1 << bit for bit in range(5))
 """The bits of a player's `dirty`: what clients must be told at the end of the tick."""
+DIRTY_NEXT_SPEED = 1 << 8
 NEW_STATE, SHOVED, DOOR_MOVED, TOO_FAST, BLOCKED, TELEPORTED, RESPAWNED = range(1, 8)
 """Places in `MOVE_REASONS`. From `TOO_FAST` on, the host overrules the player's position."""
 
@@ -46,9 +47,12 @@ PLAYER = record(
     shoved_m="f8",  # By how much knockback has raised its limit.
     spent_ticks="f8",  # Of the catch-up. Only silence earns them back.
     health="f8",
-    damage_boost="f8",
+    damage_boost="f8",  # This and the next are the products of all their statuses and boosts.
     speed_boost="f8",
     health_boost="f8",
+    statuses="i8",  # A bit for each column in which they have one.
+    next_speed_mps="f8",
+    next_speed_tick="i8",  # When a status that changes their speed runs out, or 0.
     ready_clock="f8",  # The `weapon_clock` from which a weapon can fire.
     carried="i8",  # A bit for each weapon.
     score="f8",
@@ -111,6 +115,8 @@ ENEMY = record(
     can_walk="i1",  # Whether it spawned with any speed.
     modifiers="i1",  # How many it has.
     ability_control="i1",
+    statuses="i8",  # A bit for each column in which it has one.
+    full_speed_mps="f4",  # While it has any, its speed without them.
 )
 
 CAMERA = record(x_m="f8", y_m="f8", z_m="f8", yaw="f8", pitch="f8", fov="f8", aspect="f8")
@@ -179,23 +185,26 @@ SHOT = record(
     seat="i4",  # Its shooter: this, or the id in the next field. The other is NOBODY.
     enemy="i4",
     weapon="i4",
+    applies="i4",  # Of an enemy's shot.
     pierced="i4",
     hit_ids=("i4", PIERCE_MAX + 2),  # The ids of those that it has pierced.
 )
 """A projectile in flight or, for a moment, any other shot."""
 
-DEBUFF = record(
-    id="i4",  # It does not apply to any other enemy in the slot.
-    slow_tick="i4",  # When the slow ends, or 0.
-    slow_share="f4",
-    full_speed_mps="f4",
-    burn_tick="i4",  # When the burn ends, or 0.
+HELD_STATUS = record(
+    speed="f8",  # These four are of all its stacks.
+    damage="f8",
+    damage_taken="f8",
+    pulse_damage="f4",
     pulse_tick="i4",
-    burn_damage="f4",
-    burn_weapon="i2",
-    burn_seat="i2",
+    ends_tick="i4",  # It can be NEVER.
+    row="i4",  # Of the body that has it.
+    enemy="i4",  # Who last applied it: this id, or the seat in the next field, or NOBODY in both.
+    seat="i2",
+    status="i2",
+    stacks="i4",
 )
-"""The slow and the burn of one enemy."""
+"""A status that a body has. It means nothing unless the body's `statuses` has its bit."""
 
 HIT = record(gap_m="f8", slot="i8")
 
@@ -216,6 +225,8 @@ class SimArrays(NamedTuple):
     bodies: Array
     log: Array
     """This tick's events: a code and up to five fields. The first cell counts the rows below."""
+    statuses: Array
+    """A row for each seat and then, if enemies can have any, for each pool slot."""
 
 
 class WeaponArrays(NamedTuple):
@@ -225,8 +236,6 @@ class WeaponArrays(NamedTuple):
     history: Array
     """For each pool slot: an id, and then (x, y, z) in centimetres for each tick of the rewind,
     in a ring. Each has only its lowest 16 bits, as nothing gets 327 m from where it just was."""
-    debuffs: Array
-    """A row for each pool slot."""
     shots: Array
     """The projectiles in flight come first. The row after them is the shot being made."""
     counts: Array

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hordehost_world.crowd.arrays import record
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level
+from hordehost_world.sim import status_tables
 
 NEVER = 2**31 - 1
 UNLIMITED = -1
@@ -20,6 +21,11 @@ TARGETS_MAX = 256
 
 ABILITY_TYPES = SLAM, CHARGE, SHELL, AIMED_SHOT, DEATH_BLAST, MODIFIER_BLAST = range(6)
 """The living use the first four. The last is that of the `explosive` modifier."""
+
+_RESISTANCES = {
+    "resisted_types": "i8",  # How many of the next are in use.
+    "resistances": (status_tables.RESISTANCE, status_tables.RESISTANCES_MAX),
+}
 
 CONFIG = record(
     dt_s="f8",
@@ -52,6 +58,17 @@ CONFIG = record(
     corpse_ticks="i4",
     retarget_ticks="i4",
     burst_ticks="i4",  # How many late inputs a player may catch up on.
+    reports_attacks="i4",  # These three are set if the game's rules have the hook.
+    defers_enemy_damage="i4",
+    defers_player_damage="i4",
+    named_statuses="i4",
+    statuses_that_hold="i8",  # This and the next two have a bit for each column.
+    statuses_that_disarm="i8",
+    statuses_past_death="i8",
+    **_RESISTANCES,  # Of players.
+    # As arrays of their own, these two would cost each call of a kernel.
+    statuses=(status_tables.STATUS, status_tables.STATUSES_MAX),
+    applied=(status_tables.APPLIED, status_tables.APPLIED_MAX),
 )
 
 KIND = record(
@@ -71,6 +88,10 @@ KIND = record(
     attack_ticks="i4",
     damage_type="i4",
     name="i4",
+    applies="i4",  # The statuses of its attack, as a place in the config's `applied`.
+    immunities="i8",  # A bit for each column of statuses.
+    **_RESISTANCES,
+    weak_points=(status_tables.WEAK_POINT, status_tables.WEAK_POINTS_MAX),
 )
 
 START = record(poly="i8", x_m="f8", y_m="f8", z_m="f8")
@@ -123,12 +144,7 @@ WEAPON = record(
     radius_m="f8",  # Of a projectile.
     blast_m="f8",
     falloff="f8",
-    slow_share="f8",
-    burn_damage="f8",  # For each pulse.
-    slow_ticks="i4",
-    burn_ticks="i4",
-    pulse_ticks="i4",
-    burn_type="i4",
+    applies="i8",  # As in a kind. Its slow and its burn are among them.
     type="i4",
     name="i4",
     damage_type="i4",
@@ -159,6 +175,7 @@ ABILITY = record(
     sacrifice="i4",
     damage_type="i4",
     telegraph="i4",
+    applies="i4",
 )
 
 TRAIT = record(
@@ -172,6 +189,7 @@ TRAIT = record(
     regeneration_delay_ticks="i4",  # For how long it must go unhurt first.
     support_ticks="i4",
     allies="i4",  # 0 unless it is a supporter.
+    applies="i4",  # To them.
     has_abilities="i4",  # Whether it is a caster even with no modifier.
 )
 

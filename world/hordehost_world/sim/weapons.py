@@ -1,12 +1,11 @@
-"""The state of a world's weapons: projectiles, slows and burns, and the rewind's history."""
+"""The state of a world's weapons: projectiles, and the rewind's history."""
 
 from typing import Any
 
 import numpy as np
 
-from hordehost_protocol.events import EVENTS, Burning, Event, ProjectileLaunched, Row, Slowed
+from hordehost_protocol.events import EVENTS, Event, ProjectileLaunched, Row
 from hordehost_protocol.stored import Fields, Persistent, Saved
-from hordehost_protocol.wire.state import DEAD
 from hordehost_protocol.wire.units import to_cm
 from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array, unchecked
@@ -21,16 +20,14 @@ _step_projectiles = unchecked(step_projectiles)
 class Weapons(Persistent):
     counts: Saved[Array]
     _history: Saved[Array]
-    _debuffs: Saved[Array]
     _shots: Saved[Array]
 
     def __init__(self, tables: WorldTables, context: TickContext, reader: log.LogReader) -> None:
         self._table, self._context, self._reader = tables.weapons, context, reader
         weapons, config = tables.weapons, tables.config[0]
-        self._has_debuffs = bool(weapons["slow_ticks"].any() or weapons["burn_ticks"].any())
         self._enemies_shoot = bool(tables.abilities.abilities["speed_mps"][:, AIMED_SHOT].any())
         self._history = np.zeros((0, 1 + 3 * config["rewind_ticks"]), np.int16)
-        self._debuffs, self._shots = np.zeros(0, records.DEBUFF), np.zeros(0, SHOT)
+        self._shots = np.zeros(0, SHOT)
         self._hits = np.zeros(TARGETS_MAX, records.HIT)
         self.counts = np.zeros(2, np.int32)
         # After a stall, one tick can bring a burst of each player's shots.
@@ -45,20 +42,19 @@ class Weapons(Persistent):
         reader.converters[log.PROJECTILE_LAUNCHED] = lambda _, row: EVENTS.row(self._launched(row))
         reader.converters[log.EXPLODED] = self._exploded
 
-    def log_rows(self, slots: int) -> int:
+    def log_rows(self) -> int:
         """The most that weapons can log in one call of a kernel."""
-        return self._burst_rows + self._rows_each + self._has_debuffs * log.ROWS_PER_HIT * slots
+        return self._burst_rows + self._rows_each
 
     def resize(self) -> None:
         """Make room for the pool as it is, and for all that the next tick can launch."""
         slots = len(self._context.sim.enemies)
-        history, debuffs = slots * (self._history.shape[1] > 1), slots * self._has_debuffs
+        history = slots * (self._history.shape[1] > 1)
         self._spare_shots = 1 + self._launches + slots * self._enemies_shoot
         self._history = with_room_for(self._history, history)
-        self._debuffs = with_room_for(self._debuffs, debuffs)
         self._shots = with_room_for(self._shots, self.counts.item(IN_FLIGHT) + self._spare_shots)
-        per_slot = self._history[:history], self._debuffs[:debuffs]
-        self.arrays = WeaponArrays(self._table, *per_slot, self._shots, self.counts, self._hits)
+        per_slot = self._history[:history]
+        self.arrays = WeaponArrays(self._table, per_slot, self._shots, self.counts, self._hits)
 
     def step_projectiles(self) -> list[Row]:
         context, done = self._context, 0
@@ -74,9 +70,9 @@ class Weapons(Persistent):
         return events
 
     def forget_shooter(self, seat: int) -> None:
-        """Whoever takes a seat next gets no credit for its last player's projectiles and burns."""
-        for seats in self._shots["seat"], self._debuffs["burn_seat"]:
-            seats[seats == seat] = NOBODY
+        """Whoever takes a seat next gets no credit for its last player's projectiles."""
+        seats = self._shots["seat"]
+        seats[seats == seat] = NOBODY
 
     def _exploded(self, code: int, seat: int | None, x: int, y: int, z: int, row: int) -> Row:
         weapon = self._table[row]
@@ -92,21 +88,10 @@ class Weapons(Persistent):
         return ProjectileLaunched(shot["id"], shot["look"], seat, enemy, *flight)
 
     def facts(self) -> list[Event]:
-        """The projectiles in flight, and the slows and burns."""
-        facts: list[Event] = [*map(self._launched, range(self.counts.item(IN_FLIGHT)))]
-        if self._has_debuffs:
-            debuffs, enemies = self.arrays.debuffs, self._context.sim.enemies
-            living = (enemies["id"] != 0) & (enemies["state"] != DEAD)
-            for debuff in debuffs[living & (debuffs["id"] == enemies["id"])]:
-                enemy, share = int(debuff["id"]), round(float(debuff["slow_share"]) * 100)
-                if debuff["slow_tick"]:
-                    facts.append(Slowed(enemy, share, int(debuff["slow_tick"])))
-                if debuff["burn_tick"]:
-                    burn_type = self._table["burn_type"].item(debuff["burn_weapon"])
-                    facts.append(Burning(enemy, burn_type, int(debuff["burn_tick"])))
-        return facts
+        """The projectiles in flight."""
+        return [*map(self._launched, range(self.counts.item(IN_FLIGHT)))]
 
     def save(self, **instead: Any) -> Fields:
         """Without the spare rows."""
         arrays, flying = self.arrays, self._shots[: self.counts.item(IN_FLIGHT)]
-        return super().save(history=arrays.history, debuffs=arrays.debuffs, shots=flying, **instead)
+        return super().save(history=arrays.history, shots=flying, **instead)

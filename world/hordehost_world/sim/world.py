@@ -24,6 +24,7 @@ from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import CAMERA, IN_FLIGHT, PLAYER, SimArrays, TickContext
 from hordehost_world.sim.spots import SpotFinder
+from hordehost_world.sim.statuses import Statuses
 from hordehost_world.sim.tables import WorldTables
 from hordehost_world.sim.weapons import Weapons
 
@@ -35,7 +36,7 @@ _advance, _publish = unchecked(tick.advance), unchecked(tick.publish)
 class World(Persistent):
     """A tick is `submit`, `step`, `step_abilities`, `end_tick` and `publish`, in that order.
 
-    `players`, `enemies` and `spots` have the queries and operations of their subjects.
+    `players`, `enemies`, `statuses` and `spots` have the queries and operations of their subjects.
     """
 
     doors: Saved[dict[str, bool]]
@@ -46,6 +47,7 @@ class World(Persistent):
     _pool: Saved[Pool]
     _abilities: Saved[Abilities]
     _weapons: Saved[Weapons]
+    statuses: Saved[Statuses]
 
     def __init__(self, tables: WorldTables) -> None:
         self.seats, self._tables = len(tables.starts), tables
@@ -58,7 +60,8 @@ class World(Persistent):
         self._weapons = Weapons(tables, context, self._reader)
         self._abilities = Abilities(tables.abilities, context, self._reader)
         self._player_events = PlayerEvents(tables, context, self._players)
-        self.players = WorldPlayers(tables, context, self._reader, self._players)
+        self.statuses = Statuses(tables, context, self._reader)
+        self.players = WorldPlayers(tables, context, self._reader, self._players, self.statuses)
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         self.acks, self._dirty = self._players["ack"], self._players["dirty"]
@@ -72,7 +75,7 @@ class World(Persistent):
         """Fit to the pool all that is sized by it, and give kernels the pool's new arrays."""
         tables, seats, pool = self._tables, self.seats, self._pool
         log_rows = 1 + log.ROWS_PER_PLAYER * seats + log.ROWS_PER_HIT * len(tables.turrets)
-        log_rows += self._weapons.log_rows(len(pool))
+        log_rows += self._weapons.log_rows() + self.statuses.log_rows(len(pool))
         log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_CASTER
         if log_rows > len(self._log):
             self._log = np.zeros((log_rows * 3 // 2, log.COLUMNS), np.int32)
@@ -80,7 +83,7 @@ class World(Persistent):
             self._table = np.zeros((2 * (seats + len(pool)), state.SHOWN_COLUMNS), np.int32)
         fixed = tables.config, tables.kinds, tables.starts, tables.spawners, tables.waypoints
         moving = self._players, pool.enemies, pool.bodies
-        self._context.sim = SimArrays(*fixed, *moving, self._log)
+        self._context.sim = SimArrays(*fixed, *moving, self._log, self.statuses.resize(len(pool)))
         self.table: state.Table = self._table[: seats + len(pool)]
         """A row for each seat and each pool slot, as of the latest `publish`."""
         self._weapons.resize()
@@ -148,6 +151,7 @@ class World(Persistent):
         self._players[seat] = self._cameras[seat] = 0
         self._submitted = [each for each in self._submitted if each[0] != seat]
         self._weapons.forget_shooter(seat)
+        self.statuses.forget_applier(seat)
 
     def set_doors(self, doors: Mapping[str, bool]) -> None:
         """Say of every door whether it is open. From then on, `doors` and `mesh` have them so."""
@@ -200,6 +204,7 @@ class World(Persistent):
             *(Shielded(enemy_id, math.ceil(points)) for enemy_id, points in shields),
             *self._player_events.facts(self.players.seated()),
             *self._weapons.facts(),
+            *self.statuses.facts(),
         ]
 
     def truth(self, waves: Mapping[str, int]) -> Truth:

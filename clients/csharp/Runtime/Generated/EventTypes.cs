@@ -798,7 +798,7 @@ namespace Hordehost
             .With("lands_tick", LandsTick);
     }
 
-    /// <summary>An enemy's mark is gone. Unless it <c>landed</c>, the enemy died or despawned, and none is hit.</summary>
+    /// <summary>An enemy's mark is gone. Unless it <c>landed</c>, the attack was broken off, and none is hit.</summary>
     public struct TelegraphEndedEvent : IEvent
     {
         public readonly int Id;
@@ -1124,6 +1124,152 @@ namespace Hordehost
             .With("link", Link)
             .With("link_kind", LinkKind)
             .With("duration", JsonField.Hundredths(Duration));
+    }
+
+    /// <summary>An enemy got a status, got it again, or lost it. All of its statuses go with <c>enemy_died</c>.</summary>
+    public struct EnemyStatusEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly string Status;
+        /// <summary>It is 0 when the status has ended.</summary>
+        public readonly int Stacks;
+        /// <summary>Null if it lasts until it is removed.</summary>
+        public readonly int? EndsTick;
+        /// <summary>The seat that last applied it.</summary>
+        public readonly int? By;
+
+        internal EnemyStatusEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 5);
+            Id = reader.Int();
+            Status = reader.Name();
+            Stacks = reader.Int();
+            EndsTick = reader.Nil() ? default(int?) : reader.Int();
+            By = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "enemy_status";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("status", Status)
+            .With("stacks", Stacks)
+            .With("ends_tick", EndsTick == null ? Value.Null : EndsTick.Value)
+            .With("by", By == null ? Value.Null : By.Value);
+    }
+
+    /// <summary>The same for a player. All of a seat's statuses go with its <c>player_left</c>.</summary>
+    public struct PlayerStatusEvent : IEvent
+    {
+        public readonly int Seat;
+        public readonly string Status;
+        public readonly int Stacks;
+        public readonly int? EndsTick;
+        /// <summary>The id of the enemy that last applied it.</summary>
+        public readonly int? By;
+
+        internal PlayerStatusEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 5);
+            Seat = reader.Int();
+            Status = reader.Name();
+            Stacks = reader.Int();
+            EndsTick = reader.Nil() ? default(int?) : reader.Int();
+            By = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "player_status";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("seat", Seat)
+            .With("status", Status)
+            .With("stacks", Stacks)
+            .With("ends_tick", EndsTick == null ? Value.Null : EndsTick.Value)
+            .With("by", By == null ? Value.Null : By.Value);
+    }
+
+    /// <summary>The speed that a player will have when the next of their statuses runs out.</summary>
+    public struct NextSpeedChangedEvent : IEvent
+    {
+        public readonly int Seat;
+        /// <summary>Inputs that are played on a later tick move them at <c>speed</c>. Null if no change is due.</summary>
+        public readonly int? AfterTick;
+        /// <summary>In m/s.</summary>
+        public readonly double Speed;
+
+        internal NextSpeedChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Seat = reader.Int();
+            AfterTick = reader.Nil() ? default(int?) : reader.Int();
+            Speed = reader.Number();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "next_speed_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("seat", Seat)
+            .With("after_tick", AfterTick == null ? Value.Null : AfterTick.Value)
+            .With("speed", Speed);
+    }
+
+    /// <summary>An enemy's attack reached a player, harmful or not. It is sent only if rules listen to it.</summary>
+    public struct EnemyAttackedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly int Seat;
+        /// <summary>The <c>telegraph</c> of its ability, or null for its plain attack.</summary>
+        public readonly string Ability;
+
+        internal EnemyAttackedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Id = reader.Int();
+            Seat = reader.Int();
+            Ability = reader.Name();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "enemy_attacked";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("seat", Seat)
+            .With("ability", Ability);
+    }
+
+    /// <summary>The <c>enemy_damaged</c> that follows is from a shot through one of the enemy's weak points.</summary>
+    public struct WeakPointHitEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly string WeakPoint;
+
+        internal WeakPointHitEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 2);
+            Id = reader.Int();
+            WeakPoint = reader.Name();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "weak_point_hit";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("weak_point", WeakPoint);
     }
 
     /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
@@ -1494,7 +1640,7 @@ namespace Hordehost
     public struct ClaimRefusedEvent : IEvent
     {
         public readonly int Seat;
-        /// <summary><c>weapon</c>, <c>rate</c>, <c>ammo</c>, <c>count</c>, <c>range</c> or <c>sight</c>.</summary>
+        /// <summary><c>weapon</c>, <c>rate</c>, <c>ammo</c>, <c>count</c>, <c>range</c>, <c>sight</c> or, if they cannot fire, <c>status</c>.</summary>
         public readonly string Reason;
 
         internal ClaimRefusedEvent(Reader reader, int count, Stamp stamp)

@@ -75,7 +75,7 @@ namespace Hordehost
         /// <summary>An enemy marked where it is about to strike. It has at most one mark at a time.</summary>
         public event Action<TelegraphedEvent> Telegraphed;
 
-        /// <summary>An enemy's mark is gone. Unless it <c>landed</c>, the enemy died or despawned, and none is hit.</summary>
+        /// <summary>An enemy's mark is gone. Unless it <c>landed</c>, the attack was broken off, and none is hit.</summary>
         public event Action<TelegraphEndedEvent> TelegraphEnded;
 
         /// <summary>An enemy's shield was raised or hit. It takes the next <c>shield</c> points of damage.</summary>
@@ -110,6 +110,21 @@ namespace Hordehost
 
         /// <summary>An enemy set off on a <c>jump</c>, <c>drop</c> or <c>ladder</c>: number <c>link</c> of the mesh's links.</summary>
         public event Action<LinkTakenEvent> LinkTaken;
+
+        /// <summary>An enemy got a status, got it again, or lost it. All of its statuses go with <c>enemy_died</c>.</summary>
+        public event Action<EnemyStatusEvent> EnemyStatus;
+
+        /// <summary>The same for a player. All of a seat's statuses go with its <c>player_left</c>.</summary>
+        public event Action<PlayerStatusEvent> PlayerStatus;
+
+        /// <summary>The speed that a player will have when the next of their statuses runs out.</summary>
+        public event Action<NextSpeedChangedEvent> NextSpeedChanged;
+
+        /// <summary>An enemy's attack reached a player, harmful or not. It is sent only if rules listen to it.</summary>
+        public event Action<EnemyAttackedEvent> EnemyAttacked;
+
+        /// <summary>The <c>enemy_damaged</c> that follows is from a shot through one of the enemy's weak points.</summary>
+        public event Action<WeakPointHitEvent> WeakPointHit;
 
         /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
         public event Action<MovementChangedEvent> MovementChanged;
@@ -424,6 +439,42 @@ namespace Hordehost
                     var e = new LinkTakenEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(LinkTaken, e);
+                    break;
+                }
+                case 56:
+                {
+                    var e = new EnemyStatusEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(EnemyStatus, e);
+                    break;
+                }
+                case 57:
+                {
+                    var e = new PlayerStatusEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(PlayerStatus, e);
+                    break;
+                }
+                case 58:
+                {
+                    var e = new NextSpeedChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(NextSpeedChanged, e);
+                    break;
+                }
+                case 59:
+                {
+                    var e = new EnemyAttackedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(EnemyAttacked, e);
+                    break;
+                }
+                case 60:
+                {
+                    var e = new WeakPointHitEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(WeakPointHit, e);
                     break;
                 }
                 case 64:

@@ -55,6 +55,10 @@ namespace Hordehost
         public Keyed<string, DoorChangedEvent> Door { get; } = new Keyed<string, DoorChangedEvent>();
         internal void Keep(DoorChangedEvent e) => Door.Put(e.Door, e);
 
+        /// <summary>The speed that a player will have when the next of their statuses runs out.</summary>
+        public Keyed<int, NextSpeedChangedEvent> NextSpeed { get; } = new Keyed<int, NextSpeedChangedEvent>();
+        internal void Keep(NextSpeedChangedEvent e) => NextSpeed.Put(e.Seat, e);
+
         /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
         public Keyed<int, MovementChangedEvent> Movement { get; } = new Keyed<int, MovementChangedEvent>();
         internal void Keep(MovementChangedEvent e) => Movement.Put(e.Seat, e);
@@ -89,6 +93,7 @@ namespace Hordehost
             Clock.Clear();
             Party = null;
             Door.Clear();
+            NextSpeed.Clear();
             Movement.Clear();
             Weapon.Clear();
             Life.Clear();
@@ -98,6 +103,7 @@ namespace Hordehost
 
         internal void Forget(int seat)
         {
+            NextSpeed.Remove(seat);
             Movement.Remove(seat);
             Weapon.Remove(seat);
             Life.Remove(seat);

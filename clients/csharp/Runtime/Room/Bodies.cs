@@ -152,6 +152,9 @@ namespace Hordehost
         public int Seat { get; }
         public string Name { get; internal set; }
         public PlayerState State => (PlayerState)StateNumber;
+
+        /// <summary>The latest event of each status that they have, by its name.</summary>
+        public Keyed<string, PlayerStatusEvent> Statuses { get; } = new Keyed<string, PlayerStatusEvent>();
     }
 
     /// <summary>An enemy in play. Once it has been removed, the same object stands for a later one.</summary>
@@ -181,10 +184,14 @@ namespace Hordehost
         /// <summary>The last that it got, which holds until its <c>EndsTick</c>.</summary>
         public BurningEvent? Burning { get; internal set; }
 
+        /// <summary>The latest event of each status that it has, by its name.</summary>
+        public Keyed<string, EnemyStatusEvent> Statuses { get; } = new Keyed<string, EnemyStatusEvent>();
+
         /// <summary>Forgets all that a snapshot tells anew.</summary>
         internal void ClearFacts()
         {
             Props.Clear();
+            Statuses.Clear();
             Shield = 0;
             Telegraph = null;
         }

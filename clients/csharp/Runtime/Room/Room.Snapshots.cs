@@ -40,6 +40,7 @@ namespace Hordehost
             Props.Clear();
             Latest.Clear();
             foreach (var player in seats) player.Props.Clear();
+            foreach (var player in seats) player.Statuses.Clear();
             foreach (var enemy in Enemies) enemy.ClearFacts();
         }
 

@@ -115,6 +115,20 @@ namespace Hordehost
             Latest.Forget(e.Seat);
             if (Players.Remove(e.Seat)) Dismiss(seats[e.Seat]);
             seats[e.Seat].Props.Clear();
+            seats[e.Seat].Statuses.Clear();
+        }
+
+        internal void Apply(PlayerStatusEvent e)
+        {
+            if (e.Stacks > 0) seats[e.Seat].Statuses.Put(e.Status, e);
+            else seats[e.Seat].Statuses.Remove(e.Status);
+        }
+
+        internal void Apply(EnemyStatusEvent e)
+        {
+            if (!known.TryGetValue(e.Id, out var enemy)) return;
+            if (e.Stacks > 0) enemy.Statuses.Put(e.Status, e);
+            else enemy.Statuses.Remove(e.Status);
         }
 
         internal void Apply(MovementChangedEvent e)
@@ -124,6 +138,7 @@ namespace Hordehost
 
         internal void Apply(ArrivedEvent e) { if (Enemies.TryGetValue(e.Id, out var enemy)) Arrive(enemy); }
         internal void Apply(DespawnedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) Release(enemy); }
+        internal void Apply(EnemyDiedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Statuses.Clear(); }
         internal void Apply(ShieldedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Shield = e.Shield; }
         internal void Apply(TelegraphedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Telegraph = e; }
         internal void Apply(TelegraphEndedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Telegraph = null; }

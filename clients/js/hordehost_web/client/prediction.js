@@ -74,6 +74,8 @@ export class Predictor {
   #known = null;
   /** @type {Played[] | null} Ticks that `#known` has yet to follow, while the floor is awaited. */
   #backlog = null;
+  /** @type {Facts["next_speed_changed"] | undefined} */
+  #nextSpeed;
   #room;
   #onPredicted;
 
@@ -105,8 +107,8 @@ export class Predictor {
 
   /** @param {Control} control */
   add(control) {
-    this.window.add(control);
     this.predicted = this.after(control);
+    this.window.add(control);
     if (this.predicted) this.#onPredicted(this.predicted);
   }
 
@@ -117,7 +119,7 @@ export class Predictor {
   after(control) {
     if (!this.predicted) return null;
     const body = { ...this.predicted };
-    this.#play(body, [control]);
+    this.#playAhead(body, control, this.window.pending.length + 1);
     return body;
   }
 
@@ -136,6 +138,7 @@ export class Predictor {
         (fact) => fact.event === "movement_changed" && fact.seat === seat,
       )
     );
+    this.#nextSpeed = this.#room.latest("next_speed_changed", seat);
     if (moved) {
       const { poly, x, y, z, push_x, push_z, speed } = moved;
       this.#known = { poly, x, y, z, push_x, push_z, speed };
@@ -156,8 +159,24 @@ export class Predictor {
     }
     this.#floor.shut = this.#shutDoors();
     this.predicted = { ...this.#known };
-    for (const control of this.window.pending) this.#play(this.predicted, [control]);
+    for (const [index, control] of this.window.pending.entries()) {
+      this.#playAhead(this.predicted, control, index + 1);
+    }
     this.#onPredicted(this.predicted);
+  }
+
+  /**
+   * One input that the host should play that many ticks from now.
+   * @param {PredictedBody} body
+   * @param {Control} control
+   * @param {number} ticksAhead
+   */
+  #playAhead(body, control, ticksAhead) {
+    const change = this.#nextSpeed;
+    if (change?.after_tick && this.#room.tick + ticksAhead > change.after_tick) {
+      body.speed = change.speed;
+    }
+    this.#play(body, [control]);
   }
 
   /**

@@ -423,6 +423,11 @@ export const EVENTS = [
   [46, "crescendo_started", [["spawners", "list"]]],
   [48, "door_changed", [["door", "text"], ["open", "flag"]]],
   [49, "link_taken", [["id", "integer"], ["link", "integer"], ["link_kind", "name"], ["duration", "hundredths"]]],
+  [56, "enemy_status", [["id", "integer"], ["status", "name"], ["stacks", "integer"], ["ends_tick", "integer"], ["by", "integer"]]],
+  [57, "player_status", [["seat", "integer"], ["status", "name"], ["stacks", "integer"], ["ends_tick", "integer"], ["by", "integer"]]],
+  [58, "next_speed_changed", [["seat", "integer"], ["after_tick", "integer"], ["speed", "number"]]],
+  [59, "enemy_attacked", [["id", "integer"], ["seat", "integer"], ["ability", "name"]]],
+  [60, "weak_point_hit", [["id", "integer"], ["weak_point", "name"]]],
   [64, "movement_changed", [["seat", "integer"], ["reason", "text"], ["placement", "integer"], ["ack", "integer"], ["credit", "integer"], ["poly", "integer"], ["x", "number"], ["y", "number"], ["z", "number"], ["push_x", "number"], ["push_z", "number"], ["speed", "number"]]],
   [65, "weapon_changed", [["seat", "integer"], ["weapon", "name"], ["loaded", "integer"], ["spare", "integer"], ["reloaded_tick", "integer"], ["carried", "list"]]],
   [66, "life_changed", [["seat", "integer"], ["state", "text"], ["max_health", "integer"], ["ends_tick", "integer"], ["respawns", "integer"], ["reviver", "integer"], ["revived_tick", "integer"]]],
@@ -706,7 +711,7 @@ export const EVENTS = [
  */
 
 /**
- * An enemy's mark is gone. Unless it `landed`, the enemy died or despawned, and none is hit.
+ * An enemy's mark is gone. Unless it `landed`, the attack was broken off, and none is hit.
  * @typedef {object} TelegraphEndedFact
  * @property {"telegraph_ended"} event
  * @property {number} id
@@ -813,6 +818,54 @@ export const EVENTS = [
  * @property {number} link
  * @property {string} link_kind
  * @property {number} duration
+ */
+
+/**
+ * An enemy got a status, got it again, or lost it. All of its statuses go with `enemy_died`.
+ * @typedef {object} EnemyStatusFact
+ * @property {"enemy_status"} event
+ * @property {number} id
+ * @property {string} status
+ * @property {number} stacks It is 0 when the status has ended.
+ * @property {number | null} ends_tick Null if it lasts until it is removed.
+ * @property {number | null} by The seat that last applied it.
+ */
+
+/**
+ * The same for a player. All of a seat's statuses go with its `player_left`.
+ * @typedef {object} PlayerStatusFact
+ * @property {"player_status"} event
+ * @property {number} seat
+ * @property {string} status
+ * @property {number} stacks
+ * @property {number | null} ends_tick
+ * @property {number | null} by The id of the enemy that last applied it.
+ */
+
+/**
+ * The speed that a player will have when the next of their statuses runs out.
+ * @typedef {object} NextSpeedChangedFact
+ * @property {"next_speed_changed"} event
+ * @property {number} seat
+ * @property {number | null} after_tick Inputs that are played on a later tick move them at `speed`. Null if no change is due.
+ * @property {number} speed In m/s.
+ */
+
+/**
+ * An enemy's attack reached a player, harmful or not. It is sent only if rules listen to it.
+ * @typedef {object} EnemyAttackedFact
+ * @property {"enemy_attacked"} event
+ * @property {number} id
+ * @property {number} seat
+ * @property {string | null} ability The `telegraph` of its ability, or null for its plain attack.
+ */
+
+/**
+ * The `enemy_damaged` that follows is from a shot through one of the enemy's weak points.
+ * @typedef {object} WeakPointHitFact
+ * @property {"weak_point_hit"} event
+ * @property {number} id
+ * @property {string} weak_point
  */
 
 /**
@@ -939,7 +992,7 @@ export const EVENTS = [
  * @typedef {object} ClaimRefusedFact
  * @property {"claim_refused"} event
  * @property {number} seat
- * @property {string} reason `weapon`, `rate`, `ammo`, `count`, `range` or `sight`.
+ * @property {string} reason `weapon`, `rate`, `ammo`, `count`, `range`, `sight` or, if they cannot fire, `status`.
  */
 
 /**
@@ -1019,7 +1072,7 @@ export const EVENTS = [
  * @property {SyncChangedFact} sync_changed The sync check has new settings.
  * @property {TurretFiredFact} turret_fired A turret shot the enemy `hit`.
  * @property {TelegraphedFact} telegraphed An enemy marked where it is about to strike. It has at most one mark at a time.
- * @property {TelegraphEndedFact} telegraph_ended An enemy's mark is gone. Unless it `landed`, the enemy died or despawned, and none is hit.
+ * @property {TelegraphEndedFact} telegraph_ended An enemy's mark is gone. Unless it `landed`, the attack was broken off, and none is hit.
  * @property {ShieldedFact} shielded An enemy's shield was raised or hit. It takes the next `shield` points of damage.
  * @property {SupportedFact} supported An enemy helped the enemy `ally`. If it raised a shield too, `shielded` follows.
  * @property {StageChangedFact} stage_changed How far a `credits` director has got with its stage.
@@ -1031,6 +1084,11 @@ export const EVENTS = [
  * @property {CrescendoStartedFact} crescendo_started These spawners answered a `crescendo` request.
  * @property {DoorChangedFact} door_changed A door was opened or shut.
  * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * @property {EnemyStatusFact} enemy_status An enemy got a status, got it again, or lost it. All of its statuses go with `enemy_died`.
+ * @property {PlayerStatusFact} player_status The same for a player. All of a seat's statuses go with its `player_left`.
+ * @property {NextSpeedChangedFact} next_speed_changed The speed that a player will have when the next of their statuses runs out.
+ * @property {EnemyAttackedFact} enemy_attacked An enemy's attack reached a player, harmful or not. It is sent only if rules listen to it.
+ * @property {WeakPointHitFact} weak_point_hit The `enemy_damaged` that follows is from a shot through one of the enemy's weak points.
  * @property {MovementChangedFact} movement_changed A player's exact place at the end of this tick, when their own controls do not tell it.
  * @property {WeaponChangedFact} weapon_changed A player switched weapons, got one, used or gained rounds, or began or ended a reload.
  * @property {LifeChangedFact} life_changed A player fell or rose, a revive began or broke off, or their full health changed.

@@ -25,6 +25,8 @@ class Body {
   health = 0;
   /** @type {Map<string, any>} The properties that the game's rules have given it. */
   props = new Map();
+  /** @type {Map<string, Facts["player_status" | "enemy_status"]>} Its statuses, by name. */
+  statuses = new Map();
 
   /** @param {StateName} state */
   constructor(state) {
@@ -152,6 +154,12 @@ export class Room {
       case "burning":
         this.#timed.add(fact);
         return this.#amend(fact.id, { [fact.event]: fact });
+      case "player_status":
+        return setStatus(this.players.get(fact.seat), fact);
+      case "enemy_status":
+        return setStatus(this.enemies.get(fact.id), fact);
+      case "enemy_died":
+        return this.enemies.get(fact.id)?.statuses.clear();
       case "projectile_launched":
         return void this.projectiles.set(fact.id, fact);
       case "projectile_ended":
@@ -247,6 +255,15 @@ export class Room {
 function setProperty(owner, { key, value }) {
   if (value === null) owner?.props.delete(key);
   else owner?.props.set(key, value);
+}
+
+/**
+ * @param {Player | Enemy | undefined} body
+ * @param {Facts["player_status" | "enemy_status"]} fact
+ */
+function setStatus(body, fact) {
+  if (fact.stacks) body?.statuses.set(fact.status, fact);
+  else body?.statuses.delete(fact.status);
 }
 
 /**

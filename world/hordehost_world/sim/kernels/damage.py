@@ -8,6 +8,7 @@ from hordehost_world.crowd import ABSENT
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.queries import length
 from hordehost_world.sim import log, records
+from hordehost_world.sim.kernels.status_effects import can_move, damage_taken, hundredths
 from hordehost_world.sim.records import NEW_STATE, NOBODY, SHOVED, TOO_FAST, SimArrays
 from hordehost_world.sim.tables import NEVER
 
@@ -49,14 +50,18 @@ def note_move(player: Record, reason: int) -> None:
     player["dirty"] |= records.DIRTY_MOVEMENT
 
 
+@inline_kernel
+def own_speed_mps(config: Record, player: Record) -> float:
+    if player["health"] > 0.0:
+        return float(config["player_speed_mps"] * player["speed_boost"])
+    return float(config["crawl_mps"]) if player["downed"] and can_move(config, player) else 0.0
+
+
 @kernel
 def set_speed(config: Record, player: Record) -> None:
-    """Call it when a player falls, rises or is boosted."""
+    """Call it when a player falls or rises, or their statuses change."""
     was_mps = player["speed_mps"]
-    if player["health"] > 0.0:
-        player["speed_mps"] = config["player_speed_mps"] * player["speed_boost"]
-    else:
-        player["speed_mps"] = config["crawl_mps"] if player["downed"] else 0.0
+    player["speed_mps"] = own_speed_mps(config, player)
     # The catch-up that they had is worth more metres now.
     gain_mps = max(player["speed_mps"] - was_mps, 0.0)
     player["allowance_m"] += gain_mps * config["burst_ticks"] * config["dt_s"]
@@ -71,11 +76,11 @@ def shove(sim: SimArrays, seat: int, dx: float, dz: float, speed_mps: float) -> 
         push(player, dx, dz, speed_mps)
         note_move(player, SHOVED)
         if sim.config[0]["poses"]:
-            _allow_for_shove(sim.config[0], player, speed_mps * KNOCKBACK_S)
+            allow_for_shove(sim.config[0], player, speed_mps * KNOCKBACK_S)
 
 
 @inline_kernel
-def _allow_for_shove(config: Record, player: Record, far_m: float) -> None:
+def allow_for_shove(config: Record, player: Record, far_m: float) -> None:
     """A few can be on their way at once, but a game that ignores them cannot hoard them."""
     shoved_m = player["shoved_m"]
     player["allowance_m"] += far_m
@@ -83,9 +88,39 @@ def _allow_for_shove(config: Record, player: Record, far_m: float) -> None:
     player["shoved_ticks"] = config["burst_ticks"] + int(_SHOVE_S / config["dt_s"])
 
 
-@kernel
+@inline_kernel
 def hurt_enemy(
     sim: SimArrays, slot: int, amount: float, damage_type: int, by: int, tick: int
+) -> None:
+    damage_enemy(sim, slot, amount, damage_type, by, NOBODY, True, tick)
+
+
+@kernel
+def damage_enemy(
+    sim: SimArrays,
+    slot: int,
+    amount: float,
+    damage_type: int,
+    by: int,
+    weak_point: int,
+    may_wait: bool,
+    tick: int,
+) -> None:
+    """What it does not resist lands now or, if that `may_wait`, once the rules have seen it."""
+    enemy, row = sim.enemies[slot], len(sim.players) + slot
+    taken = damage_taken(sim, row, sim.kinds[enemy["kind"]], amount, damage_type)
+    if taken == 0.0 < amount:
+        return
+    if may_wait and sim.config[0]["defers_enemy_damage"]:
+        log.report(sim, log.ENEMY_DAMAGE_DUE, enemy["id"], hundredths(taken), damage_type, by)
+        log.append(sim, weak_point)
+    else:
+        land_on_enemy(sim, slot, taken, damage_type, by, weak_point, tick)
+
+
+@kernel
+def land_on_enemy(
+    sim: SimArrays, slot: int, amount: float, damage_type: int, by: int, weak_point: int, tick: int
 ) -> None:
     enemy = sim.enemies[slot]
     if enemy["shield"] > 0.0:
@@ -96,6 +131,8 @@ def hurt_enemy(
             return
     amount = min(amount, enemy["health"])
     enemy["health"] -= amount
+    if weak_point != NOBODY:
+        log.report(sim, log.WEAK_POINT_HIT, enemy["id"], weak_point, 0, 0)
     log.report(sim, log.ENEMY_DAMAGED, enemy["id"], round(amount * 100.0), damage_type, by)
     if by != NOBODY:
         sim.players[by]["damage"] += amount
@@ -125,13 +162,44 @@ def die(sim: SimArrays, enemy: Record, body: Record, by: int, reward: float, tic
         player["dirty"] |= records.DIRTY_SCORE
 
 
-@kernel
+@inline_kernel
 def hurt_player(
     sim: SimArrays, seat: int, amount: float, damage_type: int, by: int, tick: int
+) -> None:
+    damage_player(sim, seat, amount, damage_type, by, NOBODY, True, tick)
+
+
+@kernel
+def damage_player(
+    sim: SimArrays,
+    seat: int,
+    amount: float,
+    damage_type: int,
+    by: int,
+    teammate: int,
+    may_wait: bool,
+    tick: int,
+) -> None:
+    """As `damage_enemy`. `by` is an enemy's id, and `teammate` a seat."""
+    taken = damage_taken(sim, seat, sim.config[0], amount, damage_type)
+    if taken == 0.0:
+        return
+    if may_wait and sim.config[0]["defers_player_damage"]:
+        log.report(sim, log.PLAYER_DAMAGE_DUE, seat, hundredths(taken), damage_type, by)
+        log.append(sim, teammate)
+    else:
+        land_on_player(sim, seat, taken, damage_type, by, teammate, tick)
+
+
+@kernel
+def land_on_player(
+    sim: SimArrays, seat: int, amount: float, damage_type: int, by: int, teammate: int, tick: int
 ) -> None:
     player = sim.players[seat]
     amount = min(amount, player["health"])
     player["health"] -= amount
+    if teammate != NOBODY:
+        log.report(sim, log.FRIENDLY_FIRE, seat, teammate, 0, 0)
     log.report(sim, log.PLAYER_DAMAGED, seat, round(amount * 100.0), damage_type, by)
     player["damage_taken"] += amount
     if player["health"] > 0.0:

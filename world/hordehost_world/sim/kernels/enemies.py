@@ -10,10 +10,12 @@ from hordehost_world.deterministic_math import heading
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.sim import log
-from hordehost_world.sim.kernels.damage import die, hurt_player, in_play, is_living, shove
+from hordehost_world.sim.kernels.attacks import attack_player
+from hordehost_world.sim.kernels.damage import die, in_play, is_living, shove
 from hordehost_world.sim.kernels.idle import update_idle
 from hordehost_world.sim.kernels.line_of_fire import can_strike
 from hordehost_world.sim.kernels.progress import is_stuck
+from hordehost_world.sim.kernels.status_effects import can_fire, damage_dealt
 from hordehost_world.sim.kernels.targeting import update_target
 from hordehost_world.sim.records import BUSY, CHASE, FREE, HOLD, NOBODY, SimArrays
 
@@ -45,7 +47,7 @@ def update_enemies(ground: Ground, space: Workspace, sim: SimArrays, tick: int) 
         else:
             continue
         if has_target:
-            _attack(ground, sim, enemy, body, player, tick)
+            _attack(ground, sim, slot, player, tick)
 
 
 @inline_kernel
@@ -82,9 +84,8 @@ def _chase(sim: SimArrays, enemy: Record, body: Record, player: Record) -> None:
 
 
 @inline_kernel
-def _attack(
-    ground: Ground, sim: SimArrays, enemy: Record, body: Record, player: Record, tick: int
-) -> None:
+def _attack(ground: Ground, sim: SimArrays, slot: int, player: Record, tick: int) -> None:
+    enemy, body = sim.enemies[slot], sim.bodies[slot]
     kind = sim.kinds[np.uint16(enemy["kind"])]
     dx, dz = player["x_m"] - body["x_m"], player["z_m"] - body["z_m"]
     if dx * dx + dz * dz >= kind["range_m"] ** 2:
@@ -93,24 +94,25 @@ def _attack(
     if enemy["stall_tick"] == 0 and enemy["ability_control"] == FREE:
         # A crest or a prop can hide a player to whom the walk is straight, so it closes in.
         body["stop_m"] = kind["stop_m"] if clear else 0.0
-    if clear:
+    if clear and can_fire(sim.config[0], enemy):
         # One that can fight from where it is does not expire for being cut off.
         body["stuck_s"] = min(body["stuck_s"], sim.config[0]["dt_s"])
         enemy["state"] = ATTACKING
         if tick >= enemy["attack_tick"]:
-            _strike(sim, enemy, body, dx, dz, tick)
+            _strike(sim, slot, dx, dz, tick)
 
 
 @kernel
-def _strike(sim: SimArrays, enemy: Record, body: Record, dx: float, dz: float, tick: int) -> None:
+def _strike(sim: SimArrays, slot: int, dx: float, dz: float, tick: int) -> None:
     """Hit the target, which is (dx, dz) away."""
+    enemy, body = sim.enemies[slot], sim.bodies[slot]
     kind = sim.kinds[enemy["kind"]]
     enemy["attack_tick"] = tick + kind["attack_ticks"]
     if body["mode"] == STILL:
         body["facing"] = heading(dx, dz)
-    if enemy["damage"] > 0.0 and not sim.config[0]["invulnerable"]:
-        hurt_player(sim, enemy["target"], enemy["damage"], kind["damage_type"], enemy["id"], tick)
-        shove(sim, enemy["target"], dx, dz, kind["knockback_mps"])
+    seat, damage = enemy["target"], damage_dealt(sim, slot, enemy["damage"])
+    if attack_player(sim, kind, NOBODY, enemy["id"], seat, damage, tick) and damage > 0.0:
+        shove(sim, seat, dx, dz, kind["knockback_mps"])
     if kind["sacrifice"]:
         die(sim, enemy, body, NOBODY, 0.0, tick)
 

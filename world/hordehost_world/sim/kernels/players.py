@@ -7,6 +7,7 @@ from hordehost_world.sim import controls
 from hordehost_world.sim.controls import SEAT, SEEN_TICK, SEQ, VERB
 from hordehost_world.sim.kernels import poses, reviving
 from hordehost_world.sim.kernels.damage import in_play, note_move
+from hordehost_world.sim.kernels.status_effects import can_fire
 from hordehost_world.sim.kernels.weapons import magazine, shooting
 from hordehost_world.sim.records import NEW_STATE, TOO_FAST, SimArrays, WeaponArrays
 
@@ -77,7 +78,8 @@ def _act(ground: Ground, sim: SimArrays, weapons: WeaponArrays, row: Array, tick
         magazine.equip(player, table, row[controls.EQUIP] - 1, tick)
     if row[controls.RELOAD]:
         magazine.begin_reload(player, table[player["weapon"]], tick)
-    if row[controls.FIRE] and player["weapon_clock"] >= player["ready_clock"]:
+    is_ready = player["weapon_clock"] >= player["ready_clock"] and can_fire(sim.config[0], player)
+    if row[controls.FIRE] and is_ready:
         shooting.fire(ground, sim, weapons, row, tick)
 
 

@@ -13,6 +13,7 @@ from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight
 from hordehost_world.nav.solid import Vector, hits_solid
 from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
 from hordehost_world.sim.kernels.damage import note_move
+from hordehost_world.sim.kernels.status_effects import can_move
 from hordehost_world.sim.records import BLOCKED, TOO_FAST, RawSpot
 
 _STEP_M = 0.6
@@ -35,14 +36,19 @@ _DETOUR_M = 0.6
 
 
 @inline_kernel
+def _can_dash(config: Record, player: Record) -> bool:
+    return bool(player["health"] > 0.0) and can_move(config, player)
+
+
+@inline_kernel
 def _top_speed_mps(config: Record, player: Record) -> float:
-    dashing_mps = config["dash_mps"] if player["health"] > 0.0 else 0.0
+    dashing_mps = config["dash_mps"] if _can_dash(config, player) else 0.0
     return float((player["speed_mps"] + dashing_mps) * config["speed_tolerance"])
 
 
 @inline_kernel
 def usual_allowance_m(config: Record, player: Record) -> float:
-    dash_m = config["dash_m"] if player["health"] > 0.0 else 0.0
+    dash_m = config["dash_m"] if _can_dash(config, player) else 0.0
     # A game may hitch while its poses go on, so what one pose may cover is always earned back.
     spent_ticks = max(0.0, player["spent_ticks"] - _GAP_S / config["dt_s"])
     seconds = (config["burst_ticks"] - spent_ticks + _SPARE_TICKS) * config["dt_s"]
@@ -139,7 +145,8 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
     to = (row[X_CM] / 100.0, row[Y_CM] / 100.0, row[Z_CM] / 100.0)
     from_x, from_z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]
     gap_m = length(to[0] - from_x, to[2] - from_z)
-    most_m = player["speed_mps"] * _GAP_S + config["dash_m"] + player["shoved_m"]
+    dash_m = config["dash_m"] if can_move(config, player) else 0.0
+    most_m = player["speed_mps"] * _GAP_S + dash_m + player["shoved_m"]
     if gap_m > most_m + _ROUNDING_M or not spend_allowance(player, gap_m):
         if gap_m > _ROUNDING_M:  # One who cannot move is not exactly on a centimetre.
             note_move(player, TOO_FAST)

@@ -9,6 +9,8 @@ from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import in_play, kill_player, note_move, set_speed
 from hordehost_world.sim.kernels.line_of_fire import eye
 from hordehost_world.sim.kernels.poses import usual_allowance_m
+from hordehost_world.sim.kernels.status_effects import can_fire, can_move
+from hordehost_world.sim.kernels.statuses import end_with_death
 from hordehost_world.sim.records import DIRTY_LIFE, NOBODY, RESPAWNED, SimArrays
 from hordehost_world.sim.tables import AT_BODY, AT_TEAMMATE, NEVER
 
@@ -19,7 +21,7 @@ def update_fallen(ground: Ground, sim: SimArrays, seat: int, tick: int) -> None:
     player = sim.players[seat]
     if not player["downed"]:
         if tick >= player["ends_tick"]:
-            respawn(sim, seat)
+            respawn(sim, seat, tick)
         return
     reviver = _reviver(ground, sim, player, tick)
     if reviver != player["reviver"]:
@@ -29,7 +31,7 @@ def update_fallen(ground: Ground, sim: SimArrays, seat: int, tick: int) -> None:
         player["dirty"] |= DIRTY_LIFE
     if reviver != NOBODY and tick >= player["revived_tick"]:
         sim.players[reviver]["revives"] += 1
-        revive(sim, seat, reviver)
+        revive(sim, seat, reviver, tick)
     elif reviver != NOBODY or player["away"]:
         player["ends_tick"] += player["ends_tick"] != NEVER  # The bleeding waits.
     elif tick >= player["ends_tick"]:
@@ -44,6 +46,8 @@ def _reviver(ground: Ground, sim: SimArrays, player: Record, tick: int) -> int:
         mate = sim.players[seat]
         if not in_play(mate) or tick >= mate["reviving_tick"]:
             continue
+        if not (can_move(sim.config[0], mate) or can_fire(sim.config[0], mate)):
+            continue
         level_m = length(mate["x_m"] - player["x_m"], mate["z_m"] - player["z_m"])
         if (
             (found == NOBODY or seat == player["reviver"])
@@ -55,13 +59,15 @@ def _reviver(ground: Ground, sim: SimArrays, player: Record, tick: int) -> int:
 
 
 @kernel
-def revive(sim: SimArrays, seat: int, by: int) -> None:
+def revive(sim: SimArrays, seat: int, by: int, tick: int) -> None:
+    end_with_death(sim, seat, tick)
     stand_up(sim, seat, sim.config[0]["revive_share"])
     log.report(sim, log.PLAYER_REVIVED, seat, by, 0, 0)
 
 
 @kernel
-def respawn(sim: SimArrays, seat: int) -> None:
+def respawn(sim: SimArrays, seat: int, tick: int) -> None:
+    end_with_death(sim, seat, tick)
     player, where = sim.players[seat], sim.config[0]["respawn_at"]
     mate = _healthiest(sim) if where == AT_TEAMMATE else NOBODY
     if mate != NOBODY:

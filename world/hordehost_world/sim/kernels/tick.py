@@ -12,7 +12,7 @@ from hordehost_world.nav.solid import Vector
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.enemies import report_links, update_enemies
 from hordehost_world.sim.kernels.players import apply_controls, update_players
-from hordehost_world.sim.kernels.weapons.hits import update_debuffs
+from hordehost_world.sim.kernels.statuses import update_statuses
 from hordehost_world.sim.kernels.weapons.rewind import centimetres, record_positions
 from hordehost_world.sim.records import SimArrays, WeaponArrays
 
@@ -30,8 +30,7 @@ def advance(
     apply_controls(ground, sim, weapons, controls, tick)
     if len(weapons.history):
         record_positions(sim, weapons.history, tick)
-    if len(weapons.debuffs):
-        update_debuffs(sim, weapons, tick)
+    update_statuses(sim, tick)
     update_players(ground, sim, weapons.table, tick)
     update_enemies(ground, space, sim, tick)
     if step_crowd(ground, space, sim.bodies, tick, sim.config[0]["dt_s"]):

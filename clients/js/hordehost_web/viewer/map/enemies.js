@@ -1,6 +1,7 @@
 // Enemies, their entrances and their telegraphs. This runs for thousands of them in each frame.
 
 import { clamped, PALETTE } from "./painter.js";
+import { drawStatuses } from "./statuses.js";
 
 /** @import { Facts, SceneEnemy } from "../../client/index.js" */
 /** @import { Look } from "./kinds.js" */
@@ -77,9 +78,10 @@ function drawBody(frame, shown, look, x, y, radius) {
 }
 
 /** @type {Pass} */
-function drawDetails({ painter, layers, scenario }, shown, _look, x, y, radius) {
+function drawDetails(frame, shown, _look, x, y, radius) {
   if (radius < DETAIL_FROM_PX || shown.state === "dead") return;
-  const { spawn, shield, slowed, burning } = shown.enemy;
+  const { painter, layers, scenario } = frame;
+  const { spawn, shield, slowed, burning, statuses } = shown.enemy;
   for (let index = 0; index < spawn.modifiers.length; index++) {
     const arc = 1 / spawn.modifiers.length;
     painter.use(MODIFIERS[spawn.modifiers[index]] ?? PALETTE.text, 0.9);
@@ -88,6 +90,7 @@ function drawDetails({ painter, layers, scenario }, shown, _look, x, y, radius) 
   if (shield > 0) painter.use(PALETTE.shield, 0.3).disc(x, y, 1.25 * radius + 2);
   if (slowed) painter.use("#60a5fa", 1, 2).ring(x, y, 0.55 * radius);
   if (burning) painter.use("#fff3b0").disc(x, y, 0.35 * radius);
+  if (statuses.size) drawStatuses(frame, statuses, x, y, radius, false);
   const isHurt = shown.health < spawn.health;
   if (isHurt && layers.has("health") && scenario.posts[spawn.spawner]?.health_bars !== false) {
     painter.context.globalAlpha = 1;

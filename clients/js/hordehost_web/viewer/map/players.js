@@ -1,5 +1,6 @@
 import { healthShare, reviveShare } from "../players.js";
 import { clamped, PALETTE, seatColour, toward } from "./painter.js";
+import { drawStatuses } from "./statuses.js";
 
 /** @import { RenderFrame } from "./frame.js" */
 
@@ -26,6 +27,8 @@ export function drawPlayers(frame) {
     } else if (player.state === "downed") {
       drawDowned(frame, player.seat, x, y, radius);
     } else painter.use(colour, 0.7, 2).dashed(() => painter.ring(x, y, radius));
+    const statuses = room.players.get(player.seat)?.statuses;
+    if (statuses) drawStatuses(frame, statuses, x, y, radius, layers.has("names"));
     const share = healthShare(room, player);
     if (layers.has("health") && player.state === "alive" && share < 1) {
       painter.use(colour).bar(x, y - radius - 9, Math.max(16, 2.2 * radius), share);

@@ -7,6 +7,7 @@ from hordehost_world.nav.sight import in_sight
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import is_living, set_shield
 from hordehost_world.sim.kernels.line_of_fire import eye, poly_under
+from hordehost_world.sim.kernels.statuses import apply_all, lacks_any
 from hordehost_world.sim.records import NOBODY, SimArrays
 
 _Rank = tuple[float, int]
@@ -23,7 +24,9 @@ def regenerate(caster: Record, enemy: Record, trait: Record, full_health: float,
 
 
 @kernel
-def support(ground: Ground, sim: SimArrays, caster: Record, traits: Array, spawns: Array) -> None:
+def support(
+    ground: Ground, sim: SimArrays, caster: Record, traits: Array, spawns: Array, tick: int
+) -> None:
     """One pulse, to the nearest allies that it would help."""
     trait = traits[sim.enemies[caster["slot"]]["kind"]]
     slot, gap_m = NOBODY, 0.0
@@ -37,6 +40,7 @@ def support(ground: Ground, sim: SimArrays, caster: Record, traits: Array, spawn
         log.report(sim, log.SUPPORTED, caster["id"], ally["id"], round(healed * 100.0), 0)
         if _lacks(ally["shield"], trait["shield"]):
             set_shield(sim, ally, trait["shield"])
+        apply_all(sim, len(sim.players) + slot, trait["applies"], NOBODY, caster["id"], tick)
 
 
 @inline_kernel
@@ -55,7 +59,8 @@ def _next_in_need(
         if gap_m >= found_m or (gap_m, slot) <= after:
             continue
         hurt = trait["heal"] > 0.0 and ally["health"] <= spawns[slot]["health"] - 1.0
-        if (hurt or _lacks(ally["shield"], trait["shield"])) and in_sight(
+        lacks_status = lacks_any(sim, len(sim.players) + slot, trait["applies"])
+        if (hurt or lacks_status or _lacks(ally["shield"], trait["shield"])) and in_sight(
             ground, poly_under(body), eye(body), poly_under(its), eye(its)
         ):
             found, found_m = slot, gap_m

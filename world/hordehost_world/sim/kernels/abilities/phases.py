@@ -12,6 +12,7 @@ from hordehost_world.sim import records
 from hordehost_world.sim.kernels.abilities import charge, telegraphs
 from hordehost_world.sim.kernels.line_of_fire import can_strike
 from hordehost_world.sim.kernels.progress import note_progress
+from hordehost_world.sim.kernels.status_effects import can_fire, can_move
 from hordehost_world.sim.records import BUSY, FREE, HOLD, SimArrays, WeaponArrays
 from hordehost_world.sim.tables import AIMED_SHOT, CHARGE, DEATH_BLAST, MODIFIER_BLAST, SHELL
 
@@ -33,6 +34,7 @@ def begin_ability(
             ability["windup_ticks"]
             and caster["ready_ticks"][number] < ready_tick
             and ability["min_range_m"] <= gap_m <= ability["range_m"]
+            and _can_use(sim.config[0], enemy, number)
             and _has_line(ground, enemy, body, player, number, ability["range_m"])
         ):
             chosen, ready_tick = number, caster["ready_ticks"][number]
@@ -48,6 +50,11 @@ def begin_ability(
     body["mode"], body["stuck_s"] = STILL, 0.0
     _mark_target(ground, sim, caster, abilities[chosen], gap_m)
     _warn(sim, caster, abilities[chosen], tick)
+
+
+@inline_kernel
+def _can_use(config: Record, enemy: Record, number: int) -> bool:
+    return can_fire(config, enemy) and (number != CHARGE or can_move(config, enemy))
 
 
 @inline_kernel
@@ -108,6 +115,10 @@ def step_ability(
         if tick >= caster["until_tick"]:
             caster["phase"], enemy["ability_control"] = records.READY, FREE
             body["mode"] = STILL if enemy["behavior"] == HOLD else SEEK
+        return
+    if not _can_use(sim.config[0], enemy, caster["ability"]):
+        telegraphs.hide(sim, caster, False)
+        _recover(caster, enemy, ability, tick)
         return
     # It is braced: knockback would take it off the line that players were shown.
     body["push_x_mps"] = body["push_z_mps"] = 0.0

@@ -11,6 +11,7 @@ from hordehost_world.sim.kernels.abilities.healing import regenerate, support
 from hordehost_world.sim.kernels.abilities.phases import begin_ability, step_ability, step_corpse
 from hordehost_world.sim.kernels.abilities.steering import steer
 from hordehost_world.sim.kernels.damage import in_play
+from hordehost_world.sim.kernels.status_effects import can_fire
 from hordehost_world.sim.records import NOBODY, RawSpot, SimArrays, WeaponArrays
 from hordehost_world.sim.tables import AbilityTable
 
@@ -51,9 +52,9 @@ def _step_caster(
     if enemy["state"] != DEAD and caster["regenerating"]:
         regenerate(caster, enemy, trait, spawns[caster["slot"]]["health"], tick)
     if enemy["state"] != DEAD and enemy["state"] != ENTERING and trait["has_abilities"]:
-        if trait["allies"] and tick >= caster["support_tick"]:
+        if trait["allies"] and tick >= caster["support_tick"] and can_fire(sim.config[0], enemy):
             caster["support_tick"] = tick + trait["support_ticks"]
-            support(ground, sim, caster, table.traits, spawns)
+            support(ground, sim, caster, table.traits, spawns, tick)
         if caster["phase"] != records.READY:
             step_ability(ground, sim, weapons, caster, abilities[caster["ability"]], tick)
         elif enemy["target"] != NOBODY and in_play(sim.players[enemy["target"]]):

@@ -10,8 +10,10 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length
 from hordehost_world.nav.sight import EYE_M, in_sight
 from hordehost_world.sim import log
-from hordehost_world.sim.kernels.damage import hurt_player, in_play, shove
+from hordehost_world.sim.kernels.attacks import attack_player
+from hordehost_world.sim.kernels.damage import in_play, shove
 from hordehost_world.sim.kernels.line_of_fire import can_strike, eye, poly_under
+from hordehost_world.sim.kernels.status_effects import damage_dealt
 from hordehost_world.sim.kernels.weapons.projectiles import launch, next_shot, point
 from hordehost_world.sim.records import NOBODY, SimArrays, WeaponArrays
 
@@ -90,7 +92,7 @@ def launch_projectile(
     shot["left_m"] = point(shot, dx, caster["mark_y_m"] - caster["y_m"], dz)
     shot["enemy"], shot["look"] = caster["id"], ability["telegraph"]
     shot["speed_mps"], shot["radius_m"] = ability["speed_mps"], ability["radius_m"]
-    shot["damage"] = ability["damage"] * caster["power"]
+    shot["damage"], shot["applies"] = _damage(sim, caster, ability), ability["applies"]
     shot["damage_type"], shot["knockback_mps"] = ability["damage_type"], ability["knockback_mps"]
     launch(sim, weapons)
 
@@ -113,8 +115,11 @@ def hit(
     sim: SimArrays, caster: Record, ability: Record, seat: int, dx: float, dz: float, tick: int
 ) -> None:
     """Hurt a player, and push them along (dx, dz)."""
-    if not sim.config[0]["invulnerable"]:
-        damage = ability["damage"] * caster["power"]
-        if damage > 0.0:
-            hurt_player(sim, seat, damage, ability["damage_type"], caster["id"], tick)
+    damage = _damage(sim, caster, ability)
+    if attack_player(sim, ability, ability["telegraph"], caster["id"], seat, damage, tick):
         shove(sim, seat, dx, dz, ability["knockback_mps"])
+
+
+@inline_kernel
+def _damage(sim: SimArrays, caster: Record, ability: Record) -> float:
+    return damage_dealt(sim, caster["slot"], ability["damage"] * caster["power"])

@@ -5,7 +5,8 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import height, length, trace
 from hordehost_world.nav.sight import NO_POLY, NOTHING, cast_ray, floor_below, in_sight
 from hordehost_world.sim import log
-from hordehost_world.sim.kernels.damage import hurt_player, in_play, shove
+from hordehost_world.sim.kernels.attacks import attack_player
+from hordehost_world.sim.kernels.damage import in_play, shove
 from hordehost_world.sim.kernels.line_of_fire import ray_to_cylinder
 from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode
 from hordehost_world.sim.kernels.weapons.rewind import centimetres
@@ -21,10 +22,10 @@ _STANDOFF_M = 0.02
 def next_shot(weapons: WeaponArrays) -> Record:
     """The row in which to make a shot. Its maker must set each field that this does not."""
     shot = weapons.shots[weapons.counts[IN_FLIGHT]]
-    shot["offset_x_m"] = shot["offset_z_m"] = shot["lag_ticks"] = 0.0
+    shot["offset_x_m"] = shot["offset_z_m"] = shot["lag_ticks"] = shot["dir_y"] = 0.0
     shot["speed_mps"] = shot["gravity_mps2"] = shot["radius_m"] = 0.0
     shot["seat"] = shot["enemy"] = shot["weapon"] = NOBODY
-    shot["id"] = shot["pierced"] = 0
+    shot["id"] = shot["pierced"] = shot["applies"] = 0
     shot["hit_ids"][:] = 0
     return shot
 
@@ -130,9 +131,8 @@ def _hit_player(ground: Ground, sim: SimArrays, shot: Record, step_m: float, tic
             if in_sight(ground, shot["poly"], position(shot), player["poly"], chest):
                 first, free_m = seat, gap_m
     _move(ground, shot, free_m)
-    if first != NOBODY and not sim.config[0]["invulnerable"]:
-        if shot["damage"] > 0.0:
-            hurt_player(sim, first, shot["damage"], shot["damage_type"], shot["enemy"], tick)
+    by, damage = shot["enemy"], shot["damage"]
+    if first != NOBODY and attack_player(sim, shot, shot["look"], by, first, damage, tick):
         shove(sim, first, shot["dir_x"], shot["dir_z"], shot["knockback_mps"])
     return free_m < step_m
 

@@ -12,6 +12,7 @@ from hordehost_world.nav.sight import EYE_M
 from hordehost_world.sim import log
 from hordehost_world.sim.controls import FRACTION, PITCH, SEAT, SEEN_TICK, SLOT, TARGET, TIMES
 from hordehost_world.sim.kernels.damage import is_living
+from hordehost_world.sim.kernels.status_effects import can_fire
 from hordehost_world.sim.kernels.weapons import magazine, targets
 from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode
 from hordehost_world.sim.kernels.weapons.projectiles import launch, next_shot, point, travel
@@ -22,6 +23,7 @@ from hordehost_world.sim.tables import HITSCAN, MELEE, PROJECTILE
 _WRONG_WEAPON, _TOO_MANY, _TOO_FAR, _HIDDEN = map(
     CLAIM_FAULTS.index, ("weapon", "count", "range", "sight")
 )
+_DISARMED = CLAIM_FAULTS.index("status")
 _CLAIM_SLACK_S = 0.1
 _CLAIM_SLACK_M = 0.5
 """A game has its own frame rate and hit boxes, so a claim may be this early and this far."""
@@ -155,6 +157,7 @@ def claim(
     player = sim.players[row[SEAT]]
     weapon = weapons.table[player["weapon"]]
     fault = _WRONG_WEAPON if not weapon["claims"] else magazine.READY
+    fault = fault if can_fire(sim.config[0], player) else _DISARMED
     if fault == magazine.READY and _is_too_many(weapon, hits):
         fault = _TOO_MANY
     if fault == magazine.READY:
