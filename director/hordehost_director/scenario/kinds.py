@@ -6,8 +6,10 @@ from pydantic import Field
 
 from hordehost_director.scenario import abilities
 from hordehost_director.scenario.abilities import Damage, Speed
+from hordehost_director.scenario.defences import Resistances, WeakPoints
 from hordehost_director.scenario.fields import About, Label, Metres, Number, Seconds, Settings
 from hordehost_director.scenario.objects import Drops
+from hordehost_director.scenario.statuses import Applies, Immunities
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
 
@@ -53,6 +55,8 @@ class Attack(Settings):
     """The speed in m/s at which a hit pushes the player away. It carries a fifth as many metres."""
     sacrifice: bool = False
     """It dies of its first hit, and nobody is rewarded."""
+    applies: Applies = {}
+    """The seconds of each [status](statuses.md) that a hit applies."""
 
 
 class Kind(Settings):
@@ -86,6 +90,12 @@ class Kind(Settings):
     """What follows its death."""
     drops: Drops = []
     """The [objects](objects.md#drops) that it leaves when it dies."""
+    resistances: Resistances = {}
+    """By damage type, the share that it ignores. 1 is all, and -1 doubles the damage."""
+    weak_points: WeakPoints = {}
+    """Places such as its head, by name. The first that a shot goes through counts."""
+    immune_to: Immunities = []
+    """The statuses that it never gets. A weapon's slow is `slowed`, and its burn `burning`."""
     cost: Annotated[Number, Field(gt=0, le=10_000)] = 1.0
     """Its threat, for directors that spend a budget or keep under a cap."""
     reward: Annotated[Number, Field(ge=0, le=100_000)] = 1.0

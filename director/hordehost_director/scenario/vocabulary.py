@@ -17,6 +17,7 @@ def vocabulary(data: Mapping[str, Any]) -> dict[str, Any]:
         "places": {str(name) for name in points},
         "doors": {str(name) for name in as_mapping(data.get("doors"))},
         "objects": {str(name) for name in as_mapping(data.get("objects"))},
+        "statuses": {str(name) for name in as_mapping(data.get("statuses"))},
         "looks": {*LOOKS, *map(str, _listed(data.get("looks")))},
         "effects": {*EFFECTS, *map(str, _listed(data.get("effects")))},
         "spawners": {str(director.get("name") or director.get("type")) for director in directors},

@@ -115,7 +115,7 @@ class RoundManager(Persistent):
         set_doors(self._world, self._timeline, self._world.initial_doors)
         self.reset_objects()
         for seat in self._world.players.seated():
-            self._world.players.reset(seat)
+            self._timeline.events += self._world.players.reset(seat)
         for seat in self._party.seats:
             self._timeline.emit(PlayerRespawned(seat))
         for director in self._directors:
