@@ -14,6 +14,17 @@ from hordehost_protocol.commands import Input, Join, Pose
 from hordehost_server.process.warmup import warm_up
 
 SEATS, TICKS = 4, 200
+AUTOMATIC = {
+    name: weapon | {"automatic": True}
+    for name, weapon in {
+        "wand": {"type": "projectile", "pellets": 3, "fan": 8, "interval": 0.5, "speed": 15},
+        "knives": {"type": "projectile", "pellets": 3, "fan": 5, "pierce": 2, "follows_aim": True},
+        "fireball": {"type": "projectile", "radius": 2.5, "interval": 1.5, "speed": 10},
+        "whip": {"type": "melee", "range": 4, "arc": 120, "interval": 1, "knockback": 3},
+        "aura": {"type": "explosion", "range": 0, "radius": 3, "interval": 0.5},
+        "beam": {"pierce": 4, "interval": 0.7},
+    }.items()
+}
 CASES = {
     "no rewind": {"rewind": 0},
     "rifle": {},
@@ -21,6 +32,8 @@ CASES = {
     "shotgun": {"weapon": {"pellets": 8, "spread": 8, "pierce": 1, "interval": 0.8}},
     "rockets": {"weapon": {"type": "projectile", "radius": 4, "interval": 1}},
     "burning sword": {"weapon": {"type": "melee", "interval": 0.5, "burn": {}, "slow": {}}},
+    "friendly fire": {"friendly_fire": 0.5},
+    "six automatic": {"weapons": AUTOMATIC},
 }
 
 

@@ -3,19 +3,24 @@
 from hordehost_director.core.errors import Refusal
 from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
 from hordehost_director.scripting.basics import Dice, Vec
+from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.props import Props
+from hordehost_director.scripting.queries import RayHit, Route
 from hordehost_director.scripting.registry import Rules
 from hordehost_director.scripting.spawners import Spawner
 
 __all__ = [
     "Dice",
     "Enemy",
+    "Figures",
     "Game",
     "Hit",
     "Player",
     "Props",
+    "RayHit",
     "Refusal",
+    "Route",
     "Rules",
     "Spawner",
     "Vec",

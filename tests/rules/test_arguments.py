@@ -38,6 +38,8 @@ ODD = [
 ]
 FITTING = {
     **dict.fromkeys(("position", "near", "other", "at"), (1, 0, 1)),
+    **dict.fromkeys(("start", "end", "a", "b", "origin", "direction"), (2, 1, 1)),
+    "ignore": [],
     "kind": "grunt",
     "weapon": "gun",
     "door": "Gate",
@@ -76,7 +78,8 @@ def calls(handle, method, odd_values, fitting):
     ]
     usual = {each.name: fitting.get(own, fitting.get(each.name, 1)) for each in named}
     positional = [each.name for each in named if each.kind is not each.KEYWORD_ONLY]
-    places = [*usual, *("count" for each in parameters if each not in named)]
+    data = "damage" if method in ("fire", "change_weapon") else "count"
+    places = [*usual, *(data for each in parameters if each not in named)]
     for change in [{}, *({place: odd} for place in places for odd in odd_values)]:
         given = usual | change
         args = [given.pop(name) for name in positional]

@@ -44,6 +44,8 @@ ACTS = [
     *(f"player.{call}" for call in ("damage(1)", "heal(1)", "revive()", "teleport((1, 0, 1))")),
     *(f"player.{call}" for call in ("boost(speed=2)", "add_score(1)")),
     *("player.give_weapon(player.weapon)", "player.add_ammo(player.weapon, 1)"),
+    *("player.take_weapon('weapon')", "player.change_weapon('weapon', damage=1)"),
+    "game.fire('weapon', player.eye, player.aim)",
     *(f"game.enemy(1).{call}" for call in ("damage(1)", "heal(1)", "despawn()")),
     *(f"game.spawner().{call}" for call in ("spawn('grunt')", "order('grunt')", "stop()")),
     *("game.spawner().begin_wave()", "game.spawner().finish()", "game.end_round('defeat')"),

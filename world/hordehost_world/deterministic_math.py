@@ -44,6 +44,15 @@ def heading(dx: float, dz: float) -> Any:
 
 
 @kernel
+def exact_heading(dx: float, dz: float) -> float:
+    """As `heading`, but as exact as `direction`."""
+    turns = float(np.float64(heading(dx, dz)))
+    x, z = direction(turns)
+    ahead = dx * x + dz * z
+    return turns + (dx * z - dz * x) / ahead / math.tau if ahead > 0.0 else turns
+
+
+@kernel
 def roll(seed: int, index: int) -> float:
     """Draw `index` of the stream `seed`, in [0, 1). It is SplitMix64, so draws need no order."""
     bits = np.uint64(seed) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)

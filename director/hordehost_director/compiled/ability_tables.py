@@ -13,7 +13,7 @@ from hordehost_world.jit import Record
 from hordehost_world.sim.tables import ABILITY, ABILITY_TYPES, MODIFIER_BLAST, TRAIT, AbilityTable
 
 PLAYER_RADIUS_M = 0.4
-"""How wide a player counts as when a charge passes."""
+"""How wide a player counts as to a charge, a teammate's shot or a ray."""
 
 _Telegraphed = Slam | Charge | Shell | Shot | Blast
 

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from hordehost_director.compiled.ability_tables import PLAYER_RADIUS_M
 from hordehost_director.core.timeline import period_ticks, ticks
 from hordehost_director.scenario.players import Downed, Players
 from hordehost_director.scenario.weapons import Burn, Slow, Weapon
 from hordehost_protocol.wire.units import Names
 from hordehost_world.nav import NavMesh
-from hordehost_world.sim.tables import RESPAWN_PLACES, UNLIMITED, WEAPON_TYPES
+from hordehost_world.sim.tables import PLAYER_HEIGHT_M, RESPAWN_PLACES, UNLIMITED, WEAPON_TYPES
 
 BODY_RADIUS_M = 0.5
 """How far past a ledge a game's own controller can still stand."""
@@ -27,13 +28,17 @@ def _air_time(players: Players) -> float | str:
 
 def player_config(players: Players, tick_rate: int, mesh: NavMesh) -> dict[str, Any]:
     downed, poses = players.downed or Downed(), players.poses
-    aimed = not all(weapon.auto_aim and not weapon.claims for weapon in players.arsenal.values())
+    held = [weapon for weapon in players.arsenal.values() if not weapon.automatic]
+    aimed = [weapon for weapon in held if weapon.claims or not weapon.auto_aim]
+    rewind_ticks = ticks(players.rewind, tick_rate) if aimed else 0
     return {
         "player_speed_mps": players.speed,
         "player_health": players.health,
         "invulnerable": players.invulnerable,
         "burst_ticks": period_ticks(players.catch_up, tick_rate),
-        "rewind_ticks": ticks(players.rewind, tick_rate) * aimed,
+        "rewind_ticks": rewind_ticks,
+        "rewinds_players": rewind_ticks > 0 and any(map(players.friendly_share, aimed)),
+        "player_body": (PLAYER_RADIUS_M, PLAYER_HEIGHT_M, 0.0),
         "poses": players.movement == "poses",
         "speed_tolerance": 1 + poses.tolerance,
         "jump_m": poses.jump,
@@ -60,7 +65,7 @@ def weapon_row(name: str, weapon: Weapon, tick_rate: int, names: Names) -> dict[
     slow, burn = weapon.slow or Slow(), weapon.burn or Burn()
     same = ("damage", "falloff", "pellets", "pierce", "targets", "auto_aim", "through_walls")
     return {
-        **{field: getattr(weapon, field) for field in (*same, "claims")},
+        **{field: getattr(weapon, field) for field in (*same, "claims", "automatic")},
         "name": names[name],
         "type": WEAPON_TYPES.index(weapon.type),
         "damage_type": names[weapon.damage_type],
@@ -69,6 +74,9 @@ def weapon_row(name: str, weapon: Weapon, tick_rate: int, names: Names) -> dict[
         "interval_ticks": max(1.0, weapon.interval * tick_rate),
         "spread": weapon.spread / 360,
         "arc": weapon.arc / 720,
+        "fan": weapon.fan / 360,
+        "follows_aim": weapon.follows_aim,
+        "self_share": weapon.self_damage,
         "speed_mps": weapon.speed,
         "gravity_mps2": weapon.gravity,
         "radius_m": weapon.size / 2,

@@ -101,7 +101,9 @@ class CompiledScenario:
                 for name, point in scenario.spawn_points.items()
             },
             "turrets": {
-                name: turret.model_dump() | {"position": _metres(places.turrets[name])}
+                name: turret.model_dump()
+                | {"position": _metres(places.turrets[name])}
+                | {"range": scenario.players.arsenal.get(turret.weapon or "", turret).range}
                 for name, turret in scenario.turrets.items()
             },
             "messages": self.rules.public_messages if self.rules else {},

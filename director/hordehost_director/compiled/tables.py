@@ -1,20 +1,22 @@
 """A scenario's figures, as the arrays that kernels read."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from hordehost_director.compiled import weapon_tables
 from hordehost_director.compiled.ability_tables import ability_tables
 from hordehost_director.compiled.places import Places
-from hordehost_director.compiled.player_tables import player_config, weapon_row
+from hordehost_director.compiled.player_tables import player_config
 from hordehost_director.compiled.terrain import public_terrain
 from hordehost_director.core.timeline import period_ticks
 from hordehost_director.scenario.model import Scenario
 from hordehost_protocol.wire.units import Names
 from hordehost_world.crowd.body import CAN_FLY, RIGID
-from hordehost_world.jit import Array
+from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Level, Spot
 from hordehost_world.nav.links import LINK_KINDS
 from hordehost_world.sim import tables
@@ -29,7 +31,6 @@ _Row = dict[str, Any]
 def build_tables(scenario: Scenario, mesh: Level, places: Places, names: Names) -> WorldTables:
     starts = [places.starts[seat % len(places.starts)] for seat in range(scenario.players.seats)]
     arsenal = scenario.players.arsenal
-    weapons = (weapon_row(*each, scenario.tick_rate, names) for each in arsenal.items())
     return WorldTables(
         mesh,
         _records(tables.CONFIG, [_config(scenario, mesh, names)]),
@@ -37,12 +38,14 @@ def build_tables(scenario: Scenario, mesh: Level, places: Places, names: Names) 
         _records(tables.START, map(_at, starts)),
         _records(tables.SPAWNER, _spawners(scenario, places)),
         _records(tables.WAYPOINT, _waypoints(places)),
-        _records(tables.TURRET, _turrets(scenario, places, names)),
+        _records(tables.MOUNT, weapon_tables.turret_rows(scenario, places, names)),
+        _records(tables.MOUNT, weapon_tables.automatic_rows(scenario)),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         ability_tables(scenario, names),
-        _records(tables.WEAPON, weapons),
+        _records(tables.WEAPON, weapon_tables.weapon_rows(scenario, names)),
         tuple(arsenal),
         tuple(number for number, weapon in enumerate(arsenal.values()) if weapon.carried),
+        partial(_varied, scenario, names),
     )
 
 
@@ -105,16 +108,5 @@ def _waypoints(places: Places) -> Iterator[_Row]:
             yield {**_at(spot), "side_x": x, "side_z": z, "last": index == len(route.spots) - 1}
 
 
-def _turrets(scenario: Scenario, places: Places, names: Names) -> Iterator[_Row]:
-    for name, turret in scenario.turrets.items():
-        yield {
-            **_at(places.turrets[name]),
-            "range_m": turret.range,
-            "damage": turret.damage,
-            "knockback_mps": turret.knockback,
-            "damage_type": names[turret.damage_type],
-            "through_walls": turret.through_walls,
-            "interval_ticks": period_ticks(turret.interval, scenario.tick_rate),
-            "spawner": list(places.spawners).index(turret.only) if turret.only else -1,
-            "name": names[name],
-        }
+def _varied(scenario: Scenario, names: Names, name: str, figures: Mapping[str, Any]) -> Record:
+    return _records(tables.WEAPON, [weapon_tables.varied_row(scenario, names, name, figures)])[0]

@@ -1,8 +1,8 @@
 """What a scenario puts on its map: doors, spawn points and turrets."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from hordehost_director.scenario.abilities import Damage, Speed
 from hordehost_director.scenario.fields import (
@@ -16,8 +16,10 @@ from hordehost_director.scenario.fields import (
     SpawnerName,
     one_of,
 )
+from hordehost_director.scenario.weapons import Weapon
 
 DOORS_MAX = 1024
+_GUN_FIELDS = ("range", "interval", "damage", "damage_type", "knockback", "through_walls")
 
 DoorName = Annotated[Label, one_of("doors")]
 
@@ -63,6 +65,8 @@ class Turret(Settings):
 
     position: Point
     """[x, y, z], within a metre of the navmesh."""
+    weapon: Annotated[Annotated[Label, one_of("weapons")] | None, BlankIsNone] = None
+    """One of `players.weapons` for it to fire, in place of the gun that its other fields make."""
     range: Metres = 10.0
     """In metres."""
     interval: Annotated[Seconds, Field(gt=0)] = 0.7
@@ -79,3 +83,14 @@ class Turret(Settings):
     """Ignore walls and floors."""
     color: Label = "cyan"
     """Its colour, for clients."""
+
+    @model_validator(mode="after")
+    def _has_one_gun(self) -> Self:
+        for field in _GUN_FIELDS if self.weapon else ():
+            if getattr(self, field) != type(self).model_fields[field].default:
+                raise ValueError(f"{field} has no effect with a `weapon`; set it on the weapon")
+        return self
+
+    def gun(self) -> Weapon:
+        """What it fires if it has no `weapon`."""
+        return Weapon(auto_aim=True, **{field: getattr(self, field) for field in _GUN_FIELDS})

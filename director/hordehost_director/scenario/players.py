@@ -15,7 +15,7 @@ from hordehost_director.scenario.fields import (
     Whole,
 )
 from hordehost_director.scenario.kinds import Health
-from hordehost_director.scenario.weapons import Share, ShortDuration, Weapon
+from hordehost_director.scenario.weapons import Share, ShareOrFlag, ShortDuration, Weapon
 from hordehost_protocol.wire.units import WEAPONS_MAX
 
 SEATS_MAX = 32
@@ -86,6 +86,8 @@ class Players(Settings):
     """How many each player has in a round. Default: no limit."""
     invulnerable: bool = False
     """Enemies attack, but neither hurt nor push."""
+    friendly_fire: ShareOrFlag = 0.0
+    """The share of a weapon's damage that it does to other players. At 0, shots pass through."""
     reconnect_grace: Annotated[Seconds, Field(le=600)] = 30.0
     """Seconds of play for which a seat is kept after its connection is lost."""
     weapon: Weapon = Weapon()
@@ -96,6 +98,9 @@ class Players(Settings):
     @property
     def arsenal(self) -> dict[str, Weapon]:
         return self.weapons or {"weapon": self.weapon}
+
+    def friendly_share(self, weapon: Weapon) -> float:
+        return self.friendly_fire if weapon.friendly_fire is None else weapon.friendly_fire
 
     @model_validator(mode="after")
     def _is_armed(self) -> Self:

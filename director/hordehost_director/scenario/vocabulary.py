@@ -11,11 +11,13 @@ def vocabulary(data: Mapping[str, Any]) -> dict[str, Any]:
     points = as_mapping(data.get("spawn_points"))
     groups = [as_mapping(point).get("group") for point in points.values()]
     directors = [as_mapping(director) for director in _listed(data.get("directors"))]
+    weapons = as_mapping(as_mapping(data.get("players")).get("weapons"))
     return {
         "kinds": [str(kind) for kind in as_mapping(data.get("kinds"))],
         "points": {str(name) for name in (*points, *groups) if name not in (None, "")},
         "places": {str(name) for name in points},
         "doors": {str(name) for name in as_mapping(data.get("doors"))},
+        "weapons": {str(name) for name in weapons} or {"weapon"},
         "looks": {*LOOKS, *map(str, _listed(data.get("looks")))},
         "effects": {*EFFECTS, *map(str, _listed(data.get("effects")))},
         "spawners": {str(director.get("name") or director.get("type")) for director in directors},

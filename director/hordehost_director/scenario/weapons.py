@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from hordehost_director.scenario.abilities import Damage, Moment, Speed
 from hordehost_director.scenario.fields import Label, Metres, Number, Seconds, Settings, Whole
@@ -10,16 +10,22 @@ from hordehost_world.sim.tables import PIERCE_MAX, TARGETS_MAX
 
 Share = Annotated[Number, Field(ge=0, le=1)]
 ShortDuration = Annotated[Moment, Field(gt=0)]
+_FROM_FLAG = BeforeValidator(
+    lambda value: float(value) if isinstance(value, bool) else value,
+    json_schema_input_type=Share | bool,
+)
+ShareOrFlag = Annotated[Share, _FROM_FLAG]
 
 _DEFAULTS: dict[str, dict[str, float]] = {"melee": {"range": 2.0}, "explosion": {"radius": 3.0}}
 _ONLY_FOR = {
     "pellets": ("hitscan", "projectile"),
     "pierce": ("hitscan", "projectile"),
+    "fan": ("hitscan", "projectile"),
     "spread": ("hitscan", "projectile", "explosion"),
     "claims": ("hitscan", "melee"),
     "arc": ("melee",),
     **dict.fromkeys(("speed", "gravity", "size"), ("projectile",)),
-    **dict.fromkeys(("radius", "falloff"), ("projectile", "explosion")),
+    **dict.fromkeys(("radius", "falloff", "self_damage"), ("projectile", "explosion")),
     "targets": ("projectile", "explosion", "melee"),
 }
 
@@ -78,6 +84,8 @@ class Weapon(Settings):
     """The most degrees by which a pellet strays from the aim."""
     pellets: Annotated[Whole, Field(ge=1, le=32)] = 1
     """How many leave with each shot. Each does the full `damage`."""
+    fan: Annotated[Number, Field(ge=0, le=180)] = 0.0
+    """The degrees from each pellet to the next, side by side around the aim."""
     pierce: Annotated[Whole, Field(ge=0, le=PIERCE_MAX)] = 0
     """How many enemies a pellet goes through, before the one that stops it."""
     speed: Annotated[Number, Field(ge=1, le=1000)] = 25.0
@@ -105,6 +113,14 @@ class Weapon(Settings):
     """A hit slows."""
     burn: Burn | None = None
     """A hit does damage over time."""
+    friendly_fire: ShareOrFlag | None = None
+    """The share of its damage that it does to other players. Default: `players.friendly_fire`."""
+    self_damage: ShareOrFlag = 0.0
+    """The share of its damage that its burst does to its own shooter."""
+    automatic: bool = False
+    """It is never in hand. While carried, it turns to the nearest enemy and fires by itself."""
+    follows_aim: bool = False
+    """An `automatic` one fires along the player's aim instead, even with no enemy near."""
     claims: bool = False
     """The game may judge its shots itself, and send a `claim` for each."""
     carried: bool = True
@@ -128,4 +144,8 @@ class Weapon(Settings):
             raise ValueError("an explosion needs a radius above 0")
         if self.radius and self.pierce:
             raise ValueError("a projectile with a radius bursts on its first hit, so cannot pierce")
+        if self.follows_aim and not self.automatic:
+            raise ValueError("follows_aim is for a weapon with `automatic: true`")
+        if self.automatic and (self.magazine or self.ammo is not None or self.claims):
+            raise ValueError("an automatic weapon has no magazine, ammo or claims")
         return self

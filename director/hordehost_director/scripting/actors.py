@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar, Unpack, cast
 
 from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.figures import (
+    Figures,
+    checked_figures,
+    usual_figures,
+    weapon_name,
+)
 from hordehost_director.scripting.props import PropertyStore, Props
 from hordehost_director.scripting.values import Json
 from hordehost_protocol.events import EVENTS, FriendlyFire
@@ -93,9 +99,25 @@ class Player:
         return self._run.match.world.players.is_in_play(self._seat)
 
     @property
-    def weapon(self) -> str:
-        """The name of the one in hand."""
+    def weapon(self) -> str | None:
+        """The name of the one in hand, if there is one."""
         return self._players.status(self._seat).weapon
+
+    @property
+    def weapons(self) -> list[str]:
+        """The names of all that they carry, automatic ones too."""
+        return self._players.weapons(self._seat)
+
+    @property
+    def eye(self) -> Vec:
+        """Where they look and shoot from."""
+        self._run.meter.spend(LOOK_STEPS)
+        return Vec(*self._run.match.world.rays.player_eye(self._seat).at)
+
+    @property
+    def aim(self) -> Vec:
+        """The direction of their latest yaw and pitch, 1 long."""
+        return Vec(*self._players.aim(self._seat))
 
     @property
     def score(self) -> PlayerStats:
@@ -167,6 +189,27 @@ class Player:
             (players.equip if equip else players.give_weapon)(self._seat, self._weapon(name))
 
     @changes_world
+    def take_weapon(self, name: str) -> None:
+        """If it was in hand, the first of the others takes its place."""
+        if players := self._act():
+            players.take_weapon(self._seat, self._weapon(name))
+
+    def weapon_figures(self, name: str) -> Figures:
+        """Those of a weapon as this player has it, or would."""
+        self._run.meter.spend(ACT_STEPS)
+        own = self._run.match.world.shots.figures(self._seat, name)
+        return cast(Figures, usual_figures(self._run, self._weapon(name)) | own)
+
+    @changes_world
+    def change_weapon(self, name: str, **figures: Unpack[Figures]) -> None:
+        """Set figures of a weapon for this player alone, until the next round."""
+        wanted = {**self.weapon_figures(name), **checked_figures(self._run, figures)}
+        usual = usual_figures(self._run, name)
+        own = {figure: value for figure, value in wanted.items() if value != usual[figure]}
+        if self._act():
+            self._run.match.world.shots.set_figures(self._seat, name, own)
+
+    @changes_world
     def add_ammo(self, weapon: str, rounds: Annotated[int, between(-1e6, 1e6)]) -> None:
         """Spare rounds for a weapon that is carried. A negative number takes some away."""
         if players := self._act():
@@ -190,8 +233,7 @@ class Player:
             players.add_score(self._seat, points)
 
     def _weapon(self, name: str) -> str:
-        weapons = self._run.match.compiled.public["weapons"]
-        return known("weapon", name, [weapon["name"] for weapon in weapons])
+        return weapon_name(self._run, name)
 
     def _is_in(self, run: RulesContext) -> bool:
         """Whether the player still has the seat, and in that room."""

@@ -119,7 +119,7 @@ _CHECKS: dict[Any, Check] = {
 }
 
 
-def _check_of(hint: Any) -> Check:
+def check_of(hint: Any) -> Check:
     origin, inner = get_origin(hint) or hint, get_args(hint)
     if origin is Annotated:
         check: Check = inner[1]
@@ -127,7 +127,7 @@ def _check_of(hint: Any) -> Check:
     if origin is Literal:
         return Check(" or ".join(map(repr, inner)), lambda v: inner[inner.index(str.__str__(v))])
     if origin in (Union, UnionType):
-        return _either([*map(_check_of, inner)])
+        return _either([*map(check_of, inner)])
     article = "an" if origin.__name__[0] in "AEIOU" else "a"
     words = "None" if hint is NoneType else f"{article} {origin.__name__}"
     return _CHECKS.get(origin) or Check(words, lambda value: _instance(value, hint))
@@ -170,7 +170,7 @@ def checked(method: _F) -> _F:
     @cache  # Not at once, since an annotation may name a class that is defined further down.
     def checks() -> dict[str, Check]:
         hints = get_type_hints(method, include_extras=True)
-        return {name: _check_of(hints[name]) for name in (*by_place, *by_name)}
+        return {name: check_of(hints[name]) for name in (*by_place, *by_name)}
 
     @wraps(method)
     def call(handle: Any, /, *args: Any, **named: Any) -> Any:

@@ -38,6 +38,18 @@ class Vec(NamedTuple):
         dx, dz = direction(yaw / 360)
         return Vec(self.x + dx * metres, self.y, self.z + dz * metres)
 
+    @checked
+    def direction_to(self, other: Position) -> "Vec":
+        """It is 1 long, or 0 if the two are the same."""
+        (x, y, z), metres = other, self.distance_to(other) or math.inf
+        return Vec((x - self.x) / metres, (y - self.y) / metres, (z - self.z) / metres)
+
+    @checked
+    def along(self, direction: Position, metres: float) -> "Vec":
+        """The point that far in a direction of any length."""
+        dx, dy, dz = Vec(0.0, 0.0, 0.0).direction_to(direction)
+        return Vec(self.x + dx * metres, self.y + dy * metres, self.z + dz * metres)
+
 
 @checks_arguments
 class Dice:

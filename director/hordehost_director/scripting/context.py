@@ -32,12 +32,14 @@ class RulesContext(Persistent):
     stream: Saved[Stream]
     properties: Saved[PropertyStore]
     timers: Saved[Timers]
+    shots_fired: Saved[int]
+    """It gives each its own spread."""
 
     def __init__(self, match: MatchState, meter: Meter, damage_types: Sequence[str]) -> None:
         self.match, self.meter, self.damage_types = match, meter, damage_types
         self.properties, self.timers = PropertyStore(meter), Timers()
         self.stream = Stream.named(match.seed, "rules")
-        self.dispatched = 0
+        self.dispatched = self.shots_fired = 0
         meter.room = self
         self.world_changes = 0
         """A count that rises whenever the rules change the world."""

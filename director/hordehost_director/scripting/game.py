@@ -1,12 +1,14 @@
 """`Game`: all that a hook can see and do."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple
+from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple, Unpack
 
+from hordehost_director.scripting import queries, shots
 from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player, PlayersBySeat, find_enemy
 from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
 from hordehost_director.scripting.timers import TimerFunction
@@ -106,6 +108,32 @@ class Game(Generic[S]):
         self._run.meter.spend(ACT_STEPS)
         spot = self._run.ground(position)
         return Vec(*spot[1:]) if spot else None
+
+    def raycast(self, start: Position, end: Position, bodies: bool = True) -> queries.RayHit | None:
+        """The first thing on a line: the level, a shut door or, with `bodies`, anyone alive."""
+        return queries.raycast(self._run, self._players, Vec(*start), Vec(*end), bodies)
+
+    def can_see(self, a: Player | Enemy | Position, b: Player | Enemy | Position) -> bool:
+        """Whether the level and its doors leave a clear line, at any range and in any direction."""
+        return queries.can_see(self._run, a, b)
+
+    def path(self, start: Position, end: Position, links: bool = True) -> queries.Route | None:
+        """The shortest way over the navmesh, through open doors and, with `links`, over those."""
+        return queries.path(self._run, Vec(*start), Vec(*end), links)
+
+    @changes_world
+    def fire(
+        self,
+        weapon: str,
+        origin: Position,
+        direction: Position,
+        by: Player | None = None,
+        *,
+        ignore: shots.Enemies = (),
+        **overrides: Unpack[Figures],
+    ) -> Enemy | None:
+        """One shot of any weapon. Returns the first enemy that it hits at once."""
+        return shots.fire(self._run, weapon, Vec(*origin), Vec(*direction), by, ignore, overrides)
 
     def spawner(self, name: str | None = None) -> Spawner:
         """A director by its name. Default: the first of type `rules`, or else the first."""

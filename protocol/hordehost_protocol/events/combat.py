@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hordehost_protocol.events.stream import EVENTS
-from hordehost_protocol.wire.units import Angle, Hundredths, Name, Position
+from hordehost_protocol.wire.units import Angle, Hundredths, Name, OptionalName, Position
 
 MOVE_REASONS = ("none", "state", "knockback", "door", "too_fast", "blocked", "teleport", "respawn")
 CLAIM_FAULTS = ("weapon", "rate", "ammo", "count", "range", "sight")
@@ -82,10 +82,11 @@ class MovementChanged(NamedTuple):
 
 @EVENTS.add(65)
 class WeaponChanged(NamedTuple):
-    """A player switched weapons, got one, used or gained rounds, or began or ended a reload."""
+    """A player's weapons or rounds changed, or they switched weapons or began or ended a reload."""
 
     seat: int
-    weapon: Name
+    weapon: OptionalName
+    """The one in hand, or null if they have none."""
     loaded: int | None
     """Rounds in its magazine, or null if it has none."""
     spare: int | None
@@ -148,7 +149,7 @@ class ProjectileLaunched(NamedTuple):
     """The name of the weapon, or the `telegraph` of an enemy's shot."""
     seat: int | None
     enemy: int | None
-    """One of these two shot it."""
+    """One of these two shot it or, if both are null, a turret or the rules."""
     position: Position
     velocity: Position
     gravity: Hundredths
@@ -166,7 +167,7 @@ class ProjectileEnded(NamedTuple):
 
 @EVENTS.add(72)
 class Exploded(NamedTuple):
-    """A player's shot burst. `seat` is null if they have left."""
+    """A shot burst. `seat` is null if it was no player's, or they have left."""
 
     seat: int | None
     weapon: Name

@@ -17,6 +17,7 @@ from hordehost_server.room.state import RoomState
 from hordehost_world.jit import compile_workers
 from hordehost_world.jit.backend import CACHE_FOLDER, IS_DISABLED
 from hordehost_world.nav import NavMesh
+from hordehost_world.sim import Shot
 
 _CREDITS = (
     "{type: credits, safe_ring: {inner: 1, outer: 9}, exploration: "
@@ -113,6 +114,18 @@ def _run_combat(compiled: CompiledScenario) -> None:
     players.respawn_dead()
 
 
+def _run_shots(_: CompiledScenario) -> None:
+    match = Match(load_compiled("arena", ["players.friendly_fire=1"]), 0)
+    world, rays = match.world, match.world.rays
+    enemy = match.pipeline.spawn_now(match.pipeline.spawners[0], Order("grunt"))
+    assert enemy is not None
+    world.warm_up_mounts()
+    eye = rays.enemy_eye(enemy.id)
+    rays.sees(eye, rays.player_eye(0))
+    rays.cast(eye.at, eye.at, bodies=True)
+    world.shots.fire(Shot("weapon", eye, world.players.aim(0)))
+
+
 def _run_passages(_: CompiledScenario) -> None:
     door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
     links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
@@ -123,7 +136,7 @@ def _run_passages(_: CompiledScenario) -> None:
     world.spots.clear_of_walls(near, 0)
 
 
-_SIDE_STEPS = (_run_combat, _run_directors, _run_passages)
+_SIDE_STEPS = (_run_combat, _run_shots, _run_directors, _run_passages)
 """None of these needs the tick's kernel, so other processes can compile them meanwhile."""
 
 if __name__ == "__main__":

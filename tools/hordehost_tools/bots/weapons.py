@@ -47,10 +47,14 @@ class Inventory:
         self._ranges_m: list[float] = stats["range_m"].tolist()
         self._empty_ticks = round(EMPTY_S * scenario["tick_rate"])
         self._empty_until: dict[int, int] = {}
-        carried = [row for row, weapon in enumerate(self._weapons) if weapon["carried"]]
-        self._equip(carried[0], carried)
+        held = [weapon["carried"] and not weapon.get("automatic") for weapon in self._weapons]
+        carried = [row for row, is_held in enumerate(held) if is_held]
+        self._equip(min(carried, default=0), carried)
 
     def see(self, status: Named, tick: int) -> None:
+        if status["weapon"] is None:
+            self._equip(0, [])
+            return
         equipped, loaded, spare = self._rows[status["weapon"]], status["loaded"], status["spare"]
         self._empty_until[equipped] = tick + self._empty_ticks if spare == 0 and not loaded else 0
         carried = (number - 1 for number in status["carried"])

@@ -8,6 +8,8 @@ from hordehost_world.sim.enemies import SpawnParams, shown_health
 from hordehost_world.sim.kernels.group_placement import REJECTIONS, UNBOUNDED, Bounds, GroupLimits
 from hordehost_world.sim.log import DESPAWN_DUE
 from hordehost_world.sim.players import PlayerStats, WorldPlayers
+from hordehost_world.sim.rays import Viewpoint
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
+from hordehost_world.sim.shots import Shot
 from hordehost_world.sim.spots import RingSearch
 from hordehost_world.sim.world import World

@@ -13,11 +13,13 @@ def _code(event: type) -> int:
 
 
 ARRIVED = _code(events.Arrived)
+AUTOMATIC_FIRED = _code(events.AutomaticFired)
 BURNING = _code(events.Burning)
 ENEMY_DAMAGED = _code(events.EnemyDamaged)
 ENEMY_DIED = _code(events.EnemyDied)
 EXPLODED = _code(events.Exploded)
 FIRED = _code(events.Fired)
+FRIENDLY_FIRE = _code(events.FriendlyFire)
 LINK_TAKEN = _code(events.LinkTaken)
 PLAYER_DAMAGED = _code(events.PlayerDamaged)
 PLAYER_DIED = _code(events.PlayerDied)
@@ -39,13 +41,16 @@ KILLED, ESCAPED, EXPIRED = map(events.DESPAWN_REASONS.index, ("killed", "escaped
 
 _FIELDS = {code: shape.fields for code, shape in EVENTS.by_code.items()} | {
     DESPAWN_DUE: ("id", "reason"),
-    EXPLODED: ("seat", "x", "y", "z", "weapon_row"),
+    EXPLODED: ("seat", "x", "y", "z", "weapon_and_radius"),
     PROJECTILE_ENDED: ("id", "x", "y", "z"),
     PROJECTILE_LAUNCHED: ("shot_row",),
     TELEGRAPHED: ("id",),
 }
 """What follows the code in a row. A converter makes the event of a row that differs from it."""
 FIRED_HIT = 1 + _FIELDS[FIRED].index("hit")
+"""The same in `AUTOMATIC_FIRED`."""
+WEAPON_ROWS = 1024
+"""In `EXPLODED`, the radius in centimetres is multiplied by this and added to the weapon's row."""
 
 COLUMNS = 6
 ROWS_PER_ENEMY = 5

@@ -9,6 +9,7 @@ from hordehost_protocol import events
 from hordehost_protocol.events import CLAIM_FAULTS, MOVE_REASONS, Event
 from hordehost_world.jit import Array, Record
 from hordehost_world.sim import records
+from hordehost_world.sim.loadouts import Loadouts
 from hordehost_world.sim.records import NOBODY, TickContext
 from hordehost_world.sim.tables import NEVER, UNLIMITED, WorldTables
 
@@ -39,12 +40,15 @@ def max_health(config: Record, player: Record) -> float:
 
 
 class PlayerEvents:
-    def __init__(self, tables: WorldTables, context: TickContext, players: Array) -> None:
-        self._config, self._weapons = tables.config[0], tables.weapons
+    def __init__(
+        self, tables: WorldTables, context: TickContext, players: Array, loadouts: Loadouts
+    ) -> None:
+        self._config, self._loadouts = tables.config[0], loadouts
         self._context, self._players = context, players
         self._builders: dict[int, Callable[[int, Record], Event]] = {
             records.DIRTY_LIFE: self._life,
             records.DIRTY_MOVEMENT: self._movement,
+            records.DIRTY_LOADOUT: loadouts.event,
             records.DIRTY_WEAPON: self._weapon,
             records.DIRTY_SCORE: _score,
             records.DIRTY_CLAIM: _refusal,
@@ -63,6 +67,8 @@ class PlayerEvents:
         for seat in seats:
             for build in self._life, self._movement, self._weapon, _score:
                 yield build(seat, self._players[seat])
+            if self._loadouts.is_own(seat):
+                yield self._loadouts.event(seat, self._players[seat])
 
     def _movement(self, seat: int, player: Record) -> Event:
         placement, ack, clock, poly, reason, *rates = _MOTION(values := player.item())
@@ -73,14 +79,17 @@ class PlayerEvents:
 
     def _weapon(self, seat: int, player: Record) -> Event:
         held, carried = int(player["weapon"]), int(player["carried"])
-        weapon, spare = self._weapons[held], int(player["spare"][held])
+        if not carried:
+            return events.WeaponChanged(seat, None, None, None, None, [])
+        weapon = self._loadouts.table[int(player["first_weapon"]) + held]
+        spare = int(player["spare"][held])
         return events.WeaponChanged(
             seat,
             int(weapon["name"]),
             int(player["loaded"][held]) if weapon["magazine"] else None,
             _unless(spare, UNLIMITED),
             _unless(player["reloaded_tick"], 0),
-            [number + 1 for number in range(len(self._weapons)) if carried >> number & 1],
+            [number + 1 for number in range(carried.bit_length()) if carried >> number & 1],
         )
 
     def _life(self, seat: int, player: Record) -> Event:

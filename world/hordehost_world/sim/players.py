@@ -10,12 +10,14 @@ from typing import NamedTuple
 from hordehost_protocol.errors import UserError, choices
 from hordehost_protocol.events import Row
 from hordehost_protocol.wire.units import ANGLE_STEPS
-from hordehost_world.jit import Array, Record
+from hordehost_world.deterministic_math import direction
+from hordehost_world.jit import Array
 from hordehost_world.nav import Spot
 from hordehost_world.sim import records
 from hordehost_world.sim.kernels import reviving
 from hordehost_world.sim.kernels.damage import heal, hurt_player, note_move, set_speed
 from hordehost_world.sim.kernels.weapons import magazine
+from hordehost_world.sim.loadouts import Loadouts
 from hordehost_world.sim.log import LogReader
 from hordehost_world.sim.player_events import life_state, max_health, position_of
 from hordehost_world.sim.records import NOBODY, SPOT_FIELDS, TickContext
@@ -44,14 +46,19 @@ class PlayerStatus(NamedTuple):
     """`alive`, `downed`, `dead` or `away`."""
     health: float
     max_health: float
-    weapon: str
+    weapon: str | None
 
 
 class WorldPlayers:
     def __init__(
-        self, tables: WorldTables, context: TickContext, reader: LogReader, players: Array
+        self,
+        tables: WorldTables,
+        context: TickContext,
+        reader: LogReader,
+        players: Array,
+        loadouts: Loadouts,
     ) -> None:
-        self._tables, self._config = tables, tables.config[0]
+        self._tables, self._config, self._loadouts = tables, tables.config[0], loadouts
         self._context, self._reader = context, reader
         self._players, self._spots = players, players[SPOT_FIELDS]
 
@@ -90,9 +97,11 @@ class WorldPlayers:
         for field in (*PlayerStats._fields, "reloaded_tick", "reviving_tick", "carried"):
             player[field] = 0
         player["damage_boost"] = player["speed_boost"] = player["health_boost"] = 1.0
-        player["respawns"], player["weapon"] = self._config["respawns"], tables.loadout[0]
+        player["respawns"] = self._config["respawns"]
+        self._loadouts.reset(seat)
+        player["dirty"] |= records.DIRTY_WEAPON
         for number in tables.loadout:
-            self._give(player, number)
+            self._give(seat, number)
         self._spots[seat] = tables.starts[SPOT_FIELDS].item(seat)
         note_move(player, records.RESPAWNED)
         reviving.stand_up(self._context.sim, seat, 1.0)
@@ -143,6 +152,12 @@ class WorldPlayers:
     def yaw_turns(self, seat: int) -> float:
         return int(self._players[seat]["yaw"]) / ANGLE_STEPS
 
+    def aim(self, seat: int) -> tuple[float, float, float]:
+        """A unit vector."""
+        x, z = direction(self.yaw_turns(seat))
+        y, run = direction(self._players["pitch"].item(seat) / ANGLE_STEPS)
+        return run * x, y, run * z
+
     def set_knockback(self, seat: int, x_mps: float, z_mps: float) -> None:
         player = self._players[seat]
         player["push_x_mps"], player["push_z_mps"] = x_mps, z_mps
@@ -155,13 +170,32 @@ class WorldPlayers:
     def give_weapon(self, seat: int, name: str) -> None:
         """It comes loaded. One that they carry already stays as it is."""
         player, number = self._players[seat], self._number(name)
-        if player["seated"] and not player["carried"] >> number & 1:
-            self._give(player, number)
+        if player["seated"] and name not in self.weapons(seat):
+            self._give(seat, number)
+
+    def take_weapon(self, seat: int, name: str) -> None:
+        """If it was in hand, the first of the others takes its place."""
+        player, number = self._players[seat], self._number(name)
+        if player["automatic"] >> number & 1:
+            player["automatic"] -= 1 << number
+            player["dirty"] |= records.DIRTY_LOADOUT
+        elif player["carried"] >> number & 1:
+            player["carried"] = others = int(player["carried"]) - (1 << number)
+            player["dirty"] |= records.DIRTY_WEAPON
+            if number == player["weapon"]:
+                player["reloaded_tick"] = 0
+                first = (others & -others).bit_length() - 1
+                magazine.equip(player, self._loadouts.table, max(first, 0), self._context.now)
+
+    def weapons(self, seat: int) -> list[str]:
+        """All that they carry."""
+        bits = self._players["carried"].item(seat) | self._players["automatic"].item(seat)
+        return [name for number, name in enumerate(self._tables.weapon_names) if bits >> number & 1]
 
     def equip(self, seat: int, name: str) -> None:
         self.give_weapon(seat, name)
         player, number = self._players[seat], self._number(name)
-        magazine.equip(player, self._tables.weapons, number, self._context.now)
+        magazine.equip(player, self._loadouts.table, number, self._context.now)
 
     def add_ammo(self, seat: int, name: str, rounds: int) -> None:
         """Add spare rounds to a weapon that they carry, or with a negative number take some."""
@@ -175,8 +209,14 @@ class WorldPlayers:
             raise UserError(f"the weapon {name!r} is not defined; {choices(name, names)}")
         return names.index(name)
 
-    def _give(self, player: Record, number: int) -> None:
-        weapon = self._tables.weapons[number]
+    def _give(self, seat: int, number: int) -> None:
+        player, weapon = self._players[seat], self._loadouts.weapon(seat, number)
+        if weapon["automatic"]:
+            player["automatic"] |= 1 << number
+            player["dirty"] |= records.DIRTY_LOADOUT
+            return
+        if not player["carried"]:
+            player["weapon"] = number
         player["loaded"][number], player["spare"][number] = weapon["magazine"], weapon["ammo"]
         player["carried"] |= 1 << number
         player["dirty"] |= records.DIRTY_WEAPON
@@ -218,5 +258,5 @@ class WorldPlayers:
     def status(self, seat: int) -> PlayerStatus:
         player = self._players[seat]
         state = "away" if player["away"] else life_state(player)
-        weapon = self._tables.weapon_names[player["weapon"]]
+        weapon = self._tables.weapon_names[player["weapon"]] if player["carried"] else None
         return PlayerStatus(state, self.health(seat), max_health(self._config, player), weapon)

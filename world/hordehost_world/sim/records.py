@@ -28,6 +28,7 @@ READY, WINDING, CHARGING, RECOVERING, FUSED, SPENT = range(6)
 
 DIRTY_MOVEMENT, DIRTY_WEAPON, DIRTY_LIFE, DIRTY_SCORE, DIRTY_CLAIM = (1 << bit for bit in range(5))
 """The bits of a player's `dirty`: what clients must be told at the end of the tick."""
+DIRTY_LOADOUT = DIRTY_CLAIM << 1
 NEW_STATE, SHOVED, DOOR_MOVED, TOO_FAST, BLOCKED, TELEPORTED, RESPAWNED = range(1, 8)
 """Places in `MOVE_REASONS`. From `TOO_FAST` on, the host overrules the player's position."""
 
@@ -50,20 +51,23 @@ PLAYER = record(
     speed_boost="f8",
     health_boost="f8",
     ready_clock="f8",  # The `weapon_clock` from which a weapon can fire.
-    carried="i8",  # A bit for each weapon.
+    carried="i8",  # A bit for each weapon that they can take in hand.
+    automatic="i8",  # The same for those that fire by themselves.
     score="f8",
     damage="f8",
     damage_taken="f8",
     **dict.fromkeys(("kills", "shots", "hits", "downs", "deaths", "revives"), "i4"),
     poly="i4",
     yaw="i4",  # In 65,536ths of a turn.
+    pitch="i4",
     ack="i4",  # The last input taken.
     clock="i4",  # The tick that the last control stood for, never past the match's.
     placement="i4",
     shoved_ticks="i4",  # For how long `shoved_m` still counts.
     air_ticks="i4",  # For how many of their controls they have hung in the air.
     weapon_clock="i4",  # The tick that it is to the player's weapons.
-    weapon="i4",
+    weapon="i4",  # It is in hand, unless none is `carried`.
+    first_weapon="i4",  # The row at which their own weapons begin in the table.
     reloaded_clock="i4",  # When the reload ends, by the `weapon_clock`.
     reloaded_tick="i4",  # The same by the match's, or 0 with no reload.
     loaded=("i4", WEAPONS_MAX),
@@ -172,13 +176,15 @@ SHOT = record(
     lag_ticks="f8",  # How far in the past its shooter sees enemies.
     damage="f8",
     knockback_mps="f8",
+    **dict.fromkeys(("arc", "blast_m", "falloff", "friendly_share", "self_share"), "f8"),
+    **dict.fromkeys(("pierce", "targets", "through_walls"), "i4"),
     damage_type="i4",
     id="i4",
     look="i4",
     poly="i4",
-    seat="i4",  # Its shooter: this, or the id in the next field. The other is NOBODY.
+    seat="i4",  # Its shooter: this, the id in the next field, or neither.
     enemy="i4",
-    weapon="i4",
+    weapon="i4",  # The scenario's row. The shot has its own copy of all figures that can vary.
     pierced="i4",
     hit_ids=("i4", PIERCE_MAX + 2),  # The ids of those that it has pierced.
 )
@@ -224,7 +230,8 @@ class WeaponArrays(NamedTuple):
     table: Array
     history: Array
     """For each pool slot: an id, and then (x, y, z) in centimetres for each tick of the rewind,
-    in a ring. Each has only its lowest 16 bits, as nothing gets 327 m from where it just was."""
+    in a ring. Each has only its lowest 16 bits, as nothing gets 327 m from where it just was.
+    With friendly fire, a row for each seat comes first, with a `placement` for its id."""
     debuffs: Array
     """A row for each pool slot."""
     shots: Array

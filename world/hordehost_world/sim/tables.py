@@ -1,10 +1,10 @@
 """The read-only arrays that a scenario compiles to, which all its worlds share."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from hordehost_world.crowd.arrays import record
-from hordehost_world.jit import Array
+from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Level
 
 NEVER = 2**31 - 1
@@ -17,6 +17,7 @@ WEAPON_TYPES = ("hitscan", "projectile", "melee", "explosion")
 HITSCAN, PROJECTILE, MELEE, EXPLOSION = range(4)
 PIERCE_MAX = 16
 TARGETS_MAX = 256
+PLAYER_HEIGHT_M = 2.0
 
 ABILITY_TYPES = SLAM, CHARGE, SHELL, AIMED_SHOT, DEATH_BLAST, MODIFIER_BLAST = range(6)
 """The living use the first four. The last is that of the `explosive` modifier."""
@@ -49,6 +50,8 @@ CONFIG = record(
     respawns="i4",
     revive_ticks="i4",
     rewind_ticks="i4",
+    rewinds_players="i4",
+    player_body=record(radius_m="f8", height_m="f8", lift_m="f8"),  # As in a kind.
     corpse_ticks="i4",
     retarget_ticks="i4",
     burst_ticks="i4",  # How many late inputs a player may catch up on.
@@ -96,20 +99,18 @@ WAYPOINT = record(
     last="i4",
 )
 
-TURRET = record(
-    poly="i4",
+MOUNT = record(
+    weapon="i4",
+    seat="i4",  # Who carries it. With -1 it stands at the next four fields.
+    poly="i8",
     x_m="f8",
     y_m="f8",
     z_m="f8",
-    range_m="f8",
-    damage="f8",
-    knockback_mps="f8",
-    damage_type="i4",
-    through_walls="i4",
-    interval_ticks="i4",
-    spawner="i4",  # The spawner whose enemies it shoots, or -1 for all.
+    spawner="i4",  # The spawner whose enemies it aims at, or -1 for all.
+    search_ticks="i4",  # How long a carried one waits when it finds no target.
     name="i4",
 )
+"""A weapon that fires by itself."""
 
 WEAPON = record(
     damage="f8",
@@ -118,6 +119,9 @@ WEAPON = record(
     interval_ticks="f8",  # It need not be whole.
     spread="f8",  # In turns from the aim, as is the next.
     arc="f8",
+    fan="f8",  # In turns from one pellet to the next.
+    friendly_share="f8",
+    self_share="f8",
     speed_mps="f8",
     gravity_mps2="f8",
     radius_m="f8",  # Of a projectile.
@@ -141,6 +145,9 @@ WEAPON = record(
     auto_aim="i4",
     through_walls="i4",
     claims="i4",
+    automatic="i4",
+    follows_aim="i4",
+    number="i4",  # Its row among the scenario's.
 )
 
 ABILITY = record(
@@ -197,10 +204,15 @@ class WorldTables(NamedTuple):
     spawners: Array
     waypoints: Array
     turrets: Array
+    automatic: Array
+    """These two are mounts. The second has a row for each seat and each automatic weapon."""
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
     abilities: AbilityTable
     weapons: Array
+    """Those that `weapon_names` names, and then those that turrets have of their own."""
     weapon_names: tuple[str, ...]
     loadout: tuple[int, ...]
     """The weapons that a player starts with."""
+    vary_weapon: Callable[[str, Mapping[str, Any]], Record]
+    """The row of a named weapon with other figures. Raises `ValueError` if they do not fit it."""

@@ -11,11 +11,16 @@ from hordehost_protocol.wire.units import to_cm
 from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import log, records
+from hordehost_world.sim.kernels.weapons.mounts import fire_mounts
 from hordehost_world.sim.kernels.weapons.projectiles import step_projectiles
+from hordehost_world.sim.kernels.weapons.rewind import record_players
 from hordehost_world.sim.records import IN_FLIGHT, NOBODY, SHOT, TickContext, WeaponArrays
 from hordehost_world.sim.tables import AIMED_SHOT, MELEE, PROJECTILE, TARGETS_MAX, WorldTables
 
 _step_projectiles = unchecked(step_projectiles)
+_fire_mounts, _record_players = unchecked(fire_mounts), unchecked(record_players)
+_COPIED = ["blast_m", "falloff", "pierce", "targets", "through_walls"]
+"""A projectile that was stored without these figures takes them from its weapon."""
 
 
 class Weapons(Persistent):
@@ -29,21 +34,36 @@ class Weapons(Persistent):
         weapons, config = tables.weapons, tables.config[0]
         self._has_debuffs = bool(weapons["slow_ticks"].any() or weapons["burn_ticks"].any())
         self._enemies_shoot = bool(tables.abilities.abilities["speed_mps"][:, AIMED_SHOT].any())
-        self._history = np.zeros((0, 1 + 3 * config["rewind_ticks"]), np.int16)
+        self._seats, self._burst_ticks = len(tables.starts), int(config["burst_ticks"])
+        self.rewinds_players = bool(config["rewinds_players"])
+        depth = config["rewind_ticks"] + self.rewinds_players
+        self._history = np.zeros((0, 1 + 3 * depth), np.int16)
         self._debuffs, self._shots = np.zeros(0, records.DEBUFF), np.zeros(0, SHOT)
         self._hits = np.zeros(TARGETS_MAX, records.HIT)
         self.counts = np.zeros(2, np.int32)
-        # After a stall, one tick can bring a burst of each player's shots.
-        bursts = 2 * config["burst_ticks"] / weapons["interval_ticks"] + 3
-        pellets = len(tables.starts) * np.ceil(bursts) * weapons["pellets"]
-        wide = (weapons["type"] == MELEE) | (weapons["blast_m"] > 0)
-        rows = 2 + log.ROWS_PER_HIT * np.where(wide, weapons["targets"], weapons["pierce"] + 1)
-        self._rows_each = int(rows.max())
-        flies = weapons["type"] == PROJECTILE
-        self._burst_rows = int((pellets * np.where(flies, 2, rows)).max())
-        self._launches = int((pellets * flies).max())
+        self._rows_each = self._burst_rows = self._launches = 0
+        self.allow_for(weapons)
         reader.converters[log.PROJECTILE_LAUNCHED] = lambda _, row: EVENTS.row(self._launched(row))
         reader.converters[log.EXPLODED] = self._exploded
+
+    def use(self, table: Array) -> None:
+        """Take a table that has players' own weapons too. The world must then be resized."""
+        self._table = table
+        self.allow_for(table)
+
+    def allow_for(self, weapons: Array) -> bool:
+        """Count these among the weapons that may fire. Returns whether they need more room."""
+        before = self._rows_each, self._burst_rows, self._launches
+        # After a stall, one tick can bring a burst of each player's shots.
+        bursts = 2 * self._burst_ticks / weapons["interval_ticks"] + 3
+        pellets = self._seats * np.ceil(bursts) * weapons["pellets"]
+        wide = (weapons["type"] == MELEE) | (weapons["blast_m"] > 0)
+        rows = 2 + log.ROWS_PER_HIT * np.where(wide, weapons["targets"], weapons["pierce"] + 1)
+        self._rows_each = int(rows.max(initial=self._rows_each))
+        flies = weapons["type"] == PROJECTILE
+        self._burst_rows = int((pellets * np.where(flies, 2, rows)).max(initial=self._burst_rows))
+        self._launches = int((pellets * flies).max(initial=self._launches))
+        return before != (self._rows_each, self._burst_rows, self._launches)
 
     def log_rows(self, slots: int) -> int:
         """The most that weapons can log in one call of a kernel."""
@@ -53,6 +73,7 @@ class Weapons(Persistent):
         """Make room for the pool as it is, and for all that the next tick can launch."""
         slots = len(self._context.sim.enemies)
         history, debuffs = slots * (self._history.shape[1] > 1), slots * self._has_debuffs
+        history += self._seats * self.rewinds_players
         self._spare_shots = 1 + self._launches + slots * self._enemies_shoot
         self._history = with_room_for(self._history, history)
         self._debuffs = with_room_for(self._debuffs, debuffs)
@@ -73,14 +94,37 @@ class Weapons(Persistent):
             self.resize()
         return events
 
+    def keep_spare_shots(self) -> None:
+        if self.counts.item(IN_FLIGHT) + self._spare_shots > len(self._shots):
+            self.resize()
+
+    def fire_mounts(self, mounts: Array, ready_ticks: Array) -> list[Row]:
+        """Fire those that are ready and have a target."""
+        context, done = self._context, 0
+        events: list[Row] = []
+        while done < len(mounts):
+            arrays = context.ground, context.sim, self.arrays, mounts, ready_ticks
+            room = self._burst_rows, self._spare_shots
+            done, count = _fire_mounts(*arrays, done, *room, context.now)
+            events += self._reader.read(count) if count else ()
+            if count or done < len(mounts):
+                self.keep_spare_shots()
+        return events
+
+    def record_players(self) -> None:
+        """Call it first in each tick, if it `rewinds_players`."""
+        _record_players(self._context.sim.players, self.arrays.history, self._context.now)
+
     def forget_shooter(self, seat: int) -> None:
         """Whoever takes a seat next gets no credit for its last player's projectiles and burns."""
         for seats in self._shots["seat"], self._debuffs["burn_seat"]:
             seats[seats == seat] = NOBODY
+        if self.rewinds_players:
+            self._history[seat, 0] = 0
 
-    def _exploded(self, code: int, seat: int | None, x: int, y: int, z: int, row: int) -> Row:
-        weapon = self._table[row]
-        return code, seat, int(weapon["name"]), [x, y, z], round(float(weapon["blast_m"]) * 100)
+    def _exploded(self, code: int, seat: int | None, x: int, y: int, z: int, both: int) -> Row:
+        radius_cm, row = divmod(both, log.WEAPON_ROWS)
+        return code, seat, self._table["name"].item(row), [x, y, z], radius_cm
 
     def _launched(self, row: int) -> ProjectileLaunched:
         shot = dict(zip(SHOT.names or (), self._shots.item(row), strict=True))
@@ -110,3 +154,11 @@ class Weapons(Persistent):
         """Without the spare rows."""
         arrays, flying = self.arrays, self._shots[: self.counts.item(IN_FLIGHT)]
         return super().save(history=arrays.history, debuffs=arrays.debuffs, shots=flying, **instead)
+
+    def after_load(self) -> None:
+        shots = self._shots
+        for row in ((shots["weapon"] != NOBODY) & (shots["targets"] == 0)).nonzero()[0]:
+            shots[_COPIED][row] = self._table[_COPIED][shots["weapon"][row]]
+        # The figures that a projectile was fired with may be those of no weapon any more.
+        hits = np.where(shots["blast_m"] > 0, shots["targets"], shots["pierce"] + 1).max(initial=0)
+        self._rows_each = max(self._rows_each, 2 + log.ROWS_PER_HIT * int(hits))

@@ -18,11 +18,13 @@ from hordehost_world.sim.abilities import Abilities
 from hordehost_world.sim.enemies import WorldEnemies
 from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
-from hordehost_world.sim.kernels.weapons.turrets import fire_turrets
+from hordehost_world.sim.loadouts import Loadouts
 from hordehost_world.sim.player_events import PlayerEvents
 from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
+from hordehost_world.sim.rays import Rays
 from hordehost_world.sim.records import CAMERA, IN_FLIGHT, PLAYER, SimArrays, TickContext
+from hordehost_world.sim.shots import WorldShots
 from hordehost_world.sim.spots import SpotFinder
 from hordehost_world.sim.tables import WorldTables
 from hordehost_world.sim.weapons import Weapons
@@ -35,7 +37,8 @@ _advance, _publish = unchecked(tick.advance), unchecked(tick.publish)
 class World(Persistent):
     """A tick is `submit`, `step`, `step_abilities`, `end_tick` and `publish`, in that order.
 
-    `players`, `enemies` and `spots` have the queries and operations of their subjects.
+    `players`, `enemies`, `spots`, `rays` and `shots` have the queries and operations of their
+    subjects.
     """
 
     doors: Saved[dict[str, bool]]
@@ -46,6 +49,7 @@ class World(Persistent):
     _pool: Saved[Pool]
     _abilities: Saved[Abilities]
     _weapons: Saved[Weapons]
+    _loadouts: Saved[Loadouts]
 
     def __init__(self, tables: WorldTables) -> None:
         self.seats, self._tables = len(tables.starts), tables
@@ -57,21 +61,31 @@ class World(Persistent):
         self._pool, self._reader = Pool(len(tables.kinds)), log.LogReader(context)
         self._weapons = Weapons(tables, context, self._reader)
         self._abilities = Abilities(tables.abilities, context, self._reader)
-        self._player_events = PlayerEvents(tables, context, self._players)
-        self.players = WorldPlayers(tables, context, self._reader, self._players)
+        loadouts = self._loadouts = Loadouts(tables, self._players)
+        self._player_events = PlayerEvents(tables, context, self._players, loadouts)
+        self.players = WorldPlayers(tables, context, self._reader, self._players, loadouts)
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
+        self.rays = Rays(context, self._pool.slots)
+        self.shots = WorldShots(
+            tables, context, self._reader, self._weapons, loadouts, self._resize
+        )
         self.acks, self._dirty = self._players["ack"], self._players["dirty"]
         self._submitted: list[tuple[int, Pose | Claim]] = []
         self._respawns_on_wave = bool(tables.config[0]["respawn_on_wave"])
-        self._turret_ready_ticks = np.zeros(len(tables.turrets), np.int32)
+        self._turret_ready_ticks = np.zeros(len(tables.turrets))
+        mounts = (
+            (tables.turrets, self._turret_ready_ticks),
+            (tables.automatic, loadouts.ready_ticks),
+        )
+        self._mounts = [each for each in mounts if len(each[0])]
         self._log, self._table = np.zeros((0, log.COLUMNS), np.int32), state.empty_table()
         self._resize()
 
     def _resize(self) -> None:
         """Fit to the pool all that is sized by it, and give kernels the pool's new arrays."""
         tables, seats, pool = self._tables, self.seats, self._pool
-        log_rows = 1 + log.ROWS_PER_PLAYER * seats + log.ROWS_PER_HIT * len(tables.turrets)
+        log_rows = 1 + log.ROWS_PER_PLAYER * seats
         log_rows += self._weapons.log_rows(len(pool))
         log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_CASTER
         if log_rows > len(self._log):
@@ -104,11 +118,13 @@ class World(Persistent):
 
     def step(self, inputs: Sequence[tuple[int, ...]], now: int) -> list[Row]:
         """Play tick `now`. Returns its events, and a `DESPAWN_DUE` for each enemy that is done."""
-        context, weapons, ready_ticks = self._context, self._weapons, self._turret_ready_ticks
+        context, weapons = self._context, self._weapons
         context.now = now
+        if weapons.rewinds_players:
+            weapons.record_players()
         events = weapons.step_projectiles() if weapons.counts.item(IN_FLIGHT) else []
-        if len(ready_ticks):
-            fire_turrets(context.ground, context.sim, self._tables.turrets, ready_ticks, now)
+        for mounts, ready_ticks in self._mounts:
+            events += weapons.fire_mounts(mounts, ready_ticks)
         if self._submitted:
             rows, self._submitted = controls.merged(inputs, self._submitted, self._pool.slots), []
         else:
@@ -136,6 +152,11 @@ class World(Persistent):
         """Call the kernel that `step` calls only while something flies. Not for a world in play."""
         self._weapons.step_projectiles()
 
+    def warm_up_mounts(self) -> None:
+        """The same for turrets and friendly fire, which the world must have."""
+        self._weapons.fire_mounts(*self._mounts[0])
+        self._weapons.record_players()
+
     # Seats and doors.
 
     def add_player(self, seat: int) -> None:
@@ -145,6 +166,7 @@ class World(Persistent):
         self.players.reset(seat)
 
     def remove_player(self, seat: int) -> None:
+        self._loadouts.reset(seat)
         self._players[seat] = self._cameras[seat] = 0
         self._submitted = [each for each in self._submitted if each[0] != seat]
         self._weapons.forget_shooter(seat)
@@ -211,5 +233,6 @@ class World(Persistent):
 
     def after_load(self) -> None:
         self._apply_doors(self.doors)
+        self._weapons.use(self._loadouts.table)
         self._resize()
         self.publish()

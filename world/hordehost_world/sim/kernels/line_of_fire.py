@@ -24,6 +24,25 @@ def eye(stands: Record) -> Vector:
 
 
 @inline_kernel
+def player_eye(player: Record) -> Vector:
+    """It rises with a jump, and stays over the mesh so that leaning into a wall gains nothing."""
+    y = player["y_m"] + max(player["offset_y_m"], 0.0) + EYE_M
+    return np.float64(player["x_m"]), np.float64(y), np.float64(player["z_m"])
+
+
+@inline_kernel
+def place(body: Record) -> Vector:
+    return np.float64(body["x_m"]), np.float64(body["y_m"]), np.float64(body["z_m"])
+
+
+@inline_kernel
+def feet(player: Record) -> Vector:
+    """Where clients draw them, which a pose may have put off the mesh."""
+    x, z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]
+    return x, player["y_m"] + player["offset_y_m"], z
+
+
+@inline_kernel
 def poly_under(body: Record) -> int:
     return NO_POLY if body["steer_kind"] >= FLYING else int(body["poly"])
 
@@ -40,18 +59,11 @@ def can_strike(ground: Ground, body: Record, player: Record, range_m: float) -> 
     return in_sight(ground, poly, eye(body), player["poly"], eye(player))
 
 
-@inline_kernel
-def is_exposed_to(ground: Ground, shooter: Record, body: Record, kind: Record) -> bool:
-    """Whether a shooter who aims well can hit an enemy's head or its middle."""
-    at = (np.float64(body["x_m"]), np.float64(body["y_m"]), np.float64(body["z_m"]))
-    return is_exposed_from(ground, shooter["poly"], eye(shooter), poly_under(body), at, kind)
-
-
 @kernel
 def is_exposed_from(
     ground: Ground, poly: int, start: Vector, its_poly: int, at: Vector, kind: Record
 ) -> bool:
-    """As `is_exposed_to`, from any point and for an enemy at any place."""
+    """Whether a shooter who aims well can hit the head or the middle of an enemy at a place."""
     for share in (_HEAD, 0.5):
         y = at[1] + kind["lift_m"] + share * kind["height_m"]
         if in_sight(ground, poly, start, its_poly, (at[0], y, at[2])):

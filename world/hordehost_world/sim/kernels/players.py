@@ -72,11 +72,14 @@ def _act(ground: Ground, sim: SimArrays, weapons: WeaponArrays, row: Array, tick
     player, table = sim.players[row[SEAT]], weapons.table
     held_ticks = int(_HOLD_S / sim.config[0]["dt_s"]) + 1
     player["reviving_tick"] = tick + held_ticks if row[controls.REVIVE] else 0
-    magazine.finish_reload(player, table[player["weapon"]], player["weapon_clock"])
+    player["pitch"] = row[controls.PITCH]
+    if not player["carried"]:
+        return
+    magazine.finish_reload(player, magazine.in_hand(player, table), player["weapon_clock"])
     if row[controls.EQUIP]:
         magazine.equip(player, table, row[controls.EQUIP] - 1, tick)
     if row[controls.RELOAD]:
-        magazine.begin_reload(player, table[player["weapon"]], tick)
+        magazine.begin_reload(player, magazine.in_hand(player, table), tick)
     if row[controls.FIRE] and player["weapon_clock"] >= player["ready_clock"]:
         shooting.fire(ground, sim, weapons, row, tick)
 
@@ -94,6 +97,7 @@ def update_players(ground: Ground, sim: SimArrays, table: Array, tick: int) -> N
         else:
             drift(ground, player, config["dt_s"])
         if player["health"] > 0.0:
-            magazine.finish_reload(player, table[player["weapon"]], tick - config["burst_ticks"])
+            weapon = magazine.in_hand(player, table)
+            magazine.finish_reload(player, weapon, tick - config["burst_ticks"])
         else:
             reviving.update_fallen(ground, sim, seat, tick)

@@ -10,7 +10,6 @@ from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, length
 from hordehost_world.nav.sight import (
-    EYE_M,
     NO_POLY,
     NOTHING,
     WALL,
@@ -19,7 +18,7 @@ from hordehost_world.nav.sight import (
     surface_between,
 )
 from hordehost_world.nav.solid import Vector
-from hordehost_world.sim.kernels.line_of_fire import poly_under
+from hordehost_world.sim.kernels.line_of_fire import player_eye, poly_under
 from hordehost_world.sim.records import RawSpot
 
 _FOV_TURNS, _ASPECT = 60 / 360, 16 / 9
@@ -57,16 +56,10 @@ def is_seen(ground: Ground, players: Array, cameras: Array, body: Record, kind: 
 
 
 @inline_kernel
-def _eye(player: Record) -> Vector:
-    y = player["y_m"] + max(player["offset_y_m"], 0.0) + EYE_M
-    return np.float64(player["x_m"]), np.float64(y), np.float64(player["z_m"])
-
-
-@inline_kernel
 def _viewpoint(player: Record, camera: Record) -> Vector:
     if camera["fov"] > 0.0:
         return np.float64(camera["x_m"]), np.float64(camera["y_m"]), np.float64(camera["z_m"])
-    return _eye(player)
+    return player_eye(player)
 
 
 @inline_kernel
@@ -96,7 +89,7 @@ def _is_covered(
         poly, _ = floor_below(ground, start[0], start[1], start[2])
         if start[1] - player["y_m"] > _OVER_WALLS_M:
             # A game that has a roof between its camera and its player does not draw roofs.
-            if not is_clear(ground, start, _eye(player)):
+            if not is_clear(ground, start, player_eye(player)):
                 return False
             poly = NO_POLY
     scale = kind["radius_m"] / max(length(spot[1] - start[0], spot[3] - start[2]), 1e-6)

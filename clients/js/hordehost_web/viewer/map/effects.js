@@ -1,6 +1,7 @@
 // What flashes and fades. An effect is timed in ticks, so it plays when the scene gets to its
 // event, and stands still with a paused replay.
 
+import { weaponOf } from "../weapons.js";
 import { PALETTE, seatColour, toward } from "./painter.js";
 import { known } from "./places.js";
 
@@ -15,6 +16,9 @@ import { known } from "./places.js";
  */
 
 const EFFECTS_MAX = 250;
+
+/** @param {{ type: string }} weapon */
+const isInstant = ({ type }) => type === "melee" || type === "hitscan";
 
 /** @param {string} colour @param {number} bits @param {number} sizeM @returns {Burst} */
 const scatter = (colour, bits, sizeM) => (painter, x, y, metre, age) => {
@@ -104,7 +108,8 @@ export class Effects {
   /** @param {Client} client */
   #watchShots(client) {
     client.on("turret_fired", ({ tick, turret, hit }) => {
-      const { position, color } = client.scenario.turrets[turret];
+      const { position, color, weapon } = client.scenario.turrets[turret];
+      if (weapon && !isInstant(weaponOf(client, weapon, null))) return;
       this.#beam(tick, 0.2, position, this.#enemy(hit), known(color));
     });
     client.on("player_damaged", ({ tick, seat }) => {
@@ -117,23 +122,30 @@ export class Effects {
     client.on("projectile_ended", ({ tick, position }) => {
       this.#burst(tick, 0.2, position, ripple(PALETTE.text, 0.1, 0.6));
     });
-    client.on("fired", (shot) => this.#fire(shot));
+    client.on("fired", (shot) => this.#fire(shot, client.room.players.get(shot.seat)?.facing));
+    client.on("automatic_fired", (shot) => this.#fire(shot, shot.yaw));
+    client.on("shot_fired", (shot) => this.#fire(shot, shot.yaw));
   }
 
-  /** A shot that travels is drawn as a projectile. @param {Events["fired"]} shot */
-  #fire({ tick, seat, hit, weapon: name }) {
-    const { room, scenario } = this.#client;
-    const weapon = scenario.weapons.find((/** @type {any} */ each) => each.name === name);
-    const facing = room.players.get(seat)?.facing;
-    if (facing === undefined || !["melee", "hitscan"].includes(weapon.type)) return;
+  /**
+   * A shot that travels is drawn as a projectile.
+   * @param {Events["fired" | "automatic_fired" | "shot_fired"]} shot
+   * @param {number | undefined} facing
+   */
+  #fire(shot, facing) {
+    const { tick, seat, hit } = shot;
+    const placed = shot.event === "shot_fired" ? shot : null;
+    const weapon = { ...weaponOf(this.#client, shot.weapon, seat), ...placed?.figures };
+    if (facing === undefined || !isInstant(weapon) || (placed && weapon.auto_aim && !hit)) return;
     const struck = hit && this.#enemy(hit);
     // From wherever the player is drawn, since one's own is predicted and so ahead of the stream.
     this.#add(tick, 0.15, ({ painter, camera, scene }, age) => {
       const player = scene.players.find((each) => each.seat === seat);
-      if (!player) return;
-      const [x, y] = [camera.screenX(player.x), camera.screenY(player.z)];
+      const from = placed?.position ?? (player && [player.x, 0, player.z]);
+      if (!from) return;
+      const [x, y] = camera.screen(from);
       const reach = weapon.range * camera.scale;
-      painter.use(seatColour(seat), 0.9 * (1 - age), 2);
+      painter.use(seat === null ? PALETTE.text : seatColour(seat), 0.9 * (1 - age), 2);
       if (weapon.type === "melee") {
         painter.ring(x, y, reach, (facing - weapon.arc / 2) / 360, (facing + weapon.arc / 2) / 360);
       } else painter.line([x, y], struck ? camera.screen(struck) : toward(x, y, facing, reach));

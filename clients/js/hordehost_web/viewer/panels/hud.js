@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { spaced } from "../format.js";
 import { healthColour, PALETTE } from "../map/painter.js";
 import { healthShare, reviveShare } from "../players.js";
+import { weaponOf } from "../weapons.js";
 import { button, meter, row } from "../widgets.js";
 
 /** @import { Facts, Player } from "../../client/index.js" */
@@ -17,15 +18,17 @@ export function hud(session) {
   const { me, room, scenario } = session.client;
   if (!me) return null;
   const held = room.latest("weapon_changed", me.seat);
+  const automatic = room.latest("loadout_changed", me.seat)?.automatic ?? [];
   const isNeeded = [...room.players.values()].some(({ state }) => state === "downed");
   return h(
     "div.card.dock",
     { id: "hud" },
     h("div.vital", {}, vital(session, me)),
     held && (held.loaded !== null || scenario.weapons.length > 1) && weapon(session, held),
+    automatic.length > 0 && h("div.vital", { id: "automatic" }, automatic.map(spaced).join(", ")),
     readiness(session, me.seat),
     hint("WASD", "move"),
-    hint("Click", "fire"),
+    held?.weapon !== null && hint("Click", "fire"),
     held && held.carried.length > 1 && hint(`1–${Math.min(9, held.carried.length)}`, "weapon"),
     held && held.loaded !== null && hint("R", "reload"),
     isNeeded && me.state === "alive" && hint("E", "revive"),
@@ -44,9 +47,10 @@ function vital(session, me) {
 }
 
 /** @param {Session} session @param {Facts["weapon_changed"]} held */
-function weapon({ client }, { weapon: name, loaded, spare, reloaded_tick }) {
+function weapon({ client }, { seat, weapon: name, loaded, spare, reloaded_tick }) {
+  if (name === null) return null;
   const { room, scenario } = client;
-  const { magazine, reload } = scenario.weapons.find((/** @type {any} */ it) => it.name === name);
+  const { magazine, reload } = weaponOf(client, name, seat);
   const rounds = loaded === null ? (spare ?? "") : `${loaded}/${spare ?? "∞"}`;
   const fill =
     reloaded_tick === null

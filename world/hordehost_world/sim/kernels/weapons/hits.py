@@ -4,8 +4,9 @@ from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import hurt_enemy, is_living, push
+from hordehost_world.sim.kernels.weapons.friendly_fire import find_all_hits, hit_player
 from hordehost_world.sim.kernels.weapons.rewind import centimetres, seen_at
-from hordehost_world.sim.kernels.weapons.targets import BALL, find_hits
+from hordehost_world.sim.kernels.weapons.targets import BALL
 from hordehost_world.sim.records import NOBODY, SimArrays, WeaponArrays
 
 
@@ -31,18 +32,28 @@ def apply_hit(
         _ignite(sim, debuff, shot, weapon, tick)
 
 
+@inline_kernel
+def strike(
+    sim: SimArrays, weapons: WeaponArrays, shot: Record, slot: int, share: float, tick: int
+) -> None:
+    """Hit one of those that `find_all_hits` found."""
+    if slot < 0:
+        hit_player(sim, shot, -1 - slot, share, tick)
+    else:
+        apply_hit(sim, weapons, shot, slot, share, tick)
+
+
 @kernel
 def explode(ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int) -> None:
     """Burst where the shot is."""
-    weapon = weapons.table[shot["weapon"]]
     x, y, z = centimetres(shot["x_m"]), centimetres(shot["y_m"]), centimetres(shot["z_m"])
+    shot["pierced"], blast_m = 0, shot["blast_m"]
     log.report(sim, log.EXPLODED, shot["seat"], x, y, z)
-    log.append(sim, shot["weapon"])
-    shot["pierced"], blast_m = 0, weapon["blast_m"]
-    count = find_hits(ground, sim, weapons, shot, BALL, blast_m, weapon["targets"], tick)
+    log.append(sim, shot["weapon"] + log.WEAPON_ROWS * round(blast_m * 100.0))
+    count = find_all_hits(ground, sim, weapons, shot, BALL, blast_m, shot["targets"], tick)
     for hit in weapons.hits[:count]:
-        share = 1.0 - weapon["falloff"] * hit["gap_m"] / blast_m
-        apply_hit(sim, weapons, shot, hit["slot"], share, tick)
+        share = 1.0 - shot["falloff"] * hit["gap_m"] / blast_m
+        strike(sim, weapons, shot, hit["slot"], share, tick)
 
 
 @inline_kernel

@@ -22,6 +22,23 @@ def advance_clock(player: Record, config: Record, seen_tick: int, step: int, tic
     player["weapon_clock"] = min(tick, max(player["weapon_clock"] + step, seen_tick, oldest))
 
 
+@inline_kernel
+def weapon_of(player: Record, table: Array, number: int) -> Record:
+    """A weapon with this player's figures."""
+    return table[player["first_weapon"] + number]
+
+
+@inline_kernel
+def in_hand(player: Record, table: Array) -> Record:
+    return weapon_of(player, table, player["weapon"])
+
+
+@inline_kernel
+def next_ready(weapon: Record, ready: float, now: float) -> float:
+    """When it can fire again, if it fires now and has been able to since `ready`."""
+    return float(max(ready, now - _CARRY_TICKS) + weapon["interval_ticks"])
+
+
 @kernel
 def equip(player: Record, table: Array, number: int, tick: int) -> None:
     """Switching breaks off a reload, and does not cut short the wait after a shot."""
@@ -29,7 +46,7 @@ def equip(player: Record, table: Array, number: int, tick: int) -> None:
         player["weapon"], player["reloaded_tick"] = number, 0
         player["dirty"] |= DIRTY_WEAPON
         if not player["loaded"][number]:
-            begin_reload(player, table[number], tick)
+            begin_reload(player, in_hand(player, table), tick)
 
 
 @kernel
@@ -67,8 +84,7 @@ def spend_round(player: Record, weapon: Record, slack_ticks: float, tick: int) -
     if player["reloaded_tick"] or not rounds[held]:
         begin_reload(player, weapon, tick)
         return EMPTY
-    ready_clock = max(player["ready_clock"], clock - _CARRY_TICKS)
-    player["ready_clock"] = ready_clock + weapon["interval_ticks"]
+    player["ready_clock"] = next_ready(weapon, player["ready_clock"], clock)
     player["shots"] += 1
     if rounds[held] != UNLIMITED:
         rounds[held] -= 1

@@ -7,12 +7,13 @@ from hordehost_world.nav.sight import NO_POLY, NOTHING, cast_ray, floor_below, i
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import hurt_player, in_play, shove
 from hordehost_world.sim.kernels.line_of_fire import ray_to_cylinder
-from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode
+from hordehost_world.sim.kernels.weapons.friendly_fire import find_all_hits
+from hordehost_world.sim.kernels.weapons.hits import explode, strike
 from hordehost_world.sim.kernels.weapons.rewind import centimetres
-from hordehost_world.sim.kernels.weapons.targets import RAY, ahead, find_hits, forward, position
+from hordehost_world.sim.kernels.weapons.targets import RAY, ahead, forward, position
 from hordehost_world.sim.records import IN_FLIGHT, LAUNCHED, NOBODY, SimArrays, WeaponArrays
+from hordehost_world.sim.tables import PLAYER_HEIGHT_M
 
-PLAYER_HEIGHT_M = 2.0
 _STANDOFF_M = 0.02
 """It stops this short of a surface, so that its burst is on the near side."""
 
@@ -23,6 +24,9 @@ def next_shot(weapons: WeaponArrays) -> Record:
     shot = weapons.shots[weapons.counts[IN_FLIGHT]]
     shot["offset_x_m"] = shot["offset_z_m"] = shot["lag_ticks"] = 0.0
     shot["speed_mps"] = shot["gravity_mps2"] = shot["radius_m"] = 0.0
+    shot["arc"] = shot["blast_m"] = shot["falloff"] = 0.0
+    shot["friendly_share"] = shot["self_share"] = 0.0
+    shot["pierce"] = shot["targets"] = shot["through_walls"] = 0
     shot["seat"] = shot["enemy"] = shot["weapon"] = NOBODY
     shot["id"] = shot["pierced"] = 0
     shot["hit_ids"][:] = 0
@@ -83,7 +87,7 @@ def _step_projectile(
         return True
     x, y, z = centimetres(shot["x_m"]), centimetres(shot["y_m"]), centimetres(shot["z_m"])
     log.report(sim, log.PROJECTILE_ENDED, shot["id"], x, y, z)
-    if shot["enemy"] == NOBODY and weapons.table[shot["weapon"]]["blast_m"] > 0.0:
+    if shot["blast_m"] > 0.0:
         explode(ground, sim, weapons, shot, tick)
     return False
 
@@ -100,17 +104,16 @@ def _fall(shot: Record, seconds: float) -> None:
 def travel(
     ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, step_m: float, tick: int
 ) -> bool:
-    """Carry a player's shot on, hitting whom it meets. Returns whether something stopped it."""
-    weapon = weapons.table[shot["weapon"]]
-    free_m = step_m if weapon["through_walls"] else _free_m(ground, shot, step_m)
-    most = weapon["pierce"] + 1 - shot["pierced"]
-    count = find_hits(ground, sim, weapons, shot, RAY, free_m, most, tick)
+    """Carry a weapon's shot on, hitting whom it meets. Returns whether something stopped it."""
+    free_m = step_m if shot["through_walls"] else _free_m(ground, shot, step_m)
+    most = shot["pierce"] + 1 - shot["pierced"]
+    count = find_all_hits(ground, sim, weapons, shot, RAY, free_m, most, tick)
     for index in range(count):
         slot = weapons.hits[index]["slot"]
-        shot["hit_ids"][shot["pierced"]] = sim.enemies[slot]["id"]
+        shot["hit_ids"][shot["pierced"]] = slot if slot < 0 else sim.enemies[slot]["id"]
         shot["pierced"] += 1
-        if weapon["blast_m"] == 0.0:
-            apply_hit(sim, weapons, shot, slot, 1.0, tick)
+        if shot["blast_m"] == 0.0:
+            strike(sim, weapons, shot, slot, 1.0, tick)
     _move(ground, shot, weapons.hits[count - 1]["gap_m"] if count == most else free_m)
     return bool(count == most or free_m < step_m)
 

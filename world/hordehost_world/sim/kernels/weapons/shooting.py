@@ -1,6 +1,9 @@
-"""A player's shot, as the host judges it or as the game claims it."""
+"""A shot: of any weapon from any origin, of the one in hand, or as the game claims it."""
 
 import math
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from hordehost_protocol.events import CLAIM_FAULTS
 from hordehost_protocol.wire.units import ANGLE_STEPS, TICK_STEPS
@@ -9,13 +12,16 @@ from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length
 from hordehost_world.nav.sight import EYE_M
+from hordehost_world.nav.solid import Vector
 from hordehost_world.sim import log
 from hordehost_world.sim.controls import FRACTION, PITCH, SEAT, SEEN_TICK, SLOT, TARGET, TIMES
 from hordehost_world.sim.kernels.damage import is_living
+from hordehost_world.sim.kernels.line_of_fire import player_eye
 from hordehost_world.sim.kernels.weapons import magazine, targets
-from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode
+from hordehost_world.sim.kernels.weapons.friendly_fire import find_all_hits
+from hordehost_world.sim.kernels.weapons.hits import apply_hit, explode, strike
 from hordehost_world.sim.kernels.weapons.projectiles import launch, next_shot, point, travel
-from hordehost_world.sim.kernels.weapons.rewind import depth, seen_at
+from hordehost_world.sim.kernels.weapons.rewind import seen_at
 from hordehost_world.sim.records import DIRTY_CLAIM, NOBODY, SimArrays, WeaponArrays
 from hordehost_world.sim.tables import HITSCAN, MELEE, PROJECTILE
 
@@ -27,25 +33,72 @@ _CLAIM_SLACK_M = 0.5
 """A game has its own frame rate and hit boxes, so a claim may be this early and this far."""
 
 
+class Origin(NamedTuple):
+    """Where a shot comes from, and whose it is."""
+
+    poly: int
+    at: Vector
+    offset_m: tuple[float, float]
+    """The x and z from there to where it is aimed from."""
+    lag_ticks: float
+    seat: int
+    seed: int
+    """Of its spread."""
+
+
+class Aim(NamedTuple):
+    """In turns. A `pitch` of exactly 0 stands for any height."""
+
+    yaw: float
+    pitch: float
+    target: int
+    """The slot of the enemy that `auto_aim` is to take as the nearest, or `NOBODY`."""
+
+
+@kernel
+def shoot(
+    ground: Ground,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    weapon: Record,
+    origin: Origin,
+    aim: Aim,
+    ignored: Array,
+    tick: int,
+) -> int:
+    """Fire any weapon once, through the enemies with the `ignored` ids.
+
+    Returns the id of the first enemy that it hits at once, or `NOBODY`.
+    """
+    first = NOBODY
+    for pellet in range(weapon["pellets"]):
+        shot = _new_shot(sim, weapons, weapon, origin)
+        for index in range(len(ignored)):
+            shot["hit_ids"][index] = ignored[index]
+        shot["pierced"], shot["pierce"] = len(ignored), len(ignored) + weapon["pierce"]
+        if weapon["auto_aim"]:
+            shot["lag_ticks"] = 0.0
+        _aim(shot, weapon, aim, origin.seed, pellet)
+        if weapon["type"] == HITSCAN or weapon["type"] == MELEE:
+            hit = _hit_at_once(ground, sim, weapons, shot, weapon, aim.target, tick)
+        else:
+            hit = _launch_or_explode(ground, sim, weapons, shot, weapon, aim.target, tick)
+        first = hit if first == NOBODY else first
+    return first
+
+
 @kernel
 def fire(ground: Ground, sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> None:
     """Shoot the weapon in hand, if it is ready."""
     player = sim.players[row[SEAT]]
-    weapon = weapons.table[player["weapon"]]
+    weapon = magazine.in_hand(player, weapons.table)
     if magazine.spend_round(player, weapon, 0.0, tick) != magazine.READY:
         return
-    fired = _log_fired(sim, weapons, row, tick)
-    for pellet in range(weapon["pellets"]):
-        shot = _new_shot(sim, weapons, row, tick)
-        if weapon["auto_aim"]:
-            shot["lag_ticks"] = 0.0
-        _aim(shot, player, weapon, row[PITCH], pellet, tick)
-        if weapon["type"] == HITSCAN or weapon["type"] == MELEE:
-            hit = _hit_at_once(ground, sim, weapons, shot, tick)
-        else:
-            hit = _launch_or_explode(ground, sim, weapons, shot, tick)
-        if sim.log[fired, log.FIRED_HIT] == NOBODY:
-            sim.log[fired, log.FIRED_HIT] = hit
+    fired = _log_fired(sim, weapon, row, tick)
+    origin = origin_of(sim, row[SEAT], _lag_ticks(row, tick), tick)
+    aim = Aim(player["yaw"] / ANGLE_STEPS, row[PITCH] / ANGLE_STEPS, NOBODY)
+    hit = shoot(ground, sim, weapons, weapon, origin, aim, weapons.counts[:0], tick)
+    sim.log[fired, log.FIRED_HIT] = hit
 
 
 @inline_kernel
@@ -56,85 +109,128 @@ def _lag_ticks(row: Array, tick: int) -> float:
 
 
 @kernel
-def _log_fired(sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> int:
+def _log_fired(sim: SimArrays, weapon: Record, row: Array, tick: int) -> int:
     """Log a shot that has hit nobody so far. Returns its row of the log."""
-    weapon = weapons.table[sim.players[row[SEAT]]["weapon"]]
+    is_late = not weapon["auto_aim"] and _lag_ticks(row, tick) > sim.config[0]["rewind_ticks"]
     log.report(sim, log.FIRED, row[SEAT], NOBODY, weapon["name"], row[PITCH])
-    log.append(sim, int(not weapon["auto_aim"] and _lag_ticks(row, tick) > depth(weapons.history)))
+    log.append(sim, int(is_late))
     return int(sim.log[0, 0])
 
 
+@inline_kernel
+def origin_of(sim: SimArrays, seat: int, lag_ticks: float, tick: int) -> Origin:
+    player = sim.players[seat]
+    poly: Any = np.int64(player["poly"])
+    offset_m = player["offset_x_m"], player["offset_z_m"]
+    lag_ticks = min(lag_ticks, float(sim.config[0]["rewind_ticks"]))
+    seed = (tick << 32) + (int(seat) << 24) + int(player["shots"])
+    return Origin(poly, player_eye(player), offset_m, lag_ticks, seat, seed)
+
+
 @kernel
-def _new_shot(sim: SimArrays, weapons: WeaponArrays, row: Array, tick: int) -> Record:
-    """A shot at the player's eye, with no direction yet."""
-    player, shot = sim.players[row[SEAT]], next_shot(weapons)
-    weapon = weapons.table[player["weapon"]]
-    shot["seat"], shot["weapon"], shot["look"] = row[SEAT], player["weapon"], weapon["name"]
-    shot["poly"], shot["x_m"], shot["z_m"] = player["poly"], player["x_m"], player["z_m"]
-    shot["y_m"] = player["y_m"] + max(player["offset_y_m"], 0.0) + EYE_M
-    shot["offset_x_m"], shot["offset_z_m"] = player["offset_x_m"], player["offset_z_m"]
-    shot["lag_ticks"] = min(_lag_ticks(row, tick), depth(weapons.history))
-    shot["damage"] = weapon["damage"] * player["damage_boost"]
+def _new_shot(sim: SimArrays, weapons: WeaponArrays, weapon: Record, origin: Origin) -> Record:
+    """A shot with no direction yet."""
+    shot, seat = next_shot(weapons), origin.seat
+    shot["seat"], shot["weapon"], shot["look"] = seat, weapon["number"], weapon["name"]
+    shot["poly"], shot["lag_ticks"] = origin.poly, origin.lag_ticks
+    shot["x_m"], shot["y_m"], shot["z_m"] = origin.at
+    shot["offset_x_m"], shot["offset_z_m"] = origin.offset_m
+    boost = 1.0 if seat == NOBODY else sim.players[seat]["damage_boost"]
+    shot["damage"] = weapon["damage"] * boost
     shot["damage_type"], shot["knockback_mps"] = weapon["damage_type"], weapon["knockback_mps"]
+    shot["arc"], shot["through_walls"] = weapon["arc"], weapon["through_walls"]
+    shot["blast_m"], shot["falloff"] = weapon["blast_m"], weapon["falloff"]
+    shot["friendly_share"], shot["self_share"] = weapon["friendly_share"], weapon["self_share"]
+    shot["targets"] = weapon["targets"]
     return shot
 
 
 @inline_kernel
-def _aim(shot: Record, player: Record, weapon: Record, pitch: int, pellet: int, tick: int) -> None:
+def _aim(shot: Record, weapon: Record, aim: Aim, seed: int, pellet: int) -> None:
     """Pellets fall evenly in a cone. A level aim stays level, since it stands for any height."""
-    yaw, rise = player["yaw"] / ANGLE_STEPS, 0.0 if weapon["type"] == MELEE else pitch / ANGLE_STEPS
+    yaw = aim.yaw + weapon["fan"] * (pellet - (weapon["pellets"] - 1) / 2)
+    rise = 0.0 if weapon["type"] == MELEE else aim.pitch
     if weapon["spread"] > 0.0:
-        stream = (tick << 32) + (shot["seat"] << 24) + player["shots"]
-        aside, up = direction(roll(stream, 2 * pellet))
-        turns = weapon["spread"] * math.sqrt(roll(stream, 2 * pellet + 1))
-        yaw, rise = yaw + aside * turns, rise + up * turns * (pitch != 0)
+        aside, up = direction(roll(seed, 2 * pellet))
+        turns = weapon["spread"] * math.sqrt(roll(seed, 2 * pellet + 1))
+        yaw, rise = yaw + aside * turns, rise + up * turns * (aim.pitch != 0.0)
     (x, z), (y, run) = direction(yaw), direction(rise)
     shot["dir_x"], shot["dir_y"], shot["dir_z"] = run * x, y, run * z
 
 
 @inline_kernel
+def _takes_target(sim: SimArrays, weapons: WeaponArrays, weapon: Record, target: int) -> bool:
+    """Put the enemy that was chosen for `auto_aim` first in `hits`, if there is one."""
+    weapons.hits[0]["slot"] = target
+    return bool(weapon["auto_aim"] and target != NOBODY and is_living(sim.enemies[target]))
+
+
+@inline_kernel
 def _hit_at_once(
-    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int
+    ground: Ground,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    shot: Record,
+    weapon: Record,
+    target: int,
+    tick: int,
 ) -> int:
     """Hit at once, along a ray or in an arc. Returns the id of the first enemy, or `NOBODY`."""
-    weapon = weapons.table[shot["weapon"]]
     shape, most = (targets.ARC, weapon["targets"]) if weapon["type"] == MELEE else (targets.RAY, 1)
     shape = targets.NEAREST if weapon["auto_aim"] else shape
     most += weapon["pierce"]
-    count = targets.find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], most, tick)
+    count, first = 1, NOBODY
+    if most > 1 or not _takes_target(sim, weapons, weapon, target):
+        count = find_all_hits(ground, sim, weapons, shot, shape, weapon["range_m"], most, tick)
     for hit in weapons.hits[:count]:
-        apply_hit(sim, weapons, shot, hit["slot"], 1.0, tick)
-    return int(sim.enemies[weapons.hits[0]["slot"]]["id"]) if count else NOBODY
+        strike(sim, weapons, shot, hit["slot"], 1.0, tick)
+        if first == NOBODY and hit["slot"] >= 0:
+            first = int(sim.enemies[hit["slot"]]["id"])
+    return first
 
 
 @kernel
 def _launch_or_explode(
-    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int
+    ground: Ground,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    shot: Record,
+    weapon: Record,
+    target: int,
+    tick: int,
 ) -> int:
     """Launch a projectile, or burst where the aim lands. Returns the id of whom that met."""
-    weapon = weapons.table[shot["weapon"]]
     if weapon["auto_aim"] or shot["dir_y"] == 0.0:
-        _assist_aim(ground, sim, weapons, shot, tick)
+        _assist_aim(ground, sim, weapons, shot, weapon, target, tick)
     shot["offset_x_m"] = shot["offset_z_m"] = 0.0  # An offset might reach through a wall.
     if weapon["type"] == PROJECTILE:
         shot["speed_mps"], shot["gravity_mps2"] = weapon["speed_mps"], weapon["gravity_mps2"]
         shot["radius_m"], shot["left_m"] = weapon["radius_m"], weapon["range_m"]
         launch(sim, weapons)
         return NOBODY
+    first = int(shot["pierced"])
     travel(ground, sim, weapons, shot, weapon["range_m"], tick)
-    hit = int(shot["hit_ids"][0]) or NOBODY
+    hit = int(shot["hit_ids"][first])
     explode(ground, sim, weapons, shot, tick)
-    return hit
+    return hit if hit > 0 else NOBODY
 
 
 @inline_kernel
 def _assist_aim(
-    ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, tick: int
+    ground: Ground,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    shot: Record,
+    weapon: Record,
+    target: int,
+    tick: int,
 ) -> None:
     """Aim at the middle of the enemy that a ray would hit, unless a level flight will do."""
-    weapon = weapons.table[shot["weapon"]]
     shape = targets.NEAREST if weapon["auto_aim"] else targets.RAY
-    if not targets.find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], 1, tick):
+    if not (
+        _takes_target(sim, weapons, weapon, target)
+        or targets.find_hits(ground, sim, weapons, shot, shape, weapon["range_m"], 1, tick) > 0
+    ):
         return
     slot = weapons.hits[0]["slot"]
     kind = sim.kinds[sim.enemies[slot]["kind"]]
@@ -153,8 +249,8 @@ def claim(
 ) -> None:
     """Take a shot that the game judged, with each of its `hits` that could have happened."""
     player = sim.players[row[SEAT]]
-    weapon = weapons.table[player["weapon"]]
-    fault = _WRONG_WEAPON if not weapon["claims"] else magazine.READY
+    weapon = magazine.in_hand(player, weapons.table)
+    fault = magazine.READY if weapon["claims"] and player["carried"] else _WRONG_WEAPON
     if fault == magazine.READY and _is_too_many(weapon, hits):
         fault = _TOO_MANY
     if fault == magazine.READY:
@@ -162,7 +258,8 @@ def claim(
     if fault != magazine.READY:
         _refuse(player, fault)
         return
-    fired, shot = _log_fired(sim, weapons, row, tick), _new_shot(sim, weapons, row, tick)
+    fired = _log_fired(sim, weapon, row, tick)
+    shot = _new_shot(sim, weapons, weapon, origin_of(sim, row[SEAT], _lag_ticks(row, tick), tick))
     for index in range(len(hits)):
         slot, enemy_id = hits[index, SLOT], hits[index, TARGET]
         # One that is gone may well have been alive on the shooter's screen.
@@ -190,7 +287,8 @@ def _is_too_many(weapon: Record, hits: Array) -> bool:
 def _may_hit(
     ground: Ground, sim: SimArrays, weapons: WeaponArrays, shot: Record, slot: int, tick: int
 ) -> bool:
-    weapon, player = weapons.table[shot["weapon"]], sim.players[shot["seat"]]
+    player = sim.players[shot["seat"]]
+    weapon = magazine.in_hand(player, weapons.table)
     kind = sim.kinds[sim.enemies[slot]["kind"]]
     at = seen_at(sim, weapons.history, slot, shot["lag_ticks"], tick)
     if targets.gap_to_body_m(targets.muzzle(shot), at, kind) > weapon["range_m"] + _CLAIM_SLACK_M:

@@ -15,6 +15,7 @@ from hordehost_world.sim.records import RawSpot, SimArrays, WeaponArrays
 
 RAY, NEAREST, ARC, BALL = range(4)
 """The shapes of a shot."""
+_SLACK_M = 0.01
 
 
 @inline_kernel
@@ -50,28 +51,42 @@ def find_hits(
     tick: int,
 ) -> int:
     """Put the nearest enemies that a shot reaches in `hits`, up to `most`. Returns how many."""
-    weapon, count = weapons.table[shot["weapon"]], 0
-    rim = direction(weapon["arc"])
+    count, rim, lag_ticks = 0, direction(shot["arc"]), shot["lag_ticks"]
+    (x, _, z), margin_m = muzzle(shot), widest_m(sim.kinds) + shot["radius_m"] + _SLACK_M
     for slot in range(len(sim.enemies)):
-        enemy = sim.enemies[slot]
-        if not is_living(enemy):
+        enemy, at = sim.enemies[slot], seen_at(sim, weapons.history, slot, lag_ticks, tick)
+        if (at[0] - x) ** 2 + (at[2] - z) ** 2 > (range_m + margin_m) ** 2 or not is_living(enemy):
             continue
-        at = seen_at(sim, weapons.history, slot, shot["lag_ticks"], tick)
         kind = sim.kinds[enemy["kind"]]
-        gap_m = _gap_m(shot, shape, rim, at, kind)
-        if gap_m >= range_m or _has_struck(shot, enemy["id"]):
+        gap_m = gap_to_hit_m(shot, shape, rim, at, kind)
+        if gap_m >= range_m or has_struck(shot, enemy["id"]):
             continue
-        along_m = gap_m if shape == RAY and shot["dir_y"] != 0.0 else -1.0
-        if weapon["through_walls"] or is_exposed(ground, shot, sim.bodies[slot], kind, at, along_m):
+        along_m = aimed_m(shot, shape, gap_m)
+        if shot["through_walls"] or is_exposed(ground, shot, sim.bodies[slot], kind, at, along_m):
             count = min(count + 1, most)
-            _insert(weapons.hits, count, gap_m, slot)
+            insert(weapons.hits, count, gap_m, slot)
             if count == most:
                 range_m = weapons.hits[count - 1]["gap_m"]
     return count
 
 
 @inline_kernel
-def _insert(hits: Array, count: int, gap_m: float, slot: int) -> None:
+def widest_m(kinds: Array) -> float:
+    """The greatest radius."""
+    radius_m = 0.0
+    for row in range(len(kinds)):
+        radius_m = max(radius_m, kinds[row]["radius_m"])
+    return radius_m
+
+
+@inline_kernel
+def aimed_m(shot: Record, shape: int, gap_m: float) -> float:
+    """The `along_m` for a body at that gap."""
+    return gap_m if shape == RAY and shot["dir_y"] != 0.0 else -1.0
+
+
+@inline_kernel
+def insert(hits: Array, count: int, gap_m: float, slot: int) -> None:
     """Sort a hit into the first `count`, in place of the last."""
     at = count - 1
     while at and hits[at - 1]["gap_m"] > gap_m:
@@ -81,7 +96,7 @@ def _insert(hits: Array, count: int, gap_m: float, slot: int) -> None:
 
 
 @inline_kernel
-def _has_struck(shot: Record, enemy_id: int) -> bool:
+def has_struck(shot: Record, enemy_id: int) -> bool:
     struck = False
     for index in range(shot["pierced"]):
         struck |= shot["hit_ids"][index] == enemy_id
@@ -89,7 +104,9 @@ def _has_struck(shot: Record, enemy_id: int) -> bool:
 
 
 @inline_kernel
-def _gap_m(shot: Record, shape: int, rim: tuple[float, float], at: Vector, kind: Record) -> float:
+def gap_to_hit_m(
+    shot: Record, shape: int, rim: tuple[float, float], at: Vector, kind: Record
+) -> float:
     """How far the shot must go, or infinity. `rim` has the sine and cosine of half of an arc."""
     start, pad_m = muzzle(shot), shot["radius_m"]
     dx, dz = at[0] - start[0], at[2] - start[2]
@@ -122,7 +139,16 @@ def is_exposed(
     poly, (x, y, z) = poly_under(body), at
     if poly != NO_POLY and (x != body["x_m"] or z != body["z_m"]):
         # Rounding may have put a remembered place just inside a wall.
-        poly, x, y, z = _walked_back(ground, body, at)
+        poly, x, y, z = walked_back(ground, body, at)
+    return gets_to(ground, shot, poly, (x, y, z), kind, along_m)
+
+
+@inline_kernel
+def gets_to(
+    ground: Ground, shot: Record, poly: int, at: Vector, kind: Record, along_m: float
+) -> bool:
+    """As `is_exposed`, for any body whose polygon is known."""
+    x, y, z = at
     if along_m < 0.0:
         return is_exposed_from(ground, shot["poly"], position(shot), poly, (x, y, z), kind)
     end = ahead(shot, along_m)
@@ -143,7 +169,7 @@ def _nearest_on_body(point: Vector, at: Vector, kind: Record) -> Vector:
 
 
 @inline_kernel
-def _walked_back(ground: Ground, body: Record, at: Vector) -> RawSpot:
+def walked_back(ground: Ground, body: Record, at: Vector) -> RawSpot:
     x, z = body["x_m"], body["z_m"]
     spot = slide(ground, body["poly"], x, z, at[0] - x, at[2] - z)
     if length(spot[1] - at[0], spot[3] - at[2]) < 0.02:

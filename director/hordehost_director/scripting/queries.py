@@ -1,0 +1,78 @@
+"""Asking the world: rays, sight and routes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from hordehost_director.scripting.actors import Enemy, Player, PlayersBySeat, find_enemy
+from hordehost_director.scripting.basics import Vec
+from hordehost_director.scripting.context import RulesContext
+from hordehost_world.sim import Viewpoint
+
+RAY_STEPS = 60
+PATH_STEPS = 300
+ENEMIES_PER_STEP = 16
+POLYGONS_PER_STEP = 4
+
+
+@dataclass(frozen=True, slots=True)
+class RayHit:
+    """Where a ray ended, and `what` it hit. The field of that name, if any, says which one."""
+
+    position: Vec
+    distance: float
+    what: Literal["level", "door", "enemy", "player"]
+    door: str | None = None
+    enemy: Enemy | None = None
+    player: Player | None = None
+
+
+class Route(NamedTuple):
+    """A shortest way: its `length` on the ground plane, and its ends and corners as `points`."""
+
+    length: float
+    points: list[Vec]
+
+
+def raycast(
+    run: RulesContext, players: PlayersBySeat, start: Vec, end: Vec, bodies: bool
+) -> RayHit | None:
+    world = run.match.world
+    run.meter.spend(RAY_STEPS + bodies * len(world.enemies.ids) // ENEMIES_PER_STEP)
+    if (contact := world.rays.cast(start[:], end[:], bodies)) is None:
+        return None
+    at, distance, what, number = contact
+    door = list(world.doors)[number] if what == "door" else None
+    enemy = find_enemy(run, number) if what == "enemy" else None
+    player = players.get(number) if what == "player" else None
+    return RayHit(Vec(*at), distance, what, door, enemy, player)
+
+
+def can_see(
+    run: RulesContext, a: Player | Enemy | Sequence[float], b: Player | Enemy | Sequence[float]
+) -> bool:
+    run.meter.spend(RAY_STEPS)
+    rays, eye, other = run.match.world.rays, _eye(run, a), _eye(run, b)
+    if eye is None or other is None:
+        return False
+    return rays.sees_enemy(eye, b.id) if isinstance(b, Enemy) else rays.sees(eye, other)
+
+
+def _eye(run: RulesContext, whose: Player | Enemy | Sequence[float]) -> Viewpoint | None:
+    """None for one who is no longer in the world."""
+    world = run.match.world
+    if isinstance(whose, Player):
+        return world.rays.player_eye(whose.seat) if whose._is_in(run) else None
+    if isinstance(whose, Enemy):
+        is_here = whose._run is run and whose.id in world.enemies.ids
+        return world.rays.enemy_eye(whose.id) if is_here else None
+    x, y, z = whose
+    return world.rays.viewpoint((x, y, z))
+
+
+def path(run: RulesContext, start: Vec, end: Vec, links: bool) -> Route | None:
+    mesh = run.match.world.mesh
+    run.meter.spend(PATH_STEPS + mesh.polygons // POLYGONS_PER_STEP)
+    a, b = run.ground(start), run.ground(end)
+    found = mesh.path(a, b, links) if a and b else None
+    return Route(found.length, [Vec(*point) for point in found.points]) if found else None

@@ -1,0 +1,123 @@
+"""Weapons that fire by themselves: from a place, as a turret does, or from a player."""
+
+from hordehost_protocol.wire.units import ANGLE_STEPS
+from hordehost_world.deterministic_math import exact_heading
+from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel
+from hordehost_world.nav import Ground
+from hordehost_world.sim import log
+from hordehost_world.sim.kernels.damage import in_play, is_living
+from hordehost_world.sim.kernels.line_of_fire import eye, is_exposed_from, place, poly_under
+from hordehost_world.sim.kernels.weapons.magazine import next_ready, weapon_of
+from hordehost_world.sim.kernels.weapons.shooting import Aim, Origin, origin_of, shoot
+from hordehost_world.sim.kernels.weapons.targets import widest_m
+from hordehost_world.sim.records import IN_FLIGHT, NOBODY, SimArrays, WeaponArrays
+
+_NO_SEAT = 255
+"""In the seed of a shot's spread."""
+
+
+@watched_kernel
+def fire_mounts(
+    ground: Ground,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    mounts: Array,
+    ready_ticks: Array,
+    first: int,
+    log_rows: int,
+    shot_rows: int,
+    tick: int,
+) -> tuple[int, int]:
+    """Fire those that are ready, from `first` for as long as that many rows are free.
+
+    Returns the next one, and the rows of the log.
+    """
+    log_end, shots_end = len(sim.log) - log_rows, len(weapons.shots) - shot_rows
+    while (
+        first < len(mounts) and sim.log[0, 0] < log_end and weapons.counts[IN_FLIGHT] <= shots_end
+    ):
+        mount, ready = mounts[first], ready_ticks[first]
+        if tick >= ready and mount["seat"] == NOBODY:
+            ready_ticks[first] = _fire_placed(ground, sim, weapons, mount, first, ready, tick)
+        elif tick >= ready:
+            ready_ticks[first] = _fire_carried(ground, sim, weapons, mount, ready, tick)
+        first += 1
+    return first, log.take(sim)
+
+
+@inline_kernel
+def _fire_placed(
+    ground: Ground,
+    sim: SimArrays,
+    weapons: WeaponArrays,
+    mount: Record,
+    row: int,
+    ready: float,
+    tick: int,
+) -> float:
+    """Returns the tick on which to try again."""
+    weapon, seed = weapons.table[mount["weapon"]], (tick << 32) + (_NO_SEAT << 24) + row
+    origin = Origin(mount["poly"], eye(mount), (0.0, 0.0), 0.0, NOBODY, seed)
+    aim = _aim_at_nearest(ground, sim, weapon, origin, mount["spawner"])
+    if aim.target == NOBODY:
+        return ready
+    log.report(sim, log.TURRET_FIRED, mount["name"], sim.enemies[aim.target]["id"], 0, 0)
+    shoot(ground, sim, weapons, weapon, origin, aim, weapons.counts[:0], tick)
+    return next_ready(weapon, ready, tick)
+
+
+@inline_kernel
+def _fire_carried(
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, mount: Record, ready: float, tick: int
+) -> float:
+    """Returns the tick on which to try again."""
+    seat, player = mount["seat"], sim.players[mount["seat"]]
+    if not (in_play(player) and player["automatic"] >> mount["weapon"] & 1):
+        return ready
+    weapon = weapon_of(player, weapons.table, mount["weapon"])
+    origin = origin_of(sim, seat, 0.0, tick)
+    if weapon["follows_aim"]:
+        aim = Aim(player["yaw"] / ANGLE_STEPS, player["pitch"] / ANGLE_STEPS, NOBODY)
+    else:
+        aim = _aim_at_nearest(ground, sim, weapon, origin, mount["spawner"])
+        if aim.target == NOBODY:
+            return float(tick + min(weapon["interval_ticks"], mount["search_ticks"]))
+    player["shots"] += 1
+    log.report(sim, log.AUTOMATIC_FIRED, seat, NOBODY, weapon["name"], _steps(aim.yaw))
+    log.append(sim, _steps(aim.pitch))
+    fired = sim.log[0, 0]
+    hit = shoot(ground, sim, weapons, weapon, origin, aim, weapons.counts[:0], tick)
+    sim.log[fired, log.FIRED_HIT] = hit
+    return next_ready(weapon, ready, tick)
+
+
+@inline_kernel
+def _steps(turns: float) -> int:
+    return round(turns * ANGLE_STEPS) % ANGLE_STEPS
+
+
+@kernel
+def _aim_at_nearest(
+    ground: Ground, sim: SimArrays, weapon: Record, origin: Origin, spawner: int
+) -> Aim:
+    """A level aim at the nearest enemy that a weapon can hit, of one spawner or with -1 of any."""
+    x, _, z = origin.at
+    range_m = weapon["range_m"] if weapon["range_m"] > 0.0 else weapon["blast_m"]
+    # `auto_aim` measures to an enemy's middle. All else reaches its rim.
+    rim = 0.0 if weapon["auto_aim"] else 1.0
+    target, nearest_m2 = NOBODY, (range_m + rim * widest_m(sim.kinds)) ** 2
+    for slot in range(len(sim.enemies)):
+        enemy, body = sim.enemies[slot], sim.bodies[slot]
+        gap_m2 = (body["x_m"] - x) ** 2 + (body["z_m"] - z) ** 2
+        if gap_m2 > nearest_m2 or not is_living(enemy) or 0 <= spawner != enemy["spawner"]:
+            continue
+        kind = sim.kinds[enemy["kind"]]
+        if gap_m2 <= (range_m + rim * kind["radius_m"]) ** 2 and (
+            weapon["through_walls"]
+            or is_exposed_from(ground, origin.poly, origin.at, poly_under(body), place(body), kind)
+        ):
+            target, nearest_m2 = slot, gap_m2
+    if target == NOBODY:
+        return Aim(0.0, 0.0, target)
+    body = sim.bodies[target]
+    return Aim(exact_heading(body["x_m"] - x, body["z_m"] - z), 0.0, target)
