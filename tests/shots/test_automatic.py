@@ -1,6 +1,7 @@
 """Weapons that fire by themselves, on players and on turrets."""
 
 import math
+import random
 
 import pytest
 
@@ -8,6 +9,7 @@ from hordehost_protocol.commands import Away, Back
 from hordehost_protocol.errors import UserError
 from hordehost_tools.sim import Sim
 from tests.match.game import WALLED, compile_scenario
+from tests.nav.maps import box
 
 TYPES = {
     "hitscan": {},
@@ -95,6 +97,21 @@ def test_the_heaviest_volleys_of_many_turrets_are_all_reported(fight):
     game = fight(weapons, (0, 0, 6), turrets=turrets, players={"seats": 1})
 
     assert len(game.run(0.2).all("enemy_damaged")) == 20 * 32
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (-127, 129)])
+def test_projectiles_hit_the_same_with_the_index_that_automatic_weapons_bring(fight, corner):
+    (x, z), chance = corner, random.Random(1)
+    places = [(x + chance.uniform(-9, 9), 0, z + chance.uniform(-9, 9)) for _ in range(70)]
+    bolt = {"type": "projectile", "pellets": 12, "fan": 30, "pierce": 3, "size": 1, "range": 12}
+    ground = {"map": {"outline": box(-200, -200, 200, 200)}, "start": [x, 0, z]}
+
+    def hits(**others):
+        game = fight({"bolt": bolt, **others}, *places, **ground).shoot().run(0.6)
+        return [(hit["tick"], hit["id"]) for hit in game.all("enemy_damaged")]
+
+    assert len(plain := hits()) > 20
+    assert hits(unused=automatic(carried=False)) == plain
 
 
 def test_bots_play_with_nothing_in_hand():

@@ -4,6 +4,10 @@ import math
 
 import pytest
 
+from hordehost_director.match import Match
+from hordehost_director.state.migrations import FORMAT
+from hordehost_protocol.encoding import unpack
+from hordehost_protocol.stored.migrations import drop
 from hordehost_world.sim.shots import FLYING_MAX
 from tests.match.game import WALLED
 
@@ -57,6 +61,19 @@ def test_a_projectile_keeps_its_overrides_through_a_restore_and_all_its_hits_are
     game.restore()
 
     assert game.run(1).damage() == dict.fromkeys(range(1, 20), 32)
+
+
+def test_a_projectile_that_was_stored_without_its_figures_takes_its_weapons(fight):
+    game = fight(
+        {"rocket": {"type": "projectile", "radius": 3, "falloff": 0}}, (0, 0, 9), (2, 0, 9)
+    )
+    stored = unpack(game.shoot().match.checkpoint())
+    drop("world.weapons.shots", "blast_m", "falloff", "pierce", "targets", "through_walls")(stored)
+
+    game.match = Match(game.match.compiled, 1)
+    game.match.load(FORMAT.upgrade(stored))
+
+    assert game.run(1).damage() == {1: 20, 2: 20}
 
 
 def test_a_shot_by_a_player_has_their_figures_boost_and_credit_and_none_of_their_rounds(fight):

@@ -240,6 +240,8 @@ class WeaponArrays(NamedTuple):
     """How many projectiles are in flight, and how many there have been."""
     hits: Array
     """Scratch: whom a shot reaches, nearest first."""
+    strips: Array
+    """Scratch: an index of enemies. It has rows only for the step of projectiles."""
 
 
 class TickContext(Persistent):

@@ -51,7 +51,8 @@ CONFIG = record(
     revive_ticks="i4",
     rewind_ticks="i4",
     rewinds_players="i4",
-    player_body=record(radius_m="f8", height_m="f8", lift_m="f8"),  # As in a kind.
+    # As in a kind. In the same order, numba would take a kind for one of these, and warn.
+    player_body=record(lift_m="f8", height_m="f8", radius_m="f8"),
     corpse_ticks="i4",
     retarget_ticks="i4",
     burst_ticks="i4",  # How many late inputs a player may catch up on.

@@ -14,11 +14,13 @@ from hordehost_world.sim import log, records
 from hordehost_world.sim.kernels.weapons.mounts import fire_mounts
 from hordehost_world.sim.kernels.weapons.projectiles import step_projectiles
 from hordehost_world.sim.kernels.weapons.rewind import record_players
+from hordehost_world.sim.kernels.weapons.strips import new_strips
 from hordehost_world.sim.records import IN_FLIGHT, NOBODY, SHOT, TickContext, WeaponArrays
 from hordehost_world.sim.tables import AIMED_SHOT, MELEE, PROJECTILE, TARGETS_MAX, WorldTables
 
 _step_projectiles = unchecked(step_projectiles)
 _fire_mounts, _record_players = unchecked(fire_mounts), unchecked(record_players)
+_NO_STRIPS = new_strips(0)
 _COPIED = ["blast_m", "falloff", "pierce", "targets", "through_walls"]
 """A projectile that was stored without these figures takes them from its weapon."""
 
@@ -34,6 +36,7 @@ class Weapons(Persistent):
         weapons, config = tables.weapons, tables.config[0]
         self._has_debuffs = bool(weapons["slow_ticks"].any() or weapons["burn_ticks"].any())
         self._enemies_shoot = bool(tables.abilities.abilities["speed_mps"][:, AIMED_SHOT].any())
+        self._is_indexed = len(tables.automatic) > 0
         self._seats, self._burst_ticks = len(tables.starts), int(config["burst_ticks"])
         self.rewinds_players = bool(config["rewinds_players"])
         depth = config["rewind_ticks"] + self.rewinds_players
@@ -79,13 +82,15 @@ class Weapons(Persistent):
         self._debuffs = with_room_for(self._debuffs, debuffs)
         self._shots = with_room_for(self._shots, self.counts.item(IN_FLIGHT) + self._spare_shots)
         per_slot = self._history[:history], self._debuffs[:debuffs]
-        self.arrays = WeaponArrays(self._table, *per_slot, self._shots, self.counts, self._hits)
+        common = self._table, *per_slot, self._shots, self.counts, self._hits
+        self.arrays = WeaponArrays(*common, _NO_STRIPS)
+        self._flight = WeaponArrays(*common, new_strips(slots)) if self._is_indexed else self.arrays
 
     def step_projectiles(self) -> list[Row]:
         context, done = self._context, 0
         events: list[Row] = []
         while True:
-            arrays = context.ground, context.sim, self.arrays
+            arrays = context.ground, context.sim, self._flight
             done, count = _step_projectiles(*arrays, done, self._rows_each, context.now)
             events += self._reader.read(count) if count else ()
             if done == self.counts.item(IN_FLIGHT):

@@ -1,5 +1,7 @@
 """Weapons that fire by themselves: from a place, as a turret does, or from a player."""
 
+import math
+
 from hordehost_protocol.wire.units import ANGLE_STEPS
 from hordehost_world.deterministic_math import exact_heading
 from hordehost_world.jit import Array, Record, inline_kernel, kernel, watched_kernel
@@ -12,6 +14,7 @@ from hordehost_world.sim.kernels.weapons.shooting import Aim, Origin, origin_of,
 from hordehost_world.sim.kernels.weapons.targets import widest_m
 from hordehost_world.sim.records import IN_FLIGHT, NOBODY, SimArrays, WeaponArrays
 
+_FIRST_RING_M, _RING_GROWTH = 4.0, 1.5
 _NO_SEAT = 255
 """In the seed of a shot's spread."""
 
@@ -100,24 +103,38 @@ def _steps(turns: float) -> int:
 def _aim_at_nearest(
     ground: Ground, sim: SimArrays, weapon: Record, origin: Origin, spawner: int
 ) -> Aim:
-    """A level aim at the nearest enemy that a weapon can hit, of one spawner or with -1 of any."""
+    """A level aim at the nearest enemy that a weapon can hit, of one spawner or with -1 of any.
+
+    It looks in widening rings, so that it casts few rays at a crowd behind a wall.
+    """
     x, _, z = origin.at
     range_m = weapon["range_m"] if weapon["range_m"] > 0.0 else weapon["blast_m"]
     # `auto_aim` measures to an enemy's middle. All else reaches its rim.
     rim = 0.0 if weapon["auto_aim"] else 1.0
-    target, nearest_m2 = NOBODY, (range_m + rim * widest_m(sim.kinds)) ** 2
-    for slot in range(len(sim.enemies)):
-        enemy, body = sim.enemies[slot], sim.bodies[slot]
-        gap_m2 = (body["x_m"] - x) ** 2 + (body["z_m"] - z) ** 2
-        if gap_m2 > nearest_m2 or not is_living(enemy) or 0 <= spawner != enemy["spawner"]:
-            continue
-        kind = sim.kinds[enemy["kind"]]
-        if gap_m2 <= (range_m + rim * kind["radius_m"]) ** 2 and (
-            weapon["through_walls"]
-            or is_exposed_from(ground, origin.poly, origin.at, poly_under(body), place(body), kind)
-        ):
-            target, nearest_m2 = slot, gap_m2
-    if target == NOBODY:
-        return Aim(0.0, 0.0, target)
-    body = sim.bodies[target]
-    return Aim(exact_heading(body["x_m"] - x, body["z_m"] - z), 0.0, target)
+    reach_m2 = (range_m + rim * widest_m(sim.kinds)) ** 2
+    target, inner_m2, outer_m2 = NOBODY, -1.0, min(_FIRST_RING_M**2, reach_m2)
+    while True:
+        beyond_m2 = math.inf
+        for slot in range(len(sim.enemies)):
+            enemy, body = sim.enemies[slot], sim.bodies[slot]
+            gap_m2 = (body["x_m"] - x) ** 2 + (body["z_m"] - z) ** 2
+            if gap_m2 > outer_m2:
+                beyond_m2 = min(beyond_m2, gap_m2)
+            elif gap_m2 > inner_m2 and is_living(enemy) and not 0 <= spawner != enemy["spawner"]:
+                kind = sim.kinds[enemy["kind"]]
+                in_range = gap_m2 <= (range_m + rim * kind["radius_m"]) ** 2
+                if in_range and _is_exposed(ground, weapon, origin, body, kind):
+                    target, outer_m2 = slot, gap_m2
+        if target != NOBODY:
+            body = sim.bodies[target]
+            return Aim(exact_heading(body["x_m"] - x, body["z_m"] - z), 0.0, target)
+        if beyond_m2 > reach_m2:
+            return Aim(0.0, 0.0, target)
+        inner_m2, outer_m2 = outer_m2, min(_RING_GROWTH**2 * beyond_m2, reach_m2)
+
+
+@inline_kernel
+def _is_exposed(ground: Ground, weapon: Record, origin: Origin, body: Record, kind: Record) -> bool:
+    if weapon["through_walls"]:
+        return True
+    return is_exposed_from(ground, origin.poly, origin.at, poly_under(body), place(body), kind)

@@ -10,6 +10,7 @@ from hordehost_world.sim.kernels.line_of_fire import ray_to_cylinder
 from hordehost_world.sim.kernels.weapons.friendly_fire import find_all_hits
 from hordehost_world.sim.kernels.weapons.hits import explode, strike
 from hordehost_world.sim.kernels.weapons.rewind import centimetres
+from hordehost_world.sim.kernels.weapons.strips import index_enemies
 from hordehost_world.sim.kernels.weapons.targets import RAY, ahead, forward, position
 from hordehost_world.sim.records import IN_FLIGHT, LAUNCHED, NOBODY, SimArrays, WeaponArrays
 from hordehost_world.sim.tables import PLAYER_HEIGHT_M
@@ -60,6 +61,8 @@ def step_projectiles(
 ) -> tuple[int, int]:
     """Move projectiles from `first` until the log is full. Returns the next one, and the rows."""
     shots, counts = weapons.shots, weapons.counts
+    if len(weapons.strips):
+        index_enemies(sim, weapons.strips)
     while first < counts[IN_FLIGHT] and sim.log[0, 0] + rows_each < len(sim.log):
         if _step_projectile(ground, sim, weapons, shots[first], tick):
             first += 1

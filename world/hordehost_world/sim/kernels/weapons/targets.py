@@ -11,6 +11,7 @@ from hordehost_world.nav.solid import Vector
 from hordehost_world.sim.kernels.damage import is_living
 from hordehost_world.sim.kernels.line_of_fire import is_exposed_from, poly_under, ray_to_cylinder
 from hordehost_world.sim.kernels.weapons.rewind import seen_at
+from hordehost_world.sim.kernels.weapons.strips import next_near, span
 from hordehost_world.sim.records import RawSpot, SimArrays, WeaponArrays
 
 RAY, NEAREST, ARC, BALL = range(4)
@@ -53,7 +54,9 @@ def find_hits(
     """Put the nearest enemies that a shot reaches in `hits`, up to `most`. Returns how many."""
     count, rim, lag_ticks = 0, direction(shot["arc"]), shot["lag_ticks"]
     (x, _, z), margin_m = muzzle(shot), widest_m(sim.kinds) + shot["radius_m"] + _SLACK_M
-    for slot in range(len(sim.enemies)):
+    strips = weapons.strips[: 0 if lag_ticks else len(weapons.strips)]
+    along_x, along_z, slot = span(x, range_m + margin_m), span(z, range_m + margin_m), -1
+    while (slot := next_near(strips, slot + 1, along_x, along_z)) < len(sim.enemies):
         enemy, at = sim.enemies[slot], seen_at(sim, weapons.history, slot, lag_ticks, tick)
         if (at[0] - x) ** 2 + (at[2] - z) ** 2 > (range_m + margin_m) ** 2 or not is_living(enemy):
             continue
