@@ -1,22 +1,24 @@
 """A scenario's figures, as the arrays that kernels read."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from hordehost_director.compiled import weapon_tables
 from hordehost_director.compiled.ability_tables import ability_tables
 from hordehost_director.compiled.object_tables import object_table
 from hordehost_director.compiled.places import Places
-from hordehost_director.compiled.player_tables import player_config, weapon_row
+from hordehost_director.compiled.player_tables import player_config
 from hordehost_director.compiled.status_tables import StatusTables
 from hordehost_director.compiled.terrain import public_terrain
 from hordehost_director.core.timeline import period_ticks
 from hordehost_director.scenario.model import Scenario
 from hordehost_protocol.wire.units import Names
 from hordehost_world.crowd.body import CAN_FLY, RIGID
-from hordehost_world.jit import Array
+from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Level, Spot
 from hordehost_world.nav.links import LINK_KINDS
 from hordehost_world.sim import tables
@@ -33,10 +35,7 @@ def build_tables(
 ) -> WorldTables:
     starts = [places.starts[seat % len(places.starts)] for seat in range(scenario.players.seats)]
     arsenal = scenario.players.arsenal
-    weapons = [
-        weapon_row(name, weapon, scenario.tick_rate, names) | statuses.weapon_fields(number, weapon)
-        for number, (name, weapon) in enumerate(arsenal.items())
-    ]
+    weapons = _records(tables.WEAPON, weapon_tables.weapon_rows(scenario, names, statuses))
     kinds = [*_kinds(scenario, mesh, names, statuses)]
     abilities = ability_tables(scenario, names, statuses)
     return WorldTables(
@@ -46,13 +45,15 @@ def build_tables(
         _records(tables.START, map(_at, starts)),
         _records(tables.SPAWNER, _spawners(scenario, places)),
         _records(tables.WAYPOINT, _waypoints(places)),
-        _records(tables.TURRET, _turrets(scenario, places, names)),
+        _records(tables.MOUNT, weapon_tables.turret_rows(scenario, places, names)),
+        _records(tables.MOUNT, weapon_tables.automatic_rows(scenario)),
         object_table(scenario.objects, scenario.tick_rate, names),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         abilities,
-        _records(tables.WEAPON, weapons),
+        weapons,
         tuple(arsenal),
         tuple(number for number, weapon in enumerate(arsenal.values()) if weapon.carried),
+        partial(_varied, scenario, names, weapons),
     )
 
 
@@ -117,16 +118,8 @@ def _waypoints(places: Places) -> Iterator[_Row]:
             yield {**_at(spot), "side_x": x, "side_z": z, "last": index == len(route.spots) - 1}
 
 
-def _turrets(scenario: Scenario, places: Places, names: Names) -> Iterator[_Row]:
-    for name, turret in scenario.turrets.items():
-        yield {
-            **_at(places.turrets[name]),
-            "range_m": turret.range,
-            "damage": turret.damage,
-            "knockback_mps": turret.knockback,
-            "damage_type": names[turret.damage_type],
-            "through_walls": turret.through_walls,
-            "interval_ticks": period_ticks(turret.interval, scenario.tick_rate),
-            "spawner": list(places.spawners).index(turret.only) if turret.only else -1,
-            "name": names[name],
-        }
+def _varied(
+    scenario: Scenario, names: Names, weapons: Array, name: str, figures: Mapping[str, Any]
+) -> Record:
+    row = weapon_tables.varied_row(scenario, names, name, figures)
+    return _records(tables.WEAPON, [row | {"applies": weapons["applies"][row["number"]]}])[0]

@@ -16,7 +16,7 @@ from hordehost_director.scenario.fields import (
     Whole,
 )
 from hordehost_director.scenario.kinds import Health
-from hordehost_director.scenario.weapons import Share, ShortDuration, Weapon
+from hordehost_director.scenario.weapons import Share, ShareOrFlag, ShortDuration, Weapon
 from hordehost_protocol.wire.units import WEAPONS_MAX
 
 SEATS_MAX = 32
@@ -89,6 +89,8 @@ class Players(Settings):
     """Enemies attack, but neither hurt, push nor apply statuses."""
     resistances: Resistances = {}
     """By damage type, the share that they ignore. 1 is all, and -1 doubles the damage."""
+    friendly_fire: ShareOrFlag = 0.0
+    """The share of a weapon's damage that it does to other players. At 0, shots pass through."""
     reconnect_grace: Annotated[Seconds, Field(le=600)] = 30.0
     """Seconds of play for which a seat is kept after its connection is lost."""
     weapon: Weapon = Weapon()
@@ -99,6 +101,9 @@ class Players(Settings):
     @property
     def arsenal(self) -> dict[str, Weapon]:
         return self.weapons or {"weapon": self.weapon}
+
+    def friendly_share(self, weapon: Weapon) -> float:
+        return self.friendly_fire if weapon.friendly_fire is None else weapon.friendly_fire
 
     @model_validator(mode="after")
     def _is_armed(self) -> Self:

@@ -9,7 +9,9 @@ from hordehost_world.sim.kernels.group_placement import REJECTIONS, UNBOUNDED, B
 from hordehost_world.sim.log import DESPAWN_DUE, ENEMY_DAMAGE_DUE
 from hordehost_world.sim.objects import ObjectStatus, Touch, WorldObjects
 from hordehost_world.sim.players import PlayerStats, WorldPlayers
+from hordehost_world.sim.rays import Viewpoint
 from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
+from hordehost_world.sim.shots import Shot
 from hordehost_world.sim.spots import RingSearch
 from hordehost_world.sim.statuses import HeldStatus
 from hordehost_world.sim.world import World

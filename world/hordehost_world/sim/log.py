@@ -14,6 +14,7 @@ def _code(event: type) -> int:
 
 
 ARRIVED = _code(events.Arrived)
+AUTOMATIC_FIRED = _code(events.AutomaticFired)
 BURNING = _code(events.Burning)
 ENEMY_ATTACKED = _code(events.EnemyAttacked)
 ENEMY_DAMAGED = _code(events.EnemyDamaged)
@@ -49,13 +50,16 @@ _FIELDS = {code: shape.fields for code, shape in EVENTS.by_code.items()} | {
     DESPAWN_DUE: ("id", "reason"),
     ENEMY_DAMAGE_DUE: ("id", "amount", "damage_type", "seat", "weak_point"),
     PLAYER_DAMAGE_DUE: ("seat", "amount", "damage_type", "enemy", "teammate"),
-    EXPLODED: ("seat", "x", "y", "z", "weapon_row"),
+    EXPLODED: ("seat", "x", "y", "z", "weapon_and_radius"),
     PROJECTILE_ENDED: ("id", "x", "y", "z"),
     PROJECTILE_LAUNCHED: ("shot_row",),
     TELEGRAPHED: ("id",),
 }
 """What follows the code in a row. A converter makes the event of a row that differs from it."""
 FIRED_HIT = 1 + _FIELDS[FIRED].index("hit")
+"""The same in `AUTOMATIC_FIRED`."""
+WEAPON_ROWS = 1024
+"""In `EXPLODED`, the radius in centimetres is multiplied by this and added to the weapon's row."""
 
 COLUMNS = 6
 ROWS_PER_ENEMY = 5

@@ -12,7 +12,7 @@ from hordehost_world.sim.tables import MELEE
 def weak_point_hit(shot: Record, weapon: Record, kind: Record, at: Vector) -> tuple[int, float]:
     """Its name or `NOBODY`, and what it multiplies damage by, for an enemy that was seen `at`."""
     # A level shot stands for any height, and a claim has no direction.
-    if shot["dir_y"] == 0.0 or weapon["auto_aim"] or weapon["type"] == MELEE or weapon["blast_m"]:
+    if shot["dir_y"] == 0.0 or weapon["auto_aim"] or weapon["type"] == MELEE or shot["blast_m"]:
         return NOBODY, 1.0
     start, way = muzzle(shot), forward(shot)
     for index in range(WEAK_POINTS_MAX):
