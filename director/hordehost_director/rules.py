@@ -1,7 +1,7 @@
 """All that a game's rules import. docs/rules.md is the manual."""
 
 from hordehost_director.core.errors import Refusal
-from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
+from hordehost_director.scripting.actors import Alert, Enemy, Hit, Player, Wave
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.props import Props
@@ -9,6 +9,7 @@ from hordehost_director.scripting.registry import Rules
 from hordehost_director.scripting.spawners import Spawner
 
 __all__ = [
+    "Alert",
     "Dice",
     "Enemy",
     "Game",

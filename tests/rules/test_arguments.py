@@ -38,6 +38,9 @@ ODD = [
 ]
 FITTING = {
     **dict.fromkeys(("position", "near", "other", "at"), (1, 0, 1)),
+    "velocity": (1, 0, 1),
+    "goal": (1, 0, 1),
+    "kinds": ["grunt"],
     "kind": "grunt",
     "weapon": "gun",
     "door": "Gate",

@@ -117,6 +117,16 @@ test("a projectile flies on its arc, and a slow wears off by itself", () => {
   assert.deepEqual([feed.sceneAt(5).projectiles, room.enemies.get(1).slowed], [[], null]);
 });
 
+test("a lure lasts until its event, or until a snapshot that lacks it", () => {
+  const placed = (id) => ({ event: "lure_placed", id, position: [0, 0, 0], radius: 9 });
+  const [{ room }, tell] = fed({ facts: [placed(1)] });
+
+  tell(frame(2, { events: [placed(2), { event: "lure_ended", id: 1 }] }));
+  assert.deepEqual([...room.lures.keys()], [2]);
+  room.restore(snapshot({ tick: 3 }));
+  assert.equal(room.lures.size, 0);
+});
+
 test("what a room knows of a seat goes with its player", () => {
   const facts = [
     { event: "player_joined", seat: 1, name: "Ann" },

@@ -9,6 +9,7 @@ import numpy as np
 from hordehost_director.compiled.ability_tables import ability_tables
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import player_config, weapon_row
+from hordehost_director.compiled.sense_tables import sense_table
 from hordehost_director.compiled.terrain import public_terrain
 from hordehost_director.core.timeline import period_ticks
 from hordehost_director.scenario.model import Scenario
@@ -40,6 +41,7 @@ def build_tables(scenario: Scenario, mesh: Level, places: Places, names: Names) 
         _records(tables.TURRET, _turrets(scenario, places, names)),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         ability_tables(scenario, names),
+        sense_table(scenario, places, names),
         _records(tables.WEAPON, weapons),
         tuple(arsenal),
         tuple(number for number, weapon in enumerate(arsenal.values()) if weapon.carried),

@@ -17,6 +17,7 @@ ENEMY_DAMAGED, ENEMY_DIED, PLAYER_DAMAGED, PLAYER_DIED, PLAYER_DOWNED = (
     EVENTS.by_name[name].code
     for name in ("enemy_damaged", "enemy_died", "player_damaged", "player_died", "player_downed")
 )
+ALERTED = EVENTS.by_name["alerted"].code
 """The codes of the events that they watch."""
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from hordehost_director.scenario import abilities
 from hordehost_director.scenario.abilities import Damage, Speed
 from hordehost_director.scenario.fields import About, Label, Metres, Number, Seconds, Settings
+from hordehost_director.scenario.senses import Senses
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
 
@@ -69,6 +70,8 @@ class Kind(Settings):
     """How tall it is to a shot, in metres. Default: its size, or twice that if it walks."""
     movement: Movement = Movement()
     """How it gets about."""
+    senses: Senses | None = None
+    """What it notices. Without this, it always knows where every player is."""
     attack: Attack = Attack()
     """How it hurts players without warning."""
     shot: abilities.Shot | None = None

@@ -15,6 +15,7 @@ from hordehost_director.scenario.fields import (
     Point,
     PointNames,
     Seconds,
+    SecondsOrNever,
     Settings,
     one_of,
 )
@@ -169,6 +170,9 @@ class Behavior(Settings):
     """The spawn point that chasers head for when nobody is in reach. They escape there."""
     lifetime: Seconds = 0.0
     """Seconds after which one expires. 0 is never."""
+    hunt_after: SecondsOrNever | None = None
+    """Seconds after which one with [senses](senses.md#directors) finds players without them.
+    Default: 60 if it belongs to a wave, or else `never`."""
     health_scale: Multiplier = 1.0
     """Multiplies their health, on top of any curve."""
     speed_scale: Annotated[Number, Field(ge=0, le=100)] = 1.0

@@ -72,6 +72,8 @@ class Weapon(Settings):
     """The speed in m/s at which a hit pushes the enemy away."""
     auto_aim: bool = False
     """Aim at the nearest enemy in range, wherever the player faces."""
+    noise: Metres = 0.0
+    """How far enemies with senses hear a shot: from the player or, with a `radius`, the burst."""
     through_walls: bool = False
     """Ignore walls and floors."""
     spread: Annotated[Number, Field(ge=0, le=90)] = 0.0

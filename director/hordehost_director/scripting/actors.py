@@ -4,14 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
-from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
+from hordehost_director.scripting.arguments import (
+    Position,
+    Velocity,
+    between,
+    checks_arguments,
+    known,
+)
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.props import PropertyStore, Props
 from hordehost_director.scripting.values import Json
 from hordehost_protocol.events import EVENTS, FriendlyFire
 from hordehost_protocol.wire.units import to_metres
-from hordehost_world.sim import PlayerStats, WorldPlayers
+from hordehost_world.sim import PLACE_GOAL, PLAYER_GOAL, Goal, PlayerStats, WorldPlayers
 
 _By = TypeVar("_By")
 _Amount = Annotated[float, between(0, 10_000_000)]
@@ -28,6 +34,13 @@ class Hit(Generic[_By]):
     amount: float
     type: str
     by: _By | None
+
+
+class Alert(NamedTuple):
+    """Why an enemy is no longer unaware: the `cause` in `alerted`, and any player behind that."""
+
+    cause: str
+    by: "Player | None"
 
 
 class Wave(NamedTuple):
@@ -161,6 +174,12 @@ class Player:
         return spot is not None
 
     @changes_world
+    def push(self, velocity: Velocity) -> None:
+        """Knock back a player who is in play, by a fifth as many metres as `velocity` has m/s."""
+        if players := self._act():
+            players.push(self._seat, velocity[0], velocity[2])
+
+    @changes_world
     def give_weapon(self, name: str, equip: bool = True) -> None:
         """One of the scenario's weapons, loaded. One that is carried already is not refilled."""
         if players := self._act():
@@ -286,6 +305,54 @@ class Enemy:
         """Up to the health that it spawned with. Returns the health gained."""
         self._run.meter.spend(ACT_STEPS)
         return self._run.match.world.enemies.heal(self._id, amount)
+
+    @property
+    def state(self) -> str:
+        """As clients see it, such as `sleeping` or `chasing`. It is `dead` once it is gone."""
+        self._run.meter.spend(LOOK_STEPS)
+        return self._run.match.world.enemies.state(self._id) if self.alive else "dead"
+
+    @property
+    def target(self) -> Player | None:
+        """The player whom it chases, or would strike."""
+        self._run.meter.spend(LOOK_STEPS)
+        seat = self._run.match.world.enemies.target_of(self._id) if self.alive else None
+        return None if seat is None else self._run.players.get(seat)
+
+    @property
+    def goal(self) -> Player | Vec | None:
+        """What `set_goal` gave it, for as long as that holds."""
+        self._run.meter.spend(LOOK_STEPS)
+        goal = self._run.match.world.goals.of(self._id) if self.alive else Goal()
+        if goal.type == PLAYER_GOAL:
+            return self._run.players.get(goal.subject)
+        return Vec(*goal.place[1:]) if goal.type == PLACE_GOAL else None
+
+    @changes_world
+    def set_goal(self, goal: Player | Position | None) -> None:
+        """Send it after a player, or to the ground nearest a position. None frees it again."""
+        run, wanted = self._run, Goal()
+        run.meter.spend(ACT_STEPS)
+        if isinstance(goal, Player):
+            wanted = Goal(PLAYER_GOAL, goal.seat) if goal._is_in(run) else wanted
+        elif goal is not None:
+            wanted = Goal(PLACE_GOAL, place=run.nearest_ground(goal))
+        if self.alive:
+            run.match.world.goals.set(self._id, wanted)
+
+    @changes_world
+    def push(self, velocity: Velocity) -> None:
+        """Knock it back, by a fifth as many metres as `velocity` has m/s."""
+        self._run.meter.spend(ACT_STEPS)
+        if self.alive:
+            self._run.match.world.enemies.push(self._id, velocity[0], velocity[2])
+
+    @changes_world
+    def face(self, position: Position) -> None:
+        """Turn it toward a position. One that walks turns back to where it is going."""
+        self._run.meter.spend(ACT_STEPS)
+        if self.alive:
+            self._run.match.world.senses.face(self._id, position[0], position[2])
 
     @changes_world
     def despawn(self) -> None:

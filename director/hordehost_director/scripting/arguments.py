@@ -29,6 +29,7 @@ import numpy as np
 from hordehost_protocol.errors import choices
 
 COORDINATE_MAX_M = 100_000
+SPEED_MAX_MPS = 100
 _FLOAT_MAX = sys.float_info.max
 _UNFIT = (TypeError, ValueError, OverflowError)
 _T = TypeVar("_T")
@@ -94,6 +95,14 @@ def _position(value: Any) -> Any:
     return tuple([_COORDINATE("a coordinate", each) for each in (x, y, z)])
 
 
+_SPEED = between(-SPEED_MAX_MPS, SPEED_MAX_MPS)
+
+
+def _velocity(value: Any) -> Any:
+    x, y, z = _instance(value, (tuple, list, np.ndarray))
+    return tuple([_SPEED("each part of a velocity", each) for each in (x, y, z)])
+
+
 def _names(value: Any) -> list[str]:
     if isinstance(value, str):
         raise TypeError
@@ -106,6 +115,7 @@ def _weights(value: Any) -> dict[Any, float]:
 
 POSITION = Check("three numbers, (x, y, z)", _position)
 Position = Annotated[Sequence[float], POSITION]
+Velocity = Annotated[Sequence[float], Check("three numbers, (x, y, z)", _velocity)]
 Names = Annotated[Iterable[str], Check("a list of names", _names)]
 Weights = Annotated[Mapping[_T, float], Check("a dict of numbers from 0 up", _weights)]
 

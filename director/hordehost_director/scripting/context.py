@@ -32,6 +32,8 @@ class RulesContext(Persistent):
     stream: Saved[Stream]
     properties: Saved[PropertyStore]
     timers: Saved[Timers]
+    players: Mapping[int, Any]
+    """The handle of each player, by seat."""
 
     def __init__(self, match: MatchState, meter: Meter, damage_types: Sequence[str]) -> None:
         self.match, self.meter, self.damage_types = match, meter, damage_types
@@ -54,6 +56,13 @@ class RulesContext(Persistent):
     def ground(self, position: Sequence[float]) -> Spot | None:
         x, y, z = position
         return self.match.world.mesh.nearest((x, y, z), GROUND_REACH_M)
+
+    def nearest_ground(self, position: Sequence[float]) -> Spot:
+        """At any distance."""
+        x, y, z = position
+        spot = self.match.world.mesh.nearest((x, y, z))
+        assert spot is not None
+        return spot
 
     def request(self, action: str, args: dict[str, Any]) -> Any:
         self.meter.spend(REQUEST_STEPS)

@@ -4,19 +4,24 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple
 
 from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player, PlayersBySeat, find_enemy
-from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
+from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
 from hordehost_director.scripting.timers import TimerFunction
 from hordehost_director.scripting.values import Json, checked_name
-from hordehost_protocol.events import Custom
+from hordehost_protocol.events import Custom, NoiseMade
+from hordehost_protocol.wire.units import to_cm
 
 S = TypeVar("S")
 _Args = TypeVarTuple("_Args")
 DISPATCHES_MAX = 64
 """In one tick."""
+LURES_MAX = 64
+SIGNAL_STEPS = 200
+"""What a lure or a noise costs."""
+_Radius = Annotated[float, between(0, 10_000)]
 
 
 @checks_arguments
@@ -115,6 +120,42 @@ class Game(Generic[S]):
         if name is None:
             name = min(directors, key=lambda name: directors[name].settings.type != "rules")
         return Spawner(self._run, directors[known("director", name, directors)])
+
+    @changes_world
+    def lure(
+        self,
+        position: Position,
+        radius: _Radius,
+        seconds: Annotated[float, between(0, 86_400)],
+        kinds: Names | None = None,
+    ) -> int:
+        """Draw the enemies that are or come within `radius`. Returns an id for `end_lure`."""
+        run, match = self._run, self._run.match
+        run.meter.spend(SIGNAL_STEPS)
+        rows = match.compiled.kind_rows
+        drawn = [rows[known("kind", kind, rows)] for kind in (rows if kinds is None else kinds)]
+        if match.world.goals.lure_count >= LURES_MAX:
+            raise ValueError(f"a room may have {LURES_MAX} lures at once")
+        place, ends_tick = run.nearest_ground(position), self.tick + match.timeline.ticks(seconds)
+        placed = match.world.goals.add_lure(position, place, radius, ends_tick, drawn)
+        match.timeline.emit(placed)
+        return placed.id
+
+    @changes_world
+    def end_lure(self, lure_id: int) -> bool:
+        """End a lure early. Returns whether it still lasted."""
+        self._run.meter.spend(ACT_STEPS)
+        ended = self._run.match.world.goals.end_lure(lure_id)
+        self._run.match.timeline.events += ended
+        return bool(ended)
+
+    @changes_world
+    def noise(self, position: Position, radius: _Radius, by: Player | None = None) -> None:
+        """Enemies with senses that hear it go and search there. `by` is whom `on_alert` names."""
+        run, seat = self._run, by.seat if by and by._is_in(self._run) else None
+        run.meter.spend(SIGNAL_STEPS)
+        run.match.world.senses.make_noise(position, run.nearest_ground(position), radius, seat)
+        run.match.timeline.emit(NoiseMade(to_cm(*position), round(radius * 100), seat))
 
     def is_open(self, door: str) -> bool:
         """Whether a door is open."""

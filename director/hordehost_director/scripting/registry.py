@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hordehost_director.requests.control import ACTIONS
-from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave
+from hordehost_director.scripting.actors import Alert, Enemy, Hit, Player, Wave
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.messages import message_action
 from hordehost_director.scripting.spawners import Spawner
@@ -22,6 +22,7 @@ Hook = Callable[..., Any]
 _OnGame = Callable[[Game[S]], object]
 _OnPlayer = Callable[[Game[S], Player], object]
 _OnEnemy = Callable[[Game[S], Enemy], object]
+_OnAlert = Callable[[Game[S], Enemy, Alert], object]
 _OnKill = Callable[[Game[S], Enemy, Player | None], object]
 _OnDamage = Callable[[Game[S], Enemy, Hit[Player]], object]
 _OnPlayerDamage = Callable[[Game[S], Player, Hit[Any]], object]
@@ -95,6 +96,10 @@ class Rules(Generic[S]):
     def on_spawn(self, hook: _OnEnemy[S]) -> _OnEnemy[S]:
         """An enemy appeared."""
         return self._add("spawn", hook, "game, enemy")
+
+    def on_alert(self, hook: _OnAlert[S]) -> _OnAlert[S]:
+        """An enemy with senses was unaware, and has noticed something."""
+        return self._add("alert", hook, "game, enemy, alert")
 
     def on_damage(self, hook: _OnDamage[S]) -> _OnDamage[S]:
         """An enemy lost health."""

@@ -8,7 +8,7 @@ from hordehost_director.core.errors import Refusal, RulesError
 from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.requests import control
-from hordehost_director.scripting.actors import Hit, Player, Wave, find_enemy
+from hordehost_director.scripting.actors import Alert, Hit, Player, Wave, find_enemy
 from hordehost_director.scripting.arguments import between
 from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
 from hordehost_director.scripting.game import Game
@@ -46,6 +46,7 @@ _JOINED, _LEFT, _DESPAWNED, _ROUND = (
 )
 _HOOK_OF_EVENT = {
     EVENTS.by_name["spawned"].code: "spawn",
+    EVENTS.by_name["alerted"].code: "alert",
     EVENTS.by_name["enemy_damaged"].code: "damage",
     EVENTS.by_name["enemy_died"].code: "kill",
     EVENTS.by_name["player_damaged"].code: "player_damage",
@@ -225,6 +226,8 @@ class Runtime(RulesContext):
                 return find_enemy(self, row[1]), Hit(row[2] / 100, words[row[3]], player(row[4]))
             case "spawn":
                 return (find_enemy(self, row[1]),)
+            case "alert":
+                return find_enemy(self, row[1]), Alert(row[2], player(row[3]))
             case "kill":
                 return find_enemy(self, row[1]), player(row[2])
             case "player_damage":

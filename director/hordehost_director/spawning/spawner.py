@@ -29,6 +29,7 @@ from hordehost_world.sim import (
 
 HEALTH_MIN, HEALTH_MAX = 0.01, 10_000_000.0
 SPEED_MAX_MPS = 100.0
+WAVE_HUNTS_AFTER_S = 60.0
 _CUT_OFF = {
     BY_SHUT_DOOR: "a shut door is in its way, so it waits at the door",
     NO_WAY: "no way leads from its place to its target",
@@ -197,6 +198,8 @@ class EnemySpawner(Persistent):
         self.timeline.emit(event)
         if order.modifiers or self.world.enemies.kind_has_abilities[params.kind]:
             self._add_abilities(order, event, params)
+        if self.world.senses.kind_has_senses[params.kind]:
+            self.world.senses.add(enemy_id, self._hunt_tick(order))
         self.pool_status.dirty = True
         self.owner.mark_dirty()
         self.owner.on_spawned(order, event)
@@ -225,6 +228,12 @@ class EnemySpawner(Persistent):
         if "shielded" in order.modifiers:
             points = params.health * self.compiled.scenario.modifiers.shielded
             self.timeline.emit(enemies.set_shield(spawn.id, points))
+
+    def _hunt_tick(self, order: Order) -> int:
+        """A wave must not wait for ever on a sleeper whom nobody finds."""
+        if (seconds := self.settings.hunt_after) is None:
+            seconds = WAVE_HUNTS_AFTER_S if order.wave else "never"
+        return NEVER if seconds == "never" else self.timeline.tick + self.timeline.ticks(seconds)
 
     def _params(self, order: Order, site: Site, entrance: Entrance) -> SpawnParams:
         settings, now = self.settings, self.timeline.tick

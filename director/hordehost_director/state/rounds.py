@@ -112,6 +112,7 @@ class RoundManager(Persistent):
         self.state.started_tick = self._timeline.tick
         self._party.set_ready(list(self._party.seats), False)
         set_doors(self._world, self._timeline, self._world.initial_doors)
+        self._timeline.events += self._world.goals.reset()
         for seat in self._world.players.seated():
             self._world.players.reset(seat)
         for seat in self._party.seats:

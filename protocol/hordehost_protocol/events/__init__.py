@@ -4,5 +4,6 @@ from hordehost_protocol.events.combat import *
 from hordehost_protocol.events.enemies import *
 from hordehost_protocol.events.party import *
 from hordehost_protocol.events.rules import *
+from hordehost_protocol.events.senses import *
 from hordehost_protocol.events.spawning import *
 from hordehost_protocol.events.stream import *

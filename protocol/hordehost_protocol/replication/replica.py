@@ -42,6 +42,8 @@ class Replica:
         """The points of each shield that is up, by its enemy's id."""
         self.projectiles: dict[int, Named] = {}
         """The `projectile_launched` event of each that is in the air, by its id."""
+        self.lures: dict[int, Named] = {}
+        """The `lure_placed` event of each lure that lasts, by its id."""
         self.player_names: dict[int, str] = {}
         self.leader: int | None = None
         self.latest: dict[str, dict[Any, Named]] = {}
@@ -127,6 +129,7 @@ class Replica:
         self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
         self.telegraphs, self.shields, self.projectiles = {}, {}, {}
+        self.lures = {}
         self.props, self.player_props, self.enemy_props = {}, {}, {}
         for row in snapshot.facts:
             if fact := describe(row, self.names):
@@ -202,6 +205,10 @@ class Replica:
                 self.projectiles[event["id"]] = event
             case "projectile_ended":
                 self.projectiles.pop(event["id"], None)
+            case "lure_placed":
+                self.lures[event["id"]] = event
+            case "lure_ended":
+                self.lures.pop(event["id"], None)
             case "shielded" if event["shield"]:
                 self.shields[event["id"]] = event["shield"]
             case "shielded" | "enemy_died":

@@ -113,6 +113,19 @@ def _run_combat(compiled: CompiledScenario) -> None:
     players.respawn_dead()
 
 
+def _run_goals(compiled: CompiledScenario) -> None:
+    match = Match(compiled, 0)
+    world = match.world
+    match.party.apply(0, Join("", ""))
+    grunt = match.pipeline.spawn_now(match.pipeline.spawners[0], Order("grunt"))
+    assert grunt is not None
+    world.senses.add(grunt.id, 0)
+    world.senses.face(grunt.id, 1.0, 0.0)
+    world.goals.step()
+    world.enemies.push(grunt.id, 1.0, 0.0)
+    world.players.push(0, 1.0, 0.0)
+
+
 def _run_passages(_: CompiledScenario) -> None:
     door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
     links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
@@ -123,7 +136,7 @@ def _run_passages(_: CompiledScenario) -> None:
     world.spots.clear_of_walls(near, 0)
 
 
-_SIDE_STEPS = (_run_combat, _run_directors, _run_passages)
+_SIDE_STEPS = (_run_combat, _run_directors, _run_goals, _run_passages)
 """None of these needs the tick's kernel, so other processes can compile them meanwhile."""
 
 if __name__ == "__main__":

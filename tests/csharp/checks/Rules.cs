@@ -28,6 +28,13 @@ internal static class Rules
         Same("6 7", rig.Frame(11, 1, 6, L(11, 0)).Frame(12, 1, 7, L(11, 0), L(11, 0)).Wait().Heard);
     }
 
+    public static void A_lure_lasts_until_its_event_or_a_snapshot_that_lacks_it()
+    {
+        var rig = Playing().Frame(11, 1, 8, L(54, 1, L(0, 0, 0), 900, 99), L(54, 2, L(0, 0, 0), 900, 99), L(55, 1)).Wait();
+        Same("2", string.Join(" ", rig.Client.Room.Lures.Keys));
+        Same(0, rig.Snapshot().Wait().Client.Room.Lures.Count);
+    }
+
     public static void A_body_is_drawn_between_two_ticks_and_turns_the_short_way()
     {
         var rig = Playing(1);

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hordehost_protocol.events import Row, Shielded, Spawned
-from hordehost_protocol.wire.state import DEAD, ENTERING
+from hordehost_protocol.wire.state import DEAD, ENEMY_STATES, ENTERING
 from hordehost_world import crowd
 from hordehost_world.crowd.arrays import row_type
 from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Spot
 from hordehost_world.sim.abilities import Abilities, Scales
-from hordehost_world.sim.kernels.damage import heal, hurt_enemy
+from hordehost_world.sim.kernels.damage import heal, hurt_enemy, push
 from hordehost_world.sim.log import LogReader
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import ENEMY, NOBODY, WANDER, TickContext
@@ -61,6 +61,7 @@ class WorldEnemies:
         self.casters: Collection[int] = abilities.rows
         """The ids of those that have abilities, or a modifier that acts."""
         self.kind_has_abilities: list[int] = tables.abilities.traits["has_abilities"].tolist()
+        self._have_senses = bool(tables.senses.kinds["has_senses"].any())
 
     # Coming and going.
 
@@ -124,6 +125,9 @@ class WorldEnemies:
     def health(self, enemy_id: int) -> float:
         return float(self._record(enemy_id)["health"])
 
+    def state(self, enemy_id: int) -> str:
+        return ENEMY_STATES[int(self._record(enemy_id)["state"])]
+
     def target_of(self, enemy_id: int) -> int | None:
         """The seat that it is after."""
         seat = int(self._record(enemy_id)["target"])
@@ -162,12 +166,18 @@ class WorldEnemies:
         return Shielded(enemy_id, math.ceil(enemy["shield"]))
 
     def set_behavior(self, enemy_id: int, behavior: int) -> None:
-        self._record(enemy_id)["behavior"] = behavior
+        enemy = self._record(enemy_id)
+        enemy[_own_behavior(enemy)] = behavior
+
+    def push(self, enemy_id: int, x_mps: float, z_mps: float) -> None:
+        body = self._pool.bodies[self._pool.slots[enemy_id]]
+        push(body, x_mps, z_mps, math.sqrt(x_mps * x_mps + z_mps * z_mps))
 
     def inherit_goals(self, child_id: int, parent_id: int) -> None:
-        """Have a child take up its parent's route and assignment."""
+        """Have a child take up its parent's route and assignment, and know who hurt the parent."""
         child, parent = self._record(child_id), self._record(parent_id)
-        for field in ("behavior", "waypoint", "lane_m", "assigned", "assigned_tick"):
+        child["behavior"] = parent[_own_behavior(parent)]
+        for field in ("waypoint", "lane_m", "assigned", "assigned_tick", "hurt_by"):
             child[field] = parent[field]
 
     def _record(self, enemy_id: int) -> Record:
@@ -213,12 +223,15 @@ class WorldEnemies:
     def distances_m(self, spots: Iterable[Spot], enemy_ids: Iterable[int] | None = None) -> Array:
         """In the ground plane, with a row for each spot and a column for each enemy.
 
-        Without ids, the enemies are all the living that do not wander.
+        Without ids, the enemies are all the living that neither wander nor are unaware.
         """
         pool, places = self._pool, np.array([*spots], np.float64).reshape(-1, 4)
         if enemy_ids is None:
             slots = self._living_slots()
             slots = slots[pool.enemies["behavior"].take(slots) != WANDER]
+            if self._have_senses:
+                found = pool.enemies.take(slots)
+                slots = slots[(found["keeps_target"] == 0) | (found["target"] != NOBODY)]
         else:
             slots = np.array([pool.slots[enemy_id] for enemy_id in enemy_ids], np.intp)
         _, x, _, z = places.T[:, :, None]
@@ -236,6 +249,11 @@ class WorldEnemies:
         found = found if spawner is None else found & (pool.spawners == spawner)
         slots: Array = found.nonzero()[0]
         return slots
+
+
+def _own_behavior(enemy: Record) -> str:
+    """The field that has it."""
+    return "own_behavior" if enemy["is_directed"] else "behavior"
 
 
 def shown_health(health: float) -> int:

@@ -14,7 +14,7 @@ from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Spot
 from hordehost_world.sim import records
 from hordehost_world.sim.kernels import reviving
-from hordehost_world.sim.kernels.damage import heal, hurt_player, note_move, set_speed
+from hordehost_world.sim.kernels.damage import heal, hurt_player, note_move, set_speed, shove
 from hordehost_world.sim.kernels.weapons import magazine
 from hordehost_world.sim.log import LogReader
 from hordehost_world.sim.player_events import life_state, max_health, position_of
@@ -146,6 +146,11 @@ class WorldPlayers:
     def set_knockback(self, seat: int, x_mps: float, z_mps: float) -> None:
         player = self._players[seat]
         player["push_x_mps"], player["push_z_mps"] = x_mps, z_mps
+
+    def push(self, seat: int, x_mps: float, z_mps: float) -> None:
+        """Knock back a player who is in play, as a hit does."""
+        if self.is_in_play(seat):
+            shove(self._context.sim, seat, x_mps, z_mps, math.sqrt(x_mps * x_mps + z_mps * z_mps))
 
     def teleport(self, seat: int, spot: Spot) -> None:
         if (player := self._players[seat])["seated"]:

@@ -18,7 +18,10 @@ SPOT_FIELDS = ["poly", "x_m", "y_m", "z_m"]
 """Those of a player, a body or a start that make a `Spot`."""
 
 BEHAVIORS = ("chase", "wander", "march", "hold")
-CHASE, WANDER, MARCH, HOLD = range(4)
+CHASE, WANDER, MARCH, HOLD, VISIT = range(5)
+"""With the last, which only a directed enemy has, it goes to its body's goal and stays there."""
+HURT_BY_SEAT = 2
+"""What `hurt_by` adds to a seat or to NOBODY, so that 0 is unhurt."""
 
 FREE, STEERED, BUSY = range(3)
 """In `ability_control`: its abilities decide nothing, where it walks, or all that it does."""
@@ -109,6 +112,11 @@ ENEMY = record(
     check_m="f4",  # The length of its route then, or 0 if it has not walked freely since.
     is_stuck="i1",
     can_walk="i1",  # Whether it spawned with any speed.
+    is_directed="i1",  # Whether a lure, a goal or its senses choose its behaviour.
+    own_behavior="i1",  # What it returns to afterwards.
+    keeps_target="i1",  # Whether they choose its target too.
+    idle_state="i1",  # What it shows in the place of `idle`, or 0.
+    hurt_by="i1",  # Who last hurt it, until its senses have noticed.
     modifiers="i1",  # How many it has.
     ability_control="i1",
 )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hordehost_world.crowd.arrays import record
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level
+from hordehost_world.sim.goal_records import SenseTable
 
 NEVER = 2**31 - 1
 UNLIMITED = -1
@@ -200,6 +201,7 @@ class WorldTables(NamedTuple):
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
     abilities: AbilityTable
+    senses: SenseTable
     weapons: Array
     weapon_names: tuple[str, ...]
     loadout: tuple[int, ...]

@@ -16,6 +16,7 @@ from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import controls, log, records
 from hordehost_world.sim.abilities import Abilities
 from hordehost_world.sim.enemies import WorldEnemies
+from hordehost_world.sim.goals import Goals
 from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.kernels.weapons.turrets import fire_turrets
@@ -23,6 +24,7 @@ from hordehost_world.sim.player_events import PlayerEvents
 from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import CAMERA, IN_FLIGHT, PLAYER, SimArrays, TickContext
+from hordehost_world.sim.senses import Senses
 from hordehost_world.sim.spots import SpotFinder
 from hordehost_world.sim.tables import WorldTables
 from hordehost_world.sim.weapons import Weapons
@@ -39,6 +41,8 @@ class World(Persistent):
     """
 
     doors: Saved[dict[str, bool]]
+    goals: Saved[Goals]
+    senses: Saved[Senses]
     _context: Saved[TickContext]
     _players: Saved[Array]
     _cameras: Saved[Array]
@@ -60,6 +64,8 @@ class World(Persistent):
         self._player_events = PlayerEvents(tables, context, self._players)
         self.players = WorldPlayers(tables, context, self._reader, self._players)
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
+        self.senses = Senses(tables.senses, context, self._reader, self._pool)
+        self.goals = Goals(context, self._reader, self._pool, self.senses)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         self.acks, self._dirty = self._players["ack"], self._players["dirty"]
         self._submitted: list[tuple[int, Pose | Claim]] = []
@@ -107,6 +113,8 @@ class World(Persistent):
         context, weapons, ready_ticks = self._context, self._weapons, self._turret_ready_ticks
         context.now = now
         events = weapons.step_projectiles() if weapons.counts.item(IN_FLIGHT) else []
+        if self.goals.in_use:
+            events += self.goals.step()
         if len(ready_ticks):
             fire_turrets(context.ground, context.sim, self._tables.turrets, ready_ticks, now)
         if self._submitted:
@@ -124,6 +132,8 @@ class World(Persistent):
         """Give it all of the tick's events. It adds what has changed about players."""
         if self._respawns_on_wave and any(row[0] == _WAVE_STARTED for row in events):
             events += self.players.respawn_dead()
+        if self.senses.hears_weapons:
+            self.senses.hear_weapons(events, self.mesh)
         if any(dirty := self._dirty.tolist()):
             for seat, bits in enumerate(dirty):
                 events += map(EVENTS.row, self._player_events.flush(seat, bits)) if bits else ()
@@ -148,6 +158,7 @@ class World(Persistent):
         self._players[seat] = self._cameras[seat] = 0
         self._submitted = [each for each in self._submitted if each[0] != seat]
         self._weapons.forget_shooter(seat)
+        self.goals.forget_player(seat)
 
     def set_doors(self, doors: Mapping[str, bool]) -> None:
         """Say of every door whether it is open. From then on, `doors` and `mesh` have them so."""
@@ -197,6 +208,7 @@ class World(Persistent):
         shields = enemies[["id", "shield"]][(enemies["shield"] > 0) & (enemies["id"] != 0)].tolist()
         return [
             *self._abilities.facts(),
+            *self.goals.facts(),
             *(Shielded(enemy_id, math.ceil(points)) for enemy_id, points in shields),
             *self._player_events.facts(self.players.seated()),
             *self._weapons.facts(),

@@ -1126,6 +1126,152 @@ namespace Hordehost
             .With("duration", JsonField.Hundredths(Duration));
     }
 
+    /// <summary>An enemy with senses was unaware, and no longer is.</summary>
+    public struct AlertedEvent : IEvent
+    {
+        public readonly int Id;
+        /// <summary><c>sight</c>, <c>noise</c>, <c>damage</c>, <c>alarm</c>, <c>lure</c>, <c>goal</c> or <c>hunt</c>.</summary>
+        public readonly string Cause;
+        /// <summary>The seat of the player who caused it, if one did.</summary>
+        public readonly int? By;
+
+        internal AlertedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Id = reader.Int();
+            Cause = reader.Text();
+            By = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "alerted";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("cause", Cause)
+            .With("by", By == null ? Value.Null : By.Value);
+    }
+
+    /// <summary>An enemy with senses saw a player, for the first time since it was unaware.</summary>
+    public struct SpottedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly int Seat;
+
+        internal SpottedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 2);
+            Id = reader.Int();
+            Seat = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "spotted";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("seat", Seat);
+    }
+
+    /// <summary>An enemy's search found nobody, and it is unaware again.</summary>
+    public struct GaveUpEvent : IEvent
+    {
+        public readonly int Id;
+
+        internal GaveUpEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 1);
+            Id = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "gave_up";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id);
+    }
+
+    /// <summary>The game's rules made a noise. A weapon's noise has no event of its own.</summary>
+    public struct NoiseMadeEvent : IEvent
+    {
+        public readonly Vec3 Position;
+        public readonly float Radius;
+        public readonly int? By;
+
+        internal NoiseMadeEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Position = reader.Position();
+            Radius = reader.Hundredths();
+            By = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "noise_made";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("position", JsonField.Position(Position))
+            .With("radius", JsonField.Hundredths(Radius))
+            .With("by", By == null ? Value.Null : By.Value);
+    }
+
+    /// <summary>Until <c>ends_tick</c>, enemies within <c>radius</c> are drawn to <c>position</c>.</summary>
+    public struct LurePlacedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly Vec3 Position;
+        public readonly float Radius;
+        public readonly int EndsTick;
+
+        internal LurePlacedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 4);
+            Id = reader.Int();
+            Position = reader.Position();
+            Radius = reader.Hundredths();
+            EndsTick = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "lure_placed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("position", JsonField.Position(Position))
+            .With("radius", JsonField.Hundredths(Radius))
+            .With("ends_tick", EndsTick);
+    }
+
+    /// <summary>A lure ran out, or was ended early.</summary>
+    public struct LureEndedEvent : IEvent
+    {
+        public readonly int Id;
+
+        internal LureEndedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 1);
+            Id = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "lure_ended";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id);
+    }
+
     /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
     public struct MovementChangedEvent : IEvent
     {

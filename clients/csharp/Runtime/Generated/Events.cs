@@ -111,6 +111,24 @@ namespace Hordehost
         /// <summary>An enemy set off on a <c>jump</c>, <c>drop</c> or <c>ladder</c>: number <c>link</c> of the mesh's links.</summary>
         public event Action<LinkTakenEvent> LinkTaken;
 
+        /// <summary>An enemy with senses was unaware, and no longer is.</summary>
+        public event Action<AlertedEvent> Alerted;
+
+        /// <summary>An enemy with senses saw a player, for the first time since it was unaware.</summary>
+        public event Action<SpottedEvent> Spotted;
+
+        /// <summary>An enemy's search found nobody, and it is unaware again.</summary>
+        public event Action<GaveUpEvent> GaveUp;
+
+        /// <summary>The game's rules made a noise. A weapon's noise has no event of its own.</summary>
+        public event Action<NoiseMadeEvent> NoiseMade;
+
+        /// <summary>Until <c>ends_tick</c>, enemies within <c>radius</c> are drawn to <c>position</c>.</summary>
+        public event Action<LurePlacedEvent> LurePlaced;
+
+        /// <summary>A lure ran out, or was ended early.</summary>
+        public event Action<LureEndedEvent> LureEnded;
+
         /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
         public event Action<MovementChangedEvent> MovementChanged;
 
@@ -424,6 +442,48 @@ namespace Hordehost
                     var e = new LinkTakenEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(LinkTaken, e);
+                    break;
+                }
+                case 50:
+                {
+                    var e = new AlertedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Alerted, e);
+                    break;
+                }
+                case 51:
+                {
+                    var e = new SpottedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Spotted, e);
+                    break;
+                }
+                case 52:
+                {
+                    var e = new GaveUpEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(GaveUp, e);
+                    break;
+                }
+                case 53:
+                {
+                    var e = new NoiseMadeEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(NoiseMade, e);
+                    break;
+                }
+                case 54:
+                {
+                    var e = new LurePlacedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(LurePlaced, e);
+                    break;
+                }
+                case 55:
+                {
+                    var e = new LureEndedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(LureEnded, e);
                     break;
                 }
                 case 64:

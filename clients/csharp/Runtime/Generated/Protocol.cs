@@ -32,6 +32,9 @@ namespace Hordehost
         WindingUp,
         Charging,
         Recovering,
+        Sleeping,
+        Patrolling,
+        Searching,
     }
 
     internal enum HostCode

@@ -37,6 +37,7 @@ namespace Hordehost
         {
             Players.Clear();
             Projectiles.Clear();
+            Lures.Clear();
             Props.Clear();
             Latest.Clear();
             foreach (var player in seats) player.Props.Clear();

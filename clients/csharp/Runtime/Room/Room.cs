@@ -49,6 +49,7 @@ namespace Hordehost
         public Keyed<int, Player> Players { get; } = new Keyed<int, Player>();
         public Keyed<int, Enemy> Enemies { get; } = new Keyed<int, Enemy>();
         public Keyed<int, ProjectileLaunchedEvent> Projectiles { get; } = new Keyed<int, ProjectileLaunchedEvent>();
+        public Keyed<int, LurePlacedEvent> Lures { get; } = new Keyed<int, LurePlacedEvent>();
         public Keyed<string, Value> Props { get; } = new Keyed<string, Value>();
         public Latest Latest { get; } = new Latest();
         public int? Leader => Latest.Leader?.Seat;
@@ -132,6 +133,8 @@ namespace Hordehost
         internal void Apply(EnemyPropertyEvent e) { if (known.TryGetValue(e.Id, out var enemy)) Body.Set(enemy.Props, e.Key, e.Value); }
         internal void Apply(PlayerPropertyEvent e) => Body.Set(seats[e.Seat].Props, e.Key, e.Value);
         internal void Apply(RoomPropertyEvent e) => Body.Set(Props, e.Key, e.Value);
+        internal void Apply(LurePlacedEvent e) => Lures.Put(e.Id, e);
+        internal void Apply(LureEndedEvent e) => Lures.Remove(e.Id);
         internal void Apply(ProjectileLaunchedEvent e) => Projectiles.Put(e.Id, e);
         internal void Apply(ProjectileEndedEvent e) => Projectiles.Remove(e.Id);
 

@@ -11,7 +11,7 @@ export const MODIFIERS = /** @type {const} */ (["fast", "shielded", "explosive",
 export const PLAYER_STATES = /** @type {const} */ (["alive", "dead", "away", "downed"]);
 
 /** @typedef {(typeof ENEMY_STATES)[number]} EnemyState */
-export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering"]);
+export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering", "sleeping", "patrolling", "searching"]);
 
 /** @type {ShapeRow[]} */
 export const FROM_CLIENT = [
@@ -423,6 +423,12 @@ export const EVENTS = [
   [46, "crescendo_started", [["spawners", "list"]]],
   [48, "door_changed", [["door", "text"], ["open", "flag"]]],
   [49, "link_taken", [["id", "integer"], ["link", "integer"], ["link_kind", "name"], ["duration", "hundredths"]]],
+  [50, "alerted", [["id", "integer"], ["cause", "text"], ["by", "integer"]]],
+  [51, "spotted", [["id", "integer"], ["seat", "integer"]]],
+  [52, "gave_up", [["id", "integer"]]],
+  [53, "noise_made", [["position", "position"], ["radius", "hundredths"], ["by", "integer"]]],
+  [54, "lure_placed", [["id", "integer"], ["position", "position"], ["radius", "hundredths"], ["ends_tick", "integer"]]],
+  [55, "lure_ended", [["id", "integer"]]],
   [64, "movement_changed", [["seat", "integer"], ["reason", "text"], ["placement", "integer"], ["ack", "integer"], ["credit", "integer"], ["poly", "integer"], ["x", "number"], ["y", "number"], ["z", "number"], ["push_x", "number"], ["push_z", "number"], ["speed", "number"]]],
   [65, "weapon_changed", [["seat", "integer"], ["weapon", "name"], ["loaded", "integer"], ["spare", "integer"], ["reloaded_tick", "integer"], ["carried", "list"]]],
   [66, "life_changed", [["seat", "integer"], ["state", "text"], ["max_health", "integer"], ["ends_tick", "integer"], ["respawns", "integer"], ["reviver", "integer"], ["revived_tick", "integer"]]],
@@ -816,6 +822,56 @@ export const EVENTS = [
  */
 
 /**
+ * An enemy with senses was unaware, and no longer is.
+ * @typedef {object} AlertedFact
+ * @property {"alerted"} event
+ * @property {number} id
+ * @property {string} cause `sight`, `noise`, `damage`, `alarm`, `lure`, `goal` or `hunt`.
+ * @property {number | null} by The seat of the player who caused it, if one did.
+ */
+
+/**
+ * An enemy with senses saw a player, for the first time since it was unaware.
+ * @typedef {object} SpottedFact
+ * @property {"spotted"} event
+ * @property {number} id
+ * @property {number} seat
+ */
+
+/**
+ * An enemy's search found nobody, and it is unaware again.
+ * @typedef {object} GaveUpFact
+ * @property {"gave_up"} event
+ * @property {number} id
+ */
+
+/**
+ * The game's rules made a noise. A weapon's noise has no event of its own.
+ * @typedef {object} NoiseMadeFact
+ * @property {"noise_made"} event
+ * @property {Position} position
+ * @property {number} radius
+ * @property {number | null} by
+ */
+
+/**
+ * Until `ends_tick`, enemies within `radius` are drawn to `position`.
+ * @typedef {object} LurePlacedFact
+ * @property {"lure_placed"} event
+ * @property {number} id
+ * @property {Position} position
+ * @property {number} radius
+ * @property {number} ends_tick
+ */
+
+/**
+ * A lure ran out, or was ended early.
+ * @typedef {object} LureEndedFact
+ * @property {"lure_ended"} event
+ * @property {number} id
+ */
+
+/**
  * A player's exact place at the end of this tick, when their own controls do not tell it.
  * @typedef {object} MovementChangedFact
  * @property {"movement_changed"} event
@@ -1031,6 +1087,12 @@ export const EVENTS = [
  * @property {CrescendoStartedFact} crescendo_started These spawners answered a `crescendo` request.
  * @property {DoorChangedFact} door_changed A door was opened or shut.
  * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * @property {AlertedFact} alerted An enemy with senses was unaware, and no longer is.
+ * @property {SpottedFact} spotted An enemy with senses saw a player, for the first time since it was unaware.
+ * @property {GaveUpFact} gave_up An enemy's search found nobody, and it is unaware again.
+ * @property {NoiseMadeFact} noise_made The game's rules made a noise. A weapon's noise has no event of its own.
+ * @property {LurePlacedFact} lure_placed Until `ends_tick`, enemies within `radius` are drawn to `position`.
+ * @property {LureEndedFact} lure_ended A lure ran out, or was ended early.
  * @property {MovementChangedFact} movement_changed A player's exact place at the end of this tick, when their own controls do not tell it.
  * @property {WeaponChangedFact} weapon_changed A player switched weapons, got one, used or gained rounds, or began or ended a reload.
  * @property {LifeChangedFact} life_changed A player fell or rose, a revive began or broke off, or their full health changed.

@@ -85,6 +85,8 @@ export class Room {
   enemies = new Map();
   /** @type {Map<number, Facts["projectile_launched"]>} Those in flight, by id. */
   projectiles = new Map();
+  /** @type {Map<number, Facts["lure_placed"]>} Those that last, by id. */
+  lures = new Map();
   /** @type {number[]} By seat: it rises whenever the body is put somewhere, as by a respawn. */
   teleports = [];
   /** @type {number[]} */
@@ -130,6 +132,7 @@ export class Room {
     for (const known of [players, enemies, projectiles, props, this.#latest, this.#timed]) {
       known.clear();
     }
+    this.lures.clear();
     for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
     for (const fact of snapshot.facts) this.apply(fact);
     this.move(snapshot);
@@ -156,6 +159,10 @@ export class Room {
         return void this.projectiles.set(fact.id, fact);
       case "projectile_ended":
         return void this.projectiles.delete(fact.id);
+      case "lure_placed":
+        return void this.lures.set(fact.id, fact);
+      case "lure_ended":
+        return void this.lures.delete(fact.id);
       case "player_joined":
         return void this.players.set(fact.seat, new Player(fact));
       case "player_left":

@@ -52,7 +52,7 @@ class StressDirector(paced.PacedDirector[StressSettings, StressState]):
             players[row[1]].hurt(strain, row[2] / 100 / self.compiled.scenario.players.health)
         elif row[0] in (paced.PLAYER_DIED, paced.PLAYER_DOWNED):
             players[row[1]].go_down(strain)
-        elif row[0] == paced.ENEMY_DAMAGED and row[1] in present:
+        elif row[0] in (paced.ENEMY_DAMAGED, paced.ALERTED) and row[1] in present:
             self._threats.alert(row[1])
         elif row[0] == paced.ENEMY_DIED and row[1] in present:
             where = self.world.enemies.spot(row[1])

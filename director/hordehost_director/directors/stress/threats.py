@@ -79,6 +79,7 @@ class Threats:
         if enemy_id in self._state.wanderers:
             self._state.wanderers.remove(enemy_id)
             self._world.enemies.set_behavior(enemy_id, CHASE)
+            self._world.senses.hunt(enemy_id)
 
     def order_next(self, players: dict[int, Spot], progress_m: dict[int, float]) -> None:
         """Order the most urgent thing that is due."""
@@ -217,7 +218,10 @@ class Threats:
     def assign_role(self, order: Order, spawn: Spawned) -> None:
         """Make a new enemy a wanderer or a special, if its group is one."""
         threats = self._state
-        if order.origin == "child" or not (plan := threats.plans.get(order.group)):
+        plan = None if order.origin == "child" else threats.plans.get(order.group)
+        if order.origin == "child" or (plan and plan.role != "wanderer"):
+            self._world.senses.hunt(spawn.id)
+        if not plan:
             return
         plan.begun = True
         if plan.role == "wanderer":

@@ -88,6 +88,7 @@ def hurt_enemy(
     sim: SimArrays, slot: int, amount: float, damage_type: int, by: int, tick: int
 ) -> None:
     enemy = sim.enemies[slot]
+    enemy["hurt_by"] = by + records.HURT_BY_SEAT
     if enemy["shield"] > 0.0:
         absorbed = min(amount, enemy["shield"])
         set_shield(sim, enemy, enemy["shield"] - absorbed)

@@ -33,19 +33,29 @@ def update_enemies(ground: Ground, space: Workspace, sim: SimArrays, tick: int) 
             continue
         if (retarget or body["stuck_s"] > stuck_s) and is_stuck(ground, space, sim, slot, tick):
             enemy["is_stuck"] = True
-            log.report(sim, log.DESPAWN_DUE, enemy["id"], log.EXPIRED, 0, 0)
+            if not enemy["is_directed"]:
+                log.report(sim, log.DESPAWN_DUE, enemy["id"], log.EXPIRED, 0, 0)
             continue
         if retarget or enemy["target"] == NOBODY or not in_play(sim.players[enemy["target"]]):
-            update_target(ground, space, sim, slot, tick)
+            _retarget(ground, space, sim, slot, tick)
         has_target, player = enemy["target"] != NOBODY, sim.players[max(enemy["target"], 0)]
         if has_target and enemy["behavior"] == CHASE:
             _chase(sim, enemy, body, player)
         elif update_idle(ground, sim, enemy, body, tick):
-            enemy["state"] = IDLE
+            enemy["state"] = max(enemy["idle_state"], IDLE)
         else:
             continue
         if has_target:
             _attack(ground, sim, enemy, body, player, tick)
+
+
+@inline_kernel
+def _retarget(ground: Ground, space: Workspace, sim: SimArrays, slot: int, tick: int) -> None:
+    enemy = sim.enemies[slot]
+    if not enemy["keeps_target"]:
+        update_target(ground, space, sim, slot, tick)
+    elif enemy["target"] != NOBODY and not in_play(sim.players[enemy["target"]]):
+        enemy["target"] = NOBODY
 
 
 @inline_kernel

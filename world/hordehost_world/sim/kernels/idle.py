@@ -9,7 +9,7 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import NO_WAY, access, cast, height, length, slide
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import in_play
-from hordehost_world.sim.records import CHASE, HOLD, MARCH, SimArrays
+from hordehost_world.sim.records import CHASE, HOLD, MARCH, VISIT, SimArrays
 
 _REACHED_M = 0.3
 """From the edge of the body, so that two who press toward one spot cannot keep each other off."""
@@ -23,6 +23,8 @@ _WALK_MAX_S = 30.0
 @kernel
 def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
     """Set the body's goal. Returns False, having reported why, if the enemy is to leave."""
+    if enemy["behavior"] == VISIT:
+        return True
     spawner, config = sim.spawners[enemy["spawner"]], sim.config[0]
     begins = enemy["stall_tick"] == 0
     if begins:
@@ -33,8 +35,9 @@ def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tic
         escaped, stays = _head_for_goal(spawner, body), _travels(enemy, body)
     else:
         if enemy["behavior"] != HOLD and tick >= enemy["until_tick"]:
-            _wander(ground, enemy, body, spawner["wander_m"], tick, config["dt_s"])
-        escaped, stays = False, not _is_stranded(ground, sim, body)
+            home = enemy["home_poly"], enemy["home_x_m"], enemy["home_z_m"]
+            wander(ground, enemy, body, *home, spawner["wander_m"], tick, config["dt_s"])
+        escaped, stays = False, enemy["is_directed"] != 0 or not _is_stranded(ground, sim, body)
     if begins or stays:
         enemy["stall_tick"] = tick + math.ceil(config["stuck_s"] / config["dt_s"])
     if escaped or tick >= enemy["stall_tick"]:
@@ -44,13 +47,13 @@ def update_idle(ground: Ground, sim: SimArrays, enemy: Record, body: Record, tic
 
 
 @inline_kernel
-def _goal_gap_m(body: Record) -> float:
+def goal_gap_m(body: Record) -> float:
     return length(body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"])
 
 
 @inline_kernel
-def _is_at_goal(body: Record) -> bool:
-    near = bool(_goal_gap_m(body) < body["radius_m"] + _REACHED_M)
+def is_at_goal(body: Record) -> bool:
+    near = bool(goal_gap_m(body) < body["radius_m"] + _REACHED_M)
     return near and abs(body["goal_y_m"] - body["y_m"]) < _SAME_FLOOR_M
 
 
@@ -62,11 +65,11 @@ def _march(ground: Ground, sim: SimArrays, enemy: Record, body: Record) -> bool:
     if body["goal_poly"] < 0:
         _head_for_waypoint(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
     while not sim.waypoints[enemy["waypoint"]]["last"]:
-        if _goal_gap_m(body) > lead_m and not _is_past(sim, enemy["waypoint"], body):
+        if goal_gap_m(body) > lead_m and not _is_past(sim, enemy["waypoint"], body):
             return False
         enemy["waypoint"] += 1
         _head_for_waypoint(ground, sim.waypoints[enemy["waypoint"]], enemy["lane_m"], body)
-    return _is_at_goal(body)
+    return is_at_goal(body)
 
 
 @inline_kernel
@@ -88,30 +91,48 @@ def _head_for_waypoint(ground: Ground, point: Record, lane_m: float, body: Recor
 def _head_for_goal(spawner: Record, body: Record) -> bool:
     body["goal_poly"], body["goal_y_m"] = spawner["goal_poly"], spawner["goal_y_m"]
     body["goal_x_m"], body["goal_z_m"] = spawner["goal_x_m"], spawner["goal_z_m"]
-    return _is_at_goal(body)
+    return is_at_goal(body)
 
 
 @inline_kernel
 def _travels(enemy: Record, body: Record) -> bool:
-    """Bring its home along. Returns whether it can walk, or will once a slow has worn off."""
+    """Bring its home along. Returns whether it can go on."""
+    move_home(enemy, body)
+    return can_walk(enemy, body)
+
+
+@inline_kernel
+def move_home(enemy: Record, body: Record) -> None:
     if body["steer_kind"] < FLYING:  # Its home must stay on the ground.
         enemy["home_poly"] = body["poly"]
         enemy["home_x_m"], enemy["home_z_m"] = body["x_m"], body["z_m"]
+
+
+@inline_kernel
+def can_walk(enemy: Record, body: Record) -> bool:
+    """Now, or once a slow has worn off."""
     return bool(enemy["can_walk"] or body["speed_mps"] > 0.0)
 
 
 @kernel
-def _wander(
-    ground: Ground, enemy: Record, body: Record, radius_m: float, tick: int, dt_s: float
+def wander(
+    ground: Ground,
+    enemy: Record,
+    body: Record,
+    poly: int,
+    x: float,
+    z: float,
+    radius_m: float,
+    tick: int,
+    dt_s: float,
 ) -> None:
-    """Set out for a spot in plain view of home, and allow time to get there and to pause."""
-    x, z = enemy["home_x_m"], enemy["home_z_m"]
+    """Set out for a spot in plain view of a place, and allow time to get there and to pause."""
     dx, dz = direction(roll(enemy["id"], 3 * tick))
     reach_m = radius_m * math.sqrt(roll(enemy["id"], 3 * tick + 1))
-    share, poly = cast(ground, enemy["home_poly"], x, z, x + dx * reach_m, z + dz * reach_m)
+    share, poly = cast(ground, poly, x, z, x + dx * reach_m, z + dz * reach_m)
     x, z = x + dx * reach_m * share, z + dz * reach_m * share
     set_goal(body, poly, x, height(ground, poly, x, z), z)
-    walk_s = min(_goal_gap_m(body) / max(body["speed_mps"], 1e-3), _WALK_MAX_S)
+    walk_s = min(goal_gap_m(body) / max(body["speed_mps"], 1e-3), _WALK_MAX_S)
     pause_s = _PAUSE_MAX_S * roll(enemy["id"], 3 * tick + 2)
     enemy["until_tick"] = tick + math.ceil((walk_s + pause_s) / dt_s)
 

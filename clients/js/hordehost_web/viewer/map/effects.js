@@ -87,6 +87,12 @@ export class Effects {
     client.on("enemy_died", ({ tick, id }) => {
       this.#burst(tick, 0.4, this.#enemy(id), scatter("#ffb199", 6, 0.09));
     });
+    client.on("alerted", ({ tick, id }) => {
+      this.#burst(tick, 0.4, this.#enemy(id), ripple(PALETTE.warning, 0.4, 1.2));
+    });
+    client.on("noise_made", ({ tick, position, radius }) => {
+      this.#burst(tick, 0.6, position, ripple(PALETTE.text, 0, radius));
+    });
     client.on("supported", ({ tick, id, ally }) => {
       this.#beam(tick, 0.4, this.#enemy(id), this.#enemy(ally), PALETTE.good);
     });

@@ -7,6 +7,7 @@ import { PALETTE, Painter } from "./painter.js";
 import { drawFixtures, drawPaths, drawSpawnPoints, drawZones } from "./places.js";
 import { drawPlayers } from "./players.js";
 import { drawProjectiles } from "./projectiles.js";
+import { drawSenses } from "./senses.js";
 
 /** @import { Client } from "../../client/index.js" */
 /** @import { Effects } from "./effects.js" */
@@ -138,6 +139,7 @@ export class MapView {
     if (layers.has("spawn points")) drawSpawnPoints(frame);
     drawFixtures(frame);
     drawMarkers(frame);
+    drawSenses(frame);
     drawWarnings(frame);
     drawEnemies(frame);
     if (layers.has("effects")) effects.draw(frame);

@@ -1,0 +1,56 @@
+"""The kinds' senses and the weapons' noises, as the arrays that kernels read."""
+
+import numpy as np
+
+from hordehost_director.compiled.places import Places
+from hordehost_director.core.timeline import period_ticks, ticks
+from hordehost_director.scenario.kinds import Kind
+from hordehost_director.scenario.model import Scenario
+from hordehost_director.scenario.senses import Senses
+from hordehost_protocol.events import EVENTS, Exploded, Fired
+from hordehost_protocol.wire.units import Names
+from hordehost_world.deterministic_math import direction
+from hordehost_world.jit import Array, Record
+from hordehost_world.nav import Spot
+from hordehost_world.sim.goal_records import IDLE_ACTIVITIES, PATROL_ROUTE, SENSES, SenseTable
+from hordehost_world.sim.tables import START
+
+
+def sense_table(scenario: Scenario, places: Places, names: Names) -> SenseTable:
+    kinds = np.zeros(len(scenario.kinds), SENSES)
+    for row, kind in zip(kinds, scenario.kinds.values(), strict=True):
+        if kind.senses:
+            _write_senses(row, kind.senses, kind, scenario.tick_rate)
+    noises_m = {
+        (EVENTS.by_type[Exploded if weapon.radius else Fired].code, names[name]): weapon.noise
+        for name, weapon in scenario.players.arsenal.items()
+        if weapon.noise
+    }
+    return SenseTable(kinds, *_patrols(scenario, places), noises_m)
+
+
+def _write_senses(row: Record, senses: Senses, kind: Kind, rate: int) -> None:
+    row["has_senses"], row["idle"] = True, IDLE_ACTIVITIES.index(senses.idle)
+    row["near_m"] = near_m = kind.size / 2 + senses.near
+    row["sight_m"], row["cone_cos"] = max(senses.sight, near_m), direction(senses.cone / 720)[1]
+    row["hearing"], row["alarm_m"] = senses.hearing, senses.alarm
+    row["memory_ticks"] = ticks(senses.memory, rate)
+    row["search_ticks"] = ticks(senses.search, rate)
+    row["pause_ticks"] = period_ticks(senses.pause, rate)
+
+
+def _patrols(scenario: Scenario, places: Places) -> tuple[Array, Array]:
+    """The route of each kind under each spawner, and the stops of them all."""
+    routes = np.zeros((len(scenario.kinds), len(places.spawners)), PATROL_ROUTE)
+    firsts: dict[tuple[str, ...], int] = {}
+    stops: list[Spot] = []
+    for row, kind in enumerate(scenario.kinds.values()):
+        if not (kind.senses and kind.senses.idle == "patrol"):
+            continue
+        own = [point for name in kind.senses.route for point in places.points_named(name)]
+        for column, spawner in enumerate(places.spawners.values()):
+            if (points := tuple(own or spawner.points)) not in firsts:
+                firsts[points] = len(stops)
+                stops += (places.points[point] for point in points)
+            routes[row, column] = firsts[points], len(points)
+    return routes, np.array([*map(tuple, stops)], START)
