@@ -12,6 +12,7 @@ from hordehost_director.compiled.ability_tables import ability_tables
 from hordehost_director.compiled.object_tables import object_table
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import player_config
+from hordehost_director.compiled.sense_tables import sense_table
 from hordehost_director.compiled.status_tables import StatusTables
 from hordehost_director.compiled.terrain import public_terrain
 from hordehost_director.core.timeline import period_ticks
@@ -50,6 +51,7 @@ def build_tables(
         object_table(scenario.objects, scenario.tick_rate, names),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         abilities,
+        sense_table(scenario, places, names),
         weapons,
         tuple(arsenal),
         tuple(number for number, weapon in enumerate(arsenal.values()) if weapon.carried),

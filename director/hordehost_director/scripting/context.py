@@ -59,6 +59,13 @@ class RulesContext(Persistent):
         x, y, z = position
         return self.match.world.mesh.nearest((x, y, z), GROUND_REACH_M)
 
+    def nearest_ground(self, position: Sequence[float]) -> Spot:
+        """At any distance."""
+        x, y, z = position
+        spot = self.match.world.mesh.nearest((x, y, z))
+        assert spot is not None
+        return spot
+
     def request(self, action: str, args: dict[str, Any]) -> Any:
         self.meter.spend(REQUEST_STEPS)
         try:

@@ -9,7 +9,7 @@ from hordehost_director.core.errors import Refusal, RulesError
 from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.requests import control
-from hordehost_director.scripting.actors import Enemy, Hit, Player, Wave, find_enemy
+from hordehost_director.scripting.actors import Alert, Enemy, Hit, Player, Wave, find_enemy
 from hordehost_director.scripting.arguments import between
 from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
 from hordehost_director.scripting.game import Game
@@ -51,6 +51,7 @@ _JOINED, _LEFT, _DESPAWNED, _ROUND = (
 )
 _HOOK_OF_EVENT = {
     EVENTS.by_name["spawned"].code: "spawn",
+    EVENTS.by_name["alerted"].code: "alert",
     EVENTS.by_name["enemy_damaged"].code: "damage",
     EVENTS.by_name["enemy_died"].code: "kill",
     EVENTS.by_name["enemy_attacked"].code: "enemy_attack",
@@ -271,6 +272,8 @@ class Runtime(RulesContext):
                 return find_enemy(self, row[1]), player(row[2]), ability
             case "spawn":
                 return (find_enemy(self, row[1]),)
+            case "alert":
+                return find_enemy(self, row[1]), Alert(row[2], player(row[3]))
             case "kill":
                 return find_enemy(self, row[1]), player(row[2])
             case "player_damage":

@@ -114,6 +114,7 @@ class RoundManager(Persistent):
         self._party.set_ready(list(self._party.seats), False)
         set_doors(self._world, self._timeline, self._world.initial_doors)
         self.reset_objects()
+        self._timeline.events += self._world.goals.reset()
         for seat in self._world.players.seated():
             self._timeline.events += self._world.players.reset(seat)
         for seat in self._party.seats:

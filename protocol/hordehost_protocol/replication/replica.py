@@ -48,6 +48,8 @@ class Replica:
         """The latest `player_status` event of each status that holds, by seat and then by name."""
         self.enemy_statuses: dict[int, dict[str, Named]] = {}
         """The same with `enemy_status`, by id."""
+        self.lures: dict[int, Named] = {}
+        """The `lure_placed` event of each lure that lasts, by its id."""
         self.player_names: dict[int, str] = {}
         self.leader: int | None = None
         self.latest: dict[str, dict[Any, Named]] = {}
@@ -133,6 +135,7 @@ class Replica:
         self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
         self.telegraphs, self.shields, self.projectiles = {}, {}, {}
+        self.lures = {}
         self.props, self.player_props, self.enemy_props = {}, {}, {}
         self.objects.clear()
         self.player_statuses, self.enemy_statuses = {}, {}
@@ -213,6 +216,10 @@ class Replica:
                 self.projectiles[event["id"]] = event
             case "projectile_ended":
                 self.projectiles.pop(event["id"], None)
+            case "lure_placed":
+                self.lures[event["id"]] = event
+            case "lure_ended":
+                self.lures.pop(event["id"], None)
             case "shielded" if event["shield"]:
                 self.shields[event["id"]] = event["shield"]
             case "shielded":

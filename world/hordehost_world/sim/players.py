@@ -21,6 +21,7 @@ from hordehost_world.sim.kernels.damage import (
     land_on_player,
     note_move,
     set_speed,
+    shove,
 )
 from hordehost_world.sim.kernels.weapons import magazine
 from hordehost_world.sim.loadouts import Loadouts
@@ -181,6 +182,11 @@ class WorldPlayers:
     def set_knockback(self, seat: int, x_mps: float, z_mps: float) -> None:
         player = self._players[seat]
         player["push_x_mps"], player["push_z_mps"] = x_mps, z_mps
+
+    def push(self, seat: int, x_mps: float, z_mps: float) -> None:
+        """Knock back a player who is in play, as a hit does."""
+        if self.is_in_play(seat):
+            shove(self._context.sim, seat, x_mps, z_mps, math.sqrt(x_mps * x_mps + z_mps * z_mps))
 
     def teleport(self, seat: int, spot: Spot) -> None:
         if (player := self._players[seat])["seated"]:

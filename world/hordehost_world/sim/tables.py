@@ -7,6 +7,7 @@ from hordehost_world.crowd.arrays import record
 from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Level
 from hordehost_world.sim import status_tables
+from hordehost_world.sim.goal_records import SenseTable
 
 NEVER = 2**31 - 1
 UNLIMITED = -1
@@ -254,6 +255,7 @@ class WorldTables(NamedTuple):
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
     abilities: AbilityTable
+    senses: SenseTable
     weapons: Array
     """Those that `weapon_names` names, and then those that turrets have of their own."""
     weapon_names: tuple[str, ...]

@@ -16,6 +16,7 @@ from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import controls, log, records
 from hordehost_world.sim.abilities import Abilities
 from hordehost_world.sim.enemies import WorldEnemies
+from hordehost_world.sim.goals import Goals
 from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.loadouts import Loadouts
@@ -25,6 +26,7 @@ from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.rays import Rays
 from hordehost_world.sim.records import CAMERA, IN_FLIGHT, PLAYER, SimArrays, TickContext
+from hordehost_world.sim.senses import Senses
 from hordehost_world.sim.shots import WorldShots
 from hordehost_world.sim.spots import SpotFinder
 from hordehost_world.sim.statuses import Statuses
@@ -45,6 +47,8 @@ class World(Persistent):
 
     doors: Saved[dict[str, bool]]
     objects: Saved[WorldObjects | None]
+    goals: Saved[Goals]
+    senses: Saved[Senses]
     _context: Saved[TickContext]
     _players: Saved[Array]
     _cameras: Saved[Array]
@@ -72,6 +76,8 @@ class World(Persistent):
             tables, context, self._reader, self._players, self.statuses, loadouts
         )
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
+        self.senses = Senses(tables.senses, context, self._reader, self._pool)
+        self.goals = Goals(context, self._reader, self._pool, self.senses)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         self.objects = WorldObjects(tables, context) if len(tables.objects.types) else None
         self.rays = Rays(context, self._pool.slots)
@@ -131,6 +137,8 @@ class World(Persistent):
         if weapons.rewinds_players:
             weapons.record_players()
         events = weapons.step_projectiles() if weapons.counts.item(IN_FLIGHT) else []
+        if self.goals.in_use:
+            events += self.goals.step()
         for mounts, ready_ticks in self._mounts:
             events += weapons.fire_mounts(mounts, ready_ticks)
         if self._submitted:
@@ -148,6 +156,8 @@ class World(Persistent):
         """Give it all of the tick's events. It adds what has changed about players."""
         if self._respawns_on_wave and any(row[0] == _WAVE_STARTED for row in events):
             events += self.players.respawn_dead()
+        if self.senses.hears_weapons:
+            self.senses.hear_weapons(events, self.mesh)
         if any(dirty := self._dirty.tolist()):
             for seat, bits in enumerate(dirty):
                 events += map(EVENTS.row, self._player_events.flush(seat, bits)) if bits else ()
@@ -181,6 +191,7 @@ class World(Persistent):
         if self.objects:
             self.objects.set_magnet(seat, 0.0)
         self.statuses.forget_applier(seat)
+        self.goals.forget_player(seat)
 
     def set_doors(self, doors: Mapping[str, bool]) -> None:
         """Say of every door whether it is open. From then on, `doors` and `mesh` have them so."""
@@ -231,6 +242,7 @@ class World(Persistent):
         return [
             *(self.objects.facts() if self.objects else ()),
             *self._abilities.facts(),
+            *self.goals.facts(),
             *(Shielded(enemy_id, math.ceil(points)) for enemy_id, points in shields),
             *self._player_events.facts(self.players.seated()),
             *self._weapons.facts(),

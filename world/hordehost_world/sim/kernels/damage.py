@@ -123,6 +123,7 @@ def land_on_enemy(
     sim: SimArrays, slot: int, amount: float, damage_type: int, by: int, weak_point: int, tick: int
 ) -> None:
     enemy = sim.enemies[slot]
+    enemy["hurt_by"] = by + records.HURT_BY_SEAT
     if enemy["shield"] > 0.0:
         absorbed = min(amount, enemy["shield"])
         set_shield(sim, enemy, enemy["shield"] - absorbed)

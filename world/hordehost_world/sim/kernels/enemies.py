@@ -39,7 +39,7 @@ def update_enemies(ground: Ground, space: Workspace, sim: SimArrays, tick: int) 
         if has_target and enemy["behavior"] == CHASE:
             _chase(sim, enemy, body, player)
         elif update_idle(ground, sim, enemy, body, tick):
-            enemy["state"] = IDLE
+            enemy["state"] = max(enemy["idle_state"], IDLE)
         else:
             continue
         if has_target:
@@ -55,19 +55,28 @@ def _review(ground: Ground, space: Workspace, sim: SimArrays, tick: int) -> None
         enemy, turn = sim.enemies[slot], turn + 1
         if _is_active(enemy) and (turn % 2 == 0 or not _is_on_its_way(enemy, sim.bodies[slot])):
             enemy["is_stuck"] = is_stuck(ground, space, sim, slot, tick)
-            update_target(ground, space, sim, slot, tick)
+            _retarget(ground, space, sim, slot, tick)
 
 
 @kernel
 def _find_target(ground: Ground, space: Workspace, sim: SimArrays, slot: int, tick: int) -> None:
     """A call, since a copy of all that would slow the loop over every enemy."""
-    update_target(ground, space, sim, slot, tick)
+    _retarget(ground, space, sim, slot, tick)
 
 
 @inline_kernel
 def _is_active(enemy: Record) -> bool:
     has_arrived = (enemy["id"] != 0) & (enemy["state"] != ENTERING) & (enemy["state"] != DEAD)
     return bool(has_arrived & (enemy["ability_control"] != BUSY))
+
+
+@inline_kernel
+def _retarget(ground: Ground, space: Workspace, sim: SimArrays, slot: int, tick: int) -> None:
+    enemy = sim.enemies[slot]
+    if not enemy["keeps_target"]:
+        update_target(ground, space, sim, slot, tick)
+    elif enemy["target"] != NOBODY and not in_play(sim.players[enemy["target"]]):
+        enemy["target"] = NOBODY
 
 
 @inline_kernel
@@ -83,7 +92,8 @@ def _can_act(sim: SimArrays, enemy: Record, body: Record, tick: int) -> bool:
         if tick >= enemy["until_tick"]:
             log.report(sim, log.DESPAWN_DUE, enemy["id"], log.KILLED, 0, 0)
         return False
-    if (tick >= enemy["expire_tick"]) | enemy["is_stuck"]:
+    # One that is directed gives its goal up instead.
+    if (tick >= enemy["expire_tick"]) | ((enemy["is_stuck"] != 0) & (enemy["is_directed"] == 0)):
         log.report(sim, log.DESPAWN_DUE, enemy["id"], log.EXPIRED, 0, 0)
         return False
     if enemy["state"] == ENTERING:

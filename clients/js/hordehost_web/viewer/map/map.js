@@ -8,6 +8,7 @@ import { PALETTE, Painter } from "./painter.js";
 import { drawFixtures, drawPaths, drawSpawnPoints, drawZones } from "./places.js";
 import { drawPlayers } from "./players.js";
 import { drawProjectiles } from "./projectiles.js";
+import { drawSenses } from "./senses.js";
 
 /** @import { Client } from "../../client/index.js" */
 /** @import { Effects } from "./effects.js" */
@@ -140,6 +141,7 @@ export class MapView {
     drawFixtures(frame);
     drawObjects(frame);
     drawMarkers(frame);
+    drawSenses(frame);
     drawWarnings(frame);
     drawEnemies(frame);
     if (layers.has("effects")) effects.draw(frame);
