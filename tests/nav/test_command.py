@@ -46,7 +46,7 @@ def test_info_gives_area_in_the_files_units_and_islands_before_joining(nav, tmp_
 def test_every_setting_for_reading_a_map_is_a_flag(nav, tmp_path):
     files.write(tmp_path, "a.json", files.tmj(files.tmj_layer([[0, 1, 0, 0]] * 3)))
 
-    assert list(FLAGS) == list(MapOptions.__annotations__)
+    assert list(FLAGS) == [*MapOptions.__annotations__, "collision", "auto_links"]
     assert "ok, a map with 2 polygons in 2 islands" in nav("check a.json --blocking walls")
     with pytest.raises(UserError, match="up: 'w' is not allowed"):
         nav("info level.obj --up w")

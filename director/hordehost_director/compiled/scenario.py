@@ -59,6 +59,7 @@ class CompiledScenario:
         self.mesh = mesh = level or build_level(scenario, mesh)
         self.names = Names([*words, *_words(scenario), *(rules.words if rules else ())])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
+        self.link_sets = {n: mesh.link_set(k.movement.links) for n, k in scenario.kinds.items()}
         self.places = places = Places(scenario, mesh)
         self.tables = build_tables(scenario, mesh, places, self.names)
         crowd.workspace(mesh, 0)  # Its routes take too long to work out in a tick.

@@ -73,6 +73,7 @@ def _kinds(scenario: Scenario, mesh: Level, names: Names) -> Iterator[_Row]:
             "height_m": kind.height_m,
             "lift_m": kind.movement.height,
             **mesh.fit(kind.size / 2)._asdict(),
+            "link_set": mesh.link_set(kind.movement.links),
             "move_flags": CAN_FLY * (kind.movement.type == "fly")
             | RIGID * (not kind.movement.squeeze),
             "accel_mps2": kind.movement.acceleration,

@@ -1,6 +1,6 @@
 """A scenario's doors, links and bodies on its navmesh."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from hordehost_director.core.timeline import Timeline
@@ -21,19 +21,25 @@ def public_terrain(scenario: Scenario) -> dict[str, Any]:
     }
 
 
-def level_of(mesh: NavMesh, terrain: Mapping[str, Any], radii_m: Iterable[float] = ()) -> Level:
+def level_of(
+    mesh: NavMesh,
+    terrain: Mapping[str, Any],
+    radii_m: Iterable[float] = (),
+    link_kinds: Iterable[Collection[str]] = (),
+) -> Level:
     doors = [
         DoorSegment(door["start"], door["end"], door["height"])
         for door in terrain["doors"].values()
     ]
-    return Level(mesh, doors, radii_m, terrain["holes"] == "pits")
+    return Level(mesh, doors, radii_m, terrain["holes"] == "pits", link_kinds)
 
 
 def build_level(scenario: Scenario, mesh: NavMesh) -> Level:
     """Raises `Faults` for the doors and links that do not fit the mesh."""
     radii_m = [kind.size / 2 for kind in scenario.kinds.values()]
+    link_kinds = [kind.movement.links for kind in scenario.kinds.values()]
     try:
-        level = level_of(mesh, public_terrain(scenario), radii_m)
+        level = level_of(mesh, public_terrain(scenario), radii_m, link_kinds)
     except DoorError as error:
         raise Faults([Fault(("doors", list(scenario.doors)[error.door]), str(error))]) from None
     except MapError as error:

@@ -6,7 +6,16 @@ from pydantic import Field
 
 from hordehost_director.scenario import abilities
 from hordehost_director.scenario.abilities import Damage, Speed
-from hordehost_director.scenario.fields import About, Label, Metres, Number, Seconds, Settings
+from hordehost_director.scenario.fields import (
+    About,
+    CommaList,
+    Label,
+    Metres,
+    Number,
+    Seconds,
+    Settings,
+)
+from hordehost_world.nav.links import LINK_KINDS, LinkKind
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
 
@@ -24,6 +33,8 @@ class Movement(Settings):
     """How far above its position the body is drawn and can be hit, in metres."""
     squeeze: bool = True
     """Whether it goes through a gap that is too narrow for it, when there is no other way."""
+    links: Annotated[list[LinkKind], Field(max_length=16), CommaList] = list(LINK_KINDS)
+    """The kinds of link that it takes. With `[]` it keeps to the ground."""
     acceleration: Annotated[Number, Field(gt=0, le=1000)] = 20.0
     """Metres per second squared."""
     stop_at: Metres | None = None

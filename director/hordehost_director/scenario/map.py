@@ -15,6 +15,7 @@ from hordehost_director.scenario.fields import (
     Settings,
 )
 from hordehost_world import nav
+from hordehost_world.nav.links import LinkKind
 
 Ring = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=3, max_length=10_000)]
 NameList = Annotated[list[str], Field(max_length=256), CommaList]
@@ -42,14 +43,44 @@ class Link(Settings):
     """[x, y, z], in metres."""
     two_way: bool | None = None
     """Whether it also leads back. Default: yes, unless it is a drop."""
-    kind: Literal["jump", "drop", "ladder"] = "jump"
-    """Clients get it, to choose an animation."""
+    kind: LinkKind = "jump"
+    """It decides which enemies take it. Clients get it, to choose an animation."""
     radius: Metres = 1.0
     """How far from the navmesh an end may be."""
 
     @property
     def leads_back(self) -> bool:
         return self.kind != "drop" if self.two_way is None else self.two_way
+
+
+class AutoLinks(Settings):
+    """The limits within which links are found, in metres. `true` stands for the defaults."""
+
+    jump: Annotated[Metres, Field(le=20)] = 4.0
+    """The widest gap in the navmesh that is jumped. 0 finds no jumps."""
+    jump_height: Annotated[Metres, Field(le=10)] = 1.0
+    """The most by which a jump's ends differ in height."""
+    drop: Annotated[Metres, Field(le=200)] = 8.0
+    """The deepest drop. 0 finds none."""
+    climb: Annotated[Metres, Field(le=200)] = 8.0
+    """The highest climb. 0 finds none."""
+    vault: Annotated[Metres, Field(le=10)] = 1.2
+    """The highest parapet or fence that a climb or a drop goes over, above its higher end."""
+    spacing: Annotated[Number, Field(ge=0.5, le=100)] = 1.5
+    """The distance between links along an edge."""
+    min_saving: Annotated[Metres, Field(le=50)] = 3.0
+    """A link must be this much shorter than the walk between its ends."""
+    width: Annotated[Number, Field(ge=0.1, le=4)] = 0.6
+    """The width that must be clear all along a link."""
+    headroom: Annotated[Number, Field(ge=0.5, le=10)] = 1.8
+    """The height that must be clear all along a link."""
+
+
+def _on_or_off(value: object) -> object:
+    return ({} if value else None) if isinstance(value, bool) else value
+
+
+_OnOrOff = BeforeValidator(_on_or_off, json_schema_input_type=bool | AutoLinks | None)
 
 
 class Map(Settings):
@@ -93,6 +124,8 @@ class Map(Settings):
     """Which of the file's markers become spawn points. `*` stands for any text."""
     links: list[Link] = Field([], max_length=10_000)
     """Off-mesh links, beside those in the file."""
+    auto_links: Annotated[AutoLinks | None, _OnOrOff] = None
+    """Also find jumps, drops and climbs, from the navmesh's edges and `collision`."""
     collision: str | None = None
     """A file with the level's solid geometry, in the same units and axes. It blocks sight,
     and a navmesh from a file is laid on it."""
@@ -120,6 +153,13 @@ class Map(Settings):
         return nav.MapOptions(**self.model_dump(include=set(nav.MapOptions.__annotations__)))
 
     def build(self, folder: Path) -> nav.NavMesh:
+        mesh = self._as_authored(folder)
+        if self.auto_links is None:
+            return mesh
+        limits = nav.LinkLimits(**{f"{name}_m": value for name, value in self.auto_links})
+        return nav.with_auto_links(mesh, limits, self.holes == "pits")
+
+    def _as_authored(self, folder: Path) -> nav.NavMesh:
         links = [
             nav.OffMeshLink(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links
         ]

@@ -39,8 +39,8 @@ def in_area(spawner: EnemySpawner, order: Order) -> Site | None:
     box, spot = spawner.compiled.scenario.spawn_points[name], spawner.places.points[name]
     if box.size_x or box.size_z:
         size_m, seed = (box.size_x, box.size_z), spawner.state.stream.fork()
-        margin_m = _wall_margin_m(spawner, order)
-        spot = spawner.world.spots.in_box(spot, size_m, box.yaw / 360, margin_m, seed)
+        margin_m, link_set = _wall_margin_m(spawner, order), spawner.compiled.link_sets[order.kind]
+        spot = spawner.world.spots.in_box(spot, size_m, box.yaw / 360, margin_m, seed, link_set)
     return Site(spot, fallback=fallback)
 
 
@@ -126,7 +126,8 @@ def _if_hidden(spawner: EnemySpawner, order: Order, site: Site, hidden_m: float)
 
 def _search(spawner: EnemySpawner, order: Order, inner_m: float, outer_m: float) -> RingSearch:
     lengths_m = inner_m, outer_m, spawner.settings.keep_away, _wall_margin_m(spawner, order)
-    return RingSearch(_centre(spawner), *lengths_m, spawner.state.stream.fork())
+    link_set = spawner.compiled.link_sets[order.kind]
+    return RingSearch(_centre(spawner), *lengths_m, spawner.state.stream.fork(), link_set)
 
 
 def _waited_s(spawner: EnemySpawner, order: Order) -> float:
@@ -167,7 +168,7 @@ def _usable_points(spawner: EnemySpawner, order: Order) -> tuple[list[str], str]
     names = places.points_named(order.point) if order.point else spawner.own_places.points
     if len(places.islands) == 1 and not len(spawner.world.mesh.ground.joins):
         return names, ""
-    ways = {name: spawner.access_from(places.points[name]) for name in names}
+    ways = {name: spawner.access_from(places.points[name], order.kind) for name in names}
     best = max(ways.values(), default=NO_WAY)
     if best == NO_WAY and not (order.point or settings.points or settings.name in places.groups):
         return [], ""
@@ -181,7 +182,9 @@ def _without_point(spawner: EnemySpawner, order: Order) -> Site | None:
     settings, own = spawner.settings, spawner.own_places
     if not own.points and settings.pattern in ("trickle", "path"):
         return _around_target(spawner, order, "it has no spawn points, so it uses a ring")
-    if own.points or (not settings.position and spawner.access_from(own.spot) == NO_WAY):
+    if own.points or (
+        not settings.position and spawner.access_from(own.spot, order.kind) == NO_WAY
+    ):
         return _around_target(spawner, order, "no way leads from its places, so it uses a ring")
     return Site(own.spot)
 

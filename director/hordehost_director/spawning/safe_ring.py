@@ -52,8 +52,8 @@ class FootprintFinder:
         """A circle on the ring around `anchor`, in which enemies of these kinds now fit."""
         self._faults.fill(0)
         spots, seed = self._spawner.world.spots, self._spawner.state.stream.fork()
-        radii_m = self._radii_m(kinds)
-        centre, seed = spots.find_footprint(self._limits, anchor, radii_m, seed, self._faults)
+        limits, radii_m = self._for_kinds(self._limits, kinds), self._radii_m(kinds)
+        centre, seed = spots.find_footprint(limits, anchor, radii_m, seed, self._faults)
         return Footprint(centre, seed) if centre else None
 
     def footprint_at(self, point: Spot, kinds: Sequence[str]) -> Footprint | None:
@@ -86,8 +86,13 @@ class FootprintFinder:
 
     def _fill(self, limits: GroupLimits, footprint: Footprint, kinds: Sequence[str]) -> Spot | None:
         spots, radii_m = self._spawner.world.spots, self._radii_m(kinds)
+        limits = self._for_kinds(limits, kinds)
         self._faults.fill(0)
         return spots.in_footprint(limits, footprint.centre, radii_m, footprint.seed, self._faults)
+
+    def _for_kinds(self, limits: GroupLimits, kinds: Sequence[str]) -> GroupLimits:
+        link_sets = self._spawner.compiled.link_sets
+        return limits._replace(link_sets=sum({1 << link_sets[kind] for kind in kinds}))
 
     def _radii_m(self, kinds: Sequence[str]) -> Array:
         return np.array([self._spawner.compiled.scenario.kinds[kind].size / 2 for kind in kinds])

@@ -130,11 +130,11 @@ class EnemySpawner(Persistent):
         decision = Decision(self.timeline.tick, self.settings.name, action, reason, inputs)
         self.timeline.decisions.append(decision)
 
-    def access_from(self, spot: Spot) -> int:
-        """The best way from a spot to the spawner's goal or to a player, if there are any."""
+    def access_from(self, spot: Spot, kind: str) -> int:
+        """A kind's best way from a spot to the spawner's goal or to a player, if there are any."""
         goal = self.settings.goal
         ends = [self.places.points[goal]] if goal else self.world.players.in_play().values()
-        return self.world.spots.access(spot, ends)
+        return self.world.spots.access(spot, ends, self.compiled.link_sets[kind])
 
     def reserve(self, order: Order) -> None:
         order.due_tick = max(order.due_tick, self.timeline.tick)
@@ -212,9 +212,10 @@ class EnemySpawner(Persistent):
         if mesh.islands == 1 and not len(mesh.ground.joins):
             return
         if site.route:
-            way = self.world.spots.access(site.spot, site.route.spots[-1:])
+            link_set = self.compiled.link_sets[order.kind]
+            way = self.world.spots.access(site.spot, site.route.spots[-1:], link_set)
         else:
-            way = self.access_from(site.spot)
+            way = self.access_from(site.spot, order.kind)
         if reason := _CUT_OFF.get(way):
             position = [round(value, 2) for value in site.spot[1:]]
             self.note("cut_off", reason, kind=order.kind, point=order.point, position=position)

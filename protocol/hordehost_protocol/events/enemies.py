@@ -132,7 +132,7 @@ class Supported(NamedTuple):
 
 @EVENTS.add(49)
 class LinkTaken(NamedTuple):
-    """An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links."""
+    """An enemy set off on a `jump`, `drop`, `ladder` or `climb`: number `link` of the mesh's."""
 
     id: int
     link: int

@@ -116,7 +116,8 @@ def _run_combat(compiled: CompiledScenario) -> None:
 def _run_passages(_: CompiledScenario) -> None:
     door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
     links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
-    world = Match(load_compiled("arena", [door, links, "map.holes=pits"]), 0).world
+    found = "map.holes=pits", "map.auto_links=true"
+    world = Match(load_compiled("arena", [door, links, *found]), 0).world
     near, far = (world.mesh.nearest((0.0, 0.0, z)) for z in (1.0, 3.0))
     assert near and far
     world.mesh.path(near, far)

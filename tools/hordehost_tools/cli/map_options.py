@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -24,6 +25,8 @@ FLAGS: dict[str, tuple[Any, str, str]] = {
     "wall_layers": (list[str], "NAME", "Tiled: limit the property and the shapes to these layers."),
     "disabled_flags": (str, "MASK", "Detour: leave out polygons with any of these flags."),
     "ignore_walls": (bool, "", "Accept a file that looks like a level's model."),
+    "collision": (Path, "FILE", "The level's solid geometry."),
+    "auto_links": (bool, "", "Find jumps, drops and climbs, within the default limits."),
 }
 
 
@@ -36,6 +39,8 @@ def with_map_flags(command: Callable[..., None]) -> Callable[..., None]:
         given = {name: value for name, value in flags.items() if value not in (None, [])}
         for name in {"walkable", "blocking", "wall_layers"} & {*given}:
             given[name] = ",".join(given[name])
+        if "collision" in given:  # A scenario would look for it in its own folder.
+            given["collision"] = str(given["collision"].absolute())
         command(**arguments, settings=given)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]

@@ -47,7 +47,8 @@ def info(map_file: MapFile, as_json: AsJson = False, *, settings: MapSettings) -
         print(f"  {island}: area {area:,.2f}, such as at {show(spot[1:])}")
     if rest := facts["island_areas"][_ISLANDS_SHOWN:]:
         print(f"  and {len(rest):,} smaller, with area {sum(rest):,.2f} in all")
-    print(f"links     {len(mesh.links):,}")
+    kinds = ", ".join(f"{kind} {count:,}" for kind, count in found.link_counts.items())
+    print(f"links     {len(mesh.links):,}" + f" ({kinds})" * bool(kinds))
     print(f"points    {', '.join(found.points) or 'none'}")
     for warning in facts["warnings"]:
         print(f"warning: {warning}")

@@ -1,6 +1,7 @@
 """A map, or a scenario's map, with its places and whatever is wrong with them."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,7 @@ from hordehost_director.scenario.document import Faults, dotted, validate
 from hordehost_director.scenario.map import Map
 from hordehost_world.nav import Imported, NavMesh, import_map
 from hordehost_world.nav.importers.islands import island_warnings
-from hordehost_world.nav.links import Point
+from hordehost_world.nav.links import LINK_KINDS, Point
 
 
 @dataclass
@@ -44,6 +45,12 @@ class Inspection:
     def loose_links(self) -> list[int]:
         return sorted({*range(len(self.mesh.links))} - {*self.mesh.ground.hops["link"].tolist()})
 
+    @property
+    def link_counts(self) -> dict[str, int]:
+        """Of each kind that the mesh has."""
+        counts = Counter(link.kind for link in self.mesh.links)
+        return {kind: counts[kind] for kind in LINK_KINDS if kind in counts}
+
     def facts(self) -> dict[str, Any]:
         """Areas are in the file's units, to compare with the engine's. Positions are in metres."""
         mesh, imported = self.mesh, self.imported
@@ -63,7 +70,8 @@ class Inspection:
             "scale": scale,
             "axes": imported.axes if imported else ["x", "y", "z"],
             "baked_radius": mesh.baked_radius_m,
-            "links": [link._asdict() for link in mesh.links],
+            "links": [link.as_stored() for link in mesh.links],
+            "link_counts": self.link_counts,
             "points": self.points,
             "warnings": self.warnings,
             "hash": mesh.hash,
@@ -80,8 +88,9 @@ def load_scenario(source: str, settings: Mapping[str, Any]) -> loader.LoadedScen
 def inspect(source: str, settings: Mapping[str, Any]) -> Inspection:
     if not loader.is_map(source):
         return inspect_scenario(load_scenario(source, settings))
-    imported = import_map(Path(source), validate(Map, {"file": source, **settings}, {}).options)
-    mesh = imported.mesh()
+    map_ = validate(Map, {"file": source, **settings}, {})
+    imported = import_map(Path(source), map_.options)
+    mesh = map_.build(Path()) if map_.collision or map_.auto_links else imported.mesh()
     starts = start_markers(mesh, mesh.markers)
     faults = marker_faults(mesh, mesh.markers, starts) if mesh.markers else {}
     return Inspection(mesh, imported, starts, mesh.markers, faults)

@@ -16,7 +16,8 @@ _SUPERSAMPLING = 2
 _MARGIN_PX = 56
 _LABELS_MAX = 200
 _PAPER, _INK = "#14171c", "#f2f4f8"
-_LINK, _START, _POINT, _FAULT = "#ffe14d", "#5cff9d", "#ff9f40", "#ff4d5e"
+_START, _POINT, _FAULT = "#5cff9d", "#ff9f40", "#ff4d5e"
+_LINKS = {"jump": "#ffe14d", "drop": "#4de1ff", "ladder": "#c9a27a", "climb": "#ff7af0"}
 _DARK, _LIT = "#8a4dff", "#fff3b0"
 
 Pixel = tuple[float, float]
@@ -112,14 +113,25 @@ def _links(canvas: Canvas, found: Inspection) -> None:
     loose = set(found.loose_links)
     for number, link in enumerate(found.mesh.links):
         start, end = canvas.at(*link.start[::2]), canvas.at(*link.end[::2])
-        colour = _FAULT if number in loose else _LINK
-        canvas.line([start, end], colour, 2)
+        colour = _FAULT if number in loose else _LINKS[link.kind]
+        width_px, head_px = (1, min(5, math.dist(start, end) / 3)) if link.ledge else (2, 9)
+        if link.ledge:
+            start, end = _set_aside(start, end, link.kind)
+        canvas.line([start, end], colour, width_px)
         for tail, (x, y) in [(start, end), (end, start)][: 1 + link.two_way]:
             back = math.atan2(tail[1] - y, tail[0] - x)
-            a, b = ((x + 9 * math.cos(back + t), y + 9 * math.sin(back + t)) for t in (-0.5, 0.5))
-            canvas.line([a, (x, y), b], colour, 2)
-        if len(found.mesh.links) <= _LABELS_MAX:
+            barbs = (back - 0.5, back + 0.5)
+            a, b = ((x + head_px * math.cos(t), y + head_px * math.sin(t)) for t in barbs)
+            canvas.line([a, (x, y), b], colour, width_px)
+        if len(found.mesh.links) <= _LABELS_MAX and not link.ledge:
             canvas.text(((start[0] + end[0]) / 2 + 6, (start[1] + end[1]) / 2), link.kind, colour)
+
+
+def _set_aside(start: Pixel, end: Pixel, kind: str) -> tuple[Pixel, Pixel]:
+    """A drop and a climb that are found together would hide each other. They run opposite ways."""
+    share = 0.0 if kind == "jump" else 2.5 / max(math.dist(start, end), 1e-9)
+    dx, dy = share * (end[1] - start[1]), share * (start[0] - end[0])
+    return (start[0] + dx, start[1] + dy), (end[0] + dx, end[1] + dy)
 
 
 def _places(canvas: Canvas, found: Inspection) -> None:
@@ -138,10 +150,12 @@ def _legend(canvas: Canvas, found: Inspection) -> None:
     x, y = _MARGIN_PX + bar_m * canvas.px_per_m, canvas.height_px - _MARGIN_PX / 2
     canvas.line([(_MARGIN_PX, y), (x, y)], _INK, 2)
     canvas.text((x + 8, y), f"{bar_m:g} m")
-    keys = ("start", _START), ("spawn point", _POINT), ("link", _LINK), ("unusable", _FAULT)
-    for place, (name, colour) in enumerate(keys):
-        canvas.dot((x + 80 + 100 * place, y), colour, 5)
-        canvas.text((x + 90 + 100 * place, y), name)
+    links = ((kind, _LINKS[kind]) for kind in found.link_counts)
+    x += 60
+    for name, colour in ("start", _START), ("spawn point", _POINT), *links, ("unusable", _FAULT):
+        canvas.dot((x, y), colour, 5)
+        canvas.text((x + 10, y), name)
+        x += 24 + 6.5 * len(name)
     left, top = canvas.left, canvas.top
     title = f"islands: {found.mesh.islands:,}; top left is x {left:.1f}, z {top:.1f}; z runs up"
     canvas.text((_MARGIN_PX, 16), title)

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from hordehost_world.crowd.body import CROSSING, FLYING, UNPLANNED
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
@@ -10,12 +12,12 @@ from hordehost_world.nav.queries import length, locate, nearest, sees
 from hordehost_world.nav.sight import EYE_M, in_sight, is_clear
 from hordehost_world.nav.solid import Vector
 
-_LADDER = LINK_KINDS.index("ladder")
+_LADDER, _CLIMB = LINK_KINDS.index("ladder"), LINK_KINDS.index("climb")
 _GRAVITY_MPS2 = 9.8
 _LEAP_MPS = 5.0
 """The least speed of a jump or a drop."""
 _CLIMB_MPS = 1.0
-"""The least speed on a ladder."""
+"""The least speed on a ladder or a climb."""
 _ARC_M = 2.0
 """The most by which a jump rises above a straight line."""
 FLIGHT_M = 60.0
@@ -26,8 +28,16 @@ _LANDED_M = 0.1
 @inline_kernel
 def crossing_s(body: Record, link: Record) -> float:
     """How long a body takes over a link."""
-    least_mps = _CLIMB_MPS if link["kind"] == _LADDER else _LEAP_MPS
-    return max(float(link["length_m"] / max(body["speed_mps"], least_mps)), 0.3)
+    if link["has_via"]:
+        left_m = link["length_m"] - body["link_m"]
+        return float(body["link_time_s"] + left_m / _crossing_mps(body, link))
+    return max(float(link["length_m"] / _crossing_mps(body, link)), 0.3)
+
+
+@inline_kernel
+def _crossing_mps(body: Record, link: Record) -> float:
+    climbs = link["kind"] == _LADDER or link["kind"] == _CLIMB
+    return float(max(body["speed_mps"], _CLIMB_MPS if climbs else _LEAP_MPS))
 
 
 @kernel
@@ -36,6 +46,7 @@ def take_link(ground: Ground, body: Record) -> None:
     end = ground.hops[link["twin"]]
     _leave_for(body, CROSSING, end["poly"], end["x"], end["y"], end["z"])
     body["link_time_s"] = 0.0
+    body["link_m"] = -length(link["x"] - body["x_m"], link["z"] - body["z_m"])
     body["vx_mps"] = body["vz_mps"] = 0.0
 
 
@@ -47,8 +58,11 @@ def _leave_for(body: Record, kind: int, poly: int, x: float, y: float, z: float)
 
 @kernel
 def cross_link(ground: Ground, body: Record, dt_s: float) -> None:
-    """Carry a body on along its link: in a straight line on a ladder, or else in an arc."""
+    """Carry a body on along its link: by its corners, straight on a ladder, or else in an arc."""
     link = ground.hops[body["link_end"]]
+    if link["has_via"]:
+        _follow_corners(body, link, ground.hops[link["twin"]], dt_s)
+        return
     whole_s = crossing_s(body, link)
     left_s = whole_s - body["link_time_s"]
     if left_s <= 1.001 * dt_s:
@@ -61,6 +75,36 @@ def cross_link(ground: Ground, body: Record, dt_s: float) -> None:
     rise_m = pull_mps2 * dt_s * (left_s - dt_s) / 2.0
     body["y_m"] += share * (body["steer_y_m"] - body["y_m"]) + rise_m
     body["z_m"] += share * (body["steer_z_m"] - body["z_m"])
+
+
+@inline_kernel
+def _follow_corners(body: Record, link: Record, end: Record, dt_s: float) -> None:
+    """It walks to the very start first, since only the link's own path is known to be clear."""
+    step_m = _crossing_mps(body, link) * dt_s
+    body["link_time_s"] += dt_s
+    body["link_m"] += step_m
+    left_m, at = np.float64(body["link_m"]), _vector(link["x"], link["y"], link["z"])
+    if left_m < 0.0:
+        here = _vector(body["x_m"], body["y_m"], body["z_m"])
+        _put_between(body, here, at, step_m / (step_m - left_m))
+        return
+    for to in (
+        _vector(link["via_x"], link["via_y"], link["via_z"]),
+        _vector(end["via_x"], end["via_y"], end["via_z"]),
+        _vector(end["x"], end["y"], end["z"]),
+    ):
+        leg_m = length(length(to[0] - at[0], to[2] - at[2]), to[1] - at[1])
+        if left_m < leg_m:
+            _put_between(body, at, to, left_m / leg_m)
+            return
+        left_m, at = left_m - leg_m, to
+    land(body)
+
+
+@inline_kernel
+def _put_between(body: Record, a: Vector, b: Vector, share: float) -> None:
+    body["x_m"], body["y_m"] = a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
+    body["z_m"] = a[2] + share * (b[2] - a[2])
 
 
 @inline_kernel

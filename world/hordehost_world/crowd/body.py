@@ -2,6 +2,8 @@
 
 from hordehost_world.crowd.arrays import record
 from hordehost_world.jit import Record, inline_kernel
+from hordehost_world.nav.ground import Ground
+from hordehost_world.nav.queries import access
 
 ABSENT = 0
 """A free slot or a corpse: ignored."""
@@ -84,9 +86,17 @@ BODY = record(
     steer_poly="i4",
     link_end="i4",
     link_time_s="f4",  # For how long it has been on its link.
+    link_m="f4",  # How far along a link with corners it is. It is below 0 on the way to the start.
+    link_set="i4",  # The owner's, from `Level.link_set`.
     progress_x_m="f4",  # Where it last made progress.
     progress_z_m="f4",
 )
+
+
+@inline_kernel
+def body_access(ground: Ground, body: Record, goal: int) -> int:
+    """A body's `access` to a polygon, by the links that it takes."""
+    return access(ground, body["poly"], goal, body["link_set"])
 
 
 @inline_kernel

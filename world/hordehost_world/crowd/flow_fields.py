@@ -1,8 +1,8 @@
 """Flow fields: for one goal, the step by which to leave each other place.
 
-A field depends on the level, its goal, the size class and the shut doors alone, so the cache
-that holds it changes no result. A near field has the polygons round its goal. Bodies outside follow
-a far field, which has sectors. So neither miss visits the polygons of a whole large map.
+A field depends on the level, its goal, the size class, the link set and the shut doors alone, so
+the cache that holds it changes no result. A near field has the polygons round its goal. Bodies
+outside follow a far field, which has sectors. So neither miss visits all polygons of a large map.
 """
 
 import math
@@ -22,6 +22,7 @@ from hordehost_world.crowd.search import (
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.heap import pop, push
+from hordehost_world.nav.level import SIZE_CLASSES_MAX
 
 NEAR_POLYGONS = 1536
 FAR_ROUTE_POLYGONS = 26
@@ -30,18 +31,18 @@ FAR_ROUTE_POLYGONS = 26
 @inline_kernel
 def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
     """The row of the steps toward a goal from the polygons round it, until the next call."""
-    row, cached = _row(ground, space, goal, 2 * body["size_class"])
+    row, cached = _row(ground, space, goal, _variant(body))
     if not cached:
-        _grow_near(ground, space, row, goal, body["size_class"], body["min_gap_m"])
+        _grow_near(ground, space, row, goal, body)
     return row
 
 
 @inline_kernel
 def _far_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
     sector = space.lookup[body["size_class"], goal]["sector"]
-    row, cached = _row(ground, space, sector, 2 * body["size_class"] + 1)
+    row, cached = _row(ground, space, sector, _variant(body) + 1)
     if not cached:
-        _grow_far(ground, space, row, sector, body["size_class"])
+        _grow_far(ground, space, row, sector, body["size_class"], body["link_set"])
     return row
 
 
@@ -86,6 +87,12 @@ def clear_far_route(ground: Ground, space: Workspace, poly: int) -> None:
 
 
 @inline_kernel
+def _variant(body: Record) -> int:
+    """An even number that bodies share if they have the same routes."""
+    return 2 * int(SIZE_CLASSES_MAX * body["link_set"] + body["size_class"])
+
+
+@inline_kernel
 def _row(ground: Ground, space: Workspace, goal: int, variant: int) -> tuple[int, bool]:
     """The row of a field, and whether it is in there already."""
     key = variant ^ ground.doors[0]["key"] if len(ground.doors) else variant
@@ -119,11 +126,9 @@ def _claim(space: Workspace, goal: int, key: int) -> int:
 
 
 @kernel
-def _grow_near(
-    ground: Ground, space: Workspace, row: int, goal: int, size_class: int, min_gap_m: float
-) -> None:
+def _grow_near(ground: Ground, space: Workspace, row: int, goal: int, body: Record) -> None:
     search = FieldSearch(space.fields[row], space.reach, space.heap)
-    lookup = space.lookup[size_class]
+    lookup, min_gap_m = space.lookup[body["size_class"]], body["min_gap_m"]
     # Far fields end at the goal's sector, so this one takes in all of that whatever the limit.
     queued, left, sector = begin(ground, search, goal), NEAR_POLYGONS, lookup[goal]["sector"]
     while queued:
@@ -143,12 +148,15 @@ def _grow_near(
                 queued = through_edge(ground, search, queued, view, edge, penalty)
         for index in range(shape["first_hop"], shape["end_hop"]):
             end = ground.hops[ground.hops[index]["twin"]]
-            if left > 0 and end["usable"] and not is_settled(search, end["poly"]):
+            is_taken = end["usable"] >> body["link_set"] & 1
+            if left > 0 and is_taken and not is_settled(search, end["poly"]):
                 queued = along_link(ground, search, queued, view, ground.hops[index])
 
 
 @kernel
-def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, size_class: int) -> None:
+def _grow_far(
+    ground: Ground, space: Workspace, row: int, goal: int, size_class: int, link_set: int
+) -> None:
     """Here a step is the place of an exit among those of its sector."""
     steps, reach, lookup = space.fields[row], space.reach, space.lookup[size_class]
     steps[goal], reach[goal]["total_m"] = ARRIVED, 0.0
@@ -157,6 +165,8 @@ def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, size_class:
         sector, queued = pop(space.heap, queued)
         for leaving in space.exits[lookup[sector]["first"] : lookup[sector]["end"]]:
             other, entering = leaving["beyond"], space.exits[leaving["twin"]]
+            if entering["barred"] >> link_set & 1:
+                continue
             total_m = reach[sector]["total_m"] + entering["length_m"]
             total_m += penalty_m(ground, entering["door"], entering["narrow"] != 0)
             if total_m < (math.inf if steps[other] == UNREACHED else reach[other]["total_m"]):

@@ -4,6 +4,7 @@ import numpy as np
 
 from hordehost_world.crowd.flow_fields import far_route_m, near_field
 from hordehost_world.crowd.funnel import Corridor, walk_m
+from hordehost_world.crowd.ledges import choose_link
 from hordehost_world.crowd.scratch import Workspace
 from hordehost_world.crowd.search import BY_LINK, UNREACHED
 from hordehost_world.jit import Record, kernel
@@ -40,7 +41,10 @@ def route_length(
             corridor = Corridor(steps, *place, min_gap_m, np.float64(0.0))
             return total_m + walk_m(ground, corridor, poly, x, z, edges), is_narrow, True
         link = ground.hops[ground.polys[last]["first_hop"] + steps[last] - BY_LINK]
-        corridor = Corridor(steps, np.int64(last), link["x"], link["z"], min_gap_m, np.float64(0.0))
+        if total_m == 0.0:  # At later ledges, the field's own link stands for any.
+            link = ground.hops[choose_link(ground, steps, body, last, goal_x, goal_z)]
+        place = np.int64(link["poly"]), link["x"], link["z"]
+        corridor = Corridor(steps, *place, min_gap_m, np.float64(0.0))
         total_m += walk_m(ground, corridor, poly, x, z, edges) + link["length_m"]
         landing = ground.hops[link["twin"]]
         poly, x, z = landing["poly"], landing["x"], landing["z"]

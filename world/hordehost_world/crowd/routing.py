@@ -15,15 +15,17 @@ from hordehost_world.crowd.body import (
     SQUEEZE_S,
     UNPLANNED,
     WAIT,
+    body_access,
 )
 from hordehost_world.crowd.flow_fields import clear_far_route, near_field, write_far_route
 from hordehost_world.crowd.funnel import LOOK_AHEAD_EDGES, Corridor, next_corner
+from hordehost_world.crowd.ledges import choose_link
 from hordehost_world.crowd.scratch import Workspace
 from hordehost_world.crowd.search import ARRIVED, BY_LINK, UNREACHED
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import queries
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.queries import NO_WAY, OPEN, access, barred, length, sees, sees_wide
+from hordehost_world.nav.queries import NO_WAY, OPEN, barred, length, sees, sees_wide
 
 _PLAN_TICKS = 16
 """A power of two."""
@@ -55,7 +57,7 @@ def plan(ground: Ground, space: Workspace, bodies: Array, tick: int, dt_s: float
         is_walking = (body["steer_kind"] == CORNER) | (body["steer_kind"] == GOAL)
         if is_walking & (body["stuck_s"] == 0.0) & ((tick + index) % 2 == 1):
             continue  # Every other tick is soon enough.
-        reach = access(ground, body["poly"], body["goal_poly"])
+        reach = body_access(ground, body, body["goal_poly"])
         stuck = reach != OPEN if not body["move_flags"] else _is_stuck(body, reach)
         changed = stuck != (body["stuck_s"] > 0.0)
         body["stuck_s"] = body["stuck_s"] + dt_s if stuck else 0.0
@@ -173,9 +175,10 @@ def _first_stop(
         if step >= ARRIVED:
             break
         if step >= BY_LINK:
-            body["link_end"] = ground.polys[poly]["first_hop"] + step - BY_LINK
+            body["link_end"] = choose_link(ground, steps, body, poly, goal_x, goal_z)
             end = ground.hops[body["link_end"]]
-            return WAIT if queries.is_shut(ground, end["door"]) else LINK, poly, end["x"], end["z"]
+            kind = WAIT if queries.is_shut(ground, end["door"]) else LINK
+            return kind, end["poly"], end["x"], end["z"]
         edge = ground.edges[ground.polys[poly]["first"] + step]
         if barred(ground, edge, min_gap_m):
             x, _y, z = queries.closest_on(edge, goal_x, goal_z)

@@ -43,7 +43,8 @@ EXIT = record(
     beyond="i4",  # A sector.
     twin="i4",
     door="i4",
-    narrow="i4",
+    narrow="u2",
+    barred="u2",  # A bit for each link set that does not take it.
 )
 """All the edges between two sectors that are alike in door and narrowness, or one link end."""
 
@@ -156,6 +157,7 @@ def _exits(ground: Ground, sector: Array, narrow: Array) -> tuple[Array, Array, 
     exits = np.zeros(len(firsts), EXIT)
     exits["beyond"], exits["twin"] = owners[twins[firsts]], exit_of[twins[firsts]]
     exits["door"], exits["narrow"] = doors[firsts], narrow[firsts]
+    exits["barred"] = np.concatenate([np.zeros(len(edges), np.uint16), ~hops["usable"]])[firsts]
     return exits, owners[firsts], crossings, np.append(np.flatnonzero(fresh), len(crossings))
 
 

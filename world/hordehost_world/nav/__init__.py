@@ -1,5 +1,6 @@
 """The navmesh: where bodies may stand, and the ways between those places."""
 
+from hordehost_world.nav.auto_links import LinkLimits, with_auto_links
 from hordehost_world.nav.doors import DoorSegment
 from hordehost_world.nav.faces import MapError
 from hordehost_world.nav.floor_fit import mesh_on_floor

@@ -20,7 +20,7 @@ POLY = np.dtype(
         ("first", "i4"),  # Its edges are first..end-1.
         ("end", "i4"),
         ("island", "i4"),
-        ("region", "i4"),  # All of a region is joined both ways, whichever doors are shut.
+        ("region", "i4"),  # It is joined both ways for any link set, whichever doors are shut.
         ("first_hop", "i4"),  # The links that touch it are the hops first_hop..end_hop-1.
         ("end_hop", "i4"),
         ("x", "f8"),  # The mean of its vertices.
@@ -54,13 +54,18 @@ HOP = np.dtype(
         ("x", "f8"),  # Where it starts. It ends where its twin starts.
         ("y", "f8"),
         ("z", "f8"),
+        ("via_x", "f8"),  # The first corner of its path, or else where it starts.
+        ("via_y", "f8"),
+        ("via_z", "f8"),
         ("length_m", "f8"),
         ("poly", "i4"),
         ("twin", "i4"),
         ("link", "i4"),  # Its place in the mesh's `links`.
         ("door", "i4"),  # The door that it goes through, or -1.
         ("kind", "i2"),  # Its place in `LINK_KINDS`.
-        ("usable", "i2"),  # The way back along a one-way link is not.
+        ("usable", "u2"),  # A bit for each link set that takes it. Against a one-way link, 0.
+        ("has_via", "i4"),
+        ("ledge", "i8"),  # Its link's, negated on the way back.
     ]
 )
 """One direction of an off-mesh link."""
@@ -89,7 +94,9 @@ class Ground(NamedTuple):
     doors: Array
     """With `joins`, the only part that differs between rooms."""
     joins: Array
-    """The `access` from region to region. Regions with no door or one-way link have no row."""
+    """The `access` from region to region. Regions with no door or one-way link have no row.
+
+    It has one square table for each link set, side by side."""
     solid: Array
     """The collision mesh. With no rows, each hole in the navmesh is taken for a wall."""
 

@@ -1,7 +1,7 @@
 """A navmesh as one scenario plays it."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -34,6 +34,7 @@ class Level(NavMesh):
     """The mesh, cut at its doors and measured for bodies of these radii. Its doors are open.
 
     Its bytes and its hash are those of the mesh. With `pits`, holes hide nothing and can be flown.
+    `link_kinds` has the kinds of link that each sort of body takes.
     """
 
     def __init__(
@@ -42,15 +43,23 @@ class Level(NavMesh):
         doors: Sequence[DoorSegment] = (),
         radii_m: Iterable[float] = (),
         pits: bool = False,
+        link_kinds: Iterable[Collection[str]] = (),
     ) -> None:
         self.source: NavMesh = mesh.source if isinstance(mesh, Level) else mesh
         vars(self).update(vars(self.source))
         vars(self).pop("_fans", None)
         ground = self.source.ground
         self.cuts: Cuts = {"vertices": [], "pieces": [], "doors": []}
+        present = sorted({link.kind for link in self.links})
+        sets = (
+            tuple(kind for kind in present if kind in taken) for taken in [present, *link_kinds]
+        )
+        self.link_sets = tuple(dict.fromkeys(sets))
+        """Each has routes of its own. Set 0 has every kind of link that the mesh has."""
         if doors:
             ground, self.cuts = cut_doors(self._polygons, ground, doors)
-            ground = connect(ground, self.links)
+        if doors or len(self.link_sets) > 1:
+            ground = connect(ground, self.links, self.link_sets)
             require_use(ground)
         min_gaps_m = sorted({0.0, *map(self._min_gap_m, radii_m)})
         if min_gaps_m[-1] > 0.0:
@@ -79,6 +88,10 @@ class Level(NavMesh):
         size_class = int(np.searchsorted(self.class_gaps_m, min_gap_m))
         return Fit(size_class, self.class_gaps_m[size_class], min_gap_m / 2.0)
 
+    def link_set(self, taken: Collection[str]) -> int:
+        """The set of a body that takes these kinds of link, which were among `link_kinds`."""
+        return self.link_sets.index(tuple(kind for kind in self.link_sets[0] if kind in taken))
+
     def to_bytes(self) -> bytes:
         return self.source.to_bytes()
 
@@ -88,7 +101,7 @@ class Level(NavMesh):
         if (view := self._views.get(shut)) is None:
             doors = with_shut(self.ground.doors, shut)
             view = self._views[shut] = copy.copy(self)
-            table = joins(self._passages, doors)
+            table = joins(self._passages, doors, len(self.link_sets))
             view.ground = read_only(self.ground._replace(doors=doors, joins=table))
             view._with_walls = None if shut else view.ground
         return view

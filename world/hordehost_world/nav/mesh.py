@@ -109,7 +109,7 @@ class NavMesh:
         stored = StoredMesh(
             vertices=self._polygons.vertices.ravel().tolist(),
             polygons=unpack(self._polygons),
-            links=[link._asdict() for link in self.links],
+            links=[link.as_stored() for link in self.links],
             markers=self.markers,
             baked_radius=self.baked_radius_m,
             collision=self.collision.ravel().tolist(),
@@ -162,9 +162,9 @@ class NavMesh:
         """Spots on one island can walk to each other. Island 0 is the largest."""
         return int(self.ground.polys["island"][spot.poly])
 
-    def reaches(self, a: Spot, b: Spot) -> bool:
-        """Whether an enemy can get from a to b, by ground, links and open doors."""
-        return queries.access(self.ground, int(a.poly), int(b.poly)) == queries.OPEN
+    def reaches(self, a: Spot, b: Spot, link_set: int = 0) -> bool:
+        """Whether an enemy can get from a to b, by ground, open doors and a set's links."""
+        return queries.access(self.ground, int(a.poly), int(b.poly), link_set) == queries.OPEN
 
     def path(self, a: Spot, b: Spot, links: bool = True) -> ShortestPath | None:
         """The shortest way, for a point that may touch walls, if there is one."""
@@ -180,6 +180,11 @@ class NavMesh:
 
     def with_collision(self, triangles: ArrayLike) -> "NavMesh":
         return NavMesh(self._polygons, self.links, self.markers, self.baked_radius_m, triangles)
+
+    def with_links(self, links: Iterable[OffMeshLink]) -> "NavMesh":
+        """With these after its own."""
+        rest = self.markers, self.baked_radius_m, self.collision, self.floor_error_m
+        return NavMesh(self._polygons, [*self.links, *links], *rest)
 
     def _walled(self) -> Ground:
         """The ground with a wall for each shut door."""
@@ -235,7 +240,9 @@ def _checked_link(link: OffMeshLink) -> OffMeshLink:
     if link.kind not in LINK_KINDS or not 0.0 <= link.radius <= COORDINATE_MAX_M:
         raise MapError(f"a link cannot have kind {link.kind!r} and radius {link.radius}")
     start, end = _checked_point(link.start), _checked_point(link.end)
-    return OffMeshLink(start, end, bool(link.two_way), link.kind, float(link.radius))
+    via = (_checked_point(link.via[0]), _checked_point(link.via[1])) if link.via else None
+    two_way, radius, ledge = bool(link.two_way), float(link.radius), int(link.ledge)
+    return OffMeshLink(start, end, two_way, link.kind, radius, via, ledge)
 
 
 def _flat(spot: Spot) -> tuple[int, float, float]:

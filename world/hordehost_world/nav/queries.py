@@ -49,12 +49,13 @@ def contains(ground: Ground, poly: int, x: float, z: float, margin_m: float) -> 
 
 
 @inline_kernel
-def access(ground: Ground, poly: int, goal: int) -> int:
-    """Whether there is a way from one polygon to another, by ground, doors and links."""
+def access(ground: Ground, poly: int, goal: int, link_set: int) -> int:
+    """Whether there is a way from one polygon to another, by ground, doors and a set's links."""
     here, there = ground.polys[poly]["region"], ground.polys[goal]["region"]
     if here == there:
         return OPEN
-    return int(ground.joins[here, there]) if max(here, there) < len(ground.joins) else NO_WAY
+    rows = len(ground.joins)
+    return int(ground.joins[here, link_set * rows + there]) if max(here, there) < rows else NO_WAY
 
 
 @inline_kernel

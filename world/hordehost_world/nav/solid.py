@@ -90,6 +90,62 @@ def triangle_share(a: Vector, b: Vector, c: Vector, start: Vector, ray: Vector) 
     return share if min(u, v, 1.0 - u - v) >= -_RIM and share >= 0.0 else math.inf
 
 
+@kernel
+def touches_box(solid: Array, centre: Vector, u: Vector, v: Vector, w: Vector) -> bool:
+    """Whether a triangle touches the box, perhaps sheared, that reaches ±u, ±v and ±w."""
+    volume = _dot(u, _cross(v, w))
+    axes = _cross(v, w), _cross(w, u), _cross(u, v)
+    index = 1 if len(solid) else 0
+    while index:
+        row = solid[index]
+        if 2 * index >= len(solid):
+            a = _in_box(row[0], centre, axes, volume)
+            b, c = _in_box(row[1], centre, axes, volume), _in_box(row[2], centre, axes, volume)
+            if _touches_cube(a, b, c):
+                return True
+        else:
+            is_near = True
+            for axis in range(3):
+                half = abs(u[axis]) + abs(v[axis]) + abs(w[axis])
+                is_near &= row[0, axis] - half <= centre[axis] <= row[1, axis] + half
+            if is_near:
+                index *= 2
+                continue
+        index = skip_box(index)
+    return False
+
+
+@inline_kernel
+def _in_box(
+    corner: Array, centre: Vector, axes: tuple[Vector, Vector, Vector], volume: float
+) -> Vector:
+    """A point in the coordinates in which a box is the cube from -1 to 1."""
+    at = _minus(_vector(corner), centre)
+    return _dot(at, axes[0]) / volume, _dot(at, axes[1]) / volume, _dot(at, axes[2]) / volume
+
+
+@kernel
+def _touches_cube(a: Vector, b: Vector, c: Vector) -> bool:
+    """The separating axis test. A triangle with no area, like the tree's padding, misses."""
+    normal = _cross(_minus(b, a), _minus(c, a))
+    if _dot(normal, normal) == 0.0 or _separates(normal, a, b, c):
+        return False
+    for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)):
+        if _separates(axis, a, b, c):
+            return False
+        for side in (_minus(b, a), _minus(c, b), _minus(a, c)):
+            if _separates(_cross(axis, side), a, b, c):
+                return False
+    return True
+
+
+@inline_kernel
+def _separates(axis: Vector, a: Vector, b: Vector, c: Vector) -> bool:
+    reach = abs(axis[0]) + abs(axis[1]) + abs(axis[2])
+    at_a, at_b, at_c = _dot(axis, a), _dot(axis, b), _dot(axis, c)
+    return min(at_a, at_b, at_c) > reach or max(at_a, at_b, at_c) < -reach
+
+
 @inline_kernel
 def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]

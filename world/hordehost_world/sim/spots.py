@@ -39,6 +39,8 @@ class RingSearch(NamedTuple):
     margin_m: float
     """From walls."""
     seed: int
+    link_set: int
+    """That of the body, which must have a way from the spot to the centre."""
 
 
 class SpotFinder:
@@ -64,20 +66,26 @@ class SpotFinder:
         spot, hidden_m = _out_of_sight(ground, sim.players, *view)
         return _found(spot), hidden_m
 
-    def access(self, spot: Spot, ends: Collection[Spot]) -> int:
+    def access(self, spot: Spot, ends: Collection[Spot], link_set: int) -> int:
         """The best `access` from a spot to any of these. With none, it is `OPEN`."""
         best = NO_WAY if ends else OPEN
         for end in ends:
             if best != OPEN:
-                best = max(best, _access(self._context.ground, spot.poly, end.poly))
+                best = max(best, _access(self._context.ground, spot.poly, end.poly, link_set))
         return best
 
     def in_box(
-        self, middle: Spot, size_m: tuple[float, float], yaw: float, margin_m: float, seed: int
+        self,
+        middle: Spot,
+        size_m: tuple[float, float],
+        yaw: float,
+        margin_m: float,
+        seed: int,
+        link_set: int,
     ) -> Spot:
         """In a box that is turned by `yaw` turns, or else its middle."""
-        ground = self._context.ground
-        return Spot._make(placement.in_box(ground, middle[:], *size_m, yaw, margin_m, seed))
+        box = self._context.ground, middle[:], *size_m, yaw
+        return Spot._make(placement.in_box(*box, margin_m, seed, link_set))
 
     def clear_of_walls(self, spot: Spot, kind: int) -> Spot:
         """The spot, or one beside it where a body of this kind is not in a wall."""
@@ -134,12 +142,12 @@ class SpotFinder:
 
 
 def _ring(players: Array, search: RingSearch) -> Ring:
-    centre, *lengths_m, seed = search
+    centre, *lengths_m, seed, link_set = search
     if isinstance(centre, Spot):
         players = np.zeros(1, PLAYER)
         players[SPOT_FIELDS], centre = centre[:], 0
     seat = NOBODY if centre is None else int(centre)
-    return Ring._make((players, seat, *map(float, lengths_m), int(seed)))
+    return Ring._make((players, seat, *map(float, lengths_m), int(seed), link_set))
 
 
 def _found(spot: RawSpot) -> Spot | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hordehost_world.crowd.arrays import record
 from hordehost_world.jit import Array
 from hordehost_world.nav import Level
+from hordehost_world.nav.links import LINK_KINDS
 
 NEVER = 2**31 - 1
 UNLIMITED = -1
@@ -39,7 +40,7 @@ CONFIG = record(
     revive_share="f8",
     stuck_s="f8",
     modifier_reward="f8",
-    link_names=("i4", 3),  # For each of `LINK_KINDS`.
+    link_names=("i4", len(LINK_KINDS)),
     poses="i4",
     invulnerable="i4",
     bleed_ticks="i4",  # 0 if players do not go down. This and the next can be NEVER.
@@ -64,9 +65,10 @@ KIND = record(
     knockback_mps="f8",
     reward="f8",
     sacrifice="i8",
-    min_gap_m="f4",  # This and the next three are as in a body.
+    min_gap_m="f4",  # This and the next four are as in a body.
     margin_m="f4",
     size_class="i4",
+    link_set="i4",
     move_flags="i4",
     attack_ticks="i4",
     damage_type="i4",

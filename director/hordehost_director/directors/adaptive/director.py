@@ -204,7 +204,8 @@ class AdaptiveDirector(PacedDirector[AdaptiveSettings, AdaptiveState]):
         seat = list(players)[self.spawner.state.stream.below(len(players))]
         size_m = max(self.compiled.scenario.kinds[kind].size for kind in kinds)
         away_m = max(self.settings.keep_away, _NEAREST_SHARE * distance_m)
-        placer = FormationPlacer(self.world.mesh, players, seat, away_m, size_m / 2)
+        link_sets = sorted({self.compiled.link_sets[kind] for kind in kinds})
+        placer = FormationPlacer(self.world.mesh, players, seat, away_m, size_m / 2, link_sets)
         offsets = shape(formation, len(kinds), distance_m, size_m + _MEMBER_GAP_M)
         spots = placer.spots(offsets, self.world.players.yaw_turns(seat))
         figures = {"seat": seat, "size": len(kinds), "no_room_for": spots.count(None)}

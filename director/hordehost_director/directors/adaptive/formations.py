@@ -43,8 +43,15 @@ class FormationPlacer:
     """Finds ground for a shape around a seat, clear of walls, of players and of itself."""
 
     def __init__(
-        self, mesh: NavMesh, players: dict[int, Spot], seat: int, away_m: float, radius_m: float
+        self,
+        mesh: NavMesh,
+        players: dict[int, Spot],
+        seat: int,
+        away_m: float,
+        radius_m: float,
+        link_sets: Sequence[int],
     ) -> None:
+        self._link_sets = link_sets
         self._mesh, self._centre, self._players = mesh, players[seat], [*players.values()]
         self._away_m, self._radius_m, self._island = away_m, radius_m, mesh.island(self._centre)
 
@@ -75,4 +82,5 @@ class FormationPlacer:
         if not spot or self._mesh.clearance(spot, self._radius_m) < self._radius_m:
             return None
         is_clear = all(gap(spot, player) >= self._away_m for player in self._players)
-        return spot if is_clear and self._mesh.reaches(spot, centre) else None
+        ways = (self._mesh.reaches(spot, centre, link_set) for link_set in self._link_sets)
+        return spot if is_clear and all(ways) else None

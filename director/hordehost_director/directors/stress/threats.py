@@ -205,7 +205,8 @@ class Threats:
         radius_m = spawner.compiled.scenario.kinds[kind].size / 2
         spawner.obstacle = "no spot is hidden from all players"
         for _ in range(TRIES):
-            ring = RingSearch(seat, inner_m, outer_m, away_m, radius_m, spawner.state.stream.fork())
+            seed, link_set = spawner.state.stream.fork(), spawner.compiled.link_sets[kind]
+            ring = RingSearch(seat, inner_m, outer_m, away_m, radius_m, seed, link_set)
             if not (spot := world.spots.on_ring(ring)):
                 return None
             lead_m = (self._progress.at(spot) - here_m) * (1 if side == "ahead" else -1)

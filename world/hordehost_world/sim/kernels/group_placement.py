@@ -37,6 +37,8 @@ class GroupLimits(NamedTuple):
     box: Bounds
     access: int = OPEN
     """The least that it must have to that player."""
+    link_sets: int = 1
+    """A bit for each link set that must have that access."""
 
 
 @slow_kernel
@@ -60,7 +62,7 @@ def find_footprint(
         gap_m = math.sqrt(near_m**2 + roll(seed, 2 * circle + 1) * (far_m**2 - near_m**2))
         x, z = around[1] + dx * gap_m, around[3] + dz * gap_m
         poly, y = locate(ground, x, around[2], z, _ANY_HEIGHT_M)
-        if poly < 0 or access(ground, poly, around[0]) != OPEN:
+        if poly < 0 or _group_access(ground, limits, poly, around[0]) != OPEN:
             rejections[NO_GROUND if poly < 0 else OUT_OF_REACH] += 1
             continue
         centre, its_seed = (poly, x, y, z), seed + 1 + circle
@@ -149,10 +151,20 @@ def _check(
         if player["health"] > 0.0 and gap_m < limits.inner_m + _SLACK_M:
             return TOO_NEAR
         if in_play(player) and gap_m <= limits.outer_m - _SLACK_M:
-            reaches |= access(ground, poly, player["poly"]) >= limits.access
+            reaches |= _group_access(ground, limits, poly, player["poly"]) >= limits.access
     if not reaches:
         return OUT_OF_REACH
     return VALID if clearance(ground, poly, x, z, needed_m) >= needed_m else NO_CLEARANCE
+
+
+@inline_kernel
+def _group_access(ground: Ground, limits: GroupLimits, poly: int, goal: int) -> int:
+    least, link_set = OPEN, 0
+    while limits.link_sets >> link_set:
+        if limits.link_sets >> link_set & 1:
+            least = min(least, access(ground, poly, goal, link_set))
+        link_set += 1
+    return least
 
 
 @inline_kernel

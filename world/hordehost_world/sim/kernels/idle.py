@@ -2,11 +2,11 @@
 
 import math
 
-from hordehost_world.crowd.body import FLYING, set_goal
+from hordehost_world.crowd.body import FLYING, body_access, set_goal
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import NO_WAY, access, cast, height, length, slide
+from hordehost_world.nav.queries import NO_WAY, cast, height, length, slide
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import in_play
 from hordehost_world.sim.records import CHASE, HOLD, MARCH, SimArrays
@@ -122,7 +122,7 @@ def _is_stranded(ground: Ground, sim: SimArrays, body: Record) -> bool:
     stranded = False
     for player in sim.players:
         if in_play(player):
-            if access(ground, body["poly"], player["poly"]) != NO_WAY:
+            if body_access(ground, body, player["poly"]) != NO_WAY:
                 return False
             stranded = True
     return stranded

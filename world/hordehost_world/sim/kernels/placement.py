@@ -34,6 +34,7 @@ class Ring(NamedTuple):
     keep_away_m: float
     margin_m: float
     seed: int
+    link_set: int
 
 
 @kernel
@@ -77,7 +78,14 @@ def out_of_sight(
 
 @kernel
 def in_box(
-    ground: Ground, middle: RawSpot, x_m: float, z_m: float, yaw: float, margin_m: float, seed: int
+    ground: Ground,
+    middle: RawSpot,
+    x_m: float,
+    z_m: float,
+    yaw: float,
+    margin_m: float,
+    seed: int,
+    link_set: int,
 ) -> RawSpot:
     """A spot in a box of these sizes that is turned by `yaw`, or else the box's middle."""
     sin, cos = direction(yaw)
@@ -86,7 +94,7 @@ def in_box(
         along_m = (roll(seed, 2 * attempt + 1) - 0.5) * z_m
         x = middle[1] + across_m * cos + along_m * sin
         z = middle[3] - across_m * sin + along_m * cos
-        poly, y = _clear_floor(ground, middle[0], x, middle[2], z, margin_m, attempt)
+        poly, y = _clear_floor(ground, (middle[0], link_set), x, middle[2], z, margin_m, attempt)
         if poly >= 0:
             return poly, x, y, z
     return middle
@@ -130,27 +138,35 @@ def _try_ring(
     dx, dz = direction(roll(seed, 3 * attempt + 1))
     gap_m = math.sqrt(inner_m**2 + roll(seed, 3 * attempt + 2) * (outer_m**2 - inner_m**2))
     x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
-    poly, y = _clear_floor(ground, centre["poly"], x, centre["y_m"], z, ring.margin_m, attempt)
+    reaches = centre["poly"], ring.link_set
+    poly, y = _clear_floor(ground, reaches, x, centre["y_m"], z, ring.margin_m, attempt)
     if poly < 0 and to_wall:
         share, _ = cast(ground, centre["poly"], centre["x_m"], centre["z_m"], x, z)
         gap_m = share * gap_m - ring.margin_m - TIGHT_MARGIN_M
         x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
         if gap_m >= inner_m:
-            poly, y = _clear_floor(
-                ground, centre["poly"], x, centre["y_m"], z, ring.margin_m, attempt
-            )
+            poly, y = _clear_floor(ground, reaches, x, centre["y_m"], z, ring.margin_m, attempt)
     return -1 if _near_a_player(players, x, z, ring.keep_away_m) else poly, x, y, z
 
 
 @kernel
 def _clear_floor(
-    ground: Ground, reaches: int, x: float, y: float, z: float, margin_m: float, attempt: int
+    ground: Ground,
+    reaches: tuple[int, int],
+    x: float,
+    y: float,
+    z: float,
+    margin_m: float,
+    attempt: int,
 ) -> tuple[int, float]:
-    """The floor at (x, z) nearest to y, if it is clear of walls and leads to polygon `reaches`."""
+    """The floor at (x, z) nearest to y, if it is clear of walls and leads to a polygon.
+
+    `reaches` has that polygon, and the link set by which it must.
+    """
     if attempt >= 2 * ATTEMPTS // 3:
         margin_m = min(margin_m, TIGHT_MARGIN_M)
     poly, y = locate(ground, x, y, z, _ANY_HEIGHT_M)
-    if poly < 0 or access(ground, poly, reaches) != OPEN:
+    if poly < 0 or access(ground, poly, reaches[0], reaches[1]) != OPEN:
         return -1, y
     return poly if clearance(ground, poly, x, z, margin_m) >= margin_m else -1, y
 

@@ -5,11 +5,11 @@ import math
 from hordehost_protocol.wire.state import ATTACKING
 from hordehost_world.crowd import Workspace
 from hordehost_world.crowd.blocking import is_at_rest, is_knocked
-from hordehost_world.crowd.body import FLYING, UNBLOCKED
+from hordehost_world.crowd.body import FLYING, UNBLOCKED, body_access
 from hordehost_world.crowd.route_length import route_length
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN, access
+from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN
 from hordehost_world.sim.records import FREE, SimArrays
 
 _JAMMED_MIN_S = 6.0
@@ -25,7 +25,7 @@ def is_stuck(ground: Ground, space: Workspace, sim: SimArrays, slot: int, tick: 
     enemy, body, config = sim.enemies[slot], sim.bodies[slot], sim.config[0]
     if body["stuck_s"] > 0.0:
         enemy["check_m"] = 0.0
-        if body["goal_poly"] < 0 or access(ground, body["poly"], body["goal_poly"]) == BY_SHUT_DOOR:
+        if body["goal_poly"] < 0 or body_access(ground, body, body["goal_poly"]) == BY_SHUT_DOOR:
             body["stuck_s"] = min(body["stuck_s"], config["dt_s"])
         return bool(body["stuck_s"] > config["stuck_s"])
     if body["jammed_s"] > max(config["stuck_s"], _JAMMED_MIN_S):
@@ -67,7 +67,7 @@ def _is_circling(
     enemy["check_key"], enemy["check_m"] = key, 0.0
     if not (is_same and _walks_freely(enemy, body)):
         return False
-    if goal < 0 or access(ground, body["poly"], goal) != OPEN:
+    if goal < 0 or body_access(ground, body, goal) != OPEN:
         return False
     route_m, _, is_exact = route_length(ground, space, body, goal, x, z)
     enemy["check_m"] = route_m if is_exact else 0.0

@@ -5,11 +5,11 @@ import math
 from hordehost_protocol.wire.state import ATTACKING
 from hordehost_world.crowd import Workspace
 from hordehost_world.crowd.airborne import FLIGHT_M
-from hordehost_world.crowd.body import CAN_FLY, FLYING, GOAL, RIGID, UNPLANNED
+from hordehost_world.crowd.body import CAN_FLY, FLYING, GOAL, RIGID, UNPLANNED, body_access
 from hordehost_world.crowd.route_length import route_length
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import BY_SHUT_DOOR, NO_WAY, OPEN, access, length
+from hordehost_world.nav.queries import BY_SHUT_DOOR, NO_WAY, OPEN, length
 from hordehost_world.sim.kernels.damage import in_play
 from hordehost_world.sim.kernels.line_of_fire import can_strike
 from hordehost_world.sim.records import CHASE, NOBODY, SimArrays
@@ -99,7 +99,7 @@ def _least_cost_m(
     cost_m = _straight_m(body, player) + (_UNASSIGNED_M if assigned and not preferred else 0.0)
     if enemy["behavior"] != CHASE:
         return cost_m + _hidden_m(ground, sim.kinds[enemy["kind"]], body, player)
-    reach = access(ground, body["poly"], player["poly"])
+    reach = body_access(ground, body, player["poly"])
     if reach == OPEN or _can_fly_to(ground, body, player):
         return cost_m
     return cost_m + (_SHUT_M if reach == BY_SHUT_DOOR else _NO_ROUTE_M)
@@ -137,7 +137,7 @@ def _measure(
         route_m = straight_m = _straight_m(body, player)
         narrow_m = 0.0
         is_hit = seat == kept and enemy["state"] == ATTACKING
-        has_route = access(ground, body["poly"], player["poly"]) != NO_WAY
+        has_route = body_access(ground, body, player["poly"]) != NO_WAY
         if has_route and not is_hit and not _can_fly_to(ground, body, player):
             goal = player["poly"], player["x_m"], player["z_m"]
             route_m, is_narrow, _ = route_length(ground, space, body, *goal)
