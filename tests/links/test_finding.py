@@ -101,6 +101,10 @@ def test_a_deck_with_no_wall_is_climbed_only_if_it_is_within_reach(tmp_path, hei
     assert kinds_of(build(level(tmp_path, STREET, deck))) == kinds
 
 
+def test_a_wall_across_an_alley_is_out_of_a_climbers_reach(tmp_path):
+    assert kinds_of(build(level(tmp_path, NEAR_BANK, (8, 0, 14, 6, -1, 4)))) == {"drop"}
+
+
 @pytest.mark.parametrize("is_solid", [True, False], ids=["with collision", "navmesh alone"])
 def test_no_link_goes_through_a_floor(tmp_path, is_solid):
     top, middle = (-2, -2, 2, 2, 5.9, 6), (-6, -6, 6, 6, 2.9, 3)

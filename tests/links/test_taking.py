@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ from hordehost_world.nav import DoorSegment, Level, NavMesh, OffMeshLink
 from tests.crowd.herd import Herd
 from tests.links.blocks import HOUSE, ROOF, STREET, build, inside, level, random_blocks
 from tests.match.game import Game, compile_scenario, wave
-from tests.nav.maps import box, floor, from_faces
+from tests.nav.files import obj, write
+from tests.nav.maps import floor, from_faces
 from tests.rig.processes import until
 from tests.rig.simulation import busy_scenario, simulated
 from tests.server.stories import finish, party
@@ -103,12 +105,14 @@ def test_an_authored_climb_goes_straight_up_before_it_goes_across(house):
     assert not inside(track, [HOUSE]).any()
 
 
-def test_a_kind_goes_round_by_the_links_that_it_takes():
+def test_a_kind_goes_round_by_the_links_that_it_takes(tmp_path):
     links = [
         {"start": [0, 0, 12], "end": [0, 0, 8]},
         {"start": [8, 0, 12], "end": [8, 0, 8], "kind": "ladder"},
     ]
-    chasm = {"outline": box(-14, -2, 9, 15), "obstacles": [box(-12, 9, 50, 11)], "links": links}
+    corners = product(range(-15, 9, 2), range(-1, 15, 2))
+    tiles = (floor(x, z, x + 2, z + 2) for x, z in corners if z != 9 or x < -13)
+    chasm = {"file": str(write(tmp_path, "a.obj", obj(*tiles))), "links": links}
     kinds = taking(swarm="ladder", hunter=[])
     game = Game.duel("runner", [0, 0, 14], map=chasm, kinds=kinds, players=SAFE)
     for kind in kinds:
@@ -229,7 +233,8 @@ def test_a_mixed_horde_keeps_to_its_links_and_out_of_walls_and_survives_restores
 
 
 @simulated
-async def test_a_host_that_never_had_the_map_has_the_same_links(world, house):
+async def test_a_host_that_never_had_the_map_has_the_same_links(world):
+    house = level(world.recordings, STREET, HOUSE)
     overrides = f"map={json.dumps(house)}", f"start={ROOF}", "kinds.grunt.movement.links=[]"
     a = await world.host("a", [busy_scenario(*overrides, "directors.Ring.ring_radius=12")])
     await world.host("b", [busy_scenario("name=other")])

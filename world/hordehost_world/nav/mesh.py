@@ -231,7 +231,8 @@ class NavMesh:
 
 def _checked_point(point: Point) -> Point:
     x, y, z = map(float, point)
-    require_in_range((x, y, z), (x, y, z))
+    if not abs(x) + abs(y) + abs(z) <= COORDINATE_MAX_M:  # The full check is slow for many links.
+        require_in_range((x, y, z), (x, y, z))
     return x, y, z
 
 

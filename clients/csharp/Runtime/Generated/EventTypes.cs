@@ -1097,7 +1097,7 @@ namespace Hordehost
             .With("open", Open);
     }
 
-    /// <summary>An enemy set off on a <c>jump</c>, <c>drop</c> or <c>ladder</c>: number <c>link</c> of the mesh's links.</summary>
+    /// <summary>An enemy set off on a <c>jump</c>, <c>drop</c>, <c>ladder</c> or <c>climb</c>: number <c>link</c> of the mesh's.</summary>
     public struct LinkTakenEvent : IEvent
     {
         public readonly int Id;

@@ -108,7 +108,7 @@ namespace Hordehost
         /// <summary>A door was opened or shut.</summary>
         public event Action<DoorChangedEvent> DoorChanged;
 
-        /// <summary>An enemy set off on a <c>jump</c>, <c>drop</c> or <c>ladder</c>: number <c>link</c> of the mesh's links.</summary>
+        /// <summary>An enemy set off on a <c>jump</c>, <c>drop</c>, <c>ladder</c> or <c>climb</c>: number <c>link</c> of the mesh's.</summary>
         public event Action<LinkTakenEvent> LinkTaken;
 
         /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>

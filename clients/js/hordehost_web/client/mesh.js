@@ -6,7 +6,8 @@ import { unpack } from "./msgpack.js";
 /** @import { Position } from "./protocol.js" */
 
 /**
- * @typedef {{ start: Position, end: Position, two_way: boolean, kind: string, radius: number }} Connector
+ * @typedef {{ start: Position, end: Position, two_way: boolean, kind: string, radius: number,
+ *   via?: [Position, Position], ledge?: number }} Connector
  */
 
 const FETCH_TIMEOUT_MS = 30_000;

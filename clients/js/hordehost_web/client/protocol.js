@@ -806,7 +806,7 @@ export const EVENTS = [
  */
 
 /**
- * An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * An enemy set off on a `jump`, `drop`, `ladder` or `climb`: number `link` of the mesh's.
  * @typedef {object} LinkTakenFact
  * @property {"link_taken"} event
  * @property {number} id
@@ -1030,7 +1030,7 @@ export const EVENTS = [
  * @property {PartyChangedFact} party_changed The party is `away`, so that nothing spawns, or is back.
  * @property {CrescendoStartedFact} crescendo_started These spawners answered a `crescendo` request.
  * @property {DoorChangedFact} door_changed A door was opened or shut.
- * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop`, `ladder` or `climb`: number `link` of the mesh's.
  * @property {MovementChangedFact} movement_changed A player's exact place at the end of this tick, when their own controls do not tell it.
  * @property {WeaponChangedFact} weapon_changed A player switched weapons, got one, used or gained rounds, or began or ended a reload.
  * @property {LifeChangedFact} life_changed A player fell or rose, a revive began or broke off, or their full health changed.

@@ -14,7 +14,7 @@ _SKIM_M, _LEAP_LIFT_M, _STAND_LIFT_M = 0.02, 0.15, 0.3
 start on a floor, which may slope."""
 _RAISE_M = 0.1
 _HOLD_STEP_M, _REACH_M = 0.5, 2.0
-"""A climber gets past this much with no wall, such as a window or the space under a low deck."""
+"""A climber reaches this far: to its wall, and past a window or the space under a low deck."""
 
 
 class LinkLimits(NamedTuple):
@@ -122,7 +122,8 @@ def _leg_fits(
 @kernel
 def has_wall(ground: Ground, span: Span, top_y: float) -> bool:
     """Whether the collision mesh gives a climber holds, from a span's end up to that height."""
-    toward, held_y = (-span.run_m * span.out_x, 0.0, -span.run_m * span.out_z), span.end_y
+    back_m, held_y = -min(span.run_m, _REACH_M), span.end_y
+    toward = back_m * span.out_x, 0.0, back_m * span.out_z
     for step in range(int((top_y - span.end_y) / _HOLD_STEP_M)):
         y = span.end_y + (step + 1) * _HOLD_STEP_M
         if y - held_y > _REACH_M + 1e-6:

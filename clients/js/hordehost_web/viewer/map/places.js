@@ -54,6 +54,10 @@ export function drawPaths({ painter, camera, room, scenario }, links) {
   for (const link of links) {
     const [start, end] = [camera.screen(link.start), camera.screen(link.end)];
     if (!camera.sees(...start, 200)) continue;
+    if (link.ledge) {
+      painter.line(start, end); // A map may have thousands of these.
+      continue;
+    }
     painter.dashed(() => painter.line(start, end));
     painter.disc(...end, 2.5);
     if (link.two_way) painter.disc(...start, 2.5);
