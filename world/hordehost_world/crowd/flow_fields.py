@@ -1,8 +1,9 @@
 """Flow fields: for one goal, the step by which to leave each other place.
 
-A field depends only on the level, its goal, the shut doors, and a body's size class and rigidity,
-so the cache that holds it changes no result. A near field has the polygons round its goal. Bodies
-outside follow a far field, which has sectors. So neither miss visits all polygons of a large map.
+A field depends only on the level, its goal, the shut doors, and a body's size class, link set and
+rigidity, so the cache that holds it changes no result. A near field has the polygons round its
+goal. Bodies outside follow a far field, which has sectors. So neither miss visits all polygons of a
+large map.
 """
 
 import math
@@ -23,6 +24,7 @@ from hordehost_world.crowd.search import (
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.heap import pop, push
+from hordehost_world.nav.level import SIZE_CLASSES_MAX
 from hordehost_world.nav.queries import is_shut
 
 NEAR_POLYGONS = 1536
@@ -55,7 +57,7 @@ def _is_rigid(body: Record) -> bool:
 @inline_kernel
 def _variant(body: Record) -> int:
     """An even number, which bodies share if they share their fields."""
-    return int(4 * body["size_class"] + 2 * _is_rigid(body))
+    return int(4 * (SIZE_CLASSES_MAX * body["link_set"] + body["size_class"]) + 2 * _is_rigid(body))
 
 
 @kernel
@@ -157,7 +159,8 @@ def _grow_near(ground: Ground, space: Workspace, row: int, goal: int, body: Reco
                 queued = through_edge(ground, search, queued, view, edge, penalty)
         for index in range(shape["first_hop"], shape["end_hop"]):
             end = ground.hops[ground.hops[index]["twin"]]
-            if left > 0 and end["usable"] and not is_settled(search, end["poly"]):
+            is_taken = end["usable"] >> body["link_set"] & 1
+            if left > 0 and is_taken and not is_settled(search, end["poly"]):
                 queued = along_link(ground, search, queued, view, ground.hops[index])
 
 
@@ -171,6 +174,8 @@ def _grow_far(ground: Ground, space: Workspace, row: int, goal: int, body: Recor
         sector, queued = pop(space.heap, queued)
         for leaving in space.exits[lookup[sector]["first"] : lookup[sector]["end"]]:
             other, entering = leaving["beyond"], space.exits[leaving["twin"]]
+            if entering["barred"] >> body["link_set"] & 1:
+                continue
             total_m = reach[sector]["total_m"] + entering["length_m"]
             total_m += penalty_m(ground, entering["door"], entering["narrow"] != 0, _is_rigid(body))
             if total_m < (math.inf if steps[other] == UNREACHED else reach[other]["total_m"]):

@@ -5,11 +5,11 @@ import math
 from hordehost_protocol.wire.state import ATTACKING
 from hordehost_world.crowd import Workspace
 from hordehost_world.crowd.blocking import CARRIED_M, is_at_rest, is_knocked
-from hordehost_world.crowd.body import FLYING, RIGID, UNBLOCKED
+from hordehost_world.crowd.body import FLYING, RIGID, UNBLOCKED, body_access
 from hordehost_world.crowd.route_length import route_length
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN, access
+from hordehost_world.nav.queries import BY_SHUT_DOOR, OPEN
 from hordehost_world.sim.kernels.line_of_fire import can_attack
 from hordehost_world.sim.records import FREE, NOBODY, SimArrays
 
@@ -46,7 +46,7 @@ def _may_wait(
     goal = body["goal_poly"]
     if goal < 0 or can_attack_target(ground, sim, enemy, body):
         return True
-    reach = access(ground, body["poly"], goal)
+    reach = body_access(ground, body, goal)
     if reach != OPEN or not body["move_flags"] & RIGID:
         return reach == BY_SHUT_DOOR
     route = route_length(ground, space, body, goal, body["goal_x_m"], body["goal_z_m"])
@@ -100,7 +100,7 @@ def _is_circling(
     window_s = max(config["stuck_s"], _WINDOW_MIN_S)
     enemy["check_tick"] = tick + math.ceil(window_s / config["dt_s"])
     enemy["check_key"], enemy["check_m"] = _check_key(ground, body), 0.0
-    if not is_undisturbed or goal < 0 or access(ground, body["poly"], goal) != OPEN:
+    if not is_undisturbed or goal < 0 or body_access(ground, body, goal) != OPEN:
         return False
     route = route_length(ground, space, body, goal, body["goal_x_m"], body["goal_z_m"])
     enemy["check_m"] = route.length_m if route.is_exact else 0.0

@@ -2,10 +2,10 @@
 
 from hordehost_protocol.wire.state import ENTERING
 from hordehost_world.crowd import SEEK, STILL
-from hordehost_world.crowd.body import FLYING, OBSTRUCTED, SETTLED, UNBLOCKED, UNPLANNED, set_goal
+from hordehost_world.crowd.body import FLYING, OBSTRUCTED, SETTLED, UNBLOCKED, UNPLANNED, body_access, set_goal
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import NO_WAY, access, height, length
+from hordehost_world.nav.queries import NO_WAY, height, length
 from hordehost_world.sim.kernels.idle import can_walk, goal_gap_m, is_at_goal, move_home
 from hordehost_world.sim.records import BUSY, CHASE, FREE, HOLD, NOBODY, VISIT, SimArrays
 
@@ -97,7 +97,7 @@ def return_to_post(ground: Ground, sim: SimArrays, enemy: Record, body: Record) 
 @inline_kernel
 def leave_lost_home(ground: Ground, enemy: Record, body: Record) -> None:
     """One that was led where there is no way back is at home there."""
-    if access(ground, body["poly"], enemy["home_poly"]) == NO_WAY:
+    if body_access(ground, body, enemy["home_poly"]) == NO_WAY:
         move_home(enemy, body)
 
 
