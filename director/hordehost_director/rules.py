@@ -1,17 +1,20 @@
 """All that a game's rules import. docs/rules.md is the manual."""
 
 from hordehost_director.core.errors import Refusal
-from hordehost_director.scripting.actors import Alert, Enemy, Hit, Player, Status, Wave
+from hordehost_director.scripting.actors import Actor, Hit, Status
 from hordehost_director.scripting.basics import Dice, Vec
+from hordehost_director.scripting.enemies import Alert, Enemy
 from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.objects import GameObject
+from hordehost_director.scripting.players import Player
 from hordehost_director.scripting.props import Props
 from hordehost_director.scripting.queries import RayHit, Route
 from hordehost_director.scripting.registry import Rules
-from hordehost_director.scripting.spawners import Spawner
+from hordehost_director.scripting.spawners import Spawner, Wave
 
 __all__ = [
+    "Actor",
     "Alert",
     "Dice",
     "Enemy",

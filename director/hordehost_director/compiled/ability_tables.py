@@ -11,10 +11,14 @@ from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.model import Scenario
 from hordehost_protocol.wire.units import Names
 from hordehost_world.jit import Record
-from hordehost_world.sim.tables import ABILITY, ABILITY_TYPES, MODIFIER_BLAST, TRAIT, AbilityTable
-
-PLAYER_RADIUS_M = 0.4
-"""How wide a player counts as to a charge, a teammate's shot or a ray."""
+from hordehost_world.sim.tables import (
+    ABILITY,
+    ABILITY_TYPES,
+    MODIFIER_BLAST,
+    PLAYER_RADIUS_M,
+    TRAIT,
+    AbilityTable,
+)
 
 _Telegraphed = Slam | Charge | Shell | Shot | Blast
 

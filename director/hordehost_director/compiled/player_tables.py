@@ -4,13 +4,18 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from hordehost_director.compiled.ability_tables import PLAYER_RADIUS_M
 from hordehost_director.core.timeline import period_ticks, ticks
 from hordehost_director.scenario.players import Downed, Players
 from hordehost_director.scenario.weapons import Weapon
 from hordehost_protocol.wire.units import Names
 from hordehost_world.nav import NavMesh
-from hordehost_world.sim.tables import PLAYER_HEIGHT_M, RESPAWN_PLACES, UNLIMITED, WEAPON_TYPES
+from hordehost_world.sim.tables import (
+    PLAYER_HEIGHT_M,
+    PLAYER_RADIUS_M,
+    RESPAWN_PLACES,
+    UNLIMITED,
+    WEAPON_TYPES,
+)
 
 BODY_RADIUS_M = 0.5
 """How far past a ledge a game's own controller can still stand."""

@@ -123,6 +123,14 @@ def _seconds_or_never(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
         raise ValueError(f"should be 0 to 86400 seconds or `never`, not {value!r:.60}") from None
 
 
+def flag_or_block(block: type[BaseModel]) -> BeforeValidator:
+    """Lets `true` stand for a block with its defaults, and `false` for none."""
+    return BeforeValidator(
+        lambda value: ({} if value else None) if isinstance(value, bool) else value,
+        json_schema_input_type=block | bool | None,
+    )
+
+
 BlankIsNone = BeforeValidator(lambda value: None if value == "" else value)
 CommaList = BeforeValidator(_listed)
 """Lets a list of names be written as `a, b`."""

@@ -13,6 +13,7 @@ from hordehost_director.scenario.fields import (
     Number,
     Point,
     Settings,
+    flag_or_block,
 )
 from hordehost_world import nav
 from hordehost_world.nav.links import LinkKind
@@ -76,13 +77,6 @@ class AutoLinks(Settings):
     """The height that must be clear all along a link."""
 
 
-def _on_or_off(value: object) -> object:
-    return ({} if value else None) if isinstance(value, bool) else value
-
-
-_OnOrOff = BeforeValidator(_on_or_off, json_schema_input_type=bool | AutoLinks | None)
-
-
 class Map(Settings):
     """A navmesh file, or an outline with obstacles. A bare string is the `file`."""
 
@@ -124,7 +118,7 @@ class Map(Settings):
     """Which of the file's markers become spawn points. `*` stands for any text."""
     links: list[Link] = Field([], max_length=10_000)
     """Off-mesh links, beside those in the file."""
-    auto_links: Annotated[AutoLinks | None, _OnOrOff] = None
+    auto_links: Annotated[AutoLinks | None, flag_or_block(AutoLinks)] = None
     """Also find jumps, drops and climbs, from the navmesh's edges and `collision`."""
     collision: str | None = None
     """A file with the level's solid geometry, in the same units and axes. It blocks sight,

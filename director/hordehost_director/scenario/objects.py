@@ -12,6 +12,7 @@ from hordehost_director.scenario.fields import (
     Seconds,
     Settings,
     Whole,
+    flag_or_block,
     one_of,
 )
 
@@ -49,10 +50,6 @@ class Placement(Settings):
     """Degrees by which it is turned. At 90 its z lies along the map's x."""
 
 
-def _flag_or_block(value: Any) -> Any:
-    return ({} if value else None) if isinstance(value, bool) else value
-
-
 def _one_or_more(value: Any) -> Any:
     is_point = isinstance(value, list) and value and isinstance(value[0], int | float)
     return [value] if is_point or isinstance(value, str | dict) else value
@@ -67,9 +64,7 @@ class ObjectType(Settings):
     """Hit points. Without them, nothing can hurt it."""
     repair: Damage = 0.0
     """Hit points a second from each player who holds `revive` within 1.5 m of it."""
-    trigger: Annotated[
-        Trigger | None, BeforeValidator(_flag_or_block, json_schema_input_type=Trigger | bool)
-    ] = None
+    trigger: Annotated[Trigger | None, flag_or_block(Trigger)] = None
     """It notices bodies, and stays."""
     pickup: bool = False
     """The first player to touch it collects it."""

@@ -50,6 +50,10 @@ class RulesContext(Persistent):
         self.gone: dict[int, Row] = {}
         """The `despawned` events that the hooks have had in this tick, by id."""
 
+    def find_enemy(self, enemy_id: int | None) -> Any:
+        """The handle of an enemy, or None."""
+        raise NotImplementedError
+
     def outgoing(self, name: str, data: Mapping[str, Json]) -> tuple[str, dict[str, Any]]:
         copy, packed = plain(data)
         self.meter.spend(EVENT_STEPS + len(packed) // BYTES_PER_STEP)

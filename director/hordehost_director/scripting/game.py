@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple, Unpack
 
 from hordehost_director.scripting import queries, shots
-from hordehost_director.scripting.actors import ACT_STEPS, Enemy, Player, PlayersBySeat, find_enemy
+from hordehost_director.scripting.actors import ACT_STEPS
 from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.enemies import Enemy, find_enemy
 from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.objects import (
     GameObject,
@@ -16,6 +17,7 @@ from hordehost_director.scripting.objects import (
     list_objects,
     place_object,
 )
+from hordehost_director.scripting.players import Player, PlayersBySeat
 from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
 from hordehost_director.scripting.timers import TimerFunction

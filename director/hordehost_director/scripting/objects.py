@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from hordehost_director.scripting.actors import ACT_STEPS, LOOK_STEPS, Enemy, Player
+from hordehost_director.scripting.actors import ACT_STEPS, LOOK_STEPS, Amount, Dealer, dealer_ids
 from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.players import Player
 from hordehost_director.state.objects import ObjectManager
 from hordehost_protocol.wire.units import ANGLE_STEPS, to_angle, to_metres
 from hordehost_world.sim import ObjectStatus
 
 Yaw = Annotated[float, between(-1e9, 1e9)]
-_Amount = Annotated[float, between(0, 10_000_000)]
 _GLIDE_MAX_S = 86_400
 
 
@@ -87,26 +87,22 @@ class GameObject:
         return ticks / timeline.tick_rate
 
     @changes_world
-    def damage(self, amount: _Amount, by: Player | Enemy | None = None) -> None:
+    def damage(self, amount: Amount, by: Dealer = None) -> None:
         """Hurt it, if it has health. `by` is who dealt it, as clients are told."""
         self._run.meter.spend(ACT_STEPS)
-        enemy = by.id if isinstance(by, Enemy) and by._run is self._run else None
-        self._manager.objects.damage(self._id, amount, self._seat_of(by), enemy)
+        self._manager.objects.damage(self._id, amount, *dealer_ids(self._run, by))
 
     @changes_world
-    def repair(self, amount: _Amount, by: Player | None = None) -> float:
+    def repair(self, amount: Amount, by: Player | None = None) -> float:
         """Up to its type's health. Returns the health gained."""
         self._run.meter.spend(ACT_STEPS)
-        return self._manager.objects.repair(self._id, amount, self._seat_of(by))
+        return self._manager.objects.repair(self._id, amount, dealer_ids(self._run, by)[0])
 
     @changes_world
     def remove(self) -> None:
         """Take it away. That is not its destruction."""
         self._run.meter.spend(ACT_STEPS)
         self._manager.objects.remove(self._id, "removed")
-
-    def _seat_of(self, by: object) -> int | None:
-        return by.seat if isinstance(by, Player) and by._is_in(self._run) else None
 
     @property
     def _status(self) -> ObjectStatus:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from hordehost_director.scripting.actors import Enemy, Player, PlayersBySeat, find_enemy
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext
+from hordehost_director.scripting.enemies import Enemy, find_enemy
+from hordehost_director.scripting.players import Player, PlayersBySeat
 from hordehost_world.sim import Viewpoint
 
 RAY_STEPS = 60

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hordehost_director.requests.control import ACTIONS
-from hordehost_director.scripting.actors import Alert, Enemy, Hit, Player, Wave
+from hordehost_director.scripting.actors import Hit
+from hordehost_director.scripting.enemies import Alert, Enemy
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.messages import message_action
 from hordehost_director.scripting.objects import GameObject
-from hordehost_director.scripting.spawners import Spawner
+from hordehost_director.scripting.players import Player
+from hordehost_director.scripting.spawners import Spawner, Wave
 from hordehost_director.scripting.timers import TimerFunction
 from hordehost_director.scripting.values import TypedCodec, checked_name
 from hordehost_protocol.errors import choices

@@ -9,16 +9,18 @@ from hordehost_director.core.errors import Refusal, RulesError
 from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.requests import control
-from hordehost_director.scripting.actors import Alert, Enemy, Hit, Player, Wave, find_enemy
+from hordehost_director.scripting.actors import Hit
 from hordehost_director.scripting.arguments import between
 from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
+from hordehost_director.scripting.enemies import Alert, Enemy, find_enemy
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.importing import RulesModule
 from hordehost_director.scripting.messages import Message
 from hordehost_director.scripting.objects import find_object
+from hordehost_director.scripting.players import Player
 from hordehost_director.scripting.props import BYTES_PER_STEP
 from hordehost_director.scripting.registry import Hook
-from hordehost_director.scripting.spawners import Spawner
+from hordehost_director.scripting.spawners import Spawner, Wave
 from hordehost_director.scripting.tracebacks import report
 from hordehost_director.scripting.values import SavedState, plain
 from hordehost_director.state.match import MatchState
@@ -210,6 +212,9 @@ class Runtime(RulesContext):
                 f"for the next, and the last was `{causes[0] if causes else 'damage'}`; "
                 "does a hook cause its own event?"
             )
+
+    def find_enemy(self, enemy_id: int | None) -> Enemy | None:
+        return find_enemy(self, enemy_id)
 
     def _land_damage(self) -> None:
         """Show the hooks each hit that waits, and let it land before they see the next."""

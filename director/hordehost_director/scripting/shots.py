@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
-from hordehost_director.scripting.actors import Enemy, Player, find_enemy
 from hordehost_director.scripting.arguments import Check
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext
+from hordehost_director.scripting.enemies import Enemy, find_enemy
 from hordehost_director.scripting.figures import checked_figures, weapon_name
+from hordehost_director.scripting.players import Player
 from hordehost_director.scripting.queries import ENEMIES_PER_STEP
 from hordehost_world.sim import Shot
 

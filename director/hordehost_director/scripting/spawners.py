@@ -1,12 +1,13 @@
 """Directors as rules see them: any can be controlled, and the game's own can be given orders."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from hordehost_director.directors.base import Director
 from hordehost_director.directors.scripted import ScriptedDirector
-from hordehost_director.scripting.actors import ACT_STEPS, Enemy, find_enemy
+from hordehost_director.scripting.actors import ACT_STEPS
 from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.enemies import Enemy, find_enemy
 from hordehost_director.scripting.values import checked_name
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.wire.units import MODIFIERS
@@ -17,6 +18,14 @@ PENDING_MAX = 4096
 _Health = Annotated[float, between(0.001, 10_000)]
 _Speed = Annotated[float, between(0, 100)]
 _Damage = Annotated[float, between(0, 10_000)]
+
+
+class Wave(NamedTuple):
+    """A wave: its `spawner`, its `number` from 1, and its `name`."""
+
+    spawner: str
+    number: int
+    name: str
 
 
 @checks_arguments

@@ -182,6 +182,8 @@ class Replica:
                 self._note_change(event["spawner"])
             case "room_property" | "player_property" | "enemy_property":
                 self._learn_property(event)
+            case "enemy_status" | "player_status":
+                self._learn_status(event)
             case _ if name.startswith("object"):
                 self.objects.learn(event)
             case _:
@@ -202,6 +204,16 @@ class Replica:
         owners = self.player_props if "seat" in event else self.enemy_props
         owner = event["seat" if "seat" in event else "id"]
         if not _put(owners.setdefault(owner, {}), event):
+            del owners[owner]
+
+    def _learn_status(self, event: Named) -> None:
+        owners = self.player_statuses if "seat" in event else self.enemy_statuses
+        owner = event["seat" if "seat" in event else "id"]
+        statuses = owners.setdefault(owner, {})
+        statuses[event["status"]] = event
+        if not event["stacks"]:
+            del statuses[event["status"]]
+        if not statuses:
             del owners[owner]
 
     def _learn_of_fighting(self, event: Named) -> None:
@@ -227,10 +239,6 @@ class Replica:
             case "enemy_died":
                 self.shields.pop(event["id"], None)
                 self.enemy_statuses.pop(event["id"], None)
-            case "enemy_status":
-                _put_status(self.enemy_statuses, event["id"], event)
-            case "player_status":
-                _put_status(self.player_statuses, event["seat"], event)
 
     def _note_movement(self, seat: int, reason: str, placement: int) -> None:
         # A snapshot gives no reason, so any placement that was not heard of may be a teleport.
@@ -285,15 +293,6 @@ class Replica:
         problems = [p for p in found if not (p.kind in _MAY_LAG and self._is_fresh(p.subject))]
         first_id = min((p.subject for p in problems if isinstance(p.subject, int)), default=0)
         return DigestReply(digest.tick, checksum, shown.window(first_id) if problems else None)
-
-
-def _put_status(owners: dict[int, dict[str, Named]], owner: int, event: Named) -> None:
-    statuses = owners.setdefault(owner, {})
-    statuses[event["status"]] = event
-    if not event["stacks"]:
-        del statuses[event["status"]]
-    if not statuses:
-        del owners[owner]
 
 
 def _put(props: dict[str, Any], event: Named) -> dict[str, Any]:

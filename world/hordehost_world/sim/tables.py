@@ -20,7 +20,8 @@ WEAPON_TYPES = ("hitscan", "projectile", "melee", "explosion")
 HITSCAN, PROJECTILE, MELEE, EXPLOSION = range(4)
 PIERCE_MAX = 16
 TARGETS_MAX = 256
-PLAYER_HEIGHT_M = 2.0
+PLAYER_RADIUS_M, PLAYER_HEIGHT_M = 0.4, 2.0
+"""A player is this cylinder to shots, charges, rays and objects."""
 
 ABILITY_TYPES = SLAM, CHARGE, SHELL, AIMED_SHOT, DEATH_BLAST, MODIFIER_BLAST = range(6)
 """The living use the first four. The last is that of the `explosive` modifier."""

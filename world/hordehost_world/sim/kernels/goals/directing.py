@@ -2,7 +2,15 @@
 
 from hordehost_protocol.wire.state import ENTERING
 from hordehost_world.crowd import SEEK, STILL
-from hordehost_world.crowd.body import FLYING, OBSTRUCTED, SETTLED, UNBLOCKED, UNPLANNED, body_access, set_goal
+from hordehost_world.crowd.body import (
+    FLYING,
+    OBSTRUCTED,
+    SETTLED,
+    UNBLOCKED,
+    UNPLANNED,
+    body_access,
+    set_goal,
+)
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import NO_WAY, height, length

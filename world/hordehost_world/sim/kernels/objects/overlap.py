@@ -15,7 +15,6 @@ from hordehost_world.nav.queries import length
 from hordehost_world.nav.solid import Vector
 
 GRID_BITS = 62
-PLAYER_RADIUS_M, PLAYER_HEIGHT_M = 0.4, 1.8
 TOUCH_HEIGHT_M = 0.25
 """A body touches what is this far above or below it, as on a slope."""
 _CELLS = 256
@@ -37,12 +36,6 @@ def mark(grid: Array, bit: int, x: float, z: float, reach_m: float) -> None:
 @inline_kernel
 def marks_at(grid: Array, x: float, z: float) -> int:
     return int(grid[0, math.floor(x) & (_CELLS - 1)] & grid[1, math.floor(z) & (_CELLS - 1)])
-
-
-@inline_kernel
-def feet(player: Record) -> Vector:
-    x, z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]
-    return x, player["y_m"] + player["offset_y_m"], z
 
 
 @kernel

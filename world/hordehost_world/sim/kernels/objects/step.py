@@ -4,19 +4,18 @@ import math
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.sim.kernels.damage import in_play
+from hordehost_world.sim.kernels.line_of_fire import feet
 from hordehost_world.sim.kernels.objects import records
 from hordehost_world.sim.kernels.objects.overlap import (
     GRID_BITS,
-    PLAYER_HEIGHT_M,
-    PLAYER_RADIUS_M,
     TOUCH_HEIGHT_M,
-    feet,
     gap_m,
     mark,
     marks_at,
 )
 from hordehost_world.sim.kernels.objects.records import PICKUPS_PER_TICK, ObjectArrays, report
 from hordehost_world.sim.records import NOBODY
+from hordehost_world.sim.tables import PLAYER_HEIGHT_M, PLAYER_RADIUS_M
 
 _MAGNET_HEIGHT_M = 1.0
 """A magnet reaches this far above and below a player, and so not to another floor."""

@@ -6,8 +6,9 @@ from hordehost_protocol.wire.state import ENTERING
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim.kernels.damage import in_play, is_living
+from hordehost_world.sim.kernels.line_of_fire import feet
 from hordehost_world.sim.kernels.objects import overlap
-from hordehost_world.sim.kernels.objects.overlap import GRID_BITS, PLAYER_HEIGHT_M, PLAYER_RADIUS_M
+from hordehost_world.sim.kernels.objects.overlap import GRID_BITS
 from hordehost_world.sim.kernels.objects.records import (
     TOUCHED,
     TOUCHES_PER_TICK,
@@ -15,7 +16,7 @@ from hordehost_world.sim.kernels.objects.records import (
     report,
 )
 from hordehost_world.sim.records import NOBODY, SimArrays
-from hordehost_world.sim.tables import NEVER
+from hordehost_world.sim.tables import NEVER, PLAYER_HEIGHT_M, PLAYER_RADIUS_M
 
 
 @kernel
@@ -53,7 +54,7 @@ def _find_contacts(sim: SimArrays, arrays: ObjectArrays, triggers: Array, contac
     feels_enemies, count, seats = _mark_triggers(sim, arrays, triggers), 0, len(sim.players)
     for seat in range(seats):
         if in_play(sim.players[seat]):
-            shape = overlap.feet(sim.players[seat]), PLAYER_RADIUS_M, PLAYER_HEIGHT_M
+            shape = feet(sim.players[seat]), PLAYER_RADIUS_M, PLAYER_HEIGHT_M
             count = _add_contacts(arrays, triggers, contacts, count, seat, NOBODY, *shape)
     for slot in range(len(sim.enemies) if feels_enemies else 0):
         body = sim.bodies[slot]
