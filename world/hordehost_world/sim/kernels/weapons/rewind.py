@@ -24,9 +24,9 @@ def depth(history: Array) -> int:
 @kernel
 def record_positions(sim: SimArrays, history: Array, tick: int) -> None:
     """Keep the places that the last tick left, once this tick's shots are judged."""
-    newest, first = _newest(history, tick), len(history) - len(sim.enemies)
-    for slot in range(len(sim.enemies)):
-        _record(history, first + slot, newest, sim.enemies[slot]["id"], place(sim.bodies[slot]))
+    newest, rows = _newest(history, tick), history[len(history) - len(sim.enemies) :]
+    for slot in range(len(rows)):
+        _record(rows, slot, newest, sim.enemies[slot]["id"], place(sim.bodies[slot]))
 
 
 @kernel

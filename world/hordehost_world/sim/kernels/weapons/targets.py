@@ -53,10 +53,13 @@ def find_hits(
 ) -> int:
     """Put the nearest enemies that a shot reaches in `hits`, up to `most`. Returns how many."""
     count, rim, lag_ticks = 0, direction(shot["arc"]), shot["lag_ticks"]
-    (x, _, z), margin_m = muzzle(shot), widest_m(sim.kinds) + shot["radius_m"] + _SLACK_M
+    (x, _y, z), margin_m = muzzle(shot), widest_m(sim.kinds) + shot["radius_m"] + _SLACK_M
     strips = weapons.strips[: 0 if lag_ticks else len(weapons.strips)]
     along_x, along_z, slot = span(x, range_m + margin_m), span(z, range_m + margin_m), -1
-    while (slot := next_near(strips, slot + 1, along_x, along_z)) < len(sim.enemies):
+    for _ in range(len(sim.enemies)):
+        slot = next_near(strips, slot + 1, along_x, along_z)
+        if slot >= len(sim.enemies):
+            break
         enemy, at = sim.enemies[slot], seen_at(sim, weapons.history, slot, lag_ticks, tick)
         if (at[0] - x) ** 2 + (at[2] - z) ** 2 > (range_m + margin_m) ** 2 or not is_living(enemy):
             continue
