@@ -34,6 +34,12 @@ async def rates(players, seconds):
     return [(p.client.replica.tick - t) / seconds for p, t in zip(players, ticks, strict=True)]
 
 
+async def commits_per_tick():
+    before = sum(COUNTERS.commits.counts)
+    await asyncio.sleep(1)
+    return (sum(COUNTERS.commits.counts) - before) / 20
+
+
 @contextmanager
 def light_rooms_late_at_most(share):
     def counts():
@@ -102,6 +108,19 @@ async def test_rooms_whose_small_peaks_come_together_are_spread_over_the_tick(wo
         await asyncio.sleep(5)
         with light_rooms_late_at_most(0):
             await asyncio.sleep(10)
+        assert await commits_per_tick() > 2
+
+
+@simulated
+async def test_rooms_that_were_spread_share_a_commit_again_once_their_peaks_end(world):
+    await fill(world, await empty_host(world, "a"), "r", 10)
+
+    with costing(world, r=1 * MS):
+        await asyncio.sleep(5)
+        assert await commits_per_tick() > 2
+    with costing(world, r=0.1 * MS):
+        await asyncio.sleep(15)
+        assert await commits_per_tick() == pytest.approx(1, abs=0.1)
 
 
 @simulated

@@ -9,7 +9,7 @@ from hordehost_server.cluster.handoff import HandoffError, Handoffs
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.loop.phases import Cost
-from hordehost_server.loop.ticker import NEARLY_LATE_S, Lateness, Ticker
+from hordehost_server.loop.ticker import LATE_S, NEARLY_LATE_S, Lateness, Ticker
 from hordehost_server.telemetry.logs import THROTTLE, log
 
 WINDOW_S, WINDOWS = 0.5, 10
@@ -40,6 +40,8 @@ class OverloadGuard:
         self._were_late = deque[bool](maxlen=WINDOWS)
         self._were_crowded = deque[bool](maxlen=WINDOWS)
         """Whether the host's own work made any tick late."""
+        self._would_be_crowded = deque[bool](maxlen=WINDOWS)
+        """The same, had all light rooms shared one phase."""
         self._calm_needed, self._calm_left = CALM_WINDOWS, 0
         self._moving: asyncio.Task[None] | None = None
 
@@ -51,6 +53,7 @@ class OverloadGuard:
             self._judge(lateness)
             has_cause = self._me.load >= BUSY_LOAD or lateness.longest_cpu_s > NEARLY_LATE_S
             self._were_crowded.append(has_cause and lateness.nearly_late > 0)
+            self._would_be_crowded.append(lateness.longest_gathered_cpu_s > LATE_S)
             ticker.phases.is_crowded = sum(self._were_crowded) >= CROWDED_WINDOWS
             if ticker.phases.heavy or any(self._were_crowded):
                 self._sort_rooms()
@@ -63,6 +66,8 @@ class OverloadGuard:
                 self._moving = self._node.tasks.create_task(self._move_a_heavy_room())
 
     def _gather_when_calm(self) -> None:
+        if self._calm_left == 1 and sum(self._would_be_crowded) > WINDOWS / 3:
+            return  # Their peaks still come together.
         self._calm_left -= 1
         if self._calm_left == 0:
             self._calm_needed = min(4 * self._calm_needed, CALM_WINDOWS_MAX)

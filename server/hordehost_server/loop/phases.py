@@ -57,6 +57,7 @@ class Phase:
     rooms: list[OwnedRoom] = field(default_factory=list)
     cpu_s: float = 0.0
     """What a tick of it has lately cost."""
+    latest_cpu_s: float = 0.0
     heavy_cost: Cost | None = None
 
     @property
@@ -143,6 +144,10 @@ class Phases:
             phase.cpu_s, lightest.cpu_s = phase.cpu_s - share_s, lightest.cpu_s + share_s
             if phases.index(lightest) > phases.index(phase):
                 due.remove(owned)  # That phase's turn in this tick is still to come.
+
+    def gathered_cpu_s(self) -> float:
+        """What the latest tick of the light rooms would have cost in a single phase."""
+        return FIXED_CPU_S + sum(phase.latest_cpu_s - FIXED_CPU_S for phase in self._light)
 
     def gather(self, now: float) -> None:
         """Put the light rooms back in as few phases as their cost allows, which saves CPU."""

@@ -39,6 +39,8 @@ class Lateness:
     far_behind: int = 0
     longest_cpu_s: float = 0.0
     """Of one batch."""
+    longest_gathered_cpu_s: float = 0.0
+    """Of all light phases' ticks together."""
 
 
 class Ticker:
@@ -138,6 +140,9 @@ class Ticker:
         self.lateness.longest_cpu_s = max(self.lateness.longest_cpu_s, cpu_s)
         if len(phases) == 1:
             phases[0].cpu_s = toward_median(phases[0].cpu_s, cpu_s, _COST_STEP_S)
+            phases[0].latest_cpu_s, lateness = cpu_s, self.lateness
+            gathered_s = self.phases.gathered_cpu_s()
+            lateness.longest_gathered_cpu_s = max(lateness.longest_gathered_cpu_s, gathered_s)
         self._reschedule(phases, now, sent)
         return bool(sent)
 
