@@ -1126,6 +1126,152 @@ namespace Hordehost
             .With("duration", JsonField.Hundredths(Duration));
     }
 
+    /// <summary>An enemy with senses was unaware, and no longer is.</summary>
+    public struct AlertedEvent : IEvent
+    {
+        public readonly int Id;
+        /// <summary><c>sight</c>, <c>noise</c>, <c>damage</c>, <c>alarm</c>, <c>lure</c>, <c>goal</c> or <c>hunt</c>.</summary>
+        public readonly string Cause;
+        /// <summary>The seat of the player who caused it, if one did.</summary>
+        public readonly int? By;
+
+        internal AlertedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Id = reader.Int();
+            Cause = reader.Text();
+            By = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "alerted";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("cause", Cause)
+            .With("by", By == null ? Value.Null : By.Value);
+    }
+
+    /// <summary>An enemy with senses saw a player, for the first time since it was unaware.</summary>
+    public struct SpottedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly int Seat;
+
+        internal SpottedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 2);
+            Id = reader.Int();
+            Seat = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "spotted";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("seat", Seat);
+    }
+
+    /// <summary>An enemy's search found nobody, and it is unaware again.</summary>
+    public struct GaveUpEvent : IEvent
+    {
+        public readonly int Id;
+
+        internal GaveUpEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 1);
+            Id = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "gave_up";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id);
+    }
+
+    /// <summary>The game's rules made a noise. A weapon's noise has no event of its own.</summary>
+    public struct NoiseMadeEvent : IEvent
+    {
+        public readonly Vec3 Position;
+        public readonly float Radius;
+        public readonly int? By;
+
+        internal NoiseMadeEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Position = reader.Position();
+            Radius = reader.Hundredths();
+            By = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "noise_made";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("position", JsonField.Position(Position))
+            .With("radius", JsonField.Hundredths(Radius))
+            .With("by", By == null ? Value.Null : By.Value);
+    }
+
+    /// <summary>Until <c>ends_tick</c>, enemies within <c>radius</c> are drawn to <c>position</c>.</summary>
+    public struct LurePlacedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly Vec3 Position;
+        public readonly float Radius;
+        public readonly int EndsTick;
+
+        internal LurePlacedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 4);
+            Id = reader.Int();
+            Position = reader.Position();
+            Radius = reader.Hundredths();
+            EndsTick = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "lure_placed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("position", JsonField.Position(Position))
+            .With("radius", JsonField.Hundredths(Radius))
+            .With("ends_tick", EndsTick);
+    }
+
+    /// <summary>A lure ran out, or was ended early.</summary>
+    public struct LureEndedEvent : IEvent
+    {
+        public readonly int Id;
+
+        internal LureEndedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 1);
+            Id = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "lure_ended";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id);
+    }
+
     /// <summary>An enemy got a status, got it again, or lost it. All of its statuses go with <c>enemy_died</c>.</summary>
     public struct EnemyStatusEvent : IEvent
     {
@@ -1332,10 +1478,11 @@ namespace Hordehost
             .With("speed", Speed);
     }
 
-    /// <summary>A player switched weapons, got one, used or gained rounds, or began or ended a reload.</summary>
+    /// <summary>A player's weapons or rounds changed, or they switched weapons or began or ended a reload.</summary>
     public struct WeaponChangedEvent : IEvent
     {
         public readonly int Seat;
+        /// <summary>The one in hand, or null if they have none.</summary>
         public readonly string Weapon;
         /// <summary>Rounds in its magazine, or null if it has none.</summary>
         public readonly int? Loaded;
@@ -1493,7 +1640,7 @@ namespace Hordehost
         /// <summary>The name of the weapon, or the <c>telegraph</c> of an enemy's shot.</summary>
         public readonly string Look;
         public readonly int? Seat;
-        /// <summary>One of these two shot it.</summary>
+        /// <summary>One of these two shot it or, if both are null, a turret or the rules.</summary>
         public readonly int? Enemy;
         public readonly Vec3 Position;
         public readonly Vec3 Velocity;
@@ -1555,7 +1702,7 @@ namespace Hordehost
             .With("position", JsonField.Position(Position));
     }
 
-    /// <summary>A player's shot burst. <c>seat</c> is null if they have left.</summary>
+    /// <summary>A shot burst. <c>seat</c> is null if it was no player's, or they have left.</summary>
     public struct ExplodedEvent : IEvent
     {
         public readonly int? Seat;
@@ -1658,6 +1805,106 @@ namespace Hordehost
         public Value ToValue() => Stamp.Describe(EventName)
             .With("seat", Seat)
             .With("reason", Reason);
+    }
+
+    /// <summary>A player's automatic weapon shot, and hit the enemy <c>hit</c> first if that is not null.</summary>
+    public struct AutomaticFiredEvent : IEvent
+    {
+        public readonly int Seat;
+        public readonly int? Hit;
+        public readonly string Weapon;
+        public readonly float Yaw;
+        public readonly float Pitch;
+
+        internal AutomaticFiredEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 5);
+            Seat = reader.Int();
+            Hit = reader.Nil() ? default(int?) : reader.Int();
+            Weapon = reader.Name();
+            Yaw = reader.Angle();
+            Pitch = reader.Angle();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "automatic_fired";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("seat", Seat)
+            .With("hit", Hit == null ? Value.Null : Hit.Value)
+            .With("weapon", Weapon)
+            .With("yaw", JsonField.Angle(Yaw))
+            .With("pitch", JsonField.Angle(Pitch));
+    }
+
+    /// <summary>The game's rules shot from <c>position</c>, and hit the enemy <c>hit</c> first if that is not null.</summary>
+    public struct ShotFiredEvent : IEvent
+    {
+        /// <summary>Who gets the credit.</summary>
+        public readonly int? Seat;
+        public readonly int? Hit;
+        public readonly string Weapon;
+        public readonly float Yaw;
+        public readonly float Pitch;
+        public readonly Vec3 Position;
+        /// <summary>Those of the weapon's fields that were not the scenario's for this shot.</summary>
+        public readonly Value Figures;
+
+        internal ShotFiredEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 7);
+            Seat = reader.Nil() ? default(int?) : reader.Int();
+            Hit = reader.Nil() ? default(int?) : reader.Int();
+            Weapon = reader.Name();
+            Yaw = reader.Angle();
+            Pitch = reader.Angle();
+            Position = reader.Position();
+            Figures = reader.Any();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "shot_fired";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("seat", Seat == null ? Value.Null : Seat.Value)
+            .With("hit", Hit == null ? Value.Null : Hit.Value)
+            .With("weapon", Weapon)
+            .With("yaw", JsonField.Angle(Yaw))
+            .With("pitch", JsonField.Angle(Pitch))
+            .With("position", JsonField.Position(Position))
+            .With("figures", Figures);
+    }
+
+    /// <summary>A player's automatic weapons or the figures of their weapons changed.</summary>
+    public struct LoadoutChangedEvent : IEvent
+    {
+        public readonly int Seat;
+        /// <summary>The names of the automatic weapons that they carry.</summary>
+        public readonly IReadOnlyList<string> Automatic;
+        /// <summary>By weapon: an object with the fields that replace the scenario's for this player.</summary>
+        public readonly Value Figures;
+
+        internal LoadoutChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Seat = reader.Int();
+            Automatic = reader.Texts();
+            Figures = reader.Any();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "loadout_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("seat", Seat)
+            .With("automatic", JsonField.List(Automatic))
+            .With("figures", Figures);
     }
 
     /// <summary>The game's rules announced something. <c>data</c> is an object of JSON values.</summary>

@@ -111,6 +111,24 @@ namespace Hordehost
         /// <summary>An enemy set off on a <c>jump</c>, <c>drop</c>, <c>ladder</c> or <c>climb</c>: number <c>link</c> of the mesh's.</summary>
         public event Action<LinkTakenEvent> LinkTaken;
 
+        /// <summary>An enemy with senses was unaware, and no longer is.</summary>
+        public event Action<AlertedEvent> Alerted;
+
+        /// <summary>An enemy with senses saw a player, for the first time since it was unaware.</summary>
+        public event Action<SpottedEvent> Spotted;
+
+        /// <summary>An enemy's search found nobody, and it is unaware again.</summary>
+        public event Action<GaveUpEvent> GaveUp;
+
+        /// <summary>The game's rules made a noise. A weapon's noise has no event of its own.</summary>
+        public event Action<NoiseMadeEvent> NoiseMade;
+
+        /// <summary>Until <c>ends_tick</c>, enemies within <c>radius</c> are drawn to <c>position</c>.</summary>
+        public event Action<LurePlacedEvent> LurePlaced;
+
+        /// <summary>A lure ran out, or was ended early.</summary>
+        public event Action<LureEndedEvent> LureEnded;
+
         /// <summary>An enemy got a status, got it again, or lost it. All of its statuses go with <c>enemy_died</c>.</summary>
         public event Action<EnemyStatusEvent> EnemyStatus;
 
@@ -129,7 +147,7 @@ namespace Hordehost
         /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
         public event Action<MovementChangedEvent> MovementChanged;
 
-        /// <summary>A player switched weapons, got one, used or gained rounds, or began or ended a reload.</summary>
+        /// <summary>A player's weapons or rounds changed, or they switched weapons or began or ended a reload.</summary>
         public event Action<WeaponChangedEvent> WeaponChanged;
 
         /// <summary>A player fell or rose, a revive began or broke off, or their full health changed.</summary>
@@ -150,7 +168,7 @@ namespace Hordehost
         /// <summary>A projectile hit something at <c>position</c>, or got to the end of its range.</summary>
         public event Action<ProjectileEndedEvent> ProjectileEnded;
 
-        /// <summary>A player's shot burst. <c>seat</c> is null if they have left.</summary>
+        /// <summary>A shot burst. <c>seat</c> is null if it was no player's, or they have left.</summary>
         public event Action<ExplodedEvent> Exploded;
 
         /// <summary>An enemy keeps only <c>share</c> of its speed until <c>ends_tick</c>.</summary>
@@ -161,6 +179,15 @@ namespace Hordehost
 
         /// <summary>A claim, or a hit in it, had no effect. A seat gets at most one of these in a tick.</summary>
         public event Action<ClaimRefusedEvent> ClaimRefused;
+
+        /// <summary>A player's automatic weapon shot, and hit the enemy <c>hit</c> first if that is not null.</summary>
+        public event Action<AutomaticFiredEvent> AutomaticFired;
+
+        /// <summary>The game's rules shot from <c>position</c>, and hit the enemy <c>hit</c> first if that is not null.</summary>
+        public event Action<ShotFiredEvent> ShotFired;
+
+        /// <summary>A player's automatic weapons or the figures of their weapons changed.</summary>
+        public event Action<LoadoutChangedEvent> LoadoutChanged;
 
         /// <summary>The game's rules announced something. <c>data</c> is an object of JSON values.</summary>
         public event Action<CustomEvent> Custom;
@@ -468,6 +495,48 @@ namespace Hordehost
                     Announce(LinkTaken, e);
                     break;
                 }
+                case 50:
+                {
+                    var e = new AlertedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Alerted, e);
+                    break;
+                }
+                case 51:
+                {
+                    var e = new SpottedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Spotted, e);
+                    break;
+                }
+                case 52:
+                {
+                    var e = new GaveUpEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(GaveUp, e);
+                    break;
+                }
+                case 53:
+                {
+                    var e = new NoiseMadeEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(NoiseMade, e);
+                    break;
+                }
+                case 54:
+                {
+                    var e = new LurePlacedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(LurePlaced, e);
+                    break;
+                }
+                case 55:
+                {
+                    var e = new LureEndedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(LureEnded, e);
+                    break;
+                }
                 case 56:
                 {
                     var e = new EnemyStatusEvent(reader, count, stamp);
@@ -590,6 +659,28 @@ namespace Hordehost
                     var e = new ClaimRefusedEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(ClaimRefused, e);
+                    break;
+                }
+                case 80:
+                {
+                    var e = new AutomaticFiredEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(AutomaticFired, e);
+                    break;
+                }
+                case 81:
+                {
+                    var e = new ShotFiredEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ShotFired, e);
+                    break;
+                }
+                case 82:
+                {
+                    var e = new LoadoutChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(LoadoutChanged, e);
                     break;
                 }
                 case 96:

@@ -63,7 +63,7 @@ namespace Hordehost
         public Keyed<int, MovementChangedEvent> Movement { get; } = new Keyed<int, MovementChangedEvent>();
         internal void Keep(MovementChangedEvent e) => Movement.Put(e.Seat, e);
 
-        /// <summary>A player switched weapons, got one, used or gained rounds, or began or ended a reload.</summary>
+        /// <summary>A player's weapons or rounds changed, or they switched weapons or began or ended a reload.</summary>
         public Keyed<int, WeaponChangedEvent> Weapon { get; } = new Keyed<int, WeaponChangedEvent>();
         internal void Keep(WeaponChangedEvent e) => Weapon.Put(e.Seat, e);
 
@@ -74,6 +74,10 @@ namespace Hordehost
         /// <summary>A player's score for the round: the rewards of their kills, and what the rules added.</summary>
         public Keyed<int, ScoreChangedEvent> Score { get; } = new Keyed<int, ScoreChangedEvent>();
         internal void Keep(ScoreChangedEvent e) => Score.Put(e.Seat, e);
+
+        /// <summary>A player's automatic weapons or the figures of their weapons changed.</summary>
+        public Keyed<int, LoadoutChangedEvent> Loadout { get; } = new Keyed<int, LoadoutChangedEvent>();
+        internal void Keep(LoadoutChangedEvent e) => Loadout.Put(e.Seat, e);
 
         /// <summary>Who may join, who is ready, and how many watch.</summary>
         public LobbyChangedEvent? Lobby { get; private set; }
@@ -98,6 +102,7 @@ namespace Hordehost
             Weapon.Clear();
             Life.Clear();
             Score.Clear();
+            Loadout.Clear();
             Lobby = null;
         }
 
@@ -108,6 +113,7 @@ namespace Hordehost
             Weapon.Remove(seat);
             Life.Remove(seat);
             Score.Remove(seat);
+            Loadout.Remove(seat);
         }
     }
 }

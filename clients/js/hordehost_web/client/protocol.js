@@ -11,7 +11,7 @@ export const MODIFIERS = /** @type {const} */ (["fast", "shielded", "explosive",
 export const PLAYER_STATES = /** @type {const} */ (["alive", "dead", "away", "downed"]);
 
 /** @typedef {(typeof ENEMY_STATES)[number]} EnemyState */
-export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering"]);
+export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering", "sleeping", "patrolling", "searching"]);
 
 /** @type {ShapeRow[]} */
 export const FROM_CLIENT = [
@@ -423,6 +423,12 @@ export const EVENTS = [
   [46, "crescendo_started", [["spawners", "list"]]],
   [48, "door_changed", [["door", "text"], ["open", "flag"]]],
   [49, "link_taken", [["id", "integer"], ["link", "integer"], ["link_kind", "name"], ["duration", "hundredths"]]],
+  [50, "alerted", [["id", "integer"], ["cause", "text"], ["by", "integer"]]],
+  [51, "spotted", [["id", "integer"], ["seat", "integer"]]],
+  [52, "gave_up", [["id", "integer"]]],
+  [53, "noise_made", [["position", "position"], ["radius", "hundredths"], ["by", "integer"]]],
+  [54, "lure_placed", [["id", "integer"], ["position", "position"], ["radius", "hundredths"], ["ends_tick", "integer"]]],
+  [55, "lure_ended", [["id", "integer"]]],
   [56, "enemy_status", [["id", "integer"], ["status", "name"], ["stacks", "integer"], ["ends_tick", "integer"], ["by", "integer"]]],
   [57, "player_status", [["seat", "integer"], ["status", "name"], ["stacks", "integer"], ["ends_tick", "integer"], ["by", "integer"]]],
   [58, "next_speed_changed", [["seat", "integer"], ["after_tick", "integer"], ["speed", "number"]]],
@@ -440,6 +446,9 @@ export const EVENTS = [
   [73, "slowed", [["id", "integer"], ["share", "hundredths"], ["ends_tick", "integer"]]],
   [74, "burning", [["id", "integer"], ["damage_type", "name"], ["ends_tick", "integer"]]],
   [75, "claim_refused", [["seat", "integer"], ["reason", "text"]]],
+  [80, "automatic_fired", [["seat", "integer"], ["hit", "integer"], ["weapon", "name"], ["yaw", "angle"], ["pitch", "angle"]]],
+  [81, "shot_fired", [["seat", "integer"], ["hit", "integer"], ["weapon", "name"], ["yaw", "angle"], ["pitch", "angle"], ["position", "position"], ["figures", "map"]]],
+  [82, "loadout_changed", [["seat", "integer"], ["automatic", "list"], ["figures", "map"]]],
   [96, "custom", [["name", "text"], ["data", "map"]]],
   [97, "room_property", [["key", "text"], ["value", "any"]]],
   [98, "player_property", [["seat", "integer"], ["key", "text"], ["value", "any"]]],
@@ -820,13 +829,63 @@ export const EVENTS = [
  */
 
 /**
- * An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * An enemy set off on a `jump`, `drop`, `ladder` or `climb`: number `link` of the mesh's.
  * @typedef {object} LinkTakenFact
  * @property {"link_taken"} event
  * @property {number} id
  * @property {number} link
  * @property {string} link_kind
  * @property {number} duration
+ */
+
+/**
+ * An enemy with senses was unaware, and no longer is.
+ * @typedef {object} AlertedFact
+ * @property {"alerted"} event
+ * @property {number} id
+ * @property {string} cause `sight`, `noise`, `damage`, `alarm`, `lure`, `goal` or `hunt`.
+ * @property {number | null} by The seat of the player who caused it, if one did.
+ */
+
+/**
+ * An enemy with senses saw a player, for the first time since it was unaware.
+ * @typedef {object} SpottedFact
+ * @property {"spotted"} event
+ * @property {number} id
+ * @property {number} seat
+ */
+
+/**
+ * An enemy's search found nobody, and it is unaware again.
+ * @typedef {object} GaveUpFact
+ * @property {"gave_up"} event
+ * @property {number} id
+ */
+
+/**
+ * The game's rules made a noise. A weapon's noise has no event of its own.
+ * @typedef {object} NoiseMadeFact
+ * @property {"noise_made"} event
+ * @property {Position} position
+ * @property {number} radius
+ * @property {number | null} by
+ */
+
+/**
+ * Until `ends_tick`, enemies within `radius` are drawn to `position`.
+ * @typedef {object} LurePlacedFact
+ * @property {"lure_placed"} event
+ * @property {number} id
+ * @property {Position} position
+ * @property {number} radius
+ * @property {number} ends_tick
+ */
+
+/**
+ * A lure ran out, or was ended early.
+ * @typedef {object} LureEndedFact
+ * @property {"lure_ended"} event
+ * @property {number} id
  */
 
 /**
@@ -896,11 +955,11 @@ export const EVENTS = [
  */
 
 /**
- * A player switched weapons, got one, used or gained rounds, or began or ended a reload.
+ * A player's weapons or rounds changed, or they switched weapons or began or ended a reload.
  * @typedef {object} WeaponChangedFact
  * @property {"weapon_changed"} event
  * @property {number} seat
- * @property {string} weapon
+ * @property {string | null} weapon The one in hand, or null if they have none.
  * @property {number | null} loaded Rounds in its magazine, or null if it has none.
  * @property {number | null} spare Rounds to reload from, or null if there is no end to them.
  * @property {number | null} reloaded_tick During a reload, about when it ends.
@@ -952,7 +1011,7 @@ export const EVENTS = [
  * @property {number} id
  * @property {string} look The name of the weapon, or the `telegraph` of an enemy's shot.
  * @property {number | null} seat
- * @property {number | null} enemy One of these two shot it.
+ * @property {number | null} enemy One of these two shot it or, if both are null, a turret or the rules.
  * @property {Position} position
  * @property {Position} velocity
  * @property {number} gravity
@@ -969,7 +1028,7 @@ export const EVENTS = [
  */
 
 /**
- * A player's shot burst. `seat` is null if they have left.
+ * A shot burst. `seat` is null if it was no player's, or they have left.
  * @typedef {object} ExplodedFact
  * @property {"exploded"} event
  * @property {number | null} seat
@@ -1002,6 +1061,39 @@ export const EVENTS = [
  * @property {"claim_refused"} event
  * @property {number} seat
  * @property {string} reason `weapon`, `rate`, `ammo`, `count`, `range`, `sight` or, if they cannot fire, `status`.
+ */
+
+/**
+ * A player's automatic weapon shot, and hit the enemy `hit` first if that is not null.
+ * @typedef {object} AutomaticFiredFact
+ * @property {"automatic_fired"} event
+ * @property {number} seat
+ * @property {number | null} hit
+ * @property {string} weapon
+ * @property {number} yaw
+ * @property {number} pitch
+ */
+
+/**
+ * The game's rules shot from `position`, and hit the enemy `hit` first if that is not null.
+ * @typedef {object} ShotFiredFact
+ * @property {"shot_fired"} event
+ * @property {number | null} seat Who gets the credit.
+ * @property {number | null} hit
+ * @property {string} weapon
+ * @property {number} yaw
+ * @property {number} pitch
+ * @property {Position} position
+ * @property {Record<string, any>} figures Those of the weapon's fields that were not the scenario's for this shot.
+ */
+
+/**
+ * A player's automatic weapons or the figures of their weapons changed.
+ * @typedef {object} LoadoutChangedFact
+ * @property {"loadout_changed"} event
+ * @property {number} seat
+ * @property {Array<string>} automatic The names of the automatic weapons that they carry.
+ * @property {Record<string, any>} figures By weapon: an object with the fields that replace the scenario's for this player.
  */
 
 /**
@@ -1182,24 +1274,33 @@ export const EVENTS = [
  * @property {PartyChangedFact} party_changed The party is `away`, so that nothing spawns, or is back.
  * @property {CrescendoStartedFact} crescendo_started These spawners answered a `crescendo` request.
  * @property {DoorChangedFact} door_changed A door was opened or shut.
- * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop` or `ladder`: number `link` of the mesh's links.
+ * @property {LinkTakenFact} link_taken An enemy set off on a `jump`, `drop`, `ladder` or `climb`: number `link` of the mesh's.
+ * @property {AlertedFact} alerted An enemy with senses was unaware, and no longer is.
+ * @property {SpottedFact} spotted An enemy with senses saw a player, for the first time since it was unaware.
+ * @property {GaveUpFact} gave_up An enemy's search found nobody, and it is unaware again.
+ * @property {NoiseMadeFact} noise_made The game's rules made a noise. A weapon's noise has no event of its own.
+ * @property {LurePlacedFact} lure_placed Until `ends_tick`, enemies within `radius` are drawn to `position`.
+ * @property {LureEndedFact} lure_ended A lure ran out, or was ended early.
  * @property {EnemyStatusFact} enemy_status An enemy got a status, got it again, or lost it. All of its statuses go with `enemy_died`.
  * @property {PlayerStatusFact} player_status The same for a player. All of a seat's statuses go with its `player_left`.
  * @property {NextSpeedChangedFact} next_speed_changed The speed that a player will have when the next of their statuses runs out.
  * @property {EnemyAttackedFact} enemy_attacked An enemy's attack reached a player, harmful or not. It is sent only if rules listen to it.
  * @property {WeakPointHitFact} weak_point_hit The `enemy_damaged` that follows is from a shot through one of the enemy's weak points.
  * @property {MovementChangedFact} movement_changed A player's exact place at the end of this tick, when their own controls do not tell it.
- * @property {WeaponChangedFact} weapon_changed A player switched weapons, got one, used or gained rounds, or began or ended a reload.
+ * @property {WeaponChangedFact} weapon_changed A player's weapons or rounds changed, or they switched weapons or began or ended a reload.
  * @property {LifeChangedFact} life_changed A player fell or rose, a revive began or broke off, or their full health changed.
  * @property {ScoreChangedFact} score_changed A player's score for the round: the rewards of their kills, and what the rules added.
  * @property {PlayerDownedFact} player_downed A player fell, to the enemy `by` if that is not null, and can be revived.
  * @property {PlayerRevivedFact} player_revived A player got up, with the help of the seat `by` if that is not null.
  * @property {ProjectileLaunchedFact} projectile_launched After t s from `from_tick` it is at `position` + `velocity` t, less `gravity` t² / 2 in y.
  * @property {ProjectileEndedFact} projectile_ended A projectile hit something at `position`, or got to the end of its range.
- * @property {ExplodedFact} exploded A player's shot burst. `seat` is null if they have left.
+ * @property {ExplodedFact} exploded A shot burst. `seat` is null if it was no player's, or they have left.
  * @property {SlowedFact} slowed An enemy keeps only `share` of its speed until `ends_tick`.
  * @property {BurningFact} burning An enemy takes damage over time until `ends_tick`. Each pulse is an `enemy_damaged`.
  * @property {ClaimRefusedFact} claim_refused A claim, or a hit in it, had no effect. A seat gets at most one of these in a tick.
+ * @property {AutomaticFiredFact} automatic_fired A player's automatic weapon shot, and hit the enemy `hit` first if that is not null.
+ * @property {ShotFiredFact} shot_fired The game's rules shot from `position`, and hit the enemy `hit` first if that is not null.
+ * @property {LoadoutChangedFact} loadout_changed A player's automatic weapons or the figures of their weapons changed.
  * @property {CustomFact} custom The game's rules announced something. `data` is an object of JSON values.
  * @property {RoomPropertyFact} room_property The rules gave a property of the room a new JSON `value`. Null removes it.
  * @property {PlayerPropertyFact} player_property The same for a player. All of a seat's properties go with its `player_left`.
