@@ -237,7 +237,7 @@ async def test_a_host_that_never_had_the_map_has_the_same_links(world):
     house = level(world.recordings, STREET, HOUSE)
     overrides = f"map={json.dumps(house)}", f"start={ROOF}", "kinds.grunt.movement.links=[]"
     a = await world.host("a", [busy_scenario(*overrides, "directors.Ring.ring_radius=12")])
-    await world.host("b", [busy_scenario("name=other")])
+    b = await world.host("b", [busy_scenario("name=other")])
     player, _ = await party(world, "r", a)
 
     await a.stop()
@@ -245,7 +245,7 @@ async def test_a_host_that_never_had_the_map_has_the_same_links(world):
     seen = len(player.events)
     await until(lambda: any(e["event"] == "link_taken" for e in player.events[seen:]), 30)
 
-    links = NavMesh.from_bytes(await player.client.fetch_mesh()).links
+    links = b.rooms["r"].room.match.world.mesh.links
     await finish(world, "r")
     taken = [event for event in player.events if event["event"] == "link_taken"]
     assert {links[e["link"]].kind for e in taken} == {e["link_kind"] for e in taken} == {"climb"}

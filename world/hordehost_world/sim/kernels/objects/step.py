@@ -17,7 +17,7 @@ from hordehost_world.sim.kernels.objects.records import PICKUPS_PER_TICK, Object
 from hordehost_world.sim.records import NOBODY
 from hordehost_world.sim.tables import PLAYER_HEIGHT_M, PLAYER_RADIUS_M
 
-_MAGNET_HEIGHT_M = 1.0
+_MAGNET_HEIGHT_M = 0.8
 """A magnet reaches this far above and below a player, and so not to another floor."""
 _REPAIR_M = 1.5
 
