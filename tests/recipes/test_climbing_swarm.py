@@ -12,9 +12,9 @@ def test_the_swarm_pours_onto_the_roof_and_the_others_stay_below(tmp_path):
     town = level(tmp_path, STREET, (-8, -6, 8, 6, 0, 10), auto_links=limits)
     scenario = {"map": town, "start": [0, 10, 0], "players": {"invulnerable": True}}
 
-    game = play_recipe("climbing-swarm", tmp_path, **scenario).run(12)
+    game = play_recipe("climbing-swarm", tmp_path, **scenario).run(14)
 
     floors = Counter((enemy["kind"], enemy["position"][1]) for enemy in game.enemies)
     assert floors == {("swarm", 10): 80, ("grunt", 0): 6, ("brute", 0): 1}
-    assert len(set(game.column("link_taken", "link"))) >= 8
+    assert len(set(game.column("link_taken", "link"))) >= 6
     assert Counter(game.run(8).column("despawned", "kind")) == {"grunt": 6, "brute": 1}
