@@ -20,7 +20,7 @@ from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim.kernels.objects import records, step, triggers
 from hordehost_world.sim.kernels.objects.overlap import new_grid
 from hordehost_world.sim.kernels.objects.records import CONTACT, OBJECT, ObjectArrays
-from hordehost_world.sim.records import NOBODY, TickContext
+from hordehost_world.sim.records import NOBODY, TickContext, or_none
 from hordehost_world.sim.tables import NEVER, OBJECT_TYPE, WorldTables
 
 _Row, _Type = row_type(OBJECT), row_type(OBJECT_TYPE)
@@ -96,7 +96,7 @@ class WorldObjects(Persistent):
         for what, at, seat, enemy in self._reports[1 : 1 + self._reports.item(0)[0]].tolist():
             row = self._read(at)
             if what == records.TOUCHED:
-                touches.append(Touch(row.id, row.type, _or_none(seat), _or_none(enemy)))
+                touches.append(Touch(row.id, row.type, or_none(seat), or_none(enemy)))
             else:
                 self._carry_out(what, at, row, seat)
         return touches
@@ -245,7 +245,7 @@ class WorldObjects(Persistent):
         yield from map(self._move_of, map(_Row._make, moving.tolist()))
 
     def _placed(self, row: Any) -> Event:
-        name, ends_tick = self._types[row.type].name, _or_none(row.ends_tick, NEVER)
+        name, ends_tick = self._types[row.type].name, or_none(row.ends_tick, NEVER)
         health = math.ceil(row.health)
         return events.ObjectPlaced(row.id, name, _cm(row), row.yaw, health, ends_tick)
 
@@ -260,7 +260,3 @@ class WorldObjects(Persistent):
 
 def _cm(row: Any) -> tuple[int, int, int]:
     return to_cm(row.x_m, row.y_m, row.z_m)
-
-
-def _or_none(value: int, nothing: int = NOBODY) -> int | None:
-    return None if value == nothing else value

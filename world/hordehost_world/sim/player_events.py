@@ -10,7 +10,7 @@ from hordehost_protocol.events import CLAIM_FAULTS, MOVE_REASONS, Event
 from hordehost_world.jit import Array, Record
 from hordehost_world.sim import records
 from hordehost_world.sim.loadouts import Loadouts
-from hordehost_world.sim.records import NOBODY, TickContext
+from hordehost_world.sim.records import TickContext, or_none
 from hordehost_world.sim.tables import NEVER, UNLIMITED, WorldTables
 
 
@@ -88,27 +88,27 @@ class PlayerEvents:
             seat,
             int(weapon["name"]),
             int(player["loaded"][held]) if weapon["magazine"] else None,
-            unless(spare, UNLIMITED),
-            unless(player["reloaded_tick"], 0),
+            or_none(spare, UNLIMITED),
+            or_none(player["reloaded_tick"], 0),
             [number + 1 for number in range(carried.bit_length()) if carried >> number & 1],
         )
 
     def _life(self, seat: int, player: Record) -> Event:
-        reviver = unless(player["reviver"], NOBODY)
+        reviver = or_none(player["reviver"])
         waits = reviver is not None or (player["downed"] and player["away"])
         return events.LifeChanged(
             seat,
             life_state(player),
             math.ceil(max_health(self._config, player)),
-            None if waits else unless(player["ends_tick"], NEVER),
-            unless(player["respawns"], UNLIMITED),
+            None if waits else or_none(player["ends_tick"], NEVER),
+            or_none(player["respawns"], UNLIMITED),
             reviver,
             None if reviver is None else int(player["revived_tick"]),
         )
 
 
 def next_speed(seat: int, player: Record) -> Event:
-    after_tick = unless(player["next_speed_tick"], 0)
+    after_tick = or_none(player["next_speed_tick"], 0)
     return events.NextSpeedChanged(seat, after_tick, float(player["next_speed_mps"]))
 
 
@@ -118,7 +118,3 @@ def _score(seat: int, player: Record) -> Event:
 
 def _refusal(seat: int, player: Record) -> Event:
     return events.ClaimRefused(seat, CLAIM_FAULTS[player["claim_fault"]])
-
-
-def unless(value: int, nothing: int) -> int | None:
-    return None if value == nothing else int(value)

@@ -225,6 +225,11 @@ IN_FLIGHT, LAUNCHED = range(2)
 """The places in `counts`."""
 
 
+def or_none(value: int, nothing: int = NOBODY) -> int | None:
+    """A field as Python has it, given the value that stands for nothing."""
+    return None if value == nothing else int(value)
+
+
 class SimArrays(NamedTuple):
     """A world as kernels take it. `bodies` and `enemies` have a row for each pool slot."""
 

@@ -14,8 +14,8 @@ from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array, Record, unchecked
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels import statuses
-from hordehost_world.sim.player_events import next_speed, unless
-from hordehost_world.sim.records import HELD_STATUS, NOBODY, TickContext
+from hordehost_world.sim.player_events import next_speed
+from hordehost_world.sim.records import HELD_STATUS, NOBODY, TickContext, or_none
 from hordehost_world.sim.status_tables import APPLIES_MAX, BOOSTED, FIRST_NAMED
 from hordehost_world.sim.tables import NEVER, WorldTables
 
@@ -104,7 +104,7 @@ class Statuses(Persistent):
     def _described(self, held: Record) -> HeldStatus:
         ends_tick, seat, enemy = (int(held[field]) for field in ("ends_tick", "seat", "enemy"))
         left = None if ends_tick == NEVER else max(ends_tick - self._context.now, 0)
-        return HeldStatus(int(held["stacks"]), left, unless(seat, NOBODY), unless(enemy, NOBODY))
+        return HeldStatus(int(held["stacks"]), left, or_none(seat), or_none(enemy))
 
     def _bits(self, row: int) -> int:
         sim, slot = self._context.sim, row - self._seats
@@ -139,4 +139,4 @@ class Statuses(Persistent):
 
 
 def _status_row(code: int, who: int, name: int, stacks: int, ends_tick: int, by: int) -> Row:
-    return code, who, name, stacks, unless(ends_tick, NEVER), unless(by, NOBODY)
+    return code, who, name, stacks, or_none(ends_tick, NEVER), or_none(by)

@@ -7,18 +7,19 @@ import numpy as np
 from hordehost_protocol.events import EVENTS, Event, ProjectileLaunched, Row
 from hordehost_protocol.stored import Fields, Persistent, Saved
 from hordehost_protocol.wire.units import to_cm
-from hordehost_world.crowd.arrays import with_room_for
+from hordehost_world.crowd.arrays import row_type, with_room_for
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import log, records
 from hordehost_world.sim.kernels.weapons.mounts import fire_mounts
 from hordehost_world.sim.kernels.weapons.projectiles import step_projectiles
 from hordehost_world.sim.kernels.weapons.rewind import record_players
 from hordehost_world.sim.kernels.weapons.strips import new_strips
-from hordehost_world.sim.records import IN_FLIGHT, NOBODY, SHOT, TickContext, WeaponArrays
+from hordehost_world.sim.records import IN_FLIGHT, NOBODY, SHOT, TickContext, WeaponArrays, or_none
 from hordehost_world.sim.tables import AIMED_SHOT, MELEE, PROJECTILE, TARGETS_MAX, WorldTables
 
 _step_projectiles = unchecked(step_projectiles)
 _fire_mounts, _record_players = unchecked(fire_mounts), unchecked(record_players)
+_ShotRow = row_type(SHOT)
 _NO_STRIPS = new_strips(0)
 _COPIED = ["blast_m", "falloff", "pierce", "targets", "through_walls"]
 """A projectile that was stored without these figures takes them from its weapon."""
@@ -126,13 +127,13 @@ class Weapons(Persistent):
         return code, seat, self._table["name"].item(row), [x, y, z], radius_cm
 
     def _launched(self, row: int) -> ProjectileLaunched:
-        shot = dict(zip(SHOT.names or (), self._shots.item(row), strict=True))
-        seat, enemy = (None if shot[who] == NOBODY else shot[who] for who in ("seat", "enemy"))
-        position = to_cm(shot["x_m"], shot["y_m"], shot["z_m"])
-        velocity = to_cm(*(shot["speed_mps"] * shot[f"dir_{axis}"] for axis in "xyz"))
-        gravity, radius = round(shot["gravity_mps2"] * 100), round(shot["radius_m"] * 100)
+        shot = _ShotRow._make(self._shots.item(row))
+        seat, enemy, speed = or_none(shot.seat), or_none(shot.enemy), shot.speed_mps
+        position = to_cm(shot.x_m, shot.y_m, shot.z_m)
+        velocity = to_cm(speed * shot.dir_x, speed * shot.dir_y, speed * shot.dir_z)
+        gravity, radius = round(shot.gravity_mps2 * 100), round(shot.radius_m * 100)
         flight = position, velocity, gravity, radius, self._context.now
-        return ProjectileLaunched(shot["id"], shot["look"], seat, enemy, *flight)
+        return ProjectileLaunched(shot.id, shot.look, seat, enemy, *flight)
 
     def facts(self) -> list[Event]:
         """The projectiles in flight."""

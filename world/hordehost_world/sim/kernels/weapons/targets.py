@@ -56,12 +56,15 @@ def find_hits(
     (x, _y, z), margin_m = muzzle(shot), widest_m(sim.kinds) + shot["radius_m"] + _SLACK_M
     strips = weapons.strips[: 0 if lag_ticks else len(weapons.strips)]
     along_x, along_z, slot = span(x, range_m + margin_m), span(z, range_m + margin_m), -1
+    across_x, across_z = (shot["dir_z"], -shot["dir_x"]) if shape == RAY else (0.0, 0.0)
     for _ in range(len(sim.enemies)):
         slot = next_near(strips, slot + 1, along_x, along_z)
         if slot >= len(sim.enemies):
             break
         enemy, at = sim.enemies[slot], seen_at(sim, weapons.history, slot, lag_ticks, tick)
-        if (at[0] - x) ** 2 + (at[2] - z) ** 2 > (range_m + margin_m) ** 2 or not is_living(enemy):
+        dx, dz = at[0] - x, at[2] - z
+        is_aside = abs(dx * across_x + dz * across_z) > margin_m
+        if is_aside | (dx * dx + dz * dz > (range_m + margin_m) ** 2) or not is_living(enemy):
             continue
         kind = sim.kinds[enemy["kind"]]
         gap_m = gap_to_hit_m(shot, shape, rim, at, kind)
