@@ -47,6 +47,8 @@ class Match(MatchState):
             self.party.review()
         if reported := self.world.step(inputs, timeline.tick):
             self.pipeline.apply_events(reported)
+        if self.objects and self.world.targets.can_be_hurt:
+            self.pipeline.apply_events(self.world.attack_objects())
         if self.world.enemies.casters:
             self.pipeline.apply_events(self.world.step_abilities())
         if self.objects:

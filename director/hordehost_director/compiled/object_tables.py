@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from hordehost_director.compiled.target_tables import preference_table
 from hordehost_director.core.timeline import period_ticks
+from hordehost_director.scenario.model import Scenario
 from hordehost_director.scenario.objects import ObjectType
 from hordehost_protocol.events import REMOVAL_REASONS
 from hordehost_protocol.wire.units import Names
@@ -16,12 +18,16 @@ REPAIR_S = 0.25
 """A player's repairs land this often."""
 
 
-def object_table(types: Mapping[str, ObjectType], tick_rate: int, names: Names) -> ObjectTable:
+def object_table(scenario: Scenario, names: Names) -> ObjectTable:
+    types, tick_rate = scenario.objects, scenario.tick_rate
     rows = np.zeros(len(types), OBJECT_TYPE)
     for row, (name, kind) in zip(rows, types.items(), strict=True):
         row["name"] = names[name]
         _write_type(row, kind, tick_rate)
-    return ObjectTable(rows, tuple(names[reason] for reason in REMOVAL_REASONS if types))
+    preferences = preference_table(scenario)
+    rows["is_target"] = preferences["types"].any(axis=(0, 1))[: len(rows)]
+    reasons = tuple(names[reason] for reason in REMOVAL_REASONS if types)
+    return ObjectTable(rows, reasons, preferences)
 
 
 def object_words(types: Mapping[str, ObjectType]) -> Iterator[str]:

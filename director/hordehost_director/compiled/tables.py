@@ -48,7 +48,7 @@ def build_tables(
         _records(tables.WAYPOINT, _waypoints(places)),
         _records(tables.MOUNT, weapon_tables.turret_rows(scenario, places, names)),
         _records(tables.MOUNT, weapon_tables.automatic_rows(scenario)),
-        object_table(scenario.objects, scenario.tick_rate, names),
+        object_table(scenario, names),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         abilities,
         sense_table(scenario, places, names),

@@ -19,6 +19,7 @@ from hordehost_director.scenario.fields import (
 from hordehost_director.scenario.objects import Drops
 from hordehost_director.scenario.senses import Senses
 from hordehost_director.scenario.statuses import Applies, Immunities
+from hordehost_director.scenario.targets import Targets
 from hordehost_world.nav.links import LINK_KINDS, LinkKind
 
 Health = Annotated[Number, Field(gt=0, le=100_000)]
@@ -88,6 +89,8 @@ class Kind(Settings):
     """How it gets about."""
     senses: Senses | None = None
     """What it notices. Without this, it always knows where every player is."""
+    targets: Targets | None = None
+    """The objects that it attacks rather than players, unless its spawner has `targets`."""
     attack: Attack = Attack()
     """How it hurts players without warning."""
     shot: abilities.Shot | None = None

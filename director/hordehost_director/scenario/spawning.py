@@ -19,6 +19,7 @@ from hordehost_director.scenario.fields import (
     Settings,
     one_of,
 )
+from hordehost_director.scenario.targets import Targets
 
 LOOKS = ("toy", "neon")
 EFFECTS = ("smoke", "portal", "beam", "dirt", "impact", "sparkle", "none")
@@ -168,6 +169,8 @@ class Behavior(Settings):
     """How far they roam from where they appeared."""
     goal: Annotated[PlaceName | None, BlankIsNone] = None
     """The spawn point that chasers head for when nobody is in reach. They escape there."""
+    targets: Targets | None = None
+    """The objects that they attack rather than players. Default: those of each one's kind."""
     lifetime: Seconds = 0.0
     """Seconds after which one expires. 0 is never."""
     hunt_after: SecondsOrNever | None = None

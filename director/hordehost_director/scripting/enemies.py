@@ -17,10 +17,11 @@ from hordehost_director.scripting.arguments import (
 )
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.objects import GameObject, find_object
 from hordehost_director.scripting.players import Player
 from hordehost_director.scripting.props import Props
 from hordehost_protocol.wire.units import to_metres
-from hordehost_world.sim import PLACE_GOAL, PLAYER_GOAL, Goal
+from hordehost_world.sim import OBJECT_GOAL, PLACE_GOAL, PLAYER_GOAL, Goal
 
 
 class Alert(NamedTuple):
@@ -121,21 +122,26 @@ class Enemy(Actor):
         return None if seat is None else self._run.players.get(seat)
 
     @property
-    def goal(self) -> Player | Vec | None:
+    def goal(self) -> Player | GameObject | Vec | None:
         """What `set_goal` gave it, for as long as that holds."""
         self._run.meter.spend(LOOK_STEPS)
         goal = self._run.match.world.goals.of(self._id) if self.alive else Goal()
         if goal.type == PLAYER_GOAL:
             return self._run.players.get(goal.subject)
+        if goal.type == OBJECT_GOAL:
+            found = find_object(self._run, goal.subject)
+            return found if found and found.exists else None
         return Vec(*goal.place[1:]) if goal.type == PLACE_GOAL else None
 
     @changes_world
-    def set_goal(self, goal: Player | Position | None) -> None:
-        """Send it after a player, or to the ground nearest a position. None frees it again."""
+    def set_goal(self, goal: Player | GameObject | Position | None) -> None:
+        """Send it after a player or an object, or to a position's ground. None frees it again."""
         run, wanted = self._run, Goal()
         run.meter.spend(ACT_STEPS)
         if isinstance(goal, Player):
             wanted = Goal(PLAYER_GOAL, goal.seat) if goal._is_in(run) else wanted
+        elif isinstance(goal, GameObject):
+            wanted = Goal(OBJECT_GOAL, goal.id) if goal._run is run else wanted
         elif goal is not None:
             wanted = Goal(PLACE_GOAL, place=run.nearest_ground(goal))
         if self.alive:

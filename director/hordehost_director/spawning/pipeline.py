@@ -14,7 +14,7 @@ from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS, Despawned, EnemyDied, Row, Spawned
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.jit import Array
-from hordehost_world.sim import DESPAWN_DUE, World
+from hordehost_world.sim import DESPAWN_DUE, OBJECT_DAMAGE_DUE, World
 
 SPAWNS_PER_TICK = 32
 """For each spawner, so that a big wave costs several ticks a little and not one a lot."""
@@ -152,7 +152,7 @@ class Pipeline(Persistent):
                 self._retire(row[1], events.DESPAWN_REASONS[row[2]])
                 continue
             if row[0] < 0:
-                self.damage_due.append(row)
+                self._take_damage(row)
                 continue
             self.timeline.events.append(row)
             if row[0] == _ENEMY_DIED:
@@ -162,6 +162,12 @@ class Pipeline(Persistent):
                     self.on_death(row[1])
                 if row[1] in self.world.enemies.casters:
                     self._spawn_children(spawner, row[1])
+
+    def _take_damage(self, due: Row) -> None:
+        if due[0] == OBJECT_DAMAGE_DUE and self.world.objects:
+            self.world.objects.damage(due[1], due[2] / 100, None, due[3])
+        else:
+            self.damage_due.append(due)
 
     def _spawn_children(self, spawner: EnemySpawner, parent_id: int) -> None:
         """Spawn them now or never. Of all limits, only the room's `max_enemies` applies."""

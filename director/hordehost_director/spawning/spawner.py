@@ -1,6 +1,7 @@
 """One director's queue of orders, and how an order becomes an enemy."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +13,7 @@ from hordehost_director.scenario.spawning import LOOKS, Entrance
 from hordehost_director.spawning.orders import Order, Site
 from hordehost_protocol.events import Spawned
 from hordehost_protocol.stored import Persistent, Saved
-from hordehost_protocol.wire.units import modifier_bits, to_cm
+from hordehost_protocol.wire.units import modifier_bits, to_cm, to_metres
 from hordehost_world.nav import Spot
 from hordehost_world.nav.queries import BY_SHUT_DOOR, NO_WAY
 from hordehost_world.sim import (
@@ -30,6 +31,7 @@ from hordehost_world.sim import (
 HEALTH_MIN, HEALTH_MAX = 0.01, 10_000_000.0
 SPEED_MAX_MPS = 100.0
 WAVE_HUNTS_AFTER_S = 60.0
+_TARGETS_TRIED = 8
 _CUT_OFF = {
     BY_SHUT_DOOR: "a shut door is in its way, so it waits at the door",
     NO_WAY: "no way leads from its place to its target",
@@ -132,10 +134,23 @@ class EnemySpawner(Persistent):
         self.timeline.decisions.append(decision)
 
     def access_from(self, spot: Spot, kind: str) -> int:
-        """A kind's best way from a spot to the spawner's goal or to a player, if there are any."""
+        """A kind's best way from a spot to the spawner's goal, or to any player or target."""
         goal = self.settings.goal
         ends = [self.places.points[goal]] if goal else self.world.players.in_play().values()
+        if self.world.targets.are_preferred:
+            ends = [*ends, *self._target_spots(kind)]
         return self.world.spots.access(spot, ends, self.compiled.link_sets[kind])
+
+    def _target_spots(self, kind: str) -> Iterator[Spot]:
+        """The ground at the oldest objects of each type that a kind prefers."""
+        scenario, objects = self.compiled.scenario, self.world.objects
+        if objects and (targets := self.settings.targets or scenario.kinds[kind].targets):
+            for row in map(list(scenario.objects).index, targets.objects):
+                oldest = filter(
+                    None, map(objects.status, objects.ids(row, None, 0)[:_TARGETS_TRIED])
+                )
+                places = (to_metres(status.position_cm) for status in oldest)
+                yield from filter(None, map(self.world.mesh.nearest, places))
 
     def reserve(self, order: Order) -> None:
         order.due_tick = max(order.due_tick, self.timeline.tick)

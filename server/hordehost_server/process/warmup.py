@@ -156,13 +156,16 @@ def _run_passages(_: CompiledScenario) -> None:
 
 
 def _run_objects(_: CompiledScenario) -> None:
-    types = "objects={trap: {trigger: true, at: [0, 0, 0]}, gem: {pickup: true}}"
+    types = "objects={trap: {trigger: true, health: 1, at: [0, 0, 0]}, gem: {pickup: true}}"
     match = Match(load_compiled("arena", [types, "max_objects=2", "kinds.grunt.drops=gem"]), 0)
     assert match.objects is not None
     match.objects.reset()
     for _gem in range(2):
         match.objects.place("gem", (0, 0, 0))
     match.objects.step()
+    match.pipeline.spawn_now(match.pipeline.spawners[0], Order("splitter"))
+    match.world.attack_objects()
+    match.world.warm_up_shots_at_objects()
     match.world.mesh.raycast(
         match.compiled.places.starts[0], *direction(match.objects.stream.random())
     )

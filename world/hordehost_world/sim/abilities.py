@@ -60,6 +60,10 @@ class Abilities(Persistent):
             self.rows[int(self._casters[row]["id"])] = row
         return shown
 
+    @property
+    def casters(self) -> Array:
+        return self._casters[: len(self.rows)]
+
     def step(self, weapons: WeaponArrays, spawns: Array) -> list[Row]:
         context, casters = self._context, self._casters[: len(self.rows)]
         arrays = context.ground, context.sim, weapons, self._table, casters, spawns

@@ -8,7 +8,7 @@ from hordehost_world.jit import Array
 
 KINDS_MAX = 256
 
-NO_GOAL, PLAYER_GOAL, PLACE_GOAL = range(3)
+NO_GOAL, PLAYER_GOAL, PLACE_GOAL, OBJECT_GOAL = range(4)
 
 IDLE_ACTIVITIES = ("sleep", "stand", "wander", "patrol")
 SLEEP, STAND, ROAM, PATROL = range(4)
@@ -23,7 +23,7 @@ GOAL = record(
     id="i4",  # It does not apply to any other enemy in the slot.
     lure="i4",  # The id of the lure that last drew it, or 0.
     type="i4",
-    subject="i4",  # The seat of a `PLAYER_GOAL`.
+    subject="i4",  # The seat of a `PLAYER_GOAL`, or the id of an `OBJECT_GOAL`.
     **_PLACE,
 )
 """What the rules have asked of one enemy."""

@@ -14,6 +14,7 @@ from hordehost_world.nav import Spot
 from hordehost_world.sim.goal_records import GOAL, KINDS_MAX, LURE, NO_GOAL, PLAYER_GOAL
 from hordehost_world.sim.kernels.goals.step import step_goals
 from hordehost_world.sim.log import LogReader
+from hordehost_world.sim.object_targets import ObjectTargets
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import TickContext
 from hordehost_world.sim.senses import Senses
@@ -22,7 +23,7 @@ _step_goals = unchecked(step_goals)
 
 
 class Goal(NamedTuple):
-    """A `PLAYER_GOAL` has a seat as its subject, and a `PLACE_GOAL` has a place."""
+    """The subject is a seat or an object's id. A `PLACE_GOAL` has a place instead."""
 
     type: int = NO_GOAL
     subject: int = 0
@@ -36,10 +37,18 @@ class Goals(Persistent):
     _lures: Saved[Array]
     _last_lure_id: Saved[int]
 
-    def __init__(self, context: TickContext, reader: LogReader, pool: Pool, senses: Senses) -> None:
+    def __init__(
+        self,
+        context: TickContext,
+        reader: LogReader,
+        pool: Pool,
+        senses: Senses,
+        targets: ObjectTargets,
+    ) -> None:
         self._context, self._reader, self._pool, self._senses = context, reader, pool, senses
         self._goals, self._lures = np.zeros(0, GOAL), np.zeros(0, LURE)
-        self.in_use, self._last_lure_id = senses.in_use, 0
+        self._targets = targets
+        self.in_use, self._last_lure_id = senses.in_use or targets.are_preferred, 0
 
     def step(self) -> list[Row]:
         """Choose each enemy's behaviour for this tick, and return the events."""
@@ -47,7 +56,7 @@ class Goals(Persistent):
         events = self._end_lures(self._lures["ends_tick"] <= context.now) if self.lure_count else []
         self._goals = with_room_for(self._goals, len(self._pool))
         arrays = context.ground, context.sim, self._senses.take_arrays(), self._goals, self._lures
-        count = _step_goals(*arrays, context.now)
+        count = _step_goals(*arrays, self._targets.arrays(), context.now)
         return events + self._reader.read(count) if count else events
 
     def of(self, enemy_id: int) -> Goal:

@@ -45,11 +45,14 @@ DESPAWN_DUE = -1
 KILLED, ESCAPED, EXPIRED = map(events.DESPAWN_REASONS.index, ("killed", "escaped", "expired"))
 ENEMY_DAMAGE_DUE, PLAYER_DAMAGE_DUE = -8, -9
 """Nor are these: damage, in hundredths, that the game's rules must see before it lands."""
+OBJECT_DAMAGE_DUE = -83
+"""Nor is this: an enemy's hit on an object, which `WorldObjects.damage` lands."""
 
 _FIELDS = {code: shape.fields for code, shape in EVENTS.by_code.items()} | {
     DESPAWN_DUE: ("id", "reason"),
     ENEMY_DAMAGE_DUE: ("id", "amount", "damage_type", "seat", "weak_point"),
     PLAYER_DAMAGE_DUE: ("seat", "amount", "damage_type", "enemy", "teammate"),
+    OBJECT_DAMAGE_DUE: ("id", "amount", "enemy"),
     EXPLODED: ("seat", "x", "y", "z", "weapon_and_radius"),
     PROJECTILE_ENDED: ("id", "x", "y", "z"),
     PROJECTILE_LAUNCHED: ("shot_row",),

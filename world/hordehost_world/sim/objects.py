@@ -79,6 +79,11 @@ class WorldObjects(Persistent):
         """Without the spare rows."""
         return super().save(rows=self._rows[: self._used], **instead)
 
+    @property
+    def rows(self) -> Array:
+        """For other parts' kernels. It holds until the next `place` or `step`."""
+        return self._rows[: self._used]
+
     # The tick.
 
     def step(self) -> list[Touch]:

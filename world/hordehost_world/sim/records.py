@@ -170,6 +170,7 @@ CASTER = record(
     dir_x="f4",  # A unit vector along its line.
     dir_z="f4",
     run_m="f4",  # What is left of a charge, before the coasting.
+    object="i4",  # The id of the one that its ability is aimed at, or 0.
 )
 """An enemy that has abilities, or a modifier that acts."""
 
@@ -199,6 +200,7 @@ SHOT = record(
     enemy="i4",
     weapon="i4",  # The scenario's row. The shot has its own copy of all figures that can vary.
     applies="i4",  # Of an enemy's shot.
+    object="i4",  # As in its caster.
     pierced="i4",
     hit_ids=("i4", PIERCE_MAX + 2),  # The ids of those that it has pierced.
 )

@@ -221,14 +221,21 @@ OBJECT_TYPE = record(
     is_pickup="i4",
     feels_players="i4",
     feels_enemies="i4",
-    name="i8",
+    name="i4",
+    is_target="i4",  # Whether any preference has it.
 )
+
+OBJECT_TYPES_MAX = 256
+PREFERENCE = record(distraction_m="f8", has_any="i8", types=("u1", OBJECT_TYPES_MAX))
+"""An enemy's `targets`, with a flag for each type of object."""
 
 
 class ObjectTable(NamedTuple):
     types: Array
     reasons: tuple[int, ...]
     """The name of each of `REMOVAL_REASONS`."""
+    preferences: Array
+    """A row for each kind and a column for each spawner, or no rows if none has `targets`."""
 
 
 class AbilityTable(NamedTuple):

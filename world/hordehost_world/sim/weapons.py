@@ -93,6 +93,10 @@ class Weapons(Persistent):
             self.resize()
         return events
 
+    @property
+    def in_flight(self) -> Array:
+        return self._shots[: self.counts.item(IN_FLIGHT)]
+
     def keep_spare_shots(self) -> None:
         if self.counts.item(IN_FLIGHT) + self._spare_shots > len(self._shots):
             self.resize()

@@ -20,6 +20,7 @@ from hordehost_world.sim.goals import Goals
 from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.loadouts import Loadouts
+from hordehost_world.sim.object_targets import ObjectTargets
 from hordehost_world.sim.objects import WorldObjects
 from hordehost_world.sim.player_events import PlayerEvents
 from hordehost_world.sim.players import WorldPlayers
@@ -47,6 +48,7 @@ class World(Persistent):
 
     doors: Saved[dict[str, bool]]
     objects: Saved[WorldObjects | None]
+    targets: Saved[ObjectTargets]
     goals: Saved[Goals]
     senses: Saved[Senses]
     _context: Saved[TickContext]
@@ -77,9 +79,10 @@ class World(Persistent):
         )
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.senses = Senses(tables.senses, context, self._reader, self._pool)
-        self.goals = Goals(context, self._reader, self._pool, self.senses)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         self.objects = WorldObjects(tables, context) if len(tables.objects.types) else None
+        self.targets = ObjectTargets(tables, context, self._reader, self._pool, self.objects)
+        self.goals = Goals(context, self._reader, self._pool, self.senses, self.targets)
         self.rays = Rays(context, self._pool.slots)
         self.shots = WorldShots(
             tables, context, self._reader, self._weapons, loadouts, self._resize
@@ -101,7 +104,7 @@ class World(Persistent):
         tables, seats, pool = self._tables, self.seats, self._pool
         log_rows = 1 + log.ROWS_PER_PLAYER * seats
         log_rows += self._weapons.log_rows() + self.statuses.log_rows(len(pool))
-        log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_CASTER
+        log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_CASTER + self.targets.log_rows
         if log_rows > len(self._log):
             self._log = np.zeros((log_rows * 3 // 2, log.COLUMNS), np.int32)
         if seats + len(pool) > len(self._table):
@@ -136,7 +139,7 @@ class World(Persistent):
         context.now = now
         if weapons.rewinds_players:
             weapons.record_players()
-        events = weapons.step_projectiles() if weapons.counts.item(IN_FLIGHT) else []
+        events = self._step_projectiles() if weapons.counts.item(IN_FLIGHT) else []
         if self.goals.in_use:
             events += self.goals.step()
         for mounts, ready_ticks in self._mounts:
@@ -147,6 +150,15 @@ class World(Persistent):
             rows = controls.of_inputs(inputs)
         count = _advance(context.ground, self._space, context.sim, weapons.arrays, rows, now)
         return events + self._reader.read(count) if count else events
+
+    def _step_projectiles(self) -> list[Row]:
+        weapons, targets = self._weapons, self.targets
+        hits = targets.meet_projectiles(weapons.in_flight) if targets.can_be_shot else []
+        return hits + weapons.step_projectiles()
+
+    def attack_objects(self) -> list[Row]:
+        """Call it before `step_abilities`, if the `targets` can be hurt. Returns the events."""
+        return self.targets.attack(self._abilities.casters)
 
     def step_abilities(self) -> list[Row]:
         """Play the tick's abilities, and return their events. It is needed only with casters."""
@@ -169,6 +181,10 @@ class World(Persistent):
     def warm_up_projectiles(self) -> None:
         """Call the kernel that `step` calls only while something flies. Not for a world in play."""
         self._weapons.step_projectiles()
+
+    def warm_up_shots_at_objects(self) -> None:
+        """The same for projectiles that fly at objects."""
+        self.targets.meet_projectiles(self._weapons.arrays.shots[:1])
 
     def warm_up_mounts(self) -> None:
         """The same for turrets and friendly fire, which the world must have."""

@@ -82,7 +82,9 @@ class Pursuer:
         stragglers.since_ticks = {
             member.id: before.get(member.id, now)
             for member in self._living()
-            if self._is_far(member.spot, players) and (players or before.get(member.id) == NEVER)
+            if self._is_far(member.spot, players)
+            and (players or before.get(member.id) == NEVER)
+            and not self._world.targets.is_after_one(member.id)
         }
         for enemy_id, since in stragglers.since_ticks.items():
             if now - since >= patience and not self._world.spots.is_seen(enemy_id):

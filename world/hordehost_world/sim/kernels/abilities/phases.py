@@ -34,26 +34,35 @@ def begin_ability(
             ability["windup_ticks"]
             and caster["ready_ticks"][number] < ready_tick
             and ability["min_range_m"] <= gap_m <= ability["range_m"]
-            and _can_use(sim.config[0], enemy, number)
+            and can_use(sim.config[0], enemy, number)
             and _has_line(ground, enemy, body, player, number, ability["range_m"])
         ):
             chosen, ready_tick = number, caster["ready_ticks"][number]
     if chosen == _NONE:
         return
-    if gap_m > 1e-3:
-        body["facing"], caster["dir_x"], caster["dir_z"] = heading(dx, dz), dx / gap_m, dz / gap_m
-    else:
-        caster["dir_x"], caster["dir_z"] = direction(body["facing"])
-    caster["phase"], caster["ability"] = records.WINDING, chosen
-    caster["until_tick"] = tick + abilities[chosen]["windup_ticks"]
-    enemy["ability_control"], enemy["state"] = BUSY, state.WINDING
-    body["mode"], body["stuck_s"] = STILL, 0.0
+    wind_up(sim, caster, chosen, abilities[chosen], dx, dz, tick)
     _mark_target(ground, sim, caster, abilities[chosen], gap_m)
     _warn(sim, caster, abilities[chosen], tick)
 
 
+@kernel
+def wind_up(
+    sim: SimArrays, caster: Record, number: int, ability: Record, dx: float, dz: float, tick: int
+) -> None:
+    """Stand still and face along (dx, dz). The caller marks the place."""
+    enemy, body, gap_m = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]], length(dx, dz)
+    if gap_m > 1e-3:
+        body["facing"], caster["dir_x"], caster["dir_z"] = heading(dx, dz), dx / gap_m, dz / gap_m
+    else:
+        caster["dir_x"], caster["dir_z"] = direction(body["facing"])
+    caster["phase"], caster["ability"], caster["object"] = records.WINDING, number, 0
+    caster["until_tick"] = tick + ability["windup_ticks"]
+    enemy["ability_control"], enemy["state"] = BUSY, state.WINDING
+    body["mode"], body["stuck_s"] = STILL, 0.0
+
+
 @inline_kernel
-def _can_use(config: Record, enemy: Record, number: int) -> bool:
+def can_use(config: Record, enemy: Record, number: int) -> bool:
     return can_fire(config, enemy) and (number != CHARGE or can_move(config, enemy))
 
 
@@ -116,7 +125,7 @@ def step_ability(
             caster["phase"], enemy["ability_control"] = records.READY, FREE
             body["mode"] = STILL if enemy["behavior"] == HOLD else SEEK
         return
-    if not _can_use(sim.config[0], enemy, caster["ability"]):
+    if not can_use(sim.config[0], enemy, caster["ability"]):
         telegraphs.hide(sim, caster, False)
         _recover(caster, enemy, ability, tick)
         return

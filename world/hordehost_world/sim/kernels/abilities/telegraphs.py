@@ -94,6 +94,7 @@ def launch_projectile(
     shot["speed_mps"], shot["radius_m"] = ability["speed_mps"], ability["radius_m"]
     shot["damage"], shot["applies"] = _damage(sim, caster, ability), ability["applies"]
     shot["damage_type"], shot["knockback_mps"] = ability["damage_type"], ability["knockback_mps"]
+    shot["object"] = caster["object"]
     launch(sim, weapons)
 
 

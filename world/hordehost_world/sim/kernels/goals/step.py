@@ -6,12 +6,16 @@ from hordehost_protocol.wire.state import CHASING
 from hordehost_world.jit import Array, Record, inline_kernel, watched_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.sim import log
-from hordehost_world.sim.goal_records import NO_GOAL, PLAYER_GOAL, SenseArrays
+from hordehost_world.sim.goal_records import NO_GOAL, OBJECT_GOAL, PLAYER_GOAL, UNAWARE, SenseArrays
 from hordehost_world.sim.kernels.damage import in_play, is_living
 from hordehost_world.sim.kernels.goals import perception
+from hordehost_world.sim.kernels.goals.approach import approach
 from hordehost_world.sim.kernels.goals.directing import ANYBODY, chase, direct, release, visit
+from hordehost_world.sim.kernels.goals.preferences import go_for_targets, list_targets
 from hordehost_world.sim.kernels.goals.reactions import known_target, react
 from hordehost_world.sim.kernels.idle import can_walk
+from hordehost_world.sim.kernels.objects.reach import GONE, find_row
+from hordehost_world.sim.kernels.objects.targets import TargetArrays
 from hordehost_world.sim.records import NOBODY, SimArrays
 
 _NONE = -1
@@ -19,11 +23,18 @@ _NONE = -1
 
 @watched_kernel
 def step_goals(
-    ground: Ground, sim: SimArrays, senses: SenseArrays, goals: Array, lures: Array, tick: int
+    ground: Ground,
+    sim: SimArrays,
+    senses: SenseArrays,
+    goals: Array,
+    lures: Array,
+    objects: TargetArrays,
+    tick: int,
 ) -> int:
     """Call it before `advance`. Returns how many rows the log has."""
     if len(senses.memories):
         perception.perceive(ground, sim, senses, tick)
+    listed = list_targets(objects)
     for slot in range(len(sim.enemies)):
         enemy, body, goal = sim.enemies[slot], sim.bodies[slot], goals[slot]
         if not is_living(enemy):
@@ -33,8 +44,10 @@ def step_goals(
         lure, was_directed = _lure_of(enemy, body, goal, lures), enemy["is_directed"]
         if lure != _NONE:
             _follow_lure(sim, senses, slot, lures[lure], tick)
-        elif _can_follow(sim, goal):
-            _follow_goal(sim, senses, slot, goal, tick)
+        elif _can_follow(sim, objects, goal):
+            _follow_goal(ground, sim, senses, objects, slot, goal, tick)
+        elif len(listed) and _prefers_object(ground, sim, senses, objects, listed, slot, tick):
+            pass
         elif _uses_senses(sim, senses, slot):
             react(ground, sim, senses, slot, tick)
         elif enemy["is_directed"]:
@@ -77,14 +90,24 @@ def _follow_lure(sim: SimArrays, senses: SenseArrays, slot: int, lure: Record, t
 
 
 @inline_kernel
-def _can_follow(sim: SimArrays, goal: Record) -> bool:
+def _can_follow(sim: SimArrays, objects: TargetArrays, goal: Record) -> bool:
+    if goal["type"] == OBJECT_GOAL and find_row(objects.rows, goal["subject"]) == GONE:
+        goal["type"] = NO_GOAL
     if goal["type"] == PLAYER_GOAL:
         return in_play(sim.players[goal["subject"]])
     return bool(goal["type"] != NO_GOAL)
 
 
 @inline_kernel
-def _follow_goal(sim: SimArrays, senses: SenseArrays, slot: int, goal: Record, tick: int) -> None:
+def _follow_goal(
+    ground: Ground,
+    sim: SimArrays,
+    senses: SenseArrays,
+    objects: TargetArrays,
+    slot: int,
+    goal: Record,
+    tick: int,
+) -> None:
     """It gives the goal up where an enemy with none would expire as stuck."""
     enemy, body, has_senses = sim.enemies[slot], sim.bodies[slot], _uses_senses(sim, senses, slot)
     if goal["type"] == PLAYER_GOAL:
@@ -93,6 +116,29 @@ def _follow_goal(sim: SimArrays, senses: SenseArrays, slot: int, goal: Record, t
             perception.notice_player(sim, senses, slot, goal["subject"], perception.BY_GOAL, tick)
     else:
         direct(enemy, known_target(senses.memories[slot]) if has_senses else ANYBODY, 0)
-        visit(sim, enemy, body, goal)
+        if goal["type"] == OBJECT_GOAL:
+            at = find_row(objects.rows, goal["subject"])
+            if objects.rows[at]["health"] > 0.0:
+                direct(enemy, NOBODY, CHASING)
+            approach(ground, sim, objects, slot, at, tick)
+        else:
+            visit(sim, enemy, body, goal)
     if enemy["is_stuck"]:
         goal["type"] = NO_GOAL
+
+
+@inline_kernel
+def _prefers_object(
+    ground: Ground,
+    sim: SimArrays,
+    senses: SenseArrays,
+    objects: TargetArrays,
+    listed: Array,
+    slot: int,
+    tick: int,
+) -> bool:
+    """Its `targets` are part of its own behaviour, so whatever it has noticed comes first."""
+    has_senses = _uses_senses(sim, senses, slot)
+    if has_senses and senses.memories[slot]["awareness"] != UNAWARE:
+        return False
+    return go_for_targets(ground, sim, objects, listed, slot, has_senses, tick)
