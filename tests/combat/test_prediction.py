@@ -33,8 +33,10 @@ class Printed:
     """A body that moves by the code in the guide."""
 
     def __init__(self, floor, poly, position, speed):
-        self._floor, self.rule = floor, {"sqrt": math.sqrt, "inf": math.inf}
-        exec(re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1], self.rule)
+        self._floor, self.rule = floor, {"sqrt": math.sqrt, "inf": math.inf, "Box": Thing}
+        self.rule["BOXES"] = []
+        for code in re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL):
+            exec(code, self.rule)
         self.rule["EDGE_COUNT"] = len(floor.edges)
         self._doors = [Thing() for _ in floor.doors]
         edges = [Thing(**edge, width=edge["width_m"]) for edge in floor.edges]
@@ -67,7 +69,13 @@ def test_the_vectors_are_up_to_date():
 def test_the_printed_rule_gives_every_vector_exactly(case):
     floor = Floor(msgpack.packb(case["mesh"]), case["scenario"])
     printed = Printed(floor, **case["start"], speed=case["speed"])
+    objects, types = [], case["scenario"].get("objects")
     for step in case["steps"]:
+        objects = step.get("objects", objects)
+        printed.rule["BOXES"] = [
+            printed.rule["box_at"](each, types[each["type"]]["size"], step["tick"])
+            for each in objects
+        ]
         for door in step.get("doors", {}).items():
             floor.set_door(*door)
         if "push" in step:

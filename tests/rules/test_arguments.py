@@ -101,9 +101,9 @@ def test_no_argument_breaks_the_match_or_has_a_kernel_compiled(play, cls, method
         seated=3,
         players={"weapons": {"gun": {"ammo": 9, "magazine": 3}}, "health": 10_000},
         spawn_points={"P": [9, 0, 9]},
-        doors={"Gate": {"start": [5, 0, -5], "end": [5, 0, 5]}},
+        doors={"Gate": {"start": [5, 0, -5], "end": [5, 0, 5], "health": 1e6}},
         rounds={},
-        objects={"rules": {"health": 1e6}},
+        objects={"rules": {"health": 1e6}, "wall": {"solid": True, "at": [-9, 0, 9]}},
         statuses={"gun": {"speed": 2}},
     )
     run = game.match.rules

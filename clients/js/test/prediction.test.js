@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { boxesOf } from "../hordehost_web/client/boxes.js";
 import { Floor } from "../hordehost_web/client/floor.js";
 import { pack } from "../hordehost_web/client/msgpack.js";
 import { frame, moved, network, SCENARIO, seated, settled, snapshot, welcome } from "./rig.js";
@@ -22,6 +23,8 @@ test("every step of the movement vectors ends exactly where the host's does", ()
     steps.forEach((step, number) => {
       Object.assign(doors, step.doors);
       floor.shut = new Set(Object.keys(doors).filter((door) => !doors[door]));
+      if (step.objects) floor.boxes = boxesOf(step.objects, scenario.objects);
+      for (const box of floor.boxes) box.setTick(step.tick);
       if (step.push) [body.push_x, body.push_z] = step.push;
       floor.walk(body, step.move[0] / 32767, step.move[1] / 32767, 1 / scenario.tick_rate);
       floor.drift(body, 1 / scenario.tick_rate);
@@ -60,6 +63,24 @@ test("after a correction, the inputs that the host has yet to take are played ag
   await net.last.say(frame(2, { acks: [1, 0], events: [moved({ ack: 1, x: 5, z: 2 })] }));
 
   assert.deepEqual(client.predict(), [5.5, 0, 2]);
+});
+
+test("a solid object stops the player, where it will be when the host plays the input", async (t) => {
+  const net = network(t);
+  const client = await predicting(net);
+  client.room.scenario.objects = { cart: { size: [1, 1, 1], solid: true } };
+  const cart = { id: 1, type: "cart", position: [1, 0, 0], yaw: 0, health: 0, ends_tick: null };
+  const glide = { id: 1, start: [1, 0, 0], position: [2, 0, 0], from_tick: 2, arrives_tick: 10 };
+  const events = [
+    { event: "object_placed", ...cart },
+    { event: "object_moved", ...glide, yaw: 0 },
+    moved({}),
+  ];
+
+  await net.last.say(frame(2, { events }));
+  for (let count = 0; count < 4; count++) client.input({ move_x: 1 });
+
+  assert.equal(client.predict()[0].toFixed(9), "0.600000000");
 });
 
 test("the end of a stun is foreseen, and a status is known until it ends", async (t) => {

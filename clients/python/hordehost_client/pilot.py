@@ -147,6 +147,7 @@ class Pilot:
         if fresh or movement is not before:
             for door in replica.doors.items():
                 self._floor.set_door(*door)
+            self._floor.set_objects(replica.objects)
         self._predictor.expect(replica.tick, replica.latest.get("next_speed_changed", {}).get(seat))
         if self._posing:
             correction = self._follow_poses(before, movement, frame)

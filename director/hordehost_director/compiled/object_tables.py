@@ -1,7 +1,7 @@
 """The types of object, as the array that kernels read."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from hordehost_director.compiled.target_tables import preference_table
 from hordehost_director.core.timeline import period_ticks
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.scenario.objects import ObjectType
+from hordehost_director.scenario.places import Door
 from hordehost_protocol.events import REMOVAL_REASONS
 from hordehost_protocol.wire.units import Names
-from hordehost_world.jit import Record
+from hordehost_world.jit import Array, Record
 from hordehost_world.sim.tables import OBJECT_TYPE, ObjectTable
 
 REPAIR_S = 0.25
@@ -30,6 +31,14 @@ def object_table(scenario: Scenario, names: Names) -> ObjectTable:
     return ObjectTable(rows, reasons, preferences)
 
 
+def door_types(doors: Collection[Door], tick_rate: int) -> Array:
+    """The world gives them their shapes."""
+    rows = np.zeros(len(doors), OBJECT_TYPE)
+    for row, door in zip(rows, doors, strict=True):
+        _write_health(row, door, tick_rate)
+    return rows
+
+
 def object_words(types: Mapping[str, ObjectType]) -> Iterator[str]:
     """The names that objects put in events."""
     yield from REMOVAL_REASONS if types else ()
@@ -39,12 +48,18 @@ def object_words(types: Mapping[str, ObjectType]) -> Iterator[str]:
             yield kind.trigger.damage_type
 
 
+def _write_health(row: Record, kind: ObjectType | Door, rate: int) -> None:
+    row["health"], row["repair_ticks"] = kind.health or 0.0, period_ticks(REPAIR_S, rate)
+    row["repair"] = kind.repair * row["repair_ticks"] / rate
+    row["detour_m"] = kind.detour if kind.health else 0.0
+
+
 def _write_type(row: Record, kind: ObjectType, rate: int) -> None:
     x, y, z = kind.size
     row["half_x_m"], row["height_m"], row["half_z_m"] = x / 2, y, z / 2
     row["radius_m"] = math.sqrt(x * x + z * z) / 2
-    row["health"], row["repair_ticks"] = kind.health or 0.0, period_ticks(REPAIR_S, rate)
-    row["repair"] = kind.repair * row["repair_ticks"] / rate
+    row["is_solid"] = kind.solid
+    _write_health(row, kind, rate)
     row["is_pickup"], row["magnet_m"] = kind.pickup, kind.magnet
     row["magnet_ticks"] = period_ticks(kind.magnet_time, rate)
     row["lifetime_ticks"] = period_ticks(kind.lifetime or "never", rate)

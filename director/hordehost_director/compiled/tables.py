@@ -9,7 +9,7 @@ import numpy as np
 
 from hordehost_director.compiled import weapon_tables
 from hordehost_director.compiled.ability_tables import ability_tables
-from hordehost_director.compiled.object_tables import object_table
+from hordehost_director.compiled.object_tables import door_types, object_table
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import player_config
 from hordehost_director.compiled.sense_tables import sense_table
@@ -50,6 +50,7 @@ def build_tables(
         _records(tables.MOUNT, weapon_tables.automatic_rows(scenario)),
         object_table(scenario, names),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
+        door_types(() if scenario.map.fit else scenario.doors.values(), scenario.tick_rate),
         abilities,
         sense_table(scenario, places, names),
         weapons,

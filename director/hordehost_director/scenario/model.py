@@ -27,7 +27,7 @@ from hordehost_director.scenario.fields import (
 )
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.map import Map
-from hordehost_director.scenario.objects import OBJECTS_MAX, ObjectType
+from hordehost_director.scenario.objects import OBJECTS_MAX, SOLIDS_MAX, ObjectType
 from hordehost_director.scenario.places import DOORS_MAX, Door, SpawnPoint, Turret
 from hordehost_director.scenario.players import SEATS_MAX, Players
 from hordehost_director.scenario.room import Lobby, Rounds, Sync
@@ -152,6 +152,8 @@ class Scenario(Settings):
     def _objects_fit(self) -> Self:
         if sum(len(kind.at) for kind in self.objects.values()) > self.max_objects:
             raise ValueError("`objects` places more than `max_objects`")
+        if sum(len(kind.at) for kind in self.objects.values() if kind.solid) > SOLIDS_MAX:
+            raise ValueError(f"`objects` places more than {SOLIDS_MAX} that are `solid`")
         return self
 
     @model_validator(mode="after")

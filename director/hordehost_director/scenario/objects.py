@@ -17,8 +17,10 @@ from hordehost_director.scenario.fields import (
 )
 
 OBJECTS_MAX = 100_000
+SOLIDS_MAX = 512
 
 ObjectHealth = Annotated[Number, Field(gt=0, le=1_000_000)]
+Detour = Annotated[Number, Field(ge=1, le=1000)]
 _Side = Annotated[Number, Field(ge=0.01, le=1000)]
 
 
@@ -60,6 +62,11 @@ class ObjectType(Settings):
 
     size: tuple[_Side, _Side, _Side] = (0.5, 0.5, 0.5)
     """Its box in metres: the width, the height and the depth."""
+    solid: bool = False
+    """It stops bodies, sight and shots, and enemies [route round it](solid-objects.md)."""
+    detour: Detour = 30.0
+    """If it is solid and has health: enemies break it when the way round is this many metres
+    longer."""
     health: ObjectHealth | None = None
     """Hit points. Without them, nothing can hurt it."""
     repair: Damage = 0.0
@@ -87,6 +94,10 @@ class ObjectType(Settings):
     def _fits_together(self) -> Self:
         if self.pickup and self.trigger:
             raise ValueError("a `pickup` cannot also be a `trigger`")
+        if self.solid and (self.pickup or self.trigger):
+            raise ValueError(
+                "no body can touch a `solid` object, so it is no `pickup` or `trigger`"
+            )
         if self.magnet and not self.pickup:
             raise ValueError("`magnet` needs `pickup: true`")
         if self.repair and not self.health:

@@ -16,6 +16,7 @@ from hordehost_director.scenario.fields import (
     SpawnerName,
     one_of,
 )
+from hordehost_director.scenario.objects import Detour, ObjectHealth
 from hordehost_director.scenario.weapons import Weapon
 
 DOORS_MAX = 1024
@@ -35,6 +36,18 @@ class Door(Settings):
     """Metres up to which it also stops sight and shots. A barricade may be low."""
     open: bool = False
     """How it is when the match, or a round, begins."""
+    health: ObjectHealth | None = None
+    """Hit points. With them, enemies can [break it open](solid-objects.md#doors-with-health)."""
+    repair: Damage = 0.0
+    """Hit points a second from each player who holds `revive` within 1.5 m of it."""
+    detour: Detour = 30.0
+    """With health: enemies break it when the way round is this many metres longer."""
+
+    @model_validator(mode="after")
+    def _can_be_repaired(self) -> Self:
+        if self.repair and not self.health:
+            raise ValueError("`repair` needs `health`")
+        return self
 
 
 class SpawnPoint(Settings):

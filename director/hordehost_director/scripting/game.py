@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple, Unpack
 
 from hordehost_director.scripting import queries, shots
-from hordehost_director.scripting.actors import ACT_STEPS
+from hordehost_director.scripting.actors import ACT_STEPS, Amount
 from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.doors import breakable_door
 from hordehost_director.scripting.enemies import Enemy, find_enemy
 from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.objects import (
@@ -124,15 +125,15 @@ class Game(Generic[S]):
         return Vec(*spot[1:]) if spot else None
 
     def raycast(self, start: Position, end: Position, bodies: bool = True) -> queries.RayHit | None:
-        """The first thing on a line: the level, a shut door or, with `bodies`, anyone alive."""
+        """The first thing on a line: level, shut door, solid object or, with `bodies`, anyone."""
         return queries.raycast(self._run, self._players, Vec(*start), Vec(*end), bodies)
 
     def can_see(self, a: Player | Enemy | Position, b: Player | Enemy | Position) -> bool:
-        """Whether the level and its doors leave a clear line, at any range and in any direction."""
+        """Whether the level, its doors and solid objects leave a clear line, at any range."""
         return queries.can_see(self._run, a, b)
 
     def path(self, start: Position, end: Position, links: bool = True) -> queries.Route | None:
-        """The shortest way over the navmesh, through open doors and, with `links`, over those."""
+        """The shortest way round solid objects, by open doors and, with `links`, over those."""
         return queries.path(self._run, Vec(*start), Vec(*end), links)
 
     @changes_world
@@ -202,6 +203,23 @@ class Game(Generic[S]):
     def set_door(self, door: str, open: bool) -> None:
         """Open or shut a door."""
         self.request("set_door", door=door, open=open)
+
+    def door_health(self, door: str) -> float:
+        """In points, of a door that has health."""
+        doors, number = breakable_door(self._run, door)
+        return doors.health(number)
+
+    @changes_world
+    def damage_door(self, door: str, amount: Amount) -> None:
+        """Hurt a door that has health, if it is shut. With none left, it breaks open."""
+        doors, number = breakable_door(self._run, door)
+        doors.damage(number, amount)
+
+    @changes_world
+    def repair_door(self, door: str, amount: Amount) -> float:
+        """Returns the health gained. A broken door shuts once it is whole."""
+        doors, number = breakable_door(self._run, door)
+        return doors.repair(number, amount)
 
     @changes_world
     def request(self, action: str, /, **args: Any) -> Any:

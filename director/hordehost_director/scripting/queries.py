@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext
 from hordehost_director.scripting.enemies import Enemy, find_enemy
+from hordehost_director.scripting.objects import GameObject, find_object
 from hordehost_director.scripting.players import Player, PlayersBySeat
 from hordehost_world.sim import Viewpoint
 
@@ -14,6 +15,7 @@ RAY_STEPS = 60
 PATH_STEPS = 300
 ENEMIES_PER_STEP = 16
 POLYGONS_PER_STEP = 4
+STEPS_PER_SOLID = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +24,11 @@ class RayHit:
 
     position: Vec
     distance: float
-    what: Literal["level", "door", "enemy", "player"]
+    what: Literal["level", "door", "object", "enemy", "player"]
     door: str | None = None
     enemy: Enemy | None = None
     player: Player | None = None
+    object: GameObject | None = None
 
 
 class Route(NamedTuple):
@@ -46,7 +49,8 @@ def raycast(
     door = list(world.doors)[number] if what == "door" else None
     enemy = find_enemy(run, number) if what == "enemy" else None
     player = players.get(number) if what == "player" else None
-    return RayHit(Vec(*at), distance, what, door, enemy, player)
+    solid = find_object(run, number) if what == "object" else None
+    return RayHit(Vec(*at), distance, what, door, enemy, player, solid)
 
 
 def can_see(
@@ -72,8 +76,10 @@ def _eye(run: RulesContext, whose: Player | Enemy | Sequence[float]) -> Viewpoin
 
 
 def path(run: RulesContext, start: Vec, end: Vec, links: bool) -> Route | None:
-    mesh = run.match.world.mesh
-    run.meter.spend(PATH_STEPS + mesh.polygons // POLYGONS_PER_STEP)
+    mesh, obstacles = run.match.world.mesh, run.match.world.obstacles
+    solids = obstacles.solids if obstacles else None
+    steps = PATH_STEPS + mesh.polygons // POLYGONS_PER_STEP
+    run.meter.spend(2 * steps + STEPS_PER_SOLID * len(solids) if solids else steps)
     a, b = run.ground(start), run.ground(end)
-    found = mesh.path(a, b, links) if a and b else None
+    found = (solids or mesh).path(a, b, links) if a and b else None
     return Route(found.length, [Vec(*point) for point in found.points]) if found else None

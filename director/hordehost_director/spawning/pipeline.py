@@ -14,7 +14,7 @@ from hordehost_protocol import events
 from hordehost_protocol.events import EVENTS, Despawned, EnemyDied, Row, Spawned
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.jit import Array
-from hordehost_world.sim import DESPAWN_DUE, OBJECT_DAMAGE_DUE, World
+from hordehost_world.sim import DESPAWN_DUE, FIRST_DOOR_ID, OBJECT_DAMAGE_DUE, World
 
 SPAWNS_PER_TICK = 32
 """For each spawner, so that a big wave costs several ticks a little and not one a lot."""
@@ -164,7 +164,9 @@ class Pipeline(Persistent):
                     self._spawn_children(spawner, row[1])
 
     def _take_damage(self, due: Row) -> None:
-        if due[0] == OBJECT_DAMAGE_DUE and self.world.objects:
+        if due[0] == OBJECT_DAMAGE_DUE and due[1] >= FIRST_DOOR_ID and self.world.obstacles:
+            self.world.obstacles.doors.damage(due[1] - FIRST_DOOR_ID, due[2] / 100, due[3])
+        elif due[0] == OBJECT_DAMAGE_DUE and self.world.objects:
             self.world.objects.damage(due[1], due[2] / 100, None, due[3])
         else:
             self.damage_due.append(due)

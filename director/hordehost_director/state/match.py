@@ -41,6 +41,8 @@ class MatchState(Persistent):
         }
         objects = self.world.objects
         self.objects = ObjectManager(objects, self.pipeline) if objects else None
+        if self.world.obstacles:
+            self.world.obstacles.doors.emit = self.timeline.emit
         self.round_manager = None
         if scenario.rounds:
             playing = [director for director in self.directors.values() if director.in_rounds]

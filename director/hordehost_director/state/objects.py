@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hordehost_director.core.errors import Refusal
 from hordehost_director.core.rng import Stream
+from hordehost_director.scenario.objects import SOLIDS_MAX
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_protocol.events import ObjectTouched
 from hordehost_protocol.stored import Persistent, Saved
@@ -40,6 +41,9 @@ class ObjectManager(Persistent):
 
     def place(self, name: str, position: Sequence[float], yaw: float = 0.0) -> int:
         """Returns the new id, or raises `Refusal`. In a full room, the oldest pickup gives way."""
+        obstacles, is_solid = self._world.obstacles, self.types[self.rows[name]].solid
+        if is_solid and obstacles and len(obstacles.solids) >= SOLIDS_MAX:
+            raise Refusal(f"the room has {SOLIDS_MAX} solid objects, which is the most")
         most = self._compiled.scenario.max_objects
         if self.objects.count >= most and not self.objects.replace_oldest_pickup():
             raise Refusal(f"the room is at max_objects, which is {most}")

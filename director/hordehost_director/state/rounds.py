@@ -113,6 +113,8 @@ class RoundManager(Persistent):
         self.state.started_tick = self._timeline.tick
         self._party.set_ready(list(self._party.seats), False)
         set_doors(self._world, self._timeline, self._world.initial_doors)
+        if self._world.obstacles:
+            self._world.obstacles.doors.reset()
         self.reset_objects()
         self._timeline.events += self._world.goals.reset()
         for seat in self._world.players.seated():

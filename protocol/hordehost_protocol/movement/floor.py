@@ -1,4 +1,4 @@
-"""A room's navmesh with its doors, as a client walks on it."""
+"""A room's navmesh with its doors and solid objects, as a client walks on it."""
 
 from collections.abc import Mapping
 from itertools import pairwise
@@ -6,7 +6,9 @@ from typing import Any, TypedDict
 
 from hordehost_protocol.encoding import unpack
 from hordehost_protocol.movement import sliding
+from hordehost_protocol.movement.boxes import Solid
 from hordehost_protocol.movement.sliding import Record
+from hordehost_protocol.wire.units import to_angle
 
 
 class Cuts(TypedDict):
@@ -34,14 +36,40 @@ class Floor:
                 self._add(corners, vertices)
         self._join()
         sliding.mark_corners(self.polys, self.edges)
-        self._doors = {name: {"shut": not door["open"]} for name, door in scenario["doors"].items()}
+        self._doors: dict[str, Record] = {
+            name: {"shut": not door["open"], "boxes": 0} for name, door in scenario["doors"].items()
+        }
         self.doors = list(self._doors.values())
+        types = scenario.get("objects", {})
+        self._sizes = {name: kind["size"] for name, kind in types.items() if kind.get("solid")}
+        self._solids: list[Solid] = []
         for door, name in enumerate(self._doors):
             for edge in cuts["doors"][name]:
                 self.edges[edge]["door"] = door
 
     def set_door(self, name: str, is_open: bool) -> None:
         self._doors[name]["shut"] = not is_open
+
+    def set_objects(self, objects: Mapping[int, Mapping[str, Any]]) -> None:
+        """Take a replica's `objects`. Call `set_tick` next."""
+        self._solids = []
+        for _, known in sorted(objects.items()) if self._sizes else ():
+            if size := self._sizes.get(known["type"]):
+                move = known["move"] or {"start": known["position"]}
+                ticks = move.get("from_tick", 0), move.get("arrives_tick", 0)
+                ends = move["start"], known["position"]
+                self._solids.append(Solid(size, to_angle(known["yaw"]), *ends, *ticks))
+        count = {"boxes": len(self._solids)}
+        self.doors[len(self._doors) :] = [solid.box_at(0) | count for solid in self._solids]
+
+    def glides_at(self, tick: int) -> bool:
+        return any(tick <= solid.arrives_tick for solid in self._solids)
+
+    def set_tick(self, tick: int) -> None:
+        """Put the solid objects that glide where they are on that tick."""
+        for at, solid in enumerate(self._solids, len(self._doors)):
+            if solid.from_tick < solid.arrives_tick:
+                self.doors[at] |= solid.box_at(tick)
 
     def _add(self, corners: list[int], vertices: list[tuple[float, float, float]]) -> None:
         first, heights = len(self.edges), [vertices[corner][1] for corner in corners]

@@ -95,6 +95,7 @@ class Predictor:
         """Take a frame that has no `movement_changed` for the player, who is at `shown` in it."""
         known = self._known
         reason = "knockback" if known["push_x_mps"] or known["push_z_mps"] else "drift"
+        self._floor.set_tick(self._tick)
         for command in self._window.advance(ack):
             self._walk(known, command)
         sliding.drift(self._floor, known, self._dt_s)
@@ -104,6 +105,8 @@ class Predictor:
             return self._reconcile("drift")
         if reason == "knockback":
             return self._reconcile(reason)
+        if self._floor.glides_at(self._tick):
+            return self._reconcile("door")
         return None if self._next_speed is self._replayed_for else self._reconcile("state")
 
     def overrule(self, movement: Named) -> Correction | None:
@@ -130,6 +133,7 @@ class Predictor:
         change = self._next_speed
         if change and self._tick + ticks_ahead > (change["after_tick"] or math.inf):
             self._ahead["speed_mps"] = change["speed"]
+        self._floor.set_tick(self._tick + ticks_ahead)
         self._walk(self._ahead, command)
         sliding.drift(self._floor, self._ahead, self._dt_s)
 

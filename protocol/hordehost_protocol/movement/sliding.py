@@ -20,6 +20,12 @@ SLIDES_MAX = 4
 KNOCKBACK_S = 0.2
 """A push of v m/s carries a body v times this far."""
 REST_MPS = 0.05
+STANDOFF_M = 0.4
+"""How far from a solid object's sides the middle of a body stays."""
+GRAZE_M = 0.03
+"""A body that is less deep in a box is on its face, so walls in a row have no seams."""
+UNDERFOOT_M, HEADROOM_M = 0.05, 1.8
+"""A box stops a body if it has any part between these heights above the floor."""
 
 
 class GroundLike(Protocol):
@@ -179,20 +185,122 @@ def walk_straight(
     return 1.0, poly, -1
 
 
+def box_count(ground: GroundLike) -> int:
+    """How many solid objects there are. Their boxes are the last rows of `doors`."""
+    return int(ground.doors[-1]["boxes"]) if len(ground.doors) else 0
+
+
+def box_axes(box: Record, dx: float, dz: float) -> tuple[float, float]:
+    """How far a vector goes along a box's width, and along its depth."""
+    return dx * box["cos"] - dz * box["sin"], dx * box["sin"] + dz * box["cos"]
+
+
+def is_level_with(box: Record, y: float) -> bool:
+    return bool(box["low_m"] < y + HEADROOM_M and box["high_m"] > y + UNDERFOOT_M)
+
+
+def box_depth(box: Record, x: float, z: float) -> float:
+    """How far a point is inside the nearest side of a box, seen from above."""
+    aside, ahead = box_axes(box, x - box["x"], z - box["z"])
+    return float(min(box["half_x_m"] - abs(aside), box["half_z_m"] - abs(ahead)))
+
+
+def is_in_box(box: Record, x: float, y: float, z: float) -> bool:
+    """Whether a body that stands there is too near."""
+    aside, ahead = box_axes(box, x - box["x"], z - box["z"])
+    deep_x = box["half_x_m"] + STANDOFF_M - abs(aside)
+    deep_z = box["half_z_m"] + STANDOFF_M - abs(ahead)
+    return min(deep_x, deep_z) >= GRAZE_M and is_level_with(box, y)
+
+
+def enter_box(
+    box: Record, x: float, z: float, dx: float, dz: float, margin_m: float
+) -> tuple[float, float, float]:
+    """The share of a walk that keeps a margin from a box, and the direction of the side it meets.
+
+    The share is 1 if it meets none. A walk that starts inside is free.
+    """
+    aside, ahead = box_axes(box, x - box["x"], z - box["z"])
+    by_x, by_z = box_axes(box, dx, dz)
+    half_x, half_z = box["half_x_m"] + margin_m, box["half_z_m"] + margin_m
+    share = 0.0
+    for at, by, half in ((aside, by_x, half_x), (ahead, by_z, half_z)):
+        gap, closing = abs(at) - half, by if at < 0.0 else -by
+        if gap > 0.0:
+            if closing <= gap:
+                return 1.0, 0.0, 0.0
+            share = max(share, gap / closing)
+    aside, ahead = aside + share * by_x, ahead + share * by_z
+    deep_x, deep_z = half_x - abs(aside), half_z - abs(ahead)
+    closing_x = (by_x if aside < 0.0 else -by_x) if deep_x < GRAZE_M else math.inf
+    closing_z = (by_z if ahead < 0.0 else -by_z) if deep_z < GRAZE_M else math.inf
+    if min(deep_x, deep_z) < -SKIN_M or not 1e-9 < min(closing_x, closing_z) < math.inf:
+        return 1.0, 0.0, 0.0
+    if closing_x < closing_z:
+        return share, box["sin"], box["cos"]
+    return share, box["cos"], -box["sin"]
+
+
+def first_box(
+    ground: GroundLike, poly: int, x: float, z: float, dx: float, dz: float
+) -> tuple[float, float, float]:
+    """As `enter_box`, for the first solid object that a body walks into."""
+    first, y = (1.0, 0.0, 0.0), height(ground, poly, x, z)
+    near_m = abs(dx) + abs(dz) + 2.0 * STANDOFF_M
+    for index in range(len(ground.doors) - box_count(ground), len(ground.doors)):
+        box = ground.doors[index]
+        reach_m = box["half_x_m"] + box["half_z_m"] + near_m
+        if abs(x - box["x"]) < reach_m and abs(z - box["z"]) < reach_m and is_level_with(box, y):
+            met = enter_box(box, x, z, dx, dz, STANDOFF_M)
+            if met[0] < first[0]:
+                first = met
+    return first
+
+
+def leave_boxes(
+    ground: GroundLike, poly: int, x: float, y: float, z: float
+) -> tuple[int, float, float, float]:
+    """Put a body out of each box that it is in by the nearest side, if the way there is clear."""
+    for index in range(len(ground.doors) - box_count(ground), len(ground.doors)):
+        box = ground.doors[index]
+        if not is_in_box(box, x, y, z):
+            continue
+        aside, ahead = box_axes(box, x - box["x"], z - box["z"])
+        deep_x = box["half_x_m"] + STANDOFF_M - abs(aside)
+        deep_z = box["half_z_m"] + STANDOFF_M - abs(ahead)
+        if deep_x < deep_z:
+            out_m = -deep_x if aside < 0.0 else deep_x
+            dx, dz = out_m * box["cos"], -out_m * box["sin"]
+        else:
+            out_m = -deep_z if ahead < 0.0 else deep_z
+            dx, dz = out_m * box["sin"], out_m * box["cos"]
+        end = slide_wide(ground, poly, x, z, dx, dz, 0.0)
+        if not is_in_box(box, end[1], end[2], end[3]):
+            poly, x, y, z = end
+    return poly, x, y, z
+
+
 def slide_wide(
     ground: GroundLike, poly: int, x: float, z: float, dx: float, dz: float, min_gap_m: float
 ) -> tuple[int, float, float, float]:
     """As `slide`, with gaps narrower than `min_gap_m` for walls."""
     left_x, left_z = dx, dz
     for _ in range(SLIDES_MAX):
-        share, poly, index = walk_straight(ground, poly, x, z, x + left_x, z + left_z, min_gap_m)
+        free, wall_x, wall_z, width_m = 1.0, 0.0, 0.0, 1.0
+        if box_count(ground):
+            free, wall_x, wall_z = first_box(ground, poly, x, z, left_x, left_z)
+        to_x, to_z = x + free * left_x, z + free * left_z
+        share, poly, index = walk_straight(ground, poly, x, z, to_x, to_z, min_gap_m)
+        share *= free
         if index < 0:
-            x, z = x + left_x, z + left_z
-            break
-        wall = ground.edges[index]
-        x, _y, z = closest_on(wall, x + share * left_x, z + share * left_z)
-        wall_x, wall_z = wall["x1"] - wall["x0"], wall["z1"] - wall["z0"]
-        width_m = wall["width_m"]
+            x, z = to_x, to_z
+            if free == 1.0:
+                break
+        else:
+            wall = ground.edges[index]
+            x, _y, z = closest_on(wall, x + share * left_x, z + share * left_z)
+            wall_x, wall_z = wall["x1"] - wall["x0"], wall["z1"] - wall["z0"]
+            width_m = wall["width_m"]
         along = (1.0 - share) * (left_x * wall_x + left_z * wall_z) / (width_m * width_m)
         left_x, left_z = along * wall_x, along * wall_z
         # Sliding back out of a nook would shake whoever keeps walking into it.
@@ -228,7 +336,16 @@ def mark_corners(polys: Any, edges: Any) -> None:
                 edges[fan[place]]["corner"] = leaves
 
 
+def make_room(ground: GroundLike, player: Record) -> None:
+    """For a solid object that has come to where a player stands."""
+    if box_count(ground):
+        player["poly"], player["x_m"], player["y_m"], player["z_m"] = leave_boxes(
+            ground, player["poly"], player["x_m"], player["y_m"], player["z_m"]
+        )
+
+
 def shift(ground: GroundLike, player: Record, dx: float, dz: float) -> None:
+    make_room(ground, player)
     player["poly"], player["x_m"], player["y_m"], player["z_m"] = slide_wide(
         ground, player["poly"], player["x_m"], player["z_m"], dx, dz, 0.0
     )
@@ -243,6 +360,7 @@ def stride(move_x: int, move_z: int, speed_mps: float, dt_s: float) -> tuple[flo
 
 def drift(ground: GroundLike, player: Record, dt_s: float) -> None:
     """Carry a player by one tick of their knockback."""
+    make_room(ground, player)
     push_x, push_z = player["push_x_mps"], player["push_z_mps"]
     if push_x != 0.0 or push_z != 0.0:
         step_s = min(dt_s, KNOCKBACK_S)

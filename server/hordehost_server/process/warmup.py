@@ -171,7 +171,27 @@ def _run_objects(_: CompiledScenario) -> None:
     )
 
 
-_SIDE_STEPS = (_run_combat, _run_shots, _run_directors, _run_goals, _run_passages, _run_objects)
+def _run_obstacles(_: CompiledScenario) -> None:
+    types = "objects={wall: {solid: true, at: [0, 0, 2]}}"
+    links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
+    match = Match(load_compiled("arena", [types, links]), 0)
+    world, start = match.world, match.compiled.places.starts[0]
+    assert match.objects and world.obstacles
+    match.objects.reset()
+    world.spots.clear_of_walls(start, 0)
+    world.obstacles.solids.path(start, start, links=True)
+    world.warm_up_obstacles()
+
+
+_SIDE_STEPS = (
+    _run_combat,
+    _run_obstacles,
+    _run_shots,
+    _run_directors,
+    _run_goals,
+    _run_passages,
+    _run_objects,
+)
 """None of these needs the tick's kernel, so other processes can compile them meanwhile."""
 
 if __name__ == "__main__":

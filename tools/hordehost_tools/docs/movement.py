@@ -13,7 +13,9 @@ from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.model import Scenario
 from hordehost_protocol.commands import Input, Join
 from hordehost_protocol.encoding import unpack
-from hordehost_protocol.wire.units import AXIS_STEPS
+from hordehost_protocol.events import stamp
+from hordehost_protocol.replication.objects import Objects
+from hordehost_protocol.wire.units import AXIS_STEPS, to_angle
 from hordehost_world.nav import NavMesh, from_outline
 from hordehost_world.nav.faces import pack as pack_faces
 
@@ -65,22 +67,52 @@ _CASES: list[tuple[str, Any, dict[str, Any], list[float], list[_Leg]]] = [
     ),
     ("round the end of a door", _yard, _SCREEN, [5, 0, 1], [(-0.4, 1, 16)]),
     ("knockback into a wall", _yard, {}, [1, 0, 1], [{"push": [-9.0, 2.0]}, (0.5, 0, 22)]),
+    (
+        "along a solid object and round its end",
+        _yard,
+        {},
+        [1, 0, 4],
+        [{"place": ([1.2, 0, 5.3], 200)}, (0.1, 1, 10), (1, 0.6, 14)],
+    ),
+    (
+        "out of a solid object, and pushed by it as it glides",
+        _yard,
+        {},
+        [5, 0, 2],
+        [{"place": ([5, 0, 1.8], 10)}, (0, -1, 3), {"glide": ([5, 0, 4], 25)}, (0.05, -0.5, 28)],
+    ),
 ]
+_OBJECTS = {"wall": {"size": [2, 2, 0.3], "solid": True}}
+_GLIDE_TICKS = 20
 
 
 def _steps(match: Match, legs: list[_Leg]) -> Iterator[dict[str, Any]]:
     world, before = match.world, {}
     for leg in legs:
         if isinstance(leg, dict):
-            before = leg
+            before = _change_objects(match, leg) if leg.keys() & {"place", "glide"} else leg
             world.set_doors(world.doors | leg.get("doors", {}))
             world.players.set_knockback(0, *leg.get("push", (0.0, 0.0)))
             continue
         move = round(leg[0] * AXIS_STEPS), round(leg[1] * AXIS_STEPS)
         for _ in range(leg[2]):
             match.step([(0, Input(match.tick, 0, *move))])
-            yield {**before, "move": move, **_place(match)}
+            tick = {"tick": match.tick} if world.obstacles else {}
+            yield {**before, **tick, "move": move, **_place(match)}
             before = {}
+
+
+def _change_objects(match: Match, leg: dict[str, Any]) -> dict[str, Any]:
+    """Returns the objects as a client then has them."""
+    assert match.objects
+    if "place" in leg:
+        match.objects.place("wall", *leg["place"])
+    else:
+        match.objects.objects.move(1, leg["glide"][0], to_angle(leg["glide"][1]), _GLIDE_TICKS)
+    known = Objects()
+    for fact in stamp(match.facts(), 0, match.tick, 1, match.compiled.names):
+        known.learn({key: value for key, value in fact.items() if key not in ("seq", "tick", "t")})
+    return {"objects": list(known.values())}
 
 
 def _place(match: Match) -> dict[str, Any]:
@@ -93,7 +125,9 @@ def _case(
 ) -> str:
     mesh = build()
     settings = {"name": "vectors", "map": {"outline": [[0, 0], [1, 0], [0, 1]]}, "doors": doors}
-    scenario = validate(Scenario, settings | {"start": start, "directors": []}, {})
+    has_objects = any(isinstance(leg, dict) and "place" in leg for leg in legs)
+    objects = {"objects": _OBJECTS} if has_objects else {}
+    scenario = validate(Scenario, settings | objects | {"start": start, "directors": []}, {})
     compiled = CompiledScenario(scenario, mesh)
     match = Match(compiled, 0)
     match.step([(0, Join("", ""))])
@@ -101,7 +135,7 @@ def _case(
     head = {
         "name": name,
         "mesh": {key: fields[key] for key in ("vertices", "polygons")},
-        "scenario": {key: compiled.public[key] for key in ("tick_rate", "doors", "cuts")},
+        "scenario": {key: compiled.public[key] for key in ("tick_rate", "doors", "cuts")} | objects,
         "speed": scenario.players.speed,
         "start": _place(match),
     }

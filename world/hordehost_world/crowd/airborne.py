@@ -8,7 +8,7 @@ from hordehost_world.crowd.body import CROSSING, FLYING, UNPLANNED
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.links import LINK_KINDS
-from hordehost_world.nav.queries import length, locate, nearest, sees
+from hordehost_world.nav.queries import is_in_any_box, length, locate, nearest, sees
 from hordehost_world.nav.sight import EYE_M, in_sight, is_clear
 from hordehost_world.nav.solid import Vector
 
@@ -158,5 +158,6 @@ def fly(ground: Ground, body: Record, dt_s: float) -> None:
     y = body["y_m"] + math.copysign(min(abs(flight_mps(body)[1]) * dt_s, abs(dy)), dy)
     body["x_m"], body["y_m"], body["z_m"] = x, y, z
     poly, floor_y = locate(ground, x, y, z, _LANDED_M)
-    if poly >= 0 and sees(ground, poly, x, z, body["steer_poly"], to_x, to_z):
+    is_free = poly >= 0 and not is_in_any_box(ground, x, floor_y, z)
+    if is_free and sees(ground, poly, x, z, body["steer_poly"], to_x, to_z):
         body["poly"], body["y_m"], body["steer_kind"] = poly, floor_y, UNPLANNED

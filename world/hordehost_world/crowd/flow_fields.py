@@ -36,7 +36,16 @@ def near_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int
     """The row of the steps toward a goal from the polygons round it, until the next call."""
     row, cached = _row(ground, space, goal, _variant(body))
     if not cached:
-        _grow_near(ground, space, row, goal, body)
+        _grow_near(ground, space, row, goal, body, NEAR_POLYGONS)
+    return row
+
+
+@inline_kernel
+def whole_field(ground: Ground, space: Workspace, body: Record, goal: int) -> int:
+    """As `near_field`, from every polygon. It is for a workspace that has no far fields."""
+    row, cached = _row(ground, space, goal, _variant(body) + 1)
+    if not cached:
+        _grow_near(ground, space, row, goal, body, len(ground.polys) + 1)
     return row
 
 
@@ -137,11 +146,13 @@ def _claim(space: Workspace, goal: int, key: int) -> int:
 
 
 @kernel
-def _grow_near(ground: Ground, space: Workspace, row: int, goal: int, body: Record) -> None:
+def _grow_near(
+    ground: Ground, space: Workspace, row: int, goal: int, body: Record, left: int
+) -> None:
     search = FieldSearch(space.fields[row], space.reach, space.heap)
     lookup, min_gap_m, rigid = space.lookup[body["size_class"]], body["min_gap_m"], _is_rigid(body)
     # Far fields end at the goal's sector, so this one takes in all of that whatever the limit.
-    queued, left, sector = begin(ground, search, goal), NEAR_POLYGONS, lookup[goal]["sector"]
+    queued, sector = begin(ground, search, goal), lookup[goal]["sector"]
     while queued:
         poly, queued = pop(search.heap, queued)
         left -= 1

@@ -8,7 +8,7 @@ import numpy as np
 from hordehost_world.crowd.search import BY_LINK
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.queries import barred, closest_on, cross, inside, length
+from hordehost_world.nav.queries import barred, closest_on, cross, inside, is_shut, length
 
 LOOK_AHEAD_EDGES = 24
 _COMPARE_EDGES = 10
@@ -90,6 +90,8 @@ def _exit(ground: Ground, corridor: Corridor, poly: int, x: float, z: float) -> 
 @inline_kernel
 def _ends_soon(ground: Ground, corridor: Corridor, index: int) -> bool:
     for _ in range(_COMPARE_EDGES):
+        if is_shut(ground, ground.edges[index]["door"]):
+            break
         poly = ground.edges[index]["beyond"]
         index = _edge_on(ground, corridor, poly)
         if index < 0:

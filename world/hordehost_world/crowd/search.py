@@ -39,7 +39,8 @@ class FieldSearch(NamedTuple):
 
 @inline_kernel
 def penalty_m(ground: Ground, door: int, narrow: bool, rigid: bool) -> float:
-    return _SHUT_M * is_shut(ground, door) + (_IMPASSABLE_M if rigid else _SQUEEZE_M) * narrow
+    door_m: float = (ground.doors[door]["detour_m"] or _SHUT_M) if is_shut(ground, door) else 0.0
+    return door_m + (_IMPASSABLE_M if rigid else _SQUEEZE_M) * narrow
 
 
 @kernel

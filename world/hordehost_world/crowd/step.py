@@ -14,7 +14,16 @@ from hordehost_world.crowd.velocity import MOTION, accelerate, load_motion
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.jit.batches import BATCH_SIZE, batch_row, new_batch
 from hordehost_world.nav.ground import Ground
-from hordehost_world.nav.queries import closest_on, contains, height, length, slide_wide, trace_wide
+from hordehost_world.nav.queries import (
+    box_count,
+    closest_on,
+    contains,
+    free_share,
+    height,
+    length,
+    slide_wide,
+    trace_wide,
+)
 
 
 @kernel
@@ -78,7 +87,7 @@ def _rigid_m(body: Record) -> float:
 def _walk(ground: Ground, body: Record, dt_s: float) -> None:
     poly, x, z = body["poly"], body["x_m"], body["z_m"]
     dx, dz = body["vx_mps"] * dt_s, body["vz_mps"] * dt_s
-    if contains(ground, poly, x + dx, z + dz, 0.0):
+    if contains(ground, poly, x + dx, z + dz, 0.0) and not box_count(ground):
         body["x_m"], body["y_m"], body["z_m"] = x + dx, height(ground, poly, x + dx, z + dz), z + dz
         return
     body["poly"], to_x, body["y_m"], to_z = slide_wide(ground, poly, x, z, dx, dz, _rigid_m(body))
@@ -90,10 +99,13 @@ def _walk(ground: Ground, body: Record, dt_s: float) -> None:
 def sweep(ground: Ground, body: Record, dt_s: float) -> None:
     x, z = body["x_m"], body["z_m"]
     dx, dz = body["vx_mps"] * dt_s, body["vz_mps"] * dt_s
+    free = free_share(ground, body["poly"], x, z, dx, dz)
+    dx, dz = free * dx, free * dz
     share, poly, wall = trace_wide(ground, body["poly"], x, z, x + dx, z + dz, _rigid_m(body))
     x, z = x + share * dx, z + share * dz
     if wall >= 0:
         x, _, z = closest_on(ground.edges[wall], x, z)
+    if wall >= 0 or free < 1.0:
         body["vx_mps"] = body["vz_mps"] = 0.0
     body["poly"], body["x_m"], body["y_m"], body["z_m"] = poly, x, height(ground, poly, x, z), z
 

@@ -10,15 +10,16 @@ import numpy as np
 from hordehost_protocol.movement.floor import Cuts
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import Face, MapError, pack, subdivided, unpack
-from hordehost_world.nav.ground import DOOR, Ground, Polygons, build_ground, read_only
+from hordehost_world.nav.ground import DOOR, Ground, Polygons, build_ground, mark_corners, read_only
 from hordehost_world.nav.links import Point
 from hordehost_world.nav.queries import length, locate, trace
 
-_FLOOR_M = 1.0
+FLOOR_M = 1.0
 """How far above or below a door's foot the ground that it stands on may be."""
 _STRETCH_M = 0.5
 """A door that stops this short of a wall is taken to meet it, since a body is only a point."""
 _ON_LINE_M = 1e-3
+_SHEET = ["x0", "z0", "x1", "z1", "low_m", "high_m", "either"]
 
 
 class DoorSegment(NamedTuple):
@@ -55,7 +56,7 @@ def cut_doors(
         edges["door"][under] = number
         cuts["doors"].append(under.tolist())
         low_m, high_m = sorted((door.start[1], door.end[1]))
-        rows[number] = (*line.ends(), low_m - _FLOOR_M, high_m + door.height_m, 0, 0, (-1, -1))
+        rows[_SHEET][number] = (*line.ends(), low_m - FLOOR_M, high_m + door.height_m, (-1, -1))
     return read_only(ground._replace(edges=edges, doors=rows)), cuts
 
 
@@ -77,6 +78,18 @@ def with_shut(doors: Array, shut: Collection[int]) -> Array:
     return doors
 
 
+def walled(ground: Ground) -> Ground:
+    """The ground with a wall for each shut door."""
+    edges, hops = ground.edges.copy(), ground.hops.copy()
+    shut = np.append(ground.doors["shut"], 0) != 0
+    under = np.flatnonzero(shut[edges["door"]])
+    under = np.concatenate([under, edges["twin"][under]])
+    edges["beyond"][under] = edges["twin"][under] = -1
+    hops["usable"][shut[hops["door"]]] = 0
+    mark_corners(ground.polys.copy(), edges)
+    return read_only(ground._replace(edges=edges, hops=hops))
+
+
 class _Line:
     """A door's foot. A place on it is measured from the door's start."""
 
@@ -89,7 +102,7 @@ class _Line:
 
     def _stretched(self, ground: Ground, place_m: float, by_m: float) -> float:
         (x, z), (to_x, to_z) = self.at(place_m), self.at(place_m + by_m)
-        poly, _ = locate(ground, x, self.y + self.dy * place_m, z, _FLOOR_M)
+        poly, _ = locate(ground, x, self.y + self.dy * place_m, z, FLOOR_M)
         if poly < 0:
             return place_m
         share, _, wall = trace(ground, poly, x, z, to_x, to_z)
@@ -128,7 +141,7 @@ class _Line:
             self.measure(edges["x" + end], edges["y" + end], edges["z" + end]) for end in "01"
         )
         middle_m = (a_m + b_m) / 2.0
-        under = (a_left == 0.0) & (b_left == 0.0) & (np.abs(a_up + b_up) <= 2.0 * _FLOOR_M)
+        under = (a_left == 0.0) & (b_left == 0.0) & (np.abs(a_up + b_up) <= 2.0 * FLOOR_M)
         under &= (self.first_m < middle_m) & (middle_m < self.last_m) & (edges["beyond"] >= 0)
         return np.union1d(near[under], edges["twin"][under])
 
@@ -212,4 +225,4 @@ def _stands_on(line: _Line, meetings: list[tuple[float, float]]) -> bool:
     if last_m <= first_m:
         return False
     share = ((first_m + last_m) / 2.0 - near_m) / (far_m - near_m)
-    return abs(near_up_m + share * (far_up_m - near_up_m)) <= _FLOOR_M
+    return abs(near_up_m + share * (far_up_m - near_up_m)) <= FLOOR_M

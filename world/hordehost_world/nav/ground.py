@@ -80,8 +80,14 @@ DOOR = np.dtype(
         ("shut", "i8"),
         ("key", "i8"),  # The same in every row: a hash of which doors are shut.
         ("either", "i8", 2),  # For a link through two doors: those. A real door has -1.
+        ("detour_m", "f8"),  # In a carved ground: what breaking through is worth, if it can be.
+        ("object", "i8"),  # The id of the solid object whose box this is, or 0.
+        *((field, "f8") for field in ("x", "z", "sin", "cos", "half_x_m", "half_z_m")),
+        ("boxes", "i4"),  # In the last row: how many rows are boxes.
+        ("has_obstacles", "i4"),  # There too: whether any is a box or a shut door with health.
     ]
 )
+"""A door or, after all of those, the box of a solid object. A box is shut, and is on no edge."""
 
 
 class Ground(NamedTuple):

@@ -9,9 +9,9 @@ import numpy as np
 
 from hordehost_protocol.movement.floor import Cuts
 from hordehost_world.nav.connectivity import connect, joins, passages
-from hordehost_world.nav.doors import DoorSegment, cut_doors, require_use, with_shut
+from hordehost_world.nav.doors import DoorSegment, cut_doors, require_use, walled, with_shut
 from hordehost_world.nav.gaps import measure_gaps
-from hordehost_world.nav.ground import Ground, mark_corners, read_only
+from hordehost_world.nav.ground import Ground, read_only
 from hordehost_world.nav.mesh import NavMesh
 from hordehost_world.nav.solid import build_solid
 
@@ -108,10 +108,5 @@ class Level(NavMesh):
 
     def _walled(self) -> Ground:
         if self._with_walls is None:
-            edges, hops = self.ground.edges.copy(), self.ground.hops.copy()
-            shut = np.append(self.ground.doors["shut"], 0) != 0
-            edges["beyond"][shut[edges["door"]]] = edges["twin"][shut[edges["door"]]] = -1
-            hops["usable"][shut[hops["door"]]] = 0
-            mark_corners(self.ground.polys.copy(), edges)
-            self._with_walls = read_only(self.ground._replace(edges=edges, hops=hops))
+            self._with_walls = walled(self.ground)
         return self._with_walls

@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from hordehost_protocol.movement import sliding
-from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.jit.shared import shared_kernel
 from hordehost_world.nav.ground import Ground
 
-SKIN_M = sliding.SKIN_M
+SKIN_M, STANDOFF_M = sliding.SKIN_M, sliding.STANDOFF_M
+AT_BOX_M = 0.02
+"""A line that ends this near to a solid object leads to it, so that one does not block it."""
 
 # How one polygon can be reached from another.
 NO_WAY = 0
@@ -31,10 +33,45 @@ exit_edge = shared_kernel(sliding.exit_edge, inline_kernel)
 previous = shared_kernel(sliding.previous, inline_kernel)
 round_corner = shared_kernel(sliding.round_corner, kernel)
 walk_straight = shared_kernel(sliding.walk_straight, inline_kernel)
+box_count = shared_kernel(sliding.box_count, inline_kernel)
+box_axes = shared_kernel(sliding.box_axes, inline_kernel)
+is_level_with = shared_kernel(sliding.is_level_with, inline_kernel)
+box_depth = shared_kernel(sliding.box_depth, inline_kernel)
+is_in_box = shared_kernel(sliding.is_in_box, inline_kernel)
+enter_box = shared_kernel(sliding.enter_box, kernel)
+first_box = shared_kernel(sliding.first_box, kernel)
+leave_boxes = shared_kernel(sliding.leave_boxes, kernel)
+make_room = shared_kernel(sliding.make_room, inline_kernel)
 slide_wide = shared_kernel(sliding.slide_wide, kernel)
 shift = shared_kernel(sliding.shift, inline_kernel)
 stride = shared_kernel(sliding.stride, inline_kernel)
 drift = shared_kernel(sliding.drift, inline_kernel)
+
+
+@inline_kernel
+def boxes_of(ground: Ground) -> Array:
+    """The rows of the solid objects."""
+    return ground.doors[len(ground.doors) - box_count(ground) :]
+
+
+@inline_kernel
+def with_doors(ground: Ground, doors: Array) -> Ground:
+    polys, edges, boxes, hops, _, joins, solid = ground
+    return Ground(polys, edges, boxes, hops, doors, joins, solid)
+
+
+@kernel
+def is_in_any_box(ground: Ground, x: float, y: float, z: float) -> bool:
+    is_in = False
+    for box in boxes_of(ground):
+        is_in |= is_in_box(box, x, y, z)
+    return is_in
+
+
+@inline_kernel
+def free_share(ground: Ground, poly: int, x: float, z: float, dx: float, dz: float) -> float:
+    """The share of a straight walk that no solid object stops."""
+    return first_box(ground, poly, x, z, dx, dz)[0] if box_count(ground) else 1.0
 
 
 @inline_kernel
@@ -79,21 +116,36 @@ def cast(
     ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float
 ) -> tuple[float, int]:
     """The share of a straight walk that is clear (1.0 for all), and the polygon where it stops."""
+    free = free_share(ground, poly, x, z, to_x - x, to_z - z)
+    if free < 1.0:
+        to_x, to_z = x + free * (to_x - x), z + free * (to_z - z)
     share, poly, _ = trace(ground, poly, x, z, to_x, to_z)
-    return share, poly
+    return free * share, poly
 
 
 @inline_kernel
 def sees(ground: Ground, a: int, ax: float, az: float, b: int, bx: float, bz: float) -> bool:
     """Whether a straight walk from polygon a is clear, and ends on polygon b's floor."""
+    if box_count(ground) and _crosses_box(ground, a, ax, az, bx, bz):
+        return False
     return a == b or sees_wide(ground, a, ax, az, b, bx, bz, 0.0)
+
+
+@kernel
+def _crosses_box(ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float) -> bool:
+    y = height(ground, poly, x, z)
+    for box in boxes_of(ground):
+        is_met = is_level_with(box, y) and enter_box(box, x, z, to_x - x, to_z - z, 0.0)[0] < 1.0
+        if is_met and box_depth(box, to_x, to_z) < -AT_BOX_M:
+            return True
+    return False
 
 
 @kernel
 def sees_wide(
     ground: Ground, a: int, ax: float, az: float, b: int, bx: float, bz: float, min_gap_m: float
 ) -> bool:
-    """As `sees`, with gaps narrower than `min_gap_m` for walls."""
+    """As `sees`, with gaps narrower than `min_gap_m` for walls, and through solid objects."""
     _, last, wall = walk_straight(ground, a, ax, az, bx, bz, min_gap_m)
     if wall >= 0 or last == b:
         return wall < 0
@@ -205,7 +257,13 @@ def nearest(
 
 @kernel
 def clearance(ground: Ground, poly: int, x: float, z: float, limit_m: float) -> float:
-    """The distance to the nearest wall or shut door of this floor, or `limit_m` if that is less."""
+    """The distance to the nearest wall or shut door of this floor, or `limit_m` if that is less.
+
+    Solid objects count as walls. In one, it is below 0.
+    """
+    for solid in boxes_of(ground):
+        if is_level_with(solid, height(ground, poly, x, z)):
+            limit_m = min(limit_m, -box_depth(solid, x, z) - STANDOFF_M)
     island, index = ground.polys[poly]["island"], 1
     while index:
         box = ground.boxes[index]

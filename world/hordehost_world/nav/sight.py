@@ -1,7 +1,7 @@
 """The one 3D ray, for shots, projectiles, sight and cover.
 
-Floors, shut doors and the collision mesh stop it. With no collision mesh, so does each hole in the
-navmesh, except the strip that a baker leaves bare along a ledge.
+Floors, shut doors, solid objects and the collision mesh stop it. With no collision mesh, so does
+each hole in the navmesh, except the strip that a baker leaves bare along a ledge.
 """
 
 import math
@@ -10,7 +10,10 @@ from typing import NamedTuple
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav.ground import Ground
 from hordehost_world.nav.queries import (
+    AT_BOX_M,
     SKIN_M,
+    box_axes,
+    box_depth,
     contains,
     cross,
     height,
@@ -47,7 +50,7 @@ class RayHit(NamedTuple):
     """From the start. With `NOTHING`, the whole length."""
     surface: int
     number: int
-    """The polygon of a `FLOOR`, the edge of a `WALL`, or which `DOOR`. Otherwise -1."""
+    """The polygon of a `FLOOR`, the edge of a `WALL`, or the row of a `DOOR` or box. Else -1."""
 
 
 @kernel
@@ -89,8 +92,12 @@ def _cast(ground: Ground, poly_a: int, a: Vector, poly_b: int, b: Vector) -> tup
         if wall >= 0:
             first, surface, number = share, WALL, wall
     for door in range(len(ground.doors)):
-        if ground.doors[door]["shut"]:
-            share = door_share(ground, ground.doors[door], poly_a, a, poly_b, b)
+        row = ground.doors[door]
+        if row["shut"]:
+            if row["object"]:
+                share = box_share(row, a, b, any_hit)
+            else:
+                share = door_share(ground, row, poly_a, a, poly_b, b)
             if share <= first:
                 first, surface, number = share, DOOR, door
     if any_hit and surface != NOTHING:
@@ -127,6 +134,40 @@ def door_share(
     along_m = ((x - door["x0"]) * wide_x + (z - door["z0"]) * wide_z) / width_m
     within = -_AT_DOOR_M <= along_m <= width_m + _AT_DOOR_M
     return share if within and door["low_m"] <= y <= door["high_m"] else math.inf
+
+
+@inline_kernel
+def box_share(box: Record, a: Vector, b: Vector, may_end_there: bool) -> float:
+    """The share of a line at which it enters a solid object. Infinite if it does not."""
+    reach_m = box["half_x_m"] + box["half_z_m"]
+    if not min(a[0], b[0]) - reach_m <= box["x"] <= max(a[0], b[0]) + reach_m:
+        return math.inf
+    if not min(a[2], b[2]) - reach_m <= box["z"] <= max(a[2], b[2]) + reach_m:
+        return math.inf
+    low_m, high_m = box["low_m"], box["high_m"]
+    is_level = low_m - AT_BOX_M <= b[1] <= high_m + AT_BOX_M
+    if may_end_there and is_level and box_depth(box, b[0], b[2]) >= -AT_BOX_M:
+        return math.inf
+    return prism_share(box, 0.0, low_m, high_m, a, b)
+
+
+@kernel
+def prism_share(
+    box: Record, margin_m: float, low_m: float, high_m: float, a: Vector, b: Vector
+) -> float:
+    """The same for a box that is wider by a margin, and between these heights."""
+    aside, ahead = box_axes(box, a[0] - box["x"], a[2] - box["z"])
+    by_x, by_z = box_axes(box, b[0] - a[0], b[2] - a[2])
+    enters, leaves = -math.inf, 1.0
+    for at, by, half in (
+        (aside, by_x, box["half_x_m"] + margin_m),
+        (ahead, by_z, box["half_z_m"] + margin_m),
+        (a[1] - (low_m + high_m) / 2.0, b[1] - a[1], (high_m - low_m) / 2.0),
+    ):
+        scale = 1.0 / (by if by != 0.0 else 1e-30)
+        near, far = (-half - at) * scale, (half - at) * scale
+        enters, leaves = max(enters, min(near, far)), min(leaves, max(near, far))
+    return enters if 0.0 <= enters <= leaves else math.inf
 
 
 @inline_kernel

@@ -8,6 +8,7 @@ from hordehost_protocol.events import Row
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array, unchecked
+from hordehost_world.sim.breakable_doors import BreakableDoors
 from hordehost_world.sim.kernels.objects import abilities, attacks
 from hordehost_world.sim.kernels.objects.records import OBJECT
 from hordehost_world.sim.kernels.objects.targets import BLAST_OBJECTS_MAX, TARGET, TargetArrays
@@ -31,7 +32,7 @@ class ObjectTargets(Persistent):
         context: TickContext,
         reader: LogReader,
         pool: Pool,
-        objects: WorldObjects | None,
+        objects: WorldObjects | BreakableDoors | None,
     ) -> None:
         self._context, self._reader, self._pool, self._objects = context, reader, pool, objects
         self._types, self._preferences = tables.objects.types, tables.objects.preferences

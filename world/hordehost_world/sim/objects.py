@@ -7,7 +7,7 @@ events of what it does to `emit`. An object that is gone makes it do nothing.
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from hordehost_world.sim.kernels.objects import records, step, triggers
 from hordehost_world.sim.kernels.objects.overlap import new_grid
 from hordehost_world.sim.kernels.objects.records import CONTACT, OBJECT, ObjectArrays
 from hordehost_world.sim.records import NOBODY, TickContext
+from hordehost_world.sim.solids import Solids
 from hordehost_world.sim.tables import NEVER, OBJECT_TYPE, WorldTables
 
 _Row, _Type = row_type(OBJECT), row_type(OBJECT_TYPE)
@@ -52,7 +53,8 @@ class WorldObjects(Persistent):
     _contacts: Saved[Array]
     _magnets_m: Saved[Array]
 
-    def __init__(self, tables: WorldTables, context: TickContext) -> None:
+    def __init__(self, tables: WorldTables, context: TickContext, solids: Solids | None) -> None:
+        self._solids = solids
         self._table, self._context = tables.objects.types, context
         self._types = [_Type._make(each) for each in self._table.tolist()]
         self._reasons = dict(zip(REMOVAL_REASONS, tables.objects.reasons, strict=True))
@@ -131,7 +133,9 @@ class WorldObjects(Persistent):
         row = _Row(*where, ends_tick, health=figures.health, yaw=yaw, type=kind, seat=NOBODY)
         self._rows[self._used] = row
         self._used, self.count = self._used + 1, self.count + 1
-        self.emit(self._placed(row))
+        self.emit(placed := self._placed(row))
+        if figures.is_solid and self._solids is not None:
+            self._solids.add(kind, placed)
         return self.last_id
 
     def remove(self, object_id: int, reason: str) -> None:
@@ -149,6 +153,8 @@ class WorldObjects(Persistent):
         row["is_gone"], row["ends_tick"] = True, self._context.now
         self.count -= 1
         self.emit(events.ObjectRemoved(self._ids.item(at), self._reasons[reason]))
+        if self._solids is not None and self._types[row["type"]].is_solid:
+            self._solids.remove(self._ids.item(at))
 
     def reset(self) -> None:
         """Remove all, and undo `set_magnet`."""
@@ -157,6 +163,8 @@ class WorldObjects(Persistent):
         rows = self._rows[: self._used]
         rows["is_gone"], rows["ends_tick"] = True, self._context.now
         self._magnets_m[:] = self.count = 0
+        if self._solids is not None:
+            self._solids.clear()
 
     # One object.
 
@@ -181,7 +189,9 @@ class WorldObjects(Persistent):
         else:
             row = row._replace(x_m=x, y_m=y, z_m=z)
         self._rows[at] = row
-        self.emit(self._move_of(row))
+        self.emit(moved := self._move_of(row))
+        if self._solids is not None and self._types[row.type].is_solid:
+            self._solids.move(cast(events.ObjectMoved, moved))
 
     def damage(self, object_id: int, amount: float, seat: int | None, enemy: int | None) -> None:
         if (at := self._find(object_id)) is None:
@@ -249,7 +259,7 @@ class WorldObjects(Persistent):
         moving = rows[exists & (rows["arrives_tick"] != 0)]
         yield from map(self._move_of, map(_Row._make, moving.tolist()))
 
-    def _placed(self, row: Any) -> Event:
+    def _placed(self, row: Any) -> events.ObjectPlaced:
         name, ends_tick = self._types[row.type].name, _or_none(row.ends_tick, NEVER)
         health = math.ceil(row.health)
         return events.ObjectPlaced(row.id, name, _cm(row), row.yaw, health, ends_tick)

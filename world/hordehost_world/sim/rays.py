@@ -20,7 +20,7 @@ _POINT = np.zeros(1, KIND)[0]
 _UNDER_M, _OVER_M = 0.1, 0.02
 """A point between this far under a floor and this far over it is put at the latter."""
 
-Struck = Literal["level", "door", "enemy", "player"]
+Struck = Literal["level", "door", "object", "enemy", "player"]
 _STRUCK: dict[int, Struck] = {sight.DOOR: "door", raycast.ENEMY: "enemy", raycast.PLAYER: "player"}
 
 
@@ -38,7 +38,7 @@ class Contact(NamedTuple):
     distance_m: float
     what: Struck
     number: int
-    """Which door, an enemy's id or a seat."""
+    """Which door, the id of an object or an enemy, or a seat."""
 
 
 class Rays:
@@ -86,4 +86,6 @@ class Rays:
             return None
         share = float(distance_m) / (math.sqrt(dx * dx + dy * dy + dz * dz) or 1.0)
         at = x + share * dx, y + share * dy, z + share * dz
+        if surface == sight.DOOR and (object_id := ground.doors["object"].item(number)):
+            return Contact(at, float(distance_m), "object", object_id)
         return Contact(at, float(distance_m), _STRUCK.get(surface, "level"), int(number))

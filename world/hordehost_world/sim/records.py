@@ -113,6 +113,7 @@ ENEMY = record(
     shield="f4",  # It takes damage before health does.
     assigned="u4",  # A bit for each seat that it prefers, until the next field.
     assigned_tick="i4",
+    walled_off="u4",  # A bit for each seat to which its route leads through a solid object.
     measured_tick="i4",  # When it last compared its routes to the players.
     check_tick="i4",  # When its progress is next checked.
     check_key="i4",  # A hash of its goal and the doors at the last check.

@@ -11,6 +11,7 @@ from hordehost_world.nav.queries import NO_WAY, OPEN, access
 from hordehost_world.sim.kernels import group_placement, placement, visibility
 from hordehost_world.sim.kernels.abilities.step import spot_beside
 from hordehost_world.sim.kernels.group_placement import UNBOUNDED, Bounds, GroupLimits
+from hordehost_world.sim.kernels.objects.ejection import free_spot
 from hordehost_world.sim.kernels.placement import Ring
 from hordehost_world.sim.records import NOBODY, PLAYER, SPOT_FIELDS, RawSpot, TickContext
 
@@ -88,7 +89,9 @@ class SpotFinder:
         return Spot._make(placement.in_box(*box, margin_m, seed, link_set))
 
     def clear_of_walls(self, spot: Spot, kind: int) -> Spot:
-        """The spot, or one beside it where a body of this kind is not in a wall."""
+        """The spot, or one beside it where a body of this kind is not in a wall or an object."""
+        if len(doors := self._context.ground.doors) and doors["boxes"].item(-1):
+            spot = Spot._make(free_spot(self._context.ground, *spot, True))
         if not (margin_m := self._context.sim.kinds["margin_m"].item(kind)):
             return spot
         ground = self._context.ground

@@ -213,6 +213,8 @@ OBJECT_TYPE = record(
     radius_m="f8",  # From its middle to a corner, seen from above.
     magnet_m="f8",
     repair="f8",  # From one player, every `repair_ticks`.
+    detour_m="f8",  # How much further enemies walk to spare it. It is 0 without health.
+    is_solid="i8",
     health="f4",
     repair_ticks="i4",
     magnet_ticks="i4",
@@ -264,6 +266,8 @@ class WorldTables(NamedTuple):
     objects: ObjectTable
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
+    door_types: Array
+    """For each of those, a type of object with its health, repair and detour."""
     abilities: AbilityTable
     senses: SenseTable
     weapons: Array

@@ -22,6 +22,7 @@ from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.loadouts import Loadouts
 from hordehost_world.sim.object_targets import ObjectTargets
 from hordehost_world.sim.objects import WorldObjects
+from hordehost_world.sim.obstacles import Obstacles
 from hordehost_world.sim.player_events import PlayerEvents
 from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
@@ -52,6 +53,7 @@ class World(Persistent):
     goals: Saved[Goals]
     senses: Saved[Senses]
     _context: Saved[TickContext]
+    obstacles: Saved[Obstacles | None]
     _players: Saved[Array]
     _cameras: Saved[Array]
     _turret_ready_ticks: Saved[Array]
@@ -66,9 +68,12 @@ class World(Persistent):
         context = self._context = TickContext()
         context.now = 0
         self.initial_doors = tables.doors
-        self._apply_doors(tables.doors)
         self._players, self._cameras = np.zeros(self.seats, PLAYER), np.zeros(self.seats, CAMERA)
         self._pool, self._reader = Pool(len(tables.kinds)), log.LogReader(context)
+        self.obstacles = None
+        if tables.objects.types["is_solid"].any() or tables.door_types["health"].any():
+            self.obstacles = Obstacles(tables, context, self._reader, self._pool, self._set_open)
+        self._apply_doors(tables.doors)
         self._weapons = Weapons(tables, context, self._reader)
         self._abilities = Abilities(tables.abilities, context, self._reader)
         loadouts = self._loadouts = Loadouts(tables, self._players)
@@ -80,7 +85,8 @@ class World(Persistent):
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.senses = Senses(tables.senses, context, self._reader, self._pool)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
-        self.objects = WorldObjects(tables, context) if len(tables.objects.types) else None
+        solids = self.obstacles.solids if self.obstacles else None
+        self.objects = WorldObjects(tables, context, solids) if len(tables.objects.types) else None
         self.targets = ObjectTargets(tables, context, self._reader, self._pool, self.objects)
         self.goals = Goals(context, self._reader, self._pool, self.senses, self.targets)
         self.rays = Rays(context, self._pool.slots)
@@ -105,6 +111,7 @@ class World(Persistent):
         log_rows = 1 + log.ROWS_PER_PLAYER * seats
         log_rows += self._weapons.log_rows() + self.statuses.log_rows(len(pool))
         log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_CASTER + self.targets.log_rows
+        log_rows += self.obstacles.door_targets.log_rows if self.obstacles else 0
         if log_rows > len(self._log):
             self._log = np.zeros((log_rows * 3 // 2, log.COLUMNS), np.int32)
         if seats + len(pool) > len(self._table):
@@ -137,6 +144,8 @@ class World(Persistent):
         """Play tick `now`. Returns its events, and a `DESPAWN_DUE` for each enemy that is done."""
         context, weapons = self._context, self._weapons
         context.now = now
+        if obstacles := self.obstacles:
+            obstacles.solids.glide()
         if weapons.rewinds_players:
             weapons.record_players()
         events = self._step_projectiles() if weapons.counts.item(IN_FLIGHT) else []
@@ -149,11 +158,16 @@ class World(Persistent):
         else:
             rows = controls.of_inputs(inputs)
         count = _advance(context.ground, self._space, context.sim, weapons.arrays, rows, now)
-        return events + self._reader.read(count) if count else events
+        events = events + self._reader.read(count) if count else events
+        if obstacles:
+            events += obstacles.step(self._space, self.targets.arrays(), self._abilities.casters)
+        return events
 
     def _step_projectiles(self) -> list[Row]:
         weapons, targets = self._weapons, self.targets
         hits = targets.meet_projectiles(weapons.in_flight) if targets.can_be_shot else []
+        if self.obstacles and self.obstacles.door_targets.can_be_shot:
+            hits += self.obstacles.door_targets.meet_projectiles(weapons.in_flight)
         return hits + weapons.step_projectiles()
 
     def attack_objects(self) -> list[Row]:
@@ -186,6 +200,11 @@ class World(Persistent):
         """The same for projectiles that fly at objects."""
         self.targets.meet_projectiles(self._weapons.arrays.shots[:1])
 
+    def warm_up_obstacles(self) -> None:
+        """The same for routes round solid objects, which the world must have."""
+        assert self.obstacles
+        self.obstacles.step(self._space, self.targets.arrays(), self._abilities.casters)
+
     def warm_up_mounts(self) -> None:
         """The same for turrets and friendly fire, which the world must have."""
         self._weapons.fire_mounts(*self._mounts[0])
@@ -216,11 +235,17 @@ class World(Persistent):
         for seat in self.players.seated():
             note_move(self._players[seat], records.DOOR_MOVED)
 
+    def _set_open(self, door: str, is_open: bool) -> None:
+        self.set_doors(self.doors | {door: is_open})
+
     def _apply_doors(self, doors: Mapping[str, bool]) -> None:
         self.doors = {name: doors[name] for name in self.initial_doors}
         shut = (number for number, is_open in enumerate(self.doors.values()) if not is_open)
         self.mesh = self._tables.mesh.shutting(shut)
         self._context.ground = self.mesh.ground
+        if self.obstacles:
+            self.obstacles.solids.use(self.mesh)
+            self.obstacles.doors.follow(self.doors)
 
     # The pool, with which all the other arrays grow.
 
@@ -257,6 +282,7 @@ class World(Persistent):
         shields = enemies[["id", "shield"]][(enemies["shield"] > 0) & (enemies["id"] != 0)].tolist()
         return [
             *(self.objects.facts() if self.objects else ()),
+            *(self.obstacles.facts() if self.obstacles else ()),
             *self._abilities.facts(),
             *self.goals.facts(),
             *(Shielded(enemy_id, math.ceil(points)) for enemy_id, points in shields),

@@ -1,6 +1,7 @@
 // The host's rule for moving a player. Each sum is in the host's order, so the results are the
 // host's bit for bit: do not rearrange them, nor use `Math.hypot`.
 
+/** @import { Box } from "./boxes.js" */
 /** @import { Mesh } from "./mesh.js" */
 
 /**
@@ -91,6 +92,8 @@ class Edge {
 export class Floor {
   /** @type {ReadonlySet<string>} The doors that are shut. */
   shut = new Set();
+  /** @type {Box[]} Those of the solid objects, oldest first. */
+  boxes = [];
   #polygons;
   #edgeCount;
 
@@ -119,6 +122,7 @@ export class Floor {
    */
   walk(body, x, z, dtS) {
     const stepM = (body.speed * dtS) / Math.max(1, length(x, z));
+    this.#makeRoom(body);
     this.#slide(body, x * stepM, z * stepM);
   }
 
@@ -128,12 +132,46 @@ export class Floor {
    * @param {number} dtS
    */
   drift(body, dtS) {
+    this.#makeRoom(body);
     if (body.push_x === 0 && body.push_z === 0) return;
+    this.#makeRoom(body);
     const seconds = Math.min(dtS, PUSH_S);
     this.#slide(body, body.push_x * seconds, body.push_z * seconds);
     const kept = length(body.push_x, body.push_z) > PUSH_MIN_MPS ? 1 - seconds / PUSH_S : 0;
     body.push_x *= kept;
     body.push_z *= kept;
+  }
+
+  /**
+   * Step out of each solid object by its nearest side, if the way there is clear.
+   * @param {PredictedBody} body
+   */
+  #makeRoom(body) {
+    for (const box of this.boxes) {
+      const way = box.wayOut(body);
+      if (!way) continue;
+      const moved = { ...body };
+      this.#slide(moved, ...way);
+      if (!box.wayOut(moved)) Object.assign(body, moved);
+    }
+  }
+
+  /**
+   * The side of a solid object that a walk meets first, if any.
+   * @param {number} poly
+   * @param {number} x
+   * @param {number} z
+   * @param {number} dx
+   * @param {number} dz
+   */
+  #firstBox(poly, x, z, dx, dz) {
+    const y = height(this.#polygons[poly], x, z);
+    let first = null;
+    for (const box of this.boxes) {
+      const met = box.isLevelWith(y) && box.enter(x, z, dx, dz);
+      if (met && met.share < (first?.share ?? 1)) first = met;
+    }
+    return first;
   }
 
   /**
@@ -144,16 +182,22 @@ export class Floor {
   #slide(body, dx, dz) {
     let [{ x, z }, leftX, leftZ] = [body, dx, dz];
     for (let slides = 0; slides < SLIDES_MAX; slides++) {
-      const { share, poly, wall } = this.#trace(body.poly, x, z, x + leftX, z + leftZ);
-      body.poly = poly;
+      const side = this.#firstBox(body.poly, x, z, leftX, leftZ);
+      const free = side?.share ?? 1;
+      const traced = this.#trace(body.poly, x, z, x + free * leftX, z + free * leftZ);
+      const [share, edge] = [traced.share * free, traced.wall];
+      body.poly = traced.poly;
       x += share * leftX;
       z += share * leftZ;
+      const wall = edge ?? side;
       if (!wall) break;
-      const squared = wall.dx * wall.dx + wall.dz * wall.dz;
-      const projected = ((x - wall.x0) * wall.dx + (z - wall.z0) * wall.dz) / squared;
-      const on = Math.min(Math.max(projected, 0), 1);
-      x = wall.x0 + on * wall.dx;
-      z = wall.z0 + on * wall.dz;
+      if (edge) {
+        const squared = edge.dx * edge.dx + edge.dz * edge.dz;
+        const projected = ((x - edge.x0) * edge.dx + (z - edge.z0) * edge.dz) / squared;
+        const on = Math.min(Math.max(projected, 0), 1);
+        x = edge.x0 + on * edge.dx;
+        z = edge.z0 + on * edge.dz;
+      }
       const along = ((1 - share) * (leftX * wall.dx + leftZ * wall.dz)) / (wall.width * wall.width);
       leftX = along * wall.dx;
       leftZ = along * wall.dz;

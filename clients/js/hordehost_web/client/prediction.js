@@ -1,12 +1,18 @@
 // Where the player will be once the host has played their inputs. docs/prediction.md has the rule.
 
+import { boxesOf } from "./boxes.js";
+
+/** @import { Box } from "./boxes.js" */
 /** @import { Frame, Snapshot, Welcome } from "./codecs.js" */
 /** @import { Floor, PredictedBody } from "./floor.js" */
 /** @import { Facts, InputCommand, PoseCommand } from "./protocol.js" */
 /** @import { Room } from "./room.js" */
 
 /** @typedef {Required<InputCommand | PoseCommand>} Control */
-/** @typedef {{ inputs: Control[], shut: ReadonlySet<string> }} Played One of the host's ticks. */
+/**
+ * One of the host's ticks.
+ * @typedef {{ tick: number, inputs: Control[], shut: ReadonlySet<string>, boxes: Box[] }} Played
+ */
 
 /** The inputs or poses that are on their way, and how many more may follow them. */
 class InputWindow {
@@ -76,6 +82,8 @@ export class Predictor {
   #backlog = null;
   /** @type {Facts["next_speed_changed"] | undefined} */
   #nextSpeed;
+  /** @type {Box[]} A `movement_changed` comes with each change to them. */
+  #boxes = [];
   #room;
   #onPredicted;
 
@@ -144,19 +152,22 @@ export class Predictor {
       this.#known = { poly, x, y, z, push_x, push_z, speed };
       this.window.overrule(moved);
       this.#backlog &&= [];
+      this.#boxes = boxesOf(this.#room.objects.values(), this.#room.scenario.objects ?? {});
     } else {
       const inputs = this.window.advance(ack);
-      this.#backlog?.push({ inputs, shut: this.#shutDoors() });
+      const { tick } = this.#room;
+      this.#backlog?.push({ tick, inputs, shut: this.#shutDoors(), boxes: this.#boxes });
     }
     this.#reconcile();
   }
 
   #reconcile() {
     if (!this.#floor || !this.#known || !this.#backlog) return;
-    for (const { inputs, shut } of this.#backlog.splice(0)) {
-      this.#floor.shut = shut;
-      this.#play(this.#known, inputs);
+    for (const { tick, inputs, shut, boxes } of this.#backlog.splice(0)) {
+      Object.assign(this.#floor, { shut, boxes });
+      this.#play(this.#known, inputs, tick);
     }
+    this.#floor.boxes = this.#boxes;
     this.#floor.shut = this.#shutDoors();
     this.predicted = { ...this.#known };
     for (const [index, control] of this.window.pending.entries()) {
@@ -176,15 +187,17 @@ export class Predictor {
     if (change?.after_tick && this.#room.tick + ticksAhead > change.after_tick) {
       body.speed = change.speed;
     }
-    this.#play(body, [control]);
+    this.#play(body, [control], this.#room.tick + ticksAhead);
   }
 
   /**
    * One tick.
    * @param {PredictedBody} body
    * @param {Control[]} inputs
+   * @param {number} tick
    */
-  #play(body, inputs) {
+  #play(body, inputs, tick) {
+    for (const box of this.#floor?.boxes ?? []) box.setTick(tick);
     const dtS = 1 / this.#room.scenario.tick_rate;
     for (const input of inputs) {
       if (input.type === "input") this.#floor?.walk(body, input.move_x, input.move_z, dtS);

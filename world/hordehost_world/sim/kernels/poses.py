@@ -8,8 +8,16 @@ import math
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import length, slide, trace
-from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight
+from hordehost_world.nav.queries import (
+    box_count,
+    box_depth,
+    boxes_of,
+    length,
+    slide,
+    trace,
+    with_doors,
+)
+from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight, prism_share
 from hordehost_world.nav.solid import Vector, hits_solid
 from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
 from hordehost_world.sim.kernels.damage import note_move
@@ -33,6 +41,8 @@ _LANDING_MPS = 10.0
 _FALLING_MPS = 1.0
 _APPROACHES = 3
 _DETOUR_M = 0.6
+_BOX_MARGIN_M, _BOX_STEP_M, _BOX_HEAD_M = 0.1, 0.3, 1.5
+"""Feet may not be this near to a solid object, from this far under its top to this far under it."""
 
 
 @inline_kernel
@@ -118,7 +128,30 @@ def _is_airborne(config: Record, player: Record, error_m: float) -> bool:
 def _is_on_solid(ground: Ground, config: Record, player: Record) -> bool:
     x, z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]
     down = (0.0, -_STEP_M - _underfoot_m(config), 0.0)
+    for box in boxes_of(ground):
+        is_near_top = -_STEP_M <= height_m(player) - box["high_m"] <= _underfoot_m(config)
+        if is_near_top and box_depth(box, x, z) > -_STEP_M:
+            return True
     return hits_solid(ground.solid, (x, height_m(player) + _STEP_M, z), down)
+
+
+@kernel
+def is_in_object(ground: Ground, at: Vector) -> bool:
+    """Whether no pose can have its feet there."""
+    for box in boxes_of(ground):
+        is_level = box["low_m"] - _BOX_HEAD_M < at[1] < box["high_m"] - _BOX_STEP_M
+        if is_level and box_depth(box, at[0], at[2]) > -_BOX_MARGIN_M:
+            return True
+    return False
+
+
+@kernel
+def _enters_object(ground: Ground, start: Vector, to: Vector) -> bool:
+    for box in boxes_of(ground):
+        low_m, high_m = box["low_m"] - _BOX_HEAD_M, box["high_m"] - _BOX_STEP_M
+        if prism_share(box, _BOX_MARGIN_M, low_m, high_m, start, to) <= 1.0:
+            return True
+    return False
 
 
 @inline_kernel
@@ -151,8 +184,10 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
         if gap_m > _ROUNDING_M:  # One who cannot move is not exactly on a centimetre.
             note_move(player, TOO_FAST)
         return
-    poly, x, y, z = _spot_for_pose(ground, config, player, to)
-    if poly < 0:
+    # A game lets its players jump onto solid objects, so those are judged apart from the ground.
+    bare = with_doors(ground, ground.doors[: len(ground.doors) - box_count(ground)])
+    poly, x, y, z = _spot_for_pose(bare, config, player, to)
+    if poly < 0 or _enters_object(ground, (from_x, height_m(player), from_z), to):
         note_move(player, BLOCKED)
         return
     fall_m = max(0.0, player["fall_m"] + player["y_m"] - y)

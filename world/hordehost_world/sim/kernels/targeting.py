@@ -101,6 +101,8 @@ def _least_cost_m(ground: Ground, sim: SimArrays, enemy: Record, body: Record, s
         is_exposed = can_attack(ground, sim.kinds[enemy["kind"]], body, player)
         return cost_m + (0.0 if is_exposed else _NO_ROUTE_M)
     reach = body_access(ground, body, player["poly"])
+    if enemy["walled_off"] >> seat & 1:
+        reach = min(reach, BY_SHUT_DOOR)
     if reach == OPEN or _can_fly_to(ground, body, player):
         return cost_m
     return cost_m + (_SHUT_M if reach == BY_SHUT_DOOR else _NO_ROUTE_M)

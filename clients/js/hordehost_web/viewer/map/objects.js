@@ -37,7 +37,7 @@ function drawBox({ painter, camera, scenario, layers }, object, x, y) {
     toward(...toward(x, y, object.yaw, ahead * along), object.yaw + 90, right * across);
   const corners = [corner(1, 1), corner(1, -1), corner(-1, -1), corner(-1, 1), corner(1, 1)];
   painter.use(known(type.color), 0.9).line(...corners);
-  painter.use(known(type.color), 0.15).context.fill();
+  painter.use(known(type.color), type.solid ? 0.55 : 0.15).context.fill();
   if (object.health < type.health && layers.has("health")) {
     painter.use(known(type.color)).bar(x, y - 2, BAR_PX, object.health / type.health);
   }

@@ -102,6 +102,8 @@ function drawBox({ painter, camera }, point, colour) {
   painter.use(colour, 0.45, 1).dashed(() => painter.line(...corners));
 }
 
+const DOOR_BAR_PX = 28;
+
 /** Turrets and doors, which always show since they take part in the fight. @param {RenderFrame} frame */
 export function drawFixtures({ painter, camera, room, scenario, layers }) {
   for (const turret of Object.values(scenario.turrets)) {
@@ -116,6 +118,11 @@ export function drawFixtures({ painter, camera, room, scenario, layers }) {
     if (room.latest("door_changed", name)?.open ?? door.open) {
       painter.use(PALETTE.good, 0.6).dashed(() => painter.line(...ends));
     } else painter.use(PALETTE.warning, 1, Math.max(3, 0.3 * camera.scale)).line(...ends);
+    const health = room.latest("door_health_changed", name)?.health;
+    if (door.health && health !== undefined && health < door.health && layers.has("health")) {
+      const [x, y] = [0, 1].map((axis) => (ends[0][axis] + ends[1][axis]) / 2);
+      painter.use(PALETTE.warning).bar(x, y - 10, DOOR_BAR_PX, health / door.health);
+    }
   }
 }
 

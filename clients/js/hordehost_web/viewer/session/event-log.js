@@ -90,6 +90,8 @@ export class EventLog {
         return `${who} is back up`;
       case "crescendo_started":
         return "A crescendo begins";
+      case "door_broken":
+        return `${event.door} was broken`;
       case "door_changed":
         return `${event.door} ${event.open ? "opened" : "shut"}`;
       case "custom":

@@ -3,7 +3,7 @@
 from hordehost_protocol.wire.state import ATTACKING, ENTERING
 from hordehost_world.crowd import STILL
 from hordehost_world.deterministic_math import heading
-from hordehost_world.jit import Record, inline_kernel, watched_kernel
+from hordehost_world.jit import Record, inline_kernel, kernel, watched_kernel
 from hordehost_world.nav import Ground
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels.damage import die, is_living
@@ -32,11 +32,16 @@ def attack_objects(ground: Ground, sim: SimArrays, objects: TargetArrays, tick: 
 def ordered_row(sim: SimArrays, objects: TargetArrays, slot: int) -> int:
     """That of the object which an enemy is to attack, if it is not busy with anything else."""
     enemy, object_id = sim.enemies[slot], objects.targets[slot]["attacks"]
-    is_free = enemy["state"] != ENTERING and enemy["state"] != ATTACKING
-    if not (object_id and is_living(enemy) and is_free and enemy["ability_control"] != BUSY):
+    if not (object_id and is_free_to_attack(enemy)):
         return reach.GONE
     at = reach.find_row(objects.rows, object_id)
     return at if at != reach.GONE and objects.rows[at]["health"] > 0.0 else reach.GONE
+
+
+@inline_kernel
+def is_free_to_attack(enemy: Record) -> bool:
+    is_free = enemy["state"] != ENTERING and enemy["state"] != ATTACKING
+    return bool(is_living(enemy) and is_free and enemy["ability_control"] != BUSY)
 
 
 @inline_kernel
@@ -50,16 +55,24 @@ def _attack(
     enemy["stall_tick"] += enemy["stall_tick"] != 0
     body["stuck_s"] = min(body["stuck_s"], config["dt_s"])
     note_progress(enemy, body)
-    is_in_range = reach.body_gap_m(row, shape, kind, at, kind["range_m"]) < kind["range_m"]
-    if not (is_in_range and can_fire(config, enemy)):
+    if reach.body_gap_m(row, shape, kind, at, kind["range_m"]) < kind["range_m"]:
+        x, z = reach.nearest_point(row, shape, at[0], at[2])
+        strike_object(sim, slot, row["id"], x - at[0], z - at[2], tick)
+
+
+@kernel
+def strike_object(sim: SimArrays, slot: int, its_id: int, dx: float, dz: float, tick: int) -> None:
+    """Use the plain attack, if that is ready, on an object that is (dx, dz) away."""
+    enemy, body = sim.enemies[slot], sim.bodies[slot]
+    kind = sim.kinds[enemy["kind"]]
+    if not can_fire(sim.config[0], enemy):
         return
     enemy["state"] = ATTACKING
     if tick < enemy["attack_tick"]:
         return
     enemy["attack_tick"] = tick + kind["attack_ticks"]
     if body["mode"] == STILL:
-        x, z = reach.nearest_point(row, shape, at[0], at[2])
-        body["facing"] = heading(x - at[0], z - at[2])
-    hit_object(sim, row["id"], enemy["id"], damage_dealt(sim, slot, enemy["damage"]))
+        body["facing"] = heading(dx, dz)
+    hit_object(sim, its_id, enemy["id"], damage_dealt(sim, slot, enemy["damage"]))
     if kind["sacrifice"]:
         die(sim, enemy, body, NOBODY, 0.0, tick)

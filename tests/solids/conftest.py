@@ -1,0 +1,1 @@
+from tests.rules.conftest import play, rules_file  # noqa: F401

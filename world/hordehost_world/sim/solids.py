@@ -1,0 +1,190 @@
+"""The boxes of a world's solid objects, and the ground and the routes that follow from them."""
+
+from typing import Any
+
+import numpy as np
+
+from hordehost_protocol import events
+from hordehost_protocol.events import Event
+from hordehost_protocol.movement.boxes import Solid
+from hordehost_protocol.stored import Persistent, Saved
+from hordehost_protocol.wire.units import to_metres
+from hordehost_world import crowd
+from hordehost_world.crowd.arrays import record
+from hordehost_world.crowd.detours import Routes, new_routes
+from hordehost_world.jit import Array
+from hordehost_world.nav import Ground, Level, ShortestPath, Spot
+from hordehost_world.nav.carving import open_spot
+from hordehost_world.nav.doors import walled
+from hordehost_world.nav.ground import DOOR
+from hordehost_world.nav.paths import shortest_path
+from hordehost_world.sim.kernels.damage import note_move
+from hordehost_world.sim.records import DOOR_MOVED, TickContext
+from hordehost_world.sim.tables import WorldTables
+
+_CARVE_S = 0.5
+"""Routes learn this often where an object that glides has got to."""
+
+SOLID = record(
+    id="i4",
+    type="i4",
+    start_cm=("i4", 3),
+    position_cm=("i4", 3),
+    yaw="i4",
+    from_tick="i4",
+    arrives_tick="i4",
+)
+"""As clients were told, so that theirs is the same box. Rows are in the order of their ids."""
+
+_BOX_FIELDS = ["x", "z", "low_m", "high_m", "sin", "cos", "half_x_m", "half_z_m"]
+
+
+class Solids(Persistent):
+    """It keeps the context's `ground`. All but its rows is worked out again after a load."""
+
+    _rows: Saved[Array]
+
+    def __init__(self, tables: WorldTables, context: TickContext, level: Level) -> None:
+        self._tables, self._context, self._level = tables, context, level
+        self._types = tables.objects.types
+        self._period = max(1, round(_CARVE_S / tables.config["dt_s"].item(0)))
+        self._rows = np.zeros(0, SOLID)
+        self.after_load()
+
+    def after_load(self) -> None:
+        self._solids: dict[int, Solid] = {}
+        self._boxes: dict[int, bytes] = {}
+        """Each one's row of the ground's `doors`."""
+        for row in self._rows:
+            self._learn(row)
+        self._renew()
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    # What changes them.
+
+    def use(self, level: Level) -> None:
+        """Take the level with the doors as they now are."""
+        self._level = level
+        self._renew()
+
+    def add(self, kind: int, placed: events.ObjectPlaced) -> None:
+        row = placed.id, kind, placed.position, placed.position, placed.yaw, 0, 0
+        self._rows = np.frombuffer(
+            bytearray(self._rows.tobytes()) + np.array(row, SOLID).tobytes(), SOLID
+        )
+        self._learn(self._rows[-1])
+        self._announce()
+
+    def move(self, moved: events.ObjectMoved) -> None:
+        at = self._rows["id"].searchsorted(moved.id)
+        self._rows[at] = moved.id, self._rows["type"].item(at), *moved[1:]
+        self._learn(self._rows[at])
+        self._announce()
+
+    def remove(self, object_id: int) -> None:
+        self._rows = self._rows[self._rows["id"] != object_id]
+        del self._solids[object_id], self._boxes[object_id]
+        self._announce()
+
+    def clear(self) -> None:
+        if len(self._rows):
+            self._rows, self._solids, self._boxes = self._rows[:0], {}, {}
+            self._announce()
+
+    def glide(self) -> None:
+        """Call it as a tick begins."""
+        now = self._context.now
+        if now <= self._moves_until:
+            self._boxes |= self._gliding_at(now)
+            self._put_boxes()
+
+    def _learn(self, row: Any) -> None:
+        object_id, kind, start, position, yaw, *ticks = row.item()
+        half_x, height, half_z = self._types[["half_x_m", "height_m", "half_z_m"]].item(kind)
+        ends = to_metres(start.tolist()), to_metres(position.tolist())
+        self._solids[object_id] = Solid((2 * half_x, height, 2 * half_z), yaw, *ends, *ticks)
+        self._boxes[object_id] = self._box(object_id, self._context.now)
+
+    def _box(self, object_id: int, tick: int) -> bytes:
+        row, box = np.zeros(1, DOOR), self._solids[object_id].box_at(tick)
+        row[_BOX_FIELDS] = tuple(box[field] for field in _BOX_FIELDS)
+        row["object"], row["shut"], row["either"] = object_id, True, -1
+        return row.tobytes()
+
+    def _gliding_at(self, tick: int) -> dict[int, bytes]:
+        """The boxes of those that may be elsewhere on that tick than they are now."""
+        rows = self._rows
+        glides = (rows["arrives_tick"] >= tick) & (rows["from_tick"] < rows["arrives_tick"])
+        return {each: self._box(each, tick) for each in rows["id"][glides].tolist()}
+
+    def _announce(self) -> None:
+        """A client cannot know which of its inputs came before the change."""
+        self._renew()
+        for player in self._context.sim.players:
+            if player["seated"]:
+                note_move(player, DOOR_MOVED)
+
+    def _renew(self) -> None:
+        rows, detours_m = self._rows, self._tables.door_types["detour_m"]
+        glides = rows["from_tick"] < rows["arrives_tick"]
+        self._moves_until = int(rows["arrives_tick"][glides].max(initial=-self._period))
+        shut = self._level.ground.doors["shut"][: len(detours_m)]
+        self.has_obstacles = bool(len(rows) or (shut * detours_m).any())
+        """Whether there is a solid object, or a shut door that can be broken."""
+        self._routes: tuple[int, Routes] | None = None
+        self._walled: Ground | None = None
+        self._put_boxes()
+
+    def _put_boxes(self) -> None:
+        ground = self._level.ground
+        if self.has_obstacles:
+            doors = self._doors(self._boxes)
+            doors.setflags(write=False)
+            ground = ground._replace(doors=doors)
+        self._context.ground = ground
+
+    def _doors(self, boxes: dict[int, bytes]) -> Array:
+        rows = bytearray().join([self._level.ground.doors.tobytes(), *boxes.values()])
+        doors = np.frombuffer(rows, DOOR)
+        doors[-1]["boxes"], doors[-1]["has_obstacles"] = len(boxes), True
+        return doors
+
+    # What follows from them.
+
+    def routes(self) -> Routes:
+        """There must be obstacles."""
+        now = self._context.now
+        tick = min(now - now % self._period, self._moves_until)
+        if self._routes is None or self._routes[0] != tick:
+            doors = self._doors(self._boxes | self._gliding_at(tick))
+            sheets, types = self._tables.door_types, self._types[self._rows["type"]]
+            doors["detour_m"][: len(sheets)] = sheets["detour_m"]
+            doors["detour_m"][len(doors) - len(types) :] = types["detour_m"]
+            ground, space = self._level.ground, crowd.workspace(self._tables.mesh, 0)
+            self._routes, self._walled = (tick, new_routes(ground, doors, space)), None
+        return self._routes[1]
+
+    def path(self, a: Spot, b: Spot, links: bool) -> ShortestPath | None:
+        """As the level's, but round solid objects. An end that is in one moves to its side."""
+        level = self._level
+        if not len(self) or not level.reaches(a, b):
+            return level.path(a, b, links)
+        carving = self.routes().carving
+        ground = self._walled = self._walled or walled(carving.ground)
+        (start, ax, az), (goal, bx, bz) = (
+            open_spot(self._context.ground, carving, end.poly, end.x, end.z, False)
+            for end in (a, b)
+        )
+        ground = ground if links else ground._replace(hops=ground.hops[:0])
+        found = shortest_path(ground, start, (ax, a.y, az), goal, (bx, b.y, bz))
+        return ShortestPath(*found) if found else None
+
+    def facts(self) -> list[Event]:
+        """Each glide as it began. An object's own fact starts from where it has got to."""
+        gliding = self._rows[self._rows["arrives_tick"] > self._context.now].tolist()
+        return [
+            events.ObjectMoved(object_id, tuple(start.tolist()), tuple(end.tolist()), *rest)
+            for object_id, _, start, end, *rest in gliding
+        ]
