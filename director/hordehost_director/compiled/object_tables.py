@@ -11,23 +11,24 @@ from hordehost_director.scenario.model import Scenario
 from hordehost_director.scenario.objects import ObjectType
 from hordehost_protocol.events import REMOVAL_REASONS
 from hordehost_protocol.wire.units import Names
-from hordehost_world.jit import Record
+from hordehost_world.jit import Array, Record
 from hordehost_world.sim.tables import OBJECT_TYPE, ObjectTable
 
 REPAIR_S = 0.25
 """A player's repairs land this often."""
 
 
-def object_table(scenario: Scenario, names: Names) -> ObjectTable:
+def object_table(scenario: Scenario, names: Names, mount: Array) -> ObjectTable:
     types, tick_rate = scenario.objects, scenario.tick_rate
     rows = np.zeros(len(types), OBJECT_TYPE)
     for row, (name, kind) in zip(rows, types.items(), strict=True):
         row["name"] = names[name]
+        row["weapon"] = list(scenario.players.arsenal).index(kind.weapon) if kind.weapon else -1
         _write_type(row, kind, tick_rate)
     preferences = preference_table(scenario)
     rows["is_target"] = preferences["types"].any(axis=(0, 1))[: len(rows)]
     reasons = tuple(names[reason] for reason in REMOVAL_REASONS if types)
-    return ObjectTable(rows, reasons, preferences)
+    return ObjectTable(rows, reasons, preferences, mount)
 
 
 def object_words(types: Mapping[str, ObjectType]) -> Iterator[str]:
@@ -49,6 +50,7 @@ def _write_type(row: Record, kind: ObjectType, rate: int) -> None:
     row["magnet_ticks"] = period_ticks(kind.magnet_time, rate)
     row["lifetime_ticks"] = period_ticks(kind.lifetime or "never", rate)
     if trigger := kind.trigger:
+        row["reach_m"] = trigger.reach
         row["feels_players"] = trigger.by != "enemies"
         row["feels_enemies"] = trigger.by != "players"
         row["interval_ticks"] = period_ticks(trigger.interval or "never", rate)

@@ -48,7 +48,9 @@ def build_tables(
         _records(tables.WAYPOINT, _waypoints(places)),
         _records(tables.MOUNT, weapon_tables.turret_rows(scenario, places, names)),
         _records(tables.MOUNT, weapon_tables.automatic_rows(scenario)),
-        object_table(scenario, names),
+        object_table(
+            scenario, names, _records(tables.MOUNT, [weapon_tables.object_mount(scenario)])
+        ),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         abilities,
         sense_table(scenario, places, names),

@@ -11,6 +11,7 @@ from hordehost_director.scenario.document import Faults, dotted, validate
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.scenario.weapons import Weapon
 from hordehost_protocol.wire.units import Names
+from hordehost_world.sim.tables import MOUNT
 
 SEARCH_S = 0.2
 """An automatic weapon with no target looks again after this long, or after its `interval`."""
@@ -68,6 +69,10 @@ def automatic_rows(scenario: Scenario) -> Iterator[_Row]:
                 yield _mount(number, seat=seat, search_ticks=search_ticks)
 
 
+def object_mount(scenario: Scenario) -> _Row:
+    return _mount(0, search_ticks=period_ticks(SEARCH_S, scenario.tick_rate))
+
+
 def _mount(weapon: int, **fields: float) -> _Row:
-    unused = dict.fromkeys(("poly", "x_m", "y_m", "z_m", "search_ticks", "name"), 0)
-    return {"weapon": weapon, "seat": -1, "spawner": -1, **unused, **fields}
+    unused = dict.fromkeys(MOUNT.names or (), 0)
+    return {**unused, "weapon": weapon, "seat": -1, "spawner": -1, **fields}

@@ -15,6 +15,7 @@ from hordehost_director.scenario.fields import (
     flag_or_block,
     one_of,
 )
+from hordehost_director.scenario.statuses import Applies
 
 OBJECTS_MAX = 100_000
 
@@ -29,12 +30,16 @@ class Trigger(Settings):
 
     by: Literal["players", "enemies", "all"] = "all"
     """Whom it notices."""
+    reach: Annotated[Number, Field(ge=0, le=100)] = 0.0
+    """It also notices bodies that are within this many metres of its box, through walls too."""
     interval: Annotated[Seconds, Field(gt=0)] | None = None
     """Seconds after which a body that stays inside touches it again. Default: never."""
     damage: Damage = 0.0
     """To the body, for each touch."""
     damage_type: Label = "physical"
     """Any id. Clients get it with the damage."""
+    applies: Applies = {}
+    """The seconds of each [status](statuses.md) that a touch applies."""
     once: bool = False
     """The object goes with its first touch, as a mine does."""
 
@@ -66,6 +71,8 @@ class ObjectType(Settings):
     """Hit points a second from each player who holds `revive` within 1.5 m of it."""
     trigger: Annotated[Trigger | None, flag_or_block(Trigger)] = None
     """It notices bodies, and stays."""
+    weapon: Annotated[Label, one_of("weapons")] | None = None
+    """One of `players.weapons`, which it fires at the nearest enemy in sight."""
     pickup: bool = False
     """The first player to touch it collects it."""
     magnet: Annotated[Number, Field(ge=0, le=1000)] = 0.0

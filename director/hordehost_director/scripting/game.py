@@ -245,9 +245,14 @@ class Game(Generic[S]):
         round_manager.end(outcome, checked_name(reason))
 
     @changes_world
-    def place(self, type: str, position: Position, yaw: Yaw = 0.0) -> GameObject:
-        """Make an object of one of the scenario's types. Raises `Refusal` if the room is full."""
-        return place_object(self._run, type, position, yaw)
+    def place(
+        self, type: str, position: Position, yaw: Yaw = 0.0, by: Player | None = None
+    ) -> GameObject:
+        """Make an object of one of the scenario's types. Raises `Refusal` if the room is full.
+
+        `by` is its `owner`, who gets the credit for what its weapon and its trigger do to enemies.
+        """
+        return place_object(self._run, type, position, yaw, by)
 
     def objects(
         self,

@@ -66,6 +66,12 @@ class GameObject:
         return self._manager.types[self._last.type].health or 0.0
 
     @property
+    def owner(self) -> Player | None:
+        """The player by whom it was placed, while they are in the room."""
+        seat = self._status.owner
+        return None if seat is None else self._run.players.get(seat)
+
+    @property
     def exists(self) -> bool:
         """False once it is gone."""
         return self._status.exists
@@ -118,10 +124,13 @@ def find_object(run: RulesContext, object_id: int) -> GameObject | None:
     return GameObject(run, manager, object_id, status) if manager and status else None
 
 
-def place_object(run: RulesContext, name: str, position: Position, yaw: float) -> GameObject:
+def place_object(
+    run: RulesContext, name: str, position: Position, yaw: float, by: Player | None
+) -> GameObject:
     manager = _manager(run)
     run.meter.spend(ACT_STEPS)
-    object_id = manager.place(known("type of object", name, manager.rows), position, yaw)
+    name = known("type of object", name, manager.rows)
+    object_id = manager.place(name, position, yaw, dealer_ids(run, by)[0])
     placed = find_object(run, object_id)
     assert placed is not None
     return placed

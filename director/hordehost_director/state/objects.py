@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hordehost_director.core.errors import Refusal
 from hordehost_director.core.rng import Stream
+from hordehost_director.scenario.objects import Trigger
 from hordehost_director.spawning.pipeline import Pipeline
 from hordehost_protocol.events import ObjectTouched
 from hordehost_protocol.stored import Persistent, Saved
@@ -38,12 +39,14 @@ class ObjectManager(Persistent):
         for name, position, yaw in self._compiled.places.objects:
             self.place(name, position, yaw)
 
-    def place(self, name: str, position: Sequence[float], yaw: float = 0.0) -> int:
+    def place(
+        self, name: str, position: Sequence[float], yaw: float = 0.0, owner: int | None = None
+    ) -> int:
         """Returns the new id, or raises `Refusal`. In a full room, the oldest pickup gives way."""
         most = self._compiled.scenario.max_objects
         if self.objects.count >= most and not self.objects.replace_oldest_pickup():
             raise Refusal(f"the room is at max_objects, which is {most}")
-        return self.objects.place(self.rows[name], position, to_angle(yaw))
+        return self.objects.place(self.rows[name], position, to_angle(yaw), owner)
 
     def step(self) -> None:
         """Call it once the world has moved."""
@@ -62,11 +65,24 @@ class ObjectManager(Persistent):
         self._pipeline.timeline.emit(ObjectTouched(touch.id, touch.seat, touch.enemy))
         if trigger.once:
             self.objects.remove(touch.id, "triggered")
-        blow = trigger.damage, self._compiled.names[trigger.damage_type]
-        if trigger.damage and touch.enemy is not None:
-            self._pipeline.apply_events(world.enemies.damage(touch.enemy, *blow))
-        elif touch.seat is not None and not self._compiled.scenario.players.invulnerable:
-            self._pipeline.apply_events(world.players.damage(touch.seat, *blow))
+        if trigger.damage or trigger.applies:
+            self._affect(touch, trigger)
+
+    def _affect(self, touch: Touch, trigger: Trigger) -> None:
+        """Hurt the body and apply statuses to it. What happens to an enemy is the owner's doing."""
+        world, compiled, pipeline = self._world, self._compiled, self._pipeline
+        blow = trigger.damage, compiled.names[trigger.damage_type]
+        if touch.seat is None:
+            enemy = touch.enemy or 0
+            row, by = world.table_row(enemy), touch.owner
+            pipeline.apply_events(world.enemies.damage(enemy, *blow, by, may_wait=True))
+        else:
+            row, by = touch.seat, None
+            if not compiled.scenario.players.invulnerable:
+                pipeline.apply_events(world.players.damage(row, *blow, may_wait=True))
+        for name, seconds in trigger.applies.items():
+            status = compiled.status_columns[name], pipeline.timeline.period_ticks(seconds)
+            pipeline.apply_events(world.statuses.apply(row, *status, by, None))
 
     def _drop(self, enemy_id: int) -> None:
         enemies = self._world.enemies

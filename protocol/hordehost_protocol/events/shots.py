@@ -41,3 +41,15 @@ class LoadoutChanged(NamedTuple):
     """The names of the automatic weapons that they carry."""
     figures: dict[str, Any]
     """By weapon: an object with the fields that replace the scenario's for this player."""
+
+
+@EVENTS.add(83)
+class ObjectFired(NamedTuple):
+    """An object fired the `weapon` of its type at the enemy `target`, from just above its top."""
+
+    id: int
+    target: int
+    seat: int | None
+    """Who gets the credit."""
+    weapon: Name
+    yaw: Angle

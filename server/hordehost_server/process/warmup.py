@@ -156,7 +156,8 @@ def _run_passages(_: CompiledScenario) -> None:
 
 
 def _run_objects(_: CompiledScenario) -> None:
-    types = "objects={trap: {trigger: true, health: 1, at: [0, 0, 0]}, gem: {pickup: true}}"
+    trap = "{trigger: true, health: 1, weapon: weapon, at: [0, 0, 0]}"
+    types = f"objects={{trap: {trap}, gem: {{pickup: true}}}}"
     match = Match(load_compiled("arena", [types, "max_objects=2", "kinds.grunt.drops=gem"]), 0)
     assert match.objects is not None
     match.objects.reset()
@@ -165,7 +166,7 @@ def _run_objects(_: CompiledScenario) -> None:
     match.objects.step()
     match.pipeline.spawn_now(match.pipeline.spawners[0], Order("splitter"))
     match.world.attack_objects()
-    match.world.warm_up_shots_at_objects()
+    match.world.warm_up_objects()
     match.world.mesh.raycast(
         match.compiled.places.starts[0], *direction(match.objects.stream.random())
     )

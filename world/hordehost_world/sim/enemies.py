@@ -151,14 +151,19 @@ class WorldEnemies:
         enemy["is_stuck"] = enemy["check_m"] = body["stuck_s"] = body["jammed_s"] = 0
 
     def damage(
-        self, enemy_id: int, amount: float, damage_type: int, by: int | None = None
+        self,
+        enemy_id: int,
+        amount: float,
+        damage_type: int,
+        by: int | None = None,
+        may_wait: bool = False,
     ) -> list[Row]:
-        """`by` is a seat. Nothing hurts an enemy that is dead or gone."""
+        """`by` is a seat. If it `may_wait`, the rules see it first. Nothing hurts the dead."""
         sim, now = self._context.sim, self._context.now
         if amount > 0 and self.is_living(enemy_id):
             seat = by if by in sim.players["seated"].nonzero()[0].tolist() else NOBODY
             slot = self._pool.slots[enemy_id]
-            damage_enemy(sim, slot, float(amount), damage_type, seat, NOBODY, False, now)
+            damage_enemy(sim, slot, float(amount), damage_type, seat, NOBODY, may_wait, now)
         return self._reader.drain()
 
     def land(self, due: Row, amount: float) -> list[Row]:

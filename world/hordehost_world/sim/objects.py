@@ -35,6 +35,8 @@ class ObjectStatus(NamedTuple):
     yaw: int
     health: float
     exists: bool
+    owner: int | None
+    """The seat of the player who placed it, while they are in the room."""
 
 
 class Touch(NamedTuple):
@@ -44,6 +46,7 @@ class Touch(NamedTuple):
     type: int
     seat: int | None
     enemy: int | None
+    owner: int | None
 
 
 class WorldObjects(Persistent):
@@ -57,6 +60,8 @@ class WorldObjects(Persistent):
         self._types = [_Type._make(each) for each in self._table.tolist()]
         self._reasons = dict(zip(REMOVAL_REASONS, tables.objects.reasons, strict=True))
         self.emit: Callable[[Event], None] = lambda event: None
+        self.arm: Callable[[int], None] = lambda object_id: None
+        """It is given the id of each new object that has a weapon."""
         self.last_id = 0
         self._rows, self._contacts = np.zeros(0, OBJECT), np.zeros(0, CONTACT)
         self._magnets_m = np.zeros(len(tables.starts))
@@ -101,7 +106,9 @@ class WorldObjects(Persistent):
         for what, at, seat, enemy in self._reports[1 : 1 + self._reports.item(0)[0]].tolist():
             row = self._read(at)
             if what == records.TOUCHED:
-                touches.append(Touch(row.id, row.type, _or_none(seat), _or_none(enemy)))
+                touches.append(
+                    Touch(row.id, row.type, *map(_or_none, (seat, enemy, row.owner - 1)))
+                )
             else:
                 self._carry_out(what, at, row, seat)
         return touches
@@ -120,7 +127,9 @@ class WorldObjects(Persistent):
 
     # Coming and going.
 
-    def place(self, kind: int, position: Sequence[float], yaw: int) -> int:
+    def place(
+        self, kind: int, position: Sequence[float], yaw: int, owner: int | None = None
+    ) -> int:
         """Returns the new id. Positions are rounded to centimetres, as clients have them."""
         if self._used == len(self._rows):
             self._grow()
@@ -129,9 +138,11 @@ class WorldObjects(Persistent):
         ends_tick = min(self._context.now + figures.lifetime_ticks, NEVER)
         where = self.last_id, cm[0] / 100, cm[1] / 100, cm[2] / 100
         row = _Row(*where, ends_tick, health=figures.health, yaw=yaw, type=kind, seat=NOBODY)
-        self._rows[self._used] = row
+        self._rows[self._used] = row if owner is None else row._replace(owner=owner + 1)
         self._used, self.count = self._used + 1, self.count + 1
         self.emit(self._placed(row))
+        if figures.weapon >= 0:
+            self.arm(self.last_id)
         return self.last_id
 
     def remove(self, object_id: int, reason: str) -> None:
@@ -168,7 +179,8 @@ class WorldObjects(Persistent):
         if (at := self._find(object_id, or_gone=True)) is None:
             return None
         row = self._read(at)
-        return ObjectStatus(row.type, _cm(row), row.yaw, row.health, not row.is_gone)
+        owner = _or_none(row.owner - 1)
+        return ObjectStatus(row.type, _cm(row), row.yaw, row.health, not row.is_gone, owner)
 
     def move(self, object_id: int, to: Sequence[float], yaw: int, ticks: int) -> None:
         """Have it glide there in that many ticks, or with 0 put it there."""
@@ -231,6 +243,11 @@ class WorldObjects(Persistent):
 
     def set_magnet(self, seat: int, extra_m: float) -> None:
         self._magnets_m[seat] = extra_m
+
+    def forget_owner(self, seat: int) -> None:
+        """Whoever takes a seat next gets no credit for its last player's objects."""
+        owners = self._rows["owner"]
+        owners[owners == seat + 1] = 0
 
     # What clients get.
 

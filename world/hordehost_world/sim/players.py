@@ -127,13 +127,18 @@ class WorldPlayers:
         return health
 
     def damage(
-        self, seat: int, amount: float, damage_type: int, by: int | None = None
+        self,
+        seat: int,
+        amount: float,
+        damage_type: int,
+        by: int | None = None,
+        may_wait: bool = False,
     ) -> list[Row]:
         """`by` is an enemy's id. Nothing hurts a player who is away, down or dead."""
         if amount > 0 and self.is_in_play(seat):
             context, enemy = self._context, NOBODY if by is None else by
             source = damage_type, enemy, NOBODY
-            damage_player(context.sim, seat, float(amount), *source, False, context.now)
+            damage_player(context.sim, seat, float(amount), *source, may_wait, context.now)
         return self._reader.drain()
 
     def land(self, due: Row, amount: float) -> list[Row]:

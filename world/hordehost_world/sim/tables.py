@@ -134,8 +134,13 @@ MOUNT = record(
     y_m="f8",
     z_m="f8",
     spawner="i4",  # The spawner whose enemies it aims at, or -1 for all.
-    search_ticks="i4",  # How long a carried one waits when it finds no target.
+    search_ticks="i4",  # How long one on a player or an object waits when it finds no target.
     name="i4",
+    object="i4",  # The id of the one that it is on, or 0. The fields below are that object's.
+    owner="i4",  # A seat, or -1.
+    yaw="i4",
+    half_x_m="f8",
+    half_z_m="f8",
 )
 """A weapon that fires by itself."""
 
@@ -212,6 +217,7 @@ OBJECT_TYPE = record(
     height_m="f8",
     radius_m="f8",  # From its middle to a corner, seen from above.
     magnet_m="f8",
+    reach_m="f8",  # Of a trigger, beyond its box.
     repair="f8",  # From one player, every `repair_ticks`.
     health="f4",
     repair_ticks="i4",
@@ -222,6 +228,7 @@ OBJECT_TYPE = record(
     feels_players="i4",
     feels_enemies="i4",
     name="i4",
+    weapon="i8",  # A row of the weapons, or -1.
     is_target="i4",  # Whether any preference has it.
 )
 
@@ -236,6 +243,8 @@ class ObjectTable(NamedTuple):
     """The name of each of `REMOVAL_REASONS`."""
     preferences: Array
     """A row for each kind and a column for each spawner, or no rows if none has `targets`."""
+    mount: Array
+    """One row: what the mounts of all objects have in common."""
 
 
 class AbilityTable(NamedTuple):

@@ -21,6 +21,7 @@ from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.loadouts import Loadouts
 from hordehost_world.sim.object_targets import ObjectTargets
+from hordehost_world.sim.object_weapons import ObjectWeapons
 from hordehost_world.sim.objects import WorldObjects
 from hordehost_world.sim.player_events import PlayerEvents
 from hordehost_world.sim.players import WorldPlayers
@@ -48,6 +49,7 @@ class World(Persistent):
 
     doors: Saved[dict[str, bool]]
     objects: Saved[WorldObjects | None]
+    _object_weapons: Saved[ObjectWeapons | None]
     targets: Saved[ObjectTargets]
     goals: Saved[Goals]
     senses: Saved[Senses]
@@ -81,6 +83,9 @@ class World(Persistent):
         self.senses = Senses(tables.senses, context, self._reader, self._pool)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         self.objects = WorldObjects(tables, context) if len(tables.objects.types) else None
+        self._object_weapons = None
+        if self.objects and (tables.objects.types["weapon"] >= 0).any():
+            self._object_weapons = ObjectWeapons(tables.objects, self.objects, self._weapons)
         self.targets = ObjectTargets(tables, context, self._reader, self._pool, self.objects)
         self.goals = Goals(context, self._reader, self._pool, self.senses, self.targets)
         self.rays = Rays(context, self._pool.slots)
@@ -144,6 +149,8 @@ class World(Persistent):
             events += self.goals.step()
         for mounts, ready_ticks in self._mounts:
             events += weapons.fire_mounts(mounts, ready_ticks)
+        if self._object_weapons:
+            events += self._object_weapons.fire()
         if self._submitted:
             rows, self._submitted = controls.merged(inputs, self._submitted, self._pool.slots), []
         else:
@@ -182,8 +189,10 @@ class World(Persistent):
         """Call the kernel that `step` calls only while something flies. Not for a world in play."""
         self._weapons.step_projectiles()
 
-    def warm_up_shots_at_objects(self) -> None:
-        """The same for projectiles that fly at objects."""
+    def warm_up_objects(self) -> None:
+        """The same for shots at objects and from them. One object must have a weapon."""
+        assert self._object_weapons
+        self._object_weapons.fire()
         self.targets.meet_projectiles(self._weapons.arrays.shots[:1])
 
     def warm_up_mounts(self) -> None:
@@ -206,6 +215,7 @@ class World(Persistent):
         self._weapons.forget_shooter(seat)
         if self.objects:
             self.objects.set_magnet(seat, 0.0)
+            self.objects.forget_owner(seat)
         self.statuses.forget_applier(seat)
         self.goals.forget_player(seat)
 

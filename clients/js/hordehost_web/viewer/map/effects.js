@@ -118,6 +118,12 @@ export class Effects {
       if (weapon && !isInstant(weaponOf(client, weapon, null))) return;
       this.#beam(tick, 0.2, position, this.#enemy(hit), known(color));
     });
+    client.on("object_fired", ({ tick, id, target, seat, weapon }) => {
+      const from = client.room.objects.get(id)?.positionIn({ tick, players: [] });
+      if (!isInstant(weaponOf(client, weapon, seat))) return;
+      const colour = seat === null ? PALETTE.text : seatColour(seat);
+      this.#beam(tick, 0.2, from, this.#enemy(target), colour);
+    });
     client.on("player_damaged", ({ tick, seat }) => {
       const { position } = client.room.players.get(seat) ?? {};
       this.#burst(tick, 0.3, position, ripple(PALETTE.danger, 0.5, 1.1));

@@ -20,6 +20,7 @@ OBJECT = record(
     type="i2",  # A row of the types.
     seat="i2",  # Whom it flies to, or NOBODY.
     is_gone="i2",
+    owner="i4",  # One more than the seat of the player who placed it, or 0.
 )
 """Rows are in the order of their ids. One that is gone stays for a tick, for the rules to read."""
 

@@ -85,7 +85,7 @@ def _mark_triggers(sim: SimArrays, arrays: ObjectArrays, triggers: Array) -> boo
     for index in range(len(triggers)):
         row = arrays.rows[triggers[index]]
         kind = arrays.types[row["type"]]
-        reach_m = kind["radius_m"] + widest_m
+        reach_m = kind["radius_m"] + kind["reach_m"] + widest_m
         overlap.mark(arrays.grid, index // _each_bit(triggers), row["x_m"], row["z_m"], reach_m)
         feels_enemies |= kind["feels_enemies"] != 0
     return feels_enemies
@@ -109,11 +109,12 @@ def _add_contacts(
             row = arrays.rows[triggers[index]]
             kind = arrays.types[row["type"]]
             feels = kind["feels_players"] if enemy_id == NOBODY else kind["feels_enemies"]
-            is_near = feels and abs(row["x_m"] - at[0]) <= kind["radius_m"] + radius_m
+            reach_m, slack_m = radius_m + kind["reach_m"], overlap.TOUCH_HEIGHT_M + kind["reach_m"]
+            is_near = feels and abs(row["x_m"] - at[0]) <= kind["radius_m"] + reach_m
             if is_near and count < len(contacts):
                 contact = contacts[count]
                 contact["actor"], contact["enemy"] = actor, enemy_id
                 contact["object"] = triggers[index]
-                count += overlap.gap_m(row, kind, at, height_m, overlap.TOUCH_HEIGHT_M) <= radius_m
+                count += overlap.gap_m(row, kind, at, height_m, slack_m) <= reach_m
         marks, first = marks >> 1, first + each
     return count
