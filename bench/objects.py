@@ -1,7 +1,8 @@
-"""What objects cost on the peers' town: bench/run objects [--seconds S]"""
+"""What objects cost on the peers' town: bench/run objects [--seconds S] [--only gems|walls]"""
 
 import argparse
 import json
+import math
 import random
 import tempfile
 import time
@@ -12,13 +13,17 @@ from bench import workload
 from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
 from hordehost_protocol.commands import Join
+from hordehost_protocol.movement import sliding
 from hordehost_server.process.warmup import warm_up
 from hordehost_server.room.state import RoomState
+from hordehost_world.crowd.body import CORNER, SEEK
 
 ROUTES = workload.read_routes(workload.TOWN)[:4]
 WARM_TICKS = 200
 GEM = {"pickup": True, "magnet": 3, "lifetime": 600}
 SPIKES = {"size": [2, 0.3, 2], "trigger": {"by": "enemies", "interval": 0.5}}
+WALL = {"size": [6, 2.5, 0.4], "solid": True, "health": 1e6}
+PLACINGS = 40
 
 
 def timed_ms(function, *args):
@@ -81,12 +86,67 @@ def gems(ticks):
         )
 
 
+def wall_site(match, chance):
+    """Square across the way of a chaser who is walking, 4 m ahead of it."""
+    bodies = match.world._pool.bodies
+    body = bodies[chance.choice(np.flatnonzero(np.hypot(bodies["vx_mps"], bodies["vz_mps"]) > 2))]
+    yaw = math.atan2(body["vx_mps"], body["vz_mps"])
+    x, z = body["x_m"] + 4 * math.sin(yaw), body["z_m"] + 4 * math.cos(yaw)
+    return (float(x), float(body["y_m"]), float(z)), math.degrees(yaw)
+
+
+def heading_into(match, wall):
+    """How many chasers steer straight through the newest wall, without meaning to break it."""
+    bodies, detours = match.world._pool.bodies, match.world.obstacles._detours
+    box, count = match.world._context.ground.doors[-1], 0
+    for body, detour in zip(bodies, detours, strict=False):
+        if body["mode"] == SEEK and body["steer_kind"] == CORNER and detour["barrier"] != wall:
+            x, z = float(body["x_m"]), float(body["z_m"])
+            way = body["steer_x_m"] - x, body["steer_z_m"] - z
+            count += sliding.enter_box(box, x, z, *way, 0.0)[0] < 1
+    return count
+
+
+def walls(standing):
+    """Each change is timed with the tick that follows it, and then come 19 more ticks."""
+    match, chance = town(256, wall=WALL), random.Random(2)
+    objects, ticks_ms, changes_ms, before, after = match.objects, [], [], 0, 0
+    for _ in range(standing):
+        spot = match.world.mesh.point_on(0, *(chance.random() for _ in range(3)))
+        objects.place("wall", spot[1:], chance.uniform(0, 360))
+    match.step(inputs(match))
+
+    def second(change, *args):
+        nonlocal before
+        change_ms = timed_ms(change, *args)
+        before += heading_into(match, None) if change == objects.place else 0
+        steps_ms = [timed_ms(match.step, inputs(match)) for _ in range(workload.TICK_RATE)]
+        changes_ms.append(change_ms + steps_ms[0])
+        ticks_ms.extend(steps_ms[1:])
+
+    for _ in range(PLACINGS):
+        second(objects.place, "wall", *wall_site(match, chance))
+        after += heading_into(match, wall := objects.objects.last_id)
+        second(objects.objects.damage, wall, WALL["health"], None, None)
+    print(
+        f"  {standing:>3} other walls: change and its tick {np.mean(changes_ms):.2f} ms, most "
+        f"{max(changes_ms):.2f}; other ticks: {summary(ticks_ms)}; heading into the wall: "
+        f"{before} at once, {after} after 1 s"
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
-    ticks = parser.parse_args().seconds * workload.TICK_RATE
+    parser.add_argument("--only", choices=["gems", "walls"])
+    options = parser.parse_args()
     warm_up()
-    gems(ticks)
+    if options.only != "walls":
+        gems(options.seconds * workload.TICK_RATE)
+    if options.only != "gems":
+        print(f"256 chasers, and a wall placed and broken {PLACINGS} times")
+        for standing in 0, 20, 100:
+            walls(standing)
 
 
 if __name__ == "__main__":

@@ -158,7 +158,7 @@ def test_a_room_has_at_most_512():
 @pytest.mark.parametrize(
     ("scenario", "message"),
     [
-        ({"objects": {"a": {"solid": True, "pickup": True}}}, "no body can touch a `solid`"),
+        ({"objects": {"a": {"solid": True, "pickup": True}}}, "a `pickup` cannot be `solid`"),
         ({"objects": {"a": {"solid": True, "at": [[0, 0, 9]] * 513}}}, "more than 512"),
         ({"doors": {"D": {"start": [0, 0, 1], "end": [1, 0, 1], "repair": 1}}}, "needs `health`"),
     ],

@@ -71,7 +71,7 @@ def test_a_late_joiner_predicts_walls_and_a_cart_that_pushes_with_no_correction(
     warmup.warm_up()
     objects = {
         "cart": TYPES["cart"] | {"size": [6, 1, 1], "at": {"position": [0, 0, 2.5], "yaw": 3}},
-        "wall": TYPES["wall"] | {"at": {"position": [2.2, 0, -3], "yaw": 77}},
+        "wall": TYPES["wall"] | {"size": [30, 2, 1], "at": {"position": [2, 0, -5], "yaw": 93}},
     }
     compiled = compile_scenario(
         rules=rules_file(CART), map=CORRIDOR, objects=objects, doors={"Gate": GATE}, directors=[]

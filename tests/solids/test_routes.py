@@ -87,9 +87,9 @@ def test_a_chaser_leaves_a_player_who_is_walled_off_for_one_who_is_not():
 
 
 def test_a_marcher_skips_the_waypoints_that_an_object_covers():
-    route = [[0, 0, 20], [0, 0, 15], [0, 0, 10]]
-    march = {"type": "waves", "pattern": "path", "path": route, "waves": [wave(1, "runner")]}
-    scene = yard(("cart", (0, 0, 15), 90), directors=[march])
+    route = {f"R{n}": {"position": [0, 0, 20 - 5 * n], "group": "R"} for n in range(3)}
+    march = {"type": "waves", "pattern": "path", "waves": [wave(1, "runner")]}
+    scene = yard(("cart", (0, 0, 15), 90), spawn_points=route, directors=[march])
     assert scene.until("despawned", seconds=8)["reason"] == "escaped"
 
 
@@ -165,7 +165,7 @@ def test_a_mixed_horde_gets_through_any_litter_of_breakable_objects(seed, monkey
     coming = {scene.spawn(chance.choice(kinds), at).id for at in places[2:12]}
 
     def all_have_struck():
-        for enemy_id in coming & set(scene.column("player_damaged", "enemy")):
+        for enemy_id in coming & set(scene.column("player_damaged", "by")):
             coming.remove(enemy_id)
             scene.api.enemy(enemy_id).despawn()
         for enemy in scene.api.enemies():
@@ -175,3 +175,22 @@ def test_a_mixed_horde_gets_through_any_litter_of_breakable_objects(seed, monkey
 
     scene.run(0.5).wait(all_have_struck, 60)
     assert not scene.all("despawned", reason="expired")
+
+
+def test_a_horde_that_is_after_a_solid_base_breaks_only_the_fence_in_its_way_and_then_the_base():
+    core = {"core": {"size": [2, 2, 2], "solid": True, "health": 200}}
+    placed = ("core", (0, 0, 0), 30), ("fence", (0, 0, 6)), ("fence", (0, 0, -6))
+    scene = yard(*placed, objects=core, map=CORRIDOR, start=[0, 0, -18])
+    for x in (-1, 0, 1):
+        scene.spawn("grunt", (x, 0, 9)).set_goal(scene.placed[0])
+
+    scene.wait(lambda: not scene.placed[0].exists, 15)
+
+    assert scene.column("object_removed", "id") == [2, 1]
+
+
+def test_a_solid_turret_shoots_past_its_own_box():
+    turret = {"turret": {"size": [1, 1.2, 1], "solid": True, "weapon": "weapon"}}
+    scene = yard(("turret", (0, 0, 20)), objects=turret, spawner={"behavior": "hold"})
+    scene.spawn("swarm", (0, 0, 21))
+    scene.until("enemy_died", seconds=2)

@@ -101,10 +101,8 @@ class ObjectType(Settings):
     def _fits_together(self) -> Self:
         if self.pickup and self.trigger:
             raise ValueError("a `pickup` cannot also be a `trigger`")
-        if self.solid and (self.pickup or self.trigger):
-            raise ValueError(
-                "no body can touch a `solid` object, so it is no `pickup` or `trigger`"
-            )
+        if self.solid and self.pickup:
+            raise ValueError("a `pickup` cannot be `solid`")
         if self.magnet and not self.pickup:
             raise ValueError("`magnet` needs `pickup: true`")
         if self.repair and not self.health:

@@ -110,6 +110,11 @@ class Player(Actor):
         return Vec(*self._players.aim(self._seat))
 
     @property
+    def yaw(self) -> float:
+        """Their latest, in degrees: 0 is +z, and 90 is +x."""
+        return self._players.yaw_turns(self._seat) * 360
+
+    @property
     def score(self) -> PlayerStats:
         """The figures that the server keeps for the round."""
         return self._players.stats(self._seat)

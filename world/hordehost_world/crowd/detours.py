@@ -147,7 +147,7 @@ def _goes_by_sectors(ground: Ground, space: Workspace, body: Record, reach: int)
 
 @kernel
 def _first_barrier(carved: Ground, steps: Array, piece: int) -> tuple[int, int]:
-    """The first shut door or box on a route, and the piece before it. Each is -1 if there is none."""
+    """The first shut door or box on a route, and the piece before it, or else -1 for both."""
     while steps[piece] < ARRIVED:
         shape, before = carved.polys[piece], piece
         if steps[piece] < BY_LINK:

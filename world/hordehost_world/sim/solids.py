@@ -12,7 +12,7 @@ from hordehost_protocol.wire.units import to_metres
 from hordehost_world import crowd
 from hordehost_world.crowd.arrays import record
 from hordehost_world.crowd.detours import Routes, new_routes
-from hordehost_world.jit import Array
+from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Ground, Level, ShortestPath, Spot
 from hordehost_world.nav.carving import open_spot
 from hordehost_world.nav.doors import walled
@@ -22,6 +22,7 @@ from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.records import DOOR_MOVED, TickContext
 from hordehost_world.sim.tables import WorldTables
 
+_open_spot = unchecked(open_spot)
 _CARVE_S = 0.5
 """Routes learn this often where an object that glides has got to."""
 
@@ -174,7 +175,7 @@ class Solids(Persistent):
         carving = self.routes().carving
         ground = self._walled = self._walled or walled(carving.ground)
         (start, ax, az), (goal, bx, bz) = (
-            open_spot(self._context.ground, carving, end.poly, end.x, end.z, False)
+            _open_spot(self._context.ground, carving, end.poly, end.x, end.z, False)
             for end in (a, b)
         )
         ground = ground if links else ground._replace(hops=ground.hops[:0])

@@ -19,6 +19,7 @@ Centre = Spot | int | None
 """What a search goes around: a spot, the player in a seat, or any player in play."""
 
 _access = unchecked(access)
+_free_spot = unchecked(free_spot)
 _on_ring = unchecked(placement.on_ring)
 _out_of_sight = unchecked(placement.out_of_sight)
 _hidden_by_m = unchecked(visibility.hidden_by_m)
@@ -91,7 +92,7 @@ class SpotFinder:
     def clear_of_walls(self, spot: Spot, kind: int) -> Spot:
         """The spot, or one beside it where a body of this kind is not in a wall or an object."""
         if len(doors := self._context.ground.doors) and doors["boxes"].item(-1):
-            spot = Spot._make(free_spot(self._context.ground, *spot, True))
+            spot = Spot._make(_free_spot(self._context.ground, *spot, True))
         if not (margin_m := self._context.sim.kinds["margin_m"].item(kind)):
             return spot
         ground = self._context.ground

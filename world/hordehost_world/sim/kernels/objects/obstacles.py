@@ -89,12 +89,16 @@ def _needs_plan(
 
 
 @inline_kernel
+def _has_attack(sim: SimArrays, enemy: Record) -> bool:
+    return bool(enemy["damage"] > 0.0 and sim.kinds[enemy["kind"]]["range_m"] > 0.0)
+
+
+@inline_kernel
 def _can_break(sim: SimArrays, powers: Array, enemy: Record) -> bool:
     """One that only strolls about does not care to."""
-    hits = enemy["damage"] > 0.0 and sim.kinds[enemy["kind"]]["range_m"] > 0.0
     travels = enemy["waypoint"] >= 0 or sim.spawners[enemy["spawner"]]["goal_poly"] >= 0
     is_idle = enemy["behavior"] == CHASE and enemy["target"] == NOBODY and not travels
-    is_able = hits or powers[enemy["kind"]] != HARMLESS
+    is_able = _has_attack(sim, enemy) or powers[enemy["kind"]] != HARMLESS
     return bool(is_able and enemy["behavior"] != WANDER and not is_idle)
 
 
@@ -161,14 +165,17 @@ def _attack_barrier(
     is_door = detour["barrier"] < 0
     targets = obstacles.doors if is_door else obstacles.objects
     barrier = FIRST_DOOR_ID - 1 - detour["barrier"] if is_door else int(detour["barrier"])
-    if _reaches(ground, sim, targets, slot, barrier):
-        order_attack(targets, slot, barrier)
-    elif detour["breaks"] == AT_BARRIER and is_free_to_attack(enemy) and enemy["damage"] > 0.0:
-        # It can get no nearer, as at the foot of a ladder whose top is barred.
-        away_m = length(body["steer_x_m"] - body["x_m"], body["steer_z_m"] - body["z_m"])
-        if away_m < body["radius_m"] and find_row(targets.rows, barrier) != GONE:
-            dx, dz = body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"]
-            strike_object(sim, slot, barrier, dx, dz, tick)
+    order_attack(targets, slot, barrier)
+    away_m = length(body["steer_x_m"] - body["x_m"], body["steer_z_m"] - body["z_m"])
+    is_there = detour["breaks"] == AT_BARRIER and away_m < body["radius_m"]
+    if not (is_there and _has_attack(sim, enemy) and is_free_to_attack(enemy)):
+        return
+    # It can get no nearer, so it strikes even out of range, as at a ladder whose top is barred.
+    if find_row(targets.rows, barrier) != GONE and not _reaches(
+        ground, sim, targets, slot, barrier
+    ):
+        dx, dz = body["goal_x_m"] - body["x_m"], body["goal_z_m"] - body["z_m"]
+        strike_object(sim, slot, barrier, dx, dz, tick)
 
 
 @kernel
@@ -177,5 +184,5 @@ def _reaches(ground: Ground, sim: SimArrays, objects: TargetArrays, slot: int, i
     if at == GONE:
         return False
     kind, row = sim.kinds[sim.enemies[slot]["kind"]], objects.rows[at]
-    shape, range_m = objects.types[row["type"]], kind["longest_range_m"]
+    shape, range_m = objects.types[row["type"]], kind["range_m"] or kind["longest_range_m"]
     return can_hit(ground, poly_under(body), place(body), kind, row, shape, range_m)
