@@ -26,7 +26,7 @@ def object_table(scenario: Scenario, names: Names, mount: Array) -> ObjectTable:
         row["weapon"] = list(scenario.players.arsenal).index(kind.weapon) if kind.weapon else -1
         _write_type(row, kind, tick_rate)
     preferences = preference_table(scenario)
-    rows["is_target"] = preferences["types"].any(axis=(0, 1))[: len(rows)]
+    rows["is_target"] = preferences["types"][..., : len(rows)].any(axis=(0, 1))
     reasons = tuple(names[reason] for reason in REMOVAL_REASONS if types)
     return ObjectTable(rows, reasons, preferences, mount)
 

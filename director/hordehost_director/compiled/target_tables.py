@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hordehost_director.scenario.document import Fault, Faults
+from hordehost_director.scenario.document import Fault, Faults, Location
 from hordehost_director.scenario.model import Scenario
+from hordehost_director.scenario.targets import Targets
 from hordehost_world.jit import Array
 from hordehost_world.sim.tables import PREFERENCE
 
@@ -25,9 +26,10 @@ def preference_table(scenario: Scenario) -> Array:
 
 
 def _without_health(scenario: Scenario) -> Iterator[Fault]:
-    kinds = ((("kinds", name), kind.targets) for name, kind in scenario.kinds.items())
-    spawners = ((("directors", n), each.targets) for n, each in enumerate(scenario.directors))
-    for at, targets in (*kinds, *spawners):
+    given: dict[Location, Targets | None] = {}
+    given |= {("kinds", name): kind.targets for name, kind in scenario.kinds.items()}
+    given |= {("directors", n): each.targets for n, each in enumerate(scenario.directors)}
+    for at, targets in given.items():
         for name in targets.objects if targets else ():
             if not scenario.objects[name].health:
                 text = f"the object {name!r} has no `health`, so nothing can attack it"

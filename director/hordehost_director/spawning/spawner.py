@@ -146,11 +146,11 @@ class EnemySpawner(Persistent):
         scenario, objects = self.compiled.scenario, self.world.objects
         if objects and (targets := self.settings.targets or scenario.kinds[kind].targets):
             for row in map(list(scenario.objects).index, targets.objects):
-                oldest = filter(
-                    None, map(objects.status, objects.ids(row, None, 0)[:_TARGETS_TRIED])
-                )
-                places = (to_metres(status.position_cm) for status in oldest)
-                yield from filter(None, map(self.world.mesh.nearest, places))
+                oldest = objects.ids(row, None, 0.0)[:_TARGETS_TRIED]
+                for status in filter(None, map(objects.status, oldest)):
+                    x, y, z = to_metres(status.position_cm)
+                    if spot := self.world.mesh.nearest((x, y, z)):
+                        yield spot
 
     def reserve(self, order: Order) -> None:
         order.due_tick = max(order.due_tick, self.timeline.tick)

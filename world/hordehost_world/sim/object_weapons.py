@@ -19,6 +19,7 @@ class ObjectWeapons(Persistent):
     _ids: Saved[Array]
     """In a checkpoint, the object of each mount."""
     _ready_ticks: Saved[Array]
+    _mounts: Array
 
     def __init__(self, table: ObjectTable, objects: WorldObjects, weapons: Weapons) -> None:
         self._table, self._objects, self._weapons = table, objects, weapons

@@ -1,6 +1,7 @@
 """Going to an object: to ground beside its box, from where the enemy can hit it."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -116,7 +117,8 @@ def best_place(
         elif attempt == _KEPT:
             if target["beside"] != row["id"]:
                 continue
-            spot = np.int64(target["poly"]), target["x_m"], target["y_m"], target["z_m"]
+            poly: Any = np.int64(target["poly"])
+            spot = poly, target["x_m"], target["y_m"], target["z_m"]
         elif attempt != _NEAREST:
             spot = _other_place(ground, body, row, shape, attempt)
         away_m = length(spot[1] - x, spot[3] - z) if attempt > _KEPT else 0.0

@@ -25,15 +25,15 @@ _LOST_SHARE = 1.5
 
 
 @kernel
-def list_targets(objects: TargetArrays) -> Array:
-    """The rows of the objects that some enemy may prefer."""
+def list_targets(objects: TargetArrays) -> int:
+    """Put the rows of those that some enemy may prefer in `listed`. Returns how many."""
     count = 0
     for at in range(len(objects.rows) if len(objects.preferences) else 0):
         row = objects.rows[at]
         if row["health"] > 0.0 and objects.types[row["type"]]["is_target"] and not row["is_gone"]:
             objects.listed[count] = at
             count += 1
-    return objects.listed[:count]
+    return count
 
 
 @kernel

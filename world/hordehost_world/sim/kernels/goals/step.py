@@ -34,7 +34,7 @@ def step_goals(
     """Call it before `advance`. Returns how many rows the log has."""
     if len(senses.memories):
         perception.perceive(ground, sim, senses, tick)
-    listed = list_targets(objects)
+    listed = objects.listed[: list_targets(objects)]
     for slot in range(len(sim.enemies)):
         enemy, body, goal = sim.enemies[slot], sim.bodies[slot], goals[slot]
         if not is_living(enemy):
