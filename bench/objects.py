@@ -18,6 +18,7 @@ from hordehost_server.room.state import RoomState
 ROUTES = workload.read_routes(workload.TOWN)[:4]
 WARM_TICKS = 200
 GEM = {"pickup": True, "magnet": 3, "lifetime": 600}
+CORE = {"size": [3, 2, 3], "health": 1_000_000}
 SPIKES = {"size": [2, 0.3, 2], "trigger": {"by": "enemies", "interval": 0.5}}
 
 
@@ -27,10 +28,11 @@ def timed_ms(function, *args):
     return (time.thread_time() - began_s) * 1e3
 
 
-def town(enemies, **types):
+def town(enemies, targets=(), **types):
     """A match with its four players and all its enemies."""
     overrides = [f"objects={json.dumps(types)}"]
     overrides += [f"kinds.{kind}.drops=gem" for kind in workload.KINDS if "gem" in types]
+    overrides += [f"kinds.{kind}.targets={list(targets)}" for kind in workload.KINDS if targets]
     with tempfile.TemporaryDirectory() as folder:
         match = Match(load_compiled(workload.write_scenario(folder, enemies), overrides), 1)
     match.step([(seat, Join("", str(seat))) for seat in range(len(ROUTES))])
@@ -81,12 +83,27 @@ def gems(ticks):
         )
 
 
+def siege(ticks):
+    """The horde goes for a few cores, wherever those happen to stand."""
+    chance = random.Random(1)
+    matches = {"players": town(1500), "4 cores": town(1500, ["core"], core=CORE)}
+    scatter(matches["4 cores"], "core", 4, chance)
+    steps_ms = {name: [] for name in matches}
+    for _ in range(ticks // 20):
+        for name, match in matches.items():
+            steps_ms[name] += [timed_ms(match.step, inputs(match)) for _ in range(20)]
+    print("1,500 enemies who go for")
+    for name in matches:
+        print(f"  {name:<14}{summary(steps_ms[name])}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
     ticks = parser.parse_args().seconds * workload.TICK_RATE
     warm_up()
     gems(ticks)
+    siege(ticks)
 
 
 if __name__ == "__main__":

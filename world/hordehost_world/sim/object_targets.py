@@ -8,7 +8,8 @@ from hordehost_protocol.events import Row
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.crowd.arrays import with_room_for
 from hordehost_world.jit import Array, unchecked
-from hordehost_world.sim.kernels.objects import abilities, attacks
+from hordehost_world.sim.kernels import object_abilities
+from hordehost_world.sim.kernels.objects import attacks
 from hordehost_world.sim.kernels.objects.records import OBJECT
 from hordehost_world.sim.kernels.objects.targets import BLAST_OBJECTS_MAX, TARGET, TargetArrays
 from hordehost_world.sim.log import LogReader
@@ -18,8 +19,8 @@ from hordehost_world.sim.records import TickContext
 from hordehost_world.sim.tables import AIMED_SHOT, WorldTables
 
 _attack_objects = unchecked(attacks.attack_objects)
-_cast_at_objects = unchecked(abilities.cast_at_objects)
-_fly_at_objects = unchecked(abilities.fly_at_objects)
+_cast_at_objects = unchecked(object_abilities.cast_at_objects)
+_fly_at_objects = unchecked(object_abilities.fly_at_objects)
 
 
 class ObjectTargets(Persistent):
