@@ -1,4 +1,4 @@
-"""What objects cost on the peers' town: bench/run objects [--seconds S] [--only gems|walls]"""
+"""What objects cost on the peers' town: bench/run objects [--seconds S] [--only crowds|walls]"""
 
 import argparse
 import json
@@ -21,6 +21,7 @@ from hordehost_world.crowd.body import CORNER, SEEK
 ROUTES = workload.read_routes(workload.TOWN)[:4]
 WARM_TICKS = 200
 GEM = {"pickup": True, "magnet": 3, "lifetime": 600}
+CORE = {"size": [3, 2, 3], "health": 1_000_000}
 SPIKES = {"size": [2, 0.3, 2], "trigger": {"by": "enemies", "interval": 0.5}}
 WALL = {"size": [6, 2.5, 0.4], "solid": True, "health": 1e6}
 PLACINGS = 40
@@ -32,10 +33,11 @@ def timed_ms(function, *args):
     return (time.thread_time() - began_s) * 1e3
 
 
-def town(enemies, **types):
+def town(enemies, targets=(), **types):
     """A match with its four players and all its enemies."""
     overrides = [f"objects={json.dumps(types)}"]
     overrides += [f"kinds.{kind}.drops=gem" for kind in workload.KINDS if "gem" in types]
+    overrides += [f"kinds.{kind}.targets={list(targets)}" for kind in workload.KINDS if targets]
     with tempfile.TemporaryDirectory() as folder:
         match = Match(load_compiled(workload.write_scenario(folder, enemies), overrides), 1)
     match.step([(seat, Join("", str(seat))) for seat in range(len(ROUTES))])
@@ -133,17 +135,30 @@ def walls(standing):
         f"{max(changes_ms):.2f}; other ticks: {summary(ticks_ms)}; heading into the wall: "
         f"{before} at once, {after} after 1 s"
     )
+def siege(ticks):
+    """The horde goes for a few cores, wherever those happen to stand."""
+    chance = random.Random(1)
+    matches = {"players": town(1500), "4 cores": town(1500, ["core"], core=CORE)}
+    scatter(matches["4 cores"], "core", 4, chance)
+    steps_ms = {name: [] for name in matches}
+    for _ in range(ticks // 20):
+        for name, match in matches.items():
+            steps_ms[name] += [timed_ms(match.step, inputs(match)) for _ in range(20)]
+    print("1,500 enemies who go for")
+    for name in matches:
+        print(f"  {name:<14}{summary(steps_ms[name])}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
-    parser.add_argument("--only", choices=["gems", "walls"])
+    parser.add_argument("--only", choices=["crowds", "walls"])
     options = parser.parse_args()
     warm_up()
     if options.only != "walls":
         gems(options.seconds * workload.TICK_RATE)
-    if options.only != "gems":
+        siege(options.seconds * workload.TICK_RATE)
+    if options.only != "crowds":
         print(f"256 chasers, and a wall placed and broken {PLACINGS} times")
         for standing in 0, 20, 100:
             walls(standing)
