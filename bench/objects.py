@@ -135,6 +135,8 @@ def walls(standing):
         f"{max(changes_ms):.2f}; other ticks: {summary(ticks_ms)}; heading into the wall: "
         f"{before} at once, {after} after 1 s"
     )
+
+
 def siege(ticks):
     """The horde goes for a few cores, wherever those happen to stand."""
     chance = random.Random(1)
