@@ -15,10 +15,13 @@ from hordehost_director.scenario.fields import (
     flag_or_block,
     one_of,
 )
+from hordehost_director.scenario.statuses import Applies
 
 OBJECTS_MAX = 100_000
+SOLIDS_MAX = 512
 
 ObjectHealth = Annotated[Number, Field(gt=0, le=1_000_000)]
+Detour = Annotated[Number, Field(ge=1, le=1000)]
 _Side = Annotated[Number, Field(ge=0.01, le=1000)]
 
 
@@ -29,12 +32,16 @@ class Trigger(Settings):
 
     by: Literal["players", "enemies", "all"] = "all"
     """Whom it notices."""
+    reach: Annotated[Number, Field(ge=0, le=100)] = 0.0
+    """It also notices bodies that are within this many metres of its box, through walls too."""
     interval: Annotated[Seconds, Field(gt=0)] | None = None
     """Seconds after which a body that stays inside touches it again. Default: never."""
     damage: Damage = 0.0
     """To the body, for each touch."""
     damage_type: Label = "physical"
     """Any id. Clients get it with the damage."""
+    applies: Applies = {}
+    """The seconds of each [status](statuses.md) that a touch applies."""
     once: bool = False
     """The object goes with its first touch, as a mine does."""
 
@@ -60,12 +67,19 @@ class ObjectType(Settings):
 
     size: tuple[_Side, _Side, _Side] = (0.5, 0.5, 0.5)
     """Its box in metres: the width, the height and the depth."""
+    solid: bool = False
+    """It stops bodies, sight and shots, and enemies [route round it](solid-objects.md)."""
+    detour: Detour = 30.0
+    """If it is solid and has health: enemies break it when the way round is this many metres
+    longer."""
     health: ObjectHealth | None = None
     """Hit points. Without them, nothing can hurt it."""
     repair: Damage = 0.0
     """Hit points a second from each player who holds `revive` within 1.5 m of it."""
     trigger: Annotated[Trigger | None, flag_or_block(Trigger)] = None
     """It notices bodies, and stays."""
+    weapon: Annotated[Label, one_of("weapons")] | None = None
+    """One of `players.weapons`, which it fires at the nearest enemy in sight."""
     pickup: bool = False
     """The first player to touch it collects it."""
     magnet: Annotated[Number, Field(ge=0, le=1000)] = 0.0
@@ -87,6 +101,8 @@ class ObjectType(Settings):
     def _fits_together(self) -> Self:
         if self.pickup and self.trigger:
             raise ValueError("a `pickup` cannot also be a `trigger`")
+        if self.solid and self.pickup:
+            raise ValueError("a `pickup` cannot be `solid`")
         if self.magnet and not self.pickup:
             raise ValueError("`magnet` needs `pickup: true`")
         if self.repair and not self.health:

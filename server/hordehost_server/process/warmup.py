@@ -156,19 +156,43 @@ def _run_passages(_: CompiledScenario) -> None:
 
 
 def _run_objects(_: CompiledScenario) -> None:
-    types = "objects={trap: {trigger: true, at: [0, 0, 0]}, gem: {pickup: true}}"
+    trap = "{trigger: true, health: 1, weapon: weapon, at: [0, 0, 0]}"
+    types = f"objects={{trap: {trap}, gem: {{pickup: true}}}}"
     match = Match(load_compiled("arena", [types, "max_objects=2", "kinds.grunt.drops=gem"]), 0)
     assert match.objects is not None
     match.objects.reset()
     for _gem in range(2):
         match.objects.place("gem", (0, 0, 0))
     match.objects.step()
+    match.pipeline.spawn_now(match.pipeline.spawners[0], Order("splitter"))
+    match.world.attack_objects()
+    match.world.warm_up_objects()
     match.world.mesh.raycast(
         match.compiled.places.starts[0], *direction(match.objects.stream.random())
     )
 
 
-_SIDE_STEPS = (_run_combat, _run_shots, _run_directors, _run_goals, _run_passages, _run_objects)
+def _run_obstacles(_: CompiledScenario) -> None:
+    types = "objects={wall: {solid: true, at: [0, 0, 2]}}"
+    links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
+    match = Match(load_compiled("arena", [types, links]), 0)
+    world, start = match.world, match.compiled.places.starts[0]
+    assert match.objects and world.obstacles
+    match.objects.reset()
+    world.spots.clear_of_walls(start, 0)
+    world.obstacles.solids.path(start, start, links=True)
+    world.warm_up_obstacles()
+
+
+_SIDE_STEPS = (
+    _run_combat,
+    _run_obstacles,
+    _run_shots,
+    _run_directors,
+    _run_goals,
+    _run_passages,
+    _run_objects,
+)
 """None of these needs the tick's kernel, so other processes can compile them meanwhile."""
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ events of what it does to `emit`. An object that is gone makes it do nothing.
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from hordehost_world.sim.kernels.objects import records, step, triggers
 from hordehost_world.sim.kernels.objects.overlap import new_grid
 from hordehost_world.sim.kernels.objects.records import CONTACT, OBJECT, ObjectArrays
 from hordehost_world.sim.records import NOBODY, TickContext, or_none
+from hordehost_world.sim.solids import Solids
 from hordehost_world.sim.tables import NEVER, OBJECT_TYPE, WorldTables
 
 _Row, _Type = row_type(OBJECT), row_type(OBJECT_TYPE)
@@ -35,6 +36,8 @@ class ObjectStatus(NamedTuple):
     yaw: int
     health: float
     exists: bool
+    owner: int | None
+    """The seat of the player who placed it, while they are in the room."""
 
 
 class Touch(NamedTuple):
@@ -44,6 +47,7 @@ class Touch(NamedTuple):
     type: int
     seat: int | None
     enemy: int | None
+    owner: int | None
 
 
 class WorldObjects(Persistent):
@@ -52,11 +56,14 @@ class WorldObjects(Persistent):
     _contacts: Saved[Array]
     _magnets_m: Saved[Array]
 
-    def __init__(self, tables: WorldTables, context: TickContext) -> None:
+    def __init__(self, tables: WorldTables, context: TickContext, solids: Solids | None) -> None:
+        self._solids = solids
         self._table, self._context = tables.objects.types, context
         self._types = [_Type._make(each) for each in self._table.tolist()]
         self._reasons = dict(zip(REMOVAL_REASONS, tables.objects.reasons, strict=True))
         self.emit: Callable[[Event], None] = lambda event: None
+        self.arm: Callable[[int], None] = lambda object_id: None
+        """It is given the id of each new object that has a weapon."""
         self.last_id = 0
         self._rows, self._contacts = np.zeros(0, OBJECT), np.zeros(0, CONTACT)
         self._magnets_m = np.zeros(len(tables.starts))
@@ -79,6 +86,11 @@ class WorldObjects(Persistent):
         """Without the spare rows."""
         return super().save(rows=self._rows[: self._used], **instead)
 
+    @property
+    def rows(self) -> Array:
+        """For other parts' kernels. It holds until the next `place` or `step`."""
+        return self._rows[: self._used]
+
     # The tick.
 
     def step(self) -> list[Touch]:
@@ -96,7 +108,9 @@ class WorldObjects(Persistent):
         for what, at, seat, enemy in self._reports[1 : 1 + self._reports.item(0)[0]].tolist():
             row = self._read(at)
             if what == records.TOUCHED:
-                touches.append(Touch(row.id, row.type, or_none(seat), or_none(enemy)))
+                touches.append(
+                    Touch(row.id, row.type, *map(or_none, (seat, enemy, row.owner - 1)))
+                )
             else:
                 self._carry_out(what, at, row, seat)
         return touches
@@ -115,7 +129,9 @@ class WorldObjects(Persistent):
 
     # Coming and going.
 
-    def place(self, kind: int, position: Sequence[float], yaw: int) -> int:
+    def place(
+        self, kind: int, position: Sequence[float], yaw: int, owner: int | None = None
+    ) -> int:
         """Returns the new id. Positions are rounded to centimetres, as clients have them."""
         if self._used == len(self._rows):
             self._grow()
@@ -124,9 +140,13 @@ class WorldObjects(Persistent):
         ends_tick = min(self._context.now + figures.lifetime_ticks, NEVER)
         where = self.last_id, cm[0] / 100, cm[1] / 100, cm[2] / 100
         row = _Row(*where, ends_tick, health=figures.health, yaw=yaw, type=kind, seat=NOBODY)
-        self._rows[self._used] = row
+        self._rows[self._used] = row if owner is None else row._replace(owner=owner + 1)
         self._used, self.count = self._used + 1, self.count + 1
-        self.emit(self._placed(row))
+        self.emit(placed := self._placed(row))
+        if figures.is_solid and self._solids is not None:
+            self._solids.add(kind, placed)
+        if figures.weapon >= 0:
+            self.arm(self.last_id)
         return self.last_id
 
     def remove(self, object_id: int, reason: str) -> None:
@@ -144,6 +164,8 @@ class WorldObjects(Persistent):
         row["is_gone"], row["ends_tick"] = True, self._context.now
         self.count -= 1
         self.emit(events.ObjectRemoved(self._ids.item(at), self._reasons[reason]))
+        if self._solids is not None and self._types[row["type"]].is_solid:
+            self._solids.remove(self._ids.item(at))
 
     def reset(self) -> None:
         """Remove all, and undo `set_magnet`."""
@@ -152,6 +174,8 @@ class WorldObjects(Persistent):
         rows = self._rows[: self._used]
         rows["is_gone"], rows["ends_tick"] = True, self._context.now
         self._magnets_m[:] = self.count = 0
+        if self._solids is not None:
+            self._solids.clear()
 
     # One object.
 
@@ -163,7 +187,8 @@ class WorldObjects(Persistent):
         if (at := self._find(object_id, or_gone=True)) is None:
             return None
         row = self._read(at)
-        return ObjectStatus(row.type, _cm(row), row.yaw, row.health, not row.is_gone)
+        owner = or_none(row.owner - 1)
+        return ObjectStatus(row.type, _cm(row), row.yaw, row.health, not row.is_gone, owner)
 
     def move(self, object_id: int, to: Sequence[float], yaw: int, ticks: int) -> None:
         """Have it glide there in that many ticks, or with 0 put it there."""
@@ -176,7 +201,9 @@ class WorldObjects(Persistent):
         else:
             row = row._replace(x_m=x, y_m=y, z_m=z)
         self._rows[at] = row
-        self.emit(self._move_of(row))
+        self.emit(moved := self._move_of(row))
+        if self._solids is not None and self._types[row.type].is_solid:
+            self._solids.move(cast(events.ObjectMoved, moved))
 
     def damage(self, object_id: int, amount: float, seat: int | None, enemy: int | None) -> None:
         if (at := self._find(object_id)) is None:
@@ -227,6 +254,11 @@ class WorldObjects(Persistent):
     def set_magnet(self, seat: int, extra_m: float) -> None:
         self._magnets_m[seat] = extra_m
 
+    def forget_owner(self, seat: int) -> None:
+        """Whoever takes a seat next gets no credit for its last player's objects."""
+        owners = self._rows["owner"]
+        owners[owners == seat + 1] = 0
+
     # What clients get.
 
     def facts(self) -> Iterator[Event]:
@@ -244,7 +276,7 @@ class WorldObjects(Persistent):
         moving = rows[exists & (rows["arrives_tick"] != 0)]
         yield from map(self._move_of, map(_Row._make, moving.tolist()))
 
-    def _placed(self, row: Any) -> Event:
+    def _placed(self, row: Any) -> events.ObjectPlaced:
         name, ends_tick = self._types[row.type].name, or_none(row.ends_tick, NEVER)
         health = math.ceil(row.health)
         return events.ObjectPlaced(row.id, name, _cm(row), row.yaw, health, ends_tick)

@@ -113,6 +113,7 @@ ENEMY = record(
     shield="f4",  # It takes damage before health does.
     assigned="u4",  # A bit for each seat that it prefers, until the next field.
     assigned_tick="i4",
+    walled_off="u4",  # A bit for each seat to which its route leads through a solid object.
     measured_tick="i4",  # When it last compared its routes to the players.
     check_tick="i4",  # When its progress is next checked.
     check_key="i4",  # A hash of its goal and the doors at the last check.
@@ -170,6 +171,7 @@ CASTER = record(
     dir_x="f4",  # A unit vector along its line.
     dir_z="f4",
     run_m="f4",  # What is left of a charge, before the coasting.
+    object="i4",  # The id of the one that its ability is aimed at, or 0.
 )
 """An enemy that has abilities, or a modifier that acts."""
 
@@ -199,6 +201,7 @@ SHOT = record(
     enemy="i4",
     weapon="i4",  # The scenario's row. The shot has its own copy of all figures that can vary.
     applies="i4",  # Of an enemy's shot.
+    object="i4",  # As in its caster.
     pierced="i4",
     hit_ids=("i4", PIERCE_MAX + 2),  # The ids of those that it has pierced.
 )

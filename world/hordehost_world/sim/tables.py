@@ -134,8 +134,13 @@ MOUNT = record(
     y_m="f8",
     z_m="f8",
     spawner="i4",  # The spawner whose enemies it aims at, or -1 for all.
-    search_ticks="i4",  # How long a carried one waits when it finds no target.
+    search_ticks="i4",  # How long one on a player or an object waits when it finds no target.
     name="i4",
+    object="i4",  # The id of the one that it is on, or 0. The fields below are that object's.
+    owner="i4",  # A seat, or -1.
+    yaw="i4",
+    half_x_m="f8",
+    half_z_m="f8",
 )
 """A weapon that fires by itself."""
 
@@ -212,7 +217,10 @@ OBJECT_TYPE = record(
     height_m="f8",
     radius_m="f8",  # From its middle to a corner, seen from above.
     magnet_m="f8",
+    reach_m="f8",  # Of a trigger, beyond its box.
     repair="f8",  # From one player, every `repair_ticks`.
+    detour_m="f8",  # How much further enemies walk to spare it. It is 0 without health.
+    is_solid="i8",
     health="f4",
     repair_ticks="i4",
     magnet_ticks="i4",
@@ -221,14 +229,24 @@ OBJECT_TYPE = record(
     is_pickup="i4",
     feels_players="i4",
     feels_enemies="i4",
-    name="i8",
+    name="i4",
+    weapon="i8",  # A row of the weapons, or -1.
+    is_target="i4",  # Whether any preference has it.
 )
+
+OBJECT_TYPES_MAX = 256
+PREFERENCE = record(distraction_m="f8", has_any="i8", types=("u1", OBJECT_TYPES_MAX))
+"""An enemy's `targets`, with a flag for each type of object."""
 
 
 class ObjectTable(NamedTuple):
     types: Array
     reasons: tuple[int, ...]
     """The name of each of `REMOVAL_REASONS`."""
+    preferences: Array
+    """A row for each kind and a column for each spawner, or no rows if none has `targets`."""
+    mount: Array
+    """One row: what the mounts of all objects have in common."""
 
 
 class AbilityTable(NamedTuple):
@@ -257,6 +275,8 @@ class WorldTables(NamedTuple):
     objects: ObjectTable
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
+    door_types: Array
+    """For each of those, a type of object with its health, repair and detour."""
     abilities: AbilityTable
     senses: SenseTable
     weapons: Array

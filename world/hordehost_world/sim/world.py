@@ -20,7 +20,10 @@ from hordehost_world.sim.goals import Goals
 from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.loadouts import Loadouts
+from hordehost_world.sim.object_targets import ObjectTargets
+from hordehost_world.sim.object_weapons import ObjectWeapons
 from hordehost_world.sim.objects import WorldObjects
+from hordehost_world.sim.obstacles import Obstacles
 from hordehost_world.sim.player_events import PlayerEvents
 from hordehost_world.sim.players import WorldPlayers
 from hordehost_world.sim.pool import Pool
@@ -47,9 +50,12 @@ class World(Persistent):
 
     doors: Saved[dict[str, bool]]
     objects: Saved[WorldObjects | None]
+    _object_weapons: Saved[ObjectWeapons | None]
+    targets: Saved[ObjectTargets]
     goals: Saved[Goals]
     senses: Saved[Senses]
     _context: Saved[TickContext]
+    obstacles: Saved[Obstacles | None]
     _players: Saved[Array]
     _cameras: Saved[Array]
     _turret_ready_ticks: Saved[Array]
@@ -64,9 +70,12 @@ class World(Persistent):
         context = self._context = TickContext()
         context.now = 0
         self.initial_doors = tables.doors
-        self._apply_doors(tables.doors)
         self._players, self._cameras = np.zeros(self.seats, PLAYER), np.zeros(self.seats, CAMERA)
         self._pool, self._reader = Pool(len(tables.kinds)), log.LogReader(context)
+        self.obstacles = None
+        if tables.objects.types["is_solid"].any() or tables.door_types["health"].any():
+            self.obstacles = Obstacles(tables, context, self._reader, self._pool, self._set_open)
+        self._apply_doors(tables.doors)
         self._weapons = Weapons(tables, context, self._reader)
         self._abilities = Abilities(tables.abilities, context, self._reader)
         loadouts = self._loadouts = Loadouts(tables, self._players)
@@ -77,9 +86,14 @@ class World(Persistent):
         )
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.senses = Senses(tables.senses, context, self._reader, self._pool)
-        self.goals = Goals(context, self._reader, self._pool, self.senses)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
-        self.objects = WorldObjects(tables, context) if len(tables.objects.types) else None
+        solids = self.obstacles.solids if self.obstacles else None
+        self.objects = WorldObjects(tables, context, solids) if len(tables.objects.types) else None
+        self._object_weapons = None
+        if self.objects and (tables.objects.types["weapon"] >= 0).any():
+            self._object_weapons = ObjectWeapons(tables.objects, self.objects, self._weapons)
+        self.targets = ObjectTargets(tables, context, self._reader, self._pool, self.objects)
+        self.goals = Goals(context, self._reader, self._pool, self.senses, self.targets)
         self.rays = Rays(context, self._pool.slots)
         self.shots = WorldShots(
             tables, context, self._reader, self._weapons, loadouts, self._resize
@@ -101,7 +115,8 @@ class World(Persistent):
         tables, seats, pool = self._tables, self.seats, self._pool
         log_rows = 1 + log.ROWS_PER_PLAYER * seats
         log_rows += self._weapons.log_rows() + self.statuses.log_rows(len(pool))
-        log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_CASTER
+        log_rows += log.ROWS_PER_ENEMY * len(pool) + log.ROWS_PER_CASTER + self.targets.log_rows
+        log_rows += self.obstacles.door_targets.log_rows if self.obstacles else 0
         if log_rows > len(self._log):
             self._log = np.zeros((log_rows * 3 // 2, log.COLUMNS), np.int32)
         if seats + len(pool) > len(self._table):
@@ -134,19 +149,37 @@ class World(Persistent):
         """Play tick `now`. Returns its events, and a `DESPAWN_DUE` for each enemy that is done."""
         context, weapons = self._context, self._weapons
         context.now = now
+        if obstacles := self.obstacles:
+            obstacles.solids.glide()
         if weapons.rewinds_players:
             weapons.record_players()
-        events = weapons.step_projectiles() if weapons.counts.item(IN_FLIGHT) else []
+        events = self._step_projectiles() if weapons.counts.item(IN_FLIGHT) else []
         if self.goals.in_use:
             events += self.goals.step()
         for mounts, ready_ticks in self._mounts:
             events += weapons.fire_mounts(mounts, ready_ticks)
+        if self._object_weapons:
+            events += self._object_weapons.fire()
         if self._submitted:
             rows, self._submitted = controls.merged(inputs, self._submitted, self._pool.slots), []
         else:
             rows = controls.of_inputs(inputs)
         count = _advance(context.ground, self._space, context.sim, weapons.arrays, rows, now)
-        return events + self._reader.read(count) if count else events
+        events = events + self._reader.read(count) if count else events
+        if obstacles:
+            events += obstacles.step(self._space, self.targets.arrays(), self._abilities.casters)
+        return events
+
+    def _step_projectiles(self) -> list[Row]:
+        weapons, targets = self._weapons, self.targets
+        hits = targets.meet_projectiles(weapons.in_flight) if targets.can_be_shot else []
+        if self.obstacles and self.obstacles.door_targets.can_be_shot:
+            hits += self.obstacles.door_targets.meet_projectiles(weapons.in_flight)
+        return hits + weapons.step_projectiles()
+
+    def attack_objects(self) -> list[Row]:
+        """Call it before `step_abilities`, if the `targets` can be hurt. Returns the events."""
+        return self.targets.attack(self._abilities.casters)
 
     def step_abilities(self) -> list[Row]:
         """Play the tick's abilities, and return their events. It is needed only with casters."""
@@ -170,6 +203,17 @@ class World(Persistent):
         """Call the kernel that `step` calls only while something flies. Not for a world in play."""
         self._weapons.step_projectiles()
 
+    def warm_up_objects(self) -> None:
+        """The same for shots at objects and from them. One object must have a weapon."""
+        assert self._object_weapons
+        self._object_weapons.fire()
+        self.targets.meet_projectiles(self._weapons.arrays.shots[:1])
+
+    def warm_up_obstacles(self) -> None:
+        """The same for routes round solid objects, which the world must have."""
+        assert self.obstacles
+        self.obstacles.step(self._space, self.targets.arrays(), self._abilities.casters)
+
     def warm_up_mounts(self) -> None:
         """The same for turrets and friendly fire, which the world must have."""
         self._weapons.fire_mounts(*self._mounts[0])
@@ -190,6 +234,7 @@ class World(Persistent):
         self._weapons.forget_shooter(seat)
         if self.objects:
             self.objects.set_magnet(seat, 0.0)
+            self.objects.forget_owner(seat)
         self.statuses.forget_applier(seat)
         self.goals.forget_player(seat)
 
@@ -200,11 +245,17 @@ class World(Persistent):
         for seat in self.players.seated():
             note_move(self._players[seat], records.DOOR_MOVED)
 
+    def _set_open(self, door: str, is_open: bool) -> None:
+        self.set_doors(self.doors | {door: is_open})
+
     def _apply_doors(self, doors: Mapping[str, bool]) -> None:
         self.doors = {name: doors[name] for name in self.initial_doors}
         shut = (number for number, is_open in enumerate(self.doors.values()) if not is_open)
         self.mesh = self._tables.mesh.shutting(shut)
         self._context.ground = self.mesh.ground
+        if self.obstacles:
+            self.obstacles.solids.use(self.mesh)
+            self.obstacles.doors.follow(self.doors)
 
     # The pool, with which all the other arrays grow.
 
@@ -241,6 +292,7 @@ class World(Persistent):
         shields = enemies[["id", "shield"]][(enemies["shield"] > 0) & (enemies["id"] != 0)].tolist()
         return [
             *(self.objects.facts() if self.objects else ()),
+            *(self.obstacles.facts() if self.obstacles else ()),
             *self._abilities.facts(),
             *self.goals.facts(),
             *(Shielded(enemy_id, math.ceil(points)) for enemy_id, points in shields),
