@@ -49,6 +49,8 @@ class Match(MatchState):
             self.pipeline.apply_events(reported)
         if self.world.enemies.casters:
             self.pipeline.apply_events(self.world.step_abilities())
+        if self.world.telegraphs.state.marks:
+            self.pipeline.apply_events(self.world.telegraphs.step())
         if self.objects:
             self.objects.step()
         if rules:

@@ -3,7 +3,7 @@
 from hordehost_director.core.errors import Refusal
 from hordehost_director.scripting.actors import Actor, Hit, Status
 from hordehost_director.scripting.basics import Dice, Vec
-from hordehost_director.scripting.enemies import Alert, Enemy
+from hordehost_director.scripting.enemies import Alert, Enemy, Release
 from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.objects import GameObject
@@ -26,6 +26,7 @@ __all__ = [
     "Props",
     "RayHit",
     "Refusal",
+    "Release",
     "Route",
     "Rules",
     "Spawner",

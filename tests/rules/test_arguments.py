@@ -40,6 +40,9 @@ FITTING = {
     **dict.fromkeys(("position", "near", "other", "at"), (1, 0, 1)),
     **dict.fromkeys(("start", "end", "a", "b", "origin", "direction"), (2, 1, 1)),
     "ignore": [],
+    "ability": "slam",
+    "target": (1, 0, 1),
+    "applies": {"gun": 1},
     "velocity": (1, 0, 1),
     "goal": (1, 0, 1),
     "kinds": ["grunt"],
@@ -59,8 +62,9 @@ FITTING = {
     "name": "gun",
     "Game.point": "P",
     "Game.spawner": "Own",
+    "Game.telegraph.name": "shell",
 }
-"""By the parameter's name or the method's. All others take a 1."""
+"""By the parameter's name, the method's or both. All others take a 1."""
 
 
 def public_methods(cls):
@@ -80,6 +84,7 @@ def calls(handle, method, odd_values, fitting):
         each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
     ]
     usual = {each.name: fitting.get(own, fitting.get(each.name, 1)) for each in named}
+    usual |= {name: fitting[f"{own}.{name}"] for name in usual if f"{own}.{name}" in fitting}
     positional = [each.name for each in named if each.kind is not each.KEYWORD_ONLY]
     data = "damage" if method in ("fire", "change_weapon") else "count"
     places = [*usual, *(data for each in parameters if each not in named)]
@@ -105,6 +110,7 @@ def test_no_argument_breaks_the_match_or_has_a_kernel_compiled(play, cls, method
         rounds={},
         objects={"rules": {"health": 1e6}},
         statuses={"gun": {"speed": 2}},
+        kinds={"grunt": {"slam": {"automatic": False}}},
     )
     run = game.match.rules
     left, gone = run.game.player(2), run.game.spawner().spawn("grunt", (3, 0, 3))

@@ -149,6 +149,11 @@ namespace Hordehost
         private void Correct(MovementChangedEvent e)
         {
             inputs.Overrule(e);
+            if (!IsDragged) Place(e);
+        }
+
+        private void Place(MovementChangedEvent e)
+        {
             if (e.Placement == inputs.Placement) return;
             inputs.Placement = e.Placement;
             Callbacks.Call(Placed, new Vec3((float)e.X, (float)e.Y, (float)e.Z));

@@ -200,6 +200,7 @@ namespace Hordehost
             var nowS = options.Now();
             if (Status == ClientStatus.Playing) SendWhatIsDue(nowS);
             Room.DrawnTick = clock.Draw(nowS, Room.DrawnTick, Room.Tick, ExtraDelayMs / 1000);
+            Drag(nowS);
             if (closed) requests.Abandon();
             if (announced == Status) return;
             Callbacks.Call(StatusChanged, announced = Status);

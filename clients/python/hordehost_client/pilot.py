@@ -12,6 +12,7 @@ from hordehost_protocol.commands import Claim, Input, Pose
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import Named
 from hordehost_protocol.messages import Ping
+from hordehost_protocol.movement.dragging import Drag
 from hordehost_protocol.movement.floor import Floor
 from hordehost_protocol.movement.prediction import Correction, InputWindow, Predictor
 from hordehost_protocol.replication.interpolation import Clock, Interpolator
@@ -41,6 +42,7 @@ class Pilot:
         self._poses = InputWindow[Pose](replica.scenario, movement)
         self._weapons = [weapon["name"] for weapon in replica.scenario["weapons"]]
         self._last_seq, self._ping_at_s = 0, 0.0
+        self._drag, self._placement = Drag(replica.tick_rate), movement["placement"]
         self._on_frame({"ack": 0}, fresh=True)
         self.look()
         client.on("frame", self._on_frame)
@@ -54,6 +56,18 @@ class Pilot:
     @property
     def position(self) -> tuple[float, float, float]:
         """Where to draw the player."""
+        return self._drag.eased(self._wanted_position(), self._now())
+
+    @property
+    def is_dragged(self) -> bool:
+        """Whether an enemy's grab moves the player. With poses, keep the game's at `position`."""
+        return self._drag.is_on
+
+    def _wanted_position(self) -> Sequence[float]:
+        if self._drag.is_on:
+            players = self._interpolator.players(self.clock.screen_tick(self._now()))
+            if me := players.get(self._client.seat):
+                return tuple(me["position"])
         return self._pose if self._posing else self._predictor.position
 
     @property
@@ -96,7 +110,7 @@ class Pilot:
             return False
         x, y, z = position
         fields = self._controls(**controls)
-        command = Pose(self._next_seq(), to_cm(x, y, z), self._movement["placement"], **fields)
+        command = Pose(self._next_seq(), to_cm(x, y, z), self._placement, **fields)
         self._pose = x, y, z
         self._poses.pending.append(command)
         await self._send(command)
@@ -143,26 +157,39 @@ class Pilot:
         movement = replica.latest.get("movement_changed", {}).get(seat)
         if movement is None:  # The seat has been given up.
             return
+        was_dragged, is_grabbed = self._drag.is_on, seat in replica.grabs
+        shown = self.position if was_dragged or is_grabbed else None
         before, self._movement = self._movement, movement
         if fresh or movement is not before:
             for door in replica.doors.items():
                 self._floor.set_door(*door)
         self._predictor.expect(replica.tick, replica.latest.get("next_speed_changed", {}).get(seat))
         if self._posing:
-            correction = self._follow_poses(before, movement, frame)
+            self._acknowledge_poses(before, movement, frame)
+            correction = None
         elif movement is not before:
             correction = self._predictor.overrule(movement)
         else:
             correction = self._predictor.advance(frame["ack"], replica.players[seat]["position"])
+        if shown:
+            self._drag.on_frame(replica.tick, is_grabbed, self.clock.screen_tick(self._now()))
+            correction = None
+        if self._posing and not self._drag.is_on:
+            correction = self._take_placement(shown or self._pose)
+        if shown and self._drag.is_on != was_dragged:
+            self._drag.ease(shown, self._wanted_position(), self._now())
         if correction and not fresh:
             self.corrections.append(correction)
 
-    def _follow_poses(self, before: Named, movement: Named, frame: Named) -> Correction | None:
+    def _acknowledge_poses(self, before: Named, movement: Named, frame: Named) -> None:
         if movement is before:
             self._poses.advance(frame["ack"])
         else:
             self._poses.overrule(movement)
-        if movement["placement"] == before["placement"]:
+
+    def _take_placement(self, shown: Sequence[float]) -> Correction | None:
+        if (movement := self._movement)["placement"] == self._placement:
             return None
-        shown, self._pose = self._pose, (movement["x"], movement["y"], movement["z"])
+        self._placement = movement["placement"]
+        self._pose = movement["x"], movement["y"], movement["z"]
         return Correction(movement["reason"], math.dist(shown, self._pose))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hordehost_director.compiled.grab_tables import grab_rows, grabs_of
 from hordehost_director.compiled.status_tables import StatusTables
 from hordehost_director.core.timeline import period_ticks, ticks
 from hordehost_director.scenario.abilities import Ability, Blast, Charge, Shell, Shot, Slam
@@ -26,12 +27,14 @@ _Telegraphed = Slam | Charge | Shell | Shot | Blast
 def ability_tables(scenario: Scenario, names: Names, statuses: StatusTables) -> AbilityTable:
     kinds = len(scenario.kinds)
     traits, abilities = np.zeros(kinds, TRAIT), np.zeros((kinds, len(ABILITY_TYPES)), ABILITY)
-    for row, kind in enumerate(scenario.kinds.values()):
+    grabs = grab_rows(scenario)
+    for row, (name, kind) in enumerate(scenario.kinds.items()):
         _write_traits(traits[row], kind, scenario)
         traits[row]["applies"] = statuses.applies(kind.support.applies if kind.support else {})
         for column, attack in _attacks(kind, scenario):
             _write_ability(abilities[row, column], attack, kind, scenario.tick_rate, names)
             abilities[row, column]["applies"] = statuses.applies(attack.applies)
+            abilities[row, column]["grab"] = grabs.get((name, column), 0)
     return AbilityTable(traits, abilities)
 
 
@@ -40,6 +43,12 @@ def words_of(kind: Kind, scenario: Scenario) -> Iterator[str]:
     yield kind.attack.damage_type
     for _, attack in _attacks(kind, scenario):
         yield from (attack.telegraph, attack.damage_type)
+    yield from (grab.damage_type for _, grab in grabs_of(kind))
+
+
+def telegraphs_of(scenario: Scenario) -> list[str]:
+    kinds = scenario.kinds.values()
+    return [attack.telegraph for kind in kinds for _, attack in _attacks(kind, scenario)]
 
 
 def _attacks(kind: Kind, scenario: Scenario) -> list[tuple[int, _Telegraphed]]:
@@ -59,7 +68,7 @@ def _write_traits(trait: Record, kind: Kind, scenario: Scenario) -> None:
         trait["support_m"], trait["allies"] = support.range, support.allies
         trait["heal"], trait["shield"] = support.heal, support.shield
         trait["support_ticks"] = period_ticks(support.interval, rate)
-    blocks = kind.slam, kind.charge, kind.shell, kind.shot, support, kind.on_death
+    blocks = kind.slam, kind.charge, kind.shell, kind.shot, support, kind.on_death, kind.attack.grab
     trait["has_abilities"] = any((*blocks, movement.keep_away, movement.orbit))
 
 
@@ -71,6 +80,7 @@ def _write_ability(row: Record, attack: _Telegraphed, kind: Kind, rate: int, nam
         row["range_m"], row["min_range_m"] = attack.range, attack.min_range
         row["recovery_ticks"] = ticks(attack.recovery, rate)
         row["cooldown_ticks"] = ticks(attack.cooldown, rate)
+        row["is_manual"] = not attack.automatic
     if isinstance(attack, Shot):
         row["speed_mps"] = attack.speed or 0.0
     if not isinstance(attack, Charge):

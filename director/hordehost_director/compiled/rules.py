@@ -22,7 +22,8 @@ class LoadedRules:
 
     id: RulesId
     words: Sequence[str]
-    """The names that their events can carry."""
+    telegraphs: Sequence[str]
+    """The damage types and the telegraphs that their events can carry."""
     directors: Collection[str]
     """Those that they decide for."""
     hooks: Collection[str | int]

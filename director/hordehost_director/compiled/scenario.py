@@ -13,7 +13,12 @@ from hordehost_director.compiled.object_tables import object_words
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import weapon_words
 from hordehost_director.compiled.rules import LoadedRules, RulesId, check_fit
-from hordehost_director.compiled.status_tables import StatusTables, status_columns, status_words
+from hordehost_director.compiled.status_tables import (
+    StatusTables,
+    named_statuses,
+    status_columns,
+    status_words,
+)
 from hordehost_director.compiled.tables import build_tables
 from hordehost_director.compiled.terrain import build_level, public_terrain
 from hordehost_director.core.timeline import period_ticks
@@ -59,7 +64,8 @@ class CompiledScenario:
         check_fit(scenario, rules)
         self.scenario, self.rules, self._stored = scenario, rules, stored
         self.mesh = mesh = level or build_level(scenario, mesh)
-        self.names = Names([*words, *_words(scenario), *(rules.words if rules else ())])
+        own_words = (*rules.words, *rules.telegraphs) if rules else ()
+        self.names = Names([*words, *_words(scenario), *own_words])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
         self.link_sets = {n: mesh.link_set(k.movement.links) for n, k in scenario.kinds.items()}
         self.places = places = Places(scenario, mesh)
@@ -90,7 +96,7 @@ class CompiledScenario:
                 for name, kind in scenario.kinds.items()
             },
             "modifiers": scenario.modifiers.model_dump(),
-            **scenario.model_dump(include={"statuses"}),
+            "statuses": {name: it.model_dump() for name, it in named_statuses(scenario).items()},
             **public_terrain(scenario),
             "cuts": {**cuts, "doors": dict(zip(self.tables.doors, cuts["doors"], strict=True))},
             "catch_up_ticks": period_ticks(scenario.players.catch_up, scenario.tick_rate),

@@ -12,14 +12,20 @@ from hordehost_director.scenario.document import Fault, Faults, Location
 from hordehost_director.scenario.fields import Settings
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.model import Scenario
-from hordehost_director.scenario.statuses import OF_WEAPONS, DamageOverTime, Status
+from hordehost_director.scenario.statuses import (
+    GRABBED,
+    GRABBED_STATUS,
+    OF_WEAPONS,
+    DamageOverTime,
+    Status,
+)
 from hordehost_director.scenario.weapons import Burn, Weapon
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import EVENTS, EnemyAttacked
 from hordehost_protocol.wire.units import Names
 from hordehost_world.jit import Array, Record
 from hordehost_world.sim import status_tables as layout
-from hordehost_world.sim.status_tables import BOOSTED, BURNING, FIRST_NAMED, SLOWED
+from hordehost_world.sim.status_tables import BOOSTED, BURNING, FIRST_NAMED, SLOWED, bit_of
 
 _ENEMY_ATTACKED = EVENTS.by_type[EnemyAttacked].code
 
@@ -27,9 +33,17 @@ _Row = dict[str, Any]
 _Run = tuple[tuple[int, int], ...]
 
 
+def named_statuses(scenario: Scenario) -> dict[str, Status]:
+    """The scenario's own, and then `grabbed`."""
+    if GRABBED in scenario.statuses:
+        text = "the victim of a grab has a status of this name; choose another"
+        raise Faults([Fault(("statuses", GRABBED), text)])
+    return {**scenario.statuses, GRABBED: GRABBED_STATUS}
+
+
 def status_columns(scenario: Scenario) -> dict[str, int]:
-    """By name: the scenario's statuses, and its weapons' slow and burn if it has them."""
-    columns = {name: column for column, name in enumerate(scenario.statuses, FIRST_NAMED)}
+    """By name: the named statuses, and the weapons' slow and burn if the scenario has them."""
+    columns = {name: column for column, name in enumerate(named_statuses(scenario), FIRST_NAMED)}
     weapons = scenario.players.arsenal.values()
     in_use = any(each.slow for each in weapons), any(each.burn for each in weapons)
     for name, column, is_used in zip(OF_WEAPONS, (SLOWED, BURNING), in_use, strict=True):
@@ -41,7 +55,7 @@ def status_columns(scenario: Scenario) -> dict[str, int]:
 
 def status_words(scenario: Scenario) -> Iterator[str]:
     """The names that statuses and weak points put in events."""
-    for name, status in scenario.statuses.items():
+    for name, status in named_statuses(scenario).items():
         yield name
         if status.damage_over_time:
             yield status.damage_over_time.damage_type
@@ -61,7 +75,7 @@ class StatusTables:
         self._place(())
         for column in SLOWED, BURNING, BOOSTED:
             self._define(column, column, Status(stacking="replace"))
-        for column, (name, status) in enumerate(scenario.statuses.items(), FIRST_NAMED):
+        for column, (name, status) in enumerate(named_statuses(scenario).items(), FIRST_NAMED):
             self._define(column, column, status)["name"] = names[name]
 
     def _define(self, number: int, column: int, status: Status) -> Record:
@@ -138,15 +152,15 @@ class StatusTables:
         return {*_damage_types_in(self._scenario), *(self._rules.words if self._rules else ())}
 
     def config_fields(self) -> _Row:
-        named = [*enumerate(self._scenario.statuses.values(), FIRST_NAMED)]
+        named = [*enumerate(named_statuses(self._scenario).values(), FIRST_NAMED)]
         hooks = self._rules.hooks if self._rules else ()
         return {
             "reports_attacks": _ENEMY_ATTACKED in hooks or "enemy_attack" in hooks,
             "defers_enemy_damage": "before_damage" in hooks,
             "defers_player_damage": "before_player_damage" in hooks,
-            "named_statuses": len(named),
-            "statuses_that_hold": sum(1 << n for n, s in named if not (s.can_move and s.speed)),
-            "statuses_that_disarm": sum(1 << n for n, s in named if not s.can_fire),
+            "named_statuses": len(self._scenario.statuses),
+            "statuses_that_hold": sum(bit_of(n) for n, s in named if not (s.can_move and s.speed)),
+            "statuses_that_disarm": sum(bit_of(n) for n, s in named if not s.can_fire),
             "statuses_past_death": sum(1 << n for n, s in named if s.survives_death) | 1 << BOOSTED,
             "statuses": self._statuses,
             "applied": _padded(self._applied, layout.APPLIED, layout.APPLIED_MAX),

@@ -9,6 +9,7 @@ import numpy as np
 
 from hordehost_director.compiled import weapon_tables
 from hordehost_director.compiled.ability_tables import ability_tables
+from hordehost_director.compiled.grab_tables import PLAIN_ATTACK, grab_rows, grab_table
 from hordehost_director.compiled.object_tables import object_table
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import player_config
@@ -51,6 +52,7 @@ def build_tables(
         object_table(scenario.objects, scenario.tick_rate, names),
         {name: door["open"] for name, door in public_terrain(scenario)["doors"].items()},
         abilities,
+        grab_table(scenario, names),
         sense_table(scenario, places, names),
         weapons,
         tuple(arsenal),
@@ -80,6 +82,7 @@ def _config(scenario: Scenario, mesh: Level, names: Names) -> _Row:
 
 
 def _kinds(scenario: Scenario, mesh: Level, names: Names, statuses: StatusTables) -> Iterator[_Row]:
+    grabs = grab_rows(scenario)
     for name, kind in scenario.kinds.items():
         yield {
             "radius_m": kind.size / 2,
@@ -98,6 +101,7 @@ def _kinds(scenario: Scenario, mesh: Level, names: Names, statuses: StatusTables
             "sacrifice": kind.attack.sacrifice,
             "attack_ticks": period_ticks(kind.attack.interval, scenario.tick_rate),
             "damage_type": names[kind.attack.damage_type],
+            "grab": grabs.get((name, PLAIN_ATTACK), 0),
             **statuses.kind_fields(name, kind),
             "name": names[name],
         }

@@ -1,7 +1,7 @@
 """From a file or a built-in name to a checked scenario."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.errors import RulesError
 from hordehost_director.directors.registry import DIRECTOR_SETTINGS
 from hordehost_director.directors.waves.table import WaveTable
+from hordehost_director.loading.kinds import complete_kinds
 from hordehost_director.loading.markers import adopt_markers
 from hordehost_director.scenario.bundled import builtin_kinds, builtin_scenarios
 from hordehost_director.scenario.document import Document, Fault, Faults, ScenarioError, validate
@@ -80,7 +81,7 @@ def load_scenario(
         _override(data, override)
     faults = _include_wave_tables(document)
     if isinstance(own := data.get("kinds") or {}, dict):
-        data["kinds"] = _merged(builtin_kinds(), own)
+        data["kinds"] = complete_kinds(own, faults)
     try:
         mesh = _adopt_markers(document)
         known = vocabulary(data)
@@ -153,14 +154,6 @@ def _located(document: Document, earlier: Sequence[Fault] = ()) -> Iterator[None
         raise document.error([*earlier, *error.faults]) from None
     if earlier:
         raise document.error(earlier)
-
-
-def _merged(base: Any, changes: Any) -> Any:
-    if changes is None:
-        return base or {}
-    if not (isinstance(base, Mapping) and isinstance(changes, dict)):
-        return changes
-    return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}
 
 
 def _include_wave_tables(document: Document) -> list[Fault]:

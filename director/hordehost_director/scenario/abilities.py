@@ -15,6 +15,7 @@ from hordehost_director.scenario.fields import (
     Settings,
     Whole,
 )
+from hordehost_director.scenario.grabs import Grab
 from hordehost_director.scenario.statuses import Applies
 
 Damage = Annotated[Number, Field(ge=0, le=10_000)]
@@ -53,6 +54,10 @@ class Ability(TelegraphedAttack):
     """Seconds for which the enemy stands still afterwards."""
     cooldown: Seconds = 3.0
     """Seconds from the blow, or the end of a charge, until it can begin again."""
+    automatic: bool = True
+    """Otherwise only the rules start it, with `enemy.use`."""
+    grab: Grab | None = None
+    """It takes hold of a player whom it hits."""
 
     @model_validator(mode="after")
     def _has_room_to_begin(self) -> Self:
@@ -107,6 +112,12 @@ class Charge(Ability):
     """How far it rocks back and forth along the line during the windup."""
     sacrifice: bool = False
     """It dies on the first player that it hits. Otherwise it runs on, and hits each once."""
+
+    @model_validator(mode="after")
+    def _lives_to_grab(self) -> Self:
+        if self.sacrifice and self.grab:
+            raise ValueError("with `sacrifice` it dies of the hit, so it cannot `grab`")
+        return self
 
 
 class Support(Settings):

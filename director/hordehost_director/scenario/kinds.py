@@ -1,8 +1,8 @@
 """Enemy kinds: a way to move, ways to attack and a way to die, with numbers."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from hordehost_director.scenario import abilities
 from hordehost_director.scenario.abilities import Damage, Speed
@@ -10,12 +10,14 @@ from hordehost_director.scenario.defences import Resistances, WeakPoints
 from hordehost_director.scenario.fields import (
     About,
     CommaList,
+    KindName,
     Label,
     Metres,
     Number,
     Seconds,
     Settings,
 )
+from hordehost_director.scenario.grabs import Grab
 from hordehost_director.scenario.objects import Drops
 from hordehost_director.scenario.senses import Senses
 from hordehost_director.scenario.statuses import Applies, Immunities
@@ -69,11 +71,21 @@ class Attack(Settings):
     """It dies of its first hit, and nobody is rewarded."""
     applies: Applies = {}
     """The seconds of each [status](statuses.md) that a hit applies."""
+    grab: Grab | None = None
+    """It takes hold of the player whom it hits."""
+
+    @model_validator(mode="after")
+    def _lives_to_grab(self) -> Self:
+        if self.sacrifice and self.grab:
+            raise ValueError("with `sacrifice` it dies of the hit, so it cannot `grab`")
+        return self
 
 
 class Kind(Settings):
     """One kind of enemy. A built-in kind's name with some fields changes just those."""
 
+    base: KindName | None = None
+    """Another kind, whose fields it has unless it gives its own."""
     health: Health = 40.0
     """Hit points."""
     speed: Speed = 2.6
@@ -130,14 +142,15 @@ class Kind(Settings):
     @property
     def longest_range_m(self) -> float:
         """From how far it can hurt a player to whom it cannot walk."""
-        ranges_m = [ability.range for ability in (self.shot, self.shell, self.slam) if ability]
+        ranges_m = [a.range for a in (self.shot, self.shell, self.slam) if a and a.automatic]
         return max([0.0 if self.attack.type == "none" else self.range_m, *ranges_m])
 
     @property
     def stop_m(self) -> float:
         if self.movement.stop_at is not None:
             return self.movement.stop_at
-        reaches = [ability.range for ability in (self.shot, self.shell, self.support) if ability]
+        reaches = [a.range for a in (self.shot, self.shell) if a and a.automatic]
+        reaches += [self.support.range] if self.support else []
         if self.attack.type == "none" and reaches:
             return max(0.8 * min(reaches), self.movement.keep_away)
         stop_m = self.range_m if self.attack.type == "ranged" else 0.8 * self.range_m

@@ -326,3 +326,54 @@ bloater:
     description: Bursts when it reaches a player or is shot, so it is best killed from afar.
     tags: [special, telegraph, area, suicide]
     genres: [horde_mode, coop, survival]
+
+pinner:
+  health: 100
+  speed: 4.6
+  damage: 6
+  size: 0.8
+  cost: 4
+  reward: 5
+  attack: { knockback: 0 }
+  charge:
+    { telegraph: pounce, range: 9, windup: 0.6, speed: 16, coast: 0.1, cooldown: 4, damage: 10,
+      knockback: 0, grab: pin }
+  about:
+    label: Pinner
+    family: special
+    description: Springs nine metres, and pins a player down until a teammate helps.
+    tags: [special, telegraph, charge, grab, fast]
+    genres: [horde_mode, coop, survival]
+
+puller:
+  health: 80
+  speed: 2.8
+  damage: 0
+  size: 0.8
+  cost: 4
+  reward: 5
+  attack: none
+  shot: { telegraph: tongue, range: 16, cooldown: 6, damage: 0, knockback: 0, grab: pull }
+  about:
+    label: Puller
+    family: special
+    description: Catches a player from sixteen metres, and drags them to itself.
+    tags: [special, telegraph, ranged, grab]
+    genres: [horde_mode, coop, survival]
+
+carrier:
+  health: 240
+  speed: 2.6
+  damage: 10
+  size: 1.4
+  cost: 5
+  reward: 6
+  charge:
+    { range: 14, min_range: 3, cooldown: 8, damage: 10, knockback: 10,
+      grab: { type: carry, speed: 8, break_damage: 80, break_shove: never } }
+  about:
+    label: Carrier
+    family: special
+    description: Charges, carries the first player ten metres away, and pounds them there.
+    tags: [special, telegraph, charge, grab, big]
+    genres: [horde_mode, coop, survival]

@@ -70,4 +70,8 @@ class Status(Settings):
         return self
 
 
+GRABBED = "grabbed"
+"""The name of the status that the victim of a grab has."""
+GRABBED_STATUS = Status(can_move=False, can_fire=False)
+
 Statuses = Annotated[dict[Label, Status], Field(max_length=NAMED_MAX)]

@@ -14,19 +14,33 @@ from hordehost_director.scripting.arguments import (
     Position,
     Velocity,
     checks_arguments,
+    known,
 )
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.players import Player
 from hordehost_director.scripting.props import Props
 from hordehost_protocol.wire.units import to_metres
+from hordehost_world.nav import Spot
 from hordehost_world.sim import PLACE_GOAL, PLAYER_GOAL, Goal
+
+USE_STEPS = 100
+SET_KIND_STEPS = 500
+_ABILITIES = ("slam", "charge", "shell", "shot")
+"""In the order of their columns."""
 
 
 class Alert(NamedTuple):
     """Why an enemy is no longer unaware: the `cause` in `alerted`, and any player behind that."""
 
     cause: str
+    by: Player | None
+
+
+class Release(NamedTuple):
+    """Why a grab is over: the `reason` in `released`, and any teammate who freed the victim."""
+
+    reason: str
     by: Player | None
 
 
@@ -58,7 +72,9 @@ class Enemy(Actor):
     @property
     def kind(self) -> str:
         """Such as `grunt`."""
-        return self._run.match.compiled.names.words[int(self._spawn[1])]
+        enemies = self._run.match.world.enemies
+        name = enemies.kind_of(self._id) if self._id in enemies.ids else int(self._spawn[1])
+        return self._run.match.compiled.names.words[name]
 
     @property
     def spawner(self) -> str:
@@ -84,6 +100,13 @@ class Enemy(Actor):
         return enemies.health(self._id) if self._id in enemies.ids else 0.0
 
     @property
+    def max_health(self) -> float:
+        """Its kind's, times any multipliers. It is 0 once it is gone."""
+        self._run.meter.spend(LOOK_STEPS)
+        enemies = self._run.match.world.enemies
+        return float(enemies.spawn_of(self._id).health) if self._id in enemies.ids else 0.0
+
+    @property
     def alive(self) -> bool:
         """False once it has died or despawned."""
         return self._run.match.world.enemies.is_living(self._id)
@@ -103,7 +126,7 @@ class Enemy(Actor):
 
     @changes_world
     def heal(self, amount: Amount) -> float:
-        """Up to the health that it spawned with. Returns the health gained."""
+        """Up to `max_health`. Returns the health gained."""
         self._run.meter.spend(ACT_STEPS)
         return self._run.match.world.enemies.heal(self._id, amount)
 
@@ -154,6 +177,54 @@ class Enemy(Actor):
         self._run.meter.spend(ACT_STEPS)
         if self.alive:
             self._run.match.world.senses.face(self._id, position[0], position[2])
+
+    @property
+    def victim(self) -> Player | None:
+        """The player whom it has grabbed."""
+        self._run.meter.spend(LOOK_STEPS)
+        seat = self._run.match.world.grabs.victim_of(self._id)
+        return None if seat is None else self._run.players.get(seat)
+
+    @changes_world
+    def use(self, ability: str, target: Player | Position | None = None) -> bool:
+        """Start an ability now, by default at its own target. Returns False if it cannot."""
+        run, match = self._run, self._run.match
+        run.meter.spend(USE_STEPS)
+        number = self._ability_number(ability)
+        if not self.alive:
+            return False
+        is_slam = _ABILITIES[number] == "slam"
+        at = self._spot_of(target or self.target or (self.position if is_slam else None))
+        rows = at and match.world.enemies.use(self._id, number, at, match.tick)
+        match.pipeline.apply_events(rows or [])
+        return rows is not None
+
+    def _ability_number(self, name: str) -> int:
+        """By its block's name or its `telegraph`."""
+        kind = self._run.match.compiled.scenario.kinds[self.kind]
+        own = [(n, it) for n, block in enumerate(_ABILITIES) if (it := getattr(kind, block))]
+        numbers = {it.telegraph: n for n, it in own} | {_ABILITIES[n]: n for n, _ in own}
+        if not numbers:
+            raise ValueError(f"the kind {self.kind!r} has no slam, charge, shell or shot")
+        return numbers[known(f"{self.kind}'s ability", name, numbers)]
+
+    def _spot_of(self, target: Player | Position | None) -> Spot | None:
+        run = self._run
+        if isinstance(target, Player):
+            in_play = run.match.world.players.in_play()
+            return in_play.get(target.seat) if target._is_in(run) else None
+        return None if target is None else run.nearest_ground(target)
+
+    @changes_world
+    def set_kind(self, kind: str) -> None:
+        """It keeps its id, place, props, statuses and share of health."""
+        match = self._run.match
+        known("kind", kind, match.compiled.kind_rows)
+        self._run.meter.spend(SET_KIND_STEPS)
+        if self.alive and kind != self.kind:
+            enemies = match.world.enemies
+            match.pipeline.spawners[enemies.spawner_of(self._id)].transform(self._id, kind)
+            self._spawn = enemies.spawn_of(self._id)
 
     @changes_world
     def despawn(self) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple, Unpack
 
-from hordehost_director.scripting import queries, shots
-from hordehost_director.scripting.actors import ACT_STEPS
+from hordehost_director.scripting import queries, shots, telegraphs
+from hordehost_director.scripting.actors import ACT_STEPS, Amount, damage_type_code, dealer_ids
 from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
@@ -24,6 +24,7 @@ from hordehost_director.scripting.timers import TimerFunction
 from hordehost_director.scripting.values import Json, checked_name
 from hordehost_protocol.events import Custom, NoiseMade
 from hordehost_protocol.wire.units import to_cm
+from hordehost_world.sim import Mark
 
 S = TypeVar("S")
 _Args = TypeVarTuple("_Args")
@@ -148,6 +149,52 @@ class Game(Generic[S]):
     ) -> Enemy | None:
         """One shot of any weapon. Returns the first enemy that it hits at once."""
         return shots.fire(self._run, weapon, Vec(*origin), Vec(*direction), by, ignore, overrides)
+
+    @changes_world
+    def telegraph(
+        self,
+        position: Position,
+        radius: Annotated[float, between(0.01, 100)],
+        windup: Annotated[float, between(0, 60)] = 1.0,
+        damage: Amount = 20.0,
+        *,
+        start: Position | None = None,
+        type: str = "rules",
+        knockback: Annotated[float, between(0, 100)] = 0.0,
+        applies: telegraphs.Applies | None = None,
+        by: Enemy | None = None,
+        name: str | None = None,
+    ) -> int:
+        """Mark a circle, or a line from `start`, and hit who is in it after `windup` seconds.
+
+        Returns an id for `cancel_telegraph`.
+        """
+        run, (x, y, z) = self._run, position
+        enemy_id = dealer_ids(run, by)[1]
+        poly, *spot = run.nearest_ground(position if start is None else start)
+        mark = Mark(
+            spot=(int(poly), float(spot[0]), float(spot[1]), float(spot[2])),
+            end=None if start is None else (x, y, z),
+            radius_m=radius,
+            name=telegraphs.name_code(run, name or ("shell" if start is None else "shot")),
+            shown_tick=self.tick,
+            lands_tick=self.tick + run.match.timeline.period_ticks(windup),
+            damage=damage,
+            damage_type=damage_type_code(run, type),
+            knockback_mps=knockback,
+            applies=telegraphs.status_ticks(run, applies or {}),
+            by=enemy_id,
+            ends_with_enemy=run.match.world.enemies.is_living(enemy_id or 0),
+        )
+        return telegraphs.show(run, mark)
+
+    @changes_world
+    def cancel_telegraph(self, telegraph_id: int) -> bool:
+        """Call off one of the rules' own. Returns whether it had yet to land."""
+        self._run.meter.spend(ACT_STEPS)
+        ended = self._run.match.world.telegraphs.cancel(telegraph_id)
+        self._run.match.timeline.events += ended
+        return bool(ended)
 
     def spawner(self, name: str | None = None) -> Spawner:
         """A director by its name. Default: the first of type `rules`, or else the first."""

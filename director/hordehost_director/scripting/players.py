@@ -1,7 +1,7 @@
 """Players as rules see them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Unpack, cast
+from typing import Annotated, Any, Unpack, cast
 
 from hordehost_director.scripting.actors import (
     ACT_STEPS,
@@ -166,6 +166,7 @@ class Player(Actor):
     def teleport(self, position: Position) -> bool:
         """Returns False, and does nothing, if there is no ground there."""
         if (spot := self._run.ground(position)) and (players := self._act()):
+            self._release("teleport")
             players.teleport(self._seat, spot)
         return spot is not None
 
@@ -174,6 +175,24 @@ class Player(Actor):
         """Knock back a player who is in play, by a fifth as many metres as `velocity` has m/s."""
         if players := self._act():
             players.push(self._seat, velocity[0], velocity[2])
+
+    @property
+    def grabbed_by(self) -> Any:
+        """The `Enemy` that holds them, or None."""
+        run = self._run
+        run.meter.spend(LOOK_STEPS)
+        enemy_id = self._is_in(run) and run.match.world.grabs.grabbers.item(self._seat)
+        return run.find_enemy(enemy_id or None)
+
+    @changes_world
+    def release(self) -> bool:
+        """Free them from a grab. Returns whether they were held."""
+        return self._act() is not None and self._release("rules")
+
+    def _release(self, reason: str) -> bool:
+        rows = self._run.match.world.grabs.release(self._seat, reason)
+        self._run.match.pipeline.apply_events(rows)
+        return bool(rows)
 
     @changes_world
     def give_weapon(self, name: str, equip: bool = True) -> None:

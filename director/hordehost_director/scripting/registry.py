@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hordehost_director.requests.control import ACTIONS
 from hordehost_director.scripting.actors import Hit
-from hordehost_director.scripting.enemies import Alert, Enemy
+from hordehost_director.scripting.enemies import Alert, Enemy, Release
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.messages import message_action
 from hordehost_director.scripting.objects import GameObject
@@ -34,6 +34,8 @@ _OnTouch = Callable[[Game[S], GameObject, Any], object]
 _BeforeDamage = Callable[[Game[S], Enemy, Hit[Player]], float | None]
 _BeforePlayerDamage = Callable[[Game[S], Player, Hit[Any]], float | None]
 _OnAttack = Callable[[Game[S], Enemy, Player, str | None], object]
+_OnGrab = Callable[[Game[S], Enemy, Player], object]
+_OnRelease = Callable[[Game[S], Enemy, Player, Release], object]
 _OnWave = Callable[[Game[S], Wave], object]
 _OnOutcome = Callable[[Game[S], str], object]
 _OnEvent = Callable[[Game[S], dict[str, Any]], object]
@@ -55,10 +57,17 @@ class Rules(Generic[S]):
     """
 
     def __init__(
-        self, name: str, state: type[S], *, version: int = 1, damage_types: Iterable[str] = ()
+        self,
+        name: str,
+        state: type[S],
+        *,
+        version: int = 1,
+        damage_types: Iterable[str] = (),
+        telegraphs: Iterable[str] = (),
     ) -> None:
         self.name, self.version, self.new_state = checked_name(name), int(version), state
         self.damage_types = ("rules", *map(checked_name, damage_types))
+        self.telegraphs = ("shell", "shot", *map(checked_name, telegraphs))
         self.hooks: dict[str | int, list[Hook]] = {}
         """By when they are called or, for `on_event`, by the event's code."""
         self.periodic: list[tuple[float, Hook]] = []
@@ -132,6 +141,14 @@ class Rules(Generic[S]):
     def on_enemy_attack(self, hook: _OnAttack[S]) -> _OnAttack[S]:
         """An attack reached a player, even at 0 damage. `ability` is its `telegraph`, or None."""
         return self._add("enemy_attack", hook, "game, enemy, player, ability")
+
+    def on_grab(self, hook: _OnGrab[S]) -> _OnGrab[S]:
+        """An enemy took hold of a player."""
+        return self._add("grab", hook, "game, enemy, player")
+
+    def on_release(self, hook: _OnRelease[S]) -> _OnRelease[S]:
+        """A grab is over, for whatever reason."""
+        return self._add("release", hook, "game, enemy, player, release")
 
     def on_player_death(self, hook: _OnPlayer[S]) -> _OnPlayer[S]:
         """A player died."""

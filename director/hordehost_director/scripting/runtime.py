@@ -12,7 +12,7 @@ from hordehost_director.requests import control
 from hordehost_director.scripting.actors import Hit
 from hordehost_director.scripting.arguments import between
 from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
-from hordehost_director.scripting.enemies import Alert, Enemy, find_enemy
+from hordehost_director.scripting.enemies import Alert, Enemy, Release, find_enemy
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.importing import RulesModule
 from hordehost_director.scripting.messages import Message
@@ -57,6 +57,8 @@ _HOOK_OF_EVENT = {
     EVENTS.by_name["enemy_damaged"].code: "damage",
     EVENTS.by_name["enemy_died"].code: "kill",
     EVENTS.by_name["enemy_attacked"].code: "enemy_attack",
+    EVENTS.by_name["grabbed"].code: "grab",
+    EVENTS.by_name["released"].code: "release",
     EVENTS.by_name["player_damaged"].code: "player_damage",
     EVENTS.by_name["player_died"].code: "player_death",
     EVENTS.by_name["object_touched"].code: "touch",
@@ -275,11 +277,13 @@ class Runtime(RulesContext):
             case "enemy_attack":
                 ability = None if row[3] is None else words[row[3]]
                 return find_enemy(self, row[1]), player(row[2]), ability
+            case "release":
+                return find_enemy(self, row[1]), player(row[2]), Release(row[3], player(row[4]))
             case "spawn":
                 return (find_enemy(self, row[1]),)
             case "alert":
                 return find_enemy(self, row[1]), Alert(row[2], player(row[3]))
-            case "kill":
+            case "kill" | "grab":
                 return find_enemy(self, row[1]), player(row[2])
             case "player_damage":
                 teammate = player(before[2]) if before and before[0] == _FRIENDLY_FIRE else None

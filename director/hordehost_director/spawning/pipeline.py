@@ -200,6 +200,8 @@ class Pipeline(Persistent):
             _count_gone(spawner, enemy_id, reason)
         else:
             reason = "killed"
+        if enemy_id in enemies.casters:
+            self.timeline.events += self.world.grabs.release_from(enemy_id, "despawned")
         if enemies.remove(enemy_id):
             self.timeline.emit(events.TelegraphEnded(enemy_id, landed=False))
         self.pool_status.dirty = True

@@ -10,9 +10,9 @@ from hordehost_director.core.timeline import NEVER, Decision, ThrottledEvent, Ti
 from hordehost_director.scenario.directors import DirectorSettings
 from hordehost_director.scenario.spawning import LOOKS, Entrance
 from hordehost_director.spawning.orders import Order, Site
-from hordehost_protocol.events import Spawned
+from hordehost_protocol.events import Spawned, Transformed
 from hordehost_protocol.stored import Persistent, Saved
-from hordehost_protocol.wire.units import modifier_bits, to_cm
+from hordehost_protocol.wire.units import MODIFIERS, modifier_bits, to_cm
 from hordehost_world.nav import Spot
 from hordehost_world.nav.queries import BY_SHUT_DOOR, NO_WAY
 from hordehost_world.sim import (
@@ -20,6 +20,7 @@ from hordehost_world.sim import (
     CHASE,
     MARCH,
     UNBOUNDED,
+    UNSCALED,
     Bounds,
     Scales,
     SpawnParams,
@@ -198,12 +199,30 @@ class EnemySpawner(Persistent):
         self.timeline.emit(event)
         if order.modifiers or self.world.enemies.kind_has_abilities[params.kind]:
             self._add_abilities(order, event, params)
+        if self.compiled.rules and (order.health, order.speed, order.damage) != UNSCALED:
+            scales = Scales(order.health, order.speed, order.damage)
+            self.world.transforms.remember(enemy_id, scales, event.kind)
         if self.world.senses.kind_has_senses[params.kind]:
             self.world.senses.add(enemy_id, self._hunt_tick(order))
         self.pool_status.dirty = True
         self.owner.mark_dirty()
         self.owner.on_spawned(order, event)
         return event
+
+    def transform(self, enemy_id: int, kind: str) -> None:
+        """Make one of its living enemies another kind, with the multipliers that it came with."""
+        world, events = self.world, self.timeline.events
+        bits = world.enemies.spawn_of(enemy_id).modifiers
+        order = Order(kind, 0, None, None, *world.transforms.scales_of(enemy_id))
+        order.modifiers = tuple(name for bit, name in enumerate(MODIFIERS) if bits >> bit & 1)
+        health, speed_mps, damage = self._figures(order)
+        figures = round(speed_mps * 100), shown_health(health)
+        event = Transformed(enemy_id, self.compiled.names[kind], *figures)
+        row, power = self.compiled.kind_rows[kind], order.damage * self.settings.damage_scale
+        events += world.grabs.release_from(enemy_id, "rules")
+        events += world.transforms.apply(event, row, speed_mps, damage, power)
+        self.timeline.emit(event)
+        self.owner.mark_dirty()
 
     def _explain(self, order: Order, site: Site) -> None:
         """Record why a place is not the one that was wanted, or is cut off."""
@@ -236,17 +255,23 @@ class EnemySpawner(Persistent):
             seconds = WAVE_HUNTS_AFTER_S if order.wave else "never"
         return NEVER if seconds == "never" else self.timeline.tick + self.timeline.ticks(seconds)
 
-    def _params(self, order: Order, site: Site, entrance: Entrance) -> SpawnParams:
-        settings, now = self.settings, self.timeline.tick
-        kind, row = self.compiled.scenario.kinds[order.kind], self.compiled.kind_rows[order.kind]
+    def _figures(self, order: Order) -> tuple[float, float, float]:
+        """Health, speed and damage."""
+        settings, kind = self.settings, self.compiled.scenario.kinds[order.kind]
         health = kind.health * order.health * settings.health_scale
         haste = self.compiled.scenario.modifiers.fast if "fast" in order.modifiers else 1.0
-        return SpawnParams(
-            row,
-            self.world.spots.clear_of_walls(site.spot, row),
+        return (
             min(max(health, HEALTH_MIN), HEALTH_MAX),
             min(kind.speed * order.speed * settings.speed_scale * haste, SPEED_MAX_MPS),
             kind.damage * order.damage * settings.damage_scale,
+        )
+
+    def _params(self, order: Order, site: Site, entrance: Entrance) -> SpawnParams:
+        settings, now, row = self.settings, self.timeline.tick, self.compiled.kind_rows[order.kind]
+        return SpawnParams(
+            row,
+            self.world.spots.clear_of_walls(site.spot, row),
+            *self._figures(order),
             now + self.timeline.ticks(entrance.seconds),
             now + self._lifetime_ticks if settings.lifetime else NEVER,
             self.index,

@@ -156,6 +156,7 @@ class Party(Persistent):
             return
         self.on_leaving(number, reason)
         self.state.seats[number] = None
+        self.timeline.events += self.world.grabs.release(number, "left")
         self.world.remove_player(number)
         self.timeline.emit(events.PlayerLeft(number, reason))
         if number == self.state.leader:

@@ -115,6 +115,7 @@ class RoundManager(Persistent):
         set_doors(self._world, self._timeline, self._world.initial_doors)
         self.reset_objects()
         self._timeline.events += self._world.goals.reset()
+        self._timeline.events += self._world.grabs.reset() + self._world.telegraphs.reset()
         for seat in self._world.players.seated():
             self._timeline.events += self._world.players.reset(seat)
         for seat in self._party.seats:

@@ -8,5 +8,6 @@ from hordehost_protocol.events.rules import *
 from hordehost_protocol.events.senses import *
 from hordehost_protocol.events.shots import *
 from hordehost_protocol.events.spawning import *
+from hordehost_protocol.events.specials import *
 from hordehost_protocol.events.statuses import *
 from hordehost_protocol.events.stream import *

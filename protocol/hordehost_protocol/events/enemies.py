@@ -90,12 +90,13 @@ class Telegraphed(NamedTuple):
     """An enemy marked where it is about to strike. It has at most one mark at a time."""
 
     id: int
+    """The enemy's or, below 0, the number of a mark that the game's rules made."""
     telegraph: Name
     """What to draw: `shot`, `shell`, `slam`, `charge`, `pounce`, `blast` or a scenario's own."""
     line: bool
     """Whether the mark is a line from `start` to `position`, or else a circle around `position`."""
     start: Position
-    """Where the enemy stands."""
+    """Where the enemy stands, or where a line of the rules' begins."""
     position: Position
     radius: Hundredths
     """A player is hit who is this near to the line, or to the middle of the circle."""

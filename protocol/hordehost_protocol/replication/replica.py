@@ -7,7 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from hordehost_protocol.events import EVENTS, Named, PoolChanged, Row, Spawned, describe, stamp
+from hordehost_protocol.events import (
+    EVENTS,
+    Named,
+    PoolChanged,
+    Row,
+    Spawned,
+    Transformed,
+    describe,
+    stamp,
+)
 from hordehost_protocol.messages import Digest, DigestReply, Frame, Snapshot
 from hordehost_protocol.replication.objects import Objects
 from hordehost_protocol.replication.sync import Truth, differences
@@ -16,6 +25,7 @@ from hordehost_protocol.wire.shown import View
 from hordehost_protocol.wire.units import Names
 
 _SPAWNED = EVENTS.by_type[Spawned]
+_TRANSFORMED = EVENTS.by_type[Transformed].code
 _POSITION, _SPEED = map(Spawned._fields.index, ("position", "speed"))
 _SUBJECTS = ("spawner", "door", "seat")
 _MAY_LAG = ("missing", "extra", "wave")
@@ -38,7 +48,9 @@ class Replica:
         """For each seat, the `seq` of the last input that the table reflects."""
         self._spawn_rows: dict[int, Row] = {}
         self.telegraphs: dict[int, Named] = {}
-        """The `telegraphed` event of each mark that shows, by its enemy's id."""
+        """The `telegraphed` event of each mark that shows, by its `id`."""
+        self.grabs: dict[int, Named] = {}
+        """The `grabbed` event of each player who is held, by seat."""
         self.shields: dict[int, int] = {}
         """The points of each shield that is up, by its enemy's id."""
         self.projectiles: dict[int, Named] = {}
@@ -135,7 +147,7 @@ class Replica:
         self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
         self.telegraphs, self.shields, self.projectiles = {}, {}, {}
-        self.lures = {}
+        self.lures, self.grabs = {}, {}
         self.props, self.player_props, self.enemy_props = {}, {}, {}
         self.objects.clear()
         self.player_statuses, self.enemy_statuses = {}, {}
@@ -154,10 +166,18 @@ class Replica:
         for row in frame.events:
             if row[0] == _SPAWNED.code:
                 self._spawn_rows[row[1]] = row[1:]
+            elif row[0] == _TRANSFORMED:
+                self._transform(Transformed(*row[1:5]))
         events = stamp(frame.events, frame.seq, frame.tick, self.tick_rate, self.names)
         for event in events:
             self._learn(event)
         return events
+
+    def _transform(self, event: Transformed) -> None:
+        if row := self._spawn_rows.get(event.id):
+            spawn = Spawned(*row[: len(Spawned._fields)])
+            self._spawn_rows[event.id] = spawn._replace(**event._asdict())
+            self._note_change(event.id)
 
     def _learn(self, event: Named) -> None:
         match name := event["event"]:
@@ -228,6 +248,8 @@ class Replica:
                 self.projectiles[event["id"]] = event
             case "projectile_ended":
                 self.projectiles.pop(event["id"], None)
+            case "grabbed" | "released":
+                self._learn_grab(event)
             case "lure_placed":
                 self.lures[event["id"]] = event
             case "lure_ended":
@@ -239,6 +261,11 @@ class Replica:
             case "enemy_died":
                 self.shields.pop(event["id"], None)
                 self.enemy_statuses.pop(event["id"], None)
+
+    def _learn_grab(self, event: Named) -> None:
+        self.grabs[event["seat"]] = event
+        if event["event"] == "released":
+            del self.grabs[event["seat"]]
 
     def _note_movement(self, seat: int, reason: str, placement: int) -> None:
         # A snapshot gives no reason, so any placement that was not heard of may be a teleport.

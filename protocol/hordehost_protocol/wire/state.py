@@ -23,10 +23,11 @@ ENEMY_STATES = (
     *("entering", "idle", "chasing", "attacking", "dead"),
     *("winding_up", "charging", "recovering"),
     *("sleeping", "patrolling", "searching"),
+    "grabbing",
 )
 """At most 16, since a tick's checksum has four bits for a state."""
 ENTERING, IDLE, CHASING, ATTACKING, DEAD, WINDING, CHARGING, RECOVERING = range(8)
-SLEEPING, PATROLLING, SEARCHING = range(8, 11)
+SLEEPING, PATROLLING, SEARCHING, GRABBING = range(8, 12)
 PLAYER_STATES = ("alive", "dead", "away", "downed")
 PLAYER_ALIVE, PLAYER_DEAD, PLAYER_AWAY, PLAYER_DOWNED = range(4)
 

@@ -18,7 +18,7 @@ from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import compile_workers
 from hordehost_world.jit.backend import CACHE_FOLDER, IS_DISABLED
 from hordehost_world.nav import NavMesh
-from hordehost_world.sim import Shot
+from hordehost_world.sim import Mark, Shot
 
 _CREDITS = (
     "{type: credits, safe_ring: {inner: 1, outer: 9}, exploration: "
@@ -144,6 +144,24 @@ def _run_goals(compiled: CompiledScenario) -> None:
     world.players.push(0, 1.0, 0.0)
 
 
+def _run_specials(compiled: CompiledScenario) -> None:
+    match = Match(compiled, 0)
+    world, spawner = match.world, match.pipeline.spawners[0]
+    match.party.apply(0, Join("", ""))
+    pinner = match.pipeline.spawn_now(spawner, Order("pinner"))
+    assert pinner is not None
+    spot = world.players.in_play()[0]
+    world.enemies.use(pinner.id, 0, spot, 0)
+    world.grabs.grabbers[0] = pinner.id
+    world.grabs.step()
+    world.enemies.push(pinner.id, 1.0, 0.0)
+    world.grabs.step()
+    world.statuses.apply(world.table_row(pinner.id), compiled.status_columns["any"], 9, None, None)
+    spawner.transform(pinner.id, "grunt")
+    world.telegraphs.add(Mark(spot, None, 1.0, 0, 0, 0, 1.0, 0, 0.0, [], None, False))
+    world.telegraphs.step()
+
+
 def _run_passages(_: CompiledScenario) -> None:
     door = "doors.Gate={start: [-1, 0, 2], end: [1, 0, 2]}"
     links = "map.links=[{start: [0, 0, 1], end: [0, 0, 3]}]"
@@ -168,7 +186,10 @@ def _run_objects(_: CompiledScenario) -> None:
     )
 
 
-_SIDE_STEPS = (_run_combat, _run_shots, _run_directors, _run_goals, _run_passages, _run_objects)
+_SIDE_STEPS = (
+    *(_run_combat, _run_shots, _run_directors, _run_goals, _run_passages, _run_objects),
+    _run_specials,
+)
 """None of these needs the tick's kernel, so other processes can compile them meanwhile."""
 
 if __name__ == "__main__":

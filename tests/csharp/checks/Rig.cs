@@ -35,7 +35,7 @@ internal sealed class Rig
 
     public Rig Welcome(int epoch = 1, int ack = 0, int requests = 0, bool rewound = false, string movement = "inputs", int? keptTick = null)
     {
-        var scenario = Value.Map().With("names", L("grunt")).With("tick_rate", 20).With("seats", 1).With("spawners", L())
+        var scenario = Value.Map().With("names", L("grunt", "brute")).With("tick_rate", 20).With("seats", 1).With("spawners", L())
             .With("catch_up_ticks", 20).With("players", Value.Map().With("movement", movement))
             .With("sync", Value.Map().With("tolerance", 1).With("grace", 1));
         if (keptTick != null) return Say(1, "r", epoch, "host", 0, "secret", ack, requests, rewound, 0, scenario, 0, Value.Null, keptTick.Value);

@@ -12,6 +12,40 @@ internal static class Rules
     public static void A_snapshot_announces_only_what_differs() =>
         Same("+1 +2 !1 !2 -1 +3 !3", Playing(1, 2).Snapshot(2, 3).Wait().Heard);
 
+    public static void A_transformed_enemy_is_announced_anew_whether_by_an_event_or_a_snapshot()
+    {
+        var rig = Playing(1).Frame(11, 2, 6, L(63, 1, 1, 250, 80)).Wait();
+        var enemy = rig.Client.Room.Enemies[1];
+        Same("+1 !1 -1 +1 !1 brute 80", $"{rig.Heard} {enemy.Kind} {enemy.MaxHealth}");
+        Same("+1 !1 -1 +1 !1 -1 +1 !1 grunt", $"{rig.Snapshot(1).Wait().Heard} {enemy.Kind}");
+    }
+
+    public static void A_telegraph_of_the_rules_is_kept_until_it_ends()
+    {
+        var rig = Playing().Frame(11, 1, 6, L(24, -1, 0, false, L(0, 0, 0), L(0, 0, 0), 300, 100, 31)).Wait();
+        Same(31, rig.Client.Room.Telegraphs[-1].LandsTick);
+        Same(0, rig.Frame(12, 1, 7, L(25, -1, true)).Wait().Client.Room.Telegraphs.Count);
+    }
+
+    public static void A_grabbed_player_is_dragged_smoothly_and_placed_once_the_screen_has_caught_up()
+    {
+        var rig = new Rig().Welcome(movement: "poses").Snapshot().Wait();
+        var tick = 11;
+        for (; tick < 30; tick++) rig.Frame(tick, 1).Wait(0.05);
+        var shown = new System.Collections.Generic.List<float> { rig.Client.Me.DrawnPosition.X + 1 };
+        rig.Client.Input(new Controls { Position = new Vec3(shown[0], 0, 0) });
+        rig.Client.Dragged += at => shown.Add(at.X);
+        rig.Client.Placed += at => rig.Log.Add($"{rig.Client.Room.DrawnTick >= 45} {at.X}");
+        rig.Frame(tick++, 1, 6, L(61, 1, 0, "pull", Value.Null)).Wait(0.05);
+        for (; tick < 45; tick++) rig.Frame(tick, 1, 6).Wait(0.05);
+        rig.Frame(tick++, 1, 8, L(62, 1, 0, "time", Value.Null), L(64, 0, "state", 2, 1, 20, 0, 35, 0, 0, 0, 0, 5)).Wait();
+        Same("True ", $"{rig.Client.IsDragged} {rig.Heard}");
+        for (; tick < 50; tick++) rig.Frame(tick, 1, 8).Wait(0.05);
+        Same("False True 35", $"{rig.Client.IsDragged} {rig.Heard}");
+        // The rig's bodies go 20 cm in each of its polls.
+        Same(true, shown.Count > 50 && shown.Zip(shown.Skip(1), (a, b) => Math.Abs(b - a)).Max() < 0.25);
+    }
+
     public static void After_a_rewind_an_id_is_another_enemy() =>
         Same("+1 !1 -1 +1 !1", Playing(1).Cut().Welcome(rewound: true).Snapshot(1).Wait().Heard);
 

@@ -17,4 +17,6 @@ from hordehost_world.sim.records import BEHAVIORS, CHASE, MARCH, WANDER
 from hordehost_world.sim.shots import Shot
 from hordehost_world.sim.spots import RingSearch
 from hordehost_world.sim.statuses import HeldStatus
+from hordehost_world.sim.telegraphs import Mark
+from hordehost_world.sim.transforms import UNSCALED
 from hordehost_world.sim.world import World

@@ -11,21 +11,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hordehost_protocol.events import Row, Shielded, Spawned
-from hordehost_protocol.wire.state import DEAD, ENEMY_STATES, ENTERING
+from hordehost_protocol.wire.state import DEAD, ENEMY_STATES, ENTERING, GRABBING
 from hordehost_world import crowd
 from hordehost_world.crowd.arrays import row_type
 from hordehost_world.crowd.body import FLYING
 from hordehost_world.jit import Array, Record, unchecked
 from hordehost_world.nav import Spot
 from hordehost_world.sim.abilities import Abilities, Scales
-from hordehost_world.sim.kernels.damage import damage_enemy, heal, land_on_enemy, push
+from hordehost_world.sim.kernels.damage import damage_enemy, heal, help_victim, land_on_enemy, push
 from hordehost_world.sim.log import LogReader
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import ENEMY, NOBODY, WANDER, TickContext
 from hordehost_world.sim.tables import KIND, WorldTables
 
 _EnemyRow = row_type(ENEMY)
-_land = unchecked(land_on_enemy)
+_land, _help_victim = unchecked(land_on_enemy), unchecked(help_victim)
 _FROM_KIND = [field for field in KIND.names or () if field in (crowd.BODY.names or ())]
 
 
@@ -117,6 +117,10 @@ class WorldEnemies:
     def spawn_of(self, enemy_id: int) -> Spawned:
         return Spawned._make(self._pool.spawns.item(self._pool.slots[enemy_id]))
 
+    def kind_of(self, enemy_id: int) -> int:
+        """The name of the kind that it now is."""
+        return int(self._pool.spawns["kind"].item(self._pool.slots[enemy_id]))
+
     def spawner_of(self, enemy_id: int) -> int:
         spawner: int = self._pool.spawners.item(self._pool.slots[enemy_id])
         return spawner
@@ -186,7 +190,13 @@ class WorldEnemies:
 
     def push(self, enemy_id: int, x_mps: float, z_mps: float) -> None:
         body = self._pool.bodies[self._pool.slots[enemy_id]]
-        push(body, x_mps, z_mps, math.sqrt(x_mps * x_mps + z_mps * z_mps))
+        push(body, x_mps, z_mps, speed_mps := math.sqrt(x_mps * x_mps + z_mps * z_mps))
+        if self._record(enemy_id)["state"] == GRABBING:
+            _help_victim(self._context.sim.players, enemy_id, NOBODY, 0.0, speed_mps)
+
+    def use(self, enemy_id: int, ability: int, at: Spot, tick: int) -> list[Row] | None:
+        """Start an ability that a living enemy's kind has. None if it cannot now."""
+        return self._abilities.use(enemy_id, ability, at, tick)
 
     def inherit_goals(self, child_id: int, parent_id: int) -> None:
         """Have a child take up its parent's route and assignment, and know who hurt the parent."""

@@ -63,6 +63,12 @@ class Pool(Persistent):
         self.free[kind] += reversed(range(first, first + count))
         self.created[kind] += count
 
+    def set_kind(self, slot: int, kind: int) -> None:
+        """The slot goes to the new kind with its enemy."""
+        self.created[self.kinds.item(slot)] -= 1
+        self.created[kind] += 1
+        self.kinds[slot] = kind
+
     def counters(self) -> PoolChanged:
         created, active = len(self.enemies), len(self.slots)
         released, pooled = self.last_id - active, created - active

@@ -26,8 +26,8 @@ HURT_BY_SEAT = 2
 FREE, STEERED, BUSY = range(3)
 """In `ability_control`: its abilities decide nothing, where it walks, or all that it does."""
 
-READY, WINDING, CHARGING, RECOVERING, FUSED, SPENT = range(6)
-"""A caster's phase. The last two are those of the dead."""
+READY, WINDING, CHARGING, RECOVERING, FUSED, SPENT, HOLDING = range(7)
+"""A caster's phase. `FUSED` and `SPENT` are those of the dead."""
 
 DIRTY_MOVEMENT, DIRTY_WEAPON, DIRTY_LIFE, DIRTY_SCORE, DIRTY_CLAIM = (1 << bit for bit in range(5))
 """The bits of a player's `dirty`: what clients must be told at the end of the tick."""
@@ -82,6 +82,12 @@ PLAYER = record(
     respawns="i4",  # How many are left. -1 is no limit.
     reviving_tick="i4",  # Until when they hold `revive`.
     revived_tick="i4",
+    grabber="i4",  # The id of the enemy that holds them, or 0.
+    grab="i4",  # With which row of the grabs.
+    grabbable_tick="i4",
+    rescue_damage="f4",  # What teammates have done to the grabber: in all, and the hardest shove.
+    rescue_mps="f4",
+    rescuer="i1",  # Who last did either in this tick, or NOBODY.
     reviver="i1",
     downed="i1",
     seated="i1",
@@ -94,7 +100,7 @@ PLAYER = record(
 
 ENEMY = record(
     id="i4",  # 0 while the slot is in the pool.
-    kind="i2",  # A row of the kinds. A slot keeps its kind for good.
+    kind="i2",  # A row of the kinds. A slot keeps it for its next enemy.
     state="i1",
     target="i1",  # A seat, or NOBODY.
     health="f4",
@@ -173,6 +179,23 @@ CASTER = record(
 )
 """An enemy that has abilities, or a modifier that acts."""
 
+HELD_PLAYER = record(
+    damage="f8",  # Of each pulse.
+    carry_m="f8",  # What is left of a carry.
+    seat="i4",
+    id="i4",  # The grabber's, as are the next five.
+    slot="i4",
+    poly="i4",
+    x_m="f4",
+    y_m="f4",
+    z_m="f4",
+    grab="i4",
+    ends_tick="i4",  # It can be NEVER.
+    pulse_tick="i4",
+    alone_ticks="i4",  # For how long no teammate has been able to help.
+)
+"""A grab that is under way."""
+
 SHOT = record(
     x_m="f8",
     y_m="f8",
@@ -198,7 +221,8 @@ SHOT = record(
     seat="i4",  # Its shooter: this, the id in the next field, or neither.
     enemy="i4",
     weapon="i4",  # The scenario's row. The shot has its own copy of all figures that can vary.
-    applies="i4",  # Of an enemy's shot.
+    applies="i4",  # This and the next are of an enemy's shot.
+    grab="i4",
     pierced="i4",
     hit_ids=("i4", PIERCE_MAX + 2),  # The ids of those that it has pierced.
 )

@@ -63,6 +63,13 @@ class Senses(Persistent):
         if (slot := self._slot(enemy_id)) is not None:
             self._memories[slot]["hunt_tick"] = 0
 
+    def change_kind(self, enemy_id: int, kind: int) -> None:
+        """It keeps what it knows, but not its place in a patrol."""
+        if (slot := self._slot(enemy_id)) is not None:
+            self._memories[slot]["stop"] = -1
+            if not self.kind_has_senses[kind]:
+                self.hunt(enemy_id)
+
     def face(self, enemy_id: int, x: float, z: float) -> None:
         """Turn any enemy toward a point. One with senses faces so whenever it is at its post."""
         body = self._pool.bodies[self._pool.slots[enemy_id]]

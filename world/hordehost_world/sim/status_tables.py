@@ -9,6 +9,7 @@ SLOWED, BURNING, BOOSTED, FIRST_NAMED = range(4)
 A body has one status at most in each column, and a bit of its `statuses` says whether it does.
 """
 NAMED_MAX = 60
+"""The column after the last of these is `grabbed`."""
 FIRST_OF_WEAPONS = 64
 STATUSES_MAX = FIRST_OF_WEAPONS + 2 * WEAPONS_MAX
 """A status is known by its number. That is its column, but for each weapon's own slow and burn."""
@@ -21,6 +22,12 @@ APPLIES_MAX = 4
 APPLIED_MAX = 1024
 RESISTANCES_MAX = 16
 WEAK_POINTS_MAX = 4
+
+
+def bit_of(column: int) -> int:
+    """As a signed 64-bit number, which is what a body's `statuses` is."""
+    return -(1 << column) if column == 63 else 1 << column
+
 
 STATUS = record(
     speed="f8",  # These three are multipliers, for each stack.

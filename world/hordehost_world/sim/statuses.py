@@ -16,7 +16,7 @@ from hordehost_world.sim import log
 from hordehost_world.sim.kernels import statuses
 from hordehost_world.sim.player_events import next_speed, unless
 from hordehost_world.sim.records import HELD_STATUS, NOBODY, TickContext
-from hordehost_world.sim.status_tables import APPLIES_MAX, BOOSTED, FIRST_NAMED
+from hordehost_world.sim.status_tables import APPLIES_MAX, BOOSTED, FIRST_NAMED, bit_of
 from hordehost_world.sim.tables import NEVER, WorldTables
 
 _apply, _end = unchecked(statuses.apply_status), unchecked(statuses.end_statuses)
@@ -42,7 +42,8 @@ class Statuses(Persistent):
         config = tables.config[0]
         named, applied = int(config["named_statuses"]), bool(config["applied"]["ticks"].any())
         self._enemies_have_any = bool(named or applied)
-        self._columns = np.arange(FIRST_NAMED + named)
+        self.grabbed_column = FIRST_NAMED + named
+        self._columns = np.arange(self.grabbed_column + 1)
         self._cells = np.zeros((0, len(self._columns)), HELD_STATUS)
         self._held = np.zeros(0, HELD_STATUS)
         pulsing = config["statuses"]["column"][config["statuses"]["pulse_ticks"] > 0]
@@ -75,7 +76,7 @@ class Statuses(Persistent):
         return self._reader.drain()
 
     def remove(self, row: int, column: int) -> list[Row]:
-        _end(self._context.sim, row, 1 << column, self._context.now)
+        _end(self._context.sim, row, bit_of(column), self._context.now)
         return self._reader.drain()
 
     def clear(self, seat: int) -> list[Row]:
@@ -98,7 +99,7 @@ class Statuses(Persistent):
     def of(self, row: int) -> dict[int, HeldStatus]:
         """By column, without boosts."""
         bits = self._bits(row) & ~(1 << BOOSTED)
-        columns = (column for column in range(bits.bit_length()) if bits >> column & 1)
+        columns = (column for column in range(len(self._columns)) if bits >> column & 1)
         return {column: self._described(self._cells[row, column]) for column in columns}
 
     def _described(self, held: Record) -> HeldStatus:
@@ -120,7 +121,8 @@ class Statuses(Persistent):
     def facts(self) -> list[Event]:
         """All statuses but those of corpses, and the changes of speed that are due."""
         sim = self._context.sim
-        rows = self._reader.read(_report(sim)) if self._enemies_have_any else []
+        has_any = self._enemies_have_any or sim.players["grabber"].any()
+        rows = self._reader.read(_report(sim)) if has_any else []
         due = sim.players["next_speed_tick"].nonzero()[0].tolist()
         return [
             *(EVENTS.by_code[code].cls(*fields) for code, *fields in rows),

@@ -98,6 +98,7 @@ KIND = record(
     damage_type="i4",
     name="i4",
     applies="i4",  # The statuses of its attack, as a place in the config's `applied`.
+    grab="i8",  # The row of its attack's grab, or 0.
     immunities="i8",  # A bit for each column of statuses.
     **_RESISTANCES,
     weak_points=(status_tables.WEAK_POINT, status_tables.WEAK_POINTS_MAX),
@@ -189,6 +190,26 @@ ABILITY = record(
     damage_type="i4",
     telegraph="i4",
     applies="i4",
+    grab="i4",
+    is_manual="i2",  # Only the rules start it.
+    pierces="i2",  # Its line hits every player on it.
+)
+
+GRAB = record(
+    damage="f8",
+    speed_mps="f8",  # 0 for a pin.
+    carry_m="f8",
+    reach_m="f8",  # How near a pull brings its victim.
+    break_damage="f8",  # This and the next can be infinite.
+    break_mps="f8",
+    type="i4",
+    damage_type="i4",
+    pulse_ticks="i4",
+    duration_ticks="i4",  # This and the next can be NEVER.
+    alone_ticks="i4",
+    grace_ticks="i4",
+    recovery_ticks="i4",
+    ability="i4",  # The one that it comes of, or -1 for a plain attack.
 )
 
 TRAIT = record(
@@ -258,6 +279,8 @@ class WorldTables(NamedTuple):
     doors: Mapping[str, bool]
     """Whether each of the mesh's doors starts open, by name."""
     abilities: AbilityTable
+    grabs: Array
+    """Row 0 stands for no grab."""
     senses: SenseTable
     weapons: Array
     """Those that `weapon_names` names, and then those that turrets have of their own."""

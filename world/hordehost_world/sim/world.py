@@ -17,6 +17,7 @@ from hordehost_world.sim import controls, log, records
 from hordehost_world.sim.abilities import Abilities
 from hordehost_world.sim.enemies import WorldEnemies
 from hordehost_world.sim.goals import Goals
+from hordehost_world.sim.grabs import Grabs
 from hordehost_world.sim.kernels import tick
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.loadouts import Loadouts
@@ -31,6 +32,8 @@ from hordehost_world.sim.shots import WorldShots
 from hordehost_world.sim.spots import SpotFinder
 from hordehost_world.sim.statuses import Statuses
 from hordehost_world.sim.tables import WorldTables
+from hordehost_world.sim.telegraphs import Telegraphs
+from hordehost_world.sim.transforms import Transforms
 from hordehost_world.sim.weapons import Weapons
 
 _WAVE_STARTED = EVENTS.by_type[WaveStarted].code
@@ -58,6 +61,9 @@ class World(Persistent):
     _weapons: Saved[Weapons]
     statuses: Saved[Statuses]
     _loadouts: Saved[Loadouts]
+    grabs: Saved[Grabs]
+    telegraphs: Saved[Telegraphs]
+    transforms: Saved[Transforms]
 
     def __init__(self, tables: WorldTables) -> None:
         self.seats, self._tables = len(tables.starts), tables
@@ -78,6 +84,10 @@ class World(Persistent):
         self.enemies = WorldEnemies(tables, context, self._reader, self._pool, self._abilities)
         self.senses = Senses(tables.senses, context, self._reader, self._pool)
         self.goals = Goals(context, self._reader, self._pool, self.senses)
+        holders = self._pool, self._players, self._abilities, self.statuses
+        self.grabs = Grabs(tables.grabs, context, self._reader, *holders)
+        self.telegraphs = Telegraphs(context, self._reader, self.enemies, self.statuses)
+        self.transforms = Transforms(context, self._pool, self._abilities, self.senses)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         self.objects = WorldObjects(tables, context) if len(tables.objects.types) else None
         self.rays = Rays(context, self._pool.slots)
@@ -150,7 +160,8 @@ class World(Persistent):
 
     def step_abilities(self) -> list[Row]:
         """Play the tick's abilities, and return their events. It is needed only with casters."""
-        return self._abilities.step(self._weapons.arrays, self._pool.spawns)
+        events = self._abilities.step(self._weapons.arrays, self._pool.spawns)
+        return events + self.grabs.step() if any(self.grabs.grabbers.tolist()) else events
 
     def end_tick(self, events: list[Row]) -> None:
         """Give it all of the tick's events. It adds what has changed about players."""
@@ -191,6 +202,7 @@ class World(Persistent):
         if self.objects:
             self.objects.set_magnet(seat, 0.0)
         self.statuses.forget_applier(seat)
+        self.grabs.forget_rescuer(seat)
         self.goals.forget_player(seat)
 
     def set_doors(self, doors: Mapping[str, bool]) -> None:
@@ -242,6 +254,8 @@ class World(Persistent):
         return [
             *(self.objects.facts() if self.objects else ()),
             *self._abilities.facts(),
+            *self.telegraphs.facts(),
+            *self.grabs.facts(),
             *self.goals.facts(),
             *(Shielded(enemy_id, math.ceil(points)) for enemy_id, points in shields),
             *self._player_events.facts(self.players.seated()),

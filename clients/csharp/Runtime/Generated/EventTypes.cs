@@ -754,12 +754,13 @@ namespace Hordehost
     /// <summary>An enemy marked where it is about to strike. It has at most one mark at a time.</summary>
     public struct TelegraphedEvent : IEvent
     {
+        /// <summary>The enemy's or, below 0, the number of a mark that the game's rules made.</summary>
         public readonly int Id;
         /// <summary>What to draw: <c>shot</c>, <c>shell</c>, <c>slam</c>, <c>charge</c>, <c>pounce</c>, <c>blast</c> or a scenario's own.</summary>
         public readonly string Telegraph;
         /// <summary>Whether the mark is a line from <c>start</c> to <c>position</c>, or else a circle around <c>position</c>.</summary>
         public readonly bool Line;
-        /// <summary>Where the enemy stands.</summary>
+        /// <summary>Where the enemy stands, or where a line of the rules' begins.</summary>
         public readonly Vec3 Start;
         public readonly Vec3 Position;
         /// <summary>A player is hit who is this near to the line, or to the middle of the circle.</summary>
@@ -1416,6 +1417,98 @@ namespace Hordehost
         public Value ToValue() => Stamp.Describe(EventName)
             .With("id", Id)
             .With("weak_point", WeakPoint);
+    }
+
+    /// <summary>An enemy took hold of a player. Until <c>released</c>, the host alone moves them.</summary>
+    public struct GrabbedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly int Seat;
+        /// <summary><c>pin</c>, <c>pull</c> or <c>carry</c>.</summary>
+        public readonly string Grab;
+        /// <summary>When it lets go at the latest. Null if it has no limit.</summary>
+        public readonly int? EndsTick;
+
+        internal GrabbedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 4);
+            Id = reader.Int();
+            Seat = reader.Int();
+            Grab = reader.Text();
+            EndsTick = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "grabbed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("seat", Seat)
+            .With("grab", Grab)
+            .With("ends_tick", EndsTick == null ? Value.Null : EndsTick.Value);
+    }
+
+    /// <summary>A grab is over.</summary>
+    public struct ReleasedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly int Seat;
+        /// <summary><c>damage</c>, <c>shove</c>, <c>killed</c>, <c>stunned</c>, <c>time</c>, <c>line</c>, <c>fell</c>, <c>away</c>, <c>left</c>, <c>teleport</c>, <c>despawned</c>, <c>reset</c> or <c>rules</c>.</summary>
+        public readonly string Reason;
+        /// <summary>The seat of the teammate who freed them, if one did.</summary>
+        public readonly int? By;
+
+        internal ReleasedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 4);
+            Id = reader.Int();
+            Seat = reader.Int();
+            Reason = reader.Text();
+            By = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "released";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("seat", Seat)
+            .With("reason", Reason)
+            .With("by", By == null ? Value.Null : By.Value);
+    }
+
+    /// <summary>An enemy became another kind. These fields replace those of its <c>spawned</c>.</summary>
+    public struct TransformedEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly string Kind;
+        public readonly float Speed;
+        /// <summary>Its full health. The state table has what is left.</summary>
+        public readonly int Health;
+
+        internal TransformedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 4);
+            Id = reader.Int();
+            Kind = reader.Name();
+            Speed = reader.Hundredths();
+            Health = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "transformed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("kind", Kind)
+            .With("speed", JsonField.Hundredths(Speed))
+            .With("health", Health);
     }
 
     /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>

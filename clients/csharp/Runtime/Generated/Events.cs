@@ -144,6 +144,15 @@ namespace Hordehost
         /// <summary>The <c>enemy_damaged</c> that follows is from a shot through one of the enemy's weak points.</summary>
         public event Action<WeakPointHitEvent> WeakPointHit;
 
+        /// <summary>An enemy took hold of a player. Until <c>released</c>, the host alone moves them.</summary>
+        public event Action<GrabbedEvent> Grabbed;
+
+        /// <summary>A grab is over.</summary>
+        public event Action<ReleasedEvent> Released;
+
+        /// <summary>An enemy became another kind. These fields replace those of its <c>spawned</c>.</summary>
+        public event Action<TransformedEvent> Transformed;
+
         /// <summary>A player's exact place at the end of this tick, when their own controls do not tell it.</summary>
         public event Action<MovementChangedEvent> MovementChanged;
 
@@ -571,6 +580,27 @@ namespace Hordehost
                     var e = new WeakPointHitEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(WeakPointHit, e);
+                    break;
+                }
+                case 61:
+                {
+                    var e = new GrabbedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Grabbed, e);
+                    break;
+                }
+                case 62:
+                {
+                    var e = new ReleasedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Released, e);
+                    break;
+                }
+                case 63:
+                {
+                    var e = new TransformedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Transformed, e);
                     break;
                 }
                 case 64:

@@ -35,6 +35,7 @@ namespace Hordehost
         Sleeping,
         Patrolling,
         Searching,
+        Grabbing,
     }
 
     internal enum HostCode

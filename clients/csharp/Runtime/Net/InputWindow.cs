@@ -19,6 +19,8 @@ namespace Hordehost
         public bool TakesPoses { get; private set; }
         public int? Placement { get; set; }
 
+        public Vec3? LastPose { get; private set; }
+
         /// <summary>Whether the host would play one more, even if a stall bunched it with those on their way.</summary>
         public bool MaySend => unacked.Count < Math.Min(credit + 1, creditMax);
 
@@ -46,6 +48,7 @@ namespace Hordehost
             var step = new Step { Seq = lastSeq + 1, Controls = controls, Drawn = drawnTick, Placement = Placement ?? 0 };
             connector.Send(Fill(step));
             lastSeq++;
+            if (TakesPoses) LastPose = controls.Position;
             unacked.Enqueue(step);
         }
 

@@ -153,6 +153,9 @@ namespace Hordehost
         public string Name { get; internal set; }
         public PlayerState State => (PlayerState)StateNumber;
 
+        /// <summary>While an enemy holds them.</summary>
+        public GrabbedEvent? Grab { get; internal set; }
+
         /// <summary>The latest event of each status that they have, by its name.</summary>
         public Keyed<string, PlayerStatusEvent> Statuses { get; } = new Keyed<string, PlayerStatusEvent>();
     }
@@ -163,7 +166,11 @@ namespace Hordehost
         internal Enemy(Room room) : base(room, 256) { }
 
         public int Id { get; internal set; }
-        public string Kind => Spawn.Kind;
+        public string Kind { get; internal set; }
+
+        /// <summary>This, <see cref="Speed"/> and <see cref="Kind"/> are its spawn's, until it is transformed.</summary>
+        public int MaxHealth { get; internal set; }
+        public float Speed { get; internal set; }
         public EnemyState State => (EnemyState)StateNumber;
 
         /// <summary>Whether its entrance is over.</summary>
@@ -172,7 +179,7 @@ namespace Hordehost
         /// <summary>How much damage its shield has yet to take.</summary>
         public int Shield { get; internal set; }
 
-        /// <summary>The event that brought it, with its look, its entrance and its full health.</summary>
+        /// <summary>The event that brought it, with its look and its entrance.</summary>
         public SpawnedEvent Spawn { get; internal set; }
 
         /// <summary>Its mark, while that is up.</summary>
@@ -186,6 +193,13 @@ namespace Hordehost
 
         /// <summary>The latest event of each status that it has, by its name.</summary>
         public Keyed<string, EnemyStatusEvent> Statuses { get; } = new Keyed<string, EnemyStatusEvent>();
+
+        internal void SetKind(string kind, int maxHealth, float speed)
+        {
+            Kind = kind;
+            MaxHealth = maxHealth;
+            Speed = speed;
+        }
 
         /// <summary>Forgets all that a snapshot tells anew.</summary>
         internal void ClearFacts()

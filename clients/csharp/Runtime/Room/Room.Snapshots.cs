@@ -15,7 +15,9 @@ namespace Hordehost
             // After a rewind, an id may be given out again, to another enemy.
             var staying = new HashSet<int>(rewound ? Enumerable.Empty<int>() : spawns.Select(spawn => spawn.Id));
             foreach (var enemy in known.Values.Where(each => !staying.Contains(each.Id)).ToList()) Release(enemy);
-            var newcomers = spawns.Where(spawn => !Enemies.ContainsKey(spawn.Id)).ToList();
+            var newcomers = spawns.Where(spawn => !Enemies.TryGetValue(spawn.Id, out var enemy) || enemy.Kind != spawn.Kind).ToList();
+            foreach (var spawn in newcomers)
+                if (Enemies.TryGetValue(spawn.Id, out var transformed)) Withdraw(transformed);
             var seated = Players.ToDictionary(player => player, player => player.Name);
 
             SetObjectsAside(rewound);
@@ -40,10 +42,12 @@ namespace Hordehost
             Players.Clear();
             Projectiles.Clear();
             Lures.Clear();
+            Telegraphs.Clear();
             Props.Clear();
             Latest.Clear();
             foreach (var player in seats) player.Props.Clear();
             foreach (var player in seats) player.Statuses.Clear();
+            foreach (var player in seats) player.Grab = null;
             foreach (var enemy in Enemies) enemy.ClearFacts();
         }
 

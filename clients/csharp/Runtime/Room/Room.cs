@@ -50,6 +50,9 @@ namespace Hordehost
         public Keyed<int, Enemy> Enemies { get; } = new Keyed<int, Enemy>();
         public Keyed<int, ProjectileLaunchedEvent> Projectiles { get; } = new Keyed<int, ProjectileLaunchedEvent>();
         public Keyed<int, LurePlacedEvent> Lures { get; } = new Keyed<int, LurePlacedEvent>();
+
+        /// <summary>The marks that show: enemies' by their ids, and those of the game's rules below 0.</summary>
+        public Keyed<int, TelegraphedEvent> Telegraphs { get; } = new Keyed<int, TelegraphedEvent>();
         public Keyed<string, Value> Props { get; } = new Keyed<string, Value>();
         public Latest Latest { get; } = new Latest();
         public int? Leader => Latest.Leader?.Seat;
@@ -99,6 +102,7 @@ namespace Hordehost
         {
             var enemy = Claim(e.Id);
             enemy.Spawn = e;
+            enemy.SetKind(e.Kind, e.Health, e.Speed);
             if (!enemy.HasState) enemy.Reset(e.Start);
             Enemies.Put(e.Id, enemy);
             if (!Replacing) Callbacks.Call(EnemyAdded, enemy);
@@ -117,6 +121,29 @@ namespace Hordehost
             if (Players.Remove(e.Seat)) Dismiss(seats[e.Seat]);
             seats[e.Seat].Props.Clear();
             seats[e.Seat].Statuses.Clear();
+        }
+
+        /// <summary>The game is told to swap its object, as if one enemy had gone and another come.</summary>
+        internal void Apply(TransformedEvent e)
+        {
+            if (!Enemies.TryGetValue(e.Id, out var enemy)) return;
+            var hadArrived = enemy.HasArrived;
+            Withdraw(enemy);
+            enemy.SetKind(e.Kind, e.Health, e.Speed);
+            Callbacks.Call(EnemyAdded, enemy);
+            if (hadArrived) Arrive(enemy);
+        }
+
+        internal void Apply(TelegraphedEvent e)
+        {
+            Telegraphs.Put(e.Id, e);
+            if (known.TryGetValue(e.Id, out var enemy)) enemy.Telegraph = e;
+        }
+
+        internal void Apply(TelegraphEndedEvent e)
+        {
+            Telegraphs.Remove(e.Id);
+            if (known.TryGetValue(e.Id, out var enemy)) enemy.Telegraph = null;
         }
 
         internal void Apply(PlayerStatusEvent e)
@@ -141,8 +168,8 @@ namespace Hordehost
         internal void Apply(DespawnedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) Release(enemy); }
         internal void Apply(EnemyDiedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Statuses.Clear(); }
         internal void Apply(ShieldedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Shield = e.Shield; }
-        internal void Apply(TelegraphedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Telegraph = e; }
-        internal void Apply(TelegraphEndedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Telegraph = null; }
+        internal void Apply(GrabbedEvent e) => seats[e.Seat].Grab = e;
+        internal void Apply(ReleasedEvent e) => seats[e.Seat].Grab = null;
         internal void Apply(SlowedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Slowed = e; }
         internal void Apply(BurningEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Burning = e; }
         internal void Apply(EnemyPropertyEvent e) { if (known.TryGetValue(e.Id, out var enemy)) Body.Set(enemy.Props, e.Key, e.Value); }
@@ -166,6 +193,13 @@ namespace Hordehost
             if (enemy.HasArrived) return;
             enemy.HasArrived = true;
             Callbacks.Call(EnemyArrived, enemy);
+        }
+
+        private void Withdraw(Enemy enemy)
+        {
+            Callbacks.Call(EnemyRemoved, enemy);
+            enemy.Tag = null;
+            enemy.HasArrived = false;
         }
 
         private void Release(Enemy enemy)

@@ -78,7 +78,7 @@ namespace Hordehost
             room.Enemies.TryGetValue(shown.Id, out var enemy)
             && shown.Kind == enemy.Kind
             && (shown.SpawnedAt - enemy.Spawn.Position).Length <= SpawnToleranceM
-            && (shown.Position - enemy.Position).Length <= toleranceM + enemy.Spawn.Speed * lagS;
+            && (shown.Position - enemy.Position).Length <= toleranceM + enemy.Speed * lagS;
 
         /// <summary>The lowest id that differs. One that differed last time too comes first, since passing ones must not hide it.</summary>
         private int Suspect()

@@ -25,6 +25,7 @@ public sealed class Horde : MonoBehaviour
         client.Room.EnemyArrived += enemy => Shown(enemy).SendMessage("OnArrived", SendMessageOptions.DontRequireReceiver);
         client.Room.EnemyRemoved += Hide;
         client.Placed += Teleport;
+        client.Dragged += Teleport;
         client.Closed += error => Debug.Log(error);
         client.Drive = () => new Controls
         {

@@ -127,6 +127,11 @@ export class Client extends Feed {
     return this.status !== "closed" && this.#localPlayer.ready;
   }
 
+  /** Whether an enemy's grab moves the player. With poses, keep yours where `scene` has it. */
+  get isDragged() {
+    return this.#localPlayer.drag.isOn;
+  }
+
   /** The least of the latest round trips, or null before the first. */
   get roundTripMs() {
     return this.#pinger.roundTripMs;
@@ -225,7 +230,7 @@ export class Client extends Feed {
   predict(next) {
     const { predictor } = this.#localPlayer;
     const body = next ? predictor.after(this.#localPlayer.control(next)) : predictor.predicted;
-    return body ? [body.x, body.y, body.z] : this.me?.position;
+    return body && !this.me?.grab ? [body.x, body.y, body.z] : this.me?.position;
   }
 
   /**

@@ -1,6 +1,7 @@
 // The client's own player: between the controls that a game gives and the scene that it draws.
 
 import { rounded } from "./codecs.js";
+import { Drag } from "./dragging.js";
 import { Smoother } from "./interpolation.js";
 import { Predictor } from "./prediction.js";
 
@@ -19,6 +20,7 @@ import { Predictor } from "./prediction.js";
 const SCENE_FRESH_MS = 250;
 
 export class LocalPlayer {
+  drag = new Drag();
   #room;
   #smoother = new Smoother();
   /** @type {number | null} */
@@ -70,6 +72,10 @@ export class LocalPlayer {
   play(control) {
     this.#yaw = control.yaw;
     this.predictor.add(control);
+    if (control.type === "pose" && !this.drag.isOn) {
+      const [x, y, z] = control.position;
+      this.drag.shownAt({ x, y, z }, performance.now());
+    }
   }
 
   /**
@@ -80,8 +86,12 @@ export class LocalPlayer {
   addTo(scene, nowMs) {
     this.#drawn = { tick: scene.tick, atMs: nowMs };
     const me = scene.players.find(({ seat }) => seat === this.#seat);
-    const point = this.#smoother.at(nowMs);
-    if (me && point) Object.assign(me, point, { facing: this.#yaw ?? me.facing });
+    const predicted = this.#smoother.at(nowMs);
+    const wanted = this.drag.isOn ? me : predicted;
+    if (me && wanted) {
+      Object.assign(me, this.drag.eased(wanted, nowMs), { facing: this.#yaw ?? me.facing });
+      this.drag.shownAt(me, nowMs);
+    }
     return scene;
   }
 
@@ -103,6 +113,10 @@ export class LocalPlayer {
     const teleports = this.#room.teleports[this.#seat];
     if (teleports !== this.#teleports) this.#smoother.snap();
     this.#teleports = teleports;
+    const { tick, players, scenario } = this.#room;
+    const isGrabbed = Boolean(players.get(this.#seat)?.grab);
+    this.drag.follow(tick, isGrabbed, this.onScreen.tick, scenario.tick_rate);
+    if (this.drag.isOn && this.#placement !== null) return null;
     const moved = this.#room.latest("movement_changed", this.#seat);
     if (!moved || moved.placement === this.#placement) return null;
     this.#placement = moved.placement;

@@ -11,7 +11,7 @@ export const MODIFIERS = /** @type {const} */ (["fast", "shielded", "explosive",
 export const PLAYER_STATES = /** @type {const} */ (["alive", "dead", "away", "downed"]);
 
 /** @typedef {(typeof ENEMY_STATES)[number]} EnemyState */
-export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering", "sleeping", "patrolling", "searching"]);
+export const ENEMY_STATES = /** @type {const} */ (["entering", "idle", "chasing", "attacking", "dead", "winding_up", "charging", "recovering", "sleeping", "patrolling", "searching", "grabbing"]);
 
 /** @type {ShapeRow[]} */
 export const FROM_CLIENT = [
@@ -434,6 +434,9 @@ export const EVENTS = [
   [58, "next_speed_changed", [["seat", "integer"], ["after_tick", "integer"], ["speed", "number"]]],
   [59, "enemy_attacked", [["id", "integer"], ["seat", "integer"], ["ability", "name"]]],
   [60, "weak_point_hit", [["id", "integer"], ["weak_point", "name"]]],
+  [61, "grabbed", [["id", "integer"], ["seat", "integer"], ["grab", "text"], ["ends_tick", "integer"]]],
+  [62, "released", [["id", "integer"], ["seat", "integer"], ["reason", "text"], ["by", "integer"]]],
+  [63, "transformed", [["id", "integer"], ["kind", "name"], ["speed", "hundredths"], ["health", "integer"]]],
   [64, "movement_changed", [["seat", "integer"], ["reason", "text"], ["placement", "integer"], ["ack", "integer"], ["credit", "integer"], ["poly", "integer"], ["x", "number"], ["y", "number"], ["z", "number"], ["push_x", "number"], ["push_z", "number"], ["speed", "number"]]],
   [65, "weapon_changed", [["seat", "integer"], ["weapon", "name"], ["loaded", "integer"], ["spare", "integer"], ["reloaded_tick", "integer"], ["carried", "list"]]],
   [66, "life_changed", [["seat", "integer"], ["state", "text"], ["max_health", "integer"], ["ends_tick", "integer"], ["respawns", "integer"], ["reviver", "integer"], ["revived_tick", "integer"]]],
@@ -718,10 +721,10 @@ export const EVENTS = [
  * An enemy marked where it is about to strike. It has at most one mark at a time.
  * @typedef {object} TelegraphedFact
  * @property {"telegraphed"} event
- * @property {number} id
+ * @property {number} id The enemy's or, below 0, the number of a mark that the game's rules made.
  * @property {string} telegraph What to draw: `shot`, `shell`, `slam`, `charge`, `pounce`, `blast` or a scenario's own.
  * @property {boolean} line Whether the mark is a line from `start` to `position`, or else a circle around `position`.
- * @property {Position} start Where the enemy stands.
+ * @property {Position} start Where the enemy stands, or where a line of the rules' begins.
  * @property {Position} position
  * @property {number} radius A player is hit who is this near to the line, or to the middle of the circle.
  * @property {number} duration For how long it shows in all.
@@ -934,6 +937,36 @@ export const EVENTS = [
  * @property {"weak_point_hit"} event
  * @property {number} id
  * @property {string} weak_point
+ */
+
+/**
+ * An enemy took hold of a player. Until `released`, the host alone moves them.
+ * @typedef {object} GrabbedFact
+ * @property {"grabbed"} event
+ * @property {number} id
+ * @property {number} seat
+ * @property {string} grab `pin`, `pull` or `carry`.
+ * @property {number | null} ends_tick When it lets go at the latest. Null if it has no limit.
+ */
+
+/**
+ * A grab is over.
+ * @typedef {object} ReleasedFact
+ * @property {"released"} event
+ * @property {number} id
+ * @property {number} seat
+ * @property {string} reason `damage`, `shove`, `killed`, `stunned`, `time`, `line`, `fell`, `away`, `left`, `teleport`, `despawned`, `reset` or `rules`.
+ * @property {number | null} by The seat of the teammate who freed them, if one did.
+ */
+
+/**
+ * An enemy became another kind. These fields replace those of its `spawned`.
+ * @typedef {object} TransformedFact
+ * @property {"transformed"} event
+ * @property {number} id
+ * @property {string} kind
+ * @property {number} speed
+ * @property {number} health Its full health. The state table has what is left.
  */
 
 /**
@@ -1286,6 +1319,9 @@ export const EVENTS = [
  * @property {NextSpeedChangedFact} next_speed_changed The speed that a player will have when the next of their statuses runs out.
  * @property {EnemyAttackedFact} enemy_attacked An enemy's attack reached a player, harmful or not. It is sent only if rules listen to it.
  * @property {WeakPointHitFact} weak_point_hit The `enemy_damaged` that follows is from a shot through one of the enemy's weak points.
+ * @property {GrabbedFact} grabbed An enemy took hold of a player. Until `released`, the host alone moves them.
+ * @property {ReleasedFact} released A grab is over.
+ * @property {TransformedFact} transformed An enemy became another kind. These fields replace those of its `spawned`.
  * @property {MovementChangedFact} movement_changed A player's exact place at the end of this tick, when their own controls do not tell it.
  * @property {WeaponChangedFact} weapon_changed A player's weapons or rounds changed, or they switched weapons or began or ended a reload.
  * @property {LifeChangedFact} life_changed A player fell or rose, a revive began or broke off, or their full health changed.

@@ -42,6 +42,9 @@ class Body {
 
 /** @extends {Body<PlayerState>} */
 export class Player extends Body {
+  /** @type {Facts["grabbed"] | null} While an enemy holds them. */
+  grab = null;
+
   /** @param {Facts["player_joined"]} joined */
   constructor({ seat, name }) {
     super("alive");
@@ -92,6 +95,8 @@ export class Room {
   objects = new RoomObjects();
   /** @type {Map<number, Facts["lure_placed"]>} Those that last, by id. */
   lures = new Map();
+  /** @type {Map<number, Facts["telegraphed"]>} Those that show, by id: the rules' own too. */
+  telegraphs = new Map();
   /** @type {number[]} By seat: it rises whenever the body is put somewhere, as by a respawn. */
   teleports = [];
   /** @type {number[]} */
@@ -139,6 +144,7 @@ export class Room {
     }
     this.objects.clear();
     this.lures.clear();
+    this.telegraphs.clear();
     for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
     for (const fact of snapshot.facts) this.apply(fact);
     this.move(snapshot);
@@ -152,9 +158,17 @@ export class Room {
       case "despawned":
         return void this.enemies.delete(fact.id);
       case "telegraphed":
+        this.telegraphs.set(fact.id, fact);
         return this.#amend(fact.id, { telegraph: fact });
       case "telegraph_ended":
+        this.telegraphs.delete(fact.id);
         return this.#amend(fact.id, { telegraph: null });
+      case "transformed":
+        return transform(this.enemies.get(fact.id), fact);
+      case "grabbed":
+        return void Object.assign(this.players.get(fact.seat) ?? {}, { grab: fact });
+      case "released":
+        return void Object.assign(this.players.get(fact.seat) ?? {}, { grab: null });
       case "shielded":
         return this.#amend(fact.id, { shield: fact.shield });
       case "slowed":
@@ -267,6 +281,14 @@ export class Room {
 function setProperty(owner, { key, value }) {
   if (value === null) owner?.props.delete(key);
   else owner?.props.set(key, value);
+}
+
+/**
+ * @param {Enemy | undefined} enemy
+ * @param {Facts["transformed"]} fact
+ */
+function transform(enemy, { kind, speed, health }) {
+  if (enemy) Object.assign(enemy, { kind, spawn: { ...enemy.spawn, kind, speed, health } });
 }
 
 /**

@@ -218,7 +218,8 @@ class CreditsDirector(Director[CreditsSettings, CreditsState]):
             resume_tick = self.timeline.tick + self.timeline.period_ticks(settings.stage_pause)
             progress.defeat_boss(settings.last_stage, resume_tick)
         else:
-            full = self.compiled.scenario.kinds[settings.boss.kind].health * settings.health_scale
+            kind = self.compiled.names.words[world.enemies.kind_of(enemy_id)]
+            full = self.compiled.scenario.kinds[kind].health * settings.health_scale
             health = world.enemies.health(enemy_id)
             progress.lose_boss(health / full, reason)
 

@@ -24,8 +24,11 @@ class Pursuer:
         words = self._spawner.compiled.names.words
         fields = ["id", "kind", "group", "cost", "origin"]
         living = self._world.enemies.living_spawns(self._spawner.index, fields)
+        bought_as = self._world.transforms.first_kind
         return sorted(
-            Attacker(enemy_id, words[kind], group, cost / 100, words[origin], spot)
+            Attacker(
+                enemy_id, words[bought_as(enemy_id, kind)], group, cost / 100, words[origin], spot
+            )
             for (enemy_id, kind, group, cost, origin), spot in living
             if words[origin] != "boss"
         )

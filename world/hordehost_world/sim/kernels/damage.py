@@ -3,9 +3,9 @@
 import math
 
 from hordehost_protocol.movement.sliding import KNOCKBACK_S
-from hordehost_protocol.wire.state import DEAD
+from hordehost_protocol.wire.state import DEAD, GRABBING
 from hordehost_world.crowd import ABSENT
-from hordehost_world.jit import Record, inline_kernel, kernel
+from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav.queries import length
 from hordehost_world.sim import log, records
 from hordehost_world.sim.kernels.status_effects import can_move, damage_taken, hundredths
@@ -70,9 +70,9 @@ def set_speed(config: Record, player: Record) -> None:
 
 @kernel
 def shove(sim: SimArrays, seat: int, dx: float, dz: float, speed_mps: float) -> None:
-    """Knock back a player who is on their feet."""
+    """Knock back a player who is on their feet, and whom no enemy holds."""
     player = sim.players[seat]
-    if speed_mps > 0.0 and player["health"] > 0.0:
+    if speed_mps > 0.0 and player["health"] > 0.0 and not player["grabber"]:
         push(player, dx, dz, speed_mps)
         note_move(player, SHOVED)
         if sim.config[0]["poses"]:
@@ -124,6 +124,8 @@ def land_on_enemy(
 ) -> None:
     enemy = sim.enemies[slot]
     enemy["hurt_by"] = by + records.HURT_BY_SEAT
+    if enemy["state"] == GRABBING and by != NOBODY:
+        help_victim(sim.players, enemy["id"], by, amount, 0.0)
     if enemy["shield"] > 0.0:
         absorbed = min(amount, enemy["shield"])
         set_shield(sim, enemy, enemy["shield"] - absorbed)
@@ -142,6 +144,16 @@ def land_on_enemy(
         for _ in range(enemy["modifiers"]):
             reward *= sim.config[0]["modifier_reward"]
         die(sim, enemy, sim.bodies[slot], by, min(reward, _REWARD_MAX), tick)
+
+
+@kernel
+def help_victim(players: Array, grabber: int, by: int, damage: float, shove_mps: float) -> None:
+    """Count a hit on a grabber toward freeing its victim, unless it is the victim's own."""
+    for seat in range(len(players)):
+        player = players[seat]
+        if player["grabber"] == grabber and seat != by:
+            player["rescue_damage"] += damage
+            player["rescue_mps"], player["rescuer"] = max(player["rescue_mps"], shove_mps), by
 
 
 @kernel

@@ -140,7 +140,7 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
         return
     player["yaw"] = row[YAW]
-    if not config["poses"] or row[PLACEMENT] != player["placement"]:
+    if not config["poses"] or row[PLACEMENT] != player["placement"] or player["grabber"]:
         return
     to = (row[X_CM] / 100.0, row[Y_CM] / 100.0, row[Z_CM] / 100.0)
     from_x, from_z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]

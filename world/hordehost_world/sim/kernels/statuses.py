@@ -1,5 +1,7 @@
 """Applying statuses, pulsing their damage and ending them. Rows are as in `status_effects`."""
 
+import numpy as np
+
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.sim import log
 from hordehost_world.sim.kernels import damage
@@ -60,7 +62,7 @@ def apply_status(
     if not bits >> column & 1:
         held["stacks"], held["ends_tick"] = 0, tick
         held["pulse_tick"] = tick + status["pulse_ticks"]
-        _set_bits(sim, row, bits | 1 << column)
+        _set_bits(sim, row, bits | int(np.int64(1) << column))  # The last bit is the sign.
     elif status["stacking"] == SLOWEST and status["speed"] > held["speed"] + 1e-6:
         return True
     held["row"], held["status"], held["seat"], held["enemy"] = row, number, seat, enemy_id

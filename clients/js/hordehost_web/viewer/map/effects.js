@@ -94,6 +94,9 @@ export class Effects {
     client.on("alerted", ({ tick, id }) => {
       this.#burst(tick, 0.4, this.#enemy(id), ripple(PALETTE.warning, 0.4, 1.2));
     });
+    client.on("transformed", ({ tick, id }) => {
+      this.#burst(tick, 0.6, this.#enemy(id), ripple(PALETTE.danger, 0.5, 3));
+    });
     client.on("noise_made", ({ tick, position, radius }) => {
       this.#burst(tick, 0.6, position, ripple(PALETTE.text, 0, radius));
     });

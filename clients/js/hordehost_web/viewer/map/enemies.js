@@ -109,8 +109,8 @@ function entered({ scene, scenario }, spawn) {
 /** What warns of a blow or an arrival, on the ground under everyone. @param {RenderFrame} frame */
 export function drawWarnings(frame) {
   const { painter, camera, scene, room, scenario } = frame;
+  for (const mark of room.telegraphs.values()) drawTelegraph(frame, mark);
   for (const { state, enemy } of scene.enemies) {
-    if (enemy.telegraph) drawTelegraph(frame, enemy.telegraph);
     if (state === "entering" && enemy.spawn.telegraph !== "none") {
       const radiusM = (0.4 + entered(frame, enemy.spawn)) * 0.7 * scenario.kinds[enemy.kind].size;
       painter.use(enemy.spawn.telegraph === "mound" ? "#8a6240" : "#000", 0.6);

@@ -2,6 +2,7 @@
 
 import { Camera } from "./camera.js";
 import { drawEnemies, drawWarnings, radiusOf } from "./enemies.js";
+import { drawGrabs } from "./grabs.js";
 import { drawMarkers } from "./markers.js";
 import { drawObjects } from "./objects.js";
 import { PALETTE, Painter } from "./painter.js";
@@ -143,6 +144,7 @@ export class MapView {
     drawMarkers(frame);
     drawSenses(frame);
     drawWarnings(frame);
+    drawGrabs(frame);
     drawEnemies(frame);
     if (layers.has("effects")) effects.draw(frame);
     drawProjectiles(frame);

@@ -48,7 +48,7 @@ def run(
         step_m *= (caster["until_tick"] - tick + 0.5) / charge["coast_ticks"]
     left_m = length(caster["mark_x_m"] - caster["x_m"], caster["mark_z_m"] - caster["z_m"])
     free = _glide(ground, caster, body, min(step_m, left_m))
-    _hit_players_passed(ground, sim, caster, body, charge, tick)
+    free &= not _hit_players_passed(ground, sim, caster, body, charge, tick)
     copy_place(body, caster)
     return not free or left_m <= step_m or (caster["run_m"] <= 0.0 and tick >= caster["until_tick"])
 
@@ -67,8 +67,8 @@ def _glide(ground: Ground, caster: Record, body: Record, along_m: float) -> bool
 @inline_kernel
 def _hit_players_passed(
     ground: Ground, sim: SimArrays, caster: Record, body: Record, charge: Record, tick: int
-) -> None:
-    """Hit, in the order that it met them, the players between the caster and its body."""
+) -> bool:
+    """Hit in turn the players between the caster and its body. Returns whether one stopped it."""
     line_m = length(body["x_m"] - caster["x_m"], body["z_m"] - caster["z_m"])
     while True:
         first, first_m = NOBODY, math.inf
@@ -79,13 +79,15 @@ def _hit_players_passed(
             if fresh and along_m < first_m and _touches(ground, caster, player, along_m):
                 first, first_m = seat, along_m
         if first == NOBODY:
-            return
-        caster["hit_seats"] |= 1 << first
+            return False
         hit(sim, caster, charge, first, caster["dir_x"], caster["dir_z"], tick)
         if charge["sacrifice"]:
             _glide(ground, caster, body, first_m)
             die(sim, sim.enemies[caster["slot"]], body, NOBODY, 0.0, tick)
-            return
+            return True
+        if sim.players[first]["grabber"] == caster["id"]:
+            _glide(ground, caster, body, first_m)
+            return True
 
 
 @kernel

@@ -13,7 +13,7 @@ from hordehost_world.sim.kernels.abilities import charge, telegraphs
 from hordehost_world.sim.kernels.line_of_fire import can_strike
 from hordehost_world.sim.kernels.progress import note_progress
 from hordehost_world.sim.kernels.status_effects import can_fire, can_move
-from hordehost_world.sim.records import BUSY, FREE, HOLD, SimArrays, WeaponArrays
+from hordehost_world.sim.records import BUSY, FREE, HOLD, RawSpot, SimArrays, WeaponArrays
 from hordehost_world.sim.tables import AIMED_SHOT, CHARGE, DEATH_BLAST, MODIFIER_BLAST, SHELL
 
 _NONE = -1
@@ -32,14 +32,52 @@ def begin_ability(
         ability = abilities[number]
         if (
             ability["windup_ticks"]
+            and not ability["is_manual"]
             and caster["ready_ticks"][number] < ready_tick
             and ability["min_range_m"] <= gap_m <= ability["range_m"]
             and _can_use(sim.config[0], enemy, number)
             and _has_line(ground, enemy, body, player, number, ability["range_m"])
         ):
             chosen, ready_tick = number, caster["ready_ticks"][number]
-    if chosen == _NONE:
-        return
+    if chosen != _NONE:
+        at = int(player["poly"]), player["x_m"], player["y_m"], player["z_m"]
+        _wind_up(ground, sim, caster, abilities, chosen, at, tick)
+
+
+@kernel
+def use_ability(
+    ground: Ground,
+    sim: SimArrays,
+    caster: Record,
+    abilities: Array,
+    number: int,
+    at: RawSpot,
+    tick: int,
+) -> bool:
+    """Wind one up whatever its cooldown, range and line, if it can. It replaces any under way."""
+    enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
+    is_aloft = body["steer_kind"] == CROSSING or (number == CHARGE and body["steer_kind"] == FLYING)
+    is_free = enemy["state"] != state.ENTERING and caster["phase"] != records.HOLDING
+    if is_aloft or not (is_free and _can_use(sim.config[0], enemy, number)):
+        return False
+    telegraphs.hide(sim, caster, False)
+    _wind_up(ground, sim, caster, abilities, number, at, tick)
+    return True
+
+
+@kernel
+def _wind_up(
+    ground: Ground,
+    sim: SimArrays,
+    caster: Record,
+    abilities: Array,
+    chosen: int,
+    at: RawSpot,
+    tick: int,
+) -> None:
+    enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
+    dx, dz = at[1] - body["x_m"], at[3] - body["z_m"]
+    gap_m = length(dx, dz)
     if gap_m > 1e-3:
         body["facing"], caster["dir_x"], caster["dir_z"] = heading(dx, dz), dx / gap_m, dz / gap_m
     else:
@@ -48,7 +86,7 @@ def begin_ability(
     caster["until_tick"] = tick + abilities[chosen]["windup_ticks"]
     enemy["ability_control"], enemy["state"] = BUSY, state.WINDING
     body["mode"], body["stuck_s"] = STILL, 0.0
-    _mark_target(ground, sim, caster, abilities[chosen], gap_m)
+    _mark_target(ground, sim, caster, abilities[chosen], at, gap_m)
     _warn(sim, caster, abilities[chosen], tick)
 
 
@@ -71,17 +109,17 @@ def _has_line(
 
 @inline_kernel
 def _mark_target(
-    ground: Ground, sim: SimArrays, caster: Record, ability: Record, gap_m: float
+    ground: Ground, sim: SimArrays, caster: Record, ability: Record, at: RawSpot, gap_m: float
 ) -> None:
     """Fix the place. Nothing reads the target again, which is why stepping aside works."""
-    body, player = sim.bodies[caster["slot"]], sim.players[sim.enemies[caster["slot"]]["target"]]
+    body = sim.bodies[caster["slot"]]
     copy_place(body, caster)
     if caster["ability"] == CHARGE:
         charge.mark_charge(ground, caster, body, ability, gap_m, sim.config[0]["dt_s"])
     elif caster["ability"] == AIMED_SHOT:
-        telegraphs.mark_shot(ground, caster, player, gap_m, ability["range_m"])
+        telegraphs.mark_shot(ground, caster, at, gap_m, ability["range_m"])
     elif caster["ability"] == SHELL:
-        telegraphs.mark(caster, player["poly"], player["x_m"], player["y_m"], player["z_m"])
+        telegraphs.mark(caster, at[0], at[1], at[2], at[3])
     else:
         _mark_body(caster, body)
 
@@ -111,6 +149,8 @@ def step_ability(
     enemy, body = sim.enemies[caster["slot"]], sim.bodies[caster["slot"]]
     enemy["stall_tick"] += enemy["stall_tick"] != 0  # Using an ability is no stall.
     note_progress(enemy, body)
+    if caster["phase"] == records.HOLDING:
+        return
     if caster["phase"] == records.RECOVERING:
         if tick >= caster["until_tick"]:
             caster["phase"], enemy["ability_control"] = records.READY, FREE

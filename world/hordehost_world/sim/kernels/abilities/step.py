@@ -51,7 +51,9 @@ def _step_caster(
     trait, abilities = table.traits[enemy["kind"]], table.abilities[enemy["kind"]]
     if enemy["state"] != DEAD and caster["regenerating"]:
         regenerate(caster, enemy, trait, spawns[caster["slot"]]["health"], tick)
-    if enemy["state"] != DEAD and enemy["state"] != ENTERING and trait["has_abilities"]:
+    # One that has become another kind can still grab, with a shot that was in the air.
+    is_active = trait["has_abilities"] or caster["phase"] != records.READY
+    if enemy["state"] != DEAD and enemy["state"] != ENTERING and is_active:
         if trait["allies"] and tick >= caster["support_tick"] and can_fire(sim.config[0], enemy):
             caster["support_tick"] = tick + trait["support_ticks"]
             support(ground, sim, caster, table.traits, spawns, tick)

@@ -15,7 +15,7 @@ from hordehost_world.sim.kernels.damage import in_play, shove
 from hordehost_world.sim.kernels.line_of_fire import can_strike, eye, poly_under
 from hordehost_world.sim.kernels.status_effects import damage_dealt
 from hordehost_world.sim.kernels.weapons.projectiles import launch, next_shot, point
-from hordehost_world.sim.records import NOBODY, SimArrays, WeaponArrays
+from hordehost_world.sim.records import NOBODY, RawSpot, SimArrays, WeaponArrays
 
 LEVEL_M = 2.0
 """A line misses a player who is further above or below it."""
@@ -40,13 +40,13 @@ def mark(caster: Record, poly: int, x: float, y: float, z: float) -> None:
 
 
 @kernel
-def mark_shot(ground: Ground, caster: Record, player: Record, gap_m: float, range_m: float) -> None:
-    """Draw a line through a player, and on to the first wall behind."""
+def mark_shot(ground: Ground, caster: Record, at: RawSpot, gap_m: float, range_m: float) -> None:
+    """Draw a line through a spot, and on to the first wall behind."""
     x, z, dx, dz = caster["x_m"], caster["z_m"], caster["dir_x"], caster["dir_z"]
-    to_x, to_z, more_m = player["x_m"], player["z_m"], range_m - gap_m
-    share, poly = cast(ground, player["poly"], to_x, to_z, to_x + dx * more_m, to_z + dz * more_m)
+    to_x, to_z, more_m = at[1], at[3], max(range_m - gap_m, 0.0)
+    share, poly = cast(ground, at[0], to_x, to_z, to_x + dx * more_m, to_z + dz * more_m)
     line_m = gap_m + share * more_m
-    y = caster["y_m"] + (player["y_m"] - caster["y_m"]) * line_m / max(gap_m, 1.0)
+    y = caster["y_m"] + (at[2] - caster["y_m"]) * line_m / max(gap_m, 1.0)
     mark(caster, poly, x + dx * line_m, y, z + dz * line_m)
 
 
@@ -63,7 +63,7 @@ def passes(caster: Record, player: Record, line_m: float, radius_m: float) -> fl
 def shoot(
     ground: Ground, sim: SimArrays, caster: Record, body: Record, shot: Record, tick: int
 ) -> None:
-    """Hit the first player on the line."""
+    """Hit the first player on the line or, if it pierces, all."""
     line_m = length(caster["mark_x_m"] - caster["x_m"], caster["mark_z_m"] - caster["z_m"])
     slope = (caster["mark_y_m"] - caster["y_m"]) / max(line_m, 1e-6)
     first, first_m = NOBODY, math.inf
@@ -75,7 +75,10 @@ def shoot(
             and abs(caster["y_m"] + slope * along_m - player["y_m"]) < LEVEL_M
             and can_strike(ground, body, player, shot["range_m"])
         ):
-            first, first_m = seat, along_m
+            if shot["pierces"]:
+                hit(sim, caster, shot, seat, caster["dir_x"], caster["dir_z"], tick)
+            else:
+                first, first_m = seat, along_m
     if first != NOBODY:
         hit(sim, caster, shot, first, caster["dir_x"], caster["dir_z"], tick)
 
@@ -94,6 +97,7 @@ def launch_projectile(
     shot["speed_mps"], shot["radius_m"] = ability["speed_mps"], ability["radius_m"]
     shot["damage"], shot["applies"] = _damage(sim, caster, ability), ability["applies"]
     shot["damage_type"], shot["knockback_mps"] = ability["damage_type"], ability["knockback_mps"]
+    shot["grab"] = ability["grab"]
     launch(sim, weapons)
 
 
@@ -116,10 +120,24 @@ def hit(
 ) -> None:
     """Hurt a player, and push them along (dx, dz)."""
     damage = _damage(sim, caster, ability)
+    caster["hit_seats"] |= 1 << seat
     if attack_player(sim, ability, ability["telegraph"], caster["id"], seat, damage, tick):
         shove(sim, seat, dx, dz, ability["knockback_mps"])
 
 
 @inline_kernel
 def _damage(sim: SimArrays, caster: Record, ability: Record) -> float:
+    if caster["slot"] == NOBODY:  # The rules made it.
+        return float(ability["damage"])
     return damage_dealt(sim, caster["slot"], ability["damage"] * caster["power"])
+
+
+@kernel
+def land_mark(
+    ground: Ground, sim: SimArrays, caster: Record, body: Record, ability: Record, tick: int
+) -> None:
+    """Land a telegraph of the rules', for which all three records are stand-ins."""
+    if ability["pierces"]:
+        shoot(ground, sim, caster, body, ability, tick)
+    else:
+        hit_circle(ground, sim, caster, ability, tick)

@@ -1,9 +1,10 @@
 """What a player's hit does to an enemy."""
 
+from hordehost_protocol.wire.state import GRABBING
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.sim import log
-from hordehost_world.sim.kernels.damage import damage_enemy, push
+from hordehost_world.sim.kernels.damage import damage_enemy, help_victim, push
 from hordehost_world.sim.kernels.status_effects import scaled
 from hordehost_world.sim.kernels.statuses import apply_all
 from hordehost_world.sim.kernels.weapons.friendly_fire import find_all_hits, hit_player
@@ -26,6 +27,8 @@ def apply_hit(
     damage = scaled(shot["damage"] * share, times)
     damage_enemy(sim, slot, damage, shot["damage_type"], seat, weak_point, True, tick)
     push(body, at[0] - shot["x_m"], at[2] - shot["z_m"], shot["knockback_mps"] * share)
+    if enemy["state"] == GRABBING and seat != NOBODY:
+        help_victim(sim.players, enemy["id"], seat, 0.0, shot["knockback_mps"] * share)
     apply_all(sim, len(sim.players) + slot, weapon["applies"], seat, NOBODY, tick)
 
 

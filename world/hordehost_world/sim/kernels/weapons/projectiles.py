@@ -30,7 +30,7 @@ def next_shot(weapons: WeaponArrays) -> Record:
     shot["friendly_share"] = shot["self_share"] = 0.0
     shot["pierce"] = shot["targets"] = shot["through_walls"] = 0
     shot["seat"] = shot["enemy"] = shot["weapon"] = NOBODY
-    shot["id"] = shot["pierced"] = shot["applies"] = 0
+    shot["id"] = shot["pierced"] = shot["applies"] = shot["grab"] = 0
     shot["hit_ids"][:] = 0
     return shot
 
