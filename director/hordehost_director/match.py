@@ -51,6 +51,8 @@ class Match(MatchState):
             self.pipeline.apply_events(self.world.attack_objects())
         if self.world.enemies.casters:
             self.pipeline.apply_events(self.world.step_abilities())
+        if self.world.telegraphs.state.marks:
+            self.pipeline.apply_events(self.world.telegraphs.step())
         if self.objects:
             self.objects.step()
         if rules:

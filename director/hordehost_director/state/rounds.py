@@ -117,6 +117,7 @@ class RoundManager(Persistent):
             self._world.obstacles.doors.reset()
         self.reset_objects()
         self._timeline.events += self._world.goals.reset()
+        self._timeline.events += self._world.grabs.reset() + self._world.telegraphs.reset()
         for seat in self._world.players.seated():
             self._timeline.events += self._world.players.reset(seat)
         for seat in self._party.seats:

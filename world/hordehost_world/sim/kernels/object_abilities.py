@@ -84,7 +84,7 @@ def _begin(
     for number in range(DEATH_BLAST):
         ability = abilities[number]
         is_ready = ability["windup_ticks"] and caster["ready_ticks"][number] < ready_tick
-        if not (is_ready and can_use(sim.config[0], enemy, number)):
+        if ability["is_manual"] or not (is_ready and can_use(sim.config[0], enemy, number)):
             continue
         # An object does not step back, so one with no plain attack would wait beside it for ever.
         least_m = ability["min_range_m"] if kind["range_m"] > 0.0 else 0.0
