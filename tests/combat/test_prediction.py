@@ -1,5 +1,6 @@
 """The movement rule: the host's kernels, the SDK, the vectors and the printed code all agree."""
 
+import copy
 import itertools
 import json
 import math
@@ -49,6 +50,13 @@ class Printed:
             poly=polys[poly], x=x, y=y, z=z, push_x=0, push_z=0, speed=speed
         )
 
+    def meet(self, blockers):
+        """As the guide says, `walk` and `drift` then call `slide_among` in place of `slide`."""
+        rule = {**self.rule, "copy": copy.copy}
+        exec("".join(re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)), rule)
+        bodies = [Thing(**blocker) for blocker in blockers]
+        self.rule["slide"] = lambda body, *step: rule["slide_among"](body, bodies, *step)
+
     def step(self, move):
         for door, shared in zip(self._doors, self._floor.doors, strict=True):
             door.open = not shared["shut"]
@@ -67,6 +75,8 @@ def test_the_vectors_are_up_to_date():
 def test_the_printed_rule_gives_every_vector_exactly(case):
     floor = Floor(msgpack.packb(case["mesh"]), case["scenario"])
     printed = Printed(floor, **case["start"], speed=case["speed"])
+    if "blockers" in case:
+        printed.meet(case["blockers"])
     for step in case["steps"]:
         for door in step.get("doors", {}).items():
             floor.set_door(*door)

@@ -11,7 +11,7 @@ const walks = JSON.parse(
 
 test("every step of the movement vectors ends exactly where the host's does", () => {
   assert.ok(walks.length > 0);
-  for (const { name, mesh, scenario, speed, start, steps } of walks) {
+  for (const { name, mesh, scenario, speed, start, steps, blockers } of walks) {
     const floor = new Floor(mesh, scenario.cuts);
     const [x, y, z] = start.position;
     const body = { poly: start.poly, x, y, z, push_x: 0, push_z: 0, speed };
@@ -23,8 +23,14 @@ test("every step of the movement vectors ends exactly where the host's does", ()
       Object.assign(doors, step.doors);
       floor.shut = new Set(Object.keys(doors).filter((door) => !doors[door]));
       if (step.push) [body.push_x, body.push_z] = step.push;
-      floor.walk(body, step.move[0] / 32767, step.move[1] / 32767, 1 / scenario.tick_rate);
-      floor.drift(body, 1 / scenario.tick_rate);
+      floor.walk(
+        body,
+        step.move[0] / 32767,
+        step.move[1] / 32767,
+        1 / scenario.tick_rate,
+        blockers,
+      );
+      floor.drift(body, 1 / scenario.tick_rate, blockers);
 
       const ours = [body.poly, body.x, body.y, body.z];
       assert.deepEqual(ours, [step.poly, ...step.position], `${name}, step ${number}`);

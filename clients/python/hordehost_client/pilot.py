@@ -12,6 +12,7 @@ from hordehost_protocol.commands import Claim, Input, Pose
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import Named
 from hordehost_protocol.messages import Ping
+from hordehost_protocol.movement.easing import Easing
 from hordehost_protocol.movement.floor import Floor
 from hordehost_protocol.movement.prediction import Correction, InputWindow, Predictor
 from hordehost_protocol.replication.interpolation import Clock, Interpolator
@@ -19,6 +20,8 @@ from hordehost_protocol.wire.units import TICK_STEPS, to_angle, to_cm
 
 PING_S = 1.0
 CORRECTIONS_KEPT = 256
+LOOK_FRESH_S = 0.25
+"""A solid player whose game has not looked for this long meets the latest frame's enemies."""
 
 
 class Pilot:
@@ -31,12 +34,14 @@ class Pilot:
         self._client, self._now = client, asyncio.get_running_loop().time
         self.clock = Clock(replica.tick_rate)
         self.corrections: deque[Correction] = deque(maxlen=CORRECTIONS_KEPT)
-        """The latest times that `position` jumped. With poses, move the game's player there."""
+        """The latest times that `predicted` jumped. With poses, move the game's player there."""
         self._interpolator = Interpolator(replica.seats, replica.tick_rate, replica.names)
         self._floor = Floor(mesh, replica.scenario)
         self._movement = movement = replica.latest["movement_changed"][client.seat]
         self._predictor = Predictor(self._floor, replica.scenario, movement)
         self._posing = replica.scenario["players"]["movement"] == "poses"
+        self._solid = replica.scenario["players"].get("solid", False)
+        self._easing = Easing(self._predictor.position)
         self._pose = self._predictor.position
         self._poses = InputWindow[Pose](replica.scenario, movement)
         self._weapons = [weapon["name"] for weapon in replica.scenario["weapons"]]
@@ -53,7 +58,12 @@ class Pilot:
 
     @property
     def position(self) -> tuple[float, float, float]:
-        """Where to draw the player."""
+        """Where to draw the player. A solid one glides to `predicted` after a correction."""
+        return self._easing.at(self._now()) if self._solid and not self._posing else self.predicted
+
+    @property
+    def predicted(self) -> tuple[float, float, float]:
+        """Where the player will be once the host has played all that was sent."""
         return self._pose if self._posing else self._predictor.position
 
     @property
@@ -63,6 +73,7 @@ class Pilot:
 
     def look(self) -> dict[int, Named]:
         """The enemies to draw now. Shots are judged against the latest look."""
+        self._looked_s = self._now()
         self.screen_tick = math.floor(self.clock.screen_tick(self._now()) * TICK_STEPS) / TICK_STEPS
         return self._interpolator.enemies(self.screen_tick)
 
@@ -84,7 +95,9 @@ class Pilot:
         move_x, move_z = axes(move)
         command = Input(self._next_seq(), move_x=move_x, move_z=move_z)
         command = command._replace(**self._controls(**controls))
-        self._predictor.sent(command)
+        walked = self._predictor.sent(command)
+        if self._solid:
+            self._easing.follow(self.predicted, self._now(), walked)
         await self._send(command)
         return True
 
@@ -111,6 +124,8 @@ class Pilot:
         return self._last_seq
 
     def _seen(self) -> dict[str, Any]:
+        if self._solid and self._now() - self._looked_s > LOOK_FRESH_S:
+            return {"tick": self._client.replica.tick, "fraction": 0}
         tick, fraction = divmod(round(self.screen_tick * TICK_STEPS), TICK_STEPS)
         return {"tick": tick, "fraction": fraction}
 
@@ -148,6 +163,9 @@ class Pilot:
             for door in replica.doors.items():
                 self._floor.set_door(*door)
         self._predictor.expect(replica.tick, replica.latest.get("next_speed_changed", {}).get(seat))
+        if self._solid and not self._posing:
+            on_links = replica.latest.get("on_links_changed", {}).get(None, {"ids": ()})
+            self._predictor.blockers.add(replica.tick, replica.table, on_links["ids"])
         if self._posing:
             correction = self._follow_poses(before, movement, frame)
         elif movement is not before:
@@ -156,6 +174,10 @@ class Pilot:
             correction = self._predictor.advance(frame["ack"], replica.players[seat]["position"])
         if correction and not fresh:
             self.corrections.append(correction)
+        if fresh or movement["placement"] != before["placement"]:
+            self._easing.snap(self.predicted)
+        elif self._solid:
+            self._easing.follow(self.predicted, self._now())
 
     def _follow_poses(self, before: Named, movement: Named, frame: Named) -> Correction | None:
         if movement is before:

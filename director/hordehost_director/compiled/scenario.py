@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from hordehost_director.compiled.ability_tables import words_of
+from hordehost_director.compiled.body_blocking import blocker_sizes_cm
 from hordehost_director.compiled.object_tables import object_words
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import weapon_words
@@ -94,6 +95,7 @@ class CompiledScenario:
             **public_terrain(scenario),
             "cuts": {**cuts, "doors": dict(zip(self.tables.doors, cuts["doors"], strict=True))},
             "catch_up_ticks": period_ticks(scenario.players.catch_up, scenario.tick_rate),
+            **({"blockers": blocker_sizes_cm(scenario)} if scenario.players.solid else {}),
             "weapons": [
                 {"name": name, **weapon.model_dump()}
                 for name, weapon in scenario.players.arsenal.items()

@@ -9,6 +9,7 @@ import numpy as np
 
 from hordehost_director.compiled import weapon_tables
 from hordehost_director.compiled.ability_tables import ability_tables
+from hordehost_director.compiled.body_blocking import blocker_sizes_cm, reaches
 from hordehost_director.compiled.object_tables import object_table
 from hordehost_director.compiled.places import Places
 from hordehost_director.compiled.player_tables import player_config
@@ -43,6 +44,7 @@ def build_tables(
         mesh,
         _records(tables.CONFIG, [_config(scenario, mesh, names) | statuses.config_fields()]),
         _records(tables.KIND, kinds),
+        np.array([*blocker_sizes_cm(scenario).values()], np.int32),
         _records(tables.START, map(_at, starts)),
         _records(tables.SPAWNER, _spawners(scenario, places)),
         _records(tables.WAYPOINT, _waypoints(places)),
@@ -90,9 +92,7 @@ def _kinds(scenario: Scenario, mesh: Level, names: Names, statuses: StatusTables
             "move_flags": CAN_FLY * (kind.movement.type == "fly")
             | RIGID * (not kind.movement.squeeze),
             "accel_mps2": kind.movement.acceleration,
-            "stop_m": kind.stop_m,
-            "range_m": 0.0 if kind.attack.type == "none" else kind.range_m,
-            "longest_range_m": kind.longest_range_m,
+            **reaches(kind, scenario.players.solid),
             "knockback_mps": kind.attack.knockback,
             "reward": kind.reward,
             "sacrifice": kind.attack.sacrifice,

@@ -71,6 +71,8 @@ class Players(Settings):
     """The host moves players by their `inputs`, or the game moves them and reports `poses`."""
     poses: Poses = Poses()
     """What poses are checked against."""
+    solid: bool = False
+    """Players and enemies [block each other](players.md#body-blocking), so a horde can hold one."""
     catch_up: Annotated[Number, Field(ge=0.25, le=3)] = 1.0
     """Seconds of play that a client can make up at once, after its connection has stalled."""
     rewind: Annotated[Number, Field(ge=0, le=1)] = 0.25

@@ -1,5 +1,6 @@
 """What happens in a match. Every player gets every event, once and in order."""
 
+from hordehost_protocol.events.body_blocking import *
 from hordehost_protocol.events.combat import *
 from hordehost_protocol.events.enemies import *
 from hordehost_protocol.events.objects import *

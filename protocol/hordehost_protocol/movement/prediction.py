@@ -7,7 +7,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from hordehost_protocol.commands import Input, Pose
 from hordehost_protocol.events import Named
-from hordehost_protocol.movement import sliding
+from hordehost_protocol.movement import blockers, sliding
+from hordehost_protocol.movement.blocker_history import BlockerHistory
 from hordehost_protocol.movement.floor import Floor
 
 _FIELDS = {
@@ -69,6 +70,8 @@ class Predictor:
     def __init__(self, floor: Floor, scenario: Mapping[str, Any], movement: Named) -> None:
         self._floor, self._dt_s = floor, 1 / scenario["tick_rate"]
         self._window = InputWindow[Input](scenario, movement)
+        self.blockers = BlockerHistory(scenario)
+        """With `players.solid`, add each frame to it first."""
         self._tick = 0
         self._next_speed: Named | None = None
         self._replayed_for: Named | None = None
@@ -83,9 +86,11 @@ class Predictor:
     def may_send(self) -> bool:
         return self._window.may_send
 
-    def sent(self, command: Input) -> None:
+    def sent(self, command: Input) -> list[float]:
+        """Returns the (x, y, z) by which it walks the player, without any knockback."""
         self._window.pending.append(command)
-        self._play_ahead(command, len(self._window.pending))
+        before, walked_to = self.position, self._play_ahead(command, len(self._window.pending))
+        return [end - start for start, end in zip(before, walked_to, strict=True)]
 
     def expect(self, tick: int, next_speed: Named | None) -> None:
         """Before each frame: its tick, and the player's latest `next_speed_changed`, if any."""
@@ -97,7 +102,7 @@ class Predictor:
         reason = "knockback" if known["push_x_mps"] or known["push_z_mps"] else "drift"
         for command in self._window.advance(ack):
             self._walk(known, command)
-        sliding.drift(self._floor, known, self._dt_s)
+        self._drift(known, self._tick - 1)
         dx, dz = shown[0] - known["x_m"], shown[2] - known["z_m"]
         if max(abs(dx), abs(dz)) > _ROUNDING_M:
             sliding.shift(self._floor, known, dx, dz)
@@ -126,13 +131,23 @@ class Predictor:
         for ticks_ahead, command in enumerate(self._window.pending, 1):
             self._play_ahead(command, ticks_ahead)
 
-    def _play_ahead(self, command: Input, ticks_ahead: int) -> None:
+    def _play_ahead(self, command: Input, ticks_ahead: int) -> blockers.Point:
+        """Returns where its step ended, before any knockback."""
         change = self._next_speed
         if change and self._tick + ticks_ahead > (change["after_tick"] or math.inf):
             self._ahead["speed_mps"] = change["speed"]
         self._walk(self._ahead, command)
-        sliding.drift(self._floor, self._ahead, self._dt_s)
+        walked_to = self.position
+        self._drift(self._ahead, self._tick)
+        return walked_to
 
     def _walk(self, player: dict[str, Any], command: Input) -> None:
         step = sliding.stride(command.move_x, command.move_z, player["speed_mps"], self._dt_s)
-        sliding.shift(self._floor, player, *step)
+        seen_tick = command.tick + (command.fraction > 0)
+        near = self.blockers.near(seen_tick, player, sliding.length(*step))
+        blockers.shift_among(self._floor, player, near, *step)
+
+    def _drift(self, player: dict[str, Any], seen_tick: int) -> None:
+        if step_m := sliding.length(player["push_x_mps"], player["push_z_mps"]) * self._dt_s:
+            near = self.blockers.near(seen_tick, player, step_m)
+            blockers.drift_among(self._floor, player, near, self._dt_s)

@@ -241,11 +241,16 @@ def stride(move_x: int, move_z: int, speed_mps: float, dt_s: float) -> tuple[flo
     return x * step_m, z * step_m
 
 
+def spend_push(player: Record, dt_s: float) -> tuple[float, float]:
+    """Take one tick from a player's knockback, and return its (dx, dz)."""
+    push_x, push_z, step_s = player["push_x_mps"], player["push_z_mps"], min(dt_s, KNOCKBACK_S)
+    kept = 1.0 - step_s / KNOCKBACK_S if length(push_x, push_z) > REST_MPS else 0.0
+    player["push_x_mps"], player["push_z_mps"] = push_x * kept, push_z * kept
+    return push_x * step_s, push_z * step_s
+
+
 def drift(ground: GroundLike, player: Record, dt_s: float) -> None:
     """Carry a player by one tick of their knockback."""
-    push_x, push_z = player["push_x_mps"], player["push_z_mps"]
-    if push_x != 0.0 or push_z != 0.0:
-        step_s = min(dt_s, KNOCKBACK_S)
-        shift(ground, player, push_x * step_s, push_z * step_s)
-        kept = 1.0 - step_s / KNOCKBACK_S if length(push_x, push_z) > REST_MPS else 0.0
-        player["push_x_mps"], player["push_z_mps"] = push_x * kept, push_z * kept
+    if player["push_x_mps"] != 0.0 or player["push_z_mps"] != 0.0:
+        dx, dz = spend_push(player, dt_s)
+        shift(ground, player, dx, dz)

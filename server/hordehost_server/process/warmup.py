@@ -41,7 +41,7 @@ def warm_up() -> None:
             stack.enter_context(compile_workers.infrequent_gc())
         compiled = _busy_scenario()
         # The tick is nearly half of the work. The workers take the rest in the other order.
-        for step in (_run_tick, *reversed(_SIDE_STEPS), _run_room):
+        for step in (_run_tick, *reversed(_SIDE_STEPS), _run_blocking, _run_room):
             step(compiled)
     if is_cold:
         with suppress(OSError):  # The fallback can do without a cache.
@@ -142,6 +142,10 @@ def _run_goals(compiled: CompiledScenario) -> None:
     world.goals.step()
     world.enemies.push(grunt.id, 1.0, 0.0)
     world.players.push(0, 1.0, 0.0)
+
+
+def _run_blocking(_: CompiledScenario) -> None:
+    Match(load_compiled("arena", ["players.solid=true"]), 0).step()
 
 
 def _run_passages(_: CompiledScenario) -> None:

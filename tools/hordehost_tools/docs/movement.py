@@ -11,8 +11,9 @@ from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.model import Scenario
-from hordehost_protocol.commands import Input, Join
+from hordehost_protocol.commands import ADMIN, Input, Join, Request
 from hordehost_protocol.encoding import unpack
+from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import AXIS_STEPS
 from hordehost_world.nav import NavMesh, from_outline
 from hordehost_world.nav.faces import pack as pack_faces
@@ -66,6 +67,38 @@ _CASES: list[tuple[str, Any, dict[str, Any], list[float], list[_Leg]]] = [
     ("round the end of a door", _yard, _SCREEN, [5, 0, 1], [(-0.4, 1, 16)]),
     ("knockback into a wall", _yard, {}, [1, 0, 1], [{"push": [-9.0, 2.0]}, (0.5, 0, 22)]),
 ]
+_Crowd = list[tuple[str, float, float]]
+"""The kind, x and z of enemies that stand still, and block a solid player."""
+_CROWD_CASES: list[tuple[str, list[float], list[_Leg], _Crowd]] = [
+    ("round a body", [4, 0, 0.5], [(0, 1, 16)], [("grunt", 4.2, 2)]),
+    ("between two", [5, 0, 1], [(0, 1, 8), (1, 0.2, 6)], [("grunt", 4.5, 3), ("grunt", 5.5, 3)]),
+    ("between a body and a wall", [1, 0, 0.2], [(1, -0.3, 20)], [("brute", 4, 0.9)]),
+    ("under a flyer", [4, 0, 1], [(0, 1, 8)], [("flyer", 4, 2)]),
+    ("a body round a corner", [1.9, 0, 2.6], [(0, -1, 5), (1, 0, 6)], [("brute", 2.8, 1.9)]),
+    ("out of a body", [5, 0, 2], [(0.3, 1, 4), (0, -1, 4)], [("brute", 5, 2.5)]),
+    ("knockback into a body", [4, 0, 1], [{"push": [1.0, 12.0]}, (0, 0, 9)], [("runner", 4, 2)]),
+]
+
+
+def _solid_settings(crowd: _Crowd) -> dict[str, Any]:
+    spawner = {"type": "waves", "auto_start": False, "entrance_time": 0, "behavior": "hold"}
+    return {
+        "players": {"solid": True, "invulnerable": True},
+        "directors": [spawner],
+        "spawn_points": {f"P{n}": [x, 0, z] for n, (_, x, z) in enumerate(crowd)},
+    }
+
+
+def _spawn_blockers(match: Match, crowd: _Crowd) -> list[dict[str, float]]:
+    for n, (kind, _, _) in enumerate(crowd):
+        match.step([(ADMIN, Request(n + 1, "spawn", {"kind": kind, "point": f"P{n}"}))])
+    match.step()
+    blockers = []
+    for enemy in state.enemies(match.world.table, match.world.seats, match.compiled.names):
+        radius, lift, height = (cm / 100 for cm in match.compiled.public["blockers"][enemy["kind"]])
+        x, y, z = enemy["position"]
+        blockers.append({"x": x, "y": y + lift, "z": z, "radius": radius, "height": height})
+    return blockers
 
 
 def _steps(match: Match, legs: list[_Leg]) -> Iterator[dict[str, Any]]:
@@ -89,11 +122,17 @@ def _place(match: Match) -> dict[str, Any]:
 
 
 def _case(
-    name: str, build: Any, doors: dict[str, Any], start: list[float], legs: list[_Leg]
+    name: str,
+    build: Any,
+    doors: dict[str, Any],
+    start: list[float],
+    legs: list[_Leg],
+    crowd: _Crowd | None = None,
 ) -> str:
     mesh = build()
     settings = {"name": "vectors", "map": {"outline": [[0, 0], [1, 0], [0, 1]]}, "doors": doors}
-    scenario = validate(Scenario, settings | {"start": start, "directors": []}, {})
+    solid = _solid_settings(crowd) if crowd else {}
+    scenario = validate(Scenario, settings | {"start": start, "directors": []} | solid, {})
     compiled = CompiledScenario(scenario, mesh)
     match = Match(compiled, 0)
     match.step([(0, Join("", ""))])
@@ -104,11 +143,13 @@ def _case(
         "scenario": {key: compiled.public[key] for key in ("tick_rate", "doors", "cuts")},
         "speed": scenario.players.speed,
         "start": _place(match),
+        **({"blockers": _spawn_blockers(match, crowd)} if crowd else {}),
     }
     steps = ",\n".join(map(json.dumps, _steps(match, legs)))
     return f'{json.dumps(head)[:-1]}, "steps": [\n{steps}\n]}}'
 
 
 def render() -> str:
-    cases = ",\n".join(_case(*case) for case in _CASES)
+    among_bodies = [_case(case[0], _yard, {}, *case[1:]) for case in _CROWD_CASES]
+    cases = ",\n".join([*(_case(*case) for case in _CASES), *among_bodies])
     return f"[\n{cases}\n]\n"

@@ -15,7 +15,7 @@ from pathlib import Path
 import numba
 import platformdirs
 
-from hordehost_protocol.movement import sliding
+from hordehost_protocol.movement import blockers, sliding
 from hordehost_protocol.wire import state, units
 
 _CACHES_KEPT = 16
@@ -33,7 +33,7 @@ def source_digest(*places: Path) -> str:
 def _build_folder() -> Path:
     root = Path(os.environ.get("HORDEHOST_CACHE_DIR") or platformdirs.user_cache_dir("hordehost"))
     # Of the protocol, kernels read only these modules and event codes, which never change.
-    constants = (Path(inspect.getfile(module)) for module in (sliding, state, units))
+    constants = (Path(inspect.getfile(module)) for module in (blockers, sliding, state, units))
     digest = source_digest(Path(__file__).parents[1], *constants)
     folder = root / "kernels" / f"{digest}-{numba.__version__}"
     if not folder.exists():

@@ -34,6 +34,7 @@ walk_straight = shared_kernel(sliding.walk_straight, inline_kernel)
 slide_wide = shared_kernel(sliding.slide_wide, kernel)
 shift = shared_kernel(sliding.shift, inline_kernel)
 stride = shared_kernel(sliding.stride, inline_kernel)
+spend_push = shared_kernel(sliding.spend_push, inline_kernel)
 drift = shared_kernel(sliding.drift, inline_kernel)
 
 

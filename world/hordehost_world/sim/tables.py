@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from hordehost_protocol.movement import blockers
 from hordehost_world.crowd.arrays import record
 from hordehost_world.jit import Array, Record
 from hordehost_world.nav import Level
@@ -20,7 +21,7 @@ WEAPON_TYPES = ("hitscan", "projectile", "melee", "explosion")
 HITSCAN, PROJECTILE, MELEE, EXPLOSION = range(4)
 PIERCE_MAX = 16
 TARGETS_MAX = 256
-PLAYER_RADIUS_M, PLAYER_HEIGHT_M = 0.4, 2.0
+PLAYER_RADIUS_M, PLAYER_HEIGHT_M = blockers.PLAYER_RADIUS_M, 2.0
 """A player is this cylinder to shots, charges, rays and objects."""
 
 ABILITY_TYPES = SLAM, CHARGE, SHELL, AIMED_SHOT, DEATH_BLAST, MODIFIER_BLAST = range(6)
@@ -247,6 +248,8 @@ class WorldTables(NamedTuple):
     config: Array
     """One row."""
     kinds: Array
+    blocker_sizes_cm: Array
+    """Each kind's radius, lift and height. It is empty unless players are solid."""
     starts: Array
     """A row for each seat."""
     spawners: Array

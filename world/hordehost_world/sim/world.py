@@ -15,6 +15,7 @@ from hordehost_world import crowd
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.sim import controls, log, records
 from hordehost_world.sim.abilities import Abilities
+from hordehost_world.sim.body_blocking import NO_HISTORY, BodyBlocking
 from hordehost_world.sim.enemies import WorldEnemies
 from hordehost_world.sim.goals import Goals
 from hordehost_world.sim.kernels import tick
@@ -58,6 +59,7 @@ class World(Persistent):
     _weapons: Saved[Weapons]
     statuses: Saved[Statuses]
     _loadouts: Saved[Loadouts]
+    _blocking: Saved[BodyBlocking | None]
 
     def __init__(self, tables: WorldTables) -> None:
         self.seats, self._tables = len(tables.starts), tables
@@ -80,6 +82,7 @@ class World(Persistent):
         self.goals = Goals(context, self._reader, self._pool, self.senses)
         self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         self.objects = WorldObjects(tables, context) if len(tables.objects.types) else None
+        self._blocking = BodyBlocking(tables, context) if len(tables.blocker_sizes_cm) else None
         self.rays = Rays(context, self._pool.slots)
         self.shots = WorldShots(
             tables, context, self._reader, self._weapons, loadouts, self._resize
@@ -112,6 +115,7 @@ class World(Persistent):
         self.table: state.Table = self._table[: seats + len(pool)]
         """A row for each seat and each pool slot, as of the latest `publish`."""
         self._weapons.resize()
+        self._blockers = self._blocking.resize() if self._blocking else NO_HISTORY
         self._published = tables.kinds, *moving, self.table
         self._space = crowd.workspace(tables.mesh, len(pool))
 
@@ -145,7 +149,11 @@ class World(Persistent):
             rows, self._submitted = controls.merged(inputs, self._submitted, self._pool.slots), []
         else:
             rows = controls.of_inputs(inputs)
-        count = _advance(context.ground, self._space, context.sim, weapons.arrays, rows, now)
+        count = _advance(
+            context.ground, self._space, context.sim, weapons.arrays, self._blockers, rows, now
+        )
+        if self._blocking:
+            self._blocking.hold_off()
         return events + self._reader.read(count) if count else events
 
     def step_abilities(self) -> list[Row]:
@@ -158,13 +166,18 @@ class World(Persistent):
             events += self.players.respawn_dead()
         if self.senses.hears_weapons:
             self.senses.hear_weapons(events, self.mesh)
+        if self._blocking:
+            events += self._blocking.end_tick()
         if any(dirty := self._dirty.tolist()):
             for seat, bits in enumerate(dirty):
                 events += map(EVENTS.row, self._player_events.flush(seat, bits)) if bits else ()
 
     def publish(self) -> int:
         """Bring `table` up to date, and return its checksum."""
-        return _publish(*self._published)
+        checksum = _publish(*self._published)
+        if self._blocking:
+            self._blocking.record(self.table)
+        return checksum
 
     def warm_up_projectiles(self) -> None:
         """Call the kernel that `step` calls only while something flies. Not for a world in play."""
@@ -243,6 +256,7 @@ class World(Persistent):
             *(self.objects.facts() if self.objects else ()),
             *self._abilities.facts(),
             *self.goals.facts(),
+            *(self._blocking.facts() if self._blocking else ()),
             *(Shielded(enemy_id, math.ceil(points)) for enemy_id, points in shields),
             *self._player_events.facts(self.players.seated()),
             *self._weapons.facts(),

@@ -1,6 +1,9 @@
 // The host's rule for moving a player. Each sum is in the host's order, so the results are the
 // host's bit for bit: do not rearrange them, nor use `Math.hypot`.
 
+import { slideAmong } from "./blockers.js";
+
+/** @import { Blocker, Slide, Spot } from "./blockers.js" */
 /** @import { Mesh } from "./mesh.js" */
 
 /**
@@ -116,28 +119,33 @@ export class Floor {
    * @param {number} x From -1 to 1, as it travels.
    * @param {number} z
    * @param {number} dtS
+   * @param {Blocker[]} [blockers]
    */
-  walk(body, x, z, dtS) {
+  walk(body, x, z, dtS, blockers = []) {
     const stepM = (body.speed * dtS) / Math.max(1, length(x, z));
-    this.#slide(body, x * stepM, z * stepM);
+    slideAmong(this.slide, body, blockers, [x * stepM, z * stepM]);
   }
 
   /**
    * One tick of knockback.
    * @param {PredictedBody} body
    * @param {number} dtS
+   * @param {Blocker[]} [blockers]
    */
-  drift(body, dtS) {
+  drift(body, dtS, blockers = []) {
     if (body.push_x === 0 && body.push_z === 0) return;
     const seconds = Math.min(dtS, PUSH_S);
-    this.#slide(body, body.push_x * seconds, body.push_z * seconds);
+    slideAmong(this.slide, body, blockers, [body.push_x * seconds, body.push_z * seconds]);
     const kept = length(body.push_x, body.push_z) > PUSH_MIN_MPS ? 1 - seconds / PUSH_S : 0;
     body.push_x *= kept;
     body.push_z *= kept;
   }
 
+  /** @type {Slide} */
+  slide = (body, dx, dz) => this.#slide(body, dx, dz);
+
   /**
-   * @param {PredictedBody} body
+   * @param {Spot} body
    * @param {number} dx
    * @param {number} dz
    */

@@ -1,6 +1,7 @@
 // The client's own player: between the controls that a game gives and the scene that it draws.
 
 import { rounded } from "./codecs.js";
+import { Easing } from "./easing.js";
 import { Smoother } from "./interpolation.js";
 import { Predictor } from "./prediction.js";
 
@@ -21,6 +22,7 @@ const SCENE_FRESH_MS = 250;
 export class LocalPlayer {
   #room;
   #smoother = new Smoother();
+  #easing = new Easing();
   /** @type {number | null} */
   #seat = null;
   /** @type {number | null} */
@@ -33,8 +35,10 @@ export class LocalPlayer {
   /** @param {Room} room */
   constructor(room) {
     this.#room = room;
-    this.predictor = new Predictor(room, (body) => {
-      this.#smoother.moveTo(body, performance.now(), 1000 / room.scenario.tick_rate);
+    this.predictor = new Predictor(room, (body, walked) => {
+      const nowMs = performance.now();
+      const point = room.scenario.blockers ? this.#easing.follow(body, nowMs, walked) : body;
+      this.#smoother.moveTo(point, nowMs, 1000 / room.scenario.tick_rate);
     });
   }
 
@@ -99,11 +103,12 @@ export class LocalPlayer {
    */
   follow(message) {
     if (this.#seat === null) return null;
+    const moved = this.#room.latest("movement_changed", this.#seat);
+    if (moved?.placement !== this.#placement) this.#easing.snap();
     this.predictor.follow(message, this.#seat);
     const teleports = this.#room.teleports[this.#seat];
     if (teleports !== this.#teleports) this.#smoother.snap();
     this.#teleports = teleports;
-    const moved = this.#room.latest("movement_changed", this.#seat);
     if (!moved || moved.placement === this.#placement) return null;
     this.#placement = moved.placement;
     return [moved.x, moved.y, moved.z];

@@ -1,12 +1,17 @@
 // Where the player will be once the host has played their inputs. docs/prediction.md has the rule.
 
+import { BlockerHistory } from "./blocker-history.js";
+
 /** @import { Frame, Snapshot, Welcome } from "./codecs.js" */
 /** @import { Floor, PredictedBody } from "./floor.js" */
+/** @import { Point } from "./interpolation.js" */
 /** @import { Facts, InputCommand, PoseCommand } from "./protocol.js" */
 /** @import { Room } from "./room.js" */
 
 /** @typedef {Required<InputCommand | PoseCommand>} Control */
-/** @typedef {{ inputs: Control[], shut: ReadonlySet<string> }} Played One of the host's ticks. */
+/** @typedef {{ tick: number, inputs: Control[], shut: ReadonlySet<string> }} Played By the host. */
+
+const ROUNDING_M = 0.01;
 
 /** The inputs or poses that are on their way, and how many more may follow them. */
 class InputWindow {
@@ -76,12 +81,13 @@ export class Predictor {
   #backlog = null;
   /** @type {Facts["next_speed_changed"] | undefined} */
   #nextSpeed;
+  #blockers = new BlockerHistory();
   #room;
   #onPredicted;
 
   /**
    * @param {Room} room
-   * @param {(body: PredictedBody) => void} onPredicted
+   * @param {(body: PredictedBody, walked?: Point) => void} onPredicted
    */
   constructor(room, onPredicted) {
     this.#room = room;
@@ -107,9 +113,11 @@ export class Predictor {
 
   /** @param {Control} control */
   add(control) {
-    this.predicted = this.after(control);
     this.window.add(control);
-    if (this.predicted) this.#onPredicted(this.predicted);
+    if (!this.predicted) return;
+    this.predicted = { ...this.predicted };
+    const walked = this.#playAhead(this.predicted, control, this.window.pending.length);
+    this.#onPredicted(this.predicted, walked);
   }
 
   /**
@@ -139,6 +147,7 @@ export class Predictor {
       )
     );
     this.#nextSpeed = this.#room.latest("next_speed_changed", seat);
+    this.#blockers.record(this.#room);
     if (moved) {
       const { poly, x, y, z, push_x, push_z, speed } = moved;
       this.#known = { poly, x, y, z, push_x, push_z, speed };
@@ -146,16 +155,22 @@ export class Predictor {
       this.#backlog &&= [];
     } else {
       const inputs = this.window.advance(ack);
-      this.#backlog?.push({ inputs, shut: this.#shutDoors() });
+      this.#backlog?.push({ tick: this.#room.tick, inputs, shut: this.#shutDoors() });
     }
-    this.#reconcile();
+    this.#reconcile(this.#room.players.get(seat));
   }
 
-  #reconcile() {
+  /** @param {Point} [shown] Where the latest frame has the player. */
+  #reconcile(shown) {
     if (!this.#floor || !this.#known || !this.#backlog) return;
-    for (const { inputs, shut } of this.#backlog.splice(0)) {
+    for (const { tick, inputs, shut } of this.#backlog.splice(0)) {
       this.#floor.shut = shut;
-      this.#play(this.#known, inputs);
+      this.#play(this.#known, inputs, tick - 1);
+    }
+    if (shown && this.#room.scenario.blockers) {
+      // The host may have played an input among the enemies of a tick that never came here.
+      const [dx, dz] = [shown.x - this.#known.x, shown.z - this.#known.z];
+      if (Math.max(Math.abs(dx), Math.abs(dz)) > ROUNDING_M) this.#floor.slide(this.#known, dx, dz);
     }
     this.#floor.shut = this.#shutDoors();
     this.predicted = { ...this.#known };
@@ -176,20 +191,31 @@ export class Predictor {
     if (change?.after_tick && this.#room.tick + ticksAhead > change.after_tick) {
       body.speed = change.speed;
     }
-    this.#play(body, [control]);
+    return this.#play(body, [control], this.#room.tick);
   }
 
   /**
-   * One tick.
+   * One tick. Returns how far the inputs walked the body, without any knockback.
    * @param {PredictedBody} body
    * @param {Control[]} inputs
+   * @param {number} seenTick That of the enemies which stop knockback.
    */
-  #play(body, inputs) {
+  #play(body, inputs, seenTick) {
+    const { x, y, z } = body;
     const dtS = 1 / this.#room.scenario.tick_rate;
     for (const input of inputs) {
-      if (input.type === "input") this.#floor?.walk(body, input.move_x, input.move_z, dtS);
+      if (input.type !== "input") continue;
+      const near = this.#blockers.near(
+        Math.ceil(input.tick + input.fraction),
+        body,
+        body.speed * dtS,
+      );
+      this.#floor?.walk(body, input.move_x, input.move_z, dtS, near);
     }
-    this.#floor?.drift(body, dtS);
+    const walked = { x: body.x - x, y: body.y - y, z: body.z - z };
+    const pushM = Math.hypot(body.push_x, body.push_z) * dtS;
+    if (pushM) this.#floor?.drift(body, dtS, this.#blockers.near(seenTick, body, pushM));
+    return walked;
   }
 
   #shutDoors() {

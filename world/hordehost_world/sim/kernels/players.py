@@ -6,6 +6,7 @@ from hordehost_world.nav.queries import drift, length, shift, stride
 from hordehost_world.sim import controls
 from hordehost_world.sim.controls import SEAT, SEEN_TICK, SEQ, VERB
 from hordehost_world.sim.kernels import poses, reviving
+from hordehost_world.sim.kernels.blockers import column, drift_among, walk_among
 from hordehost_world.sim.kernels.damage import in_play, note_move
 from hordehost_world.sim.kernels.status_effects import can_fire
 from hordehost_world.sim.kernels.weapons import magazine, shooting
@@ -17,7 +18,7 @@ _HOLD_S = 0.5
 
 @kernel
 def apply_controls(
-    ground: Ground, sim: SimArrays, weapons: WeaponArrays, rows: Array, tick: int
+    ground: Ground, sim: SimArrays, weapons: WeaponArrays, blockers: Array, rows: Array, tick: int
 ) -> None:
     config = sim.config[0]
     for index in range(len(rows)):
@@ -32,11 +33,11 @@ def apply_controls(
             continue
         was_clock, was_y_m = player["clock"], poses.height_m(player)
         if verb == controls.POSE:
-            poses.apply_pose(ground, config, player, row)
+            poses.apply_pose(ground, config, player, blockers, row, tick)
             _count_tick(config, player, tick)
             played = True
         else:
-            played = _walk(ground, config, player, row, tick)
+            played = _walk(ground, config, player, blockers, row, tick)
         if config["poses"]:
             player["heard"] = True
             poses.limit_air_time(ground, config, player, player["clock"] > was_clock, was_y_m)
@@ -52,7 +53,9 @@ def _count_tick(config: Record, player: Record, tick: int) -> None:
 
 
 @inline_kernel
-def _walk(ground: Ground, config: Record, player: Record, row: Array, tick: int) -> bool:
+def _walk(
+    ground: Ground, config: Record, player: Record, blockers: Array, row: Array, tick: int
+) -> bool:
     """Each input is worth one tick of play, and a player gets no more ticks than the match."""
     if player["clock"] >= tick or player["away"]:
         note_move(player, TOO_FAST)
@@ -62,7 +65,10 @@ def _walk(ground: Ground, config: Record, player: Record, row: Array, tick: int)
     _count_tick(config, player, tick)
     dx, dz = stride(row[controls.MOVE_X], row[controls.MOVE_Z], player["speed_mps"], config["dt_s"])
     if not config["poses"] or poses.spend_allowance(player, length(dx, dz)):
-        shift(ground, player, dx, dz)
+        if len(blockers):
+            walk_among(ground, player, blockers, row, dx, dz, tick)
+        else:
+            shift(ground, player, dx, dz)
     if player["speed_mps"] > 0.0 or in_play(player):
         player["yaw"] = row[controls.YAW]
     return True
@@ -87,7 +93,9 @@ def _act(ground: Ground, sim: SimArrays, weapons: WeaponArrays, row: Array, tick
 
 
 @kernel
-def update_players(ground: Ground, sim: SimArrays, table: Array, tick: int) -> None:
+def update_players(
+    ground: Ground, sim: SimArrays, table: Array, blockers: Array, tick: int
+) -> None:
     """What happens to each player whether or not they send anything."""
     config = sim.config[0]
     for seat in range(len(sim.players)):
@@ -96,6 +104,8 @@ def update_players(ground: Ground, sim: SimArrays, table: Array, tick: int) -> N
             continue
         if config["poses"]:
             poses.refill_allowance(config, player)
+        elif len(blockers):
+            drift_among(ground, player, blockers[:, column(blockers, tick - 1)], config["dt_s"])
         else:
             drift(ground, player, config["dt_s"])
         if player["health"] > 0.0:

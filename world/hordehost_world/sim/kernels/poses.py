@@ -12,6 +12,7 @@ from hordehost_world.nav.queries import length, slide, trace
 from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight
 from hordehost_world.nav.solid import Vector, hits_solid
 from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
+from hordehost_world.sim.kernels.blockers import hold_pose
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.kernels.status_effects import can_move
 from hordehost_world.sim.records import BLOCKED, TOO_FAST, RawSpot
@@ -135,7 +136,9 @@ def spend_allowance(player: Record, gap_m: float) -> bool:
 
 
 @kernel
-def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> None:
+def apply_pose(
+    ground: Ground, config: Record, player: Record, blockers: Array, row: Array, tick: int
+) -> None:
     """Put a player at their pose, or overrule it."""
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
         return
@@ -151,8 +154,12 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
         if gap_m > _ROUNDING_M:  # One who cannot move is not exactly on a centimetre.
             note_move(player, TOO_FAST)
         return
+    is_near = True
+    if len(blockers):
+        to, is_near = hold_pose(ground, player, blockers, row, to, tick)
+        player["allowance_m"] += max(gap_m - length(to[0] - from_x, to[2] - from_z), 0.0)
     poly, x, y, z = _spot_for_pose(ground, config, player, to)
-    if poly < 0:
+    if poly < 0 or not is_near:
         note_move(player, BLOCKED)
         return
     fall_m = max(0.0, player["fall_m"] + player["y_m"] - y)

@@ -23,15 +23,16 @@ def advance(
     space: Workspace,
     sim: SimArrays,
     weapons: WeaponArrays,
+    blockers: Array,
     controls: Array,
     tick: int,
 ) -> int:
     """Play one tick. Returns how many rows the log has, and lets the next tick overwrite them."""
-    apply_controls(ground, sim, weapons, controls, tick)
+    apply_controls(ground, sim, weapons, blockers, controls, tick)
     if len(weapons.history):
         record_positions(sim, weapons.history, tick)
     update_statuses(sim, tick)
-    update_players(ground, sim, weapons.table, tick)
+    update_players(ground, sim, weapons.table, blockers, tick)
     update_enemies(ground, space, sim, tick)
     if step_crowd(ground, space, sim.bodies, tick, sim.config[0]["dt_s"]):
         report_links(ground, sim)

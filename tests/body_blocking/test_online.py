@@ -1,0 +1,86 @@
+"""Solid players in real clients, at a round trip of 150 ms."""
+
+import asyncio
+import math
+import random
+import shutil
+
+import pytest
+
+from hordehost_server.process import warmup
+from tests.body_blocking.pushing import (
+    CLIENTS,
+    CROWDS,
+    PythonPlayer,
+    crowd_scenario,
+    delay,
+    measure,
+)
+from tests.conftest import require
+from tests.rig.simulation import simulate
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _compiled():
+    warmup.warm_up()
+
+
+@pytest.mark.parametrize("crowd", CROWDS)
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_player_who_pushes_against_a_crowd_is_never_moved_by_over_15_cm(client, crowd):
+    require(client == "Python" or shutil.which("node"), "Node")
+    figures = measure(client, crowd, crowd_scenario(crowd), jitter_s=0.03, seed=1, seconds=5)
+
+    assert figures.blocked > 0.3
+    assert figures.moved_m <= 0.15
+    # No client can foresee a blow.
+    assert bool(figures.corrections_m) == (crowd == "hitting back")
+
+
+def collided(x, z, enemies, radius_m):
+    """As a game's physics does it: out of each enemy that it overlaps, a few times over."""
+    for enemy in [*enemies.values()] * 4:
+        if enemy["state"] not in ("entering", "dead"):
+            dx, dz = x - enemy["position"][0], z - enemy["position"][2]
+            touch_m = radius_m + {"grunt": 0.45, "runner": 0.3}[enemy["kind"]]
+            share = max(touch_m / math.hypot(dx, dz) - 1, 0)
+            x, z = x + share * dx, z + share * dz
+    return x, z
+
+
+def report_poses(crowd, radius_m, seed, seconds=6):
+    """Returns the reasons for which the game was overruled, and how far the host let it get."""
+    compiled = crowd_scenario(crowd, movement="poses")
+
+    async def story(world):
+        chance, world.delay_s = random.Random(seed), lambda: 0.0001
+        node, mesh = await world.host("a", [compiled]), compiled.mesh.to_bytes()
+        async with PythonPlayer.join(world, node, mesh, lambda it: delay(it, chance, 0.03)) as game:
+            pilot, turn, overruled, x, z = game.pilot, chance.uniform(0, 6), 0, 0.0, 0.0
+            for frame in range(seconds * 60):
+                if len(pilot.corrections) > overruled:
+                    overruled, (x, _, z) = len(pilot.corrections), pilot.position
+                step_m, turn = 5 / 60 * (frame > 120), turn + 0.005
+                x, z = x + step_m * math.sin(turn), z + step_m * math.cos(turn)
+                enemies = pilot.look()
+                x, z = collided(x, z, enemies, radius_m) if radius_m else (x, z)
+                if frame % 3 == 0:
+                    fire = bool(CROWDS[crowd][2]) and frame > 150
+                    await pilot.pose((x, 0, z), yaw=math.degrees(turn), fire=fire)
+                await asyncio.sleep(1 / 60)
+            reached_m = math.hypot(*node.rooms["r"].room.match.world.players.position(0))
+            return {correction.reason for correction in pilot.corrections}, reached_m
+
+    return simulate(story, seed=seed)
+
+
+@pytest.mark.parametrize("crowd", ["standing", "closing in", "shoved", "killed"])
+def test_a_game_that_collides_with_the_enemies_that_it_draws_is_never_overruled(crowd):
+    assert report_poses(crowd, radius_m=0.4, seed=1)[0] == set()
+
+
+def test_a_game_that_ignores_them_stays_in_the_horde():
+    reasons, reached_m = report_poses("closing in", radius_m=0, seed=1)
+
+    assert reasons == {"blocked"}
+    assert reached_m < 1.5
