@@ -43,8 +43,10 @@ first_box = shared_kernel(sliding.first_box, kernel)
 leave_boxes = shared_kernel(sliding.leave_boxes, kernel)
 make_room = shared_kernel(sliding.make_room, inline_kernel)
 slide_wide = shared_kernel(sliding.slide_wide, kernel)
+slide_player = shared_kernel(sliding.slide_player, inline_kernel)
 shift = shared_kernel(sliding.shift, inline_kernel)
 stride = shared_kernel(sliding.stride, inline_kernel)
+spend_push = shared_kernel(sliding.spend_push, inline_kernel)
 drift = shared_kernel(sliding.drift, inline_kernel)
 
 

@@ -24,7 +24,14 @@ from hordehost_world.sim.kernels.abilities.grabs import HOLDS, step_grab
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.log import LogReader
 from hordehost_world.sim.pool import Pool
-from hordehost_world.sim.records import HELD_PLAYER, NEW_STATE, NOBODY, SPOT_FIELDS, TickContext, or_none
+from hordehost_world.sim.records import (
+    HELD_PLAYER,
+    NEW_STATE,
+    NOBODY,
+    SPOT_FIELDS,
+    TickContext,
+    or_none,
+)
 from hordehost_world.sim.statuses import Statuses
 from hordehost_world.sim.tables import CHARGE, NEVER
 

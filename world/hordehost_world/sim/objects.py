@@ -108,9 +108,7 @@ class WorldObjects(Persistent):
         for what, at, seat, enemy in self._reports[1 : 1 + self._reports.item(0)[0]].tolist():
             row = self._read(at)
             if what == records.TOUCHED:
-                touches.append(
-                    Touch(row.id, row.type, *map(or_none, (seat, enemy, row.owner - 1)))
-                )
+                touches.append(Touch(row.id, row.type, *map(or_none, (seat, enemy, row.owner - 1))))
             else:
                 self._carry_out(what, at, row, seat)
         return touches

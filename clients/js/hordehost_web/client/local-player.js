@@ -2,6 +2,7 @@
 
 import { rounded } from "./codecs.js";
 import { Drag } from "./dragging.js";
+import { Easing } from "./easing.js";
 import { Smoother } from "./interpolation.js";
 import { Predictor } from "./prediction.js";
 
@@ -23,6 +24,7 @@ export class LocalPlayer {
   drag = new Drag();
   #room;
   #smoother = new Smoother();
+  #easing = new Easing();
   /** @type {number | null} */
   #seat = null;
   /** @type {number | null} */
@@ -35,8 +37,10 @@ export class LocalPlayer {
   /** @param {Room} room */
   constructor(room) {
     this.#room = room;
-    this.predictor = new Predictor(room, (body) => {
-      this.#smoother.moveTo(body, performance.now(), 1000 / room.scenario.tick_rate);
+    this.predictor = new Predictor(room, (body, walked) => {
+      const nowMs = performance.now();
+      const point = room.scenario.blockers ? this.#easing.follow(body, nowMs, walked) : body;
+      this.#smoother.moveTo(point, nowMs, 1000 / room.scenario.tick_rate);
     });
   }
 
@@ -109,6 +113,8 @@ export class LocalPlayer {
    */
   follow(message) {
     if (this.#seat === null) return null;
+    const moved = this.#room.latest("movement_changed", this.#seat);
+    if (moved?.placement !== this.#placement) this.#easing.snap();
     this.predictor.follow(message, this.#seat);
     const teleports = this.#room.teleports[this.#seat];
     if (teleports !== this.#teleports) this.#smoother.snap();
@@ -117,7 +123,6 @@ export class LocalPlayer {
     const isGrabbed = Boolean(players.get(this.#seat)?.grab);
     this.drag.follow(tick, isGrabbed, this.onScreen.tick, scenario.tick_rate);
     if (this.drag.isOn && this.#placement !== null) return null;
-    const moved = this.#room.latest("movement_changed", this.#seat);
     if (!moved || moved.placement === this.#placement) return null;
     this.#placement = moved.placement;
     return [moved.x, moved.y, moved.z];

@@ -20,6 +20,7 @@ from hordehost_world.nav.queries import (
 from hordehost_world.nav.sight import NO_POLY, floor_below, in_sight, prism_share
 from hordehost_world.nav.solid import Vector, hits_solid
 from hordehost_world.sim.controls import PLACEMENT, X_CM, Y_CM, YAW, Z_CM
+from hordehost_world.sim.kernels.blockers import hold_pose
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.kernels.status_effects import can_move
 from hordehost_world.sim.records import BLOCKED, TOO_FAST, RawSpot
@@ -168,7 +169,9 @@ def spend_allowance(player: Record, gap_m: float) -> bool:
 
 
 @kernel
-def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> None:
+def apply_pose(
+    ground: Ground, config: Record, player: Record, blockers: Array, row: Array, tick: int
+) -> None:
     """Put a player at their pose, or overrule it."""
     if player["away"] or not (player["health"] > 0.0 or player["downed"]):
         return
@@ -184,10 +187,14 @@ def apply_pose(ground: Ground, config: Record, player: Record, row: Array) -> No
         if gap_m > _ROUNDING_M:  # One who cannot move is not exactly on a centimetre.
             note_move(player, TOO_FAST)
         return
+    is_near = True
+    if len(blockers):
+        to, is_near = hold_pose(ground, player, blockers, row, to, tick)
+        player["allowance_m"] += max(gap_m - length(to[0] - from_x, to[2] - from_z), 0.0)
     # A game lets its players jump onto solid objects, so those are judged apart from the ground.
     bare = with_doors(ground, ground.doors[: len(ground.doors) - box_count(ground)])
     poly, x, y, z = _spot_for_pose(bare, config, player, to)
-    if poly < 0 or _enters_object(ground, (from_x, height_m(player), from_z), to):
+    if poly < 0 or not is_near or _enters_object(ground, (from_x, height_m(player), from_z), to):
         note_move(player, BLOCKED)
         return
     fall_m = max(0.0, player["fall_m"] + player["y_m"] - y)
