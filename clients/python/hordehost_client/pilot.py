@@ -175,14 +175,7 @@ class Pilot:
         was_dragged, is_grabbed = self._drag.is_on, seat in replica.grabs
         shown = self.position if was_dragged or is_grabbed else None
         before, self._movement = self._movement, movement
-        if fresh or movement is not before:
-            for door in replica.doors.items():
-                self._floor.set_door(*door)
-            self._floor.set_objects(replica.objects)
-        self._predictor.expect(replica.tick, replica.latest.get("next_speed_changed", {}).get(seat))
-        if self._solid and not self._posing:
-            on_links = replica.latest.get("on_links_changed", {}).get(None, {"ids": ()})
-            self._predictor.blockers.add(replica.tick, replica.table, on_links["ids"])
+        self._learn_surroundings(has_changed=fresh or movement is not before)
         if self._posing:
             self._acknowledge_poses(before, movement, frame)
             correction = None
@@ -203,6 +196,17 @@ class Pilot:
             self._drag.ease(shown, self._wanted_position(), self._now())
         if correction and not fresh:
             self.corrections.append(correction)
+
+    def _learn_surroundings(self, has_changed: bool) -> None:
+        replica, seat = self._client.replica, self._client.seat
+        if has_changed:
+            for door in replica.doors.items():
+                self._floor.set_door(*door)
+            self._floor.set_objects(replica.objects)
+        self._predictor.expect(replica.tick, replica.latest.get("next_speed_changed", {}).get(seat))
+        if self._solid and not self._posing:
+            on_links = replica.latest.get("on_links_changed", {}).get(None, {"ids": ()})
+            self._predictor.blockers.add(replica.tick, replica.table, on_links["ids"])
 
     def _acknowledge_poses(self, before: Named, movement: Named, frame: Named) -> None:
         if movement is before:

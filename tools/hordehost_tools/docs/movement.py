@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.directors.registry import DIRECTOR_SETTINGS
+from hordehost_director.loading.kinds import complete_kinds
 from hordehost_director.match import Match
 from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.model import Scenario
+from hordehost_director.scenario.vocabulary import vocabulary
 from hordehost_protocol.commands import ADMIN, Input, Join, Request
 from hordehost_protocol.encoding import unpack
 from hordehost_protocol.events import stamp
@@ -165,8 +168,10 @@ def _case(
     settings = {"name": "vectors", "map": {"outline": [[0, 0], [1, 0], [0, 1]]}, "doors": doors}
     has_objects = any(isinstance(leg, dict) and "place" in leg for leg in legs)
     objects = {"objects": _OBJECTS} if has_objects else {}
-    settings |= objects | {"start": start, "directors": []}
-    scenario = validate(Scenario, settings | (_solid_settings(crowd) if crowd else {}), {})
+    solid = _solid_settings(crowd) if crowd else {"directors": []}
+    data = {**settings, **objects, **solid, "start": start}
+    data["kinds"] = complete_kinds({}, []) if crowd else {}
+    scenario = validate(Scenario, data, {**vocabulary(data), "directors": DIRECTOR_SETTINGS})
     compiled = CompiledScenario(scenario, mesh)
     match = Match(compiled, 0)
     match.step([(0, Join("", ""))])

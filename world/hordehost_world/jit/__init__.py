@@ -21,6 +21,8 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 def _compile(function: _F, allocates: bool = False, **options: bool) -> _F:
     if IS_DISABLED:
         return function
+    # Left unset, `forceinline` is taken from whichever caller happens to be compiled first.
+    options = {"forceinline": False, **options}
     KERNELS.append(BACKEND.compile_kernel(function, allocates, error_model="numpy", **options))
     return cast(_F, KERNELS[-1])
 

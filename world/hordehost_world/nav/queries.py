@@ -51,9 +51,9 @@ drift = shared_kernel(sliding.drift, inline_kernel)
 
 
 @inline_kernel
-def boxes_of(ground: Ground) -> Array:
-    """The rows of the solid objects."""
-    return ground.doors[len(ground.doors) - box_count(ground) :]
+def door_count(ground: Ground) -> int:
+    """The rows of `doors` after these are the boxes of solid objects."""
+    return len(ground.doors) - box_count(ground)
 
 
 @inline_kernel
@@ -65,7 +65,7 @@ def with_doors(ground: Ground, doors: Array) -> Ground:
 @kernel
 def is_in_any_box(ground: Ground, x: float, y: float, z: float) -> bool:
     is_in = False
-    for box in boxes_of(ground):
+    for box in ground.doors[door_count(ground) :]:
         is_in |= is_in_box(box, x, y, z)
     return is_in
 
@@ -136,7 +136,7 @@ def sees(ground: Ground, a: int, ax: float, az: float, b: int, bx: float, bz: fl
 @kernel
 def _crosses_box(ground: Ground, poly: int, x: float, z: float, to_x: float, to_z: float) -> bool:
     y = height(ground, poly, x, z)
-    for box in boxes_of(ground):
+    for box in ground.doors[door_count(ground) :]:
         is_met = is_level_with(box, y) and enter_box(box, x, z, to_x - x, to_z - z, 0.0)[0] < 1.0
         if is_met and box_depth(box, to_x, to_z) < -AT_BOX_M:
             return True
@@ -263,7 +263,7 @@ def clearance(ground: Ground, poly: int, x: float, z: float, limit_m: float) -> 
 
     Solid objects count as walls. In one, it is below 0.
     """
-    for solid in boxes_of(ground):
+    for solid in ground.doors[door_count(ground) :]:
         if is_level_with(solid, height(ground, poly, x, z)):
             limit_m = min(limit_m, -box_depth(solid, x, z) - STANDOFF_M)
     island, index = ground.polys[poly]["island"], 1

@@ -871,6 +871,26 @@ namespace Hordehost
             .With("healed", JsonField.Hundredths(Healed));
     }
 
+    /// <summary>With <c>players.solid</c>: all the enemies that are on a link now, and so block nobody.</summary>
+    public struct OnLinksChangedEvent : IEvent
+    {
+        public readonly IReadOnlyList<int> Ids;
+
+        internal OnLinksChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 1);
+            Ids = reader.Ints();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "on_links_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("ids", JsonField.List(Ids));
+    }
+
     /// <summary>How far a <c>credits</c> director has got with its stage.</summary>
     public struct StageChangedEvent : IEvent
     {
@@ -2000,6 +2020,39 @@ namespace Hordehost
             .With("figures", Figures);
     }
 
+    /// <summary>An object fired the <c>weapon</c> of its type at the enemy <c>target</c>, from just above its top.</summary>
+    public struct ObjectFiredEvent : IEvent
+    {
+        public readonly int Id;
+        public readonly int Target;
+        /// <summary>Who gets the credit.</summary>
+        public readonly int? Seat;
+        public readonly string Weapon;
+        public readonly float Yaw;
+
+        internal ObjectFiredEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 5);
+            Id = reader.Int();
+            Target = reader.Int();
+            Seat = reader.Nil() ? default(int?) : reader.Int();
+            Weapon = reader.Name();
+            Yaw = reader.Angle();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "object_fired";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("id", Id)
+            .With("target", Target)
+            .With("seat", Seat == null ? Value.Null : Seat.Value)
+            .With("weapon", Weapon)
+            .With("yaw", JsonField.Angle(Yaw));
+    }
+
     /// <summary>The game's rules announced something. <c>data</c> is an object of JSON values.</summary>
     public struct CustomEvent : IEvent
     {
@@ -2419,5 +2472,52 @@ namespace Hordehost
         public override string ToString() => ToValue().ToString();
         public Value ToValue() => Stamp.Describe(EventName)
             .With("removed", Removed);
+    }
+
+    /// <summary>A door with health was hurt or repaired.</summary>
+    public struct DoorHealthChangedEvent : IEvent
+    {
+        public readonly string Door;
+        /// <summary>What it has now.</summary>
+        public readonly int Health;
+
+        internal DoorHealthChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 2);
+            Door = reader.Text();
+            Health = reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "door_health_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("door", Door)
+            .With("health", Health);
+    }
+
+    /// <summary>A door's health ran out, perhaps by an <c>enemy</c>'s hit. A <c>door_changed</c> opens it.</summary>
+    public struct DoorBrokenEvent : IEvent
+    {
+        public readonly string Door;
+        public readonly int? Enemy;
+
+        internal DoorBrokenEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 2);
+            Door = reader.Text();
+            Enemy = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "door_broken";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("door", Door)
+            .With("enemy", Enemy == null ? Value.Null : Enemy.Value);
     }
 }

@@ -84,6 +84,9 @@ namespace Hordehost
         /// <summary>An enemy helped the enemy <c>ally</c>. If it raised a shield too, <c>shielded</c> follows.</summary>
         public event Action<SupportedEvent> Supported;
 
+        /// <summary>With <c>players.solid</c>: all the enemies that are on a link now, and so block nobody.</summary>
+        public event Action<OnLinksChangedEvent> OnLinksChanged;
+
         /// <summary>How far a <c>credits</c> director has got with its stage.</summary>
         public event Action<StageChangedEvent> StageChanged;
 
@@ -198,6 +201,9 @@ namespace Hordehost
         /// <summary>A player's automatic weapons or the figures of their weapons changed.</summary>
         public event Action<LoadoutChangedEvent> LoadoutChanged;
 
+        /// <summary>An object fired the <c>weapon</c> of its type at the enemy <c>target</c>, from just above its top.</summary>
+        public event Action<ObjectFiredEvent> ObjectFired;
+
         /// <summary>The game's rules announced something. <c>data</c> is an object of JSON values.</summary>
         public event Action<CustomEvent> Custom;
 
@@ -242,6 +248,12 @@ namespace Hordehost
 
         /// <summary>A round began, and all objects are gone.</summary>
         public event Action<ObjectsClearedEvent> ObjectsCleared;
+
+        /// <summary>A door with health was hurt or repaired.</summary>
+        public event Action<DoorHealthChangedEvent> DoorHealthChanged;
+
+        /// <summary>A door's health ran out, perhaps by an <c>enemy</c>'s hit. A <c>door_changed</c> opens it.</summary>
+        public event Action<DoorBrokenEvent> DoorBroken;
 
         private void Dispatch(int code, Reader reader, int count, Stamp stamp)
         {
@@ -432,6 +444,14 @@ namespace Hordehost
                     var e = new SupportedEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(Supported, e);
+                    break;
+                }
+                case 28:
+                {
+                    var e = new OnLinksChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(OnLinksChanged, e);
                     break;
                 }
                 case 36:
@@ -713,6 +733,13 @@ namespace Hordehost
                     Announce(LoadoutChanged, e);
                     break;
                 }
+                case 83:
+                {
+                    var e = new ObjectFiredEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(ObjectFired, e);
+                    break;
+                }
                 case 96:
                 {
                     var e = new CustomEvent(reader, count, stamp);
@@ -817,6 +844,21 @@ namespace Hordehost
                     var e = new ObjectsClearedEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(ObjectsCleared, e);
+                    break;
+                }
+                case 122:
+                {
+                    var e = new DoorHealthChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(DoorHealthChanged, e);
+                    break;
+                }
+                case 123:
+                {
+                    var e = new DoorBrokenEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(DoorBroken, e);
                     break;
                 }
                 default:

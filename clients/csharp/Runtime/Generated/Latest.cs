@@ -27,6 +27,10 @@ namespace Hordehost
         public SyncChangedEvent? Sync { get; private set; }
         internal void Keep(SyncChangedEvent e) => Sync = e;
 
+        /// <summary>With <c>players.solid</c>: all the enemies that are on a link now, and so block nobody.</summary>
+        public OnLinksChangedEvent? OnLinks { get; private set; }
+        internal void Keep(OnLinksChangedEvent e) => OnLinks = e;
+
         /// <summary>How far a <c>credits</c> director has got with its stage.</summary>
         public Keyed<string, StageChangedEvent> Stage { get; } = new Keyed<string, StageChangedEvent>();
         internal void Keep(StageChangedEvent e) => Stage.Put(e.Spawner, e);
@@ -83,6 +87,10 @@ namespace Hordehost
         public LobbyChangedEvent? Lobby { get; private set; }
         internal void Keep(LobbyChangedEvent e) => Lobby = e;
 
+        /// <summary>A door with health was hurt or repaired.</summary>
+        public Keyed<string, DoorHealthChangedEvent> DoorHealth { get; } = new Keyed<string, DoorHealthChangedEvent>();
+        internal void Keep(DoorHealthChangedEvent e) => DoorHealth.Put(e.Door, e);
+
         internal void Clear()
         {
             Leader = null;
@@ -90,6 +98,7 @@ namespace Hordehost
             Pool = null;
             Round = null;
             Sync = null;
+            OnLinks = null;
             Stage.Clear();
             Drop.Clear();
             Heat.Clear();
@@ -104,6 +113,7 @@ namespace Hordehost
             Score.Clear();
             Loadout.Clear();
             Lobby = null;
+            DoorHealth.Clear();
         }
 
         internal void Forget(int seat)

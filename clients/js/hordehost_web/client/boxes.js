@@ -12,6 +12,12 @@ const [UNDERFOOT, HEADROOM] = [0.05, 1.8];
 const SKIN = 2e-4;
 
 export class Box {
+  x = 0;
+  y = 0;
+  z = 0;
+  sin = 0;
+  cos = 1;
+
   /**
    * @param {Pick<RoomObject, "position" | "yaw" | "move">} object
    * @param {number[]} size

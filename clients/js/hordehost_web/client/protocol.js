@@ -414,6 +414,7 @@ export const EVENTS = [
   [25, "telegraph_ended", [["id", "integer"], ["landed", "flag"]]],
   [26, "shielded", [["id", "integer"], ["shield", "integer"]]],
   [27, "supported", [["id", "integer"], ["ally", "integer"], ["healed", "hundredths"]]],
+  [28, "on_links_changed", [["ids", "list"]]],
   [36, "stage_changed", [["spawner", "name"], ["stage", "integer"], ["phase", "text"], ["kills", "integer"], ["needed", "integer"], ["boss", "integer"], ["blocked", "text"]]],
   [37, "drop_changed", [["spawner", "name"], ["group", "integer"], ["phase", "text"], ["position", "position"], ["radius", "hundredths"], ["lands_tick", "integer"]]],
   [42, "heat_changed", [["spawner", "name"], ["multiplier", "integer"], ["tier", "name"]]],
@@ -452,6 +453,7 @@ export const EVENTS = [
   [80, "automatic_fired", [["seat", "integer"], ["hit", "integer"], ["weapon", "name"], ["yaw", "angle"], ["pitch", "angle"]]],
   [81, "shot_fired", [["seat", "integer"], ["hit", "integer"], ["weapon", "name"], ["yaw", "angle"], ["pitch", "angle"], ["position", "position"], ["figures", "map"]]],
   [82, "loadout_changed", [["seat", "integer"], ["automatic", "list"], ["figures", "map"]]],
+  [83, "object_fired", [["id", "integer"], ["target", "integer"], ["seat", "integer"], ["weapon", "name"], ["yaw", "angle"]]],
   [96, "custom", [["name", "text"], ["data", "map"]]],
   [97, "room_property", [["key", "text"], ["value", "any"]]],
   [98, "player_property", [["seat", "integer"], ["key", "text"], ["value", "any"]]],
@@ -467,6 +469,8 @@ export const EVENTS = [
   [119, "object_repaired", [["id", "integer"], ["amount", "hundredths"], ["health", "integer"], ["seat", "integer"]]],
   [120, "objects_listed", [["type", "name"], ["ids", "list"], ["centimetres", "list"], ["ends_ticks", "list"]]],
   [121, "objects_cleared", [["removed", "integer"]]],
+  [122, "door_health_changed", [["door", "text"], ["health", "integer"]]],
+  [123, "door_broken", [["door", "text"], ["enemy", "integer"]]],
 ];
 
 /**
@@ -754,6 +758,13 @@ export const EVENTS = [
  * @property {number} id
  * @property {number} ally
  * @property {number} healed
+ */
+
+/**
+ * With `players.solid`: all the enemies that are on a link now, and so block nobody.
+ * @typedef {object} OnLinksChangedFact
+ * @property {"on_links_changed"} event
+ * @property {Array<number>} ids
  */
 
 /**
@@ -1130,6 +1141,17 @@ export const EVENTS = [
  */
 
 /**
+ * An object fired the `weapon` of its type at the enemy `target`, from just above its top.
+ * @typedef {object} ObjectFiredFact
+ * @property {"object_fired"} event
+ * @property {number} id
+ * @property {number} target
+ * @property {number | null} seat Who gets the credit.
+ * @property {string} weapon
+ * @property {number} yaw
+ */
+
+/**
  * The game's rules announced something. `data` is an object of JSON values.
  * @typedef {object} CustomFact
  * @property {"custom"} event
@@ -1272,6 +1294,22 @@ export const EVENTS = [
  */
 
 /**
+ * A door with health was hurt or repaired.
+ * @typedef {object} DoorHealthChangedFact
+ * @property {"door_health_changed"} event
+ * @property {string} door
+ * @property {number} health What it has now.
+ */
+
+/**
+ * A door's health ran out, perhaps by an `enemy`'s hit. A `door_changed` opens it.
+ * @typedef {object} DoorBrokenFact
+ * @property {"door_broken"} event
+ * @property {string} door
+ * @property {number | null} enemy
+ */
+
+/**
  * @typedef {object} Facts
  * @property {SpawnedFact} spawned An enemy appeared and can be hurt. Its `entrance` runs from `start` for `duration` s.
  * @property {ArrivedFact} arrived An enemy's entrance is over, and it can act.
@@ -1299,6 +1337,7 @@ export const EVENTS = [
  * @property {TelegraphEndedFact} telegraph_ended An enemy's mark is gone. Unless it `landed`, the attack was broken off, and none is hit.
  * @property {ShieldedFact} shielded An enemy's shield was raised or hit. It takes the next `shield` points of damage.
  * @property {SupportedFact} supported An enemy helped the enemy `ally`. If it raised a shield too, `shielded` follows.
+ * @property {OnLinksChangedFact} on_links_changed With `players.solid`: all the enemies that are on a link now, and so block nobody.
  * @property {StageChangedFact} stage_changed How far a `credits` director has got with its stage.
  * @property {DropChangedFact} drop_changed A transport brings a group. Its members are `spawned` one by one, within `radius`.
  * @property {HeatChangedFact} heat_changed The combo multiplier or the threat tier of an `adaptive` director changed.
@@ -1337,6 +1376,7 @@ export const EVENTS = [
  * @property {AutomaticFiredFact} automatic_fired A player's automatic weapon shot, and hit the enemy `hit` first if that is not null.
  * @property {ShotFiredFact} shot_fired The game's rules shot from `position`, and hit the enemy `hit` first if that is not null.
  * @property {LoadoutChangedFact} loadout_changed A player's automatic weapons or the figures of their weapons changed.
+ * @property {ObjectFiredFact} object_fired An object fired the `weapon` of its type at the enemy `target`, from just above its top.
  * @property {CustomFact} custom The game's rules announced something. `data` is an object of JSON values.
  * @property {RoomPropertyFact} room_property The rules gave a property of the room a new JSON `value`. Null removes it.
  * @property {PlayerPropertyFact} player_property The same for a player. All of a seat's properties go with its `player_left`.
@@ -1352,4 +1392,6 @@ export const EVENTS = [
  * @property {ObjectRepairedFact} object_repaired An object gained health, from the player in `seat` if that is not null.
  * @property {ObjectsListedFact} objects_listed In a snapshot, this stands for the `object_placed` of many whose `yaw` and `health` are 0.
  * @property {ObjectsClearedFact} objects_cleared A round began, and all objects are gone.
+ * @property {DoorHealthChangedFact} door_health_changed A door with health was hurt or repaired.
+ * @property {DoorBrokenFact} door_broken A door's health ran out, perhaps by an `enemy`'s hit. A `door_changed` opens it.
  */

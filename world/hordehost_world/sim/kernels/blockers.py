@@ -95,7 +95,8 @@ def hold_pose(
     for back in range(3):
         seen = history[:, column(history, max(named - back, oldest))]
         end = _approach(ground, player, seen, to)
-        if (short_m := length(to[0] - end[0], to[2] - end[2])) < 1e-6:
+        short_m = length(to[0] - end[0], to[2] - end[2])
+        if short_m < 1e-6:
             return to, True
         if short_m < least_m:
             best, least_m = end, short_m
@@ -109,9 +110,10 @@ def _approach(ground: Ground, player: Record, bodies: Array, to: Vector) -> Vect
     y, radius_m = max(y, to[1]), blockers.PLAYER_RADIUS_M - POSE_SLACK_M
     for _ in range(2 + int(1.5 * length(to[0] - x, to[2] - z) / _POSE_STEP_M)):
         dx, dz = to[0] - x, to[2] - z
-        if (gap_m := length(dx, dz)) < 1e-6:
+        gap_m = length(dx, dz)
+        if gap_m < 1e-6:
             break
         share = min(_POSE_STEP_M / gap_m, 1.0)
-        dx, dz = deflect(ground, player, bodies, (x, y, z), radius_m, (dx * share, dz * share))
-        x, z = x + dx, z + dz
+        made = deflect(ground, player, bodies, (x, y, z), radius_m, (dx * share, dz * share))
+        x, z = x + made[0], z + made[1]
     return x, to[1], z

@@ -9,9 +9,8 @@ import math
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import (
-    box_count,
     box_depth,
-    boxes_of,
+    door_count,
     length,
     slide,
     trace,
@@ -129,7 +128,7 @@ def _is_airborne(config: Record, player: Record, error_m: float) -> bool:
 def _is_on_solid(ground: Ground, config: Record, player: Record) -> bool:
     x, z = player["x_m"] + player["offset_x_m"], player["z_m"] + player["offset_z_m"]
     down = (0.0, -_STEP_M - _underfoot_m(config), 0.0)
-    for box in boxes_of(ground):
+    for box in ground.doors[door_count(ground) :]:
         is_near_top = -_STEP_M <= height_m(player) - box["high_m"] <= _underfoot_m(config)
         if is_near_top and box_depth(box, x, z) > -_STEP_M:
             return True
@@ -139,7 +138,7 @@ def _is_on_solid(ground: Ground, config: Record, player: Record) -> bool:
 @kernel
 def is_in_object(ground: Ground, at: Vector) -> bool:
     """Whether no pose can have its feet there."""
-    for box in boxes_of(ground):
+    for box in ground.doors[door_count(ground) :]:
         is_level = box["low_m"] - _BOX_HEAD_M < at[1] < box["high_m"] - _BOX_STEP_M
         if is_level and box_depth(box, at[0], at[2]) > -_BOX_MARGIN_M:
             return True
@@ -148,7 +147,7 @@ def is_in_object(ground: Ground, at: Vector) -> bool:
 
 @kernel
 def _enters_object(ground: Ground, start: Vector, to: Vector) -> bool:
-    for box in boxes_of(ground):
+    for box in ground.doors[door_count(ground) :]:
         low_m, high_m = box["low_m"] - _BOX_HEAD_M, box["high_m"] - _BOX_STEP_M
         if prism_share(box, _BOX_MARGIN_M, low_m, high_m, start, to) <= 1.0:
             return True
@@ -192,7 +191,7 @@ def apply_pose(
         to, is_near = hold_pose(ground, player, blockers, row, to, tick)
         player["allowance_m"] += max(gap_m - length(to[0] - from_x, to[2] - from_z), 0.0)
     # A game lets its players jump onto solid objects, so those are judged apart from the ground.
-    bare = with_doors(ground, ground.doors[: len(ground.doors) - box_count(ground)])
+    bare = with_doors(ground, ground.doors[: door_count(ground)])
     poly, x, y, z = _spot_for_pose(bare, config, player, to)
     if poly < 0 or not is_near or _enters_object(ground, (from_x, height_m(player), from_z), to):
         note_move(player, BLOCKED)

@@ -5,7 +5,7 @@ from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import (
-    boxes_of,
+    door_count,
     is_in_any_box,
     is_in_box,
     leave_boxes,
@@ -36,7 +36,7 @@ def free_spot(ground: Ground, poly: int, x: float, y: float, z: float, searches:
     if not is_in_any_box(ground, end[1], end[2], end[3]):
         return end
     away_m, most_m = _FIRST_M, 0.0
-    for box in boxes_of(ground):
+    for box in ground.doors[door_count(ground) :]:
         if searches and is_in_box(box, x, y, z):
             most_m = max(most_m, 4.0 * (box["half_x_m"] + box["half_z_m"] + 1.0))
     while away_m < most_m:
@@ -84,7 +84,7 @@ def _land_before_box(ground: Ground, body: Record) -> None:
     dx, dy, dz = body["steer_x_m"] - x, body["steer_y_m"] - y, body["steer_z_m"] - z
     share = min(1.0, _AHEAD_M / max(length(dx, dz), 1e-6))
     eye, ahead = (x, y + EYE_M, z), (x + share * dx, y + EYE_M + share * dy, z + share * dz)
-    for box in boxes_of(ground):
+    for box in ground.doors[door_count(ground) :]:
         if box_share(box, eye, ahead, False) <= 1.0:
             poly, floor_y = locate(ground, x, y, z, _DROP_M)
             if poly >= 0:
