@@ -19,7 +19,7 @@ DRAWS_PER_TICK = 3
 
 _HARMLESS = {"attack": {"knockback": 0}}
 CROWDS = {
-    "standing": ({"behavior": "hold", "ring_radius": 2, "ring_outer_radius": 3}, _HARMLESS, None),
+    "standing": ({"behavior": "hold", "ring_radius": 2, "ring_outer_radius": 2}, _HARMLESS, None),
     "closing in": ({}, _HARMLESS, None),
     "shoved": ({}, _HARMLESS, {"damage": 0, "knockback": 8, "arc": 160, "interval": 1}),
     "killed": ({}, _HARMLESS, {"damage": 100, "targets": 1, "interval": 0.4}),

@@ -155,12 +155,12 @@ def test_on_a_public_host_a_leader_has_only_the_control_that_is_granted(
 
 
 def test_an_address_is_sent_no_more_than_its_limit_and_only_its_heavy_connections_suffer():
-    """The limits are a 64th of the real ones, so that 200 enemies are a lot."""
+    """The rates are a 64th of the real ones, so that 200 enemies are a lot. A welcome must fit."""
 
     async def story(world):
         crowded = busy_scenario("name=crowded", "players.health=100000", "players.weapon.range=0.5")
         node = await world.host("a", [busy_scenario("directors=[]"), crowded])
-        node.host.gateway.addresses.sent_bytes = addresses.RateLimit(4096, 4096)
+        node.host.gateway.addresses.sent_bytes = addresses.RateLimit(8192, 4096)
         leader = await world.player("big", scenario="crowded")
         for _ in range(100):
             await leader.client.request("spawn")
