@@ -87,7 +87,7 @@ class Match(MatchState):
         inputs: list[tuple[int, ...]] = []
         for seat, command in commands:
             if type(command) is Input:
-                inputs.append((seat, *command))
+                inputs.append((seat,) + command)  # noqa: RUF005  # Unpacking takes twice as long.
             elif type(command) is Request:
                 self._answer(seat, command)
             elif type(command) in PARTY_COMMANDS:

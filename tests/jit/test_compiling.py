@@ -24,7 +24,7 @@ def test_a_compile_tells_how_far_it_is_and_a_compiled_kernel_tells_nothing(monke
             kernel()
 
     assert lines == [
-        "compiling kernels; this takes up to a minute, once",
+        "compiling kernels; this takes a minute or two, once",
         "compiling kernels: 1 of at most 2",
     ]
 

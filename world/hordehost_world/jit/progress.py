@@ -27,7 +27,7 @@ class CompileReporter(event.Listener):  # type: ignore[misc]
         self.compiled += started.kind != WAITING
         if self._told_at is None:
             gc.enable()  # A host starts without it, but the compiler leaves much garbage.
-            duration = "several minutes" if FALLBACK_REASON else "up to a minute"
+            duration = "several minutes" if FALLBACK_REASON else "a minute or two"
             self._say(f"compiling kernels; this takes {duration}, once")
 
     def on_end(self, _: event.Event) -> None:

@@ -6,6 +6,7 @@ tables. Rows that a method returns are events, which the caller must pass on.
 
 import math
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -286,6 +287,7 @@ def _own_behavior(enemy: Record) -> str:
     return "own_behavior" if enemy["is_directed"] else "behavior"
 
 
+@lru_cache(maxsize=1024)
 def shown_health(health: float) -> int:
     """Health as clients see it: whole points, rounded up so that the living never show 0."""
     return math.ceil(np.float32(health))

@@ -202,7 +202,7 @@ def _launch_or_explode(
     tick: int,
 ) -> int:
     """Launch a projectile, or burst where the aim lands. Returns the id of whom that met."""
-    if weapon["auto_aim"] or shot["dir_y"] == 0.0:
+    if weapon["auto_aim"] or (shot["dir_y"] == 0.0 and _may_tilt(sim, weapon, shot)):
         _assist_aim(ground, sim, weapons, shot, weapon, target, tick)
     shot["offset_x_m"] = shot["offset_z_m"] = 0.0  # An offset might reach through a wall.
     if weapon["type"] == PROJECTILE:
@@ -215,6 +215,21 @@ def _launch_or_explode(
     hit = int(shot["hit_ids"][first])
     explode(ground, sim, weapons, shot, tick)
     return hit if hit > 0 else NOBODY
+
+
+@inline_kernel
+def _may_tilt(sim: SimArrays, weapon: Record, shot: Record) -> bool:
+    """Whether `_assist_aim` could change a level shot. This is far cheaper than its ray."""
+    if weapon["type"] != PROJECTILE or shot["lag_ticks"]:
+        return True
+    (x, y, z), margin_m = targets.muzzle(shot), targets.widest_m(sim.kinds) + 0.01
+    for slot in range(len(sim.enemies)):
+        body = sim.bodies[slot]
+        if abs((body["x_m"] - x) * shot["dir_z"] - (body["z_m"] - z) * shot["dir_x"]) < margin_m:
+            kind = sim.kinds[sim.enemies[slot]["kind"]]
+            if abs(body["y_m"] + kind["lift_m"] + kind["height_m"] / 2.0 - y) > EYE_M - 0.01:
+                return True
+    return False
 
 
 @inline_kernel
