@@ -17,6 +17,7 @@ from tests.body_blocking.pushing import (
     measure,
 )
 from tests.conftest import require
+from tests.match.game import compile_scenario
 from tests.rig.simulation import simulate
 
 
@@ -35,6 +36,40 @@ def test_a_player_who_pushes_against_a_crowd_is_never_moved_by_over_15_cm(client
     assert figures.moved_m <= 0.15
     # No client can foresee a blow.
     assert bool(figures.corrections_m) == (crowd == "hitting back")
+
+
+SWEEP = """
+@rules.on_start
+def sweep(game):
+    for z in range(4, 20, 2):
+        game.spawner().spawn("grunt", (z / 100, 0, z))
+    game.place("plough", (0, 0, -14)).move_to((0, 0, 30), speed=12)
+"""
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_player_whom_a_solid_object_pushes_into_enemies_is_not_corrected(client, rules_file):
+    require(client == "Python" or shutil.which("node"), "Node")
+    compiled = compile_scenario(
+        rules=rules_file(SWEEP),
+        directors=[{"type": "rules", "entrance_time": 0, "behavior": "hold"}],
+        objects={"plough": {"size": [9, 1, 3], "solid": True}},
+        players={"solid": True, "invulnerable": True},
+    )
+
+    async def story(world):
+        world.delay_s = lambda: 0.0001
+        node, mesh = await world.host("a", [compiled]), compiled.mesh.to_bytes()
+        joining = CLIENTS[client].join(world, node, mesh, lambda it: delay(it, random.Random(), 0))
+        async with joining as player:
+            for _ in range(40):
+                await player.steer(0, 1)
+                await asyncio.sleep(0.05)
+            return player.draw()[2], player.corrections_m
+
+    z, corrections_m = simulate(story)
+
+    assert z > 14 and corrections_m == []
 
 
 def collided(x, z, enemies, radius_m):

@@ -54,11 +54,9 @@ class Printed:
 
     def meet(self, blockers):
         """As the guide says, `walk` and `drift` then call `slide_among` in place of `slide`."""
-        rule = {**self.rule, "copy": copy.copy}
-        exec("".join(re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)), rule)
-        rule["BOXES"] = []
-        bodies = [Thing(**blocker) for blocker in blockers]
-        self.rule["slide"] = lambda body, *step: rule["slide_among"](body, bodies, *step)
+        self.rule |= {"copy": copy.copy, "BLOCKERS": [Thing(**each) for each in blockers]}
+        walk_and_drift = GUIDE[GUIDE.index("def walk(") : GUIDE.index("def slide(")]
+        exec(walk_and_drift.replace("slide(body,", "slide_among(body, BLOCKERS,"), self.rule)
 
     def step(self, move):
         for door, shared in zip(self._doors, self._floor.doors, strict=True):

@@ -26,14 +26,9 @@ test("every step of the movement vectors ends exactly where the host's does", ()
       if (step.objects) floor.boxes = boxesOf(step.objects, scenario.objects);
       for (const box of floor.boxes) box.setTick(step.tick);
       if (step.push) [body.push_x, body.push_z] = step.push;
-      floor.walk(
-        body,
-        step.move[0] / 32767,
-        step.move[1] / 32767,
-        1 / scenario.tick_rate,
-        blockers,
-      );
-      floor.drift(body, 1 / scenario.tick_rate, blockers);
+      const [dtS, near] = [1 / scenario.tick_rate, () => blockers ?? []];
+      floor.walk(body, step.move[0] / 32767, step.move[1] / 32767, dtS, near);
+      floor.drift(body, dtS, near);
 
       const ours = [body.poly, body.x, body.y, body.z];
       assert.deepEqual(ours, [step.poly, ...step.position], `${name}, step ${number}`);

@@ -147,11 +147,15 @@ class Predictor:
 
     def _walk(self, player: dict[str, Any], command: Input) -> None:
         step = sliding.stride(command.move_x, command.move_z, player["speed_mps"], self._dt_s)
-        seen_tick = command.tick + (command.fraction > 0)
-        near = self.blockers.near(seen_tick, player, sliding.length(*step))
-        blockers.shift_among(self._floor, player, near, *step)
+        self._shift(player, command.tick + (command.fraction > 0), step)
 
     def _drift(self, player: dict[str, Any], seen_tick: int) -> None:
-        step_m = sliding.length(player["push_x_mps"], player["push_z_mps"]) * self._dt_s
-        near = self.blockers.near(seen_tick, player, step_m) if step_m else []
-        blockers.drift_among(self._floor, player, near, self._dt_s)
+        sliding.make_room(self._floor, player)
+        if player["push_x_mps"] or player["push_z_mps"]:
+            self._shift(player, seen_tick, sliding.spend_push(player, self._dt_s))
+
+    def _shift(self, player: dict[str, Any], seen_tick: int, step: tuple[float, float]) -> None:
+        """The step begins once the player is out of any solid object, which may be far off."""
+        sliding.make_room(self._floor, start := dict(player))
+        near = self.blockers.near(seen_tick, start, sliding.length(*step))
+        blockers.shift_among(self._floor, player, near, *step)

@@ -98,6 +98,18 @@ _CROWD_CASES: list[tuple[str, list[float], list[_Leg], _Crowd]] = [
     ("a body round a corner", [1.9, 0, 2.6], [(0, -1, 5), (1, 0, 6)], [("brute", 2.8, 1.9)]),
     ("out of a body", [5, 0, 2], [(0.3, 1, 4), (0, -1, 4)], [("brute", 5, 2.5)]),
     ("knockback into a body", [4, 0, 1], [{"push": [1.0, 12.0]}, (0, 0, 9)], [("runner", 4, 2)]),
+    (
+        "out of a solid object into a body, and knocked along both",
+        [4, 0, 4],
+        [{"place": ([4, 0, 3.9], 10)}, (0.2, 1, 4), {"push": [-9.0, -3.0]}, (1, -0.4, 16)],
+        [("grunt", 4.5, 5.4)],
+    ),
+    (
+        "pushed past a body by a solid object",
+        [4.5, 0, 1.4],
+        [{"place": ([4.5, 0, 0.6], 0)}, (0, 0, 1), {"glide": ([4.5, 0, 4], 5)}, (0.1, 0.3, 24)],
+        [("grunt", 4.9, 3), ("runner", 3, 4.5)],
+    ),
 ]
 
 

@@ -17,6 +17,7 @@ import { slideAmong } from "./blockers.js";
  * @property {number} push_z
  * @property {number} speed
  */
+/** @typedef {(from: Spot, stepM: number) => Blocker[]} Near Those that such a step can touch. */
 /**
  * What gives each door edges of its own.
  * @typedef {{ vertices: number[], pieces: [number, number[][]][], doors: Record<string, number[]> }} Cuts
@@ -122,26 +123,27 @@ export class Floor {
    * @param {number} x From -1 to 1, as it travels.
    * @param {number} z
    * @param {number} dtS
-   * @param {Blocker[]} [blockers]
+   * @param {Near} [near]
    */
-  walk(body, x, z, dtS, blockers = []) {
+  walk(body, x, z, dtS, near = () => []) {
     const stepM = (body.speed * dtS) / Math.max(1, length(x, z));
     this.#makeRoom(body);
-    slideAmong(this.slide, body, blockers, [x * stepM, z * stepM]);
+    slideAmong(this.slide, body, near(body, stepM), [x * stepM, z * stepM]);
   }
 
   /**
    * One tick of knockback.
    * @param {PredictedBody} body
    * @param {number} dtS
-   * @param {Blocker[]} [blockers]
+   * @param {Near} [near]
    */
-  drift(body, dtS, blockers = []) {
+  drift(body, dtS, near = () => []) {
     this.#makeRoom(body);
     if (body.push_x === 0 && body.push_z === 0) return;
     this.#makeRoom(body);
     const seconds = Math.min(dtS, PUSH_S);
-    slideAmong(this.slide, body, blockers, [body.push_x * seconds, body.push_z * seconds]);
+    const [dx, dz] = [body.push_x * seconds, body.push_z * seconds];
+    slideAmong(this.slide, body, near(body, length(dx, dz)), [dx, dz]);
     const kept = length(body.push_x, body.push_z) > PUSH_MIN_MPS ? 1 - seconds / PUSH_S : 0;
     body.push_x *= kept;
     body.push_z *= kept;

@@ -217,16 +217,11 @@ export class Predictor {
     const dtS = 1 / this.#room.scenario.tick_rate;
     for (const input of inputs) {
       if (input.type !== "input") continue;
-      const near = this.#blockers.near(
-        Math.ceil(input.tick + input.fraction),
-        body,
-        body.speed * dtS,
-      );
+      const near = this.#blockers.near.bind(this.#blockers, Math.ceil(input.tick + input.fraction));
       this.#floor?.walk(body, input.move_x, input.move_z, dtS, near);
     }
     const walked = { x: body.x - x, y: body.y - y, z: body.z - z };
-    const pushM = Math.hypot(body.push_x, body.push_z) * dtS;
-    this.#floor?.drift(body, dtS, pushM ? this.#blockers.near(seenTick, body, pushM) : []);
+    this.#floor?.drift(body, dtS, this.#blockers.near.bind(this.#blockers, seenTick));
     return walked;
   }
 

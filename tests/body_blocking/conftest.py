@@ -1,0 +1,1 @@
+from tests.rules.conftest import rules_file  # noqa: F401
