@@ -64,6 +64,14 @@ def test_a_carry_goes_its_distance_or_up_to_a_wall(fight, wall_z, carried_to):
     assert flat_gap(game.enemies[0]["position"], game.player()["position"]) < 1
 
 
+def test_a_low_solid_object_that_pushes_the_victim_away_ends_the_grab(fight):
+    game = held(fight, objects={"cart": {"solid": True, "size": [4, 0.5, 1], "at": [0, 0, 2]}})
+    game.act("game.object(1).move_to((0, 0, -9), speed=4)")
+
+    assert game.ending() == ("line", None)
+    assert game.player()["position"][2] == pytest.approx(-1.1, abs=0.11)
+
+
 def test_a_teammates_damage_adds_up_to_free_the_victim_and_nobody_elses_does(fight):
     game = held(fight, kind=shot(break_damage=25))
     game.act("[enemy.damage(99), enemy.damage(99, by=me)]")

@@ -48,6 +48,22 @@ def test_neither_a_level_shot_nor_a_claim_nor_a_burst_hits_a_weak_point():
     assert game.column("enemy_damaged", "amount") == [40, 20, 20, 20]
 
 
+@pytest.mark.parametrize(
+    ("weapon", "figures", "pitch", "amount"),
+    [
+        ({"auto_aim": True}, "auto_aim=False", 1, 40),
+        ({}, "auto_aim=True", 1, 20),
+        ({"type": "projectile"}, "gravity=1", 0, 20),
+    ],
+)
+def test_a_shots_own_figures_and_pitch_decide_on_weak_points(fight, weapon, figures, pitch, amount):
+    kind = {"weak_points": {"all": {"size": 4, "height": 1}}}
+    game = fight(AHEAD, kind=kind, players={"weapon": weapon})
+    game.act(f"me.change_weapon('weapon', {figures})")
+
+    assert game.shoot(pitch=pitch).run(1).damage()[1] == amount
+
+
 @pytest.mark.parametrize(("rewind", "amount"), [(0.25, 60), (0, 20)])
 def test_a_head_is_where_the_shooter_saw_it(rewind, amount):
     kind = HEAD | {"size": 2, "body_height": 2, "movement": {"orbit": 9}}

@@ -15,6 +15,7 @@ from hordehost_protocol.events import (
     Released,
     Row,
 )
+from hordehost_protocol.movement.sliding import length
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire.state import DEAD
 from hordehost_world.deterministic_math import heading
@@ -85,9 +86,10 @@ class Grabs(Persistent):
         held["carry_m"], held["pulse_tick"] = grab["carry_m"], now + grab["pulse_ticks"]
         held["ends_tick"] = min(now + int(grab["duration_ticks"]), NEVER)
         held[SPOT_FIELDS] = self._pool.spots.item(slot)
+        dx, dz = (float(player[axis]) - float(body[axis]) for axis in ("x_m", "z_m"))
+        held["nearest_m"] = length(dx, dz)
         self._held = np.concatenate([self._held, held])
         if grab["ability"] != CHARGE:
-            dx, dz = (float(player[axis]) - float(body[axis]) for axis in ("x_m", "z_m"))
             body["facing"] = heading(dx, dz)
         enemy["target"], enemy["is_stuck"] = seat, False
         player["push_x_mps"] = player["push_z_mps"] = player["fall_m"] = 0.0

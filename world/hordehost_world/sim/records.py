@@ -184,6 +184,7 @@ CASTER = record(
 HELD_PLAYER = record(
     damage="f8",  # Of each pulse.
     carry_m="f8",  # What is left of a carry.
+    nearest_m="f8",  # The least distance that there has been between the two.
     seat="i4",
     id="i4",  # The grabber's, as are the next five.
     slot="i4",
@@ -216,6 +217,7 @@ SHOT = record(
     knockback_mps="f8",
     **dict.fromkeys(("arc", "blast_m", "falloff", "friendly_share", "self_share"), "f8"),
     **dict.fromkeys(("pierce", "targets", "through_walls"), "i4"),
+    is_aimed="i4",  # Whether it can hit a weak point.
     damage_type="i4",
     id="i4",
     look="i4",

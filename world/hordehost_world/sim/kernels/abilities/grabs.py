@@ -20,6 +20,8 @@ _DAMAGE, _SHOVE, _KILLED, _STUNNED, _TIME, _LINE, _FELL, _AWAY = range(8)
 """Places in `RELEASE_REASONS`."""
 _RULES = RELEASE_REASONS.index("rules")
 _SLACK_M = 0.05
+_STRETCH_M = 1.0
+"""A grab ends once a solid object has pushed its victim this much further away."""
 
 
 @kernel
@@ -35,10 +37,11 @@ def step_grab(ground: Ground, sim: SimArrays, held: Record, grabs: Array, tick: 
     # It is braced against whatever is too weak to free its victim.
     body["push_x_mps"] = body["push_z_mps"] = 0.0
     copy_place(held, body)
-    if not can_strike(ground, body, player, math.inf):
-        return _LINE
     dx, dz = body["x_m"] - player["x_m"], body["z_m"] - player["z_m"]
     gap_m, step_m = length(dx, dz), grab["speed_mps"] * config["dt_s"]
+    held["nearest_m"] = min(held["nearest_m"], gap_m)
+    if gap_m > held["nearest_m"] + _STRETCH_M or not can_strike(ground, body, player, math.inf):
+        return _LINE
     if step_m > 0.0 and gap_m > grab["reach_m"] + _SLACK_M:
         share = min(step_m, gap_m - grab["reach_m"]) / gap_m
         shift(ground, player, dx * share, dz * share)

@@ -23,7 +23,7 @@ def apply_hit(
     if shot["seat"] != NOBODY:
         sim.players[shot["seat"]]["hits"] += 1
     at, seat = seen_at(sim, weapons.history, slot, shot["lag_ticks"], tick), shot["seat"]
-    weak_point, times = weak_point_hit(shot, weapon, sim.kinds[enemy["kind"]], at)
+    weak_point, times = weak_point_hit(shot, sim.kinds[enemy["kind"]], at)
     damage = scaled(shot["damage"] * share, times)
     damage_enemy(sim, slot, damage, shot["damage_type"], seat, weak_point, True, tick)
     push(body, at[0] - shot["x_m"], at[2] - shot["z_m"], shot["knockback_mps"] * share)

@@ -28,7 +28,7 @@ def next_shot(weapons: WeaponArrays) -> Record:
     shot["speed_mps"] = shot["gravity_mps2"] = shot["radius_m"] = 0.0
     shot["arc"] = shot["blast_m"] = shot["falloff"] = 0.0
     shot["friendly_share"] = shot["self_share"] = 0.0
-    shot["pierce"] = shot["targets"] = shot["through_walls"] = 0
+    shot["pierce"] = shot["targets"] = shot["through_walls"] = shot["is_aimed"] = 0
     shot["seat"] = shot["enemy"] = shot["weapon"] = NOBODY
     shot["id"] = shot["pierced"] = shot["applies"] = shot["object"] = shot["grab"] = 0
     shot["hit_ids"][:] = 0

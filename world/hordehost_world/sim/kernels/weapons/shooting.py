@@ -158,6 +158,8 @@ def _aim(shot: Record, weapon: Record, aim: Aim, seed: int, pellet: int) -> None
         yaw, rise = yaw + aside * turns, rise + up * turns * (aim.pitch != 0.0)
     (x, z), (y, run) = direction(yaw), direction(rise)
     shot["dir_x"], shot["dir_y"], shot["dir_z"] = run * x, y, run * z
+    is_assisted = weapon["auto_aim"] or weapon["type"] == MELEE or weapon["blast_m"] > 0.0
+    shot["is_aimed"] = aim.pitch != 0.0 and not is_assisted
 
 
 @inline_kernel

@@ -5,14 +5,12 @@ from hordehost_world.nav.solid import Vector
 from hordehost_world.sim.kernels.weapons.targets import forward, muzzle
 from hordehost_world.sim.records import NOBODY
 from hordehost_world.sim.status_tables import WEAK_POINTS_MAX
-from hordehost_world.sim.tables import MELEE
 
 
 @inline_kernel
-def weak_point_hit(shot: Record, weapon: Record, kind: Record, at: Vector) -> tuple[int, float]:
+def weak_point_hit(shot: Record, kind: Record, at: Vector) -> tuple[int, float]:
     """Its name or `NOBODY`, and what it multiplies damage by, for an enemy that was seen `at`."""
-    # A level shot stands for any height, and a claim has no direction.
-    if shot["dir_y"] == 0.0 or weapon["auto_aim"] or weapon["type"] == MELEE or shot["blast_m"]:
+    if not shot["is_aimed"]:
         return NOBODY, 1.0
     start, way = muzzle(shot), forward(shot)
     for index in range(WEAK_POINTS_MAX):
