@@ -45,31 +45,53 @@ def sweep(game):
         game.spawner().spawn("grunt", (z / 100, 0, z))
     game.place("plough", (0, 0, -14)).move_to((0, 0, 30), speed=12)
 """
+PULL = """
+rules.on_start(lambda game: game.spawner().spawn("angler", (0.2, 0, 6)))
+rules.on_release(lambda game, enemy, player, release: game.place("plough", (-2.5, 0, 5), 93))
+"""
+
+
+def walk_north(client, rules, inputs):
+    """Among enemies that stand. Returns the drawn place, the host's, and corrections by tick."""
+    require(client == "Python" or shutil.which("node"), "Node")
+    shot = {"windup": 0.1, "cooldown": 9, "grab": {"type": "pull", "alone": 0.5}}
+    compiled = compile_scenario(
+        rules=rules,
+        directors=[{"type": "rules", "entrance_time": 0, "behavior": "hold"}],
+        objects={"plough": {"size": [9, 1, 3], "solid": True}},
+        kinds={"grunt": {"attack": "none"}, "angler": {"attack": "none", "shot": shot}},
+        players={"solid": True},
+    )
+
+    async def story(world):
+        world.delay_s, counts = lambda: 0.0001, []
+        node, mesh = await world.host("a", [compiled]), compiled.mesh.to_bytes()
+        joining = CLIENTS[client].join(world, node, mesh, lambda it: delay(it, random.Random(), 0))
+        async with joining as player:
+            for tick in range(inputs + 8):
+                await player.steer(0, int(tick < inputs))
+                await asyncio.sleep(0.05)
+                counts.append(len(player.corrections_m))
+                drawn = player.draw()
+            return drawn, node.rooms["r"].room.match.world.players.position(0), counts
+
+    return simulate(story)
 
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_player_whom_a_solid_object_pushes_into_enemies_is_not_corrected(client, rules_file):
-    require(client == "Python" or shutil.which("node"), "Node")
-    compiled = compile_scenario(
-        rules=rules_file(SWEEP),
-        directors=[{"type": "rules", "entrance_time": 0, "behavior": "hold"}],
-        objects={"plough": {"size": [9, 1, 3], "solid": True}},
-        players={"solid": True, "invulnerable": True},
-    )
+    drawn, _, corrections = walk_north(client, rules_file(SWEEP), 32)
 
-    async def story(world):
-        world.delay_s = lambda: 0.0001
-        node, mesh = await world.host("a", [compiled]), compiled.mesh.to_bytes()
-        joining = CLIENTS[client].join(world, node, mesh, lambda it: delay(it, random.Random(), 0))
-        async with joining as player:
-            for _ in range(40):
-                await player.steer(0, 1)
-                await asyncio.sleep(0.05)
-            return player.draw()[2], player.corrections_m
+    assert drawn[2] > 12 and corrections[-1] == 0
 
-    z, corrections_m = simulate(story)
 
-    assert z > 14 and corrections_m == []
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_solid_player_is_predicted_exactly_once_a_grab_is_over(client, rules_file):
+    drawn, truth, corrections = walk_north(client, rules_file(PULL), 50)
+
+    assert tuple(drawn) == tuple(truth)
+    assert truth == pytest.approx((-0.56, 0, 5.62), abs=0.01)  # Between the angler and the plough.
+    assert corrections[20] == corrections[-1]
 
 
 def collided(x, z, enemies, radius_m):

@@ -91,6 +91,25 @@ def test_it_fires_only_while_its_player_is_in_play_and_carries_it(fight):
     assert game.last("loadout_changed")["automatic"] == []
 
 
+def test_a_status_that_forbids_firing_holds_it_and_no_shots_are_saved_up(fight):
+    weapons = {"wand": automatic(follows_aim=True, interval=0.2)}
+    game = fight(weapons, statuses={"disarmed": {"can_fire": False}})
+    game.me.apply_status("disarmed", 1)
+
+    assert game.run(1.5).column("automatic_fired", "tick") == [1, 22, 26, 30]
+
+
+@pytest.mark.parametrize("source", ["automatic", "rules"])
+def test_a_shot_with_no_input_is_heard_from_where_it_is_fired(fight, source):
+    gun = {"noise": 8, "automatic": source == "automatic", "carried": source == "automatic"}
+    sleeper = {"senses": {"idle": "sleep", "sight": 0, "alarm": 0}}
+    hook = 'rules.every(0.2)(lambda game: game.fire("gun", (0, 1, 0), (0, 0, 1)))'
+    places, weapons = [(0, 0, 4), (0, 0, -6), (0, 0, -10)], {"idle": {}, "gun": gun}
+    game = fight(weapons, *places, kind=sleeper, source=hook if source == "rules" else "")
+
+    assert set(game.run(0.5).column("alerted", "id", cause="noise")) - {1} == {2}
+
+
 def test_the_heaviest_volleys_of_many_turrets_are_all_reported(fight):
     weapons = {"swarm": {"type": "projectile", "pellets": 32, "interval": 9, "damage": 0.01}}
     turrets = {f"T{n}": {"position": [0, 0, 5], "weapon": "swarm"} for n in range(20)}

@@ -70,6 +70,15 @@ def test_one_that_pierces_hits_a_teammate_once_and_goes_on(pair, kind):
     assert game.player(1)["position"][2] > 4.2
 
 
+def test_it_goes_through_resistances_and_the_damage_hook_which_knows_the_shooter(fight):
+    hook = "rules.before_player_damage(lambda game, player, hit: hit.amount + hit.by.seat + 1)"
+    players = {"friendly_fire": 0.5, "resistances": {"physical": 0.5}}
+    start = [[0, 0, 0], [0, 0, 4]]
+    game = fight({"it": {}}, players=players, source=HOOK + hook, seated=2, start=start).shoot()
+
+    assert (hurts(game), game.column("custom", "data")) == ([(1, 6)], [{"by": 0}])
+
+
 def test_walls_shelter_and_the_downed_and_the_invulnerable_are_not_hurt(pair):
     walled = pair({}, mate=(0, 0, 6), map=WALLED).shoot()
     immune = pair({}, players={"invulnerable": True}).shoot()
