@@ -208,14 +208,14 @@ namespace Hordehost
             Statuses.Clear();
             Shield = 0;
             Telegraph = null;
+            Slowed = null;
+            Burning = null;
         }
 
         internal void Become(int id)
         {
             Id = id;
             HasArrived = false;
-            Slowed = null;
-            Burning = null;
             ClearFacts();
             Reset(default(Vec3));
         }
