@@ -88,6 +88,9 @@ export class Effects {
     client.on("enemy_damaged", ({ tick, id }) => {
       this.#burst(tick, 0.15, this.#enemy(id), flash("#fff", 0.5));
     });
+    client.on("weak_point_hit", ({ tick, id }) => {
+      this.#burst(tick, 0.3, this.#enemy(id), scatter(PALETTE.warning, 8, 0.08));
+    });
     client.on("enemy_died", ({ tick, id }) => {
       this.#burst(tick, 0.4, this.#enemy(id), scatter("#ffb199", 6, 0.09));
     });
