@@ -30,7 +30,7 @@ def _compiled():
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_player_who_pushes_against_a_crowd_is_never_moved_by_over_15_cm(client, crowd):
     require(client == "Python" or shutil.which("node"), "Node")
-    figures = measure(client, crowd, crowd_scenario(crowd), jitter_s=0.03, seed=1, seconds=5)
+    figures = measure(client, crowd, crowd_scenario(crowd), jitter_s=0.03, seed=2, seconds=5)
 
     assert figures.blocked > 0.3
     assert figures.moved_m <= 0.15

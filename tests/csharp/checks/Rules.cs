@@ -69,7 +69,7 @@ internal static class Rules
         var listed = L(120, 0, L(2, 3), L(400, 0, 0, 0, 0, 50), L());
         rig.Say(L(2, 12, 8, 0, L(0), L(listed), L()), new byte[44]).Wait();
         Same(new Vec3(0, 0, 0.5f), room.Objects[3].Position);
-        Same("+1 +2 -1 +3 -2 -3", rig.Frame(13, 1, 10, L(114, 2, 0), L(121, 1)).Wait().Heard);
+        Same("+1 +2 -1 +3 -2 -3", rig.Frame(13, 0, 10, L(114, 2, 0), L(121, 1)).Wait().Heard);
     }
 
     public static void An_event_that_comes_twice_is_heard_once()
