@@ -99,13 +99,18 @@ def test_a_status_that_forbids_firing_holds_it_and_no_shots_are_saved_up(fight):
     assert game.run(1.5).column("automatic_fired", "tick") == [1, 22, 26, 30]
 
 
-@pytest.mark.parametrize("source", ["automatic", "rules"])
+@pytest.mark.parametrize("source", ["automatic", "rules", "objects", "turrets"])
 def test_a_shot_with_no_input_is_heard_from_where_it_is_fired(fight, source):
     gun = {"noise": 8, "automatic": source == "automatic", "carried": source == "automatic"}
     sleeper = {"senses": {"idle": "sleep", "sight": 0, "alarm": 0}}
     hook = 'rules.every(0.2)(lambda game: game.fire("gun", (0, 1, 0), (0, 0, 1)))'
     places, weapons = [(0, 0, 4), (0, 0, -6), (0, 0, -10)], {"idle": {}, "gun": gun}
-    game = fight(weapons, *places, kind=sleeper, source=hook if source == "rules" else "")
+    settings = {
+        "source": hook if source == "rules" else "",
+        "objects": {"sentry": {"weapon": "gun", "at": [0, 0, 0]}} if source == "objects" else {},
+        "turrets": {"T": {"weapon": "gun", "position": [0, 0, 0]}} if source == "turrets" else {},
+    }
+    game = fight(weapons, *places, kind=sleeper, **settings)
 
     assert set(game.run(0.5).column("alerted", "id", cause="noise")) - {1} == {2}
 

@@ -7,7 +7,7 @@ from hordehost_director.core.timeline import period_ticks, ticks
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.scenario.senses import Senses
-from hordehost_protocol.events import EVENTS, AutomaticFired, Exploded, Fired, ShotFired
+from hordehost_protocol.events import EVENTS
 from hordehost_protocol.wire.units import Names
 from hordehost_world.deterministic_math import direction
 from hordehost_world.jit import Array, Record
@@ -15,19 +15,25 @@ from hordehost_world.nav import Spot
 from hordehost_world.sim.goal_records import IDLE_ACTIVITIES, PATROL_ROUTE, SENSES, SenseTable
 from hordehost_world.sim.tables import START
 
+_SHOTS = ("fired", "automatic_fired", "shot_fired", "object_fired")
+
 
 def sense_table(scenario: Scenario, places: Places, names: Names) -> SenseTable:
     kinds = np.zeros(len(scenario.kinds), SENSES)
     for row, kind in zip(kinds, scenario.kinds.values(), strict=True):
         if kind.senses:
             _write_senses(row, kind.senses, kind, scenario.tick_rate)
-    noises_m = {
-        (EVENTS.by_type[event].code, names[name]): weapon.noise
-        for name, weapon in scenario.players.arsenal.items()
-        for event in ((Exploded,) if weapon.radius else (Fired, AutomaticFired, ShotFired))
-        if weapon.noise
-    }
-    return SenseTable(kinds, *_patrols(scenario, places), noises_m)
+    return SenseTable(kinds, *_patrols(scenario, places), _noises_m(scenario, names))
+
+
+def _noises_m(scenario: Scenario, names: Names) -> dict[tuple[int, int], float]:
+    noises_m = {}
+    for name, weapon in scenario.players.arsenal.items():
+        shots = [(event, name) for event in _SHOTS]
+        shots += [("turret_fired", at) for at, it in scenario.turrets.items() if it.weapon == name]
+        for event, source in [("exploded", name)] if weapon.radius else shots:
+            noises_m[EVENTS.by_name[event].code, names[source]] = weapon.noise
+    return {key: radius_m for key, radius_m in noises_m.items() if radius_m}
 
 
 def _write_senses(row: Record, senses: Senses, kind: Kind, rate: int) -> None:

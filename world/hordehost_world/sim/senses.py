@@ -22,15 +22,19 @@ from hordehost_world.sim.goal_records import (
 )
 from hordehost_world.sim.kernels.goals.perception import ALERTED
 from hordehost_world.sim.log import LogReader
+from hordehost_world.sim.objects import WorldObjects
 from hordehost_world.sim.pool import Pool
 from hordehost_world.sim.records import NOBODY, SPOT_FIELDS, TickContext
 
 _MemoryRow = row_type(MEMORY)
-_NOISY = [EVENTS.by_name[name] for name in ("fired", "automatic_fired", "shot_fired", "exploded")]
+_SHOTS = ("fired", "automatic_fired", "shot_fired", "object_fired", "exploded")
+_NOISY = [EVENTS.by_name[name] for name in _SHOTS]
 _WEAPON_COLUMNS, _POSITION_COLUMNS = (
     {event.code: 1 + event.fields.index(field) for event in _NOISY if field in event.fields}
     for field in ("weapon", "position")
 )
+_TURRET_FIRED, _OBJECT_FIRED = (EVENTS.by_name[f"{it}_fired"].code for it in ("turret", "object"))
+_WEAPON_COLUMNS[_TURRET_FIRED] = 1  # Its noise goes by the turret's name.
 _SILENCE = np.zeros(0, NOISE)
 
 
@@ -91,20 +95,33 @@ class Senses(Persistent):
             x, y, z = centre
             self._noises.append((NOBODY if seat is None else seat, x, y, z, radius_m, *place))
 
-    def hear_weapons(self, events: list[Row], mesh: NavMesh) -> None:
+    def hear_weapons(
+        self, events: list[Row], mesh: NavMesh, turrets: Array, objects: WorldObjects | None
+    ) -> None:
         """Make the noises of a tick's shots and bursts."""
         noises_m = self._table.noises_m
         for row in events:
             column = _WEAPON_COLUMNS.get(row[0])
             if not (column and (radius_m := noises_m.get((row[0], row[column])))):
                 continue
-            if row[0] not in _POSITION_COLUMNS:
+            if row[0] == _TURRET_FIRED:
+                place = Spot._make(turrets[SPOT_FIELDS][turrets["name"] == row[1]].item(0))
+                self.make_noise(place[1:], place, radius_m, None)
+            elif row[0] == _OBJECT_FIRED:
+                if objects and (status := objects.status(row[1])):
+                    self._make_noise_at(status.position_cm, mesh, radius_m, row[3])
+            elif row[0] not in _POSITION_COLUMNS:
                 place = Spot._make(self._context.sim.players[SPOT_FIELDS].item(row[1]))
                 self.make_noise(place[1:], place, radius_m, row[1])
             else:
-                x, y, z = to_metres(row[_POSITION_COLUMNS[row[0]]])
-                if ground := mesh.nearest((x, y, z)):
-                    self.make_noise((x, y, z), ground, radius_m, row[1])
+                self._make_noise_at(row[_POSITION_COLUMNS[row[0]]], mesh, radius_m, row[1])
+
+    def _make_noise_at(
+        self, position_cm: Sequence[int], mesh: NavMesh, radius_m: float, seat: int | None
+    ) -> None:
+        x, y, z = to_metres(position_cm)
+        if ground := mesh.nearest((x, y, z)):
+            self.make_noise((x, y, z), ground, radius_m, seat)
 
     def take_arrays(self) -> SenseArrays:
         """For one tick. Its noises are then forgotten."""

@@ -209,7 +209,7 @@ class World(Persistent):
         if self._respawns_on_wave and any(row[0] == _WAVE_STARTED for row in events):
             events += self.players.respawn_dead()
         if self.senses.hears_weapons:
-            self.senses.hear_weapons(events, self.mesh)
+            self.senses.hear_weapons(events, self.mesh, self._tables.turrets, self.objects)
         if self._blocking:
             events += self._blocking.end_tick()
         if any(dirty := self._dirty.tolist()):
