@@ -74,7 +74,7 @@ def along_link(
     """Queue the polygon from which a link leads to this end of it."""
     end = ground.hops[landing["twin"]]
     walked_m = view["walked_m"] + length(landing["x"] - view["x"], landing["z"] - view["z"])
-    walked_m += _SHUT_M * is_shut(ground, end["door"])
+    walked_m += penalty_m(ground, end["door"], False, False)
     bend = (end["x"], end["z"], walked_m + end["length_m"] + _LINK_M, 0.0, 0.0, 0.0, 0.0)
     step = BY_LINK + landing["twin"] - ground.polys[end["poly"]]["first_hop"]
     return _relax(ground, search, queued, end["poly"], step, bend)

@@ -404,8 +404,9 @@ def _pack(
 
 @kernel
 def _place_hops(ground: Ground, pieces: Array, hops: Array) -> None:
-    """A box bars the links that land in it."""
+    """A box bars the links that start or land in it."""
     for hop in hops:
         hop["poly"] = piece_at(pieces, hop["poly"], hop["x"], hop["z"])
     for hop in hops:
-        hop["door"] = _harder(ground, hop["door"], pieces[hops[hop["twin"]]["poly"]]["box"])
+        for poly in hop["poly"], hops[hop["twin"]]["poly"]:
+            hop["door"] = _harder(ground, hop["door"], pieces[poly]["box"])

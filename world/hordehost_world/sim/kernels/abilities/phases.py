@@ -6,7 +6,7 @@ from hordehost_world.crowd.body import CROSSING, FLYING, copy_place
 from hordehost_world.deterministic_math import direction, heading
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
-from hordehost_world.nav.queries import length, sees
+from hordehost_world.nav.queries import free_share, length, sees
 from hordehost_world.nav.sight import NO_POLY
 from hordehost_world.sim import records
 from hordehost_world.sim.kernels.abilities import charge, telegraphs
@@ -17,6 +17,8 @@ from hordehost_world.sim.records import BUSY, FREE, HOLD, RawSpot, SimArrays, We
 from hordehost_world.sim.tables import AIMED_SHOT, CHARGE, DEATH_BLAST, MODIFIER_BLAST, SHELL
 
 _NONE = -1
+_SHORT_M = 0.1
+"""A charge may be stopped this far before its target."""
 
 
 @kernel
@@ -111,8 +113,12 @@ def _has_line(
         return bool(body["steer_kind"] != CROSSING) and can_strike(ground, body, player, range_m)
     if enemy["behavior"] == HOLD or body["steer_kind"] >= FLYING:
         return False
-    x, z = player["x_m"], player["z_m"]
-    return sees(ground, body["poly"], body["x_m"], body["z_m"], player["poly"], x, z)
+    poly, x, z = body["poly"], body["x_m"], body["z_m"]
+    dx, dz = player["x_m"] - x, player["z_m"] - z
+    # A body cannot pass as near to a solid object as a line can.
+    if (1.0 - free_share(ground, poly, x, z, dx, dz)) * length(dx, dz) > _SHORT_M:
+        return False
+    return sees(ground, poly, x, z, player["poly"], player["x_m"], player["z_m"])
 
 
 @inline_kernel
