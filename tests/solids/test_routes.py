@@ -9,7 +9,7 @@ import shapely
 from hordehost_world.nav.carving import MARGIN_M
 from hordehost_world.nav.ground import fan_areas
 from tests.combat.fights import on
-from tests.match.game import ISLANDS, wave
+from tests.match.game import FIELD, ISLANDS, wave
 from tests.nav.maps import box, floor, from_faces, rubble, spots
 from tests.solids.yard import CORRIDOR, TYPES, depth_m, ring, yard
 
@@ -194,3 +194,25 @@ def test_a_solid_turret_shoots_past_its_own_box():
     scene = yard(("turret", (0, 0, 20)), objects=turret, spawner={"behavior": "hold"})
     scene.spawn("swarm", (0, 0, 21))
     scene.until("enemy_died", seconds=2)
+
+
+def test_an_enemy_goes_round_when_a_wall_covers_the_start_of_a_link():
+    link = {"start": [0, 0, 24], "end": [0, 0, 18]}
+    level = FIELD | {"obstacles": [box(-50, 20, 8, 22)], "links": [link]}
+    scene = yard(("cart", (0, 0, 24)), map=level, start=[0, 0, 16])
+    scene.spawn("runner", (0, 0, 28))
+    scene.until("player_damaged", seconds=7)
+
+
+def test_a_charger_does_not_charge_into_the_corner_of_a_wall():
+    scene = yard(("wall", (0, 0, 0.6)))
+    scene.spawn("lancer", (4, 0, 0.8))
+    scene.until("player_damaged", seconds=4)
+
+
+def test_an_enemy_prefers_a_target_that_is_not_walled_off():
+    core = {"core": {"health": 50, "at": [[0, 0, 8], [0, 0, 6], [0, 0, -12]]}}
+    scene = yard(("wall", (0, 0, 4)), objects=core, map=CORRIDOR, spawner={"targets": ["core"]})
+    scene.api.players[0].teleport((0, 0, 19))
+    scene.spawn("runner", (0, 0, 2))
+    assert scene.until("object_damaged", seconds=6)["id"] == 3

@@ -43,7 +43,7 @@ def claim(target: Record, enemy: Record) -> bool:
     if target["id"] == enemy["id"]:
         return False
     target["id"], target["seat"] = enemy["id"], NOBODY
-    target["object"] = target["tick"] = target["gave_up"] = target["beside"] = 0
+    target["object"] = target["tick"] = target["gave_up"] = target["beside"] = target["barred"] = 0
     return True
 
 

@@ -9,19 +9,28 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import length, sees
 from hordehost_world.sim.kernels.damage import in_play
 from hordehost_world.sim.kernels.goals import approach
-from hordehost_world.sim.kernels.goals.approach import QUICK_S, RANK_M, SLOW_S, USELESS, is_turn
+from hordehost_world.sim.kernels.goals.approach import (
+    BARRED,
+    QUICK_S,
+    RANK_M,
+    SLOW_S,
+    USELESS,
+    is_turn,
+)
 from hordehost_world.sim.kernels.goals.directing import chase, direct
 from hordehost_world.sim.kernels.idle import can_walk
 from hordehost_world.sim.kernels.line_of_fire import can_attack, place, poly_under
 from hordehost_world.sim.kernels.objects import reach
 from hordehost_world.sim.kernels.objects.reach import GONE
-from hordehost_world.sim.kernels.objects.targets import TargetArrays, order_attack
+from hordehost_world.sim.kernels.objects.targets import TargetArrays, barred_bit, order_attack
 from hordehost_world.sim.records import CHASE, MARCH, NOBODY, SimArrays
 
 _KEPT_SHARE, _KEPT_M = 0.8, 0.5
 """The object that it has counts as this much of its distance away, less that far."""
 _LOST_SHARE = 1.5
 """A player who has distracted it does so up to this multiple of the distance."""
+_RETRY_S = 10 * SLOW_S
+"""How often one that has found all of its objects walled off tries the others again."""
 
 
 @kernel
@@ -62,6 +71,8 @@ def go_for_targets(
         target["object"] = 0 if at == GONE else objects.rows[at]["id"]
     if at == GONE:
         return False
+    if target["barred"] & barred_bit(target["object"]) and is_turn(sim, slot, _RETRY_S, tick):
+        target["barred"] = barred_bit(target["object"])
     target["tick"] = tick
     if not walks:
         order_attack(objects, slot, target["object"])
@@ -114,6 +125,7 @@ def _choose(
             rank = approach.best_place(ground, sim, objects, slot, at, cost_m < nearest_m)[0]
             if rank == USELESS:
                 continue
+            rank = BARRED if objects.targets[slot]["barred"] & barred_bit(row["id"]) else rank
             nearest_m, cost_m = min(nearest_m, cost_m), cost_m + rank * RANK_M
         elif not reach.can_hit(
             ground, poly_under(body), place(body), kind, row, shape, kind["longest_range_m"]

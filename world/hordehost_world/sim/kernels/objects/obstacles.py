@@ -21,7 +21,7 @@ from hordehost_world.sim.kernels.line_of_fire import place, poly_under
 from hordehost_world.sim.kernels.objects.attacks import is_free_to_attack, strike_object
 from hordehost_world.sim.kernels.objects.ejection import eject_bodies
 from hordehost_world.sim.kernels.objects.reach import GONE, can_hit, find_row
-from hordehost_world.sim.kernels.objects.targets import TargetArrays, order_attack
+from hordehost_world.sim.kernels.objects.targets import TargetArrays, barred_bit, order_attack
 from hordehost_world.sim.kernels.progress import can_attack_target
 from hordehost_world.sim.records import CHASE, NOBODY, VISIT, WANDER, SimArrays
 
@@ -67,6 +67,8 @@ def step_obstacles(
             spare -= 0 if is_turn else 1
             can_break = _can_break(sim, obstacles.powers, enemy)
             plan_detour(ground, space, obstacles.routes, body, detour, reach, can_break)
+            if len(obstacles.objects.preferences):
+                _note_barred(ground, sim, obstacles.objects, slot, detour, tick)
             if is_turn and body["steer_kind"] < FLYING and reach != NO_WAY:
                 _review(ground, sim, obstacles.routes, slot, detour, can_break)
         _count_stuck_time(body, detour, reach, sim.config[0]["dt_s"])
@@ -111,6 +113,20 @@ def _count_stuck_time(body: Record, detour: Record, reach: int, dt_s: float) -> 
         body["stuck_s"] = dt_s
     else:
         body["stuck_s"] = body["stuck_s"] + dt_s if has_no_route(body, reach) else 0.0
+
+
+@kernel
+def _note_barred(
+    ground: Ground, sim: SimArrays, objects: TargetArrays, slot: int, detour: Record, tick: int
+) -> None:
+    """Have an enemy that has just planned remember whether its object is walled off."""
+    enemy, target = sim.enemies[slot], objects.targets[slot]
+    if target["id"] != enemy["id"] or target["tick"] != tick or enemy["behavior"] != VISIT:
+        return
+    target["barred"] &= ~barred_bit(target["object"])
+    is_barred = detour["barrier"] > 0 and not detour["breaks"]
+    if is_barred and not _reaches(ground, sim, objects, slot, target["object"]):
+        target["barred"] |= barred_bit(target["object"])
 
 
 @kernel

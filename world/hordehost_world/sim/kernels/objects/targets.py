@@ -21,6 +21,7 @@ TARGET = record(
     y_m="f8",
     z_m="f8",
     stop_m="f4",
+    barred="i8",  # The `barred_bit` of each object to which solid ones left it no way.
 )
 
 BLAST_OBJECTS_MAX = 256
@@ -37,6 +38,11 @@ class TargetArrays(NamedTuple):
     """As in the `ObjectTable`."""
     listed: Array
     """Scratch: the rows whose types are among anybody's `targets`."""
+
+
+@inline_kernel
+def barred_bit(object_id: int) -> int:
+    return 1 << int(object_id) % 63
 
 
 @inline_kernel
