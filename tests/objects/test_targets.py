@@ -149,8 +149,8 @@ def test_a_point_with_a_way_to_the_target_is_used_though_a_door_parts_it_from_pl
     assert not [each for each in game.decisions if each.action in ("cut_off", "fall_back")]
 
 
-def test_the_credits_director_does_not_retire_those_that_attack_far_from_the_players():
-    def retired(targets):
+def test_the_credits_director_does_not_retire_those_that_are_led_far_from_the_players():
+    def retired(targets, lead=lambda api, enemy: None):
         director = {
             "type": "credits",
             "targets": targets,
@@ -160,12 +160,14 @@ def test_the_credits_director_does_not_retire_those_that_attack_far_from_the_pla
             "exploration": {"initial": 100, "interval": 0.25, "saving_chance": 0},
         }
         scene = Scene(directors=[director], objects={"core": {"health": 1e6, "at": [20, 0, 0]}})
-        scene.until("arrived")
+        first = scene.until("arrived")["id"]
+        lead(scene.api, scene.api.enemy(first))
         scene.api.player(0).teleport((-39, 0, 39))
-        return scene.run(3).all("despawned", reason="expired")
+        return scene.run(3).all("despawned", id=first, reason="expired")
 
     assert retired([])
     assert not retired(["core"])
+    assert not retired([], lambda api, enemy: enemy.set_goal(enemy.position))
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,14 @@ class Goals(Persistent):
         _, _, goal_type, subject, *place = self._goals.item(slot)
         return Goal(goal_type, subject, Spot(*place))
 
+    def is_led(self, enemy_id: int) -> bool:
+        """Whether an enemy follows a goal or a lure, or is after one of its `targets`."""
+        slot, goals = self._pool.slots[enemy_id], self._goals
+        if slot >= len(goals) or goals["id"].item(slot) != enemy_id:
+            return False
+        is_sent = goals["type"].item(slot) != NO_GOAL or goals["lure"][slot] in self._lures["id"]
+        return is_sent or self._targets.is_after_one(enemy_id)
+
     def set(self, enemy_id: int, goal: Goal) -> None:
         slot, self.in_use = self._pool.slots[enemy_id], True
         self._goals = with_room_for(self._goals, len(self._pool))

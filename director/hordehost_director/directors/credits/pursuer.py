@@ -87,7 +87,7 @@ class Pursuer:
             for member in self._living()
             if self._is_far(member.spot, players)
             and (players or before.get(member.id) == NEVER)
-            and not self._world.targets.is_after_one(member.id)
+            and not self._world.goals.is_led(member.id)
         }
         for enemy_id, since in stragglers.since_ticks.items():
             if now - since >= patience and not self._world.spots.is_seen(enemy_id):

@@ -71,7 +71,7 @@ class Threats:
             self.alert(ids[index])
         for index in (gaps_m > rules.wanderers.forget).nonzero()[0].tolist():
             kind = director.compiled.names.words[self._world.enemies.spawn_of(ids[index]).kind]
-            is_idle = not self._world.targets.is_after_one(ids[index])
+            is_idle = not self._world.goals.is_led(ids[index])
             if is_idle and self._is_hidden(self._world.enemies.spot(ids[index]), kind):
                 director.record("retire", "it is far off and unseen", id=ids[index])
                 director.pipeline.despawn(ids[index], "expired")
