@@ -166,3 +166,20 @@ def test_a_room_has_at_most_512():
 def test_a_wrong_scenario_is_explained(scenario, message):
     with pytest.raises(UserError, match=message):
         compile_scenario(**scenario)
+
+
+@pytest.mark.parametrize("kind", ["swarm", "brute"])
+def test_an_enemy_of_any_width_touches_a_solid_trigger_that_stops_it(kind):
+    wire = {"wire": TYPES["wall"] | {"trigger": "enemies"}}
+    scene = yard(("wire", (0, 0, 5)), objects=wire, map=CORRIDOR)
+    scene.spawn(kind, (0, 0, 7))
+    scene.until("object_touched", seconds=2)
+
+
+def test_drops_land_outside_it():
+    loot = {"grunt": {"drops": {"object": "gem", "count": 30}}}
+    scene = yard(("cart", (0, 0, 10)), objects={"gem": {"pickup": True}}, kinds=loot)
+
+    scene.spawn("grunt", (1.4, 0, 10)).damage(99)
+
+    assert max(depth_m(scene.placed[0], gem.position) for gem in scene.api.objects("gem")) < -0.3

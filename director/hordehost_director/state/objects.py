@@ -100,7 +100,8 @@ class ObjectManager(Persistent):
             spot = self._world.mesh.nearest(spot[1:]) or spot
         try:
             for number, name in enumerate(names):
-                self.place(name, (self._scattered(spot) if number else spot)[1:])
+                at = self._scattered(spot) if number else spot
+                self.place(name, self._world.spots.clear_of_objects(at)[1:])
         except Refusal:
             return
 

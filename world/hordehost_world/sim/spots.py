@@ -89,10 +89,15 @@ class SpotFinder:
         box = self._context.ground, middle[:], *size_m, yaw
         return Spot._make(placement.in_box(*box, margin_m, seed, link_set))
 
+    def clear_of_objects(self, spot: Spot) -> Spot:
+        """The spot, or one beside it that is in no solid object."""
+        if len(doors := self._context.ground.doors) and doors["boxes"].item(-1):
+            return Spot._make(_free_spot(self._context.ground, *spot, True))
+        return spot
+
     def clear_of_walls(self, spot: Spot, kind: int) -> Spot:
         """The spot, or one beside it where a body of this kind is not in a wall or an object."""
-        if len(doors := self._context.ground.doors) and doors["boxes"].item(-1):
-            spot = Spot._make(_free_spot(self._context.ground, *spot, True))
+        spot = self.clear_of_objects(spot)
         if not (margin_m := self._context.sim.kinds["margin_m"].item(kind)):
             return spot
         ground = self._context.ground

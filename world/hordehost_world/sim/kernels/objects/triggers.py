@@ -4,6 +4,7 @@ import numpy as np
 
 from hordehost_protocol.wire.state import ENTERING
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
+from hordehost_world.nav.carving import MARGIN_M
 from hordehost_world.nav.solid import Vector
 from hordehost_world.sim.kernels.damage import in_play, is_living
 from hordehost_world.sim.kernels.line_of_fire import feet
@@ -79,7 +80,7 @@ def _each_bit(triggers: Array) -> int:
 def _mark_triggers(sim: SimArrays, arrays: ObjectArrays, triggers: Array) -> bool:
     """Returns whether any of them feels enemies."""
     arrays.grid[:] = 0
-    widest_m, feels_enemies = PLAYER_RADIUS_M, False
+    widest_m, feels_enemies = max(PLAYER_RADIUS_M, MARGIN_M), False
     for kind in sim.kinds:
         widest_m = max(widest_m, kind["radius_m"])
     for index in range(len(triggers)):
@@ -109,7 +110,9 @@ def _add_contacts(
             row = arrays.rows[triggers[index]]
             kind = arrays.types[row["type"]]
             feels = kind["feels_players"] if enemy_id == NOBODY else kind["feels_enemies"]
-            reach_m, slack_m = radius_m + kind["reach_m"], overlap.TOUCH_HEIGHT_M + kind["reach_m"]
+            # A solid box keeps a narrow body further off than its radius.
+            body_m = max(radius_m, MARGIN_M * kind["is_solid"])
+            reach_m, slack_m = body_m + kind["reach_m"], overlap.TOUCH_HEIGHT_M + kind["reach_m"]
             is_near = feels and abs(row["x_m"] - at[0]) <= kind["radius_m"] + reach_m
             if is_near and count < len(contacts):
                 contact = contacts[count]
