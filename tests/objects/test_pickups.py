@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from hordehost_protocol.commands import Leave
+from hordehost_protocol.commands import Join, Leave
 
 TOUCHES = """
 @rules.on_touch
@@ -102,3 +102,15 @@ def test_in_a_full_room_the_oldest_pickup_gives_way_and_nothing_else_does(play):
     assert [reply.ok for reply in replies] == [True, True, False]
     assert replies[2].reason == "the room is at max_objects, which is 3"
     assert [each.type for each in rules.objects()] == ["post"] * 3
+
+
+def test_whoever_takes_a_seat_in_the_same_tick_gets_no_pickup_and_touches_triggers_anew(play):
+    gem = {"pickup": True, "magnet": 5, "magnet_time": 1, "at": [20, 0, 0]}
+    zone = {"size": [50, 2, 50], "trigger": "players", "at": [0, 0, 0]}
+    game = play("", objects={"gem": gem, "zone": zone})
+    game.match.rules.game.players[0].teleport((17, 0, 0))
+    game.until("object_attracted", seconds=1)
+
+    game.step((0, Leave()), (0, Join("Next", "key")))
+
+    assert game.run(1.5).column("object_touched", "id") == [2, 2]

@@ -4,7 +4,8 @@ import pytest
 
 from hordehost_protocol.commands import Input
 from tests.goals.scene import Scene
-from tests.match.game import ISLANDS
+from tests.match.game import FIELD, ISLANDS
+from tests.nav.maps import box
 from tests.solids.yard import CORRIDOR, ring
 
 GATE = {"start": [-2.5, 0, 1], "end": [2.5, 0, 1], "health": 30, "repair": 20}
@@ -93,3 +94,37 @@ def test_a_door_without_health_is_not_attacked_and_says_so_to_the_rules():
     assert not scene.all("door_health_changed") and not scene.all("despawned")
     with pytest.raises(ValueError, match="'Plain' has no `health`"):
         scene.api.door_health("Plain")
+
+
+def test_a_room_with_several_doors_is_restored_with_the_health_of_each():
+    back = GATE | {"start": [-2.5, 0, -4], "end": [2.5, 0, -4]}
+    scene = Scene(doors={"Gate": GATE, "Back": back}, map=CORRIDOR)
+    scene.api.damage_door("Back", 12)
+
+    scene.restore()
+
+    assert [scene.api.door_health(door) for door in ("Gate", "Back")] == [30, 18]
+
+
+@pytest.mark.parametrize(("detour", "breaks"), [(20, True), (200, False)])
+def test_a_barred_window_is_spared_by_the_same_rule(detour, breaks):
+    link = {"start": [0, 0, 24], "end": [0, 0, 18]}
+    level = FIELD | {"obstacles": [box(-50, 20, 30, 22)], "links": [link]}
+    window = {"start": [-1, 0, 21], "end": [1, 0, 21], "detour": detour}
+    scene = gated(window, map=level, start=[0, 0, 14])
+    scene.spawn("grunt", (0, 0, 25))
+    assert bool(scene.run(2).all("door_health_changed")) == breaks
+
+
+@pytest.mark.parametrize(("status", "health"), [("rooted", 30), ("stunned", 10)])
+def test_a_player_who_could_not_revive_cannot_repair(status, health):
+    statuses = {"rooted": {"can_move": False}, "stunned": {"can_move": False, "can_fire": False}}
+    crate = {"health": 30, "repair": 20, "at": [1, 0, 0]}
+    scene = gated(statuses=statuses, objects={"crate": crate})
+    scene.api.damage_door("Gate", 20)
+    scene.api.object(1).damage(20)
+    scene.api.players[0].apply_status(status)
+
+    hold_revive(scene, 1.2)
+
+    assert (scene.api.door_health("Gate"), scene.api.object(1).health) == (health, health)

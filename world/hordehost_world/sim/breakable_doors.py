@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 from hordehost_protocol.events import DoorBroken, DoorChanged, DoorHealthChanged, Event
-from hordehost_protocol.stored import Persistent, Saved
+from hordehost_protocol.stored import Fields, Persistent, Saved
 from hordehost_protocol.wire.units import to_angle
 from hordehost_world.crowd.arrays import row_type
 from hordehost_world.jit import Array, unchecked
@@ -45,6 +46,10 @@ class BreakableDoors(Persistent):
         triggers = np.zeros(len(self._names), np.int32)
         self._arrays = ObjectArrays(self.types, self._rows, *scratch, triggers)
 
+    def save(self, **instead: Any) -> Fields:
+        """A column of the rows cannot be packed where it lies."""
+        return super().save(health=self._health.copy(), **instead)
+
     def follow(self, doors: Mapping[str, bool]) -> None:
         """Learn which doors are open. A broken one that is shut is whole again."""
         is_shut = ~np.array(list(doors.values()), bool)
@@ -59,8 +64,8 @@ class BreakableDoors(Persistent):
     def step(self) -> None:
         """Let players repair."""
         if (self._health < self.types["health"]).any():
-            reports = self._arrays.reports
-            _step_objects(self._context.sim.players, self._arrays, self._context.now)
+            sim, reports = self._context.sim, self._arrays.reports
+            _step_objects(sim.config, sim.players, self._arrays, self._context.now)
             for _, door, _, _ in reports[1 : 1 + reports.item(0)[0]].tolist():
                 self.repair(door, self.types["repair"].item(door))
 

@@ -98,7 +98,7 @@ class WorldObjects(Persistent):
         sim, now = self._context.sim, self._context.now
         scratch = self._reports, self._grid, self._triggers
         arrays = ObjectArrays(self._table, self._rows[: self._used], self._magnets_m, *scratch)
-        self._used, count = _step_objects(sim.players, arrays, now)
+        self._used, count = _step_objects(sim.config, sim.players, arrays, now)
         if count or len(self._contacts):
             self._spare_contacts.reverse()
             contacts = self._spare_contacts[0]
@@ -252,10 +252,14 @@ class WorldObjects(Persistent):
     def set_magnet(self, seat: int, extra_m: float) -> None:
         self._magnets_m[seat] = extra_m
 
-    def forget_owner(self, seat: int) -> None:
-        """Whoever takes a seat next gets no credit for its last player's objects."""
-        owners = self._rows["owner"]
-        owners[owners == seat + 1] = 0
+    def forget_player(self, seat: int) -> None:
+        """Whoever takes a seat next has none of its last player's objects, pickups or contacts."""
+        rows, self._magnets_m[seat] = self.rows, 0.0
+        rows["owner"][rows["owner"] == seat + 1] = 0
+        self._contacts = self._contacts[self._contacts["actor"] != seat]
+        for at in np.flatnonzero((rows["seat"] == seat) & (rows["is_gone"] == 0)).tolist():
+            rows[at]["seat"], rows[at]["arrives_tick"] = NOBODY, 0
+            self.emit(self._move_of(self._read(at)))
 
     # What clients get.
 

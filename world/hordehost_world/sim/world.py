@@ -257,8 +257,7 @@ class World(Persistent):
         self._submitted = [each for each in self._submitted if each[0] != seat]
         self._weapons.forget_shooter(seat)
         if self.objects:
-            self.objects.set_magnet(seat, 0.0)
-            self.objects.forget_owner(seat)
+            self.objects.forget_player(seat)
         self.statuses.forget_applier(seat)
         self.grabs.forget_rescuer(seat)
         self.goals.forget_player(seat)

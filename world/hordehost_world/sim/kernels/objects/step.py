@@ -14,6 +14,7 @@ from hordehost_world.sim.kernels.objects.overlap import (
     marks_at,
 )
 from hordehost_world.sim.kernels.objects.records import PICKUPS_PER_TICK, ObjectArrays, report
+from hordehost_world.sim.kernels.status_effects import can_fire, can_move
 from hordehost_world.sim.records import NOBODY
 from hordehost_world.sim.tables import PLAYER_HEIGHT_M, PLAYER_RADIUS_M
 
@@ -23,7 +24,7 @@ _REPAIR_M = 1.5
 
 
 @kernel
-def step_objects(players: Array, arrays: ObjectArrays, tick: int) -> tuple[int, int]:
+def step_objects(config: Array, players: Array, arrays: ObjectArrays, tick: int) -> tuple[int, int]:
     """Returns how many rows are left, and how many of them are triggers."""
     rows, reports = arrays.rows, arrays.reports
     reports[0]["what"] = 0
@@ -55,7 +56,7 @@ def step_objects(players: Array, arrays: ObjectArrays, tick: int) -> tuple[int, 
         arrays.triggers[triggers] = at
         triggers += kind["feels_players"] | kind["feels_enemies"]
         if row["health"] < kind["health"] and kind["repair"] > 0.0:
-            _repair(players, arrays, at, tick)
+            _repair(config[0], players, arrays, at, tick)
     return kept, triggers
 
 
@@ -126,13 +127,14 @@ def _fly(players: Array, reports: Array, row: Record, at: int, may_land: bool, t
 
 
 @kernel
-def _repair(players: Array, arrays: ObjectArrays, at: int, tick: int) -> None:
-    """Report each player who holds `revive` beside an object."""
+def _repair(config: Record, players: Array, arrays: ObjectArrays, at: int, tick: int) -> None:
+    """Report each player who holds `revive` beside an object, and who could revive a teammate."""
     row = arrays.rows[at]
     kind = arrays.types[row["type"]]
     for seat in range(len(players) if tick % kind["repair_ticks"] == 0 else 0):
         player = players[seat]
-        is_holding = in_play(player) and tick < player["reviving_tick"]
+        is_able = in_play(player) and (can_move(config, player) or can_fire(config, player))
+        is_holding = is_able and tick < player["reviving_tick"]
         if is_holding and (
             gap_m(row, kind, feet(player), PLAYER_HEIGHT_M, TOUCH_HEIGHT_M) <= _REPAIR_M
         ):
