@@ -162,6 +162,7 @@ from hordehost_director.scenario.bundled import builtin_scenarios
 from hordehost_protocol.commands import Input, Join
 from hordehost_server.process import warmup
 from hordehost_world.jit.backend import KERNELS
+from tests.mixed.game import compile_mixed, play_with_restores
 
 def compiled():
     return {(kernel.__name__, str(types)) for kernel in KERNELS for types in kernel.signatures}
@@ -175,6 +176,7 @@ for scenario in scenarios:
     for tick in range(1, 3000):
         match.step([(0, Input(tick, fire=True))])
     Match.restore(scenario, match.checkpoint()).step()
+list(play_with_restores(compile_mixed(), seed=1, ticks=300))
 print(len(before), sorted(name for name, _ in compiled() - before))
 """
 
