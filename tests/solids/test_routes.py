@@ -10,7 +10,7 @@ from hordehost_world.nav.carving import MARGIN_M
 from hordehost_world.nav.ground import fan_areas
 from tests.combat.fights import on
 from tests.match.game import FIELD, ISLANDS, wave
-from tests.nav.maps import box, floor, from_faces, rubble, spots
+from tests.nav.maps import box, floor, from_faces, real_map, rubble, spots
 from tests.solids.yard import CORRIDOR, TYPES, depth_m, ring, yard
 
 
@@ -216,3 +216,11 @@ def test_an_enemy_prefers_a_target_that_is_not_walled_off():
     scene.api.players[0].teleport((0, 0, 19))
     scene.spawn("runner", (0, 0, 2))
     assert scene.until("object_damaged", seconds=6)["id"] == 3
+
+
+def test_an_enemy_waits_in_the_corner_between_a_solid_object_and_a_real_wall():
+    level = {"file": str(real_map("gltf/dive_level.nav.glb")), "holes": "pits"}
+    walls = ("wall", (6.66, -4.6, -20.12), 109), ("wall", (6.96, -4.6, -22.42), 159)
+    scene = yard(*walls, map=level, start=[7.28, -4.6, -21.39], stuck_timeout=1)
+    scene.spawn("runner", (6.3, -4.6, -18))
+    assert not scene.run(9).all("despawned")

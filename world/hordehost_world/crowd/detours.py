@@ -30,6 +30,7 @@ from hordehost_world.nav.queries import (
 )
 
 _FIELDS_MIN, _FIELD_BYTES = 16, 1 << 19
+_INWARD_M = 0.02
 
 ON_THE_WAY, AT_BARRIER = 1, 2
 
@@ -102,6 +103,8 @@ def plan_detour(
         island, kind = ground.polys[poly]["island"], WAIT
         goal, goal_x, _, goal_z = nearest(ground, goal_x, body["goal_y_m"], goal_z, 1e9, island)
     piece, x, z = open_spot(ground, routes.carving, poly, body["x_m"], body["z_m"], False)
+    if x != body["x_m"] or z != body["z_m"]:
+        x, z = _inward(carved.polys[piece], x, z)
     goal, to_x, to_z = open_spot(ground, routes.carving, goal, goal_x, goal_z, True)
     near = length(to_x - x, to_z - z) < SHORTCUT_M + body["stop_m"] or body["steer_kind"] == GOAL
     gap_m = body["min_gap_m"]
@@ -134,6 +137,14 @@ def plan_detour(
     body["poly"] = poly
     if is_there and detour["breaks"] and body["steer_kind"] == WAIT:
         detour["breaks"] = AT_BARRIER
+
+
+@inline_kernel
+def _inward(piece: Record, x: float, z: float) -> tuple[float, float]:
+    """From the very corner of a box and a wall, a line would slip between the two."""
+    dx, dz = piece["x"] - x, piece["z"] - z
+    share = _INWARD_M / max(length(dx, dz), _INWARD_M)
+    return x + share * dx, z + share * dz
 
 
 @inline_kernel

@@ -17,8 +17,6 @@ from hordehost_world.sim.records import BUSY, FREE, HOLD, RawSpot, SimArrays, We
 from hordehost_world.sim.tables import AIMED_SHOT, CHARGE, DEATH_BLAST, MODIFIER_BLAST, SHELL
 
 _NONE = -1
-_SHORT_M = 0.1
-"""A charge may be stopped this far before its target."""
 
 
 @kernel
@@ -38,7 +36,7 @@ def begin_ability(
             and caster["ready_ticks"][number] < ready_tick
             and ability["min_range_m"] <= gap_m <= ability["range_m"]
             and can_use(sim.config[0], enemy, number)
-            and _has_line(ground, enemy, body, player, number, ability["range_m"])
+            and _has_line(ground, enemy, body, player, number, ability)
         ):
             chosen, ready_tick = number, caster["ready_ticks"][number]
     if chosen != _NONE:
@@ -107,16 +105,17 @@ def can_use(config: Record, enemy: Record, number: int) -> bool:
 
 @inline_kernel
 def _has_line(
-    ground: Ground, enemy: Record, body: Record, player: Record, number: int, range_m: float
+    ground: Ground, enemy: Record, body: Record, player: Record, number: int, ability: Record
 ) -> bool:
     if number != CHARGE:
+        range_m = ability["range_m"]
         return bool(body["steer_kind"] != CROSSING) and can_strike(ground, body, player, range_m)
     if enemy["behavior"] == HOLD or body["steer_kind"] >= FLYING:
         return False
     poly, x, z = body["poly"], body["x_m"], body["z_m"]
     dx, dz = player["x_m"] - x, player["z_m"] - z
     # A body cannot pass as near to a solid object as a line can.
-    if (1.0 - free_share(ground, poly, x, z, dx, dz)) * length(dx, dz) > _SHORT_M:
+    if (1.0 - free_share(ground, poly, x, z, dx, dz)) * length(dx, dz) > ability["radius_m"]:
         return False
     return sees(ground, poly, x, z, player["poly"], player["x_m"], player["z_m"])
 
