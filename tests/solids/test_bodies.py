@@ -87,6 +87,26 @@ def test_no_enemy_appears_inside_one():
     assert max(depth_m(cart, at) for cart in scene.api.objects() for at in places) < -0.35
 
 
+@pytest.mark.parametrize("pattern", ["ring", "offscreen"])
+@pytest.mark.parametrize(
+    ("walls", "is_right"),
+    [
+        ([[0, 0, -0.6]], lambda z: z > -0.6),
+        ([[0, 0, -1], [0, 0, 1]], lambda z: abs(z) > 1),
+    ],
+    ids=["one wall", "no room between two"],
+)
+def test_enemies_appear_on_the_players_side_of_an_unbreakable_wall(pattern, walls, is_right):
+    dam = {"size": [500, 3, 0.4], "solid": True, "at": walls}
+    director = {"type": "waves", "curve": "flat", "pattern": pattern, "rate": 100, "max_alive": 12}
+    field = {"outline": [[-4, -40], [4, -40], [4, 40], [-4, 40]]}
+    scene = yard(objects={"dam": dam}, map=field, directors=[director | {"keep_away": 6}]).run(5)
+
+    places = scene.column("spawned", "position")
+    assert len(places) >= 8
+    assert all(is_right(z) for _, _, z in places)
+
+
 def test_a_ray_names_the_object_and_passes_over_a_low_one():
     scene = yard(("sandbags", (0, 0, 2)), ("wall", (0, 0, 6), 45))
     (sandbags, wall), api = scene.placed, scene.api

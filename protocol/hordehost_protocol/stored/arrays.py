@@ -30,10 +30,10 @@ def as_records(array: Records) -> Records:
 
 
 def pack_array(array: Records) -> Fields | None:
-    """It holds a view of the array. An empty one is null."""
+    """It holds a view of the array, if that is contiguous. An empty one is null."""
     if not array.size:
         return None
-    rows = as_records(array)
+    rows = as_records(np.ascontiguousarray(array))
     return {"layout": _layout(rows.dtype), "bytes": rows.view(np.uint8).data}
 
 

@@ -203,6 +203,7 @@ def _run_obstacles(_: CompiledScenario) -> None:
     match.objects.reset()
     world.spots.clear_of_walls(start, 0)
     world.obstacles.solids.path(start, start, links=True)
+    world.obstacles.solids.pieces_around([start])
     world.warm_up_obstacles()
 
 

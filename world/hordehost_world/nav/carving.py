@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
-from hordehost_world.nav.ground import EDGE, POLY, Ground, mark_corners, read_only
+from hordehost_world.nav.ground import EDGE, POLY, Ground, flood, mark_corners, read_only
 from hordehost_world.nav.queries import (
     AT_BOX_M,
     STANDOFF_M,
@@ -43,11 +43,14 @@ _PIECE = np.dtype(
         ("child", "i4"),  # The first piece that was cut off it, or -1.
         ("youngest", "i4"),  # The last.
         ("sibling", "i4"),  # The next that was cut off the same piece, or -1.
+        ("is_walled_off", "i8"),  # Scratch, for a search of a place to spawn.
         ("normal_x", "f8"),  # It was cut off where the product with this is below the offset.
         ("normal_z", "f8"),
         ("offset_m", "f8"),
     ]
 )
+
+NO_PIECES = np.zeros(0, _PIECE)
 
 _Line = tuple[float, float, float]
 """A unit normal and an offset, as in a piece."""
@@ -94,6 +97,15 @@ def carve(ground: Ground) -> Carving:
         polys["first_hop"], polys["end_hop"] = starts[:-1], starts[1:]
     carved = read_only(ground._replace(polys=polys, edges=edges, hops=hops))
     return Carving(carved, pieces, rims, order)
+
+
+def sides(carving: Carving) -> Array:
+    """A number for each piece, shared by those that no unbreakable box parts."""
+    carved = carving.ground
+    is_hard = np.append(carved.doors["detour_m"] == 0.0, False)[carving.pieces["box"]]
+    polys, edges, beyond = carved.polys, carved.edges, carved.edges["beyond"]
+    crossable = (beyond >= 0) & ~is_hard[edges["poly"]] & ~is_hard[beyond]
+    return flood(polys, edges, crossable, len(polys), math.inf)
 
 
 def _new_rings(ground: Ground, spare: int) -> _Rings:

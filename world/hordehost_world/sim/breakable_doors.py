@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 
 from hordehost_protocol.events import DoorBroken, DoorChanged, DoorHealthChanged, Event
-from hordehost_protocol.stored import Fields, Persistent, Saved
+from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire.units import to_angle
 from hordehost_world.crowd.arrays import row_type
 from hordehost_world.jit import Array, unchecked
@@ -45,10 +44,6 @@ class BreakableDoors(Persistent):
         scratch = np.zeros(len(tables.starts)), reports, new_grid()
         triggers = np.zeros(len(self._names), np.int32)
         self._arrays = ObjectArrays(self.types, self._rows, *scratch, triggers)
-
-    def save(self, **instead: Any) -> Fields:
-        """A column of the rows cannot be packed where it lies."""
-        return super().save(health=self._health.copy(), **instead)
 
     def follow(self, doors: Mapping[str, bool]) -> None:
         """Learn which doors are open. A broken one that is shut is whole again."""

@@ -1,5 +1,6 @@
 """The boxes of a world's solid objects, and the ground and the routes that follow from them."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from hordehost_world.crowd.arrays import record
 from hordehost_world.crowd.detours import Routes, new_routes
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Ground, Level, ShortestPath, Spot
-from hordehost_world.nav.carving import open_spot
+from hordehost_world.nav.carving import open_spot, sides
 from hordehost_world.nav.doors import walled
 from hordehost_world.nav.ground import DOOR
 from hordehost_world.nav.paths import shortest_path
@@ -136,6 +137,7 @@ class Solids(Persistent):
         """Whether there is a solid object, or a shut door that can be broken."""
         self._routes: tuple[int, Routes] | None = None
         self._walled: Ground | None = None
+        self._sides: Array | None = None
         self._put_boxes()
 
     def _put_boxes(self) -> None:
@@ -164,7 +166,8 @@ class Solids(Persistent):
             doors["detour_m"][: len(sheets)] = sheets["detour_m"]
             doors["detour_m"][len(doors) - len(types) :] = types["detour_m"]
             ground, space = self._level.ground, crowd.workspace(self._tables.mesh, 0)
-            self._routes, self._walled = (tick, new_routes(ground, doors, space)), None
+            self._routes = tick, new_routes(ground, doors, space)
+            self._walled = self._sides = None
         return self._routes[1]
 
     def path(self, a: Spot, b: Spot, links: bool) -> ShortestPath | None:
@@ -181,6 +184,22 @@ class Solids(Persistent):
         ground = ground if links else ground._replace(hops=ground.hops[:0])
         found = shortest_path(ground, start, (ax, a.y, az), goal, (bx, b.y, bz))
         return ShortestPath(*found) if found else None
+
+    def pieces_around(self, spots: Collection[Spot]) -> Array:
+        """The carved pieces, saying which are walled off from all spots by unbreakable objects.
+
+        There must be solid objects.
+        """
+        carving, ground = self.routes().carving, self._context.ground
+        self._sides = sides(carving) if self._sides is None else self._sides
+        pieces = [_open_spot(ground, carving, at.poly, at.x, at.z, False)[0] for at in spots]
+        islands, is_walled_off = carving.ground.polys["island"], carving.pieces["is_walled_off"]
+        is_walled_off[:] = False
+        for piece in pieces:
+            is_walled_off[islands == islands[piece]] = True
+        for piece in pieces:
+            is_walled_off[self._sides == self._sides[piece]] = False
+        return carving.pieces
 
     def facts(self) -> list[Event]:
         """Each glide as it began. An object's own fact starts from where it has got to."""

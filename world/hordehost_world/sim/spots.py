@@ -7,6 +7,7 @@ import numpy as np
 
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Spot
+from hordehost_world.nav.carving import NO_PIECES
 from hordehost_world.nav.queries import NO_WAY, OPEN, access
 from hordehost_world.sim.kernels import group_placement, placement, visibility
 from hordehost_world.sim.kernels.abilities.step import spot_beside
@@ -14,6 +15,7 @@ from hordehost_world.sim.kernels.group_placement import UNBOUNDED, Bounds, Group
 from hordehost_world.sim.kernels.objects.ejection import free_spot
 from hordehost_world.sim.kernels.placement import Ring
 from hordehost_world.sim.records import NOBODY, PLAYER, SPOT_FIELDS, RawSpot, TickContext
+from hordehost_world.sim.solids import Solids
 
 Centre = Spot | int | None
 """What a search goes around: a spot, the player in a seat, or any player in play."""
@@ -48,13 +50,29 @@ class RingSearch(NamedTuple):
 class SpotFinder:
     """A `kind` is a row of the table of kinds."""
 
-    def __init__(self, context: TickContext, cameras: Array, slots: dict[int, int]) -> None:
-        self._context, self._cameras, self._slots = context, cameras, slots
+    def __init__(
+        self, context: TickContext, cameras: Array, slots: dict[int, int], solids: Solids | None
+    ) -> None:
+        self._context, self._cameras, self._slots, self._solids = context, cameras, slots, solids
+
+    def _rings(self, search: RingSearch) -> list[Ring]:
+        """To try in turn: the centre's side of any unbreakable objects, and then every side."""
+        ring = _ring(self._context.sim.players, search)
+        if not self._solids:
+            return [ring]
+        centres = ring.centres[
+            ring.centres["health"] > 0 if ring.centre == NOBODY else [ring.centre]
+        ]
+        spots = [*map(Spot._make, centres[SPOT_FIELDS].tolist())]
+        return [ring._replace(pieces=self._solids.pieces_around(spots)), ring]
 
     def on_ring(self, search: RingSearch) -> Spot | None:
         """Uniformly by area."""
         ground, players = self._context.ground, self._context.sim.players
-        return _found(_on_ring(ground, players, _ring(players, search)))
+        for ring in self._rings(search):
+            if spot := _found(_on_ring(ground, players, ring)):
+                break
+        return spot
 
     def out_of_sight(
         self, search: RingSearch, kind: int, past_edge_m: float
@@ -64,8 +82,11 @@ class SpotFinder:
         The outer radius is the distance that is wanted, and no limit.
         """
         ground, sim = self._context.ground, self._context.sim
-        view = self._cameras, _ring(sim.players, search), sim.kinds[kind], past_edge_m
-        spot, hidden_m = _out_of_sight(ground, sim.players, *view)
+        for ring in self._rings(search):
+            view = self._cameras, ring, sim.kinds[kind], past_edge_m
+            spot, hidden_m = _out_of_sight(ground, sim.players, *view)
+            if spot[0] >= 0:
+                break
         return _found(spot), hidden_m
 
     def access(self, spot: Spot, ends: Collection[Spot], link_set: int) -> int:
@@ -156,7 +177,7 @@ def _ring(players: Array, search: RingSearch) -> Ring:
         players = np.zeros(1, PLAYER)
         players[SPOT_FIELDS], centre = centre[:], 0
     seat = NOBODY if centre is None else int(centre)
-    return Ring._make((players, seat, *map(float, lengths_m), int(seed), link_set))
+    return Ring._make((players, seat, *map(float, lengths_m), int(seed), link_set, NO_PIECES))
 
 
 def _found(spot: RawSpot) -> Spot | None:

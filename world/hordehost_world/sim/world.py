@@ -98,8 +98,8 @@ class World(Persistent):
         self.grabs = Grabs(tables.grabs, context, self._reader, *holders)
         self.telegraphs = Telegraphs(context, self._reader, self.enemies, self.statuses)
         self.transforms = Transforms(context, self._pool, self._abilities, self.senses)
-        self.spots = SpotFinder(context, self._cameras, self._pool.slots)
         solids = self.obstacles.solids if self.obstacles else None
+        self.spots = SpotFinder(context, self._cameras, self._pool.slots, solids)
         self.objects = WorldObjects(tables, context, solids) if len(tables.objects.types) else None
         self._object_weapons = None
         if self.objects and (tables.objects.types["weapon"] >= 0).any():

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hordehost_world.deterministic_math import direction, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
 from hordehost_world.nav import Ground
+from hordehost_world.nav.carving import piece_at
 from hordehost_world.nav.queries import OPEN, access, cast, clearance, height, locate, trace
 from hordehost_world.sim.kernels.damage import in_play
 from hordehost_world.sim.kernels.visibility import hidden_by_m
@@ -35,6 +36,8 @@ class Ring(NamedTuple):
     margin_m: float
     seed: int
     link_set: int
+    pieces: Array
+    """Those of the carved ground, if some are to be avoided."""
 
 
 @kernel
@@ -146,6 +149,8 @@ def _try_ring(
         x, z = centre["x_m"] + dx * gap_m, centre["z_m"] + dz * gap_m
         if gap_m >= inner_m:
             poly, y = _clear_floor(ground, reaches, x, centre["y_m"], z, ring.margin_m, attempt)
+    if poly >= 0 and len(ring.pieces):
+        poly = -1 if ring.pieces[piece_at(ring.pieces, poly, x, z)]["is_walled_off"] else poly
     return -1 if _near_a_player(players, x, z, ring.keep_away_m) else poly, x, y, z
 
 
