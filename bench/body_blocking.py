@@ -10,6 +10,7 @@ from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
 from hordehost_protocol.commands import Join
 from hordehost_server.process.warmup import warm_up
+from hordehost_server.telemetry import logs
 from tests.body_blocking.pushing import CLIENTS, CROWDS, crowd_scenario, measure
 
 
@@ -57,6 +58,7 @@ if __name__ == "__main__":
     parser.add_argument("--jitter", type=int, nargs="+", default=[0, 30], metavar="MS")
     parser.add_argument("--cost", action="store_true", help="time the host's step on the town")
     args = parser.parse_args()
+    logs.configure("ERROR")
     warm_up()
     if args.cost:
         print_cost()

@@ -37,9 +37,7 @@ def field_for(folder, enemies):
 
 
 def crowded(folder, enemies):
-    state = RoomState(chase.scattered(field_for(folder, enemies), 1, enemies)[0])
-    state.follow_seats()
-    return state
+    return RoomState(chase.scattered(field_for(folder, enemies), 1, enemies)[0])
 
 
 class Segment:

@@ -178,3 +178,11 @@ def test_a_turret_minds_range_walls_and_only(turret, shoots):
     game = Game(map=WALLED, spawn_points={"P": [0, 0, 10]}, turrets={"T": turret}, directors=[a, b])
 
     assert bool(game.run(1).all("turret_fired")) is shoots
+
+
+def test_clients_are_sent_no_field_of_a_kind_that_the_bots_of_0_1_0_would_refuse():
+    newer = ["applies", "automatic", "base", "drops", "grab", "immune_to", "links", "resistances"]
+    sent = str(Game().match.compiled.public["kinds"])
+
+    assert "pinner" in sent
+    assert [f for f in (*newer, "senses", "targets", "weak_points") if f"'{f}':" in sent] == []

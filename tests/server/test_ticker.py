@@ -71,7 +71,7 @@ async def test_costly_rooms_spread_over_the_tick_and_keep_their_rate(world):
     _, commits = await tick(world, rooms, 60)
 
     costs_s = [sum(room.cpu_s for room in batch) for batch in commits[-20:]]
-    assert max(costs_s) == pytest.approx(phases.PHASE_CPU_S, abs=0.0003)
+    assert max(costs_s) == pytest.approx(phases.PHASE_CPU_S[-1], abs=0.0003)
     assert {room.ticks for room in rooms} <= {1200, 1201}
 
 

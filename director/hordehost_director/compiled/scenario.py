@@ -24,6 +24,7 @@ from hordehost_director.compiled.tables import build_tables
 from hordehost_director.compiled.terrain import build_level, public_terrain
 from hordehost_director.core.timeline import period_ticks
 from hordehost_director.scenario.directors import DirectorSettings
+from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.scenario.spawning import EFFECTS, ENTRANCES, LOOKS
 from hordehost_director.scenario.vocabulary import vocabulary
@@ -92,10 +93,7 @@ class CompiledScenario:
             "seats": scenario.players.seats,
             "mesh": self.mesh.hash,
             "names": self.names.words,
-            "kinds": {
-                name: kind.model_dump(exclude={"about"}, exclude_none=True)
-                for name, kind in scenario.kinds.items()
-            },
+            "kinds": {name: _public_kind(kind) for name, kind in scenario.kinds.items()},
             "modifiers": scenario.modifiers.model_dump(),
             "statuses": {name: it.model_dump() for name, it in named_statuses(scenario).items()},
             **public_terrain(scenario),
@@ -167,6 +165,19 @@ class CompiledScenario:
 
 def _metres(spot: Spot) -> list[float]:
     return [round(value, 2) for value in spot[1:]]
+
+
+def _public_kind(kind: Kind) -> dict[str, Any]:
+    """The bots of 0.1.0 refuse any newer field, so none is sent unless a client needs it."""
+    effects = {"applies", "grab", "automatic"}
+    hidden: Any = {
+        **dict.fromkeys(("about", "base", "drops", "targets", "resistances", "immune_to"), True),
+        **dict.fromkeys(("attack", "shot", "shell", "slam", "charge", "support"), effects),
+        "on_death": {"blast": effects},
+        "movement": {"links"},
+        **({} if kind.weak_points else {"weak_points": True}),
+    }
+    return kind.model_dump(exclude=hidden, exclude_none=True)
 
 
 def _words(scenario: Scenario) -> Iterator[str]:

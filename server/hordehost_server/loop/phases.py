@@ -8,9 +8,9 @@ from hordehost_server.cluster.owned_rooms import OwnedRoom
 
 PHASE_ROOMS = 64
 """Rooms share a commit, which is cheaper, until this many would keep the last one waiting."""
-PHASE_CPU_S, ONLY_PHASE_CPU_S = 0.003, 0.0055
-"""A phase that usually takes longer passes rooms to a lighter one. While it is the only one it may
-take more, since waking for a second would cost such a host a tenth of its CPU."""
+PHASE_CPU_S = (0.0055, 0.0045, 0.003)
+"""A phase that usually takes longer passes rooms to a lighter one. It may take more while there
+are only one or two, since each further one would cost such a host a tenth of its CPU."""
 CROWDED_PHASE_CPU_S = 0.0015
 """In place of those, while phases' uneven ticks keep being late."""
 FIXED_CPU_S = 0.0006
@@ -22,6 +22,10 @@ OVERRUN_S = 0.003
 """A heavy room may hold a light phase up by this much, which does not make that late."""
 STARVED_S, STARVED_SHARE = 0.25, 0.05
 """A room too heavy for any gap steps after this long all the same, in this share of the time."""
+
+
+def _most_s(phases: int) -> float:
+    return PHASE_CPU_S[min(max(phases, 1), len(PHASE_CPU_S)) - 1]
 
 
 @dataclass(slots=True)
@@ -133,7 +137,7 @@ class Phases:
 
     def rebalance(self, phase: Phase, due: list[OwnedRoom], now: float) -> None:
         """Pass a costly phase's newest room to the lightest. Its ticks shift by less than one."""
-        most_s = PHASE_CPU_S if len(self._light) > 1 else ONLY_PHASE_CPU_S
+        most_s = _most_s(len(self._light))
         if phase.cpu_s <= (CROWDED_PHASE_CPU_S if self.is_crowded else most_s) or phase.heavy_cost:
             return
         owned, share_s = phase.rooms[-1], phase.cpu_s / len(phase.rooms)
@@ -154,9 +158,10 @@ class Phases:
         for phases in self._by_rate.values():
             used = [phase for phase in phases if phase.rooms]
             work_s = sum(max(phase.cpu_s - FIXED_CPU_S, 0.0) for phase in used)
-            most_s = ONLY_PHASE_CPU_S if work_s + FIXED_CPU_S <= ONLY_PHASE_CPU_S else PHASE_CPU_S
             rooms = sum(len(phase.rooms) for phase in used)
-            count = math.ceil(max(work_s / (most_s - FIXED_CPU_S), rooms / PHASE_ROOMS))
+            count = max(math.ceil(rooms / PHASE_ROOMS), 1)
+            while work_s / count + FIXED_CPU_S > _most_s(count):
+                count += 1
             for owned in [owned for phase in used[count:] for owned in phase.rooms]:
                 self.remove(owned)
                 self._join(lightest := min(used[:count], key=lambda p: p.cpu_s), owned, now)
@@ -169,7 +174,7 @@ class Phases:
         if not (heavy or self.heavy):
             return
         light_s = sum(cost.mean_s for owned, cost in costs.items() if owned not in heavy)
-        most = PHASES_MAX - (light_s < (PHASES_MAX - 1) * PHASE_CPU_S)
+        most = PHASES_MAX - (light_s < (PHASES_MAX - 1) * PHASE_CPU_S[-1])
         self._spread = min(most, 1 + int(light_s / CROWDED_PHASE_CPU_S)) if heavy else PHASES_MAX
         for owned, cost in costs.items():
             phases = self._by_rate[owned.room.tick_rate]
