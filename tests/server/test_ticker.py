@@ -77,7 +77,13 @@ async def test_costly_rooms_spread_over_the_tick_and_keep_their_rate(world):
 
 @pytest.mark.parametrize(
     ("count", "room_s", "sizes"),
-    [(10, 0.0002, [10]), (60, 0.00006, [60]), (70, 0.00001, [35, 35]), (30, 0.0002, [10, 10, 10])],
+    [
+        (10, 0.0002, [10]),
+        (60, 0.00006, [60]),
+        (70, 0.00001, [35, 35]),
+        (30, 0.0002, [15, 15]),
+        (40, 0.00021, [10, 10, 10, 10]),
+    ],
 )
 def test_rooms_that_were_spread_out_are_gathered_in_as_few_phases_as_fit(count, room_s, sizes):
     spread, rooms = phases.Phases(), [Room() for _ in range(count)]
