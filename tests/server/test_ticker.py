@@ -75,6 +75,31 @@ async def test_costly_rooms_spread_over_the_tick_and_keep_their_rate(world):
     assert {room.ticks for room in rooms} <= {1200, 1201}
 
 
+@simulated
+async def test_rooms_too_costly_for_one_phase_take_two_and_no_more(world):
+    _, commits = await tick(world, [Room(0.0001) for _ in range(64)], 30)
+
+    assert sum(len(batch) for batch in commits[-2:]) == 64
+    assert max(len(batch) for batch in commits[-20:]) * 0.0001 <= phases.PHASE_CPU_S[1] + 0.0002
+
+
+def sizes_of(grouped):
+    return [len(phase.rooms) for phase in grouped.due(1.0)]
+
+
+def test_each_spreading_adds_one_phase_until_they_are_short():
+    grouped, sizes = phases.Phases(), []
+    for _ in range(48):
+        grouped.add(Room(), 0.0)
+    grouped.due(1.0)[0].cpu_s = 48 * 2**-13  # 0.12 ms each, and exact in binary.
+
+    for _ in range(4):
+        grouped.spread(0.0)
+        sizes.append(sizes_of(grouped))
+
+    assert sizes == [[24, 24], [16, 16, 16], [12, 12, 12, 12], [12, 12, 12, 12]]
+
+
 @pytest.mark.parametrize(
     ("count", "room_s", "sizes"),
     [
@@ -85,7 +110,7 @@ async def test_costly_rooms_spread_over_the_tick_and_keep_their_rate(world):
         (40, 0.00021, [10, 10, 10, 10]),
     ],
 )
-def test_rooms_that_were_spread_out_are_gathered_in_as_few_phases_as_fit(count, room_s, sizes):
+def test_rooms_are_gathered_a_phase_at_a_time_in_as_few_as_fit(count, room_s, sizes):
     spread, rooms = phases.Phases(), [Room() for _ in range(count)]
     with mock.patch.object(phases, "PHASE_ROOMS", 1):
         for room in rooms:
@@ -93,9 +118,12 @@ def test_rooms_that_were_spread_out_are_gathered_in_as_few_phases_as_fit(count, 
     for phase in spread.due(1.0):
         phase.cpu_s = phases.FIXED_CPU_S + room_s * len(phase.rooms)
 
-    spread.gather(0.0)
+    counts = []
+    while spread.gather(0.0):
+        counts.append(len(sizes_of(spread)))
 
-    assert [len(phase.rooms) for phase in spread.due(1.0)] == sizes
+    assert counts == list(range(4, len(sizes) - 1, -1))
+    assert sizes_of(spread) == sizes
 
 
 def test_a_host_that_sleeps_reads_what_has_gathered_unless_it_is_wanted_awake():

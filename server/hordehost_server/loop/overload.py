@@ -16,9 +16,9 @@ WINDOW_S, WINDOWS = 0.5, 10
 LATE_WINDOWS, RECOVERED_WINDOWS = 6, 3
 """Of the last `WINDOWS`. One stall and its catching up take fewer than the first."""
 CROWDED_WINDOWS = 2
-"""After late ticks of its own making in this many, a host spreads its rooms more thinly."""
+"""After late ticks of its own making in this many, a host spreads its rooms over one phase more."""
 CALM_WINDOWS, CALM_WINDOWS_MAX = 10, 1200
-"""It gathers them again after this many more on time. Each attempt waits four times as long."""
+"""It tries one fewer after this many more on time, and waits four times as long if that fails."""
 BUSY_LOAD = 0.25
 """Below it, ticks that are a little late are the store's or the machine's doing, not the rooms'."""
 HEAVY_TICK_S = 0.005
@@ -40,9 +40,12 @@ class OverloadGuard:
         self._were_late = deque[bool](maxlen=WINDOWS)
         self._were_crowded = deque[bool](maxlen=WINDOWS)
         """Whether the host's own work made any tick late."""
+        self._since_spread = deque[bool](maxlen=WINDOWS)
+        """The same, since the rooms were last spread."""
         self._would_be_crowded = deque[bool](maxlen=WINDOWS)
-        """The same, had all light rooms shared one phase."""
-        self._calm_needed, self._calm_left = CALM_WINDOWS, 0
+        """Whether it would have, had the light rooms been in one phase fewer."""
+        self._calm_needed, self._calm = CALM_WINDOWS, 0
+        self._has_gathered = False
         self._moving: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
@@ -54,24 +57,31 @@ class OverloadGuard:
             has_cause = self._me.load >= BUSY_LOAD or lateness.longest_cpu_s > NEARLY_LATE_S
             self._were_crowded.append(has_cause and lateness.nearly_late > 0)
             self._would_be_crowded.append(lateness.longest_gathered_cpu_s > LATE_S)
-            ticker.phases.is_crowded = sum(self._were_crowded) >= CROWDED_WINDOWS
             if ticker.phases.heavy or any(self._were_crowded):
                 self._sort_rooms()
-                self._calm_left = self._calm_needed
+                self._calm = 0
             else:
                 ticker.costs.clear()
                 self._gather_when_calm()
+            self._spread_when_crowded()
             is_short = self._me.late or (ticker.phases.heavy and lateness.far_behind)
             if is_short and (self._moving is None or self._moving.done()):
                 self._moving = self._node.tasks.create_task(self._move_a_heavy_room())
 
+    def _spread_when_crowded(self) -> None:
+        self._since_spread.append(self._were_crowded[-1])
+        if sum(self._since_spread) >= CROWDED_WINDOWS:
+            self._since_spread.clear()
+            self._ticker.phases.spread(asyncio.get_running_loop().time())
+            if self._has_gathered:
+                self._calm_needed = min(4 * self._calm_needed, CALM_WINDOWS_MAX)
+                self._has_gathered = False
+
     def _gather_when_calm(self) -> None:
-        if self._calm_left == 1 and sum(self._would_be_crowded) > WINDOWS / 3:
-            return  # Their peaks still come together.
-        self._calm_left -= 1
-        if self._calm_left == 0:
-            self._calm_needed = min(4 * self._calm_needed, CALM_WINDOWS_MAX)
-            self._ticker.phases.gather(asyncio.get_running_loop().time())
+        self._calm += 1
+        if self._calm >= self._calm_needed and not any(self._would_be_crowded):
+            self._calm = 0
+            self._has_gathered = self._ticker.phases.gather(asyncio.get_running_loop().time())
 
     def _judge(self, lateness: Lateness) -> None:
         me, allowed = self._me, self._node.settings.max_late * lateness.ticks

@@ -11,8 +11,8 @@ PHASE_ROOMS = 64
 PHASE_CPU_S = (0.0055, 0.0045, 0.003)
 """A phase that usually takes longer passes rooms to a lighter one. It may take more while there
 are only one or two, since each further one would cost such a host a tenth of its CPU."""
-CROWDED_PHASE_CPU_S = 0.0015
-"""In place of those, while phases' uneven ticks keep being late."""
+SHORT_PHASE_CPU_S = 0.0015
+"""Splitting a phase that takes less would put none of its ticks on time."""
 FIXED_CPU_S = 0.0006
 """About what a phase costs with no rooms: a commit, and a wake with cold caches."""
 PHASES_MAX = 5
@@ -68,6 +68,10 @@ class Phase:
     def due_at(self) -> float:
         return max(self.deadline, self.not_before)
 
+    @property
+    def room_cpu_s(self) -> float:
+        return self.cpu_s / len(self.rooms)
+
 
 class Phases:
     def __init__(self) -> None:
@@ -75,7 +79,6 @@ class Phases:
         self._light: list[Phase] = []
         """Those that have rooms."""
         self.heavy: dict[OwnedRoom, Phase] = {}
-        self.is_crowded = False
         self._spread = PHASES_MAX
         """How many phases of the tick the light rooms may use."""
         self._longest_gap_s = self._starved_at = 0.0
@@ -136,36 +139,57 @@ class Phases:
         return min((*(phase.due_at for phase in self._light), *heavy), default=math.inf)
 
     def rebalance(self, phase: Phase, due: list[OwnedRoom], now: float) -> None:
-        """Pass a costly phase's newest room to the lightest. Its ticks shift by less than one."""
+        """Pass a costly phase's newest room to the lightest, or to a new one if that is full."""
         most_s = _most_s(len(self._light))
-        if phase.cpu_s <= (CROWDED_PHASE_CPU_S if self.is_crowded else most_s) or phase.heavy_cost:
+        if phase.cpu_s <= most_s or phase.heavy_cost:
             return
-        owned, share_s = phase.rooms[-1], phase.cpu_s / len(phase.rooms)
+        owned = phase.rooms[-1]
         phases = self._by_rate[owned.room.tick_rate]
-        lightest = min(phases[: self._spread], key=lambda p: p.cpu_s if p.rooms else 0.0)
-        if (lightest.cpu_s if lightest.rooms else 0.0) + 2 * share_s <= phase.cpu_s:
-            self._join(lightest, phase.rooms.pop(), now)
-            phase.cpu_s, lightest.cpu_s = phase.cpu_s - share_s, lightest.cpu_s + share_s
-            if phases.index(lightest) > phases.index(phase):
-                due.remove(owned)  # That phase's turn in this tick is still to come.
+        usable = phases[: self._spread]
+        has_space = [p for p in usable if p.rooms and p.cpu_s + phase.room_cpu_s <= most_s]
+        lightest = min(has_space or usable, key=_cost_s)
+        if self._pass_room(phase, lightest, now) and phases.index(lightest) > phases.index(phase):
+            due.remove(owned)  # That phase's turn in this tick is still to come.
+
+    def _pass_room(self, phase: Phase, to: Phase, now: float) -> bool:
+        """Returns whether that made them more even. The room's ticks shift by less than one."""
+        share_s = phase.room_cpu_s
+        if _cost_s(to) + 2 * share_s > phase.cpu_s:
+            return False
+        self._join(to, phase.rooms.pop(), now)
+        phase.cpu_s, to.cpu_s = phase.cpu_s - share_s, to.cpu_s + share_s
+        return True
+
+    def spread(self, now: float) -> None:
+        """Even the light rooms out over one phase more, so that fewer wait for each other."""
+        for phases in self._by_rate.values():
+            used = [phase for phase in phases if phase.rooms]
+            unused = [phase for phase in phases[: self._spread] if not phase.rooms]
+            wider = used + unused[:1]
+            while used and _cost_s(phase := max(wider, key=_cost_s)) > SHORT_PHASE_CPU_S:
+                if not self._pass_room(phase, min(wider, key=_cost_s), now):
+                    break
 
     def gathered_cpu_s(self) -> float:
-        """What the latest tick of the light rooms would have cost in a single phase."""
-        return FIXED_CPU_S + sum(phase.latest_cpu_s - FIXED_CPU_S for phase in self._light)
+        """What the latest tick of the light rooms would have cost each phase, with one fewer."""
+        work_s = sum(phase.latest_cpu_s - FIXED_CPU_S for phase in self._light)
+        return FIXED_CPU_S + work_s / max(len(self._light) - 1, 1)
 
-    def gather(self, now: float) -> None:
-        """Put the light rooms back in as few phases as their cost allows, which saves CPU."""
+    def gather(self, now: float) -> bool:
+        """Put the light rooms in one phase fewer, to save CPU. Returns whether they fitted."""
+        before = len(self._light)
         for phases in self._by_rate.values():
             used = [phase for phase in phases if phase.rooms]
             work_s = sum(max(phase.cpu_s - FIXED_CPU_S, 0.0) for phase in used)
             rooms = sum(len(phase.rooms) for phase in used)
-            count = max(math.ceil(rooms / PHASE_ROOMS), 1)
+            count = max(math.ceil(rooms / PHASE_ROOMS), len(used) - 1, 1)
             while work_s / count + FIXED_CPU_S > _most_s(count):
                 count += 1
             for owned in [owned for phase in used[count:] for owned in phase.rooms]:
                 self.remove(owned)
                 self._join(lightest := min(used[:count], key=lambda p: p.cpu_s), owned, now)
                 lightest.cpu_s += work_s / rooms
+        return len(self._light) < before
 
     def set_heavy(
         self, heavy: Collection[OwnedRoom], costs: Mapping[OwnedRoom, Cost], now: float
@@ -175,7 +199,7 @@ class Phases:
             return
         light_s = sum(cost.mean_s for owned, cost in costs.items() if owned not in heavy)
         most = PHASES_MAX - (light_s < (PHASES_MAX - 1) * PHASE_CPU_S[-1])
-        self._spread = min(most, 1 + int(light_s / CROWDED_PHASE_CPU_S)) if heavy else PHASES_MAX
+        self._spread = min(most, 1 + int(light_s / SHORT_PHASE_CPU_S)) if heavy else PHASES_MAX
         for owned, cost in costs.items():
             phases = self._by_rate[owned.room.tick_rate]
             if owned not in heavy:
@@ -190,6 +214,10 @@ class Phases:
                 self.heavy[owned] = Phase(like.period_s, deadline, now, [owned], heavy_cost=cost)
         for phase in self._light:
             phase.cpu_s = sum(costs[owned].mean_s for owned in phase.rooms if owned in costs)
+
+
+def _cost_s(phase: Phase) -> float:
+    return phase.cpu_s if phase.rooms else 0.0
 
 
 def _next_deadline(phase: Phase, now: float) -> float:

@@ -40,7 +40,7 @@ class Lateness:
     longest_cpu_s: float = 0.0
     """Of one batch."""
     longest_gathered_cpu_s: float = 0.0
-    """Of all light phases' ticks together."""
+    """The same, had the light rooms been in one phase fewer."""
 
 
 class Ticker:
