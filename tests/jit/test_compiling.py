@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import psutil
 import pytest
@@ -27,6 +28,31 @@ def test_a_compile_tells_how_far_it_is_and_a_compiled_kernel_tells_nothing(monke
         "compiling kernels; this takes a minute or two, once",
         "compiling kernels: 1 of at most 2",
     ]
+
+
+SHARED_CALLEE = """
+import numba
+
+from hordehost_world.jit import kernel
+from hordehost_world.nav.queries import cast
+from tests.nav.maps import floor, from_faces
+
+def two_casts(ground):
+    return cast(ground, 0, 1.0, 1.0, 7.0, 1.0)[0], cast(ground, 0, 1.0, 1.0, 3.0, 2.0)[0]
+
+ground = from_faces(floor(0, 0, 4, 4)).ground
+print(*kernel(two_casts)(ground), *numba.njit(two_casts)(ground))
+"""
+
+
+def test_later_code_is_not_linked_to_a_kernels_own_copy_of_a_callee(tmp_path, monkeypatch):
+    monkeypatch.setenv("HORDEHOST_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    (script := tmp_path / "shared_callee.py").write_text(SHARED_CALLEE)
+
+    shares = subprocess.check_output([sys.executable, script]).split()
+
+    assert list(map(float, shares)) == pytest.approx([0.5, 1, 0.5, 1], abs=0.01)
 
 
 TWICE = """

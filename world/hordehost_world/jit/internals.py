@@ -102,13 +102,14 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
     """An entry and all that it calls.
 
     A call would copy every word of every array in a tuple to the stack. Once LLVM knows that it
-    sees all callers, it passes only those that are used.
+    sees all callers, it passes only those that are used. Such a copy must be private: an internal
+    one keeps its symbol, and code compiled later would call it with all the words.
     """
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
-                function.linkage = Linkage.internal
+                function.linkage = Linkage.private
         # Pairing x with z saves the crowd 4%. The tests compare its bits with the fallback's.
         with numba_settings(SLP_VECTORIZE=1):
             super()._optimize_final_module()
