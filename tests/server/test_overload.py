@@ -98,7 +98,7 @@ async def test_a_room_with_a_costly_tick_now_and_then_is_kept_out_of_the_way_unt
 
 
 @simulated
-async def test_rooms_whose_small_peaks_come_together_are_spread_over_the_tick(world):
+async def test_rooms_whose_small_peaks_come_together_take_as_few_phases_as_keep_time(world):
     await fill(world, node := await empty_host(world, "a"), "r", 10)
     first_ticks = {name: owned.room.match.tick for name, owned in node.rooms.items()}
 
@@ -108,7 +108,7 @@ async def test_rooms_whose_small_peaks_come_together_are_spread_over_the_tick(wo
         await asyncio.sleep(5)
         with light_rooms_late_at_most(0):
             await asyncio.sleep(10)
-        assert await commits_per_tick() > 2
+        assert await commits_per_tick() == pytest.approx(2, abs=0.1)
 
 
 @simulated
@@ -119,8 +119,10 @@ async def test_rooms_that_were_spread_share_a_commit_again_once_their_peaks_end(
         await asyncio.sleep(5)
         assert await commits_per_tick() > 2
     with costing(world, r=0.1 * MS):
-        await asyncio.sleep(15)
-        assert await commits_per_tick() == pytest.approx(1, abs=0.1)
+        await asyncio.sleep(3)
+        for phases in 4, 3, 2, 1, 1:
+            assert await commits_per_tick() == pytest.approx(phases, abs=0.1)
+            await asyncio.sleep(4)
 
 
 @simulated
