@@ -88,6 +88,8 @@ class Map(Settings):
     """The corners of flat, walkable ground, as [x, z]."""
     obstacles: list[Ring] = Field([], max_length=10_000)
     """Outlines to cut out of that ground."""
+    generator: str | None = None
+    """The name of a function of the rules that [generates the map](generated-maps.md)."""
     scale: Annotated[Number, Field(ge=1e-6, le=1e6)] | None = None
     """Metres for each of the file's units. Default: 1, a tile in Tiled, 20 px in Godot 2D."""
     up: Literal["y", "z", "x", "-y", "-z", "-x"] | None = None
