@@ -1,7 +1,11 @@
 """The commands for writing scenarios and wave tables."""
 
+import atexit
+import gc
 import json
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,10 +14,13 @@ import typer
 from hordehost_protocol.errors import UserError, choices, file_errors
 from hordehost_tools.cli.map_options import MapSettings, with_map_flags
 from hordehost_tools.cli.options import AlwaysJson, AsJson
+from hordehost_tools.example_games import SCENARIO_FILE, copy_example
 
 if TYPE_CHECKING:
     from hordehost_director.directors.waves.plan import WavePlan
     from hordehost_director.directors.waves.settings import WavesSettings
+
+_GARBAGE_OBJECTS = 50_000
 
 
 def plan(
@@ -95,7 +102,8 @@ def check(
 
     A scenario with rules is played several times, to see that they give the same match each time.
     """
-    results = [_checked(file, settings, seconds) for file in files]
+    with _few_collections():
+        results = [_checked(file, settings, seconds) for file in files]
     errors = [error for result in results for error in result["errors"]]
     if as_json:
         print(json.dumps({"ok": not errors, "files": results}))
@@ -107,6 +115,18 @@ def check(
                 print(f"{result['file']}: warning: {warning}")
     if errors:
         raise UserError("\n".join(errors))
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Looking for garbage among numba's objects, in play and at exit, takes a tenth of a check."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_GARBAGE_OBJECTS)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _checked(file: str, settings: MapSettings, seconds: int) -> dict[str, Any]:
@@ -187,10 +207,25 @@ def catalog(
 
 
 def init(
-    file: Annotated[Path, typer.Argument(help="The file to write.")] = Path("scenario.yaml"),
+    path: Annotated[
+        Path | None,
+        typer.Argument(help="What to write. Default: scenario.yaml, or the example's name."),
+    ] = None,
+    example: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Copy a whole game to a new folder.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a commented scenario to start from."""
+    """Write a commented scenario, or copy an example game, to start from."""
+    if example is None:
+        file = written = _write_starter(path or Path(SCENARIO_FILE))
+    else:
+        file = copy_example(example, written := path or Path(example))
+    done = f"Wrote {written}. Play it with: hordehost demo {shlex.quote(str(file))}"
+    print(json.dumps({"file": str(file)}) if as_json else done)
+
+
+def _write_starter(file: Path) -> Path:
     from hordehost_director.scenario.bundled import starter
 
     if file.suffix.lower() not in (".yaml", ".yml"):
@@ -199,8 +234,7 @@ def init(
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as new:
             new.write(starter())
-    done = f"Wrote {file}. Play it with: hordehost demo {shlex.quote(str(file))}"
-    print(json.dumps({"file": str(file)}) if as_json else done)
+    return file
 
 
 def schema(as_json: AlwaysJson = False) -> None:
