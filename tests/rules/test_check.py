@@ -1,5 +1,7 @@
 """`check` finds rules that would not survive a move."""
 
+import subprocess
+
 import pytest
 
 from hordehost_director.core.errors import RulesError
@@ -85,3 +87,22 @@ def test_it_names_a_field_that_grows_toward_the_limit_of_the_state(rules_file, k
         found.startswith("`state.log` grows by 160 bytes a second, so after about 7 min") == warns
     )
     assert bool(found) == warns
+
+
+@pytest.mark.parametrize(
+    ("source", "processes"),
+    [("KINDS = [k for k in 'ab' if k in {'a'}]", 1), ("KINDS = {'a', 'b'}", 2), ("hash(1)", 2)],
+)
+def test_rules_with_a_set_are_tried_with_more_hash_seeds(
+    rules_file, monkeypatch, source, processes
+):
+    seeds = []
+
+    def run(command, env, **_):
+        seeds.append(env["PYTHONHASHSEED"])
+        return subprocess.CompletedProcess(command, 0, b"")
+
+    monkeypatch.setattr(subprocess, "run", run)
+    warnings(rules_file, source)
+
+    assert len(set(seeds)) == processes

@@ -1,6 +1,8 @@
 """Plays a scenario in the ways that hosts might, to see whether its rules give one match."""
 
+import ast
 import copy
+import gc
 import hashlib
 import inspect
 import os
@@ -26,7 +28,10 @@ from hordehost_world.nav import NavMesh
 
 SEED = 1
 MOVE_EVERY_S = 3
-HASH_SEEDS = (1, 2)
+HASH_SEEDS = (1, 2, 3)
+"""Children take the first that this process does not have."""
+_CHILD = f"import gc; gc.disable(); from {__name__} import serve_parent; serve_parent()"
+"""Imports make no garbage worth looking for."""
 _STEAM_ID = 76_561_197_960_265_729
 _NOT_HOOKS = ("event", "message", "admin_message")
 _DATA = (int, float, str, bytes, tuple, list, dict, set)
@@ -59,10 +64,12 @@ def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
         for name in _undecorated(rules_of(played))
     ]
     warnings += growth_warnings(states)
-    if at := _divergence(expected, _replay(_with_fresh_rules(compiled), script)):
-        cause = "two runs differ", "use game.random and game.time, and read no files"
-    elif at := _divergence(expected, _replay(_with_fresh_rules(compiled), script, moving=True)):
+    # A run that moves differs for either of two causes. Only then is another run worth its time.
+    if at := _divergence(expected, _replay(_with_fresh_rules(compiled), script, moving=True)):
         cause = "a room that is moved differs", "keep all that they remember in game.state"
+        if unmoved_at := _divergence(expected, _replay(_with_fresh_rules(compiled), script)):
+            at = unmoved_at
+            cause = "two runs differ", "use game.random and game.time, and read no files"
     elif at := _divergence_in_subprocess(expected, compiled, script):
         cause = "another process differs", "sort a set before looping over it, and avoid hash()"
     else:
@@ -167,17 +174,32 @@ def _divergence_in_subprocess(
 
     def divergence(hash_seed: int) -> int | None:
         env = os.environ | {"PYTHONHASHSEED": str(hash_seed)}
-        command = [sys.executable, "-P", "-m", __name__]
+        command = [sys.executable, "-P", "-c", _CHILD]
         child = subprocess.run(command, input=job, env=env, capture_output=True, check=False)
         if child.returncode:
             last_words = child.stderr.decode(errors="replace").strip()[-2000:]
             raise RulesError(f"the rules could not be played in another process:\n{last_words}")
         return _divergence(expected, iter(child.stdout.decode().split()))
 
+    # A small set may be in the same order by chance, so rules that have one get a second try.
+    tries = 2 if any(map(_may_hash, rules_of(compiled).texts.values())) else 1
+    seeds = [seed for seed in HASH_SEEDS if str(seed) != os.environ.get("PYTHONHASHSEED")]
     with ThreadPoolExecutor() as children:
-        return min(
-            filter(None, children.map(divergence, HASH_SEEDS if script else ())), default=None
-        )
+        found = children.map(divergence, seeds[:tries] if script else ())
+        return min(filter(None, found), default=None)
+
+
+def _may_hash(source: str) -> bool:
+    """Whether it calls `hash`, or makes a set for anything but an `in`."""
+    nodes = list(ast.walk(ast.parse(source)))
+    compared = [each for n in nodes if isinstance(n, ast.Compare) for each in n.comparators]
+    for node in nodes:
+        match node:
+            case ast.Set() | ast.SetComp() if node not in compared:
+                return True
+            case ast.Name("set" | "frozenset" | "hash") | ast.Attribute(attr="keys"):
+                return True
+    return False
 
 
 def _variables(loaded: RulesModule) -> Iterator[tuple[str, str]]:
@@ -204,12 +226,12 @@ def _undecorated(loaded: RulesModule) -> Iterator[str]:
                 yield name
 
 
-def _serve_parent() -> None:
+def serve_parent() -> None:
+    """In a child process: play a job from stdin, and print its trace."""
+    gc.freeze()
+    gc.enable()
     with redirect_stdout(sys.stderr):
         data, mesh, loaded, script = pickle.load(sys.stdin.buffer)
         trace = list(_replay(compiled_from_bytes(data, NavMesh.from_bytes(mesh), [loaded]), script))
     print(*trace)
-
-
-if __name__ == "__main__":
-    _serve_parent()
+    gc.freeze()  # Or Python would take a quarter of a second over it all as it exits.

@@ -74,7 +74,7 @@ class RulesModule(LoadedRules):
     """One imported copy of a game's rules. Raises `RulesError` if they cannot be imported."""
 
     def __init__(self, path: Path, texts: Mapping[Path, str]) -> None:
-        self.path, self._texts = path, texts
+        self.path, self.texts = path, texts
         self.files = list(texts)
         self.meter = Meter()
         # Each copy has a name of its own, so that two games may both call theirs `rules`.
@@ -127,11 +127,11 @@ class RulesModule(LoadedRules):
 
     def fresh(self) -> "RulesModule":
         """The same text imported again, as another host would have it."""
-        return RulesModule(self.path, self._texts)
+        return RulesModule(self.path, self.texts)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that a process can hand its children the very text that it read."""
-        return RulesModule, (self.path, self._texts)
+        return RulesModule, (self.path, self.texts)
 
 
 def rules_of(compiled: CompiledScenario) -> RulesModule:
