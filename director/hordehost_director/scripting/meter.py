@@ -5,9 +5,12 @@ is no escape, since the next turn or call raises again. Every host stops at the 
 """
 
 import ast
+import sys
 from collections.abc import Iterator, Sized
 from types import CodeType, FrameType
 from typing import Any, TypeVar
+
+from hordehost_director.scripting.debugging import stops_at
 
 _METER = "__meter__"
 _CONSUMERS = {"all", "any", "dict", "list", "max", "min", "set", "sorted", "sum", "tuple"}
@@ -15,6 +18,7 @@ _CONSUMERS = {"all", "any", "dict", "list", "max", "min", "set", "sorted", "sum"
 _ITEMS_PER_STEP = 8
 _HANDLER_STEPS = 50
 """Raising takes longer with each exception that is being handled, so fewer are allowed."""
+_DEBUGGING_STEPS = 10**12
 
 _Node = TypeVar("_Node", bound=ast.AST)
 
@@ -59,6 +63,13 @@ class Meter:
         if not isinstance(self.overrun, Interruption):
             self.overrun = None
         self._halt(Interruption(why))
+
+    def pause(self) -> bool:
+        """Whether a `breakpoint()` stops. What is typed there must not use up the turn's steps."""
+        if stops := stops_at(sys._getframe(1)):
+            self.left += _DEBUGGING_STEPS
+            self._granted += _DEBUGGING_STEPS
+        return stops
 
     def _halt(self, error: Overrun) -> None:
         """Raise now, and at every later step of this turn."""
@@ -117,6 +128,8 @@ class _Metering(ast.NodeTransformer):
                 node.body = ast.BoolOp(ast.And(), [_call("spend", node), node.body])
             case ast.comprehension():
                 node.ifs.insert(0, _call("spend", node.iter))
+            case ast.Call(ast.Name("breakpoint")):
+                return ast.copy_location(ast.BoolOp(ast.And(), [_call("pause", node), node]), node)
             case ast.Call(ast.Name(name), [first]) if name in _CONSUMERS:
                 if not isinstance(first, ast.Starred | ast.GeneratorExp):
                     node.args = [_call("consumed", first, first)]

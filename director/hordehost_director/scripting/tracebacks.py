@@ -11,10 +11,16 @@ _OURS = ("hordehost_director.", "hordehost_world.", "importlib")
 
 
 def report(what: str, error: BaseException) -> RulesError:
-    """An error with the traceback of `error`, less the frames that are not the game's concern."""
+    """An error with the traceback of `error`, less the frames that are not the game's concern.
+
+    What a debugger raises in order to quit is no fault of the rules, so it is raised again.
+    """
+    frames = list(traceback.walk_tb(error.__traceback__))
+    if any(frame.f_globals.get("__name__") == "bdb" for frame, _ in frames):
+        raise error
     theirs = [
         (frame, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
+        for frame, line in frames
         if not frame.f_globals.get("__name__", "").startswith(_OURS)
     ]
     lines = traceback.StackSummary.extract(theirs[-FRAMES_SHOWN:]).format()

@@ -3,8 +3,8 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import combinations
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated
@@ -51,11 +51,15 @@ def sim(
     record: Annotated[
         Path | None, Option(metavar="FILE", help="Keep the match for `hordehost replay`.")
     ] = None,
+    profile: Annotated[
+        bool, Option("--profile", help="Show the cost of a tick, by system and by hook.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Play a match offline with bots, at full speed."""
     from hordehost_director.loading.loader import load_compiled
     from hordehost_protocol.events import EVENTS
+    from hordehost_tools.profiling import profiling
     from hordehost_tools.replay.offline import recorded
     from hordehost_tools.sim import Sim
     from hordehost_world.jit.progress import compile_progress
@@ -66,9 +70,10 @@ def sim(
     compiled = load_compiled(scenario, [*(overrides or ()), *idle], map_file)
     seed = next(each for each in (seed, compiled.scenario.seed, 1) if each is not None)
     players = min(4, compiled.scenario.players.seats) if players is None else players
+    profiler = context.with_resource(profiling()) if profile else None
     played, codes = Sim(compiled, seed, players, not idle, skill), Counter[int]()
     match, began = played.match, time.perf_counter()
-    with ExitStack() as files:
+    with _debugging(), ExitStack() as files:
         event_file, decision_file = _create(files, events), _create(files, decisions)
         step = files.enter_context(recorded(played, record)) if record else played.step
         for _ in range(match.timeline.ticks(seconds)):
@@ -91,7 +96,24 @@ def sim(
         "player_deaths": counts["player_died"],
     }
     took = {} if as_json else {"took": f"{time.perf_counter() - began:.2f} s"}
-    show(figures | took, as_json)
+    costs = profiler.costs(match) if profiler else None
+    show(figures | took | ({"profile": costs.as_json()} if costs and as_json else {}), as_json)
+    if costs and not as_json:
+        print(f"\n{costs.table()}")
+
+
+@contextmanager
+def _debugging() -> Iterator[None]:
+    """`breakpoint()` stops in the rules, and `quit` there ends the command."""
+    from bdb import BdbQuit
+
+    from hordehost_director.scripting.debugging import breakpoints_enabled
+
+    try:
+        with breakpoints_enabled():
+            yield
+    except BdbQuit:
+        raise typer.Abort from None
 
 
 def replay(
@@ -117,7 +139,7 @@ def replay(
         _view(recording, port, as_json)
         return
     rerun, fault = _rerun(recording, rules), None
-    with ExitStack() as stack:
+    with _debugging(), ExitStack() as stack:
         event_file = _create(stack, events, spare=files)
         try:
             for event in rerun.events() if event_file else rerun.ticks():

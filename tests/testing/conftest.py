@@ -1,0 +1,3 @@
+from tests.rules.conftest import rules_file
+
+__all__ = ["rules_file"]
