@@ -1,22 +1,32 @@
 """One match. A scenario, a seed and the commands decide all of it, bit for bit."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.result import TickResult
 from hordehost_director.requests import control
+from hordehost_director.scripting import travel
 from hordehost_director.scripting.importing import rules_of
 from hordehost_director.scripting.runtime import Runtime
 from hordehost_director.state.match import MatchState
 from hordehost_director.state.migrations import FORMAT
 from hordehost_director.state.party import PARTY_COMMANDS
-from hordehost_protocol.commands import ADMIN, Command, Input, Request
+from hordehost_director.state.travel import TravelState
+from hordehost_protocol.commands import ADMIN, Command, Input, Request, Resume
 from hordehost_protocol.encoding import pack, unpack
-from hordehost_protocol.events import EVENTS, DoorChanged, PartyChanged, Row, SyncChanged
+from hordehost_protocol.events import (
+    EVENTS,
+    DoorChanged,
+    OptionsChanged,
+    PartyChanged,
+    Resumed,
+    Row,
+    SyncChanged,
+)
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.replication.sync import Truth
-from hordehost_protocol.stored import Saved
+from hordehost_protocol.stored import Saved, restored
 from hordehost_protocol.wire import state
 from hordehost_world.jit import Array
 
@@ -25,8 +35,10 @@ class Match(MatchState):
     seq: Saved[int]
     rules: Saved[Runtime | None]
 
-    def __init__(self, compiled: CompiledScenario, seed: int) -> None:
-        super().__init__(compiled, seed)
+    def __init__(
+        self, compiled: CompiledScenario, seed: int, level: CompiledScenario | None = None
+    ) -> None:
+        super().__init__(compiled, seed, level)
         self.rules = Runtime(rules_of(compiled), self) if compiled.rules else None
         self.seq = 0
         """The number of the latest event."""
@@ -41,7 +53,7 @@ class Match(MatchState):
         if self.objects and timeline.tick == 1:
             self.objects.reset()
         if rules:
-            rules.begin()
+            commands = rules.begin(commands)
         inputs = self._apply_commands(commands)
         if timeline.tick >= self.party.state.review_tick:
             self.party.review()
@@ -95,9 +107,16 @@ class Match(MatchState):
                 inputs = [row for row in inputs if self.party.state.seats[row[0]]]
                 if self.rules:
                     self.rules.react()  # Before the next command gives the seat to another.
+            elif type(command) is Resume:
+                self._resume()
             else:
                 self.world.submit(seat, command)
         return inputs
+
+    def _resume(self) -> None:
+        self.suspended = False
+        self.party.keep_seats()
+        self.timeline.emit(Resumed())
 
     def _answer(self, number: int, request: Request) -> None:
         if number != ADMIN:
@@ -111,7 +130,9 @@ class Match(MatchState):
 
     def facts(self) -> list[Row]:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""
-        facts = [*self.party.facts(), *([self.round_manager.fact()] if self.round_manager else [])]
+        facts = [*travel.facts(self), *self.party.facts()]
+        facts += [self.round_manager.fact()] if self.round_manager else []
+        facts += [OptionsChanged(options)] if (options := self.options) else []
         facts += [DoorChanged(*door) for door in self.world.doors.items()]
         facts += self.world.facts()
         if self.rules:
@@ -139,9 +160,18 @@ class Match(MatchState):
         return pack(FORMAT.stamp(self.save()))
 
     @classmethod
-    def restore(cls, compiled: CompiledScenario, checkpoint: bytes) -> "Match":
-        fields = FORMAT.upgrade(unpack(checkpoint))
-        match = cls(compiled, fields["seed"])
+    def restore(
+        cls,
+        root: CompiledScenario,
+        checkpoint: bytes,
+        maps: Mapping[str, CompiledScenario] | None = None,
+    ) -> "Match":
+        """`root` and `maps` are those of the match that was saved."""
+        fields, maps = FORMAT.upgrade(unpack(checkpoint)), dict(maps or {})
+        at = restored(TravelState, fields.get("travel", {}))
+        level = maps[at.map] if at.map else root.levels[at.level or root.level_name]
+        match = cls(root, fields["seed"], level)
+        match.maps = maps
         match.load(fields)
         return match
 

@@ -114,6 +114,10 @@ class Join(NamedTuple):
     key: str
     player: str | None = None
     """Who it is, if a ticket said so."""
+    claims: dict[str, Any] | None = None
+    """The ticket's custom claims."""
+    bot: bool = False
+    """The client says that it is a bot, so the rules may direct it."""
 
 
 @COMMANDS.add(17)
@@ -124,6 +128,19 @@ class Away(NamedTuple):
 @COMMANDS.add(18)
 class Back(NamedTuple):
     """The seat has a connection again."""
+
+
+@COMMANDS.add(19)
+class MapBuilt(NamedTuple):
+    """The host has generated and stored the map that the match awaits, or has failed to."""
+
+    hash: str | None
+    fault: str = ""
+
+
+@COMMANDS.add(20)
+class Resume(NamedTuple):
+    """Go on with a match that was suspended."""
 
 
 def to_rows(commands: list[Command]) -> list[tuple[int, int, Any]]:

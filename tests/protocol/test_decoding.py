@@ -81,7 +81,7 @@ def test_json_may_write_a_whole_number_with_a_decimal_point():
 def test_what_a_later_version_adds_is_ignored():
     assert decode_host(msgpack.packb([99, "new"])) is None
     assert decode_host(msgpack.packb([3, 40, 7, "new"])) == Digest(40, 7)
-    assert stamp([[127], [1, 5, "new"]], seq=9, tick=20, tick_rate=20, names=Names()) == [
+    assert stamp([[9999], [1, 5, "new"]], seq=9, tick=20, tick_rate=20, names=Names()) == [
         {"seq": 9, "tick": 20, "t": 1.0, "event": "arrived", "id": 5}
     ]
 

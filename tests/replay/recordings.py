@@ -39,7 +39,7 @@ def change_commands(path, tick, change):
     """`change` takes that tick's rows of seat, code and fields, and returns others."""
 
     def in_segment(record):
-        segment = after_tick, _, ticks, _ = msgpack.unpackb(record["scene"])
+        segment = after_tick, _, ticks, *_ = msgpack.unpackb(record["scene"])
         if after_tick < tick <= after_tick + len(ticks):
             entry = ticks[tick - after_tick - 1]
             entry[1] = msgpack.packb(change(msgpack.unpackb(entry[1])))

@@ -235,7 +235,7 @@ def test_no_wrong_value_is_refused_in_the_words_of_pydantic():
 
 def test_a_file_loads_the_same_however_it_was_saved(write):
     text = starter().replace("Scouts", "Éclaireurs 🐺")
-    clean, document, _ = load_scenario(write(text))
+    clean, document, *_ = load_scenario(write(text))
     anchored = text.replace(
         "{ position: [-16, 0, 14], group: Gates }", "&g { position: [-16, 0, 14], group: Gates }"
     )

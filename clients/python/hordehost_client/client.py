@@ -12,6 +12,7 @@ from picows import WSCloseCode
 from hordehost_client.addresses import Wanted, wanted_room
 from hordehost_client.dialer import Dialer, Ticket, resolve_ticket
 from hordehost_client.errors import ClientError, RefusedError
+from hordehost_client.levels import LevelLoader, OnLevel
 from hordehost_client.listeners import Listener, Listeners, log
 from hordehost_client.lobby import enter
 from hordehost_client.meshes import download_mesh
@@ -24,7 +25,7 @@ from hordehost_protocol.messages import Digest, Frame, Hello, QuickJoin, Snapsho
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.replication.sync import Report
 from hordehost_protocol.wire.shown import View
-from hordehost_protocol.wire.units import AXIS_STEPS, Names, to_angle
+from hordehost_protocol.wire.units import AXIS_STEPS, to_angle
 
 SILENCE_CHECK_S = 0.25
 SILENT_CHECKS_MAX = 5
@@ -64,6 +65,7 @@ class Client:
         ticket: Ticket = None,
         spectate: bool = False,
         view: Callable[[], View] | None = None,
+        on_level: OnLevel | None = None,
         connect_timeout: float = 10.0,
         reconnect_timeout: float = 300.0,
         **connect_options: Any,
@@ -85,6 +87,10 @@ class Client:
         named = room if isinstance(room, str) else ""
         self._dialer = Dialer(url, named, connect_options, self._emit_paused)
         self._listeners, self._resend = Listeners(), ResendQueue()
+        self._levels = LevelLoader(self.request)
+        self.on_level = self._levels.callbacks
+        """These are awaited for each level, before the host is told that it is loaded."""
+        self.on_level += [on_level] if on_level else []
         self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
         self._seq: int | None = None
@@ -258,6 +264,7 @@ class Client:
             ended = error
         finally:
             self._ended = ended
+            self._levels.stop()
             self._resend.fail(ended)
             if self._standby:
                 self._standby.cancel()
@@ -301,8 +308,7 @@ class Client:
             welcome = welcome._replace(rewound=True)
         if not returning:
             self.replica, self._early, self._greetings = Replica(welcome.scenario), [], []
-        self.replica.scenario = welcome.scenario
-        self.replica.names = Names(welcome.scenario["names"])
+        self.replica.welcome(welcome.scenario)
         self.seat, self.token = -1 if welcome.seat is None else welcome.seat, welcome.token
         self.epoch, self.host = welcome.epoch, welcome.host
         notices_lost = 0 if welcome.rewound else welcome.noticed - self.noticed
@@ -344,6 +350,7 @@ class Client:
     def _on_snapshot(self, snapshot: Snapshot) -> None:
         self._continue_from(snapshot.seq, snapshot.seq)
         self.replica.load(snapshot)
+        self._levels.follow(self.replica, self.seat)
         early, self._early = self._early, []
         for event in early:
             self._listeners.event(event, by_name=False)

@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from hordehost_client.client import Client, axes
@@ -36,27 +36,38 @@ class Pilot:
         self.clock = Clock(replica.tick_rate)
         self.corrections: deque[Correction] = deque(maxlen=CORRECTIONS_KEPT)
         """The latest times that `predicted` jumped. With poses, move the game's player there."""
-        self._interpolator = Interpolator(replica.seats, replica.tick_rate, replica.names)
-        self._floor = Floor(mesh, replica.scenario)
-        self._movement = movement = replica.latest["movement_changed"][client.seat]
-        self._predictor = Predictor(self._floor, replica.scenario, movement)
         self._posing = replica.scenario["players"]["movement"] == "poses"
         self._solid = replica.scenario["players"].get("solid", False)
-        self._easing = Easing(self._predictor.position)
-        self._pose = self._predictor.position
-        self._poses = InputWindow[Pose](replica.scenario, movement)
         self._weapons = [weapon["name"] for weapon in replica.scenario["weapons"]]
         self._last_seq, self._ping_at_s = 0, 0.0
-        self._drag, self._placement = Drag(replica.tick_rate), movement["placement"]
-        self._on_frame({"ack": 0}, fresh=True)
-        self.look()
+        self._enter_level(mesh)
+        client.on_level.append(self._load_level)
         client.on("frame", self._on_frame)
         client.on("snapshot", self._on_frame)
         client.on("pong", lambda pong: self.clock.on_pong(pong["sent"], self._now()))
 
     @classmethod
     async def of(cls, client: Client) -> Self:
-        return cls(client, await client.fetch_mesh())
+        while True:
+            wanted, mesh = client.replica.scenario["mesh"], await client.fetch_mesh()
+            if client.replica.scenario["mesh"] == wanted:  # Or the room has travelled meanwhile.
+                return cls(client, mesh)
+
+    async def _load_level(self, scenario: Mapping[str, Any]) -> None:
+        if self._client.replica.visit != self._visit:
+            self._enter_level(await self._client.fetch_mesh())
+
+    def _enter_level(self, mesh: bytes) -> None:
+        replica = self._client.replica
+        self._visit, self._floor = replica.visit, Floor(mesh, replica.scenario)
+        self._interpolator = Interpolator(replica.seats, replica.tick_rate, replica.names)
+        self._movement = movement = replica.latest["movement_changed"][self._client.seat]
+        self._predictor = Predictor(self._floor, replica.scenario, movement)
+        self._easing, self._pose = Easing(self._predictor.position), self._predictor.position
+        self._poses = InputWindow[Pose](replica.scenario, movement)
+        self._drag, self._placement = Drag(replica.tick_rate), movement["placement"]
+        self._on_frame({"ack": 0}, fresh=True)
+        self.look()
 
     @property
     def position(self) -> tuple[float, float, float]:
@@ -82,7 +93,10 @@ class Pilot:
 
     @property
     def may_move(self) -> bool:
-        """False while the host is too far behind, or may have stopped. Hold the player still."""
+        """False during a travel, or while the host is too far behind. Hold the player still."""
+        replica = self._client.replica
+        if replica.visit != self._visit or replica.is_held(self._client.seat):
+            return False
         return (self._poses if self._posing else self._predictor).may_send
 
     def look(self) -> dict[int, Named]:
@@ -170,7 +184,7 @@ class Pilot:
         self.clock.on_frame(replica.tick, self._now())
         self._interpolator.add(replica.tick, replica.table, replica.teleports)
         movement = replica.latest.get("movement_changed", {}).get(seat)
-        if movement is None:  # The seat has been given up.
+        if movement is None or replica.visit != self._visit:  # It has left, or is loading.
             return
         was_dragged, is_grabbed = self._drag.is_on, seat in replica.grabs
         shown = self.position if was_dragged or is_grabbed else None

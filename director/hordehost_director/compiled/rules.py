@@ -1,6 +1,6 @@
 """What a compiled scenario knows of its game's rules. `scripting` imports and runs them."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hordehost_director.core.errors import RulesError
@@ -26,17 +26,19 @@ class LoadedRules:
     """The damage types and the telegraphs that their events can carry."""
     directors: Collection[str]
     """Those that they decide for."""
+    generators: Mapping[str, Callable[..., Any]]
+    """Their functions that generate maps."""
     hooks: Collection[str | int]
     """Those that they have, as the keys of `Rules.hooks`."""
     public_messages: Mapping[str, Any]
     """The messages that players may send, with their arguments."""
 
 
-def check_fit(scenario: Scenario, rules: LoadedRules | None) -> None:
-    """Raises `Faults` unless these rules can play this scenario."""
-    if (scenario.rules is None) != (rules is None):
+def check_fit(levels: Sequence[Scenario], rules: LoadedRules | None) -> None:
+    """Raises `Faults` unless these rules can play a scenario, given as all its levels."""
+    if (levels[0].rules is None) != (rules is None):
         raise Faults([Fault(("rules",), "does not agree with the rules that are loaded")])
-    own = [director.name for director in scenario.directors if director.type == "rules"]
+    own = [each.name for level in levels for each in level.directors if each.type == "rules"]
     for name in rules.directors if rules else ():
         if name not in own:
             text = f"the rules decide for {name!r}, so add {{type: rules, name: {name}}}"

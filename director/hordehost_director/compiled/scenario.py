@@ -45,10 +45,15 @@ class StoredScenario:
     names: Sequence[str]
     rules: RulesId | None
     scenario: dict[str, Any]
+    level_name: str = ""
+    levels: Sequence[bytes] = ()
+    """The `bundle` of each further level."""
 
 
 class CompiledScenario:
     """Immutable. Raises `Faults` if the scenario's places do not fit the mesh."""
+
+    scenario: Scenario
 
     def __init__(
         self,
@@ -58,16 +63,21 @@ class CompiledScenario:
         rules: LoadedRules | None = None,
         level: Level | None = None,
         stored: bytes = b"",
+        name: str = "",
+        levels: Sequence["CompiledScenario"] = (),
     ) -> None:
         """A stored scenario comes with its `stored` bytes, and with `words` that keep their codes.
 
-        `level` is what `build_level` gives, if that is done already.
+        `level` is what `build_level` gives, if that is done already. The first level has the
+        others as its `levels`, and each of those has a `name`. All have the same `words`.
         """
-        check_fit(scenario, rules)
+        if not name:
+            check_fit([scenario, *(each.scenario for each in levels)], rules)
+        self.level_name = name or scenario.name
+        self.further_levels = {each.level_name: each for each in levels}
         self.scenario, self.rules, self._stored = scenario, rules, stored
         self.mesh = mesh = level or build_level(scenario, mesh)
-        own_words = (*rules.words, *rules.telegraphs) if rules else ()
-        self.names = Names([*words, *_words(scenario), *own_words])
+        self.names = Names([*words, *shared_words([scenario], rules)])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
         self.link_sets = {n: mesh.link_set(k.movement.links) for n, k in scenario.kinds.items()}
         self.places = places = Places(scenario, mesh)
@@ -82,28 +92,23 @@ class CompiledScenario:
         without_bulk: Any = {"map": True, "directors": {"__all__": {"waves"}}}
         self.vocabulary = vocabulary(scenario.model_dump(exclude=without_bulk))
         """The names that a request may use."""
+        if name:
+            _ = self.public  # Now, and not in the tick in which a room arrives.
+
+    @property
+    def levels(self) -> dict[str, "CompiledScenario"]:
+        """By name, starting with itself."""
+        return {self.level_name: self, **self.further_levels}
 
     @cached_property
-    def public(self) -> dict[str, Any]:
-        """What clients are told of the scenario. It has nothing on what will spawn, or when."""
+    def public_level(self) -> dict[str, Any]:
+        """The part of `public` that travel changes."""
         scenario, places, cuts = self.scenario, self.places, self.mesh.cuts
         return {
-            "name": scenario.name,
-            "tick_rate": scenario.tick_rate,
-            "seats": scenario.players.seats,
+            "level": self.level_name,
             "mesh": self.mesh.hash,
-            "names": self.names.words,
-            "kinds": {name: _public_kind(kind) for name, kind in scenario.kinds.items()},
-            "modifiers": scenario.modifiers.model_dump(),
-            "statuses": {name: it.model_dump() for name, it in named_statuses(scenario).items()},
             **public_terrain(scenario),
             "cuts": {**cuts, "doors": dict(zip(self.tables.doors, cuts["doors"], strict=True))},
-            "catch_up_ticks": period_ticks(scenario.players.catch_up, scenario.tick_rate),
-            **({"blockers": blocker_sizes_cm(scenario)} if scenario.players.solid else {}),
-            "weapons": [
-                {"name": name, **weapon.model_dump()}
-                for name, weapon in scenario.players.arsenal.items()
-            ],
             "spawners": [director.name for director in scenario.directors],
             "posts": {
                 director.name: self._public_spawner(director) for director in scenario.directors
@@ -118,15 +123,37 @@ class CompiledScenario:
                 | {"range": scenario.players.arsenal.get(turret.weapon or "", turret).range}
                 for name, turret in scenario.turrets.items()
             },
+            "routes": [
+                {"id": route.id, "points": [_metres(spot) for spot in route.spots]}
+                for route in places.routes.values()
+            ],
+        }
+
+    @cached_property
+    def public(self) -> dict[str, Any]:
+        """What clients are told of the scenario. It has nothing on what will spawn, or when."""
+        scenario = self.scenario
+        return {
+            "name": scenario.name,
+            "tick_rate": scenario.tick_rate,
+            "seats": scenario.players.seats,
+            **self.public_level,
+            "names": self.names.words,
+            "kinds": {name: _public_kind(kind) for name, kind in scenario.kinds.items()},
+            "modifiers": scenario.modifiers.model_dump(),
+            "statuses": {name: it.model_dump() for name, it in named_statuses(scenario).items()},
+            "catch_up_ticks": period_ticks(scenario.players.catch_up, scenario.tick_rate),
+            **({"blockers": blocker_sizes_cm(scenario)} if scenario.players.solid else {}),
+            "weapons": [
+                {"name": name, **weapon.model_dump()}
+                for name, weapon in scenario.players.arsenal.items()
+            ],
             "objects": {
                 name: kind.model_dump(mode="json", exclude={"at"})
                 for name, kind in scenario.objects.items()
             },
             "messages": self.rules.public_messages if self.rules else {},
-            "routes": [
-                {"id": route.id, "points": [_metres(spot) for spot in route.spots]}
-                for route in places.routes.values()
-            ],
+            "options": {name: each.model_dump() for name, each in scenario.options.items()},
             **scenario.model_dump(mode="json", include={"players", "rounds", "sync", "control"}),
         }
 
@@ -154,9 +181,15 @@ class CompiledScenario:
         if not self._stored:
             rules = self.rules.id if self.rules else None
             fields = self.scenario.model_dump(mode="json")
-            stored = StoredScenario(self.mesh.hash, self.names.words, rules, fields)
+            name = "" if self.level_name == self.scenario.name else self.level_name
+            levels = [each.bundle() for each in self.further_levels.values()]
+            stored = StoredScenario(self.mesh.hash, self.names.words, rules, fields, name, levels)
             self._stored = pack(FORMAT.stamp(vars(stored)))
         return self._stored
+
+    def bundle(self) -> bytes:
+        """It and its mesh in one."""
+        return pack([self.to_bytes(), self.mesh.to_bytes()])
 
     @cached_property
     def hash(self) -> str:
@@ -178,6 +211,12 @@ def _public_kind(kind: Kind) -> dict[str, Any]:
         **({} if kind.weak_points else {"weak_points": True}),
     }
     return kind.model_dump(exclude=hidden, exclude_none=True)
+
+
+def shared_words(levels: Sequence[Scenario], rules: LoadedRules | None) -> list[str]:
+    """One vocabulary for all of a scenario's levels, so that no event's meaning depends on one."""
+    own = (*rules.words, *rules.telegraphs) if rules else ()
+    return [*(word for level in levels for word in _words(level)), *own]
 
 
 def _words(scenario: Scenario) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """From a file or a built-in name to a checked scenario."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.compiled.scenario import CompiledScenario, shared_words
 from hordehost_director.core.errors import RulesError
 from hordehost_director.directors.registry import DIRECTOR_SETTINGS
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.loading.kinds import complete_kinds
+from hordehost_director.loading.levels import include_levels, split_levels
 from hordehost_director.loading.markers import adopt_markers
 from hordehost_director.scenario.bundled import builtin_kinds, builtin_scenarios
 from hordehost_director.scenario.document import Document, Fault, Faults, ScenarioError, validate
@@ -44,6 +45,7 @@ class LoadedScenario(NamedTuple):
     document: Document
     mesh: NavMesh | None = None
     """The map, if it has been read already, for its markers."""
+    levels: Mapping[str, "LoadedScenario"] = {}
 
     def navmesh(self) -> NavMesh:
         with _located(self.document):
@@ -51,9 +53,22 @@ class LoadedScenario(NamedTuple):
 
     def compiled(self) -> CompiledScenario:
         """Read the map and import the rules too, and check the scenario against them."""
+        with _located(self.document):
+            rules = self._rules()
+        words = shared_words([each.scenario for each in (self, *self.levels.values())], rules)
+        levels = [each._compiled(words, rules, name) for name, each in self.levels.items()]
+        return self._compiled(words, rules, "", levels)
+
+    def _compiled(
+        self,
+        words: Sequence[str],
+        rules: RulesModule | None,
+        name: str,
+        levels: Sequence[CompiledScenario] = (),
+    ) -> CompiledScenario:
         mesh = self.navmesh()
         with _located(self.document):
-            return CompiledScenario(self.scenario, mesh, rules=self._rules())
+            return CompiledScenario(self.scenario, mesh, words, rules, name=name, levels=levels)
 
     def _rules(self) -> RulesModule | None:
         if (name := self.scenario.rules) is None:
@@ -77,11 +92,20 @@ def load_scenario(
         data["map"] = {"file": str(map_file.resolve()), "fit": True}
     if "map" in data:
         data["map"] = Map.expand(data["map"])
+    faults = include_levels(document)
     for override in overrides:
         _override(data, override)
-    faults = _include_wave_tables(document)
+    faults += _include_wave_tables(document)
     if isinstance(own := data.get("kinds") or {}, dict):
         data["kinds"] = complete_kinds(own, faults)
+    levels = split_levels(document, faults)
+    first = _validated(document, faults)
+    loaded = {name: _validated(each, _include_wave_tables(each)) for name, each in levels.items()}
+    return first._replace(levels=loaded)
+
+
+def _validated(document: Document, faults: list[Fault]) -> LoadedScenario:
+    data = document.data
     try:
         mesh = _adopt_markers(document)
         known = vocabulary(data)

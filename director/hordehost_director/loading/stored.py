@@ -28,7 +28,15 @@ def compiled_from_bytes(
     stored = _read(data)
     scenario, rules = _scenario(stored), pick_rules(stored.rules, loaded)
     # Checkpoints and clients hold codes, so a later release may only add names at the end.
-    return CompiledScenario(scenario, mesh, stored.names, rules, level, data)
+    levels = [compiled_from_bundle(each, [rules] if rules else []) for each in stored.levels]
+    name = stored.level_name
+    return CompiledScenario(scenario, mesh, stored.names, rules, level, data, name, levels)
+
+
+def compiled_from_bundle(bundle: bytes, loaded: Iterable[LoadedRules] = ()) -> CompiledScenario:
+    """The same for what `CompiledScenario.bundle` wrote."""
+    data, mesh = unpack(bundle)
+    return compiled_from_bytes(data, NavMesh.from_bytes(mesh), loaded)
 
 
 def _read(data: bytes) -> StoredScenario:

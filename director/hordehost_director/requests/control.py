@@ -27,7 +27,7 @@ _ALL: list[type[Action]] = [
     *(spawning.SetPattern, spawning.SetEffect, spawning.Crescendo, spawning.SetAway),
 ]
 _ALL += (action for each in DIRECTOR_TYPES.values() for action in each.requests)
-_ALL += [room.SetDoor, room.SetSync, Catalog, room.Ready, room.Kick, room.SetRoom]
+_ALL += [room.SetDoor, room.SetSync, Catalog, room.Ready, room.Kick, room.SetRoom, room.Loaded]
 ACTIONS = {snake_case(action.__name__): action for action in _ALL}
 
 

@@ -28,6 +28,21 @@ class Ready(MatchAction):
         match.party.set_ready(list(match.party.seats) if seat == ADMIN else [seat], self.ready)
 
 
+class Loaded(MatchAction):
+    """Anyone may ask. Say that you have loaded the level. Clients send it by themselves."""
+
+    effort = 1
+    open_to = "anyone"
+
+    visit: Annotated[Whole, Field(ge=0)]
+    """From `level_changed`. An earlier one is ignored."""
+
+    def run(self, match: MatchState, seat: int) -> None:
+        if self.visit == match.travel.visit:
+            for number in list(match.party.seats) if seat == ADMIN else [seat]:
+                match.party.set_loaded(number)
+
+
 class Kick(MatchAction):
     """Free a player's seat, and keep that player out. `lobby.managed_by` says who may ask."""
 

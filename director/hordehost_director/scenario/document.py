@@ -1,5 +1,6 @@
 """A YAML or JSON file that remembers its lines, and errors that name them."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -100,6 +101,15 @@ class Document:
         """The data of the file that the value `at` names. Faults within it will point there."""
         self._included[at] = Document(self.path.parent / name)
         return self._included[at].data
+
+    def part(self, at: Location, data: Any) -> "Document":
+        """The block or the included file `at` a place, as a document that has this data."""
+        part = copy.copy(self._included.get(at, self))
+        part.data, part._included = data, {}
+        for step in () if at in self._included else at:
+            if part._root and (found := _child(part._root, step)):
+                part._root = found[0]
+        return part
 
     def error(self, faults: Sequence[Fault]) -> ScenarioError:
         located = sorted(dict.fromkeys(self._locate(fault) for fault in faults))

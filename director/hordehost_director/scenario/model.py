@@ -8,6 +8,7 @@ from pydantic import (
     Field,
     PlainValidator,
     SerializeAsAny,
+    SkipValidation,
     ValidationInfo,
     model_validator,
 )
@@ -27,10 +28,12 @@ from hordehost_director.scenario.fields import (
 )
 from hordehost_director.scenario.kinds import Kind
 from hordehost_director.scenario.map import Map
-from hordehost_director.scenario.objects import OBJECTS_MAX, SOLIDS_MAX, ObjectType
+from hordehost_director.scenario.objects import OBJECTS_MAX, SOLIDS_MAX, ObjectType, Placements
+from hordehost_director.scenario.options import Option
 from hordehost_director.scenario.places import DOORS_MAX, Door, SpawnPoint, Turret
 from hordehost_director.scenario.players import SEATS_MAX, Players
 from hordehost_director.scenario.room import Lobby, Rounds, Sync
+from hordehost_director.scenario.saves import Saves
 from hordehost_director.scenario.statuses import Statuses
 from hordehost_protocol.errors import choices
 
@@ -77,6 +80,36 @@ _ByType = PlainValidator(read_director, json_schema_input_type=DirectorSettings)
 AnyDirector = SerializeAsAny[Annotated[DirectorSettings, _ByType]]
 
 
+_Starts = Annotated[list[Point], Field(max_length=SEATS_MAX), _OneOrMore]
+LEVELS_MAX = 64
+
+
+class LevelObjects(Settings):
+    """The objects of one type in a level."""
+
+    at: Placements = []
+    """Where they stand."""
+
+
+class LevelSettings(Settings):
+    """A further level. All that is not listed here is the same in every level."""
+
+    map: Map
+    """Its navmesh."""
+    start: _Starts = []
+    """Where players arrive."""
+    spawn_points: dict[Label, SpawnPoint] = {}
+    """Its places to spawn at."""
+    doors: dict[Label, Door] = {}
+    """Its doors."""
+    turrets: dict[Label, Turret] = {}
+    """Its turrets."""
+    objects: dict[Label, LevelObjects] = {}
+    """What it places of the scenario's types of object."""
+    directors: list[AnyDirector] | None = None
+    """Default: the same as the first level's."""
+
+
 class Scenario(Settings):
     """All that defines a match, apart from its seed and its players."""
 
@@ -86,7 +119,7 @@ class Scenario(Settings):
     """How the catalog lists it."""
     map: Map
     """The navmesh."""
-    start: Annotated[list[Point], Field(max_length=SEATS_MAX), _OneOrMore] = []
+    start: _Starts = []
     """Where players begin: a point, or one for each seat. Default: mid-map."""
     spawn_points: dict[Label, SpawnPoint] = Field({}, max_length=4096)
     """Places to spawn at, by name."""
@@ -110,6 +143,15 @@ class Scenario(Settings):
     """What decides which enemies spawn, and when."""
     rules: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
     """The game's own [rules](rules.md): the path of a Python file, or of a package's folder."""
+    # The loader makes a scenario of each, and validates that.
+    levels: SkipValidation[dict[Label, LevelSettings | str]] = Field({}, exclude=True)
+    """The [levels](travel.md) to which the rules can travel: each a block, or a file with one."""
+    load_timeout: Annotated[Seconds, Field(gt=0, le=600)] = 30.0
+    """Seconds for which a room that has travelled waits for its players to load."""
+    options: dict[Label, Option] = Field({}, max_length=16)
+    """What can be [chosen](lobbies.md#options) when a room is created, by name."""
+    saves: Saves = Saves()
+    """How a match that the rules suspend is kept."""
     players: Players = Players()
     """The rules for players."""
     rounds: Rounds | None = None

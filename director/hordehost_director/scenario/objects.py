@@ -62,6 +62,13 @@ def _one_or_more(value: Any) -> Any:
     return [value] if is_point or isinstance(value, str | dict) else value
 
 
+Placements = Annotated[
+    list[Placement],
+    Field(max_length=10_000),
+    BeforeValidator(_one_or_more, json_schema_input_type=Placement | list[Placement]),
+]
+
+
 class ObjectType(Settings):
     """One type of [object](objects.md)."""
 
@@ -90,11 +97,7 @@ class ObjectType(Settings):
     """Seconds after which it expires. Default: never."""
     color: Label = "lightgreen"
     """Its colour, for clients."""
-    at: Annotated[
-        list[Placement],
-        Field(max_length=10_000),
-        BeforeValidator(_one_or_more, json_schema_input_type=Placement | list[Placement]),
-    ] = []
+    at: Placements = []
     """Where the scenario places objects of this type."""
 
     @model_validator(mode="after")

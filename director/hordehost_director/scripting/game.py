@@ -1,9 +1,11 @@
 """`Game`: all that a hook can see and do."""
 
 from collections.abc import Callable, Mapping
+from inspect import signature
+from types import MappingProxyType
 from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple, Unpack
 
-from hordehost_director.scripting import queries, shots, telegraphs
+from hordehost_director.scripting import queries, shots, telegraphs, travel
 from hordehost_director.scripting.actors import ACT_STEPS, Amount, damage_type_code, dealer_ids
 from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Dice, Vec
@@ -23,7 +25,7 @@ from hordehost_director.scripting.props import ROOM, ROOM_FIGURES, Props
 from hordehost_director.scripting.spawners import Spawner
 from hordehost_director.scripting.timers import TimerFunction
 from hordehost_director.scripting.values import Json, checked_name
-from hordehost_protocol.events import Custom, NoiseMade
+from hordehost_protocol.events import Custom, NoiseMade, Suspended
 from hordehost_protocol.wire.units import to_cm
 from hordehost_world.sim import Mark
 
@@ -81,9 +83,24 @@ class Game(Generic[S]):
 
     @property
     def phase(self) -> str:
-        """The round's, as in `round_changed`. Without rounds it is always `playing`."""
+        """The round's, as in `round_changed`. Without rounds it is always `playing`.
+
+        It is `loading` from a call of `travel` until play goes on.
+        """
         round_manager = self._run.match.round_manager
+        if self._run.match.party.state.paused:
+            return "loading"
         return round_manager.state.phase if round_manager else "playing"
+
+    @property
+    def level(self) -> str:
+        """The name of the one that the room is in. The first has the scenario's."""
+        return self._run.match.compiled.level_name
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        """The scenario's `options`, as the room was created with them."""
+        return MappingProxyType(self._run.match.options)
 
     @property
     def players(self) -> list[Player]:
@@ -308,6 +325,38 @@ class Game(Generic[S]):
         if (round_manager := self._run.match.round_manager) is None:
             raise ValueError("the scenario has no rounds; add `rounds: {}`")
         round_manager.end(outcome, checked_name(reason))
+
+    @changes_world
+    def travel(
+        self,
+        level: str | None = None,
+        /,
+        *,
+        fresh: bool = False,
+        seed: Annotated[int, between(0, 2**53 - 1)] | None = None,
+        **args: Json,
+    ) -> bool:
+        """Take the room to a level, or to this one anew. Returns False if it is on its way already.
+
+        With `fresh`, players keep no health, weapons or statuses. `seed` and `args` are for the
+        level's generator.
+        """
+        match = self._run.match
+        name = self.level if level is None else known("level", level, match.root.levels)
+        generator = match.root.levels[name].scenario.map.generator
+        if generator and match.root.rules:
+            signature(match.root.rules.generators[generator]).bind(None, **args)
+        elif args or seed is not None:
+            raise ValueError(f"the map of {name!r} is not generated, so it takes no arguments")
+        return travel.order_travel(match, name, seed, self._run.outgoing("map", args)[1], fresh)
+
+    @changes_world
+    def suspend(self) -> None:
+        """Close the room at the end of this tick, and give its players a save."""
+        match = self._run.match
+        if not match.suspended:
+            match.suspended = True
+            match.timeline.emit(Suspended())
 
     @changes_world
     def place(

@@ -87,7 +87,7 @@ class RulesModule(LoadedRules):
             sys.meta_path.insert(0, _finder)
         self.rules = rules = self._import(root)
         self.words, self.directors = rules.damage_types, rules.directors
-        self.telegraphs = rules.telegraphs
+        self.telegraphs, self.generators = rules.telegraphs, rules.generators
         self.public_messages, self.hooks = rules.public_messages, rules.hooks
         contents = [(_module_path(path, file), text) for file, text in texts.items()]
         digest = hashlib.sha256(ascii(sorted(contents)).encode()).hexdigest()[:16]

@@ -28,6 +28,7 @@ from hordehost_director.scripting.figures import (
 )
 from hordehost_director.scripting.props import PropertyStore, Props
 from hordehost_director.scripting.values import Json
+from hordehost_protocol.encoding import pack, unpack_frozen
 from hordehost_protocol.events import EVENTS, FriendlyFire
 from hordehost_world.sim import PlayerStats, WorldPlayers
 
@@ -62,6 +63,15 @@ class Player(Actor):
     def id(self) -> str | None:
         """Who the player's ticket says that this is, or None without one."""
         return self._id
+
+    @property
+    def claims(self) -> Mapping[str, Any]:
+        """The custom claims of their ticket. No client is sent them."""
+        seat = self._run.match.party.at(self._seat) if self._is_in(self._run) else None
+        packed = pack(seat.claims if seat else {})
+        self._run.meter.spend(LOOK_STEPS + len(packed) // 16)
+        claims: Mapping[str, Any] = unpack_frozen(packed)
+        return claims
 
     @property
     def position(self) -> Vec:

@@ -73,6 +73,7 @@ class Rules(Generic[S]):
         self.periodic: list[tuple[float, Hook]] = []
         self.timers: dict[str, Hook] = {}
         self.directors: dict[str, OwnDirector] = {}
+        self.generators: dict[str, Hook] = {}
         self.messages: dict[str, tuple[Hook, bool]] = {}
         self._sealed = False
 
@@ -80,7 +81,7 @@ class Rules(Generic[S]):
 
         def __getattr__(self, name):
             hooks = [each for each in vars(Rules) if each.startswith(("on_", "before_"))]
-            known = [*hooks, "every", "timer", "director"]
+            known = [*hooks, "every", "timer", "director", "map_generator"]
             raise AttributeError(f"no hook is called {name!r}; {choices(name, known)}")
 
     def seal(self) -> None:
@@ -101,6 +102,14 @@ class Rules(Generic[S]):
     def on_start(self, hook: _OnGame[S]) -> _OnGame[S]:
         """The room has opened. It is called once, before anyone joins."""
         return self._add("start", hook, "game")
+
+    def on_level_start(self, hook: _OnGame[S]) -> _OnGame[S]:
+        """Play begins in a level: as the room or a round starts, and after each travel."""
+        return self._add("level_start", hook, "game")
+
+    def on_resume(self, hook: _OnGame[S]) -> _OnGame[S]:
+        """The match goes on from a save."""
+        return self._add("resume", hook, "game")
 
     def on_join(self, hook: _OnPlayer[S]) -> _OnPlayer[S]:
         """A player took a seat. One who reconnects does not join again."""
@@ -200,6 +209,12 @@ class Rules(Generic[S]):
     def timer(self, function: _F) -> _F:
         """Let `game.after` call it. The arguments after `game` need annotations."""
         self.timers[_new_name(function, self.timers)] = self._checked(function, "game, ...")
+        return function
+
+    def map_generator(self, function: _F) -> _F:
+        """Let a map's `generator` name it. It takes a `Layout`, and any arguments of a travel."""
+        name = _new_name(function, self.generators)
+        self.generators[name] = self._checked(function, "layout, ...")
         return function
 
     def on_message(self, handler: _F) -> _F:

@@ -1,6 +1,6 @@
 """Runs one room's rules within its ticks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ from hordehost_director.core.errors import Refusal, RulesError
 from hordehost_director.core.timeline import NEVER
 from hordehost_director.directors.scripted import ScriptedDirector
 from hordehost_director.requests import control
+from hordehost_director.scripting import travel
 from hordehost_director.scripting.actors import Hit
 from hordehost_director.scripting.arguments import between
 from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
@@ -24,7 +25,7 @@ from hordehost_director.scripting.spawners import Spawner, Wave
 from hordehost_director.scripting.tracebacks import report
 from hordehost_director.scripting.values import SavedState, plain
 from hordehost_director.state.match import MatchState
-from hordehost_protocol.commands import Request
+from hordehost_protocol.commands import Command, Request
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import EVENTS, Row, describe
 from hordehost_protocol.messages import Reply
@@ -47,9 +48,9 @@ _WAIT_S = between(0, 86_400)
 _AMOUNT = between(0, 10_000_000)
 _FRIENDLY_FIRE = EVENTS.by_name["friendly_fire"].code
 _WEAK_POINT_HIT = EVENTS.by_name["weak_point_hit"].code
-_JOINED, _LEFT, _DESPAWNED, _ROUND = (
+_JOINED, _LEFT, _DESPAWNED, _ROUND, _RESUMED = (
     EVENTS.by_name[name].code
-    for name in ("player_joined", "player_left", "despawned", "round_changed")
+    for name in ("player_joined", "player_left", "despawned", "round_changed", "resumed")
 )
 _HOOK_OF_EVENT = {
     EVENTS.by_name["spawned"].code: "spawn",
@@ -80,22 +81,28 @@ class Runtime(RulesContext):
         self.players: dict[int, Player] = {}
         self.game: Game[Any] = Game(self, self.players, self.rules.timer_functions)
         self._phase = ""
+        self._is_travelling = False
         self._handled = 0
         """How many of this tick's events the hooks have had."""
-        self._damage_due = match.pipeline.damage_due
         hooks = self.rules.hooks
         self._plain = {code: hooks[when] for code, when in _HOOK_OF_EVENT.items() if when in hooks}
         listened = (code for code in hooks if isinstance(code, int))
-        self._wanted = {_JOINED, _LEFT, _DESPAWNED, _ROUND, *self._plain, *listened}
+        self._wanted = {_JOINED, _LEFT, _DESPAWNED, _ROUND, _RESUMED, *self._plain, *listened}
         self._periodic = [(match.timeline.period_ticks(s), hook) for s, hook in self.rules.periodic]
         self._load_state(self.rules.first_state)
+        self.bind_level()
+
+    def bind_level(self) -> None:
+        """Connect the rules to the parts of the match that each level has anew."""
+        match = self.match
+        self._damage_due = match.pipeline.damage_due
         for name, own in self.rules.directors.items():
-            director = match.directors[name]
-            assert isinstance(director, ScriptedDirector)
-            director.script = partial(self._decide, own.decide, Spawner(self, director))
-            director.catch_up, director.finishes = self.react, own.finishes
+            if isinstance(director := match.directors.get(name), ScriptedDirector):
+                director.script = partial(self._decide, own.decide, Spawner(self, director))
+                director.catch_up, director.finishes = self.react, own.finishes
         if match.round_manager:
             match.round_manager.figures = self.properties.figures
+            match.round_manager.on_next_round = partial(travel.go_to_first_level, match)
 
     def _load_state(self, saved: bytes) -> None:
         self.meter.grant(STEPS)
@@ -103,12 +110,23 @@ class Runtime(RulesContext):
 
     # A tick, in order.
 
-    def begin(self) -> None:
+    def begin(self, commands: Iterable[Command]) -> Iterable[Command]:
+        """Returns the commands that travel has left."""
+        match = self.match
         self._handled = self.dispatched = 0
         self.meter.room = self
         self.meter.grant(STEPS)
-        if self.match.timeline.tick == 1:
+        if match.timeline.tick == 1:
             self._call_all("start")
+            travel.go_to_first_level(match)
+            self.start_level()
+        party = match.party.state
+        self._is_travelling = party.paused or bool(party.loading)
+        return travel.step(match, self, commands) if self._is_travelling else commands
+
+    def start_level(self) -> None:
+        if self.game.phase == "playing":
+            self._call_all("level_start")
 
     def answer(self, seat: int, request: Request) -> Reply:
         """Any request. A player pays for a message by the work that it makes."""
@@ -247,6 +265,8 @@ class Runtime(RulesContext):
         return hit if amount is None else replace(hit, amount=_AMOUNT("what it returns", amount))
 
     def end(self) -> None:
+        if self._is_travelling:
+            travel.publish(self.match)
         self.react()
         self._save_state()
         if self.properties.stale or self.gone:
@@ -313,6 +333,8 @@ class Runtime(RulesContext):
             self.leaving = None
             self.properties.forget(("player", row[1]))
             self.properties.forget(("figures", row[1]))
+        elif row[0] == _RESUMED:
+            self._call_all("resume")
         elif row[0] == _ROUND and row[2] != self._phase:
             self._enter(row[2])
         for hook in self.rules.hooks.get(row[0], ()):
@@ -327,6 +349,7 @@ class Runtime(RulesContext):
             for owner in [owner for owner in self.properties.bags if owner[0] == "figures"]:
                 self.properties.forget(owner)
             self._call_all("round_start")
+            self.start_level()
         elif phase in ("victory", "defeat"):
             self._call_all("round_end", phase)
 

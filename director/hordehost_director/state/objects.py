@@ -36,6 +36,9 @@ class ObjectManager(Persistent):
     def reset(self) -> None:
         """Leave only the scenario's objects, as new."""
         self.objects.reset()
+        self.place_scenario_objects()
+
+    def place_scenario_objects(self) -> None:
         for name, position, yaw in self._compiled.places.objects:
             self.place(name, position, yaw)
 

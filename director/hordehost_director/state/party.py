@@ -1,7 +1,8 @@
 """Who sits where, who watches, who is away or ready, and who leads."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from hordehost_director.core.timeline import NEVER, Timeline
 from hordehost_director.scenario.players import SEATS_MAX
@@ -31,6 +32,12 @@ class Seat:
     """The number of the last request answered."""
     spent: int = 0
     """The effort of its requests, counted against all that the match's clock has allowed."""
+    claims: dict[str, Any] = field(default_factory=dict)
+    """Its ticket's own. Only the rules see them."""
+    bot: bool = False
+    """Its client has said that it is one."""
+    is_kept: bool = False
+    """It is from a save, and does not time out before its player has been back."""
 
 
 @dataclass(slots=True)
@@ -47,6 +54,12 @@ class PartyState:
     handover_tick: int = NEVER
     review_tick: int = NEVER
     """The next tick on which a seat may time out or the lead pass."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """Those that the room's creator chose."""
+    paused: bool = False
+    """The room is travelling, so all are out of play."""
+    loading: list[int] = field(default_factory=list)
+    """The seats that stay out of play until their clients have loaded the level."""
 
 
 class Party(Persistent):
@@ -79,6 +92,37 @@ class Party(Persistent):
         state = self.state
         return state.seats[number] if number < FIRST_SPECTATOR else state.spectators.get(number)
 
+    @property
+    def held(self) -> list[int]:
+        """The seats that travel keeps out of play."""
+        return list(self.seats) if self.state.paused else self.state.loading
+
+    def free_seat(self, claimed: Container[int]) -> int:
+        """The seat for a joiner, given those that clients have. There must be one."""
+        return next(number for number in range(len(self.state.seats)) if number not in claimed)
+
+    def update_presence(self, number: int) -> None:
+        """Take a player out of play or put them back, whichever is due."""
+        if seat := self.state.seats[number]:
+            self.world.players.set_away(number, seat.away_tick is not None or number in self.held)
+
+    def set_loaded(self, number: int) -> None:
+        if number in self.state.loading:
+            self.state.loading.remove(number)
+            if not self.state.paused:
+                self.release(number)
+
+    def release(self, number: int) -> None:
+        """Travel no longer holds this seat."""
+        self.update_presence(number)
+        self.world.players.report_place(number)
+
+    def keep_seats(self) -> None:
+        """As a save is resumed: the seats wait for their players, however late those come."""
+        for number, seat in self.seats.items():
+            self.apply(number, Away())
+            seat.is_kept = True
+
     def is_banned(self, key: str, player: str | None) -> bool:
         return any(key == k or (player is not None and player == p) for k, p in self.state.banned)
 
@@ -101,8 +145,13 @@ class Party(Persistent):
             if join.player is not None and join.player == seat.player:
                 seat.key = join.key  # The same player on another device. The old token is void.
         elif len(self.seats) < self.limit:
-            self.state.seats[number] = Seat(join.name, join.key, join.player)
+            self.state.seats[number] = Seat(
+                join.name, join.key, join.player, claims=join.claims or {}, bot=join.bot
+            )
             self.world.add_player(number)
+            if self.state.paused:
+                self.state.loading.append(number)
+                self.update_presence(number)
             self.timeline.emit(events.PlayerJoined(number, join.name))
 
     def _apply_to_player(self, number: int, seat: Seat, command: Leave | Away | Back) -> None:
@@ -110,11 +159,11 @@ class Party(Persistent):
             self._free(number, "left")
         elif isinstance(command, Away) and seat.away_tick is None:
             seat.away_tick = self.timeline.tick
-            self.world.players.set_away(number, True)
+            self.update_presence(number)
             self.timeline.emit(events.PlayerAway(number))
         elif isinstance(command, Back) and seat.away_tick is not None:
-            seat.away_tick = None
-            self.world.players.set_away(number, False)
+            seat.away_tick, seat.is_kept = None, False
+            self.update_presence(number)
             self.timeline.emit(events.PlayerBack(number))
 
     def _apply_to_spectator(self, number: int, command: Join | Leave | Away | Back) -> None:
@@ -156,6 +205,7 @@ class Party(Persistent):
             return
         self.on_leaving(number, reason)
         self.state.seats[number] = None
+        self.state.loading = [each for each in self.state.loading if each != number]
         self.timeline.events += self.world.grabs.release(number, "left")
         self.world.remove_player(number)
         self.timeline.emit(events.PlayerLeft(number, reason))
@@ -172,7 +222,7 @@ class Party(Persistent):
         """Free the seats whose grace is over, and see that someone present leads."""
         now, timeouts, before = self.timeline.tick, [], self.lobby()
         for number, seat in self.everyone.items():
-            if seat.away_tick is None:
+            if seat.away_tick is None or seat.is_kept:
                 continue
             if now >= seat.away_tick + self._grace_ticks:
                 self._free(number, "timed_out")

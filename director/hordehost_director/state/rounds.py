@@ -41,6 +41,9 @@ class Round:
     """An outcome and a reason that the game's rules have given."""
     departed: list[dict[str, Any]] = field(default_factory=list)
     """The figures of those who left during play."""
+    earlier_killed: int = 0
+    earlier_escaped: int = 0
+    """These two are of the levels that it has left."""
 
 
 class RoundManager(Persistent):
@@ -55,12 +58,31 @@ class RoundManager(Persistent):
         self.figures: Callable[[int | None], dict[str, Any]] = lambda seat: {}
         """What the game adds to a result, for a seat or, given None, for the room."""
         self.reset_objects: Callable[[], None] = lambda: None
+        self.on_next_round: Callable[[], None] = lambda: None
         party.on_leaving = self._note_departure
 
     def end(self, outcome: str, reason: str) -> None:
         """Decide the round that is being played, at the end of this tick. The first call counts."""
         if self.state.phase == "playing":
             self.state.forced_outcome = self.state.forced_outcome or (outcome, reason)
+
+    def leave_level(self) -> None:
+        """Call it before the directors are reset."""
+        if self.state.phase == "playing":
+            self.state.earlier_killed, self.state.earlier_escaped = self._counts()
+
+    def _counts(self) -> tuple[int, int]:
+        """How many enemies were killed in this round, and how many escaped."""
+        counts = [director.spawner.state for director in self._directors]
+        killed = self.state.earlier_killed + sum(each.killed for each in counts)
+        return killed, self.state.earlier_escaped + sum(each.escaped for each in counts)
+
+    def delay(self, ticks: int) -> None:
+        """Leave the ticks that a travel took out of the round's clocks."""
+        self.state.started_tick += ticks
+        if self.state.ends_tick is not None:
+            self.state.ends_tick += ticks
+        self._timeline.emit(self.fact())
 
     def fact(self) -> RoundChanged:
         return RoundChanged._make(getattr(self.state, name) for name in RoundChanged._fields)
@@ -73,7 +95,11 @@ class RoundManager(Persistent):
         is_new = timeline.tick == state.started_tick + 1
         if not (timeline.events or time_is_up or state.forced_outcome or is_new):
             return
-        before = self.fact()
+        if not self._party.state.paused:
+            self._advance(time_is_up)
+
+    def _advance(self, time_is_up: bool) -> None:
+        state, timeline, before = self.state, self._timeline, self.fact()
         match state.phase:
             case "waiting":
                 self._await_players()
@@ -89,6 +115,7 @@ class RoundManager(Persistent):
                 self._enter("results", None if is_last else self._rules.results_time)
             case "results" if time_is_up:
                 self.state = Round(state.round + 1)
+                self.on_next_round()
                 self._await_players()
         if (fact := self.fact()) != before or timeline.tick == 1:
             timeline.emit(fact)
@@ -166,7 +193,7 @@ class RoundManager(Persistent):
     def result(self, outcome: str, reason: str) -> Result:
         """Of the round that is being played, if it ended now. It changes nothing."""
         state, timeline = self.state, self._timeline
-        states = [director.spawner.state for director in self._directors]
+        killed, escaped = self._counts()
         stayed = [
             self._figures_of(number, "present" if seat.away_tick is None else "away")
             for number, seat in self._party.seats.items()
@@ -177,8 +204,8 @@ class RoundManager(Persistent):
             "reason": reason,
             "seconds": timeline.hundredths(timeline.tick - state.started_tick) / 100,
             "waves_cleared": state.waves_cleared,
-            "killed": sum(state.killed for state in states),
-            "escaped": sum(state.escaped for state in states),
+            "killed": killed,
+            "escaped": escaped,
             "figures": self.figures(None),
             "players": [*stayed, *state.departed],
         }

@@ -7,6 +7,7 @@ from hordehost_protocol.events.enemies import *
 from hordehost_protocol.events.objects import *
 from hordehost_protocol.events.party import *
 from hordehost_protocol.events.rules import *
+from hordehost_protocol.events.runs import *
 from hordehost_protocol.events.senses import *
 from hordehost_protocol.events.shots import *
 from hordehost_protocol.events.spawning import *

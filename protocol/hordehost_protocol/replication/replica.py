@@ -36,8 +36,7 @@ class Replica:
     """The room as of `tick`. Positions are in metres and match the host's to the centimetre."""
 
     def __init__(self, scenario: Mapping[str, Any], seq: int | None = None) -> None:
-        self.scenario = scenario
-        self.names = Names(scenario["names"])
+        self.welcome(scenario)
         self.seats: int = scenario["seats"]
         self.tick_rate: int = scenario["tick_rate"]
         self.tick = 0
@@ -77,6 +76,34 @@ class Replica:
         self._placements: dict[int, int] = {}
         self._last_id = 0
         self._changed_at: dict[int | str, int] = {}
+
+    def welcome(self, scenario: Mapping[str, Any]) -> None:
+        """Take the scenario of a `welcome`."""
+        self.scenario = self._welcomed = scenario
+        """As of the level that the room is in."""
+        self.names = Names(scenario["names"])
+
+    @property
+    def visit(self) -> int:
+        """How many times the room has travelled."""
+        visit: int = self.latest.get("level_changed", {}).get(None, {}).get("visit", 0)
+        return visit
+
+    @property
+    def travel(self) -> Named:
+        """The latest `travel_changed`."""
+        playing: Named = {"phase": "playing", "waiting": [], "ends_tick": None}
+        return self.latest.get("travel_changed", {}).get(None, playing)
+
+    def is_held(self, seat: int) -> bool:
+        """Whether travel keeps a seat out of play, so that its controls do nothing."""
+        return self.travel["phase"] != "playing" or seat in self.travel["waiting"]
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        """Those that the room was created with."""
+        fact = self.latest.get("options_changed", {}).get(None)
+        return fact["options"] if fact else {}
 
     @property
     def players(self) -> dict[int, Named]:
@@ -146,6 +173,7 @@ class Replica:
         self.table, self.acks = state.unpack_table(snapshot.table), snapshot.acks
         self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
+        self.scenario = self._welcomed
         self.telegraphs, self.shields, self.projectiles = {}, {}, {}
         self.lures, self.grabs = {}, {}
         self.props, self.player_props, self.enemy_props = {}, {}, {}
@@ -209,8 +237,13 @@ class Replica:
             case _:
                 self._learn_of_fighting(event)
         if name.endswith("_changed") and name != "leader_changed":
-            subject = next((event[field] for field in _SUBJECTS if field in event), None)
-            self.latest.setdefault(name, {})[subject] = event
+            self._learn_latest(name, event)
+
+    def _learn_latest(self, name: str, event: Named) -> None:
+        subject = next((event[field] for field in _SUBJECTS if field in event), None)
+        self.latest.setdefault(name, {})[subject] = event
+        if name == "level_changed":
+            self.scenario = {**self._welcomed, **event["scenario"]}
 
     def _forget_player(self, seat: int) -> None:
         self.player_names.pop(seat, None)

@@ -78,4 +78,8 @@ async def _clean_up(node: ClusterNode, refused: Container[str]) -> None:
 
 async def remove_room(node: ClusterNode, name: str, stored: Stored) -> bool:
     """Delete a room that no host holds."""
-    return await node.writer.write(removal(name), {(records.ROOMS, name): stored.value})
+    changes = removal(name)
+    with suppress(FormatError):
+        maps = records.map_collection(Ownership.from_bytes(stored.value).id)
+        changes |= {(maps, key): None for key in await node.store.read_collection(maps)}
+    return await node.writer.write(changes, {(records.ROOMS, name): stored.value})

@@ -5,10 +5,16 @@ Rules do not: a stored scenario can only name rules that this host was started w
 
 import asyncio
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.loading.stored import compiled_from_bytes, mesh_hash_in
+from hordehost_director.loading.generated import generate
+from hordehost_director.loading.stored import (
+    compiled_from_bundle,
+    compiled_from_bytes,
+    mesh_hash_in,
+)
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.stored import reading
 from hordehost_server.cluster.map_worker import build_level_in_worker
@@ -38,7 +44,7 @@ class Library:
         self.own[compiled.scenario.name] = self._by_hash[compiled.hash] = compiled
 
     def mesh(self, mesh_hash: str) -> NavMesh | None:
-        meshes = (compiled.mesh for compiled in self._by_hash.values())
+        meshes = (level.mesh for each in self._by_hash.values() for level in each.levels.values())
         return next((mesh for mesh in meshes if mesh.hash == mesh_hash), None)
 
     async def get(self, scenario_hash: str) -> CompiledScenario:
@@ -65,6 +71,18 @@ class Library:
             return compiled_from_bytes(data, mesh, loaded_rules, level)
 
         return await asyncio.to_thread(build)
+
+    async def generate(
+        self, level: CompiledScenario, seed: int, args: Mapping[str, Any]
+    ) -> CompiledScenario:
+        """Raises `UserError` if the rules' generator fails."""
+        return await asyncio.to_thread(generate, level, seed, args)
+
+    async def level(self, root: CompiledScenario, bundle: bytes) -> CompiledScenario:
+        """A level that was generated for a room of this scenario."""
+        with reading("stored map"):
+            rules = [root.rules] if root.rules else []
+            return await asyncio.to_thread(compiled_from_bundle, bundle, rules)
 
     async def _read(self, key: Key) -> bytes:
         if (stored := await self._store.read(key)) is None:

@@ -13,7 +13,7 @@ from hordehost_protocol.stored import reading
 from hordehost_server.cluster.journal import StoredJournal, read_journal
 from hordehost_server.cluster.library import Library
 from hordehost_server.cluster.pacing import Pacer
-from hordehost_server.cluster.records import CHECKPOINTS, Ownership
+from hordehost_server.cluster.records import CHECKPOINTS, Ownership, map_collection
 from hordehost_server.room.state import Diverged, JournalEntry, RoomState
 from hordehost_server.store import Store
 
@@ -48,9 +48,18 @@ class RoomLoader:
         compiled = await self._library.get(ownership.scenario_hash)
         if (checkpoint := await self._store.read((CHECKPOINTS, name))) is None:
             raise UserError("the store has no checkpoint of the room")
+        maps = await self._maps_of(compiled, ownership)
         await self._pacer.wait()
         with reading("room's checkpoint"):
-            return RoomState.restore(compiled, checkpoint.value, self._record)
+            return RoomState.restore(compiled, checkpoint.value, self._record, maps)
+
+    async def _maps_of(
+        self, root: CompiledScenario, ownership: Ownership
+    ) -> dict[str, CompiledScenario]:
+        if not any(level.scenario.map.generator for level in root.levels.values()):
+            return {}
+        stored = await self._store.read_collection(map_collection(ownership.id))
+        return {key: await self._library.level(root, each.value) for key, each in stored.items()}
 
     async def prepare(self, name: str, ownership: Ownership, journal: StoredJournal) -> None:
         """Rebuild a room whose host may yet write. It is used only if that host has not."""

@@ -47,8 +47,9 @@ class ClusterNode:
             await self.lease.resign(self.journal.trim())
 
     async def _upload_again(self) -> None:
-        in_play = {owned.room.match.compiled for owned in self.rooms}
-        await self.lease.write(upload([*in_play, *self.library.own.values()]))
+        in_play = {owned.room.match.root for owned in self.rooms}
+        maps = {key: value for owned in self.rooms for key, value in owned.maps().items()}
+        await self.lease.write(upload([*in_play, *self.library.own.values()]) | maps)
 
     async def _trim_again(self) -> None:
         await self.lease.write(await self.journal.resurrected(self.store))

@@ -6,7 +6,15 @@ from dataclasses import dataclass, replace
 from hordehost_protocol.messages import Message, Redirect
 from hordehost_protocol.stored import FormatError
 from hordehost_server.cluster.journal import Journal
-from hordehost_server.cluster.records import BLAME, CHECKPOINTS, HOSTS, ROOMS, HostRecord, Ownership
+from hordehost_server.cluster.records import (
+    BLAME,
+    CHECKPOINTS,
+    HOSTS,
+    ROOMS,
+    HostRecord,
+    Ownership,
+    map_collection,
+)
 from hordehost_server.cluster.writer import Attachment, StoreWriter
 from hordehost_server.room import names
 from hordehost_server.room.room import Room
@@ -25,6 +33,11 @@ class OwnedRoom:
 
     def checkpoint(self) -> Changes:
         return {(CHECKPOINTS, self.room.name): self.room.state.checkpoint()}
+
+    def maps(self) -> Changes:
+        """Its generated levels as the store has them."""
+        collection, maps = map_collection(self.ownership.id), self.room.match.maps
+        return {(collection, key): level.bundle() for key, level in maps.items()}
 
 
 def removal(name: str) -> Changes:
@@ -133,6 +146,7 @@ class OwnedRooms:
         async with self._writer.lock:
             while self.owns(owned) and only_if():
                 attached = self.attach_to_close(room)
+                changes |= dict.fromkeys(owned.maps())
                 if await self._writer.write_as_owner(changes, owned.record, attached):
                     self.note_saved(room, closed=True)
                     self._drop(owned, last_message)

@@ -42,6 +42,11 @@ def journal_collection(host_id: str) -> str:
     return f"journal:{host_id}"
 
 
+def map_collection(room_id: str) -> str:
+    """By hash: the generated level that a room is in, and the one that it is going to."""
+    return f"maps:{room_id}"
+
+
 def webhook_collection(batch: str) -> str:
     """By webhook id: a body that the studio's backend has yet to take."""
     return f"letters:{batch}"

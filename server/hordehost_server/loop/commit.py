@@ -1,6 +1,7 @@
 """Gathers what rooms' ticks must store into one write: journal, checkpoints and webhooks."""
 
 from hordehost_protocol.encoding import pack
+from hordehost_server.cluster.generated_maps import GeneratedMaps
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.loop.decision_feed import DecisionFeed
@@ -14,9 +15,11 @@ CHECKPOINT_S = 2
 class Committer:
     """For a batch of rooms: `play` each, `encode` each, `commit`, and `send`."""
 
-    def __init__(self, node: ClusterNode, outbox: WebhookOutbox | None) -> None:
+    def __init__(
+        self, node: ClusterNode, outbox: WebhookOutbox | None, maps: GeneratedMaps
+    ) -> None:
         self._writer, self._rooms, self._journal = node.writer, node.rooms, node.journal
-        self._outbox = outbox
+        self._outbox, self._maps = outbox, maps
         self.decisions = DecisionFeed()
         self._rows: dict[OwnedRoom, bytes] = {}
         self._checkpoints: Changes = {}
@@ -38,6 +41,8 @@ class Committer:
             self._checkpoints |= owned.checkpoint()
             self._ownerships |= owned.record
         self._webhooks += webhooks
+        if room.match.travel.awaits_map:
+            self._maps.provide(owned)
 
     async def commit(self, batch: list[OwnedRoom]) -> None:
         """The batch is the rooms that did not fail. The caller holds the writer's lock."""

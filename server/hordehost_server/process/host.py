@@ -153,4 +153,8 @@ class Host:
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None:
         mesh = self._library.mesh(mesh_hash) if self._library else None
+        if mesh is None and self.session:
+            maps = (owned.room.match.maps.values() for owned in self.session.rooms)
+            meshes = (level.mesh for each in maps for level in each)
+            mesh = next((each for each in meshes if each.hash == mesh_hash), None)
         return mesh.to_bytes() if mesh else None

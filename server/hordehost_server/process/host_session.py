@@ -8,6 +8,7 @@ from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Paused, Redirect
 from hordehost_server.cluster.admission import Admission
 from hordehost_server.cluster.cleanup import clean_up
+from hordehost_server.cluster.generated_maps import GeneratedMaps
 from hordehost_server.cluster.handoff import Handoffs
 from hordehost_server.cluster.library import upload
 from hordehost_server.cluster.listings import Listings
@@ -56,7 +57,8 @@ class HostSession:
         self._time, self.spawn = asyncio.get_running_loop().time, node.tasks.create_task
         self.outbox = outbox = WebhookOutbox(node.me.id)
         self._webhook_sender = WebhookSender(node, outbox, endpoint) if endpoint else None
-        self.committer = Committer(node, outbox if endpoint else None)
+        self._maps = GeneratedMaps(node, node.library.generate)
+        self.committer = Committer(node, outbox if endpoint else None, self._maps)
         self.ticker = Ticker(node, self.committer, current_room, idle_sleep)
         self.recovery = Recovery(node)
         self.handoffs = Handoffs(node, self.recovery)
@@ -111,6 +113,7 @@ class HostSession:
 
     def _lost(self, owned: OwnedRoom) -> None:
         self.ticker.remove(owned)
+        self._maps.forget(owned)
         self._count_rooms()
 
     def _count_rooms(self) -> None:

@@ -48,6 +48,11 @@ class RecordingBuffer:
     def add(self, commands: list[Command], result: TickResult, checksum: int) -> None:
         self._open.ticks.append((checksum, pack(to_rows(commands)), self._view.advance(result)))
 
+    def enter_level(self, bundle: bytes) -> None:
+        """The room travelled on the latest tick. What follows begins with a keyframe."""
+        self._open, self._keyframe_due_tick = self._open._replace(level=bundle), 0
+        self.end_segment()
+
     def end_segment(self) -> list[bytes]:
         """Returns all that are not known to be on disk."""
         if self._open.ticks:

@@ -34,6 +34,8 @@ class Segment(NamedTuple):
     """Each has its checksum, commands and frame."""
     opening: bytes | None
     """The party as the room's opener set it up. Only the first segment has it."""
+    level: bytes | None = None
+    """If the room travelled on its last tick: the level's scenario and mesh."""
 
 
 class FileRecord(BaseModel, strict=True, validate_by_name=True):

@@ -1,5 +1,6 @@
 """Reading recordings. It builds no match and loads no code, so any release can do it."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -32,6 +33,8 @@ class StoredSegment(NamedTuple):
     last_tick: int
     has_keyframe: bool
     packed: bytes
+    level: bytes | None = None
+    """As in `Segment`."""
 
     def unpack(self) -> tuple[bytes | None, list[Tick]]:
         """The snapshot as of `after_tick` if there is one, and the ticks."""
@@ -68,6 +71,11 @@ class Recording:
         ends = [(0, 0), *((each.after_tick, each.last_tick) for each in self.segments)]
         ends += [(self.end.tick, self.end.tick)] if self.end else []
         return [(had + 1, after) for (_, had), (after, _) in pairwise(ends) if after > had]
+
+    def meshes(self) -> dict[str, bytes]:
+        """Those of all its levels, by hash."""
+        further = (unpack(each.level)[1] for each in self.segments if each.level)
+        return {hashlib.sha256(mesh).hexdigest(): mesh for mesh in (self.scenario.mesh, *further)}
 
     def ticks(self) -> Iterator[Tick]:
         for segment in self.segments:
@@ -110,9 +118,9 @@ def _assemble(data: bytes) -> Recording:
             case ScenarioRecord():
                 scenario = scenario or record
             case container.SegmentRecord():
-                after, keyframe, ticks, *_ = _segment_in(record)
+                after, keyframe, ticks, _, level = _segment_in(record)
                 last = after + len(ticks)
-                segment = StoredSegment(record.epoch, after, last, bool(keyframe), packed)
+                segment = StoredSegment(record.epoch, after, last, bool(keyframe), packed, level)
                 segments.append((record.marks, segment))
             case EndRecord():
                 ends.append(record)

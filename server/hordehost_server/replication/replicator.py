@@ -38,6 +38,11 @@ class Replicator:
                     subscriber.outbox.append(message)
         self._announced[kind] = message
 
+    def start_over(self) -> None:
+        """Follow this tick's events with a snapshot, for all."""
+        for subscriber in self.subscribers.values():
+            subscriber.needs_snapshot = True
+
     def replicate(self, result: TickResult, digest: Digest | None) -> list[tuple[Receiver, bytes]]:
         """What to send to whom, in order. The resend buffer must have the result already."""
         frame = self._view.advance(result)

@@ -37,13 +37,20 @@ class StateEncoder:
 
     def encode(self, table: state.Table) -> tuple[bytes, bytes]:
         """The `cells` and `motion` that bring `sent` up to `table`."""
-        rows = len(table)
-        if rows > len(self.sent):
+        if (rows := len(table)) != len(self.sent):
+            if rows < len(self.sent):
+                return self._encode_shorter(table)
             self.sent = state.grown(self.sent, rows)
         if rows > _SCRATCH.rows:
             _SCRATCH.fit(rows)
         motion_end, cells_end = _encode_unchecked(table, self.sent, _SCRATCH.buffer)
         return _SCRATCH.view[rows:cells_end].tobytes(), _SCRATCH.view[:motion_end].tobytes()
+
+    def _encode_shorter(self, table: state.Table) -> tuple[bytes, bytes]:
+        """A new level begins with an empty pool, so the rows beyond it are emptied."""
+        encoded = self.encode(np.pad(table, ((0, len(self.sent) - len(table)), (0, 0))))
+        self.sent = self.sent[: len(table)]
+        return encoded
 
 
 @kernel

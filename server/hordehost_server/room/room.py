@@ -41,7 +41,7 @@ class Room:
         """In the store and for admins. For its players, a room that is set aside keeps its own."""
         self.identity = identity = identity._replace(name=names.original(identity.name))
         self.state, self.match, self._clock = state, state.match, clock
-        self.scenario = state.match.compiled.scenario
+        self.scenario = state.match.root.scenario
         self.tick_rate = self.scenario.tick_rate
         self.offset = zlib.crc32(identity.name.encode())
         """Spreads periodic work, so that rooms do not all do it on one tick."""
@@ -207,6 +207,10 @@ class Room:
         self._admins[self._admin_seq] = answer
         self._commands.append((ADMIN, Request(self._admin_seq, action, args)))
 
+    def submit(self, command: commands.MapBuilt | commands.Resume) -> None:
+        """One of the host's own, for the next tick."""
+        self._commands.append((ADMIN, command))
+
     def set_fallbacks(self, urls: Sequence[str]) -> None:
         self.replicator.announce(messages.Hosts, messages.Hosts(urls))
 
@@ -289,6 +293,8 @@ class Room:
         if match.party.seats_changed_tick == result.tick:
             for seat in [seat for seat in self._members if not match.party.at(seat)]:
                 self._unseat(self._members[seat])
+        if match.travel.arrived_tick == result.tick:
+            self.replicator.start_over()
         digest, sync = None, match.sync
         if (result.tick + self.offset) % int(sync.interval * self.tick_rate) == 0 and sync.enabled:
             digest = self._digests.issue(result.tick, match.truth())

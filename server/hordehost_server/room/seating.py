@@ -55,7 +55,7 @@ class Seating:
     ) -> None:
         self._identity, self._state, self._clock = identity, state, clock
         self._match, self._party = state.match, state.match.party
-        self._scenario = state.match.compiled.scenario
+        self._scenario = state.match.root.scenario
         self.members = {n: Member(n, at.key, at.player) for n, at in self._party.everyone.items()}
         self.code = codes.code_of(identity.name, identity.secret)
         self._holds: dict[str, float] = {}
@@ -128,7 +128,7 @@ class Seating:
             raise Rejection("round_in_play", "this room takes no new players during a round")
         if self.taken >= self._party.limit:
             raise Rejection("room_full", f"all {self._party.limit} seats are taken")
-        return next(n for n in range(self._scenario.players.seats) if n not in self.members)
+        return self._party.free_seat(self.members)
 
     def _free_spectator_number(self) -> int:
         """One who is away gives way, so that reloading a page does not use the places up."""

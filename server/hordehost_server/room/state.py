@@ -1,6 +1,6 @@
 """All of a room that must outlive its host, and the one routine by which it advances."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -64,7 +64,7 @@ class RoomState:
     def recording_writer(self, path: Path, identity: RoomIdentity) -> RecordingWriter:
         assert self.recording is not None
         room = RoomRecord(name=identity.name, id=identity.id, seed=self.match.seed)
-        marks, compiled = [epoch.mark for epoch in self.epochs.kept], self.match.compiled
+        marks, compiled = [epoch.mark for epoch in self.epochs.kept], self.match.root
         return RecordingWriter(path, self.recording, room, identity.epoch, marks, compiled)
 
     def play(self, commands: list[Command]) -> int:
@@ -77,6 +77,8 @@ class RoomState:
                     self.resend.on_joined(seat, result)
         if self.recording:
             self.recording.add(commands, result, checksum)
+            if self.match.travel.arrived_tick == result.tick:
+                self.recording.enter_level(self.match.compiled.bundle())
         return checksum
 
     def replay(self, entries: Iterable[JournalEntry]) -> None:
@@ -100,9 +102,15 @@ class RoomState:
         return pack(FORMAT.stamp(compressed(whole)))
 
     @classmethod
-    def restore(cls, compiled: CompiledScenario, checkpoint: bytes, record: bool = False) -> Self:
+    def restore(
+        cls,
+        compiled: CompiledScenario,
+        checkpoint: bytes,
+        record: bool = False,
+        maps: Mapping[str, CompiledScenario] | None = None,
+    ) -> Self:
         whole = restored(RoomCheckpoint, unpack_checkpoint(checkpoint))
-        state = cls(Match.restore(compiled, whole.match), record)
+        state = cls(Match.restore(compiled, whole.match, maps), record)
         state.resend = ResendBuffer(compiled.scenario.tick_rate, whole.history, whole.clients)
         state.epochs = Epochs(whole.epochs)
         if state.resend.records.keys() != state.match.party.everyone.keys():

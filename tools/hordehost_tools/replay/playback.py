@@ -19,7 +19,7 @@ MARKS_MAX = 200
 _SPAWNED, _DESPAWNED = (EVENTS.by_type[event].code for event in (Spawned, Despawned))
 _MARKED = {
     EVENTS.by_name[name].code
-    for name in ("wave_started", "stage_changed", "round_changed", "player_died")
+    for name in ("wave_started", "stage_changed", "round_changed", "player_died", "level_changed")
 }
 
 
@@ -40,7 +40,7 @@ class Playback:
     def play(self, tick: int) -> Iterator[tuple[Snapshot | Frame, state.Table, list[int]]]:
         """A snapshot at `tick` and then frames, with the table and the acks after each.
 
-        Where a gap or another host breaks the run of frames, there is a snapshot again.
+        Where a gap, another host or a travel breaks the run of frames, there is a snapshot again.
         """
         table, acks, had_tick = state.empty_table(), list[int](), -1
         for run in self._runs[max(0, bisect_left(self._starts, tick) - 1) :]:
@@ -57,7 +57,7 @@ class Playback:
                     passed.append(frame)
                     if continues := frame.tick >= tick:
                         yield _advanced(keyframe, passed, table, acks), table, acks
-            had_tick = run[-1].last_tick if continues else -1
+            had_tick = run[-1].last_tick if continues and not run[-1].level else -1
 
     def marks(self, names: Names) -> list[dict[str, Any]]:
         """Turning points, for the seek bar."""
@@ -104,6 +104,8 @@ def _caption(row: Row, names: Names) -> tuple[str, str]:
             return "", f"{names.words[event['spawner']]}: {event['name']}"
         case "stage_changed":
             return f"stage {event['spawner']}", f"Stage {event['stage']}: {event['phase']}"
+        case "level_changed":
+            return "", f"Level: {event['level']}"
         case "round_changed":
             return "round", f"Round {event['round']}: {event['phase']}"
     return "", f"Player {event['seat'] + 1} died"

@@ -40,11 +40,12 @@ class ReplayServer:
     """It serves the port in place of a host."""
 
     def __init__(self, recording: Recording) -> None:
-        self._stored = stored = recording.scenario
+        stored = recording.scenario
         if stored.protocol != MSGPACK:
             raise FormatError(f"its frames are in {stored.protocol!r}, and not in {MSGPACK}")
         public = stored.public
         with reading("recording"):
+            self._meshes = recording.meshes()
             self.playback = playback = Playback(recording)
             names, tick_rate = Names(public["names"]), int(public["tick_rate"])
             if tick_rate < 1:
@@ -75,7 +76,7 @@ class ReplayServer:
         return None
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None:
-        return self._stored.mesh if mesh_hash == self._stored.mesh_hash else None
+        return self._meshes.get(mesh_hash)
 
 
 class Playhead:

@@ -6,11 +6,11 @@ from itertools import zip_longest
 from typing import Any
 
 from hordehost_director.compiled.rules import LoadedRules
-from hordehost_director.loading.stored import compiled_from_bytes
+from hordehost_director.loading.stored import compiled_from_bundle, compiled_from_bytes
 from hordehost_director.match import Match
 from hordehost_director.state.party import PARTY_COMMANDS, PartyState
 from hordehost_protocol.codecs import decode_host
-from hordehost_protocol.commands import COMMANDS, Command, Request
+from hordehost_protocol.commands import COMMANDS, Command, MapBuilt, Request, Resume
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named, Row, describe
@@ -21,7 +21,7 @@ from hordehost_server.room.state import RoomState
 from hordehost_tools.sim import named
 from hordehost_world.nav import NavMesh
 
-_OF_ANY_SEAT = (Request, *PARTY_COMMANDS)
+_OF_ANY_SEAT = (Request, MapBuilt, Resume, *PARTY_COMMANDS)
 """An admin's and a spectator's commands have seats that the world does not."""
 
 
@@ -48,11 +48,14 @@ class Verification:
     def ticks(self) -> Iterator[int]:
         """Yield after each tick that is as recorded. Raises `Unverified` at the first other."""
         gaps, end = self.recording.gaps, self.recording.end
-        for tick in self.recording.ticks():
-            if tick.tick != self.match.tick + 1:
+        for segment in self.recording.segments:
+            if segment.after_tick != self.match.tick:
                 break
-            self._play(tick)
-            yield tick.tick
+            if segment.level:
+                self._load_level(segment.level)
+            for tick in segment.unpack()[1]:
+                self._play(tick)
+                yield tick.tick
         if gaps:
             raise Unverified(gaps[0][0], f"is missing; the recording lacks all up to {gaps[0][1]}")
         # The hash is of a checkpoint, which another build may lay out in another way.
@@ -63,6 +66,13 @@ class Verification:
         """As `ticks`, but it yields their events."""
         for _ in self.ticks():
             yield from named(self.match, self.match.timeline.events)
+
+    def _load_level(self, bundle: bytes) -> None:
+        """A generated map is played as it was stored."""
+        rules = self.match.root.rules
+        with reading("recording's level"):
+            level = compiled_from_bundle(bundle, [rules] if rules else [])
+        self.match.maps = {level.hash: level}
 
     def _play(self, tick: Tick) -> None:
         try:

@@ -167,11 +167,15 @@ class WorldObjects(Persistent):
 
     def reset(self) -> None:
         """Remove all, and undo `set_magnet`."""
+        self.clear()
+        self._magnets_m[:] = 0
+
+    def clear(self) -> None:
         if self.count:
             self.emit(events.ObjectsCleared(self.count))
         rows = self._rows[: self._used]
         rows["is_gone"], rows["ends_tick"] = True, self._context.now
-        self._magnets_m[:] = self.count = 0
+        self.count = 0
         if self._solids is not None:
             self._solids.clear()
 

@@ -120,6 +120,20 @@ class WorldPlayers:
         player["dirty"] |= records.DIRTY_SCORE
         return ended
 
+    def arrive(self, seat: int, fresh: bool) -> None:
+        """Put a player from another level at the start. A `fresh` one keeps only their stats."""
+        stats = self._players[list(PlayerStats._fields)]
+        if fresh:
+            kept = stats.item(seat)
+            self.reset(seat)
+            stats[seat] = kept
+        self.set_knockback(seat, 0.0, 0.0)
+        self.teleport(seat, Spot._make(self._tables.starts[SPOT_FIELDS].item(seat)))
+
+    def report_place(self, seat: int) -> None:
+        """Tell clients where a player is, whatever their own has predicted."""
+        note_move(self._players[seat], records.TELEPORTED)
+
     # Health.
 
     def health(self, seat: int) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hordehost_protocol.commands import Camera, Claim, Pose
+from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.events import EVENTS, Event, PoolChanged, Row, Shielded, WaveStarted
 from hordehost_protocol.replication.sync import Truth
 from hordehost_protocol.stored import Persistent, Saved
@@ -41,6 +42,8 @@ from hordehost_world.sim.transforms import Transforms
 from hordehost_world.sim.weapons import Weapons
 
 _WAVE_STARTED = EVENTS.by_type[WaveStarted].code
+_CARRIED = ("context", "players", "loadouts", "statuses", "objects", "telegraphs")
+"""The saved parts that go on in the next level. Of the last two, only ids and magnets are left."""
 _LONG_AGO = -(2**16)
 _advance, _publish = unchecked(tick.advance), unchecked(tick.publish)
 
@@ -261,6 +264,17 @@ class World(Persistent):
         self.statuses.forget_applier(seat)
         self.grabs.forget_rescuer(seat)
         self.goals.forget_player(seat)
+
+    def take_party(self, old: "World", fresh: bool) -> None:
+        """Begin with the players of another level's world, which must have no enemies left.
+
+        They stand at the start, as they were or, if `fresh`, with only their stats.
+        """
+        kept = unpack(pack(old.save()))
+        self._pool.last_id = old._pool.last_id
+        self.load({key: kept[key] for key in _CARRIED})
+        for seat in self.players.seated():
+            self.players.arrive(seat, fresh)
 
     def set_doors(self, doors: Mapping[str, bool]) -> None:
         """Say of every door whether it is open. From then on, `doors` and `mesh` have them so."""

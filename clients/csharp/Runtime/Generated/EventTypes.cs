@@ -2520,4 +2520,118 @@ namespace Hordehost
             .With("door", Door)
             .With("enemy", Enemy == null ? Value.Null : Enemy.Value);
     }
+
+    /// <summary>The room is on another map. Load it, and then send the request <c>loaded</c>. A snapshot follows, which replaces all that the client knew of the last level.</summary>
+    public struct LevelChangedEvent : IEvent
+    {
+        public readonly string Level;
+        /// <summary>It rises with each travel. <c>loaded</c> repeats it.</summary>
+        public readonly int Visit;
+        /// <summary>These keys replace those of the welcome's <c>scenario</c>.</summary>
+        public readonly Value Scenario;
+
+        internal LevelChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Level = reader.Text();
+            Visit = reader.Int();
+            Scenario = reader.Any();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "level_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("level", Level)
+            .With("visit", Visit)
+            .With("scenario", Scenario);
+    }
+
+    /// <summary>A travel entered a phase, or a player has loaded.</summary>
+    public struct TravelChangedEvent : IEvent
+    {
+        /// <summary><c>building</c> while a map is generated, <c>loading</c> while the room waits, and then <c>playing</c>.</summary>
+        public readonly string Phase;
+        public readonly string Level;
+        /// <summary>The seats that have yet to load. They are out of play, even in the phase <c>playing</c>.</summary>
+        public readonly IReadOnlyList<int> Waiting;
+        /// <summary>When <c>loading</c> ends at the latest.</summary>
+        public readonly int? EndsTick;
+
+        internal TravelChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 4);
+            Phase = reader.Text();
+            Level = reader.Text();
+            Waiting = reader.Ints();
+            EndsTick = reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "travel_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("phase", Phase)
+            .With("level", Level)
+            .With("waiting", JsonField.List(Waiting))
+            .With("ends_tick", EndsTick == null ? Value.Null : EndsTick.Value);
+    }
+
+    /// <summary>The value of each of the scenario's <c>options</c>, as the room was created.</summary>
+    public struct OptionsChangedEvent : IEvent
+    {
+        public readonly Value Options;
+
+        internal OptionsChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 1);
+            Options = reader.Any();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "options_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("options", Options);
+    }
+
+    /// <summary>The rules have suspended the match. The room closes, and its players get a save.</summary>
+    public struct SuspendedEvent : IEvent
+    {
+
+        internal SuspendedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 0);
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "suspended";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName);
+    }
+
+    /// <summary>The match goes on from a save.</summary>
+    public struct ResumedEvent : IEvent
+    {
+
+        internal ResumedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 0);
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "resumed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName);
+    }
 }

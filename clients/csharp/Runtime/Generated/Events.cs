@@ -255,6 +255,21 @@ namespace Hordehost
         /// <summary>A door's health ran out, perhaps by an <c>enemy</c>'s hit. A <c>door_changed</c> opens it.</summary>
         public event Action<DoorBrokenEvent> DoorBroken;
 
+        /// <summary>The room is on another map. Load it, and then send the request <c>loaded</c>. A snapshot follows, which replaces all that the client knew of the last level.</summary>
+        public event Action<LevelChangedEvent> LevelChanged;
+
+        /// <summary>A travel entered a phase, or a player has loaded.</summary>
+        public event Action<TravelChangedEvent> TravelChanged;
+
+        /// <summary>The value of each of the scenario's <c>options</c>, as the room was created.</summary>
+        public event Action<OptionsChangedEvent> OptionsChanged;
+
+        /// <summary>The rules have suspended the match. The room closes, and its players get a save.</summary>
+        public event Action<SuspendedEvent> Suspended;
+
+        /// <summary>The match goes on from a save.</summary>
+        public event Action<ResumedEvent> Resumed;
+
         private void Dispatch(int code, Reader reader, int count, Stamp stamp)
         {
             switch (code)
@@ -859,6 +874,44 @@ namespace Hordehost
                     var e = new DoorBrokenEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(DoorBroken, e);
+                    break;
+                }
+                case 124:
+                {
+                    var e = new LevelChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(LevelChanged, e);
+                    break;
+                }
+                case 125:
+                {
+                    var e = new TravelChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(TravelChanged, e);
+                    break;
+                }
+                case 126:
+                {
+                    var e = new OptionsChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(OptionsChanged, e);
+                    break;
+                }
+                case 127:
+                {
+                    var e = new SuspendedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Suspended, e);
+                    break;
+                }
+                case 128:
+                {
+                    var e = new ResumedEvent(reader, count, stamp);
+                    room.Apply(e);
+                    Announce(Resumed, e);
                     break;
                 }
                 default:

@@ -91,6 +91,18 @@ namespace Hordehost
         public Keyed<string, DoorHealthChangedEvent> DoorHealth { get; } = new Keyed<string, DoorHealthChangedEvent>();
         internal void Keep(DoorHealthChangedEvent e) => DoorHealth.Put(e.Door, e);
 
+        /// <summary>The room is on another map. Load it, and then send the request <c>loaded</c>. A snapshot follows, which replaces all that the client knew of the last level.</summary>
+        public LevelChangedEvent? Level { get; private set; }
+        internal void Keep(LevelChangedEvent e) => Level = e;
+
+        /// <summary>A travel entered a phase, or a player has loaded.</summary>
+        public TravelChangedEvent? Travel { get; private set; }
+        internal void Keep(TravelChangedEvent e) => Travel = e;
+
+        /// <summary>The value of each of the scenario's <c>options</c>, as the room was created.</summary>
+        public OptionsChangedEvent? Options { get; private set; }
+        internal void Keep(OptionsChangedEvent e) => Options = e;
+
         internal void Clear()
         {
             Leader = null;
@@ -114,6 +126,9 @@ namespace Hordehost
             Loadout.Clear();
             Lobby = null;
             DoorHealth.Clear();
+            Level = null;
+            Travel = null;
+            Options = null;
         }
 
         internal void Forget(int seat)

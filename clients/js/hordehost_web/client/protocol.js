@@ -471,6 +471,11 @@ export const EVENTS = [
   [121, "objects_cleared", [["removed", "integer"]]],
   [122, "door_health_changed", [["door", "text"], ["health", "integer"]]],
   [123, "door_broken", [["door", "text"], ["enemy", "integer"]]],
+  [124, "level_changed", [["level", "text"], ["visit", "integer"], ["scenario", "map"]]],
+  [125, "travel_changed", [["phase", "text"], ["level", "text"], ["waiting", "list"], ["ends_tick", "integer"]]],
+  [126, "options_changed", [["options", "map"]]],
+  [127, "suspended", []],
+  [128, "resumed", []],
 ];
 
 /**
@@ -1310,6 +1315,46 @@ export const EVENTS = [
  */
 
 /**
+ * The room is on another map. Load it, and then send the request `loaded`.
+ *
+ * A snapshot follows, which replaces all that the client knew of the last level.
+ * @typedef {object} LevelChangedFact
+ * @property {"level_changed"} event
+ * @property {string} level
+ * @property {number} visit It rises with each travel. `loaded` repeats it.
+ * @property {Record<string, any>} scenario These keys replace those of the welcome's `scenario`.
+ */
+
+/**
+ * A travel entered a phase, or a player has loaded.
+ * @typedef {object} TravelChangedFact
+ * @property {"travel_changed"} event
+ * @property {string} phase `building` while a map is generated, `loading` while the room waits, and then `playing`.
+ * @property {string} level
+ * @property {Array<number>} waiting The seats that have yet to load. They are out of play, even in the phase `playing`.
+ * @property {number | null} ends_tick When `loading` ends at the latest.
+ */
+
+/**
+ * The value of each of the scenario's `options`, as the room was created.
+ * @typedef {object} OptionsChangedFact
+ * @property {"options_changed"} event
+ * @property {Record<string, any>} options
+ */
+
+/**
+ * The rules have suspended the match. The room closes, and its players get a save.
+ * @typedef {object} SuspendedFact
+ * @property {"suspended"} event
+ */
+
+/**
+ * The match goes on from a save.
+ * @typedef {object} ResumedFact
+ * @property {"resumed"} event
+ */
+
+/**
  * @typedef {object} Facts
  * @property {SpawnedFact} spawned An enemy appeared and can be hurt. Its `entrance` runs from `start` for `duration` s.
  * @property {ArrivedFact} arrived An enemy's entrance is over, and it can act.
@@ -1394,4 +1439,9 @@ export const EVENTS = [
  * @property {ObjectsClearedFact} objects_cleared A round began, and all objects are gone.
  * @property {DoorHealthChangedFact} door_health_changed A door with health was hurt or repaired.
  * @property {DoorBrokenFact} door_broken A door's health ran out, perhaps by an `enemy`'s hit. A `door_changed` opens it.
+ * @property {LevelChangedFact} level_changed The room is on another map. Load it, and then send the request `loaded`. A snapshot follows, which replaces all that the client knew of the last level.
+ * @property {TravelChangedFact} travel_changed A travel entered a phase, or a player has loaded.
+ * @property {OptionsChangedFact} options_changed The value of each of the scenario's `options`, as the room was created.
+ * @property {SuspendedFact} suspended The rules have suspended the match. The room closes, and its players get a save.
+ * @property {ResumedFact} resumed The match goes on from a save.
  */
