@@ -20,12 +20,12 @@ def wait_for_disk():
     futures.wait(writing._waiting.copy())
 
 
-def replayed(recordings, room):
+def replayed(recordings, room, rules=()):
     """The room's events by `seq`, and its recording. It raises if any tick's checksum differs."""
     wait_for_disk()
     (file,) = Path(recordings).glob(f"{room}.*")
     recording = read_recording(file)
-    events = Verification(recording).events()
+    events = Verification(recording, rules).events()
     return {event["seq"]: event for event in json.loads(json.dumps(list(events)))}, recording
 
 
