@@ -8,7 +8,15 @@ from hordehost_protocol.commands import Input, Pose
 from hordehost_protocol.encoding import from_json, pack, to_json, unpack
 from hordehost_protocol.errors import DecodeError, choices
 from hordehost_protocol.events import EVENTS, Spawned, describe, stamp
-from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Frame, Message, Snapshot
+from hordehost_protocol.messages import (
+    FROM_CLIENT,
+    FROM_HOST,
+    Frame,
+    Hello,
+    LobbyMessage,
+    Message,
+    Snapshot,
+)
 from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import Names
 
@@ -20,12 +28,22 @@ VALUES_MAX = 4096
 
 _NO_NAMES = Names()
 _CLIENT_TYPES = FROM_CLIENT.by_code
+_FIRST = Hello | LobbyMessage
 _FLAT = frozenset(FROM_CLIENT.by_type[command].code for command in (Input, Pose))
 """Nearly all messages are these. They hold only numbers, so their validation finds any fault."""
 
 
 def encode_client(message: Message) -> bytes:
-    return pack(FROM_CLIENT.row(message))
+    """A first message leaves out its trailing defaults, since a host refuses fields that are newer
+    than it is."""
+    row = FROM_CLIENT.row(message)
+    if isinstance(message, _FIRST):
+        row_type = FROM_CLIENT.by_type[type(message)]
+        for field in reversed(row_type.fields):
+            if field not in row_type.defaults or row[-1] != row_type.defaults[field]:
+                break
+            row = row[:-1]
+    return pack(row)
 
 
 def decode_client(data: bytes) -> Any:

@@ -26,6 +26,7 @@ PlayerName = Annotated[str, Field(strict=True, max_length=32), _PRINTABLE]
 Secret = Annotated[str, Field(strict=True, min_length=16, max_length=128)]
 SignedTicket = Annotated[str, Field(strict=True, min_length=1, max_length=4096)]
 SeatCount = Annotated[int, Field(strict=True, ge=1, le=32)]
+Options = Annotated[dict[Word, Any], Field(max_length=32)]
 
 
 @FROM_CLIENT.add(32)
@@ -55,6 +56,15 @@ class Hello(NamedTuple):
     """The `seq` of the last `notice` that the client has."""
     code: Word | None = None
     """From `room_found`. A private room of the lobby's takes nobody new without it."""
+    bot: Flag = False
+    """The client is a bot, so the rules may direct it and act for it. On a host that asks for
+    tickets, it counts only with a ticket whose role is `bot`."""
+    options: Options | None = None
+    """Values for the scenario's `options`, if this opens the room. A room that is open already
+    must have them. The refusals are `bad_options` and `wrong_options`."""
+    save: Secret | None = None
+    """After `resume_save`, the same `save`, to take the player's old seat. Leave it out of a hello
+    that has a `token`."""
 
 
 @FROM_CLIENT.add(33)
@@ -92,6 +102,9 @@ class CreateRoom(NamedTuple):
     ticket: SignedTicket | None = None
     redirects: Count = 0
     """How many times this message has been answered with `redirect`."""
+    options: Options | None = None
+    """Values for the scenario's `options`. The rest take their defaults. The refusal is
+    `bad_options`."""
 
 
 @FROM_CLIENT.add(37)
@@ -113,6 +126,9 @@ class QuickJoin(NamedTuple):
     """Required without a ticket. The seat is held for the `hello` that has the same one."""
     ticket: SignedTicket | None = None
     redirects: Count = 0
+    options: Options | None = None
+    """The room must have these values, and a new one is opened with them. Any value will do for
+    an option that is left out."""
 
 
 @FROM_CLIENT.add(39)
@@ -125,7 +141,23 @@ class ListRooms(NamedTuple):
     redirects: Count = 0
 
 
-LobbyMessage: TypeAlias = CreateRoom | FindRoom | QuickJoin | ListRooms
+@FROM_CLIENT.add(40)
+class ResumeSave(NamedTuple):
+    """To `/lobby`: open a save's room, or find it if a teammate has. The answer is `room_found`.
+
+    Then say hello there with the same `save`. The welcome and a snapshot come at once, and then
+    `paused` until the party has gathered. The refusals are `unknown_save`, `save_used`,
+    `save_not_here` (the studio's backend has it), `forbidden` and `incompatible`.
+    """
+
+    save: Secret
+    """The player's save token, from `refused`. With the ticket of one of the party, the save's id
+    will do."""
+    ticket: SignedTicket | None = None
+    redirects: Count = 0
+
+
+LobbyMessage: TypeAlias = CreateRoom | FindRoom | QuickJoin | ListRooms | ResumeSave
 """The one message that a socket to `/lobby` sends."""
 
 
@@ -241,6 +273,11 @@ class Paused(NamedTuple):
     """The host cannot commit, or awaits the players. It repeats until frames resume."""
 
     reason: str
+    waiting: Sequence[int] = ()
+    """While the party of a resumed save gathers: the seats that are not back yet. The host is
+    well then, so do not count this message as a reason to try another."""
+    seconds: float | None = None
+    """With `waiting`: how soon play goes on without them."""
 
 
 @FROM_HOST.add(10)
@@ -250,6 +287,9 @@ class Refused(NamedTuple):
     code: str
     reason: str
     retry: bool = False
+    save: str | None = None
+    """With the code `suspended`: this player's save token, to keep for `resume_save`. It ends a
+    connection, and also answers a later hello with that seat's `token`. A spectator gets null."""
 
 
 @FROM_HOST.add(11)
@@ -288,7 +328,7 @@ class RoomList(NamedTuple):
     """Up to 100 public rooms, the best to join first. This socket closes."""
 
     rooms: Sequence[dict[str, Any]]
-    """Each has `room`, `code`, `url`, `scenario`, `players`, `seats`, `spectators`, `phase` and
-    `joinable`."""
+    """Each has `room`, `code`, `url`, `scenario`, `players`, `seats`, `spectators`, `phase`,
+    `joinable` and `options`."""
     total: int
     """How many there are in all."""

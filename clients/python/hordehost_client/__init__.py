@@ -1,10 +1,10 @@
 """The asyncio client. docs/python-client.md is its manual."""
 
 from hordehost_client.client import Client
-from hordehost_client.errors import ClientError, RefusedError, RequestError
+from hordehost_client.errors import ClientError, RefusedError, RequestError, SuspendedError
 from hordehost_client.lobby import list_rooms
 from hordehost_client.pilot import Pilot
-from hordehost_protocol.messages import CreateRoom, FindRoom, QuickJoin
+from hordehost_protocol.messages import CreateRoom, FindRoom, QuickJoin, ResumeSave
 from hordehost_protocol.replication.sync import Report
 from hordehost_protocol.wire.shown import Shown, View
 
@@ -18,7 +18,9 @@ __all__ = [
     "RefusedError",
     "Report",
     "RequestError",
+    "ResumeSave",
     "Shown",
+    "SuspendedError",
     "View",
     "list_rooms",
 ]

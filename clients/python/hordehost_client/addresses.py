@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from hordehost_client.errors import ClientError
-from hordehost_protocol.messages import ROOM_NAME, CreateRoom, FindRoom, QuickJoin
+from hordehost_protocol.messages import ROOM_NAME, CreateRoom, FindRoom, QuickJoin, ResumeSave
 
-Wanted: TypeAlias = str | CreateRoom | FindRoom | QuickJoin
+Wanted: TypeAlias = str | CreateRoom | FindRoom | QuickJoin | ResumeSave
 """A room's name, or what to ask the lobby for."""
 
 

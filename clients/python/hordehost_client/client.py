@@ -3,7 +3,7 @@
 import asyncio
 import math
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self, TypeVar, overload
 
@@ -11,7 +11,7 @@ from picows import WSCloseCode
 
 from hordehost_client.addresses import Wanted, wanted_room
 from hordehost_client.dialer import Dialer, Ticket, resolve_ticket
-from hordehost_client.errors import ClientError, RefusedError
+from hordehost_client.errors import ClientError, SuspendedError, refusal
 from hordehost_client.levels import LevelLoader, OnLevel
 from hordehost_client.listeners import Listener, Listeners, log
 from hordehost_client.lobby import enter
@@ -64,6 +64,8 @@ class Client:
         token: str | None = None,
         ticket: Ticket = None,
         spectate: bool = False,
+        bot: bool = False,
+        options: Mapping[str, Any] | None = None,
         view: Callable[[], View] | None = None,
         on_level: OnLevel | None = None,
         connect_timeout: float = 10.0,
@@ -73,15 +75,20 @@ class Client:
         room = wanted_room(url, room)
         if token and not isinstance(room, str):
             raise ClientError("to resume with a token, give the earlier client's `room`")
+        if options and not isinstance(room, str):
+            raise ClientError("give `options` to the `CreateRoom` or `QuickJoin`")
         self.token, self.view, self._wanted = token, view, room
         self.code: str | None = None
         """What friends type to join, if the lobby opened the room."""
+        self.save: str | None = None
+        """This player's save token, once the match has been suspended."""
         self.noticed = 0
         """The `seq` of the last notice."""
         self.epoch, self.host = 0, ""
         self.sync_report = Report()
         self.digests = self.bytes_received = 0
-        self._hello = Hello(name, scenario, secrets.token_hex(16), spectate=spectate)
+        self._hello = Hello(name, scenario, secrets.token_hex(16), spectate=spectate, bot=bot)
+        self._hello = self._hello._replace(options=dict(options) if options else None)
         self._ticket = ticket
         self._timeouts = connect_timeout, reconnect_timeout
         named = room if isinstance(room, str) else ""
@@ -229,8 +236,10 @@ class Client:
             self._socket.send(message)
 
     async def _next_hello(self, code: str | None = None) -> Hello:
+        wanted = None if self.token else self._wanted
         return self._hello._replace(
             code=code,
+            save=wanted.save if isinstance(wanted, messages.ResumeSave) else None,
             token=self.token,
             epoch=self.epoch,
             seq=self._seq,
@@ -260,6 +269,10 @@ class Client:
                 socket, welcome = await self._dialer.dial(
                     self._next_hello, first, redirected, self._timeouts[1]
                 )
+        except SuspendedError as error:
+            ended, self.save = error, error.save
+            if error.save:
+                self._listeners.emit("saved", save=error.save)
         except Exception as error:
             ended = error
         finally:
@@ -383,19 +396,19 @@ class Client:
             case messages.Prepare():
                 self._standby = asyncio.create_task(self._dialer.stand_by(message.url, socket))
             case messages.Paused():
-                return self._on_paused(message.reason)
+                return self._on_paused(message)
             case messages.Redirect():
                 return message
             case messages.Refused(retry=False):
-                raise RefusedError(message.code, message.reason)
+                raise refusal(message)
         return None
 
-    def _emit_paused(self, reason: str) -> None:
-        self._listeners.emit("paused", reason=reason)
+    def _emit_paused(self, paused: messages.Paused) -> None:
+        self._listeners.emit("paused", **paused._asdict())
 
-    def _on_paused(self, reason: str) -> messages.Redirect | None:
-        self._pauses += 1
-        self._emit_paused(reason)
+    def _on_paused(self, paused: messages.Paused) -> messages.Redirect | None:
+        self._pauses = 0 if paused.waiting else self._pauses + 1
+        self._emit_paused(paused)
         look_elsewhere = self._pauses >= PAUSES_MAX and self._dialer.fallbacks
         return messages.Redirect(None) if look_elsewhere else None
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 from picows import WSError, WSHandshakeError, WSInvalidURL
 
 from hordehost_client.addresses import hosts_and_room
-from hordehost_client.errors import ClientError, RefusedError
+from hordehost_client.errors import ClientError, RefusedError, refusal
 from hordehost_client.socket import Socket
 from hordehost_protocol import codecs, messages
 from hordehost_protocol.messages import Hello, LobbyMessage, Redirect, Refused, Welcome
@@ -42,7 +42,7 @@ class Dialer:
         urls: str | Sequence[str],
         room: str,
         options: Mapping[str, Any],
-        on_paused: Callable[[str], None],
+        on_paused: Callable[[messages.Paused], None],
     ) -> None:
         self._on_paused, self._waiting_since = on_paused, 0.0
         self._given = hosts_and_room(urls)[0]
@@ -147,7 +147,7 @@ class Dialer:
                         answer = codecs.decode_host(await socket.receive())
                         if isinstance(answer, messages.Paused) and hello.token:
                             self._waiting_since = asyncio.get_running_loop().time()
-                            self._on_paused(answer.reason)
+                            self._on_paused(answer)
             if isinstance(answer, Welcome) and answer.epoch < hello.epoch and not answer.rewound:
                 answer = Redirect(None)
             return socket, answer
@@ -192,7 +192,7 @@ def _is_secure(url: str) -> bool:
 
 
 def _refusal(refused: Refused) -> Exception:
-    error = RefusedError(refused.code, refused.reason)
+    error = refusal(refused)
     return _AttemptFailed(error) if refused.retry else error
 
 

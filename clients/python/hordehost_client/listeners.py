@@ -13,6 +13,7 @@ CONNECTION_EVENTS = (
     "disconnected",
     "migrated",
     "paused",
+    "saved",
     "rewound",
     "events_lost",
     "snapshot",

@@ -23,7 +23,7 @@ async def list_rooms(
     **connect_options: Any,
 ) -> list[dict[str, Any]]:
     """Up to 100 public rooms, from all hosts, the best to join first."""
-    dialer = Dialer(url, "", connect_options, lambda reason: None)
+    dialer = Dialer(url, "", connect_options, lambda paused: None)
     return list((await dialer.ask_lobby(ListRooms(scenario), ticket, connect_timeout)).rooms)
 
 

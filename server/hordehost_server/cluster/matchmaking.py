@@ -56,6 +56,8 @@ class Matchmaker:
         if isinstance(message, ListRooms):
             hosts_with(self._admission.hosts(), message.scenario)
             return await self._listings.room_list(message.scenario)
+        if isinstance(message, messages.ResumeSave):
+            raise Rejection("unknown_save", "there is no such save")
         scenario = message.scenario or next(iter(self._node.library.own))
         if isinstance(message, CreateRoom):
             return await self._create(scenario, peer, message)

@@ -203,7 +203,7 @@ class ClientSession:
 
     def _send_and_hang_up(self, last_message: Message | None) -> None:
         if isinstance(last_message, Refused):
-            code, reason, _ = last_message
+            code, reason = last_message.code, last_message.reason
             COUNTERS.refusals[code] += 1
             if THROTTLE.allows(code):
                 who = self.address_group

@@ -36,6 +36,9 @@ _FROM_CLIENT: list[dict[str, Any]] = [
     {"type": "find_room", "code": "k7qmb-3xwpd"},
     {"type": "quick_join", "scenario": "arena", "nonce": "0123456789abcdef"},
     {"type": "list_rooms"},
+    {"type": "hello", "bot": True, "options": {"difficulty": "hard"}, "save": "s" * 16},
+    {"type": "quick_join", "nonce": "0123456789abcdef", "options": {"waves": 3, "fog": True}},
+    {"type": "resume_save", "save": "5f1c09a2b3d4.0.0123456789abcdef0123456789abcdef"},
     {"type": "standby"},
     {"type": "leave"},
 ]

@@ -171,10 +171,16 @@ namespace Hordehost
         public int Noticed;
         /// <summary>From <c>room_found</c>. A private room of the lobby's takes nobody new without it.</summary>
         public string Code;
+        /// <summary>The client is a bot, so the rules may direct it and act for it. On a host that asks for tickets, it counts only with a ticket whose role is <c>bot</c>.</summary>
+        public bool Bot;
+        /// <summary>Values for the scenario's <c>options</c>, if this opens the room. A room that is open already must have them. The refusals are <c>bad_options</c> and <c>wrong_options</c>.</summary>
+        public Value Options;
+        /// <summary>After <c>resume_save</c>, the same <c>save</c>, to take the player's old seat. Leave it out of a hello that has a <c>token</c>.</summary>
+        public string Save;
 
         internal override void Write(Writer writer)
         {
-            writer.Array(13);
+            writer.Array(16);
             writer.Int(32);
             writer.Text(Name);
             writer.Text(Scenario);
@@ -188,6 +194,9 @@ namespace Hordehost
             writer.Flag(Spectate);
             writer.Int(Noticed);
             writer.Text(Code);
+            writer.Flag(Bot);
+            writer.Any(Options);
+            writer.Text(Save);
         }
     }
 
@@ -245,16 +254,19 @@ namespace Hordehost
         public string Ticket;
         /// <summary>How many times this message has been answered with <c>redirect</c>.</summary>
         public int Redirects;
+        /// <summary>Values for the scenario's <c>options</c>. The rest take their defaults. The refusal is <c>bad_options</c>.</summary>
+        public Value Options;
 
         internal override void Write(Writer writer)
         {
-            writer.Array(6);
+            writer.Array(7);
             writer.Int(36);
             writer.Text(Scenario);
             writer.Flag(Public);
             if (Seats == null) writer.Nil(); else writer.Int(Seats.Value);
             writer.Text(Ticket);
             writer.Int(Redirects);
+            writer.Any(Options);
         }
     }
 
@@ -284,15 +296,18 @@ namespace Hordehost
         public string Nonce;
         public string Ticket;
         public int Redirects;
+        /// <summary>The room must have these values, and a new one is opened with them. Any value will do for an option that is left out.</summary>
+        public Value Options;
 
         internal override void Write(Writer writer)
         {
-            writer.Array(5);
+            writer.Array(6);
             writer.Int(38);
             writer.Text(Scenario);
             writer.Text(Nonce);
             writer.Text(Ticket);
             writer.Int(Redirects);
+            writer.Any(Options);
         }
     }
 
@@ -309,6 +324,24 @@ namespace Hordehost
             writer.Array(4);
             writer.Int(39);
             writer.Text(Scenario);
+            writer.Text(Ticket);
+            writer.Int(Redirects);
+        }
+    }
+
+    /// <summary>To <c>/lobby</c>: open a save's room, or find it if a teammate has. The answer is <c>room_found</c>. Then say hello there with the same <c>save</c>. The welcome and a snapshot come at once, and then <c>paused</c> until the party has gathered. The refusals are <c>unknown_save</c>, <c>save_used</c>, <c>save_not_here</c> (the studio's backend has it), <c>forbidden</c> and <c>incompatible</c>.</summary>
+    public sealed class ResumeSaveMessage : ClientMessage
+    {
+        /// <summary>The player's save token, from <c>refused</c>. With the ticket of one of the party, the save's id will do.</summary>
+        public string Save;
+        public string Ticket;
+        public int Redirects;
+
+        internal override void Write(Writer writer)
+        {
+            writer.Array(4);
+            writer.Int(40);
+            writer.Text(Save);
             writer.Text(Ticket);
             writer.Int(Redirects);
         }

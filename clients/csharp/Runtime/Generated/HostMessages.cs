@@ -195,11 +195,17 @@ namespace Hordehost
     public struct PausedMessage
     {
         public readonly string Reason;
+        /// <summary>While the party of a resumed save gathers: the seats that are not back yet. The host is well then, so do not count this message as a reason to try another.</summary>
+        public readonly IReadOnlyList<int> Waiting;
+        /// <summary>With <c>waiting</c>: how soon play goes on without them.</summary>
+        public readonly double? Seconds;
 
         internal PausedMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 1);
+            var unknown = reader.Surplus(count, 2) - 1;
             Reason = reader.Text();
+            Waiting = reader.Ints();
+            Seconds = count <= 2 || reader.Nil() ? default(double?) : reader.Number();
             reader.Skip(unknown);
         }
     }
@@ -210,13 +216,16 @@ namespace Hordehost
         public readonly string Code;
         public readonly string Reason;
         public readonly bool Retry;
+        /// <summary>With the code <c>suspended</c>: this player's save token, to keep for <c>resume_save</c>. It ends a connection, and also answers a later hello with that seat's <c>token</c>. A spectator gets null.</summary>
+        public readonly string Save;
 
         internal RefusedMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 3);
+            var unknown = reader.Surplus(count, 4);
             Code = reader.Text();
             Reason = reader.Text();
             Retry = reader.Flag();
+            Save = reader.Text();
             reader.Skip(unknown);
         }
     }
@@ -276,7 +285,7 @@ namespace Hordehost
     /// <summary>Up to 100 public rooms, the best to join first. This socket closes.</summary>
     public struct RoomListMessage
     {
-        /// <summary>Each has <c>room</c>, <c>code</c>, <c>url</c>, <c>scenario</c>, <c>players</c>, <c>seats</c>, <c>spectators</c>, <c>phase</c> and <c>joinable</c>.</summary>
+        /// <summary>Each has <c>room</c>, <c>code</c>, <c>url</c>, <c>scenario</c>, <c>players</c>, <c>seats</c>, <c>spectators</c>, <c>phase</c>, <c>joinable</c> and <c>options</c>.</summary>
         public readonly Value Rooms;
         /// <summary>How many there are in all.</summary>
         public readonly int Total;

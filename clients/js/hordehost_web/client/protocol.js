@@ -21,14 +21,15 @@ export const FROM_CLIENT = [
   [3, "camera", [["position", "position"], ["yaw", "angle", 0.0], ["pitch", "angle", 0.0], ["fov", "angle", 60.0], ["aspect", "hundredths", 1.78]]],
   [4, "pose", [["seq", "integer"], ["position", "position"], ["placement", "integer"], ["tick", "integer", 0], ["yaw", "angle", 0.0], ["fire", "flag", false], ["pitch", "angle", 0.0], ["fraction", "fraction", 0.0], ["equip", "integer", 0], ["reload", "flag", false], ["revive", "flag", false]]],
   [5, "claim", [["hits", "list"], ["after", "integer", 0], ["tick", "integer", 0], ["fraction", "fraction", 0.0]]],
-  [32, "hello", [["name", "text", ""], ["scenario", "text", null], ["nonce", "text", null], ["token", "text", null], ["epoch", "integer", 0], ["seq", "integer", null], ["replied", "integer", 0], ["redirected", "flag", false], ["ticket", "text", null], ["spectate", "flag", false], ["noticed", "integer", 0], ["code", "text", null]]],
+  [32, "hello", [["name", "text", ""], ["scenario", "text", null], ["nonce", "text", null], ["token", "text", null], ["epoch", "integer", 0], ["seq", "integer", null], ["replied", "integer", 0], ["redirected", "flag", false], ["ticket", "text", null], ["spectate", "flag", false], ["noticed", "integer", 0], ["code", "text", null], ["bot", "flag", false], ["options", "map", null], ["save", "text", null]]],
   [33, "standby", []],
   [34, "digest_reply", [["tick", "integer"], ["checksum", "integer", null], ["view", "record", null]]],
   [35, "ping", [["sent", "number"]]],
-  [36, "create_room", [["scenario", "text", null], ["public", "flag", false], ["seats", "integer", null], ["ticket", "text", null], ["redirects", "integer", 0]]],
+  [36, "create_room", [["scenario", "text", null], ["public", "flag", false], ["seats", "integer", null], ["ticket", "text", null], ["redirects", "integer", 0], ["options", "map", null]]],
   [37, "find_room", [["code", "text"], ["ticket", "text", null], ["redirects", "integer", 0]]],
-  [38, "quick_join", [["scenario", "text", null], ["nonce", "text", null], ["ticket", "text", null], ["redirects", "integer", 0]]],
+  [38, "quick_join", [["scenario", "text", null], ["nonce", "text", null], ["ticket", "text", null], ["redirects", "integer", 0], ["options", "map", null]]],
   [39, "list_rooms", [["scenario", "text", null], ["ticket", "text", null], ["redirects", "integer", 0]]],
+  [40, "resume_save", [["save", "text"], ["ticket", "text", null], ["redirects", "integer", 0]]],
 ];
 
 /**
@@ -123,6 +124,9 @@ export const FROM_CLIENT = [
  * @property {boolean} [spectate] Watch without a seat. It never opens a room.
  * @property {number} [noticed] The `seq` of the last `notice` that the client has.
  * @property {string | null} [code] From `room_found`. A private room of the lobby's takes nobody new without it.
+ * @property {boolean} [bot] The client is a bot, so the rules may direct it and act for it. On a host that asks for tickets, it counts only with a ticket whose role is `bot`.
+ * @property {Record<string, any> | null} [options] Values for the scenario's `options`, if this opens the room. A room that is open already must have them. The refusals are `bad_options` and `wrong_options`.
+ * @property {string | null} [save] After `resume_save`, the same `save`, to take the player's old seat. Leave it out of a hello that has a `token`.
  */
 
 /**
@@ -156,6 +160,7 @@ export const FROM_CLIENT = [
  * @property {number | null} [seats] Fewer than the scenario's.
  * @property {string | null} [ticket]
  * @property {number} [redirects] How many times this message has been answered with `redirect`.
+ * @property {Record<string, any> | null} [options] Values for the scenario's `options`. The rest take their defaults. The refusal is `bad_options`.
  */
 
 /**
@@ -175,6 +180,7 @@ export const FROM_CLIENT = [
  * @property {string | null} [nonce] Required without a ticket. The seat is held for the `hello` that has the same one.
  * @property {string | null} [ticket]
  * @property {number} [redirects]
+ * @property {Record<string, any> | null} [options] The room must have these values, and a new one is opened with them. Any value will do for an option that is left out.
  */
 
 /**
@@ -182,6 +188,19 @@ export const FROM_CLIENT = [
  * @typedef {object} ListRoomsCommand
  * @property {"list_rooms"} type
  * @property {string | null} [scenario] Null lists those of every scenario.
+ * @property {string | null} [ticket]
+ * @property {number} [redirects]
+ */
+
+/**
+ * To `/lobby`: open a save's room, or find it if a teammate has. The answer is `room_found`.
+ *
+ * Then say hello there with the same `save`. The welcome and a snapshot come at once, and then
+ * `paused` until the party has gathered. The refusals are `unknown_save`, `save_used`,
+ * `save_not_here` (the studio's backend has it), `forbidden` and `incompatible`.
+ * @typedef {object} ResumeSaveCommand
+ * @property {"resume_save"} type
+ * @property {string} save The player's save token, from `refused`. With the ticket of one of the party, the save's id will do.
  * @property {string | null} [ticket]
  * @property {number} [redirects]
  */
@@ -202,6 +221,7 @@ export const FROM_CLIENT = [
  * @property {FindRoomCommand} find_room To `/lobby`: look up a code, as a player typed it. The answer is `room_found`.
  * @property {QuickJoinCommand} quick_join To `/lobby`: hold a seat in a public room, new if need be. The answer is `room_found`.
  * @property {ListRoomsCommand} list_rooms To `/lobby`: the public rooms of all hosts. The answer is `room_list`.
+ * @property {ResumeSaveCommand} resume_save To `/lobby`: open a save's room, or find it if a teammate has. The answer is `room_found`. Then say hello there with the same `save`. The welcome and a snapshot come at once, and then `paused` until the party has gathered. The refusals are `unknown_save`, `save_used`, `save_not_here` (the studio's backend has it), `forbidden` and `incompatible`.
  */
 
 /** @type {ShapeRow[]} */
@@ -215,8 +235,8 @@ export const FROM_HOST = [
   [6, "hosts", [["urls", "list"]]],
   [7, "prepare", [["url", "text"]]],
   [8, "redirect", [["url", "text"]]],
-  [9, "paused", [["reason", "text"]]],
-  [10, "refused", [["code", "text"], ["reason", "text"], ["retry", "flag", false]]],
+  [9, "paused", [["reason", "text"], ["waiting", "list", []], ["seconds", "number", null]]],
+  [10, "refused", [["code", "text"], ["reason", "text"], ["retry", "flag", false], ["save", "text", null]]],
   [11, "pong", [["sent", "number"], ["tick", "integer"]]],
   [12, "notice", [["seq", "integer"], ["tick", "integer"], ["name", "text"], ["data", "any", null]]],
   [13, "room_found", [["room", "text"], ["code", "text"], ["url", "text"]]],
@@ -319,6 +339,8 @@ export const FROM_HOST = [
  * @typedef {object} PausedMessage
  * @property {"paused"} type
  * @property {string} reason
+ * @property {Array<number>} waiting While the party of a resumed save gathers: the seats that are not back yet. The host is well then, so do not count this message as a reason to try another.
+ * @property {number | null} seconds With `waiting`: how soon play goes on without them.
  */
 
 /**
@@ -328,6 +350,7 @@ export const FROM_HOST = [
  * @property {string} code
  * @property {string} reason
  * @property {boolean} retry
+ * @property {string | null} save With the code `suspended`: this player's save token, to keep for `resume_save`. It ends a connection, and also answers a later hello with that seat's `token`. A spectator gets null.
  */
 
 /**
@@ -363,7 +386,7 @@ export const FROM_HOST = [
  * Up to 100 public rooms, the best to join first. This socket closes.
  * @typedef {object} RoomListMessage
  * @property {"room_list"} type
- * @property {Array<Record<string, any>>} rooms Each has `room`, `code`, `url`, `scenario`, `players`, `seats`, `spectators`, `phase` and `joinable`.
+ * @property {Array<Record<string, any>>} rooms Each has `room`, `code`, `url`, `scenario`, `players`, `seats`, `spectators`, `phase`, `joinable` and `options`.
  * @property {number} total How many there are in all.
  */
 
