@@ -122,6 +122,11 @@ class RulesModule(LoadedRules):
         return _SEVERAL_FILES if is_beside else ""
 
     @property
+    def module(self) -> ModuleType:
+        """The one that has `rules`."""
+        return sys.modules[self._names[0].partition(".")[0]]
+
+    @property
     def modules(self) -> list[ModuleType]:
         return [sys.modules[name] for name in self._names if name in sys.modules]
 
