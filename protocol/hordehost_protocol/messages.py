@@ -332,3 +332,26 @@ class RoomList(NamedTuple):
     `joinable` and `options`."""
     total: int
     """How many there are in all."""
+
+
+LANE_QUERY = "lane=1"
+"""A client asks for a lane with this query in its websocket's URL, and not in its hello, because a
+host of 0.1.0 ignores a query and refuses a field that it does not know."""
+
+
+@FROM_HOST.add(19)
+class LaneOffer(NamedTuple):
+    """The keys of this connection's datagram lane.
+
+    It comes right after the `welcome`, and only to a msgpack client whose URL has the query
+    `lane=1`.
+    """
+
+    id: bytes
+    """4 bytes, which start each of the client's datagrams."""
+    client_key: bytes
+    """32 bytes, which seal the client's datagrams."""
+    host_key: bytes
+    """32 bytes, which seal the host's."""
+    port: int | None = None
+    """The UDP port, at the websocket's IP address. Null is the websocket's own port number."""

@@ -5,7 +5,7 @@ from math import inf
 from hordehost_protocol.lane.packets import CHUNK_BYTES_MAX
 
 REVIEW_S = 0.25
-SWOLLEN_S = 0.15
+SWOLLEN_S = 0.14
 """A round trip this far above the least is taken for a full queue. Acks wait up to two ticks."""
 HEAVY_LOSS, SEVERE_LOSS = 8, 22
 """Of 64 datagrams."""
@@ -40,12 +40,12 @@ class CongestionControl:
     def add_round_trip(self, seconds: float) -> None:
         if seconds < self._least_s:
             self._least_s = seconds
-        self.round_trip_s += (seconds - self.round_trip_s) / 8
+        self.round_trip_s += (seconds - self.round_trip_s) / 4
 
     def review(self, now: float, ordered_bytes: int) -> None:
         """Every `REVIEW_S`. `ordered_bytes` is the most that one flush has had of those since."""
         is_full = self.round_trip_s > self._least_s + SWOLLEN_S or self.lost >= SEVERE_LOSS
-        share = max(SHARE_MIN, self._share * 0.7) if is_full else min(1.0, self._share + 0.05)
+        share = max(SHARE_MIN, self._share / 2) if is_full else min(1.0, self._share + 0.03)
         self._share = share
         self._least_s += 0.001  # So that a longer route is not taken for a queue for ever.
         if self.lost:
@@ -54,7 +54,7 @@ class CongestionControl:
             self.repeats = 0
         else:
             self.repeats = 1 if share < 0.6 else 3 if self.lost >= HEAVY_LOSS else 2
-        self.datagrams = max(2, int(DATAGRAMS_MAX * share))
+        self.datagrams = max(1, int(DATAGRAMS_MAX * share))
         self.timeout_s = 2 * self.round_trip_s + 0.15
         self._reserve = max(ordered_bytes, self._reserve * 0.9)
         room = CHUNK_BYTES_MAX - self._reserve * (1 + self.repeats)

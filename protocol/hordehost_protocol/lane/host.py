@@ -12,6 +12,7 @@ from hordehost_protocol.lane.sealing import Opener, Sealer
 from hordehost_protocol.messages import LaneOffer
 
 ID_BYTES = 4
+MOTION_CODE = 20
 CHALLENGE_S = 0.04
 """The least time between two."""
 CONGESTED_BYTES, CONGESTED_CHUNKS = 64 * 1024, WINDOW * 3 // 4
@@ -23,6 +24,7 @@ Address = TypeVar("Address")
 
 class HostLane(Lane, Generic[Address]):
     __slots__ = ("_challenge", "_challenged_s", "_random_bytes", "_writer_to", "address")
+    UNORDERED_CODE = bytes([MOTION_CODE])
 
     def __init__(
         self,

@@ -7,7 +7,6 @@ from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.lane.congestion import REVIEW_S, CongestionControl
 from hordehost_protocol.lane.packets import (
     CHUNK_HEAD,
-    MOTION_CODE,
     ON_WEBSOCKET,
     PACKET_HEAD,
     SPLIT_BYTES_MAX,
@@ -31,7 +30,6 @@ STEADY_S = 5.0
 RETRY_MAX_S = 32.0
 
 Write = Callable[[bytes], object]
-_MOTION = bytes([MOTION_CODE])
 
 
 class Lane:
@@ -43,6 +41,8 @@ class Lane:
         *("_up_s", "_write_datagram", "_write_websocket", "congestion", "fallbacks", "is_up"),
     )
     SMALL_REPEATS_MIN = 0
+    UNORDERED_CODE: bytes | None = None
+    """The second byte of the messages that nothing has to wait for."""
 
     def __init__(
         self, sealer: Sealer, opener: Opener, write_websocket: Write, write_datagram: Write
@@ -65,7 +65,7 @@ class Lane:
             self._write_websocket(message)
         elif len(message) > SPLIT_BYTES_MAX:
             self._send_by_websocket(message)
-        elif message[1:2] == _MOTION:
+        elif message[1:2] == self.UNORDERED_CODE:
             sender.add(message, True)
         else:
             self._ordered_bytes += len(message) + CHUNK_HEAD.size

@@ -30,11 +30,3 @@ CHUNK_BYTES_MAX = 1120
 """Without its head. A chunk with `MORE` has just this many."""
 SPLIT_BYTES_MAX = 8 * CHUNK_BYTES_MAX
 """A longer message is one chunk, which only the websocket carries."""
-
-MOTION_CODE = 20
-"""The host's message that nothing has to wait for."""
-
-
-def code_of(message: bytes) -> int:
-    """Of a host's msgpack message. An array of over 15 values has a longer header."""
-    return message[3 if message[0] == 0xDC else 1]

@@ -39,7 +39,7 @@ class ChunkReceiver:
     def read(self, packet: bytes, at: int) -> list[bytes]:
         """Take the chunks from `at` on. Returns the messages that they free."""
         messages: list[bytes] = []
-        size = len(packet)
+        size, may_free = len(packet), False
         while at < size:
             if (start := at + _HEAD_BYTES) > size:
                 raise DecodeError("a packet ends inside a chunk's head")
@@ -57,10 +57,10 @@ class ChunkReceiver:
                 number, after = place >> 8, place & 0xFF
                 self._mask |= 1 << ahead
                 self._held[number] = number - after if after else -1, flags, packet[start:at]
-                # Only the first that is missing frees many, and moves the window.
-                if ahead == 0:
+                may_free = True
+                if ahead == 0:  # The rest of the packet may need the window to have moved.
                     self._release(messages)
-        if self._held:
+        if may_free:
             self._release(messages)
         return messages
 

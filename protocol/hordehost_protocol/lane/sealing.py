@@ -106,5 +106,8 @@ class Opener:
         else:
             shift = min(-age, REPLAY_WINDOW)
             skipped = (1 << shift) - 2
-            self.counter, self._missing = counter, (self._missing << shift | skipped) & _WHOLE_WINDOW
+            self.counter, self._missing = (
+                counter,
+                (self._missing << shift | skipped) & _WHOLE_WINDOW,
+            )
         self.lost = self._missing.bit_count()

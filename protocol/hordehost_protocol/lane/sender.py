@@ -75,7 +75,8 @@ class ChunkSender:
         return _write_head(self._last_ordered << 8, 0) + message
 
     def acknowledge(self, ack: int, mask: int, now: float) -> float:
-        """Returns when the newest chunk that this acknowledges was first in a datagram, or -inf."""
+        """If a newer chunk is acknowledged than any before, returns when that was first in a
+        datagram. Otherwise -inf."""
         if ack + mask.bit_length() > self.count:
             raise DecodeError("a packet acknowledges a chunk that was not sent")
         unacked, newest = self._unacked, None
@@ -91,8 +92,9 @@ class ChunkSender:
         if newest is None:
             return _NEVER
         self.waiting_since_s = now if unacked else inf
-        if newest.first_s > self._acked_sent_s:
-            self._acked_sent_s = newest.first_s
+        if newest.first_s <= self._acked_sent_s:
+            return _NEVER
+        self._acked_sent_s = newest.first_s
         return newest.first_s
 
     def take_for_datagrams(self, now: float, timeout_s: float, most: int) -> list[bytes]:

@@ -4,7 +4,9 @@ from importlib import import_module
 
 from hordehost_tools.docs import csharp
 
-for name in ("scenario", "settings", "protocol", "schema", "javascript", "vectors", "movement"):
+PAGES = "scenario", "settings", "protocol", "schema", "javascript", "vectors", "movement", "lane"
+
+for name in PAGES:
     page = import_module(f"hordehost_tools.docs.{name}")
     page.PAGE.write_text(page.render(), encoding="utf-8")
 csharp.write()

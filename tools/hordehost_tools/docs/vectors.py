@@ -92,6 +92,7 @@ def _session(as_json: bool) -> list[bytes]:
     room.send_now(messages.Notice(1, 7, "loot", {"gold": 5}))
     room.send_now(messages.RoomFound("lobby-K7QMB", "K7QMB-3XWPD", "ws://127.0.0.1:7420"))
     room.send_now(messages.RoomList([], 0))
+    room.send_now(messages.LaneOffer(b"lane", b"c" * 32, b"h" * 32, 7420))
     room.send_now(Paused("the host cannot reach its store"))
     room.send_now(Refused("too_slow", "the client does not keep up with the room", retry=True))
     room.disconnect_all(Redirect("ws://127.0.0.1:7421"))

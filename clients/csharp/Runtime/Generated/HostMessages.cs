@@ -298,4 +298,27 @@ namespace Hordehost
             reader.Skip(unknown);
         }
     }
+
+    /// <summary>The keys of this connection's datagram lane. It comes right after the <c>welcome</c>, and only to a msgpack client whose URL has the query <c>lane=1</c>.</summary>
+    public struct LaneOfferMessage
+    {
+        /// <summary>4 bytes, which start each of the client's datagrams.</summary>
+        public readonly ArraySegment<byte> Id;
+        /// <summary>32 bytes, which seal the client's datagrams.</summary>
+        public readonly ArraySegment<byte> ClientKey;
+        /// <summary>32 bytes, which seal the host's.</summary>
+        public readonly ArraySegment<byte> HostKey;
+        /// <summary>The UDP port, at the websocket's IP address. Null is the websocket's own port number.</summary>
+        public readonly int? Port;
+
+        internal LaneOfferMessage(Reader reader, int count)
+        {
+            var unknown = reader.Surplus(count, 3) - 1;
+            Id = reader.Bytes();
+            ClientKey = reader.Bytes();
+            HostKey = reader.Bytes();
+            Port = count <= 3 || reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+    }
 }

@@ -55,6 +55,7 @@ namespace Hordehost
         Notice = 12,
         RoomFound = 13,
         RoomList = 14,
+        LaneOffer = 19,
     }
 
     internal static class Protocol

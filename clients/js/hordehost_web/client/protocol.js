@@ -241,6 +241,7 @@ export const FROM_HOST = [
   [12, "notice", [["seq", "integer"], ["tick", "integer"], ["name", "text"], ["data", "any", null]]],
   [13, "room_found", [["room", "text"], ["code", "text"], ["url", "text"]]],
   [14, "room_list", [["rooms", "list"], ["total", "integer"]]],
+  [19, "lane_offer", [["id", "bytes"], ["client_key", "bytes"], ["host_key", "bytes"], ["port", "integer", null]]],
 ];
 
 /**
@@ -391,6 +392,19 @@ export const FROM_HOST = [
  */
 
 /**
+ * The keys of this connection's datagram lane.
+ *
+ * It comes right after the `welcome`, and only to a msgpack client whose URL has the query
+ * `lane=1`.
+ * @typedef {object} LaneOfferMessage
+ * @property {"lane_offer"} type
+ * @property {Uint8Array} id 4 bytes, which start each of the client's datagrams.
+ * @property {Uint8Array} client_key 32 bytes, which seal the client's datagrams.
+ * @property {Uint8Array} host_key 32 bytes, which seal the host's.
+ * @property {number | null} port The UDP port, at the websocket's IP address. Null is the websocket's own port number.
+ */
+
+/**
  * @typedef {object} HostMessages
  * @property {FrameMessage} frame One tick. `seq` is the number of the room's latest event. Without state, `cells` is null.
  * @property {WelcomeMessage} welcome The seat is yours. Missed events and a snapshot follow.
@@ -407,6 +421,7 @@ export const FROM_HOST = [
  * @property {NoticeMessage} notice A private event from the game's rules. `seq` counts this seat's notices from 1.
  * @property {RoomFoundMessage} room_found Say hello at `url`, in `room`. This socket closes.
  * @property {RoomListMessage} room_list Up to 100 public rooms, the best to join first. This socket closes.
+ * @property {LaneOfferMessage} lane_offer The keys of this connection's datagram lane. It comes right after the `welcome`, and only to a msgpack client whose URL has the query `lane=1`.
  */
 
 /** @type {ShapeRow[]} */
