@@ -7,6 +7,7 @@ import { ClientError } from "./errors.js";
 import { Feed } from "./feed.js";
 import { Floor } from "./floor.js";
 import { newNonce, ticketOf } from "./identity.js";
+import { LevelLoader } from "./levels.js";
 import { LocalPlayer } from "./local-player.js";
 import { fetchMesh } from "./mesh.js";
 import { Requests } from "./requests.js";
@@ -16,6 +17,7 @@ import { SyncCheck } from "./sync.js";
 /** @import { News } from "./feed.js" */
 /** @import { Status } from "./connector.js" */
 /** @import { Ticket } from "./identity.js" */
+/** @import { OnLevel } from "./levels.js" */
 /** @import { Mesh } from "./mesh.js" */
 /** @import { Controls } from "./local-player.js" */
 /** @import { DigestMessage, HelloCommand, Position } from "./protocol.js" */
@@ -31,6 +33,7 @@ import { SyncCheck } from "./sync.js";
  * @property {boolean} [spectate] Watch without a seat.
  * @property {string} [nonce] What a quick-join's seat is held for. By default, a new one.
  * @property {string | null} [code] What a private room asks for. A `Lobby` passes it on.
+ * @property {OnLevel} [onLevel] Loads each level, the first included. The room waits for it.
  * @property {boolean} [predict] False leaves the mesh unfetched, and the player unpredicted.
  * @property {Format} [format] By default, msgpack.
  * @property {string[]} [hosts] More hosts to try, each as `ws://HOST:PORT`.
@@ -72,7 +75,8 @@ export class Client extends Feed {
   #pinger = new Pinger();
   #requests = new Requests();
   #syncCheck = new SyncCheck();
-  /** @type {Promise<Mesh> | null} */
+  #levels = new LevelLoader(this.room, () => this.#reportLoaded());
+  /** @type {{ hash: string, fetched: Promise<Mesh> } | null} */
   #mesh = null;
   #ended = new AbortController();
   #frameMs = Number.NaN;
@@ -89,6 +93,7 @@ export class Client extends Feed {
     this.#addresses = new Addresses(url, options.hosts);
     this.token = options.token ?? null;
     this.#nonce = options.nonce ?? newNonce();
+    if (options.onLevel) this.onLevel(options.onLevel);
     this.#connector = new Connector({
       codec: this.codec,
       addresses: this.#addresses,
@@ -122,7 +127,7 @@ export class Client extends Feed {
     return this.seat === null ? undefined : this.room.players.get(this.seat);
   }
 
-  /** Whether `input` would send now. Not while too many inputs are on their way to the host. */
+  /** Whether `input` would send now. Not during a travel, nor while too many inputs are on their way. */
   get ready() {
     return this.status !== "closed" && this.#localPlayer.ready;
   }
@@ -278,17 +283,28 @@ export class Client extends Feed {
     this.#connector.send(command);
   }
 
-  /** The room's navmesh. It is fetched once. */
+  /**
+   * Load each level from now on, as the option `onLevel` does.
+   * @param {OnLevel} load
+   * @returns {() => void} Stops it.
+   */
+  onLevel(load) {
+    this.#levels.callbacks.add(load);
+    return () => void this.#levels.callbacks.delete(load);
+  }
+
+  /** The navmesh of the level that the room is in. It is fetched once. */
   async mesh() {
-    if (!this.scenario.mesh) await this.next("welcome");
-    const [hosts, { signal }] = [this.#addresses.hosts(), this.#ended];
-    this.#mesh ??= fetchMesh(hosts, this.scenario.mesh, signal, this.#options.fetch).catch(
-      (error) => {
-        this.#mesh = null;
+    if (this.#early) await this.next("snapshot");
+    const [hash, hosts, { signal }] = [this.scenario.mesh, this.#addresses.hosts(), this.#ended];
+    if (this.#mesh?.hash !== hash) {
+      const fetched = fetchMesh(hosts, hash, signal, this.#options.fetch).catch((error) => {
+        if (this.#mesh?.hash === hash) this.#mesh = null;
         throw error;
-      },
-    );
-    return this.#mesh;
+      });
+      this.#mesh = { hash, fetched };
+    }
+    return this.#mesh.fetched;
   }
 
   /** @returns {Promise<HelloCommand>} */
@@ -339,6 +355,7 @@ export class Client extends Feed {
         return this.#follow(message);
       case "snapshot":
         this.#announceEarly();
+        this.#levels.follow(this.#startPredicting());
         return this.#follow(message);
       case "welcome":
         return this.#resume(message);
@@ -385,19 +402,25 @@ export class Client extends Feed {
     for (const control of this.#localPlayer.predictor.window.pending) this.#connector.send(control);
     this.#sendRequests();
     this.#pinger.start(() => this.send({ type: "ping", sent: performance.now() }), this.#tickMs);
-    this.#startPredicting();
   }
 
-  /** If the mesh cannot be had, the next welcome tries again. */
-  #startPredicting() {
+  /** If the mesh cannot be had, the next snapshot tries again. */
+  async #startPredicting() {
     const { players, cuts } = this.scenario;
     const { predict = true } = this.#options;
     if (!predict || this.seat === null || players.movement === "poses") return;
-    this.#localPlayer.predictor
+    await this.#localPlayer.predictor
       .predictOn(async () => new Floor(await this.mesh(), cuts))
       .catch((error) => {
         if (this.status !== "closed") console.warn("hordehost: playing without prediction:", error);
       });
+  }
+
+  #reportLoaded() {
+    const { visit, travel } = this.room;
+    if (!travel.waiting.includes(this.seat ?? -1)) return;
+    // It fails only if the client ends, which `closed` reports.
+    this.request("loaded", { visit }).catch(() => {});
   }
 
   #sendRequests() {
@@ -423,6 +446,7 @@ export class Client extends Feed {
     this.#failure = error ?? null;
     if (status === "closed") {
       this.#pinger.stop();
+      this.#levels.stop();
       this.#ended.abort();
       this.#requests.abandon(this.#ending());
     }

@@ -35,6 +35,8 @@ export class Feed extends Emitter {
   clock = new Clock();
   #drawnTick = 0;
   #interpolator = new Interpolator();
+  /** The level that `#interpolator` has the past of. */
+  #levelId = "";
 
   /** @param {Format} format */
   constructor(format = "msgpack") {
@@ -123,7 +125,7 @@ export class Feed extends Emitter {
       this.seq = message.seq;
       this.#record(nowMs);
     } else if (message.type === "welcome") {
-      this.room.scenario = message.scenario;
+      this.room.welcome(message.scenario);
       this.clock.reset();
       if (message.rewound) this.seq = null;
     }
@@ -131,6 +133,8 @@ export class Feed extends Emitter {
 
   /** @param {number} nowMs */
   #record(nowMs) {
+    if (this.#levelId !== this.room.levelId) this.#interpolator = new Interpolator();
+    this.#levelId = this.room.levelId;
     this.#observe(nowMs);
     this.#interpolator.record(this.room, this.ticksIn(HISTORY_MS + this.extraDelayMs));
   }

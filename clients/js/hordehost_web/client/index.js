@@ -23,4 +23,5 @@ export { Enemy, Player, Room } from "./room.js";
 /** @typedef {import("./sync.js").Report} Report */
 /** @typedef {import("./sync.js").View} View */
 /** @typedef {import("./interpolation.js").SceneProjectile} SceneProjectile */
+/** @typedef {import("./levels.js").OnLevel} OnLevel */
 /** @typedef {import("./lobby.js").Listing} Listing */

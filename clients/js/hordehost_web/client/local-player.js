@@ -45,6 +45,7 @@ export class LocalPlayer {
   }
 
   get ready() {
+    if (this.#seat === null || this.#room.isHeld(this.#seat)) return false;
     return this.#placement !== null && this.predictor.window.maySend;
   }
 
@@ -90,7 +91,7 @@ export class LocalPlayer {
   addTo(scene, nowMs) {
     this.#drawn = { tick: scene.tick, atMs: nowMs };
     const me = scene.players.find(({ seat }) => seat === this.#seat);
-    const predicted = this.#smoother.at(nowMs);
+    const predicted = this.predictor.predicted && this.#smoother.at(nowMs);
     const wanted = this.drag.isOn ? me : predicted;
     if (me && wanted) {
       Object.assign(me, this.drag.eased(wanted, nowMs), { facing: this.#yaw ?? me.facing });

@@ -89,6 +89,10 @@ export class Predictor {
   /** @type {Box[]} A `movement_changed` comes with each change to them. */
   #boxes = [];
   #blockers = new BlockerHistory();
+  /** @type {{ levelId: string, floor: Promise<Floor> } | null} */
+  #wanted = null;
+  /** Travel holds the seat, so the host acknowledges its inputs without playing them. */
+  #isHeld = false;
   #room;
   #onPredicted;
 
@@ -103,17 +107,25 @@ export class Predictor {
   }
 
   /**
-   * Predict, as soon as the floor is there. Call it before a snapshot.
+   * Predict in the room's level, as soon as its floor is there. Call it before following a snapshot.
    * @param {() => Promise<Floor>} load
    */
   async predictOn(load) {
-    if (this.#backlog) return;
+    const { levelId } = this.#room;
+    if (this.#wanted?.levelId === levelId) return;
+    const wanted = { levelId, floor: load() };
+    this.#wanted = wanted;
+    this.#floor = this.#known = this.predicted = null;
     this.#backlog = [];
+    this.#blockers = new BlockerHistory();
     try {
-      this.#floor = await load();
+      const floor = await wanted.floor;
+      if (this.#wanted !== wanted) return;
+      this.#floor = floor;
       this.#reconcile();
     } catch (error) {
-      this.#backlog = null;
+      if (this.#wanted !== wanted) return;
+      this.#wanted = this.#backlog = null;
       throw error;
     }
   }
@@ -154,6 +166,7 @@ export class Predictor {
       )
     );
     this.#nextSpeed = this.#room.latest("next_speed_changed", seat);
+    this.#isHeld = this.#room.isHeld(seat);
     this.#blockers.record(this.#room);
     if (moved) {
       const { poly, x, y, z, push_x, push_z, speed } = moved;
@@ -162,7 +175,8 @@ export class Predictor {
       this.#backlog &&= [];
       this.#boxes = boxesOf(this.#room.objects.values(), this.#room.scenario.objects ?? {});
     } else {
-      const inputs = this.window.advance(ack);
+      const acknowledged = this.window.advance(ack);
+      const inputs = this.#isHeld ? [] : acknowledged;
       const { tick } = this.#room;
       this.#backlog?.push({ tick, inputs, shut: this.#shutDoors(), boxes: this.#boxes });
     }
@@ -201,7 +215,8 @@ export class Predictor {
     if (change?.after_tick && this.#room.tick + ticksAhead > change.after_tick) {
       body.speed = change.speed;
     }
-    return this.#play(body, [control], this.#room.tick + ticksAhead, this.#room.tick);
+    const inputs = this.#isHeld ? [] : [control];
+    return this.#play(body, inputs, this.#room.tick + ticksAhead, this.#room.tick);
   }
 
   /**

@@ -11,6 +11,14 @@ import { COLUMNS, FACING, HEALTH, ID, STATE, X } from "./table.js";
 /** @typedef {Extract<keyof Facts, `${string}_changed`>} LatestName Events whose latest is kept. */
 
 const ENEMY_FACING_STEPS = 256;
+/** @type {Facts["travel_changed"]} */
+const NO_TRAVEL = {
+  event: "travel_changed",
+  phase: "playing",
+  level: "",
+  waiting: [],
+  ends_tick: null,
+};
 const NO_SCENARIO = {
   ...{ name: "", tick_rate: 20, seats: 0, mesh: "", names: [], spawners: [] },
   ...{ kinds: {}, posts: {}, spawn_points: {}, turrets: {}, doors: {}, objects: {}, players: {} },
@@ -81,7 +89,7 @@ export class Enemy extends Body {
 
 export class Room {
   tick = 0;
-  /** @type {Scenario} */
+  /** @type {Scenario} As of the level that the room is in. */
   scenario = NO_SCENARIO;
   /** @type {Map<string, any>} The properties that the game's rules have given the room. */
   props = new Map();
@@ -105,6 +113,43 @@ export class Room {
   #timed = new Set();
   /** @type {Map<string, Map<string | number, any>>} */
   #latest = new Map();
+  /** @type {Scenario} */
+  #welcomed = NO_SCENARIO;
+
+  /** How many times the room has travelled. */
+  get visit() {
+    return this.latest("level_changed")?.visit ?? 0;
+  }
+
+  /** It differs for each stay in a level, even across a rewind. */
+  get levelId() {
+    return `${this.visit}/${this.scenario.mesh}`;
+  }
+
+  /** The latest `travel_changed`. */
+  get travel() {
+    return this.latest("travel_changed") ?? NO_TRAVEL;
+  }
+
+  /** @returns {Record<string, any>} Those that the room was created with. */
+  get options() {
+    return this.latest("options_changed")?.options ?? {};
+  }
+
+  /**
+   * Whether travel keeps a seat out of play, so that its controls do nothing.
+   * @param {number} seat
+   */
+  isHeld(seat) {
+    const { phase, waiting } = this.travel;
+    return phase !== "playing" || waiting.includes(seat);
+  }
+
+  /** @param {Scenario} scenario That of a `welcome`. */
+  welcome(scenario) {
+    this.#welcomed = scenario;
+    this.#enterLevel();
+  }
 
   /** The leader's seat. */
   get leader() {
@@ -145,6 +190,7 @@ export class Room {
     this.objects.clear();
     this.lures.clear();
     this.telegraphs.clear();
+    this.#enterLevel();
     for (const spawn of [...snapshot.spawns].sort((a, b) => a.id - b.id)) this.apply(spawn);
     for (const fact of snapshot.facts) this.apply(fact);
     this.move(snapshot);
@@ -203,6 +249,9 @@ export class Room {
       case "movement_changed":
         this.#noteMovement(fact);
         return this.#remember(fact);
+      case "level_changed":
+        this.#remember(fact);
+        return this.#enterLevel();
       default:
         this.objects.apply(fact);
         if (fact.event.endsWith("_changed")) this.#remember(fact);
@@ -226,6 +275,10 @@ export class Room {
     this.tick = tick;
     this.#expire();
     return true;
+  }
+
+  #enterLevel() {
+    this.scenario = { ...this.#welcomed, ...this.latest("level_changed")?.scenario };
   }
 
   /** @param {Facts["movement_changed"]} movement */
