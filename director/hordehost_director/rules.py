@@ -6,6 +6,7 @@ from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.enemies import Alert, Enemy, Release
 from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.game import Game
+from hordehost_director.scripting.layouts import Connector, Layout, PlacedPiece
 from hordehost_director.scripting.objects import GameObject
 from hordehost_director.scripting.players import Player
 from hordehost_director.scripting.props import Props
@@ -16,12 +17,15 @@ from hordehost_director.scripting.spawners import Spawner, Wave
 __all__ = [
     "Actor",
     "Alert",
+    "Connector",
     "Dice",
     "Enemy",
     "Figures",
     "Game",
     "GameObject",
     "Hit",
+    "Layout",
+    "PlacedPiece",
     "Player",
     "Props",
     "RayHit",

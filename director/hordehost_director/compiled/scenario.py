@@ -4,7 +4,7 @@ import copy
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +40,18 @@ FORMAT = Format("scenario")
 
 
 @dataclass
+class GeneratedMap:
+    """What a level keeps of its generator's work, beside the mesh and the places."""
+
+    pieces: list[dict[str, Any]] = field(default_factory=list)
+    outline: list[list[float]] = field(default_factory=list)
+    obstacles: list[dict[str, Any]] = field(default_factory=list)
+    """Clients get these three."""
+    piece_meshes: dict[str, bytes] = field(default_factory=dict)
+    """Only the scenario's own level has them, to generate others from."""
+
+
+@dataclass
 class StoredScenario:
     mesh: str
     names: Sequence[str]
@@ -48,6 +60,7 @@ class StoredScenario:
     level_name: str = ""
     levels: Sequence[bytes] = ()
     """The `bundle` of each further level."""
+    generated: GeneratedMap | None = None
 
 
 class CompiledScenario:
@@ -65,6 +78,7 @@ class CompiledScenario:
         stored: bytes = b"",
         name: str = "",
         levels: Sequence["CompiledScenario"] = (),
+        generated: GeneratedMap | None = None,
     ) -> None:
         """A stored scenario comes with its `stored` bytes, and with `words` that keep their codes.
 
@@ -73,7 +87,8 @@ class CompiledScenario:
         """
         if not name:
             check_fit([scenario, *(each.scenario for each in levels)], rules)
-        self.level_name = name or scenario.name
+        self.level_name, self._name = name or scenario.name, name
+        self.generated = generated
         self.further_levels = {each.level_name: each for each in levels}
         self.scenario, self.rules, self._stored = scenario, rules, stored
         self.mesh = mesh = level or build_level(scenario, mesh)
@@ -104,9 +119,13 @@ class CompiledScenario:
     def public_level(self) -> dict[str, Any]:
         """The part of `public` that travel changes."""
         scenario, places, cuts = self.scenario, self.places, self.mesh.cuts
+        generated = self.generated or GeneratedMap()
         return {
             "level": self.level_name,
             "mesh": self.mesh.hash,
+            "pieces": generated.pieces,
+            "outline": generated.outline,
+            "obstacles": generated.obstacles,
             **public_terrain(scenario),
             "cuts": {**cuts, "doors": dict(zip(self.tables.doors, cuts["doors"], strict=True))},
             "spawners": [director.name for director in scenario.directors],
@@ -180,11 +199,11 @@ class CompiledScenario:
         """With the mesh, this is all that another host needs. Every default is written out."""
         if not self._stored:
             rules = self.rules.id if self.rules else None
-            fields = self.scenario.model_dump(mode="json")
-            name = "" if self.level_name == self.scenario.name else self.level_name
+            fields, words = self.scenario.model_dump(mode="json"), self.names.words
             levels = [each.bundle() for each in self.further_levels.values()]
-            stored = StoredScenario(self.mesh.hash, self.names.words, rules, fields, name, levels)
-            self._stored = pack(FORMAT.stamp(vars(stored)))
+            stored = StoredScenario(self.mesh.hash, words, rules, fields, self._name, levels)
+            generated = self.generated and vars(self.generated)
+            self._stored = pack(FORMAT.stamp(vars(stored) | {"generated": generated}))
         return self._stored
 
     def bundle(self) -> bytes:

@@ -1,18 +1,20 @@
 """From a file or a built-in name to a checked scenario."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from hordehost_director.compiled.scenario import CompiledScenario, shared_words
+from hordehost_director.compiled.scenario import CompiledScenario, GeneratedMap, shared_words
 from hordehost_director.core.errors import RulesError
 from hordehost_director.directors.registry import DIRECTOR_SETTINGS
 from hordehost_director.directors.waves.table import WaveTable
+from hordehost_director.loading.generators import generate_sample
 from hordehost_director.loading.kinds import complete_kinds
 from hordehost_director.loading.levels import include_levels, split_levels
 from hordehost_director.loading.markers import adopt_markers
@@ -26,6 +28,8 @@ from hordehost_director.scripting.importing import RulesModule, load_rules
 from hordehost_protocol.errors import UserError, choices
 from hordehost_world.nav import NavMesh
 from hordehost_world.nav.importers.signatures import wrong_kind
+
+_ImportRules = Callable[[], RulesModule | None]
 
 
 def find(source: str | Path) -> Path:
@@ -46,6 +50,9 @@ class LoadedScenario(NamedTuple):
     mesh: NavMesh | None = None
     """The map, if it has been read already, for its markers."""
     levels: Mapping[str, "LoadedScenario"] = {}
+    generated: GeneratedMap | None = None
+    rules: RulesModule | None = None
+    """They have been imported already if any level is generated."""
 
     def navmesh(self) -> NavMesh:
         with _located(self.document):
@@ -53,8 +60,7 @@ class LoadedScenario(NamedTuple):
 
     def compiled(self) -> CompiledScenario:
         """Read the map and import the rules too, and check the scenario against them."""
-        with _located(self.document):
-            rules = self._rules()
+        rules = self.rules or _rules(self.document)
         words = shared_words([each.scenario for each in (self, *self.levels.values())], rules)
         levels = [each._compiled(words, rules, name) for name, each in self.levels.items()]
         return self._compiled(words, rules, "", levels)
@@ -68,15 +74,24 @@ class LoadedScenario(NamedTuple):
     ) -> CompiledScenario:
         mesh = self.navmesh()
         with _located(self.document):
-            return CompiledScenario(self.scenario, mesh, words, rules, name=name, levels=levels)
+            return CompiledScenario(
+                self.scenario,
+                mesh,
+                words,
+                rules,
+                name=name,
+                levels=levels,
+                generated=self.generated,
+            )
 
-    def _rules(self) -> RulesModule | None:
-        if (name := self.scenario.rules) is None:
-            return None
-        try:
-            return load_rules(self.document.path.parent / name)
-        except RulesError as error:
-            raise Faults([Fault(("rules",), str(error))]) from None
+
+def _rules(document: Document) -> RulesModule | None:
+    if (name := document.data.get("rules")) is None:
+        return None
+    try:
+        return load_rules(document.path.parent / str(name))
+    except RulesError as error:
+        raise document.error([Fault(("rules",), str(error))]) from None
 
 
 def load_scenario(
@@ -99,36 +114,46 @@ def load_scenario(
     if isinstance(own := data.get("kinds") or {}, dict):
         data["kinds"] = complete_kinds(own, faults)
     levels = split_levels(document, faults)
-    first = _validated(document, faults)
-    loaded = {name: _validated(each, _include_wave_tables(each)) for name, each in levels.items()}
-    return first._replace(levels=loaded)
+    rules = cache(partial(_rules, document))
+    first = _validated(document, faults, rules)
+    loaded = {
+        name: _validated(each, _include_wave_tables(each), rules) for name, each in levels.items()
+    }
+    generates = any(each.generated for each in (first, *loaded.values()))
+    return first._replace(levels=loaded, rules=rules() if generates else None)
 
 
-def _validated(document: Document, faults: list[Fault]) -> LoadedScenario:
-    data = document.data
+def _validated(document: Document, faults: list[Fault], rules: _ImportRules) -> LoadedScenario:
+    data, generated = document.data, None
     try:
-        mesh = _adopt_markers(document)
+        mesh, generated = _adopt_places(document, rules)
         known = vocabulary(data)
     except Faults as error:
         # With the map unread, any name might be one of its markers.
         mesh, known = None, vocabulary(data) | {"points": None, "places": None}
+        if as_mapping(data.get("map")).get("generator"):
+            known["doors"] = None
         faults += error.faults
     with _located(document, faults):
         scenario = validate(Scenario, data, known | {"directors": DIRECTOR_SETTINGS})
-    return LoadedScenario(scenario, document, mesh)
+    return LoadedScenario(scenario, document, mesh, generated=generated)
 
 
-def _adopt_markers(document: Document) -> NavMesh | None:
+def _adopt_places(
+    document: Document, rules: _ImportRules
+) -> tuple[NavMesh | None, GeneratedMap | None]:
     """Waves may name the map's markers, so a map that can have any is read before validation."""
     try:
         settings = validate(Map, document.data.get("map"), {})
     except Faults:
-        return None  # The scenario's own validation reports these.
+        return None, None  # The scenario's own validation reports these.
+    if settings.generator:
+        return generate_sample(document.data, settings, rules(), document.path.parent)
     if not settings.may_have_markers:
-        return None
+        return None, None
     mesh = _build(settings, document)
     adopt_markers(document.data, settings, mesh)
-    return mesh
+    return mesh, None
 
 
 def _build(settings: Map, document: Document) -> NavMesh:

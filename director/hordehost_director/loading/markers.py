@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -26,11 +26,7 @@ def adopt_markers(data: dict[str, Any], settings: Map, mesh: NavMesh) -> None:
     Levels have markers for all sorts of things. So one that enemies cannot use is left out, unless
     the scenario names it and should be told.
     """
-    markers = {
-        name: at
-        for name, at in mesh.markers.items()
-        if any(fnmatchcase(name, pattern) for pattern in settings.markers)
-    }
+    markers = matching(mesh.markers, settings.markers)
     own = data.get("spawn_points") or {}
     if not markers or not isinstance(own, dict):
         return
@@ -52,6 +48,33 @@ def adopt_markers(data: dict[str, Any], settings: Map, mesh: NavMesh) -> None:
     data["spawn_points"] = own
 
 
+def matching(markers: Mapping[str, Point], patterns: Sequence[str]) -> dict[str, Point]:
+    return {
+        name: at
+        for name, at in markers.items()
+        if any(fnmatchcase(name, pattern) for pattern in patterns)
+    }
+
+
+def gathered(pieces: Iterable[Mapping[str, Point]]) -> dict[str, Point]:
+    """The markers of several pieces, numbered anew so that those of one name make one group.
+
+    Only the first piece that has markers for players keeps them.
+    """
+    stems: dict[str, list[Point]] = {}
+    has_start = False
+    for markers in pieces:
+        for name, (stem, _) in sorted(_parts(markers).items(), key=lambda item: item[1][1]):
+            if not (has_start and _FOR_PLAYERS.match(name)):
+                stems.setdefault(stem, []).append(markers[name])
+        has_start = has_start or any(map(_FOR_PLAYERS.match, markers))
+    return {
+        f"{stem}_{number}" if len(places) > 1 else stem: at
+        for stem, places in stems.items()
+        for number, at in enumerate(places, 1)
+    }
+
+
 def start_markers(mesh: NavMesh, markers: Mapping[str, Point]) -> list[Point]:
     """The markers for players that are on the mesh."""
     starts = [at for name, at in markers.items() if _FOR_PLAYERS.match(name)]
@@ -62,8 +85,10 @@ def marker_faults(
     mesh: NavMesh, markers: Mapping[str, Point], start: Sequence[Point]
 ) -> dict[str, str]:
     """Why each marker that cannot be a spawn point cannot."""
+    # Each is a group of its own, so that no time goes on routes between them.
+    points = {name: {"position": at, "group": name} for name, at in markers.items()}
     try:
-        Places(_minimal_scenario(start, {name: list(at) for name, at in markers.items()}), mesh)
+        Places(_minimal_scenario(start, points), mesh)
     except Faults as error:
         return {str(f.at[1]): f.text for f in error.faults if f.at[0] == "spawn_points"}
     return {}
@@ -82,12 +107,18 @@ def _fit_shift(mesh: NavMesh, start: Sequence[Point]) -> Any:
 
 def _as_points(markers: Mapping[str, Point]) -> dict[str, dict[str, Any]]:
     """Names that differ only by a number at the end make a group, in the order of the numbers."""
-    parts = {name: match.groups() for name in markers if (match := _NUMBERED.fullmatch(name))}
+    parts = _parts(markers)
     counts = Counter(stem for stem, _ in parts.values())
     return {
-        name: {"group": stem if counts[stem] > 1 else None, "order": int(number or 0)}
+        name: {"group": stem if counts[stem] > 1 else None, "order": number}
         for name, (stem, number) in parts.items()
     }
+
+
+def _parts(names: Iterable[str]) -> dict[str, tuple[str, int]]:
+    """Each name's stem, and the number at its end or 0."""
+    matches = filter(None, map(_NUMBERED.fullmatch, names))
+    return {match[0]: (match[1], int(match[2] or 0)) for match in matches}
 
 
 def _words(value: Any) -> Iterator[str]:

@@ -29,8 +29,10 @@ def compiled_from_bytes(
     scenario, rules = _scenario(stored), pick_rules(stored.rules, loaded)
     # Checkpoints and clients hold codes, so a later release may only add names at the end.
     levels = [compiled_from_bundle(each, [rules] if rules else []) for each in stored.levels]
-    name = stored.level_name
-    return CompiledScenario(scenario, mesh, stored.names, rules, level, data, name, levels)
+    name, generated = stored.level_name, stored.generated
+    return CompiledScenario(
+        scenario, mesh, stored.names, rules, level, data, name, levels, generated
+    )
 
 
 def compiled_from_bundle(bundle: bytes, loaded: Iterable[LoadedRules] = ()) -> CompiledScenario:

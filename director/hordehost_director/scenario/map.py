@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from hordehost_director.scenario.fields import (
     CommaList,
     Coordinate,
+    Label,
     Metres,
     Number,
     Point,
@@ -33,6 +34,7 @@ _FOR_FILES = (
     "scale up mirror bake_offset step_height walkable blocking blocking_property tile_shapes "
     "wall_layers"
 )
+_FOR_GENERATORS = ("generator", "pieces", "baked_radius", "step_height", "auto_links", "holes")
 
 
 class Link(Settings):
@@ -52,6 +54,10 @@ class Link(Settings):
     @property
     def leads_back(self) -> bool:
         return self.kind != "drop" if self.two_way is None else self.two_way
+
+    @property
+    def off_mesh(self) -> nav.OffMeshLink:
+        return nav.OffMeshLink(self.start, self.end, self.leads_back, self.kind, self.radius)
 
 
 class AutoLinks(Settings):
@@ -77,8 +83,8 @@ class AutoLinks(Settings):
     """The height that must be clear all along a link."""
 
 
-class Map(Settings):
-    """A navmesh file, or an outline with obstacles. A bare string is the `file`."""
+class _Mesh(Settings):
+    """What a map and a piece of one have in common."""
 
     short_form = "file"
 
@@ -88,8 +94,6 @@ class Map(Settings):
     """The corners of flat, walkable ground, as [x, z]."""
     obstacles: list[Ring] = Field([], max_length=10_000)
     """Outlines to cut out of that ground."""
-    generator: str | None = None
-    """The name of a function of the rules that [generates the map](generated-maps.md)."""
     scale: Annotated[Number, Field(ge=1e-6, le=1e6)] | None = None
     """Metres for each of the file's units. Default: 1, a tile in Tiled, 20 px in Godot 2D."""
     up: Literal["y", "z", "x", "-y", "-z", "-x"] | None = None
@@ -127,18 +131,19 @@ class Map(Settings):
     and a navmesh from a file is laid on it."""
     holes: Literal["walls", "pits"] = "walls"
     """What holes in the navmesh are to sight and to flyers, if there is no `collision`."""
-    fit: bool = False
-    """Move the start to the middle of the largest island, and all other places along with it."""
 
     @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
+    def _is_consistent(self) -> Self:
+        self._require_one_source()
+        return self
+
+    def _require_one_source(self) -> None:
         if (self.file is None) == (self.outline is None):
             raise ValueError("needs either `file` or `outline`")
         if self.file and self.obstacles:
             raise ValueError("`obstacles` go with an `outline`, not with a `file`")
         if self.outline and (given := [n for n in _FOR_FILES.split() if getattr(self, n)]):
             raise ValueError(f"`{given[0]}` goes with a `file`, not with an `outline`")
-        return self
 
     @property
     def may_have_markers(self) -> bool:
@@ -149,16 +154,16 @@ class Map(Settings):
         return nav.MapOptions(**self.model_dump(include=set(nav.MapOptions.__annotations__)))
 
     def build(self, folder: Path) -> nav.NavMesh:
-        mesh = self._as_authored(folder)
+        return self.with_auto_links(self._as_authored(folder))
+
+    def with_auto_links(self, mesh: nav.NavMesh) -> nav.NavMesh:
         if self.auto_links is None:
             return mesh
         limits = nav.LinkLimits(**{f"{name}_m": value for name, value in self.auto_links})
         return nav.with_auto_links(mesh, limits, self.holes == "pits")
 
     def _as_authored(self, folder: Path) -> nav.NavMesh:
-        links = [
-            nav.OffMeshLink(k.start, k.end, k.leads_back, k.kind, k.radius) for k in self.links
-        ]
+        links = [link.off_mesh for link in self.links]
         solid = nav.load_triangles(folder / self.collision, self.options) if self.collision else ()
         if self.file is not None:
             imported = nav.import_map(folder / self.file, self.options)
@@ -166,3 +171,64 @@ class Map(Settings):
         assert self.outline is not None
         mesh = nav.from_outline(self.outline, self.obstacles, 0.0, links, self.baked_radius or 0.0)
         return mesh.with_collision(solid) if self.collision else mesh
+
+
+Width = Annotated[Metres, Field(gt=0)]
+
+
+class PieceConnector(Settings):
+    """A doorway at which a piece is joined to another. A bare [x, y, z] is the `position`."""
+
+    short_form = "position"
+
+    position: Point | None = None
+    """The middle of the doorway, where the piece's floor ends. Default: the marker of its name."""
+    width: Width | None = None
+    """In metres, from wall to wall. Default: the piece's `connector_width`."""
+    yaw: Annotated[Number, Field(ge=-360, le=360)] | None = None
+    """The heading that leads out, in degrees. Default: that of the nearest edge, rounded."""
+
+
+def _by_name(value: Any) -> Any:
+    is_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
+    return {name: {} for name in value} if is_names else value
+
+
+_Connectors = dict[Label, PieceConnector]
+
+
+class MapPiece(_Mesh):
+    """A navmesh file or an outline that a generator can place. A bare string is the `file`."""
+
+    connectors: Annotated[
+        _Connectors,
+        Field(max_length=256),
+        BeforeValidator(_by_name, json_schema_input_type=list[Label] | _Connectors),
+    ] = {}
+    """Its doorways by name, or a list of markers. A marker called `connector...` is one too."""
+    connector_width: Width = 2.0
+    """The width of its doorways, in metres."""
+    border: Annotated[Metres, Field(le=5)] | None = None
+    """With no connectors: how far its floor may reach beyond its navmesh, in metres.
+    Default: `baked_radius` + 0.5, or 0 if that radius is 0."""
+
+
+class Map(_Mesh):
+    """A navmesh file, an outline with obstacles, or a generator. A bare string is the `file`."""
+
+    generator: str | None = None
+    """The name of a function of the rules that [generates the map](generated-maps.md)."""
+    pieces: dict[Label, MapPiece] = Field({}, max_length=256)
+    """What the generator can place, by name."""
+    fit: bool = False
+    """Move the start to the middle of the largest island, and all other places along with it."""
+
+    def _require_one_source(self) -> None:
+        if self.generator is None:
+            if self.pieces:
+                raise ValueError("`pieces` need a `generator` to place them")
+            return super()._require_one_source()
+        for name, field in type(self).model_fields.items():
+            if name not in _FOR_GENERATORS and getattr(self, name) != field.default:
+                raise ValueError(f"`{name}` does not go with a `generator`")
+        return None

@@ -87,15 +87,15 @@ def join_seams(polygons: Polygons, risers: Polygons, limits: SeamLimits) -> Poly
     of_long = np.where(~meet & (inside_m > 0), added, of_long)
     of_short = np.where(~meet & (inside_m <= 0), added, of_short)
     grown = polygons._replace(vertices=np.vstack([vertices, copies]))
-    grown = _inserted(grown, ends, edges[~meet], added[~meet])
+    grown = inserted(grown, ends, edges[~meet], added[~meet])
 
     merged = np.hstack([[of_long[~stepped], of_short[~stepped]], _doubles(grown, len(vertices))])
     roots = components(len(grown.vertices), *merged)
-    joined = _without_repeats(grown._replace(corners=roots[grown.corners]))
+    joined = without_repeats(grown._replace(corners=roots[grown.corners]))
     if is_step.any():
         (a, b), (d, c) = (roots[side].reshape(2, -1)[:, is_step] for side in (of_long, of_short))
-        joined = _without_repeats(bevel(joined, np.column_stack([a << 32 | b, c << 32 | d])))
-    return _made_convex(joined) if len(joined.sizes) else joined
+        joined = without_repeats(bevel(joined, np.column_stack([a << 32 | b, c << 32 | d])))
+    return made_convex(joined) if len(joined.sizes) else joined
 
 
 def _are_steps(
@@ -125,7 +125,7 @@ def _find(polygons: Polygons, ends: Array, risers: Polygons, limits: SeamLimits)
     riser_m = limits.rise_m(has_riser=True) + APART_M
     reach_m = max(LEAN_M if len(risers.sizes) else APART_M, limits.gap_m)
     found, middles, loose = [np.empty(0, _SEAM)], [np.empty((0, 3))], [np.empty(0, bool)]
-    for i, j in _facing_pairs(a, b, reach_m, riser_m):
+    for i, j in facing_pairs(a, b, reach_m, riser_m):
         long, short = np.where(lengths[i] >= lengths[j], [i, j], [j, i])
         run, length = b[long] - a[long], lengths[long]
         start, end = (_beside(at[short] - a[long], run, length) for at in (a, b))
@@ -171,7 +171,7 @@ def _beside(offsets: Array, runs: Array, lengths: Array) -> Array:
     return np.array([along, aside, offsets[:, 1] - runs[:, 1] * along / lengths])
 
 
-def _facing_pairs(a: Array, b: Array, apart_m: float, rise_m: float) -> Iterator[Array]:
+def facing_pairs(a: Array, b: Array, apart_m: float, rise_m: float) -> Iterator[Array]:
     """Batches of edges whose bounds touch and that run in opposite directions."""
     import shapely
 
@@ -206,7 +206,7 @@ def touching(boxes: Array) -> Iterator[Array]:
             found, sent = [], seen
 
 
-def _inserted(polygons: Polygons, ends: Array, edges: Array, added: Array) -> Polygons:
+def inserted(polygons: Polygons, ends: Array, edges: Array, added: Array) -> Polygons:
     """The polygons with each of the `added` vertices in its place along its edge."""
     vertices, corners = polygons.vertices, polygons.corners
     edges, added = np.append(np.arange(len(corners)), edges), np.append(corners, added)
@@ -217,13 +217,13 @@ def _inserted(polygons: Polygons, ends: Array, edges: Array, added: Array) -> Po
     return Polygons(vertices, sizes, added[np.lexsort((along, edges))])
 
 
-def _without_repeats(polygons: Polygons) -> Polygons:
+def without_repeats(polygons: Polygons) -> Polygons:
     fresh = polygons.corners != polygons.corners[polygons.following()]
     sizes = np.bincount(polygons.owners()[fresh])
     return Polygons(polygons.vertices, sizes[sizes > 0], polygons.corners[fresh])
 
 
-def _made_convex(rings: Polygons) -> Polygons:
+def made_convex(rings: Polygons) -> Polygons:
     """A vertex a hair off its edge dents a polygon. A fan from the middle has no such trouble."""
     vertices = rings.vertices
     whole, owners = convex(rings), rings.owners()

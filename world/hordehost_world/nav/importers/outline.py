@@ -28,8 +28,8 @@ def from_outline(
     from hordehost_world.nav.importers.cutting import HOLES_MAX, cut_holes
 
     require_in_range(f"the height {y}", y)
-    blocked = [_shape(ring, f"obstacles[{index}]") for index, ring in enumerate(obstacles)]
-    ground = _shape(outline, "the outline")
+    blocked = [ring_shape(ring, f"obstacles[{index}]") for index, ring in enumerate(obstacles)]
+    ground = ring_shape(outline, "the outline")
     if are_many := len(blocked) > HOLES_MAX:
         triangles = cut_holes([ground], blocked, _PIECE_M)
     else:
@@ -44,7 +44,8 @@ def from_outline(
     raise MapError("no ground is left inside the outline and outside the obstacles")
 
 
-def _shape(ring: Ring, name: str) -> Any:
+def ring_shape(ring: Ring, name: str) -> Any:
+    """The shapely polygon of a ring. `name` is for errors."""
     import shapely
 
     if len(ring) < 3:
