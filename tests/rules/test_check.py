@@ -55,6 +55,13 @@ def test_it_warns_of_state_that_hides_in_a_closure(rules_file):
     assert "a room that is moved differs by second 2" in warnings(rules_file, source)
 
 
+def test_it_warns_of_state_that_a_library_keeps_for_all_rooms(rules_file, tmp_path, monkeypatch):
+    (tmp_path / "tickets.py").write_text("import itertools\nnumbers = itertools.count()")
+    monkeypatch.syspath_prepend(tmp_path)
+    source = "import tickets\nrules.every(1)(lambda game: game.emit('e', n=next(tickets.numbers)))"
+    assert "two runs differ by second 1" in warnings(rules_file, source)
+
+
 def test_it_warns_of_a_loop_over_a_set(rules_file):
     source = "rules.every(1)(lambda game: game.emit('e', order=list(set('abcdefghijkl'))))"
     assert "another process differs" in warnings(rules_file, source)

@@ -149,21 +149,25 @@ def _summary(file: str, settings: MapSettings, seconds: int) -> tuple[str, list[
             return f"a table of {_counted(len(waves), 'wave')}", []
     from hordehost_tools.maps import inspection
 
-    of_rules = []
+    warnings = []
     if loader.is_map(file):
         what, found = "a map with", inspection.inspect(file, settings)
     else:
         loaded = inspection.load_scenario(file, settings)
         compiled, found = loaded.compiled(), inspection.inspect_scenario(loaded)
         parts = [_counted(len(compiled.scenario.directors), "director")]
+        if loaded.levels:
+            parts[0] += f", {_counted(len(loaded.levels), 'more level')}"
+        for name, level in loaded.levels.items():
+            warnings += [f"{name}: {each}" for each in inspection.inspect_scenario(level).warnings]
         if compiled.rules:
             from hordehost_tools.determinism import audit
 
             parts.append(f"the rules {compiled.rules.id.name!r}")
-            of_rules = audit(compiled, seconds)
+            warnings += audit(compiled, seconds)
         what = f"a scenario with {' and '.join(parts)} on"
     size = f"{_counted(found.mesh.polygons, 'polygon')} in {_counted(found.mesh.islands, 'island')}"
-    return f"{what} {size}", [*found.warnings, *of_rules]
+    return f"{what} {size}", [*found.warnings, *warnings]
 
 
 def _counted(count: int, noun: str) -> str:

@@ -1,13 +1,14 @@
 """`hordehost sim` and `hordehost replay`: matches without a server."""
 
 import json
+import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import combinations
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated
+from typing import IO, TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
@@ -44,6 +45,10 @@ def sim(
     ] = DEFAULT_SKILL,
     map_file: MapOverride = None,
     overrides: Overrides = None,
+    options: Annotated[
+        list[str] | None,
+        Option("--option", metavar="NAME=VALUE", help="Choose one of the scenario's options."),
+    ] = None,
     events: EventsFile = None,
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="Write the directors' decisions as JSON lines.")
@@ -73,6 +78,7 @@ def sim(
     profiler = context.with_resource(profiling()) if profile else None
     played, codes = Sim(compiled, seed, players, not idle, skill), Counter[int]()
     match, began = played.match, time.perf_counter()
+    match.choose_options(dict(map(_option, options or ())))
     with _debugging(), ExitStack() as files:
         event_file, decision_file = _create(files, events), _create(files, decisions)
         step = files.enter_context(recorded(played, record)) if record else played.step
@@ -100,6 +106,14 @@ def sim(
     show(figures | took | ({"profile": costs.as_json()} if costs and as_json else {}), as_json)
     if costs and not as_json:
         print(f"\n{costs.table()}")
+
+
+def _option(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise UserError(f"--option {text}: write NAME=VALUE, such as difficulty=hard")
+    is_word = not re.fullmatch(r"true|false|0|-?[1-9][0-9]{0,19}", value)
+    return name, value if is_word else json.loads(value)
 
 
 @contextmanager

@@ -1,0 +1,147 @@
+"""Bots play through a game, to reach as much of its rules as they can, in a way that replays."""
+
+import hashlib
+import inspect
+import itertools
+from typing import Any, NamedTuple
+
+from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.core.errors import RulesError
+from hordehost_director.loading.generated import travel_commands
+from hordehost_director.match import Match
+from hordehost_director.scripting.importing import rules_of
+from hordehost_director.scripting.messages import Message
+from hordehost_director.scripting.travel import order_travel
+from hordehost_protocol.commands import ADMIN, Back, Command, Join, Leave, MapBuilt, Request, Resume
+from hordehost_protocol.encoding import pack
+from hordehost_tools.sim import Sim
+
+SEED = 1
+LEVEL_S_MIN = 10
+_STEAM_ID = 76_561_197_960_265_729
+_SAMPLES: dict[str, list[Any]] = {
+    "boolean": [True, False],
+    "integer": [1, 0, 2],
+    "number": [1.0, 0.0],
+    "string": ["a"],
+    "array": [[], [0, 0, 0]],
+}
+
+Trace = list[str]
+"""For each second, a hash of the state and of all that was sent."""
+Script = list[list[Command]]
+"""Each tick's commands. They have no `MapBuilt`, so that a replay generates each map again."""
+
+
+class _Travel(NamedTuple):
+    """Stands among a script's commands for a call of `game.travel`."""
+
+    level: str
+
+
+class Playthrough(NamedTuple):
+    trace: Trace
+    script: Script
+    states: list[bytes]
+    """The rules' state after each second."""
+    unplayed: list[str]
+    """The levels that it could not go to."""
+
+
+def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
+    """Bots fight, the first sends a message each second, and the last leaves near the end.
+
+    The levels share the seconds. The room is taken to any that it has not reached by its turn.
+    """
+    players = min(compiled.scenario.players.seats, 4)
+    sim, messages = Sim(compiled, SEED, players), _messages(compiled)
+    match, played, numbers = sim.match, Playthrough([], [], [], []), itertools.count(1)
+    levels = [name for name, level in compiled.levels.items() if _needs_no_arguments(level)]
+    level_s = max(seconds // (len(levels) or 1), min(seconds, LEVEL_S_MIN))
+    seconds, visited, forced = max(seconds, level_s * len(levels)), {compiled.level_name}, ""
+    for second in range(seconds):
+        extra = [_message(messages, second)] if second and messages else []
+        if second >= level_s * len(visited) and (ahead := [n for n in levels if n not in visited]):
+            extra.append((ADMIN, _Travel(forced := ahead[0])))
+        if second == seconds - 1 > 0:
+            extra.append((players - 1, Leave()))
+        sent = b""
+        for _ in range(compiled.scenario.tick_rate):
+            wanted = [*_as_a_host_would(match), *sim.commands(), *extra]
+            commands = [_completed(command, next(numbers)) for command in wanted]
+            played.script.append([each for each in commands if type(each[1]) is not MapBuilt])
+            try:
+                sent, extra = play_tick(match, commands, sent), []
+            except RulesError as error:
+                note = f"\n`check` itself had taken the room to the level {forced!r}."
+                raise RulesError(f"{error}{note if forced else ''}") from None
+            visited.add(match.compiled.level_name)
+        played.trace.append(sent.hex() + match.state_hash())
+        played.states.extend([match.rules.state.saved] if match.rules else [])
+    played.unplayed.extend(name for name in compiled.levels if name not in (*visited, *levels))
+    return played
+
+
+def play_tick(match: Match, commands: list[Command], sent: bytes) -> bytes:
+    """Play a tick of a script, and add what it sends to the hash `sent`."""
+    built = [each for each in commands if type(each[1]) is MapBuilt] or travel_commands(match)
+    for _, command in commands:
+        if type(command) is _Travel:
+            order_travel(match, command.level, None, {}, fresh=False)
+    others = (each for each in commands if type(each[1]) not in (MapBuilt, _Travel))
+    result = match.step([*built, *others])
+    if result.faults:
+        raise RulesError(result.faults[0])
+    outputs = pack([result.events, result.replies, result.notices, result.dispatches])
+    return hashlib.sha256(sent + outputs).digest()
+
+
+def _needs_no_arguments(level: CompiledScenario) -> bool:
+    if (generator := level.scenario.map.generator) is None:
+        return True
+    try:
+        inspect.signature(rules_of(level).generators[generator]).bind("layout")
+    except TypeError:
+        return False
+    return True
+
+
+def _as_a_host_would(match: Match) -> list[Command]:
+    """A save is resumed, and a level is loaded, at once."""
+    if match.suspended:
+        return [(ADMIN, Resume()), *((seat, Back()) for seat in match.party.seats)]
+    loaded = Request(0, "loaded", {"visit": match.travel.visit})
+    return [(ADMIN, loaded)] if match.party.state.loading else []
+
+
+def _completed(command: Command, number: int) -> Command:
+    """A join gets an id like those in tickets, and a request a number that is higher than any."""
+    seat, what = command
+    if type(what) is Join:
+        return seat, what._replace(player=f"steam:{_STEAM_ID + seat}")
+    return (seat, what._replace(seq=number)) if type(what) is Request else command
+
+
+def _message(messages: list[tuple[str, bool, dict[str, list[Any]]]], second: int) -> Command:
+    name, from_admins, samples = messages[second % len(messages)]
+    args = {key: each[second // len(messages) % len(each)] for key, each in samples.items()}
+    return ADMIN if from_admins else 0, Request(0, name, args)
+
+
+def _messages(compiled: CompiledScenario) -> list[tuple[str, bool, dict[str, list[Any]]]]:
+    """Each message, with some values for each of its arguments that has a simple type."""
+    found = []
+    for name, action in rules_of(compiled).rules.actions.items():
+        if issubclass(action, Message):
+            schema = action.model_json_schema()
+            fields = {key: _samples(field, schema) for key, field in schema["properties"].items()}
+            found.append((name, action.from_admins, {k: v for k, v in fields.items() if v}))
+    return found
+
+
+def _samples(field: dict[str, Any], schema: dict[str, Any]) -> list[Any]:
+    if "$ref" in field:
+        field = schema["$defs"][field["$ref"].rpartition("/")[2]]
+    if "const" in field:
+        return [field["const"]]
+    return field.get("enum") or _SAMPLES.get(field.get("type", ""), [])
