@@ -78,10 +78,10 @@ def decode_client_json(data: bytes) -> Any:
     return FROM_CLIENT.by_name[kind].from_named(named, _NO_NAMES)
 
 
-def check_nesting(value: Any) -> None:
+def check_nesting(value: Any, levels_max: int = NESTING_MAX) -> None:
     """Refuse what would be slow to validate, or what the journal or JSON could not hold."""
     level, total = [value], 0
-    for _ in range(NESTING_MAX):
+    for _ in range(levels_max):
         inner: list[Any] = []
         for item in level:
             kind = type(item)
@@ -98,7 +98,7 @@ def check_nesting(value: Any) -> None:
             return
         if (total := total + len(level)) > VALUES_MAX:
             raise DecodeError(f"the message holds more than {VALUES_MAX:,} values")
-    raise DecodeError(f"the message is nested more than {NESTING_MAX} deep")
+    raise DecodeError(f"the message is nested more than {levels_max} deep")
 
 
 def encode_host(message: Message) -> bytes:

@@ -141,6 +141,7 @@ async def test_only_public_rooms_are_listed_or_quick_joined(world):
             "spectators": 0,
             "phase": None,
             "joinable": True,
+            "options": {},
         }
     ]
     first, second = [await world.player(QuickJoin(), b) for _ in range(2)]

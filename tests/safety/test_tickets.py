@@ -28,8 +28,9 @@ def signed(key=SECRET, algorithm="HS256", **changes):
 def test_a_ticket_carries_its_player_room_role_and_name():
     claims = ("steam:7", "den", "spectator", "Zoë")
 
-    assert KEYED.verify(ticket(*claims)) == claims
-    assert KEYED.verify(signed(iss="studio", iat=time.time() + 99)) == ("ann", None, "player", None)
+    assert KEYED.verify(ticket(*claims)) == (*claims, None)
+    plain = KEYED.verify(signed(iss="studio", iat=time.time() + 99))
+    assert plain == ("ann", None, "player", None, None)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ def test_a_ticket_carries_its_player_room_role_and_name():
         (lambda: signed(aud="the-shop"), "bad_ticket", '"aud": "hordehost"'),
         (lambda: signed(aud=None), "bad_ticket", '"aud": "hordehost"'),
         (lambda: signed(sub=7), "bad_ticket", "text for its sub"),
-        (lambda: signed(role="admin"), "bad_ticket", "role: is not allowed; choose from player"),
+        (lambda: signed(role="admin"), "bad_ticket", "role: is not allowed; choose from bot, p"),
         (lambda: signed(room="my room"), "bad_ticket", "room: may not contain a space; use"),
         (lambda: signed(room="-r"), "bad_ticket", "room: may not start with '-'"),
         (lambda: signed(name="A\nB"), "bad_ticket", "name: may not contain a line break"),

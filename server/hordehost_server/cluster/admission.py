@@ -3,7 +3,8 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from hordehost_director.match import Match
 from hordehost_protocol.errors import choices
@@ -14,7 +15,7 @@ from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.cluster.room_limits import RoomLimits
-from hordehost_server.room import codes
+from hordehost_server.room import codes, options
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import watches
 from hordehost_server.store import Stored, StoreError
@@ -188,7 +189,7 @@ class Admission:
         if host is not self._me:
             return Redirect(host.url)
         try:
-            await self.open(peer, name, scenario)
+            await self.open(peer, name, scenario, hello.options)
         except Rejection as rejection:  # Another who waits may be within the limits.
             peer.close(rejection.message)
         return None
@@ -216,10 +217,21 @@ class Admission:
         return me if scenario in self._node.library.own and me.accepting and stays else best
 
     async def open(
-        self, peer: Peer, name: str, scenario: str, set_up: Callable[[Match], None] = lambda _: None
+        self,
+        peer: Peer,
+        name: str,
+        scenario: str,
+        chosen: Mapping[str, Any] | None,
+        set_up: Callable[[Match], None] = lambda _: None,
     ) -> bool:
         """Returns False if the name is taken."""
         me, compiled = self._me, self._node.library.own[scenario]
+        options.require_valid(compiled.scenario, chosen)
+
+        def prepare(match: Match) -> None:
+            match.choose_options(chosen or {})
+            set_up(match)
+
         ownership = Ownership(
             id=secrets.token_hex(6),
             epoch=1,
@@ -231,7 +243,7 @@ class Admission:
             secret=secrets.token_hex(16),
         )
         with self._limits.opening(peer, name):
-            state = await self._node.loader.create(compiled, set_up)
+            state = await self._node.loader.create(compiled, prepare)
             opened = await self._rooms.claim(name, None, ownership, state)
         if opened:
             log.info("room opened", room=name, scenario=scenario)

@@ -8,11 +8,11 @@ from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 from hordehost_protocol.encoding import pack, unpack
-from hordehost_protocol.messages import RoomList
+from hordehost_protocol.messages import Options, RoomList
 from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.records import LISTINGS, HostRecord
-from hordehost_server.room import names
+from hordehost_server.room import names, options
 from hordehost_server.room.room import Room
 
 LISTED_MAX = 100
@@ -32,6 +32,7 @@ class Listing(NamedTuple):
     spectators: int
     phase: str | None
     code: str | None
+    options: dict[str, Any] = {}  # noqa: RUF012
 
     @classmethod
     def of(cls, room: Room) -> "Listing":
@@ -41,7 +42,12 @@ class Listing(NamedTuple):
         free = seats - seating.taken
         closed = free <= 0 or seating.is_in_play or is_over
         counts = len(room.players), seats, room.watching
-        return cls(closed, phase == "playing", free, room.name, *counts, phase, seating.code)
+        rank = closed, phase == "playing", free, room.name
+        return cls(*rank, *counts, phase, seating.code, room.match.options)
+
+    @property
+    def rank(self) -> tuple[bool, bool, int, str]:
+        return self[:4]
 
 
 class _HostListings(NamedTuple):
@@ -50,11 +56,26 @@ class _HostListings(NamedTuple):
     total: int
     best: list[Listing]
     """Up to `LISTED_MAX`, in order."""
+    others: list[Listing]
+    """Of the rest, the best with each set of options, so that a quick-join finds a rare one too."""
 
     @classmethod
-    def read(cls, total: int, best: list[Any], *_: Any) -> "_HostListings":
+    def of(cls, rooms: list[Listing]) -> "_HostListings":
+        rooms = sorted(rooms)
+        by_options: dict[tuple[Any, ...], Listing] = {}
+        for room in rooms[LISTED_MAX:]:
+            by_options.setdefault(tuple(room.options.items()), room)
+        return cls(len(rooms), rooms[:LISTED_MAX], list(by_options.values()))
+
+    @classmethod
+    def read(cls, total: int, best: list[Any], others: Any = (), *_: Any) -> "_HostListings":
         """Fields that a later release appended are ignored."""
-        return cls(total, [Listing(*fields[: len(Listing._fields)]) for fields in best])
+        known = len(Listing._fields)
+        return cls(total, *([Listing(*row[:known]) for row in rows] for rows in (best, others)))
+
+    def best_with(self, wanted: Options | None) -> Listing | None:
+        joinable = (room for room in (*self.best, *self.others) if not room.closed)
+        return next((room for room in joinable if options.satisfy(room.options, wanted)), None)
 
 
 class Listings:
@@ -78,9 +99,7 @@ class Listings:
         for room in self.public_rooms():
             if room.connected:
                 by_scenario.setdefault(room.scenario.name, []).append(Listing.of(room))
-        pages = {
-            name: (len(rooms), sorted(rooms)[:LISTED_MAX]) for name, rooms in by_scenario.items()
-        }
+        pages = {name: _HostListings.of(rooms) for name, rooms in by_scenario.items()}
         record, now = pack(pages) if pages else None, self._time()
         may_be_lost = self._node.lease.failed_at >= self._published_at and bool(record)
         changes = {(LISTINGS, self._node.me.id): record}
@@ -104,13 +123,13 @@ class Listings:
                 if wanted in (None, scenario):
                     yield host, scenario, page
 
-    async def host_with_a_seat(self, scenario: str) -> HostRecord | None:
+    async def host_with_a_seat(self, scenario: str, wanted: Options | None) -> HostRecord | None:
         """Another host that lately had a seat free. Only that host knows if it still has."""
         await self._refresh()
         offers = [
-            (page.best[0], host)
+            (best.rank, host)
             for host, _, page in self._pages_of(scenario)
-            if host.id != self._node.me.id and not page.best[0].closed
+            if host.id != self._node.me.id and (best := page.best_with(wanted))
         ]
         return min(offers, key=lambda offer: offer[0])[1] if offers else None
 
@@ -119,7 +138,8 @@ class Listings:
         if scenario not in self._lists:
             pages = list(self._pages_of(scenario))
             rows = (zip(page.best, repeat(host.url), repeat(name)) for host, name, page in pages)
-            rooms = [_shown(*row) for row in islice(heapq.merge(*rows), LISTED_MAX)]
+            merged = heapq.merge(*rows, key=lambda row: row[0].rank)
+            rooms = [_shown(*row) for row in islice(merged, LISTED_MAX)]
             # For a moment after a move, both hosts list the room.
             rooms = list({room["room"]: room for room in rooms}.values())
             self._lists[scenario] = RoomList(rooms, sum(page.total for *_, page in pages))
@@ -137,4 +157,5 @@ def _shown(listing: Listing, url: str, scenario: str) -> dict[str, Any]:
         "spectators": listing.spectators,
         "phase": listing.phase,
         "joinable": not listing.closed,
+        "options": listing.options,
     }

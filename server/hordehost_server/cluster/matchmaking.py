@@ -16,7 +16,7 @@ from hordehost_server.cluster.admission import LOAD_MARGIN, Admission, hosts_wit
 from hordehost_server.cluster.listings import Listing, Listings
 from hordehost_server.cluster.node import STORE_DOWN, ClusterNode
 from hordehost_server.cluster.records import OPENERS, ROOMS, HostRecord
-from hordehost_server.room import codes
+from hordehost_server.room import codes, options
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.room import Room
 from hordehost_server.room.seating import player_of
@@ -86,38 +86,45 @@ class Matchmaker:
         if host is not self._me:
             return messages.Redirect(host.url)
         settings = SetRoom(public=message.public, seats=message.seats)
-        return self._found(await self._open(scenario, peer, settings))
+        return self._found(await self._open(scenario, peer, message, settings))
 
-    async def _open(self, scenario: str, peer: Peer, settings: SetRoom) -> Room:
+    async def _open(
+        self, scenario: str, peer: Peer, message: CreateRoom | QuickJoin, settings: SetRoom
+    ) -> Room:
         def set_up(match: Match) -> None:
             try:
                 settings.run(match)
             except UserError as error:
                 raise Rejection("wrong_seats", str(error)) from None
 
-        while not await self._admission.open(peer, name := codes.new_room_name(), scenario, set_up):
-            pass  # The name was in use.
+        name = codes.new_room_name()
+        while not await self._admission.open(peer, name, scenario, message.options, set_up):
+            name = codes.new_room_name()  # That one was in use.
         if owned := self._rooms.by_name.get(name):
             return owned.room
         raise Rejection("busy", "the new room has left this host", retry=True)
 
     async def _quick_join(self, scenario: str, peer: Peer, message: QuickJoin) -> messages.Message:
         who = player_of(peer), message.nonce
-        if (room := self._best_room_here(scenario, *who)) is None:
+        if own := self._node.library.own.get(scenario):
+            options.require_valid(own.scenario, message.options)
+        if (room := self._best_room_here(scenario, message.options, *who)) is None:
             host = None
             if message.redirects < LISTING_REDIRECTS_MAX:
-                host = await self._listings.host_with_a_seat(scenario)
+                host = await self._listings.host_with_a_seat(scenario, message.options)
             host = host or await self._opener(scenario, message.redirects)
             if host is not self._me:
                 return messages.Redirect(host.url)
-            room = await self._open(scenario, peer, SetRoom(public=True))
+            room = await self._open(scenario, peer, message, SetRoom(public=True))
         room.seating.hold(*who)
         return self._found(room)
 
-    def _best_room_here(self, scenario: str, player: str | None, nonce: str | None) -> Room | None:
+    def _best_room_here(
+        self, scenario: str, wanted: messages.Options | None, player: str | None, nonce: str | None
+    ) -> Room | None:
         offers = []
         for room in self._listings.public_rooms():
-            if room.scenario.name != scenario:
+            if room.scenario.name != scenario or not options.satisfy(room.match.options, wanted):
                 continue
             if room.seating.expects(player, nonce):
                 return room

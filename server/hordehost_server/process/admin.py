@@ -58,6 +58,7 @@ def _summary(owned: OwnedRoom) -> Json:
     return {
         "room": owned.room.name,
         "scenario": owned.ownership.scenario,
+        "options": match.options,
         "host": owned.room.identity.host,
         "epoch": owned.ownership.epoch,
         "tick": match.tick,

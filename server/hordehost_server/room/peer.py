@@ -28,8 +28,11 @@ class Ticket(NamedTuple):
     """The studio's own id for the player."""
     room: Annotated[str, Field(strict=True, max_length=64), _ROOM_NAME] | None = None
     """None is any room."""
-    role: Literal["player", "spectator"] = "player"
+    role: Literal["player", "spectator", "bot"] = "player"
+    """A bot is a player whose hello may say `bot`."""
     name: PlayerName | None = None
+    claims: dict[str, Any] | None = None
+    """The studio's own, for the rules alone."""
 
 
 class Peer(Receiver, Protocol):

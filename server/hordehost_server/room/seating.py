@@ -9,7 +9,7 @@ from hordehost_director.state.party import FIRST_SPECTATOR
 from hordehost_protocol.commands import Join
 from hordehost_protocol.messages import Hello
 from hordehost_server.replication.epochs import unmarked
-from hordehost_server.room import codes
+from hordehost_server.room import codes, options
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.state import RoomState
@@ -75,6 +75,7 @@ class Seating:
             raise Rejection("seat_expired", "no seat in this room has that resume token")
         if hello.scenario not in (None, self._scenario.name):
             raise Rejection("wrong_scenario", f"this room plays {self._scenario.name!r}")
+        self._require_options(hello)
         holder = self._holder(player, hello.nonce)
         if member:  # It had its welcome, so this is not a retry but another client with that nonce.
             token = secrets.token_hex(16)
@@ -87,7 +88,11 @@ class Seating:
             member = self.members[number] = Member(number, key, player)
         member.key = key
         name = (peer.ticket and peer.ticket.name) or hello.name or f"Player {member.seat + 1}"
-        return member, token, Join("" if watching else name, key, player)
+        if watching:
+            return member, token, Join("", key, player)
+        ticket = peer.ticket
+        is_bot = hello.bot and (ticket is None or ticket.role == "bot")
+        return member, token, Join(name, key, player, ticket.claims if ticket else None, is_bot)
 
     def knows(self, peer: Peer, hello: Hello) -> bool:
         """It has a place here already: by its token, by a hello that it repeats, or its ticket."""
@@ -100,6 +105,11 @@ class Seating:
     def free(self, seat: int) -> None:
         self.members.pop(seat, None)
         self._state.resend.records.pop(seat, None)
+
+    def _require_options(self, hello: Hello) -> None:
+        options.require_valid(self._scenario, hello.options)
+        if not options.satisfy(self._match.options, hello.options):
+            raise Rejection("wrong_options", "this room was opened with other options")
 
     def _require_invitation(self, peer: Peer, hello: Hello) -> None:
         """A private room's name is no secret. It takes its code, or a ticket that names it."""

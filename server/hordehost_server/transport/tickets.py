@@ -1,5 +1,6 @@
 """Tickets: JWTs by which a studio's backend lets a player in. PyJWT is loaded only if needed."""
 
+import json
 import re
 import secrets
 import time
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from hordehost_protocol.errors import UserError
+from hordehost_protocol.codecs import check_nesting
+from hordehost_protocol.errors import DecodeError, UserError
 from hordehost_protocol.validation import faults_of
 from hordehost_server.config.loading import read_text
 from hordehost_server.config.settings import HostSettings
@@ -22,10 +24,13 @@ AUDIENCE = "hordehost"
 CLOCK_SKEW_S = 10
 LIFETIME_MAX_S = 366 * 24 * 3600
 """It catches an expiry in milliseconds, which would never come."""
+CLAIMS_BYTES_MAX, CLAIMS_NESTING_MAX = 2048, 8
+"""For the custom claims as compact JSON. That much leaves a ticket room for all else."""
 
 _PEM = re.compile(r"-----BEGIN [A-Z ]+-----[^-]+-----END [A-Z ]+-----")
 _CURVES = {"secp256r1": "ES256", "secp384r1": "ES384", "secp521r1": "ES512"}
 _CLAIMS = ("sub", "room", "role", "name")
+RESERVED_CLAIMS = frozenset((*_CLAIMS, "iss", "aud", "exp", "nbf", "iat", "jti"))
 
 
 class BadTicket(Rejection):
@@ -41,21 +46,38 @@ class TicketKey(NamedTuple):
     def sign(self, ticket: Ticket, lifetime_s: float) -> str:
         import jwt
 
-        claims = {name: value for name, value in zip(_CLAIMS, ticket, strict=True) if value}
+        claims = {name: value for name, value in zip(_CLAIMS, ticket, strict=False) if value}
         terms = {"aud": AUDIENCE, "exp": round(time.time() + lifetime_s)}
-        return jwt.encode({**claims, **terms}, self.bound)
+        return jwt.encode({**(ticket.claims or {}), **claims, **terms}, self.bound)
 
 
 _check = TypeAdapter(Ticket).validate_python
 
 
-def ticket_from(*claims: Any) -> Ticket:
+def ticket_from(*claims: Any, custom: dict[str, Any] | None = None) -> Ticket:
     """From untrusted values, in the order of its fields."""
+    if custom:
+        _check_custom(custom)
     try:
-        return _check(claims)
+        return _check(claims)._replace(claims=custom or None)
     except ValidationError as error:
         ((at, fault),) = faults_of(error, 1)
         raise BadTicket(f"the ticket's {_CLAIMS[int(at[0])]}: {fault}") from None
+
+
+def _check_custom(claims: dict[str, Any]) -> None:
+    """They go into the journal and the match, which must be able to hold them."""
+    try:
+        check_nesting(claims, CLAIMS_NESTING_MAX + 1)
+        size = len(json.dumps(claims, ensure_ascii=False, separators=(",", ":")).encode())
+    except DecodeError:
+        limits = f"be nested at most {CLAIMS_NESTING_MAX} deep, with numbers that fit in 64 bits"
+        raise BadTicket(f"the ticket's custom claims must {limits}") from None
+    except UnicodeEncodeError:
+        raise BadTicket("the ticket's custom claims hold half of a character") from None
+    if size > CLAIMS_BYTES_MAX:
+        limit = f"at most {CLAIMS_BYTES_MAX:,} bytes as JSON"
+        raise BadTicket(f"the ticket's custom claims may have {limit}, not {size:,}")
 
 
 def shared_key(secret: str) -> TicketKey:
@@ -135,7 +157,10 @@ class Tickets:
         if type(claims["exp"]) not in (int, float) or claims["exp"] > time.time() + LIFETIME_MAX_S:
             raise BadTicket("the ticket's exp must be in seconds since 1970, at most a year ahead")
         role = claims.get("role") or "player"
-        return ticket_from(claims["sub"], claims.get("room"), role, claims.get("name"))
+        custom = {name: value for name, value in claims.items() if name not in RESERVED_CLAIMS}
+        return ticket_from(
+            claims["sub"], claims.get("room"), role, claims.get("name"), custom=custom
+        )
 
     def _claims(self, text: str) -> dict[str, Any]:
         import jwt

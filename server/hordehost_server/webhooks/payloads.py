@@ -41,6 +41,7 @@ def _webhook(room: Room, index: int, dispatch: tuple[str, dict[str, Any]]) -> We
         "room": room.identity.name,
         "match": room.identity.id,
         "scenario": room.scenario.name,
+        "options": room.match.options,
         "tick": tick,
         "data": data,
     }

@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from hordehost_protocol.errors import UserError, choices
+from hordehost_tools.cli.named_values import named_values
 from hordehost_tools.cli.options import AsJson, ConfigFile, StoreUrl, duration, host_settings, show
 
 if TYPE_CHECKING:
@@ -125,18 +126,7 @@ def control(
     as_json: AsJson = False,
 ) -> None:
     """Make a request of a room as an admin."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
-    named = {}
-    for name, equals, value in (arg.partition("=") for arg in args or ()):
-        try:
-            if not equals:
-                raise YAMLError
-            named[name] = YAML(typ="safe", pure=True).load(value)
-            json.dumps(named[name])
-        except (YAMLError, TypeError, ValueError):
-            raise UserError(f"{name}: write NAME=VALUE, with a value as in YAML") from None
+    named = named_values(args or ())
     show(_ask_room(store, room, "/control", {"action": action, "args": named}), as_json)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from hordehost_protocol.errors import UserError
+from hordehost_tools.cli.named_values import named_values
 from hordehost_tools.cli.options import AsJson, ConfigFile, host_settings
 
 if TYPE_CHECKING:
@@ -21,10 +22,15 @@ PrivateKey = Annotated[
     Path | None, Option(metavar="PATH", help="The PEM key, if the hosts have its public half.")
 ]
 
+Claims = Annotated[
+    list[str] | None, Option(metavar="NAME=VALUE", help="For `player.claims`. The value is YAML.")
+]
+
 
 class Role(StrEnum):
     PLAYER = "player"
     SPECTATOR = "spectator"
+    BOT = "bot"
 
 
 def signing_key(
@@ -41,8 +47,11 @@ def signing_key(
 def token(
     player: Annotated[str, Argument(help="Your own id for the player.")],
     room: Annotated[str | None, Option(help="The one room that it opens. Default: any.")] = None,
-    role: Annotated[Role, Option(help="A spectator only watches.")] = Role.PLAYER,
+    role: Annotated[
+        Role, Option(help="A spectator only watches. The rules may direct a bot.")
+    ] = Role.PLAYER,
     name: Annotated[str | None, Option(help="Default: the player chooses.")] = None,
+    claim: Claims = None,
     seconds: Annotated[int, Option(min=1, max=365 * 86400, help="Until it expires.")] = 3600,
     ticket_secret_file: SecretFile = None,
     private_key: PrivateKey = None,
@@ -50,9 +59,12 @@ def token(
     as_json: AsJson = False,
 ) -> None:
     """Sign a ticket that lets a player join, as your backend would."""
-    from hordehost_server.transport.tickets import ticket_from
+    from hordehost_server.transport.tickets import RESERVED_CLAIMS, ticket_from
 
-    ticket = ticket_from(player, room, role.value, name)
+    custom = named_values(claim or ())
+    if taken := sorted(RESERVED_CLAIMS.intersection(custom)):
+        raise UserError(f"--claim {taken[0]}: a ticket uses that name itself; choose another")
+    ticket = ticket_from(player, room, role.value, name, custom=custom)
     if not (key := signing_key(config, ticket_secret_file, private_key)):
         raise UserError(
             "there is no key to sign with; set HORDEHOST_TICKET_SECRET, "
