@@ -3,11 +3,11 @@ from tests.recipes.recipe import play_recipe
 
 
 def shoot_at(places, folder, **scenario):
-    game = play_recipe("chain-lightning", folder, kinds={"post": {"health": 99}}, **scenario)
+    room, ann = play_recipe("chain-lightning", folder, kinds={"post": {"health": 99}}, **scenario)
     for place in places:
-        game.match.rules.game.spawner().spawn("post", place)
-    game.step(game.input(fire=True))
-    return [(hit["id"], hit["amount"], hit["by"]) for hit in game.all("enemy_damaged")]
+        room.game.spawner().spawn("post", place)
+    ann.fire()
+    return [(hit["id"], hit["amount"], hit["by"]) for hit in room.events("enemy_damaged")]
 
 
 def test_it_jumps_three_times_to_the_nearest_that_it_has_not_hit(tmp_path):

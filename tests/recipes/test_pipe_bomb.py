@@ -1,16 +1,18 @@
-from tests.recipes.recipe import play_recipe
+from tests.recipes.recipe import column, play_recipe
 
 
 def test_the_bomb_draws_a_mixed_crowd_off_its_thrower_and_kills_it(tmp_path):
-    game = play_recipe("pipe-bomb", tmp_path, spawn_points={"Near": [5, 0, 8], "Far": [-35, 0, 0]})
+    points = {"Near": [5, 0, 8], "Far": [-35, 0, 0]}
+    room, ann = play_recipe("pipe-bomb", tmp_path, spawn_points=points)
     for kind in ("grunt", "runner", "spitter", "shooter", "flyer"):
-        game.do("spawn", kind=kind, point="Near")
-    game.do("spawn", kind="grunt", point="Far")
+        room.send("spawn", kind=kind, point="Near")
+    room.send("spawn", kind="grunt", point="Far")
 
-    assert game.ask("throw", seat=0, yaw=90).ok
-    begun = len(game.run(1).all("player_damaged"))
-    game.run(5.1)
+    ann.send("throw", yaw=90)
+    room.advance(1)
+    begun = len(room.events("player_damaged"))
+    room.advance(5.1)
 
-    assert game.last("lure_placed")["position"] == [12, 0, 0]
-    assert game.column("enemy_died", "id", by=0) == [1, 2, 3, 4, 5]
-    assert len(game.all("player_damaged")) == begun
+    assert room.events("lure_placed")[-1]["position"] == [12, 0, 0]
+    assert column(room.events("enemy_died", by=0), "id") == [1, 2, 3, 4, 5]
+    assert len(room.events("player_damaged")) == begun

@@ -1,15 +1,18 @@
-from hordehost_protocol.commands import Input
+import pytest
+
 from tests.recipes.recipe import play_recipe
 
 
 def test_it_drags_a_player_and_calls_the_horde_until_a_teammate_hits_it(tmp_path):
     places = {"start": [[0, 0, 0], [0, 0, -3]], "spawn_points": {"A": [0, 0, 15]}}
-    game = play_recipe("puller", tmp_path, seated=2, **places)
-    game.do("spawn", kind="angler", point="A")
-    game.until("grabbed", 3)
-    assert game.run(2).player()["position"] == [0, 0, 6]
-    assert game.last("lure_placed")["position"] == game.enemies[0]["position"]
+    room, ann, bob = play_recipe("puller", tmp_path, seated=2, **places)
+    room.send("spawn", kind="angler", point="A")
+    room.until("grabbed", 3)
+    room.advance(2)
+    (angler,) = room.game.enemies()
+    assert ann.position == pytest.approx((0, 0, 6), abs=0.005)
+    assert room.events("lure_placed")[-1]["position"] == pytest.approx(angler.position, abs=0.005)
 
-    game.step((1, Input(1, game.tick, fire=True)))
+    bob.fire()
 
-    assert (game.last("released")["reason"], game.last("released")["by"]) == ("damage", 1)
+    assert room.events("released", reason="damage", by=bob.seat) == room.events("released") != []

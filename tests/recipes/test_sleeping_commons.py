@@ -1,13 +1,14 @@
-from tests.recipes.recipe import play_recipe
+from tests.recipes.recipe import column, play_recipe
 
 
 def test_commons_sleep_until_a_shot_wakes_those_who_hear_it(tmp_path):
-    game = play_recipe("sleeping-commons", tmp_path).run(3)
-    assert [enemy["state"] for enemy in game.enemies] == ["sleeping"] * 30
+    room, ann = play_recipe("sleeping-commons", tmp_path)
+    room.advance(3)
+    assert [enemy.state for enemy in room.game.enemies()] == ["sleeping"] * 30
 
-    game.step(game.input(yaw=180, fire=True))
-    game.run(0.2)
+    ann.fire(at=ann.position.toward(180, 1))
+    room.advance(0.2)
 
-    woken = game.column("alerted", "id", cause="noise")
-    assert 10 < len(woken) == game.last("player_property", key="woken")["value"] < 30
-    assert game.until("player_damaged", seconds=9)["by"] in woken
+    woken = column(room.events("alerted", cause="noise"), "id")
+    assert 10 < len(woken) == room.events("player_property", key="woken")[-1]["value"] < 30
+    assert room.until("player_damaged", within=9)["by"] in woken

@@ -55,14 +55,19 @@ class Client(Player):
 
     def equip(self, weapon: str) -> None:
         """Switch to one of the scenario's weapons."""
+        self._choose(weapon)
+        self._host.step()
+
+    def _choose(self, weapon: str) -> None:
         weapons = list(self._host.match.compiled.scenario.players.arsenal)
         if weapon not in weapons:
             raise ValueError(f"there is no weapon {weapon!r}; {choices(weapon, weapons)}")
         self._controls.equip = weapons.index(weapon) + 1
-        self._host.step()
 
-    def fire(self, at: Target | str | None = None) -> None:
-        """Pull the trigger for one tick."""
+    def fire(self, at: Target | str | None = None, weapon: str | None = None) -> None:
+        """Pull the trigger for one tick. The aim and the weapon stay as they are given."""
+        if weapon is not None:
+            self._choose(weapon)
         if at is not None:
             self.aim_at(at)
         held, self._controls.fire = self._controls.fire, True

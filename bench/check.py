@@ -1,0 +1,47 @@
+"""The CPU time of `hordehost check`, with its children, on survivors.py's game: bench/run check"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import workload
+from bench.combat import AUTOMATIC
+from bench.objects import GEM
+from bench.survivors import RULES
+
+
+def write_game(folder, enemies):
+    path = workload.write_scenario(folder, enemies)
+    scenario = json.loads(path.read_text())
+    del scenario["players"]["weapon"]
+    scenario["players"]["weapons"] = AUTOMATIC
+    for kind in scenario["kinds"].values():
+        kind["drops"] = "gem"
+    path.write_text(json.dumps(scenario | {"objects": {"gem": GEM}, "rules": "rules.py"}))
+    Path(folder, "rules.py").write_text(RULES)
+    return path
+
+
+def cpu_s(scenario):
+    before = os.times()
+    command = [sys.executable, "-m", "hordehost_tools", "check", scenario]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--enemies", type=int, default=1500)
+    parser.add_argument("--runs", type=int, default=3)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scenario = write_game(folder, args.enemies)
+        print(json.dumps({"cpu_s": round(min(cpu_s(scenario) for _ in range(args.runs)), 2)}))
+
+
+if __name__ == "__main__":
+    main()
