@@ -82,8 +82,9 @@ def test_a_test_has_no_limit_of_steps_but_its_hooks_do(open_room):
     assert not any(game.path((0, 0, 0), (0, 0, 900)) for _ in range(1000))
 
     spawn(room)
-    with pytest.raises(RulesError, match="endless loop"):
+    with pytest.raises(RulesError, match="endless loop") as failure:
         room.advance()
+    assert "spin" in [entry.name for entry in failure.traceback]
 
 
 @pytest.mark.parametrize("seed", [1, 2])

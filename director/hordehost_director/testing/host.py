@@ -106,7 +106,8 @@ class Host:
                 yield
         except RulesError as error:
             # So that `pytest --pdb` opens in the rules.
-            raise error.with_traceback((error.__context__ or error).__traceback__) from None
+            where = (error.__context__ or error).__traceback__
+            raise RulesError(str(error)).with_traceback(where) from None
         finally:
             self.run.dispatched = 0
             self.run.meter.grant(_TEST_STEPS)
