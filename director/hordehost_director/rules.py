@@ -6,6 +6,9 @@ from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.enemies import Alert, Enemy, Release
 from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.game import Game
+from hordehost_director.scripting.interface import Card as Card
+from hordehost_director.scripting.interface import Interface as Interface
+from hordehost_director.scripting.interface import ui as ui
 from hordehost_director.scripting.layouts import Connector, Layout, PlacedPiece
 from hordehost_director.scripting.objects import GameObject
 from hordehost_director.scripting.players import Player

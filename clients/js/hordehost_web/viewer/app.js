@@ -25,6 +25,8 @@ export class App {
   /** Why the last attempt or session ended. */
   errorText = "";
   wantsTicket = false;
+  /** Whether a game's player has asked for the side panels. */
+  wantsPanels = false;
   /** Called when the page enters or leaves a room. @type {(session: Session | null) => void} */
   onSession = () => {};
 
@@ -35,6 +37,16 @@ export class App {
     this.admin = site.console ? new ConsoleClient(site) : null;
     // Without this, each reload would hold one more seat for its grace period.
     addEventListener("pagehide", () => this.session?.client.leave());
+  }
+
+  /** Whether the user plays a game that has an interface of its own. */
+  get playsGame() {
+    return this.input.seat !== null && Boolean(this.session?.controls.isDescribed);
+  }
+
+  /** Whether the map has the whole page. */
+  get isImmersed() {
+    return this.playsGame && !this.wantsPanels;
   }
 
   /** Watch the room that the address names. One that is not open yet is no fault. */
@@ -114,6 +126,7 @@ export class App {
     this.map.show(session);
     this.onSession(session);
     this.input.seat = session?.client.seat ?? null;
+    this.input.controls = session?.controls ?? null;
     session?.client.drive(() => {
       const held = session.client.room.latest("weapon_changed", session.client.seat ?? -1);
       return this.session === session ? this.input.read(held?.carried ?? []) : null;

@@ -7,7 +7,7 @@ import { readout } from "./panels/readout.js";
 import { topBar } from "./panels/top.js";
 import { loadSite } from "./site.js";
 
-const PAINT_INTERVAL_MS = 200;
+const PAINT_INTERVAL_MS = 100;
 
 const app = new App(await loadSite(), /** @type {HTMLCanvasElement} */ (byId("map")));
 const joinDialog = new JoinDialog(app);
@@ -16,12 +16,14 @@ app.onSession = (session) => adminPanel?.setSession(session);
 
 /** The panels. The map has a faster loop of its own. */
 function paint() {
-  const { session } = app;
+  const { session, isImmersed } = app;
+  const hasPanels = session && !isImmersed;
   render(byId("top"), topBar(app));
-  render(byId("readout"), session ? readout(session, app.map) : []);
+  render(byId("readout"), hasPanels ? readout(session, app.map) : []);
   render(byId("overlay"), session ? overlay(app, session) : [joinDialog.view()]);
-  render(byId("admin"), session && adminPanel ? adminPanel.view(app, session) : []);
+  render(byId("admin"), hasPanels && adminPanel ? adminPanel.view(app, session) : []);
   document.body.classList.toggle("playing", app.input.seat !== null);
+  document.body.classList.toggle("immersed", isImmersed);
 }
 
 setInterval(paint, PAINT_INTERVAL_MS);

@@ -3,6 +3,7 @@
 import { Camera } from "./camera.js";
 import { drawEnemies, drawWarnings, radiusOf } from "./enemies.js";
 import { drawGrabs } from "./grabs.js";
+import { drawGuides, drawPrompts } from "./guides.js";
 import { drawMarkers } from "./markers.js";
 import { drawObjects } from "./objects.js";
 import { PALETTE, Painter } from "./painter.js";
@@ -11,10 +12,11 @@ import { drawPlayers } from "./players.js";
 import { drawProjectiles } from "./projectiles.js";
 import { drawSenses } from "./senses.js";
 
-/** @import { Client } from "../../client/index.js" */
+/** @import { Client, Scene } from "../../client/index.js" */
 /** @import { Effects } from "./effects.js" */
 /** @import { RenderFrame } from "./frame.js" */
 /** @import { Ground } from "./ground.js" */
+/** @import { Guides } from "./guides.js" */
 /** @import { Look } from "./kinds.js" */
 
 /**
@@ -23,13 +25,17 @@ import { drawSenses } from "./senses.js";
  * @property {Ground | null} ground Null until the room can be drawn.
  * @property {Map<string, Look>} looks
  * @property {Effects} effects
+ * @property {Guides & { isDescribed: boolean,
+ *   update: (scene: Scene, pointer: () => { x: number, z: number }) => void }} controls
  */
 
 /** @typedef {{ seat: number, id?: undefined } | { id: number, seat?: undefined }} Subject */
 
 export const LAYERS = ["mesh", "zones", "paths", "spawn points", "health", "effects", "names"];
+/** These help whoever makes a game, and would only distract its players. */
+const MAKERS_LAYERS = ["mesh", "zones", "paths", "spawn points"];
 const PICK_PX = 14;
-const PLAYING_SPAN_M = 40;
+const PLAYING_SPAN_M = 32;
 const LEGIBLE_SCALE = 6;
 
 export class MapView {
@@ -37,13 +43,17 @@ export class MapView {
   layers = new Set(LAYERS);
   /** Whom the camera follows. @type {Subject | null} */
   subject = null;
+  /** Where the mouse is, in CSS pixels. */
+  pointer = { x: 0, y: 0 };
   /** Over the last second. The time is that of the script, without the browser's painting. */
   meter = { framesPerS: 0, frameMs: 0 };
   /** @type {MapSource | null} */
   #source = null;
   /** @type {RenderFrame | null} */
   #frame = null;
-  #isPlaced = false;
+  /** The ground that the camera was placed on. @type {Ground | null} */
+  #placedOn = null;
+  #isGame = false;
   #lastMs = 0;
   #totals = { sinceMs: 0, frames: 0, spentMs: 0 };
 
@@ -65,8 +75,7 @@ export class MapView {
   show(source) {
     this.#source = source;
     this.canvas.style.opacity = source ? "1" : "0";
-    this.#frame = this.subject = null;
-    this.#isPlaced = false;
+    this.#frame = this.subject = this.#placedOn = null;
   }
 
   /** Show the whole map. */
@@ -125,13 +134,16 @@ export class MapView {
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
 
-    const { client, ground, looks, effects } = this.#source;
+    const { client, ground, looks, effects, controls } = this.#source;
     const { room, scenario, seat } = client;
     const scene = client.scene();
     const seconds = scene.tick / scenario.tick_rate;
     const frame = { painter, camera, density, scene, seconds, room, scenario, seat, looks, layers };
     this.#frame = frame;
-    this.#aim(frame, elapsedS);
+    if (this.#placedOn !== ground) this.#place(frame, ground);
+    this.#follow(elapsedS);
+    controls.update(scene, () => camera.ground(this.pointer.x, this.pointer.y));
+    if (this.#isGame !== controls.isDescribed) this.#chooseLayers(controls.isDescribed);
     painter.context.globalAlpha = 1;
     ground.draw(painter.context, camera, density, layers.has("mesh"));
     painter.context.scale(density, density);
@@ -142,6 +154,7 @@ export class MapView {
     drawFixtures(frame);
     drawObjects(frame);
     drawMarkers(frame);
+    drawPrompts(frame, controls);
     drawSenses(frame);
     drawWarnings(frame);
     drawGrabs(frame);
@@ -149,25 +162,35 @@ export class MapView {
     if (layers.has("effects")) effects.draw(frame);
     drawProjectiles(frame);
     drawPlayers(frame);
+    drawGuides(frame, controls);
     this.#drawSubject(frame);
   }
 
+  /** @param {boolean} isGame */
+  #chooseLayers(isGame) {
+    this.#isGame = isGame;
+    for (const layer of MAKERS_LAYERS) this.layers[isGame ? "delete" : "add"](layer);
+  }
+
   /**
-   * The camera starts on the player. A spectator's starts on the whole map, if that is legible.
-   * @param {RenderFrame} frame @param {number} elapsedS
+   * In each level the camera starts on the player. A spectator's shows the whole map, if legible.
+   * @param {RenderFrame} frame @param {Ground} ground
    */
-  #aim({ seat, camera, room }, elapsedS) {
-    if (!this.#isPlaced) {
-      this.#isPlaced = true;
-      this.fit();
-      const followed = seat ?? (camera.scale < LEGIBLE_SCALE ? room.leader : null);
-      if (followed !== null) {
-        this.subject = { seat: followed };
-        camera.scale = Math.max(camera.scale, camera.height / PLAYING_SPAN_M);
-      }
-    }
+  #place({ seat, camera, room }, ground) {
+    const watched = this.subject?.seat;
+    this.#placedOn = ground;
+    this.fit();
+    const followed = seat ?? watched ?? (camera.scale < LEGIBLE_SCALE ? room.leader : null);
+    if (followed === null) return;
+    this.subject = { seat: followed };
+    camera.scale = Math.max(camera.scale, camera.height / PLAYING_SPAN_M);
+    this.#follow(Infinity);
+  }
+
+  /** @param {number} elapsedS */
+  #follow(elapsedS) {
     const body = this.find(this.subject);
-    if (body) camera.chase(body, elapsedS);
+    if (body) this.camera.chase(body, elapsedS);
     else if (this.subject?.id) this.subject = null;
   }
 

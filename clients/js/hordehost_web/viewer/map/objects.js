@@ -1,6 +1,6 @@
 // Objects: a pickup is a small square, and any other is its box.
 
-import { toward } from "./painter.js";
+import { boxCorners } from "./painter.js";
 import { known } from "./places.js";
 
 /** @import { RoomObject } from "../../client/index.js" */
@@ -31,11 +31,13 @@ export function drawObjects(frame) {
 /** @param {RenderFrame} frame @param {RoomObject} object @param {number} x @param {number} y */
 function drawBox({ painter, camera, scenario, layers }, object, x, y) {
   const type = scenario.objects[object.type];
-  const [across, along] = [(type.size[0] * camera.scale) / 2, (type.size[2] * camera.scale) / 2];
-  /** @param {number} right @param {number} ahead */
-  const corner = (right, ahead) =>
-    toward(...toward(x, y, object.yaw, ahead * along), object.yaw + 90, right * across);
-  const corners = [corner(1, 1), corner(1, -1), corner(-1, -1), corner(-1, 1), corner(1, 1)];
+  const corners = boxCorners(
+    x,
+    y,
+    object.yaw,
+    type.size[0] * camera.scale,
+    type.size[2] * camera.scale,
+  );
   painter.use(known(type.color), 0.9).line(...corners);
   painter.use(known(type.color), type.solid ? 0.55 : 0.15).context.fill();
   if (object.health < type.health && layers.has("health")) {

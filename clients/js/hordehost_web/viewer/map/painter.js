@@ -92,6 +92,18 @@ export class Painter {
 }
 
 /**
+ * The outline of a box, which ends where it began.
+ * @param {number} x @param {number} y Its middle. @param {number} yaw Degrees.
+ * @param {number} across @param {number} along
+ */
+export function boxCorners(x, y, yaw, across, along) {
+  /** @param {number} right @param {number} ahead */
+  const corner = (right, ahead) =>
+    toward(...toward(x, y, yaw, (ahead * along) / 2), yaw + 90, (right * across) / 2);
+  return [corner(1, 1), corner(1, -1), corner(-1, -1), corner(-1, 1), corner(1, 1)];
+}
+
+/**
  * The point that is `length` away in a direction.
  * @param {number} x @param {number} y @param {number} yaw Degrees. @param {number} length
  * @returns {[number, number]}

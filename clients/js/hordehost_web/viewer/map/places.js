@@ -1,6 +1,6 @@
 // What a scenario puts on the ground: zones, paths, spawn points, turrets, doors and links.
 
-import { PALETTE, toward } from "./painter.js";
+import { boxCorners, PALETTE } from "./painter.js";
 
 /** @import { RenderFrame } from "./frame.js" */
 /** @import { Ground } from "./ground.js" */
@@ -94,11 +94,13 @@ export function drawSpawnPoints(frame) {
  */
 function drawBox({ painter, camera }, point, colour) {
   const [x, y] = camera.screen(point.position);
-  const [across, along] = [(point.size_x * camera.scale) / 2, (point.size_z * camera.scale) / 2];
-  /** @param {number} right @param {number} ahead */
-  const corner = (right, ahead) =>
-    toward(...toward(x, y, point.yaw, ahead * along), point.yaw + 90, right * across);
-  const corners = [corner(1, 1), corner(1, -1), corner(-1, -1), corner(-1, 1), corner(1, 1)];
+  const corners = boxCorners(
+    x,
+    y,
+    point.yaw,
+    point.size_x * camera.scale,
+    point.size_z * camera.scale,
+  );
   painter.use(colour, 0.45, 1).dashed(() => painter.line(...corners));
 }
 

@@ -6,8 +6,11 @@ import { gridStepM } from "../map/ground.js";
 import { LAYERS } from "../map/map.js";
 import { PALETTE } from "../map/painter.js";
 import { button, form, meter, row } from "../widgets.js";
+import { playerControls, roomStatus } from "./game.js";
 import { hud } from "./hud.js";
 import { nameField, ticketField } from "./join-dialog.js";
+import { loadingScreen } from "./loading.js";
+import { members } from "./readout.js";
 
 /** @import { App } from "../app.js" */
 /** @import { MapView } from "../map/map.js" */
@@ -16,9 +19,21 @@ import { nameField, ticketField } from "./join-dialog.js";
 /** @param {App} app @param {Session} session */
 export function overlay(app, session) {
   const { map } = app;
-  const dock = session.replayControls?.view() ?? hud(session) ?? joinBar(app, session);
+  const own = hud(session);
+  const controls = own && h("div", { id: "own" }, playerControls(session), own);
   const side = h("div.side", {}, tools(map), inspector(session, map));
-  return [session.log.view(), side, banner(session), dock, gauges(map)];
+  const loading = loadingScreen(session);
+  const status = h("div", { id: "status" }, loading ? [] : roomStatus(session));
+  return [
+    app.isImmersed && h("div.card", { id: "team" }, members(session, map)),
+    side,
+    controls,
+    gauges(map),
+    loading,
+    session.log.view(),
+    h("div", { id: "headlines" }, status, banner(session), session.notices.view()),
+    session.replayControls?.view() ?? (!own && joinBar(app, session)),
+  ];
 }
 
 /** @param {App} app @param {Session} session */
@@ -78,7 +93,7 @@ function inspector({ client }, { subject }) {
 /** The one thing that matters most just now, if any does. @param {Session} session */
 function banner(session) {
   const { room, status } = session.client;
-  const round = room.latest("round_changed");
+  const round = room.travel.phase === "playing" ? room.latest("round_changed") : undefined;
   const alert = room.every("clock_changed").find((clock) => clock.alert)?.alert;
   const [text, level] =
     [

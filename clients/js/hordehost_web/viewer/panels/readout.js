@@ -1,6 +1,7 @@
 // The panel on the left: the pool, the spawners, the party and the enemies in play.
 
 import { h } from "../dom.js";
+import { isElement } from "../elements.js";
 import { count, pairs, plain, several, spaced, withName } from "../format.js";
 import { isMarker } from "../map/markers.js";
 import { healthColour, seatColour } from "../map/painter.js";
@@ -15,7 +16,7 @@ const PROPERTIES_MAX = 40;
 
 /** @param {Session} session @param {MapView} map */
 export function readout(session, map) {
-  const ofRules = [session.requestForms.view(), game(session)];
+  const ofRules = [!session.controls.isDescribed && session.requestForms.view(), game(session)];
   return [pool(session), party(session, map), ...ofRules, enemies(session), spawners(session)];
 }
 
@@ -83,26 +84,36 @@ function party(session, map) {
   const { room, scenario } = session.client;
   const lobby = room.latest("lobby_changed");
   const seats = `${room.players.size}/${lobby?.seats ?? scenario.seats}`;
-  const players = [...room.players.values()].sort((a, b) => a.seat - b.seat);
   return section(
     "Party",
     lobby?.spectators ? `${seats} · ${lobby.spectators} watching` : seats,
-    players.map((player) => member(session, map, player)),
+    members(session, map, true),
   );
 }
 
-/** A click follows the player. @param {Session} session @param {MapView} map @param {Player} player */
-function member({ client }, map, { seat, name, state, health, props }) {
+/** @param {Session} session @param {MapView} map */
+export function members(session, map, detailed = false) {
+  const players = [...session.client.room.players.values()].sort((a, b) => a.seat - b.seat);
+  return players.map((player) => member(session, map, player, detailed));
+}
+
+/**
+ * A click follows the player.
+ * @param {Session} session @param {MapView} map @param {Player} player @param {boolean} detailed
+ */
+function member({ client }, map, { seat, name, state, health, props, grab }, detailed) {
   const { room } = client;
   const score = room.latest("score_changed", seat)?.score;
   const isFollowed = map.subject?.seat === seat;
   const tags = [
     seat === client.seat && "you",
-    seat === room.leader && "leader",
+    detailed && seat === room.leader && "leader",
     room.latest("lobby_changed")?.ready.includes(seat) && "ready",
     state !== "alive" && state,
-    score && several(score, "point"),
+    grab && "held",
+    detailed && score && several(score, "point"),
   ];
+  const listed = detailed ? [...props].filter(([key]) => !isElement(key)) : [];
   const share = healthShare(room, { seat, health });
   const onclick = () => {
     map.subject = isFollowed ? null : { seat };
@@ -112,16 +123,18 @@ function member({ client }, map, { seat, name, state, health, props }) {
     { type: "button", "aria-pressed": String(isFollowed), title: "Follow", onclick },
     row([dot(seatColour(seat)), h("bdi", {}, name)], tags.filter(Boolean).join(" · ")),
     meter(share, healthColour(share)),
-    props.size > 0 && h("p.hint", {}, pairs(Object.fromEntries(props))),
+    listed.length > 0 && h("p.hint", {}, pairs(Object.fromEntries(listed))),
   );
 }
 
 /**
- * The properties that the rules have given the room, but for those on the map.
+ * The properties that the rules have given the room, but for those that are drawn.
  * @param {Session} session
  */
 function game({ client }) {
-  const listed = [...client.room.props].filter(([, value]) => !isMarker(value));
+  const listed = [...client.room.props].filter(
+    ([key, value]) => !isMarker(value) && !isElement(key),
+  );
   const rows = listed.slice(0, PROPERTIES_MAX).map(([key, value]) => row(key, plain(value)));
   return rows.length > 0 && section("Game", null, rows);
 }

@@ -22,10 +22,19 @@ export function topBar(app) {
     h("div.spacer"),
     host(session),
     !session.replayControls && verdict(session),
+    app.playsGame && panelsSwitch(app),
     // A room closes when its last player goes.
     seat !== null && room.players.size > 1 && button("Watch", () => app.enter(session.room, true)),
     !session.replayControls && button("Leave", () => app.leave()),
   ];
+}
+
+/** @param {App} app */
+function panelsSwitch(app) {
+  const toggle = () => {
+    app.wantsPanels = !app.wantsPanels;
+  };
+  return button("Panels", toggle, { "aria-pressed": String(app.wantsPanels) });
 }
 
 /** @param {string} id @param {string} level @param {string} label @param {string} value */

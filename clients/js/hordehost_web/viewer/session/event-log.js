@@ -1,7 +1,8 @@
 // The lines that come and go in the corner of the map.
 
 import { h } from "../dom.js";
-import { count, pairs, plain, several, spaced, withName } from "../format.js";
+import { NOTICE } from "../elements.js";
+import { count, pairs, several, spaced, withName } from "../format.js";
 
 /** @import { Client, RoomEvent } from "../../client/index.js" */
 
@@ -21,7 +22,9 @@ export class EventLog {
       const text = this.#describe(event);
       if (text) this.add(text);
     });
-    client.on("notice", ({ name, data }) => this.add(`${spaced(name)} ${plain(data ?? "")}`));
+    client.on("notice", ({ name, data }) => {
+      if (name !== NOTICE) this.add(`${spaced(name)} ${pairs(data ?? {})}`);
+    });
     client.on("snapshot", () => {
       if (client.scenario.replay) this.#lines = [];
       for (const { seat, name } of client.room.players.values()) this.#names.set(seat, name);
@@ -95,7 +98,7 @@ export class EventLog {
       case "door_changed":
         return `${event.door} ${event.open ? "opened" : "shut"}`;
       case "custom":
-        return `${spaced(event.name)} ${pairs(event.data)}`;
+        return event.name === NOTICE ? "" : `${spaced(event.name)} ${pairs(event.data)}`;
     }
   }
 }

@@ -5,6 +5,8 @@ import { Effects } from "../map/effects.js";
 import { Ground } from "../map/ground.js";
 import { looksOf } from "../map/kinds.js";
 import { EventLog } from "./event-log.js";
+import { GameControls } from "./game-controls.js";
+import { Notices } from "./notices.js";
 import { ReplayControls } from "./replay-controls.js";
 import { RequestForms } from "./request-forms.js";
 
@@ -13,7 +15,7 @@ import { RequestForms } from "./request-forms.js";
 const WATCHING_DELAY_MS = 50;
 
 export class Session {
-  /** Null until the room can be drawn. @type {Ground | null} */
+  /** Null while a level loads. @type {Ground | null} */
   ground = null;
   /** @type {ReturnType<typeof looksOf>} */
   looks = new Map();
@@ -28,10 +30,13 @@ export class Session {
     this.client = client;
     this.effects = new Effects(this.client);
     this.log = new EventLog(this.client);
+    this.notices = new Notices(this.client);
+    this.controls = new GameControls(this.client, this.notices);
     this.requestForms = new RequestForms(this.client, this.request, this.log);
     this.client.on("welcome", ({ room }) => {
       this.room = room;
     });
+    this.client.onLevel((_, outdated) => this.#loadLevel(outdated));
     this.client.on("spawned", ({ kind }) => this.kindsSeen.add(kind));
     this.client.on("snapshot", () => {
       for (const { kind } of this.client.room.enemies.values()) this.kindsSeen.add(kind);
@@ -43,7 +48,7 @@ export class Session {
     try {
       await client.connect();
       this.looks = looksOf(client.scenario);
-      this.ground = new Ground(await client.mesh());
+      await client.mesh();
     } catch (error) {
       await client.leave();
       throw error;
@@ -51,6 +56,13 @@ export class Session {
     // One who only watches gains nothing from the freshest picture, and would see each late frame.
     if (client.seat === null) client.extraDelayMs = WATCHING_DELAY_MS;
     if (client.scenario.replay) this.replayControls = new ReplayControls(client, this.request);
+  }
+
+  /** @param {AbortSignal} outdated */
+  async #loadLevel(outdated) {
+    this.ground = null;
+    const mesh = await this.client.mesh();
+    if (!outdated.aborted) this.ground = new Ground(mesh);
   }
 
   /**
