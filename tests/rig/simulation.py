@@ -13,6 +13,7 @@ from hordehost_client.dialer import Dialer
 from hordehost_director.loading.loader import load_compiled
 from hordehost_protocol.codecs import encode_client
 from hordehost_protocol.messages import FROM_HOST
+from hordehost_server.cluster.map_worker import MapWorker
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.process.host import Host
 from hordehost_server.room.room import Room
@@ -21,6 +22,10 @@ from tests.rig.audit import BUSY
 from tests.rig.processes import until
 
 _CURRENT_NODE = contextvars.ContextVar("node", default=None)
+
+
+_MAP_WORKER = MapWorker()
+"""All hosts share it, since each process takes a second to start."""
 
 
 class _Jumping(selectors.SelectSelector):
@@ -165,6 +170,7 @@ class Node:
         self.awake.set()
         self.host = Host(HostSettings(record=world.recordings, **settings), _StoreLink(self))
         self.host.name, self.host.url, self.host.endpoint = name, self.url, world.backend
+        self.host.map_worker = _MAP_WORKER
         self.task = asyncio.create_task(self._live(scenarios))
 
     async def _live(self, scenarios):

@@ -33,7 +33,7 @@ from hordehost_protocol.events import DESPAWN_REASONS, ORIGINS
 from hordehost_protocol.stored import Format
 from hordehost_protocol.wire.units import Names
 from hordehost_world import crowd
-from hordehost_world.nav import Level, NavMesh, Spot
+from hordehost_world.nav import NavMesh, Spot
 from hordehost_world.nav.links import LINK_KINDS
 
 FORMAT = Format("scenario")
@@ -74,7 +74,6 @@ class CompiledScenario:
         mesh: NavMesh,
         words: Iterable[str] = (),
         rules: LoadedRules | None = None,
-        level: Level | None = None,
         stored: bytes = b"",
         name: str = "",
         levels: Sequence["CompiledScenario"] = (),
@@ -82,8 +81,8 @@ class CompiledScenario:
     ) -> None:
         """A stored scenario comes with its `stored` bytes, and with `words` that keep their codes.
 
-        `level` is what `build_level` gives, if that is done already. The first level has the
-        others as its `levels`, and each of those has a `name`. All have the same `words`.
+        The first level has the others as its `levels`. Each of those has a `name`, as does a
+        level with a map that was generated for a room. All have the same `words`.
         """
         if not name:
             check_fit([scenario, *(each.scenario for each in levels)], rules)
@@ -91,7 +90,7 @@ class CompiledScenario:
         self.generated = generated
         self.further_levels = {each.level_name: each for each in levels}
         self.scenario, self.rules, self._stored = scenario, rules, stored
-        self.mesh = mesh = level or build_level(scenario, mesh)
+        self.mesh = mesh = build_level(scenario, mesh)
         self.names = Names([*words, *shared_words([scenario], rules)])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
         self.link_sets = {n: mesh.link_set(k.movement.links) for n, k in scenario.kinds.items()}

@@ -9,7 +9,7 @@ from hordehost_director.scenario.document import validate
 from hordehost_director.scenario.model import Scenario
 from hordehost_protocol.encoding import unpack
 from hordehost_protocol.stored import restored
-from hordehost_world.nav import Level, NavMesh
+from hordehost_world.nav import NavMesh
 
 
 def mesh_hash_in(data: bytes) -> str:
@@ -17,22 +17,22 @@ def mesh_hash_in(data: bytes) -> str:
     return _read(data).mesh
 
 
-def scenario_in(data: bytes) -> Scenario:
-    return _scenario(_read(data))
+def rules_for(data: bytes, loaded: Iterable[LoadedRules]) -> LoadedRules | None:
+    """Which rules it would pick."""
+    return pick_rules(_read(data).rules, loaded)
 
 
 def compiled_from_bytes(
-    data: bytes, mesh: NavMesh, loaded: Iterable[LoadedRules] = (), level: Level | None = None
+    data: bytes, mesh: NavMesh, loaded: Iterable[LoadedRules] = ()
 ) -> CompiledScenario:
     """It imports nothing: any rules that it needs must be among those that are `loaded`."""
     stored = _read(data)
-    scenario, rules = _scenario(stored), pick_rules(stored.rules, loaded)
+    scenario = validate(Scenario, stored.scenario, {"directors": DIRECTOR_SETTINGS})
+    rules = pick_rules(stored.rules, loaded)
     # Checkpoints and clients hold codes, so a later release may only add names at the end.
     levels = [compiled_from_bundle(each, [rules] if rules else []) for each in stored.levels]
     name, generated = stored.level_name, stored.generated
-    return CompiledScenario(
-        scenario, mesh, stored.names, rules, level, data, name, levels, generated
-    )
+    return CompiledScenario(scenario, mesh, stored.names, rules, data, name, levels, generated)
 
 
 def compiled_from_bundle(bundle: bytes, loaded: Iterable[LoadedRules] = ()) -> CompiledScenario:
@@ -43,7 +43,3 @@ def compiled_from_bundle(bundle: bytes, loaded: Iterable[LoadedRules] = ()) -> C
 
 def _read(data: bytes) -> StoredScenario:
     return restored(StoredScenario, FORMAT.upgrade(unpack(data)))
-
-
-def _scenario(stored: StoredScenario) -> Scenario:
-    return validate(Scenario, stored.scenario, {"directors": DIRECTOR_SETTINGS})

@@ -1,4 +1,7 @@
-"""Has the maps that rooms await generated, and stores each before its room is told."""
+"""Has the maps that rooms await generated, and stores each before its room is told.
+
+A map leaves the store and the room once the room has left it.
+"""
 
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeAlias
@@ -20,11 +23,14 @@ class GeneratedMaps:
         self._begun: dict[OwnedRoom, int] = {}
         """By room: the visit after which its latest map was asked for."""
 
-    def provide(self, owned: OwnedRoom) -> None:
-        """Call it after each tick of a room that awaits a map."""
-        if self._begun.get(owned) != (visit := owned.room.match.travel.visit):
-            self._begun[owned] = visit
+    def review(self, owned: OwnedRoom) -> None:
+        """Call it after each tick of a room that awaits a generated map, or has any."""
+        travel = owned.room.match.travel
+        if travel.awaits_map and self._begun.get(owned) != travel.visit:
+            self._begun[owned] = travel.visit
             self._node.tasks.create_task(self._build(owned))
+        elif _has_left_a_map(owned):
+            self._node.tasks.create_task(self._drop_old(owned))
 
     def forget(self, owned: OwnedRoom) -> None:
         self._begun.pop(owned, None)
@@ -38,18 +44,28 @@ class GeneratedMaps:
         except UserError as error:
             owned.room.submit(MapBuilt(None, str(error)))
             return
-        await self._store(owned, level)
+        async with self._node.writer.lock:
+            await self._store(owned, {level.hash: level})
         owned.room.submit(MapBuilt(level.hash))
 
-    async def _store(self, owned: OwnedRoom, level: CompiledScenario) -> None:
-        """With a checkpoint, after which the room needs no map but this and the one it is in."""
+    async def _drop_old(self, owned: OwnedRoom) -> None:
+        async with self._node.writer.lock:
+            if _has_left_a_map(owned):
+                await self._store(owned, {})
+
+    async def _store(self, owned: OwnedRoom, new: dict[str, CompiledScenario]) -> None:
+        """With a checkpoint, after which the room needs no map but these and the one it is in."""
         match, rooms, writer = owned.room.match, self._node.rooms, self._node.writer
-        async with writer.lock:
-            outdated = dict.fromkeys(owned.maps())
-            current = {match.travel.map: match.compiled} if match.travel.map else {}
-            match.maps = current | {level.hash: level}
-            while rooms.owns(owned):
-                changes = outdated | owned.maps() | owned.checkpoint()
-                if await writer.write_as_owner(changes, owned.record):
-                    rooms.note_saved(owned.room)
-                    return
+        stored = owned.maps()
+        match.maps = ({match.travel.map: match.compiled} if match.travel.map else {}) | new
+        wanted = owned.maps()
+        changes = {key: wanted.get(key) for key in stored.keys() ^ wanted.keys()}
+        while rooms.owns(owned):
+            if await writer.write_as_owner(changes | owned.checkpoint(), owned.record):
+                rooms.note_saved(owned.room)
+                return
+
+
+def _has_left_a_map(owned: OwnedRoom) -> bool:
+    match = owned.room.match
+    return not match.travel.awaits_map and len(match.maps) > bool(match.travel.map)

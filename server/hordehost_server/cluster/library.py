@@ -9,29 +9,31 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from hordehost_director.compiled.scenario import CompiledScenario
-from hordehost_director.loading.generated import generate
 from hordehost_director.loading.stored import (
-    compiled_from_bundle,
     compiled_from_bytes,
     mesh_hash_in,
+    rules_for,
 )
+from hordehost_protocol.encoding import unpack
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.stored import reading
-from hordehost_server.cluster.map_worker import build_level_in_worker
+from hordehost_server.cluster.map_worker import MapWorker
 from hordehost_server.cluster.records import MESHES, SCENARIOS
 from hordehost_server.replication.mesh_json import mesh_json
 from hordehost_server.store import Changes, Key, Store
 from hordehost_world.nav import NavMesh
 
-LARGE_MESH_BYTES = 64 << 10
-"""About 1,500 polygons. Building a larger level in this process would make ticks late."""
+LARGE_BYTES = 96 << 10
+"""A scenario with 1,500 polygons. Building a larger one in this process would make ticks late."""
 LAST_UPLOAD: Key = ("library", "upload")
 """Changes with each upload, so that a clean-up that began before it does nothing."""
 
 
 class Library:
-    def __init__(self, store: Store, own: Sequence[CompiledScenario]) -> None:
-        self._store = store
+    def __init__(
+        self, store: Store, own: Sequence[CompiledScenario], worker: MapWorker | None = None
+    ) -> None:
+        self._store, self._worker = store, worker or MapWorker()
         self.own = {compiled.scenario.name: compiled for compiled in own}
         """What this host opens rooms for, by name. The first is its default."""
         if len(self.own) < len(own):
@@ -63,12 +65,14 @@ class Library:
         packed = known.to_bytes() if known else await self._read((MESHES, mesh_hash))
         scenarios = (*self.own.values(), *self._by_hash.values())
         loaded_rules = [compiled.rules for compiled in scenarios if compiled.rules]
+        rules = rules_for(data, loaded_rules)
+        if len(data) + len(packed) > LARGE_BYTES:
+            return await self._worker.load(data, packed, rules)
 
         def build() -> CompiledScenario:
-            level = build_level_in_worker(data, packed) if len(packed) > LARGE_MESH_BYTES else None
-            mesh = level or known or NavMesh.from_bytes(packed)
+            mesh = known or NavMesh.from_bytes(packed)
             mesh_json(mesh.to_bytes())
-            return compiled_from_bytes(data, mesh, loaded_rules, level)
+            return compiled_from_bytes(data, mesh, [rules] if rules else [])
 
         return await asyncio.to_thread(build)
 
@@ -76,13 +80,13 @@ class Library:
         self, level: CompiledScenario, seed: int, args: Mapping[str, Any]
     ) -> CompiledScenario:
         """Raises `UserError` if the rules' generator fails."""
-        return await asyncio.to_thread(generate, level, seed, args)
+        return await self._worker.generate(level, seed, args)
 
     async def level(self, root: CompiledScenario, bundle: bytes) -> CompiledScenario:
         """A level that was generated for a room of this scenario."""
         with reading("stored map"):
-            rules = [root.rules] if root.rules else []
-            return await asyncio.to_thread(compiled_from_bundle, bundle, rules)
+            data, mesh = unpack(bundle)
+            return await self._worker.load(data, mesh, root.rules)
 
     async def _read(self, key: Key) -> bytes:
         if (stored := await self._store.read(key)) is None:

@@ -41,8 +41,8 @@ class Committer:
             self._checkpoints |= owned.checkpoint()
             self._ownerships |= owned.record
         self._webhooks += webhooks
-        if room.match.travel.awaits_map:
-            self._maps.provide(owned)
+        if room.match.maps or room.match.travel.awaits_map:
+            self._maps.review(owned)
 
     async def commit(self, batch: list[OwnedRoom]) -> None:
         """The batch is the rooms that did not fail. The caller holds the writer's lock."""

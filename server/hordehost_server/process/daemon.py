@@ -116,6 +116,7 @@ async def listening_host(settings: HostSettings) -> AsyncIterator[Host]:
         stack.push_async_callback(store.close)
         await store.check(durable=not settings.trust_store)
         host = Host(settings, store)
+        stack.callback(host.map_worker.close)
         await host.listen()
         stack.push_async_callback(host.gateway.close)
         stack.push_async_callback((await start_admin(host)).cleanup)

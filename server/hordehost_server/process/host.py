@@ -11,6 +11,7 @@ from hordehost_protocol.messages import Hello, LobbyMessage, Refused
 from hordehost_server.cluster.known_origins import KnownOrigins
 from hordehost_server.cluster.lease import Evicted
 from hordehost_server.cluster.library import Library
+from hordehost_server.cluster.map_worker import MapWorker
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.records import HostRecord
 from hordehost_server.config.build import build_fingerprint
@@ -50,6 +51,7 @@ class Host:
         self.admin_url, self.admin_token = "", secrets.token_urlsafe(24)
         self.shared_port: list[str] = []
         self.session: HostSession | None = None
+        self.map_worker = MapWorker()
         self._library: Library | None = None
         self._origins = KnownOrigins(store)
         self._stopping = asyncio.Event()
@@ -70,7 +72,8 @@ class Host:
 
     async def run(self, scenarios: Sequence[CompiledScenario]) -> None:
         scenarios = [as_served(compiled, self.settings) for compiled in scenarios]
-        self._library = library = Library(self.store, scenarios)
+        self._library = library = Library(self.store, scenarios, self.map_worker)
+        await self.map_worker.warm_up(scenarios)
         recorder = Recorder(self.settings.record) if self.settings.record else None
         draining = False
         while not self._stopping.is_set():

@@ -1,5 +1,7 @@
 """A mesh for clients that cannot read msgpack."""
 
+import weakref
+
 from hordehost_protocol.encoding import to_json, unpack
 
 _KEPT = 64
@@ -14,7 +16,10 @@ def mesh_json(packed: bytes) -> bytes:
     return json
 
 
-def remember_json(packed: bytes, json: bytes) -> None:
+def remember_json(packed: bytes, json: bytes, owner: object = None) -> None:
+    """It is forgotten when its `owner` is."""
     _CACHE[packed] = json
+    if owner is not None:
+        weakref.finalize(owner, _CACHE.pop, packed, None)
     for old in list(_CACHE)[:-_KEPT]:
         _CACHE.pop(old, None)
