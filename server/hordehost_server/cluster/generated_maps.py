@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeAlias
 
 from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.state.travel import TravelOrder
 from hordehost_protocol.commands import MapBuilt
 from hordehost_protocol.errors import UserError
 from hordehost_server.cluster.node import ClusterNode
@@ -24,21 +25,23 @@ class GeneratedMaps:
         """By room: the visit after which its latest map was asked for."""
 
     def review(self, owned: OwnedRoom) -> None:
-        """Call it after each tick of a room that awaits a generated map, or has any."""
-        travel = owned.room.match.travel
-        if travel.awaits_map and self._begun.get(owned) != travel.visit:
-            self._begun[owned] = travel.visit
-            self._node.tasks.create_task(self._build(owned))
+        """Call it after each tick of a room that is to travel, or has a generated map.
+
+        Work begins with the order, a tick before the room leaves and awaits its map.
+        """
+        match = owned.room.match
+        order, visit = match.travel.order, match.travel.visit
+        if order and match.root.levels[order.level].generated and self._begun.get(owned) != visit:
+            self._begun[owned] = visit
+            self._node.tasks.create_task(self._build(owned, order))
         elif _has_left_a_map(owned):
             self._node.tasks.create_task(self._drop_old(owned))
 
     def forget(self, owned: OwnedRoom) -> None:
         self._begun.pop(owned, None)
 
-    async def _build(self, owned: OwnedRoom) -> None:
+    async def _build(self, owned: OwnedRoom, order: TravelOrder) -> None:
         match = owned.room.match
-        order = match.travel.order
-        assert order is not None
         try:
             level = await self._generate(match.root.levels[order.level], order.seed, order.args)
         except UserError as error:
@@ -68,4 +71,4 @@ class GeneratedMaps:
 
 def _has_left_a_map(owned: OwnedRoom) -> bool:
     match = owned.room.match
-    return not match.travel.awaits_map and len(match.maps) > bool(match.travel.map)
+    return not match.travel.order and len(match.maps) > bool(match.travel.map)

@@ -172,7 +172,8 @@ class MapWorker:
                     threading.Thread(target=self._watch, args=[process], daemon=True).start()
                     return process
             self._stop()
-            log.warning("no process of this build can be started for maps, so ticks may be late")
+            if not self._is_closed:
+                log.warning("no map worker of this build can be started, so ticks may be late")
         return self._process
 
     def _stop(self) -> None:

@@ -41,7 +41,7 @@ class Committer:
             self._checkpoints |= owned.checkpoint()
             self._ownerships |= owned.record
         self._webhooks += webhooks
-        if room.match.maps or room.match.travel.awaits_map:
+        if room.match.maps or room.match.travel.order:
             self._maps.review(owned)
 
     async def commit(self, batch: list[OwnedRoom]) -> None:
