@@ -65,15 +65,23 @@ async def travel(client, name):
 async def on_host(site, host, name, count):
     async with Client(host.url, name, scenario="field") as client:
         await until(lambda: client.replica.visit and client.replica.travel["phase"] == "playing")
-        before, spans_s = await site.metrics(host), []
+        before, spans_s, began = await site.metrics(host), [], time.perf_counter()
         for _ in range(count):
             spans_s.append(await seconds(travel(client, name)))
             await until(lambda: client.replica.travel["phase"] == "playing")
         after = await site.metrics(host)
-    counts = {
-        key: after[key] - before[key] for key in ("room_ticks_total", "late_room_ticks_total")
+        await asyncio.sleep(time.perf_counter() - began)
+        at_rest = await site.metrics(host)
+    return {
+        "request_to_level_changed_ms": in_ms(spans_s),
+        "late_ticks": late_ticks(before, after),
+        "late_ticks_with_no_travel": late_ticks(after, at_rest),
     }
-    return {"request_to_level_changed_ms": in_ms(spans_s), **counts}
+
+
+def late_ticks(before, after):
+    late, ticks = (after[n] - before[n] for n in ("late_room_ticks_total", "room_ticks_total"))
+    return f"{late:.0f} of {ticks:.0f}"
 
 
 async def main(options):

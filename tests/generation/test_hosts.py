@@ -74,6 +74,19 @@ async def test_the_map_that_a_room_has_left_leaves_the_store_and_memory(world):
     assert client.replica.scenario["obstacles"] == []
 
 
+@simulated
+async def test_a_generator_that_fails_costs_only_its_own_room(world):
+    await world.host("a", [game()])
+    unlucky, other = await world.player("unlucky"), await world.player("other")
+    await arrival(unlucky.client, "field", 1)
+
+    await unlucky.client.request("go", level="field", size=-200)
+    await until(unlucky.task.done)
+
+    assert unlucky.task.exception().code == "quarantined"
+    assert await other.is_playing()
+
+
 async def test_a_room_outlives_a_hand_off_and_a_kill_while_its_maps_are_generated(site):
     first, second = await site.cluster(2, GAME, "--record", site.folder / "recordings")
     client, events = Client(first.url, "run"), []

@@ -183,7 +183,8 @@ class Layout:
 
     def can_place(self, piece: str, position: Position, yaw: _Yaw = 0) -> bool:
         """Whether the piece would overlap no other there."""
-        return self._overlapped(self._placement(piece, position, yaw)) is None
+        placement = self._placement(piece, position, yaw)
+        return self._overlapped(placement, placement.footprint()) is None
 
     def place(
         self, piece: str, position: Position, yaw: _Yaw = 0, may_overlap: bool = False
@@ -192,7 +193,8 @@ class Layout:
         if self._plan.outline or self._plan.obstacles:
             raise ValueError("a map is made of pieces or of an outline, and this one is an outline")
         placement = self._placement(piece, position, yaw)
-        if not may_overlap and (other := self._overlapped(placement)):
+        footprint = placement.footprint()
+        if not may_overlap and (other := self._overlapped(placement, footprint)):
             where = ", ".join(f"{value:g}" for value in other.position)
             raise ValueError(f"{piece!r} would overlap the {other.name!r} at ({where})")
         mesh, pose = placement.piece.mesh, placement.pose
@@ -208,7 +210,7 @@ class Layout:
         markers = {name: Vec(*pose.point(at)) for name, at in mesh.markers.items()}
         placed = PlacedPiece(piece, Vec(*pose.position), pose.yaw, connectors, markers)
         self._plan.placed.append(placed)
-        self._shapes.add(placement.footprint())
+        self._shapes.add(footprint)
         self._open += [each for each in connectors.values() if not self._meets_one(each)]
         return placed
 
@@ -239,9 +241,9 @@ class Layout:
     def _placement_of(self, placed: PlacedPiece) -> Placement:
         return Placement(self._pieces[placed.name], Pose(placed.position, placed.yaw))
 
-    def _overlapped(self, placement: Placement) -> PlacedPiece | None:
+    def _overlapped(self, placement: Placement, footprint: Any) -> PlacedPiece | None:
         low, high = placement.heights()
-        for number in self._shapes.near(placement.footprint()) if self._plan.placed else ():
+        for number in self._shapes.near(footprint) if self._plan.placed else ():
             bottom, top = self._placement_of(other := self._plan.placed[number]).heights()
             if low < top + _HEADROOM_M and bottom < high + _HEADROOM_M:
                 return other
@@ -250,7 +252,8 @@ class Layout:
     def _meets_one(self, connector: Connector) -> bool:
         """If it does, the two are a joint."""
         self._meter.spend(len(self._open))
-        for other in self._open:
+        x = connector.position.x
+        for other in [each for each in self._open if -_MEET_M <= each.position.x - x <= _MEET_M]:
             is_near = other.position.distance_to(connector.position) <= _MEET_M
             if is_near and 135 <= (other.yaw - connector.yaw) % 360 <= 225:
                 self._open.remove(other)
