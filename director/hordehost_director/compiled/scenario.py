@@ -4,7 +4,7 @@ import copy
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -33,10 +33,22 @@ from hordehost_protocol.events import DESPAWN_REASONS, ORIGINS
 from hordehost_protocol.stored import Format
 from hordehost_protocol.wire.units import Names
 from hordehost_world import crowd
-from hordehost_world.nav import Level, NavMesh, Spot
+from hordehost_world.nav import NavMesh, Spot
 from hordehost_world.nav.links import LINK_KINDS
 
 FORMAT = Format("scenario")
+
+
+@dataclass
+class GeneratedMap:
+    """What a level keeps of its generator's work, beside the mesh and the places."""
+
+    pieces: list[dict[str, Any]] = field(default_factory=list)
+    outline: list[list[float]] = field(default_factory=list)
+    obstacles: list[dict[str, Any]] = field(default_factory=list)
+    """Clients get these three."""
+    piece_meshes: dict[str, bytes] = field(default_factory=dict)
+    """Only the scenario's own level has them, to generate others from."""
 
 
 @dataclass
@@ -48,6 +60,7 @@ class StoredScenario:
     level_name: str = ""
     levels: Sequence[bytes] = ()
     """The `bundle` of each further level."""
+    generated: GeneratedMap | None = None
 
 
 class CompiledScenario:
@@ -61,22 +74,23 @@ class CompiledScenario:
         mesh: NavMesh,
         words: Iterable[str] = (),
         rules: LoadedRules | None = None,
-        level: Level | None = None,
         stored: bytes = b"",
         name: str = "",
         levels: Sequence["CompiledScenario"] = (),
+        generated: GeneratedMap | None = None,
     ) -> None:
         """A stored scenario comes with its `stored` bytes, and with `words` that keep their codes.
 
-        `level` is what `build_level` gives, if that is done already. The first level has the
-        others as its `levels`, and each of those has a `name`. All have the same `words`.
+        The first level has the others as its `levels`. Each of those has a `name`, as does a
+        level with a map that was generated for a room. All have the same `words`.
         """
         if not name:
             check_fit([scenario, *(each.scenario for each in levels)], rules)
-        self.level_name = name or scenario.name
+        self.level_name, self._name = name or scenario.name, name
+        self.generated = generated
         self.further_levels = {each.level_name: each for each in levels}
         self.scenario, self.rules, self._stored = scenario, rules, stored
-        self.mesh = mesh = level or build_level(scenario, mesh)
+        self.mesh = mesh = build_level(scenario, mesh)
         self.names = Names([*words, *shared_words([scenario], rules)])
         self.kind_rows = {kind: row for row, kind in enumerate(scenario.kinds)}
         self.link_sets = {n: mesh.link_set(k.movement.links) for n, k in scenario.kinds.items()}
@@ -104,9 +118,13 @@ class CompiledScenario:
     def public_level(self) -> dict[str, Any]:
         """The part of `public` that travel changes."""
         scenario, places, cuts = self.scenario, self.places, self.mesh.cuts
+        generated = self.generated or GeneratedMap()
         return {
             "level": self.level_name,
             "mesh": self.mesh.hash,
+            "pieces": generated.pieces,
+            "outline": generated.outline,
+            "obstacles": generated.obstacles,
             **public_terrain(scenario),
             "cuts": {**cuts, "doors": dict(zip(self.tables.doors, cuts["doors"], strict=True))},
             "spawners": [director.name for director in scenario.directors],
@@ -180,11 +198,11 @@ class CompiledScenario:
         """With the mesh, this is all that another host needs. Every default is written out."""
         if not self._stored:
             rules = self.rules.id if self.rules else None
-            fields = self.scenario.model_dump(mode="json")
-            name = "" if self.level_name == self.scenario.name else self.level_name
+            fields, words = self.scenario.model_dump(mode="json"), self.names.words
             levels = [each.bundle() for each in self.further_levels.values()]
-            stored = StoredScenario(self.mesh.hash, self.names.words, rules, fields, name, levels)
-            self._stored = pack(FORMAT.stamp(vars(stored)))
+            stored = StoredScenario(self.mesh.hash, words, rules, fields, self._name, levels)
+            generated = self.generated and vars(self.generated)
+            self._stored = pack(FORMAT.stamp(vars(stored) | {"generated": generated}))
         return self._stored
 
     def bundle(self) -> bytes:
