@@ -105,6 +105,11 @@ def encode_host(message: Message) -> bytes:
     return pack(FROM_HOST.row(message))
 
 
+def code_of(data: bytes) -> int:
+    """Of a host's msgpack message. An array of over 15 values has a longer header."""
+    return data[3 if data[0] == 0xDC else 1]
+
+
 def decode_host(data: bytes) -> Any:
     """A host's msgpack message, or None if this version does not know its code."""
     code, *fields = unpack(data)

@@ -191,7 +191,7 @@ def test_any_packet_is_read_or_refused_and_little_is_held(seed):
 
     def chunk():
         number = max(0, receiver.ack + chance.choice([-1, 0, 1, 2, chance.randrange(300)]))
-        size = chance.choice([1, 5, 1120, chance.randrange(2000)])
+        size = chance.choice([1, 5, 50, 1120, chance.randrange(1300)])
         flags = chance.choice([0, 0, packets.MORE, packets.UNORDERED, 0xC000])
         head = packets.CHUNK_HEAD.pack(number << 8 | chance.choice([0, 1, 2, 255]), flags | size)
         return head + bytes(size)
@@ -211,7 +211,7 @@ def test_any_packet_is_read_or_refused_and_little_is_held(seed):
         pair.host.flush(pair.now)
 
         assert len(receiver._held) < packets.WINDOW
-        assert all(len(data) <= packets.CHUNK_BYTES_MAX for *_, data in receiver._held.values())
+        assert all(len(data) < packets.CHUNKS_BYTES_MAX for *_, data in receiver._held.values())
         assert len(receiver._partial) < packets.SPLIT_BYTES_MAX
     assert 500 < refused < 2500 and receiver.ack > 100
 

@@ -34,13 +34,16 @@ atexit.register(_claims.close)
 def free_port():
     """From below the range of outgoing sockets, so that none takes it while its owner is down.
 
-    This process keeps the UDP port of that number, which keeps other processes' tests off it.
+    This process keeps the last UDP port of the block, which keeps other processes' tests off it.
     """
-    for port in range(10_088, 30_000, _PORTS_APART):  # Browsers and Node do not fetch from 10080.
+    for port in range(14_000, 30_000, _PORTS_APART):
         with suppress(OSError), ExitStack() as claim:
-            claim.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", port))
-            for each in range(port, port + _PORTS_APART):
+            *usable, last = range(port, port + _PORTS_APART)
+            claim.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", last))
+            for each in usable:
                 socket.create_server(("127.0.0.1", each)).close()
+                with socket.socket(type=socket.SOCK_DGRAM) as lane:
+                    lane.bind(("127.0.0.1", each))
             _claims.push(claim.pop_all())
             return port
     raise RuntimeError("no port is free")
@@ -144,6 +147,11 @@ class HostProcess(Child):
 
         await until(is_ready, START_TIMEOUT_S, f"{self.name} to be ready")
         return self
+
+    def worker_at(self, port):
+        """The child process that listens there."""
+        workers = psutil.Process(self.process.pid).children()
+        return next(w for w in workers if any(c.laddr.port == port for c in w.net_connections()))
 
     def logged(self, event):
         *lines, _unfinished = self.log_path.read_text().split("\n")

@@ -5,13 +5,14 @@ import math
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Self, TypeVar, overload
+from typing import Any, Literal, Self, TypeVar, overload
 
 from picows import WSCloseCode
 
 from hordehost_client.addresses import Wanted, wanted_room
 from hordehost_client.dialer import Dialer, Ticket, resolve_ticket
 from hordehost_client.errors import ClientError, SuspendedError, refusal
+from hordehost_client.lane import DatagramLane
 from hordehost_client.levels import LevelLoader, OnLevel
 from hordehost_client.listeners import Listener, Listeners, log
 from hordehost_client.lobby import enter
@@ -30,6 +31,8 @@ from hordehost_protocol.wire.units import AXIS_STEPS, to_angle
 SILENCE_CHECK_S = 0.25
 SILENT_CHECKS_MAX = 5
 """A host sends a frame or `paused` several times a second, so this long a silence means it died."""
+LANE_SILENT_CHECKS_MAX = 7
+"""A lane returns from a blackout of a second within this many."""
 PAUSES_MAX = 8
 """After this many, try other hosts: this one may have lost the store, and the room with it."""
 LEAVE_TIMEOUT_S = 3.0
@@ -68,6 +71,7 @@ class Client:
         options: Mapping[str, Any] | None = None,
         view: Callable[[], View] | None = None,
         on_level: OnLevel | None = None,
+        transport: Literal["auto", "websocket"] = "auto",
         connect_timeout: float = 10.0,
         reconnect_timeout: float = 300.0,
         **connect_options: Any,
@@ -77,6 +81,8 @@ class Client:
             raise ClientError("to resume with a token, give the earlier client's `room`")
         if options and not isinstance(room, str):
             raise ClientError("give `options` to the `CreateRoom` or `QuickJoin`")
+        if transport not in ("auto", "websocket"):
+            raise ClientError(f"`transport` is 'auto' or 'websocket', and not {transport!r}")
         self.token, self.view, self._wanted = token, view, room
         self.code: str | None = None
         """What friends type to join, if the lobby opened the room."""
@@ -92,7 +98,7 @@ class Client:
         self._ticket = ticket
         self._timeouts = connect_timeout, reconnect_timeout
         named = room if isinstance(room, str) else ""
-        self._dialer = Dialer(url, named, connect_options, self._emit_paused)
+        self._dialer = Dialer(url, named, connect_options, self._emit_paused, transport == "auto")
         self._listeners, self._resend = Listeners(), ResendQueue()
         self._levels = LevelLoader(self.request)
         self.on_level = self._levels.callbacks
@@ -111,6 +117,8 @@ class Client:
         self._waiters: list[asyncio.Future[None]] = []
         self._ended: Exception | None = ClientError("the client is not connected")
         self._silent_checks = self._pauses = 0
+        self._lane: DatagramLane | None = None
+        """The current connection's."""
         self._leaving = False
 
     async def __aenter__(self) -> Self:
@@ -123,6 +131,16 @@ class Client:
     @property
     def connected(self) -> bool:
         return self._socket is not None
+
+    @property
+    def transport(self) -> Literal["datagram", "websocket"]:
+        """What carries its messages just now."""
+        return "datagram" if self._lane and self._lane.end.is_up else "websocket"
+
+    def rebind(self) -> None:
+        """Send datagrams from a new socket, for when the system has cut off the old one."""
+        if self._lane and self._socket and self._socket.close_code is None:
+            self._lane.rebind()
 
     @property
     def room(self) -> str:
@@ -303,17 +321,24 @@ class Client:
                         await asyncio.sleep(0)
             return messages.Redirect(None) if watching.done() else None
         finally:
-            self._socket = None
+            self._socket = self._lane = None
             watching.cancel()
             socket.hang_up()
 
     async def _watch(self, socket: Socket) -> None:
         """Counts checks, not seconds, so that a stall of this process is not blamed on the host."""
         self._silent_checks = self._pauses = 0
-        while self._silent_checks < SILENT_CHECKS_MAX:
+        most = SILENT_CHECKS_MAX
+        while self._silent_checks < most:
             await asyncio.sleep(SILENCE_CHECK_S)
             self._silent_checks += 1
+            if self.transport == "datagram":
+                most = LANE_SILENT_CHECKS_MAX
         socket.hang_up()
+
+    def _on_heard(self, overhead_bytes: int) -> None:
+        self._silent_checks = 0
+        self.bytes_received += overhead_bytes
 
     def _begin(self, socket: Socket, welcome: Welcome) -> None:
         moved, returning = self.epoch not in (0, welcome.epoch), self.epoch > 0
@@ -391,6 +416,15 @@ class Client:
                 self._listeners.emit("notice", **message._asdict())
             case messages.Pong():
                 self._listeners.emit("pong", sent=message.sent, tick=message.tick)
+            case _:
+                return self._on_connection_message(socket, message)
+        return None
+
+    def _on_connection_message(self, socket: Socket, message: Any) -> messages.Redirect | None:
+        match message:
+            case messages.LaneOffer():
+                socket.open_lane(message, self._on_heard)
+                self._lane = socket.lane
             case messages.Hosts():
                 self._dialer.fallbacks = message.urls
             case messages.Prepare():
@@ -401,6 +435,8 @@ class Client:
                 return message
             case messages.Refused(retry=False):
                 raise refusal(message)
+            case messages.Refused():
+                socket.hang_up()  # It may have come by datagram, past a websocket that is dead.
         return None
 
     def _emit_paused(self, paused: messages.Paused) -> None:

@@ -43,11 +43,13 @@ class Dialer:
         room: str,
         options: Mapping[str, Any],
         on_paused: Callable[[messages.Paused], None],
+        wants_lane: bool = False,
     ) -> None:
         self._on_paused, self._waiting_since = on_paused, 0.0
         self._given = hosts_and_room(urls)[0]
         self.room = room
         self._options = dict(options)
+        self.wants_lane = wants_lane and not options.get("proxy")
         self.tls = self._options.pop("ssl", None)
         self.headers = dict(self._options.pop("extra_headers", None) or ())
         self.url = self._given[0]
@@ -158,6 +160,8 @@ class Dialer:
     async def _open(self, url: str, path: str) -> Socket:
         if not _is_secure(url) and all(map(_is_secure, self._given)):
             raise ConnectionError("a ticket or token would go there without TLS")
+        if self.wants_lane and path.startswith("/rooms/"):
+            path += f"?{messages.LANE_QUERY}"
         try:
             return await Socket.open(
                 url + path, self.headers, ssl_context=self.tls, **self._options

@@ -1,13 +1,15 @@
-"""One websocket to a host."""
+"""One websocket to a host, and its lane if it has one."""
 
 import asyncio
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport, ws_connect
 
+from hordehost_client.lane import DatagramLane
 from hordehost_protocol.codecs import MSGPACK, encode_client
+from hordehost_protocol.messages import LaneOffer
 
 OPEN_TIMEOUT_S = 2.0
 MESSAGE_BYTES_MAX = 64 * 2**20
@@ -19,6 +21,7 @@ class Socket(WSListener):
     def __init__(self) -> None:
         self.close_code: WSCloseCode | None = None
         """None while it is open."""
+        self.lane: DatagramLane | None = None
         self._ws: WSTransport | None = None
         self._fragments = bytearray()
         self._inbox: deque[bytes] = deque()
@@ -46,8 +49,29 @@ class Socket(WSListener):
 
     def send(self, message: tuple[Any, ...]) -> None:
         """It never waits. On a closed socket it does nothing, which the reader will find out."""
+        if self.lane:
+            self.lane.send(encode_client(message))
+        else:
+            self.write(encode_client(message))
+
+    def write(self, data: bytes) -> None:
         if self._ws and self.close_code is None:
-            self._ws.send(_BINARY, encode_client(message))
+            self._ws.send(_BINARY, data)
+
+    def open_lane(self, offer: LaneOffer, on_heard: Callable[[int], None]) -> None:
+        host = self._ws and self._ws.underlying_transport.get_extra_info("peername")
+        if isinstance(host, tuple) and self.close_code is None and not self.lane:
+            self.lane = DatagramLane(offer, host, self, on_heard)
+
+    def deliver(self, message: bytes) -> None:
+        self._inbox.append(message)
+        self._wake()
+
+    def _on_message(self, data: bytes) -> None:
+        if self.lane:
+            self.lane.websocket_received(data)
+        else:
+            self.deliver(data)
 
     async def receive(self) -> bytes:
         while not self._inbox:
@@ -59,6 +83,8 @@ class Socket(WSListener):
 
     def hang_up(self) -> None:
         """Without the closing handshake, which a frozen host would never finish."""
+        if self.lane:
+            self.lane.end.flush_to_websocket()
         self._end(WSCloseCode.ABNORMAL_CLOSURE)
         if self._ws:
             self._ws.disconnect(graceful=False)
@@ -66,6 +92,9 @@ class Socket(WSListener):
     def _end(self, code: WSCloseCode) -> None:
         if self.close_code is None:
             self.close_code = code
+        if lane := self.lane:
+            self.lane = None
+            lane.close()
         self._wake()
 
     def _wake(self) -> None:
@@ -82,8 +111,7 @@ class Socket(WSListener):
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         if frame.msg_type is _BINARY and frame.fin:
-            self._inbox.append(frame.get_payload_as_bytes())
-            self._wake()
+            self._on_message(frame.get_payload_as_bytes())
         elif frame.msg_type is WSMsgType.CLOSE:
             self._end(frame.get_close_code())
             self.hang_up()
@@ -96,6 +124,5 @@ class Socket(WSListener):
         if len(self._fragments) > MESSAGE_BYTES_MAX:
             self.hang_up()
         elif frame.fin:
-            self._inbox.append(bytes(self._fragments))
+            self._on_message(bytes(self._fragments))
             self._fragments.clear()
-            self._wake()

@@ -17,7 +17,7 @@ CHALLENGE_S = 0.04
 """The least time between two."""
 CONGESTED_BYTES, CONGESTED_CHUNKS = 64 * 1024, WINDOW * 3 // 4
 SPENT = 2**24 - 2**20
-"""Counters and chunks' numbers have 24 bits. Past this, a connection must end."""
+"""Counters and chunks' numbers have 24 bits. Past this in all, a connection must end."""
 
 Address = TypeVar("Address")
 
@@ -55,8 +55,13 @@ class HostLane(Lane, Generic[Address]):
 
     @property
     def is_spent(self) -> bool:
-        counts = self._sealer.counter, self._opener.counter, self._sender.count, self._receiver.ack
-        return max(counts) > SPENT
+        counters = self._sealer.counter + self._opener.counter
+        return counters + self._sender.count + self._receiver.ack > SPENT
+
+    def take_resent_bytes(self) -> int:
+        """Since the last call."""
+        resent, self._sender.resent_bytes = self._sender.resent_bytes, 0
+        return resent
 
     def receive_datagram(self, datagram: bytes, source: Address, now: float) -> list[bytes] | None:
         """The messages that it frees, or None if it is dropped."""

@@ -4,6 +4,7 @@ from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.lane.packets import (
     CHUNK_BYTES_MAX,
     CHUNK_HEAD,
+    CHUNKS_BYTES_MAX,
     LENGTH,
     MORE,
     PACKET_HEAD,
@@ -40,19 +41,20 @@ class ChunkReceiver:
         """Take the chunks from `at` on. Returns the messages that they free."""
         messages: list[bytes] = []
         size, may_free = len(packet), False
+        is_long = size - at > CHUNKS_BYTES_MAX
         while at < size:
             if (start := at + _HEAD_BYTES) > size:
                 raise DecodeError("a packet ends inside a chunk's head")
             place, flags = _read_head(packet, at)
             at = start + (flags & LENGTH or size - start)
-            if at > size:
-                raise DecodeError("a packet ends inside a chunk")
             ahead = (place >> 8) - self.ack
+            if at > size or (is_long and (ahead or flags)):
+                raise DecodeError("a packet's length does not fit its chunks")
             if ahead == 0 and not self._mask:
                 self.ack += 1
                 self._deliver(flags, packet[start:at], messages)
             elif ahead >= 0 and not self._mask >> ahead & 1:
-                if ahead >= WINDOW or (ahead and at - start > CHUNK_BYTES_MAX):
+                if ahead >= WINDOW:
                     raise DecodeError("a chunk is too far ahead")
                 number, after = place >> 8, place & 0xFF
                 self._mask |= 1 << ahead

@@ -33,11 +33,11 @@ class _Chunk:
 class ChunkSender:
     __slots__ = (
         *("_acked_sent_s", "_last_ordered", "_unacked", "ack", "count", "repeats"),
-        *("small_repeats", "unacked_bytes", "waiting_since_s"),
+        *("resent_bytes", "small_repeats", "unacked_bytes", "waiting_since_s"),
     )
 
     def __init__(self) -> None:
-        self.count = self.ack = self.unacked_bytes = 0
+        self.count = self.ack = self.unacked_bytes = self.resent_bytes = 0
         self.repeats = self.small_repeats = 0
         """In how many more datagrams a new chunk goes, unless it is acknowledged first."""
         self.waiting_since_s = inf
@@ -120,6 +120,8 @@ class ChunkSender:
             chunk.last_s = now
             if chunk.first_s == _NEVER:
                 chunk.first_s = now
+            else:
+                self.resent_bytes += len(chunk.data)
         else:
             if chunks:
                 packets.append(chunks)

@@ -81,6 +81,10 @@ class HostSettings(BaseModel):
     """The players' port. 0 takes any free one."""
     public_url: Annotated[str, AfterValidator(_public_url)] | None = None
     """Where clients reach this host, if not at its own address. `{port}` stands for its port."""
+    lane: bool = True
+    """Offer native clients datagrams, by UDP on the players' port number."""
+    lane_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    """The UDP port that clients send to, if it is not the port in their URL."""
     ticket_secret: Secret | None = None
     """Players need a ticket signed with this shared secret, of at least 32 characters."""
     ticket_public_key: Path | None = None

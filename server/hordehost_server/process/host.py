@@ -59,6 +59,7 @@ class Host:
     async def listen(self) -> None:
         await self._origins.update([])
         self.port = await self.gateway.listen(self.settings.host, self.settings.port)
+        self.idle_sleep.datagrams = self.gateway.datagrams
         self.url = self.settings.url(self.port)
         self.name = self.settings.name_at(self.port)
 

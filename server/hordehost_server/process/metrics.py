@@ -35,6 +35,8 @@ def _gauges(host: Host) -> Iterator[Metric]:
     yield _gauge("ready", "1 while /readyz says so.", host.why_not_ready() is None)
     yield _gauge("max_rooms", "The most rooms that it takes.", host.settings.max_rooms)
     yield _gauge("connections", "Open websockets.", len(host.gateway.sockets))
+    lanes = host.gateway.lanes
+    yield _gauge("lanes", "Connections that are sent datagrams.", lanes.up_count if lanes else 0)
     if not (session := host.session):
         return
     rooms, me = [owned.room for owned in session.rooms], session.me
@@ -64,7 +66,9 @@ def _counters() -> Iterator[Metric]:
         "heavy_room_ticks": "The part of all ticks that was heavy rooms'.",
         "late_heavy_room_ticks": "The part of the late ticks that was heavy rooms'.",
         "sent_bytes": "In the messages of rooms' ticks.",
-        "received_bytes": "In websocket frames.",
+        "received_bytes": "In clients' messages.",
+        "lane_fallbacks": "Times that a connection went from datagrams back to its websocket.",
+        "dropped_datagrams": "Forged, replayed, of a wrong size, or for no lane.",
         "store_errors": "Writes that failed and were tried again.",
         "room_failures": "Exceptions in a room's tick.",
         "evictions": "Times that other hosts took it for dead.",

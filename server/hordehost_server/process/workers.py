@@ -142,15 +142,17 @@ def _worker_port(settings: HostSettings, wanted: int) -> int:
 def _worker_settings(settings: HostSettings, name: str) -> list[HostSettings]:
     if settings.public_url and "{port}" not in settings.public_url:
         raise UserError("with --workers, --public-url needs {port}, so that each has its own URL")
-    if max(settings.port, settings.admin_port) + settings.workers > 65535:
+    if max(settings.port, settings.admin_port, settings.lane_port or 0) + settings.workers > 65535:
         raise UserError(
-            "the workers need the ports after --port and --admin-port; choose lower ones"
+            "the workers need the ports after --port, --admin-port and --lane-port; "
+            "choose lower ones"
         )
     port, admin_port, workers = settings.port, settings.admin_port, []
     for number in range(1, settings.workers + 1):
         worker = settings.model_copy(update={"name": f"{name}.{number}"})
         worker.port = _worker_port(settings, port and port + number)
         worker.admin_port = admin_port and _probe(settings.admin_host, admin_port + number - 1)
+        worker.lane_port = settings.lane_port and settings.lane_port + number
         workers.append(worker)
     return workers
 
@@ -199,7 +201,7 @@ async def serve(
     store = open_store(settings.store.get_secret_value())
     await store.check(durable=not settings.trust_store)
     router = Router(settings, store)
-    gateway = Gateway(router, settings)
+    gateway = Gateway(router, settings.model_copy(update={"lane": False}))
     port = await gateway.listen(settings.host, settings.port)
     try:
         name = settings.name_at(port)

@@ -8,11 +8,16 @@ from hordehost_protocol.messages import Hello, Message
 from hordehost_server.replication.history import Backlog
 from hordehost_server.replication.resend import ClientRecord
 
+BUDGET_BYTES = 1000
+"""A `Receiver`'s on a websocket."""
+
 
 class Receiver(Protocol):
     json: bool
     congested: bool
     """Its write buffer is filling, so it should be spared state."""
+    budget: int
+    """The bytes that a view's encoded `motion` may take now, so that a tick fits one datagram."""
     send: Callable[[bytes], None]
     """Send one encoded message. It never waits or raises."""
 

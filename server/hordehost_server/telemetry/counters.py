@@ -26,6 +26,8 @@ class Counters:
     late_heavy_room_ticks: int = 0
     sent_bytes: int = 0
     received_bytes: int = 0
+    lane_fallbacks: int = 0
+    dropped_datagrams: int = 0
     store_errors: int = 0
     room_failures: int = 0
     evictions: int = 0

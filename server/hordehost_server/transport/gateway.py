@@ -12,14 +12,16 @@ from picows import WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithLis
 import hordehost_web
 from hordehost_protocol.codecs import JSON, MSGPACK
 from hordehost_protocol.errors import DecodeError, UserError
-from hordehost_protocol.messages import ROOM_NAME, Hello, LobbyMessage
+from hordehost_protocol.messages import LANE_QUERY, ROOM_NAME, Hello, LobbyMessage
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.replication.mesh_json import mesh_json
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.telemetry.counters import COUNTERS
 from hordehost_server.telemetry.logs import THROTTLE, log
 from hordehost_server.transport.addresses import Addresses, address_group
+from hordehost_server.transport.datagram_port import DatagramPort
 from hordehost_server.transport.deferred import DeferredMessages
+from hordehost_server.transport.lanes import Lanes, SessionLane
 from hordehost_server.transport.listener import TOO_MANY, Listener, Remote
 from hordehost_server.transport.origins import Origins
 from hordehost_server.transport.session import ClientSession
@@ -70,6 +72,8 @@ class Gateway:
         self._listener = Listener(self.addresses, self._certificate, self._route, on_activity)
         self._deferred = DeferredMessages(on_activity)
         self.sockets: set[WebSocket] = set()
+        self.datagrams: DatagramPort | None = None
+        self.lanes: Lanes | None = None
 
     async def listen(self, host: str, port: int) -> int:
         """Returns the port, which is news if it was 0."""
@@ -77,8 +81,20 @@ class Gateway:
             hordehost_web.asset("/viewer/")  # Its files are read now, and not during a tick.
         port = self._listener.listen(host, port)
         self._url = self._settings.url(port)
+        if self._settings.lane:
+            self._open_lanes(port)
         self._sweeping = asyncio.create_task(self._sweep_forever())
         return port
+
+    def _open_lanes(self, port: int) -> None:
+        beside, public_port = self._listener.socket, self._settings.lane_port
+        try:
+            self.datagrams = DatagramPort(beside, public_port, self._on_activity)
+            self.lanes = self.datagrams.lanes
+        except OSError as error:
+            log.warning(
+                "no UDP port, so play stays on websockets", port=port, reason=error.strerror
+            )
 
     async def close(self) -> None:
         """Stop accepting, and give the clients a moment to read their last messages."""
@@ -90,6 +106,8 @@ class Gateway:
             if self.sockets:
                 await asyncio.sleep(0.01)
         await self._listener.drop_all()
+        if self.datagrams:
+            self.datagrams.close()
 
     async def _sweep_forever(self) -> None:
         """Once a second for each connection, a slice at a time, so that no tick waits for it."""
@@ -190,7 +208,11 @@ class Gateway:
         if not self.addresses.websockets.spend(remote.counted_as):
             return _too_many()
         remote.is_websocket = True
-        socket = WebSocket(self.new_session(room, chosen == JSON, remote.counted_as), self.sockets)
+        session, lane = self.new_session(room, chosen == JSON, remote.counted_as), None
+        query = request.path.decode(errors="replace").partition("?")[2]
+        if self.lanes and chosen == MSGPACK and LANE_QUERY in query.split("&"):
+            lane = SessionLane(session, self.lanes)
+        socket = WebSocket(session, self.sockets, lane)
         return Response(WSUpgradeResponse.create_101_response({header: chosen}), socket)
 
     def _mesh(self, remote: Remote, mesh_hash: str, as_json: bool) -> Response | None:

@@ -60,21 +60,21 @@ class Listener:
         try:
             family, address = _resolve(host, port)
             both = address[0] == "::" and socket.has_dualstack_ipv6()
-            self._socket = socket.create_server(
+            self.socket = socket.create_server(
                 address, family=family, backlog=4096, dualstack_ipv6=both
             )
         except (OSError, UnicodeError) as error:
             raise cannot_listen(host, port, error) from None
-        self._socket.setblocking(False)
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BYTES)
+        self.socket.setblocking(False)
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BYTES)
         if hasattr(socket, "TCP_USER_TIMEOUT"):
-            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNREAD_MS)
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNREAD_MS)
         self._accepting = asyncio.create_task(self._accept_forever())
-        return int(self._socket.getsockname()[1])
+        return int(self.socket.getsockname()[1])
 
     async def stop_accepting(self) -> None:
         await _cancel([self._accepting])
-        self._socket.close()
+        self.socket.close()
 
     async def drop_all(self) -> None:
         await _cancel(list(self._serving))
@@ -83,7 +83,7 @@ class Listener:
         loop = asyncio.get_running_loop()
         while True:
             try:
-                accepted, (address, *_) = await loop.sock_accept(self._socket)
+                accepted, (address, *_) = await loop.sock_accept(self.socket)
             except OSError as error:
                 # Any other error is one caller's, such as WinError 64 if it has hung up already.
                 if is_exhausted := error.errno in _EXHAUSTED:  # Those who are in play on.

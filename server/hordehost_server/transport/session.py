@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 from hordehost_protocol import codecs
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.messages import Message, Refused, Standby
+from hordehost_server.replication.subscriber import BUDGET_BYTES
 from hordehost_server.room.peer import Rejection, Ticket
 from hordehost_server.telemetry.counters import COUNTERS
 from hordehost_server.telemetry.logs import THROTTLE, log
@@ -43,7 +44,8 @@ class ClientSession:
         *("_bytes_left", "_messages_left", "_decode", "on_message", "closed", "send", "json"),
         *("congested", "on_close", "ticket", "room", "address_group", "_on_first", "_hang_up"),
         *("_seat_deadline_s", "_write", "_send_left", "_address_bytes", "_is_backed_up"),
-        *("_is_throttled", "_prompt_left", "_deferred", "_turns", "__weakref__"),
+        *("_is_throttled", "_prompt_left", "_deferred", "_turns", "budget", "_is_lane_full"),
+        "__weakref__",
     )
 
     def __init__(
@@ -59,6 +61,7 @@ class ClientSession:
         self.room, self.json, self.address_group = room, json, address_group
         self.ticket: Ticket | None = None
         self.congested = self.closed = self._is_backed_up = self._is_throttled = False
+        self.budget, self._is_lane_full = BUDGET_BYTES, False
         self.send: Callable[[bytes], None] = _ignore
         self._write: Callable[[bytes], None] = _ignore
         self.on_message: Callable[[Any], None] = self._before_hello
@@ -79,7 +82,19 @@ class ClientSession:
 
     def set_backed_up(self, is_backed_up: bool) -> None:
         """The transport says whether its write buffer is filling."""
-        self._is_backed_up, self.congested = is_backed_up, is_backed_up or self._is_throttled
+        self._is_backed_up = is_backed_up
+        self._note_congestion()
+
+    def note_lane(self, is_full: bool, resent_bytes: int) -> None:
+        """Its lane says whether it has a backlog, and what it has sent more than once."""
+        if is_full != self._is_lane_full:
+            self._is_lane_full = is_full
+            self._note_congestion()
+        if resent_bytes and self.address_group:
+            self._send_left -= resent_bytes  # The next message settles it.
+
+    def _note_congestion(self) -> None:
+        self.congested = self._is_backed_up or self._is_lane_full or self._is_throttled
 
     def _send_counted(self, data: bytes) -> None:
         self._prompt_left = PROMPT_MESSAGES
@@ -185,7 +200,8 @@ class ClientSession:
         self._bytes_left = min(bytes_max, self._bytes_left + int(BYTES_PER_S * elapsed_s))
         self._send_left = min(SENT_BYTES_PER_S, self._send_left + int(SENT_BYTES_PER_S * elapsed_s))
         if self._is_throttled and self._address_bytes.used(self.address_group) < 1:
-            self._is_throttled, self.congested = False, self._is_backed_up
+            self._is_throttled = False
+            self._note_congestion()
         self._seat_deadline_s -= waited_s
         if self.on_close is None and self._seat_deadline_s < 0:
             self.end(Refused("timeout", f"no seat was taken in {HELLO_S:g} s", retry=True))

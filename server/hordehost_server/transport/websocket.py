@@ -5,11 +5,14 @@ from functools import partial
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
 from hordehost_protocol.messages import Message, Refused
+from hordehost_server.transport.lanes import SessionLane
 from hordehost_server.transport.session import ClientSession
 
 CONGESTED_BYTES = 64 * 1024
 BUFFER_BYTES_MAX = 8 * 1024 * 1024
 PING_S, PONG_S = 3.0, 5.0
+LANE_PONG_S = 20.0
+"""While a lane carries all, a websocket may be silent for longer, as after a change of address."""
 LINGER_S = 1.0
 """A closed client gets this long to read why, since a reset would discard that."""
 _BINARY = WSMsgType.BINARY
@@ -22,11 +25,17 @@ class WebSocket(WSListener):
     # Without these, a subclass of an extension type looks each attribute up in a dict.
     __slots__ = (
         *("session", "_open", "_ws", "_socket", "_fragments", "_last_message"),
-        *("_ping", "_since_ping_s", "_linger_s"),
+        *("_ping", "_since_ping_s", "_linger_s", "_lane", "_receive"),
     )
 
-    def __init__(self, session: ClientSession, open_sockets: set["WebSocket"]) -> None:
-        self.session, self._open = session, open_sockets
+    def __init__(
+        self,
+        session: ClientSession,
+        open_sockets: set["WebSocket"],
+        lane: SessionLane | None = None,
+    ) -> None:
+        self.session, self._open, self._lane = session, open_sockets, lane
+        self._receive = (lane or session).receive
         self._fragments = b""
         self._last_message: Message | None = None
         self._ping: bytes | None = None
@@ -40,12 +49,14 @@ class WebSocket(WSListener):
         self._ws, self._socket = transport, transport.underlying_transport
         self._socket.set_write_buffer_limits(CONGESTED_BYTES)
         kind = WSMsgType.TEXT if self.session.json else _BINARY
-        self.session.attach(self, partial(transport.send, kind))
+        (self._lane or self.session).attach(self, partial(transport.send, kind))
         self._open.add(self)
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._open.discard(self)
         self.session.on_disconnected()
+        if self._lane:
+            self._lane.release()
 
     def pause_writing(self) -> None:
         self.session.set_backed_up(True)
@@ -56,10 +67,11 @@ class WebSocket(WSListener):
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         session, payload = self.session, frame.get_payload_as_bytes()
         if frame.msg_type is _BINARY and frame.fin:
-            is_within_rate = session.receive(len(payload), payload)
+            receive = self._receive  # Quicker than as a method.
+            is_within_rate = receive(len(payload), payload)
         elif frame.msg_type in _DATA and not session.closed:
             data, self._fragments = self._fragments + payload, b""
-            is_within_rate = session.receive(len(payload), data if frame.fin else None)
+            is_within_rate = self._receive(len(payload), data if frame.fin else None)
             if not (frame.fin or session.closed) and session.allows_size(len(data)):
                 self._fragments = data
         elif is_within_rate := session.receive(len(payload), None):
@@ -121,7 +133,8 @@ class WebSocket(WSListener):
     def _check_liveness(self, ping: bytes) -> None:
         session = self.session
         overflowing = session.congested and self._socket.get_write_buffer_size() > BUFFER_BYTES_MAX
-        if overflowing or (self._ping is not None and self._since_ping_s >= PONG_S):
+        pong_s = LANE_PONG_S if self._lane and not self._lane.needs_websocket else PONG_S
+        if overflowing or (self._ping is not None and self._since_ping_s >= pong_s):
             session.end(Refused("too_slow", "the client does not keep up with the room", True))
         elif self._ping is None and self._since_ping_s >= PING_S:
             self._ping, self._since_ping_s = ping, 0.0

@@ -11,6 +11,7 @@ from hordehost_protocol import messages
 from hordehost_protocol.codecs import decode_client_json, encode_client, encode_for
 from hordehost_protocol.commands import Input, Request
 from hordehost_protocol.messages import DigestReply, Hello, Message, Paused, Redirect, Refused
+from hordehost_server.replication.subscriber import BUDGET_BYTES
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.room import Room
 from hordehost_server.room.state import RoomState
@@ -54,6 +55,7 @@ class _FakePeer:
     """A client that keeps what it is sent."""
 
     congested = closed = False
+    budget = BUDGET_BYTES
     ticket = address_group = None
     on_message: Callable[[Any], None]
     on_close: Callable[[], None] | None
