@@ -51,7 +51,7 @@ ENV HORDEHOST_HOST=0.0.0.0 \
     XDG_STATE_HOME=/data
 USER 10001:10001
 VOLUME /data
-EXPOSE 7420
+EXPOSE 7420/tcp 7420/udp
 HEALTHCHECK --interval=5s --timeout=3s --start-period=30s CMD ["python", "-S", "/app/healthcheck.py"]
 ENTRYPOINT ["hordehost"]
 CMD ["serve"]

@@ -1,4 +1,4 @@
-# Two hosts and Valkey behind one TLS port. See docs/deploying.md.
+# Two hosts and Valkey behind one TLS port, with a UDP port for each host. See docs/deploying.md.
 
 x-confined: &confined
   restart: unless-stopped
@@ -34,6 +34,8 @@ services:
       HORDEHOST_NAME: a
       HORDEHOST_PUBLIC_URL: wss://${DOMAIN:-localhost}:${PORT:-8443}/hosts/a
       HORDEHOST_ADMIN_HOST: 172.29.74.11
+      HORDEHOST_LANE_PORT: "${LANE_PORT_A:-7431}"
+    ports: ["${LANE_PORT_A:-7431}:7420/udp"]
     networks:
       cluster: {ipv4_address: 172.29.74.11}
 
@@ -44,6 +46,8 @@ services:
       HORDEHOST_NAME: b
       HORDEHOST_PUBLIC_URL: wss://${DOMAIN:-localhost}:${PORT:-8443}/hosts/b
       HORDEHOST_ADMIN_HOST: 172.29.74.12
+      HORDEHOST_LANE_PORT: "${LANE_PORT_B:-7432}"
+    ports: ["${LANE_PORT_B:-7432}:7420/udp"]
     networks:
       cluster: {ipv4_address: 172.29.74.12}
 

@@ -78,6 +78,8 @@ class Stack:
             "hosts:7420": f"{FIRST}:{self.host_port}",
             "7420": self.host_port,
             "7421": self.admin_port,
+            "7431": free_port(),
+            "7432": free_port(),
             "listen 8443": f"listen 127.0.0.1:{self.port}",
             "wss://game.example.com": self.url,
             "proxy_read_timeout 60s;": f"proxy_read_timeout {IDLE_TIMEOUT_S}s; {_BALANCED}",

@@ -59,6 +59,14 @@ def test_a_pod_is_selected_by_its_service_and_has_the_files_that_it_is_told_to_r
     assert mounted == {path for name, path in env.items() if name.endswith("_FILE")}
 
 
+def test_each_of_composes_hosts_publishes_the_udp_port_that_it_offers():
+    hosts = [each for name, each in compose()["services"].items() if name.startswith("host")]
+    offered = {each["environment"]["HORDEHOST_LANE_PORT"]: each["ports"] for each in hosts}
+
+    assert len(offered) == len(hosts)
+    assert all(published == [f"{port}:7420/udp"] for port, published in offered.items())
+
+
 def test_the_kubernetes_proxy_has_every_file_that_it_includes():
     (_, config_volume) = manifest("Deployment", "proxy")["spec"]["template"]["spec"]["volumes"]
     sources = [each for source in config_volume["projected"]["sources"] for each in source.values()]

@@ -53,6 +53,7 @@ async def test_compose_hosts_are_replaced_in_turn_behind_one_tls_port(stack):
         assert a.logged("room handed off") and b.logged("room handed off")
         assert notices == ["migrated", "migrated"]
         assert first.sync_report.total == 0
+        assert first.transport == "websocket"  # Only Docker would forward the lane's port.
 
     assert (await stack.get("/hosts/a/viewer/"))[0] == 200
     assert (await stack.get("/hosts/c/healthz"))[0] == 404
@@ -100,6 +101,8 @@ async def test_a_pod_hands_its_rooms_to_one_that_the_proxy_has_never_heard_of(st
         assert player.host == "old"
         listed = await hordehost("rooms", env={"HORDEHOST_STORE_FILE": f"{stack.secrets}/store"})
         assert "den" in listed.stdout
+        await player.next_frame()
+        assert player.transport == "websocket" and player._lane  # It was offered one in vain.
 
         assert await old.stop() == 0
 

@@ -12,7 +12,8 @@ spec:
   template:
     spec:
       ports:
-        # Players come through the proxy, so no port of the node is opened.
+        # Players come through the proxy, so no port of the node is opened. For the datagram lane,
+        # do without the proxy, as docs/deploying.md says: portPolicy: Dynamic, protocol: TCPUDP.
         - {name: players, portPolicy: None, containerPort: 7420, protocol: TCP}
       health: {initialDelaySeconds: 30, periodSeconds: 5, failureThreshold: 3}
       counters:

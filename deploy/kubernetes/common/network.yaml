@@ -26,6 +26,8 @@ spec:
         - podSelector:
             matchLabels: {app: hordehost-proxy}
       ports: [{port: 7420}]
+    # Sealed datagrams, for a fleet that gives each host a port of its node.
+    - ports: [{port: 7420, protocol: UDP}]
     # The admin API and the metrics, each behind its credential.
     - from:
         - namespaceSelector: {}

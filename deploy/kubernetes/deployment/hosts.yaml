@@ -36,6 +36,7 @@ spec:
             - {name: HORDEHOST_ADMIN_HOST, value: $(POD_IP)}
           ports:
             - {name: players, containerPort: 7420}
+            - {name: lane, containerPort: 7420, protocol: UDP}
             - {name: admin, containerPort: 7421}
           startupProbe:
             httpGet: {path: /healthz, port: 7420}
