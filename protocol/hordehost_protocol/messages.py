@@ -163,7 +163,10 @@ LobbyMessage: TypeAlias = CreateRoom | FindRoom | QuickJoin | ListRooms | Resume
 
 @FROM_HOST.add(0)
 class Frame(NamedTuple):
-    """One tick. `seq` is the number of the room's latest event. Without state, `cells` is null."""
+    """One tick. `seq` is the number of the room's latest event. Without state, `cells` is null.
+
+    In a view, `motion` is null, and a tick without events or cells has no frame.
+    """
 
     tick: int
     seq: int
@@ -334,9 +337,9 @@ class RoomList(NamedTuple):
     """How many there are in all."""
 
 
-LANE_QUERY = "lane=1"
-"""A client asks for a lane with this query in its websocket's URL, and not in its hello, because a
-host of 0.1.0 ignores a query and refuses a field that it does not know."""
+LANE_QUERY, VIEW_QUERY = "lane=1", "view=1"
+"""A client asks for a lane or a view with these in its websocket's URL, and not in its hello,
+because a host of 0.1.0 ignores a query and refuses a field that it does not know."""
 
 
 @FROM_HOST.add(19)
@@ -355,3 +358,17 @@ class LaneOffer(NamedTuple):
     """32 bytes, which seal the host's."""
     port: int | None = None
     """The UDP port, at the websocket's IP address. Null is the websocket's own port number."""
+
+
+@FROM_HOST.add(20)
+class Motion(NamedTuple):
+    """In a view, each tick ends with one. It may come late, after those of later ticks."""
+
+    tick: int
+    ack: int
+    """The `seq` of the player's last input that was taken."""
+    x: int
+    y: int
+    z: int
+    """These three are exactly where the player is, in centimetres."""
+    corrections: bytes

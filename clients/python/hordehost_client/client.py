@@ -22,7 +22,7 @@ from hordehost_client.socket import Socket
 from hordehost_protocol import codecs, messages
 from hordehost_protocol.commands import Input, Leave, Pose, Request
 from hordehost_protocol.events import Named, stamp
-from hordehost_protocol.messages import Digest, Frame, Hello, QuickJoin, Snapshot, Verdict, Welcome
+from hordehost_protocol.messages import Digest, Frame, Hello, Motion, QuickJoin, Snapshot, Verdict, Welcome
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.replication.sync import Report
 from hordehost_protocol.wire.shown import View
@@ -72,6 +72,7 @@ class Client:
         view: Callable[[], View] | None = None,
         on_level: OnLevel | None = None,
         transport: Literal["auto", "websocket"] = "auto",
+        exact: bool = False,
         connect_timeout: float = 10.0,
         reconnect_timeout: float = 300.0,
         **connect_options: Any,
@@ -98,7 +99,8 @@ class Client:
         self._ticket = ticket
         self._timeouts = connect_timeout, reconnect_timeout
         named = room if isinstance(room, str) else ""
-        self._dialer = Dialer(url, named, connect_options, self._emit_paused, transport == "auto")
+        wants = transport == "auto", not exact
+        self._dialer = Dialer(url, named, connect_options, self._emit_paused, *wants)
         self._listeners, self._resend = Listeners(), ResendQueue()
         self._levels = LevelLoader(self.request)
         self.on_level = self._levels.callbacks
@@ -314,6 +316,8 @@ class Client:
                     self.bytes_received += len(data)
                     if type(message := codecs.decode_host(data)) is Frame:
                         self._on_frame(message)
+                    elif type(message) is Motion:
+                        self._on_motion(message)
                     elif redirect := self._on_other(socket, message):
                         return redirect
                     elif type(message) is Snapshot:
@@ -375,15 +379,31 @@ class Client:
             rate, names = replica.tick_rate, replica.names
             self._early += stamp(frame.events, frame.seq, frame.tick, rate, names)
             return
-        while self._greetings:
-            self._listeners.emit("custom", **self._greetings.pop(0))
+        self._greet()
         for event in replica.advance(frame):
             self._listeners.event(event)
-        if frame.cells is not None:
-            self._pauses = 0
-            self._resend.acknowledge(ack := self.replica.acks[self.seat] if self.seat >= 0 else 0)
-            self._listeners.emit("frame", tick=frame.tick, ack=ack)
-            self._wake()
+        if frame.motion is not None:
+            self._end_tick()
+        elif frame.cells:
+            for enemy_id in replica.left:
+                self._listeners.emit("enemy_left", id=enemy_id)
+            for enemy_id in replica.entered:
+                self._listeners.emit("enemy_entered", id=enemy_id)
+
+    def _on_motion(self, motion: Motion) -> None:
+        if self.replica.correct(motion, self.seat):
+            self._greet()
+            self._end_tick()
+
+    def _greet(self) -> None:
+        while self._greetings:
+            self._listeners.emit("custom", **self._greetings.pop(0))
+
+    def _end_tick(self) -> None:
+        self._pauses = 0
+        self._resend.acknowledge(ack := self.replica.acks[self.seat] if self.seat >= 0 else 0)
+        self._listeners.emit("frame", tick=self.replica.tick, ack=ack)
+        self._wake()
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
         self._continue_from(snapshot.seq, snapshot.seq)

@@ -44,12 +44,14 @@ class Dialer:
         options: Mapping[str, Any],
         on_paused: Callable[[messages.Paused], None],
         wants_lane: bool = False,
+        wants_view: bool = False,
     ) -> None:
         self._on_paused, self._waiting_since = on_paused, 0.0
         self._given = hosts_and_room(urls)[0]
         self.room = room
         self._options = dict(options)
         self.wants_lane = wants_lane and not options.get("proxy")
+        self.wants_view = wants_view
         self.tls = self._options.pop("ssl", None)
         self.headers = dict(self._options.pop("extra_headers", None) or ())
         self.url = self._given[0]
@@ -160,8 +162,9 @@ class Dialer:
     async def _open(self, url: str, path: str) -> Socket:
         if not _is_secure(url) and all(map(_is_secure, self._given)):
             raise ConnectionError("a ticket or token would go there without TLS")
-        if self.wants_lane and path.startswith("/rooms/"):
-            path += f"?{messages.LANE_QUERY}"
+        wanted = [messages.LANE_QUERY] * self.wants_lane + [messages.VIEW_QUERY] * self.wants_view
+        if wanted and path.startswith("/rooms/"):
+            path += f"?{'&'.join(wanted)}"
         try:
             return await Socket.open(
                 url + path, self.headers, ssl_context=self.tls, **self._options

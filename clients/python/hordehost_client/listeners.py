@@ -18,6 +18,8 @@ CONNECTION_EVENTS = (
     "events_lost",
     "snapshot",
     "frame",
+    "enemy_entered",
+    "enemy_left",
     "pong",
     "notice",
     "notices_lost",

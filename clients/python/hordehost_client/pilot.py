@@ -66,6 +66,7 @@ class Pilot:
         self._easing, self._pose = Easing(self._predictor.position), self._predictor.position
         self._poses = InputWindow[Pose](replica.scenario, movement)
         self._drag, self._placement = Drag(replica.tick_rate), movement["placement"]
+        self._tick = replica.tick - 1
         self._on_frame({"ack": 0}, fresh=True)
         self.look()
 
@@ -152,7 +153,8 @@ class Pilot:
         return self._last_seq
 
     def _seen(self) -> dict[str, Any]:
-        if self._solid and self._now() - self._looked_s > LOOK_FRESH_S:
+        is_unknown = self.screen_tick > self._tick  # It must meet enemies that it has had.
+        if self._solid and (is_unknown or self._now() - self._looked_s > LOOK_FRESH_S):
             return {"tick": self._client.replica.tick, "fraction": 0}
         tick, fraction = divmod(round(self.screen_tick * TICK_STEPS), TICK_STEPS)
         return {"tick": tick, "fraction": fraction}
@@ -190,13 +192,7 @@ class Pilot:
         shown = self.position if was_dragged or is_grabbed else None
         before, self._movement = self._movement, movement
         self._learn_surroundings(has_changed=fresh or movement is not before)
-        if self._posing:
-            self._acknowledge_poses(before, movement, frame)
-            correction = None
-        elif movement is not before:
-            correction = self._predictor.overrule(movement)
-        else:
-            correction = self._predictor.advance(frame["ack"], replica.players[seat]["position"])
+        correction = self._follow_host(movement if movement is not before else None, frame)
         if fresh or self._drag.is_on or movement["placement"] != before["placement"]:
             self._easing.snap(self.predicted)
         elif self._solid:
@@ -222,11 +218,22 @@ class Pilot:
             on_links = replica.latest.get("on_links_changed", {}).get(None, {"ids": ()})
             self._predictor.blockers.add(replica.tick, replica.table, on_links["ids"])
 
-    def _acknowledge_poses(self, before: Named, movement: Named, frame: Named) -> None:
-        if movement is before:
-            self._poses.advance(frame["ack"])
-        else:
-            self._poses.overrule(movement)
+    def _follow_host(self, movement: Named | None, frame: Named) -> Correction | None:
+        """Take any new `movement_changed`, and then the ticks since, of which some may be lost."""
+        replica, correction = self._client.replica, None
+        if movement:
+            self._tick = movement.get("tick", replica.tick)  # A snapshot's has none.
+            if self._posing:
+                self._poses.overrule(movement)
+            else:
+                correction = self._predictor.overrule(movement)
+        ticks, self._tick = replica.tick - self._tick, replica.tick
+        if ticks > 0 and self._posing:
+            self._poses.advance(frame["ack"], ticks)
+        elif ticks > 0:
+            shown = replica.players[self._client.seat]["position"]
+            correction = self._predictor.advance(frame["ack"], shown, ticks) or correction
+        return correction
 
     def _take_placement(self, shown: Sequence[float]) -> Correction | None:
         if (movement := self._movement)["placement"] == self._placement:

@@ -35,6 +35,7 @@ from hordehost_director.scenario.players import SEATS_MAX, Players
 from hordehost_director.scenario.room import Lobby, Rounds, Sync
 from hordehost_director.scenario.saves import Saves
 from hordehost_director.scenario.statuses import Statuses
+from hordehost_director.scenario.view import ViewSettings
 from hordehost_protocol.errors import choices
 
 
@@ -163,6 +164,8 @@ class Scenario(Settings):
     machines can reach, the default is `admins`."""
     sync: Sync = Sync()
     """The check that every player sees the same enemies."""
+    view: ViewSettings = ViewSettings()
+    """What each player is sent."""
     tick_rate: Annotated[Whole, Field(ge=5, le=120)] = 20
     """Ticks per second."""
     max_enemies: Annotated[Whole, Field(ge=1, le=ENEMIES_MAX)] = 4096

@@ -260,6 +260,15 @@ class Player(Actor):
             objects.set_magnet(self._seat, metres)
 
     @changes_world
+    def set_visible(self, enemy: Actor, visible: bool | None) -> None:
+        """Pin an enemy in this player's view or hide it there. None leaves it to the range."""
+        match, enemy_id = self._run.match, dealer_ids(self._run, enemy)[1]
+        if enemy_id is None:
+            raise ValueError("enemy: should be an enemy")
+        if self._act():
+            match.visibility.mark(self._seat, enemy_id, visible, match.world.enemies.ids)
+
+    @changes_world
     def add_score(self, points: float) -> None:
         """Add to `score.score`, which clients are told of."""
         if players := self._act():

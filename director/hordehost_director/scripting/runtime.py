@@ -331,6 +331,7 @@ class Runtime(RulesContext):
             self.leaving = self.players.pop(row[1])
             self._call_all("leave", self.leaving)
             self.leaving = None
+            self.match.visibility.forget(row[1])
             self.properties.forget(("player", row[1]))
             self.properties.forget(("figures", row[1]))
         elif row[0] == _RESUMED:

@@ -17,6 +17,7 @@ from hordehost_director.state.objects import ObjectManager
 from hordehost_director.state.party import Party
 from hordehost_director.state.rounds import RoundManager
 from hordehost_director.state.travel import TravelState
+from hordehost_director.state.visibility import Visibility
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_world.sim import World
 
@@ -32,6 +33,7 @@ class MatchState(Persistent):
     round_manager: Saved[RoundManager | None]
     sync: Saved[Sync]
     travel: Saved[TravelState]
+    visibility: Saved[Visibility]
     suspended: Saved[bool]
     """It must not be stepped again, but by the command `Resume`."""
 
@@ -42,6 +44,7 @@ class MatchState(Persistent):
         """Generated levels by hash. Whoever gives the command `MapBuilt` puts its level here."""
         self.timeline, self.sync = Timeline(root.scenario.tick_rate), root.scenario.sync
         self.travel, self.suspended = TravelState(), False
+        self.visibility = Visibility()
         self.world = World(level.tables)
         self.party = Party(self.world, self.timeline, root.scenario.players.reconnect_grace)
         self._build_level(level, seed)

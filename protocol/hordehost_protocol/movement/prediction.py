@@ -47,10 +47,10 @@ class InputWindow(Generic[_Control]):
         """Whether the host is sure to play one more, however the network bunches them."""
         return len(self.pending) < min(self._credit + 1, self._credit_max)
 
-    def advance(self, ack: int) -> list[_Control]:
-        """Take a frame that has no `movement_changed` for the player. Returns what it played."""
+    def advance(self, ack: int, ticks: int = 1) -> list[_Control]:
+        """Take ticks that had no `movement_changed` for the player. Returns what they played."""
         played = self._confirm(ack)
-        self._credit = min(self._credit + 1, self._credit_max) - len(played)
+        self._credit = min(self._credit + ticks, self._credit_max) - len(played)
         return played
 
     def overrule(self, movement: Named) -> None:
@@ -96,14 +96,19 @@ class Predictor:
         """Before each frame: its tick, and the player's latest `next_speed_changed`, if any."""
         self._tick, self._next_speed = tick, next_speed
 
-    def advance(self, ack: int, shown: Sequence[float]) -> Correction | None:
-        """Take a frame that has no `movement_changed` for the player, who is at `shown` in it."""
+    def advance(self, ack: int, shown: Sequence[float], ticks: int = 1) -> Correction | None:
+        """Take a frame that has no `movement_changed` for the player, who is at `shown` in it.
+
+        It comes `ticks` after the last, which is more than 1 if motions were lost.
+        """
         known = self._known
         reason = "knockback" if known["push_x_mps"] or known["push_z_mps"] else "drift"
-        self._floor.set_tick(self._tick)
-        for command in self._window.advance(ack):
-            self._walk(known, command)
-        self._drift(known, self._tick - 1)
+        played = self._window.advance(ack, ticks)
+        for before in reversed(range(ticks)):  # Most likely, each tick played one.
+            self._floor.set_tick(self._tick - before)
+            while len(played) > before:
+                self._walk(known, played.pop(0))
+            self._drift(known, self._tick - before - 1)
         dx, dz = shown[0] - known["x_m"], shown[2] - known["z_m"]
         if max(abs(dx), abs(dz)) > _ROUNDING_M:
             sliding.shift(self._floor, known, dx, dz)

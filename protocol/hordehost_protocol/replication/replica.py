@@ -17,14 +17,16 @@ from hordehost_protocol.events import (
     describe,
     stamp,
 )
-from hordehost_protocol.messages import Digest, DigestReply, Frame, Snapshot
+from hordehost_protocol.messages import Digest, DigestReply, Frame, Motion, Snapshot
 from hordehost_protocol.replication.objects import Objects
 from hordehost_protocol.replication.sync import Truth, differences
 from hordehost_protocol.wire import state
+from hordehost_protocol.wire.motion import ExtrapolatedTable
 from hordehost_protocol.wire.shown import View
 from hordehost_protocol.wire.units import Names
 
 _SPAWNED = EVENTS.by_type[Spawned]
+_DESPAWNED = EVENTS.by_name["despawned"].code
 _TRANSFORMED = EVENTS.by_type[Transformed].code
 _POSITION, _SPEED = map(Spawned._fields.index, ("position", "speed"))
 _SUBJECTS = ("spawner", "door", "seat")
@@ -33,7 +35,7 @@ _TELEPORTS = ("respawn", "teleport")
 
 
 class Replica:
-    """The room as of `tick`. Positions are in metres and match the host's to the centimetre."""
+    """The room as of `tick`. Positions are in metres, and on the exact stream match the host's."""
 
     def __init__(self, scenario: Mapping[str, Any], seq: int | None = None) -> None:
         self.welcome(scenario)
@@ -44,7 +46,15 @@ class Replica:
         """The number of the latest event, or None before the first snapshot."""
         self.table = state.empty_table()
         self.acks: Sequence[int] = [0] * self.seats
-        """For each seat, the `seq` of the last input that the table reflects."""
+        """For each seat, the `seq` of the last input that the table reflects. In a view, only the
+        player's own is kept up to date."""
+        self.entered: list[int] = []
+        self.left: list[int] = []
+        """The enemies that the latest frame took into the view and out of it, but for its spawns
+        and despawns."""
+        self._extrapolated: ExtrapolatedTable | None = None
+        self._exact_tick = 0
+        """Of the latest snapshot, or frame of the exact stream."""
         self._spawn_rows: dict[int, Row] = {}
         self.telegraphs: dict[int, Named] = {}
         """The `telegraphed` event of each mark that shows, by its `id`."""
@@ -171,6 +181,7 @@ class Replica:
         """Replace all that is known."""
         self.tick, self.seq, self._last_id = snapshot.tick, snapshot.seq, snapshot.last_id
         self.table, self.acks = state.unpack_table(snapshot.table), snapshot.acks
+        self._extrapolated, self._exact_tick = None, snapshot.tick
         self._spawn_rows = {row[0]: row for row in snapshot.spawns}
         self.player_names, self.latest, self.leader = {}, {}, None
         self.scenario = self._welcomed
@@ -188,7 +199,9 @@ class Replica:
         self.tick, self.seq = frame.tick, frame.seq
         if frame.cells is not None and frame.motion is not None:
             self.table = state.advance(self.table, frame.cells, frame.motion)
-            self.acks = [*map(add, self.acks, frame.acks)]
+            self.acks, self._exact_tick = [*map(add, self.acks, frame.acks)], frame.tick
+        elif frame.cells is not None:
+            self._write_cells(frame, frame.cells)
         if not frame.events:
             return []
         for row in frame.events:
@@ -200,6 +213,31 @@ class Replica:
         for event in events:
             self._learn(event)
         return events
+
+    def _view_table(self) -> ExtrapolatedTable:
+        if self._extrapolated is None:
+            self._extrapolated = ExtrapolatedTable(self.table, self._exact_tick, self.seats)
+        return self._extrapolated
+
+    def _write_cells(self, frame: Frame, cells: bytes) -> None:
+        left, entered = self._view_table().write(frame.tick, cells)
+        self.table, self.left, self.entered = self._view_table().table, [], []
+        if left or entered:
+            told = {row[1] for row in frame.events if row[0] in (_SPAWNED.code, _DESPAWNED)}
+            self.left = [each for each in left if each not in told]
+            self.entered = [each for each in entered if each not in told]
+            for each in self.left + self.entered:
+                self._note_change(each)
+
+    def correct(self, motion: Motion, seat: int) -> bool:
+        """Apply a view's motion. Returns False if it is late, and so only mends positions."""
+        table = self._view_table()
+        table.correct(motion.tick, motion.corrections)
+        if motion.tick < table.tick or motion.tick <= self._exact_tick:
+            return False
+        table.place_own(seat, (motion.x, motion.y, motion.z))
+        self.tick, self.acks = motion.tick, [*self.acks[:seat], motion.ack, *self.acks[seat + 1 :]]
+        return True
 
     def _transform(self, event: Transformed) -> None:
         if row := self._spawn_rows.get(event.id):
@@ -344,8 +382,10 @@ class Replica:
     def answer(self, digest: Digest, shown: View | None = None) -> DigestReply:
         """Reply to a digest, with detail only if the replica or what is `shown` is off."""
         truth = self.truth()
-        checksum = truth.checksum()
-        if checksum != digest.checksum:
+        # While a motion is on its way, the positions cannot be those of the checksum.
+        is_complete = digest.tick == self._exact_tick or self._view_table().is_complete(digest.tick)
+        checksum = truth.checksum() if is_complete else None
+        if checksum not in (None, digest.checksum):
             return DigestReply(digest.tick, checksum, (shown or truth.view(self.names)).window(0))
         if shown is None:
             return DigestReply(digest.tick, checksum)

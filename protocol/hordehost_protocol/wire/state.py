@@ -69,6 +69,11 @@ def _signed(zigzag: NDArray[np.int64]) -> Table:
     return ((zigzag >> 1) ^ -(zigzag & 1)).astype(np.int32)
 
 
+def writes(cells: bytes) -> tuple[NDArray[np.int64], Table]:
+    """The places and values of a frame's writes."""
+    return _changes(cells, b"")[:2]
+
+
 @lru_cache(maxsize=16)  # A load test's bots in one room all get the same frame.
 def _changes(cells: bytes, motion: bytes) -> tuple[NDArray[np.int64], Table, Table]:
     """The places and values of the writes, and each occupied row's four steps."""

@@ -9,9 +9,11 @@ from hordehost_director.loading.loader import load_compiled
 from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
 from hordehost_director.scenario.spawning import PatternName
+from hordehost_director.scenario.view import ViewSettings
 from hordehost_director.spawning.orders import Order
 from hordehost_protocol.commands import Input, Join, Request
 from hordehost_server.replication.bulk_encoding import packed_snapshot
+from hordehost_server.replication.player_view import PlayerView
 from hordehost_server.replication.state_encoder import StateEncoder
 from hordehost_server.room.state import RoomState
 from hordehost_world.deterministic_math import direction
@@ -93,7 +95,11 @@ def _run_directors(compiled: CompiledScenario) -> None:
     match = Match(compiled, 0)
     match.world.step = lambda inputs, now: []  # type: ignore[method-assign]  # Another step's kernel.
     _play_a_while(RoomState(match))
-    StateEncoder().encode(match.world.table)
+    (encoder := StateEncoder()).encode(match.world.table)
+    scenario = match.root.scenario.model_copy(update={"view": ViewSettings(range=5)})
+    view = PlayerView(0, scenario, match.visibility)
+    view.begin(encoder.sent)
+    view.advance(match.result(), encoder.sent, 0, 0)
     packed_snapshot(*match.snapshot_parts(match.world.table))
 
 

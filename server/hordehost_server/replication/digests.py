@@ -1,52 +1,40 @@
-"""The host's side of the sync check."""
+"""The host's side of one client's sync check."""
 
 from hordehost_director.scenario.room import Sync
 from hordehost_protocol.messages import Digest, DigestReply, Verdict
-from hordehost_protocol.replication.sync import Problem, Truth, differences
+from hordehost_protocol.replication.sync import Problem, SyncChecker, Truth, differences
 from hordehost_protocol.wire.units import Names
-from hordehost_server.replication.subscriber import Subscriber
 
 DIGESTS_KEPT = 4
 
 
 class Digests:
-    def __init__(self, names: Names) -> None:
-        self._names = names
-        self._recent: dict[int, tuple[Truth, int, set[int]]] = {}
-        """By tick: the room as it was, its checksum, and the seats that have replied."""
+    __slots__ = ("_has_report", "_unanswered")
 
-    def issue(self, tick: int, truth: Truth) -> Digest:
-        digest = Digest(tick, truth.checksum())
-        self._recent[tick] = truth, digest.checksum, set()
-        if len(self._recent) > DIGESTS_KEPT:
-            del self._recent[next(iter(self._recent))]
-        return digest
+    def __init__(self) -> None:
+        self._unanswered: dict[int, tuple[Truth, int]] = {}
+        """By tick: the room as the client should have had it, and its checksum."""
+        self._has_report = False
+
+    def issue(self, tick: int, truth: Truth, checksum: int) -> Digest:
+        self._unanswered[tick] = truth, checksum
+        if len(self._unanswered) > DIGESTS_KEPT:
+            del self._unanswered[next(iter(self._unanswered))]
+        return Digest(tick, checksum)
 
     def check(
-        self, subscriber: Subscriber, reply: DigestReply, sync: Sync, grace_ticks: int
-    ) -> list[Problem]:
-        """Queue a verdict, and a snapshot if one is needed. Returns the problems that are new."""
-        seat, checker = subscriber.record.seat, subscriber.record.sync
-        if reply.tick not in self._recent or seat in self._recent[reply.tick][2]:
-            return []
-        for tick, (*_, replied) in self._recent.items():
-            if tick <= reply.tick:
-                replied.add(seat)
-        found = self._differences(reply, sync)
-        if subscriber.has_sync_report and not found and not checker.suspects:
-            subscriber.outbox.append(Verdict(reply.tick))
-            return []
-        new = checker.update(found, reply.tick, grace_ticks)
-        subscriber.outbox.append(Verdict(reply.tick, checker.report.to_wire()))
-        subscriber.has_sync_report = True
-        subscriber.needs_snapshot |= not checker.report.ok
-        return new
-
-    def _differences(self, reply: DigestReply, sync: Sync) -> list[Problem]:
-        truth, checksum, _ = self._recent[reply.tick]
-        found = []
+        self, checker: SyncChecker, reply: DigestReply, names: Names, sync: Sync, grace_ticks: int
+    ) -> tuple[Verdict | None, list[Problem]]:
+        """The verdict, unless the reply is to no digest, and the problems that are new."""
+        if (issued := self._unanswered.get(reply.tick)) is None:
+            return None, []
+        self._unanswered = {at: each for at, each in self._unanswered.items() if at > reply.tick}
+        (truth, checksum), found = issued, []
         if reply.view is not None:
-            found = list(differences(truth, reply.view, self._names, sync.tolerance, sync.grace))
+            found = list(differences(truth, reply.view, names, sync.tolerance, sync.grace))
         if not found and reply.checksum not in (None, checksum):
             found = [Problem("drift", 0, "the replica's checksum is not the host's")]
-        return found
+        if self._has_report and not found and not checker.suspects:
+            return Verdict(reply.tick), []
+        new, self._has_report = checker.update(found, reply.tick, grace_ticks), True
+        return Verdict(reply.tick, checker.report.to_wire()), new

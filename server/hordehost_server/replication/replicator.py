@@ -1,4 +1,4 @@
-"""A tick's result in, and what each client is sent out. Most get just the one shared frame."""
+"""A tick's result in, and what each client is sent out. That is a view, or the shared frame."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -7,7 +7,9 @@ from itertools import repeat
 from hordehost_director.core.result import TickResult
 from hordehost_protocol.codecs import encode_for
 from hordehost_protocol.messages import Digest, Hello, Message, Welcome
+from hordehost_protocol.replication.sync import Truth
 from hordehost_server.replication.history import Backlog
+from hordehost_server.replication.player_view import PlayerView
 from hordehost_server.replication.resend import ResendBuffer
 from hordehost_server.replication.subscriber import Receiver, Subscriber
 from hordehost_server.replication.view import SharedView
@@ -24,11 +26,16 @@ class Replicator:
         self._view, self._resend, self._make_welcome = view, resend, welcome
         self.subscribers: dict[int, Subscriber] = {}
         """By seat."""
+        self._checksum = -1, 0
+        """The tick of the exact stream's latest digest, and its checksum."""
         self._announced: dict[type, Message | None] = {}
 
-    def subscribe(self, seat: int, receiver: Receiver, hello: Hello, is_joining: bool) -> None:
+    def subscribe(
+        self, seat: int, receiver: Receiver, hello: Hello, is_joining: bool, view: PlayerView | None
+    ) -> None:
         """It is welcomed with the next tick."""
-        self.subscribers[seat] = Subscriber(receiver, self._resend.record(seat), hello, is_joining)
+        record = self._resend.record(seat)
+        self.subscribers[seat] = Subscriber(receiver, record, hello, is_joining, view=view)
 
     def announce(self, kind: type, message: Message | None) -> None:
         """Tell all clients, now and as they join, until another of its kind replaces it."""
@@ -43,8 +50,11 @@ class Replicator:
         for subscriber in self.subscribers.values():
             subscriber.needs_snapshot = True
 
-    def replicate(self, result: TickResult, digest: Digest | None) -> list[tuple[Receiver, bytes]]:
-        """What to send to whom, in order. The resend buffer must have the result already."""
+    def replicate(self, result: TickResult, truth: Truth | None) -> list[tuple[Receiver, bytes]]:
+        """What to send to whom, in order. The resend buffer must have the result already.
+
+        With a `truth`, each client gets a digest too.
+        """
         frame = self._view.advance(result)
         if result.notices or result.replies:
             self._queue_private_messages(result)
@@ -53,15 +63,29 @@ class Replicator:
             receiver = subscriber.receiver
             if subscriber.needs_snapshot or receiver.congested:
                 sends += zip(repeat(receiver), self._catch_up(subscriber, result))
+            elif view := subscriber.view:
+                budget = self._resend.event_bytes, receiver.budget
+                own_frame, motion = view.advance(result, self._view.table, *budget)
+                if own_frame:
+                    sends.append((receiver, own_frame))
+                sends.append((receiver, motion))
             else:
                 sends.append((receiver, self._view.json_frame() if receiver.json else frame))
-            if digest and not subscriber.needs_snapshot:
-                subscriber.outbox.append(digest)
+            if truth and not subscriber.needs_snapshot:
+                subscriber.outbox.append(self._digest(subscriber, result.tick, truth))
             if subscriber.outbox and not subscriber.backlog:
                 for message in subscriber.outbox:
                     sends.append((receiver, encode_for(receiver.json, message)))
                 subscriber.outbox.clear()
         return sends
+
+    def _digest(self, subscriber: Subscriber, tick: int, truth: Truth) -> Digest:
+        if subscriber.view:
+            own = subscriber.view.truth(truth, self._view.table)
+            return subscriber.digests.issue(tick, own, own.checksum())
+        if self._checksum[0] != tick:
+            self._checksum = tick, truth.checksum()
+        return subscriber.digests.issue(tick, truth, self._checksum[1])
 
     def _queue_private_messages(self, result: TickResult) -> None:
         """A client that is yet to be welcomed gets them from the resend buffer instead."""
@@ -88,7 +112,8 @@ class Replicator:
             yield view.without_state(json)
         subscriber.needs_snapshot = receiver.congested or bool(subscriber.backlog)
         if not subscriber.needs_snapshot:
-            yield view.snapshot(json)
+            own = subscriber.view.begin(view.table) if subscriber.view else None
+            yield view.snapshot(json) if own is None else view.snapshot_with(own)
 
     def _welcome(self, subscriber: Subscriber, hello: Hello, result: TickResult) -> Welcome:
         """It also sets out the missed events, and in the outbox what must follow the snapshot."""

@@ -53,6 +53,8 @@ class ResendBuffer:
     ) -> None:
         self.history = History(pages)
         self.records = {record.seat: record for record in records}
+        self.event_bytes = 0
+        """Of the latest tick."""
         self._unconfirmed_ticks = round(UNCONFIRMED_S * tick_rate)
         self._resent_ticks: dict[int, int] = {}
         """For each connected seat: when it was last sent anything from here."""
@@ -66,8 +68,10 @@ class ResendBuffer:
     def add(self, result: TickResult) -> int:
         """Keep a tick's messages. Returns a checksum of all that players see of it."""
         checksum = result.checksum
+        self.event_bytes = 0
         if result.events:
             self.history.add(result.tick, result.seq, packed := pack(result.events))
+            self.event_bytes = len(packed)
             checksum = zlib.crc32(packed, checksum)
         for seat, reply in result.replies:
             if record := self.records.get(seat):

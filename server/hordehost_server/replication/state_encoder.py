@@ -69,10 +69,10 @@ def _encode(table: Array, sent: Array, out: Array) -> tuple[int, int]:
             if X + axis != FACING:
                 surprise -= sent[row, VX + axis]
                 sent[row, VX + axis] = step
-            number = _zigzag(surprise)
+            number = zigzag(surprise)
             codes |= min(number, ESCAPE) << 2 * axis
             if number >= ESCAPE:
-                nibble = _put(out, nibble, number - ESCAPE)
+                nibble = put_number(out, nibble, number - ESCAPE)
         out[occupied] = codes
         occupied += 1
     return occupied, (nibble + 1) >> 1
@@ -97,19 +97,19 @@ def _write_cells(table: Array, sent: Array, out: Array, nibble: int) -> int:
             value = table[row, column] if column < VX else 0
             if value != sent[row, column]:
                 sent[row, column] = value
-                nibble = _put(out, nibble, row * COLUMNS + column - place)
-                nibble = _put(out, nibble, _zigzag(value))
+                nibble = put_number(out, nibble, row * COLUMNS + column - place)
+                nibble = put_number(out, nibble, zigzag(value))
                 place = row * COLUMNS + column
-    return _put(out, nibble, 0)
+    return put_number(out, nibble, 0)
 
 
 @inline_kernel
-def _zigzag(value: int) -> int:
+def zigzag(value: int) -> int:
     return value << 1 ^ value >> 63
 
 
 @inline_kernel
-def _put(out: Array, nibble: int, number: int) -> int:
+def put_number(out: Array, nibble: int, number: int) -> int:
     """Append a number, three bits to a nibble. Returns the next free nibble."""
     while True:
         bits = number & 7 | (8 if number > 7 else 0)

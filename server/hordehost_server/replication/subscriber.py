@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from hordehost_protocol.messages import Hello, Message
+from hordehost_server.replication.digests import Digests
 from hordehost_server.replication.history import Backlog
+from hordehost_server.replication.player_view import PlayerView
 from hordehost_server.replication.resend import ClientRecord
 
-BUDGET_BYTES = 1000
-"""A `Receiver`'s on a websocket."""
+BUDGET_BYTES = 50_000
+"""A `Receiver`'s on a websocket, where it is the scenario's that counts."""
 
 
 class Receiver(Protocol):
@@ -17,7 +19,7 @@ class Receiver(Protocol):
     congested: bool
     """Its write buffer is filling, so it should be spared state."""
     budget: int
-    """The bytes that a view's encoded `motion` may take now, so that a tick fits one datagram."""
+    """The bytes that a view may send it now, so that a tick fits one datagram."""
     send: Callable[[bytes], None]
     """Send one encoded message. It never waits or raises."""
 
@@ -35,4 +37,6 @@ class Subscriber:
     backlog: Backlog | None = None
     """Missed events that are still to be sent. All else waits behind them."""
     needs_snapshot: bool = True
-    has_sync_report: bool = False
+    digests: Digests = field(default_factory=Digests)
+    view: PlayerView | None = None
+    """Without one, it gets the exact stream."""

@@ -1,4 +1,4 @@
-"""A room's frames and snapshots, as one kind of client sees them."""
+"""A room's frames and snapshots, for the clients that get the exact stream."""
 
 from collections.abc import Callable
 from itertools import repeat
@@ -39,6 +39,11 @@ class SharedView:
         # The row of a `Frame`. Making that first would add a tenth to a small room's encoding.
         return pack((_FRAME, result.tick, result.seq, result.events, ack_changes, cells, motion))
 
+    @property
+    def table(self) -> Table:
+        """As of the latest tick, with velocities."""
+        return self._encoder.sent
+
     def _frame(self, state: bytes | None) -> Frame:
         """With the acks themselves, as JSON and a frame without state have them."""
         result = self._result
@@ -56,6 +61,10 @@ class SharedView:
         if json:
             return encode_host_json(frame, self._context, self._encoder.sent)
         return encode_host(frame)
+
+    def snapshot_with(self, table: Table) -> bytes:
+        """One that has another table."""
+        return packed_snapshot(*self._take_snapshot(table))
 
     def snapshot(self, json: bool) -> bytes:
         if (Snapshot, json) not in self._encoded:

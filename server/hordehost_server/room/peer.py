@@ -37,6 +37,7 @@ class Ticket(NamedTuple):
 
 class Peer(Receiver, Protocol):
     closed: bool
+    wants_view: bool
     on_message: Callable[[Any], None]
     on_close: Callable[[], None] | None
 

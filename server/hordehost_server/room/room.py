@@ -10,7 +10,7 @@ from hordehost_protocol import commands, messages
 from hordehost_protocol.codecs import encode_for
 from hordehost_protocol.commands import ADMIN, PLAYER_COMMANDS, Command, Leave, Request
 from hordehost_protocol.messages import DigestReply, Hello, Message, Refused, Reply, Welcome
-from hordehost_server.replication.digests import Digests
+from hordehost_server.replication.player_view import PlayerView
 from hordehost_server.replication.replicator import Replicator
 from hordehost_server.replication.subscriber import Receiver
 from hordehost_server.room import names
@@ -54,7 +54,6 @@ class Room:
         self.seating = Seating(identity, state, clock)
         self.replicator = Replicator(state.new_view(), state.resend, self._welcome)
         self._members, self._subscribers = self.seating.members, self.replicator.subscribers
-        self._digests = Digests(self.match.compiled.names)
         self._commands: list[Command] = []
         self._outbox: Sequence[tuple[Receiver, bytes]] = ()
         self._after_commit: list[Callable[[], None]] = []
@@ -106,7 +105,10 @@ class Room:
             self._commands.append((member.seat, join))
         was_waiting = bool(self._awaited) or not (self.connected or self.watching)
         member.peer = peer
-        self.replicator.subscribe(member.seat, peer, hello._replace(token=token), not hello.token)
+        view, is_joining = None, not hello.token
+        if peer.wants_view and not member.is_spectator:
+            view = PlayerView(member.seat, self.scenario, self.match.visibility)
+        self.replicator.subscribe(member.seat, peer, hello._replace(token=token), is_joining, view)
         receive = self._receive_from_spectator if member.is_spectator else self._receive
         peer.on_message = partial(receive, member)
         peer.on_close = partial(self._on_disconnect, member)
@@ -180,9 +182,16 @@ class Room:
             raise Rejection("malformed", f"{name} must be a first message")
 
     def _check_sync(self, seat: int, reply: DigestReply) -> None:
-        sync = self.match.sync
-        grace_ticks = self.match.timeline.ticks(sync.grace)
-        if new := self._digests.check(self._subscribers[seat], reply, sync, grace_ticks):
+        match, subscriber = self.match, self._subscribers[seat]
+        checker, terms = (
+            subscriber.record.sync,
+            (match.sync, match.timeline.ticks(match.sync.grace)),
+        )
+        verdict, new = subscriber.digests.check(checker, reply, match.compiled.names, *terms)
+        if verdict:
+            subscriber.outbox.append(verdict)
+            subscriber.needs_snapshot |= not checker.report.ok
+        if new:
             COUNTERS.sync_problems.update(problem.kind for problem in new)
             if THROTTLE.allows("out of sync"):
                 texts = [problem.text for problem in new[:3]]
@@ -295,10 +304,10 @@ class Room:
                 self._unseat(self._members[seat])
         if match.travel.arrived_tick == result.tick:
             self.replicator.start_over()
-        digest, sync = None, match.sync
+        truth, sync = None, match.sync
         if (result.tick + self.offset) % int(sync.interval * self.tick_rate) == 0 and sync.enabled:
-            digest = self._digests.issue(result.tick, match.truth())
-        self._outbox = self.replicator.replicate(result, digest)
+            truth = match.truth()
+        self._outbox = self.replicator.replicate(result, truth)
 
     def _answer_admin(self, reply: Reply) -> None:
         self._admins.pop(reply.seq)(reply)

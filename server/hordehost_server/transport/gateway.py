@@ -12,7 +12,7 @@ from picows import WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithLis
 import hordehost_web
 from hordehost_protocol.codecs import JSON, MSGPACK
 from hordehost_protocol.errors import DecodeError, UserError
-from hordehost_protocol.messages import LANE_QUERY, ROOM_NAME, Hello, LobbyMessage
+from hordehost_protocol.messages import LANE_QUERY, ROOM_NAME, VIEW_QUERY, Hello, LobbyMessage
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.replication.mesh_json import mesh_json
 from hordehost_server.room.peer import Peer, Rejection
@@ -210,7 +210,9 @@ class Gateway:
         remote.is_websocket = True
         session, lane = self.new_session(room, chosen == JSON, remote.counted_as), None
         query = request.path.decode(errors="replace").partition("?")[2]
-        if self.lanes and chosen == MSGPACK and LANE_QUERY in query.split("&"):
+        wanted = query.split("&") if chosen == MSGPACK else []
+        session.wants_view = VIEW_QUERY in wanted
+        if self.lanes and LANE_QUERY in wanted:
             lane = SessionLane(session, self.lanes)
         socket = WebSocket(session, self.sockets, lane)
         return Response(WSUpgradeResponse.create_101_response({header: chosen}), socket)

@@ -45,7 +45,7 @@ class ClientSession:
         *("congested", "on_close", "ticket", "room", "address_group", "_on_first", "_hang_up"),
         *("_seat_deadline_s", "_write", "_send_left", "_address_bytes", "_is_backed_up"),
         *("_is_throttled", "_prompt_left", "_deferred", "_turns", "budget", "_is_lane_full"),
-        "__weakref__",
+        *("wants_view", "__weakref__"),
     )
 
     def __init__(
@@ -61,7 +61,7 @@ class ClientSession:
         self.room, self.json, self.address_group = room, json, address_group
         self.ticket: Ticket | None = None
         self.congested = self.closed = self._is_backed_up = self._is_throttled = False
-        self.budget, self._is_lane_full = BUDGET_BYTES, False
+        self.budget, self._is_lane_full, self.wants_view = BUDGET_BYTES, False, False
         self.send: Callable[[bytes], None] = _ignore
         self._write: Callable[[bytes], None] = _ignore
         self.on_message: Callable[[Any], None] = self._before_hello

@@ -55,7 +55,7 @@ class _FakePeer:
     """A client that keeps what it is sent."""
 
     congested = closed = False
-    budget = BUDGET_BYTES
+    budget, wants_view = BUDGET_BYTES, False
     ticket = address_group = None
     on_message: Callable[[Any], None]
     on_close: Callable[[], None] | None
