@@ -99,6 +99,7 @@ class Network:
             node.host.gateway.lanes = Lanes(lambda to: self._writer(node, to), None)
         room = path.rpartition("/")[2] if "/rooms/" in path else None
         self.connections.append(connection := _Connection(self, node, room, dialer.wants_lane))
+        connection.session.wants_view = dialer.wants_view
         return connection.client
 
     def _carry(self, line, datagram, arrive):

@@ -317,6 +317,7 @@ class World:
         room = path.rpartition("/")[2] if "/rooms/" in path else None
         address = dialer.headers.get("X-Forwarded-For")
         node.sockets.append(socket := _Socket(node, room, address))
+        socket._session.wants_view = dialer.wants_view
         return socket
 
 

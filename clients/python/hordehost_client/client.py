@@ -22,7 +22,16 @@ from hordehost_client.socket import Socket
 from hordehost_protocol import codecs, messages
 from hordehost_protocol.commands import Input, Leave, Pose, Request
 from hordehost_protocol.events import Named, stamp
-from hordehost_protocol.messages import Digest, Frame, Hello, Motion, QuickJoin, Snapshot, Verdict, Welcome
+from hordehost_protocol.messages import (
+    Digest,
+    Frame,
+    Hello,
+    Motion,
+    QuickJoin,
+    Snapshot,
+    Verdict,
+    Welcome,
+)
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.replication.sync import Report
 from hordehost_protocol.wire.shown import View

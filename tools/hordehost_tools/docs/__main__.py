@@ -4,7 +4,17 @@ from importlib import import_module
 
 from hordehost_tools.docs import csharp
 
-PAGES = "scenario", "settings", "protocol", "schema", "javascript", "vectors", "movement", "lane"
+PAGES = (
+    "scenario",
+    "settings",
+    "protocol",
+    "schema",
+    "javascript",
+    "vectors",
+    "movement",
+    "lane",
+    "views",
+)
 
 for name in PAGES:
     page = import_module(f"hordehost_tools.docs.{name}")

@@ -51,7 +51,7 @@ _FAST_WAVE = (
 )
 
 
-class _FakePeer:
+class FakePeer:
     """A client that keeps what it is sent."""
 
     congested = closed = False
@@ -74,9 +74,9 @@ def _session(as_json: bool) -> list[bytes]:
     """A late joiner's stream. It walks, shoots, falls behind once, and is handed off."""
     state = RoomState(Match(load_compiled("arena", _FAST_WAVE), seed=1))
     room = Room(RoomIdentity("demo", "0", host="a"), state)
-    room.admit(_FakePeer(as_json), Hello("First", nonce="a" * 16))
+    room.admit(FakePeer(as_json), Hello("First", nonce="a" * 16))
     room.set_fallbacks(["ws://127.0.0.1:7421"])
-    client = _FakePeer(as_json)
+    client = FakePeer(as_json)
     for tick in range(1, 71):
         if tick == 10:
             room.admit(client, Hello("Zoë", nonce="0123456789abcdef"))

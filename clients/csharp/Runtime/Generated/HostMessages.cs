@@ -4,7 +4,7 @@ using System.Collections.Generic;
 
 namespace Hordehost
 {
-    /// <summary>One tick. <c>seq</c> is the number of the room's latest event. Without state, <c>cells</c> is null.</summary>
+    /// <summary>One tick. <c>seq</c> is the number of the room's latest event. Without state, <c>cells</c> is null. In a view, <c>motion</c> is null, and a tick without events or cells has no frame.</summary>
     internal struct FrameMessage
     {
         public readonly int Tick;
@@ -318,6 +318,31 @@ namespace Hordehost
             ClientKey = reader.Bytes();
             HostKey = reader.Bytes();
             Port = count <= 3 || reader.Nil() ? default(int?) : reader.Int();
+            reader.Skip(unknown);
+        }
+    }
+
+    /// <summary>In a view, each tick ends with one. It may come late, after those of later ticks.</summary>
+    public struct MotionMessage
+    {
+        public readonly int Tick;
+        /// <summary>The <c>seq</c> of the player's last input that was taken.</summary>
+        public readonly int Ack;
+        public readonly int X;
+        public readonly int Y;
+        /// <summary>These three are exactly where the player is, in centimetres.</summary>
+        public readonly int Z;
+        public readonly ArraySegment<byte> Corrections;
+
+        internal MotionMessage(Reader reader, int count)
+        {
+            var unknown = reader.Surplus(count, 6);
+            Tick = reader.Int();
+            Ack = reader.Int();
+            X = reader.Int();
+            Y = reader.Int();
+            Z = reader.Int();
+            Corrections = reader.Bytes();
             reader.Skip(unknown);
         }
     }

@@ -56,6 +56,7 @@ namespace Hordehost
         RoomFound = 13,
         RoomList = 14,
         LaneOffer = 19,
+        Motion = 20,
     }
 
     internal static class Protocol

@@ -242,10 +242,13 @@ export const FROM_HOST = [
   [13, "room_found", [["room", "text"], ["code", "text"], ["url", "text"]]],
   [14, "room_list", [["rooms", "list"], ["total", "integer"]]],
   [19, "lane_offer", [["id", "bytes"], ["client_key", "bytes"], ["host_key", "bytes"], ["port", "integer", null]]],
+  [20, "motion", [["tick", "integer"], ["ack", "integer"], ["x", "integer"], ["y", "integer"], ["z", "integer"], ["corrections", "bytes"]]],
 ];
 
 /**
  * One tick. `seq` is the number of the room's latest event. Without state, `cells` is null.
+ *
+ * In a view, `motion` is null, and a tick without events or cells has no frame.
  * @typedef {object} FrameMessage
  * @property {"frame"} type
  * @property {number} tick
@@ -405,8 +408,20 @@ export const FROM_HOST = [
  */
 
 /**
+ * In a view, each tick ends with one. It may come late, after those of later ticks.
+ * @typedef {object} MotionMessage
+ * @property {"motion"} type
+ * @property {number} tick
+ * @property {number} ack The `seq` of the player's last input that was taken.
+ * @property {number} x
+ * @property {number} y
+ * @property {number} z These three are exactly where the player is, in centimetres.
+ * @property {Uint8Array} corrections
+ */
+
+/**
  * @typedef {object} HostMessages
- * @property {FrameMessage} frame One tick. `seq` is the number of the room's latest event. Without state, `cells` is null.
+ * @property {FrameMessage} frame One tick. `seq` is the number of the room's latest event. Without state, `cells` is null. In a view, `motion` is null, and a tick without events or cells has no frame.
  * @property {WelcomeMessage} welcome The seat is yours. Missed events and a snapshot follow.
  * @property {SnapshotMessage} snapshot The whole room after `tick`. `facts` are events that rebuild it, not part of the stream.
  * @property {DigestMessage} digest A checksum of the frame just sent. Answer with `digest_reply`.
@@ -422,6 +437,7 @@ export const FROM_HOST = [
  * @property {RoomFoundMessage} room_found Say hello at `url`, in `room`. This socket closes.
  * @property {RoomListMessage} room_list Up to 100 public rooms, the best to join first. This socket closes.
  * @property {LaneOfferMessage} lane_offer The keys of this connection's datagram lane. It comes right after the `welcome`, and only to a msgpack client whose URL has the query `lane=1`.
+ * @property {MotionMessage} motion In a view, each tick ends with one. It may come late, after those of later ticks.
  */
 
 /** @type {ShapeRow[]} */
