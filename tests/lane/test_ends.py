@@ -74,14 +74,14 @@ def test_a_clean_line_gets_one_datagram_a_tick_with_about_40_bytes_of_the_lanes_
     assert mean(pair.down.datagrams) - payload < 45
 
 
-def test_motion_that_keeps_to_the_budget_fills_one_datagram_a_tick():
+def test_a_view_that_keeps_to_the_budget_fills_one_datagram_a_tick():
     pair = Pair().play(5)
     pair.down.datagrams.clear()
 
-    pair.play(10, lambda: pair.host.congestion.budget - len(motion(0, 0)))
+    pair.play(10, lambda: pair.host.congestion.budget - len(frame(0) + motion(0, 0)))
 
     assert len(pair.down.datagrams) == 200
-    assert 1100 < min(pair.down.datagrams) <= max(pair.down.datagrams) <= 1200
+    assert 1050 < min(pair.down.datagrams) <= max(pair.down.datagrams) <= 1200
 
 
 @pytest.mark.parametrize("blocked", [["up"], ["down"], ["up", "down"]], ids=" and ".join)

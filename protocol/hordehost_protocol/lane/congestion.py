@@ -14,12 +14,13 @@ LOSSY_AT_FIRST_S, LOSSY_S = 3.0, 10.0
 DATAGRAMS_MAX = 12
 """At one time."""
 SHARE_MIN = 0.1
-BUDGET_MIN = 100
+BUDGET_MIN, BUDGET_MAX = 100, CHUNK_BYTES_MAX - 60
+"""For a tick's frame and motion. The rest of a datagram is for a digest, a reply or the like."""
 
 
 class CongestionControl:
     __slots__ = (
-        *("_least_s", "_lossy_until_s", "_reserve", "_share", "budget", "datagrams", "lost"),
+        *("_least_s", "_lossy_until_s", "_share", "budget", "datagrams", "lost"),
         *("repeats", "round_trip_s", "timeout_s"),
     )
 
@@ -28,11 +29,11 @@ class CongestionControl:
         """Smoothed, and with the wait for the ack."""
         self.lost = 0
         """How many of 64 datagrams the other end last said that it had missed."""
-        self.repeats, self.datagrams, self.budget = 2, DATAGRAMS_MAX, CHUNK_BYTES_MAX
+        self.repeats, self.datagrams, self.budget = 2, DATAGRAMS_MAX, BUDGET_MAX
         self.timeout_s = 0.5
         """After this long a chunk is sent again, though no later one has been acknowledged."""
         self._least_s, self._lossy_until_s = inf, -inf
-        self._share, self._reserve = 1.0, 0.0
+        self._share = 1.0
 
     def start(self, now: float) -> None:
         self._lossy_until_s = max(self._lossy_until_s, now + LOSSY_AT_FIRST_S)
@@ -43,7 +44,7 @@ class CongestionControl:
         self.round_trip_s += (seconds - self.round_trip_s) / 4
 
     def review(self, now: float, ordered_bytes: int) -> None:
-        """Every `REVIEW_S`. `ordered_bytes` is the most that one flush has had of those since."""
+        """Every `REVIEW_S`. `ordered_bytes` is the most that one flush since has had to repeat."""
         is_full = self.round_trip_s > self._least_s + SWOLLEN_S or self.lost >= SEVERE_LOSS
         share = max(SHARE_MIN, self._share / 2) if is_full else min(1.0, self._share + 0.03)
         self._share = share
@@ -56,6 +57,5 @@ class CongestionControl:
             self.repeats = 1 if share < 0.6 else 3 if self.lost >= HEAVY_LOSS else 2
         self.datagrams = max(1, int(DATAGRAMS_MAX * share))
         self.timeout_s = 2 * self.round_trip_s + 0.15
-        self._reserve = max(ordered_bytes, self._reserve * 0.9)
-        room = CHUNK_BYTES_MAX - self._reserve * (1 + self.repeats)
+        room = max(BUDGET_MAX // 2, BUDGET_MAX - ordered_bytes * self.repeats)
         self.budget = max(BUDGET_MIN, int(room * share))

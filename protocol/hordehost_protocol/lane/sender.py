@@ -80,15 +80,14 @@ class ChunkSender:
         if ack + mask.bit_length() > self.count:
             raise DecodeError("a packet acknowledges a chunk that was not sent")
         unacked, newest = self._unacked, None
-        while self.ack < ack:
-            if chunk := unacked.pop(self.ack, None):
-                newest = chunk
-                self.unacked_bytes -= len(chunk.data)
-            self.ack += 1
-        if mask:
-            for number in [each for each in unacked if mask >> (each - ack) & 1]:
+        if ack > self.ack:
+            self.ack = ack
+        for number in tuple(unacked):
+            if number < ack or (mask and mask >> (number - ack) & 1):
                 newest = unacked.pop(number)
                 self.unacked_bytes -= len(newest.data)
+            elif not mask:
+                break
         if newest is None:
             return _NEVER
         self.waiting_since_s = now if unacked else inf

@@ -19,7 +19,7 @@ class Receiver(Protocol):
     congested: bool
     """Its write buffer is filling, so it should be spared state."""
     budget: int
-    """The bytes that a view may send it now, so that a tick fits one datagram."""
+    """What a view's encoded frame and motion may take together now, to fit one datagram."""
     send: Callable[[bytes], None]
     """Send one encoded message. It never waits or raises."""
 
