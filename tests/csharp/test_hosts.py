@@ -13,6 +13,7 @@ from tests.csharp.mono import PACKAGE, ROOT, build, run
 from tests.js.node import NodeBot, install, read_events
 from tests.js.test_hosts import BUSY, python_bots
 from tests.rig.processes import until
+from tests.travel.conftest import CAMPAIGN
 
 SECRET = "0123456789abcdef" * 4
 COUNTER = """
@@ -98,12 +99,17 @@ async def test_the_rules_that_need_a_host_hold(site, tmp_path, checks):
     key = jwt.Key.load(SECRET, "HS256")
     claims = {"aud": "hordehost", "exp": int(time.time()) + 300}
     tickets = [jwt.encode({"sub": name, **claims}, key, "HS256") for name in "abc"]
-    rules = re.findall(r"void (\w+_\w+)\(", (ROOT / "tests/csharp/checks/Live.cs").read_text())
-    assert rules
 
-    await asyncio.gather(
-        *(
-            asyncio.to_thread(run, "mono", checks, "Live", rule, host.url, *tickets)
-            for rule in rules
-        )
-    )
+    await check_all(checks, "Live", host.url, *tickets)
+
+
+async def test_a_run_travels_has_options_and_is_saved(site, checks):
+    await check_all(checks, "Runs", (await site.host(CAMPAIGN, "--lease", 10)).url)
+
+
+async def check_all(checks, name, *args):
+    """Runs each rule of a class in checks/, side by side."""
+    rules = re.findall(r"void (\w+_\w+)\(", (ROOT / f"tests/csharp/checks/{name}.cs").read_text())
+    assert rules
+    runs = (asyncio.to_thread(run, "mono", checks, name, rule, *args) for rule in rules)
+    await asyncio.gather(*runs)

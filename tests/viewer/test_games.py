@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from hordehost_client import Client
+from hordehost_client import Client, FindRoom
 from tests.rig.processes import Site, until
 from tests.viewer.keep import HOSTILE
 
@@ -78,3 +78,16 @@ async def test_the_loading_screen_names_who_is_awaited_and_then_play_goes_on(tab
         await until(lambda: other.replica.players[0]["position"][0] > 106)
         await expect(tab.page.locator(".objective")).to_have_count(0)
         await tab.passes_another_sync_check()
+
+
+async def test_a_new_room_has_the_options_that_the_player_chose(tab, keep):
+    await play(tab, keep, "usual")
+    await tab.press("Other options…")
+    await tab.page.get_by_label("difficulty").select_option("hard")
+    await tab.page.get_by_label("lives").fill("7")
+    await tab.page.get_by_label("storm").check()
+    await tab.press("New private room")
+    code = await tab.page.locator("header #code b").inner_text()
+
+    async with Client(keep.url, FindRoom(code)) as other:
+        assert other.replica.options == {"difficulty": "hard", "lives": 7, "storm": True}

@@ -12,6 +12,7 @@ namespace Hordehost
         private readonly string nonce = NewNonce();
         private readonly LobbyRequest lobbyRequest;
         private readonly bool anyRoom;
+        private readonly string resumedSave;
 
         /// <summary>Reads the events that come before the first snapshot, which has their effects already.</summary>
         private readonly Feed earlyFeed = new Feed();
@@ -32,7 +33,10 @@ namespace Hordehost
             {
                 Name = options.Name ?? "",
                 Scenario = lobbyRequest == null ? options.Scenario : null,
+                Options = lobbyRequest == null ? options.Options : null,
                 Spectate = options.Spectate,
+                Bot = options.Bot,
+                Save = Token == null ? resumedSave : null,
                 Nonce = nonce,
                 Ticket = ticket,
                 Token = Token,
@@ -100,6 +104,7 @@ namespace Hordehost
             ack = Mine(snapshot.Acks);
             feed.Take(snapshot);
             hasSnapshot = true;
+            FollowLevel();
             if (MyMovement != null) Correct(MyMovement.Value);
             if (joined) return;
             joined = true;
@@ -193,6 +198,7 @@ namespace Hordehost
                 return;
             }
             Error = error;
+            if (Save != null) Callbacks.Call(Saved, Save);
             Close();
         }
 

@@ -45,11 +45,12 @@ namespace Hordehost
             connector.Seek("/rooms/" + RoomName);
         }
 
-        internal Client(string hostUrl, ClientOptions options, LobbyRequest lobbyRequest, bool anyRoom = false)
+        internal Client(string hostUrl, ClientOptions options, LobbyRequest lobbyRequest, bool anyRoom = false, string resumedSave = null)
         {
             this.options = options ?? new ClientOptions();
             this.lobbyRequest = lobbyRequest;
             this.anyRoom = anyRoom;
+            this.resumedSave = resumedSave;
             Token = this.options.Token;
             connector = new Connector(hostUrl, this.options, feed.Reader, this);
             requests = new Requests(connector, Callbacks);
@@ -83,6 +84,9 @@ namespace Hordehost
         /// <summary>The sync check has a new <see cref="Report"/>.</summary>
         public event Action<Value> Reported;
 
+        /// <summary>The match was suspended: keep this save token for <see cref="Lobby.Resume"/>. <see cref="Closed"/> follows.</summary>
+        public event Action<string> Saved;
+
         /// <summary>Gives the player's controls. It is called once per tick of the room.</summary>
         public Func<Controls> Drive { get; set; }
 
@@ -103,6 +107,12 @@ namespace Hordehost
         /// <summary>A secret that resumes this seat.</summary>
         public string Token { get; private set; }
 
+        /// <summary>This player's save token, once the match has been suspended.</summary>
+        public string Save => Error?.Save;
+
+        /// <summary>While a resumed match waits for its party: who is missing, and for how long yet.</summary>
+        public PausedMessage? Gathering => connector.Gathering;
+
         /// <summary>Null for a spectator, and before the welcome.</summary>
         public int? Seat { get; private set; }
         public Player Me => Seat != null && Room.Players.TryGetValue(Seat.Value, out var me) ? me : null;
@@ -119,11 +129,11 @@ namespace Hordehost
         /// <summary>The sync check's <c>problems</c> that stand, their <c>counts</c>, and the <c>recent</c> ones.</summary>
         public Value Report { get; private set; } = Value.Null;
 
-        /// <summary>Where the room's navmesh is served over HTTP, once it is known. Add <c>.json</c> for JSON.</summary>
+        /// <summary>Where the level's navmesh is served over HTTP, once it is known. Add <c>.json</c> for JSON.</summary>
         public string MeshUrl => Room.Scenario.IsNull ? null : $"http{Url.Substring(2)}/meshes/{Room.Scenario["mesh"].AsString()}";
 
         /// <summary>Whether controls would be sent now. A game that reports poses holds its player still while they would not.</summary>
-        public bool Ready => CanAct && inputs.MaySend;
+        public bool Ready => CanAct && !Room.IsHeld(Seat.Value) && inputs.MaySend;
 
         public ClientStatus Status =>
             closed ? ClientStatus.Closed
@@ -184,6 +194,7 @@ namespace Hordehost
         {
             closed = true;
             connector.Dispose();
+            StopLoading();
         }
 
         /// <summary>Gives up the seat, unless the client is closed already. No callback comes after this.</summary>
@@ -198,6 +209,7 @@ namespace Hordehost
             try { if (!closed) connector.Poll(); }
             catch (ClientException error) { OnFailure(error); }
             var nowS = options.Now();
+            FinishLoading();
             if (Status == ClientStatus.Playing) SendWhatIsDue(nowS);
             Room.DrawnTick = clock.Draw(nowS, Room.DrawnTick, Room.Tick, ExtraDelayMs / 1000);
             Drag(nowS);

@@ -12,6 +12,12 @@ namespace Hordehost
         /// <summary>What the room plays, if this join opens it. Null takes the host's default.</summary>
         public string Scenario { get; set; }
 
+        /// <summary>A map of values for the scenario's options. A room is opened with them, and one that is open must have them.</summary>
+        public Value Options { get; set; }
+
+        /// <summary>Tells the rules that no person plays this client.</summary>
+        public bool Bot { get; set; }
+
         /// <summary>A signed ticket, if the host asks for one.</summary>
         public string Ticket { get; set; }
 
@@ -46,5 +52,8 @@ namespace Hordehost
 
         /// <summary>A host's refusal, such as <c>room_full</c>, or else <c>unreachable</c>, <c>no_ticket</c> or <c>bad_message</c>.</summary>
         public string Code { get; }
+
+        /// <summary>With the code <c>suspended</c>: the player's save token. A spectator gets none.</summary>
+        public string Save { get; internal set; }
     }
 }

@@ -23,7 +23,8 @@ namespace Hordehost
         public Client Create(string scenario = null, bool isPublic = false, int? seats = null) =>
             new Client(url, options, (ticket, redirects, nonce) => new CreateRoomMessage
             {
-                Scenario = scenario ?? options.Scenario, Public = isPublic, Seats = seats, Ticket = ticket, Redirects = redirects,
+                Scenario = scenario ?? options.Scenario, Public = isPublic, Seats = seats, Options = options.Options,
+                Ticket = ticket, Redirects = redirects,
             });
 
         /// <summary>Joins by a code, as the player typed it.</summary>
@@ -33,12 +34,19 @@ namespace Hordehost
                 Code = code ?? "", Ticket = ticket, Redirects = redirects,
             });
 
-        /// <summary>Takes a seat in a public room, new if need be.</summary>
+        /// <summary>Takes a seat in a public room that has the <see cref="ClientOptions.Options"/>, new if need be.</summary>
         public Client QuickJoin(string scenario = null) =>
             new Client(url, options, (ticket, redirects, nonce) => new QuickJoinMessage
             {
-                Scenario = scenario ?? options.Scenario, Nonce = nonce, Ticket = ticket, Redirects = redirects,
+                Scenario = scenario ?? options.Scenario, Options = options.Options, Nonce = nonce, Ticket = ticket, Redirects = redirects,
             }, anyRoom: true);
+
+        /// <summary>Takes a player's old seat in a match that was suspended, with their <see cref="Client.Save"/>.</summary>
+        public Client Resume(string save) =>
+            new Client(url, options, (ticket, redirects, nonce) => new ResumeSaveMessage
+            {
+                Save = save ?? "", Ticket = ticket, Redirects = redirects,
+            }, resumedSave: save);
 
         /// <summary>Asks for the public rooms, of one scenario or of all.</summary>
         public RoomSearch List(string scenario = null) => new RoomSearch(url, options, scenario);
@@ -63,6 +71,7 @@ namespace Hordehost
         public int Seats => fields["seats"].AsInt();
         public int Spectators => fields["spectators"].AsInt();
         public bool Joinable => fields["joinable"].AsBool();
+        public Value Options => fields["options"];
     }
 
     /// <summary>A request for the list of rooms. Poll it until it is done.</summary>

@@ -12,7 +12,7 @@ internal static class Live
     private static ClientOptions Options(string ticket, bool spectate = false) =>
         new ClientOptions { FetchTicket = () => Task.Run(() => ticket), Spectate = spectate, ConnectTimeout = TimeSpan.FromSeconds(40) };
 
-    private static Client Until(Client client, Func<bool> done)
+    internal static Client Until(Client client, Func<bool> done)
     {
         for (var watch = Stopwatch.StartNew(); !done(); Thread.Sleep(5))
         {
@@ -23,8 +23,8 @@ internal static class Live
         return client;
     }
 
-    private static Client Joined(Client client) => Until(client, () => client.Status == ClientStatus.Playing);
-    private static string Refusal(Client client) => Until(client, () => client.Error != null).Error.Code;
+    internal static Client Joined(Client client) => Until(client, () => client.Status == ClientStatus.Playing);
+    internal static string Refusal(Client client) => Until(client, () => client.Error != null).Error.Code;
 
     /// <summary>The one public room. A list may be a second old, so it asks until the room is in it.</summary>
     private static RoomListing Listed(Lobby lobby, Client member)

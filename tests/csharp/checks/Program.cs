@@ -82,6 +82,7 @@ internal static class Vectors
     private static Value Plainly(object field) =>
         field is Value ? (Value)field
         : field is string[] ? JsonField.List((string[])field)
+        : field is int[] ? JsonField.List((int[])field)
         : field is bool ? (Value)(bool)field
         : field is ValueType && field is IConvertible ? (Value)System.Convert.ToDouble(field)
         : (Value)(field as string);

@@ -156,9 +156,9 @@ def _fields(shape: Entry) -> Iterator[str]:
 
 
 def _reads(shape: Entry) -> Iterator[str]:
-    """An earlier release's row may lack the last fields that are nullable and have a default."""
+    """An earlier release's row may lack the last fields, if their defaults are null or empty."""
     known = required = len(fields := shape["fields"])
-    while required and _is_optional(fields[required - 1]) and "default" in fields[required - 1]:
+    while required and shape["name"] not in _INTERNAL and _may_be_absent(fields[required - 1]):
         required -= 1
     surplus = f"reader.Surplus(count, {required})"
     yield f"var unknown = {surplus if required == known else f'{surplus} - {known - required}'};"
@@ -167,8 +167,24 @@ def _reads(shape: Entry) -> Iterator[str]:
         if _is_optional(field):
             absent = f"count <= {at} || " * (at >= required)
             read = f"{absent}reader.Nil() ? default({_declared(field)}) : {read}"
+        elif at >= required:
+            read = f"count <= {at} ? {_absent(field)} : {read}"
         yield f"{_pascal(field)} = {read};"
     yield "reader.Skip(unknown);"
+
+
+def _may_be_absent(field: Entry) -> bool:
+    return "default" in field and (_is_optional(field) or _absent(field) is not None)
+
+
+def _absent(field: Entry) -> str | None:
+    """The value of a field that is no struct, if its default is null or empty."""
+    name = _type(field).name
+    if name.startswith("IReadOnlyList") and field["default"] in ([], ()):
+        return f"Array.Empty{name.removeprefix('IReadOnlyList')}()"
+    if field["default"] is None:
+        return "Value.Null" if name == "Value" else "null"
+    return None
 
 
 def _shown(field: Entry) -> str:
@@ -201,9 +217,20 @@ def _incoming(shape: Entry) -> Iterator[str]:
 
 
 def _outgoing(shape: Entry) -> Iterator[str]:
-    members, writes = [], [f"writer.Array({len(shape['fields']) + 1});"]
+    """A socket's first message ends before its last defaults, which an older host may not know."""
+    fields = shape["fields"]
+    always = len(fields)
+    if any(field["name"] == "ticket" for field in fields):
+        always = max((at for at, each in enumerate(fields, 1) if "default" not in each), default=0)
+    members, writes = [], [f"writer.Array({always + 1});"]
+    if always < len(fields):
+        writes = [f"var count = {always};"]
+        for at, field in enumerate(fields[always:], always + 1):
+            writes.append(f"if ({_is_given(field)}) count = {at};")
+        writes.append("writer.Array(count + 1);")
     writes.append(f"writer.Int({shape['code']});")
-    for field in shape["fields"]:
+    for at, field in enumerate(fields):
+        writes += [f"if (count == {at}) return;"] * (at >= always)
         name, codec = _pascal(field), _type(field).codec
         members += [*_doc(field), f"public {_declared(field)} {name}{_initial(field)};"]
         if _is_optional(field):
@@ -213,6 +240,10 @@ def _outgoing(shape: Entry) -> Iterator[str]:
     body = [*members, "", *_block("internal override void Write(Writer writer)", writes)]
     head = f"public sealed class {_pascal(shape)}Message : ClientMessage"
     yield from [*_doc(shape), *_block(head, body)]
+
+
+def _is_given(field: Entry) -> str:
+    return f"{_pascal(field)} != {json.dumps(field['default'])}"
 
 
 def _initial(field: Entry) -> str:

@@ -180,22 +180,53 @@ namespace Hordehost
 
         internal override void Write(Writer writer)
         {
-            writer.Array(16);
+            var count = 0;
+            if (Name != "") count = 1;
+            if (Scenario != null) count = 2;
+            if (Nonce != null) count = 3;
+            if (Token != null) count = 4;
+            if (Epoch != 0) count = 5;
+            if (Seq != null) count = 6;
+            if (Replied != 0) count = 7;
+            if (Redirected != false) count = 8;
+            if (Ticket != null) count = 9;
+            if (Spectate != false) count = 10;
+            if (Noticed != 0) count = 11;
+            if (Code != null) count = 12;
+            if (Bot != false) count = 13;
+            if (Options != null) count = 14;
+            if (Save != null) count = 15;
+            writer.Array(count + 1);
             writer.Int(32);
+            if (count == 0) return;
             writer.Text(Name);
+            if (count == 1) return;
             writer.Text(Scenario);
+            if (count == 2) return;
             writer.Text(Nonce);
+            if (count == 3) return;
             writer.Text(Token);
+            if (count == 4) return;
             writer.Int(Epoch);
+            if (count == 5) return;
             if (Seq == null) writer.Nil(); else writer.Long(Seq.Value);
+            if (count == 6) return;
             writer.Int(Replied);
+            if (count == 7) return;
             writer.Flag(Redirected);
+            if (count == 8) return;
             writer.Text(Ticket);
+            if (count == 9) return;
             writer.Flag(Spectate);
+            if (count == 10) return;
             writer.Int(Noticed);
+            if (count == 11) return;
             writer.Text(Code);
+            if (count == 12) return;
             writer.Flag(Bot);
+            if (count == 13) return;
             writer.Any(Options);
+            if (count == 14) return;
             writer.Text(Save);
         }
     }
@@ -259,13 +290,26 @@ namespace Hordehost
 
         internal override void Write(Writer writer)
         {
-            writer.Array(7);
+            var count = 0;
+            if (Scenario != null) count = 1;
+            if (Public != false) count = 2;
+            if (Seats != null) count = 3;
+            if (Ticket != null) count = 4;
+            if (Redirects != 0) count = 5;
+            if (Options != null) count = 6;
+            writer.Array(count + 1);
             writer.Int(36);
+            if (count == 0) return;
             writer.Text(Scenario);
+            if (count == 1) return;
             writer.Flag(Public);
+            if (count == 2) return;
             if (Seats == null) writer.Nil(); else writer.Int(Seats.Value);
+            if (count == 3) return;
             writer.Text(Ticket);
+            if (count == 4) return;
             writer.Int(Redirects);
+            if (count == 5) return;
             writer.Any(Options);
         }
     }
@@ -279,10 +323,15 @@ namespace Hordehost
 
         internal override void Write(Writer writer)
         {
-            writer.Array(4);
+            var count = 1;
+            if (Ticket != null) count = 2;
+            if (Redirects != 0) count = 3;
+            writer.Array(count + 1);
             writer.Int(37);
             writer.Text(Code);
+            if (count == 1) return;
             writer.Text(Ticket);
+            if (count == 2) return;
             writer.Int(Redirects);
         }
     }
@@ -301,12 +350,23 @@ namespace Hordehost
 
         internal override void Write(Writer writer)
         {
-            writer.Array(6);
+            var count = 0;
+            if (Scenario != null) count = 1;
+            if (Nonce != null) count = 2;
+            if (Ticket != null) count = 3;
+            if (Redirects != 0) count = 4;
+            if (Options != null) count = 5;
+            writer.Array(count + 1);
             writer.Int(38);
+            if (count == 0) return;
             writer.Text(Scenario);
+            if (count == 1) return;
             writer.Text(Nonce);
+            if (count == 2) return;
             writer.Text(Ticket);
+            if (count == 3) return;
             writer.Int(Redirects);
+            if (count == 4) return;
             writer.Any(Options);
         }
     }
@@ -321,10 +381,17 @@ namespace Hordehost
 
         internal override void Write(Writer writer)
         {
-            writer.Array(4);
+            var count = 0;
+            if (Scenario != null) count = 1;
+            if (Ticket != null) count = 2;
+            if (Redirects != 0) count = 3;
+            writer.Array(count + 1);
             writer.Int(39);
+            if (count == 0) return;
             writer.Text(Scenario);
+            if (count == 1) return;
             writer.Text(Ticket);
+            if (count == 2) return;
             writer.Int(Redirects);
         }
     }
@@ -339,10 +406,15 @@ namespace Hordehost
 
         internal override void Write(Writer writer)
         {
-            writer.Array(4);
+            var count = 1;
+            if (Ticket != null) count = 2;
+            if (Redirects != 0) count = 3;
+            writer.Array(count + 1);
             writer.Int(40);
             writer.Text(Save);
+            if (count == 1) return;
             writer.Text(Ticket);
+            if (count == 2) return;
             writer.Int(Redirects);
         }
     }

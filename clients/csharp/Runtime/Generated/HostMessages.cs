@@ -57,7 +57,7 @@ namespace Hordehost
 
         internal WelcomeMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 12) - 1;
+            var unknown = reader.Surplus(count, 11) - 2;
             Room = reader.Text();
             Epoch = reader.Int();
             Host = reader.Text();
@@ -69,7 +69,7 @@ namespace Hordehost
             Lost = reader.Int();
             Scenario = reader.Any();
             Noticed = reader.Int();
-            Code = reader.Text();
+            Code = count <= 11 ? null : reader.Text();
             KeptTick = count <= 12 || reader.Nil() ? default(int?) : reader.Int();
             reader.Skip(unknown);
         }
@@ -126,9 +126,9 @@ namespace Hordehost
 
         internal VerdictMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 2);
+            var unknown = reader.Surplus(count, 1) - 1;
             Tick = reader.Int();
-            Report = reader.Any();
+            Report = count <= 1 ? Value.Null : reader.Any();
             reader.Skip(unknown);
         }
     }
@@ -143,11 +143,11 @@ namespace Hordehost
 
         internal ReplyMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 4);
+            var unknown = reader.Surplus(count, 2) - 2;
             Seq = reader.Long();
             Ok = reader.Flag();
-            Reason = reader.Text();
-            Result = reader.Any();
+            Reason = count <= 2 ? null : reader.Text();
+            Result = count <= 3 ? Value.Null : reader.Any();
             reader.Skip(unknown);
         }
     }
@@ -202,9 +202,9 @@ namespace Hordehost
 
         internal PausedMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 2) - 1;
+            var unknown = reader.Surplus(count, 1) - 2;
             Reason = reader.Text();
-            Waiting = reader.Ints();
+            Waiting = count <= 1 ? Array.Empty<int>() : reader.Ints();
             Seconds = count <= 2 || reader.Nil() ? default(double?) : reader.Number();
             reader.Skip(unknown);
         }
@@ -221,11 +221,11 @@ namespace Hordehost
 
         internal RefusedMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 4);
+            var unknown = reader.Surplus(count, 3) - 1;
             Code = reader.Text();
             Reason = reader.Text();
             Retry = reader.Flag();
-            Save = reader.Text();
+            Save = count <= 3 ? null : reader.Text();
             reader.Skip(unknown);
         }
     }
@@ -255,11 +255,11 @@ namespace Hordehost
 
         internal NoticeMessage(Reader reader, int count)
         {
-            var unknown = reader.Surplus(count, 4);
+            var unknown = reader.Surplus(count, 3) - 1;
             Seq = reader.Long();
             Tick = reader.Int();
             Name = reader.Text();
-            Data = reader.Any();
+            Data = count <= 3 ? Value.Null : reader.Any();
             reader.Skip(unknown);
         }
     }

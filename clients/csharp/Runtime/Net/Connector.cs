@@ -50,6 +50,7 @@ namespace Hordehost
         /// <summary>Whether this socket has been welcomed.</summary>
         public bool Welcomed { get; private set; }
         public bool Paused => !double.IsNaN(pausedSinceS);
+        public PausedMessage? Gathering { get; private set; }
         public long BytesReceived { get; private set; }
 
         /// <summary>Starts to look for a path, on this host first if there is one.</summary>
@@ -71,7 +72,12 @@ namespace Hordehost
             pauseS = 0;
         }
 
-        public void Resume() => pausedSinceS = double.NaN;
+        public void Resume()
+        {
+            pausedSinceS = double.NaN;
+            Gathering = null;
+        }
+
         public ArraySegment<byte> Encode(ClientMessage message) => writer.Encode(message);
         public void Send(ArraySegment<byte> message) => socket?.Send(message);
         public void Send(ClientMessage message) => Send(Encode(message));
@@ -139,14 +145,21 @@ namespace Hordehost
                 case HostCode.Hosts: addresses.Learn(new HostsMessage(reader, count).Urls); break;
                 case HostCode.Prepare: Prepare(new PrepareMessage(reader, count).Url); break;
                 case HostCode.Redirect: Follow(new RedirectMessage(reader, count).Url); break;
-                case HostCode.Paused: pausedSinceS = Paused ? pausedSinceS : nowS; break;
+                case HostCode.Paused: Pause(new PausedMessage(reader, count)); break;
                 case HostCode.Refused:
                     var refused = new RefusedMessage(reader, count);
-                    if (!refused.Retry) throw new ClientException(refused.Code, refused.Reason);
+                    if (!refused.Retry) throw new ClientException(refused.Code, refused.Reason) { Save = refused.Save };
                     Drop(refused.Reason);
                     break;
                 default: handler.Take(code, count, ageSeconds); break;
             }
+        }
+
+        /// <summary>A host that waits for a party is well, so that time does not count against it.</summary>
+        private void Pause(PausedMessage paused)
+        {
+            Gathering = paused.Waiting?.Count > 0 ? paused : default(PausedMessage?);
+            if (!Paused || Gathering != null) pausedSinceS = nowS;
         }
 
         private void Watch()

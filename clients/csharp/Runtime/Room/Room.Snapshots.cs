@@ -6,6 +6,9 @@ namespace Hordehost
 {
     public sealed partial class Room
     {
+        /// <summary>That of the last snapshot. Nothing is drawn from an earlier level.</summary>
+        private string snapshotLevelId;
+
         /// <summary>While a snapshot is read, its events change the room and are not announced.</summary>
         internal bool Replacing { get; private set; }
 
@@ -28,7 +31,8 @@ namespace Hordehost
             readFacts();
             Replacing = false;
 
-            if (rewound || DrawnTick == 0) DrawnTick = tick;
+            if (rewound || DrawnTick == 0 || snapshotLevelId != LevelId) DrawnTick = tick;
+            snapshotLevelId = LevelId;
             AnnouncePlayers(seated);
             foreach (var spawn in newcomers) Callbacks.Call(EnemyAdded, Enemies[spawn.Id]);
             foreach (var enemy in Enemies)
@@ -45,6 +49,7 @@ namespace Hordehost
             Telegraphs.Clear();
             Props.Clear();
             Latest.Clear();
+            EnterLevel();
             foreach (var player in seats) player.Props.Clear();
             foreach (var player in seats) player.Statuses.Clear();
             foreach (var player in seats) player.Grab = null;

@@ -38,8 +38,6 @@ namespace Hordehost
         /// <summary>A snapshot replaced the room: on each join and return, and to repair it.</summary>
         public event Action Replaced;
 
-        /// <summary>The welcome's <c>scenario</c>.</summary>
-        public Value Scenario { get; private set; } = Value.Null;
         public int TickRate { get; private set; }
         public int Tick { get; private set; }
 
@@ -57,8 +55,6 @@ namespace Hordehost
         public Latest Latest { get; } = new Latest();
         public int? Leader => Latest.Leader?.Seat;
 
-        internal string[] Spawners { get; private set; } = new string[0];
-
         /// <summary>Where to draw a projectile now.</summary>
         public Vec3 DrawnPosition(ProjectileLaunchedEvent shot)
         {
@@ -70,9 +66,9 @@ namespace Hordehost
 
         internal void Adopt(Value scenario)
         {
-            Scenario = scenario;
+            welcomed = scenario;
+            EnterLevel();
             TickRate = scenario["tick_rate"].AsInt();
-            Spawners = scenario["spawners"].Items.Select(name => name.AsString()).ToArray();
             seats = Enumerable.Range(0, scenario["seats"].AsInt())
                 .Select(seat => seats.ElementAtOrDefault(seat) ?? new Player(this, seat)).ToArray();
         }

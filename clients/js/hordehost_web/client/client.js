@@ -20,7 +20,7 @@ import { SyncCheck } from "./sync.js";
 /** @import { OnLevel } from "./levels.js" */
 /** @import { Mesh } from "./mesh.js" */
 /** @import { Controls } from "./local-player.js" */
-/** @import { DigestMessage, HelloCommand, Position } from "./protocol.js" */
+/** @import { DigestMessage, HelloCommand, PausedMessage, Position } from "./protocol.js" */
 /** @import { WebSocketClass } from "./socket.js" */
 /** @import { Report, View } from "./sync.js" */
 
@@ -28,6 +28,10 @@ import { SyncCheck } from "./sync.js";
  * @typedef {object} Options
  * @property {string} [name] The player's name.
  * @property {string | null} [scenario] What the room should play, if this join opens it.
+ * @property {Record<string, unknown> | null} [options] Values for the scenario's `options`. A room
+ *   is opened with them, and one that is open must have them.
+ * @property {boolean} [bot] Tell the rules that no person plays this client.
+ * @property {string | null} [save] A save token, for the old seat. `Lobby.resume` passes it on.
  * @property {string | null} [token] The `token` of an earlier client, to take its seat.
  * @property {Ticket} [ticket] The signed join token, if the host asks for one.
  * @property {boolean} [spectate] Watch without a seat.
@@ -56,6 +60,10 @@ export class Client extends Feed {
   /** @type {string | null} The name of the host that has the room. */
   host = null;
   epoch = 0;
+  /** @type {string | null} This player's save token, once the match has been suspended. */
+  save = null;
+  /** @type {PausedMessage | null} While a resumed match is `waiting` for some of its seats. */
+  gathering = null;
   /** @type {Report | null} The host's latest judgement of what this client shows. */
   report = null;
   stats = { migrations: 0, reconnects: 0, digests: 0, bytes: 0, longestPauseMs: 0 };
@@ -129,7 +137,7 @@ export class Client extends Feed {
 
   /** Whether `input` would send now. Not during a travel, nor while too many inputs are on their way. */
   get ready() {
-    return this.status !== "closed" && this.#localPlayer.ready;
+    return this.status !== "closed" && !this.gathering && this.#localPlayer.ready;
   }
 
   /** Whether an enemy's grab moves the player. With poses, keep yours where `scene` has it. */
@@ -309,12 +317,12 @@ export class Client extends Feed {
 
   /** @returns {Promise<HelloCommand>} */
   async #hello() {
-    const { name, scenario, spectate, code } = this.#options;
+    const { name, scenario, spectate, code, bot, options, save } = this.#options;
     const { token, epoch, seq } = this;
     const ticket = token ? null : await ticketOf(this.#options);
     const known = { token, epoch, seq, replied: this.#requests.replied, noticed: this.#noticed };
-    const nonce = this.#nonce;
-    return { type: "hello", name, scenario, spectate, ticket, code, nonce, ...known };
+    const wanted = { scenario, spectate, code, bot, options, save: token ? null : save };
+    return { type: "hello", name, ticket, nonce: this.#nonce, ...wanted, ...known };
   }
 
   get #tickMs() {
@@ -352,6 +360,7 @@ export class Client extends Feed {
       case "frame":
         this.stats.longestPauseMs = Math.max(this.stats.longestPauseMs, nowMs - this.#frameMs || 0);
         this.#frameMs = nowMs;
+        this.gathering = null;
         return this.#follow(message);
       case "snapshot":
         this.#announceEarly();
@@ -365,6 +374,11 @@ export class Client extends Feed {
       case "notice":
         this.#noticed = message.seq;
         return;
+      case "paused":
+        this.gathering = message.waiting?.length ? message : null;
+        return;
+      case "refused":
+        return message.save ? this.#keepSave(message.save) : undefined;
       case "pong":
         return this.#pinger.note(nowMs - message.sent);
       case "digest":
@@ -372,6 +386,12 @@ export class Client extends Feed {
       case "verdict":
         this.report = /** @type {Report | null} */ (message.report) ?? this.report;
     }
+  }
+
+  /** @param {string} save */
+  #keepSave(save) {
+    this.save = save;
+    this.emit("saved", save);
   }
 
   #announceEarly() {

@@ -87,6 +87,17 @@ export function rounded(command) {
   return shape.read(shape.write(command), []);
 }
 
+/**
+ * A socket's first message ends before its last defaults, since a host refuses fields that are
+ * newer than it is.
+ * @param {Command} command
+ */
+function rowOf(command) {
+  const shape = shapeOf(command);
+  const isFirst = shape.fields.some(({ name }) => name === "ticket");
+  return isFirst ? shape.shortened(shape.write(command)) : shape.write(command);
+}
+
 /** @param {Command} command */
 function shapeOf({ type }) {
   const shape = COMMANDS.get(type);
@@ -104,7 +115,7 @@ class MsgpackCodec {
 
   /** @param {Command} command */
   encode(command) {
-    return pack(shapeOf(command).write(command));
+    return pack(rowOf(command));
   }
 
   /** @param {Data} data */
@@ -157,8 +168,9 @@ class JsonCodec {
 
   /** @param {Command} command */
   encode(command) {
+    const sent = Object.entries(rounded(command)).slice(0, rowOf(command).length);
     // Hosts refuse half a character, as cutting a name short can leave. msgpack mends it likewise.
-    return JSON.stringify(rounded(command), (_, value) =>
+    return JSON.stringify(Object.fromEntries(sent), (_, value) =>
       typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value,
     );
   }

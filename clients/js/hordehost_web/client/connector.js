@@ -1,7 +1,7 @@
 // Keeps one socket to whichever host has the room, through redirects, hand-offs and crashes.
 
 import { backoffMs } from "./addresses.js";
-import { ClientError, Refused } from "./errors.js";
+import { ClientError, refusal } from "./errors.js";
 import { Socket } from "./socket.js";
 
 /** @import { Codec, Command, Data, Message } from "./codecs.js" */
@@ -233,6 +233,7 @@ export class Connector {
         if (this.status === "paused") this.#setStatus("playing");
         return;
       case "paused":
+        if (message.waiting?.length) connection.pausedMs = 0; // The host is well.
         if (this.status === "playing") this.#setStatus("paused");
         return;
       case "hosts":
@@ -249,7 +250,7 @@ export class Connector {
         return this.#failOver(connection, "it does not have the room", message.url);
       case "refused":
         if (message.retry) return this.#failOver(connection, message.reason);
-        return this.close(this.#leaving ? undefined : new Refused(message.code, message.reason));
+        return this.close(this.#leaving ? undefined : refusal(message));
     }
   }
 

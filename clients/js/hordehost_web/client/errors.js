@@ -17,6 +17,25 @@ export class Refused extends ClientError {
   }
 }
 
+/** The rules suspended the match. Keep `save` for `Lobby.resume`. It is null for a spectator. */
+export class Suspended extends Refused {
+  name = "Suspended";
+
+  /**
+   * @param {string} reason
+   * @param {string | null} save
+   */
+  constructor(reason, save) {
+    super("suspended", reason);
+    this.save = save;
+  }
+}
+
+/** @param {{ code: string, reason: string, save?: string | null }} refused A host's message. */
+export function refusal({ code, reason, save = null }) {
+  return code === "suspended" ? new Suspended(reason, save) : new Refused(code, reason);
+}
+
 /** The match declined a request. The client plays on. */
 export class Rejected extends Error {
   name = "Rejected";

@@ -13,11 +13,13 @@ import { Room } from "./room.js";
 
 /**
  * What can be listened to: each event and each message by its name, every event as `event`, a
- * client's `status`, and where the host has `placed` its player.
- * @typedef {Events & Messages & { event: RoomEvent, status: Status, placed: Position }} News
+ * client's `status`, where the host has `placed` its player, and the token once it is `saved`.
+ * @typedef {Events & Messages
+ *   & { event: RoomEvent, status: Status, placed: Position, saved: string }} News
  */
 
-const NAMES = [...[...EVENTS, ...FROM_HOST].map(([, name]) => name), "event", "status", "placed"];
+const OWN_NAMES = ["event", "status", "placed", "saved"];
+const NAMES = [...[...EVENTS, ...FROM_HOST].map(([, name]) => name), ...OWN_NAMES];
 /** How much of the past is kept to draw from. */
 const HISTORY_MS = 500;
 

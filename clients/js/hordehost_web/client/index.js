@@ -1,5 +1,5 @@
 export { Client } from "./client.js";
-export { ClientError, Refused, Rejected } from "./errors.js";
+export { ClientError, Refused, Rejected, Suspended } from "./errors.js";
 export { Feed } from "./feed.js";
 export { Lobby } from "./lobby.js";
 export { Mesh } from "./mesh.js";

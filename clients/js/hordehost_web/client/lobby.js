@@ -3,7 +3,7 @@
 import { backoffMs, hostOf, mayFollow } from "./addresses.js";
 import { Client } from "./client.js";
 import { codecFor } from "./codecs.js";
-import { ClientError, Refused } from "./errors.js";
+import { ClientError, Refused, refusal } from "./errors.js";
 import { newNonce, ticketOf } from "./identity.js";
 import { Socket } from "./socket.js";
 
@@ -14,7 +14,8 @@ import { Socket } from "./socket.js";
 /** @typedef {Extract<Command, { redirects?: number }>} LobbyRequest */
 /**
  * @typedef {{ room: string, code: string, url: string, scenario: string, players: number,
- *   seats: number, spectators: number, phase: string, joinable: boolean }} Listing
+ *   seats: number, spectators: number, phase: string, joinable: boolean,
+ *   options: Record<string, unknown> }} Listing
  */
 
 const REDIRECTS_MAX = 8;
@@ -41,12 +42,15 @@ export class Lobby {
 
   /**
    * Open a room and join it. Friends join with the client's `code`.
-   * @param {Pick<CreateRoomCommand, "scenario" | "public" | "seats">} room
+   * @param {Pick<CreateRoomCommand, "scenario" | "public" | "seats" | "options">} room
    * @param {(client: Client) => void} [prepare]
    */
   async create(room = {}, prepare) {
-    const { scenario } = this.#options;
-    return this.#enter(await this.#ask({ scenario, ...room, type: "create_room" }), prepare);
+    const { scenario, options } = this.#options;
+    return this.#enter(
+      await this.#ask({ scenario, options, ...room, type: "create_room" }),
+      prepare,
+    );
   }
 
   /**
@@ -58,16 +62,25 @@ export class Lobby {
   }
 
   /**
-   * Join a public room, which is opened if none has a seat.
+   * Take a player's old seat in a match that was suspended.
+   * @param {string} save That player's `client.save`.
+   * @param {(client: Client) => void} [prepare]
+   */
+  async resume(save, prepare) {
+    return this.#enter(await this.#ask({ type: "resume_save", save }), prepare, { save });
+  }
+
+  /**
+   * Join a public room that has the lobby's `options`. It is opened if none has a seat.
    * @param {string | null} [scenario]
    * @param {(client: Client) => void} [prepare] Called again if the room turns out to be full.
    */
   async quickJoin(scenario = this.#options.scenario, prepare) {
-    const nonce = newNonce();
+    const [nonce, { options }] = [newNonce(), this.#options];
     for (let attempt = 1; ; attempt++) {
-      const found = await this.#ask({ type: "quick_join", scenario, nonce });
+      const found = await this.#ask({ type: "quick_join", scenario, nonce, options });
       try {
-        return await this.#enter(found, prepare, nonce);
+        return await this.#enter(found, prepare, { nonce });
       } catch (error) {
         const missed = error instanceof Refused && MISSED.includes(error.code);
         if (!missed || attempt === QUICK_JOINS_MAX) throw error;
@@ -88,11 +101,12 @@ export class Lobby {
   /**
    * @param {RoomFoundMessage} found
    * @param {(client: Client) => void} [prepare]
-   * @param {string} [nonce]
+   * @param {Options} [own] What the lobby's answer is held for.
    */
-  #enter({ url, room, code }, prepare, nonce) {
+  #enter({ url, room, code }, prepare, own) {
     const host = mayFollow(this.#hosts[0], url) ? url : this.#hosts[0];
-    const options = { ...this.#options, scenario: null, hosts: this.#hosts, nonce, code };
+    const found = { scenario: null, options: null, hosts: this.#hosts, code };
+    const options = { ...this.#options, nonce: undefined, ...found, ...own };
     const client = new Client(`${hostOf(host)}/rooms/${room}`, options);
     prepare?.(client);
     return client.connect();
@@ -132,7 +146,7 @@ export class Lobby {
       if (typeof answer === "string") return answer;
       if (answer.type === "refused") {
         if (answer.retry) return answer.reason;
-        throw new Refused(answer.code, answer.reason);
+        throw refusal(answer);
       }
       if (answer.type !== "redirect") return answer;
       if (!answer.url || !mayFollow(host, answer.url)) break;

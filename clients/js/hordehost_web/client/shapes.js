@@ -105,6 +105,15 @@ export class Shape {
     });
     return [this.code, ...values];
   }
+
+  /**
+   * A row without the defaults at its end.
+   * @param {unknown[]} row
+   */
+  shortened(row) {
+    const last = this.fields.findLastIndex(({ fallback }, at) => row[1 + at] !== fallback);
+    return row.slice(0, last + 2);
+  }
 }
 
 /**

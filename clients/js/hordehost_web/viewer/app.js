@@ -1,15 +1,20 @@
 // Which room the page is in, and how it gets from one to the next.
 
-import { Client, Lobby, Refused } from "../client/index.js";
+import { Client, Lobby, Refused, Suspended } from "../client/index.js";
 import { ConsoleClient } from "./console.js";
 import { reasonOf } from "./format.js";
 import { UserInput } from "./input.js";
 import { MapView } from "./map/map.js";
+import { Saves } from "./saves.js";
 import { Session } from "./session/session.js";
 import { ownHost, THROUGH_CONSOLE } from "./site.js";
 
+/** @import { Scenario } from "../client/index.js" */
 /** @import { Site } from "./site.js" */
 /** @typedef {(client: Client) => void} Prepare */
+
+/** After these refusals, a save token is of no more use. */
+const SAVE_IS_GONE = ["unknown_save", "save_used"];
 
 export class App {
   /** @type {Session | null} */
@@ -21,6 +26,11 @@ export class App {
     code: "",
     ticket: "",
   };
+  /** That of the last room. A page learns of a game's options only in a room. @type {Scenario | null} */
+  lastScenario = null;
+  /** The options that the user has set. @type {Record<string, unknown>} */
+  chosen = {};
+  saves = new Saves();
   isJoining = false;
   /** Why the last attempt or session ended. */
   errorText = "";
@@ -56,11 +66,19 @@ export class App {
     if (failure instanceof Refused && failure.code === "no_such_room") this.errorText = "";
   }
 
-  /** @param {string} room @param {boolean} spectate */
-  enter(room, spectate) {
+  /** What to open a room with, or to ask of one. */
+  get wanted() {
+    const given = Object.entries(this.chosen).filter(([, value]) => value !== undefined);
+    return given.length
+      ? { scenario: this.lastScenario?.name, options: Object.fromEntries(given) }
+      : {};
+  }
+
+  /** @param {string} room @param {boolean} spectate @param {App["wanted"]} wanted */
+  enter(room, spectate, wanted = {}) {
     return this.#join(async (prepare) => {
       const code = history.state?.room === room ? history.state.code : null;
-      const options = { ...this.#identity(), spectate, code };
+      const options = { ...this.#identity(), ...wanted, spectate, code };
       let host = ownHost();
       if (this.admin) {
         const info = await this.admin.joinInfo(room);
@@ -72,9 +90,20 @@ export class App {
     });
   }
 
-  /** That of the host that serves the page. */
+  /** That of the host that serves the page, or of the console's hosts. */
   lobby() {
-    return new Lobby(ownHost(), this.#identity());
+    const options = { ...this.#identity(), ...this.wanted };
+    if (!this.admin) return new Lobby(ownHost(), options);
+    const hosts = this.admin.overview.hosts.map(({ url }) => url);
+    if (!hosts.length) throw new Error("no host is running");
+    return new Lobby(hosts[0], { ...options, ...THROUGH_CONSOLE, hosts });
+  }
+
+  /** The token is kept until a host says that it is spent. @param {string} token */
+  async resume(token) {
+    const failure = await this.enterByLobby((lobby, prepare) => lobby.resume(token, prepare));
+    if (failure instanceof Refused && SAVE_IS_GONE.includes(failure.code)) this.saves.forget(token);
+    if (!failure) this.session?.client.on("saved", () => this.saves.forget(token));
   }
 
   /** @param {(lobby: Lobby, prepare: Prepare) => Promise<unknown>} ask */
@@ -84,7 +113,7 @@ export class App {
 
   /** @param {Error | null} cause */
   leave(cause = null) {
-    this.errorText = cause?.message ?? "";
+    this.errorText = cause instanceof Suspended && cause.save ? "" : (cause?.message ?? "");
     this.#switchTo(null);
   }
 
@@ -104,7 +133,10 @@ export class App {
     try {
       /** A quick join may try several rooms. @type {Session[]} */
       const tried = [];
-      await makeClient((client) => tried.unshift(new Session(client)));
+      await makeClient((client) => {
+        client.on("saved", (token) => this.saves.keep(token, saveTitle(client)));
+        tried.unshift(new Session(client));
+      });
       const [session] = tried;
       await session.begin();
       this.#switchTo(session);
@@ -123,6 +155,8 @@ export class App {
   #switchTo(session) {
     this.session?.client.leave();
     this.session = session;
+    if (session && session.client.scenario.name !== this.lastScenario?.name) this.chosen = {};
+    this.lastScenario = session?.client.scenario ?? this.lastScenario;
     this.map.show(session);
     this.onSession(session);
     this.input.seat = session?.client.seat ?? null;
@@ -137,4 +171,9 @@ export class App {
     history.replaceState(state, "", session ? `?room=${session.room}` : location.pathname);
     document.title = session ? `${session.room} · hordehost` : "hordehost";
   }
+}
+
+/** @param {Client} client */
+function saveTitle({ scenario, me }) {
+  return [...new Set([scenario.name, scenario.level]), me?.name].filter(Boolean).join(" · ");
 }

@@ -3,6 +3,7 @@
 import { h, pause } from "../dom.js";
 import { reasonOf, several } from "../format.js";
 import { button, field, form, row } from "../widgets.js";
+import { optionFields, savedRuns } from "./runs.js";
 
 /** @import { App } from "../app.js" */
 /**
@@ -49,6 +50,7 @@ export class JoinDialog {
     return h(
       "div.card.join-dialog",
       { role: "dialog", "aria-label": "Choose a room" },
+      (!admin || admin.isPaired) && savedRuns(this.#app),
       admin && !admin.isPaired ? this.#pairing() : this.#choice(),
       !admin && lobbyChoices(this.#app),
       errorText && h("p.error", { role: "alert" }, errorText),
@@ -94,7 +96,7 @@ export class JoinDialog {
       target.form.reportValidity() && app.enter(typed.room, true);
     return form(
       { id: "choice" },
-      () => app.enter(typed.room, false),
+      () => app.enter(typed.room, false, app.wanted),
       h("h1", {}, "Enter a room"),
       h(
         "label",
@@ -109,6 +111,7 @@ export class JoinDialog {
       ),
       h("label", {}, "Your name", nameField(app)),
       app.wantsTicket && h("label", {}, "Ticket", ticketField(app)),
+      optionFields(app),
       h(
         "div.buttons",
         {},
@@ -124,7 +127,7 @@ export class JoinDialog {
 /** @param {App} app */
 function lobbyChoices(app) {
   const disabled = app.isJoining;
-  const quick = () => app.enterByLobby((lobby, prepare) => lobby.quickJoin(null, prepare));
+  const quick = () => app.enterByLobby((lobby, prepare) => lobby.quickJoin(undefined, prepare));
   const create = () => app.enterByLobby((lobby, prepare) => lobby.create({}, prepare));
   return form(
     { id: "lobby" },

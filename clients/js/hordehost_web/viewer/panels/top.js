@@ -1,7 +1,7 @@
 // The bar along the top: the room, its round, its host and the sync verdict.
 
 import { h } from "../dom.js";
-import { clock, several, spaced } from "../format.js";
+import { clock, pairs, several, spaced } from "../format.js";
 import { button } from "../widgets.js";
 
 /** @import { App } from "../app.js" */
@@ -19,6 +19,7 @@ export function topBar(app) {
     h("span.clock", { title: `Tick ${room.tick}` }, clock(room.tick / scenario.tick_rate)),
     round(session),
     session.client.code && pill("code", "", "code", session.client.code),
+    options(app, session),
     h("div.spacer"),
     host(session),
     !session.replayControls && verdict(session),
@@ -27,6 +28,17 @@ export function topBar(app) {
     seat !== null && room.players.size > 1 && button("Watch", () => app.enter(session.room, true)),
     !session.replayControls && button("Leave", () => app.leave()),
   ];
+}
+
+/** @param {App} app @param {Session} session */
+function options(app, { client, replayControls }) {
+  const chosen = pairs(client.room.options);
+  if (!chosen || replayControls) return null;
+  const startOver = () => {
+    app.leave();
+    app.form.room = "";
+  };
+  return button("Other options…", startOver, { title: `Leave this room, which has ${chosen}` });
 }
 
 /** @param {App} app */
@@ -56,6 +68,7 @@ function round(session) {
 /** @param {Session} session */
 function host({ client, replayControls }) {
   if (client.status === "reconnecting") return pill("host", "warning", "host", "searching…");
+  if (client.gathering) return pill("host", "", "host", "waiting for players");
   if (client.status === "paused") return pill("host", "warning", "host", "paused by its store");
   if (replayControls) return pill("host", "", "replay of", client.scenario.replay.room);
   return pill("host", "good", "host", `${client.host} · epoch ${client.epoch}`, client.url);
