@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hordehost_director.testing import Room
 from hordehost_protocol.errors import UserError
 from tests.match.game import FIELD
 from tests.nav.maps import box
@@ -48,6 +49,37 @@ def test_a_game_that_travels_and_saves_passes(game):
     (found,) = json.loads(run(f"check {game(source)} --seconds 2 --json"))["files"]
 
     assert (found["warnings"], "2 more levels" in found["summary"]) == ([], True)
+
+
+GENERATOR = """
+    @rules.map_generator
+    def field(layout):
+        layout.outline(layout.circle((0, 0, 0), layout.random.uniform(20, 30) + {}, sides=8))
+"""
+
+
+def test_check_generates_each_map_again(game):
+    source = GENERATOR.format("__import__('random').random()")
+    path = game(source, levels={"field": {"map": {"generator": "field"}}})
+
+    assert "two runs differ by second 2" in run(f"check {path} --seconds 1")
+
+
+def test_a_tests_room_plays_on_generated_maps_and_moves_at_any_tick_of_a_travel(game):
+    def play(meddle):
+        room = Room(game(GENERATOR.format(0), map={"generator": "field"}))
+        ann = room.join()
+        assert room.game.phase == "playing"
+        room.game.travel()
+        for _ in range(5):
+            meddle(room)
+            room.advance()
+        ann.walk_to((9, 0, 9))
+        return room.events()
+
+    events = play(Room.move)
+    assert len({it["scenario"]["mesh"] for it in events if it["event"] == "level_changed"}) == 2
+    assert events == play(lambda room: None)
 
 
 def test_a_profile_goes_on_in_the_next_level(game):

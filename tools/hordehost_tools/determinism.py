@@ -39,7 +39,7 @@ def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
     """Warnings about the scenario's rules. Raises `RulesError` if they fail in plain play."""
     played = with_fresh_rules(compiled)
     before = dict(_variables(rules_of(played)))
-    expected, script, states, unplayed = play_with_bots(played, seconds)
+    expected, script, states = play_with_bots(played, seconds)
     changed = [name for name, now in _variables(rules_of(played)) if before.get(name) != now]
     warnings = [
         f"the rules change `{name}`, which all rooms share and no move keeps; use game.state"
@@ -50,10 +50,6 @@ def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
         for name in _undecorated(rules_of(played))
     ]
     warnings += growth_warnings(states)
-    warnings += [
-        f"the level {name!r} was not played; give each argument of its generator a default"
-        for name in unplayed
-    ]
     return [*warnings, *_differences(expected, compiled, script)]
 
 

@@ -1,7 +1,6 @@
 """Bots play through a game, to reach as much of its rules as they can, in a way that replays."""
 
 import hashlib
-import inspect
 import itertools
 from typing import Any, NamedTuple
 
@@ -44,8 +43,6 @@ class Playthrough(NamedTuple):
     script: Script
     states: list[bytes]
     """The rules' state after each second."""
-    unplayed: list[str]
-    """The levels that it could not go to."""
 
 
 def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
@@ -55,9 +52,9 @@ def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
     """
     players = min(compiled.scenario.players.seats, 4)
     sim, messages = Sim(compiled, SEED, players), _messages(compiled)
-    match, played, numbers = sim.match, Playthrough([], [], [], []), itertools.count(1)
-    levels = [name for name, level in compiled.levels.items() if _needs_no_arguments(level)]
-    level_s = max(seconds // (len(levels) or 1), min(seconds, LEVEL_S_MIN))
+    match, played, numbers = sim.match, Playthrough([], [], []), itertools.count(1)
+    levels = list(compiled.levels)
+    level_s = max(seconds // len(levels), min(seconds, LEVEL_S_MIN))
     seconds, visited, forced = max(seconds, level_s * len(levels)), {compiled.level_name}, ""
     for second in range(seconds):
         extra = [_message(messages, second)] if second and messages else []
@@ -78,7 +75,6 @@ def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
             visited.add(match.compiled.level_name)
         played.trace.append(sent.hex() + match.state_hash())
         played.states.extend([match.rules.state.saved] if match.rules else [])
-    played.unplayed.extend(name for name in compiled.levels if name not in (*visited, *levels))
     return played
 
 
@@ -94,16 +90,6 @@ def play_tick(match: Match, commands: list[Command], sent: bytes) -> bytes:
         raise RulesError(result.faults[0])
     outputs = pack([result.events, result.replies, result.notices, result.dispatches])
     return hashlib.sha256(sent + outputs).digest()
-
-
-def _needs_no_arguments(level: CompiledScenario) -> bool:
-    if (generator := level.scenario.map.generator) is None:
-        return True
-    try:
-        inspect.signature(rules_of(level).generators[generator]).bind("layout")
-    except TypeError:
-        return False
-    return True
 
 
 def _as_a_host_would(match: Match) -> list[Command]:
