@@ -120,6 +120,22 @@ def test_a_piece_fits_beside_another_and_a_storey_above_it_but_not_in_it(tmp_pat
 
 
 @pytest.mark.parametrize(
+    ("settings", "least_m"),
+    [({}, 11), ({"collision": "floor.obj"}, 11.8), ({"footprint": box(-7, -5.5, 7, 5.5)}, 14)],
+)
+def test_a_room_needs_space_for_its_walls_too(tmp_path, settings, least_m):
+    (tmp_path / "floor.obj").write_text("v -6 0 -6\nv 6 0 -6\nv 6 0 6\nv -6 0 6\nf 1 2 3 4\n")
+    room = TILE | {"baked_radius": 0.5, "connectors": {"N": [0, 0, 6]}} | settings
+    body = f"""
+    north = layout.place("room", (0, 0, 0)).connectors["N"]
+    assert layout.can_attach("room", "N", north) and layout.can_place("room", ({least_m}, 0, 0))
+    assert not layout.can_place("room", ({least_m} - 0.1, 0, 0))
+    """
+
+    assert generating(tmp_path, body, {"room": room}).public["pieces"]
+
+
+@pytest.mark.parametrize(
     ("body", "message"),
     [
         ("1 / 0", r"'made' \(seed=0\) failed:\n.*rules.py\", line 7.*ZeroDivisionError"),

@@ -64,7 +64,8 @@ def read_pieces(settings: Map, meshes: Mapping[str, bytes]) -> dict[str, Piece]:
     for name, piece in settings.pieces.items():
         try:
             mesh = NavMesh.from_bytes(meshes[name])
-            pieces[name] = Piece(mesh, dict(_openings(piece, mesh.markers)), piece.border)
+            openings = dict(_openings(piece, mesh.markers))
+            pieces[name] = Piece(mesh, openings, piece.border, piece.footprint)
         except MapError as error:
             raise Faults([Fault(("map", "pieces", name), str(error))]) from None
     return pieces

@@ -211,6 +211,8 @@ class MapPiece(_Mesh):
     border: Annotated[Metres, Field(le=5)] | None = None
     """With no connectors: how far its floor may reach beyond its navmesh, in metres.
     Default: `baked_radius` + 0.5, or 0 if that radius is 0."""
+    footprint: Ring | None = None
+    """The corners of the space that it takes, as [x, z]. Default: taken from its meshes."""
 
 
 class Map(_Mesh):

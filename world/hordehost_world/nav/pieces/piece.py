@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from hordehost_world.deterministic_math import direction, exact_heading
 from hordehost_world.jit import Array
 from hordehost_world.nav.faces import MapError
+from hordehost_world.nav.importers.outline import Ring, ring_shape
 from hordehost_world.nav.links import Point
 from hordehost_world.nav.mesh import NavMesh
 
@@ -24,6 +25,9 @@ _RAGGED_M = 0.35
 _FACING_COSINE = 0.7
 _SQUARE_DEGREES, _STEP_DEGREES = 20, 15
 _BORDER_SLOPE = 0.2
+_TRIM_M = 0.1
+"""How far a room's solid geometry may jut into its neighbour."""
+_DOORSTEP_M = 0.5
 
 BORDER = np.dtype(
     [
@@ -72,9 +76,16 @@ class Piece:
     """With openings, it is joined across a gap only at those. Otherwise, at any of its edges."""
 
     def __init__(
-        self, mesh: NavMesh, openings: Mapping[str, Opening], border_m: float | None = None
+        self,
+        mesh: NavMesh,
+        openings: Mapping[str, Opening],
+        border_m: float | None = None,
+        footprint: Ring | None = None,
     ) -> None:
         self.mesh = mesh
+        self._footprint = ring_shape(footprint, "the footprint") if footprint else None
+        self._eroded_m = mesh.baked_radius_m
+        """How far the floor surely goes on beyond the mesh."""
         edges = mesh.ground.edges
         walls = np.zeros(np.count_nonzero(is_open := edges["beyond"] < 0), BORDER)
         walls["edge"] = np.flatnonzero(is_open)
@@ -89,6 +100,7 @@ class Piece:
             except MapError as error:
                 raise MapError(f"the connector {name!r} {error}") from None
             self.exits[name] = opening.position, opening.width_m, yaw
+            self._eroded_m = min(self._eroded_m, float(part["reach_m"].min()))
             parts.append(part)
         if border_m is None:
             border_m = mesh.baked_radius_m and mesh.baked_radius_m + _CELL_SLACK_M
@@ -100,11 +112,39 @@ class Piece:
         """Seen from above, all that it encloses, less the rim that a neighbour may overlap."""
         import shapely
 
+        if self._footprint is not None:
+            return self._footprint.buffer(-TOUCH_M / 2, join_style="mitre")
         edges = self.mesh.ground.edges
         rings = shapely.linearrings(np.c_[edges["x0"], edges["z0"]], indices=edges["poly"])
-        parts = shapely.get_parts(shapely.union_all(shapely.polygons(rings)))
-        filled = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(parts)))
-        return filled.buffer(-TOUCH_M / 2, join_style="mitre")
+        shape = _filled(shapely.polygons(rings))
+        if self.exits:  # So it is a room, whose walls need their space too.
+            shape = shape.buffer(self._eroded_m, join_style="mitre", mitre_limit=1.5)
+            shape = _filled([shape, self._solid_beyond(shape)])
+            shape = shape.difference(shapely.union_all(shapely.polygons(self._doorsteps())))
+        return shape.buffer(-TOUCH_M / 2, join_style="mitre")
+
+    def _solid_beyond(self, shape: Any) -> Any:
+        import shapely
+
+        triangles: Any = shapely.polygons(self.mesh.collision[:, :, ::2].astype(np.float64))
+        shapely.prepare(shape)
+        triangles = triangles[(shapely.area(triangles) > 1e-4) & ~shapely.covers(shape, triangles)]
+        return shapely.union_all([shape, *triangles]).buffer(-_TRIM_M, join_style="mitre")
+
+    def _doorsteps(self) -> list[Array]:
+        """The ground just outside each opening is the neighbour's, whatever juts out over it."""
+        corners = np.array([[-1, 0, 0], [1, 0, 0], [1, 0, 1], [-1, 0, 1]])
+        return [
+            Pose(at, yaw).apply(corners * [width_m / 2 + _DOORSTEP_M, 0, _DOORSTEP_M])[:, ::2]
+            for at, width_m, yaw in self.exits.values()
+        ]
+
+
+def _filled(shapes: Any) -> Any:
+    import shapely
+
+    parts = shapely.get_parts(shapely.union_all(shapes))
+    return shapely.union_all(shapely.polygons(shapely.get_exterior_ring(parts)))
 
 
 class Placement(NamedTuple):
