@@ -9,7 +9,6 @@ import tempfile
 import time
 
 from hordehost_server.process import warmup
-from hordehost_tools.bots import controller
 
 GOAL_S_PER_MATCH = 90 / 100
 
@@ -21,7 +20,6 @@ def main() -> None:
     parser.add_argument("--skill", default="average")
     options = parser.parse_args()
     warmup.warm_up()
-    controller.warm_up()
     with tempfile.TemporaryDirectory() as folder:
         command = [
             *(sys.executable, "-m", "hordehost_tools", "balance", "expedition", "--json"),

@@ -9,8 +9,8 @@ from pathlib import Path
 from bench.timings import content, host, room
 from hordehost_server.loop.ticker import LATE_S
 from hordehost_server.process import daemon
+from hordehost_server.process.warmup import warm_up_bots
 from hordehost_server.telemetry import logs
-from hordehost_tools.bots import controller
 
 PARTS = {
     "start": ("Starting", [content.starting], [1]),
@@ -53,7 +53,7 @@ def main():
     parser.add_argument("--sizes", type=int, default=COLUMNS, help="how many, from the smallest")
     args = parser.parse_args()
     logs.configure(logging.ERROR)
-    controller.warm_up()
+    warm_up_bots()
     daemon.prepare(list)
     print_row("Milliseconds of CPU", ["Usual", "10x", "100x"])
     print("|---|---:|---:|---:|")

@@ -49,6 +49,7 @@ class Match(MatchState):
     def step(self, commands: Iterable[Command] = ()) -> TickResult:  # noqa: C901
         """Play one tick. Raises `RulesError` if the game's rules fail."""
         timeline, rules = self.timeline, self.rules
+        own_inputs = self.bots.think() if self.bots.in_use else None
         timeline.begin_tick()
         if self.objects and timeline.tick == 1:
             self.objects.reset()
@@ -57,7 +58,11 @@ class Match(MatchState):
         inputs = self._apply_commands(commands)
         if timeline.tick >= self.party.state.review_tick:
             self.party.review()
-        if reported := self.world.step(inputs, timeline.tick):
+        if own_inputs:
+            reported = self.bots.step_world(inputs, own_inputs)
+        else:
+            reported = self.world.step(inputs, timeline.tick)
+        if reported:
             self.pipeline.apply_events(reported)
         if self.objects and self.world.targets.can_be_hurt:
             self.pipeline.apply_events(self.world.attack_objects())
@@ -83,6 +88,8 @@ class Match(MatchState):
         self.world.end_tick(timeline.events)
         if rules:
             rules.end()
+        if self.bots.in_use:
+            self.bots.hear(timeline.events)
         self.checksum = self.world.publish()
         self.seq += len(timeline.events)
         return self.result()
@@ -130,7 +137,7 @@ class Match(MatchState):
 
     def facts(self) -> list[Row]:
         """Events that tell a newcomer all that is neither in the state table nor a spawn."""
-        facts = [*travel.facts(self), *self.party.facts()]
+        facts = [*travel.facts(self), *self.party.facts(), *self.bots.facts()]
         facts += [self.round_manager.fact()] if self.round_manager else []
         facts += [OptionsChanged(options)] if (options := self.options) else []
         facts += [DoorChanged(*door) for door in self.world.doors.items()]

@@ -96,10 +96,10 @@ def test_a_map_has_z_up_as_the_viewer_does():
 def test_ctrl_c_leaves_a_report_of_the_whole_seeds(tmp_path):
     real = runner.play
 
-    def play(compiled, group, seed, seconds):
+    def play(compiled, group, seed, seconds, options):
         if (seed, group.players) == (3, 2):
             raise KeyboardInterrupt
-        return real(compiled, group, seed, seconds)
+        return real(compiled, group, seed, seconds, options)
 
     with mock.patch.object(runner, "play", play):
         done = balance(tmp_path / "b.html", "arena", *SMALL)

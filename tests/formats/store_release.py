@@ -28,13 +28,13 @@ from pathlib import Path
 from aiohttp import web
 
 from hordehost_client import Client, ClientError, CreateRoom, FindRoom
+from hordehost_director.bots.skills import DEFAULT_SKILL
 from hordehost_director.compiled.terrain import level_of
 from hordehost_director.scenario.bundled import builtin_scenarios
 from hordehost_protocol.commands import Camera, Claim, Input, Pose
 from hordehost_protocol.wire.units import ANGLE_STEPS
 from hordehost_tools.bots.controller import BotController
 from hordehost_tools.bots.pool import prepare_process
-from hordehost_tools.bots.skills import DEFAULT_SKILL
 from hordehost_world.nav import NavMesh
 from tests.formats.reading import COMMAND_NAMES, FUTURE_COMMANDS, StoreContents
 from tests.formats.releases import HERE, rules_files, scenario_files

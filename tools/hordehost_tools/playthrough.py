@@ -11,7 +11,7 @@ from hordehost_director.match import Match
 from hordehost_director.scripting.importing import rules_of
 from hordehost_director.scripting.messages import Message
 from hordehost_director.scripting.travel import order_travel
-from hordehost_protocol.commands import ADMIN, Back, Command, Join, Leave, MapBuilt, Request, Resume
+from hordehost_protocol.commands import ADMIN, Command, Join, Leave, MapBuilt, Request
 from hordehost_protocol.encoding import pack
 from hordehost_tools.sim import Sim
 
@@ -64,7 +64,7 @@ def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
             extra.append((players - 1, Leave()))
         sent = b""
         for _ in range(compiled.scenario.tick_rate):
-            wanted = [*_as_a_host_would(match), *sim.commands(), *extra]
+            wanted = [*sim.commands(), *extra]
             commands = [_completed(command, next(numbers)) for command in wanted]
             played.script.append([each for each in commands if type(each[1]) is not MapBuilt])
             try:
@@ -90,14 +90,6 @@ def play_tick(match: Match, commands: list[Command], sent: bytes) -> bytes:
         raise RulesError(result.faults[0])
     outputs = pack([result.events, result.replies, result.notices, result.dispatches])
     return hashlib.sha256(sent + outputs).digest()
-
-
-def _as_a_host_would(match: Match) -> list[Command]:
-    """A save is resumed, and a level is loaded, at once."""
-    if match.suspended:
-        return [(ADMIN, Resume()), *((seat, Back()) for seat in match.party.seats)]
-    loaded = Request(0, "loaded", {"visit": match.travel.visit})
-    return [(ADMIN, loaded)] if match.party.state.loading else []
 
 
 def _completed(command: Command, number: int) -> Command:

@@ -15,6 +15,7 @@ from hordehost_director.match import Match
 from hordehost_director.scripting.registry import Rules
 from hordehost_director.scripting.runtime import Runtime
 from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.state.bots import Bots
 from hordehost_director.state.objects import ObjectManager
 from hordehost_director.state.rounds import RoundManager
 from hordehost_protocol.events import EVENTS
@@ -39,6 +40,7 @@ _TIMED: list[tuple[str, str | _Namer, type, tuple[str, ...]]] = [
     (_SYSTEM, "other", Match, ("step",)),
     (_SYSTEM, "commands", Match, ("_apply_commands",)),
     (_SYSTEM, "world", World, ("step",)),
+    (_SYSTEM, "teammates", Bots, ("think", "step_world", "hear")),
     (_SYSTEM, "abilities", World, ("step_abilities",)),
     (_SYSTEM, "objects", World, ("attack_objects",)),
     (_SYSTEM, "objects", ObjectManager, ("step",)),

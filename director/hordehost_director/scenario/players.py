@@ -14,6 +14,7 @@ from hordehost_director.scenario.fields import (
     SecondsOrNever,
     Settings,
     Whole,
+    flag_or_block,
 )
 from hordehost_director.scenario.kinds import Health
 from hordehost_director.scenario.weapons import Share, ShareOrFlag, ShortDuration, Weapon
@@ -22,6 +23,7 @@ from hordehost_protocol.wire.units import WEAPONS_MAX
 SEATS_MAX = 32
 
 Reach = Annotated[Metres, Field(le=100)]
+SkillName = Literal["novice", "average", "expert"]
 
 
 class Poses(Settings):
@@ -58,11 +60,24 @@ class Downed(Settings):
     """The share of their health that they get up with."""
 
 
+class BotSettings(Settings):
+    """[Bots](bots.md) that play beside the people, while at least one client has a seat."""
+
+    fill: Annotated[Whole, Field(ge=0, le=SEATS_MAX)] | None = None
+    """Bots bring the party up to this many players. Default: all the seats."""
+    skill: SkillName = "average"
+    """How well they play."""
+    stand_in: bool = True
+    """A bot plays for one who has lost their connection, until they are back."""
+
+
 class Players(Settings):
     """The rules for players."""
 
     seats: Annotated[Whole, Field(ge=1, le=SEATS_MAX)] = 4
     """How many can play in a room."""
+    bots: Annotated[BotSettings | None, flag_or_block(BotSettings)] = None
+    """With it, even as `true`, bots fill the empty seats."""
     health: Health = 100.0
     """Hit points."""
     speed: Speed = 5.0
@@ -113,6 +128,8 @@ class Players(Settings):
             raise ValueError("give either weapon or weapons, not both")
         if not any(weapon.carried for weapon in self.arsenal.values()):
             raise ValueError("at least one weapon must be carried")
+        if self.bots and (self.bots.fill or 0) > self.seats:
+            raise ValueError(f"bots.fill is {self.bots.fill}, but there are {self.seats} seats")
         if self.movement != "poses" and self.poses != Poses():
             raise ValueError("poses has no effect without `movement: poses`")
         return self

@@ -47,6 +47,8 @@ class RulesContext(Persistent):
         """A count that rises whenever the rules change the world."""
         self.leaving: object = None
         """The player whose `on_leave` is being called."""
+        self.announced: list[tuple[Row, Any]] = []
+        """The joins and leaves that the rules have caused and not yet heard, with their handles."""
         self.gone: dict[int, Row] = {}
         """The `despawned` events that the hooks have had in this tick, by id."""
 

@@ -245,6 +245,10 @@ class Enemy(Actor):
         return world.table_row(self._id) if self._id in world.enemies.ids else None
 
     @property
+    def _destination(self) -> tuple[str, int]:
+        return "enemy", self._id
+
+    @property
     def _dealer_ids(self) -> tuple[None, int]:
         return None, self._id
 

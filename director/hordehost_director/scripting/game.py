@@ -5,7 +5,8 @@ from inspect import signature
 from types import MappingProxyType
 from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple, Unpack
 
-from hordehost_director.scripting import queries, shots, telegraphs, travel
+from hordehost_director.scenario.players import SkillName
+from hordehost_director.scripting import queries, shots, teammates, telegraphs, travel
 from hordehost_director.scripting.actors import ACT_STEPS, Amount, damage_type_code, dealer_ids
 from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
 from hordehost_director.scripting.basics import Dice, Vec
@@ -111,6 +112,16 @@ class Game(Generic[S]):
     def player(self, seat: int | None) -> Player | None:
         """Whoever is in a seat."""
         return None if seat is None else self._players.get(seat)
+
+    @changes_world
+    def add_bot(self, name: str, skill: SkillName | None = None) -> Player | None:
+        """Seat a teammate. Returns None if no seat is empty. `on_join` is called afterwards."""
+        return teammates.add(self._run, self._players, name, skill)
+
+    @changes_world
+    def remove_bot(self, player: Player) -> bool:
+        """Free a teammate's seat. Returns False, and does nothing, for any other player."""
+        return teammates.remove(self._run, self._players, player)
 
     def enemies(
         self, near: Position | None = None, within: Annotated[float, between(0, 1e6)] | None = None

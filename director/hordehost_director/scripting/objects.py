@@ -111,6 +111,10 @@ class GameObject:
         self._manager.objects.remove(self._id, "removed")
 
     @property
+    def _destination(self) -> tuple[str, int]:
+        return "object", self._id
+
+    @property
     def _status(self) -> ObjectStatus:
         self._run.meter.spend(LOOK_STEPS // 2)
         self._last = self._manager.objects.status(self._id) or self._last._replace(exists=False)

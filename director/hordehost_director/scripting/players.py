@@ -13,6 +13,7 @@ from hordehost_director.scripting.actors import (
     dealer_ids,
 )
 from hordehost_director.scripting.arguments import (
+    Names,
     Position,
     Velocity,
     between,
@@ -26,8 +27,10 @@ from hordehost_director.scripting.figures import (
     usual_figures,
     weapon_name,
 )
+from hordehost_director.scripting.orders import PROGRESS_STEPS, Destination, Quarry, order_of
 from hordehost_director.scripting.props import PropertyStore, Props
 from hordehost_director.scripting.values import Json
+from hordehost_director.state.bots import Progress
 from hordehost_protocol.encoding import pack, unpack_frozen
 from hordehost_protocol.events import EVENTS, FriendlyFire
 from hordehost_world.sim import PlayerStats, WorldPlayers
@@ -39,12 +42,13 @@ _Boost = Annotated[float, between(0, 100)]
 class Player(Actor):
     """Whoever has a seat. Once they have left, nothing that is done to them has any effect."""
 
-    __slots__ = ("_id", "_name", "_seat", "_seated")
+    __slots__ = ("_id", "_is_bot", "_name", "_seat", "_seated")
 
     def __init__(
         self, run: RulesContext, seated: "PlayersBySeat", seat: int, name: str, id: str | None
     ) -> None:
         self._run, self._seated, self._seat, self._name, self._id = run, seated, seat, name, id
+        self._is_bot = run.match.party.at(seat) is None or run.match.party.is_bot_client(seat)
 
     def __repr__(self) -> str:
         return f"Player({self._seat}, {self._name!r})"
@@ -133,6 +137,36 @@ class Player(Actor):
     def is_leader(self) -> bool:
         """Whether the player leads the party."""
         return self._seat == self._run.match.party.state.leader
+
+    @property
+    def is_bot(self) -> bool:
+        """A teammate, a client that says that it is a bot, or a person for whom one stands in."""
+        return self._is_bot or (self._is_in(self._run) and self._run.match.party.is_bot(self._seat))
+
+    @changes_world
+    def drive(
+        self,
+        move_to: Destination = None,
+        *,
+        within: Annotated[float, between(0, 10_000)] = 1.0,
+        attack: Quarry = None,
+        use: bool = False,
+        hold_fire: bool = False,
+        collect: bool | Names = True,
+    ) -> None:
+        """Give a bot an order in the place of its last, or with no arguments take that back."""
+        run = self._run
+        run.meter.spend(ACT_STEPS)
+        order = order_of(run, self._seat, move_to, within, attack, use, hold_fire, collect)
+        if self._is_in(run):
+            run.match.bots.give(order)
+
+    @property
+    def drive_status(self) -> Progress | None:
+        """`moving`, `arrived` or `no_route`. None if it has no `move_to`, or that is gone."""
+        run = self._run
+        run.meter.spend(PROGRESS_STEPS)
+        return run.match.bots.progress(self._seat) if self._is_in(run) else None
 
     @property
     def props(self) -> Props:
@@ -277,6 +311,10 @@ class Player(Actor):
         return self._seat if self._is_in(self._run) else None
 
     @property
+    def _destination(self) -> tuple[str, int] | None:
+        return ("player", self._seat) if self._is_in(self._run) else None
+
+    @property
     def _dealer_ids(self) -> tuple[int | None, None]:
         return self._row, None
 
@@ -290,4 +328,4 @@ class Player(Actor):
         return self._run.match.world.players
 
 
-PlayersBySeat = Mapping[int, Player]
+PlayersBySeat = dict[int, Player]

@@ -324,11 +324,9 @@ class Runtime(RulesContext):
             for hook in self._plain[row[0]]:
                 self._call(hook, *arguments)
         elif row[0] == _JOINED:
-            seat = self.match.party.state.seats[row[1]]
-            self._seat(row[1], row[2], seat.player if seat else None)
-            self._call_all("join", self.players[row[1]])
+            self._call_all("join", self._announced(row) or self._seat(row[1], row[2]))
         elif row[0] == _LEFT:
-            self.leaving = self.players.pop(row[1])
+            self.leaving = self._announced(row) or self.players.pop(row[1])
             self._call_all("leave", self.leaving)
             self.leaving = None
             self.properties.forget(("player", row[1]))
@@ -340,8 +338,15 @@ class Runtime(RulesContext):
         for hook in self.rules.hooks.get(row[0], ()):
             self._call(hook, describe(row, self.match.compiled.names))
 
-    def _seat(self, seat: int, name: str, player_id: str | None) -> None:
-        self.players[seat] = Player(self, self.players, seat, name, player_id)
+    def _announced(self, row: Row) -> Player | None:
+        return self.announced.pop(0)[1] if self.announced and self.announced[0][0] is row else None
+
+    def _seat(self, seat: int, name: str) -> Player:
+        client = self.match.party.at(seat)
+        self.players[seat] = Player(
+            self, self.players, seat, name, client.player if client else None
+        )
+        return self.players[seat]
 
     def _enter(self, phase: str) -> None:
         self._phase = phase
@@ -392,5 +397,5 @@ class Runtime(RulesContext):
             if (function := self.rules.timer_functions.get(timer.function)) is None:
                 raise RulesError(f"the room waits on the timer {timer.function}, which is gone")
             self._guarded(timer.function, function.codec.restore, timer.arguments)
-        for each, seat in self.match.party.seats.items():
-            self._seat(each, seat.name, seat.player)
+        for seat, player in self.match.party.players.items():
+            self._seat(seat, player.name)

@@ -63,7 +63,7 @@ def _leave(match: MatchState, hooks: LevelHooks) -> None:
     """Clients hear of the end of all that was in the level, so their streams stay complete."""
     state, order = match.travel, match.travel.order
     assert order is not None
-    for seat in match.party.seats:
+    for seat in match.party.players:
         match.party.update_presence(seat)
     if match.round_manager:
         match.round_manager.leave_level()
@@ -133,8 +133,8 @@ def _is_loading_over(match: MatchState) -> bool:
 def _play(match: MatchState, hooks: LevelHooks) -> None:
     party, rounds = match.party, match.round_manager
     party.state.paused, match.travel.loading_ends_tick = False, NEVER
-    for seat in party.seats:
-        if seat not in party.state.loading:
+    for seat in party.players:
+        if seat not in party.held:
             party.release(seat)
     match.start_directors(in_rounds=False)
     if rounds:

@@ -13,6 +13,7 @@ from hordehost_director.directors.registry import DIRECTOR_TYPES
 from hordehost_director.scenario.options import OptionValue, check_options
 from hordehost_director.scenario.room import Sync
 from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.state.bots import Bots
 from hordehost_director.state.objects import ObjectManager
 from hordehost_director.state.party import Party
 from hordehost_director.state.rounds import RoundManager
@@ -26,6 +27,7 @@ class MatchState(Persistent):
     timeline: Saved[Timeline]
     world: Saved[World]
     party: Saved[Party]
+    bots: Saved[Bots]
     pipeline: Saved[Pipeline]
     directors: Saved[dict[str, Director[Any, Any]]]
     objects: Saved[ObjectManager | None]
@@ -43,7 +45,8 @@ class MatchState(Persistent):
         self.timeline, self.sync = Timeline(root.scenario.tick_rate), root.scenario.sync
         self.travel, self.suspended = TravelState(), False
         self.world = World(level.tables)
-        self.party = Party(self.world, self.timeline, root.scenario.players.reconnect_grace)
+        self.party = Party(self.world, self.timeline, root.scenario.players)
+        self.bots = Bots(self.party)
         self._build_level(level, seed)
         self.start_directors(in_rounds=False)
 
@@ -61,6 +64,8 @@ class MatchState(Persistent):
     def _build_level(self, compiled: CompiledScenario, seed: int) -> None:
         self.compiled, scenario = compiled, compiled.scenario
         """The level that it is in."""
+        self.party.starts = compiled.places.starts
+        self.bots.enter(compiled, seed)
         self.pipeline = Pipeline(compiled, self.world, self.timeline, seed)
         self.directors = {
             settings.name: DIRECTOR_TYPES[settings.type].director(settings, self.pipeline)
@@ -74,6 +79,7 @@ class MatchState(Persistent):
         if scenario.rounds:
             playing = [director for director in self.directors.values() if director.in_rounds]
             self.round_manager = RoundManager(scenario.rounds, playing, self.party)
+            self.round_manager.clear_orders = self.bots.clear_orders
             if self.objects:
                 self.round_manager.reset_objects = self.objects.reset
 

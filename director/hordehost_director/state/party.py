@@ -1,15 +1,17 @@
-"""Who sits where, who watches, who is away or ready, and who leads."""
+"""Who sits where, who watches, who is away or ready, who leads, and which seats bots play."""
 
 from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from hordehost_director.core.timeline import NEVER, Timeline
-from hordehost_director.scenario.players import SEATS_MAX
+from hordehost_director.scenario.players import SEATS_MAX, BotSettings, Players
 from hordehost_protocol import events
 from hordehost_protocol.commands import Away, Back, Join, Leave
 from hordehost_protocol.events import Event
 from hordehost_protocol.stored import Persistent, Saved
+from hordehost_world.nav import Spot
 from hordehost_world.sim import World
 
 LEADER_HANDOVER_S = 0.5
@@ -40,9 +42,20 @@ class Seat:
     """It is from a save, and does not time out before its player has been back."""
 
 
+@dataclass
+class Teammate:
+    """A bot that the match plays, in a seat that no client has."""
+
+    name: str
+    skill: str
+    fills: bool = False
+    """`players.bots` added it, and not the rules."""
+
+
 @dataclass(slots=True)
 class PartyState:
     seats: list[Seat | None] = field(default_factory=list)
+    teammates: dict[int, Teammate] = field(default_factory=dict)
     spectators: dict[int, Seat] = field(default_factory=dict)
     leader: int | None = None
     public: bool = False
@@ -65,23 +78,32 @@ class PartyState:
 class Party(Persistent):
     state: Saved[PartyState]
 
-    def __init__(self, world: World, timeline: Timeline, grace_s: float) -> None:
+    def __init__(self, world: World, timeline: Timeline, rules: Players) -> None:
         self.state = PartyState([None] * world.seats)
         self.on_leaving: Callable[[int, str], None] = lambda number, reason: None
         """Called while the seat is still taken."""
+        self.on_bots_changed: Callable[[], None] = lambda: None
+        self.starts: Container[Spot] = ()
+        """Those of the level."""
         self.seats_changed_tick = 0
         """The latest tick on which a seat may have been refused or freed."""
         self.world, self.timeline = world, timeline
-        self._grace_ticks = timeline.ticks(grace_s)
+        self._grace_ticks = timeline.ticks(rules.reconnect_grace)
+        self.bot_settings = rules.bots or BotSettings(fill=0, stand_in=False)
 
     @property
     def seats(self) -> dict[int, Seat]:
-        """Those that are taken."""
+        """Those that clients have."""
         return {number: seat for number, seat in enumerate(self.state.seats) if seat}
 
     @property
+    def players(self) -> dict[int, Seat | Teammate]:
+        """All who have a body, in the order of their seats."""
+        return dict(sorted([*self.seats.items(), *self.state.teammates.items()]))
+
+    @property
     def everyone(self) -> dict[int, Seat]:
-        """Players and spectators."""
+        """The clients: players and spectators."""
         return self.seats | self.state.spectators
 
     @property
@@ -95,16 +117,22 @@ class Party(Persistent):
     @property
     def held(self) -> list[int]:
         """The seats that travel keeps out of play."""
-        return list(self.seats) if self.state.paused else self.state.loading
+        if self.state.paused:
+            return list(self.players)
+        return [number for number in self.state.loading if not self._has_stand_in(number)]
 
     def free_seat(self, claimed: Container[int]) -> int:
         """The seat for a joiner, given those that clients have. There must be one."""
-        return next(number for number in range(len(self.state.seats)) if number not in claimed)
+        teammates = self.state.teammates
+        free = [number for number in range(len(self.state.seats)) if number not in claimed]
+        empty = [number for number in free if number not in teammates]
+        return empty[0] if empty else max(free, key=self._rank_to_go)
 
     def update_presence(self, number: int) -> None:
         """Take a player out of play or put them back, whichever is due."""
-        if seat := self.state.seats[number]:
-            self.world.players.set_away(number, seat.away_tick is not None or number in self.held)
+        if (seat := self.state.seats[number]) or number in self.state.teammates:
+            is_away = seat and seat.away_tick is not None and not self._has_stand_in(number)
+            self.world.players.set_away(number, is_away or number in self.held)
 
     def set_loaded(self, number: int) -> None:
         if number in self.state.loading:
@@ -145,26 +173,44 @@ class Party(Persistent):
             if join.player is not None and join.player == seat.player:
                 seat.key = join.key  # The same player on another device. The old token is void.
         elif len(self.seats) < self.limit:
-            self.state.seats[number] = Seat(
-                join.name, join.key, join.player, claims=join.claims or {}, bot=join.bot
-            )
-            self.world.add_player(number)
-            if self.state.paused:
-                self.state.loading.append(number)
-                self.update_presence(number)
-            self.timeline.emit(events.PlayerJoined(number, join.name))
+            spot = None
+            if number in self.state.teammates:
+                spot = self.world.mesh.nearest(self.world.players.position(number))
+                self._free(number, "replaced")
+            with self._telling_of_bots():
+                self.state.seats[number] = Seat(
+                    join.name, join.key, join.player, claims=join.claims or {}, bot=join.bot
+                )
+                if self.state.paused:
+                    self.state.loading.append(number)
+                self._add_body(number, join.name, spot)
+
+    def _add_body(self, number: int, name: str, spot: Spot | None) -> None:
+        self.world.add_player(number)
+        if spot:
+            self.world.players.teleport(number, spot)
+        self.update_presence(number)
+        self.timeline.emit(events.PlayerJoined(number, name))
 
     def _apply_to_player(self, number: int, seat: Seat, command: Leave | Away | Back) -> None:
         if isinstance(command, Leave):
             self._free(number, "left")
         elif isinstance(command, Away) and seat.away_tick is None:
-            seat.away_tick = self.timeline.tick
-            self.update_presence(number)
-            self.timeline.emit(events.PlayerAway(number))
+            with self._telling_of_bots():
+                seat.away_tick = self.timeline.tick
+                self.timeline.emit(events.PlayerAway(number))
+            self._hand_over(number)
         elif isinstance(command, Back) and seat.away_tick is not None:
-            seat.away_tick, seat.is_kept = None, False
-            self.update_presence(number)
-            self.timeline.emit(events.PlayerBack(number))
+            with self._telling_of_bots():
+                seat.away_tick, seat.is_kept = None, False
+                self.timeline.emit(events.PlayerBack(number))
+            self._hand_over(number)
+
+    def _hand_over(self, number: int) -> None:
+        """A pose from before a stand-in played must not count after it."""
+        self.update_presence(number)
+        if self.bot_settings.stand_in:
+            self.world.players.report_place(number)
 
     def _apply_to_spectator(self, number: int, command: Join | Leave | Away | Back) -> None:
         spectators = self.state.spectators
@@ -196,7 +242,7 @@ class Party(Persistent):
 
     def arrange(self, public: bool, limit: int) -> None:
         before = self.lobby()
-        self.state.public, self.state.limit = public, limit
+        self.state.public, self.state.limit, self.state.review_tick = public, limit, 0
         self._emit_lobby_change(before)
 
     def _free(self, number: int, reason: str) -> None:
@@ -204,11 +250,13 @@ class Party(Persistent):
         if self.state.spectators.pop(number, None):
             return
         self.on_leaving(number, reason)
-        self.state.seats[number] = None
-        self.state.loading = [each for each in self.state.loading if each != number]
-        self.timeline.events += self.world.grabs.release(number, "left")
-        self.world.remove_player(number)
-        self.timeline.emit(events.PlayerLeft(number, reason))
+        with self._telling_of_bots():
+            self.state.seats[number] = None
+            self.state.teammates.pop(number, None)
+            self.state.loading = [each for each in self.state.loading if each != number]
+            self.timeline.events += self.world.grabs.release(number, "left")
+            self.world.remove_player(number)
+            self.timeline.emit(events.PlayerLeft(number, reason))
         if number == self.state.leader:
             # Whoever takes this seat next does not inherit the lead.
             self.state.leader = None
@@ -219,7 +267,7 @@ class Party(Persistent):
         self.state.handover_tick = min(self.state.handover_tick, due_tick)
 
     def review(self) -> None:
-        """Free the seats whose grace is over, and see that someone present leads."""
+        """Free the seats whose grace is over, fill empty ones, and see that someone leads."""
         now, timeouts, before = self.timeline.tick, [], self.lobby()
         for number, seat in self.everyone.items():
             if seat.away_tick is None or seat.is_kept:
@@ -228,6 +276,7 @@ class Party(Persistent):
                 self._free(number, "timed_out")
             else:
                 timeouts.append(seat.away_tick + self._grace_ticks)
+        self._review_teammates()
         self._emit_lobby_change(before)
         self._review_leader()
         handover_tick = self.state.handover_tick
@@ -245,8 +294,84 @@ class Party(Persistent):
             state.leader, state.handover_tick = present[0], NEVER
             self.timeline.emit(events.LeaderChanged(present[0]))
 
+    # Bots.
+
+    @property
+    def hosted(self) -> dict[int, str]:
+        """The skill of each bot that the match plays, by seat."""
+        skills = dict.fromkeys(self._stand_ins(), str(self.bot_settings.skill))
+        return skills | {number: each.skill for number, each in self.state.teammates.items()}
+
+    def is_bot(self, number: int) -> bool:
+        is_hosted = number in self.state.teammates or self._has_stand_in(number)
+        return is_hosted or self.is_bot_client(number)
+
+    def is_bot_client(self, number: int) -> bool:
+        seat = self.state.seats[number]
+        return seat is not None and seat.bot
+
+    def _has_stand_in(self, number: int) -> bool:
+        seat = self.state.seats[number]
+        return self.bot_settings.stand_in and seat is not None and seat.away_tick is not None
+
+    def _stand_ins(self) -> list[int]:
+        return [*filter(self._has_stand_in, range(len(self.state.seats)))]
+
+    def empty_seats(self) -> list[int]:
+        """There are none once the room has as many players as it takes."""
+        players = self.players
+        empty = [number for number in range(len(self.state.seats)) if number not in players]
+        return empty if len(players) < self.limit else []
+
+    def add_teammate(self, number: int, teammate: Teammate) -> None:
+        before = self.lobby()
+        self._seat_teammate(number, teammate)
+        self._emit_lobby_change(before)
+
+    def remove_teammate(self, number: int) -> None:
+        before, self.state.review_tick = self.lobby(), 0
+        self._free(number, "left")
+        self._emit_lobby_change(before)
+
+    def _seat_teammate(self, number: int, teammate: Teammate) -> None:
+        """It appears beside a player, a person if one is up, unless all are still at the start."""
+        spots = self.world.players.in_play()
+        others = [spots[seat] for seat in sorted(spots, key=self.is_bot)]
+        spot = None if all(each in self.starts for each in others) else others[0]
+        with self._telling_of_bots():
+            self.state.teammates[number] = teammate
+            self._add_body(number, teammate.name, spot)
+
+    def _review_teammates(self) -> None:
+        teammates, fill = self.state.teammates, self.bot_settings.fill
+        wanted = min(self.limit, SEATS_MAX if fill is None else fill) if self.seats else 0
+        for number in sorted(teammates, key=self._rank_to_go, reverse=True):
+            if len(self.players) > (wanted if teammates[number].fills else self.limit):
+                self._free(number, "replaced" if self.seats else "left")
+        for seat in self.empty_seats()[: max(0, wanted - len(self.players))]:
+            self._seat_teammate(seat, Teammate(f"Bot {seat + 1}", self.bot_settings.skill, True))
+
+    def _rank_to_go(self, number: int) -> tuple[bool, int]:
+        """Those that only fill a seat go before the rules' own, and the first seat first."""
+        return self.state.teammates[number].fills, -number
+
+    def bots(self) -> events.BotsChanged:
+        clients = [number for number, seat in self.seats.items() if seat.bot]
+        return events.BotsChanged(sorted(self.state.teammates), self._stand_ins(), clients)
+
+    @contextmanager
+    def _telling_of_bots(self) -> Iterator[None]:
+        before = self.bots()
+        yield
+        if (now := self.bots()) != before:
+            self.timeline.emit(now)
+            self.on_bots_changed()
+
+    # What clients are told.
+
     def lobby(self) -> events.LobbyChanged:
         ready = [number for number, seat in self.seats.items() if seat.ready]
+        ready = sorted([*ready, *self.state.teammates])
         watching = sum(each.away_tick is None for each in self.state.spectators.values())
         return events.LobbyChanged(self.state.public, self.limit, ready, watching)
 
@@ -255,8 +380,10 @@ class Party(Persistent):
             self.timeline.emit(now)
 
     def facts(self) -> Iterator[Event]:
-        for number, seat in self.seats.items():
-            yield events.PlayerJoined(number, seat.name)
+        for number, player in self.players.items():
+            yield events.PlayerJoined(number, player.name)
+        if any(bots := self.bots()):
+            yield bots
         if self.state.leader is not None:
             yield events.LeaderChanged(self.state.leader)
         yield self.lobby()

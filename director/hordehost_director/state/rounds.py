@@ -58,6 +58,7 @@ class RoundManager(Persistent):
         self.figures: Callable[[int | None], dict[str, Any]] = lambda seat: {}
         """What the game adds to a result, for a seat or, given None, for the room."""
         self.reset_objects: Callable[[], None] = lambda: None
+        self.clear_orders: Callable[[], None] = lambda: None
         self.on_next_round: Callable[[], None] = lambda: None
         party.on_leaving = self._note_departure
 
@@ -143,11 +144,12 @@ class RoundManager(Persistent):
         if self._world.obstacles:
             self._world.obstacles.doors.reset()
         self.reset_objects()
+        self.clear_orders()
         self._timeline.events += self._world.goals.reset()
         self._timeline.events += self._world.grabs.reset() + self._world.telegraphs.reset()
         for seat in self._world.players.seated():
             self._timeline.events += self._world.players.reset(seat)
-        for seat in self._party.seats:
+        for seat in self._party.players:
             self._timeline.emit(PlayerRespawned(seat))
         for director in self._directors:
             director.reset()
@@ -194,9 +196,10 @@ class RoundManager(Persistent):
         """Of the round that is being played, if it ended now. It changes nothing."""
         state, timeline = self.state, self._timeline
         killed, escaped = self._counts()
+        away = [number for number, seat in self._party.seats.items() if seat.away_tick is not None]
         stayed = [
-            self._figures_of(number, "present" if seat.away_tick is None else "away")
-            for number, seat in self._party.seats.items()
+            self._figures_of(number, "away" if number in away else "present")
+            for number in self._party.players
         ]
         data = {
             "round": state.round,
@@ -212,11 +215,12 @@ class RoundManager(Persistent):
         return Result("round.ended", data)
 
     def _figures_of(self, number: int, status: str) -> dict[str, Any]:
-        seat = self._party.seats[number]
+        seat = self._party.at(number)
         return {
-            "player": seat.player,
-            "name": seat.name,
+            "player": seat.player if seat else None,
+            "name": self._party.players[number].name,
             "seat": number,
+            "bot": seat is None or seat.bot,
             "status": status,
             **self._world.players.stats(number)._asdict(),
             "figures": self.figures(number),

@@ -92,6 +92,8 @@ class Host:
                 match.world.end_tick(added := rows[read:])
                 rows[read:] = added
             run.end()
+        if match.bots.in_use:
+            match.bots.hear(rows[read:])
         if changed:
             match.checksum, self._world_changes = match.world.publish(), run.world_changes
         match.seq += len(rows) - read

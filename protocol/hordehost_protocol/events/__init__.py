@@ -1,6 +1,7 @@
 """What happens in a match. Every player gets every event, once and in order."""
 
 from hordehost_protocol.events.body_blocking import *
+from hordehost_protocol.events.bots import *
 from hordehost_protocol.events.combat import *
 from hordehost_protocol.events.doors import *
 from hordehost_protocol.events.enemies import *

@@ -16,7 +16,10 @@ class PlayerJoined(NamedTuple):
 
 @EVENTS.add(10)
 class PlayerLeft(NamedTuple):
-    """A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`."""
+    """A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`.
+
+    A bot that makes room for someone is `replaced`.
+    """
 
     seat: int
     reason: str

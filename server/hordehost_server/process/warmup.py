@@ -11,6 +11,7 @@ from hordehost_director.match import Match
 from hordehost_director.scenario.spawning import PatternName
 from hordehost_director.spawning.orders import Order
 from hordehost_protocol.commands import Input, Join, Request
+from hordehost_protocol.events import OrderChanged
 from hordehost_server.replication.bulk_encoding import packed_snapshot
 from hordehost_server.replication.state_encoder import StateEncoder
 from hordehost_server.room.state import RoomState
@@ -207,7 +208,26 @@ def _run_obstacles(_: CompiledScenario) -> None:
     world.warm_up_obstacles()
 
 
+def warm_up_bots(_: CompiledScenario | None = None) -> None:
+    """The part of `warm_up` that a process needs which only plays bots over sockets."""
+    wall = "objects={wall: {size: [4, 2, 1], solid: true, at: [0, 0, 2]}}"
+    door = "doors.Gate={start: [-1, 0, 6], end: [1, 0, 6]}"
+    match = Match(load_compiled("arena", [wall, door, "players.bots=true"]), 0)
+    assert match.objects is not None
+    match.objects.reset()
+    match.party.apply(0, Join("", ""))
+    match.party.review()
+    match.bots.hear([])
+    match.bots.give(OrderChanged(1, "position", (0, 0, 400)))
+    match.bots.think()
+    match.bots.progress(1)
+    ground, routes = match.world.ground, match.bots.brain.routes
+    for place in (0.0, 0.0, 4.0), (0.0, 0.0, 999.0):
+        routes.find(ground, match.compiled.places.starts[0], place)
+
+
 _SIDE_STEPS = (
+    warm_up_bots,
     _run_combat,
     _run_obstacles,
     _run_shots,

@@ -90,7 +90,8 @@ class Room:
         result = rounds.result("defeat", "closed" if self.connected else "abandoned")
         # The match stands still without players, so it has not heard that the last one is gone.
         for player in result.data["players"]:
-            if player["status"] == "present" and not self._members[player["seat"]].peer:
+            member = self._members.get(player["seat"])
+            if player["status"] == "present" and member and not member.peer:
                 player["status"] = "away"
         return result
 

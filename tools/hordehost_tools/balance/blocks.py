@@ -80,8 +80,11 @@ class Blocks:
         if open_block := self._current.pop(director, None):
             self._ticks[open_block.block] += self._match.tick - open_block.since_tick
 
-    def seconds(self) -> dict[Block, float]:
+    def end_all(self) -> None:
         for director in list(self._current):
             self._end(director)
+
+    def seconds(self) -> dict[Block, float]:
+        self.end_all()
         rate = self._match.timeline.tick_rate
         return {block: ticks / rate for block, ticks in self._ticks.items() if ticks}

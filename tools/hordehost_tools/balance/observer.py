@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,8 +42,8 @@ class Outcome:
     damage_hundredths: Counter[str] = field(default_factory=Counter)
     falls: Counter[str] = field(default_factory=Counter)
     """Players whom it killed or downed."""
-    places: Counter[tuple[str, int, int]] = field(default_factory=Counter)
-    """By layer, and whole metres of x and z."""
+    places: Counter[tuple[str, str, int, int]] = field(default_factory=Counter)
+    """By layer, level, and whole metres of x and z."""
     blocked_s: dict[Block, float] = field(default_factory=dict)
 
 
@@ -51,8 +51,15 @@ def sample_s(seconds: float) -> int:
     return max(1, math.ceil(seconds / SAMPLES_MAX))
 
 
-def play(compiled: CompiledScenario, group: MatchGroup, seed: int, seconds: float) -> Outcome:
+def play(
+    compiled: CompiledScenario,
+    group: MatchGroup,
+    seed: int,
+    seconds: float,
+    options: Mapping[str, Any] | None = None,
+) -> Outcome:
     sim = Sim(compiled, seed, group.players, skill=group.skill)
+    sim.match.choose_options(options or {})
     observer, timeline = _Observer(sim, Outcome(group, seed)), sim.match.timeline
     sample_ticks, handlers = timeline.ticks(sample_s(seconds)), observer.handlers
     for tick in range(1, timeline.ticks(seconds) + 1):
@@ -86,16 +93,22 @@ class _Observer:
             events.PlayerRevived: self._on_rise,
             events.PlayerRespawned: self._on_rise,
             events.RoundChanged: self.tracker.on_round,
+            events.LevelChanged: self._on_level,
+            events.TravelChanged: self.tracker.on_travel,
             events.StageChanged: self.tracker.on_stage,
             events.SpawnerChanged: self.tracker.on_spawner,
         }
         self.handlers = {EVENTS.by_type[cls].code: (cls._make, on) for cls, on in listeners.items()}
         """By code: what makes the event of its fields, and what takes it."""
 
+    def _on_level(self, _: events.LevelChanged) -> None:
+        self._words = self._match.compiled.names.words
+        self.blocks.end_all()
+
     def _on_spawn(self, event: events.Spawned) -> None:
         self._kinds[event.id] = kind = self._words[event.kind]
         self._outcome.spawned[kind] += 1
-        self._outcome.places["spawns", event.position[0] // 100, event.position[2] // 100] += 1
+        self._count_place("spawns", event.position[0], event.position[2])
         self.blocks.on_spawn(self._words[event.spawner])
 
     def _on_kill(self, event: events.EnemyDied) -> None:
@@ -124,14 +137,19 @@ class _Observer:
 
     def _mark(self, layer: str, row: int) -> None:
         table = self._match.world.table
-        x_cm, z_cm = table.item(row, state.X), table.item(row, state.Z)
-        self._outcome.places[layer, x_cm // 100, z_cm // 100] += 1
+        self._count_place(layer, table.item(row, state.X), table.item(row, state.Z))
+
+    def _count_place(self, layer: str, x_cm: int, z_cm: int) -> None:
+        """A generated map is another in each match, so its places cannot be added up."""
+        if not self._match.travel.map:
+            level = self._match.compiled.level_name
+            self._outcome.places[layer, level, x_cm // 100, z_cm // 100] += 1
 
     def sample(self) -> None:
         match, outcome = self._match, self._outcome
-        players = outcome.group.players
+        players = max(1, len(match.party.players))
         outcome.threat.append(match.pipeline.room_threat())
-        rows = match.world.table[:players].tolist()
+        rows = match.world.table[: match.world.seats].tolist()
         health = sum(row[state.HEALTH] for row in rows if row[state.STATE] == state.PLAYER_ALIVE)
         outcome.health.append(min(1.0, health / (players * match.compiled.scenario.players.health)))
         self.blocks.review()

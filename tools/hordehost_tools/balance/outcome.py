@@ -4,7 +4,7 @@ from typing import Any
 
 from hordehost_director.directors.base import Director
 from hordehost_director.match import Match
-from hordehost_protocol.events import RoundChanged, StageChanged
+from hordehost_protocol.events import RoundChanged, StageChanged, TravelChanged
 
 GOALS = {
     "round": "A win is a victory in the first round.",
@@ -42,8 +42,14 @@ class OutcomeTracker:
         if event.phase == "cleared" and self._goal == "survive":
             self.clear_tick = self.clear_tick or self._match.tick
 
+    def on_travel(self, event: TravelChanged) -> None:
+        self._awaited = _finite(self._match) if event.phase == "playing" else []
+
     def on_spawner(self, _: object) -> None:
-        if self._goal == "finish" and all(each.status().phase == "done" for each in self._awaited):
+        """A level that the room is leaving decides nothing."""
+        if self._goal != "finish" or not self._awaited or self._match.party.state.paused:
+            return
+        if all(each.status().phase == "done" for each in self._awaited):
             self._decide(WON, "cleared")
             self.is_over = True
 

@@ -1,10 +1,10 @@
 """Which matches to play."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.loading.loader import load_compiled
@@ -42,6 +42,8 @@ class StudyPlan:
     players: tuple[int, ...]
     skills: tuple[str, ...]
     seconds: float
+    options: dict[str, Any] = field(default_factory=dict)
+    """Those that each room is created with."""
 
     @property
     def groups(self) -> list[MatchGroup]:

@@ -225,17 +225,30 @@ class _BalanceReport:
         )
 
     def _maps_of(self, tuning: str) -> Iterator[Html | None]:
-        mesh = self._scenarios[tuning].mesh
+        yield self._heading(tuning)
+        levels = self._scenarios[tuning].levels
+        for index, (name, level) in enumerate(levels.items()):
+            if level.scenario.map.generator:
+                yield tag("p", f"The map of {name} is generated, so each match has another.")
+                continue
+            yield tag("p", f"The level {name}") if len(levels) > 1 else None
+            yield from self._level_maps(tuning, level, f"ground-{tuning}{index or ''}")
+
+    def _level_maps(self, tuning: str, level: CompiledScenario, ground: str) -> Iterator[Html]:
         # Tunings of one map get the same view of it.
-        alike = [name for name, each in self._scenarios.items() if each.mesh.hash == mesh.hash]
-        places = [row for row in self._tables["places"] if row["tuning"] in alike]
-        view = charts.MapView(mesh, places)
-        panels = []
+        alike = [
+            (other, name)
+            for other, root in self._scenarios.items()
+            for name, each in root.levels.items()
+            if each.mesh.hash == level.mesh.hash
+        ]
+        places = [row for row in self._tables["places"] if (row["tuning"], row["level"]) in alike]
+        view, panels = charts.MapView(level.mesh, places), []
         for layer in LAYERS:
-            rows = self._rows("places", tuning=tuning, layer=layer)
+            rows = self._rows("places", tuning=tuning, level=level.level_name, layer=layer)
             name = f"{layer.replace('_', ' ').capitalize()}: {sum(row['count'] for row in rows):,}"
-            panels.append((name, view.heat(f"ground-{tuning}", rows, layer)))
-        yield from (self._heading(tuning), view.ground(f"ground-{tuning}"), _panels(panels))
+            panels.append((name, view.heat(ground, rows, layer)))
+        yield from (view.ground(ground), _panels(panels))
 
     def blocks(self) -> Html:
         most = max((row["share"] for row in self._tables["blocks"]), default=0)

@@ -62,9 +62,10 @@ def _compiled(tuning: Tuning, expected_hash: str) -> CompiledScenario:
 
 def _play(plan: StudyPlan, compiled: CompiledScenario, seed: int, group: MatchGroup) -> Outcome:
     try:
-        return play(compiled, group, seed, plan.seconds)
+        return play(compiled, group, seed, plan.seconds, plan.options)
     except Exception as error:
         how = f"--seed {seed} --players {group.players} --skill {group.skill}"
+        how += "".join(f" --option {name}={value}" for name, value in plan.options.items())
         hint = f"in {plan.tunings[group.tuning].label}, which `sim` repeats with {how}"
         if isinstance(error, UserError):
             raise UserError(f"{error}\n{hint}") from None

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from rich import progress
 from rich.console import Console
 
+from hordehost_director.bots.skills import skill_named
 from hordehost_director.compiled.scenario import CompiledScenario
+from hordehost_director.scenario.options import check_options
 from hordehost_protocol.errors import UserError, file_errors
 from hordehost_server.process import warmup
 from hordehost_tools.balance import report, runner
@@ -19,8 +21,6 @@ from hordehost_tools.balance.markup import clock
 from hordehost_tools.balance.observer import Outcome
 from hordehost_tools.balance.plan import MATCHES_MAX, StudyPlan
 from hordehost_tools.balance.tables import NO_CHANGE, Tables, changes_nothing, tabulate, write_csv
-from hordehost_tools.bots import controller
-from hordehost_tools.bots.skills import skill_named
 from hordehost_tools.sim import check_seats
 from hordehost_world.jit.progress import compile_progress
 
@@ -91,6 +91,7 @@ def _check(plan: StudyPlan, scenarios: Sequence[CompiledScenario], out: Path) ->
         skill_named(skill)
     for compiled in scenarios:
         check_seats(compiled, max(plan.players))
+        check_options(compiled.scenario.options, plan.options)
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise UserError(f"--out {out}: name a file that ends in .html")
     with file_errors(f"cannot write in {out.parent}"):
@@ -103,7 +104,6 @@ def _play(plan: StudyPlan, scenarios: Sequence[CompiledScenario], workers: int) 
     if not warmup.is_compiled():  # Once here, and not in every worker at the same time.
         with compile_progress(console.print):
             warmup.warm_up()
-            controller.warm_up()
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
     with (
         suppress(KeyboardInterrupt),

@@ -177,8 +177,8 @@ def _blocks(matches: Sequence[Outcome]) -> Iterator[Row]:
 
 
 def _places(matches: Sequence[Outcome]) -> Iterator[Row]:
-    for (layer, x, z), count in sorted(_total(match.places for match in matches).items()):
-        yield {"layer": layer, "x": x + 0.5, "z": z + 0.5, "count": count}
+    for (layer, level, x, z), count in sorted(_total(match.places for match in matches).items()):
+        yield {"layer": layer, "x": x + 0.5, "z": z + 0.5, "count": count, "level": level}
 
 
 def write_csv(path: Path, rows: Sequence[Row]) -> None:

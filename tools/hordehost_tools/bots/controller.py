@@ -1,128 +1,32 @@
-"""Bots' choices. With the same seed and the same view of a match, they make the same ones."""
+"""One bot that plays over a socket. It shows the brain what its client has been told."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from operator import is_
 from typing import Any
 
 import numpy as np
 
-from hordehost_director.core.rng import Stream
-from hordehost_director.scenario.kinds import Kind
-from hordehost_director.scenario.players import Players
-from hordehost_director.scenario.weapons import Weapon
+from hordehost_director.bots.brain import NO_OBJECTS, Brain, Scene
+from hordehost_director.bots.records import NONE
+from hordehost_director.bots.skills import DEFAULT_SKILL
+from hordehost_director.bots.tables import BotTables
 from hordehost_protocol.commands import Input, Pose
-from hordehost_protocol.events import Named
+from hordehost_protocol.events import EVENTS, Named, Row
+from hordehost_protocol.movement.boxes import Solid
 from hordehost_protocol.replication.replica import Replica
-from hordehost_protocol.wire import state
-from hordehost_protocol.wire.units import to_cm
-from hordehost_tools.bots import ai
-from hordehost_tools.bots.skills import DEFAULT_SKILL, skill_named
-from hordehost_tools.bots.weapons import Inventory, weapon_stats
-from hordehost_world.deterministic_math import direction
-from hordehost_world.jit import Array, unchecked
-from hordehost_world.nav import DoorSegment, Level, NavMesh, Spot, from_outline
+from hordehost_protocol.wire.units import Names, to_angle
+from hordehost_world.jit import Array
+from hordehost_world.nav import Ground, Level
+from hordehost_world.nav.boxes import box_row, with_boxes
+from hordehost_world.sim import OBJECT
 
-WANDER_M = 7.0
-REPLAN_S = 0.5
-STATUSES = ("weapon_changed", "movement_changed")
-"""The events of its own seat that a bot must be given."""
-
-_STALE = 2**31 - 1
-_think = unchecked(ai.think)
+OBJECTS_S = 0.25
+"""It looks at the room's objects this often, since there may be thousands."""
+_OWN_FACTS = ("weapon_changed", "loadout_changed", "movement_changed", "order_changed")
 
 
-class TeamController:
-    """The bots of one match. They shoot, dodge, back off, revive, hunt, and else wander."""
-
-    def __init__(
-        self,
-        mesh: Level,
-        scenario: Mapping[str, Any],
-        seats: Sequence[int],
-        seed: int,
-        skill: str = DEFAULT_SKILL,
-    ) -> None:
-        self._mesh, self._seats = mesh, scenario["seats"]
-        self._replan_ticks = round(REPLAN_S * scenario["tick_rate"])
-        self._doors, self._middles_m = list(scenario["doors"]), _middles_m(scenario)
-        self._streams = [Stream.named(seed, f"bot/{seat}") for seat in seats]
-        self._homes: dict[int, Spot] = {}
-        self._telegraphs = np.zeros(0, ai.TELEGRAPH)
-        self._controls = np.zeros((len(seats), ai.CONTROL_COLUMNS), np.int32)
-        self._bots = bots = np.zeros(len(seats), ai.BOT)
-        traits, players = skill_named(skill), scenario["players"]
-        bots["seat"], bots["seed"] = seats, [stream.fork() for stream in self._streams]
-        bots["reaction_ticks"] = round(traits.reaction_s * scenario["tick_rate"])
-        bots["aim_error_turns"] = traits.aim_error_deg / 360
-        bots["flee_m"], bots["pace"] = traits.flee_m, traits.pace
-        bots["dodge_chance"] = traits.dodge_chance
-        bots["step_m"] = players["speed"] / scenario["tick_rate"]
-        bots["revive_m"] = players["downed"]["revive_range"] if players["downed"] else 0.0
-        bots["poses"] = self._poses = players["movement"] == "poses"
-        self._tick_rate, self._weapons = scenario["tick_rate"], weapon_stats(scenario)
-        self._indexes = {seat: index for index, seat in enumerate(seats)}
-        self._inventories = [Inventory(scenario, self._weapons, bot) for bot in bots]
-        self._placements = [0] * len(seats)
-
-    def see_doors(self, doors: Mapping[str, bool]) -> None:
-        """Learn which doors are open."""
-        if doors:
-            shut = (number for number, door in enumerate(self._doors) if not doors[door])
-            self._mesh = self._mesh.shutting(shut)
-
-    def see_telegraphs(self, telegraphs: Mapping[int, Named]) -> None:
-        """Learn the `telegraphed` event of each telegraph that is showing."""
-        self._telegraphs = np.array([*map(_telegraph_row, telegraphs.values())], ai.TELEGRAPH)
-
-    def see_status(self, status: Named, tick: int) -> None:
-        """Learn one of `STATUSES`."""
-        if (index := self._indexes.get(status["seat"])) is None:
-            return
-        if status["event"] == "weapon_changed":
-            self._inventories[index].see(status, tick)
-            return
-        self._bots[index]["step_m"] = status["speed"] / self._tick_rate
-        if status["placement"] != self._placements[index]:
-            self._placements[index], self._bots[index]["placed"] = status["placement"], 0
-
-    def decide(self, table: state.Table, tick: int) -> list[Input] | list[Pose]:
-        """Each bot's command for the next tick, with the tick as its `seq`."""
-        bots, known = self._bots, (self._middles_m, self._weapons, self._telegraphs)
-        if _think(self._mesh.ground, table, self._seats, *known, bots, self._controls, tick):
-            for index in bots["needs_path"].nonzero()[0].tolist():
-                self._plan(table, index, tick)
-        inputs = [
-            Input(tick, tick, x, z, yaw, fire == 1, pitch, 0, equip, reload == 1, revive == 1)
-            for x, z, yaw, fire, pitch, equip, reload, revive in self._controls.tolist()
-        ]
-        return self._as_poses(inputs) if self._poses else inputs
-
-    def _as_poses(self, inputs: list[Input]) -> list[Pose]:
-        places = self._bots[["placed", "x", "y", "z"]].tolist()
-        # A dead or downed bot has no valid position. A stale placement makes the host ignore it.
-        return [
-            Pose(each.seq, to_cm(*at), placement if placed else _STALE, each.tick, *each[4:])
-            for each, (placed, *at), placement in zip(inputs, places, self._placements, strict=True)
-        ]
-
-    def _plan(self, table: state.Table, index: int, tick: int) -> None:
-        mesh, bot = self._mesh, self._bots[index]
-        here = Spot(*ai.locate(mesh.ground, table, int(bot["seat"])))
-        home = self._homes.setdefault(index, here)
-        if (goal_row := int(bot["goal_row"])) != ai.NONE:
-            goal = ai.locate(mesh.ground, table, goal_row)[1:]
-        else:
-            dx, dz = direction(self._streams[index].random())
-            goal = (home.x + dx * WANDER_M, home.y, home.z + dz * WANDER_M)
-        spot = mesh.nearest(goal, island=mesh.island(here))
-        route = mesh.path(here, spot, links=False) if spot else None
-        corners = route.points[1 : 1 + ai.CORNERS_MAX][::-1] if route else []
-        for place, (x, _, z) in enumerate(corners):
-            bot["corner_x"][place], bot["corner_z"][place] = x, z
-        bot["corners"], bot["replan_tick"] = len(corners), tick + self._replan_ticks
-
-
-class BotController(TeamController):
-    """One bot that plays over a socket."""
+class BotController:
+    """For one level."""
 
     def __init__(
         self,
@@ -132,53 +36,68 @@ class BotController(TeamController):
         seed: int,
         skill: str = DEFAULT_SKILL,
     ) -> None:
-        super().__init__(mesh, scenario, [seat], seed, skill)
-        self._seat, self._seq = seat, -1
-        self._statuses: dict[str, Named] = {}
+        self._mesh, self._scenario, self._seat = mesh, scenario, seat
+        self._tables = tables = BotTables(scenario)
+        self._brain = Brain(lambda: tables, seed)
+        self._brain.add(seat, skill, scenario["players"]["movement"] == "poses")
+        self._seq: int | None = -1
+        self._facts: list[Named] | None = None
+        self._objects, self._objects_tick = NO_OBJECTS, 0
+        self._boxes: list[bytes] = []
+        self._ground = mesh.ground
 
     def play(self, replica: Replica) -> Input | Pose:
         """The command for the next tick. Its `seq` is the client's to set."""
-        if replica.seq != self._seq:  # Only an event changes these.
-            self._seq = replica.seq or 0
-            self.see_doors(replica.doors)
-            if replica.telegraphs or len(self._telegraphs):
-                self.see_telegraphs(replica.telegraphs)
-            for name in STATUSES:
-                status = replica.latest.get(name, {}).get(self._seat)
-                if status and status is not self._statuses.get(name):
-                    self._statuses[name] = status
-                    self.see_status(status, replica.tick)
-        return self.decide(replica.table, replica.tick)[0]
+        has_news, tick = replica.seq != self._seq, replica.tick
+        if has_news:
+            self._seq = replica.seq
+            self._see_facts(replica)
+        is_due = not 0 <= tick - self._objects_tick < OBJECTS_S * replica.tick_rate
+        if sees_objects := is_due and bool(self._tables.object_rows):
+            self._objects, self._objects_tick = self._objects_of(replica), tick
+            self._boxes = self._boxes_of(replica)
+        if has_news or sees_objects:
+            self._ground = self._ground_of(replica)
+        return self._brain.decide(Scene(tick, replica.table, self._ground, self._objects))[0]
+
+    def _see_facts(self, replica: Replica) -> None:
+        latest = [replica.latest.get(name, {}).get(self._seat) for name in _OWN_FACTS]
+        latest.append(replica.latest.get("bots_changed", {}).get(None))
+        facts = [*filter(None, latest), *replica.telegraphs.values(), *replica.grabs.values()]
+        known, self._facts = self._facts, facts
+        if known is None or len(known) != len(facts) or not all(map(is_, known, facts)):
+            self._brain.learn([_row(fact, replica.names) for fact in facts], replica.tick)
+
+    def _objects_of(self, replica: Replica) -> Array:
+        known = sorted(replica.objects.items())
+        rows, types = np.zeros(len(known), OBJECT), self._tables.object_rows
+        rows["id"] = [object_id for object_id, _ in known]
+        rows["type"] = [types[each["type"]] for _, each in known]
+        rows["seat"] = [(each["move"] or {}).get("seat", NONE) for _, each in known]
+        places = [replica.objects.position_at(each, replica.tick, {}) for each, _ in known]
+        rows["x_m"], rows["y_m"], rows["z_m"] = np.reshape(places, (-1, 3)).T
+        return rows
+
+    def _boxes_of(self, replica: Replica) -> list[bytes]:
+        types, boxes = self._scenario["objects"], []
+        for object_id, known in sorted(replica.objects.items()):
+            if (kind := types[known["type"]])["solid"]:
+                place = replica.objects.position_at(object_id, replica.tick, {})
+                solid = Solid(kind["size"], to_angle(known["yaw"]), place, place)
+                boxes.append(box_row(object_id, solid.box_at(0)))
+        return boxes
+
+    def _ground_of(self, replica: Replica) -> Ground:
+        if doors := replica.doors:
+            names = enumerate(self._scenario["doors"])
+            self._mesh = self._mesh.shutting(n for n, name in names if not doors.get(name, True))
+        return with_boxes(self._mesh.ground, self._boxes) if self._boxes else self._mesh.ground
 
 
-def _middles_m(scenario: Mapping[str, Any]) -> Array:
-    middles_m = np.zeros(len(scenario["names"]))
-    for name, fields in scenario["kinds"].items():
-        kind = Kind.model_validate(fields)
-        middles_m[scenario["names"].index(name)] = kind.movement.height + kind.height_m / 2
-    return middles_m
-
-
-def _telegraph_row(event: Named) -> tuple[float, ...]:
-    (x0, _, z0), (x1, _, z1) = event["start" if event["line"] else "position"], event["position"]
-    return x0, z0, x1, z1, event["radius"], event.get("tick", 0)
-
-
-def warm_up() -> None:
-    """Compile the bots' kernels now, and not while a host waits for the bot."""
-    yard = from_outline([(0, 0), (9, 0), (9, 9), (0, 9)], [[(4, 2), (5, 2), (5, 7), (4, 7)]])
-    mesh = NavMesh.from_bytes(yard.to_bytes())
-    level = Level(mesh, [DoorSegment((0, 0, 8), (1, 0, 8))]).shutting([0])
-    scenario = {
-        "names": ["grunt"],
-        "kinds": {},
-        "doors": {},
-        "seats": 1,
-        "tick_rate": 20,
-        "players": Players().model_dump(),
-        "weapons": [{"name": "weapon", **Weapon().model_dump()}],
-    }
-    table = np.zeros((2, state.COLUMNS), np.int32)
-    table[:, state.ID], table[:, state.X], table[:, state.Z] = 1, (100, 800), 400
-    TeamController(level, scenario, [0], 0).decide(table, 0)
-    direction(Stream().random())
+def _row(event: Named, names: Names) -> Row:
+    row_type = EVENTS.by_name[event["event"]]
+    fields = {field: event[field] for field in row_type.fields}
+    for field, unit in row_type.units.items():
+        if fields[field] is not None:
+            fields[field] = unit.from_named(fields[field], names)
+    return row_type.code, *fields.values()

@@ -6,22 +6,24 @@ import json
 import ssl
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
+from weakref import WeakValueDictionary
 
 from hordehost_client import Client, ClientError, FindRoom
+from hordehost_director.bots.skills import DEFAULT_SKILL
 from hordehost_director.compiled.terrain import level_of
 from hordehost_protocol.errors import UserError, file_errors
 from hordehost_protocol.events import Named
+from hordehost_server.process import warmup
 from hordehost_server.process.daemon import raise_file_limit
 from hordehost_server.room.peer import Ticket
 from hordehost_server.transport.tickets import TicketKey
-from hordehost_tools.bots.controller import BotController, warm_up
-from hordehost_tools.bots.skills import DEFAULT_SKILL
+from hordehost_tools.bots.controller import BotController
 from hordehost_world.nav import Level, NavMesh
 
 JOINING_AT_ONCE = 32
@@ -49,7 +51,7 @@ class BotPlan:
 def prepare_process() -> None:
     """Prepare this process for many bots, so that none stalls once it is in a room."""
     raise_file_limit()
-    warm_up()
+    warmup.warm_up_bots()
     gc.freeze()
 
 
@@ -65,6 +67,10 @@ def _tls_options(plan: BotPlan) -> dict[str, Any]:
             return {"ssl": ssl.create_default_context(cafile=plan.ca_file)}
         except ssl.SSLError:
             raise UserError(f"{plan.ca_file} has no certificate in PEM form") from None
+
+
+def _terrain_key(scenario: Mapping[str, Any]) -> str:
+    return repr([scenario[field] for field in ("mesh", "doors", "holes")])
 
 
 class Bot:
@@ -102,7 +108,9 @@ class BotPool:
     def __init__(self, plan: BotPlan) -> None:
         self.plan = plan
         self.bots: list[Bot] = []
-        self._meshes: dict[str, Level] = {}
+        self._meshes: WeakValueDictionary[str, Level] = WeakValueDictionary()
+        """Those that bots are playing on. Each generated map is another."""
+        self._latest: Level | None = None
         self._fetching, self._joining = asyncio.Lock(), asyncio.Semaphore(JOINING_AT_ONCE)
         self._files = ExitStack()
         self._began = self._ended = 0.0
@@ -121,9 +129,13 @@ class BotPool:
         claims = Ticket(f"bot:{room}:{number}", room)
         ticket = partial(plan.key.sign, claims, TICKET_S) if plan.key else None
         wanted = FindRoom(plan.code) if plan.code else room
-        return Client(
-            urls, wanted, name=name, scenario=plan.scenario, ticket=ticket, **self._options
-        )
+        own: dict[str, Any] = {
+            "name": name,
+            "scenario": plan.scenario,
+            "ticket": ticket,
+            "bot": True,
+        }
+        return Client(urls, wanted, **own, **self._options)
 
     def _open_log(self, name: str) -> IO[str] | None:
         if (folder := self.plan.events) is None:
@@ -171,28 +183,37 @@ class BotPool:
             if not self.plan.fight:
                 while True:
                     await client.next_frame()
-            mesh, scenario = await self._mesh(client), client.replica.scenario
-            controller = BotController(mesh, scenario, client.seat, self.plan.seed, self.plan.skill)
             while True:
-                await client.next_frame()
-                await client.send(controller.play(client.replica))
+                await self._play_level(client)
         except ClientError as error:
             bot.error = str(error)
 
+    async def _play_level(self, client: Client) -> None:
+        """Until the room travels."""
+        mesh, replica = await self._mesh(client), client.replica
+        level = replica.visit, mesh.hash
+        controller = BotController(
+            mesh, replica.scenario, client.seat, self.plan.seed, self.plan.skill
+        )
+        while True:
+            await client.next_frame()
+            if (client.replica.visit, client.replica.scenario["mesh"]) != level:
+                return
+            await client.send(controller.play(client.replica))
+
     async def _mesh(self, client: Client) -> Level:
-        scenario = client.replica.scenario
-        key = repr([scenario[field] for field in ("mesh", "doors", "holes")])
+        """Of the level that the room is in by the time that it returns."""
         async with self._fetching:
-            while key not in self._meshes:
-                epoch = client.epoch
+            while not (level := self._meshes.get(_terrain_key(client.replica.scenario))):
+                epoch, scenario = client.epoch, dict(client.replica.scenario)
                 try:
                     mesh = NavMesh.from_bytes(await client.fetch_mesh())
-                    self._meshes[key] = level_of(mesh, scenario)
+                    self._meshes[_terrain_key(scenario)] = self._latest = level_of(mesh, scenario)
                 except ClientError:
                     await asyncio.sleep(0.5)
                     if client.connected and client.epoch == epoch:  # It was not the host's death.
                         raise
-        return self._meshes[key]
+            return level
 
     def _bytes(self) -> int:
         return sum(bot.client.bytes_received for bot in self.bots)

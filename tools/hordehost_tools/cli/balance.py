@@ -9,9 +9,16 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from hordehost_director.bots.skills import SKILLS
 from hordehost_protocol.errors import UserError
-from hordehost_tools.bots.skills import SKILLS
-from hordehost_tools.cli.options import AsJson, MapOverride, Overrides, ScenarioName
+from hordehost_tools.cli.options import (
+    AsJson,
+    MapOverride,
+    Overrides,
+    RoomOptions,
+    ScenarioName,
+    room_options,
+)
 
 PARTY_SIZES = (1, 2, 4)
 
@@ -40,6 +47,7 @@ def balance(
         Option(metavar="PATH=VALUE", help="A change to compare. It is made to OTHER, if given."),
     ] = None,
     overrides: Overrides = None,
+    options: RoomOptions = None,
     map_file: MapOverride = None,
     out: Annotated[
         Path, Option(metavar="FILE", help="The report. Its CSV files are put beside it.")
@@ -66,6 +74,7 @@ def balance(
         sizes or tuple(sorted({min(size, seats) for size in PARTY_SIZES})),
         _listed(skills) or tuple(SKILLS),
         seconds,
+        room_options(options),
     )
     findings = study(plan, scenarios, workers or usable_cores(), out)
     (findings.print_json if as_json else findings.print_table)(time.perf_counter() - began)

@@ -16,14 +16,12 @@ def compile_kernels(as_json: AsJson = False) -> None:
     began = time.monotonic()
     try:
         from hordehost_server.process import warmup
-        from hordehost_tools.bots import pool
         from hordehost_world.jit.backend import CACHE_FOLDER
         from hordehost_world.jit.progress import compile_progress
 
         CACHE_FOLDER.mkdir(parents=True, exist_ok=True)
         with compile_progress() as progress:
             warmup.warm_up()
-            pool.prepare_process()
     except OSError as error:
         raise UserError(f"cannot keep kernels: {error}; set HORDEHOST_CACHE_DIR") from None
     figures = {

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from hordehost_tools.bots.skills import SKILLS
+from hordehost_director.bots.skills import SKILLS
 from hordehost_tools.cli.options import (
     AsJson,
     MapOverride,
@@ -24,7 +24,14 @@ ViewerPort = Annotated[
 
 def demo(
     scenario: ScenarioName = "arena",
-    players: Annotated[int, Option(min=1, max=32, help="How many bots play.")] = 4,
+    players: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=32,
+            help="How many bots play. Default: 4, or with `players.bots` only your teammates.",
+        ),
+    ] = None,
     skill: Annotated[
         str, Option(metavar="|".join(SKILLS), help="Better bots leave you less to do.")
     ] = "novice",

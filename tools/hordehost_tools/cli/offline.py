@@ -1,22 +1,30 @@
 """`hordehost sim` and `hordehost replay`: matches without a server."""
 
 import json
-import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import combinations
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Any
+from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
+from hordehost_director.bots.skills import DEFAULT_SKILL, SKILLS
 from hordehost_protocol.errors import UserError, file_errors
-from hordehost_tools.bots.skills import DEFAULT_SKILL, SKILLS
 from hordehost_tools.cli.bots import BotMode
-from hordehost_tools.cli.options import AsJson, MapOverride, Overrides, ScenarioName, duration, show
+from hordehost_tools.cli.options import (
+    AsJson,
+    MapOverride,
+    Overrides,
+    RoomOptions,
+    ScenarioName,
+    duration,
+    room_options,
+    show,
+)
 
 if TYPE_CHECKING:
     from hordehost_server.recording.reading import Recording
@@ -45,10 +53,7 @@ def sim(
     ] = DEFAULT_SKILL,
     map_file: MapOverride = None,
     overrides: Overrides = None,
-    options: Annotated[
-        list[str] | None,
-        Option("--option", metavar="NAME=VALUE", help="Choose one of the scenario's options."),
-    ] = None,
+    options: RoomOptions = None,
     events: EventsFile = None,
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="Write the directors' decisions as JSON lines.")
@@ -63,6 +68,7 @@ def sim(
 ) -> None:
     """Play a match offline with bots, at full speed."""
     from hordehost_director.loading.loader import load_compiled
+    from hordehost_director.state.rounds import Result
     from hordehost_protocol.events import EVENTS
     from hordehost_tools.profiling import profiling
     from hordehost_tools.replay.offline import recorded
@@ -78,13 +84,16 @@ def sim(
     profiler = context.with_resource(profiling()) if profile else None
     played, codes = Sim(compiled, seed, players, not idle, skill), Counter[int]()
     match, began = played.match, time.perf_counter()
-    match.choose_options(dict(map(_option, options or ())))
+    outcomes: list[str] = []
+    match.choose_options(room_options(options))
     with _debugging(), ExitStack() as files:
         event_file, decision_file = _create(files, events), _create(files, decisions)
         step = files.enter_context(recorded(played, record)) if record else played.step
         for _ in range(match.timeline.ticks(seconds)):
             if rows := step():
                 codes.update([row[0] for row in rows])
+                dispatches = match.timeline.dispatches
+                outcomes += [each.data["outcome"] for each in dispatches if type(each) is Result]
             for event in played.named_events() if event_file else ():
                 print(json.dumps(event), file=event_file)
             for decision in match.timeline.decisions if decision_file else ():
@@ -101,19 +110,13 @@ def sim(
         "all_waves_done": counts["all_waves_done"] > 0,
         "player_deaths": counts["player_died"],
     }
+    if compiled.scenario.rounds:
+        figures["outcomes"] = outcomes
     took = {} if as_json else {"took": f"{time.perf_counter() - began:.2f} s"}
     costs = profiler.costs(match) if profiler else None
     show(figures | took | ({"profile": costs.as_json()} if costs and as_json else {}), as_json)
     if costs and not as_json:
         print(f"\n{costs.table()}")
-
-
-def _option(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise UserError(f"--option {text}: write NAME=VALUE, such as difficulty=hard")
-    is_word = not re.fullmatch(r"true|false|0|-?[1-9][0-9]{0,19}", value)
-    return name, value if is_word else json.loads(value)
 
 
 @contextmanager

@@ -1,12 +1,15 @@
 """Options that several commands share."""
 
 import json
+import re
 from collections.abc import Mapping
 from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
+
+from hordehost_protocol.errors import UserError
 
 if TYPE_CHECKING:
     from hordehost_server.config.settings import HostSettings
@@ -26,6 +29,10 @@ def duration(help_text: str) -> Any:
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 AlwaysJson = Annotated[bool, Option("--json", help="The output is JSON anyway.")]
 ScenarioName = Annotated[str, Argument(help="A scenario file or a built-in name.")]
+RoomOptions = Annotated[
+    list[str] | None,
+    Option("--option", metavar="NAME=VALUE", help="Choose one of the scenario's options."),
+]
 Overrides = Annotated[
     list[str] | None,
     Option("--set", metavar="PATH=VALUE", help="Change a setting, as in players.health=200."),
@@ -64,7 +71,19 @@ def show(figures: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print(json.dumps(figures))
         return
-    width = max(map(len, figures))
+    width = max(map(len, figures), default=0)
     for name, value in figures.items():
         if value not in ({}, []):
             print(f"{name.replace('_', ' '):{width}}  {value}")
+
+
+def room_options(texts: list[str] | None) -> dict[str, Any]:
+    return dict(map(_option, texts or ()))
+
+
+def _option(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise UserError(f"--option {text}: write NAME=VALUE, such as difficulty=hard")
+    is_word = not re.fullmatch(r"true|false|0|-?[1-9][0-9]{0,19}", value)
+    return name, value if is_word else json.loads(value)

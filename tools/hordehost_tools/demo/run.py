@@ -13,9 +13,10 @@ from pydantic import SecretStr
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
+from hordehost_director.bots.skills import skill_named
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.loading.loader import LoadedScenario, load_scenario
-from hordehost_director.scenario.players import SEATS_MAX
+from hordehost_director.scenario.players import SEATS_MAX, Players
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
 from hordehost_server.config.loading import load_settings
@@ -26,13 +27,13 @@ from hordehost_server.telemetry import logs
 from hordehost_tools.admin import Cluster, cluster
 from hordehost_tools.bots import display
 from hordehost_tools.bots.pool import BotPlan, BotPool, prepare_process
-from hordehost_tools.bots.skills import skill_named
 from hordehost_tools.console.app import serving
 from hordehost_tools.demo import horde
 from hordehost_tools.demo.hosts import DemoHosts
 from hordehost_world.jit.progress import compile_progress
 
 ROOM = "demo"
+BOTS = 4
 GUEST_SEATS = 4
 """Kept beside the bots' seats, for people."""
 INTERVAL_S = 3.0
@@ -44,7 +45,8 @@ class DemoOptions(NamedTuple):
     scenario: str
     overrides: list[str]
     map_file: Path | None
-    bots: int
+    bots: int | None
+    """How many play as clients."""
     skill: str
     seconds: float | None
     once: bool
@@ -59,9 +61,16 @@ class DemoOptions(NamedTuple):
     def load(self) -> LoadedScenario:
         overrides = horde.OVERRIDES if self.has_extra_waves else self.overrides
         loaded = load_scenario(self.scenario, overrides, self.map_file)
-        if loaded.scenario.players.seats >= (seats := min(SEATS_MAX, self.bots + GUEST_SEATS)):
+        players = loaded.scenario.players
+        seats = min(SEATS_MAX, self.bots_for(players) + GUEST_SEATS)
+        if players.bots or players.seats >= seats:  # Teammates would fill any seats that it added.
             return loaded
         return load_scenario(self.scenario, [f"players.seats={seats}", *overrides], self.map_file)
+
+    def bots_for(self, players: Players) -> int:
+        """A game with teammates waits for a person, unless the demo is to end by itself."""
+        ends = self.once or self.seconds is not None
+        return self.bots or (int(ends) if players.bots else BOTS)
 
 
 async def run_demo(options: DemoOptions, quiet: bool) -> dict[str, Any]:
@@ -84,19 +93,24 @@ async def run_demo(options: DemoOptions, quiet: bool) -> dict[str, Any]:
                 serving(admin, options.port, code=None, kill=hosts.kill)
             )
             await stack.enter_async_context(hosts.running())
-        bots = min(options.bots, compiled.scenario.players.seats)
-        pool = BotPool(BotPlan(hosts.urls, [ROOM], bots, skill=options.skill))
-        demo = _Demo(pool, compiled, terminal, f"{viewer}?room={ROOM}")
-        daemon.on_stop_signal(demo.stop.set)
+        stop, players = asyncio.Event(), compiled.scenario.players
+        daemon.on_stop_signal(stop.set)
         if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
             # Closing its terminal must not leave the store behind.
-            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, demo.stop.set)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, stop.set)
+        if not (bots := min(options.bots_for(players), players.seats)):
+            address = f"{viewer}?room={ROOM}", "bold underline"
+            terminal.print(Text.assemble("Play at ", address, ". Bots fill the empty seats."))
+            await stop.wait()
+            return {}
+        pool = BotPool(BotPlan(hosts.urls, [ROOM], bots, skill=options.skill))
+        demo = _Demo(pool, compiled, terminal, f"{viewer}?room={ROOM}")
         if not options.once:
             stack.callback(asyncio.create_task(demo.repeat(admin)).cancel)
         if options.has_extra_waves:
             stack.callback(asyncio.create_task(demo.start_horde_on_join(admin)).cancel)
         with display.live(terminal, demo.draw):
-            await pool.run(lambda: demo.is_over(options))
+            await pool.run(lambda: stop.is_set() or demo.is_over(options))
     return {**pool.summary(), "waves": demo.waves}
 
 
@@ -127,7 +141,6 @@ class _Demo:
         centre = [sum(axis) / len(starts) for axis in [*zip(*starts, strict=True)][1:]]
         self._map = display.TextMap(compiled.mesh, centre)
         self.waves: list[int] = []
-        self.stop = asyncio.Event()
         self._client.on("*", self._on_event)
         self._client.on("snapshot", self._on_snapshot)
 
@@ -152,7 +165,9 @@ class _Demo:
 
     @property
     def _is_done(self) -> bool:
-        return len(self._done) == len(self._scenario.directors)
+        return (
+            self._done >= set(self._client.replica.scenario["spawners"]) if self._epoch else False
+        )
 
     async def repeat(self, admin: Cluster) -> None:
         """Start the spawners again whenever all are done. A scenario with rounds does so itself."""
@@ -175,9 +190,10 @@ class _Demo:
 
     def is_over(self, options: DemoOptions) -> bool:
         is_late = options.seconds is not None and self._pool.seconds > options.seconds
-        return self.stop.is_set() or is_late or (options.once and self._is_done)
+        return is_late or (options.once and self._is_done)
 
     def draw(self) -> RenderableType:
         if not (self._terminal.is_terminal and self._pool.bots[0].joined):
             return ""
-        return Group(self._map.draw(self._client.replica), self._viewer_line + ". Ctrl-C stops.")
+        replica, line = self._client.replica, self._viewer_line + ". Ctrl-C stops."
+        return line if replica.visit else Group(self._map.draw(replica), line)

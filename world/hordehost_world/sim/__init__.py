@@ -11,6 +11,7 @@ from hordehost_world.sim.goal_records import OBJECT_GOAL, PLACE_GOAL, PLAYER_GOA
 from hordehost_world.sim.goals import Goal
 from hordehost_world.sim.kernels.group_placement import REJECTIONS, UNBOUNDED, Bounds, GroupLimits
 from hordehost_world.sim.kernels.objects.obstacles import FIRST_DOOR_ID
+from hordehost_world.sim.kernels.objects.records import OBJECT
 from hordehost_world.sim.log import DESPAWN_DUE, ENEMY_DAMAGE_DUE, OBJECT_DAMAGE_DUE
 from hordehost_world.sim.objects import ObjectStatus, Touch, WorldObjects
 from hordehost_world.sim.players import PlayerStats, WorldPlayers

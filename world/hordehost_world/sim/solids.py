@@ -15,9 +15,9 @@ from hordehost_world.crowd.arrays import record
 from hordehost_world.crowd.detours import Routes, new_routes
 from hordehost_world.jit import Array, unchecked
 from hordehost_world.nav import Ground, Level, ShortestPath, Spot
+from hordehost_world.nav.boxes import box_row, doors_and_boxes, with_boxes
 from hordehost_world.nav.carving import open_spot, sides
 from hordehost_world.nav.doors import walled
-from hordehost_world.nav.ground import DOOR
 from hordehost_world.nav.paths import shortest_path
 from hordehost_world.sim.kernels.damage import note_move
 from hordehost_world.sim.records import DOOR_MOVED, TickContext
@@ -37,8 +37,6 @@ SOLID = record(
     arrives_tick="i4",
 )
 """As clients were told, so that theirs is the same box. Rows are in the order of their ids."""
-
-_BOX_FIELDS = ["x", "z", "low_m", "high_m", "sin", "cos", "half_x_m", "half_z_m"]
 
 
 class Solids(Persistent):
@@ -110,10 +108,7 @@ class Solids(Persistent):
         self._boxes[object_id] = self._box(object_id, self._context.now)
 
     def _box(self, object_id: int, tick: int) -> bytes:
-        row, box = np.zeros(1, DOOR), self._solids[object_id].box_at(tick)
-        row[_BOX_FIELDS] = tuple(box[field] for field in _BOX_FIELDS)
-        row["object"], row["shut"], row["either"] = object_id, True, -1
-        return row.tobytes()
+        return box_row(object_id, self._solids[object_id].box_at(tick))
 
     def _gliding_at(self, tick: int) -> dict[int, bytes]:
         """The boxes of those that may be elsewhere on that tick than they are now."""
@@ -143,16 +138,8 @@ class Solids(Persistent):
     def _put_boxes(self) -> None:
         ground = self._level.ground
         if self.has_obstacles:
-            doors = self._doors(self._boxes)
-            doors.setflags(write=False)
-            ground = ground._replace(doors=doors)
+            ground = with_boxes(ground, self._boxes.values())
         self._context.ground = ground
-
-    def _doors(self, boxes: dict[int, bytes]) -> Array:
-        rows = bytearray().join([self._level.ground.doors.tobytes(), *boxes.values()])
-        doors = np.frombuffer(rows, DOOR)
-        doors[-1]["boxes"], doors[-1]["has_obstacles"] = len(boxes), True
-        return doors
 
     # What follows from them.
 
@@ -161,7 +148,8 @@ class Solids(Persistent):
         now = self._context.now
         tick = min(now - now % self._period, self._moves_until)
         if self._routes is None or self._routes[0] != tick:
-            doors = self._doors(self._boxes | self._gliding_at(tick))
+            boxes = self._boxes | self._gliding_at(tick)
+            doors = doors_and_boxes(self._level.ground, boxes.values())
             sheets, types = self._tables.door_types, self._types[self._rows["type"]]
             doors["detour_m"][: len(sheets)] = sheets["detour_m"]
             doors["detour_m"][len(doors) - len(types) :] = types["detour_m"]

@@ -14,6 +14,7 @@ from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import ANGLE_STEPS, to_metres
 from hordehost_world import crowd
 from hordehost_world.jit import Array, unchecked
+from hordehost_world.nav import Ground
 from hordehost_world.sim import controls, log, records
 from hordehost_world.sim.abilities import Abilities
 from hordehost_world.sim.body_blocking import NO_HISTORY, BodyBlocking
@@ -282,6 +283,11 @@ class World(Persistent):
         # A client cannot know which of its inputs came before a door moved.
         for seat in self.players.seated():
             note_move(self._players[seat], records.DOOR_MOVED)
+
+    @property
+    def ground(self) -> Ground:
+        """That of `mesh`, with the solid objects where they are now."""
+        return self._context.ground
 
     def _set_open(self, door: str, is_open: bool) -> None:
         self.set_doors(self.doors | {door: is_open})

@@ -338,7 +338,7 @@ namespace Hordehost
             .With("name", Name);
     }
 
-    /// <summary>A seat is free: its player <c>left</c>, was <c>kicked</c>, or was away until the seat <c>timed_out</c>.</summary>
+    /// <summary>A seat is free: its player <c>left</c>, was <c>kicked</c>, or was away until the seat <c>timed_out</c>. A bot that makes room for someone is <c>replaced</c>.</summary>
     public struct PlayerLeftEvent : IEvent
     {
         public readonly int Seat;
@@ -2633,5 +2633,84 @@ namespace Hordehost
         public string EventName => "resumed";
         public override string ToString() => ToValue().ToString();
         public Value ToValue() => Stamp.Describe(EventName);
+    }
+
+    /// <summary>The seats that bots play. Until it comes, there are none.</summary>
+    public struct BotsChangedEvent : IEvent
+    {
+        /// <summary>The host plays these, and no client has them.</summary>
+        public readonly IReadOnlyList<int> Teammates;
+        /// <summary>The host plays these while their players are away.</summary>
+        public readonly IReadOnlyList<int> StandIns;
+        /// <summary>Their clients have said that they are bots.</summary>
+        public readonly IReadOnlyList<int> Clients;
+
+        internal BotsChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 3);
+            Teammates = reader.Ints();
+            StandIns = reader.Ints();
+            Clients = reader.Ints();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "bots_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("teammates", JsonField.List(Teammates))
+            .With("stand_ins", JsonField.List(StandIns))
+            .With("clients", JsonField.List(Clients));
+    }
+
+    /// <summary>The rules gave an order to a client that is a bot. It replaces that seat's last one.</summary>
+    public struct OrderChangedEvent : IEvent
+    {
+        public readonly int Seat;
+        /// <summary>What to go to: <c>none</c>, <c>position</c>, <c>player</c>, <c>enemy</c> or <c>object</c>.</summary>
+        public readonly string Goal;
+        public readonly Vec3 Position;
+        /// <summary>The player's seat, or the id of the enemy or the object.</summary>
+        public readonly int Id;
+        /// <summary>How near to get, and to stay.</summary>
+        public readonly float Within;
+        /// <summary>The id of an enemy to shoot before any other.</summary>
+        public readonly int? Attack;
+        /// <summary>Hold <c>revive</c>.</summary>
+        public readonly bool Use;
+        public readonly bool HoldFire;
+        /// <summary>The types of pickup that it does not go for.</summary>
+        public readonly IReadOnlyList<string> Ignores;
+
+        internal OrderChangedEvent(Reader reader, int count, Stamp stamp)
+        {
+            Stamp = stamp;
+            var unknown = reader.Surplus(count, 8) - 1;
+            Seat = reader.Int();
+            Goal = reader.Text();
+            Position = reader.Position();
+            Id = reader.Int();
+            Within = reader.Hundredths();
+            Attack = reader.Nil() ? default(int?) : reader.Int();
+            Use = reader.Flag();
+            HoldFire = reader.Flag();
+            Ignores = count <= 8 ? Array.Empty<string>() : reader.Texts();
+            reader.Skip(unknown);
+        }
+
+        public Stamp Stamp { get; }
+        public string EventName => "order_changed";
+        public override string ToString() => ToValue().ToString();
+        public Value ToValue() => Stamp.Describe(EventName)
+            .With("seat", Seat)
+            .With("goal", Goal)
+            .With("position", JsonField.Position(Position))
+            .With("id", Id)
+            .With("within", JsonField.Hundredths(Within))
+            .With("attack", Attack == null ? Value.Null : Attack.Value)
+            .With("use", Use)
+            .With("hold_fire", HoldFire)
+            .With("ignores", JsonField.List(Ignores));
     }
 }

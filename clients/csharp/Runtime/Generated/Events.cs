@@ -36,7 +36,7 @@ namespace Hordehost
         /// <summary>A player took a seat.</summary>
         public event Action<PlayerJoinedEvent> PlayerJoined;
 
-        /// <summary>A seat is free: its player <c>left</c>, was <c>kicked</c>, or was away until the seat <c>timed_out</c>.</summary>
+        /// <summary>A seat is free: its player <c>left</c>, was <c>kicked</c>, or was away until the seat <c>timed_out</c>. A bot that makes room for someone is <c>replaced</c>.</summary>
         public event Action<PlayerLeftEvent> PlayerLeft;
 
         /// <summary>A player lost the connection. The seat is kept, and enemies ignore it.</summary>
@@ -269,6 +269,12 @@ namespace Hordehost
 
         /// <summary>The match goes on from a save.</summary>
         public event Action<ResumedEvent> Resumed;
+
+        /// <summary>The seats that bots play. Until it comes, there are none.</summary>
+        public event Action<BotsChangedEvent> BotsChanged;
+
+        /// <summary>The rules gave an order to a client that is a bot. It replaces that seat's last one.</summary>
+        public event Action<OrderChangedEvent> OrderChanged;
 
         private void Dispatch(int code, Reader reader, int count, Stamp stamp)
         {
@@ -912,6 +918,22 @@ namespace Hordehost
                     var e = new ResumedEvent(reader, count, stamp);
                     room.Apply(e);
                     Announce(Resumed, e);
+                    break;
+                }
+                case 130:
+                {
+                    var e = new BotsChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(BotsChanged, e);
+                    break;
+                }
+                case 131:
+                {
+                    var e = new OrderChangedEvent(reader, count, stamp);
+                    room.Latest.Keep(e);
+                    room.Apply(e);
+                    Announce(OrderChanged, e);
                     break;
                 }
                 default:

@@ -103,6 +103,14 @@ namespace Hordehost
         public OptionsChangedEvent? Options { get; private set; }
         internal void Keep(OptionsChangedEvent e) => Options = e;
 
+        /// <summary>The seats that bots play. Until it comes, there are none.</summary>
+        public BotsChangedEvent? Bots { get; private set; }
+        internal void Keep(BotsChangedEvent e) => Bots = e;
+
+        /// <summary>The rules gave an order to a client that is a bot. It replaces that seat's last one.</summary>
+        public Keyed<int, OrderChangedEvent> Order { get; } = new Keyed<int, OrderChangedEvent>();
+        internal void Keep(OrderChangedEvent e) => Order.Put(e.Seat, e);
+
         internal void Clear()
         {
             Leader = null;
@@ -129,6 +137,8 @@ namespace Hordehost
             Level = null;
             Travel = null;
             Options = null;
+            Bots = null;
+            Order.Clear();
         }
 
         internal void Forget(int seat)
@@ -139,6 +149,7 @@ namespace Hordehost
             Life.Remove(seat);
             Score.Remove(seat);
             Loadout.Remove(seat);
+            Order.Remove(seat);
         }
     }
 }

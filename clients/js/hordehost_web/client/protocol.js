@@ -499,6 +499,8 @@ export const EVENTS = [
   [126, "options_changed", [["options", "map"]]],
   [127, "suspended", []],
   [128, "resumed", []],
+  [130, "bots_changed", [["teammates", "list"], ["stand_ins", "list"], ["clients", "list"]]],
+  [131, "order_changed", [["seat", "integer"], ["goal", "text", "none"], ["position", "position", [0.0, 0.0, 0.0]], ["id", "integer", 0], ["within", "hundredths", 1.0], ["attack", "integer", null], ["use", "flag", false], ["hold_fire", "flag", false], ["ignores", "list", []]]],
 ];
 
 /**
@@ -615,6 +617,8 @@ export const EVENTS = [
 
 /**
  * A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`.
+ *
+ * A bot that makes room for someone is `replaced`.
  * @typedef {object} PlayerLeftFact
  * @property {"player_left"} event
  * @property {number} seat
@@ -1378,6 +1382,30 @@ export const EVENTS = [
  */
 
 /**
+ * The seats that bots play. Until it comes, there are none.
+ * @typedef {object} BotsChangedFact
+ * @property {"bots_changed"} event
+ * @property {Array<number>} teammates The host plays these, and no client has them.
+ * @property {Array<number>} stand_ins The host plays these while their players are away.
+ * @property {Array<number>} clients Their clients have said that they are bots.
+ */
+
+/**
+ * The rules gave an order to a client that is a bot. It replaces that seat's last one.
+ * @typedef {object} OrderChangedFact
+ * @property {"order_changed"} event
+ * @property {number} seat
+ * @property {string} goal What to go to: `none`, `position`, `player`, `enemy` or `object`.
+ * @property {Position} position
+ * @property {number} id The player's seat, or the id of the enemy or the object.
+ * @property {number} within How near to get, and to stay.
+ * @property {number | null} attack The id of an enemy to shoot before any other.
+ * @property {boolean} use Hold `revive`.
+ * @property {boolean} hold_fire
+ * @property {Array<string>} ignores The types of pickup that it does not go for.
+ */
+
+/**
  * @typedef {object} Facts
  * @property {SpawnedFact} spawned An enemy appeared and can be hurt. Its `entrance` runs from `start` for `duration` s.
  * @property {ArrivedFact} arrived An enemy's entrance is over, and it can act.
@@ -1389,7 +1417,7 @@ export const EVENTS = [
  * @property {PlayerDiedFact} player_died A player was killed by the enemy `by` or, if that is null, by bleeding or the rules.
  * @property {PlayerRespawnedFact} player_respawned A player is back in play with full health.
  * @property {PlayerJoinedFact} player_joined A player took a seat.
- * @property {PlayerLeftFact} player_left A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`.
+ * @property {PlayerLeftFact} player_left A seat is free: its player `left`, was `kicked`, or was away until the seat `timed_out`. A bot that makes room for someone is `replaced`.
  * @property {PlayerAwayFact} player_away A player lost the connection. The seat is kept, and enemies ignore it.
  * @property {PlayerBackFact} player_back A player who was away has resumed.
  * @property {LeaderChangedFact} leader_changed The player in `seat` now leads.
@@ -1467,4 +1495,6 @@ export const EVENTS = [
  * @property {OptionsChangedFact} options_changed The value of each of the scenario's `options`, as the room was created.
  * @property {SuspendedFact} suspended The rules have suspended the match. The room closes, and its players get a save.
  * @property {ResumedFact} resumed The match goes on from a save.
+ * @property {BotsChangedFact} bots_changed The seats that bots play. Until it comes, there are none.
+ * @property {OrderChangedFact} order_changed The rules gave an order to a client that is a bot. It replaces that seat's last one.
  */
