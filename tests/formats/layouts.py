@@ -25,6 +25,8 @@ from hordehost_protocol.stored.arrays import as_records
 from hordehost_protocol.stored.objects import Persistent, parts_in
 from hordehost_server.cluster.listings import Listing
 from hordehost_server.cluster.records import HostRecord, Ownership
+from hordehost_server.cluster.saves import contents, sealing
+from hordehost_server.cluster.saves.records import SaveRecord
 from hordehost_server.recording import container
 from hordehost_server.room import state
 from hordehost_world.nav import mesh
@@ -156,6 +158,9 @@ def current():
         "recording": (container.FORMAT.number, _of_types(**recording)),
         "host": (HostRecord.FORMAT.number, of_type(HostRecord)),
         "ownership": (Ownership.FORMAT.number, of_type(Ownership)),
+        "save": (contents.FORMAT.number, of_type(contents.SaveContents)),
+        "save_record": (SaveRecord.FORMAT.number, of_type(SaveRecord)),
+        "sealed_save": (sealing.FORMAT.number, of_type(sealing.SealedSave)),
         "journal": (0, of_type(state.JournalEntry)),
         "commands": (0, _of_rows(COMMANDS)),
         "events": (0, _of_rows(EVENTS)),

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import aiohttp
@@ -11,6 +12,7 @@ from hordehost_protocol.errors import UserError, choices
 from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster.membership import Membership
 from hordehost_server.cluster.records import CHECKPOINTS, ROOMS, HostRecord, Ownership
+from hordehost_server.cluster.saves.records import SAVES, USED, SaveRecord
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.room.checkpoint import FORMAT, unpack_checkpoint
 from hordehost_server.store import Store, open_store
@@ -139,6 +141,26 @@ class Cluster:
         """At the room's host. Any host can close a room that has none."""
         host = await self.host_of(room, or_any=action == "/close")
         return await self.call(host, f"/rooms/{room}{action}", body)
+
+    async def call_any(self, path: str, body: Json | None = None) -> Json:
+        """For what concerns the store, and no one host."""
+        if not (hosts := await self.hosts()):
+            raise UserError(f"{self._store.label} has no live host")
+        return await self.call(min(hosts, key=lambda host: host.load), path, body)
+
+    async def saves(self) -> Json:
+        """All that have not expired, oldest first. It needs no host."""
+        used, rows = await self._store.read_collection(USED), []
+        for name, stored in (await self._store.read_collection(SAVES)).items():
+            row: Json = {"save": name, "used": name in used}
+            with suppress(FormatError):
+                record = SaveRecord.from_bytes(stored.value)
+                saved_at = datetime.fromtimestamp(record.saved_at, UTC).strftime(
+                    "%Y-%m-%dT%H:%M:%SZ"
+                )
+                row |= {**record.shown(), "scenario": record.scenario, "saved_at": saved_at}
+            rows.append(row)
+        return {"saves": sorted(rows, key=lambda row: row.get("saved_at", ""))}
 
     async def lines(self, host: HostRecord, path: str) -> AsyncIterator[bytes]:
         """Those of an answer with no end. It raises `aiohttp.ClientError` if the host goes."""

@@ -6,15 +6,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.match import Match
 from hordehost_protocol.errors import choices
-from hordehost_protocol.messages import Hello, Message, Redirect, Refused
+from hordehost_protocol.messages import Hello, Message, Redirect, Refused, RoomFound
 from hordehost_server.cluster.node import STORE_DOWN, ClusterNode
 from hordehost_server.cluster.outdated import OutdatedRooms
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.cluster.records import ROOMS, HostRecord, Ownership
 from hordehost_server.cluster.recovery import Recovery
 from hordehost_server.cluster.room_limits import RoomLimits
+from hordehost_server.cluster.saves.storage import Saves
 from hordehost_server.room import codes, options
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import watches
@@ -56,13 +58,17 @@ class Admission:
     """Clients that wait for the same room share one search for it."""
 
     def __init__(
-        self, node: ClusterNode, recovery: Recovery, hurry: Callable[[OwnedRoom], None]
+        self,
+        node: ClusterNode,
+        recovery: Recovery,
+        saves: Saves,
+        hurry: Callable[[OwnedRoom], None],
     ) -> None:
         self._node, self._rooms, self._membership = node, node.rooms, node.membership
         self._me, self._recovery, self._hurry = node.me, recovery, hurry
         self._waiting: dict[str, _Waiting] = {}
-        self._limits = RoomLimits(node.rooms, node.settings)
-        self._outdated = OutdatedRooms(node, recovery, self._admit_to)
+        self.limits = RoomLimits(node.rooms, node.settings)
+        self._outdated = OutdatedRooms(node, recovery, saves, self._admit_to)
 
     def admit(self, peer: Peer, name: str, hello: Hello) -> None:
         self._outdated.route(peer, name, hello)
@@ -82,11 +88,11 @@ class Admission:
     def _enter(self, owned: OwnedRoom, peer: Peer, hello: Hello) -> None:
         room = owned.room
         if not watches(peer, hello):
-            self._limits.check_join(peer, room.name)
+            self.limits.check_join(peer, room.name)
         if room.admit(peer, hello):
             self._hurry(owned)
         if any(member.peer is peer for member in room.players.values()):
-            self._limits.on_seated(peer, room)
+            self.limits.on_seated(peer, room)
 
     def on_gained(self, name: str) -> None:
         """Seat those who wait for a room now, and not at their search's next look."""
@@ -126,6 +132,7 @@ class Admission:
                 break
             stored = await self._node.store.read((ROOMS, name))
             if stored is None:
+                waiting = list(waiting)  # Whoever comes meanwhile gets a look of their own.
                 await self._look_again_for_tokens(name, waiting)
                 if redirect := await self._open_for(name, waiting):
                     return redirect
@@ -149,6 +156,11 @@ class Admission:
         for peer, hello in returning:
             if await self._outdated.name_for_token(peer, name, hello) != name:
                 peer.close(Redirect(self._me.url))  # It was set aside while they waited.
+
+    def found(self, name: str, ownership: Ownership) -> RoomFound:
+        """If the room has no host, this one looks for it."""
+        host = self._membership.alive.get(str(ownership.owner), self._me)
+        return RoomFound(name, codes.code_of(name, ownership.secret), host.url)
 
     def playable(self, name: str, stored: Stored) -> Ownership:
         if (ownership := self._recovery.read(name, stored)) is None:
@@ -203,7 +215,7 @@ class Admission:
 
     def hosts(self) -> Iterable[HostRecord]:
         """Those that are alive, with this one as it is now."""
-        rooms = len(self._rooms) + len(self._limits.openers)
+        rooms = len(self._rooms) + len(self.limits.openers)
         self._me.full |= rooms >= self._node.settings.max_rooms
         return {**self._membership.alive, self._me.id: self._me}.values()
 
@@ -216,6 +228,18 @@ class Admission:
         stays = insist or me.load - best.load < LOAD_MARGIN
         return me if scenario in self._node.library.own and me.accepting and stays else best
 
+    def new_ownership(self, compiled: CompiledScenario) -> Ownership:
+        return Ownership(
+            id=secrets.token_hex(6),
+            epoch=1,
+            owner=self._me.id,
+            scenario=compiled.scenario.name,
+            scenario_hash=compiled.hash,
+            build=self._me.build,
+            has_rules=compiled.rules is not None,
+            secret=secrets.token_hex(16),
+        )
+
     async def open(
         self,
         peer: Peer,
@@ -225,24 +249,15 @@ class Admission:
         set_up: Callable[[Match], None] = lambda _: None,
     ) -> bool:
         """Returns False if the name is taken."""
-        me, compiled = self._me, self._node.library.own[scenario]
+        compiled = self._node.library.own[scenario]
         options.require_valid(compiled.scenario, chosen)
 
         def prepare(match: Match) -> None:
             match.choose_options(chosen or {})
             set_up(match)
 
-        ownership = Ownership(
-            id=secrets.token_hex(6),
-            epoch=1,
-            owner=me.id,
-            scenario=scenario,
-            scenario_hash=compiled.hash,
-            build=me.build,
-            has_rules=compiled.rules is not None,
-            secret=secrets.token_hex(16),
-        )
-        with self._limits.opening(peer, name):
+        ownership = self.new_ownership(compiled)
+        with self.limits.opening(peer, name):
             state = await self._node.loader.create(compiled, prepare)
             opened = await self._rooms.claim(name, None, ownership, state)
         if opened:

@@ -16,6 +16,7 @@ from hordehost_server.cluster.admission import LOAD_MARGIN, Admission, hosts_wit
 from hordehost_server.cluster.listings import Listing, Listings
 from hordehost_server.cluster.node import STORE_DOWN, ClusterNode
 from hordehost_server.cluster.records import OPENERS, ROOMS, HostRecord
+from hordehost_server.cluster.resuming import Resumer
 from hordehost_server.room import codes, options
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.room import Room
@@ -31,10 +32,11 @@ ROOMS_MARGIN = 8
 
 
 class Matchmaker:
-    def __init__(self, node: ClusterNode, admission: Admission, listings: Listings) -> None:
-        self._node, self._rooms, self._membership = node, node.rooms, node.membership
-        self._me = node.me
-        self._admission, self._listings = admission, listings
+    def __init__(
+        self, node: ClusterNode, admission: Admission, listings: Listings, resumer: Resumer
+    ) -> None:
+        self._node, self._rooms, self._me = node, node.rooms, node.me
+        self._admission, self._listings, self._resumer = admission, listings, resumer
         self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         """Of quick-joins, by scenario."""
 
@@ -57,7 +59,7 @@ class Matchmaker:
             hosts_with(self._admission.hosts(), message.scenario)
             return await self._listings.room_list(message.scenario)
         if isinstance(message, messages.ResumeSave):
-            raise Rejection("unknown_save", "there is no such save")
+            return await self._resumer.resume(peer, message)
         scenario = message.scenario or next(iter(self._node.library.own))
         if isinstance(message, CreateRoom):
             return await self._create(scenario, peer, message)
@@ -74,9 +76,9 @@ class Matchmaker:
         else:
             self._admission.require_settled()
             raise codes.unknown()
-        codes.require(typed, code := codes.code_of(name, ownership.secret))
-        host = self._membership.alive.get(str(ownership.owner), self._me)
-        return messages.RoomFound(name, code, host.url)
+        found = self._admission.found(name, ownership)
+        codes.require(typed, found.code)
+        return found
 
     def _found(self, room: Room) -> messages.RoomFound:
         return messages.RoomFound(room.name, room.seating.code, self._me.url)
@@ -159,5 +161,5 @@ def _check_ticket(peer: Peer, message: LobbyMessage) -> None:
     elif ticket.room is not None:
         if not (isinstance(message, FindRoom) and codes.room_of(message.code) == ticket.room):
             raise Rejection("forbidden", "the ticket is for one room only")
-    elif ticket.role == "spectator" and isinstance(message, CreateRoom | QuickJoin):
+    elif ticket.role == "spectator" and not isinstance(message, FindRoom | ListRooms):
         raise Rejection("forbidden", "the ticket is a spectator's")

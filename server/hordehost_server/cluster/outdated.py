@@ -13,6 +13,7 @@ from hordehost_server.cluster.node import STORE_DOWN, ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom, removal
 from hordehost_server.cluster.records import CHECKPOINTS, ROOMS, Ownership
 from hordehost_server.cluster.recovery import Recovery
+from hordehost_server.cluster.saves.storage import Saves
 from hordehost_server.replication.epochs import room_id_in
 from hordehost_server.room import codes, names
 from hordehost_server.room.peer import Peer
@@ -26,9 +27,14 @@ RETURN_S = 1.5
 
 class OutdatedRooms:
     def __init__(
-        self, node: ClusterNode, recovery: Recovery, admit: Callable[[Peer, str, Hello], None]
+        self,
+        node: ClusterNode,
+        recovery: Recovery,
+        saves: Saves,
+        admit: Callable[[Peer, str, Hello], None],
     ) -> None:
         self._node, self._rooms, self._recovery, self._admit = node, node.rooms, recovery, admit
+        self._saves = saves
 
     def route(self, peer: Peer, name: str, hello: Hello) -> None:
         """Pass a hello on to `admit`, with the name of the room that it should have."""
@@ -67,7 +73,13 @@ class OutdatedRooms:
             self._admit(peer, name, hello)
 
     async def name_for_token(self, peer: Peer, name: str, hello: Hello) -> str:
-        """The name that its room has now, if that was set aside, and otherwise `name`."""
+        """The name that its room has now, if that was set aside, and otherwise `name`.
+
+        If its room was saved, the client is given its save token, and is closed.
+        """
+        if missed := await self._saves.missed_by(hello.token or ""):
+            peer.close(missed)
+            return name
         if room_id := room_id_in(hello.token or ""):
             aside = names.aside(name, room_id)
             return aside if await self._node.store.read((ROOMS, aside)) else name

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from hordehost_protocol.messages import Message, Redirect
 from hordehost_protocol.stored import FormatError
@@ -19,7 +20,7 @@ from hordehost_server.cluster.writer import Attachment, StoreWriter
 from hordehost_server.room import names
 from hordehost_server.room.room import Room
 from hordehost_server.room.state import RoomState
-from hordehost_server.store import Changes
+from hordehost_server.store import Changes, Values
 from hordehost_server.telemetry.logs import log
 
 
@@ -44,10 +45,17 @@ def removal(name: str) -> Changes:
     return {(ROOMS, name): None, (CHECKPOINTS, name): None}
 
 
+class Condition(NamedTuple):
+    """What else a claim expects of the store, and what else it then writes."""
+
+    expect: Values
+    changes: Values
+
+
 @dataclass
 class _PendingClaim:
     owned: OwnedRoom
-    previous: bytes | None
+    expect: Changes
     changes: Changes
     granted: bool = False
 
@@ -60,7 +68,7 @@ class OwnedRooms:
         self.on_lost: Callable[[OwnedRoom], None] = lambda _: None
         self.on_saved: Callable[[Room, bool], None] = lambda room, closed: None
         """The store has its checkpoint, or has closed it. All its ticks are committed."""
-        self.attach_to_close: Callable[[Room], Attachment | None] = lambda _: None
+        self.attach_to_close: Callable[[OwnedRoom], Attachment | None] = lambda _: None
         self._claims: list[_PendingClaim] = []
 
     def __iter__(self) -> Iterator[OwnedRoom]:
@@ -73,13 +81,23 @@ class OwnedRooms:
         return self.by_name.get(owned.room.name) is owned
 
     async def claim(
-        self, name: str, previous: bytes | None, ownership: Ownership, state: RoomState
+        self,
+        name: str,
+        previous: bytes | None,
+        ownership: Ownership,
+        state: RoomState,
+        condition: Condition | None = None,
     ) -> bool:
         """Take a room if its record is still `previous`. Each epoch begins with a checkpoint."""
         identity = ownership.identity(name, self._writer.me.name)
         room = Room(identity, state, self._writer.uptime.now)
         owned = OwnedRoom(room, ownership, ownership.tag, {(ROOMS, name): ownership.to_bytes()})
-        claim = _PendingClaim(owned, previous, owned.record | owned.checkpoint())
+        claim = _PendingClaim(owned, {(ROOMS, name): previous}, owned.record | owned.checkpoint())
+        if previous is None:
+            claim.changes |= owned.maps()
+        if condition:
+            claim.expect |= condition.expect
+            claim.changes |= condition.changes
         self._claims.append(claim)
         async with self._writer.lock:
             # Those that queued for the lock share one write, and so one fsync.
@@ -91,8 +109,9 @@ class OwnedRooms:
 
     async def _claim_all(self, claims: Sequence[_PendingClaim]) -> bool:
         changes = {key: value for claim in claims for key, value in claim.changes.items()}
-        expect = {(ROOMS, claim.owned.room.name): claim.previous for claim in claims}
-        if len(expect) < len(claims) or not await self._writer.write_locked(changes, expect):
+        expect = {key: value for claim in claims for key, value in claim.expect.items()}
+        are_rivals = len(expect) < sum(len(claim.expect) for claim in claims)
+        if are_rivals or not await self._writer.write_locked(changes, expect):
             return False
         for claim in claims:
             claim.granted, self.by_name[claim.owned.room.name] = True, claim.owned
@@ -145,7 +164,12 @@ class OwnedRooms:
         room, changes = owned.room, removal(owned.room.name)
         async with self._writer.lock:
             while self.owns(owned) and only_if():
-                attached = self.attach_to_close(room)
+                try:
+                    attached = self.attach_to_close(owned)
+                except Exception as error:
+                    log.exception("room failed", room=room.name, tick=room.match.tick)
+                    await self.blame(owned, repr(error))
+                    break
                 changes |= dict.fromkeys(owned.maps())
                 if await self._writer.write_as_owner(changes, owned.record, attached):
                     self.note_saved(room, closed=True)

@@ -52,7 +52,7 @@ def webhook_collection(batch: str) -> str:
     return f"letters:{batch}"
 
 
-class _Record:
+class Record:
     """Hosts of every release read these, so each ignores the fields that it does not know."""
 
     FORMAT: ClassVar[Format]
@@ -67,7 +67,7 @@ class _Record:
 
 
 @dataclass
-class HostRecord(_Record):
+class HostRecord(Record):
     """A host as the others see it. Hosts say all that they have to say to each other here."""
 
     FORMAT = Format("host's record")
@@ -117,7 +117,7 @@ SEQ_BYTES = 8
 
 
 @dataclass(frozen=True)
-class Ownership(_Record):
+class Ownership(Record):
     """Who has a room."""
 
     FORMAT = Format("room's record")
@@ -138,13 +138,18 @@ class Ownership(_Record):
     """Only a host that has its scenario's files can run it."""
     secret: str = field(default="", repr=False)
     """Makes its resume tokens unguessable."""
+    save: str = ""
+    """The id of the save that it was opened for, if any."""
+    save_tick: int | None = None
+    uses_save_up: bool = False
 
     @property
     def tag(self) -> str:
         return f"{self.id}.{self.epoch}"
 
     def identity(self, room: str, host: str) -> RoomIdentity:
-        return RoomIdentity(room, self.id, self.epoch, host, self.rewound_epoch, self.secret)
+        fields = self.rewound_epoch, self.secret, self.save or None, self.save_tick
+        return RoomIdentity(room, self.id, self.epoch, host, *fields)
 
 
 def succession(ownership: Ownership, hosts: Iterable[HostRecord]) -> list[HostRecord]:

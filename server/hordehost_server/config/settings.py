@@ -51,6 +51,12 @@ Credential = Annotated[SecretStr, AfterValidator(partial(_credential, 16))]
 Secret = Annotated[SecretStr, AfterValidator(partial(_credential, 32))]
 
 
+def _each_long(secrets: SecretStr) -> SecretStr:
+    for each in secrets.get_secret_value().split():
+        _credential(32, SecretStr(each))
+    return secrets
+
+
 def default_store() -> SecretStr:
     return SecretStr(f"sqlite:///{Path(platformdirs.user_state_dir('hordehost')) / 'store.db'}")
 
@@ -137,6 +143,8 @@ class HostSettings(BaseModel):
     """Where results and dispatches are posted."""
     webhook_secret: SecretStr | None = None
     """What signs them: whsec_ and base64. Several, with spaces between, sign side by side."""
+    save_secret: Annotated[Secret, AfterValidator(_each_long)] | None = None
+    """Seals the saves that leave the store. Of several, with spaces between, the first seals."""
     agones_port: Annotated[int, Field(ge=1, le=65535)] | None = None
     """The Agones sidecar's port. Agones gives it, as AGONES_SDK_HTTP_PORT."""
     log_level: LogLevel = "info"

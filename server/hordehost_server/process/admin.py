@@ -24,6 +24,8 @@ from hordehost_protocol.wire import state
 from hordehost_server.cluster.cleanup import remove_room
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.cluster.records import HOSTS, ROOMS, Ownership
+from hordehost_server.cluster.saves.records import SaveRecord
+from hordehost_server.cluster.saves.sealing import SEALED_BYTES_MAX
 from hordehost_server.config.settings import reachable
 from hordehost_server.process.host import Host
 from hordehost_server.process.host_session import HostSession
@@ -161,6 +163,35 @@ async def _drain(session: HostSession, _name: str, body: Json) -> Json:
     return {"host": session.me.name, "moved": before - len(session.rooms), "stayed": stayed}
 
 
+async def _save_record(session: HostSession, save_id: str) -> SaveRecord:
+    if (record := await session.saves.record(save_id)) is None:
+        raise NotHere(f"the store has no save {save_id!r:.64}")
+    return record
+
+
+async def _export_save(session: HostSession, name: str, _body: Json) -> Json:
+    record, saves = await _save_record(session, name), session.saves
+    contents = await saves.contents(name)
+    sealed = await asyncio.to_thread(saves.seal, record, contents) if contents else None
+    return {**record.shown(), "used": await saves.is_used(name), "sealed": sealed}
+
+
+async def _import_save(session: HostSession, _name: str, body: Json) -> Json:
+    if not isinstance(sealed := body.get("sealed"), str):
+        raise UserError("sealed must be the text that the webhook or an export gave")
+    return (await session.saves.put_back(sealed)).shown()
+
+
+async def _remove_save(session: HostSession, name: str, _body: Json) -> Json:
+    await session.saves.remove_contents((await _save_record(session, name)).id)
+    return {"save": name, "removed": True}
+
+
+async def _revoke_save(session: HostSession, name: str, _body: Json) -> Json:
+    await session.saves.revoke((await _save_record(session, name)).id)
+    return {"save": name, "revoked": True}
+
+
 _ROUTES: list[tuple[str, str, _Endpoint]] = [
     ("GET", "/status", _status),
     ("POST", "/drain", _drain),
@@ -168,6 +199,10 @@ _ROUTES: list[tuple[str, str, _Endpoint]] = [
     ("POST", "/rooms/{name}/control", _control),
     ("POST", "/rooms/{name}/migrate", _migrate),
     ("POST", "/rooms/{name}/close", _close),
+    ("POST", "/saves", _import_save),
+    ("GET", "/saves/{name}", _export_save),
+    ("POST", "/saves/{name}/remove", _remove_save),
+    ("POST", "/saves/{name}/revoke", _revoke_save),
 ]
 
 
@@ -187,6 +222,8 @@ async def _perform(host: Host, work: _Endpoint, name: str, body: Json) -> Json:
 
 def _handler(host: Host, work: _Endpoint) -> Handler:
     async def handle(request: web.Request) -> web.Response:
+        if work is _import_save:
+            request = request.clone(client_max_size=SEALED_BYTES_MAX)
         try:
             body = from_json(await request.read()) if request.can_read_body else {}
             if not isinstance(body, dict):

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
 
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Paused, Redirect
@@ -18,19 +19,21 @@ from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
 from hordehost_server.cluster.records import succession
 from hordehost_server.cluster.recovery import Recovery
+from hordehost_server.cluster.resuming import Resumer
+from hordehost_server.cluster.saves.storage import Saves
 from hordehost_server.loop.commit import Committer
 from hordehost_server.loop.idle_sleep import IdleSleep
 from hordehost_server.loop.overload import OverloadGuard
 from hordehost_server.loop.recorder import Recorder
 from hordehost_server.loop.ticker import Ticker
 from hordehost_server.loop.watchdog import CurrentRoom
+from hordehost_server.process.closing import attach_to_close
 from hordehost_server.room import codes
 from hordehost_server.room.room import PARKED
 from hordehost_server.store import StoreError
 from hordehost_server.telemetry.logs import log
 from hordehost_server.webhooks.endpoint import Endpoint
 from hordehost_server.webhooks.outbox import WebhookOutbox
-from hordehost_server.webhooks.payloads import last_webhooks_of
 from hordehost_server.webhooks.sender import WebhookSender
 
 FALLBACKS_MAX = 4
@@ -58,20 +61,23 @@ class HostSession:
         self.outbox = outbox = WebhookOutbox(node.me.id)
         self._webhook_sender = WebhookSender(node, outbox, endpoint) if endpoint else None
         self._maps = GeneratedMaps(node, node.library.generate)
-        self.committer = Committer(node, outbox if endpoint else None, self._maps)
+        posting = outbox if endpoint else None
+        self.committer = Committer(node, posting, self._maps)
         self.ticker = Ticker(node, self.committer, current_room, idle_sleep)
         self.recovery = Recovery(node)
         self.handoffs = Handoffs(node, self.recovery)
-        self.admission = Admission(node, self.recovery, self.ticker.hurry)
+        self.saves = Saves(node)
+        self.admission = Admission(node, self.recovery, self.saves, self.ticker.hurry)
         self._overload = OverloadGuard(node, self.ticker, self.handoffs)
         self.listings = Listings(node)
-        self.matchmaker = Matchmaker(node, self.admission, self.listings)
+        resumer = Resumer(node, self.admission, self.saves)
+        self.matchmaker = Matchmaker(node, self.admission, self.listings, resumer)
         node.pacer.on_work = idle_sleep.stay_awake
         node.rooms.on_gained, node.rooms.on_lost = self._gained, self._lost
         if recorder:
             node.rooms.on_saved = recorder.save
+        node.rooms.attach_to_close = partial(attach_to_close, self.saves, posting)
         if endpoint:
-            node.rooms.attach_to_close = lambda room: outbox.attach(last_webhooks_of(room))
             pending = outbox.pending.values()
             node.writer.rewriters.insert(0, lambda: node.lease.write(outbox.changes(pending)))
         self._open: asyncio.Task[object] | None = None
@@ -110,6 +116,8 @@ class HostSession:
         self._set_fallbacks(owned)
         self._count_rooms()
         self.admission.on_gained(owned.room.name)
+        if owned.room.is_suspended:
+            self.committer.save(owned)
 
     def _lost(self, owned: OwnedRoom) -> None:
         self.ticker.remove(owned)
@@ -243,6 +251,8 @@ class HostSession:
                     owned.room.send_now(Paused("the host cannot reach its store"))
                 elif owned.room.watching and owned.room.is_parked:
                     owned.room.send_now(Paused(PARKED))
+                elif notice := owned.room.gathering_notice():
+                    owned.room.send_now(notice)
 
     async def _clean_up(self) -> None:
         while True:
@@ -250,6 +260,7 @@ class HostSession:
             if self.recovery.is_settled:
                 with suppress(StoreError):
                     await clean_up(self.node, self.recovery.refusals)
+                    await self.saves.remove_expired()
 
     async def retire(self) -> None:
         """Hand off the rooms that another host will take, and park the rest."""

@@ -25,25 +25,30 @@ class PendingSegment:
 
 class RecordingBuffer:
     def __init__(
-        self, view: SharedView, latest: TickResult, tick_rate: int, opening: bytes | None
+        self,
+        view: SharedView,
+        latest: TickResult,
+        tick_rate: int,
+        opening: bytes | None,
+        start: tuple[bytes, list[bytes]] | None = None,
     ) -> None:
         """It records the ticks after `latest`, through a view of its own."""
         self.segments: list[PendingSegment] = []
         self._view, self._keyframe_ticks = view, round(KEYFRAME_S * tick_rate)
         self._keyframe_due_tick = 0
         view.advance(latest)  # The first frame that is kept starts from this one.
-        self._begin(latest.tick, opening)
+        self._open = self._segment_after(latest.tick)._replace(opening=opening, start=start)
 
     @property
     def tick(self) -> int:
         return self._open.after_tick + len(self._open.ticks)
 
-    def _begin(self, tick: int, opening: bytes | None = None) -> None:
+    def _segment_after(self, tick: int) -> Segment:
         keyframe = None
         if tick >= self._keyframe_due_tick:
             keyframe = self._view.snapshot(json=False)
             self._keyframe_due_tick = tick + self._keyframe_ticks
-        self._open = Segment(tick, keyframe, [], opening)
+        return Segment(tick, keyframe, [], None)
 
     def add(self, commands: list[Command], result: TickResult, checksum: int) -> None:
         self._open.ticks.append((checksum, pack(to_rows(commands)), self._view.advance(result)))
@@ -57,6 +62,6 @@ class RecordingBuffer:
         """Returns all that are not known to be on disk."""
         if self._open.ticks:
             self.segments.append(PendingSegment(pack(self._open)))
-            self._begin(self.tick)
+            self._open = self._segment_after(self.tick)
         self.segments = [each for each in self.segments if not each.written][-SEGMENTS_MAX:]
         return [segment.data for segment in self.segments]

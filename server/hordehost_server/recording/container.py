@@ -36,6 +36,9 @@ class Segment(NamedTuple):
     """The party as the room's opener set it up. Only the first segment has it."""
     level: bytes | None = None
     """If the room travelled on its last tick: the level's scenario and mesh."""
+    start: tuple[bytes, list[bytes]] | None = None
+    """If the room began from a save: the match's checkpoint, and the levels that it was in or had
+    generated, each as in `level`. Only the first segment has it."""
 
 
 class FileRecord(BaseModel, strict=True, validate_by_name=True):

@@ -34,7 +34,8 @@ class StoredSegment(NamedTuple):
     has_keyframe: bool
     packed: bytes
     level: bytes | None = None
-    """As in `Segment`."""
+    start: tuple[bytes, list[bytes]] | None = None
+    """These two are as in `Segment`."""
 
     def unpack(self) -> tuple[bytes | None, list[Tick]]:
         """The snapshot as of `after_tick` if there is one, and the ticks."""
@@ -68,13 +69,19 @@ class Recording:
     @property
     def gaps(self) -> list[tuple[int, int]]:
         """The first and last tick of each run of ticks that is missing."""
-        ends = [(0, 0), *((each.after_tick, each.last_tick) for each in self.segments)]
+        first = self.segments[0]
+        ends = [
+            (0, first.after_tick if first.start else 0),
+            *((each.after_tick, each.last_tick) for each in self.segments),
+        ]
         ends += [(self.end.tick, self.end.tick)] if self.end else []
         return [(had + 1, after) for (_, had), (after, _) in pairwise(ends) if after > had]
 
     def meshes(self) -> dict[str, bytes]:
         """Those of all its levels, by hash."""
-        further = (unpack(each.level)[1] for each in self.segments if each.level)
+        levels = [each.level for each in self.segments if each.level]
+        levels += start[1] if (start := self.segments[0].start) else []
+        further = (unpack(level)[1] for level in levels)
         return {hashlib.sha256(mesh).hexdigest(): mesh for mesh in (self.scenario.mesh, *further)}
 
     def ticks(self) -> Iterator[Tick]:
@@ -118,9 +125,11 @@ def _assemble(data: bytes) -> Recording:
             case ScenarioRecord():
                 scenario = scenario or record
             case container.SegmentRecord():
-                after, keyframe, ticks, _, level = _segment_in(record)
+                after, keyframe, ticks, _, level, start = _segment_in(record)
                 last = after + len(ticks)
-                segment = StoredSegment(record.epoch, after, last, bool(keyframe), packed, level)
+                segment = StoredSegment(
+                    record.epoch, after, last, bool(keyframe), packed, level, start
+                )
                 segments.append((record.marks, segment))
             case EndRecord():
                 ends.append(record)

@@ -23,9 +23,13 @@ def compressed(whole: object) -> Fields:
 
 
 def unpack_checkpoint(checkpoint: bytes) -> Fields:
-    number = FORMAT.number_of(outer := unpack(checkpoint))
+    return decompressed(checkpoint, FORMAT)
+
+
+def decompressed(data: bytes, kind: Format) -> Fields:
+    number = kind.number_of(outer := unpack(data))
     try:
         packed = lz4.frame.decompress(outer["lz4"])
     except RuntimeError as error:
         raise ValueError(str(error)) from None
-    return FORMAT.upgrade(unpack(packed), number)
+    return kind.upgrade(unpack(packed), number)

@@ -13,3 +13,7 @@ class RoomIdentity(NamedTuple):
     """The last epoch that had to begin from a checkpoint without its journal."""
     secret: str = ""
     """Makes its resume tokens unguessable."""
+    save: str | None = None
+    """The id of the save that it was opened for."""
+    save_tick: int | None = None
+    """The tick on which that was suspended."""

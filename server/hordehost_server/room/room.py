@@ -14,6 +14,7 @@ from hordehost_server.replication.digests import Digests
 from hordehost_server.replication.replicator import Replicator
 from hordehost_server.replication.subscriber import Receiver
 from hordehost_server.room import names
+from hordehost_server.room.gathering import GATHERING_TICKS_MAX, Gathering
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import Member, Seating, kicked, watches
@@ -63,6 +64,13 @@ class Room:
         self._presence_changed = True
         self._awaited = {n for n, seat in self.match.party.seats.items() if seat.away_tick is None}
         self._wait_ticks = RESUME_WAIT_TICKS
+        self._gathering: Gathering | None = None
+        if (
+            saved := identity.save_tick
+        ) is not None and self.match.tick < saved + GATHERING_TICKS_MAX:
+            self._gathering = Gathering(self.match, saved, clock)
+        self.last_messages: dict[int, Message] = {}
+        """By seat: what `disconnect_all` sends in place of what it is given."""
         for seat in self._members:
             state.resend.on_disconnected(seat, self.match.tick)
 
@@ -76,7 +84,25 @@ class Room:
     @property
     def is_parked(self) -> bool:
         """It has moved here, and no player is back yet. Spectators must not run their grace out."""
-        return bool(self._awaited) and not self.connected
+        return bool(self._awaited or self._gathering) and not self.connected
+
+    @property
+    def awaits_resume(self) -> bool:
+        """It was opened for a save, and has not played a tick yet."""
+        return self.match.tick == self.identity.save_tick
+
+    @property
+    def is_suspended(self) -> bool:
+        """It never steps again, and closing it stores its save."""
+        return self.match.suspended and not self.awaits_resume
+
+    def gathering_notice(self) -> messages.Paused | None:
+        """What to tell the clients while it stands still for the party of its save."""
+        if self._gathering and self.connected and not self.awaits_resume:
+            if notice := self._gathering.notice():
+                return notice
+            self._gathering = None
+        return None
 
     @property
     def empty_s(self) -> float:
@@ -85,7 +111,8 @@ class Room:
 
     def unfinished_round(self) -> Result | None:
         """The result that the room would owe if it closed now, in mid-round."""
-        if not (rounds := self.match.round_manager) or rounds.state.phase != "playing":
+        rounds = self.match.round_manager
+        if not rounds or rounds.state.phase != "playing" or self.match.suspended:
             return None
         result = rounds.result("defeat", "closed" if self.connected else "abandoned")
         # The match stands still without players, so it has not heard that the last one is gone.
@@ -97,6 +124,8 @@ class Room:
 
     def admit(self, peer: Peer, hello: Hello) -> bool:
         """Seat a client, or raise `Rejection`. Returns whether play waited for just this one."""
+        if self.is_suspended:
+            raise Rejection("busy", "the room is being saved", retry=True)
         if self.is_parked and not hello.token and watches(peer, hello):
             raise Rejection("busy", PARKED, retry=True)
         member, token, join = self.seating.place(peer, hello)
@@ -165,6 +194,8 @@ class Room:
     def _receive(self, member: Member, message: Any) -> None:
         kind = type(message)
         if kind in PLAYER_COMMANDS:
+            if self._gathering and kind in _CONTROLS and self.gathering_notice():
+                return  # They would all be played at once.
             if len(self._commands) < COMMANDS_MAX:
                 self._commands.append((member.seat, message))
             elif kind not in _CONTROLS:
@@ -204,11 +235,14 @@ class Room:
 
     def request(self, action: str, args: dict[str, Any], answer: Callable[[Reply], None]) -> None:
         """An admin's request. `answer` is called once the reply is committed."""
+        if self.match.suspended:
+            answer(Reply(0, False, "the match is suspended"))
+            return
         self._admin_seq += 1
         self._admins[self._admin_seq] = answer
         self._commands.append((ADMIN, Request(self._admin_seq, action, args)))
 
-    def submit(self, command: commands.MapBuilt | commands.Resume) -> None:
+    def submit(self, command: commands.MapBuilt) -> None:
         """One of the host's own, for the next tick."""
         self._commands.append((ADMIN, command))
 
@@ -237,7 +271,7 @@ class Room:
         self._outbox, self._after_commit, self._commands = (), [], []
         for member in self._members.values():
             if member.peer:
-                member.peer.close(last_message)
+                member.peer.close(self.last_messages.get(member.seat, last_message))
                 member.peer = None
         self._subscribers.clear()
         self.connected = self.watching = 0
@@ -248,12 +282,22 @@ class Room:
 
     def is_due(self) -> bool:
         """Call it once for each tick. A room stands still while nobody is there."""
+        if self.match.suspended:
+            return self.awaits_resume and self.connected > 0
+        if self._gathering and (not self.connected or self.gathering_notice()):
+            return self._has_urgent_work()
         if self._awaited and self.connected:
             self._wait_ticks -= 1
             return self._wait_ticks <= 0
         if not (self.connected or self._commands or (self.watching and not self._awaited)):
             return False
         return self.connected + self.watching == len(self._members) or self._take_time()
+
+    def _has_urgent_work(self) -> bool:
+        """Someone has come or is leaving, or an admin waits. Each of those takes a tick."""
+        if any(subscriber.needs_snapshot for subscriber in self._subscribers.values()):
+            return True
+        return any(seat == ADMIN or type(command) is Leave for seat, command in self._commands)
 
     def _take_time(self) -> bool:
         """Making good the ticks that a stall cost would use up the grace of whoever is away."""
@@ -274,9 +318,11 @@ class Room:
         """Tell the match who has come and gone. One who is back within a tick was never away."""
         self._presence_changed = False
         self._awaited.clear()
-        back: list[Command] = []
+        resumes = self.awaits_resume  # That makes all of them away.
+        back: list[Command] = [(ADMIN, commands.Resume())] if resumes else []
         for number, member in self._members.items():
-            away = (seat := self.match.party.at(number)) is not None and seat.away_tick is not None
+            seat = self.match.party.at(number)
+            away = seat is not None and (resumes or seat.away_tick is not None)
             if member.peer and away:
                 back.append((number, commands.Back()))
             elif not member.peer and not away:

@@ -45,6 +45,25 @@ def kicked() -> Rejection:
     return Rejection("kicked", "you were removed from this room")
 
 
+def someone_elses() -> Rejection:
+    return Rejection("forbidden", "the save token is another player's than the ticket's")
+
+
+def key_of(token: str) -> str:
+    """All that is stored of a resume token. It cannot be used to resume."""
+    return _hash(unmarked(token))
+
+
+def key_for_save(room: RoomIdentity, save_token: str) -> str:
+    """The key of the seat that a hello with this save token gets in that room."""
+    return key_of(_token(room, None, save_token, watching=False))
+
+
+def _token(room: RoomIdentity, player: str | None, nonce: str | None, watching: bool) -> str:
+    """The same nonce gives the same token, so a join whose welcome was lost finds its seat."""
+    return _hash(repr((room.id, room.secret, player, watching, nonce or secrets.token_hex())))
+
+
 def _hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
@@ -64,12 +83,12 @@ class Seating:
     def place(self, peer: Peer, hello: Hello) -> tuple[Member, str, Join | None]:
         """The client's member, token and, unless it is returning, join. Raises `Rejection`."""
         player, watching = player_of(peer), watches(peer, hello)
-        token = hello.token or self._token(player, hello.nonce, watching)
-        key = _hash(unmarked(token))  # All that is stored of a token. It cannot be used to resume.
+        returning = hello.token or self._token_from_save(peer, hello)
+        key = key_of(token := returning or _token(self._identity, player, hello.nonce, watching))
         if self._party.is_banned(key, player):
             raise kicked()
         member = next((member for member in self.members.values() if member.key == key), None)
-        if member and (hello.token or not self._has_acted(member)):
+        if member and (returning or not self._has_acted(member)):
             return member, token, None
         if hello.token:
             raise Rejection("seat_expired", "no seat in this room has that resume token")
@@ -97,7 +116,7 @@ class Seating:
     def knows(self, peer: Peer, hello: Hello) -> bool:
         """It has a place here already: by its token, by a hello that it repeats, or its ticket."""
         player, watching = player_of(peer), watches(peer, hello)
-        key = _hash(unmarked(hello.token or self._token(player, hello.nonce, watching)))
+        key = key_of(hello.token or _token(self._identity, player, hello.nonce, watching))
         if any(member.key == key for member in self.members.values()):
             return True
         return self._member_of(player, watching) is not None
@@ -119,10 +138,15 @@ class Seating:
                 raise Rejection("unknown_code", "this room is private: join it by its code")
             codes.require(hello.code, self.code)
 
-    def _token(self, player: str | None, nonce: str | None, watching: bool) -> str:
-        """The same nonce gives the same token, so a join whose welcome was lost finds its seat."""
-        room, nonce = self._identity, nonce or secrets.token_hex()
-        return _hash(repr((room.id, room.secret, player, watching, nonce)))
+    def _token_from_save(self, peer: Peer, hello: Hello) -> str | None:
+        """The resume token of the seat that its save token stands for, if there is one."""
+        if hello.save is None or watches(peer, hello):
+            return None
+        key = key_of(token := _token(self._identity, None, hello.save, watching=False))
+        member = next((member for member in self.members.values() if member.key == key), None)
+        if member and peer.ticket and member.player not in (None, peer.ticket.player):
+            raise someone_elses()
+        return token if member else None
 
     def _has_acted(self, member: Member) -> bool:
         seat = None if member.is_spectator else self._party.at(member.seat)
@@ -182,7 +206,8 @@ class Seating:
     def has_a_seat_for(self, player: str | None, nonce: str | None) -> bool:
         party = self._party
         return self.taken < party.limit and not (
-            party.state.banned and party.is_banned(_hash(self._token(player, nonce, False)), player)
+            party.state.banned
+            and party.is_banned(key_of(_token(self._identity, player, nonce, False)), player)
         )
 
     def _holder(self, player: str | None, nonce: str | None) -> str:

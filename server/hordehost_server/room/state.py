@@ -44,6 +44,12 @@ class Diverged(Exception):
     """This build does not reproduce a journal."""
 
 
+def _start_of(match: Match) -> tuple[bytes, list[bytes]]:
+    """A match that is suspended plays on only in a room of its own, with a new recording."""
+    levels = dict.fromkeys([match.compiled, *match.maps.values()])
+    return match.checkpoint(), [level.bundle() for level in levels if level is not match.root]
+
+
 class RoomState:
     def __init__(self, match: Match, record: bool = False) -> None:
         self.match, rate = match, match.timeline.tick_rate
@@ -54,7 +60,8 @@ class RoomState:
         if record:
             # Whoever opens a room sets its party up before the first tick, and not by a command.
             opening = None if match.tick else pack(saved(match.party.state))
-            self.recording = RecordingBuffer(self.new_view(), self.result, rate, opening)
+            start = _start_of(match) if match.suspended else None
+            self.recording = RecordingBuffer(self.new_view(), self.result, rate, opening, start)
 
     def new_view(self) -> SharedView:
         compiled, scenario = self.match.compiled, self.match.compiled.scenario

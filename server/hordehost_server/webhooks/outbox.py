@@ -59,6 +59,11 @@ class WebhookOutbox:
         self._bytes = 0
         self._is_dropping = False
 
+    @property
+    def spare_bytes(self) -> int:
+        """How much more it can take without using what is kept for results."""
+        return int(BYTES_MAX * DISPATCH_SHARE) - self._bytes
+
     def attach(self, webhooks: Iterable[Webhook]) -> Attachment:
         """For the write that stores what they tell of. Those that do not fit are dropped.
 

@@ -11,6 +11,7 @@ from hordehost_server.telemetry.counters import COUNTERS
 from hordehost_server.telemetry.logs import log
 from hordehost_server.webhooks.endpoint import Endpoint, Failure
 from hordehost_server.webhooks.outbox import PendingWebhook, WebhookOutbox
+from hordehost_server.webhooks.payloads import carried_by
 
 AT_ONCE = 16
 FIRST_RETRY_S, RETRY_MAX_S = 1.0, 600.0
@@ -25,7 +26,7 @@ class WebhookSender:
         self._membership, self._me = node.membership, node.me.id
         self._loop = asyncio.get_running_loop()
         self._done: list[Key] = []
-        """Webhooks that are finished with, and still in the store."""
+        """What is finished with and still in the store: webhooks, and saves that they carried."""
         self._failing: str | None = None
 
     async def run(self) -> None:
@@ -52,6 +53,7 @@ class WebhookSender:
                 self._fail(webhook, failure)
             else:
                 self._finish(webhook, "delivered")
+                self._done += carried_by(webhook.body)
                 if self._failing:
                     log.info("webhooks are delivered again", waiting=len(self._outbox.pending))
                 self._failing = None

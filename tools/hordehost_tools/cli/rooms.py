@@ -1,15 +1,18 @@
 """`hordehost rooms`: see and move live rooms."""
 
 import json
+import os
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import quote
 
 import typer
 from typer import Argument, Option
 
-from hordehost_protocol.errors import UserError, choices
+from hordehost_protocol.errors import UserError, choices, file_errors
 from hordehost_tools.cli.named_values import named_values
 from hordehost_tools.cli.options import AsJson, ConfigFile, StoreUrl, duration, host_settings, show
 
@@ -18,9 +21,12 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 RoomName = Annotated[str, Argument(metavar="ROOM")]
+SaveId = Annotated[str, Argument(metavar="SAVE", help="Its id, as `rooms saves` shows it.")]
 _HOST = "A host's name, URL, address or port."
 
-app = typer.Typer(help="List, inspect, follow, control, move and close live rooms.")
+app = typer.Typer(
+    help="List, inspect, follow, control, move and close live rooms, and see to saves."
+)
 
 
 def _ask(store: str | None, work: Callable[["Cluster"], Awaitable[Json]]) -> Json:
@@ -159,3 +165,53 @@ def drain(
 def close(room: RoomName, store: StoreUrl = None, as_json: AsJson = False) -> None:
     """End a room for good."""
     show(_ask_room(store, room, "/close", {}), as_json)
+
+
+def _ask_save(store: str | None, save: str, action: str = "", body: Json | None = None) -> Json:
+    return _ask(store, lambda hosts: hosts.call_any(f"/saves/{quote(save, '')}{action}", body))
+
+
+@app.command()
+def saves(store: StoreUrl = None, as_json: AsJson = False) -> None:
+    """Show the saves that have not expired."""
+    found = _ask(store, lambda hosts: hosts.saves())
+    if as_json:
+        show(found, as_json)
+        return
+    for row in found["saves"]:
+        players = row.get("players", ())
+        row["players"] = ", ".join(repr(each["player"] or each["name"]) for each in players)
+    _print_table(found["saves"], ("save", "scenario", "saved_at", "keep_days", "used", "players"))
+
+
+@app.command()
+def export_save(
+    save: SaveId,
+    file: Path,
+    remove: Annotated[bool, Option("--remove", help="Leave only its record in the store.")] = False,
+    store: StoreUrl = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a save to a file, sealed."""
+    found = _ask_save(store, save)
+    if (sealed := found.pop("sealed")) is None:
+        raise UserError(f"{save} has been used" if found["used"] else f"{save} has left the store")
+    with file_errors(f"cannot write {file}"), file.open("wb") as written:
+        written.write(sealed.encode())
+        written.flush()
+        os.fsync(written.fileno())  # It may be about to become the only copy.
+    show(found | (_ask_save(store, save, "/remove", {}) if remove else {}), as_json)
+
+
+@app.command()
+def import_save(file: Path, store: StoreUrl = None, as_json: AsJson = False) -> None:
+    """Put a sealed save back, so that its players can resume it."""
+    with file_errors(f"cannot read {file}"):
+        body = {"sealed": file.read_text(encoding="ascii", errors="replace")}
+    show(_ask(store, lambda hosts: hosts.call_any("/saves", body)), as_json)
+
+
+@app.command()
+def revoke_save(save: SaveId, store: StoreUrl = None, as_json: AsJson = False) -> None:
+    """Delete a save's match, and refuse any copy of it from now on."""
+    show(_ask_save(store, save, "/revoke", {}), as_json)

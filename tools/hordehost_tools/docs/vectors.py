@@ -38,7 +38,7 @@ _FROM_CLIENT: list[dict[str, Any]] = [
     {"type": "list_rooms"},
     {"type": "hello", "bot": True, "options": {"difficulty": "hard"}, "save": "s" * 16},
     {"type": "quick_join", "nonce": "0123456789abcdef", "options": {"waves": 3, "fog": True}},
-    {"type": "resume_save", "save": "5f1c09a2b3d4.0.0123456789abcdef0123456789abcdef"},
+    {"type": "resume_save", "save": "save_5f1c09a2b3d4.0." + "0123456789abcdef" * 2},
     {"type": "standby"},
     {"type": "leave"},
 ]

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from hordehost_director.compiled.rules import LoadedRules
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.loading.stored import compiled_from_bundle, compiled_from_bytes
 from hordehost_director.match import Match
 from hordehost_director.state.party import PARTY_COMMANDS, PartyState
@@ -33,6 +34,11 @@ class Unverified(UserError):
         self.tick = tick
 
 
+def _level(root: CompiledScenario, bundle: bytes) -> CompiledScenario:
+    with reading("recording's level"):
+        return compiled_from_bundle(bundle, [root.rules] if root.rules else [])
+
+
 class Verification:
     def __init__(self, recording: Recording, loaded_rules: Iterable[LoadedRules] = ()) -> None:
         """If its scenario has rules, they must be among `loaded_rules`. It loads none itself."""
@@ -40,7 +46,11 @@ class Verification:
         with reading("recording's scenario"):
             mesh = NavMesh.from_bytes(stored.mesh)
             compiled = compiled_from_bytes(stored.scenario, mesh, loaded_rules)
-            self.match = Match(compiled, recording.room.seed)
+            if start := recording.segments[0].start:
+                levels = [_level(compiled, bundle) for bundle in start[1]]
+                self.match = Match.restore(compiled, start[0], {each.hash: each for each in levels})
+            else:
+                self.match = Match(compiled, recording.room.seed)
             if opening := recording.segments[0].opening:
                 self.match.party.state = restored(PartyState, opening)
         self._state = RoomState(self.match)
@@ -69,9 +79,7 @@ class Verification:
 
     def _load_level(self, bundle: bytes) -> None:
         """A generated map is played as it was stored."""
-        rules = self.match.root.rules
-        with reading("recording's level"):
-            level = compiled_from_bundle(bundle, [rules] if rules else [])
+        level = _level(self.match.root, bundle)
         self.match.maps = {level.hash: level}
 
     def _play(self, tick: Tick) -> None:

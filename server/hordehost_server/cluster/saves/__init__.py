@@ -1,0 +1,1 @@
+"""Suspended matches: what is stored of them, and how they come back."""
