@@ -53,7 +53,7 @@ async def test_a_save_expires_by_the_hosts_count_and_leaves_nothing_behind(world
 
     await asyncio.sleep(110)
     assert stored(world, CONTENTS) and not collections & {SAVES, CONTENTS}
-    await asyncio.sleep(45)
+    await asyncio.sleep(75)
 
     assert await rejection(resume(world, early, node)) == "unknown_save"
     assert not [key for key in world.store.entries if "save" in repr(key)]

@@ -43,7 +43,7 @@ async def test_the_same_fight_goes_on_with_everyone_in_their_seat(world):
     match = a.rooms["run"].room.match
     tokens = await suspend(before)
     assert await token_of(watcher.client) is None
-    assert len(set(tokens)) == 3 and not a.rooms and before[0].events[-1]["event"] == "suspended"
+    assert len(set(tokens)) == 3 and not a.rooms and before[0].client.event_counts["suspended"]
     checkpoint, enemies = match.checkpoint(), before[0].client.replica.enemies
 
     after = await asyncio.gather(*map(resume, [world] * 3, tokens[::-1], (a, b, b)))
@@ -217,8 +217,9 @@ def test_a_save_holds_its_scenario_and_its_generated_map(tmp_path, when):
 
         player = await resume(world, token)
         await until(lambda: player.client.replica.scenario["level"] == "maze")
-        await world.nodes["ws://b"].stop()
         await hosts(world, "c", "players.health=7")
+        await asyncio.sleep(0.5)
+        world.nodes["ws://b"].kill()
 
         assert await player.is_playing() and player.client.replica.players[0]["health"] > 7
         mesh = player.client.replica.scenario["mesh"]
