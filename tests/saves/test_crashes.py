@@ -131,7 +131,21 @@ async def test_a_store_that_loses_the_resume_learns_again_that_the_save_is_used(
     assert (await resume(world, token)).client.room == player.client.room
 
 
-async def test_real_hosts_are_killed_as_a_match_is_saved_and_as_it_is_resumed(any_site, tmp_path):
+@simulated
+async def test_a_store_that_loses_a_save_gets_it_again_and_not_its_room(world):
+    (node,) = await hosts(world)
+    players = await party(world, node, 1)
+    disk = dict(world.store.entries)
+    (token,) = await suspend(players)
+
+    world.store.entries = disk
+    await asyncio.sleep(1)
+
+    assert not stored(world, ROOMS)
+    assert await (await resume(world, token)).is_playing(1)
+
+
+async def test_real_hosts_are_killed_as_a_match_is_saved_and_as_it_is_resumed(any_site):
     hosts = await any_site.cluster(3, GAME, "--lease", 1)
     urls, by_name = [host.url for host in hosts], {host.name: host for host in hosts}
     async with Client(urls, "run") as ann, Client(urls, "run") as bob:

@@ -30,8 +30,10 @@ def _saving(saves: Saves, outbox: WebhookOutbox | None, owned: OwnedRoom) -> Att
         if is_for_backend and len(contents) <= min(POSTED_BYTES_MAX, outbox.spare_bytes // 2):
             sealed = saves.seal(record, contents)
         posting = outbox.attach([save_webhook(room, record, sealed)])
+    changes = storing(record, contents, OUTGOING if sealed else CONTENTS)
 
     def on_stored() -> None:
+        saves.remember(owned, changes)
         room.last_messages = {s.seat: suspended(record.token(s.seat)) for s in record.seats}
         log.info("room saved", room=room.name, save=record.id, size=len(contents))
         if is_for_backend and not sealed:
@@ -39,5 +41,4 @@ def _saving(saves: Saves, outbox: WebhookOutbox | None, owned: OwnedRoom) -> Att
         if posting:
             posting.on_stored()
 
-    changes = storing(record, contents, OUTGOING if sealed else CONTENTS)
     return Attachment({**changes, **(posting.changes if posting else {})}, on_stored)

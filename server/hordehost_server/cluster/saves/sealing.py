@@ -6,15 +6,15 @@ import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
-
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from typing import TYPE_CHECKING, Self
 
 from hordehost_protocol.encoding import pack, unpack
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.stored import Format, reading, restored
 from hordehost_server.cluster.saves.records import SaveRecord
+
+if TYPE_CHECKING:  # It is loaded only if needed.
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 FORMAT = Format("sealed save")
 SEALED_BYTES_MAX = 256 * 2**20
@@ -36,6 +36,8 @@ class SealedSave:
 
     def open(self, keys: Sequence[str]) -> tuple[SaveRecord, bytes]:
         """Its record and contents. Nothing of them is decoded before a key has vouched for it."""
+        from cryptography.exceptions import InvalidTag
+
         for key in keys:
             with reading(FORMAT.what), suppress(InvalidTag):
                 plain = _cipher(key, self.id).decrypt(self.nonce, self.ciphertext, None)
@@ -53,6 +55,8 @@ class SealedSave:
             return restored(cls, FORMAT.upgrade(fields))
 
 
-def _cipher(key: str, save_id: str) -> AESGCM:
+def _cipher(key: str, save_id: str) -> "AESGCM":
     """Each save has a key of its own, which also binds it to its id."""
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
     return AESGCM(hmac.digest(key.encode(), f"seal {save_id}".encode(), "sha256"))

@@ -10,6 +10,8 @@ from hordehost_protocol.messages import Refused
 from hordehost_protocol.stored import FormatError, reading
 from hordehost_server.cluster.ages import Ages
 from hordehost_server.cluster.node import ClusterNode
+from hordehost_server.cluster.owned_rooms import OwnedRoom, removal
+from hordehost_server.cluster.records import ROOMS, Ownership
 from hordehost_server.cluster.saves import records
 from hordehost_server.cluster.saves.expiry import GROUPS, remove_expired, scheduling
 from hordehost_server.cluster.saves.records import SAVES, USED, SaveRecord, content_keys
@@ -17,6 +19,9 @@ from hordehost_server.cluster.saves.sealing import SealedSave
 from hordehost_server.replication.epochs import room_id_in
 from hordehost_server.room.seating import key_of
 from hordehost_server.store import Changes
+
+REMEMBERED_S = 60.0
+"""For how long a host can write a save again, should the store lose it."""
 
 
 def suspended(token: str | None = None) -> Refused:
@@ -36,6 +41,28 @@ class Saves:
         self._ages = Ages(node.store, GROUPS)
         secret = node.settings.save_secret
         self._keys = secret.get_secret_value().split() if secret else []
+        self._recent: dict[str, tuple[str, Changes]] = {}
+        """By id: the name of the room that was saved, and what closing it wrote."""
+        node.writer.rewriters.append(self._write_again)
+
+    def remember(self, owned: OwnedRoom, changes: Changes) -> None:
+        """The store has just taken this room's save."""
+        save_id, name = records.save_id_of(owned.ownership.id), owned.room.name
+        self._recent[save_id] = name, {**changes, **dict.fromkeys(owned.maps())}
+        asyncio.get_running_loop().call_later(REMEMBERED_S, self._recent.pop, save_id, None)
+
+    async def _write_again(self) -> None:
+        """The store lost writes. Players hold these saves' tokens, so their rooms stay closed."""
+        for save_id, (name, changes) in list(self._recent.items()):
+            stored = await self._store.read((ROOMS, name))
+            with suppress(FormatError):
+                found = Ownership.from_bytes(stored.value) if stored else None
+                if found and records.save_id_of(found.id) == save_id:
+                    if found.owner not in (None, self._writer.me.id):
+                        continue  # Another host has taken it over, and goes on with it.
+                    changes = changes | removal(name)
+            expect = {(SAVES, save_id): None, (ROOMS, name): stored.value if stored else None}
+            await self._writer.lease.write(changes, expect)
 
     async def record(self, save_id: str) -> SaveRecord | None:
         """Raises `FormatError` if this release cannot read it."""
