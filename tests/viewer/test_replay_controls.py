@@ -57,7 +57,8 @@ async def test_a_recording_can_be_paused_stepped_and_sought_both_ways(tab, tmp_p
 
 async def test_seeking_across_a_travel_shows_each_tick_on_its_own_map(tab, tmp_path):
     (tmp_path / "rules.py").write_text(TRAVELS_AT_2_S)
-    (scenario := tmp_path / "keep.yaml").write_text(KEEP.read_text().replace("keep.py", "rules.py"))
+    text = KEEP.read_text().replace("keep.py", "rules.py\nload_timeout: 0.5")
+    (scenario := tmp_path / "keep.yaml").write_text(text)
     done = hordehost("sim", scenario, "--seconds", 6, "--record", tmp_path / "a.replay")
     assert done.exit_code == 0, done.exception
 

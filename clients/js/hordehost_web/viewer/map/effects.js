@@ -39,6 +39,12 @@ const flash = (colour, radiusM) => (painter, x, y, metre, age) => {
   painter.use(colour, 0.6 * (1 - age)).disc(x, y, radiusM * metre);
 };
 
+/** Faint, since an aura repeats it over the fight. @param {number} radiusM @returns {Burst} */
+const blast = (radiusM) => (painter, x, y, metre, age) => {
+  painter.use("#ffd166", 0.18 * (1 - age)).disc(x, y, radiusM * metre);
+  painter.use("#ffd166", 0.9 * (1 - age), 3).ring(x, y, (0.7 + 0.3 * age) * radiusM * metre);
+};
+
 /** By a spawn's `effect`. A scenario's own gets a plain ripple. */
 const SPAWN_EFFECTS = new Map([
   ["smoke", scatter("#9aa7b8", 7, 0.35)],
@@ -86,7 +92,7 @@ export class Effects {
       if (spawn && spawn.telegraph !== "none") this.#appear(tick, spawn);
     });
     client.on("enemy_damaged", ({ tick, id }) => {
-      this.#burst(tick, 0.15, this.#enemy(id), flash("#fff", 0.5));
+      this.#burst(tick, 0.15, this.#enemy(id), flash("#fff", 0.3));
     });
     client.on("weak_point_hit", ({ tick, id }) => {
       this.#burst(tick, 0.3, this.#enemy(id), scatter(PALETTE.warning, 8, 0.08));
@@ -135,7 +141,7 @@ export class Effects {
       this.#burst(tick, 0.3, position, ripple(PALETTE.danger, 0.5, 1.1));
     });
     client.on("exploded", ({ tick, position, radius }) => {
-      this.#burst(tick, 0.35, position, flash("#ffd166", radius));
+      this.#burst(tick, 0.35, position, blast(radius));
     });
     client.on("projectile_ended", ({ tick, position }) => {
       this.#burst(tick, 0.2, position, ripple(PALETTE.text, 0.1, 0.6));

@@ -9,6 +9,8 @@ import { drawStatuses } from "./statuses.js";
 
 const RADIUS_MIN_PX = 2.5;
 const DETAIL_FROM_PX = 4;
+/** In a horde, only the large have health bars. */
+const [HORDE_FROM, LARGE_FROM_M] = [300, 0.7];
 /** @type {Record<string, string>} */
 const MODIFIERS = {
   fast: PALETTE.warning,
@@ -78,7 +80,7 @@ function drawBody(frame, shown, look, x, y, radius) {
 }
 
 /** @type {Pass} */
-function drawDetails(frame, shown, _look, x, y, radius) {
+function drawDetails(frame, shown, look, x, y, radius) {
   if (radius < DETAIL_FROM_PX || shown.state === "dead") return;
   const { painter, layers, scenario } = frame;
   const { spawn, shield, slowed, burning, statuses } = shown.enemy;
@@ -91,8 +93,14 @@ function drawDetails(frame, shown, _look, x, y, radius) {
   if (slowed) painter.use("#60a5fa", 1, 2).ring(x, y, 0.55 * radius);
   if (burning) painter.use("#fff3b0").disc(x, y, 0.35 * radius);
   if (statuses.size) drawStatuses(frame, statuses, x, y, radius, false);
+  const isNotable = frame.scene.enemies.length < HORDE_FROM || look.radiusM >= LARGE_FROM_M;
   const isHurt = shown.health < spawn.health;
-  if (isHurt && layers.has("health") && scenario.posts[spawn.spawner]?.health_bars !== false) {
+  if (
+    isHurt &&
+    isNotable &&
+    layers.has("health") &&
+    scenario.posts[spawn.spawner]?.health_bars !== false
+  ) {
     painter.context.globalAlpha = 1;
     painter.bar(x, y - 1.25 * radius - 7, Math.max(12, 2 * radius), shown.health / spawn.health);
   }
@@ -106,10 +114,14 @@ function entered({ scene, scenario }, spawn) {
   return clamped((scene.tick - (spawn.tick ?? 0)) / scenario.tick_rate / spawn.duration);
 }
 
-/** What warns of a blow or an arrival, on the ground under everyone. @param {RenderFrame} frame */
+/** Over the enemies, since a horde would hide them. @param {RenderFrame} frame */
+export function drawTelegraphs(frame) {
+  for (const mark of frame.room.telegraphs.values()) drawTelegraph(frame, mark);
+}
+
+/** What warns of an arrival, on the ground under everyone. @param {RenderFrame} frame */
 export function drawWarnings(frame) {
   const { painter, camera, scene, room, scenario } = frame;
-  for (const mark of room.telegraphs.values()) drawTelegraph(frame, mark);
   for (const { state, enemy } of scene.enemies) {
     if (state === "entering" && enemy.spawn.telegraph !== "none") {
       const radiusM = (0.4 + entered(frame, enemy.spawn)) * 0.7 * scenario.kinds[enemy.kind].size;

@@ -29,6 +29,7 @@ const COLOURS = [
 const FACINGS = 32;
 const SHEET_COLUMNS = 8;
 const RADIUS_MAX_PX = 64;
+const [RIM_PX, RIM_FROM_PX] = [1.5, 6];
 
 /** @param {Scenario["kinds"][string]} kind */
 function shapeOf(kind) {
@@ -84,22 +85,36 @@ export class Look {
     const canvas = new OffscreenCanvas(cell * SHEET_COLUMNS, (cell * FACINGS) / SHEET_COLUMNS);
     const context = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
     const outline = new Path2D(this.shape);
-    context.fillStyle = this.colour;
-    context.strokeStyle = PALETTE.void;
     context.lineJoin = "round";
-    context.lineWidth = 0.24;
     for (let facing = 0; facing < FACINGS; facing++) {
       const [column, row] = [facing % SHEET_COLUMNS, Math.floor(facing / SHEET_COLUMNS)];
       context.setTransform(radius, 0, 0, radius, (column + 0.5) * cell, (row + 0.5) * cell);
       context.rotate((facing / FACINGS) * TURN);
-      context.stroke(outline);
-      context.fill(outline);
+      this.#drawShape(context, outline, radius);
     }
     this.#offscreen?.close();
     this.#radiusPx = radius;
     this.#cellPx = cell;
     this.#offscreen = canvas.transferToImageBitmap();
     return this.#offscreen;
+  }
+
+  /**
+   * A bright rim round a dark body, so that a screen full of them does not outshine all else.
+   * @param {OffscreenCanvasRenderingContext2D} context @param {Path2D} outline @param {number} radius
+   */
+  #drawShape(context, outline, radius) {
+    context.fillStyle = context.strokeStyle = PALETTE.void;
+    context.lineWidth = 0.24;
+    context.stroke(outline);
+    context.fill(outline);
+    context.scale(0.88, 0.88);
+    context.fillStyle = context.strokeStyle = this.colour;
+    context.globalAlpha = radius < RIM_FROM_PX ? 1 : 0.45;
+    context.fill(outline);
+    context.globalAlpha = 1;
+    context.lineWidth = RIM_PX / radius;
+    context.stroke(outline);
   }
 }
 

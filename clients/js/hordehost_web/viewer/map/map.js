@@ -1,7 +1,7 @@
 // The canvas: one picture of the room for each frame of the display.
 
 import { Camera } from "./camera.js";
-import { drawEnemies, drawWarnings, radiusOf } from "./enemies.js";
+import { drawEnemies, drawTelegraphs, drawWarnings, radiusOf } from "./enemies.js";
 import { drawGrabs } from "./grabs.js";
 import { drawGuides, drawPrompts } from "./guides.js";
 import { drawMarkers } from "./markers.js";
@@ -35,7 +35,7 @@ export const LAYERS = ["mesh", "zones", "paths", "spawn points", "health", "effe
 /** These help whoever makes a game, and would only distract its players. */
 const MAKERS_LAYERS = ["mesh", "zones", "paths", "spawn points"];
 const PICK_PX = 14;
-const PLAYING_SPAN_M = 32;
+const PLAYING_SPAN_M = 36;
 const LEGIBLE_SCALE = 6;
 
 export class MapView {
@@ -157,8 +157,9 @@ export class MapView {
     drawPrompts(frame, controls);
     drawSenses(frame);
     drawWarnings(frame);
-    drawGrabs(frame);
     drawEnemies(frame);
+    drawTelegraphs(frame);
+    drawGrabs(frame);
     if (layers.has("effects")) effects.draw(frame);
     drawProjectiles(frame);
     drawPlayers(frame);

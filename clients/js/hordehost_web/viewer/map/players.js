@@ -15,7 +15,8 @@ export function drawPlayers(frame) {
     const [x, y] = [camera.screenX(player.x), camera.screenY(player.z)];
     const colour = seatColour(player.seat);
     const isOwn = player.seat === frame.seat;
-    if (isOwn) painter.use(colour, 0.16).disc(x, y, 1.9 * radius);
+    painter.use(PALETTE.void, 0.7).disc(x, y, 1.35 * radius);
+    if (isOwn) painter.use(colour, 0.2).disc(x, y, 1.9 * radius);
     if (player.state === "alive") {
       painter.use(colour, 1, 0.45 * radius).line([x, y], toward(x, y, player.facing, 1.6 * radius));
       painter.disc(x, y, radius);

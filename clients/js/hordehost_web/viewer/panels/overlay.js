@@ -92,7 +92,8 @@ function inspector({ client }, { subject }) {
 
 /** The one thing that matters most just now, if any does. @param {Session} session */
 function banner(session) {
-  const { room, status } = session.client;
+  const { room, status, me } = session.client;
+  const holder = me?.grab && room.enemies.get(me.grab.id);
   const round = room.travel.phase === "playing" ? room.latest("round_changed") : undefined;
   const alert = room.every("clock_changed").find((clock) => clock.alert)?.alert;
   const [text, level] =
@@ -106,6 +107,8 @@ function banner(session) {
       ],
       [round?.outcome === "victory" && `Victory · ${count(round.killed)} killed`, "good"],
       [round?.outcome === "defeat" && `Defeat · ${spaced(round.reason ?? "")}`, "danger"],
+      [holder && `The ${spaced(holder.kind)} has you`, "danger"],
+      [me?.state === "downed" && "You are down", "danger"],
       [alert, "danger"],
     ].find(([text]) => text) ?? [];
   return text && h("div", { id: "banner", class: level, role: "status" }, text);

@@ -15,16 +15,22 @@ export class EventLog {
   /** Players who have left are gone from the replica. @type {Map<number, string>} */
   #names = new Map();
 
-  /** @param {Client} client */
-  constructor(client) {
+  /**
+   * @param {Client} client
+   * @param {() => boolean} hasInterface A game with one has better words than its raw events.
+   */
+  constructor(client, hasInterface) {
     client.on("event", (event) => {
       if (event.event === "player_joined") this.#names.set(event.seat, event.name);
       const text = this.#describe(event);
       if (text) this.add(text);
     });
-    client.on("notice", ({ name, data }) => {
-      if (name !== NOTICE) this.add(`${spaced(name)} ${pairs(data ?? {})}`);
-    });
+    /** @param {{ name: string, data: any }} sent */
+    const addRaw = ({ name, data }) => {
+      if (name !== NOTICE && !hasInterface()) this.add(`${spaced(name)} ${pairs(data ?? {})}`);
+    };
+    client.on("notice", addRaw);
+    client.on("event", (event) => event.event === "custom" && addRaw(event));
     client.on("snapshot", () => {
       if (client.scenario.replay) this.#lines = [];
       for (const { seat, name } of client.room.players.values()) this.#names.set(seat, name);
@@ -97,8 +103,6 @@ export class EventLog {
         return `${event.door} was broken`;
       case "door_changed":
         return `${event.door} ${event.open ? "opened" : "shut"}`;
-      case "custom":
-        return event.name === NOTICE ? "" : `${spaced(event.name)} ${pairs(event.data)}`;
     }
   }
 }

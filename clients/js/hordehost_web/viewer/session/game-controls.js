@@ -14,8 +14,6 @@ const codeOf = ({ key = "" }) => (/\d/.test(key) ? `Digit${key}` : `Key${key}`);
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 
 export class GameControls {
-  /** Whether the rules have described an interface. It stays true, so the page does not jump. */
-  isDescribed = false;
   /** For each key, the nearest prompt that the player is at. @type {Element[]} */
   prompts = [];
   /** The action whose preview shows. @type {Element | null} */
@@ -30,6 +28,7 @@ export class GameControls {
   /** The prompt whose key is held. @type {{ name: string, code: string, dueMs: number } | null} */
   #repeating = null;
   #isPicking = false;
+  #wasDescribed = false;
 
   /** @param {Client} client @param {Notices} notices */
   constructor(client, notices) {
@@ -45,8 +44,13 @@ export class GameControls {
 
   get elements() {
     this.#elements ??= new Elements(this.#client.room, this.#client.seat);
-    this.isDescribed ||= !this.#elements.isEmpty;
     return this.#elements;
+  }
+
+  /** Whether the rules have described an interface. It stays true, so the page does not jump. */
+  get isDescribed() {
+    this.#wasDescribed ||= !this.elements.isEmpty;
+    return this.#wasDescribed;
   }
 
   /** The one that the player is asked to make. @returns {Element | undefined} */

@@ -29,7 +29,7 @@ export class Session {
   constructor(client) {
     this.client = client;
     this.effects = new Effects(this.client);
-    this.log = new EventLog(this.client);
+    this.log = new EventLog(this.client, () => this.controls.isDescribed);
     this.notices = new Notices(this.client);
     this.controls = new GameControls(this.client, this.notices);
     this.requestForms = new RequestForms(this.client, this.request, this.log);
