@@ -14,6 +14,7 @@ from tests.js.node import NodeBot, install, read_events
 from tests.js.test_hosts import BUSY, python_bots
 from tests.rig.processes import until
 from tests.travel.conftest import CAMPAIGN
+from tests.viewer.browser import KEEP
 
 SECRET = "0123456789abcdef" * 4
 COUNTER = """
@@ -104,7 +105,7 @@ async def test_the_rules_that_need_a_host_hold(site, tmp_path, checks):
 
 
 async def test_a_run_travels_has_options_and_is_saved(site, checks):
-    await check_all(checks, "Runs", (await site.host(CAMPAIGN, "--lease", 10)).url)
+    await check_all(checks, "Runs", (await site.host(CAMPAIGN, KEEP, "--lease", 10)).url)
 
 
 async def check_all(checks, name, *args):

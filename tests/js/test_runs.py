@@ -8,12 +8,13 @@ from hordehost_client import Client
 from tests.js.node import script
 from tests.rig.processes import Site, until
 from tests.travel.conftest import CAMPAIGN
+from tests.viewer.browser import KEEP
 
 
 @pytest.fixture(scope="module")
 def campaign(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("campaign")) as site:
-        yield asyncio.run(site.host(CAMPAIGN, "--lease", 10))
+        yield asyncio.run(site.host(CAMPAIGN, KEEP, "--lease", 10))
 
 
 async def test_a_player_loads_through_a_hand_off_and_is_then_predicted_on_the_new_map(site):
@@ -103,4 +104,37 @@ async def test_a_room_has_the_options_that_it_was_opened_with(campaign):
         "hard",
         "bad_options",
         "wrong_options",
+    ]
+
+
+@pytest.mark.parametrize("format", ["msgpack", "json"])
+async def test_each_player_gets_their_own_seat_back_from_a_save(campaign, format):
+    body = """
+        const room = `${url}/rooms/${format}`;
+        const ann = await new Client(room, { scenario: "keep", format }).connect();
+        const bot = await new Client(room, { bot: true, format }).connect();
+        const heard = bot.next("saved");
+        await ann.request("heal");
+        const bots = [0, 1].map((seat) => ann.room.isBot(seat));
+        ann.request("save").catch(() => {});
+        const ending = await ann.closed;
+
+        const lobby = new Lobby(url, { format });
+        const second = await lobby.resume(await heard);
+        await second.next("paused");
+        const alone = [second.seat, second.gathering.waiting, second.ready];
+        const [first] = await Promise.all([
+            lobby.resume(ending.save),
+            second.next("frame", () => second.me.state === "alive" && second.ready),
+        ]);
+        const together = [first.seat, first.me.props.get("medkits"), second.gathering];
+        await Promise.all([first.leave(), second.leave()]);
+        return [bots, ending.name, alone, together];
+    """
+
+    assert await script(body, url=campaign.url, format=format) == [
+        [False, True],
+        "Suspended",
+        [1, [0], False],
+        [0, 1, None],
     ]

@@ -3,11 +3,14 @@
 import re
 import shutil
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from playwright.async_api import async_playwright, expect
 
 from tests.rig.processes import COMMAND, START_TIMEOUT_S, Child, until
 
+KEEP = Path(__file__).with_name("keep.yaml")
+"""A game with an interface, options, a second level and saves."""
 PATIENCE_MS = 30_000
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

@@ -1,16 +1,14 @@
 """A game's own interface and its travel, in a real browser."""
 
 import asyncio
-from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
 
-from hordehost_client import Client, FindRoom
+from hordehost_client import Client, FindRoom, ResumeSave
 from tests.rig.processes import Site, until
+from tests.viewer.browser import KEEP
 from tests.viewer.keep import HOSTILE
-
-KEEP = Path(__file__).with_name("keep.yaml")
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +89,22 @@ async def test_a_new_room_has_the_options_that_the_player_chose(tab, keep):
 
     async with Client(keep.url, FindRoom(code)) as other:
         assert other.replica.options == {"difficulty": "hard", "lives": 7, "storm": True}
+
+
+async def test_a_save_outlasts_the_page_and_is_resumed_with_a_bot(tab, keep):
+    await play(tab, keep, "saved")
+    async with Client(keep.url, "saved", name="Bo", bot=True) as bot:
+        await tab.shows("#team", "Bobot")
+        await tab.page.keyboard.press("h")
+        await tab.page.keyboard.press("p")
+        await tab.shows("#saves", "keep · Ann")
+        await until(lambda: bot.save)
+
+    await tab.page.reload()
+    await tab.press("Resume")
+    await tab.shows("#loading", "Waiting for Bo")
+    async with Client(keep.url, ResumeSave(bot.save)):
+        await expect(tab.page.locator("#loading")).to_have_count(0)
+        await tab.shows("#belt", "Medkit×1")  # noqa: RUF001
+        await tab.page.keyboard.press("p")
+        await expect(tab.page.get_by_role("button", name="Resume")).to_have_count(1)

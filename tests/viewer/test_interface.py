@@ -2,15 +2,13 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 from hordehost_director.rules import Card, ui
 from hordehost_director.testing import Refusal, Room
 from tests.recipes.recipe import DOCS, blocks
-
-KEEP = Path(__file__).with_name("keep.yaml")
+from tests.viewer.browser import KEEP
 
 
 @pytest.fixture

@@ -1,12 +1,10 @@
 """A recording in a real browser."""
 
 import re
-from pathlib import Path
 
 from tests.replay.test_files import hordehost
-from tests.viewer.browser import command
+from tests.viewer.browser import KEEP, command
 
-KEEP = Path(__file__).with_name("keep.yaml")
 TRAVELS_AT_2_S = """
 from dataclasses import dataclass
 

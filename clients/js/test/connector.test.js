@@ -60,6 +60,26 @@ test("a paused host is given three seconds", async (t) => {
   assert.equal(hostsTried(net), "a b");
 });
 
+test("a host that waits for the party of a save is not left", async (t) => {
+  const net = network(t);
+  const client = await net.playing();
+
+  for (let time = 0; time < 20; time++) {
+    await net.last.say({ type: "paused", reason: "", waiting: [1], seconds: 30 });
+    await net.wait(500);
+  }
+
+  assert.deepEqual([client.gathering.waiting, hostsTried(net)], [[1], "a"]);
+});
+
+test("a hello leaves out the fields that an older host would refuse", async (t) => {
+  const net = network(t);
+  await net.playing();
+
+  const [hello] = net.last.heard("hello");
+  assert.deepEqual(Object.keys(hello), ["type", "name", "scenario", "nonce"]);
+});
+
 test("a hand-off uses the socket that was prepared for it", async (t) => {
   const net = network(t);
   const client = await net.playing();

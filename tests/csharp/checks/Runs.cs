@@ -4,7 +4,7 @@ using Hordehost;
 using static Live;
 using static Program;
 
-/// <summary>Against a real host of the campaign in tests/travel.</summary>
+/// <summary>Against a real host of the campaign in tests/travel, and of the keep in tests/viewer.</summary>
 internal static class Runs
 {
     public static void The_room_waits_for_a_level_that_loads_across_a_cut(string url)
@@ -37,6 +37,26 @@ internal static class Runs
         var fan = Joined(new Client(url + "/rooms/travel", new ClientOptions { Spectate = true }));
         Same("street street cellar cellar", string.Join(" ", levels));
         Same($"{client.MeshUrl} False", $"{fan.MeshUrl} {fan.MeshUrl == firstMesh}");
+    }
+
+    public static void Each_player_gets_their_own_seat_back_from_a_save(string url)
+    {
+        var ann = Joined(new Client(url + "/rooms/saved", new ClientOptions { Scenario = "keep" }));
+        var bot = Joined(new Client(url + "/rooms/saved", new ClientOptions { Bot = true }));
+        string heard = null;
+        bot.Saved += save => heard = save;
+        Until(ann, () => ann.Room.IsBot(1) && !ann.Room.IsBot(0));
+        ann.Request("heal");
+        ann.Request("save");
+        Same("suspended suspended", $"{Refusal(ann)} {Refusal(bot)}");
+
+        var second = new Lobby(url).Resume(heard);
+        Until(second, () => second.Gathering != null);
+        Same("1 0 False", $"{second.Seat} {string.Join(",", second.Gathering.Value.Waiting)} {second.Ready}");
+        var first = Joined(new Lobby(url).Resume(ann.Save));
+        Until(second, () => second.Ready && second.Gathering == null);
+        Same("0 1", $"{first.Seat} {first.Me.Props["medkits"]}");
+        Same("unknown_save", Refusal(new Lobby(url).Resume("save_nothing_of_the_kind")));
     }
 
     public static void A_room_has_the_options_that_it_was_opened_with(string url)

@@ -62,6 +62,10 @@ namespace Hordehost
             return shot.Position + shot.Velocity * seconds - new Vec3(0, shot.Gravity * seconds * seconds / 2, 0);
         }
 
+        /// <summary>Whether a bot plays a seat, even as a stand-in.</summary>
+        public bool IsBot(int seat) =>
+            Latest.Bots is BotsChangedEvent bots && (bots.Teammates.Contains(seat) || bots.StandIns.Contains(seat) || bots.Clients.Contains(seat));
+
         internal int WaveOf(string spawner) => Latest.Spawner.TryGetValue(spawner, out var latest) ? latest.Wave : 0;
 
         internal void Adopt(Value scenario)

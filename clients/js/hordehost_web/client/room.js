@@ -145,6 +145,15 @@ export class Room {
     return phase !== "playing" || waiting.includes(seat);
   }
 
+  /**
+   * Whether a bot plays a seat, even as a stand-in.
+   * @param {number} seat
+   */
+  isBot(seat) {
+    const { teammates = [], stand_ins = [], clients = [] } = this.latest("bots_changed") ?? {};
+    return [...teammates, ...stand_ins, ...clients].includes(seat);
+  }
+
   /** @param {Scenario} scenario That of a `welcome`. */
   welcome(scenario) {
     this.#welcomed = scenario;

@@ -107,6 +107,7 @@ function member({ client }, map, { seat, name, state, health, props, grab }, det
   const isFollowed = map.subject?.seat === seat;
   const tags = [
     seat === client.seat && "you",
+    room.isBot(seat) && "bot",
     detailed && seat === room.leader && "leader",
     room.latest("lobby_changed")?.ready.includes(seat) && "ready",
     state !== "alive" && state,
