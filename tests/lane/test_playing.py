@@ -1,6 +1,7 @@
 """Real hosts and clients on a seeded line with a 150 ms round trip and 15 ms of jitter."""
 
 import asyncio
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hordehost_protocol.lane import packets
 from hordehost_protocol.lane.host import SPENT
 from hordehost_server.replication.subscriber import BUDGET_BYTES
 from hordehost_server.telemetry.counters import COUNTERS
+from hordehost_tools.bots.pool import BotPlan, BotPool
 from tests.rig.audit import faults, replayed
 from tests.rig.network import Network
 from tests.rig.processes import until
@@ -65,9 +67,11 @@ async def test_play_goes_on_at_20_percent_loss_on_one_connection(world):
     player = await on_a_lane(world)
     network.up.loss = network.down.loss = 0.2
 
+    tick = player.client.replica.tick
+
     gaps = await gaps_ms(player, 60)
 
-    assert len(gaps) > 1180 and np.percentile(gaps, 99) < 250
+    assert player.client.replica.tick > tick + 1180 and np.percentile(gaps, 99) < 250
     assert player.notices == []
     await assert_nothing_was_lost(world)
 
@@ -265,3 +269,21 @@ async def test_a_connection_is_replaced_before_its_counters_run_out(world):
 def test_an_unknown_transport_is_refused():
     with pytest.raises(ClientError, match="'auto' or 'websocket'"):
         Client("ws://127.0.0.1:7420", "den", transport="udp")
+
+
+@pytest.mark.parametrize(("transport", "on_lanes"), [("auto", 2), ("websocket", 0)])
+def test_bots_say_how_many_had_lanes_and_how_far_apart_frames_came(transport, on_lanes):
+    async def story(world):
+        Network(world)
+        node = await world.host("a")
+        pool = BotPool(BotPlan([node.url], ["den"], 2, fight=False, transport=transport))
+        now = asyncio.get_running_loop().time
+        with mock.patch("hordehost_tools.bots.pool.time", perf_counter=now, monotonic=now):
+            await pool.run(lambda: pool.seconds > 10)
+        return pool.summary()
+
+    summary = simulate(story)
+
+    gaps_ms = summary["frame_gap_ms"]
+    assert summary["datagram_clients"] == on_lanes
+    assert 45 < gaps_ms["p50"] < 55 < 70 < gaps_ms["p99"] <= gaps_ms["max"]

@@ -5,13 +5,15 @@ import gc
 import json
 import ssl
 import time
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 from weakref import WeakValueDictionary
 
 from hordehost_client import Client, ClientError, FindRoom
@@ -46,6 +48,7 @@ class BotPlan:
     skill: str = DEFAULT_SKILL
     code: str | None = None
     """Of the only room, if the lobby opened it."""
+    transport: Literal["auto", "websocket"] = "auto"
 
 
 def prepare_process() -> None:
@@ -73,12 +76,21 @@ def _terrain_key(scenario: Mapping[str, Any]) -> str:
     return repr([scenario[field] for field in ("mesh", "doors", "holes")])
 
 
+def _percentiles(gaps_ms: Counter[int]) -> dict[str, int]:
+    values = sorted(gaps_ms) or [0]
+    totals = list(accumulate(gaps_ms[value] for value in values))
+    shares = {"p50": 0.5, "p99": 0.99, "max": 1.0}
+    return {name: values[bisect_left(totals, share * totals[-1])] for name, share in shares.items()}
+
+
 class Bot:
     def __init__(self, client: Client, number: int, log: IO[str] | None) -> None:
         self.client, self.number = client, number
         self.error: str | None = None
         self.joined = False
         self.max_pause_s = 0.0
+        self.gaps_ms: Counter[int] = Counter()
+        """How often the time between two frames was each of these."""
         self.migration_pauses_s: list[float] = []
         self.connection_events: Counter[str] = Counter()
         self._frame_at: float | None = None
@@ -99,6 +111,8 @@ class Bot:
         now = time.perf_counter()
         pause_s, self._frame_at = now - (self._frame_at or now), now
         self.max_pause_s = max(self.max_pause_s, pause_s)
+        if pause_s:
+            self.gaps_ms[round(1000 * pause_s)] += 1
         if self._migrated:
             self._migrated = False
             self.migration_pauses_s.append(pause_s)
@@ -114,7 +128,7 @@ class BotPool:
         self._fetching, self._joining = asyncio.Lock(), asyncio.Semaphore(JOINING_AT_ONCE)
         self._files = ExitStack()
         self._began = self._ended = 0.0
-        self._bytes_before = 0
+        self._bytes_before = self._datagram_clients = 0
         self._options = _tls_options(plan)
         for index, room in enumerate(plan.rooms):
             # Each room's bots start at another address, and know them all.
@@ -134,6 +148,7 @@ class BotPool:
             "scenario": plan.scenario,
             "ticket": ticket,
             "bot": True,
+            "transport": plan.transport,
         }
         return Client(urls, wanted, **own, **self._options)
 
@@ -159,16 +174,23 @@ class BotPool:
             try:
                 while not is_over() and not all(task.done() for task in playing):
                     if not self._began and all(bot.joined or bot.error for bot in self.bots):
-                        self._began, self._bytes_before = time.monotonic(), self._bytes()
+                        self._begin()
                     await asyncio.sleep(0.05)
             finally:
                 self._ended = time.monotonic()
+                self._datagram_clients = sum(b.client.transport == "datagram" for b in self.bots)
                 for task in playing:
                     task.cancel()
                 await asyncio.gather(*(bot.client.close() for bot in self.bots))
             for task in playing:
                 if not task.cancelled():
                     task.result()
+
+    def _begin(self) -> None:
+        """All are in, so rates and gaps count from now."""
+        self._began, self._bytes_before = time.monotonic(), self._bytes()
+        for bot in self.bots:
+            bot.gaps_ms.clear()
 
     async def _play(self, bot: Bot) -> None:
         client = bot.client
@@ -225,11 +247,15 @@ class BotPool:
         errors = Counter(bot.error for bot in bots if bot.error)
         if connection_events["events_lost"]:
             errors["events were lost"] = connection_events["events_lost"]
+        gaps_ms = Counter[int]()
+        for bot in bots:
+            gaps_ms.update(bot.gaps_ms)
         received = self._bytes() - self._bytes_before if self._began else 0
         # Events are counted from one bot in each room, since all get the same ones.
         events = sum((bot.client.event_counts for bot in bots if bot.number == 0), Counter[str]())
         return {
             "clients": joined,
+            "datagram_clients": self._datagram_clients,
             "rooms": len(self.plan.rooms),
             "seconds": round(self.seconds, 1),
             "digests": sum(bot.client.digests for bot in bots),
@@ -238,6 +264,7 @@ class BotPool:
             "reconnects": connection_events["disconnected"],
             "rewinds": connection_events["rewound"],
             "max_pause_ms": round(1000 * max(bot.max_pause_s for bot in bots), 1),
+            "frame_gap_ms": _percentiles(gaps_ms),
             "bytes_per_s_per_client": round(received / max(self.seconds * joined, 1e-9)),
             "spawned": events["spawned"],
             "killed": events["enemy_died"],

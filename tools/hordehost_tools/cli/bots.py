@@ -19,6 +19,11 @@ class BotMode(StrEnum):
     IDLE = "idle"
 
 
+class Transport(StrEnum):
+    AUTO = "auto"
+    WEBSOCKET = "websocket"
+
+
 def bots(
     urls: Annotated[
         list[str], typer.Argument(metavar="URL", help="Hosts, such as ws://127.0.0.1:7420.")
@@ -36,6 +41,9 @@ def bots(
     code: Annotated[str | None, Option(help="Join the lobby's room that has this code.")] = None,
     scenario: Annotated[str | None, Option(help="Default: the host's first.")] = None,
     mode: Annotated[BotMode, Option("--bots", help="Idle bots only watch.")] = BotMode.FIGHT,
+    transport: Annotated[
+        Transport, Option(help="With auto, bots move to datagrams if those pass.")
+    ] = Transport.AUTO,
     ca: Annotated[
         Path | None, Option("--ca", metavar="PATH", help="Trust these PEM certificates for wss://.")
     ] = None,
@@ -63,9 +71,8 @@ def bots(
     names = [stem] if given and rooms == 1 else [f"{stem}-{n + 1}" for n in range(rooms)]
     key = signing_key(config, ticket_secret_file, private_key)
     fight = mode is BotMode.FIGHT
-    plan = BotPlan(
-        tuple(hosts), names, players, scenario, fight, events, key=key, ca_file=ca, code=code
-    )
+    how: dict[str, Any] = {"key": key, "ca_file": ca, "code": code, "transport": transport.value}
+    plan = BotPlan(tuple(hosts), names, players, scenario, fight, events, **how)
 
     async def run() -> dict[str, Any]:
         prepare_process()
