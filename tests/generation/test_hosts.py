@@ -5,6 +5,7 @@ import gc
 import hashlib
 import itertools
 import weakref
+from unittest import mock
 
 import psutil
 import pytest
@@ -75,6 +76,20 @@ async def test_the_map_that_a_room_has_left_leaves_the_store_and_memory(world):
 
 
 @simulated
+async def test_a_host_builds_a_rooms_map_once_for_a_hand_off(world):
+    first, second = [await world.host(name, [game()]) for name in "ab"]
+    player = await world.player("run", first)
+    await arrival(player.client, "field", 1)
+    worker = second.host.map_worker
+
+    with mock.patch.object(worker, "load", wraps=worker.load) as load:
+        await first.migrate("run")
+        await until(lambda: world.owners("run") == ["b"])
+
+    assert load.call_count == 1 and await player.is_playing()
+
+
+@simulated
 async def test_a_generator_that_fails_costs_only_its_own_room(world):
     await world.host("a", [game()])
     unlucky, other = await world.player("unlucky"), await world.player("other")
@@ -95,8 +110,9 @@ async def test_a_room_outlives_a_hand_off_and_a_kill_while_its_maps_are_generate
         await arrival(client, "field", 1)
         assert client.host == first.name
 
-        await client.request("go", level="field", pause=3)
-        await site.rooms("migrate", "run")
+        await client.request("go", level="field", pause=2)
+        async with site.admin() as admin:
+            await admin.call_room("run", "/migrate", {"to": None})
         await until(lambda: client.host == second.name)
         assert client.replica.visit == 1
         await arrival(client, "field", 2)

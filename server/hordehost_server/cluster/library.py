@@ -25,6 +25,8 @@ from hordehost_world.nav import NavMesh
 
 LARGE_BYTES = 96 << 10
 """A scenario with 1,500 polygons. Building a larger one in this process would make ticks late."""
+RECENT_S = 10.0
+"""A host loads a room before it accepts it, and must not build its map again in the hand-off."""
 LAST_UPLOAD: Key = ("library", "upload")
 """Changes with each upload, so that a clean-up that began before it does nothing."""
 
@@ -40,6 +42,7 @@ class Library:
             raise UserError("two scenarios have the same name; give each its own `name`")
         self._by_hash = {compiled.hash: compiled for compiled in own}
         self._loading = asyncio.Lock()
+        self._recent: dict[tuple[str, bytes], CompiledScenario] = {}
 
     def offer(self, compiled: CompiledScenario) -> None:
         """Open new rooms with this, in place of any scenario of its name."""
@@ -84,9 +87,12 @@ class Library:
 
     async def level(self, root: CompiledScenario, bundle: bytes) -> CompiledScenario:
         """A level that was generated for a room of this scenario."""
-        with reading("stored map"):
-            data, mesh = unpack(bundle)
-            return await self._worker.load(data, mesh, root.rules)
+        if (level := self._recent.get(key := (root.hash, bundle))) is None:
+            with reading("stored map"):
+                data, mesh = unpack(bundle)
+            level = self._recent[key] = await self._worker.load(data, mesh, root.rules)
+            asyncio.get_running_loop().call_later(RECENT_S, self._recent.pop, key, None)
+        return level
 
     async def _read(self, key: Key) -> bytes:
         if (stored := await self._store.read(key)) is None:
