@@ -6,9 +6,7 @@ from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.enemies import Alert, Enemy, Release
 from hordehost_director.scripting.figures import Figures
 from hordehost_director.scripting.game import Game
-from hordehost_director.scripting.interface import Card as Card
-from hordehost_director.scripting.interface import Interface as Interface
-from hordehost_director.scripting.interface import ui as ui
+from hordehost_director.scripting.interface import Card, Interface, ui
 from hordehost_director.scripting.layouts import Connector, Layout, PlacedPiece
 from hordehost_director.scripting.objects import GameObject
 from hordehost_director.scripting.players import Player
@@ -20,6 +18,7 @@ from hordehost_director.scripting.spawners import Spawner, Wave
 __all__ = [
     "Actor",
     "Alert",
+    "Card",
     "Connector",
     "Dice",
     "Enemy",
@@ -27,6 +26,7 @@ __all__ = [
     "Game",
     "GameObject",
     "Hit",
+    "Interface",
     "Layout",
     "PlacedPiece",
     "Player",
@@ -40,4 +40,5 @@ __all__ = [
     "Status",
     "Vec",
     "Wave",
+    "ui",
 ]

@@ -100,7 +100,7 @@ async def run_demo(options: DemoOptions, quiet: bool) -> dict[str, Any]:
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, stop.set)
         if not (bots := min(options.bots_for(players), players.seats)):
             address = f"{viewer}?room={ROOM}", "bold underline"
-            terminal.print(Text.assemble("Play at ", address, ". Bots fill the empty seats."))
+            terminal.print(Text.assemble("Bots fill the empty seats. Play at ", address))
             await stop.wait()
             return {}
         pool = BotPool(BotPlan(hosts.urls, [ROOM], bots, skill=options.skill))
