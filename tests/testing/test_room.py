@@ -90,7 +90,7 @@ def test_a_test_has_no_limit_of_steps_but_its_hooks_do(open_room):
 @pytest.mark.parametrize("seed", [1, 2])
 def test_looking_and_moving_change_nothing(repository, seed):
     def play(meddle):
-        overrides = {"players.solid": True}
+        overrides = {"players.solid": True, "players.bots": {"fill": 3}}
         room = Room(repository / "examples/salvage/scenario.yaml", seed=seed, overrides=overrides)
         for player in room.join_many(2):
             player.aim_at("West")
@@ -226,6 +226,34 @@ def test_players_load_a_level_at_once_unless_they_are_told_not_to(open_room):
     bob.loads = True
     ann.walk_to((91, 0, 91))
     assert room.game.phase == "playing"
+
+
+def test_a_bot_fights_by_itself_and_follows_orders_in_each_level(open_room):
+    room = open_room(levels={"cave": {"map": {"outline": box(90, 90, 110, 110)}}})
+    bot = room.join("Bot", bot=True)
+    spawn(room)
+    assert room.until("enemy_died", within=5)["by"] == bot.seat
+
+    room.game.travel("cave")
+    room.until("travel_changed", phase="playing")
+    bot.drive((92, 0, 92))
+    room.move()
+    room.until(lambda: bot.position.distance_to((92, 0, 92)) < 1.5, within=5)
+    with pytest.raises(AssertionError, match="Bot is a bot"):
+        bot.hold(fire=True)
+
+
+def test_a_teammate_that_a_test_adds_plays_through_a_move_and_gives_up_its_seat(open_room):
+    room = open_room(players={"seats": 2})
+    room.join("Ann")
+    teammate, enemy = room.game.add_bot("Bot"), spawn(room)
+
+    room.move()
+    room.until(lambda: not enemy.alive, within=5)
+    assert teammate.score.kills == 1
+
+    assert room.join("Bob").seat == teammate.seat
+    assert [player.name for player in room.game.players] == ["Ann", "Bob"]
 
 
 def test_a_suspended_room_stands_still_until_it_is_resumed(open_room):

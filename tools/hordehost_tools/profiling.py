@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from hordehost_director.directors.registry import DIRECTOR_TYPES
+from hordehost_director.loading.generated import Template
 from hordehost_director.match import Match
+from hordehost_director.scripting import travel
 from hordehost_director.scripting.registry import Rules
 from hordehost_director.scripting.runtime import Runtime
 from hordehost_director.spawning.pipeline import Pipeline
@@ -36,7 +38,7 @@ _Namer = Callable[..., str]
 _DIRECTORS = {
     cls for each in DIRECTOR_TYPES.values() for cls in each.director.__mro__ if "run" in vars(cls)
 }
-_TIMED: list[tuple[str, str | _Namer, type, tuple[str, ...]]] = [
+_TIMED: list[tuple[str, str | _Namer, object, tuple[str, ...]]] = [
     (_SYSTEM, "other", Match, ("step",)),
     (_SYSTEM, "commands", Match, ("_apply_commands",)),
     (_SYSTEM, "world", World, ("step",)),
@@ -51,7 +53,9 @@ _TIMED: list[tuple[str, str | _Namer, type, tuple[str, ...]]] = [
     (_RULES, "calling hooks", Runtime, ("begin", "answer", "play", "react", "end", "_decide")),
     (_RULES, "sending properties", Runtime, ("_publish",)),
     (_RULES, lambda _, where, *args: where, Runtime, ("_guarded",)),
+    (_RULES, "travel", travel, ("step",)),
     (_OUTSIDE, "bots", Sim, ("commands",)),
+    (_OUTSIDE, "maps", Template, ("generate",)),
 ]
 
 
@@ -138,7 +142,7 @@ class Profiler:
             name = labels.get(part[1], part[1]) if part[0] == _RULES else part[1]
             groups[part[0]].append(Cost(name, round(ns / 1000 / max(match.tick, 1), 1), calls))
         systems, rules, outside = (sorted(each, key=lambda c: -c.us) for each in groups.values())
-        return Costs(systems, rules, sum(cost.us for cost in outside))
+        return Costs(systems, rules, sum(cost.us for cost in outside if cost.name == "bots"))
 
 
 def _reading_ns() -> float:
@@ -173,11 +177,11 @@ def profiling() -> Iterator[Profiler]:
     warm_up()  # Or loading a kernel would count as its first tick.
     profiler, originals = Profiler(), []
     try:
-        for group, name, cls, methods in _TIMED:
+        for group, name, owner, methods in _TIMED:
             for method in methods:
-                originals.append((cls, method, original := vars(cls)[method]))
-                setattr(cls, method, profiler.timed(group, name, original))
+                originals.append((owner, method, original := vars(owner)[method]))
+                setattr(owner, method, profiler.timed(group, name, original))
         yield profiler
     finally:
-        for cls, method, original in originals:
-            setattr(cls, method, original)
+        for owner, method, original in originals:
+            setattr(owner, method, original)

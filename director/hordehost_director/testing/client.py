@@ -6,6 +6,7 @@ from typing import Any
 
 from hordehost_director.core.errors import Refusal
 from hordehost_director.rules import Player
+from hordehost_director.testing.autopilot import Autopilot
 from hordehost_director.testing.controls import Controls, Target, position_of
 from hordehost_director.testing.host import Host
 from hordehost_director.testing.outputs import data_named
@@ -24,11 +25,14 @@ class Client(Player):
         super().__init__(run, run.players, seat, join.name, join.player)
         self.loads = loads
         """Whether it says at once that it has loaded each level."""
-        self._host, self._controls, self._key = host, Controls(), join.key
+        self._host, self._by_hand, self._key = host, Controls(), join.key
         if not self.has_seat:
             raise Refusal(f"{join.name} was refused a seat, or was kicked at once")
         run.players[seat] = self
         host.senders.append(self._commands)
+        self._autopilot = Autopilot(seat) if join.bot else None
+        if self._autopilot:
+            host.inboxes.append(self._autopilot.unheard)
         self._notices = host.outputs.notices.setdefault(seat, [])
 
     @property
@@ -36,6 +40,12 @@ class Client(Player):
         """False after leaving, a kick, or too long away."""
         seat = self._host.match.party.at(self.seat)
         return seat is not None and seat.key == self._key
+
+    @property
+    def _controls(self) -> Controls:
+        if self._autopilot:
+            raise AssertionError(f"{self.name} is a bot and plays by itself; use `drive`")
+        return self._by_hand
 
     def hold(
         self,
@@ -92,7 +102,7 @@ class Client(Player):
                 self._controls.move = self._toward(route.points[1:])
                 host.step()
         finally:
-            self._controls.move = 0.0, 0.0
+            self._by_hand.move = 0.0, 0.0
 
     def _toward(self, corners: Sequence[Sequence[float]]) -> tuple[float, float]:
         scenario, (x, _, z) = self._host.match.compiled.scenario, self.position
@@ -140,7 +150,11 @@ class Client(Player):
         match = self._host.match
         if not self.has_seat or match.party.seats[self.seat].away_tick is not None:
             return []
-        commands: list[Any] = [self._controls.next_input(self.position, match.tick)]
+        commands: list[Any] = [
+            self._autopilot.next_input(match)
+            if self._autopilot
+            else self._by_hand.next_input(self.position, match.tick)
+        ]
         is_awaited = self.seat in match.party.state.loading and not match.travel.order
         if self.loads and is_awaited:
             commands.append(self._host.request("loaded", {"visit": match.travel.visit}))

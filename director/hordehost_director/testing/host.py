@@ -13,6 +13,7 @@ from hordehost_director.scripting.runtime import STEPS
 from hordehost_director.testing.moving import keep_handles, moved
 from hordehost_director.testing.outputs import Outputs
 from hordehost_protocol.commands import ADMIN, Command, Request, Resume
+from hordehost_protocol.events import Row
 
 _TRAVEL_TICKS = 5
 """Enough to leave, build, arrive, load and play."""
@@ -26,6 +27,8 @@ class Host:
         self.match, self.run, self.outputs = match, match.rules, Outputs()
         self.senders: list[Callable[[], list[Command]]] = []
         """Each gives what one client sends in the next tick."""
+        self.inboxes: list[list[Row]] = []
+        """Each is given every event."""
         self._world_changes = self._requests = 0
 
     def step(self, *commands: Command) -> None:
@@ -72,7 +75,7 @@ class Host:
         with self._rules_running():
             faults = self.match.step([*travel_commands(self.match), *commands]).faults
         self.outputs.begin_tick()
-        self.outputs.read(self.match)
+        self._send()
         self._world_changes = self.run.world_changes
         if faults:  # A real host would undo the message and play on.
             raise RulesError(faults[0])
@@ -97,7 +100,12 @@ class Host:
         if changed:
             match.checksum, self._world_changes = match.world.publish(), run.world_changes
         match.seq += len(rows) - read
-        self.outputs.read(match)
+        self._send()
+
+    def _send(self) -> None:
+        for inbox in self.inboxes:
+            inbox += self.match.timeline.events[self.outputs.rows_read :]
+        self.outputs.read(self.match)
 
     @contextmanager
     def _rules_running(self) -> Iterator[None]:
