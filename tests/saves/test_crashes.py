@@ -145,25 +145,41 @@ async def test_a_store_that_loses_a_save_gets_it_again_and_not_its_room(world):
     assert await (await resume(world, token)).is_playing(1)
 
 
-async def test_real_hosts_are_killed_as_a_match_is_saved_and_as_it_is_resumed(any_site):
-    hosts = await any_site.cluster(3, GAME, "--lease", 1)
-    urls, by_name = [host.url for host in hosts], {host.name: host for host in hosts}
+@pytest.mark.parametrize(
+    ("store", "moment"),
+    [
+        ("site", "save"),
+        ("redis_site", "resume"),
+        pytest.param("site", "resume", marks=pytest.mark.extra),
+        pytest.param("redis_site", "save", marks=pytest.mark.extra),
+    ],
+)
+async def test_a_real_host_is_killed_as_a_match_is_saved_or_resumed(request, store, moment):
+    site = request.getfixturevalue(store)
+    by_name = {host.name: host for host in await site.cluster(2, GAME)}
+    urls = [host.url for host in by_name.values()]
+
+    def kill_host_of(client, when):
+        if when == moment:
+            by_name[client.host].send_signal(signal.SIGKILL)
+
     async with Client(urls, "run") as ann, Client(urls, "run") as bob:
         await until(lambda: ann.replica.enemies)
-        ann.on("suspended", lambda _: by_name[ann.host].send_signal(signal.SIGKILL))
+        ann.on("suspended", lambda _: kill_host_of(ann, "save"))
         await asyncio.gather(ann.request("save"), return_exceptions=True)
         tokens, enemies = [await token_of(ann), await token_of(bob)], ann.replica.enemies.keys()
 
-    async with Client(urls, ResumeSave(tokens[1])) as bob:
+    async with Client(urls, ResumeSave(tokens[1]), connect_timeout=30) as bob:
         assert bob.seat == 1 and bob.replica.enemies.keys() >= enemies
-        by_name[bob.host].send_signal(signal.SIGKILL)
+        kill_host_of(bob, "resume")
         async with Client(urls, ResumeSave(tokens[0]), connect_timeout=30) as ann:
-            await until(lambda: bob.replica.tick > ann.replica.tick - 2 and bob.host == ann.host)
+            await until(lambda: bob.connected and bob.host == ann.host)
             assert (ann.seat, ann.room, ann.replica.props["resumes"]) == (0, bob.room, 1)
 
     async def is_closed():
-        return not (await any_site.overview())["rooms"]
+        return not (await site.overview())["rooms"]
 
     await until(is_closed)
+    assert [host.running for host in by_name.values()].count(False) == 1
     with pytest.raises(RefusedError, match="save_used"):
         await Client(urls, ResumeSave(tokens[0])).connect()

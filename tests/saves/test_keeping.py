@@ -8,6 +8,7 @@ import time
 
 import pytest
 from pydantic import ValidationError
+from typer.testing import CliRunner
 
 from hordehost_client import Client, RefusedError, ResumeSave
 from hordehost_protocol.errors import UserError
@@ -15,6 +16,7 @@ from hordehost_server.cluster.saves.records import CONTENTS, DAY_S, OUTGOING, SA
 from hordehost_server.config.settings import HostSettings
 from hordehost_server.process import closing
 from hordehost_server.webhooks import outbox, sender
+from hordehost_tools.cli import app
 from tests.lobby.helpers import TICKET_SECRET, Backend, documented, rejection, ticket
 from tests.rig.processes import until
 from tests.rig.simulation import simulate, simulated
@@ -142,23 +144,29 @@ def test_only_the_operators_key_brings_a_save_into_a_new_store(monkeypatch):
 
 async def test_an_admin_lists_exports_imports_and_revokes_a_save(site, tmp_path):
     host, file = await site.host(GAME), tmp_path / "run.save"
+
+    async def rooms(*args):
+        args = ["rooms", *map(str, args), "--store", site.store, "--json"]
+        run = await asyncio.to_thread(CliRunner().invoke, app, args, catch_exceptions=False)
+        return json.loads(run.stdout)
+
     async with Client(host.url, "run", name="Ann", options={"lives": 2}) as client:
         assert (await site.overview())["rooms"][0]["options"]["lives"] == 2
         await client.request("save")
         token = await token_of(client)
-    (row,) = json.loads((await site.rooms("saves")).stdout)["saves"]
+    (row,) = (await rooms("saves"))["saves"]
     assert (row["scenario"], row["used"], row["players"][0]["name"]) == ("yard", False, "Ann")
 
-    assert (await site.rooms("export-save", row["save"], file, "--remove")).returncode == 0
+    await rooms("export-save", row["save"], file, "--remove")
     with pytest.raises(RefusedError, match="save_not_here"):
         await Client(host.url, ResumeSave(token)).connect()
     file.write_text(file.read_text() + " " * 100_000)  # More than other requests may have.
-    assert (await site.rooms("import-save", file)).returncode == 0
+    await rooms("import-save", file)
     async with site.admin() as admin:
         assert (await admin.call_any(f"/saves/{row['save']}"))["sealed"]
         with pytest.raises(UserError, match="no save 'nothing'"):
             await admin.call_any("/saves/nothing")
 
-    assert (await site.rooms("revoke-save", row["save"])).returncode == 0
+    await rooms("revoke-save", row["save"])
     with pytest.raises(RefusedError, match="save_used"):
         await Client(host.url, ResumeSave(token)).connect()

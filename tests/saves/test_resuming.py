@@ -13,6 +13,7 @@ from hordehost_protocol.encoding import unpack
 from hordehost_server.cluster.records import ROOMS, SCENARIOS
 from hordehost_server.cluster.saves import contents
 from hordehost_server.cluster.saves.records import CONTENTS, USED
+from hordehost_server.process import admin
 from hordehost_tools.replay.playback import Playback
 from tests.lobby.helpers import TICKET_SECRET, Backend, rejection, ticket
 from tests.rig.audit import faults
@@ -90,15 +91,20 @@ async def test_the_room_stands_still_until_the_party_is_back_or_the_time_is_up(w
 
 
 @simulated
-async def test_nobody_waits_for_a_bot_teammate_and_it_gets_no_token(world):
-    (node,) = await hosts(world)
-    players = await party(world, node)
-    node.rooms["run"].room.match.party.seats[1].key = ""
+async def test_bot_teammates_play_on_and_nobody_waits_for_them(world):
+    world.backend = Backend()
+    node, (token,) = await saved(world, "players.bots={stand_in: false}", size=1)
 
-    tokens = await suspend(players)
+    player = await resume(world, token)
 
-    assert tokens[1] is None
-    assert await (await resume(world, tokens[0])).is_playing(1)
+    assert await player.is_playing(1) and len(player.client.replica.players) == 4
+    shown = await node.host.perform(lambda session: admin._inspect(session, player.client.room, {}))
+    assert [each["name"] for each in shown["party"]] == ["P0", "Bot 2", "Bot 3", "Bot 4"]
+    await player.client.close(leave=False)
+    await asyncio.sleep(7)
+    (save,), (result,) = (posted(world, kind).values() for kind in ("match.saved", "round.ended"))
+    assert [each["seat"] for each in save["data"]["players"]] == [0]
+    assert [each["status"] for each in result["data"]["players"]] == ["away"] + 3 * ["present"]
 
 
 @simulated

@@ -88,7 +88,7 @@ async def _status(session: HostSession, _name: str, _body: Json) -> Json:
 async def _inspect(session: HostSession, name: str, _body: Json) -> Json:
     async with session.node.writer.lock:  # So that it shows no tick that is not committed.
         owned = _owned(session, name)
-        room, match, seats = owned.room, owned.room.match, owned.room.match.party.seats
+        room, match, seats = owned.room, owned.room.match, owned.room.match.party.players
         players = state.players(room.state.result.table, room.scenario.players.seats)
         for player in players:
             report = room.state.resend.record(player["seat"]).sync.report

@@ -21,7 +21,7 @@ class Gathering:
         now, match = self._clock(), self._match
         if self._ends_at is None:
             self._ends_at = now + match.root.scenario.saves.gather
-        waiting = [n for n, seat in match.party.seats.items() if seat.key and seat.is_kept]
+        waiting = [n for n, seat in match.party.seats.items() if seat.is_kept]
         if not waiting or now >= self._ends_at or match.tick >= self._last_tick:
             return None
         return Paused(

@@ -49,6 +49,6 @@ def record_of(owned: OwnedRoom) -> SaveRecord:
         saved_at=time.time(),
         keep_s=terms.keep_days * DAY_S,
         reusable=terms.reusable,
-        seats=[SavedSeat(n, seat.name, seat.player, seat.key) for n, seat in seats if seat.key],
+        seats=[SavedSeat(n, seat.name, seat.player, seat.key) for n, seat in seats],
         secret=hmac.digest(ownership.secret.encode(), b"save", "sha256").hex(),
     )

@@ -50,7 +50,7 @@ class SaveRecord(Record):
     keep_s: float
     reusable: bool
     seats: list[SavedSeat]
-    """Those of people."""
+    """Those that clients had, and not those of bot teammates."""
     secret: str = field(repr=False)
 
     def token(self, seat: int) -> str:
