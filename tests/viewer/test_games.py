@@ -1,16 +1,14 @@
 """A game's own interface and its travel, in a real browser."""
 
 import asyncio
-from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
 
-from hordehost_client import Client
+from hordehost_client import Client, FindRoom, ResumeSave
 from tests.rig.processes import Site, until
+from tests.viewer.browser import KEEP
 from tests.viewer.keep import HOSTILE
-
-KEEP = Path(__file__).with_name("keep.yaml")
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +76,35 @@ async def test_the_loading_screen_names_who_is_awaited_and_then_play_goes_on(tab
         await until(lambda: other.replica.players[0]["position"][0] > 106)
         await expect(tab.page.locator(".objective")).to_have_count(0)
         await tab.passes_another_sync_check()
+
+
+async def test_a_new_room_has_the_options_that_the_player_chose(tab, keep):
+    await play(tab, keep, "usual")
+    await tab.press("Other options…")
+    await tab.page.get_by_label("difficulty").select_option("hard")
+    await tab.page.get_by_label("lives").fill("7")
+    await tab.page.get_by_label("storm").check()
+    await tab.press("New private room")
+    code = await tab.page.locator("header #code b").inner_text()
+
+    async with Client(keep.url, FindRoom(code)) as other:
+        assert other.replica.options == {"difficulty": "hard", "lives": 7, "storm": True}
+
+
+async def test_a_save_outlasts_the_page_and_is_resumed_with_a_bot(tab, keep):
+    await play(tab, keep, "saved")
+    async with Client(keep.url, "saved", name="Bo", bot=True) as bot:
+        await tab.shows("#team", "Bobot")
+        await tab.page.keyboard.press("h")
+        await tab.page.keyboard.press("p")
+        await tab.shows("#saves", "keep · Ann")
+        await until(lambda: bot.save)
+
+    await tab.page.reload()
+    await tab.press("Resume")
+    await tab.shows("#loading", "Waiting for Bo")
+    async with Client(keep.url, ResumeSave(bot.save)):
+        await expect(tab.page.locator("#loading")).to_have_count(0)
+        await tab.shows("#belt", "Medkit×1")  # noqa: RUF001
+        await tab.page.keyboard.press("p")
+        await expect(tab.page.get_by_role("button", name="Resume")).to_have_count(1)

@@ -1,7 +1,6 @@
 """Bots play through a game, to reach as much of its rules as they can, in a way that replays."""
 
 import hashlib
-import inspect
 import itertools
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from hordehost_director.match import Match
 from hordehost_director.scripting.importing import rules_of
 from hordehost_director.scripting.messages import Message
 from hordehost_director.scripting.travel import order_travel
-from hordehost_protocol.commands import ADMIN, Back, Command, Join, Leave, MapBuilt, Request, Resume
+from hordehost_protocol.commands import ADMIN, Command, Join, Leave, MapBuilt, Request
 from hordehost_protocol.encoding import pack
 from hordehost_tools.sim import Sim
 
@@ -44,8 +43,6 @@ class Playthrough(NamedTuple):
     script: Script
     states: list[bytes]
     """The rules' state after each second."""
-    unplayed: list[str]
-    """The levels that it could not go to."""
 
 
 def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
@@ -55,9 +52,9 @@ def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
     """
     players = min(compiled.scenario.players.seats, 4)
     sim, messages = Sim(compiled, SEED, players), _messages(compiled)
-    match, played, numbers = sim.match, Playthrough([], [], [], []), itertools.count(1)
-    levels = [name for name, level in compiled.levels.items() if _needs_no_arguments(level)]
-    level_s = max(seconds // (len(levels) or 1), min(seconds, LEVEL_S_MIN))
+    match, played, numbers = sim.match, Playthrough([], [], []), itertools.count(1)
+    levels = list(compiled.levels)
+    level_s = max(seconds // len(levels), min(seconds, LEVEL_S_MIN))
     seconds, visited, forced = max(seconds, level_s * len(levels)), {compiled.level_name}, ""
     for second in range(seconds):
         extra = [_message(messages, second)] if second and messages else []
@@ -67,7 +64,7 @@ def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
             extra.append((players - 1, Leave()))
         sent = b""
         for _ in range(compiled.scenario.tick_rate):
-            wanted = [*_as_a_host_would(match), *sim.commands(), *extra]
+            wanted = [*sim.commands(), *extra]
             commands = [_completed(command, next(numbers)) for command in wanted]
             played.script.append([each for each in commands if type(each[1]) is not MapBuilt])
             try:
@@ -78,7 +75,6 @@ def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
             visited.add(match.compiled.level_name)
         played.trace.append(sent.hex() + match.state_hash())
         played.states.extend([match.rules.state.saved] if match.rules else [])
-    played.unplayed.extend(name for name in compiled.levels if name not in (*visited, *levels))
     return played
 
 
@@ -94,24 +90,6 @@ def play_tick(match: Match, commands: list[Command], sent: bytes) -> bytes:
         raise RulesError(result.faults[0])
     outputs = pack([result.events, result.replies, result.notices, result.dispatches])
     return hashlib.sha256(sent + outputs).digest()
-
-
-def _needs_no_arguments(level: CompiledScenario) -> bool:
-    if (generator := level.scenario.map.generator) is None:
-        return True
-    try:
-        inspect.signature(rules_of(level).generators[generator]).bind("layout")
-    except TypeError:
-        return False
-    return True
-
-
-def _as_a_host_would(match: Match) -> list[Command]:
-    """A save is resumed, and a level is loaded, at once."""
-    if match.suspended:
-        return [(ADMIN, Resume()), *((seat, Back()) for seat in match.party.seats)]
-    loaded = Request(0, "loaded", {"visit": match.travel.visit})
-    return [(ADMIN, loaded)] if match.party.state.loading else []
 
 
 def _completed(command: Command, number: int) -> Command:
