@@ -21,6 +21,17 @@ from hordehost_client.resend_queue import ResendQueue
 from hordehost_client.socket import Socket
 from hordehost_protocol import codecs, messages
 from hordehost_protocol.commands import Input, Leave, Pose, Request
+from hordehost_protocol.constants import (
+    CHECK_S,
+    CONNECT_S,
+    LANE_SILENCE_S,
+    LEAVE_S,
+    PAUSED_S,
+    RECONNECT_S,
+    REQUESTS_IN_FLIGHT_MAX,
+    SILENCE_S,
+    SILENCE_TICKS,
+)
 from hordehost_protocol.events import Named, stamp
 from hordehost_protocol.messages import (
     Digest,
@@ -36,17 +47,6 @@ from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.replication.sync import Report
 from hordehost_protocol.wire.shown import View
 from hordehost_protocol.wire.units import AXIS_STEPS, to_angle
-
-SILENCE_CHECK_S = 0.25
-SILENT_CHECKS_MAX = 5
-"""A host sends a frame or `paused` several times a second, so this long a silence means it died."""
-LANE_SILENT_CHECKS_MAX = 7
-"""A lane returns from a blackout of a second within this many."""
-PAUSES_MAX = 8
-"""After this many, try other hosts: this one may have lost the store, and the room with it."""
-LEAVE_TIMEOUT_S = 3.0
-REQUESTS_AT_ONCE = 32
-"""A host keeps only a seat's last 64 replies for a client that reconnects."""
 
 _NUMBERED = (Input, Pose)
 _L = TypeVar("_L", bound=Listener)
@@ -82,8 +82,8 @@ class Client:
         on_level: OnLevel | None = None,
         transport: Literal["auto", "websocket"] = "auto",
         exact: bool = False,
-        connect_timeout: float = 10.0,
-        reconnect_timeout: float = 300.0,
+        connect_timeout: float = CONNECT_S,
+        reconnect_timeout: float = RECONNECT_S,
         **connect_options: Any,
     ) -> None:
         room = wanted_room(url, room)
@@ -115,7 +115,7 @@ class Client:
         self.on_level = self._levels.callbacks
         """These are awaited for each level, before the host is told that it is loaded."""
         self.on_level += [on_level] if on_level else []
-        self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
+        self._requests = asyncio.Semaphore(REQUESTS_IN_FLIGHT_MAX)
         self.event_counts, self.recent_events = self._listeners.counts, self._listeners.recent
         self._seq: int | None = None
         self._early: list[Named] = []
@@ -127,7 +127,9 @@ class Client:
         self._standby: asyncio.Task[None] | None = None
         self._waiters: list[asyncio.Future[None]] = []
         self._ended: Exception | None = ClientError("the client is not connected")
-        self._silent_checks = self._pauses = 0
+        self._silent_s = 0.0
+        self._paused_s: float | None = None
+        """For how long the host has been unable to commit."""
         self._lane: DatagramLane | None = None
         """The current connection's."""
         self._leaving = False
@@ -203,7 +205,7 @@ class Client:
             if leave and not task.done():
                 self._leaving = True
                 self._send(Leave())
-                await asyncio.wait([task], timeout=LEAVE_TIMEOUT_S)
+                await asyncio.wait([task], timeout=LEAVE_S)
         finally:
             task.cancel()
         await asyncio.wait([task])
@@ -321,7 +323,7 @@ class Client:
                 self._begin(socket, welcome)
                 while True:
                     data = await socket.receive()
-                    self._silent_checks = 0
+                    self._silent_s = 0.0
                     self.bytes_received += len(data)
                     if type(message := codecs.decode_host(data)) is Frame:
                         self._on_frame(message)
@@ -340,17 +342,21 @@ class Client:
 
     async def _watch(self, socket: Socket) -> None:
         """Counts checks, not seconds, so that a stall of this process is not blamed on the host."""
-        self._silent_checks = self._pauses = 0
-        most = SILENT_CHECKS_MAX
-        while self._silent_checks < most:
-            await asyncio.sleep(SILENCE_CHECK_S)
-            self._silent_checks += 1
+        self._silent_s, self._paused_s = 0.0, None
+        limit_s = max(SILENCE_S, SILENCE_TICKS / self.replica.tick_rate)
+        while self._silent_s <= limit_s:
+            await asyncio.sleep(CHECK_S)
+            self._silent_s += CHECK_S
             if self.transport == "datagram":
-                most = LANE_SILENT_CHECKS_MAX
+                limit_s = max(limit_s, LANE_SILENCE_S)
+            if self._paused_s is not None:
+                self._paused_s += CHECK_S
+                if self._paused_s > PAUSED_S and self._dialer.fallbacks:
+                    break  # This host may have lost the store, and the room with it.
         socket.hang_up()
 
     def _on_heard(self, overhead_bytes: int) -> None:
-        self._silent_checks = 0
+        self._silent_s = 0.0
         self.bytes_received += overhead_bytes
 
     def _begin(self, socket: Socket, welcome: Welcome) -> None:
@@ -409,7 +415,7 @@ class Client:
             self._listeners.emit("custom", **self._greetings.pop(0))
 
     def _end_tick(self) -> None:
-        self._pauses = 0
+        self._paused_s = None
         self._resend.acknowledge(ack := self.replica.acks[self.seat] if self.seat >= 0 else 0)
         self._listeners.emit("frame", tick=self.replica.tick, ack=ack)
         self._wake()
@@ -459,7 +465,8 @@ class Client:
             case messages.Prepare():
                 self._standby = asyncio.create_task(self._dialer.stand_by(message.url, socket))
             case messages.Paused():
-                return self._on_paused(message)
+                self._paused_s = None if message.waiting else self._paused_s or 0.0
+                self._emit_paused(message)
             case messages.Redirect():
                 return message
             case messages.Refused(retry=False):
@@ -470,12 +477,6 @@ class Client:
 
     def _emit_paused(self, paused: messages.Paused) -> None:
         self._listeners.emit("paused", **paused._asdict())
-
-    def _on_paused(self, paused: messages.Paused) -> messages.Redirect | None:
-        self._pauses = 0 if paused.waiting else self._pauses + 1
-        self._emit_paused(paused)
-        look_elsewhere = self._pauses >= PAUSES_MAX and self._dialer.fallbacks
-        return messages.Redirect(None) if look_elsewhere else None
 
     def _shown(self) -> View | None:
         try:

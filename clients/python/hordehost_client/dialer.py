@@ -12,11 +12,9 @@ from hordehost_client.addresses import hosts_and_room
 from hordehost_client.errors import ClientError, RefusedError, refusal
 from hordehost_client.socket import Socket
 from hordehost_protocol import codecs, messages
+from hordehost_protocol.constants import ANSWER_S, BACKOFF_MAX_S, BACKOFF_S, REDIRECTS_MAX
 from hordehost_protocol.messages import Hello, LobbyMessage, Redirect, Refused, Welcome
 
-WELCOME_TIMEOUT_S = 6.0
-REDIRECTS_MAX = 8
-BACKOFF_S = (0.05, 1.0)
 ROUND_MAX_S = 30.0
 """What a round of attempts takes beyond this, the client slept through. It does not count."""
 
@@ -75,7 +73,7 @@ class Dialer:
 
         async def attempt(url: str) -> Any:
             signed = message._replace(ticket=await resolve_ticket(ticket))
-            for redirects in range(REDIRECTS_MAX):
+            for redirects in range(REDIRECTS_MAX + 1):
                 answer = await self._ask_once(url, signed._replace(redirects=redirects))
                 if isinstance(answer, Refused):
                     raise _refusal(answer)
@@ -93,7 +91,7 @@ class Dialer:
             socket = await self._open(url, "/lobby")
             try:
                 socket.send(message)
-                async with asyncio.timeout(WELCOME_TIMEOUT_S):
+                async with asyncio.timeout(ANSWER_S):
                     while (answer := codecs.decode_host(await socket.receive())) is None:
                         pass
                 return answer
@@ -106,7 +104,7 @@ class Dialer:
         """Try `first`, then every address that is known, round after round."""
         loop = asyncio.get_running_loop()
         self._waiting_since = now = loop.time()
-        pause_s = BACKOFF_S[0]
+        pause_s = BACKOFF_S
         while True:
             urls = [url for url in (first, *self.fallbacks, *self._given, self.url) if url]
             failures = []
@@ -122,12 +120,12 @@ class Dialer:
                 # A refusal says more than a failure to connect, so it is the one to report.
                 raise max(failures, key=lambda why: isinstance(why, RefusedError))
             await asyncio.sleep(pause_s * random.uniform(0.5, 1.0))
-            pause_s = min(2 * pause_s, BACKOFF_S[1])
+            pause_s = min(2 * pause_s, BACKOFF_MAX_S)
 
     async def _follow(
         self, url: str, hello: Callable[[], Awaitable[Hello]], redirected: bool
     ) -> tuple[Socket, Welcome]:
-        for _ in range(REDIRECTS_MAX):
+        for _ in range(REDIRECTS_MAX + 1):
             socket, answer = await self._ask(url, (await hello())._replace(redirected=redirected))
             if isinstance(answer, Welcome):
                 self.url = url
@@ -146,7 +144,7 @@ class Dialer:
             with _attempting(url):
                 socket = self._take_standby(url) or await self._open(url, f"/rooms/{self.room}")
                 socket.send(hello)
-                async with asyncio.timeout(WELCOME_TIMEOUT_S):
+                async with asyncio.timeout(ANSWER_S):
                     while not isinstance(answer, Welcome | Redirect | Refused):
                         answer = codecs.decode_host(await socket.receive())
                         if isinstance(answer, messages.Paused) and hello.token:

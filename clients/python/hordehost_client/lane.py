@@ -6,9 +6,9 @@ from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any, Protocol
 
+from hordehost_protocol.constants import LANE_POLL_S
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.lane.client import ClientLane
-from hordehost_protocol.lane.lane import POLL_S
 from hordehost_protocol.messages import LaneOffer
 
 
@@ -38,7 +38,7 @@ class DatagramLane(asyncio.DatagramProtocol):
         self._transport: asyncio.DatagramTransport | None = None
         self._flushing: asyncio.Handle | None = None
         self._binding = asyncio.create_task(self._bind())
-        self._polling = self._loop.call_later(POLL_S, self._poll)
+        self._polling = self._loop.call_later(LANE_POLL_S, self._poll)
 
     def rebind(self) -> None:
         """Go on from a new socket."""
@@ -65,7 +65,7 @@ class DatagramLane(asyncio.DatagramProtocol):
             self._transport = None
 
     def _poll(self) -> None:
-        self._polling = self._loop.call_later(POLL_S, self._poll)
+        self._polling = self._loop.call_later(LANE_POLL_S, self._poll)
         self.end.poll(self._loop.time())
 
     def send(self, message: bytes) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 from hordehost_client.dialer import Dialer, Ticket
 from hordehost_client.errors import RefusedError
 from hordehost_client.socket import Socket
+from hordehost_protocol.constants import CONNECT_S, QUICK_JOINS_MAX
 from hordehost_protocol.messages import Hello, ListRooms, LobbyMessage, QuickJoin, Welcome
 
-QUICK_JOIN_TRIES = 5
-SEAT_IS_GONE = ("room_full", "no_such_room", "round_in_play")
+SEAT_IS_GONE = ("room_full", "room_closed", "no_such_room", "round_in_play")
 """A seat that was held for a quick-join is forgotten if its room changes hosts."""
 
 
@@ -19,7 +19,7 @@ async def list_rooms(
     scenario: str | None = None,
     *,
     ticket: Ticket = None,
-    connect_timeout: float = 10.0,
+    connect_timeout: float = CONNECT_S,
     **connect_options: Any,
 ) -> list[dict[str, Any]]:
     """Up to 100 public rooms, from all hosts, the best to join first."""
@@ -35,7 +35,7 @@ async def enter(
     timeout_s: float,
 ) -> tuple[Socket, Welcome]:
     """Ask the lobby for a room, and join it."""
-    tries = QUICK_JOIN_TRIES if isinstance(wanted, QuickJoin) else 1
+    tries = QUICK_JOINS_MAX if isinstance(wanted, QuickJoin) else 1
     while True:
         found = await dialer.ask_lobby(wanted, ticket, timeout_s)
         dialer.room, tries = found.room, tries - 1

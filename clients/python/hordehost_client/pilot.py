@@ -9,6 +9,7 @@ from typing import Any, Self
 from hordehost_client.client import Client, axes
 from hordehost_client.errors import ClientError
 from hordehost_protocol.commands import Claim, Input, Pose
+from hordehost_protocol.constants import LOOK_FRESH_S, PING_S
 from hordehost_protocol.errors import choices
 from hordehost_protocol.events import Named
 from hordehost_protocol.messages import Ping
@@ -19,10 +20,7 @@ from hordehost_protocol.movement.prediction import Correction, InputWindow, Pred
 from hordehost_protocol.replication.interpolation import Clock, Interpolator
 from hordehost_protocol.wire.units import TICK_STEPS, to_angle, to_cm
 
-PING_S = 1.0
 CORRECTIONS_KEPT = 256
-LOOK_FRESH_S = 0.25
-"""A solid player whose game has not looked for this long meets the latest frame's enemies."""
 
 
 class Pilot:

@@ -9,9 +9,9 @@ from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport, ws_
 
 from hordehost_client.lane import DatagramLane
 from hordehost_protocol.codecs import MSGPACK, encode_client
+from hordehost_protocol.constants import OPEN_S
 from hordehost_protocol.messages import LaneOffer
 
-OPEN_TIMEOUT_S = 2.0
 MESSAGE_BYTES_MAX = 64 * 2**20
 
 _BINARY = WSMsgType.BINARY
@@ -31,7 +31,7 @@ class Socket(WSListener):
     async def open(cls, url: str, headers: Mapping[str, str] | None = None, **options: Any) -> Self:
         socket = cls()
         try:
-            async with asyncio.timeout(OPEN_TIMEOUT_S):
+            async with asyncio.timeout(OPEN_S):
                 await ws_connect(
                     lambda: socket,
                     url,

@@ -2,19 +2,22 @@
 
 from math import inf
 
+from hordehost_protocol.constants import (
+    LANE_PROBE_S,
+    LANE_QUICK_PROBES,
+    LANE_SLOW_PROBE_S,
+    LANE_SMALL_REPEATS,
+)
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.lane.lane import Lane, Write
 from hordehost_protocol.lane.packets import CHALLENGE, ECHO, PROBE, TOKEN_BYTES
 from hordehost_protocol.lane.sealing import Opener, Sealer
 from hordehost_protocol.messages import LaneOffer
 
-PROBE_S, QUICK_PROBES, SLOW_PROBE_S = 0.09, 30, 2.0
-
 
 class ClientLane(Lane):
     __slots__ = ("_probe_s", "_probes")
-    SMALL_REPEATS_MIN = 16
-    """In effect, an input is in every datagram until it is acknowledged."""
+    SMALL_REPEATS_MIN = LANE_SMALL_REPEATS
 
     def __init__(self, offer: LaneOffer, write_websocket: Write, write_datagram: Write) -> None:
         sealer, opener = Sealer(offer.client_key, offer.id), Opener(offer.host_key, 0)
@@ -25,7 +28,9 @@ class ClientLane(Lane):
         super().poll(now)
         if not self.is_up and now >= max(self._probe_s, self._retry_s):
             self._probes += 1
-            self._probe_s = now + (PROBE_S if self._probes < QUICK_PROBES else SLOW_PROBE_S)
+            self._probe_s = now + (
+                LANE_PROBE_S if self._probes < LANE_QUICK_PROBES else LANE_SLOW_PROBE_S
+            )
             self._write_datagram(self._sealer.seal(bytes([PROBE])))
 
     def receive_datagram(self, datagram: bytes, now: float) -> list[bytes] | None:

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from hordehost_protocol.constants import LANE_DATAGRAMS_MAX
 from hordehost_protocol.lane.packets import CHUNK_BYTES_MAX
 
 REVIEW_S = 0.25
@@ -11,8 +12,6 @@ HEAVY_LOSS, SEVERE_LOSS = 8, 22
 """Of 64 datagrams."""
 LOSSY_AT_FIRST_S, LOSSY_S = 3.0, 10.0
 """For how long chunks are repeated: on a line that is not yet known, and after a loss."""
-DATAGRAMS_MAX = 12
-"""At one time."""
 SHARE_MIN = 0.1
 BUDGET_MIN, BUDGET_MAX = 100, CHUNK_BYTES_MAX - 60
 """For a tick's frame and motion. The rest of a datagram is for a digest, a reply or the like."""
@@ -29,7 +28,7 @@ class CongestionControl:
         """Smoothed, and with the wait for the ack."""
         self.lost = 0
         """How many of 64 datagrams the other end last said that it had missed."""
-        self.repeats, self.datagrams, self.budget = 2, DATAGRAMS_MAX, BUDGET_MAX
+        self.repeats, self.datagrams, self.budget = 2, LANE_DATAGRAMS_MAX, BUDGET_MAX
         self.timeout_s = 0.5
         """After this long a chunk is sent again, though no later one has been acknowledged."""
         self._least_s, self._lossy_until_s = inf, -inf
@@ -55,7 +54,7 @@ class CongestionControl:
             self.repeats = 0
         else:
             self.repeats = 1 if share < 0.6 else 3 if self.lost >= HEAVY_LOSS else 2
-        self.datagrams = max(1, int(DATAGRAMS_MAX * share))
+        self.datagrams = max(1, int(LANE_DATAGRAMS_MAX * share))
         self.timeout_s = 2 * self.round_trip_s + 0.15
         room = max(BUDGET_MAX // 2, BUDGET_MAX - ordered_bytes * self.repeats)
         self.budget = max(BUDGET_MIN, int(room * share))

@@ -3,6 +3,14 @@
 from collections.abc import Callable
 from math import inf
 
+from hordehost_protocol.constants import (
+    LANE_FALL_BACK_S,
+    LANE_KEEP_ALIVE_S,
+    LANE_QUIET_S,
+    LANE_RETRY_MAX_S,
+    LANE_STEADY_S,
+    LANE_STUCK_S,
+)
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.lane.congestion import REVIEW_S, CongestionControl
 from hordehost_protocol.lane.packets import (
@@ -15,19 +23,6 @@ from hordehost_protocol.lane.packets import (
 from hordehost_protocol.lane.receiver import ChunkReceiver
 from hordehost_protocol.lane.sealing import Opener, Sealer
 from hordehost_protocol.lane.sender import ChunkSender
-
-POLL_S = 0.05
-"""How often to call `poll`."""
-QUIET_S = 0.075
-"""A poll flushes only if nothing else has for this long."""
-KEEP_ALIVE_S = 0.15
-FALL_BACK_S = 0.75
-"""Without a datagram, or without an ack while chunks are out."""
-STUCK_S = 2.0
-"""It also falls back if one chunk takes this long, as where only short datagrams pass."""
-STEADY_S = 5.0
-"""A lane that fails sooner than this, three times running, waits before it is tried again."""
-RETRY_MAX_S = 32.0
 
 Write = Callable[[bytes], object]
 
@@ -77,7 +72,10 @@ class Lane:
             self._ordered_peak = self._ordered_bytes
         self._ordered_bytes = 0
         if self.is_up:
-            if now - self._heard_s > FALL_BACK_S or now - sender.waiting_since_s > FALL_BACK_S:
+            if (
+                now - self._heard_s > LANE_FALL_BACK_S
+                or now - sender.waiting_since_s > LANE_FALL_BACK_S
+            ):
                 self._fall_back(now)
             elif now >= self._review_s:
                 self._review(now)
@@ -85,7 +83,7 @@ class Lane:
             self.flush_to_websocket()
         if self.is_up:
             packets = sender.take_for_datagrams(now, congestion.timeout_s, congestion.datagrams)
-            if packets or self._owes_ack or now - self._sent_s >= KEEP_ALIVE_S:
+            if packets or self._owes_ack or now - self._sent_s >= LANE_KEEP_ALIVE_S:
                 self._owes_ack, self._sent_s = False, now
                 head, write = self._receiver.packet_head(self._opener.lost), self._write_datagram
                 for chunks in packets or (b"",):
@@ -98,7 +96,7 @@ class Lane:
             self._write_packet(chunks)
 
     def poll(self, now: float) -> None:
-        if now - self._flushed_s >= QUIET_S:
+        if now - self._flushed_s >= LANE_QUIET_S:
             self.flush(now)
 
     def receive_websocket(self, message: bytes, now: float) -> list[bytes]:
@@ -152,16 +150,16 @@ class Lane:
         self._review_s, self._ordered_peak = now + REVIEW_S, 0
         sender.repeats = congestion.repeats
         sender.small_repeats = max(congestion.repeats, self.SMALL_REPEATS_MIN)
-        if sender.oldest_age_s(now) > STUCK_S:
+        if sender.oldest_age_s(now) > LANE_STUCK_S:
             self._fall_back(now)
 
     def _fall_back(self, now: float) -> None:
         self.is_up = False
         self.fallbacks += 1
         self._sender.forget_datagrams()
-        self._failures = self._failures + 1 if now - self._up_s < STEADY_S else 0
+        self._failures = self._failures + 1 if now - self._up_s < LANE_STEADY_S else 0
         wait_s = 0.0 if self._failures < 3 else 2.0 ** min(self._failures - 3, 10)
-        self._retry_s = now + min(wait_s, RETRY_MAX_S)
+        self._retry_s = now + min(wait_s, LANE_RETRY_MAX_S)
 
 
 def is_packet(message: bytes) -> bool:

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from hordehost_protocol.constants import LANE_REORDER_S, LANE_SMALL_BYTES
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.lane.packets import (
     CHUNK_BYTES_MAX,
@@ -11,10 +12,6 @@ from hordehost_protocol.lane.packets import (
     UNORDERED,
     WINDOW,
 )
-
-REORDER_S = 0.03
-"""A chunk is lost once one that was sent this much later is acknowledged."""
-SMALL_BYTES = 128
 
 _NEVER = -inf
 _write_head = CHUNK_HEAD.pack
@@ -56,7 +53,9 @@ class ChunkSender:
         if is_unordered:
             self._keep(message, UNORDERED | flags, 0)
         else:
-            self._keep(message, flags, self.repeats if size > SMALL_BYTES else self.small_repeats)
+            self._keep(
+                message, flags, self.repeats if size > LANE_SMALL_BYTES else self.small_repeats
+            )
 
     def _keep(self, data: bytes, flags: int, repeats: int) -> None:
         number = self.count
@@ -98,7 +97,7 @@ class ChunkSender:
 
     def take_for_datagrams(self, now: float, timeout_s: float, most: int) -> list[bytes]:
         """The chunks of up to `most` packets: those that are new or lost, and then the repeats."""
-        lost_before_s = self._acked_sent_s - REORDER_S
+        lost_before_s = self._acked_sent_s - LANE_REORDER_S
         if lost_before_s < now - timeout_s:
             lost_before_s = now - timeout_s
         due, repeated = [], []

@@ -5,26 +5,23 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from hordehost_protocol.constants import (
+    BLEND_S,
+    CLOCK_EASING,
+    CLOCK_JUMP_S,
+    EXTRAPOLATION_S,
+    JITTER_MAX_S,
+    JITTER_WINDOW_S,
+    LATE_SHARE,
+    PONGS_KEPT,
+    STALLED_LATE_SHARE,
+    TELEPORT_MPS,
+)
 from hordehost_protocol.events import Named
 from hordehost_protocol.wire import state
 from hordehost_protocol.wire.units import Names
 
-_WINDOW_S = 3.0
-_LATE_SHARE = 0.05
-"""So many frames may come too late to be drawn on time."""
-_JITTER_MAX_S = 0.05
-"""A frame that is later than most by more than this was stalled. To wait for it would add lag."""
-_EXTRAPOLATION_S = 0.15
-"""For how long bodies move on past the latest frame."""
-_BLEND_S = 0.15
-"""In this time a body that was extrapolated returns to its real path."""
-_EASING = 0.1
-"""The screen's clock runs at most this much fast or slow."""
-_JUMP_S = 0.25
-_PONGS_KEPT = 8
 _HISTORY_S = 1.0
-_TELEPORT_MPS = 60.0
-"""What moves faster than this was put somewhere else, whether or not an event says so."""
 
 
 class Clock:
@@ -32,9 +29,9 @@ class Clock:
 
     def __init__(self, tick_rate: int) -> None:
         self._rate = tick_rate
-        self._leads: deque[float] = deque(maxlen=math.ceil(_WINDOW_S * tick_rate))
+        self._leads: deque[float] = deque(maxlen=math.ceil(JITTER_WINDOW_S * tick_rate))
         """For each recent frame, its tick less the client's time in ticks when it came."""
-        self._trips_s: deque[float] = deque(maxlen=_PONGS_KEPT)
+        self._trips_s: deque[float] = deque(maxlen=PONGS_KEPT)
         self._latest = 0
         self._lead = self._wanted_lead = self._shown = self._shown_at_s = 0.0
 
@@ -52,9 +49,11 @@ class Clock:
         self._leads.append(tick - now_s * self._rate)
         # To draw between two ticks, the later one must have come.
         leads = sorted(self._leads)
-        usual, late = leads[len(leads) // 2], leads[int(len(leads) * _LATE_SHARE)]
-        is_jitter = usual - late <= _JITTER_MAX_S * self._rate
-        self._wanted_lead = (late if is_jitter else leads[len(leads) // 4]) - 1.0
+        usual, late = leads[len(leads) // 2], leads[int(len(leads) * LATE_SHARE)]
+        is_jitter = usual - late <= JITTER_MAX_S * self._rate
+        self._wanted_lead = (
+            late if is_jitter else leads[int(len(leads) * STALLED_LATE_SHARE)]
+        ) - 1.0
         if len(self._leads) == 1:
             self._lead, self._shown, self._shown_at_s = self._wanted_lead, tick, now_s
 
@@ -65,9 +64,11 @@ class Clock:
     def screen_tick(self, now_s: float) -> float:
         """The tick to draw. It never goes back, and waits a little past the latest frame."""
         error = self._wanted_lead - self._lead
-        most = _EASING * (now_s - self._shown_at_s) * self._rate
-        self._lead += error if abs(error) > _JUMP_S * self._rate else min(max(error, -most), most)
-        last = self._latest + _EXTRAPOLATION_S * self._rate
+        most = CLOCK_EASING * (now_s - self._shown_at_s) * self._rate
+        self._lead += (
+            error if abs(error) > CLOCK_JUMP_S * self._rate else min(max(error, -most), most)
+        )
+        last = self._latest + EXTRAPOLATION_S * self._rate
         self._shown = min(max(self._shown, now_s * self._rate + self._lead), last)
         self._shown_at_s = now_s
         return self._shown
@@ -113,8 +114,8 @@ class Interpolator:
     def __init__(self, seats: int, tick_rate: int, names: Names) -> None:
         self._seats, self._rate, self._names = seats, tick_rate, names
         self._samples: deque[_Sample] = deque(maxlen=math.ceil(_HISTORY_S * tick_rate) + 2)
-        self._enemies = _Track(self._enemies_at, _BLEND_S * tick_rate)
-        self._players = _Track(self._players_at, _BLEND_S * tick_rate)
+        self._enemies = _Track(self._enemies_at, BLEND_S * tick_rate)
+        self._players = _Track(self._players_at, BLEND_S * tick_rate)
 
     def add(self, tick: int, table: state.Table, teleports: Mapping[int, int]) -> None:
         """From a replica's fields of those names."""
@@ -125,7 +126,7 @@ class Interpolator:
             self._samples.pop()
         self._samples.append(_Sample(tick, table.copy(), dict(teleports)))
         for track, drawn in ahead:
-            track.blend_from(drawn, _TELEPORT_MPS / self._rate)
+            track.blend_from(drawn, TELEPORT_MPS / self._rate)
 
     def enemies(self, tick: float) -> _Bodies:
         """As a replica's `enemies`, at any moment that it holds, or a little later."""
@@ -164,7 +165,7 @@ class Interpolator:
 
     def _blended(self, bodies: _Bodies, ends: _Bodies, ticks: float, span: int) -> _Bodies:
         """`bodies`, after `ticks` on their line through `ends`, which are `span` ticks later."""
-        share, reach_m = ticks / span if span else 0.0, _TELEPORT_MPS * abs(span) / self._rate
+        share, reach_m = ticks / span if span else 0.0, TELEPORT_MPS * abs(span) / self._rate
         for key, later in ends.items():
             body = bodies.get(key)
             if body and math.dist(body["position"], later["position"]) <= reach_m:

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from hordehost_tools.docs import csharp
+from hordehost_tools.docs import constants, csharp
 
 PAGES = (
     "scenario",
@@ -14,9 +14,12 @@ PAGES = (
     "movement",
     "lane",
     "views",
+    "constants",
+    "dialogues",
 )
 
 for name in PAGES:
     page = import_module(f"hordehost_tools.docs.{name}")
     page.PAGE.write_text(page.render(), encoding="utf-8")
+constants.JAVASCRIPT.write_text(constants.render_javascript(), encoding="utf-8")
 csharp.write()

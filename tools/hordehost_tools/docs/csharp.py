@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
+from hordehost_tools.docs import constants
 from hordehost_tools.docs.schema import Entry, describe
 
 PACKAGE = Path("clients/csharp")
@@ -66,6 +67,7 @@ def render(root: Path) -> dict[Path, str]:
     schema = describe()
     sources = {
         "Protocol": _protocol(schema),
+        "Constants": _constants(),
         "EventTypes": (line for shape in schema["events"] for line in _event(shape)),
         "Events": _events(schema["events"]),
         "Latest": _latest([each for each in schema["events"] if _is_kept(each)]),
@@ -145,6 +147,14 @@ def _protocol(schema: Entry) -> Iterator[str]:
     names = ", ".join(map(json.dumps, schema["modifiers"]))
     member = f"public static readonly string[] ModifierNames = {{ {names} }};"
     yield from _block("internal static class Protocol", [member])
+
+
+def _constants() -> list[str]:
+    members = []
+    for _, name, value, doc in constants.described():
+        kind = "int" if isinstance(value, int) else "double"
+        members += [*_doc({"doc": doc}), f"public const {kind} {_pascal(name)} = {value};"]
+    return _block("internal static class Constants", members)
 
 
 def _fields(shape: Entry) -> Iterator[str]:
