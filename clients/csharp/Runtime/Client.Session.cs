@@ -54,7 +54,8 @@ namespace Hordehost
             var reader = feed.Reader;
             switch (code)
             {
-                case HostCode.Frame: OnFrame(new FrameMessage(reader, count), ageSeconds); break;
+                case HostCode.Frame: OnFrame(new Frame(reader, count), ageSeconds); break;
+                case HostCode.Motion: OnMotion(new MotionMessage(reader, count), ageSeconds); break;
                 case HostCode.Snapshot: OnSnapshot(new SnapshotMessage(reader, count)); break;
                 case HostCode.Welcome: OnWelcome(new WelcomeMessage(reader, count)); break;
                 case HostCode.Digest: OnDigest(new DigestMessage(reader, count), ageSeconds); break;
@@ -70,7 +71,7 @@ namespace Hordehost
         {
             RoomName = found.Room;
             Code = found.Code;
-            connector.Seek("/rooms/" + RoomName, found.Url);
+            connector.Seek(RoomPath, found.Url);
         }
 
         private void OnWelcome(WelcomeMessage welcome)
@@ -113,19 +114,26 @@ namespace Hordehost
             earlyEvents.Clear();
         }
 
-        private void OnFrame(FrameMessage frame, double ageSeconds)
+        private void OnFrame(Frame frame, double ageSeconds)
+        {
+            Resume();
+            frameIsLive = frame.HasState && ageSeconds < StaleS;
+            if (frame.IsExact) NoteTick(frame.Tick, ack + Mine(frame.Acks), ageSeconds);
+            (joined ? feed : earlyFeed).Take(frame);
+        }
+
+        private void OnMotion(MotionMessage motion, double ageSeconds)
+        {
+            if (!hasSnapshot || !feed.Take(motion)) return;
+            Resume();
+            NoteTick(motion.Tick, motion.Ack, ageSeconds);
+            Room.EndTick();
+        }
+
+        private void Resume()
         {
             if (connector.Paused) clock.Restart(Room.TickRate);
             connector.Resume();
-            var hasState = frame.Cells.Array != null;
-            frameIsLive = hasState && ageSeconds < StaleS;
-            if (hasState)
-            {
-                NoteArrival(frame.Tick, options.Now() - ageSeconds);
-                ack += Mine(frame.Acks);
-                if (Seat != null) inputs.Advance(ack);
-            }
-            (joined ? feed : earlyFeed).Take(frame);
         }
 
         /// <summary>This seat's number in a list that has one for each, or 0 for a spectator.</summary>
@@ -137,8 +145,11 @@ namespace Hordehost
             return feed.Reader.Long();
         }
 
-        private void NoteArrival(int tick, double arrivedS)
+        private void NoteTick(int tick, long newAck, double ageSeconds)
         {
+            ack = newAck;
+            if (Seat != null) inputs.Advance(ack, tick);
+            var arrivedS = options.Now() - ageSeconds;
             clock.NoteFrame(tick, arrivedS);
             if (!double.IsNaN(lastFrameS)) stats.LongestPauseMs = Math.Max(stats.LongestPauseMs, 1000 * (arrivedS - lastFrameS));
             lastFrameS = arrivedS;
@@ -168,9 +179,9 @@ namespace Hordehost
         {
             stats.Digests++;
             // A game that has not been polling has not been drawing either, and that is no drift.
-            var delayS = (Room.Tick - Room.DrawnTick) / Room.TickRate;
+            var delayS = Math.Abs(Room.Tick - Room.DrawnTick) / Room.TickRate;
             var drawing = ageSeconds < StaleS && delayS < StaleS + ExtraDelayMs / 1000;
-            sync.Answer(digest, drawing ? DescribeView : null, delayS);
+            sync.Answer(digest, feed.IsComplete(digest.Tick), drawing ? DescribeView : null, delayS);
             // As a callback, because a NaN in the game's view throws.
             Callbacks.Call(client => client.connector.Send(client.sync.Reply), this);
         }

@@ -42,7 +42,7 @@ namespace Hordehost
         public Client(string url, ClientOptions options = null) : this(Split(url).Groups[1].Value, options, null)
         {
             RoomName = Split(url).Groups[2].Value;
-            connector.Seek("/rooms/" + RoomName);
+            connector.Seek(RoomPath);
         }
 
         internal Client(string hostUrl, ClientOptions options, LobbyRequest lobbyRequest, bool anyRoom = false, string resumedSave = null)
@@ -123,6 +123,9 @@ namespace Hordehost
         public string Host { get; private set; }
         public string Url => connector.Url;
         public int Epoch { get; private set; }
+
+        /// <summary>Whether the datagram lane carries its messages just now. Otherwise the websocket does.</summary>
+        public bool UsesDatagrams => connector.UsesDatagrams;
         public double RoundTripMs => clock.RoundTripS * 1000;
         public double HostTick => clock.HostTick(options.Now(), Room.Tick);
 
@@ -151,6 +154,7 @@ namespace Hordehost
         }
 
         private Callbacks Callbacks => Room.Callbacks;
+        private string RoomPath => $"/rooms/{RoomName}?{(options.ExactStream ? "" : "view=1&")}{(options.WebSocketOnly ? "" : "lane=1")}".TrimEnd('&', '?');
         private bool CanAct => Status == ClientStatus.Playing && Me != null;
 
         /// <summary>Does all that is due, without waiting. What a callback throws is thrown when all is done.</summary>

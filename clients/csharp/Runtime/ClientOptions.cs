@@ -39,10 +39,19 @@ namespace Hordehost
         /// <summary>How long to look for it once it has been lost.</summary>
         public TimeSpan ReconnectTimeout { get; set; } = TimeSpan.FromMinutes(5);
 
-        /// <summary>Makes each socket. WebGL needs one of its own.</summary>
+        /// <summary>Asks for every body's exact position in each tick, in place of a view. That takes several times the bytes.</summary>
+        public bool ExactStream { get; set; }
+
+        /// <summary>Does without the datagram lane.</summary>
+        public bool WebSocketOnly { get; set; }
+
+        /// <summary>Makes each socket. WebGL needs one of its own. Only a <see cref="WebSocketTransport"/> gets a lane.</summary>
         public TransportFactory Transport { get; set; } = (url, subprotocol) => new WebSocketTransport(url, subprotocol);
 
         internal Func<double> Now = MessageQueue.Now;
+
+        /// <summary>Makes the datagram socket beside a websocket, from the port in the host's offer. Null declines the lane.</summary>
+        internal Func<ITransport, int?, IDatagramSocket> Datagrams = UdpSocket.Beside;
     }
 
     /// <summary>Why a client ended against the game's will.</summary>

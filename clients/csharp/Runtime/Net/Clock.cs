@@ -6,8 +6,13 @@ namespace Hordehost
     /// <summary>The host's tick and the tick to draw, from when frames and pongs arrive.</summary>
     internal sealed class Clock
     {
+        /// <summary>For how long bodies move on past the latest frame.</summary>
+        public const double ExtrapolationS = 0.15;
         private const int WindowS = 3, Pongs = 8;
         private const double JumpS = 0.25, Easing = 0.1;
+
+        /// <summary>A frame that is later than most by more than this was stalled. To wait for it would add lag.</summary>
+        private const double JitterMaxS = 0.05;
 
         private readonly Queue<double> offsets = new Queue<double>();
         private readonly List<double> sorted = new List<double>();
@@ -45,16 +50,23 @@ namespace Hordehost
         public double HostTick(double nowS, int latest) =>
             sorted.Count == 0 ? latest : (nowS + RoundTripS / 2) * tickRate + sorted[sorted.Count - 1];
 
-        /// <summary>The tick to draw next, which is never before the last or past the latest.</summary>
+        /// <summary>The tick to draw next, which is never before the last, and at most a little past the latest.</summary>
         public double Draw(double nowS, double drawn, int latest, double extraDelayS)
         {
             var step = (nowS - drawnAtS) * tickRate;
             drawnAtS = nowS;
             if (sorted.Count == 0) return drawn;
-            var wanted = (nowS - extraDelayS) * tickRate - 1 + sorted[sorted.Count / 5];
+            var wanted = (nowS - extraDelayS) * tickRate - 1 + OffsetInTime();
             var error = wanted - (drawn + step);
             var next = Math.Abs(error) > JumpS * tickRate ? wanted : drawn + step + Math.Clamp(error, -Easing * step, Easing * step);
-            return Math.Min(Math.Max(next, drawn), latest);
+            return Math.Min(Math.Max(next, drawn), latest + ExtrapolationS * tickRate);
+        }
+
+        /// <summary>The offset by which 95% of frames have come, or 75% on a connection that stalls.</summary>
+        private double OffsetInTime()
+        {
+            double usual = sorted[sorted.Count / 2], late = sorted[sorted.Count / 20];
+            return usual - late <= JitterMaxS * tickRate ? late : sorted[sorted.Count / 4];
         }
     }
 }

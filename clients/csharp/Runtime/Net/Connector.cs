@@ -52,6 +52,7 @@ namespace Hordehost
         public bool Paused => !double.IsNaN(pausedSinceS);
         public PausedMessage? Gathering { get; private set; }
         public long BytesReceived { get; private set; }
+        public bool UsesDatagrams => (socket as LaneTransport)?.IsUp ?? false;
 
         /// <summary>Starts to look for a path, on this host first if there is one.</summary>
         public void Seek(string newPath, string url = null)
@@ -89,6 +90,7 @@ namespace Hordehost
             if (!double.IsNaN(polledS)) nowS += Math.Min(realS - polledS, StepMaxS);
             polledS = realS;
             if (socket != null) Drain();
+            if (socket is LaneTransport lane) NoteHeard(lane.TakeBytesReceived());
             if (disposed) return;
             if (socket != null) Watch();
             if (!Welcomed && !Paused && nowS > giveUpAtS) throw new ClientException("unreachable", failure);
@@ -127,8 +129,7 @@ namespace Hordehost
             var endReason = draining.EndReason; // Read first, so that no last message is missed.
             while (socket == draining && draining.TryReceive(out var message, out var ageSeconds))
             {
-                heardS = nowS;
-                BytesReceived += message.Count;
+                if (!(draining is LaneTransport)) NoteHeard(message.Count);
                 try { Take(reader.Open(message, out var count), count, ageSeconds); }
                 catch (Exception error) when (error is InvalidDataException || error is InvalidCastException || error is IndexOutOfRangeException)
                 {
@@ -136,6 +137,13 @@ namespace Hordehost
                 }
             }
             if (socket == draining && endReason != null) Drop(endReason);
+            else if (socket != draining && socket is LaneTransport) Drain();
+        }
+
+        private void NoteHeard(long bytes)
+        {
+            if (bytes > 0) heardS = nowS;
+            BytesReceived += bytes;
         }
 
         private void Take(HostCode code, int count, double ageSeconds)
@@ -146,6 +154,7 @@ namespace Hordehost
                 case HostCode.Prepare: Prepare(new PrepareMessage(reader, count).Url); break;
                 case HostCode.Redirect: Follow(new RedirectMessage(reader, count).Url); break;
                 case HostCode.Paused: Pause(new PausedMessage(reader, count)); break;
+                case HostCode.LaneOffer: OpenLane(new LaneOfferMessage(reader, count)); break;
                 case HostCode.Refused:
                     var refused = new RefusedMessage(reader, count);
                     if (!refused.Retry) throw new ClientException(refused.Code, refused.Reason) { Save = refused.Save };
@@ -153,6 +162,13 @@ namespace Hordehost
                     break;
                 default: handler.Take(code, count, ageSeconds); break;
             }
+        }
+
+        private void OpenLane(LaneOfferMessage offer)
+        {
+            if (options.WebSocketOnly || socket is LaneTransport) return;
+            var datagrams = options.Datagrams(socket, offer.Port);
+            if (datagrams != null) socket = new LaneTransport(socket, datagrams, offer, options.Now);
         }
 
         /// <summary>A host that waits for a party is well, so that time does not count against it.</summary>

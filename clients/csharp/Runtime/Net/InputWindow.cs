@@ -12,7 +12,7 @@ namespace Hordehost
         private readonly ClaimMessage claim = new ClaimMessage();
         private readonly Connector connector;
         private long lastSeq;
-        private int creditMax, credit;
+        private int creditMax, credit, creditTick;
 
         public InputWindow(Connector connector) => this.connector = connector;
 
@@ -34,13 +34,18 @@ namespace Hordehost
             foreach (var step in unacked) connector.Send(Fill(step));
         }
 
-        /// <summary>Each tick earns one credit, and each step that the host took costs one.</summary>
-        public void Advance(long ack) => credit = Math.Max(0, Math.Min(credit + 1, creditMax) - Acknowledge(ack));
+        /// <summary>Each tick earns one credit, even one that was skipped, and each step that the host took costs one.</summary>
+        public void Advance(long ack, int tick)
+        {
+            credit = Math.Max(0, Math.Min(credit + tick - creditTick, creditMax) - Acknowledge(ack));
+            creditTick = tick;
+        }
 
         public void Overrule(MovementChangedEvent e)
         {
             Acknowledge(e.Ack);
             credit = e.Credit;
+            creditTick = e.Stamp.Tick;
         }
 
         public void Send(Controls controls, double drawnTick)

@@ -10,22 +10,25 @@ namespace Hordehost
     /// </summary>
     internal sealed class MessageQueue
     {
+        public const int BytesMax = 32 << 20;
+        private const double WaitMaxS = 60;
+
         private readonly object gate = new object();
         private Batch filling = new Batch(), emptying = new Batch();
 
         public static double Now() => (double)Stopwatch.GetTimestamp() / Stopwatch.Frequency;
 
-        /// <summary>False if the reader has fallen further behind than this, and the message was dropped.</summary>
-        public bool TryPut(ArraySegment<byte> message, int bytesMax, double waitMaxS)
+        /// <summary>False if the reader has fallen too far behind, and the message was dropped.</summary>
+        public bool TryPut(ArraySegment<byte> message, double ageSeconds = 0)
         {
             var now = Now();
             lock (gate)
             {
                 var size = filling.Size + message.Count;
-                if (size > bytesMax || filling.Messages.Count > 0 && now - filling.Messages.Peek().QueuedS > waitMaxS) return false;
+                if (size > BytesMax || filling.Messages.Count > 0 && now - filling.Messages.Peek().QueuedS > WaitMaxS) return false;
                 if (size > filling.Bytes.Length) Array.Resize(ref filling.Bytes, 2 * size);
                 message.CopyTo(filling.Bytes, filling.Size);
-                filling.Messages.Enqueue(new QueuedMessage { Start = filling.Size, Size = message.Count, QueuedS = now });
+                filling.Messages.Enqueue(new QueuedMessage { Start = filling.Size, Size = message.Count, QueuedS = now - ageSeconds });
                 filling.Size = size;
                 return true;
             }

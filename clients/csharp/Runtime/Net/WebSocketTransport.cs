@@ -12,8 +12,7 @@ namespace Hordehost
     /// </summary>
     public sealed class WebSocketTransport : ITransport
     {
-        private const int BacklogBytesMax = 32 << 20, FlushMs = 500, CloseMs = 1000;
-        private const double BacklogMaxS = 60;
+        private const int FlushMs = 500, CloseMs = 1000;
 
         private readonly ClientWebSocket socket = new ClientWebSocket();
         private readonly MessageQueue inbox = new MessageQueue(), outbox = new MessageQueue();
@@ -26,18 +25,23 @@ namespace Hordehost
         public WebSocketTransport(Uri url, string subprotocol, Action<ClientWebSocketOptions> configure = null)
         {
             socket.Options.AddSubProtocol(subprotocol);
+            var systemProxy = socket.Options.Proxy;
             configure?.Invoke(socket.Options);
+            if (socket.Options.Proxy == null || socket.Options.Proxy == systemProxy) DirectUrl = url;
             new Thread(() => Run(url)) { IsBackground = true, Name = "hordehost socket" }.Start();
         }
 
         public bool HasOpened => opened;
         public string EndReason => Volatile.Read(ref endReason);
 
+        /// <summary>Where datagrams may go. Null if the game has chosen a proxy, which they would go round.</summary>
+        internal Uri DirectUrl { get; }
+
         public bool TryReceive(out ArraySegment<byte> message, out double ageSeconds) => inbox.TryTake(out message, out ageSeconds);
 
         public void Send(ArraySegment<byte> message)
         {
-            if (!outbox.TryPut(message, BacklogBytesMax, BacklogMaxS)) End("the host does not read");
+            if (!outbox.TryPut(message)) End("the host does not read");
             lock (gate)
             {
                 unsent = true;
@@ -118,15 +122,14 @@ namespace Hordehost
             {
                 for (var size = 0; ;)
                 {
-                    if (size > BacklogBytesMax) throw new IOException("a message is too big");
+                    if (size > MessageQueue.BytesMax) throw new IOException("a message is too big");
                     if (size == buffer.Length) Array.Resize(ref buffer, 2 * size);
                     var space = new ArraySegment<byte>(buffer, size, buffer.Length - size);
                     var part = await socket.ReceiveAsync(space, CancellationToken.None).ConfigureAwait(false);
                     if (part.MessageType == WebSocketMessageType.Close) throw new IOException("the host closed the socket");
                     size += part.Count;
                     if (!part.EndOfMessage) continue;
-                    if (!inbox.TryPut(new ArraySegment<byte>(buffer, 0, size), BacklogBytesMax, BacklogMaxS))
-                        throw new IOException("the game stopped polling");
+                    if (!inbox.TryPut(new ArraySegment<byte>(buffer, 0, size))) throw new IOException("the game stopped polling");
                     size = 0;
                 }
             }

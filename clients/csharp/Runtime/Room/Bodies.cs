@@ -10,6 +10,9 @@ namespace Hordehost
         /// <summary>What moves faster than this was put somewhere else, whether or not an event says so.</summary>
         private const double TeleportCmPerS = 6000;
 
+        /// <summary>In this time, a body that was drawn off its real path returns to it.</summary>
+        private const double BlendS = 0.15;
+
         private readonly Sample[] samples = new Sample[History];
         private readonly Room room;
         private readonly int turn;
@@ -17,6 +20,10 @@ namespace Hordehost
 
         /// <summary>The recent ticks on which it was put somewhere, each at its place in the history.</summary>
         private int[] teleportTicks;
+
+        /// <summary>How far off its real path it was drawn, and when.</summary>
+        private Vec3 offset;
+        private double offsetTick = double.NegativeInfinity;
 
         internal int KindNumber, StateNumber;
 
@@ -40,18 +47,16 @@ namespace Hordehost
         /// <summary>In degrees: 0 faces +z, and 90 faces +x.</summary>
         public float Facing => (At(lastTick).Facing & turn - 1) * 360f / turn;
 
-        /// <summary>Where to draw it now: between two ticks, a little in the past. A teleport has no between.</summary>
+        /// <summary>
+        /// Where to draw it now: between two ticks, a little in the past. A teleport has no between. If a
+        /// frame is late, it moves on for a moment, and then returns to its real path smoothly.
+        /// </summary>
         public Vec3 DrawnPosition
         {
             get
             {
-                var share = Between(out var before, out var after);
-                ref var start = ref samples[before];
-                ref var end = ref samples[after];
-                return new Vec3(
-                    (start.X + (end.X - start.X) * share) / 100,
-                    (start.Y + (end.Y - start.Y) * share) / 100,
-                    (start.Z + (end.Z - start.Z) * share) / 100);
+                var blended = (room.DrawnTick - offsetTick) / (BlendS * room.TickRate);
+                return blended >= 0 && blended < 1 ? OnPath() + offset * (float)(1 - blended) : OnPath();
             }
         }
 
@@ -60,19 +65,24 @@ namespace Hordehost
         {
             get
             {
+                if (room.DrawnTick >= lastTick) return Facing;
                 var share = Between(out var before, out var after);
                 var start = samples[before].Facing & turn - 1;
-                var swing = (samples[after].Facing - start + turn / 2 & turn - 1) - turn / 2;
-                var degrees = (start + swing * share) * 360 / turn;
+                var degrees = (start + Swing(start, samples[after].Facing) * share) * 360 / turn;
                 return degrees < 0 ? degrees + 360 : degrees < 360 ? degrees : degrees - 360;
             }
         }
 
         internal Sample Exact => At(lastTick);
 
-        internal void Record(int tick, int[] cells, int row)
+        /// <summary>What it has of the ticks after <paramref name="fromTick"/> is replaced, by a straight line to this one.</summary>
+        internal void Record(int fromTick, int tick, int[] cells, int row)
         {
-            if (tick != lastTick + 1 && tick != lastTick) firstTick = tick;
+            var drawnTick = room.DrawnTick;
+            var mayJump = drawnTick > Math.Min(fromTick, lastTick) && HasState && drawnTick <= lastTick + 1 + Clock.ExtrapolationS * room.TickRate;
+            var drawn = mayJump ? DrawnPosition : default(Vec3);
+            if (lastTick < fromTick || lastTick > tick || tick - fromTick >= History) firstTick = tick;
+            if (lastTick > tick) offsetTick = double.NegativeInfinity;
             lastTick = tick;
             ref var sample = ref samples[tick & History - 1];
             sample.X = cells[row + StateTable.X];
@@ -82,12 +92,15 @@ namespace Hordehost
             KindNumber = cells[row + StateTable.Kind];
             StateNumber = cells[row + StateTable.State];
             Health = cells[row + StateTable.Health];
+            if (tick - fromTick > 1) Bridge(Math.Max(fromTick, firstTick));
+            if (mayJump) BlendFrom(drawn, fromTick);
         }
 
         internal void NoteTeleport(int tick)
         {
             teleportTicks = teleportTicks ?? new int[History];
             teleportTicks[tick & History - 1] = tick;
+            offsetTick = double.NegativeInfinity;
         }
 
         internal bool HasState => lastTick >= 0;
@@ -96,6 +109,7 @@ namespace Hordehost
         internal void Reset(Vec3 at)
         {
             firstTick = lastTick = -2;
+            offsetTick = double.NegativeInfinity;
             samples[lastTick & History - 1] = Sample.Of(at);
             StateNumber = Health = 0;
         }
@@ -108,20 +122,65 @@ namespace Hordehost
 
         private Sample At(int tick) => samples[tick & History - 1];
 
-        /// <summary>The places in the history of the ticks around the drawn one, and how far it is between them.</summary>
-        private float Between(out int before, out int after)
+        private int Swing(int from, int to) => (to - from + turn / 2 & turn - 1) - turn / 2;
+
+        private Vec3 OnPath()
         {
-            var tick = (int)room.DrawnTick;
-            var oldest = Math.Max(firstTick, lastTick - History + 1);
-            before = Math.Min(Math.Max(tick, oldest), lastTick) & History - 1;
-            after = Math.Min(Math.Max(tick + 1, oldest), lastTick) & History - 1;
-            var isTeleport = teleportTicks?[after] == tick + 1 || IsOutOfReach(ref samples[before], ref samples[after]);
-            return isTeleport ? 0 : (float)(room.DrawnTick - tick);
+            var share = Between(out var before, out var after);
+            ref var start = ref samples[before];
+            ref var end = ref samples[after];
+            return new Vec3(
+                (start.X + (end.X - start.X) * share) / 100,
+                (start.Y + (end.Y - start.Y) * share) / 100,
+                (start.Z + (end.Z - start.Z) * share) / 100);
         }
 
-        private bool IsOutOfReach(ref Sample start, ref Sample end)
+        /// <summary>The places in the history of the ticks around the drawn one, and how far it is between them: over 1 past the latest.</summary>
+        private float Between(out int before, out int after)
         {
-            double x = end.X - start.X, y = end.Y - start.Y, z = end.Z - start.Z, reach = TeleportCmPerS / room.TickRate;
+            var drawnTick = Math.Min(room.DrawnTick, lastTick + Clock.ExtrapolationS * room.TickRate);
+            var tick = Math.Min((int)drawnTick, lastTick - 1);
+            var oldest = Math.Max(firstTick, lastTick - History + 1);
+            before = Math.Max(tick, oldest) & History - 1;
+            after = Math.Max(tick + 1, oldest) & History - 1;
+            var isTeleport = teleportTicks?[after] == tick + 1 || IsOutOfReach(ref samples[before], ref samples[after], 1);
+            return !isTeleport ? (float)(drawnTick - tick) : drawnTick < lastTick ? 0 : 1;
+        }
+
+        /// <summary>Fills in the ticks between an earlier one and the latest.</summary>
+        private void Bridge(int fromTick)
+        {
+            Sample start = At(fromTick), end = At(lastTick);
+            var span = lastTick - fromTick;
+            var jumpTick = TeleportAfter(fromTick) ?? (IsOutOfReach(ref start, ref end, span) ? lastTick : default(int?));
+            for (var step = 1; step < span; step++)
+                samples[fromTick + step & History - 1] = jumpTick != null ? (fromTick + step < jumpTick ? start : end) : new Sample
+                {
+                    X = start.X + (end.X - start.X) * step / span,
+                    Y = start.Y + (end.Y - start.Y) * step / span,
+                    Z = start.Z + (end.Z - start.Z) * step / span,
+                    Facing = start.Facing + Swing(start.Facing, end.Facing) * step / span,
+                };
+        }
+
+        /// <summary>It was drawn there before the latest state came. Lets it go on from there.</summary>
+        private void BlendFrom(Vec3 drawn, int fromTick)
+        {
+            offset = drawn - OnPath();
+            var isTeleport = TeleportAfter(fromTick) != null || 100 * offset.Length > TeleportCmPerS / room.TickRate;
+            offsetTick = isTeleport ? double.NegativeInfinity : room.DrawnTick;
+        }
+
+        private int? TeleportAfter(int fromTick)
+        {
+            for (var tick = Math.Max(fromTick, lastTick - History) + 1; teleportTicks != null && tick <= lastTick; tick++)
+                if (teleportTicks[tick & History - 1] == tick) return tick;
+            return null;
+        }
+
+        private bool IsOutOfReach(ref Sample start, ref Sample end, int ticks)
+        {
+            double x = end.X - start.X, y = end.Y - start.Y, z = end.Z - start.Z, reach = ticks * TeleportCmPerS / room.TickRate;
             return x * x + y * y + z * z > reach * reach;
         }
 
@@ -143,7 +202,7 @@ namespace Hordehost
 
     public sealed class Player : Body
     {
-        internal Player(Room room, int seat) : base(room, 65536)
+        internal Player(Room room, int seat) : base(room, StateTable.PlayerTurn)
         {
             Seat = seat;
             Reset(default(Vec3));
@@ -163,7 +222,10 @@ namespace Hordehost
     /// <summary>An enemy in play. Once it has been removed, the same object stands for a later one.</summary>
     public sealed class Enemy : Body
     {
-        internal Enemy(Room room) : base(room, 256) { }
+        /// <summary>Its place in the table, or -1.</summary>
+        internal int Row = -1;
+
+        internal Enemy(Room room) : base(room, StateTable.EnemyTurn) { }
 
         public int Id { get; internal set; }
         public string Kind { get; internal set; }
@@ -215,6 +277,7 @@ namespace Hordehost
         internal void Become(int id)
         {
             Id = id;
+            Kind = null;
             HasArrived = false;
             ClearFacts();
             Reset(default(Vec3));

@@ -18,15 +18,18 @@ namespace Hordehost
             // After a rewind, an id may be given out again, to another enemy.
             var staying = new HashSet<int>(rewound ? Enumerable.Empty<int>() : spawns.Select(spawn => spawn.Id));
             foreach (var enemy in known.Values.Where(each => !staying.Contains(each.Id)).ToList()) Release(enemy);
-            var newcomers = spawns.Where(spawn => !Enemies.TryGetValue(spawn.Id, out var enemy) || enemy.Kind != spawn.Kind).ToList();
+            var inView = new HashSet<int>(Enumerable.Range(0, table.Rows).Skip(seats.Length).Select(row => table.Cells[row * StateTable.Width]));
+            foreach (var enemy in Enemies.Where(each => !inView.Contains(each.Id)).ToList()) Hide(enemy);
+            var newcomers = spawns.Where(spawn => inView.Contains(spawn.Id))
+                .Where(spawn => !Enemies.TryGetValue(spawn.Id, out var enemy) || enemy.Kind != spawn.Kind).ToList();
             foreach (var spawn in newcomers)
                 if (Enemies.TryGetValue(spawn.Id, out var transformed)) Withdraw(transformed);
             var seated = Players.ToDictionary(player => player, player => player.Name);
 
             SetObjectsAside(rewound);
-            Replacing = true;
+            Replacing = HidesRowless = true;
             ClearFacts();
-            Record(tick, table);
+            RecordAfresh(tick, table);
             foreach (var spawn in spawns) Apply(spawn);
             readFacts();
             Replacing = false;
@@ -35,8 +38,7 @@ namespace Hordehost
             snapshotLevelId = LevelId;
             AnnouncePlayers(seated);
             foreach (var spawn in newcomers) Callbacks.Call(EnemyAdded, Enemies[spawn.Id]);
-            foreach (var enemy in Enemies)
-                if (enemy.State != EnemyState.Entering && enemy.State != EnemyState.Dead) Arrive(enemy);
+            foreach (var enemy in Enemies) ArriveIfActive(enemy);
             AnnounceObjects();
             Callbacks.Call(Replaced);
         }
@@ -53,7 +55,7 @@ namespace Hordehost
             foreach (var player in seats) player.Props.Clear();
             foreach (var player in seats) player.Statuses.Clear();
             foreach (var player in seats) player.Grab = null;
-            foreach (var enemy in Enemies) enemy.ClearFacts();
+            foreach (var enemy in known.Values) enemy.ClearFacts();
         }
 
         private void AnnouncePlayers(Dictionary<Player, string> before)

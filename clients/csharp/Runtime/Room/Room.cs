@@ -12,21 +12,20 @@ namespace Hordehost
     {
         internal readonly Callbacks Callbacks = new Callbacks();
 
-        /// <summary>The enemies in play, and those whose row has come ahead of their event.</summary>
+        /// <summary>The enemies in play, in view or not, and those whose row has come ahead of their event.</summary>
         private readonly Dictionary<int, Enemy> known = new Dictionary<int, Enemy>();
         private readonly Stack<Enemy> spare = new Stack<Enemy>();
         private Player[] seats = new Player[0];
-        private Enemy[] byRow = new Enemy[0];
 
         internal Room() { }
 
-        /// <summary>An enemy is in play: take an object from your pool.</summary>
+        /// <summary>An enemy is in play and in view: take an object from your pool.</summary>
         public event Action<Enemy> EnemyAdded;
 
         /// <summary>Its entrance is over, or was over when you joined. One that dies first never arrives.</summary>
         public event Action<Enemy> EnemyArrived;
 
-        /// <summary>It is gone: put its object back.</summary>
+        /// <summary>It is gone, or out of view: put its object back.</summary>
         public event Action<Enemy> EnemyRemoved;
 
         public event Action<Player> PlayerAdded;
@@ -45,6 +44,8 @@ namespace Hordehost
         public double DrawnTick { get; set; }
 
         public Keyed<int, Player> Players { get; } = new Keyed<int, Player>();
+
+        /// <summary>Those in view, which is all of them unless the scenario or its rules hide some.</summary>
         public Keyed<int, Enemy> Enemies { get; } = new Keyed<int, Enemy>();
         public Keyed<int, ProjectileLaunchedEvent> Projectiles { get; } = new Keyed<int, ProjectileLaunchedEvent>();
         public Keyed<int, LurePlacedEvent> Lures { get; } = new Keyed<int, LurePlacedEvent>();
@@ -66,6 +67,7 @@ namespace Hordehost
         public bool IsBot(int seat) =>
             Latest.Bots is BotsChangedEvent bots && (bots.Teammates.Contains(seat) || bots.StandIns.Contains(seat) || bots.Clients.Contains(seat));
 
+        internal int SeatCount => seats.Length;
         internal int WaveOf(string spawner) => Latest.Spawner.TryGetValue(spawner, out var latest) ? latest.Wave : 0;
 
         internal void Adopt(Value scenario)
@@ -75,22 +77,6 @@ namespace Hordehost
             TickRate = scenario["tick_rate"].AsInt();
             seats = Enumerable.Range(0, scenario["seats"].AsInt())
                 .Select(seat => seats.ElementAtOrDefault(seat) ?? new Player(this, seat)).ToArray();
-        }
-
-        internal void Record(int tick, StateTable table)
-        {
-            Tick = tick;
-            if (byRow.Length < table.Rows) Array.Resize(ref byRow, 2 * table.Rows);
-            var cells = table.Cells;
-            for (int row = 0, rows = table.Rows; row < rows; row++)
-            {
-                var id = cells[row * StateTable.Width + StateTable.Id];
-                if (id == 0) continue;
-                Body body = byRow[row];
-                if (row < seats.Length) body = seats[row];
-                else if (body == null || byRow[row].Id != id) body = byRow[row] = Claim(id);
-                body.Record(tick, cells, row * StateTable.Width);
-            }
         }
 
         internal void EndTick() => Callbacks.Call(Ticked);
@@ -104,6 +90,7 @@ namespace Hordehost
             enemy.Spawn = e;
             enemy.SetKind(e.Kind, e.Health, e.Speed);
             if (!enemy.HasState) enemy.Reset(e.Start);
+            if (HidesRowless && enemy.Row < 0) return;
             Enemies.Put(e.Id, enemy);
             if (!Replacing) Callbacks.Call(EnemyAdded, enemy);
         }
@@ -126,11 +113,11 @@ namespace Hordehost
         /// <summary>The game is told to swap its object, as if one enemy had gone and another come.</summary>
         internal void Apply(TransformedEvent e)
         {
-            if (!Enemies.TryGetValue(e.Id, out var enemy)) return;
-            var hadArrived = enemy.HasArrived;
-            Withdraw(enemy);
+            if (!known.TryGetValue(e.Id, out var enemy)) return;
+            bool isShown = Enemies.ContainsKey(e.Id), hadArrived = enemy.HasArrived;
+            if (isShown) Withdraw(enemy);
             enemy.SetKind(e.Kind, e.Health, e.Speed);
-            Callbacks.Call(EnemyAdded, enemy);
+            if (isShown) Callbacks.Call(EnemyAdded, enemy);
             if (hadArrived) Arrive(enemy);
         }
 
@@ -208,6 +195,7 @@ namespace Hordehost
             if (Enemies.Remove(enemy.Id)) Callbacks.Call(EnemyRemoved, enemy);
             enemy.Tag = null;
             enemy.Id = 0;
+            Vacate(enemy);
             spare.Push(enemy);
         }
 

@@ -18,15 +18,18 @@ namespace Hordehost
         /// <summary>The answer to the last digest.</summary>
         public DigestReplyMessage Reply { get; } = new DigestReplyMessage();
 
-        /// <summary>Without <paramref name="describe"/>, or if it throws, the room itself is checked.</summary>
-        public void Answer(DigestMessage digest, Action<View> describe, double delaySeconds)
+        /// <summary>
+        /// Without <paramref name="describe"/>, or if it throws, the room itself is checked. While a motion is
+        /// on its way, the room is not complete, and its positions cannot be those of the checksum.
+        /// </summary>
+        public void Answer(DigestMessage digest, bool isComplete, Action<View> describe, double delaySeconds)
         {
             view.Clear(room, delaySeconds);
             var described = describe != null && room.Callbacks.Call(describe, view);
             var agrees = !described || Compare();
             Reply.Tick = digest.Tick;
-            Reply.Checksum = Checksum(room);
-            Reply.View = agrees && Reply.Checksum == digest.Checksum ? null : view;
+            Reply.Checksum = isComplete ? Checksum(room) : default(long?);
+            Reply.View = agrees && (!isComplete || Reply.Checksum == digest.Checksum) ? null : view;
             if (Reply.View == null) return;
             if (!described) DescribeRoom();
             view.Narrow(described ? Suspect() : 0);

@@ -7,11 +7,15 @@ namespace Hordehost
     /// <summary>The room's state as it travels: a row of integers for each seat, and then each enemy.</summary>
     internal sealed class StateTable
     {
-        public const int Id = 0, Kind = 1, State = 2, Health = 3, X = 4, Y = 5, Z = 6, Facing = 7, Width = 11;
-        private const int Velocity = 8, CellsMax = Width << 20;
+        public const int Id = 0, Kind = 1, State = 2, Health = 3, X = 4, Y = 5, Z = 6, Facing = 7, Velocity = 8, Width = 11;
+
+        /// <summary>The steps of a facing in a whole turn.</summary>
+        public const int PlayerTurn = 65536, EnemyTurn = 256;
+        private const int CellsMax = Width << 20;
 
         private byte[] stream;
         private int nibble, nibbleEnd;
+        private long written;
 
         public int[] Cells { get; private set; } = new int[0];
         public int Rows { get; private set; }
@@ -27,15 +31,27 @@ namespace Hordehost
 
         public void Advance(ArraySegment<byte> cells, ArraySegment<byte> motion)
         {
+            StartWrites(cells);
+            while (WriteNext() >= 0) { }
+            Move(motion.Array, motion.Offset, motion.Offset + motion.Count);
+        }
+
+        public void StartWrites(ArraySegment<byte> cells)
+        {
             stream = cells.Array;
             nibble = 2 * cells.Offset;
             nibbleEnd = nibble + 2 * cells.Count;
-            for (long place = -1, gap; (gap = Number()) != 0;)
-            {
-                Reach(place += gap);
-                Cells[place] = Signed(Number());
-            }
-            Move(motion.Array, motion.Offset, motion.Offset + motion.Count);
+            written = -1;
+        }
+
+        /// <summary>Does one of a frame's writes and gives its place, or gives -1 if there are no more.</summary>
+        public int WriteNext()
+        {
+            var gap = nibble == nibbleEnd && written < 0 ? 0 : Number();
+            if (gap == 0) return -1;
+            Reach(written += gap);
+            Cells[written] = Signed(Number());
+            return (int)written;
         }
 
         private void Move(byte[] motion, int at, int end)
