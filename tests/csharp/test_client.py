@@ -14,13 +14,22 @@ from hordehost_tools.docs.schema import describe
 from tests.csharp.mono import PACKAGE, ROOT, RUNTIME, build, run
 
 HERE = ROOT / "tests/csharp"
-VECTORS = json.loads((ROOT / "docs/protocol-vectors.json").read_text(encoding="utf-8"))
+VECTORS, VIEWS, LANES, DIALOGUES = (
+    json.loads((ROOT / f"docs/{name}.json").read_text(encoding="utf-8"))
+    for name in ("protocol-vectors", "view-vectors", "lane-vectors", "dialogues")
+)
 RULES = re.findall(r"public static void (\w+)\(\)", (HERE / "checks/Rules.cs").read_text())
 
 
 def through(checks, method, messages):
     lines = "".join(f"{message}\n" for message in messages)
     return run("mono", checks, "Vectors", method, stdin=lines.encode()).splitlines()
+
+
+def given(checks, file, *command):
+    """The lines of JSON that a check prints, once it has read a file of docs/."""
+    printed = run("mono", checks, *command, stdin=msgpack.packb(file).hex().encode())
+    return [*map(json.loads, printed.splitlines())]
 
 
 def bodies(described):
@@ -52,7 +61,7 @@ def test_each_message_is_written_as_in_the_vectors(checks):
 
     written = through(checks, "Encode", [msgpack.packb(each["json"]).hex() for each in vectors])
 
-    assert [line.lower() for line in written] == [each["msgpack"] for each in vectors]
+    assert written == [each["msgpack"] for each in vectors]
 
 
 def test_the_hosts_stream_is_read_as_in_the_vectors(checks):
@@ -70,6 +79,22 @@ def test_the_hosts_stream_is_read_as_in_the_vectors(checks):
                 assert read["own_checksum"] == read["Checksum"] == expected
             elif key not in ("type", "acks", "facts", "spawns"):
                 assert read[key.title().replace("_", "")] == expected
+
+
+def test_a_view_is_followed_as_in_the_vectors(checks):
+    read = given(checks, VIEWS, "Conformance", "Views")
+
+    for vector, found in zip(VIEWS, read, strict=True):
+        assert {key: found[key] for key in vector} == vector
+
+
+def test_the_lane_seals_opens_and_talks_as_in_the_vectors(checks):
+    assert given(checks, LANES, "Conformance", "Lanes") == [LANES]
+
+
+@pytest.mark.parametrize("name", [each["name"] for each in DIALOGUES["dialogues"]])
+def test_dialogue(checks, name):
+    given(checks, DIALOGUES, "Dialogues", "Run", name)
 
 
 def made_up(field, random):

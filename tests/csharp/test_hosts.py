@@ -82,6 +82,7 @@ async def test_three_languages_agree_on_every_event_through_a_hand_off_and_a_kil
     heard = sharp.events
     assert pool.summary()["errors"] == 0
     assert (summary["error"], summary["migrations"] >= 2) == (None, True)
+    assert summary["transport"] == "datagram"
     assert not any(summary["report"]["counts"].values())
     assert any(e["event"] == "fired" and e["seat"] == summary["seat"] for e in heard)
     for log in (node.path, tmp_path / "r.0.jsonl", tmp_path / "r.1.jsonl"):
@@ -102,6 +103,18 @@ async def test_the_rules_that_need_a_host_hold(site, tmp_path, checks):
     tickets = [jwt.encode({"sub": name, **claims}, key, "HS256") for name in "abc"]
 
     await check_all(checks, "Live", host.url, *tickets)
+
+
+async def test_views_and_the_lane_hold_on_a_bad_line(site, tmp_path, checks):
+    scenario = BUSY.read_text().replace(
+        "players:", "players:\n  movement: poses\n  invulnerable: true"
+    )
+    (tmp_path / "game.yaml").write_text(scenario)
+    unarmed = scenario.replace("range: 7", "range: 1")
+    (tmp_path / "near.yaml").write_text(f"{unarmed}view: {{ range: 5 }}\n")
+    host = await site.host(tmp_path / "game.yaml", tmp_path / "near.yaml", "--lease", 10)
+
+    await check_all(checks, "Network", host.url)
 
 
 async def test_a_run_travels_has_options_and_is_saved(site, checks):

@@ -53,6 +53,7 @@ internal static class Bot
     private static Value Summary(Client client) => Value.Map()
         .With("seat", client.Seat ?? -1)
         .With("host", client.Host)
+        .With("transport", client.UsesDatagrams ? "datagram" : "websocket")
         .With("migrations", client.Stats.Migrations)
         .With("digests", client.Stats.Digests)
         .With("longest_pause_ms", client.Stats.LongestPauseMs)

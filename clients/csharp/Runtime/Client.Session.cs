@@ -18,6 +18,7 @@ namespace Hordehost
         private readonly Feed earlyFeed = new Feed();
         private readonly List<IEvent> earlyEvents = new List<IEvent>();
         private long noticed, ack;
+        private int missedSeats;
         private double lastFrameS = double.NaN;
         private bool hasSnapshot, joined, frameIsLive;
 
@@ -91,8 +92,8 @@ namespace Hordehost
             Code = welcome.Code;
             noticed = welcome.Noticed;
             hasSnapshot = false;
-            connector.MarkWelcomed();
             feed.Take(welcome);
+            connector.MarkWelcomed(Room.TickRate);
             if (!joined) earlyFeed.Take(welcome);
             clock.Restart(Room.TickRate);
             inputs.Resume(welcome);
@@ -200,8 +201,8 @@ namespace Hordehost
 
         private void OnFailure(ClientException error)
         {
-            var missedSeat = error.Code == "room_full" || error.Code == "no_such_room" || error.Code == "round_in_play";
-            if (anyRoom && missedSeat && Host == null)
+            var missedSeat = error.Code == "room_full" || error.Code == "room_closed" || error.Code == "no_such_room" || error.Code == "round_in_play";
+            if (anyRoom && missedSeat && Host == null && ++missedSeats < Constants.QuickJoinsMax)
             {
                 RoomName = Code = null;
                 connector.Seek(Lobby.Path);

@@ -23,7 +23,7 @@ namespace Hordehost
     /// </summary>
     public sealed partial class Client : IDisposable
     {
-        private const double PingEveryS = 1, CatchUpS = 0.25;
+        private const double CatchUpS = 0.25;
 
         private readonly Feed feed = new Feed();
         private readonly Clock clock = new Clock();
@@ -229,7 +229,7 @@ namespace Hordehost
             if (nowS >= pingAtS)
             {
                 ping.Sent = nowS;
-                pingAtS = nowS + PingEveryS;
+                pingAtS = nowS + Constants.PingS;
                 connector.Send(ping);
             }
             // A slow frame is made up for. A stall is not, since the player gave no input in it.

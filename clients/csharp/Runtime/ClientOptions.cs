@@ -34,10 +34,10 @@ namespace Hordehost
         public IList<string> Hosts { get; } = new List<string>();
 
         /// <summary>How long to look for the room at first.</summary>
-        public TimeSpan ConnectTimeout { get; set; } = TimeSpan.FromSeconds(10);
+        public TimeSpan ConnectTimeout { get; set; } = TimeSpan.FromSeconds(Constants.ConnectS);
 
         /// <summary>How long to look for it once it has been lost.</summary>
-        public TimeSpan ReconnectTimeout { get; set; } = TimeSpan.FromMinutes(5);
+        public TimeSpan ReconnectTimeout { get; set; } = TimeSpan.FromSeconds(Constants.ReconnectS);
 
         /// <summary>Asks for every body's exact position in each tick, in place of a view. That takes several times the bytes.</summary>
         public bool ExactStream { get; set; }

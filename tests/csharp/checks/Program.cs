@@ -21,6 +21,19 @@ internal static class Program
         if (!Equals(expected, actual)) throw new Exception($"expected {expected}, but got {actual}");
     }
 
+    public static byte[] FromHex(Value hex) =>
+        Enumerable.Range(0, hex.AsString().Length / 2).Select(at => Convert.ToByte(hex.AsString().Substring(2 * at, 2), 16)).ToArray();
+
+    public static string ToHex(ArraySegment<byte> bytes) => BitConverter.ToString(bytes.ToArray()).Replace("-", "").ToLowerInvariant();
+
+    /// <summary>From a line of MessagePack in hex.</summary>
+    public static Value ReadValue()
+    {
+        var unpacker = new Unpacker();
+        unpacker.Start(FromHex(Console.ReadLine()));
+        return unpacker.Tree();
+    }
+
     public static T Throws<T>(Action action) where T : Exception
     {
         try { action(); }
@@ -45,7 +58,7 @@ internal static class Vectors
                 var field = message.GetType().GetFields().Single(each => Matches(each.Name, given.Key));
                 field.SetValue(message, Convert(given.Value, Nullable.GetUnderlyingType(field.FieldType) ?? field.FieldType));
             }
-            Console.WriteLine(BitConverter.ToString(new Writer().Encode(message).ToArray()).Replace("-", ""));
+            Console.WriteLine(Program.ToHex(new Writer().Encode(message)));
         }
     }
 
@@ -83,9 +96,12 @@ internal static class Vectors
         field is Value ? (Value)field
         : field is string[] ? JsonField.List((string[])field)
         : field is int[] ? JsonField.List((int[])field)
+        : field is ArraySegment<byte> ? Ascii((ArraySegment<byte>)field)
         : field is bool ? (Value)(bool)field
         : field is ValueType && field is IConvertible ? (Value)System.Convert.ToDouble(field)
         : (Value)(field as string);
+
+    private static Value Ascii(ArraySegment<byte> bytes) => bytes.Array == null ? null : System.Text.Encoding.ASCII.GetString(bytes.ToArray());
 
     private static object Convert(Value value, Type type)
     {
@@ -108,7 +124,7 @@ internal static class Vectors
     private static bool TryRead(out ArraySegment<byte> bytes)
     {
         var hex = Console.ReadLine() ?? "";
-        bytes = Enumerable.Range(0, hex.Length / 2).Select(at => System.Convert.ToByte(hex.Substring(2 * at, 2), 16)).ToArray();
+        bytes = Program.FromHex(hex);
         return hex != "";
     }
 }

@@ -12,18 +12,21 @@ internal sealed class Rig
     public double NowS = 100;
     public int Credit = 20, Ack, AckChange;
 
-    public Rig(string url = "ws://a/rooms/r")
+    public Rig(string url = "ws://a/rooms/r", ClientOptions options = null)
     {
-        var options = new ClientOptions { Now = () => NowS };
+        options = options ?? new ClientOptions();
+        options.Now = () => NowS;
         options.Transport = (address, subprotocol) =>
         {
-            Sockets.Add(new Socket { Url = address.ToString() });
+            Sockets.Add(new Socket { Url = address.GetLeftPart(UriPartial.Path), Query = address.Query });
             return Last;
         };
         Client = new Client(url, options);
         Client.Room.EnemyAdded += enemy => Log.Add($"+{enemy.Id}");
         Client.Room.EnemyArrived += enemy => Log.Add($"!{enemy.Id}");
         Client.Room.EnemyRemoved += enemy => Log.Add($"-{enemy.Id}");
+        Client.Room.EnemyEntered += enemy => Log.Add($">{enemy.Id}");
+        Client.Room.EnemyLeft += enemy => Log.Add($"<{enemy.Id}");
         Client.Poll();
     }
 
@@ -52,6 +55,19 @@ internal sealed class Rig
     /// <summary>In which each row turns by one step.</summary>
     public Rig Frame(int tick, int rows, int seq = 5, params Value[] events) =>
         Say(L(0, tick, seq, L(events), L(AckChange)), new byte[1], Enumerable.Repeat((byte)0x80, rows).ToArray());
+
+    /// <summary>A view's frame, which gives each of these rows an id.</summary>
+    public Rig ViewFrame(int tick, Dictionary<int, int> ids, int seq = 5, params Value[] events)
+    {
+        var places = ids.Keys.Select(row => row * StateTable.Width).ToArray();
+        var numbers = ids.Values.SelectMany((id, at) => new[] { places[at] - (at == 0 ? -1 : places[at - 1]), 2 * id });
+        var nibbles = numbers.SelectMany(number => new[] { number & 7 | 8, number >> 3 }).Concat(new[] { 0, 0 }).ToArray();
+        return Say(L(0, tick, seq, L(events), L()), Enumerable.Range(0, nibbles.Length / 2).Select(at => (byte)(nibbles[2 * at] | nibbles[2 * at + 1] << 4)).ToArray());
+    }
+
+    /// <summary>With the player so many centimetres along x.</summary>
+    public Rig Motion(int tick, int x = 0, params int[] words) =>
+        Say(L(20, tick, Ack, x, 0, 0), words.SelectMany(word => BitConverter.GetBytes((ushort)word)).ToArray());
 
     public Rig Say(params Value[] fields) => Say(L(fields), new byte[0][]);
 
@@ -96,7 +112,8 @@ internal sealed class Rig
     {
         public readonly Queue<byte[]> Inbox = new Queue<byte[]>();
         public readonly List<Value> Sent = new List<Value>();
-        public string Url;
+        public string Url, Query;
+        public Action<ArraySegment<byte>> OnPacket;
 
         public bool HasOpened => true;
         public string EndReason { get; set; }
@@ -107,7 +124,8 @@ internal sealed class Rig
         {
             var unpacker = new Unpacker();
             unpacker.Start(message);
-            Sent.Add(unpacker.Tree());
+            if (message[0] == Packets.OnWebSocket) OnPacket(message);
+            else Sent.Add(unpacker.Tree());
         }
 
         public bool TryReceive(out ArraySegment<byte> message, out double ageSeconds)

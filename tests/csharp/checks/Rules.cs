@@ -1,4 +1,6 @@
 using System;
+using System.Collections.Generic;
+using System.IO;
 using System.Linq;
 using Hordehost;
 using static Program;
@@ -32,7 +34,7 @@ internal static class Rules
         var rig = new Rig().Welcome(movement: "poses").Snapshot().Wait();
         var tick = 11;
         for (; tick < 30; tick++) rig.Frame(tick, 1).Wait(0.05);
-        var shown = new System.Collections.Generic.List<float> { rig.Client.Me.DrawnPosition.X + 1 };
+        var shown = new List<float> { rig.Client.Me.DrawnPosition.X + 1 };
         rig.Client.Input(new Controls { Position = new Vec3(shown[0], 0, 0) });
         rig.Client.Dragged += at => shown.Add(at.X);
         rig.Client.Placed += at => rig.Log.Add($"{rig.Client.Room.DrawnTick >= 45} {at.X}");
@@ -156,6 +158,111 @@ internal static class Rules
             var moved = rig.Wait(0.01).Client.Room.DrawnTick - before;
             if (step > 300) Same(true, moved > 0.15 && moved < 0.221 && rig.Client.Room.Tick - before < 2);
         }
+    }
+
+    public static void A_view_and_a_lane_are_asked_for_unless_the_options_say_not()
+    {
+        var all = new[] { new ClientOptions(), new ClientOptions { ExactStream = true }, new ClientOptions { WebSocketOnly = true } };
+        Same("?view=1&lane=1 ?lane=1 ?view=1", string.Join(" ", all.Select(options => new Rig(options: options).Last.Query)));
+    }
+
+    public static void A_transport_of_the_games_own_or_a_proxy_gets_no_lane()
+    {
+        var rig = Playing().Say(L(19), new byte[4], new byte[32], new byte[32]).Frame(11, 1).Wait(0.5);
+        Same("11 False", $"{rig.Client.Room.Tick} {rig.Client.UsesDatagrams}");
+        Same(null, UdpSocket.Beside(rig.Last, null));
+        var listener = new System.Net.Sockets.TcpListener(System.Net.IPAddress.Loopback, 0);
+        listener.Start();
+        var url = new Uri($"ws://{listener.LocalEndpoint}");
+        using (var proxied = new WebSocketTransport(url, "any", options => options.Proxy = new System.Net.WebProxy($"http://{url.Authority}")))
+            Same(null, UdpSocket.Beside(proxied, null));
+    }
+
+    public static void An_enemy_out_of_view_is_removed_and_returns_as_it_has_become()
+    {
+        var rig = Playing(1, 2);
+        var room = rig.Client.Room;
+        rig.Log.Clear();
+        rig.ViewFrame(11, new Dictionary<int, int> { [1] = 0, [2] = 0 }, 7, L(2, 2, 0, L(0, 0, 0), 0, 0, 0, 0, 0, 0, 0), L(Spawn(3).Items.Prepend(0).ToArray())).Motion(11).Wait();
+        Same("-2 <1 -1 0", $"{rig.Heard} {room.Enemies.Count}");
+        rig.Log.Clear();
+        rig.ViewFrame(12, new Dictionary<int, int>(), 8, L(63, 1, 1, 250, 80)).Motion(12);
+        rig.ViewFrame(13, new Dictionary<int, int> { [1] = 1, [2] = 3 }, 8).Motion(13).Wait();
+        Same("+1 >1 !1 +3 >3 !3 brute", $"{rig.Heard} {room.Enemies[1].Kind}");
+    }
+
+    public static void A_snapshot_shows_only_the_enemies_in_its_table()
+    {
+        var table = new[] { 1, 0, 2 }.SelectMany(id => new[] { id, 0, 2, 9, 0, 0, 0, 0, 0, 0, 0 }).SelectMany(BitConverter.GetBytes).ToArray();
+        var rig = Playing(1).Say(L(2, 12, 5, 9, L(0), L(), L(Spawn(1), Spawn(2), Spawn(3))), table).Wait();
+        Same("+1 !1 -1 +2 !2", rig.Heard);
+    }
+
+    public static void A_skipped_tick_is_drawn_on_the_line_between_its_neighbours()
+    {
+        var room = Playing().Motion(11, 100).ViewFrame(12, new Dictionary<int, int>()).Motion(14, 400).Wait().Client.Room;
+        Func<double, float> drawn = tick => { room.DrawnTick = tick; return room.Players[0].DrawnPosition.X; };
+        Same("1.5 2 3 3.5", string.Join(" ", new[] { 11.5, 12, 13, 13.5 }.Select(drawn).Select(x => (Value)x)));
+    }
+
+    public static void A_skipped_tick_earns_its_credit_and_a_movement_events_tick_counts_once()
+    {
+        var rig = new Rig { Credit = 2 }.Welcome().Snapshot().Wait();
+        Func<int> burst = () => Enumerable.Range(0, 50).Count(each => rig.Wait().Client.Input(new Controls()));
+        Same(3, burst());
+        rig.Motion(13).Motion(12);
+        Same(3, burst());
+        rig.Ack = 6;
+        rig.ViewFrame(14, new Dictionary<int, int>(), 6, L(64, 0, "state", 1, 6, 0, 0, 0, 0, 0, 0, 0, 5)).Motion(14);
+        Same(1, burst());
+    }
+
+    public static void A_body_moves_on_over_lost_frames_and_then_returns_to_its_path_without_a_jump()
+    {
+        var rig = Playing();
+        var me = rig.Client.Me;
+        var shown = new List<float>();
+        for (var tick = 11; tick < 50; tick++)
+        {
+            // It runs 20 cm a tick, and stops at tick 30, just as two motions are lost.
+            if (tick != 31 && tick != 32) rig.Motion(tick, 20 * (Math.Min(tick, 30) - 10));
+            for (var poll = 0; poll < 5; poll++) shown.Add(rig.Wait(0.01).Client.Me.DrawnPosition.X);
+        }
+        Same("True 400", $"{shown.Max() > 4.3} {Math.Round(100 * me.DrawnPosition.X)}");
+        Same(true, shown.Zip(shown.Skip(1), (a, b) => Math.Abs(b - a)).Max() < 0.045);
+    }
+
+    public static void A_body_moves_on_for_150_ms_at_most() =>
+        Same(5f, Playing(1).Motion(11).Motion(12).Wait(0.9).Client.Room.Enemies[1].DrawnPosition.X);
+
+    public static void The_delay_covers_jitter_but_not_stalls()
+    {
+        // Every tenth frame is so many polls late.
+        Func<int, double> delayMs = late =>
+        {
+            var rig = Playing();
+            for (int step = 0, tick = 11; step < 600; step++, rig.Wait(0.01))
+                for (; step >= 5 * (tick - 11) + (tick % 10 == 0 ? late : 0); tick++) rig.Frame(tick, 1);
+            return Math.Round(50 * (11 + 600 / 5 - rig.Client.Room.DrawnTick));
+        };
+        Same("50 90 50", string.Join(" ", new[] { 0, 4, 9 }.Select(delayMs)));
+    }
+
+    public static void A_damaged_packet_is_refused_by_name_or_taken()
+    {
+        var random = new Random(1);
+        var key = new string('0', 64);
+        var offer = Conformance.Offer(Value.Map().With("id", "00000000").With("client_key", key).With("host_key", key));
+        var whole = FromHex("c100000000" + "000002010001aa" + "000003014001bb" + "000000000001cc" + "000001010000dd");
+        var refused = 0;
+        for (var trial = 0; trial < 1000; trial++)
+        {
+            var packet = whole.Take(random.Next(2) == 0 ? whole.Length : random.Next(1, whole.Length)).ToArray();
+            packet[random.Next(packet.Length)] = (byte)(random.Next(256) >> random.Next(8));
+            try { new Lane(offer, bytes => { }, bytes => { }, bytes => { }).ReceiveWebSocket(packet, 0); }
+            catch (InvalidDataException) { refused++; }
+        }
+        Same(true, refused > 100 && refused < 900);
     }
 
     public static void What_a_listener_throws_comes_after_the_tick_is_whole()
@@ -297,7 +404,8 @@ internal static class Rules
         for (var trial = 0; trial < 1000; trial++)
         {
             var rig = new Rig().Welcome().Snapshot(1, 2).Frame(11, 3, 7, L(1, 1), L(10, 0, "left"));
-            var message = rig.Last.Inbox.ElementAt(random.Next(3));
+            if (trial % 2 == 0) rig.Snapshot(1, 2).ViewFrame(11, new Dictionary<int, int> { [1] = 0 }).Motion(11, 5, 0x2000, 0xF200, 1, 2);
+            var message = rig.Last.Inbox.ElementAt(random.Next(rig.Last.Inbox.Count));
             message[random.Next(message.Length)] = (byte)random.Next(256);
             if (rig.Wait().Client.Error?.Code == "bad_message") ended++;
         }

@@ -10,12 +10,6 @@ namespace Hordehost
     {
         public const double Never = double.NegativeInfinity;
 
-        /// <summary>A chunk is lost once one that was sent this much later is acknowledged.</summary>
-        private const double ReorderS = 0.03;
-
-        /// <summary>In effect, an input is in every datagram until it is acknowledged.</summary>
-        private const int SmallBytes = 128, SmallRepeats = 16;
-
         private readonly List<Chunk> unacked = new List<Chunk>(), chosen = new List<Chunk>();
         private readonly Stack<Chunk> spare = new Stack<Chunk>();
         private readonly byte[] packed = new byte[ChunksBytesMax];
@@ -32,7 +26,7 @@ namespace Hordehost
         {
             for (; message.Count > ChunkBytesMax; message = message.Slice(ChunkBytesMax))
                 Keep(message.Slice(0, ChunkBytesMax), More, repeats);
-            Keep(message, 0, message.Count > SmallBytes ? repeats : SmallRepeats);
+            Keep(message, 0, message.Count > Constants.LaneSmallBytes ? repeats : Constants.LaneSmallRepeats);
         }
 
         /// <summary>The chunk, of any length, which is not kept. It must follow those of <see cref="WriteForWebSocket"/>.</summary>
@@ -66,7 +60,7 @@ namespace Hordehost
         /// <summary>Writes the chunks of up to so many packets: those that are new or lost, and then the repeats.</summary>
         public bool WriteForDatagrams(double nowS, double timeoutS, int packetsMax, Action<ArraySegment<byte>> write)
         {
-            var lostBeforeS = Math.Max(ackedSentS - ReorderS, nowS - timeoutS);
+            var lostBeforeS = Math.Max(ackedSentS - Constants.LaneReorderS, nowS - timeoutS);
             chosen.Clear();
             foreach (var chunk in unacked)
                 if (chunk.LastS < lostBeforeS) chosen.Add(chunk);

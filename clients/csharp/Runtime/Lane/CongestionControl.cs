@@ -12,7 +12,7 @@ namespace Hordehost
 
         /// <summary>For how long chunks are repeated: on a line that is not yet known, and after a loss.</summary>
         private const double LossyAtFirstS = 3, LossyS = 10;
-        private const int HeavyLoss = 8, SevereLoss = 22, DatagramsMax = 12;
+        private const int HeavyLoss = 8, SevereLoss = 22;
 
         private double roundTripS, leastS = double.PositiveInfinity, lossyUntilS = double.NegativeInfinity, share = 1;
 
@@ -41,7 +41,7 @@ namespace Hordehost
             leastS += 0.001; // So that a longer route is not taken for a queue for ever.
             if (Lost > 0) lossyUntilS = nowS + LossyS;
             Repeats = nowS >= lossyUntilS || share < 0.3 ? 0 : share < 0.6 ? 1 : Lost >= HeavyLoss ? 3 : 2;
-            Datagrams = Math.Max(1, (int)(DatagramsMax * share));
+            Datagrams = Math.Max(1, (int)(Constants.LaneDatagramsMax * share));
             TimeoutS = 2 * roundTripS + 0.15;
         }
     }

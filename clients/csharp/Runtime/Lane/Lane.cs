@@ -10,13 +10,7 @@ namespace Hordehost
     /// </summary>
     internal sealed class Lane : IDisposable
     {
-        /// <summary>How often to call <see cref="Poll"/>, and how long datagrams may fail.</summary>
-        public const double PollS = 0.05, FallBackS = 0.75;
-        private const double QuietS = 0.075, KeepAliveS = 0.15, StuckS = 2, ProbeS = 0.09, SlowProbeS = 2;
-
-        /// <summary>A lane that fails sooner than this, three times running, waits before it is tried again.</summary>
-        private const double SteadyS = 5, RetryMaxS = 32;
-        private const int IdBytes = 4, QuickProbes = 30;
+        private const int IdBytes = 4;
         private const double Never = ChunkSender.Never;
 
         private static readonly ArraySegment<byte> Nothing = new byte[0];
@@ -59,13 +53,13 @@ namespace Hordehost
         public void Flush(double nowS)
         {
             flushedS = nowS;
-            if (IsUp && (nowS - heardS > FallBackS || nowS - sender.WaitingSinceS > FallBackS)) FallBack(nowS);
+            if (IsUp && nowS - Math.Min(heardS, sender.WaitingSinceS) > Constants.LaneFallBackS) FallBack(nowS);
             else if (IsUp && nowS >= reviewS) Review(nowS);
             if (!IsUp || sender.Count - sender.Ack > Window) FlushToWebSocket();
             if (!IsUp) return;
             if (!sender.WriteForDatagrams(nowS, congestion.TimeoutS, congestion.Datagrams, chunksByDatagram))
             {
-                if (!owesAck && nowS - sentS < KeepAliveS) return;
+                if (!owesAck && nowS - sentS < Constants.LaneKeepAliveS) return;
                 chunksByDatagram(Nothing);
             }
             sentS = nowS;
@@ -78,11 +72,12 @@ namespace Hordehost
             if (owesAck) chunksByWebSocket(Nothing);
         }
 
+        /// <summary>Call it every <see cref="Constants.LanePollS"/>.</summary>
         public void Poll(double nowS)
         {
-            if (nowS - flushedS >= QuietS) Flush(nowS);
+            if (nowS - flushedS >= Constants.LaneQuietS) Flush(nowS);
             if (IsUp || nowS < Math.Max(probeS, retryS)) return;
-            probeS = nowS + (++probes < QuickProbes ? ProbeS : SlowProbeS);
+            probeS = nowS + (++probes < Constants.LaneQuickProbes ? Constants.LaneProbeS : Constants.LaneSlowProbeS);
             WriteSignal(Probe, Nothing);
         }
 
@@ -168,15 +163,15 @@ namespace Hordehost
         {
             congestion.Review(nowS);
             reviewS = nowS + CongestionControl.ReviewS;
-            if (sender.OldestAgeS(nowS) > StuckS) FallBack(nowS);
+            if (sender.OldestAgeS(nowS) > Constants.LaneStuckS) FallBack(nowS);
         }
 
         private void FallBack(double nowS)
         {
             IsUp = false;
             sender.ForgetDatagrams();
-            failures = nowS - upS < SteadyS ? failures + 1 : 0;
-            retryS = nowS + (failures < 3 ? 0 : Math.Min(Math.Pow(2, failures - 3), RetryMaxS));
+            failures = nowS - upS < Constants.LaneSteadyS ? failures + 1 : 0;
+            retryS = nowS + (failures < 3 ? 0 : Math.Min(Math.Pow(2, failures - 3), Constants.LaneRetryMaxS));
         }
     }
 }

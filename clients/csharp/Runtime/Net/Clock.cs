@@ -6,17 +6,9 @@ namespace Hordehost
     /// <summary>The host's tick and the tick to draw, from when frames and pongs arrive.</summary>
     internal sealed class Clock
     {
-        /// <summary>For how long bodies move on past the latest frame.</summary>
-        public const double ExtrapolationS = 0.15;
-        private const int WindowS = 3, Pongs = 8;
-        private const double JumpS = 0.25, Easing = 0.1;
-
-        /// <summary>A frame that is later than most by more than this was stalled. To wait for it would add lag.</summary>
-        private const double JitterMaxS = 0.05;
-
         private readonly Queue<double> offsets = new Queue<double>();
         private readonly List<double> sorted = new List<double>();
-        private readonly Queue<double> trips = new Queue<double>(Pongs);
+        private readonly Queue<double> trips = new Queue<double>(Constants.PongsKept);
         private int tickRate;
         private double drawnAtS;
 
@@ -32,7 +24,7 @@ namespace Hordehost
 
         public void NoteFrame(int tick, double arrivedS)
         {
-            if (offsets.Count == WindowS * tickRate) sorted.RemoveAt(sorted.BinarySearch(offsets.Dequeue()));
+            if (offsets.Count >= Constants.JitterWindowS * tickRate) sorted.RemoveAt(sorted.BinarySearch(offsets.Dequeue()));
             var offset = tick - arrivedS * tickRate;
             var at = sorted.BinarySearch(offset);
             sorted.Insert(at < 0 ? ~at : at, offset);
@@ -41,7 +33,7 @@ namespace Hordehost
 
         public void NotePong(double tripS)
         {
-            if (trips.Count == Pongs) trips.Dequeue();
+            if (trips.Count == Constants.PongsKept) trips.Dequeue();
             trips.Enqueue(tripS);
             RoundTripS = tripS;
             foreach (var trip in trips) RoundTripS = Math.Min(RoundTripS, trip);
@@ -58,15 +50,18 @@ namespace Hordehost
             if (sorted.Count == 0) return drawn;
             var wanted = (nowS - extraDelayS) * tickRate - 1 + OffsetInTime();
             var error = wanted - (drawn + step);
-            var next = Math.Abs(error) > JumpS * tickRate ? wanted : drawn + step + Math.Clamp(error, -Easing * step, Easing * step);
-            return Math.Min(Math.Max(next, drawn), latest + ExtrapolationS * tickRate);
+            var easing = Constants.ClockEasing * step;
+            var next = Math.Abs(error) > Constants.ClockJumpS * tickRate ? wanted : drawn + step + Math.Clamp(error, -easing, easing);
+            return Math.Min(Math.Max(next, drawn), latest + Constants.ExtrapolationS * tickRate);
         }
 
-        /// <summary>The offset by which 95% of frames have come, or 75% on a connection that stalls.</summary>
+        /// <summary>The offset by which nearly all frames have come, or most on a connection that stalls.</summary>
         private double OffsetInTime()
         {
-            double usual = sorted[sorted.Count / 2], late = sorted[sorted.Count / 20];
-            return usual - late <= JitterMaxS * tickRate ? late : sorted[sorted.Count / 4];
+            double usual = Percentile(0.5), late = Percentile(Constants.LateShare);
+            return usual - late <= Constants.JitterMaxS * tickRate ? late : Percentile(Constants.StalledLateShare);
         }
+
+        private double Percentile(double share) => sorted[(int)(sorted.Count * share)];
     }
 }

@@ -19,9 +19,6 @@ namespace Hordehost
     internal sealed class Connector : IDisposable
     {
         private const string Subprotocol = "hordehost.v1.msgpack";
-        private const double StepMaxS = 0.25, OpenS = 3, AnswerS = 12, SilenceS = 1.5, PausedS = 3;
-        private const double PauseMinS = 0.05, PauseMaxS = 2;
-        private const int RedirectsMax = 8;
 
         private readonly ClientOptions options;
         private readonly IMessageHandler handler;
@@ -32,7 +29,7 @@ namespace Hordehost
         private ITransport socket, standby;
         private Task<string> ticket;
         private string path, target, standbyUrl, welcomedUrl, failure = "no host answered";
-        private double polledS = double.NaN, nowS, heardS, connectAtS, giveUpAtS, pauseS, pausedSinceS = double.NaN;
+        private double polledS = double.NaN, nowS, silenceS, heardS, connectAtS, giveUpAtS, pauseS, pausedSinceS = double.NaN;
         private int redirects;
         private bool standbyAnnounced, welcomedWentSilent, disposed;
 
@@ -65,9 +62,10 @@ namespace Hordehost
             addresses.StartRound(target, false);
         }
 
-        public void MarkWelcomed()
+        public void MarkWelcomed(int tickRate)
         {
             Welcomed = true;
+            silenceS = Math.Max(Constants.SilenceS, (double)Constants.SilenceTicks / tickRate);
             welcomedUrl = Url;
             redirects = 0;
             pauseS = 0;
@@ -87,7 +85,7 @@ namespace Hordehost
         public void Poll()
         {
             var realS = options.Now();
-            if (!double.IsNaN(polledS)) nowS += Math.Min(realS - polledS, StepMaxS);
+            if (!double.IsNaN(polledS)) nowS += Math.Min(realS - polledS, Constants.CheckS);
             polledS = realS;
             if (socket != null) Drain();
             if (socket is LaneTransport lane) NoteHeard(lane.TakeBytesReceived());
@@ -111,7 +109,7 @@ namespace Hordehost
         /// <summary>Exponential backoff with jitter, so that a host's clients do not all reconnect at once.</summary>
         public void BackOff()
         {
-            pauseS = Math.Clamp(pauseS * 1.5, PauseMinS, PauseMaxS);
+            pauseS = Math.Clamp(pauseS * 2, Constants.BackoffS, Constants.BackoffMaxS);
             connectAtS = nowS + pauseS * (0.5 + jitter.NextDouble() / 2);
             addresses.StartRound(welcomedUrl, welcomedWentSilent);
         }
@@ -185,9 +183,10 @@ namespace Hordehost
                 standbyAnnounced = true;
                 Send(new StandbyMessage());
             }
-            var timeoutS = Welcomed ? Math.Max(SilenceS, Paused ? PausedS : 0) : socket.HasOpened ? AnswerS : OpenS;
+            if (UsesDatagrams) silenceS = Math.Max(silenceS, Constants.LaneSilenceS);
+            var timeoutS = Welcomed ? Math.Max(silenceS, Paused ? Constants.PausedS : 0) : socket.HasOpened ? Constants.AnswerS : Constants.OpenS;
             if (nowS - heardS > timeoutS) Drop("it does not answer", silent: true);
-            else if (nowS - pausedSinceS > PausedS)
+            else if (nowS - pausedSinceS > Constants.PausedS)
             {
                 pausedSinceS = nowS;
                 if (addresses.HasOtherThan(Url)) Drop("it stays paused", silent: true);
@@ -206,7 +205,7 @@ namespace Hordehost
         private void Follow(string url)
         {
             var hops = redirects + 1;
-            var followed = url != null && addresses.Allows(url) && hops <= RedirectsMax;
+            var followed = url != null && addresses.Allows(url) && hops <= Constants.RedirectsMax;
             if (Welcomed || !followed) Drop(url == null ? "it sent the client away" : $"it sent the client to {url}", silent: true);
             if (!followed) return;
             HangUp();

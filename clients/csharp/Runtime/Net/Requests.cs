@@ -21,7 +21,7 @@ namespace Hordehost
     /// <summary>Requests until they are answered. They leave slowly enough that no burst is taken for a flood.</summary>
     internal sealed class Requests
     {
-        private const int InFlightMax = 8, BytesPerUnit = 128;
+        private const int BytesPerUnit = 128;
         private const double UnitsPerS = 80, UnitsMax = 200;
 
         private readonly Queue<Pending> waiting = new Queue<Pending>();
@@ -58,7 +58,7 @@ namespace Hordehost
         {
             units = Math.Min(UnitsMax, units + (nowS - refilledS) * UnitsPerS);
             refilledS = nowS;
-            while (waiting.Count > 0 && sent.Count < InFlightMax && units > 0)
+            while (waiting.Count > 0 && sent.Count < Constants.RequestsInFlightMax && units > 0)
             {
                 var request = waiting.Dequeue();
                 request.Message.Seq = ++lastSeq;

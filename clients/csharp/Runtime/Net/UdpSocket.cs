@@ -24,7 +24,7 @@ namespace Hordehost
     /// </summary>
     internal sealed class UdpSocket : IDatagramSocket
     {
-        private const int PollMs = (int)(1000 * Lane.PollS), ReopenMs = 250;
+        private const int PollMs = (int)(1000 * Constants.LanePollS), ReopenMs = 250;
 
         private readonly object gate = new object(), alarm = new object();
         private readonly string host;
@@ -58,7 +58,7 @@ namespace Hordehost
             {
                 if (socket == null) return;
                 socket.Send(datagram.Array, datagram.Offset, datagram.Count, SocketFlags.None, out var error);
-                replaceAtS = IsBroken(error) ? 0 : Math.Min(replaceAtS, MessageQueue.Now() + Lane.FallBackS);
+                replaceAtS = IsBroken(error) ? 0 : Math.Min(replaceAtS, MessageQueue.Now() + Constants.LaneFallBackS);
             }
         }
 

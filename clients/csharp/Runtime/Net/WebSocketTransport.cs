@@ -12,7 +12,7 @@ namespace Hordehost
     /// </summary>
     public sealed class WebSocketTransport : ITransport
     {
-        private const int FlushMs = 500, CloseMs = 1000;
+        private const int FlushMs = 500, CloseMs = (int)(1000 * Constants.LeaveS);
 
         private readonly ClientWebSocket socket = new ClientWebSocket();
         private readonly MessageQueue inbox = new MessageQueue(), outbox = new MessageQueue();

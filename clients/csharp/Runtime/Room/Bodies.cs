@@ -7,12 +7,6 @@ namespace Hordehost
     {
         private const int History = 32;
 
-        /// <summary>What moves faster than this was put somewhere else, whether or not an event says so.</summary>
-        private const double TeleportCmPerS = 6000;
-
-        /// <summary>In this time, a body that was drawn off its real path returns to it.</summary>
-        private const double BlendS = 0.15;
-
         private readonly Sample[] samples = new Sample[History];
         private readonly Room room;
         private readonly int turn;
@@ -55,7 +49,7 @@ namespace Hordehost
         {
             get
             {
-                var blended = (room.DrawnTick - offsetTick) / (BlendS * room.TickRate);
+                var blended = (room.DrawnTick - offsetTick) / (Constants.BlendS * room.TickRate);
                 return blended >= 0 && blended < 1 ? OnPath() + offset * (float)(1 - blended) : OnPath();
             }
         }
@@ -79,7 +73,7 @@ namespace Hordehost
         internal void Record(int fromTick, int tick, int[] cells, int row)
         {
             var drawnTick = room.DrawnTick;
-            var mayJump = drawnTick > Math.Min(fromTick, lastTick) && HasState && drawnTick <= lastTick + 1 + Clock.ExtrapolationS * room.TickRate;
+            var mayJump = drawnTick > Math.Min(fromTick, lastTick) && HasState && drawnTick <= lastTick + 1 + Constants.ExtrapolationS * room.TickRate;
             var drawn = mayJump ? DrawnPosition : default(Vec3);
             if (lastTick < fromTick || lastTick > tick || tick - fromTick >= History) firstTick = tick;
             if (lastTick > tick) offsetTick = double.NegativeInfinity;
@@ -138,7 +132,7 @@ namespace Hordehost
         /// <summary>The places in the history of the ticks around the drawn one, and how far it is between them: over 1 past the latest.</summary>
         private float Between(out int before, out int after)
         {
-            var drawnTick = Math.Min(room.DrawnTick, lastTick + Clock.ExtrapolationS * room.TickRate);
+            var drawnTick = Math.Min(room.DrawnTick, lastTick + Constants.ExtrapolationS * room.TickRate);
             var tick = Math.Min((int)drawnTick, lastTick - 1);
             var oldest = Math.Max(firstTick, lastTick - History + 1);
             before = Math.Max(tick, oldest) & History - 1;
@@ -167,7 +161,7 @@ namespace Hordehost
         private void BlendFrom(Vec3 drawn, int fromTick)
         {
             offset = drawn - OnPath();
-            var isTeleport = TeleportAfter(fromTick) != null || 100 * offset.Length > TeleportCmPerS / room.TickRate;
+            var isTeleport = TeleportAfter(fromTick) != null || offset.Length > Constants.TeleportMps / room.TickRate;
             offsetTick = isTeleport ? double.NegativeInfinity : room.DrawnTick;
         }
 
@@ -180,7 +174,7 @@ namespace Hordehost
 
         private bool IsOutOfReach(ref Sample start, ref Sample end, int ticks)
         {
-            double x = end.X - start.X, y = end.Y - start.Y, z = end.Z - start.Z, reach = ticks * TeleportCmPerS / room.TickRate;
+            double x = end.X - start.X, y = end.Y - start.Y, z = end.Z - start.Z, reach = ticks * 100 * Constants.TeleportMps / room.TickRate;
             return x * x + y * y + z * z > reach * reach;
         }
 
