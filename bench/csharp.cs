@@ -15,9 +15,9 @@ internal sealed class Game : ITransport
     private long heard;
     private float drawn;
 
-    private Game(string url)
+    private Game(string url, bool webSocketOnly = false)
     {
-        var options = new ClientOptions();
+        var options = new ClientOptions { WebSocketOnly = webSocketOnly };
         if (url == null) options.Transport = (address, subprotocol) => this;
         client = new Client(url ?? "ws://127.0.0.1/rooms/recorded", options);
         client.Room.EnemyAdded += enemy => heard++;
@@ -34,18 +34,18 @@ internal sealed class Game : ITransport
     public void Send(ArraySegment<byte> message) { }
     public void Dispose() { }
 
-    /// <summary>One frame for each poll, with the messages that come before it.</summary>
+    /// <summary>One motion for each poll, with the messages that come before it.</summary>
     public bool TryReceive(out ArraySegment<byte> message, out double ageSeconds)
     {
         var found = !frameGiven && recorded.Count > 0;
         message = found ? new ArraySegment<byte>(recorded.Dequeue()) : default(ArraySegment<byte>);
-        frameGiven = found && message[1] == 0;
+        frameGiven = found && message[1] == (int)HostCode.Motion;
         ageSeconds = 0;
         return found;
     }
 
     private static void Main(string[] args) =>
-        Console.WriteLine(args.Length == 0 ? new Game(null).Replay() : new Game(args[0]).Play(int.Parse(args[1]), int.Parse(args[2])));
+        Console.WriteLine(args.Length == 0 ? new Game(null).Replay() : new Game(args[0], args[3] == "websocket").Play(int.Parse(args[1]), int.Parse(args[2])));
 
     private Value Replay()
     {
@@ -79,7 +79,7 @@ internal sealed class Game : ITransport
         var bytes = GC.GetAllocatedBytesForCurrentThread() - before;
         // Mono has no count for other threads, but it collects each time that they have filled the nursery.
         var all = (long)(GC.CollectionCount(0) - collections) * nurseryBytes;
-        return Summary(ticks, bytes).With("all_threads_bytes_per_tick", all / ticks);
+        return Summary(ticks, bytes).With("all_threads_bytes_per_tick", all / ticks).With("datagrams", client.UsesDatagrams);
     }
 
     private void Run(int ticks)

@@ -183,7 +183,7 @@ internal static class Rules
         var rig = Playing(1, 2);
         var room = rig.Client.Room;
         rig.Log.Clear();
-        rig.ViewFrame(11, new Dictionary<int, int> { [1] = 0, [2] = 0 }, 7, L(2, 2, 0, L(0, 0, 0), 0, 0, 0, 0, 0, 0, 0), L(Spawn(3).Items.Prepend(0).ToArray())).Motion(11).Wait();
+        rig.ViewFrame(11, new Dictionary<int, int> { [1] = 0, [2] = 0 }, 7, L(2, 2, 0, L(0, 0, 0), 0, 0, 0, 0, 0, false, 0), L(Spawn(3).Items.Prepend(0).ToArray())).Motion(11).Wait();
         Same("-2 <1 -1 0", $"{rig.Heard} {room.Enemies.Count}");
         rig.Log.Clear();
         rig.ViewFrame(12, new Dictionary<int, int>(), 8, L(63, 1, 1, 250, 80)).Motion(12);
