@@ -120,7 +120,7 @@ test("hosts that redirect in a circle are not followed without a pause", async (
 
   for (let hop = 0; hop < 20; hop++) await net.last.say({ type: "redirect", url: "ws://a" });
 
-  assert.equal(net.sockets.length, 5);
+  assert.equal(net.sockets.length, 9);
 });
 
 test("what began encrypted never goes to a host that is not", async (t) => {
@@ -149,6 +149,7 @@ test("a join keeps its nonce and gets a fresh ticket for each attempt", async (t
 
 test("a join that never succeeds gives up, and says what went wrong last", async (t) => {
   const net = network(t);
+  t.mock.method(Math, "random", () => 0.5);
   const failed = assert.rejects(
     net.client({ connectTimeoutMs: 3000 }).connect(),
     /room r was not reached in 3 s \(ws:\/\/a: it is at_capacity\)/,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Feed } from "../hordehost_web/client/index.js";
-import { enemy, frame, moved, seated, snapshot, spawned, welcome } from "./rig.js";
+import { enemy, frame, moved, SCENARIO, seated, snapshot, spawned, welcome } from "./rig.js";
 
 /** A feed whose snapshot of tick 0 came at time 0, and a way to tell it more. */
 function fed(room) {
@@ -34,13 +34,62 @@ test("an enemy appears and goes when the scene reaches its tick", () => {
   assert.deepEqual([shown(0.9), shown(1)], [[[1, 0]], [[2, 1]]]);
 });
 
-test("a teleport is not drawn on its way, and a stall is not guessed through", () => {
+test("a teleport is not drawn on its way, nor carried on through a stall", () => {
   const [feed, tell] = fed(oneEnemy());
   tell(frame(1, { enemies: [enemy(1, [30, 0, 0])] }));
 
   assert.equal(feed.sceneAt(0.5).enemies[0].x, 0);
-  assert.deepEqual([feed.scene(5000).tick, feed.scene(5000).enemies[0].x], [1, 30]);
+  assert.deepEqual([feed.scene(5000).tick, feed.scene(5000).enemies[0].x], [4, 30]);
 });
+
+const walking = (tick, x = tick) => frame(tick, { enemies: [enemy(1, [x, 0, 0])] });
+const drawnX = (feed, nowMs) => Math.round(1000 * feed.scene(nowMs).enemies[0].x) / 1000;
+
+test("past the latest frame an enemy walks on for 150 ms, and then waits", () => {
+  const [feed, tell] = fed(oneEnemy());
+  tell(walking(1));
+
+  assert.deepEqual(
+    [125, 200, 250, 900].map((ms) => drawnX(feed, ms)),
+    [1.5, 3, 4, 4],
+  );
+  assert.equal(feed.sceneAt(3).enemies[0].x, 1);
+});
+
+test("an enemy that stopped in a lost frame returns to its place over 150 ms", () => {
+  const [feed, tell] = fed(oneEnemy());
+  tell(walking(1));
+  assert.equal(drawnX(feed, 125), 1.5);
+
+  for (const tick of [3, 4, 5]) tell(walking(tick, 1));
+
+  assert.deepEqual(
+    [125, 200, 275].map((ms) => drawnX(feed, ms)),
+    [1.5, 1.25, 1],
+  );
+});
+
+test("a replay, which may be paused, and a room that gathers are not drawn ahead", () => {
+  const [[replay, tell], [gathering]] = [fed(oneEnemy()), fed(oneEnemy())];
+  tell(welcome({ scenario: { ...SCENARIO, replay: { first_tick: 0, last_tick: 9 } } }), 0);
+  tell(walking(1));
+
+  assert.deepEqual([replay.scene(900).tick, drawnX(replay, 900)], [1, 1]);
+  assert.equal(gathering.scene(900).tick, 0);
+});
+
+for (const [line, lateMs, delayMs] of [
+  ["steady", 0, 50],
+  ["jittery", 40, 90],
+  ["stalling", 200, 50],
+]) {
+  test(`on a ${line} line, with a tenth of frames ${lateMs} ms late, the delay is ${delayMs}`, () => {
+    const [feed, tell] = fed(oneEnemy());
+    for (let tick = 1; tick < 60; tick++) tell(frame(tick), 50 * tick + (tick % 10 ? 0 : lateMs));
+
+    assert.equal(Math.round(2950 - 50 * feed.scene(2950).tick), delayMs);
+  });
+}
 
 const standing = (x) => ({ players: [{ ...seated().players[0], position: [x, 0, 0] }] });
 

@@ -1,14 +1,21 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { boxesOf } from "../hordehost_web/client/boxes.js";
 import { Floor } from "../hordehost_web/client/floor.js";
 import { pack } from "../hordehost_web/client/msgpack.js";
-import { frame, moved, network, SCENARIO, seated, settled, snapshot, welcome } from "./rig.js";
+import {
+  documented,
+  frame,
+  moved,
+  network,
+  SCENARIO,
+  seated,
+  settled,
+  snapshot,
+  welcome,
+} from "./rig.js";
 
-const walks = JSON.parse(
-  readFileSync(new URL("../../../docs/movement-vectors.json", import.meta.url), "utf8"),
-);
+const walks = documented("movement-vectors.json");
 
 test("every step of the movement vectors ends exactly where the host's does", () => {
   assert.ok(walks.length > 0);
@@ -54,6 +61,35 @@ test("the player moves at once, glides there in a tick, and stays when the host 
 
   assert.deepEqual([x, facing, client.predict()], [0.25, 90, [0.5, 0, 0]]);
   assert.deepEqual(client.predict({ move_z: -1 }), [0.5, 0, -0.25]);
+});
+
+test("a frame after lost ones takes all their inputs, and gives their credit back", async (t) => {
+  const net = network(t);
+  const client = await predicting(net);
+  const standing = (x) => [{ ...seated().players[0], position: [x, 0, 0] }];
+  const fill = () =>
+    Array.from({ length: 30 }, () => client.input({ move_x: 0.2 })).filter(Boolean);
+  assert.equal(fill().length, 20);
+  const predicted = client.predict();
+
+  await net.last.say(frame(11, { acks: [10, 0], players: standing(0.5) }));
+
+  assert.deepEqual([client.predict(), fill().length], [predicted, 1]);
+});
+
+test("knockback goes on through lost frames, from the tick of its event", async (t) => {
+  const net = network(t);
+  const clients = [await predicting(net), await predicting(net)];
+  const [steady, lossy] = net.sockets;
+  const events = [moved({ tick: 2, push_x: 5, reason: "knockback" })];
+  await steady.say(frame(2, { events }), frame(3), frame(4));
+  const [x] = clients[0].predict();
+
+  const rounded = [Math.round(100 * x) / 100, 0, 0];
+  await lossy.say(frame(4, { events, players: [{ ...seated().players[0], position: rounded }] }));
+
+  assert.ok(x > 0.3 && x !== rounded[0]);
+  assert.deepEqual(clients[1].predict(), [x, 0, 0]);
 });
 
 test("after a correction, the inputs that the host has yet to take are played again", async (t) => {

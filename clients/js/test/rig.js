@@ -1,6 +1,10 @@
 // Hosts played by the test, in JSON, with time under its control.
 
+import { readFileSync } from "node:fs";
 import { Client } from "../hordehost_web/client/index.js";
+
+export const documented = (name) =>
+  JSON.parse(readFileSync(new URL(`../../../docs/${name}`, import.meta.url), "utf8"));
 
 export const SCENARIO = {
   name: "test",

@@ -1,19 +1,18 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { codecFor } from "../hordehost_web/client/codecs.js";
 import { Feed } from "../hordehost_web/client/index.js";
 import { unpack } from "../hordehost_web/client/msgpack.js";
 import { checksum } from "../hordehost_web/client/sync.js";
+import { documented } from "./rig.js";
 
-const vectors = JSON.parse(
-  readFileSync(new URL("../../../docs/protocol-vectors.json", import.meta.url), "utf8"),
-);
+const vectors = documented("protocol-vectors.json");
 const wire = {
   msgpack: (vector) => Uint8Array.from(Buffer.from(vector.msgpack, "hex")),
   json: (vector) => JSON.stringify(vector.json),
 };
 const pick = (object, keys) => Object.fromEntries(keys.map((key) => [key, object[key]]));
+const asText = (value) => (value instanceof Uint8Array ? Buffer.from(value).toString() : value);
 const POSE = ["position", "facing", "health", "state"];
 
 test("each message from a client is encoded as the vectors have it", () => {
@@ -43,7 +42,8 @@ for (const format of ["msgpack", "json"]) {
       const message = feed.receive(wire[format](vector));
 
       const { players, enemies, spawns, ...plain } = json;
-      assert.deepEqual(pick(message, Object.keys(plain)), plain);
+      const fields = Object.keys(plain).map((key) => [key, asText(message[key])]);
+      assert.deepEqual(Object.fromEntries(fields), plain);
       assert.deepEqual(heard.splice(0), json.events ?? []);
       for (const spawn of spawns ?? []) {
         assert.deepEqual(feed.room.enemies.get(spawn.id).spawn, { event: "spawned", ...spawn });

@@ -62,6 +62,7 @@ class Replica:
         """The `grabbed` event of each player who is held, by seat."""
         self.shields: dict[int, int] = {}
         """The points of each shield that is up, by its enemy's id."""
+        self._effects: dict[str, dict[int, Named]] = {"slowed": {}, "burning": {}}
         self.projectiles: dict[int, Named] = {}
         """The `projectile_launched` event of each that is in the air, by its id."""
         self.objects = Objects()
@@ -108,6 +109,24 @@ class Replica:
     def is_held(self, seat: int) -> bool:
         """Whether travel keeps a seat out of play, so that its controls do nothing."""
         return self.travel["phase"] != "playing" or seat in self.travel["waiting"]
+
+    def is_bot(self, seat: int) -> bool:
+        """Whether a bot plays a seat, even as a stand-in."""
+        bots = self.latest.get("bots_changed", {}).get(None, {})
+        return any(seat in bots.get(kind, ()) for kind in ("teammates", "stand_ins", "clients"))
+
+    @property
+    def slows(self) -> dict[int, Named]:
+        """The `slowed` event of each enemy that is slowed now, by id."""
+        return self._lasting("slowed")
+
+    @property
+    def burns(self) -> dict[int, Named]:
+        """The same with `burning`."""
+        return self._lasting("burning")
+
+    def _lasting(self, name: str) -> dict[int, Named]:
+        return {key: it for key, it in self._effects[name].items() if it["ends_tick"] > self.tick}
 
     @property
     def options(self) -> Mapping[str, Any]:
@@ -187,6 +206,7 @@ class Replica:
         self.scenario = self._welcomed
         self.telegraphs, self.shields, self.projectiles = {}, {}, {}
         self.lures, self.grabs = {}, {}
+        self._effects = {name: {} for name in self._effects}
         self.props, self.player_props, self.enemy_props = {}, {}, {}
         self.objects.clear()
         self.player_statuses, self.enemy_statuses = {}, {}
@@ -252,9 +272,9 @@ class Replica:
                 self._note_change(event["id"])
             case "despawned":
                 self._spawn_rows.pop(event["id"], None)
-                self.shields.pop(event["id"], None)
-                self.enemy_props.pop(event["id"], None)
-                self.enemy_statuses.pop(event["id"], None)
+                known = self.shields, self.enemy_props, self.enemy_statuses
+                for by_id in (*known, *self._effects.values()):
+                    by_id.pop(event["id"], None)
                 self._note_change(event["id"])
             case "player_joined":
                 self.player_names[event["seat"]] = event["name"]
@@ -321,6 +341,8 @@ class Replica:
                 self.projectiles.pop(event["id"], None)
             case "grabbed" | "released":
                 self._learn_grab(event)
+            case "slowed" | "burning":
+                self._effects[event["event"]][event["id"]] = event
             case "lure_placed":
                 self.lures[event["id"]] = event
             case "lure_ended":

@@ -16,9 +16,8 @@ from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import ROOM_NAME
 from hordehost_tools.admin import Cluster
 
-_TARGET = re.compile(
-    rf"(?:ws|http)(.+?)(/lobby|/rooms/{ROOM_NAME}|/meshes/[0-9a-f]{{64}}(?:\.json)?)"
-)
+_ROOM = rf"/rooms/{ROOM_NAME}(?:\?[a-z0-9=&]{{1,64}})?"
+_TARGET = re.compile(rf"(?:ws|http)(.+?)(/lobby|{_ROOM}|/meshes/[0-9a-f]{{64}}(?:\.json)?)")
 _Socket = web.WebSocketResponse | aiohttp.ClientWebSocketResponse
 
 

@@ -1,7 +1,8 @@
 // Where a room may be, and in which order to look.
 
+import { BACKOFF_MAX_MS, BACKOFF_MS } from "./constants.js";
+
 const ROOM_URL = /^(.+)\/rooms\/([A-Za-z0-9][\w-]{0,63})\/?$/;
-const [BACKOFF_MS, BACKOFF_MAX_MS] = [50, 2000];
 
 /**
  * A host's address in its usual form. It may be given as that of its web pages.

@@ -3,6 +3,7 @@
 import { Addresses } from "./addresses.js";
 import { Pinger } from "./clock.js";
 import { Connector } from "./connector.js";
+import { CONNECT_MS, RECONNECT_MS } from "./constants.js";
 import { ClientError } from "./errors.js";
 import { Feed } from "./feed.js";
 import { Floor } from "./floor.js";
@@ -11,16 +12,17 @@ import { LevelLoader } from "./levels.js";
 import { LocalPlayer } from "./local-player.js";
 import { fetchMesh } from "./mesh.js";
 import { Requests } from "./requests.js";
+import { Socket } from "./socket.js";
 import { SyncCheck } from "./sync.js";
 
-/** @import { Command, Format, Frame, Message, RoomEvent, Snapshot, Welcome } from "./codecs.js" */
+/** @import { Command, Digest, Format, Frame, Message, RoomEvent, Snapshot, Welcome } from "./codecs.js" */
 /** @import { News } from "./feed.js" */
 /** @import { Status } from "./connector.js" */
 /** @import { Ticket } from "./identity.js" */
 /** @import { OnLevel } from "./levels.js" */
 /** @import { Mesh } from "./mesh.js" */
 /** @import { Controls } from "./local-player.js" */
-/** @import { DigestMessage, HelloCommand, PausedMessage, Position } from "./protocol.js" */
+/** @import { HelloCommand, PausedMessage, Position } from "./protocol.js" */
 /** @import { WebSocketClass } from "./socket.js" */
 /** @import { Report, View } from "./sync.js" */
 
@@ -40,12 +42,15 @@ import { SyncCheck } from "./sync.js";
  * @property {OnLevel} [onLevel] Loads each level, the first included. The room waits for it.
  * @property {boolean} [predict] False leaves the mesh unfetched, and the player unpredicted.
  * @property {Format} [format] By default, msgpack.
+ * @property {boolean} [exact] Ask for the exact stream, in place of a view.
+ * @property {"auto" | "websocket"} [transport] With `auto`, Node uses datagrams where they pass.
  * @property {string[]} [hosts] More hosts to try, each as `ws://HOST:PORT`.
  * @property {() => View} [view] What the game shows, for the sync check. By default, the replica.
  * @property {number} [connectTimeoutMs] By default, 10 seconds.
  * @property {number} [reconnectTimeoutMs] By default, 5 minutes.
  * @property {WebSocketClass} [WebSocket] In place of the platform's.
  * @property {typeof fetch} [fetch] The same, for the mesh.
+ * @property {typeof Socket} [Socket] The entry for Node gives one that has a lane.
  */
 
 const MESSAGE_BYTES_MAX = 64 * 1024;
@@ -103,16 +108,17 @@ export class Client extends Feed {
     this.#nonce = options.nonce ?? newNonce();
     if (options.onLevel) this.onLevel(options.onLevel);
     this.#connector = new Connector({
+      ...socketsFor(options),
       codec: this.codec,
       addresses: this.#addresses,
       WebSocket: options.WebSocket ?? globalThis.WebSocket,
-      connectTimeoutMs: options.connectTimeoutMs ?? 10_000,
-      reconnectTimeoutMs: options.reconnectTimeoutMs ?? 300_000,
+      connectTimeoutMs: options.connectTimeoutMs ?? CONNECT_MS,
+      reconnectTimeoutMs: options.reconnectTimeoutMs ?? RECONNECT_MS,
       epoch: () => this.epoch,
       hello: () => this.#hello(),
-      take: (message, bytes) => {
+      take: (message) => this.take(message, performance.now()),
+      count: (bytes) => {
         this.stats.bytes += bytes;
-        this.take(message, performance.now());
       },
       onStatus: (status, error) => this.#onStatus(status, error),
     });
@@ -123,6 +129,11 @@ export class Client extends Feed {
 
   get status() {
     return this.#connector.status;
+  }
+
+  /** What carries its messages just now. */
+  get transport() {
+    return this.#connector.transport;
   }
 
   /** The address of the host that has the room. */
@@ -343,7 +354,7 @@ export class Client extends Feed {
       this.seq = message.seq;
       return;
     }
-    if (message.type === "frame") {
+    if (message.type === "frame" || message.type === "motion") {
       for (const greeting of this.#greetings.splice(0)) this.emit("custom", greeting);
     }
     super.take(message, nowMs);
@@ -358,10 +369,9 @@ export class Client extends Feed {
     super.apply(message, nowMs);
     switch (message.type) {
       case "frame":
-        this.stats.longestPauseMs = Math.max(this.stats.longestPauseMs, nowMs - this.#frameMs || 0);
-        this.#frameMs = nowMs;
-        this.gathering = null;
-        return this.#follow(message);
+        return message.changes ? undefined : this.#takeFrame(message, nowMs);
+      case "motion":
+        return message.frame ? this.#takeFrame(message.frame, nowMs) : undefined;
       case "snapshot":
         this.#announceEarly();
         this.#levels.follow(this.#startPredicting());
@@ -386,6 +396,14 @@ export class Client extends Feed {
       case "verdict":
         this.report = /** @type {Report | null} */ (message.report) ?? this.report;
     }
+  }
+
+  /** @param {Frame} frame @param {number} nowMs */
+  #takeFrame(frame, nowMs) {
+    this.stats.longestPauseMs = Math.max(this.stats.longestPauseMs, nowMs - this.#frameMs || 0);
+    this.#frameMs = nowMs;
+    this.gathering = null;
+    this.#follow(frame);
   }
 
   /** @param {string} save */
@@ -448,7 +466,7 @@ export class Client extends Feed {
       for (const request of this.#requests.due()) this.#connector.send(request);
   }
 
-  /** @param {DigestMessage} digest */
+  /** @param {Digest} digest */
   #answer(digest) {
     this.stats.digests++;
     try {
@@ -480,4 +498,18 @@ export class Client extends Feed {
   #checkOpen() {
     if (this.status === "closed") throw this.#ending();
   }
+}
+
+/**
+ * The kind of socket to open, and what to ask of the host in its URL.
+ * @param {Options} options
+ */
+function socketsFor({ format, exact, transport = "auto", Socket: Given = Socket }) {
+  if (transport !== "auto" && transport !== "websocket") {
+    throw new TypeError(`there is no transport "${transport}"; choose from auto, websocket`);
+  }
+  if (format === "json") return { Socket, query: "" };
+  const Chosen = transport === "auto" ? Given : Socket;
+  const wanted = [Chosen.hasLane && "lane=1", !exact && "view=1"].filter(Boolean);
+  return { Socket: Chosen, query: wanted.length ? `?${wanted.join("&")}` : "" };
 }

@@ -1,14 +1,18 @@
 // The host's time and the time to draw, from when frames and pongs arrive.
 
-const WINDOW_MS = 3000;
+import {
+  CLOCK_EASING,
+  CLOCK_JUMP_MS,
+  JITTER_MAX_MS,
+  JITTER_WINDOW_MS,
+  LATE_SHARE,
+  PING_MS,
+  PONGS_KEPT,
+  STALLED_LATE_SHARE,
+} from "./constants.js";
+
 /** A recording may be fed much faster than it was played. */
 const WINDOW_FRAMES = 256;
-/** The share of frames that may come too late to be drawn toward. More delay would cost rewind. */
-const LATE_SHARE = 0.2;
-/** How much faster or slower than real time the picture may run to catch up. */
-const EASING = 0.1;
-/** Further off than this, it jumps. */
-const JUMP_MS = 250;
 
 export class Clock {
   /** @type {{ atMs: number, offsetMs: number }[]} How far the match was ahead as each frame came. */
@@ -26,7 +30,8 @@ export class Clock {
   observe(matchMs, atMs) {
     const recent = this.#recent;
     recent.push({ atMs, offsetMs: matchMs - atMs });
-    while (recent.length > WINDOW_FRAMES || recent[0].atMs <= atMs - WINDOW_MS) recent.shift();
+    while (recent.length > WINDOW_FRAMES || recent[0].atMs <= atMs - JITTER_WINDOW_MS)
+      recent.shift();
     this.#sorted = null;
   }
 
@@ -49,10 +54,12 @@ export class Clock {
    * @param {number} nowMs
    */
   steady(nowMs) {
-    const usualMs = this.#offsetMs(LATE_SHARE);
+    const lateMs = this.#offsetMs(LATE_SHARE);
+    const stalls = this.#offsetMs(0.5) - lateMs > JITTER_MAX_MS;
+    const usualMs = stalls ? this.#offsetMs(STALLED_LATE_SHARE) : lateMs;
     const error = usualMs - this.#easedMs;
-    const most = EASING * Math.max(0, nowMs - this.#readMs);
-    if (Math.abs(error) < JUMP_MS) this.#easedMs += Math.max(-most, Math.min(most, error));
+    const most = CLOCK_EASING * Math.max(0, nowMs - this.#readMs);
+    if (Math.abs(error) < CLOCK_JUMP_MS) this.#easedMs += Math.max(-most, Math.min(most, error));
     else this.#easedMs = usualMs;
     this.#readMs = nowMs;
     return nowMs + this.#easedMs;
@@ -65,8 +72,6 @@ export class Clock {
     return this.#sorted[Math.min(length - 1, Math.floor(length * share))] ?? Number.NaN;
   }
 }
-
-const PINGS_KEPT = 8;
 
 export class Pinger {
   /** @type {number[]} */
@@ -88,7 +93,7 @@ export class Pinger {
     this.stop();
     this.#tripsMs = [];
     // A pong waits for the next tick. Pings drift against the ticks, so that one waits little.
-    this.#timer = setInterval(ping, 1000 + tickMs / PINGS_KEPT);
+    this.#timer = setInterval(ping, PING_MS + tickMs / PONGS_KEPT);
     ping();
   }
 
@@ -98,6 +103,6 @@ export class Pinger {
 
   /** @param {number} tripMs */
   note(tripMs) {
-    this.#tripsMs = [...this.#tripsMs, tripMs].slice(-PINGS_KEPT);
+    this.#tripsMs = [...this.#tripsMs, tripMs].slice(-PONGS_KEPT);
   }
 }

@@ -1,5 +1,6 @@
 // The two wire formats. Both give messages and events by name, in metres, degrees and text.
 
+import { ExtrapolatedTable } from "./motion.js";
 import { pack, unpack } from "./msgpack.js";
 import { EVENTS, FROM_CLIENT, FROM_HOST } from "./protocol.js";
 import { family } from "./shapes.js";
@@ -39,8 +40,17 @@ import { Table } from "./table.js";
  * @property {Array<JsonBody & { id: number }>} [enemies]
  */
 /**
+ * In a view, a frame has `changes` and is only the start of its tick, which a motion ends.
  * @typedef {Omit<HostMessages["frame"], "events" | "cells" | "motion"> & State
- *   & { events: RoomEvent[] }} Frame
+ *   & { events: RoomEvent[], changes?: { entered: number[], left: number[] } }} Frame
+ */
+/**
+ * Unless it is late, it has the tick's `frame`, with the events since the last such one.
+ * @typedef {HostMessages["motion"] & { table: Table, frame: Frame | null }} Motion
+ */
+/**
+ * While `awaitsMotion`, the replica cannot have its checksum.
+ * @typedef {HostMessages["digest"] & { awaitsMotion?: boolean }} Digest
  */
 /**
  * @typedef {Omit<HostMessages["snapshot"], "acks" | "facts" | "spawns" | "table"> & State
@@ -48,8 +58,9 @@ import { Table } from "./table.js";
  */
 /** @typedef {Omit<HostMessages["welcome"], "scenario"> & { scenario: Scenario }} Welcome */
 /**
- * @typedef {Omit<HostMessages, "frame" | "snapshot" | "welcome">
- *   & { frame: Frame, snapshot: Snapshot, welcome: Welcome }} Messages
+ * @typedef {Omit<HostMessages, "frame" | "motion" | "digest" | "snapshot" | "welcome">
+ *   & { frame: Frame, motion: Motion, digest: Digest, snapshot: Snapshot, welcome: Welcome }
+ * } Messages
  */
 /** @typedef {Messages[keyof Messages]} Message */
 /** @typedef {ClientMessages[keyof ClientMessages]} Command */
@@ -107,11 +118,27 @@ function shapeOf({ type }) {
 
 class MsgpackCodec {
   subprotocol = "hordehost.v1.msgpack";
-  /** @type {Pick<Scenario, "names" | "tick_rate">} */
-  #scenario = { names: [], tick_rate: 1 };
+  /** @type {Pick<Scenario, "names" | "tick_rate" | "seats">} */
+  #scenario = { names: [], tick_rate: 1, seats: 0 };
+  #seat = 0;
   #table = new Table();
   /** @type {number[]} */
   #acks = [];
+  /** Of the latest snapshot, or frame of the exact stream. */
+  #exactTick = 0;
+  /** @type {ExtrapolatedTable | null} */
+  #extrapolated = null;
+  /** @type {{ seq: number, events: RoomEvent[] }} What a view's frames have had since a motion. */
+  #begun = { seq: 0, events: [] };
+
+  get #view() {
+    this.#extrapolated ??= new ExtrapolatedTable(
+      this.#table,
+      this.#exactTick,
+      this.#scenario.seats,
+    );
+    return this.#extrapolated;
+  }
 
   /** @param {Command} command */
   encode(command) {
@@ -125,7 +152,12 @@ class MsgpackCodec {
     const message = MESSAGES.get(row[0])?.read(row, this.#scenario.names) ?? null;
     if (message?.type === "frame") return this.#frame(message);
     if (message?.type === "snapshot") return this.#snapshot(message);
-    if (message?.type === "welcome") this.#scenario = message.scenario;
+    if (message?.type === "motion") return this.#motion(message);
+    if (message?.type === "digest" && message.tick !== this.#exactTick) {
+      message.awaitsMotion = !this.#view.isComplete(message.tick);
+    }
+    if (message?.type === "welcome")
+      [this.#scenario, this.#seat] = [message.scenario, message.seat];
     return message;
   }
 
@@ -135,15 +167,47 @@ class MsgpackCodec {
     const t = Math.round((tick / this.#scenario.tick_rate) * 1e4) / 1e4;
     const first = seq - events.length + 1;
     frame.events = this.#named(events, (index) => ({ seq: first + index, tick, t }));
-    if (!cells || !motion) return frame;
+    if (!cells) return frame;
+    if (!motion) return this.#begin(frame, cells);
+    this.#exactTick = tick;
     this.#table.advance(cells, motion);
     this.#acks = frame.acks.map((change, seat) => this.#acks[seat] + change);
     return { ...frame, acks: [...this.#acks], table: this.#table };
   }
 
+  /**
+   * @param {Omit<Frame, "events"> & { events: any[] }} frame
+   * @param {Uint8Array} cells
+   * @returns {Frame}
+   */
+  #begin(frame, cells) {
+    const { gone, come } = this.#view.write(frame.tick, cells);
+    const told = new Set();
+    for (const it of frame.events) {
+      if (it.event === "spawned" || it.event === "despawned") told.add(it.id);
+    }
+    const [left, entered] = [gone, come].map((ids) => ids.filter((id) => !told.has(id)));
+    this.#begun = { seq: frame.seq, events: this.#begun.events.concat(frame.events) };
+    return { ...frame, table: this.#table, changes: { entered, left } };
+  }
+
+  /**
+   * @param {HostMessages["motion"]} motion
+   * @returns {Motion}
+   */
+  #motion(motion) {
+    const [{ tick, ack, x, y, z }, table, begun] = [motion, this.#table, this.#begun];
+    if (!this.#view.correct(tick, motion.corrections)) return { ...motion, table, frame: null };
+    this.#view.placeOwn(this.#seat, [x, y, z]);
+    this.#acks = this.#acks.with(this.#seat, ack);
+    this.#begun = { seq: begun.seq, events: [] };
+    return { ...motion, table, frame: { type: "frame", tick, ...begun, acks: this.#acks, table } };
+  }
+
   /** @param {HostMessages["snapshot"]} snapshot */
   #snapshot({ acks, ...snapshot }) {
-    this.#acks = acks;
+    [this.#acks, this.#exactTick, this.#extrapolated] = [acks, snapshot.tick, null];
+    this.#begun = { seq: snapshot.seq, events: [] };
     this.#table.load(snapshot.table);
     return {
       ...snapshot,

@@ -1,13 +1,23 @@
 // Keeps one socket to whichever host has the room, through redirects, hand-offs and crashes.
 
 import { backoffMs } from "./addresses.js";
+import {
+  ANSWER_MS,
+  CHECK_MS,
+  LANE_SILENCE_MS,
+  LEAVE_MS,
+  OPEN_MS,
+  PAUSED_MS,
+  REDIRECTS_MAX,
+  SILENCE_MS,
+  SILENCE_TICKS,
+} from "./constants.js";
 import { ClientError, refusal } from "./errors.js";
-import { Socket } from "./socket.js";
 
 /** @import { Codec, Command, Data, Message } from "./codecs.js" */
 /** @import { HelloCommand } from "./protocol.js" */
 /** @import { Addresses } from "./addresses.js" */
-/** @import { WebSocketClass } from "./socket.js" */
+/** @import { Socket, WebSocketClass } from "./socket.js" */
 
 /** @typedef {"idle" | "connecting" | "playing" | "paused" | "reconnecting" | "closed"} Status */
 
@@ -16,29 +26,23 @@ import { Socket } from "./socket.js";
  * @property {Codec} codec
  * @property {Addresses} addresses
  * @property {WebSocketClass} WebSocket
+ * @property {typeof Socket} Socket
+ * @property {string} query What a room's URL ends in.
  * @property {number} connectTimeoutMs
  * @property {number} reconnectTimeoutMs
  * @property {() => number} epoch
  * @property {() => Promise<HelloCommand>} hello
- * @property {(message: Message, bytes: number) => void} take
+ * @property {(message: Message) => void} take
+ * @property {(bytes: number) => void} count
  * @property {(status: Status, error?: Error) => void} onStatus
  */
-
-/** Time is counted in runs of a timer, so that a stall of our own is not blamed on the host. */
-const CHECK_INTERVAL_MS = 250;
-const OPEN_MS = 2000;
-/** A host may hold a hello while it takes the room over, and a big snapshot takes a while. */
-const ANSWER_MS = 12_000;
-const SILENCE_MS = 1000;
-const PAUSED_MS = 3000;
-const LEAVE_MS = 2000;
-const REDIRECTS_MAX = 4;
 
 /** One socket to one host, from the hello until it ends. */
 class Connection {
   welcomed = false;
   quietMs = 0;
   pausedMs = 0;
+  silenceMs = SILENCE_MS;
 
   /**
    * @param {string} host
@@ -63,7 +67,6 @@ export class Connector {
   #rounds = 0;
   #redirects = 0;
   #searchedMs = 0;
-  #silenceMs = SILENCE_MS;
   #failure = "no host answered";
   /** @type {ReturnType<typeof setTimeout> | undefined} Set once the player has asked to leave. */
   #leaving;
@@ -82,8 +85,12 @@ export class Connector {
     return this.#connection?.welcomed ?? false;
   }
 
+  get transport() {
+    return this.#connection?.socket.transport ?? "websocket";
+  }
+
   open() {
-    this.#checkTimer = setInterval(() => this.#watch(), CHECK_INTERVAL_MS);
+    this.#checkTimer = setInterval(() => this.#watch(), CHECK_MS);
     this.#untried = this.#options.addresses.hosts();
     this.#tryNext();
     this.#setStatus("connecting");
@@ -139,9 +146,12 @@ export class Connector {
 
   /** @param {string} host */
   #connect(host) {
-    const { WebSocket, addresses, codec } = this.#options;
+    const { Socket, WebSocket, addresses, codec, query } = this.#options;
     try {
-      return new Connection(host, new Socket(WebSocket, addresses.urlAt(host), codec.subprotocol));
+      return new Connection(
+        host,
+        new Socket(WebSocket, addresses.urlAt(host) + query, codec.subprotocol),
+      );
     } catch (error) {
       this.#failure = `${host}: ${/** @type {Error} */ (error).message}`;
       return null;
@@ -160,6 +170,10 @@ export class Connector {
     const connection = ready ? standby : this.#connect(host);
     if (!connection) return this.#tryNext();
     this.#connection = connection;
+    connection.socket.onHeard = (bytes) => {
+      connection.quietMs = 0;
+      this.#options.count(bytes);
+    };
     connection.socket.onData = (data) => this.#receive(connection, data);
     connection.socket.onEnd = (why) =>
       this.#connection === connection && this.#failOver(connection, why);
@@ -195,7 +209,6 @@ export class Connector {
    * @param {Data} data
    */
   #receive(connection, data) {
-    connection.quietMs = 0;
     let message;
     try {
       message = this.#options.codec.decode(data);
@@ -209,15 +222,19 @@ export class Connector {
       }
       connection.welcomed = true;
       this.#options.addresses.host = connection.host;
-      this.#silenceMs = Math.max(SILENCE_MS, 3000 / message.scenario.tick_rate);
+      connection.silenceMs = Math.max(
+        SILENCE_MS,
+        (1000 * SILENCE_TICKS) / message.scenario.tick_rate,
+      );
     }
-    this.#options.take(message, typeof data === "string" ? data.length : data.byteLength);
+    this.#options.take(message);
     if (this.#connection === connection) this.#follow(connection, message);
   }
 
   /**
    * @param {Connection} connection
    * @param {Message} message
+   * @returns {void}
    */
   #follow(connection, message) {
     const { addresses } = this.#options;
@@ -228,6 +245,10 @@ export class Connector {
       case "snapshot":
         this.#rounds = this.#redirects = this.#searchedMs = 0;
         return this.#setStatus("playing");
+      case "lane_offer":
+        return connection.socket.openLane(message);
+      case "motion":
+        return message.frame ? this.#follow(connection, message.frame) : undefined;
       case "frame":
         connection.pausedMs = 0;
         if (this.status === "paused") this.#setStatus("playing");
@@ -268,21 +289,25 @@ export class Connector {
     socket.onOpen = () => connection.socket.send(standby);
   }
 
+  /** Time is counted in runs of a timer, so that a stall of our own is not blamed on the host. */
   #watch() {
     const { addresses, connectTimeoutMs, reconnectTimeoutMs } = this.#options;
     const searching = this.status === "connecting" || this.status === "reconnecting";
     const limitMs = this.status === "connecting" ? connectTimeoutMs : reconnectTimeoutMs;
-    if (searching) this.#searchedMs += CHECK_INTERVAL_MS;
+    if (searching) this.#searchedMs += CHECK_MS;
     if (searching && this.#searchedMs >= limitMs) {
       const text = `room ${addresses.room} was not reached in ${limitMs / 1000} s (${this.#failure})`;
       return this.close(new ClientError(text));
     }
     const connection = this.#connection;
     if (!connection) return;
-    connection.quietMs += CHECK_INTERVAL_MS;
-    if (this.status === "paused") connection.pausedMs += CHECK_INTERVAL_MS;
+    connection.quietMs += CHECK_MS;
+    if (this.status === "paused") connection.pausedMs += CHECK_MS;
+    if (this.transport === "datagram") {
+      connection.silenceMs = Math.max(connection.silenceMs, LANE_SILENCE_MS);
+    }
     const waitMs = connection.socket.opened ? ANSWER_MS : OPEN_MS * (1 + this.#rounds);
-    if (connection.quietMs > (searching ? waitMs : this.#silenceMs)) {
+    if (connection.quietMs > (searching ? waitMs : connection.silenceMs)) {
       this.#failOver(connection, "it does not answer");
     } else if (connection.pausedMs > PAUSED_MS && addresses.hosts().length > 1) {
       this.#failOver(connection, "it cannot reach its store");

@@ -2,6 +2,7 @@
 
 import { Clock } from "./clock.js";
 import { codecFor } from "./codecs.js";
+import { EXTRAPOLATION_MS } from "./constants.js";
 import { Emitter } from "./emitter.js";
 import { Interpolator } from "./interpolation.js";
 import { EVENTS, FROM_HOST } from "./protocol.js";
@@ -12,13 +13,14 @@ import { Room } from "./room.js";
 /** @import { Position } from "./protocol.js" */
 
 /**
- * What can be listened to: each event and each message by its name, every event as `event`, a
- * client's `status`, where the host has `placed` its player, and the token once it is `saved`.
- * @typedef {Events & Messages
+ * What can be listened to: each event and each message by its name, every event as `event`, the
+ * enemies that a view shows and hides, a client's `status`, where the host has `placed` its player,
+ * and the token once it is `saved`.
+ * @typedef {Events & Messages & Record<"enemy_entered" | "enemy_left", { id: number }>
  *   & { event: RoomEvent, status: Status, placed: Position, saved: string }} News
  */
 
-const OWN_NAMES = ["event", "status", "placed", "saved"];
+const OWN_NAMES = ["event", "enemy_entered", "enemy_left", "status", "placed", "saved"];
 const NAMES = [...[...EVENTS, ...FROM_HOST].map(([, name]) => name), ...OWN_NAMES];
 /** How much of the past is kept to draw from. */
 const HISTORY_MS = 500;
@@ -36,6 +38,8 @@ export class Feed extends Emitter {
   /** @protected */
   clock = new Clock();
   #drawnTick = 0;
+  /** Whether the next tick is sure to come: not while a party gathers, nor in a replay. */
+  #isRunning = false;
   #interpolator = new Interpolator();
   /** The level that `#interpolator` has the past of. */
   #levelId = "";
@@ -81,8 +85,10 @@ export class Feed extends Emitter {
   scene(nowMs = performance.now()) {
     // A tick behind the stream, so that there is a later one to move toward.
     const tick = this.ticksIn(this.clock.steady(nowMs) - this.extraDelayMs) - 1;
-    if (tick > this.#drawnTick) this.#drawnTick = Math.min(tick, this.room.tick);
-    return this.sceneAt(this.#drawnTick);
+    const last =
+      this.#interpolator.latestTick + (this.#isRunning ? this.ticksIn(EXTRAPOLATION_MS) : 0);
+    if (Math.min(tick, last) > this.#drawnTick) this.#drawnTick = Math.min(tick, last);
+    return this.#interpolator.draw(this.#drawnTick);
   }
 
   /**
@@ -105,7 +111,13 @@ export class Feed extends Emitter {
       this.emit("event", event);
       this.emit(event.event, event);
     }
+    if (message.type === "frame" && message.changes) {
+      for (const id of message.changes.left) this.emit("enemy_left", { id });
+      for (const id of message.changes.entered) this.emit("enemy_entered", { id });
+      return;
+    }
     this.emit(message.type, message);
+    if (message.type === "motion" && message.frame) this.emit("frame", message.frame);
   }
 
   /**
@@ -117,7 +129,10 @@ export class Feed extends Emitter {
     if (message.type === "frame") {
       for (const event of message.events) this.room.apply(event);
       this.seq = message.seq;
-      if (this.room.move(message)) this.#record(nowMs);
+      if (this.room.move(message) && !message.changes) this.#endTick(nowMs);
+    } else if (message.type === "motion") {
+      this.room.move(message.frame ?? { tick: this.room.tick, table: message.table });
+      if (message.frame) this.#endTick(nowMs);
     } else if (message.type === "snapshot") {
       if (message.tick < this.room.tick) {
         this.clock = new Clock();
@@ -129,8 +144,15 @@ export class Feed extends Emitter {
     } else if (message.type === "welcome") {
       this.room.welcome(message.scenario);
       this.clock.reset();
+      this.#isRunning = false;
       if (message.rewound) this.seq = null;
     }
+  }
+
+  /** @param {number} nowMs */
+  #endTick(nowMs) {
+    this.#isRunning = !this.scenario.replay;
+    this.#record(nowMs);
   }
 
   /** @param {number} nowMs */

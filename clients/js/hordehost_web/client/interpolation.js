@@ -1,5 +1,8 @@
 // Interpolation: the room between two ticks, with no garbage for each enemy from one picture to the next.
 
+import { Blend } from "./blending.js";
+import { BLEND_MS, TELEPORT_MPS } from "./constants.js";
+
 /** @import { EnemyState, Facts, PlayerState } from "./protocol.js" */
 /** @import { Enemy, Player, Room } from "./room.js" */
 
@@ -8,7 +11,7 @@
  * @typedef {Pose & { seat: number, name: string, state: PlayerState, player: Player }} ScenePlayer
  */
 /** @typedef {Pose & { id: number, kind: string, state: EnemyState, enemy: Enemy }} SceneEnemy */
-/** @typedef {{ x: number, y: number, z: number }} Point */
+/** @typedef {import("./blending.js").Point} Point */
 /** @typedef {Facts["projectile_launched"] & Point} SceneProjectile */
 /**
  * What to draw. It and all in it are overwritten by the next one.
@@ -20,8 +23,6 @@
  */
 
 const [KEY, X, Y, Z, FACING, HEALTH, TELEPORTS, STRIDE] = [0, 1, 2, 3, 4, 5, 6, 7];
-/** What moves faster than this was put somewhere else, whether or not an event says so. */
-const TELEPORT_MPS = 60;
 
 /**
  * Players or enemies at one tick, by rising key.
@@ -63,7 +64,7 @@ class BodySamples {
    * Pose each of `shown` a `share` of the way to where `next` has it, unless it is put there.
    * @param {Pose[]} shown
    * @param {BodySamples<T>} next
-   * @param {number} share
+   * @param {number} share Below 0, they move on away from there.
    * @param {number} reachM The furthest that one can move between the two.
    */
   blend(shown, next, share, reachM) {
@@ -86,7 +87,7 @@ class BodySamples {
       pose.y += dy * share;
       pose.z += dz * share;
       const turn = ((b[to + FACING] - pose.facing + 540) % 360) - 180;
-      pose.facing = (pose.facing + turn * share + 360) % 360;
+      pose.facing = (pose.facing + turn * Math.max(share, 0) + 360) % 360;
     }
   }
 }
@@ -108,6 +109,15 @@ export class Interpolator {
   /** @type {Scene} */
   #scene = { tick: 0, players: [], enemies: [], projectiles: [] };
   #tickRate = 1;
+  /** The last tick that was drawn, and the latest that had come by then. */
+  #drawn = { tick: 0, latest: 0 };
+  #blendTick = 0;
+  #players = new Blend((/** @type {ScenePlayer} */ { seat }) => seat);
+  #enemies = new Blend((/** @type {SceneEnemy} */ { id }) => id);
+
+  get latestTick() {
+    return this.#samples.at(-1)?.tick ?? 0;
+  }
 
   /**
    * Add the room's latest tick, and let go of those more than `keepTicks` before it.
@@ -133,15 +143,49 @@ export class Interpolator {
    * @param {number} tick
    */
   at(tick) {
+    return this.#pose(Math.min(tick, this.latestTick), this.latestTick);
+  }
+
+  /**
+   * The next picture. Past the latest tick bodies move on, and later return to their real paths.
+   * @param {number} tick
+   */
+  draw(tick) {
+    const [drawn, latest] = [this.#drawn, this.latestTick];
+    if (drawn.latest < Math.min(drawn.tick, latest)) {
+      const guessed = this.#blended(drawn.tick, drawn.latest);
+      const players = this.#players.positions(guessed.players);
+      const enemies = this.#enemies.positions(guessed.enemies);
+      const [real, reachM] = [this.#pose(drawn.tick, latest), TELEPORT_MPS / this.#tickRate];
+      this.#players.toward(players, real.players, reachM);
+      this.#enemies.toward(enemies, real.enemies, reachM);
+      this.#blendTick = drawn.tick;
+    }
+    if (tick < drawn.tick) this.#blendTick = Number.NEGATIVE_INFINITY; // The room was rewound.
+    this.#drawn = { tick, latest };
+    return this.#blended(tick, latest);
+  }
+
+  /** @param {number} tick @param {number} latest */
+  #blended(tick, latest) {
+    const scene = this.#pose(tick, latest);
+    const share = 1 - (1000 * (tick - this.#blendTick)) / this.#tickRate / BLEND_MS;
+    this.#players.apply(scene.players, share);
+    this.#enemies.apply(scene.enemies, share);
+    return scene;
+  }
+
+  /** @param {number} tick @param {number} latest Later samples are left out. */
+  #pose(tick, latest) {
     const [samples, scene] = [this.#samples, this.#scene];
     if (!samples.length) return scene;
-    const index = samples.findLastIndex((sample) => sample.tick <= tick);
+    const index = samples.findLastIndex((sample) => sample.tick <= Math.min(tick, latest));
     const from = samples[Math.max(0, index)];
-    const to = samples[index + 1] ?? from;
+    const to = samples[from.tick === latest ? index - 1 : index + 1] ?? from;
     const span = to.tick - from.tick;
     const share = span && (tick - from.tick) / span;
-    const reachM = (TELEPORT_MPS * span) / this.#tickRate;
-    scene.tick = from.tick + share * span;
+    const reachM = (TELEPORT_MPS * Math.abs(span)) / this.#tickRate;
+    scene.tick = span ? tick : from.tick;
     fill(scene.players, from.players, scenePlayer);
     fill(scene.enemies, from.enemies, sceneEnemy);
     from.players.blend(scene.players, to.players, share, reachM);

@@ -3,6 +3,7 @@
 import { backoffMs, hostOf, mayFollow } from "./addresses.js";
 import { Client } from "./client.js";
 import { codecFor } from "./codecs.js";
+import { CONNECT_MS, QUICK_JOINS_MAX, REDIRECTS_MAX } from "./constants.js";
 import { ClientError, Refused, refusal } from "./errors.js";
 import { newNonce, ticketOf } from "./identity.js";
 import { Socket } from "./socket.js";
@@ -18,8 +19,6 @@ import { Socket } from "./socket.js";
  *   options: Record<string, unknown> }} Listing
  */
 
-const REDIRECTS_MAX = 8;
-const QUICK_JOINS_MAX = 5;
 /** What a room may say if it changed between the lobby's answer and the hello. */
 const MISSED = ["room_full", "room_closed", "no_such_room", "round_in_play"];
 
@@ -119,7 +118,7 @@ export class Lobby {
    * @returns {Promise<Q extends { type: "list_rooms" } ? RoomListMessage : RoomFoundMessage>}
    */
   async #ask(request) {
-    const timeoutMs = this.#options.connectTimeoutMs ?? 10_000;
+    const timeoutMs = this.#options.connectTimeoutMs ?? CONNECT_MS;
     const deadlineMs = performance.now() + timeoutMs;
     let failure = "";
     for (let round = 0; performance.now() < deadlineMs; round++) {

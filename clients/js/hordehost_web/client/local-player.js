@@ -1,6 +1,7 @@
 // The client's own player: between the controls that a game gives and the scene that it draws.
 
 import { rounded } from "./codecs.js";
+import { LOOK_FRESH_MS } from "./constants.js";
 import { Drag } from "./dragging.js";
 import { Easing } from "./easing.js";
 import { Smoother } from "./interpolation.js";
@@ -16,9 +17,6 @@ import { Predictor } from "./prediction.js";
  * @typedef {Omit<InputCommand, "type" | "seq">
  *   | Omit<PoseCommand, "type" | "seq" | "placement">} Controls
  */
-
-/** A game that has not asked for a scene in this long is taken to show the replica. */
-const SCENE_FRESH_MS = 250;
 
 export class LocalPlayer {
   drag = new Drag();
@@ -51,8 +49,10 @@ export class LocalPlayer {
 
   /** The moment that the player sees, as shots name it. */
   get onScreen() {
-    const isFresh = performance.now() - this.#drawn.atMs < SCENE_FRESH_MS;
-    const tick = isFresh ? this.#drawn.tick : this.#room.tick;
+    const isFresh = performance.now() - this.#drawn.atMs < LOOK_FRESH_MS;
+    // A solid player must meet enemies that the prediction has had.
+    const last = this.#room.scenario.blockers ? this.predictor.tick : Number.POSITIVE_INFINITY;
+    const tick = Math.min(isFresh ? this.#drawn.tick : this.#room.tick, last);
     return { tick: Math.floor(tick), fraction: tick % 1 };
   }
 

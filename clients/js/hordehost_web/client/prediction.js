@@ -53,12 +53,14 @@ class InputWindow {
   }
 
   /**
-   * Take a frame that has no `movement_changed` for the player. Returns what it played.
+   * Take ticks that had no `movement_changed` for the player. Returns what they played.
    * @param {number} ack
+   * @param {number} ticks
    */
-  advance(ack) {
+  advance(ack, ticks) {
     const played = this.confirm(ack);
-    this.#credit = Math.min(this.#credit + 1, this.#room.scenario.catch_up_ticks) - played.length;
+    const { catch_up_ticks } = this.#room.scenario;
+    this.#credit = Math.min(this.#credit + ticks, catch_up_ticks) - played.length;
     return played;
   }
 
@@ -78,6 +80,8 @@ class InputWindow {
 export class Predictor {
   /** @type {PredictedBody | null} Where the player will be after all pending inputs. */
   predicted = null;
+  /** The latest that it has followed. */
+  tick = 0;
   /** @type {Floor | null} */
   #floor = null;
   /** @type {PredictedBody | null} */
@@ -93,6 +97,8 @@ export class Predictor {
   #wanted = null;
   /** Travel holds the seat, so the host acknowledges its inputs without playing them. */
   #isHeld = false;
+  /** Since the last `movement_changed`, it has had to guess which tick played an input. */
+  #hasSkipped = false;
   #room;
   #onPredicted;
 
@@ -160,7 +166,7 @@ export class Predictor {
     const ack = isFrame ? (message.acks[seat] ?? 0) : 0;
     // A snapshot comes before the next frame with state, so nothing need be followed till then.
     if (!message.table && !message.players) return void this.window.confirm(ack);
-    const moved = /** @type {Facts["movement_changed"] | undefined} */ (
+    const moved = /** @type {Facts["movement_changed"] & { tick?: number } | undefined} */ (
       (isFrame ? message.events : message.facts).findLast(
         (fact) => fact.event === "movement_changed" && fact.seat === seat,
       )
@@ -173,14 +179,29 @@ export class Predictor {
       this.#known = { poly, x, y, z, push_x, push_z, speed };
       this.window.overrule(moved);
       this.#backlog &&= [];
+      this.#hasSkipped = false;
       this.#boxes = boxesOf(this.#room.objects.values(), this.#room.scenario.objects ?? {});
-    } else {
-      const acknowledged = this.window.advance(ack);
-      const inputs = this.#isHeld ? [] : acknowledged;
-      const { tick } = this.#room;
-      this.#backlog?.push({ tick, inputs, shut: this.#shutDoors(), boxes: this.#boxes });
+      this.tick = moved.tick ?? message.tick; // A snapshot's has none.
     }
+    if (message.tick > this.tick) this.#advance(ack, message.tick);
+    this.tick = message.tick;
     this.#reconcile(this.#room.players.get(seat));
+  }
+
+  /**
+   * Take the ticks up to `tick`. There are several if a view's motions were lost.
+   * @param {number} ack
+   * @param {number} tick
+   */
+  #advance(ack, tick) {
+    const acknowledged = this.window.advance(ack, tick - this.tick);
+    const [played, shut] = [this.#isHeld ? [] : acknowledged, this.#shutDoors()];
+    this.#hasSkipped ||= tick > this.tick + 1;
+    for (let each = this.tick + 1; each <= tick; each++) {
+      // Most likely, each tick played one.
+      const inputs = played.splice(0, played.length - (tick - each));
+      this.#backlog?.push({ tick: each, inputs, shut, boxes: this.#boxes });
+    }
   }
 
   /** @param {Point} [shown] Where the latest frame has the player. */
@@ -190,8 +211,8 @@ export class Predictor {
       Object.assign(this.#floor, { shut, boxes });
       this.#play(this.#known, inputs, tick, tick - 1);
     }
-    if (shown && this.#room.scenario.blockers) {
-      // The host may have played an input among the enemies of a tick that never came here.
+    if (shown && (this.#hasSkipped || this.#room.scenario.blockers)) {
+      // The host may have played an input on another tick, or among enemies that never came here.
       const [dx, dz] = [shown.x - this.#known.x, shown.z - this.#known.z];
       if (Math.max(Math.abs(dx), Math.abs(dz)) > ROUNDING_M) this.#floor.slide(this.#known, dx, dz);
     }
@@ -212,11 +233,11 @@ export class Predictor {
    */
   #playAhead(body, control, ticksAhead) {
     const change = this.#nextSpeed;
-    if (change?.after_tick && this.#room.tick + ticksAhead > change.after_tick) {
+    if (change?.after_tick && this.tick + ticksAhead > change.after_tick) {
       body.speed = change.speed;
     }
     const inputs = this.#isHeld ? [] : [control];
-    return this.#play(body, inputs, this.#room.tick + ticksAhead, this.#room.tick);
+    return this.#play(body, inputs, this.tick + ticksAhead, this.tick);
   }
 
   /**

@@ -1,12 +1,10 @@
 // Requests that the host has yet to answer. They are sent again after a reconnect.
 
+import { REQUESTS_IN_FLIGHT_MAX } from "./constants.js";
 import { Rejected } from "./errors.js";
 
 /** @import { Command, Welcome } from "./codecs.js" */
 /** @import { ReplyMessage } from "./protocol.js" */
-
-/** More requests than this wait their turn, so that a burst is not taken for a flood. */
-const REQUESTS_IN_FLIGHT_MAX = 8;
 
 /**
  * @typedef {object} Pending

@@ -1,16 +1,15 @@
-// The replica: a room as of the latest tick, exact to the centimetre.
+// The replica: a room as of the latest tick.
 
 import { RoomObjects } from "./objects.js";
 import { ENEMY_STATES, PLAYER_STATES } from "./protocol.js";
 import { ANGLE_STEPS } from "./shapes.js";
-import { COLUMNS, FACING, HEALTH, ID, STATE, X } from "./table.js";
+import { COLUMNS, ENEMY_FACING_STEPS, FACING, HEALTH, ID, STATE, X } from "./table.js";
 
 /** @import { Fact, Scenario, Snapshot, JsonBody, State } from "./codecs.js" */
 /** @import { EnemyState, Facts, PlayerState, Position } from "./protocol.js" */
 
 /** @typedef {Extract<keyof Facts, `${string}_changed`>} LatestName Events whose latest is kept. */
 
-const ENEMY_FACING_STEPS = 256;
 /** @type {Facts["travel_changed"]} */
 const NO_TRAVEL = {
   event: "travel_changed",
@@ -95,8 +94,10 @@ export class Room {
   props = new Map();
   /** @type {Map<number, Player>} By seat. */
   players = new Map();
-  /** @type {Map<number, Enemy>} By id, in rising order. */
+  /** @type {Map<number, Enemy>} Those that the view shows, by id, in rising order. */
   enemies = new Map();
+  /** @type {Map<number, Enemy>} The same, with those that it hides. */
+  #inPlay = new Map();
   /** @type {Map<number, Facts["projectile_launched"]>} Those in flight, by id. */
   projectiles = new Map();
   /** By id. */
@@ -196,6 +197,7 @@ export class Room {
     for (const known of [players, enemies, projectiles, props, this.#latest, this.#timed]) {
       known.clear();
     }
+    this.#inPlay.clear();
     this.objects.clear();
     this.lures.clear();
     this.telegraphs.clear();
@@ -208,9 +210,13 @@ export class Room {
   /** @param {Fact} fact */
   apply(fact) {
     switch (fact.event) {
-      case "spawned":
-        return void this.enemies.set(fact.id, new Enemy(fact));
+      case "spawned": {
+        const enemy = new Enemy(fact);
+        this.#inPlay.set(fact.id, enemy);
+        return void this.enemies.set(fact.id, enemy);
+      }
       case "despawned":
+        this.#inPlay.delete(fact.id);
         return void this.enemies.delete(fact.id);
       case "telegraphed":
         this.telegraphs.set(fact.id, fact);
@@ -219,7 +225,7 @@ export class Room {
         this.telegraphs.delete(fact.id);
         return this.#amend(fact.id, { telegraph: null });
       case "transformed":
-        return transform(this.enemies.get(fact.id), fact);
+        return transform(this.#inPlay.get(fact.id), fact);
       case "grabbed":
         return void Object.assign(this.players.get(fact.seat) ?? {}, { grab: fact });
       case "released":
@@ -233,9 +239,10 @@ export class Room {
       case "player_status":
         return setStatus(this.players.get(fact.seat), fact);
       case "enemy_status":
-        return setStatus(this.enemies.get(fact.id), fact);
+        return setStatus(this.#inPlay.get(fact.id), fact);
       case "enemy_died":
-        return this.enemies.get(fact.id)?.statuses.clear();
+        this.#amend(fact.id, { shield: 0 });
+        return this.#inPlay.get(fact.id)?.statuses.clear();
       case "projectile_launched":
         return void this.projectiles.set(fact.id, fact);
       case "projectile_ended":
@@ -254,7 +261,7 @@ export class Room {
       case "player_property":
         return setProperty(this.players.get(fact.seat), fact);
       case "enemy_property":
-        return setProperty(this.enemies.get(fact.id), fact);
+        return setProperty(this.#inPlay.get(fact.id), fact);
       case "movement_changed":
         this.#noteMovement(fact);
         return this.#remember(fact);
@@ -304,7 +311,7 @@ export class Room {
     for (const effect of this.#timed) {
       if (effect.ends_tick > this.tick) continue;
       this.#timed.delete(effect);
-      const enemy = this.enemies.get(effect.id);
+      const enemy = this.#inPlay.get(effect.id);
       if (enemy?.[effect.event] === effect) enemy[effect.event] = null;
     }
   }
@@ -314,10 +321,23 @@ export class Room {
     for (const player of this.players.values()) {
       readRow(player, cells, player.seat * COLUMNS, PLAYER_STATES, ANGLE_STEPS);
     }
-    for (let row = this.scenario.seats * COLUMNS; row < cells.length; row += COLUMNS) {
-      const enemy = cells[row + ID] && this.enemies.get(cells[row + ID]);
-      if (enemy) readRow(enemy, cells, row, ENEMY_STATES, ENEMY_FACING_STEPS);
+    const first = this.scenario.seats * COLUMNS;
+    let [rows, shown] = [0, 0];
+    for (let row = first; row < cells.length; row += COLUMNS) {
+      const id = cells[row + ID];
+      if (!id) continue;
+      let enemy = this.enemies.get(id);
+      if (enemy) shown++;
+      else enemy = this.#inPlay.get(id);
+      if (!enemy) continue;
+      rows++;
+      readRow(enemy, cells, row, ENEMY_STATES, ENEMY_FACING_STEPS);
     }
+    if (rows === shown && shown === this.enemies.size) return;
+    const ids = new Set();
+    for (let row = first; row < cells.length; row += COLUMNS) ids.add(cells[row + ID]);
+    this.enemies.clear();
+    for (const [id, enemy] of this.#inPlay) if (ids.has(id)) this.enemies.set(id, enemy);
   }
 
   /**
@@ -325,7 +345,7 @@ export class Room {
    * @param {Partial<Enemy>} changes
    */
   #amend(id, changes) {
-    Object.assign(this.enemies.get(id) ?? {}, changes);
+    Object.assign(this.#inPlay.get(id) ?? {}, changes);
   }
 
   /** @param {{ event: string, spawner?: string, door?: string, seat?: number | null }} fact */

@@ -1,6 +1,7 @@
 // Answers to the host's digests.
 
-/** @import { DigestMessage, DigestReplyCommand, Position } from "./protocol.js" */
+/** @import { Digest } from "./codecs.js" */
+/** @import { DigestReplyCommand, Position } from "./protocol.js" */
 /** @import { Enemy, Room } from "./room.js" */
 
 /**
@@ -44,13 +45,13 @@ export class SyncCheck {
   #suspects = new Set();
 
   /**
-   * @param {DigestMessage} digest
+   * @param {Digest} digest
    * @param {Room} room
    * @param {View} [view] By default, the game shows the replica.
    * @returns {DigestReplyCommand}
    */
   answer(digest, room, view) {
-    const ours = checksum(room);
+    const ours = digest.awaitsMotion ? null : checksum(room);
     /** @type {DigestReplyCommand} */
     const reply = { type: "digest_reply", tick: digest.tick, checksum: ours };
     const waves = Object.fromEntries(room.scenario.spawners.map((it) => [it, wave(room, it)]));
@@ -60,7 +61,8 @@ export class SyncCheck {
     this.#suspects = new Set(suspects);
     const shownWaves = { ...waves, ...view?.waves };
     const sameWaves = Object.keys(waves).every((name) => shownWaves[name] === waves[name]);
-    if (ours === digest.checksum && sameWaves && !suspects.length) return reply;
+    if ((ours ?? digest.checksum) === digest.checksum && sameWaves && !suspects.length)
+      return reply;
     const enemies = view?.enemies ?? [...room.enemies.values()].map(asShown);
     const range = rangeOf(enemies, firstId);
     return { ...reply, view: { ...range, waves: shownWaves, delay: view?.delay ?? 0 } };

@@ -5,8 +5,9 @@ export const STATE = 2;
 export const HEALTH = 3;
 export const X = 4;
 export const FACING = 7;
-const VELOCITY = 8;
+export const VELOCITY = 8;
 export const COLUMNS = 11;
+export const ENEMY_FACING_STEPS = 256;
 
 const ROWS_MAX = 1 << 21;
 
@@ -21,17 +22,29 @@ export class Table {
   }
 
   /**
+   * Do the writes at the start of a frame's `cells`. Returns the numbers that are left.
+   * @param {Uint8Array} changes
+   * @param {(place: number, before: number, value: number) => void} [onWrite]
+   */
+  write(changes, onWrite) {
+    const numbers = new Numbers(changes);
+    for (let place = -1, gap = numbers.next(); gap; gap = numbers.next()) {
+      place += gap;
+      if (place >= this.cells.length) this.#grow(Math.floor(place / COLUMNS) + 1);
+      const value = signed(numbers.next());
+      onWrite?.(place, this.cells[place], value);
+      this.cells[place] = value;
+    }
+    return numbers;
+  }
+
+  /**
    * Apply a frame's `cells` and `motion`.
    * @param {Uint8Array} changes
    * @param {Uint8Array} motion
    */
   advance(changes, motion) {
-    const numbers = new Numbers(changes);
-    for (let place = -1, gap = numbers.next(); gap; gap = numbers.next()) {
-      place += gap;
-      if (place >= this.cells.length) this.#grow(Math.floor(place / COLUMNS) + 1);
-      this.cells[place] = signed(numbers.next());
-    }
+    const numbers = this.write(changes);
     const { cells } = this;
     let moved = 0;
     for (let row = 0; row < cells.length; row += COLUMNS) {
