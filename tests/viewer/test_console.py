@@ -7,6 +7,8 @@ import pytest
 from aiohttp import web
 
 from hordehost_client import Client, CreateRoom
+from hordehost_protocol.codecs import decode_host, encode_client
+from hordehost_protocol.messages import Hello, Motion
 from hordehost_server.cluster.records import ROOMS
 from hordehost_server.replication.epochs import room_id_in
 from hordehost_server.room.peer import Ticket
@@ -84,6 +86,16 @@ async def test_the_relay_reaches_nothing_but_the_clusters_hosts(console):
     await bystander.cleanup()
 
     assert (mesh.status, closing.type, heard) == (502, aiohttp.WSMsgType.CLOSE, [])
+
+
+async def test_the_relay_passes_on_the_request_for_a_view(console, site):
+    url = f"{(await site.host(RANGE)).url}/rooms/den?view=1"
+
+    async with console.ws_connect("/relay/socket", params={"url": url}) as socket:
+        await socket.send_bytes(encode_client(Hello()))
+        heard = [type(decode_host(await socket.receive_bytes())) for _ in range(8)]
+
+    assert Motion in heard
 
 
 async def test_a_paired_admin_watches_a_room_that_needs_tickets(tab, site, monkeypatch):

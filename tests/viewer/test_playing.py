@@ -83,6 +83,7 @@ async def test_a_player_moves_and_kills_through_a_hand_off_and_a_crash(tab, site
     assert (await walk(tab, site, "w"))[1] > 0
 
     await tab.passes_another_sync_check()
+    assert f"{second.url}/rooms/den?view=1" in tab.fetched
     room = await inspect(site)
     assert ([player["name"] for player in room["party"]], room["sync_problems"]) == (["Ann"], 0)
     await tab.shows("#spawners", re.compile(r"\b([3-9]|\d\d+) killed"))

@@ -27,7 +27,7 @@ export class LaneSocket extends Socket {
     const lane = new Lane(
       offer,
       (data) => super.send(data),
-      (datagram) => udp.send(datagram, offer.port ?? port, address),
+      (datagram) => udp.send(datagram, offer.port || port, address),
     );
     udp.on("error", () => {}); // Play then stays on the websocket.
     udp.on("message", (data) => this.#take(data, lane.receiveDatagram));

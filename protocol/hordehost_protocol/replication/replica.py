@@ -271,17 +271,11 @@ class Replica:
                 self._last_id = event["id"]
                 self._note_change(event["id"])
             case "despawned":
-                self._spawn_rows.pop(event["id"], None)
-                known = self.shields, self.enemy_props, self.enemy_statuses
-                for by_id in (*known, *self._effects.values()):
-                    by_id.pop(event["id"], None)
-                self._note_change(event["id"])
+                self._forget_enemy(event["id"])
             case "player_joined":
                 self.player_names[event["seat"]] = event["name"]
             case "player_left":
                 self._forget_player(event["seat"])
-            case "leader_changed":
-                self.leader = event["seat"]
             case "wave_started":
                 self._note_change(event["spawner"])
             case "spawner_changed" if event["wave"] != self._wave_of(event["spawner"]):
@@ -290,18 +284,29 @@ class Replica:
                 self._learn_property(event)
             case "enemy_status" | "player_status":
                 self._learn_status(event)
+            case "slowed" | "burning":
+                self._effects[name][event["id"]] = event
             case _ if name.startswith("object"):
                 self.objects.learn(event)
             case _:
                 self._learn_of_fighting(event)
-        if name.endswith("_changed") and name != "leader_changed":
+        if name.endswith("_changed"):
             self._learn_latest(name, event)
 
     def _learn_latest(self, name: str, event: Named) -> None:
+        if name == "leader_changed":
+            self.leader = event["seat"]
+            return
         subject = next((event[field] for field in _SUBJECTS if field in event), None)
         self.latest.setdefault(name, {})[subject] = event
         if name == "level_changed":
             self.scenario = {**self._welcomed, **event["scenario"]}
+
+    def _forget_enemy(self, enemy: int) -> None:
+        known = self._spawn_rows, self.shields, self.enemy_props, self.enemy_statuses
+        for by_id in (*known, *self._effects.values()):
+            by_id.pop(enemy, None)
+        self._note_change(enemy)
 
     def _forget_player(self, seat: int) -> None:
         self.player_names.pop(seat, None)
@@ -341,8 +346,6 @@ class Replica:
                 self.projectiles.pop(event["id"], None)
             case "grabbed" | "released":
                 self._learn_grab(event)
-            case "slowed" | "burning":
-                self._effects[event["event"]][event["id"]] = event
             case "lure_placed":
                 self.lures[event["id"]] = event
             case "lure_ended":
