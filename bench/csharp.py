@@ -10,8 +10,7 @@ import os
 import tempfile
 from pathlib import Path
 
-import workload
-
+from bench import workload
 from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
 from hordehost_protocol.messages import Hello

@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.CompilerServices;
 
 namespace Hordehost
 {
@@ -45,14 +46,9 @@ namespace Hordehost
         /// Where to draw it now: between two ticks, a little in the past. A teleport has no between. If a
         /// frame is late, it moves on for a moment, and then returns to its real path smoothly.
         /// </summary>
-        public Vec3 DrawnPosition
-        {
-            get
-            {
-                var blended = (room.DrawnTick - offsetTick) / (Constants.BlendS * room.TickRate);
-                return blended >= 0 && blended < 1 ? OnPath() + offset * (float)(1 - blended) : OnPath();
-            }
-        }
+        public Vec3 DrawnPosition => room.DrawnTick < offsetTick + BlendTicks && room.DrawnTick >= offsetTick
+            ? OnPath() + offset * (float)(1 - (room.DrawnTick - offsetTick) / BlendTicks)
+            : OnPath();
 
         /// <summary>Which way to draw it now. It turns the short way round.</summary>
         public float DrawnFacing
@@ -68,12 +64,13 @@ namespace Hordehost
         }
 
         internal Sample Exact => At(lastTick);
+        private double BlendTicks => Constants.BlendS * room.TickRate;
 
         /// <summary>What it has of the ticks after <paramref name="fromTick"/> is replaced, by a straight line to this one.</summary>
         internal void Record(int fromTick, int tick, int[] cells, int row)
         {
             var drawnTick = room.DrawnTick;
-            var mayJump = drawnTick > Math.Min(fromTick, lastTick) && HasState && drawnTick <= lastTick + 1 + Constants.ExtrapolationS * room.TickRate;
+            var mayJump = (drawnTick > fromTick || drawnTick > lastTick) && HasState && drawnTick <= lastTick + 1 + Constants.ExtrapolationS * room.TickRate;
             var drawn = mayJump ? DrawnPosition : default(Vec3);
             if (lastTick < fromTick || lastTick > tick || tick - fromTick >= History) firstTick = tick;
             if (lastTick > tick) offsetTick = double.NegativeInfinity;
@@ -118,6 +115,7 @@ namespace Hordehost
 
         private int Swing(int from, int to) => (to - from + turn / 2 & turn - 1) - turn / 2;
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private Vec3 OnPath()
         {
             var share = Between(out var before, out var after);
@@ -132,7 +130,8 @@ namespace Hordehost
         /// <summary>The places in the history of the ticks around the drawn one, and how far it is between them: over 1 past the latest.</summary>
         private float Between(out int before, out int after)
         {
-            var drawnTick = Math.Min(room.DrawnTick, lastTick + Constants.ExtrapolationS * room.TickRate);
+            var drawnTick = room.DrawnTick;
+            if (drawnTick > lastTick) drawnTick = Math.Min(drawnTick, lastTick + Constants.ExtrapolationS * room.TickRate);
             var tick = Math.Min((int)drawnTick, lastTick - 1);
             var oldest = Math.Max(firstTick, lastTick - History + 1);
             before = Math.Max(tick, oldest) & History - 1;
