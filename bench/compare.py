@@ -17,9 +17,10 @@ SIZES = {32: (64, 1800), 256: (16, 1800), 2048: (2, 900)}
 STAGES = ("crowd_ms", "encode_ms", "send_ms", "receive_and_other_ms")
 TITLES = (
     "Rooms per core, against Colyseus with DetourCrowd",
-    "Fewer bytes per client, against Colyseus",
+    "Fewer bytes per client with a view, against Colyseus",
     "Crowd step, against native DetourCrowd",
 )
+VIEW_FIGURES = ("positions_within_bound", "error_p99_m", "cpu_ms_per_room_tick")
 QUALITY = ("overlap_share", "player_gap_m", "arrived_share", "path_ratio", "off_mesh", "off_height")
 
 
@@ -59,8 +60,12 @@ def compare(enemies, args):
             f"    {key.removesuffix('_ms'):32} {ours[key] * 1000:10.4g} {packed[key] * 1000:10.4g}"
         )
     schema = run([*colyseus, "schema"])
-    sizes = (result["bytes_per_s_per_client"] for result in (ours, schema))
-    bytes_gain = row("bytes/s per client (schema)", *sizes)
+    view = run([BENCH / "run", "rooms", *served, "--stream", "view"])
+    exact_bytes, view_bytes, theirs = (r["bytes_per_s_per_client"] for r in (ours, view, schema))
+    row("bytes/s per client, exact (schema)", exact_bytes, theirs)
+    bytes_gain = row("bytes/s per client, view (schema)", view_bytes, theirs)
+    for key in VIEW_FIGURES:
+        print(f"    {key:32} {view[key]:10.4g}")
     stepped = [*shared, "--ticks", ticks]
     crowds = [[BENCH / "run", "crowd", *stepped], [BENCH / "peers/detour/run", *stepped]]
     ours, detour = medians(crowds, args.runs)

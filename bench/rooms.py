@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import uvloop
 
@@ -19,14 +20,16 @@ from tests.rig.processes import Site
 
 SETTLE_TICKS = 60
 """The peer gives its JIT 3 s after the warm-up. Skipping as much keeps to the same ticks."""
+STREAMS = {"exact": {"exact": True, "transport": "websocket"}, "view": {}}
+"""The first is the peer's work. The second is the clients' default: a view, on the lane."""
 
 
 class Patrol:
     """Every room's four clients. All send their inputs at the same moment."""
 
-    def __init__(self, url, rooms, routes):
-        self.routes = routes
-        self.rooms = [[Client(url, f"room-{n}") for _ in routes] for n in range(rooms)]
+    def __init__(self, url, rooms, routes, stream="exact"):
+        self.routes, wants = routes, STREAMS[stream]
+        self.rooms = [[Client(url, f"room-{n}", **wants) for _ in routes] for n in range(rooms)]
         self.clients = [client for room in self.rooms for client in room]
         self.sent = 0
         self.acks = {}
@@ -62,6 +65,39 @@ class Patrol:
         return int(((rows[:, state.ID] != 0) & (rows[:, state.STATE] != state.DEAD)).sum())
 
 
+async def view_errors(url, clients, ticks=200):
+    """How far the enemies of one room's views are from those of an exact spectator."""
+    shown = {client: {} for client in clients}
+    async with Client(url, clients[0].room, spectate=True, **STREAMS["exact"]) as spectator:
+        shown[spectator] = truth = {}
+        for client, tables in shown.items():
+
+            def keep(frame, client=client, tables=tables):
+                tables[frame["tick"]] = client.replica.table.copy()
+
+            client.on("frame", keep)
+        await asyncio.sleep(ticks / workload.TICK_RATE)
+    pairs = [
+        _errors_m(truth[tick], table, client)
+        for client in clients
+        for tick, table in shown[client].items()
+        if tick in truth
+    ]
+    errors, distances = np.concatenate(pairs, axis=1)
+    return {
+        "positions_within_bound": float(np.mean(errors <= np.maximum(0.03, 0.005 * distances))),
+        "error_p99_m": float(np.percentile(errors, 99)),
+    }
+
+
+def _errors_m(real, shown, client):
+    seats = client.replica.seats
+    rows = seats + real[seats:, state.ID].nonzero()[0]
+    at = real[rows, state.X : state.FACING] / 100
+    others = shown[rows, state.X : state.FACING], real[client.seat, state.X : state.FACING]
+    return [np.linalg.norm(other / 100 - at, axis=1) for other in others]
+
+
 async def reading(admin, patrol):
     (host,) = await admin.hosts()
     status = await admin.call(host, "/status")
@@ -81,7 +117,7 @@ async def measure(args, site):
     host = await site.host(scenario)
     server = psutil.Process(host.process.pid)
     idle_rss = server.memory_info().rss
-    patrol = Patrol(host.url, args.rooms, workload.read_routes(args.map))
+    patrol = Patrol(host.url, args.rooms, workload.read_routes(args.map), args.stream)
     await patrol.join()
     gc.freeze()
     walking = asyncio.create_task(patrol.walk())
@@ -100,7 +136,7 @@ async def measure(args, site):
         "enemies": args.enemies,
         "rooms": args.rooms,
         "flags": "separation",
-        "encoding": "msgpack",
+        "encoding": args.stream,
         "store": args.store,
         "cpu_ms_per_room_tick": ms["cpu_s"],
         "rooms_per_core": 1000 / workload.TICK_RATE / ms["cpu_s"],
@@ -123,6 +159,8 @@ async def measure(args, site):
         "server_load": spent["cpu_s"] / seconds,
         "bots_load": spent["bots_s"] / seconds,
     }
+    if args.stream == "view":
+        figures |= await view_errors(host.url, patrol.rooms[0])
     walking.cancel()
     await asyncio.gather(*(client.close() for client in patrol.clients))
     return {name: round(v, 4) if isinstance(v, float) else v for name, v in figures.items()}
@@ -136,6 +174,7 @@ def main():
     parser.add_argument("--warmup", type=int, default=400, help="ticks")
     parser.add_argument("--map", type=Path, default=workload.TOWN, metavar="PREFIX")
     parser.add_argument("--store", choices=["sqlite", "redis"], default="sqlite")
+    parser.add_argument("--stream", choices=STREAMS, default="exact")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Site(folder, args.store) as site:
         print(json.dumps(uvloop.run(measure(args, site))))
