@@ -11,7 +11,7 @@ players:
   respawn: 20
   respawn_at: teammate
   weapons: # Everyone has the wand. A class or a card gives each of the others.
-    wand: { type: projectile, automatic: true, damage: 12, interval: 0.7, range: 14, fan: 9 }
+    wand: { type: projectile, automatic: true, damage: 12, interval: 0.6, range: 10, fan: 9 }
     whip:
       type: melee
       automatic: true
@@ -22,14 +22,14 @@ players:
       arc: 130
       knockback: 5
       targets: 6
-    bow: { automatic: true, carried: false, damage: 18, interval: 1, range: 16, pierce: 2, fan: 6 }
+    bow: { automatic: true, carried: false, damage: 18, interval: 1, range: 12, pierce: 2, fan: 6 }
     fireball:
       type: projectile
       automatic: true
       carried: false
       damage: 24
       interval: 2
-      range: 14
+      range: 10
       speed: 12
       size: 0.5
       radius: 2
@@ -47,8 +47,8 @@ players:
       slow: { share: 0.3 }
 
 objects:
-  gem: { pickup: true, magnet: 3, size: [0.3, 0.3, 0.3], color: cyan }
-  big_gem: { pickup: true, magnet: 3, size: [0.6, 0.6, 0.6], color: gold }
+  gem: { pickup: true, magnet: 4, size: [0.3, 0.3, 0.3], color: cyan }
+  big_gem: { pickup: true, magnet: 4, size: [0.6, 0.6, 0.6], color: gold }
   heart: { pickup: true, magnet: 1.5, size: [0.7, 0.7, 0.7], color: lightgreen, lifetime: 45 }
 
 kinds:
@@ -59,13 +59,13 @@ kinds:
     size: 0.8
     attack: { knockback: 0 }
     drops: [gem, { object: heart, chance: 0.006 }]
-  bat: { base: zombie, health: 6, speed: 3.4, damage: 3, movement: { type: hover } }
-  skeleton: { base: zombie, health: 30, speed: 1.9, damage: 7 }
+  bat: { base: zombie, health: 6, speed: 4.2, damage: 4, movement: { type: hover } }
+  skeleton: { base: zombie, health: 30, speed: 2.3, damage: 8 }
   golem: { health: 300, speed: 1.7, damage: 18, size: 1.8, drops: [big_gem, heart] }
   lich:
-    health: 9000
+    health: 16000
     speed: 3.2
-    damage: 20
+    damage: 12
     size: 2.6
     movement: { type: fly }
     shell: { radius: 2.5, damage: 20, windup: 1.3, range: 18, cooldown: 4 }
@@ -82,9 +82,9 @@ directors:
     name: Horde
     pattern: ring
     target: each
-    ring_radius: 26
-    ring_outer_radius: 40
-    keep_away: 22
+    ring_radius: 22
+    ring_outer_radius: 36
+    keep_away: 20
     effect: none
     health_bars: false
     curve: flat
@@ -92,8 +92,9 @@ directors:
     max_alive: 1500
     waves: # Each lasts for its count times its gap.
       - name: The dead stir
+        delay: 0
         gap: 0.2
-        enemies: [{ kind: zombie, count: 170 }]
+        enemies: [{ kind: zombie, count: 170, speed: 1.4 }]
       - name: Bats leave the crypts
         gap: 0.1
         order: mixed

@@ -4,7 +4,7 @@ from hordehost_director.rules import Layout, Vec
 
 from .state import rules
 
-PLOT_M = 18
+PLOT_M = 16
 PLOTS = {"graves": 5, "grove": 3, "crypt": 2, "tower": 1, "lawn": 2}
 """How likely each is. None reaches the edge of its plot, so there are always lanes between."""
 

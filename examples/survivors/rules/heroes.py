@@ -46,7 +46,7 @@ HEART_HEALTH = 30
 
 
 def xp_needed(level: int) -> int:
-    return 10 + 3 * level * level
+    return 5 + 3 * level * level
 
 
 @rules.on_start

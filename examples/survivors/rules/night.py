@@ -1,6 +1,6 @@
 """The course of a run: the horde's waves, the Lich and its phases, and the bots' orders."""
 
-from hordehost_director.rules import Enemy, Game, Player, Wave, ui
+from hordehost_director.rules import Enemy, Game, Player, Vec, Wave, ui
 
 from .state import State, rules
 
@@ -79,7 +79,7 @@ def lead_bots(game: Game[State], lich: Enemy | None) -> None:
         if lich:
             player.drive(lich, within=7)
         elif player.seat == standing[0].seat:
-            player.drive()
+            player.drive(Vec(0, 0, 0), within=30)
         else:
             player.drive(standing[0], within=9)
 
