@@ -61,6 +61,11 @@ kinds:
     drops: [gem, { object: heart, chance: 0.006 }]
   bat: { base: zombie, health: 6, speed: 4.2, damage: 4, movement: { type: hover } }
   skeleton: { base: zombie, health: 30, speed: 2.3, damage: 8 }
+  ghoul:
+    base: skeleton
+    health: 70
+    speed: 3
+    charge: { speed: 12, damage: 15, windup: 0.8, range: 10, cooldown: 4 }
   golem: { health: 300, speed: 1.7, damage: 18, size: 1.8, drops: [big_gem, heart] }
   lich:
     health: 16000
@@ -105,22 +110,24 @@ directors:
         enemies:
           - { kind: zombie, count: 350 }
           - { kind: skeleton, count: 200 }
+          - { kind: ghoul, count: 25 }
           - { kind: golem, count: 4 }
       - name: The ground shakes
         gap: 0.045
         order: mixed
         enemies:
           - { kind: skeleton, count: 400 }
-          - { kind: bat, count: 300, health: 2 }
+          - { kind: bat, count: 300, health: 3 }
+          - { kind: ghoul, count: 50 }
           - { kind: golem, count: 10 }
       - name: Every grave opens
         gap: 0.008
         order: mixed
-        enemies: [{ kind: zombie, count: 2000, health: 2, speed: 0.7 }]
+        enemies: [{ kind: zombie, count: 1700, health: 3, speed: 0.8 }]
       - name: There is no end to them
-        gap: 0.04
+        gap: 0.025
         order: mixed
         enemies:
-          - { kind: zombie, count: 3000, health: 2, speed: 0.8 }
-          - { kind: skeleton, count: 1500 }
+          - { kind: zombie, count: 3000, health: 3 }
+          - { kind: skeleton, count: 3000, health: 1.5 }
   - { type: rules, name: Lich, pattern: ring, ring_radius: 12, keep_away: 8 }
