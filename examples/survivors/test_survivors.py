@@ -94,7 +94,7 @@ def test_the_lich_has_three_phases_and_the_next_run_starts_afresh_on_a_new_map()
     room.until("round_changed", phase="playing")
 
     first, second = room.events("level_changed")
-    assert first["obstacles"] != second["obstacles"]
+    assert first["scenario"]["obstacles"] != second["scenario"]["obstacles"]
     assert (room.game.props["level"], cards(ann), set(ann.weapons)) == (1, [], {"wand", "fireball"})
 
 
