@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from hordehost_client import Client
 from hordehost_tools.bots.display import describe_event
+from tests.bots.mission import MISSION
 from tests.rig.processes import until
 from tests.viewer.browser import command
 
@@ -59,6 +60,15 @@ async def test_the_arena_gets_a_horde_when_a_person_joins_the_bots(tmp_path):
 
         async with Client(re.search(r"ws://\S+", said())[0], name="Ann"):
             await until(lambda: "The Swarm: 100 enemies" in said())
+
+
+async def test_a_game_with_teammates_waits_for_a_person_to_join(tab, tmp_path):
+    async with command(tmp_path, "demo", MISSION, "--port", 0) as demo:
+        await tab.page.goto(demo.url)
+        await tab.play("Ann")
+
+        await tab.shows("#party", re.compile("Ann.*you.*Bot 2.*Bot 3.*Bot 4"))
+        await expect(tab.page.locator("#party .member")).to_have_count(4)
 
 
 async def test_closing_the_demos_terminal_leaves_no_store_behind(tmp_path):

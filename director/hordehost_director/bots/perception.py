@@ -16,6 +16,7 @@ _HEIGHT_WEIGHT = 3
 """So that a crowd on another floor does not hide those on its own."""
 _IN_THE_WAY_CM = 400
 """A bot with someone to follow, or an order, leaves unaware enemies be unless they are so near."""
+_SURVEY_TICKS = 3
 _SIGHT_CHECKS = 3
 _TARGET_HYSTERESIS_M = 1.5
 """It keeps its target unless another is this much nearer."""
@@ -46,7 +47,7 @@ def perceive(
         turn["leader"] = _nearest_of(table, seats, bot, bot["leaders"])
         if turn["leader"] == NONE:
             turn["leader"] = _nearest_of(table, seats, bot, bot["deputies"])
-        _list_near(table, seats, bot, turn)
+        _list_near(table, seats, bot, turn, tick)
         turn["threat_m"] = _threat_m(ground, table, bot, turn)
         turn["victim"] = _nearest_victim(table, grabbers, bot)
         turn["quarry"] = _find(table, seats, bot["attack_id"], bot["attack_row"])
@@ -71,11 +72,16 @@ def _locate_self(ground: Ground, table: Array, bot: Record) -> None:
 
 
 @kernel
-def _list_near(table: Array, seats: int, bot: Record, turn: Record) -> None:
+def _list_near(table: Array, seats: int, bot: Record, turn: Record, tick: int) -> None:
+    """In a horde it looks at all only now and then, and in between at those that were nearest."""
     rows, keys, count, furthest = turn["near_row"], turn["near_key"], 0, 2**62
     x_cm, y_cm, z_cm = round(bot["x"] * 100), round(bot["y"] * 100), round(bot["z"] * 100)
     is_led = bot["order_goal"] != 0 or turn["leader"] != NONE
-    for row in range(seats, len(table)):
+    is_brief = bot["is_crowded"] != 0 and (tick + bot["seat"]) % _SURVEY_TICKS != 0
+    for index in range(len(rows) if is_brief else len(table) - seats):
+        row = bot["near_row"][index] if is_brief else seats + index
+        if row >= len(table):  # A client's table shrinks if its room is rewound.
+            continue
         dx, dz = table[row, X] - x_cm, table[row, Z] - z_cm
         key = dx * dx + dz * dz
         if key >= furthest or table[row, ID] == 0 or table[row, STATE] == state.DEAD:
@@ -92,8 +98,9 @@ def _list_near(table: Array, seats: int, bot: Record, turn: Record) -> None:
             place -= 1
         rows[place], keys[place] = row, key
         furthest = keys[-1] if count == len(rows) else furthest
-    turn["near"] = count
+    turn["near"], bot["is_crowded"] = count, count == len(rows)
     for place in range(count):
+        bot["near_row"][place] = rows[place]
         turn["near_x"][place] = table[rows[place], X] / 100.0
         turn["near_z"][place] = table[rows[place], Z] / 100.0
 

@@ -54,6 +54,8 @@ BOT = record(
     holds_fire="i8",
     ignored=("u1", OBJECT_TYPES_MAX // 8),  # A bit for each type of pickup.
     # Whom it shoots.
+    is_crowded="i8",  # The next field is full.
+    near_row=("i4", NEAR_MAX),  # The last tick's nearest enemies.
     target_id="i8",
     target_row="i8",
     target_x="f8",  # Where that was a tick ago.

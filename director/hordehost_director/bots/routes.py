@@ -60,7 +60,8 @@ class Routes:
         start = _on(walls, ground, start)
         for spot in _spots_at(ground, place, start):
             end = _on(walls, ground, spot)
-            if walls.areas[end.poly] == walls.areas[start.poly]:
+            is_there = length(end.x - spot.x, end.z - spot.z) < SLACK_M  # Else objects cover it.
+            if is_there and walls.areas[end.poly] == walls.areas[start.poly]:
                 return start, end
         return None
 

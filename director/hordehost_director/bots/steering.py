@@ -12,6 +12,8 @@ from hordehost_world.nav import Ground
 from hordehost_world.nav.queries import cast, height, length, slide
 
 _DIRECTIONS, _ESCAPE_M, _ESCAPE_S = 12, 3.0, 0.15
+_EVADING_REPLAN_S = 1.5
+"""While it evades it waits this much longer for a new route, which would soon be stale too."""
 _OPEN_M = 8.0
 """It prefers a way that is clear for so long, which keeps it out of corners."""
 _BRUSH_M = 1.3
@@ -76,6 +78,7 @@ def _direction(
         if not 0 <= tick - bot["escape_tick"] < _ESCAPE_S * own["tick_rate"] - 0.5:
             _choose_escape(ground, table, telegraphs, own["seats"], bot, turn, dx, dz, tick)
         bot["check_tick"] = tick
+        turn["needs_route"] &= tick >= bot["replan_tick"] + _EVADING_REPLAN_S * own["tick_rate"]
         return bot["escape_x"], bot["escape_z"]
     if _is_stuck(bot, own["tick_rate"], tick):
         bot["escape_x"], bot["escape_z"] = direction(roll(bot["seed"] + 3, tick))
