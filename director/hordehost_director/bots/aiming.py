@@ -126,9 +126,14 @@ def _mate_in_the_way(table: Array, own: Record, weapon: Record, bot: Record, row
             is_hit = length(x, z) < max(weapon["carry_m"], weapon["blast_m"]) + _MATE_M
             is_hit &= weapon["blast_m"] > 0.0 or ahead_m > -_MATE_M
         else:
-            stray_m = weapon["spread"] + bot["step_m"] * weapon["ticks_per_m"] / 2.0
-            is_hit = 0.0 < ahead_m < reach_m and aside_m < _MATE_M + ahead_m * stray_m
-            is_hit |= 0.0 < weapon["blast_m"] > length(x - at_x, z - at_z) - _MATE_M
+            # Bodies move while a projectile flies, by about this much for each of its metres.
+            drift = bot["step_m"] * weapon["ticks_per_m"]
+            wide_m = _MATE_M + ahead_m * (weapon["spread"] + drift / 2.0)
+            is_hit = 0.0 < ahead_m < reach_m and aside_m < wide_m
+            if weapon["blast_m"]:
+                is_hit |= (
+                    length(x - at_x, z - at_z) < weapon["blast_m"] + _MATE_M + drift * target_m
+                )
         if is_hit:
             return seat
     return NONE
