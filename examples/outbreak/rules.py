@@ -8,6 +8,7 @@ from hordehost_director.rules import (
     Enemy,
     Game,
     GameObject,
+    Hit,
     Player,
     Refusal,
     Rules,
@@ -37,10 +38,11 @@ class Chapter(NamedTuple):
 
 
 CHAPTERS = {
-    "outbreak": Chapter("Chapter 1: The town", sleepers=60, panic_s=50, next_level="docks"),
-    "docks": Chapter("Chapter 2: The docks", sleepers=60, panic_s=50, has_tank=True),
+    "outbreak": Chapter("Chapter 1: The town", sleepers=60, panic_s=40, next_level="docks"),
+    "docks": Chapter("Chapter 2: The docks", sleepers=60, panic_s=60, has_tank=True),
 }
-HOLD_M, SHELTER_M = 7, 4
+DAMAGE_BY_DIFFICULTY = {"easy": 0.5, "normal": 1.0, "hard": 1.5}
+SHELTER_M = 4
 
 
 # The mission.
@@ -130,6 +132,11 @@ def clear_interface(game: Game[State], outcome: str) -> None:
         ui(game).remove(name)
 
 
+@rules.before_player_damage
+def scale_damage(game: Game[State], player: Player, hit: Hit[Enemy | Player]) -> float:
+    return hit.amount * DAMAGE_BY_DIFFICULTY[str(game.options["difficulty"])]
+
+
 @rules.on_grab
 def call_for_help(game: Game[State], enemy: Enemy, player: Player) -> None:
     ui(game).notice(f"A {enemy.kind} has {player.name}. Shoot it!", "warning")
@@ -160,7 +167,6 @@ def offer_items(game: Game[State]) -> None:
 @rules.on_join
 def equip(game: Game[State], player: Player) -> None:
     player.props.update(medkit=1, pipe_bomb=0)
-    player.apply_status(str(game.options["difficulty"]))
 
 
 @rules.on_round_start
@@ -208,7 +214,8 @@ def require_free_hands(player: Player) -> None:
 
 # Bots. They fight, revive and rescue by themselves, and the rules teach them the rest.
 
-HEAL_BELOW, BOMB_CROWD, DANGER_M = 40, 10, 10
+HEAL_BELOW, BOMB_CROWD = 40, 10
+DANGER_M, HOLD_M = 10, 7
 
 
 @rules.every(0.5)

@@ -21,19 +21,15 @@ players:
 
 statuses:
   healing: { can_move: false, can_fire: false }
-  # Each player has the one that `difficulty` names.
-  easy: { damage_taken: 0.5, survives_death: true }
-  normal: { survives_death: true }
-  hard: { damage_taken: 1.5, survives_death: true }
 
 kinds:
   common:
     health: 45
     speed: 4.8
-    damage: 4
+    damage: 6
     size: 0.7
     attack: { knockback: 0 }
-    senses: { idle: sleep, sight: 7, alarm: 4, memory: 6 }
+    senses: { idle: sleep, sight: 7, near: 2, alarm: 4, memory: 6 }
   pinner:
     base: pinner
     health: 180
@@ -43,8 +39,8 @@ kinds:
     health: 160
     shot: { grab: { type: pull, break_damage: 50, duration: never } }
   tank:
-    health: 5000
-    speed: 3.8
+    health: 6000
+    speed: 4.2
     damage: 20
     size: 2
     reward: 50
@@ -56,9 +52,9 @@ directors:
   - type: stress
     name: Horde
     auto_start: false # It begins as the safe room's door opens.
-    distance: [18, 36]
+    distance: [26, 42]
     wanderers: { count: 0 }
-    mobs: { size: [16, 22], every: [25, 40], in_crescendo: [9, 12], pool: [common] }
+    mobs: { size: [22, 28], every: [25, 40], in_crescendo: [9, 12], pool: [common] }
     specials: { cooldown: [12, 24], pool: [pinner, puller] }
 
 # Chapter 1, the town. The rules expect the same names of doors and points in every chapter.
