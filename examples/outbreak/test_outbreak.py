@@ -175,14 +175,17 @@ def play_for_a_moment(room, me):
             me.send("open_door")
         elif me.position.distance_to(goal) < 2 and ui(me).shows("lever"):
             me.send("pull_lever")
-    room.advance(0.2)
 
 
 def test_one_person_with_three_bots_finishes_the_campaign():
     room, ann = begin(overrides={"players.bots": True})
     assert [player.is_bot for player in room.game.players] == [False, True, True, True]
 
-    while room.game.phase in ("playing", "loading") and room.game.time < 600:
-        play_for_a_moment(room, ann)
+    # A party that is wiped out tries again in the next round.
+    while room.game.phase != "victory":
+        assert room.game.time < 1200
+        if room.game.phase == "playing":
+            play_for_a_moment(room, ann)
+        room.advance(0.2)
 
-    assert (room.game.phase, room.game.level) == ("victory", "docks")
+    assert room.game.level == "docks"
