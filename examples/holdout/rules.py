@@ -38,8 +38,8 @@ class Room(NamedTuple):
 
 ROOMS = {
     "Armoury": Room(500, "carbine", "Carbine", 600),
-    "Workshop": Room(1000, "rounds", "Rounds: +50% damage", 1200),
-    "Infirmary": Room(750, "vest", "Vest: double health", 700),
+    "Workshop": Room(750, "ammo", "Ammo: +50% damage", 900),
+    "Infirmary": Room(1000, "vest", "Vest: double health", 700),
 }
 HALL_WINDOWS = ["Porch window", "Yard window", "Back window"]
 BUILDS: dict[Build, tuple[str, int]] = {
@@ -50,8 +50,8 @@ BUILDS: dict[Build, tuple[str, int]] = {
 """The key and the price of each."""
 BUILT_MAX, BUILD_REACH_M, BUILD_GAP_M = 12, 5, 1.5
 STARTING_POINTS, WAVE_POINTS, BOARDING_POINTS = 300, 100, 50
-WAVES, BREAK_S, BOARDS = 7, 15, 150
-"""As in the scenario."""
+BOARDS = 100
+"""A whole barricade's health, as in the scenario."""
 
 
 def pay(player: Player, points: int) -> None:
@@ -73,10 +73,8 @@ def equip(game: Game[State], player: Player) -> None:
 @rules.on_round_start
 def open_station(game: Game[State]) -> None:
     screen = ui(game)
-    screen.objective("Defend the generator. Hold E at a window to board it up.")
     screen.bar("generator", "Generator", game.objects("generator")[0], color="gold")
     screen.counter("points", "Points", color="gold")
-    screen.remove("butcher")
     for kind, (key, price) in BUILDS.items():
         screen.action(
             kind,
@@ -97,20 +95,23 @@ def open_station(game: Game[State]) -> None:
         equip(game, player)
 
 
-@rules.on_wave_start
-def announce(game: Game[State], wave: Wave) -> None:
-    ui(game).objective(f"Wave {wave.number} of {WAVES}: defend the generator")
+@rules.every(1)
+def show_progress(game: Game[State]) -> None:
+    horde = game.spawner()
+    if (wait := horde.next_wave_in) is not None:
+        ui(game).objective("Buy, build, and hold E at a window to repair it")
+        ui(game).countdown("break", f"Wave {horde.wave + 1} in", wait)
+    elif horde.running:
+        ui(game).objective(f"Wave {horde.wave} of {horde.waves}: defend the generator")
+    else:
+        ui(game).remove("objective")
 
 
 @rules.on_wave_clear
 def rest(game: Game[State], wave: Wave) -> None:
-    game.figures["waves"] = wave.number
-    if wave.number < WAVES:
-        ui(game).objective("Repair (hold E), buy and build")
-        ui(game).countdown("break", f"Wave {wave.number + 1} in", BREAK_S)
-        for player in game.players:
-            player.heal(player.max_health)
-            pay(player, WAVE_POINTS)
+    for player in game.players:
+        player.heal(player.max_health)
+        pay(player, WAVE_POINTS)
 
 
 @rules.on_spawn
@@ -176,7 +177,7 @@ def buy(game: Game[State], player: Player, item: str) -> None:
         game.set_door(item, True)
     elif item == "carbine":
         player.give_weapon("carbine", equip=True)
-    elif item == "rounds":
+    elif item == "ammo":
         player.boost(damage=1.5)
     else:
         player.boost(health=2)
@@ -205,6 +206,11 @@ def build(
         raise Refusal(f"The party may have {BUILT_MAX} of those")
     ui(player).use(kind, position)
     game.place(kind, site, yaw, by=player)
+
+
+@rules.on_touch
+def wear_spikes(game: Game[State], spikes: GameObject, enemy: Player | Enemy) -> None:
+    spikes.damage(1)
 
 
 # Bots. They fight and revive by themselves, and spend through `buy` and `build` as people do.
@@ -239,7 +245,7 @@ def lead_bots(game: Game[State]) -> None:
         return
     generator = found[0]
     windows = HALL_WINDOWS + [f"{name} window" for name in ROOMS if game.is_open(name)]
-    if not game.spawner().population:
+    if game.spawner().next_wave_in is not None:
         errands = list_errands(game)
         bots = [bot for bot in bots if not run_errand(game, bot, errands)]
         jobs = [window for window in windows if game.door_health(window) < BOARDS]
@@ -260,12 +266,12 @@ def lead_bots(game: Game[State]) -> None:
 
 def list_errands(game: Game[State]) -> list[Errand]:
     """All that bots might spend on, most wanted first."""
-    shopping = [
-        Errand(room.sells, game.point(room.sells), room.item_price)
-        if game.is_open(name)
-        else Errand(name, game.point(name), room.price)
-        for name, room in ROOMS.items()
-    ]
+    shopping = []
+    for name, room in ROOMS.items():
+        if not game.is_open(name):  # One room at a time, since each has a window to guard.
+            shopping.append(Errand(name, game.point(name), room.price))
+            break
+        shopping.append(Errand(room.sells, game.point(room.sells), room.item_price))
     sites = [Errand(kind, at, BUILDS[kind][1], kind) for kind, at in SITES if is_clear(game, at)]
     return [shopping[0], *sites[:5], *shopping[1:], *sites[5:]]
 

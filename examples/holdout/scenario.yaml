@@ -33,7 +33,10 @@ start: [[-2, 0, -2.5], [2, 0, -2.5], [-2, 0, 2.5], [2, 0, 2.5]]
 
 doors:
   # A barricade is low enough to shoot over. With a short `detour`, enemies break the nearest.
-  Porch window: { start: [-5.5, 0, -7], end: [-3, 0, -7], <<: &boards { height: 0.6, health: 150, repair: 40, detour: 4 } }
+  Porch window:
+    <<: &boards { height: 0.6, health: 100, repair: 25, detour: 4 }
+    start: [-5.5, 0, -7]
+    end: [-3, 0, -7]
   Yard window: { start: [3, 0, -7], end: [5.5, 0, -7], <<: *boards }
   Back window: { start: [-6, 0, 7], end: [-3.5, 0, 7], <<: *boards }
   Armoury window: { start: [-20, 0, -3], end: [-20, 0, -0.5], <<: *boards }
@@ -63,7 +66,7 @@ spawn_points:
   # Where each thing is sold.
   carbine: { position: [-14, 0, 1], marker: none }
   vest: { position: [14, 0, 1], marker: none }
-  rounds: { position: [10.5, 0, 11.5], marker: none }
+  ammo: { position: [10.5, 0, 11.5], marker: none }
 
 players:
   bots: true
@@ -82,7 +85,7 @@ statuses:
   limping: { speed: 0.5 }
 
 objects:
-  generator: { size: [2.4, 1, 1.6], solid: true, health: 1500, repair: 15, color: gold, at: [0, 0, 0] }
+  generator: { size: [2.4, 1, 1.6], solid: true, health: 1500, repair: 10, color: gold, at: [0, 0, 0] }
   wall: { size: [3, 1, 0.5], solid: true, health: 400, repair: 40, detour: 6, color: peru }
   spikes:
     size: [2.2, 0.2, 2.2]
@@ -98,44 +101,46 @@ objects:
          { position: [12.1, 0, 11.5], yaw: 90 }]
   truck: { size: [5, 2, 2.2], solid: true, color: darkolivegreen, at: { position: [15, 0, -12], yaw: 20 } }
 
-# A kill's `reward` is the points that it pays.
+# A kill's `reward` is the points that it pays. Brutes ignore players, and go for the generator.
 kinds:
-  walker: { health: 70, speed: 2, damage: 12, reward: 40 }
-  runner: { health: 40, speed: 4.5, damage: 8, reward: 30 }
-  bloater: { health: 90, reward: 60 }
-  brute: { health: 500, speed: 1.7, damage: 40, reward: 150 }
-  butcher: { base: mini_boss, health: 2500, speed: 1.8, damage: 50, reward: 500, immune_to: [staggered] }
+  walker: { health: 70, speed: 2.2, damage: 12, reward: 40, targets: [generator, turret] }
+  runner: { health: 40, speed: 4.5, damage: 8, reward: 30, targets: [generator, turret] }
+  bloater: { health: 90, reward: 60, targets: [generator, turret] }
+  brute: { health: 600, speed: 1.9, damage: 40, reward: 150, targets: { objects: [generator], distraction: 0 } }
+  butcher: { base: brute, health: 4000, size: 2, damage: 70, reward: 500, slam: { damage: 30 } }
 
 directors:
   - type: waves
     name: Horde
     pattern: burrow
     points: [Road, Gate, Tanks, Marsh, Field, Woods]
-    targets: { objects: [generator, turret], distraction: 3 }
     max_alive: 60
     curve: flat
+    health_scale: 1 # The simplest dial for difficulty.
     waves:
-      - { delay: 8, gap: 1.2, points: [Road, Gate], enemies: [{ kind: walker, count: 14 }] }
-      - delay: 15
-        gap: 0.8
+      - { delay: 12, gap: 1, points: [Road, Gate], enemies: [{ kind: walker, count: 18 }] }
+      - <<: &wave { delay: 18, order: mixed }
+        gap: 0.6
         points: [Road, Gate, Tanks]
-        order: mixed
-        enemies: [{ kind: walker, count: 20 }, { kind: runner, count: 8 }]
-      - { delay: 15, gap: 0.6, order: mixed, enemies: [{ kind: walker, count: 32 }, { kind: brute, count: 2 }] }
-      - { delay: 15, gap: 0.35, enemies: [{ kind: runner, count: 56 }] }
-      - delay: 15
-        gap: 0.45
-        order: mixed
-        enemies: [{ kind: walker, count: 44, health: 1.5 }, { kind: bloater, count: 6 }, { kind: brute, count: 4 }]
-      - delay: 15
+        enemies: [{ kind: walker, count: 26 }, { kind: runner, count: 10 }]
+      - { <<: *wave, gap: 0.5, enemies: [{ kind: walker, count: 38 }, { kind: brute, count: 2 }] }
+      - { <<: *wave, gap: 0.2, enemies: [{ kind: runner, count: 70 }] }
+      - <<: *wave
         gap: 0.35
-        order: mixed
-        enemies: [{ kind: walker, count: 50, health: 2 }, { kind: runner, count: 30 }, { kind: brute, count: 5 }]
-      - delay: 15
-        gap: 0.3
-        order: mixed
+        enemies:
+          - { kind: walker, count: 48, health: 1.5 }
+          - { kind: bloater, count: 8 }
+          - { kind: brute, count: 4 }
+      - <<: *wave
+        gap: 0.28
+        enemies:
+          - { kind: walker, count: 50, health: 2 }
+          - { kind: runner, count: 30 }
+          - { kind: brute, count: 6 }
+      - <<: *wave
+        gap: 0.25
         enemies:
           - { kind: walker, count: 60, health: 2 }
           - { kind: runner, count: 36, health: 1.5 }
-          - { kind: brute, count: 6 }
+          - { kind: brute, count: 8 }
           - { kind: butcher, points: [Road] }

@@ -57,6 +57,19 @@ class Spawner:
         """The last wave that began since it started, or 0."""
         return self._director.status().wave
 
+    @property
+    def waves(self) -> int:
+        """How many it will play, or 0 if there is no end or it cannot tell."""
+        return self._director.status().waves
+
+    @property
+    def next_wave_in(self) -> float | None:
+        """The seconds left of its wait for the next wave, or None if it is not waiting."""
+        due_tick, timeline = self._director.status().next_tick, self._director.timeline
+        if due_tick is None or not self.running:
+            return None
+        return max(0, due_tick - timeline.tick) / timeline.tick_rate
+
     def start(self) -> None:
         """Start from the beginning."""
         self._request("start")

@@ -105,6 +105,7 @@ function drawBox({ painter, camera }, point, colour) {
 }
 
 const DOOR_BAR_PX = 28;
+const BARRICADE_COLOUR = "#b9783f";
 
 /** Turrets and doors, which always show since they take part in the fight. @param {RenderFrame} frame */
 export function drawFixtures({ painter, camera, room, scenario, layers }) {
@@ -119,7 +120,10 @@ export function drawFixtures({ painter, camera, room, scenario, layers }) {
     const ends = [camera.screen(door.start), camera.screen(door.end)];
     if (room.latest("door_changed", name)?.open ?? door.open) {
       painter.use(PALETTE.good, 0.6).dashed(() => painter.line(...ends));
-    } else painter.use(PALETTE.warning, 1, Math.max(3, 0.3 * camera.scale)).line(...ends);
+    } else {
+      const colour = door.health ? BARRICADE_COLOUR : PALETTE.warning;
+      painter.use(colour, 1, Math.max(3, 0.3 * camera.scale)).line(...ends);
+    }
     const health = room.latest("door_health_changed", name)?.health;
     if (door.health && health !== undefined && health < door.health && layers.has("health")) {
       const [x, y] = [0, 1].map((axis) => (ends[0][axis] + ends[1][axis]) / 2);
