@@ -61,7 +61,7 @@ def faults_unless_told(seen, truth):
     return +found
 
 
-def _wait_for_end(recordings, room):
+def wait_for_end(recordings, room):
     """A host writes a room's last ticks on a thread, just after it has closed the room."""
     deadline = time.monotonic() + 10
     while time.monotonic() < deadline:
@@ -74,7 +74,7 @@ def audit_logs(events_folder, recordings):
     """Check every `ROOM.PLAYER.jsonl`. Returns the faults, and how many events were checked."""
     found, checked = Counter(), 0
     for room in sorted({path.name.split(".")[0] for path in Path(events_folder).iterdir()}):
-        _wait_for_end(recordings, room)
+        wait_for_end(recordings, room)
         truth, recording = replayed(recordings, room)
         found["no_final_hash"] += recording.end is None
         for path in Path(events_folder).glob(f"{room}.*.jsonl"):
@@ -88,7 +88,7 @@ def audit_rewinds(logs, recordings):
     """The faults in players' logs that have `AT_RISK` marks. Each comes with its room's name."""
     found = Counter()
     for room in sorted({room for room, _ in logs}):
-        _wait_for_end(recordings, room)
+        wait_for_end(recordings, room)
         truth, recording = replayed(recordings, room)
         found["no_final_hash"] += recording.end is None
         for seen in (seen for name, seen in logs if name == room):
