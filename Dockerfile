@@ -28,6 +28,7 @@ COPY director director
 COPY server server
 COPY clients clients
 COPY tools tools
+COPY examples examples
 COPY deploy/image/healthcheck.py ./
 RUN /backend/bin/python -m hatchling build --target wheel \
     && pip install --no-cache-dir --no-compile --no-deps --no-index dist/*.whl \

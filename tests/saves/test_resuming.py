@@ -265,3 +265,17 @@ async def test_a_resumed_match_can_be_saved_again(world):
 
     assert await rejection(resume(world, token)) == "save_used"
     assert (await resume(world, second)).client.replica.props["resumes"] == 2
+
+
+@simulated
+async def test_a_player_who_gives_up_waiting_for_the_party_does_not_use_the_save_up(world):
+    _, tokens = await saved(world)
+    early = await resume(world, tokens[0])
+    await asyncio.sleep(5)
+    await early.client.close()
+    await until(lambda: not world.owners(early.client.room), 120)
+
+    players = [await resume(world, token) for token in tokens]
+
+    assert [player.client.seat for player in players] == [0, 1]
+    assert await players[0].is_playing()

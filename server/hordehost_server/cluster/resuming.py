@@ -163,8 +163,6 @@ class Resumer:
         for owned in self._node.rooms:
             if owned.ownership.save:
                 changes[SAVE_ROOMS, owned.ownership.save] = owned.room.name.encode()
-                changes |= (
-                    {} if owned.room.awaits_resume else records.on_first_tick(owned.ownership)
-                )
+                changes |= {} if owned.room.keeps_save else records.on_going_on(owned.ownership)
         if changes:
             await self._node.lease.write(changes)

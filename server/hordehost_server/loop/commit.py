@@ -4,7 +4,7 @@ from hordehost_protocol.encoding import pack
 from hordehost_server.cluster.generated_maps import GeneratedMaps
 from hordehost_server.cluster.node import ClusterNode
 from hordehost_server.cluster.owned_rooms import OwnedRoom
-from hordehost_server.cluster.saves.records import on_first_tick
+from hordehost_server.cluster.saves.records import on_going_on
 from hordehost_server.cluster.saves.storage import suspended
 from hordehost_server.loop.decision_feed import DecisionFeed
 from hordehost_server.store import Changes
@@ -44,8 +44,8 @@ class Committer:
             self._checkpoints |= owned.checkpoint()
             self._ownerships |= owned.record
         self._webhooks += webhooks
-        if result.tick - 1 == room.identity.save_tick:
-            self._used_saves |= on_first_tick(owned.ownership)
+        if room.keeps_save and room.leaves_save():
+            self._used_saves |= on_going_on(owned.ownership)
         if room.match.suspended:
             self.save(owned)
         elif room.match.maps or room.match.travel.order:

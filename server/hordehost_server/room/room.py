@@ -14,7 +14,7 @@ from hordehost_server.replication.digests import Digests
 from hordehost_server.replication.replicator import Replicator
 from hordehost_server.replication.subscriber import Receiver
 from hordehost_server.room import names
-from hordehost_server.room.gathering import GATHERING_TICKS_MAX, Gathering
+from hordehost_server.room.gathering import Gathering
 from hordehost_server.room.identity import RoomIdentity
 from hordehost_server.room.peer import Peer, Rejection
 from hordehost_server.room.seating import Member, Seating, kicked, watches
@@ -64,11 +64,9 @@ class Room:
         self._presence_changed = True
         self._awaited = {n for n, seat in self.match.party.seats.items() if seat.away_tick is None}
         self._wait_ticks = RESUME_WAIT_TICKS
-        self._gathering: Gathering | None = None
-        if (
-            saved := identity.save_tick
-        ) is not None and self.match.tick < saved + GATHERING_TICKS_MAX:
-            self._gathering = Gathering(self.match, saved, clock)
+        self._gathering = Gathering.of(self.match, identity.save_tick, clock)
+        self.keeps_save = self._gathering is not None
+        """It was opened for a save, and nothing has happened yet that uses that up."""
         self.last_messages: dict[int, Message] = {}
         """By seat: what `disconnect_all` sends in place of what it is given."""
         for seat in self._members:
@@ -96,6 +94,12 @@ class Room:
         """It never steps again, and closing it stores its save."""
         return self.match.suspended and not self.awaits_resume
 
+    def leaves_save(self) -> bool:
+        """Call it after each tick while it `keeps_save`. True once, as the run goes on from it."""
+        is_waiting = self._gathering is not None and self._gathering.may_go_on
+        self.keeps_save = is_waiting and not (self.state.result.dispatches or self.match.suspended)
+        return not self.keeps_save
+
     def gathering_notice(self) -> messages.Paused | None:
         """What to tell the clients while it stands still for the party of its save."""
         if self._gathering and self.connected and not self.awaits_resume:
@@ -112,7 +116,7 @@ class Room:
     def unfinished_round(self) -> Result | None:
         """The result that the room would owe if it closed now, in mid-round."""
         rounds = self.match.round_manager
-        if not rounds or rounds.state.phase != "playing" or self.match.suspended:
+        if not rounds or rounds.state.phase != "playing" or self.match.suspended or self.keeps_save:
             return None
         result = rounds.result("defeat", "closed" if self.connected else "abandoned")
         # The match stands still without players, so it has not heard that the last one is gone.

@@ -86,6 +86,6 @@ def using_up(save_id: str) -> Changes:
     return {(USED, save_id): b"used", **dict.fromkeys(content_keys(save_id))}
 
 
-def on_first_tick(ownership: Ownership) -> Changes:
-    """For the write that commits a resumed room's first tick. Until then its save is unharmed."""
+def on_going_on(ownership: Ownership) -> Changes:
+    """For the write that commits a resumed room's first tick of play. Until then its save is unharmed."""
     return using_up(ownership.save) if ownership.uses_save_up else {}
