@@ -6,24 +6,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
-from bench import workload
-from bench.combat import AUTOMATIC
-from bench.objects import GEM
-from bench.survivors import RULES
-
-
-def write_game(folder, enemies):
-    path = workload.write_scenario(folder, enemies)
-    scenario = json.loads(path.read_text())
-    del scenario["players"]["weapon"]
-    scenario["players"]["weapons"] = AUTOMATIC
-    for kind in scenario["kinds"].values():
-        kind["drops"] = "gem"
-    path.write_text(json.dumps(scenario | {"objects": {"gem": GEM}, "rules": "rules.py"}))
-    Path(folder, "rules.py").write_text(RULES)
-    return path
+from bench.survivors import write_game
 
 
 def cpu_s(scenario):

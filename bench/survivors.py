@@ -40,17 +40,21 @@ def gain_xp(game, gem, player):
 COUNTED = ("automatic_fired", "enemy_damaged", "enemy_died", "object_touched")
 
 
+def write_game(folder, enemies):
+    path = workload.write_scenario(folder, enemies)
+    scenario = json.loads(path.read_text())
+    del scenario["players"]["weapon"]
+    scenario["players"]["weapons"] = AUTOMATIC
+    for kind in scenario["kinds"].values():
+        kind["drops"] = "gem"
+    path.write_text(json.dumps(scenario | {"objects": {"gem": GEM}, "rules": "rules.py"}))
+    Path(folder, "rules.py").write_text(RULES)
+    return path
+
+
 def open_game(enemies):
     with tempfile.TemporaryDirectory() as folder:
-        path = workload.write_scenario(folder, enemies)
-        scenario = json.loads(path.read_text())
-        del scenario["players"]["weapon"]
-        scenario["players"]["weapons"] = AUTOMATIC
-        for kind in scenario["kinds"].values():
-            kind["drops"] = "gem"
-        path.write_text(json.dumps(scenario | {"objects": {"gem": GEM}, "rules": "rules.py"}))
-        Path(folder, "rules.py").write_text(RULES)
-        match = Match(load_compiled(path), 1)
+        match = Match(load_compiled(write_game(folder, enemies)), 1)
     match.step([(seat, Join("", str(seat))) for seat in range(len(ROUTES))])
     for _ in range(WARM_TICKS):
         match.step(inputs(match))

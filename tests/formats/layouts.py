@@ -18,7 +18,7 @@ from hordehost_director.match import Match
 from hordehost_director.scenario.bundled import builtin_scenarios
 from hordehost_director.scenario.model import Scenario
 from hordehost_director.state import migrations
-from hordehost_director.state.party import PartyState
+from hordehost_director.state.seats import PartyState
 from hordehost_protocol.commands import COMMANDS
 from hordehost_protocol.events import EVENTS
 from hordehost_protocol.stored.arrays import as_records

@@ -3,7 +3,7 @@
 from hordehost_director.scripting.context import REQUEST_STEPS, RulesContext
 from hordehost_director.scripting.players import Player, PlayersBySeat
 from hordehost_director.scripting.values import checked_name
-from hordehost_director.state.party import Teammate
+from hordehost_director.state.seats import Teammate
 from hordehost_protocol.events import EVENTS, PlayerJoined, PlayerLeft
 
 

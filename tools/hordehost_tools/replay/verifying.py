@@ -9,7 +9,8 @@ from hordehost_director.compiled.rules import LoadedRules
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.loading.stored import compiled_from_bundle, compiled_from_bytes
 from hordehost_director.match import Match
-from hordehost_director.state.party import PARTY_COMMANDS, PartyState
+from hordehost_director.state.party import PARTY_COMMANDS
+from hordehost_director.state.seats import PartyState
 from hordehost_protocol.codecs import decode_host
 from hordehost_protocol.commands import COMMANDS, Command, MapBuilt, Request, Resume
 from hordehost_protocol.encoding import pack, unpack
