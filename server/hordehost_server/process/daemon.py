@@ -93,8 +93,8 @@ def prepare(load_scenarios: LoadScenarios) -> Sequence[CompiledScenario]:
     """All that is slow, done before the first player is let in."""
     raise_file_limit()
     scenarios = load_scenarios()
-    for compiled in scenarios:
-        mesh_json(compiled.mesh.to_bytes())
+    for level in (level for compiled in scenarios for level in compiled.levels.values()):
+        mesh_json(level.mesh.to_bytes())
     warmup.warm_up()
     if gc.isenabled():  # It is not in a host that only loaded its kernels, and left little garbage.
         gc.collect()

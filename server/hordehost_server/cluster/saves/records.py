@@ -87,5 +87,5 @@ def using_up(save_id: str) -> Changes:
 
 
 def on_going_on(ownership: Ownership) -> Changes:
-    """For the write that commits a resumed room's first tick of play. Until then its save is unharmed."""
+    """For the write that commits a resumed room's first tick of play."""
     return using_up(ownership.save) if ownership.uses_save_up else {}
