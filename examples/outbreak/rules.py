@@ -104,10 +104,14 @@ def is_sheltered(game: Game[State], player: Player) -> bool:
     return player.position.distance_to(game.point("Shelter")) <= SHELTER_M
 
 
+def survivors(game: Game[State]) -> list[Player]:
+    return [player for player in game.players if player.status in ("alive", "downed")]
+
+
 def is_party_safe(game: Game[State]) -> bool:
     """Nobody is left behind while they can still be revived."""
-    living = [player for player in game.players if player.status in ("alive", "downed")]
-    return bool(living) and all(is_sheltered(game, player) for player in living)
+    party = survivors(game)
+    return bool(party) and all(is_sheltered(game, player) for player in party)
 
 
 @rules.every(0.5)
@@ -166,7 +170,7 @@ def offer_items(game: Game[State]) -> None:
 
 @rules.on_join
 def equip(game: Game[State], player: Player) -> None:
-    player.props.update(medkit=1, pipe_bomb=0)
+    player.props.update(medkit=1, pipe_bomb=1)
 
 
 @rules.on_round_start
@@ -220,21 +224,20 @@ DANGER_M, HOLD_M = 10, 7
 
 @rules.every(0.5)
 def direct_bots(game: Game[State]) -> None:
-    standing = [player for player in game.players if player.in_play]
-    bots = [player for player in standing if player.is_bot]
+    party = survivors(game)
+    bots = [player for player in party if player.is_bot and player.in_play]
     if game.phase != "playing" or not bots:
         return
-    nearby = game.enemies(bots[0].position, DANGER_M)
-    attackers = [enemy for enemy in nearby if enemy.target]
+    attackers = [enemy for enemy in game.enemies(bots[0].position, DANGER_M) if enemy.target]
     for bot in bots:
         use_items(game, bot, attackers)
         wanted = [item for item in ITEMS if not bot.props[item]]
-        if len(bots) == len(standing):
+        if len(bots) == len(party):
             play_mission(game, bot, wanted, attackers)
-        elif game.state.stage == "shelter" and any(is_sheltered(game, each) for each in standing):
+        elif game.state.stage == "shelter" and any(is_sheltered(game, each) for each in party):
             bot.drive(game.point("Shelter"), within=SHELTER_M - 1, collect=wanted)
-        else:
-            bot.drive(collect=wanted)  # With nowhere to go, it follows a person.
+        else:  # With nowhere to go, it follows a person or guards whoever is down.
+            bot.drive(collect=wanted)
 
 
 def use_items(game: Game[State], bot: Player, attackers: list[Enemy]) -> None:
@@ -247,6 +250,7 @@ def use_items(game: Game[State], bot: Player, attackers: list[Enemy]) -> None:
 
 
 def play_mission(game: Game[State], bot: Player, wanted: list[str], attackers: list[Enemy]) -> None:
+    """With no person to follow, it makes for the objective whenever it is not under attack."""
     stage = game.state.stage
     if stage == "tank":
         bot.drive(attack=game.enemy(game.state.tank_id), collect=wanted)

@@ -116,7 +116,6 @@ def test_a_medkit_heals_most_of_a_wound_and_is_not_wasted():
 
 def test_a_pipe_bomb_draws_commons_away_and_kills_them():
     room, ann = begin()
-    ann.props["pipe_bomb"] = 1
     with pytest.raises(Refusal, match="cannot throw"):
         ann.send("throw", position=[14, 0, 2])  # Through the wall.
 
@@ -147,6 +146,14 @@ def test_bots_leave_the_door_to_a_person_but_heal_and_rescue():
 
     ann.damage(100)
     room.until(lambda: ann.in_play, within=10)
+
+
+def test_bots_with_nobody_to_follow_open_the_door_and_pull_the_lever():
+    room, ann = begin(overrides={"players.bots": True, "players.reconnect_grace": 120})
+
+    ann.drop()
+
+    room.until("crescendo_started", within=90)
 
 
 def play_for_a_moment(room, me):
