@@ -175,3 +175,18 @@ def test_a_room_with_bots_has_the_same_future_however_often_it_moves(open_room, 
         return room.state_hash(), len(room.events("enemy_died"))
 
     assert (moved := play(moves=True)) == play(moves=False) and moved[1] > 3
+
+
+def test_a_bot_that_is_added_after_a_travel_and_a_move_plays_the_same(open_room):
+    def play(moves):
+        room = open_room(name="field")
+        room.join()
+        room.game.travel()
+        room.until("travel_changed", phase="playing")
+        if moves:
+            room.move()
+        room.game.add_bot("Bo")
+        room.advance(1)
+        return room.state_hash()
+
+    assert play(moves=True) == play(moves=False)

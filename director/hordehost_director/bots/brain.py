@@ -48,6 +48,8 @@ class Scene(NamedTuple):
 class Brain(Persistent):
     """Any number of bots on one level. Have it `hear` each tick's events, and then `decide`."""
 
+    _seed: Saved[int]
+    """Each visit to a level has its own, which a restored match is not given."""
     _bots: Saved[Array]
     _telegraphs: Saved[Array]
     _grabbers: Saved[Array]
