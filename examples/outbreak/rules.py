@@ -243,9 +243,9 @@ def direct_bots(game: Game[State]) -> None:
 def use_items(game: Game[State], bot: Player, attackers: list[Enemy]) -> None:
     """A bot sends no messages, so call their handlers, which refuse it as they would a person."""
     with suppress(Refusal):
-        if bot.props["medkit"] and bot.health < HEAL_BELOW and len(attackers) < 3:
+        if bot.health < HEAL_BELOW and len(attackers) < 3:
             heal(game, bot)
-        elif bot.props["pipe_bomb"] and len(attackers) >= BOMB_CROWD:
+        elif len(attackers) >= BOMB_CROWD and not game.objects("lit_bomb"):
             throw(game, bot, bot.position.toward(bot.yaw, 10))
 
 
