@@ -71,6 +71,15 @@ def test_it_leaves_sleepers_and_far_enemies_be_while_it_has_a_person_to_follow(o
     assert gap(bot, person) < 6 and not room.events("fired")
 
 
+def test_it_shoots_the_head_of_an_enemy_whose_body_is_behind_a_barricade(open_room):
+    planks = {"start": [-2, 0, 6], "end": [2, 0, 6], "height": 1.2}
+    room, _, bot = pair(open_room, doors={"Planks": planks})
+
+    grunt = room.game.spawner().spawn("grunt", (0, 0, 6.3), speed=0)
+
+    room.until("enemy_died", within=4, id=grunt.id, by=bot.seat)
+
+
 def test_it_revives_a_person_who_is_down(open_room):
     room, person, _ = pair(open_room, {"downed": {}})
     person.teleport((15, 0, 15))

@@ -2,7 +2,7 @@
 
 from hordehost_director.bots.records import NONE
 from hordehost_protocol.wire import state
-from hordehost_protocol.wire.state import ID, KIND, STATE, X, Y, Z
+from hordehost_protocol.wire.state import ID, STATE, X, Y, Z
 from hordehost_protocol.wire.units import ANGLE_STEPS, AXIS_STEPS
 from hordehost_world.deterministic_math import direction, heading, roll
 from hordehost_world.jit import Array, Record, inline_kernel, kernel
@@ -23,7 +23,6 @@ _FLOOR_M = 3.0
 @kernel
 def aim(
     table: Array,
-    middles_m: Array,
     weapons: Array,
     figures: Array,
     bots: Array,
@@ -38,7 +37,7 @@ def aim(
             gap_m = length(table[row, X] / 100.0 - bot["x"], table[row, Z] / 100.0 - bot["z"])
             _equip(weapons, bot, turn, gap_m, tick)
             weapon = weapons[bot["equipped"]]
-            _track(table, middles_m, weapon, bot, turn, tick)
+            _track(table, weapon, bot, turn, tick)
             may_fire = bot["usable"] != 0 and not bot["holds_fire"] and not turn["equip"]
             if may_fire and gap_m <= bot["ranges_m"][bot["equipped"]]:
                 if weapon["hurts_mates"]:
@@ -75,9 +74,7 @@ def _hurts_self(weapon: Record, gap_m: float) -> bool:
 
 
 @kernel
-def _track(
-    table: Array, middles_m: Array, weapon: Record, bot: Record, turn: Record, tick: int
-) -> None:
+def _track(table: Array, weapon: Record, bot: Record, turn: Record, tick: int) -> None:
     row = turn["target"]
     x, z = table[row, X] / 100.0, table[row, Z] / 100.0
     if table[row, ID] != bot["target_id"]:
@@ -96,7 +93,7 @@ def _track(
     if not bot["poses"]:  # It shoots from where this tick's step takes it.
         share = bot["step_m"] / AXIS_STEPS
         dx, dz = dx - share * turn["move_x"], dz - share * turn["move_z"]
-    rise_m = table[row, Y] / 100.0 + middles_m[table[row, KIND]] - bot["y"] - EYE_M
+    rise_m = table[row, Y] / 100.0 + turn["mark_m"] - bot["y"] - EYE_M
     rise_m += weapon["drop_m"] * (length(dx, dz) * weapon["ticks_per_m"]) ** 2
     draw = 2 * (tick // _AIM_ERROR_TICKS)
     error = (roll(bot["seed"], draw) - roll(bot["seed"], draw + 1)) * bot["aim_error_turns"]

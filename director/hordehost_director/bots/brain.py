@@ -156,12 +156,12 @@ class Brain(Persistent):
         """The `CONTROLS` of each of `seats` for the next tick."""
         tick, table, ground, objects = scene
         tables, bots, turns = self._tables, self._bots, self._turns
-        _perceive(ground, table, tables.middles_m, self._grabbers, bots, turns, tick)
+        _perceive(ground, table, tables.marks_m, self._grabbers, bots, turns, tick)
         _choose_tasks(ground, table, objects, tables.is_pickup, tables.figures, bots, turns, tick)
         if _steer(ground, table, self._telegraphs, tables.figures, bots, turns, tick):
             # One route is enough for a tick. The others ask again.
             self._plan(ground, bots[turns["needs_route"].argmax()], tick)
-        _aim(table, tables.middles_m, tables.weapons, tables.figures, bots, turns, tick)
+        _aim(table, tables.weapons, tables.figures, bots, turns, tick)
         controls: list[tuple[int, ...]] = self._controls.tolist()
         return controls
 

@@ -26,7 +26,7 @@ _TARGET_HYSTERESIS_M = 1.5
 def perceive(
     ground: Ground,
     table: Array,
-    middles_m: Array,
+    marks_m: Array,
     grabbers: Array,
     bots: Array,
     turns: Array,
@@ -54,7 +54,7 @@ def perceive(
         bot["attack_row"] = turn["quarry"]
         if turn["quarry"] == NONE and tick % 16 == 0:
             bot["attack_id"] = 0  # It is dead, and looking for it takes a search of the table.
-        turn["target"] = _choose_target(ground, table, middles_m, grabbers, bot, turn, tick)
+        turn["target"] = _choose_target(ground, table, marks_m, grabbers, bot, turn, tick)
 
 
 @kernel
@@ -161,7 +161,7 @@ def _find(table: Array, seats: int, enemy_id: int, likely_row: int) -> int:
 def _choose_target(
     ground: Ground,
     table: Array,
-    middles_m: Array,
+    marks_m: Array,
     grabbers: Array,
     bot: Record,
     turn: Record,
@@ -171,39 +171,46 @@ def _choose_target(
     seats, count = len(grabbers), turn["near"]
     if turn["victim"] != NONE:
         grabber = _find(table, seats, grabbers[turn["victim"]], bot["target_row"])
-        if _can_shoot(ground, table, middles_m, bot, grabber):
+        if _can_shoot(ground, table, marks_m, bot, turn, grabber):
             return grabber
-    if _can_shoot(ground, table, middles_m, bot, turn["quarry"]):
+    if _can_shoot(ground, table, marks_m, bot, turn, turn["quarry"]):
         return int(turn["quarry"])
     if not count:
         return NONE
     old = _find(table, seats, bot["target_id"], bot["target_row"])
     keep_m = _gap_m(table, turn["near_row"][0], bot) + _TARGET_HYSTERESIS_M
     is_near = old != NONE and _gap_m(table, old, bot) < keep_m
-    if is_near and _can_shoot(ground, table, middles_m, bot, old):
+    if is_near and _can_shoot(ground, table, marks_m, bot, turn, old):
         return old
     for place in range(min(count, _SIGHT_CHECKS)):
-        if _can_shoot(ground, table, middles_m, bot, turn["near_row"][place]):
+        if _can_shoot(ground, table, marks_m, bot, turn, turn["near_row"][place]):
             return int(turn["near_row"][place])
-    if _can_shoot(ground, table, middles_m, bot, old):
+    if _can_shoot(ground, table, marks_m, bot, turn, old):
         return old
     # The nearest are hidden. It looks at a few of the others on each tick.
     others = count - _SIGHT_CHECKS
     for check in range(min(others, _SIGHT_CHECKS)):
         row = turn["near_row"][_SIGHT_CHECKS + (tick * _SIGHT_CHECKS + check) % others]
-        if _can_shoot(ground, table, middles_m, bot, row):
+        if _can_shoot(ground, table, marks_m, bot, turn, row):
             return int(row)
     return NONE
 
 
 @kernel
-def _can_shoot(ground: Ground, table: Array, middles_m: Array, bot: Record, row: int) -> bool:
+def _can_shoot(
+    ground: Ground, table: Array, marks_m: Array, bot: Record, turn: Record, row: int
+) -> bool:
+    """If it can, `mark_m` is where: over a barricade, that may be only the head."""
     if row == NONE or _gap_m(table, row, bot) > bot["range_m"]:
         return False
     x, y, z = table[row, X] / 100.0, table[row, Y] / 100.0, table[row, Z] / 100.0
     poly, x, y, z = nearest(ground, x, y, z, _GROUNDED_M, -1)
-    eye, middle_y = (bot["x"], bot["y"] + EYE_M, bot["z"]), y + middles_m[table[row, KIND]]
-    return in_sight(ground, bot["poly"], eye, poly, (x, middle_y, z))
+    eye = bot["x"], bot["y"] + EYE_M, bot["z"]
+    for mark_m in marks_m[table[row, KIND]]:
+        if in_sight(ground, bot["poly"], eye, poly, (x, y + mark_m, z)):
+            turn["mark_m"] = mark_m
+            return True
+    return False
 
 
 @inline_kernel

@@ -112,6 +112,7 @@ TURN = record(
     target="i8",  # This and the next two are rows of the table, or NONE.
     victim="i8",  # The nearest teammate who is held.
     quarry="i8",  # The enemy that it is ordered to attack.
+    mark_m="f8",  # How far above the target's position it aims.
     roam_m="f8",  # How much further from its goal it may be.
     slack_m="f8",  # How far short of the goal a straight walk may end.
     urge="f8",  # How much the goal counts while it evades.

@@ -15,6 +15,9 @@ from hordehost_world.jit import Array
 SHOOT_M = 14.0
 """A bot opens fire no further off than this, whatever it carries."""
 
+_MARKS = np.array([0.5, 0.9])
+"""The shares of an enemy's height at which a bot aims: the first that it can see."""
+
 
 class BotTables:
     """Immutable. `scenario` is a welcome's."""
@@ -24,8 +27,8 @@ class BotTables:
         self.tick_rate: int = scenario["tick_rate"]
         revive_m = players["downed"]["revive_range"] if players["downed"] else 0.0
         self.figures = np.array([(scenario["seats"], self.tick_rate, revive_m)], FIGURES)
-        self.middles_m = _middles_m(scenario)
-        """How far above its position each kind's middle is, by the code of its name."""
+        self.marks_m = _marks_m(scenario)
+        """How far above its position each kind's middle and head are, by the code of its name."""
         self.weapons = np.array([_weapon(each, scenario) for each in scenario["weapons"]], WEAPON)
         self.weapon_rows = {each["name"]: row for row, each in enumerate(scenario["weapons"])}
         objects = scenario.get("objects", {})
@@ -72,9 +75,9 @@ def _weapon(weapon: Mapping[str, Any], scenario: Mapping[str, Any]) -> tuple[flo
     )
 
 
-def _middles_m(scenario: Mapping[str, Any]) -> Array:
-    middles_m = np.zeros(len(scenario["names"]))
+def _marks_m(scenario: Mapping[str, Any]) -> Array:
+    marks_m = np.zeros((len(scenario["names"]), len(_MARKS)))
     for name, fields in scenario["kinds"].items():
         kind = Kind.model_validate(fields)
-        middles_m[scenario["names"].index(name)] = kind.movement.height + kind.height_m / 2
-    return middles_m
+        marks_m[scenario["names"].index(name)] = kind.movement.height + kind.height_m * _MARKS
+    return marks_m
