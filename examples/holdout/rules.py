@@ -10,6 +10,7 @@ from hordehost_director.rules import (
     Enemy,
     Game,
     GameObject,
+    Interface,
     Player,
     Refusal,
     Rules,
@@ -50,8 +51,6 @@ BUILDS: dict[Build, tuple[str, int]] = {
 """The key and the price of each."""
 BUILT_MAX, BUILD_REACH_M, BUILD_GAP_M = 12, 5, 1.5
 STARTING_POINTS, WAVE_POINTS, BOARDING_POINTS = 300, 100, 50
-BOARDS = 100
-"""A whole barricade's health, as in the scenario."""
 
 
 def pay(player: Player, points: int) -> None:
@@ -88,7 +87,7 @@ def open_station(game: Game[State]) -> None:
             preview=kind,
         )
     for name, room in ROOMS.items():
-        sell(game, game, name, f"Open {name}: {room.sells}", room.price)
+        sell(screen, name, f"Open {name}: {room.sells}", game.door_position(name), room.price)
     for window in [*HALL_WINDOWS, *(f"{name} window" for name in ROOMS)]:
         screen.remove(window)
     for player in game.players:
@@ -138,7 +137,7 @@ def lose(game: Game[State], item: GameObject) -> None:
 @rules.on_event("door_broken")
 def mark_breach(game: Game[State], event: dict[str, Any]) -> None:
     window = event["door"]
-    ui(game).objective("", game.point(window), name=window)
+    ui(game).objective("", game.door_position(window), name=window)
     ui(game).notice(f"{window} is down", "danger")
 
 
@@ -155,13 +154,12 @@ def pay_for_boards(game: Game[State], event: dict[str, Any]) -> None:
 # Spending. A thing is for sale to a player for as long as they have its prompt.
 
 
-def sell(game: Game[State], to: Game[State] | Player, item: str, label: str, price: int) -> None:
-    where, args = game.point(item), {"item": item}
-    ui(to).prompt(item, label, "buy", where, args=args, price=price, currency="points")
+def sell(to: Interface, item: str, label: str, where: Vec, price: int) -> None:
+    to.prompt(item, label, "buy", where, args={"item": item}, price=price, currency="points")
 
 
 def offer(game: Game[State], player: Player, room: Room) -> None:
-    sell(game, player, room.sells, room.label, room.item_price)
+    sell(ui(player), room.sells, room.label, game.point(room.sells), room.item_price)
 
 
 @rules.on_message
@@ -248,7 +246,7 @@ def lead_bots(game: Game[State]) -> None:
     if game.spawner().next_wave_in is not None:
         errands = list_errands(game)
         bots = [bot for bot in bots if not run_errand(game, bot, errands)]
-        jobs = [window for window in windows if game.door_health(window) < BOARDS]
+        jobs = [each for each in windows if game.door_health(each) < game.door_max_health(each)]
     elif len(game.enemies(generator.position, HALL_M)) > 2:
         jobs = []
     else:
@@ -269,7 +267,7 @@ def list_errands(game: Game[State]) -> list[Errand]:
     shopping = []
     for name, room in ROOMS.items():
         if not game.is_open(name):  # One room at a time, since each has a window to guard.
-            shopping.append(Errand(name, game.point(name), room.price))
+            shopping.append(Errand(name, game.door_position(name), room.price))
             break
         shopping.append(Errand(room.sells, game.point(room.sells), room.item_price))
     sites = [Errand(kind, at, BUILDS[kind][1], kind) for kind, at in SITES if is_clear(game, at)]

@@ -5,6 +5,7 @@ import pytest
 from hordehost_director.testing import Refusal, Room
 
 SCENARIO = Path(__file__).with_name("scenario.yaml")
+ARMOURY_DOOR = (-7, 0, -2)
 
 
 def begin(points=0, bots=0):
@@ -50,7 +51,7 @@ def test_a_door_is_bought_once_and_opens_a_shop_for_late_joiners_too():
     with pytest.raises(Refusal, match="cannot do that"):
         ann.send("buy", item="carbine")
 
-    ann.walk_to("Armoury")
+    ann.walk_to(ARMOURY_DOOR)
     ann.send("buy", item="Armoury")
     with pytest.raises(Refusal, match="cannot do that"):
         ann.send("buy", item="Armoury")
@@ -103,7 +104,7 @@ def test_a_build_that_is_refused_costs_nothing(kind, position, reason):
 
 def test_the_round_is_lost_with_the_generator_and_the_next_begins_afresh():
     room, ann = begin(points=500)
-    ann.walk_to("Armoury")
+    ann.walk_to(ARMOURY_DOOR)
     ann.send("buy", item="Armoury")
 
     room.game.spawner().spawn("butcher", (0, 0, 4), damage=10)
@@ -131,23 +132,25 @@ def test_a_person_and_three_bots_can_win():
     room = Room(SCENARIO, seed=1)
     ann, game = room.join("Ann"), room.game
     room.until("round_changed", phase="playing")
-    shopping = [("Armoury", 500), ("carbine", 600), ("Workshop", 750), ("ammo", 900)]
 
     while game.phase == "playing":
-        offers = [
-            each for each in shopping if f"ui.{each[0]}" in {**game.props, **ann.props}
-        ]
-        has_time = (game.spawner().next_wave_in or 0) > 8 and ann.in_play
-        if has_time and offers and ann.props["points"] >= offers[0][1]:
-            ann.walk_to(offers[0][0])
-            if f"ui.{offers[0][0]}" in {**game.props, **ann.props}:
-                ann.send("buy", item=offers[0][0])
-            ann.walk_to((-4, 0, 0), near=1)
+        if ann.in_play and (game.spawner().next_wave_in or 0) > 10:
+            go_shopping(ann)
         in_sight = [enemy for enemy in game.enemies(ann.position, 14) if game.can_see(ann, enemy)]
         if in_sight:
             ann.aim_at(min(in_sight, key=lambda enemy: enemy.position.distance_to(ann.position)))
         ann.hold(fire=bool(in_sight), revive=True)
-        room.advance(0.4)
+        room.advance(0.5)
 
-    assert game.phase == "victory"
+    assert game.phase == "victory" and ann.weapon == "carbine"
     assert [player.is_bot for player in game.players] == [False, True, True, True]
+
+
+def go_shopping(ann):
+    """She buys what she is offered and can pay for, and goes back to the generator."""
+    for item in ("carbine", "ammo", "vest"):
+        if (offer := ann.props.get(f"ui.{item}")) and offer["price"] <= ann.props["points"]:
+            ann.walk_to(offer["at"], near=1.5)
+            ann.send("buy", item=item)
+            ann.walk_to((-2, 0, 0), near=0.5)
+            return

@@ -128,3 +128,14 @@ def test_a_player_who_could_not_revive_cannot_repair(status, health):
     hold_revive(scene, 1.2)
 
     assert (scene.api.door_health("Gate"), scene.api.object(1).health) == (health, health)
+
+
+def test_rules_can_read_where_a_door_is_and_its_health_when_whole():
+    plain = {"start": [-2.5, 0, 7], "end": [2.5, 0, 8]}
+    api = Scene(doors={"Gate": GATE, "Plain": plain}, map=CORRIDOR).api
+    api.damage_door("Gate", 10)
+
+    assert api.door_position("Plain") == (0, 0, 7.5)
+    assert (api.door_max_health("Gate"), api.door_max_health("Plain")) == (30, 0)
+    with pytest.raises(ValueError, match="Gate"):
+        api.door_position("Gat")

@@ -279,6 +279,17 @@ class Game(Generic[S]):
         """Open or shut a door."""
         self.request("set_door", door=door, open=open)
 
+    def door_position(self, door: str) -> Vec:
+        """The middle of its foot."""
+        doors = self._run.match.compiled.scenario.doors
+        found = doors[known("door", door, doors)]
+        return Vec(*((a + b) / 2 for a, b in zip(found.start, found.end, strict=True)))
+
+    def door_max_health(self, door: str) -> float:
+        """What it has when it is whole, or 0 if it cannot be broken."""
+        doors = self._run.match.compiled.scenario.doors
+        return doors[known("door", door, doors)].health or 0.0
+
     def door_health(self, door: str) -> float:
         """In points, of a door that has health."""
         doors, number = breakable_door(self._run, door)
