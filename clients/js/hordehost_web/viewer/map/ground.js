@@ -17,12 +17,18 @@ export class Ground {
   #floors = SHADES.map(() => new Path2D());
   #walls = new Path2D();
   #seams = new Path2D();
+  /** Those of a generated map. @type {{ colour: string, shape: Path2D }[]} */
+  #obstacles;
   #offscreen = document.createElement("canvas");
   #painted = { x: 0, z: 0, look: "" };
 
-  /** @param {Mesh} mesh */
-  constructor(mesh) {
+  /** @param {Mesh} mesh @param {{ look: string, corners: number[][] }[]} obstacles */
+  constructor(mesh, obstacles) {
     this.links = mesh.links;
+    this.#obstacles = obstacles.map(({ look, corners }) => ({
+      colour: colourOf(look),
+      shape: new Path2D(`M${corners.join("L")}Z`),
+    }));
     const { vertices, polygons } = mesh;
     const heights = polygons.map(
       (corners) => corners.reduce((sum, at) => sum + vertices[3 * at + 1], 0) / corners.length,
@@ -99,6 +105,10 @@ export class Ground {
     context.translate(offscreen.width / 2, offscreen.height / 2);
     context.scale(camera.scale * density, -camera.scale * density);
     context.translate(-camera.x, -camera.z);
+    for (const { colour, shape } of this.#obstacles) {
+      context.fillStyle = colour;
+      context.fill(shape);
+    }
     this.#floors.forEach((floor, band) => {
       context.fillStyle = SHADES[band];
       context.fill(floor);
@@ -114,6 +124,12 @@ export class Ground {
     if (withSeams) stroke(this.#seams, "#4cc9f038", 1);
     stroke(this.#walls, "#566982", 1.5);
   }
+}
+
+/** The same on every map, and dull enough for bodies to stand out. @param {string} look */
+function colourOf(look) {
+  const hue = [...look].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 360, 0);
+  return `hsl(${hue} 22% 30%)`;
 }
 
 /** The side of a square of the grid, in metres. @param {Camera} camera */

@@ -62,7 +62,7 @@ export class Session {
   async #loadLevel(outdated) {
     this.ground = null;
     const mesh = await this.client.mesh();
-    if (!outdated.aborted) this.ground = new Ground(mesh);
+    if (!outdated.aborted) this.ground = new Ground(mesh, this.client.scenario.obstacles ?? []);
   }
 
   /**
