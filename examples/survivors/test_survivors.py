@@ -74,10 +74,26 @@ def test_every_upgrade_can_reach_its_last_rank_and_is_then_not_offered():
 
 def test_a_heart_heals_and_gives_no_experience():
     room, ann = begin()
+    ann.remove_status("warded")
     ann.damage(50)
     give_gem(room, ann, "heart")
 
     assert (ann.health, room.game.props["xp"]) == (80, 0)
+
+
+def test_nothing_hurts_a_player_for_two_seconds_after_they_get_up():
+    room, ann = begin()
+    room.join("Bob")
+    room.advance(3)
+    ann.damage(100)
+    assert ann.status == "downed"
+    ann.revive()
+
+    for seconds, lost in ((1.5, 0), (1, 10)):
+        room.advance(seconds)
+        before = ann.health
+        ann.damage(10)
+        assert before - ann.health == lost
 
 
 def test_the_lich_has_three_phases_and_the_next_run_starts_afresh_on_a_new_map():

@@ -1,5 +1,7 @@
 """The course of a run: the horde's waves, the Lich and its phases, and the bots' orders."""
 
+from typing import Any
+
 from hordehost_director.rules import Enemy, Game, Player, Vec, Wave, ui
 
 from .state import State, rules
@@ -7,6 +9,7 @@ from .state import State, rules
 LICH_RISES_S = 210
 DAWN_S = 330
 """The scenario's `time_limit`."""
+WARD_S = 2
 PHASES = {
     "lich": (2 / 3, "lich_hunting", "The Lich hunts you"),
     "lich_hunting": (1 / 3, "lich_raging", "The Lich rages"),
@@ -82,6 +85,14 @@ def lead_bots(game: Game[State], lich: Enemy | None) -> None:
             player.drive(Vec(0, 0, 0), within=30)
         else:
             player.drive(standing[0], within=9)
+
+
+@rules.on_event("player_revived")
+@rules.on_event("player_respawned")
+def ward(game: Game[State], event: dict[str, Any]) -> None:
+    """One who gets up in the middle of the horde needs a moment to walk out of it."""
+    if player := game.player(event["seat"]):
+        player.apply_status("warded", WARD_S)
 
 
 @rules.on_kill
