@@ -1,6 +1,5 @@
 """Outbreak: leave the safe room, pull the lever, hold out, and reach the next safe room."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -229,9 +228,11 @@ def direct_bots(game: Game[State]) -> None:
     if game.phase != "playing" or not bots:
         return
     attackers = [enemy for enemy in game.enemies(bots[0].position, DANGER_M) if enemy.target]
+    people = [player for player in party if not player.is_bot]
+    spare = [item for item in ITEMS if all(person.props[item] for person in people)]
     for bot in bots:
         use_items(game, bot, attackers)
-        wanted = [item for item in ITEMS if not bot.props[item]]
+        wanted = [item for item in spare if not bot.props[item]]
         if len(bots) == len(party):
             play_mission(game, bot, wanted, attackers)
         elif game.state.stage == "shelter" and any(is_sheltered(game, each) for each in party):
@@ -242,11 +243,13 @@ def direct_bots(game: Game[State]) -> None:
 
 def use_items(game: Game[State], bot: Player, attackers: list[Enemy]) -> None:
     """A bot sends no messages, so call their handlers, which refuse it as they would a person."""
-    with suppress(Refusal):
+    try:
         if bot.health < HEAL_BELOW and len(attackers) < 3:
             heal(game, bot)
         elif len(attackers) >= BOMB_CROWD and not game.objects("lit_bomb"):
-            throw(game, bot, bot.position.toward(bot.yaw, 10))
+            throw(game, bot, bot.position.toward(bot.yaw, THROW_M - 4))
+    except Refusal:
+        return  # It has none, its hands are not free, or a wall is in the way.
 
 
 def play_mission(game: Game[State], bot: Player, wanted: list[str], attackers: list[Enemy]) -> None:

@@ -26,7 +26,7 @@ kinds:
   common:
     health: 45
     speed: 4.8
-    damage: 6
+    damage: 8
     size: 0.7
     attack: { knockback: 0 }
     senses: { idle: sleep, sight: 7, near: 2, alarm: 4, memory: 6 }
@@ -54,7 +54,7 @@ directors:
     auto_start: false # It begins as the safe room's door opens.
     distance: [26, 42]
     wanderers: { count: 0 }
-    mobs: { size: [22, 28], every: [25, 40], in_crescendo: [9, 12], pool: [common] }
+    mobs: { size: [24, 30], every: [25, 40], in_crescendo: [9, 12], pool: [common] }
     specials: { cooldown: [12, 24], pool: [pinner, puller] }
 
 # Chapter 1, the town. The rules expect the same names of doors and points in every chapter.
