@@ -39,13 +39,13 @@ kinds:
     health: 160
     shot: { grab: { type: pull, break_damage: 50, duration: never } }
   tank:
-    health: 6000
+    health: 7000
     speed: 4.2
-    damage: 20
+    damage: 33
     size: 2
     reward: 50
     attack: { interval: 1.5, knockback: 10 }
-    shell: { telegraph: rock, range: 20, min_range: 6, radius: 2, damage: 25, cooldown: 6 }
+    shell: { telegraph: rock, range: 20, min_range: 6, radius: 2, damage: 30, cooldown: 5 }
 
 directors:
   - { type: rules, name: Sleepers, pattern: area, points: Crowds, effect: none }
@@ -92,7 +92,7 @@ spawn_points:
   BackStreet: { position: [38, 0, 88], size_x: 34, size_z: 6, <<: *crowd }
 objects:
   medkit: { pickup: true, color: springgreen, at: [[26, 0, 26], [42, 0, 26], [53, 0, 64]] }
-  pipe_bomb: { pickup: true, color: orange, at: [[46, 0, -12], [72, 0, 38], [57, 0, 60]] }
+  pipe_bomb: { pickup: true, color: orange, at: [[46, 0, -12], [72, 0, 38]] }
   lit_bomb: { color: red }
   lever: { size: [0.4, 1.2, 1], color: gold, at: [50.3, 0, 58] }
   car:
