@@ -36,9 +36,13 @@ class Match(MatchState):
     rules: Saved[Runtime | None]
 
     def __init__(
-        self, compiled: CompiledScenario, seed: int, level: CompiledScenario | None = None
+        self,
+        compiled: CompiledScenario,
+        seed: int,
+        level: CompiledScenario | None = None,
+        visit: int = 0,
     ) -> None:
-        super().__init__(compiled, seed, level)
+        super().__init__(compiled, seed, level or compiled, visit)
         self.rules = Runtime(rules_of(compiled), self) if compiled.rules else None
         self.seq = 0
         """The number of the latest event."""
@@ -177,7 +181,7 @@ class Match(MatchState):
         fields, maps = FORMAT.upgrade(unpack(checkpoint)), dict(maps or {})
         at = restored(TravelState, fields.get("travel", {}))
         level = maps[at.map] if at.map else root.levels[at.level or root.level_name]
-        match = cls(root, fields["seed"], level)
+        match = cls(root, fields["seed"], level, at.visit)
         match.maps = maps
         match.load(fields)
         return match

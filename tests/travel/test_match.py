@@ -256,6 +256,19 @@ def test_a_match_that_is_restored_at_any_moment_of_a_travel_has_the_same_future(
     assert moved.state_hash() == straight.state_hash()
 
 
+def test_a_bot_that_comes_after_a_restore_in_a_later_level_plays_the_same():
+    game = opened("players.bots={fill: 2}")
+    depart(game, "cellar")
+    load(game, 0, 1)
+    straight, moved = game.match, Match.restore(game.match.root, game.match.checkpoint())
+
+    for match in straight, moved:
+        match.step([(1, Away())])
+
+    assert straight.party.is_bot(1)
+    assert moved.state_hash() == straight.state_hash()
+
+
 def test_rules_see_options_and_claims_and_no_event_has_the_claims():
     game = Game(compiled=campaign(), seated=0)
     game.match.choose_options({"difficulty": "hard"})
