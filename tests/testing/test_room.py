@@ -118,6 +118,17 @@ def test_handles_work_after_a_move_and_the_module_is_new(open_room):
     assert room.rules is not module
 
 
+def test_an_objects_handle_works_after_a_move(open_room):
+    room = open_room(objects={"crate": {"health": 50}})
+    crate = room.game.place("crate", (0, 0, -5))
+
+    room.move()
+    crate.damage(20)
+    room.advance()
+
+    assert room.game.object(crate.id).health == crate.health == 30
+
+
 def test_a_player_walks_round_a_wall_and_says_when_there_is_no_way(open_room):
     ann = open_room().join("Ann")
     ann.walk_to((1, 0, 8))

@@ -19,12 +19,10 @@ _GLIDE_MAX_S = 86_400
 class GameObject:
     """An object, in the world or lately gone. Two handles are equal if their `id` is."""
 
-    __slots__ = ("_id", "_last", "_manager", "_run")
+    __slots__ = ("_id", "_last", "_run")
 
-    def __init__(
-        self, run: RulesContext, manager: ObjectManager, object_id: int, status: ObjectStatus
-    ) -> None:
-        self._run, self._manager, self._id, self._last = run, manager, object_id, status
+    def __init__(self, run: RulesContext, object_id: int, status: ObjectStatus) -> None:
+        self._run, self._id, self._last = run, object_id, status
 
     def __repr__(self) -> str:
         return f"GameObject({self._id}, {self.type!r})"
@@ -115,6 +113,10 @@ class GameObject:
         return "object", self._id
 
     @property
+    def _manager(self) -> ObjectManager:
+        return _manager(self._run)
+
+    @property
     def _status(self) -> ObjectStatus:
         self._run.meter.spend(LOOK_STEPS // 2)
         self._last = self._manager.objects.status(self._id) or self._last._replace(exists=False)
@@ -125,7 +127,7 @@ def find_object(run: RulesContext, object_id: int) -> GameObject | None:
     """One that is in the world, or that left it in this tick."""
     manager = run.match.objects
     status = manager.objects.status(object_id) if manager else None
-    return GameObject(run, manager, object_id, status) if manager and status else None
+    return GameObject(run, object_id, status) if status else None
 
 
 def place_object(
