@@ -7,9 +7,10 @@ import pytest
 from hordehost_director.core.errors import Refusal
 from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
+from hordehost_director.testing import Room
 from hordehost_protocol.commands import ADMIN, Away, Back, Input, Join, Leave, Request, Resume
-from tests.match.game import Game
-from tests.travel.conftest import campaign
+from tests.match.game import Game, wave
+from tests.travel.conftest import CAMPAIGN, campaign
 
 ROUNDS = "rounds={countdown: 0.5, time_limit: 100, outcome_time: 0.5, results_time: 0.5}"
 
@@ -200,6 +201,32 @@ def test_a_round_spans_its_levels_without_the_time_of_loading():
     assert named(game, "round_changed")[-1]["ends_tick"] == ends_tick + 5 * 20 + 3
     game.ask("finish")
     assert named(game, "round_changed")[-1]["killed"] == killed > 0
+
+
+def test_a_wave_that_is_cleared_in_the_tick_of_a_travel_counts_for_the_round():
+    horde = {"type": "waves", "loop": True, "waves": [wave(1)]}
+    room = Room(CAMPAIGN, overrides={"rounds": {"countdown": 0}, "directors": [horde]})
+    room.join()
+    (enemy,) = room.until(room.game.enemies)
+
+    room.game.state.leaves_on_clear = True
+    enemy.damage(10_000)
+    room.until("travel_changed", phase="playing")
+    room.send("finish")
+
+    assert len(room.events("wave_cleared")) == 1
+    assert room.events("round_changed")[-1]["waves_cleared"] == 1
+
+
+def test_clients_hear_of_the_end_of_projectiles_and_of_statuses_that_stay_behind():
+    game = opened("players.weapons.pistol={type: projectile, speed: 1}", "directors=[]")
+    game.ask("gear_up", seat=1)
+    game.play(0.2, fire=True)
+
+    depart(game, "cellar", fresh=True)
+
+    assert game.column("projectile_ended", "id") == game.column("projectile_launched", "id") != []
+    assert game.column("player_status", "stacks") == [1, 0]
 
 
 def test_the_next_round_begins_in_the_first_level():

@@ -10,7 +10,14 @@ from hordehost_director.core.timeline import NEVER
 from hordehost_director.state.match import MatchState
 from hordehost_director.state.travel import TravelOrder
 from hordehost_protocol.commands import Claim, Command, Input, MapBuilt, Pose
-from hordehost_protocol.events import EVENTS, Event, LevelChanged, TravelChanged
+from hordehost_protocol.events import (
+    EVENTS,
+    Event,
+    LevelChanged,
+    ProjectileEnded,
+    ProjectileLaunched,
+    TravelChanged,
+)
 
 
 class LevelHooks(Protocol):
@@ -97,6 +104,7 @@ def _arrive(match: MatchState, hooks: LevelHooks, level: CompiledScenario) -> No
     assert state.order is not None
     hooks.react()
     _empty(match)  # Of whatever the rules have added since.
+    _end_what_is_left(match, state.order.fresh)
     state.level, state.visit, state.arrived_tick = level.level_name, state.visit + 1, match.tick
     state.map = level.hash if state.awaits_map else None
     state.loading_ends_tick = match.tick + timeline.ticks(level.scenario.load_timeout)
@@ -105,6 +113,16 @@ def _arrive(match: MatchState, hooks: LevelHooks, level: CompiledScenario) -> No
     match.enter(level, fresh)
     hooks.bind_level()
     party.state.loading = [number for number, seat in party.seats.items() if seat.key]
+
+
+def _end_what_is_left(match: MatchState, fresh: bool) -> None:
+    """These last until the world is replaced."""
+    world, timeline = match.world, match.timeline
+    for fact in world.facts():
+        if isinstance(fact, ProjectileLaunched):
+            timeline.emit(ProjectileEnded(fact.id, fact.position))
+    for seat in match.party.players if fresh else ():
+        timeline.events += world.statuses.clear(seat)
 
 
 def _holds_back(match: MatchState, seat: int, control: Input | Pose | Claim) -> bool:

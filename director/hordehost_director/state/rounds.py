@@ -98,6 +98,8 @@ class RoundManager(Persistent):
             return
         if not self._party.state.paused:
             self._advance(time_is_up)
+        elif state.phase == "playing":
+            self._count_waves()  # Clearing one may be what has ordered the travel.
 
     def _advance(self, time_is_up: bool) -> None:
         state, timeline, before = self.state, self._timeline, self.fact()

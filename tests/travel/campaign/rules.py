@@ -7,6 +7,7 @@ from hordehost_director.rules import Game, Player, Rules
 class State:
     started: list[str] = field(default_factory=list)
     kills: int = 0
+    leaves_on_clear: bool = False
 
 
 rules = Rules("campaign", State)
@@ -21,6 +22,12 @@ def begin(game: Game[State]) -> None:
 @rules.on_kill
 def count(game: Game[State], enemy, by) -> None:
     game.state.kills += 1
+
+
+@rules.on_wave_clear
+def move_on(game: Game[State], wave) -> None:
+    if game.state.leaves_on_clear:
+        game.travel("roof")
 
 
 @rules.on_message
