@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from hordehost_director.testing import Refusal
 from hordehost_protocol.errors import UserError
 from tests.bots.test_play import gap, pair
 
@@ -141,6 +142,14 @@ def test_rules_add_and_remove_bots_and_hear_of_each(open_room, tmp_path):
     assert game.players == [person, second]
     with pytest.raises(ValueError, match="skill should be 'novice' or 'average' or 'expert'"):
         game.add_bot("Cy", "godlike")
+
+
+def test_a_kick_of_a_teammate_is_refused_for_what_it_is(open_room):
+    room = open_room({"bots": True})
+    room.join()
+
+    with pytest.raises(Refusal, match="a bot teammate is in seat 1"):
+        room.send("kick", seat=1)
 
 
 def test_a_fill_beyond_the_seats_is_refused(open_room):

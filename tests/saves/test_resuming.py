@@ -100,6 +100,7 @@ async def test_bot_teammates_play_on_and_nobody_waits_for_them(world):
     assert await player.is_playing(1) and len(player.client.replica.players) == 4
     shown = await node.host.perform(lambda session: admin._inspect(session, player.client.room, {}))
     assert [each["name"] for each in shown["party"]] == ["P0", "Bot 2", "Bot 3", "Bot 4"]
+    assert [each["bot"] for each in shown["party"]] == [False, True, True, True]
     await player.client.close(leave=False)
     await asyncio.sleep(7)
     (save,), (result,) = (posted(world, kind).values() for kind in ("match.saved", "round.ended"))

@@ -10,6 +10,7 @@ from hordehost_client import Client
 from hordehost_client.pilot import Pilot
 from hordehost_protocol.messages import Snapshot
 from hordehost_protocol.replication.replica import Replica
+from hordehost_server.process import admin
 from hordehost_tools.replay.playback import Playback
 from tests.rig.audit import faults, replayed
 from tests.rig.processes import until
@@ -85,8 +86,8 @@ async def test_a_room_that_moves_while_a_player_loads_goes_on_waiting(world):
 
 
 @simulated
-async def test_a_joiner_and_a_spectator_get_the_level_that_the_room_is_in(world):
-    _, players = await party(world, hosts=1)
+async def test_a_joiner_a_spectator_and_an_admin_get_the_level_that_the_room_is_in(world):
+    (node,), players = await party(world, hosts=1)
     await players[0].client.request("go", level="cellar")
     await all_arrive(players, "cellar")
     levels = []
@@ -101,6 +102,8 @@ async def test_a_joiner_and_a_spectator_get_the_level_that_the_room_is_in(world)
     assert levels == ["cellar", "cellar"]
     assert is_playing_in(late.client, "cellar")
     assert watcher.client.replica.doors == {"Gate": False}
+    shown = await node.host.perform(lambda session: admin._inspect(session, "run", {}))
+    assert (shown["level"], [*shown["dials"]]) == ("cellar", ["Guards"])
 
 
 @simulated

@@ -58,6 +58,8 @@ class Kick(MatchAction):
             raise Refusal("give either a `seat` or `spectators: true`")
         if self.seat is None:
             match.party.kick(list(match.party.state.spectators))
+        elif self.seat in match.party.state.teammates:
+            raise Refusal(f"a bot teammate is in seat {self.seat}; lower `seats` to do without it")
         elif self.seat not in match.party.seats:
             raise Refusal(f"nobody is in seat {self.seat}")
         elif self.seat == seat:

@@ -60,6 +60,7 @@ def _summary(owned: OwnedRoom) -> Json:
     return {
         "room": owned.room.name,
         "scenario": owned.ownership.scenario,
+        "level": match.compiled.level_name,
         "options": match.options,
         "host": owned.room.identity.host,
         "epoch": owned.ownership.epoch,
@@ -91,8 +92,9 @@ async def _inspect(session: HostSession, name: str, _body: Json) -> Json:
         room, match, seats = owned.room, owned.room.match, owned.room.match.party.players
         players = state.players(room.state.result.table, room.scenario.players.seats)
         for player in players:
-            report = room.state.resend.record(player["seat"]).sync.report
-            player |= {"name": seats[player["seat"]].name, "sync": report.to_wire()}
+            seat = player["seat"]
+            player |= {"name": seats[seat].name, "bot": match.party.is_bot(seat)}
+            player["sync"] = room.state.resend.record(seat).sync.report.to_wire()
         facts = [describe(row, match.compiled.names) for row in match.facts()]
         return {
             **_summary(owned),
