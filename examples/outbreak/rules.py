@@ -223,7 +223,7 @@ DANGER_M, HOLD_M = 10, 7
 
 @rules.every(0.5)
 def direct_bots(game: Game[State]) -> None:
-    party = survivors(game)
+    party, stage = survivors(game), game.state.stage
     bots = [player for player in party if player.is_bot and player.in_play]
     if game.phase != "playing" or not bots:
         return
@@ -233,9 +233,11 @@ def direct_bots(game: Game[State]) -> None:
     for bot in bots:
         use_items(game, bot, attackers)
         wanted = [item for item in spare if not bot.props[item]]
-        if len(bots) == len(party):
+        if stage == "tank" and all(player.in_play for player in party):
+            bot.drive(attack=game.enemy(game.state.tank_id), collect=wanted)
+        elif len(bots) == len(party):
             play_mission(game, bot, wanted, attackers)
-        elif game.state.stage == "shelter" and any(is_sheltered(game, each) for each in party):
+        elif stage == "shelter" and any(is_sheltered(game, each) for each in party):
             bot.drive(game.point("Shelter"), within=SHELTER_M - 1, collect=wanted)
         else:  # With nowhere to go, it follows a person or guards whoever is down.
             bot.drive(collect=wanted)
@@ -255,9 +257,7 @@ def use_items(game: Game[State], bot: Player, attackers: list[Enemy]) -> None:
 def play_mission(game: Game[State], bot: Player, wanted: list[str], attackers: list[Enemy]) -> None:
     """With no person to follow, it makes for the objective whenever it is not under attack."""
     stage = game.state.stage
-    if stage == "tank":
-        bot.drive(attack=game.enemy(game.state.tank_id), collect=wanted)
-    elif stage == "panic":
+    if stage == "panic":
         bot.drive(game.point("Lever"), within=HOLD_M, collect=wanted)
     elif any(game.can_see(bot, enemy) for enemy in attackers):
         bot.drive(attackers[0].target, within=HOLD_M, collect=wanted)
