@@ -71,8 +71,10 @@ def equip(game: Game[State], player: Player) -> None:
 
 @rules.on_round_start
 def open_station(game: Game[State]) -> None:
-    screen = ui(game)
-    screen.bar("generator", "Generator", game.objects("generator")[0], color="gold")
+    screen, generator = ui(game), game.objects("generator")[0]
+    sign = {"label": "Generator", "radius": 1.6, "color": "gold"}
+    game.props["sign"] = {"position": generator.position, **sign}
+    screen.bar("generator", "Generator", generator, color="gold")
     screen.counter("points", "Points", color="gold")
     for kind, (key, price) in BUILDS.items():
         screen.action(
@@ -233,11 +235,13 @@ SITES: list[tuple[Build, Vec]] = [
     ("wall", Vec(0, 0, 2)),
 ]
 """What bots build, most wanted first."""
-HALL_M = 6.5
+HALL_M, WINDOW_M = 6.5, 8
+"""Enemies this near to the generator are inside, and this near to a window threaten it."""
 
 
 @rules.every(1)
 def lead_bots(game: Game[State]) -> None:
+    """Between waves they spend and repair. In one they hold the busiest windows, or fall back."""
     bots = [player for player in game.players if player.is_bot and player.in_play]
     if not bots or game.phase != "playing" or not (found := game.objects("generator")):
         return
@@ -250,7 +254,7 @@ def lead_bots(game: Game[State]) -> None:
     elif len(game.enemies(generator.position, HALL_M)) > 2:
         jobs = []
     else:
-        threat = {window: len(game.enemies(game.point(window), 8)) for window in windows}
+        threat = {window: len(game.enemies(game.point(window), WINDOW_M)) for window in windows}
         jobs = sorted(filter(threat.get, windows), key=lambda window: -threat[window])
     for window in jobs[: len(bots)]:
         post = game.point(window)
