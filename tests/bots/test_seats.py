@@ -5,6 +5,7 @@ import random
 import pytest
 
 from hordehost_director.testing import Refusal
+from hordehost_protocol.commands import Away
 from hordehost_protocol.errors import UserError
 from tests.bots.test_play import gap, pair
 
@@ -142,6 +143,26 @@ def test_rules_add_and_remove_bots_and_hear_of_each(open_room, tmp_path):
     assert game.players == [person, second]
     with pytest.raises(ValueError, match="skill should be 'novice' or 'average' or 'expert'"):
         game.add_bot("Cy", "godlike")
+
+
+def test_the_handle_of_one_who_has_timed_out_does_not_remove_the_bot_in_their_seat(
+    open_room, tmp_path
+):
+    dismissing = """
+@rules.on_leave
+def dismiss(game, player):
+    for other in game.players[1:]:
+        game.state.log.append(f"{other.name} {game.remove_bot(other)}")
+"""
+    (tmp_path / "log.py").write_text(LOGGING + dismissing)
+    room = open_room({"seats": 3, "bots": True, "reconnect_grace": 1}, rules="log.py")
+    ann, *_ = room.join_many(3)
+    room._host.step((1, Away()), (2, Away()))
+
+    room.advance(2)
+
+    assert "Player 3 False" in room.game.state.log
+    assert names(room) == [ann.name, "Bot 2", "Bot 3"]
 
 
 def test_a_kick_of_a_teammate_is_refused_for_what_it_is(open_room):

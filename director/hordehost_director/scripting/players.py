@@ -42,13 +42,14 @@ _Boost = Annotated[float, between(0, 100)]
 class Player(Actor):
     """Whoever has a seat. Once they have left, nothing that is done to them has any effect."""
 
-    __slots__ = ("_id", "_is_bot", "_name", "_seat", "_seated")
+    __slots__ = ("_id", "_is_bot", "_is_teammate", "_name", "_seat", "_seated")
 
     def __init__(
         self, run: RulesContext, seated: "PlayersBySeat", seat: int, name: str, id: str | None
     ) -> None:
         self._run, self._seated, self._seat, self._name, self._id = run, seated, seat, name, id
-        self._is_bot = run.match.party.at(seat) is None or run.match.party.is_bot_client(seat)
+        self._is_teammate = run.match.party.at(seat) is None
+        self._is_bot = self._is_teammate or run.match.party.is_bot_client(seat)
 
     def __repr__(self) -> str:
         return f"Player({self._seat}, {self._name!r})"

@@ -23,7 +23,9 @@ def add(run: RulesContext, players: PlayersBySeat, name: str, skill: str | None)
 
 def remove(run: RulesContext, players: PlayersBySeat, player: Player) -> bool:
     run.meter.spend(REQUEST_STEPS)
-    if not (player._is_in(run) and player.seat in run.match.party.state.teammates):
+    # A bot may already fill the seat of a client of whose leaving the hooks have yet to hear.
+    is_seated = player._is_in(run) and player.seat in run.match.party.state.teammates
+    if not (is_seated and player._is_teammate):
         return False
     run.match.party.remove_teammate(player.seat)
     _announce(run, PlayerLeft, players.pop(player.seat))
