@@ -10,10 +10,7 @@ from hordehost_director.rules import (
     Enemy,
     Game,
     GameObject,
-<<<<<<< HEAD
-=======
     Interface,
->>>>>>> origin/main
     Player,
     Refusal,
     Rules,
@@ -54,11 +51,6 @@ BUILDS: dict[Build, tuple[str, int]] = {
 """The key and the price of each."""
 BUILT_MAX, BUILD_REACH_M, BUILD_GAP_M = 12, 5, 1.5
 STARTING_POINTS, WAVE_POINTS, BOARDING_POINTS = 300, 100, 50
-<<<<<<< HEAD
-BOARDS = 100
-"""A whole barricade's health, as in the scenario."""
-=======
->>>>>>> origin/main
 
 
 def pay(player: Player, points: int) -> None:
@@ -79,15 +71,10 @@ def equip(game: Game[State], player: Player) -> None:
 
 @rules.on_round_start
 def open_station(game: Game[State]) -> None:
-<<<<<<< HEAD
-    screen = ui(game)
-    screen.bar("generator", "Generator", game.objects("generator")[0], color="gold")
-=======
     screen, generator = ui(game), game.objects("generator")[0]
     sign = {"label": "Generator", "radius": 1.6, "color": "gold"}
     game.props["sign"] = {"position": generator.position, **sign}
     screen.bar("generator", "Generator", generator, color="gold")
->>>>>>> origin/main
     screen.counter("points", "Points", color="gold")
     for kind, (key, price) in BUILDS.items():
         screen.action(
@@ -102,11 +89,7 @@ def open_station(game: Game[State]) -> None:
             preview=kind,
         )
     for name, room in ROOMS.items():
-<<<<<<< HEAD
-        sell(game, game, name, f"Open {name}: {room.sells}", room.price)
-=======
         sell(screen, name, f"Open {name}: {room.sells}", game.door_position(name), room.price)
->>>>>>> origin/main
     for window in [*HALL_WINDOWS, *(f"{name} window" for name in ROOMS)]:
         screen.remove(window)
     for player in game.players:
@@ -156,11 +139,7 @@ def lose(game: Game[State], item: GameObject) -> None:
 @rules.on_event("door_broken")
 def mark_breach(game: Game[State], event: dict[str, Any]) -> None:
     window = event["door"]
-<<<<<<< HEAD
-    ui(game).objective("", game.point(window), name=window)
-=======
     ui(game).objective("", game.door_position(window), name=window)
->>>>>>> origin/main
     ui(game).notice(f"{window} is down", "danger")
 
 
@@ -177,22 +156,12 @@ def pay_for_boards(game: Game[State], event: dict[str, Any]) -> None:
 # Spending. A thing is for sale to a player for as long as they have its prompt.
 
 
-<<<<<<< HEAD
-def sell(game: Game[State], to: Game[State] | Player, item: str, label: str, price: int) -> None:
-    where, args = game.point(item), {"item": item}
-    ui(to).prompt(item, label, "buy", where, args=args, price=price, currency="points")
-
-
-def offer(game: Game[State], player: Player, room: Room) -> None:
-    sell(game, player, room.sells, room.label, room.item_price)
-=======
 def sell(to: Interface, item: str, label: str, where: Vec, price: int) -> None:
     to.prompt(item, label, "buy", where, args={"item": item}, price=price, currency="points")
 
 
 def offer(game: Game[State], player: Player, room: Room) -> None:
     sell(ui(player), room.sells, room.label, game.point(room.sells), room.item_price)
->>>>>>> origin/main
 
 
 @rules.on_message
@@ -266,20 +235,13 @@ SITES: list[tuple[Build, Vec]] = [
     ("wall", Vec(0, 0, 2)),
 ]
 """What bots build, most wanted first."""
-<<<<<<< HEAD
-HALL_M = 6.5
-=======
 HALL_M, WINDOW_M = 6.5, 8
 """Enemies this near to the generator are inside, and this near to a window threaten it."""
->>>>>>> origin/main
 
 
 @rules.every(1)
 def lead_bots(game: Game[State]) -> None:
-<<<<<<< HEAD
-=======
     """Between waves they spend and repair. In one they hold the busiest windows, or fall back."""
->>>>>>> origin/main
     bots = [player for player in game.players if player.is_bot and player.in_play]
     if not bots or game.phase != "playing" or not (found := game.objects("generator")):
         return
@@ -288,19 +250,11 @@ def lead_bots(game: Game[State]) -> None:
     if game.spawner().next_wave_in is not None:
         errands = list_errands(game)
         bots = [bot for bot in bots if not run_errand(game, bot, errands)]
-<<<<<<< HEAD
-        jobs = [window for window in windows if game.door_health(window) < BOARDS]
-    elif len(game.enemies(generator.position, HALL_M)) > 2:
-        jobs = []
-    else:
-        threat = {window: len(game.enemies(game.point(window), 8)) for window in windows}
-=======
         jobs = [each for each in windows if game.door_health(each) < game.door_max_health(each)]
     elif len(game.enemies(generator.position, HALL_M)) > 2:
         jobs = []
     else:
         threat = {window: len(game.enemies(game.point(window), WINDOW_M)) for window in windows}
->>>>>>> origin/main
         jobs = sorted(filter(threat.get, windows), key=lambda window: -threat[window])
     for window in jobs[: len(bots)]:
         post = game.point(window)
@@ -317,11 +271,7 @@ def list_errands(game: Game[State]) -> list[Errand]:
     shopping = []
     for name, room in ROOMS.items():
         if not game.is_open(name):  # One room at a time, since each has a window to guard.
-<<<<<<< HEAD
-            shopping.append(Errand(name, game.point(name), room.price))
-=======
             shopping.append(Errand(name, game.door_position(name), room.price))
->>>>>>> origin/main
             break
         shopping.append(Errand(room.sells, game.point(room.sells), room.item_price))
     sites = [Errand(kind, at, BUILDS[kind][1], kind) for kind, at in SITES if is_clear(game, at)]

@@ -34,11 +34,7 @@ start: [[-2, 0, -2.5], [2, 0, -2.5], [-2, 0, 2.5], [2, 0, 2.5]]
 doors:
   # A barricade is low enough to shoot over. With a short `detour`, enemies break the nearest.
   Porch window:
-<<<<<<< HEAD
-    <<: &boards { height: 0.6, health: 100, repair: 25, detour: 4 }
-=======
     <<: &boards { height: 1, health: 100, repair: 25, detour: 4 }
->>>>>>> origin/main
     start: [-5.5, 0, -7]
     end: [-3, 0, -7]
   Yard window: { start: [3, 0, -7], end: [5.5, 0, -7], <<: *boards }
@@ -57,23 +53,13 @@ spawn_points:
   Marsh: { position: [-27, 0, -2], size_x: 2, size_z: 8 }
   Field: { position: [27, 0, -2], size_x: 2, size_z: 8 }
   Woods: { position: [7, 0, 24], size_x: 8, size_z: 2 }
-<<<<<<< HEAD
-  # Where a player stands to work on each window and door.
-=======
   # Where a player stands to repair each window.
->>>>>>> origin/main
   Porch window: { position: [-4.25, 0, -6], marker: none }
   Yard window: { position: [4.25, 0, -6], marker: none }
   Back window: { position: [-4.75, 0, 6], marker: none }
   Armoury window: { position: [-19, 0, -1.75], marker: none }
   Infirmary window: { position: [19, 0, -1.75], marker: none }
   Workshop window: { position: [5.75, 0, 15], marker: none }
-<<<<<<< HEAD
-  Armoury: { position: [-7.4, 0, -1.75], marker: none }
-  Infirmary: { position: [7.4, 0, -1.75], marker: none }
-  Workshop: { position: [3.25, 0, 6.4], marker: none }
-=======
->>>>>>> origin/main
   # Where each thing is sold.
   carbine: { position: [-14, 0, 1], marker: none }
   vest: { position: [14, 0, 1], marker: none }
@@ -114,19 +100,11 @@ objects:
 
 # A kill's `reward` is the points that it pays. Brutes ignore players, and go for the generator.
 kinds:
-<<<<<<< HEAD
-  walker: { health: 70, speed: 2.2, damage: 12, reward: 40, targets: [generator, turret] }
-  runner: { health: 40, speed: 4.5, damage: 8, reward: 30, targets: [generator, turret] }
-  bloater: { health: 90, reward: 60, targets: [generator, turret] }
-  brute: { health: 600, speed: 1.9, damage: 40, reward: 150, targets: { objects: [generator], distraction: 0 } }
-  butcher: { base: brute, health: 4000, size: 2, damage: 70, reward: 500, slam: { damage: 30 } }
-=======
   walker: { health: 95, speed: 2.2, damage: 12, reward: 40, targets: [generator, turret] }
   runner: { health: 55, speed: 4.5, damage: 8, reward: 30, targets: [generator, turret] }
   bloater: { health: 120, reward: 60, targets: [generator, turret] }
   brute: { health: 850, speed: 1.9, damage: 40, reward: 150, targets: { objects: [generator], distraction: 0 } }
   butcher: { base: brute, health: 5000, size: 2, damage: 70, reward: 500, slam: { damage: 30 } }
->>>>>>> origin/main
 
 directors:
   - type: waves

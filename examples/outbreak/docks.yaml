@@ -34,11 +34,7 @@ spawn_points:
   Pier: { position: [116, 0, 10], size_x: 6, size_z: 30, <<: *crowd }
 objects:
   medkit: { at: [[1, 0, 9], [3, 0, 9], [5, 0, 9], [76, 0, 36], [58, 0, 72]] }
-<<<<<<< HEAD
-  pipe_bomb: { at: [[1, 0, 3], [54, 0, -4], [74, 0, 46]] }
-=======
   pipe_bomb: { at: [[1, 0, 3], [54, 0, -4]] }
->>>>>>> origin/main
   lever: { at: [79.7, 0, 42] }
   container:
     at:

@@ -1,9 +1,5 @@
 """Outbreak: leave the safe room, pull the lever, hold out, and reach the next safe room."""
 
-<<<<<<< HEAD
-from contextlib import suppress
-=======
->>>>>>> origin/main
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -227,23 +223,11 @@ DANGER_M, HOLD_M = 10, 7
 
 @rules.every(0.5)
 def direct_bots(game: Game[State]) -> None:
-<<<<<<< HEAD
-    party = survivors(game)
-=======
     party, stage = survivors(game), game.state.stage
->>>>>>> origin/main
     bots = [player for player in party if player.is_bot and player.in_play]
     if game.phase != "playing" or not bots:
         return
     attackers = [enemy for enemy in game.enemies(bots[0].position, DANGER_M) if enemy.target]
-<<<<<<< HEAD
-    for bot in bots:
-        use_items(game, bot, attackers)
-        wanted = [item for item in ITEMS if not bot.props[item]]
-        if len(bots) == len(party):
-            play_mission(game, bot, wanted, attackers)
-        elif game.state.stage == "shelter" and any(is_sheltered(game, each) for each in party):
-=======
     people = [player for player in party if not player.is_bot]
     spare = [item for item in ITEMS if all(person.props[item] for person in people)]
     for bot in bots:
@@ -254,7 +238,6 @@ def direct_bots(game: Game[State]) -> None:
         elif len(bots) == len(party):
             play_mission(game, bot, wanted, attackers)
         elif stage == "shelter" and any(is_sheltered(game, each) for each in party):
->>>>>>> origin/main
             bot.drive(game.point("Shelter"), within=SHELTER_M - 1, collect=wanted)
         else:  # With nowhere to go, it follows a person or guards whoever is down.
             bot.drive(collect=wanted)
@@ -262,13 +245,6 @@ def direct_bots(game: Game[State]) -> None:
 
 def use_items(game: Game[State], bot: Player, attackers: list[Enemy]) -> None:
     """A bot sends no messages, so call their handlers, which refuse it as they would a person."""
-<<<<<<< HEAD
-    with suppress(Refusal):
-        if bot.health < HEAL_BELOW and len(attackers) < 3:
-            heal(game, bot)
-        elif len(attackers) >= BOMB_CROWD and not game.objects("lit_bomb"):
-            throw(game, bot, bot.position.toward(bot.yaw, 10))
-=======
     try:
         if bot.health < HEAL_BELOW and len(attackers) < 3:
             heal(game, bot)
@@ -276,19 +252,12 @@ def use_items(game: Game[State], bot: Player, attackers: list[Enemy]) -> None:
             throw(game, bot, bot.position.toward(bot.yaw, THROW_M - 4))
     except Refusal:
         return  # It has none, its hands are not free, or a wall is in the way.
->>>>>>> origin/main
 
 
 def play_mission(game: Game[State], bot: Player, wanted: list[str], attackers: list[Enemy]) -> None:
     """With no person to follow, it makes for the objective whenever it is not under attack."""
     stage = game.state.stage
-<<<<<<< HEAD
-    if stage == "tank":
-        bot.drive(attack=game.enemy(game.state.tank_id), collect=wanted)
-    elif stage == "panic":
-=======
     if stage == "panic":
->>>>>>> origin/main
         bot.drive(game.point("Lever"), within=HOLD_M, collect=wanted)
     elif any(game.can_see(bot, enemy) for enemy in attackers):
         bot.drive(attackers[0].target, within=HOLD_M, collect=wanted)

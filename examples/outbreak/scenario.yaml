@@ -26,11 +26,7 @@ kinds:
   common:
     health: 45
     speed: 4.8
-<<<<<<< HEAD
-    damage: 6
-=======
     damage: 8
->>>>>>> origin/main
     size: 0.7
     attack: { knockback: 0 }
     senses: { idle: sleep, sight: 7, near: 2, alarm: 4, memory: 6 }
@@ -43,15 +39,6 @@ kinds:
     health: 160
     shot: { grab: { type: pull, break_damage: 50, duration: never } }
   tank:
-<<<<<<< HEAD
-    health: 6000
-    speed: 4.2
-    damage: 20
-    size: 2
-    reward: 50
-    attack: { interval: 1.5, knockback: 10 }
-    shell: { telegraph: rock, range: 20, min_range: 6, radius: 2, damage: 25, cooldown: 6 }
-=======
     health: 7000
     speed: 4.2
     damage: 33
@@ -59,7 +46,6 @@ kinds:
     reward: 50
     attack: { interval: 1.5, knockback: 10 }
     shell: { telegraph: rock, range: 20, min_range: 6, radius: 2, damage: 30, cooldown: 5 }
->>>>>>> origin/main
 
 directors:
   - { type: rules, name: Sleepers, pattern: area, points: Crowds, effect: none }
@@ -68,11 +54,7 @@ directors:
     auto_start: false # It begins as the safe room's door opens.
     distance: [26, 42]
     wanderers: { count: 0 }
-<<<<<<< HEAD
-    mobs: { size: [22, 28], every: [25, 40], in_crescendo: [9, 12], pool: [common] }
-=======
     mobs: { size: [24, 30], every: [25, 40], in_crescendo: [9, 12], pool: [common] }
->>>>>>> origin/main
     specials: { cooldown: [12, 24], pool: [pinner, puller] }
 
 # Chapter 1, the town. The rules expect the same names of doors and points in every chapter.
@@ -110,11 +92,7 @@ spawn_points:
   BackStreet: { position: [38, 0, 88], size_x: 34, size_z: 6, <<: *crowd }
 objects:
   medkit: { pickup: true, color: springgreen, at: [[26, 0, 26], [42, 0, 26], [53, 0, 64]] }
-<<<<<<< HEAD
-  pipe_bomb: { pickup: true, color: orange, at: [[46, 0, -12], [72, 0, 38], [57, 0, 60]] }
-=======
   pipe_bomb: { pickup: true, color: orange, at: [[46, 0, -12], [72, 0, 38]] }
->>>>>>> origin/main
   lit_bomb: { color: red }
   lever: { size: [0.4, 1.2, 1], color: gold, at: [50.3, 0, 58] }
   car:

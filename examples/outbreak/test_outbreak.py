@@ -156,26 +156,6 @@ def test_bots_with_nobody_to_follow_open_the_door_and_pull_the_lever():
     room.until("crescendo_started", within=90)
 
 
-<<<<<<< HEAD
-def play_for_a_moment(room, me):
-    """As a person would: shoot what is awake, help whoever is down, or follow the marker."""
-    game, goal = room.game, room.game.props["ui.objective"]["at"]
-    enemies = [
-        each for each in game.enemies(me.position, 12) if each.target and game.can_see(me, each)
-    ]
-    nearest = min(enemies, key=lambda each: me.position.distance_to(each.position), default=None)
-    downed = [player.position for player in game.players if player.status == "downed"]
-    if "enemy" in goal:
-        goal = (game.enemy(goal["enemy"]) or me).position
-    move = (0, 0)
-    if nearest:
-        me.aim_at(nearest)
-        if me.position.distance_to(nearest.position) < 4:
-            move = nearest.position.direction_to(me.position)[::2]
-    elif route := game.path(me.position, downed[0] if downed else goal):
-        corner = next((each for each in route.points if me.position.distance_to(each) > 0.3), None)
-        move = me.position.direction_to(corner)[::2] if corner else move
-=======
 def step_toward(game, me, goal):
     corners = route.points if (route := game.path(me.position, goal)) else []
     corner = next((each for each in corners if me.position.distance_to(each) > 0.3), None)
@@ -203,40 +183,25 @@ def play_for_a_moment(room, me):
         move = step_away(game, me, nearest) if here.distance_to(nearest) < 6 else (0, 0)
     else:
         move = step_toward(game, me, [*downed, *items, marker][0])
->>>>>>> origin/main
     me.hold(move=move, fire=bool(nearest), revive=bool(downed))
     with suppress(Refusal):
         if me.health < 40 and me.props["medkit"]:
             me.send("heal")
-<<<<<<< HEAD
-        elif me.position.distance_to(goal) < 2 and ui(me).shows("door"):
-            me.send("open_door")
-        elif me.position.distance_to(goal) < 2 and ui(me).shows("lever"):
-=======
         elif len(enemies) > 10 and me.props["pipe_bomb"]:
             me.send("throw", position=list(here.toward(me.yaw, 10)))
         elif here.distance_to(marker) < 2 and ui(me).shows("door"):
             me.send("open_door")
         elif here.distance_to(marker) < 2 and ui(me).shows("lever"):
->>>>>>> origin/main
             me.send("pull_lever")
 
 
 def test_one_person_with_three_bots_finishes_the_campaign():
-<<<<<<< HEAD
-    room, ann = begin(overrides={"players.bots": True})
-=======
     room, ann = begin(overrides={"players.bots": True}, seed=4)
->>>>>>> origin/main
     assert [player.is_bot for player in room.game.players] == [False, True, True, True]
 
     # A party that is wiped out tries again in the next round.
     while room.game.phase != "victory":
-<<<<<<< HEAD
-        assert room.game.time < 1200
-=======
         assert room.game.time < 2400
->>>>>>> origin/main
         if room.game.phase == "playing":
             play_for_a_moment(room, ann)
         room.advance(0.2)

@@ -7,13 +7,8 @@ max_objects: 2000 # One more gem replaces the oldest.
 
 players:
   bots: true
-<<<<<<< HEAD
-  downed: { bleed_out: 20, speed: 1.5, revive_time: 2, revive_range: 3 }
-  respawn: 20
-=======
   downed: { bleed_out: 20, speed: 1.5, revive_time: 2.8, revive_range: 3 }
   respawn: 30
->>>>>>> origin/main
   respawn_at: teammate
   weapons: # Everyone has the wand. A class or a card gives each of the others.
     wand: { type: projectile, automatic: true, damage: 12, interval: 0.6, range: 10, fan: 9 }
@@ -51,12 +46,9 @@ players:
       targets: 20
       slow: { share: 0.3 }
 
-<<<<<<< HEAD
-=======
 statuses:
   warded: { damage_taken: 0 }
 
->>>>>>> origin/main
 objects:
   gem: { pickup: true, magnet: 4, size: [0.3, 0.3, 0.3], color: cyan }
   big_gem: { pickup: true, magnet: 4, size: [0.6, 0.6, 0.6], color: gold }
@@ -66,20 +58,12 @@ kinds:
   zombie:
     health: 12
     speed: 1.4
-<<<<<<< HEAD
-    damage: 5
-=======
     damage: 8
->>>>>>> origin/main
     size: 0.8
     attack: { knockback: 0 }
     drops: [gem, { object: heart, chance: 0.006 }]
   bat: { base: zombie, health: 6, speed: 4.2, damage: 4, movement: { type: hover } }
-<<<<<<< HEAD
-  skeleton: { base: zombie, health: 30, speed: 2.3, damage: 8 }
-=======
   skeleton: { base: zombie, health: 30, speed: 2.3, damage: 12 }
->>>>>>> origin/main
   ghoul:
     base: skeleton
     health: 70
@@ -87,32 +71,19 @@ kinds:
     charge: { speed: 12, damage: 15, windup: 0.8, range: 10, cooldown: 4 }
   golem: { health: 300, speed: 1.7, damage: 18, size: 1.8, drops: [big_gem, heart] }
   lich:
-<<<<<<< HEAD
-    health: 16000
-    speed: 3.2
-    damage: 12
-    size: 2.6
-    movement: { type: fly }
-    shell: { radius: 2.5, damage: 20, windup: 1.3, range: 18, cooldown: 4 }
-=======
     health: 24000
     speed: 3.2
     damage: 25
     size: 3.2
     movement: { type: fly }
     shell: { radius: 2.5, damage: 25, windup: 1.3, range: 18, cooldown: 4 }
->>>>>>> origin/main
     slam: { radius: 7, damage: 25, windup: 1.6, automatic: false }
     immune_to: [slowed]
     reward: 500
   lich_hunting:
     base: lich
     charge: { speed: 14, damage: 25, windup: 1.2, range: 16, min_range: 5, cooldown: 5 }
-<<<<<<< HEAD
-  lich_raging: { base: lich_hunting, size: 3.4, speed: 3.8, shell: { cooldown: 2 } }
-=======
   lich_raging: { base: lich_hunting, size: 4, speed: 3.8, shell: { cooldown: 2 } }
->>>>>>> origin/main
 
 directors:
   - type: waves

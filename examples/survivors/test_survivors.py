@@ -74,18 +74,13 @@ def test_every_upgrade_can_reach_its_last_rank_and_is_then_not_offered():
 
 def test_a_heart_heals_and_gives_no_experience():
     room, ann = begin()
-<<<<<<< HEAD
-=======
     ann.remove_status("warded")
->>>>>>> origin/main
     ann.damage(50)
     give_gem(room, ann, "heart")
 
     assert (ann.health, room.game.props["xp"]) == (80, 0)
 
 
-<<<<<<< HEAD
-=======
 def test_nothing_hurts_a_player_for_two_seconds_after_they_get_up():
     room, ann = begin()
     room.join("Bob")
@@ -101,7 +96,6 @@ def test_nothing_hurts_a_player_for_two_seconds_after_they_get_up():
         assert before - ann.health == lost
 
 
->>>>>>> origin/main
 def test_the_lich_has_three_phases_and_the_next_run_starts_afresh_on_a_new_map():
     room, ann = begin({"class": "mage"}, QUIET | {"rounds.results_time": 0})
     give_gem(room, ann)

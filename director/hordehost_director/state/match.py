@@ -47,12 +47,8 @@ class MatchState(Persistent):
         self.maps: dict[str, CompiledScenario] = {}
         """Generated levels by hash. Whoever gives the command `MapBuilt` puts its level here."""
         self.timeline, self.sync = Timeline(root.scenario.tick_rate), root.scenario.sync
-<<<<<<< HEAD
-        self.travel, self.suspended = TravelState(), False
-        self.visibility = Visibility()
-=======
         self.travel, self.suspended = TravelState(visit=visit), False
->>>>>>> origin/main
+        self.visibility = Visibility()
         self.world = World(level.tables)
         self.party = Party(self.world, self.timeline, root.scenario.players)
         self.bots = Bots(self.party)

@@ -1,8 +1,4 @@
-<<<<<<< HEAD
-"""The map of one run: a clearing among plots of graves, crypts and trees."""
-=======
 """The map of one run: a clearing among plots of graves, crypts and pines."""
->>>>>>> origin/main
 
 from hordehost_director.rules import Layout, Vec
 
@@ -38,11 +34,7 @@ def fill_plot(layout: Layout, middle: Vec) -> None:
         case "grove":
             for turn in (0, 120, 240):
                 at = middle.toward(yaw + turn, dice.uniform(3, 5))
-<<<<<<< HEAD
-                layout.obstacle(layout.circle(at, dice.uniform(0.7, 1.3), sides=7), look="tree")
-=======
                 layout.obstacle(layout.circle(at, dice.uniform(0.7, 1.3), sides=7), look="pine")
->>>>>>> origin/main
         case "crypt":
             layout.obstacle(layout.rectangle(middle, 4.5, 7, yaw), look="crypt")
         case "tower":

@@ -1,10 +1,7 @@
 """The course of a run: the horde's waves, the Lich and its phases, and the bots' orders."""
 
-<<<<<<< HEAD
-=======
 from typing import Any
 
->>>>>>> origin/main
 from hordehost_director.rules import Enemy, Game, Player, Vec, Wave, ui
 
 from .state import State, rules
@@ -12,10 +9,7 @@ from .state import State, rules
 LICH_RISES_S = 210
 DAWN_S = 330
 """The scenario's `time_limit`."""
-<<<<<<< HEAD
-=======
 WARD_S = 2
->>>>>>> origin/main
 PHASES = {
     "lich": (2 / 3, "lich_hunting", "The Lich hunts you"),
     "lich_hunting": (1 / 3, "lich_raging", "The Lich rages"),
@@ -93,8 +87,6 @@ def lead_bots(game: Game[State], lich: Enemy | None) -> None:
             player.drive(standing[0], within=9)
 
 
-<<<<<<< HEAD
-=======
 @rules.on_event("player_revived")
 @rules.on_event("player_respawned")
 def ward(game: Game[State], event: dict[str, Any]) -> None:
@@ -103,7 +95,6 @@ def ward(game: Game[State], event: dict[str, Any]) -> None:
         player.apply_status("warded", WARD_S)
 
 
->>>>>>> origin/main
 @rules.on_kill
 def win(game: Game[State], enemy: Enemy, by: Player | None) -> None:
     if enemy.kind.startswith("lich"):
