@@ -1,7 +1,10 @@
 """Mono's compiler and runtime as child processes."""
 
+import json
 import subprocess
 from pathlib import Path
+
+import msgpack
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "clients/csharp"
@@ -15,6 +18,12 @@ def run(*command, stdin=b"", env=None):
     )
     assert done.returncode == 0, (done.stdout + done.stderr).decode()
     return done.stdout.decode()
+
+
+def given(checks, file, *command):
+    """The lines of JSON that a check prints, once it has read this JSON."""
+    printed = run("mono", checks, *command, stdin=msgpack.packb(file).hex().encode())
+    return [*map(json.loads, printed.splitlines())]
 
 
 def build(out, *arguments):

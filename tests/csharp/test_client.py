@@ -11,7 +11,7 @@ from hordehost_protocol.events.stream import stamp
 from hordehost_protocol.wire.units import Names
 from hordehost_tools.docs import csharp
 from hordehost_tools.docs.schema import describe
-from tests.csharp.mono import PACKAGE, ROOT, RUNTIME, build, run
+from tests.csharp.mono import PACKAGE, ROOT, RUNTIME, build, given, run
 
 HERE = ROOT / "tests/csharp"
 VECTORS, VIEWS, LANES, DIALOGUES = (
@@ -24,12 +24,6 @@ RULES = re.findall(r"public static void (\w+)\(\)", (HERE / "checks/Rules.cs").r
 def through(checks, method, messages):
     lines = "".join(f"{message}\n" for message in messages)
     return run("mono", checks, "Vectors", method, stdin=lines.encode()).splitlines()
-
-
-def given(checks, file, *command):
-    """The lines of JSON that a check prints, once it has read a file of docs/."""
-    printed = run("mono", checks, *command, stdin=msgpack.packb(file).hex().encode())
-    return [*map(json.loads, printed.splitlines())]
 
 
 def bodies(described):
