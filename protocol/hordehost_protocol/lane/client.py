@@ -11,7 +11,7 @@ from hordehost_protocol.constants import (
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.lane.lane import Lane, Write
 from hordehost_protocol.lane.packets import CHALLENGE, ECHO, PROBE, TOKEN_BYTES
-from hordehost_protocol.lane.sealing import Opener, Sealer
+from hordehost_protocol.lane.sealing import ID_BYTES, KEY_BYTES, Opener, Sealer
 from hordehost_protocol.messages import LaneOffer
 
 
@@ -20,6 +20,7 @@ class ClientLane(Lane):
     SMALL_REPEATS_MIN = LANE_SMALL_REPEATS
 
     def __init__(self, offer: LaneOffer, write_websocket: Write, write_datagram: Write) -> None:
+        _check_offer(offer)
         sealer, opener = Sealer(offer.client_key, offer.id), Opener(offer.host_key, 0)
         super().__init__(sealer, opener, write_websocket, write_datagram)
         self._probes, self._probe_s = 0, -inf
@@ -47,3 +48,12 @@ class ClientLane(Lane):
             self._probes = 0
             self._go_up(now)
         return []
+
+
+def _check_offer(offer: LaneOffer) -> None:
+    """Its errors quote no value, so that no key reaches a log."""
+    for name, size in (("id", ID_BYTES), ("client_key", KEY_BYTES), ("host_key", KEY_BYTES)):
+        if type(value := getattr(offer, name)) is not bytes or len(value) != size:
+            raise DecodeError(f"a lane's {name} must be {size} bytes")
+    if offer.port is not None and not (type(offer.port) is int and 0 < offer.port < 2**16):
+        raise DecodeError("a lane's port must be from 1 to 65535")

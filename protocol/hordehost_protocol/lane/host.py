@@ -8,10 +8,9 @@ from typing import Generic, TypeVar
 from hordehost_protocol.errors import DecodeError
 from hordehost_protocol.lane.lane import Lane, Write
 from hordehost_protocol.lane.packets import CHALLENGE, ECHO, PROBE, TOKEN_BYTES, WINDOW
-from hordehost_protocol.lane.sealing import Opener, Sealer
+from hordehost_protocol.lane.sealing import ID_BYTES, Opener, Sealer
 from hordehost_protocol.messages import LaneOffer
 
-ID_BYTES = 4
 MOTION_CODE = 20
 CHALLENGE_S = 0.04
 """The least time between two."""

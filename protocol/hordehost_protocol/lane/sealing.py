@@ -12,6 +12,8 @@ from cryptography.hazmat.primitives.hmac import HMAC
 
 KEY_BYTES = 32
 """The MAC's 16, and then the cipher's."""
+ID_BYTES = 4
+"""A lane's id starts the header of its client's datagrams."""
 COUNTER_BYTES, BLOCK_BYTES, TAG_BYTES = 3, 16, 16
 DATAGRAM_BYTES_MAX = 1200
 REPLAY_WINDOW = 64

@@ -7,9 +7,9 @@ from typing import Any
 
 from hordehost_protocol.codecs import code_of, encode_host
 from hordehost_protocol.errors import DecodeError
-from hordehost_protocol.lane.host import ID_BYTES, HostLane
+from hordehost_protocol.lane.host import HostLane
 from hordehost_protocol.lane.lane import Write, is_packet
-from hordehost_protocol.lane.sealing import DATAGRAM_BYTES_MAX, KEY_BYTES
+from hordehost_protocol.lane.sealing import DATAGRAM_BYTES_MAX, ID_BYTES, KEY_BYTES
 from hordehost_protocol.messages import FROM_HOST, LaneOffer, Message, Refused, Welcome
 from hordehost_server.replication.subscriber import BUDGET_BYTES
 from hordehost_server.telemetry.counters import COUNTERS
