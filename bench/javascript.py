@@ -24,7 +24,7 @@ READER = Path(__file__).with_suffix(".mjs")
 class Tap:
     """A player that writes down what it is sent, each message after its length."""
 
-    congested = closed = False
+    congested = closed = wants_view = False
     ticket = address_group = None
 
     def __init__(self, as_json):

@@ -55,7 +55,7 @@ namespace Hordehost
             var reader = feed.Reader;
             switch (code)
             {
-                case HostCode.Frame: OnFrame(new Frame(reader, count), ageSeconds); break;
+                case HostCode.Frame: OnFrame(new FrameMessage(reader, count), ageSeconds); break;
                 case HostCode.Motion: OnMotion(new MotionMessage(reader, count), ageSeconds); break;
                 case HostCode.Snapshot: OnSnapshot(new SnapshotMessage(reader, count)); break;
                 case HostCode.Welcome: OnWelcome(new WelcomeMessage(reader, count)); break;
@@ -115,11 +115,11 @@ namespace Hordehost
             earlyEvents.Clear();
         }
 
-        private void OnFrame(Frame frame, double ageSeconds)
+        private void OnFrame(FrameMessage frame, double ageSeconds)
         {
             Resume();
-            frameIsLive = frame.HasState && ageSeconds < StaleS;
-            if (frame.IsExact) NoteTick(frame.Tick, ack + Mine(frame.Acks), ageSeconds);
+            frameIsLive = frame.HasState() && ageSeconds < StaleS;
+            if (frame.IsExact()) NoteTick(frame.Tick, ack + Mine(frame.Acks), ageSeconds);
             (joined ? feed : earlyFeed).Take(frame);
         }
 

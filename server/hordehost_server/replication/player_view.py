@@ -92,7 +92,8 @@ class PlayerView:
         size, words = _encode(*known, tick, has_events, budget_bytes, *_SCRATCH.arrays)
         frame = None
         if size or has_events:
-            frame = pack((_FRAME, tick, result.seq, result.events, (), _SCRATCH.cells[:size]))
+            cells = _SCRATCH.cells[:size]
+            frame = pack((_FRAME, tick, result.seq, result.events, (), cells, None))
         own = result.acks.item(seat), *table[seat, X:FACING].tolist()
         return frame, pack((_MOTION, tick, *own, _SCRATCH.words[:words].tobytes()))
 

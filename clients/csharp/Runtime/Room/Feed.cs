@@ -55,16 +55,16 @@ namespace Hordehost
             rewound = false;
         }
 
-        internal void Take(Frame frame)
+        internal void Take(FrameMessage frame)
         {
-            if (frame.IsExact)
+            if (frame.IsExact())
             {
                 table.Advance(frame.Cells, frame.Motion);
                 view.ExactTick = frame.Tick;
             }
-            else if (frame.HasState) view.Write(frame.Tick, frame.Cells);
-            if (frame.HasState) Room.Record(frame.Tick, table, isWhole: frame.IsExact);
-            Room.HidesRowless = frame.HasState && !frame.IsExact;
+            else if (frame.HasState()) view.Write(frame.Tick, frame.Cells);
+            if (frame.HasState()) Room.Record(frame.Tick, table, isWhole: frame.IsExact());
+            Room.HidesRowless = frame.HasState() && !frame.IsExact();
             Reader.Start(frame.Events);
             for (var seq = frame.Seq - Reader.Array() + 1; seq <= frame.Seq; seq++)
             {
@@ -72,7 +72,7 @@ namespace Hordehost
                 else Events.Take(Reader, new Stamp((Seq = seq).Value, frame.Tick, Room.TickRate));
             }
             Room.AnnounceVisibility();
-            if (frame.IsExact) Room.EndTick();
+            if (frame.IsExact()) Room.EndTick();
         }
 
         /// <summary>Whether it completes a new tick, which the caller then ends.</summary>
@@ -94,7 +94,7 @@ namespace Hordehost
         {
             switch (Reader.Open(message, out var count))
             {
-                case HostCode.Frame: Take(new Frame(Reader, count)); break;
+                case HostCode.Frame: Take(new FrameMessage(Reader, count)); break;
                 case HostCode.Motion: if (Take(new MotionMessage(Reader, count))) Room.EndTick(); break;
                 case HostCode.Snapshot: Take(new SnapshotMessage(Reader, count)); break;
                 case HostCode.Welcome: Take(new WelcomeMessage(Reader, count)); break;
