@@ -303,8 +303,9 @@ class Replica:
             self.scenario = {**self._welcomed, **event["scenario"]}
 
     def _forget_enemy(self, enemy: int) -> None:
-        known = self._spawn_rows, self.shields, self.enemy_props, self.enemy_statuses
-        for by_id in (*known, *self._effects.values()):
+        self._spawn_rows.pop(enemy, None)
+        self.shields.pop(enemy, None)
+        for by_id in (self.enemy_props, self.enemy_statuses, *self._effects.values()):
             by_id.pop(enemy, None)
         self._note_change(enemy)
 
