@@ -1,5 +1,6 @@
 """Outbreak: leave the safe room, pull the lever, hold out, and reach the next safe room."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -245,13 +246,11 @@ def direct_bots(game: Game[State]) -> None:
 
 def use_items(game: Game[State], bot: Player, attackers: list[Enemy]) -> None:
     """A bot sends no messages, so call their handlers, which refuse it as they would a person."""
-    try:
+    with suppress(Refusal):  # It has none, its hands are not free, or a wall is in the way.
         if bot.health < HEAL_BELOW and len(attackers) < 3:
             heal(game, bot)
         elif len(attackers) >= BOMB_CROWD and not game.objects("lit_bomb"):
             throw(game, bot, bot.position.toward(bot.yaw, THROW_M - 4))
-    except Refusal:
-        return  # It has none, its hands are not free, or a wall is in the way.
 
 
 def play_mission(game: Game[State], bot: Player, wanted: list[str], attackers: list[Enemy]) -> None:

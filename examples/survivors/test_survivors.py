@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from hordehost_director.rules import ui
 from hordehost_director.testing import Refusal, Room
 
 SCENARIO = Path(__file__).with_name("scenario.yaml")
@@ -17,7 +18,7 @@ def begin(claims=None, overrides=QUIET, seed=1):
 
 
 def cards(player):
-    return [card["value"] for card in player.props.get("ui.cards", {}).get("cards", ())]
+    return [card.value for card in ui(player).cards("cards")]
 
 
 def give_gem(room, player, gem="big_gem"):

@@ -28,8 +28,8 @@ HASH_SEEDS = (1, 2, 3)
 _CHILD = f"import gc; gc.disable(); from {__name__} import serve_parent; serve_parent()"
 """Imports make no garbage worth looking for."""
 _STATELESS_MODULES = (
-    *("__future__", "collections", "collections.abc", "dataclasses", "enum", "functools"),
-    *("hordehost_director.rules", "itertools", "math", "pydantic", "typing"),
+    *("__future__", "collections", "collections.abc", "contextlib", "dataclasses", "enum"),
+    *("functools", "hordehost_director.rules", "itertools", "math", "pydantic", "typing"),
 )
 _NOT_HOOKS = ("event", "message", "admin_message")
 _DATA = (int, float, str, bytes, tuple, list, dict, set)

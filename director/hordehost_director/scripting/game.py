@@ -83,6 +83,14 @@ class Game(Generic[S]):
         return self.tick / self._run.match.timeline.tick_rate
 
     @property
+    def time_left(self) -> float | None:
+        """Seconds until the round's phase ends by the clock, if it does."""
+        round_manager = self._run.match.round_manager
+        if not round_manager or (ends_tick := round_manager.state.ends_tick) is None:
+            return None
+        return (ends_tick - self.tick) / self._run.match.timeline.tick_rate
+
+    @property
     def phase(self) -> str:
         """The round's, as in `round_changed`. Without rounds it is always `playing`.
 

@@ -165,6 +165,10 @@ class Interface:
         """Whether it has an element of that name. A player also has the room's."""
         return self._find(name) is not None
 
+    def cards(self, name: Name) -> list[Card]:
+        """Those that a choice offers. There are none unless it shows."""
+        return [Card(**each) for each in (self._find(name) or {}).get("cards", ())]
+
     def require(self, name: str, position: Position | None = None) -> None:
         """Raises `Refusal` unless the player may use a prompt or an action, aimed at `position`."""
         self._usable(name, position)
@@ -177,8 +181,7 @@ class Interface:
 
     def pick(self, name: str, card: str) -> None:
         """Removes a choice. Raises `Refusal` unless it offered that card."""
-        cards = (self._find(name) or {}).get("cards", ())
-        if not any(each["value"] == card for each in cards):
+        if not any(each.value == card for each in self.cards(name)):
             raise Refusal("That is not on offer")
         del self._holder_of(PREFIX + name)[PREFIX + name]
 

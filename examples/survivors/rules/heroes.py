@@ -112,8 +112,8 @@ def pick(game: Game[State], player: Player, card: str) -> None:
 @rules.every(1)
 def pick_for_bots(game: Game[State]) -> None:
     for player in game.players:
-        if player.is_bot and (choice := player.props.get("ui.cards")):
-            pick(game, player, game.random.choice(choice["cards"])["value"])
+        if player.is_bot and (cards := ui(player).cards("cards")):
+            pick(game, player, game.random.choice(cards).value)
 
 
 def ranks_of(hero: Hero) -> dict[str, int]:

@@ -7,8 +7,6 @@ from hordehost_director.rules import Enemy, Game, Player, Vec, Wave, ui
 from .state import State, rules
 
 LICH_RISES_S = 210
-DAWN_S = 330
-"""The scenario's `time_limit`."""
 WARD_S = 2
 PHASES = {
     "lich": (2 / 3, "lich_hunting", "The Lich hunts you"),
@@ -49,7 +47,7 @@ def raise_lich(game: Game[State]) -> None:
     ui(game).notice("The Lich has risen", "danger")
     ui(game).objective("Destroy the Lich before dawn", at=lich)
     ui(game).bar("lich", "The Lich", lich, color="violet")
-    ui(game).countdown("clock", "Dawn", DAWN_S - LICH_RISES_S)
+    ui(game).countdown("clock", "Dawn", game.time_left or 0)
 
 
 @rules.every(0.5)

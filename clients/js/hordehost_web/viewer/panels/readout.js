@@ -109,7 +109,7 @@ function member({ client }, map, { seat, name, state, health, props, grab }, det
     seat === client.seat && "you",
     room.isBot(seat) && "bot",
     detailed && seat === room.leader && "leader",
-    room.latest("lobby_changed")?.ready.includes(seat) && "ready",
+    !room.isBot(seat) && room.latest("lobby_changed")?.ready.includes(seat) && "ready",
     state !== "alive" && state,
     grab && "held",
     detailed && score && several(score, "point"),
