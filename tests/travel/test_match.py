@@ -334,3 +334,22 @@ def test_the_seats_of_a_resumed_match_wait_for_their_players():
     game.step((1, Back()))
     game.step((1, Away()))
     assert game.until("player_left", seconds=2)["reason"] == "timed_out"
+
+
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_a_resumed_party_can_be_wiped_out_without_one_who_never_comes(comes_back):
+    overrides = {"rounds": {"countdown": 0}, "directors": [], "players.respawn": "never"}
+    room = Room(CAMPAIGN, overrides=overrides)
+    ann, bob = room.join_many(2)
+    room.until("round_changed", phase="playing")
+    ann.damage(10_000)
+    room.game.suspend()
+
+    room.resume(ann)
+    room.advance(29)
+    assert room.game.phase == "playing"
+    if comes_back:
+        bob.reconnect()
+    room.advance(2)
+
+    assert bool(room.events("round_changed", reason="wiped_out")) != comes_back

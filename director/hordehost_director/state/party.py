@@ -14,6 +14,8 @@ from hordehost_world.nav import Spot
 from hordehost_world.sim import World
 
 LEADER_HANDOVER_S = 0.5
+AWAITED_S = 30.0
+"""For so much play after a resume, one who is not back yet keeps the party from a wipe."""
 PARTY_COMMANDS = (Join, Leave, Away, Back)
 FIRST_SPECTATOR = SEATS_MAX
 """Spectators come and go by the same commands as players, under the numbers from here on."""
@@ -31,7 +33,7 @@ class Party(Persistent):
         self.starts: Container[Spot] = ()
         """Those of the level."""
         self.seats_changed_tick = 0
-        """The latest tick on which a seat may have been refused or freed."""
+        """The latest tick on which a seat may have been refused, freed or given up on."""
         self.world, self.timeline = world, timeline
         self._grace_ticks = timeline.ticks(rules.reconnect_grace)
         self.bot_settings = rules.bots or BotSettings(fill=0, stand_in=False)
@@ -94,7 +96,25 @@ class Party(Persistent):
         """As a save is resumed: the seats wait for their players, however late those come."""
         for number, seat in self.seats.items():
             self.apply(number, Away())
-            seat.is_kept = True
+            seat.away_tick, seat.is_kept = self.timeline.tick, True
+
+    def is_wiped(self) -> bool:
+        """Nobody is on their feet, but for those who have not come back to a save in time."""
+        bodies, now = self.world.players, self.timeline.tick
+        if not any(seat and seat.is_kept for seat in self.state.seats):
+            return bodies.is_wiped()
+        overdue = [number for number, tick in self._awaited_until().items() if now >= tick]
+        counted = [number for number in self.players if number not in overdue]
+        return bool(counted) and not any(map(bodies.health, counted))
+
+    def _awaited_until(self) -> dict[int, int]:
+        """A tick for each seat from a save that nobody plays."""
+        ticks = self.timeline.ticks(AWAITED_S)
+        return {
+            number: seat.away_tick + ticks
+            for number, seat in self.seats.items()
+            if seat.is_kept and seat.away_tick is not None and not self._has_stand_in(number)
+        }
 
     def is_banned(self, key: str, player: str | None) -> bool:
         return any(key == k or (player is not None and player == p) for k, p in self.state.banned)
@@ -221,6 +241,10 @@ class Party(Persistent):
                 self._free(number, "timed_out")
             else:
                 timeouts.append(seat.away_tick + self._grace_ticks)
+        awaited_until = self._awaited_until().values()
+        timeouts += [tick for tick in awaited_until if tick > now]
+        if now in awaited_until:
+            self.seats_changed_tick = now
         self._review_teammates()
         self._emit_lobby_change(before)
         self._review_leader()

@@ -89,12 +89,12 @@ class RoundManager(Persistent):
         return RoundChanged._make(getattr(self.state, name) for name in RoundChanged._fields)
 
     def review(self) -> None:
-        """Call it last in a tick. Only an event or the clock can change a round."""
+        """Call it last in a tick. Only an event, the seats or the clock can change a round."""
         state, timeline = self.state, self._timeline
         time_is_up = state.ends_tick is not None and timeline.tick >= state.ends_tick
         # What a game's rules do as play begins comes after that tick's review.
-        is_new = timeline.tick == state.started_tick + 1
-        if not (timeline.events or time_is_up or state.forced_outcome or is_new):
+        is_due = timeline.tick in (state.started_tick + 1, self._party.seats_changed_tick)
+        if not (timeline.events or time_is_up or state.forced_outcome or is_due):
             return
         if not self._party.state.paused:
             self._advance(time_is_up)
@@ -170,7 +170,7 @@ class RoundManager(Persistent):
             self._end("victory", "cleared")
         elif not self._party.seats:
             self._end("defeat", "abandoned")
-        elif self._rules.defeat_on_wipe and self._world.players.is_wiped():
+        elif self._rules.defeat_on_wipe and self._party.is_wiped():
             self._end("defeat", "wiped_out")
         elif time_is_up:
             self._end(self._rules.at_time_limit, "time_up")
