@@ -36,13 +36,9 @@ class Match(MatchState):
     rules: Saved[Runtime | None]
 
     def __init__(
-        self,
-        compiled: CompiledScenario,
-        seed: int,
-        level: CompiledScenario | None = None,
-        visit: int = 0,
+        self, compiled: CompiledScenario, seed: int, level: CompiledScenario | None = None
     ) -> None:
-        super().__init__(compiled, seed, level or compiled, visit)
+        super().__init__(compiled, seed, level)
         self.rules = Runtime(rules_of(compiled), self) if compiled.rules else None
         self.seq = 0
         """The number of the latest event."""
@@ -181,7 +177,7 @@ class Match(MatchState):
         fields, maps = FORMAT.upgrade(unpack(checkpoint)), dict(maps or {})
         at = restored(TravelState, fields.get("travel", {}))
         level = maps[at.map] if at.map else root.levels[at.level or root.level_name]
-        match = cls(root, fields["seed"], level, at.visit)
+        match = cls(root, fields["seed"], level)
         match.maps = maps
         match.load(fields)
         return match

@@ -37,19 +37,17 @@ class MatchState(Persistent):
     suspended: Saved[bool]
     """It must not be stepped again, but by the command `Resume`."""
 
-    def __init__(
-        self, root: CompiledScenario, seed: int, level: CompiledScenario, visit: int
-    ) -> None:
-        """`level` is `root` and `visit` is 0, unless it is to be restored after a travel."""
-        self.root, self.seed = root, seed
+    def __init__(self, root: CompiledScenario, seed: int, level: CompiledScenario | None) -> None:
+        """It is in the first level, which is `root`, unless it is to be restored in another."""
+        self.root, self.seed, level = root, seed, level or root
         self.maps: dict[str, CompiledScenario] = {}
         """Generated levels by hash. Whoever gives the command `MapBuilt` puts its level here."""
         self.timeline, self.sync = Timeline(root.scenario.tick_rate), root.scenario.sync
-        self.travel, self.suspended = TravelState(visit=visit), False
+        self.travel, self.suspended = TravelState(), False
         self.world = World(level.tables)
         self.party = Party(self.world, self.timeline, root.scenario.players)
         self.bots = Bots(self.party)
-        self._build_level(level)
+        self._build_level(level, seed)
         self.start_directors(in_rounds=False)
 
     def enter(self, level: CompiledScenario, fresh: bool) -> None:
@@ -57,17 +55,15 @@ class MatchState(Persistent):
         old_world, old_rounds = self.world, self.round_manager
         self.world = self.party.world = World(level.tables)
         self.world.take_party(old_world, fresh)
-        self._build_level(level)
+        self._build_level(level, Stream.named(self.seed, f"visit/{self.travel.visit}").fork())
         if self.round_manager and old_rounds:
             self.round_manager.state = old_rounds.state
         if self.objects:
             self.objects.place_scenario_objects()
 
-    def _build_level(self, compiled: CompiledScenario) -> None:
+    def _build_level(self, compiled: CompiledScenario, seed: int) -> None:
         self.compiled, scenario = compiled, compiled.scenario
         """The level that it is in."""
-        visit = self.travel.visit
-        seed = Stream.named(self.seed, f"visit/{visit}").fork() if visit else self.seed
         self.party.starts = compiled.places.starts
         self.bots.enter(compiled, seed)
         self.pipeline = Pipeline(compiled, self.world, self.timeline, seed)
