@@ -59,6 +59,37 @@ def test_an_object_glides_at_its_speed_until_it_is_moved_again(play):
     assert (cart.position, cart.yaw) == ((1, 2, 3), 45)
 
 
+def test_an_objects_health_is_given_and_set_within_its_types(play):
+    game = play(DESTROYED, objects=CRATE)
+    rules = game.match.rules.game
+    crate = rules.place("crate", (0, 0, 0), health=20.5)
+    assert crate.health == 20.5
+    for given, has in [(30, 30), (99, 50), (1, 1), (0, 0), (10, 0)]:
+        crate.health = given
+        assert (crate.health, crate.exists) == (has, has > 0)
+
+    with pytest.raises(ValueError, match="'post' has no `health`"):
+        rules.place("post", (0, 0, 0), health=5)
+    assert rules.objects() == []
+
+
+def test_whatever_has_a_position_stands_for_it(play):
+    wall = {"solid": True, "size": [4, 3, 1]}
+    rules = play("", objects=CRATE | {"wall": wall}, start=[0, 0, 0]).match.rules.game
+    me, crate = rules.player(0), rules.place("crate", (0, 0, 8))
+    enemy = rules.spawner().spawn("grunt", (6, 0, 8))
+
+    assert (rules.path(crate, me).length, me.position.distance_to(enemy)) == (8, 10)
+    assert rules.can_see(enemy, crate) and rules.can_see(crate, me)
+    between = rules.place("wall", (0, 0, 4))
+    assert rules.can_see(enemy, between) and not rules.can_see(me, crate)
+    assert rules.ground(rules.raycast(me, crate, bodies=False)).z == pytest.approx(3.5)
+    crate.move_to(enemy)
+    assert crate.position == (6, 0, 8)
+    with pytest.raises(ValueError, match="direction should be three numbers"):
+        me.position.along(enemy, 1)
+
+
 def test_players_who_hold_revive_beside_an_object_repair_it_at_its_rate():
     crate = {"health": 100, "repair": 20, "at": [0, 0, 1.5]}
     fight = Fight(seated=3, start=[[0, 0, 0], [1, 0, 1], [0, 0, -1]], objects={"crate": crate})
@@ -95,6 +126,7 @@ def test_a_new_round_has_only_the_scenarios_objects_as_new(play):
         (lambda game: game.place("crate", (0, 0)), "position should be three numbers"),
         (lambda game: game.objects(near=(0, 0, 0)), "give both `near` and `within`"),
         (lambda game: game.place("post", (0, 0, 0)).move_to((1, 1, 1), speed=0), "speed should"),
+        (lambda game: setattr(game.place("crate", (0, 0, 0)), "health", -1), "health should be"),
         (lambda game: game.place("crate", (0, 0, 0)).damage(-1), "amount should be"),
     ],
 )

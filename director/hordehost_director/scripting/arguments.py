@@ -90,9 +90,13 @@ def _instance(value: Any, kind: Any) -> Any:
 _COORDINATE = between(-COORDINATE_MAX_M, COORDINATE_MAX_M)
 
 
-def _position(value: Any) -> Any:
+def _vector(value: Any) -> Any:
     x, y, z = _instance(value, (tuple, list, np.ndarray))
     return tuple([_COORDINATE("a coordinate", each) for each in (x, y, z)])
+
+
+def _position(value: Any) -> Any:
+    return _vector(getattr(value, "position", value))
 
 
 _SPEED = between(-SPEED_MAX_MPS, SPEED_MAX_MPS)
@@ -113,8 +117,10 @@ def _weights(value: Any) -> dict[Any, float]:
     return {key: _number(weight, 0) for key, weight in _instance(value, Mapping).items()}
 
 
-POSITION = Check("three numbers, (x, y, z)", _position)
-Position = Annotated[Sequence[float], POSITION]
+POSITION = Check("three numbers, (x, y, z), or something with a position", _position)
+Position = Annotated[Sequence[float] | Any, POSITION]
+"""`Any` lets a caller give a player or the like. The method always gets three numbers."""
+Direction = Annotated[Sequence[float], Check("three numbers, (x, y, z)", _vector)]
 Velocity = Annotated[Sequence[float], Check("three numbers, (x, y, z)", _velocity)]
 Names = Annotated[Iterable[str], Check("a list of names", _names)]
 Weights = Annotated[Mapping[_T, float], Check("a dict of numbers from 0 up", _weights)]
@@ -144,8 +150,11 @@ def check_of(hint: Any) -> Check:
 
 
 def _either(checks: Sequence[Check]) -> Check:
+    # A method that asks for a player gets the player, and not their position.
+    in_order = sorted(checks, key=lambda check: check is POSITION)
+
     def convert(value: Any) -> Any:
-        for check in checks:
+        for check in in_order:
             try:
                 return check.convert(value)
             except BadArgument:

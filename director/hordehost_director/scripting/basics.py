@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple, TypeVar
 from hordehost_director.core.rng import Stream
 from hordehost_director.scripting.arguments import (
     POSITION,
+    Direction,
     Position,
     Weights,
     between,
@@ -45,7 +46,7 @@ class Vec(NamedTuple):
         return Vec((x - self.x) / metres, (y - self.y) / metres, (z - self.z) / metres)
 
     @checked
-    def along(self, direction: Position, metres: float) -> "Vec":
+    def along(self, direction: Direction, metres: float) -> "Vec":
         """The point that far in a direction of any length."""
         dx, dy, dz = Vec(0.0, 0.0, 0.0).direction_to(direction)
         return Vec(self.x + dx * metres, self.y + dy * metres, self.z + dz * metres)

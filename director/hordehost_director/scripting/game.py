@@ -8,7 +8,14 @@ from typing import Annotated, Any, Generic, Literal, TypeVar, TypeVarTuple, Unpa
 from hordehost_director.scenario.players import SkillName
 from hordehost_director.scripting import queries, shots, teammates, telegraphs, travel
 from hordehost_director.scripting.actors import ACT_STEPS, Amount, damage_type_code, dealer_ids
-from hordehost_director.scripting.arguments import Names, Position, between, checks_arguments, known
+from hordehost_director.scripting.arguments import (
+    Direction,
+    Names,
+    Position,
+    between,
+    checks_arguments,
+    known,
+)
 from hordehost_director.scripting.basics import Dice, Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
 from hordehost_director.scripting.doors import breakable_door
@@ -165,7 +172,7 @@ class Game(Generic[S]):
         """The first thing on a line: level, shut door, solid object or, with `bodies`, anyone."""
         return queries.raycast(self._run, self._players, Vec(*start), Vec(*end), bodies)
 
-    def can_see(self, a: Player | Enemy | Position, b: Player | Enemy | Position) -> bool:
+    def can_see(self, a: queries.Viewer, b: queries.Viewer) -> bool:
         """Whether the level, its doors and solid objects leave a clear line, at any range."""
         return queries.can_see(self._run, a, b)
 
@@ -178,7 +185,7 @@ class Game(Generic[S]):
         self,
         weapon: str,
         origin: Position,
-        direction: Position,
+        direction: Direction,
         by: Player | None = None,
         *,
         ignore: shots.Enemies = (),
@@ -390,13 +397,18 @@ class Game(Generic[S]):
 
     @changes_world
     def place(
-        self, type: str, position: Position, yaw: Yaw = 0.0, by: Player | None = None
+        self,
+        type: str,
+        position: Position,
+        yaw: Yaw = 0.0,
+        by: Player | None = None,
+        health: Amount | None = None,
     ) -> GameObject:
         """Make an object of one of the scenario's types. Raises `Refusal` if the room is full.
 
         `by` is its `owner`, who gets the credit for what its weapon and its trigger do to enemies.
         """
-        return place_object(self._run, type, position, yaw, by)
+        return place_object(self._run, type, position, yaw, by, health)
 
     def objects(
         self,

@@ -2,16 +2,27 @@
 
 from typing import Annotated
 
+from hordehost_director.scenario.objects import ObjectType
 from hordehost_director.scripting.actors import ACT_STEPS, LOOK_STEPS, Amount, Dealer, dealer_ids
-from hordehost_director.scripting.arguments import Position, between, checks_arguments, known
+from hordehost_director.scripting.arguments import (
+    SPEED_MAX_MPS,
+    Position,
+    between,
+    checked,
+    checks_arguments,
+    known,
+)
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext, changes_world
+from hordehost_director.scripting.orders import Destination
 from hordehost_director.scripting.players import Player
 from hordehost_director.state.objects import ObjectManager
+from hordehost_director.state.walks import Walk
 from hordehost_protocol.wire.units import ANGLE_STEPS, to_angle, to_metres
 from hordehost_world.sim import ObjectStatus
 
 Yaw = Annotated[float, between(-1e9, 1e9)]
+WALK_STEPS = 100
 _GLIDE_MAX_S = 86_400
 
 
@@ -55,13 +66,23 @@ class GameObject:
 
     @property
     def health(self) -> float:
-        """In points. It is 0 if its type has none."""
+        """In points. It is 0 if its type has none. Setting it damages or repairs the object."""
         return self._status.health
+
+    @health.setter
+    @checked
+    @changes_world
+    def health(self, health: Amount) -> None:
+        _require_health(self.type, self._type)
+        if (change := health - self.health) < 0:
+            self.damage(-change)
+        else:
+            self.repair(change)
 
     @property
     def max_health(self) -> float:
         """Its type's."""
-        return self._manager.types[self._last.type].health or 0.0
+        return self._type.health or 0.0
 
     @property
     def owner(self) -> Player | None:
@@ -87,8 +108,31 @@ class GameObject:
         if speed is not None:
             ticks = timeline.ticks(min(self.position.distance_to(position) / speed, _GLIDE_MAX_S))
         steps = self._status.yaw if yaw is None else to_angle(yaw)
+        self._manager.walks.forget(self._id)
         self._manager.objects.move(self._id, position, steps, ticks)
         return ticks / timeline.tick_rate
+
+    @changes_world
+    def walk_to(
+        self,
+        target: Destination,
+        speed: Annotated[float, between(0.1, SPEED_MAX_MPS)] = 4.0,
+        within: Annotated[float, between(0, 10_000)] | None = None,
+    ) -> None:
+        """Walk over the navmesh to a position, or follow a player, an enemy or an object.
+
+        It stops `within` metres short: by default 2 if it follows, and else 0. None halts it.
+        """
+        run, walks = self._run, self._manager.walks
+        if self._type.magnet:
+            raise ValueError(f"a {self.type!r} has a `magnet`, so it cannot walk")
+        run.meter.spend(WALK_STEPS)
+        if isinstance(target, tuple):
+            walks.start(self._id, Walk(speed, within or 0.0, position=target))
+        elif target is not None and target._run is run and (leader := target._destination):
+            walks.start(self._id, Walk(speed, 2.0 if within is None else within, leader))
+        else:
+            walks.halt(self._id)
 
     @changes_world
     def damage(self, amount: Amount, by: Dealer = None) -> None:
@@ -113,6 +157,10 @@ class GameObject:
         return "object", self._id
 
     @property
+    def _type(self) -> ObjectType:
+        return self._manager.types[self._last.type]
+
+    @property
     def _manager(self) -> ObjectManager:
         return _manager(self._run)
 
@@ -131,14 +179,23 @@ def find_object(run: RulesContext, object_id: int) -> GameObject | None:
 
 
 def place_object(
-    run: RulesContext, name: str, position: Position, yaw: float, by: Player | None
+    run: RulesContext,
+    name: str,
+    position: Position,
+    yaw: float,
+    by: Player | None,
+    health: float | None,
 ) -> GameObject:
     manager = _manager(run)
     run.meter.spend(ACT_STEPS)
     name = known("type of object", name, manager.rows)
+    if health is not None:
+        _require_health(name, manager.types[manager.rows[name]])
     object_id = manager.place(name, position, yaw, dealer_ids(run, by)[0])
     placed = find_object(run, object_id)
     assert placed is not None
+    if health is not None:
+        placed.health = health
     return placed
 
 
@@ -153,6 +210,11 @@ def list_objects(
     ids = manager.objects.ids(kind, near, within or 0.0)
     run.meter.spend(len(ids) * LOOK_STEPS)
     return [found for each in ids if (found := find_object(run, each))]
+
+
+def _require_health(name: str, kind: ObjectType) -> None:
+    if not kind.health:
+        raise ValueError(f"the type of object {name!r} has no `health` to set")
 
 
 def _manager(run: RulesContext) -> ObjectManager:

@@ -1,9 +1,9 @@
 """Asking the world: rays, sight and routes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
+from hordehost_director.scripting.arguments import Position
 from hordehost_director.scripting.basics import Vec
 from hordehost_director.scripting.context import RulesContext
 from hordehost_director.scripting.enemies import Enemy, find_enemy
@@ -16,6 +16,10 @@ PATH_STEPS = 300
 ENEMIES_PER_STEP = 16
 POLYGONS_PER_STEP = 4
 STEPS_PER_SOLID = 10
+_OVER_TOP_M = 0.1
+"""An object looks from this far above its box, which may be solid."""
+
+Viewer: TypeAlias = Player | Enemy | GameObject | Position
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,17 +57,19 @@ def raycast(
     return RayHit(Vec(*at), distance, what, door, enemy, player, solid)
 
 
-def can_see(
-    run: RulesContext, a: Player | Enemy | Sequence[float], b: Player | Enemy | Sequence[float]
-) -> bool:
+def can_see(run: RulesContext, a: Viewer, b: Viewer) -> bool:
     run.meter.spend(RAY_STEPS)
     rays, eye, other = run.match.world.rays, _eye(run, a), _eye(run, b)
     if eye is None or other is None:
         return False
+    if isinstance(b, GameObject):
+        x, y, z = b.position
+        contact = rays.cast(eye.at, (x, y + b._type.size[1] / 2, z), bodies=False)
+        return contact is None or (contact.what, contact.number) == ("object", b.id)
     return rays.sees_enemy(eye, b.id) if isinstance(b, Enemy) else rays.sees(eye, other)
 
 
-def _eye(run: RulesContext, whose: Player | Enemy | Sequence[float]) -> Viewpoint | None:
+def _eye(run: RulesContext, whose: Viewer) -> Viewpoint | None:
     """None for one who is no longer in the world."""
     world = run.match.world
     if isinstance(whose, Player):
@@ -71,6 +77,10 @@ def _eye(run: RulesContext, whose: Player | Enemy | Sequence[float]) -> Viewpoin
     if isinstance(whose, Enemy):
         is_here = whose._run is run and whose.id in world.enemies.ids
         return world.rays.enemy_eye(whose.id) if is_here else None
+    if isinstance(whose, GameObject):
+        x, y, z = whose.position
+        y += whose._type.size[1] + _OVER_TOP_M
+        return world.rays.viewpoint((x, y, z)) if whose._run is run and whose.exists else None
     x, y, z = whose
     return world.rays.viewpoint((x, y, z))
 

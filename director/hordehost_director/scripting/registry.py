@@ -171,6 +171,10 @@ class Rules(Generic[S]):
         """An object's health ran out."""
         return self._add("destroyed", hook, "game, object")
 
+    def on_arrive(self, hook: _OnObject[S]) -> _OnObject[S]:
+        """An object reached the position that `walk_to` gave it."""
+        return self._add("arrive", hook, "game, object")
+
     def on_wave_start(self, hook: _OnWave[S]) -> _OnWave[S]:
         """A wave began."""
         return self._add("wave_start", hook, "game, wave")

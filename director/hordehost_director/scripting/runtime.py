@@ -197,6 +197,8 @@ class Runtime(RulesContext):
         self.meter.left += EVENT_STEPS * (len(self.match.timeline.events) - self._handled)
         self.meter.left += 2 * EVENT_STEPS * len(self._damage_due)  # Before it lands, and after.
         self.react()
+        if (objects := self.match.objects) and objects.walks.arrived:
+            self._announce_arrivals(objects.walks.arrived)
         tick = self.match.timeline.tick
         for timer in self.timers.due(tick):
             function = self.rules.timer_functions[timer.function]
@@ -206,6 +208,11 @@ class Runtime(RulesContext):
             if tick % period_ticks == 0:
                 self._call(hook)
         self.react()
+
+    def _announce_arrivals(self, ids: list[int]) -> None:
+        while ids:
+            if arrived := self.game.object(ids.pop(0)):
+                self._call_all("arrive", arrived)
 
     def react(self) -> None:
         """Call the hooks for each event that they have not had, and then for those they cause."""

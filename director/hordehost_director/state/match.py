@@ -73,6 +73,8 @@ class MatchState(Persistent):
         }
         objects = self.world.objects
         self.objects = ObjectManager(objects, self.pipeline) if objects else None
+        if self.objects:
+            self.party.on_left = self.objects.walks.forget_player
         if self.world.obstacles:
             self.world.obstacles.doors.emit = self.timeline.emit
         self.round_manager = None

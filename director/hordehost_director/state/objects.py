@@ -6,6 +6,7 @@ from hordehost_director.core.errors import Refusal
 from hordehost_director.core.rng import Stream
 from hordehost_director.scenario.objects import SOLIDS_MAX, Trigger
 from hordehost_director.spawning.pipeline import Pipeline
+from hordehost_director.state.walks import Walks
 from hordehost_protocol.events import ObjectTouched
 from hordehost_protocol.stored import Persistent, Saved
 from hordehost_protocol.wire.units import to_angle
@@ -18,6 +19,7 @@ SCATTER_M = 1.0
 
 class ObjectManager(Persistent):
     stream: Saved[Stream]
+    walks: Saved[Walks]
 
     def __init__(self, objects: WorldObjects, pipeline: Pipeline) -> None:
         self.objects, self._pipeline, self._world = objects, pipeline, pipeline.world
@@ -27,6 +29,7 @@ class ObjectManager(Persistent):
         self.types = list(compiled.scenario.objects.values())
         """These two are by a type's row."""
         self.rows = {name: row for row, name in enumerate(self.names)}
+        self.walks = Walks(objects, self.types, self._world, pipeline.timeline)
         kinds = compiled.scenario.kinds
         self._drops = {compiled.names[name]: kind.drops for name, kind in kinds.items()}
         objects.emit = pipeline.timeline.emit
@@ -58,6 +61,8 @@ class ObjectManager(Persistent):
         """Call it once the world has moved."""
         for touch in self.objects.step():
             self._touch(touch)
+        if self.walks.state.by_object:
+            self.walks.step()
 
     def _touch(self, touch: Touch) -> None:
         world, trigger = self._world, self.types[touch.type].trigger

@@ -29,6 +29,8 @@ class Party(Persistent):
         self.state = PartyState([None] * world.seats)
         self.on_leaving: Callable[[int, str], None] = lambda number, reason: None
         """Called while the seat is still taken."""
+        self.on_left: Callable[[int], None] = lambda number: None
+        """Called once it is free, before anyone else can take it."""
         self.on_bots_changed: Callable[[], None] = lambda: None
         self.starts: Container[Spot] = ()
         """Those of the level."""
@@ -221,6 +223,7 @@ class Party(Persistent):
             self.state.loading = [each for each in self.state.loading if each != number]
             self.timeline.events += self.world.grabs.release(number, "left")
             self.world.remove_player(number)
+            self.on_left(number)
             self.timeline.emit(events.PlayerLeft(number, reason))
         if number == self.state.leader:
             # Whoever takes this seat next does not inherit the lead.
