@@ -64,6 +64,10 @@ class Game(Generic[S]):
         state: S = self._run.state.touch()
         return state
 
+    @state.setter
+    def state(self, state: S) -> None:
+        self._run.state.replace(state)
+
     @property
     def props(self) -> Props:
         """The room's properties, which every client gets."""

@@ -145,12 +145,17 @@ def _set_field(instance: Any, name: str, value: object) -> None:
     object.__setattr__(instance, name, value)
 
 
-def field_bytes(saved: bytes) -> dict[str, int]:
-    """How much of a saved state each of its fields takes."""
+def field_texts(saved: bytes) -> dict[str, bytes]:
+    """The JSON of each field of a saved state."""
     return {
-        name: len(json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode())
+        name: json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode()
         for name, value in json.loads(saved)[0].items()
     }
+
+
+def field_bytes(saved: bytes) -> dict[str, int]:
+    """How much of a saved state each of its fields takes."""
+    return {name: len(text) for name, text in field_texts(saved).items()}
 
 
 class SavedState(Persistent):
@@ -169,6 +174,11 @@ class SavedState(Persistent):
     def touch(self) -> Any:
         self.touched = True
         return self._value
+
+    def replace(self, value: object) -> None:
+        if type(value) is not (wanted := type(self._value)):
+            raise ValueError(f"game.state must be a {wanted.__name__}, not {value!r:.80}")
+        self._value, self.touched = value, True
 
     def roll_back(self) -> None:
         if self.touched:
