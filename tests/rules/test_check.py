@@ -6,7 +6,7 @@ import pytest
 
 from hordehost_director.core.errors import RulesError
 from hordehost_tools.determinism import audit
-from tests.match.game import compile_scenario
+from tests.match.game import FIELD, compile_scenario
 
 
 def warnings(rules_file, source):
@@ -26,7 +26,25 @@ def test_its_players_have_ids_as_from_tickets(rules_file):
 
 def test_it_warns_of_chance_from_outside(rules_file):
     source = "import random\nrules.every(1)(lambda game: game.emit('e', n=random.random()))"
-    assert "two runs differ by second 1" in warnings(rules_file, source)
+    assert "two runs differ at tick 20, in the events" in warnings(rules_file, source)
+
+
+def test_it_names_the_first_tick_and_the_field_of_the_state_that_differ(rules_file):
+    source = """
+        import random
+
+        @rules.every(0)
+        def note(game):
+            game.state.count += 1
+            game.state.log = [str(random.random())] if game.tick == 27 else []
+    """
+    assert "two runs differ at tick 27, in `game.state.log`;" in warnings(rules_file, source)
+
+
+def test_empty_rules_are_deterministic_where_a_teammate_takes_a_seat_in_a_later_level(rules_file):
+    levels = {"b": {"map": FIELD}}
+    compiled = compile_scenario(rules=rules_file(""), players={"bots": True}, levels=levels)
+    assert audit(compiled, seconds=5) == []
 
 
 def test_it_warns_of_a_module_variable_and_names_it(rules_file):
@@ -42,7 +60,7 @@ def test_it_warns_of_a_module_variable_and_names_it(rules_file):
         """,
     )
     assert "the rules change `seen`" in found
-    assert "a room that is moved differs by second 5" in found
+    assert "a room that is moved differs at tick 81, in the replies" in found
 
 
 def test_it_warns_of_state_that_hides_in_a_closure(rules_file):
@@ -52,14 +70,14 @@ def test_it_warns_of_state_that_hides_in_a_closure(rules_file):
 
         rules.every(1)(counting())
     """
-    assert "a room that is moved differs by second 2" in warnings(rules_file, source)
+    assert "a room that is moved differs at tick 40, in the events" in warnings(rules_file, source)
 
 
 def test_it_warns_of_state_that_a_library_keeps_for_all_rooms(rules_file, tmp_path, monkeypatch):
     (tmp_path / "tickets.py").write_text("import itertools\nnumbers = itertools.count()")
     monkeypatch.syspath_prepend(tmp_path)
     source = "import tickets\nrules.every(1)(lambda game: game.emit('e', n=next(tickets.numbers)))"
-    assert "two runs differ by second 1" in warnings(rules_file, source)
+    assert "two runs differ at tick 20, in the events" in warnings(rules_file, source)
 
 
 def test_it_warns_of_a_loop_over_a_set(rules_file):

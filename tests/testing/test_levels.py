@@ -41,7 +41,7 @@ def test_check_finds_what_differs_only_in_a_later_level_and_after_a_save(game):
 
         rules.on_resume(lambda game: game.emit("e", n=random.random()))
     """
-    assert "two runs differ by second 5" in run(f"check {game(source)} --seconds 2")
+    assert "two runs differ at tick 84, in the events" in run(f"check {game(source)} --seconds 2")
 
 
 def test_a_game_that_travels_and_saves_passes(game):
@@ -62,7 +62,7 @@ def test_check_generates_each_map_again(game):
     source = GENERATOR.format("__import__('random').random()")
     path = game(source, levels={"field": {"map": {"generator": "field"}}})
 
-    assert "two runs differ by second 2" in run(f"check {path} --seconds 1")
+    assert "two runs differ at tick 22, in the events" in run(f"check {path} --seconds 1")
 
 
 def test_a_tests_room_plays_on_generated_maps_and_moves_at_any_tick_of_a_travel(game):

@@ -3,6 +3,7 @@
 import ast
 import gc
 import inspect
+import json
 import os
 import pickle
 import subprocess
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout, suppress
 from functools import cache
+from typing import NamedTuple
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.errors import RulesError
@@ -18,7 +20,7 @@ from hordehost_director.loading.stored import compiled_from_bytes
 from hordehost_director.match import Match
 from hordehost_director.scripting.importing import RulesModule, rules_of
 from hordehost_director.testing.moving import moved, with_fresh_rules
-from hordehost_tools.playthrough import SEED, Script, Trace, play_tick, play_with_bots
+from hordehost_tools.playthrough import SEED, Digest, Script, Trace, play_tick, play_with_bots
 from hordehost_tools.state_growth import growth_warnings
 from hordehost_world.nav import NavMesh
 
@@ -33,6 +35,11 @@ _STATELESS_MODULES = (
 )
 _NOT_HOOKS = ("event", "message", "admin_message")
 _DATA = (int, float, str, bytes, tuple, list, dict, set)
+
+
+class _Difference(NamedTuple):
+    tick: int
+    part: str
 
 
 def audit(compiled: CompiledScenario, seconds: int) -> list[str]:
@@ -57,7 +64,7 @@ def _differences(expected: Trace, compiled: CompiledScenario, script: Script) ->
     """One run that moves, in another process, shows nearly any cause. The others then name it."""
 
     @cache
-    def differs_here(moving: bool) -> int | None:
+    def differs_here(moving: bool) -> _Difference | None:
         return _divergence(expected, _replay(with_fresh_rules(compiled), script, moving))
 
     trees = map(ast.parse, rules_of(compiled).texts.values())
@@ -74,45 +81,45 @@ def _differences(expected: Trace, compiled: CompiledScenario, script: Script) ->
         cause = "a room that is moved differs", "keep all that they remember in game.state"
     else:
         cause = "another process differs", "sort a set before looping over it, and avoid hash()"
-    return [f"the rules are not deterministic: {cause[0]} by second {here or at}; {cause[1]}"]
+    tick, part = here or at
+    return [f"the rules are not deterministic: {cause[0]} at tick {tick}, in {part}; {cause[1]}"]
 
 
-def _replay(compiled: CompiledScenario, script: Script, moving: bool) -> Iterator[str]:
+def _replay(compiled: CompiledScenario, script: Script, moving: bool) -> Iterator[Digest]:
     """From recorded commands, as a host that takes over a room does. Bots would add their state."""
     match, rate = Match(compiled, SEED), compiled.scenario.tick_rate
-    for second in range(len(script) // rate):
-        sent = b""
-        for commands in script[second * rate : (second + 1) * rate]:
-            sent = play_tick(match, commands, sent)
-        yield sent.hex() + match.state_hash()
-        if moving and second % MOVE_EVERY_S == 0:
+    for tick, commands in enumerate(script, 1):
+        yield play_tick(match, commands)
+        if moving and tick % (MOVE_EVERY_S * rate) == rate:
             match = moved(match)
 
 
-def _divergence(expected: Trace, other: Iterator[str]) -> int | None:
-    """The second by which another run differs or fails."""
-    for second, digest in enumerate(expected, 1):
+def _divergence(expected: Trace, other: Iterator[Digest]) -> _Difference | None:
+    """Where another run first differs or fails."""
+    for tick, digest in enumerate(expected, 1):
         try:
-            if next(other, None) != digest:
-                return second
-        except RulesError:
-            return second
+            found = next(other)
+        except (RulesError, StopIteration):
+            return _Difference(tick, "that the rules fail")
+        if found != digest:
+            parts = (name for name in digest | found if digest.get(name) != found.get(name))
+            return _Difference(tick, next(parts))
     return None
 
 
 def _divergence_in_subprocess(
     expected: Trace, compiled: CompiledScenario, script: Script, processes: int
-) -> int | None:
+) -> _Difference | None:
     job = pickle.dumps((compiled.to_bytes(), compiled.mesh.to_bytes(), compiled.rules, script))
 
-    def divergence(hash_seed: int) -> int | None:
+    def divergence(hash_seed: int) -> _Difference | None:
         env = os.environ | {"PYTHONHASHSEED": str(hash_seed)}
         command = [sys.executable, "-P", "-c", _CHILD]
         child = subprocess.run(command, input=job, env=env, capture_output=True, check=False)
         if child.returncode:
             last_words = child.stderr.decode(errors="replace").strip()[-2000:]
             raise RulesError(f"the rules could not be played in another process:\n{last_words}")
-        return _divergence(expected, iter(child.stdout.decode().split()))
+        return _divergence(expected, map(json.loads, child.stdout.splitlines()))
 
     seeds = [seed for seed in HASH_SEEDS if str(seed) != os.environ.get("PYTHONHASHSEED")]
     with ThreadPoolExecutor() as children:
@@ -175,5 +182,6 @@ def serve_parent() -> None:
         compiled = compiled_from_bytes(data, NavMesh.from_bytes(mesh), [loaded])
         with suppress(RulesError):  # The trace then differs where it ends.
             trace.extend(_replay(compiled, script, moving=True))
-    print(*trace)
+    for digest in trace:
+        print(json.dumps(digest))
     gc.freeze()  # Or Python would take a quarter of a second over it all as it exits.

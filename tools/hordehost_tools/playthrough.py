@@ -1,16 +1,18 @@
 """Bots play through a game, to reach as much of its rules as they can, in a way that replays."""
 
-import hashlib
 import itertools
+import zlib
 from typing import Any, NamedTuple
 
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.core.errors import RulesError
+from hordehost_director.core.result import TickResult
 from hordehost_director.loading.generated import travel_commands
 from hordehost_director.match import Match
 from hordehost_director.scripting.importing import rules_of
 from hordehost_director.scripting.messages import Message
 from hordehost_director.scripting.travel import order_travel
+from hordehost_director.scripting.values import field_texts
 from hordehost_protocol.commands import ADMIN, Command, Join, Leave, MapBuilt, Request
 from hordehost_protocol.encoding import pack
 from hordehost_tools.sim import Sim
@@ -18,6 +20,7 @@ from hordehost_tools.sim import Sim
 SEED = 1
 LEVEL_S_MIN = 10
 _STEAM_ID = 76_561_197_960_265_729
+_RULES_PARTS = {"state": "`game.state`", "stream": "the use of `game.random`"}
 _SAMPLES: dict[str, list[Any]] = {
     "boolean": [True, False],
     "integer": [1, 0, 2],
@@ -26,8 +29,9 @@ _SAMPLES: dict[str, list[Any]] = {
     "array": [[], [0, 0, 0]],
 }
 
-Trace = list[str]
-"""For each second, a hash of the state and of all that was sent."""
+Digest = dict[str, int]
+"""A hash of each part of a match after a tick, and of what it sent. Likely causes come first."""
+Trace = list[Digest]
 Script = list[list[Command]]
 """Each tick's commands. They have no `MapBuilt`, so that a replay generates each map again."""
 
@@ -62,24 +66,23 @@ def play_with_bots(compiled: CompiledScenario, seconds: int) -> Playthrough:
             extra.append((ADMIN, _Travel(forced := ahead[0])))
         if second == seconds - 1 > 0:
             extra.append((players - 1, Leave()))
-        sent = b""
         for _ in range(compiled.scenario.tick_rate):
             wanted = [*sim.commands(), *extra]
             commands = [_completed(command, next(numbers)) for command in wanted]
             played.script.append([each for each in commands if type(each[1]) is not MapBuilt])
             try:
-                sent, extra = play_tick(match, commands, sent), []
+                played.trace.append(play_tick(match, commands))
             except RulesError as error:
                 note = f"\n`check` itself had taken the room to the level {forced!r}."
                 raise RulesError(f"{error}{note if forced else ''}") from None
             visited.add(match.compiled.level_name)
-        played.trace.append(sent.hex() + match.state_hash())
+            extra = []
         played.states.extend([match.rules.state.saved] if match.rules else [])
     return played
 
 
-def play_tick(match: Match, commands: list[Command], sent: bytes) -> bytes:
-    """Play a tick of a script, and add what it sends to the hash `sent`."""
+def play_tick(match: Match, commands: list[Command]) -> Digest:
+    """Play a tick of a script."""
     built = [each for each in commands if type(each[1]) is MapBuilt] or travel_commands(match)
     for _, command in commands:
         if type(command) is _Travel:
@@ -88,8 +91,19 @@ def play_tick(match: Match, commands: list[Command], sent: bytes) -> bytes:
     result = match.step([*built, *others])
     if result.faults:
         raise RulesError(result.faults[0])
-    outputs = pack([result.events, result.replies, result.notices, result.dispatches])
-    return hashlib.sha256(sent + outputs).digest()
+    return _digest(match, result)
+
+
+def _digest(match: Match, result: TickResult) -> Digest:
+    assert match.rules is not None
+    saved, state = match.save(), field_texts(match.rules.state.saved)
+    parts = {f"`game.state.{name}`": text for name, text in state.items()}
+    for name, value in saved.pop("rules").items():
+        parts[_RULES_PARTS.get(name, f"the rules' {name.strip('_')}")] = value
+    for name in ("events", "replies", "notices", "dispatches"):
+        parts[f"the {name}"] = getattr(result, name)
+    parts |= {f"the match's `{name}`": value for name, value in saved.items()}
+    return {name: zlib.crc32(pack(value)) for name, value in parts.items()}
 
 
 def _completed(command: Command, number: int) -> Command:
