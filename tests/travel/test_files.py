@@ -5,7 +5,9 @@ import shutil
 import pytest
 
 from hordehost_director.loading.loader import load_compiled
+from hordehost_director.testing import Room
 from hordehost_protocol.errors import UserError
+from tests.recipes.recipe import DOCS, blocks
 from tests.travel.conftest import CAMPAIGN, campaign
 
 
@@ -70,3 +72,55 @@ def test_an_override_reaches_into_the_file_of_a_level():
     assert (
         campaign("levels.cellar.doors.Gate.open=true").levels["cellar"].scenario.doors["Gate"].open
     )
+
+
+GUARDED = """\
+map: &map { outline: [[-20, -20], [20, -20], [20, 20], [-20, 20]] }
+rules: rules.py
+spawn_points: { B: { position: [9, 0, 9], group: Beat }, C: { position: [9, 0, -9], group: Beat } }
+kinds:
+  guard: { senses: { idle: patrol, route: [Beat], sight: 0 } }
+directors:
+  - { type: rules, name: Guards, points: [C] }
+levels:
+  forest: { map: *map, spawn_points: { C: { position: [-9, 0, 9] } } }
+"""
+
+
+@pytest.fixture
+def guarded(tmp_path):
+    (tmp_path / "rules.py").write_text(blocks(DOCS / "recipes.md", "python")[0])
+    (path := tmp_path / "game.yaml").write_text(GUARDED)
+    return path
+
+
+def test_a_kind_stands_in_a_level_that_lacks_its_route(guarded):
+    room = Room(guarded)
+    room.join()
+
+    def walked_m():
+        guard = room.game.spawner().spawn("guard", (-9, 0, -9))
+        room.advance(3)
+        return guard.position.distance_to((-9, 0, -9))
+
+    assert walked_m() > 2
+    room.game.travel("forest")
+    room.advance(1)
+    assert room.game.level == "forest" and walked_m() < 0.1
+
+
+def test_a_route_may_be_in_a_later_level_alone_but_must_be_in_one(guarded):
+    later = "levels.forest.spawn_points.D={position: [1, 0, 1]}"
+    assert load_compiled(guarded, [later, "kinds.guard.senses.route=[D]"])
+
+    with pytest.raises(UserError, match=r"game.yaml:5: kinds.guard.senses.route\[0\]: 'D' is not"):
+        load_compiled(guarded, ["kinds.guard.senses.route=[D]"])
+
+
+@pytest.mark.parametrize("level", ["{map: *map}", "forest.yaml"])
+def test_a_fault_in_what_a_level_inherits_names_the_level_and_the_inherited_line(guarded, level):
+    guarded.with_name("forest.yaml").write_text("map: {outline: [[0, 0], [30, 0], [30, 24]]}")
+    guarded.write_text(GUARDED.partition("  forest:")[0] + f"  forest: {level}")
+
+    with pytest.raises(UserError, match=r"game.yaml:7: .*'C' is not.*\(in the level 'forest'\)"):
+        load_compiled(guarded)

@@ -54,9 +54,11 @@ def _patrols(scenario: Scenario, places: Places) -> tuple[Array, Array]:
     for row, kind in enumerate(scenario.kinds.values()):
         if not (kind.senses and kind.senses.idle == "patrol"):
             continue
-        own = [point for name in kind.senses.route for point in places.points_named(name)]
+        route = kind.senses.route
+        here = [name for name in route if name in places.points or name in places.groups]
+        own = [point for name in here for point in places.points_named(name)]
         for column, spawner in enumerate(places.spawners.values()):
-            if (points := tuple(own or spawner.points)) not in firsts:
+            if (points := tuple(own if route else spawner.points)) not in firsts:
                 firsts[points] = len(stops)
                 stops += (places.points[point] for point in points)
             routes[row, column] = firsts[points], len(points)

@@ -1,9 +1,11 @@
 """A scenario's further levels, each as the data of a whole scenario."""
 
 import copy
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hordehost_director.scenario.document import Document, Fault, Location, ScenarioError
+from hordehost_director.scenario.fields import Undefined
 from hordehost_director.scenario.model import LEVELS_MAX, LevelSettings, Scenario
 from hordehost_director.scenario.vocabulary import as_mapping
 from hordehost_protocol.errors import choices
@@ -37,8 +39,21 @@ def split_levels(document: Document, faults: list[Fault]) -> dict[str, Document]
         if found := [Fault((*at, *where), text) for where, text in _faults(document, name, level)]:
             faults += found
         else:
-            documents[str(name)] = document.part(at, _merged(document.data, level))
+            data = _merged(document.data, level)
+            inherited = {key for key in data if level.get(key) is None}
+            documents[str(name)] = document.level(str(name), data, inherited)
     return documents
+
+
+def route_faults(levels: Sequence[Scenario]) -> Iterator[Fault]:
+    """All levels have the same kinds, so each name in a route need only be in one of them."""
+    points = [each for level in levels for each in level.spawn_points.items()]
+    known = {name for name, _ in points} | {point.group for _, point in points if point.group}
+    for kind, fields in levels[0].kinds.items():
+        for index, name in enumerate(fields.senses.route if fields.senses else ()):
+            if name not in known:
+                at = "kinds", kind, "senses", "route", index
+                yield Fault(at, Undefined(name, sorted(known)).explain())
 
 
 def _faults(first: Document, name: Any, level: Any) -> list[tuple[Location, str]]:

@@ -16,7 +16,7 @@ from hordehost_director.directors.registry import DIRECTOR_SETTINGS
 from hordehost_director.directors.waves.table import WaveTable
 from hordehost_director.loading.generators import generate_sample
 from hordehost_director.loading.kinds import complete_kinds
-from hordehost_director.loading.levels import include_levels, split_levels
+from hordehost_director.loading.levels import include_levels, route_faults, split_levels
 from hordehost_director.loading.markers import adopt_markers
 from hordehost_director.scenario.bundled import builtin_kinds, builtin_scenarios
 from hordehost_director.scenario.document import Document, Fault, Faults, ScenarioError, validate
@@ -119,6 +119,8 @@ def load_scenario(
     loaded = {
         name: _validated(each, _include_wave_tables(each), rules) for name, each in levels.items()
     }
+    if faults := list(route_faults([each.scenario for each in (first, *loaded.values())])):
+        raise document.error(faults)
     generates = any(each.generated for each in (first, *loaded.values()))
     return first._replace(levels=loaded, rules=rules() if generates else None)
 

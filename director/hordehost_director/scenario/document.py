@@ -1,7 +1,7 @@
 """A YAML or JSON file that remembers its lines, and errors that name them."""
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -65,10 +65,18 @@ def _explain(error: ErrorDetails) -> str:
     return cause.explain() if isinstance(cause, Undefined) else explain(error, quote=True)
 
 
+class _Level(NamedTuple):
+    name: str
+    scenario: "Document"
+    inherited: Container[str]
+    """The top-level fields that are written in the scenario, and not in the level."""
+
+
 class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._included: dict[Location, Document] = {}
+        self._level: _Level | None = None
         self._text = self._read()
         if refusal := wrong_kind(path, self._text[:HEAD_BYTES].encode()):
             raise ScenarioError(f"{path}: {refusal}")
@@ -102,10 +110,11 @@ class Document:
         self._included[at] = Document(self.path.parent / name)
         return self._included[at].data
 
-    def part(self, at: Location, data: Any) -> "Document":
-        """The block or the included file `at` a place, as a document that has this data."""
+    def level(self, name: str, data: Any, inherited: Container[str]) -> "Document":
+        """A level's block or included file, as a document that has this data."""
+        at = "levels", name
         part = copy.copy(self._included.get(at, self))
-        part.data, part._included = data, {}
+        part.data, part._included, part._level = data, {}, _Level(name, self, inherited)
         for step in () if at in self._included else at:
             if part._root and (found := _child(part._root, step)):
                 part._root = found[0]
@@ -116,9 +125,13 @@ class Document:
         for each in (self, *self._included.values()):
             if any(path == each.path for path, *_ in located) and (odd := odd_space(each._text)):
                 located.insert(0, (each.path, *odd))
-        return ScenarioError("\n".join(f"{path}:{line}: {text}" for path, line, text in located))
+        level = f" (in the level {self._level.name!r})" if self._level else ""
+        lines = (f"{path}:{line}: {text}{level}" for path, line, text in located)
+        return ScenarioError("\n".join(lines))
 
     def _locate(self, fault: Fault) -> tuple[Path, int, str]:
+        if self._level and fault.at and fault.at[0] in self._level.inherited:
+            return self._level.scenario._locate(fault)
         for at, included in self._included.items():
             if fault.at[: len(at)] == at:
                 return included._locate(Fault(fault.at[len(at) :], fault.text))

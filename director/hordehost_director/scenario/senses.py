@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from hordehost_director.scenario.fields import Metres, Number, PointNames, Seconds, Settings
+from hordehost_director.scenario.fields import CommaList, Label, Metres, Number, Seconds, Settings
 
 
 class Senses(Settings):
@@ -14,7 +14,8 @@ class Senses(Settings):
 
     idle: Literal["sleep", "stand", "wander", "patrol"] = "sleep"
     """What it does while it is unaware. `sleep` and `stand` differ only in the state shown."""
-    route: PointNames = []
+    # The loader checks these names, since any one level may have them.
+    route: Annotated[list[Label], Field(max_length=256), CommaList] = []
     """The spawn points or groups that it patrols, in a loop. Default: its spawner's points."""
     pause: Seconds = 1.0
     """Seconds for which it waits at each point of its patrol."""
