@@ -71,6 +71,19 @@ def test_it_leaves_sleepers_and_far_enemies_be_while_it_has_a_person_to_follow(o
     assert gap(bot, person) < 6 and not room.events("fired")
 
 
+@pytest.mark.parametrize("idle", ["stand", "wander"])
+def test_it_leaves_an_idle_enemy_with_senses_be_until_that_is_alerted(open_room, idle):
+    kinds = {"sentry": {"base": "grunt", "speed": 0.1, "senses": {"idle": idle, "sight": 1}}}
+    room, person, bot = pair(open_room, kinds=kinds)
+    sentry = room.game.spawner().spawn("sentry", (10, 0, 0))
+
+    room.advance(4)
+    assert sentry.state == "idle" and not room.events("fired")
+
+    room.game.noise(person.position, 20)
+    room.until("fired", within=3, seat=bot.seat)
+
+
 def test_it_shoots_the_head_of_an_enemy_whose_body_is_behind_a_barricade(open_room):
     planks = {"start": [-2, 0, 6], "end": [2, 0, 6], "height": 1.2}
     room, _, bot = pair(open_room, doors={"Planks": planks})

@@ -49,7 +49,7 @@ class Brain(Persistent):
     """Any number of bots on one level. Have it `hear` each tick's events, and then `decide`."""
 
     _seed: Saved[int]
-    """Each visit to a level has its own, which a restored match is not given."""
+    """Each visit to a level has its own."""
     _bots: Saved[Array]
     _telegraphs: Saved[Array]
     _grabbers: Saved[Array]
@@ -156,7 +156,9 @@ class Brain(Persistent):
         """The `CONTROLS` of each of `seats` for the next tick."""
         tick, table, ground, objects = scene
         tables, bots, turns = self._tables, self._bots, self._turns
-        _perceive(ground, table, tables.marks_m, self._grabbers, bots, turns, tick)
+        _perceive(
+            ground, table, tables.marks_m, tables.has_senses, self._grabbers, bots, turns, tick
+        )
         _choose_tasks(ground, table, objects, tables.is_pickup, tables.figures, bots, turns, tick)
         if _steer(ground, table, self._telegraphs, tables.figures, bots, turns, tick):
             # One route is enough for a tick. The others ask again.

@@ -27,6 +27,7 @@ def perceive(
     ground: Ground,
     table: Array,
     marks_m: Array,
+    has_senses: Array,
     grabbers: Array,
     bots: Array,
     turns: Array,
@@ -47,8 +48,8 @@ def perceive(
         turn["leader"] = _nearest_of(table, seats, bot, bot["leaders"])
         if turn["leader"] == NONE:
             turn["leader"] = _nearest_of(table, seats, bot, bot["deputies"])
-        _list_near(table, seats, bot, turn, tick)
-        turn["threat_m"] = _threat_m(ground, table, bot, turn)
+        _list_near(table, has_senses, seats, bot, turn, tick)
+        turn["threat_m"] = _threat_m(ground, table, has_senses, bot, turn)
         turn["victim"] = _nearest_victim(table, grabbers, bot)
         turn["quarry"] = _find(table, seats, bot["attack_id"], bot["attack_row"])
         bot["attack_row"] = turn["quarry"]
@@ -72,7 +73,9 @@ def _locate_self(ground: Ground, table: Array, bot: Record) -> None:
 
 
 @kernel
-def _list_near(table: Array, seats: int, bot: Record, turn: Record, tick: int) -> None:
+def _list_near(
+    table: Array, has_senses: Array, seats: int, bot: Record, turn: Record, tick: int
+) -> None:
     """In a horde it looks at all only now and then, and in between at those that were nearest."""
     rows, keys, count, furthest = turn["near_row"], turn["near_key"], 0, 2**62
     x_cm, y_cm, z_cm = round(bot["x"] * 100), round(bot["y"] * 100), round(bot["z"] * 100)
@@ -88,7 +91,7 @@ def _list_near(table: Array, seats: int, bot: Record, turn: Record, tick: int) -
             continue
         dy = _HEIGHT_WEIGHT * (table[row, Y] - y_cm)
         key += dy * dy
-        may_sleep = _is_unaware(table, row) or table[row, STATE] == state.ENTERING
+        may_sleep = _is_unaware(table, has_senses, bot, row) or table[row, STATE] == state.ENTERING
         if key >= furthest or (is_led and may_sleep and key > _IN_THE_WAY_CM**2):
             continue
         count = min(count + 1, len(rows))
@@ -118,17 +121,20 @@ def _nearest_of(table: Array, seats: int, bot: Record, wanted: int) -> int:
 
 
 @inline_kernel
-def _is_unaware(table: Array, row: int) -> bool:
+def _is_unaware(table: Array, has_senses: Array, bot: Record, row: int) -> bool:
+    if table[row, STATE] == state.IDLE:
+        # One that holds its post is also idle between attacks, so a bot keeps to its target.
+        return bool(has_senses[table[row, KIND]] and table[row, ID] != bot["target_id"])
     return bool(table[row, STATE] == state.SLEEPING or table[row, STATE] == state.PATROLLING)
 
 
 @kernel
-def _threat_m(ground: Ground, table: Array, bot: Record, turn: Record) -> float:
+def _threat_m(ground: Ground, table: Array, has_senses: Array, bot: Record, turn: Record) -> float:
     for place in range(min(turn["near"], _SIGHT_CHECKS)):
         row, x, z = turn["near_row"][place], turn["near_x"][place], turn["near_z"][place]
         gap_m = length(x - bot["x"], z - bot["z"])
         is_level = abs(table[row, Y] / 100.0 - bot["y"]) < _FLOOR_M
-        if gap_m < bot["flee_m"] and is_level and not _is_unaware(table, row):
+        if gap_m < bot["flee_m"] and is_level and not _is_unaware(table, has_senses, bot, row):
             share = cast(ground, bot["poly"], bot["x"], bot["z"], x, z)[0]
             if (1.0 - share) * gap_m < _GROUNDED_M:
                 return gap_m

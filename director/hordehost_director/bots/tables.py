@@ -29,6 +29,11 @@ class BotTables:
         self.figures = np.array([(scenario["seats"], self.tick_rate, revive_m)], FIGURES)
         self.marks_m = _marks_m(scenario)
         """How far above its position each kind's middle and head are, by the code of its name."""
+        kinds = scenario["kinds"]
+        self.has_senses = np.array(
+            [bool(kinds.get(name, {}).get("senses")) for name in scenario["names"]], np.uint8
+        )
+        """Of each kind, by the same code."""
         self.weapons = np.array([_weapon(each, scenario) for each in scenario["weapons"]], WEAPON)
         self.weapon_rows = {each["name"]: row for row, each in enumerate(scenario["weapons"])}
         objects = scenario.get("objects", {})
