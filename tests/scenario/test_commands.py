@@ -128,6 +128,15 @@ def test_the_scenario_reference_is_up_to_date(repository):
     assert (repository / reference.PAGE).read_text(encoding="utf-8") == reference.render()
 
 
+def test_each_block_of_the_reference_has_its_own_heading_to_which_its_fields_link():
+    page = reference.render()
+    headings = re.findall(r"^#+ (.*)", page, re.MULTILINE)
+
+    assert len(headings) == len({heading.lower() for heading in headings})
+    assert set(re.findall(r"\[(\w+)\]\(#", page)) <= set(headings)
+    assert "| `levels` | [Level](#level)" in page and "| `bots` | [Bots](#bots)" in page
+
+
 @pytest.mark.parametrize("page", GUIDES)
 def test_the_examples_in_the_guides_are_valid(repository, page):
     text = (repository / "docs" / f"{page}.md").read_text(encoding="utf-8")

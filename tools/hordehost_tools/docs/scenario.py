@@ -26,6 +26,7 @@ Distances are in metres and times in seconds. A field that is left out or empty 
 _BOUNDS = {"ge": "from", "minimum": "from", "gt": "above", "exclusiveMinimum": "above"}
 _BOUNDS |= {"le": "to", "maximum": "to", "lt": "below", "exclusiveMaximum": "below"}
 _WORDS = {"string": "text", "boolean": "true or false", "integer": "whole number"}
+_TITLES = {"BotSettings": "Bots"}
 
 Model = type[BaseModel]
 
@@ -56,7 +57,7 @@ def _blocks(annotation: Any) -> Iterator[Model]:
 
 
 def _title(model_name: str) -> str:
-    return "Director" if model_name.endswith("Settings") else model_name
+    return _TITLES.get(model_name, model_name.removesuffix("Settings"))
 
 
 def _section(title: str, model: Model, inherited: Container[str] = ()) -> list[str]:
