@@ -24,7 +24,7 @@ export function drawSenses(frame) {
   let left = DRAWN_MAX;
   for (const shown of scene.enemies) {
     const sign = SIGNS.get(shown.state);
-    if (!sign && shown.state !== "patrolling") continue;
+    if (!sign && !keepsWatch(shown, scenario.kinds[shown.kind])) continue;
     const [x, y] = [camera.screenX(shown.x), camera.screenY(shown.z)];
     if (!camera.sees(x, y, 2 * camera.scale)) continue;
     const above = (scenario.kinds[shown.kind].size / 2) * camera.scale + 8;
@@ -32,6 +32,14 @@ export function drawSenses(frame) {
     else drawView(frame, shown, x, y);
     if (--left === 0) return;
   }
+}
+
+/**
+ * One with senses that knows of a player or a place is chasing or searching, and not idle.
+ * @param {SceneEnemy} shown @param {{senses?: object}} kind
+ */
+function keepsWatch({ state }, { senses }) {
+  return state === "patrolling" || (state === "idle" && Boolean(senses));
 }
 
 /**
