@@ -45,6 +45,8 @@ class Outcome:
     places: Counter[tuple[str, str, int, int]] = field(default_factory=Counter)
     """By layer, level, and whole metres of x and z."""
     blocked_s: dict[Block, float] = field(default_factory=dict)
+    figures: dict[str, Any] = field(default_factory=dict)
+    """The rules' `game.figures` at the end."""
 
 
 def sample_s(seconds: float) -> int:
@@ -162,4 +164,5 @@ class _Observer:
         outcome.ticks, outcome.seconds = match.tick, match.tick / rate
         outcome.clear_s = tracker.clear_tick and tracker.clear_tick / rate
         outcome.state_hash, outcome.blocked_s = match.state_hash(), self.blocks.seconds()
+        outcome.figures = match.rules.properties.figures(None) if match.rules else {}
         return outcome

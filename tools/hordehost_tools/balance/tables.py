@@ -1,6 +1,7 @@
 """A run's figures as tables. The CSV files, the JSON and the report all show these same rows."""
 
 import csv
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -44,6 +45,7 @@ def tabulate(plan: StudyPlan, outcomes: Sequence[Outcome]) -> Tables:
         return [{"tuning": name, **row} for name, each in tunings.items() for row in rows(each)]
 
     step_s = sample_s(plan.seconds)
+    figures = sorted({name for outcome in outcomes for name in outcome.figures})
     tables = {
         "tunings": [
             {"tuning": name, "scenario": tuning.label, **_summary(tunings[name])}
@@ -51,7 +53,7 @@ def tabulate(plan: StudyPlan, outcomes: Sequence[Outcome]) -> Tables:
         ],
         "summary": [_key(group) | _summary(each) for group, each in groups.items()],
         "differences": list(_differences(groups)),
-        "matches": [_match(outcome) for outcome in outcomes],
+        "matches": [_match(outcome) | _figures(outcome, figures) for outcome in outcomes],
         "timeline": [_key(g) | row for g, each in groups.items() for row in _series(each, step_s)],
         "enemies": by_tuning(_enemies),
         "blocks": by_tuning(_blocks),
@@ -81,6 +83,12 @@ def _match(match: Outcome) -> Row:
     told = {name: getattr(match, name) for name in ("seed", "verdict", "reason", "ticks")}
     measured = {name: measure(match) for name, measure in MEASURES.items()}
     return _key(match.group) | told | measured | {"shots": match.shots, "hits": match.hits}
+
+
+def _figures(match: Outcome, names: Sequence[str]) -> Row:
+    """Every match has every column. A list or a dict is one cell of JSON."""
+    cells = {f"figures.{name}": match.figures.get(name) for name in names}
+    return {key: json.dumps(it) if isinstance(it, list | dict) else it for key, it in cells.items()}
 
 
 def _summary(matches: Sequence[Outcome]) -> Row:

@@ -9,10 +9,12 @@ from hordehost_tools.cli.options import (
     AsJson,
     MapOverride,
     Overrides,
+    RoomOptions,
     ScenarioName,
     StoreUrl,
     duration,
     host_settings,
+    room_options,
     show,
 )
 
@@ -42,16 +44,22 @@ def demo(
     ] = False,
     port: ViewerPort = None,
     overrides: Overrides = None,
+    options: RoomOptions = None,
     map_file: MapOverride = None,
     as_json: AsJson = False,
 ) -> None:
     """Run two hosts with bots, and play beside them in a browser."""
+    chosen = room_options(options)
+    if not as_json:
+        print("Starting hosts", flush=True)  # Before the imports, which take seconds.
     from hordehost_server.process.daemon import run_loop
     from hordehost_tools.demo.run import DemoOptions, run_demo
 
     once |= as_json and seconds is None
-    options = DemoOptions(scenario, overrides or [], map_file, players, skill, seconds, once, port)
-    show(run_loop(run_demo(options, quiet=as_json)), as_json)
+    wanted = DemoOptions(
+        scenario, overrides or [], map_file, players, skill, seconds, once, port, chosen
+    )
+    show(run_loop(run_demo(wanted, quiet=as_json)), as_json)
 
 
 def console(store: StoreUrl = None, port: ViewerPort = None) -> None:

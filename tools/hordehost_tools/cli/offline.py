@@ -3,11 +3,11 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import combinations
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated
+from typing import IO, TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
@@ -84,7 +84,7 @@ def sim(
     profiler = context.with_resource(profiling()) if profile else None
     played, codes = Sim(compiled, seed, players, not idle, skill), Counter[int]()
     match, began = played.match, time.perf_counter()
-    outcomes: list[str] = []
+    results: list[Mapping[str, Any]] = []
     match.choose_options(room_options(options))
     with _debugging(), ExitStack() as files:
         event_file, decision_file = _create(files, events), _create(files, decisions)
@@ -93,7 +93,7 @@ def sim(
             if rows := step():
                 codes.update([row[0] for row in rows])
                 dispatches = match.timeline.dispatches
-                outcomes += [each.data["outcome"] for each in dispatches if type(each) is Result]
+                results += [each.data for each in dispatches if type(each) is Result]
             for event in played.named_events() if event_file else ():
                 print(json.dumps(event), file=event_file)
             for decision in match.timeline.decisions if decision_file else ():
@@ -111,12 +111,20 @@ def sim(
         "player_deaths": counts["player_died"],
     }
     if compiled.scenario.rounds:
-        figures["outcomes"] = outcomes
+        figures |= _round_figures(results, as_json)
     took = {} if as_json else {"took": f"{time.perf_counter() - began:.2f} s"}
     costs = profiler.costs(match) if profiler else None
     show(figures | took | ({"profile": costs.as_json()} if costs and as_json else {}), as_json)
     if costs and not as_json:
         print(f"\n{costs.table()}")
+
+
+def _round_figures(results: Sequence[Mapping[str, Any]], as_json: bool) -> dict[str, Any]:
+    if not as_json:
+        told = "{outcome} ({reason}) after {seconds:g} s".format_map
+        return {f"round {each['round']}": _printable(told(each)) for each in results}
+    rounds = [{key: each[key] for key in ("outcome", "reason", "seconds")} for each in results]
+    return {"outcomes": [each["outcome"] for each in results], "rounds": rounds}
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from rich.text import Text
 from hordehost_director.bots.skills import skill_named
 from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_director.loading.loader import LoadedScenario, load_scenario
+from hordehost_director.scenario.options import check_options
 from hordehost_director.scenario.players import SEATS_MAX, Players
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.events import Named
@@ -52,6 +53,7 @@ class DemoOptions(NamedTuple):
     once: bool
     """Stop when the waves are done, rather than start them again."""
     port: int | None
+    room_options: dict[str, Any]
 
     @property
     def has_extra_waves(self) -> bool:
@@ -59,6 +61,15 @@ class DemoOptions(NamedTuple):
         return self.scenario == "arena" and not (self.overrides or self.map_file or self.once)
 
     def load(self) -> LoadedScenario:
+        """The chosen options become the defaults, since a bot or a browser may open the room."""
+        loaded = self._with_seats()
+        options = dict(loaded.scenario.options)
+        check_options(options, self.room_options)
+        for name, value in self.room_options.items():
+            options[name] = options[name].model_copy(update={"default": value})
+        return loaded._replace(scenario=loaded.scenario.model_copy(update={"options": options}))
+
+    def _with_seats(self) -> LoadedScenario:
         overrides = horde.OVERRIDES if self.has_extra_waves else self.overrides
         loaded = load_scenario(self.scenario, overrides, self.map_file)
         players = loaded.scenario.players
