@@ -229,6 +229,21 @@ def test_clients_hear_of_the_end_of_projectiles_and_of_statuses_that_stay_behind
     assert game.column("player_status", "stacks") == [1, 0]
 
 
+def test_lures_and_projectiles_get_new_ids_in_each_level():
+    room = Room(CAMPAIGN, overrides={"players.weapons.pistol": {"type": "projectile"}})
+    ann = room.join("Ann")
+    for level in ("cellar", None):
+        room.game.lure(ann.position, 5, 10)
+        room.game.fire("pistol", ann.position, (1, 0, 0))
+        room.advance(0.2)
+        if level:
+            room.game.travel(level)
+            room.until("travel_changed", phase="playing")
+
+    for name in ("lure_placed", "projectile_launched"):
+        assert [event["id"] for event in room.events(name)] == [1, 2]
+
+
 def test_the_next_round_begins_in_the_first_level():
     game = opened(ROUNDS, seated=1)
     depart(game, "cellar")

@@ -16,7 +16,7 @@ import numba
 import platformdirs
 
 from hordehost_protocol.movement import blockers, sliding
-from hordehost_protocol.wire import state, units
+from hordehost_protocol.wire import motion, state, units
 
 _CACHES_KEPT = 16
 
@@ -33,7 +33,8 @@ def source_digest(*places: Path) -> str:
 def _build_folder() -> Path:
     root = Path(os.environ.get("HORDEHOST_CACHE_DIR") or platformdirs.user_cache_dir("hordehost"))
     # Of the protocol, kernels read only these modules and event codes, which never change.
-    constants = (Path(inspect.getfile(module)) for module in (blockers, sliding, state, units))
+    modules = blockers, sliding, motion, state, units
+    constants = (Path(inspect.getfile(module)) for module in modules)
     digest = source_digest(Path(__file__).parents[1], *constants)
     folder = root / "kernels" / f"{digest}-{numba.__version__}"
     if not folder.exists():

@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from numba.core import event
 
@@ -14,7 +13,9 @@ from hordehost_world.jit.locks import WAITING
 
 INTERVAL_S = 5.0
 
-_to_stderr = partial(print, file=sys.stderr)
+
+def _to_stderr(line: str) -> None:
+    print(line, file=sys.stderr)
 
 
 class CompileReporter(event.Listener):  # type: ignore[misc]

@@ -50,6 +50,9 @@ class Goals(Persistent):
         self._targets = targets
         self.in_use, self._last_lure_id = senses.in_use or targets.are_preferred, 0
 
+    def continue_ids(self, earlier: "Goals") -> None:
+        self._last_lure_id = earlier._last_lure_id
+
     def step(self) -> list[Row]:
         """Choose each enemy's behaviour for this tick, and return the events."""
         context = self._context

@@ -273,6 +273,8 @@ class World(Persistent):
         """
         kept = unpack(pack(old.save()))
         self._pool.last_id = old._pool.last_id
+        self._weapons.counts[records.LAUNCHED] = old._weapons.counts[records.LAUNCHED]
+        self.goals.continue_ids(old.goals)
         self.load({key: kept[key] for key in _CARRIED})
         for seat in self.players.seated():
             self.players.arrive(seat, fresh)
