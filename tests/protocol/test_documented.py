@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hordehost_protocol.codecs import decode_client, decode_client_json, decode_host
+from hordehost_protocol.codecs import code_of, decode_client, decode_client_json, decode_host
 from hordehost_protocol.messages import FROM_CLIENT, FROM_HOST, Digest, Frame, Snapshot
 from hordehost_protocol.replication.replica import Replica
 from hordehost_protocol.wire import state
 from hordehost_server.replication.state_encoder import StateEncoder
-from hordehost_tools.docs import protocol, vectors
+from hordehost_tools.docs import protocol, vectors, views
 
 ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
@@ -31,7 +31,9 @@ def test_a_generated_page_is_up_to_date(page):
 
 def test_the_vectors_have_every_message():
     assert {v["json"]["type"] for v in VECTORS["from_client"]} == set(FROM_CLIENT.by_name)
-    assert {v["json"]["type"] for v in VECTORS["from_host"]} == set(FROM_HOST.by_name)
+    in_views = json.loads((ROOT / views.PAGE).read_text(encoding="utf-8"))
+    codes = {code_of(bytes.fromhex(v["msgpack"])) for v in [*VECTORS["from_host"], *in_views]}
+    assert codes == {shape.code for shape in FROM_HOST.by_name.values()}
 
 
 def test_the_guide_names_every_state_and_refusal():

@@ -9,6 +9,7 @@ import pytest
 from hordehost_client import Shown
 from hordehost_protocol.replication.sync import PROBLEMS
 from hordehost_protocol.wire import state
+from hordehost_protocol.wire.motion import FINE
 from tests.rig.simulation import busy_scenario, simulate, simulated
 
 
@@ -50,10 +51,10 @@ class Game:
         return self.client.sync_report
 
 
-async def calm_game(world, *overrides):
+async def calm_game(world, *overrides, **options):
     """Enemies stand round a player who does not shoot. Enemy 1 has come and gone."""
     await world.host("a", [busy_scenario("players.invulnerable=true", *overrides)])
-    game = Game((await world.player("r", idle=True)).client)
+    game = Game((await world.player("r", idle=True, **options)).client)
     await asyncio.sleep(1)
     await game.client.request("despawn", id=1)
     await asyncio.sleep(4)
@@ -106,14 +107,19 @@ async def test_drift_within_the_tolerance_does_not_count(world):
     assert [(await game.verdict()).total for _ in range(3)] == [0, 0, 0]
 
 
+@pytest.mark.parametrize("exact", [True, False], ids=["exact", "view"])
 @pytest.mark.parametrize("centimetres", [1, 500])
-def test_the_host_repairs_a_replica_that_has_gone_wrong(centimetres):
+def test_the_host_repairs_a_replica_that_has_gone_wrong(centimetres, exact):
     async def story(world):
-        game = await calm_game(world)
+        game = await calm_game(world, exact=exact)
         replica = game.client.replica
         game.client.view = None
 
-        replica.table[replica.table[:, state.ID] == 2, state.Y] += centimetres
+        row = replica.table[:, state.ID] == 2
+        if exact:
+            replica.table[row, state.Y] += centimetres
+        else:
+            replica._extrapolated._fine[row, 1] += centimetres * FINE
         verdicts = [(await game.verdict()).ok for _ in range(3)]
 
         assert verdicts == [True, False, True]

@@ -7,6 +7,12 @@ import { Lane } from "./lane.js";
 
 /** @import { LaneOfferMessage } from "../hordehost_web/client/protocol.js" */
 
+/** @param {LaneOfferMessage} offer */
+function isWellFormed({ id, client_key, host_key, port }) {
+  const sizes = [id, client_key, host_key].map((each) => each instanceof Uint8Array && each.length);
+  return `${sizes}` === "4,32,32" && (port == null || (port & 0xffff) === port);
+}
+
 /** Its websocket must have a `peer`: the `address` and `port` of the other end. */
 export class LaneSocket extends Socket {
   static hasLane = true;
@@ -22,6 +28,7 @@ export class LaneSocket extends Socket {
   /** @param {LaneOfferMessage} offer */
   openLane(offer) {
     if (this.#lane || this.ended) return;
+    if (!isWellFormed(offer)) return this.lose("its lane offer is malformed");
     const { address, port } = this.websocket.peer;
     const udp = dgram.createSocket(address.includes(":") ? "udp6" : "udp4");
     const lane = new Lane(
@@ -33,7 +40,7 @@ export class LaneSocket extends Socket {
     udp.on("message", (data) => this.#take(data, lane.receiveDatagram));
     // It is not connected, so that it follows the machine from address to address.
     udp.bind(0, address === "::1" ? address : address.startsWith("127.") ? "127.0.0.1" : undefined);
-    const timer = setInterval(() => lane.poll(performance.now()), LANE_POLL_MS);
+    const timer = setInterval(() => this.#run((now) => lane.poll(now)), LANE_POLL_MS);
     this.#lane = lane;
     this.#closeLane = () => {
       lane.flushToWebsocket();
@@ -51,7 +58,7 @@ export class LaneSocket extends Socket {
     this.#willFlush = true;
     queueMicrotask(() => {
       this.#willFlush = false;
-      this.#lane?.flush(performance.now());
+      this.#run((now) => this.#lane?.flush(now));
     });
   }
 
@@ -73,14 +80,18 @@ export class LaneSocket extends Socket {
     setImmediate(() => this.end(why));
   }
 
+  /** @template T @param {(now: number) => T} step */
+  #run(step) {
+    try {
+      return step(performance.now());
+    } catch (error) {
+      this.lose(`its lane broke the protocol (${error})`);
+    }
+  }
+
   /** @param {Buffer} data @param {Lane["receiveDatagram"]} read */
   #take(data, read) {
-    let messages;
-    try {
-      messages = this.#lane && read.call(this.#lane, data, performance.now());
-    } catch (error) {
-      return this.lose(`its lane broke the protocol (${error})`);
-    }
+    const messages = this.#run((now) => this.#lane && read.call(this.#lane, data, now));
     if (messages) this.onHeard(data.length);
     // One at a time, so that code that awaits one message runs before the next.
     for (const message of messages ?? []) setImmediate(() => this.ended || this.onData(message));

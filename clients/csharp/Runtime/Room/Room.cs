@@ -153,7 +153,7 @@ namespace Hordehost
 
         internal void Apply(ArrivedEvent e) { if (Enemies.TryGetValue(e.Id, out var enemy)) Arrive(enemy); }
         internal void Apply(DespawnedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) Release(enemy); }
-        internal void Apply(EnemyDiedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Statuses.Clear(); }
+        internal void Apply(EnemyDiedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) { enemy.Statuses.Clear(); enemy.Shield = 0; } }
         internal void Apply(ShieldedEvent e) { if (known.TryGetValue(e.Id, out var enemy)) enemy.Shield = e.Shield; }
         internal void Apply(GrabbedEvent e) => seats[e.Seat].Grab = e;
         internal void Apply(ReleasedEvent e) => seats[e.Seat].Grab = null;
