@@ -135,6 +135,24 @@ def test_a_slow_loader_stays_out_of_play_after_the_others_have_begun():
     assert game.match.world.players.health(1) == 990
 
 
+@pytest.mark.parametrize("loads", [False, True])
+def test_a_party_can_be_wiped_out_without_one_who_never_loads(loads):
+    rounds = "rounds={countdown: 0}"
+    game = opened(rounds, "load_timeout=2", "directors=[]", "players.respawn=never")
+    depart(game, "roof")
+    load(game, 0)
+    game.until("travel_changed", phase="playing")
+    game.match.world.players.damage(0, 10_000, 0)
+
+    game.run(29)
+    assert named(game, "round_changed")[-1]["phase"] == "playing"
+    if loads:
+        load(game, 1)
+    game.run(2)
+
+    assert any(each["reason"] == "wiped_out" for each in named(game, "round_changed")) != loads
+
+
 def test_a_client_that_never_says_that_it_has_loaded_is_in_play_once_it_moves():
     game = opened("load_timeout=1", seated=1)
     depart(game, "roof")

@@ -76,6 +76,18 @@ def test_a_prompt_stays_in_its_level_and_goes_with_its_object(room):
     assert (ui(room.game).shows("chest"), ui(room.game).shows("wall")) == (False, True)
 
 
+def test_what_is_at_a_position_is_removed_by_a_travel_to_the_same_level(room):
+    ann = room.join("Ann")
+    ui(room.game.player(ann.seat)).objective("Dig here", at=(1, 0, 1), name="dig")
+    ui(room.game).objective("Follow Ann", at=room.game.player(ann.seat), name="follow")
+
+    ann.send("go", level="keep")
+    room.until("travel_changed", phase="playing")
+
+    assert {"ui.chest", "ui.follow"} & {*room.game.props} == {"ui.follow"}
+    assert room.events("player_property", key="ui.dig")[-1]["value"] is None
+
+
 @pytest.mark.parametrize(
     ("call", "words"),
     [

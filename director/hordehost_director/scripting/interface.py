@@ -10,8 +10,9 @@ from hordehost_director.scripting.enemies import Enemy
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.objects import GameObject, find_object
 from hordehost_director.scripting.players import Player
-from hordehost_director.scripting.props import ROOM, Props
+from hordehost_director.scripting.props import ROOM, PropertyStore, Props
 from hordehost_director.scripting.values import NAME_CHARS_MAX, Json
+from hordehost_protocol.encoding import unpack
 
 PREFIX = "ui."
 CARDS_MAX = 9
@@ -194,16 +195,14 @@ class Interface:
         return own if key in own else Props(self._run.properties, ROOM)
 
     def _find(self, name: str) -> Mapping[str, Any] | None:
-        level = self._run.match.compiled.level_name
-        element = self._holder_of(PREFIX + name).get(PREFIX + name)
-        return element if element and element.get("level", level) == level else None
+        return self._holder_of(PREFIX + name).get(PREFIX + name) or None
 
     def _located(self, place: Place | None) -> dict[str, Json]:
         if place is None:
             return {}
         if isinstance(place, Player | Enemy | GameObject):
             return {"at": _reference(place)}
-        return {"at": [*place], "level": self._run.match.compiled.level_name}
+        return {"at": [*place]}
 
     def _position_of(self, at: Any) -> Position | None:
         if not isinstance(at, Mapping):
@@ -253,6 +252,15 @@ def ui(owner: Game[Any] | Player) -> Interface:
     if not isinstance(owner, Game | Player):
         raise ValueError(f"ui takes the game or a player, not {owner!r:.60}")
     return Interface(owner)
+
+
+def remove_placed(properties: PropertyStore) -> None:
+    """The elements at a position, which means nothing on the next map."""
+    for owner, bag in list(properties.bags.items()):
+        for key in [key for key in bag if key.startswith(PREFIX)]:
+            element = unpack(bag[key])
+            if isinstance(element, dict) and isinstance(element.get("at"), list | tuple):
+                properties.put(owner, key, None)
 
 
 def _reference(thing: Player | Enemy | GameObject) -> dict[str, int]:

@@ -16,6 +16,7 @@ from hordehost_director.scripting.context import EVENT_STEPS, RulesContext
 from hordehost_director.scripting.enemies import Alert, Enemy, Release, find_enemy
 from hordehost_director.scripting.game import Game
 from hordehost_director.scripting.importing import RulesModule
+from hordehost_director.scripting.interface import remove_placed
 from hordehost_director.scripting.messages import Message
 from hordehost_director.scripting.objects import find_object
 from hordehost_director.scripting.players import Player
@@ -127,6 +128,9 @@ class Runtime(RulesContext):
     def start_level(self) -> None:
         if self.game.phase == "playing":
             self._call_all("level_start")
+
+    def end_level(self) -> None:
+        remove_placed(self.properties)
 
     def answer(self, seat: int, request: Request) -> Reply:
         """Any request. A player pays for a message by the work that it makes."""

@@ -25,6 +25,8 @@ class LevelHooks(Protocol):
 
     def react(self) -> None: ...
 
+    def end_level(self) -> None: ...
+
     def bind_level(self) -> None: ...
 
     def start_level(self) -> None: ...
@@ -104,6 +106,7 @@ def _arrive(match: MatchState, hooks: LevelHooks, level: CompiledScenario) -> No
     assert state.order is not None
     hooks.react()
     _empty(match)  # Of whatever the rules have added since.
+    hooks.end_level()
     _end_what_is_left(match, state.order.fresh)
     state.level, state.visit, state.arrived_tick = level.level_name, state.visit + 1, match.tick
     state.map = level.hash if state.awaits_map else None
@@ -149,11 +152,8 @@ def _is_loading_over(match: MatchState) -> bool:
 
 
 def _play(match: MatchState, hooks: LevelHooks) -> None:
-    party, rounds = match.party, match.round_manager
-    party.state.paused, match.travel.loading_ends_tick = False, NEVER
-    for seat in party.players:
-        if seat not in party.held:
-            party.release(seat)
+    rounds, match.travel.loading_ends_tick = match.round_manager, NEVER
+    match.party.unpause()
     match.start_directors(in_rounds=False)
     if rounds:
         rounds.delay(match.tick - match.travel.paused_tick)

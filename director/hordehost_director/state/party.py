@@ -15,7 +15,7 @@ from hordehost_world.sim import World
 
 LEADER_HANDOVER_S = 0.5
 AWAITED_S = 30.0
-"""For so much play after a resume, one who is not back yet keeps the party from a wipe."""
+"""For so much play, one who has yet to come back to a save, or to load, holds off a wipe."""
 PARTY_COMMANDS = (Join, Leave, Away, Back)
 FIRST_SPECTATOR = SEATS_MAX
 """Spectators come and go by the same commands as players, under the numbers from here on."""
@@ -89,6 +89,15 @@ class Party(Persistent):
             if not self.state.paused:
                 self.release(number)
 
+    def unpause(self) -> None:
+        """Play goes on after a travel, without those who are still loading."""
+        self.state.paused, self.state.review_tick = False, 0
+        for number in self.players:
+            if number in self.held:
+                self.seats[number].held_tick = self.timeline.tick
+            else:
+                self.release(number)
+
     def release(self, number: int) -> None:
         """Travel no longer holds this seat."""
         self.update_presence(number)
@@ -101,22 +110,25 @@ class Party(Persistent):
             seat.away_tick, seat.is_kept = self.timeline.tick, True
 
     def is_wiped(self) -> bool:
-        """Nobody is on their feet, but for those who have not come back to a save in time."""
+        """Nobody is on their feet, but for those who have been awaited for too long."""
         bodies, now = self.world.players, self.timeline.tick
-        if not any(seat and seat.is_kept for seat in self.state.seats):
-            return bodies.is_wiped()
         overdue = [number for number, tick in self._awaited_until().items() if now >= tick]
+        if not overdue:
+            return bodies.is_wiped()
         counted = [number for number in self.players if number not in overdue]
         return bool(counted) and not any(map(bodies.health, counted))
 
     def _awaited_until(self) -> dict[int, int]:
-        """A tick for each seat from a save that nobody plays."""
-        ticks = self.timeline.ticks(AWAITED_S)
-        return {
-            number: seat.away_tick + ticks
-            for number, seat in self.seats.items()
-            if seat.is_kept and seat.away_tick is not None and not self._has_stand_in(number)
-        }
+        """A tick for each seat that nobody plays, since it is from a save or is still loading."""
+        until, state = {}, self.state
+        for number, seat in enumerate(state.seats):
+            if not seat:
+                continue
+            is_late = number in state.loading and not state.paused
+            since = seat.away_tick if seat.is_kept else seat.held_tick if is_late else None
+            if since is not None and not self._has_stand_in(number):
+                until[number] = since + self.timeline.ticks(AWAITED_S)
+        return until
 
     def is_banned(self, key: str, player: str | None) -> bool:
         return any(key == k or (player is not None and player == p) for k, p in self.state.banned)
@@ -169,6 +181,8 @@ class Party(Persistent):
             self._hand_over(number)
         elif isinstance(command, Back) and seat.away_tick is not None:
             with self._telling_of_bots():
+                if seat.is_kept or self._has_stand_in(number):
+                    seat.held_tick = self.timeline.tick
                 seat.away_tick, seat.is_kept = None, False
                 self.timeline.emit(events.PlayerBack(number))
             self._hand_over(number)

@@ -25,6 +25,8 @@ class Seat:
     """Its client has said that it is one."""
     is_kept: bool = False
     """It is from a save, and does not time out before its player has been back."""
+    held_tick: int = 0
+    """Since when the others have played without it, if it is loading."""
 
 
 @dataclass

@@ -12,7 +12,6 @@
  * @property {string} label
  * @property {boolean} isOwn Whether it is the player's, and not the room's.
  * @property {Position | Reference} [at]
- * @property {string} [level]
  * @property {number} [radius]
  * @property {string} [color]
  * @property {number | string} [value]
@@ -58,8 +57,7 @@ export class Elements {
         byName.set(name, { ...value, name, isOwn: props !== room.props });
       }
     }
-    const { level } = room.scenario;
-    this.#all = [...byName.values()].filter((each) => (each.level ?? level) === level);
+    this.#all = [...byName.values()];
   }
 
   get #own() {
