@@ -11,20 +11,47 @@ from hordehost_director.scripting.arguments import (
     Position,
     Weights,
     between,
+    check_of,
     checked,
     checks_arguments,
 )
 from hordehost_world.deterministic_math import direction
 
 _T = TypeVar("_T")
+_NUMBER = check_of(float)
 
 
 class Vec(NamedTuple):
-    """A point in metres, with y up."""
+    """A point in metres, with y up. `+`, `-`, and `*` by a number work as on vectors."""
 
     x: float
     y: float
     z: float
+
+    def __add__(self, other: Position) -> "Vec":
+        x, y, z = other if type(other) is Vec else POSITION("what is added to a Vec", other)
+        return Vec(self.x + x, self.y + y, self.z + z)
+
+    def __radd__(self, other: tuple[float, ...]) -> "Vec":
+        # `a_list += vec` comes here too, and is left to the list.
+        return self + other if isinstance(other, tuple) else NotImplemented
+
+    def __sub__(self, other: Position) -> "Vec":
+        x, y, z = other if type(other) is Vec else POSITION("what is taken from a Vec", other)
+        return Vec(self.x - x, self.y - y, self.z - z)
+
+    def __rsub__(self, other: Position) -> "Vec":
+        return Vec(*POSITION("what a Vec is taken from", other)) - self
+
+    def __mul__(self, factor: float) -> "Vec":  # type: ignore[override]
+        factor = _NUMBER("what a Vec is multiplied by", factor)
+        return Vec(self.x * factor, self.y * factor, self.z * factor)
+
+    def __rmul__(self, factor: float) -> "Vec":  # type: ignore[override]
+        return self * factor
+
+    def __neg__(self) -> "Vec":
+        return self * -1
 
     def distance_to(self, other: Position) -> float:
         """In a straight line."""
