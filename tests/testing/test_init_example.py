@@ -10,6 +10,8 @@ from hordehost_protocol.errors import UserError
 from hordehost_tools import example_games
 from tests.scenario.test_commands import run
 
+README = Path("README.md")
+
 
 @pytest.fixture(autouse=True)
 def _in_a_folder(tmp_path, monkeypatch):
@@ -25,8 +27,20 @@ def files(folder):
 def test_a_copy_is_whole_and_plays_from_where_it_is(name, repository):
     scenario = json.loads(run(f"init --example {name} games/mine --json"))["file"]
 
-    assert files("games/mine") == files(repository / "examples" / name)
+    copy, source = files("games/mine"), files(repository / "examples" / name)
+    assert b"](../" not in copy.get(README, b"")
+    assert copy.keys() == source.keys()
+    assert copy | {README: None} == source | {README: None}
     assert json.loads(run(f"sim {scenario} --seconds 0.5 --json"))["ticks"] > 0
+
+
+def test_a_copys_readme_names_the_pages_that_it_cannot_link_to():
+    run("init --example outbreak")
+    text = ("outbreak" / README).read_text()
+
+    assert "| Travel (`docs/travel.md`) |" in text
+    assert "outbreak.png" not in text
+    assert text.endswith("are in hordehost's source.\n")
 
 
 def test_the_folder_has_the_examples_name_and_is_never_overwritten():

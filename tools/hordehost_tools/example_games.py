@@ -1,5 +1,6 @@
 """The games in examples/, which a wheel carries inside this package."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from hordehost_protocol.errors import UserError, choices, file_errors
 SCENARIO_FILE = "scenario.yaml"
 _IN_WHEEL = Path(__file__).parent / "examples"
 _IN_CHECKOUT = Path(__file__).parents[2] / "examples"
+_IMAGE_IN_DOCS = re.compile(r"^!\[[^]]*\]\(\.\./\.\./docs/.*\n+", re.MULTILINE)
+_LINK_TO_DOCS = re.compile(r"\[([^]]*)\]\(\.\./\.\./(docs/[^)]*)\)")
 
 
 def example_games() -> dict[str, Path]:
@@ -24,7 +27,15 @@ def copy_example(name: str, folder: Path) -> Path:
         if folder.exists() and any(folder.iterdir()):
             raise UserError(f"{folder}: is not empty; name a new folder")
         _copy_folder(games[name], folder)
+        if (readme := folder / "README.md").exists():
+            readme.write_text(_without_links(readme.read_text("utf-8")), "utf-8")
     return folder / SCENARIO_FILE
+
+
+def _without_links(readme: str) -> str:
+    """A copy has no docs beside it, so it names their pages and leaves their images out."""
+    text, links = _LINK_TO_DOCS.subn(r"\1 (`\2`)", _IMAGE_IN_DOCS.sub("", readme))
+    return f"{text}\nThe pages under `docs/` are in hordehost's source.\n" if links else text
 
 
 def _copy_folder(source: Path, target: Path) -> None:
