@@ -14,7 +14,7 @@ from hordehost_client import Client
 from hordehost_server.replication import mesh_json
 from tests.generation.games import GAME, game
 from tests.rig.audit import faults, replayed
-from tests.rig.processes import until
+from tests.rig.processes import http_get, until
 from tests.rig.simulation import simulate, simulated
 
 
@@ -134,3 +134,15 @@ async def test_a_room_outlives_a_hand_off_and_a_kill_while_its_maps_are_generate
     truth, recording = replayed(site.folder / "recordings", "run", [game().rules])
     assert not faults(events, truth)
     assert len(recording.meshes()) == 4
+
+
+async def test_the_port_that_workers_share_serves_generated_and_later_meshes(site):
+    door = await site.host(GAME, "--workers", 2)
+    async with Client(door.url, "run") as client:
+        await arrival(client, "field", 1)
+        for visit, level in enumerate(["dungeon", "camp"], 2):
+            await client.request("go", level=level)
+            await arrival(client, level, visit)
+
+            url = f"{door.http}/meshes/{client.replica.scenario['mesh']}.json"
+            assert (await http_get(url))[0] == 200

@@ -5,7 +5,7 @@ Rules do not: a stored scenario can only name rules that this host was started w
 
 import asyncio
 import secrets
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from hordehost_director.compiled.scenario import CompiledScenario
@@ -41,6 +41,8 @@ class Library:
         if len(self.own) < len(own):
             raise UserError("two scenarios have the same name; give each its own `name`")
         self._by_hash = {compiled.hash: compiled for compiled in own}
+        self.on_mesh_built: Callable[[NavMesh], None] = lambda mesh: None
+        """Called with each that is generated, or read from the store."""
         self._loading = asyncio.Lock()
         self._recent: dict[tuple[str, bytes], CompiledScenario] = {}
 
@@ -59,6 +61,8 @@ class Library:
                 if scenario_hash not in self._by_hash:
                     with reading("stored scenario"):
                         self._by_hash[scenario_hash] = await self._load(scenario_hash)
+                    for level in self._by_hash[scenario_hash].levels.values():
+                        self.on_mesh_built(level.mesh)
         return self._by_hash[scenario_hash]
 
     async def _load(self, scenario_hash: str) -> CompiledScenario:
@@ -83,7 +87,9 @@ class Library:
         self, level: CompiledScenario, seed: int, args: Mapping[str, Any]
     ) -> CompiledScenario:
         """Raises `UserError` if the rules' generator fails."""
-        return await self._worker.generate(level, seed, args)
+        generated = await self._worker.generate(level, seed, args)
+        self.on_mesh_built(generated.mesh)
+        return generated
 
     async def level(self, root: CompiledScenario, bundle: bytes) -> CompiledScenario:
         """A level that was generated for a room of this scenario."""
@@ -91,6 +97,7 @@ class Library:
             with reading("stored map"):
                 data, mesh = unpack(bundle)
             level = self._recent[key] = await self._worker.load(data, mesh, root.rules)
+            self.on_mesh_built(level.mesh)
             asyncio.get_running_loop().call_later(RECENT_S, self._recent.pop, key, None)
         return level
 

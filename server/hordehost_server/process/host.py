@@ -26,6 +26,7 @@ from hordehost_server.telemetry.counters import COUNTERS
 from hordehost_server.telemetry.logs import log
 from hordehost_server.transport.gateway import Gateway
 from hordehost_server.webhooks.endpoint import endpoint_of
+from hordehost_world.nav import NavMesh
 
 PARKING_S = 5.0
 """After the hand-offs, how long a stopping host waits for a store that is down."""
@@ -50,6 +51,7 @@ class Host:
         self.current_room = CurrentRoom()
         self.admin_url, self.admin_token = "", secrets.token_urlsafe(24)
         self.shared_port: list[str] = []
+        self.on_mesh_built: Callable[[NavMesh], None] = lambda mesh: None
         self.session: HostSession | None = None
         self.map_worker = MapWorker()
         self._library: Library | None = None
@@ -73,6 +75,7 @@ class Host:
     async def run(self, scenarios: Sequence[CompiledScenario]) -> None:
         scenarios = [as_served(compiled, self.settings) for compiled in scenarios]
         self._library = library = Library(self.store, scenarios, self.map_worker)
+        library.on_mesh_built = self.on_mesh_built
         await self.map_worker.warm_up(scenarios)
         recorder = Recorder(self.settings.record) if self.settings.record else None
         draining = False

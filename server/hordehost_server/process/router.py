@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from collections import Counter
 
+from hordehost_director.compiled.scenario import CompiledScenario
 from hordehost_protocol.errors import UserError
 from hordehost_protocol.messages import Hello, LobbyMessage, Message, Redirect, Refused
 from hordehost_server.cluster.admission import least_loaded
@@ -23,7 +24,9 @@ class Router:
         self._store, self._membership = store, Membership(store, settings.lease)
         self._origins = KnownOrigins(store)
         self.worker_urls: list[str] = []
-        self.meshes: dict[str, bytes] = {}
+        self.scenario_meshes: dict[str, dict[str, bytes]] = {}
+        self.worker_meshes: dict[int, dict[str, bytes]] = {}
+        """These are by a scenario's name or a worker's port, and then by hash."""
         self.stopping = False
         self._needed, self._turns = 1, itertools.count()
         self._assigned: dict[str, HostRecord] = {}
@@ -57,7 +60,13 @@ class Router:
         return [*self._origins.known, *self._membership.urls]
 
     def mesh_bytes(self, mesh_hash: str) -> bytes | None:
-        return self.meshes.get(mesh_hash)
+        groups = [*self.scenario_meshes.values(), *self.worker_meshes.values()]
+        return next(filter(None, (meshes.get(mesh_hash) for meshes in groups)), None)
+
+    def serve_meshes(self, compiled: CompiledScenario) -> None:
+        """Those of its levels, in place of those of any scenario of its name."""
+        meshes = {level.mesh.hash: level.mesh.to_bytes() for level in compiled.levels.values()}
+        self.scenario_meshes[compiled.scenario.name] = meshes
 
     def admit(self, peer: Peer, name: str, hello: Hello) -> None:
         task = asyncio.create_task(self._direct(peer, name, hello))

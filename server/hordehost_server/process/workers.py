@@ -24,6 +24,7 @@ from hordehost_server.loop.recorder import Recorder
 from hordehost_server.process import children, daemon, hot_reload
 from hordehost_server.process.host import PARKING_S, Host, as_served
 from hordehost_server.process.router import Router
+from hordehost_server.process.shared_meshes import MeshSender, receive_meshes
 from hordehost_server.store import open_store
 from hordehost_server.telemetry import logs
 from hordehost_server.telemetry.logs import log
@@ -65,7 +66,11 @@ class _WorkerInput(NamedTuple):
 
 
 def _work(
-    settings: HostSettings, shared: _WorkerInput, edits: Connection, parent: Connection
+    settings: HostSettings,
+    shared: _WorkerInput,
+    edits: Connection,
+    meshes: Connection,
+    parent: Connection,
 ) -> None:
     """A worker's process. It stops when the parent closes its end of `parent`, or dies."""
     children.leave_ctrl_c_to_parent()
@@ -78,6 +83,7 @@ def _work(
         nonlocal stop
         loop = asyncio.get_running_loop()
         host.shared_port, stop = shared.shared_port, partial(loop.call_soon_threadsafe, host.stop)
+        host.on_mesh_built = MeshSender(meshes).share
         if settings.watch:
             threading.Thread(target=_take_edits, args=(host, loop, edits), daemon=True).start()
 
@@ -115,10 +121,8 @@ async def _gather_edits(
 ) -> None:
     """Only the parent reads files, so all workers agree on what the last good edit was."""
     async for compiled in edits:
-        shared.scenarios[compiled.scenario.name] = packed = _PackedScenario.of(compiled, settings)
-        meshes = router.meshes | {compiled.mesh.hash: packed.mesh}
-        in_use = [each.mesh for each in shared.scenarios.values()]
-        router.meshes = {key: mesh for key, mesh in meshes.items() if mesh in in_use}
+        shared.scenarios[compiled.scenario.name] = _PackedScenario.of(compiled, settings)
+        router.serve_meshes(compiled)
 
 
 def _probe(address: str, port: int) -> int:
@@ -155,16 +159,20 @@ def _worker_settings(settings: HostSettings, name: str) -> list[HostSettings]:
     return workers
 
 
-async def _keep_running(settings: HostSettings, shared: _WorkerInput, stop: asyncio.Event) -> None:
+async def _keep_running(
+    settings: HostSettings, shared: _WorkerInput, router: Router, stop: asyncio.Event
+) -> None:
     """Run one worker, and another in its place whenever it ends."""
     pause_s, context = RESTART_S, multiprocessing.get_context("spawn")
     while not stop.is_set():
         (reader, writer), given = context.Pipe(duplex=False), dict(shared.scenarios)
         # A pipe stops it, since on Windows `terminate` would kill it before its hand-offs.
         stop_reader, stop_writer = context.Pipe(duplex=False)
-        args = settings, shared._replace(scenarios=given), reader, stop_reader
+        mesh_reader, mesh_writer = context.Pipe(duplex=False)
+        router.worker_meshes[settings.port] = receive_meshes(mesh_reader)
+        args = settings, shared._replace(scenarios=given), reader, mesh_writer, stop_reader
         worker = context.Process(target=_work, args=args)
-        with reader, stop_reader:
+        with reader, mesh_writer, stop_reader:
             await asyncio.to_thread(worker.start)
         sending = asyncio.create_task(_send_edits(shared.scenarios, given, writer))
         while worker.is_alive() and not stop.is_set():
@@ -210,7 +218,8 @@ async def serve(
         Library(store, scenarios)
         if settings.record:
             Recorder(settings.record)
-        router.meshes = {compiled.mesh.hash: compiled.mesh.to_bytes() for compiled in scenarios}
+        for compiled in scenarios:
+            router.serve_meshes(compiled)
         packed = {each.scenario.name: _PackedScenario.of(each, settings) for each in scenarios}
         shared, stop = _WorkerInput(packed, aliases(name, settings.url(port))), asyncio.Event()
         daemon.on_stop_signal(stop.set)
@@ -220,7 +229,9 @@ async def serve(
             if reloaders:
                 edits = hot_reload.edits(reloaders, scenarios)
                 background.append(tasks.create_task(_gather_edits(edits, settings, shared, router)))
-            running = [tasks.create_task(_keep_running(each, shared, stop)) for each in workers]
+            running = [
+                tasks.create_task(_keep_running(each, shared, router, stop)) for each in workers
+            ]
             await stop.wait()
             router.stopping = True
             await asyncio.wait(running)
