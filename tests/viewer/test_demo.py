@@ -70,6 +70,9 @@ async def test_a_game_with_teammates_waits_for_a_person_to_join(tab, tmp_path):
         await tab.shows("#party", re.compile("Ann.*you.*Bot 2.*Bot 3.*Bot 4"))
         await expect(tab.page.locator("#party .member")).to_have_count(4)
 
+        await tab.page.goto(f"{demo.url.partition('?')[0]}?room=demo.")
+        await tab.shows(".join-dialog .error", "A room's name has up to 64 letters")
+
 
 async def test_closing_the_demos_terminal_leaves_no_store_behind(tmp_path):
     async with command(tmp_path, "demo", "--players", 1, "--port", 0) as demo:

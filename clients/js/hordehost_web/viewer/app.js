@@ -16,6 +16,11 @@ import { ownHost, THROUGH_CONSOLE } from "./site.js";
 /** After these refusals, a save token is of no more use. */
 const SAVE_IS_GONE = ["unknown_save", "save_used"];
 
+export const ROOM_NAME = {
+  pattern: "[A-Za-z0-9][\\w\\-]{0,63}",
+  title: "A room's name has up to 64 letters, digits, - and _, and begins with a letter or a digit",
+};
+
 export class App {
   /** @type {Session | null} */
   session = null;
@@ -77,6 +82,7 @@ export class App {
   /** @param {string} room @param {boolean} spectate @param {App["wanted"]} wanted */
   enter(room, spectate, wanted = {}) {
     return this.#join(async (prepare) => {
+      if (!new RegExp(`^${ROOM_NAME.pattern}$`).test(room)) throw new Error(ROOM_NAME.title);
       const code = history.state?.room === room ? history.state.code : null;
       const options = { ...this.#identity(), ...wanted, spectate, code };
       let host = ownHost();

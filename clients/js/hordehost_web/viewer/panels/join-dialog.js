@@ -1,5 +1,6 @@
 // The card that shows while the page is in no room: pairing, and the choice of a room.
 
+import { ROOM_NAME } from "../app.js";
 import { h, pause } from "../dom.js";
 import { reasonOf, several } from "../format.js";
 import { button, field, form, row } from "../widgets.js";
@@ -91,7 +92,6 @@ export class JoinDialog {
     const { form: typed, isJoining: disabled } = app;
     /** @type {Listed[]} */
     const rooms = app.admin?.overview.rooms ?? this.#public;
-    const room = { pattern: "[A-Za-z0-9][\\w\\-]{0,63}", title: "Letters, digits, - and _" };
     const watch = (/** @type {any} */ { target }) =>
       target.form.reportValidity() && app.enter(typed.room, true);
     return form(
@@ -103,7 +103,7 @@ export class JoinDialog {
         {},
         "Room",
         bound(app, "room", {
-          ...room,
+          ...ROOM_NAME,
           required: true,
           autofocus: true,
           placeholder: "A new name opens one",
