@@ -1,5 +1,7 @@
 """Short runs of `bench/run fuzz`, `siege` and `soak`."""
 
+from socket import SOCK_DGRAM
+
 import psutil
 import pytest
 
@@ -43,8 +45,12 @@ async def test_churn_and_hand_offs_leave_no_socket_open(site):
     await soak.run(handoffs=2, on_sample=samples.append)
 
     def open_sockets():
-        held = (psutil.Process(host.process.pid).net_connections() for host in soak.hosts)
-        return [each for sockets in held for each in sockets if each.status != "LISTEN"]
+        return [
+            each
+            for host in soak.hosts
+            for each in psutil.Process(host.process.pid).net_connections()
+            if each.status != "LISTEN" and (each.type, each.laddr.port) != (SOCK_DGRAM, host.port)
+        ]
 
     await until(lambda: not open_sockets())
     assert soak.counts["rooms_moved"] >= 2 and soak.counts["drops"] + soak.counts["visits"]

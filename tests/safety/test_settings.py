@@ -219,7 +219,7 @@ async def test_a_taken_admin_port_or_an_unreadable_file_is_one_line(args, fault)
     assert fault.format(taken=taken) in result.stderr
 
 
-async def test_a_host_without_a_key_loads_no_library_for_keys_or_metrics():
+async def test_a_host_without_a_key_loads_no_library_for_tickets_or_metrics():
     loaded = await python("import sys, hordehost_server.process.workers; print(*sys.modules)")
 
-    assert not {"jwt", "cryptography", "prometheus_client"} & set(loaded.split())
+    assert not {"jwt", "cryptography.x509", "prometheus_client"} & set(loaded.split())

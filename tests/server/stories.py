@@ -7,9 +7,9 @@ from tests.rig.audit import faults, replayed
 from tests.rig.processes import until
 
 
-async def party(world, room, node, seconds=3.0):
+async def party(world, room, node, seconds=3.0, **options):
     """Two players who join at `node`, know every host, and have played for a while."""
-    players = [await world.player(room, node, *world.nodes.values()) for _ in range(2)]
+    players = [await world.player(room, node, *world.nodes.values(), **options) for _ in range(2)]
     await asyncio.sleep(seconds)
     return players
 

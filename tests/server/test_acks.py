@@ -23,7 +23,7 @@ SCENARIO = busy_scenario("players.seats=4")
 class Follower:
     """Keeps the acks that it was last told, as a client does."""
 
-    congested = closed = False
+    congested = closed = wants_view = False
     ticket = token = acks = None
 
     def __init__(self, as_json, spectate=False):

@@ -20,7 +20,7 @@ from tests.rig.simulation import busy_scenario
 
 
 class Peer:
-    json = congested = closed = False
+    json = congested = closed = wants_view = False
     ticket = None
 
     def __init__(self):

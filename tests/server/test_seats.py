@@ -18,9 +18,9 @@ def named(player, *names):
 @simulated
 async def test_a_late_joiner_gets_a_snapshot_and_no_history(world):
     a = await world.host("a")
-    (early, _) = await party(world, "r", a)
+    (early, _) = await party(world, "r", a, exact=True)
 
-    late = await world.player("r", name="Zoë")
+    late = await world.player("r", name="Zoë", exact=True)
     assert late.events == []
     await early.client.next_frame()
     await asyncio.sleep(0.01)

@@ -47,7 +47,7 @@ async def rejection(ws):
 
 async def test_a_json_client_sees_what_the_sdk_sees(host):
     room, frames, seen = next(rooms), {}, {}
-    async with Client(host.url, room) as client, dial(host, room, JSON) as ws:
+    async with Client(host.url, room, exact=True) as client, dial(host, room, JSON) as ws:
         replica, events = client.replica, []
         client.on("*", events.append)
         client.on("frame", lambda _: seen.update({replica.tick: [*replica.enemies.values()]}))
