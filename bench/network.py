@@ -5,6 +5,7 @@ It needs root and `ip`, and for Colyseus what bench/peers/README.md says.
 
 import argparse
 import asyncio
+import gc
 import json
 import subprocess
 import tempfile
@@ -77,9 +78,8 @@ def stalls(gaps_ms):
     return {"frames": len(gaps_ms), "p50": p50, "p99": p99, "max": longest, "over_200_ms": share}
 
 
-async def impair(line, loss, has_blackouts):
-    line.loss.value = loss
-    while has_blackouts:
+async def black_out(line, loss):
+    while True:
         await asyncio.sleep(BETWEEN_BLACKOUTS_S)
         line.loss.value = 1
         await asyncio.sleep(BLACKOUT_S)
@@ -115,9 +115,12 @@ async def ours(args, line, url, loss, has_blackouts):
     }
     everyone = [player for team in teams.values() for player in team]
     await asyncio.gather(*(player.join() for player in everyone))
+    gc.freeze()  # Or a full collection in this process would count as a stall of every client.
     tasks = [asyncio.create_task(player.walk(routes)) for player in everyone]
+    line.loss.value = loss
     await asyncio.sleep(SETTLE_S)
-    tasks.append(asyncio.create_task(impair(line, loss, has_blackouts)))
+    if has_blackouts:
+        tasks.append(asyncio.create_task(black_out(line, loss)))
     results = await asyncio.gather(*(measure(team, args.seconds) for team in teams.values()))
     for task in tasks:
         if not task.cancel():
