@@ -8,7 +8,8 @@ import pytest
 from bench import workload
 from hordehost_director.loading.loader import load_compiled
 from hordehost_director.match import Match
-from hordehost_protocol.commands import Join
+from hordehost_protocol.codecs import decode_host
+from hordehost_protocol.commands import Join, Leave
 from hordehost_protocol.messages import Digest
 from hordehost_protocol.wire.state import FACING, HEALTH, ID, STATE, X
 from hordehost_tools.sim import Sim
@@ -28,6 +29,11 @@ rules = Rules("hiding", State)
 @rules.on_message
 def show(game, player, enemy: int, visible: bool | None = None) -> None:
     player.set_visible(game.enemy(enemy), visible)
+
+@rules.on_message
+def clear(game, player, enemy: int) -> None:
+    (found := game.enemy(enemy)).despawn()
+    player.set_visible(found, True)
 """
 
 
@@ -204,6 +210,31 @@ def test_rules_hide_and_pin_an_enemy_for_one_seat(hiding):
     assert list(Viewer(moved).replica.enemies) == [2]
     assert show(1, None) == [[1, 2], [1]]
     assert (viewers[0].entered, viewers[0].left) == ([2, 1], [1])
+
+
+def test_marks_end_with_their_enemy_and_with_their_player(hiding):
+    for seat, enemy in (0, 1), (0, 2), (1, 1), (1, 2):
+        hiding.do("show", seat=seat, enemy=enemy, visible=False)
+
+    hiding.do("clear", seat=0, enemy=1)
+    assert hiding.match.visibility.marks == {0: {2: False}, 1: {2: False}}
+    hiding.step((1, Leave()), (1, Join("Next", "next")))
+    assert hiding.match.visibility.marks == {0: {2: False}}
+
+
+def test_a_motion_that_comes_after_a_later_frame_without_state_is_not_a_new_frame():
+    game = Game(compiled=campaign())
+    viewer = Viewer(game.match, delay=lambda: 9)
+    game.step()
+    viewer.follow()
+    game.step()
+    viewer.shared.advance(game.match.result())
+    viewer.replica.advance(decode_host(viewer.shared.without_state(False)))
+
+    ((_, late),) = viewer.on_the_way
+
+    assert not viewer.replica.correct(late, 0)
+    assert viewer.replica.tick == game.tick
 
 
 def test_a_view_follows_a_room_into_a_level_with_a_smaller_table():

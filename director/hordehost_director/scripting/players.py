@@ -300,8 +300,8 @@ class Player(Actor):
         match, enemy_id = self._run.match, dealer_ids(self._run, enemy)[1]
         if enemy_id is None:
             raise ValueError("enemy: should be an enemy")
-        if self._act():
-            match.visibility.mark(self._seat, enemy_id, visible, match.world.enemies.ids)
+        if self._act() and enemy_id in match.world.enemies.ids:
+            match.visibility.mark(self._seat, enemy_id, visible)
 
     @changes_world
     def add_score(self, points: float) -> None:

@@ -293,6 +293,7 @@ class Runtime(RulesContext):
         for owner in [*self.properties.stale, *(("enemy", enemy_id) for enemy_id in self.gone)]:
             if owner[0] == "enemy" and owner[1] not in present:
                 self.properties.forget(owner)
+        self.match.visibility.forget_enemies(self.gone)
         self.gone.clear()
         for event in self.properties.changes():
             self.match.timeline.emit(event)

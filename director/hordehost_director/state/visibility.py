@@ -1,11 +1,11 @@
 """The enemies that the rules have hidden from a seat, or pinned in its view."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from typing import Any
 
 from hordehost_protocol.stored import Fields, Persistent, Saved
 
-MARKED_MAX = 4096
+MARKED_MAX = 4095
 """For each seat."""
 
 
@@ -16,10 +16,10 @@ class Visibility(Persistent):
     def __init__(self) -> None:
         self.marks = {}
         self.version = 0
-        """It rises with each change."""
+        """It rises with each change that a view could show."""
 
-    def mark(self, seat: int, enemy_id: int, shown: bool | None, present: Container[int]) -> None:
-        """None takes a mark away. Those of enemies that are not `present` may be dropped."""
+    def mark(self, seat: int, enemy_id: int, shown: bool | None) -> None:
+        """None takes a mark away."""
         marks = self.marks.setdefault(seat, {})
         if marks.get(enemy_id) is shown:
             return
@@ -27,11 +27,14 @@ class Visibility(Persistent):
         if shown is None:
             del marks[enemy_id]
             return
-        if len(marks) % 64 == 63:
-            marks = self.marks[seat] = {key: marks[key] for key in marks if key in present}
-        if len(marks) >= MARKED_MAX - 1 and enemy_id not in marks:
-            raise ValueError(f"{MARKED_MAX - 1:,} enemies may be hidden or pinned for a seat")
+        if len(marks) >= MARKED_MAX and enemy_id not in marks:
+            raise ValueError(f"{MARKED_MAX:,} enemies may be hidden or pinned for a seat")
         marks[enemy_id] = shown
+
+    def forget_enemies(self, despawned: Collection[int]) -> None:
+        for marks in self.marks.values():
+            for enemy_id in despawned:
+                marks.pop(enemy_id, None)
 
     def forget(self, seat: int) -> None:
         self.version += bool(self.marks.pop(seat, None))

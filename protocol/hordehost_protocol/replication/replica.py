@@ -253,7 +253,7 @@ class Replica:
         """Apply a view's motion. Returns False if it is late, and so only mends positions."""
         table = self._view_table()
         table.correct(motion.tick, motion.corrections)
-        if motion.tick < table.tick or motion.tick <= self._exact_tick:
+        if motion.tick < self.tick or motion.tick <= self._exact_tick:
             return False
         table.place_own(seat, (motion.x, motion.y, motion.z))
         self.tick, self.acks = motion.tick, [*self.acks[:seat], motion.ack, *self.acks[seat + 1 :]]
