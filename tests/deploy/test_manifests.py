@@ -32,7 +32,7 @@ def test_the_image_is_built_from_every_package(repository):
         r'"(\w+)/[\w/]*hordehost_\w+",', (repository / "pyproject.toml").read_text()
     )
 
-    assert {*copied} == {*packages}
+    assert {*copied} == {*packages, "examples"}
 
 
 def test_a_host_is_not_killed_before_it_has_handed_off_or_parked_its_rooms():

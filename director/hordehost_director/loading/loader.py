@@ -61,7 +61,8 @@ class LoadedScenario(NamedTuple):
     def compiled(self) -> CompiledScenario:
         """Read the map and import the rules too, and check the scenario against them."""
         rules = self.rules or _rules(self.document)
-        words = shared_words([each.scenario for each in (self, *self.levels.values())], rules)
+        with _located(self.document):
+            words = shared_words([each.scenario for each in (self, *self.levels.values())], rules)
         levels = [each._compiled(words, rules, name) for name, each in self.levels.items()]
         return self._compiled(words, rules, "", levels)
 

@@ -62,7 +62,7 @@ internal sealed class Rig
         var places = ids.Keys.Select(row => row * StateTable.Width).ToArray();
         var numbers = ids.Values.SelectMany((id, at) => new[] { places[at] - (at == 0 ? -1 : places[at - 1]), 2 * id });
         var nibbles = numbers.SelectMany(number => new[] { number & 7 | 8, number >> 3 }).Concat(new[] { 0, 0 }).ToArray();
-        return Say(L(0, tick, seq, L(events), L()), Enumerable.Range(0, nibbles.Length / 2).Select(at => (byte)(nibbles[2 * at] | nibbles[2 * at + 1] << 4)).ToArray());
+        return Say(L(0, tick, seq, L(events), L()), Enumerable.Range(0, nibbles.Length / 2).Select(at => (byte)(nibbles[2 * at] | nibbles[2 * at + 1] << 4)).ToArray(), null);
     }
 
     /// <summary>With the player so many centimetres along x.</summary>
@@ -74,7 +74,7 @@ internal sealed class Rig
     public Rig Say(Value fields, params byte[][] binaries)
     {
         var head = new Writer().Encode(new Raw { Fields = fields, More = binaries.Length });
-        var tail = binaries.SelectMany(bytes => new byte[] { 0xc5, (byte)(bytes.Length >> 8), (byte)bytes.Length }.Concat(bytes));
+        var tail = binaries.SelectMany(bytes => bytes == null ? new byte[] { 0xc0 } : new byte[] { 0xc5, (byte)(bytes.Length >> 8), (byte)bytes.Length }.Concat(bytes));
         Last.Inbox.Enqueue(head.Concat(tail).ToArray());
         return this;
     }
