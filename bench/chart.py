@@ -1,6 +1,6 @@
 """The comparison's gains as bars, in SVG."""
 
-WIDTH, LEFT, BAR, UNIT = 760, 250, 22, 38
+WIDTH, LEFT, BAR, LONGEST = 760, 250, 22, 450
 STYLE = """text { font: 14px sans-serif; fill: #1f2328 } .title { font-weight: bold }
 .bar { fill: #2f81f7 } .peer { fill: #8c959f }"""
 
@@ -13,7 +13,7 @@ def draw(gains):
         y += 28
         bars = {"The peer": 1.0} | {f"{n:,} enemies a room": x for n, x in by_enemies.items()}
         for number, (label, gain) in enumerate(bars.items()):
-            width = round(gain * UNIT)
+            width = round(LONGEST * gain / max(bars.values()))
             parts += [
                 f'<text x="{LEFT - 8}" y="{y + 14}" text-anchor="end">{label}</text>',
                 f'<rect class="{"bar" if number else "peer"}" x="{LEFT}" y="{y}" '
