@@ -125,6 +125,7 @@ def test_a_long_backlog_comes_over_several_ticks_and_before_all_else(monkeypatch
     play(room, 100)
     sent = []
     back = SimpleNamespace(json=as_json, congested=False, ticket=None, send=sent.append)
+    back.wants_view = False
     room.admit(back, Hello(token=leaver.messages[0].token, seq=seq))
     back.on_message(Ping(1))
 
