@@ -219,11 +219,10 @@ class Room:
 
     def _check_sync(self, seat: int, reply: DigestReply) -> None:
         match, subscriber = self.match, self._subscribers[seat]
-        checker, terms = (
-            subscriber.record.sync,
-            (match.sync, match.timeline.ticks(match.sync.grace)),
+        checker, grace_ticks = subscriber.record.sync, match.timeline.ticks(match.sync.grace)
+        verdict, new = subscriber.digests.check(
+            checker, reply, match.compiled.names, match.sync, grace_ticks
         )
-        verdict, new = subscriber.digests.check(checker, reply, match.compiled.names, *terms)
         if verdict:
             subscriber.outbox.append(verdict)
             subscriber.needs_snapshot |= not checker.report.ok
