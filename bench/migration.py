@@ -53,7 +53,7 @@ async def measure(args, site):
 
 def main():
     parser = argparse.ArgumentParser(prog="bench/run migration", description=__doc__)
-    parser.add_argument("--rooms", type=int, default=20, help="50 are too many for the bots")
+    parser.add_argument("--rooms", type=int, default=50)
     parser.add_argument("--players", type=int, default=4)
     parser.add_argument("--enemies", type=int, default=256)
     parser.add_argument("--seconds", type=float, default=5, help="of play before each move")
